@@ -1,0 +1,1 @@
+//! Loopwood measured beside its peers.

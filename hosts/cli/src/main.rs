@@ -1,0 +1,3 @@
+//! The `loopwood` command.
+
+fn main() {}

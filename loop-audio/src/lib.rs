@@ -1,0 +1,1 @@
+//! A loop machine and instrument sequencer for games and VR.

@@ -1,0 +1,47 @@
+//! Numbers that are checked once, where they enter.
+
+use crate::Error;
+
+/// Refuses a value outside `min..=max`, NaN included.
+pub(crate) fn check(what: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
+    if (min..=max).contains(&value) {
+        Ok(())
+    } else {
+        Err(Error::OutOfRange { what, value, min, max })
+    }
+}
+
+/// Declares a number that holds only values in a range, whether it comes from code or a file.
+macro_rules! unit {
+    ($(#[$meta:meta])* $name:ident($number:ty), $what:literal, $min:expr, $max:expr) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+        pub struct $name($number);
+
+        impl $name {
+            /// Checks the range.
+            pub fn new(value: $number) -> Result<Self, $crate::Error> {
+                $crate::unit::check($what, value.into(), $min.into(), $max.into())?;
+                Ok(Self(value))
+            }
+
+            /// The plain number.
+            pub const fn get(self) -> $number {
+                self.0
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                self.0.serialize(out)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                Self::new(<$number>::deserialize(input)?).map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use unit;

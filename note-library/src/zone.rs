@@ -1,0 +1,53 @@
+use std::ops::{Range, RangeInclusive};
+
+use loop_core::{Key, Pan};
+
+use crate::SampleSource;
+
+/// What sounds for a range of keys and velocities, with the preset's defaults filled in.
+///
+/// Every zone that matches a note sounds.
+#[derive(Clone, Debug)]
+pub struct Zone {
+    /// The keys it answers to.
+    pub keys: RangeInclusive<Key>,
+    /// The velocities it answers to, on MIDI's scale of 1 to 127.
+    pub velocities: RangeInclusive<u8>,
+    /// The key that plays the samples at their own pitch, or `None` if every key does.
+    pub root: Option<Key>,
+    /// Fine tuning in cents.
+    pub tune: f32,
+    /// Round-robin samples, played in turn. Never empty.
+    pub samples: Vec<SampleSource>,
+    /// What repeats while the key is held.
+    pub looping: Looping,
+    /// Linear gain at full velocity.
+    pub gain: f32,
+    /// How far velocity sets the level: 0 not at all, 1 by its square.
+    pub velocity_tracking: f32,
+    /// Its place between the speakers.
+    pub pan: Pan,
+    /// Seconds from silence to full level.
+    pub attack: f32,
+    /// Seconds from the release to silence.
+    pub release: f32,
+    /// Whether it plays to its end however soon the key is released.
+    pub one_shot: bool,
+    /// The choke group that a note in this zone stops.
+    pub chokes: Option<u32>,
+    /// The choke group that its own voices belong to.
+    pub choked_by: Option<u32>,
+}
+
+/// Which frames of a zone's samples repeat.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Looping {
+    /// None.
+    Off,
+    /// Those that the sample names itself, if any.
+    FromSample,
+    /// The whole sample.
+    Whole,
+    /// These.
+    Frames(Range<usize>),
+}

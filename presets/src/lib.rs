@@ -1,0 +1,1 @@
+//! The built-in instruments and the demo song, embedded as RON text.
