@@ -1,9 +1,37 @@
 //! What can sound: pitch names, presets, decoding and synthesis.
+//!
+//! A [`Preset`] describes an instrument as [`Zone`]s and holds no audio. Each zone's
+//! [`SampleSource`] decodes a file or synthesises a recipe when asked.
+//!
+//! ```
+//! use note_library::Preset;
+//!
+//! let keys = Preset::builtin("triangle")?;
+//! assert_eq!(keys.key("C#3")?.get(), 49);
+//! assert_eq!(keys.key((3, 1))?, keys.key(49)?);
+//!
+//! let kit = Preset::builtin("kit")?;
+//! let snare = kit.key("snare")?;
+//! let zone = kit.zones().iter().find(|zone| zone.keys.contains(&snare)).unwrap();
+//! assert_eq!(zone.samples[0].load()?.channels.len(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod decode;
+mod name;
+mod preset;
 mod problem;
+mod range;
+mod recipe;
 mod sample;
+mod source;
+mod text;
 mod zone;
 
+pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
+pub use preset::{Origin, Preset, PresetKind};
 pub use problem::{Place, Problem};
-pub use sample::{Sample, SampleSource};
+pub use sample::Sample;
+pub use source::SampleSource;
+pub use text::{RonFile, relative_path, resolve_path, write_atomically};
 pub use zone::{Looping, Zone};

@@ -1,4 +1,7 @@
-use std::{fmt, path::PathBuf};
+use std::{
+    fmt::{self, Write},
+    path::PathBuf,
+};
 
 /// Where in a file something stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,6 +13,8 @@ pub struct Place {
 }
 
 /// Something wrong with a file: its place and its cause.
+///
+/// It displays as one line, with control characters escaped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
     /// Where it is.
@@ -19,20 +24,38 @@ pub struct Problem {
 }
 
 impl Problem {
+    /// A problem at a place.
+    pub fn at(place: Place, cause: impl fmt::Display) -> Self {
+        Self { place, cause: cause.to_string() }
+    }
+
     /// A problem with a file as a whole.
     pub fn in_file(file: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
-        Self { place: Place { file: file.into(), position: None }, cause: cause.to_string() }
+        Self::at(Place { file: file.into(), position: None }, cause)
     }
 }
 
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.place.file.display())?;
+        write_escaped(f, &self.place.file.to_string_lossy())?;
         if let Some((line, column)) = self.place.position {
             write!(f, ":{line}:{column}")?;
         }
-        write!(f, ": {}", self.cause)
+        f.write_str(": ")?;
+        write_escaped(f, &self.cause)
     }
 }
 
 impl std::error::Error for Problem {}
+
+/// Writes users' text so that it cannot steer a terminal or reorder the line.
+pub(crate) fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
+    text.chars().try_for_each(|c| {
+        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || reorders {
+            write!(f, "{}", c.escape_default())
+        } else {
+            f.write_char(c)
+        }
+    })
+}

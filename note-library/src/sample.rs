@@ -1,6 +1,6 @@
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
-use crate::Problem;
+use crate::range::within;
 
 /// Decoded audio.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,33 +13,35 @@ pub struct Sample {
     pub sustain_loop: Option<Range<usize>>,
 }
 
-/// Where a zone's audio comes from. Cheap to clone; equal sources give equal samples.
-#[derive(Clone, Debug)]
-pub struct SampleSource(Arc<Sample>);
-
-impl SampleSource {
-    /// Decodes or synthesises the audio.
-    pub fn load(&self) -> Result<Sample, Problem> {
-        Ok(Sample::clone(&self.0))
+impl Sample {
+    /// Refuses audio that could not be played.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        within("the sample rate", self.rate, 1.0, 1_000_000.0)?;
+        let frames = self.frames();
+        if frames == 0 {
+            return Err("the sample holds no audio".into());
+        }
+        for channel in &self.channels {
+            if channel.len() != frames {
+                return Err("the sample's channels differ in length".into());
+            }
+            if let Some(frame) = channel.iter().position(|value| !value.is_finite()) {
+                return Err(format!("frame {frame} is not a finite number"));
+            }
+        }
+        self.sustain_loop.as_ref().map_or(Ok(()), |frames| self.check_loop(frames))
     }
-}
 
-impl From<Sample> for SampleSource {
-    fn from(sample: Sample) -> Self {
-        Self(Arc::new(sample))
+    pub(crate) fn check_loop(&self, Range { start, end }: &Range<usize>) -> Result<(), String> {
+        let frames = self.frames();
+        if start < end && *end <= frames {
+            Ok(())
+        } else {
+            Err(format!("the loop from {start} to {end} does not fit the sample's {frames} frames"))
+        }
     }
-}
 
-impl PartialEq for SampleSource {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl Eq for SampleSource {}
-
-impl std::hash::Hash for SampleSource {
-    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        Arc::as_ptr(&self.0).hash(state);
+    fn frames(&self) -> usize {
+        self.channels.first().map_or(0, Vec::len)
     }
 }

@@ -2,7 +2,12 @@ use std::ops::{Range, RangeInclusive};
 
 use loop_core::{Key, Pan};
 
-use crate::SampleSource;
+use crate::{SampleSource, range::within};
+
+pub(crate) const GAIN: RangeInclusive<f32> = 0.0..=16.0;
+pub(crate) const TUNE: RangeInclusive<f32> = -4800.0..=4800.0;
+pub(crate) const SECONDS: RangeInclusive<f32> = 0.0..=60.0;
+pub(crate) const TRACKING: RangeInclusive<f32> = 0.0..=1.0;
 
 /// What sounds for a range of keys and velocities, with the preset's defaults filled in.
 ///
@@ -37,6 +42,34 @@ pub struct Zone {
     pub chokes: Option<u32>,
     /// The choke group that its own voices belong to.
     pub choked_by: Option<u32>,
+}
+
+impl Zone {
+    /// Refuses a zone that could not be played.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        if self.keys.is_empty() {
+            return Err("the lowest key is above the highest".into());
+        }
+        if self.velocities.is_empty() {
+            return Err("the lowest velocity is above the highest".into());
+        }
+        if self.samples.is_empty() {
+            return Err("there is no sample".into());
+        }
+        for (what, value, range) in [
+            ("tune", self.tune, TUNE),
+            ("gain", self.gain, GAIN),
+            ("velocity_tracking", self.velocity_tracking, TRACKING),
+            ("attack", self.attack, SECONDS),
+            ("release", self.release, SECONDS),
+        ] {
+            within(what, value, *range.start(), *range.end())?;
+        }
+        if matches!(&self.looping, Looping::Frames(frames) if frames.is_empty()) {
+            return Err("a loop must end after it starts".into());
+        }
+        self.samples.iter().try_for_each(|source| source.check(&self.looping))
+    }
 }
 
 /// Which frames of a zone's samples repeat.

@@ -1,1 +1,15 @@
 //! The built-in instruments and the demo song, embedded as RON text.
+
+/// The name and text of each built-in preset.
+pub const PRESETS: [(&str, &str); 7] = [
+    ("pulse-12", include_str!("../pulse-12.ron")),
+    ("pulse-25", include_str!("../pulse-25.ron")),
+    ("pulse-50", include_str!("../pulse-50.ron")),
+    ("triangle", include_str!("../triangle.ron")),
+    ("noise", include_str!("../noise.ron")),
+    ("kit", include_str!("../kit.ron")),
+    ("metronome", include_str!("../metronome.ron")),
+];
+
+/// Eight bars of drums, bass, chords and melody on the built-in presets.
+pub const DEMO_SONG: &str = include_str!("../demo.ron");

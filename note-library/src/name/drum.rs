@@ -1,0 +1,68 @@
+use loop_core::Key;
+
+use super::same_name;
+
+/// General MIDI's drum keys, after the two that electronic kits send for the hi-hat's edge.
+const DRUMS: [(u8, &str); 49] = [
+    (22, "hat-closed-edge"),
+    (26, "hat-open-edge"),
+    (35, "kick-2"),
+    (36, "kick"),
+    (37, "side-stick"),
+    (38, "snare"),
+    (39, "clap"),
+    (40, "snare-2"),
+    (41, "tom-floor-low"),
+    (42, "hat-closed"),
+    (43, "tom-floor-high"),
+    (44, "hat-pedal"),
+    (45, "tom-low"),
+    (46, "hat-open"),
+    (47, "tom-low-mid"),
+    (48, "tom-high-mid"),
+    (49, "crash"),
+    (50, "tom-high"),
+    (51, "ride"),
+    (52, "china"),
+    (53, "ride-bell"),
+    (54, "tambourine"),
+    (55, "splash"),
+    (56, "cowbell"),
+    (57, "crash-2"),
+    (58, "vibraslap"),
+    (59, "ride-2"),
+    (60, "bongo-high"),
+    (61, "bongo-low"),
+    (62, "conga-mute"),
+    (63, "conga-high"),
+    (64, "conga-low"),
+    (65, "timbale-high"),
+    (66, "timbale-low"),
+    (67, "agogo-high"),
+    (68, "agogo-low"),
+    (69, "cabasa"),
+    (70, "maracas"),
+    (71, "whistle-short"),
+    (72, "whistle-long"),
+    (73, "guiro-short"),
+    (74, "guiro-long"),
+    (75, "claves"),
+    (76, "wood-block-high"),
+    (77, "wood-block-low"),
+    (78, "cuica-mute"),
+    (79, "cuica-open"),
+    (80, "triangle-mute"),
+    (81, "triangle-open"),
+];
+
+/// A key's short General MIDI drum name, such as `"kick"` or `"hat-closed"`.
+///
+/// Keys 35 to 81 have one, and so do 22 and 26, the hi-hat's edge.
+pub fn drum_name(key: Key) -> Option<&'static str> {
+    DRUMS.iter().find(|(number, _)| *number == key.get()).map(|(_, name)| *name)
+}
+
+pub(crate) fn drum_key(text: &str) -> Option<Key> {
+    let (number, _) = DRUMS.iter().find(|(_, name)| same_name(name, text))?;
+    Key::new(*number).ok()
+}

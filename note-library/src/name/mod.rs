@@ -1,0 +1,46 @@
+//! The names of keys.
+
+mod drum;
+mod note_name;
+mod pitch;
+
+pub(crate) use drum::drum_key;
+pub use drum::drum_name;
+use loop_core::Key;
+pub use note_name::{NoteName, UnknownNote};
+pub use pitch::pitch_name;
+pub(crate) use pitch::{key_at, parse_pitch, semitone};
+
+/// Reads a pitch name, a General MIDI drum name or a MIDI number, in any letter case.
+///
+/// ```
+/// # use note_library::parse_key;
+/// for text in ["D2", "snare", "38"] {
+///     assert_eq!(parse_key(text).map(|key| key.get()), Some(38));
+/// }
+/// ```
+pub fn parse_key(text: &str) -> Option<Key> {
+    parse_pitch(text).or_else(|| drum_key(text))
+}
+
+/// Compares names in any letter case, taking spaces and underscores for hyphens.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    folded(a).eq(folded(b))
+}
+
+/// Up to three names that are most like a misspelt one, as a list in words.
+pub(crate) fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let short = |name: &str| folded(name).take(64).collect::<String>();
+    let wanted = short(wanted);
+    let mut scored: Vec<_> =
+        names.map(|name| (strsim::jaro_winkler(&wanted, &short(name)), name)).collect();
+    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.iter().take(3).map(|(_, name)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
+}
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.trim()
+        .chars()
+        .map(|c| if c == ' ' || c == '_' { '-' } else { c })
+        .flat_map(char::to_lowercase)
+}

@@ -1,0 +1,37 @@
+use loop_core::Key;
+
+const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
+
+/// A key's pitch name, such as `"C#3"`. C4 is key 60.
+pub fn pitch_name(key: Key) -> String {
+    format!("{}{}", NAMES[usize::from(key.get() % 12)], i32::from(key.get() / 12) - 1)
+}
+
+/// Reads a pitch name with its octave, or a MIDI number.
+pub(crate) fn parse_pitch(text: &str) -> Option<Key> {
+    let text = text.trim();
+    if let Ok(number) = text.parse() {
+        return Key::new(number).ok();
+    }
+    let (name, octave) = text.split_at(text.find(|c: char| c == '-' || c.is_ascii_digit())?);
+    key_at(octave.parse().ok()?, semitone(name)?)
+}
+
+/// Semitones above C of a name without an octave: -1 for `"Cb"` to 12 for `"B#"`.
+pub(crate) fn semitone(name: &str) -> Option<i32> {
+    let mut letters = name.trim().chars();
+    let letter = letters.next()?.to_ascii_uppercase();
+    let natural = NAMES.iter().position(|name| name.starts_with(letter))? as i32;
+    match letters.as_str() {
+        "" => Some(natural),
+        "#" | "s" | "S" | "♯" => Some(natural + 1),
+        "b" | "B" | "♭" => Some(natural - 1),
+        _ => None,
+    }
+}
+
+/// The key some semitones above an octave's C.
+pub(crate) fn key_at(octave: i32, semitone: i32) -> Option<Key> {
+    let number = (i64::from(octave) + 1) * 12 + i64::from(semitone);
+    Key::new(number.try_into().ok()?).ok()
+}

@@ -1,0 +1,71 @@
+//! Finding a preset's keys by name.
+
+use loop_core::Key;
+
+use super::all_keys;
+use crate::{
+    NoteName, Preset, PresetKind, UnknownNote,
+    name::{key_at, nearest, parse_pitch, same_name, semitone},
+    parse_key, pitch_name,
+};
+
+impl Preset {
+    /// Whether anything sounds for a key.
+    pub fn has(&self, key: Key) -> bool {
+        self.zones().iter().any(|zone| zone.keys.contains(&key))
+    }
+
+    /// The name of the sound on a kit's key.
+    pub fn sound_name(&self, key: Key) -> Option<&str> {
+        self.0.sounds.iter().find(|(own, _)| *own == key).map(|(_, name)| name.as_str())
+    }
+
+    /// The key of a note that this preset has. Only a failure allocates.
+    ///
+    /// A kit tries its own names first, then General MIDI's, then pitch names.
+    pub fn key<'a>(&self, note: impl Into<NoteName<'a>>) -> Result<Key, UnknownNote> {
+        let note = note.into();
+        let key = match note {
+            NoteName::Text(text) if self.kind() == PresetKind::Kit => {
+                let own = self.0.sounds.iter().find(|(_, name)| same_name(name, text));
+                own.map(|(key, _)| *key).or_else(|| parse_key(text))
+            }
+            NoteName::Text(text) => parse_pitch(text),
+            NoteName::Number(number) => Key::new(number).ok(),
+            NoteName::OctaveIndex(octave, index) => {
+                key_at(octave, index.into()).filter(|_| index < 12)
+            }
+            NoteName::OctaveName(octave, name) => semitone(name).and_then(|at| key_at(octave, at)),
+        };
+        key.filter(|key| self.has(*key)).ok_or_else(|| {
+            UnknownNote(format!("{} has no note {note}; {}", self.name(), self.hint(note)))
+        })
+    }
+
+    fn hint(&self, note: NoteName<'_>) -> String {
+        match note {
+            NoteName::Text(text) if !self.0.sounds.is_empty() && parse_pitch(text).is_none() => {
+                let mut names: Vec<_> =
+                    self.0.sounds.iter().map(|(_, name)| name.as_str()).collect();
+                names.sort_unstable();
+                names.dedup();
+                format!("the nearest names are {}", nearest(text, names.into_iter()))
+            }
+            NoteName::OctaveIndex(_, 12..) => "an index is from 0 to 11".into(),
+            _ => format!("its keys are {}", self.key_ranges()),
+        }
+    }
+
+    fn key_ranges(&self) -> String {
+        let name = |key: Key| match self.kind() {
+            PresetKind::Keyboard => format!("{} ({})", pitch_name(key), key.get()),
+            PresetKind::Kit => key.get().to_string(),
+        };
+        let keys: Vec<_> = all_keys().filter(|key| self.has(*key)).collect();
+        let runs = keys.chunk_by(|a, b| a.get() + 1 == b.get()).map(|run| match run {
+            [first, .., last] => format!("{} to {}", name(*first), name(*last)),
+            _ => name(run[0]),
+        });
+        runs.collect::<Vec<_>>().join(", ")
+    }
+}

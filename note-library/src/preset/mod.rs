@@ -1,0 +1,159 @@
+//! Instruments as data, and the RON format that describes them.
+
+mod format;
+mod keyboard;
+mod kit;
+mod layer;
+mod lookup;
+mod read;
+mod settings;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use loop_core::Key;
+use loopwood_presets::PRESETS;
+
+use crate::{Problem, RonFile, Zone, name::same_name, resolve_path};
+
+/// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Preset(Arc<Contents>);
+
+/// How an instrument's keys are laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PresetKind {
+    /// Each key is a pitch.
+    Keyboard,
+    /// Each key is a named sound.
+    Kit,
+}
+
+/// Where a preset came from, so that a song can name it again.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// The built-in preset of this name.
+    Builtin(&'static str),
+    /// The file at this absolute path.
+    File(PathBuf),
+    /// [`Preset::from_zones`].
+    Memory,
+}
+
+#[derive(Debug)]
+struct Contents {
+    metadata: Metadata,
+    kind: PresetKind,
+    origin: Origin,
+    zones: Vec<Zone>,
+    /// A kit's names for its keys. A sound with several keys comes once for each, its own first.
+    sounds: Vec<(Key, String)>,
+}
+
+#[derive(Debug, Default)]
+struct Metadata {
+    name: String,
+    author: Option<String>,
+    licence: Option<String>,
+    description: Option<String>,
+}
+
+impl Preset {
+    /// Reads a preset file and checks that its samples exist. It decodes none of them.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let path = path.as_ref();
+        let file = RonFile::read(path)?;
+        let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
+        read::read(&file, Origin::File(absolute))
+    }
+
+    /// One of the [built-in presets](Self::builtin_names), named in any letter case.
+    pub fn builtin(name: &str) -> Result<Self, Problem> {
+        let Some(&(name, text)) = PRESETS.iter().find(|(known, _)| same_name(known, name)) else {
+            let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
+            return Err(Problem::in_file(
+                name,
+                format!("no such preset; the built-ins are {names}"),
+            ));
+        };
+        read::read(&RonFile::embedded(name, text), Origin::Builtin(name))
+    }
+
+    /// The names of the presets that need no file.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> + Clone {
+        PRESETS.iter().map(|(name, _)| *name)
+    }
+
+    /// The preset that a song or a command line names: a built-in, or a path from `base_dir`.
+    pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
+        if text.contains(['.', '/', '\\']) {
+            Self::load(resolve_path(base_dir, text)?)
+        } else {
+            Self::builtin(text)
+        }
+    }
+
+    /// An instrument made in code. A kit's sounds go by their General MIDI names.
+    pub fn from_zones(
+        name: impl Into<String>,
+        kind: PresetKind,
+        zones: Vec<Zone>,
+    ) -> Result<Self, Problem> {
+        let name = name.into();
+        if zones.is_empty() {
+            return Err(Problem::in_file(name, "a preset needs at least one zone"));
+        }
+        for (index, zone) in zones.iter().enumerate() {
+            zone.check()
+                .map_err(|cause| Problem::in_file(&name, format!("zone {index}: {cause}")))?;
+        }
+        let (zones, sounds) = match kind {
+            PresetKind::Keyboard => (zones, Vec::new()),
+            PresetKind::Kit => kit::from_zones(zones),
+        };
+        let metadata = Metadata { name, ..Metadata::default() };
+        Ok(Self(Arc::new(Contents { metadata, kind, origin: Origin::Memory, zones, sounds })))
+    }
+
+    /// Its name, or its file's if it gives none.
+    pub fn name(&self) -> &str {
+        &self.0.metadata.name
+    }
+
+    /// Who made it.
+    pub fn author(&self) -> Option<&str> {
+        self.0.metadata.author.as_deref()
+    }
+
+    /// The terms it may be used under.
+    pub fn licence(&self) -> Option<&str> {
+        self.0.metadata.licence.as_deref()
+    }
+
+    /// What it sounds like.
+    pub fn description(&self) -> Option<&str> {
+        self.0.metadata.description.as_deref()
+    }
+
+    /// Whether it is a keyboard or a kit.
+    pub fn kind(&self) -> PresetKind {
+        self.0.kind
+    }
+
+    /// Where it came from.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// Everything that can sound. Never empty.
+    pub fn zones(&self) -> &[Zone] {
+        &self.0.zones
+    }
+}
+
+/// Every key, from the lowest.
+fn all_keys() -> impl DoubleEndedIterator<Item = Key> + Clone {
+    (0..=127).filter_map(|number| Key::new(number).ok())
+}

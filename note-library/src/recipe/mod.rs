@@ -1,0 +1,111 @@
+//! Samples synthesised from a few numbers.
+
+mod hit;
+mod part;
+mod spectrum;
+mod wave;
+
+use std::{
+    hash::{Hash, Hasher},
+    sync::Arc,
+};
+
+use loop_core::Key;
+use serde::Deserialize;
+
+use self::{part::Part, wave::Wave};
+use crate::{Sample, range::within};
+
+/// Frames a second of a hit, and about the least of a wave.
+const RATE: f64 = 48_000.0;
+
+/// The highest frequency that is synthesised.
+const TOP_HZ: f64 = 19_000.0;
+
+/// How to synthesise a sound.
+#[derive(Debug, Deserialize, PartialEq)]
+#[serde(deny_unknown_fields)]
+pub(crate) enum Recipe {
+    /// A pitched sound that loops.
+    Wave(Wave),
+    /// A sound that dies away.
+    Hit {
+        parts: Vec<Part>,
+        #[serde(default)]
+        drive: f32,
+        #[serde(default = "one")]
+        variations: u8,
+    },
+}
+
+fn one<T: From<u8>>() -> T {
+    1.into()
+}
+
+impl Recipe {
+    pub fn check(&self) -> Result<(), String> {
+        match self {
+            Self::Wave(wave) => wave.check(),
+            Self::Hit { parts, drive, variations } => {
+                within("the number of parts", parts.len(), 1, 32)?;
+                within("drive", *drive, 0.0, 10.0)?;
+                within("variations", *variations, 1, 16)?;
+                parts.iter().zip(1..).try_for_each(|(part, number)| {
+                    part.check().map_err(|cause| format!("part {number}: {cause}"))
+                })
+            }
+        }
+    }
+
+    pub fn is_wave(&self) -> bool {
+        matches!(self, Self::Wave(_))
+    }
+
+    /// How many neighbouring keys of a wave share one sample.
+    pub fn keys_per_sample(&self) -> usize {
+        if matches!(self, Self::Wave(Wave::Noise(_))) { 12 } else { 3 }
+    }
+
+    /// The round-robin samples for a key that will be pitched up by at most `cents_up`.
+    pub fn patches(self: &Arc<Self>, key: Key, cents_up: f32) -> impl Iterator<Item = Patch> {
+        let (pitch, variations) = match **self {
+            Self::Wave(_) => ((key.get(), cents_up.ceil() as u16), 1),
+            Self::Hit { variations, .. } => ((0, 0), variations),
+        };
+        (0..variations).map(move |variation| Patch { recipe: self.clone(), pitch, variation })
+    }
+}
+
+/// One sample of a recipe.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Patch {
+    recipe: Arc<Recipe>,
+    /// A wave's key, and the cents it may be pitched up by.
+    pitch: (u8, u16),
+    variation: u8,
+}
+
+impl Patch {
+    pub fn synthesise(&self) -> Sample {
+        match &*self.recipe {
+            Recipe::Wave(wave) => {
+                let (key, cents_up) = self.pitch;
+                let hz = 440.0 * ((f64::from(key) - 69.0) / 12.0).exp2();
+                wave.synthesise(hz, TOP_HZ / (f64::from(cents_up) / 1200.0).exp2())
+            }
+            Recipe::Hit { parts, drive, .. } => hit::synthesise(parts, *drive, self.variation),
+        }
+    }
+}
+
+// A checked recipe holds no NaN.
+impl Eq for Patch {}
+
+impl Hash for Patch {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.pitch, self.variation).hash(state);
+        if let Recipe::Hit { parts, .. } = &*self.recipe {
+            parts.iter().for_each(|part| part.frames().hash(state));
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What every stored format shares: reading RON with places, paths, and safe writing.
+
+mod atomic;
+mod path;
+mod position;
+mod ron_file;
+mod version;
+
+pub use atomic::write_atomically;
+pub use path::{relative_path, resolve_path};
+pub use ron_file::RonFile;

@@ -1,0 +1,30 @@
+/// Bytes between remembered positions.
+const STRIDE: usize = 256;
+
+/// Turns byte offsets into lines and columns in constant time, however long the lines are.
+#[derive(Debug)]
+pub(super) struct Positions(Vec<(usize, usize)>);
+
+impl Positions {
+    pub fn new(text: &str) -> Self {
+        let mut positions = vec![(1, 1)];
+        for chunk in text.as_bytes().chunks(STRIDE) {
+            positions.push(advance(positions[positions.len() - 1], chunk));
+        }
+        Self(positions)
+    }
+
+    pub fn at(&self, text: &str, offset: usize) -> (usize, usize) {
+        let chunk = offset / STRIDE;
+        advance(self.0[chunk], &text.as_bytes()[chunk * STRIDE..offset])
+    }
+}
+
+fn advance(from: (usize, usize), bytes: &[u8]) -> (usize, usize) {
+    bytes.iter().fold(from, |(line, column), byte| match byte {
+        b'\n' => (line + 1, 1),
+        // The later bytes of a UTF-8 character.
+        0x80..=0xbf => (line, column),
+        _ => (line, column + 1),
+    })
+}

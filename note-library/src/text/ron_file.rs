@@ -1,0 +1,161 @@
+use std::{
+    fmt::Display,
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::OnceLock,
+};
+
+use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue};
+use serde::Deserialize;
+
+use super::{position::Positions, version::FindVersion};
+use crate::{Place, Problem};
+
+const MAX_MEGABYTES: u64 = 64;
+
+/// The text of a RON file, which turns errors into [`Problem`]s with a line and a column.
+///
+/// `Some(..)` and newtypes need not be written. To keep the place of a value after parsing, give
+/// its field the type `&RawValue` and parse it with [`parse_part`](Self::parse_part).
+///
+/// ```
+/// use note_library::RonFile;
+/// use ron::value::RawValue;
+///
+/// #[derive(serde::Deserialize)]
+/// struct List<'a> {
+///     #[serde(borrow)]
+///     items: Vec<&'a RawValue>,
+/// }
+///
+/// let file = RonFile::embedded("list.ron", "(version: 1, items: [\n  4,\n  7,\n])");
+/// file.check_version(1)?;
+/// let list: List = file.parse()?;
+/// assert_eq!(file.parse_part::<u8>(list.items[1])?, 7);
+/// assert_eq!(file.problem_at(list.items[1], "odd").to_string(), "list.ron:3:3: odd");
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+#[derive(Debug)]
+pub struct RonFile {
+    path: PathBuf,
+    text: String,
+    positions: OnceLock<Positions>,
+}
+
+impl RonFile {
+    /// Reads a UTF-8 file of up to 64 MB.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let path = path.as_ref();
+        let limit = MAX_MEGABYTES << 20;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(|error| Problem::in_file(path, error))?;
+        if bytes.len() as u64 > limit {
+            return Err(Problem::in_file(path, format!("over the limit of {MAX_MEGABYTES} MB")));
+        }
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Problem::in_file(path, "not UTF-8 text; save it as UTF-8"))?;
+        Ok(Self::embedded(path, text))
+    }
+
+    /// Takes text that is already in memory. Problems call it `name`.
+    pub fn embedded(name: impl Into<PathBuf>, text: impl Into<String>) -> Self {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Self { path: name.into(), text, positions: OnceLock::new() }
+    }
+
+    /// The path or name, as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The folder that the paths written in the file are relative to.
+    pub fn dir(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Gives the file's `version`, which must be from 1 to `newest`.
+    ///
+    /// Call it before [`parse`](Self::parse), which would blame a newer file's unknown fields.
+    pub fn check_version(&self, newest: u32) -> Result<u32, Problem> {
+        let mut version = None;
+        let Err(stop) = options().from_str_seed(&self.text, FindVersion(&mut version)) else {
+            let cause =
+                format!("`version` is missing; add `version: {newest},` after the first `(`");
+            return Err(Problem::at(self.place(Some((1, 1))), cause));
+        };
+        let Problem { place, cause } = self.problem_from(stop, (1, 1));
+        let cause = match version {
+            None => cause,
+            Some(0) => "there is no version 0; versions start at 1".into(),
+            Some(version) if version <= newest => return Ok(version),
+            Some(version) => format!(
+                "version {version} is newer than this Loopwood, which reads up to version {newest}"
+            ),
+        };
+        Err(Problem { place, cause })
+    }
+
+    /// Parses the whole file.
+    pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Problem> {
+        options().from_str(&self.text).map_err(|error| self.problem_from(error, (1, 1)))
+    }
+
+    /// Parses a part that an earlier parse of this file left raw.
+    pub fn parse_part<'a, T: Deserialize<'a>>(&self, raw: &'a RawValue) -> Result<T, Problem> {
+        options()
+            .from_str(raw.get_ron())
+            .map_err(|error| self.problem_from(error, self.position_of(raw).unwrap_or((1, 1))))
+    }
+
+    /// Where a raw part of this file starts. Cheap enough to call for every entry.
+    pub fn place_of(&self, raw: &RawValue) -> Place {
+        // A raw value includes the comments before it. Trimming parses it again.
+        let value = if raw.get_ron().starts_with('/') { raw.trim() } else { raw };
+        self.place(self.position_of(value))
+    }
+
+    /// A problem with a raw part of this file.
+    pub fn problem_at(&self, raw: &RawValue, cause: impl Display) -> Problem {
+        Problem::at(self.place_of(raw), cause)
+    }
+
+    /// A problem with the file as a whole.
+    pub fn problem(&self, cause: impl Display) -> Problem {
+        Problem::in_file(&self.path, cause)
+    }
+
+    fn place(&self, position: Option<(usize, usize)>) -> Place {
+        Place { file: self.path.clone(), position }
+    }
+
+    fn position_of(&self, raw: &RawValue) -> Option<(usize, usize)> {
+        let offset = raw.get_ron().as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+        let positions = self.positions.get_or_init(|| Positions::new(&self.text));
+        (offset <= self.text.len()).then(|| positions.at(&self.text, offset))
+    }
+
+    /// Places an error from text that starts at `line` and `column` of the file.
+    fn problem_from(&self, error: SpannedError, (line, column): (usize, usize)) -> Problem {
+        let start = error.span.start;
+        let column = if start.line == 1 { column + start.col - 1 } else { start.col };
+        let place = self.place(Some((line + start.line - 1, column)));
+        match error.code {
+            ron::Error::InvalidEscape(_) => {
+                Problem::at(place, "a backslash starts an escape; in a path write / or \\\\")
+            }
+            cause => Problem::at(place, cause),
+        }
+    }
+}
+
+/// These keep ron's recursion limit of 128.
+fn options() -> Options {
+    Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)
+}
