@@ -1,0 +1,3 @@
+//! The game thread's side.
+
+pub(crate) mod patches;

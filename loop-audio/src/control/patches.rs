@@ -1,0 +1,119 @@
+//! Turns a preset's zones into a patch, preparing each sample once.
+
+use std::{
+    collections::HashMap,
+    ops::{Range, RangeInclusive},
+    sync::{Arc, Weak},
+};
+
+use note_library::{Looping, Problem, Sample, SampleSource, Zone};
+use parking_lot::Mutex;
+
+use crate::{
+    dsp::{Band, Upsampler, Wave},
+    link::patch::{Patch, pitch},
+};
+
+const RATES: RangeInclusive<f64> = 1.0..=768_000.0;
+/// A zone that rises no further than this keeps its samples' whole band: one semitone.
+const SLIGHT_RISE: f64 = 1.06;
+
+/// The prepared samples that some patch still uses.
+#[derive(Default)]
+pub(crate) struct SampleCache {
+    waves: Mutex<HashMap<WaveKey, Weak<Wave>>>,
+}
+
+/// All that a wave depends on.
+#[derive(PartialEq, Eq, Hash)]
+struct WaveKey {
+    source: SampleSource,
+    looping: Looping,
+    band: Band,
+}
+
+/// By the bits of the sample rate, and the band.
+type Upsamplers = HashMap<(u64, Band), Upsampler>;
+
+impl SampleCache {
+    /// Loads and prepares the samples that no living patch has, and shares the rest.
+    pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
+        self.waves.lock().retain(|_, wave| wave.strong_count() > 0);
+        let mut upsamplers = Upsamplers::new();
+        let waves = zones.iter().map(|zone| {
+            let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
+            let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
+            let band = if rises { Band::Narrow } else { Band::Full };
+            let keys = zone.samples.iter().cloned();
+            keys.map(|source| WaveKey { source, looping: looping.clone(), band })
+                .map(|key| self.wave(key, &mut upsamplers))
+                .collect()
+        });
+        Ok(Patch::new(zones, waves.collect::<Result<_, _>>()?))
+    }
+
+    fn wave(&self, key: WaveKey, upsamplers: &mut Upsamplers) -> Result<Arc<Wave>, Problem> {
+        if let Some(wave) = self.waves.lock().get(&key).and_then(Weak::upgrade) {
+            return Ok(wave);
+        }
+        // The lock is not held meanwhile, so a long load holds up no other thread.
+        let wave = prepare_wave(&key.source.load()?, &key, upsamplers)
+            .map(Arc::new)
+            .map_err(|cause| Problem::in_file("sample", cause))?;
+        self.waves.lock().insert(key, Arc::downgrade(&wave));
+        Ok(wave)
+    }
+}
+
+fn prepare_wave(
+    sample: &Sample,
+    key: &WaveKey,
+    upsamplers: &mut Upsamplers,
+) -> Result<Wave, String> {
+    let left = sample.channels.first().ok_or("the sample has no channels")?;
+    let right = sample.channels.get(1).map(Vec::as_slice);
+    if right.is_some_and(|right| right.len() != left.len()) {
+        return Err("the sample's channels differ in length".into());
+    }
+    if left.len() > Wave::MAX_FRAMES {
+        return Err(format!("the sample is longer than the limit of {} frames", Wave::MAX_FRAMES));
+    }
+    if !RATES.contains(&sample.rate) {
+        let (least, most) = RATES.into_inner();
+        return Err(format!("the sample rate must be {least} to {most} Hz, not {}", sample.rate));
+    }
+    let repeat = repeated_frames(&key.looping, sample, left.len())?;
+
+    let upsampler = upsamplers
+        .entry((sample.rate.to_bits(), key.band))
+        .or_insert_with(|| Upsampler::new(sample.rate, key.band));
+    let wave = Wave::new(left, right, repeat, upsampler);
+    if !wave.scale().is_finite() {
+        return Err(
+            "the sample holds a value that is infinite, far too great or not a number".into()
+        );
+    }
+    Ok(wave)
+}
+
+fn repeated_frames(
+    looping: &Looping,
+    sample: &Sample,
+    frames: usize,
+) -> Result<Option<Range<usize>>, String> {
+    let repeat = match looping {
+        Looping::Off => None,
+        Looping::FromSample => sample.sustain_loop.clone(),
+        Looping::Whole => Some(0..frames),
+        Looping::Frames(repeat) => Some(repeat.clone()),
+    };
+    match repeat {
+        Some(Range { start, end }) if start >= end => {
+            Err(format!("the loop from frame {start} to {end} is empty"))
+        }
+        Some(Range { end, .. }) if end > frames => {
+            Err(format!("the loop ends at frame {end}, but the sample has only {frames} frames"))
+        }
+        repeat => Ok(repeat),
+    }
+}

@@ -1,0 +1,102 @@
+//! Interpolation, vectorised across time, with one file for each instruction set.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+pub(super) mod polynomial;
+mod portable;
+#[cfg(test)]
+mod tests;
+
+/// One point, in positions and steps: they have 32 bits of fraction.
+pub(super) const POINT: i64 = 1 << 32;
+/// The frames that a kernel makes at a time.
+pub(super) const GROUP: usize = 16;
+pub(super) type Group = [f32; GROUP];
+
+/// The code for one instruction set. A value is proof that this processor has it.
+pub(super) trait Kernel: Copy {
+    /// Fills groups with [`polynomial::interpolate`] at `position`, `position + step` and so on.
+    /// Stops at the first group that comes too near an end of `points`, and counts those filled.
+    fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize;
+
+    /// `a * b + c`, fused where that is the faster.
+    #[inline(always)]
+    fn mul_add(a: f32, b: f32, c: f32) -> f32 {
+        a.mul_add(b, c)
+    }
+}
+
+/// Work that is compiled once for each instruction set, so that its plain loops vectorise for it.
+pub(super) trait Task {
+    /// Must be `#[inline(always)]`, as must the loops that it calls.
+    fn run(self, kernel: impl Kernel);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum InstructionSet {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2(avx2::Avx2),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512),
+}
+
+impl InstructionSet {
+    /// Those that this processor has, the fastest last.
+    fn available() -> impl Iterator<Item = Self> {
+        let sets = [
+            Some(Self::Portable),
+            #[cfg(target_arch = "x86_64")]
+            avx2::Avx2::detect().map(Self::Avx2),
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Self::Avx512),
+        ];
+        sets.into_iter().flatten()
+    }
+
+    pub fn best() -> Self {
+        Self::available().last().unwrap_or(Self::Portable)
+    }
+
+    #[inline]
+    pub fn run(self, task: impl Task) {
+        match self {
+            Self::Portable => portable::Portable.run(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(kernel) => kernel.run(task),
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(kernel) => kernel.run(task),
+        }
+    }
+}
+
+/// The points that the portable and AVX2 kernels load for a frame: its six, and two to fill a vector.
+const ROW: usize = 8;
+
+/// Calls `fill` for each group whose rows all lie inside `points`, with the points from its first
+/// row to its last and the fraction of its position. Counts the groups filled.
+#[inline(always)]
+fn for_each_group(
+    points: &[i16],
+    mut position: i64,
+    step: i64,
+    out: &mut [Group],
+    mut fill: impl FnMut(&[i16], u32, &mut Group),
+) -> usize {
+    for (done, group) in out.iter_mut().enumerate() {
+        let last = position + (GROUP as i64 - 1) * step;
+        if position < 0 || (last >> 32) + ROW as i64 > points.len() as i64 {
+            return done;
+        }
+        fill(
+            &points[(position >> 32) as usize..(last >> 32) as usize + ROW],
+            position as u32,
+            group,
+        );
+        position = last + step;
+    }
+    out.len()
+}

@@ -1,0 +1,57 @@
+//! The interpolator, and the scalar reference that every kernel is tested against.
+//!
+//! It is a fourth-order polynomial through no point in particular, weighted by six. Its
+//! coefficients are the least-squares fit that leaves least image energy for sines spread evenly
+//! from zero to a quarter of a cycle per point, with unit gain at zero. That range is all that a
+//! sample holds once its rate is doubled. Flatness was left out of the fit, because the upsampler
+//! can undo the droop for nothing.
+
+use std::f64::consts::TAU;
+
+/// The points that a frame reads before the one at or just before its own time.
+pub const POINTS_BEFORE: usize = 2;
+
+/// For each power of the distance from the middle of the six points, the weights of the inner,
+/// middle and outer pair. Even powers weigh a pair's sum; odd ones its later less its earlier.
+pub(super) const COEFFICIENTS: [[f32; 3]; 5] = [
+    [0.384_677_62, 0.110_769_66, 0.004_551_959],
+    [0.222_324_61, 0.222_469_85, 0.022_086_978],
+    [-0.166_185_19, 0.124_057_11, 0.042_190_414],
+    [-0.092_461_81, -0.035_625_53, 0.039_691_303],
+    [0.033_719_52, -0.049_192_723, 0.015_117_67],
+];
+
+/// The frame that the six points from `position` give, if all of them exist.
+pub fn interpolate(points: &[i16], position: i64) -> Option<f32> {
+    let row: &[i16; 6] = points.get(usize::try_from(position >> 32).ok()?..)?.first_chunk()?;
+    Some(evaluate(row.map(f32::from), distance(position as u32), |a, b, c| a * b + c))
+}
+
+/// The distance from the middle of the six points, for the fraction of a position.
+#[inline(always)]
+pub(super) fn distance(fraction: u32) -> f32 {
+    (fraction ^ 1 << 31) as i32 as f32 / super::POINT as f32
+}
+
+#[inline(always)]
+pub(super) fn evaluate(
+    row: [f32; 6],
+    distance: f32,
+    mul_add: impl Fn(f32, f32, f32) -> f32,
+) -> f32 {
+    let sums = [row[3] + row[2], row[4] + row[1], row[5] + row[0]];
+    let differences = [row[3] - row[2], row[4] - row[1], row[5] - row[0]];
+    let term = |power: usize| {
+        let ([a, b, c], pairs) = (COEFFICIENTS[power], [sums, differences][power % 2]);
+        mul_add(a, pairs[0], mul_add(b, pairs[1], c * pairs[2]))
+    };
+    let step = |sum, power| mul_add(sum, distance, term(power));
+    step(step(step(step(term(4), 3), 2), 1), 0)
+}
+
+/// The interpolator's gain for a sine of `frequency` cycles per point.
+pub fn gain_at(frequency: f64) -> f64 {
+    // The gain is the same at every distance, images apart, so take it where only one power counts.
+    let pairs = COEFFICIENTS[0].iter().zip([0.5, 1.5, 2.5]);
+    pairs.map(|(&weight, away)| 2.0 * f64::from(weight) * (TAU * frequency * away).cos()).sum()
+}

@@ -1,0 +1,44 @@
+use std::f64::consts::{PI, TAU};
+
+/// How far down the stop band is. It is also the flatness of the pass band.
+const ATTENUATION_DB: f64 = 90.0;
+
+/// A Kaiser-windowed sinc with unit gain. Frequencies are in cycles per tap.
+pub(super) struct LowPass {
+    cutoff: f64,
+    reach: usize,
+}
+
+impl LowPass {
+    /// A filter that falls from pass to stop over `width`, and is halfway at `cutoff`.
+    pub fn new(cutoff: f64, width: f64) -> Self {
+        let length = (ATTENUATION_DB - 7.95) / (14.36 * width);
+        Self { cutoff, reach: (length / 2.0).ceil() as usize }
+    }
+
+    /// The taps on each side of the centre.
+    pub fn reach(&self) -> usize {
+        self.reach
+    }
+
+    /// The tap at a distance from the centre of at most `reach`.
+    pub fn tap(&self, distance: usize) -> f64 {
+        let beta = 0.1102 * (ATTENUATION_DB - 8.7);
+        let x = distance as f64;
+        let window = bessel_i0(beta * (1.0 - (x / self.reach as f64).powi(2)).sqrt());
+        let sinc = match distance {
+            0 => 2.0 * self.cutoff,
+            _ => (TAU * self.cutoff * x).sin() / (PI * x),
+        };
+        sinc * window / bessel_i0(beta)
+    }
+}
+
+fn bessel_i0(x: f64) -> f64 {
+    let mut term = 1.0;
+    let terms = (1..24).map(|k| {
+        term *= x / f64::from(2 * k);
+        term * term
+    });
+    1.0 + terms.sum::<f64>()
+}

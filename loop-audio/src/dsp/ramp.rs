@@ -1,0 +1,39 @@
+/// A value that moves in a straight line to a target, and lands on it exactly.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ramp {
+    target: f32,
+    slope: f32,
+    frames_left: u32,
+}
+
+impl Ramp {
+    pub fn steady(value: f32) -> Self {
+        Self { target: value, slope: 0.0, frames_left: 0 }
+    }
+
+    pub fn value(&self) -> f32 {
+        self.target - self.slope * self.frames_left as f32
+    }
+
+    /// The frames until it lands, if it is moving.
+    pub fn frames_left(&self) -> Option<u32> {
+        (self.frames_left > 0).then_some(self.frames_left)
+    }
+
+    /// Sets off from where it is now.
+    pub fn glide(&mut self, target: f32, frames: u32) {
+        let slope = (target - self.value()) / frames.max(1) as f32;
+        *self = Self { target, slope, frames_left: frames };
+    }
+
+    /// Stops short of the target if that is more than `frames` away.
+    pub fn stop_within(&mut self, frames: u32) {
+        let cut = self.frames_left.saturating_sub(frames);
+        self.target -= self.slope * cut as f32;
+        self.frames_left -= cut;
+    }
+
+    pub fn advance(&mut self, frames: u32) {
+        self.frames_left = self.frames_left.saturating_sub(frames);
+    }
+}

@@ -1,0 +1,31 @@
+//! Test signals and their measurement.
+
+use std::f64::consts::TAU;
+
+pub(crate) fn sine(hertz: f64, level: f64, rate: u32, frames: usize) -> Vec<f32> {
+    (0..frames).map(|i| (level * (TAU * hertz * i as f64 / f64::from(rate)).sin()) as f32).collect()
+}
+
+/// The sine of a given frequency that fits a signal best.
+#[derive(Debug)]
+pub(crate) struct Tone {
+    pub level: f64,
+    /// Its power over that of everything else.
+    pub purity_db: f64,
+}
+
+impl Tone {
+    pub fn measure(signal: &[f32], hertz: f64, rate: u32) -> Self {
+        let sum = |term: &dyn Fn(f64, f64, f64) -> f64| -> f64 {
+            let angle = |i| TAU * hertz * i as f64 / f64::from(rate);
+            let terms = signal.iter().enumerate();
+            terms.map(|(i, &x)| term(x.into(), angle(i).sin(), angle(i).cos())).sum()
+        };
+        let (ss, sc, cc) = (sum(&|_, s, _| s * s), sum(&|_, s, c| s * c), sum(&|_, _, c| c * c));
+        let (xs, xc) = (sum(&|x, s, _| x * s), sum(&|x, _, c| x * c));
+        let determinant = ss * cc - sc * sc;
+        let (a, b) = ((xs * cc - xc * sc) / determinant, (xc * ss - xs * sc) / determinant);
+        let rest = sum(&|x, s, c| (x - a * s - b * c).powi(2));
+        Self { level: a.hypot(b), purity_db: 10.0 * ((a * xs + b * xc) / rest).log10() }
+    }
+}

@@ -1,0 +1,138 @@
+use std::ops::Range;
+
+use super::{
+    Upsampler,
+    kernel::{POINT, polynomial},
+};
+
+/// Frames of the filter's ringing that are kept before the first frame and after the last.
+const RINGING: usize = 16;
+/// Frames stored past the end, so that a kernel can finish a group that began before it.
+const GUARD: usize = 128;
+/// A shorter loop is repeated up to this many frames, so that voices seldom have to wrap.
+const SHORTEST_LOOP: usize = 256;
+/// The points that share one entry of `peaks_ahead`.
+const PEAK_SPAN: usize = 4096;
+
+/// A sample made ready to play: two 16-bit points a frame, which is the memory of plain floats.
+///
+/// Positions count points, with 32 bits of fraction.
+pub(crate) struct Wave {
+    pub(super) left: Box<[i16]>,
+    pub(super) right: Option<Box<[i16]>>,
+    /// The level that one unit of a point stands for.
+    scale: f32,
+    /// Points a second.
+    pub(super) rate: f64,
+    /// The highest frequency in it, in hertz.
+    pub(super) top: f64,
+    /// The position at which it ends or wraps.
+    pub(super) end: i64,
+    /// How far back it wraps, if it loops.
+    pub(super) period: Option<i64>,
+    /// The greatest level from each span onwards.
+    peaks_ahead: Box<[f32]>,
+}
+
+impl Wave {
+    /// The most frames that positions can count, with room to spare: 93 minutes at 48 kHz.
+    pub const MAX_FRAMES: usize = 1 << 28;
+    /// The position of the sample's first frame.
+    pub(super) const START: i64 = (2 * RINGING - polynomial::POINTS_BEFORE) as i64 * POINT;
+
+    /// Prepares one channel or two of equal length. `repeat` lies inside them and is not empty.
+    pub fn new(
+        left: &[f32],
+        right: Option<&[f32]>,
+        repeat: Option<Range<usize>>,
+        upsampler: &Upsampler,
+    ) -> Self {
+        let period = repeat.as_ref().map(|repeat| SHORTEST_LOOP.next_multiple_of(repeat.len()));
+        let end = match repeat.as_ref().zip(period) {
+            // The filtered loop repeats exactly only once the frames before it are out of reach.
+            Some((repeat, period)) => RINGING + repeat.start + upsampler.reach() + period,
+            None => RINGING + left.len() + RINGING,
+        };
+        let upsample = |channel: &[f32]| {
+            let mut played = vec![0.0; RINGING];
+            if let Some(repeat) = &repeat {
+                played.extend(&channel[..repeat.start]);
+                let missing = end + GUARD + upsampler.reach() - played.len();
+                played.extend(channel[repeat.clone()].iter().cycle().take(missing));
+            } else {
+                played.extend(channel);
+            }
+            let mut points = upsampler.run(&played, end + GUARD);
+            if repeat.is_none() {
+                points[2 * end..].fill(0.0);
+            }
+            points
+        };
+        let (left, right) = (upsample(left), right.map(upsample));
+
+        let peaks_ahead = peaks_ahead(&left, right.as_deref().unwrap_or(&left));
+        let scale = (peaks_ahead[0] / f32::from(i16::MAX)).max(f32::MIN_POSITIVE);
+        Self {
+            left: quantise(&left, scale),
+            right: right.map(|right| quantise(&right, scale)),
+            scale,
+            rate: 2.0 * upsampler.rate(),
+            top: upsampler.top(),
+            end: 2 * end as i64 * POINT,
+            period: period.map(|frames| 2 * frames as i64 * POINT),
+            peaks_ahead,
+        }
+    }
+
+    /// The gain that brings its points back to the sample's own level.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    pub fn is_stereo(&self) -> bool {
+        self.right.is_some()
+    }
+
+    pub fn loops(&self) -> bool {
+        self.period.is_some()
+    }
+
+    /// The same place in the sound, brought back inside the loop if it has passed its end.
+    #[inline(always)]
+    pub(super) fn wrap(&self, position: i64) -> i64 {
+        match self.period {
+            Some(period) if position >= self.end => {
+                self.end - period + (position - self.end) % period
+            }
+            _ => position,
+        }
+    }
+
+    /// The greatest level still to come, in units of a point.
+    pub(super) fn peak_from(&self, position: i64) -> f32 {
+        let earliest = position.min(self.end - self.period.unwrap_or(0)).max(0);
+        let span = (earliest / POINT) as usize / PEAK_SPAN;
+        self.peaks_ahead.get(span).map_or(0.0, |peak| peak / self.scale)
+    }
+}
+
+fn peaks_ahead(left: &[f32], right: &[f32]) -> Box<[f32]> {
+    // Magnitudes order as their bits do, and an integer maximum vectorises.
+    let peak = |span: &[f32]| span.iter().map(|point| point.abs().to_bits()).fold(0, u32::max);
+    let spans = left.chunks(PEAK_SPAN).zip(right.chunks(PEAK_SPAN));
+    let mut greatest = 0;
+    let backwards = spans.rev().map(|(left, right)| {
+        greatest = greatest.max(peak(left)).max(peak(right));
+        f32::from_bits(greatest)
+    });
+    let mut peaks: Box<[f32]> = backwards.collect();
+    peaks.reverse();
+    peaks
+}
+
+fn quantise(points: &[f32], scale: f32) -> Box<[i16]> {
+    // Adding this leaves the nearest integer in the low bits. Unlike `round`, it vectorises.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    let units = scale.recip();
+    points.iter().map(|point| (point * units + ROUNDER).to_bits() as i16).collect()
+}

@@ -1,0 +1,3 @@
+//! What crosses between the threads.
+
+pub(crate) mod patch;

@@ -1,0 +1,96 @@
+use std::{ops::RangeInclusive, sync::Arc};
+
+use loop_core::Key;
+use note_library::Zone;
+
+use crate::dsp::Wave;
+
+/// A preset made ready for the audio thread. It suits any output rate.
+pub(crate) struct Patch {
+    zones: Box<[PatchZone]>,
+    /// For each key, the zones that answer to it.
+    by_key: Box<[Box<[Match]>]>,
+    pub lease: Lease,
+}
+
+/// Held by every voice of a patch. A patch is not given back while one is out, so a voice never
+/// holds the last reference to a wave, and never frees one.
+pub(crate) type Lease = Arc<()>;
+
+/// A [`Zone`] with its samples prepared.
+pub(crate) struct PatchZone {
+    pub velocities: RangeInclusive<u8>,
+    /// The round-robins. Never empty.
+    pub waves: Box<[Arc<Wave>]>,
+    /// How many notes it has played.
+    pub turn: u64,
+    pub gain: f32,
+    pub velocity_tracking: f32,
+    pub pan: f32,
+    pub attack: f32,
+    pub release: f32,
+    pub one_shot: bool,
+    pub chokes: Option<u32>,
+    pub choked_by: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Match {
+    zone: usize,
+    pitch: f64,
+}
+
+impl Patch {
+    /// Joins each zone to its prepared samples.
+    pub fn new(zones: &[Zone], waves: Vec<Box<[Arc<Wave>]>>) -> Self {
+        let mut by_key = vec![Vec::new(); 128];
+        for (index, zone) in zones.iter().enumerate() {
+            for key in zone.keys.start().get()..=zone.keys.end().get() {
+                by_key[usize::from(key)].push(Match { zone: index, pitch: pitch(zone, key) });
+            }
+        }
+        let zones = zones.iter().zip(waves).map(|(zone, waves)| PatchZone {
+            velocities: zone.velocities.clone(),
+            waves,
+            turn: 0,
+            gain: zone.gain,
+            velocity_tracking: zone.velocity_tracking,
+            pan: zone.pan.get(),
+            attack: zone.attack,
+            release: zone.release,
+            one_shot: zone.one_shot,
+            chokes: zone.chokes,
+            choked_by: zone.choked_by,
+        });
+        Self {
+            zones: zones.collect(),
+            by_key: by_key.into_iter().map(Vec::into).collect(),
+            lease: Lease::default(),
+        }
+    }
+
+    pub fn zones_mut(&mut self) -> &mut [PatchZone] {
+        &mut self.zones
+    }
+
+    /// Calls `play` with each zone that answers to a note, and the pitch to play it at.
+    pub fn for_each_match(
+        &mut self,
+        key: Key,
+        layer: u8,
+        mut play: impl FnMut(&mut PatchZone, f64),
+    ) {
+        for &Match { zone, pitch } in &self.by_key[usize::from(key.get())] {
+            let zone = &mut self.zones[zone];
+            if zone.velocities.contains(&layer) {
+                play(zone, pitch);
+            }
+        }
+    }
+}
+
+/// How many times its own frequency a zone's sample sounds at on a key.
+pub(crate) fn pitch(zone: &Zone, key: u8) -> f64 {
+    let semitones = zone.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
+    ((semitones + f64::from(zone.tune) / 100.0) / 12.0).exp2()
+}

@@ -1,0 +1,3 @@
+//! The audio thread's side.
+
+pub(crate) mod sampler;

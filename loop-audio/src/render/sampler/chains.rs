@@ -1,0 +1,58 @@
+/// A hash table from keys to the pool's slots, in memory fixed up front.
+///
+/// A slot is in it under one key at most. Keys may share a chain, so callers check what they find.
+pub(super) struct Chains {
+    /// A ring of links for each chain. The slots' links come first, then each chain's head.
+    links: Box<[Link]>,
+    slots: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    previous: usize,
+    next: usize,
+}
+
+impl Link {
+    fn alone(index: usize) -> Self {
+        Self { previous: index, next: index }
+    }
+}
+
+impl Chains {
+    pub fn new(slots: usize) -> Self {
+        Self { links: (0..2 * slots).map(Link::alone).collect(), slots }
+    }
+
+    pub fn insert(&mut self, key: u64, slot: usize) {
+        let head = self.head(key);
+        let next = std::mem::replace(&mut self.links[head].next, slot);
+        self.links[next].previous = slot;
+        self.links[slot] = Link { previous: head, next };
+    }
+
+    /// Takes a slot out, if it is in.
+    pub fn remove(&mut self, slot: usize) {
+        let Link { previous, next } = std::mem::replace(&mut self.links[slot], Link::alone(slot));
+        self.links[previous].next = next;
+        self.links[next].previous = previous;
+    }
+
+    /// Visits every slot that may be under `key`, and takes out those for which `keep` is false.
+    pub fn retain(&mut self, key: u64, mut keep: impl FnMut(usize) -> bool) {
+        let head = self.head(key);
+        let mut slot = self.links[head].next;
+        while slot != head {
+            let next = self.links[slot].next;
+            if !keep(slot) {
+                self.remove(slot);
+            }
+            slot = next;
+        }
+    }
+
+    fn head(&self, key: u64) -> usize {
+        let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        self.slots + ((hash * self.slots as u64) >> 32) as usize
+    }
+}

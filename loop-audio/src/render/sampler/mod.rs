@@ -1,0 +1,118 @@
+//! Turns notes into sound.
+//!
+//! A voice is rendered up to each event that touches it, and then to the end of the block. So
+//! every event takes effect on its own frame, and a voice that none touches costs one pass.
+
+mod chains;
+mod envelope;
+mod patches;
+mod pool;
+#[cfg(test)]
+mod tests;
+mod voice;
+
+use loop_core::{InstrumentId, Key, NoteId, Pan, RecordingId, Velocity, Volume};
+
+use self::{
+    patches::Patches,
+    pool::Pool,
+    voice::{Bus, Voice},
+};
+use crate::{
+    dsp::{BLOCK, StereoBlock},
+    link::patch::Patch,
+};
+
+const CHOKE_SECONDS: f32 = 0.01;
+const SILENCE_SECONDS: f32 = 0.03;
+const GLIDE_SECONDS: f32 = 0.01;
+
+/// A note to play.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct VoiceStart {
+    pub note: NoteId,
+    pub instrument: InstrumentId,
+    pub key: Key,
+    pub velocity: Velocity,
+    /// Whether it is a sustained note rather than an impact note.
+    pub sustained: bool,
+    /// The recording that plays it, or `None` for a live note.
+    pub owner: Option<RecordingId>,
+    pub volume: Volume,
+    pub pan: Pan,
+}
+
+/// Every voice of every instrument.
+///
+/// Offsets are frames into the block about to be rendered, and calls come in time order.
+pub(crate) struct Sampler {
+    patches: Patches,
+    pool: Pool,
+    bus: Bus,
+}
+
+impl Sampler {
+    /// A sampler that plays up to `voices` at once. `seed` picks the first round-robins.
+    pub fn new(rate: u32, voices: usize, seed: u64) -> Self {
+        Self { patches: Patches::new(seed), pool: Pool::new(voices), bus: Bus::new(rate) }
+    }
+
+    /// Gives an instrument its patch. The voices of the one before it play on.
+    pub fn set_patch(&mut self, slot: InstrumentId, patch: Box<Patch>) {
+        self.patches.set(slot, patch);
+    }
+
+    /// A replaced patch that no voice uses any more, for another thread to free.
+    pub fn take_retired(&mut self) -> Option<Box<Patch>> {
+        self.patches.take_retired()
+    }
+
+    /// Starts a voice in every zone that answers to the note.
+    pub fn start(&mut self, offset: usize, start: VoiceStart) {
+        let Self { patches, pool, bus } = self;
+        let Some((patch, lease)) = patches.current(start.instrument) else { return };
+        let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
+        patch.for_each_match(start.key, layer, |zone, pitch| {
+            if let Some(group) = zone.chokes {
+                let frames = bus.frames(CHOKE_SECONDS);
+                pool.choke((start.instrument, start.note), group, |voice| {
+                    voice.fade_out(offset, frames, bus)
+                });
+            }
+            if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
+                pool.add(offset, voice, bus);
+            }
+        });
+    }
+
+    /// Releases a note's voices, except those that play to the end of their sample.
+    pub fn release(&mut self, offset: usize, note: NoteId) {
+        self.pool.for_note(note, |voice| voice.release(offset, &mut self.bus));
+    }
+
+    /// Quickly fades every voice of a recording.
+    pub fn silence(&mut self, offset: usize, owner: RecordingId) {
+        let frames = self.bus.frames(SILENCE_SECONDS);
+        self.pool.for_owner(owner, |voice| voice.fade_out(offset, frames, &mut self.bus));
+    }
+
+    /// Glides the sounding voices of a recording to its new volume and pan.
+    pub fn set_mix(&mut self, offset: usize, owner: RecordingId, volume: Volume, pan: Pan) {
+        let frames = self.bus.frames(GLIDE_SECONDS);
+        self.pool.for_owner(owner, |voice| voice.glide(offset, volume, pan, frames, &mut self.bus));
+    }
+
+    /// Overwrites `out` with the next block.
+    pub fn render(&mut self, out: &mut StereoBlock) {
+        self.pool.retain(|voice| {
+            voice.render_to(BLOCK, &mut self.bus);
+            voice.begin_block()
+        });
+        *out = std::mem::take(&mut self.bus.block);
+    }
+
+    /// How many voices sound now, those that are fading included.
+    pub fn voices(&self) -> usize {
+        self.pool.len()
+    }
+}

@@ -1,0 +1,125 @@
+mod levels;
+mod lifetimes;
+mod pitch;
+mod zones;
+
+use assert_no_alloc::assert_no_alloc;
+use note_library::{Looping, Sample, Zone};
+
+use super::*;
+use crate::control::patches::SampleCache;
+
+const RATE: u32 = 48_000;
+const INSTRUMENT: InstrumentId = InstrumentId(3);
+
+fn key(number: u8) -> Key {
+    Key::new(number).unwrap()
+}
+
+fn sample(rate: u32, channels: Vec<Vec<f32>>) -> note_library::SampleSource {
+    Sample { rate: rate.into(), channels, sustain_loop: None }.into()
+}
+
+/// An unpitched zone over every key that plays `frames` on both sides at their own level.
+fn zone(frames: Vec<f32>) -> Zone {
+    Zone {
+        keys: key(0)..=key(127),
+        velocities: 1..=127,
+        root: None,
+        tune: 0.0,
+        samples: vec![sample(RATE, vec![frames.clone(), frames])],
+        looping: Looping::Off,
+        gain: 1.0,
+        velocity_tracking: 0.0,
+        pan: Pan::new(0.0).unwrap(),
+        attack: 0.0,
+        release: 0.0,
+        one_shot: false,
+        chokes: None,
+        choked_by: None,
+    }
+}
+
+/// A zone that holds one level for ever, so that the output is the sum of the voices' gains.
+fn steady(level: f32) -> Zone {
+    Zone { looping: Looping::Whole, ..zone(vec![level; 100]) }
+}
+
+fn on_key(number: u8, zone: Zone) -> Zone {
+    Zone { keys: key(number)..=key(number), ..zone }
+}
+
+/// A live sustained note at full velocity.
+fn note(id: u64, number: u8) -> VoiceStart {
+    VoiceStart {
+        note: NoteId(id),
+        instrument: INSTRUMENT,
+        key: key(number),
+        velocity: Velocity::new(1.0).unwrap(),
+        sustained: true,
+        owner: None,
+        volume: Volume::new(1.0).unwrap(),
+        pan: Pan::new(0.0).unwrap(),
+    }
+}
+
+fn patch(zones: &[Zone]) -> Box<Patch> {
+    Box::new(SampleCache::default().prepare(zones).unwrap())
+}
+
+/// Drives a sampler by absolute frame, under the allocation guard, and keeps what it renders.
+struct Rig {
+    sampler: Sampler,
+    left: Vec<f32>,
+    right: Vec<f32>,
+}
+
+impl Rig {
+    fn new(zones: &[Zone]) -> Self {
+        Self::with(Sampler::new(RATE, 16, 0), zones)
+    }
+
+    fn with(mut sampler: Sampler, zones: &[Zone]) -> Self {
+        sampler.set_patch(INSTRUMENT, patch(zones));
+        Self { sampler, left: Vec::new(), right: Vec::new() }
+    }
+
+    fn at(&mut self, frame: usize, act: impl FnOnce(&mut Sampler, usize)) -> &mut Self {
+        self.run(frame - frame % BLOCK);
+        assert_no_alloc(|| act(&mut self.sampler, frame % BLOCK));
+        self
+    }
+
+    fn start(&mut self, frame: usize, start: VoiceStart) -> &mut Self {
+        self.at(frame, |sampler, offset| sampler.start(offset, start))
+    }
+
+    fn release(&mut self, frame: usize, id: u64) -> &mut Self {
+        self.at(frame, |sampler, offset| sampler.release(offset, NoteId(id)))
+    }
+
+    /// Renders until there are at least `frames` in all.
+    fn run(&mut self, frames: usize) -> &mut Self {
+        while self.left.len() < frames {
+            let mut block = StereoBlock { left: [9.0; BLOCK], right: [9.0; BLOCK] };
+            assert_no_alloc(|| self.sampler.render(&mut block));
+            self.left.extend(block.left);
+            self.right.extend(block.right);
+        }
+        self
+    }
+
+    /// The greatest change between two frames, from `frame` on.
+    fn greatest_jump(&self, frame: usize) -> f32 {
+        self.left[frame..].windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
+    }
+
+    fn last_sounding_frame(&self) -> usize {
+        self.left.iter().rposition(|&frame| frame != 0.0).unwrap()
+    }
+}
+
+#[track_caller]
+fn assert_near(actual: f32, expected: f32) {
+    assert!((actual - expected).abs() < 1e-3, "{actual} is not {expected}");
+}

@@ -1,0 +1,160 @@
+use std::sync::Arc;
+
+use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
+
+use super::{VoiceStart, envelope::Envelope};
+use crate::{
+    dsp::{BLOCK, Playhead, Ramp, Resampler, StereoBlock, Wave},
+    link::patch::{Lease, PatchZone},
+};
+
+/// No fade is shorter than this, or it would click.
+const SHORTEST_FADE_SECONDS: f32 = 0.005;
+
+/// The block that voices add themselves to, and what they need to do so.
+pub(super) struct Bus {
+    pub block: StereoBlock,
+    resampler: Resampler,
+    rate: f32,
+}
+
+impl Bus {
+    pub fn new(rate: u32) -> Self {
+        Self { block: StereoBlock::SILENT, resampler: Resampler::new(rate), rate: rate as f32 }
+    }
+
+    pub fn frames(&self, seconds: f32) -> u32 {
+        (seconds * self.rate + 0.5) as u32
+    }
+
+    pub fn shortest_fade(&self) -> u32 {
+        self.frames(SHORTEST_FADE_SECONDS).max(1)
+    }
+}
+
+/// One sample sounding for one note.
+pub(super) struct Voice {
+    pub note: NoteId,
+    pub instrument: InstrumentId,
+    pub owner: Option<RecordingId>,
+    pub choked_by: Option<u32>,
+    wave: Arc<Wave>,
+    _lease: Lease,
+    playhead: Playhead,
+    /// The frame of this block that it has been rendered up to.
+    rendered: usize,
+    envelope: Envelope,
+    /// `None` if it ignores its release.
+    release_frames: Option<u32>,
+    /// The gain and pan before its owner's are applied.
+    own_gain: f32,
+    own_pan: f32,
+    /// The left and right gain, before the envelope.
+    sides: [Ramp; 2],
+}
+
+impl Voice {
+    /// A voice on the zone's next round-robin.
+    pub fn new(
+        offset: usize,
+        start: &VoiceStart,
+        zone: &mut PatchZone,
+        pitch: f64,
+        lease: Lease,
+        bus: &Bus,
+    ) -> Option<Self> {
+        let wave = &zone.waves[zone.turn.checked_rem(zone.waves.len() as u64)? as usize];
+        zone.turn += 1;
+        let velocity = start.velocity.get();
+        let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
+        let obeys_release = wave.loops() || (start.sustained && !zone.one_shot);
+        let mut voice = Self {
+            note: start.note,
+            instrument: start.instrument,
+            owner: start.owner,
+            choked_by: zone.choked_by,
+            wave: Arc::clone(wave),
+            _lease: lease,
+            playhead: bus.resampler.playhead(wave, pitch),
+            rendered: offset,
+            envelope: Envelope::new(bus.frames(zone.attack)),
+            release_frames: obeys_release.then(|| bus.frames(zone.release)),
+            own_gain: zone.gain * touch * wave.scale(),
+            own_pan: zone.pan,
+            sides: [Ramp::steady(0.0); 2],
+        };
+        voice.sides = voice.side_gains(start.volume, start.pan).map(Ramp::steady);
+        Some(voice)
+    }
+
+    pub fn release(&mut self, offset: usize, bus: &mut Bus) {
+        if let Some(frames) = self.release_frames {
+            self.fade_out(offset, frames, bus);
+        }
+    }
+
+    /// Reaches silence within `frames` of `offset`.
+    pub fn fade_out(&mut self, offset: usize, frames: u32, bus: &mut Bus) {
+        self.render_to(offset, bus);
+        self.envelope.fade_out(frames.max(bus.shortest_fade()), bus.shortest_fade());
+    }
+
+    pub fn glide(&mut self, offset: usize, volume: Volume, pan: Pan, frames: u32, bus: &mut Bus) {
+        self.render_to(offset, bus);
+        let gains = self.side_gains(volume, pan);
+        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames));
+    }
+
+    /// Adds its frames up to `offset` to the bus.
+    #[inline]
+    pub fn render_to(&mut self, offset: usize, bus: &mut Bus) {
+        let offset = offset.min(BLOCK);
+        while self.rendered < offset && !self.has_ended() {
+            // Gains move in straight lines, so each stretch ends at the envelope's next corner.
+            let corner = self.envelope.frames_to_corner().unwrap_or(u32::MAX);
+            let count = corner.min((offset - self.rendered) as u32);
+            let frames = self.rendered..self.rendered + count as usize;
+            self.rendered = frames.end;
+
+            let from = self.gains();
+            self.envelope.advance(count);
+            self.sides.iter_mut().for_each(|side| side.advance(count));
+            let gains = from..self.gains();
+            bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+        }
+    }
+
+    /// Moves on to the next block, and says whether it will sound there.
+    pub fn begin_block(&mut self) -> bool {
+        self.rendered = 0;
+        !self.has_ended()
+    }
+
+    pub fn is_fading(&self) -> bool {
+        self.envelope.is_fading()
+    }
+
+    /// The greatest level that it can still reach.
+    pub fn loudness(&self) -> f32 {
+        let gain = self.sides[0].value().abs().max(self.sides[1].value().abs());
+        gain * self.envelope.fade_level() * self.playhead.peak_ahead(&self.wave)
+    }
+
+    fn has_ended(&self) -> bool {
+        self.envelope.has_ended() || self.playhead.has_finished(&self.wave)
+    }
+
+    fn gains(&self) -> [f32; 2] {
+        let level = self.envelope.level();
+        self.sides.map(|side| side.value() * level)
+    }
+
+    /// A stereo wave is balanced, and a mono one is panned at constant power.
+    fn side_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
+        let pan = (self.own_pan + pan.get()).clamp(-1.0, 1.0);
+        [1.0 - pan, 1.0 + pan].map(|share| {
+            let side = if self.wave.is_stereo() { share.min(1.0) } else { (share / 2.0).sqrt() };
+            side * self.own_gain * volume.get()
+        })
+    }
+}
