@@ -45,14 +45,14 @@ pub(super) fn read(
             return Err(file.problem_at(raw, format!("no sound has `choke_group: \"{group}\"`")));
         }
         let layers = reader.layers(raw, &entry.plays(), &entry.layers, entry.settings(settings))?;
+        if layers.iter().any(|layer| layer.wave().is_some()) {
+            return Err(
+                file.problem_at(raw, "a kit plays `Hit` recipes; a `Wave` is for keyboards")
+            );
+        }
         for &key in &keys {
             for layer in &layers {
-                zones.push(Zone {
-                    root: None,
-                    chokes,
-                    choked_by,
-                    ..layer.zone(key..=key, keys[0])?
-                });
+                zones.push(Zone { root: None, chokes, choked_by, ..layer.zone(key..=key, key)? });
             }
             sounds.push((key, entry.name.clone()));
         }

@@ -40,17 +40,13 @@ impl Layer {
         }
     }
 
-    /// Puts the layer on some keys. A wave is synthesised at the pitch of `root`.
+    /// Puts the layer on some keys. A wave is synthesised at `root`, which must be its top key.
     pub fn zone(&self, keys: RangeInclusive<Key>, root: Key) -> Result<Zone, Problem> {
         let Settings { gain, tune, pan, attack, release, velocity_tracking, one_shot, .. } =
             self.settings;
         let samples = match &self.audio {
             Audio::Files(files) => files.clone(),
-            Audio::Recipe(recipe) => {
-                let semitones_up = f32::from(keys.end().get()) - f32::from(root.get());
-                let patches = recipe.patches(root, semitones_up * 100.0 + tune);
-                patches.map(SampleSource::recipe).collect()
-            }
+            Audio::Recipe(recipe) => recipe.patches(root, tune).map(SampleSource::recipe).collect(),
         };
         let zone = Zone {
             keys,

@@ -38,12 +38,22 @@ impl<'de> Visitor<'de> for FindVersion<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
         while let Some(field) = fields.next_key()? {
             if let Field::Version = field {
-                *self.0 = Some(fields.next_value()?);
-                // An error is serde's only way to stop early. It also carries the place.
-                return Err(Error::custom("found"));
+                return fields.next_value_seed(KeepAndStop(self.0));
             }
             fields.next_value::<IgnoredAny>()?;
         }
         Ok(())
+    }
+}
+
+struct KeepAndStop<'a>(&'a mut Option<u32>);
+
+impl<'de> DeserializeSeed<'de> for KeepAndStop<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        *self.0 = Some(u32::deserialize(input)?);
+        // An error is serde's only way to stop early. It also carries the number's place.
+        Err(Error::custom("found"))
     }
 }
