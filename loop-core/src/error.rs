@@ -1,3 +1,5 @@
+use crate::RecordingId;
+
 /// A value or an edit that the loop machine refuses.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -13,5 +15,37 @@ pub enum Error {
         min: f64,
         /// The greatest value allowed.
         max: f64,
+    },
+    /// Text that is not a metre.
+    #[error("{0:?} is not a meter: write 1 to 64 beats over 1, 2, 4, 8, 16 or 32, as in 3/4")]
+    Meter(String),
+    /// Text that is not a quantising grid.
+    #[error("{0:?} is not a grid: write 1/4, 1/8, 1/16 or 1/32, with a T after it for triplets")]
+    Grid(String),
+    /// No section has this name.
+    #[error("there is no section {0:?}")]
+    NoSection(String),
+    /// Another section has this name.
+    #[error("there is already a section {0:?}")]
+    SectionExists(String),
+    /// The only section cannot be deleted.
+    #[error("a song needs at least one section")]
+    LastSection,
+    /// No recording has this number.
+    #[error("there is no recording {}", .0.0)]
+    NoRecording(RecordingId),
+    /// Another recording has this number.
+    #[error("there is already a recording {}", .0.0)]
+    RecordingExists(RecordingId),
+    /// A free take would move the cycle's end under existing recordings.
+    #[error("a free take sets the cycle's length, so it needs an empty section")]
+    SectionNotEmpty,
+    /// One of the [`limits`](crate::limits) is passed.
+    #[error("a song holds at most {limit} {what}")]
+    TooMany {
+        /// What there are too many of.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
     },
 }

@@ -1,10 +1,46 @@
-//! The loop machine as pure logic.
+//! The loop machine as pure logic: no I/O, no threads, no sound.
+//!
+//! A [`Song`] holds [`Section`]s, which hold [`Recording`]s of one cycle each, which hold
+//! [`Note`]s. Two state machines share it:
+//!
+//! - The [`Machine`] plays a copy of the song and records takes. It never allocates, so it can
+//!   run on an audio thread.
+//! - The [`Editor`] owns the song and its undo history. It takes in the machine's [`Report`]s and
+//!   hands the machine new copies.
+//!
+//! Games use both through the `loop-audio` crate.
 
+mod arrangement;
+mod clock;
+mod cycle;
+mod editor;
 mod error;
+mod history;
+pub mod limits;
+mod machine;
 mod note;
+mod quantize;
 mod recording;
+mod section;
+mod song;
+mod taps;
+mod time;
+mod tweak;
 mod unit;
 
+pub use arrangement::Arrangement;
+pub use cycle::{Bars, Cycle, Meter, Phase};
+pub use editor::Editor;
 pub use error::Error;
-pub use note::{InstrumentId, Key, NoteId, Velocity};
-pub use recording::{Pan, RecordingId, Volume};
+pub use machine::{
+    Change, Command, LiveNote, Machine, MachineEvent, PlayedNote, RecordState, Report, Signal,
+    Snapshot, Stage, TakeInfo, TakePlan, Transport, TransportState, When,
+};
+pub use note::{InstrumentId, Key, Note, NoteId, NoteKind, Velocity};
+pub use quantize::{Grid, Quantize, Strength, Swing};
+pub use recording::{Mix, Pan, Recording, RecordingId, Semitones, Volume};
+pub use section::{Section, SectionId};
+pub use song::Song;
+pub use taps::{TapTempo, tap_offset};
+pub use time::{Bpm, Frames, Moment, Ticks};
+pub use tweak::{MixChange, Tweak};

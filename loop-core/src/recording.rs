@@ -1,15 +1,178 @@
-use crate::unit::unit;
+use std::sync::Arc;
 
-/// A recording's number, unique in its song.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Cycle, InstrumentId, Key, Note, Quantize, Ticks,
+    machine::TakeId,
+    unit::{Unsaved, unit},
+};
+
+/// One cycle of notes. Cheap to clone: clones share their notes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    /// Its number.
+    pub id: RecordingId,
+    /// A label, which may be empty.
+    pub name: Arc<str>,
+    /// How it is played back.
+    pub mix: Mix,
+    quantize: Option<Quantize>,
+    notes: Notes,
+    /// Where each note sounds and its index, in sounding order.
+    schedule: Unsaved<Arc<[(Ticks, u32)]>>,
+    cycle: Cycle,
+    /// The newest take that went into it.
+    pub(crate) last_take: Unsaved<Option<TakeId>>,
+}
+
+impl Recording {
+    /// A recording of these notes, to be added to a song.
+    pub fn new(id: RecordingId, notes: Vec<Note>, quantize: Option<Quantize>) -> Self {
+        let mut recording = Self {
+            id,
+            name: Arc::default(),
+            mix: Mix::default(),
+            quantize,
+            notes: Notes::default(),
+            schedule: Unsaved::default(),
+            cycle: Cycle::default(),
+            last_take: Unsaved(None),
+        };
+        recording.set_notes(notes);
+        recording
+    }
+
+    /// The notes as they were played, in that order.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes.0
+    }
+
+    /// The notes in the order they sound, each with its place in the cycle after quantising.
+    ///
+    /// Notes past the end of a shortened cycle are kept, but are silent and left out here.
+    pub fn schedule(&self) -> impl Iterator<Item = (Ticks, &Note)> {
+        self.schedule_from(Ticks::ZERO)
+    }
+
+    /// How it is quantised.
+    pub fn quantize(&self) -> Option<Quantize> {
+        self.quantize
+    }
+
+    /// Quantises it, or with `None` restores the timing as played.
+    pub fn set_quantize(&mut self, quantize: Option<Quantize>) {
+        self.quantize = quantize;
+        self.reschedule();
+    }
+
+    /// Moves the notes of one instrument to another.
+    pub fn swap_instrument(&mut self, from: InstrumentId, to: InstrumentId) {
+        let swap = |&note: &Note| {
+            let instrument = if note.instrument == from { to } else { note.instrument };
+            Note { instrument, ..note }
+        };
+        self.set_notes(self.notes().iter().map(swap).collect());
+    }
+
+    pub(crate) fn schedule_from(&self, position: Ticks) -> impl Iterator<Item = (Ticks, &Note)> {
+        let first = self.schedule.0.partition_point(|&(at, _)| at < position);
+        self.schedule.0[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
+    }
+
+    pub(crate) fn add_notes(&mut self, notes: &[Note]) {
+        self.set_notes([self.notes(), notes].concat());
+    }
+
+    pub(crate) fn set_notes(&mut self, mut notes: Vec<Note>) {
+        notes.sort_by_key(Note::order);
+        self.notes = Notes(notes.into());
+        self.reschedule();
+    }
+
+    pub(crate) fn fit(&mut self, cycle: Cycle) {
+        if self.cycle != cycle {
+            self.cycle = cycle;
+            self.reschedule();
+        }
+    }
+
+    fn reschedule(&mut self) {
+        let place = |(note, index): (&Note, u32)| {
+            Some((sounding_place(note.at, self.quantize, self.cycle)?, index))
+        };
+        let mut schedule: Vec<_> = self.notes().iter().zip(0..).filter_map(place).collect();
+        schedule.sort();
+        self.schedule = Unsaved(schedule.into());
+    }
+}
+
+/// Where a note played at `at` sounds, unless that is past the cycle's end.
+pub(crate) fn sounding_place(at: Ticks, quantize: Option<Quantize>, cycle: Cycle) -> Option<Ticks> {
+    (at < cycle.length()).then(|| quantize.map_or(at, |quantize| quantize.apply(at, cycle)))
+}
+
+/// Shared notes, which compare at once when they are the same ones.
+#[derive(Clone, Debug, Default)]
+struct Notes(Arc<[Note]>);
+
+impl PartialEq for Notes {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.0 == other.0
+    }
+}
+
+/// A recording's number, unique in its song. They count up from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct RecordingId(pub u32);
+
+/// How a recording is played back.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Mix {
+    /// A muted recording is silent, even if it is solo.
+    pub muted: bool,
+    /// While any recording of a section is solo, the others are silent.
+    pub solo: bool,
+    /// Its level.
+    pub volume: Volume,
+    /// Its place between the speakers.
+    pub pan: Pan,
+    /// How far its pitched notes are moved. Kits stay as they are.
+    pub transpose: Semitones,
+}
+
+impl Mix {
+    /// Whether it sounds in a section that has, or has not, a solo recording.
+    pub fn is_audible(&self, any_solo: bool) -> bool {
+        !self.muted && (self.solo || !any_solo)
+    }
+
+    /// The key that a note sounds on, unless transposing takes it out of MIDI's range.
+    pub fn key_of(&self, note: &Note, pitched: bool) -> Option<Key> {
+        if pitched { note.key.transposed(self.transpose) } else { Some(note.key) }
+    }
+}
 
 unit! {
     /// A linear gain, 0 to 4. At 1 the level is unchanged.
     Volume(f32), "volume", 0, 4
 }
 
+impl Default for Volume {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
 unit! {
     /// A place between the speakers, from -1 (left) to 1 (right).
+    #[derive(Default)]
     Pan(f32), "pan", -1, 1
+}
+
+unit! {
+    /// An interval of up to four octaves either way.
+    #[derive(Default)]
+    Semitones(i8), "transpose", -48, 48
 }

@@ -1,0 +1,187 @@
+use std::collections::{BTreeMap, HashMap};
+
+use crate::{
+    Bars, Bpm, Cycle, Error, Note, Recording, RecordingId, Report, Snapshot, Song, TakeInfo,
+    history::History, limits, machine::TakeId, song::check_count, unit::Unsaved,
+};
+
+/// Ended takes that can still get a late note. More than the machine keeps open.
+const REMEMBERED_TAKES: usize = 1024;
+
+/// Owns the song: makes edits, undoes them, and turns the machine's takes into recordings.
+#[derive(Debug, Default)]
+pub struct Editor {
+    history: History,
+    /// The notes so far of takes that have not ended.
+    drafts: HashMap<TakeId, (TakeInfo, Vec<Note>)>,
+    /// The edit that each ended take became.
+    kept: BTreeMap<TakeId, u64>,
+    last_recording: u32,
+    reports: u64,
+    unsent: bool,
+}
+
+impl Editor {
+    /// The song as it is now.
+    pub fn song(&self) -> &Song {
+        self.history.song()
+    }
+
+    /// The song as it will be if the take in progress is kept.
+    pub fn song_with_drafts(&self) -> Song {
+        let mut song = self.song().clone();
+        self.drafts.values().for_each(|(take, notes)| add_take(&mut song, take, notes));
+        song
+    }
+
+    /// Starts over with another song and no history.
+    pub fn open(&mut self, mut song: Song) {
+        // Times and takes mean something only to the machine that recorded them.
+        for recording in song.sections.iter_mut().flat_map(|section| &mut section.recordings) {
+            if recording.last_take.0.take().is_some() {
+                let forget = |&note: &Note| Note { played: Note::NEVER_PLAYED, ..note };
+                recording.set_notes(recording.notes().iter().map(forget).collect());
+            }
+        }
+        self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
+        self.history = History::new(song);
+        self.kept.clear();
+        self.unsent = true;
+    }
+
+    /// Makes one undoable edit. One that fails or changes nothing leaves no trace.
+    pub fn edit(&mut self, edit: impl FnOnce(&mut Song) -> Result<(), Error>) -> Result<(), Error> {
+        let mut song = self.song().clone();
+        edit(&mut song)?;
+        song.check_size()?;
+        if song != *self.song() {
+            self.history.push(song);
+            self.unsent = true;
+        }
+        Ok(())
+    }
+
+    /// Adds a copy of a section at the end. Its recordings get new numbers.
+    pub fn copy_section(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        let original = self.song().section(from)?.clone();
+        let first = self.next_recording(original.recordings.len() as u32)?;
+        self.edit(|song| {
+            song.add_section(to, original.cycle.bars)?;
+            original.recordings.iter().zip(first.0..).try_for_each(|(recording, id)| {
+                let mut copy = recording.clone();
+                copy.id = RecordingId(id);
+                song.add_recording(to, copy)
+            })
+        })?;
+        self.last_recording += original.recordings.len() as u32;
+        Ok(())
+    }
+
+    /// Sets numbers aside for `takes` recordings, and returns the first.
+    pub fn reserve_recordings(&mut self, takes: u32) -> Result<RecordingId, Error> {
+        let first = self.next_recording(takes)?;
+        self.last_recording += takes;
+        Ok(first)
+    }
+
+    /// Whether there is an edit to undo.
+    pub fn can_undo(&self) -> bool {
+        self.history.can_undo()
+    }
+
+    /// Whether there is an undone edit to make again.
+    pub fn can_redo(&self) -> bool {
+        self.history.can_redo()
+    }
+
+    /// Takes back the last edit, if there is one.
+    pub fn undo(&mut self) {
+        self.history.undo();
+        self.unsent = true;
+    }
+
+    /// Makes the last undone edit again, if there is one.
+    pub fn redo(&mut self) {
+        self.history.redo();
+        self.unsent = true;
+    }
+
+    /// Takes in the machine's next report. None may be skipped.
+    pub fn absorb(&mut self, report: Report) {
+        self.reports += 1;
+        match report {
+            Report::Note(take, note) => match self.kept.get(&take.id) {
+                Some(&edit) => self.add_late_note(&take, note, edit),
+                None => self.drafts.entry(take.id).or_insert((take, vec![])).1.push(note),
+            },
+            Report::TakeEnded(take, resize) => self.keep(&take, resize),
+            Report::TakeCancelled(take) => drop(self.drafts.remove(&take.id)),
+            Report::Tweaked(tweak) => {
+                // A tweak adds no notes, so it cannot pass a limit.
+                let _ = self.edit(|song| {
+                    tweak.apply(song);
+                    Ok(())
+                });
+                self.unsent = true;
+            }
+        }
+    }
+
+    /// A copy of the song for the machine, if the machine's is out of date.
+    pub fn take_snapshot(&mut self) -> Option<Box<Snapshot>> {
+        let snapshot = |editor: &Self| Snapshot {
+            song: editor.song().clone(),
+            reports_absorbed: editor.reports,
+        };
+        std::mem::take(&mut self.unsent).then(|| Box::new(snapshot(self)))
+    }
+
+    fn next_recording(&self, count: u32) -> Result<RecordingId, Error> {
+        let total = self.song().recordings().count().saturating_add(count as usize);
+        check_count("recordings", total, limits::RECORDINGS)?;
+        // Numbers are never used twice, so a hand-written one near the top can use them up.
+        let used_up = Error::TooMany { what: "recording numbers", limit: u32::MAX as usize };
+        self.last_recording.checked_add(count + 2).ok_or(used_up)?;
+        Ok(RecordingId(self.last_recording + 1))
+    }
+
+    fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
+        let notes = self.drafts.remove(&take.id).map(|(_, notes)| notes).unwrap_or_default();
+        let mut song = self.song().clone();
+        if let (Some((tempo, bars)), Some(section)) = (resize, song.section_by_id_mut(take.section))
+        {
+            section.set_cycle(Cycle { bars, ..section.cycle });
+            song.tempo = tempo;
+        }
+        add_take(&mut song, take, &notes);
+        self.kept.insert(take.id, self.history.push(song));
+        if self.kept.len() > REMEMBERED_TAKES {
+            self.kept.pop_first();
+        }
+        self.unsent = true;
+    }
+
+    /// A key held past the take's end, or a note delayed by latency, is part of the same edit.
+    fn add_late_note(&mut self, take: &TakeInfo, note: Note, edit: u64) {
+        for song in self.history.since(edit) {
+            match song.recording_mut(take.recording) {
+                Ok(recording) if recording.last_take.0 >= Some(take.id) => {
+                    recording.add_notes(&[note]);
+                }
+                _ => {}
+            }
+        }
+        self.unsent = true;
+    }
+}
+
+fn add_take(song: &mut Song, take: &TakeInfo, notes: &[Note]) {
+    let Some(section) = song.section_by_id_mut(take.section) else { return };
+    if section.recording(take.recording).is_none() {
+        section.insert(Recording::new(take.recording, vec![], take.quantize));
+    }
+    if let Some(recording) = section.recording_mut(take.recording) {
+        recording.add_notes(notes);
+        recording.last_take = Unsaved(recording.last_take.0.max(Some(take.id)));
+    }
+}

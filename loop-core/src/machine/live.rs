@@ -1,0 +1,80 @@
+//! The player's notes and pedals.
+
+use super::{
+    IMPACT_SECONDS, LiveNote, Machine, Motion, Out, PlayedNote,
+    recorder::Run,
+    sounding::{End, Entry},
+};
+use crate::{Frames, InstrumentId, Moment, NoteId, Pan, Volume};
+
+impl Machine {
+    pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {
+        let LiveNote { id, instrument, key, velocity, sustained } = live;
+        let transport = &self.transport;
+        let next_frame = transport.span.clock.first_tick_of(Frames(out.frame.0 + 1));
+        let (start, gate) = (transport.cursor, transport.tempo().ticks_in(IMPACT_SECONDS));
+        self.sounding.release_due(next_frame - crate::Ticks(1), out);
+        if self.pedals[usize::from(instrument.0)] {
+            self.lift(instrument, heard, out, |note| note.key == key);
+        }
+
+        let note = PlayedNote { id, instrument, key, velocity, sustained, recording: None };
+        let end = if sustained { End::KeyUp } else { End::At(start + gate) };
+        self.sounding.start(Entry { note, start, end }, Volume::default(), Pan::default(), out);
+
+        let starts_take = self.recorder.waits_for_first_note();
+        if starts_take {
+            self.begin_on_first_note(heard, out);
+        }
+        let transport = &self.transport;
+        let run = (starts_take || transport.was_playing_at(heard))
+            .then_some(Run { began: transport.unbroken_since, downbeat: transport.downbeat });
+        self.recorder.start_note(live, transport.tick_at(heard), run, out);
+        if starts_take && self.transport.span.motion != Motion::Free {
+            self.catch_up(out);
+        }
+    }
+
+    pub(super) fn release_live(&mut self, id: NoteId, heard: Moment, out: &mut Out) {
+        match self.sounding.find_mut(id) {
+            Some(entry) if entry.end != End::KeyUp => return,
+            Some(entry) if self.pedals[usize::from(entry.note.instrument.0)] => {
+                entry.end = End::PedalUp;
+                return;
+            }
+            _ => self.sounding.release(out, |entry| entry.note.id == id),
+        }
+        self.recorder.end_note(id, self.transport.tick_at(heard), out);
+    }
+
+    pub(super) fn set_pedal(
+        &mut self,
+        instrument: InstrumentId,
+        down: bool,
+        heard: Moment,
+        out: &mut Out,
+    ) {
+        self.pedals[usize::from(instrument.0)] = down;
+        if !down {
+            self.lift(instrument, heard, out, |_| true);
+        }
+    }
+
+    /// Releases notes that only the pedal still holds.
+    fn lift(
+        &mut self,
+        instrument: InstrumentId,
+        heard: Moment,
+        out: &mut Out,
+        chosen: impl Fn(&PlayedNote) -> bool,
+    ) {
+        let lifted = |entry: &Entry| {
+            entry.end == End::PedalUp && entry.note.instrument == instrument && chosen(&entry.note)
+        };
+        let end = self.transport.tick_at(heard);
+        for entry in self.sounding.iter().filter(|entry| lifted(entry)) {
+            self.recorder.end_note(entry.note.id, end, out);
+        }
+        self.sounding.release(out, lifted);
+    }
+}

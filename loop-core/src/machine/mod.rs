@@ -1,0 +1,219 @@
+//! The loop machine itself. After [`Machine::new`], nothing here allocates or frees.
+
+mod changes;
+mod command;
+mod forecast;
+mod live;
+mod playback;
+mod recorder;
+mod score;
+mod sounding;
+mod stage;
+mod takes;
+mod transport;
+
+pub use command::{Change, Command, LiveNote, Snapshot, TakePlan, When};
+pub(crate) use recorder::TakeId;
+use stage::Out;
+pub use stage::{MachineEvent, PlayedNote, Report, Signal, Stage, TakeInfo};
+use transport::Motion;
+pub use transport::{RecordState, Transport, TransportState};
+
+use self::{playback::Due, recorder::Recorder, score::Score, sounding::Sounding};
+use crate::{Frames, Mix, Moment, RecordingId, Song, Ticks, limits};
+
+/// The time from an impact note's start to its release: long enough for a light to be seen.
+const IMPACT_SECONDS: f64 = 0.1;
+
+/// Plays a song cycle after cycle, and records what the player adds.
+///
+/// Call [`advance`](Self::advance) to move time on, and [`run`](Self::run) or
+/// [`adopt`](Self::adopt) to act at the frame reached. What the stage receives does not depend
+/// on the size of the steps.
+#[derive(Debug)]
+pub struct Machine {
+    transport: Transport,
+    score: Score,
+    sounding: Sounding,
+    recorder: Recorder,
+    pedals: [bool; 256],
+    reports: u64,
+    /// No tick before this one has anything to fire.
+    quiet_until: Ticks,
+    // Scratch space.
+    due: Vec<Due>,
+    mixes: Vec<(RecordingId, Mix)>,
+}
+
+impl Machine {
+    /// A stopped machine with the default song, for output at `rate` frames a second.
+    pub fn new(rate: u32) -> Self {
+        let song = Song::default();
+        Self {
+            sounding: Sounding::with_room(),
+            recorder: Recorder::with_room(),
+            due: Vec::with_capacity(limits::SOUNDING_NOTES),
+            mixes: Vec::with_capacity(limits::RECORDINGS),
+            ..Self::bare(Transport::new(&song, rate), song)
+        }
+    }
+
+    /// A machine with no room set aside, which allocates as it goes.
+    fn bare(transport: Transport, song: Song) -> Self {
+        Self {
+            transport,
+            score: Score::new(song),
+            sounding: Sounding::default(),
+            recorder: Recorder::default(),
+            pedals: [false; 256],
+            reports: 0,
+            quiet_until: Ticks(i64::MIN),
+            due: vec![],
+            mixes: vec![],
+        }
+    }
+
+    /// Where it stands.
+    pub fn transport(&self) -> &Transport {
+        &self.transport
+    }
+
+    /// How many notes have started and not been released.
+    pub fn sounding_notes(&self) -> usize {
+        self.sounding.iter().count()
+    }
+
+    /// How many live notes were left out of a take that had reached its limit.
+    pub fn unrecorded_notes(&self) -> u64 {
+        self.recorder.overflow()
+    }
+
+    /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
+    pub fn advance(&mut self, until: Frames, stage: &mut dyn Stage) {
+        if until > self.transport.now {
+            self.on_stage(stage, |machine, out| machine.play_until(until, out));
+        }
+    }
+
+    /// Carries out a command now. `heard` is the moment that the player was hearing as they gave
+    /// it, which is where a note is recorded.
+    pub fn run(&mut self, command: Command, heard: Moment, stage: &mut dyn Stage) {
+        let now = self.moment();
+        let lag = limits::LAG_SECONDS * f64::from(self.transport.span.clock.rate());
+        let heard = heard.clamp(
+            Moment::from_frames(now.frames() - lag),
+            Moment::from_frames(now.frames() + 0.5),
+        );
+        self.quiet_until = Ticks(i64::MIN);
+        self.on_stage(stage, |machine, out| match command {
+            Command::Start(note) => machine.start_live(note, heard, out),
+            Command::Release(id) => machine.release_live(id, heard, out),
+            Command::Pedal(instrument, down) => machine.set_pedal(instrument, down, heard, out),
+            Command::Change(when, change) => machine.request(when, change, heard, out),
+            Command::CancelSwitch => machine.transport.queue.retain(|(_, it)| !it.is_switch()),
+            Command::CancelQueued => machine.transport.queue.clear(),
+            Command::Record(plan, first) => machine.record(plan, first, heard, out),
+            Command::CancelTake => machine.cancel_take(out),
+            Command::Capture(id, quantize) => machine.capture(id, quantize, out),
+        });
+    }
+
+    /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.
+    pub fn adopt(&mut self, snapshot: Box<Snapshot>, stage: &mut dyn Stage) -> Box<Snapshot> {
+        self.quiet_until = Ticks(i64::MIN);
+        self.on_stage(stage, |machine, out| {
+            let old = machine.remix(out, |machine| machine.score.replace(snapshot));
+            machine.follow_score(machine.moment(), out);
+            machine.recorder.hand_over(&machine.score, &machine.transport);
+            old
+        })
+    }
+
+    fn moment(&self) -> Moment {
+        self.transport.now.into()
+    }
+
+    fn on_stage<T>(
+        &mut self,
+        stage: &mut dyn Stage,
+        act: impl FnOnce(&mut Self, &mut Out) -> T,
+    ) -> T {
+        let mut out = Out { stage, frame: self.transport.now, reports: self.reports };
+        let result = act(self, &mut out);
+        self.reports = out.reports;
+        self.transport.record = self.recorder.state();
+        result
+    }
+
+    /// Fires what has fallen behind because the loop was started in the past.
+    fn catch_up(&mut self, out: &mut Out) {
+        self.play_until(self.transport.now, out);
+    }
+
+    fn play_until(&mut self, until: Frames, out: &mut Out) {
+        loop {
+            // Firing a tick may change the tempo, so the window's end is worked out each time.
+            let clock = self.transport.span.clock;
+            let end = clock.first_tick_of(until);
+            if self.quiet_until < self.transport.cursor {
+                self.quiet_until = self.next_tick();
+            }
+            if self.quiet_until >= end {
+                self.transport.cursor = self.transport.cursor.max(end);
+                self.transport.now = until;
+                return;
+            }
+            let moment = clock.moment_of(self.quiet_until);
+            out.frame = out.frame.max(moment.nearest_frame());
+            self.transport.now = out.frame;
+            self.transport.cursor = self.quiet_until;
+            self.fire(moment, out);
+            self.transport.cursor += Ticks(1);
+            self.quiet_until = Ticks(i64::MIN);
+        }
+    }
+
+    fn next_tick(&self) -> Ticks {
+        let transport = &self.transport;
+        let in_loop = transport.is_looping().then(|| {
+            let beat = transport.next(When::NextBeat, transport.cursor);
+            let note = self.next_note(transport.position());
+            note.map_or(beat, |position| beat.min(transport.downbeat + position))
+        });
+        let take = self.recorder.next_tick(transport.is_playing());
+        let next = [in_loop, take, self.sounding.next_end()].into_iter().flatten().min();
+        next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
+    }
+
+    /// Does everything due at the cursor: endings first, then changes, then beginnings.
+    fn fire(&mut self, moment: Moment, out: &mut Out) {
+        self.sounding.release_due(self.transport.cursor, out);
+        self.end_due_take(moment, out);
+        if self.transport.is_looping() {
+            self.cross_boundary(moment, out);
+        }
+        if self.transport.is_looping() {
+            self.recorder.begin_due_take(&self.transport, &self.score, out);
+            self.mark_beat(out);
+            self.fire_notes(out);
+        }
+    }
+
+    fn mark_beat(&self, out: &mut Out) {
+        let transport = &self.transport;
+        let (position, meter) = (transport.position(), transport.span.cycle.meter);
+        if position.wrapped(meter.beat()) != Ticks::ZERO {
+            return;
+        }
+        if position == Ticks::ZERO {
+            out.event(MachineEvent::Cycle(transport.cycles_played));
+        }
+        let bar = position.0.div_euclid(meter.bar().0) as i32;
+        let beat = (position.wrapped(meter.bar()).0 / meter.beat().0) as u8;
+        out.event(MachineEvent::Tick { bar, beat });
+        let count_in = self.recorder.count_in(transport.span.cycle);
+        if transport.metronome || count_in.contains(&transport.cursor) {
+            out.signal(Signal::Click { accent: beat == 0 });
+        }
+    }
+}

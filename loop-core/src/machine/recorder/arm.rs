@@ -1,0 +1,56 @@
+use std::ops::Range;
+
+use crate::{Cycle, RecordingId, TakePlan, Ticks, Transport, When};
+
+/// A row of takes that has been asked for and is not complete.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Arm {
+    pub plan: TakePlan,
+    /// The first recording's number, which also names the row.
+    pub first: RecordingId,
+    pub next: RecordingId,
+    /// When the next take begins, if that is known.
+    pub start: Option<Ticks>,
+    begun: bool,
+}
+
+impl Arm {
+    pub fn new(plan: TakePlan, first: RecordingId) -> Self {
+        Self { plan, first, next: first, start: None, begun: false }
+    }
+
+    pub fn waits_for_first_note(&self) -> bool {
+        self.plan.free || (self.plan.on_first_note && !self.begun)
+    }
+
+    /// Settles when the next take begins: no sooner than `from`.
+    pub fn aim(&mut self, transport: &Transport, from: Ticks) {
+        if self.waits_for_first_note() {
+            return;
+        }
+        let (when, count_in) = match self.plan {
+            _ if self.begun => (When::NextCycle, 0),
+            TakePlan { when, count_in: 0, .. } => (when, 0),
+            TakePlan { when, count_in, .. } => (when.max(When::NextBar), count_in),
+        };
+        let start = transport.next(when, from + transport.span.cycle.meter.bar() * count_in.into());
+        let counting_in = transport.downbeat > transport.cursor;
+        self.start = Some(if counting_in { transport.downbeat } else { start });
+    }
+
+    pub fn count_in(&self, cycle: Cycle) -> Option<Range<Ticks>> {
+        let start = self.start.filter(|_| !self.begun)?;
+        Some(start - cycle.meter.bar() * self.plan.count_in.into()..start)
+    }
+
+    pub fn begin(&mut self) {
+        (self.begun, self.start) = (true, None);
+    }
+
+    /// Counts a kept take, and says whether more are wanted.
+    pub fn count_take(&mut self) -> bool {
+        self.next.0 += 1;
+        self.plan.free = false;
+        self.next.0 - self.first.0 < self.plan.takes
+    }
+}

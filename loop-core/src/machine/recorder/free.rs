@@ -1,0 +1,60 @@
+//! Fitting a free take to the tempo that its length sets.
+
+use super::{Recorder, notes::Fate, take::early_margin};
+use crate::{Bpm, Cycle, NoteKind, Report, Ticks, limits, machine::Out};
+
+impl Recorder {
+    /// Ends the free take at `end` as one `cycle` at `tempo`, in which each old tick is `stretch`
+    /// new ones. Returns the number of its report, or `None` if it is empty and stays armed.
+    pub fn end_free_take(
+        &mut self,
+        end: Ticks,
+        stretch: f64,
+        cycle: Cycle,
+        tempo: Bpm,
+        out: &mut Out,
+    ) -> Option<u64> {
+        let index = self.in_progress()?;
+        let take = &mut self.takes[index];
+        let (id, length) = (take.info.id, cycle.length());
+        (take.window, take.length, take.cycle) = (end - length..end, length, cycle);
+        (take.early, take.lag) = (early_margin(tempo, length), tempo.ticks_in(limits::LAG_SECONDS));
+        (take.free, take.ended) = (false, Some(out.frame));
+
+        let restretched = |tick: Ticks| end - (end - tick).scaled(stretch);
+        for loose in self.loose.of_take(id) {
+            let note = &mut loose.note;
+            (note.at, note.played.0) = (note.at.scaled(stretch), restretched(note.played.0));
+            if let NoteKind::Sustained(held) = &mut note.kind {
+                *held = held.scaled(stretch).clamp(Ticks(1), length);
+            }
+        }
+        for played in &mut self.held {
+            played.start = restretched(played.start);
+            if let Fate::Growing { deadline, .. } = &mut played.fate {
+                *deadline = played.start.max(take.window.start) + length + take.lag;
+            }
+        }
+        // The stroke with which the player closed the loop is its downbeat again.
+        self.loose.retain(|loose| {
+            let again = take.early_downbeats.contains(&(loose.note.instrument, loose.note.key));
+            let limit = if again { length - take.early } else { length };
+            loose.take != id || loose.note.at < limit
+        });
+        self.loose.place_again(take);
+
+        take.notes = 0;
+        for loose in self.loose.of_take(id) {
+            take.notes += 1;
+            if loose.complete {
+                loose.report = Some(out.report(Report::Note(take.info, loose.note)));
+            }
+        }
+        if take.notes == 0 {
+            self.takes.remove(index);
+            return None;
+        }
+        self.arm.iter_mut().for_each(|arm| arm.start = Some(end));
+        Some(self.keep(index, Some((tempo, cycle.bars)), out))
+    }
+}

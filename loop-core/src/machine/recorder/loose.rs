@@ -1,0 +1,122 @@
+//! Recorded notes that no snapshot holds yet, and their handover to the editor.
+
+use super::{Recorder, Take, TakeId};
+use crate::{
+    Mix, Note, NoteId, RecordingId, Section, Ticks, Transport, limits, machine::score::Score,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct LooseNote {
+    /// Where in the cycle it is replayed.
+    pub place: Ticks,
+    pub note: Note,
+    pub take: TakeId,
+    pub id: NoteId,
+    /// False for a key that was already down when the take began.
+    pub struck_in_time: bool,
+    /// Whether its length is final.
+    pub complete: bool,
+    pub report: Option<u64>,
+}
+
+/// Sorted by place.
+#[derive(Debug, Default)]
+pub(super) struct Loose(Vec<LooseNote>);
+
+impl Loose {
+    pub fn with_room() -> Self {
+        Self(Vec::with_capacity(limits::TAKE_NOTES))
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() == limits::TAKE_NOTES
+    }
+
+    pub fn insert(&mut self, note: LooseNote) {
+        let index = self.0.partition_point(|other| other.place <= note.place);
+        self.0.insert(index, note);
+    }
+
+    pub fn retain(&mut self, keep: impl FnMut(&LooseNote) -> bool) {
+        self.0.retain(keep);
+    }
+
+    pub fn find_mut(&mut self, take: TakeId, id: NoteId) -> Option<&mut LooseNote> {
+        self.0.iter_mut().rfind(|note| (note.take, note.id) == (take, id))
+    }
+
+    pub fn of_take(&mut self, take: TakeId) -> impl Iterator<Item = &mut LooseNote> {
+        self.0.iter_mut().filter(move |note| note.take == take)
+    }
+
+    /// Works out again where a take's notes are replayed.
+    pub fn place_again(&mut self, take: &Take) {
+        self.of_take(take.info.id).for_each(|loose| loose.place = take.place(loose.note.at));
+        self.0.sort_unstable_by_key(|loose| loose.place);
+    }
+
+    fn starting_at(&self, place: Ticks) -> &[LooseNote] {
+        &self.0[self.0.partition_point(|note| note.place < place)..]
+    }
+}
+
+impl Recorder {
+    pub fn next_note(&self, position: Ticks) -> Option<Ticks> {
+        self.loose.starting_at(position).first().map(|note| note.place)
+    }
+
+    /// The loose notes at a place in a section, each with its recording and that one's mix.
+    pub fn notes_at(
+        &self,
+        position: Ticks,
+        section: &Section,
+        reports_absorbed: u64,
+    ) -> impl Iterator<Item = (RecordingId, Mix, Note)> {
+        let here = self.loose.starting_at(position).iter();
+        here.take_while(move |loose| loose.place == position).filter_map(move |loose| {
+            let take = self.takes.iter().rfind(|take| take.info.id == loose.take)?;
+            let recording = section.recording(take.info.recording);
+            let undone = take.is_absorbed(reports_absorbed)
+                && recording.is_none_or(|recording| recording.last_take.0 < Some(take.info.id));
+            let mix = recording.map(|recording| recording.mix).unwrap_or_default();
+            let sounds = take.info.section == section.id && !undone;
+            sounds.then_some((take.info.recording, mix, loose.note))
+        })
+    }
+
+    /// The recordings that takes have made in a section and that its snapshot lacks.
+    pub fn recordings_to_come(
+        &self,
+        section: &Section,
+        reports_absorbed: u64,
+    ) -> impl Iterator<Item = RecordingId> {
+        let takes = self.takes.iter().filter(move |take| {
+            take.info.section == section.id && take.notes > 0 && !take.is_absorbed(reports_absorbed)
+        });
+        takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
+    }
+
+    /// Lets go of what a new snapshot holds, and fits the rest to it.
+    pub fn hand_over(&mut self, score: &Score, transport: &Transport) {
+        let absorbed = score.reports_absorbed();
+        let takes = &self.takes;
+        self.loose.retain(|loose| {
+            let take = takes.iter().rfind(|take| take.info.id == loose.take);
+            let reported = loose.report.is_some_and(|report| report <= absorbed);
+            take.is_some_and(|take| !(reported && take.is_absorbed(absorbed)))
+        });
+        let loose = &mut self.loose;
+        self.takes.retain(|take| {
+            !take.is_out_of_reach(transport) || loose.of_take(take.info.id).next().is_some()
+        });
+        for take in &mut self.takes {
+            let Some(section) = score.section(take.info.section) else { continue };
+            let recording = section.recording(take.info.recording);
+            let quantize = recording.map_or(take.info.quantize, |recording| recording.quantize());
+            if (take.cycle, take.info.quantize) != (section.cycle, quantize) {
+                (take.cycle, take.info.quantize) = (section.cycle, quantize);
+                self.loose.place_again(take);
+            }
+        }
+    }
+}

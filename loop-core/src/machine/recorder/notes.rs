@@ -1,0 +1,222 @@
+//! Which take each live note goes to, and how long it is.
+
+use super::{Recorder, TakeId, loose::LooseNote};
+use crate::{LiveNote, Note, NoteId, NoteKind, Report, Ticks, limits, machine::Out, unit::Unsaved};
+
+/// A live note, in the time the player heard.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Played {
+    pub live: LiveNote,
+    pub start: Ticks,
+    pub end: Option<Ticks>,
+    /// How the loop ran, if it did.
+    pub run: Option<Run>,
+    pub fate: Fate,
+}
+
+/// A stretch of looping with no halt or jump in it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::machine) struct Run {
+    pub began: Ticks,
+    pub downbeat: Ticks,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Fate {
+    Unrecorded,
+    PassedOver,
+    /// In a take, with its length still growing. By the deadline it has reached the cap.
+    Growing {
+        take: TakeId,
+        deadline: Ticks,
+    },
+    Recorded(TakeId),
+}
+
+impl Played {
+    pub fn deadline(&self) -> Option<Ticks> {
+        if let Fate::Growing { deadline, .. } = self.fate { Some(deadline) } else { None }
+    }
+
+    /// Lets a new row of takes have a key that is still down from an earlier one.
+    pub fn offer_again(&mut self) {
+        if self.deadline().is_none() {
+            self.fate = Fate::Unrecorded;
+        }
+    }
+
+    pub fn pass_over(&mut self) {
+        if self.fate == Fate::Unrecorded {
+            self.fate = Fate::PassedOver;
+        }
+    }
+
+    pub fn withdraw_from(&mut self, cancelled: TakeId) {
+        if matches!(self.fate, Fate::Growing { take, .. } | Fate::Recorded(take) if take == cancelled)
+        {
+            self.fate = Fate::Unrecorded;
+        }
+    }
+}
+
+impl Recorder {
+    pub fn start_note(&mut self, live: LiveNote, start: Ticks, run: Option<Run>, out: &mut Out) {
+        let end = (!live.sustained).then_some(start);
+        let mut played = Played { live, start, end, run, fate: Fate::Unrecorded };
+        // With the loop halted, only a take that begins straight after can have it.
+        let halted = run.is_none();
+        let wanted = |&index: &usize| {
+            let take = &self.takes[index];
+            (!halted || start < take.window.start) && self.wants(index, &played)
+        };
+        if let Some(index) = (0..self.takes.len()).find(wanted) {
+            played.fate = self.add(index, &played, out);
+        }
+        if !live.sustained {
+            self.remember(played);
+        } else if self.held.len() < limits::SOUNDING_NOTES {
+            self.held.push(played);
+        }
+    }
+
+    pub fn end_note(&mut self, id: NoteId, end: Ticks, out: &mut Out) {
+        let Some(index) = self.held.iter().position(|played| played.live.id == id) else { return };
+        self.settle(index, end, out);
+        let played = self.held.remove(index);
+        self.remember(Played { end: Some(end), ..played });
+    }
+
+    /// Ends the recorded length of every held key, for a pause or a stop.
+    pub fn cut_held_notes(&mut self, end: Ticks, out: &mut Out) {
+        (0..self.held.len()).for_each(|index| self.settle(index, end, out));
+    }
+
+    /// Settles the keys that have been down for longer than their cycle.
+    pub fn cap_held_notes(&mut self, now: Ticks, out: &mut Out) {
+        for index in 0..self.held.len() {
+            if self.held[index].deadline().is_some_and(|deadline| deadline <= now) {
+                self.settle(index, now, out);
+            }
+        }
+    }
+
+    /// Offers a take the notes that were played before it was there.
+    pub(super) fn gather(&mut self, take: usize, out: &mut Out) {
+        self.gather_if(take, out, |recorder, played| recorder.wants(take, played));
+    }
+
+    pub(super) fn gather_if(
+        &mut self,
+        take: usize,
+        out: &mut Out,
+        wanted: impl Fn(&Self, &Played) -> bool,
+    ) {
+        for index in 0..self.recent.len() + self.held.len() {
+            let played = *self.played_mut(index);
+            if played.fate == Fate::Unrecorded && wanted(self, &played) {
+                self.played_mut(index).fate = self.add(take, &played, out);
+            }
+        }
+    }
+
+    fn played_mut(&mut self, index: usize) -> &mut Played {
+        match index.checked_sub(self.recent.len()) {
+            Some(index) => &mut self.held[index],
+            None => &mut self.recent[index],
+        }
+    }
+
+    fn wants(&self, index: usize, played: &Played) -> bool {
+        let take = &self.takes[index];
+        if !take.is_in_time(played.start) {
+            let held_into_it = played.end.is_none_or(|end| end > take.window.start);
+            return played.start < take.window.start && held_into_it;
+        }
+        if !take.is_near_end(played.start) {
+            return true;
+        }
+        // Either way, this is the next downbeat struck a little early.
+        let LiveNote { instrument, key, .. } = played.live;
+        let player_is_coming_in = take.notes == 0 && self.arm.is_some();
+        !player_is_coming_in && !take.early_downbeats.contains(&(instrument, key))
+    }
+
+    fn add(&mut self, index: usize, played: &Played, out: &mut Out) -> Fate {
+        if self.loose.is_full() {
+            self.overflow += 1;
+            return Fate::PassedOver;
+        }
+        let take = &mut self.takes[index];
+        let LiveNote { id, instrument, key, velocity, sustained } = played.live;
+        let offset = take.offset_of(played.start);
+        let at = (take.phase + offset).wrapped(take.length);
+        let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
+        let born = take.window.start + offset;
+        let note = Note { at, instrument, key, velocity, kind, played: Unsaved(born) };
+        let struck_in_time = take.is_in_time(played.start);
+        let opens_before = if take.opened_by_player { take.early } else { Ticks::ZERO };
+        if struck_in_time && played.start < take.window.start + opens_before {
+            // More than two handfuls at once are recorded all the same.
+            let _ = take.early_downbeats.try_push((instrument, key));
+        }
+        self.loose.insert(LooseNote {
+            place: take.place(at),
+            note,
+            take: take.info.id,
+            id,
+            struck_in_time,
+            complete: false,
+            report: None,
+        });
+        take.notes += 1;
+
+        // The release may be heard before the cap and still arrive after it.
+        let deadline = born + take.length + take.lag;
+        let take_id = take.info.id;
+        if take.ended.is_some() && take.end_report.is_none() {
+            self.keep(index, None, out);
+        }
+        match played.end {
+            Some(end) => self.complete(take_id, played, end, out),
+            None => Fate::Growing { take: take_id, deadline },
+        }
+    }
+
+    fn settle(&mut self, index: usize, end: Ticks, out: &mut Out) {
+        let played = self.held[index];
+        if let Fate::Growing { take, .. } = played.fate {
+            self.held[index].fate = self.complete(take, &played, end, out);
+        }
+    }
+
+    /// Gives a recorded note its final length and reports it.
+    fn complete(&mut self, id: TakeId, played: &Played, end: Ticks, out: &mut Out) -> Fate {
+        let take = self.takes.iter_mut().find(|take| take.info.id == id);
+        let (Some(take), Some(entry)) = (take, self.loose.find_mut(id, played.live.id)) else {
+            return Fate::PassedOver;
+        };
+        if played.live.sustained {
+            // An early downbeat keeps its own length. A key held from before counts from the start.
+            let from = if entry.struck_in_time { played.start } else { entry.note.played.0 };
+            if end <= from && !entry.struck_in_time {
+                take.notes -= 1;
+                self.loose.retain(|note| (note.take, note.id) != (id, played.live.id));
+                return Fate::Unrecorded;
+            }
+            entry.note.kind = NoteKind::Sustained((end - from).clamp(Ticks(1), take.length));
+        }
+        entry.complete = true;
+        // A free take's notes wait until their times are known in beats.
+        if !take.free {
+            entry.report = Some(out.report(Report::Note(take.info, entry.note)));
+        }
+        Fate::Recorded(id)
+    }
+
+    fn remember(&mut self, played: Played) {
+        if self.recent.len() == limits::RECENT_NOTES {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(played);
+    }
+}

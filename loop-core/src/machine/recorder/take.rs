@@ -1,0 +1,120 @@
+use std::ops::Range;
+
+use arrayvec::ArrayVec;
+
+use crate::{
+    Bpm, Cycle, Frames, InstrumentId, Key, Quantize, RecordingId, TakeInfo, Ticks, Transport,
+    limits, recording::sounding_place,
+};
+
+/// How far ahead of a take a note may be struck and still be its downbeat.
+const EARLY_SECONDS: f64 = 0.05;
+
+/// Takes are numbered as they begin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TakeId(u64);
+
+/// A window of time whose live notes become one recording.
+#[derive(Clone, Debug)]
+pub(super) struct Take {
+    pub info: TakeInfo,
+    /// The row it belongs to.
+    pub series: Option<RecordingId>,
+    pub window: Range<Ticks>,
+    /// The place in the cycle where the window begins.
+    pub phase: Ticks,
+    /// The cycle's length while it was recorded.
+    pub length: Ticks,
+    /// The cycle that its notes are now replayed in.
+    pub cycle: Cycle,
+    pub early: Ticks,
+    /// The longest that a note may take to arrive.
+    pub lag: Ticks,
+    /// Whether the player's own action marks its start, rather than the grid.
+    pub opened_by_player: bool,
+    pub early_downbeats: ArrayVec<(InstrumentId, Key), 16>,
+    pub free: bool,
+    pub notes: u32,
+    pub ended: Option<Frames>,
+    pub end_report: Option<u64>,
+}
+
+impl Take {
+    /// A take of one cycle from `start`, in the section that plays.
+    pub fn new(
+        number: u64,
+        recording: RecordingId,
+        quantize: Option<Quantize>,
+        start: Ticks,
+        transport: &Transport,
+    ) -> Self {
+        let cycle = transport.span.cycle;
+        let length = cycle.length();
+        Self {
+            info: TakeInfo {
+                id: TakeId(number),
+                section: transport.section(),
+                recording,
+                quantize,
+            },
+            series: None,
+            window: start..start + length,
+            phase: (start - transport.downbeat).wrapped(length),
+            length,
+            cycle,
+            early: early_margin(transport.tempo(), length),
+            lag: transport.tempo().ticks_in(limits::LAG_SECONDS),
+            opened_by_player: false,
+            early_downbeats: ArrayVec::new(),
+            free: false,
+            notes: 0,
+            ended: None,
+            end_report: None,
+        }
+    }
+
+    pub fn make_free(&mut self, tempo: Bpm) {
+        self.free = true;
+        self.length = tempo.ticks_in(limits::FREE_TAKE_SECONDS);
+        self.window.end = self.window.start + self.length;
+    }
+
+    /// Whether a note heard at `start` is inside the window, or an early downbeat.
+    pub fn is_in_time(&self, start: Ticks) -> bool {
+        (self.window.start - self.early..self.window.end).contains(&start)
+    }
+
+    /// Whether a note heard at `start` could be meant as the downbeat after this take.
+    pub fn is_near_end(&self, start: Ticks) -> bool {
+        start >= self.window.start + self.length - self.early
+    }
+
+    /// How long after the window's start a note heard at `start` counts as played.
+    ///
+    /// Nothing goes before the cycle's start, where a first pass would miss it.
+    pub fn offset_of(&self, start: Ticks) -> Ticks {
+        let earliest = if self.is_in_time(start) { Ticks::ZERO - self.phase } else { Ticks::ZERO };
+        (start - self.window.start).max(earliest)
+    }
+
+    /// Where a note played at `at` is replayed. One that is never replayed goes past every cycle.
+    pub fn place(&self, at: Ticks) -> Ticks {
+        let place = sounding_place(at, self.info.quantize, self.cycle);
+        place.filter(|_| !self.free).unwrap_or(Ticks(i64::MAX / 2))
+    }
+
+    /// Whether the editor's snapshot already has this take.
+    pub fn is_absorbed(&self, reports_absorbed: u64) -> bool {
+        self.end_report.is_some_and(|report| report <= reports_absorbed)
+    }
+
+    /// Whether it ended too long ago for a note to arrive for it.
+    pub fn is_out_of_reach(&self, transport: &Transport) -> bool {
+        let reach = 2.0 * limits::LAG_SECONDS * f64::from(transport.span.clock.rate());
+        self.ended.is_some_and(|ended| transport.now.0 > ended.0 + reach as u64)
+    }
+}
+
+pub(super) fn early_margin(tempo: Bpm, cycle: Ticks) -> Ticks {
+    tempo.ticks_in(EARLY_SECONDS).min(Ticks(cycle.0 / 4))
+}

@@ -1,0 +1,93 @@
+use super::{Out, PlayedNote, Signal};
+use crate::{NoteId, Pan, Ticks, Volume, limits};
+
+/// The notes between their start and their release.
+///
+/// Notes enter and leave only through here, which is why each start gets exactly one release.
+#[derive(Debug, Default)]
+pub(super) struct Sounding {
+    notes: Vec<Entry>,
+    next_end: Option<Ticks>,
+    replayed: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub note: PlayedNote,
+    pub start: Ticks,
+    pub end: End,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum End {
+    KeyUp,
+    PedalUp,
+    At(Ticks),
+}
+
+impl End {
+    fn tick(self) -> Option<Ticks> {
+        if let Self::At(tick) = self { Some(tick) } else { None }
+    }
+}
+
+impl Sounding {
+    pub fn with_room() -> Self {
+        Self { notes: Vec::with_capacity(limits::SOUNDING_NOTES), ..Self::default() }
+    }
+
+    pub fn next_replayed_id(&mut self) -> NoteId {
+        self.replayed += 1;
+        NoteId(1 << 63 | self.replayed)
+    }
+
+    pub fn next_end(&self) -> Option<Ticks> {
+        self.next_end
+    }
+
+    pub fn start(&mut self, entry: Entry, volume: Volume, pan: Pan, out: &mut Out) {
+        let Entry { note, start, end } = entry;
+        if !note.sustained {
+            // In a roll, each stroke ends the one before, so that starts and releases alternate.
+            let same = |other: &PlayedNote| {
+                PlayedNote { id: note.id, velocity: note.velocity, ..*other } == note
+            };
+            self.release(out, |other| other.start < start && same(&other.note));
+        }
+        if self.notes.len() == limits::SOUNDING_NOTES {
+            let oldest = self.notes.iter().position(|other| other.end != End::KeyUp).unwrap_or(0);
+            out.signal(Signal::Release(self.notes.remove(oldest).note));
+        }
+        self.notes.push(entry);
+        self.next_end = self.next_end.into_iter().chain(end.tick()).min();
+        out.signal(Signal::Start(note, volume, pan));
+    }
+
+    pub fn find_mut(&mut self, id: NoteId) -> Option<&mut Entry> {
+        self.notes.iter_mut().find(|entry| entry.note.id == id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Entry> {
+        self.notes.iter()
+    }
+
+    pub fn release_due(&mut self, tick: Ticks, out: &mut Out) {
+        if self.next_end.is_some_and(|end| end <= tick) {
+            self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
+        }
+    }
+
+    pub fn release(&mut self, out: &mut Out, chosen: impl Fn(&Entry) -> bool) {
+        let before = self.notes.len();
+        self.notes.retain(|entry| {
+            let release = chosen(entry);
+            if release {
+                out.signal(Signal::Release(entry.note));
+            }
+            !release
+        });
+        if self.notes.len() < before {
+            self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
+        }
+    }
+}

@@ -1,0 +1,144 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Cycle, Error, Ticks,
+    unit::{stored_as_text, unit},
+};
+
+/// Moves the starts of notes towards a grid when they are played back. Lengths stay.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Quantize {
+    /// The steps to move towards.
+    pub grid: Grid,
+    /// How far to move.
+    #[serde(default)]
+    pub strength: Strength,
+    /// How late every second step is.
+    #[serde(default)]
+    pub swing: Swing,
+}
+
+impl Quantize {
+    /// Where a note played at `at` sounds.
+    pub fn apply(self, at: Ticks, cycle: Cycle) -> Ticks {
+        // The grid starts again in each bar, so that it fits odd metres.
+        let bar = cycle.meter.bar();
+        let step = self.grid.step();
+        let in_bar = at.wrapped(bar);
+        let pair = in_bar - in_bar.wrapped(step * 2);
+        let nearest = [pair, pair + step + step.scaled(self.swing.0), pair + step * 2]
+            .into_iter()
+            .map(|target| target.min(bar) - in_bar)
+            .min_by_key(|shift| shift.0.abs())
+            .unwrap_or_default();
+        (at + nearest.scaled(self.strength.0)).wrapped(cycle.length())
+    }
+}
+
+impl From<Grid> for Quantize {
+    fn from(grid: Grid) -> Self {
+        Self { grid, strength: Strength::default(), swing: Swing::default() }
+    }
+}
+
+unit! {
+    /// The share of the way to the grid that a note moves, 0 to 1.
+    Strength(f64), "strength", 0, 1
+}
+
+impl Default for Strength {
+    fn default() -> Self {
+        Self(1.0)
+    }
+}
+
+unit! {
+    /// The share of a step by which every second step is late, 0 to 0.75. A third is a shuffle.
+    #[derive(Default)]
+    Swing(f64), "swing", 0, 0.75
+}
+
+/// A note value from `"1/4"` to `"1/32"`, or its triplet, such as `"1/8T"`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    division: u8,
+    triplet: bool,
+}
+
+impl Grid {
+    fn step(self) -> Ticks {
+        let straight = Ticks::QUARTER.0 * 4 / i64::from(self.division);
+        Ticks(if self.triplet { straight * 2 / 3 } else { straight })
+    }
+}
+
+impl FromStr for Grid {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let trimmed = text.trim();
+        let straight = trimmed.strip_suffix(['t', 'T']);
+        match straight.unwrap_or(trimmed).strip_prefix("1/").map(str::parse) {
+            Some(Ok(division @ (4 | 8 | 16 | 32))) => {
+                Ok(Self { division, triplet: straight.is_some() })
+            }
+            _ => Err(Error::Grid(text.into())),
+        }
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "1/{}{}", self.division, if self.triplet { "T" } else { "" })
+    }
+}
+
+stored_as_text!(Grid);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Bars;
+
+    fn moved(quantize: Quantize, meter: &str, quarters: f64) -> f64 {
+        let cycle = Cycle { meter: meter.parse().unwrap(), bars: Bars::new(2).unwrap() };
+        let moved = quantize.apply(Ticks::from_quarters(quarters), cycle).quarters();
+        (moved * 1e4).round() / 1e4
+    }
+
+    fn grid(text: &str) -> Quantize {
+        text.parse::<Grid>().unwrap().into()
+    }
+
+    #[test]
+    fn notes_go_to_the_nearest_step_and_wrap_from_the_end() {
+        assert_eq!(moved(grid("1/16"), "4/4", 1.12), 1.0);
+        assert_eq!(moved(grid("1/16"), "4/4", 1.13), 1.25);
+        assert_eq!(moved(grid("1/32"), "4/4", 1.13), 1.125);
+        assert_eq!(moved(grid("1/8t"), "4/4", 1.3), 1.3333);
+        assert_eq!(moved(grid("1/4"), "4/4", 7.6), 0.0);
+    }
+
+    #[test]
+    fn strength_moves_part_of_the_way() {
+        let half = Quantize { strength: Strength::new(0.5).unwrap(), ..grid("1/4") };
+        assert_eq!(moved(half, "4/4", 1.2), 1.1);
+        assert_eq!(moved(half, "4/4", 7.8), 7.9);
+    }
+
+    #[test]
+    fn swing_delays_only_every_second_step() {
+        let shuffle = Quantize { swing: Swing::new(1.0 / 3.0).unwrap(), ..grid("1/8") };
+        assert_eq!(moved(shuffle, "4/4", 1.05), 1.0);
+        assert_eq!(moved(shuffle, "4/4", 1.5), 1.6667);
+    }
+
+    #[test]
+    fn the_grid_restarts_in_each_bar_of_an_odd_meter() {
+        assert_eq!(moved(grid("1/4"), "7/8", 3.4), 3.5);
+        assert_eq!(moved(grid("1/4"), "7/8", 4.4), 4.5);
+    }
+}

@@ -1,0 +1,90 @@
+use std::sync::Arc;
+
+use crate::{Cycle, Error, Note, Recording, RecordingId, Ticks};
+
+/// Follows a section through renaming and reordering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct SectionId(pub(crate) u32);
+
+/// A part of a song, such as a verse: recordings that play together.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub(crate) id: SectionId,
+    pub(crate) name: Arc<str>,
+    pub(crate) cycle: Cycle,
+    /// Sorted by id.
+    pub(crate) recordings: Vec<Recording>,
+}
+
+impl Section {
+    /// What the machine knows it by.
+    pub fn id(&self) -> SectionId {
+        self.id
+    }
+
+    /// Its name, unique in the song.
+    pub fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    /// Its length.
+    pub fn cycle(&self) -> Cycle {
+        self.cycle
+    }
+
+    /// Its recordings, oldest first.
+    pub fn recordings(&self) -> &[Recording] {
+        &self.recordings
+    }
+
+    /// Whether any of its recordings is solo.
+    pub fn has_solo(&self) -> bool {
+        self.recordings.iter().any(|recording| recording.mix.solo)
+    }
+
+    pub(crate) fn recording(&self, id: RecordingId) -> Option<&Recording> {
+        self.index_of(id).ok().map(|index| &self.recordings[index])
+    }
+
+    pub(crate) fn recording_mut(&mut self, id: RecordingId) -> Option<&mut Recording> {
+        self.index_of(id).ok().map(|index| &mut self.recordings[index])
+    }
+
+    pub(crate) fn insert(&mut self, mut recording: Recording) {
+        recording.fit(self.cycle);
+        let (Ok(index) | Err(index)) = self.index_of(recording.id);
+        self.recordings.insert(index, recording);
+    }
+
+    pub(crate) fn set_cycle(&mut self, cycle: Cycle) {
+        self.cycle = cycle;
+        self.recordings.iter_mut().for_each(|recording| recording.fit(cycle));
+    }
+
+    /// Makes the cycle twice as long and repeats the music in its second half.
+    pub(crate) fn double(&mut self) -> Result<(), Error> {
+        let length = self.cycle.length();
+        self.set_cycle(Cycle { bars: crate::Bars::new(self.cycle.bars.get() * 2)?, ..self.cycle });
+        let later = |note: &Note, by: Ticks| Note { at: note.at + by, ..*note };
+        for recording in &mut self.recordings {
+            let (inside, beyond): (Vec<Note>, Vec<Note>) =
+                recording.notes().iter().partition(|note| note.at < length);
+            // Silent notes beyond the end stay beyond it.
+            let moved = inside.iter().chain(&beyond).map(|note| later(note, length));
+            let repeats = moved.map(|note| Note { played: Note::NEVER_PLAYED, ..note });
+            recording.set_notes(inside.iter().copied().chain(repeats).collect());
+        }
+        Ok(())
+    }
+
+    fn index_of(&self, id: RecordingId) -> Result<usize, usize> {
+        self.recordings.binary_search_by_key(&id, |recording| recording.id)
+    }
+}
+
+/// Sections are equal if their music is: the id is not saved.
+impl PartialEq for Section {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.cycle, &self.recordings) == (&other.name, other.cycle, &other.recordings)
+    }
+}

@@ -1,0 +1,197 @@
+use std::sync::Arc;
+
+use crate::{
+    Arrangement, Bars, Bpm, Cycle, Error, Meter, Recording, RecordingId, Section, SectionId,
+    limits, unit::check,
+};
+
+/// Everything the loop machine plays. It always has at least one section.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Song {
+    /// The tempo.
+    pub tempo: Bpm,
+    pub(crate) sections: Vec<Section>,
+    arrangement: Arrangement,
+}
+
+impl Default for Song {
+    /// One empty section, `main`, of two bars of 4/4 at 120 BPM.
+    fn default() -> Self {
+        Self::new(Bpm::default(), "main", Cycle::default())
+    }
+}
+
+impl Song {
+    /// A song of one empty section.
+    pub fn new(tempo: Bpm, section: &str, cycle: Cycle) -> Self {
+        let first = Section { id: SectionId(0), name: section.into(), cycle, recordings: vec![] };
+        Self { tempo, sections: vec![first], arrangement: Arrangement::default() }
+    }
+
+    /// The metre of every section.
+    pub fn meter(&self) -> Meter {
+        self.sections[0].cycle.meter
+    }
+
+    /// The sections in order.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// The section of this name.
+    pub fn section(&self, name: &str) -> Result<&Section, Error> {
+        Ok(&self.sections[self.index_of(name)?])
+    }
+
+    /// The section that the machine means by `id`, unless it has been deleted.
+    pub fn section_by_id(&self, id: SectionId) -> Option<&Section> {
+        self.sections.iter().find(|section| section.id == id)
+    }
+
+    /// The recordings of all sections.
+    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        self.sections.iter().flat_map(Section::recordings)
+    }
+
+    /// The recording of this number.
+    pub fn recording(&self, id: RecordingId) -> Result<&Recording, Error> {
+        self.sections.iter().find_map(|section| section.recording(id)).ok_or(Error::NoRecording(id))
+    }
+
+    /// The recording of this number, to change.
+    pub fn recording_mut(&mut self, id: RecordingId) -> Result<&mut Recording, Error> {
+        let found = self.sections.iter_mut().find_map(|section| section.recording_mut(id));
+        found.ok_or(Error::NoRecording(id))
+    }
+
+    /// The order in which sections play by themselves.
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    /// Sets the metre. Notes keep their times, counted from the start of the cycle.
+    pub fn set_meter(&mut self, meter: Meter) {
+        for section in &mut self.sections {
+            section.set_cycle(Cycle { meter, ..section.cycle });
+        }
+    }
+
+    /// Sets a section's length. Notes past its end are kept, and silent until it grows again.
+    pub fn set_bars(&mut self, section: &str, bars: Bars) -> Result<(), Error> {
+        let section = self.section_mut(section)?;
+        section.set_cycle(Cycle { bars, ..section.cycle });
+        Ok(())
+    }
+
+    /// Doubles a section's length and repeats its music.
+    pub fn double(&mut self, section: &str) -> Result<(), Error> {
+        self.section_mut(section)?.double()
+    }
+
+    /// Adds an empty section at the end.
+    pub fn add_section(&mut self, name: &str, bars: Bars) -> Result<(), Error> {
+        self.check_name_is_free(name)?;
+        check_count("sections", self.sections.len() + 1, limits::SECTIONS)?;
+        let id = SectionId(self.sections.iter().map(|section| section.id.0 + 1).max().unwrap_or(0));
+        let cycle = Cycle { meter: self.meter(), bars };
+        self.sections.push(Section { id, name: name.into(), cycle, recordings: vec![] });
+        Ok(())
+    }
+
+    /// Renames a section, in the arrangement too.
+    pub fn rename_section(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        if from != to {
+            self.check_name_is_free(to)?;
+        }
+        let to: Arc<str> = to.into();
+        self.section_mut(from)?.name = to.clone();
+        let steps = self.arrangement.steps.iter_mut();
+        steps.filter(|(name, _)| **name == *from).for_each(|(name, _)| *name = to.clone());
+        Ok(())
+    }
+
+    /// Moves a section so that `index` others come before it, or to the end.
+    pub fn move_section(&mut self, name: &str, index: usize) -> Result<(), Error> {
+        let section = self.sections.remove(self.index_of(name)?);
+        self.sections.insert(index.min(self.sections.len()), section);
+        Ok(())
+    }
+
+    /// Deletes a section and its steps in the arrangement.
+    pub fn delete_section(&mut self, name: &str) -> Result<(), Error> {
+        let index = self.index_of(name)?;
+        if self.sections.len() == 1 {
+            return Err(Error::LastSection);
+        }
+        self.sections.remove(index);
+        self.arrangement.steps.retain(|(step, _)| **step != *name);
+        Ok(())
+    }
+
+    /// Deletes all of a section's recordings.
+    pub fn clear_section(&mut self, name: &str) -> Result<(), Error> {
+        self.section_mut(name)?.recordings.clear();
+        Ok(())
+    }
+
+    /// Sets the arrangement.
+    pub fn set_arrangement(&mut self, arrangement: Arrangement) -> Result<(), Error> {
+        let limit = limits::ARRANGEMENT_STEPS;
+        check_count("steps in its arrangement", arrangement.steps.len(), limit)?;
+        for (name, cycles) in &arrangement.steps {
+            self.index_of(name)?;
+            check("a step's number of cycles", (*cycles).into(), 1.0, limit as f64)?;
+        }
+        self.arrangement = arrangement;
+        Ok(())
+    }
+
+    /// Adds a recording to a section.
+    pub fn add_recording(&mut self, section: &str, recording: Recording) -> Result<(), Error> {
+        if self.recording(recording.id).is_ok() {
+            return Err(Error::RecordingExists(recording.id));
+        }
+        self.section_mut(section)?.insert(recording);
+        self.check_size()
+    }
+
+    /// Deletes a recording.
+    pub fn delete_recording(&mut self, id: RecordingId) -> Result<(), Error> {
+        self.recording(id)?;
+        for section in &mut self.sections {
+            section.recordings.retain(|recording| recording.id != id);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn check_size(&self) -> Result<(), Error> {
+        check_count("recordings", self.recordings().count(), limits::RECORDINGS)?;
+        let notes = self.recordings().map(|recording| recording.notes().len()).sum();
+        check_count("notes", notes, limits::NOTES)
+    }
+
+    pub(crate) fn section_by_id_mut(&mut self, id: SectionId) -> Option<&mut Section> {
+        self.sections.iter_mut().find(|section| section.id == id)
+    }
+
+    fn section_mut(&mut self, name: &str) -> Result<&mut Section, Error> {
+        let index = self.index_of(name)?;
+        Ok(&mut self.sections[index])
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, Error> {
+        let index = self.sections.iter().position(|section| *section.name == *name);
+        index.ok_or_else(|| Error::NoSection(name.into()))
+    }
+
+    fn check_name_is_free(&self, name: &str) -> Result<(), Error> {
+        match self.index_of(name) {
+            Ok(_) => Err(Error::SectionExists(name.into())),
+            Err(_) => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::TooMany { what, limit }) }
+}

@@ -1,0 +1,131 @@
+//! Time is integer, so that it never drifts.
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+use crate::unit::unit;
+
+/// A count of output frames, or a frame's number since the engine began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Frames(pub u64);
+
+/// A point on the output's clock, finer than a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub(crate) i64);
+
+impl Moment {
+    pub(crate) const PER_FRAME: i64 = 1 << 16;
+
+    /// The moment that lies this many frames after frame 0.
+    pub fn from_frames(frames: f64) -> Self {
+        Self((frames * Self::PER_FRAME as f64).round() as i64)
+    }
+
+    /// How many frames after frame 0 it lies.
+    pub fn frames(self) -> f64 {
+        self.0 as f64 / Self::PER_FRAME as f64
+    }
+
+    /// The frame on which something due at this moment sounds.
+    pub fn nearest_frame(self) -> Frames {
+        Frames((self.0.saturating_add(Self::PER_FRAME / 2) / Self::PER_FRAME).max(0) as u64)
+    }
+}
+
+impl From<Frames> for Moment {
+    fn from(frames: Frames) -> Self {
+        Self(frames.0 as i64 * Self::PER_FRAME)
+    }
+}
+
+/// Musical time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticks(pub i64);
+
+impl Ticks {
+    /// No time.
+    pub const ZERO: Self = Self(0);
+    /// A quarter note. It divides by 3, 5 and 7, so tuplets are exact.
+    pub const QUARTER: Self = Self(645_120);
+
+    /// The nearest tick to a number of quarter notes.
+    pub fn from_quarters(quarters: f64) -> Self {
+        Self::QUARTER.scaled(quarters)
+    }
+
+    /// The time in quarter notes.
+    pub fn quarters(self) -> f64 {
+        self.share_of(Self::QUARTER)
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor).round() as i64)
+    }
+
+    pub(crate) fn share_of(self, whole: Self) -> f64 {
+        self.0 as f64 / whole.0 as f64
+    }
+
+    /// The place within a repeating period, never negative.
+    pub(crate) fn wrapped(self, period: Self) -> Self {
+        Self(self.0.rem_euclid(period.0))
+    }
+
+    /// The first multiple of `step` at or after this time.
+    pub(crate) fn rounded_up(self, step: Self) -> Self {
+        self + Self(-self.0).wrapped(step)
+    }
+}
+
+impl Add for Ticks {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Ticks {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Sub for Ticks {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Mul<i64> for Ticks {
+    type Output = Self;
+    fn mul(self, times: i64) -> Self {
+        Self(self.0 * times)
+    }
+}
+
+unit! {
+    /// Tempo in quarter notes a minute, 1 to 999, whatever the metre.
+    Bpm(f64), "tempo", 1, 999
+}
+
+impl Bpm {
+    /// The musical time that passes in `seconds`.
+    pub fn ticks_in(self, seconds: f64) -> Ticks {
+        Ticks::from_quarters(seconds * self.0 / 60.0)
+    }
+
+    /// The seconds that `ticks` last.
+    pub fn seconds_in(self, ticks: Ticks) -> f64 {
+        ticks.quarters() * 60.0 / self.0
+    }
+
+    pub(crate) fn clamped(bpm: f64) -> Self {
+        Self(bpm.clamp(1.0, 999.0))
+    }
+}
+
+impl Default for Bpm {
+    fn default() -> Self {
+        Self(120.0)
+    }
+}
