@@ -64,7 +64,7 @@ impl Resampler {
 
     /// Adds the next frames of `wave` to `frames` of `out`. The left and right gains move in a
     /// straight line from `gains.start` on the first frame to `gains.end` just after the last.
-    #[inline]
+    #[inline(always)]
     pub fn play(
         &mut self,
         wave: &Wave,
@@ -73,33 +73,15 @@ impl Resampler {
         frames: Range<usize>,
         out: &mut StereoBlock,
     ) {
-        let (start, count) = (*playhead, frames.len() as i64);
-        playhead.position = wave.wrap(start.position + start.step * count);
-        let instruction_set = self.instruction_set;
-        instruction_set.run(Play { resampler: self, wave, playhead: start, gains, frames, out });
-    }
-
-    /// Resamples `count` frames of one of the wave's channels into `scratch.frames`.
-    #[inline(always)]
-    fn resample(
-        &mut self,
-        kernel: impl Kernel,
-        (wave, points): (&Wave, &[i16]),
-        Playhead { position, step, filtered }: Playhead,
-        count: usize,
-    ) {
-        let frames = &mut self.scratch.frames[..count.div_ceil(GROUP)];
-        if !filtered {
-            return read(kernel, wave, points, position, step, frames);
+        let Self { instruction_set, half_band, scratch, .. } = self;
+        let count = frames.len() as i64;
+        let play = &mut Play { half_band, scratch, wave, playhead, gains, frames, out };
+        if count == BLOCK as i64 && !playhead.filtered {
+            instruction_set.run(WholeBlock(play));
+        } else {
+            instruction_set.run(play);
         }
-        let weights = &self.half_band.weights;
-        let halfway =
-            &mut self.scratch.halfway[..frames.len() + (2 * weights.len()).div_ceil(GROUP)];
-        read(kernel, wave, points, position, step, halfway);
-        read(kernel, wave, points, position + look_behind(&self.half_band, step), step, frames);
-        for (index, group) in frames.iter_mut().enumerate() {
-            decimate(kernel, weights, &halfway.as_flattened()[index * GROUP..], group);
-        }
+        playhead.position = wave.wrap(playhead.position + playhead.step * count);
     }
 }
 
@@ -108,35 +90,61 @@ fn look_behind(half_band: &HalfBand, step: i64) -> i64 {
     half_band.weights.len() as i64 * step - step / 2
 }
 
-/// The arguments of [`Resampler::play`].
+/// The work of [`Resampler::play`]. It is passed by reference: a copy would have to wait for the
+/// voice before it to finish.
 struct Play<'a> {
-    resampler: &'a mut Resampler,
+    half_band: &'a HalfBand,
+    scratch: &'a mut Scratch,
     wave: &'a Wave,
-    playhead: Playhead,
+    playhead: &'a Playhead,
     gains: Range<[f32; 2]>,
     frames: Range<usize>,
     out: &'a mut StereoBlock,
 }
 
-impl Task for Play<'_> {
+impl Task for &mut Play<'_> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) {
-        let Self { resampler, wave, playhead, gains, frames, out } = self;
-        let channels = [(Some(&wave.left), &mut out.left), (wave.right.as_ref(), &mut out.right)];
-        for (side, (points, out)) in channels.into_iter().enumerate() {
-            // A mono wave leaves its frames in the scratch block for the right side too.
-            if let Some(points) = points {
-                resampler.resample(kernel, (wave, points), playhead, frames.len());
-            }
-            let source = resampler.scratch.frames.as_flattened();
-            let gains = gains.start[side]..gains.end[side];
-            // The same call twice: with its length known, the usual one is unrolled.
-            if frames.len() == BLOCK {
-                mix(kernel, source, gains, out);
-            } else {
-                mix(kernel, source, gains, &mut out[frames.clone()]);
-            }
+        let (frames, filtered) = (self.frames.clone(), self.playhead.filtered);
+        self.resample_and_mix(kernel, frames, filtered);
+    }
+}
+
+/// The usual case, compiled apart so that its loops unroll.
+struct WholeBlock<'a, 'b>(&'a mut Play<'b>);
+
+impl Task for WholeBlock<'_, '_> {
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        self.0.resample_and_mix(kernel, 0..BLOCK, false);
+    }
+}
+
+impl Play<'_> {
+    #[inline(always)]
+    fn resample_and_mix(&mut self, kernel: impl Kernel, frames: Range<usize>, filtered: bool) {
+        let (Range { start, end }, groups) = (self.gains.clone(), frames.len().div_ceil(GROUP));
+        self.resample(kernel, &self.wave.left, groups, filtered);
+        mix(kernel, &self.scratch.frames, start[0]..end[0], &mut self.out.left[frames.clone()]);
+        if let Some(right) = &self.wave.right {
+            self.resample(kernel, right, groups, filtered);
         }
+        mix(kernel, &self.scratch.frames, start[1]..end[1], &mut self.out.right[frames]);
+    }
+
+    /// Resamples one of the wave's channels into the first groups of `scratch.frames`.
+    #[inline(always)]
+    fn resample(&mut self, kernel: impl Kernel, points: &[i16], groups: usize, filtered: bool) {
+        let &Playhead { position, step, .. } = self.playhead;
+        let frames = &mut self.scratch.frames[..groups];
+        if !filtered {
+            return read(kernel, self.wave, points, position, step, frames);
+        }
+        let weights = &self.half_band.weights;
+        let halfway = &mut self.scratch.halfway[..groups + (2 * weights.len()).div_ceil(GROUP)];
+        read(kernel, self.wave, points, position, step, halfway);
+        read(kernel, self.wave, points, position + look_behind(self.half_band, step), step, frames);
+        decimate(kernel, weights, self.scratch);
     }
 }
 
@@ -173,24 +181,26 @@ fn read_frame_by_frame(wave: &Wave, points: &[i16], mut position: i64, step: i64
     }
 }
 
-/// Filters a group of frames, given the points halfway between them and the frames around them.
+/// Filters the frames, given the points halfway between them. It takes the whole block, however
+/// few frames are wanted, so that the sums stay in registers.
 #[inline(always)]
-fn decimate<K: Kernel>(_: K, weights: &[f32], halfway: &[f32], frames: &mut Group) {
-    let before = halfway[..weights.len() + GROUP - 1].windows(GROUP).rev();
-    let after = halfway[weights.len()..].windows(GROUP);
-    let mut sums = frames.map(|frame| 0.5 * frame);
-    for ((&weight, before), after) in weights.iter().zip(before).zip(after) {
-        for i in 0..GROUP {
+fn decimate<K: Kernel>(_: K, weights: &[f32], scratch: &mut Scratch) {
+    let (frames, halfway) = (scratch.frames.as_flattened_mut(), scratch.halfway.as_flattened());
+    let mut sums: [f32; BLOCK] = std::array::from_fn(|i| 0.5 * frames[i]);
+    for (away, &weight) in weights.iter().enumerate() {
+        let before = &halfway[weights.len() - 1 - away..][..BLOCK];
+        let after = &halfway[weights.len() + away..][..BLOCK];
+        for i in 0..BLOCK {
             sums[i] = K::mul_add(weight, before[i] + after[i], sums[i]);
         }
     }
-    *frames = sums;
+    frames.copy_from_slice(&sums);
 }
 
 #[inline(always)]
-fn mix<K: Kernel>(_: K, source: &[f32], gains: Range<f32>, out: &mut [f32]) {
+fn mix<K: Kernel>(_: K, source: &[Group], gains: Range<f32>, out: &mut [f32]) {
     let slope = (gains.end - gains.start) / out.len() as f32;
-    for (i, (out, &frame)) in out.iter_mut().zip(source).enumerate() {
+    for (i, (out, &frame)) in out.iter_mut().zip(source.as_flattened()).enumerate() {
         *out = K::mul_add(K::mul_add(slope, i as i32 as f32, gains.start), frame, *out);
     }
 }

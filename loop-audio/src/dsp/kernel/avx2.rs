@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{GROUP, Group, Kernel, POINT, Task, for_each_group, polynomial::COEFFICIENTS};
+use super::{GROUP, Group, Kernel, POINT, Task, for_each_group, polynomial};
 
 const LANES: usize = 8;
 
@@ -95,13 +95,12 @@ fn evaluate(pairs: [__m256i; 3], distance: __m256) -> __m256 {
         let pair = |i: usize| _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs[i], signs));
         [pair(0), pair(1), pair(2)]
     };
-    let (sums, differences) = (combine(1), combine(-1));
-    let term = |power: usize| {
-        let pairs = [sums, differences][power % 2];
-        let weight = |i: usize| _mm256_set1_ps(COEFFICIENTS[power][i]);
-        let outer = _mm256_mul_ps(weight(2), pairs[2]);
-        _mm256_fmadd_ps(weight(0), pairs[0], _mm256_fmadd_ps(weight(1), pairs[1], outer))
-    };
-    let step = |sum, power| _mm256_fmadd_ps(sum, distance, term(power));
-    step(step(step(step(term(4), 3), 2), 1), 0)
+    polynomial::evaluate(
+        combine(1),
+        combine(-1),
+        distance,
+        |value| _mm256_set1_ps(value),
+        |a, b| _mm256_mul_ps(a, b),
+        |a, b, c| _mm256_fmadd_ps(a, b, c),
+    )
 }

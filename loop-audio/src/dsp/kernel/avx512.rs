@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use super::{
     GROUP, Group, Kernel, POINT, Task,
     avx2::{self, Avx2},
-    polynomial::COEFFICIENTS,
+    polynomial,
 };
 
 /// The points in two vectors.
@@ -42,11 +42,23 @@ impl Kernel for Avx512 {
     #[inline(always)]
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
         if step > MAX_STEP {
-            return self.0.interpolate(points, position, step, out);
+            return interpolate_wide_steps(self.0, points, position, step, out);
         }
         // SAFETY: `self` exists, so the processor has the features.
         unsafe { interpolate(points, position, step, out) }
     }
+}
+
+/// Out of line, so that the usual steps do not pay to set it up.
+#[inline(never)]
+fn interpolate_wide_steps(
+    avx2: Avx2,
+    points: &[i16],
+    position: i64,
+    step: i64,
+    out: &mut [Group],
+) -> usize {
+    avx2.interpolate(points, position, step, out)
 }
 
 #[inline]
@@ -63,7 +75,7 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
         // SAFETY: the window is two vectors long.
         let [low, high] = unsafe { window.as_ptr().cast::<[__m512i; 2]>().read_unaligned() };
 
-        let positions = _mm512_add_epi32(narrow(position % POINT), lane_steps);
+        let positions = _mm512_add_epi32(narrow(position & (POINT - 1)), lane_steps);
         let first = _mm512_srli_epi32::<FRACTION_BITS>(positions);
         let first_twice = _mm512_or_si512(first, _mm512_slli_epi32::<16>(first));
         let pair = |earlier: i32, later: i32| {
@@ -92,13 +104,12 @@ fn evaluate(pairs: [__m512i; 3], distance: __m512) -> __m512 {
         let pair = |i: usize| _mm512_cvtepi32_ps(_mm512_madd_epi16(pairs[i], signs));
         [pair(0), pair(1), pair(2)]
     };
-    let (sums, differences) = (combine(1), combine(-1));
-    let term = |power: usize| {
-        let pairs = [sums, differences][power % 2];
-        let weight = |i: usize| _mm512_set1_ps(COEFFICIENTS[power][i]);
-        let outer = _mm512_mul_ps(weight(2), pairs[2]);
-        _mm512_fmadd_ps(weight(0), pairs[0], _mm512_fmadd_ps(weight(1), pairs[1], outer))
-    };
-    let step = |sum, power| _mm512_fmadd_ps(sum, distance, term(power));
-    step(step(step(step(term(4), 3), 2), 1), 0)
+    polynomial::evaluate(
+        combine(1),
+        combine(-1),
+        distance,
+        |value| _mm512_set1_ps(value),
+        |a, b| _mm512_mul_ps(a, b),
+        |a, b, c| _mm512_fmadd_ps(a, b, c),
+    )
 }

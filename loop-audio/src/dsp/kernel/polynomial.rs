@@ -13,7 +13,7 @@ pub const POINTS_BEFORE: usize = 2;
 
 /// For each power of the distance from the middle of the six points, the weights of the inner,
 /// middle and outer pair. Even powers weigh a pair's sum; odd ones its later less its earlier.
-pub(super) const COEFFICIENTS: [[f32; 3]; 5] = [
+const COEFFICIENTS: [[f32; 3]; 5] = [
     [0.384_677_62, 0.110_769_66, 0.004_551_959],
     [0.222_324_61, 0.222_469_85, 0.022_086_978],
     [-0.166_185_19, 0.124_057_11, 0.042_190_414],
@@ -24,7 +24,7 @@ pub(super) const COEFFICIENTS: [[f32; 3]; 5] = [
 /// The frame that the six points from `position` give, if all of them exist.
 pub fn interpolate(points: &[i16], position: i64) -> Option<f32> {
     let row: &[i16; 6] = points.get(usize::try_from(position >> 32).ok()?..)?.first_chunk()?;
-    Some(evaluate(row.map(f32::from), distance(position as u32), |a, b, c| a * b + c))
+    Some(evaluate_row(row.map(f32::from), distance(position as u32), |a, b, c| a * b + c))
 }
 
 /// The distance from the middle of the six points, for the fraction of a position.
@@ -34,19 +34,38 @@ pub(super) fn distance(fraction: u32) -> f32 {
 }
 
 #[inline(always)]
-pub(super) fn evaluate(
+pub(super) fn evaluate_row(
     row: [f32; 6],
     distance: f32,
     mul_add: impl Fn(f32, f32, f32) -> f32,
 ) -> f32 {
     let sums = [row[3] + row[2], row[4] + row[1], row[5] + row[0]];
     let differences = [row[3] - row[2], row[4] - row[1], row[5] - row[0]];
-    let term = |power: usize| {
-        let ([a, b, c], pairs) = (COEFFICIENTS[power], [sums, differences][power % 2]);
-        mul_add(a, pairs[0], mul_add(b, pairs[1], c * pairs[2]))
+    evaluate(sums, differences, distance, |value| value, |a, b| a * b, mul_add)
+}
+
+/// The polynomial, for numbers or for vectors of them. The weights depend on the distance alone,
+/// so they are worked out while the points are still on their way.
+#[inline(always)]
+pub(super) fn evaluate<V: Copy>(
+    sums: [V; 3],
+    differences: [V; 3],
+    distance: V,
+    splat: impl Fn(f32) -> V,
+    mul: impl Fn(V, V) -> V,
+    mul_add: impl Fn(V, V, V) -> V,
+) -> V {
+    let square = mul(distance, distance);
+    let step = |higher, power: usize, pair: usize| {
+        mul_add(higher, square, splat(COEFFICIENTS[power][pair]))
     };
-    let step = |sum, power| mul_add(sum, distance, term(power));
-    step(step(step(step(term(4), 3), 2), 1), 0)
+    let even = |pair| step(step(splat(COEFFICIENTS[4][pair]), 2, pair), 0, pair);
+    let odd = |pair| step(splat(COEFFICIENTS[3][pair]), 1, pair);
+    let weigh = |weights: [V; 3], pairs: [V; 3]| {
+        mul_add(weights[2], pairs[2], mul_add(weights[1], pairs[1], mul(weights[0], pairs[0])))
+    };
+    let odd_part = weigh([odd(0), odd(1), odd(2)], differences);
+    mul_add(odd_part, distance, weigh([even(0), even(1), even(2)], sums))
 }
 
 /// The interpolator's gain for a sine of `frequency` cycles per point.

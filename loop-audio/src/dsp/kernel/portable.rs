@@ -45,7 +45,7 @@ fn evaluate(rows: &[[i32; ROW / 2]; GROUP], mut fraction: u32, step: u32, group:
     for (frame, row) in group.iter_mut().zip(rows) {
         let ((a, b), (c, d), (e, f)) = (split(row[0]), split(row[1]), split(row[2]));
         let distance = polynomial::distance(fraction);
-        *frame = polynomial::evaluate([a, b, c, d, e, f], distance, Portable::mul_add);
+        *frame = polynomial::evaluate_row([a, b, c, d, e, f], distance, Portable::mul_add);
         fraction = fraction.wrapping_add(step);
     }
 }

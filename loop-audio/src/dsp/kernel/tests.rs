@@ -55,7 +55,7 @@ fn the_polynomial_leaves_images_far_below_a_sine_anywhere_in_the_band() {
             let (phase, distance) = (f64::from(i), f64::from(i % 100) / 100.0 - 0.495);
             let sine = |time: f64| (phase + TAU * frequency * time).sin();
             let row = std::array::from_fn(|point| sine(point as f64 - 2.5) as f32);
-            let frame = polynomial::evaluate(row, distance as f32, f32::mul_add);
+            let frame = polynomial::evaluate_row(row, distance as f32, f32::mul_add);
             (f64::from(frame) / gain - sine(distance)).powi(2)
         });
         let purity_db = 10.0 * (0.5 * 10_000.0 / errors.sum::<f64>()).log10();

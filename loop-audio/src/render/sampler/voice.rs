@@ -51,6 +51,8 @@ pub(super) struct Voice {
     own_pan: f32,
     /// The left and right gain, before the envelope.
     sides: [Ramp; 2],
+    /// The left and right gain of its next frame.
+    gains: [f32; 2],
 }
 
 impl Voice {
@@ -82,8 +84,10 @@ impl Voice {
             own_gain: zone.gain * touch * wave.scale(),
             own_pan: zone.pan,
             sides: [Ramp::steady(0.0); 2],
+            gains: [0.0; 2],
         };
         voice.sides = voice.side_gains(start.volume, start.pan).map(Ramp::steady);
+        voice.update_gains();
         Some(voice)
     }
 
@@ -102,13 +106,18 @@ impl Voice {
     pub fn glide(&mut self, offset: usize, volume: Volume, pan: Pan, frames: u32, bus: &mut Bus) {
         self.render_to(offset, bus);
         let gains = self.side_gains(volume, pan);
-        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames));
+        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames.max(1)));
     }
 
     /// Adds its frames up to `offset` to the bus.
     #[inline]
     pub fn render_to(&mut self, offset: usize, bus: &mut Bus) {
         let offset = offset.min(BLOCK);
+        if self.is_steady() && self.rendered < offset {
+            let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
+            bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+            self.rendered = offset;
+        }
         while self.rendered < offset && !self.has_ended() {
             // Gains move in straight lines, so each stretch ends at the envelope's next corner.
             let corner = self.envelope.frames_to_corner().unwrap_or(u32::MAX);
@@ -116,10 +125,11 @@ impl Voice {
             let frames = self.rendered..self.rendered + count as usize;
             self.rendered = frames.end;
 
-            let from = self.gains();
+            let from = self.gains;
             self.envelope.advance(count);
             self.sides.iter_mut().for_each(|side| side.advance(count));
-            let gains = from..self.gains();
+            self.update_gains();
+            let gains = from..self.gains;
             bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
         }
     }
@@ -144,9 +154,13 @@ impl Voice {
         self.envelope.has_ended() || self.playhead.has_finished(&self.wave)
     }
 
-    fn gains(&self) -> [f32; 2] {
+    fn is_steady(&self) -> bool {
+        self.envelope.frames_to_corner().is_none() && self.sides[0].frames_left().is_none()
+    }
+
+    fn update_gains(&mut self) {
         let level = self.envelope.level();
-        self.sides.map(|side| side.value() * level)
+        self.gains = self.sides.map(|side| side.value() * level);
     }
 
     /// A stereo wave is balanced, and a mono one is panned at constant power.
