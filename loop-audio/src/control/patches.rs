@@ -2,7 +2,7 @@
 
 use std::{
     collections::HashMap,
-    ops::{Range, RangeInclusive},
+    ops::Range,
     sync::{Arc, Weak},
 };
 
@@ -14,7 +14,6 @@ use crate::{
     link::patch::{Patch, pitch},
 };
 
-const RATES: RangeInclusive<f64> = 1.0..=768_000.0;
 /// A zone that rises no further than this keeps its samples' whole band: one semitone.
 const SLIGHT_RISE: f64 = 1.06;
 
@@ -72,15 +71,8 @@ fn prepare_wave(
 ) -> Result<Wave, String> {
     let left = sample.channels.first().ok_or("the sample has no channels")?;
     let right = sample.channels.get(1).map(Vec::as_slice);
-    if right.is_some_and(|right| right.len() != left.len()) {
-        return Err("the sample's channels differ in length".into());
-    }
     if left.len() > Wave::MAX_FRAMES {
         return Err(format!("the sample is longer than the limit of {} frames", Wave::MAX_FRAMES));
-    }
-    if !RATES.contains(&sample.rate) {
-        let (least, most) = RATES.into_inner();
-        return Err(format!("the sample rate must be {least} to {most} Hz, not {}", sample.rate));
     }
     let repeat = repeated_frames(&key.looping, sample, left.len())?;
 
@@ -89,9 +81,7 @@ fn prepare_wave(
         .or_insert_with(|| Upsampler::new(sample.rate, key.band));
     let wave = Wave::new(left, right, repeat, upsampler);
     if !wave.scale().is_finite() {
-        return Err(
-            "the sample holds a value that is infinite, far too great or not a number".into()
-        );
+        return Err("the sample holds values far beyond full scale".into());
     }
     Ok(wave)
 }
@@ -108,12 +98,54 @@ fn repeated_frames(
         Looping::Frames(repeat) => Some(repeat.clone()),
     };
     match repeat {
-        Some(Range { start, end }) if start >= end => {
-            Err(format!("the loop from frame {start} to {end} is empty"))
-        }
-        Some(Range { end, .. }) if end > frames => {
-            Err(format!("the loop ends at frame {end}, but the sample has only {frames} frames"))
+        Some(Range { start, end }) if start >= end || end > frames => {
+            Err(format!("the loop from {start} to {end} does not fit the sample's {frames} frames"))
         }
         repeat => Ok(repeat),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use note_library::Preset;
+
+    use super::*;
+
+    fn zone(frames: Vec<f32>, looping: Looping) -> Zone {
+        let sample = Sample { rate: 48_000.0, channels: vec![frames], sustain_loop: None };
+        let model = Preset::builtin("triangle").unwrap().zones()[0].clone();
+        Zone { samples: vec![sample.into()], looping, ..model }
+    }
+
+    fn wave(patch: &mut Patch, zone: usize) -> Weak<Wave> {
+        Arc::downgrade(&patch.zones_mut()[zone].waves[0])
+    }
+
+    #[test]
+    fn patches_share_a_sample_for_as_long_as_one_of_them_lives() {
+        let cache = SampleCache::default();
+        let plain = zone(vec![0.5; 100], Looping::Off);
+        let looped = Zone { looping: Looping::Whole, ..plain.clone() };
+        let mut first = cache.prepare(&[plain.clone(), looped]).unwrap();
+        let mut second = cache.prepare(&[plain]).unwrap();
+        let shared = wave(&mut first, 0);
+        assert!(shared.ptr_eq(&wave(&mut second, 0)) && !shared.ptr_eq(&wave(&mut first, 1)));
+
+        drop((first, second));
+        assert!(shared.upgrade().is_none());
+        cache.prepare(&[]).unwrap();
+        assert!(cache.waves.lock().is_empty());
+    }
+
+    #[test]
+    fn a_sample_that_cannot_be_played_is_refused_with_the_cause() {
+        let cases = [
+            (0.5, Looping::Frames(10..101), "from 10 to 101 does not fit the sample's 100 frames"),
+            (f32::MAX, Looping::Off, "far beyond full scale"),
+        ];
+        for (level, looping, cause) in cases {
+            let problem = SampleCache::default().prepare(&[zone(vec![level; 100], looping)]).err();
+            assert!(problem.is_some_and(|problem| problem.cause.contains(cause)), "{cause}");
+        }
     }
 }

@@ -71,7 +71,8 @@ impl Wave {
         let (left, right) = (upsample(left), right.map(upsample));
 
         let peaks_ahead = peaks_ahead(&left, right.as_deref().unwrap_or(&left));
-        let scale = (peaks_ahead[0] / f32::from(i16::MAX)).max(f32::MIN_POSITIVE);
+        // Unlike `max`, `clamp` keeps a NaN, so an overflow shows in the scale.
+        let scale = (peaks_ahead[0] / f32::from(i16::MAX)).clamp(f32::MIN_POSITIVE, f32::INFINITY);
         Self {
             left: quantise(&left, scale),
             right: right.map(|right| quantise(&right, scale)),
