@@ -19,7 +19,8 @@ pub(super) type Group = [f32; GROUP];
 /// The code for one instruction set. A value is proof that this processor has it.
 pub(super) trait Kernel: Copy {
     /// Fills groups with [`polynomial::interpolate`] at `position`, `position + step` and so on.
-    /// Stops at the first group that comes too near an end of `points`, and counts those filled.
+    /// Counts those filled: it may stop after a block, and stops at the first group that comes too
+    /// near an end of `points`.
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize;
 
     /// `a * b + c`, fused where that is the faster.
