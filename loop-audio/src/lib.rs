@@ -1,13 +1,61 @@
 //! A loop machine and instrument sequencer for games and VR.
+//!
+//! An [`Engine`] is a cloneable handle for game threads. Its [`Renderer`] goes to the audio
+//! thread: a sound card's, the game's own mixer, or, as here, none at all.
+//!
+//! ```
+//! use loop_audio::{Bpm, Config, Offline, Preset, When};
+//!
+//! let mut offline = Offline::new(Config::default())?;
+//! let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+//! let mut ripples = kit.events();
+//!
+//! let looper = offline.engine().looper();
+//! looper.set_tempo(Bpm::new(120.0)?)?;
+//! looper.record(When::NextCycle)?;
+//! offline.render(0.5);
+//! kit.strike("snare", 0.8)?;
+//! offline.render(9.0);
+//!
+//! // Once live, then once in each cycle of four seconds.
+//! let starts = ripples.drain().filter(|note| note.is_start());
+//! let frames: Vec<u64> = starts.map(|note| note.frame.0).collect();
+//! assert_eq!(frames, [24_000, 216_000, 408_000]);
+//! # Ok::<(), loop_audio::Error>(())
+//! ```
 
-#[allow(dead_code)]
+mod action;
+mod config;
 mod control;
 #[allow(dead_code, unused_imports)]
 mod dsp;
-#[allow(dead_code)]
+mod error;
+mod file;
 mod link;
-#[allow(dead_code)]
+mod offline;
 mod render;
+mod script;
+
+pub use action::{Action, NoteRef};
+pub use config::Config;
+pub use control::{
+    Engine, Event, Events, HeldNote, Instrument, Looper, LooperEvent, NoteEvent, NoteEventKind,
+    Stats,
+};
+pub use error::Error;
+pub use file::SongFile;
+pub use loop_core::{
+    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, Key, MachineEvent, Meter, Mix, Note,
+    NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording, RecordingId, Section,
+    SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks, TransportState, Velocity, Volume,
+    When, limits,
+};
+pub use note_library::{
+    self, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
+};
+pub use offline::Offline;
+pub use render::Renderer;
+pub use script::{Script, ScriptPlayer, ScriptRender, Step};
 
 #[cfg(test)]
 #[global_allocator]

@@ -35,6 +35,11 @@ impl Clock {
         Self { anchor: moment, fine_ticks_at_anchor: self.fine_ticks_at(moment), tempo, ..*self }
     }
 
+    /// The clock that goes on from `moment` at another frame rate.
+    pub fn with_rate(&self, moment: Moment, rate: u32) -> Self {
+        Self { rate, ..self.with_tempo(moment, self.tempo) }
+    }
+
     /// The clock on which `tick` falls exactly at `moment`.
     pub fn aligned(&self, moment: Moment, tick: Ticks) -> Self {
         Self { anchor: moment, fine_ticks_at_anchor: i128::from(tick.0) * FINE, ..*self }

@@ -41,6 +41,6 @@ pub use quantize::{Grid, Quantize, Strength, Swing};
 pub use recording::{Mix, Pan, Recording, RecordingId, Semitones, Volume};
 pub use section::{Section, SectionId};
 pub use song::Song;
-pub use taps::{TapTempo, tap_offset};
+pub use taps::{TapOffset, TapTempo};
 pub use time::{Bpm, Frames, Moment, Ticks};
 pub use tweak::{MixChange, Tweak};

@@ -5,7 +5,7 @@ pub const SECTIONS: usize = 256;
 /// Recordings in a song.
 pub const RECORDINGS: usize = 4096;
 /// Notes in a song.
-pub const NOTES: usize = 2_000_000;
+pub const NOTES: usize = 1_000_000;
 /// Steps in an arrangement, and repeats of one step.
 pub const ARRANGEMENT_STEPS: usize = 4096;
 /// Notes in one take.

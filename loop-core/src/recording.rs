@@ -68,11 +68,14 @@ impl Recording {
 
     /// Moves the notes of one instrument to another.
     pub fn swap_instrument(&mut self, from: InstrumentId, to: InstrumentId) {
-        let swap = |&note: &Note| {
-            let instrument = if note.instrument == from { to } else { note.instrument };
-            Note { instrument, ..note }
-        };
-        self.set_notes(self.notes().iter().map(swap).collect());
+        self.map_instruments(|instrument| if instrument == from { to } else { instrument });
+    }
+
+    pub(crate) fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
+        let moved = |&note: &Note| Note { instrument: map(note.instrument), ..note };
+        if self.notes().iter().any(|note| map(note.instrument) != note.instrument) {
+            self.set_notes(self.notes().iter().map(moved).collect());
+        }
     }
 
     pub(crate) fn schedule_from(&self, position: Ticks) -> impl Iterator<Item = (Ticks, &Note)> {

@@ -1,8 +1,8 @@
 use std::sync::Arc;
 
 use crate::{
-    Arrangement, Bars, Bpm, Cycle, Error, Meter, Recording, RecordingId, Section, SectionId,
-    limits, unit::check,
+    Arrangement, Bars, Bpm, Cycle, Error, InstrumentId, Meter, Recording, RecordingId, Section,
+    SectionId, limits, unit::check,
 };
 
 /// Everything the loop machine plays. It always has at least one section.
@@ -162,6 +162,12 @@ impl Song {
             section.recordings.retain(|recording| recording.id != id);
         }
         Ok(())
+    }
+
+    /// Renumbers the instruments of every note.
+    pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
+        let recordings = self.sections.iter_mut().flat_map(|section| &mut section.recordings);
+        recordings.for_each(|recording| recording.map_instruments(&map));
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {

@@ -1,1 +1,17 @@
 //! What the headless tests share.
+//!
+//! Linking this crate installs the allocation guard: an allocation or a free inside an
+//! [`Offline`](loop_audio::Offline) render, or inside [`render`], aborts the test, in release too.
+
+use assert_no_alloc::{AllocDisabler, assert_no_alloc};
+use loop_audio::Renderer;
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+/// Renders one callback of `frames` under the guard, as interleaved stereo.
+pub fn render(renderer: &mut Renderer, frames: usize) -> Vec<f32> {
+    let mut audio = vec![0.0; 2 * frames];
+    assert_no_alloc(|| renderer.render(&mut audio));
+    audio
+}

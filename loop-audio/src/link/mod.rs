@@ -1,3 +1,86 @@
-//! What crosses between the threads.
+//! What crosses between the threads. Every queue is bounded, and made here.
 
+mod message;
+mod output_clock;
 pub(crate) mod patch;
+
+use std::sync::{Arc, atomic::AtomicU64};
+
+use atomic_float::AtomicF64;
+use loop_core::{Frames, InstrumentId, limits};
+pub(crate) use message::{Entry, Heard, Message, News, Order, Spent, Status};
+pub(crate) use output_clock::{ClockFollower, OutputClock};
+use ringbuf::{HeapCons, HeapProd, HeapRb, traits::Split};
+
+use crate::Config;
+
+/// The last slot is the metronome's, and the channel of the machine's own events.
+pub(crate) const METRONOME: InstrumentId = InstrumentId(u8::MAX);
+/// Instruments in an engine.
+pub(crate) const INSTRUMENTS: usize = u8::MAX as usize;
+/// Keys that can be down at once.
+pub(crate) const HELD_KEYS: usize = 4096;
+/// Replaced patches that can wait for their voices to end.
+pub(crate) const RETIRING_PATCHES: usize = 64;
+/// Room past a full queue for all that must get through: a release for every key, a lift for
+/// every pedal, a pause and a stop.
+const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + 2;
+
+/// The game threads' end.
+pub(crate) struct ControlEnd {
+    pub orders: HeapProd<Order>,
+    pub journal: HeapCons<(Frames, Entry)>,
+    pub news: HeapCons<(Frames, News)>,
+    pub spent: HeapCons<Spent>,
+    pub status: triple_buffer::Output<Status>,
+    pub gauges: Arc<Gauges>,
+}
+
+/// The audio thread's end.
+pub(crate) struct RenderEnd {
+    pub orders: HeapCons<Order>,
+    pub journal: HeapProd<(Frames, Entry)>,
+    pub news: HeapProd<(Frames, News)>,
+    pub spent: HeapProd<Spent>,
+    pub status: triple_buffer::Input<Status>,
+    pub gauges: Arc<Gauges>,
+}
+
+/// Single values that any thread reads without a lock.
+pub(crate) struct Gauges {
+    pub t: AtomicF64,
+    /// For each channel, the news that found the queue full.
+    pub missed: [AtomicU64; 256],
+}
+
+pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) {
+    let orders = config.commands + URGENT_ROOM;
+    // The control side empties these two before it sends anything. So they need room only for
+    // what one queue of orders can cause, with the callback in progress and the take in hand.
+    let spent = orders + RETIRING_PATCHES + 1;
+    let journal = 8 * orders + limits::TAKE_NOTES + limits::SOUNDING_NOTES;
+
+    let (orders_in, orders_out) = HeapRb::new(orders).split();
+    let (journal_in, journal_out) = HeapRb::new(journal).split();
+    let (news_in, news_out) = HeapRb::new(config.events).split();
+    let (spent_in, spent_out) = HeapRb::new(spent).split();
+    let (status_in, status_out) = triple_buffer::triple_buffer(status);
+    let gauges = Arc::new(Gauges { t: 0.0.into(), missed: [0; 256].map(AtomicU64::new) });
+    let control = ControlEnd {
+        orders: orders_in,
+        journal: journal_out,
+        news: news_out,
+        spent: spent_out,
+        status: status_out,
+        gauges: gauges.clone(),
+    };
+    let render = RenderEnd {
+        orders: orders_out,
+        journal: journal_in,
+        news: news_in,
+        spent: spent_in,
+        status: status_in,
+        gauges,
+    };
+    (control, render)
+}

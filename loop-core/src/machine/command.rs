@@ -26,7 +26,7 @@ pub enum Command {
     /// Disarms, and throws away the take in progress.
     CancelTake,
     /// Turns the last cycle's worth of unrecorded live notes into this recording.
-    Capture(RecordingId, Option<Quantize>),
+    Capture(RecordingId),
 }
 
 /// A note from the player.

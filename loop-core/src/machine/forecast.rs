@@ -1,6 +1,6 @@
-//! Looking ahead, by running a second machine.
+//! Looking ahead, by running a second machine on a copy of the transport.
 
-use super::{Machine, PlayedNote, Report, Signal, Stage, Transport};
+use super::{Change, Command, Machine, Motion, PlayedNote, Report, Signal, Stage, Transport, When};
 use crate::{Frames, InstrumentId, Song};
 
 struct Forecast<'a> {
@@ -9,6 +9,28 @@ struct Forecast<'a> {
 }
 
 impl Transport {
+    /// Where the machine will stand once it has `song` and the commands that are on their way.
+    pub fn after(&self, song: Song, commands: impl Iterator<Item = Command>) -> Self {
+        // How a free take ends depends on its notes, which only the real machine has.
+        if self.span.motion == Motion::Free {
+            return self.clone();
+        }
+        let mut stage = Forecast { starts: vec![], is_pitched: &|_| true };
+        let mut machine = self.machine(song, &mut stage);
+        let mut record = self.record;
+        for command in commands {
+            machine.run(command, self.now.into(), &mut stage);
+            if let Command::Record(..)
+            | Command::CancelTake
+            | Command::Change(When::Now, Change::Stop | Change::FinishTake) = command
+            {
+                record = machine.transport.record;
+            }
+        }
+        machine.transport.record = record;
+        machine.transport
+    }
+
     /// The notes of `song` that start before `until` if no more commands come. Queued changes
     /// and the arrangement are followed.
     pub fn forecast(
@@ -17,11 +39,15 @@ impl Transport {
         until: Frames,
         is_pitched: &dyn Fn(InstrumentId) -> bool,
     ) -> Vec<(Frames, PlayedNote)> {
-        let mut forecast = Forecast { starts: vec![], is_pitched };
+        let mut stage = Forecast { starts: vec![], is_pitched };
+        self.machine(song, &mut stage).advance(until, &mut stage);
+        stage.starts
+    }
+
+    fn machine(&self, song: Song, stage: &mut Forecast) -> Machine {
         let mut machine = Machine::bare(self.clone(), song);
-        machine.on_stage(&mut forecast, |machine, out| machine.follow_score(machine.moment(), out));
-        machine.advance(until, &mut forecast);
-        forecast.starts
+        machine.on_stage(stage, |machine, out| machine.follow_score(machine.moment(), out));
+        machine
     }
 }
 

@@ -88,6 +88,12 @@ impl Machine {
         self.recorder.overflow()
     }
 
+    /// Goes on from the same place at another frame rate.
+    pub fn set_rate(&mut self, rate: u32) {
+        let now = self.moment();
+        self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
+    }
+
     /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
     pub fn advance(&mut self, until: Frames, stage: &mut dyn Stage) {
         if until > self.transport.now {
@@ -114,7 +120,7 @@ impl Machine {
             Command::CancelQueued => machine.transport.queue.clear(),
             Command::Record(plan, first) => machine.record(plan, first, heard, out),
             Command::CancelTake => machine.cancel_take(out),
-            Command::Capture(id, quantize) => machine.capture(id, quantize, out),
+            Command::Capture(id) => machine.capture(id, out),
         });
     }
 

@@ -1,7 +1,7 @@
 //! The ways into and out of a take that also move the transport.
 
 use super::{Machine, MachineEvent, Motion, Out, TakePlan, score::Amendment};
-use crate::{Bars, Bpm, Cycle, Moment, Quantize, RecordingId, Ticks, Tweak};
+use crate::{Bars, Bpm, Cycle, Moment, RecordingId, Ticks, Tweak};
 
 impl Machine {
     pub(super) fn record(
@@ -118,11 +118,11 @@ impl Machine {
         }
     }
 
-    pub(super) fn capture(&mut self, id: RecordingId, quantize: Option<Quantize>, out: &mut Out) {
+    pub(super) fn capture(&mut self, id: RecordingId, out: &mut Out) {
         if self.transport.span.motion == Motion::Free {
             return;
         }
-        let downbeat = self.recorder.capture(id, quantize, &self.transport, out);
+        let downbeat = self.recorder.capture(id, &self.transport, out);
         if let (Some(downbeat), Motion::Stopped) = (downbeat, self.transport.span.motion) {
             // The player's pulse carries on into the loop.
             let (length, moment) = (self.transport.span.cycle.length(), self.moment());

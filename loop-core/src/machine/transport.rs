@@ -106,6 +106,16 @@ impl Transport {
         self.now
     }
 
+    /// Frames a second.
+    pub fn rate(&self) -> u32 {
+        self.span.clock.rate()
+    }
+
+    /// The frame on which the state, tempo, place or section last changed.
+    pub fn last_change(&self) -> Frames {
+        self.span.since.nearest_frame()
+    }
+
     /// The cycle time at a recent or coming moment, from 0 to 1.
     pub fn t_at(&self, moment: Moment) -> f64 {
         let span = self.span_at(moment);
@@ -157,6 +167,11 @@ impl Transport {
     /// The changes that wait for a beat, a bar or a cycle.
     pub fn queued(&self) -> &[(When, Change)] {
         &self.queue
+    }
+
+    /// Whether a change can be queued: there is room, or it replaces another.
+    pub fn has_room_for(&self, change: Change) -> bool {
+        !self.queue.is_full() || self.queue.iter().any(|(_, queued)| change.overrides(*queued))
     }
 
     /// The cycles played of the arrangement, while it is followed.

@@ -44,10 +44,13 @@ pub struct RonFile {
 }
 
 impl RonFile {
+    /// The largest file that is read.
+    pub const MAX_BYTES: u64 = MAX_MEGABYTES << 20;
+
     /// Reads a UTF-8 file of up to 64 MB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let path = path.as_ref();
-        let limit = MAX_MEGABYTES << 20;
+        let limit = Self::MAX_BYTES;
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))

@@ -57,6 +57,12 @@ impl Sampler {
         Self { patches: Patches::new(seed), pool: Pool::new(voices), bus: Bus::new(rate) }
     }
 
+    /// Goes on at another rate. The voices that sound now end.
+    pub fn set_rate(&mut self, rate: u32) {
+        self.pool.retain(|_| false);
+        self.bus = Bus::new(rate);
+    }
+
     /// Gives an instrument its patch. The voices of the one before it play on.
     pub fn set_patch(&mut self, slot: InstrumentId, patch: Box<Patch>) {
         self.patches.set(slot, patch);

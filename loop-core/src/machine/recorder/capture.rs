@@ -1,7 +1,7 @@
 //! Making a take of what was played without recording.
 
 use super::{Played, Recorder, Take, notes::Fate, take::early_margin};
-use crate::{Quantize, RecordingId, Ticks, Transport, machine::Out};
+use crate::{RecordingId, Ticks, Transport, machine::Out};
 
 impl Recorder {
     /// Keeps the cycle's worth of unrecorded notes that ends with the last of them.
@@ -11,7 +11,6 @@ impl Recorder {
     pub fn capture(
         &mut self,
         recording: RecordingId,
-        quantize: Option<Quantize>,
         transport: &Transport,
         out: &mut Out,
     ) -> Option<Ticks> {
@@ -28,7 +27,7 @@ impl Recorder {
             unrecorded().filter(|played| belongs(played)).map(|played| played.start).min()?;
         let downbeat = last.run.map_or(start, |run| run.downbeat);
 
-        let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
+        let mut take = Take::new(self.takes_begun, recording, None, start, transport);
         take.window.end = last.start + Ticks(1);
         (take.phase, take.early) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);

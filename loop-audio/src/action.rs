@@ -1,0 +1,195 @@
+use std::{fmt, sync::Arc};
+
+use loop_core::{
+    Arrangement, Bars, Bpm, Key, Meter, Pan, Phase, Quantize, RecordingId, Semitones, TakePlan,
+    Velocity, Volume,
+};
+use note_library::{NoteName, Preset};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::SongFile;
+
+type Name = Arc<str>;
+
+/// Anything a game can ask of the engine, as data.
+///
+/// Each method of [`Looper`](crate::Looper) and [`Instrument`](crate::Instrument) performs one of
+/// these, and a [`Script`](crate::Script) is a list of them. Instruments and sections go by name.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Action {
+    /// Adds an instrument of this name, or replaces its preset.
+    #[serde(skip)]
+    Instrument(Name, Preset),
+    /// Stops, and starts over with this song and its instruments.
+    #[serde(skip)]
+    Open(Arc<SongFile>),
+
+    /// Plays an impact note on an instrument.
+    Strike(Name, NoteRef, Velocity),
+    /// Starts a sustained note on an instrument.
+    Press(Name, NoteRef, Velocity),
+    /// Lets go of a key. If it is down several times, this ends the oldest press.
+    Release(Name, NoteRef),
+    /// Ends the press of a key that has this many older ones still down.
+    ReleaseNth(Name, NoteRef, usize),
+    /// Lets go of all of an instrument's keys, and lifts its pedal.
+    ReleaseAll(Name),
+    /// Presses or lifts an instrument's sustain pedal.
+    Pedal(Name, bool),
+
+    /// Plays from where the loop stands.
+    Play,
+    /// Halts and keeps the place.
+    Pause,
+    /// Halts and goes back to the start. A take in progress is kept.
+    Stop,
+    /// Stops after this many cycles, counting the present one. Their last notes play out.
+    StopAfter(u32),
+    /// Jumps to this `t`.
+    Seek(Phase),
+    /// Sets the tempo.
+    Tempo(Bpm),
+    /// One tap of tap tempo.
+    Tap,
+    /// Sets the metre.
+    Meter(Meter),
+    /// Turns the click on or off.
+    Metronome(bool),
+
+    /// Arms for recording.
+    Record(TakePlan),
+    /// Ends the take in progress and keeps it.
+    FinishTake,
+    /// Disarms, and throws away the take in progress.
+    CancelTake,
+    /// Keeps what was just played as a recording.
+    Capture,
+
+    /// Mutes or unmutes a recording.
+    Mute(RecordingId, bool),
+    /// Turns a recording's solo on or off.
+    Solo(RecordingId, bool),
+    /// Sets a recording's level.
+    Volume(RecordingId, Volume),
+    /// Sets a recording's place between the speakers.
+    Pan(RecordingId, Pan),
+    /// Transposes a recording.
+    Transpose(RecordingId, Semitones),
+    /// Quantises a recording, or restores its timing.
+    Quantize(RecordingId, Option<Quantize>),
+    /// Moves a recording's notes from one instrument to another.
+    SwapInstrument(RecordingId, Name, Name),
+    /// Labels a recording.
+    Rename(RecordingId, Name),
+    /// Deletes a recording.
+    Delete(RecordingId),
+
+    /// Adds an empty section.
+    AddSection(Name, Bars),
+    /// Copies a section under a new name.
+    CopySection(Name, Name),
+    /// Renames a section.
+    RenameSection(Name, Name),
+    /// Moves a section so that this many come before it.
+    MoveSection(Name, usize),
+    /// Deletes a section.
+    DeleteSection(Name),
+    /// Deletes all of a section's recordings.
+    ClearSection(Name),
+    /// Sets a section's length.
+    Bars(Name, Bars),
+    /// Doubles a section's length and repeats its music.
+    Double(Name),
+    /// Switches to a section.
+    Switch(Name),
+    /// Forgets the queued switch.
+    CancelSwitch,
+    /// Forgets everything that is queued.
+    CancelQueued,
+    /// Sets the arrangement, and follows it from the next cycle.
+    Arrange(Arrangement),
+    /// Follows the arrangement from its first step.
+    FollowArrangement,
+
+    /// Takes back the last edit.
+    Undo,
+    /// Makes the last undone edit again.
+    Redo,
+
+    /// Sets the output's latency in seconds, or with `None` trusts what the output reports.
+    Latency(Option<f64>),
+    /// Sets how many seconds late the player is.
+    PlayerOffset(f64),
+    /// Sets that for one instrument's player, or with `None` leaves it to `PlayerOffset`.
+    InstrumentOffset(Name, Option<f64>),
+    /// One tap to the click. From the fourth on, they set the player's offset.
+    Calibrate,
+    /// Delays live notes by one callback and this many seconds, for no jitter.
+    SteadyLatency(Option<f64>),
+}
+
+/// A note in a file: a MIDI number, or a name such as `"C#3"` or `"snare"`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoteRef {
+    /// By number.
+    Key(Key),
+    /// By name.
+    Name(Name),
+}
+
+impl From<Key> for NoteRef {
+    fn from(key: Key) -> Self {
+        Self::Key(key)
+    }
+}
+
+impl From<&str> for NoteRef {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl<'a> From<&'a NoteRef> for NoteName<'a> {
+    fn from(note: &'a NoteRef) -> Self {
+        match note {
+            NoteRef::Key(key) => (*key).into(),
+            NoteRef::Name(name) => Self::Text(name),
+        }
+    }
+}
+
+impl Serialize for NoteRef {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Key(key) => key.serialize(out),
+            Self::Name(name) => name.serialize(out),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for NoteRef {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = NoteRef;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a note's name in quotes, or a MIDI number from 0 to 127")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<NoteRef, E> {
+                Ok(name.into())
+            }
+
+            fn visit_u64<E: de::Error>(self, number: u64) -> Result<NoteRef, E> {
+                let key = u8::try_from(number).ok().and_then(|number| Key::new(number).ok());
+                let refusal = || E::invalid_value(de::Unexpected::Unsigned(number), &self);
+                key.map(NoteRef::Key).ok_or_else(refusal)
+            }
+        }
+
+        input.deserialize_any(Visitor)
+    }
+}

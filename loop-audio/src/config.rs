@@ -1,0 +1,45 @@
+use crate::{Error, error::check};
+
+/// What is fixed when an engine is made.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Config {
+    /// Output frames a second, 8,000 to 384,000. A sound card may choose another. Default 48,000.
+    pub rate: u32,
+    /// Voices that can sound at once, 1 to 16,384. Default 512.
+    pub voices: usize,
+    /// Decides the round-robins. The same seed and input give the same output.
+    pub seed: u64,
+    /// Commands that can wait for the audio thread, 512 to 65,536. Default 4,096.
+    pub commands: usize,
+    /// Events that can wait for a slow reader, 16 to 1,048,576. Default 16,384.
+    pub events: usize,
+    /// Whether to keep every action for [`Engine::performance`](crate::Engine::performance).
+    pub log_performance: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            rate: 48_000,
+            voices: 512,
+            seed: 0,
+            commands: 4096,
+            events: 16_384,
+            log_performance: false,
+        }
+    }
+}
+
+impl Config {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        check_rate(self.rate)?;
+        check("the number of voices", self.voices as f64, 1.0, 16_384.0)?;
+        check("the command queue's length", self.commands as f64, 512.0, 65_536.0)?;
+        check("the event queue's length", self.events as f64, 16.0, 1_048_576.0)?;
+        Ok(())
+    }
+}
+
+pub(crate) fn check_rate(rate: u32) -> Result<(), Error> {
+    check("the rate", rate.into(), 8000.0, 384_000.0).map(drop)
+}

@@ -1,0 +1,231 @@
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use loop_core::{Frames, InstrumentId, Moment, Velocity, When};
+use note_library::{Origin, Preset};
+use parking_lot::{Mutex, MutexGuard};
+
+use super::{
+    Control, Event, Events, Instrument, Looper, Stamp, patches::SampleCache, perform::Prepared,
+};
+use crate::{Action, Config, Error, Renderer, Script, link::Gauges, render::Clicks};
+
+/// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    control: Mutex<Control>,
+    samples: SampleCache,
+    gauges: Arc<Gauges>,
+}
+
+/// How the engine stood at the end of its last callback.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Output frames a second.
+    pub rate: u32,
+    /// The frames handed to the output so far.
+    pub frames: Frames,
+    /// The voices that sound, fading ones included.
+    pub voices: usize,
+    /// The notes that have started and not been released.
+    pub notes: usize,
+    /// Live notes left out of a take that had reached its limit.
+    pub unrecorded_notes: u64,
+    /// The time from rendering a frame to hearing it.
+    pub latency: Duration,
+}
+
+impl Engine {
+    /// An engine with no instruments and an empty song, and the renderer that makes its sound.
+    pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
+        config.check()?;
+        let samples = SampleCache::default();
+        let metronome = Preset::builtin("metronome")?;
+        let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
+        let clicks = Clicks { accent, beat, velocity: Velocity::new(1.0)? };
+        let (renderer, link) = Renderer::new(&config, samples.prepare(metronome.zones())?, clicks);
+        let gauges = link.gauges.clone();
+        let control = Mutex::new(Control::new(config, link));
+        Ok((Self(Arc::new(Shared { control, samples, gauges })), renderer))
+    }
+
+    /// Loads a preset's samples, on this thread, and adds it as an instrument.
+    ///
+    /// The instrument takes the preset's name, with a number after it if that is in use.
+    pub fn add_instrument(&self, preset: Preset) -> Result<Instrument, Error> {
+        let patch = self.0.samples.prepare(preset.zones())?;
+        let mut control = self.control();
+        let name = control.rack.free_name(&preset);
+        let action = Action::Instrument(name.clone(), preset.clone());
+        control.perform(
+            action,
+            When::Now,
+            Stamp::Now,
+            vec![Prepared { name: name.clone(), preset, patch }],
+        )?;
+        Ok(Instrument::new(self, control.rack.find(&name)?, name))
+    }
+
+    /// Adds an instrument under a name that songs and scripts know it by, or replaces the preset
+    /// of the one that has this name.
+    pub fn add_instrument_as(&self, name: &str, preset: Preset) -> Result<Instrument, Error> {
+        self.perform(Action::Instrument(name.into(), preset))?;
+        self.instrument(name)
+    }
+
+    /// The instrument of this name, such as one that a song brought.
+    pub fn instrument(&self, name: &str) -> Result<Instrument, Error> {
+        Ok(Instrument::new(self, self.lock().rack.find(name)?, name.into()))
+    }
+
+    /// Every instrument, oldest first. A note's [`InstrumentId`] is an index into this.
+    pub fn instruments(&self) -> Vec<Instrument> {
+        let control = self.lock();
+        let slots = control.rack.slots.iter().zip(0..=u8::MAX);
+        slots.map(|(slot, id)| Instrument::new(self, InstrumentId(id), slot.name.clone())).collect()
+    }
+
+    /// The loop machine.
+    pub fn looper(&self) -> Looper {
+        Looper::new(self)
+    }
+
+    /// A new reader of all channels together, in the order that things happen.
+    pub fn events(&self) -> Events<Event> {
+        Events::new(self, None, Some)
+    }
+
+    /// Performs an action now.
+    pub fn perform(&self, action: Action) -> Result<(), Error> {
+        self.perform_stamped(action, When::Now, Stamp::Now)
+    }
+
+    /// Performs an action that the player made at `time`, such as a footswitch's.
+    pub fn perform_at(&self, action: Action, time: Instant) -> Result<(), Error> {
+        self.perform_stamped(action, When::Now, Stamp::At(time))
+    }
+
+    /// Sets the output's latency, up to a second, or with `None` trusts what the output reports.
+    pub fn set_latency(&self, latency: Option<Duration>) -> Result<(), Error> {
+        self.perform(Action::Latency(latency.map(|latency| latency.as_secs_f64())))
+    }
+
+    /// Sets how many seconds late the player is, from -1 to 1. Their notes are recorded that much
+    /// earlier.
+    pub fn set_player_offset(&self, seconds: f64) -> Result<(), Error> {
+        self.perform(Action::PlayerOffset(seconds))
+    }
+
+    /// Takes one tap that the player made to the running click. From the fourth in a row, it sets
+    /// the player's offset and returns it.
+    pub fn calibrate(&self, tap: Instant) -> Option<f64> {
+        self.perform_at(Action::Calibrate, tap).ok()?;
+        self.lock().timing.calibrated()
+    }
+
+    /// Makes live notes sound a fixed time after they were played, rather than as soon as they
+    /// can: one callback, one block and `margin`, up to 100 ms.
+    ///
+    /// The margin should cover the time that a timestamped note takes to reach the engine, which
+    /// is about one game frame.
+    pub fn set_steady_latency(&self, margin: Option<Duration>) -> Result<(), Error> {
+        self.perform(Action::SteadyLatency(margin.map(|margin| margin.as_secs_f64())))
+    }
+
+    /// How the engine stands.
+    pub fn stats(&self) -> Stats {
+        let control = self.control();
+        let status = control.status();
+        Stats {
+            rate: status.transport.rate(),
+            frames: status.delivered,
+            voices: status.voices,
+            notes: status.sounding_notes,
+            unrecorded_notes: status.unrecorded_notes,
+            latency: Duration::try_from_secs_f64(control.timing.latency(status))
+                .unwrap_or_default(),
+        }
+    }
+
+    /// Everything done so far, as a script that renders to the same samples.
+    ///
+    /// It needs [`Config::log_performance`].
+    pub fn performance(&self) -> Result<Script, Error> {
+        let control = self.control();
+        let transport = &control.status().transport;
+        let log = control.log.as_ref().ok_or(Error::NoLog)?;
+        log.script(&control.config, transport.rate(), transport.now())
+    }
+
+    pub(crate) fn perform_stamped(
+        &self,
+        action: Action,
+        when: When,
+        stamp: Stamp,
+    ) -> Result<(), Error> {
+        Control::check_when(&action, when)?;
+        let prepared = self.prepare(&action)?;
+        self.control().perform(action, when, stamp, prepared)
+    }
+
+    pub(crate) fn rate(&self) -> u32 {
+        self.control().status().transport.rate()
+    }
+
+    /// Makes calls take effect at `now`, where an offline render has got to.
+    pub(crate) fn set_offline_now(&self, now: Moment) {
+        self.control().timing.offline_now = Some(now);
+    }
+
+    /// If nothing plays, sounds or is on its way, the frame on which the loop halted.
+    pub(crate) fn at_rest_since(&self) -> Option<Frames> {
+        let control = self.control();
+        let status = control.status();
+        let halted = status.transport.state() != loop_core::TransportState::Playing;
+        let silent = status.voices == 0 && status.sounding_notes == 0;
+        let at_rest = halted && silent && control.outbox.is_taken(status.orders_taken);
+        at_rest.then(|| status.transport.last_change())
+    }
+
+    /// The control side, up to date with the audio thread.
+    pub(super) fn control(&self) -> MutexGuard<'_, Control> {
+        let mut control = self.lock();
+        control.sync();
+        control
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Control> {
+        self.0.control.lock()
+    }
+
+    pub(super) fn gauges(&self) -> &Gauges {
+        &self.0.gauges
+    }
+
+    /// Loads the samples that an action needs. The lock is free meanwhile, so other threads play on.
+    fn prepare(&self, action: &Action) -> Result<Vec<Prepared>, Error> {
+        let wanted: Vec<(&Arc<str>, &Preset)> = match action {
+            Action::Instrument(name, preset) => vec![(name, preset)],
+            Action::Open(file) => {
+                let rack = &self.lock().rack;
+                let in_place = |name: &str, preset: &Preset| {
+                    let origin = rack.find(name).map(|id| rack.slot(id).preset.origin());
+                    *preset.origin() != Origin::Memory && origin == Ok(preset.origin())
+                };
+                let presets = file.instruments().filter_map(|(name, preset)| Some((name, preset?)));
+                presets.filter(|(name, preset)| !in_place(name, preset)).collect()
+            }
+            _ => vec![],
+        };
+        let prepare = |(name, preset): (&Arc<str>, &Preset)| {
+            let patch = self.0.samples.prepare(preset.zones())?;
+            Ok(Prepared { name: name.clone(), preset: preset.clone(), patch })
+        };
+        wanted.into_iter().map(prepare).collect()
+    }
+}

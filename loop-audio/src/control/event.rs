@@ -1,0 +1,161 @@
+use std::{sync::Arc, time::Instant};
+
+use loop_core::{Frames, InstrumentId, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
+
+use super::{Control, Engine};
+use crate::link::News;
+
+/// One reader of an event channel. Each reader gets every event from when it was made.
+///
+/// A reader that falls more than [`Config::events`](crate::Config::events) behind misses some,
+/// and [`missed`](Self::missed) counts them. That never affects the sound or a recording.
+pub struct Events<T> {
+    engine: Engine,
+    number: usize,
+    pick: fn(Event) -> Option<T>,
+}
+
+/// The start or the release of a note, live or replayed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NoteEvent {
+    /// Start or release. Every start gets exactly one release.
+    pub kind: NoteEventKind,
+    /// The output frame on which it happens.
+    pub frame: Frames,
+    /// When that frame is heard, if the output has a clock.
+    pub heard_at: Option<Instant>,
+    /// The instrument's name.
+    pub instrument: Arc<str>,
+    /// Which key or drum.
+    pub key: Key,
+    /// How hard it was played, 0 to 1.
+    pub velocity: f32,
+    /// Whether it is a sustained note. An impact note's release follows within a tenth of a second.
+    pub sustained: bool,
+    /// The recording that plays it, or `None` for the player.
+    pub recording: Option<RecordingId>,
+    /// The same for a start and its release.
+    pub id: NoteId,
+}
+
+/// Which end of a note an event is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoteEventKind {
+    /// It starts.
+    Start,
+    /// It is released.
+    Release,
+}
+
+/// A tick, a cycle, or a change of the transport, section or take.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct LooperEvent {
+    /// What happens.
+    pub kind: MachineEvent,
+    /// The output frame on which it happens.
+    pub frame: Frames,
+    /// When that frame is heard, if the output has a clock.
+    pub heard_at: Option<Instant>,
+}
+
+/// An event of any channel.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Event {
+    /// From an instrument's channel.
+    Note(NoteEvent),
+    /// From the looper's channel.
+    Looper(LooperEvent),
+}
+
+impl NoteEvent {
+    /// Whether this is a start rather than a release.
+    pub fn is_start(&self) -> bool {
+        self.kind == NoteEventKind::Start
+    }
+}
+
+impl<T> Events<T> {
+    pub(super) fn new(
+        engine: &Engine,
+        channel: Option<InstrumentId>,
+        pick: fn(Event) -> Option<T>,
+    ) -> Self {
+        Self { engine: engine.clone(), number: engine.control().channels.subscribe(channel), pick }
+    }
+
+    /// The events rendered since the last call, in order. They are heard one latency later.
+    pub fn drain(&mut self) -> impl Iterator<Item = T> {
+        let end = self.engine.control().status().transport.now();
+        self.up_to(end.0 as f64)
+    }
+
+    /// The events whose sound has reached the player. Later ones wait for a later call.
+    pub fn drain_heard(&mut self) -> impl Iterator<Item = T> {
+        let frame = self.engine.control().audible_frame(None);
+        self.up_to(frame)
+    }
+
+    /// The events whose sound reaches the player by `time`, such as a video frame's display time.
+    pub fn drain_heard_by(&mut self, time: Instant) -> impl Iterator<Item = T> {
+        let frame = self.engine.control().audible_frame(Some(time));
+        self.up_to(frame)
+    }
+
+    /// How many events this reader has missed.
+    pub fn missed(&self) -> u64 {
+        self.engine.control().channels.missed(self.number)
+    }
+
+    /// The lock is not held between items, so the loop's body can call the engine.
+    fn up_to(&mut self, last_frame: f64) -> impl Iterator<Item = T> {
+        let next = move || {
+            let mut control = self.engine.lock();
+            let (frame, news) = control.channels.next(self.number, last_frame)?;
+            (self.pick)(control.event(frame, news))
+        };
+        std::iter::from_fn(next)
+    }
+}
+
+impl<T> Drop for Events<T> {
+    fn drop(&mut self) {
+        self.engine.lock().channels.close(self.number);
+    }
+}
+
+impl Control {
+    fn event(&self, frame: Frames, news: News) -> Event {
+        match news {
+            News::Start(note) => Event::Note(self.note_event(NoteEventKind::Start, frame, note)),
+            News::Release(note) => {
+                Event::Note(self.note_event(NoteEventKind::Release, frame, note))
+            }
+            News::Machine(kind) => {
+                let heard_at = self.timing.time_heard(frame, self.status());
+                Event::Looper(LooperEvent { kind, frame, heard_at })
+            }
+        }
+    }
+
+    pub(super) fn note_event(
+        &self,
+        kind: NoteEventKind,
+        frame: Frames,
+        note: PlayedNote,
+    ) -> NoteEvent {
+        let PlayedNote { id, instrument, key, velocity, sustained, recording } = note;
+        NoteEvent {
+            kind,
+            frame,
+            heard_at: self.timing.time_heard(frame, self.status()),
+            instrument: self.rack.slot(instrument).name.clone(),
+            key,
+            velocity: velocity.get(),
+            sustained,
+            recording,
+            id,
+        }
+    }
+}

@@ -1,0 +1,160 @@
+use std::{sync::Arc, time::Instant};
+
+use loop_core::{InstrumentId, Key, NoteId, Velocity, When};
+use note_library::{NoteName, Preset};
+
+use super::{Engine, Event, Events, NoteEvent, Stamp};
+use crate::{Action, Error, NoteRef};
+
+/// A handle on one of an engine's instruments. Clones share it.
+///
+/// Its notes sound at once, and go into the take in progress. A note is named `"C#3"`, `"snare"`,
+/// `49`, `(3, 1)` or `(3, "C#")`, and a velocity is from 0 to 1.
+///
+/// Each `_at` method takes the time at which the player acted, on the game's clock. The note is
+/// recorded where the player heard the loop to be at that time.
+#[derive(Clone)]
+pub struct Instrument {
+    engine: Engine,
+    id: InstrumentId,
+    name: Arc<str>,
+}
+
+/// A key that is down. Dropping it releases the key.
+#[must_use = "dropping this releases the note"]
+pub struct HeldNote {
+    instrument: Instrument,
+    key: Key,
+    id: NoteId,
+    released: Stamp,
+}
+
+impl Instrument {
+    pub(super) fn new(engine: &Engine, id: InstrumentId, name: Arc<str>) -> Self {
+        Self { engine: engine.clone(), id, name }
+    }
+
+    /// What its notes carry in a [`Song`](crate::Song).
+    pub fn id(&self) -> InstrumentId {
+        self.id
+    }
+
+    /// What songs, scripts and events call it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it plays.
+    pub fn preset(&self) -> Preset {
+        self.engine.lock().rack.slot(self.id).preset.clone()
+    }
+
+    /// Loads another preset, on this thread, and plays it from the next note on.
+    pub fn set_preset(&self, preset: Preset) -> Result<(), Error> {
+        self.engine.perform(Action::Instrument(self.name.clone(), preset))
+    }
+
+    /// A new reader of this instrument's channel: starts and releases, live and replayed.
+    pub fn events(&self) -> Events<NoteEvent> {
+        let pick = |event| if let Event::Note(note) = event { Some(note) } else { None };
+        Events::new(&self.engine, Some(self.id), pick)
+    }
+
+    /// Plays an impact note.
+    pub fn strike<'a>(&self, note: impl Into<NoteName<'a>>, velocity: f32) -> Result<(), Error> {
+        self.start(Action::Strike, note.into(), velocity, Stamp::Now).map(drop)
+    }
+
+    /// Plays an impact note that was struck at `time`.
+    pub fn strike_at<'a>(
+        &self,
+        note: impl Into<NoteName<'a>>,
+        velocity: f32,
+        time: Instant,
+    ) -> Result<(), Error> {
+        self.start(Action::Strike, note.into(), velocity, Stamp::At(time)).map(drop)
+    }
+
+    /// Starts a sustained note.
+    pub fn press<'a>(
+        &self,
+        note: impl Into<NoteName<'a>>,
+        velocity: f32,
+    ) -> Result<HeldNote, Error> {
+        self.hold(note.into(), velocity, Stamp::Now)
+    }
+
+    /// Starts a sustained note that was pressed at `time`.
+    pub fn press_at<'a>(
+        &self,
+        note: impl Into<NoteName<'a>>,
+        velocity: f32,
+        time: Instant,
+    ) -> Result<HeldNote, Error> {
+        self.hold(note.into(), velocity, Stamp::At(time))
+    }
+
+    /// Presses or lifts the sustain pedal. A take records it as the length of notes.
+    pub fn set_pedal(&self, down: bool) -> Result<(), Error> {
+        self.engine.perform(Action::Pedal(self.name.clone(), down))
+    }
+
+    /// Presses or lifts the sustain pedal, as the player did at `time`.
+    pub fn set_pedal_at(&self, down: bool, time: Instant) -> Result<(), Error> {
+        self.engine.perform_at(Action::Pedal(self.name.clone(), down), time)
+    }
+
+    /// Lets go of every key and lifts the pedal. Recordings play on.
+    pub fn release_all(&self) {
+        // The instrument exists, and releases always get through.
+        let _ = self.engine.perform(Action::ReleaseAll(self.name.clone()));
+    }
+
+    /// Sets how many seconds late this instrument's player is, in place of the engine's offset.
+    pub fn set_player_offset(&self, seconds: Option<f64>) -> Result<(), Error> {
+        self.engine.perform(Action::InstrumentOffset(self.name.clone(), seconds))
+    }
+
+    fn hold(&self, note: NoteName, velocity: f32, stamp: Stamp) -> Result<HeldNote, Error> {
+        let (key, id) = self.start(Action::Press, note, velocity, stamp)?;
+        Ok(HeldNote { instrument: self.clone(), key, id, released: Stamp::Now })
+    }
+
+    fn start(
+        &self,
+        action: fn(Arc<str>, NoteRef, Velocity) -> Action,
+        note: NoteName,
+        velocity: f32,
+        stamp: Stamp,
+    ) -> Result<(Key, NoteId), Error> {
+        let mut control = self.engine.control();
+        let key = control.rack.slot(self.id).preset.key(note)?;
+        let action = action(self.name.clone(), key.into(), Velocity::new(velocity)?);
+        control.perform(action, When::Now, stamp, vec![])?;
+        Ok((key, control.rack.last_note()))
+    }
+}
+
+impl HeldNote {
+    /// Lets go of the key. This gets through even when the queue is full.
+    pub fn release(self) {}
+
+    /// Lets go of the key, as the player did at `time`.
+    pub fn release_at(mut self, time: Instant) {
+        self.released = Stamp::At(time);
+    }
+}
+
+impl Drop for HeldNote {
+    fn drop(&mut self) {
+        let Instrument { engine, id, name } = &self.instrument;
+        let mut control = engine.control();
+        let action = match control.rack.older_presses(*id, self.key, self.id) {
+            None => return,
+            Some(0) => Action::Release(name.clone(), self.key.into()),
+            Some(older) => Action::ReleaseNth(name.clone(), self.key.into(), older),
+        };
+        // The key is down, and releases always get through.
+        let _ = control.perform(action, When::Now, self.released, vec![]);
+    }
+}

@@ -1,0 +1,139 @@
+//! The game's handle on the loop machine.
+
+mod queries;
+mod recordings;
+mod sections;
+
+use std::{path::Path, sync::Arc};
+
+use loop_core::{Bpm, Meter, Phase, RecordingId, TakePlan, When};
+
+use super::{Engine, Stamp};
+use crate::{Action, Error, SongFile};
+
+/// A handle on an engine's loop machine. Clones share it.
+///
+/// Every edit of the song can be undone. Reads reflect the calls made so far, whether or not the
+/// audio thread has got to them; a take shows in the song once its end has been rendered.
+#[derive(Clone)]
+pub struct Looper {
+    engine: Engine,
+}
+
+impl Looper {
+    pub(super) fn new(engine: &Engine) -> Self {
+        Self { engine: engine.clone() }
+    }
+
+    /// Plays from where the loop stands.
+    pub fn play(&self) -> Result<(), Error> {
+        self.engine.perform(Action::Play)
+    }
+
+    /// Halts and keeps the place, in a take too. This gets through even when the queue is full.
+    pub fn pause(&self) {
+        let _ = self.engine.perform(Action::Pause);
+    }
+
+    /// Halts and goes back to the start. A take in progress is kept. This gets through even when
+    /// the queue is full.
+    pub fn stop(&self) {
+        let _ = self.engine.perform(Action::Stop);
+    }
+
+    /// Jumps to `t`, from 0 to 1. A take in progress ends there and is kept.
+    pub fn seek(&self, t: f64) -> Result<(), Error> {
+        self.engine.perform(Action::Seek(Phase::new(t)?))
+    }
+
+    /// Sets the tempo at once, keeping `t`.
+    pub fn set_tempo(&self, tempo: Bpm) -> Result<(), Error> {
+        self.engine.perform(Action::Tempo(tempo))
+    }
+
+    /// One tap on the beat. From the second in a row, the taps set the tempo.
+    pub fn tap(&self) -> Result<(), Error> {
+        self.engine.perform(Action::Tap)
+    }
+
+    /// Sets the metre of every section.
+    pub fn set_meter(&self, meter: Meter) -> Result<(), Error> {
+        self.engine.perform(Action::Meter(meter))
+    }
+
+    /// Turns the click on or off. Tick events come either way.
+    pub fn set_metronome(&self, on: bool) -> Result<(), Error> {
+        self.engine.perform(Action::Metronome(on))
+    }
+
+    /// Performs an action on the next beat, bar or cycle, in place of any of its kind that waits.
+    ///
+    /// That goes for the transport, the tempo, the metronome, takes, section switches, and a
+    /// recording's mute, solo, volume, pan and transposition.
+    pub fn queue(&self, when: When, action: Action) -> Result<(), Error> {
+        self.engine.perform_stamped(action, when, Stamp::Now)
+    }
+
+    /// Forgets everything that is queued.
+    pub fn cancel_queued(&self) -> Result<(), Error> {
+        self.engine.perform(Action::CancelQueued)
+    }
+
+    /// Arms for a take, given a [`When`] or a whole [`TakePlan`], and starts a halted loop.
+    ///
+    /// Returns the number that the recording will have. Further takes in a row count up from it.
+    pub fn record(&self, plan: impl Into<TakePlan>) -> Result<RecordingId, Error> {
+        self.begin_recording(Action::Record(plan.into()))
+    }
+
+    /// Ends the take in progress, keeps it and disarms. This closes the loop of a free take.
+    pub fn finish_take(&self) -> Result<(), Error> {
+        self.engine.perform(Action::FinishTake)
+    }
+
+    /// Disarms, and throws away the take in progress.
+    pub fn cancel_take(&self) -> Result<(), Error> {
+        self.engine.perform(Action::CancelTake)
+    }
+
+    /// Keeps the last cycle's worth of notes that were played without recording.
+    ///
+    /// Returns the number that the recording has from the next callback on, if there were any.
+    pub fn capture(&self) -> Result<RecordingId, Error> {
+        self.begin_recording(Action::Capture)
+    }
+
+    /// Takes back the last edit, if there is one.
+    pub fn undo(&self) -> Result<(), Error> {
+        self.engine.perform(Action::Undo)
+    }
+
+    /// Makes the last undone edit again, if there is one.
+    pub fn redo(&self) -> Result<(), Error> {
+        self.engine.perform(Action::Redo)
+    }
+
+    /// Stops, and starts over with a song and no undo history.
+    ///
+    /// An instrument that the engine already has under the same name keeps its handles and its
+    /// channel, and gets the song's preset.
+    pub fn open(&self, song: SongFile) -> Result<(), Error> {
+        self.engine.perform(Action::Open(Arc::new(song)))
+    }
+
+    /// [Opens](Self::open) a song file. If that fails, the present song plays on.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.open(SongFile::load(path)?)
+    }
+
+    /// Saves the song. A failure or a crash leaves an existing file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.song_file().save(path)
+    }
+
+    fn begin_recording(&self, action: Action) -> Result<RecordingId, Error> {
+        let mut control = self.engine.control();
+        control.perform(action, When::Now, Stamp::Now, vec![])?;
+        Ok(control.reserved)
+    }
+}

@@ -1,0 +1,163 @@
+//! Reading the loop machine.
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::{Duration, Instant},
+};
+
+use loop_core::{Change, MixChange, Moment, RecordState, Song, TransportState, Tweak, When};
+
+use crate::{
+    Action, Event, Events, Looper, LooperEvent, NoteEvent, NoteEventKind, SongFile, link::METRONOME,
+};
+
+const LONGEST_LOOK_AHEAD: Duration = Duration::from_secs(10);
+
+impl Looper {
+    /// The cycle time that the player hears now, from 0 to 1. With a timed output it moves
+    /// smoothly between callbacks.
+    pub fn t(&self) -> f64 {
+        self.t_when(None)
+    }
+
+    /// The cycle time that the player hears at `time`, such as a video frame's display time.
+    pub fn t_at(&self, time: Instant) -> f64 {
+        self.t_when(Some(time))
+    }
+
+    /// The cycle time at the end of the last callback. It takes no lock, so even an audio thread
+    /// can read it.
+    pub fn rendered_t(&self) -> f64 {
+        self.engine.gauges().t.load(Ordering::Relaxed)
+    }
+
+    /// Whether the loop runs.
+    pub fn state(&self) -> TransportState {
+        self.engine.control().transport().state()
+    }
+
+    /// Whether live notes are being recorded.
+    pub fn record_state(&self) -> RecordState {
+        self.engine.control().transport().record_state()
+    }
+
+    /// Whether the click is on.
+    pub fn metronome(&self) -> bool {
+        self.engine.control().transport().metronome()
+    }
+
+    /// The song: its tempo, sections and recordings. The copy shares the notes, so it is cheap.
+    pub fn song(&self) -> Song {
+        self.engine.control().editor.song().clone()
+    }
+
+    /// The song with its instruments, ready to save.
+    pub fn song_file(&self) -> SongFile {
+        let control = self.engine.control();
+        let slots = control.rack.slots.iter();
+        let instruments = slots.map(|slot| (slot.name.clone(), Some(slot.preset.clone())));
+        SongFile::from_parts(control.editor.song().clone(), instruments.collect())
+    }
+
+    /// Whether there is an edit to undo.
+    pub fn can_undo(&self) -> bool {
+        self.engine.control().editor.can_undo()
+    }
+
+    /// Whether there is an undone edit to make again.
+    pub fn can_redo(&self) -> bool {
+        self.engine.control().editor.can_redo()
+    }
+
+    /// The name of the section that plays.
+    pub fn section(&self) -> Arc<str> {
+        let control = self.engine.control();
+        let song = control.editor.song();
+        let section = song.section_by_id(control.transport().section());
+        section.unwrap_or(&song.sections()[0]).name().clone()
+    }
+
+    /// The section that a queued switch leads to, and when.
+    pub fn queued_section(&self) -> Option<(When, Arc<str>)> {
+        self.queued().into_iter().find_map(|(when, action)| match action {
+            Action::Switch(section) => Some((when, section)),
+            _ => None,
+        })
+    }
+
+    /// The actions that wait for a beat, a bar or a cycle, oldest first.
+    pub fn queued(&self) -> Vec<(When, Action)> {
+        let control = self.engine.control();
+        let as_action = |&(when, change)| Some((when, action_of(change, control.editor.song())?));
+        control.transport().queued().iter().filter_map(as_action).collect()
+    }
+
+    /// How many cycles of the arrangement have been played, while it is followed.
+    pub fn arrangement_progress(&self) -> Option<u64> {
+        let control = self.engine.control();
+        let arranged = !control.editor.song().arrangement().steps.is_empty();
+        control.transport().arranged_cycles().filter(|_| arranged)
+    }
+
+    /// A new reader of the machine's channel: ticks, cycles, and changes of transport, section
+    /// and take.
+    pub fn events(&self) -> Events<LooperEvent> {
+        let pick = |event| if let Event::Looper(event) = event { Some(event) } else { None };
+        Events::new(&self.engine, Some(METRONOME), pick)
+    }
+
+    /// The starts of the replayed notes that will be heard within `ahead`, at most ten seconds,
+    /// if the player changes nothing. Queued actions and the arrangement are allowed for.
+    ///
+    /// The `id`s of these events are not those that the notes will have.
+    pub fn upcoming(&self, ahead: Duration) -> Vec<NoteEvent> {
+        self.upcoming_when(None, ahead)
+    }
+
+    /// Like [`upcoming`](Self::upcoming), counting from `time`.
+    pub fn upcoming_at(&self, time: Instant, ahead: Duration) -> Vec<NoteEvent> {
+        self.upcoming_when(Some(time), ahead)
+    }
+
+    fn t_when(&self, time: Option<Instant>) -> f64 {
+        let control = self.engine.control();
+        control.transport().t_at(Moment::from_frames(control.audible_frame(time)))
+    }
+
+    fn upcoming_when(&self, time: Option<Instant>, ahead: Duration) -> Vec<NoteEvent> {
+        let control = self.engine.control();
+        let transport = control.transport();
+        let from = control.audible_frame(time);
+        let frames = ahead.min(LONGEST_LOOK_AHEAD).as_secs_f64() * f64::from(transport.rate());
+        let until = Moment::from_frames(from + frames).nearest_frame();
+        let song = control.editor.song_with_drafts();
+        let unrendered = transport.forecast(song, until, &|id| control.rack.is_pitched(id));
+        let starts = control.channels.rendered().chain(unrendered);
+        starts
+            .filter(|&(frame, _)| frame.0 as f64 >= from && frame < until)
+            .map(|(frame, note)| control.note_event(NoteEventKind::Start, frame, note))
+            .collect()
+    }
+}
+
+fn action_of(change: Change, song: &Song) -> Option<Action> {
+    Some(match change {
+        Change::Play => Action::Play,
+        Change::Pause => Action::Pause,
+        Change::Stop => Action::Stop,
+        Change::StopAfter(cycles) => Action::StopAfter(cycles),
+        Change::Seek(t) => Action::Seek(t),
+        Change::Switch(id) => Action::Switch(song.section_by_id(id)?.name().clone()),
+        Change::Arrange => Action::FollowArrangement,
+        Change::Metronome(on) => Action::Metronome(on),
+        Change::FinishTake => Action::FinishTake,
+        Change::Tweak(Tweak::Tempo(tempo)) => Action::Tempo(tempo),
+        Change::Tweak(Tweak::Mix(id, change)) => match change {
+            MixChange::Muted(on) => Action::Mute(id, on),
+            MixChange::Solo(on) => Action::Solo(id, on),
+            MixChange::Volume(volume) => Action::Volume(id, volume),
+            MixChange::Pan(pan) => Action::Pan(id, pan),
+            MixChange::Transpose(by) => Action::Transpose(id, by),
+        },
+    })
+}

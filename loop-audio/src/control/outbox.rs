@@ -1,0 +1,94 @@
+use std::collections::VecDeque;
+
+use loop_core::{Change, Command, Frames, When};
+use ringbuf::{
+    HeapProd,
+    traits::{Observer, Producer},
+};
+
+use crate::{
+    Error,
+    link::{Heard, Message, Order},
+};
+
+/// The queue to the audio thread. It is longer than its stated capacity, and the rest is kept for
+/// releases and stops.
+pub(super) struct Outbox {
+    orders: HeapProd<Order>,
+    capacity: usize,
+    sent: u64,
+    /// The commands that move the transport and have not been taken, each with its order's number.
+    on_their_way: VecDeque<(u64, Command)>,
+    /// The halts sent since the queue last had room.
+    urgent_halts: Vec<Change>,
+}
+
+impl Outbox {
+    pub fn new(orders: HeapProd<Order>, capacity: usize) -> Self {
+        Self { orders, capacity, sent: 0, on_their_way: VecDeque::new(), urgent_halts: vec![] }
+    }
+
+    pub fn check_room(&mut self, orders: usize) -> Result<(), Error> {
+        if !self.orders.read_is_held() {
+            return Err(Error::NoRenderer);
+        }
+        if self.orders.occupied_len() + orders > self.capacity {
+            return Err(Error::QueueFull);
+        }
+        self.urgent_halts.clear();
+        Ok(())
+    }
+
+    /// Whether a stop or a pause has to be sent. With the queue full, nothing can have started
+    /// the loop since the last one, so one of each is enough.
+    pub fn needs_halt(&mut self, halt: Change) -> bool {
+        if self.check_room(1).is_ok() {
+            return true;
+        }
+        let needed = !self.urgent_halts.contains(&halt);
+        self.urgent_halts.extend(needed.then_some(halt));
+        needed
+    }
+
+    /// Sends messages that land together. Room for them has been checked or reserved.
+    pub fn send(
+        &mut self,
+        messages: impl Iterator<Item = Message>,
+        due: Frames,
+        heard: Heard,
+        logged: bool,
+    ) {
+        let first = self.sent + 1;
+        self.orders.push_iter(messages.map(|message| {
+            self.sent += 1;
+            match message {
+                Message::Command(Command::Start(_) | Command::Release(_) | Command::Pedal(..)) => {}
+                Message::Command(command) => self.on_their_way.push_back((self.sent, command)),
+                _ => {}
+            }
+            Order { due, heard, logged: logged && self.sent == first, message }
+        }));
+    }
+
+    /// Sends a message whose timing cannot be heard.
+    pub fn send_untimed(&mut self, message: Message) {
+        self.send([message].into_iter(), Frames(0), Heard::Earlier(0.0), false);
+    }
+
+    pub fn forget_taken(&mut self, taken: u64) {
+        while self.on_their_way.pop_front_if(|(number, _)| *number <= taken).is_some() {}
+    }
+
+    pub fn on_their_way(&self) -> impl Iterator<Item = Command> {
+        self.on_their_way.iter().map(|&(_, command)| command)
+    }
+
+    /// Whether the audio thread has taken everything.
+    pub fn is_taken(&self, taken: u64) -> bool {
+        taken == self.sent
+    }
+}
+
+pub(super) fn change(when: When, change: Change) -> Message {
+    Message::Command(Command::Change(when, change))
+}

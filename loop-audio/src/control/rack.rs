@@ -1,0 +1,133 @@
+use std::sync::Arc;
+
+use loop_core::{InstrumentId, Key, NoteId};
+use note_library::{Origin, Preset, PresetKind};
+
+use crate::{
+    Error,
+    link::{HELD_KEYS, INSTRUMENTS, Message, RETIRING_PATCHES, patch::Patch},
+};
+
+/// The engine's instruments, and what the player holds down on them.
+#[derive(Default)]
+pub(super) struct Rack {
+    pub slots: Vec<Slot>,
+    /// Replaced patches that the audio thread has not given back.
+    pub retiring: usize,
+    /// Oldest first.
+    held: Vec<Held>,
+    notes: u64,
+}
+
+pub(super) struct Slot {
+    pub name: Arc<str>,
+    pub preset: Preset,
+    pub pedal: bool,
+    pub player_offset: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+struct Held {
+    id: NoteId,
+    instrument: InstrumentId,
+    key: Key,
+}
+
+impl Rack {
+    pub fn find(&self, name: &str) -> Result<InstrumentId, Error> {
+        let index = self.slots.iter().position(|slot| *slot.name == *name);
+        index.map(|index| InstrumentId(index as u8)).ok_or_else(|| Error::NoInstrument(name.into()))
+    }
+
+    pub fn slot(&self, id: InstrumentId) -> &Slot {
+        &self.slots[usize::from(id.0)]
+    }
+
+    pub fn slot_mut(&mut self, id: InstrumentId) -> &mut Slot {
+        &mut self.slots[usize::from(id.0)]
+    }
+
+    pub fn is_pitched(&self, id: InstrumentId) -> bool {
+        self.slot(id).preset.kind() != PresetKind::Kit
+    }
+
+    /// The preset's name, with a number after it if that is taken.
+    pub fn free_name(&self, preset: &Preset) -> Arc<str> {
+        let base = if let Origin::Builtin(name) = preset.origin() { name } else { preset.name() };
+        let numbered = (2..).map(|number| format!("{base} {number}"));
+        let mut names = [base.to_owned()].into_iter().chain(numbered);
+        names.find(|name| self.find(name).is_err()).unwrap_or_default().into()
+    }
+
+    pub fn check_room<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+        let (replaced, added): (Vec<_>, Vec<_>) = names.partition(|name| self.find(name).is_ok());
+        if self.slots.len() + added.len() > INSTRUMENTS {
+            return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
+        }
+        if self.retiring + replaced.len() > RETIRING_PATCHES {
+            let what = "replaced presets that still sound";
+            return Err(Error::TooMany { what, limit: RETIRING_PATCHES });
+        }
+        Ok(())
+    }
+
+    /// Adds an instrument or replaces its preset, and returns the message that says so.
+    pub fn install(&mut self, name: &Arc<str>, preset: &Preset, patch: Patch) -> Message {
+        let preset = preset.clone();
+        let slot = match self.find(name) {
+            Ok(id) => {
+                self.slot_mut(id).preset = preset;
+                self.retiring += 1;
+                id
+            }
+            Err(_) => {
+                self.slots.push(Slot {
+                    name: name.clone(),
+                    preset,
+                    pedal: false,
+                    player_offset: None,
+                });
+                InstrumentId(self.slots.len() as u8 - 1)
+            }
+        };
+        Message::Patch { slot, patch: Box::new(patch), pitched: self.is_pitched(slot) }
+    }
+
+    pub fn next_note(&mut self) -> NoteId {
+        self.notes += 1;
+        self.last_note()
+    }
+
+    pub fn last_note(&self) -> NoteId {
+        NoteId(self.notes)
+    }
+
+    pub fn press(&mut self, instrument: InstrumentId, key: Key) -> Result<NoteId, Error> {
+        if self.held.len() == HELD_KEYS {
+            return Err(Error::TooMany { what: "held keys", limit: HELD_KEYS });
+        }
+        let id = self.next_note();
+        self.held.push(Held { id, instrument, key });
+        Ok(id)
+    }
+
+    /// Lets go of the press of a key that has `older` ones before it, if there is one.
+    pub fn release(&mut self, instrument: InstrumentId, key: Key, older: usize) -> Option<NoteId> {
+        let (index, _) = self.presses(instrument, key).nth(older)?;
+        Some(self.held.remove(index).id)
+    }
+
+    pub fn release_all(&mut self, instrument: InstrumentId) -> impl Iterator<Item = NoteId> {
+        self.held.extract_if(.., move |held| held.instrument == instrument).map(|held| held.id)
+    }
+
+    /// How many older presses of the same key are down, if this one still is.
+    pub fn older_presses(&self, instrument: InstrumentId, key: Key, id: NoteId) -> Option<usize> {
+        self.presses(instrument, key).position(|(_, held)| held.id == id)
+    }
+
+    fn presses(&self, instrument: InstrumentId, key: Key) -> impl Iterator<Item = (usize, &Held)> {
+        let all = self.held.iter().enumerate();
+        all.filter(move |(_, held)| (held.instrument, held.key) == (instrument, key))
+    }
+}

@@ -1,0 +1,119 @@
+//! When an action sounds, and what the player was hearing as they made it.
+
+use std::time::Instant;
+
+use loop_core::{Bpm, Frames, Moment, TapOffset, TapTempo};
+
+use crate::{
+    dsp::BLOCK,
+    link::{Heard, Status},
+};
+
+/// When an action was made.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Stamp {
+    /// At the call.
+    Now,
+    /// At this time on the game's clock.
+    At(Instant),
+    /// At this moment of a script, which may also say what the player heard.
+    Scripted { at: Moment, heard: Option<Moment> },
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Timing {
+    /// These three are in seconds.
+    pub latency: Option<f64>,
+    pub player_offset: f64,
+    pub steady_margin: Option<f64>,
+    /// Where an offline render has got to, which stands in for the present.
+    pub offline_now: Option<Moment>,
+    tempo_taps: TapTempo,
+    offset_taps: TapOffset,
+}
+
+impl Timing {
+    /// Seconds from rendering a frame to hearing it.
+    pub fn latency(&self, status: &Status) -> f64 {
+        self.latency.or(status.clock.map(|clock| clock.latency)).unwrap_or(0.0)
+    }
+
+    /// The frame on which an action takes effect, and what its player was hearing.
+    pub fn resolve(
+        &self,
+        stamp: Stamp,
+        live: bool,
+        offset: f64,
+        status: &Status,
+    ) -> (Frames, Heard) {
+        let rate = f64::from(status.transport.rate());
+        let lag = (self.latency(status) + offset) * rate;
+        let Some(made) = self.frame_of(stamp, status) else {
+            return (Frames(0), Heard::Earlier(lag));
+        };
+        let heard = match stamp {
+            Stamp::Scripted { heard: Some(heard), .. } => heard,
+            _ => Moment::from_frames(made - lag),
+        };
+        let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
+        let margin = self.steady_margin.filter(|_| live).map(|seconds| seconds * rate);
+        let due = match (margin, status.clock) {
+            _ if scripted => made + margin.unwrap_or(0.0),
+            (Some(margin), Some(clock)) => {
+                // A timestamp from the future must not hold up the queue.
+                let latest = status.delivered.0 as f64 + clock.callback;
+                made.min(latest) + clock.callback + BLOCK as f64 + margin
+            }
+            _ => 0.0,
+        };
+        (Moment::from_frames(due).nearest_frame(), Heard::At(heard))
+    }
+
+    /// The frame being heard at `time`, or now.
+    pub fn audible_frame(&self, time: Option<Instant>, status: &Status) -> f64 {
+        let rendering = self.frame_or_last(time.map_or(Stamp::Now, Stamp::At), status);
+        let audible = rendering - self.latency(status) * f64::from(status.transport.rate());
+        // If the output stalls, so does what is heard.
+        let limit = status.transport.now().0 as f64 + BLOCK as f64;
+        audible.min(limit + status.clock.map_or(0.0, |clock| clock.callback))
+    }
+
+    /// When a frame is heard, if the output has a clock.
+    pub fn time_heard(&self, frame: Frames, status: &Status) -> Option<Instant> {
+        let latency = self.latency(status) * f64::from(status.transport.rate());
+        status.clock?.time_of(frame.0 as f64 + latency)
+    }
+
+    pub fn tap(&mut self, stamp: Stamp, quarters_per_tap: f64, status: &Status) -> Option<Bpm> {
+        let seconds = self.frame_or_last(stamp, status) / f64::from(status.transport.rate());
+        self.tempo_taps.tap(seconds, quarters_per_tap)
+    }
+
+    /// Takes a tap to the click, and sets the player's offset once there are enough.
+    pub fn calibrate(&mut self, stamp: Stamp, status: &Status) {
+        let rate = f64::from(status.transport.rate());
+        let heard = self.frame_or_last(stamp, status) - self.latency(status) * rate;
+        if let Some(late) = status.transport.seconds_after_beat(Moment::from_frames(heard)) {
+            self.offset_taps.tap(heard / rate, late);
+        }
+        self.player_offset = self.calibrated().unwrap_or(self.player_offset);
+    }
+
+    pub fn calibrated(&self) -> Option<f64> {
+        self.offset_taps.offset()
+    }
+
+    /// The frame being rendered when an action was made, if anything says.
+    fn frame_of(&self, stamp: Stamp, status: &Status) -> Option<f64> {
+        match (stamp, status.clock) {
+            (Stamp::Scripted { at, .. }, _) => Some(at.frames()),
+            (Stamp::At(time), Some(clock)) => Some(clock.frame_at(time)),
+            (Stamp::Now, Some(clock)) => Some(clock.frame_at(Instant::now())),
+            (_, None) => self.offline_now.map(Moment::frames),
+        }
+    }
+
+    fn frame_or_last(&self, stamp: Stamp, status: &Status) -> f64 {
+        self.frame_of(stamp, status).unwrap_or(status.delivered.0 as f64)
+    }
+}

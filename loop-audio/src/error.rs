@@ -1,0 +1,48 @@
+use note_library::{Problem, UnknownNote};
+
+/// Why a call was refused. A refused call changes nothing, and the engine plays on.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A value out of range, or an edit that the song does not allow.
+    #[error(transparent)]
+    Song(#[from] loop_core::Error),
+    /// A file that cannot be read or written, with the place and the cause.
+    #[error(transparent)]
+    File(#[from] Problem),
+    /// A note that the instrument lacks.
+    #[error(transparent)]
+    UnknownNote(#[from] UnknownNote),
+    /// No instrument has this name.
+    #[error("there is no instrument {0:?}")]
+    NoInstrument(String),
+    /// Another instrument has this name.
+    #[error("there is already an instrument {0:?}")]
+    InstrumentExists(String),
+    /// The audio thread has not taken the earlier commands yet. Try again once it has run.
+    #[error("the audio thread's queue is full")]
+    QueueFull,
+    /// The [`Renderer`](crate::Renderer), or the output that held it, has been dropped.
+    #[error("the renderer has been dropped, so nothing can sound")]
+    NoRenderer,
+    /// The action cannot wait for a beat, a bar or a cycle.
+    #[error("only transport, tempo, section, take and mix actions can wait for a beat")]
+    NotQueueable,
+    /// A limit of the engine is passed.
+    #[error("an engine holds at most {limit} {what}")]
+    TooMany {
+        /// What there are too many of.
+        what: &'static str,
+        /// How many there may be.
+        limit: usize,
+    },
+    /// [`Config::log_performance`](crate::Config::log_performance) is off.
+    #[error("the engine was made without `log_performance`")]
+    NoLog,
+}
+
+/// Refuses a value outside a range, NaN included.
+pub(crate) fn check(what: &'static str, value: f64, min: f64, max: f64) -> Result<f64, Error> {
+    let refusal = loop_core::Error::OutOfRange { what, value, min, max };
+    if (min..=max).contains(&value) { Ok(value) } else { Err(refusal.into()) }
+}

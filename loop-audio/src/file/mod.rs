@@ -1,0 +1,91 @@
+//! Songs as RON that a person can read and edit.
+
+mod read;
+mod write;
+
+use std::{path::Path, sync::Arc};
+
+use loop_core::Song;
+use note_library::{Preset, RonFile};
+pub(crate) use read::{Entries, read_instruments, read_song};
+pub(crate) use write::{ron_text, write_file, write_song, written_preset};
+
+use crate::{Error, link::INSTRUMENTS};
+
+/// The newest format of songs and of scripts.
+pub(crate) const VERSION: u32 = 1;
+
+/// A song with the instruments that its notes are played on.
+#[derive(Clone, Debug)]
+pub struct SongFile {
+    song: Song,
+    instruments: Vec<(Arc<str>, Option<Preset>)>,
+}
+
+impl SongFile {
+    /// A song made in code. Each note's [`InstrumentId`](crate::InstrumentId) is an index into
+    /// `instruments`, whose names must differ.
+    pub fn new(song: Song, instruments: &[(&str, Preset)]) -> Result<Self, Error> {
+        let notes = song.recordings().flat_map(|recording| recording.notes());
+        if let Some(id) =
+            notes.map(|note| usize::from(note.instrument.0)).find(|&id| id >= instruments.len())
+        {
+            return Err(Error::NoInstrument(format!("number {id}")));
+        }
+        if instruments.len() > INSTRUMENTS {
+            return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
+        }
+        for (index, (name, _)) in instruments.iter().enumerate() {
+            if instruments[..index].iter().any(|(other, _)| other == name) {
+                return Err(Error::InstrumentExists((*name).into()));
+            }
+        }
+        let named = instruments.iter().map(|(name, preset)| ((*name).into(), Some(preset.clone())));
+        Ok(Self::from_parts(song, named.collect()))
+    }
+
+    /// Reads a song file and the presets that it names. No sample is decoded yet.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&RonFile::read(path)?)
+    }
+
+    /// Reads a song from text. Errors call it `path`, and presets are looked for beside that.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&RonFile::embedded(path.as_ref(), text))
+    }
+
+    /// Eight bars of drums, bass, chords and melody, on the built-in instruments.
+    pub fn demo() -> Result<Self, Error> {
+        Self::parse(loopwood_presets::DEMO_SONG, "demo.ron")
+    }
+
+    /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
+    /// file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_file(path.as_ref(), |dir| Ok(write_song(self, dir)))
+    }
+
+    /// The music.
+    pub fn song(&self) -> &Song {
+        &self.song
+    }
+
+    /// Each instrument's name and preset, in the order of their ids. One that a game made in code
+    /// is saved with no preset, and the game must add it before opening the song.
+    pub fn instruments(&self) -> impl Iterator<Item = (&Arc<str>, Option<&Preset>)> {
+        self.instruments.iter().map(|(name, preset)| (name, preset.as_ref()))
+    }
+
+    pub(crate) fn read(file: &RonFile) -> Result<Self, Error> {
+        file.check_version(VERSION)?;
+        Ok(read_song(file, file.parse()?)?)
+    }
+
+    pub(crate) fn from_parts(song: Song, instruments: Vec<(Arc<str>, Option<Preset>)>) -> Self {
+        Self { song, instruments }
+    }
+
+    pub(crate) fn song_mut(&mut self) -> &mut Song {
+        &mut self.song
+    }
+}

@@ -1,0 +1,74 @@
+use loop_core::{
+    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, Report, Snapshot, Transport,
+};
+
+use super::{METRONOME, OutputClock, patch::Patch};
+
+/// A message for the audio thread, and its timing.
+pub(crate) struct Order {
+    /// It takes effect on this frame, or at once if that has passed.
+    pub due: Frames,
+    pub heard: Heard,
+    /// Whether the journal is to say when it took effect.
+    pub logged: bool,
+    pub message: Message,
+}
+
+pub(crate) enum Message {
+    Command(Command),
+    Snapshot(Box<Snapshot>),
+    Patch { slot: InstrumentId, patch: Box<Patch>, pitched: bool },
+}
+
+/// What the player was hearing when they acted.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Heard {
+    At(Moment),
+    /// This many frames before the order takes effect.
+    Earlier(f64),
+}
+
+/// What the control side must not miss.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Entry {
+    Report(Report),
+    /// A logged order took effect, as heard at this moment.
+    Landed(Moment),
+}
+
+/// What a slow reader may miss.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum News {
+    Start(PlayedNote),
+    Release(PlayedNote),
+    Machine(MachineEvent),
+}
+
+impl News {
+    pub fn channel(&self) -> InstrumentId {
+        match self {
+            Self::Start(note) | Self::Release(note) => note.instrument,
+            Self::Machine(_) => METRONOME,
+        }
+    }
+}
+
+/// Memory on its way back to be freed.
+#[expect(dead_code, reason = "held only to be dropped")]
+pub(crate) enum Spent {
+    Snapshot(Box<Snapshot>),
+    Patch(Box<Patch>),
+}
+
+/// The audio thread at the end of its last callback.
+#[derive(Clone, Debug)]
+pub(crate) struct Status {
+    pub transport: Transport,
+    /// The frames handed to the host. The transport is up to a block further on.
+    pub delivered: Frames,
+    pub orders_taken: u64,
+    pub clock: Option<OutputClock>,
+    pub voices: usize,
+    pub sounding_notes: usize,
+    pub unrecorded_notes: u64,
+}

@@ -1,0 +1,77 @@
+use loop_core::{Frames, Moment};
+
+use crate::{Config, Engine, Error, Renderer, dsp::BLOCK};
+
+const DEFAULT_CALLBACK: usize = 4096;
+
+/// An engine with no sound card, for tests and for rendering files. Time moves only when asked.
+///
+/// A call made between two [`render`](Self::render)s takes effect on the exact frame that the
+/// first one reached.
+pub struct Offline {
+    engine: Engine,
+    renderer: Renderer,
+    now: Moment,
+    rendered: Frames,
+    callback: usize,
+}
+
+impl Offline {
+    /// An engine at frame 0.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let (engine, renderer) = Engine::new(config)?;
+        engine.set_offline_now(Moment::default());
+        let (now, rendered) = Default::default();
+        Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK })
+    }
+
+    /// The engine to play on.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Sets the most frames that the renderer is asked for at a time. The output stays the same.
+    pub fn set_callback_frames(&mut self, frames: usize) {
+        self.callback = frames.max(1);
+    }
+
+    /// Moves time on, and returns the new audio as interleaved stereo.
+    ///
+    /// Audio and events come in whole blocks of 64 frames. Those of the last, unfinished block
+    /// come with the next call.
+    pub fn render(&mut self, seconds: f64) -> Vec<f32> {
+        let frames = seconds.max(0.0) * f64::from(self.renderer.rate());
+        let mut audio = vec![];
+        self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio);
+        audio
+    }
+
+    pub(crate) fn callback_frames(&self) -> usize {
+        self.callback
+    }
+
+    pub(crate) fn now(&self) -> Moment {
+        self.now
+    }
+
+    /// Appends the blocks that end by `moment`. The next one is left, so calls can land in it.
+    pub(crate) fn render_until(&mut self, moment: Moment, audio: &mut Vec<f32>) {
+        self.now = self.now.max(moment);
+        let end = self.now.nearest_frame().0 / BLOCK as u64 * BLOCK as u64;
+        let start = audio.len();
+        audio.resize(start + 2 * (end - self.rendered.0) as usize, 0.0);
+        self.rendered = Frames(end);
+        for callback in audio[start..].chunks_mut(self.callback.saturating_mul(2)) {
+            render_guarded(&mut self.renderer, callback);
+            self.engine.set_offline_now(self.now);
+        }
+        self.engine.set_offline_now(self.now);
+    }
+}
+
+fn render_guarded(renderer: &mut Renderer, out: &mut [f32]) {
+    #[cfg(feature = "allocation-guard")]
+    assert_no_alloc::assert_no_alloc(|| renderer.render(out));
+    #[cfg(not(feature = "allocation-guard"))]
+    renderer.render(out);
+}

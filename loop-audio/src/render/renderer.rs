@@ -1,0 +1,178 @@
+use std::{
+    sync::atomic::Ordering,
+    time::{Duration, Instant},
+};
+
+use loop_core::{Frames, Machine, Moment};
+use ringbuf::traits::{Consumer, Observer, Producer};
+
+use super::{
+    sampler::Sampler,
+    stage::{Clicks, SamplerStage},
+};
+use crate::{
+    Config, Error,
+    config::check_rate,
+    dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
+    link::{
+        self, ClockFollower, ControlEnd, Entry, Heard, METRONOME, Message, Order, OutputClock,
+        Spent, Status, patch::Patch,
+    },
+};
+
+/// The audio thread's half of an engine.
+///
+/// It works in blocks of 64 frames on its own clock and hands them out in whatever pieces the
+/// host asks for, so its output does not depend on the size of the callbacks.
+pub struct Renderer {
+    machine: Machine,
+    stage: SamplerStage,
+    limiter: Limiter,
+    block: StereoBlock,
+    delivered: Frames,
+    orders_taken: u64,
+    follower: ClockFollower,
+    clock: Option<OutputClock>,
+}
+
+impl Renderer {
+    pub(crate) fn new(config: &Config, metronome: Patch, clicks: Clicks) -> (Self, ControlEnd) {
+        let machine = Machine::new(config.rate);
+        let status = Status {
+            transport: machine.transport().clone(),
+            delivered: Frames(0),
+            orders_taken: 0,
+            clock: None,
+            voices: 0,
+            sounding_notes: 0,
+            unrecorded_notes: 0,
+        };
+        let (control, link) = link::link(config, &status);
+        let mut sampler = Sampler::new(config.rate, config.voices, config.seed);
+        sampler.set_patch(METRONOME, Box::new(metronome));
+        let renderer = Self {
+            machine,
+            stage: SamplerStage { sampler, link, pitched: [true; 256], clicks },
+            limiter: Limiter::new(config.rate),
+            block: StereoBlock::SILENT,
+            delivered: Frames(0),
+            orders_taken: 0,
+            follower: ClockFollower::default(),
+            clock: None,
+        };
+        (renderer, control)
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> u32 {
+        self.machine.transport().rate()
+    }
+
+    /// Goes on from the same place in the song at another rate. Call it between streams, not
+    /// from an audio callback.
+    pub fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
+        check_rate(rate)?;
+        if rate != self.rate() {
+            self.machine.set_rate(rate);
+            self.stage.sampler.set_rate(rate);
+            self.limiter = Limiter::new(rate);
+        }
+        (self.follower, self.clock) = (ClockFollower::default(), None);
+        self.publish();
+        Ok(())
+    }
+
+    /// Overwrites `out` with the next frames, as interleaved stereo.
+    ///
+    /// It never allocates, locks or waits, and it reads no clock: live notes are recorded on the
+    /// frame they sound, less any latency that the game has set.
+    pub fn render(&mut self, out: &mut [f32]) {
+        let _flush_to_zero = FlushToZero::new();
+        // Orders that come during the callback wait for the next, so its work is bounded.
+        let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
+        let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
+        odd_sample.fill(0.0);
+        while !frames.is_empty() {
+            let offset = (self.delivered.0 % BLOCK as u64) as usize;
+            if offset == 0 {
+                self.render_block(last_order);
+            }
+            let (piece, rest) = frames.split_at_mut(frames.len().min(BLOCK - offset));
+            let block = self.block.left[offset..].iter().zip(&self.block.right[offset..]);
+            piece.iter_mut().zip(block).for_each(|(frame, (&left, &right))| *frame = [left, right]);
+            self.delivered.0 += piece.len() as u64;
+            frames = rest;
+        }
+        while let Some(patch) = self.stage.sampler.take_retired() {
+            self.give_back(Spent::Patch(patch));
+        }
+        self.publish();
+    }
+
+    /// Like [`render`](Self::render), for a callback that began at `now` and whose first frame
+    /// will be heard `latency` later.
+    ///
+    /// That ties the game's clock to the output's: notes are recorded where the player heard the
+    /// loop to be, events say when they will be heard, and `t` moves smoothly.
+    pub fn render_timed(&mut self, out: &mut [f32], now: Instant, latency: Duration) {
+        let (frames, rate) = (out.len() / 2, self.rate());
+        self.clock = Some(self.follower.observe(self.delivered, frames, rate, now, latency));
+        self.render(out);
+    }
+
+    fn render_block(&mut self, last_order: u64) {
+        let end = Frames(self.delivered.0 + BLOCK as u64);
+        while self.orders_taken < last_order
+            && self.stage.link.orders.first().is_some_and(|order| order.due < end)
+            && let Some(order) = self.stage.link.orders.try_pop()
+        {
+            self.orders_taken += 1;
+            self.machine.advance(order.due, &mut self.stage);
+            self.obey(order);
+        }
+        self.machine.advance(end, &mut self.stage);
+        self.stage.sampler.render(&mut self.block);
+        self.limiter.process(&mut self.block);
+    }
+
+    fn obey(&mut self, order: Order) {
+        let now = self.machine.transport().now();
+        let heard = match order.heard {
+            Heard::At(moment) => moment,
+            Heard::Earlier(frames) => Moment::from_frames(now.0 as f64 - frames),
+        };
+        if order.logged {
+            self.stage.write_journal(now, Entry::Landed(heard));
+        }
+        match order.message {
+            Message::Command(command) => self.machine.run(command, heard, &mut self.stage),
+            Message::Snapshot(snapshot) => {
+                let old = self.machine.adopt(snapshot, &mut self.stage);
+                self.give_back(Spent::Snapshot(old));
+            }
+            Message::Patch { slot, patch, pitched } => {
+                self.stage.pitched[usize::from(slot.0)] = pitched;
+                self.stage.sampler.set_patch(slot, patch);
+            }
+        }
+    }
+
+    fn give_back(&mut self, spent: Spent) {
+        // Its slot was reserved when it was sent. Even so, a leak would beat freeing it here.
+        std::mem::forget(self.stage.link.spent.try_push(spent));
+    }
+
+    fn publish(&mut self) {
+        let transport = self.machine.transport();
+        self.stage.link.gauges.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
+        self.stage.link.status.write(Status {
+            transport: transport.clone(),
+            delivered: self.delivered,
+            orders_taken: self.orders_taken,
+            clock: self.clock,
+            voices: self.stage.sampler.voices(),
+            sounding_notes: self.machine.sounding_notes(),
+            unrecorded_notes: self.machine.unrecorded_notes(),
+        });
+    }
+}

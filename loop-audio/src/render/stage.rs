@@ -1,0 +1,90 @@
+use std::sync::atomic::Ordering;
+
+use loop_core::{
+    Frames, InstrumentId, Key, NoteId, Pan, PlayedNote, Report, Signal, Stage, Velocity, Volume,
+};
+use ringbuf::traits::Producer;
+
+use super::sampler::{Sampler, VoiceStart};
+use crate::{
+    dsp::BLOCK,
+    link::{Entry, METRONOME, News, RenderEnd},
+};
+
+/// The metronome's sounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clicks {
+    pub accent: Key,
+    pub beat: Key,
+    pub velocity: Velocity,
+}
+
+/// Carries what the machine does to the sampler and to the game.
+pub(super) struct SamplerStage {
+    pub sampler: Sampler,
+    pub link: RenderEnd,
+    pub pitched: [bool; 256],
+    pub clicks: Clicks,
+}
+
+impl SamplerStage {
+    pub fn write_journal(&mut self, frame: Frames, entry: Entry) {
+        let pushed = self.link.journal.try_push((frame, entry));
+        debug_assert!(pushed.is_ok(), "the journal is sized never to fill");
+    }
+
+    fn start(&mut self, offset: usize, note: PlayedNote, volume: Volume, pan: Pan) {
+        let PlayedNote { id, instrument, key, velocity, sustained, recording: owner } = note;
+        let start =
+            VoiceStart { note: id, instrument, key, velocity, sustained, owner, volume, pan };
+        self.sampler.start(offset, start);
+    }
+
+    fn click(&mut self, offset: usize, accent: bool) {
+        let note = PlayedNote {
+            id: NoteId(u64::MAX),
+            instrument: METRONOME,
+            key: if accent { self.clicks.accent } else { self.clicks.beat },
+            velocity: self.clicks.velocity,
+            sustained: false,
+            recording: None,
+        };
+        self.start(offset, note, Volume::default(), Pan::default());
+    }
+
+    fn announce(&mut self, frame: Frames, news: News) {
+        if self.link.news.try_push((frame, news)).is_err() {
+            self.link.gauges.missed[usize::from(news.channel().0)].fetch_add(1, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Stage for SamplerStage {
+    fn signal(&mut self, frame: Frames, signal: Signal) {
+        let offset = (frame.0 % BLOCK as u64) as usize;
+        match signal {
+            Signal::Start(note, volume, pan) => {
+                self.start(offset, note, volume, pan);
+                self.announce(frame, News::Start(note));
+            }
+            Signal::Release(note) => {
+                self.sampler.release(offset, note.id);
+                self.announce(frame, News::Release(note));
+            }
+            Signal::Silence(recording) => self.sampler.silence(offset, recording),
+            Signal::Mix(recording, volume, pan) => {
+                self.sampler.set_mix(offset, recording, volume, pan);
+            }
+            Signal::Click { accent } => self.click(offset, accent),
+            Signal::Machine(event) => self.announce(frame, News::Machine(event)),
+        }
+    }
+
+    fn report(&mut self, frame: Frames, report: Report) {
+        self.write_journal(frame, Entry::Report(report));
+    }
+
+    fn is_pitched(&self, instrument: InstrumentId) -> bool {
+        self.pitched[usize::from(instrument.0)]
+    }
+}

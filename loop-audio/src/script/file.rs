@@ -1,0 +1,183 @@
+//! Scripts as RON.
+
+use std::{path::Path, sync::Arc};
+
+use loop_core::When;
+use note_library::{Preset, Problem, RonFile, resolve_path};
+use ron::value::RawValue;
+use serde::Deserialize;
+
+use super::{Script, Step};
+use crate::{
+    Action, Config, Error, SongFile,
+    file::{
+        Entries, VERSION, read_instruments, read_song, ron_text, write_file, write_song,
+        written_preset,
+    },
+};
+
+#[derive(Deserialize)]
+#[serde(rename = "Script", deny_unknown_fields)]
+struct WrittenScript<'a> {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(borrow)]
+    rate: Option<&'a RawValue>,
+    voices: Option<&'a RawValue>,
+    #[serde(default)]
+    seed: u64,
+    song: Option<&'a RawValue>,
+    #[serde(default)]
+    instruments: Entries<&'a RawValue, &'a RawValue>,
+    steps: Vec<WrittenStep<'a>>,
+    end: Option<&'a RawValue>,
+    cycles: Option<std::num::NonZeroU32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Step", deny_unknown_fields)]
+struct WrittenStep<'a> {
+    at: f64,
+    #[serde(borrow, rename = "do")]
+    action: &'a RawValue,
+    #[serde(default)]
+    when: When,
+    heard: Option<f64>,
+    sent: Option<f64>,
+}
+
+/// The actions that name other files.
+#[derive(Deserialize)]
+enum Loading<'a> {
+    Instrument(Arc<str>, String),
+    Open(#[serde(borrow)] &'a RawValue),
+}
+
+/// A script has `steps` where a song has `sections`.
+#[derive(Deserialize)]
+struct Kind {
+    steps: Option<serde::de::IgnoredAny>,
+}
+
+impl Script {
+    /// Reads a script file, and the songs and presets that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(read_script(&RonFile::read(path)?)?)
+    }
+
+    /// Reads a script from text. Errors call it `path`, and other files are looked for beside that.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(read_script(&RonFile::embedded(path.as_ref(), text))?)
+    }
+
+    /// Reads a script, or a song as the script that [plays it](Self::of_song). Given `cycles`,
+    /// either plays that many from its last step on.
+    pub fn load_song_or_script(path: impl AsRef<Path>, cycles: Option<u32>) -> Result<Self, Error> {
+        let file = RonFile::read(path)?;
+        file.check_version(VERSION)?;
+        if file.parse::<Kind>()?.steps.is_none() {
+            return Self::of_song(SongFile::read(&file)?, cycles);
+        }
+        let script = read_script(&file)?;
+        Ok(if cycles.is_some() { Self { cycles, end: None, ..script } } else { script })
+    }
+
+    /// Writes the script, with any song that it opens written into it. A failure or a crash
+    /// leaves an existing file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_file(path.as_ref(), |dir| {
+            let Config { rate, voices, seed, .. } = self.config;
+            let mut text = format!("(\n    version: {VERSION},\n    rate: {rate},\n");
+            text += &format!("    voices: {voices},\n    seed: {seed},\n    steps: [\n");
+            for step in &self.steps {
+                text += &format!("        ({}),\n", step_text(step, dir)?);
+            }
+            text += "    ],\n";
+            text.extend(self.end.map(|end| format!("    end: {end:?},\n")));
+            text.extend(self.cycles.map(|cycles| format!("    cycles: {cycles},\n")));
+            Ok(text + ")\n")
+        })
+    }
+}
+
+fn read_script(file: &RonFile) -> Result<Script, Problem> {
+    file.check_version(VERSION)?;
+    let written: WrittenScript = file.parse()?;
+    let mut config = Config { seed: written.seed, ..Config::default() };
+    if let Some(raw) = written.rate {
+        config.rate = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
+    if let Some(raw) = written.voices {
+        config.voices = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
+
+    let step = |raw, action| Step { place: Some(file.place_of(raw)), ..Step::new(0.0, action) };
+    let mut steps = vec![];
+    if let Some(raw) = written.song {
+        steps.push(step(raw, open(file, raw)?));
+    }
+    let instruments = read_instruments(file, &written.instruments)?;
+    for ((name, preset), &(_, raw)) in instruments.into_iter().zip(&written.instruments.0) {
+        let preset = preset.ok_or_else(|| file.problem_at(raw, "a script must name a preset"))?;
+        steps.push(step(raw, Action::Instrument(name, preset)));
+    }
+    for WrittenStep { at, action: raw, when, heard, sent } in written.steps {
+        let step = Step { at, when, heard, sent, ..step(raw, read_action(file, raw)?) };
+        step.check().map_err(|error| file.problem_at(raw, error))?;
+        steps.push(step);
+    }
+
+    let read_end =
+        |raw| Step::check_time(file.parse_part(raw)?).map_err(|it| file.problem_at(raw, it));
+    let end = written.end.map(read_end).transpose()?;
+    Ok(Script { config, steps, end, cycles: written.cycles.map(Into::into) })
+}
+
+fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
+    if !["Instrument", "Open"].contains(&name) {
+        return file.parse_part(raw);
+    }
+    match file.parse_part(raw)? {
+        Loading::Open(song) => open(file, song),
+        Loading::Instrument(name, preset) => {
+            let preset = Preset::named(&preset, file.dir());
+            Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
+        }
+    }
+}
+
+/// A song is given by its path, or written out in place.
+fn open(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    let song = match file.parse_part::<String>(raw) {
+        Ok(path) => {
+            let song =
+                resolve_path(file.dir(), &path).map_err(Error::from).and_then(SongFile::load);
+            song.map_err(|error| file.problem_at(raw, error))?
+        }
+        Err(_) => read_song(file, file.parse_part(raw)?)?,
+    };
+    Ok(Action::Open(Arc::new(song)))
+}
+
+fn step_text(step: &Step, dir: &Path) -> Result<String, String> {
+    let in_code =
+        |name| format!("the instrument {name:?} was made in code, so no file can name it");
+    let action = match &step.action {
+        Action::Instrument(name, preset) => {
+            let preset = written_preset(preset, dir).ok_or_else(|| in_code(name))?;
+            format!("Instrument({}, {})", ron_text(name), ron_text(&preset))
+        }
+        Action::Open(song) => {
+            format!("Open({})", write_song(song, dir).trim_end().replace('\n', "\n        "))
+        }
+        action => ron_text(action),
+    };
+    let mut text = format!("at: {:?}, do: {action}", step.at);
+    text.extend((step.when != When::Now).then(|| format!(", when: {:?}", step.when)));
+    text.extend(step.heard.map(|heard| format!(", heard: {heard:?}")));
+    text.extend(step.sent.map(|sent| format!(", sent: {sent:?}")));
+    Ok(text)
+}

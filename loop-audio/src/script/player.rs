@@ -1,0 +1,162 @@
+use std::{collections::VecDeque, time::Duration};
+
+use loop_core::{Frames, Moment, TransportState, When};
+use note_library::Problem;
+
+use super::{Script, Step};
+use crate::{Action, Engine, Error, control::Stamp, dsp::BLOCK, error::check};
+
+/// Feeds a script to an engine, each step stamped with its exact frame.
+///
+/// Use it to play a script on a sound card. [`ScriptRender`](crate::ScriptRender) does so offline.
+pub struct ScriptPlayer {
+    engine: Engine,
+    steps: VecDeque<Step>,
+    end: Option<f64>,
+    cycles: Option<u32>,
+    /// The engine's frame at the script's second 0.
+    start: Frames,
+    /// The time of the last step performed.
+    last_step: f64,
+    /// A step that could not be performed yet is tried again from this frame.
+    retry_at: Frames,
+    ended: bool,
+}
+
+impl Step {
+    pub(super) fn check_time(seconds: f64) -> Result<f64, Error> {
+        check("a time in seconds", seconds, 0.0, Script::MAX_SECONDS)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        Self::check_time(self.at)?;
+        let max = Script::MAX_SECONDS;
+        self.heard.map(|heard| check("`heard`", heard, -max, max)).transpose()?;
+        self.sent.map(|sent| check("`sent`", sent, 0.0, self.at)).transpose()?;
+        Ok(())
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        self.place.clone().map_or(error.clone(), |place| Problem::at(place, error).into())
+    }
+}
+
+impl ScriptPlayer {
+    /// A player whose second 0 is the engine's next frame. It performs nothing yet.
+    pub fn new(script: Script, engine: &Engine) -> Result<Self, Error> {
+        let Script { mut steps, end, cycles, .. } = script;
+        steps.iter().try_for_each(|step| step.check().map_err(|error| step.blame(error)))?;
+        end.map(Step::check_time).transpose()?;
+        if let Some(late) = steps.iter().find(|step| end.is_some_and(|end| step.at > end)) {
+            check("a step's time, given `end`,", late.at, 0.0, end.unwrap_or(0.0))
+                .map_err(|error| late.blame(error))?;
+        }
+        steps.sort_by(|a, b| a.at.total_cmp(&b.at));
+        Ok(Self {
+            engine: engine.clone(),
+            steps: steps.into(),
+            end,
+            cycles,
+            start: engine.stats().frames,
+            last_step: 0.0,
+            retry_at: Frames(0),
+            ended: false,
+        })
+    }
+
+    /// Performs the steps that are due within `ahead` of what the engine has rendered. Call it
+    /// more often than that, and make it longer than a callback.
+    pub fn update(&mut self, ahead: Duration) -> Result<(), Error> {
+        let stats = self.engine.stats();
+        let ahead = ahead.as_secs_f64() * f64::from(stats.rate);
+        self.perform_until(Moment::from_frames(stats.frames.0 as f64 + ahead))
+    }
+
+    /// Whether the script is over and its last sound has died away.
+    pub fn is_finished(&self) -> bool {
+        self.finished_at().is_some()
+    }
+
+    /// The frame on which the script or the loop ended, once all is quiet.
+    pub(super) fn finished_at(&self) -> Option<Frames> {
+        let halted = self.engine.at_rest_since().filter(|_| self.ended)?;
+        Some(halted.max(self.moment(self.end_seconds()).nearest_frame()))
+    }
+
+    /// When the next call to the engine is to be made.
+    pub(super) fn next_call(&self) -> Option<Moment> {
+        let seconds = match self.steps.front() {
+            Some(step) => step.sent.unwrap_or(step.at),
+            None if self.ended => return None,
+            None => self.end_seconds(),
+        };
+        Some(self.moment(seconds).max(self.retry_at.into()))
+    }
+
+    pub(super) fn perform_until(&mut self, until: Moment) -> Result<(), Error> {
+        while self.next_call().is_some_and(|call| call <= until) {
+            let result = match self.steps.front() {
+                Some(step) => self.perform(step),
+                None => self.finish(),
+            };
+            match result {
+                Ok(()) => match self.steps.pop_front() {
+                    Some(step) => self.last_step = step.at,
+                    None => self.ended = true,
+                },
+                Err(error) if self.may_pass(&error) => {
+                    self.retry_at = Frames(self.engine.stats().frames.0 + BLOCK as u64);
+                    break;
+                }
+                Err(error) => {
+                    return Err(self.steps.front().map_or(error.clone(), |step| step.blame(error)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A full queue empties, and a take that ends just as a step names it is there a block later.
+    fn may_pass(&self, error: &Error) -> bool {
+        let rendered = Moment::from(self.engine.stats().frames);
+        match error {
+            Error::QueueFull => true,
+            Error::Song(loop_core::Error::NoRecording(_)) => {
+                self.steps.front().is_some_and(|step| rendered <= self.moment(step.at))
+            }
+            _ => false,
+        }
+    }
+
+    fn perform(&self, step: &Step) -> Result<(), Error> {
+        let heard = step.heard.map(|heard| self.moment(heard));
+        let stamp = Stamp::Scripted { at: self.moment(step.at), heard };
+        self.engine.perform_stamped(step.action.clone(), step.when, stamp)
+    }
+
+    fn finish(&self) -> Result<(), Error> {
+        let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
+        let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);
+        for instrument in self.engine.instruments() {
+            perform(Action::ReleaseAll(instrument.name().into()))?;
+        }
+        let looper = self.engine.looper();
+        if self.end.is_some() {
+            return perform(Action::Stop);
+        }
+        let arranged = u64::from(looper.song().arrangement().cycles());
+        let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
+        if looper.state() == TransportState::Playing {
+            perform(Action::StopAfter(self.cycles.or(rest.map(|rest| rest as u32)).unwrap_or(1)))?;
+        }
+        Ok(())
+    }
+
+    fn end_seconds(&self) -> f64 {
+        self.end.unwrap_or(self.last_step)
+    }
+
+    fn moment(&self, seconds: f64) -> Moment {
+        Moment::from_frames(self.start.0 as f64 + seconds * f64::from(self.engine.rate()))
+    }
+}
