@@ -1,0 +1,11 @@
+//! The whole engine, through its public API, with no sound card.
+
+mod callbacks;
+mod channels;
+mod files;
+mod guard;
+mod notes;
+mod queues;
+mod recording;
+mod rig;
+mod time;
