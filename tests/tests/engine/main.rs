@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod channels;
+mod docs;
 mod files;
 mod guard;
 mod notes;
