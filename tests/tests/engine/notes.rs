@@ -7,7 +7,8 @@ const LONG_A: &str = r#""keys": [(0.0, "A4", 1.0, 3.0)]"#;
 
 #[test]
 fn every_way_of_silencing_a_recording_releases_its_note_once() {
-    let ways: [(&str, fn(&Looper)); 10] = [
+    type Silence = fn(&Looper);
+    let ways: [(&str, Silence); 10] = [
         ("pause", |looper| looper.pause()),
         ("stop", |looper| looper.stop()),
         ("seek", |looper| looper.seek(0.5).unwrap()),

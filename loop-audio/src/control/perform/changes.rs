@@ -1,0 +1,67 @@
+//! Actions that can wait for a beat, a bar or a cycle.
+
+use loop_core::{Change, MixChange, Tweak, When, limits};
+
+use super::{Control, Messages};
+use crate::{Action, Error, control::outbox::change, error::check};
+
+impl Control {
+    /// Whether an action can wait for a beat, a bar or a cycle.
+    pub(in crate::control) fn check_when(action: &Action, when: When) -> Result<(), Error> {
+        use Action::*;
+        let queueable = matches!(action, Play | Pause | Stop | Seek(_) | Tempo(_) | Metronome(_))
+            || matches!(action, Record(_) | FinishTake | Switch(_) | FollowArrangement)
+            || matches!(action, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..));
+        if queueable || when == When::Now { Ok(()) } else { Err(Error::NotQueueable) }
+    }
+
+    /// Handles what the machine can do by itself on a boundary, and says whether this was such.
+    pub(super) fn change(
+        &mut self,
+        action: &Action,
+        when: When,
+        out: &mut Messages,
+    ) -> Result<bool, Error> {
+        let song = self.editor.song();
+        let mix = |id, mix| song.recording(id).map(|_| Change::Tweak(Tweak::Mix(id, mix)));
+        let wanted = match *action {
+            Action::Play => Change::Play,
+            Action::Pause => Change::Pause,
+            Action::Stop => Change::Stop,
+            Action::StopAfter(cycles) => {
+                check("the number of cycles", cycles.into(), 1.0, u32::MAX.into())?;
+                Change::StopAfter(cycles)
+            }
+            Action::Seek(t) => Change::Seek(t),
+            Action::Metronome(on) => Change::Metronome(on),
+            Action::FinishTake => Change::FinishTake,
+            Action::Switch(ref name) => Change::Switch(song.section(name)?.id()),
+            Action::FollowArrangement => Change::Arrange,
+            Action::Tempo(tempo) => Change::Tweak(Tweak::Tempo(tempo)),
+            Action::Mute(id, on) => mix(id, MixChange::Muted(on))?,
+            Action::Solo(id, on) => mix(id, MixChange::Solo(on))?,
+            Action::Volume(id, volume) => mix(id, MixChange::Volume(volume))?,
+            Action::Pan(id, pan) => mix(id, MixChange::Pan(pan))?,
+            Action::Transpose(id, by) => mix(id, MixChange::Transpose(by))?,
+            _ => return Ok(false),
+        };
+        match (when, wanted) {
+            (When::Now, Change::Stop | Change::Pause) => {
+                out.extend(self.outbox.needs_halt(wanted).then(|| change(when, wanted)));
+            }
+            (When::Now, Change::Tweak(tweak)) => self.edit(out, |song| {
+                tweak.apply(song);
+                Ok(())
+            })?,
+            _ => {
+                self.outbox.check_room(1)?;
+                if when != When::Now && !self.transport().has_room_for(wanted) {
+                    let limit = limits::QUEUED_CHANGES;
+                    return Err(Error::TooMany { what: "queued changes", limit });
+                }
+                out.push(change(when, wanted));
+            }
+        }
+        Ok(true)
+    }
+}
