@@ -3,8 +3,11 @@
 //! Linking this crate installs the allocation guard: an allocation or a free inside an
 //! [`Offline`](loop_audio::Offline) render, or inside [`render`], aborts the test, in release too.
 
+mod tone;
+
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
 use loop_audio::Renderer;
+pub use tone::{Tone, looped_zone, sine};
 
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;

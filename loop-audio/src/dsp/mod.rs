@@ -8,8 +8,6 @@ mod limiter;
 mod low_pass;
 mod ramp;
 mod resampler;
-#[cfg(test)]
-pub(crate) mod testing;
 mod upsampler;
 mod wave;
 

@@ -2,19 +2,45 @@
 
 use std::f64::consts::TAU;
 
-pub(crate) fn sine(hertz: f64, level: f64, rate: u32, frames: usize) -> Vec<f32> {
+use loop_audio::{Key, Looping, Pan, Sample, Zone};
+
+/// A zone over every key that repeats the whole of `sample` at its own pitch and level.
+pub fn looped_zone(sample: Sample) -> Zone {
+    let key = |number| Key::new(number).expect("a MIDI note number");
+    Zone {
+        keys: key(0)..=key(127),
+        velocities: 1..=127,
+        root: None,
+        tune: 0.0,
+        samples: vec![sample.into()],
+        looping: Looping::Whole,
+        gain: 1.0,
+        velocity_tracking: 0.0,
+        pan: Pan::new(0.0).expect("the centre"),
+        attack: 0.0,
+        release: 0.0,
+        one_shot: false,
+        chokes: None,
+        choked_by: None,
+    }
+}
+
+/// The frames of a sine that starts at zero.
+pub fn sine(hertz: f64, level: f64, rate: u32, frames: usize) -> Vec<f32> {
     (0..frames).map(|i| (level * (TAU * hertz * i as f64 / f64::from(rate)).sin()) as f32).collect()
 }
 
 /// The sine of a given frequency that fits a signal best.
 #[derive(Debug)]
-pub(crate) struct Tone {
+pub struct Tone {
+    /// Its amplitude.
     pub level: f64,
     /// Its power over that of everything else.
     pub purity_db: f64,
 }
 
 impl Tone {
+    /// Fits it by least squares, so the signal need not hold whole cycles.
     pub fn measure(signal: &[f32], hertz: f64, rate: u32) -> Self {
         let sum = |term: &dyn Fn(f64, f64, f64) -> f64| -> f64 {
             let angle = |i| TAU * hertz * i as f64 / f64::from(rate);

@@ -1,0 +1,64 @@
+use std::ops::RangeInclusive;
+
+use loopwood_tests::sine;
+
+/// The rate of the samples and of the output.
+pub const RATE: u32 = 48_000;
+/// The frames in a callback.
+pub const CALLBACK: usize = 128;
+/// The key that plays a sample at its own pitch.
+pub const ROOT: u8 = 60;
+
+const SAMPLES: usize = 64;
+const VOICES_PER_SAMPLE: usize = 4;
+const SAMPLE_FRAMES: usize = 2 * RATE as usize;
+
+/// Mono samples, and voices that loop them whole from frame 0 on.
+pub struct Workload {
+    pub samples: Vec<Vec<f32>>,
+    pub voices: Vec<Voice>,
+}
+
+pub struct Voice {
+    pub sample: usize,
+    pub semitones: i8,
+    pub gain: f32,
+    pub pan: f32,
+}
+
+impl Workload {
+    /// White noise, so that no engine can gain by a narrow spectrum.
+    pub fn noise(semitones: RangeInclusive<i8>) -> Self {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut noise = || (0..SAMPLE_FRAMES).map(|_| random.f32() - 0.5).collect();
+        let samples = (0..SAMPLES).map(|_| noise()).collect();
+        // A sample's voices differ in pitch, so that each can be told apart in the output.
+        let pitches = semitones.cycle().take(SAMPLES * VOICES_PER_SAMPLE);
+        let voices = pitches.enumerate().map(|(index, semitones)| Voice {
+            sample: index / VOICES_PER_SAMPLE,
+            semitones,
+            gain: 0.02 + 0.02 * random.f32(),
+            pan: 1.6 * random.f32() - 0.8,
+        });
+        Self { samples, voices: voices.collect() }
+    }
+
+    /// One voice on a sine of a whole number of hertz.
+    pub fn sine(hertz: f64, semitones: i8) -> Self {
+        Self {
+            samples: vec![sine(hertz, 0.9, RATE, SAMPLE_FRAMES)],
+            voices: vec![Voice { sample: 0, semitones, gain: 1.0, pan: 0.0 }],
+        }
+    }
+}
+
+impl Voice {
+    pub fn key(&self) -> u8 {
+        ROOT.strict_add_signed(self.semitones)
+    }
+
+    /// Frames of its sample for each frame of output.
+    pub fn speed(&self) -> f64 {
+        (f64::from(self.semitones) / 12.0).exp2()
+    }
+}

@@ -1,1 +1,0 @@
-//! Loopwood measured beside its peers.
