@@ -115,6 +115,8 @@ pub struct TakePlan {
     pub quantize: Option<Quantize>,
     /// Begins at once and runs until it is finished; its length then sets the bars and the tempo.
     pub free: bool,
+    /// Takes no note for an early downbeat. For a player that is never early, such as a file.
+    pub exact: bool,
 }
 
 impl Default for TakePlan {
@@ -133,6 +135,7 @@ impl From<When> for TakePlan {
             overdub: None,
             quantize: None,
             free: false,
+            exact: false,
         }
     }
 }

@@ -131,6 +131,9 @@ impl Recorder {
         let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
         take.series = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note() || arm.plan.free;
+        if arm.plan.exact {
+            take.early = Ticks::ZERO;
+        }
         if arm.plan.free {
             take.make_free(transport.tempo());
         }
