@@ -33,5 +33,5 @@ pub use preset::{Origin, Preset, PresetKind};
 pub use problem::{Place, Problem};
 pub use sample::Sample;
 pub use source::SampleSource;
-pub use text::{RonFile, relative_path, resolve_path, write_atomically};
+pub use text::{RonFile, StagedFile, relative_path, resolve_path, write_atomically};
 pub use zone::{Looping, Zone};

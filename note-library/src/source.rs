@@ -51,6 +51,11 @@ impl SampleSource {
         }
     }
 
+    /// The file that it is decoded from, if there is one.
+    pub fn path(&self) -> Option<&Path> {
+        if let Audio::File(file) = &*self.0 { Some(&file.canonical) } else { None }
+    }
+
     /// Finds the file that a preset names, without decoding it.
     pub(crate) fn file(written: &str, named_at: &Place, looping: &Looping) -> Result<Self, String> {
         let folder = named_at.file.parent().unwrap_or(Path::new(""));

@@ -147,6 +147,13 @@ impl Preset {
         &self.0.origin
     }
 
+    /// Its own file and those of its samples.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let own = if let Origin::File(path) = self.origin() { Some(path.as_path()) } else { None };
+        let samples = self.zones().iter().flat_map(|zone| &zone.samples);
+        own.into_iter().chain(samples.filter_map(|sample| sample.path()))
+    }
+
     /// Everything that can sound. Never empty.
     pub fn zones(&self) -> &[Zone] {
         &self.0.zones

@@ -1,56 +1,121 @@
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io::{self, Seek, Write},
     path::{Path, PathBuf},
 };
+
+use tempfile::NamedTempFile;
 
 use crate::Problem;
 
 /// As many links in a row as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Writes a file so that a failure or a crash leaves either the old contents or the new.
-///
-/// A replaced file keeps its permissions, a read-only one is refused, and a symbolic link is
-/// written through.
+/// Writes a whole [`StagedFile`]: a failure or a crash leaves either the old contents or the new.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<(), Problem> {
     let path = path.as_ref();
-    write(path, bytes.as_ref())
-        .map_err(|error| Problem::in_file(path, format!("cannot write: {error}")))
+    let write = || {
+        let staged = StagedFile::create(path)?;
+        staged.file().write_all(bytes.as_ref())?;
+        staged.commit()
+    };
+    write().map_err(|error| Problem::in_file(path, format!("cannot write: {error}")))
 }
 
-fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path).ok();
-    match &old {
-        // Renaming would replace the device or pipe itself.
-        Some(old) if !old.is_file() => return fs::write(path, bytes),
-        Some(old) if old.permissions().readonly() => {
-            return Err(io::Error::other("the file is read-only"));
+/// New contents for a file, which stays as it was unless they are committed.
+///
+/// A replaced file keeps its permissions, a read-only one is refused, and a symbolic link is
+/// written through. A device, a pipe or `/dev/stdout` is written to, and never replaced.
+#[derive(Debug)]
+pub struct StagedFile {
+    target: PathBuf,
+    stage: Stage,
+}
+
+#[derive(Debug)]
+enum Stage {
+    /// To be renamed to the target.
+    Beside(NamedTempFile),
+    /// To be copied into the target.
+    Spool(File),
+}
+
+impl StagedFile {
+    /// An empty stage for the file at `path`.
+    pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
+        let target = follow_links(path.as_ref())?;
+        let old = fs::metadata(&target).ok();
+        match &old {
+            Some(old) if old.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
+            Some(old) if !old.is_file() || is_descriptor(&target) => {
+                return Ok(Self { target, stage: Stage::Spool(tempfile::tempfile()?) });
+            }
+            Some(old) if old.permissions().readonly() => {
+                return Err(io::Error::other("the file is read-only"));
+            }
+            _ => {}
         }
-        _ => {}
+        let folder = target.parent().unwrap_or(&target);
+        // `File::create_new` gives the usual permissions, where tempfile's own are private.
+        let new = tempfile::Builder::new()
+            .prefix(".loopwood")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Some(old) = old {
+            new.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self { target, stage: Stage::Beside(new) })
     }
-    let target = follow_links(path)?;
-    let folder = target.parent().unwrap_or(&target);
-    // `File::create_new` gives the usual permissions, where tempfile's own are private.
-    let mut new = tempfile::Builder::new()
-        .prefix(".loopwood")
-        .make_in(folder, |path| File::create_new(path))?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
+
+    /// Where the new contents are written.
+    pub fn file(&self) -> &File {
+        match &self.stage {
+            Stage::Beside(new) => new.as_file(),
+            Stage::Spool(spool) => spool,
+        }
     }
-    new.as_file_mut().write_all(bytes)?;
-    new.as_file().sync_all()?;
-    new.persist(&target)?;
-    Ok(())
+
+    /// The absolute path of the target, past any links.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// Whether the target is a device or a pipe, whose commit can fail half way.
+    pub fn is_stream(&self) -> bool {
+        matches!(self.stage, Stage::Spool(_))
+    }
+
+    /// Puts the new contents in place.
+    pub fn commit(self) -> io::Result<()> {
+        match self.stage {
+            Stage::Beside(new) => {
+                new.as_file().sync_all()?;
+                new.persist(&self.target)?;
+            }
+            Stage::Spool(mut spool) => {
+                spool.rewind()?;
+                io::copy(&mut spool, &mut File::options().append(true).open(&self.target)?)?;
+            }
+        }
+        Ok(())
+    }
 }
 
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
-        let Ok(target) = path.read_link() else { return Ok(path) };
-        path.pop();
-        path.push(target);
+        if let (Some(folder), Some(name)) = (path.parent(), path.file_name()) {
+            path = folder.canonicalize()?.join(name);
+        }
+        match path.read_link() {
+            Ok(target) if !is_descriptor(&path) => path.set_file_name(target),
+            _ => return Ok(path),
+        }
     }
     Err(io::Error::other("too many symbolic links"))
+}
+
+/// Whether it names an open file, as `/dev/stdout` does even when that is redirected to disk.
+fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc")
 }

@@ -6,6 +6,6 @@ mod position;
 mod ron_file;
 mod version;
 
-pub use atomic::write_atomically;
+pub use atomic::{StagedFile, write_atomically};
 pub use path::{relative_path, resolve_path};
 pub use ron_file::RonFile;
