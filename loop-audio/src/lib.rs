@@ -32,7 +32,10 @@ mod dsp;
 mod error;
 mod file;
 mod link;
+pub mod midi;
 mod offline;
+#[cfg(feature = "device")]
+mod output;
 mod render;
 mod script;
 
@@ -54,8 +57,10 @@ pub use note_library::{
     self, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
 pub use offline::Offline;
+#[cfg(feature = "device")]
+pub use output::{Output, OutputDevice, OutputError};
 pub use render::Renderer;
-pub use script::{Script, ScriptPlayer, ScriptRender, Step};
+pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 
 #[cfg(test)]
 #[global_allocator]

@@ -1,6 +1,7 @@
 //! Songs as RON that a person can read and edit.
 
 mod read;
+mod silent;
 mod write;
 
 use std::{path::Path, sync::Arc};
@@ -8,6 +9,7 @@ use std::{path::Path, sync::Arc};
 use loop_core::Song;
 use note_library::{Preset, RonFile};
 pub(crate) use read::{Entries, read_instruments, read_song};
+pub(crate) use silent::{count_notes, describe_lacking};
 pub(crate) use write::{ron_text, write_file, write_song, written_preset};
 
 use crate::{Error, link::INSTRUMENTS};
@@ -20,6 +22,8 @@ pub(crate) const VERSION: u32 = 1;
 pub struct SongFile {
     song: Song,
     instruments: Vec<(Arc<str>, Option<Preset>)>,
+    /// The file that it was loaded from.
+    pub(crate) path: Option<Arc<Path>>,
 }
 
 impl SongFile {
@@ -46,7 +50,7 @@ impl SongFile {
 
     /// Reads a song file and the presets that it names. No sample is decoded yet.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(&RonFile::read(path)?)
+        Self::read_stored(&RonFile::read(path)?)
     }
 
     /// Reads a song from text. Errors call it `path`, and presets are looked for beside that.
@@ -65,6 +69,11 @@ impl SongFile {
         write_file(path.as_ref(), |dir| Ok(write_song(self, dir)))
     }
 
+    /// The text that [`save`](Self::save) would write to `path`.
+    pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
+        write::text_for(path.as_ref(), |dir| Ok(write_song(self, dir)))
+    }
+
     /// The music.
     pub fn song(&self) -> &Song {
         &self.song
@@ -76,13 +85,17 @@ impl SongFile {
         self.instruments.iter().map(|(name, preset)| (name, preset.as_ref()))
     }
 
-    pub(crate) fn read(file: &RonFile) -> Result<Self, Error> {
+    pub(crate) fn read_stored(file: &RonFile) -> Result<Self, Error> {
+        Ok(Self { path: Some(file.path().into()), ..Self::read(file)? })
+    }
+
+    fn read(file: &RonFile) -> Result<Self, Error> {
         file.check_version(VERSION)?;
         Ok(read_song(file, file.parse()?)?)
     }
 
     pub(crate) fn from_parts(song: Song, instruments: Vec<(Arc<str>, Option<Preset>)>) -> Self {
-        Self { song, instruments }
+        Self { song, instruments, path: None }
     }
 
     pub(crate) fn song_mut(&mut self) -> &mut Song {

@@ -18,13 +18,21 @@ pub(crate) fn write_file(
     path: &Path,
     text: impl FnOnce(&Path) -> Result<String, String>,
 ) -> Result<(), Error> {
+    Ok(write_atomically(path, text_for(path, text)?)?)
+}
+
+/// The text that `text` makes for the file's folder, if it could be read back.
+pub(super) fn text_for(
+    path: &Path,
+    text: impl FnOnce(&Path) -> Result<String, String>,
+) -> Result<String, Error> {
     let text = text(path.parent().unwrap_or(Path::new("")));
     let text = text.map_err(|cause| Problem::in_file(path, cause))?;
     if text.len() as u64 > RonFile::MAX_BYTES {
         let cause = format!("it would pass the limit of {} MB", RonFile::MAX_BYTES >> 20);
         return Err(Problem::in_file(path, cause).into());
     }
-    Ok(write_atomically(path, text)?)
+    Ok(text)
 }
 
 /// A value on one line, as [`RonFile`] reads it.

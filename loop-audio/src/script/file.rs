@@ -7,7 +7,7 @@ use note_library::{Preset, Problem, RonFile, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::{Script, Step};
+use super::{Playable, Script, Step};
 use crate::{
     Action, Config, Error, SongFile,
     file::{
@@ -53,12 +53,6 @@ enum Loading<'a> {
     Open(#[serde(borrow)] &'a RawValue),
 }
 
-/// A script has `steps` where a song has `sections`.
-#[derive(Deserialize)]
-struct Kind {
-    steps: Option<serde::de::IgnoredAny>,
-}
-
 impl Script {
     /// Reads a script file, and the songs and presets that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
@@ -73,13 +67,7 @@ impl Script {
     /// Reads a script, or a song as the script that [plays it](Self::of_song). Given `cycles`,
     /// either plays that many from its last step on.
     pub fn load_song_or_script(path: impl AsRef<Path>, cycles: Option<u32>) -> Result<Self, Error> {
-        let file = RonFile::read(path)?;
-        file.check_version(VERSION)?;
-        if file.parse::<Kind>()?.steps.is_none() {
-            return Self::of_song(SongFile::read(&file)?, cycles);
-        }
-        let script = read_script(&file)?;
-        Ok(if cycles.is_some() { Self { cycles, end: None, ..script } } else { script })
+        Playable::load(path)?.into_script(cycles)
     }
 
     /// Writes the script, with any song that it opens written into it. A failure or a crash
@@ -100,7 +88,7 @@ impl Script {
     }
 }
 
-fn read_script(file: &RonFile) -> Result<Script, Problem> {
+pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
     file.check_version(VERSION)?;
     let written: WrittenScript = file.parse()?;
     let mut config = Config { seed: written.seed, ..Config::default() };

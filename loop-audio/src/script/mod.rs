@@ -1,13 +1,16 @@
 //! Timed actions: the headless harness, and the log of a live performance.
 
 mod file;
+mod length;
+mod playable;
 mod player;
 mod render;
 
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 use loop_core::When;
-use note_library::Place;
+use note_library::{Place, Preset};
+pub use playable::Playable;
 pub use player::ScriptPlayer;
 pub use render::ScriptRender;
 
@@ -66,5 +69,24 @@ impl Script {
         let steps =
             [Action::Open(Arc::new(song)), Action::Play].map(|action| Step::new(0.0, action));
         Ok(Self { steps: steps.into(), cycles, ..Self::default() })
+    }
+
+    /// The songs that it opens.
+    pub fn songs(&self) -> impl Iterator<Item = &SongFile> {
+        self.steps.iter().filter_map(|step| match &step.action {
+            Action::Open(song) => Some(&**song),
+            _ => None,
+        })
+    }
+
+    /// The files of the songs, presets and samples that it plays.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let added = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Instrument(_, preset) => Some(preset),
+            _ => None,
+        });
+        let brought = self.songs().flat_map(SongFile::instruments).filter_map(|(_, preset)| preset);
+        let songs = self.songs().filter_map(|song| song.path.as_deref());
+        songs.chain(added.chain(brought).flat_map(Preset::files))
     }
 }

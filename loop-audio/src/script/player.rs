@@ -3,7 +3,7 @@ use std::{collections::VecDeque, time::Duration};
 use loop_core::{Frames, Moment, TransportState, When};
 use note_library::Problem;
 
-use super::{Script, Step};
+use super::{Script, Step, length::seconds_of_cycles};
 use crate::{Action, Engine, Error, control::Stamp, dsp::BLOCK, error::check};
 
 /// Feeds a script to an engine, each step stamped with its exact frame.
@@ -21,6 +21,8 @@ pub struct ScriptPlayer {
     /// A step that could not be performed yet is tried again from this frame.
     retry_at: Frames,
     ended: bool,
+    /// The script lasts at least this many seconds.
+    least_seconds: f64,
 }
 
 impl Step {
@@ -53,6 +55,7 @@ impl ScriptPlayer {
         }
         steps.sort_by(|a, b| a.at.total_cmp(&b.at));
         Ok(Self {
+            least_seconds: end.or(steps.last().map(|step| step.at)).unwrap_or(0.0),
             engine: engine.clone(),
             steps: steps.into(),
             end,
@@ -81,6 +84,10 @@ impl ScriptPlayer {
     pub(super) fn finished_at(&self) -> Option<Frames> {
         let halted = self.engine.at_rest_since().filter(|_| self.ended)?;
         Some(halted.max(self.moment(self.end_seconds()).nearest_frame()))
+    }
+
+    pub(super) fn least_seconds(&self) -> f64 {
+        self.least_seconds
     }
 
     /// When the next call to the engine is to be made.
@@ -134,7 +141,7 @@ impl ScriptPlayer {
         self.engine.perform_stamped(step.action.clone(), step.when, stamp)
     }
 
-    fn finish(&self) -> Result<(), Error> {
+    fn finish(&mut self) -> Result<(), Error> {
         let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
         let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);
         for instrument in self.engine.instruments() {
@@ -147,7 +154,10 @@ impl ScriptPlayer {
         let arranged = u64::from(looper.song().arrangement().cycles());
         let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
         if looper.state() == TransportState::Playing {
-            perform(Action::StopAfter(self.cycles.or(rest.map(|rest| rest as u32)).unwrap_or(1)))?;
+            let cycles = self.cycles.or(rest.map(|rest| rest as u32)).unwrap_or(1);
+            let seconds = seconds_of_cycles(&looper, cycles);
+            perform(Action::StopAfter(cycles))?;
+            self.least_seconds += seconds;
         }
         Ok(())
     }

@@ -48,6 +48,14 @@ impl ScriptRender {
         self.offline.set_callback_frames(frames);
     }
 
+    /// The seconds that the audio is known to last at least, to refuse a render that is too long.
+    ///
+    /// The cycles after the last step count once that step is performed: for a song, from the
+    /// first piece on.
+    pub fn least_seconds(&self) -> f64 {
+        self.player.least_seconds()
+    }
+
     /// The next piece of interleaved stereo, which may be empty, or `None` at the end.
     pub fn next_piece(&mut self) -> Result<Option<&[f32]>, Error> {
         if self.finished {

@@ -1,0 +1,77 @@
+//! Standard MIDI files, as a player whose notes the engine records.
+//!
+//! ```no_run
+//! use loop_audio::midi::{MidiFile, RecordOptions};
+//!
+//! let recorded = MidiFile::load("groove.mid")?.record(&RecordOptions::default())?;
+//! recorded.song.save("groove.ron")?;
+//! # Ok::<(), loop_audio::Error>(())
+//! ```
+
+mod channel;
+mod record;
+mod smf;
+mod timeline;
+
+use std::{
+    fs::File,
+    io::Read,
+    path::{Path, PathBuf},
+};
+
+use loop_core::{Key, Velocity};
+use note_library::Problem;
+pub use record::{RecordOptions, Recorded};
+
+use crate::Error;
+
+/// The notes of a MIDI file of type 0, 1 or 2, in seconds.
+#[derive(Clone, Debug)]
+pub struct MidiFile {
+    path: PathBuf,
+    /// In the order that they start.
+    notes: Vec<MidiNote>,
+    /// The first tempo, in quarter notes a minute. It is checked only if it is used.
+    tempo: Option<f64>,
+    /// The first time signature: the beats, and the power of two that they are over.
+    meter: Option<(u8, u8)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct MidiNote {
+    /// From 0.
+    channel: u8,
+    key: Key,
+    velocity: Velocity,
+    start: f64,
+    /// When neither its key nor its channel's pedal holds it any longer.
+    end: f64,
+}
+
+impl MidiFile {
+    /// The size of the largest file.
+    pub const MAX_BYTES: u64 = 64 << 20;
+
+    /// Reads a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut bytes = vec![];
+        File::open(path)
+            .and_then(|file| file.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| Problem::in_file(path, format!("cannot read: {error}")))?;
+        Self::parse(&bytes, path)
+    }
+
+    /// Reads a file's bytes. Errors call it `path`.
+    pub fn parse(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        if bytes.len() as u64 > Self::MAX_BYTES {
+            let cause = format!("it passes the limit of {} MB", Self::MAX_BYTES >> 20);
+            return Err(Problem::in_file(path, cause).into());
+        }
+        let smf = smf::read(bytes).map_err(|cause| Problem::in_file(path, cause))?;
+        let mut file = Self { path: path.into(), notes: vec![], tempo: None, meter: None };
+        file.play_through(smf);
+        Ok(file)
+    }
+}

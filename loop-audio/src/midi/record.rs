@@ -1,0 +1,208 @@
+//! Playing a MIDI file into the engine as live input.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    fmt::Display,
+    sync::Arc,
+};
+
+use loop_core::{Bars, Bpm, Cycle, Key, Meter, Quantize, TakePlan, Ticks, Velocity, limits};
+use note_library::{Origin, Preset, PresetKind, Problem};
+
+use super::MidiFile;
+use crate::{
+    Action, Config, Error, Script, ScriptRender, SongFile, Step,
+    file::{count_notes, describe_lacking},
+};
+
+/// General MIDI's channel 10.
+const DRUM_CHANNEL: u8 = 9;
+const MAX_HOURS: f64 = 24.0;
+
+/// How to record a MIDI file. The default is one take that holds all of it.
+#[derive(Clone, Debug)]
+pub struct RecordOptions {
+    /// Plays every channel. By default channel 10 plays `kit` and the rest `triangle`.
+    pub instrument: Option<Preset>,
+    /// The loop's tempo, by default the file's first. Notes keep their times in seconds.
+    pub tempo: Option<Bpm>,
+    /// By default the file's first.
+    pub meter: Option<Meter>,
+    /// The bars in a cycle. By default the fewest with which the takes hold every note.
+    pub bars: Option<Bars>,
+    /// The cycles to record in a row. Each that has notes becomes a recording.
+    pub takes: u32,
+    /// Quantises the recordings.
+    pub quantize: Option<Quantize>,
+}
+
+impl Default for RecordOptions {
+    fn default() -> Self {
+        Self { instrument: None, tempo: None, meter: None, bars: None, takes: 1, quantize: None }
+    }
+}
+
+/// What [`MidiFile::record`] made.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// One section, with a recording for each take.
+    pub song: SongFile,
+    /// A line for each group of notes that was left out.
+    pub warnings: Vec<String>,
+}
+
+/// A note of the file, on an instrument and in the loop's time.
+struct Played<'a> {
+    preset: &'a Preset,
+    key: Key,
+    velocity: Velocity,
+    start: Ticks,
+    /// An impact note has none.
+    end: Option<Ticks>,
+}
+
+impl MidiFile {
+    /// Plays the file into an engine of its own, with second 0 on the first downbeat.
+    ///
+    /// Kits get impact notes and keyboards sustained ones. It fails if no note can be recorded.
+    pub fn record(&self, options: &RecordOptions) -> Result<Recorded, Error> {
+        let (script, expected, warnings) = self.plan(options)?;
+        let mut render = ScriptRender::new(script)?;
+        while render.next_piece().map_err(|error| self.blame(error))?.is_some() {}
+
+        let song = render.engine().looper().song_file();
+        let kept: usize = song.song().recordings().map(|take| take.notes().len()).sum();
+        if kept != expected {
+            let limit = limits::TAKE_NOTES;
+            let cause = format!("only {kept} of {expected} notes fit: a take holds {limit}");
+            return Err(self.problem(cause));
+        }
+        Ok(Recorded { song, warnings })
+    }
+
+    /// The script that records the file, the number of its notes, and the warnings.
+    fn plan(&self, options: &RecordOptions) -> Result<(Script, usize, Vec<String>), Error> {
+        self.check_size()?;
+        let tempo = options.tempo.map_or_else(|| self.first_tempo(), Ok)?;
+        let meter = options.meter.map_or_else(|| self.first_meter(), Ok)?;
+        let preset = |default| options.instrument.clone().map_or(Preset::builtin(default), Ok);
+        let (drums, keys) = (preset("kit")?, preset("triangle")?);
+
+        let (mut notes, mut lacking) = (vec![], BTreeMap::new());
+        for note in &self.notes {
+            let preset = if note.channel == DRUM_CHANNEL { &drums } else { &keys };
+            if preset.has(note.key) {
+                let end = (preset.kind() != PresetKind::Kit).then(|| tempo.ticks_in(note.end));
+                let start = tempo.ticks_in(note.start);
+                notes.push(Played { preset, key: note.key, velocity: note.velocity, start, end });
+            } else {
+                *lacking.entry((name_of(preset), note.key)).or_default() += 1;
+            }
+        }
+        let mut warnings: Vec<_> = describe_lacking(lacking).collect();
+
+        let takes = options.takes;
+        let bars = options.bars.map_or_else(|| self.bars_for(&notes, meter, takes), Ok)?;
+        let last_take_ends = Cycle { meter, bars }.length() * takes.into();
+        let late = notes.extract_if(.., |note| note.start >= last_take_ends).count();
+        if late > 0 {
+            warnings.push(format!("{} left out after the last take", count_notes(late)));
+        }
+        if notes.is_empty() {
+            return Err(self.problem(format!("no notes to record: {}", warnings.join("; "))));
+        }
+
+        let presets: BTreeMap<_, _> =
+            notes.iter().map(|it| (name_of(it.preset), it.preset)).collect();
+        let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
+        let plan =
+            TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
+        let set_up = presets.into_iter().map(add).chain([
+            Action::Tempo(tempo),
+            Action::Meter(meter),
+            Action::Bars("main".into(), bars),
+            Action::Record(plan),
+        ]);
+        let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
+        steps.extend(steps_of(&notes, tempo));
+
+        // A stop keeps the take in progress. Nobody hears the sound, and notes are recorded finer
+        // than a frame, so the cheapest engine gives the same song.
+        let end = steps.last().map(|step| step.at + 1.0);
+        let config = Config { rate: 8000, voices: 1, ..Config::default() };
+        Ok((Script { config, steps, end, cycles: None }, notes.len(), warnings))
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        Err(self.problem(match self.notes.len() {
+            0 => "the file holds no notes".into(),
+            count if count > limits::NOTES => {
+                format!("it has {count} notes, and a song holds at most {}", limits::NOTES)
+            }
+            _ if self.notes.iter().any(|note| note.end > MAX_HOURS * 3600.0) => {
+                format!("its notes pass the limit of {MAX_HOURS} hours")
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    fn first_tempo(&self) -> Result<Bpm, Error> {
+        let tempo = self.tempo.map_or(Ok(Bpm::default()), Bpm::new);
+        tempo.map_err(|error| self.problem(format!("its first {error}; choose another")))
+    }
+
+    fn first_meter(&self) -> Result<Meter, Error> {
+        let Some((beats, power)) = self.meter else { return Ok(Meter::default()) };
+        let meter = format!("{beats}/{}", 2f64.powi(power.into())).parse();
+        meter.map_err(|error| self.problem(format!("its first time signature {error}")))
+    }
+
+    /// A note may end on the last bar line, but one that starts there needs another bar.
+    fn bars_for(&self, notes: &[Played], meter: Meter, takes: u32) -> Result<Bars, Error> {
+        let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
+        let ticks = ends.max().unwrap_or(Ticks(1)).0 as u64;
+        let bars = ticks.div_ceil(meter.bar().0 as u64 * u64::from(takes.max(1)));
+        Bars::new(bars as u32).map_err(|error| self.problem(format!("it is too long: {error}")))
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        if let Error::File(_) = error { error } else { self.problem(error) }
+    }
+
+    fn problem(&self, cause: impl Display) -> Error {
+        Problem::in_file(&self.path, cause).into()
+    }
+}
+
+/// The strikes, presses and releases of notes that are in the order of their starts.
+fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
+    // At one instant this puts the releases of earlier notes first, and a start before its own.
+    let edges = notes.iter().enumerate().flat_map(|(index, note)| {
+        [Some((note.start, index, false)), note.end.map(|end| (end, index, true))]
+    });
+    let mut edges: Vec<_> = edges.flatten().collect();
+    edges.sort_unstable();
+
+    let mut down = HashMap::<_, Vec<usize>>::new();
+    edges.into_iter().map(move |(tick, index, is_release)| {
+        let Played { preset, key, velocity, end, .. } = notes[index];
+        let name: Arc<str> = name_of(preset).into();
+        let presses = down.entry((name_of(preset), key)).or_default();
+        let action = if is_release {
+            let older = presses.partition_point(|&press| press < index);
+            presses.remove(older);
+            Action::ReleaseNth(name, key.into(), older)
+        } else if end.is_some() {
+            presses.push(index);
+            Action::Press(name, key.into(), velocity)
+        } else {
+            Action::Strike(name, key.into(), velocity)
+        };
+        Step::new(tempo.seconds_in(tick), action)
+    })
+}
+
+fn name_of(preset: &Preset) -> &str {
+    if let Origin::Builtin(name) = preset.origin() { name } else { preset.name() }
+}

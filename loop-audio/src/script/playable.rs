@@ -1,0 +1,55 @@
+use std::path::Path;
+
+use note_library::RonFile;
+use serde::Deserialize;
+
+use super::{Script, file::read_script};
+use crate::{Error, SongFile, file::VERSION};
+
+/// A file that can be played.
+#[derive(Clone, Debug)]
+pub enum Playable {
+    /// A song.
+    Song(SongFile),
+    /// A script.
+    Script(Script),
+}
+
+/// A script has `steps` where a song has `sections`.
+#[derive(Deserialize)]
+struct Kind {
+    steps: Option<serde::de::IgnoredAny>,
+}
+
+impl Playable {
+    /// Reads a song or a script, whichever the file holds.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let file = RonFile::read(path)?;
+        file.check_version(VERSION)?;
+        Ok(match file.parse::<Kind>()?.steps {
+            None => Self::Song(SongFile::read_stored(&file)?),
+            Some(_) => Self::Script(read_script(&file)?),
+        })
+    }
+
+    /// The script that [plays it](Script::of_song). Given `cycles`, that plays so many from its
+    /// last step on.
+    pub fn into_script(self, cycles: Option<u32>) -> Result<Script, Error> {
+        match self {
+            Self::Song(song) => Script::of_song(song, cycles),
+            Self::Script(script) if cycles.is_some() => Ok(Script { cycles, end: None, ..script }),
+            Self::Script(script) => Ok(script),
+        }
+    }
+
+    /// The script that loops a song without end, unless it has an arrangement that does not
+    /// repeat. A script ends as it is written.
+    pub fn into_looping_script(self) -> Result<Script, Error> {
+        match self {
+            Self::Song(song) => {
+                Ok(Script { cycles: Some(u32::MAX), ..Script::of_song(song, None)? })
+            }
+            Self::Script(script) => Ok(script),
+        }
+    }
+}
