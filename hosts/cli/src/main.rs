@@ -1,3 +1,45 @@
-//! The `loopwood` command.
+//! The Loopwood loop machine on the command line.
 
-fn main() {}
+mod bounce;
+mod demo;
+mod events;
+mod outputs;
+mod play;
+mod record;
+mod render;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Lets the tests, which turn the engine's allocation guard on, catch an allocation in a render.
+#[cfg(debug_assertions)]
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// A loop machine and instrument sequencer
+#[derive(Parser)]
+#[command(name = "loopwood", version)]
+enum Command {
+    /// Play the demo song, or write it to a WAV file
+    Demo(demo::Demo),
+    /// Record a MIDI file as a song
+    Record(record::Record),
+    /// Render a song or a script to a WAV file and an event log
+    Render(render::Render),
+    /// Play a song or a script on a sound card
+    Play(play::Play),
+}
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Demo(demo) => demo.run(),
+        Command::Record(record) => record.run(),
+        Command::Render(render) => render.run(),
+        Command::Play(play) => play.run(),
+    };
+    result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}

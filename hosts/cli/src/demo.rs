@@ -1,0 +1,41 @@
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use loop_audio::{OutputDevice, Script, SongFile};
+
+use crate::{Result, bounce::bounce, outputs::Outputs, play::Playback, report};
+
+const WITHOUT_A_DEVICE: &str = "loopwood-demo.wav";
+
+#[derive(Args)]
+pub struct Demo {
+    /// Write this file instead of playing
+    #[arg(short, long, value_name = "OUT.wav")]
+    output: Option<PathBuf>,
+}
+
+impl Demo {
+    pub fn run(self) -> Result {
+        let script = Script::of_song(SongFile::demo()?, None)?;
+        if let Some(path) = self.output {
+            return write(script, &path);
+        }
+        let start = || Playback::start(script.clone(), &OutputDevice::find(None, None)?);
+        match start() {
+            Ok(playback) => playback.wait(),
+            Err(error) => {
+                report::say(format_args!("{error}\nThe demo goes to a file instead."));
+                write(script, WITHOUT_A_DEVICE.as_ref())
+            }
+        }
+    }
+}
+
+fn write(script: Script, path: &Path) -> Result {
+    let mut outputs = Outputs::sparing([]);
+    let audio = Some((path, outputs.stage(path)?));
+    let done = bounce("the demo".as_ref(), script, 4096, audio, None)?;
+    outputs.commit()?;
+    report::wrote(path, format_args!("{:.1} s", done.seconds));
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! The event log: one JSON object a line.
+
+use std::{
+    fs::File,
+    io::{self, BufWriter, Write},
+};
+
+use loop_audio::{Engine, Event, Events, Looper, MachineEvent, NoteEvent};
+use serde::Serialize;
+
+pub struct EventLog {
+    events: Events<Event>,
+    looper: Looper,
+    out: BufWriter<File>,
+}
+
+#[derive(Serialize)]
+struct Line {
+    frame: u64,
+    #[serde(flatten)]
+    kind: Kind,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Kind {
+    NoteOn(Note),
+    NoteOff(Note),
+    Tick { bar: i32, beat: u8 },
+    Cycle { cycle: u64 },
+    Play,
+    Pause,
+    Stop,
+    Seek,
+    Tempo { bpm: f64 },
+    Section { section: Option<String> },
+    TakeStarted { recording: u32 },
+    TakeFinished { recording: u32 },
+    TakeCancelled,
+}
+
+#[derive(Serialize)]
+struct Note {
+    instrument: String,
+    note: u8,
+    velocity: f32,
+    sustained: bool,
+    recording: Option<u32>,
+}
+
+impl EventLog {
+    pub fn new(engine: &Engine, file: File) -> Self {
+        Self { events: engine.events(), looper: engine.looper(), out: BufWriter::new(file) }
+    }
+
+    /// Writes the events since the last call, and fails if any was missed.
+    pub fn catch_up(&mut self) -> io::Result<()> {
+        for event in self.events.drain() {
+            let (frame, kind) = match event {
+                Event::Note(note) => (note.frame, note_kind(&note)),
+                Event::Looper(event) => (event.frame, machine_kind(event.kind, &self.looper)),
+            };
+            serde_json::to_writer(&mut self.out, &Line { frame: frame.0, kind })?;
+            self.out.write_all(b"\n")?;
+        }
+        match self.events.missed() {
+            0 => Ok(()),
+            _ => Err(io::Error::other("too many events come at once; try a smaller --block")),
+        }
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+}
+
+fn note_kind(event: &NoteEvent) -> Kind {
+    let note = Note {
+        instrument: event.instrument.to_string(),
+        note: event.key.get(),
+        velocity: event.velocity,
+        sustained: event.sustained,
+        recording: event.recording.map(|id| id.0),
+    };
+    if event.is_start() { Kind::NoteOn(note) } else { Kind::NoteOff(note) }
+}
+
+fn machine_kind(event: MachineEvent, looper: &Looper) -> Kind {
+    match event {
+        MachineEvent::Tick { bar, beat } => Kind::Tick { bar, beat },
+        MachineEvent::Cycle(cycle) => Kind::Cycle { cycle },
+        MachineEvent::Play => Kind::Play,
+        MachineEvent::Pause => Kind::Pause,
+        MachineEvent::Stop => Kind::Stop,
+        MachineEvent::Seek => Kind::Seek,
+        MachineEvent::Tempo(tempo) => Kind::Tempo { bpm: tempo.get() },
+        MachineEvent::Section(id) => Kind::Section {
+            section: looper.song().section_by_id(id).map(|section| section.name().to_string()),
+        },
+        MachineEvent::TakeStarted(id) => Kind::TakeStarted { recording: id.0 },
+        MachineEvent::TakeFinished(id) => Kind::TakeFinished { recording: id.0 },
+        MachineEvent::TakeCancelled => Kind::TakeCancelled,
+    }
+}

@@ -1,0 +1,69 @@
+//! A command's output files, which change only once all of them are complete.
+
+use std::{
+    collections::HashSet,
+    fmt::Display,
+    fs::File,
+    io::{ErrorKind, Write},
+    path::{Path, PathBuf},
+};
+
+use loop_audio::{Problem, SongFile, note_library::StagedFile};
+
+use crate::Result;
+
+pub struct Outputs {
+    /// Canonical.
+    inputs: HashSet<PathBuf>,
+    staged: Vec<(PathBuf, StagedFile)>,
+}
+
+impl Outputs {
+    /// No outputs yet. None of them may be one of `inputs`.
+    pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
+        let inputs = inputs.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
+        Self { inputs, staged: vec![] }
+    }
+
+    /// Adds an output, and returns the file that stands in for it until the commit.
+    pub fn stage(&mut self, path: &Path) -> Result<File> {
+        let staged = StagedFile::create(path).map_err(cannot_write(path))?;
+        let target = identity(&staged);
+        if self.inputs.contains(&target) {
+            return Err(cannot_write(path)("it is also an input").into());
+        }
+        let taken = self.staged.iter().any(|(_, other)| identity(other) == target);
+        if taken && target != Path::new("/dev/null") {
+            return Err(cannot_write(path)("it is also another output").into());
+        }
+        let file = staged.file().try_clone().map_err(cannot_write(path))?;
+        self.staged.push((path.into(), staged));
+        Ok(file)
+    }
+
+    pub fn commit(mut self) -> Result {
+        // A device can still fail, so it goes before any file is replaced.
+        self.staged.sort_by_key(|(_, staged)| !staged.is_stream());
+        for (path, staged) in self.staged {
+            match staged.commit() {
+                // The reader has had all that it wanted, as `head` does.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+                result => result.map_err(cannot_write(&path))?,
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Writes a song into the stand-in for `path`.
+pub fn write_song(song: &SongFile, path: &Path, mut file: File) -> Result {
+    Ok(file.write_all(song.to_text(path)?.as_bytes()).map_err(cannot_write(path))?)
+}
+
+pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Problem {
+    move |cause| Problem::in_file(path, format!("cannot write: {cause}"))
+}
+
+fn identity(staged: &StagedFile) -> PathBuf {
+    staged.target().canonicalize().unwrap_or_else(|_| staged.target().into())
+}
