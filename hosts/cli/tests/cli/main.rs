@@ -1,0 +1,137 @@
+//! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
+
+mod corpus;
+mod mix;
+#[cfg(unix)]
+mod outputs;
+#[cfg(target_os = "linux")]
+mod play;
+mod record;
+mod render;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// One bar of two seconds.
+const SONG: &str = r#"(
+    version: 1,
+    tempo: 120.0,
+    meter: "4/4",
+    instruments: { "drums": "kit" },
+    sections: [(name: "main", bars: 1, recordings: [
+        (notes: { "drums": [(0.5, "kick", 0.5), (2.0, "snare", 0.25)] }),
+    ])],
+)"#;
+
+/// A working directory that holds `song.ron`.
+struct Folder(TempDir);
+
+/// A start and its release in an event log.
+#[derive(Debug)]
+struct Note {
+    key: u8,
+    velocity: f64,
+    start: f64,
+    end: f64,
+}
+
+impl Folder {
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        folder.write("song.ron", SONG);
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// ALSA knows only the devices in the folder's `alsa.conf`, so no test reaches a real one.
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_loopwood"));
+        command.args(line.split_whitespace()).current_dir(self.0.path());
+        command.env("ALSA_CONFIG_PATH", self.path("alsa.conf"));
+        command
+    }
+
+    /// Runs a command, checks its exit code and returns its stderr.
+    #[track_caller]
+    fn exits(&self, code: i32, line: &str) -> String {
+        let Output { status, stderr, .. } = self.command(line).output().unwrap();
+        let stderr = String::from_utf8(stderr).unwrap();
+        assert_eq!(status.code(), Some(code), "{line}: {stderr}");
+        stderr
+    }
+
+    #[track_caller]
+    fn run(&self, line: &str) -> String {
+        self.exits(0, line)
+    }
+
+    fn events(&self, name: &str) -> Vec<Value> {
+        self.text(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// In frames, in the order of their starts.
+    fn notes(&self, name: &str) -> Vec<Note> {
+        let mut notes: Vec<Note> = vec![];
+        for event in self.events(name).iter().filter(|event| event["note"].is_u64()) {
+            let number = |field: &str| event[field].as_f64().unwrap();
+            let (key, velocity, frame) =
+                (number("note") as u8, number("velocity"), number("frame"));
+            if event["kind"] == "note_on" {
+                notes.push(Note { key, velocity, start: frame, end: f64::NAN });
+            } else {
+                let open = |note: &&mut Note| note.end.is_nan();
+                let mut open = notes.iter_mut().filter(open);
+                open.find(|note| (note.key, note.velocity) == (key, velocity)).unwrap().end = frame;
+            }
+        }
+        assert!(notes.iter().all(|note| note.end >= note.start), "a note is never released");
+        notes
+    }
+
+    /// The rate, and the frames.
+    fn audio(&self, name: &str) -> (u32, Vec<[f32; 2]>) {
+        let reader = hound::WavReader::open(self.path(name)).unwrap();
+        let spec = reader.spec();
+        assert_eq!((spec.channels, spec.bits_per_sample), (2, 32));
+        let samples: Vec<f32> = reader.into_samples().map(Result::unwrap).collect();
+        (spec.sample_rate, samples.as_chunks().0.to_vec())
+    }
+
+    fn copy_in(&self, from: &Path, name: &str) {
+        self.write(name, fs::read(from).unwrap());
+    }
+}
+
+#[track_caller]
+fn assert_says(text: &str, parts: &[&str]) {
+    parts.iter().for_each(|part| assert!(text.contains(part), "{part:?} is not in {text:?}"));
+}

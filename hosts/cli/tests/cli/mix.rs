@@ -1,0 +1,59 @@
+//! A plain mix of samples at known times, to hold a render against.
+
+/// The lags to try, in frames either way.
+const REACH: usize = 8;
+
+/// One note's left channel, and the exact frame on which it should start.
+pub struct Voice {
+    pub start: f64,
+    pub sound: Vec<f32>,
+}
+
+/// Checks that each voice is in the audio at its full level, and fits best within a frame of its
+/// time.
+///
+/// Each is compared with what is left of the audio once all the others are taken out. The best
+/// fits of one round are the others' places in the next.
+pub fn assert_holds(audio: &[[f32; 2]], voices: &[Voice]) {
+    let silence = || std::iter::repeat_n(0.0, REACH);
+    let mut rest: Vec<f32> = silence().chain(audio.iter().map(|frame| frame[0])).collect();
+    rest.resize(rest.len() + voices.iter().map(|it| it.sound.len()).max().unwrap() + REACH, 0.0);
+    let add = |rest: &mut [f32], voice: &Voice, gain: f32| {
+        rest.iter_mut().zip(&voice.sound).for_each(|(out, sample)| *out += gain * sample);
+    };
+    let aim = |voice: &Voice| voice.start.round() as usize + REACH;
+    let mut places: Vec<_> = voices.iter().map(aim).collect();
+    voices.iter().for_each(|voice| add(&mut rest[aim(voice)..], voice, -1.0));
+
+    let mut levels = vec![];
+    for _round in 0..2 {
+        levels.clear();
+        for (voice, place) in voices.iter().zip(&mut places) {
+            add(&mut rest[*place..], voice, 1.0);
+            let attack = &voice.sound[..voice.sound.len().min(2048)];
+            let misfit = |&at: &usize| -> f32 {
+                attack.iter().zip(&rest[at..]).map(|(a, b)| (a - b) * (a - b)).sum()
+            };
+            let tries = aim(voice) - REACH..=aim(voice) + REACH;
+            *place = tries.min_by_key(|at| misfit(at).to_bits()).unwrap();
+            levels.push(dot(attack, &rest[*place..]) / dot(attack, attack));
+            add(&mut rest[*place..], voice, -1.0);
+        }
+    }
+
+    let mut worst = 0.0f64;
+    for ((voice, place), level) in voices.iter().zip(places).zip(levels) {
+        let lag = place as f64 - REACH as f64 - voice.start;
+        assert!(lag.abs() <= 1.0, "the note at {} is {lag} frames off", voice.start);
+        assert!((level - 1.0).abs() < 0.05, "the note at {} has the level {level}", voice.start);
+        worst = worst.max(lag.abs());
+    }
+    let energy: f32 = audio.iter().map(|frame| frame[0] * frame[0]).sum();
+    let unexplained = 10.0 * (dot(&rest, &rest) / energy).log10();
+    println!("{} notes, worst lag {worst:.2} frames, residue {unexplained:.0} dB", voices.len());
+    assert!(unexplained < -30.0, "the audio holds something else, at {unexplained} dB");
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}

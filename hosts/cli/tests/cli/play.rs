@@ -1,0 +1,66 @@
+//! Playback through ALSA's file plugin, which keeps what a sound card would get.
+
+use std::{process::Stdio, time::Duration};
+
+use crate::{Folder, SONG, assert_says};
+
+/// The plugin is not paced, so the file fills as fast as the engine renders.
+const CAPTURE: &str = r#"
+    pcm.capture { type file; slave.pcm { type null }; file "heard.raw"; format raw; hint.description "Tape" }
+"#;
+
+fn heard(folder: &Folder) -> Vec<[f32; 2]> {
+    let bytes = folder.read("heard.raw");
+    let samples: Vec<_> = bytes.as_chunks().0.iter().map(|&it| f32::from_ne_bytes(it)).collect();
+    samples.as_chunks().0.to_vec()
+}
+
+fn trimmed(audio: &[[f32; 2]]) -> &[[f32; 2]] {
+    let sounds = |frame: &[f32; 2]| *frame != [0.0; 2];
+    &audio[audio.iter().position(sounds).unwrap()..=audio.iter().rposition(sounds).unwrap()]
+}
+
+#[test]
+fn the_device_gets_the_samples_that_render_writes() {
+    let folder = Folder::new();
+    folder.write("alsa.conf", CAPTURE);
+    folder.run("render song.ron --cycles 2 --metronome");
+    folder.run("play song.ron --cycles 2 --metronome --host alsa --device capture");
+    assert!(trimmed(&heard(&folder)) == trimmed(&folder.audio("song.wav").1));
+}
+
+#[test]
+fn a_song_loops_on_unless_its_arrangement_ends() {
+    let folder = Folder::new();
+    folder.write("alsa.conf", format!("{CAPTURE} pcm.default capture"));
+    let mut child = folder.command("play song.ron").stderr(Stdio::null()).spawn().unwrap();
+    let seconds = || folder.path("heard.raw").metadata().map_or(0, |it| it.len() / 8 / 48_000);
+    while seconds() < 9 && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert!(trimmed(&heard(&folder)).len() > 7 * 48_000);
+
+    folder
+        .write("song.ron", SONG.replace("meter:", "arrangement: (steps: [(\"main\", 2)]), meter:"));
+    folder.run("play song.ron");
+    folder.run("render song.ron --cycles 2");
+    assert_eq!(trimmed(&heard(&folder)).len(), trimmed(&folder.audio("song.wav").1).len());
+}
+
+#[test]
+fn with_no_device_play_fails_in_one_line_and_demo_writes_a_file() {
+    let folder = Folder::new();
+    folder.write("alsa.conf", "");
+    let stderr = folder.exits(1, "play song.ron");
+    assert!(
+        stderr.starts_with("error: no audio device") && stderr.lines().count() == 1,
+        "{stderr}"
+    );
+    assert_says(&folder.exits(1, "play song.ron --host other"), &["\"other\"", "ALSA"]);
+
+    assert_says(&folder.run("demo"), &["no audio device", "wrote loopwood-demo.wav"]);
+    let (_, audio) = folder.audio("loopwood-demo.wav");
+    assert!(audio.len() > 10 * 48_000 && audio.iter().any(|[left, _]| left.abs() > 0.1));
+}
