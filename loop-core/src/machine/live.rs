@@ -1,25 +1,24 @@
 //! The player's notes and pedals.
 
 use super::{
-    IMPACT_SECONDS, LiveNote, Machine, Motion, Out, PlayedNote,
+    LiveNote, Machine, Motion, Out, PlayedNote,
     recorder::Run,
     sounding::{End, Entry},
 };
-use crate::{Frames, InstrumentId, Moment, NoteId, Pan, Volume};
+use crate::{Frames, InstrumentId, Moment, NoteId, Pan, Ticks, Volume};
 
 impl Machine {
     pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {
         let LiveNote { id, instrument, key, velocity, sustained } = live;
-        let transport = &self.transport;
-        let next_frame = transport.span.clock.first_tick_of(Frames(out.frame.0 + 1));
-        let (start, gate) = (transport.cursor, transport.tempo().ticks_in(IMPACT_SECONDS));
-        self.sounding.release_due(next_frame - crate::Ticks(1), out);
+        let (start, clock) = (out.frame, self.transport.span.clock);
+        let next_frame = clock.first_tick_of(Frames(start.0 + 1));
+        self.sounding.release_due(next_frame - Ticks(1), out);
         if self.pedals[usize::from(instrument.0)] {
             self.lift(instrument, heard, out, |note| note.key == key);
         }
 
         let note = PlayedNote { id, instrument, key, velocity, sustained, recording: None };
-        let end = if sustained { End::KeyUp } else { End::At(start + gate) };
+        let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
         self.sounding.start(Entry { note, start, end }, Volume::default(), Pan::default(), out);
 
         let starts_take = self.recorder.waits_for_first_note();

@@ -22,9 +22,6 @@ pub use transport::{RecordState, Transport, TransportState};
 use self::{playback::Due, recorder::Recorder, score::Score, sounding::Sounding};
 use crate::{Frames, Mix, Moment, RecordingId, Song, Ticks, limits};
 
-/// The time from an impact note's start to its release: long enough for a light to be seen.
-const IMPACT_SECONDS: f64 = 0.1;
-
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
 /// Call [`advance`](Self::advance) to move time on, and [`run`](Self::run) or
@@ -92,6 +89,7 @@ impl Machine {
     pub fn set_rate(&mut self, rate: u32) {
         let now = self.moment();
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
+        self.quiet_until = Ticks(i64::MIN);
     }
 
     /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
@@ -187,7 +185,10 @@ impl Machine {
             note.map_or(beat, |position| beat.min(transport.downbeat + position))
         });
         let take = self.recorder.next_tick(transport.is_playing());
-        let next = [in_loop, take, self.sounding.next_end()].into_iter().flatten().min();
+        let next = [in_loop, take, self.sounding.next_end(&transport.span.clock)]
+            .into_iter()
+            .flatten()
+            .min();
         next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
     }
 

@@ -1,7 +1,7 @@
 //! Firing the notes of recordings.
 
 use super::{
-    IMPACT_SECONDS, Machine, Out, PlayedNote, Signal,
+    Machine, Out, PlayedNote, Signal,
     sounding::{End, Entry},
 };
 use crate::{Mix, Note, NoteKind, RecordingId, Ticks, limits};
@@ -34,20 +34,19 @@ impl Machine {
         // Two strokes quantised to one step are one note, not one twice as loud.
         self.due.dedup_by(|next, kept| key(next) == key(kept) && next.note.at != kept.note.at);
 
-        let start = self.transport.cursor;
+        let (start, cursor) = (out.frame, self.transport.cursor);
         let cycle = self.transport.span.cycle.length();
         for &Due { recording, mix, note } in &self.due {
             let Note { instrument, velocity, kind, .. } = note;
             let Some(key) = mix.key_of(&note, out.stage.is_pitched(instrument)) else { continue };
-            let length = match kind {
-                NoteKind::Impact => self.transport.tempo().ticks_in(IMPACT_SECONDS),
-                NoteKind::Sustained(length) => length.clamp(Ticks(1), cycle),
+            let end = match kind {
+                NoteKind::Impact => End::of_impact(start, &self.transport.span.clock),
+                NoteKind::Sustained(length) => End::At(cursor + length.clamp(Ticks(1), cycle)),
             };
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
             let sustained = kind != NoteKind::Impact;
             let note = PlayedNote { id, instrument, key, velocity, sustained, recording };
-            let entry = Entry { note, start, end: End::At(start + length) };
-            self.sounding.start(entry, mix.volume, mix.pan, out);
+            self.sounding.start(Entry { note, start, end }, mix.volume, mix.pan, out);
         }
     }
 

@@ -1,5 +1,8 @@
 use super::{Out, PlayedNote, Signal};
-use crate::{NoteId, Pan, Ticks, Volume, limits};
+use crate::{Frames, NoteId, Pan, Ticks, Volume, clock::Clock, limits};
+
+/// The time from an impact note's start to its release: long enough for a light to be seen.
+const IMPACT_SECONDS: f64 = 0.1;
 
 /// The notes between their start and their release.
 ///
@@ -8,13 +11,14 @@ use crate::{NoteId, Pan, Ticks, Volume, limits};
 pub(super) struct Sounding {
     notes: Vec<Entry>,
     next_end: Option<Ticks>,
+    next_impact_end: Option<Frames>,
     replayed: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Entry {
     pub note: PlayedNote,
-    pub start: Ticks,
+    pub start: Frames,
     pub end: End,
 }
 
@@ -23,9 +27,19 @@ pub(super) enum End {
     KeyUp,
     PedalUp,
     At(Ticks),
+    /// An impact note ends on a frame, whatever the tempo does meanwhile.
+    Impact(Frames),
 }
 
 impl End {
+    pub fn of_impact(start: Frames, clock: &Clock) -> Self {
+        Self::Impact(Frames(start.0 + (IMPACT_SECONDS * f64::from(clock.rate())).round() as u64))
+    }
+
+    fn frame(self) -> Option<Frames> {
+        if let Self::Impact(frame) = self { Some(frame) } else { None }
+    }
+
     fn tick(self) -> Option<Ticks> {
         if let Self::At(tick) = self { Some(tick) } else { None }
     }
@@ -41,8 +55,9 @@ impl Sounding {
         NoteId(1 << 63 | self.replayed)
     }
 
-    pub fn next_end(&self) -> Option<Ticks> {
-        self.next_end
+    pub fn next_end(&self, clock: &Clock) -> Option<Ticks> {
+        let impact = self.next_impact_end.map(|frame| clock.first_tick_of(frame));
+        self.next_end.into_iter().chain(impact).min()
     }
 
     pub fn start(&mut self, entry: Entry, volume: Volume, pan: Pan, out: &mut Out) {
@@ -60,6 +75,7 @@ impl Sounding {
         }
         self.notes.push(entry);
         self.next_end = self.next_end.into_iter().chain(end.tick()).min();
+        self.next_impact_end = self.next_impact_end.into_iter().chain(end.frame()).min();
         out.signal(Signal::Start(note, volume, pan));
     }
 
@@ -71,7 +87,12 @@ impl Sounding {
         self.notes.iter()
     }
 
+    /// Releases the notes that end by `tick`, or by the stage's frame.
     pub fn release_due(&mut self, tick: Ticks, out: &mut Out) {
+        let frame = out.frame;
+        if self.next_impact_end.is_some_and(|end| end <= frame) {
+            self.release(out, |entry| entry.end.frame().is_some_and(|end| end <= frame));
+        }
         if self.next_end.is_some_and(|end| end <= tick) {
             self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
         }
@@ -88,6 +109,7 @@ impl Sounding {
         });
         if self.notes.len() < before {
             self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
+            self.next_impact_end = self.notes.iter().filter_map(|entry| entry.end.frame()).min();
         }
     }
 }
