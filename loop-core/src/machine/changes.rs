@@ -107,6 +107,7 @@ impl Machine {
         self.finish_free_take(heard, out);
         if self.transport.is_looping() {
             let position = self.transport.position();
+            self.transport.pause_lead = self.transport.tick_at(moment) - self.transport.cursor;
             self.transport.change(moment, |span| span.motion = Motion::Paused { position });
             self.release_replayed(out);
             self.recorder.cut_held_notes(self.transport.tick_at(heard), out);
@@ -124,6 +125,7 @@ impl Machine {
             transport.change(moment, |span| span.motion = Motion::Stopped);
             out.event(MachineEvent::Stop);
         }
+        transport.pause_lead = Ticks::ZERO;
         transport.cycles_played = 0;
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
@@ -164,6 +166,7 @@ impl Machine {
     fn jump(&mut self, position: Ticks, moment: Moment, out: &mut Out) {
         self.release_replayed(out);
         self.transport.unbroken_since = self.transport.cursor;
+        self.transport.pause_lead = Ticks::ZERO;
         self.reposition(position, moment, out);
     }
 

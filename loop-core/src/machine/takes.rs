@@ -34,7 +34,6 @@ impl Machine {
         }
         let start = self.transport.tick_at(heard);
         if !self.transport.is_playing() {
-            self.transport.cursor = start;
             self.play(heard, Ticks::ZERO, out);
         }
         self.recorder.begin_take(start, &self.transport, &self.score, out);
@@ -47,7 +46,7 @@ impl Machine {
             out.event(MachineEvent::Play);
         }
         (transport.downbeat, transport.unbroken_since) = (start, start);
-        transport.arranged = None;
+        (transport.arranged, transport.pause_lead) = (None, Ticks::ZERO);
         transport.change(heard, |span| span.motion = Motion::Free);
         self.recorder.begin_take(start, &self.transport, &self.score, out);
     }
@@ -88,9 +87,9 @@ impl Machine {
     /// Makes the free take one cycle long, and loops from the moment it was heard to end.
     fn close_free_take(&mut self, heard: Moment, out: &mut Out) {
         let transport = &mut self.transport;
-        let end = transport.tick_at(heard).max(transport.downbeat + Ticks(1));
+        let end = transport.tick_at(heard);
         let Cycle { meter, .. } = transport.span.cycle;
-        let played = end - transport.downbeat;
+        let played = (end - transport.downbeat).max(Ticks(1));
         // Of the tempos that fit, this is the nearest to the one that was set.
         let bars = Bars::nearest_power_of_two(played.share_of(meter.bar()));
         let cycle = Cycle { meter, bars };
@@ -105,7 +104,6 @@ impl Machine {
         self.score.amend(report, Amendment::Tweak(Tweak::Tempo(tempo)));
         self.score.amend(report, Amendment::Bars(transport.section(), bars));
         transport.change(heard, |span| span.cycle = cycle);
-        transport.cursor = end;
         transport.loop_from(heard, Ticks::ZERO);
         transport.unbroken_since = end - cycle.length();
         self.follow_score(heard, out);

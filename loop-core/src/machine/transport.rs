@@ -22,6 +22,8 @@ pub struct Transport {
     pub(super) downbeat: Ticks,
     /// Since when the loop has run without a halt or a jump.
     pub(super) unbroken_since: Ticks,
+    /// How far past the cursor the pause fell: a frame plays the ticks on both sides of it.
+    pub(super) pause_lead: Ticks,
     pub(super) queue: ArrayVec<(When, Change), { limits::QUEUED_CHANGES }>,
     /// The cycles played of the arrangement, while it is followed.
     pub(super) arranged: Option<u64>,
@@ -92,6 +94,7 @@ impl Transport {
             cursor: Ticks::ZERO,
             downbeat: Ticks::ZERO,
             unbroken_since: Ticks::ZERO,
+            pause_lead: Ticks::ZERO,
             queue: ArrayVec::new(),
             arranged: Some(0),
             cycles_played: 0,
@@ -232,10 +235,11 @@ impl Transport {
         change(&mut self.span);
     }
 
-    /// Loops on from `position`, which falls exactly at `moment`.
+    /// Loops on from `position`. That, or the point at which a pause fell, is exactly at `moment`.
     pub(super) fn loop_from(&mut self, moment: Moment, position: Ticks) {
-        let cursor = self.cursor;
-        self.change(moment, |span| span.clock = span.clock.aligned(moment, cursor));
+        let tick = self.tick_at(moment);
+        self.change(moment, |span| span.clock = span.clock.aligned(moment, tick));
+        self.cursor = tick - std::mem::take(&mut self.pause_lead);
         self.unbroken_since = self.cursor;
         self.place(moment, position);
     }

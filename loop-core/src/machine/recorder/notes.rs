@@ -67,7 +67,7 @@ impl Recorder {
         let halted = run.is_none();
         let wanted = |&index: &usize| {
             let take = &self.takes[index];
-            (!halted || start < take.window.start) && self.wants(index, &played)
+            (!halted || start <= take.window.start) && self.wants(index, &played)
         };
         if let Some(index) = (0..self.takes.len()).find(wanted) {
             played.fate = self.add(index, &played, out);
