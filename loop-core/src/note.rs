@@ -1,5 +1,6 @@
 use crate::{
     Semitones, Ticks,
+    time::LoopTime,
     unit::{Unsaved, unit},
 };
 
@@ -16,12 +17,12 @@ pub struct Note {
     pub velocity: Velocity,
     /// Whether it was struck or held.
     pub kind: NoteKind,
-    /// When it was played live, on the machine's clock.
-    pub(crate) played: Unsaved<Ticks>,
+    /// When it was played live.
+    pub(crate) played: Unsaved<LoopTime>,
 }
 
 impl Note {
-    pub(crate) const NEVER_PLAYED: Unsaved<Ticks> = Unsaved(Ticks(i64::MIN));
+    pub(crate) const NEVER_PLAYED: Unsaved<LoopTime> = Unsaved(LoopTime::NEVER);
 
     /// A note that is written rather than played.
     pub fn new(

@@ -103,6 +103,30 @@ impl Mul<i64> for Ticks {
     }
 }
 
+/// A time on a clock that stands still while the loop is paused.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoopTime {
+    /// Counts the stops and jumps, from 1. Times on either side of one do not compare.
+    pub stretch: u64,
+    pub tick: Ticks,
+}
+
+impl LoopTime {
+    pub const NEVER: Self = Self { stretch: 0, tick: Ticks::ZERO };
+
+    /// Whether it is in the same stretch as `other`, and no earlier.
+    pub fn follows(self, other: Self) -> bool {
+        self.stretch == other.stretch && self.tick >= other.tick
+    }
+}
+
+impl Add<Ticks> for LoopTime {
+    type Output = Self;
+    fn add(self, ticks: Ticks) -> Self {
+        Self { tick: self.tick + ticks, ..self }
+    }
+}
+
 unit! {
     /// Tempo in quarter notes a minute, 1 to 999, whatever the metre.
     Bpm(f64), "tempo", 1, 999

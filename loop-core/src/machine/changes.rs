@@ -97,9 +97,12 @@ impl Machine {
                 Ticks::ZERO - count_in
             }
         };
-        let downbeat = self.transport.downbeat;
-        self.transport.loop_from(moment, position);
-        self.recorder.resume(self.transport.downbeat - downbeat, &self.transport);
+        let transport = &mut self.transport;
+        let (downbeat, paused) = (transport.downbeat, transport.span.motion != Motion::Stopped);
+        transport.loop_from(moment, position);
+        let pause = if paused { transport.downbeat - downbeat } else { Ticks::ZERO };
+        transport.paused_for += pause;
+        self.recorder.resume(pause, transport);
         out.event(MachineEvent::Play);
     }
 
@@ -125,7 +128,7 @@ impl Machine {
             transport.change(moment, |span| span.motion = Motion::Stopped);
             out.event(MachineEvent::Stop);
         }
-        transport.pause_lead = Ticks::ZERO;
+        transport.break_off();
         transport.cycles_played = 0;
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
@@ -165,8 +168,7 @@ impl Machine {
 
     fn jump(&mut self, position: Ticks, moment: Moment, out: &mut Out) {
         self.release_replayed(out);
-        self.transport.unbroken_since = self.transport.cursor;
-        self.transport.pause_lead = Ticks::ZERO;
+        self.transport.break_off();
         self.reposition(position, moment, out);
     }
 

@@ -64,9 +64,10 @@ impl Machine {
 
         // The player has only just sounded these, and quantising may have moved them ahead.
         let half_cycle = Ticks(section.cycle.length().0 / 2);
-        let fresh_since = transport.unbroken_since.max(transport.cursor - half_cycle);
+        let fresh_since = transport.loop_time(transport.cursor - half_cycle);
         let any_solo = section.has_solo();
-        let sounds = |due: &Due| due.mix.is_audible(any_solo) && due.note.played.0 < fresh_since;
+        let sounds =
+            |due: &Due| due.mix.is_audible(any_solo) && !due.note.played.0.follows(fresh_since);
         self.due.extend(stored.chain(loose).filter(sounds).take(limits::SOUNDING_NOTES));
     }
 

@@ -45,8 +45,9 @@ impl Machine {
         if !transport.is_playing() {
             out.event(MachineEvent::Play);
         }
+        transport.break_off();
         (transport.downbeat, transport.unbroken_since) = (start, start);
-        (transport.arranged, transport.pause_lead) = (None, Ticks::ZERO);
+        transport.arranged = None;
         transport.change(heard, |span| span.motion = Motion::Free);
         self.recorder.begin_take(start, &self.transport, &self.score, out);
     }

@@ -3,6 +3,7 @@ use arrayvec::ArrayVec;
 use super::{Change, When};
 use crate::{
     Bpm, Cycle, Frames, Moment, RecordingId, SectionId, Song, Ticks, clock::Clock, limits,
+    time::LoopTime,
 };
 
 /// Enough to look back over the output's latency while a tempo slider is dragged.
@@ -24,6 +25,9 @@ pub struct Transport {
     pub(super) unbroken_since: Ticks,
     /// How far past the cursor the pause fell: a frame plays the ticks on both sides of it.
     pub(super) pause_lead: Ticks,
+    /// The ticks spent in pauses that have ended.
+    pub(super) paused_for: Ticks,
+    stretch: u64,
     pub(super) queue: ArrayVec<(When, Change), { limits::QUEUED_CHANGES }>,
     /// The cycles played of the arrangement, while it is followed.
     pub(super) arranged: Option<u64>,
@@ -95,6 +99,8 @@ impl Transport {
             downbeat: Ticks::ZERO,
             unbroken_since: Ticks::ZERO,
             pause_lead: Ticks::ZERO,
+            paused_for: Ticks::ZERO,
+            stretch: 1,
             queue: ArrayVec::new(),
             arranged: Some(0),
             cycles_played: 0,
@@ -200,6 +206,16 @@ impl Transport {
 
     pub(super) fn tick_at(&self, moment: Moment) -> Ticks {
         self.span_at(moment).clock.nearest_tick(moment)
+    }
+
+    pub(super) fn loop_time(&self, tick: Ticks) -> LoopTime {
+        LoopTime { stretch: self.stretch, tick: tick - self.paused_for }
+    }
+
+    /// Leaves the present pass for good, at a stop or a jump.
+    pub(super) fn break_off(&mut self) {
+        self.stretch += 1;
+        (self.unbroken_since, self.pause_lead) = (self.cursor, Ticks::ZERO);
     }
 
     /// The next place in the cycle to fire: the cycle's length if the wrap is due.

@@ -1,7 +1,7 @@
 //! Making a take of what was played without recording.
 
 use super::{Played, Recorder, Take, notes::Fate, take::early_margin};
-use crate::{RecordingId, Ticks, Transport, machine::Out};
+use crate::{RecordingId, Ticks, Transport, TransportState, machine::Out, time::LoopTime};
 
 impl Recorder {
     /// Keeps the cycle's worth of unrecorded notes that ends with the last of them.
@@ -31,6 +31,15 @@ impl Recorder {
         take.window.end = last.start + Ticks(1);
         (take.phase, take.early) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);
+        let in_present_pass = match transport.state() {
+            TransportState::Playing => run_of(&last) == Some(transport.unbroken_since),
+            // The loop is about to go on from these notes.
+            TransportState::Stopped => true,
+            TransportState::Paused => false,
+        };
+        if !in_present_pass {
+            take.began = LoopTime::NEVER;
+        }
         let index = self.push_take(take, transport);
         self.gather_if(index, out, |_, played| belongs(played));
         // Earlier passes over the same phrase are not for a second capture.

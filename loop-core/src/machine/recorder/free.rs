@@ -17,6 +17,7 @@ impl Recorder {
         let index = self.in_progress()?;
         let take = &mut self.takes[index];
         let (id, length) = (take.info.id, cycle.length());
+        take.began = take.began + (end - length - take.window.start);
         (take.window, take.length, take.cycle) = (end - length..end, length, cycle);
         (take.early, take.lag) = (early_margin(tempo, length), tempo.ticks_in(limits::LAG_SECONDS));
         (take.free, take.ended) = (false, Some(out.frame));
@@ -24,7 +25,8 @@ impl Recorder {
         let restretched = |tick: Ticks| end - (end - tick).scaled(stretch);
         for loose in self.loose.of_take(id) {
             let note = &mut loose.note;
-            (note.at, note.played.0) = (note.at.scaled(stretch), restretched(note.played.0));
+            note.at = note.at.scaled(stretch);
+            note.played.0 = take.began + note.at;
             if let NoteKind::Sustained(held) = &mut note.kind {
                 *held = held.scaled(stretch).clamp(Ticks(1), length);
             }

@@ -151,8 +151,8 @@ impl Recorder {
         let offset = take.offset_of(played.start);
         let at = (take.phase + offset).wrapped(take.length);
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
-        let born = take.window.start + offset;
-        let note = Note { at, instrument, key, velocity, kind, played: Unsaved(born) };
+        let born = Unsaved(take.began + offset);
+        let note = Note { at, instrument, key, velocity, kind, played: born };
         let struck_in_time = take.is_in_time(played.start);
         let opens_before = if take.opened_by_player { take.early } else { Ticks::ZERO };
         if struck_in_time && played.start < take.window.start + opens_before {
@@ -171,7 +171,7 @@ impl Recorder {
         take.notes += 1;
 
         // The release may be heard before the cap and still arrive after it.
-        let deadline = born + take.length + take.lag;
+        let deadline = take.window.start + offset + take.length + take.lag;
         let take_id = take.info.id;
         if take.ended.is_some() && take.end_report.is_none() {
             self.keep(index, None, out);
@@ -197,7 +197,7 @@ impl Recorder {
         };
         if played.live.sustained {
             // An early downbeat keeps its own length. A key held from before counts from the start.
-            let from = if entry.struck_in_time { played.start } else { entry.note.played.0 };
+            let from = if entry.struck_in_time { played.start } else { take.window.start };
             if end <= from && !entry.struck_in_time {
                 take.notes -= 1;
                 self.loose.retain(|note| (note.take, note.id) != (id, played.live.id));

@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 
 use crate::{
     Bpm, Cycle, Frames, InstrumentId, Key, Quantize, RecordingId, TakeInfo, Ticks, Transport,
-    limits, recording::sounding_place,
+    limits, recording::sounding_place, time::LoopTime,
 };
 
 /// How far ahead of a take a note may be struck and still be its downbeat.
@@ -21,6 +21,8 @@ pub(super) struct Take {
     /// The row it belongs to.
     pub series: Option<RecordingId>,
     pub window: Range<Ticks>,
+    /// The start of the window, which a pause does not move on this clock.
+    pub began: LoopTime,
     /// The place in the cycle where the window begins.
     pub phase: Ticks,
     /// The cycle's length while it was recorded.
@@ -59,6 +61,7 @@ impl Take {
             },
             series: None,
             window: start..start + length,
+            began: transport.loop_time(start),
             phase: (start - transport.downbeat).wrapped(length),
             length,
             cycle,
