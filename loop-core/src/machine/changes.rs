@@ -121,8 +121,7 @@ impl Machine {
     /// Stops, and leaves replayed notes to reach their ends. What was queued happens now.
     pub(super) fn stop(&mut self, moment: Moment, heard: Moment, out: &mut Out) {
         self.finish_free_take(heard, out);
-        self.recorder.finish(&self.transport, out);
-        self.recorder.cut_held_notes(self.transport.tick_at(heard), out);
+        self.recorder.stop(self.transport.tick_at(heard), &self.transport, out);
         let transport = &mut self.transport;
         if transport.span.motion != Motion::Stopped {
             transport.change(moment, |span| span.motion = Motion::Stopped);

@@ -163,12 +163,29 @@ impl Recorder {
 
     /// Ends the take in progress, keeps what was played and disarms.
     pub fn finish(&mut self, transport: &Transport, out: &mut Out) {
-        let was_armed = self.arm.take().is_some();
-        // A note left for the next take, as its early downbeat, has nowhere else to go now.
-        if was_armed && self.takes.last().is_some_and(|take| take.notes == 0) {
-            self.gather(self.takes.len() - 1, out);
-        }
+        self.disarm(transport, out);
         self.end_take(transport.cursor, out);
+    }
+
+    /// Like [`finish`](Self::finish), and held keys end where the stop was `heard`.
+    pub fn stop(&mut self, heard: Ticks, transport: &Transport, out: &mut Out) {
+        self.disarm(transport, out);
+        // This may leave the take empty, so it comes first.
+        self.cut_held_notes(heard, out);
+        self.end_take(transport.cursor, out);
+    }
+
+    fn disarm(&mut self, transport: &Transport, out: &mut Out) {
+        let is_empty = |take: &Take| take.notes == 0 && !take.is_out_of_reach(transport);
+        // A note left for the next take, as its early downbeat, has nowhere else to go now.
+        if self.arm.take().is_some() && self.takes.last().is_some_and(is_empty) {
+            let index = self.takes.len() - 1;
+            self.gather_if(index, out, |recorder, played| {
+                let take = &recorder.takes[index];
+                let left = take.is_in_time(played.start) && take.is_near_end(played.start);
+                left && played.run.is_some()
+            });
+        }
     }
 
     /// The loop has jumped: the take in progress ends here, and the next is aimed anew.
@@ -185,9 +202,6 @@ impl Recorder {
         let window = &mut self.takes[index].window;
         *window = window.start + pause..window.end + pause;
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
-        // What was played during the pause now lies inside the window, but was never part of it.
-        self.recent.clear();
-        self.held.iter_mut().for_each(Played::pass_over);
     }
 
     pub fn cancel(&mut self, out: &mut Out) {
@@ -240,7 +254,7 @@ impl Recorder {
     fn push_take(&mut self, take: Take, transport: &Transport) -> usize {
         self.takes.retain(|take| take.notes > 0 || !take.is_out_of_reach(transport));
         if self.takes.len() == OPEN_TAKES {
-            self.takes.remove(0);
+            self.takes.remove(self.takes.iter().position(|take| take.notes == 0).unwrap_or(0));
         }
         self.takes_begun += 1;
         self.takes.push(take);
