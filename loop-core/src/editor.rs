@@ -19,6 +19,10 @@ pub struct Editor {
     last_recording: u32,
     reports: u64,
     unsent: bool,
+    /// Whether the next snapshot is the first of an opened song.
+    opens: bool,
+    /// Such snapshots that the machine has not reported yet.
+    opening: u32,
 }
 
 impl Editor {
@@ -46,7 +50,8 @@ impl Editor {
         self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
         self.history = History::new(song);
         self.kept.clear();
-        self.unsent = true;
+        self.drafts.clear();
+        (self.unsent, self.opens) = (true, true);
     }
 
     /// Makes one undoable edit. One that fails or changes nothing leaves no trace.
@@ -110,6 +115,8 @@ impl Editor {
     pub fn absorb(&mut self, report: Report) {
         self.reports += 1;
         match report {
+            Report::Opened => self.opening -= 1,
+            _ if self.opens || self.opening > 0 => {}
             Report::Note(take, note) => match self.kept.get(&take.id) {
                 Some(&edit) => self.add_late_note(&take, note, edit),
                 None => self.drafts.entry(take.id).or_insert((take, vec![])).1.push(note),
@@ -129,11 +136,16 @@ impl Editor {
 
     /// A copy of the song for the machine, if the machine's is out of date.
     pub fn take_snapshot(&mut self) -> Option<Box<Snapshot>> {
-        let snapshot = |editor: &Self| Snapshot {
-            song: editor.song().clone(),
-            reports_absorbed: editor.reports,
-        };
-        std::mem::take(&mut self.unsent).then(|| Box::new(snapshot(self)))
+        if !std::mem::take(&mut self.unsent) {
+            return None;
+        }
+        let opens = std::mem::take(&mut self.opens);
+        self.opening += u32::from(opens);
+        Some(Box::new(Snapshot {
+            song: self.song().clone(),
+            reports_absorbed: self.reports,
+            opens,
+        }))
     }
 
     fn next_recording(&self, count: u32) -> Result<RecordingId, Error> {

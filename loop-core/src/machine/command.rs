@@ -146,4 +146,6 @@ pub struct Snapshot {
     pub(crate) song: Song,
     /// How many of the machine's reports the song reflects.
     pub(crate) reports_absorbed: u64,
+    /// Whether it is the first of a song that has just been opened.
+    pub(crate) opens: bool,
 }

@@ -126,6 +126,10 @@ impl Machine {
     pub fn adopt(&mut self, snapshot: Box<Snapshot>, stage: &mut dyn Stage) -> Box<Snapshot> {
         self.quiet_until = Ticks(i64::MIN);
         self.on_stage(stage, |machine, out| {
+            if snapshot.opens {
+                machine.recorder.forget_takes();
+                out.report(Report::Opened);
+            }
             let old = machine.remix(out, |machine| machine.score.replace(snapshot));
             machine.follow_score(machine.moment(), out);
             machine.recorder.hand_over(&machine.score, &machine.transport);

@@ -20,7 +20,7 @@ pub(super) enum Amendment {
 
 impl Score {
     pub fn new(song: Song) -> Self {
-        Self { snapshot: Box::new(Snapshot { song, reports_absorbed: 0 }), ..Self::default() }
+        Self { snapshot: Box::new(Snapshot { song, ..Snapshot::default() }), ..Self::default() }
     }
 
     pub fn song(&self) -> &Song {
@@ -45,7 +45,8 @@ impl Score {
 
     /// Returns the old snapshot, to be freed elsewhere.
     pub fn replace(&mut self, mut snapshot: Box<Snapshot>) -> Box<Snapshot> {
-        self.amendments.retain(|(report, _)| *report > snapshot.reports_absorbed);
+        self.amendments
+            .retain(|(report, _)| !snapshot.opens && *report > snapshot.reports_absorbed);
         self.amendments.iter().for_each(|(_, amendment)| amendment.apply(&mut snapshot.song));
         std::mem::replace(&mut self.snapshot, snapshot)
     }

@@ -98,6 +98,8 @@ pub enum Report {
     TakeCancelled(TakeInfo),
     /// A queued edit has been made.
     Tweaked(Tweak),
+    /// The machine has the song that was opened. Earlier reports were about the one before.
+    Opened,
 }
 
 /// Which take a report is about, and where it goes.

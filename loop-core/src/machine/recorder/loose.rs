@@ -96,6 +96,12 @@ impl Recorder {
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
     }
 
+    /// Lets go of everything, for another song.
+    pub fn forget_takes(&mut self) {
+        self.takes.clear();
+        self.loose.retain(|_| false);
+    }
+
     /// Lets go of what a new snapshot holds, and fits the rest to it.
     pub fn hand_over(&mut self, score: &Score, transport: &Transport) {
         let absorbed = score.reports_absorbed();
