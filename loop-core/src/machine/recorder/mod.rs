@@ -17,7 +17,7 @@ pub(super) use notes::Run;
 pub(crate) use take::TakeId;
 
 use self::{arm::Arm, loose::Loose, notes::Played, take::Take};
-use super::{MachineEvent, Out, RecordState, Report, TakePlan, Transport, score::Score};
+use super::{MachineEvent, Out, RecordState, Report, TakePlan, Transport, When, score::Score};
 use crate::{Bars, Bpm, Cycle, RecordingId, Ticks, limits};
 
 /// Takes that are open, or ended so lately that a note may still arrive for them.
@@ -87,8 +87,11 @@ impl Recorder {
         self.takes.retain(|take| take.notes > 0 || take.end_report.is_some());
         self.held.iter_mut().for_each(Played::offer_again);
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
+        // A boundary that sounds on this very frame is still to come, as it is for any change.
+        let on_boundary = plan.when != When::Now || plan.count_in > 0;
+        let from = if on_boundary { heard.min(transport.cursor) } else { heard };
         let mut arm = Arm::new(plan, first);
-        arm.aim(transport, busy_until.unwrap_or(heard.max(transport.unbroken_since)));
+        arm.aim(transport, busy_until.unwrap_or(from.max(transport.unbroken_since)));
         self.arm = Some(arm);
     }
 
