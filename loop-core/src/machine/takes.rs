@@ -75,9 +75,9 @@ impl Machine {
     /// Ends a free take, if one runs, on the way to some other change.
     pub(super) fn finish_free_take(&mut self, heard: Moment, out: &mut Out) {
         if self.transport.span.motion == Motion::Free {
-            let cursor = self.transport.cursor;
             self.close_free_take(heard, out);
-            self.transport.cursor = self.transport.cursor.max(cursor);
+            let now = self.transport.span.clock.first_tick_of(self.transport.now);
+            self.transport.cursor = self.transport.cursor.max(now);
             let length = self.transport.span.cycle.length();
             if self.transport.position() > length {
                 self.transport.place(heard, self.transport.position().wrapped(length));
