@@ -33,8 +33,8 @@ impl Recorder {
         }
         for played in &mut self.held {
             played.start = restretched(played.start);
-            if let Fate::Growing { deadline, .. } = &mut played.fate {
-                *deadline = played.start.max(take.window.start) + length + take.lag;
+            if matches!(played.fate, Fate::Growing { take, .. } if take == id) {
+                played.fate = take.growing_from(played.start);
             }
         }
         // The stroke with which the player closed the loop is its downbeat again.

@@ -83,9 +83,16 @@ impl Recorder {
     }
 
     /// Arms for new takes. One in progress that has notes runs to its end first.
-    pub fn arm(&mut self, plan: TakePlan, first: RecordingId, transport: &Transport, heard: Ticks) {
+    pub fn arm(
+        &mut self,
+        plan: TakePlan,
+        first: RecordingId,
+        transport: &Transport,
+        heard: Ticks,
+        out: &mut Out,
+    ) {
         self.takes.retain(|take| take.notes > 0 || take.end_report.is_some());
-        self.held.iter_mut().for_each(Played::offer_again);
+        self.offer_held_notes_again(heard, out);
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
         // A boundary that sounds on this very frame is still to come, as it is for any change.
         let on_boundary = plan.when != When::Now || plan.count_in > 0;

@@ -1,6 +1,6 @@
 //! Which take each live note goes to, and how long it is.
 
-use super::{Recorder, TakeId, loose::LooseNote};
+use super::{Recorder, Take, TakeId, loose::LooseNote};
 use crate::{LiveNote, Note, NoteId, NoteKind, Report, Ticks, limits, machine::Out, unit::Unsaved};
 
 /// A live note, in the time the player heard.
@@ -25,9 +25,12 @@ pub(in crate::machine) struct Run {
 pub(super) enum Fate {
     Unrecorded,
     PassedOver,
-    /// In a take, with its length still growing. By the deadline it has reached the cap.
+    /// In a take, with its length still growing.
     Growing {
         take: TakeId,
+        /// When it is one cycle long.
+        cap: Ticks,
+        /// A release may be heard before the cap and still arrive until this.
         deadline: Ticks,
     },
     Recorded(TakeId),
@@ -36,13 +39,6 @@ pub(super) enum Fate {
 impl Played {
     pub fn deadline(&self) -> Option<Ticks> {
         if let Fate::Growing { deadline, .. } = self.fate { Some(deadline) } else { None }
-    }
-
-    /// Lets a new row of takes have a key that is still down from an earlier one.
-    pub fn offer_again(&mut self) {
-        if self.deadline().is_none() {
-            self.fate = Fate::Unrecorded;
-        }
     }
 
     pub fn pass_over(&mut self) {
@@ -56,6 +52,14 @@ impl Played {
         {
             self.fate = Fate::Unrecorded;
         }
+    }
+}
+
+impl Take {
+    /// The fate of a key that went down at `start` and has not come up.
+    pub(super) fn growing_from(&self, start: Ticks) -> Fate {
+        let cap = if self.is_in_time(start) { start } else { self.window.start } + self.length;
+        Fate::Growing { take: self.info.id, cap, deadline: cap + self.lag }
     }
 }
 
@@ -96,6 +100,16 @@ impl Recorder {
         for index in 0..self.held.len() {
             if self.held[index].deadline().is_some_and(|deadline| deadline <= now) {
                 self.settle(index, now, out);
+            }
+        }
+    }
+
+    /// Lets a new row of takes have the keys that have outlasted their notes in an earlier one.
+    pub(super) fn offer_held_notes_again(&mut self, heard: Ticks, out: &mut Out) {
+        for index in 0..self.held.len() {
+            if !matches!(self.held[index].fate, Fate::Growing { cap, .. } if cap > heard) {
+                self.settle(index, heard, out);
+                self.held[index].fate = Fate::Unrecorded;
             }
         }
     }
@@ -170,15 +184,14 @@ impl Recorder {
         });
         take.notes += 1;
 
-        // The release may be heard before the cap and still arrive after it.
-        let deadline = take.window.start + offset + take.length + take.lag;
+        let growing = take.growing_from(played.start);
         let take_id = take.info.id;
         if take.ended.is_some() && take.end_report.is_none() {
             self.keep(index, None, out);
         }
         match played.end {
             Some(end) => self.complete(take_id, played, end, out),
-            None => Fate::Growing { take: take_id, deadline },
+            None => growing,
         }
     }
 
