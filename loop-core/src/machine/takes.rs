@@ -18,7 +18,7 @@ impl Machine {
             let count_in = self.transport.span.cycle.meter.bar() * i64::from(plan.count_in);
             self.play(self.moment(), count_in, out);
         }
-        self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard), out);
+        self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard));
         if plan.free && !plan.on_first_note {
             self.begin_free_take(heard, out);
         } else if self.transport.is_looping() {

@@ -83,16 +83,8 @@ impl Recorder {
     }
 
     /// Arms for new takes. One in progress that has notes runs to its end first.
-    pub fn arm(
-        &mut self,
-        plan: TakePlan,
-        first: RecordingId,
-        transport: &Transport,
-        heard: Ticks,
-        out: &mut Out,
-    ) {
+    pub fn arm(&mut self, plan: TakePlan, first: RecordingId, transport: &Transport, heard: Ticks) {
         self.takes.retain(|take| take.notes > 0 || take.end_report.is_some());
-        self.offer_held_notes_again(heard, out);
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
         // A boundary that sounds on this very frame is still to come, as it is for any change.
         let on_boundary = plan.when != When::Now || plan.count_in > 0;
@@ -148,6 +140,9 @@ impl Recorder {
             take.make_free(transport.tempo());
         }
         arm.begin();
+        if arm.next == arm.first {
+            self.offer_held_notes_again(start, out);
+        }
         out.event(MachineEvent::TakeStarted(recording));
         let index = self.push_take(take, transport);
         self.gather(index, out);

@@ -105,10 +105,10 @@ impl Recorder {
     }
 
     /// Lets a new row of takes have the keys that have outlasted their notes in an earlier one.
-    pub(super) fn offer_held_notes_again(&mut self, heard: Ticks, out: &mut Out) {
+    pub(super) fn offer_held_notes_again(&mut self, start: Ticks, out: &mut Out) {
         for index in 0..self.held.len() {
-            if !matches!(self.held[index].fate, Fate::Growing { cap, .. } if cap > heard) {
-                self.settle(index, heard, out);
+            if !matches!(self.held[index].fate, Fate::Growing { cap, .. } if cap > start) {
+                self.settle(index, start, out);
                 self.held[index].fate = Fate::Unrecorded;
             }
         }
