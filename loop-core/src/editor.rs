@@ -160,10 +160,11 @@ impl Editor {
     fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
         let notes = self.drafts.remove(&take.id).map(|(_, notes)| notes).unwrap_or_default();
         let mut song = self.song().clone();
-        if let (Some((tempo, bars)), Some(section)) = (resize, song.section_by_id_mut(take.section))
-        {
-            section.set_cycle(Cycle { bars, ..section.cycle });
+        if let Some((tempo, bars)) = resize {
             song.tempo = tempo;
+            if let Some(section) = song.section_by_id_mut(take.section) {
+                section.set_cycle(Cycle { bars, ..section.cycle });
+            }
         }
         add_take(&mut song, take, &notes);
         self.kept.insert(take.id, self.history.push(song));

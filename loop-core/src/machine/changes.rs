@@ -189,7 +189,12 @@ impl Machine {
             out.event(MachineEvent::Tempo(tempo));
         }
         match self.score.section(self.transport.section()).map(|section| section.cycle) {
-            None => self.switch(self.score.song().sections[0].id, moment, out),
+            None => {
+                if self.transport.span.motion == Motion::Free {
+                    self.cancel_take(out);
+                }
+                self.switch(self.score.song().sections[0].id, moment, out);
+            }
             Some(cycle) if cycle != self.transport.span.cycle => {
                 let position = self.transport.position();
                 self.transport.change(moment, |span| span.cycle = cycle);

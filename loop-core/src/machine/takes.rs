@@ -88,6 +88,8 @@ impl Machine {
     /// Makes the free take one cycle long, and loops from the moment it was heard to end.
     fn close_free_take(&mut self, heard: Moment, out: &mut Out) {
         let transport = &mut self.transport;
+        // It cannot end before it began, or before the tempo that it is measured in was set.
+        let heard = heard.max(transport.span.since);
         let end = transport.tick_at(heard);
         let Cycle { meter, .. } = transport.span.cycle;
         let played = (end - transport.downbeat).max(Ticks(1));

@@ -40,7 +40,7 @@ pub struct Transport {
 /// A stretch of time in which `t` moves evenly.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
-    since: Moment,
+    pub since: Moment,
     pub clock: Clock,
     pub motion: Motion,
     pub section: SectionId,
