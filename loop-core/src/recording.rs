@@ -22,8 +22,8 @@ pub struct Recording {
     /// Where each note sounds and its index, in sounding order.
     schedule: Unsaved<Arc<[(Ticks, u32)]>>,
     cycle: Cycle,
-    /// The newest take that went into it.
-    pub(crate) last_take: Unsaved<Option<TakeId>>,
+    /// The takes that went into it.
+    pub(crate) takes: Unsaved<Arc<[TakeId]>>,
 }
 
 impl Recording {
@@ -37,7 +37,7 @@ impl Recording {
             notes: Notes::default(),
             schedule: Unsaved::default(),
             cycle: Cycle::default(),
-            last_take: Unsaved(None),
+            takes: Unsaved::default(),
         };
         recording.set_notes(notes);
         recording
@@ -81,6 +81,10 @@ impl Recording {
     pub(crate) fn schedule_from(&self, position: Ticks) -> impl Iterator<Item = (Ticks, &Note)> {
         let first = self.schedule.0.partition_point(|&(at, _)| at < position);
         self.schedule.0[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
+    }
+
+    pub(crate) fn has_take(&self, take: TakeId) -> bool {
+        self.takes.0.contains(&take)
     }
 
     pub(crate) fn add_notes(&mut self, notes: &[Note]) {

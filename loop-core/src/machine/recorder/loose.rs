@@ -77,7 +77,7 @@ impl Recorder {
             let take = self.takes.iter().rfind(|take| take.info.id == loose.take)?;
             let recording = section.recording(take.info.recording);
             let undone = take.is_absorbed(reports_absorbed)
-                && recording.is_none_or(|recording| recording.last_take.0 < Some(take.info.id));
+                && recording.is_none_or(|recording| !recording.has_take(take.info.id));
             let mix = recording.map(|recording| recording.mix).unwrap_or_default();
             let sounds = take.info.section == section.id && !undone;
             sounds.then_some((take.info.recording, mix, loose.note))
