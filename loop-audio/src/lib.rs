@@ -27,7 +27,6 @@
 mod action;
 mod config;
 mod control;
-#[allow(dead_code, unused_imports)]
 mod dsp;
 mod error;
 mod file;
@@ -38,6 +37,8 @@ mod offline;
 mod output;
 mod render;
 mod script;
+mod seamless;
+mod stem;
 
 pub use action::{Action, NoteRef};
 pub use config::Config;
@@ -61,6 +62,8 @@ pub use offline::Offline;
 pub use output::{Output, OutputDevice, OutputError};
 pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
+pub use seamless::SeamlessLoop;
+pub use stem::Stem;
 
 #[cfg(test)]
 #[global_allocator]

@@ -1,6 +1,10 @@
 use loop_core::{Frames, Moment};
 
-use crate::{Config, Engine, Error, Renderer, dsp::BLOCK};
+use crate::{
+    Config, Engine, Error, Renderer,
+    dsp::BLOCK,
+    render::sampler::{StemKey, Stems},
+};
 
 const DEFAULT_CALLBACK: usize = 4096;
 
@@ -14,6 +18,8 @@ pub struct Offline {
     now: Moment,
     rendered: Frames,
     callback: usize,
+    /// Each stem's audio, in step with the mix.
+    stems: Vec<(StemKey, Vec<f32>)>,
 }
 
 impl Offline {
@@ -22,7 +28,7 @@ impl Offline {
         let (engine, renderer) = Engine::new(config)?;
         engine.set_offline_now(Moment::default());
         let (now, rendered) = Default::default();
-        Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK })
+        Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK, stems: vec![] })
     }
 
     /// The engine to play on.
@@ -61,11 +67,34 @@ impl Offline {
         let start = audio.len();
         audio.resize(start + 2 * (end - self.rendered.0) as usize, 0.0);
         self.rendered = Frames(end);
-        for callback in audio[start..].chunks_mut(self.callback.saturating_mul(2)) {
+        // Stems are read after each block.
+        let frames = if self.renderer.stems().is_some() { BLOCK } else { self.callback };
+        for (index, callback) in audio[start..].chunks_mut(frames.saturating_mul(2)).enumerate() {
             render_guarded(&mut self.renderer, callback);
             self.engine.set_offline_now(self.now);
+            self.collect_stems(start + 2 * index * frames);
         }
         self.engine.set_offline_now(self.now);
+    }
+
+    pub(crate) fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    pub(crate) fn stems(&mut self) -> &mut [(StemKey, Vec<f32>)] {
+        &mut self.stems
+    }
+
+    /// Adds the last block to each stem, after the `samples` of the mix that came before it.
+    fn collect_stems(&mut self, samples: usize) {
+        let blocks = self.renderer.stems().as_ref().and_then(Stems::blocks).unwrap_or_default();
+        let new = blocks.iter().skip(self.stems.len());
+        self.stems.extend(new.map(|(key, _)| (*key, vec![0.0; samples])));
+        for ((_, audio), (_, block)) in self.stems.iter_mut().zip(blocks) {
+            audio.extend(
+                block.left.iter().zip(&block.right).flat_map(|(left, right)| [*left, *right]),
+            );
+        }
     }
 }
 

@@ -166,6 +166,11 @@ unit! {
     Volume(f32), "volume", 0, 4
 }
 
+impl Volume {
+    /// No sound.
+    pub const SILENT: Self = Self(0.0);
+}
+
 impl Default for Volume {
     fn default() -> Self {
         Self(1.0)

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use crate::{
     Arrangement, Bars, Bpm, Cycle, Error, InstrumentId, Meter, Recording, RecordingId, Section,
-    SectionId, limits, unit::check,
+    SectionId, Ticks, limits, unit::check,
 };
 
 /// Everything the loop machine plays. It always has at least one section.
@@ -67,6 +67,26 @@ impl Song {
     /// The order in which sections play by themselves.
     pub fn arrangement(&self) -> &Arrangement {
         &self.arrangement
+    }
+
+    /// The sections that play from the start, one for each cycle, without end: those of the
+    /// arrangement over and over, or else the first.
+    pub fn running_order(&self) -> impl Iterator<Item = &Section> {
+        let steps = self.arrangement.steps.iter().cycle();
+        let arranged = steps.flat_map(|(name, cycles)| {
+            self.section(name).into_iter().cycle().take(*cycles as usize)
+        });
+        arranged.chain(std::iter::repeat(&self.sections[0]))
+    }
+
+    /// How long the first `cycles` of the [running order](Self::running_order) last.
+    pub fn length_of(&self, cycles: u32) -> Ticks {
+        let sum = |count: u32| -> i64 {
+            self.running_order().take(count as usize).map(|section| section.cycle.length().0).sum()
+        };
+        let pass = self.arrangement.cycles().max(1);
+        let passes = sum(pass).saturating_mul((cycles / pass).into());
+        Ticks(passes.saturating_add(sum(cycles % pass)))
     }
 
     /// Sets the metre. Notes keep their times, counted from the start of the cycle.

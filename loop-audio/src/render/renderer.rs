@@ -7,7 +7,7 @@ use loop_core::{Frames, Machine, Moment};
 use ringbuf::traits::{Consumer, Observer, Producer};
 
 use super::{
-    sampler::Sampler,
+    sampler::{Sampler, Stems},
     stage::{Clicks, SamplerStage},
 };
 use crate::{
@@ -52,7 +52,14 @@ impl Renderer {
         sampler.set_patch(METRONOME, Box::new(metronome));
         let renderer = Self {
             machine,
-            stage: SamplerStage { sampler, link, pitched: [true; 256], clicks },
+            stage: SamplerStage {
+                sampler,
+                link,
+                pitched: [true; 256],
+                clicks,
+                cycle: 0,
+                silent_from: None,
+            },
             limiter: Limiter::new(config.rate),
             block: StereoBlock::SILENT,
             delivered: Frames(0),
@@ -120,8 +127,19 @@ impl Renderer {
         self.render(out);
     }
 
+    /// The stems of the last block, if they are kept.
+    pub(crate) fn stems(&mut self) -> &mut Option<Stems> {
+        self.stage.sampler.stems()
+    }
+
+    /// Makes the notes of this cycle and later ones silent. They still choke and steal.
+    pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {
+        self.stage.silent_from = Some(cycle);
+    }
+
     fn render_block(&mut self, last_order: u64) {
         let end = Frames(self.delivered.0 + BLOCK as u64);
+        self.stems().iter_mut().for_each(Stems::clear);
         while self.orders_taken < last_order
             && self.stage.link.orders.first().is_some_and(|order| order.due < end)
             && let Some(order) = self.stage.link.orders.try_pop()
@@ -133,6 +151,7 @@ impl Renderer {
         self.machine.advance(end, &mut self.stage);
         self.stage.sampler.render(&mut self.block);
         self.limiter.process(&mut self.block);
+        self.stage.sampler.stems().iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
     }
 
     fn obey(&mut self, order: Order) {

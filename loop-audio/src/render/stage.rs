@@ -1,7 +1,8 @@
 use std::sync::atomic::Ordering;
 
 use loop_core::{
-    Frames, InstrumentId, Key, NoteId, Pan, PlayedNote, Report, Signal, Stage, Velocity, Volume,
+    Frames, InstrumentId, Key, MachineEvent, NoteId, Pan, PlayedNote, Report, Signal, Stage,
+    Velocity, Volume,
 };
 use ringbuf::traits::Producer;
 
@@ -25,6 +26,8 @@ pub(super) struct SamplerStage {
     pub link: RenderEnd,
     pub pitched: [bool; 256],
     pub clicks: Clicks,
+    pub cycle: u64,
+    pub silent_from: Option<u64>,
 }
 
 impl SamplerStage {
@@ -35,6 +38,8 @@ impl SamplerStage {
 
     fn start(&mut self, offset: usize, note: PlayedNote, volume: Volume, pan: Pan) {
         let PlayedNote { id, instrument, key, velocity, sustained, recording: owner } = note;
+        let silent = self.silent_from.is_some_and(|cycle| self.cycle >= cycle);
+        let volume = if silent { Volume::SILENT } else { volume };
         let start =
             VoiceStart { note: id, instrument, key, velocity, sustained, owner, volume, pan };
         self.sampler.start(offset, start);
@@ -76,7 +81,12 @@ impl Stage for SamplerStage {
                 self.sampler.set_mix(offset, recording, volume, pan);
             }
             Signal::Click { accent } => self.click(offset, accent),
-            Signal::Machine(event) => self.announce(frame, News::Machine(event)),
+            Signal::Machine(event) => {
+                if let MachineEvent::Cycle(cycle) = event {
+                    self.cycle = cycle;
+                }
+                self.announce(frame, News::Machine(event));
+            }
         }
     }
 

@@ -1,7 +1,10 @@
 use loop_core::Moment;
 
 use super::{Script, ScriptPlayer};
-use crate::{Engine, Error, Offline};
+use crate::{
+    Engine, Error, Offline, Stem,
+    render::sampler::{StemKey, Stems},
+};
 
 const PIECE_FRAMES: usize = 4096;
 
@@ -62,6 +65,7 @@ impl ScriptRender {
             return Ok(None);
         }
         self.audio.drain(..self.returned);
+        self.offline.stems().iter_mut().for_each(|(_, audio)| drop(audio.drain(..self.returned)));
         self.total += self.returned as u64;
 
         self.player.perform_until(self.offline.now())?;
@@ -69,6 +73,10 @@ impl ScriptRender {
         let whole_piece = Moment::from_frames(self.offline.now().frames() + frames as f64);
         let until = self.player.next_call().map_or(whole_piece, |call| call.min(whole_piece));
         self.offline.render_until(until, &mut self.audio);
+
+        if self.offline.renderer().stems().as_ref().is_some_and(|stems| stems.blocks().is_none()) {
+            return Err(Error::TooMany { what: "stems", limit: Stems::LIMIT });
+        }
 
         self.returned = self.audio.len();
         let last_sound = self.audio.iter().rposition(|&sample| sample != 0.0);
@@ -83,6 +91,32 @@ impl ScriptRender {
             self.returned = sounding;
         }
         Ok(Some(&self.audio[..self.returned]))
+    }
+
+    /// Renders stems as well as the mix, which stays the same. Call it before the first piece.
+    pub fn keep_stems(&mut self) {
+        self.offline.renderer().stems().get_or_insert_with(Stems::new);
+    }
+
+    /// The stems of the last piece, in the order that they first sounded. One that is new was
+    /// silent in every earlier piece.
+    pub fn stems(&mut self) -> Vec<Stem> {
+        let instruments = self.engine().instruments();
+        let stem = |((recording, instrument), audio): &(StemKey, Vec<f32>)| Stem {
+            recording: *recording,
+            instrument: instruments.get(usize::from(instrument.0)).map(|it| it.name().into()),
+            audio: audio
+                .iter()
+                .copied()
+                .chain(std::iter::repeat(0.0))
+                .take(self.returned)
+                .collect(),
+        };
+        self.offline.stems().iter().map(stem).collect()
+    }
+
+    pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {
+        self.offline.renderer().silence_from_cycle(cycle);
     }
 
     /// All the rest, as interleaved stereo.

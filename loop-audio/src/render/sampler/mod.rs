@@ -7,11 +7,14 @@ mod chains;
 mod envelope;
 mod patches;
 mod pool;
+mod stems;
 #[cfg(test)]
 mod tests;
 mod voice;
 
 use loop_core::{InstrumentId, Key, NoteId, Pan, RecordingId, Velocity, Volume};
+
+pub(crate) use stems::{StemKey, Stems};
 
 use self::{
     patches::Patches,
@@ -115,6 +118,11 @@ impl Sampler {
             voice.begin_block()
         });
         *out = std::mem::take(&mut self.bus.block);
+    }
+
+    /// Where voices are also rendered apart, if anywhere. The caller clears it between blocks.
+    pub fn stems(&mut self) -> &mut Option<Stems> {
+        &mut self.bus.stems
     }
 
     /// How many voices sound now, those that are fading included.

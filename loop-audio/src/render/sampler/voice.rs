@@ -1,8 +1,8 @@
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
 
-use super::{VoiceStart, envelope::Envelope};
+use super::{Stems, VoiceStart, envelope::Envelope};
 use crate::{
     dsp::{BLOCK, Playhead, Ramp, Resampler, StereoBlock, Wave},
     link::patch::{Lease, PatchZone},
@@ -14,13 +14,19 @@ const SHORTEST_FADE_SECONDS: f32 = 0.005;
 /// The block that voices add themselves to, and what they need to do so.
 pub(super) struct Bus {
     pub block: StereoBlock,
+    pub stems: Option<Stems>,
     resampler: Resampler,
     rate: f32,
 }
 
 impl Bus {
     pub fn new(rate: u32) -> Self {
-        Self { block: StereoBlock::SILENT, resampler: Resampler::new(rate), rate: rate as f32 }
+        Self {
+            block: StereoBlock::SILENT,
+            stems: None,
+            resampler: Resampler::new(rate),
+            rate: rate as f32,
+        }
     }
 
     pub fn frames(&self, seconds: f32) -> u32 {
@@ -115,7 +121,7 @@ impl Voice {
         let offset = offset.min(BLOCK);
         if self.is_steady() && self.rendered < offset {
             let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
-            bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+            self.play(gains, frames, bus);
             self.rendered = offset;
         }
         while self.rendered < offset && !self.has_ended() {
@@ -130,7 +136,24 @@ impl Voice {
             self.sides.iter_mut().for_each(|side| side.advance(count));
             self.update_gains();
             let gains = from..self.gains;
-            bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+            self.play(gains, frames, bus);
+        }
+    }
+
+    #[inline(always)]
+    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
+        if bus.stems.is_some() {
+            self.play_into_stem(gains.clone(), frames.clone(), bus);
+        }
+        bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+    }
+
+    /// Playing it twice keeps the mix the same bits with stems as without.
+    #[cold]
+    fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
+        let key = (self.owner, self.instrument);
+        if let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) {
+            bus.resampler.play(&self.wave, &mut { self.playhead }, gains, frames, block);
         }
     }
 

@@ -1,0 +1,85 @@
+use loop_audio::{Arrangement, Grid, RecordingId, When};
+
+use crate::rig::*;
+
+#[test]
+fn every_kind_of_edit_is_one_step_of_undo_and_redo() {
+    let rig = Rig::playing(&[r#""drums": [(0.1, 36, 1)]"#, r#""keys": [(1, 60, 1, 1)]"#]);
+    let (looper, id) = (&rig.looper, RecordingId(1));
+    let edits: [&dyn Fn() -> Result<(), loop_audio::Error>; 20] = [
+        &|| looper.set_tempo(bpm(90.0)),
+        &|| looper.set_meter("7/8".parse().unwrap()),
+        &|| looper.set_bars("main", bars(3)),
+        &|| looper.double("main"),
+        &|| looper.set_muted(id, true),
+        &|| looper.set_solo(id, true),
+        &|| looper.set_volume(id, 0.5),
+        &|| looper.set_pan(id, 0.5),
+        &|| looper.set_transpose(id, 7),
+        &|| looper.set_quantize(id, Some("1/8T".parse::<Grid>().unwrap().into())),
+        &|| looper.swap_instrument(id, &rig.drums, &rig.keys),
+        &|| looper.rename(id, "beat"),
+        &|| looper.copy_section("main", "copy"),
+        &|| looper.add_section("new", bars(1)),
+        &|| looper.set_arrangement(Arrangement::new([("copy", 2), ("new", 1)])),
+        &|| looper.rename_section("copy", "chorus"),
+        &|| looper.move_section("new", 0),
+        &|| looper.delete(id),
+        &|| looper.clear_section("chorus"),
+        &|| looper.delete_section("main"),
+    ];
+    let dir = tempfile::tempdir().unwrap();
+    let mut songs = vec![looper.song()];
+    for edit in edits {
+        edit().unwrap();
+        assert_ne!(Some(&looper.song()), songs.last());
+        songs.push(looper.song());
+
+        looper.save(dir.path().join("song.ron")).unwrap();
+        let other = Rig::new();
+        other.looper.load(dir.path().join("song.ron")).unwrap();
+        assert_eq!(other.looper.song(), looper.song());
+    }
+    for song in songs.iter().rev().skip(1) {
+        looper.undo().unwrap();
+        assert_eq!(looper.song(), *song);
+    }
+    assert!(!looper.can_undo());
+    for song in &songs[1..] {
+        looper.redo().unwrap();
+        assert_eq!(looper.song(), *song);
+    }
+    assert!(!looper.can_redo());
+}
+
+#[test]
+fn undo_goes_two_thousand_deep() {
+    let mut rig = Rig::new();
+    (1..=2500).for_each(|step| rig.looper.set_tempo(bpm(10.0 + f64::from(step) / 4.0)).unwrap());
+    rig.until(0.1);
+    (0..2600).for_each(|_| rig.looper.undo().unwrap());
+    assert_eq!(rig.looper.song().tempo, bpm(135.0));
+}
+
+#[test]
+fn a_key_let_go_after_its_take_was_undone_comes_back_with_redo() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    let held = rig.until(1.5).keys.press(60, 1.0).unwrap();
+    rig.until(2.2).looper.undo().unwrap();
+    rig.until(2.5);
+    held.release();
+    assert!(rig.until(4.0).recorded().is_empty() && rig.replays().is_empty());
+    rig.looper.redo().unwrap();
+    assert_eq!(rig.recorded(), [[(3.0, 60, 2.0)]]);
+}
+
+#[test]
+fn a_new_edit_forgets_what_was_undone() {
+    let rig = Rig::playing(&[]);
+    rig.looper.set_tempo(bpm(90.0)).unwrap();
+    rig.looper.undo().unwrap();
+    rig.looper.set_tempo(bpm(80.0)).unwrap();
+    rig.looper.redo().unwrap();
+    assert_eq!(rig.looper.song().tempo, bpm(80.0));
+}
