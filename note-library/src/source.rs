@@ -3,6 +3,7 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
+    time::SystemTime,
 };
 
 use crate::{Looping, Place, Problem, Sample, decode::decode, recipe::Patch, resolve_path};
@@ -24,6 +25,8 @@ enum Audio {
 #[derive(Debug)]
 struct SampleFile {
     canonical: PathBuf,
+    /// Its length and time of change, so that an edited file is not taken for the old one.
+    revision: (u64, Option<SystemTime>),
     written: String,
     named_at: Place,
     /// The preset's loop, which can be checked only once the length is known.
@@ -32,7 +35,7 @@ struct SampleFile {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path),
+    File(&'a Path, (u64, Option<SystemTime>)),
     Recipe(&'a Patch),
     Memory(*const Sample),
 }
@@ -43,11 +46,19 @@ impl SampleSource {
     /// An error names the preset's file and line, and the sample.
     pub fn load(&self) -> Result<Sample, Problem> {
         match &*self.0 {
-            Audio::File(file) => file.load().map_err(|cause| {
-                Problem::at(file.named_at.clone(), format!("sample \"{}\": {cause}", file.written))
-            }),
+            Audio::File(file) => file.load().map_err(|cause| self.problem(cause)),
             Audio::Recipe(patch) => Ok(patch.synthesise()),
             Audio::Memory(sample) => Ok(sample.clone()),
+        }
+    }
+
+    /// A problem with this audio, placed where its preset names it.
+    pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
+        match &*self.0 {
+            Audio::File(file) => {
+                Problem::at(file.named_at.clone(), format!("sample \"{}\": {cause}", file.written))
+            }
+            _ => Problem::in_file("sample", cause),
         }
     }
 
@@ -66,8 +77,14 @@ impl SampleSource {
             .map_err(|cause| format!("sample \"{written}\": {cause}"))?;
         let looped =
             if let Looping::Frames(frames) = looping { Some(frames.clone()) } else { None };
-        let file =
-            SampleFile { canonical, written: written.into(), named_at: named_at.clone(), looped };
+        let revision = canonical.metadata().map_or((0, None), |it| (it.len(), it.modified().ok()));
+        let file = SampleFile {
+            canonical,
+            revision,
+            written: written.into(),
+            named_at: named_at.clone(),
+            looped,
+        };
         Ok(Self(Arc::new(Audio::File(file))))
     }
 
@@ -91,7 +108,7 @@ impl SampleSource {
 
     fn identity(&self) -> Identity<'_> {
         match &*self.0 {
-            Audio::File(file) => Identity::File(&file.canonical),
+            Audio::File(file) => Identity::File(&file.canonical, file.revision),
             Audio::Recipe(patch) => Identity::Recipe(patch),
             Audio::Memory(sample) => Identity::Memory(sample),
         }

@@ -58,7 +58,7 @@ impl SampleCache {
         // The lock is not held meanwhile, so a long load holds up no other thread.
         let wave = prepare_wave(&key.source.load()?, &key, upsamplers)
             .map(Arc::new)
-            .map_err(|cause| Problem::in_file("sample", cause))?;
+            .map_err(|cause| key.source.problem(cause))?;
         self.waves.lock().insert(key, Arc::downgrade(&wave));
         Ok(wave)
     }

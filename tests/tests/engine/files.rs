@@ -88,6 +88,22 @@ fn a_bad_song_names_the_file_the_place_and_the_cause_and_the_engine_plays_on() {
 }
 
 #[test]
+fn reloading_a_preset_picks_up_an_edited_sample() {
+    let dir = tempfile::tempdir().unwrap();
+    write_preset(dir.path());
+    let mut rig = Rig::new();
+    let load = || Preset::load(dir.path().join("gongs.ron")).unwrap();
+    let gongs = rig.engine.add_instrument(load()).unwrap();
+    let mut wav = hound::WavWriter::append(dir.path().join("gong.wav")).unwrap();
+    (0..4410).for_each(|_| wav.write_sample(10_000i16).unwrap());
+    wav.finalize().unwrap();
+
+    gongs.set_preset(load()).unwrap();
+    gongs.strike("gong", 1.0).unwrap();
+    assert!(rig.until(0.1).audio[2 * 2400] > 0.1);
+}
+
+#[test]
 fn a_song_as_windows_saves_it_is_the_same_song() {
     let windows = format!("\u{feff}{}", SONG.replace('\n', "\r\n").replace("kick", "Kick"));
     let [clean, windows] = [SONG, &windows].map(|text| SongFile::parse(text, "song.ron").unwrap());
