@@ -161,6 +161,7 @@ impl Renderer {
             Heard::Earlier(frames) => Moment::from_frames(now.0 as f64 - frames),
         };
         if order.logged {
+            let heard = self.machine.transport().within_reach(heard);
             self.stage.write_journal(now, Entry::Landed(heard));
         }
         match order.message {

@@ -102,12 +102,7 @@ impl Machine {
     /// Carries out a command now. `heard` is the moment that the player was hearing as they gave
     /// it, which is where a note is recorded.
     pub fn run(&mut self, command: Command, heard: Moment, stage: &mut dyn Stage) {
-        let now = self.moment();
-        let lag = limits::LAG_SECONDS * f64::from(self.transport.span.clock.rate());
-        let heard = heard.clamp(
-            Moment::from_frames(now.frames() - lag),
-            Moment::from_frames(now.frames() + 0.5),
-        );
+        let heard = self.transport.within_reach(heard);
         self.quiet_until = Ticks(i64::MIN);
         self.on_stage(stage, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
