@@ -11,5 +11,11 @@ use loopwood_tests as _;
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2),
+        max_global_rejects: u32::MAX,
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

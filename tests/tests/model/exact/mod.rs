@@ -57,10 +57,9 @@ proptest! {
         pair.run(Command::Stop);
         pair.wait(Wait::Frames(SECOND / 4));
 
-        if pair.is_decided() {
-            pair.check_sounds();
-            pair.check_recordings();
-        }
+        prop_assume!(pair.is_decided());
+        pair.check_sounds();
+        pair.check_recordings();
     }
 }
 

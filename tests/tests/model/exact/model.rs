@@ -176,11 +176,11 @@ impl Model {
 
         let downbeat = self.clock + start - self.played;
         for index in self.sounding.clone() {
-            let Sound { tag, covered_until, .. } = self.sounds[index];
-            if self.is_held(index) && (downbeat - covered_until).abs() < CLOSE {
+            let Sound { tag, from, covered_until, .. } = self.sounds[index];
+            if self.is_held(index) && (from + CYCLE - downbeat).abs() < CLOSE {
                 self.close_calls.get_mut().push(self.sounds[index].start);
             }
-            if self.is_held(index) && covered_until < downbeat {
+            if self.is_held(index) && covered_until < downbeat + SAME {
                 self.end_growth(downbeat, |note| note.tag == tag);
                 self.sounds[index].spare = true;
             }
