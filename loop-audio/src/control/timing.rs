@@ -9,6 +9,9 @@ use crate::{
     link::{Heard, Status},
 };
 
+/// How far past the rendered audio a game may ask, as for the display time of a video frame.
+const PREDICTION_SECONDS: f64 = 0.25;
+
 /// When an action was made.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Stamp {
@@ -51,19 +54,18 @@ impl Timing {
         let Some(made) = self.frame_of(stamp, status) else {
             return (Frames(0), Heard::Earlier(lag));
         };
+        let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
+        // A stalled output or a wrong timestamp must not put a note in the future.
+        let latest = status.clock.map(|clock| status.delivered.0 as f64 + clock.callback);
+        let made = latest.filter(|_| !scripted).map_or(made, |latest| made.min(latest));
         let heard = match stamp {
             Stamp::Scripted { heard: Some(heard), .. } => heard,
             _ => Moment::from_frames(made - lag),
         };
-        let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
         let margin = self.steady_margin.filter(|_| live).map(|seconds| seconds * rate);
         let due = match (margin, status.clock) {
             _ if scripted => made + margin.unwrap_or(0.0),
-            (Some(margin), Some(clock)) => {
-                // A timestamp from the future must not hold up the queue.
-                let latest = status.delivered.0 as f64 + clock.callback;
-                made.min(latest) + clock.callback + BLOCK as f64 + margin
-            }
+            (Some(margin), Some(clock)) => made + clock.callback + BLOCK as f64 + margin,
             _ => 0.0,
         };
         (Moment::from_frames(due).nearest_frame(), Heard::At(heard))
@@ -72,10 +74,10 @@ impl Timing {
     /// The frame being heard at `time`, or now.
     pub fn audible_frame(&self, time: Option<Instant>, status: &Status) -> f64 {
         let rendering = self.frame_or_last(time.map_or(Stamp::Now, Stamp::At), status);
-        let audible = rendering - self.latency(status) * f64::from(status.transport.rate());
+        let rate = f64::from(status.transport.rate());
+        let audible = rendering - self.latency(status) * rate;
         // If the output stalls, so does what is heard.
-        let limit = status.transport.now().0 as f64 + BLOCK as f64;
-        audible.min(limit + status.clock.map_or(0.0, |clock| clock.callback))
+        audible.min(status.transport.now().0 as f64 + PREDICTION_SECONDS * rate)
     }
 
     /// When a frame is heard, if the output has a clock.

@@ -183,6 +183,11 @@ impl Machine {
 
     /// Brings the transport into line with a song that has been edited.
     pub(super) fn follow_score(&mut self, moment: Moment, out: &mut Out) {
+        // A deleted section's id may be given to a new one.
+        self.transport.queue.retain(|(_, change)| match change {
+            Change::Switch(section) => self.score.section(*section).is_some(),
+            _ => true,
+        });
         let tempo = self.score.song().tempo;
         if tempo != self.transport.tempo() {
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));

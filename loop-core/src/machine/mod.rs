@@ -102,7 +102,15 @@ impl Machine {
     /// Carries out a command now. `heard` is the moment that the player was hearing as they gave
     /// it, which is where a note is recorded.
     pub fn run(&mut self, command: Command, heard: Moment, stage: &mut dyn Stage) {
+        // An early player's notes are recorded ahead, but the transport cannot jump there.
+        let moves_transport = match command {
+            Command::Start(_) => self.recorder.waits_for_first_note(),
+            Command::Release(_) | Command::Pedal(..) => false,
+            _ => true,
+        };
         let heard = self.transport.within_reach(heard);
+        let present = Moment::from_frames(self.moment().frames() + 0.5);
+        let heard = if moves_transport { heard.min(present) } else { heard };
         self.quiet_until = Ticks(i64::MIN);
         self.on_stage(stage, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),

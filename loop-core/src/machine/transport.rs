@@ -125,11 +125,10 @@ impl Transport {
         self.span.since.nearest_frame()
     }
 
-    /// The nearest moment to `heard` that a player can have been hearing: none is in the future,
-    /// or further back than [`LAG_SECONDS`](limits::LAG_SECONDS).
+    /// The nearest moment to `heard` that is within [`LAG_SECONDS`](limits::LAG_SECONDS) of now.
     pub fn within_reach(&self, heard: Moment) -> Moment {
         let (now, lag) = (self.now.0 as f64, limits::LAG_SECONDS * f64::from(self.rate()));
-        heard.clamp(Moment::from_frames(now - lag), Moment::from_frames(now + 0.5))
+        heard.clamp(Moment::from_frames(now - lag), Moment::from_frames(now + lag))
     }
 
     /// The cycle time at a recent or coming moment, from 0 to 1.

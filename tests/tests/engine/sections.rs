@@ -96,6 +96,15 @@ fn a_queued_switch_can_be_read_replaced_and_cancelled() {
 }
 
 #[test]
+fn a_queued_switch_goes_with_its_deleted_section() {
+    let mut rig = playing();
+    rig.until(0.1).looper.switch_to("chorus", When::NextCycle).unwrap();
+    rig.looper.delete_section("chorus").unwrap();
+    rig.looper.add_section("bridge", bars(1)).unwrap();
+    assert_eq!(&*rig.until(3.0).looper.section(), "verse");
+}
+
+#[test]
 fn mutes_tempos_and_stops_wait_for_a_boundary_too() {
     let mut rig = playing();
     rig.until(0.2).looper.queue(When::NextBeat, Action::Mute(RecordingId(1), true)).unwrap();

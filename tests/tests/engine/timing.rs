@@ -140,6 +140,22 @@ fn each_instruments_player_can_have_their_own_offset() {
 }
 
 #[test]
+fn an_early_player_is_recorded_later_than_they_sound() {
+    let mut rig = Rig::new();
+    rig.engine.set_player_offset(-0.04).unwrap();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(0.46, KICK);
+    assert_eq!(rig.until(3.0).onsets(), [22_080, 120_000]);
+}
+
+#[test]
+fn t_can_be_asked_for_a_display_time_beyond_what_is_rendered() {
+    let mut game = Game::new(64, 0.005, &[]);
+    game.device.run_until(1.0);
+    assert_near(game.looper.t_at(game.device.instant(1.045)), 0.52, 1e-4);
+}
+
+#[test]
 fn steady_latency_trades_a_fixed_delay_for_the_jitter() {
     let spread = |margin| {
         let mut game = Game::new(1024, 0.03, &[]);
