@@ -16,6 +16,11 @@ pub enum Error {
     /// No instrument has this name.
     #[error("there is no instrument {0:?}")]
     NoInstrument(String),
+    /// A song leaves an instrument to the game, which has not added it.
+    #[error(
+        "the song gives no preset for {0:?}: name one, or add that instrument before opening it"
+    )]
+    NoPreset(String),
     /// Another instrument has this name.
     #[error("there is already an instrument {0:?}")]
     InstrumentExists(String),

@@ -32,7 +32,7 @@ pub enum Error {
     #[error("a song needs at least one section")]
     LastSection,
     /// No recording has this number.
-    #[error("there is no recording {}", .0.0)]
+    #[error("there is no recording {}; a take becomes one when it ends", .0.0)]
     NoRecording(RecordingId),
     /// Another recording has this number.
     #[error("there is already a recording {}", .0.0)]

@@ -177,6 +177,11 @@ impl Engine {
         self.control().status().transport.rate()
     }
 
+    /// Whether the player has a key or a pedal down.
+    pub(crate) fn is_anything_held(&self) -> bool {
+        self.lock().rack.is_anything_held()
+    }
+
     /// Makes calls take effect at `now`, where an offline render has got to.
     pub(crate) fn set_offline_now(&self, now: Moment) {
         self.control().timing.offline_now = Some(now);

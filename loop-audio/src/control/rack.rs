@@ -93,6 +93,10 @@ impl Rack {
         Message::Patch { slot, patch: Box::new(patch), pitched: self.is_pitched(slot) }
     }
 
+    pub fn is_anything_held(&self) -> bool {
+        !self.held.is_empty() || self.slots.iter().any(|slot| slot.pedal)
+    }
+
     pub fn next_note(&mut self) -> NoteId {
         self.notes += 1;
         self.last_note()

@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use loop_core::When;
+use loop_core::{TakePlan, When};
 use note_library::{Preset, Problem, RonFile, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
@@ -125,6 +125,9 @@ pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
 
 fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
+    if raw.trim().get_ron() == "Record" {
+        return Ok(Action::Record(TakePlan::default()));
+    }
     if !["Instrument", "Open"].contains(&name) {
         return file.parse_part(raw);
     }

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use note_library::RonFile;
-use serde::Deserialize;
+use serde::{Deserialize, de::IgnoredAny};
 
 use super::{Script, file::read_script};
 use crate::{Error, SongFile, file::VERSION};
@@ -15,10 +15,13 @@ pub enum Playable {
     Script(Script),
 }
 
-/// A script has `steps` where a song has `sections`.
+/// A script has `steps` where a song has `sections`, and a preset `notes` or `sounds`.
 #[derive(Deserialize)]
 struct Kind {
-    steps: Option<serde::de::IgnoredAny>,
+    steps: Option<IgnoredAny>,
+    sections: Option<IgnoredAny>,
+    notes: Option<IgnoredAny>,
+    sounds: Option<IgnoredAny>,
 }
 
 impl Playable {
@@ -26,9 +29,13 @@ impl Playable {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file = RonFile::read(path)?;
         file.check_version(VERSION)?;
-        Ok(match file.parse::<Kind>()?.steps {
-            None => Self::Song(SongFile::read_stored(&file)?),
-            Some(_) => Self::Script(read_script(&file)?),
+        Ok(match file.parse()? {
+            Kind { steps: Some(_), .. } => Self::Script(read_script(&file)?),
+            Kind { sections: None, notes, sounds, .. } if notes.or(sounds).is_some() => {
+                let cause = "this is a preset; name it under `instruments` in a song or a script";
+                return Err(file.problem(cause).into());
+            }
+            _ => Self::Song(SongFile::read_stored(&file)?),
         })
     }
 

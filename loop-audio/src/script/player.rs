@@ -6,6 +6,11 @@ use note_library::Problem;
 use super::{Script, Step, length::seconds_of_cycles};
 use crate::{Action, Engine, Error, control::Stamp, dsp::BLOCK, error::check};
 
+/// How often the end of the last cycle is looked for while keys are down.
+const STOP_CHECK_SECONDS: f64 = 0.005;
+/// How long keys stay down after the last step of a script whose loop is not playing.
+const LAST_NOTE_SECONDS: f64 = 1.0;
+
 /// Feeds a script to an engine, each step stamped with its exact frame.
 ///
 /// Use it to play a script on a sound card. [`ScriptRender`](crate::ScriptRender) does so offline.
@@ -20,6 +25,7 @@ pub struct ScriptPlayer {
     last_step: f64,
     /// A step that could not be performed yet is tried again from this frame.
     retry_at: Frames,
+    stopping: bool,
     ended: bool,
     /// The script lasts at least this many seconds.
     least_seconds: f64,
@@ -63,6 +69,7 @@ impl ScriptPlayer {
             start: engine.stats().frames,
             last_step: 0.0,
             retry_at: Frames(0),
+            stopping: false,
             ended: false,
         })
     }
@@ -107,10 +114,9 @@ impl ScriptPlayer {
                 None => self.finish(),
             };
             match result {
-                Ok(()) => match self.steps.pop_front() {
-                    Some(step) => self.last_step = step.at,
-                    None => self.ended = true,
-                },
+                Ok(()) => {
+                    self.last_step = self.steps.pop_front().map_or(self.last_step, |step| step.at);
+                }
                 Err(error) if self.may_pass(&error) => {
                     self.retry_at = Frames(self.engine.stats().frames.0 + BLOCK as u64);
                     break;
@@ -141,24 +147,33 @@ impl ScriptPlayer {
         self.engine.perform_stamped(step.action.clone(), step.when, stamp)
     }
 
+    /// Stops the loop, and once it has stopped lets go of any key that the script left down.
     fn finish(&mut self) -> Result<(), Error> {
         let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
         let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);
-        for instrument in self.engine.instruments() {
-            perform(Action::ReleaseAll(instrument.name().into()))?;
-        }
         let looper = self.engine.looper();
-        if self.end.is_some() {
-            return perform(Action::Stop);
-        }
-        let arranged = u64::from(looper.song().arrangement().cycles());
-        let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
-        if looper.state() == TransportState::Playing {
+        let playing = looper.state() == TransportState::Playing;
+        if self.end.is_none() && playing && !self.stopping {
+            let arranged = u64::from(looper.song().arrangement().cycles());
+            let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
             let cycles = self.cycles.or(rest.map(|rest| rest as u32)).unwrap_or(1);
             let seconds = seconds_of_cycles(&looper, cycles);
             perform(Action::StopAfter(cycles))?;
             self.least_seconds += seconds;
         }
+        let waits = self.end.is_none() && (playing || !self.stopping);
+        self.stopping = true;
+        if waits && self.engine.is_anything_held() {
+            self.last_step += if playing { STOP_CHECK_SECONDS } else { LAST_NOTE_SECONDS };
+            return Ok(());
+        }
+        for instrument in self.engine.instruments() {
+            perform(Action::ReleaseAll(instrument.name().into()))?;
+        }
+        if self.end.is_some() {
+            perform(Action::Stop)?;
+        }
+        self.ended = true;
         Ok(())
     }
 

@@ -59,7 +59,7 @@ impl RonFile {
             return Err(Problem::in_file(path, format!("over the limit of {MAX_MEGABYTES} MB")));
         }
         let text = String::from_utf8(bytes)
-            .map_err(|_| Problem::in_file(path, "not UTF-8 text; save it as UTF-8"))?;
+            .map_err(|_| Problem::in_file(path, "not a RON file, or not saved as UTF-8"))?;
         Ok(Self::embedded(path, text))
     }
 

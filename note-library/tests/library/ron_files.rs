@@ -64,7 +64,10 @@ fn an_oversized_or_undecodable_file_is_refused() {
     File::create(folder.path("big.ron")).unwrap().set_len(65 << 20).unwrap();
     assert_says(RonFile::read(folder.path("big.ron")).unwrap_err(), "over the limit of 64 MB");
     let utf_16 = folder.write("wide.ron", b"\xff\xfe(\0)\0");
-    assert_says(RonFile::read(utf_16).unwrap_err(), "wide.ron: not UTF-8");
+    assert_says(
+        RonFile::read(utf_16).unwrap_err(),
+        "wide.ron: not a RON file, or not saved as UTF-8",
+    );
 }
 
 #[test]

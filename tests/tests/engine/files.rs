@@ -139,11 +139,37 @@ fn a_render_lasts_its_cycles_and_then_until_the_last_sound_has_died() {
 }
 
 #[test]
+fn a_key_that_a_script_leaves_down_is_held_until_the_loop_stops() {
+    for (first_step, release) in [("Record", 4.0), ("Stop", 1.5)] {
+        let script = format!(
+            r#"(version: 1, instruments: {{"keys": "triangle"}},
+                steps: [(at: 0, do: {first_step}), (at: 0.5, do: Press("keys", 60, 1))])"#
+        );
+        let render = ScriptRender::new(Script::parse(&script, "test.ron").unwrap()).unwrap();
+        let mut events = render.engine().events();
+        render.into_audio().unwrap();
+        let Some(loop_audio::Event::Note(last)) = events.drain().last() else {
+            panic!("no release")
+        };
+        assert_near(seconds(last.frame.0), release, 0.01);
+    }
+}
+
+#[test]
+fn saving_during_a_take_keeps_its_notes_so_far() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(0.5, KICK);
+    let saved = rig.until(1.0).looper.song_file();
+    assert_eq!(saved.song().recordings().map(|take| take.notes().len()).sum::<usize>(), 1);
+}
+
+#[test]
 fn a_failing_step_names_its_line() {
     let script = "(version: 1, steps: [\n(at: 0, do: Play),\n(at: 1, do: Mute(3, true)),\n])";
     let render = ScriptRender::new(Script::parse(script, "test.ron").unwrap()).unwrap();
     assert_eq!(
         render.into_audio().unwrap_err().to_string(),
-        "test.ron:3:13: there is no recording 3"
+        "test.ron:3:13: there is no recording 3; a take becomes one when it ends"
     );
 }

@@ -51,12 +51,13 @@ impl Looper {
         self.engine.control().editor.song().clone()
     }
 
-    /// The song with its instruments, ready to save.
+    /// The song with its instruments, ready to save. It includes the notes so far of a take in
+    /// progress, so that saving on the way out loses nothing.
     pub fn song_file(&self) -> SongFile {
         let control = self.engine.control();
         let slots = control.rack.slots.iter();
         let instruments = slots.map(|slot| (slot.name.clone(), Some(slot.preset.clone())));
-        SongFile::from_parts(control.editor.song().clone(), instruments.collect())
+        SongFile::from_parts(control.editor.song_with_drafts(), instruments.collect())
     }
 
     /// Whether there is an edit to undo.

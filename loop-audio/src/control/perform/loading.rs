@@ -41,7 +41,7 @@ impl Control {
         out: &mut Messages,
     ) -> Result<(), Error> {
         for (name, _) in file.instruments().filter(|(_, preset)| preset.is_none()) {
-            self.rack.find(name)?;
+            self.rack.find(name).map_err(|_| Error::NoPreset(name.to_string()))?;
         }
         self.install(prepared, 6, out)?;
         let ids = file.instruments().map(|(name, _)| self.rack.find(name));
