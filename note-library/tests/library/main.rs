@@ -1,5 +1,6 @@
 //! note-library through its public API.
 
+mod analysis;
 mod builtins;
 mod decoding;
 mod docs;

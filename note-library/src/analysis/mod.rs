@@ -1,0 +1,96 @@
+//! Measuring what a [`Sample`] sounds like.
+//!
+//! ```
+//! use note_library::{Sample, analysis};
+//!
+//! let step = std::f32::consts::TAU * 440.0 / 48_000.0;
+//! let sine = (0..24_000).map(|frame| (frame as f32 * step).sin()).collect();
+//! let pitch = analysis::pitch(&Sample { rate: 48_000.0, channels: vec![sine], sustain_loop: None }).unwrap();
+//! assert!((pitch.key_number() - 69.0).abs() < 0.01);
+//! ```
+
+mod partials;
+mod series;
+
+use loop_core::Key;
+
+use self::{partials::Spectrum, series::Series};
+use crate::Sample;
+
+/// Seconds that are measured: enough to part the partials of A0, and to average a vibrato.
+const WINDOW: f64 = 0.6;
+/// Seconds of hammer, pick or breath that are passed over.
+const ATTACK: f64 = 0.03;
+/// Fewer periods than this are heard as a thump.
+const MIN_PERIODS: f64 = 14.0;
+const MIN_CONFIDENCE: f64 = 0.5;
+/// Cents that a note may move between the halves of the window. A drum skin moves more.
+const MAX_DRIFT: f64 = 20.0;
+
+/// A measured pitch.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pitch {
+    /// The frequency of the first partial, even if that one is too weak to hear.
+    pub hertz: f64,
+    /// The share of the sound that lies in this pitch's partials, from 0.5 to 1.
+    pub confidence: f64,
+}
+
+impl Pitch {
+    /// The pitch on MIDI's scale, where 69 is 440 Hz and 0.01 is a cent.
+    pub fn key_number(self) -> f64 {
+        69.0 + 12.0 * (self.hertz / 440.0).log2()
+    }
+
+    /// How many cents sharp of a key it is.
+    pub fn cents_above(self, key: Key) -> f64 {
+        (self.key_number() - f64::from(key.get())) * 100.0
+    }
+}
+
+/// The pitch of a sample's start, from A0 to C8 and a little past both.
+///
+/// Noise, silence and drums have none. A drum that rings on one steady note has that note.
+pub fn pitch(sample: &Sample) -> Option<Pitch> {
+    let tone = tone(sample)?;
+    let series = Series::fit(&Spectrum::of(&tone, sample.rate)?.partials())?;
+
+    let (early, late) = tone.split_at(tone.len() / 2);
+    let strongest_in = |half| Some(Spectrum::of(half, sample.rate)?.centre(series.strongest));
+    let drift = 1200.0 * (strongest_in(late)? / strongest_in(early)?).log2();
+    let periods = series.hertz * tone.len() as f64 / sample.rate;
+    (drift.abs() <= MAX_DRIFT && periods >= MIN_PERIODS && series.share >= MIN_CONFIDENCE)
+        .then_some(Pitch { hertz: series.hertz, confidence: series.share })
+}
+
+/// The RMS level of a sample's loudest 50 milliseconds, which tells a soft hit from a hard one.
+pub fn loudness(sample: &Sample) -> f32 {
+    let length = ((0.05 * sample.rate) as usize).max(1);
+    let blocks = sample.channels.iter().flat_map(|channel| channel.chunks(length));
+    (blocks.map(energy).fold(0.0, f64::max) / length as f64).sqrt() as f32
+}
+
+/// The frames after the attack and before the sound has died away.
+fn tone(sample: &Sample) -> Option<Vec<f32>> {
+    // Channels can cancel when they are mixed, so the loudest speaks for them all.
+    let channel = sample.channels.iter().max_by(|a, b| energy(a).total_cmp(&energy(b)))?;
+    let frames = |seconds: f64| ((seconds * sample.rate) as usize).clamp(1, 1 << 20);
+    let peak = channel.iter().fold(0.0_f32, |peak, value| peak.max(value.abs()));
+    let onset = channel.iter().position(|value| value.abs() > 0.25 * peak)?;
+
+    let repeat = sample.sustain_loop.clone().and_then(|at| Some((at.end, channel.get(at)?)));
+    let (end, repeat) = repeat.unwrap_or((channel.len(), &[]));
+    let played = channel[..end].iter().chain(repeat.iter().cycle());
+    let mut tone: Vec<f32> =
+        played.skip(onset + frames(ATTACK)).take(frames(WINDOW)).copied().collect();
+
+    let block = frames(0.02);
+    let levels: Vec<f64> = tone.chunks(block).map(energy).collect();
+    let floor = levels.iter().copied().fold(0.0, f64::max) * 1e-3;
+    tone.truncate((levels.iter().rposition(|level| *level > floor)? + 1) * block);
+    Some(tone)
+}
+
+fn energy(frames: &[f32]) -> f64 {
+    frames.iter().map(|value| f64::from(*value).powi(2)).sum()
+}

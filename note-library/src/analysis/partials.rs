@@ -1,0 +1,83 @@
+//! The peaks of a spectrum.
+
+use std::{f64::consts::PI, ops::Range};
+
+use realfft::RealFftPlanner;
+
+const LOWEST: f64 = 20.0;
+const HIGHEST: f64 = 16_000.0;
+/// Hertz below which power counts for less, as it does to the ear. Hum and thumps are down there.
+const BASS: f64 = 150.0;
+/// The part of its frequency that a partial spreads over, through vibrato or strings in unison.
+const SPREAD: f64 = 0.02;
+/// The weakest peak that counts, in power against the strongest.
+const FLOOR: f64 = 1e-4;
+const MAX_PARTIALS: usize = 40;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Partial {
+    pub hertz: f64,
+    /// Its amplitude, where the squares over the whole spectrum add up to 1.
+    pub level: f64,
+}
+
+pub(super) struct Spectrum {
+    powers: Vec<f64>,
+    bin_hertz: f64,
+    /// Half the width of a pure tone's peak, in hertz.
+    blur: f64,
+}
+
+impl Spectrum {
+    pub fn of(frames: &[f32], rate: f64) -> Option<Self> {
+        let length = frames.len() as f64;
+        let mean = frames.iter().copied().map(f64::from).sum::<f64>() / length;
+        let size = (2 * frames.len()).next_power_of_two();
+        let fft = RealFftPlanner::new().plan_fft_forward(size);
+        let (mut input, mut bins) = (fft.make_input_vec(), fft.make_output_vec());
+        for (index, (slot, value)) in input.iter_mut().zip(frames).enumerate() {
+            *slot = (f64::from(*value) - mean) * (PI * index as f64 / length).sin().powi(2);
+        }
+        fft.process(&mut input, &mut bins).ok()?;
+        let powers = bins.iter().map(|bin| bin.norm_sqr()).collect();
+        Some(Self { powers, bin_hertz: rate / size as f64, blur: 2.0 * rate / length })
+    }
+
+    /// The strongest peaks, from the strongest.
+    pub fn partials(&self) -> Vec<Partial> {
+        let hertz = |bin: usize| bin as f64 * self.bin_hertz;
+        let weight = |hertz: f64| hertz.powi(2) / (hertz.powi(2) + BASS.powi(2));
+        let audible = self.bins(LOWEST, HIGHEST);
+        let total: f64 = audible.clone().map(|bin| self.powers[bin] * weight(hertz(bin))).sum();
+        let floor = FLOOR * self.powers[audible.clone()].iter().copied().fold(0.0, f64::max);
+
+        let mut partials = Vec::new();
+        for bin in audible.filter(|bin| self.powers[*bin] > floor) {
+            let near = &self.powers[self.around(hertz(bin))];
+            if near.iter().all(|power| *power <= self.powers[bin]) {
+                let level = (near.iter().sum::<f64>() * weight(hertz(bin)) / total).sqrt();
+                // A vibrato's highest sideband is off its centre, so look again from nearer.
+                partials.push(Partial { hertz: self.centre(self.centre(hertz(bin))), level });
+            }
+        }
+        partials.sort_by(|a, b| b.level.total_cmp(&a.level));
+        partials.truncate(MAX_PARTIALS);
+        partials
+    }
+
+    /// The mean frequency of the power near a frequency.
+    pub fn centre(&self, hertz: f64) -> f64 {
+        let moment: f64 = self.around(hertz).map(|bin| bin as f64 * self.powers[bin]).sum();
+        self.bin_hertz * moment / self.powers[self.around(hertz)].iter().sum::<f64>()
+    }
+
+    fn around(&self, hertz: f64) -> Range<usize> {
+        let reach = (SPREAD * hertz).max(1.5 * self.blur);
+        self.bins(hertz - reach, hertz + reach)
+    }
+
+    fn bins(&self, from: f64, to: f64) -> Range<usize> {
+        let bin = |hertz: f64| ((hertz / self.bin_hertz).ceil() as usize).min(self.powers.len());
+        bin(from)..bin(to)
+    }
+}
