@@ -5,6 +5,7 @@ mod demo;
 mod events;
 mod outputs;
 mod play;
+mod preset;
 mod record;
 mod render;
 mod report;
@@ -32,6 +33,9 @@ enum Command {
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
+    /// Make, check and convert presets
+    #[command(subcommand)]
+    Preset(preset::Preset),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +44,7 @@ fn main() -> ExitCode {
         Command::Record(record) => record.run(),
         Command::Render(render) => render.run(),
         Command::Play(play) => play.run(),
+        Command::Preset(preset) => preset.run(),
     };
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -38,6 +38,19 @@ pub(crate) fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) ->
     scored.iter().take(3).map(|(_, name)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
 }
 
+/// The name that a misspelt one was meant to be, if any is like it.
+pub(crate) fn closest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let short = |name: &str| folded(name).take(128).collect::<String>();
+    let wanted = short(wanted);
+    let scored = names.map(|name| {
+        let known = short(name);
+        let edits = strsim::normalized_damerau_levenshtein(&wanted, &known);
+        (edits, strsim::jaro_winkler(&wanted, &known), name)
+    });
+    let alike = scored.filter(|(edits, start, _)| *edits >= 0.6 || *start >= 0.85);
+    alike.min_by(|a, b| (b.0 + b.1).total_cmp(&(a.0 + a.1))).map(|(.., name)| name)
+}
+
 fn folded(name: &str) -> impl Iterator<Item = char> {
     name.trim()
         .chars()

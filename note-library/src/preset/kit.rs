@@ -3,79 +3,90 @@
 use loop_core::Key;
 use ron::value::RawValue;
 
-use super::{all_keys, format::SoundEntry, read::Reader, settings::Settings};
+use super::{
+    all_keys,
+    choke::{CHOKE, Groups},
+    fields::{Fields, Shape},
+    layer::PLAYS,
+    read::{Placed, Reader},
+    settings::{SETTINGS, Settings},
+    written_key::WrittenKey,
+};
 use crate::{
-    Problem, Zone, drum_name,
+    Zone, drum_name,
     name::{drum_key, nearest, same_name},
 };
 
-/// A kit's zones, and its name for each key.
-type Kit = (Vec<Zone>, Vec<(Key, String)>);
+const SOUND: Shape = Shape {
+    name: "Sound",
+    fields: &[&["name", "key", "keys"], CHOKE, PLAYS, &["layers"], SETTINGS],
+};
+
+/// A kit's name for each key.
+pub(super) type Sounds = Vec<(Key, String)>;
 
 /// The hi-hat's edge keys, each with the key that stands in for it.
 const EDGES: [(u8, u8); 2] = [(22, 42), (26, 46)];
 
-/// The group that sounds named as hi-hats use when they name none.
-const HAT_GROUP: &str = "hat";
-
-pub(super) fn read(
-    reader: &Reader<'_>,
-    raws: &[&RawValue],
+pub(super) fn read<'a>(
+    reader: &'a Reader<'a>,
+    raws: &[&'a RawValue],
     settings: &Settings,
-) -> Result<Kit, Problem> {
-    let file = reader.file;
-    if let Some(surplus) = raws.get(all_keys().count()) {
-        return Err(file.problem_at(surplus, "a kit has at most 128 sounds, one for each key"));
+    groups: &mut Groups,
+) -> (Vec<Placed>, Sounds) {
+    let most = all_keys().count();
+    if let Some(surplus) = raws.get(most) {
+        let place = reader.file.place_of(surplus);
+        reader.report(place, "a kit has at most 128 sounds, one for each key");
     }
-    let entries = raws.iter().map(|raw| file.parse_part(raw));
-    let entries: Vec<SoundEntry> = entries.collect::<Result<_, _>>()?;
-    let groups: Vec<_> = entries.iter().map(choke_group).collect();
-    // A group's number is that of its first sound.
-    let number = |group: Option<&str>| {
-        let position =
-            groups.iter().position(|own| own.zip(group).is_some_and(|(a, b)| same_name(a, b)));
-        position.map(|position| position as u32)
-    };
-
-    let (mut zones, mut sounds): Kit = Default::default();
-    for (raw, entry) in raws.iter().zip(&entries) {
-        let keys = keys_of(entry, &sounds).map_err(|cause| file.problem_at(raw, cause))?;
-        let (chokes, choked_by) = (number(chokes(entry)), number(choke_group(entry)));
-        if let (Some(group), None) = (&entry.chokes, chokes) {
-            return Err(file.problem_at(raw, format!("no sound has `choke_group: \"{group}\"`")));
+    let (mut zones, mut sounds) = (Vec::new(), Sounds::new());
+    for raw in reader.until_full(raws).take(most) {
+        let Some(entry) = Fields::read(reader, Some(raw), &SOUND) else { continue };
+        if !entry.has("name") {
+            entry.report("a sound needs a `name`");
         }
-        let layers = reader.layers(raw, &entry.plays(), &entry.layers, entry.settings(settings))?;
+        let name: Option<String> = entry.get("name");
+        let keys = name.as_ref().map_or(Ok(Vec::new()), |name| keys_of(&entry, name, &sounds));
+        let keys = keys.inspect_err(|cause| entry.report(cause)).unwrap_or_default();
+        let name = name.unwrap_or_default();
+        let (chokes, choked_by) = groups.read(&entry, drum_key(&name));
+
+        let layers = reader.layers(&entry, None, &settings.with(&entry));
         if layers.iter().any(|layer| layer.wave().is_some()) {
-            return Err(
-                file.problem_at(raw, "a kit plays `Hit` recipes; a `Wave` is for keyboards")
-            );
+            entry.report("a kit plays `Hit` recipes; a `Wave` is for keyboards");
         }
-        for &key in &keys {
+        for key in keys {
             for layer in &layers {
-                zones.push(Zone { root: None, chokes, choked_by, ..layer.zone(key..=key, key)? });
+                let placed = layer.zone(reader, key..=key, key);
+                let zone = Zone { root: None, chokes, choked_by, ..placed.zone };
+                zones.push(Placed { zone, ..placed });
             }
-            sounds.push((key, entry.name.clone()));
+            sounds.push((key, name.clone()));
         }
     }
-    Ok(with_hat_edges((zones, sounds)))
+    (zones, sounds)
 }
 
-pub(super) fn from_zones(zones: Vec<Zone>) -> Kit {
-    let keys = all_keys().filter(|key| zones.iter().any(|zone| zone.keys.contains(key)));
-    let sounds = keys.filter_map(|key| Some((key, drum_name(key)?.into()))).collect();
-    with_hat_edges((zones, sounds))
+/// Gives General MIDI's names to the keys that have none, and fills the hi-hat's edge keys.
+pub(super) fn complete(zones: Vec<Zone>, mut sounds: Sounds) -> (Vec<Zone>, Sounds) {
+    for key in all_keys().filter(|key| zones.iter().any(|zone| zone.keys.contains(key))) {
+        if sounds.iter().all(|(named, _)| *named != key) {
+            sounds.extend(drum_name(key).map(|name| (key, name.into())));
+        }
+    }
+    with_hat_edges(zones, sounds)
 }
 
-/// A sound's keys, none of them `taken`. Never empty.
-fn keys_of(entry: &SoundEntry<'_>, taken: &[(Key, String)]) -> Result<Vec<Key>, String> {
-    let name = &entry.name;
+/// A sound's keys, none of them `taken`.
+fn keys_of(entry: &Fields<'_>, name: &str, taken: &Sounds) -> Result<Vec<Key>, String> {
+    let listed: Vec<WrittenKey> = entry.get("keys").unwrap_or_default();
     let mut keys = Vec::new();
-    for key in entry.key.iter().chain(&entry.keys) {
-        if !keys.contains(&key.0) {
-            keys.push(key.0);
+    for key in entry.key("key").into_iter().chain(listed.iter().map(|key| key.0)) {
+        if !keys.contains(&key) {
+            keys.push(key);
         }
     }
-    if keys.is_empty() {
+    if !entry.has("key") && keys.is_empty() {
         keys.push(drum_key(name).ok_or_else(|| {
             let names = nearest(name, all_keys().filter_map(drum_name));
             format!("\"{name}\" needs a `key`, or a General MIDI name such as {names}")
@@ -92,18 +103,8 @@ fn keys_of(entry: &SoundEntry<'_>, taken: &[(Key, String)]) -> Result<Vec<Key>, 
     Ok(keys)
 }
 
-fn choke_group<'a>(entry: &'a SoundEntry<'_>) -> Option<&'a str> {
-    let is_open_hat = matches!(drum_key(&entry.name).map(Key::get), Some(26 | 46));
-    entry.choke_group.as_deref().or(is_open_hat.then_some(HAT_GROUP))
-}
-
-fn chokes<'a>(entry: &'a SoundEntry<'_>) -> Option<&'a str> {
-    let is_shut_hat = matches!(drum_key(&entry.name).map(Key::get), Some(22 | 42 | 44));
-    entry.chokes.as_deref().or(is_shut_hat.then_some(HAT_GROUP))
-}
-
 /// Electronic kits send many hi-hat hits on the edge keys, which would otherwise be lost.
-fn with_hat_edges((mut zones, mut sounds): Kit) -> Kit {
+fn with_hat_edges(mut zones: Vec<Zone>, mut sounds: Sounds) -> (Vec<Zone>, Sounds) {
     for (edge, plain) in EDGES {
         let (Ok(edge), Ok(plain)) = (Key::new(edge), Key::new(plain)) else { continue };
         if zones.iter().any(|zone| zone.keys.contains(&edge)) {

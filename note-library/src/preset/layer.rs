@@ -3,20 +3,24 @@
 use std::{ops::RangeInclusive, sync::Arc};
 
 use loop_core::Key;
-use ron::value::RawValue;
 
 use super::{
-    format::{LayerEntry, Plays},
-    read::Reader,
-    settings::Settings,
+    fields::{Fields, Shape},
+    pattern::Slot,
+    read::{Placed, Reader},
+    settings::{SETTINGS, Settings},
 };
 use crate::{
-    Looping, Place, Problem, SampleSource, Zone,
+    Looping, Place, SampleSource, Zone,
     name::{nearest, same_name},
     recipe::Recipe,
 };
 
-const TOP_VELOCITY: u8 = 127;
+pub(super) const PLAYS: &[&str] = &["file", "files", "recipe"];
+pub(super) const PATTERNS: &[&str] = &["pattern", "patterns"];
+const LAYER: Shape = Shape { name: "Layer", fields: &[&["up_to"], PLAYS, PATTERNS, SETTINGS] };
+
+pub(super) const TOP_VELOCITY: u8 = 127;
 
 /// A zone that has yet to be given its keys.
 pub(super) struct Layer {
@@ -27,6 +31,7 @@ pub(super) struct Layer {
 }
 
 enum Audio {
+    /// Empty only after a problem was reported.
     Files(Vec<SampleSource>),
     Recipe(Arc<Recipe>),
 }
@@ -40,8 +45,13 @@ impl Layer {
         }
     }
 
+    /// Whether its audio was found.
+    pub fn sounds(&self) -> bool {
+        !matches!(&self.audio, Audio::Files(files) if files.is_empty())
+    }
+
     /// Puts the layer on some keys. A wave is synthesised at `root`, which must be its top key.
-    pub fn zone(&self, keys: RangeInclusive<Key>, root: Key) -> Result<Zone, Problem> {
+    pub fn zone(&self, reader: &Reader<'_>, keys: RangeInclusive<Key>, root: Key) -> Placed {
         let Settings { gain, tune, pan, attack, release, velocity_tracking, one_shot, .. } =
             self.settings;
         let samples = match &self.audio {
@@ -64,79 +74,98 @@ impl Layer {
             chokes: None,
             choked_by: None,
         };
-        zone.check().map_err(|cause| Problem::at(self.place.clone(), cause))?;
-        Ok(zone)
+        if let (true, Err(cause)) = (self.sounds(), zone.check()) {
+            reader.report(self.place.clone(), cause);
+        }
+        Placed { zone, place: self.place.clone(), stacked: false }
     }
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     /// The layers of a note or a sound: those it lists, or the one that it is.
     pub fn layers(
-        &self,
-        owner: &RawValue,
-        plays: &Plays<'_>,
-        listed: &[&RawValue],
-        settings: Settings,
-    ) -> Result<Vec<Layer>, Problem> {
-        if listed.is_empty() {
-            return Ok(vec![self.layer(owner, plays, 1..=TOP_VELOCITY, settings)?]);
+        &'a self,
+        owner: &Fields<'a>,
+        slot: Option<Slot>,
+        outer: &Settings,
+    ) -> Vec<Layer> {
+        if !owner.has("layers") {
+            return vec![self.layer(owner, slot, 1..=TOP_VELOCITY, outer.clone())];
         }
-        if plays.file.is_some() || !plays.files.is_empty() || plays.recipe.is_some() {
-            return Err(self.file.problem_at(owner, "with `layers`, each layer names its samples"));
+        if PLAYS.iter().chain(PATTERNS).any(|field| owner.has(field)) {
+            owner.report("with `layers`, each layer names its samples");
         }
-        let entries = listed.iter().map(|raw| self.file.parse_part(raw));
-        let entries: Vec<LayerEntry> = entries.collect::<Result<_, _>>()?;
+        let raws = owner.list("layers");
+        // One more than can fit is enough to be refused below.
+        let raws = self.until_full(raws).take(usize::from(TOP_VELOCITY) + 1);
+        let entries: Vec<_> =
+            raws.filter_map(|raw| Fields::read(self, Some(raw), &LAYER)).collect();
+        let limits: Vec<Option<u8>> = entries.iter().map(|entry| entry.get("up_to")).collect();
 
         let mut layers = Vec::new();
         let mut below = 0;
-        for (index, (raw, entry)) in listed.iter().zip(&entries).enumerate() {
-            let top = top_velocity(below, &entries[index..])
-                .map_err(|cause| self.file.problem_at(raw, cause))?;
-            layers.push(self.layer(
-                raw,
-                &entry.plays(),
-                below + 1..=top,
-                entry.settings(&settings),
-            )?);
+        for (index, entry) in entries.iter().enumerate() {
+            let top = top_velocity(below, &limits[index..]).unwrap_or_else(|cause| {
+                entry.report(cause);
+                if index + 1 == entries.len() { TOP_VELOCITY } else { below }
+            });
+            let layer = self.layer(entry, slot, below + 1..=top, outer.with(entry));
+            layers.extend((top > below).then_some(layer));
             below = top;
         }
-        Ok(layers)
+        layers
     }
 
-    fn layer(
+    /// The layer that an entry's own `file`, `files`, `pattern`, `patterns` or `recipe` makes.
+    pub fn layer(
         &self,
-        raw: &RawValue,
-        plays: &Plays<'_>,
+        entry: &Fields<'a>,
+        slot: Option<Slot>,
         velocities: RangeInclusive<u8>,
         settings: Settings,
-    ) -> Result<Layer, Problem> {
-        let place = self.file.place_of(raw);
-        match self.audio(plays, &place, &settings.looping) {
-            Ok(audio) => Ok(Layer { place, velocities, settings, audio }),
-            Err(cause) => Err(Problem::at(place, cause)),
-        }
+    ) -> Layer {
+        let audio = self.audio(entry, slot, &settings.looping).unwrap_or(Audio::Files(Vec::new()));
+        Layer { place: entry.place.clone(), velocities, settings, audio }
     }
 
-    fn audio(&self, plays: &Plays<'_>, place: &Place, looping: &Looping) -> Result<Audio, String> {
-        let source = |written: &str| SampleSource::file(written, place, looping);
-        match (plays.file, plays.files, plays.recipe) {
-            (Some(file), [], None) => Ok(Audio::Files(vec![source(file)?])),
-            (None, files @ [_, ..], None) => {
-                files.iter().map(|file| source(file)).collect::<Result<_, _>>().map(Audio::Files)
+    fn audio(&self, entry: &Fields<'a>, slot: Option<Slot>, looping: &Looping) -> Option<Audio> {
+        let given: Vec<_> =
+            PLAYS.iter().chain(PATTERNS).copied().filter(|field| entry.has(field)).collect();
+        let names: Vec<String> = match (&given[..], slot) {
+            (["recipe"], _) => {
+                let recipe = self.recipe(&entry.get::<String>("recipe")?);
+                let recipe = recipe.inspect_err(|cause| entry.report_at("recipe", cause));
+                return recipe.ok()?.map(Audio::Recipe);
             }
-            (None, [], Some(name)) => self.recipe(name).map(Audio::Recipe),
-            _ => Err("give exactly one of `file`, `files`, `recipe` and `layers`".into()),
+            ([field @ "file"], None) | ([field @ "pattern"], Some(_)) => {
+                vec![entry.get(field)?]
+            }
+            ([field @ "files"], None) | ([field @ "patterns"], Some(_)) => entry.get(field)?,
+            _ => Vec::new(),
+        };
+        if names.is_empty() {
+            entry.report(match slot {
+                None => "give exactly one of `file`, `files`, `recipe` and `layers`",
+                Some(_) => "give exactly one of `pattern`, `patterns`, `recipe` and `layers`",
+            });
         }
+        let place = &entry.place;
+        let source = |name: String| {
+            let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));
+            let source = name.and_then(|name| SampleSource::file(&name, place, looping));
+            source.inspect_err(|cause| entry.report(cause)).ok()
+        };
+        Some(Audio::Files(self.until_full(names).filter_map(source).collect()))
     }
 
-    fn recipe(&self, name: &str) -> Result<Arc<Recipe>, String> {
+    fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
         let any_case = || self.recipes.iter().find(|(known, _)| same_name(known, name));
         let found = self.recipes.get_key_value(name).or_else(any_case);
         found.map(|(_, recipe)| recipe.clone()).ok_or_else(|| {
             if self.recipes.is_empty() {
                 format!("no recipe \"{name}\"; the preset has no `recipes`")
             } else {
-                let names = nearest(name, self.recipes.keys().copied());
+                let names = nearest(name, self.recipes.keys().map(String::as_str));
                 format!("no recipe \"{name}\"; the nearest names are {names}")
             }
         })
@@ -144,8 +173,8 @@ impl Reader<'_> {
 }
 
 /// Where the first of the remaining layers ends. Layers without `up_to` share what is left evenly.
-fn top_velocity(below: u8, remaining: &[LayerEntry]) -> Result<u8, String> {
-    let stated = remaining.iter().zip(1..).find_map(|(layer, count)| Some((layer.up_to?, count)));
+fn top_velocity(below: u8, remaining: &[Option<u8>]) -> Result<u8, String> {
+    let stated = remaining.iter().zip(1..).find_map(|(up_to, count)| Some(((*up_to)?, count)));
     let (limit, sharers) = stated.unwrap_or((TOP_VELOCITY, remaining.len()));
     let top = below + (usize::from(limit.saturating_sub(below)) / sharers) as u8;
     if top == below || top > TOP_VELOCITY {

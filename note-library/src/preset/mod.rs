@@ -1,12 +1,17 @@
 //! Instruments as data, and the RON format that describes them.
 
-mod format;
+mod choke;
+mod fields;
 mod keyboard;
 mod kit;
 mod layer;
 mod lookup;
+mod note;
+mod pattern;
 mod read;
 mod settings;
+mod written_key;
+mod zones;
 
 use std::{
     path::{Path, PathBuf},
@@ -111,7 +116,7 @@ impl Preset {
         }
         let (zones, sounds) = match kind {
             PresetKind::Keyboard => (zones, Vec::new()),
-            PresetKind::Kit => kit::from_zones(zones),
+            PresetKind::Kit => kit::complete(zones, Vec::new()),
         };
         let metadata = Metadata { name, ..Metadata::default() };
         Ok(Self(Arc::new(Contents { metadata, kind, origin: Origin::Memory, zones, sounds })))

@@ -1,55 +1,162 @@
-//! From a preset's text to its zones.
+//! From a preset's text to its zones, going on past each problem to find the next.
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, fmt::Display, path::Path, sync::Arc};
+
+use ron::value::RawValue;
 
 use super::{
     Contents, Metadata, Preset,
-    format::{PresetEntry, VERSION},
-    keyboard, kit,
-    settings::Settings,
+    choke::Groups,
+    fields::{Fields, Shape},
+    keyboard,
+    kit::{self, Sounds},
+    settings::{SETTINGS, Settings},
+    zones,
 };
-use crate::{Origin, PresetKind, Problem, RonFile, recipe::Recipe};
+use crate::{Origin, Place, PresetKind, Problem, RonFile, Zone, recipe::Recipe};
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+
+const PRESET: Shape = Shape {
+    name: "Preset",
+    fields: &[
+        &["version", "name", "author", "licence", "description"],
+        &["range", "notes", "sounds", "zones", "recipes"],
+        SETTINGS,
+    ],
+};
 
 /// What every entry of one file is read against.
 pub(super) struct Reader<'a> {
     pub file: &'a RonFile,
-    pub recipes: BTreeMap<&'a str, Arc<Recipe>>,
+    /// `None` for one that has a problem.
+    pub recipes: BTreeMap<String, Option<Arc<Recipe>>>,
+    problems: &'a RefCell<Vec<Problem>>,
+    max_problems: usize,
+}
+
+/// A zone and the entry that it came from. It has no samples if none could be found.
+#[expect(dead_code, reason = "`stacked` is for checking")]
+pub(crate) struct Placed {
+    pub zone: Zone,
+    pub place: Place,
+    /// Whether it is meant to sound together with other zones.
+    pub stacked: bool,
+}
+
+/// As much of a preset as could be read.
+pub(crate) struct Draft {
+    metadata: Metadata,
+    pub kind: PresetKind,
+    pub zones: Vec<Placed>,
+    pub sounds: Sounds,
 }
 
 pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {
-    file.check_version(VERSION)?;
-    let entry: PresetEntry = file.parse()?;
+    let (draft, problems) = Draft::read(file, 1);
+    if let Some(problem) = problems.into_iter().next() {
+        return Err(problem);
+    }
+    let Draft { metadata, kind, zones, sounds } =
+        draft.ok_or_else(|| file.problem("not a preset"))?;
+    let zones = zones.into_iter().map(|placed| placed.zone).collect();
+    let (zones, sounds) = match kind {
+        PresetKind::Keyboard => (zones, Vec::new()),
+        PresetKind::Kit => kit::complete(zones, sounds),
+    };
+    Ok(Preset(Arc::new(Contents { metadata, kind, origin, zones, sounds })))
+}
 
-    let mut reader = Reader { file, recipes: BTreeMap::new() };
-    for (name, raw) in &entry.recipes {
-        let recipe: Recipe = file.parse_part(raw)?;
-        recipe
-            .check()
-            .map_err(|cause| file.problem_at(raw, format!("recipe \"{name}\": {cause}")))?;
-        reader.recipes.insert(name, Arc::new(recipe));
+impl Draft {
+    /// Reads until the file ends or `max_problems` are found.
+    pub fn read(file: &RonFile, max_problems: usize) -> (Option<Self>, Vec<Problem>) {
+        let problems = RefCell::default();
+        let reader = Reader { file, recipes: BTreeMap::new(), problems: &problems, max_problems };
+        (reader.draft(), problems.take())
+    }
+}
+
+impl<'a> Reader<'a> {
+    pub fn report(&self, place: Place, cause: impl Display) {
+        let problem = Problem::at(place, cause);
+        // A pattern's entry is read once for each of its notes.
+        if !self.is_full() && !self.problems.borrow().contains(&problem) {
+            self.problems.borrow_mut().push(problem);
+        }
     }
 
-    let (kind, (zones, sounds)) = match (&entry.notes[..], &entry.sounds[..], entry.range) {
-        ([], [], _) => {
-            return Err(file.problem("a preset needs `notes` (a keyboard) or `sounds` (a kit)"));
-        }
-        (notes, [], range) => {
-            let settings = entry.settings(&Settings::keyboard());
-            (PresetKind::Keyboard, (keyboard::read(&reader, notes, range, &settings)?, Vec::new()))
-        }
-        ([], sounds, None) => {
-            (PresetKind::Kit, kit::read(&reader, sounds, &entry.settings(&Settings::kit()))?)
-        }
-        ([], _, Some(range)) => return Err(file.problem_at(range, "a kit has no `range`")),
-        (_, [sound, ..], _) => {
-            return Err(file.problem_at(sound, "a preset has `notes` or `sounds`, not both"));
-        }
-    };
+    /// The value, or `None` once its problem is reported.
+    pub fn keep<T>(&self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|Problem { place, cause }| self.report(place, cause)).ok()
+    }
 
-    let PresetEntry { name, author, licence, description, .. } = entry;
-    let name = name.unwrap_or_else(|| stem(file.path()));
-    let metadata = Metadata { name, author, licence, description };
-    Ok(Preset(Arc::new(Contents { metadata, kind, origin, zones, sounds })))
+    /// The items, for as long as more problems are wanted.
+    pub fn until_full<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+        items.into_iter().take_while(|_| !self.is_full())
+    }
+
+    fn is_full(&self) -> bool {
+        self.problems.borrow().len() >= self.max_problems
+    }
+
+    fn draft(&'a self) -> Option<Draft> {
+        if let Err(Problem { place, cause }) = self.file.check_version(VERSION) {
+            // Only a file with no version at all can be taken for one of today's.
+            let missing = cause.starts_with("`version` is missing");
+            self.report(place, cause);
+            missing.then_some(())?;
+        }
+        let preset = Fields::read(self, None, &PRESET)?;
+        let metadata = Metadata {
+            name: preset.get("name").unwrap_or_else(|| stem(self.file.path())),
+            author: preset.get("author"),
+            licence: preset.get("licence"),
+            description: preset.get("description"),
+        };
+        let reader = &Reader { recipes: self.read_recipes(&preset), ..*self };
+        let (keyboard, kit) = (Settings::keyboard().with(&preset), Settings::kit().with(&preset));
+        let range = preset.key_range("range");
+        let [notes, sounds, zones] = ["notes", "sounds", "zones"].map(|name| preset.list(name));
+        match (&notes[..], &sounds[..]) {
+            ([], []) if zones.is_empty() => {
+                preset
+                    .report("a preset needs `notes` (a keyboard) or `sounds` (a kit), or `zones`");
+            }
+            ([], _) if range.is_some() => {
+                preset.report_at("range", "`range` is for `notes`; a kit has no `range`");
+            }
+            ([_, ..], [sound, ..]) => {
+                let place = self.file.place_of(sound);
+                self.report(place, "a preset has `notes` or `sounds`, not both");
+            }
+            _ => {}
+        }
+
+        let mut groups = Groups::default();
+        let (mut placed, mut names) = kit::read(reader, &sounds, &kit, &mut groups);
+        placed.extend(keyboard::read(reader, &notes, range, &keyboard));
+        placed.extend(zones::read(reader, &zones, &keyboard, &mut groups, &mut names));
+        groups.finish(reader);
+
+        let pitched = !notes.is_empty() || placed.iter().any(|placed| placed.zone.root.is_some());
+        let is_kit = !sounds.is_empty() || !names.is_empty() || !pitched;
+        let kind = if is_kit { PresetKind::Kit } else { PresetKind::Keyboard };
+        Some(Draft { metadata, kind, zones: placed, sounds: names })
+    }
+
+    fn read_recipes(&self, preset: &Fields<'a>) -> BTreeMap<String, Option<Arc<Recipe>>> {
+        let raws: BTreeMap<String, &RawValue> = preset.get("recipes").unwrap_or_default();
+        let recipes = self.until_full(raws).map(|(name, raw)| {
+            let recipe = self.file.parse_part(raw).and_then(|recipe: Recipe| {
+                let fault =
+                    |cause| self.file.problem_at(raw, format!("recipe \"{name}\": {cause}"));
+                recipe.check().map_err(fault).map(|()| Arc::new(recipe))
+            });
+            (name, self.keep(recipe))
+        });
+        recipes.collect()
+    }
 }
 
 fn stem(path: &Path) -> String {

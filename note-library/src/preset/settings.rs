@@ -3,7 +3,11 @@
 use loop_core::Pan;
 use serde::Deserialize;
 
+use super::fields::Fields;
 use crate::{Looping, range::within};
+
+pub(super) const SETTINGS: &[&str] =
+    &["gain", "tune", "pan", "attack", "release", "velocity_tracking", "one_shot", "looping"];
 
 /// How samples are played, with what the enclosing entries say filled in.
 #[derive(Clone, Debug)]
@@ -35,12 +39,30 @@ impl Settings {
     pub fn kit() -> Self {
         Self { release: 0.03, one_shot: true, looping: Looping::Off, ..Self::keyboard() }
     }
+
+    /// Those of an entry inside this one. Gains multiply and tunings add; the rest are replaced.
+    pub fn with(&self, entry: &Fields<'_>) -> Self {
+        Self {
+            gain: self.gain * entry.get("gain").map_or(1.0, |Gain(gain)| gain),
+            tune: self.tune + entry.get("tune").map_or(0.0, |Tune(cents)| cents),
+            pan: entry.get("pan").unwrap_or(self.pan),
+            attack: entry.get("attack").map_or(self.attack, |Seconds(time)| time),
+            release: entry.get("release").map_or(self.release, |Seconds(time)| time),
+            velocity_tracking: entry
+                .get("velocity_tracking")
+                .map_or(self.velocity_tracking, |Tracking(share)| share),
+            one_shot: entry.get("one_shot").unwrap_or(self.one_shot),
+            looping: entry
+                .get::<WrittenLooping>("looping")
+                .map_or_else(|| self.looping.clone(), Into::into),
+        }
+    }
 }
 
 /// [`Looping`] as it is written.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename = "Looping")]
-pub(super) enum WrittenLooping {
+enum WrittenLooping {
     Off,
     FromSample,
     Whole,
@@ -63,7 +85,7 @@ macro_rules! bounded {
     ($($name:ident, $what:literal, $range:path;)*) => {$(
         #[derive(Clone, Copy, Deserialize)]
         #[serde(try_from = "f32")]
-        pub(super) struct $name(pub f32);
+        struct $name(f32);
 
         impl TryFrom<f32> for $name {
             type Error = String;
@@ -81,43 +103,3 @@ bounded! {
     Seconds, "a time in seconds", crate::zone::SECONDS;
     Tracking, "velocity_tracking", crate::zone::TRACKING;
 }
-
-/// Declares a struct with its own fields and the settings. Serde's `flatten` would need another
-/// syntax in RON, and could not refuse unknown fields.
-macro_rules! with_settings {
-    ($(#[$meta:meta])* struct $name:ident $(<$life:lifetime>)? { $($fields:tt)* }) => {
-        #[derive(serde::Deserialize)]
-        #[serde(deny_unknown_fields)]
-        $(#[$meta])*
-        pub(super) struct $name $(<$life>)? {
-            $($fields)*
-            gain: Option<super::settings::Gain>,
-            tune: Option<super::settings::Tune>,
-            pan: Option<loop_core::Pan>,
-            attack: Option<super::settings::Seconds>,
-            release: Option<super::settings::Seconds>,
-            velocity_tracking: Option<super::settings::Tracking>,
-            one_shot: Option<bool>,
-            looping: Option<super::settings::WrittenLooping>,
-        }
-
-        impl $(<$life>)? $name $(<$life>)? {
-            /// Gains multiply and tunings add; any other setting replaces the outer one.
-            pub fn settings(&self, outer: &Settings) -> Settings {
-                Settings {
-                    gain: outer.gain * self.gain.map_or(1.0, |gain| gain.0),
-                    tune: outer.tune + self.tune.map_or(0.0, |tune| tune.0),
-                    pan: self.pan.unwrap_or(outer.pan),
-                    attack: self.attack.map_or(outer.attack, |time| time.0),
-                    release: self.release.map_or(outer.release, |time| time.0),
-                    velocity_tracking: self
-                        .velocity_tracking
-                        .map_or(outer.velocity_tracking, |tracking| tracking.0),
-                    one_shot: self.one_shot.unwrap_or(outer.one_shot),
-                    looping: self.looping.map_or_else(|| outer.looping.clone(), Into::into),
-                }
-            }
-        }
-    };
-}
-pub(super) use with_settings;

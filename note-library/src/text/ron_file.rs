@@ -7,7 +7,7 @@ use std::{
 };
 
 use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue};
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeSeed};
 
 use super::{position::Positions, version::FindVersion};
 use crate::{Place, Problem};
@@ -111,16 +111,34 @@ impl RonFile {
 
     /// Parses a part that an earlier parse of this file left raw.
     pub fn parse_part<'a, T: Deserialize<'a>>(&self, raw: &'a RawValue) -> Result<T, Problem> {
+        let text = raw.get_ron();
         options()
-            .from_str(raw.get_ron())
-            .map_err(|error| self.problem_from(error, self.position_of(raw).unwrap_or((1, 1))))
+            .from_str(text)
+            .map_err(|error| self.problem_from(error, self.position_of(text).unwrap_or((1, 1))))
+    }
+
+    /// Parses a raw part, or with `None` the whole file, through a seed.
+    pub(crate) fn parse_seed<'a, S: DeserializeSeed<'a>>(
+        &'a self,
+        raw: Option<&'a RawValue>,
+        seed: S,
+    ) -> Result<S::Value, Problem> {
+        let text = raw.map_or(self.text.as_str(), RawValue::get_ron);
+        options()
+            .from_str_seed(text, seed)
+            .map_err(|error| self.problem_from(error, self.position_of(text).unwrap_or((1, 1))))
+    }
+
+    /// Where a slice of this file's text starts.
+    pub(crate) fn place_of_text(&self, text: &str) -> Place {
+        self.place(self.position_of(text))
     }
 
     /// Where a raw part of this file starts. Cheap enough to call for every entry.
     pub fn place_of(&self, raw: &RawValue) -> Place {
         // A raw value includes the comments before it. Trimming parses it again.
-        let value = if raw.get_ron().starts_with('/') { raw.trim() } else { raw };
-        self.place(self.position_of(value))
+        let text = raw.get_ron().trim_start();
+        self.place_of_text(if text.starts_with('/') { raw.trim().get_ron() } else { text })
     }
 
     /// A problem with a raw part of this file.
@@ -137,8 +155,8 @@ impl RonFile {
         Place { file: self.path.clone(), position }
     }
 
-    fn position_of(&self, raw: &RawValue) -> Option<(usize, usize)> {
-        let offset = raw.get_ron().as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+    fn position_of(&self, text: &str) -> Option<(usize, usize)> {
+        let offset = text.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         let positions = self.positions.get_or_init(|| Positions::new(&self.text));
         (offset <= self.text.len()).then(|| positions.at(&self.text, offset))
     }

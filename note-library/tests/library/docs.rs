@@ -16,6 +16,9 @@ fn every_example_in_the_manual_loads() {
         for sample in example.split('"').filter(|text| text.ends_with(".wav")) {
             folder.wav(sample, 1, &[0.5]);
         }
+        if example.contains("pattern") {
+            crate::patterns::write_manuals_files(&folder);
+        }
         Preset::load(folder.write("example.ron", example)).unwrap();
     }
 }

@@ -8,8 +8,10 @@ mod files;
 mod keyboards;
 mod kits;
 mod names;
+mod patterns;
 mod recipes;
 mod ron_files;
+mod zones;
 
 use std::{fs, path::PathBuf};
 

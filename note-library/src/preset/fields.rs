@@ -1,0 +1,115 @@
+//! One entry of a preset file, read a field at a time so that no fault hides another.
+
+use std::fmt::{self, Display};
+
+use ron::value::RawValue;
+use serde::{
+    Deserialize, Deserializer,
+    de::{DeserializeSeed, MapAccess, Visitor},
+};
+
+use super::read::Reader;
+use crate::{Place, name::closest};
+
+/// A kind of entry. `docs/presets.md` explains each field.
+pub(super) struct Shape {
+    /// What RON allows before the opening bracket.
+    pub name: &'static str,
+    pub fields: &'static [&'static [&'static str]],
+}
+
+/// An entry's fields, whose values have yet to be parsed.
+pub(super) struct Fields<'a> {
+    reader: &'a Reader<'a>,
+    pub place: Place,
+    values: Vec<(&'static str, &'a RawValue)>,
+}
+
+impl<'a> Fields<'a> {
+    /// Reads an entry of a list, or with `None` the whole file.
+    pub fn read(reader: &'a Reader<'a>, raw: Option<&'a RawValue>, shape: &Shape) -> Option<Self> {
+        let file = reader.file;
+        let written = reader.keep(file.parse_seed(raw, Pairs(shape.name)))?;
+        let place = raw.map_or_else(|| file.problem("").place, |raw| file.place_of(raw));
+        let mut fields = Self { reader, place, values: Vec::new() };
+
+        let known = || shape.fields.iter().copied().flatten().copied();
+        let mut unknown = Vec::new();
+        for (name, value) in reader.until_full(written) {
+            match known().find(|known| *known == name) {
+                Some(known) if fields.has(known) => {
+                    reader.report(file.place_of_text(name), format!("`{name}` is given twice"));
+                }
+                Some(known) => fields.values.push((known, value)),
+                None => unknown.push((name, value)),
+            }
+        }
+        for (name, value) in reader.until_full(unknown) {
+            let meant = closest(name, known());
+            let hint = meant.map_or_else(
+                || format!("the fields here are {}", known().collect::<Vec<_>>().join(", ")),
+                |meant| format!("did you mean `{meant}`?"),
+            );
+            reader.report(file.place_of_text(name), format!("unknown field `{name}`; {hint}"));
+            // Read as what was meant, it causes no second problem and hides none.
+            fields.values.extend(meant.map(|meant| (meant, value)));
+        }
+        Some(fields)
+    }
+
+    /// Whether the field is written, however wrongly.
+    pub fn has(&self, name: &str) -> bool {
+        self.raw(name).is_some_and(|raw| !matches!(raw.get_ron().trim(), "None" | "[]"))
+    }
+
+    /// A field's value. One that cannot be parsed is reported, and counts as left out.
+    pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
+        self.reader.keep(self.reader.file.parse_part::<Option<T>>(self.raw(name)?))?
+    }
+
+    /// The items of a list, each with its place in the file.
+    pub fn list(&self, name: &str) -> Vec<&'a RawValue> {
+        self.get(name).unwrap_or_default()
+    }
+
+    /// Reports a problem with the entry as a whole.
+    pub fn report(&self, cause: impl Display) {
+        self.reader.report(self.place.clone(), cause);
+    }
+
+    /// Reports a problem with one field's value.
+    pub fn report_at(&self, name: &str, cause: impl Display) {
+        self.reader.report(self.place_of(name), cause);
+    }
+
+    pub fn place_of(&self, name: &str) -> Place {
+        self.raw(name).map_or_else(|| self.place.clone(), |raw| self.reader.file.place_of(raw))
+    }
+
+    fn raw(&self, name: &str) -> Option<&'a RawValue> {
+        self.values.iter().find(|(known, _)| *known == name).map(|(_, raw)| *raw)
+    }
+}
+
+/// Splits the struct of this name into its fields' names and values.
+struct Pairs(&'static str);
+
+impl<'de> DeserializeSeed<'de> for Pairs {
+    type Value = Vec<(&'de str, &'de RawValue)>;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Self::Value, D::Error> {
+        input.deserialize_struct(self.0, &[], self)
+    }
+}
+
+impl<'de> Visitor<'de> for Pairs {
+    type Value = Vec<(&'de str, &'de RawValue)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("fields in brackets")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}

@@ -1,0 +1,109 @@
+//! One entry for a run of notes whose files are named alike.
+
+use loop_core::Key;
+
+use super::{fields::Fields, note::NAMING};
+
+pub(super) const RUN: &[&str] = &["from", "to", "step", "middle_c"];
+
+const SHARPS: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
+const FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
+const MIDDLE_C: u8 = 60;
+
+/// The notes that a pattern covers.
+pub(super) struct Run {
+    from: Key,
+    to: Key,
+    step: u8,
+    /// What the files call key 60.
+    middle_c: u8,
+}
+
+/// One note of a run.
+#[derive(Clone, Copy)]
+pub(super) struct Slot {
+    pub key: Key,
+    /// As the files count them.
+    octave: i32,
+    /// Its place in the run, from 1.
+    number: i32,
+}
+
+impl Run {
+    pub fn read(entry: &Fields<'_>) -> Option<Self> {
+        let (from, to) = (entry.key("from"), entry.key("to"));
+        let step = entry.get("step").unwrap_or(1);
+        let middle_c = entry.key("middle_c").map_or(MIDDLE_C, Key::get);
+        let faults = [
+            (!entry.has("from") || !entry.has("to"), "a pattern needs `from` and `to`"),
+            (from.zip(to).is_some_and(|(from, to)| from > to), "`from` is above `to`"),
+            (step == 0, "`step` is at least 1"),
+            (!middle_c.is_multiple_of(12), "`middle_c` is a C, such as \"C3\" or \"C5\""),
+            (
+                NAMING.iter().any(|field| entry.has(field)),
+                "an entry is one note or a pattern with `from` and `to`, not both",
+            ),
+        ];
+        let faults = faults.iter().filter(|(found, _)| *found);
+        let sound = faults.inspect(|(_, cause)| entry.report(cause)).count() == 0;
+        sound.then_some(Self { from: from?, to: to?, step, middle_c })
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+        let shift = (i32::from(self.middle_c) - i32::from(MIDDLE_C)) / 12;
+        let keys = (self.from.get()..=self.to.get()).step_by(self.step.into());
+        keys.zip(1..).filter_map(move |(key, number)| {
+            Some(Slot { key: Key::new(key).ok()?, octave: i32::from(key / 12) - 1 + shift, number })
+        })
+    }
+}
+
+impl Slot {
+    /// The file name that a pattern gives this note.
+    pub fn fill(&self, pattern: &str) -> Result<String, String> {
+        let (mut name, mut rest) = (String::new(), pattern);
+        while let Some((before, after)) = rest.split_once('{') {
+            name += before;
+            if let Some(after) = after.strip_prefix('{') {
+                name.push('{');
+                rest = after;
+                continue;
+            }
+            let (inside, after) = after.split_once('}').ok_or("a `{` is not closed")?;
+            name += &self.placeholder(inside).ok_or_else(|| {
+                format!(
+                    "unknown placeholder {{{inside}}}; there are {{name}}, {{name_s}} and \
+                     {{name_b}}, which take `:lower`, and {{octave}}, {{index}}, {{midi}} and \
+                     {{number}}, which take `:02` or `:03`"
+                )
+            })?;
+            rest = after;
+        }
+        Ok(name + rest)
+    }
+
+    fn placeholder(&self, inside: &str) -> Option<String> {
+        let inside = inside.to_lowercase();
+        let (what, style) = inside.split_once(':').unwrap_or((&inside, ""));
+        let index = self.key.get() % 12;
+        let text = |name: String| match style {
+            "" => Some(name),
+            "lower" => Some(name.to_lowercase()),
+            _ => None,
+        };
+        let digits = |value: i32| {
+            let width = if style.is_empty() { 0 } else { style.parse::<u8>().ok()?.into() };
+            Some(format!("{value:0width$}"))
+        };
+        match what {
+            "name" => text(SHARPS[usize::from(index)].into()),
+            "name_s" => text(SHARPS[usize::from(index)].replace('#', "s")),
+            "name_b" => text(FLATS[usize::from(index)].into()),
+            "octave" => digits(self.octave),
+            "index" => digits(index.into()),
+            "midi" => digits(self.key.get().into()),
+            "number" => digits(self.number),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Zones written out in full, for layouts that `notes` and `sounds` cannot say.
+
+use ron::value::RawValue;
+
+use super::{
+    choke::{CHOKE, Groups},
+    fields::{Fields, Shape},
+    kit::Sounds,
+    layer::{PLAYS, TOP_VELOCITY},
+    read::{Placed, Reader},
+    settings::{SETTINGS, Settings},
+};
+use crate::Zone;
+
+const ZONE: Shape = Shape {
+    name: "Zone",
+    fields: &[&["key", "keys", "root", "velocities", "name", "stacked"], CHOKE, PLAYS, SETTINGS],
+};
+
+/// Reads the zones, and adds the names that they give their keys to `sounds`.
+pub(super) fn read<'a>(
+    reader: &'a Reader<'a>,
+    raws: &[&'a RawValue],
+    settings: &Settings,
+    groups: &mut Groups,
+    sounds: &mut Sounds,
+) -> Vec<Placed> {
+    let mut zones = Vec::new();
+    for raw in reader.until_full(raws) {
+        let Some(entry) = Fields::read(reader, Some(raw), &ZONE) else { continue };
+        if entry.has("key") == entry.has("keys") {
+            entry.report("a zone has `key`, or `keys: (lowest, highest)`");
+        }
+        let keys = entry.key_range("keys").or(entry.key("key").map(|key| key..=key));
+        let root = entry.key("root");
+        let (softest, hardest) = entry.get("velocities").unwrap_or((1, TOP_VELOCITY));
+        let velocities = softest.max(1)..=hardest;
+        let in_order = !velocities.is_empty() && hardest <= TOP_VELOCITY;
+        if !in_order {
+            entry.report_at("velocities", "velocities go from soft to hard, within 1 to 127");
+        }
+        let (chokes, choked_by) = groups.read(&entry, None);
+        let stacked = entry.get("stacked").unwrap_or(false);
+        let name: Option<String> = entry.get("name");
+        let layer = reader.layer(&entry, None, velocities, settings.with(&entry));
+        if layer.wave().is_some() {
+            entry.report("a `Wave` recipe is for `notes`");
+        }
+
+        let Some(keys) = keys.filter(|_| in_order) else { continue };
+        let lowest = *keys.start();
+        if sounds.iter().all(|(key, _)| *key != lowest) {
+            sounds.extend(name.map(|name| (lowest, name)));
+        }
+        let Placed { zone, place, .. } = layer.zone(reader, keys, lowest);
+        zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, stacked });
+    }
+    zones
+}
