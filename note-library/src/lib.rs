@@ -18,6 +18,7 @@
 //! ```
 
 pub mod analysis;
+mod assets;
 mod decode;
 mod name;
 mod preset;
@@ -29,10 +30,12 @@ mod source;
 mod text;
 mod zone;
 
+pub use assets::{AssetFile, Assets, FileSystem, MemoryAssets};
+pub use decode::SampleReader;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use preset::{Origin, Preset, PresetKind};
 pub use problem::{Place, Problem};
-pub use sample::Sample;
+pub use sample::{RootKey, Sample};
 pub use source::SampleSource;
 pub use text::{RonFile, StagedFile, relative_path, resolve_path, write_atomically};
 pub use zone::{Looping, Zone};

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use loop_core::Key;
+
 use crate::range::within;
 
 /// Decoded audio.
@@ -11,6 +13,17 @@ pub struct Sample {
     pub channels: Vec<Vec<f32>>,
     /// The frames that repeat while a key is held, if the sample names them itself.
     pub sustain_loop: Option<Range<usize>>,
+    /// The pitch that the sample says it has.
+    pub root_key: Option<RootKey>,
+}
+
+/// The pitch stored in an audio file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RootKey {
+    /// The nearest key.
+    pub key: Key,
+    /// How far the recording is above that key, from -50 to 50. A `tune` of minus this corrects it.
+    pub cents: f32,
 }
 
 impl Sample {
@@ -29,19 +42,18 @@ impl Sample {
                 return Err(format!("frame {frame} is not a finite number"));
             }
         }
-        self.sustain_loop.as_ref().map_or(Ok(()), |frames| self.check_loop(frames))
+        self.sustain_loop.as_ref().map_or(Ok(()), |looped| check_loop(looped, frames))
     }
 
-    pub(crate) fn check_loop(&self, Range { start, end }: &Range<usize>) -> Result<(), String> {
-        let frames = self.frames();
-        if start < end && *end <= frames {
-            Ok(())
-        } else {
-            Err(format!("the loop from {start} to {end} does not fit the sample's {frames} frames"))
-        }
-    }
-
-    fn frames(&self) -> usize {
+    pub(crate) fn frames(&self) -> usize {
         self.channels.first().map_or(0, Vec::len)
+    }
+}
+
+pub(crate) fn check_loop(Range { start, end }: &Range<usize>, frames: usize) -> Result<(), String> {
+    if start < end && *end <= frames {
+        Ok(())
+    } else {
+        Err(format!("the loop from {start} to {end} does not fit the sample's {frames} frames"))
     }
 }

@@ -3,10 +3,14 @@ use std::{
     ops::Range,
     path::{Path, PathBuf},
     sync::Arc,
-    time::SystemTime,
 };
 
-use crate::{Looping, Place, Problem, Sample, decode::decode, recipe::Patch, resolve_path};
+use crate::{
+    Looping, Place, Problem, Sample, SampleReader,
+    assets::{Revision, Store},
+    recipe::Patch,
+    sample::check_loop,
+};
 
 /// Where a zone's audio comes from. Cheap to clone.
 ///
@@ -19,14 +23,14 @@ pub struct SampleSource(Arc<Audio>);
 enum Audio {
     File(SampleFile),
     Recipe(Patch),
-    Memory(Sample),
+    Memory(Arc<Sample>),
 }
 
 #[derive(Debug)]
 struct SampleFile {
     canonical: PathBuf,
-    /// Its length and time of change, so that an edited file is not taken for the old one.
-    revision: (u64, Option<SystemTime>),
+    store: Store,
+    revision: Revision,
     written: String,
     named_at: Place,
     /// The preset's loop, which can be checked only once the length is known.
@@ -35,7 +39,7 @@ struct SampleFile {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path, (u64, Option<SystemTime>)),
+    File(&'a Path, Revision),
     Recipe(&'a Patch),
     Memory(*const Sample),
 }
@@ -46,10 +50,35 @@ impl SampleSource {
     /// An error names the preset's file and line, and the sample.
     pub fn load(&self) -> Result<Sample, Problem> {
         match &*self.0 {
-            Audio::File(file) => file.load().map_err(|cause| self.problem(cause)),
+            Audio::File(_) => self.open()?.load(),
             Audio::Recipe(patch) => Ok(patch.synthesise()),
-            Audio::Memory(sample) => Ok(sample.clone()),
+            Audio::Memory(sample) => Ok(Sample::clone(sample)),
         }
+    }
+
+    /// Opens the audio to be read piece by piece. Of a file it reads only what gives the length;
+    /// a recipe is synthesised whole.
+    pub fn open(&self) -> Result<SampleReader, Problem> {
+        let source = self.clone();
+        let blame = Box::new(move |cause: &dyn std::fmt::Display| source.problem(cause));
+        match &*self.0 {
+            Audio::File(file) => {
+                let input =
+                    file.store.open(&file.canonical).map_err(|error| self.problem(error))?;
+                let reader = SampleReader::decoding(input, None, blame)?;
+                if let Some(looped) = &file.looped {
+                    check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
+                }
+                Ok(reader)
+            }
+            Audio::Recipe(patch) => SampleReader::in_memory(patch.synthesise().into(), blame),
+            Audio::Memory(sample) => SampleReader::in_memory(sample.clone(), blame),
+        }
+    }
+
+    /// Whether it is decoded from a file or an asset, so that [`open`](Self::open) is cheap.
+    pub fn is_encoded(&self) -> bool {
+        matches!(*self.0, Audio::File(_))
     }
 
     /// A problem with this audio, placed where its preset names it.
@@ -62,25 +91,31 @@ impl SampleSource {
         }
     }
 
-    /// The file that it is decoded from, if there is one.
+    /// The file on disk that it is decoded from, if there is one.
     pub fn path(&self) -> Option<&Path> {
-        if let Audio::File(file) = &*self.0 { Some(&file.canonical) } else { None }
+        match &*self.0 {
+            Audio::File(SampleFile { store: Store::Disk, canonical, .. }) => Some(canonical),
+            _ => None,
+        }
     }
 
     /// Finds the file that a preset names, without decoding it.
-    pub(crate) fn file(written: &str, named_at: &Place, looping: &Looping) -> Result<Self, String> {
+    pub(crate) fn file(
+        store: &Store,
+        written: &str,
+        named_at: &Place,
+        looping: &Looping,
+    ) -> Result<Self, String> {
         let folder = named_at.file.parent().unwrap_or(Path::new(""));
-        let canonical = resolve_path(folder, written)
-            .map_err(|problem| problem.cause)
-            .and_then(|path| path.canonicalize().map_err(|error| error.to_string()))
-            .and_then(|path| if path.is_file() { Ok(path) } else { Err("not a file".into()) })
+        let canonical = store
+            .find(folder, written)
             .map_err(|cause| format!("sample \"{written}\": {cause}"))?;
         let looped =
             if let Looping::Frames(frames) = looping { Some(frames.clone()) } else { None };
-        let revision = canonical.metadata().map_or((0, None), |it| (it.len(), it.modified().ok()));
         let file = SampleFile {
+            revision: store.revision(&canonical),
             canonical,
-            revision,
+            store: store.clone(),
             written: written.into(),
             named_at: named_at.clone(),
             looped,
@@ -96,7 +131,7 @@ impl SampleSource {
     pub(crate) fn check(&self, looping: &Looping) -> Result<(), String> {
         match (&*self.0, looping) {
             (Audio::Memory(sample), Looping::Frames(frames)) => {
-                sample.check().and_then(|()| sample.check_loop(frames))
+                sample.check().and_then(|()| check_loop(frames, sample.frames()))
             }
             (Audio::Memory(sample), _) => sample.check(),
             (Audio::Recipe(_), Looping::Frames(_)) => {
@@ -110,23 +145,14 @@ impl SampleSource {
         match &*self.0 {
             Audio::File(file) => Identity::File(&file.canonical, file.revision),
             Audio::Recipe(patch) => Identity::Recipe(patch),
-            Audio::Memory(sample) => Identity::Memory(sample),
+            Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),
         }
-    }
-}
-
-impl SampleFile {
-    fn load(&self) -> Result<Sample, String> {
-        let sample = decode(&self.canonical)?;
-        sample.check()?;
-        self.looped.as_ref().map_or(Ok(()), |frames| sample.check_loop(frames))?;
-        Ok(sample)
     }
 }
 
 impl From<Sample> for SampleSource {
     fn from(sample: Sample) -> Self {
-        Self(Arc::new(Audio::Memory(sample)))
+        Self(Arc::new(Audio::Memory(sample.into())))
     }
 }
 

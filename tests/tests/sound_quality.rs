@@ -26,8 +26,12 @@ impl Sine {
     fn measure_at(self, hertz: f64) -> Tone {
         let (sample_rate, rate) = self.rates;
         let frames = sine(self.hertz.into(), self.level, sample_rate, sample_rate as usize / 50);
-        let sample =
-            Sample { rate: sample_rate.into(), channels: vec![frames; 2], sustain_loop: None };
+        let sample = Sample {
+            rate: sample_rate.into(),
+            channels: vec![frames; 2],
+            sustain_loop: None,
+            root_key: None,
+        };
         let zone = Zone { root: Key::new(60).ok(), ..looped_zone(sample) };
         let preset = Preset::from_zones("sine", PresetKind::Keyboard, vec![zone]).unwrap();
 

@@ -19,8 +19,12 @@ pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
     let mut held = Vec::new();
     for (index, frames) in workload.samples.iter().enumerate() {
         let voices = || (1..).zip(workload.voices.iter().filter(|voice| voice.sample == index));
-        let sample =
-            Sample { rate: RATE.into(), channels: vec![frames.clone()], sustain_loop: None };
+        let sample = Sample {
+            rate: RATE.into(),
+            channels: vec![frames.clone()],
+            sustain_loop: None,
+            root_key: None,
+        };
         let zone = Zone { root: Some(Key::new(ROOT)?), ..looped_zone(sample) };
         let mut layers = Vec::new();
         for (layer, voice) in voices() {

@@ -112,7 +112,8 @@ mod tests {
     use super::*;
 
     fn zone(frames: Vec<f32>, looping: Looping) -> Zone {
-        let sample = Sample { rate: 48_000.0, channels: vec![frames], sustain_loop: None };
+        let sample =
+            Sample { rate: 48_000.0, channels: vec![frames], sustain_loop: None, root_key: None };
         let model = Preset::builtin("triangle").unwrap().zones()[0].clone();
         Zone { samples: vec![sample.into()], looping, ..model }
     }

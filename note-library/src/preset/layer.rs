@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
         let place = &entry.place;
         let source = |name: String| {
             let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));
-            let source = name.and_then(|name| SampleSource::file(&name, place, looping));
+            let source =
+                name.and_then(|name| SampleSource::file(&self.file.store, &name, place, looping));
             source.inspect_err(|cause| entry.report(cause)).ok()
         };
         Some(Audio::Files(self.until_full(names).filter_map(source).collect()))

@@ -21,7 +21,7 @@ use std::{
 use loop_core::Key;
 use loopwood_presets::PRESETS;
 
-use crate::{Problem, RonFile, Zone, name::same_name, resolve_path};
+use crate::{Assets, Problem, RonFile, Zone, assets::Store, name::same_name, resolve_path};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub enum Origin {
     Builtin(&'static str),
     /// The file at this absolute path.
     File(PathBuf),
-    /// [`Preset::from_zones`].
+    /// [`Preset::from_zones`], or [`Assets`] that are not files.
     Memory,
 }
 
@@ -72,6 +72,20 @@ impl Preset {
         let file = RonFile::read(path)?;
         let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
         read::read(&file, Origin::File(absolute))
+    }
+
+    /// Like [`load`](Self::load), but reads the preset and its samples from `assets`.
+    ///
+    /// Presets that are given clones of one `Arc` share their samples, so give a new one when the
+    /// assets' contents change.
+    pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
+        let store = Store::new(assets);
+        if let Store::Disk = store {
+            return Self::load(resolve_path("", path)?);
+        }
+        let found =
+            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
+        read::read(&RonFile::read_from(&store, &found)?, Origin::Memory)
     }
 
     /// One of the [built-in presets](Self::builtin_names), named in any letter case.

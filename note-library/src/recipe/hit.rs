@@ -30,7 +30,7 @@ pub(super) fn synthesise(parts: &[Part], drive: f32, variation: u8) -> Sample {
         *value *= from_end as f32 / FADE as f32;
     }
     normalise(&mut frames);
-    Sample { rate: RATE, channels: vec![frames], sustain_loop: None }
+    Sample { rate: RATE, channels: vec![frames], sustain_loop: None, root_key: None }
 }
 
 fn normalise(frames: &mut [f32]) {

@@ -65,6 +65,7 @@ impl Wave {
             rate: hz * frames as f64 / periods as f64,
             channels: vec![spectrum.into_frames(LEVEL)],
             sustain_loop: Some(0..frames),
+            root_key: None,
         }
     }
 

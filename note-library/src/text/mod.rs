@@ -7,5 +7,6 @@ mod ron_file;
 mod version;
 
 pub use atomic::{StagedFile, write_atomically};
+pub(crate) use path::match_name;
 pub use path::{relative_path, resolve_path};
 pub use ron_file::RonFile;

@@ -1,9 +1,12 @@
 use std::path::{Component, Path, PathBuf, absolute};
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::Problem;
 
 /// Finds what a path written in a file refers to, as Windows would: backslashes separate folders,
-/// and another letter case will do where the exact one does not exist.
+/// and another letter case will do where the exact one does not exist. So will an accent stored
+/// apart from its letter, as macOS does.
 ///
 /// Fails if there is no such file, or if several differ only in case.
 pub fn resolve_path(base_dir: impl AsRef<Path>, written: &str) -> Result<PathBuf, Problem> {
@@ -15,26 +18,38 @@ pub fn resolve_path(base_dir: impl AsRef<Path>, written: &str) -> Result<PathBuf
             found.push(part);
             continue;
         }
-        let wanted = part.as_os_str().to_string_lossy().to_lowercase();
         let entries = Path::new(".").join(&found).read_dir().into_iter().flatten().flatten();
-        let mut matches = entries
-            .map(|entry| entry.file_name())
-            .filter(|name| name.to_string_lossy().to_lowercase() == wanted);
-        let cause = match (matches.next(), matches.next()) {
-            (Some(name), None) => {
-                found.push(name);
-                continue;
-            }
-            (Some(one), Some(other)) => format!("could be {one:?} or {other:?}"),
-            // "drums\tom.wav" holds a tab.
-            _ if written.contains(char::is_control) => {
-                "no such file; a backslash starts an escape, so write / or \\\\".into()
-            }
-            _ => "no such file".into(),
-        };
-        return Err(Problem::in_file(exact, cause));
+        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+        let name = match_name(names, &part.as_os_str().to_string_lossy(), written);
+        found.push(name.map_err(|cause| Problem::in_file(&exact, cause))?);
     }
     Ok(found)
+}
+
+/// Which of a folder's names is meant by `wanted`, a part of the path `written`.
+pub(crate) fn match_name(
+    names: impl IntoIterator<Item = String>,
+    wanted: &str,
+    written: &str,
+) -> Result<String, String> {
+    let fold = |name: &str| name.to_lowercase().nfd().collect::<String>();
+    let folded = fold(wanted);
+    let mut matches: Vec<_> = names.into_iter().filter(|name| fold(name) == folded).collect();
+    if matches.iter().any(|name| name == wanted) {
+        return Ok(wanted.into());
+    }
+    if matches.iter().any(|name| name.nfd().eq(wanted.nfd())) {
+        matches.retain(|name| name.nfd().eq(wanted.nfd()));
+    }
+    match &matches[..] {
+        [name] => Ok(name.clone()),
+        [one, other, ..] => Err(format!("could be {one:?} or {other:?}")),
+        // "drums\tom.wav" holds a tab.
+        [] if written.contains(char::is_control) => {
+            Err("no such file; a backslash starts an escape, so write / or \\\\".into())
+        }
+        [] => Err("no such file".into()),
+    }
 }
 
 /// The path to write in a file kept in `from_dir` so that it refers to `to`, with forward slashes.

@@ -1,6 +1,5 @@
 use std::{
     fmt::Display,
-    fs::File,
     io::Read,
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -10,7 +9,7 @@ use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue}
 use serde::{Deserialize, de::DeserializeSeed};
 
 use super::{position::Positions, version::FindVersion};
-use crate::{Place, Problem};
+use crate::{Place, Problem, assets::Store};
 
 const MAX_MEGABYTES: u64 = 64;
 
@@ -39,6 +38,8 @@ const MAX_MEGABYTES: u64 = 64;
 #[derive(Debug)]
 pub struct RonFile {
     path: PathBuf,
+    /// Where the files that it names are.
+    pub(crate) store: Store,
     text: String,
     positions: OnceLock<Positions>,
 }
@@ -49,10 +50,14 @@ impl RonFile {
 
     /// Reads a UTF-8 file of up to 64 MB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        let path = path.as_ref();
+        Self::read_from(&Store::Disk, path.as_ref())
+    }
+
+    pub(crate) fn read_from(store: &Store, path: &Path) -> Result<Self, Problem> {
         let limit = Self::MAX_BYTES;
         let mut bytes = Vec::new();
-        File::open(path)
+        store
+            .open(path)
             .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
             .map_err(|error| Problem::in_file(path, error))?;
         if bytes.len() as u64 > limit {
@@ -60,7 +65,7 @@ impl RonFile {
         }
         let text = String::from_utf8(bytes)
             .map_err(|_| Problem::in_file(path, "not a RON file, or not saved as UTF-8"))?;
-        Ok(Self::embedded(path, text))
+        Ok(Self { store: store.clone(), ..Self::embedded(path, text) })
     }
 
     /// Takes text that is already in memory. Problems call it `name`.
@@ -69,7 +74,7 @@ impl RonFile {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Self { path: name.into(), text, positions: OnceLock::new() }
+        Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
     }
 
     /// The path or name, as it was given.

@@ -14,7 +14,7 @@ fn tone(number: u8, partials: impl Iterator<Item = (f64, f64)>) -> Sample {
             *frame += (level * (TAU * first * ratio * time).sin() * (-2.0 * time).exp()) as f32;
         }
     }
-    Sample { rate: 44_100.0, channels: vec![frames], sustain_loop: None }
+    Sample { rate: 44_100.0, channels: vec![frames], sustain_loop: None, root_key: None }
 }
 
 #[track_caller]
@@ -65,7 +65,12 @@ fn drums_and_silence_have_no_pitch() {
     }
     for frames in [vec![], vec![1.0], vec![0.0; 9000], vec![0.5; 9000]] {
         assert_eq!(
-            analysis::pitch(&Sample { rate: 8000.0, channels: vec![frames], sustain_loop: None }),
+            analysis::pitch(&Sample {
+                rate: 8000.0,
+                channels: vec![frames],
+                sustain_loop: None,
+                root_key: None
+            }),
             None
         );
     }

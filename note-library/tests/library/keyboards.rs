@@ -134,7 +134,7 @@ fn zones_made_in_code_are_checked() {
     let good =
         Folder::new().preset(r#"notes: [(note: 60, file: "1.wav")]"#).unwrap().zones()[0].clone();
     let playing = |rate, channels| {
-        let sample = Sample { rate, channels, sustain_loop: None };
+        let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
         Zone { samples: vec![sample.into()], ..good.clone() }
     };
     let make = |zone| Preset::from_zones("mine", PresetKind::Keyboard, vec![zone]);

@@ -200,7 +200,9 @@ fn zone(rate: f64, frames: Vec<f32>) -> Zone {
         velocities: 1..=127,
         root: Some(key(69)),
         tune: 0.0,
-        samples: vec![Sample { rate, channels: vec![frames], sustain_loop: None }.into()],
+        samples: vec![
+            Sample { rate, channels: vec![frames], sustain_loop: None, root_key: None }.into(),
+        ],
         looping: Looping::Whole,
         gain: 1.0,
         velocity_tracking: 0.0,

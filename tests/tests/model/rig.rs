@@ -70,7 +70,8 @@ pub fn seconds(frames: f64) -> f64 {
 pub fn preset(name: &str) -> Preset {
     let is_kit = name == "kit";
     let wave = (0..200).map(|frame| 0.1 * (frame as f32 * 0.3).cos()).collect();
-    let sample = Sample { rate: RATE.into(), channels: vec![wave], sustain_loop: None };
+    let sample =
+        Sample { rate: RATE.into(), channels: vec![wave], sustain_loop: None, root_key: None };
     let zone = Zone {
         keys: key(24)..=key(60),
         velocities: 1..=127,

@@ -17,7 +17,7 @@ fn key(number: u8) -> Key {
 }
 
 fn sample(rate: u32, channels: Vec<Vec<f32>>) -> note_library::SampleSource {
-    Sample { rate: rate.into(), channels, sustain_loop: None }.into()
+    Sample { rate: rate.into(), channels, sustain_loop: None, root_key: None }.into()
 }
 
 /// An unpitched zone over every key that plays `frames` on both sides at their own level.

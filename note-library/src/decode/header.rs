@@ -1,0 +1,56 @@
+use std::ops::Range;
+
+use super::Result;
+use crate::{RootKey, range::within};
+
+/// The most frames in a file, over all its channels: 23 minutes of stereo at 48 kHz.
+pub(super) const MAX_FRAMES: u64 = 1 << 27;
+const MAX_CHANNELS: usize = 64;
+
+/// What is known of a sample before it is decoded.
+#[derive(Clone, Debug)]
+pub(crate) struct Header {
+    pub format: &'static str,
+    pub rate: f64,
+    pub channels: usize,
+    pub frames: usize,
+    pub sustain_loop: Option<Range<usize>>,
+    pub root_key: Option<RootKey>,
+}
+
+impl Header {
+    /// Checks what a file claims, before anything is allocated for it.
+    pub(super) fn new(
+        format: &'static str,
+        rate: f64,
+        channels: usize,
+        frames: u64,
+    ) -> Result<Self> {
+        within("the sample rate", rate, 1.0, 1_000_000.0)?;
+        check_length(channels, frames)?;
+        if frames == 0 {
+            return Err("the sample holds no audio".into());
+        }
+        let frames = frames as usize;
+        Ok(Self { format, rate, channels, frames, sustain_loop: None, root_key: None })
+    }
+
+    /// Takes a file's loop if it fits. Editors leave stale loops behind, and the audio is sound.
+    pub(super) fn set_loop(&mut self, start: u64, end: u64) {
+        let frames = self.frames as u64;
+        // Writers disagree on whether the end is part of the loop.
+        let end = if end == frames + 1 { frames } else { end };
+        if start < end && end <= frames {
+            self.sustain_loop = Some(start as usize..end as usize);
+        }
+    }
+}
+
+pub(super) fn check_length(channels: usize, frames: u64) -> Result<()> {
+    within("the number of channels", channels, 1, MAX_CHANNELS)?;
+    if frames.saturating_mul(channels as u64) > MAX_FRAMES {
+        let limit = format!("longer than the limit of {MAX_FRAMES} frames over all channels");
+        return Err(limit.into());
+    }
+    Ok(())
+}

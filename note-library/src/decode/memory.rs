@@ -1,0 +1,29 @@
+//! Audio that is already decoded.
+
+use std::sync::Arc;
+
+use super::{Blocks, Header, Opened, Result};
+use crate::Sample;
+
+const BLOCK_FRAMES: usize = 4096;
+
+pub(super) fn open(format: &'static str, sample: Arc<Sample>) -> Opened {
+    let header = Header {
+        format,
+        rate: sample.rate,
+        channels: sample.channels.len(),
+        frames: sample.frames(),
+        sustain_loop: sample.sustain_loop.clone(),
+        root_key: sample.root_key,
+    };
+    (header, Box::new(sample))
+}
+
+impl Blocks for Arc<Sample> {
+    fn decode(&mut self, frame: usize, block: &mut [Vec<f32>]) -> Result<usize> {
+        for (to, from) in block.iter_mut().zip(&self.channels) {
+            to.extend(from[frame..].iter().take(BLOCK_FRAMES));
+        }
+        Ok(frame)
+    }
+}

@@ -1,0 +1,181 @@
+use std::{
+    fmt,
+    fs::File,
+    io::Cursor,
+    ops::Range,
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    sync::Arc,
+};
+
+use super::{Blocks, Header, Input, Opened, memory};
+use crate::{Problem, RootKey, Sample};
+
+/// Says which file a cause belongs to.
+type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
+
+/// Decodes a sample piece by piece. A frame has the same bits wherever reading started.
+///
+/// ```
+/// use note_library::Preset;
+///
+/// let source = Preset::builtin("kit")?.zones()[0].samples[0].clone();
+/// let mut reader = source.open()?;
+/// let mut channels = vec![Vec::new(); reader.channels()];
+/// reader.seek(100)?;
+/// assert_eq!(reader.read(50, &mut channels)?, 50);
+/// assert_eq!(channels[0], source.load()?.channels[0][100..150]);
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+pub struct SampleReader {
+    header: Header,
+    blocks: Box<dyn Blocks>,
+    /// The block decoded last, and which of the sample's frames it holds.
+    block: Vec<Vec<f32>>,
+    held: Range<usize>,
+    position: usize,
+    blame: Blame,
+}
+
+impl SampleReader {
+    /// Opens an audio file, or the sound called `lump` in a WAD.
+    pub fn from_file(path: impl AsRef<Path>, lump: Option<&str>) -> Result<Self, Problem> {
+        let path = path.as_ref().to_path_buf();
+        let file = File::open(&path).map_err(|error| Problem::in_file(&path, error))?;
+        Self::decoding(Box::new(file), lump, Box::new(move |cause| Problem::in_file(&path, cause)))
+    }
+
+    /// Opens the bytes of an audio file, or the sound called `lump` in those of a WAD.
+    pub fn from_bytes(
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+        lump: Option<&str>,
+    ) -> Result<Self, Problem> {
+        let blame: Blame = Box::new(|cause| Problem::in_file("sample", cause));
+        Self::decoding(Box::new(Cursor::new(bytes)), lump, blame)
+    }
+
+    pub(crate) fn decoding(
+        input: Input,
+        lump: Option<&str>,
+        blame: Blame,
+    ) -> Result<Self, Problem> {
+        let opened = contain(|| super::open(input, lump)).map_err(|cause| blame(&cause))?;
+        Ok(Self::new(opened, blame))
+    }
+
+    pub(crate) fn in_memory(sample: Arc<Sample>, blame: Blame) -> Result<Self, Problem> {
+        sample.check().map_err(|cause| blame(&cause))?;
+        Ok(Self::new(memory::open("memory", sample), blame))
+    }
+
+    fn new((header, blocks): Opened, blame: Blame) -> Self {
+        let block = vec![Vec::new(); header.channels];
+        Self { header, blocks, block, held: 0..0, position: 0, blame }
+    }
+
+    /// The name of the file's format, such as "Ogg Vorbis", or "memory" if there is no file.
+    pub fn format(&self) -> &'static str {
+        self.header.format
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> f64 {
+        self.header.rate
+    }
+
+    /// How many channels there are: at least one.
+    pub fn channels(&self) -> usize {
+        self.header.channels
+    }
+
+    /// The exact length: at least one frame. Reading fails if the file turns out to hold fewer.
+    pub fn frames(&self) -> usize {
+        self.header.frames
+    }
+
+    /// The frames that repeat while a key is held, if the sample names them itself.
+    pub fn sustain_loop(&self) -> Option<Range<usize>> {
+        self.header.sustain_loop.clone()
+    }
+
+    /// The pitch that the sample says it has.
+    pub fn root_key(&self) -> Option<RootKey> {
+        self.header.root_key
+    }
+
+    /// The frame that the next [`read`](Self::read) starts at.
+    pub fn position(&self) -> usize {
+        self.position
+    }
+
+    /// Moves to a frame, or to the end. The work is left to the next [`read`](Self::read).
+    pub fn seek(&mut self, frame: usize) -> Result<(), Problem> {
+        let frames = self.frames();
+        if frame > frames {
+            return Err((self.blame)(&format!("frame {frame} is past its {frames} frames")));
+        }
+        self.position = frame;
+        Ok(())
+    }
+
+    /// Appends `frames` finite frames to `channels`, or as many as are left, and says how many.
+    ///
+    /// Given fewer lists than the sample has channels, it reads the first channels.
+    pub fn read(&mut self, frames: usize, channels: &mut [Vec<f32>]) -> Result<usize, Problem> {
+        let count = frames.min(self.frames() - self.position);
+        let end = self.position + count;
+        while self.position < end {
+            if !self.held.contains(&self.position) {
+                contain(|| self.decode_block()).map_err(|cause| (self.blame)(&cause))?;
+            }
+            let stop = end.min(self.held.end);
+            let wanted = self.position - self.held.start..stop - self.held.start;
+            for (to, from) in channels.iter_mut().zip(&self.block) {
+                to.extend_from_slice(&from[wanted.clone()]);
+            }
+            self.position = stop;
+        }
+        Ok(count)
+    }
+
+    /// Decodes the whole sample, from its start.
+    pub fn load(mut self) -> Result<Sample, Problem> {
+        // The lists grow with what is really there, not with what the header claims.
+        let mut channels = vec![Vec::new(); self.channels()];
+        self.position = 0;
+        self.read(usize::MAX, &mut channels)?;
+        channels.iter_mut().for_each(Vec::shrink_to_fit);
+        let Header { rate, sustain_loop, root_key, .. } = self.header;
+        Ok(Sample { rate, channels, sustain_loop, root_key })
+    }
+
+    fn decode_block(&mut self) -> super::Result<()> {
+        self.held = 0..0;
+        self.block.iter_mut().for_each(Vec::clear);
+        let start = self.blocks.decode(self.position, &mut self.block)?;
+        let held = start..start + self.block.iter().map(Vec::len).min().unwrap_or(0);
+        if !held.contains(&self.position) {
+            let (at, frames) = (self.position, self.frames());
+            return Err(format!("cut short or damaged: frame {at} of {frames} is missing").into());
+        }
+        for channel in &self.block {
+            if let Some(offset) = channel.iter().position(|value| !value.is_finite()) {
+                return Err(format!("frame {} is not a finite number", start + offset).into());
+            }
+        }
+        self.held = held;
+        Ok(())
+    }
+}
+
+impl fmt::Debug for SampleReader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SampleReader").field(&self.header).field(&self.position).finish()
+    }
+}
+
+/// A fault in a codec library costs one sample, not the game.
+fn contain<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
+    catch_unwind(AssertUnwindSafe(work))
+        .unwrap_or_else(|_| Err("cannot be decoded (damaged)".into()))
+}
