@@ -9,6 +9,7 @@ mod preset;
 mod record;
 mod render;
 mod report;
+mod sample;
 
 use std::process::ExitCode;
 
@@ -33,6 +34,9 @@ enum Command {
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
+    /// Look inside audio files
+    #[command(subcommand)]
+    Sample(sample::Sample),
     /// Make, check and convert presets
     #[command(subcommand)]
     Preset(preset::Preset),
@@ -44,6 +48,7 @@ fn main() -> ExitCode {
         Command::Record(record) => record.run(),
         Command::Render(render) => render.run(),
         Command::Play(play) => play.run(),
+        Command::Sample(sample) => sample.run(),
         Command::Preset(preset) => preset.run(),
     };
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)

@@ -19,7 +19,12 @@ use symphonia::{
     default::{get_codecs, get_probe},
 };
 
-use super::{Blocks, Header, Input, Opened, Result, header::check_length};
+use super::{
+    Blocks, CUT_SHORT, Header, Input, Opened, Result,
+    fields::{Fields, Order},
+    header::check_length,
+    tags, wav,
+};
 
 /// A Vorbis packet overlaps the one before it, and holds at most 4,096 frames.
 const VORBIS_PRE_ROLL: i64 = 8192;
@@ -27,10 +32,14 @@ const VORBIS_PRE_ROLL: i64 = 8192;
 const MP3_PRE_ROLL: i64 = 65_536;
 
 pub(super) fn open(mut input: Input, is_ogg: bool) -> Result<Opened> {
-    let length = input.seek(SeekFrom::End(0))?;
+    let length = super::size(&mut input)?;
+    if is_ogg {
+        tags::check_one_ogg_stream(&mut input, length)?;
+    }
+    let sampler_chunk = tags::flac_sampler_chunk(&mut input)?;
     input.rewind()?;
     let source = Source { input, length, is_ogg };
-    let format = probe(MediaSourceStream::new(Box::new(source), Default::default()))?;
+    let mut format = probe(MediaSourceStream::new(Box::new(source), Default::default()))?;
     let track = format.default_track(TrackType::Audio).ok_or("no audio track")?.clone();
     let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
     let codec = codec.ok_or("unknown codec")?;
@@ -41,8 +50,9 @@ pub(super) fn open(mut input: Input, is_ogg: bool) -> Result<Opened> {
         CODEC_ID_FLAC => ("FLAC", 0),
         CODEC_ID_VORBIS => ("Ogg Vorbis", VORBIS_PRE_ROLL),
         CODEC_ID_MP3 => ("MP3", MP3_PRE_ROLL),
-        _ => ("PCM", 0),
+        _ => return Err("its codec is not FLAC, Vorbis or MP3".into()),
     };
+    let looped = format.metadata().skip_to_latest().and_then(tags::loop_in_comments);
     let delay = i64::from(track.delay.unwrap_or(0));
     let is_mp3 = codec.codec == CODEC_ID_MP3;
     // An Ogg stream cut from a longer one starts after time zero, or hides frames before it.
@@ -53,16 +63,15 @@ pub(super) fn open(mut input: Input, is_ogg: bool) -> Result<Opened> {
     let frames = match track.num_frames {
         Some(end) => end.saturating_add_signed(-start.max(0)),
         None if is_ogg => return Err(CUT_SHORT.into()),
-        None if name == "PCM" => {
-            let mut bits = 0;
-            while let Some((_, packet)) = packets.take()? {
-                bits += packet.data.len() as u64 * 8;
-            }
-            bits / (u64::from(codec.bits_per_sample.unwrap_or(4)) * channels as u64).max(1)
-        }
         None => packets.count_frames(channels)?,
     };
-    let header = Header::new(name, rate.into(), channels, frames)?;
+    let mut header = Header::new(name, rate.into(), channels, frames)?;
+    if let Some(chunk) = sampler_chunk {
+        wav::read_sampler_chunk(Fields::new(&chunk, Order::Little), &mut header);
+    }
+    if let Some((start, end)) = looped {
+        header.set_loop(start, end.unwrap_or(frames));
+    }
     let options = AudioDecoderOptions::default().gapless(!is_mp3);
     let decoder = get_codecs().make_audio_decoder(codec, &options).map_err(cause)?;
     Ok((header, Box::new(Coded { packets, decoder, pre_roll })))
@@ -96,7 +105,7 @@ impl Blocks for Coded {
             if end <= wanted {
                 continue;
             }
-            if audio.frames() as i64 > end - start || audio.num_planes() != block.len() {
+            if audio.frames() as i64 != end - start || audio.num_planes() != block.len() {
                 return Err(format!("damaged at frame {frame}").into());
             }
             block.iter_mut().for_each(|channel| channel.resize(audio.frames(), 0.0));
@@ -161,7 +170,6 @@ impl Packets {
     }
 }
 
-const CUT_SHORT: &str = "cut short: its end is missing";
 const LOST: &str = "it could not be read again from its start";
 
 fn probe(stream: MediaSourceStream<'static>) -> Result<Box<dyn FormatReader>> {
@@ -172,9 +180,6 @@ fn probe(stream: MediaSourceStream<'static>) -> Result<Box<dyn FormatReader>> {
 fn cause(error: Error) -> String {
     match error {
         Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => CUT_SHORT.into(),
-        Error::Unsupported(error) => {
-            format!("not readable as WAV, AIFF, FLAC, Ogg Vorbis or MP3 ({error})")
-        }
         error => format!("cannot be decoded ({error})"),
     }
 }

@@ -1,10 +1,12 @@
 use std::ops::Range;
 
+use loop_core::Key;
+
 use super::Result;
 use crate::{RootKey, range::within};
 
 /// The most frames in a file, over all its channels: 23 minutes of stereo at 48 kHz.
-pub(super) const MAX_FRAMES: u64 = 1 << 27;
+const MAX_FRAMES: u64 = 1 << 27;
 const MAX_CHANNELS: usize = 64;
 
 /// What is known of a sample before it is decoded.
@@ -43,6 +45,13 @@ impl Header {
         if start < end && end <= frames {
             self.sustain_loop = Some(start as usize..end as usize);
         }
+    }
+
+    /// Takes a file's pitch, in semitones on MIDI's scale, if there is such a key.
+    pub(super) fn set_pitch(&mut self, pitch: f64) {
+        let nearest = pitch.round();
+        let key = u8::try_from(nearest as i64).ok().and_then(|number| Key::new(number).ok());
+        self.root_key = key.map(|key| RootKey { key, cents: ((pitch - nearest) * 100.0) as f32 });
     }
 }
 

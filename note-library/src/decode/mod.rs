@@ -1,13 +1,24 @@
 //! Audio files to frames. A file's format is told by its content.
 
+mod adpcm;
+mod aiff;
+mod chunks;
 mod coded;
+mod doom;
+mod fields;
 mod header;
 mod memory;
+mod pcm;
 mod reader;
+mod svx;
+mod tags;
+mod wav;
 
-use std::io::{Read, Seek};
+use std::io::{Read, Seek, SeekFrom};
 
-pub(crate) use header::Header;
+use fields::Order;
+
+use header::Header;
 pub use reader::SampleReader;
 
 use crate::AssetFile;
@@ -26,12 +37,45 @@ trait Blocks: Send {
 
 type Opened = (Header, Box<dyn Blocks>);
 
+const CUT_SHORT: &str = "cut short: its end is missing";
+
+/// Enough to see past the zeros that some MP3 files begin with.
+const SNIFFED_BYTES: u64 = 4096;
+
 fn open(mut input: Input, lump: Option<&str>) -> Result<Opened> {
-    let mut start = Vec::new();
-    input.by_ref().take(12).read_to_end(&mut start)?;
-    input.rewind()?;
+    let start = read_at(&mut input, 0, SNIFFED_BYTES)?;
+    if doom::is_wad(&start) {
+        return doom::open_lump(input, lump);
+    }
     if lump.is_some() {
         return Err("not a WAD, so it has no lumps".into());
     }
-    coded::open(input, start.starts_with(b"OggS"))
+    let after_zeros = &start[start.iter().take_while(|byte| **byte == 0).count()..];
+    match (start.get(..4).unwrap_or_default(), start.get(8..12).unwrap_or_default()) {
+        (b"RIFF" | b"RF64", b"WAVE") => wav::open(input, Order::Little),
+        (b"RIFX", b"WAVE") => wav::open(input, Order::Big),
+        (b"FORM", b"AIFF") => aiff::open(input, false),
+        (b"FORM", b"AIFC") => aiff::open(input, true),
+        (b"FORM", b"8SVX") => svx::open(input),
+        (b"OggS", _) => coded::open(input, true),
+        (b"fLaC" | [b'I', b'D', b'3', _], _) => coded::open(input, false),
+        ([3, 0, ..], _) => doom::open_dmx(input),
+        _ if doom::is_speaker_tune(&start) => {
+            Err("not a sample: a DMX lump for the PC speaker, or an empty stub".into())
+        }
+        _ if matches!(after_zeros, [0xff, 0xe0..=0xff, ..]) => coded::open(input, false),
+        _ => Err("not readable as WAV, AIFF, FLAC, Ogg Vorbis, MP3, 8SVX, DMX or a WAD".into()),
+    }
+}
+
+/// Up to `length` bytes. Memory is taken for those that are there, whatever a header claimed.
+fn read_at(input: &mut Input, start: u64, length: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(length.min(1 << 16) as usize);
+    input.seek(SeekFrom::Start(start))?;
+    input.take(length).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn size(input: &mut Input) -> Result<u64> {
+    Ok(input.seek(SeekFrom::End(0))?)
 }

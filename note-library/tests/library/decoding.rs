@@ -1,5 +1,7 @@
 use std::{f32::consts::TAU, fs, path::PathBuf};
 
+use note_library::SampleReader;
+
 use crate::{Folder, assert_says};
 
 /// Each is 4,410 frames of a 441 Hz sine at half scale and 44.1 kHz, encoded by ffmpeg.
@@ -104,4 +106,40 @@ fn real_recordings_have_the_length_in_their_flac_header() {
         let sample = folder.decode(path.to_str().unwrap()).unwrap();
         assert_eq!(sample.channels[0].len(), stated as usize, "{path:?}");
     }
+}
+
+/// Jumps forwards and backwards, and compares each read with the whole, bit for bit.
+pub fn assert_seeks_exactly(bytes: &[u8], name: &str) {
+    let open = || SampleReader::from_bytes(bytes.to_vec(), None).unwrap();
+    let (whole, mut reader) = (open().load().unwrap().channels, open());
+    let frames = whole[0].len();
+    assert_eq!(reader.frames(), frames, "{name}");
+    let scattered = (1..12).map(|step| step * 7 % 12 * frames / 12);
+    for start in scattered.chain([frames - 1, 0, frames, 1]) {
+        let mut part = vec![Vec::new(); whole.len()];
+        reader.seek(start).unwrap();
+        let count = reader.read(1500, &mut part).unwrap();
+        assert_eq!(count, 1500.min(frames - start), "{name}");
+        for (part, whole) in part.iter().zip(&whole) {
+            let expected = whole[start..][..count].iter().map(|value| value.to_bits());
+            assert!(part.iter().map(|value| value.to_bits()).eq(expected), "{name} from {start}");
+        }
+    }
+    assert_says(reader.seek(frames + 1).unwrap_err(), "is past its");
+}
+
+#[test]
+fn a_frame_has_the_same_bits_wherever_reading_starts() {
+    SINES.iter().for_each(|(format, bytes, _)| assert_seeks_exactly(bytes, format));
+    let ramp: Vec<_> = (0..9000).map(|frame| frame as f32).collect();
+    assert_seeks_exactly(&fs::read(Folder::new().wav("ramp.wav", 2, &ramp)).unwrap(), "WAV");
+}
+
+#[test]
+fn ogg_files_joined_end_to_end_are_refused_and_not_cut_to_the_first() {
+    let mut second = SINES[1].1.to_vec();
+    let last_page = second.windows(4).rposition(|bytes| bytes == b"OggS").unwrap();
+    second[last_page + 14] ^= 1;
+    let opened = SampleReader::from_bytes([SINES[1].1, &second].concat(), None);
+    assert_says(opened.unwrap_err(), "several Ogg streams");
 }

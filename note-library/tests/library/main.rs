@@ -1,7 +1,9 @@
 //! note-library through its public API.
 
 mod analysis;
+mod assets;
 mod builtins;
+mod containers;
 mod decoding;
 mod docs;
 mod files;
@@ -10,6 +12,7 @@ mod kits;
 mod names;
 mod patterns;
 mod recipes;
+mod reference_decoders;
 mod ron_files;
 mod zones;
 

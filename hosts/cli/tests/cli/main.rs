@@ -8,6 +8,7 @@ mod outputs;
 mod play;
 mod record;
 mod render;
+mod sample;
 
 use std::{
     fs,

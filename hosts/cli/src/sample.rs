@@ -1,0 +1,84 @@
+use std::{
+    fs::File,
+    io::BufWriter,
+    path::{Path, PathBuf},
+};
+
+use clap::Subcommand;
+use hound::{SampleFormat, WavSpec, WavWriter};
+use loop_audio::note_library::{SampleReader, pitch_name};
+
+use crate::{
+    Result,
+    outputs::{Outputs, cannot_write},
+    report::{self, count},
+};
+
+const BLOCK_FRAMES: usize = 1 << 14;
+
+#[derive(Subcommand)]
+pub enum Sample {
+    /// Write what the library reads from an audio file as float WAV
+    Decode {
+        /// WAV, AIFF, FLAC, Ogg Vorbis, MP3, 8SVX, a DMX lump or a WAD
+        #[arg(value_name = "IN")]
+        input: PathBuf,
+        /// The sound to take from a WAD, such as DSPISTOL
+        #[arg(long, value_name = "NAME")]
+        lump: Option<String>,
+        /// The file to write
+        #[arg(short, long, value_name = "OUT.wav")]
+        output: PathBuf,
+    },
+}
+
+impl Sample {
+    pub fn run(self) -> Result {
+        let Self::Decode { input, lump, output } = self;
+        let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
+        let mut outputs = Outputs::sparing([input.as_path()]);
+        write(&mut reader, &output, outputs.stage(&output)?)?;
+        outputs.commit()?;
+        if reader.rate().fract() != 0.0 {
+            let rate = reader.rate().round();
+            report::warning(&output, format_args!("a WAV's rate is whole, so it says {rate} Hz"));
+        }
+        report::wrote(&output, describe(&reader));
+        Ok(())
+    }
+}
+
+fn write(reader: &mut SampleReader, path: &Path, file: File) -> Result {
+    let spec = WavSpec {
+        channels: reader.channels().try_into()?,
+        sample_rate: reader.rate().round() as u32,
+        bits_per_sample: 32,
+        sample_format: SampleFormat::Float,
+    };
+    let mut wav = WavWriter::new(BufWriter::new(file), spec).map_err(cannot_write(path))?;
+    let mut block = vec![Vec::new(); reader.channels()];
+    while let frames @ 1.. = reader.read(BLOCK_FRAMES, &mut block)? {
+        for frame in 0..frames {
+            for channel in &block {
+                wav.write_sample(channel[frame]).map_err(cannot_write(path))?;
+            }
+        }
+        block.iter_mut().for_each(Vec::clear);
+    }
+    Ok(wav.finalize().map_err(cannot_write(path))?)
+}
+
+fn describe(reader: &SampleReader) -> String {
+    let looped = reader
+        .sustain_loop()
+        .map_or("no loop".into(), |frames| format!("loop {} to {}", frames.start, frames.end));
+    let root = reader.root_key().map_or("no root key".into(), |root| {
+        format!("root key {} ({}) {:+.0} cents", pitch_name(root.key), root.key.get(), root.cents)
+    });
+    let (channels, frames) = (count(reader.channels(), "channel"), count(reader.frames(), "frame"));
+    format!(
+        "from {}, {} Hz, {channels}, {frames}, {looped}, {root}",
+        reader.format(),
+        reader.rate()
+    )
+}

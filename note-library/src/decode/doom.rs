@@ -1,0 +1,82 @@
+//! Doom's DMX sound lumps, and the WADs that hold them.
+
+use std::io::Cursor;
+
+use super::{
+    CUT_SHORT, Header, Input, Opened, Result,
+    fields::{Fields, Order},
+    pcm::{Encoding, Pcm},
+    read_at, size,
+};
+use crate::name::nearest;
+
+const DMX_HEADER_BYTES: u64 = 8;
+const ENTRY_BYTES: u64 = 16;
+/// Freedoom has under 4,000.
+const MAX_LUMPS: u64 = 1 << 18;
+
+pub(super) fn is_wad(start: &[u8]) -> bool {
+    start.starts_with(b"IWAD") || start.starts_with(b"PWAD")
+}
+
+/// Format 0, and a count of the tones that follow.
+pub(super) fn is_speaker_tune(file: &[u8]) -> bool {
+    matches!(file, [0, 0, low, high, tones @ ..]
+        if usize::from(u16::from_le_bytes([*low, *high])) == tones.len())
+}
+
+/// Nothing is trimmed: only some lumps have the 16 frames of padding at each end.
+pub(super) fn open_dmx(mut input: Input) -> Result<Opened> {
+    let fields = read_at(&mut input, 0, DMX_HEADER_BYTES)?;
+    let [_, rate, frames] = Fields::new(&fields, Order::Little).numbers([2, 2, 4])?;
+    let header = Header::new("DMX", rate as f64, 1, frames)?;
+    let room = size(&mut input)?.saturating_sub(DMX_HEADER_BYTES);
+    let (encoding, order) = (Encoding::Unsigned8, Order::Little);
+    Pcm { input, start: DMX_HEADER_BYTES, encoding, order }.open(header, room)
+}
+
+/// A lump may be in any format, as it may for today's Doom engines.
+pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened> {
+    let lumps = directory(&mut input)?;
+    let sounds = lumps.iter().map(|lump| lump.name.as_str()).filter(|name| name.starts_with("DS"));
+    let Some(wanted) = wanted else {
+        let example = sounds.clone().next().map(|name| format!(", such as {name}"));
+        return Err(format!("a WAD: name one of its lumps{}", example.unwrap_or_default()).into());
+    };
+    // A later lump replaces an earlier one of its name.
+    let Some(lump) = lumps.iter().rfind(|lump| lump.name.eq_ignore_ascii_case(wanted)) else {
+        let hint = match sounds.clone().next() {
+            Some(_) => format!("the nearest sounds are {}", nearest(wanted, sounds)),
+            None => "the WAD has no sounds".into(),
+        };
+        return Err(format!("no lump \"{wanted}\"; {hint}").into());
+    };
+    if lump.start + lump.length > size(&mut input)? {
+        return Err(CUT_SHORT.into());
+    }
+    let bytes = read_at(&mut input, lump.start, lump.length)?;
+    super::open(Box::new(Cursor::new(bytes)), None)
+        .map_err(|cause| format!("lump {}: {cause}", lump.name).into())
+}
+
+struct Lump {
+    name: String,
+    start: u64,
+    length: u64,
+}
+
+fn directory(input: &mut Input) -> Result<Vec<Lump>> {
+    let [_, count, start] = Fields::new(&read_at(input, 0, 12)?, Order::Little).numbers([4; 3])?;
+    if count > MAX_LUMPS {
+        return Err(format!("over the limit of {MAX_LUMPS} lumps").into());
+    }
+    let entries = read_at(input, start, count * ENTRY_BYTES)?;
+    let mut entries = Fields::new(&entries, Order::Little);
+    let lumps = (0..count).map(|_| {
+        let [start, length] = entries.numbers([4, 4])?;
+        let name = entries.bytes(8)?.iter().take_while(|byte| **byte != 0);
+        let name = name.map(|byte| char::from(byte.to_ascii_uppercase())).collect();
+        Ok(Lump { name, start, length })
+    });
+    lumps.collect()
+}

@@ -1,0 +1,51 @@
+//! Numbers in a binary header.
+
+use super::Result;
+
+/// Which end of a number comes first.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Order {
+    Little,
+    Big,
+}
+
+impl Order {
+    /// The value of up to eight bytes.
+    pub fn unsigned(self, bytes: &[u8]) -> u64 {
+        let append = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
+        match self {
+            Self::Little => bytes.iter().rev().fold(0, append),
+            Self::Big => bytes.iter().fold(0, append),
+        }
+    }
+}
+
+/// Takes a header's fields one after another.
+pub(super) struct Fields<'a> {
+    rest: &'a [u8],
+    order: Order,
+}
+
+impl<'a> Fields<'a> {
+    pub fn new(bytes: &'a [u8], order: Order) -> Self {
+        Self { rest: bytes, order }
+    }
+
+    pub fn bytes(&mut self, count: usize) -> Result<&'a [u8]> {
+        Ok(self.rest.split_off(..count).ok_or("damaged: its header is cut short")?)
+    }
+
+    /// An unsigned number of `count` bytes.
+    pub fn number(&mut self, count: usize) -> Result<u64> {
+        Ok(self.order.unsigned(self.bytes(count)?))
+    }
+
+    /// Unsigned numbers with these counts of bytes.
+    pub fn numbers<const N: usize>(&mut self, counts: [usize; N]) -> Result<[u64; N]> {
+        let mut numbers = [0; N];
+        for (number, count) in numbers.iter_mut().zip(counts) {
+            *number = self.number(count)?;
+        }
+        Ok(numbers)
+    }
+}

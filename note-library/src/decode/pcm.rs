@@ -1,0 +1,95 @@
+//! Uncompressed, interleaved audio.
+
+use super::{Blocks, Header, Input, Opened, Result, fields::Order, read_at};
+
+const BLOCK_FRAMES: usize = 2048;
+
+/// How one value is stored.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Encoding {
+    Unsigned8,
+    /// In this many bytes, from one to eight. Any unused bits are the lowest.
+    Signed(usize),
+    /// In four bytes, of which the highest is unused.
+    Low24,
+    Float32,
+    Float64,
+    ALaw,
+    MuLaw,
+}
+
+impl Encoding {
+    pub fn bytes(self) -> usize {
+        match self {
+            Self::Unsigned8 | Self::ALaw | Self::MuLaw => 1,
+            Self::Signed(bytes) => bytes,
+            Self::Low24 | Self::Float32 => 4,
+            Self::Float64 => 8,
+        }
+    }
+
+    fn value(self, stored: u64) -> f32 {
+        let fraction = |bytes: usize| (stored << (64 - 8 * bytes)) as i64 as f32 / 2_f32.powi(63);
+        match self {
+            Self::Unsigned8 => (stored as f32 - 128.0) / 128.0,
+            Self::Signed(bytes) => fraction(bytes),
+            Self::Low24 => fraction(3),
+            Self::Float32 => f32::from_bits(stored as u32),
+            Self::Float64 => f64::from_bits(stored) as f32,
+            Self::ALaw => {
+                let (sign, exponent, mantissa) = companded(stored ^ 0x55);
+                let magnitude = if exponent == 0 {
+                    mantissa * 16 + 8
+                } else {
+                    (mantissa * 8 + 132) << exponent
+                };
+                (-sign * magnitude) as f32 / 32_768.0
+            }
+            Self::MuLaw => {
+                let (sign, exponent, mantissa) = companded(!stored);
+                (sign * (((mantissa * 8 + 132) << exponent) - 132)) as f32 / 32_768.0
+            }
+        }
+    }
+}
+
+/// The three parts of a G.711 byte.
+fn companded(byte: u64) -> (i32, i32, i32) {
+    (if byte & 0x80 == 0 { 1 } else { -1 }, (byte >> 4 & 7) as i32, (byte & 15) as i32)
+}
+
+pub(super) struct Pcm {
+    pub input: Input,
+    /// Where in the file the first frame is.
+    pub start: u64,
+    pub encoding: Encoding,
+    pub order: Order,
+}
+
+impl Pcm {
+    /// Checks that the frames of `header` are all within the `room` bytes that follow the start.
+    pub fn open(self, header: Header, room: u64) -> Result<Opened> {
+        let held = room / (self.encoding.bytes() * header.channels) as u64;
+        let frames = header.frames;
+        if held < frames as u64 {
+            return Err(format!("cut short: it holds {held} of its {frames} frames").into());
+        }
+        Ok((header, Box::new((self, frames))))
+    }
+}
+
+/// With its length, since what follows the audio is not audio.
+impl Blocks for (Pcm, usize) {
+    fn decode(&mut self, frame: usize, block: &mut [Vec<f32>]) -> Result<usize> {
+        let (Pcm { input, start, encoding, order }, frames) = self;
+        let width = encoding.bytes();
+        let stride = width * block.len();
+        let length = BLOCK_FRAMES.min(*frames - frame) * stride;
+        let bytes = read_at(input, *start + (frame * stride) as u64, length as u64)?;
+        for (index, channel) in block.iter_mut().enumerate() {
+            let stored = bytes.chunks_exact(stride).map(|frame| &frame[index * width..][..width]);
+            channel.extend(stored.map(|bytes| encoding.value(order.unsigned(bytes))));
+        }
+        Ok(frame)
+    }
+}

@@ -1,0 +1,103 @@
+//! WAV, with its big-endian and 64-bit variants.
+
+use super::{
+    Header, Input, Opened, Result,
+    adpcm::{Adpcm, Scheme},
+    chunks::{Chunk, Chunks},
+    fields::{Fields, Order},
+    header::check_length,
+    pcm::{Encoding, Pcm},
+    read_at,
+};
+
+const INTEGER: u64 = 1;
+const MICROSOFT_ADPCM: u64 = 2;
+const FLOAT: u64 = 3;
+const A_LAW: u64 = 6;
+const MU_LAW: u64 = 7;
+const IMA_ADPCM: u64 = 0x11;
+const EXTENSIBLE: u64 = 0xfffe;
+
+pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
+    let mut chunks = Chunks::read(input, order)?;
+    let format = chunks.settings("fmt ")?;
+    let mut format = Fields::new(&format, order);
+    let [mut codec, channels, rate, _, stride, mut bits] = format.numbers([2, 2, 4, 4, 2, 2])?;
+    if codec == EXTENSIBLE {
+        [_, bits, _, codec] = format.numbers([2, 2, 4, 4])?;
+    }
+    let (channels, stride) = (channels as usize, stride as usize);
+    check_length(channels, 0)?;
+    let data = chunks.find("data")?;
+    let length = data_length(&mut chunks, data)?;
+    let sampler = chunks.settings("smpl").unwrap_or_default();
+    let header = |frames| -> Result<Header> {
+        let mut header = Header::new("WAV", rate as f64, channels, frames)?;
+        read_sampler_chunk(Fields::new(&sampler, order), &mut header);
+        Ok(header)
+    };
+
+    if let MICROSOFT_ADPCM | IMA_ADPCM = codec {
+        let scheme = if codec == IMA_ADPCM { Scheme::Ima } else { Scheme::Microsoft };
+        let stated = chunks.settings("fact").and_then(|fact| Fields::new(&fact, order).number(4));
+        let adpcm = Adpcm::new(chunks.input, data.start, scheme, channels, stride)?;
+        let header = header(adpcm.frames(length, stated.ok()))?;
+        return Ok((header, Box::new(adpcm)));
+    }
+
+    // Some writers give the stride of one channel, or none.
+    let width = (stride / channels).max(bits.div_ceil(8) as usize);
+    let encoding = match (codec, width) {
+        (INTEGER, 1) => Encoding::Unsigned8,
+        (INTEGER, 2..=8) => Encoding::Signed(width),
+        (FLOAT, 4) => Encoding::Float32,
+        (FLOAT, 8) => Encoding::Float64,
+        (A_LAW, 1) => Encoding::ALaw,
+        (MU_LAW, 1) => Encoding::MuLaw,
+        _ => return Err(format!("WAV codec {codec:#x} with {bits} bits is not supported").into()),
+    };
+    let header = header(length / (width * channels) as u64)?;
+    let mut pcm = Pcm { input: chunks.input, start: data.start, encoding, order };
+    if encoding == Encoding::Signed(4) && bits == 24 && is_low_24(&mut pcm, length)? {
+        pcm.encoding = Encoding::Low24;
+    }
+    pcm.open(header, data.room)
+}
+
+fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
+    if let Ok(sizes) = chunks.settings("ds64") {
+        return Ok(Fields::new(&sizes, Order::Little).numbers([8, 8])?[1]);
+    }
+    // A program writing to a pipe cannot go back, and leaves a number near one of these.
+    let is_open = matches!(data.claimed, 0x7fff_e000..=0x7fff_ffff | 0xffff_ffff);
+    Ok(if is_open { data.room } else { data.claimed })
+}
+
+/// Whether 24 bits sit at the bottom of their four bytes, as ALSA writes them, and not at the top,
+/// as the format says. The header is the same, so only the audio can tell.
+fn is_low_24(pcm: &mut Pcm, length: u64) -> Result<bool> {
+    const STEP: u64 = 1 << 16;
+    let mut uses_low_byte = false;
+    for offset in (0..length).step_by(STEP as usize) {
+        let bytes = read_at(&mut pcm.input, pcm.start + offset, STEP.min(length - offset))?;
+        for stored in bytes.chunks_exact(4).map(|bytes| pcm.order.unsigned(bytes)) {
+            if stored >> 24 != 0 && stored >> 23 != 0x1ff {
+                return Ok(false);
+            }
+            uses_low_byte |= stored & 0xff != 0;
+        }
+    }
+    Ok(uses_low_byte)
+}
+
+/// Takes the pitch and the first loop from a `smpl` chunk, as far as it has them.
+pub(super) fn read_sampler_chunk(mut chunk: Fields<'_>, header: &mut Header) {
+    let Ok([_, _, _, key, fraction, _, _, loops, _]) = chunk.numbers([4; 9]) else { return };
+    // Programs that only store a loop leave the key at zero.
+    if key != 0 {
+        header.set_pitch(key as f64 + fraction as f64 / 2_f64.powi(32));
+    }
+    if let (1.., Ok([_, _, first, last])) = (loops, chunk.numbers([4; 4])) {
+        header.set_loop(first, last + 1);
+    }
+}
