@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use realfft::{ComplexToReal, RealFftPlanner, RealToComplex, num_complex::Complex};
+use loopwood_fft::{Complex, ComplexToReal, Planner, RealToComplex};
 
 use super::{kernel::polynomial, low_pass::LowPass};
 
@@ -39,8 +39,8 @@ impl Upsampler {
         let reach = filter.reach() / 2 + 16;
         let size = (10 * reach).next_power_of_two();
 
-        let mut planner = RealFftPlanner::new();
-        let design = planner.plan_fft_forward(2 * size);
+        let mut planner = Planner::default();
+        let design = planner.forward(2 * size);
         let (mut taps, mut spectrum) = (design.make_input_vec(), design.make_output_vec());
         for distance in 0..=filter.reach() {
             taps[distance] = filter.tap(distance) as f32;
@@ -58,8 +58,8 @@ impl Upsampler {
             cutoff,
             reach,
             response: response.collect(),
-            forward: planner.plan_fft_forward(size),
-            inverse: planner.plan_fft_inverse(2 * size),
+            forward: planner.forward(size),
+            inverse: planner.inverse(2 * size),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{f64::consts::PI, ops::Range};
 
-use realfft::RealFftPlanner;
+use loopwood_fft::Planner;
 
 const LOWEST: f64 = 20.0;
 const HIGHEST: f64 = 16_000.0;
@@ -33,13 +33,14 @@ impl Spectrum {
         let length = frames.len() as f64;
         let mean = frames.iter().copied().map(f64::from).sum::<f64>() / length;
         let size = (2 * frames.len()).next_power_of_two();
-        let fft = RealFftPlanner::new().plan_fft_forward(size);
+        let fft = Planner::default().forward(size);
         let (mut input, mut bins) = (fft.make_input_vec(), fft.make_output_vec());
         for (index, (slot, value)) in input.iter_mut().zip(frames).enumerate() {
-            *slot = (f64::from(*value) - mean) * (PI * index as f64 / length).sin().powi(2);
+            *slot =
+                ((f64::from(*value) - mean) * (PI * index as f64 / length).sin().powi(2)) as f32;
         }
         fft.process(&mut input, &mut bins).ok()?;
-        let powers = bins.iter().map(|bin| bin.norm_sqr()).collect();
+        let powers = bins.iter().map(|bin| bin.norm_sqr().into()).collect();
         Some(Self { powers, bin_hertz: rate / size as f64, blur: 2.0 * rate / length })
     }
 

@@ -41,11 +41,11 @@ fn files(zone: &Zone) -> Vec<usize> {
 
 /// The amplitude of each whole number of cycles in some frames.
 fn spectrum(frames: &[f32]) -> Vec<f64> {
-    let mut input: Vec<f64> = frames.iter().map(|value| f64::from(*value)).collect();
-    let fft = realfft::RealFftPlanner::new().plan_fft_forward(input.len());
+    let mut input = frames.to_vec();
+    let fft = loopwood_fft::Planner::default().forward(input.len());
     let mut bins = fft.make_output_vec();
     fft.process(&mut input, &mut bins).unwrap();
-    bins.iter().map(|bin| 2.0 * bin.norm() / frames.len() as f64).collect()
+    bins.iter().map(|bin| 2.0 * f64::from(bin.norm()) / frames.len() as f64).collect()
 }
 
 fn peak(frames: &[f32]) -> f32 {
