@@ -3,7 +3,13 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use loop_audio::{OutputDevice, Script, SongFile};
 
-use crate::{Result, bounce::bounce, outputs::Outputs, play::Playback, report};
+use crate::{
+    Result,
+    bounce::{Targets, bounce},
+    outputs::Outputs,
+    play::Playback,
+    report,
+};
 
 const WITHOUT_A_DEVICE: &str = "loopwood-demo.wav";
 
@@ -34,7 +40,7 @@ impl Demo {
 fn write(script: Script, path: &Path) -> Result {
     let mut outputs = Outputs::sparing([]);
     let audio = Some((path, outputs.stage(path)?));
-    let done = bounce("the demo".as_ref(), script, 4096, audio, None)?;
+    let done = bounce("the demo".as_ref(), script, 4096, Targets { audio, ..Targets::default() })?;
     outputs.commit()?;
     report::wrote(path, format_args!("{:.1} s", done.seconds));
     Ok(())

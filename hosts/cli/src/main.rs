@@ -3,13 +3,19 @@
 mod bounce;
 mod demo;
 mod events;
+mod export;
 mod outputs;
 mod play;
+mod plot;
 mod preset;
+mod progress;
 mod record;
 mod render;
 mod report;
 mod sample;
+mod source;
+mod stems;
+mod wav;
 
 use std::process::ExitCode;
 
@@ -28,9 +34,9 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Command {
     /// Play the demo song, or write it to a WAV file
     Demo(demo::Demo),
-    /// Record a MIDI file as a song
+    /// Record a MIDI file as a song, or onto one
     Record(record::Record),
-    /// Render a song or a script to a WAV file and an event log
+    /// Render a song or a script to a WAV file, stems, a plot or an event log
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
@@ -40,6 +46,8 @@ enum Command {
     /// Make, check and convert presets
     #[command(subcommand)]
     Preset(preset::Preset),
+    /// Write a song as a MIDI file
+    Export(export::Export),
 }
 
 fn main() -> ExitCode {
@@ -50,6 +58,7 @@ fn main() -> ExitCode {
         Command::Play(play) => play.run(),
         Command::Sample(sample) => sample.run(),
         Command::Preset(preset) => preset.run(),
+        Command::Export(export) => export.run(),
     };
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

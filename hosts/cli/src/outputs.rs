@@ -41,6 +41,11 @@ impl Outputs {
         Ok(file)
     }
 
+    /// Whether a canonical path is an input or an output.
+    pub fn uses(&self, path: &Path) -> bool {
+        self.inputs.contains(path) || self.staged.iter().any(|(_, staged)| staged.target() == path)
+    }
+
     pub fn commit(mut self) -> Result {
         // A device can still fail, so it goes before any file is replaced.
         self.staged.sort_by_key(|(_, staged)| !staged.is_stream());

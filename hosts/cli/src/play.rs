@@ -6,7 +6,7 @@ use std::{
 use clap::Args;
 use loop_audio::{Config, Engine, Output, OutputDevice, Playable, Script, ScriptPlayer};
 
-use crate::{Result, render::Source, report};
+use crate::{Result, report, source::Source};
 
 /// How far ahead of the device the steps are sent, besides its latency.
 const AHEAD: Duration = Duration::from_millis(100);
@@ -28,7 +28,7 @@ pub struct Play {
 
 impl Play {
     pub fn run(self) -> Result {
-        let playable = Playable::load(&self.source.input)?;
+        let playable = self.source.select(Playable::load(&self.source.input)?)?;
         let script = match self.source.cycles {
             None => playable.into_looping_script()?,
             cycles => playable.into_script(cycles)?,

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use loop_audio::{
-    Bars, Bpm, Grid, Meter, Preset, limits,
+    Bars, Bpm, Grid, Meter, Preset, Quantize, SongFile, Strength, Swing, limits,
     midi::{MidiFile, RecordOptions, Recorded},
 };
 
@@ -19,9 +19,21 @@ pub struct Record {
     /// The MIDI file to play into the loop machine
     #[arg(value_name = "IN.mid")]
     input: PathBuf,
-    /// The song to write
-    #[arg(short, long, value_name = "SONG.ron")]
-    output: PathBuf,
+    /// The song to write [default: the one given to --onto]
+    #[arg(short, long, value_name = "SONG.ron", required_unless_present = "onto")]
+    output: Option<PathBuf>,
+    /// Add the takes to this song, at its tempo and metre
+    #[arg(long, value_name = "SONG.ron", conflicts_with_all = ["bpm", "meter"])]
+    onto: Option<PathBuf>,
+    /// The section to record into, which is made if it is new [default: the first]
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
+    /// Keep the notes' times in seconds, rather than their beats
+    #[arg(long, requires = "onto")]
+    keep_seconds: bool,
+    /// The channels to record, from 1 [default: all]
+    #[arg(long, value_name = "1,10", value_delimiter = ',', value_parser = parse_channel)]
+    channel: Vec<u8>,
     /// The preset for every channel [default: kit on channel 10, triangle on the rest]
     #[arg(long, value_name = "NAME|PRESET.ron")]
     instrument: Option<String>,
@@ -41,6 +53,12 @@ pub struct Record {
     /// The grid to quantise to: 1/4 to 1/32, with a T for triplets
     #[arg(long, value_name = "1/16")]
     quantize: Option<Grid>,
+    /// The share of the way to the grid that notes move [default: 1]
+    #[arg(long, value_name = "0..1", requires = "quantize", value_parser = parse_strength)]
+    strength: Option<Strength>,
+    /// The share of a step by which every second step is late [default: 0]
+    #[arg(long, value_name = "0..0.75", requires = "quantize", value_parser = parse_swing)]
+    swing: Option<Swing>,
 }
 
 impl Record {
@@ -52,25 +70,52 @@ impl Record {
             meter: self.meter,
             bars: self.bars,
             takes: self.takes,
-            quantize: self.quantize.map(Into::into),
+            quantize: self.quantize.map(|grid| Quantize {
+                grid,
+                strength: self.strength.unwrap_or_default(),
+                swing: self.swing.unwrap_or_default(),
+            }),
+            channels: self.channel,
+            section: self.section,
+            keep_seconds: self.keep_seconds,
         };
-        let Recorded { song, warnings, .. } = midi.record(&options)?;
+        let Recorded { song, recordings, warnings, .. } = match &self.onto {
+            Some(onto) => midi.record_onto(&SongFile::load(onto)?, &options)?,
+            None => midi.record(&options)?,
+        };
 
-        let preset_files = options.instrument.iter().flat_map(Preset::files);
-        let mut outputs = Outputs::sparing(preset_files.chain([&*self.input]));
-        write_song(&song, &self.output, outputs.stage(&self.output)?)?;
+        let output = self.output.or(self.onto).expect("clap asks for one of them");
+        let presets = song.instruments().filter_map(|(_, preset)| preset);
+        let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
+        write_song(&song, &output, outputs.stage(&output)?)?;
         outputs.commit()?;
 
         warnings.iter().for_each(|text| report::warning(&self.input, text));
         let song = song.song();
-        let notes = count(song.recordings().map(|take| take.notes().len()).sum(), "note");
-        let takes = count(song.recordings().count(), "recording");
-        let bars = count(song.sections()[0].cycle().bars.get() as usize, "bar");
-        let (meter, tempo) = (song.meter(), song.tempo.get());
+        let section =
+            options.section.map_or(Ok(&song.sections()[0]), |name| song.section(&name))?;
+        let new = section.recordings().iter().filter(|take| recordings.contains(&take.id));
+        let notes = count(new.map(|take| take.notes().len()).sum(), "note");
+        let takes = count(recordings.len(), "recording");
+        let bars = count(section.cycle().bars.get() as usize, "bar");
+        let (meter, tempo, name) = (song.meter(), song.tempo.get(), section.name());
         let summary = format!("{notes} in {takes}, {bars} of {meter} at {tempo:.1} BPM");
-        report::wrote(&self.output, summary);
+        report::wrote(&output, format_args!("{summary}, in section {name:?}"));
         Ok(())
     }
+}
+
+fn parse_channel(text: &str) -> Parsed<u8> {
+    let channel = text.trim().parse().ok().filter(|channel| (1..=16).contains(channel));
+    Ok(channel.ok_or("a channel is a number from 1 to 16")?)
+}
+
+fn parse_strength(text: &str) -> Parsed<Strength> {
+    Ok(Strength::new(text.parse()?)?)
+}
+
+fn parse_swing(text: &str) -> Parsed<Swing> {
+    Ok(Swing::new(text.parse()?)?)
 }
 
 fn parse_bpm(text: &str) -> Parsed<Bpm> {

@@ -1,39 +1,39 @@
-use std::path::{Path, PathBuf};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
 
 use clap::{Args, value_parser};
-use loop_audio::{Action, Playable, Script, Step};
+use loop_audio::{Config, Playable, SeamlessLoop};
 
 use crate::{
     Result,
-    bounce::bounce,
-    outputs::{Outputs, write_song},
-    report,
+    bounce::{Mix, Targets, bounce},
+    outputs::{Outputs, cannot_write, write_song},
+    progress, report,
+    source::Source,
+    stems::StemFiles,
 };
-
-/// The options that `render` and `play` share.
-#[derive(Args)]
-pub struct Source {
-    /// The song or the script
-    #[arg(value_name = "SONG.ron|SCRIPT.ron")]
-    pub input: PathBuf,
-    /// Cycles to play; in a script, from its last step on
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    pub cycles: Option<u32>,
-    /// Sound the metronome
-    #[arg(long)]
-    metronome: bool,
-}
 
 #[derive(Args)]
 pub struct Render {
     #[command(flatten)]
     source: Source,
-    /// The audio to write [default, without --events: NAME.wav in the working directory]
+    /// The audio to write [default, with no other output: NAME.wav in the working directory]
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
     /// The event log to write, one JSON object a line
     #[arg(long, value_name = "OUT.jsonl")]
     events: Option<PathBuf>,
+    /// Write a WAV file for each recording and instrument into this folder
+    #[arg(long, value_name = "DIR")]
+    stems: Option<PathBuf>,
+    /// Draw a piano roll over the waveform
+    #[arg(long, value_name = "OUT.svg")]
+    plot: Option<PathBuf>,
+    /// Make a song repeat with no seam: what rings past its end is added to its start
+    #[arg(long = "loop", conflicts_with = "metronome")]
+    seamless: bool,
     /// Save the song as the script left it
     #[arg(long, value_name = "SONG.ron")]
     save: Option<PathBuf>,
@@ -49,43 +49,76 @@ pub struct Render {
     seed: Option<u64>,
 }
 
-impl Source {
-    /// Warns of notes that cannot sound, and turns the metronome on if it is wanted.
-    pub fn prepare(&self, mut script: Script) -> Script {
-        report::silent_notes(&self.input, &script);
-        if self.metronome {
-            script.steps.insert(0, Step::new(0.0, Action::Metronome(true)));
-        }
-        script
-    }
-}
-
 impl Render {
     pub fn run(self) -> Result {
-        let input = &*self.source.input;
+        let (source, input) = (&self.source, &*self.source.input);
         let playable = Playable::load(input)?;
-        // Extra cycles make a song's arrangement repeat, which is not to be saved.
+        // Extra cycles and a chosen section change a song's arrangement, which is not to be saved.
         let song = if let Playable::Song(song) = &playable { Some(song.clone()) } else { None };
-        let mut script = self.source.prepare(playable.into_script(self.source.cycles)?);
+        let playable = source.select(playable)?;
+        let mut script = source.prepare(playable.clone().into_script(source.cycles)?);
         script.config.rate = self.rate.unwrap_or(script.config.rate);
         script.config.seed = self.seed.unwrap_or(script.config.seed);
+        let (rate, block) = (script.config.rate, self.block as usize);
+        let looped =
+            self.seamless.then(|| self.render_loop(&playable, script.config)).transpose()?;
 
-        let wav = self.output.or_else(|| self.events.is_none().then(|| default_output(input)));
+        // The other outputs may lie in the stems' folder, so it is made first and dropped last.
+        let mut stems = self.stems.as_deref().map(|dir| StemFiles::new(dir, rate)).transpose()?;
+        let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
+        let wav = self.output.or_else(|| only_audio.then(|| default_output(input)));
         let mut outputs = Outputs::sparing(script.files().chain([input]));
         let mut stage = |path| outputs.stage(path).map(|file| (path, file));
         let audio = wav.as_deref().map(&mut stage).transpose()?;
         let events = self.events.as_deref().map(&mut stage).transpose()?;
+        let plot = self.plot.as_deref().map(&mut stage).transpose()?;
         let save = self.save.as_deref().map(&mut stage).transpose()?;
 
-        let done = bounce(input, script, self.block as usize, audio, events)?;
-        if let Some((path, file)) = save {
-            write_song(&song.unwrap_or(done.song), path, file)?;
+        let targets = Targets { events, plot: plot.is_some(), ..Targets::default() };
+        let done = match looped {
+            None => {
+                bounce(input, script, block, Targets { audio, stems: stems.as_mut(), ..targets })?
+            }
+            Some(looped) => {
+                // A loop comes with no events, so a plain pass supplies them.
+                let mut done = bounce(input, script, block, targets)?;
+                let frames = looped.audio.len() as u64 / 2;
+                done.seconds = frames as f64 / f64::from(rate);
+                done.plot.iter_mut().for_each(|plot| plot.replace_audio(&looped.audio));
+                stems.iter_mut().try_for_each(|stems| stems.write(&looped.stems, frames))?;
+                if let Some((path, file)) = audio {
+                    let mut mix = Mix::new(path, file, rate)?;
+                    mix.write(&looped.audio)?;
+                    mix.finish()?;
+                }
+                done
+            }
+        };
+        if let Some(((path, mut file), plot)) = plot.zip(done.plot) {
+            let svg = plot.draw(&input.file_stem().unwrap_or_default().to_string_lossy());
+            file.write_all(svg.as_bytes()).map_err(cannot_write(path))?;
         }
+        let song = song.unwrap_or(done.song);
+        if let Some((path, file)) = save {
+            write_song(&song, path, file)?;
+        }
+        let stems = stems.as_mut().map(|stems| stems.finish(song.song(), &outputs)).transpose()?;
         outputs.commit()?;
-        if let Some(wav) = wav {
-            report::wrote(&wav, format_args!("{:.1} s", done.seconds));
+        stems.map(|stems| stems.commit()).transpose()?;
+        for path in wav.iter().chain(&self.plot) {
+            report::wrote(path, format_args!("{:.1} s", done.seconds));
         }
         Ok(())
+    }
+
+    fn render_loop(&self, playable: &Playable, config: Config) -> Result<SeamlessLoop> {
+        let song = self.source.song(playable, "--loop")?.clone();
+        let _spinner = progress::spinner();
+        let looped = SeamlessLoop::render(song, self.source.cycles, config, self.stems.is_some());
+        Ok(looped.map_err(|error| match error {
+            loop_audio::Error::File(problem) => problem,
+            error => loop_audio::Problem::in_file(&self.source.input, error),
+        })?)
     }
 }
 

@@ -13,13 +13,14 @@ const RESET_CONTROLLERS: u8 = 121;
 const ALL_NOTES_OFF: u8 = 123;
 
 /// Indices of notes by key, oldest first.
-type Sounding = BTreeMap<Key, VecDeque<usize>>;
+type Sounding<K = Key> = BTreeMap<K, VecDeque<usize>>;
 
 #[derive(Default)]
 pub(super) struct Channel {
     number: u8,
     pedal: bool,
-    down: Sounding,
+    /// By key and track. No entry is empty.
+    down: Sounding<(Key, usize)>,
     /// Let go, but held by the pedal.
     pedalled: Sounding,
 }
@@ -29,15 +30,21 @@ impl Channel {
         Self { number, ..Self::default() }
     }
 
-    pub fn receive(&mut self, message: ChannelMessage, now: f64, notes: &mut Vec<MidiNote>) {
+    pub fn receive(
+        &mut self,
+        message: ChannelMessage,
+        track: usize,
+        now: f64,
+        notes: &mut Vec<MidiNote>,
+    ) {
         match message {
             ChannelMessage::Press(key, velocity) => {
                 end(self.pedalled.remove(&key).into_iter().flatten(), now, notes);
-                self.down.entry(key).or_default().push_back(notes.len());
+                self.down.entry((key, track)).or_default().push_back(notes.len());
                 notes.push(MidiNote { channel: self.number, key, velocity, start: now, end: now });
             }
             ChannelMessage::Release(key) => {
-                let oldest = self.down.get_mut(&key).and_then(VecDeque::pop_front);
+                let oldest = self.lift(key, track);
                 self.pedalled.entry(key).or_default().extend(oldest);
             }
             ChannelMessage::Control(PEDAL, value) => self.pedal = value >= 64,
@@ -46,7 +53,7 @@ impl Channel {
                 end(take_all(&mut self.down).chain(take_all(&mut self.pedalled)), now, notes);
             }
             ChannelMessage::Control(ALL_NOTES_OFF.., _) => {
-                for (key, presses) in std::mem::take(&mut self.down) {
+                for ((key, _), presses) in std::mem::take(&mut self.down) {
                     self.pedalled.entry(key).or_default().extend(presses);
                 }
             }
@@ -57,6 +64,16 @@ impl Channel {
         }
     }
 
+    /// The oldest press of a key in this track or, if it has none, in another.
+    fn lift(&mut self, key: Key, track: usize) -> Option<usize> {
+        let own = self.down.get_key_value(&(key, track));
+        let (&place, _) = own.or_else(|| self.down.range((key, 0)..=(key, usize::MAX)).next())?;
+        let mut presses = self.down.remove(&place)?;
+        let oldest = presses.pop_front();
+        self.down.extend((!presses.is_empty()).then_some((place, presses)));
+        oldest
+    }
+
     /// Ends what still sounds at the end of the track. A note that begins there lasts `quarter`.
     pub fn finish(mut self, now: f64, quarter: f64, notes: &mut [MidiNote]) {
         for index in take_all(&mut self.down).chain(take_all(&mut self.pedalled)) {
@@ -65,7 +82,7 @@ impl Channel {
     }
 }
 
-fn take_all(sounding: &mut Sounding) -> impl Iterator<Item = usize> + use<> {
+fn take_all<K>(sounding: &mut Sounding<K>) -> impl Iterator<Item = usize> + use<K> {
     std::mem::take(sounding).into_values().flatten()
 }
 

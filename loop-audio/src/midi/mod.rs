@@ -1,4 +1,4 @@
-//! Standard MIDI files, as a player whose notes the engine records.
+//! Standard MIDI files, as a player whose notes the engine records, and as a song's [`export`].
 //!
 //! ```no_run
 //! use loop_audio::midi::{MidiFile, RecordOptions};
@@ -9,9 +9,12 @@
 //! ```
 
 mod channel;
+mod export;
+mod onto;
 mod record;
 mod smf;
 mod timeline;
+mod write;
 
 use std::{
     fs::File,
@@ -19,11 +22,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use export::{ExportOptions, Exported, export};
 use loop_core::{Key, Velocity};
 use note_library::Problem;
 pub use record::{RecordOptions, Recorded};
 
 use crate::Error;
+
+/// General MIDI's channel 10.
+const DRUM_CHANNEL: u8 = 9;
+const MAX_HOURS: f64 = 24.0;
+/// The cue point on an export's last bar line, which rests may precede and notes may be held past.
+const LOOP_END: &[u8] = b"loopEnd";
 
 /// The notes of a MIDI file of type 0, 1 or 2, in seconds.
 #[derive(Clone, Debug)]
@@ -35,6 +45,10 @@ pub struct MidiFile {
     tempo: Option<f64>,
     /// The first time signature: the beats, and the power of two that they are over.
     meter: Option<(u8, u8)>,
+    /// The second of the [`LOOP_END`] cue point.
+    loop_end: Option<f64>,
+    /// Empty in a file that counts SMPTE time, which has no beats.
+    tempo_map: Vec<timeline::Stretch>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +84,14 @@ impl MidiFile {
             return Err(Problem::in_file(path, cause).into());
         }
         let smf = smf::read(bytes).map_err(|cause| Problem::in_file(path, cause))?;
-        let mut file = Self { path: path.into(), notes: vec![], tempo: None, meter: None };
+        let mut file = Self {
+            path: path.into(),
+            notes: vec![],
+            tempo: None,
+            meter: None,
+            loop_end: None,
+            tempo_map: vec![],
+        };
         file.play_through(smf);
         Ok(file)
     }

@@ -1,23 +1,21 @@
 //! Playing a MIDI file into the engine as live input.
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fmt::Display,
     sync::Arc,
 };
 
-use loop_core::{Bars, Bpm, Cycle, Key, Meter, Quantize, TakePlan, Ticks, Velocity, limits};
+use loop_core::{
+    Bars, Bpm, Cycle, Key, Meter, Quantize, RecordingId, TakePlan, Ticks, Velocity, limits,
+};
 use note_library::{Origin, Preset, PresetKind, Problem};
 
-use super::MidiFile;
+use super::{DRUM_CHANNEL, MAX_HOURS, MidiFile, MidiNote};
 use crate::{
     Action, Config, Error, Script, ScriptRender, SongFile, Step,
     file::{count_notes, describe_lacking},
 };
-
-/// General MIDI's channel 10.
-const DRUM_CHANNEL: u8 = 9;
-const MAX_HOURS: f64 = 24.0;
 
 /// How to record a MIDI file. The default is one take that holds all of it.
 #[derive(Clone, Debug)]
@@ -34,11 +32,27 @@ pub struct RecordOptions {
     pub takes: u32,
     /// Quantises the recordings.
     pub quantize: Option<Quantize>,
+    /// The channels to record, from 1. With none, all are.
+    pub channels: Vec<u8>,
+    /// The section to record into, by default the first.
+    pub section: Option<String>,
+    /// Makes [`MidiFile::record_onto`] keep the notes' times in seconds rather than their beats.
+    pub keep_seconds: bool,
 }
 
 impl Default for RecordOptions {
     fn default() -> Self {
-        Self { instrument: None, tempo: None, meter: None, bars: None, takes: 1, quantize: None }
+        Self {
+            instrument: None,
+            tempo: None,
+            meter: None,
+            bars: None,
+            takes: 1,
+            quantize: None,
+            channels: vec![],
+            section: None,
+            keep_seconds: false,
+        }
     }
 }
 
@@ -46,9 +60,11 @@ impl Default for RecordOptions {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Recorded {
-    /// One section, with a recording for each take.
+    /// The song, with a recording for each take.
     pub song: SongFile,
-    /// A line for each group of notes that was left out.
+    /// The new recordings.
+    pub recordings: Vec<RecordingId>,
+    /// A line for each group of notes that was left out or may not sound as meant.
     pub warnings: Vec<String>,
 }
 
@@ -67,7 +83,20 @@ impl MidiFile {
     ///
     /// Kits get impact notes and keyboards sustained ones. It fails if no note can be recorded.
     pub fn record(&self, options: &RecordOptions) -> Result<Recorded, Error> {
-        let (script, expected, warnings) = self.plan(options)?;
+        let mut recorded = self.record_takes(options, false)?;
+        if let Some(name) = &options.section {
+            recorded.song.song_mut().rename_section("main", name)?;
+        }
+        Ok(recorded)
+    }
+
+    /// Records into a new song. `by_beats` plays the file at the song's tempo, not at its own.
+    pub(super) fn record_takes(
+        &self,
+        options: &RecordOptions,
+        by_beats: bool,
+    ) -> Result<Recorded, Error> {
+        let (script, expected, warnings) = self.plan(options, by_beats)?;
         let mut render = ScriptRender::new(script)?;
         while render.next_piece().map_err(|error| self.blame(error))?.is_some() {}
 
@@ -78,36 +107,53 @@ impl MidiFile {
             let cause = format!("only {kept} of {expected} notes fit: a take holds {limit}");
             return Err(self.problem(cause));
         }
-        Ok(Recorded { song, warnings })
+        let recordings = song.song().recordings().map(|take| take.id).collect();
+        Ok(Recorded { song, recordings, warnings })
     }
 
     /// The script that records the file, the number of its notes, and the warnings.
-    fn plan(&self, options: &RecordOptions) -> Result<(Script, usize, Vec<String>), Error> {
+    fn plan(
+        &self,
+        options: &RecordOptions,
+        by_beats: bool,
+    ) -> Result<(Script, usize, Vec<String>), Error> {
         self.check_size()?;
         let tempo = options.tempo.map_or_else(|| self.first_tempo(), Ok)?;
         let meter = options.meter.map_or_else(|| self.first_meter(), Ok)?;
         let preset = |default| options.instrument.clone().map_or(Preset::builtin(default), Ok);
         let (drums, keys) = (preset("kit")?, preset("triangle")?);
 
+        let ticks_at = |second| {
+            let quarters = self.quarters_at(second).filter(|_| by_beats);
+            quarters.map_or(tempo.ticks_in(second), Ticks::from_quarters)
+        };
+
         let (mut notes, mut lacking) = (vec![], BTreeMap::new());
-        for note in &self.notes {
+        let channels = &options.channels;
+        let chosen =
+            |note: &&MidiNote| channels.is_empty() || channels.contains(&(note.channel + 1));
+        for note in self.notes.iter().filter(chosen) {
             let preset = if note.channel == DRUM_CHANNEL { &drums } else { &keys };
             if preset.has(note.key) {
-                let end = (preset.kind() != PresetKind::Kit).then(|| tempo.ticks_in(note.end));
-                let start = tempo.ticks_in(note.start);
+                let end = (preset.kind() != PresetKind::Kit).then(|| ticks_at(note.end));
+                let start = ticks_at(note.start);
                 notes.push(Played { preset, key: note.key, velocity: note.velocity, start, end });
             } else {
                 *lacking.entry((name_of(preset), note.key)).or_default() += 1;
             }
         }
-        let mut warnings: Vec<_> = describe_lacking(lacking).collect();
+        let mut warnings: Vec<_> =
+            self.empty_channels(channels).into_iter().chain(describe_lacking(lacking)).collect();
 
         let takes = options.takes;
-        let bars = options.bars.map_or_else(|| self.bars_for(&notes, meter, takes), Ok)?;
+        let length = length_of(&notes, self.loop_end.map(ticks_at));
+        let bars = options.bars.map_or_else(|| self.bars_for(length, meter, takes), Ok)?;
         let last_take_ends = Cycle { meter, bars }.length() * takes.into();
         let late = notes.extract_if(.., |note| note.start >= last_take_ends).count();
         if late > 0 {
-            warnings.push(format!("{} left out after the last take", count_notes(late)));
+            let (late, bar) = (count_notes(late), u64::from(bars.get()) * u64::from(takes));
+            warnings
+                .push(format!("{late} left out after the last take, which ends with bar {bar}"));
         }
         if notes.is_empty() {
             return Err(self.problem(format!("no notes to record: {}", warnings.join("; "))));
@@ -134,6 +180,17 @@ impl MidiFile {
         Ok((Script { config, steps, end, cycles: None }, notes.len(), warnings))
     }
 
+    /// A line on the chosen channels that have no notes, if any has none.
+    fn empty_channels(&self, chosen: &[u8]) -> Option<String> {
+        let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel + 1).collect();
+        let empty = &chosen.iter().copied().collect::<BTreeSet<_>>() - &used;
+        let list =
+            |set: &BTreeSet<u8>| set.iter().map(u8::to_string).collect::<Vec<_>>().join(", ");
+        (!empty.is_empty()).then(|| {
+            format!("channel {} has no notes; the file uses {}", list(&empty), list(&used))
+        })
+    }
+
     fn check_size(&self) -> Result<(), Error> {
         Err(self.problem(match self.notes.len() {
             0 => "the file holds no notes".into(),
@@ -152,17 +209,14 @@ impl MidiFile {
         tempo.map_err(|error| self.problem(format!("its first {error}; choose another")))
     }
 
-    fn first_meter(&self) -> Result<Meter, Error> {
+    pub(super) fn first_meter(&self) -> Result<Meter, Error> {
         let Some((beats, power)) = self.meter else { return Ok(Meter::default()) };
         let meter = format!("{beats}/{}", 2f64.powi(power.into())).parse();
         meter.map_err(|error| self.problem(format!("its first time signature {error}")))
     }
 
-    /// A note may end on the last bar line, but one that starts there needs another bar.
-    fn bars_for(&self, notes: &[Played], meter: Meter, takes: u32) -> Result<Bars, Error> {
-        let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
-        let ticks = ends.max().unwrap_or(Ticks(1)).0 as u64;
-        let bars = ticks.div_ceil(meter.bar().0 as u64 * u64::from(takes.max(1)));
+    fn bars_for(&self, length: Ticks, meter: Meter, takes: u32) -> Result<Bars, Error> {
+        let bars = (length.0 as u64).div_ceil(meter.bar().0 as u64 * u64::from(takes.max(1)));
         Bars::new(bars as u32).map_err(|error| self.problem(format!("it is too long: {error}")))
     }
 
@@ -170,9 +224,17 @@ impl MidiFile {
         if let Error::File(_) = error { error } else { self.problem(error) }
     }
 
-    fn problem(&self, cause: impl Display) -> Error {
+    pub(super) fn problem(&self, cause: impl Display) -> Error {
         Problem::in_file(&self.path, cause).into()
     }
+}
+
+/// A note may end on the last bar line, but one that starts there needs another bar. A file's own
+/// `loop_end` counts instead, if every note starts before it.
+fn length_of(notes: &[Played], loop_end: Option<Ticks>) -> Ticks {
+    let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
+    let marked = loop_end.filter(|&end| notes.last().is_some_and(|note| note.start < end));
+    marked.or(ends.max()).unwrap_or(Ticks(1))
 }
 
 /// The strikes, presses and releases of notes that are in the order of their starts.

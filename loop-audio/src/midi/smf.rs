@@ -5,6 +5,8 @@
 
 use loop_core::{Key, Velocity};
 
+use super::LOOP_END;
+
 pub(super) struct Smf {
     /// Whether the tracks play one after another, as in type 2.
     pub sequential: bool,
@@ -26,6 +28,7 @@ pub(super) enum Message {
     Channel(u8, ChannelMessage),
     Tempo { seconds_per_quarter: f64 },
     Meter(u8, u8),
+    LoopEnd,
     EndOfTrack,
 }
 
@@ -130,6 +133,7 @@ impl<'a> Reader<'a> {
     fn meta_message(&mut self) -> Result<Option<Message>, String> {
         let [kind] = self.array()?;
         Ok(match (kind, self.counted_bytes()?) {
+            (0x07, LOOP_END) => Some(Message::LoopEnd),
             (0x2f, _) => Some(Message::EndOfTrack),
             (0x51, [0, 0, 0, ..]) => return Err(self.fault("a tempo gives a beat no length")),
             (0x51, &[a, b, c, ..]) => {

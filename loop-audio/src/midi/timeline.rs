@@ -3,29 +3,60 @@
 use super::{
     MidiFile,
     channel::Channel,
-    smf::{Division, Message, Smf, Track},
+    smf::{Division, Message, Smf},
 };
 
 /// A quarter note lasts this long until a file says otherwise.
 const DEFAULT_QUARTER_SECONDS: f64 = 0.5;
 
+/// A message with its tick and the number of its track.
+type Event = (u64, usize, Message);
+
+/// A stretch of one tempo.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stretch {
+    second: f64,
+    quarters_before: f64,
+    seconds_per_quarter: f64,
+}
+
 impl MidiFile {
-    pub(super) fn play_through(&mut self, Smf { sequential, division, mut tracks }: Smf) {
-        if !sequential {
-            let mut merged = tracks.concat();
-            merged.sort_by_key(|&(tick, _)| tick);
-            tracks = vec![merged];
+    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks }: Smf) {
+        let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
+            track.into_iter().map(move |(tick, message)| (tick, number, message))
+        });
+        if sequential {
+            tracks.fold(0.0, |start, track| self.play_track(track.collect(), division, start));
+        } else {
+            let mut merged: Vec<_> = tracks.flatten().collect();
+            merged.sort_by_key(|&(tick, ..)| tick);
+            self.play_track(merged, division, 0.0);
         }
-        tracks.iter().fold(0.0, |start, track| self.play_track(track, division, start));
+        if let Division::TicksPerSecond(_) = division {
+            self.tempo_map.clear();
+        }
+    }
+
+    /// The quarter notes that have passed by a second, if the file has beats.
+    pub(super) fn quarters_at(&self, second: f64) -> Option<f64> {
+        let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
+        let stretch = self.tempo_map[..begun].last()?;
+        Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
+    }
+
+    fn change_tempo(&mut self, second: f64, seconds_per_quarter: f64) {
+        let quarters_before = self.quarters_at(second).unwrap_or(0.0);
+        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter });
     }
 
     /// Plays a track from the second `start`, and returns the second at which it ends.
-    fn play_track(&mut self, track: &Track, division: Division, start: f64) -> f64 {
+    fn play_track(&mut self, track: Vec<Event>, division: Division, start: f64) -> f64 {
         let mut channels: [Channel; 16] = std::array::from_fn(|number| Channel::new(number as u8));
         // Times count from the last tempo change, so that rounding does not add up.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
         let mut now = start;
-        for &(tick, message) in track {
+        self.change_tempo(start, quarter);
+        for (tick, track, message) in track {
             let ticks = (tick - anchor_tick) as f64;
             now = match division {
                 Division::TicksPerQuarter(count) => anchor + ticks / count * quarter,
@@ -34,15 +65,17 @@ impl MidiFile {
             // At the very start, a later value overrules one that never had any effect.
             match message {
                 Message::Channel(number, message) => {
-                    channels[usize::from(number)].receive(message, now, &mut self.notes);
+                    channels[usize::from(number)].receive(message, track, now, &mut self.notes);
                 }
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
+                    self.change_tempo(now, quarter);
                     self.tempo = self.tempo.filter(|_| now > 0.0).or(Some(60.0 / quarter));
                 }
                 Message::Meter(beats, power) => {
                     self.meter = self.meter.filter(|_| now > 0.0).or(Some((beats, power)));
                 }
+                Message::LoopEnd => self.loop_end = Some(now),
                 Message::EndOfTrack => {}
             }
         }

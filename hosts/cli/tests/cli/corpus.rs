@@ -1,4 +1,4 @@
-//! Real performances on real samples. Times come from midly, which the product does not use.
+//! Real performances on real samples. Times come from midly, which the product does not read with.
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
@@ -42,7 +42,7 @@ struct Performance {
     cycle: f64,
 }
 
-fn corpus(folder: &str) -> PathBuf {
+pub fn corpus(folder: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(folder)
 }
 

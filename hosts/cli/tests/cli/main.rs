@@ -1,14 +1,19 @@
 //! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
 
 mod corpus;
+mod export;
+mod midi_corpus;
 mod mix;
+mod onto;
 #[cfg(unix)]
 mod outputs;
 #[cfg(target_os = "linux")]
 mod play;
+mod plot;
 mod record;
 mod render;
 mod sample;
+mod stems;
 
 use std::{
     fs,
@@ -28,6 +33,20 @@ const SONG: &str = r#"(
     sections: [(name: "main", bars: 1, recordings: [
         (notes: { "drums": [(0.5, "kick", 0.5), (2.0, "snare", 0.25)] }),
     ])],
+)"#;
+
+/// Two sections, of two seconds and of four, and no arrangement.
+const SECTIONS: &str = r#"(
+    version: 1,
+    tempo: 120.0,
+    meter: "4/4",
+    instruments: { "drums": "kit", "keys": "triangle" },
+    sections: [
+        (name: "verse", bars: 1, recordings: [
+            (name: "beat", notes: { "drums": [(0.0, "kick", 1.0), (3.5, "crash", 1.0)] }),
+        ]),
+        (name: "chorus", bars: 2, recordings: [(notes: { "keys": [(1.0, "C4", 1.0, 2.0)] })]),
+    ],
 )"#;
 
 /// A working directory that holds `song.ron`.
@@ -116,6 +135,17 @@ impl Folder {
         }
         assert!(notes.iter().all(|note| note.end >= note.start), "a note is never released");
         notes
+    }
+
+    /// The key, start and end of each note that a render plays, in milliseconds.
+    fn heard(&self, arguments: &str) -> Vec<(u8, f64, f64)> {
+        self.run(&format!("render {arguments} --events heard.jsonl"));
+        let notes = self.notes("heard.jsonl");
+        notes.iter().map(|note| (note.key, note.start / 48.0, note.end / 48.0)).collect()
+    }
+
+    fn starts(&self, arguments: &str) -> Vec<(u8, f64)> {
+        self.heard(arguments).into_iter().map(|(key, start, _)| (key, start)).collect()
     }
 
     /// The rate, and the frames.

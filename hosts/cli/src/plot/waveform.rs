@@ -1,0 +1,51 @@
+//! The outline of audio of any length, in bounded memory.
+
+const MOST_COLUMNS: usize = 2048;
+
+#[derive(Default)]
+pub struct Waveform {
+    pub columns: Vec<Column>,
+    pub frames: u64,
+    /// A column spans two to this power of frames.
+    pub shift: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Column {
+    pub low: f32,
+    pub high: f32,
+    /// The sum over its frames of the channels' mean square.
+    pub energy: f64,
+}
+
+impl Waveform {
+    pub fn extend(&mut self, audio: &[f32]) {
+        for &[left, right] in audio.as_chunks().0 {
+            if (self.frames >> self.shift) as usize == MOST_COLUMNS {
+                self.columns = self.columns.chunks(2).map(|two| two[0].with(two[1])).collect();
+                self.shift += 1;
+            }
+            let index = (self.frames >> self.shift) as usize;
+            self.columns.resize(index + 1, Column::default());
+            let energy = f64::from(left * left + right * right) / 2.0;
+            let frame = Column { low: left.min(right), high: left.max(right), energy };
+            self.columns[index] = self.columns[index].with(frame);
+            self.frames += 1;
+        }
+    }
+
+    pub fn peak(&self) -> f32 {
+        self.columns.iter().fold(0.0, |peak, column| column.high.max(-column.low).max(peak))
+    }
+
+    pub fn rms(&self, column: &Column) -> f32 {
+        (column.energy / (1u64 << self.shift) as f64).sqrt() as f32
+    }
+}
+
+impl Column {
+    fn with(self, other: Self) -> Self {
+        let energy = self.energy + other.energy;
+        Self { low: self.low.min(other.low), high: self.high.max(other.high), energy }
+    }
+}

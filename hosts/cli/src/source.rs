@@ -1,0 +1,67 @@
+//! The options that `render` and `play` share.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, value_parser};
+use loop_audio::{Action, Arrangement, Error, Playable, Problem, Script, SongFile, Step};
+
+use crate::{Result, report};
+
+#[derive(Args)]
+pub struct Source {
+    /// The song or the script
+    #[arg(value_name = "SONG.ron|SCRIPT.ron")]
+    pub input: PathBuf,
+    /// Cycles to play; in a script, from its last step on
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub cycles: Option<u32>,
+    /// Play this section of a song alone
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
+    /// Sound the metronome
+    #[arg(long)]
+    metronome: bool,
+}
+
+impl Source {
+    /// Arranges a song to repeat the section that was asked for, if one was.
+    pub fn select(&self, playable: Playable) -> Result<Playable> {
+        let Some(name) = &self.section else { return Ok(playable) };
+        let file = self.song(&playable, "--section")?;
+        check_section(&self.input, file, name)?;
+        let mut song = file.song().clone();
+        song.set_arrangement(Arrangement { repeat: true, ..Arrangement::new([(&**name, 1)]) })?;
+        let instruments = file.instruments().map(|(name, preset)| {
+            Ok((&**name, preset.cloned().ok_or_else(|| Error::NoInstrument(name.to_string()))?))
+        });
+        Ok(Playable::Song(SongFile::new(song, &instruments.collect::<Result<Vec<_>>>()?)?))
+    }
+
+    /// The song, for an option that a script cannot have.
+    pub fn song<'a>(&self, playable: &'a Playable, option: &str) -> Result<&'a SongFile> {
+        match playable {
+            Playable::Song(song) => Ok(song),
+            Playable::Script(_) => {
+                let cause = format!("it is a script, and {option} needs a song");
+                Err(Problem::in_file(&self.input, cause).into())
+            }
+        }
+    }
+
+    /// Warns of notes that cannot sound, and turns the metronome on if it is wanted.
+    pub fn prepare(&self, mut script: Script) -> Script {
+        report::silent_notes(&self.input, &script);
+        if self.metronome {
+            script.steps.insert(0, Step::new(0.0, Action::Metronome(true)));
+        }
+        script
+    }
+}
+
+/// Answers the name of a section that a song lacks with the names that it has.
+pub fn check_section(path: &Path, file: &SongFile, name: &str) -> Result {
+    let Err(error) = file.song().section(name) else { return Ok(()) };
+    let names: Vec<_> =
+        file.song().sections().iter().map(|it| format!("{:?}", it.name())).collect();
+    Err(Problem::in_file(path, format!("{error}; the song has {}", names.join(", "))).into())
+}

@@ -1,0 +1,95 @@
+//! Tracks of notes as the bytes of a standard MIDI file.
+
+use loop_core::{Key, Song, Ticks};
+use midly::{
+    Format, Header, MetaMessage, MidiMessage, Smf, Timing, TrackEvent,
+    TrackEventKind::{self, Meta},
+    num::u28,
+};
+
+use super::LOOP_END;
+use crate::{Error, error::check};
+
+/// Ticks in a quarter note. It divides the engine's, and the usual 96, 384, 480 and 960 divide it.
+const DIVISION: u16 = 26_880;
+/// A quarter note's microseconds must fit in 24 bits.
+const SLOWEST_BPM: f64 = 3.6;
+
+pub(super) struct Track {
+    pub name: String,
+    pub port: u8,
+    /// From 0.
+    pub channel: u8,
+    /// In the order that they start.
+    pub notes: Vec<TrackNote>,
+}
+
+/// In the file's ticks.
+pub(super) struct TrackNote {
+    pub start: u64,
+    pub end: u64,
+    pub key: Key,
+    pub velocity: u8,
+}
+
+pub(super) fn file_ticks(ticks: Ticks) -> u64 {
+    (ticks.quarters() * f64::from(DIVISION)).round() as u64
+}
+
+/// A first track of tempo, metre and `markers`, then `tracks`. None ends before `end`.
+pub(super) fn file(
+    song: &Song,
+    markers: &[(u64, &str)],
+    end: u64,
+    tracks: &[Track],
+) -> Result<Vec<u8>, Error> {
+    let tempo = check("a MIDI file's tempo", song.tempo.get(), SLOWEST_BPM, 999.0)?;
+    check("the number of tracks", tracks.len() as f64 + 1.0, 1.0, u16::MAX.into())?;
+    let (beats, unit) = (song.meter().beats(), song.meter().unit());
+    let opening = [
+        MetaMessage::Tempo(((60e6 / tempo).round() as u32).into()),
+        MetaMessage::TimeSignature(beats, unit.ilog2() as u8, 96 / unit, 8),
+    ];
+    let markers = markers.iter().map(|(at, name)| (*at, MetaMessage::Marker(name.as_bytes())));
+    let conductor = opening.map(|message| (0, message)).into_iter().chain(markers);
+    let conductor = conductor.chain([(end, MetaMessage::CuePoint(LOOP_END))]);
+
+    let mut smf = Smf::new(Header::new(Format::Parallel, Timing::Metrical(DIVISION.into())));
+    smf.tracks.push(with_deltas(conductor.map(|(at, it)| (at, Meta(it))).collect(), end));
+    smf.tracks.extend(tracks.iter().map(|track| with_deltas(events_of(track), end)));
+    let mut bytes = vec![];
+    smf.write(&mut bytes).expect("the tracks and their notes have been counted");
+    Ok(bytes)
+}
+
+fn events_of(track: &Track) -> Vec<(u64, TrackEventKind<'_>)> {
+    let mut events = vec![(0, Meta(MetaMessage::TrackName(track.name.as_bytes())))];
+    if track.port > 0 {
+        events.push((0, Meta(MetaMessage::MidiPort(track.port.into()))));
+    }
+    let on_channel = |message| TrackEventKind::Midi { channel: track.channel.into(), message };
+    for note in &track.notes {
+        let (key, vel) = (note.key.get().into(), note.velocity.into());
+        events.push((note.start, on_channel(MidiMessage::NoteOn { key, vel })));
+        events.push((note.end, on_channel(MidiMessage::NoteOff { key, vel: 64.into() })));
+    }
+    // The sort is stable, which at one instant leaves releases before starts.
+    events.sort_by_key(|&(at, _)| at);
+    events
+}
+
+fn with_deltas(mut events: Vec<(u64, TrackEventKind)>, end: u64) -> Vec<TrackEvent> {
+    let last = events.last().map_or(end, |&(at, _)| at.max(end));
+    events.push((last, Meta(MetaMessage::EndOfTrack)));
+    let (longest, mut now, mut track) = (u28::max_value(), 0, vec![]);
+    for (at, kind) in events {
+        // Empty text bridges a rest that is too long for one delta.
+        while at - now > longest.as_int().into() {
+            track.push(TrackEvent { delta: longest, kind: Meta(MetaMessage::Text(b"")) });
+            now += u64::from(longest.as_int());
+        }
+        track.push(TrackEvent { delta: ((at - now) as u32).into(), kind });
+        now = at;
+    }
+    track
+}
