@@ -90,8 +90,10 @@ fn every_real_file_decodes_as_the_reference_does() {
                 assert_matches_its_json(&path);
                 (decoded_by(FFMPEG, &path), 1e-7)
             }
-            // ffmpeg reads big-endian WAV as little-endian.
-            _ if name.contains("-be") => (decoded_by(SOX, &path), 1e-7),
+            // sox refuses an extensible big-endian WAV. Each has a little-endian twin.
+            _ if name.contains("-be") => {
+                (decoded_by(FFMPEG, &path.with_file_name(name.replace("-be", "-le"))), 1e-7)
+            }
             _ => (decoded_by(FFMPEG, &path), 1e-7),
         };
         assert_decodes_to(&path, &expected, tolerance);
