@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use crate::{
     Bars, Bpm, Cycle, Error, Note, Recording, RecordingId, Report, Snapshot, Song, TakeInfo,
-    history::History, limits, machine::TakeId, song::check_count,
+    history::History, limits, lineage::Step, machine::TakeId, song::check_count,
 };
 
 /// Ended takes that can still get a late note. More than the machine keeps open.
@@ -42,7 +42,7 @@ impl Editor {
     pub fn open(&mut self, mut song: Song) {
         // Times and takes mean something only to the machine that recorded them.
         for recording in song.sections.iter_mut().flat_map(|section| &mut section.recordings) {
-            if !std::mem::take(&mut recording.takes.0).is_empty() {
+            if !std::mem::take(&mut recording.lineage.0).is_empty() {
                 let forget = |&note: &Note| Note { played: Note::NEVER_PLAYED, ..note };
                 recording.set_notes(recording.notes().iter().map(forget).collect());
             }
@@ -177,11 +177,12 @@ impl Editor {
     /// A key held past the take's end, or a note delayed by latency, is part of the same edit.
     fn add_late_note(&mut self, take: &TakeInfo, note: Note, edit: u64) {
         for song in self.history.since(edit) {
-            match song.recording_mut(take.recording) {
-                Ok(recording) if recording.has_take(take.id) => {
-                    recording.add_notes(&[note]);
+            for recording in song.sections.iter_mut().flat_map(|section| &mut section.recordings) {
+                let mut notes = vec![];
+                recording.lineage.0.follow(take.id, note, &mut |note| notes.push(note));
+                if !notes.is_empty() {
+                    recording.add_notes(&notes);
                 }
-                _ => {}
             }
         }
         self.unsent = true;
@@ -195,6 +196,6 @@ fn add_take(song: &mut Song, take: &TakeInfo, notes: &[Note]) {
     }
     if let Some(recording) = section.recording_mut(take.recording) {
         recording.add_notes(notes);
-        recording.takes.0 = [&*recording.takes.0, &[take.id]].concat().into();
+        recording.lineage.0.push(Step::Took(take.id));
     }
 }

@@ -17,6 +17,7 @@ mod editor;
 mod error;
 mod history;
 pub mod limits;
+mod lineage;
 mod machine;
 mod note;
 mod quantize;

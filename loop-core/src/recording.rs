@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Cycle, InstrumentId, Key, Note, Quantize, Ticks,
-    machine::TakeId,
+    lineage::{self, Lineage, Step},
     unit::{Unsaved, unit},
 };
 
@@ -22,8 +22,7 @@ pub struct Recording {
     /// Where each note sounds and its index, in sounding order.
     schedule: Unsaved<Arc<[(Ticks, u32)]>>,
     cycle: Cycle,
-    /// The takes that went into it.
-    pub(crate) takes: Unsaved<Arc<[TakeId]>>,
+    pub(crate) lineage: Unsaved<Lineage>,
 }
 
 impl Recording {
@@ -37,7 +36,7 @@ impl Recording {
             notes: Notes::default(),
             schedule: Unsaved::default(),
             cycle: Cycle::default(),
-            takes: Unsaved::default(),
+            lineage: Unsaved::default(),
         };
         recording.set_notes(notes);
         recording
@@ -68,7 +67,17 @@ impl Recording {
 
     /// Moves the notes of one instrument to another.
     pub fn swap_instrument(&mut self, from: InstrumentId, to: InstrumentId) {
-        self.map_instruments(|instrument| if instrument == from { to } else { instrument });
+        self.reshape(Step::Swapped(from, to));
+    }
+
+    /// Does something to every note, and to those that its takes have yet to deliver.
+    pub(crate) fn reshape(&mut self, step: Step) {
+        let mut notes = vec![];
+        for &note in self.notes() {
+            lineage::apply(&[step], note, &mut |note| notes.push(note));
+        }
+        self.set_notes(notes);
+        self.lineage.0.push(step);
     }
 
     pub(crate) fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
@@ -83,8 +92,9 @@ impl Recording {
         self.schedule.0[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
     }
 
-    pub(crate) fn has_take(&self, take: TakeId) -> bool {
-        self.takes.0.contains(&take)
+    /// Where a note would sound in it.
+    pub(crate) fn place(&self, note: &Note) -> Option<Ticks> {
+        sounding_place(note.at, self.quantize, self.cycle)
     }
 
     pub(crate) fn add_notes(&mut self, notes: &[Note]) {
@@ -105,9 +115,7 @@ impl Recording {
     }
 
     fn reschedule(&mut self) {
-        let place = |(note, index): (&Note, u32)| {
-            Some((sounding_place(note.at, self.quantize, self.cycle)?, index))
-        };
+        let place = |(note, index)| Some((self.place(note)?, index));
         let mut schedule: Vec<_> = self.notes().iter().zip(0..).filter_map(place).collect();
         schedule.sort();
         self.schedule = Unsaved(schedule.into());

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Cycle, Error, Note, Recording, RecordingId, Ticks};
+use crate::{Cycle, Error, Recording, RecordingId, lineage::Step};
 
 /// Follows a section through renaming and reordering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -65,15 +65,7 @@ impl Section {
     pub(crate) fn double(&mut self) -> Result<(), Error> {
         let length = self.cycle.length();
         self.set_cycle(Cycle { bars: crate::Bars::new(self.cycle.bars.get() * 2)?, ..self.cycle });
-        let later = |note: &Note, by: Ticks| Note { at: note.at + by, ..*note };
-        for recording in &mut self.recordings {
-            let (inside, beyond): (Vec<Note>, Vec<Note>) =
-                recording.notes().iter().partition(|note| note.at < length);
-            // Silent notes beyond the end stay beyond it.
-            let moved = inside.iter().chain(&beyond).map(|note| later(note, length));
-            let repeats = moved.map(|note| Note { played: Note::NEVER_PLAYED, ..note });
-            recording.set_notes(inside.iter().copied().chain(repeats).collect());
-        }
+        self.recordings.iter_mut().for_each(|recording| recording.reshape(Step::Doubled(length)));
         Ok(())
     }
 

@@ -20,7 +20,13 @@ impl Machine {
         let section = self.score.section(self.transport.section())?;
         let stored = section.recordings.iter().filter(|recording| !recording.mix.muted);
         let stored = stored.filter_map(|recording| recording.schedule_from(position).next());
-        stored.map(|(at, _)| at).chain(self.recorder.next_note(position)).min()
+        let mut next = stored.map(|(at, _)| at).chain(self.recorder.next_note(position)).min();
+        self.recorder.late_notes(section, self.score.reports_absorbed(), |place, _, _| {
+            if place >= position && next.is_none_or(|next| place < next) {
+                next = Some(place);
+            }
+        });
+        next
     }
 
     /// Starts the notes that sound at the cursor.
@@ -69,6 +75,16 @@ impl Machine {
         let sounds =
             |due: &Due| due.mix.is_audible(any_solo) && !due.note.played.0.follows(fresh_since);
         self.due.extend(stored.chain(loose).filter(sounds).take(limits::SOUNDING_NOTES));
+        self.recorder.late_notes(
+            section,
+            self.score.reports_absorbed(),
+            |place, recording, note| {
+                let due = Due { recording: recording.id, mix: recording.mix, note };
+                if place == position && sounds(&due) && self.due.len() < limits::SOUNDING_NOTES {
+                    self.due.push(due);
+                }
+            },
+        );
     }
 
     /// Makes a change to the song, then tells the stage whose sound it silenced or moved.

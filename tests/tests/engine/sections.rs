@@ -174,3 +174,24 @@ fn taps_set_the_tempo() {
     }
     assert_near(rig.looper.song().tempo.get(), 100.0, 1e-6);
 }
+
+#[test]
+fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
+    let mut rig = Rig::new();
+    let id = rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(0.5, KICK);
+    let held = rig.until(1.5).keys.press(60, 1.0).unwrap();
+    rig.until(2.1).looper.double("main").unwrap();
+    rig.looper.copy_section("main", "copy").unwrap();
+    rig.looper.swap_instrument(id, &rig.keys, &rig.drums).unwrap();
+    rig.until(2.5);
+    held.release();
+    // With one long callback, the repeat sounds before the editor hears of the release.
+    rig.offline.set_callback_frames(usize::MAX);
+    rig.until(6.0);
+
+    let doubled = [(1.0, KICK, 0.0), (3.0, 60, 2.0), (5.0, KICK, 0.0), (7.0, 60, 2.0)];
+    assert_eq!(rig.recorded(), [doubled, doubled]);
+    assert_eq!(times_of(&rig, 60), [1.5, 3.5, 5.5]);
+    assert!(rig.notes.iter().all(|note| note.recording.is_none() || &*note.instrument == "drums"));
+}

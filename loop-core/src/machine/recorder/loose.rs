@@ -2,7 +2,8 @@
 
 use super::{Recorder, Take, TakeId};
 use crate::{
-    Mix, Note, NoteId, RecordingId, Section, Ticks, Transport, limits, machine::score::Score,
+    Mix, Note, NoteId, Recording, RecordingId, Section, Ticks, Transport, limits,
+    machine::score::Score,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +66,8 @@ impl Recorder {
         self.loose.starting_at(position).first().map(|note| note.place)
     }
 
-    /// The loose notes at a place in a section, each with its recording and that one's mix.
+    /// The notes at a place in a section of takes that its snapshot lacks, each with its recording
+    /// and that one's mix.
     pub fn notes_at(
         &self,
         position: Ticks,
@@ -76,12 +78,33 @@ impl Recorder {
         here.take_while(move |loose| loose.place == position).filter_map(move |loose| {
             let take = self.takes.iter().rfind(|take| take.info.id == loose.take)?;
             let recording = section.recording(take.info.recording);
-            let undone = take.is_absorbed(reports_absorbed)
-                && recording.is_none_or(|recording| !recording.has_take(take.info.id));
             let mix = recording.map(|recording| recording.mix).unwrap_or_default();
-            let sounds = take.info.section == section.id && !undone;
+            let sounds = take.info.section == section.id && !take.is_absorbed(reports_absorbed);
             sounds.then_some((take.info.recording, mix, loose.note))
         })
+    }
+
+    /// Visits the notes that are still missing from a section's stored recordings, such as held
+    /// keys, each at the place where the editor will put it.
+    pub fn late_notes(
+        &self,
+        section: &Section,
+        reports_absorbed: u64,
+        mut visit: impl FnMut(Ticks, &Recording, Note),
+    ) {
+        let takes = self.takes.iter();
+        for take in takes.filter(|take| take.has_loose_notes && take.is_absorbed(reports_absorbed))
+        {
+            for loose in self.loose.0.iter().filter(|loose| loose.take == take.info.id) {
+                for recording in &section.recordings {
+                    recording.lineage.0.follow(loose.take, loose.note, &mut |note| {
+                        if let Some(place) = recording.place(&note) {
+                            visit(place, recording, note);
+                        }
+                    });
+                }
+            }
+        }
     }
 
     /// The recordings that takes have made in a section and that its snapshot lacks.
@@ -111,9 +134,10 @@ impl Recorder {
             let reported = loose.report.is_some_and(|report| report <= absorbed);
             take.is_some_and(|take| !(reported && take.is_absorbed(absorbed)))
         });
-        let loose = &mut self.loose;
-        self.takes.retain(|take| {
-            !take.is_out_of_reach(transport) || loose.of_take(take.info.id).next().is_some()
+        self.takes.retain_mut(|take| {
+            take.has_loose_notes =
+                take.has_loose_notes && self.loose.of_take(take.info.id).next().is_some();
+            take.has_loose_notes || !take.is_out_of_reach(transport)
         });
         for take in &mut self.takes {
             let Some(section) = score.section(take.info.section) else { continue };

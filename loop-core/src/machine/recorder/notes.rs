@@ -183,6 +183,7 @@ impl Recorder {
             report: None,
         });
         take.notes += 1;
+        take.has_loose_notes = true;
 
         let growing = take.growing_from(played.start);
         let take_id = take.info.id;

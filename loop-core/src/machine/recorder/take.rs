@@ -37,6 +37,8 @@ pub(super) struct Take {
     pub early_downbeats: ArrayVec<(InstrumentId, Key), 16>,
     pub free: bool,
     pub notes: u32,
+    /// False once a snapshot holds all its notes, which saves looking for them.
+    pub has_loose_notes: bool,
     pub ended: Option<Frames>,
     pub end_report: Option<u64>,
 }
@@ -71,6 +73,7 @@ impl Take {
             early_downbeats: ArrayVec::new(),
             free: false,
             notes: 0,
+            has_loose_notes: false,
             ended: None,
             end_report: None,
         }

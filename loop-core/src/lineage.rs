@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use crate::{InstrumentId, Note, Ticks, machine::TakeId};
+
+/// The takes that went into a recording, and what has been done to their notes since.
+///
+/// A key held past its take's end joins the recording late, and has to catch up with those edits.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lineage(Arc<[Step]>);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Step {
+    Took(TakeId),
+    /// The cycle was doubled from this length.
+    Doubled(Ticks),
+    Swapped(InstrumentId, InstrumentId),
+}
+
+impl Lineage {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn push(&mut self, step: Step) {
+        if !self.is_empty() || matches!(step, Step::Took(_)) {
+            self.0 = [&*self.0, &[step]].concat().into();
+        }
+    }
+
+    /// Visits what a note of `take` has become: nothing, if that take is not in the recording.
+    pub fn follow(&self, take: TakeId, note: Note, visit: &mut impl FnMut(Note)) {
+        if let Some(index) = self.0.iter().rposition(|&step| step == Step::Took(take)) {
+            apply(&self.0[index..], note, visit);
+        }
+    }
+}
+
+/// Visits what the steps make of a note.
+pub(crate) fn apply(steps: &[Step], mut note: Note, visit: &mut impl FnMut(Note)) {
+    for (index, &step) in steps.iter().enumerate() {
+        match step {
+            Step::Doubled(length) => {
+                let repeat = Note { at: note.at + length, played: Note::NEVER_PLAYED, ..note };
+                if note.at < length {
+                    apply(&steps[index + 1..], repeat, visit);
+                } else {
+                    // A silent note beyond the end stays beyond it.
+                    note = repeat;
+                }
+            }
+            Step::Swapped(from, to) if note.instrument == from => note.instrument = to,
+            Step::Swapped(..) | Step::Took(_) => {}
+        }
+    }
+    visit(note);
+}
