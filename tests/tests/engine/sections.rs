@@ -195,3 +195,16 @@ fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
     assert_eq!(times_of(&rig, 60), [1.5, 3.5, 5.5]);
     assert!(rig.notes.iter().all(|note| note.recording.is_none() || &*note.instrument == "drums"));
 }
+
+#[test]
+fn a_count_in_goes_on_through_the_switches_of_an_arrangement() {
+    let mut rig = Rig::new();
+    rig.looper.add_section("other", bars(1)).unwrap();
+    let steps = Arrangement::new([("main", 1), ("other", 1)]);
+    rig.looper.set_arrangement(Arrangement { repeat: true, ..steps }).unwrap();
+    rig.looper.play().unwrap();
+    let plan = loop_audio::TakePlan { count_in: 2, ..Default::default() };
+    let id = rig.until(1.0).looper.record(plan).unwrap();
+    let began = rig.until(7.0).news.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
+    assert_eq!(began.map(|(frame, _)| seconds(*frame)), Some(6.0));
+}

@@ -25,15 +25,30 @@ impl Arm {
 
     /// Settles when the next take begins: no sooner than `from`.
     pub fn aim(&mut self, transport: &Transport, from: Ticks) {
+        self.aim_after(
+            transport,
+            from,
+            transport.span.cycle.meter.bar() * self.plan.count_in.into(),
+        );
+    }
+
+    /// Settles it again after a jump. What has been counted in stays counted.
+    pub fn aim_again(&mut self, transport: &Transport) {
+        let whole = transport.span.cycle.meter.bar() * self.plan.count_in.into();
+        let left = self.start.map_or(whole, |start| start - transport.cursor);
+        self.aim_after(transport, transport.cursor, left.clamp(Ticks::ZERO, whole));
+    }
+
+    fn aim_after(&mut self, transport: &Transport, from: Ticks, count_in: Ticks) {
         if self.waits_for_first_note() {
             return;
         }
         let (when, count_in) = match self.plan {
-            _ if self.begun => (When::NextCycle, 0),
-            TakePlan { when, count_in: 0, .. } => (when, 0),
-            TakePlan { when, count_in, .. } => (when.max(When::NextBar), count_in),
+            _ if self.begun => (When::NextCycle, Ticks::ZERO),
+            TakePlan { when, count_in: 0, .. } => (when, Ticks::ZERO),
+            TakePlan { when, .. } => (when.max(When::NextBar), count_in),
         };
-        let start = transport.next(when, from + transport.span.cycle.meter.bar() * count_in.into());
+        let start = transport.next(when, from + count_in);
         let counting_in = transport.downbeat > transport.cursor;
         self.start = Some(if counting_in { transport.downbeat } else { start });
     }

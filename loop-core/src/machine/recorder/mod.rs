@@ -196,7 +196,7 @@ impl Recorder {
     /// The loop has jumped: the take in progress ends here, and the next is aimed anew.
     pub fn interrupt(&mut self, transport: &Transport, out: &mut Out) {
         self.end_take(transport.cursor, out);
-        self.arm.iter_mut().for_each(|arm| arm.aim(transport, transport.cursor));
+        self.arm.iter_mut().for_each(|arm| arm.aim_again(transport));
     }
 
     /// The loop goes on after standing still for `pause`.
