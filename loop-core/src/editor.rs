@@ -1,12 +1,15 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::{
-    Bars, Bpm, Cycle, Error, Note, Recording, RecordingId, Report, Snapshot, Song, TakeInfo,
+    Bars, Bpm, Cycle, Error, Note, Recording, RecordingId, Report, Snapshot, Song, TakeInfo, Tweak,
     history::History, limits, lineage::Step, machine::TakeId, song::check_count,
 };
 
 /// Ended takes that can still get a late note. More than the machine keeps open.
 const REMEMBERED_TAKES: usize = 1024;
+
+/// A slider that rests for longer begins a new step of undo.
+const DRAG_SECONDS: f64 = 0.5;
 
 /// Owns the song: makes edits, undoes them, and turns the machine's takes into recordings.
 #[derive(Debug, Default)]
@@ -16,6 +19,10 @@ pub struct Editor {
     drafts: HashMap<TakeId, (TakeInfo, Vec<Note>)>,
     /// The edit that each ended take became.
     kept: BTreeMap<TakeId, u64>,
+    /// The sliders being dragged, each with the second of its last move.
+    dragged: Vec<(Tweak, f64)>,
+    /// The edit that they are part of.
+    drag_edit: Option<u64>,
     last_recording: u32,
     reports: u64,
     unsent: bool,
@@ -49,6 +56,7 @@ impl Editor {
         }
         self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
         self.history = History::new(song);
+        self.drag_edit = None;
         self.kept.clear();
         self.drafts.clear();
         (self.unsent, self.opens) = (true, true);
@@ -64,6 +72,27 @@ impl Editor {
             self.unsent = true;
         }
         Ok(())
+    }
+
+    /// Makes a tweak at a time in seconds. While a tempo, volume or pan keeps moving and nothing
+    /// else is edited, its changes are one step of undo.
+    pub fn tweak(&mut self, tweak: Tweak, seconds: f64) {
+        let mut song = self.song().clone();
+        tweak.apply(&mut song);
+        if song == *self.song() {
+            return;
+        }
+        let unbroken = self.drag_edit.is_some() && self.drag_edit == self.history.last_edit();
+        self.dragged.retain(|(_, moved)| unbroken && seconds - moved <= DRAG_SECONDS);
+        if let Some((_, moved)) = self.dragged.iter_mut().find(|(it, _)| tweak.overrides(*it)) {
+            *moved = seconds;
+            *self.history.amend() = song;
+        } else {
+            let edit = self.history.push(song);
+            self.drag_edit = tweak.slides().then_some(edit);
+            self.dragged.push((tweak, seconds));
+        }
+        self.unsent = true;
     }
 
     /// Adds a copy of a section at the end. Its recordings get new numbers.

@@ -38,6 +38,16 @@ impl History {
         self.edits
     }
 
+    /// The present song, to change as part of the edit that made it.
+    pub fn amend(&mut self) -> &mut Song {
+        &mut self.present.song
+    }
+
+    /// The number of the edit that made the present song, unless a later one was undone.
+    pub fn last_edit(&self) -> Option<u64> {
+        self.undone.is_empty().then_some(self.present.edit)
+    }
+
     pub fn can_undo(&self) -> bool {
         !self.past.is_empty()
     }

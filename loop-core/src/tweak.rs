@@ -43,6 +43,11 @@ impl Tweak {
         }
     }
 
+    /// Whether it is a value that a slider sets many times a second.
+    pub(crate) fn slides(self) -> bool {
+        matches!(self, Self::Tempo(_) | Self::Mix(_, MixChange::Volume(_) | MixChange::Pan(_)))
+    }
+
     /// Whether both set the same value.
     pub(crate) fn overrides(self, other: Self) -> bool {
         match (self, other) {

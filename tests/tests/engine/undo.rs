@@ -55,10 +55,11 @@ fn every_kind_of_edit_is_one_step_of_undo_and_redo() {
 #[test]
 fn undo_goes_two_thousand_deep() {
     let mut rig = Rig::new();
-    (1..=2500).for_each(|step| rig.looper.set_tempo(bpm(10.0 + f64::from(step) / 4.0)).unwrap());
+    let bars_at = |step: u32| bars(10 + step);
+    (1..=2500).for_each(|step| rig.looper.set_bars("main", bars_at(step)).unwrap());
     rig.until(0.1);
     (0..2600).for_each(|_| rig.looper.undo().unwrap());
-    assert_eq!(rig.looper.song().tempo, bpm(135.0));
+    assert_eq!(rig.looper.song().sections()[0].cycle().bars, bars_at(500));
 }
 
 #[test]
@@ -82,4 +83,33 @@ fn a_new_edit_forgets_what_was_undone() {
     rig.looper.set_tempo(bpm(80.0)).unwrap();
     rig.looper.redo().unwrap();
     assert_eq!(rig.looper.song().tempo, bpm(80.0));
+}
+
+#[test]
+fn a_drag_of_a_slider_is_one_step_and_a_rest_begins_another() {
+    let mut rig = Rig::playing(&[r#""drums": [(0, 36, 1)]"#]);
+    let id = RecordingId(1);
+    for (start, from) in [(0.0, 1.0), (2.0, 2.0)] {
+        for step in 1..=90u8 {
+            let volume = from + f32::from(step) / 90.0;
+            rig.until(start + f64::from(step) / 90.0).looper.set_volume(id, volume).unwrap();
+        }
+    }
+    for volume in [2.0, 1.0] {
+        rig.looper.undo().unwrap();
+        assert_eq!(rig.looper.song().recording(id).unwrap().mix.volume.get(), volume);
+    }
+    assert!(!rig.looper.can_undo());
+}
+
+#[test]
+fn a_crossfade_does_not_flush_the_history() {
+    let rig = Rig::playing(&[r#""drums": [(0, 36, 1)]"#, r#""drums": [(1, 38, 1)]"#]);
+    let before = rig.looper.song();
+    for step in 1..100u8 {
+        rig.looper.set_volume(RecordingId(1), f32::from(step) / 100.0).unwrap();
+        rig.looper.set_volume(RecordingId(2), 1.0 - f32::from(step) / 100.0).unwrap();
+    }
+    (0..2).for_each(|_| rig.looper.undo().unwrap());
+    assert_eq!(rig.looper.song(), before);
 }

@@ -3,7 +3,7 @@
 use loop_core::{Change, MixChange, Tweak, When, limits};
 
 use super::{Control, Messages};
-use crate::{Action, Error, control::outbox::change, error::check};
+use crate::{Action, Error, control::outbox::change, error::check, link::Message};
 
 impl Control {
     /// Whether an action can wait for a beat, a bar or a cycle.
@@ -49,10 +49,14 @@ impl Control {
             (When::Now, Change::Stop | Change::Pause) => {
                 out.extend(self.outbox.needs_halt(wanted).then(|| change(when, wanted)));
             }
-            (When::Now, Change::Tweak(tweak)) => self.edit(out, |song| {
-                tweak.apply(song);
-                Ok(())
-            })?,
+            (When::Now, Change::Tweak(tweak)) => {
+                self.outbox.check_room(1)?;
+                // A log keeps this frame, so its replay has the same steps of undo.
+                let transport = &self.status().transport;
+                let seconds = transport.now().0 as f64 / f64::from(transport.rate());
+                self.editor.tweak(tweak, seconds);
+                out.extend(self.editor.take_snapshot().map(Message::Snapshot));
+            }
             _ => {
                 self.outbox.check_room(1)?;
                 if when != When::Now && !self.transport().has_room_for(wanted) {

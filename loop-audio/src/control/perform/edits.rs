@@ -1,6 +1,6 @@
 //! Actions that edit the song.
 
-use loop_core::{Change, Song, When};
+use loop_core::{Change, When};
 
 use super::{Control, Messages};
 use crate::{Action, Error, control::outbox::change, link::Message};
@@ -46,17 +46,6 @@ impl Control {
         if let Arrange(_) = action {
             out.push(change(When::NextCycle, Change::Arrange));
         }
-        Ok(())
-    }
-
-    pub(super) fn edit(
-        &mut self,
-        out: &mut Messages,
-        edit: impl FnOnce(&mut Song) -> Result<(), loop_core::Error>,
-    ) -> Result<(), Error> {
-        self.outbox.check_room(1)?;
-        self.editor.edit(edit)?;
-        out.extend(self.editor.take_snapshot().map(Message::Snapshot));
         Ok(())
     }
 }
