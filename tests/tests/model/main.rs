@@ -6,6 +6,7 @@ mod exact;
 mod invariants;
 mod regressions;
 mod rig;
+mod sections;
 
 use loopwood_tests as _;
 use proptest::test_runner::{Config, RngSeed};

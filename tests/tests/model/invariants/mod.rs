@@ -2,6 +2,7 @@
 
 mod checks;
 mod moves;
+mod round_trips;
 
 use std::{sync::Arc, time::Duration};
 
@@ -50,6 +51,33 @@ proptest! {
         assert_eq!(often.looper.song(), seldom.looper.song());
         let differs = |(a, b): (&f32, &f32)| a.to_bits() != b.to_bits();
         assert_eq!(often.audio.iter().zip(&seldom.audio).position(differs), None);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn undo_and_redo_go_all_the_way_and_each_song_survives_saving(
+        start in opening(),
+        mut moves in moves(),
+    ) {
+        // Opening a song clears the history.
+        moves.retain(|it| !matches!(it.deed, Deed::Reopen));
+        let mut rig = Rig::new();
+        let first = rig.looper.song();
+        perform(&mut rig, &start, &moves);
+        let_go(&mut rig);
+        round_trips::saving_keeps_the_song(&rig);
+        round_trips::undo_leads_to_and_redo_back_from(&rig, &first);
+    }
+
+    #[test]
+    fn the_log_replays_bit_for_bit(start in opening(), moves in moves()) {
+        let mut rig = Rig::with(Config { log_performance: true, ..Config::default() });
+        perform(&mut rig, &start, &moves);
+        rig.wait(SECOND);
+        round_trips::the_log_gives_the_same_samples(&rig);
     }
 }
 

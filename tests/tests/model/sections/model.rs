@@ -1,0 +1,214 @@
+//! Two sections that loop without a halt, in whole frames. It shares no code with the engine.
+
+use std::collections::BTreeMap;
+
+use loop_audio::When;
+
+use super::command::Command;
+
+/// One bar of 2/4 long, and two.
+pub const SECTIONS: [&str; 2] = ["main", "long"];
+pub const BEAT: u64 = 960;
+const BAR: u64 = 2 * BEAT;
+const EIGHTH: u64 = BEAT / 2;
+
+type Song = BTreeMap<u32, Recording>;
+
+#[derive(Default)]
+pub struct Model {
+    pub frame: u64,
+    pub position: u64,
+    pub song: Song,
+    /// The frame, recording and key of each replayed note.
+    pub replays: Vec<(u64, u32, u8)>,
+    /// When the machine last changed the song by itself.
+    pub changed_at: u64,
+    pub row: Option<Row>,
+    section: usize,
+    jumps: u32,
+    strikes: u8,
+    numbers_used: u32,
+    take: Option<(u32, Recording)>,
+    queue: Vec<(When, Command)>,
+    past: Vec<Song>,
+    undone: Vec<Song>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub struct Recording {
+    pub notes: Vec<Note>,
+    section: usize,
+    muted: bool,
+    solo: bool,
+    transpose: i8,
+    quantized: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Note {
+    at: u64,
+    key: u8,
+    /// The jumps before it was played, and the frame.
+    played: (u32, u64),
+}
+
+pub struct Row {
+    next: u32,
+    left: u32,
+    overdub: Option<u32>,
+}
+
+impl Model {
+    pub fn length(&self) -> u64 {
+        BAR * (self.section as u64 + 1)
+    }
+
+    /// Each stroke has a key of its own, so that quantising merges none.
+    pub fn next_key(&self) -> u8 {
+        24 + self.strikes % 37
+    }
+
+    /// Says whether the command is accepted.
+    pub fn run(&mut self, command: Command) -> bool {
+        use Command::*;
+        if let Mute(id, ..)
+        | Solo(id, ..)
+        | Transpose(id, _)
+        | Quantize(id, _)
+        | Delete(id)
+        | Record { overdub: Some(id), .. } = command
+            && !self.song.contains_key(&id)
+        {
+            return false;
+        }
+        let when = match command {
+            Mute(.., when) | Solo(.., when) | Switch(_, when) => when,
+            _ => When::Now,
+        };
+        self.queue.retain(|&(_, queued)| match (command, queued) {
+            (Mute(a, ..), Mute(b, ..)) | (Solo(a, ..), Solo(b, ..)) => a != b || when == When::Now,
+            (Switch(..), Switch(..)) => false,
+            _ => true,
+        });
+        if when == When::Now {
+            self.apply(command);
+        } else {
+            self.queue.push((when, command));
+        }
+        true
+    }
+
+    pub fn step(&mut self) {
+        if self.position == self.length() {
+            self.end_take();
+            self.position = 0;
+        }
+        let boundary = match self.position {
+            0 => When::NextCycle,
+            at if at % BAR == 0 => When::NextBar,
+            at if at % BEAT == 0 => When::NextBeat,
+            _ => When::Now,
+        };
+        while let Some(index) = self.queue.iter().position(|(when, _)| *when <= boundary) {
+            let (_, command) = self.queue.remove(index);
+            self.apply(command);
+            self.changed_at = self.frame;
+        }
+        if self.position == 0 {
+            self.begin_take();
+        }
+        // An overdub whose recording goes meanwhile becomes a new one, quantised as that was.
+        if let Some((id, take)) = &mut self.take {
+            take.quantized = self.song.get(id).map_or(take.quantized, |it| it.quantized);
+        }
+        self.replay();
+        self.position += 1;
+        self.frame += 1;
+    }
+
+    fn apply(&mut self, command: Command) {
+        match command {
+            Command::Strike => {
+                let (at, key, played) = (self.position, self.next_key(), (self.jumps, self.frame));
+                self.take
+                    .iter_mut()
+                    .for_each(|(_, take)| take.notes.push(Note { at, key, played }));
+                self.strikes += 1;
+            }
+            Command::Record { takes, overdub } => {
+                self.row = Some(Row { next: self.numbers_used + 1, left: takes, overdub });
+                self.numbers_used += takes;
+            }
+            Command::Mute(id, on, _) => self.set(id, |it| it.muted = on),
+            Command::Solo(id, on, _) => self.set(id, |it| it.solo = on),
+            Command::Transpose(id, by) => self.set(id, |it| it.transpose = by),
+            Command::Quantize(id, on) => self.set(id, |it| it.quantized = on),
+            Command::Delete(id) => self.edit(|song| song.retain(|&other, _| other != id)),
+            Command::Seek(to) => self.jump(self.section, to),
+            Command::Switch(to, _) if to == self.section && self.position < BAR => {}
+            Command::Switch(to, _) => self.jump(to, self.position % BAR),
+            Command::Undo => travel(&mut self.past, &mut self.song, &mut self.undone),
+            Command::Redo => travel(&mut self.undone, &mut self.song, &mut self.past),
+        }
+    }
+
+    fn jump(&mut self, section: usize, position: u64) {
+        self.end_take();
+        (self.section, self.position) = (section, position);
+        self.jumps += 1;
+    }
+
+    fn begin_take(&mut self) {
+        let Some(row) = &self.row else { return };
+        let is_here = |id: &u32| self.song.get(id).is_some_and(|it| it.section == self.section);
+        let id = row.overdub.filter(is_here).unwrap_or(row.next);
+        self.take = Some((id, Recording { section: self.section, ..Recording::default() }));
+    }
+
+    fn end_take(&mut self) {
+        let Some((id, take)) = self.take.take().filter(|(_, it)| !it.notes.is_empty()) else {
+            return;
+        };
+        let empty = Recording { notes: vec![], ..take };
+        self.edit(|song| song.entry(id).or_insert(empty).notes.extend(take.notes));
+        let row = self.row.take().unwrap();
+        self.row = (row.left > 1).then_some(Row { next: row.next + 1, left: row.left - 1, ..row });
+        self.changed_at = self.frame;
+    }
+
+    fn replay(&mut self) {
+        let here = || self.song.iter().filter(|(_, it)| it.section == self.section);
+        let any_solo = here().any(|(_, it)| it.solo);
+        for (&id, recording) in here().filter(|(_, it)| !it.muted && (it.solo || !any_solo)) {
+            for &Note { at, key, played: (jumps, frame) } in &recording.notes {
+                let nearest = (at + EIGHTH / 2) / EIGHTH * EIGHTH % self.length();
+                let place = if recording.quantized { nearest } else { at };
+                let just_played = jumps == self.jumps && self.frame - frame < self.length() / 2;
+                if place == self.position && !just_played {
+                    self.replays.push((
+                        self.frame,
+                        id,
+                        key.wrapping_add_signed(recording.transpose),
+                    ));
+                }
+            }
+        }
+    }
+
+    fn set(&mut self, id: u32, set: impl FnOnce(&mut Recording)) {
+        self.edit(|song| song.get_mut(&id).map_or((), set));
+    }
+
+    fn edit(&mut self, edit: impl FnOnce(&mut Song)) {
+        let before = self.song.clone();
+        edit(&mut self.song);
+        if self.song != before {
+            self.past.push(before);
+            self.undone.clear();
+        }
+    }
+}
+
+fn travel(from: &mut Vec<Song>, present: &mut Song, to: &mut Vec<Song>) {
+    to.extend(from.pop().map(|song| std::mem::replace(present, song)));
+}
