@@ -22,6 +22,9 @@ pub struct Quantize {
 }
 
 impl Quantize {
+    /// The furthest that a note moves: half a quarter note that has the most swing.
+    pub(crate) const LONGEST_SHIFT: Ticks = Ticks(Ticks::QUARTER.0 * 7 / 8);
+
     /// Where a note played at `at` sounds.
     pub fn apply(self, at: Ticks, cycle: Cycle) -> Ticks {
         // The grid starts again in each bar, so that it fits odd metres.

@@ -4,7 +4,7 @@ use super::{
     Machine, Out, PlayedNote, Signal,
     sounding::{End, Entry},
 };
-use crate::{Mix, Note, NoteKind, RecordingId, Ticks, limits};
+use crate::{Mix, Note, NoteKind, Quantize, RecordingId, Ticks, limits};
 
 /// A note whose time has come.
 #[derive(Clone, Copy, Debug)]
@@ -69,8 +69,8 @@ impl Machine {
         let loose = loose.map(|(recording, mix, note)| Due { recording, mix, note });
 
         // The player has only just sounded these, and quantising may have moved them ahead.
-        let half_cycle = Ticks(section.cycle.length().0 / 2);
-        let fresh_since = transport.loop_time(transport.cursor - half_cycle);
+        let reach = Quantize::LONGEST_SHIFT.min(Ticks(section.cycle.length().0 / 2));
+        let fresh_since = transport.loop_time(transport.cursor - reach);
         let any_solo = section.has_solo();
         let sounds =
             |due: &Due| due.mix.is_audible(any_solo) && !due.note.played.0.follows(fresh_since);

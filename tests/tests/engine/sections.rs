@@ -208,3 +208,12 @@ fn a_count_in_goes_on_through_the_switches_of_an_arrangement() {
     let began = rig.until(7.0).news.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
     assert_eq!(began.map(|(frame, _)| seconds(*frame)), Some(6.0));
 }
+
+#[test]
+fn doubling_straight_after_a_take_loses_none_of_its_first_repeat() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(1.0, KICK);
+    rig.until(2.1).looper.double("main").unwrap();
+    assert_eq!(rig.until(6.0).replays(), [3.0, 5.0]);
+}
