@@ -179,7 +179,7 @@ fn taps_set_the_tempo() {
 fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
     let mut rig = Rig::new();
     let id = rig.looper.record(When::NextCycle).unwrap();
-    rig.strike(0.5, KICK);
+    rig.hold(0.5, 1.0, 62);
     let held = rig.until(1.5).keys.press(60, 1.0).unwrap();
     rig.until(2.1).looper.double("main").unwrap();
     rig.looper.copy_section("main", "copy").unwrap();
@@ -190,7 +190,7 @@ fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
     rig.offline.set_callback_frames(usize::MAX);
     rig.until(6.0);
 
-    let doubled = [(1.0, KICK, 0.0), (3.0, 60, 2.0), (5.0, KICK, 0.0), (7.0, 60, 2.0)];
+    let doubled = [(1.0, 62, 1.0), (3.0, 60, 2.0), (5.0, 62, 1.0), (7.0, 60, 2.0)];
     assert_eq!(rig.recorded(), [doubled, doubled]);
     assert_eq!(times_of(&rig, 60), [1.5, 3.5, 5.5]);
     assert!(rig.notes.iter().all(|note| note.recording.is_none() || &*note.instrument == "drums"));
