@@ -13,9 +13,9 @@
 //! let looper = offline.engine().looper();
 //! looper.set_tempo(Bpm::new(120.0)?)?;
 //! looper.record(When::NextCycle)?;
-//! offline.render(0.5);
+//! offline.render(0.5)?;
 //! kit.strike("snare", 0.8)?;
-//! offline.render(9.0);
+//! offline.render(9.0)?;
 //!
 //! // Once live, then once in each cycle of four seconds.
 //! let starts = ripples.drain().filter(|note| note.is_start());
@@ -39,6 +39,7 @@ mod render;
 mod script;
 mod seamless;
 mod stem;
+mod stream;
 
 pub use action::{Action, NoteRef};
 pub use config::Config;

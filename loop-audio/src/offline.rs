@@ -3,7 +3,7 @@ use loop_core::{Frames, Moment};
 use crate::{
     Config, Engine, Error, Renderer,
     dsp::BLOCK,
-    render::sampler::{StemKey, Stems},
+    render::sampler::{StemKey, Stems, Supply},
 };
 
 const DEFAULT_CALLBACK: usize = 4096;
@@ -45,11 +45,13 @@ impl Offline {
     ///
     /// Audio and events come in whole blocks of 64 frames. Those of the last, unfinished block
     /// come with the next call.
-    pub fn render(&mut self, seconds: f64) -> Vec<f32> {
+    ///
+    /// It waits for samples that stream, and fails if one of their files cannot be read.
+    pub fn render(&mut self, seconds: f64) -> Result<Vec<f32>, Error> {
         let frames = seconds.max(0.0) * f64::from(self.renderer.rate());
         let mut audio = vec![];
-        self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio);
-        audio
+        self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio)?;
+        Ok(audio)
     }
 
     pub(crate) fn callback_frames(&self) -> usize {
@@ -61,7 +63,11 @@ impl Offline {
     }
 
     /// Appends the blocks that end by `moment`. The next one is left, so calls can land in it.
-    pub(crate) fn render_until(&mut self, moment: Moment, audio: &mut Vec<f32>) {
+    pub(crate) fn render_until(
+        &mut self,
+        moment: Moment,
+        audio: &mut Vec<f32>,
+    ) -> Result<(), Error> {
         self.now = self.now.max(moment);
         let end = self.now.nearest_frame().0 / BLOCK as u64 * BLOCK as u64;
         let start = audio.len();
@@ -69,12 +75,14 @@ impl Offline {
         self.rendered = Frames(end);
         // Stems are read after each block.
         let frames = if self.renderer.stems().is_some() { BLOCK } else { self.callback };
+        let mut outcome = Ok(());
         for (index, callback) in audio[start..].chunks_mut(frames.saturating_mul(2)).enumerate() {
-            render_guarded(&mut self.renderer, callback);
+            outcome = outcome.and(self.renderer.render_offline(callback));
             self.engine.set_offline_now(self.now);
             self.collect_stems(start + 2 * index * frames);
         }
         self.engine.set_offline_now(self.now);
+        outcome
     }
 
     pub(crate) fn renderer(&mut self) -> &mut Renderer {
@@ -98,9 +106,45 @@ impl Offline {
     }
 }
 
-fn render_guarded(renderer: &mut Renderer, out: &mut [f32]) {
+impl Renderer {
+    /// Like [`render`](Self::render), but waits for samples that stream, so it may be called
+    /// faster than real time. It gives the same bits as a real-time run with no late read.
+    ///
+    /// It may read files, so it is not for an audio callback. If one cannot be read, the error
+    /// names it, and `out` is filled all the same with that voice faded.
+    pub fn render_offline(&mut self, mut out: &mut [f32]) -> Result<(), Error> {
+        let mut problem = None;
+        let mut failed = false;
+        loop {
+            let go_on = |it: &mut Self| std::mem::take(&mut failed) || it.supply() == Supply::Ready;
+            let left = guarded(|| self.render_while(out, go_on));
+            if left == 0 {
+                return problem.map_or(Ok(()), |problem| Err(Error::File(problem)));
+            }
+            let done = out.len() - left;
+            out = &mut out[done..];
+            failed = self.wait_for_streams() == Supply::Failed;
+            if failed {
+                problem = problem.or(self.streamer().problem());
+            }
+        }
+    }
+
+    fn wait_for_streams(&mut self) -> Supply {
+        loop {
+            let supply = self.supply();
+            // Even after a failure, since the worker may not have recorded its cause yet.
+            self.streamer().catch_up();
+            if supply != Supply::Pending {
+                return supply;
+            }
+        }
+    }
+}
+
+fn guarded<T>(render: impl FnOnce() -> T) -> T {
     #[cfg(feature = "allocation-guard")]
-    assert_no_alloc::assert_no_alloc(|| renderer.render(out));
+    return assert_no_alloc::assert_no_alloc(render);
     #[cfg(not(feature = "allocation-guard"))]
-    renderer.render(out);
+    render()
 }

@@ -4,7 +4,7 @@ use std::{
 };
 
 use loop_core::{Frames, InstrumentId, Moment, Velocity, When};
-use note_library::{Origin, Preset};
+use note_library::{Origin, Preset, Problem};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
@@ -36,6 +36,8 @@ pub struct Stats {
     pub notes: usize,
     /// Live notes left out of a take that had reached its limit.
     pub unrecorded_notes: u64,
+    /// Voices that were faded because their streamed sample was not read in time, or at all.
+    pub late_reads: u64,
     /// The time from rendering a frame to hearing it.
     pub latency: Duration,
 }
@@ -44,11 +46,12 @@ impl Engine {
     /// An engine with no instruments and an empty song, and the renderer that makes its sound.
     pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
         config.check()?;
-        let samples = SampleCache::default();
+        let mut samples = SampleCache::default();
         let metronome = Preset::builtin("metronome")?;
         let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
         let clicks = Clicks { accent, beat, velocity: Velocity::new(1.0)? };
         let (renderer, link) = Renderer::new(&config, samples.prepare(metronome.zones())?, clicks);
+        samples.streamer = Some(Arc::clone(renderer.streamer()));
         let gauges = link.gauges.clone();
         let control = Mutex::new(Control::new(config, link));
         Ok((Self(Arc::new(Shared { control, samples, gauges })), renderer))
@@ -56,6 +59,7 @@ impl Engine {
 
     /// Loads a preset's samples, on this thread, and adds it as an instrument.
     ///
+    /// Of a long sample only the start is loaded, and the rest streams as it plays.
     /// The instrument takes the preset's name, with a number after it if that is in use.
     pub fn add_instrument(&self, preset: Preset) -> Result<Instrument, Error> {
         let patch = self.0.samples.prepare(preset.zones())?;
@@ -147,9 +151,15 @@ impl Engine {
             voices: status.voices,
             notes: status.sounding_notes,
             unrecorded_notes: status.unrecorded_notes,
+            late_reads: status.late_reads,
             latency: Duration::try_from_secs_f64(control.timing.latency(status))
                 .unwrap_or_default(),
         }
+    }
+
+    /// The file and the cause of the last read that failed as its sample streamed, if any has.
+    pub fn stream_problem(&self) -> Option<Problem> {
+        self.0.samples.streamer.as_ref()?.problem()
     }
 
     /// Everything done so far, as a script that renders to the same samples.

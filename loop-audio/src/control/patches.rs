@@ -1,113 +1,216 @@
 //! Turns a preset's zones into a patch, preparing each sample once.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     ops::Range,
-    sync::{Arc, Weak},
+    sync::{
+        Arc, OnceLock, Weak,
+        atomic::{AtomicUsize, Ordering},
+    },
+    thread,
 };
 
-use note_library::{Looping, Problem, Sample, SampleSource, Zone};
+use note_library::{Looping, Problem, SampleReader, SampleSource, Zone};
 use parking_lot::Mutex;
 
 use crate::{
     dsp::{Band, Upsampler, Wave},
-    link::patch::{Patch, pitch},
+    link::patch::{Patch, Sound, pitch},
+    stream::{Extent, Shape, Stream, Streamer},
 };
 
 /// A zone that rises no further than this keeps its samples' whole band: one semitone.
 const SLIGHT_RISE: f64 = 1.06;
+/// A big preset loads on up to this many threads, the caller's included.
+const MOST_THREADS: usize = 4;
 
 /// The prepared samples that some patch still uses.
 #[derive(Default)]
 pub(crate) struct SampleCache {
-    waves: Mutex<HashMap<WaveKey, Weak<Wave>>>,
+    /// Without one, nothing streams.
+    pub streamer: Option<Arc<Streamer>>,
+    entries: Mutex<HashMap<SoundKey, Entry>>,
 }
 
-/// All that a wave depends on.
-#[derive(PartialEq, Eq, Hash)]
-struct WaveKey {
+/// All that a sound depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct SoundKey {
     source: SampleSource,
     looping: Looping,
     band: Band,
 }
 
+/// A sample may be resident for a small preset while it streams for a big one.
+#[derive(Clone)]
+struct Entry {
+    shape: Shape,
+    wave: Weak<Wave>,
+    stream: Weak<Stream>,
+}
+
 /// By the bits of the sample rate, and the band.
-type Upsamplers = HashMap<(u64, Band), Upsampler>;
+type Upsamplers = Mutex<HashMap<(u64, Band), Arc<Upsampler>>>;
 
 impl SampleCache {
     /// Loads and prepares the samples that no living patch has, and shares the rest.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
-        self.waves.lock().retain(|_, wave| wave.strong_count() > 0);
-        let mut upsamplers = Upsamplers::new();
-        let waves = zones.iter().map(|zone| {
-            let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
-            let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
-            let band = if rises { Band::Narrow } else { Band::Full };
-            let keys = zone.samples.iter().cloned();
-            keys.map(|source| WaveKey { source, looping: looping.clone(), band })
-                .map(|key| self.wave(key, &mut upsamplers))
-                .collect()
-        });
-        Ok(Patch::new(zones, waves.collect::<Result<_, _>>()?))
+        self.entries.lock().retain(|_, it| it.wave.strong_count() + it.stream.strong_count() > 0);
+        let mut seen = HashSet::new();
+        let keys: Vec<_> = zones
+            .iter()
+            .flat_map(SoundKey::all_of)
+            .filter(|key| seen.insert(key.clone()))
+            .collect();
+        let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
+
+        let cores = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
+        let upsamplers = Upsamplers::default();
+        let threads = if big { cores() } else { 1 };
+        let sounds = try_map_on_threads(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
+        let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
+        let of_zone = |zone| SoundKey::all_of(zone).map(|key| sounds[&key].clone()).collect();
+        Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
-    fn wave(&self, key: WaveKey, upsamplers: &mut Upsamplers) -> Result<Arc<Wave>, Problem> {
-        if let Some(wave) = self.waves.lock().get(&key).and_then(Weak::upgrade) {
-            return Ok(wave);
+    /// How big a file is. If it cannot be read, loading it will say why.
+    fn survey(&self, key: &SoundKey) -> Option<Extent> {
+        let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
+        let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
+        key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
+    }
+
+    fn sound(&self, key: &SoundKey, big: bool, upsamplers: &Upsamplers) -> Result<Sound, Problem> {
+        let known = self.entries.lock().get(key).cloned();
+        let shared = known.and_then(|entry| match self.head(key, &entry.shape, big) {
+            Some(_) => entry.stream.upgrade().map(Sound::Streamed),
+            None => entry.wave.upgrade().map(Sound::Resident),
+        });
+        if let Some(sound) = shared {
+            return Ok(sound);
         }
+
         // The lock is not held meanwhile, so a long load holds up no other thread.
-        let wave = prepare_wave(&key.source.load()?, &key, upsamplers)
-            .map(Arc::new)
-            .map_err(|cause| key.source.problem(cause))?;
-        self.waves.lock().insert(key, Arc::downgrade(&wave));
-        Ok(wave)
+        let reader = key.source.open()?;
+        let shape = Shape::of(&reader);
+        let repeat = key.repeat(&shape)?;
+        let upsampler = Arc::clone(
+            upsamplers
+                .lock()
+                .entry((shape.rate.to_bits(), key.band))
+                .or_insert_with(|| Upsampler::new(shape.rate, key.band).into()),
+        );
+        let sound = match self.head(key, &shape, big) {
+            Some(head) => {
+                let stream = Stream::new(key.source.clone(), reader, repeat, upsampler, head)?;
+                Sound::Streamed(stream.into())
+            }
+            None => Sound::Resident(whole_wave(&key.source, reader, repeat, &upsampler)?.into()),
+        };
+
+        let mut entries = self.entries.lock();
+        let empty = Entry { shape, wave: Weak::new(), stream: Weak::new() };
+        let entry = entries.entry(key.clone()).or_insert(empty);
+        match &sound {
+            Sound::Resident(wave) => entry.wave = Arc::downgrade(wave),
+            Sound::Streamed(stream) => entry.stream = Arc::downgrade(stream),
+        }
+        Ok(sound)
+    }
+
+    /// The chunks of a sample to keep in memory, if it is to stream and can.
+    fn head(&self, key: &SoundKey, shape: &Shape, big: bool) -> Option<usize> {
+        let head = key.extent(shape)?.head(big)?;
+        (key.source.is_encoded() && self.streamer.as_ref()?.start()).then_some(head)
     }
 }
 
-fn prepare_wave(
-    sample: &Sample,
-    key: &WaveKey,
-    upsamplers: &mut Upsamplers,
-) -> Result<Wave, String> {
-    let left = sample.channels.first().ok_or("the sample has no channels")?;
-    let right = sample.channels.get(1).map(Vec::as_slice);
-    if left.len() > Wave::MAX_FRAMES {
-        return Err(format!("the sample is longer than the limit of {} frames", Wave::MAX_FRAMES));
+impl SoundKey {
+    fn all_of(zone: &Zone) -> impl Iterator<Item = Self> {
+        let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
+        let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
+        let band = if rises { Band::Narrow } else { Band::Full };
+        zone.samples.iter().cloned().map(move |source| Self {
+            source,
+            looping: looping.clone(),
+            band,
+        })
     }
-    let repeat = repeated_frames(&key.looping, sample, left.len())?;
 
-    let upsampler = upsamplers
-        .entry((sample.rate.to_bits(), key.band))
-        .or_insert_with(|| Upsampler::new(sample.rate, key.band));
-    let wave = Wave::new(left, right, repeat, upsampler);
+    fn extent(&self, shape: &Shape) -> Option<Extent> {
+        let frames = self.repeat(shape).ok()?.map_or(shape.frames, |repeat| repeat.end);
+        Some(Extent::new(shape, frames, self.band))
+    }
+
+    fn repeat(
+        &self,
+        Shape { frames, sustain_loop, .. }: &Shape,
+    ) -> Result<Option<Range<usize>>, Problem> {
+        let repeat = match &self.looping {
+            Looping::Off => None,
+            Looping::FromSample => sustain_loop.clone(),
+            Looping::Whole => Some(0..*frames),
+            Looping::Frames(repeat) => Some(repeat.clone()),
+        };
+        match repeat {
+            Some(Range { start, end }) if start >= end || end > *frames => {
+                Err(self.source.problem(format!(
+                    "the loop from {start} to {end} does not fit the sample's {frames} frames"
+                )))
+            }
+            repeat => Ok(repeat),
+        }
+    }
+}
+
+fn whole_wave(
+    source: &SampleSource,
+    mut reader: SampleReader,
+    repeat: Option<Range<usize>>,
+    upsampler: &Upsampler,
+) -> Result<Wave, Problem> {
+    let (frames, limit) = (repeat.as_ref().map_or(reader.frames(), |it| it.end), Wave::MAX_FRAMES);
+    if frames > limit {
+        return Err(
+            source.problem(format!("the sample is longer than the limit of {limit} frames"))
+        );
+    }
+    let mut channels = vec![vec![]; reader.channels().min(2)];
+    reader.read(frames, &mut channels)?;
+    let wave = Wave::new(&channels[0], channels.get(1).map(Vec::as_slice), repeat, upsampler);
     if !wave.scale().is_finite() {
-        return Err("the sample holds values far beyond full scale".into());
+        return Err(source.problem("the sample holds values far beyond full scale"));
     }
     Ok(wave)
 }
 
-fn repeated_frames(
-    looping: &Looping,
-    sample: &Sample,
-    frames: usize,
-) -> Result<Option<Range<usize>>, String> {
-    let repeat = match looping {
-        Looping::Off => None,
-        Looping::FromSample => sample.sustain_loop.clone(),
-        Looping::Whole => Some(0..frames),
-        Looping::Frames(repeat) => Some(repeat.clone()),
-    };
-    match repeat {
-        Some(Range { start, end }) if start >= end || end > frames => {
-            Err(format!("the loop from {start} to {end} does not fit the sample's {frames} frames"))
+/// Maps the items in order, on this thread and others. The error is that of the first that fails.
+fn try_map_on_threads<T: Sync>(
+    threads: usize,
+    items: &[T],
+    map: impl Fn(&T) -> Result<Sound, Problem> + Sync,
+) -> Result<Vec<Sound>, Problem> {
+    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
+    let next = AtomicUsize::new(0);
+    let work = || {
+        while let index = next.fetch_add(1, Ordering::Relaxed)
+            && index < items.len()
+        {
+            if results[index].get_or_init(|| map(&items[index])).is_err() {
+                next.store(items.len(), Ordering::Relaxed);
+            }
         }
-        repeat => Ok(repeat),
-    }
+    };
+    thread::scope(|scope| {
+        // A thread that cannot start only leaves more for this one.
+        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use note_library::Preset;
+    use note_library::{Preset, Sample};
 
     use super::*;
 
@@ -119,7 +222,10 @@ mod tests {
     }
 
     fn wave(patch: &mut Patch, zone: usize) -> Weak<Wave> {
-        Arc::downgrade(&patch.zones_mut()[zone].waves[0])
+        let Sound::Resident(wave) = &patch.zones_mut()[zone].sounds[0] else {
+            panic!("it streams")
+        };
+        Arc::downgrade(wave)
     }
 
     #[test]
@@ -135,7 +241,7 @@ mod tests {
         drop((first, second));
         assert!(shared.upgrade().is_none());
         cache.prepare(&[]).unwrap();
-        assert!(cache.waves.lock().is_empty());
+        assert!(cache.entries.lock().is_empty());
     }
 
     #[test]

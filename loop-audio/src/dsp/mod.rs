@@ -1,6 +1,7 @@
 //! Signal processing that knows nothing of notes or loops.
 
 mod block;
+mod chunk;
 mod flush;
 mod half_band;
 mod kernel;
@@ -12,6 +13,7 @@ mod upsampler;
 mod wave;
 
 pub(crate) use block::{BLOCK, StereoBlock};
+pub(crate) use chunk::Chunk;
 pub(crate) use flush::FlushToZero;
 pub(crate) use limiter::Limiter;
 pub(crate) use ramp::Ramp;

@@ -13,10 +13,10 @@ const MAX_STEP: i64 = POINT << 16;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Playhead {
     /// The earliest position that the next frame reads. It is negative before the wave begins.
-    position: i64,
-    step: i64,
+    pub(super) position: i64,
+    pub(super) step: i64,
     /// Whether it moves fast enough to need the half-band filter.
-    filtered: bool,
+    pub(super) filtered: bool,
 }
 
 impl Playhead {
@@ -32,7 +32,7 @@ impl Playhead {
 
 /// Plays waves at any pitch into a block. It keeps nothing between calls, so voices share one.
 pub(crate) struct Resampler {
-    rate: f64,
+    pub(super) rate: f64,
     instruction_set: InstructionSet,
     half_band: HalfBand,
     scratch: Scratch,

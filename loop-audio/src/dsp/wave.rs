@@ -6,7 +6,7 @@ use super::{
 };
 
 /// Frames of the filter's ringing that are kept before the first frame and after the last.
-const RINGING: usize = 16;
+pub(super) const RINGING: usize = 16;
 /// Frames stored past the end, so that a kernel can finish a group that began before it.
 const GUARD: usize = 128;
 /// A shorter loop is repeated up to this many frames, so that voices seldom have to wrap.
@@ -69,13 +69,23 @@ impl Wave {
             points
         };
         let (left, right) = (upsample(left), right.map(upsample));
+        Self::from_points(&left, right.as_deref(), end, period, upsampler)
+    }
 
-        let peaks_ahead = peaks_ahead(&left, right.as_deref().unwrap_or(&left));
+    /// Stores what `upsampler` made. `end` and `period` count frames.
+    pub(super) fn from_points(
+        left: &[f32],
+        right: Option<&[f32]>,
+        end: usize,
+        period: Option<usize>,
+        upsampler: &Upsampler,
+    ) -> Self {
+        let peaks_ahead = peaks_ahead(left, right.unwrap_or(left));
         // Unlike `max`, `clamp` keeps a NaN, so an overflow shows in the scale.
         let scale = (peaks_ahead[0] / f32::from(i16::MAX)).clamp(f32::MIN_POSITIVE, f32::INFINITY);
         Self {
-            left: quantise(&left, scale),
-            right: right.map(|right| quantise(&right, scale)),
+            left: quantise(left, scale),
+            right: right.map(|right| quantise(right, scale)),
             scale,
             rate: 2.0 * upsampler.rate(),
             top: upsampler.top(),

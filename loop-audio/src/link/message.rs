@@ -71,4 +71,5 @@ pub(crate) struct Status {
     pub voices: usize,
     pub sounding_notes: usize,
     pub unrecorded_notes: u64,
+    pub late_reads: u64,
 }

@@ -3,7 +3,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 use loop_core::Key;
 use note_library::Zone;
 
-use crate::dsp::Wave;
+use crate::{dsp::Wave, stream::Stream};
 
 /// A preset made ready for the audio thread. It suits any output rate.
 pub(crate) struct Patch {
@@ -14,14 +14,21 @@ pub(crate) struct Patch {
 }
 
 /// Held by every voice of a patch. A patch is not given back while one is out, so a voice never
-/// holds the last reference to a wave, and never frees one.
+/// holds the last reference to a sound, and never frees one.
 pub(crate) type Lease = Arc<()>;
+
+/// A prepared sample.
+#[derive(Clone)]
+pub(crate) enum Sound {
+    Resident(Arc<Wave>),
+    Streamed(Arc<Stream>),
+}
 
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
     pub velocities: RangeInclusive<u8>,
     /// The round-robins. Never empty.
-    pub waves: Box<[Arc<Wave>]>,
+    pub sounds: Box<[Sound]>,
     /// How many notes it has played.
     pub turn: u64,
     pub gain: f32,
@@ -42,16 +49,16 @@ struct Match {
 
 impl Patch {
     /// Joins each zone to its prepared samples.
-    pub fn new(zones: &[Zone], waves: Vec<Box<[Arc<Wave>]>>) -> Self {
+    pub fn new(zones: &[Zone], sounds: Vec<Box<[Sound]>>) -> Self {
         let mut by_key = vec![Vec::new(); 128];
         for (index, zone) in zones.iter().enumerate() {
             for key in zone.keys.start().get()..=zone.keys.end().get() {
                 by_key[usize::from(key)].push(Match { zone: index, pitch: pitch(zone, key) });
             }
         }
-        let zones = zones.iter().zip(waves).map(|(zone, waves)| PatchZone {
+        let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
             velocities: zone.velocities.clone(),
-            waves,
+            sounds,
             turn: 0,
             gain: zone.gain,
             velocity_tracking: zone.velocity_tracking,

@@ -1,5 +1,5 @@
 use std::{
-    sync::atomic::Ordering,
+    sync::{Arc, atomic::Ordering},
     time::{Duration, Instant},
 };
 
@@ -7,7 +7,7 @@ use loop_core::{Frames, Machine, Moment};
 use ringbuf::traits::{Consumer, Observer, Producer};
 
 use super::{
-    sampler::{Sampler, Stems},
+    sampler::{Sampler, Stems, Supply},
     stage::{Clicks, SamplerStage},
 };
 use crate::{
@@ -18,6 +18,7 @@ use crate::{
         self, ClockFollower, ControlEnd, Entry, Heard, METRONOME, Message, Order, OutputClock,
         Spent, Status, patch::Patch,
     },
+    stream::Streamer,
 };
 
 /// The audio thread's half of an engine.
@@ -46,6 +47,7 @@ impl Renderer {
             voices: 0,
             sounding_notes: 0,
             unrecorded_notes: 0,
+            late_reads: 0,
         };
         let (control, link) = link::link(config, &status);
         let mut sampler = Sampler::new(config.rate, config.voices, config.seed);
@@ -93,7 +95,19 @@ impl Renderer {
     ///
     /// It never allocates, locks or waits, and it reads no clock: live notes are recorded on the
     /// frame they sound, less any latency that the game has set.
+    ///
+    /// Long samples stream at the pace of real time. To go faster than that, call
+    /// [`render_offline`](Self::render_offline).
     pub fn render(&mut self, out: &mut [f32]) {
+        self.render_while(out, |_| true);
+    }
+
+    /// Renders until `out` is full or `go_on` refuses a block, and counts the samples left.
+    pub(crate) fn render_while(
+        &mut self,
+        out: &mut [f32],
+        mut go_on: impl FnMut(&mut Self) -> bool,
+    ) -> usize {
         let _flush_to_zero = FlushToZero::new();
         // Orders that come during the callback wait for the next, so its work is bounded.
         let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
@@ -102,6 +116,9 @@ impl Renderer {
         while !frames.is_empty() {
             let offset = (self.delivered.0 % BLOCK as u64) as usize;
             if offset == 0 {
+                if !go_on(self) {
+                    break;
+                }
                 self.render_block(last_order);
             }
             let (piece, rest) = frames.split_at_mut(frames.len().min(BLOCK - offset));
@@ -114,6 +131,7 @@ impl Renderer {
             self.give_back(Spent::Patch(patch));
         }
         self.publish();
+        if frames.is_empty() { 0 } else { 2 * frames.len() + odd_sample.len() }
     }
 
     /// Like [`render`](Self::render), for a callback that began at `now` and whose first frame
@@ -125,6 +143,15 @@ impl Renderer {
         let (frames, rate) = (out.len() / 2, self.rate());
         self.clock = Some(self.follower.observe(self.delivered, frames, rate, now, latency));
         self.render(out);
+    }
+
+    /// Whether every streaming voice has what the next block needs.
+    pub(crate) fn supply(&mut self) -> Supply {
+        self.stage.sampler.supply()
+    }
+
+    pub(crate) fn streamer(&self) -> &Arc<Streamer> {
+        self.stage.sampler.streamer()
     }
 
     /// The stems of the last block, if they are kept.
@@ -140,6 +167,7 @@ impl Renderer {
     fn render_block(&mut self, last_order: u64) {
         let end = Frames(self.delivered.0 + BLOCK as u64);
         self.stems().iter_mut().for_each(Stems::clear);
+        self.stage.sampler.fade_starved();
         while self.orders_taken < last_order
             && self.stage.link.orders.first().is_some_and(|order| order.due < end)
             && let Some(order) = self.stage.link.orders.try_pop()
@@ -193,6 +221,7 @@ impl Renderer {
             voices: self.stage.sampler.voices(),
             sounding_notes: self.machine.sounding_notes(),
             unrecorded_notes: self.machine.unrecorded_notes(),
+            late_reads: self.stage.sampler.late_reads(),
         });
     }
 }

@@ -72,7 +72,7 @@ impl ScriptRender {
         let frames = self.offline.callback_frames().max(PIECE_FRAMES);
         let whole_piece = Moment::from_frames(self.offline.now().frames() + frames as f64);
         let until = self.player.next_call().map_or(whole_piece, |call| call.min(whole_piece));
-        self.offline.render_until(until, &mut self.audio);
+        self.offline.render_until(until, &mut self.audio)?;
 
         if self.offline.renderer().stems().as_ref().is_some_and(|stems| stems.blocks().is_none()) {
             return Err(Error::TooMany { what: "stems", limit: Stems::LIMIT });

@@ -48,11 +48,11 @@ fn a_slow_reader_is_told_what_it_missed_and_no_recorded_note_is_lost() {
     looper.record(When::NextCycle).unwrap();
     for _ in 0..5 {
         (0..100).for_each(|key| kit.strike(key, 0.1).unwrap());
-        offline.render(0.5);
+        offline.render(0.5).unwrap();
     }
-    offline.render(1.4);
+    offline.render(1.4).unwrap();
     looper.stop();
-    offline.render(0.1);
+    offline.render(0.1).unwrap();
 
     assert_eq!(slow.drain().count() as u64 + slow.missed(), 1000);
     assert!(slow.missed() >= 984);

@@ -65,7 +65,7 @@ impl Rig {
 
     /// Renders up to this second.
     pub fn until(&mut self, seconds: f64) -> &mut Self {
-        self.audio.extend(self.offline.render(seconds - self.now));
+        self.audio.extend(self.offline.render(seconds - self.now).unwrap());
         self.now = seconds;
         for event in self.events.drain() {
             match event {

@@ -38,7 +38,7 @@ impl Rig {
 
     pub fn wait(&mut self, frames: u64) -> &mut Self {
         self.frame += frames;
-        self.audio.extend(self.offline.render(seconds(frames as f64)));
+        self.audio.extend(self.offline.render(seconds(frames as f64)).unwrap());
         self.events.extend(self.reader.drain());
         self
     }

@@ -3,7 +3,9 @@
 //! A voice is rendered up to each event that touches it, and then to the end of the block. So
 //! every event takes effect on its own frame, and a voice that none touches costs one pass.
 
+mod bus;
 mod chains;
+mod cursor;
 mod envelope;
 mod patches;
 mod pool;
@@ -12,18 +14,18 @@ mod stems;
 mod tests;
 mod voice;
 
+use std::sync::Arc;
+
 use loop_core::{InstrumentId, Key, NoteId, Pan, RecordingId, Velocity, Volume};
 
+pub(crate) use cursor::Supply;
 pub(crate) use stems::{StemKey, Stems};
 
-use self::{
-    patches::Patches,
-    pool::Pool,
-    voice::{Bus, Voice},
-};
+use self::{bus::Bus, patches::Patches, pool::Pool, voice::Voice};
 use crate::{
     dsp::{BLOCK, StereoBlock},
     link::patch::Patch,
+    stream::{Feeds, Streamer},
 };
 
 const CHOKE_SECONDS: f32 = 0.01;
@@ -52,18 +54,24 @@ pub(crate) struct Sampler {
     patches: Patches,
     pool: Pool,
     bus: Bus,
+    /// Whether any voice may be streaming. If none is, streaming costs nothing.
+    streaming: bool,
+    late_reads: u64,
 }
 
 impl Sampler {
     /// A sampler that plays up to `voices` at once. `seed` picks the first round-robins.
     pub fn new(rate: u32, voices: usize, seed: u64) -> Self {
-        Self { patches: Patches::new(seed), pool: Pool::new(voices), bus: Bus::new(rate) }
+        let pool = Pool::new(voices);
+        let bus = Bus::new(rate, Feeds::new(pool.capacity()));
+        Self { patches: Patches::new(seed), pool, bus, streaming: false, late_reads: 0 }
     }
 
     /// Goes on at another rate. The voices that sound now end.
     pub fn set_rate(&mut self, rate: u32) {
+        self.pool.for_each(|voice| voice.end(&mut self.bus));
         self.pool.retain(|_| false);
-        self.bus = Bus::new(rate);
+        self.bus.set_rate(rate);
     }
 
     /// Gives an instrument its patch. The voices of the one before it play on.
@@ -78,7 +86,7 @@ impl Sampler {
 
     /// Starts a voice in every zone that answers to the note.
     pub fn start(&mut self, offset: usize, start: VoiceStart) {
-        let Self { patches, pool, bus } = self;
+        let Self { patches, pool, bus, streaming, .. } = self;
         let Some((patch, lease)) = patches.current(start.instrument) else { return };
         let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
         patch.for_each_match(start.key, layer, |zone, pitch| {
@@ -89,6 +97,7 @@ impl Sampler {
                 });
             }
             if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
+                *streaming |= voice.is_streamed();
                 pool.add(offset, voice, bus);
             }
         });
@@ -111,11 +120,43 @@ impl Sampler {
         self.pool.for_owner(owner, |voice| voice.glide(offset, volume, pan, frames, &mut self.bus));
     }
 
+    /// Whether every voice has what the next block needs.
+    pub fn supply(&mut self) -> Supply {
+        let mut supply = Supply::Ready;
+        if self.streaming {
+            self.pool.for_each(|voice| supply = supply.max(voice.supply(&mut self.bus)));
+        }
+        supply
+    }
+
+    /// Fades the voices that are about to run out of chunks. Call it before a block's first event.
+    pub fn fade_starved(&mut self) {
+        if std::mem::take(&mut self.streaming) {
+            self.pool.for_each(|voice| {
+                self.streaming |= voice.is_streamed();
+                if voice.supply(&mut self.bus) != Supply::Ready {
+                    voice.starve(&mut self.bus);
+                    self.late_reads += 1;
+                }
+            });
+        }
+    }
+
+    /// How many voices have been faded for want of chunks.
+    pub fn late_reads(&self) -> u64 {
+        self.late_reads
+    }
+
+    /// What reads for the streaming voices. It is for other threads to call.
+    pub fn streamer(&self) -> &Arc<Streamer> {
+        self.bus.feeds.streamer()
+    }
+
     /// Overwrites `out` with the next block.
     pub fn render(&mut self, out: &mut StereoBlock) {
         self.pool.retain(|voice| {
             voice.render_to(BLOCK, &mut self.bus);
-            voice.begin_block()
+            voice.begin_block(&mut self.bus)
         });
         *out = std::mem::take(&mut self.bus.block);
     }

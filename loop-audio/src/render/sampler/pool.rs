@@ -2,10 +2,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use loop_core::{InstrumentId, NoteId, RecordingId};
 
-use super::{
-    chains::Chains,
-    voice::{Bus, Voice},
-};
+use super::{bus::Bus, chains::Chains, voice::Voice};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
 const FEWEST_SPARE_SLOTS: usize = 64;
@@ -58,6 +55,11 @@ impl Pool {
         self.used.len()
     }
 
+    /// The most voices that it holds, counting those that fade after being stolen.
+    pub fn capacity(&self) -> usize {
+        self.slots.len()
+    }
+
     /// Adds a voice that starts at `offset`, stealing another if there is no room.
     pub fn add(&mut self, offset: usize, voice: Voice, bus: &mut Bus) {
         let full = self.room == 0 || self.free.is_empty();
@@ -73,6 +75,7 @@ impl Pool {
         if let Some(group) = voice.choked_by {
             self.by_choke_group.insert(choke_key(voice.instrument, group), slot);
         }
+        self.slots[slot].voice.iter_mut().for_each(|cut_off| cut_off.end(bus));
         self.slots[slot] = Slot { voice: Some(voice), stolen: false };
     }
 
@@ -102,9 +105,16 @@ impl Pool {
     }
 
     pub fn for_owner(&mut self, owner: RecordingId, mut act: impl FnMut(&mut Voice)) {
+        self.for_each(|voice| {
+            if voice.owner == Some(owner) {
+                act(voice);
+            }
+        });
+    }
+
+    pub fn for_each(&mut self, mut act: impl FnMut(&mut Voice)) {
         for &slot in &self.used {
-            let voice = self.slots[slot].voice.as_mut();
-            voice.filter(|voice| voice.owner == Some(owner)).map(&mut act);
+            self.slots[slot].voice.as_mut().map(&mut act);
         }
     }
 

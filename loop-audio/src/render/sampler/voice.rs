@@ -2,41 +2,16 @@ use std::{ops::Range, sync::Arc};
 
 use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
 
-use super::{Stems, VoiceStart, envelope::Envelope};
-use crate::{
-    dsp::{BLOCK, Playhead, Ramp, Resampler, StereoBlock, Wave},
-    link::patch::{Lease, PatchZone},
+use super::{
+    VoiceStart,
+    bus::Bus,
+    cursor::{Cursor, Supply},
+    envelope::Envelope,
 };
-
-/// No fade is shorter than this, or it would click.
-const SHORTEST_FADE_SECONDS: f32 = 0.005;
-
-/// The block that voices add themselves to, and what they need to do so.
-pub(super) struct Bus {
-    pub block: StereoBlock,
-    pub stems: Option<Stems>,
-    resampler: Resampler,
-    rate: f32,
-}
-
-impl Bus {
-    pub fn new(rate: u32) -> Self {
-        Self {
-            block: StereoBlock::SILENT,
-            stems: None,
-            resampler: Resampler::new(rate),
-            rate: rate as f32,
-        }
-    }
-
-    pub fn frames(&self, seconds: f32) -> u32 {
-        (seconds * self.rate + 0.5) as u32
-    }
-
-    pub fn shortest_fade(&self) -> u32 {
-        self.frames(SHORTEST_FADE_SECONDS).max(1)
-    }
-}
+use crate::{
+    dsp::{BLOCK, Playhead, Ramp, Wave},
+    link::patch::{Lease, PatchZone, Sound},
+};
 
 /// One sample sounding for one note.
 pub(super) struct Voice {
@@ -44,7 +19,7 @@ pub(super) struct Voice {
     pub instrument: InstrumentId,
     pub owner: Option<RecordingId>,
     pub choked_by: Option<u32>,
-    wave: Arc<Wave>,
+    source: Source,
     _lease: Lease,
     playhead: Playhead,
     /// The frame of this block that it has been rendered up to.
@@ -61,6 +36,11 @@ pub(super) struct Voice {
     gains: [f32; 2],
 }
 
+enum Source {
+    Wave(Arc<Wave>),
+    Stream(Cursor),
+}
+
 impl Voice {
     /// A voice on the zone's next round-robin.
     pub fn new(
@@ -71,23 +51,34 @@ impl Voice {
         lease: Lease,
         bus: &Bus,
     ) -> Option<Self> {
-        let wave = &zone.waves[zone.turn.checked_rem(zone.waves.len() as u64)? as usize];
+        let sound = &zone.sounds[zone.turn.checked_rem(zone.sounds.len() as u64)? as usize];
         zone.turn += 1;
+        let (source, playhead, loops, scale) = match sound {
+            Sound::Resident(wave) => {
+                let playhead = bus.resampler.playhead(wave, pitch);
+                (Source::Wave(Arc::clone(wave)), playhead, wave.loops(), wave.scale())
+            }
+            Sound::Streamed(stream) => {
+                let playhead = bus.resampler.chunk_playhead(&stream.head[0], pitch, bus.horizon());
+                // Each chunk applies its own scale.
+                (Source::Stream(Cursor::new(stream)), playhead, stream.length().is_none(), 1.0)
+            }
+        };
         let velocity = start.velocity.get();
         let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
-        let obeys_release = wave.loops() || (start.sustained && !zone.one_shot);
+        let obeys_release = loops || (start.sustained && !zone.one_shot);
         let mut voice = Self {
             note: start.note,
             instrument: start.instrument,
             owner: start.owner,
             choked_by: zone.choked_by,
-            wave: Arc::clone(wave),
+            source,
             _lease: lease,
-            playhead: bus.resampler.playhead(wave, pitch),
+            playhead,
             rendered: offset,
             envelope: Envelope::new(bus.frames(zone.attack)),
             release_frames: obeys_release.then(|| bus.frames(zone.release)),
-            own_gain: zone.gain * touch * wave.scale(),
+            own_gain: zone.gain * touch * scale,
             own_pan: zone.pan,
             sides: [Ramp::steady(0.0); 2],
             gains: [0.0; 2],
@@ -145,22 +136,62 @@ impl Voice {
         if bus.stems.is_some() {
             self.play_into_stem(gains.clone(), frames.clone(), bus);
         }
-        bus.resampler.play(&self.wave, &mut self.playhead, gains, frames, &mut bus.block);
+        let Bus { resampler, block, .. } = bus;
+        match &mut self.source {
+            Source::Wave(wave) => resampler.play(wave, &mut self.playhead, gains, frames, block),
+            Source::Stream(cursor) => {
+                cursor.play(self.playhead, gains, frames.clone(), resampler, block);
+                cursor.advance(&mut self.playhead, frames.len());
+            }
+        }
     }
 
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
     fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
         let key = (self.owner, self.instrument);
-        if let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) {
-            bus.resampler.play(&self.wave, &mut { self.playhead }, gains, frames, block);
+        let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) else { return };
+        let (resampler, mut playhead) = (&mut bus.resampler, self.playhead);
+        match &self.source {
+            Source::Wave(wave) => resampler.play(wave, &mut playhead, gains, frames, block),
+            Source::Stream(cursor) => cursor.play(playhead, gains, frames, resampler, block),
         }
     }
 
     /// Moves on to the next block, and says whether it will sound there.
-    pub fn begin_block(&mut self) -> bool {
+    #[inline]
+    pub fn begin_block(&mut self, bus: &mut Bus) -> bool {
         self.rendered = 0;
-        !self.has_ended()
+        let ended = self.has_ended();
+        if ended {
+            self.end(bus);
+        }
+        !ended
+    }
+
+    /// Gives back what must not be freed here. Call it before the voice is dropped.
+    pub fn end(&mut self, bus: &mut Bus) {
+        if let Source::Stream(cursor) = &mut self.source {
+            cursor.close(&mut bus.feeds);
+        }
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        matches!(self.source, Source::Stream(_))
+    }
+
+    /// Whether it has what the next block needs.
+    pub fn supply(&mut self, bus: &mut Bus) -> Supply {
+        let Source::Stream(cursor) = &mut self.source else { return Supply::Ready };
+        cursor.supply(&self.playhead, bus.horizon(), bus.rate, &mut bus.feeds)
+    }
+
+    /// Fades on the last frames that it has.
+    pub fn starve(&mut self, bus: &mut Bus) {
+        if let Source::Stream(cursor) = &mut self.source {
+            cursor.starved = true;
+        }
+        self.fade_out(0, 0, bus);
     }
 
     pub fn is_fading(&self) -> bool {
@@ -170,11 +201,19 @@ impl Voice {
     /// The greatest level that it can still reach.
     pub fn loudness(&self) -> f32 {
         let gain = self.sides[0].value().abs().max(self.sides[1].value().abs());
-        gain * self.envelope.fade_level() * self.playhead.peak_ahead(&self.wave)
+        let peak = match &self.source {
+            Source::Wave(wave) => self.playhead.peak_ahead(wave),
+            Source::Stream(cursor) => cursor.peak_ahead(),
+        };
+        gain * self.envelope.fade_level() * peak
     }
 
     fn has_ended(&self) -> bool {
-        self.envelope.has_ended() || self.playhead.has_finished(&self.wave)
+        self.envelope.has_ended()
+            || match &self.source {
+                Source::Wave(wave) => self.playhead.has_finished(wave),
+                Source::Stream(cursor) => cursor.has_finished(&self.playhead),
+            }
     }
 
     fn is_steady(&self) -> bool {
@@ -189,8 +228,12 @@ impl Voice {
     /// A stereo wave is balanced, and a mono one is panned at constant power.
     fn side_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
         let pan = (self.own_pan + pan.get()).clamp(-1.0, 1.0);
+        let stereo = match &self.source {
+            Source::Wave(wave) => wave.is_stereo(),
+            Source::Stream(cursor) => cursor.stream.head[0].is_stereo(),
+        };
         [1.0 - pan, 1.0 + pan].map(|share| {
-            let side = if self.wave.is_stereo() { share.min(1.0) } else { (share / 2.0).sqrt() };
+            let side = if stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
             side * self.own_gain * volume.get()
         })
     }

@@ -1,0 +1,47 @@
+use super::Stems;
+use crate::{
+    dsp::{BLOCK, Resampler, StereoBlock},
+    stream::Feeds,
+};
+
+/// No fade is shorter than this, or it would click.
+const SHORTEST_FADE_SECONDS: f32 = 0.005;
+
+/// The block that voices add themselves to, and what they need to do so.
+pub(super) struct Bus {
+    pub block: StereoBlock,
+    pub stems: Option<Stems>,
+    pub resampler: Resampler,
+    pub feeds: Feeds,
+    pub rate: f32,
+}
+
+impl Bus {
+    pub fn new(rate: u32, feeds: Feeds) -> Self {
+        Self {
+            block: StereoBlock::SILENT,
+            stems: None,
+            resampler: Resampler::new(rate),
+            feeds,
+            rate: rate as f32,
+        }
+    }
+
+    pub fn set_rate(&mut self, rate: u32) {
+        (self.resampler, self.rate) = (Resampler::new(rate), rate as f32);
+    }
+
+    pub fn frames(&self, seconds: f32) -> u32 {
+        (seconds * self.rate + 0.5) as u32
+    }
+
+    pub fn shortest_fade(&self) -> u32 {
+        self.frames(SHORTEST_FADE_SECONDS).max(1)
+    }
+
+    /// The frames that a streaming voice must have in hand as a block begins: that block, and a
+    /// fade after it in case no more come.
+    pub fn horizon(&self) -> usize {
+        BLOCK + self.shortest_fade() as usize
+    }
+}
