@@ -25,6 +25,7 @@
 //! ```
 
 mod action;
+mod bake;
 mod config;
 mod control;
 mod dsp;
@@ -42,6 +43,7 @@ mod stem;
 mod stream;
 
 pub use action::{Action, NoteRef};
+pub use bake::{Bake, BakeOptions};
 pub use config::Config;
 pub use control::{
     Engine, Event, Events, HeldNote, Instrument, Looper, LooperEvent, NoteEvent, NoteEventKind,

@@ -19,6 +19,7 @@
 
 pub mod analysis;
 mod assets;
+mod check;
 mod decode;
 mod name;
 mod preset;
@@ -31,6 +32,7 @@ mod text;
 mod zone;
 
 pub use assets::{AssetFile, Assets, FileSystem, MemoryAssets};
+pub use check::{Finding, PresetCheck, Severity};
 pub use decode::SampleReader;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use preset::{Origin, Preset, PresetKind};

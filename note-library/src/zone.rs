@@ -2,7 +2,7 @@ use std::ops::{Range, RangeInclusive};
 
 use loop_core::{Key, Pan};
 
-use crate::{SampleSource, range::within};
+use crate::{Sample, SampleSource, range::within};
 
 pub(crate) const GAIN: RangeInclusive<f32> = 0.0..=16.0;
 pub(crate) const TUNE: RangeInclusive<f32> = -4800.0..=4800.0;
@@ -45,6 +45,17 @@ pub struct Zone {
 }
 
 impl Zone {
+    /// The frames of one of its samples that repeat while the key is held.
+    pub fn repeated_frames(&self, sample: &Sample) -> Option<Range<usize>> {
+        match &self.looping {
+            _ if self.one_shot => None,
+            Looping::Off => None,
+            Looping::FromSample => sample.sustain_loop.clone(),
+            Looping::Whole => Some(0..sample.frames()),
+            Looping::Frames(frames) => Some(frames.clone()),
+        }
+    }
+
     /// Refuses a zone that could not be played.
     pub(crate) fn check(&self) -> Result<(), String> {
         if self.keys.is_empty() {

@@ -119,7 +119,7 @@ impl<'a> Mix<'a> {
 }
 
 /// The first signal sets the flag, so that half-written files can be removed. A second one kills.
-fn catch_interrupts() -> Result<Arc<AtomicBool>> {
+pub fn catch_interrupts() -> Result<Arc<AtomicBool>> {
     let interrupted = Arc::default();
     for signal in [SIGINT, SIGTERM] {
         flag::register_conditional_default(signal, Arc::clone(&interrupted))?;

@@ -6,12 +6,12 @@ use loop_core::Key;
 use ron::value::RawValue;
 
 use super::{
-    all_keys,
+    Placed, all_keys,
     fields::{Fields, Shape},
     layer::{Layer, PATTERNS, PLAYS},
     note::{self, NAMING, NO_NOTE},
     pattern::{RUN, Run},
-    read::{Placed, Reader},
+    read::Reader,
     settings::{SETTINGS, Settings},
 };
 use crate::pitch_name;

@@ -4,11 +4,11 @@ use loop_core::Key;
 use ron::value::RawValue;
 
 use super::{
-    all_keys,
+    Placed, all_keys,
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
     layer::PLAYS,
-    read::{Placed, Reader},
+    read::Reader,
     settings::{SETTINGS, Settings},
     written_key::WrittenKey,
 };

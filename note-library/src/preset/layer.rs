@@ -5,9 +5,10 @@ use std::{ops::RangeInclusive, sync::Arc};
 use loop_core::Key;
 
 use super::{
+    Layout, Placed,
     fields::{Fields, Shape},
     pattern::Slot,
-    read::{Placed, Reader},
+    read::Reader,
     settings::{SETTINGS, Settings},
 };
 use crate::{
@@ -77,7 +78,7 @@ impl Layer {
         if let (true, Err(cause)) = (self.sounds(), zone.check()) {
             reader.report(self.place.clone(), cause);
         }
-        Placed { zone, place: self.place.clone(), stacked: false }
+        Placed { zone, place: self.place.clone(), layout: Layout::Nearest }
     }
 }
 

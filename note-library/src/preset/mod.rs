@@ -8,6 +8,7 @@ mod layer;
 mod lookup;
 mod note;
 mod pattern;
+mod placed;
 mod read;
 mod settings;
 mod written_key;
@@ -20,6 +21,8 @@ use std::{
 
 use loop_core::Key;
 use loopwood_presets::PRESETS;
+pub(crate) use placed::{Layout, Placed};
+pub(crate) use read::Draft;
 
 use crate::{Assets, Problem, RonFile, Zone, assets::Store, name::same_name, resolve_path};
 
@@ -180,6 +183,6 @@ impl Preset {
 }
 
 /// Every key, from the lowest.
-fn all_keys() -> impl DoubleEndedIterator<Item = Key> + Clone {
+pub(crate) fn all_keys() -> impl DoubleEndedIterator<Item = Key> + Clone {
     (0..=127).filter_map(|number| Key::new(number).ok())
 }

@@ -2,10 +2,11 @@
 
 use std::{cell::RefCell, collections::BTreeMap, fmt::Display, path::Path, sync::Arc};
 
+use loop_core::Key;
 use ron::value::RawValue;
 
 use super::{
-    Contents, Metadata, Preset,
+    Contents, Metadata, Placed, Preset,
     choke::Groups,
     fields::{Fields, Shape},
     keyboard,
@@ -13,7 +14,7 @@ use super::{
     settings::{SETTINGS, Settings},
     zones,
 };
-use crate::{Origin, Place, PresetKind, Problem, RonFile, Zone, recipe::Recipe};
+use crate::{Origin, Place, PresetKind, Problem, RonFile, recipe::Recipe};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
@@ -34,15 +35,6 @@ pub(super) struct Reader<'a> {
     pub recipes: BTreeMap<String, Option<Arc<Recipe>>>,
     problems: &'a RefCell<Vec<Problem>>,
     max_problems: usize,
-}
-
-/// A zone and the entry that it came from. It has no samples if none could be found.
-#[expect(dead_code, reason = "`stacked` is for checking")]
-pub(crate) struct Placed {
-    pub zone: Zone,
-    pub place: Place,
-    /// Whether it is meant to sound together with other zones.
-    pub stacked: bool,
 }
 
 /// As much of a preset as could be read.
@@ -74,6 +66,11 @@ impl Draft {
         let problems = RefCell::default();
         let reader = Reader { file, recipes: BTreeMap::new(), problems: &problems, max_problems };
         (reader.draft(), problems.take())
+    }
+
+    /// The zones that answer to a key.
+    pub fn on(&self, key: Key) -> Vec<&Placed> {
+        self.zones.iter().filter(|placed| placed.zone.keys.contains(&key)).collect()
     }
 }
 

@@ -3,11 +3,12 @@
 use ron::value::RawValue;
 
 use super::{
+    Layout, Placed,
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
     kit::Sounds,
     layer::{PLAYS, TOP_VELOCITY},
-    read::{Placed, Reader},
+    read::Reader,
     settings::{SETTINGS, Settings},
 };
 use crate::Zone;
@@ -41,6 +42,7 @@ pub(super) fn read<'a>(
         }
         let (chokes, choked_by) = groups.read(&entry, None);
         let stacked = entry.get("stacked").unwrap_or(false);
+        let layout = if stacked { Layout::Stacked } else { Layout::Written };
         let name: Option<String> = entry.get("name");
         let layer = reader.layer(&entry, None, velocities, settings.with(&entry));
         if layer.wave().is_some() {
@@ -53,7 +55,7 @@ pub(super) fn read<'a>(
             sounds.extend(name.map(|name| (lowest, name)));
         }
         let Placed { zone, place, .. } = layer.zone(reader, keys, lowest);
-        zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, stacked });
+        zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, layout });
     }
     zones
 }

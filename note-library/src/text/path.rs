@@ -2,7 +2,7 @@ use std::path::{Component, Path, PathBuf, absolute};
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::Problem;
+use crate::{Problem, name::closest};
 
 /// Finds what a path written in a file refers to, as Windows would: backslashes separate folders,
 /// and another letter case will do where the exact one does not exist. So will an accent stored
@@ -34,7 +34,8 @@ pub(crate) fn match_name(
 ) -> Result<String, String> {
     let fold = |name: &str| name.to_lowercase().nfd().collect::<String>();
     let folded = fold(wanted);
-    let mut matches: Vec<_> = names.into_iter().filter(|name| fold(name) == folded).collect();
+    let (mut matches, mut others): (Vec<_>, Vec<_>) =
+        names.into_iter().partition(|name| fold(name) == folded);
     if matches.iter().any(|name| name == wanted) {
         return Ok(wanted.into());
     }
@@ -48,7 +49,12 @@ pub(crate) fn match_name(
         [] if written.contains(char::is_control) => {
             Err("no such file; a backslash starts an escape, so write / or \\\\".into())
         }
-        [] => Err("no such file".into()),
+        [] => {
+            others.sort_unstable();
+            let nearest = closest(wanted, others.iter().map(String::as_str));
+            let hint = nearest.map(|name| format!("; the nearest name is \"{name}\""));
+            Err(format!("no such file{}", hint.unwrap_or_default()))
+        }
     }
 }
 

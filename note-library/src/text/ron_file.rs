@@ -9,7 +9,7 @@ use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue}
 use serde::{Deserialize, de::DeserializeSeed};
 
 use super::{position::Positions, version::FindVersion};
-use crate::{Place, Problem, assets::Store};
+use crate::{Place, Problem, assets::Store, name::closest};
 
 const MAX_MEGABYTES: u64 = 64;
 
@@ -134,6 +134,10 @@ impl RonFile {
             .map_err(|error| self.problem_from(error, self.position_of(text).unwrap_or((1, 1))))
     }
 
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Where a slice of this file's text starts.
     pub(crate) fn place_of_text(&self, text: &str) -> Place {
         self.place(self.position_of(text))
@@ -171,11 +175,19 @@ impl RonFile {
         let start = error.span.start;
         let column = if start.line == 1 { column + start.col - 1 } else { start.col };
         let place = self.place(Some((line + start.line - 1, column)));
+        let meant = match &error.code {
+            ron::Error::NoSuchStructField { expected, found, .. }
+            | ron::Error::NoSuchEnumVariant { expected, found, .. } => {
+                closest(found, expected.iter().copied())
+            }
+            _ => None,
+        };
+        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
         match error.code {
             ron::Error::InvalidEscape(_) => {
                 Problem::at(place, "a backslash starts an escape; in a path write / or \\\\")
             }
-            cause => Problem::at(place, cause),
+            cause => Problem::at(place, format!("{cause}{hint}")),
         }
     }
 }

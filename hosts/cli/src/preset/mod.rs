@@ -1,14 +1,25 @@
 //! The `preset` commands.
 
+mod bake;
+mod check;
+
 use clap::Subcommand;
 
 use crate::Result;
 
 #[derive(Subcommand)]
-pub enum Preset {}
+pub enum Preset {
+    /// Report every problem in a preset, and draw its keys
+    Check(check::Check),
+    /// Render an instrument to one WAV file for each note, with a preset
+    Bake(bake::Bake),
+}
 
 impl Preset {
     pub fn run(self) -> Result {
-        match self {}
+        match self {
+            Self::Check(check) => check.run(),
+            Self::Bake(bake) => bake.run(),
+        }
     }
 }

@@ -1,5 +1,7 @@
 //! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
 
+mod bake;
+mod check;
 mod corpus;
 mod export;
 mod midi_corpus;

@@ -1,0 +1,43 @@
+use std::{
+    io::{Write, stdout},
+    path::PathBuf,
+};
+
+use clap::Args;
+use loop_audio::{
+    Problem,
+    note_library::{PresetCheck, Severity},
+};
+
+use crate::{Result, report};
+
+#[derive(Args)]
+pub struct Check {
+    /// The preset to check
+    #[arg(value_name = "PRESET.ron")]
+    preset: PathBuf,
+}
+
+impl Check {
+    pub fn run(self) -> Result {
+        let check = PresetCheck::of(&self.preset)?;
+        // The findings matter even if nobody reads the map.
+        let _ = writeln!(stdout(), "{}", check.key_map);
+        check.findings.iter().for_each(|finding| report::say(format_args!("{finding}\n")));
+
+        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| check.count(it));
+        let counts =
+            [report::count(errors, "error"), report::count(warnings, "warning")].join(", ");
+        let verdict = match check.findings.len() {
+            0 => "no problems".into(),
+            PresetCheck::MAX_FINDINGS => format!("stopped after {counts}"),
+            _ => counts,
+        };
+        let verdict = Problem::in_file(&self.preset, verdict);
+        if errors > 0 {
+            return Err(verdict.into());
+        }
+        report::say(verdict);
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! The names of baked files.
+
+use std::collections::HashSet;
+
+use note_library::{PresetKind, pitch_name};
+
+use super::BakedNote;
+
+/// Characters kept of a name. At four bytes each, a file's name stays under 255 bytes.
+const LONGEST: usize = 48;
+
+impl BakedNote {
+    /// What follows the stem in the name of each round-robin of a zone.
+    pub(super) fn endings(&self, zone: usize) -> impl Iterator<Item = String> {
+        let numbered = |tag: &str, index: usize, count: usize| {
+            if count > 1 { format!("-{tag}{}", index + 1) } else { String::new() }
+        };
+        let (layer, takes) =
+            (numbered("v", zone, self.zones.len()), self.zones[zone].samples.len());
+        (0..takes).map(move |take| format!("{layer}{}.wav", numbered("rr", take, takes)))
+    }
+
+    pub(super) fn file_names(&self) -> impl Iterator<Item = String> {
+        let endings = (0..self.zones.len()).flat_map(|zone| self.endings(zone));
+        endings.map(|ending| format!("{}{ending}", self.stem))
+    }
+}
+
+/// Names the notes so that no two files differ only in letter case.
+pub(super) fn give_stems(notes: &mut [BakedNote], kind: PresetKind, preset: &str) {
+    let mut taken = HashSet::new();
+    for note in notes {
+        let key = note.keys[0];
+        note.stem = if kind == PresetKind::Kit {
+            safe(&note.name)
+        } else {
+            let name = pitch_name(key).replace(|c: char| c == '-' || c.is_ascii_digit(), "");
+            format!("{preset}-{}-{}-{name}", i32::from(key.get() / 12) - 1, key.get() % 12)
+        };
+        while note.file_names().any(|name| taken.contains(&name.to_uppercase())) {
+            note.stem += &format!("-{}", key.get());
+        }
+        taken.extend(note.file_names().map(|name| name.to_uppercase()));
+    }
+}
+
+/// A name with only letters, digits, `_` and inner hyphens, that is no device on Windows.
+pub(super) fn safe(name: &str) -> String {
+    let name: String = name.chars().take(LONGEST).collect();
+    let words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
+    let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
+    match name.to_lowercase().trim_end_matches(char::is_numeric) {
+        "con" | "prn" | "aux" | "nul" | "com" | "lpt" => name + "_",
+        _ if name.is_empty() => "unnamed".into(),
+        _ => name,
+    }
+}

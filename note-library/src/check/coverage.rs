@@ -1,0 +1,108 @@
+//! Gaps and overlaps in keys and velocities.
+
+use std::collections::{BTreeMap, HashSet};
+
+use loop_core::Key;
+
+use crate::{
+    PresetKind, Problem, pitch_name,
+    preset::{Draft, Layout, Placed, all_keys},
+};
+
+/// Semitones between two samples beyond which the keys between no longer sound like either.
+const WIDEST_STEP: u8 = 12;
+
+pub(super) fn faults(draft: &Draft) -> Vec<Problem> {
+    let by_key: Vec<_> = all_keys().map(|key| (key, draft.on(key))).collect();
+    let mut faults = overlaps(&by_key);
+    for run in
+        by_key.chunk_by(|a, b| a.1.is_empty() == b.1.is_empty() && holes(&a.1) == holes(&b.1))
+    {
+        let ((first, zones), (last, _)) = (&run[0], &run[run.len() - 1]);
+        let keys = span(*first, *last);
+        if let Some(zone) = zones.first() {
+            faults.extend(holes(zones).into_iter().map(|(soft, hard)| {
+                at(zone, format!("gap: nothing sounds on {keys} at velocities {soft} to {hard}"))
+            }));
+        } else if draft.kind == PresetKind::Keyboard
+            && first.get() > 0
+            && let Some((_, above)) = by_key.get(usize::from(last.get()) + 1)
+        {
+            faults.push(at(above[0], format!("gap: nothing sounds on {keys}")));
+        }
+    }
+    faults.extend(missing_notes(draft));
+    faults
+}
+
+/// The runs of velocities at which none of a key's zones sounds.
+pub(super) fn holes(zones: &[&Placed]) -> Vec<(u8, u8)> {
+    let sounds = |velocity: &u8| zones.iter().any(|it| it.zone.velocities.contains(velocity));
+    let silent: Vec<u8> = (1..=127).filter(|velocity| !sounds(velocity)).collect();
+    silent.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
+}
+
+/// Blames each zone that sounds together with an earlier one, once.
+fn overlaps(by_key: &[(Key, Vec<&Placed>)]) -> Vec<Problem> {
+    let (mut faults, mut blamed) = (Vec::new(), HashSet::new());
+    for (_, zones) in by_key {
+        let mut owners: [Option<&Placed>; 128] = [None; 128];
+        for placed in zones.iter().filter(|placed| placed.layout != Layout::Stacked) {
+            let velocities = placed.zone.velocities.clone();
+            let replaced = velocities.map(|velocity| owners[usize::from(velocity)].replace(placed));
+            if let Some(other) = replaced.fold(None, Option::or)
+                && blamed.insert(placed.place.position)
+            {
+                faults.push(overlap(placed, other));
+            }
+        }
+    }
+    faults
+}
+
+fn overlap(placed: &Placed, other: &Placed) -> Problem {
+    let (a, b) = (&placed.zone, &other.zone);
+    let keys = span(*a.keys.start().max(b.keys.start()), *a.keys.end().min(b.keys.end()));
+    let soft = a.velocities.start().max(b.velocities.start());
+    let hard = a.velocities.end().min(b.velocities.end());
+    let (line, _) = other.place.position.unwrap_or_default();
+    let cause = format!(
+        "overlap: this and line {line} both sound on {keys} at velocities {soft} to {hard}; \
+         if that is meant, add `stacked: true`"
+    );
+    at(placed, cause)
+}
+
+/// Where `notes` lie much further apart than the rest do, one was probably left out.
+fn missing_notes(draft: &Draft) -> Vec<Problem> {
+    let notes = draft.zones.iter().filter(|placed| placed.layout == Layout::Nearest);
+    if notes.clone().any(Placed::is_synthesised) {
+        return Vec::new();
+    }
+    let roots: BTreeMap<_, _> = notes.rev().filter_map(|it| Some((it.zone.root?, it))).collect();
+    let pairs = || roots.keys().zip(roots.iter().skip(1));
+    let mut steps: Vec<u8> = pairs().map(|(low, (high, _))| high.get() - low.get()).collect();
+    steps.sort_unstable();
+    let usual = steps.get(steps.len() / 2).filter(|_| steps.len() > 2).unwrap_or(&WIDEST_STEP);
+    let gaps = pairs().filter_map(|(low, (high, placed))| {
+        let step = high.get() - low.get();
+        let keys = span(Key::new(low.get() + 1).ok()?, Key::new(high.get() - 1).ok()?);
+        let (low, high) = (pitch_name(*low), pitch_name(*high));
+        let cause =
+            format!("gap: no sample for {keys}, so {low} and {high} are pitched to fill it");
+        (step >= 2 * usual || step > WIDEST_STEP).then(|| at(placed, cause))
+    });
+    gaps.collect()
+}
+
+fn at(placed: &Placed, cause: String) -> Problem {
+    Problem::at(placed.place.clone(), cause)
+}
+
+fn span(first: Key, last: Key) -> String {
+    if first == last {
+        pitch_name(first)
+    } else {
+        format!("{} to {}", pitch_name(first), pitch_name(last))
+    }
+}

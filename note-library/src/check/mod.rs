@@ -1,0 +1,59 @@
+//! Finding everything that is wrong with a preset file.
+
+mod coverage;
+mod finding;
+mod key_map;
+mod sound;
+
+use std::path::Path;
+
+pub use finding::{Finding, Severity};
+
+use crate::{Problem, RonFile, preset::Draft};
+
+/// All that is wrong with a preset file, and a picture of its keys.
+///
+/// ```no_run
+/// let check = note_library::PresetCheck::of("piano.ron")?;
+/// check.findings.iter().for_each(|finding| eprintln!("{finding}"));
+/// print!("{}", check.key_map);
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct PresetCheck {
+    /// In the order of the file.
+    pub findings: Vec<Finding>,
+    /// Lines of plain text, at most 80 columns wide. Empty if no key could be read.
+    pub key_map: String,
+}
+
+impl PresetCheck {
+    /// The most findings that one check gives.
+    pub const MAX_FINDINGS: usize = 1000;
+
+    /// Reads a preset and decodes each of its samples. Fails only if the file cannot be read.
+    pub fn of(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let file = RonFile::read(path)?;
+        let (draft, errors) = Draft::read(&file, Self::MAX_FINDINGS);
+        let mut found: Vec<_> = errors.into_iter().map(|error| (Severity::Error, error)).collect();
+        if let Some(draft) = &draft {
+            found.extend(sound::faults(draft));
+            found.extend(coverage::faults(draft).into_iter().map(|it| (Severity::Warning, it)));
+        }
+        // Where there are too many, errors go before warnings.
+        found.sort_by_key(|(severity, _)| *severity);
+        found.truncate(Self::MAX_FINDINGS);
+        found.sort_by_key(|(_, problem)| problem.place.position);
+        found.dedup();
+
+        let lines: Vec<_> = file.text().lines().collect();
+        let findings = found.into_iter().map(|(severity, it)| Finding::new(severity, it, &lines));
+        let key_map = draft.as_ref().map(key_map::draw).unwrap_or_default();
+        Ok(Self { findings: findings.collect(), key_map })
+    }
+
+    /// How many findings have a severity. A preset with no errors can be played.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
