@@ -5,7 +5,8 @@
 //!
 //! let step = std::f32::consts::TAU * 440.0 / 48_000.0;
 //! let sine = (0..24_000).map(|frame| (frame as f32 * step).sin()).collect();
-//! let pitch = analysis::pitch(&Sample { rate: 48_000.0, channels: vec![sine], sustain_loop: None, root_key: None }).unwrap();
+//! let sample = Sample { rate: 48_000.0, channels: vec![sine], sustain_loop: None, root_key: None };
+//! let pitch = analysis::pitch(&sample).unwrap();
 //! assert!((pitch.key_number() - 69.0).abs() < 0.01);
 //! ```
 

@@ -24,6 +24,7 @@ use loopwood_presets::PRESETS;
 pub(crate) use placed::{Layout, Placed};
 pub(crate) use read::Draft;
 
+pub(crate) use self::pattern::Slot;
 use crate::{Assets, Problem, RonFile, Zone, assets::Store, name::same_name, resolve_path};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.

@@ -21,7 +21,7 @@ pub(super) struct Run {
 
 /// One note of a run.
 #[derive(Clone, Copy)]
-pub(super) struct Slot {
+pub(crate) struct Slot {
     pub key: Key,
     /// As the files count them.
     octave: i32,
@@ -49,7 +49,7 @@ impl Run {
         sound.then_some(Self { from: from?, to: to?, step, middle_c })
     }
 
-    pub fn slots(&self) -> impl Iterator<Item = Slot> {
+    pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
         let shift = (i32::from(self.middle_c) - i32::from(MIDDLE_C)) / 12;
         let keys = (self.from.get()..=self.to.get()).step_by(self.step.into());
         keys.zip(1..).filter_map(move |(key, number)| {
@@ -59,6 +59,12 @@ impl Run {
 }
 
 impl Slot {
+    /// The notes of a run that goes on to the top key.
+    pub fn run(from: Key, step: u8, middle_c: Option<Key>) -> impl Iterator<Item = Self> {
+        let to = super::all_keys().next_back().unwrap_or(from);
+        Run { from, to, step, middle_c: middle_c.map_or(MIDDLE_C, Key::get) }.slots()
+    }
+
     /// The file name that a pattern gives this note.
     pub fn fill(&self, pattern: &str) -> Result<String, String> {
         let (mut name, mut rest) = (String::new(), pattern);

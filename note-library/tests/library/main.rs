@@ -14,6 +14,8 @@ mod patterns;
 mod recipes;
 mod reference_decoders;
 mod ron_files;
+mod scanning;
+mod sfz;
 mod zones;
 
 use std::{fs, path::PathBuf};

@@ -2,6 +2,9 @@
 
 mod bake;
 mod check;
+mod draft;
+mod import;
+mod scan;
 
 use clap::Subcommand;
 
@@ -13,6 +16,10 @@ pub enum Preset {
     Check(check::Check),
     /// Render an instrument to one WAV file for each note, with a preset
     Bake(bake::Bake),
+    /// Make a preset from a folder of samples
+    Scan(scan::Scan),
+    /// Make a preset from an SFZ file
+    Import(import::Import),
 }
 
 impl Preset {
@@ -20,6 +27,8 @@ impl Preset {
         match self {
             Self::Check(check) => check.run(),
             Self::Bake(bake) => bake.run(),
+            Self::Scan(scan) => scan.run(),
+            Self::Import(import) => import.run(),
         }
     }
 }

@@ -4,6 +4,7 @@ mod bake;
 mod check;
 mod corpus;
 mod export;
+mod importing;
 mod midi_corpus;
 mod mix;
 mod onto;

@@ -1,0 +1,160 @@
+//! `preset scan` and `preset import`, and how what they write sounds.
+
+use std::{env, f64::consts::TAU, fs, path::PathBuf};
+
+use crate::{Folder, assert_says};
+
+fn hertz(key: u8) -> f64 {
+    440.0 * ((f64::from(key) - 69.0) / 12.0).exp2()
+}
+
+fn write_sine(folder: &Folder, name: &str, key: u8) {
+    let sample_format = hound::SampleFormat::Float;
+    let spec =
+        hound::WavSpec { channels: 1, sample_rate: 8000, bits_per_sample: 32, sample_format };
+    fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+    let mut writer = hound::WavWriter::create(folder.path(name), spec).unwrap();
+    for frame in 0..4000 {
+        let phase = TAU * hertz(key) * f64::from(frame) / 8000.0;
+        writer.write_sample(0.5 * phase.sin() as f32).unwrap();
+    }
+}
+
+/// The left channel of a script's steps on the instrument "it", at 44.1 kHz.
+fn render(folder: &Folder, steps: &str) -> Vec<f64> {
+    let script = format!(r#"(version: 1, instruments: {{"it": "it.ron"}}, steps: [{steps}])"#);
+    folder.write("script.ron", script);
+    folder.run("render script.ron -o out.wav --rate 44100");
+    folder.audio("out.wav").1.iter().map(|frame| frame[0].into()).collect()
+}
+
+fn play(folder: &Folder, key: u8, velocity: f64) -> Vec<f64> {
+    let press = format!(r#"(at: 0.0, do: Press("it", {key}, {velocity:?}))"#);
+    render(folder, &format!(r#"{press}, (at: 0.4, do: Release("it", {key}))"#))
+}
+
+/// How far the strongest frequency within an octave of a key is from it, by plain Fourier sums.
+fn cents_off(frames: &[f64], key: u8) -> i32 {
+    let frames = &frames[2000..14_000];
+    let power = |cents: &i32| {
+        let step = TAU * hertz(key) * (f64::from(*cents) / 1200.0).exp2() / 44_100.0;
+        let (sine, cosine) = frames.iter().zip(0..).fold((0.0, 0.0), |(s, c), (value, frame)| {
+            let (sine, cosine) = (step * f64::from(frame)).sin_cos();
+            (s + value * sine, c + value * cosine)
+        });
+        (1e6 * (sine * sine + cosine * cosine)) as u64
+    };
+    // The second partial may be the stronger, so the search stops short of it.
+    (-1250..-1150).step_by(10).chain(-110..=110).max_by_key(power).unwrap()
+}
+
+/// The cosine between the starts of a render and of a sample: 1 if it is that sample.
+fn likeness(frames: &[f64], folder: &Folder, sample: &str) -> f64 {
+    let reader = loop_audio::note_library::SampleReader::from_file(folder.path(sample), None);
+    let sample = reader.unwrap().load().unwrap().channels.remove(0);
+    let pairs = || frames.iter().zip(&sample).take(8000).map(|(a, b)| (*a, f64::from(*b)));
+    let sum = |term: fn((f64, f64)) -> f64| pairs().map(term).sum::<f64>();
+    sum(|(a, b)| a * b) / (sum(|(a, _)| a * a) * sum(|(_, b)| b * b)).sqrt()
+}
+
+/// A folder with a part of the corpus in `in`, scanned to `it.ron`.
+fn scanned(part: &str) -> Folder {
+    let folder = Folder::new();
+    fs::create_dir(folder.path("in")).unwrap();
+    for entry in fs::read_dir(corpus().join(part)).unwrap().map(Result::unwrap) {
+        folder.copy_in(&entry.path(), &format!("in/{}", entry.file_name().display()));
+    }
+    folder.run("preset scan in -o it.ron");
+    folder
+}
+
+fn corpus() -> PathBuf {
+    env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set").into()
+}
+
+#[test]
+fn a_daw_export_is_copied_to_note_names_and_no_file_is_replaced() {
+    let folder = Folder::new();
+    (1..=12)
+        .for_each(|number| write_sine(&folder, &format!("in/Lead-{number:03}.wav"), 47 + number));
+    folder.run("preset scan in -o it.ron");
+    assert_says(
+        &folder.text("it.ron"),
+        &[r#"from: "C3", to: "B3", pattern: "in/Lead-{number:03}"#],
+    );
+    assert_says(&folder.exits(1, "preset scan in -o in/Lead-001.wav"), &["also an input"]);
+
+    for _ in 0..2 {
+        folder.run("preset scan in -o it.ron --copy-to in/named");
+    }
+    assert_eq!(folder.read("in/named/lead-3-10-A#.wav"), folder.read("in/Lead-011.wav"));
+    assert!(cents_off(&play(&folder, 58, 0.8), 58).abs() <= 1);
+
+    folder.write("in/named/lead-3-0-C.wav", "a retake");
+    let refusal = folder.exits(1, "preset scan in -o it.ron --copy-to in/named");
+    assert_says(&refusal, &["lead-3-0-C.wav", "another file has that name"]);
+}
+
+#[test]
+fn an_import_plays_in_tune_and_keeps_the_preset_that_it_replaces() {
+    let folder = Folder::new();
+    write_sine(&folder, "a.wav", 69);
+    folder.write("in.sfz", "<region> sample=a.wav pitch_keycenter=a4 tune=25 width=50");
+    folder.write("it.ron", "edited by hand");
+    assert_says(&folder.run("preset import in.sfz -o it.ron"), &["width (1)", "it.ron.1.bak"]);
+    assert_eq!(folder.text("it.ron.1.bak"), "edited by hand");
+    assert!((cents_off(&play(&folder, 64, 0.8), 64) - 25).abs() <= 1);
+    for input in ["in.sfz", "a.wav"] {
+        assert_says(&folder.exits(1, &format!("preset import in.sfz -o {input}")), &["an input"]);
+    }
+}
+
+#[test]
+#[ignore = "reads LOOPWOOD_CORPUS"]
+fn a_scanned_piano_is_in_tune_with_its_layers_in_order() {
+    let folder = scanned("piano");
+    for (velocity, layer) in [(0.3, "vL"), (0.8, "vH")] {
+        for key in 57..=78 {
+            let cents = cents_off(&play(&folder, key, velocity), key);
+            assert!(cents.abs() <= 15, "key {key} at {velocity} is {cents} cents off");
+        }
+        for (key, name) in [(57, "A3"), (63, "D#4"), (69, "A4"), (78, "F#5")] {
+            let sample = format!("in/{name}{layer}.flac");
+            assert!(likeness(&play(&folder, key, velocity), &folder, &sample) > 0.995, "{sample}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads LOOPWOOD_CORPUS"]
+fn a_scanned_kit_has_its_layers_chokes_and_plays_real_drummers() {
+    let folder = scanned("drums");
+    let strike = |at: f64, key: u8, velocity: f64| {
+        format!(r#"(at: {at:?}, do: Strike("it", {key}, {velocity:?})),"#)
+    };
+    for (key, name) in [(36, "bass"), (38, "snare"), (45, "tom_lo"), (50, "tom_hi"), (51, "cymbal")]
+    {
+        for (velocity, layer) in [(0.3, "soft"), (0.7, "hard")] {
+            let (heard, sample) = (
+                render(&folder, &strike(0.0, key, velocity)),
+                format!("in/drum_{name}_{layer}.flac"),
+            );
+            assert!(likeness(&heard, &folder, &sample) > 0.995, "{sample}");
+        }
+    }
+
+    let tail =
+        |steps: String| render(&folder, &steps).iter().skip(22_050).map(|v| v * v).sum::<f64>();
+    let ringing = tail(strike(0.0, 46, 0.7));
+    for key in [42, 44, 22] {
+        assert!(tail(strike(0.0, 46, 0.7) + &strike(0.1, key, 0.7)) < ringing / 100.0, "{key}");
+    }
+
+    let midi =
+        fs::read_dir(corpus().join("midi/groove")).unwrap().map(|entry| entry.unwrap().path());
+    for path in midi.filter(|path| path.extension().is_some_and(|end| end == "mid")) {
+        folder.copy_in(&path, "in.mid");
+        let said = folder.run("record in.mid -o song.ron --instrument it.ron");
+        assert!(!said.contains("warning"), "{said}");
+    }
+}

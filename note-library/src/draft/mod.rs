@@ -1,0 +1,50 @@
+//! Presets that Loopwood writes, for people to read and edit.
+
+mod entry;
+
+use std::{
+    fmt::{self, Display},
+    path::{Path, PathBuf},
+};
+
+pub(crate) use entry::{Entry, Value};
+
+use crate::{Problem, problem::write_escaped, relative_path};
+
+/// A preset that has yet to be saved, and how it came about. Making one writes nothing.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The preset as RON.
+    pub text: String,
+    /// What was decided, each as a line that is safe to print.
+    pub decisions: Vec<String>,
+    /// The files or the regions that the preset does not play, and why.
+    pub left_out: Vec<Problem>,
+    /// The files that it was made from, which no output should replace.
+    pub inputs: Vec<PathBuf>,
+    /// Each original, and the copy of it that the preset plays. The caller makes the copies.
+    pub copies: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Draft {
+    pub(crate) fn decide(&mut self, decision: impl Display) {
+        let decision = decision.to_string();
+        self.decisions.push(fmt::from_fn(|f| write_escaped(f, &decision)).to_string());
+    }
+
+    pub(crate) fn leave_out(&mut self, file: &Path, why: impl Display) {
+        self.left_out.push(Problem::in_file(file, why));
+    }
+
+    /// Writes the text: the version, the name, and then the fields of `body`.
+    pub(crate) fn write(&mut self, name: &str, body: Entry) {
+        let head = Entry::default().with("version", Value::number(1)).with("name", name);
+        self.text = head.join(body).to_document();
+    }
+}
+
+/// How the preset that is saved at `preset` names a file.
+pub(crate) fn path_from(preset: &Path, file: &Path) -> String {
+    relative_path(preset.parent().unwrap_or(Path::new("")), file)
+}

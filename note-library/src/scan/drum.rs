@@ -1,0 +1,116 @@
+//! Which drum a name speaks of.
+
+use super::words::{Words, split};
+use crate::name::drum_key;
+
+const HAT: &str = "hat hats hh hihat hihats";
+const TOM: &str = "tom toms";
+const CYMBAL: &str = "cymbal cymbals cym";
+const HIGH: &str = "hi high small rack";
+const LOW: &str = "lo low large";
+const OPEN: &str = "open opened op o half loose";
+const PEDAL: &str = "pedal foot ped chick";
+
+/// A name that has a word from each list belongs on the first free key. The first match counts.
+const DRUMS: &[(&[&str], &[u8])] = &[
+    (&[HAT, PEDAL], &[44]),
+    (&[HAT, OPEN], &[46]),
+    (&[HAT], &[42]),
+    (&["ohh oh openhat hho"], &[46]),
+    (&["chh ch closedhat hhc"], &[42]),
+    (&["phh"], &[44]),
+    (&["rim sidestick crossstick xstick stick rs"], &[37]),
+    (&["rimshot"], &[40, 37]),
+    (&["snare snares sd snr sn"], &[38, 40]),
+    (&["kick kicks bd kik bassdrum"], &[36, 35]),
+    (&["clap claps handclap cp"], &[39]),
+    (&["floortom"], &[43, 41]),
+    (&[TOM, "floor"], &[43, 41]),
+    (&[TOM, "mid middle"], &[47, 48]),
+    (&[TOM, HIGH], &[50, 48]),
+    (&[TOM, LOW], &[45, 43, 41]),
+    (&["hitom ht"], &[50, 48]),
+    (&["midtom mt"], &[47, 48]),
+    (&["lotom lowtom lt"], &[45, 43, 41]),
+    (&[TOM], &[50, 47, 45, 43, 41, 48]),
+    (&["ride", "bell"], &[53]),
+    (&["ride"], &[51, 59]),
+    (&["crash"], &[49, 57]),
+    (&["china"], &[52]),
+    (&["splash"], &[55]),
+    (&[CYMBAL, PEDAL], &[44]),
+    (&[CYMBAL, "open opened"], &[46]),
+    (&[CYMBAL, "closed"], &[42]),
+    (&[CYMBAL], &[51, 49, 57, 59]),
+    (&["cowbell cow"], &[56]),
+    (&["tambourine tamb"], &[54]),
+    (&["shaker maracas maraca"], &[70, 69]),
+    (&["cabasa"], &[69]),
+    (&["clave claves"], &[75]),
+    (&["bongo bongos", LOW], &[61]),
+    (&["bongo bongos"], &[60, 61]),
+    (&["conga congas", LOW], &[64]),
+    (&["conga congas", "mute muted"], &[62]),
+    (&["conga congas"], &[63, 64, 62]),
+    (&["timbale timbales", LOW], &[66]),
+    (&["timbale timbales"], &[65, 66]),
+    (&["agogo", LOW], &[68]),
+    (&["agogo"], &[67, 68]),
+    (&["woodblock block", LOW], &[77]),
+    (&["woodblock block"], &[76, 77]),
+    (&["guiro"], &[73, 74]),
+    (&["cuica"], &[79, 78]),
+    (&["vibraslap"], &[58]),
+    (&["bass", "drum drums"], &[36, 35]),
+];
+
+/// Words that are drums only in a kit, since keyboards have them too.
+const IN_A_KIT: &[(&[&str], &[u8])] =
+    &[(&["bass"], &[36, 35]), (&["triangle"], &[81, 80]), (&["whistle"], &[71, 72])];
+
+/// Whether the file's own name, or its folder's, is surely a drum's.
+pub(super) fn is_named(stem: &str) -> bool {
+    find(DRUMS, &split(stem)).is_some()
+}
+
+/// The General MIDI keys that suit a sound, the best first.
+pub(super) fn keys(stem: &str) -> Vec<u8> {
+    let own = words(own_name(stem)).label;
+    let exact = drum_key(own_name(stem)).or_else(|| drum_key(&own.join("-")));
+    let likely = find(DRUMS, &own).or_else(|| find(IN_A_KIT, &own));
+    let likely = likely.or_else(|| find(DRUMS, &split(stem))).unwrap_or_default();
+    exact.map(|key| key.get()).into_iter().chain(likely.iter().copied()).collect()
+}
+
+/// A sound's words. The number that ends its name is a take, unless it tells toms or cymbals apart.
+pub(super) fn words(stem: &str) -> Words {
+    let all = Words::around(stem, "");
+    let is_one_of_a_set = match &all.label[..] {
+        [.., drum, number] if number.parse::<u8>().is_ok_and(|number| number <= 6) => {
+            let is_sized = has(&all.label, HIGH) || has(&all.label, LOW);
+            let is_set = ["tom", "crash"].contains(&drum.as_str());
+            is_set && !is_sized && !has(&all.label, "mid floor")
+        }
+        _ => false,
+    };
+    let before = stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == ')');
+    let ends_in_number =
+        all.label.last().is_some_and(|last| stem[before.len()..].starts_with(last));
+    match ends_in_number && !is_one_of_a_set {
+        true => Words::around(before, &stem[before.len()..]),
+        false => all,
+    }
+}
+
+fn own_name(stem: &str) -> &str {
+    stem.rsplit('/').next().unwrap_or(stem)
+}
+
+fn find(table: &[(&[&str], &'static [u8])], words: &[String]) -> Option<&'static [u8]> {
+    let found = table.iter().find(|(lists, _)| lists.iter().all(|list| has(words, list)));
+    found.map(|(_, keys)| *keys)
+}
+
+fn has(words: &[String], list: &str) -> bool {
+    list.split(' ').any(|wanted| words.iter().any(|word| word == wanted))
+}

@@ -1,0 +1,124 @@
+//! Finds a folder's samples and measures each one.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::{Draft, Problem, RootKey, Sample, SampleReader, analysis};
+
+const MAX_FILES: usize = 20_000;
+/// Of each sample. Reading no further keeps a scan of gigabytes quick.
+const SECONDS_READ: f64 = 4.0;
+/// A pitch that is less clear than this settles nothing.
+const MIN_CONFIDENCE: f64 = 0.7;
+
+pub(super) struct File {
+    pub path: PathBuf,
+    /// Its path within the folder, with forward slashes.
+    pub name: String,
+    /// On MIDI's scale.
+    pub pitch: Option<f64>,
+    pub root_key: Option<RootKey>,
+    pub loops: bool,
+    pub loudness: f32,
+}
+
+impl File {
+    /// Its name without the extension.
+    pub fn stem(&self) -> &str {
+        let is_extension = |text: &str| {
+            text.len() >= 3 && text.chars().filter(char::is_ascii_alphabetic).count() >= 2
+        };
+        let parts = self.name.rsplit_once('.');
+        parts.filter(|(_, end)| is_extension(end) && !end.contains('/')).map_or(&self.name, |p| p.0)
+    }
+
+    /// The pitch that it was measured to have, or else says that it has.
+    pub fn known_pitch(&self) -> Option<f64> {
+        let stated = |root: RootKey| f64::from(root.key.get()) + f64::from(root.cents) / 100.0;
+        // Editors write key 60 into any file that they give a loop.
+        self.pitch.or(self.root_key.map(stated).filter(|pitch| *pitch != 60.0))
+    }
+}
+
+/// The samples, in the order of their names. Never empty.
+pub(super) fn read(
+    folder: &Path,
+    copies: Option<&Path>,
+    draft: &mut Draft,
+) -> Result<Vec<File>, Problem> {
+    folder.read_dir().map_err(|error| Problem::in_file(folder, error))?;
+    let copies = copies.and_then(|copies| copies.canonicalize().ok());
+    let is_skipped = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let holds_copies = || copies.is_some() && entry.path().canonicalize().ok() == copies;
+        entry.depth() > 0 && (name.starts_with('.') || name == "__MACOSX" || holds_copies())
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    let entries: Vec<_> = walk.filter_entry(|e| !is_skipped(e)).take(MAX_FILES + 1).collect();
+    if entries.len() > MAX_FILES {
+        return Err(Problem::in_file(folder, format!("over the limit of {MAX_FILES} files")));
+    }
+
+    let mut files = Vec::new();
+    for entry in entries {
+        match entry {
+            Err(error) => draft.leave_out(error.path().unwrap_or(folder), &error),
+            Ok(entry) if !entry.file_type().is_file() || is_preset(entry.path()) => {}
+            Ok(entry) => {
+                draft.inputs.push(entry.path().into());
+                match measure(folder, entry.path()) {
+                    Ok(file) => files.push(file),
+                    Err(problem) => draft.left_out.push(problem),
+                }
+            }
+        }
+    }
+    if files.is_empty() {
+        let first = draft.left_out.first().map(|problem| format!("; {problem}"));
+        return Err(Problem::in_file(folder, format!("no samples{}", first.unwrap_or_default())));
+    }
+    Ok(without_other_formats(files, draft))
+}
+
+fn is_preset(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.ends_with(".ron") || name.ends_with(".bak")
+}
+
+fn measure(folder: &Path, path: &Path) -> Result<File, Problem> {
+    let parts = path.strip_prefix(folder).unwrap_or(path).iter();
+    let parts = parts.map(|part| part.to_str().filter(|part| !part.contains('\\')));
+    let parts: Option<Vec<_>> = parts.collect();
+    let unwritable = "a preset cannot name it: it has a backslash or is not UTF-8";
+    let name = parts.ok_or_else(|| Problem::in_file(path, unwritable))?.join("/");
+
+    let mut reader = SampleReader::from_file(path, None)?;
+    let mut channels = vec![Vec::new(); reader.channels()];
+    reader.read((SECONDS_READ * reader.rate()) as usize, &mut channels)?;
+    let (rate, sustain_loop, root_key) = (reader.rate(), reader.sustain_loop(), reader.root_key());
+    let start = Sample { rate, channels, sustain_loop, root_key };
+    let pitch = analysis::pitch(&start).filter(|pitch| pitch.confidence >= MIN_CONFIDENCE);
+    Ok(File {
+        path: path.into(),
+        name,
+        pitch: pitch.map(analysis::Pitch::key_number),
+        root_key,
+        loops: start.sustain_loop.is_some(),
+        loudness: analysis::loudness(&start),
+    })
+}
+
+/// Libraries for the web hold each sample in several formats. The largest file has lost least.
+fn without_other_formats(mut files: Vec<File>, draft: &mut Draft) -> Vec<File> {
+    let size = |file: &File| file.path.metadata().map_or(0, |metadata| metadata.len());
+    files.sort_by_cached_key(|file| (file.stem().to_owned(), u64::MAX - size(file)));
+    files.dedup_by(|file, kept| {
+        let is_same = file.stem() == kept.stem();
+        if is_same {
+            draft.leave_out(&file.path, format!("{} is the same in another format", kept.name));
+        }
+        is_same
+    });
+    files
+}

@@ -1,0 +1,197 @@
+//! Sorts a folder's files into instruments, and picks one.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use super::{
+    drum,
+    folder::File,
+    mark::{Form, Mark, marks},
+    tuning::median,
+    words::{Words, split},
+};
+use crate::{Draft, name::semitone};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    Keyboard,
+    Kit,
+}
+
+pub(super) struct Instrument<'a> {
+    pub kind: Kind,
+    /// The words before the note. Microphones and articulations share them.
+    pub name: String,
+    /// All its words.
+    label: String,
+    pub members: Vec<Member<'a>>,
+}
+
+pub(super) struct Member<'a> {
+    pub file: &'a File,
+    /// Where its name gives its note, if it does.
+    pub mark: Option<Mark>,
+    pub words: Words,
+}
+
+/// The files whose names are alike up to a mark, each with that mark's value.
+type Families<'a> = BTreeMap<(Form, String), Vec<(i32, &'a File)>>;
+
+pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
+    let family =
+        |file: &File, mark: &Mark| (mark.form, file.name[..mark.span.start].to_lowercase());
+    let mut families = Families::new();
+    for file in files {
+        for mark in marks(file.stem()) {
+            families.entry(family(file, &mark)).or_default().push((mark.value, file));
+        }
+    }
+    let spreads: BTreeMap<_, _> =
+        families.iter().map(|(family, files)| (family, spread(family.0, files))).collect();
+
+    let mut keyboards = Vec::new();
+    let mut kit = Vec::new();
+    for file in files {
+        // In `B3_C4` or `A4_f1`, the note is the part that changes most from file to file.
+        let strength = |mark: &Mark| {
+            let is_dynamic = mark.span.len() == 2 && file.name[mark.span.clone()].starts_with('f');
+            Some((mark.form, spreads[&family(file, mark)]?, !is_dynamic))
+        };
+        let readings = marks(file.stem()).into_iter().filter(|mark| strength(mark).is_some());
+        let mark = readings.max_by_key(strength);
+        let is_drum = drum::is_named(file.stem());
+        let is_tuned_drum = |mark: &Mark| {
+            file.pitch.is_some() && strength(mark).is_some_and(|(_, notes, _)| notes > 2)
+        };
+        match mark {
+            Some(mark) if !is_drum || is_tuned_drum(&mark) => {
+                let (before, after) =
+                    (&file.name[..mark.span.start], &file.stem()[mark.span.end..]);
+                let words = Words::around(before, after);
+                keyboards.push((
+                    Words::around(before, "").label,
+                    Member { file, mark: Some(mark), words },
+                ));
+            }
+            _ if !is_drum && has_own_root(file) => {
+                let mut words = Words::around(file.stem(), "");
+                words.label.clear();
+                keyboards.push((Vec::new(), Member { file, mark: None, words }));
+            }
+            _ => kit.push(Member { file, mark: None, words: drum::words(file.stem()) }),
+        }
+    }
+    let mut instruments = group(keyboards);
+    if !kit.is_empty() {
+        let (name, label) = ("kit".into(), "kit".into());
+        instruments.push(Instrument { kind: Kind::Kit, name, label, members: kit });
+    }
+    instruments
+}
+
+/// How many notes a family has, or `None` if its numbers are not notes.
+fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
+    let values: BTreeSet<i32> = files.iter().map(|(value, _)| *value).collect();
+    let offsets: Vec<f64> = files
+        .iter()
+        .filter_map(|(value, file)| Some(file.known_pitch()? - f64::from(*value)))
+        .collect();
+    let are_notes = match median(offsets.iter().copied()) {
+        _ if form != Form::Number => true,
+        // Notes rise with their numbers, and takes do not.
+        Some(offset) => {
+            let agreeing = offsets.iter().filter(|own| (*own - offset).abs() < 0.45).count();
+            let is_midi =
+                (offset / 12.0 - (offset / 12.0).round()).abs() < 0.04 && offset.abs() < 13.0;
+            3 * agreeing > 2 * offsets.len() && (is_midi || values.len() > 1 && agreeing > 1)
+        }
+        None => {
+            let is_daw_octave = values.iter().copied().eq(1..=12)
+                && files.iter().all(|(value, file)| file.stem().ends_with(&format!("-{value:03}")));
+            let is_midi = values.len() > 1 && values.first() >= Some(&21);
+            (is_daw_octave || is_midi) && !drum::is_named(files[0].1.stem())
+        }
+    };
+    are_notes.then_some(values.len())
+}
+
+/// Whether the file states a root key that its sound bears out.
+fn has_own_root(file: &File) -> bool {
+    let root_and_pitch = file.root_key.zip(file.known_pitch());
+    root_and_pitch.is_some_and(|(root, pitch)| (pitch - f64::from(root.key.get())).abs() < 1.0)
+}
+
+/// Each member comes with the words before its note.
+fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
+    let mut notes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for (_, Member { mark, words, .. }) in &members {
+        notes.entry(words.label.clone()).or_default().insert(mark.as_ref().map(|mark| mark.value));
+    }
+    let lone_notes: BTreeSet<_> = notes.values().filter(|notes| notes.len() == 1).collect();
+    let mut instruments = BTreeMap::new();
+    for (name, member) in members {
+        // Labels that change with the note, as in `01_C4` and `02_D4`, say the note again.
+        let is_lone = notes[&member.words.label].len() == 1 && lone_notes.len() > 1;
+        let join = |words: &[String]| {
+            let varies = |word: &&str| word.parse::<u64>().is_ok() || semitone(word).is_some();
+            let words = words.iter().map(String::as_str);
+            words.filter(|word| !(is_lone && varies(word))).collect::<Vec<_>>().join("-")
+        };
+        let (name, label) = (join(&name), join(&member.words.label));
+        let entry = instruments.entry(label.clone());
+        let empty = Instrument { kind: Kind::Keyboard, name, label, members: Vec::new() };
+        entry.or_insert(empty).members.push(member);
+    }
+    instruments.into_values().collect()
+}
+
+/// Takes the instrument that `only` names, or the evident one. There is at least one.
+pub(super) fn choose<'a>(
+    mut all: Vec<Instrument<'a>>,
+    only: Option<&str>,
+    draft: &mut Draft,
+) -> Result<Instrument<'a>, String> {
+    // Among microphones and articulations, the fullest comes first, then the main one.
+    all.sort_by_key(|one| {
+        let is_main = one.label.ends_with("main") || one.label.ends_with("close");
+        (Reverse(one.members.len()), !is_main, one.label.len())
+    });
+    let list = all.iter().map(|one| format!("{} ({})", one.title(), one.members.len()));
+    let list = list.collect::<Vec<_>>().join(", ");
+
+    let wanted = split(only.unwrap_or_default());
+    let is_exact = |one: &Instrument<'_>| only.is_some() && split(one.title()) == wanted;
+    let has_exact = all.iter().any(is_exact);
+    let is_wanted = |one: &&Instrument<'_>| match has_exact {
+        true => is_exact(one),
+        false => wanted.iter().all(|word| split(one.title()).contains(word)),
+    };
+    let Some(first) = all.iter().position(|one| is_wanted(&one)) else {
+        return Err(format!("no instrument {:?}; there are {list}", only.unwrap_or_default()));
+    };
+    let rivals = all.iter().filter(is_wanted).filter(|one| one.name != all[first].name);
+    if 2 * rivals.map(|one| one.members.len()).sum::<usize>() > all[first].members.len() {
+        return Err(format!("holds several instruments; choose with --only NAME from {list}"));
+    }
+
+    let chosen = all.remove(first);
+    if !all.is_empty() {
+        draft.decide(format!("took {} of {list}; --only NAME takes another", chosen.title()));
+    }
+    for other in all {
+        let why = match other.kind {
+            Kind::Kit => "its name gives no note".into(),
+            Kind::Keyboard => format!("it belongs to {}", other.title()),
+        };
+        other.members.iter().for_each(|member| draft.leave_out(&member.file.path, &why));
+    }
+    Ok(chosen)
+}
+
+impl Instrument<'_> {
+    fn title(&self) -> &str {
+        if self.label.is_empty() { "keyboard" } else { &self.label }
+    }
+}

@@ -1,0 +1,107 @@
+//! A keyboard's entries.
+
+use std::path::Path;
+
+use loop_core::Key;
+
+use super::{
+    Scan,
+    instrument::Member,
+    layers::{self, Ladder, Layer},
+    runs::{self, Name, Note, Part},
+    tuning,
+};
+use crate::{
+    Draft,
+    draft::{Entry, path_from},
+    pitch_name,
+};
+
+/// Cents that a sample may be off before it is corrected. Real instruments wander this much.
+const IN_TUNE: f64 = 8.0;
+
+pub(super) fn write(
+    scan: &Scan,
+    name: &str,
+    members: &[Member<'_>],
+    preset: &Path,
+    draft: &mut Draft,
+) -> Result<Entry, String> {
+    let (notes, middle_c) = tuning::place(members, scan.middle_c, draft);
+    let (Some(lowest), Some(highest)) = (notes.keys().next(), notes.keys().next_back()) else {
+        return Err("every note is outside MIDI's keys".into());
+    };
+    let ladder = Ladder::of(members.iter());
+    let layers: Vec<_> = notes.values().map(|members| ladder.layers(members)).collect();
+    let (count, lowest, highest) = (notes.len(), pitch_name(*lowest), pitch_name(*highest));
+    let depth = layers::describe(layers.iter());
+    draft.decide(format!("a keyboard from {lowest} to {highest}; notes: {count}; {depth}"));
+    let loops = members.iter().filter(|member| member.file.loops).count();
+    if loops > 0 {
+        draft.decide(format!("files that repeat a loop stored in them: {loops}"));
+    }
+
+    let mut written = Vec::new();
+    for (&key, layers) in notes.keys().zip(&layers) {
+        let mut parts = Vec::new();
+        for (index, layer) in layers.iter().enumerate() {
+            let names = match &scan.copy_to {
+                None => layer.members.iter().map(|member| original(member, preset)).collect(),
+                Some(folder) => {
+                    let suffix = numbered("v", index, layers.len());
+                    copies(layer, &folder.join(name), key, &suffix, preset, draft)
+                }
+            };
+            parts.push(Part { up_to: layer.up_to, names, tune: tune(key, layer, draft) });
+        }
+        written.push(Note::new(key, parts));
+    }
+    let middle_c = middle_c.filter(|_| scan.copy_to.is_none());
+    Ok(Entry::default().with("notes", runs::entries(&written, middle_c)))
+}
+
+fn tune(key: Key, layer: &Layer<'_>, draft: &mut Draft) -> Option<f64> {
+    let cents = tuning::correction(key, &layer.members).filter(|cents| cents.abs() > IN_TUNE)?;
+    draft.decide(format!("{} is tuned by {cents:+.0} cents", layer.members[0].file.name));
+    Some(cents.round())
+}
+
+fn original(Member { file, mark, .. }: &Member<'_>, preset: &Path) -> Name {
+    let path = path_from(preset, &file.path);
+    let patterns = mark.iter().flat_map(|mark| {
+        let from_mark = &file.name[mark.span.start..];
+        let sides = path.strip_suffix(from_mark).zip(file.name.get(mark.span.end..));
+        let spellings = mark.spellings().into_iter();
+        spellings.filter_map(move |spelling| sides.map(|(a, b)| runs::pattern(a, &spelling, b)))
+    });
+    Name { patterns: patterns.collect(), path }
+}
+
+/// Plans a layer's copies, whose paths begin with `start`.
+fn copies(
+    layer: &Layer<'_>,
+    start: &Path,
+    key: Key,
+    suffix: &str,
+    preset: &Path,
+    draft: &mut Draft,
+) -> Vec<Name> {
+    let (octave, index) = (i32::from(key.get() / 12) - 1, key.get() % 12);
+    let note = pitch_name(key).replace(&octave.to_string(), "");
+    let written = path_from(preset, start);
+    let names = layer.members.iter().enumerate().map(|(take, Member { file, .. })| {
+        let take = numbered("rr", take, layer.members.len());
+        let end = format!("{suffix}{take}{}", &file.name[file.stem().len()..]);
+        let rest = format!("-{octave}-{index}-{note}{end}");
+        let mut target = start.as_os_str().to_owned();
+        target.push(&rest);
+        draft.copies.push((file.path.clone(), target.into()));
+        let patterns = vec![runs::pattern(&written, "-{octave}-{index}-{name}", &end)];
+        Name { path: format!("{written}{rest}"), patterns }
+    });
+    names.collect()
+}
+
+fn numbered(what: &str, index: usize, count: usize) -> String {
+    if count > 1 { format!("-{what}{}", index + 1) } else { String::new() }
+}

@@ -1,0 +1,70 @@
+//! From a folder of samples to a preset. `docs/importing.md` gives the rules.
+
+mod drum;
+mod folder;
+mod instrument;
+mod keyboard;
+mod kit;
+mod layers;
+mod mark;
+mod runs;
+mod tuning;
+mod words;
+
+use std::path::{Path, PathBuf};
+
+use loop_core::Key;
+
+use self::instrument::Kind;
+use crate::{Draft, Problem};
+
+/// Makes a preset from the names and the sound of a folder's samples.
+///
+/// ```no_run
+/// # use note_library::{Scan, write_atomically};
+/// let draft = Scan::default().run("samples/piano", "piano.ron")?;
+/// write_atomically("piano.ron", &draft.text)?;
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Scan {
+    /// The C that the file names call key 60. Without it, the samples' pitch decides.
+    pub middle_c: Option<Key>,
+    /// Which instrument to take, where the folder holds several.
+    pub only: Option<String>,
+    /// A folder for copies of a keyboard's samples, named like `triangle-3-0-C.ogg`.
+    pub copy_to: Option<PathBuf>,
+}
+
+impl Scan {
+    /// Scans a folder and those within it, for a preset that will be saved at `preset`.
+    pub fn run(
+        &self,
+        folder: impl AsRef<Path>,
+        preset: impl AsRef<Path>,
+    ) -> Result<Draft, Problem> {
+        let (folder, preset) = (folder.as_ref(), preset.as_ref());
+        let problem = |cause: String| Problem::in_file(folder, cause);
+        if self.middle_c.is_some_and(|key| key.get() % 12 != 0) {
+            return Err(problem("middle C is a C, such as C3, C4 or C5".into()));
+        }
+        let mut draft = Draft::default();
+        let files = folder::read(folder, self.copy_to.as_deref(), &mut draft)?;
+        let instruments = instrument::sort(&files);
+        let chosen = instrument::choose(instruments, self.only.as_deref(), &mut draft);
+        let chosen = chosen.map_err(problem)?;
+
+        let own_name = folder.canonicalize().unwrap_or_default();
+        let name = match (chosen.kind, chosen.name.as_str()) {
+            (Kind::Kit, _) | (_, "") => own_name.file_name().unwrap_or_default().to_string_lossy(),
+            (_, name) => name.into(),
+        };
+        let body = match chosen.kind {
+            Kind::Kit if self.copy_to.is_some() => Err("only a keyboard can be copied".into()),
+            Kind::Kit => kit::write(&chosen.members, preset, &mut draft),
+            Kind::Keyboard => keyboard::write(self, &name, &chosen.members, preset, &mut draft),
+        };
+        draft.write(&name, body.map_err(problem)?);
+        Ok(draft)
+    }
+}

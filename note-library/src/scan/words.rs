@@ -1,0 +1,84 @@
+//! What the rest of a name says: the instrument, the velocity layer and the round-robin.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The ways to say how hard a note is played, from the softest.
+const DYNAMICS: [&[&str]; 10] = [
+    &["pppp"],
+    &["ppp"],
+    &["pp", "softest", "ghost"],
+    &["p", "soft", "quiet", "light", "vl"],
+    &["mp"],
+    &["medium", "med", "normal", "vm"],
+    &["mf"],
+    &["f", "forte", "hard", "loud", "vh"],
+    &["ff", "hardest", "loudest"],
+    &["fff", "ffff"],
+];
+/// The layer of a name that gives none: medium.
+const PLAIN: u32 = 5;
+/// A bare number from here on is a velocity, since nobody records so many round-robins.
+pub(super) const LEAST_VELOCITY: u32 = 20;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Words {
+    /// Those that tell instruments or microphones apart, in lower case.
+    pub label: Vec<String>,
+    /// Higher is harder.
+    layer: Option<u32>,
+    /// The numbers that only tell one take from another.
+    pub takes: Vec<u32>,
+}
+
+impl Words {
+    /// Reads the text on each side of the note. Before it, a number is part of the name.
+    pub fn around(before: &str, after: &str) -> Self {
+        let mut words = Self::default();
+        words.read(before, false);
+        words.read(after, true);
+        words
+    }
+
+    pub fn layer(&self) -> u32 {
+        self.layer.unwrap_or(PLAIN)
+    }
+
+    pub fn has_layer(&self) -> bool {
+        self.layer.is_some()
+    }
+
+    fn read(&mut self, text: &str, numbers_are_takes: bool) {
+        let mut words = split(text).into_iter().peekable();
+        while let Some(word) = words.next() {
+            let next = words.peek().and_then(|next| next.parse::<u32>().ok());
+            let dynamic = DYNAMICS.iter().position(|names| names.contains(&word.as_str()));
+            match (word.as_str(), next, dynamic, word.parse::<u32>()) {
+                ("v" | "vl" | "vel" | "velocity" | "layer" | "dyn" | "l", Some(layer), ..) => {
+                    self.layer = words.next().and(Some(layer));
+                }
+                ("rr" | "r" | "take" | "seq" | "var" | "alt", Some(take), ..) => {
+                    self.takes.extend(words.next().and(Some(take)));
+                }
+                (_, _, Some(layer), _) => self.layer = Some(layer as u32),
+                (.., Ok(number)) if numbers_are_takes => self.takes.push(number),
+                ("a" | "b" | "c" | "d", ..) if numbers_are_takes => {
+                    self.takes.extend(word.bytes().map(|letter| u32::from(letter - b'a')));
+                }
+                _ => self.label.push(word),
+            }
+        }
+    }
+}
+
+/// Cuts text at punctuation, between letters and digits, and before the capital of `HiHat`.
+pub(super) fn split(text: &str) -> Vec<String> {
+    let letters: Vec<char> = text.nfc().collect();
+    let belong_together = |a: &char, b: &char| {
+        // `vH` is one word.
+        let is_hump = a.is_lowercase() && b.is_uppercase() && (*a != 'v' || !"LMH".contains(*b));
+        a.is_alphabetic() && b.is_alphabetic() && !is_hump
+            || a.is_ascii_digit() && b.is_ascii_digit()
+    };
+    let words = letters.chunk_by(belong_together).filter(|word| word[0].is_alphanumeric());
+    words.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
+}

@@ -1,0 +1,96 @@
+//! Finds each region's sample, and settles what depends on it: the root key and the loop.
+
+use std::{
+    collections::HashMap,
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use loop_core::Key;
+
+use super::region::{LoopMode, Region};
+use crate::{Draft, Looping, RootKey, SampleReader, name::key_at, resolve_path, zone::TUNE};
+
+pub(super) struct Playable {
+    pub region: Region,
+    pub path: PathBuf,
+    pub root: Option<Key>,
+    /// In cents.
+    pub tune: f64,
+    pub looping: Looping,
+}
+
+/// What a sample's file says of it.
+struct Header {
+    path: PathBuf,
+    frames: usize,
+    sustain_loop: Option<Range<usize>>,
+    root_key: Option<RootKey>,
+}
+
+pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Vec<Playable> {
+    let mut headers = HashMap::new();
+    let mut playable = Vec::new();
+    for region in regions {
+        let Some(name) = &region.sample else {
+            region.leave_out("it has no sample", draft);
+            continue;
+        };
+        let header = headers.entry(name.clone()).or_insert_with(|| open(folder, name, draft));
+        match header.as_ref().map_err(Clone::clone).and_then(|header| settle(&region, header)) {
+            Ok(found) => playable.push(found),
+            Err(cause) => region.leave_out(format!("sample \"{name}\": {cause}"), draft),
+        }
+    }
+    playable
+}
+
+fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> {
+    if name.starts_with('*') {
+        return Err("generated sounds are not imported".into());
+    }
+    if name.contains(char::REPLACEMENT_CHARACTER) {
+        return Err("its name is not UTF-8; save the SFZ file as UTF-8".into());
+    }
+    let path = resolve_path(folder, name).map_err(|problem| problem.cause)?;
+    if !path.is_file() {
+        return Err("not a file".into());
+    }
+    draft.inputs.push(path.clone());
+    let reader = SampleReader::from_file(&path, None).map_err(|problem| problem.cause)?;
+    let (sustain_loop, root_key) = (reader.sustain_loop(), reader.root_key());
+    Ok(Header { path, frames: reader.frames(), sustain_loop, root_key })
+}
+
+fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
+    let (root, sharp_by) = match (region.root, header.root_key) {
+        (Some(root), _) => (root, 0.0),
+        (None, Some(RootKey { key, cents })) => (key.get().into(), cents.into()),
+        (None, None) => return Err("pitch_keycenter=sample, but it holds no root key".into()),
+    };
+    let root = key_at(-1, root).ok_or("its root key is outside MIDI's keys")?;
+    let tune = region.tune + 100.0 * region.transpose - sharp_by;
+    if !TUNE.contains(&(tune as f32)) {
+        return Err("it is tuned by more than four octaves".into());
+    }
+    let (root, looping) = (region.tracks_keys.then_some(root), looping(region, header)?);
+    Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping })
+}
+
+fn looping(region: &Region, header: &Header) -> Result<Looping, String> {
+    let own = header.sustain_loop.clone();
+    match (region.loop_mode, region.loop_start, region.loop_end) {
+        (Some(LoopMode::Off), ..) if own.is_some() => Ok(Looping::Off),
+        (Some(LoopMode::On), None, None) if own.is_none() => Ok(Looping::Whole),
+        (Some(LoopMode::Off | LoopMode::OneShot), ..) | (_, None, None) => Ok(Looping::FromSample),
+        (None, _, None | Some(0)) if own.is_none() => Ok(Looping::FromSample),
+        (_, start, last) => {
+            let own = own.unwrap_or(0..header.frames);
+            let end = last.map_or(own.end, |last| last.min(header.frames - 1) + 1);
+            match start.unwrap_or(own.start)..end {
+                frames if frames.is_empty() => Err("its loop starts after it ends".into()),
+                frames => Ok(Looping::Frames(frames)),
+            }
+        }
+    }
+}

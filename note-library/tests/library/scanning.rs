@@ -1,0 +1,202 @@
+use std::{env, f32::consts::TAU, fs, path::PathBuf};
+
+use note_library::{Draft, Preset, Problem, Scan};
+
+use crate::{Folder, assert_says, key, zone};
+
+/// Writes a sine at a pitch on MIDI's scale into the folder `in`.
+fn note(folder: &Folder, name: &str, pitch: f32) {
+    let step = TAU * 440.0 * ((pitch - 69.0) / 12.0).exp2() / 22_050.0;
+    let length = if pitch < 48.0 { 14_000 } else { 4000 };
+    let frames: Vec<f32> = (0..length).map(|frame| 0.5 * (frame as f32 * step).sin()).collect();
+    folder.wav(&format!("in/{name}"), 1, &frames);
+}
+
+fn with_notes(notes: &[(&str, f32)]) -> Folder {
+    let folder = Folder::new();
+    notes.iter().for_each(|(name, pitch)| note(&folder, name, *pitch));
+    folder
+}
+
+fn with_clicks(names: &[&str]) -> Folder {
+    let folder = Folder::new();
+    names.iter().for_each(|name| _ = folder.wav(&format!("in/{name}"), 1, &[0.5, -0.5]));
+    folder
+}
+
+fn scan_with(folder: &Folder, scan: Scan) -> Result<(Preset, Draft), Problem> {
+    let draft = scan.run(folder.path("in"), folder.path("out.ron"))?;
+    Ok((Preset::load(folder.write("out.ron", &draft.text)).unwrap(), draft))
+}
+
+fn scan(folder: &Folder) -> (Preset, Draft) {
+    scan_with(folder, Scan::default()).unwrap()
+}
+
+/// The names of the files that a key plays at a velocity.
+pub fn plays(preset: &Preset, number: u8, velocity: u8) -> Vec<String> {
+    let paths = zone(preset, number, velocity).samples.iter().map(|sample| sample.path().unwrap());
+    paths.map(|path| path.file_name().unwrap().to_str().unwrap().into()).collect()
+}
+
+#[test]
+fn every_convention_gives_the_key_that_the_sample_sounds() {
+    for [first, second] in [
+        ["triangle-3-1-C#.wav", "triangle-3-10-A#.wav"],
+        ["pulse_25_3_1_Cs.wav", "pulse_25_3_10_As.wav"],
+        ["C#3v16.wav", "A#3v16.wav"],
+        ["Cs3.wav", "AS3.WAV"],
+        ["AltRecorder_SusVib_C#2_rr1_Main.wav", "AltRecorder_SusVib_A#2_rr1_Main.wav"],
+        ["KSHarp_C#3_f1.wav", "KSHarp_A#3_f1.wav"],
+        ["db2_f_rr2_cnd.wav", "bb2_f_rr2_cnd.wav"],
+        ["B3 Orgue é D♭4.wav", "B3 Orgue é B♭4.wav"],
+        ["DX7_049.wav", "DX7_058.wav"],
+        ["01 GrandC#3.wav", "02 GrandA#3.wav"],
+        ["C#3/{a}.wav", "A#3/{a}.wav"],
+    ] {
+        let (preset, _) = scan(&with_notes(&[(first, 49.0), (second, 58.0)]));
+        for (number, name) in [(49, first), (58, second)] {
+            let zone = zone(&preset, number, 100);
+            assert_eq!((zone.root, zone.tune), (Some(key(number)), 0.0), "{name}");
+            assert!(zone.samples[0].path().unwrap().ends_with(name), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_regular_keyboard_is_one_line_and_a_flat_note_is_tuned() {
+    let folder = Folder::new();
+    let names = ["C", "Cs", "D", "Ds", "E", "F", "Fs", "G", "Gs", "A", "As", "B"];
+    for number in 48..72_u8 {
+        let (octave, index) = (number / 12 - 2, usize::from(number % 12));
+        let pitch = f32::from(number) - if number == 50 { 0.3 } else { 0.0 };
+        note(&folder, &format!("p_12_{octave}_{index}_{}.wav", names[index]), pitch);
+    }
+    let (preset, draft) = scan(&folder);
+    assert_says(
+        &draft.text,
+        r#"to: "B4", middle_c: "C3", pattern: "in/p_12_{octave}_{index}_{name_s}"#,
+    );
+    assert_eq!(draft.text.lines().count(), 8, "{}", draft.text);
+    assert_eq!(plays(&preset, 61, 64), ["p_12_3_1_Cs.wav"]);
+    assert_eq!([49, 50].map(|number| zone(&preset, number, 64).tune), [0.0, 30.0]);
+}
+
+#[test]
+fn layers_go_from_soft_to_hard_and_a_missing_one_still_sounds() {
+    for [soft, middle, hard] in
+        [["v2", "v9", "v10"], ["_pp", "_mf", "_ff"], ["vL", "vM", "vH"], ["_040", "_080", "_127"]]
+    {
+        let folder = Folder::new();
+        for name in [soft, middle, hard] {
+            (1..=2).for_each(|take| note(&folder, &format!("C4{name}_rr{take}.wav"), 60.0));
+        }
+        note(&folder, &format!("G4{hard}.wav"), 67.0);
+        let (preset, _) = scan(&folder);
+        for (velocity, name) in [(30, soft), (70, middle), (100, hard)] {
+            assert_eq!(plays(&preset, 60, velocity), [1, 2].map(|n| format!("C4{name}_rr{n}.wav")));
+            assert_eq!(plays(&preset, 67, velocity), [format!("G4{hard}.wav")]);
+        }
+    }
+}
+
+#[test]
+fn a_misnamed_sample_plays_on_the_key_that_it_sounds() {
+    let (preset, draft) = scan(&with_notes(&[("C4", 60.0), ("E4", 64.0), ("G4", 69.0)]));
+    assert_eq!(zone(&preset, 69, 64).root, Some(key(69)));
+    assert_says(draft.decisions.join("\n"), "G4 sounds A4");
+}
+
+#[test]
+fn instruments_are_never_mixed() {
+    let folder = with_notes(&[("pulse_12_C4", 60.0), ("pulse_12_D4", 62.0), ("pulse_25_C4", 60.0)]);
+    note(&folder, "pulse_25_D4", 62.0);
+    folder.wav("in/kick.wav", 1, &[0.5]);
+    let problem = scan_with(&folder, Scan::default()).unwrap_err();
+    assert_says(problem, "--only NAME from pulse-12 (2), pulse-25 (2), kit (1)");
+
+    let only = |name: &str| scan_with(&folder, Scan { only: Some(name.into()), ..Scan::default() });
+    let (preset, draft) = only("Pulse_25").unwrap();
+    assert_eq!((plays(&preset, 60, 64), draft.left_out.len()), (vec!["pulse_25_C4".into()], 3));
+    assert_eq!(plays(&only("kit").unwrap().0, 36, 64), ["kick.wav"]);
+
+    let one_note_each = with_notes(&[("pulse_12_C4", 60.0), ("pulse_25_C4", 60.0)]);
+    assert_says(scan_with(&one_note_each, Scan::default()).unwrap_err(), "several instruments");
+}
+
+#[test]
+fn a_stored_root_key_and_loop_place_a_file_with_no_note_in_its_name() {
+    let folder = with_notes(&[("deep.wav", 50.0), ("bright.wav", 74.0)]);
+    for (name, root) in [("in/deep.wav", 50), ("in/bright.wav", 74)] {
+        let mut bytes = fs::read(folder.path(name)).unwrap();
+        bytes.extend(b"smpl");
+        let fields = [60, 0, 0, 0, root, 0, 0, 0, 1, 0, 0, 0, 0, 3978, 0, 0];
+        bytes.extend(fields.into_iter().flat_map(u32::to_le_bytes));
+        let length = bytes.len() as u32 - 8;
+        bytes[4..8].copy_from_slice(&length.to_le_bytes());
+        folder.write(name, bytes);
+    }
+    let (preset, draft) = scan(&folder);
+    assert_eq!([48, 72].map(|at| zone(&preset, at, 64).root), [Some(key(50)), Some(key(74))]);
+    assert_says(draft.decisions.join("\n"), "a loop stored in them: 2");
+}
+
+#[test]
+fn hidden_files_are_skipped_and_other_strays_are_reported() {
+    let folder = with_notes(&[("C4.wav", 60.0), ("D4.wav", 62.0), ("._E4.wav", 64.0)]);
+    folder.write("in/notes.txt", "recorded in one take");
+    let (preset, draft) = scan(&folder);
+    assert_eq!(plays(&preset, 64, 64), ["D4.wav"]);
+    assert_eq!(draft.left_out.len(), 1);
+    assert_says(&draft.left_out[0], "notes.txt");
+}
+
+#[test]
+fn drum_names_become_a_general_midi_kit() {
+    let (preset, _) = scan(&with_clicks(&[
+        "BD_01.wav",
+        "BD_02.wav",
+        "noise-snare_01.wav",
+        "noise-snare_02.wav",
+        "hi-hat-closed_1.wav",
+        "hihat_opened01.wav",
+        "Tom1.wav",
+        "Tom2.wav",
+        "Clap-Softest.wav",
+        "Clap-Hard.wav",
+        "Laser Zap.wav",
+    ]));
+    assert_eq!(plays(&preset, 36, 64), ["BD_01.wav", "BD_02.wav"]);
+    assert_eq!(plays(&preset, 40, 64), ["noise-snare_01.wav", "noise-snare_02.wav"]);
+    assert_eq!([48, 43].map(|number| plays(&preset, number, 64)), [["Tom1.wav"], ["Tom2.wav"]]);
+    assert_eq!([9, 99].map(|at| plays(&preset, 39, at)), [["Clap-Softest.wav"], ["Clap-Hard.wav"]]);
+    assert_eq!(plays(&preset, preset.key("laser zap").unwrap().get(), 64), ["Laser Zap.wav"]);
+    assert!(zone(&preset, 46, 64).choked_by.is_some());
+    assert_eq!(zone(&preset, 42, 64).chokes, zone(&preset, 46, 64).choked_by);
+}
+
+#[test]
+#[ignore = "reads LOOPWOOD_CORPUS"]
+fn the_names_of_real_libraries_give_the_keys_in_their_own_sfz_files() {
+    let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set"));
+    let table = fs::read_to_string(corpus.join("names/name-to-key.tsv")).unwrap();
+    let rows: Vec<Vec<_>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
+    let mut checked = 0;
+    for (ending, middle_c, only) in
+        [(".flac", 60, None), ("cnd.wav", 48, Some("cnd")), ("dnm.wav", 48, Some("dnm"))]
+    {
+        let library = rows.iter().filter(|row| row[2].ends_with(&ending[ending.len() - 4..]));
+        let folder = with_clicks(&library.map(|row| row[2]).collect::<Vec<_>>());
+        let options =
+            Scan { middle_c: Some(key(middle_c)), only: only.map(Into::into), copy_to: None };
+        let (preset, _) = scan_with(&folder, options).unwrap();
+        for row in rows.iter().filter(|row| row[2].ends_with(ending)) {
+            let is_soft = row[2].contains("vL") || row[2].contains("_p_");
+            let (number, velocity) = (row[3].parse().unwrap(), if is_soft { 20 } else { 120 });
+            assert!(plays(&preset, number, velocity).contains(&row[2].into()), "{row:?}");
+            assert_eq!(zone(&preset, number, velocity).root, Some(key(number)), "{row:?}");
+            checked += 1;
+        }
+    }
+    assert_eq!(checked, 314);
+}
