@@ -13,6 +13,8 @@
 mod partials;
 mod series;
 
+use std::ops::Range;
+
 use loop_core::Key;
 
 use self::{partials::Spectrum, series::Series};
@@ -53,7 +55,12 @@ impl Pitch {
 ///
 /// Noise, silence and drums have none. A drum that rings on one steady note has that note.
 pub fn pitch(sample: &Sample) -> Option<Pitch> {
-    let tone = tone(sample)?;
+    // A seam that clicks blurs the partials, so a loop repeats only if the sample is too short.
+    measure(sample, None).or_else(|| measure(sample, Some(sample.sustain_loop.clone()?)))
+}
+
+fn measure(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Pitch> {
+    let tone = tone(sample, repeat)?;
     let series = Series::fit(&Spectrum::of(&tone, sample.rate)?.partials())?;
 
     let (early, late) = tone.split_at(tone.len() / 2);
@@ -72,14 +79,14 @@ pub fn loudness(sample: &Sample) -> f32 {
 }
 
 /// The frames after the attack and before the sound has died away.
-fn tone(sample: &Sample) -> Option<Vec<f32>> {
+fn tone(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Vec<f32>> {
     // Channels can cancel when they are mixed, so the loudest speaks for them all.
     let channel = sample.channels.iter().max_by(|a, b| energy(a).total_cmp(&energy(b)))?;
     let frames = |seconds: f64| ((seconds * sample.rate) as usize).clamp(1, 1 << 20);
     let peak = channel.iter().fold(0.0_f32, |peak, value| peak.max(value.abs()));
     let onset = channel.iter().position(|value| value.abs() > 0.25 * peak)?;
 
-    let repeat = sample.sustain_loop.clone().and_then(|at| Some((at.end, channel.get(at)?)));
+    let repeat = repeat.and_then(|at| Some((at.end, channel.get(at)?)));
     let (end, repeat) = repeat.unwrap_or((channel.len(), &[]));
     let played = channel[..end].iter().chain(repeat.iter().cycle());
     let mut tone: Vec<f32> =
