@@ -37,6 +37,9 @@ pub enum Error {
     /// Another recording has this number.
     #[error("there is already a recording {}", .0.0)]
     RecordingExists(RecordingId),
+    /// The pad or button has been removed.
+    #[error("there is no such pad or button")]
+    NoSurface,
     /// A free take would move the cycle's end under existing recordings.
     #[error("a free take sets the cycle's length, so it needs an empty section")]
     SectionNotEmpty,

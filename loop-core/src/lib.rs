@@ -15,6 +15,7 @@ mod clock;
 mod cycle;
 mod editor;
 mod error;
+pub mod hands;
 mod history;
 pub mod limits;
 mod lineage;

@@ -68,6 +68,12 @@ unit! {
     Velocity(f32), "velocity", 0, 1
 }
 
+impl Velocity {
+    pub(crate) fn clamped(velocity: f32) -> Self {
+        Self(if velocity > 0.0 { velocity.min(1.0) } else { 0.0 })
+    }
+}
+
 /// One of an engine's instruments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstrumentId(pub u8);

@@ -1,0 +1,36 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Velocity, unit::check};
+
+/// Turns a stick's speed into a surface into a note's velocity.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VelocityCurve {
+    /// The speed that gives velocity 1, in metres a second.
+    pub full_speed: f32,
+    /// The power that the share of that speed is raised to. Below 1, soft strokes are louder.
+    pub exponent: f32,
+    /// The velocity of the gentlest touch.
+    pub floor: f32,
+}
+
+impl Default for VelocityCurve {
+    /// For drumsticks.
+    fn default() -> Self {
+        Self { full_speed: 6.0, exponent: 0.7, floor: 0.05 }
+    }
+}
+
+impl VelocityCurve {
+    /// The velocity for a speed in metres a second.
+    pub fn velocity(&self, speed: f32) -> Velocity {
+        let share = (speed / self.full_speed).clamp(0.0, 1.0).powf(self.exponent);
+        Velocity::clamped(self.floor + (1.0 - self.floor) * share)
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        check("a curve's full speed", self.full_speed.into(), 0.01, 100.0)?;
+        check("a curve's exponent", self.exponent.into(), 0.01, 10.0)?;
+        check("a curve's floor", self.floor.into(), 0.0, 1.0)
+    }
+}

@@ -1,0 +1,104 @@
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, unit::check};
+
+/// Far enough for any world in which `f32` still tells millimetres apart, and then some.
+const FURTHEST: f64 = 1e6;
+
+/// The flat front of a pad or a button, and where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Face {
+    /// Its outline.
+    pub shape: Shape,
+    /// Its centre.
+    #[serde(default)]
+    pub position: [f32; 3],
+    /// How it is turned from facing +Y, as a quaternion's x, y, z and w.
+    #[serde(default = "unturned")]
+    pub orientation: [f32; 4],
+}
+
+/// An outline in a face's local X and Z.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// A disc of this radius.
+    Disc(f32),
+    /// A rectangle of this width (X) and depth (Z).
+    Rectangle(f32, f32),
+}
+
+fn unturned() -> [f32; 4] {
+    Quat::IDENTITY.to_array()
+}
+
+impl Face {
+    /// A disc at the origin, facing up.
+    pub fn disc(radius: f32) -> Self {
+        Self { shape: Shape::Disc(radius), position: [0.0; 3], orientation: unturned() }
+    }
+
+    /// A rectangle at the origin, facing up.
+    pub fn rectangle(width: f32, depth: f32) -> Self {
+        Self { shape: Shape::Rectangle(width, depth), ..Self::disc(0.0) }
+    }
+
+    /// The same face with its centre here.
+    pub fn at(self, position: impl Into<mint::Point3<f32>>) -> Self {
+        Self { position: position.into().into(), ..self }
+    }
+
+    /// The same face turned this way.
+    pub fn turned(self, orientation: impl Into<mint::Quaternion<f32>>) -> Self {
+        Self { orientation: orientation.into().into(), ..self }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let sizes = self.half_size();
+        sizes
+            .into_iter()
+            .try_for_each(|half| check("a surface's half width", half.into(), 1e-4, 1e3))?;
+        let length = Quat::from_array(self.orientation).length();
+        check("the length of an orientation's quaternion", length.into(), 0.5, 2.0)?;
+        check_position(self.position)
+    }
+
+    /// A point in the face's own frame, where Y is the height above it.
+    pub(super) fn localise(&self, point: Vec3) -> Vec3 {
+        self.rotation().inverse() * (point - Vec3::from(self.position))
+    }
+
+    pub(super) fn world_point(&self, local: Vec3) -> Vec3 {
+        self.rotation() * local + Vec3::from(self.position)
+    }
+
+    /// Whether a local point is over or under the face, or within `margin` of its edge.
+    pub(super) fn covers(&self, local: Vec3, margin: f32) -> bool {
+        let [x, z] = self.half_size().map(|half| half + margin);
+        match self.shape {
+            Shape::Disc(_) => local.x.hypot(local.z) <= x,
+            Shape::Rectangle(..) => local.x.abs() <= x && local.z.abs() <= z,
+        }
+    }
+
+    pub(super) fn place_of(&self, local: Vec3) -> [f32; 2] {
+        let [x, z] = self.half_size();
+        [local.x / x, local.z / z]
+    }
+
+    fn half_size(&self) -> [f32; 2] {
+        match self.shape {
+            Shape::Disc(radius) => [radius; 2],
+            Shape::Rectangle(width, depth) => [width / 2.0, depth / 2.0],
+        }
+    }
+
+    fn rotation(&self) -> Quat {
+        Quat::from_array(self.orientation).normalize()
+    }
+}
+
+pub(super) fn check_position(position: [f32; 3]) -> Result<(), Error> {
+    position.into_iter().try_for_each(|it| check("a coordinate", it.into(), -FURTHEST, FURTHEST))
+}

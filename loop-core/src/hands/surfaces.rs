@@ -1,0 +1,205 @@
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use super::{
+    Button, Face, Pad, StickId, SurfaceId, Touch, TouchKind, button::Push, face::check_position,
+    pad::Stroke, trail::Trail,
+};
+use crate::{Error, unit::check};
+
+/// Something to play on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Surface {
+    /// It is struck.
+    Pad(Pad),
+    /// It is pressed and released.
+    Button(Button),
+}
+
+/// The pads and buttons of a scene, and what each stick is doing to each.
+///
+/// A stick is followed in each surface's own frame, so a pad that swings into a still stick is
+/// struck too. A gap in the tracking, or a jump that no arm could make, strikes nothing.
+#[derive(Debug, Default)]
+pub struct Surfaces {
+    surfaces: BTreeMap<SurfaceId, Tracked>,
+    added: u32,
+    sticks: BTreeMap<StickId, (f64, Vec3)>,
+    touches: Vec<Touch>,
+}
+
+#[derive(Debug)]
+struct Tracked {
+    surface: Surface,
+    contacts: BTreeMap<StickId, Contact>,
+}
+
+#[derive(Debug, Default)]
+struct Contact {
+    trail: Trail,
+    stroke: Stroke,
+    push: Push,
+}
+
+impl Surfaces {
+    /// Adds a [`Pad`] or a [`Button`].
+    pub fn add(&mut self, surface: impl Into<Surface>) -> Result<SurfaceId, Error> {
+        let surface = surface.into();
+        surface.check()?;
+        self.added += 1;
+        self.surfaces.insert(SurfaceId(self.added), Tracked { surface, contacts: BTreeMap::new() });
+        Ok(SurfaceId(self.added))
+    }
+
+    /// Takes a surface away, and says whether it was a button that was down.
+    pub fn remove(&mut self, id: SurfaceId) -> bool {
+        self.surfaces.remove(&id).is_some_and(|tracked| tracked.is_down())
+    }
+
+    /// Moves a surface to where it is on the frame whose sticks come next.
+    pub fn move_surface(
+        &mut self,
+        id: SurfaceId,
+        position: impl Into<mint::Point3<f32>>,
+        orientation: impl Into<mint::Quaternion<f32>>,
+    ) -> Result<(), Error> {
+        let tracked = self.surfaces.get_mut(&id).ok_or(Error::NoSurface)?;
+        let (Surface::Pad(Pad { face, .. }) | Surface::Button(Button { face, .. })) =
+            &mut tracked.surface;
+        let moved = face.at(position).turned(orientation);
+        moved.check()?;
+        *face = moved;
+        Ok(())
+    }
+
+    /// Gives a stick's position at a time, and returns what it did since its last, in order.
+    ///
+    /// A time that is not after the last is passed over: trackers repeat their samples.
+    pub fn move_stick(
+        &mut self,
+        stick: StickId,
+        position: impl Into<mint::Point3<f32>>,
+        time: f64,
+    ) -> Result<&[Touch], Error> {
+        let position: [f32; 3] = position.into().into();
+        check_position(position)?;
+        check("a stick's time", time, -1e10, 1e10)?;
+        self.touches.clear();
+        if self.sticks.get(&stick).is_none_or(|&(last, _)| time > last) {
+            self.sticks.insert(stick, (time, position.into()));
+            for (&surface, tracked) in &mut self.surfaces {
+                let touch = |time, kind| self.touches.push(Touch { time, stick, surface, kind });
+                tracked.follow(stick, position.into(), time, touch);
+            }
+            self.touches.sort_by(|a, b| a.time.total_cmp(&b.time));
+        }
+        Ok(&self.touches)
+    }
+
+    /// Says that a stick is no longer tracked, or is about to be teleported. Returns the releases
+    /// of the buttons that it held.
+    pub fn lose_stick(&mut self, stick: StickId, time: f64) -> &[Touch] {
+        self.touches.clear();
+        self.sticks.remove(&stick);
+        for (&surface, tracked) in &mut self.surfaces {
+            let was_down = tracked.is_down();
+            tracked.contacts.remove(&stick);
+            if was_down && !tracked.is_down() {
+                self.touches.push(Touch { time, stick, surface, kind: TouchKind::Release });
+            }
+        }
+        &self.touches
+    }
+
+    /// Where to draw a stick's tip: where it is, or on or bouncing above what it has sunk into.
+    pub fn drawn_tip(&self, stick: StickId) -> Option<mint::Point3<f32>> {
+        let &(_, tip) = self.sticks.get(&stick)?;
+        let held_up = self.surfaces.values().filter_map(|tracked| tracked.drawn_tip(stick));
+        let first_met = held_up.max_by(|a, b| a.distance(tip).total_cmp(&b.distance(tip)));
+        Some(first_met.unwrap_or(tip).to_array().into())
+    }
+
+    /// How far a button is pushed in, in metres, for drawing it.
+    pub fn depth(&self, id: SurfaceId) -> f32 {
+        let Some(Tracked { surface: Surface::Button(button), contacts }) = self.surfaces.get(&id)
+        else {
+            return 0.0;
+        };
+        contacts.values().filter_map(|it| it.push.depth(button, &it.trail)).fold(0.0, f32::max)
+    }
+}
+
+impl Tracked {
+    fn follow(
+        &mut self,
+        stick: StickId,
+        tip: Vec3,
+        time: f64,
+        mut touch: impl FnMut(f64, TouchKind),
+    ) {
+        let held_by_another = self.contacts.iter().any(|(&id, it)| id != stick && it.push.down);
+        let mut touch = |time, kind| {
+            if !held_by_another {
+                touch(time, kind);
+            }
+        };
+        let Contact { trail, stroke, push } = self.contacts.entry(stick).or_default();
+        let local = self.surface.face().localise(tip);
+        if !trail.extend(time, local) {
+            *stroke = Stroke::default();
+            push.forget_approach();
+        }
+        match &self.surface {
+            Surface::Pad(pad) => stroke.follow(pad, trail, &mut touch),
+            Surface::Button(button) => push.follow(button, trail, &mut touch),
+        }
+    }
+
+    fn is_down(&self) -> bool {
+        self.contacts.values().any(|contact| contact.push.down)
+    }
+
+    fn drawn_tip(&self, stick: StickId) -> Option<Vec3> {
+        let Contact { trail, stroke, push } = self.contacts.get(&stick)?;
+        let (time, local) = trail.last();
+        let height = match &self.surface {
+            Surface::Pad(_) => stroke.drawn_height(time)?,
+            Surface::Button(button) => -push.depth(button, trail)?,
+        };
+        Some(self.surface.face().world_point(local.with_y(height)))
+    }
+}
+
+impl Surface {
+    fn face(&self) -> &Face {
+        let (Self::Pad(Pad { face, .. }) | Self::Button(Button { face, .. })) = self;
+        face
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        self.face().check()?;
+        match self {
+            Self::Pad(pad) => {
+                pad.rebound.map_or(Ok(()), |rebound| rebound.check())?;
+                pad.curve.check()
+            }
+            Self::Button(button) => {
+                check("a button's travel", button.travel.into(), 0.004, 1.0)?;
+                button.curve.check()
+            }
+        }
+    }
+}
+
+impl From<Pad> for Surface {
+    fn from(pad: Pad) -> Self {
+        Self::Pad(pad)
+    }
+}
+
+impl From<Button> for Surface {
+    fn from(button: Button) -> Self {
+        Self::Button(button)
+    }
+}

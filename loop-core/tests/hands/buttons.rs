@@ -1,0 +1,91 @@
+use loop_core::hands::{Button, Face, StickId, Touch, TouchKind};
+
+use crate::{STICK, heights, scene, track};
+
+fn key() -> Button {
+    Button::new(Face::rectangle(0.024, 0.15))
+}
+
+/// True for a press and false for a release.
+fn presses(touches: &[Touch]) -> Vec<bool> {
+    touches.iter().map(|touch| touch.kind != TouchKind::Release).collect()
+}
+
+#[test]
+fn a_key_goes_down_near_the_end_of_its_travel_and_comes_up_near_the_top() {
+    let (mut surfaces, _) = scene(key());
+    let touches = track(&mut surfaces, 0.4, |time| [0.0, 0.5 * (time - 0.2).abs() - 0.05, 0.0]);
+    assert_eq!(presses(&touches), [true, false]);
+    assert!((touches[0].time - 0.114).abs() < 2e-3 && (touches[1].time - 0.295).abs() < 2e-3);
+}
+
+#[test]
+fn a_finger_that_trembles_at_either_threshold_does_not_chatter() {
+    let (mut surfaces, _) = scene(key());
+    let path = [
+        (0.0, 0.02),
+        (1.0, -0.007),
+        (60.0, -0.007),
+        (61.0, -0.0025),
+        (120.0, -0.0025),
+        (121.0, 0.02),
+    ];
+    assert_eq!(presses(&track(&mut surfaces, 122.0, heights(&path))), [true, false]);
+}
+
+#[test]
+fn a_push_from_behind_or_the_side_does_nothing() {
+    let (mut surfaces, _) = scene(key());
+    let from_behind = [(0.0, -0.05), (0.5, -0.001), (1.0, -0.05), (1.5, 0.05)];
+    assert_eq!(track(&mut surfaces, 2.0, heights(&from_behind)), []);
+
+    let (mut surfaces, _) = scene(key());
+    assert_eq!(
+        track(&mut surfaces, 1.0, |time| [(0.05 - 0.2 * time).max(0.0), 0.005 - 0.04 * time, 0.0]),
+        []
+    );
+}
+
+#[test]
+fn sliding_off_or_losing_the_stick_releases_the_key() {
+    let (mut surfaces, _) = scene(key());
+    let slide = |time: f64| [(time - 0.5).max(0.0) * 0.1, (0.02 - 0.1 * time).max(-0.01), 0.0];
+    assert_eq!(presses(&track(&mut surfaces, 1.0, slide)), [true, false]);
+
+    let (mut surfaces, id) = scene(key());
+    track(&mut surfaces, 1.0, heights(&[(0.0, 0.02), (0.2, -0.03)]));
+    assert_eq!(surfaces.depth(id), 0.01);
+    assert_eq!(surfaces.drawn_tip(STICK).unwrap().y, -0.01);
+    assert_eq!(presses(surfaces.lose_stick(STICK, 1.0)), [false]);
+    assert_eq!(surfaces.depth(id), 0.0);
+}
+
+#[test]
+fn two_fingers_hold_a_key_down_until_both_have_left() {
+    let (mut surfaces, _) = scene(key());
+    let mut touches = vec![];
+    for (frame, (first, second)) in
+        (0..).zip([(0.01, 0.01), (-0.01, 0.01), (-0.01, -0.01), (0.01, -0.01), (0.01, 0.01)])
+    {
+        for (stick, height) in [(0, first), (1, second)] {
+            touches.extend(
+                surfaces
+                    .move_stick(StickId(stick), [0.0, height, 0.0], f64::from(frame) * 0.05)
+                    .unwrap(),
+            );
+        }
+    }
+    assert_eq!(presses(&touches), [true, false]);
+    assert_eq!(touches[1].stick, StickId(1));
+}
+
+#[test]
+fn a_teleport_into_a_key_presses_nothing_and_a_hitch_does_not_let_one_go() {
+    let (mut surfaces, _) = scene(key());
+    let mut step =
+        |height: f32, time| presses(surfaces.move_stick(STICK, [0.0, height, 0.0], time).unwrap());
+    let steps =
+        [(1.0, 0.0), (-0.001, 0.01), (-0.01, 0.02), (0.01, 0.07), (-0.01, 0.12), (-0.01, 0.9)];
+    let seen = steps.map(|(height, time)| step(height, time));
+    assert_eq!(seen, [vec![], vec![], vec![], vec![], vec![true], vec![]]);
+}

@@ -1,0 +1,55 @@
+//! Sticks, pads and buttons, driven by simulated tracking.
+
+mod buttons;
+mod pads;
+mod strokes;
+
+use loop_core::hands::{StickId, Surface, SurfaceId, Surfaces, Touch};
+
+const STICK: StickId = StickId(0);
+/// The standard deviation of the tracking on each axis, in metres.
+const NOISE: f64 = 0.0003;
+
+struct Random(u64);
+
+impl Random {
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        low + (high - low) * ((self.0 >> 11) as f64 + 0.5) / (1u64 << 53) as f64
+    }
+
+    fn jitter(&mut self, point: [f64; 3]) -> [f32; 3] {
+        point.map(|exact| {
+            let radius = (-2.0 * self.between(0.0, 1.0).ln()).sqrt();
+            (exact + NOISE * radius * self.between(0.0, std::f64::consts::TAU).cos()) as f32
+        })
+    }
+}
+
+fn scene(surface: impl Into<Surface>) -> (Surfaces, SurfaceId) {
+    let mut surfaces = Surfaces::default();
+    let id = surfaces.add(surface).unwrap();
+    (surfaces, id)
+}
+
+/// Follows a path at 90 Hz, with noise.
+fn track(surfaces: &mut Surfaces, seconds: f64, path: impl Fn(f64) -> [f64; 3]) -> Vec<Touch> {
+    let mut random = Random(1);
+    let times = (0..=(seconds * 90.0) as u32).map(|frame| f64::from(frame) / 90.0);
+    times
+        .flat_map(|time| {
+            surfaces.move_stick(STICK, random.jitter(path(time)), time).unwrap().to_vec()
+        })
+        .collect()
+}
+
+/// A height that goes smoothly through these times and heights, over the origin.
+fn heights(points: &[(f64, f64)]) -> impl Fn(f64) -> [f64; 3] {
+    move |time| {
+        let next = points.partition_point(|&(at, _)| at <= time).clamp(1, points.len() - 1);
+        let ((t0, y0), (t1, y1)) = (points[next - 1], points[next]);
+        let share = (1.0 - (((time - t0) / (t1 - t0)).min(1.0) * std::f64::consts::PI).cos()) / 2.0;
+        [0.0, y0 + (y1 - y0) * share, 0.0]
+    }
+}
