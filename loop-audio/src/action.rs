@@ -3,6 +3,7 @@ use std::{fmt, sync::Arc};
 use loop_core::{
     Arrangement, Bars, Bpm, Key, Meter, Pan, Phase, Quantize, RecordingId, Semitones, TakePlan,
     Velocity, Volume,
+    hands::{Button, Pad, StickId},
 };
 use note_library::{NoteName, Preset};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -111,6 +112,21 @@ pub enum Action {
     Arrange(Arrangement),
     /// Follows the arrangement from its first step.
     FollowArrangement,
+
+    /// Adds a pad of this name that strikes an instrument's note, or replaces the surface.
+    Pad(Name, Name, NoteRef, Pad),
+    /// Adds a key of this name that holds an instrument's note, or replaces the surface.
+    Key(Name, Name, NoteRef, Button),
+    /// Adds a button of this name that performs an action, or replaces the surface.
+    Button(Name, Button, Box<Action>),
+    /// Gives a pad, a key or a button a new position and orientation.
+    MoveSurface(Name, [f32; 3], [f32; 4]),
+    /// Takes a pad, a key or a button away.
+    RemoveSurface(Name),
+    /// Says where a stick's tip is.
+    Stick(StickId, [f32; 3]),
+    /// Says that a stick is no longer tracked.
+    LoseStick(StickId),
 
     /// Takes back the last edit.
     Undo,

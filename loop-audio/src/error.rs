@@ -33,6 +33,9 @@ pub enum Error {
     /// The action cannot wait for a beat, a bar or a cycle.
     #[error("only transport, tempo, section, take and mix actions can wait for a beat")]
     NotQueueable,
+    /// A button cannot perform this action.
+    #[error("a button cannot load files or move sticks")]
+    NotForAButton,
     /// A limit of the engine is passed.
     #[error("an engine holds at most {limit} {what}")]
     TooMany {

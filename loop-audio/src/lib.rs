@@ -31,6 +31,7 @@ mod control;
 mod dsp;
 mod error;
 mod file;
+pub mod hands;
 mod link;
 pub mod midi;
 mod offline;

@@ -99,6 +99,11 @@ impl Engine {
         Looper::new(self)
     }
 
+    /// The pads, keys and buttons that tracked hands play.
+    pub fn hands(&self) -> super::Hands {
+        super::Hands::new(self)
+    }
+
     /// A new reader of all channels together, in the order that things happen.
     pub fn events(&self) -> Events<Event> {
         Events::new(self, None, Some)

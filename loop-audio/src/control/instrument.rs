@@ -147,14 +147,7 @@ impl HeldNote {
 
 impl Drop for HeldNote {
     fn drop(&mut self) {
-        let Instrument { engine, id, name } = &self.instrument;
-        let mut control = engine.control();
-        let action = match control.rack.older_presses(*id, self.key, self.id) {
-            None => return,
-            Some(0) => Action::Release(name.clone(), self.key.into()),
-            Some(older) => Action::ReleaseNth(name.clone(), self.key.into(), older),
-        };
-        // The key is down, and releases always get through.
-        let _ = control.perform(action, When::Now, self.released, vec![]);
+        let Instrument { engine, id, .. } = &self.instrument;
+        engine.control().release_press(*id, self.key, self.id, self.released);
     }
 }

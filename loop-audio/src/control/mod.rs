@@ -8,6 +8,7 @@
 mod channels;
 mod engine;
 mod event;
+mod hands;
 mod instrument;
 mod log;
 mod looper;
@@ -21,6 +22,7 @@ use std::{borrow::Cow, time::Instant};
 
 pub use engine::{Engine, Stats};
 pub use event::{Event, Events, LooperEvent, NoteEvent, NoteEventKind};
+pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
 use loop_core::{Editor, RecordingId, Transport};
 pub use looper::Looper;
@@ -37,6 +39,7 @@ struct Control {
     config: Config,
     editor: Editor,
     rack: Rack,
+    playfield: perform::Playfield,
     outbox: Outbox,
     channels: Channels,
     timing: Timing,
@@ -57,6 +60,7 @@ impl Control {
             config,
             editor: Editor::default(),
             rack: Rack::default(),
+            playfield: perform::Playfield::default(),
             outbox: Outbox::new(link.orders, config.commands),
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),

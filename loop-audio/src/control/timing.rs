@@ -6,7 +6,7 @@ use loop_core::{Bpm, Frames, Moment, TapOffset, TapTempo};
 
 use crate::{
     dsp::BLOCK,
-    link::{Heard, Status},
+    link::{Heard, Status, seconds_since},
 };
 
 /// How far past the rendered audio a game may ask, as for the display time of a video frame.
@@ -21,6 +21,21 @@ pub(crate) enum Stamp {
     At(Instant),
     /// At this moment of a script, which may also say what the player heard.
     Scripted { at: Moment, heard: Option<Moment> },
+    /// This many seconds before a time on the game's clock, or before the call.
+    Before(f64, Option<Instant>),
+}
+
+impl Stamp {
+    pub(super) fn earlier(self, seconds: f64, rate: u32) -> Self {
+        let back =
+            |moment: Moment| Moment::from_frames(moment.frames() - seconds * f64::from(rate));
+        match self {
+            Self::Now => Self::Before(seconds, None),
+            Self::At(time) => Self::Before(seconds, Some(time)),
+            Self::Scripted { at, heard } => Self::Scripted { at: back(at), heard: heard.map(back) },
+            Self::Before(more, time) => Self::Before(seconds + more, time),
+        }
+    }
 }
 
 #[derive(Debug, Default)]
@@ -31,6 +46,8 @@ pub(super) struct Timing {
     pub steady_margin: Option<f64>,
     /// Where an offline render has got to, which stands in for the present.
     pub offline_now: Option<Moment>,
+    /// Second 0 for sticks that are timed on the game's clock.
+    epoch: Option<Instant>,
     tempo_taps: TapTempo,
     offset_taps: TapOffset,
 }
@@ -52,7 +69,8 @@ impl Timing {
         let rate = f64::from(status.transport.rate());
         let lag = (self.latency(status) + offset) * rate;
         let Some(made) = self.frame_of(stamp, status) else {
-            return (Frames(0), Heard::Earlier(lag));
+            let before = if let Stamp::Before(seconds, _) = stamp { seconds } else { 0.0 };
+            return (Frames(0), Heard::Earlier(lag + before * rate));
         };
         let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
         // A stalled output or a wrong timestamp must not put a note in the future.
@@ -86,6 +104,16 @@ impl Timing {
         status.clock?.time_of(frame.0 as f64 + latency)
     }
 
+    /// An action's time in seconds, on the clock that it was stamped by.
+    pub fn seconds_of(&mut self, stamp: Stamp, status: &Status) -> f64 {
+        let time = match stamp {
+            Stamp::At(time) => time,
+            Stamp::Now if self.offline_now.is_none() => Instant::now(),
+            _ => return self.frame_or_last(stamp, status) / f64::from(status.transport.rate()),
+        };
+        seconds_since(*self.epoch.get_or_insert(time), time)
+    }
+
     pub fn tap(&mut self, stamp: Stamp, quarters_per_tap: f64, status: &Status) -> Option<Bpm> {
         let seconds = self.frame_or_last(stamp, status) / f64::from(status.transport.rate());
         self.tempo_taps.tap(seconds, quarters_per_tap)
@@ -109,6 +137,10 @@ impl Timing {
     fn frame_of(&self, stamp: Stamp, status: &Status) -> Option<f64> {
         match (stamp, status.clock) {
             (Stamp::Scripted { at, .. }, _) => Some(at.frames()),
+            (Stamp::Before(seconds, time), _) => {
+                let frame = self.frame_of(time.map_or(Stamp::Now, Stamp::At), status)?;
+                Some(frame - seconds * f64::from(status.transport.rate()))
+            }
             (Stamp::At(time), Some(clock)) => Some(clock.frame_at(time)),
             (Stamp::Now, Some(clock)) => Some(clock.frame_at(Instant::now())),
             (_, None) => self.offline_now.map(Moment::frames),

@@ -9,7 +9,7 @@ use std::sync::{Arc, atomic::AtomicU64};
 use atomic_float::AtomicF64;
 use loop_core::{Frames, InstrumentId, limits};
 pub(crate) use message::{Entry, Heard, Message, News, Order, Spent, Status};
-pub(crate) use output_clock::{ClockFollower, OutputClock};
+pub(crate) use output_clock::{ClockFollower, OutputClock, seconds_since};
 use ringbuf::{HeapCons, HeapProd, HeapRb, traits::Split};
 
 use crate::Config;

@@ -88,7 +88,7 @@ impl ClockFollower {
     }
 }
 
-fn seconds_since(epoch: Instant, time: Instant) -> f64 {
+pub(crate) fn seconds_since(epoch: Instant, time: Instant) -> f64 {
     let after = time.saturating_duration_since(epoch);
     after.as_secs_f64() - epoch.saturating_duration_since(time).as_secs_f64()
 }

@@ -5,6 +5,7 @@ mod channels;
 mod docs;
 mod files;
 mod guard;
+mod hands;
 mod mixing;
 mod notes;
 mod performance;

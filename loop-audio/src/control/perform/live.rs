@@ -1,9 +1,9 @@
 //! The player's notes and pedals.
 
-use loop_core::{Command, InstrumentId, Key, LiveNote};
+use loop_core::{Command, InstrumentId, Key, LiveNote, NoteId, When};
 use note_library::parse_key;
 
-use super::{Control, Messages};
+use super::{Control, Messages, Stamp};
 use crate::{Action, Error, NoteRef, link::Message};
 
 impl Control {
@@ -55,6 +55,24 @@ impl Control {
             }
         }
         Ok(Some(instrument))
+    }
+
+    /// Ends one press of a key, if it is still down.
+    pub(in crate::control) fn release_press(
+        &mut self,
+        instrument: InstrumentId,
+        key: Key,
+        note: NoteId,
+        stamp: Stamp,
+    ) {
+        let name = self.rack.slot(instrument).name.clone();
+        let action = match self.rack.older_presses(instrument, key, note) {
+            None => return,
+            Some(0) => Action::Release(name, key.into()),
+            Some(older) => Action::ReleaseNth(name, key.into(), older),
+        };
+        // The key is down, and releases always get through.
+        let _ = self.perform(action, When::Now, stamp, vec![]);
     }
 
     /// The preset may have been replaced by one without the key since it was pressed.

@@ -4,9 +4,11 @@ mod changes;
 mod edits;
 mod live;
 mod loading;
+mod touches;
 
 pub(super) use loading::Prepared;
 use loop_core::{Command, TakePlan, When, limits};
+pub(super) use touches::{Playfield, Role};
 
 use super::{Control, Stamp};
 use crate::{Action, Error, error::check, link::Message};
@@ -22,6 +24,10 @@ impl Control {
         stamp: Stamp,
         prepared: Vec<Prepared>,
     ) -> Result<(), Error> {
+        // Sticks are logged as the notes and actions that they give.
+        if self.touch(&action, stamp)? {
+            return Ok(());
+        }
         let action = match action {
             Action::Tap if when == When::Now => {
                 let beat = self.editor.song().meter().beat().quarters();
