@@ -39,7 +39,7 @@ impl Demo {
 
 fn write(script: Script, path: &Path) -> Result {
     let mut outputs = Outputs::sparing([]);
-    let audio = Some((path, outputs.stage(path)?));
+    let audio = Some((path, outputs.stage_as(path, "wav")?));
     let done = bounce("the demo".as_ref(), script, 4096, Targets { audio, ..Targets::default() })?;
     outputs.commit()?;
     report::wrote(path, format_args!("{:.1} s", done.seconds));

@@ -38,7 +38,7 @@ impl Export {
 
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
-        let mut file = outputs.stage(&self.output)?;
+        let mut file = outputs.stage_as(&self.output, "mid")?;
         file.write_all(&exported.bytes).map_err(cannot_write(&self.output))?;
         outputs.commit()?;
 

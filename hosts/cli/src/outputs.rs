@@ -12,6 +12,9 @@ use loop_audio::{Problem, SongFile, note_library::StagedFile};
 
 use crate::Result;
 
+const FORMATS: [&str; 11] =
+    ["aif", "aiff", "flac", "jsonl", "mid", "mp3", "ogg", "ron", "sfz", "svg", "wav"];
+
 pub struct Outputs {
     /// Canonical.
     inputs: HashSet<PathBuf>,
@@ -23,6 +26,18 @@ impl Outputs {
     pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let inputs = inputs.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
         Self { inputs, staged: vec![] }
+    }
+
+    /// [Stages](Self::stage) an output of one format, unless its name says that it is another.
+    /// That is a slip, and could overwrite a song with audio.
+    pub fn stage_as(&mut self, path: &Path, format: &str) -> Result<File> {
+        let file = self.stage(path)?;
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        if extension != format && FORMATS.contains(&&*extension) {
+            let cause = format!("this output is a .{format} file, not a .{extension} file");
+            return Err(cannot_write(path)(cause).into());
+        }
+        Ok(file)
     }
 
     /// Adds an output, and returns the file that stands in for it until the commit.

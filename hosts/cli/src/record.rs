@@ -87,7 +87,7 @@ impl Record {
         let output = self.output.or(self.onto).expect("clap asks for one of them");
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
-        write_song(&song, &output, outputs.stage(&output)?)?;
+        write_song(&song, &output, outputs.stage_as(&output, "ron")?)?;
         outputs.commit()?;
 
         warnings.iter().for_each(|text| report::warning(&self.input, text));

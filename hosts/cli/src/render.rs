@@ -68,11 +68,11 @@ impl Render {
         let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
         let wav = self.output.or_else(|| only_audio.then(|| default_output(input)));
         let mut outputs = Outputs::sparing(script.files().chain([input]));
-        let mut stage = |path| outputs.stage(path).map(|file| (path, file));
-        let audio = wav.as_deref().map(&mut stage).transpose()?;
-        let events = self.events.as_deref().map(&mut stage).transpose()?;
-        let plot = self.plot.as_deref().map(&mut stage).transpose()?;
-        let save = self.save.as_deref().map(&mut stage).transpose()?;
+        let mut stage = |path, format| outputs.stage_as(path, format).map(|file| (path, file));
+        let audio = wav.as_deref().map(|path| stage(path, "wav")).transpose()?;
+        let events = self.events.as_deref().map(|path| stage(path, "jsonl")).transpose()?;
+        let plot = self.plot.as_deref().map(|path| stage(path, "svg")).transpose()?;
+        let save = self.save.as_deref().map(|path| stage(path, "ron")).transpose()?;
 
         let targets = Targets { events, plot: plot.is_some(), ..Targets::default() };
         let done = match looped {

@@ -37,7 +37,7 @@ impl Sample {
         let Self::Decode { input, lump, output } = self;
         let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
         let mut outputs = Outputs::sparing([input.as_path()]);
-        write(&mut reader, &output, outputs.stage(&output)?)?;
+        write(&mut reader, &output, outputs.stage_as(&output, "wav")?)?;
         outputs.commit()?;
         if reader.rate().fract() != 0.0 {
             let rate = reader.rate().round();

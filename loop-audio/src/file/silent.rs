@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use loop_core::Key;
-use note_library::{PresetKind, pitch_name};
+use note_library::{PresetKind, drum_name, pitch_name};
 
 use super::SongFile;
 
@@ -12,18 +12,25 @@ impl SongFile {
     /// those past the end of their section.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = vec![];
-        let mut lacking = BTreeMap::<(&str, Key), usize>::new();
+        let mut lacking = BTreeMap::<(&str, bool, Key), usize>::new();
         for section in self.song.sections() {
             let mut past_the_end = 0;
             for recording in section.recordings() {
+                let mut out_of_range = 0;
                 past_the_end += recording.notes().len() - recording.schedule().count();
                 for (_, note) in recording.schedule() {
                     let (name, preset) = &self.instruments[usize::from(note.instrument.0)];
                     let Some(preset) = preset else { continue };
-                    let key = recording.mix.key_of(note, preset.kind() != PresetKind::Kit);
-                    if !key.is_some_and(|key| preset.has(key)) {
-                        *lacking.entry((name, key.unwrap_or(note.key))).or_default() += 1;
+                    let is_kit = preset.kind() == PresetKind::Kit;
+                    match recording.mix.key_of(note, !is_kit) {
+                        Some(key) if preset.has(key) => {}
+                        Some(key) => *lacking.entry((name, is_kit, key)).or_default() += 1,
+                        None => out_of_range += 1,
                     }
+                }
+                if out_of_range > 0 {
+                    let (id, notes) = (recording.id.0, count_notes(out_of_range));
+                    warnings.push(format!("recording {id} has {notes} transposed out of range"));
                 }
             }
             if past_the_end > 0 {
@@ -36,12 +43,13 @@ impl SongFile {
     }
 }
 
-/// A line for each instrument and key, with how many notes ask for it.
+/// A line for each instrument, whether it is a kit, and key, with how many notes ask for it.
 pub(crate) fn describe_lacking(
-    counts: BTreeMap<(&str, Key), usize>,
+    counts: BTreeMap<(&str, bool, Key), usize>,
 ) -> impl Iterator<Item = String> {
-    counts.into_iter().map(|((instrument, key), count)| {
+    counts.into_iter().map(|((instrument, is_kit, key), count)| {
         let (number, name, notes) = (key.get(), pitch_name(key), count_notes(count));
+        let name = drum_name(key).filter(|_| is_kit).map_or(name, String::from);
         format!("{instrument:?} has no note {number} ({name}): {notes} left out")
     })
 }

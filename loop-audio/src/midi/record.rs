@@ -139,7 +139,8 @@ impl MidiFile {
                 let start = ticks_at(note.start);
                 notes.push(Played { preset, key: note.key, velocity: note.velocity, start, end });
             } else {
-                *lacking.entry((name_of(preset), note.key)).or_default() += 1;
+                let is_kit = preset.kind() == PresetKind::Kit;
+                *lacking.entry((name_of(preset), is_kit, note.key)).or_default() += 1;
             }
         }
         let mut warnings: Vec<_> =

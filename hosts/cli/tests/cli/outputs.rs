@@ -79,3 +79,12 @@ fn a_closed_pipe_is_no_failure() {
     let mut command = folder.command("render song.ron -o /dev/stdout");
     assert!(command.stdout(closed.try_clone().unwrap()).stderr(closed).status().unwrap().success());
 }
+
+#[test]
+fn audio_is_not_written_over_a_file_named_as_a_song() {
+    let folder = Folder::new();
+    folder.write("song.ron", SONG);
+    folder.write("other.RON", SONG);
+    assert_says(&folder.exits(1, "render song.ron -o other.RON"), &["a .wav file, not a .ron"]);
+    assert_eq!(folder.text("other.RON"), SONG);
+}
