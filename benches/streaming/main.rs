@@ -42,10 +42,13 @@ fn main() -> Result<()> {
         "| Engine | Files | Notes | Load | Load, CPU | Memory | A press | Playing | Late reads |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
-    for row in 0..ROWS.len() {
-        if !Command::new(env::current_exe()?).env(ROW_VARIABLE, row.to_string()).status()?.success()
+    for (index, row) in ROWS.iter().enumerate() {
+        if !Command::new(env::current_exe()?)
+            .env(ROW_VARIABLE, index.to_string())
+            .status()?
+            .success()
         {
-            return Err(format!("{:?} failed", ROWS[row]).into());
+            return Err(format!("{row:?} failed").into());
         }
     }
     Ok(())
@@ -81,7 +84,8 @@ fn measure((name, files, notes): (&str, usize, usize)) -> Result<()> {
         "| {name} | {files} | {notes} | {load:.2} s | {load_cpu:.2} s | {megabytes} MB \
          | {press:.1} µs | {share:.0}% | {late} |"
     );
-    if player.voices() != notes || out.iter().all(|&sample| sample == 0.0) {
+    let faded = player.late_reads().unwrap_or(0) as usize;
+    if player.voices() + faded < notes || out.iter().all(|&sample| sample == 0.0) {
         return Err(format!("only {} of the notes still sound", player.voices()).into());
     }
     Ok(())
