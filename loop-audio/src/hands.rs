@@ -18,7 +18,7 @@
 //! let touches = hands.move_stick(StickId(0), [0.0, 0.78, -0.4], start + Duration::from_millis(11))?;
 //!
 //! assert_eq!(touches.len(), 1);
-//! assert!(offline.render(0.1).iter().any(|sample| sample.abs() > 0.05));
+//! assert!(offline.render(0.1)?.iter().any(|sample| sample.abs() > 0.05));
 //! # Ok::<(), loop_audio::Error>(())
 //! ```
 
