@@ -96,7 +96,9 @@ struct File(Cursor<Arc<[u8]>>, Arc<AtomicUsize>);
 
 impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.0.position() as usize >= self.1.load(SeqCst) {
+        // The end stays readable, since opening a WAV file looks for chunks there.
+        let damaged = self.1.load(SeqCst)..self.0.get_ref().len();
+        if damaged.contains(&(self.0.position() as usize)) {
             return Err(io::Error::other("bad sector"));
         }
         self.0.read(buffer)
