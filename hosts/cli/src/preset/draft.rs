@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loop_audio::{Problem, note_library::Draft};
+use loop_audio::{
+    Problem,
+    note_library::{Draft, write_atomically},
+};
 
 use crate::{
     Result,
@@ -15,18 +18,15 @@ use crate::{
 };
 
 pub fn save(draft: &Draft, path: &Path) -> Result {
+    let missing = missing_copies(draft)?;
     let mut outputs = Outputs::sparing(draft.inputs.iter().map(PathBuf::as_path));
-    for (original, copy) in &draft.copies {
-        let bytes = fs::read(original).map_err(|error| Problem::in_file(original, error))?;
-        if !copy.exists() {
-            fs::create_dir_all(copy.parent().unwrap_or(copy)).map_err(cannot_write(copy))?;
-            write(&mut outputs, copy, &bytes)?;
-        } else if !holds(copy, &bytes) {
-            return Err(cannot_write(copy)("another file has that name").into());
-        }
-    }
-    write(&mut outputs, path, draft.text.as_bytes())?;
+    let mut preset = outputs.stage_as(path, "ron")?;
+    preset.write_all(draft.text.as_bytes()).map_err(cannot_write(path))?;
     let backup = back_up(&mut outputs, path, &draft.text)?;
+    // `Outputs` would hold every copy open. They replace nothing, so they need not wait for it.
+    for (original, copy) in missing {
+        write_atomically(copy, read(original)?)?;
+    }
     outputs.commit()?;
 
     draft.decisions.iter().for_each(report::say);
@@ -41,20 +41,36 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     Ok(())
 }
 
+/// The copies that have yet to be made, with their folder ready.
+fn missing_copies(draft: &Draft) -> Result<Vec<(&Path, &Path)>> {
+    let mut missing = Vec::new();
+    for (original, copy) in &draft.copies {
+        if !copy.exists() {
+            fs::create_dir_all(copy.parent().unwrap_or(copy)).map_err(cannot_write(copy))?;
+            missing.push((original.as_path(), copy.as_path()));
+        } else if !holds(copy, &read(original)?) {
+            return Err(cannot_write(copy)("another file has that name").into());
+        }
+    }
+    Ok(missing)
+}
+
 /// Keeps the file that is about to be replaced, which may have been edited by hand.
 fn back_up(outputs: &mut Outputs, path: &Path, new: &str) -> Result<Option<PathBuf>> {
     if !path.is_file() || path.metadata()?.len() == 0 || holds(path, new.as_bytes()) {
         return Ok(None);
     }
-    let old = fs::read(path).map_err(|error| Problem::in_file(path, error))?;
+    let old = read(path)?;
     let mut names = (1..).map(|number| path.with_added_extension(format!("{number}.bak")));
     let backup = names.find(|name| !name.exists() || holds(name, &old));
-    backup.iter().try_for_each(|backup| write(outputs, backup, &old))?;
+    if let Some(backup) = &backup {
+        outputs.stage(backup)?.write_all(&old).map_err(cannot_write(backup))?;
+    }
     Ok(backup)
 }
 
-fn write(outputs: &mut Outputs, path: &Path, bytes: &[u8]) -> Result {
-    Ok(outputs.stage(path)?.write_all(bytes).map_err(cannot_write(path))?)
+fn read(path: &Path) -> Result<Vec<u8>> {
+    Ok(fs::read(path).map_err(|error| Problem::in_file(path, error))?)
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {

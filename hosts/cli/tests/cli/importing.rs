@@ -96,6 +96,28 @@ fn a_daw_export_is_copied_to_note_names_and_no_file_is_replaced() {
 }
 
 #[test]
+#[cfg(unix)]
+fn more_samples_are_copied_than_files_may_be_open() {
+    let folder = Folder::new();
+    (40..80).for_each(|key| write_sine(&folder, &format!("in/Lead-{key:03}.wav"), key));
+    let line = r#"ulimit -n 24 && exec "$0" preset scan in -o it.ron --copy-to named"#;
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", line, env!("CARGO_BIN_EXE_loopwood")]).current_dir(folder.path(""));
+    let output = shell.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(fs::read_dir(folder.path("named")).unwrap().count(), 40);
+}
+
+#[test]
+fn a_preset_is_not_written_under_the_name_of_another_format() {
+    let folder = Folder::new();
+    write_sine(&folder, "in/Lead-C4.wav", 60);
+    folder.write("mix.wav", "a mix");
+    assert_says(&folder.exits(1, "preset scan in -o mix.wav"), &["not a .wav file"]);
+    assert_eq!(folder.text("mix.wav"), "a mix");
+}
+
+#[test]
 fn an_import_plays_in_tune_and_keeps_the_preset_that_it_replaces() {
     let folder = Folder::new();
     write_sine(&folder, "a.wav", 69);
