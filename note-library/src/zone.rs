@@ -47,13 +47,9 @@ pub struct Zone {
 impl Zone {
     /// The frames of one of its samples that repeat while the key is held.
     pub fn repeated_frames(&self, sample: &Sample) -> Option<Range<usize>> {
-        match &self.looping {
-            _ if self.one_shot => None,
-            Looping::Off => None,
-            Looping::FromSample => sample.sustain_loop.clone(),
-            Looping::Whole => Some(0..sample.frames()),
-            Looping::Frames(frames) => Some(frames.clone()),
-        }
+        self.looping
+            .frames_of(sample.frames(), sample.sustain_loop.clone())
+            .filter(|_| !self.one_shot)
     }
 
     /// Refuses a zone that could not be played.
@@ -94,4 +90,16 @@ pub enum Looping {
     Whole,
     /// These.
     Frames(Range<usize>),
+}
+
+impl Looping {
+    /// The frames that repeat in a sample of this length, which may name a loop of its `own`.
+    pub fn frames_of(&self, length: usize, own: Option<Range<usize>>) -> Option<Range<usize>> {
+        match self {
+            Self::Off => None,
+            Self::FromSample => own,
+            Self::Whole => Some(0..length),
+            Self::Frames(frames) => Some(frames.clone()),
+        }
+    }
 }

@@ -145,13 +145,7 @@ impl SoundKey {
         &self,
         Shape { frames, sustain_loop, .. }: &Shape,
     ) -> Result<Option<Range<usize>>, Problem> {
-        let repeat = match &self.looping {
-            Looping::Off => None,
-            Looping::FromSample => sustain_loop.clone(),
-            Looping::Whole => Some(0..*frames),
-            Looping::Frames(repeat) => Some(repeat.clone()),
-        };
-        match repeat {
+        match self.looping.frames_of(*frames, sustain_loop.clone()) {
             Some(Range { start, end }) if start >= end || end > *frames => {
                 Err(self.source.problem(format!(
                     "the loop from {start} to {end} does not fit the sample's {frames} frames"
