@@ -8,6 +8,7 @@ use std::{
 use crate::{
     Looping, Place, Problem, Sample, SampleReader,
     assets::{Revision, Store},
+    decode::Trim,
     recipe::Patch,
     sample::check_loop,
 };
@@ -33,13 +34,14 @@ struct SampleFile {
     revision: Revision,
     written: String,
     named_at: Place,
+    trim: Trim,
     /// The preset's loop, which can be checked only once the length is known.
     looped: Option<Range<usize>>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path, Revision),
+    File(&'a Path, Revision, Trim),
     Recipe(&'a Patch),
     Memory(*const Sample),
 }
@@ -65,7 +67,7 @@ impl SampleSource {
             Audio::File(file) => {
                 let input =
                     file.store.open(&file.canonical).map_err(|error| self.problem(error))?;
-                let reader = SampleReader::decoding(input, None, blame)?;
+                let reader = SampleReader::decoding(input, None, blame)?.trimmed(file.trim)?;
                 if let Some(looped) = &file.looped {
                     check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
                 }
@@ -105,6 +107,7 @@ impl SampleSource {
         written: &str,
         named_at: &Place,
         looping: &Looping,
+        trim: Trim,
     ) -> Result<Self, String> {
         let folder = named_at.file.parent().unwrap_or(Path::new(""));
         let canonical = store
@@ -118,6 +121,7 @@ impl SampleSource {
             store: store.clone(),
             written: written.into(),
             named_at: named_at.clone(),
+            trim,
             looped,
         };
         Ok(Self(Arc::new(Audio::File(file))))
@@ -143,7 +147,7 @@ impl SampleSource {
 
     fn identity(&self) -> Identity<'_> {
         match &*self.0 {
-            Audio::File(file) => Identity::File(&file.canonical, file.revision),
+            Audio::File(file) => Identity::File(&file.canonical, file.revision, file.trim),
             Audio::Recipe(patch) => Identity::Recipe(patch),
             Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),
         }

@@ -12,6 +12,7 @@ mod pcm;
 mod reader;
 mod svx;
 mod tags;
+mod trim;
 mod wav;
 
 use std::io::{Read, Seek, SeekFrom};
@@ -20,6 +21,7 @@ use fields::Order;
 
 use header::Header;
 pub use reader::SampleReader;
+pub(crate) use trim::Trim;
 
 use crate::AssetFile;
 

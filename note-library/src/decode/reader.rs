@@ -8,7 +8,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blocks, Header, Input, Opened, memory};
+use super::{Blocks, Header, Input, Opened, Trim, memory};
 use crate::{Problem, RootKey, Sample};
 
 /// Says which file a cause belongs to.
@@ -66,6 +66,12 @@ impl SampleReader {
     pub(crate) fn in_memory(sample: Arc<Sample>, blame: Blame) -> Result<Self, Problem> {
         sample.check().map_err(|cause| blame(&cause))?;
         Ok(Self::new(memory::open("memory", sample), blame))
+    }
+
+    pub(crate) fn trimmed(self, trim: Trim) -> Result<Self, Problem> {
+        let opened =
+            trim.apply((self.header, self.blocks)).map_err(|cause| (self.blame)(&cause))?;
+        Ok(Self::new(opened, self.blame))
     }
 
     fn new((header, blocks): Opened, blame: Blame) -> Self {

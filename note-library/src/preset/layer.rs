@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Looping, Place, SampleSource, Zone,
+    decode::Trim,
     name::{nearest, same_name},
     recipe::Recipe,
 };
@@ -123,17 +124,26 @@ impl<'a> Reader<'a> {
         entry: &Fields<'a>,
         slot: Option<Slot>,
         velocities: RangeInclusive<u8>,
-        settings: Settings,
+        mut settings: Settings,
     ) -> Layer {
-        let audio = self.audio(entry, slot, &settings.looping).unwrap_or(Audio::Files(Vec::new()));
+        if let Looping::Frames(frames) = &mut settings.looping {
+            match settings.trim.renumber(frames) {
+                Some(renumbered) => *frames = renumbered,
+                None => entry.report("the loop must lie between `offset` and `end`"),
+            }
+        }
+        let audio = self.audio(entry, slot, &settings).unwrap_or(Audio::Files(Vec::new()));
         Layer { place: entry.place.clone(), velocities, settings, audio }
     }
 
-    fn audio(&self, entry: &Fields<'a>, slot: Option<Slot>, looping: &Looping) -> Option<Audio> {
+    fn audio(&self, entry: &Fields<'a>, slot: Option<Slot>, settings: &Settings) -> Option<Audio> {
         let given: Vec<_> =
             PLAYS.iter().chain(PATTERNS).copied().filter(|field| entry.has(field)).collect();
         let names: Vec<String> = match (&given[..], slot) {
             (["recipe"], _) => {
+                if settings.trim != Trim::default() {
+                    entry.report("`offset` and `end` are for files, not for a recipe");
+                }
                 let recipe = self.recipe(&entry.get::<String>("recipe")?);
                 let recipe = recipe.inspect_err(|cause| entry.report_at("recipe", cause));
                 return recipe.ok()?.map(Audio::Recipe);
@@ -153,8 +163,9 @@ impl<'a> Reader<'a> {
         let place = &entry.place;
         let source = |name: String| {
             let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));
-            let source =
-                name.and_then(|name| SampleSource::file(&self.file.store, &name, place, looping));
+            let source = name.and_then(|name| {
+                SampleSource::file(&self.file.store, &name, place, &settings.looping, settings.trim)
+            });
             source.inspect_err(|cause| entry.report(cause)).ok()
         };
         Some(Audio::Files(self.until_full(names).filter_map(source).collect()))

@@ -4,10 +4,20 @@ use loop_core::Pan;
 use serde::Deserialize;
 
 use super::fields::Fields;
-use crate::{Looping, range::within};
+use crate::{Looping, decode::Trim, range::within};
 
-pub(super) const SETTINGS: &[&str] =
-    &["gain", "tune", "pan", "attack", "release", "velocity_tracking", "one_shot", "looping"];
+pub(super) const SETTINGS: &[&str] = &[
+    "gain",
+    "tune",
+    "pan",
+    "attack",
+    "release",
+    "velocity_tracking",
+    "one_shot",
+    "looping",
+    "offset",
+    "end",
+];
 
 /// How samples are played, with what the enclosing entries say filled in.
 #[derive(Clone, Debug)]
@@ -20,6 +30,7 @@ pub(super) struct Settings {
     pub velocity_tracking: f32,
     pub one_shot: bool,
     pub looping: Looping,
+    pub trim: Trim,
 }
 
 impl Settings {
@@ -33,6 +44,7 @@ impl Settings {
             velocity_tracking: 0.85,
             one_shot: false,
             looping: Looping::FromSample,
+            trim: Trim::default(),
         }
     }
 
@@ -55,6 +67,10 @@ impl Settings {
             looping: entry
                 .get::<WrittenLooping>("looping")
                 .map_or_else(|| self.looping.clone(), Into::into),
+            trim: Trim {
+                offset: entry.get("offset").unwrap_or(self.trim.offset),
+                end: entry.get("end").or(self.trim.end),
+            },
         }
     }
 }

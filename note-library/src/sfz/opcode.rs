@@ -106,8 +106,10 @@ impl Region {
             "trigger" => self.on_attack = word == "attack" || word == "first",
             "end" => {
                 self.is_silent = number(value)? < 0.0;
-                return Ok(self.is_silent);
+                // Converters write 0 for the whole sample.
+                self.end = Some(number(value)? as usize).filter(|last| *last > 0);
             }
+            "offset" => self.offset = number(value)? as usize,
             "sw_last" | "sw_lolast" => self.switch = Some(control.key(value)?),
             "sw_default" => self.default_switch = Some(control.key(value)?),
             "sw_down" | "sw_previous" => self.waits = true,

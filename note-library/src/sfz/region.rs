@@ -31,6 +31,9 @@ pub(super) struct Region {
     pub veltrack: f64,
     pub attack: f64,
     pub release: f64,
+    pub offset: usize,
+    /// Inclusive.
+    pub end: Option<usize>,
     pub loop_mode: Option<LoopMode>,
     pub loop_start: Option<usize>,
     /// Inclusive.
@@ -71,6 +74,8 @@ impl Region {
             attack: 0.0,
             // Long enough not to click.
             release: 0.03,
+            offset: 0,
+            end: None,
             loop_mode: None,
             loop_start: None,
             loop_end: None,

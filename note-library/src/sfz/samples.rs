@@ -9,7 +9,9 @@ use std::{
 use loop_core::Key;
 
 use super::region::{LoopMode, Region};
-use crate::{Draft, Looping, RootKey, SampleReader, name::key_at, resolve_path, zone::TUNE};
+use crate::{
+    Draft, Looping, RootKey, SampleReader, decode::Trim, name::key_at, resolve_path, zone::TUNE,
+};
 
 pub(super) struct Playable {
     pub region: Region,
@@ -18,6 +20,7 @@ pub(super) struct Playable {
     /// In cents.
     pub tune: f64,
     pub looping: Looping,
+    pub trim: Trim,
 }
 
 /// What a sample's file says of it.
@@ -74,7 +77,24 @@ fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
         return Err("it is tuned by more than four octaves".into());
     }
     let (root, looping) = (region.tracks_keys.then_some(root), looping(region, header)?);
-    Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping })
+    let trim = trim(region, &looping, header)?;
+    Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping, trim })
+}
+
+/// It is widened to hold a loop that starts or ends outside it.
+fn trim(region: &Region, looping: &Looping, header: &Header) -> Result<Trim, String> {
+    let mut played =
+        region.offset..region.end.map_or(header.frames, |last| last.min(header.frames - 1) + 1);
+    if played.is_empty() {
+        return Err("its offset is past its end".into());
+    }
+    if *looping != Looping::Whole
+        && region.loop_mode != Some(LoopMode::OneShot)
+        && let Some(repeated) = looping.frames_of(header.frames, header.sustain_loop.clone())
+    {
+        played = played.start.min(repeated.start)..played.end.max(repeated.end);
+    }
+    Ok(Trim { offset: played.start, end: Some(played.end).filter(|end| *end < header.frames) })
 }
 
 fn looping(region: &Region, header: &Header) -> Result<Looping, String> {

@@ -51,7 +51,7 @@ pub(super) fn write(regions: Vec<Playable>, preset: &Path, draft: &mut Draft) ->
             .with_some("stacked", is_stacked.then_some(true))
             .with_some("choke_group", group(first.region.off_by))
             .with_some("chokes", group(first.region.group));
-        entries.push(entry.join(first.settings()));
+        entries.push(entry.join(trim(takes)).join(first.settings()));
     }
     let regions: usize = zones.iter().map(Vec::len).sum();
     draft.decide(format!("regions carried over: {regions}; zones: {}", zones.len()));
@@ -79,11 +79,27 @@ fn round_robins(regions: Vec<Playable>, draft: &mut Draft) -> Vec<Vec<Playable>>
     }
     zones.iter_mut().for_each(|takes| takes.sort_by_key(Playable::turn));
     let differ = |takes: &&Vec<Playable>| takes.iter().any(|t| t.settings() != takes[0].settings());
+    let untrimmed =
+        zones.iter().filter(|takes| takes.iter().any(|t| t.trim != takes[0].trim)).count();
+    if untrimmed > 0 {
+        draft.decide(format!(
+            "zones whose round-robins all take the least offset and the last end: {untrimmed}"
+        ));
+    }
     let uneven = zones.iter().filter(differ).count();
     if uneven > 0 {
         draft.decide(format!("zones whose round-robins all take the first's settings: {uneven}"));
     }
     zones
+}
+
+/// The stretch of their files that cuts none of the round-robins short.
+fn trim(takes: &[Playable]) -> Entry {
+    let offset = takes.iter().map(|take| take.trim.offset).min().filter(|offset| *offset > 0);
+    let end = takes.iter().try_fold(0, |last, take| Some(take.trim.end?.max(last)));
+    Entry::default()
+        .with_some("offset", offset.map(Value::number))
+        .with_some("end", end.map(Value::number))
 }
 
 impl Playable {

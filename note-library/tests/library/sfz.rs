@@ -31,6 +31,21 @@ fn regions_inherit_from_their_headers_and_units_are_converted() {
 }
 
 #[test]
+fn offset_and_end_slice_a_file_and_its_loop_stays_in_place() {
+    let folder = Folder::new();
+    folder.wav("all.wav", 1, &[0.0, 0.125, 0.25, 0.375, 0.5, 0.625]);
+    let text = "<group> sample=all.wav <region> key=60 end=1 <region> key=61 offset=2 end=3
+        <region> key=62 offset=3 loop_start=4 loop_end=5 <region> key=63 offset=6";
+    let (preset, draft) = import(&folder, text).unwrap();
+    let source = |key| &zone(&preset, key, 64).samples[0];
+    let slices = [60, 61, 62].map(|key| source(key).load().unwrap().channels.remove(0));
+    assert_eq!(slices, [&[0.0, 0.125][..], &[0.25, 0.375], &[0.375, 0.5, 0.625]]);
+    assert_ne!(source(60), source(61), "a cache would take one for the other");
+    assert_eq!(zone(&preset, 62, 64).looping, Looping::Frames(1..3));
+    assert_says(&draft.left_out[0], "past its end");
+}
+
+#[test]
 fn turns_become_round_robins_and_off_by_a_choke() {
     let text = "<global> loop_mode=one_shot <group> key=42 seq_length=2 group=1
         <region> sample=2.wav seq_position=2 <region> sample=1.wav seq_position=1
