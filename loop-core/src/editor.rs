@@ -118,6 +118,11 @@ impl Editor {
         Ok(first)
     }
 
+    /// Whether a take in progress has reported a note.
+    pub fn has_draft(&self) -> bool {
+        !self.drafts.is_empty()
+    }
+
     /// Whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
         self.history.can_undo()

@@ -41,7 +41,7 @@ pub enum Error {
     #[error("there is no such pad or button")]
     NoSurface,
     /// A free take would move the cycle's end under existing recordings.
-    #[error("a free take sets the cycle's length, so it needs an empty section")]
+    #[error("a free take sets the cycle's length, so the section that is playing must be empty")]
     SectionNotEmpty,
     /// One of the [`limits`](crate::limits) is passed.
     #[error("a song holds at most {limit} {what}")]

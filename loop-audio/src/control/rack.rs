@@ -93,8 +93,12 @@ impl Rack {
         Message::Patch { slot, patch: Box::new(patch), pitched: self.is_pitched(slot) }
     }
 
+    pub fn is_any_key_down(&self) -> bool {
+        !self.held.is_empty()
+    }
+
     pub fn is_anything_held(&self) -> bool {
-        !self.held.is_empty() || self.slots.iter().any(|slot| slot.pedal)
+        self.is_any_key_down() || self.slots.iter().any(|slot| slot.pedal)
     }
 
     pub fn next_note(&mut self) -> NoteId {

@@ -156,7 +156,16 @@ impl ScriptPlayer {
         if self.end.is_none() && playing && !self.stopping {
             let arranged = u64::from(looper.song().arrangement().cycles());
             let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
-            let cycles = self.cycles.or(rest.map(|rest| rest as u32)).unwrap_or(1);
+            // What is queued to follow is part of the script too.
+            let queued = looper.queued().into_iter().find_map(|(when, action)| {
+                let cycles = match action {
+                    Action::FollowArrangement if arranged > 0 => arranged,
+                    Action::Switch(_) => 1,
+                    _ => return None,
+                };
+                Some(cycles + u64::from(when == When::NextCycle))
+            });
+            let cycles = self.cycles.or(queued.or(rest).map(|rest| rest as u32)).unwrap_or(1);
             let seconds = seconds_of_cycles(&looper, cycles);
             perform(Action::StopAfter(cycles))?;
             self.least_seconds += seconds;

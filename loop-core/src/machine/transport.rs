@@ -169,6 +169,11 @@ impl Transport {
         self.record
     }
 
+    /// Whether a free take runs.
+    pub fn is_free(&self) -> bool {
+        self.span.motion == Motion::Free
+    }
+
     /// The section that plays.
     pub fn section(&self) -> SectionId {
         self.span.section

@@ -156,6 +156,14 @@ fn a_key_that_a_script_leaves_down_is_held_until_the_loop_stops() {
 }
 
 #[test]
+fn a_script_that_ends_on_an_arrangement_plays_it() {
+    let script = r#"(version: 1, steps: [
+        (at: 0, do: Play), (at: 1, do: Arrange((steps: [("main", 2)], repeat: true)))])"#;
+    let render = ScriptRender::new(Script::parse(script, "test.ron").unwrap()).unwrap();
+    assert_eq!(render.into_audio().unwrap().len(), 2 * 12 * 48_000);
+}
+
+#[test]
 fn saving_during_a_take_keeps_its_notes_so_far() {
     let mut rig = Rig::new();
     rig.looper.record(When::NextCycle).unwrap();

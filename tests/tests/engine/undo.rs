@@ -113,3 +113,14 @@ fn a_crossfade_does_not_flush_the_history() {
     (0..2).for_each(|_| rig.looper.undo().unwrap());
     assert_eq!(rig.looper.song(), before);
 }
+
+#[test]
+fn undo_in_a_fluffed_take_drops_that_take_and_not_the_one_before() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(0.5, KICK);
+    rig.until(2.5).looper.record(When::NextCycle).unwrap();
+    rig.strike(4.5, SNARE);
+    rig.until(5.0).looper.undo().unwrap();
+    assert_eq!(rig.until(7.0).recorded(), [[(1.0, KICK, 0.0)]]);
+}

@@ -103,7 +103,7 @@ impl Looper {
         self.begin_recording(Action::Capture)
     }
 
-    /// Takes back the last edit, if there is one.
+    /// Takes back the last edit, if there is one. In a take that has notes, it cancels that take.
     pub fn undo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Undo)
     }

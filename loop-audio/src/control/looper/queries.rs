@@ -62,7 +62,8 @@ impl Looper {
 
     /// Whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
-        self.engine.control().editor.can_undo()
+        let control = self.engine.control();
+        control.editor.can_undo() || control.is_take_under_way()
     }
 
     /// Whether there is an undone edit to make again.

@@ -7,7 +7,7 @@ mod loading;
 mod touches;
 
 pub(super) use loading::Prepared;
-use loop_core::{Command, TakePlan, When, limits};
+use loop_core::{Command, RecordState, TakePlan, When, limits};
 pub(super) use touches::{Playfield, Role};
 
 use super::{Control, Stamp};
@@ -36,6 +36,7 @@ impl Control {
                 Action::Tempo(tempo)
             }
             Action::Record(plan) if when != When::Now => Action::Record(TakePlan { when, ..plan }),
+            Action::Undo if self.is_take_under_way() => Action::CancelTake,
             action => action,
         };
         let mut messages = std::mem::take(&mut self.messages);
@@ -97,6 +98,14 @@ impl Control {
             edit => self.edit_song(edit, out)?,
         }
         Ok(())
+    }
+
+    /// Whether the player is in the middle of a take, which is then the last thing they did.
+    /// Undoing past it would let its end discard the undone edit for good.
+    pub(super) fn is_take_under_way(&self) -> bool {
+        let transport = self.transport();
+        let played = self.editor.has_draft() || self.rack.is_any_key_down() || transport.is_free();
+        played && matches!(transport.record_state(), RecordState::Recording(_))
     }
 
     fn command(&mut self, command: Command, out: &mut Messages) -> Result<(), Error> {

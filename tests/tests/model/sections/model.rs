@@ -134,6 +134,7 @@ impl Model {
                     .iter_mut()
                     .for_each(|(_, take)| take.notes.push(Note { at, key, played }));
                 self.strikes += 1;
+                self.changed_at = self.frame;
             }
             Command::Record { takes, overdub } => {
                 self.row = Some(Row { next: self.numbers_used + 1, left: takes, overdub });
@@ -147,6 +148,9 @@ impl Model {
             Command::Seek(to) => self.jump(self.section, to),
             Command::Switch(to, _) if to == self.section && self.position < BAR => {}
             Command::Switch(to, _) => self.jump(to, self.position % BAR),
+            Command::Undo if self.take.as_ref().is_some_and(|(_, it)| !it.notes.is_empty()) => {
+                (self.take, self.row) = (None, None);
+            }
             Command::Undo => travel(&mut self.past, &mut self.song, &mut self.undone),
             Command::Redo => travel(&mut self.undone, &mut self.song, &mut self.past),
         }
