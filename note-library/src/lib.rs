@@ -1,7 +1,8 @@
 //! What can sound: pitch names, presets, decoding and synthesis.
 //!
 //! A [`Preset`] describes an instrument as [`Zone`]s and holds no audio. Each zone's
-//! [`SampleSource`] decodes a file or synthesises a recipe when asked.
+//! [`SampleSource`] decodes a file or synthesises a recipe when asked. A [`Bank`] names a scene's
+//! presets, [`Cue`]s and [`Scheme`]s.
 //!
 //! ```
 //! use note_library::Preset;
@@ -19,7 +20,10 @@
 
 pub mod analysis;
 mod assets;
+mod bank;
+mod bus;
 mod check;
+mod cue;
 mod decode;
 mod draft;
 mod name;
@@ -29,13 +33,17 @@ mod range;
 mod recipe;
 mod sample;
 mod scan;
+mod scheme;
 mod sfz;
 mod source;
 mod text;
 mod zone;
 
 pub use assets::{AssetFile, Assets, FileSystem, MemoryAssets};
+pub use bank::{Bank, Fallback, Outcome};
+pub use bus::Bus;
 pub use check::{Finding, PresetCheck, Severity};
+pub use cue::Cue;
 pub use decode::SampleReader;
 pub use draft::Draft;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
@@ -43,6 +51,7 @@ pub use preset::{Origin, Preset, PresetKind};
 pub use problem::{Place, Problem};
 pub use sample::{RootKey, Sample};
 pub use scan::Scan;
+pub use scheme::{Hours, Line, Role, Scheme};
 pub use sfz::import_sfz;
 pub use source::SampleSource;
 pub use text::{RonFile, StagedFile, relative_path, resolve_path, write_atomically};

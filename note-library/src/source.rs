@@ -27,12 +27,14 @@ enum Audio {
     Memory(Arc<Sample>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct SampleFile {
     canonical: PathBuf,
     store: Store,
     revision: Revision,
     written: String,
+    /// In capitals, if the file is a WAD.
+    lump: Option<String>,
     named_at: Place,
     trim: Trim,
     /// The preset's loop, which can be checked only once the length is known.
@@ -41,7 +43,7 @@ struct SampleFile {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path, Revision, Trim),
+    File(&'a Path, Revision, Option<&'a str>, Trim),
     Recipe(&'a Patch),
     Memory(*const Sample),
 }
@@ -67,7 +69,8 @@ impl SampleSource {
             Audio::File(file) => {
                 let input =
                     file.store.open(&file.canonical).map_err(|error| self.problem(error))?;
-                let reader = SampleReader::decoding(input, None, blame)?.trimmed(file.trim)?;
+                let reader = SampleReader::decoding(input, file.lump.as_deref(), blame)?
+                    .trimmed(file.trim)?;
                 if let Some(looped) = &file.looped {
                     check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
                 }
@@ -120,11 +123,19 @@ impl SampleSource {
             canonical,
             store: store.clone(),
             written: written.into(),
+            lump: None,
             named_at: named_at.clone(),
             trim,
             looped,
         };
         Ok(Self(Arc::new(Audio::File(file))))
+    }
+
+    /// The lump of this name, taking the file for a WAD.
+    pub(crate) fn lump(&self, name: &str) -> Self {
+        let Audio::File(wad) = &*self.0 else { return self.clone() };
+        let lump = Some(name.to_ascii_uppercase());
+        Self(Arc::new(Audio::File(SampleFile { lump, ..wad.clone() })))
     }
 
     pub(crate) fn recipe(patch: Patch) -> Self {
@@ -147,7 +158,9 @@ impl SampleSource {
 
     fn identity(&self) -> Identity<'_> {
         match &*self.0 {
-            Audio::File(file) => Identity::File(&file.canonical, file.revision, file.trim),
+            Audio::File(file) => {
+                Identity::File(&file.canonical, file.revision, file.lump.as_deref(), file.trim)
+            }
             Audio::Recipe(patch) => Identity::Recipe(patch),
             Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),
         }

@@ -1,4 +1,4 @@
-//! The built-in instruments and the demo song, embedded as RON text.
+//! The built-in instruments, banks and demo song, embedded as RON text.
 
 /// The name and text of each built-in preset.
 pub const PRESETS: [(&str, &str); 7] = [
@@ -10,6 +10,12 @@ pub const PRESETS: [(&str, &str); 7] = [
     ("kit", include_str!("../kit.ron")),
     ("metronome", include_str!("../metronome.ron")),
 ];
+
+/// The name and text of each built-in bank.
+pub const BANKS: [(&str, &str); 1] = [("forest", include_str!("../forest.ron"))];
+
+/// The files whose recipes any bank can play.
+pub const RECIPE_FILES: [&str; 2] = [include_str!("../forest.ron"), include_str!("../kit.ron")];
 
 /// Eight bars of drums, bass, chords and melody on the built-in presets.
 pub const DEMO_SONG: &str = include_str!("../demo.ron");

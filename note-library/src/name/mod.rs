@@ -51,7 +51,7 @@ pub(crate) fn closest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) ->
     alike.min_by(|a, b| (b.0 + b.1).total_cmp(&(a.0 + a.1))).map(|(.., name)| name)
 }
 
-fn folded(name: &str) -> impl Iterator<Item = char> {
+pub(crate) fn folded(name: &str) -> impl Iterator<Item = char> {
     name.trim()
         .chars()
         .map(|c| if c == ' ' || c == '_' { '-' } else { c })

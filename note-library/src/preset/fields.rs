@@ -12,14 +12,14 @@ use super::read::Reader;
 use crate::{Place, name::closest};
 
 /// A kind of entry. `docs/presets.md` explains each field.
-pub(super) struct Shape {
+pub(crate) struct Shape {
     /// What RON allows before the opening bracket.
     pub name: &'static str,
     pub fields: &'static [&'static [&'static str]],
 }
 
 /// An entry's fields, whose values have yet to be parsed.
-pub(super) struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     reader: &'a Reader<'a>,
     pub place: Place,
     values: Vec<(&'static str, &'a RawValue)>,
@@ -72,6 +72,13 @@ impl<'a> Fields<'a> {
         self.get(name).unwrap_or_default()
     }
 
+    /// The entries of a map, in order and with any that repeat a name.
+    pub fn map(&self, name: &str) -> Vec<(String, &'a RawValue)> {
+        let raw = self.raw(name).filter(|_| self.has(name));
+        let entries = raw.map(|raw| self.reader.file.parse_seed(Some(raw), Entries));
+        entries.and_then(|entries| self.reader.keep(entries)).unwrap_or_default()
+    }
+
     /// Reports a problem with the entry as a whole.
     pub fn report(&self, cause: impl Display) {
         self.reader.report(self.place.clone(), cause);
@@ -107,6 +114,29 @@ impl<'de> Visitor<'de> for Pairs {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("fields in brackets")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| map.next_entry().transpose()).collect()
+    }
+}
+
+/// Splits a map into its names and values.
+struct Entries;
+
+impl<'de> DeserializeSeed<'de> for Entries {
+    type Value = Vec<(String, &'de RawValue)>;
+
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Self::Value, D::Error> {
+        input.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Vec<(String, &'de RawValue)>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("names and values in braces")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {

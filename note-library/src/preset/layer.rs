@@ -85,7 +85,7 @@ impl Layer {
 
 impl<'a> Reader<'a> {
     /// The layers of a note or a sound: those it lists, or the one that it is.
-    pub fn layers(
+    pub(super) fn layers(
         &'a self,
         owner: &Fields<'a>,
         slot: Option<Slot>,
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The layer that an entry's own `file`, `files`, `pattern`, `patterns` or `recipe` makes.
-    pub fn layer(
+    pub(super) fn layer(
         &self,
         entry: &Fields<'a>,
         slot: Option<Slot>,
@@ -171,7 +171,7 @@ impl<'a> Reader<'a> {
         Some(Audio::Files(self.until_full(names).filter_map(source).collect()))
     }
 
-    fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
+    pub fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
         let any_case = || self.recipes.iter().find(|(known, _)| same_name(known, name));
         let found = self.recipes.get_key_value(name).or_else(any_case);
         found.map(|(_, recipe)| recipe.clone()).ok_or_else(|| {

@@ -19,10 +19,11 @@ use std::{
     sync::Arc,
 };
 
+pub(crate) use fields::{Fields, Shape};
 use loop_core::Key;
 use loopwood_presets::PRESETS;
 pub(crate) use placed::{Layout, Placed};
-pub(crate) use read::Draft;
+pub(crate) use read::{Draft, Reader, stem};
 
 pub(crate) use self::pattern::Slot;
 use crate::{Assets, Problem, RonFile, Zone, assets::Store, name::same_name, resolve_path};

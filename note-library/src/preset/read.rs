@@ -3,7 +3,6 @@
 use std::{cell::RefCell, collections::BTreeMap, fmt::Display, path::Path, sync::Arc};
 
 use loop_core::Key;
-use ron::value::RawValue;
 
 use super::{
     Contents, Metadata, Placed, Preset,
@@ -29,7 +28,7 @@ const PRESET: Shape = Shape {
 };
 
 /// What every entry of one file is read against.
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     pub file: &'a RonFile,
     /// `None` for one that has a problem.
     pub recipes: BTreeMap<String, Option<Arc<Recipe>>>,
@@ -64,7 +63,7 @@ impl Draft {
     /// Reads until the file ends or `max_problems` are found.
     pub fn read(file: &RonFile, max_problems: usize) -> (Option<Self>, Vec<Problem>) {
         let problems = RefCell::default();
-        let reader = Reader { file, recipes: BTreeMap::new(), problems: &problems, max_problems };
+        let reader = Reader::new(file, &problems, max_problems);
         (reader.draft(), problems.take())
     }
 
@@ -75,6 +74,14 @@ impl Draft {
 }
 
 impl<'a> Reader<'a> {
+    pub fn new(
+        file: &'a RonFile,
+        problems: &'a RefCell<Vec<Problem>>,
+        max_problems: usize,
+    ) -> Self {
+        Self { file, recipes: BTreeMap::new(), problems, max_problems }
+    }
+
     pub fn report(&self, place: Place, cause: impl Display) {
         let problem = Problem::at(place, cause);
         // A pattern's entry is read once for each of its notes.
@@ -111,7 +118,7 @@ impl<'a> Reader<'a> {
             licence: preset.get("licence"),
             description: preset.get("description"),
         };
-        let reader = &Reader { recipes: self.read_recipes(&preset), ..*self };
+        let reader = &self.with_recipes(&preset);
         let (keyboard, kit) = (Settings::keyboard().with(&preset), Settings::kit().with(&preset));
         let range = preset.key_range("range");
         let [notes, sounds, zones] = ["notes", "sounds", "zones"].map(|name| preset.list(name));
@@ -142,20 +149,23 @@ impl<'a> Reader<'a> {
         Some(Draft { metadata, kind, zones: placed, sounds: names })
     }
 
-    fn read_recipes(&self, preset: &Fields<'a>) -> BTreeMap<String, Option<Arc<Recipe>>> {
-        let raws: BTreeMap<String, &RawValue> = preset.get("recipes").unwrap_or_default();
-        let recipes = self.until_full(raws).map(|(name, raw)| {
+    /// A reader that knows the `recipes` of a preset or a bank.
+    pub fn with_recipes(&self, owner: &Fields<'a>) -> Self {
+        let mut recipes = BTreeMap::new();
+        for (name, raw) in self.until_full(owner.map("recipes")) {
+            let fault = |cause| self.file.problem_at(raw, format!("recipe \"{name}\": {cause}"));
             let recipe = self.file.parse_part(raw).and_then(|recipe: Recipe| {
-                let fault =
-                    |cause| self.file.problem_at(raw, format!("recipe \"{name}\": {cause}"));
+                if recipes.contains_key(&name) {
+                    return Err(fault("it is listed twice".into()));
+                }
                 recipe.check().map_err(fault).map(|()| Arc::new(recipe))
             });
-            (name, self.keep(recipe))
-        });
-        recipes.collect()
+            recipes.insert(name, self.keep(recipe));
+        }
+        Self { recipes, ..*self }
     }
 }
 
-fn stem(path: &Path) -> String {
+pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -33,6 +33,17 @@ pub(super) fn synthesise(parts: &[Part], drive: f32, variation: u8) -> Sample {
     Sample { rate: RATE, channels: vec![frames], sustain_loop: None, root_key: None }
 }
 
+/// A hit struck again every so many `seconds`: what rings past the end is heard over the start.
+pub(super) fn wrapped(parts: &[Part], seconds: f32) -> Sample {
+    let length = (f64::from(seconds) * RATE).round() as usize;
+    let mut frames = vec![0.0; length];
+    for pass in synthesise(parts, 0.0, 0).channels[0].chunks(length) {
+        frames.iter_mut().zip(pass).for_each(|(sum, value)| *sum += value);
+    }
+    normalise(&mut frames);
+    Sample { rate: RATE, channels: vec![frames], sustain_loop: Some(0..length), root_key: None }
+}
+
 fn normalise(frames: &mut [f32]) {
     let peak = frames.iter().fold(f32::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
     frames.iter_mut().for_each(|value| *value /= peak);

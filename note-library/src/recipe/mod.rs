@@ -36,10 +36,19 @@ pub(crate) enum Recipe {
         #[serde(default = "one")]
         variations: u8,
     },
+    /// A sound that repeats with no seam.
+    Loop { seconds: f32, parts: Vec<Part> },
 }
 
 fn one<T: From<u8>>() -> T {
     1.into()
+}
+
+fn check_parts(parts: &[Part]) -> Result<(), String> {
+    within("the number of parts", parts.len(), 1, 32)?;
+    parts.iter().zip(1..).try_for_each(|(part, number)| {
+        part.check().map_err(|cause| format!("part {number}: {cause}"))
+    })
 }
 
 impl Recipe {
@@ -47,12 +56,12 @@ impl Recipe {
         match self {
             Self::Wave(wave) => wave.check(),
             Self::Hit { parts, drive, variations } => {
-                within("the number of parts", parts.len(), 1, 32)?;
                 within("drive", *drive, 0.0, 10.0)?;
                 within("variations", *variations, 1, 16)?;
-                parts.iter().zip(1..).try_for_each(|(part, number)| {
-                    part.check().map_err(|cause| format!("part {number}: {cause}"))
-                })
+                check_parts(parts)
+            }
+            Self::Loop { seconds, parts } => {
+                within("seconds", *seconds, 0.01, 30.0).and(check_parts(parts))
             }
         }
     }
@@ -71,6 +80,7 @@ impl Recipe {
         let (pitch, variations) = match **self {
             Self::Wave(_) => ((key.get(), cents_up.ceil() as u16), 1),
             Self::Hit { variations, .. } => ((0, 0), variations),
+            Self::Loop { .. } => ((0, 0), 1),
         };
         (0..variations).map(move |variation| Patch { recipe: self.clone(), pitch, variation })
     }
@@ -94,6 +104,7 @@ impl Patch {
                 wave.synthesise(hz, TOP_HZ / (f64::from(cents_up) / 1200.0).exp2())
             }
             Recipe::Hit { parts, drive, .. } => hit::synthesise(parts, *drive, self.variation),
+            Recipe::Loop { seconds, parts } => hit::wrapped(parts, *seconds),
         }
     }
 }
@@ -104,7 +115,7 @@ impl Eq for Patch {}
 impl Hash for Patch {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.pitch, self.variation).hash(state);
-        if let Recipe::Hit { parts, .. } = &*self.recipe {
+        if let Recipe::Hit { parts, .. } | Recipe::Loop { parts, .. } = &*self.recipe {
             parts.iter().for_each(|part| part.frames().hash(state));
         }
     }

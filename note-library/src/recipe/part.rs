@@ -28,6 +28,9 @@ pub(crate) struct Part {
     gain: f32,
     #[serde(default)]
     attack: f32,
+    /// Seconds at full level before the decay.
+    #[serde(default)]
+    hold: f32,
     #[serde(default)]
     delay: f32,
     /// How many times it is struck, the seconds between, and each strike's level against the last.
@@ -56,17 +59,18 @@ impl Part {
         within("decay", self.decay, 0.001, 10.0)?;
         within("gain", self.gain, 0.0, 16.0)?;
         within("attack", self.attack, 0.0, 10.0)?;
+        within("hold", self.hold, 0.0, 10.0)?;
         within("delay", self.delay, 0.0, 10.0)?;
         let (count, gap, ratio) = self.strikes;
         within("the number of strikes", count, 1, 64)?;
-        within("the time between strikes", gap, 0.0, 0.25)?;
+        within("the time between strikes", gap, 0.0, 16.0 / f32::from(count))?;
         within("a strike's level against the last", ratio, 0.0, 1.25)?;
         self.source.check()
     }
 
     /// The frames from the start of the hit to the end of this part.
     pub fn frames(&self) -> usize {
-        self.strike_start(self.strikes.0 - 1) + frames(self.attack + self.decay)
+        self.strike_start(self.strikes.0 - 1) + frames(self.attack + self.hold + self.decay)
     }
 
     /// Adds the part to a hit that is long enough for it.
@@ -74,7 +78,7 @@ impl Part {
         let (count, _, ratio) = self.strikes;
         let first = self.strike_start(0);
         let source = self.source.render(self.frames() - first, seed);
-        let attack = frames(self.attack);
+        let (attack, hold) = (frames(self.attack), frames(self.hold));
         let fall = DECAYED.powf(1.0 / frames(self.decay) as f32);
         for strike in 0..count {
             let start = self.strike_start(strike);
@@ -83,6 +87,7 @@ impl Part {
             for (frame, (out, value)) in frames.by_ref().take(attack).enumerate() {
                 *out += value * level * (frame + 1) as f32 / attack as f32;
             }
+            frames.by_ref().take(hold).for_each(|(out, value)| *out += value * level);
             // Taking away the final level ends the strike at zero, with no step.
             let last = level * DECAYED;
             for (out, value) in frames.take(self::frames(self.decay)) {

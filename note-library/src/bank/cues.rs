@@ -1,0 +1,47 @@
+//! Reads a bank's cues.
+
+use super::{
+    read::Names,
+    sounds::{Owner, SOUND, Sounds},
+    sources::SOURCES,
+};
+use crate::{
+    Bus, Cue,
+    preset::{Fields, Shape},
+    range::within,
+};
+
+const CUE: Shape = Shape {
+    name: "Cue",
+    fields: &[
+        &["name", "id", "cooldown", "channel", "looping", "bus", "beep", "layers"],
+        SOURCES,
+        SOUND,
+    ],
+};
+
+const MAX_CUES: usize = 16_384;
+
+pub(super) fn read<'a>(bank: &Fields<'a>, sounds: &mut Sounds<'a>) -> Vec<Cue> {
+    let mut names = Names::of("cue");
+    let entries = sounds.entries(bank, "cues", &CUE, MAX_CUES);
+    let reader = sounds.sources.reader;
+    reader.until_full(&entries).map(|entry| cue(entry, &mut names, sounds)).collect()
+}
+
+fn cue<'a>(entry: &Fields<'a>, names: &mut Names, sounds: &mut Sounds<'a>) -> Cue {
+    let (name, id) = names.read(entry);
+    let cooldown = entry.get("cooldown").unwrap_or(0.0);
+    if let Err(cause) = within("cooldown", cooldown, 0.0, 3600.0) {
+        entry.report_at("cooldown", cause);
+    }
+    let bus = entry.get("bus").unwrap_or(Bus::Effects);
+    if bus == Bus::Master {
+        entry.report_at("bus", "a cue plays on one of the buses that feed the master");
+    }
+    let looping = entry.get("looping").unwrap_or(false);
+    // A beep that never ends is worse than silence.
+    let beeps = entry.get("beep").unwrap_or(!looping);
+    let zones = sounds.zones(entry, &Owner { kind: "cue", name: &name, loops: looping, beeps });
+    Cue { name, id, cooldown, channel: entry.get("channel"), looping, bus, zones }
+}

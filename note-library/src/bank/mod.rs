@@ -1,0 +1,121 @@
+//! A scene's instruments, cues and schemes, and the RON format that names them.
+
+mod cues;
+mod fallback;
+mod rate;
+mod read;
+mod schemes;
+mod sounds;
+mod sources;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+pub use fallback::{Fallback, Outcome};
+use loopwood_presets::BANKS;
+
+use crate::{
+    Assets, Cue, Origin, Preset, Problem, RonFile, Scheme, assets::Store, name::same_name,
+    resolve_path,
+};
+
+/// Everything that a scene can sound. It holds no audio and is cheap to clone.
+///
+/// ```
+/// let forest = note_library::Bank::builtin("forest")?;
+/// assert!(forest.cue("fire").is_some_and(|fire| fire.looping));
+/// assert!(forest.report().is_empty());
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Bank(Arc<Contents>);
+
+#[derive(Debug)]
+struct Contents {
+    name: String,
+    origin: Origin,
+    instruments: Vec<(Arc<str>, Preset)>,
+    cues: Vec<Cue>,
+    schemes: Vec<Scheme>,
+    report: Vec<Fallback>,
+}
+
+impl Bank {
+    /// Reads a bank file and its presets, and settles on a source for each sound.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let file = RonFile::read(&path)?;
+        let absolute: PathBuf = std::path::absolute(path).map_err(|error| file.problem(error))?;
+        read::read(&file, Origin::File(absolute))
+    }
+
+    /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
+    pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
+        let store = Store::new(assets);
+        if let Store::Disk = store {
+            return Self::load(resolve_path("", path)?);
+        }
+        let found =
+            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
+        read::read(&RonFile::read_from(&store, &found)?, Origin::Memory)
+    }
+
+    /// A bank that needs no file, named in any letter case: `forest`.
+    pub fn builtin(name: &str) -> Result<Self, Problem> {
+        let Some(&(name, text)) = BANKS.iter().find(|(known, _)| same_name(known, name)) else {
+            let names = BANKS.map(|(name, _)| name).join(", ");
+            return Err(Problem::in_file(name, format!("no such bank; the built-ins are {names}")));
+        };
+        read::read(&RonFile::embedded(name, text), Origin::Builtin(name))
+    }
+
+    /// The bank that a script or a command line names: a built-in, or a path from `base_dir`.
+    pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
+        if text.contains(['.', '/', '\\']) {
+            Self::load(resolve_path(base_dir, text)?)
+        } else {
+            Self::builtin(text)
+        }
+    }
+
+    /// Its name, or its file's if it gives none.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Where it came from.
+    pub fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// Each instrument's name and preset, in the file's order.
+    pub fn instruments(&self) -> &[(Arc<str>, Preset)] {
+        &self.0.instruments
+    }
+
+    /// The cues, in the file's order.
+    pub fn cues(&self) -> &[Cue] {
+        &self.0.cues
+    }
+
+    /// The schemes, in the file's order.
+    pub fn schemes(&self) -> &[Scheme] {
+        &self.0.schemes
+    }
+
+    /// The cue of this name, in any letter case.
+    pub fn cue(&self, name: &str) -> Option<&Cue> {
+        self.cues().iter().find(|cue| same_name(&cue.name, name))
+    }
+
+    /// The scheme of this name, in any letter case.
+    pub fn scheme(&self, name: &str) -> Option<&Scheme> {
+        self.schemes().iter().find(|scheme| same_name(&scheme.name, name))
+    }
+
+    /// Each sound that does not play its first source, or has none.
+    pub fn report(&self) -> &[Fallback] {
+        &self.0.report
+    }
+}

@@ -1,0 +1,97 @@
+//! From a bank's text to its contents.
+
+use std::{cell::RefCell, collections::HashSet, sync::Arc};
+
+use super::{Bank, Contents, cues, schemes, sounds::Sounds, sources::Sources};
+use crate::{
+    Origin, Preset, Problem, RonFile,
+    assets::Store,
+    name::folded,
+    preset::{Fields, Reader, Shape, stem},
+};
+
+/// The newest version of the format.
+const VERSION: u32 = 1;
+
+const BANK: Shape = Shape {
+    name: "Bank",
+    fields: &[&["version", "name", "instruments", "wads", "cues", "schemes", "recipes"]],
+};
+
+pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Bank, Problem> {
+    file.check_version(VERSION)?;
+    let problems = RefCell::default();
+    let contents = contents(&Reader::new(file, &problems, 1), origin);
+    match problems.take().into_iter().next() {
+        Some(problem) => Err(problem),
+        None => contents.map(Arc::new).map(Bank).ok_or_else(|| file.problem("not a bank")),
+    }
+}
+
+fn contents<'a>(reader: &'a Reader<'a>, origin: Origin) -> Option<Contents> {
+    let bank = Fields::read(reader, None, &BANK)?;
+    let reader = &reader.with_recipes(&bank);
+    let name = bank.get("name").unwrap_or_else(|| stem(reader.file.path()));
+
+    let mut names = Names::of("instrument");
+    let mut instruments = Vec::new();
+    for (name, raw) in reader.until_full(bank.map("instruments")) {
+        reader.keep(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
+        let written: String = reader.keep(reader.file.parse_part(raw))?;
+        let preset =
+            preset(reader.file, &written).map_err(|problem| match problem.place.position {
+                Some(_) => problem,
+                None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
+            });
+        instruments.push((name.into(), reader.keep(preset)?));
+    }
+
+    let sources = Sources::new(reader, bank.get("wads").unwrap_or_default());
+    let mut sounds = Sounds { sources, report: Vec::new() };
+    let cues = cues::read(&bank, &mut sounds);
+    let schemes = schemes::read(&bank, &cues, &mut sounds);
+    Some(Contents { name, origin, instruments, cues, schemes, report: sounds.report })
+}
+
+fn preset(bank: &RonFile, written: &str) -> Result<Preset, Problem> {
+    match &bank.store {
+        Store::Assets(assets) if written.contains(['.', '/', '\\']) => {
+            Preset::load_from(assets.clone(), &bank.dir().join(written).to_string_lossy())
+        }
+        _ => Preset::named(written, bank.dir()),
+    }
+}
+
+/// The names and ids that things of one kind have taken.
+pub(super) struct Names {
+    kind: &'static str,
+    names: HashSet<String>,
+    ids: HashSet<u32>,
+}
+
+impl Names {
+    pub fn of(kind: &'static str) -> Self {
+        Self { kind, names: HashSet::new(), ids: HashSet::new() }
+    }
+
+    /// An entry's `name` and `id`.
+    pub fn read(&mut self, entry: &Fields<'_>) -> (Arc<str>, Option<u32>) {
+        let name: String = entry.get("name").unwrap_or_default();
+        self.take(&name).unwrap_or_else(|cause| entry.report_at("name", cause));
+        let id = entry.get("id");
+        if let Some(id) = id.filter(|id| !self.ids.insert(*id)) {
+            entry.report_at("id", format!("another {} has the id {id}", self.kind));
+        }
+        (name.into(), id)
+    }
+
+    fn take(&mut self, name: &str) -> Result<(), String> {
+        if name.trim().is_empty() {
+            Err(format!("every {} needs a `name`", self.kind))
+        } else if self.names.insert(folded(name).collect()) {
+            Ok(())
+        } else {
+            Err(format!("another {} is called \"{name}\"", self.kind))
+        }
+    }
+}

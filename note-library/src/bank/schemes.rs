@@ -1,0 +1,139 @@
+//! Reads a bank's schemes.
+
+use std::{fmt::Display, ops::RangeInclusive, sync::Arc};
+
+use serde::Deserialize;
+
+use super::{
+    read::Names,
+    sounds::{Owner, SOUND, Sounds, names_a_source},
+    sources::SOURCES,
+};
+use crate::{
+    Bus, Cue, Hours, Line, Role, Scheme, Zone,
+    name::{nearest, same_name},
+    preset::{Fields, Shape},
+    range::within,
+};
+
+const SCHEME: Shape = Shape { name: "Scheme", fields: &[&["name", "id", "lines"]] };
+const LINE: Shape = Shape {
+    name: "Line",
+    fields: &[
+        &["role", "hours", "volume", "balance", "scatter", "distance", "bus", "cue"],
+        SOURCES,
+        SOUND,
+    ],
+};
+
+const MAX_SCHEMES: usize = 4096;
+
+/// One value, or the two ends of a range.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number, or two in brackets")]
+enum Span {
+    One(f32),
+    Two(f32, f32),
+}
+
+pub(super) fn read<'a>(bank: &Fields<'a>, cues: &[Cue], sounds: &mut Sounds<'a>) -> Vec<Scheme> {
+    let mut names = Names::of("scheme");
+    let mut schemes = Vec::new();
+    for entry in sounds.entries(bank, "schemes", &SCHEME, MAX_SCHEMES) {
+        let (name, id) = names.read(&entry);
+        let mut lines: Vec<Line> = Vec::new();
+        for entry in sounds.entries(&entry, "lines", &LINE, Scheme::MAX_LINES) {
+            let line = line(&entry, &name, cues, sounds);
+            if line.role.is_combat() && lines.iter().any(|other| other.role == line.role) {
+                entry.report(format!("a scheme has only one `{:?}`", line.role));
+            }
+            lines.push(line);
+        }
+        schemes.push(Scheme { name, id, lines });
+    }
+    schemes
+}
+
+fn line<'a>(entry: &Fields<'a>, scheme: &Arc<str>, cues: &[Cue], sounds: &mut Sounds<'a>) -> Line {
+    let role: Role = entry.get("role").unwrap_or_default();
+    if let Role::Ambient { frequency } = role {
+        checked(entry, "role", within("frequency", frequency, 0, 1000));
+    }
+    let is_music = !matches!(role, Role::Ambient { .. } | Role::Loop);
+    let bus = entry.get("bus").unwrap_or(if is_music { Bus::Music } else { Bus::Ambience });
+    if !matches!(bus, Bus::Music | Bus::Ambience) {
+        entry.report_at("bus", "a line's bus is `Music` or `Ambience`");
+    }
+    let scatter: u8 = entry.get("scatter").unwrap_or(0);
+    checked(entry, "scatter", within("scatter", scatter, 0, 100));
+    let scatter = scatter.min(100);
+    let percent = |field| whole(entry, field, 100).map(|ends| ordered(entry, field, ends));
+    Line {
+        role,
+        hours: whole(entry, "hours", 24).map_or(Hours::ALL, |(from, to)| Hours::between(from, to)),
+        volume: percent("volume").unwrap_or((100 - scatter).max(50)..=100),
+        balance: percent("balance").unwrap_or(50 - scatter / 2..=50 + scatter / 2),
+        bus,
+        distance: ends(entry, "distance", 10_000.0).map(|ends| ordered(entry, "distance", ends)),
+        zones: zones(entry, scheme, role.loops(), cues, sounds),
+    }
+}
+
+fn zones<'a>(
+    entry: &Fields<'a>,
+    scheme: &Arc<str>,
+    loops: bool,
+    cues: &[Cue],
+    sounds: &mut Sounds<'a>,
+) -> Vec<Zone> {
+    let Some(name) = entry.get::<String>("cue") else {
+        if !names_a_source(entry) {
+            entry.report("a line needs a `file`, a `cue` or another source");
+        }
+        let owner = Owner { kind: "a line of scheme", name: scheme, loops, beeps: false };
+        return sounds.zones(entry, &owner);
+    };
+    if SOURCES.iter().chain(SOUND).any(|field| entry.has(field)) {
+        entry.report("a line with a `cue` takes its sources, gain and rate from that");
+    }
+    let Some(cue) = cues.iter().find(|cue| same_name(&cue.name, &name)) else {
+        let names = nearest(&name, cues.iter().map(|cue| &*cue.name));
+        let hint = if cues.is_empty() { "none".into() } else { names };
+        entry.report_at("cue", format!("no cue \"{name}\"; the bank has {hint}"));
+        return Vec::new();
+    };
+    let for_role = |zone: &Zone| Zone {
+        gain: zone.gain,
+        tune: zone.tune,
+        ..sounds.zone(zone.samples.clone(), loops)
+    };
+    cue.zones().iter().map(for_role).collect()
+}
+
+fn ends(entry: &Fields<'_>, field: &str, most: f32) -> Option<(f32, f32)> {
+    let (first, last) = match entry.get(field)? {
+        Span::One(value) => (value, value),
+        Span::Two(first, last) => (first, last),
+    };
+    checked(entry, field, within(field, first, 0.0, most).and(within(field, last, 0.0, most)));
+    Some((first, last))
+}
+
+fn whole(entry: &Fields<'_>, field: &str, most: u8) -> Option<(u8, u8)> {
+    let (first, last) = ends(entry, field, most.into())?;
+    if first.fract() != 0.0 || last.fract() != 0.0 {
+        entry.report_at(field, format!("`{field}` takes whole numbers"));
+    }
+    Some((first as u8, last as u8))
+}
+
+fn ordered<T: PartialOrd>(entry: &Fields<'_>, field: &str, ends: (T, T)) -> RangeInclusive<T> {
+    if ends.0 > ends.1 {
+        entry.report_at(field, format!("`{field}` goes from the lower number to the higher"));
+    }
+    ends.0..=ends.1
+}
+
+fn checked(entry: &Fields<'_>, field: &str, result: Result<(), impl Display>) {
+    result.unwrap_or_else(|cause| entry.report_at(field, cause));
+}

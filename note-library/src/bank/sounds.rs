@@ -1,0 +1,154 @@
+//! From the sources, variations and layers of a cue or a line to its zones.
+
+use std::sync::Arc;
+
+use loop_core::Pan;
+
+use super::{
+    Fallback, Outcome,
+    rate::Playback,
+    sources::{self, SOURCES, Search, Sources},
+};
+use crate::{
+    Looping, Problem, SampleSource, Zone,
+    preset::{Fields, Shape, all_keys},
+};
+
+pub(super) const SOUND: &[&str] = &["gain", "rate", "variations"];
+const LAYER: Shape = Shape { name: "Layer", fields: &[SOURCES, SOUND] };
+const VARIATION: Shape = Shape { name: "Variation", fields: &[SOURCES] };
+
+const MAX_LAYERS: usize = 16;
+const MAX_VARIATIONS: usize = 256;
+
+/// Seconds in which a stopped sound fades.
+const RELEASE: f32 = 0.03;
+const BEEP_GAIN: f32 = 0.25;
+
+/// Whose sound is being read.
+pub(super) struct Owner<'a> {
+    /// What the report puts before the name.
+    pub kind: &'static str,
+    pub name: &'a Arc<str>,
+    pub loops: bool,
+    pub beeps: bool,
+}
+
+pub(super) struct Sounds<'a> {
+    pub sources: Sources<'a>,
+    pub report: Vec<Fallback>,
+}
+
+impl<'a> Sounds<'a> {
+    /// An entry's zones. Every source that is passed over goes into the report.
+    pub fn zones(&mut self, entry: &Fields<'a>, owner: &Owner<'_>) -> Vec<Zone> {
+        let playback = Playback::PLAIN.with(entry);
+        let layers = self.entries(entry, "layers", &LAYER, MAX_LAYERS);
+        let mut whole = Search::default();
+        let mut zones = Vec::new();
+        if layers.is_empty() {
+            zones.extend(self.layer(entry, playback, owner.loops, &mut whole));
+        } else if names_a_source(entry) {
+            entry.report("with `layers`, each layer names its sources");
+        }
+        for layer in &layers {
+            zones.extend(self.layer(layer, playback.with(layer), owner.loops, &mut whole));
+        }
+
+        let (outcome, plays) = match (zones.is_empty(), owner.beeps) {
+            (false, _) if whole.misses.is_empty() => return zones,
+            (false, _) => (Outcome::Replaced, format!("plays {}", whole.found.join(", "))),
+            (true, true) => (Outcome::Beep, "has no source, so it beeps".into()),
+            (true, false) => (Outcome::Silent, "has no source, so it is silent".into()),
+        };
+        if outcome == Outcome::Beep {
+            let beep = self.zone(sources::beep(), owner.loops);
+            zones.push(Zone { gain: BEEP_GAIN * playback.gain.min(1.0), ..beep });
+        }
+        let why = whole.misses.iter().map(|miss| format!(" ({miss})")).collect::<String>();
+        let what = owner.kind;
+        let problem =
+            Problem::at(entry.place.clone(), format!("{what} \"{}\" {plays}{why}", owner.name));
+        self.report.push(Fallback { name: owner.name.clone(), outcome, problem });
+        zones
+    }
+
+    /// An unpitched zone on every key, which plays once or loops.
+    pub fn zone(&self, samples: Vec<SampleSource>, loops: bool) -> Zone {
+        let has_loop = |sample| self.sources.facts(sample).is_some_and(|facts| facts.has_loop);
+        let looping = match loops {
+            false => Looping::Off,
+            true if samples.iter().all(has_loop) => Looping::FromSample,
+            true => Looping::Whole,
+        };
+        let keys: Vec<_> = all_keys().collect();
+        Zone {
+            keys: keys[0]..=keys[keys.len() - 1],
+            velocities: 1..=127,
+            root: None,
+            tune: 0.0,
+            samples,
+            looping,
+            gain: 1.0,
+            velocity_tracking: 0.0,
+            pan: Pan::default(),
+            attack: 0.0,
+            release: RELEASE,
+            one_shot: !loops,
+            chokes: None,
+            choked_by: None,
+        }
+    }
+
+    /// The variations that can be played, or failing those the entry's own sources.
+    fn layer(
+        &mut self,
+        entry: &Fields<'a>,
+        playback: Playback,
+        loops: bool,
+        search: &mut Search,
+    ) -> Option<Zone> {
+        for variation in self.entries(entry, "variations", &VARIATION, MAX_VARIATIONS) {
+            if !names_a_source(&variation) {
+                variation.report("a variation needs a `file`, `lump`, `recipe` or `sources`");
+            }
+            self.sources.first(&variation, loops, search);
+        }
+        let mut unused = Search::default();
+        self.sources.first(
+            entry,
+            loops,
+            if search.samples.is_empty() { search } else { &mut unused },
+        );
+
+        let samples = std::mem::take(&mut search.samples);
+        let cents = |sample| playback.cents(self.sources.facts(sample).map(|facts| facts.rate));
+        let tune = cents(samples.first()?);
+        if samples.iter().any(|sample| cents(sample) != tune) {
+            entry.report("with a `rate` in `Hz` or a `Period`, variations need one sample rate");
+        }
+        let zone = Zone { tune, gain: playback.gain, ..self.zone(samples, loops) };
+        zone.check()
+            .unwrap_or_else(|cause| entry.report(format!("with its rate and gain, {cause}")));
+        Some(zone)
+    }
+
+    /// The entries of a list, of which there may be `most`.
+    pub fn entries(
+        &self,
+        owner: &Fields<'a>,
+        list: &str,
+        shape: &Shape,
+        most: usize,
+    ) -> Vec<Fields<'a>> {
+        let (reader, raws) = (self.sources.reader, owner.list(list));
+        if raws.len() > most {
+            owner.report_at(list, format!("over the limit of {most} {list}"));
+        }
+        reader.until_full(raws).filter_map(|raw| Fields::read(reader, Some(raw), shape)).collect()
+    }
+}
+
+pub(super) fn names_a_source(entry: &Fields<'_>) -> bool {
+    SOURCES.iter().chain(&["variations"]).any(|field| entry.has(field))
+}

@@ -1,0 +1,174 @@
+//! Finds the first of a sound's sources that can be played.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, LazyLock},
+};
+
+use loop_core::Key;
+use loopwood_presets::RECIPE_FILES;
+use serde::Deserialize;
+
+use crate::{
+    Looping, Problem, RonFile, SampleSource,
+    decode::Trim,
+    name::same_name,
+    preset::{Fields, Reader},
+    recipe::Recipe,
+};
+
+pub(super) const SOURCES: &[&str] = &["file", "lump", "recipe", "sources"];
+
+/// Frames decoded to see that a file is sound: all of a cue, and the start of long music.
+const TRIED_FRAMES: usize = 1 << 19;
+
+/// The key that a `Wave` recipe is synthesised at: A4.
+const WAVE_KEY: u8 = 69;
+
+#[derive(Deserialize)]
+enum Source {
+    File(String),
+    Lump(String),
+    Recipe(String),
+}
+
+/// What decoding tells of a file or a lump.
+#[derive(Clone, Copy)]
+pub(super) struct Facts {
+    pub rate: f64,
+    pub has_loop: bool,
+}
+
+/// What was found for a sound, and why each source before it was passed over.
+#[derive(Default)]
+pub(super) struct Search {
+    pub samples: Vec<SampleSource>,
+    pub found: Vec<String>,
+    pub misses: Vec<String>,
+}
+
+pub(super) struct Sources<'a> {
+    pub reader: &'a Reader<'a>,
+    wads: Vec<String>,
+    tried: HashMap<SampleSource, Result<Facts, String>>,
+}
+
+impl<'a> Sources<'a> {
+    pub fn new(reader: &'a Reader<'a>, wads: Vec<String>) -> Self {
+        Self { reader, wads, tried: HashMap::new() }
+    }
+
+    /// `None` for a recipe.
+    pub fn facts(&self, sample: &SampleSource) -> Option<Facts> {
+        self.tried.get(sample)?.clone().ok()
+    }
+
+    /// Adds the first of an entry's sources that can be played to `search`.
+    pub fn first(&mut self, entry: &Fields<'a>, loops: bool, search: &mut Search) {
+        let mut listed: Vec<Source> = entry.get("sources").unwrap_or_default();
+        if !listed.is_empty() && SOURCES[..3].iter().any(|field| entry.has(field)) {
+            entry.report("give `sources`, or `file`, `lump` and `recipe`, not both");
+        }
+        listed.extend(entry.get("file").map(Source::File));
+        listed.extend(entry.get("lump").map(Source::Lump));
+        listed.extend(entry.get("recipe").map(Source::Recipe));
+
+        let mut done = false;
+        for source in listed {
+            // A mistake in the bank is one even where an earlier source hides it.
+            done |= match source {
+                Source::File(name) => !done && self.try_file(entry, &name, None, search),
+                Source::Lump(lump) => {
+                    if self.wads.is_empty() {
+                        entry.report("a lump needs the bank's `wads`");
+                    }
+                    let mut wads = self.wads.clone().into_iter();
+                    !done && wads.any(|wad| self.try_file(entry, &wad, Some(&lump), search))
+                }
+                Source::Recipe(name) => {
+                    let samples = self.recipe(entry, &name, loops);
+                    if !done {
+                        search.samples.extend(samples);
+                        search.found.push(format!("recipe \"{name}\""));
+                    }
+                    true
+                }
+            };
+        }
+    }
+
+    fn try_file(
+        &mut self,
+        entry: &Fields<'a>,
+        name: &str,
+        lump: Option<&str>,
+        search: &mut Search,
+    ) -> bool {
+        let file = SampleSource::file(
+            &self.reader.file.store,
+            name,
+            &entry.place,
+            &Looping::Off,
+            Trim::default(),
+        );
+        let sample = file.and_then(|file| {
+            let sample = lump.map_or(file.clone(), |lump| file.lump(lump));
+            let decode = || decode(&sample).map_err(|problem| problem.cause);
+            self.tried.entry(sample.clone()).or_insert_with(decode).clone().map(|_| sample)
+        });
+        match sample {
+            Ok(sample) => {
+                let lump = lump.map(|lump| format!("{lump} in ")).unwrap_or_default();
+                search.found.push(format!("{lump}\"{name}\""));
+                search.samples.push(sample);
+                true
+            }
+            Err(cause) => {
+                search.misses.push(cause);
+                false
+            }
+        }
+    }
+
+    fn recipe(&self, entry: &Fields<'a>, name: &str, loops: bool) -> Vec<SampleSource> {
+        let recipe = self.reader.recipe(name).or_else(|_| {
+            let unknown = || format!("no recipe \"{name}\" in the bank's `recipes` or built in");
+            builtin_recipe(name).map(Some).ok_or_else(unknown)
+        });
+        let Ok(Some(recipe)) = recipe.inspect_err(|cause| entry.report(cause)) else {
+            return Vec::new();
+        };
+        if recipe.is_wave() && !loops {
+            entry.report("a `Wave` recipe has no end, so it is for sounds that loop");
+        }
+        patches(&recipe)
+    }
+}
+
+/// The last resort of a cue.
+pub(super) fn beep() -> Vec<SampleSource> {
+    builtin_recipe("beep").iter().flat_map(patches).collect()
+}
+
+fn patches(recipe: &Arc<Recipe>) -> Vec<SampleSource> {
+    let patches = Key::new(WAVE_KEY).into_iter().flat_map(|key| recipe.patches(key, 0.0));
+    patches.map(SampleSource::recipe).collect()
+}
+
+fn decode(sample: &SampleSource) -> Result<Facts, Problem> {
+    let mut reader = sample.open()?;
+    reader.read(TRIED_FRAMES, &mut [])?;
+    Ok(Facts { rate: reader.rate(), has_loop: reader.sustain_loop().is_some() })
+}
+
+fn builtin_recipe(name: &str) -> Option<Arc<Recipe>> {
+    #[derive(Deserialize)]
+    struct Owner {
+        recipes: HashMap<String, Arc<Recipe>>,
+    }
+    static RECIPES: LazyLock<Vec<(String, Arc<Recipe>)>> = LazyLock::new(|| {
+        let owners = RECIPE_FILES.map(|text| RonFile::embedded("", text).parse::<Owner>());
+        owners.into_iter().flatten().flat_map(|owner| owner.recipes).collect()
+    });
+    RECIPES.iter().find(|(known, _)| same_name(known, name)).map(|(_, recipe)| recipe.clone())
+}

@@ -1,0 +1,16 @@
+use serde::Deserialize;
+
+/// A group of sounds with one volume.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq, Hash)]
+pub enum Bus {
+    /// What all the others feed.
+    Master,
+    /// The loop machine and live notes.
+    Instruments,
+    /// Cues, unless they name another.
+    Effects,
+    /// A scheme's surroundings.
+    Ambience,
+    /// A scheme's music, and the soundtrack.
+    Music,
+}
