@@ -8,14 +8,14 @@ use loop_core::{
 use note_library::{NoteName, Preset};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::SongFile;
+use crate::{Falloff, Hrtf, SongFile};
 
 type Name = Arc<str>;
 
 /// Anything a game can ask of the engine, as data.
 ///
-/// Each method of [`Looper`](crate::Looper) and [`Instrument`](crate::Instrument) performs one of
-/// these, and a [`Script`](crate::Script) is a list of them. Instruments and sections go by name.
+/// Each method of a handle such as [`Looper`](crate::Looper) performs one of these, and a
+/// [`Script`](crate::Script) is a list of them. Instruments, sections and emitters go by name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
@@ -132,6 +132,40 @@ pub enum Action {
     Undo,
     /// Makes the last undone edit again.
     Redo,
+
+    /// Adds an emitter at a position. One that had this name is removed.
+    Emitter(Name, [f32; 3]),
+    /// Gives up an emitter's name. It lasts while an instrument or a recording is on it.
+    RemoveEmitter(Name),
+    /// Puts an emitter somewhere else, with no doppler shift.
+    Place(Name, [f32; 3]),
+    /// Moves an emitter along a straight line, in this many seconds.
+    Move(Name, [f32; 3], f32),
+    /// Puts an instrument's next notes on an emitter, or with `None` in plain stereo.
+    InstrumentEmitter(Name, Option<Name>),
+    /// Puts a recording's next notes on an emitter, or with `None` where their instruments are.
+    RecordingEmitter(RecordingId, Option<Name>),
+    /// Sets whether an instrument's next notes follow the doppler shift.
+    Doppler(Name, bool),
+    /// Gives the listener a position and an orientation `[x, y, z, w]`, with no doppler shift.
+    PlaceListener([f32; 3], [f32; 4]),
+    /// Moves the listener along a straight line and turns it the short way, in this many seconds.
+    MoveListener([f32; 3], [f32; 4], f32),
+    /// Renders emitters binaurally, or pans them between speakers.
+    Headphones(bool),
+    /// Sets the head that headphones are rendered with.
+    #[serde(skip)]
+    Hrtf(Hrtf),
+    /// Sets the curve by which sounds fade with distance.
+    Falloff(Falloff),
+    /// Sets how fast they fade.
+    Rolloff(f32),
+    /// Sets the gain below which distance takes no sound.
+    Floor(f32),
+    /// Scales speeds for the doppler shift.
+    DopplerScale(f32),
+    /// Sets the metres in one unit of the game's world.
+    DistanceScale(f32),
 
     /// Sets the output's latency in seconds, or with `None` trusts what the output reports.
     Latency(Option<f64>),

@@ -16,6 +16,9 @@ pub enum Error {
     /// No instrument has this name.
     #[error("there is no instrument {0:?}")]
     NoInstrument(String),
+    /// No emitter has this name.
+    #[error("there is no emitter {0:?}")]
+    NoEmitter(String),
     /// A song leaves an instrument to the game, which has not added it.
     #[error(
         "the song gives no preset for {0:?}: name one, or add that instrument before opening it"

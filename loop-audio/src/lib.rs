@@ -40,6 +40,7 @@ mod output;
 mod render;
 mod script;
 mod seamless;
+mod spatial;
 mod stem;
 mod stream;
 
@@ -47,8 +48,8 @@ pub use action::{Action, NoteRef};
 pub use bake::{Bake, BakeOptions};
 pub use config::Config;
 pub use control::{
-    Engine, Event, Events, HeldNote, Instrument, Looper, LooperEvent, NoteEvent, NoteEventKind,
-    Stats,
+    Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper, LooperEvent, NoteEvent,
+    NoteEventKind, Stats,
 };
 pub use error::Error;
 pub use file::SongFile;
@@ -58,6 +59,7 @@ pub use loop_core::{
     SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks, TransportState, Velocity, Volume,
     When, limits,
 };
+pub use mint;
 pub use note_library::{
     self, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
@@ -67,6 +69,7 @@ pub use output::{Output, OutputDevice, OutputError};
 pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;
+pub use spatial::{Falloff, Hrtf};
 pub use stem::Stem;
 
 #[cfg(test)]

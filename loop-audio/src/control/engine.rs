@@ -207,7 +207,7 @@ impl Engine {
         let control = self.control();
         let status = control.status();
         let halted = status.transport.state() != loop_core::TransportState::Playing;
-        let silent = status.voices == 0 && status.sounding_notes == 0;
+        let silent = status.voices == 0 && !status.ringing && status.sounding_notes == 0;
         let at_rest = halted && silent && control.outbox.is_taken(status.orders_taken);
         at_rest.then(|| status.transport.last_change())
     }
@@ -221,6 +221,10 @@ impl Engine {
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Control> {
         self.0.control.lock()
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     pub(super) fn gauges(&self) -> &Gauges {

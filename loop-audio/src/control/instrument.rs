@@ -3,7 +3,7 @@ use std::{sync::Arc, time::Instant};
 use loop_core::{InstrumentId, Key, NoteId, Velocity, When};
 use note_library::{NoteName, Preset};
 
-use super::{Engine, Event, Events, NoteEvent, Stamp};
+use super::{Emitter, Engine, Event, Events, NoteEvent, Stamp};
 use crate::{Action, Error, NoteRef};
 
 /// A handle on one of an engine's instruments. Clones share it.
@@ -113,6 +113,19 @@ impl Instrument {
     /// Sets how many seconds late this instrument's player is, in place of the engine's offset.
     pub fn set_player_offset(&self, seconds: Option<f64>) -> Result<(), Error> {
         self.engine.perform(Action::InstrumentOffset(self.name.clone(), seconds))
+    }
+
+    /// Sounds it from an emitter, or with `None` in plain stereo, from the next note on. That goes
+    /// for its replayed notes too.
+    pub fn set_emitter(&self, emitter: Option<&Emitter>) -> Result<(), Error> {
+        let emitter = emitter.map(|emitter| emitter.name_in(&self.engine)).transpose()?;
+        self.engine.perform(Action::InstrumentEmitter(self.name.clone(), emitter))
+    }
+
+    /// Sets whether its next notes follow the doppler shift. By default a kit's do, and a
+    /// keyboard's do not, so that moving one's head leaves the music in tune.
+    pub fn set_doppler(&self, on: bool) -> Result<(), Error> {
+        self.engine.perform(Action::Doppler(self.name.clone(), on))
     }
 
     fn hold(&self, note: NoteName, velocity: f32, stamp: Stamp) -> Result<HeldNote, Error> {

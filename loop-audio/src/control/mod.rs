@@ -6,10 +6,13 @@
 #![allow(clippy::disallowed_types, reason = "only the audio thread must not lock")]
 
 mod channels;
+mod emitter;
+mod emitters;
 mod engine;
 mod event;
 mod hands;
 mod instrument;
+mod listener;
 mod log;
 mod looper;
 mod outbox;
@@ -20,19 +23,29 @@ mod timing;
 
 use std::{borrow::Cow, time::Instant};
 
+pub use emitter::Emitter;
 pub use engine::{Engine, Stats};
 pub use event::{Event, Events, LooperEvent, NoteEvent, NoteEventKind};
 pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
+pub use listener::Listener;
 use loop_core::{Editor, RecordingId, Transport};
 pub use looper::Looper;
 use ringbuf::{HeapCons, traits::Consumer};
 pub(crate) use timing::Stamp;
 
-use self::{channels::Channels, log::Log, outbox::Outbox, rack::Rack, timing::Timing};
+use self::{
+    channels::Channels,
+    emitters::{Emitters, PoseTime},
+    log::Log,
+    outbox::Outbox,
+    rack::Rack,
+    timing::Timing,
+};
 use crate::{
     Config, Frames,
     link::{ControlEnd, Entry, Message, News, Spent, Status},
+    spatial::Acoustics,
 };
 
 struct Control {
@@ -40,6 +53,9 @@ struct Control {
     editor: Editor,
     rack: Rack,
     playfield: perform::Playfield,
+    emitters: Emitters,
+    acoustics: Acoustics,
+    listener_moved: Option<PoseTime>,
     outbox: Outbox,
     channels: Channels,
     timing: Timing,
@@ -61,6 +77,9 @@ impl Control {
             editor: Editor::default(),
             rack: Rack::default(),
             playfield: perform::Playfield::default(),
+            emitters: Emitters::default(),
+            acoustics: Acoustics::default(),
+            listener_moved: None,
             outbox: Outbox::new(link.orders, config.commands),
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),
@@ -114,6 +133,12 @@ impl Control {
             return Cow::Borrowed(transport);
         }
         Cow::Owned(transport.after(self.editor.song().clone(), self.outbox.on_their_way()))
+    }
+
+    /// When a pose holds: at `time`, or now.
+    fn pose_time(&self, time: Option<Instant>) -> PoseTime {
+        let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.status()));
+        time.map_or_else(now, PoseTime::Game)
     }
 
     /// The frame being heard at `time`, or now.

@@ -39,6 +39,11 @@ impl Outbox {
         Ok(())
     }
 
+    /// Poses come in floods, so they get only half the queue, and never keep a note out.
+    pub fn check_room_for_pose(&mut self) -> Result<(), Error> {
+        self.check_room(1 + self.capacity / 2)
+    }
+
     /// Whether a stop or a pause has to be sent. With the queue full, nothing can have started
     /// the loop since the last one, so one of each is enough.
     pub fn needs_halt(&mut self, halt: Change) -> bool {

@@ -6,6 +6,7 @@ use note_library::{Origin, Preset, PresetKind};
 use crate::{
     Error,
     link::{HELD_KEYS, INSTRUMENTS, Message, RETIRING_PATCHES, patch::Patch},
+    spatial::EmitterId,
 };
 
 /// The engine's instruments, and what the player holds down on them.
@@ -24,6 +25,7 @@ pub(super) struct Slot {
     pub preset: Preset,
     pub pedal: bool,
     pub player_offset: Option<f64>,
+    pub emitter: Option<EmitterId>,
 }
 
 #[derive(Clone, Copy)]
@@ -86,6 +88,7 @@ impl Rack {
                     preset,
                     pedal: false,
                     player_offset: None,
+                    emitter: None,
                 });
                 InstrumentId(self.slots.len() as u8 - 1)
             }

@@ -115,8 +115,12 @@ impl Timing {
     }
 
     pub fn tap(&mut self, stamp: Stamp, quarters_per_tap: f64, status: &Status) -> Option<Bpm> {
-        let seconds = self.frame_or_last(stamp, status) / f64::from(status.transport.rate());
-        self.tempo_taps.tap(seconds, quarters_per_tap)
+        self.tempo_taps.tap(self.output_seconds(stamp, status), quarters_per_tap)
+    }
+
+    /// How much had been rendered when an action was made.
+    pub fn output_seconds(&self, stamp: Stamp, status: &Status) -> f64 {
+        self.frame_or_last(stamp, status) / f64::from(status.transport.rate())
     }
 
     /// Takes a tap to the click, and sets the player's offset once there are enough.

@@ -11,6 +11,13 @@ pub(crate) struct StereoBlock {
 
 impl StereoBlock {
     pub const SILENT: Self = Self { left: [0.0; BLOCK], right: [0.0; BLOCK] };
+
+    pub fn add(&mut self, other: &Self) {
+        for i in 0..BLOCK {
+            self.left[i] += other.left[i];
+            self.right[i] += other.right[i];
+        }
+    }
 }
 
 impl Default for StereoBlock {

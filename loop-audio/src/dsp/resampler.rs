@@ -62,6 +62,16 @@ impl Resampler {
         Playhead { position: Wave::START - behind, step, filtered }
     }
 
+    /// Gives a playhead the speed of `model`, and keeps its place in the sound.
+    pub fn retune(&self, playhead: &mut Playhead, mut model: Playhead) {
+        let behind =
+            |it: &Playhead| if it.filtered { look_behind(&self.half_band, it.step) } else { 0 };
+        let place = playhead.position + behind(playhead);
+        // The filter waits until it has enough to look back on: a stream's last chunk is gone.
+        model.filtered &= playhead.filtered || place >= behind(&model);
+        *playhead = Playhead { position: place - behind(&model), ..model };
+    }
+
     /// Adds the next frames of `wave` to `frames` of `out`. The left and right gains move in a
     /// straight line from `gains.start` on the first frame to `gains.end` just after the last.
     #[inline(always)]

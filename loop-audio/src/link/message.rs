@@ -3,6 +3,7 @@ use loop_core::{
 };
 
 use super::{METRONOME, OutputClock, patch::Patch};
+use crate::spatial::{Hrtf, SpaceChange};
 
 /// A message for the audio thread, and its timing.
 pub(crate) struct Order {
@@ -18,6 +19,8 @@ pub(crate) enum Message {
     Command(Command),
     Snapshot(Box<Snapshot>),
     Patch { slot: InstrumentId, patch: Box<Patch>, pitched: bool },
+    Space(SpaceChange),
+    Hrtf(Hrtf),
 }
 
 /// What the player was hearing when they acted.
@@ -58,6 +61,7 @@ impl News {
 pub(crate) enum Spent {
     Snapshot(Box<Snapshot>),
     Patch(Box<Patch>),
+    Hrtf(Hrtf),
 }
 
 /// The audio thread at the end of its last callback.
@@ -69,6 +73,8 @@ pub(crate) struct Status {
     pub orders_taken: u64,
     pub clock: Option<OutputClock>,
     pub voices: usize,
+    /// Whether a filter has more to give of voices that have ended.
+    pub ringing: bool,
     pub sounding_notes: usize,
     pub unrecorded_notes: u64,
     pub late_reads: u64,

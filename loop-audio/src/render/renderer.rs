@@ -45,6 +45,7 @@ impl Renderer {
             orders_taken: 0,
             clock: None,
             voices: 0,
+            ringing: false,
             sounding_notes: 0,
             unrecorded_notes: 0,
             late_reads: 0,
@@ -202,6 +203,13 @@ impl Renderer {
                 self.stage.pitched[usize::from(slot.0)] = pitched;
                 self.stage.sampler.set_patch(slot, patch);
             }
+            Message::Space(change) => {
+                self.stage.sampler.space().change((now.0 % BLOCK as u64) as usize, change);
+            }
+            Message::Hrtf(hrtf) => {
+                self.stage.sampler.space().set_hrtf(&hrtf);
+                self.give_back(Spent::Hrtf(hrtf));
+            }
         }
     }
 
@@ -219,6 +227,7 @@ impl Renderer {
             orders_taken: self.orders_taken,
             clock: self.clock,
             voices: self.stage.sampler.voices(),
+            ringing: self.stage.sampler.space().is_ringing(),
             sounding_notes: self.machine.sounding_notes(),
             unrecorded_notes: self.machine.unrecorded_notes(),
             late_reads: self.stage.sampler.late_reads(),

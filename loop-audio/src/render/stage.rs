@@ -40,8 +40,19 @@ impl SamplerStage {
         let PlayedNote { id, instrument, key, velocity, sustained, recording: owner } = note;
         let silent = self.silent_from.is_some_and(|cycle| self.cycle >= cycle);
         let volume = if silent { Volume::SILENT } else { volume };
-        let start =
-            VoiceStart { note: id, instrument, key, velocity, sustained, owner, volume, pan };
+        let pitched = self.is_pitched(instrument);
+        let route = self.sampler.space().route(instrument, owner, pitched);
+        let start = VoiceStart {
+            note: id,
+            instrument,
+            key,
+            velocity,
+            sustained,
+            owner,
+            volume,
+            pan,
+            route,
+        };
         self.sampler.start(offset, start);
     }
 

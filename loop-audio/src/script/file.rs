@@ -3,13 +3,13 @@
 use std::{path::Path, sync::Arc};
 
 use loop_core::{TakePlan, When};
-use note_library::{Preset, Problem, RonFile, resolve_path};
+use note_library::{Preset, Problem, RonFile, relative_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::{Playable, Script, Step};
 use crate::{
-    Action, Config, Error, SongFile,
+    Action, Config, Error, Hrtf, SongFile,
     file::{
         Entries, VERSION, read_instruments, read_song, ron_text, write_file, write_song,
         written_preset,
@@ -51,6 +51,7 @@ struct WrittenStep<'a> {
 enum Loading<'a> {
     Instrument(Arc<str>, String),
     Open(#[serde(borrow)] &'a RawValue),
+    Hrtf(Option<String>),
 }
 
 impl Script {
@@ -128,11 +129,16 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     if raw.trim().get_ron() == "Record" {
         return Ok(Action::Record(TakePlan::default()));
     }
-    if !["Instrument", "Open"].contains(&name) {
+    if !["Instrument", "Open", "Hrtf"].contains(&name) {
         return file.parse_part(raw);
     }
     match file.parse_part(raw)? {
         Loading::Open(song) => open(file, song),
+        Loading::Hrtf(None) => Ok(Action::Hrtf(Hrtf::default())),
+        Loading::Hrtf(Some(path)) => {
+            let hrtf = resolve_path(file.dir(), &path).map_err(Error::from).and_then(Hrtf::load);
+            Ok(Action::Hrtf(hrtf.map_err(|error| file.problem_at(raw, error))?))
+        }
         Loading::Instrument(name, preset) => {
             let preset = Preset::named(&preset, file.dir());
             Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
@@ -163,6 +169,9 @@ fn step_text(step: &Step, dir: &Path) -> Result<String, String> {
         }
         Action::Open(song) => {
             format!("Open({})", write_song(song, dir).trim_end().replace('\n', "\n        "))
+        }
+        Action::Hrtf(hrtf) => {
+            format!("Hrtf({})", ron_text(&hrtf.path().map(|path| relative_path(dir, path))))
         }
         action => ron_text(action),
     };

@@ -79,7 +79,7 @@ impl Script {
         })
     }
 
-    /// The files of the songs, presets and samples that it plays.
+    /// The files of the songs, presets, samples and HRTFs that it plays.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let added = self.steps.iter().filter_map(|step| match &step.action {
             Action::Instrument(_, preset) => Some(preset),
@@ -87,6 +87,10 @@ impl Script {
         });
         let brought = self.songs().flat_map(SongFile::instruments).filter_map(|(_, preset)| preset);
         let songs = self.songs().filter_map(|song| song.path.as_deref());
-        songs.chain(added.chain(brought).flat_map(Preset::files))
+        let hrtfs = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Hrtf(hrtf) => hrtf.path(),
+            _ => None,
+        });
+        songs.chain(hrtfs).chain(added.chain(brought).flat_map(Preset::files))
     }
 }

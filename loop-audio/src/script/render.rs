@@ -102,9 +102,12 @@ impl ScriptRender {
     /// silent in every earlier piece.
     pub fn stems(&mut self) -> Vec<Stem> {
         let instruments = self.engine().instruments();
-        let stem = |((recording, instrument), audio): &(StemKey, Vec<f32>)| Stem {
-            recording: *recording,
-            instrument: instruments.get(usize::from(instrument.0)).map(|it| it.name().into()),
+        let stem = |(key, audio): &(StemKey, Vec<f32>)| Stem {
+            recording: key.and_then(|(recording, _)| recording),
+            instrument: key
+                .and_then(|(_, instrument)| instruments.get(usize::from(instrument.0)))
+                .map(|it| it.name().into()),
+            emitters: key.is_none(),
             audio: audio
                 .iter()
                 .copied()

@@ -32,6 +32,7 @@ pub struct StemFiles {
 struct StemFile {
     recording: Option<RecordingId>,
     instrument: Option<Arc<str>>,
+    emitters: bool,
     staged: PathBuf,
     pending: Vec<f32>,
 }
@@ -55,7 +56,13 @@ impl StemFiles {
                 (stem.audio.len() as u64..2 * frames).try_for_each(|_| wav.write_sample(0f32))?;
                 wav.finalize()?;
                 let (recording, instrument) = (stem.recording, stem.instrument.clone());
-                self.files.push(StemFile { recording, instrument, staged, pending: vec![] });
+                self.files.push(StemFile {
+                    recording,
+                    instrument,
+                    emitters: stem.emitters,
+                    staged,
+                    pending: vec![],
+                });
             }
             stem.audio.chunks(BATCH).try_for_each(|batch| self.files[index].push(batch))
         };
@@ -68,7 +75,10 @@ impl StemFiles {
         let mut names = names::Names::default();
         let named = self.files.iter_mut().map(|file| {
             file.flush().map_err(io::Error::other)?;
-            Ok((file.staged.clone(), names.next(file.recording, file.instrument.as_deref(), song)))
+            Ok((
+                file.staged.clone(),
+                names.next(file.recording, file.instrument.as_deref(), file.emitters, song),
+            ))
         });
         let named = named.collect::<io::Result<_>>();
         let delivery = named.and_then(|named| self.folder.prepare(named, outputs));

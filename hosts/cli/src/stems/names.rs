@@ -16,11 +16,13 @@ impl Names {
         &mut self,
         recording: Option<RecordingId>,
         instrument: Option<&str>,
+        emitters: bool,
         song: &Song,
     ) -> String {
         let mut stem = match (recording, instrument) {
             (Some(id), _) => format!("{:02}", id.0),
             (None, Some(_)) => "live".into(),
+            (None, None) if emitters => "emitters".into(),
             (None, None) => "metronome".into(),
         };
         let label = recording.and_then(|id| song.recording(id).ok()).map(|it| &*it.name);

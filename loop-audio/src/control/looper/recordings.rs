@@ -2,7 +2,7 @@
 
 use loop_core::{Pan, Quantize, RecordingId, Semitones, Volume};
 
-use crate::{Action, Error, Instrument, Looper};
+use crate::{Action, Emitter, Error, Instrument, Looper};
 
 impl Looper {
     /// Mutes or unmutes a recording.
@@ -23,6 +23,17 @@ impl Looper {
     /// Places a recording from -1 (left) to 1 (right).
     pub fn set_pan(&self, recording: RecordingId, pan: f32) -> Result<(), Error> {
         self.engine.perform(Action::Pan(recording, Pan::new(pan)?))
+    }
+
+    /// Sounds a recording from an emitter, or with `None` from where its instruments are, from its
+    /// next note on. It may be the take that is armed. This is no part of the song, or of undo.
+    pub fn set_emitter(
+        &self,
+        recording: RecordingId,
+        emitter: Option<&Emitter>,
+    ) -> Result<(), Error> {
+        let emitter = emitter.map(|emitter| emitter.name_in(&self.engine)).transpose()?;
+        self.engine.perform(Action::RecordingEmitter(recording, emitter))
     }
 
     /// Transposes a recording by up to 48 semitones, from its next note on. Kits stay as they are.

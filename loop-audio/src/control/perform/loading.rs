@@ -10,6 +10,7 @@ use crate::{
     Error, SongFile,
     control::outbox::change,
     link::{Message, patch::Patch},
+    spatial::SpaceChange,
 };
 
 /// An instrument whose samples have been loaded, away from the lock.
@@ -43,16 +44,18 @@ impl Control {
         for (name, _) in file.instruments().filter(|(_, preset)| preset.is_none()) {
             self.rack.find(name).map_err(|_| Error::NoPreset(name.to_string()))?;
         }
-        self.install(prepared, 6, out)?;
+        self.install(prepared, 7, out)?;
         let ids = file.instruments().map(|(name, _)| self.rack.find(name));
         let ids = ids.collect::<Result<Vec<_>, _>>()?;
         let mut song = file.song().clone();
         song.map_instruments(|id| ids[usize::from(id.0)]);
         let first = song.sections()[0].id();
         self.editor.open(song);
+        self.emitters.forget_recordings();
 
         out.extend([Command::CancelTake, Command::CancelQueued].map(Message::Command));
         out.push(change(When::Now, Change::Stop));
+        out.push(Message::Space(SpaceChange::ForgetRecordings));
         out.extend(self.editor.take_snapshot().map(Message::Snapshot));
         out.extend([Change::Switch(first), Change::Arrange].map(|it| change(When::Now, it)));
         Ok(())

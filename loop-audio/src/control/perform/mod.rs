@@ -4,6 +4,7 @@ mod changes;
 mod edits;
 mod live;
 mod loading;
+mod space;
 mod touches;
 
 pub(super) use loading::Prepared;
@@ -41,7 +42,10 @@ impl Control {
         };
         let mut messages = std::mem::take(&mut self.messages);
         let player = self.play_live(&action, &mut messages)?;
-        if player.is_none() && !self.change(&action, when, &mut messages)? {
+        if player.is_none()
+            && !self.arrange_space(&action, &mut messages)?
+            && !self.change(&action, when, &mut messages)?
+        {
             self.act(&action, stamp, prepared, &mut messages)?;
         }
 

@@ -7,7 +7,7 @@ use super::{GROUP, Group, Kernel, POINT, Task, for_each_group, polynomial};
 const LANES: usize = 8;
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::dsp) struct Avx2(());
+pub(crate) struct Avx2(());
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {

@@ -16,7 +16,7 @@ const MAX_STEP: i64 = (WINDOW as i64 - 6) * POINT / (GROUP as i64 - 1);
 const FRACTION_BITS: u32 = 32 - WINDOW.ilog2();
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::dsp) struct Avx512(Avx2);
+pub(crate) struct Avx512(Avx2);
 
 impl Avx512 {
     pub(super) fn detect() -> Option<Self> {

@@ -17,7 +17,7 @@ pub(super) const GROUP: usize = 16;
 pub(super) type Group = [f32; GROUP];
 
 /// The code for one instruction set. A value is proof that this processor has it.
-pub(super) trait Kernel: Copy {
+pub(crate) trait Kernel: Copy {
     /// Fills groups with [`polynomial::interpolate`] at `position`, `position + step` and so on.
     /// Counts those filled: it may stop after a block, and stops at the first group that comes too
     /// near an end of `points`.
@@ -31,13 +31,13 @@ pub(super) trait Kernel: Copy {
 }
 
 /// Work that is compiled once for each instruction set, so that its plain loops vectorise for it.
-pub(super) trait Task {
+pub(crate) trait Task {
     /// Must be `#[inline(always)]`, as must the loops that it calls.
     fn run(self, kernel: impl Kernel);
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum InstructionSet {
+pub(crate) enum InstructionSet {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),

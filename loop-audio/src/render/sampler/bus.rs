@@ -1,6 +1,7 @@
 use super::Stems;
 use crate::{
     dsp::{BLOCK, Resampler, StereoBlock},
+    spatial::Space,
     stream::Feeds,
 };
 
@@ -10,6 +11,7 @@ const SHORTEST_FADE_SECONDS: f32 = 0.005;
 /// The block that voices add themselves to, and what they need to do so.
 pub(super) struct Bus {
     pub block: StereoBlock,
+    pub space: Space,
     pub stems: Option<Stems>,
     pub resampler: Resampler,
     pub feeds: Feeds,
@@ -17,18 +19,20 @@ pub(super) struct Bus {
 }
 
 impl Bus {
-    pub fn new(rate: u32, feeds: Feeds) -> Self {
+    pub fn new(rate: u32, voices: usize) -> Self {
         Self {
             block: StereoBlock::SILENT,
+            space: Space::new(rate, voices),
             stems: None,
             resampler: Resampler::new(rate),
-            feeds,
+            feeds: Feeds::new(voices),
             rate: rate as f32,
         }
     }
 
     pub fn set_rate(&mut self, rate: u32) {
         (self.resampler, self.rate) = (Resampler::new(rate), rate as f32);
+        self.space.set_rate(rate);
     }
 
     pub fn frames(&self, seconds: f32) -> u32 {

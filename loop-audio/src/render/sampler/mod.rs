@@ -25,7 +25,8 @@ use self::{bus::Bus, patches::Patches, pool::Pool, voice::Voice};
 use crate::{
     dsp::{BLOCK, StereoBlock},
     link::patch::Patch,
-    stream::{Feeds, Streamer},
+    spatial::{Route, Space},
+    stream::Streamer,
 };
 
 const CHOKE_SECONDS: f32 = 0.01;
@@ -45,6 +46,7 @@ pub(crate) struct VoiceStart {
     pub owner: Option<RecordingId>,
     pub volume: Volume,
     pub pan: Pan,
+    pub route: Route,
 }
 
 /// Every voice of every instrument.
@@ -63,7 +65,7 @@ impl Sampler {
     /// A sampler that plays up to `voices` at once. `seed` picks the first round-robins.
     pub fn new(rate: u32, voices: usize, seed: u64) -> Self {
         let pool = Pool::new(voices);
-        let bus = Bus::new(rate, Feeds::new(pool.capacity()));
+        let bus = Bus::new(rate, pool.capacity());
         Self { patches: Patches::new(seed), pool, bus, streaming: false, late_reads: 0 }
     }
 
@@ -89,6 +91,7 @@ impl Sampler {
         let Self { patches, pool, bus, streaming, .. } = self;
         let Some((patch, lease)) = patches.current(start.instrument) else { return };
         let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
+        bus.space.open(offset, start.route);
         patch.for_each_match(start.key, layer, |zone, pitch| {
             if let Some(group) = zone.chokes {
                 let frames = bus.frames(CHOKE_SECONDS);
@@ -159,6 +162,17 @@ impl Sampler {
             voice.begin_block(&mut self.bus)
         });
         *out = std::mem::take(&mut self.bus.block);
+        if let Some(emitters) = self.bus.space.render() {
+            out.add(&emitters);
+            if let Some(stem) = self.bus.stems.as_mut().and_then(|stems| stems.block(None)) {
+                *stem = emitters;
+            }
+        }
+    }
+
+    /// The listener and the emitters.
+    pub fn space(&mut self) -> &mut Space {
+        &mut self.bus.space
     }
 
     /// Where voices are also rendered apart, if anywhere. The caller clears it between blocks.

@@ -2,8 +2,9 @@ use loop_core::{InstrumentId, RecordingId, limits};
 
 use crate::dsp::{BLOCK, StereoBlock};
 
-/// Whose sound a stem holds: a recording's or the player's, on one instrument.
-pub(crate) type StemKey = (Option<RecordingId>, InstrumentId);
+/// Whose sound a stem holds: a recording's or the player's, on one instrument. `None` is all that
+/// sounds on emitters.
+pub(crate) type StemKey = Option<(Option<RecordingId>, InstrumentId)>;
 
 /// A block for each part of the mix that has sounded, in the order they first did.
 pub(crate) struct Stems {

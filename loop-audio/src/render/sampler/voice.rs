@@ -11,6 +11,7 @@ use super::{
 use crate::{
     dsp::{BLOCK, Playhead, Ramp, Wave},
     link::patch::{Lease, PatchZone, Sound},
+    spatial::Route,
 };
 
 /// One sample sounding for one note.
@@ -21,7 +22,11 @@ pub(super) struct Voice {
     pub choked_by: Option<u32>,
     source: Source,
     _lease: Lease,
+    route: Route,
     playhead: Playhead,
+    /// Its own pitch, and the doppler shift on top of that.
+    pitch: f64,
+    shift: f32,
     /// The frame of this block that it has been rendered up to.
     rendered: usize,
     envelope: Envelope,
@@ -41,6 +46,18 @@ enum Source {
     Stream(Cursor),
 }
 
+impl Source {
+    /// A playhead on its first frame.
+    fn playhead(&self, pitch: f64, bus: &Bus) -> Playhead {
+        match self {
+            Self::Wave(wave) => bus.resampler.playhead(wave, pitch),
+            Self::Stream(cursor) => {
+                bus.resampler.chunk_playhead(&cursor.stream.head[0], pitch, bus.horizon())
+            }
+        }
+    }
+}
+
 impl Voice {
     /// A voice on the zone's next round-robin.
     pub fn new(
@@ -53,17 +70,15 @@ impl Voice {
     ) -> Option<Self> {
         let sound = &zone.sounds[zone.turn.checked_rem(zone.sounds.len() as u64)? as usize];
         zone.turn += 1;
-        let (source, playhead, loops, scale) = match sound {
-            Sound::Resident(wave) => {
-                let playhead = bus.resampler.playhead(wave, pitch);
-                (Source::Wave(Arc::clone(wave)), playhead, wave.loops(), wave.scale())
-            }
+        let (source, loops, scale) = match sound {
+            Sound::Resident(wave) => (Source::Wave(Arc::clone(wave)), wave.loops(), wave.scale()),
             Sound::Streamed(stream) => {
-                let playhead = bus.resampler.chunk_playhead(&stream.head[0], pitch, bus.horizon());
                 // Each chunk applies its own scale.
-                (Source::Stream(Cursor::new(stream)), playhead, stream.length().is_none(), 1.0)
+                (Source::Stream(Cursor::new(stream)), stream.length().is_none(), 1.0)
             }
         };
+        let shift = bus.space.shift(start.route);
+        let playhead = source.playhead(pitch * f64::from(shift), bus);
         let velocity = start.velocity.get();
         let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
         let obeys_release = loops || (start.sustained && !zone.one_shot);
@@ -74,7 +89,10 @@ impl Voice {
             choked_by: zone.choked_by,
             source,
             _lease: lease,
+            route: start.route,
             playhead,
+            pitch,
+            shift,
             rendered: offset,
             envelope: Envelope::new(bus.frames(zone.attack)),
             release_frames: obeys_release.then(|| bus.frames(zone.release)),
@@ -133,10 +151,11 @@ impl Voice {
 
     #[inline(always)]
     fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        if bus.stems.is_some() {
+        if bus.stems.is_some() && self.route.emitter.is_none() {
             self.play_into_stem(gains.clone(), frames.clone(), bus);
         }
-        let Bus { resampler, block, .. } = bus;
+        let Bus { resampler, block, space, .. } = bus;
+        let block = self.route.emitter.map_or(block, |slot| space.block(slot));
         match &mut self.source {
             Source::Wave(wave) => resampler.play(wave, &mut self.playhead, gains, frames, block),
             Source::Stream(cursor) => {
@@ -149,7 +168,7 @@ impl Voice {
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
     fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        let key = (self.owner, self.instrument);
+        let key = Some((self.owner, self.instrument));
         let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) else { return };
         let (resampler, mut playhead) = (&mut bus.resampler, self.playhead);
         match &self.source {
@@ -165,8 +184,18 @@ impl Voice {
         let ended = self.has_ended();
         if ended {
             self.end(bus);
+        } else if self.route.emitter.is_some() {
+            self.follow_shift(bus);
         }
         !ended
+    }
+
+    fn follow_shift(&mut self, bus: &Bus) {
+        let shift = bus.space.shift(self.route);
+        if std::mem::replace(&mut self.shift, shift) != shift {
+            let model = self.source.playhead(self.pitch * f64::from(shift), bus);
+            bus.resampler.retune(&mut self.playhead, model);
+        }
     }
 
     /// Gives back what must not be freed here. Call it before the voice is dropped.
@@ -225,9 +254,11 @@ impl Voice {
         self.gains = self.sides.map(|side| side.value() * level);
     }
 
-    /// A stereo wave is balanced, and a mono one is panned at constant power.
+    /// A stereo wave is balanced, and a mono one is panned at constant power. On an emitter,
+    /// either is centred.
     fn side_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
         let pan = (self.own_pan + pan.get()).clamp(-1.0, 1.0);
+        let pan = if self.route.emitter.is_some() { 0.0 } else { pan };
         let stereo = match &self.source {
             Source::Wave(wave) => wave.is_stereo(),
             Source::Stream(cursor) => cursor.stream.head[0].is_stereo(),

@@ -1,0 +1,142 @@
+//! The listener, emitters, and what sounds on them.
+
+use std::sync::Arc;
+
+use glam::{Quat, Vec3, Vec4};
+use loop_core::{RecordingId, limits};
+
+use super::{Control, Messages};
+use crate::{
+    Action, Error, Script,
+    error::check,
+    link::Message,
+    spatial::{Acoustics, EmitterId, SpaceChange, Travel},
+};
+
+/// With the greatest scales, distances and speeds are still far from overflow.
+const FARTHEST: f64 = 1e9;
+
+impl Control {
+    /// Handles an action on the listener or an emitter, and says whether this was such.
+    pub(super) fn arrange_space(
+        &mut self,
+        action: &Action,
+        out: &mut Messages,
+    ) -> Result<bool, Error> {
+        use Action::*;
+        let change = if let Some(pose) = self.pose(action)? {
+            self.outbox.check_room_for_pose()?;
+            pose
+        } else if let Some(acoustics) = adjust(self.acoustics, action)? {
+            self.outbox.check_room(1)?;
+            self.acoustics = acoustics;
+            SpaceChange::Acoustics(acoustics)
+        } else {
+            match action {
+                Emitter(name, position) => {
+                    self.outbox.check_room(1)?;
+                    let position = point(position)?;
+                    SpaceChange::Add(self.emitters.add(name)?, position)
+                }
+                RemoveEmitter(name) => return self.emitters.remove(name).map(|()| true),
+                InstrumentEmitter(name, emitter) => {
+                    self.outbox.check_room(1)?;
+                    let (id, emitter) = (self.rack.find(name)?, self.emitter(emitter)?);
+                    let old = std::mem::replace(&mut self.rack.slot_mut(id).emitter, emitter);
+                    self.emitters.exchange(old, emitter);
+                    SpaceChange::Instrument(id, emitter)
+                }
+                RecordingEmitter(id, emitter) => self.put_recording(*id, self.emitter(emitter)?)?,
+                Doppler(name, on) => {
+                    self.outbox.check_room(1)?;
+                    SpaceChange::Doppler(self.rack.find(name)?, *on)
+                }
+                Hrtf(hrtf) => {
+                    self.outbox.check_room(1)?;
+                    out.push(Message::Hrtf(hrtf.clone()));
+                    return Ok(true);
+                }
+                _ => return Ok(false),
+            }
+        };
+        out.push(Message::Space(change));
+        Ok(true)
+    }
+
+    fn pose(&self, action: &Action) -> Result<Option<SpaceChange>, Error> {
+        let emitter = |name, to, travel| {
+            Ok(SpaceChange::Emitter(self.emitters.find(name)?, point(to)?, travel))
+        };
+        let listener =
+            |to, facing, travel| Ok(SpaceChange::Listener(point(to)?, turn(facing)?, travel));
+        let moved = |seconds: f32| {
+            check("a move's seconds", seconds.into(), 0.0, Script::MAX_SECONDS)
+                .map(|_| Travel::Moved(seconds))
+        };
+        match action {
+            Action::Place(name, to) => emitter(name, to, Travel::Placed),
+            Action::Move(name, to, seconds) => emitter(name, to, moved(*seconds)?),
+            Action::PlaceListener(to, facing) => listener(to, facing, Travel::Placed),
+            Action::MoveListener(to, facing, seconds) => listener(to, facing, moved(*seconds)?),
+            _ => return Ok(None),
+        }
+        .map(Some)
+    }
+
+    fn emitter(&self, name: &Option<Arc<str>>) -> Result<Option<EmitterId>, Error> {
+        name.as_ref().map(|name| self.emitters.find(name)).transpose()
+    }
+
+    fn put_recording(
+        &mut self,
+        id: RecordingId,
+        emitter: Option<EmitterId>,
+    ) -> Result<SpaceChange, Error> {
+        self.outbox.check_room(1)?;
+        if !self.emitters.recordings.contains_key(&id) {
+            // A take may be put on an emitter before it ends, so that its first replay is there.
+            if id != self.reserved || id.0 == 0 {
+                self.editor.song().recording(id)?;
+            }
+            if emitter.is_some() && self.emitters.recordings.len() == limits::RECORDINGS {
+                let what = "recordings on emitters";
+                return Err(Error::TooMany { what, limit: limits::RECORDINGS });
+            }
+        }
+        self.emitters.set_recording(id, emitter);
+        Ok(SpaceChange::Recording(id, emitter))
+    }
+}
+
+/// The listener's settings after an action, if it sets one.
+fn adjust(mut acoustics: Acoustics, action: &Action) -> Result<Option<Acoustics>, Error> {
+    let within =
+        |what, value: f32, min: f32, max| check(what, value.into(), min.into(), max).map(|_| value);
+    match *action {
+        Action::Headphones(on) => acoustics.headphones = on,
+        Action::Falloff(falloff) => acoustics.falloff = falloff,
+        Action::Rolloff(it) => acoustics.rolloff = within("the rolloff", it, 0.0, 1e3)?,
+        Action::Floor(it) => acoustics.floor = within("the floor", it, 0.0, 1.0)?,
+        Action::DopplerScale(it) => {
+            acoustics.doppler_scale = within("the doppler scale", it, 0.0, 1e3)?;
+        }
+        Action::DistanceScale(it) => {
+            acoustics.distance_scale = within("the distance scale", it, 1e-6, 1e6)?;
+        }
+        _ => return Ok(None),
+    }
+    Ok(Some(acoustics))
+}
+
+fn point(position: &[f32; 3]) -> Result<Vec3, Error> {
+    for &coordinate in position {
+        check("a coordinate", coordinate.into(), -FARTHEST, FARTHEST)?;
+    }
+    Ok(Vec3::from_array(*position))
+}
+
+fn turn(orientation: &[f32; 4]) -> Result<Quat, Error> {
+    let length = Vec4::from_array(*orientation).length();
+    check("an orientation's length", length.into(), 0.5, 2.0)?;
+    Ok(Quat::from_array(*orientation) / length)
+}

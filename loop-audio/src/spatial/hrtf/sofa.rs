@@ -1,0 +1,54 @@
+//! Impulse responses from a SOFA file.
+
+use std::path::Path;
+
+use glam::Vec3;
+use sofar::{hdf, reader::OpenOptions};
+
+use super::fit::{Measured, Measurement};
+
+const MAX_BYTES: u64 = 1 << 30;
+/// Anything later is the room, and not the head.
+const LONGEST_SECONDS: f32 = 0.05;
+
+pub(super) fn read(path: &Path) -> Result<Measured, String> {
+    if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
+        return Err(format!("it is over the limit of {} MB", MAX_BYTES >> 20));
+    }
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let unreadable = "it is not a SOFA file of impulse responses, or it is damaged";
+    // In a debug build, the parser reports some damage by panicking.
+    std::panic::catch_unwind(|| parse(&bytes)).ok().flatten().ok_or_else(|| unreadable.into())
+}
+
+fn parse(bytes: &[u8]) -> Option<Measured> {
+    let rate = own_rate(bytes).filter(|rate| (8000.0..=768_000.0).contains(rate))?;
+    let sofa = OpenOptions::new().sample_rate(rate).normalized(false).open_data(bytes).ok()?;
+    let hrtf = sofa.hrtf();
+    let (positions, _) = hrtf.source_position.values.as_chunks::<3>();
+    let (responses, length) = (&hrtf.data_ir.values, hrtf.filter_len());
+    if hrtf.r() != 2 || length == 0 || responses.len() != positions.len() * 2 * length {
+        return None;
+    }
+    // There is one pair of delays, or a pair for each measurement.
+    let delays = hrtf.data_delay.values.as_chunks::<2>().0.iter().cycle();
+    let delays = delays.copied().chain(std::iter::repeat([0.0; 2]));
+    let kept = length.min((LONGEST_SECONDS * rate) as usize);
+
+    let all = positions.iter().zip(responses.chunks(2 * length)).zip(delays);
+    let measurements = all.map(|((&[ahead, left, up], pair), delays)| Measurement {
+        position: Vec3::new(-left, up, -ahead),
+        ears: [0, 1].map(|ear| pair[ear * length..][..kept].to_vec()),
+        delays,
+    });
+    Some(Measured { rate, measurements: measurements.collect() })
+}
+
+/// sofar opens a file only at a rate that it is given, and the fit needs no resampling.
+fn own_rate(bytes: &[u8]) -> Option<f32> {
+    let rate = hdf::parse_with_children(bytes).ok()?.get_child("Data.SamplingRate")?.ok()?;
+    match rate.dt.size {
+        4 => Some(f32::from_le_bytes(*rate.data.first_chunk()?)),
+        _ => Some(f64::from_le_bytes(*rate.data.first_chunk()?) as f32),
+    }
+}
