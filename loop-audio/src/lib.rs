@@ -40,6 +40,7 @@ mod output;
 mod render;
 mod script;
 mod seamless;
+mod soundtrack;
 mod spatial;
 mod stem;
 mod stream;
@@ -54,10 +55,10 @@ pub use control::{
 pub use error::Error;
 pub use file::SongFile;
 pub use loop_core::{
-    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, Key, MachineEvent, Meter, Mix, Note,
-    NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording, RecordingId, Section,
-    SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks, TransportState, Velocity, Volume,
-    When, limits,
+    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, Key, MachineEvent, Meter, Mix,
+    MusicalKey, Note, NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording, RecordingId,
+    Section, SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks, TransportState,
+    Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{

@@ -20,11 +20,13 @@ mod history;
 pub mod limits;
 mod lineage;
 mod machine;
+mod musical_key;
 mod note;
 mod quantize;
 mod recording;
 mod section;
 mod song;
+mod soundtrack;
 mod taps;
 mod time;
 mod tweak;
@@ -38,6 +40,7 @@ pub use machine::{
     Change, Command, LiveNote, Machine, MachineEvent, PlayedNote, RecordState, Report, Signal,
     Snapshot, Stage, TakeInfo, TakePlan, Transport, TransportState, When,
 };
+pub use musical_key::{MusicalKey, UnknownKey};
 pub use note::{InstrumentId, Key, Note, NoteId, NoteKind, Velocity};
 pub use quantize::{Grid, Quantize, Strength, Swing};
 pub use recording::{Mix, Pan, Recording, RecordingId, Semitones, Volume};
