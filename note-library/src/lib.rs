@@ -51,7 +51,7 @@ pub use preset::{Origin, Preset, PresetKind};
 pub use problem::{Place, Problem};
 pub use sample::{RootKey, Sample};
 pub use scan::Scan;
-pub use scheme::{Hours, Line, Role, Scheme};
+pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;
 pub use source::SampleSource;
 pub use text::{RonFile, StagedFile, relative_path, resolve_path, write_atomically};

@@ -138,6 +138,12 @@ impl SampleSource {
         Self(Arc::new(Audio::File(SampleFile { lump, ..wad.clone() })))
     }
 
+    /// A file's path as it is written, its true path, and the lump that is played.
+    pub(crate) fn stored_at(&self) -> Option<(&str, &Path, Option<&str>)> {
+        let Audio::File(file) = &*self.0 else { return None };
+        Some((&file.written, &file.canonical, file.lump.as_deref()))
+    }
+
     pub(crate) fn recipe(patch: Patch) -> Self {
         Self(Arc::new(Audio::Recipe(patch)))
     }

@@ -1,5 +1,6 @@
 //! The Loopwood loop machine on the command line.
 
+mod bank;
 mod bounce;
 mod demo;
 mod events;
@@ -13,6 +14,8 @@ mod record;
 mod render;
 mod report;
 mod sample;
+mod scheme;
+mod soundtrack;
 mod source;
 mod stems;
 mod wav;
@@ -48,6 +51,14 @@ enum Command {
     Preset(preset::Preset),
     /// Write a song as a MIDI file
     Export(export::Export),
+    /// Check and pack banks
+    #[command(subcommand)]
+    Bank(bank::Bank),
+    /// Convert sound schemes
+    #[command(subcommand)]
+    Scheme(scheme::Scheme),
+    /// Write a generated soundtrack as a song
+    Soundtrack(soundtrack::Soundtrack),
 }
 
 fn main() -> ExitCode {
@@ -59,6 +70,9 @@ fn main() -> ExitCode {
         Command::Sample(sample) => sample.run(),
         Command::Preset(preset) => preset.run(),
         Command::Export(export) => export.run(),
+        Command::Bank(bank) => bank.run(),
+        Command::Scheme(scheme) => scheme.run(),
+        Command::Soundtrack(soundtrack) => soundtrack.run(),
     };
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -11,7 +11,7 @@ use std::{
 };
 
 pub use memory::MemoryAssets;
-pub(crate) use store::{Revision, Store};
+pub(crate) use store::{Revision, Store, asset_path};
 
 /// A source of presets and samples: an archive, a bundle, a map in memory.
 ///

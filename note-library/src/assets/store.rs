@@ -69,8 +69,13 @@ impl fmt::Debug for Store {
     }
 }
 
+/// The asset that `written` refers to from a folder, if it is spelt exactly.
+pub(crate) fn asset_path(folder: &Path, written: &str) -> String {
+    tidy(&folder.join(written.replace('\\', "/")).to_string_lossy())
+}
+
 fn find_asset(assets: &dyn Assets, folder: &Path, written: &str) -> Result<String, String> {
-    let exact = tidy(&folder.join(written.replace('\\', "/")).to_string_lossy());
+    let exact = asset_path(folder, written);
     if assets.open(&exact).is_ok() {
         return Ok(exact);
     }

@@ -1,7 +1,9 @@
 //! A scene's instruments, cues and schemes, and the RON format that names them.
 
+mod archive;
 mod cues;
 mod fallback;
+mod pack;
 mod rate;
 mod read;
 mod schemes;
@@ -17,8 +19,8 @@ pub use fallback::{Fallback, Outcome};
 use loopwood_presets::BANKS;
 
 use crate::{
-    Assets, Cue, Origin, Preset, Problem, RonFile, Scheme, assets::Store, name::same_name,
-    resolve_path,
+    Assets, Cue, Line, Origin, Preset, Problem, RonFile, SampleSource, Scheme, assets::Store,
+    name::same_name, resolve_path,
 };
 
 /// Everything that a scene can sound. It holds no audio and is cheap to clone.
@@ -40,6 +42,9 @@ struct Contents {
     cues: Vec<Cue>,
     schemes: Vec<Scheme>,
     report: Vec<Fallback>,
+    /// What a pack is made from: the text, and how it names each instrument's preset.
+    file: Arc<RonFile>,
+    written_presets: Vec<String>,
 }
 
 impl Bank {
@@ -47,7 +52,7 @@ impl Bank {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let file = RonFile::read(&path)?;
         let absolute: PathBuf = std::path::absolute(path).map_err(|error| file.problem(error))?;
-        read::read(&file, Origin::File(absolute))
+        read::read(file, Origin::File(absolute))
     }
 
     /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
@@ -58,7 +63,7 @@ impl Bank {
         }
         let found =
             store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
-        read::read(&RonFile::read_from(&store, &found)?, Origin::Memory)
+        read::read(RonFile::read_from(&store, &found)?, Origin::Memory)
     }
 
     /// A bank that needs no file, named in any letter case: `forest`.
@@ -67,7 +72,7 @@ impl Bank {
             let names = BANKS.map(|(name, _)| name).join(", ");
             return Err(Problem::in_file(name, format!("no such bank; the built-ins are {names}")));
         };
-        read::read(&RonFile::embedded(name, text), Origin::Builtin(name))
+        read::read(RonFile::embedded(name, text), Origin::Builtin(name))
     }
 
     /// The bank that a script or a command line names: a built-in, or a path from `base_dir`.
@@ -112,6 +117,20 @@ impl Bank {
     /// The scheme of this name, in any letter case.
     pub fn scheme(&self, name: &str) -> Option<&Scheme> {
         self.schemes().iter().find(|scheme| same_name(&scheme.name, name))
+    }
+
+    /// Its own file and those of its presets and samples.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let own = if let Origin::File(path) = self.origin() { Some(path.as_path()) } else { None };
+        let presets = self.instruments().iter().flat_map(|(_, preset)| preset.files());
+        own.into_iter().chain(presets).chain(self.samples().filter_map(SampleSource::path))
+    }
+
+    /// Those of its cues and lines.
+    fn samples(&self) -> impl Iterator<Item = &SampleSource> {
+        let lines = self.schemes().iter().flat_map(|scheme| &scheme.lines);
+        let zones = self.cues().iter().flat_map(Cue::zones).chain(lines.flat_map(Line::zones));
+        zones.flat_map(|zone| &zone.samples)
     }
 
     /// Each sound that does not play its first source, or has none.

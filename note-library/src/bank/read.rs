@@ -18,23 +18,24 @@ const BANK: Shape = Shape {
     fields: &[&["version", "name", "instruments", "wads", "cues", "schemes", "recipes"]],
 };
 
-pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Bank, Problem> {
+pub(super) fn read(file: RonFile, origin: Origin) -> Result<Bank, Problem> {
+    let file = Arc::new(file);
     file.check_version(VERSION)?;
     let problems = RefCell::default();
-    let contents = contents(&Reader::new(file, &problems, 1), origin);
+    let contents = contents(&Reader::new(&file, &problems, 1), file.clone(), origin);
     match problems.take().into_iter().next() {
         Some(problem) => Err(problem),
         None => contents.map(Arc::new).map(Bank).ok_or_else(|| file.problem("not a bank")),
     }
 }
 
-fn contents<'a>(reader: &'a Reader<'a>, origin: Origin) -> Option<Contents> {
+fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> Option<Contents> {
     let bank = Fields::read(reader, None, &BANK)?;
     let reader = &reader.with_recipes(&bank);
     let name = bank.get("name").unwrap_or_else(|| stem(reader.file.path()));
 
     let mut names = Names::of("instrument");
-    let mut instruments = Vec::new();
+    let (mut instruments, mut written_presets) = (Vec::new(), Vec::new());
     for (name, raw) in reader.until_full(bank.map("instruments")) {
         reader.keep(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
         let written: String = reader.keep(reader.file.parse_part(raw))?;
@@ -44,13 +45,23 @@ fn contents<'a>(reader: &'a Reader<'a>, origin: Origin) -> Option<Contents> {
                 None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
             });
         instruments.push((name.into(), reader.keep(preset)?));
+        written_presets.push(written);
     }
 
     let sources = Sources::new(reader, bank.get("wads").unwrap_or_default());
     let mut sounds = Sounds { sources, report: Vec::new() };
     let cues = cues::read(&bank, &mut sounds);
     let schemes = schemes::read(&bank, &cues, &mut sounds);
-    Some(Contents { name, origin, instruments, cues, schemes, report: sounds.report })
+    Some(Contents {
+        name,
+        origin,
+        instruments,
+        cues,
+        schemes,
+        report: sounds.report,
+        file,
+        written_presets,
+    })
 }
 
 fn preset(bank: &RonFile, written: &str) -> Result<Preset, Problem> {

@@ -26,8 +26,6 @@ const LINE: Shape = Shape {
     ],
 };
 
-const MAX_SCHEMES: usize = 4096;
-
 /// One value, or the two ends of a range.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a number, or two in brackets")]
@@ -39,7 +37,7 @@ enum Span {
 pub(super) fn read<'a>(bank: &Fields<'a>, cues: &[Cue], sounds: &mut Sounds<'a>) -> Vec<Scheme> {
     let mut names = Names::of("scheme");
     let mut schemes = Vec::new();
-    for entry in sounds.entries(bank, "schemes", &SCHEME, MAX_SCHEMES) {
+    for entry in sounds.entries(bank, "schemes", &SCHEME, Scheme::MAX_IN_BANK) {
         let (name, id) = names.read(&entry);
         let mut lines: Vec<Line> = Vec::new();
         for entry in sounds.entries(&entry, "lines", &LINE, Scheme::MAX_LINES) {

@@ -1,6 +1,6 @@
 //! Doom's DMX sound lumps, and the WADs that hold them.
 
-use std::io::Cursor;
+use std::{collections::BTreeSet, io::Cursor};
 
 use super::{
     CUT_SHORT, Header, Input, Opened, Result,
@@ -57,6 +57,24 @@ pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened
     let bytes = read_at(&mut input, lump.start, lump.length)?;
     super::open(Box::new(Cursor::new(bytes)), None)
         .map_err(|cause| format!("lump {}: {cause}", lump.name).into())
+}
+
+/// A WAD that holds only the wanted lumps of another, whose names are in capitals.
+pub(crate) fn wad_of_lumps(mut input: Input, wanted: &BTreeSet<&str>) -> Result<Vec<u8>> {
+    const HEADER_BYTES: usize = 12;
+    let word = |number: usize| u32::try_from(number).map(u32::to_le_bytes);
+    let lumps = directory(&mut input)?;
+    let (mut body, mut entries) = (Vec::new(), Vec::new());
+    for name in wanted {
+        let lump = lumps.iter().rfind(|lump| lump.name == *name);
+        let lump = lump.ok_or_else(|| format!("no lump \"{name}\""))?;
+        let bytes = read_at(&mut input, lump.start, lump.length)?;
+        entries.extend([word(HEADER_BYTES + body.len())?, word(bytes.len())?].as_flattened());
+        entries.extend(name.chars().map(|letter| letter as u8).chain([0; 8]).take(8));
+        body.extend(bytes);
+    }
+    let header = [*b"PWAD", word(wanted.len())?, word(HEADER_BYTES + body.len())?];
+    Ok([header.as_flattened(), &body, &entries].concat())
 }
 
 struct Lump {

@@ -17,6 +17,7 @@ mod wav;
 
 use std::io::{Read, Seek, SeekFrom};
 
+pub(crate) use doom::wad_of_lumps;
 use fields::Order;
 
 use header::Header;

@@ -1,4 +1,4 @@
-//! Presets that Loopwood writes, for people to read and edit.
+//! Presets and banks that Loopwood writes, for people to read and edit.
 
 mod entry;
 
@@ -11,16 +11,18 @@ pub(crate) use entry::{Entry, Value};
 
 use crate::{Problem, problem::write_escaped, relative_path};
 
-/// A preset that has yet to be saved, and how it came about. Making one writes nothing.
+/// A preset or a bank that has yet to be saved, and how it came about. Making one writes nothing.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Draft {
-    /// The preset as RON.
+    /// The file as RON.
     pub text: String,
     /// What was decided, each as a line that is safe to print.
     pub decisions: Vec<String>,
     /// The files or the regions that the preset does not play, and why.
     pub left_out: Vec<Problem>,
+    /// What is amiss in the files that it was made from.
+    pub warnings: Vec<Problem>,
     /// The files that it was made from, which no output should replace.
     pub inputs: Vec<PathBuf>,
     /// Each original, and the copy of it that the preset plays. The caller makes the copies.

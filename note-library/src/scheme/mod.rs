@@ -1,10 +1,14 @@
 //! The surroundings and music of a place.
 
 mod hours;
+mod import;
+mod mes;
+mod options;
 
 use std::{ops::RangeInclusive, sync::Arc};
 
 pub use hours::Hours;
+pub use import::import_schemes;
 use serde::Deserialize;
 
 use crate::{Bus, Zone};
@@ -23,6 +27,8 @@ pub struct Scheme {
 impl Scheme {
     /// The most lines in a scheme.
     pub const MAX_LINES: usize = 256;
+
+    pub(crate) const MAX_IN_BANK: usize = 4096;
 }
 
 /// One sound of a [`Scheme`], and when and how it plays.

@@ -1,4 +1,4 @@
-//! Saves what `preset scan` and `preset import` made, and loses nothing that was there.
+//! Saves what a scan or an import made, and loses nothing that was there.
 
 use std::{
     fs,
@@ -30,12 +30,13 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     outputs.commit()?;
 
     draft.decisions.iter().for_each(report::say);
+    draft.warnings.iter().for_each(|problem| report::say(format_args!("warning: {problem}")));
     draft.left_out.iter().for_each(|problem| report::say(format_args!("left out {problem}")));
     if let Some(folder) = draft.copies.first().and_then(|(_, copy)| copy.parent()) {
         report::wrote(folder, report::count(draft.copies.len(), "sample"));
     }
     if let Some(backup) = backup {
-        report::wrote(&backup, "the file that the preset replaces");
+        report::wrote(&backup, "the file that is replaced");
     }
     report::wrote(path, report::count(draft.text.lines().count(), "line"));
     Ok(())

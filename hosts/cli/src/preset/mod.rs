@@ -2,7 +2,7 @@
 
 mod bake;
 mod check;
-mod draft;
+pub mod draft;
 mod import;
 mod scan;
 

@@ -1,0 +1,133 @@
+//! A bank and all that it plays as one file.
+//!
+//! Each file is kept under the path that names it, so the bank's text is read unchanged.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    error::Error,
+    io::Read,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{
+    Bank,
+    archive::{self, Archive, Index},
+};
+use crate::{
+    Origin, Problem, SampleSource,
+    assets::{Store, asset_path},
+    decode::wad_of_lumps,
+};
+
+/// What goes into a pack.
+#[derive(Default)]
+struct Wanted<'a> {
+    /// Each path in the pack, and the file that it holds.
+    files: BTreeMap<String, PathBuf>,
+    /// The lumps that are played from each WAD.
+    lumps: HashMap<PathBuf, BTreeSet<&'a str>>,
+}
+
+impl Bank {
+    /// The bank with its presets and samples, for [`from_pack`](Self::from_pack).
+    ///
+    /// Samples stay as they are encoded. Of a WAD it takes only the lumps that play.
+    pub fn pack(&self) -> Result<Vec<u8>, Problem> {
+        let file = &self.0.file;
+        let name = file.path().file_name().unwrap_or_default().to_string_lossy();
+        let mut index = Index { bank: asset_path(Path::new(""), &name), ..Index::default() };
+        let mut body = file.text().as_bytes().to_vec();
+        index.files.insert(index.bank.clone(), 0..body.len());
+
+        let Wanted { files, lumps } = self.wanted().map_err(|cause| file.problem(cause))?;
+        let mut packed = HashMap::new();
+        for (name, path) in &files {
+            if !packed.contains_key(path) {
+                let start = body.len();
+                append(&file.store, path, lumps.get(path), &mut body)
+                    .map_err(|cause| Problem::in_file(path, cause))?;
+                packed.insert(path, start..body.len());
+            }
+            if index.files.insert(name.clone(), packed[path].clone()).is_some() {
+                return Err(file.problem(clash(name)));
+            }
+        }
+        archive::write(&index, &body).map_err(|cause| file.problem(cause))
+    }
+
+    /// Reads what [`pack`](Self::pack) made. The bytes are not copied, so long music streams
+    /// from those that `include_bytes!` gives.
+    ///
+    /// ```
+    /// # use note_library::Bank;
+    /// let pack = Bank::builtin("forest")?.pack()?;
+    /// assert!(Bank::from_pack(pack)?.scheme("night").is_some());
+    /// # Ok::<(), note_library::Problem>(())
+    /// ```
+    pub fn from_pack(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Problem> {
+        let archive =
+            Archive::read(Arc::new(bytes)).map_err(|cause| Problem::in_file("pack", cause))?;
+        let path = archive.index.bank.clone();
+        Self::load_from(Arc::new(archive), &path)
+    }
+
+    fn wanted(&self) -> Result<Wanted<'_>, String> {
+        let (file, top) = (&self.0.file, Path::new(""));
+        let mut wanted = Wanted::default();
+        wanted.add_samples(top, self.samples())?;
+        for ((_, preset), written) in self.instruments().iter().zip(&self.0.written_presets) {
+            if let Origin::Builtin(_) = preset.origin() {
+                continue;
+            }
+            let name = asset_path(top, written);
+            let samples = preset.zones().iter().flat_map(|zone| &zone.samples);
+            wanted.add_samples(Path::new(&name).parent().unwrap_or(top), samples)?;
+            let path = file.store.find(file.dir(), written);
+            wanted.add(name, path.map_err(|cause| format!("\"{written}\": {cause}"))?)?;
+        }
+        Ok(wanted)
+    }
+}
+
+impl<'a> Wanted<'a> {
+    fn add_samples(
+        &mut self,
+        folder: &Path,
+        samples: impl Iterator<Item = &'a SampleSource>,
+    ) -> Result<(), String> {
+        for (written, path, lump) in samples.filter_map(SampleSource::stored_at) {
+            if let Some(lump) = lump {
+                self.lumps.entry(path.into()).or_default().insert(lump);
+            }
+            self.add(asset_path(folder, written), path.into())?;
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, name: String, path: PathBuf) -> Result<(), String> {
+        match self.files.insert(name.clone(), path.clone()) {
+            Some(other) if other != path => Err(clash(&name)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn append(
+    store: &Store,
+    path: &Path,
+    lumps: Option<&BTreeSet<&str>>,
+    body: &mut Vec<u8>,
+) -> Result<(), Box<dyn Error>> {
+    let mut input = store.open(path)?;
+    match lumps {
+        Some(lumps) => body.extend(wad_of_lumps(input, lumps)?),
+        None => drop(input.read_to_end(body)?),
+    }
+    Ok(())
+}
+
+/// Links can make one path stand for two files.
+fn clash(name: &str) -> String {
+    format!("two different files would be packed as \"{name}\"; rename one")
+}

@@ -1,0 +1,69 @@
+//! `.mes` files: `{key}{value}` pairs in Windows-1252, among text that is ignored.
+
+use std::{fmt::Display, fs::File, io::Read, path::Path};
+
+use encoding_rs::WINDOWS_1252;
+
+use crate::{Place, Problem};
+
+const MAX_MEGABYTES: u64 = 4;
+
+pub(super) struct Pair {
+    pub key: u32,
+    pub value: String,
+    pub place: Place,
+}
+
+impl Pair {
+    pub fn problem(&self, cause: impl Display) -> Problem {
+        Problem::at(self.place.clone(), cause)
+    }
+}
+
+/// The pairs that have a value, in order and with any that repeat a key.
+pub(super) fn read(path: &Path, left_out: &mut Vec<Problem>) -> Result<Vec<Pair>, Problem> {
+    let limit = MAX_MEGABYTES << 20;
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| Problem::in_file(path, error))?;
+    if bytes.len() as u64 > limit {
+        return Err(Problem::in_file(path, format!("over the limit of {MAX_MEGABYTES} MB")));
+    }
+
+    let mut groups = braced(&WINDOWS_1252.decode(&bytes).0, path)?.into_iter();
+    let mut pairs = Vec::new();
+    while let Some((key, place)) = groups.next() {
+        let fault = |cause| Problem::at(place.clone(), format!("{{{key}}} {cause}"));
+        let Ok(number) = key.parse() else {
+            left_out.push(fault("follows no key"));
+            continue;
+        };
+        let (value, _) = groups.next().ok_or_else(|| fault("has no value"))?;
+        if !value.is_empty() {
+            pairs.push(Pair { key: number, value, place });
+        }
+    }
+    Ok(pairs)
+}
+
+/// The text in each pair of braces, and where it opens.
+fn braced(text: &str, path: &Path) -> Result<Vec<(String, Place)>, Problem> {
+    let mut groups = Vec::new();
+    let mut open: Option<(String, Place)> = None;
+    let (mut line, mut column) = (1, 0);
+    for letter in text.chars() {
+        (line, column) = if letter == '\n' { (line + 1, 0) } else { (line, column + 1) };
+        match (letter, &mut open) {
+            ('{', None) => {
+                let place = Place { file: path.into(), position: Some((line, column)) };
+                open = Some((String::new(), place));
+            }
+            ('{', Some(_)) => break,
+            ('}', _) => groups.extend(open.take().map(|(text, at)| (text.trim().into(), at))),
+            (_, Some((text, _))) => text.push(letter),
+            (_, None) => {}
+        }
+    }
+    open.map_or(Ok(groups), |(_, place)| Err(Problem::at(place, "this `{` is never closed")))
+}
