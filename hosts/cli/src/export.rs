@@ -2,7 +2,7 @@ use std::{io::Write, path::PathBuf};
 
 use clap::{Args, value_parser};
 use loop_audio::{
-    Preset, SongFile,
+    Playable, Preset, Problem,
     midi::{self, ExportOptions},
 };
 
@@ -31,7 +31,10 @@ pub struct Export {
 
 impl Export {
     pub fn run(self) -> Result {
-        let song = SongFile::load(&self.input)?;
+        let Playable::Song(song) = Playable::load(&self.input)? else {
+            let cause = "it is a script; `render --save SONG.ron` makes a song of it to export";
+            return Err(Problem::in_file(&self.input, cause).into());
+        };
         self.section.iter().try_for_each(|name| check_section(&self.input, &song, name))?;
         let options = ExportOptions { cycles: self.cycles, section: self.section };
         let exported = midi::export(&song, &options).map_err(cannot_write(&self.output))?;

@@ -64,6 +64,7 @@ pub struct Record {
 impl Record {
     pub fn run(self) -> Result {
         let midi = MidiFile::load(&self.input)?;
+        let onto = self.onto.as_ref().map(SongFile::load).transpose()?;
         let options = RecordOptions {
             instrument: self.instrument.map(|name| Preset::named(&name, "")).transpose()?,
             tempo: self.bpm,
@@ -76,11 +77,11 @@ impl Record {
                 swing: self.swing.unwrap_or_default(),
             }),
             channels: self.channel,
-            section: self.section,
+            section: self.section.map(|name| as_spelled_in(onto.as_ref(), name)),
             keep_seconds: self.keep_seconds,
         };
-        let Recorded { song, recordings, warnings, .. } = match &self.onto {
-            Some(onto) => midi.record_onto(&SongFile::load(onto)?, &options)?,
+        let Recorded { song, recordings, warnings, .. } = match &onto {
+            Some(onto) => midi.record_onto(onto, &options)?,
             None => midi.record(&options)?,
         };
 
@@ -100,9 +101,23 @@ impl Record {
         let bars = count(section.cycle().bars.get() as usize, "bar");
         let (meter, tempo, name) = (song.meter(), song.tempo.get(), section.name());
         let summary = format!("{notes} in {takes}, {bars} of {meter} at {tempo:.1} BPM");
-        report::wrote(&output, format_args!("{summary}, in section {name:?}"));
+        let is_new = onto.is_some_and(|onto| onto.song().section(name).is_err());
+        let new = if is_new { "the new " } else { "" };
+        report::wrote(&output, format_args!("{summary}, in {new}section {name:?}"));
+        let steps = &song.arrangement().steps;
+        if !steps.is_empty() && steps.iter().all(|(step, _)| step[..] != name[..]) {
+            let text = format!("section {name:?} is not in the arrangement, so the song skips it");
+            report::warning(&output, text);
+        }
         Ok(())
     }
+}
+
+/// The name of the song's one section that differs at most in letter case, or else `name`.
+fn as_spelled_in(song: Option<&SongFile>, name: String) -> String {
+    let names = song.iter().flat_map(|song| song.song().sections()).map(|section| section.name());
+    let alike: Vec<_> = names.filter(|own| own.to_lowercase() == name.to_lowercase()).collect();
+    if let [own] = alike[..] { own.to_string() } else { name }
 }
 
 fn parse_channel(text: &str) -> Parsed<u8> {

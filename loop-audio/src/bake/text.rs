@@ -1,6 +1,6 @@
 //! The preset that goes beside baked files, in the shortest form that can say it.
 
-use note_library::{PresetKind, Zone, parse_key, pitch_name};
+use note_library::{PresetKind, RonFile, Zone, parse_key, pitch_name};
 
 use super::{Bake, BakedNote};
 
@@ -14,7 +14,11 @@ pub(super) fn write(bake: &Bake) -> String {
         ("licence", preset.licence()),
         ("description", preset.description()),
     ];
-    lines.extend(about.iter().filter_map(|(field, text)| Some(format!("{field}: {:?}", (*text)?))));
+    lines.extend(
+        about
+            .iter()
+            .filter_map(|(field, text)| Some(format!("{field}: {}", RonFile::quote((*text)?)))),
+    );
     lines.extend(writer.shared.clone());
     lines.push("looping: FromSample".into());
 
@@ -70,7 +74,7 @@ impl Writer<'_> {
             keys => format!("keys: {keys:?}"),
         };
         let (choke, plays) = (self.choke(&note.zones[0]), self.layers(note, "file", &note.stem));
-        format!("name: {:?}, {keys}{choke}, {plays}", note.name)
+        format!("name: {}, {keys}{choke}, {plays}", RonFile::quote(&note.name))
     }
 
     fn zones(&self, note: &BakedNote) -> Vec<String> {
@@ -79,7 +83,7 @@ impl Writer<'_> {
             for (index, zone) in note.zones.iter().enumerate() {
                 let mut entry = format!("key: {key}");
                 if self.bake.preset.kind() == PresetKind::Kit {
-                    entry += &format!(", name: {:?}", note.name);
+                    entry += &format!(", name: {}", RonFile::quote(&note.name));
                 } else if zone.root.is_some() {
                     entry += &format!(", root: {key}");
                 }
@@ -108,10 +112,11 @@ impl Writer<'_> {
 
     /// A zone's files, and the settings in which it differs from the preset.
     fn plays(&self, note: &BakedNote, zone: usize, field: &str, stem: &str) -> String {
-        let names: Vec<_> = note.endings(zone).map(|ending| format!("{stem}{ending}")).collect();
+        let names: Vec<_> =
+            note.endings(zone).map(|ending| RonFile::quote(&format!("{stem}{ending}"))).collect();
         let files = match &names[..] {
-            [name] => format!("{field}: {name:?}"),
-            names => format!("{field}s: {names:?}"),
+            [name] => format!("{field}: {name}"),
+            names => format!("{field}s: [{}]", names.join(", ")),
         };
         let own = settings(&note.zones[zone]).into_iter().filter(|it| !self.shared.contains(it));
         own.fold(files, |text, setting| format!("{text}, {setting}"))

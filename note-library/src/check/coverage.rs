@@ -15,6 +15,10 @@ const WIDEST_STEP: u8 = 12;
 pub(super) fn faults(draft: &Draft) -> Vec<Problem> {
     let by_key: Vec<_> = all_keys().map(|key| (key, draft.on(key))).collect();
     let mut faults = overlaps(&by_key);
+    // Any gap may be the one that the misplaced entry was meant to fill.
+    if draft.misplaced {
+        return faults;
+    }
     for run in
         by_key.chunk_by(|a, b| a.1.is_empty() == b.1.is_empty() && holes(&a.1) == holes(&b.1))
     {

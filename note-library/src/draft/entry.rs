@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use loop_core::Key;
 
-use crate::pitch_name;
+use crate::{RonFile, pitch_name};
 
 const WIDTH: usize = 100;
 const INDENT: &str = "    ";
@@ -113,8 +113,7 @@ fn lines(items: impl Iterator<Item = String>, depth: usize) -> String {
 
 impl From<&str> for Value {
     fn from(text: &str) -> Self {
-        // Rust's escapes are RON's.
-        Self::Plain(format!("{text:?}"))
+        Self::Plain(RonFile::quote(text))
     }
 }
 

@@ -11,6 +11,9 @@ use serde::{
 use super::read::Reader;
 use crate::{Place, name::closest};
 
+/// The fields that say on which keys and at which velocities an entry sounds.
+const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocities", "up_to"];
+
 /// A kind of entry. `docs/presets.md` explains each field.
 pub(crate) struct Shape {
     /// What RON allows before the opening bracket.
@@ -29,7 +32,8 @@ impl<'a> Fields<'a> {
     /// Reads an entry of a list, or with `None` the whole file.
     pub fn read(reader: &'a Reader<'a>, raw: Option<&'a RawValue>, shape: &Shape) -> Option<Self> {
         let file = reader.file;
-        let written = reader.keep(file.parse_seed(raw, Pairs(shape.name)))?;
+        let written = file.parse_seed(raw, Pairs(shape.name)).inspect_err(|_| reader.misplace());
+        let written = reader.keep(written)?;
         let place = raw.map_or_else(|| file.problem("").place, |raw| file.place_of(raw));
         let mut fields = Self { reader, place, values: Vec::new() };
 
@@ -64,7 +68,15 @@ impl<'a> Fields<'a> {
 
     /// A field's value. One that cannot be parsed is reported, and counts as left out.
     pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
-        self.reader.keep(self.reader.file.parse_part::<Option<T>>(self.raw(name)?))?
+        let value = self.reader.file.parse_part::<Option<T>>(self.raw(name)?);
+        self.reader.keep(value.map_err(|mut problem| {
+            self.doubt(name);
+            // The parser's own words name a type, and no field.
+            if problem.cause.starts_with("Expected") || problem.cause.starts_with("Unexpected") {
+                problem.cause.insert_str(0, &format!("`{name}`: "));
+            }
+            problem
+        }))?
     }
 
     /// The items of a list, each with its place in the file.
@@ -86,7 +98,14 @@ impl<'a> Fields<'a> {
 
     /// Reports a problem with one field's value.
     pub fn report_at(&self, name: &str, cause: impl Display) {
+        self.doubt(name);
         self.reader.report(self.place_of(name), cause);
+    }
+
+    fn doubt(&self, name: &str) {
+        if PLACING.contains(&name) {
+            self.reader.misplace();
+        }
     }
 
     pub fn place_of(&self, name: &str) -> Place {

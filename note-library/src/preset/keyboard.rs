@@ -64,7 +64,11 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
     for entry in reader.until_full(&runs) {
         let settings = outer.with(entry);
         let mut twice = None;
-        for slot in Run::read(entry).iter().flat_map(Run::slots) {
+        let run = Run::read(entry);
+        if run.is_none() {
+            reader.misplace();
+        }
+        for slot in run.iter().flat_map(Run::slots) {
             twice = twice.or(patterned.insert(slot.key, (entry, slot, settings.clone())));
         }
         if let Some((_, slot, _)) = twice {
@@ -83,13 +87,16 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
             _ => reader.layers(entry, None, &outer.with(entry)),
         };
         if key.is_none() && NAMING.iter().any(|field| entry.has(field)) {
+            reader.misplace();
             continue;
         }
         if key.is_none() && layers.iter().any(|layer| layer.wave().is_none()) {
             if layers.iter().any(Layer::sounds) {
+                reader.misplace();
                 entry.report(NO_NOTE);
             }
         } else if notes.insert(key, layers).is_some() {
+            reader.misplace();
             let note = key.map_or("an entry for every key".into(), pitch_name);
             entry.report(format!("{note} is listed twice"));
         }

@@ -1,6 +1,12 @@
 //! From a preset's text to its zones, going on past each problem to find the next.
 
-use std::{cell::RefCell, collections::BTreeMap, fmt::Display, path::Path, sync::Arc};
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    fmt::Display,
+    path::Path,
+    sync::Arc,
+};
 
 use loop_core::Key;
 
@@ -34,6 +40,7 @@ pub(crate) struct Reader<'a> {
     pub recipes: BTreeMap<String, Option<Arc<Recipe>>>,
     problems: &'a RefCell<Vec<Problem>>,
     max_problems: usize,
+    misplaced: Cell<bool>,
 }
 
 /// As much of a preset as could be read.
@@ -42,6 +49,8 @@ pub(crate) struct Draft {
     pub kind: PresetKind,
     pub zones: Vec<Placed>,
     pub sounds: Sounds,
+    /// Whether an error keeps some entry from the keys or velocities that it was meant for.
+    pub misplaced: bool,
 }
 
 pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {
@@ -49,7 +58,7 @@ pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {
     if let Some(problem) = problems.into_iter().next() {
         return Err(problem);
     }
-    let Draft { metadata, kind, zones, sounds } =
+    let Draft { metadata, kind, zones, sounds, .. } =
         draft.ok_or_else(|| file.problem("not a preset"))?;
     let zones = zones.into_iter().map(|placed| placed.zone).collect();
     let (zones, sounds) = match kind {
@@ -79,7 +88,7 @@ impl<'a> Reader<'a> {
         problems: &'a RefCell<Vec<Problem>>,
         max_problems: usize,
     ) -> Self {
-        Self { file, recipes: BTreeMap::new(), problems, max_problems }
+        Self { file, recipes: BTreeMap::new(), problems, max_problems, misplaced: Cell::new(false) }
     }
 
     pub fn report(&self, place: Place, cause: impl Display) {
@@ -88,6 +97,11 @@ impl<'a> Reader<'a> {
         if !self.is_full() && !self.problems.borrow().contains(&problem) {
             self.problems.borrow_mut().push(problem);
         }
+    }
+
+    /// Notes that an entry with an error is not where it was meant to be.
+    pub fn misplace(&self) {
+        self.misplaced.set(true);
     }
 
     /// The value, or `None` once its problem is reported.
@@ -146,7 +160,13 @@ impl<'a> Reader<'a> {
         let pitched = !notes.is_empty() || placed.iter().any(|placed| placed.zone.root.is_some());
         let is_kit = !sounds.is_empty() || !names.is_empty() || !pitched;
         let kind = if is_kit { PresetKind::Kit } else { PresetKind::Keyboard };
-        Some(Draft { metadata, kind, zones: placed, sounds: names })
+        Some(Draft {
+            metadata,
+            kind,
+            zones: placed,
+            sounds: names,
+            misplaced: reader.misplaced.get(),
+        })
     }
 
     /// A reader that knows the `recipes` of a preset or a bank.
@@ -162,7 +182,7 @@ impl<'a> Reader<'a> {
             });
             recipes.insert(name, self.keep(recipe));
         }
-        Self { recipes, ..*self }
+        Self { recipes, misplaced: self.misplaced.clone(), ..*self }
     }
 }
 

@@ -1,6 +1,11 @@
 //! Which drum a name speaks of.
 
-use super::words::{Words, split};
+use std::collections::BTreeMap;
+
+use super::{
+    instrument::Member,
+    words::{Words, split},
+};
 use crate::name::drum_key;
 
 const HAT: &str = "hat hats hh hihat hihats";
@@ -94,11 +99,29 @@ pub(super) fn words(stem: &str) -> Words {
         _ => false,
     };
     let before = stem.trim_end_matches(|c: char| c.is_ascii_digit() || c == ')');
-    let ends_in_number =
-        all.label.last().is_some_and(|last| stem[before.len()..].starts_with(last));
+    let ends_in_number = all.label.split_last().is_some_and(|(last, rest)| {
+        stem[before.len()..].starts_with(last) && Words::around(before, "").label == rest
+    });
     match ends_in_number && !is_one_of_a_set {
         true => Words::around(before, &stem[before.len()..]),
         false => all,
+    }
+}
+
+/// Makes General MIDI's `kick-2` a sound of its own, unless a `kick-1` or `kick-3` shows it a take.
+pub(super) fn part_seconds(kit: &mut [Member<'_>]) {
+    let mut numbered: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for member in kit {
+        let whole = Words::around(member.file.stem(), "");
+        if whole.label != member.words.label {
+            numbered.entry(member.words.label.clone()).or_default().push((member, whole));
+        }
+    }
+    for mut takes in numbered.into_values().filter(|takes| takes.len() == 1) {
+        let (member, whole) = takes.remove(0);
+        if drum_key(own_name(member.file.stem())).is_some() {
+            member.words = whole;
+        }
     }
 }
 

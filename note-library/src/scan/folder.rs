@@ -39,6 +39,12 @@ impl File {
         // Editors write key 60 into any file that they give a loop.
         self.pitch.or(self.root_key.map(stated).filter(|pitch| *pitch != 60.0))
     }
+
+    /// The root key that it states, if its sound bears that out.
+    pub fn own_root(&self) -> Option<i32> {
+        let root = i32::from(self.root_key?.key.get());
+        ((self.known_pitch()? - f64::from(root)).abs() < 1.0).then_some(root)
+    }
 }
 
 /// The samples, in the order of their names. Never empty.

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{
-    drum,
+    by_pitch, drum,
     folder::File,
     mark::{Form, Mark, marks},
     tuning::median,
@@ -75,7 +75,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
                     Member { file, mark: Some(mark), words },
                 ));
             }
-            _ if !is_drum && has_own_root(file) => {
+            _ if !is_drum && file.own_root().is_some() => {
                 let mut words = Words::around(file.stem(), "");
                 words.label.clear();
                 keyboards.push((Vec::new(), Member { file, mark: None, words }));
@@ -83,6 +83,9 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
             _ => kit.push(Member { file, mark: None, words: drum::words(file.stem()) }),
         }
     }
+    let by_pitch = by_pitch::take(&mut kit).into_iter();
+    keyboards.extend(by_pitch.map(|member| (member.words.label.clone(), member)));
+    drum::part_seconds(&mut kit);
     let mut instruments = group(keyboards);
     if !kit.is_empty() {
         let (name, label) = ("kit".into(), "kit".into());
@@ -115,12 +118,6 @@ fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
         }
     };
     are_notes.then_some(values.len())
-}
-
-/// Whether the file states a root key that its sound bears out.
-fn has_own_root(file: &File) -> bool {
-    let root_and_pitch = file.root_key.zip(file.known_pitch());
-    root_and_pitch.is_some_and(|(root, pitch)| (pitch - f64::from(root.key.get())).abs() < 1.0)
 }
 
 /// Each member comes with the words before its note.
@@ -178,9 +175,10 @@ pub(super) fn choose<'a>(
 
     let chosen = all.remove(first);
     if !all.is_empty() {
-        draft.decide(format!("took {} of {list}; --only NAME takes another", chosen.title()));
+        draft.decide(format!("took {:?}, {}", chosen.title(), chosen.summary()));
     }
     for other in all {
+        draft.decide(format!("--only {} would take {}", other.title(), other.summary()));
         let why = match other.kind {
             Kind::Kit => "its name gives no note".into(),
             Kind::Keyboard => format!("it belongs to {}", other.title()),
@@ -191,6 +189,12 @@ pub(super) fn choose<'a>(
 }
 
 impl Instrument<'_> {
+    fn summary(&self) -> String {
+        let kind = if self.kind == Kind::Kit { "kit" } else { "keyboard" };
+        let count = self.members.len();
+        format!("a {kind} of {count} file{}", if count == 1 { "" } else { "s" })
+    }
+
     fn title(&self) -> &str {
         if self.label.is_empty() { "keyboard" } else { &self.label }
     }

@@ -1,5 +1,6 @@
 //! From a folder of samples to a preset. `docs/importing.md` gives the rules.
 
+mod by_pitch;
 mod drum;
 mod folder;
 mod instrument;

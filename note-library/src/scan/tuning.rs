@@ -33,11 +33,18 @@ pub(super) fn place<'a>(
         let key = match &member.mark {
             Some(mark) if mark.form == Form::Number => mark.value + number_shift,
             Some(mark) => mark.value + name_shift,
-            None => member.file.root_key.map_or(MIDDLE_C, |root| root.key.get().into()),
+            None => {
+                let heard = member.file.pitch.map_or(MIDDLE_C, |pitch| pitch.round() as i32);
+                member.file.own_root().unwrap_or(heard)
+            }
         };
         claimed.entry(key).or_default().push(member);
     }
-    if members.iter().any(|member| member.mark.is_none()) {
+    let unmarked = || members.iter().filter(|member| member.mark.is_none());
+    if unmarked().any(|member| member.file.own_root().is_none()) {
+        draft.decide("files with no note in their name play at their measured pitch");
+    }
+    if unmarked().any(|member| member.file.own_root().is_some()) {
         draft.decide("files with no note in their name play at the root key stored in them");
     }
 

@@ -79,6 +79,17 @@ pub(super) fn split(text: &str) -> Vec<String> {
         a.is_alphabetic() && b.is_alphabetic() && !is_hump
             || a.is_ascii_digit() && b.is_ascii_digit()
     };
-    let words = letters.chunk_by(belong_together).filter(|word| word[0].is_alphanumeric());
-    words.map(|word| word.iter().collect::<String>().to_lowercase()).collect()
+    let parts = letters.chunk_by(belong_together);
+    let mut parts: Vec<_> = parts.map(|part| String::from_iter(part).to_lowercase()).collect();
+    // `2ch` counts channels and is no closed hi-hat, and a folder `mp3` is not mezzo piano.
+    for at in 1..parts.len() {
+        let is_channels =
+            parts[at] == "ch" && parts[at - 1].len() == 1 && parts[at - 1].parse::<u8>().is_ok();
+        if is_channels || parts[at - 1..].iter().take(3).eq(["mp", "3", "/"]) {
+            let end = std::mem::take(&mut parts[at]);
+            parts[at - 1] += &end;
+        }
+    }
+    parts.retain(|part| part.starts_with(char::is_alphanumeric));
+    parts
 }

@@ -31,10 +31,12 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
     let Parser { regions, control, ignored, .. } = parser;
 
     let sounding = region::sounding(regions, &control, &mut draft);
-    let playable = samples::find(sounding, sfz.parent().unwrap_or(Path::new("")), &mut draft);
+    let folder = sfz.parent().unwrap_or(Path::new(""));
+    let absence = samples::absence(&sounding, folder).unwrap_or_default();
+    let playable = samples::find(sounding, folder, &mut draft);
     if playable.is_empty() {
         let first = draft.left_out.first().map(|problem| format!("; {problem}"));
-        let cause = format!("no region can be played{}", first.unwrap_or_default());
+        let cause = format!("no region can be played{absence}{}", first.unwrap_or_default());
         return Err(Problem::in_file(sfz, cause));
     }
     let body = zones::write(playable, preset, &mut draft);

@@ -1,7 +1,7 @@
 //! Finds each region's sample, and settles what depends on it: the root key and the loop.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -46,6 +46,23 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
         }
     }
     playable
+}
+
+/// If none of the samples exists, a clause with their count and any folder that is missing.
+pub(super) fn absence(regions: &[Region], folder: &Path) -> Option<String> {
+    let names: BTreeSet<&str> = regions.iter().filter_map(|it| it.sample.as_deref()).collect();
+    let is_missing = |name: &&str| {
+        !name.starts_with('*')
+            && resolve_path(folder, name).is_err_and(|it| it.cause.starts_with("no such file"))
+    };
+    if names.is_empty() || !names.iter().all(is_missing) {
+        return None;
+    }
+    let mut folders = names.iter().filter_map(|name| Some(name.rsplit_once(['/', '\\'])?.0));
+    let missing =
+        folders.find(is_missing).map(|name| format!(", and there is no folder \"{name}\""));
+    let count = names.len();
+    Some(format!(": samples are missing ({count} of {count}){}", missing.unwrap_or_default()))
 }
 
 fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> {

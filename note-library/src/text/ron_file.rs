@@ -7,6 +7,7 @@ use std::{
 
 use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue};
 use serde::{Deserialize, de::DeserializeSeed};
+use unicode_normalization::char::is_combining_mark;
 
 use super::{position::Positions, version::FindVersion};
 use crate::{Place, Problem, assets::Store, name::closest};
@@ -75,6 +76,16 @@ impl RonFile {
             text.remove(0);
         }
         Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
+    }
+
+    /// Text as a RON string. Accents stay as they are; quotes and control characters are escaped.
+    pub fn quote(text: &str) -> String {
+        // Rust's escapes are RON's.
+        let written = text.chars().map(|c| match c == '\'' || is_combining_mark(c) {
+            true => c.to_string(),
+            false => c.escape_debug().to_string(),
+        });
+        format!("\"{}\"", written.collect::<String>())
     }
 
     /// The path or name, as it was given.

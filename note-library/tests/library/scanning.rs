@@ -176,6 +176,69 @@ fn drum_names_become_a_general_midi_kit() {
 }
 
 #[test]
+fn files_that_are_named_alike_and_differ_in_pitch_are_a_keyboard() {
+    for names in [["Lead-001", "Lead-002", "Lead-003"], ["Flûte Do3", "Flûte Mi3", "Flûte Sol3"]]
+    {
+        let folder = with_notes(&[(names[0], 60.0), (names[1], 64.0), (names[2], 67.0)]);
+        let (preset, _) = scan(&folder);
+        for (number, name) in [60, 64, 67].into_iter().zip(names) {
+            assert_eq!(plays(&preset, number, 64), [name]);
+            assert_eq!(zone(&preset, number, 64).root, Some(key(number)));
+        }
+        folder.wav("in/kick.wav", 1, &[0.5]);
+        assert!(scan(&folder).1.left_out.is_empty(), "beside a drum they are in its kit");
+    }
+    for effects in [
+        [("sfx_coin", 72.0), ("sfx_jump", 60.0), ("sfx_hurt", 55.0)],
+        [("blip_1", 70.6), ("blip_2", 69.4), ("blip_3", 70.0)],
+    ] {
+        assert_eq!(zone(&scan(&with_notes(&effects)).0, 82, 64).root, None);
+    }
+}
+
+#[test]
+fn general_midis_second_drums_are_sounds_and_other_numbers_are_takes() {
+    let (preset, _) = scan(&with_clicks(&[
+        "kick-v1",
+        "kick-v2",
+        "kick-2",
+        "ride",
+        "ride-2",
+        "snare",
+        "snare-2-rr1",
+        "snare-2-rr2",
+    ]));
+    assert_eq!([1, 127].map(|at| plays(&preset, 36, at)), [["kick-v1"], ["kick-v2"]]);
+    assert_eq!([35, 51, 59].map(|at| plays(&preset, at, 64)), [["kick-2"], ["ride"], ["ride-2"]]);
+    assert_eq!(plays(&preset, 40, 64), ["snare-2-rr1", "snare-2-rr2"]);
+
+    let hats = ["hi-hat-closed_1", "hi-hat-closed_2", "hi-hat-closed_3"];
+    for (number, takes) in [(36, &["kick-1", "kick-2"][..]), (42, &hats)] {
+        assert_eq!(plays(&scan(&with_clicks(takes)).0, number, 64), takes);
+    }
+}
+
+#[test]
+fn a_count_of_channels_is_no_hi_hat() {
+    let (preset, _) = scan(&with_clicks(&["boom_2ch.wav", "808CH.wav"]));
+    assert_eq!([42, 82].map(|at| plays(&preset, at, 64)), [["808CH.wav"], ["boom_2ch.wav"]]);
+}
+
+#[test]
+fn each_instrument_that_was_not_taken_has_a_line() {
+    let (_, draft) = scan(&with_clicks(&["kick.wav", "snare.wav", "mp3/C4.wav"]));
+    let lines = ["took \"kit\", a kit of 2 files", "--only mp3 would take a keyboard of 1 file"];
+    assert_eq!(draft.decisions[..2], lines);
+}
+
+#[test]
+fn combining_accents_are_written_as_they_are() {
+    let (preset, draft) = scan(&with_clicks(&["l'flu\u{302}te C4.wav"]));
+    assert_says(&draft.text, "\"in/l'flu\u{302}te C4.wav\"");
+    assert_eq!(plays(&preset, 60, 64).len(), 1);
+}
+
+#[test]
 #[ignore = "reads LOOPWOOD_CORPUS"]
 fn the_names_of_real_libraries_give_the_keys_in_their_own_sfz_files() {
     let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set"));

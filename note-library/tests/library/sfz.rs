@@ -121,3 +121,12 @@ fn a_real_piano_keeps_its_layers_and_loops() {
     assert_eq!([80, 81].map(|at| plays(&preset, 25, at)), [["C1vL.flac"], ["C1vH.flac"]]);
     assert_eq!(zone(&preset, 22, 1).looping, Looping::Frames(244_730..333_809));
 }
+
+#[test]
+fn samples_that_are_all_missing_are_counted_and_their_folder_is_named() {
+    let folder = Folder::new();
+    let text = "<control> default_path=Sons/ <region> sample=a.wav <region> sample=b.wav";
+    assert_says(import(&folder, text).unwrap_err(), "(2 of 2), and there is no folder \"Sons\"");
+    folder.wav("sons/c.wav", 1, &[0.5]);
+    assert_says(import(&folder, text).unwrap_err(), "samples are missing (2 of 2); ");
+}

@@ -137,3 +137,15 @@ fn a_real_piano_and_real_drums_raise_no_alarm() {
         assert_says(&said, &["no problems"]);
     }
 }
+
+#[test]
+fn a_wrong_type_names_its_field_and_a_misnamed_note_leaves_no_gap() {
+    let folder = Folder::new();
+    folder.sine("a.wav", 220.0, 0);
+    let check = |middle: &str| {
+        let ends = r#"(note: "A3", file: "a.wav", pan: "left"), (note: "A5", file: "a.wav")"#;
+        folder.check(1, &format!("notes: [{ends}, {middle}]")).1
+    };
+    assert_says(&check(""), &["`pan`: Expected float", "gap: no sample"]);
+    assert!(!check(r#"(note: "H4", file: "a.wav")"#).contains("gap:"));
+}

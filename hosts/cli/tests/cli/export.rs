@@ -98,3 +98,10 @@ fn a_rest_too_long_for_one_delta_keeps_its_length() {
     let folder = with_recordings(6000, r#"(notes: { "keys": [(23000.0, 60, 1.0, 1.0)] })"#);
     assert_eq!(export(&folder, "")[1][1..], ["23000 ch1 60 v127", "24000 end"]);
 }
+
+#[test]
+fn a_script_is_refused_with_the_way_to_make_a_song_of_it() {
+    let folder = Folder::new();
+    folder.write("script.ron", "(version: 1, steps: [(at: 0.0, do: Metronome(true))])");
+    assert_says(&folder.exits(1, "export script.ron -o a.mid"), &["a script", "render --save"]);
+}

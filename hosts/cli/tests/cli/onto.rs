@@ -58,3 +58,14 @@ fn strength_and_swing_shape_the_quantising() {
     assert_eq!(folder.starts("a.ron"), [(39, 2500.0)]);
     folder.exits(2, "record in.mid -o a.ron --swing 0.2");
 }
+
+#[test]
+fn a_section_is_found_in_any_case_and_a_new_or_unarranged_one_is_told_of() {
+    let folder = folder();
+    let arranged = r#"arrangement: (steps: [("chorus", 1)]), sections:"#;
+    folder.write("song.ron", SECTIONS.replace("sections:", arranged));
+    let said = folder.run("record in.mid --onto song.ron --section Chorus");
+    assert!(said.contains("in section \"chorus\"") && !said.contains("arrangement"), "{said}");
+    let said = folder.run("record in.mid --onto song.ron --section bridge");
+    assert_says(&said, &["the new section \"bridge\"", "not in the arrangement"]);
+}
