@@ -10,7 +10,7 @@ fn decode(bytes: Vec<u8>) -> Result<Sample, Problem> {
     SampleReader::from_bytes(bytes, None)?.load()
 }
 
-fn container(kind: &str, chunks: &[Chunk<'_>]) -> Vec<u8> {
+pub fn container(kind: &str, chunks: &[Chunk<'_>]) -> Vec<u8> {
     let (magic, length): (_, fn(u32) -> _) =
         if kind == "WAVE" { ("RIFF", u32::to_le_bytes) } else { ("FORM", u32::to_be_bytes) };
     let mut body = kind.as_bytes().to_vec();
@@ -118,7 +118,7 @@ fn fibonacci_steps_start_from_each_channels_own_value() {
     assert_eq!(bytes_of(&sample), [[31, -3, -3, -2], [0, 5, -16, -16]]);
 }
 
-fn wad(lumps: &[(&[u8; 8], &[u8])]) -> Vec<u8> {
+pub fn wad(lumps: &[(&[u8; 8], &[u8])]) -> Vec<u8> {
     let (mut body, mut directory) = (Vec::new(), Vec::new());
     for (name, bytes) in lumps {
         directory

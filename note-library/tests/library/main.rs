@@ -2,6 +2,7 @@
 
 mod analysis;
 mod assets;
+mod banks;
 mod builtins;
 mod containers;
 mod decoding;
@@ -10,11 +11,13 @@ mod files;
 mod keyboards;
 mod kits;
 mod names;
+mod packs;
 mod patterns;
 mod recipes;
 mod reference_decoders;
 mod ron_files;
 mod scanning;
+mod schemes;
 mod sfz;
 mod zones;
 

@@ -1,6 +1,7 @@
 //! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
 
 mod bake;
+mod bank;
 mod check;
 mod corpus;
 mod export;
@@ -16,6 +17,7 @@ mod plot;
 mod record;
 mod render;
 mod sample;
+mod soundtrack;
 mod stems;
 
 use std::{
