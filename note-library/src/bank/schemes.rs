@@ -5,6 +5,7 @@ use std::{fmt::Display, ops::RangeInclusive, sync::Arc};
 use serde::Deserialize;
 
 use super::{
+    Outcome,
     read::Names,
     sounds::{Owner, SOUND, Sounds, names_a_source},
     sources::SOURCES,
@@ -100,6 +101,10 @@ fn zones<'a>(
         entry.report_at("cue", format!("no cue \"{name}\"; the bank has {hint}"));
         return Vec::new();
     };
+    // A line plays again and again, which a beep should not.
+    if sounds.report.iter().any(|taken| taken.name == cue.name && taken.outcome == Outcome::Beep) {
+        return Vec::new();
+    }
     let for_role = |zone: &Zone| Zone {
         gain: zone.gain,
         tune: zone.tune,

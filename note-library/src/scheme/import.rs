@@ -63,6 +63,9 @@ pub fn import_schemes(
         if own.len() > Scheme::MAX_LINES {
             return Err(entry.problem(format!("over the limit of {} lines", Scheme::MAX_LINES)));
         }
+        if own.is_empty() {
+            import.warn(entry, format!("the list has no lines for it, from key {first}"));
+        }
         used.extend(own.iter().map(|line| line.key));
         let mut name = if name.is_empty() { format!("scheme {}", entry.key) } else { name.into() };
         while !names.insert(folded(&name).collect::<String>()) {

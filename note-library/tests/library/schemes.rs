@@ -55,6 +55,13 @@ fn a_line_resolves_its_scatter_bus_and_cue() {
 }
 
 #[test]
+fn a_line_never_plays_a_cues_beep() {
+    let fields = r#"cues: [(name: "a")], schemes: [(name: "s", lines: [(cue: "a", role: Loop)])]"#;
+    let bank = Folder::new().bank(fields).unwrap();
+    assert_eq!((bank.cues()[0].zones().len(), bank.schemes()[0].lines[0].zones().len()), (1, 0));
+}
+
+#[test]
 fn an_import_finds_files_as_windows_does_and_keeps_repeated_keys() {
     let folder = Folder::new();
     folder.wav("Music/Café theme.WAV", 1, &[0.5; 5]);
@@ -89,6 +96,12 @@ fn an_import_refuses_an_open_brace_and_swapped_files() {
     assert_says(error, "list.mes:2:6: this `{` is never closed");
     let error = import(&folder, b"{100}{1.wav}", b"{1}{A #100}").unwrap_err();
     assert_says(error, "the index comes before the list");
+}
+
+#[test]
+fn an_import_warns_of_a_scheme_with_no_lines() {
+    let (draft, _) = import(&Folder::new(), b"{1}{A #100}", b"").unwrap();
+    assert_says(text(&draft.warnings), "index.mes:1:1: the list has no lines for it");
 }
 
 #[test]

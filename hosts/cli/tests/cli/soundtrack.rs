@@ -61,7 +61,7 @@ fn joins_and_the_wrap_add_nothing_to_the_notes() {
         let start = Ticks::QUARTER * (16 * index);
         for recording in section.recordings() {
             let mut notes = recording.notes().to_vec();
-            notes.iter_mut().for_each(|note| note.at = note.at + start);
+            notes.iter_mut().for_each(|note| note.at += start);
             let id = RecordingId(unbroken.recordings().count() as u32);
             let mut moved = Recording::new(id, notes, None);
             moved.mix = recording.mix;
