@@ -100,15 +100,11 @@ impl Emitter {
 
         if let Some(StereoBlock { left, right }) = speakers {
             let targets = self.speaker_targets(acoustics);
-            let [to_left, to_right] = &mut self.speaker_gains;
-            add::<K>(&mono, to_left, targets[0], easing, left);
-            add::<K>(&mono, to_right, targets[1], easing, right);
+            add::<K, _>(&mono, &mut self.speaker_gains, targets, easing, [left, right]);
         }
         if let Some(field) = field {
             let targets = self.field_targets(acoustics);
-            for ((gain, target), out) in self.field_gains.iter_mut().zip(targets).zip(field) {
-                add::<K>(&mono, gain, target, easing, out);
-            }
+            add::<K, _>(&mono, &mut self.field_gains, targets, easing, field);
         }
         let gap = self.shift - self.bearing.shift;
         let gap = if gap.abs() < IN_TUNE { 0.0 } else { gap * (1.0 - easing.pitch) };
@@ -131,19 +127,24 @@ impl Emitter {
     }
 }
 
-/// Adds `mono` to `out`, with a gain that moves in a straight line part of the way to `target`.
+/// Adds `mono` to each output, with a gain that moves in a straight line towards its target.
 #[inline(always)]
-fn add<K: Kernel>(
+fn add<'a, K: Kernel, const N: usize>(
     mono: &[f32; BLOCK],
-    gain: &mut f32,
-    target: f32,
+    gains: &mut [f32; N],
+    targets: [f32; N],
     easing: Easing,
-    out: &mut [f32; BLOCK],
+    outs: impl IntoIterator<Item = &'a mut [f32; BLOCK]>,
 ) {
-    let (start, change) = (*gain, (target - *gain) * easing.gain);
-    *gain += change;
-    for i in 0..BLOCK {
-        let gain = K::mul_add(change, i as f32 / BLOCK as f32, start);
-        out[i] = K::mul_add(gain, mono[i], out[i]);
+    let (starts, mut changes) = (*gains, targets);
+    for (change, gain) in changes.iter_mut().zip(gains) {
+        *change = (*change - *gain) * easing.gain;
+        *gain += *change;
+    }
+    for ((out, &start), &change) in outs.into_iter().zip(&starts).zip(&changes) {
+        for i in 0..BLOCK {
+            let gain = K::mul_add(change, i as f32 / BLOCK as f32, start);
+            out[i] = K::mul_add(gain, mono[i], out[i]);
+        }
     }
 }
