@@ -1,0 +1,38 @@
+//! Sixty-four loops of noise, each circling the listener at its own pace and height.
+
+pub const RATE: u32 = 48_000;
+pub const CALLBACK: usize = 128;
+pub const SOURCES: usize = 64;
+/// Every source is moved once in this many callbacks: 94 times a second.
+pub const CALLBACKS_A_MOVE: usize = 4;
+pub const MOVE_SECONDS: f64 = (CALLBACKS_A_MOVE * CALLBACK) as f64 / RATE as f64;
+
+pub struct Pose {
+    pub position: [f32; 3],
+    pub velocity: [f32; 3],
+}
+
+pub trait Player {
+    /// `moves` counts the game's frames.
+    fn move_sources(&mut self, poses: &[Pose], moves: u32);
+    fn render(&mut self, out: &mut [f32; 2 * CALLBACK]);
+}
+
+/// Two seconds, quiet enough that the sum of all stays under full scale.
+pub fn noise(source: usize) -> Vec<f32> {
+    let mut random = fastrand::Rng::with_seed(source as u64);
+    (0..2 * RATE).map(|_| 0.02 * (random.f32() - 0.5)).collect()
+}
+
+/// The circles are off centre, so each source has a doppler shift that keeps changing.
+pub fn poses(moves: u32) -> Vec<Pose> {
+    let pose = |source: usize| {
+        let (pace, height) = (0.5 + source as f32 / 32.0, (source % 5) as f32 - 2.0);
+        let (sin, cos) = (source as f32 + pace * moves as f32 * MOVE_SECONDS as f32).sin_cos();
+        Pose {
+            position: [1.0 + 4.0 * sin, height, -4.0 * cos],
+            velocity: [4.0 * pace * cos, 0.0, 4.0 * pace * sin],
+        }
+    };
+    (0..SOURCES).map(pose).collect()
+}
