@@ -5,7 +5,7 @@ use loop_core::{
     Velocity, Volume,
     hands::{Button, Pad, StickId},
 };
-use note_library::{NoteName, Preset};
+use note_library::{Bank, Bus, NoteName, Preset};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{Falloff, Hrtf, SongFile};
@@ -167,6 +167,50 @@ pub enum Action {
     /// Sets the metres in one unit of the game's world.
     DistanceScale(f32),
 
+    /// Adds a bank's instruments, and puts its cues and schemes in place of the last bank's.
+    #[serde(skip)]
+    Bank(Bank),
+    /// Plays a cue.
+    Cue(SoundRef, Volume),
+    /// Plays a cue on an emitter.
+    CueAt(SoundRef, Volume, Name),
+    /// Plays a cue as loud as it is at a distance.
+    CueFrom(SoundRef, Volume, f32),
+    /// Stops every sound of a cue.
+    StopCue(SoundRef),
+    /// Stops the sound of one `Cue`, `CueAt` or `CueFrom`. They are counted from 1.
+    StopNthCue(u64),
+    /// Changes to these schemes: none, one or two.
+    Schemes(Vec<SoundRef>),
+    /// Sets the hour of the game's day, from 0 to 23.
+    Hour(u8),
+    /// Begins or ends combat.
+    Combat(bool),
+    /// Repeats a song on the music bus, apart from the loop machine.
+    #[serde(skip)]
+    Soundtrack(Arc<SongFile>),
+    /// Fades the soundtrack out.
+    StopSoundtrack,
+    /// Turns the sound on or off.
+    Sound(bool),
+    /// Pauses or resumes the music bus.
+    PauseMusic(bool),
+    /// Pauses or resumes the cues, the schemes, the soundtrack and the loop machine.
+    PauseScene(bool),
+    /// Fades the schemes, the soundtrack, looping cues and all that is paused, and ends combat.
+    StopScene,
+
+    /// Sets a bus's volume.
+    BusVolume(Bus, Volume),
+    /// Muffles a bus above a frequency, or with `None` does not.
+    LowPass(Bus, Option<f32>),
+    /// Sets how much of a bus goes to the reverb.
+    Reverb(Bus, Volume),
+    /// Sets how much of a bus goes to the delay.
+    Delay(Bus, Volume),
+    /// Sets the delay's time in quarter notes, and its feedback.
+    Echo(f32, f32),
+
     /// Sets the output's latency in seconds, or with `None` trusts what the output reports.
     Latency(Option<f64>),
     /// Sets how many seconds late the player is.
@@ -177,6 +221,16 @@ pub enum Action {
     Calibrate,
     /// Delays live notes by one callback and this many seconds, for no jitter.
     SteadyLatency(Option<f64>),
+}
+
+/// A cue or a scheme in a file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a name in quotes, or an id")]
+pub enum SoundRef {
+    /// By id.
+    Id(u32),
+    /// By name.
+    Name(Name),
 }
 
 /// A note in a file: a MIDI number, or a name such as `"C#3"` or `"snare"`.

@@ -7,7 +7,7 @@ pub struct Config {
     pub rate: u32,
     /// Voices that can sound at once, 1 to 16,384. Default 512.
     pub voices: usize,
-    /// Decides the round-robins. The same seed and input give the same output.
+    /// Decides the round-robins and what schemes choose. The same seed and input give the same output.
     pub seed: u64,
     /// Commands that can wait for the audio thread, 512 to 65,536. Default 4,096.
     pub commands: usize,

@@ -19,6 +19,15 @@ pub enum Error {
     /// No emitter has this name.
     #[error("there is no emitter {0:?}")]
     NoEmitter(String),
+    /// The bank has no cue of this name or id.
+    #[error("there is no cue {0}")]
+    NoCue(String),
+    /// The bank has no scheme of this name or id.
+    #[error("there is no scheme {0}")]
+    NoScheme(String),
+    /// A [`Scene`](crate::Scene) was asked for a cue after another bank was loaded.
+    #[error("another bank has been loaded since this scene's")]
+    BankReplaced,
     /// A song leaves an instrument to the game, which has not added it.
     #[error(
         "the song gives no preset for {0:?}: name one, or add that instrument before opening it"
@@ -34,7 +43,7 @@ pub enum Error {
     #[error("the renderer has been dropped, so nothing can sound")]
     NoRenderer,
     /// The action cannot wait for a beat, a bar or a cycle.
-    #[error("only transport, tempo, section, take and mix actions can wait for a beat")]
+    #[error("only cues and transport, tempo, section, take and mix actions can wait for a beat")]
     NotQueueable,
     /// A button cannot perform this action.
     #[error("a button cannot load files or move sticks")]

@@ -38,6 +38,7 @@ mod offline;
 #[cfg(feature = "device")]
 mod output;
 mod render;
+mod scene;
 mod script;
 mod seamless;
 mod soundtrack;
@@ -45,12 +46,12 @@ mod spatial;
 mod stem;
 mod stream;
 
-pub use action::{Action, NoteRef};
+pub use action::{Action, NoteRef, SoundRef};
 pub use bake::{Bake, BakeOptions};
 pub use config::Config;
 pub use control::{
-    Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper, LooperEvent, NoteEvent,
-    NoteEventKind, Stats,
+    CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
+    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, Scene, SoundName, Stats,
 };
 pub use error::Error;
 pub use file::SongFile;
@@ -62,7 +63,7 @@ pub use loop_core::{
 };
 pub use mint;
 pub use note_library::{
-    self, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
+    self, Bank, Bus, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
 pub use offline::Offline;
 #[cfg(feature = "device")]

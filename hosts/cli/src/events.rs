@@ -5,7 +5,7 @@ use std::{
     io::{self, BufWriter, Write},
 };
 
-use loop_audio::{Engine, Event, Events, Looper, MachineEvent, NoteEvent};
+use loop_audio::{CueEvent, Engine, Event, Events, Looper, MachineEvent, NoteEvent};
 use serde::Serialize;
 
 pub struct EventLog {
@@ -37,6 +37,8 @@ enum Kind {
     TakeStarted { recording: u32 },
     TakeFinished { recording: u32 },
     TakeCancelled,
+    Cue { cue: String, volume: f32 },
+    Line { scheme: String, line: usize, volume: f32, pan: f32 },
 }
 
 #[derive(Serialize)]
@@ -59,6 +61,7 @@ impl EventLog {
             let (frame, kind) = match event {
                 Event::Note(note) => (note.frame, note_kind(&note)),
                 Event::Looper(event) => (event.frame, machine_kind(event.kind, &self.looper)),
+                Event::Cue(event) => (event.frame, cue_kind(&event)),
             };
             serde_json::to_writer(&mut self.out, &Line { frame: frame.0, kind })?;
             self.out.write_all(b"\n")?;
@@ -83,6 +86,14 @@ fn note_kind(event: &NoteEvent) -> Kind {
         recording: event.recording.map(|id| id.0),
     };
     if event.is_start() { Kind::NoteOn(note) } else { Kind::NoteOff(note) }
+}
+
+fn cue_kind(event: &CueEvent) -> Kind {
+    let (name, volume) = (event.name.to_string(), event.volume);
+    match event.line {
+        Some(line) => Kind::Line { scheme: name, line, volume, pan: event.pan },
+        None => Kind::Cue { cue: name, volume },
+    }
 }
 
 fn machine_kind(event: MachineEvent, looper: &Looper) -> Kind {

@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use loop_core::{Frames, InstrumentId, PlayedNote, limits};
+use loop_core::{Frames, PlayedNote, limits};
 
 use crate::link::{Gauges, News};
 
@@ -20,7 +20,7 @@ pub(super) struct Channels {
 
 struct Subscription {
     /// `None` for every channel.
-    channel: Option<InstrumentId>,
+    channel: Option<usize>,
     queue: VecDeque<(Frames, News)>,
     overflowed: u64,
     missed_before: u64,
@@ -31,7 +31,7 @@ impl Channels {
         Self { subscriptions: vec![], capacity, gauges, rendered: VecDeque::new() }
     }
 
-    pub fn subscribe(&mut self, channel: Option<InstrumentId>) -> usize {
+    pub fn subscribe(&mut self, channel: Option<usize>) -> usize {
         let missed_before = self.missed_by_all(channel);
         let number = self.subscriptions.iter().position(Option::is_none).unwrap_or_else(|| {
             self.subscriptions.push(None);
@@ -80,10 +80,10 @@ impl Channels {
         self.rendered.iter().copied()
     }
 
-    fn missed_by_all(&self, channel: Option<InstrumentId>) -> u64 {
+    fn missed_by_all(&self, channel: Option<usize>) -> u64 {
         let counts = &self.gauges.missed;
         match channel {
-            Some(channel) => counts[usize::from(channel.0)].load(Ordering::Relaxed),
+            Some(channel) => counts[channel].load(Ordering::Relaxed),
             None => counts.iter().map(|count| count.load(Ordering::Relaxed)).sum(),
         }
     }

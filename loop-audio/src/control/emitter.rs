@@ -5,7 +5,7 @@ use mint::Vector3;
 use parking_lot::Mutex;
 
 use super::{Engine, Stamp, emitters::PoseTime};
-use crate::{Action, Error};
+use crate::{Action, Error, spatial::EmitterId};
 
 /// A handle on a place in the world that sounds come from. Clones share it.
 ///
@@ -33,6 +33,7 @@ pub struct Emitter(Arc<Shared>);
 struct Shared {
     engine: Engine,
     name: Arc<str>,
+    id: EmitterId,
     last_moved: Mutex<Option<PoseTime>>,
 }
 
@@ -43,7 +44,13 @@ impl Engine {
         let name = control.emitters.free_name();
         let action = Action::Emitter(name.clone(), position.into().into());
         control.perform(action, When::Now, Stamp::Now, vec![])?;
-        Ok(Emitter(Arc::new(Shared { engine: self.clone(), name, last_moved: Mutex::default() })))
+        let id = control.emitters.find(&name)?;
+        Ok(Emitter(Arc::new(Shared {
+            engine: self.clone(),
+            name,
+            id,
+            last_moved: Mutex::default(),
+        })))
     }
 }
 
@@ -76,8 +83,12 @@ impl Emitter {
 
     /// The name by which `engine` knows it.
     pub(super) fn name_in(&self, engine: &Engine) -> Result<Arc<str>, Error> {
-        let name = self.0.engine.is(engine).then(|| self.0.name.clone());
-        name.ok_or_else(|| Error::NoEmitter(format!("{} of another engine", self.name())))
+        self.id_in(engine).map(|_| self.0.name.clone())
+    }
+
+    pub(super) fn id_in(&self, engine: &Engine) -> Result<EmitterId, Error> {
+        let id = self.0.engine.is(engine).then_some(self.0.id);
+        id.ok_or_else(|| Error::NoEmitter(format!("{} of another engine", self.name())))
     }
 
     fn step(&self, position: [f32; 3], time: Option<Instant>) -> Result<(), Error> {

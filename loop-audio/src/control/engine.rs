@@ -3,14 +3,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loop_core::{Frames, InstrumentId, Moment, Velocity, When};
+use loop_core::{Frames, InstrumentId, Key, Moment, Velocity, When};
 use note_library::{Origin, Preset, Problem};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
-    Control, Event, Events, Instrument, Looper, Stamp, patches::SampleCache, perform::Prepared,
+    Control, Event, Events, Instrument, Looper, Stamp,
+    patches::SampleCache,
+    perform::{Loaded, Prepared},
 };
-use crate::{Action, Config, Error, Renderer, Script, link::Gauges, render::Clicks};
+use crate::{Action, Config, Error, Renderer, Script, link::Gauges, render::Clicks, scene::Table};
 
 /// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
 #[derive(Clone)]
@@ -184,6 +186,9 @@ impl Engine {
         stamp: Stamp,
     ) -> Result<(), Error> {
         Control::check_when(&action, when)?;
+        if let Some(loaded) = self.load(&action)? {
+            return self.control().perform_loaded(action, stamp, loaded);
+        }
         let prepared = self.prepare(&action)?;
         self.control().perform(action, when, stamp, prepared)
     }
@@ -195,6 +200,11 @@ impl Engine {
     /// Whether the player has a key or a pedal down.
     pub(crate) fn is_anything_held(&self) -> bool {
         self.lock().rack.is_anything_held()
+    }
+
+    /// Whether the scene has been given anything that goes on until it is stopped.
+    pub(crate) fn is_scene_endless(&self) -> bool {
+        self.lock().scene.endless
     }
 
     /// Makes calls take effect at `now`, where an offline render has got to.
@@ -246,10 +256,36 @@ impl Engine {
             }
             _ => vec![],
         };
-        let prepare = |(name, preset): (&Arc<str>, &Preset)| {
-            let patch = self.0.samples.prepare(preset.zones())?;
-            Ok(Prepared { name: name.clone(), preset: preset.clone(), patch })
-        };
-        wanted.into_iter().map(prepare).collect()
+        wanted.into_iter().map(|(name, preset)| self.prepare_one(name, preset)).collect()
+    }
+
+    /// Loads the samples of a bank or a soundtrack, if the action brings one.
+    fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
+        Ok(Some(match action {
+            Action::Bank(bank) => {
+                let named = bank.instruments().iter();
+                let instruments = named.map(|(name, preset)| self.prepare_one(name, preset));
+                let patch = self.0.samples.prepare(&Table::zones(bank, Key::new(0)?))?;
+                Loaded::Bank(bank.clone(), instruments.collect::<Result<_, _>>()?, patch)
+            }
+            Action::Soundtrack(file) => {
+                let added = |name: &str| {
+                    let rack = &self.lock().rack;
+                    let id = rack.find(name).map_err(|_| Error::NoPreset(name.into()))?;
+                    Ok::<_, Error>(rack.slot(id).preset.clone())
+                };
+                let instruments = file.instruments().map(|(name, preset)| match preset {
+                    Some(preset) => self.prepare_one(name, preset),
+                    None => self.prepare_one(name, &added(name)?),
+                });
+                Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
+            }
+            _ => return Ok(None),
+        }))
+    }
+
+    fn prepare_one(&self, name: &Arc<str>, preset: &Preset) -> Result<Prepared, Error> {
+        let patch = self.0.samples.prepare(preset.zones())?;
+        Ok(Prepared { name: name.clone(), preset: preset.clone(), patch })
     }
 }

@@ -1,9 +1,9 @@
 use std::{sync::Arc, time::Instant};
 
-use loop_core::{Frames, InstrumentId, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
+use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
 
 use super::{Control, Engine};
-use crate::link::News;
+use crate::{link::News, scene::Started};
 
 /// One reader of an event channel. Each reader gets every event from when it was made.
 ///
@@ -60,6 +60,24 @@ pub struct LooperEvent {
     pub heard_at: Option<Instant>,
 }
 
+/// The start of a cue, or of a scheme's line.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CueEvent {
+    /// The cue's name, or the scheme's.
+    pub name: Arc<str>,
+    /// Which of the scheme's lines, from 0, or `None` for a cue.
+    pub line: Option<usize>,
+    /// The volume that it was played at, with any distance allowed for.
+    pub volume: f32,
+    /// Its balance, from -1 on the left to 1.
+    pub pan: f32,
+    /// The output frame on which it starts.
+    pub frame: Frames,
+    /// When that frame is heard, if the output has a clock.
+    pub heard_at: Option<Instant>,
+}
+
 /// An event of any channel.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
@@ -67,6 +85,8 @@ pub enum Event {
     Note(NoteEvent),
     /// From the looper's channel.
     Looper(LooperEvent),
+    /// From the scene's channel.
+    Cue(CueEvent),
 }
 
 impl NoteEvent {
@@ -79,7 +99,7 @@ impl NoteEvent {
 impl<T> Events<T> {
     pub(super) fn new(
         engine: &Engine,
-        channel: Option<InstrumentId>,
+        channel: Option<usize>,
         pick: fn(Event) -> Option<T>,
     ) -> Self {
         Self { engine: engine.clone(), number: engine.control().channels.subscribe(channel), pick }
@@ -132,6 +152,14 @@ impl Control {
             News::Release(note) => {
                 Event::Note(self.note_event(NoteEventKind::Release, frame, note))
             }
+            News::Scene(Started { name, line, volume, pan }) => Event::Cue(CueEvent {
+                name: self.scene.names[name as usize].clone(),
+                line: line.map(usize::from),
+                volume,
+                pan: pan.get(),
+                frame,
+                heard_at: self.timing.time_heard(frame, self.status()),
+            }),
             News::Machine(kind) => {
                 let heard_at = self.timing.time_heard(frame, self.status());
                 Event::Looper(LooperEvent { kind, frame, heard_at })

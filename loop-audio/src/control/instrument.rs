@@ -57,7 +57,7 @@ impl Instrument {
     /// A new reader of this instrument's channel: starts and releases, live and replayed.
     pub fn events(&self) -> Events<NoteEvent> {
         let pick = |event| if let Event::Note(note) = event { Some(note) } else { None };
-        Events::new(&self.engine, Some(self.id), pick)
+        Events::new(&self.engine, Some(self.id.0.into()), pick)
     }
 
     /// Plays an impact note.

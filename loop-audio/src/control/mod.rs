@@ -19,19 +19,21 @@ mod outbox;
 pub(crate) mod patches;
 mod perform;
 mod rack;
+mod scene;
 mod timing;
 
 use std::{borrow::Cow, time::Instant};
 
 pub use emitter::Emitter;
 pub use engine::{Engine, Stats};
-pub use event::{Event, Events, LooperEvent, NoteEvent, NoteEventKind};
+pub use event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind};
 pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
 pub use listener::Listener;
 use loop_core::{Editor, RecordingId, Transport};
 pub use looper::Looper;
 use ringbuf::{HeapCons, traits::Consumer};
+pub use scene::{CuePlan, Mixer, PlayingCue, Scene, SoundName};
 pub(crate) use timing::Stamp;
 
 use self::{
@@ -53,6 +55,7 @@ struct Control {
     editor: Editor,
     rack: Rack,
     playfield: perform::Playfield,
+    scene: perform::SceneState,
     emitters: Emitters,
     acoustics: Acoustics,
     listener_moved: Option<PoseTime>,
@@ -77,10 +80,11 @@ impl Control {
             editor: Editor::default(),
             rack: Rack::default(),
             playfield: perform::Playfield::default(),
+            scene: perform::SceneState::default(),
             emitters: Emitters::default(),
             acoustics: Acoustics::default(),
             listener_moved: None,
-            outbox: Outbox::new(link.orders, config.commands),
+            outbox: Outbox::new(link.orders, config.commands, link.gauges.clone()),
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),
             log: config.log_performance.then(Log::default),

@@ -1,4 +1,7 @@
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    sync::{Arc, atomic::Ordering},
+};
 
 use loop_core::{Change, Command, Frames, When};
 use ringbuf::{
@@ -8,7 +11,8 @@ use ringbuf::{
 
 use crate::{
     Error,
-    link::{Heard, Message, Order},
+    link::{Gauges, Heard, Message, Order},
+    scene::HANDLES,
 };
 
 /// The queue to the audio thread. It is longer than its stated capacity, and the rest is kept for
@@ -21,11 +25,22 @@ pub(super) struct Outbox {
     on_their_way: VecDeque<(u64, Command)>,
     /// The halts sent since the queue last had room.
     urgent_halts: Vec<Change>,
+    /// And the number of stops for the scene.
+    urgent_stops: usize,
+    pub gauges: Arc<Gauges>,
 }
 
 impl Outbox {
-    pub fn new(orders: HeapProd<Order>, capacity: usize) -> Self {
-        Self { orders, capacity, sent: 0, on_their_way: VecDeque::new(), urgent_halts: vec![] }
+    pub fn new(orders: HeapProd<Order>, capacity: usize, gauges: Arc<Gauges>) -> Self {
+        Self {
+            orders,
+            capacity,
+            sent: 0,
+            on_their_way: VecDeque::new(),
+            urgent_halts: vec![],
+            urgent_stops: 0,
+            gauges,
+        }
     }
 
     pub fn check_room(&mut self, orders: usize) -> Result<(), Error> {
@@ -36,6 +51,16 @@ impl Outbox {
             return Err(Error::QueueFull);
         }
         self.urgent_halts.clear();
+        self.urgent_stops = 0;
+        Ok(())
+    }
+
+    /// A stop for the scene may use the room past a full queue.
+    pub fn check_room_for_stop(&mut self) -> Result<(), Error> {
+        match self.check_room(1) {
+            Err(Error::QueueFull) if self.urgent_stops < HANDLES => self.urgent_stops += 1,
+            room => room?,
+        }
         Ok(())
     }
 
@@ -73,6 +98,7 @@ impl Outbox {
             }
             Order { due, heard, logged: logged && self.sent == first, message }
         }));
+        self.gauges.triggers.orders_sent.store(self.sent, Ordering::Relaxed);
     }
 
     /// Sends a message whose timing cannot be heard.

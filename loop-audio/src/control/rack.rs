@@ -61,12 +61,17 @@ impl Rack {
         names.find(|name| self.find(name).is_err()).unwrap_or_default().into()
     }
 
-    pub fn check_room<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+    /// Checks for room to install instruments, and to replace `others` patches that are not theirs.
+    pub fn check_room<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+        others: usize,
+    ) -> Result<(), Error> {
         let (replaced, added): (Vec<_>, Vec<_>) = names.partition(|name| self.find(name).is_ok());
         if self.slots.len() + added.len() > INSTRUMENTS {
             return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
         }
-        if self.retiring + replaced.len() > RETIRING_PATCHES {
+        if self.retiring + replaced.len() + others > RETIRING_PATCHES {
             let what = "replaced presets that still sound";
             return Err(Error::TooMany { what, limit: RETIRING_PATCHES });
         }

@@ -12,6 +12,23 @@ pub(crate) struct StereoBlock {
 impl StereoBlock {
     pub const SILENT: Self = Self { left: [0.0; BLOCK], right: [0.0; BLOCK] };
 
+    pub fn scale(&mut self, gains: &[f32; BLOCK]) {
+        for side in [&mut self.left, &mut self.right] {
+            side.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
+        }
+    }
+
+    /// The greatest level on either side.
+    pub fn peak(&self) -> f32 {
+        // Unlike `f32::max`, this form is one vector instruction.
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let mut peaks = [0.0; 8];
+        for frames in [&self.left, &self.right].into_iter().flat_map(|it| it.as_chunks::<8>().0) {
+            peaks = std::array::from_fn(|i| greater(frames[i].abs(), peaks[i]));
+        }
+        peaks.into_iter().fold(0.0, greater)
+    }
+
     pub fn add(&mut self, other: &Self) {
         for i in 0..BLOCK {
             self.left[i] += other.left[i];

@@ -45,8 +45,8 @@ pub(crate) fn ron_text(value: &impl Serialize) -> String {
 }
 
 /// What a file in `dir` calls a preset, unless it was made in code.
-pub(crate) fn written_preset(preset: &Preset, dir: &Path) -> Option<String> {
-    match preset.origin() {
+pub(crate) fn written_origin(origin: &Origin, dir: &Path) -> Option<String> {
+    match origin {
         Origin::Builtin(name) => Some((*name).into()),
         Origin::File(path) => {
             // A bare word would be taken for a built-in's name.
@@ -65,7 +65,7 @@ pub(crate) fn write_song(file: &SongFile, dir: &Path) -> String {
         song.meter()
     );
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
-        let preset = preset.and_then(|preset| written_preset(preset, dir));
+        let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
         let plays = |recording: &Recording| recording.notes().iter().any(|it| it.instrument == id);
         if preset.is_some() || song.recordings().any(plays) {
             text += &format!("        {}: {},\n", ron_text(name), ron_text(&preset));

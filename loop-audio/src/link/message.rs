@@ -2,8 +2,14 @@ use loop_core::{
     Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, Report, Snapshot, Transport,
 };
 
-use super::{METRONOME, OutputClock, patch::Patch};
-use crate::spatial::{Hrtf, SpaceChange};
+use super::{
+    METRONOME, OutputClock, SCENE_CHANNEL,
+    patch::{Patch, PatchSlot},
+};
+use crate::{
+    scene::{MixerChange, SceneChange, Sends, Soundtrack, Started, Table},
+    spatial::{Hrtf, SpaceChange},
+};
 
 /// A message for the audio thread, and its timing.
 pub(crate) struct Order {
@@ -19,6 +25,10 @@ pub(crate) enum Message {
     Command(Command),
     Snapshot(Box<Snapshot>),
     Patch { slot: InstrumentId, patch: Box<Patch>, pitched: bool },
+    ScenePatch(PatchSlot, Box<Patch>),
+    Scene(SceneChange),
+    Mixer(MixerChange),
+    Sends(Box<Sends>),
     Space(SpaceChange),
     Hrtf(Hrtf),
 }
@@ -45,13 +55,15 @@ pub(crate) enum News {
     Start(PlayedNote),
     Release(PlayedNote),
     Machine(MachineEvent),
+    Scene(Started),
 }
 
 impl News {
-    pub fn channel(&self) -> InstrumentId {
+    pub fn channel(&self) -> usize {
         match self {
-            Self::Start(note) | Self::Release(note) => note.instrument,
-            Self::Machine(_) => METRONOME,
+            Self::Start(note) | Self::Release(note) => note.instrument.0.into(),
+            Self::Machine(_) => METRONOME.0.into(),
+            Self::Scene(_) => SCENE_CHANNEL,
         }
     }
 }
@@ -61,6 +73,8 @@ impl News {
 pub(crate) enum Spent {
     Snapshot(Box<Snapshot>),
     Patch(Box<Patch>),
+    Table(Box<Table>),
+    Soundtrack(Box<Soundtrack>),
     Hrtf(Hrtf),
 }
 

@@ -4,18 +4,29 @@ mod message;
 mod output_clock;
 pub(crate) mod patch;
 
-use std::sync::{Arc, atomic::AtomicU64};
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
 
-use atomic_float::AtomicF64;
+use atomic_float::{AtomicF32, AtomicF64};
 use loop_core::{Frames, InstrumentId, limits};
 pub(crate) use message::{Entry, Heard, Message, News, Order, Spent, Status};
 pub(crate) use output_clock::{ClockFollower, OutputClock, seconds_since};
-use ringbuf::{HeapCons, HeapProd, HeapRb, traits::Split};
+use ringbuf::{
+    HeapCons, HeapProd, HeapRb,
+    traits::{Producer, Split},
+};
 
-use crate::Config;
+use crate::{
+    Config,
+    scene::{BUSES, HANDLES, Triggers},
+};
 
 /// The last slot is the metronome's, and the channel of the machine's own events.
 pub(crate) const METRONOME: InstrumentId = InstrumentId(u8::MAX);
+/// The channel of cues and lines. Those before it are the instruments'.
+pub(crate) const SCENE_CHANNEL: usize = 256;
 /// Instruments in an engine.
 pub(crate) const INSTRUMENTS: usize = u8::MAX as usize;
 /// Keys that can be down at once.
@@ -23,8 +34,8 @@ pub(crate) const HELD_KEYS: usize = 4096;
 /// Replaced patches that can wait for their voices to end.
 pub(crate) const RETIRING_PATCHES: usize = 64;
 /// Room past a full queue for all that must get through: a release for every key, a lift for
-/// every pedal, a pause and a stop.
-const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + 2;
+/// every pedal, a stop for every handle on a cue, a pause and a stop.
+const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + 2;
 
 /// The game threads' end.
 pub(crate) struct ControlEnd {
@@ -46,11 +57,23 @@ pub(crate) struct RenderEnd {
     pub gauges: Arc<Gauges>,
 }
 
-/// Single values that any thread reads without a lock.
+impl RenderEnd {
+    /// Tells the game, or counts the news as missed.
+    pub fn announce(&mut self, frame: Frames, news: News) {
+        if self.news.try_push((frame, news)).is_err() {
+            self.gauges.missed[news.channel()].fetch_add(1, Ordering::Relaxed);
+        }
+    }
+}
+
+/// What any thread uses without a lock.
 pub(crate) struct Gauges {
     pub t: AtomicF64,
     /// For each channel, the news that found the queue full.
-    pub missed: [AtomicU64; 256],
+    pub missed: [AtomicU64; SCENE_CHANNEL + 1],
+    /// Each bus's meter.
+    pub levels: [AtomicF32; BUSES],
+    pub triggers: Triggers,
 }
 
 pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) {
@@ -65,7 +88,12 @@ pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) 
     let (news_in, news_out) = HeapRb::new(config.events).split();
     let (spent_in, spent_out) = HeapRb::new(spent).split();
     let (status_in, status_out) = triple_buffer::triple_buffer(status);
-    let gauges = Arc::new(Gauges { t: 0.0.into(), missed: [0; 256].map(AtomicU64::new) });
+    let gauges = Arc::new(Gauges {
+        t: 0.0.into(),
+        missed: [0; _].map(AtomicU64::new),
+        levels: [0.0; _].map(AtomicF32::new),
+        triggers: Triggers::new(),
+    });
     let control = ControlEnd {
         orders: orders_in,
         journal: journal_out,

@@ -1,6 +1,9 @@
-use std::{ops::RangeInclusive, sync::Arc};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
-use loop_core::Key;
+use loop_core::{InstrumentId, Key};
 use note_library::Zone;
 
 use crate::{dsp::Wave, stream::Stream};
@@ -11,6 +14,31 @@ pub(crate) struct Patch {
     /// For each key, the zones that answer to it.
     by_key: Box<[Box<[Match]>]>,
     pub lease: Lease,
+}
+
+/// Where the sampler keeps a patch.
+#[derive(Clone, Copy)]
+pub(crate) enum PatchSlot {
+    Instrument(InstrumentId),
+    Soundtrack(InstrumentId),
+    /// All the cues and lines.
+    Bank,
+}
+
+impl PatchSlot {
+    pub fn index(self) -> usize {
+        match self {
+            Self::Instrument(id) => usize::from(id.0),
+            Self::Soundtrack(id) => 256 + usize::from(id.0),
+            Self::Bank => 512,
+        }
+    }
+}
+
+impl From<InstrumentId> for PatchSlot {
+    fn from(id: InstrumentId) -> Self {
+        Self::Instrument(id)
+    }
 }
 
 /// Held by every voice of a patch. A patch is not given back while one is out, so a voice never
@@ -78,6 +106,19 @@ impl Patch {
 
     pub fn zones_mut(&mut self) -> &mut [PatchZone] {
         &mut self.zones
+    }
+
+    /// Calls `play` with some of the zones on a key, and the pitch to play each at.
+    pub fn for_each_in(
+        &mut self,
+        key: Key,
+        zones: Range<usize>,
+        mut play: impl FnMut(&mut PatchZone, f64),
+    ) {
+        for &Match { zone, pitch } in self.by_key[usize::from(key.get())].get(zones).unwrap_or(&[])
+        {
+            play(&mut self.zones[zone], pitch);
+        }
     }
 
     /// Calls `play` with each zone that answers to a note, and the pitch to play it at.

@@ -3,7 +3,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loop_core::{Frames, Machine, Moment};
+use loop_core::{Frames, Machine, Moment, TransportState, When};
 use ringbuf::traits::{Consumer, Observer, Producer};
 
 use super::{
@@ -18,6 +18,7 @@ use crate::{
         self, ClockFollower, ControlEnd, Entry, Heard, METRONOME, Message, Order, OutputClock,
         Spent, Status, patch::Patch,
     },
+    scene::{SceneChange, ScenePlayer, Trigger},
     stream::Streamer,
 };
 
@@ -57,6 +58,7 @@ impl Renderer {
             machine,
             stage: SamplerStage {
                 sampler,
+                scene: ScenePlayer::new(config.rate, config.seed),
                 link,
                 pitched: [true; 256],
                 clicks,
@@ -86,6 +88,13 @@ impl Renderer {
             self.machine.set_rate(rate);
             self.stage.sampler.set_rate(rate);
             self.limiter = Limiter::new(rate);
+            let (scene, mut deck) = self.stage.scene_at(self.machine.transport().now());
+            scene.set_rate(rate, &mut deck);
+            for order in self.stage.link.orders.iter_mut() {
+                if let Message::Sends(sends) = &mut order.message {
+                    sends.set_rate(rate);
+                }
+            }
         }
         (self.follower, self.clock) = (ClockFollower::default(), None);
         self.publish();
@@ -112,6 +121,7 @@ impl Renderer {
         let _flush_to_zero = FlushToZero::new();
         // Orders that come during the callback wait for the next, so its work is bounded.
         let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
+        let last_trigger = self.stage.link.gauges.triggers.end();
         let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
         odd_sample.fill(0.0);
         while !frames.is_empty() {
@@ -120,7 +130,7 @@ impl Renderer {
                 if !go_on(self) {
                     break;
                 }
-                self.render_block(last_order);
+                self.render_block(last_order, last_trigger);
             }
             let (piece, rest) = frames.split_at_mut(frames.len().min(BLOCK - offset));
             let block = self.block.left[offset..].iter().zip(&self.block.right[offset..]);
@@ -165,22 +175,59 @@ impl Renderer {
         self.stage.silent_from = Some(cycle);
     }
 
-    fn render_block(&mut self, last_order: u64) {
+    fn render_block(&mut self, last_order: u64, last_trigger: u64) {
         let end = Frames(self.delivered.0 + BLOCK as u64);
         self.stems().iter_mut().for_each(Stems::clear);
         self.stage.sampler.fade_starved();
+        let (scene, mut deck) = self.stage.scene_at(self.delivered);
+        scene.begin_block(&mut deck);
+        self.take_triggers(last_trigger);
         while self.orders_taken < last_order
             && self.stage.link.orders.first().is_some_and(|order| order.due < end)
             && let Some(order) = self.stage.link.orders.try_pop()
         {
             self.orders_taken += 1;
-            self.machine.advance(order.due, &mut self.stage);
+            self.advance(order.due);
             self.obey(order);
+            self.take_triggers(last_trigger);
         }
-        self.machine.advance(end, &mut self.stage);
+        self.advance(end);
         self.stage.sampler.render(&mut self.block);
         self.limiter.process(&mut self.block);
+        self.stage.sampler.mixer().meter_output(&self.block);
         self.stage.sampler.stems().iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
+    }
+
+    /// Plays the machine's and the scene's frames before `until`.
+    fn advance(&mut self, until: Frames) {
+        let until = until.max(self.machine.transport().now());
+        let draw = self.stage.scene.next_draw();
+        if draw < until {
+            self.advance(draw);
+            let (scene, mut deck) = self.stage.scene_at(draw);
+            scene.draw(&mut deck);
+        }
+        self.machine.advance(until, &mut self.stage);
+        self.stage.scene.advance(until, &mut self.stage.sampler);
+    }
+
+    fn take_triggers(&mut self, end: u64) {
+        while let Some(trigger) = self.stage.link.gauges.triggers.take(self.orders_taken, end) {
+            self.change_scene(SceneChange::Trigger(trigger));
+        }
+    }
+
+    fn change_scene(&mut self, mut change: SceneChange) {
+        let transport = self.machine.transport();
+        if let SceneChange::Trigger(Trigger::Play(_, play)) = &mut change
+            && (transport.state() != TransportState::Playing || transport.is_free())
+        {
+            play.when = When::Now;
+        }
+        let (scene, mut deck) = self.stage.scene_at(transport.now());
+        if let Some(spent) = scene.change(change, &mut deck) {
+            self.give_back(spent);
+        }
     }
 
     fn obey(&mut self, order: Order) {
@@ -203,11 +250,16 @@ impl Renderer {
                 self.stage.pitched[usize::from(slot.0)] = pitched;
                 self.stage.sampler.set_patch(slot, patch);
             }
+            Message::ScenePatch(slot, patch) => self.stage.sampler.set_patch(slot, patch),
+            Message::Scene(change) => self.change_scene(change),
+            Message::Mixer(change) => self.stage.sampler.mixer().change(change),
+            Message::Sends(sends) => self.stage.sampler.mixer().sends = Some(sends),
             Message::Space(change) => {
-                self.stage.sampler.space().change((now.0 % BLOCK as u64) as usize, change);
+                let offset = (now.0 % BLOCK as u64) as usize;
+                self.stage.sampler.mixer().spaces().for_each(|space| space.change(offset, change));
             }
             Message::Hrtf(hrtf) => {
-                self.stage.sampler.space().set_hrtf(&hrtf);
+                self.stage.sampler.mixer().spaces().for_each(|space| space.set_hrtf(&hrtf));
                 self.give_back(Spent::Hrtf(hrtf));
             }
         }
@@ -219,6 +271,8 @@ impl Renderer {
     }
 
     fn publish(&mut self) {
+        let levels = self.stage.link.gauges.levels.iter().zip(self.stage.sampler.mixer().levels());
+        levels.for_each(|(gauge, level)| gauge.store(level, Ordering::Relaxed));
         let transport = self.machine.transport();
         self.stage.link.gauges.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
         self.stage.link.status.write(Status {
@@ -227,7 +281,7 @@ impl Renderer {
             orders_taken: self.orders_taken,
             clock: self.clock,
             voices: self.stage.sampler.voices(),
-            ringing: self.stage.sampler.space().is_ringing(),
+            ringing: self.stage.sampler.mixer().is_ringing(),
             sounding_notes: self.machine.sounding_notes(),
             unrecorded_notes: self.machine.unrecorded_notes(),
             late_reads: self.stage.sampler.late_reads(),

@@ -1,5 +1,3 @@
-use std::sync::atomic::Ordering;
-
 use loop_core::{
     Frames, InstrumentId, Key, MachineEvent, NoteId, Pan, PlayedNote, Report, Signal, Stage,
     Velocity, Volume,
@@ -10,6 +8,7 @@ use super::sampler::{Sampler, VoiceStart};
 use crate::{
     dsp::BLOCK,
     link::{Entry, METRONOME, News, RenderEnd},
+    scene::{Deck, MixerChange, ScenePlayer, Tag},
 };
 
 /// The metronome's sounds.
@@ -23,6 +22,7 @@ pub(crate) struct Clicks {
 /// Carries what the machine does to the sampler and to the game.
 pub(super) struct SamplerStage {
     pub sampler: Sampler,
+    pub scene: ScenePlayer,
     pub link: RenderEnd,
     pub pitched: [bool; 256],
     pub clicks: Clicks,
@@ -36,12 +36,22 @@ impl SamplerStage {
         debug_assert!(pushed.is_ok(), "the journal is sized never to fill");
     }
 
+    /// The scene, and what it plays on at a frame.
+    pub fn scene_at(&mut self, frame: Frames) -> (&mut ScenePlayer, Deck<'_>) {
+        let Self { sampler, scene, link, .. } = self;
+        let gates = scene.gates;
+        (scene, Deck { sampler, link, frame, gates })
+    }
+
     fn start(&mut self, offset: usize, note: PlayedNote, volume: Volume, pan: Pan) {
+        if !self.scene.gates.sound {
+            return;
+        }
         let PlayedNote { id, instrument, key, velocity, sustained, recording: owner } = note;
         let silent = self.silent_from.is_some_and(|cycle| self.cycle >= cycle);
         let volume = if silent { Volume::SILENT } else { volume };
         let pitched = self.is_pitched(instrument);
-        let route = self.sampler.space().route(instrument, owner, pitched);
+        let route = self.sampler.mixer().space(Tag::NOTES.bus).route(instrument, owner, pitched);
         let start = VoiceStart {
             note: id,
             instrument,
@@ -52,6 +62,7 @@ impl SamplerStage {
             volume,
             pan,
             route,
+            tag: Tag::NOTES,
         };
         self.sampler.start(offset, start);
     }
@@ -67,12 +78,6 @@ impl SamplerStage {
         };
         self.start(offset, note, Volume::default(), Pan::default());
     }
-
-    fn announce(&mut self, frame: Frames, news: News) {
-        if self.link.news.try_push((frame, news)).is_err() {
-            self.link.gauges.missed[usize::from(news.channel().0)].fetch_add(1, Ordering::Relaxed);
-        }
-    }
 }
 
 impl Stage for SamplerStage {
@@ -81,11 +86,11 @@ impl Stage for SamplerStage {
         match signal {
             Signal::Start(note, volume, pan) => {
                 self.start(offset, note, volume, pan);
-                self.announce(frame, News::Start(note));
+                self.link.announce(frame, News::Start(note));
             }
             Signal::Release(note) => {
                 self.sampler.release(offset, note.id);
-                self.announce(frame, News::Release(note));
+                self.link.announce(frame, News::Release(note));
             }
             Signal::Silence(recording) => self.sampler.silence(offset, recording),
             Signal::Mix(recording, volume, pan) => {
@@ -93,10 +98,14 @@ impl Stage for SamplerStage {
             }
             Signal::Click { accent } => self.click(offset, accent),
             Signal::Machine(event) => {
-                if let MachineEvent::Cycle(cycle) = event {
-                    self.cycle = cycle;
+                match event {
+                    MachineEvent::Cycle(cycle) => self.cycle = cycle,
+                    MachineEvent::Tempo(it) => self.sampler.mixer().change(MixerChange::Tempo(it)),
+                    _ => {}
                 }
-                self.announce(frame, News::Machine(event));
+                self.link.announce(frame, News::Machine(event));
+                let (scene, mut deck) = self.scene_at(frame);
+                scene.follow(event, &mut deck);
             }
         }
     }

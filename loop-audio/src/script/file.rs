@@ -3,16 +3,16 @@
 use std::{path::Path, sync::Arc};
 
 use loop_core::{TakePlan, When};
-use note_library::{Preset, Problem, RonFile, relative_path, resolve_path};
+use note_library::{Bank, Preset, Problem, RonFile, relative_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::{Playable, Script, Step};
 use crate::{
-    Action, Config, Error, Hrtf, SongFile,
+    Action, Config, Error, Hrtf, MusicalKey, SongFile,
     file::{
         Entries, VERSION, read_instruments, read_song, ron_text, write_file, write_song,
-        written_preset,
+        written_origin,
     },
 };
 
@@ -27,6 +27,7 @@ struct WrittenScript<'a> {
     #[serde(default)]
     seed: u64,
     song: Option<&'a RawValue>,
+    bank: Option<&'a RawValue>,
     #[serde(default)]
     instruments: Entries<&'a RawValue, &'a RawValue>,
     steps: Vec<WrittenStep<'a>>,
@@ -52,6 +53,8 @@ enum Loading<'a> {
     Instrument(Arc<str>, String),
     Open(#[serde(borrow)] &'a RawValue),
     Hrtf(Option<String>),
+    Bank(#[serde(borrow)] &'a RawValue),
+    Soundtrack(#[serde(borrow)] &'a RawValue),
 }
 
 impl Script {
@@ -105,7 +108,10 @@ pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
     let step = |raw, action| Step { place: Some(file.place_of(raw)), ..Step::new(0.0, action) };
     let mut steps = vec![];
     if let Some(raw) = written.song {
-        steps.push(step(raw, open(file, raw)?));
+        steps.push(step(raw, Action::Open(song(file, raw)?)));
+    }
+    if let Some(raw) = written.bank {
+        steps.push(step(raw, bank(file, raw)?));
     }
     let instruments = read_instruments(file, &written.instruments)?;
     for ((name, preset), &(_, raw)) in instruments.into_iter().zip(&written.instruments.0) {
@@ -129,11 +135,13 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     if raw.trim().get_ron() == "Record" {
         return Ok(Action::Record(TakePlan::default()));
     }
-    if !["Instrument", "Open", "Hrtf"].contains(&name) {
+    if !["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name) {
         return file.parse_part(raw);
     }
     match file.parse_part(raw)? {
-        Loading::Open(song) => open(file, song),
+        Loading::Open(raw) => song(file, raw).map(Action::Open),
+        Loading::Soundtrack(raw) => soundtrack(file, raw).map(Action::Soundtrack),
+        Loading::Bank(raw) => bank(file, raw),
         Loading::Hrtf(None) => Ok(Action::Hrtf(Hrtf::default())),
         Loading::Hrtf(Some(path)) => {
             let hrtf = resolve_path(file.dir(), &path).map_err(Error::from).and_then(Hrtf::load);
@@ -146,8 +154,20 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     }
 }
 
+fn bank(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    let bank = Bank::named(&file.parse_part::<String>(raw)?, file.dir());
+    bank.map(Action::Bank).map_err(|problem| file.problem_at(raw, problem))
+}
+
+/// A soundtrack is a song, or the seed of a generated one.
+fn soundtrack(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
+    let Ok(seed) = file.parse_part(raw) else { return song(file, raw) };
+    let generated = SongFile::soundtrack(seed, MusicalKey::default());
+    generated.map(Arc::new).map_err(|error| file.problem_at(raw, error))
+}
+
 /// A song is given by its path, or written out in place.
-fn open(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
     let song = match file.parse_part::<String>(raw) {
         Ok(path) => {
             let song =
@@ -156,19 +176,24 @@ fn open(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
         }
         Err(_) => read_song(file, file.parse_part(raw)?)?,
     };
-    Ok(Action::Open(Arc::new(song)))
+    Ok(Arc::new(song))
 }
 
 fn step_text(step: &Step, dir: &Path) -> Result<String, String> {
     let in_code =
         |name| format!("the instrument {name:?} was made in code, so no file can name it");
+    let in_place = |song| write_song(song, dir).trim_end().replace('\n', "\n        ");
     let action = match &step.action {
         Action::Instrument(name, preset) => {
-            let preset = written_preset(preset, dir).ok_or_else(|| in_code(name))?;
+            let preset = written_origin(preset.origin(), dir).ok_or_else(|| in_code(name))?;
             format!("Instrument({}, {})", ron_text(name), ron_text(&preset))
         }
-        Action::Open(song) => {
-            format!("Open({})", write_song(song, dir).trim_end().replace('\n', "\n        "))
+        Action::Open(song) => format!("Open({})", in_place(song)),
+        Action::Soundtrack(song) => format!("Soundtrack({})", in_place(song)),
+        Action::Bank(bank) => {
+            let in_memory = || format!("the bank {:?} has no file of its own to name", bank.name());
+            let origin = written_origin(bank.origin(), dir).ok_or_else(in_memory)?;
+            format!("Bank({})", ron_text(&origin))
         }
         Action::Hrtf(hrtf) => {
             format!("Hrtf({})", ron_text(&hrtf.path().map(|path| relative_path(dir, path))))

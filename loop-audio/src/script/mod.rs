@@ -74,12 +74,12 @@ impl Script {
     /// The songs that it opens.
     pub fn songs(&self) -> impl Iterator<Item = &SongFile> {
         self.steps.iter().filter_map(|step| match &step.action {
-            Action::Open(song) => Some(&**song),
+            Action::Open(song) | Action::Soundtrack(song) => Some(&**song),
             _ => None,
         })
     }
 
-    /// The files of the songs, presets, samples and HRTFs that it plays.
+    /// The files of the songs, banks, presets, samples and HRTFs that it plays.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let added = self.steps.iter().filter_map(|step| match &step.action {
             Action::Instrument(_, preset) => Some(preset),
@@ -91,6 +91,13 @@ impl Script {
             Action::Hrtf(hrtf) => hrtf.path(),
             _ => None,
         });
-        songs.chain(hrtfs).chain(added.chain(brought).flat_map(Preset::files))
+        let banks = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Bank(bank) => Some(bank.files()),
+            _ => None,
+        });
+        songs
+            .chain(hrtfs)
+            .chain(banks.flatten())
+            .chain(added.chain(brought).flat_map(Preset::files))
     }
 }

@@ -8,7 +8,7 @@ use crate::{Action, Engine, Error, control::Stamp, dsp::BLOCK, error::check};
 
 /// How often the end of the last cycle is looked for while keys are down.
 const STOP_CHECK_SECONDS: f64 = 0.005;
-/// How long keys stay down after the last step of a script whose loop is not playing.
+/// How long keys and the scene go on after the last step of a script whose loop is not playing.
 const LAST_NOTE_SECONDS: f64 = 1.0;
 
 /// Feeds a script to an engine, each step stamped with its exact frame.
@@ -147,7 +147,8 @@ impl ScriptPlayer {
         self.engine.perform_stamped(step.action.clone(), step.when, stamp)
     }
 
-    /// Stops the loop, and once it has stopped lets go of any key that the script left down.
+    /// Stops the loop, and once it has stopped lets go of any key that the script left down, and
+    /// stops the scene.
     fn finish(&mut self) -> Result<(), Error> {
         let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
         let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);
@@ -172,12 +173,16 @@ impl ScriptPlayer {
         }
         let waits = self.end.is_none() && (playing || !self.stopping);
         self.stopping = true;
-        if waits && self.engine.is_anything_held() {
+        let endless = self.engine.is_scene_endless();
+        if waits && (endless || self.engine.is_anything_held()) {
             self.last_step += if playing { STOP_CHECK_SECONDS } else { LAST_NOTE_SECONDS };
             return Ok(());
         }
         for instrument in self.engine.instruments() {
             perform(Action::ReleaseAll(instrument.name().into()))?;
+        }
+        if endless {
+            perform(Action::StopScene)?;
         }
         if self.end.is_some() {
             perform(Action::Stop)?;

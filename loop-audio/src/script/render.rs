@@ -103,11 +103,15 @@ impl ScriptRender {
     pub fn stems(&mut self) -> Vec<Stem> {
         let instruments = self.engine().instruments();
         let stem = |(key, audio): &(StemKey, Vec<f32>)| Stem {
-            recording: key.and_then(|(recording, _)| recording),
-            instrument: key
-                .and_then(|(_, instrument)| instruments.get(usize::from(instrument.0)))
-                .map(|it| it.name().into()),
-            emitters: key.is_none(),
+            recording: if let StemKey::Notes(recording, _) = key { *recording } else { None },
+            instrument: match key {
+                StemKey::Notes(_, id) => {
+                    instruments.get(usize::from(id.0)).map(|it| it.name().into())
+                }
+                _ => None,
+            },
+            emitters: *key == StemKey::Emitters,
+            bus: if let StemKey::Bus(bus) = key { Some(*bus) } else { None },
             audio: audio
                 .iter()
                 .copied()

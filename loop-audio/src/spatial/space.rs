@@ -124,6 +124,32 @@ impl Space {
         Route { emitter: emitter.map(|id| self.slots[usize::from(id.0)]), doppler }
     }
 
+    /// The way to an emitter, for a cue.
+    pub fn route_to(&self, id: EmitterId) -> Route {
+        Route { emitter: Some(self.slots[usize::from(id.0)]), doppler: true }
+    }
+
+    /// An open route to a point level with the listener, which lasts as long as it sounds. If there
+    /// is no room for one, it is plain stereo.
+    pub fn scatter(&mut self, offset: usize, radians: f32, metres: f32) -> Route {
+        let Some(room) = self.orphan_room.checked_sub(1) else { return Route::default() };
+        self.orphan_room = room;
+        let away = Vec3::new(radians.sin(), 0.0, -radians.cos()) * metres;
+        let ears = self.head.ears(self.time(offset));
+        let position = ears.position + away / self.acoustics.distance_scale;
+        let slot = self.vacant_slot();
+        let emitter = self.emitter(slot);
+        (emitter.motion, emitter.orphaned) = (Motion::at(position), true);
+        let route = Route { emitter: Some(slot), doppler: false };
+        self.open(offset, route);
+        route
+    }
+
+    /// The gain at a distance in the game's units.
+    pub fn gain_at(&self, distance: f32) -> f32 {
+        self.acoustics.gain(distance * self.acoustics.distance_scale)
+    }
+
     /// Readies a route for a voice that starts `offset` frames into the block.
     pub fn open(&mut self, offset: usize, route: Route) {
         let Some(slot) = route.emitter else { return };

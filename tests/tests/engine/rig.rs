@@ -71,6 +71,7 @@ impl Rig {
             match event {
                 Event::Note(note) => self.notes.push(note),
                 Event::Looper(event) => self.news.push((event.frame.0, event.kind)),
+                Event::Cue(_) => {}
             }
         }
         assert_eq!(self.events.missed(), 0);

@@ -32,7 +32,8 @@ pub struct StemFiles {
 struct StemFile {
     recording: Option<RecordingId>,
     instrument: Option<Arc<str>>,
-    emitters: bool,
+    /// The name of a stem that is no one instrument's.
+    group: Option<String>,
     staged: PathBuf,
     pending: Vec<f32>,
 }
@@ -59,7 +60,10 @@ impl StemFiles {
                 self.files.push(StemFile {
                     recording,
                     instrument,
-                    emitters: stem.emitters,
+                    group: match stem.bus {
+                        Some(bus) => Some(format!("{bus:?}").to_lowercase()),
+                        None => stem.emitters.then(|| "emitters".into()),
+                    },
                     staged,
                     pending: vec![],
                 });
@@ -77,7 +81,7 @@ impl StemFiles {
             file.flush().map_err(io::Error::other)?;
             Ok((
                 file.staged.clone(),
-                names.next(file.recording, file.instrument.as_deref(), file.emitters, song),
+                names.next(file.recording, file.instrument.as_deref(), file.group.as_deref(), song),
             ))
         });
         let named = named.collect::<io::Result<_>>();

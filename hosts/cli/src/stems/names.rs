@@ -16,14 +16,13 @@ impl Names {
         &mut self,
         recording: Option<RecordingId>,
         instrument: Option<&str>,
-        emitters: bool,
+        group: Option<&str>,
         song: &Song,
     ) -> String {
         let mut stem = match (recording, instrument) {
             (Some(id), _) => format!("{:02}", id.0),
             (None, Some(_)) => "live".into(),
-            (None, None) if emitters => "emitters".into(),
-            (None, None) => "metronome".into(),
+            (None, None) => group.unwrap_or("metronome").into(),
         };
         let label = recording.and_then(|id| song.recording(id).ok()).map(|it| &*it.name);
         for label in label.into_iter().chain(instrument) {

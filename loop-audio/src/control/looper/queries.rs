@@ -105,7 +105,7 @@ impl Looper {
     /// and take.
     pub fn events(&self) -> Events<LooperEvent> {
         let pick = |event| if let Event::Looper(event) = event { Some(event) } else { None };
-        Events::new(&self.engine, Some(METRONOME), pick)
+        Events::new(&self.engine, Some(METRONOME.0.into()), pick)
     }
 
     /// The starts of the replayed notes that will be heard within `ahead`, at most ten seconds,

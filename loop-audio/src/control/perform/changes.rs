@@ -11,7 +11,8 @@ impl Control {
         use Action::*;
         let queueable = matches!(action, Play | Pause | Stop | Seek(_) | Tempo(_) | Metronome(_))
             || matches!(action, Record(_) | FinishTake | Switch(_) | FollowArrangement)
-            || matches!(action, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..));
+            || matches!(action, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
+            || matches!(action, Cue(..) | CueAt(..) | CueFrom(..));
         if queueable || when == When::Now { Ok(()) } else { Err(Error::NotQueueable) }
     }
 

@@ -28,7 +28,7 @@ impl Control {
         out: &mut Messages,
     ) -> Result<(), Error> {
         self.outbox.check_room(prepared.len() + more)?;
-        self.rack.check_room(prepared.iter().map(|instrument| &*instrument.name))?;
+        self.rack.check_room(prepared.iter().map(|instrument| &*instrument.name), 0)?;
         for Prepared { name, preset, patch } in prepared {
             out.push(self.rack.install(&name, &preset, patch));
         }

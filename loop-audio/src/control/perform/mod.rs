@@ -4,11 +4,13 @@ mod changes;
 mod edits;
 mod live;
 mod loading;
+mod scene;
 mod space;
 mod touches;
 
 pub(super) use loading::Prepared;
-use loop_core::{Command, RecordState, TakePlan, When, limits};
+use loop_core::{Command, InstrumentId, RecordState, TakePlan, When, limits};
+pub(super) use scene::{Loaded, SceneState, check_distance};
 pub(super) use touches::{Playfield, Role};
 
 use super::{Control, Stamp};
@@ -44,11 +46,37 @@ impl Control {
         let player = self.play_live(&action, &mut messages)?;
         if player.is_none()
             && !self.arrange_space(&action, &mut messages)?
+            && !self.direct_scene(&action, when, &mut messages)?
             && !self.change(&action, when, &mut messages)?
         {
             self.act(&action, stamp, prepared, &mut messages)?;
         }
+        self.send(action, when, stamp, player, messages);
+        Ok(())
+    }
 
+    /// Like [`perform`](Self::perform), for an action that brings a bank or a soundtrack.
+    pub(super) fn perform_loaded(
+        &mut self,
+        action: Action,
+        stamp: Stamp,
+        loaded: Loaded,
+    ) -> Result<(), Error> {
+        let mut messages = std::mem::take(&mut self.messages);
+        self.install_loaded(loaded, &mut messages)?;
+        self.send(action, When::Now, stamp, None, messages);
+        Ok(())
+    }
+
+    /// Logs an action and sends its messages. `player` is the instrument of a live note.
+    fn send(
+        &mut self,
+        action: Action,
+        when: When,
+        stamp: Stamp,
+        player: Option<InstrumentId>,
+        mut messages: Messages,
+    ) {
         let own_offset = player.and_then(|id| self.rack.slot(id).player_offset);
         let offset = own_offset.unwrap_or(self.timing.player_offset);
         let status = self.status.output_buffer();
@@ -57,7 +85,6 @@ impl Control {
         let logged = log.is_some_and(|log| log.push(action, when, status.transport.now()));
         self.outbox.send(messages.drain(..), due, heard, logged);
         self.messages = messages;
-        Ok(())
     }
 
     fn act(

@@ -166,7 +166,9 @@ impl Role {
     pub fn of_action(action: Action) -> Result<Self, Error> {
         use Action::*;
         match action {
-            Instrument(..) | Open(_) | Stick(..) | LoseStick(_) => Err(Error::NotForAButton),
+            Instrument(..) | Open(_) | Bank(_) | Soundtrack(_) | Stick(..) | LoseStick(_) => {
+                Err(Error::NotForAButton)
+            }
             action => Ok(Self::Action(Box::new(action))),
         }
     }

@@ -1,17 +1,16 @@
-use super::Stems;
+use super::{Stems, VoiceStart};
 use crate::{
-    dsp::{BLOCK, Resampler, StereoBlock},
-    spatial::Space,
+    dsp::{BLOCK, Resampler},
+    scene::Mixer,
     stream::Feeds,
 };
 
 /// No fade is shorter than this, or it would click.
 const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
-/// The block that voices add themselves to, and what they need to do so.
+/// The blocks that voices add themselves to, and what they need to do so.
 pub(super) struct Bus {
-    pub block: StereoBlock,
-    pub space: Space,
+    pub mixer: Mixer,
     pub stems: Option<Stems>,
     pub resampler: Resampler,
     pub feeds: Feeds,
@@ -21,8 +20,7 @@ pub(super) struct Bus {
 impl Bus {
     pub fn new(rate: u32, voices: usize) -> Self {
         Self {
-            block: StereoBlock::SILENT,
-            space: Space::new(rate, voices),
+            mixer: Mixer::new(rate, voices),
             stems: None,
             resampler: Resampler::new(rate),
             feeds: Feeds::new(voices),
@@ -32,7 +30,13 @@ impl Bus {
 
     pub fn set_rate(&mut self, rate: u32) {
         (self.resampler, self.rate) = (Resampler::new(rate), rate as f32);
-        self.space.set_rate(rate);
+        self.mixer.set_rate(rate);
+    }
+
+    /// Readies the way to the output for a note's voices.
+    pub fn open(&mut self, offset: usize, start: &VoiceStart) {
+        self.mixer.wake(start.tag.bus);
+        self.mixer.space(start.tag.bus).open(offset, start.route);
     }
 
     pub fn frames(&self, seconds: f32) -> u32 {

@@ -14,18 +14,20 @@ mod stems;
 mod tests;
 mod voice;
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use loop_core::{InstrumentId, Key, NoteId, Pan, RecordingId, Velocity, Volume};
 
 pub(crate) use cursor::Supply;
+pub(crate) use patches::scramble;
 pub(crate) use stems::{StemKey, Stems};
 
 use self::{bus::Bus, patches::Patches, pool::Pool, voice::Voice};
 use crate::{
     dsp::{BLOCK, StereoBlock},
-    link::patch::Patch,
-    spatial::{Route, Space},
+    link::patch::{Patch, PatchSlot},
+    scene::{Mixer, Part, Tag},
+    spatial::Route,
     stream::Streamer,
 };
 
@@ -47,6 +49,7 @@ pub(crate) struct VoiceStart {
     pub volume: Volume,
     pub pan: Pan,
     pub route: Route,
+    pub tag: Tag,
 }
 
 /// Every voice of every instrument.
@@ -77,8 +80,8 @@ impl Sampler {
     }
 
     /// Gives an instrument its patch. The voices of the one before it play on.
-    pub fn set_patch(&mut self, slot: InstrumentId, patch: Box<Patch>) {
-        self.patches.set(slot, patch);
+    pub fn set_patch(&mut self, slot: impl Into<PatchSlot>, patch: Box<Patch>) {
+        self.patches.set(slot.into(), patch);
     }
 
     /// A replaced patch that no voice uses any more, for another thread to free.
@@ -89,21 +92,73 @@ impl Sampler {
     /// Starts a voice in every zone that answers to the note.
     pub fn start(&mut self, offset: usize, start: VoiceStart) {
         let Self { patches, pool, bus, streaming, .. } = self;
-        let Some((patch, lease)) = patches.current(start.instrument) else { return };
+        let slot = match start.tag.part {
+            Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
+            _ => PatchSlot::Instrument(start.instrument),
+        };
+        let Some((patch, lease)) = patches.current(slot) else { return };
         let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
-        bus.space.open(offset, start.route);
+        bus.open(offset, &start);
         patch.for_each_match(start.key, layer, |zone, pitch| {
             if let Some(group) = zone.chokes {
                 let frames = bus.frames(CHOKE_SECONDS);
-                pool.choke((start.instrument, start.note), group, |voice| {
-                    voice.fade_out(offset, frames, bus)
-                });
+                pool.choke(&start, group, |voice| voice.fade_out(offset, frames, bus));
             }
             if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
                 *streaming |= voice.is_streamed();
                 pool.add(offset, voice, bus);
             }
         });
+    }
+
+    /// Starts a voice in each of some zones of the bank.
+    pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
+        let Self { patches, pool, bus, streaming, .. } = self;
+        let Some((patch, lease)) = patches.current(PatchSlot::Bank) else { return };
+        bus.open(offset, &start);
+        patch.for_each_in(start.key, zones, |zone, pitch| {
+            if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
+                *streaming |= voice.is_streamed();
+                pool.add(offset, voice, bus);
+            }
+        });
+    }
+
+    /// Fades a note's voices, even those that ignore a release.
+    pub fn fade(&mut self, offset: usize, note: NoteId, seconds: f32) {
+        let frames = self.bus.frames(seconds);
+        self.pool.for_note(note, |voice| voice.fade_out(offset, frames, &mut self.bus));
+    }
+
+    pub fn fade_tagged(&mut self, offset: usize, seconds: f32, which: impl Fn(Tag) -> bool) {
+        let frames = self.bus.frames(seconds);
+        self.pool.for_each(|voice| {
+            if which(voice.tag) {
+                voice.fade_out(offset, frames, &mut self.bus);
+            }
+        });
+    }
+
+    /// Pauses the voices for which `held` is `Some(true)`, and resumes those with `Some(false)`.
+    pub fn hold(
+        &mut self,
+        offset: usize,
+        seconds: f32,
+        held: impl Fn(NoteId, Tag) -> Option<bool>,
+    ) {
+        let frames = self.bus.frames(seconds);
+        self.pool.for_each(|voice| {
+            if let Some(held) = held(voice.note, voice.tag) {
+                voice.hold(offset, held, frames, &mut self.bus);
+            }
+        });
+    }
+
+    /// Whether a part has a voice that is not fading.
+    pub fn is_playing(&mut self, part: Part) -> bool {
+        let mut found = false;
+        self.pool.for_each(|voice| found |= voice.tag.part == part && !voice.is_fading());
+        found
     }
 
     /// Releases a note's voices, except those that play to the end of their sample.
@@ -161,18 +216,17 @@ impl Sampler {
             voice.render_to(BLOCK, &mut self.bus);
             voice.begin_block(&mut self.bus)
         });
-        *out = std::mem::take(&mut self.bus.block);
-        if let Some(emitters) = self.bus.space.render() {
-            out.add(&emitters);
-            if let Some(stem) = self.bus.stems.as_mut().and_then(|stems| stems.block(None)) {
-                *stem = emitters;
-            }
-        }
+        self.bus.mixer.render(out, &mut self.bus.stems);
     }
 
-    /// The listener and the emitters.
-    pub fn space(&mut self) -> &mut Space {
-        &mut self.bus.space
+    /// The buses, with the listener and the emitters.
+    pub fn mixer(&mut self) -> &mut Mixer {
+        &mut self.bus.mixer
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> f32 {
+        self.bus.rate
     }
 
     /// Where voices are also rendered apart, if anywhere. The caller clears it between blocks.

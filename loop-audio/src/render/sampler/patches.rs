@@ -1,9 +1,8 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use loop_core::InstrumentId;
 
-use crate::link::patch::{Lease, Patch};
+use crate::link::patch::{Lease, Patch, PatchSlot};
 
 /// The control side never has more replacements than this outstanding.
 const MAX_REPLACED: usize = 64;
@@ -17,23 +16,27 @@ pub(super) struct Patches {
 
 impl Patches {
     pub fn new(seed: u64) -> Self {
-        Self { current: (0..=u8::MAX).map(|_| None).collect(), replaced: ArrayVec::new(), seed }
+        Self {
+            current: (0..=PatchSlot::Bank.index()).map(|_| None).collect(),
+            replaced: ArrayVec::new(),
+            seed,
+        }
     }
 
-    pub fn set(&mut self, slot: InstrumentId, mut patch: Box<Patch>) {
-        let seed = scramble(self.seed).wrapping_add(u64::from(slot.0) << 32);
+    pub fn set(&mut self, slot: PatchSlot, mut patch: Box<Patch>) {
+        let seed = scramble(self.seed).wrapping_add((slot.index() as u64) << 32);
         for (zone, index) in patch.zones_mut().iter_mut().zip(0..) {
             zone.turn = scramble(seed.wrapping_add(index)) >> 32;
         }
-        if let Some(old) = self.current[usize::from(slot.0)].replace(patch) {
+        if let Some(old) = self.current[slot.index()].replace(patch) {
             // Past the limit, a leak would do less harm than freeing on this thread.
             std::mem::forget(self.replaced.try_push(old));
         }
     }
 
     /// An instrument's patch, and the lease that each of its voices must hold.
-    pub fn current(&mut self, slot: InstrumentId) -> Option<(&mut Patch, Lease)> {
-        let patch = self.current[usize::from(slot.0)].as_deref_mut()?;
+    pub fn current(&mut self, slot: PatchSlot) -> Option<(&mut Patch, Lease)> {
+        let patch = self.current[slot.index()].as_deref_mut()?;
         let lease = Arc::clone(&patch.lease);
         Some((patch, lease))
     }
@@ -45,7 +48,7 @@ impl Patches {
 }
 
 /// The output function of SplitMix64.
-fn scramble(x: u64) -> u64 {
+pub(crate) fn scramble(x: u64) -> u64 {
     let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let x = (x ^ x >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let x = (x ^ x >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

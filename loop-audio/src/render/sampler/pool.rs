@@ -2,7 +2,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use loop_core::{InstrumentId, NoteId, RecordingId};
 
-use super::{bus::Bus, chains::Chains, voice::Voice};
+use super::{VoiceStart, bus::Bus, chains::Chains, voice::Voice};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
 const FEWEST_SPARE_SLOTS: usize = 64;
@@ -27,9 +27,10 @@ struct Slot {
     stolen: bool,
 }
 
-/// The least is stolen first: released, then quiet, then old.
+/// The least is stolen first: released, then quiet, then old, and a scene's loops last.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Victim {
+    endless: bool,
     held: bool,
     loudness_bits: u32,
     note: NoteId,
@@ -90,13 +91,14 @@ impl Pool {
     /// once in its life, so a roll costs no more for each hit than a single one.
     pub fn choke(
         &mut self,
-        (instrument, note): (InstrumentId, NoteId),
+        &VoiceStart { instrument, note, tag, .. }: &VoiceStart,
         group: u32,
         mut act: impl FnMut(&mut Voice),
     ) {
         self.by_choke_group.retain(choke_key(instrument, group), |slot| {
             let choked = self.slots[slot].voice.as_mut().filter(|voice| {
                 voice.instrument == instrument
+                    && voice.tag.part == tag.part
                     && voice.choked_by == Some(group)
                     && voice.note != note
             });
@@ -142,7 +144,8 @@ impl Pool {
                     return None;
                 };
                 let (held, loudness_bits) = (!voice.is_fading(), voice.loudness().to_bits());
-                Some(Reverse(Victim { held, loudness_bits, note: voice.note, slot }))
+                let endless = held && voice.tag.endless;
+                Some(Reverse(Victim { endless, held, loudness_bits, note: voice.note, slot }))
             }));
         }
         let Reverse(Victim { slot, .. }) = self.victims.pop()?;

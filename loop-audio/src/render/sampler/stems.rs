@@ -1,10 +1,18 @@
 use loop_core::{InstrumentId, RecordingId, limits};
+use note_library::Bus;
 
 use crate::dsp::{BLOCK, StereoBlock};
 
-/// Whose sound a stem holds: a recording's or the player's, on one instrument. `None` is all that
-/// sounds on emitters.
-pub(crate) type StemKey = Option<(Option<RecordingId>, InstrumentId)>;
+/// Whose sound a stem holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StemKey {
+    /// A recording's or the player's, on one instrument.
+    Notes(Option<RecordingId>, InstrumentId),
+    /// All the notes on emitters.
+    Emitters,
+    /// What a bus adds to the stems of notes.
+    Bus(Bus),
+}
 
 /// A block for each part of the mix that has sounded, in the order they first did.
 pub(crate) struct Stems {
@@ -28,16 +36,12 @@ impl Stems {
         self.blocks.iter_mut().for_each(|(_, block)| *block = StereoBlock::SILENT);
     }
 
-    /// Gives the stems the limiter's gains too, so that they still add up to the mix.
+    /// Gives the stems the gains of a bus or the limiter, so that they still add up to the mix.
     pub fn scale(&mut self, gains: &[f32; BLOCK]) {
-        for (_, block) in &mut self.blocks {
-            for channel in [&mut block.left, &mut block.right] {
-                channel.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
-            }
-        }
+        self.blocks.iter_mut().for_each(|(_, block)| block.scale(gains));
     }
 
-    pub(super) fn block(&mut self, key: StemKey) -> Option<&mut StereoBlock> {
+    pub fn block(&mut self, key: StemKey) -> Option<&mut StereoBlock> {
         let known = self.blocks.iter().position(|(other, _)| *other == key);
         let index = known.unwrap_or(self.blocks.len());
         self.overflowed |= index == Self::LIMIT;

@@ -3,7 +3,7 @@ use std::{ops::Range, sync::Arc};
 use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
 
 use super::{
-    VoiceStart,
+    StemKey, VoiceStart,
     bus::Bus,
     cursor::{Cursor, Supply},
     envelope::Envelope,
@@ -11,6 +11,7 @@ use super::{
 use crate::{
     dsp::{BLOCK, Playhead, Ramp, Wave},
     link::patch::{Lease, PatchZone, Sound},
+    scene::{Part, Tag},
     spatial::Route,
 };
 
@@ -20,6 +21,7 @@ pub(super) struct Voice {
     pub instrument: InstrumentId,
     pub owner: Option<RecordingId>,
     pub choked_by: Option<u32>,
+    pub tag: Tag,
     source: Source,
     _lease: Lease,
     route: Route,
@@ -39,6 +41,10 @@ pub(super) struct Voice {
     sides: [Ramp; 2],
     /// The left and right gain of its next frame.
     gains: [f32; 2],
+    /// Whether it is paused: `sides` fall to 0, and there it stands still.
+    held: bool,
+    /// What `sides` return to after that.
+    first_sides: [f32; 2],
 }
 
 enum Source {
@@ -66,7 +72,7 @@ impl Voice {
         zone: &mut PatchZone,
         pitch: f64,
         lease: Lease,
-        bus: &Bus,
+        bus: &mut Bus,
     ) -> Option<Self> {
         let sound = &zone.sounds[zone.turn.checked_rem(zone.sounds.len() as u64)? as usize];
         zone.turn += 1;
@@ -77,7 +83,7 @@ impl Voice {
                 (Source::Stream(Cursor::new(stream)), stream.length().is_none(), 1.0)
             }
         };
-        let shift = bus.space.shift(start.route);
+        let shift = bus.mixer.space(start.tag.bus).shift(start.route);
         let playhead = source.playhead(pitch * f64::from(shift), bus);
         let velocity = start.velocity.get();
         let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
@@ -87,6 +93,7 @@ impl Voice {
             instrument: start.instrument,
             owner: start.owner,
             choked_by: zone.choked_by,
+            tag: start.tag,
             source,
             _lease: lease,
             route: start.route,
@@ -100,8 +107,11 @@ impl Voice {
             own_pan: zone.pan,
             sides: [Ramp::steady(0.0); 2],
             gains: [0.0; 2],
+            held: false,
+            first_sides: [0.0; 2],
         };
-        voice.sides = voice.side_gains(start.volume, start.pan).map(Ramp::steady);
+        voice.first_sides = voice.side_gains(start.volume, start.pan);
+        voice.sides = voice.first_sides.map(Ramp::steady);
         voice.update_gains();
         Some(voice)
     }
@@ -124,10 +134,24 @@ impl Voice {
         self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames.max(1)));
     }
 
+    /// Pauses or resumes within `frames` of `offset`.
+    pub fn hold(&mut self, offset: usize, held: bool, frames: u32, bus: &mut Bus) {
+        self.render_to(offset, bus);
+        self.held = held;
+        let gains = if held { [0.0; 2] } else { self.first_sides };
+        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames));
+        self.update_gains();
+    }
+
     /// Adds its frames up to `offset` to the bus.
     #[inline]
     pub fn render_to(&mut self, offset: usize, bus: &mut Bus) {
         let offset = offset.min(BLOCK);
+        if self.stands_still() {
+            self.rendered = self.rendered.max(offset);
+            // Its emitter must not be given to another meanwhile.
+            return bus.mixer.space(self.tag.bus).open(offset, self.route);
+        }
         if self.is_steady() && self.rendered < offset {
             let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
             self.play(gains, frames, bus);
@@ -151,11 +175,12 @@ impl Voice {
 
     #[inline(always)]
     fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        if bus.stems.is_some() && self.route.emitter.is_none() {
+        if bus.stems.is_some() && self.route.emitter.is_none() && self.tag.part == Part::Notes {
             self.play_into_stem(gains.clone(), frames.clone(), bus);
         }
-        let Bus { resampler, block, space, .. } = bus;
-        let block = self.route.emitter.map_or(block, |slot| space.block(slot));
+        let (resampler, input) = (&mut bus.resampler, bus.mixer.input(self.tag.bus));
+        input.used = true;
+        let block = self.route.emitter.map_or(&mut input.block, |slot| input.space.block(slot));
         match &mut self.source {
             Source::Wave(wave) => resampler.play(wave, &mut self.playhead, gains, frames, block),
             Source::Stream(cursor) => {
@@ -168,7 +193,7 @@ impl Voice {
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
     fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        let key = Some((self.owner, self.instrument));
+        let key = StemKey::Notes(self.owner, self.instrument);
         let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) else { return };
         let (resampler, mut playhead) = (&mut bus.resampler, self.playhead);
         match &self.source {
@@ -181,7 +206,7 @@ impl Voice {
     #[inline]
     pub fn begin_block(&mut self, bus: &mut Bus) -> bool {
         self.rendered = 0;
-        let ended = self.has_ended();
+        let ended = self.has_ended() || (self.stands_still() && self.is_fading());
         if ended {
             self.end(bus);
         } else if self.route.emitter.is_some() {
@@ -190,8 +215,8 @@ impl Voice {
         !ended
     }
 
-    fn follow_shift(&mut self, bus: &Bus) {
-        let shift = bus.space.shift(self.route);
+    fn follow_shift(&mut self, bus: &mut Bus) {
+        let shift = bus.mixer.space(self.tag.bus).shift(self.route);
         if std::mem::replace(&mut self.shift, shift) != shift {
             let model = self.source.playhead(self.pitch * f64::from(shift), bus);
             bus.resampler.retune(&mut self.playhead, model);
@@ -243,6 +268,10 @@ impl Voice {
                 Source::Wave(wave) => self.playhead.has_finished(wave),
                 Source::Stream(cursor) => cursor.has_finished(&self.playhead),
             }
+    }
+
+    fn stands_still(&self) -> bool {
+        self.held && self.sides[0].frames_left().is_none()
     }
 
     fn is_steady(&self) -> bool {

@@ -113,5 +113,6 @@ pub fn time_never_goes_backwards(rig: &Rig) {
     assert!(rig.events.is_sorted_by_key(|event| match event {
         Event::Note(note) => note.frame,
         Event::Looper(event) => event.frame,
+        Event::Cue(cue) => cue.frame,
     }));
 }

@@ -61,6 +61,7 @@ fn note(id: u64, number: u8) -> VoiceStart {
         volume: Volume::new(1.0).unwrap(),
         pan: Pan::new(0.0).unwrap(),
         route: Default::default(),
+        tag: Tag::NOTES,
     }
 }
 

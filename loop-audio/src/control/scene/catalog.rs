@@ -1,0 +1,102 @@
+use std::{collections::HashMap, fmt, sync::Arc};
+
+use note_library::Bank;
+
+use crate::{Error, SoundRef};
+
+/// A cue or a scheme as a call names it: `"door"`, in any letter case, or `3`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SoundName<'a> {
+    /// By name.
+    Name(&'a str),
+    /// By id.
+    Id(u32),
+}
+
+/// Finds a bank's cues and schemes. It never changes, so any thread reads it without a lock.
+#[derive(Default)]
+pub(in crate::control) struct Catalog {
+    pub bank: Option<Bank>,
+    pub generation: u32,
+    by_name: HashMap<Arc<str>, u16>,
+    by_id: HashMap<u32, u16>,
+}
+
+impl Catalog {
+    pub fn new(bank: &Bank, generation: u32) -> Self {
+        let cues = || bank.cues().iter().zip(0..=u16::MAX);
+        Self {
+            bank: Some(bank.clone()),
+            generation,
+            by_name: cues().map(|(cue, index)| (cue.name.clone(), index)).collect(),
+            by_id: cues().filter_map(|(cue, index)| Some((cue.id?, index))).collect(),
+        }
+    }
+
+    pub fn cue(&self, cue: SoundName<'_>) -> Result<u16, Error> {
+        let respelt = |name| self.by_name.get(&self.bank.as_ref()?.cue(name)?.name);
+        let found = match cue {
+            SoundName::Name(name) => self.by_name.get(name).or_else(|| respelt(name)),
+            SoundName::Id(id) => self.by_id.get(&id),
+        };
+        found.copied().ok_or_else(|| Error::NoCue(cue.to_string()))
+    }
+
+    pub fn cues(&self) -> &[note_library::Cue] {
+        self.bank.as_ref().map_or(&[], Bank::cues)
+    }
+
+    pub fn scheme(&self, scheme: SoundName<'_>) -> Result<u16, Error> {
+        let find = |bank: &Bank| {
+            let mut schemes = bank.schemes().iter();
+            match scheme {
+                SoundName::Name(name) => {
+                    let wanted = bank.scheme(name)?;
+                    schemes.position(|other| other.name == wanted.name)
+                }
+                SoundName::Id(id) => schemes.position(|other| other.id == Some(id)),
+            }
+        };
+        let found = self.bank.as_ref().and_then(find);
+        found.map(|index| index as u16).ok_or_else(|| Error::NoScheme(scheme.to_string()))
+    }
+}
+
+impl fmt::Display for SoundName<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Name(name) => write!(f, "{name:?}"),
+            Self::Id(id) => write!(f, "with the id {id}"),
+        }
+    }
+}
+
+impl<'a> From<&'a str> for SoundName<'a> {
+    fn from(name: &'a str) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl From<u32> for SoundName<'_> {
+    fn from(id: u32) -> Self {
+        Self::Id(id)
+    }
+}
+
+impl<'a> From<&'a SoundRef> for SoundName<'a> {
+    fn from(sound: &'a SoundRef) -> Self {
+        match sound {
+            SoundRef::Name(name) => Self::Name(name),
+            SoundRef::Id(id) => Self::Id(*id),
+        }
+    }
+}
+
+impl From<SoundName<'_>> for SoundRef {
+    fn from(sound: SoundName<'_>) -> Self {
+        match sound {
+            SoundName::Name(name) => Self::Name(name.into()),
+            SoundName::Id(id) => Self::Id(id),
+        }
+    }
+}

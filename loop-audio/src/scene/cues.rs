@@ -1,0 +1,108 @@
+//! Cooldowns, channels, and cues that wait for a beat.
+
+use std::sync::atomic::Ordering;
+
+use loop_core::{NoteId, Pan, When};
+
+use super::{
+    Deck, Part, Place, Play, Started, Table, Tag,
+    player::{Gates, Sound},
+};
+use crate::spatial::Route;
+
+/// Cues that can wait for a beat. More are dropped and counted.
+const WAITING: usize = 256;
+/// Seconds in which a new sound on a channel cuts the last.
+const CUT_SECONDS: f32 = 0.005;
+pub(super) const STOP_SECONDS: f32 = 0.03;
+
+pub(super) struct Cues {
+    /// The last sound on each.
+    channels: [Option<NoteId>; 256],
+    waiting: Vec<Request>,
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    note: NoteId,
+    cue: u16,
+    volume: f32,
+    route: Route,
+    when: When,
+}
+
+impl Cues {
+    pub fn new() -> Self {
+        Self { channels: [None; _], waiting: Vec::with_capacity(WAITING) }
+    }
+
+    pub fn play(&mut self, note: NoteId, play: Play, table: &mut Table, deck: &mut Deck) {
+        let Play { generation, cue, volume, place, when } = play;
+        if generation != table.generation {
+            return;
+        }
+        let space = deck.sampler.mixer().space(table.cues[usize::from(cue)].bus);
+        let (route, gain) = match place {
+            Place::Centre => (Route::default(), 1.0),
+            Place::Emitter(id) => (space.route_to(id), 1.0),
+            Place::Distance(distance) => (Route::default(), space.gain_at(distance)),
+        };
+        let request = Request { note, cue, volume: volume.get() * gain, route, when };
+        if when == When::Now {
+            start(request, &mut self.channels, table, deck);
+        } else if self.waiting.len() < WAITING {
+            space.open(0, route);
+            self.waiting.push(request);
+        } else {
+            deck.link.gauges.triggers.dropped.fetch_add(1, Ordering::Relaxed);
+        }
+    }
+
+    /// Plays the cues that waited for this boundary or a lesser one.
+    pub fn cross(&mut self, boundary: When, table: &mut Table, deck: &mut Deck) {
+        for request in self.waiting.extract_if(.., |request| request.when <= boundary) {
+            start(request, &mut self.channels, table, deck);
+        }
+    }
+
+    /// Keeps the emitters of waiting cues for one more block, even if the game has removed them.
+    pub fn keep_emitters(&self, table: &Table, deck: &mut Deck) {
+        for request in &self.waiting {
+            let bus = table.cues[usize::from(request.cue)].bus;
+            deck.sampler.mixer().space(bus).open(0, request.route);
+        }
+    }
+
+    pub fn stop(&mut self, note: NoteId, deck: &mut Deck) {
+        self.waiting.retain(|request| request.note != note);
+        deck.sampler.fade(deck.offset(), note, STOP_SECONDS);
+    }
+
+    pub fn stop_every(&mut self, cue: u16, deck: &mut Deck) {
+        self.waiting.retain(|request| request.cue != cue);
+        deck.fade(STOP_SECONDS, |tag| tag.part == Part::Cue(cue.into()));
+    }
+
+    pub fn forget_waiting(&mut self) {
+        self.waiting.clear();
+    }
+}
+
+fn start(request: Request, channels: &mut [Option<NoteId>], table: &mut Table, deck: &mut Deck) {
+    let Request { note, volume, route, .. } = request;
+    let cue = &mut table.cues[usize::from(request.cue)];
+    let cooldown = (cue.cooldown * deck.sampler.rate()).round() as u64;
+    let cooling = cue.played.is_some_and(|played| deck.frame.0 < played + cooldown);
+    if cooling || !(deck.gates.sound || cue.looping) {
+        return;
+    }
+    cue.played = Some(deck.frame.0);
+    if let Some(last) = cue.channel.and_then(|it| channels[usize::from(it)].replace(note)) {
+        deck.sampler.fade(deck.offset(), last, CUT_SECONDS);
+    }
+    let tag = Tag { part: Part::Cue(request.cue.into()), bus: cue.bus, endless: cue.looping };
+    // A cue that is played in a paused scene is meant to be heard, as in its menu.
+    let held = Gates { paused: false, ..deck.gates }.holds(tag);
+    let started = Started { name: cue.name, line: None, volume, pan: Pan::default() };
+    deck.start(Sound { note, zones: cue.zones.clone(), tag, route, held }, started);
+}

@@ -1,0 +1,48 @@
+use loop_core::NoteId;
+use note_library::Bus;
+
+/// What a voice plays for, and where it is mixed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tag {
+    pub part: Part,
+    pub bus: Bus,
+    /// Whether it is a loop that nothing would start again if its voice were stolen.
+    pub endless: bool,
+}
+
+/// Cues and lines go by their index in the [`Table`](super::Table).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// The player's notes, live or replayed, and the metronome.
+    Notes,
+    Cue(u32),
+    Line(u32),
+    Soundtrack,
+}
+
+impl Tag {
+    pub const NOTES: Self = Self { part: Part::Notes, bus: Bus::Instruments, endless: false };
+    pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, endless: false };
+
+    /// What every line's voices count as. Their part tells them apart.
+    pub const LINE_NOTE: NoteId = Self::note(0, 0);
+
+    /// The note of a cue that went by the order queue, counted from 1.
+    pub const fn ordered_note(number: u64) -> NoteId {
+        Self::note(1, number)
+    }
+
+    /// The note of a cue that went by the trigger queue.
+    pub const fn triggered_note(ticket: u64) -> NoteId {
+        Self::note(2, ticket)
+    }
+
+    pub const fn soundtrack_note(replayed: NoteId) -> NoteId {
+        Self::note(3, replayed.0)
+    }
+
+    /// These lie above the player's live notes and below the replayed ones.
+    const fn note(kind: u64, number: u64) -> NoteId {
+        NoteId((4 + kind) << 60 | (number % (1 << 60)))
+    }
+}

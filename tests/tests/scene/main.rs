@@ -1,0 +1,9 @@
+//! Cues, buses, schemes and the soundtrack, measured at the output.
+
+mod buses;
+mod corpus;
+mod cues;
+mod music;
+mod rig;
+mod schemes;
+mod scripts;
