@@ -14,7 +14,8 @@ const CUES: &str = r#"cues: [
 
 /// An 8SVX file of a sine with `period` frames in each cycle.
 fn svx(period: u32, frames: u32) -> Vec<u8> {
-    let wave = (0..frames).map(|i| (100.0 * (TAU * f64::from(i) / f64::from(period)).sin()) as i8);
+    let wave =
+        (0..frames).map(|i| (100.0 * (TAU * f64::from(i) / f64::from(period)).sin()).round() as i8);
     let word = u32::to_be_bytes;
     let header = [word(frames), [0; 4], [0; 4], [0x20, 0xab, 1, 0], word(0x10000)].concat();
     let body: Vec<u8> = wave.map(i8::cast_unsigned).collect();
@@ -47,12 +48,12 @@ fn each_of_six_ids_on_five_samples_plays_at_its_rate_and_cuts_the_one_before() {
     let fields = format!("cues: [{}]", cues.collect::<String>());
     let mut rig = Rig::with(&fields, Config::default(), folder);
     for (id, (sample, period)) in (0..).zip(table) {
-        rig.scene.play(id, 1.0).unwrap();
+        rig.scene.play(id, 0.5).unwrap();
         let heard = rig.run(0.2).between(0.01, 0.2);
         let hertz = 3_546_895.0 / f64::from(4 * period) / f64::from(cycle(sample));
         let tone = loopwood_tests::Tone::measure(&heard.0, hertz, RATE);
-        assert_near(tone.level, 100.0 / 128.0 / 2.0_f64.sqrt(), 0.01);
-        assert!(tone.purity_db > 35.0, "id {id}: {} dB", tone.purity_db);
+        assert_near(tone.level, 0.5 * 100.0 / 128.0 / 2.0_f64.sqrt(), 0.002);
+        assert!(tone.purity_db > 45.0, "id {id}: {} dB", tone.purity_db);
         assert_eq!(rig.engine.stats().voices, 1);
     }
 }

@@ -91,7 +91,6 @@ impl Control {
         match wanted {
             SceneChange::Stop => (self.scene.endless, self.scene.paused_loop) = (false, false),
             SceneChange::Schemes([Some(_), _])
-            | SceneChange::Sound(false)
             | SceneChange::PauseMusic(true)
             | SceneChange::Pause(true) => self.scene.endless = true,
             _ => {}

@@ -138,7 +138,9 @@ impl Pool {
 
     /// Makes room by fading the voice that will be missed least, and gives its slot.
     fn steal(&mut self, offset: usize, bus: &mut Bus) -> Option<usize> {
-        if self.victims.is_empty() {
+        // Voices that have started since the ranking must go before a loop does.
+        if self.victims.peek().is_none_or(|Reverse(victim)| victim.endless) {
+            self.victims.clear();
             self.victims.extend(self.used.iter().filter_map(|&slot| {
                 let Slot { voice: Some(voice), stolen: false } = &self.slots[slot] else {
                     return None;

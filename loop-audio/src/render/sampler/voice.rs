@@ -175,7 +175,7 @@ impl Voice {
 
     #[inline(always)]
     fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        if bus.stems.is_some() && self.route.emitter.is_none() && self.tag.part == Part::Notes {
+        if bus.stems.is_some() && self.route.emitter.is_none() && self.tag.bus == Tag::NOTES.bus {
             self.play_into_stem(gains.clone(), frames.clone(), bus);
         }
         let (resampler, input) = (&mut bus.resampler, bus.mixer.input(self.tag.bus));
@@ -193,7 +193,10 @@ impl Voice {
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
     fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        let key = StemKey::Notes(self.owner, self.instrument);
+        let key = match self.tag.part {
+            Part::Notes => StemKey::Notes(self.owner, self.instrument),
+            _ => StemKey::Bus(self.tag.bus),
+        };
         let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) else { return };
         let (resampler, mut playhead) = (&mut bus.resampler, self.playhead);
         match &self.source {

@@ -17,8 +17,8 @@ use loop_core::Bpm;
 use super::strip::Gains;
 use crate::dsp::{BLOCK, StereoBlock};
 
-/// Seconds in which the reverb falls by 60 dB.
-const REVERB_SECONDS: f64 = 2.0;
+/// The reverb takes about twice this long to fall by 60 dB, since its all-passes ring too.
+const REVERB_SECONDS: f64 = 1.0;
 const REVERB_DIFFUSION: f64 = 0.6;
 const REVERB_DAMPING_HERTZ: f32 = 7000.0;
 /// The longest that the reverb can be quiet and still have sound inside it.
