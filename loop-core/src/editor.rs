@@ -118,6 +118,11 @@ impl Editor {
         Ok(first)
     }
 
+    /// Whether this number has been given to a recording, or set aside for one.
+    pub fn has_numbered(&self, id: RecordingId) -> bool {
+        (1..=self.last_recording).contains(&id.0)
+    }
+
     /// Whether a take in progress has reported a note.
     pub fn has_draft(&self) -> bool {
         !self.drafts.is_empty()

@@ -62,6 +62,7 @@ impl Emitter {
 
     /// Puts it somewhere else with no doppler shift, as for a teleport.
     pub fn place(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
+        *self.0.last_moved.lock() = None;
         self.0.engine.perform(Action::Place(self.0.name.clone(), position.into().into()))
     }
 
@@ -100,7 +101,7 @@ impl Emitter {
             None => Action::Place(name, position),
         };
         control.perform(action, When::Now, Stamp::Now, vec![])?;
-        *last_moved = Some(time);
+        *last_moved = Some(time.no_earlier_than(*last_moved));
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 use std::{collections::HashMap, sync::Arc, time::Instant};
 
-use loop_core::RecordingId;
+use loop_core::{RecordingId, limits};
 
 use crate::{
     Error,
@@ -57,6 +57,19 @@ impl Emitters {
         self.exchange(old, emitter);
     }
 
+    /// Whether either the emitters or the recordings on them are at their limit.
+    pub fn is_full(&self) -> bool {
+        let all_held = self.holders.len() == EMITTERS && !self.holders.contains(&0);
+        all_held || self.recordings.len() == limits::RECORDINGS
+    }
+
+    /// Whether taking a recording off its emitter would help with that.
+    pub fn would_make_room(&self, recording: RecordingId) -> bool {
+        let holds_alone = |id: &EmitterId| self.holders[usize::from(id.0)] == 1;
+        self.recordings.len() == limits::RECORDINGS
+            || self.recordings.get(&recording).is_some_and(holds_alone)
+    }
+
     pub fn forget_recordings(&mut self) {
         self.recordings.drain().for_each(|(_, id)| self.holders[usize::from(id.0)] -= 1);
     }
@@ -84,6 +97,15 @@ impl PoseTime {
             (Self::Output(last), Self::Output(now)) => (now - last).max(0.0) as f32,
             _ => return None,
         };
-        (seconds <= LONGEST_STEP_SECONDS).then_some(seconds)
+        // Frames that come at once are still steps, where a move of no time is a placing.
+        (seconds <= LONGEST_STEP_SECONDS).then_some(seconds.max(1e-6))
+    }
+
+    /// Predicted times can go backwards, and the overlap must not count twice.
+    pub fn no_earlier_than(self, last: Option<Self>) -> Self {
+        match (last, self) {
+            (Some(Self::Game(last)), Self::Game(now)) => Self::Game(now.max(last)),
+            _ => self,
+        }
     }
 }

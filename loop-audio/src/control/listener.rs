@@ -30,6 +30,7 @@ impl Listener {
         orientation: impl Into<Quaternion<f32>>,
     ) -> Result<(), Error> {
         let (position, orientation) = (position.into().into(), orientation.into().into());
+        self.engine.lock().listener_moved = None;
         self.engine.perform(Action::PlaceListener(position, orientation))
     }
 
@@ -95,7 +96,7 @@ impl Listener {
             None => Action::PlaceListener(to, facing),
         };
         control.perform(action, When::Now, Stamp::Now, vec![])?;
-        control.listener_moved = Some(time);
+        control.listener_moved = Some(time.no_earlier_than(control.listener_moved));
         Ok(())
     }
 }

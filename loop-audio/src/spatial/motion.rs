@@ -31,6 +31,8 @@ pub(super) struct Motion {
     pace: f32,
     velocity: Vec3,
     stopped_from: f64,
+    /// Whether this is a long move, rather than one frame's step.
+    gliding: bool,
 }
 
 impl Motion {
@@ -42,7 +44,7 @@ impl Motion {
         let Travel::Moved(seconds) = travel else { return *self = Self::at(to) };
         let (from, unfinished) = (self.position(now), (self.arrival - now).max(0.0) as f32);
         let is_step = seconds <= LONGEST_STEP_SECONDS;
-        let (step, duration) = if is_step && unfinished <= LONGEST_STEP_SECONDS {
+        let (step, duration) = if is_step && !self.gliding {
             (to - self.to, (seconds + CARRIED_OVER * unfinished).min(LONGEST_STEP_SECONDS))
         } else {
             (to - from, seconds)
@@ -56,6 +58,7 @@ impl Motion {
             arrival: now + f64::from(duration),
             pace: 1.0 / duration.max(f32::EPSILON),
             velocity: self.velocity(now) * (1.0 - seconds / span) + step / span,
+            gliding: !is_step,
             stopped_from: now + f64::from(seconds + patience),
         };
     }

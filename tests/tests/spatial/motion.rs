@@ -207,3 +207,19 @@ fn splatter_db(signal: &[f32]) -> f64 {
     }
     10.0 * (far / near).log10()
 }
+
+#[test]
+fn a_move_of_no_time_and_a_halt_in_a_glide_leave_no_shift() {
+    let mut rig = Rig::with_tone();
+    let _held = rig.press();
+    let move_to = |rig: &Rig, z, seconds| {
+        rig.engine.perform(Action::MoveListener([0.0, 0.0, z], AHEAD, seconds)).unwrap();
+    };
+    move_to(&rig, 100.0, 0.0);
+    assert!((hertz(&rig.run(0.1)[0]) - 1000.0).abs() < 0.01);
+
+    move_to(&rig, 66.0, 1.0);
+    rig.run(0.8);
+    move_to(&rig, 72.8, 0.1);
+    assert!((999.0..1010.0).contains(&hertz(between(&rig.run(0.2)[0], 0.1, 0.12))));
+}

@@ -110,3 +110,17 @@ fn a_logged_performance_replays_bit_for_bit() {
     let replay = ScriptRender::new(script).unwrap().into_audio().unwrap();
     assert!(rms(&live) > 0.01 && live == replay[..live.len()]);
 }
+
+#[test]
+fn takes_that_came_to_nothing_give_their_emitters_back() {
+    let mut offline = loop_audio::Offline::new(loop_audio::Config::default()).unwrap();
+    let looper = offline.engine().looper();
+    for _ in 0..1500 {
+        let plan = loop_audio::TakePlan { takes: 2, ..Default::default() };
+        let second = loop_audio::RecordingId(looper.record(plan).unwrap().0 + 1);
+        looper.set_emitter(second, Some(&offline.engine().add_emitter([0.0; 3]).unwrap())).unwrap();
+        looper.cancel_take().unwrap();
+        offline.render(0.002).unwrap();
+    }
+    assert_eq!(looper.song().recordings().count(), 0);
+}

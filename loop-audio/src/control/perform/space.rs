@@ -36,6 +36,7 @@ impl Control {
                 Emitter(name, position) => {
                     self.outbox.check_room(1)?;
                     let position = point(position)?;
+                    self.make_room_among_emitters(out)?;
                     SpaceChange::Add(self.emitters.add(name)?, position)
                 }
                 RemoveEmitter(name) => return self.emitters.remove(name).map(|()| true),
@@ -46,7 +47,9 @@ impl Control {
                     self.emitters.exchange(old, emitter);
                     SpaceChange::Instrument(id, emitter)
                 }
-                RecordingEmitter(id, emitter) => self.put_recording(*id, self.emitter(emitter)?)?,
+                RecordingEmitter(id, emitter) => {
+                    self.put_recording(*id, self.emitter(emitter)?, out)?
+                }
                 Doppler(name, on) => {
                     self.outbox.check_room(1)?;
                     SpaceChange::Doppler(self.rack.find(name)?, *on)
@@ -71,7 +74,7 @@ impl Control {
             |to, facing, travel| Ok(SpaceChange::Listener(point(to)?, turn(facing)?, travel));
         let moved = |seconds: f32| {
             check("a move's seconds", seconds.into(), 0.0, Script::MAX_SECONDS)
-                .map(|_| Travel::Moved(seconds))
+                .map(|_| if seconds > 0.0 { Travel::Moved(seconds) } else { Travel::Placed })
         };
         match action {
             Action::Place(name, to) => emitter(name, to, Travel::Placed),
@@ -87,17 +90,36 @@ impl Control {
         name.as_ref().map(|name| self.emitters.find(name)).transpose()
     }
 
+    /// A deleted recording keeps its emitter in case of an undo, until the room is needed.
+    fn make_room_among_emitters(&mut self, out: &mut Messages) -> Result<(), Error> {
+        if !self.emitters.is_full() {
+            return Ok(());
+        }
+        let is_gone =
+            |&id: &RecordingId| id < self.reserved && self.editor.song().recording(id).is_err();
+        let frees = |id: &RecordingId| self.emitters.would_make_room(*id);
+        let placed = self.emitters.recordings.keys().copied();
+        if let Some(oldest) = placed.filter(is_gone).filter(frees).min() {
+            self.outbox.check_room(2)?;
+            self.emitters.set_recording(oldest, None);
+            out.push(Message::Space(SpaceChange::Recording(oldest, None)));
+        }
+        Ok(())
+    }
+
     fn put_recording(
         &mut self,
         id: RecordingId,
         emitter: Option<EmitterId>,
+        out: &mut Messages,
     ) -> Result<SpaceChange, Error> {
         self.outbox.check_room(1)?;
         if !self.emitters.recordings.contains_key(&id) {
             // A take may be put on an emitter before it ends, so that its first replay is there.
-            if id != self.reserved || id.0 == 0 {
+            if id < self.reserved || !self.editor.has_numbered(id) {
                 self.editor.song().recording(id)?;
             }
+            self.make_room_among_emitters(out)?;
             if emitter.is_some() && self.emitters.recordings.len() == limits::RECORDINGS {
                 let what = "recordings on emitters";
                 return Err(Error::TooMany { what, limit: limits::RECORDINGS });
