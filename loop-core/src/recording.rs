@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +51,7 @@ impl Recording {
     ///
     /// Notes past the end of a shortened cycle are kept, but are silent and left out here.
     pub fn schedule(&self) -> impl Iterator<Item = (Ticks, &Note)> {
-        self.schedule_from(Ticks::ZERO)
+        self.schedule_from(Ticks::ZERO, &Cell::new(0))
     }
 
     /// How it is quantised.
@@ -87,8 +87,19 @@ impl Recording {
         }
     }
 
-    pub(crate) fn schedule_from(&self, position: Ticks) -> impl Iterator<Item = (Ticks, &Note)> {
-        let first = self.schedule.0.partition_point(|&(at, _)| at < position);
+    /// `bookmark` is where the last look-up ended. Playback is nearly always there or one note on,
+    /// so its cost does not grow with the recording. A wrong one costs only a binary search.
+    pub(crate) fn schedule_from(
+        &self,
+        position: Ticks,
+        bookmark: &Cell<usize>,
+    ) -> impl Iterator<Item = (Ticks, &Note)> + use<'_> {
+        let schedule = &self.schedule.0;
+        let is_past = |index: usize| schedule.get(index).is_some_and(|&(at, _)| at < position);
+        let is_first = |&index: &usize| !is_past(index) && (index == 0 || is_past(index - 1));
+        let guessed = [bookmark.get(), bookmark.get() + 1].into_iter().find(is_first);
+        let first = guessed.unwrap_or_else(|| schedule.partition_point(|&(at, _)| at < position));
+        bookmark.set(first);
         self.schedule.0[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
     }
 

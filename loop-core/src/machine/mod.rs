@@ -12,6 +12,8 @@ mod stage;
 mod takes;
 mod transport;
 
+use std::cell::Cell;
+
 pub use command::{Change, Command, LiveNote, Snapshot, TakePlan, When};
 pub(crate) use recorder::TakeId;
 use stage::Out;
@@ -37,6 +39,8 @@ pub struct Machine {
     reports: u64,
     /// No tick before this one has anything to fire.
     quiet_until: Ticks,
+    /// How far playback has got in each of the section's recordings. Past 64, they share.
+    bookmarks: [Cell<usize>; 64],
     // Scratch space.
     due: Vec<Due>,
     mixes: Vec<(RecordingId, Mix)>,
@@ -65,6 +69,7 @@ impl Machine {
             pedals: [false; 256],
             reports: 0,
             quiet_until: Ticks(i64::MIN),
+            bookmarks: [const { Cell::new(0) }; 64],
             due: vec![],
             mixes: vec![],
         }

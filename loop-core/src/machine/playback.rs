@@ -18,8 +18,10 @@ impl Machine {
     /// The first place at or after `position` where a note may sound.
     pub(super) fn next_note(&self, position: Ticks) -> Option<Ticks> {
         let section = self.score.section(self.transport.section())?;
-        let stored = section.recordings.iter().filter(|recording| !recording.mix.muted);
-        let stored = stored.filter_map(|recording| recording.schedule_from(position).next());
+        let stored = section.recordings.iter().zip(self.bookmarks.iter().cycle());
+        let stored = stored.filter(|(recording, _)| !recording.mix.muted);
+        let stored =
+            stored.filter_map(|(it, bookmark)| it.schedule_from(position, bookmark).next());
         let mut next = stored.map(|(at, _)| at).chain(self.recorder.next_note(position)).min();
         self.recorder.late_notes(section, self.score.reports_absorbed(), |place, _, _| {
             if place >= position && next.is_none_or(|next| place < next) {
@@ -61,8 +63,10 @@ impl Machine {
         let transport = &self.transport;
         let Some(section) = self.score.section(transport.section()) else { return };
         let position = transport.position();
-        let stored = section.recordings.iter().flat_map(|recording| {
-            let notes = recording.schedule_from(position).take_while(|&(at, _)| at == position);
+        let stored = section.recordings.iter().zip(self.bookmarks.iter().cycle());
+        let stored = stored.flat_map(|(recording, bookmark)| {
+            let notes =
+                recording.schedule_from(position, bookmark).take_while(|&(at, _)| at == position);
             notes.map(|(_, &note)| Due { recording: recording.id, mix: recording.mix, note })
         });
         let loose = self.recorder.notes_at(position, section, self.score.reports_absorbed());
