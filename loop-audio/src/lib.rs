@@ -77,3 +77,7 @@ pub use stem::Stem;
 #[cfg(test)]
 #[global_allocator]
 static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
+
+#[cfg(all(doctest, feature = "device"))]
+#[doc = include_str!("../../README.md")]
+struct ReadmeExamples;
