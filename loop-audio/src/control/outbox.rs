@@ -96,9 +96,12 @@ impl Outbox {
                 Message::Command(command) => self.on_their_way.push_back((self.sent, command)),
                 _ => {}
             }
-            Order { due, heard, logged: logged && self.sent == first, message }
+            // A stop must not overtake the cue that it is meant for.
+            let is_for_scene = matches!(message, Message::Scene(_));
+            let after_triggers = if is_for_scene { self.gauges.triggers.end() } else { 0 };
+            Order { due, heard, logged: logged && self.sent == first, after_triggers, message }
         }));
-        self.gauges.triggers.orders_sent.store(self.sent, Ordering::Relaxed);
+        self.gauges.triggers.orders_sent.store(self.sent, Ordering::Release);
     }
 
     /// Sends a message whose timing cannot be heard.

@@ -18,6 +18,8 @@ pub(crate) struct Order {
     pub heard: Heard,
     /// Whether the journal is to say when it took effect.
     pub logged: bool,
+    /// It waits until the triggers before this ticket have been taken.
+    pub after_triggers: u64,
     pub message: Message,
 }
 

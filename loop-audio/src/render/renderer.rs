@@ -183,7 +183,9 @@ impl Renderer {
         scene.begin_block(&mut deck);
         self.take_triggers(last_trigger);
         while self.orders_taken < last_order
-            && self.stage.link.orders.first().is_some_and(|order| order.due < end)
+            && self.stage.link.orders.first().is_some_and(|order| {
+                order.due < end && self.stage.link.gauges.triggers.has_taken(order.after_triggers)
+            })
             && let Some(order) = self.stage.link.orders.try_pop()
         {
             self.orders_taken += 1;

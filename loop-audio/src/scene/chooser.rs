@@ -2,7 +2,7 @@
 
 use std::{f32::consts::TAU, ops::RangeInclusive};
 
-use note_library::Role;
+use note_library::{Bus, Role};
 
 use super::table::{Line, Table};
 use crate::render::sampler::scramble;
@@ -56,9 +56,10 @@ impl Chooser {
         self.wanted = pair;
     }
 
-    /// Forgets the schemes, whose table is gone.
+    /// Forgets the fight and the schemes, whose table is gone.
     pub fn clear(&mut self) {
         (self.wanted, self.playing, self.before, self.arena) = Default::default();
+        self.combat = false;
     }
 
     /// Forgets what plays, so that it all starts again.
@@ -87,7 +88,8 @@ impl Chooser {
         let target = if self.combat || !self.sound { Pair::default() } else { self.wanted };
         let old = std::mem::replace(&mut self.playing, target);
         for index in table.lines_of(without(old, target)) {
-            if table.lines[index].on && !table.lines[index].rules.role.is_combat() {
+            let Line { on, rules, .. } = &table.lines[index];
+            if (*on || rules.bus == Bus::Music) && !rules.role.is_combat() {
                 stop(index, table, out);
             }
         }
@@ -124,6 +126,16 @@ impl Chooser {
                 && line.rules.hours.contains(self.hour)
                 && self.below(1000) < frequency.into()
             {
+                out.start(index, line, self.choose(line));
+            }
+        }
+    }
+
+    /// Starts again the loops that a late read or a stolen voice has ended.
+    pub fn revive_loops(&mut self, table: &Table, out: &mut impl Performer) {
+        for (index, line) in table.lines.iter().enumerate() {
+            let should_sound = line.on && line.rules.role.loops() && !line.zones.is_empty();
+            if should_sound && !out.is_sounding(index) {
                 out.start(index, line, self.choose(line));
             }
         }

@@ -4,10 +4,7 @@ use std::sync::atomic::Ordering;
 
 use loop_core::{NoteId, Pan, When};
 
-use super::{
-    Deck, Part, Place, Play, Started, Table, Tag,
-    player::{Gates, Sound},
-};
+use super::{Deck, Part, Place, Play, Started, Table, Tag, player::Sound};
 use crate::spatial::Route;
 
 /// Cues that can wait for a beat. More are dropped and counted.
@@ -100,9 +97,10 @@ fn start(request: Request, channels: &mut [Option<NoteId>], table: &mut Table, d
     if let Some(last) = cue.channel.and_then(|it| channels[usize::from(it)].replace(note)) {
         deck.sampler.fade(deck.offset(), last, CUT_SECONDS);
     }
-    let tag = Tag { part: Part::Cue(request.cue.into()), bus: cue.bus, endless: cue.looping };
-    // A cue that is played in a paused scene is meant to be heard, as in its menu.
-    let held = Gates { paused: false, ..deck.gates }.holds(tag);
+    let played_in_pause = deck.gates.paused.then_some(deck.gates.pauses);
+    let part = Part::Cue(request.cue.into());
+    let tag = Tag { part, bus: cue.bus, endless: cue.looping, played_in_pause };
+    let held = deck.gates.holds(tag);
     let started = Started { name: cue.name, line: None, volume, pan: Pan::default() };
     deck.start(Sound { note, zones: cue.zones.clone(), tag, route, held }, started);
 }

@@ -19,6 +19,8 @@ use crate::{
 };
 
 const DRAWS_A_SECOND: u64 = 4;
+/// Seldom enough that a damaged file does not stutter.
+const DRAWS_TO_A_REVIVAL: u64 = 8;
 const PAUSE_SECONDS: f32 = 0.01;
 
 /// What the game can change.
@@ -51,13 +53,16 @@ pub(crate) struct Gates {
     pub sound: bool,
     pub music_paused: bool,
     pub paused: bool,
+    /// How many times the scene has been paused.
+    pub pauses: u32,
 }
 
 impl Gates {
     /// A looping cue would never finish, so it is held while the sound is off.
     pub(super) fn holds(self, tag: Tag) -> bool {
         let muted = !self.sound && tag.endless && matches!(tag.part, Part::Cue(_));
-        let paused = self.paused || (self.music_paused && tag.bus == Bus::Music);
+        let scene_paused = self.paused && tag.played_in_pause != Some(self.pauses);
+        let paused = scene_paused || (self.music_paused && tag.bus == Bus::Music);
         tag.part != Part::Notes && (muted || paused)
     }
 }
@@ -97,7 +102,7 @@ pub(super) struct Sound {
 impl ScenePlayer {
     pub fn new(rate: u32, seed: u64) -> Self {
         Self {
-            gates: Gates { sound: true, music_paused: false, paused: false },
+            gates: Gates { sound: true, music_paused: false, paused: false, pauses: 0 },
             table: Box::default(),
             cues: Cues::new(),
             chooser: Chooser::new(seed),
@@ -133,6 +138,9 @@ impl ScenePlayer {
         self.draws += 1;
         if !self.gates.paused {
             self.chooser.draw(&self.table, deck);
+            if self.draws.is_multiple_of(DRAWS_TO_A_REVIVAL) {
+                self.chooser.revive_loops(&self.table, deck);
+            }
         }
     }
 
@@ -151,6 +159,7 @@ impl ScenePlayer {
         let boundary = match event {
             MachineEvent::Tick { beat: 0, .. } => When::NextBar,
             MachineEvent::Tick { .. } => When::NextBeat,
+            MachineEvent::Pause if self.gates.paused => return,
             // Once the loop has halted, no beat will come.
             MachineEvent::Cycle(_) | MachineEvent::Stop | MachineEvent::Pause => When::NextCycle,
             _ => return,
@@ -191,7 +200,10 @@ impl ScenePlayer {
             SceneChange::PauseMusic(on) => {
                 self.set_gates(Gates { music_paused: on, ..self.gates }, deck);
             }
-            SceneChange::Pause(on) => self.set_gates(Gates { paused: on, ..self.gates }, deck),
+            SceneChange::Pause(on) => {
+                let pauses = self.gates.pauses.wrapping_add((on && !self.gates.paused).into());
+                self.set_gates(Gates { paused: on, pauses, ..self.gates }, deck);
+            }
             SceneChange::Stop => {
                 let gates = self.gates;
                 deck.fade(FADE_SECONDS, |tag| tag.endless || gates.holds(tag));
@@ -260,7 +272,7 @@ impl Deck<'_> {
 impl Performer for Deck<'_> {
     fn start(&mut self, index: usize, line: &Line, choice: Choice) {
         let (role, bus) = (line.rules.role, line.rules.bus);
-        let tag = Tag { part: Part::Line(index as u32), bus, endless: role.loops() };
+        let tag = Tag { part: Part::Line(index as u32), bus, endless: role.loops(), ..Tag::NOTES };
         let held = self.gates.holds(tag);
         if held && matches!(role, Role::Ambient { .. }) {
             return;

@@ -8,6 +8,8 @@ pub(crate) struct Tag {
     pub bus: Bus,
     /// Whether it is a loop that nothing would start again if its voice were stolen.
     pub endless: bool,
+    /// The pause in which a cue was played. That pause does not hold it, so a menu is heard.
+    pub played_in_pause: Option<u32>,
 }
 
 /// Cues and lines go by their index in the [`Table`](super::Table).
@@ -21,8 +23,9 @@ pub(crate) enum Part {
 }
 
 impl Tag {
-    pub const NOTES: Self = Self { part: Part::Notes, bus: Bus::Instruments, endless: false };
-    pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, endless: false };
+    pub const NOTES: Self =
+        Self { part: Part::Notes, bus: Bus::Instruments, endless: false, played_in_pause: None };
+    pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, ..Self::NOTES };
 
     /// What every line's voices count as. Their part tells them apart.
     pub const LINE_NOTE: NoteId = Self::note(0, 0);

@@ -50,7 +50,8 @@ pub(crate) struct Triggers {
     claimed: AtomicU64,
     taken: AtomicU64,
     handles: AtomicUsize,
-    /// The orders sent so far. A trigger waits for those, so the two queues keep one order.
+    /// The orders sent so far. A trigger waits for those, and an order for the scene waits for the
+    /// triggers before it. Each reads the other's count first, so neither waits on the other.
     pub orders_sent: AtomicU64,
     /// The bank that is loaded.
     pub generation: AtomicU32,
@@ -86,19 +87,26 @@ impl Triggers {
     /// The note that the cue will be, or `None` if the queue is full.
     pub fn play(&self, play: Play) -> Option<NoteId> {
         let claim = |next| (next < self.taken.load(Acquire) + PLAYS).then_some(next + 1);
+        let orders = self.orders_sent.load(Acquire);
         let ticket = self.claimed.fetch_update(AcqRel, Acquire, claim).ok()?;
-        self.fill(ticket, play.to_words());
+        self.fill(ticket, orders, play.to_words());
         Some(Tag::triggered_note(ticket))
     }
 
     /// Each handle may call this once.
     pub fn stop(&self, note: NoteId) {
-        self.fill(self.claimed.fetch_add(1, AcqRel), [STOP, note.0, 0]);
+        let orders = self.orders_sent.load(Acquire);
+        self.fill(self.claimed.fetch_add(1, AcqRel), orders, [STOP, note.0, 0]);
     }
 
     /// The ticket after the last one that has been handed out.
     pub fn end(&self) -> u64 {
-        self.claimed.load(Relaxed)
+        self.claimed.load(Acquire)
+    }
+
+    /// Whether every trigger before the ticket `end` has been taken.
+    pub fn has_taken(&self, end: u64) -> bool {
+        self.taken.load(Relaxed) >= end
     }
 
     /// The next trigger before `end`, if the orders before it have been taken. For one thread only.
@@ -117,9 +125,9 @@ impl Triggers {
         })
     }
 
-    fn fill(&self, ticket: u64, words: [u64; 3]) {
+    fn fill(&self, ticket: u64, orders: u64, words: [u64; 3]) {
         let slot = &self.slots[(ticket % SLOTS) as usize];
-        slot.after_orders.store(self.orders_sent.load(Relaxed), Relaxed);
+        slot.after_orders.store(orders, Relaxed);
         slot.words.iter().zip(words).for_each(|(word, value)| word.store(value, Relaxed));
         slot.stamp.store(ticket + 1, Release);
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{AssetFile, Assets};
 
-const SIGNATURE: &[u8; 8] = b"LOOPPACK";
+pub(super) const SIGNATURE: &[u8; 8] = b"LOOPPACK";
 const VERSION: u32 = 1;
 
 type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;

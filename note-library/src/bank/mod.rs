@@ -11,6 +11,8 @@ mod sounds;
 mod sources;
 
 use std::{
+    fs::File,
+    io::Read,
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -48,8 +50,15 @@ struct Contents {
 }
 
 impl Bank {
-    /// Reads a bank file and its presets, and settles on a source for each sound.
+    /// Reads a bank file and its presets, or a pack, and settles on a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let mut start = [0; archive::SIGNATURE.len()];
+        let read = File::open(&path).and_then(|mut file| file.read_exact(&mut start));
+        if read.is_ok() && start == *archive::SIGNATURE {
+            let path = path.as_ref();
+            let bytes = std::fs::read(path).map_err(|error| Problem::in_file(path, error))?;
+            return Self::from_pack(bytes).map_err(|problem| Problem::in_file(path, problem));
+        }
         let file = RonFile::read(&path)?;
         let absolute: PathBuf = std::path::absolute(path).map_err(|error| file.problem(error))?;
         read::read(file, Origin::File(absolute))

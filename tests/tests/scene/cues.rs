@@ -219,3 +219,34 @@ fn another_bank_fades_the_last_and_retires_its_handles() {
         rig.scene = new;
     }
 }
+
+#[test]
+fn a_cue_waits_for_its_bar_through_a_pause() {
+    let mut rig = Rig::new(CUES);
+    rig.engine.looper().play().unwrap();
+    rig.run(0.2);
+    rig.scene.cue("low").unwrap().when(When::NextBar).play().unwrap();
+    rig.run(0.2);
+    rig.scene.set_paused(true).unwrap();
+    rig.run(0.4);
+    rig.scene.set_paused(false).unwrap();
+    rig.run(2.0);
+    let starts: Vec<_> = rig.started().iter().map(|it| it.frame.0 as usize).collect();
+    assert_eq!(starts, [frames(2.4)]);
+}
+
+#[test]
+fn the_sound_toggle_and_a_later_pause_reach_a_loop_played_in_a_pause_menu() {
+    let mut rig = Rig::new(CUES);
+    let is_silent = |rig: &mut Rig| rig.run(0.2).between(0.1, 0.2).is_silent();
+    rig.scene.set_paused(true).unwrap();
+    rig.scene.play("hum", 1.0).unwrap();
+    assert!(!is_silent(&mut rig));
+    for on in [false, true] {
+        rig.scene.set_sound(on).unwrap();
+        assert_eq!(is_silent(&mut rig), !on);
+    }
+    rig.scene.set_paused(false).unwrap();
+    rig.scene.set_paused(true).unwrap();
+    assert!(is_silent(&mut rig));
+}

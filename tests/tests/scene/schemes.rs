@@ -129,3 +129,29 @@ fn a_line_sounds_at_its_balance_or_scattered_around_the_listener() {
     places.iter().for_each(|[left, right]| assert_near(left.hypot(*right), 0.5, 0.005));
     assert!([0, 1].iter().all(|&side| places.iter().any(|it| it[side] > 0.48)));
 }
+
+#[test]
+fn combat_ends_with_its_bank_and_a_pack_loads_from_a_file() {
+    let mut rig = Rig::new("");
+    let pack = rig.folder.path().join("forest.pack");
+    std::fs::write(&pack, loop_audio::Bank::builtin("forest").unwrap().pack().unwrap()).unwrap();
+    rig.scene.set_combat(true).unwrap();
+    let scene = rig.engine.load_bank(&loop_audio::Bank::load(&pack).unwrap()).unwrap();
+    scene.set_hour(23).unwrap();
+    scene.set_schemes(["night"]).unwrap();
+    assert!(!rig.run(1.0).is_silent());
+}
+
+#[test]
+fn a_loop_that_lost_its_voice_starts_again() {
+    let fields = r#"cues: [(name: "hum", file: "700.wav", looping: true)],
+        schemes: [(name: "wind", lines: [(file: "500.wav", role: Loop)])]"#;
+    let config = loop_audio::Config { voices: 1, ..Default::default() };
+    let mut rig = Rig::with(fields, config, tempfile::tempdir().unwrap());
+    rig.scene.set_schemes(["wind"]).unwrap();
+    rig.run(0.1);
+    let hum = rig.scene.play("hum", 1.0).unwrap();
+    assert!(rig.run(0.5).between(0.3, 0.5).gain(500.0) < 0.01);
+    hum.stop().unwrap();
+    assert!(rig.run(3.0).between(2.8, 3.0).gain(500.0) > 0.9);
+}

@@ -81,10 +81,7 @@ impl Control {
             StopCue(_) | StopNthCue(_) | StopSoundtrack | StopScene => {
                 self.outbox.check_room_for_stop()?;
             }
-            PauseScene(on) => {
-                self.outbox.check_room(2)?;
-                out.extend(self.pause_loop(*on).map(|it| change(When::Now, it)));
-            }
+            PauseScene(_) => self.outbox.check_room(2)?,
             // A cue has checked already, and more room can only have come since.
             _ => self.outbox.check_room(1)?,
         }
@@ -96,6 +93,10 @@ impl Control {
             _ => {}
         }
         out.push(Message::Scene(wanted));
+        // After the scene's own pause, so that cues go on waiting for their beat.
+        if let PauseScene(on) = action {
+            out.extend(self.pause_loop(*on).map(|it| change(When::Now, it)));
+        }
         Ok(true)
     }
 
