@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use loop_core::{InstrumentId, Key, NoteId};
-use note_library::{Origin, Preset, PresetKind};
+use note_library::{Preset, PresetKind};
 
 use crate::{
     Error,
@@ -55,7 +55,7 @@ impl Rack {
 
     /// The preset's name, with a number after it if that is taken.
     pub fn free_name(&self, preset: &Preset) -> Arc<str> {
-        let base = if let Origin::Builtin(name) = preset.origin() { name } else { preset.name() };
+        let base = preset.name();
         let numbered = (2..).map(|number| format!("{base} {number}"));
         let mut names = [base.to_owned()].into_iter().chain(numbered);
         names.find(|name| self.find(name).is_err()).unwrap_or_default().into()

@@ -8,7 +8,7 @@ use std::{path::Path, sync::Arc};
 
 use loop_core::Song;
 use note_library::{Preset, RonFile};
-pub(crate) use read::{Entries, read_instruments, read_song};
+pub(crate) use read::{read_instruments, read_song};
 pub(crate) use silent::{count_notes, describe_lacking};
 pub(crate) use write::{ron_text, write_file, write_song, written_origin};
 

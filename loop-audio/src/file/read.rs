@@ -1,14 +1,14 @@
 //! Reading a song. Values are kept raw where a later check must still name their line.
 
-use std::{fmt, marker::PhantomData, sync::Arc};
+use std::sync::Arc;
 
 use loop_core::{
     Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Mix, Note, NoteKind, Pan, Quantize,
     Recording, RecordingId, Semitones, Song, Ticks, Velocity, Volume, limits,
 };
-use note_library::{Preset, Problem, RonFile, parse_key};
+use note_library::{Entries, Preset, Problem, RonFile, parse_key};
 use ron::value::RawValue;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
 use super::SongFile;
 use crate::{NoteRef, error::check, link::INSTRUMENTS};
@@ -173,36 +173,5 @@ fn read_key(note: &NoteRef, preset: Option<&Preset>) -> Result<Key, String> {
         (NoteRef::Name(name), None) => {
             parse_key(name).ok_or_else(|| format!("{name:?} is not a note"))
         }
-    }
-}
-
-/// A map that keeps the order of the file, and any repeated key.
-pub(crate) struct Entries<K, V>(pub Vec<(K, V)>);
-
-impl<K, V> Default for Entries<K, V> {
-    fn default() -> Self {
-        Self(vec![])
-    }
-}
-
-impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> Deserialize<'de> for Entries<K, V> {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct Visitor<K, V>(PhantomData<(K, V)>);
-
-        impl<'de, K: Deserialize<'de>, V: Deserialize<'de>> de::Visitor<'de> for Visitor<K, V> {
-            type Value = Entries<K, V>;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a map in braces")
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                std::iter::from_fn(|| map.next_entry().transpose())
-                    .collect::<Result<_, _>>()
-                    .map(Entries)
-            }
-        }
-
-        input.deserialize_map(Visitor(PhantomData))
     }
 }

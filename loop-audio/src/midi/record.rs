@@ -9,7 +9,7 @@ use std::{
 use loop_core::{
     Bars, Bpm, Cycle, Key, Meter, Quantize, RecordingId, TakePlan, Ticks, Velocity, limits,
 };
-use note_library::{Origin, Preset, PresetKind, Problem};
+use note_library::{Preset, PresetKind, Problem};
 
 use super::{DRUM_CHANNEL, MAX_HOURS, MidiFile, MidiNote};
 use crate::{
@@ -140,7 +140,7 @@ impl MidiFile {
                 notes.push(Played { preset, key: note.key, velocity: note.velocity, start, end });
             } else {
                 let is_kit = preset.kind() == PresetKind::Kit;
-                *lacking.entry((name_of(preset), is_kit, note.key)).or_default() += 1;
+                *lacking.entry((preset.name(), is_kit, note.key)).or_default() += 1;
             }
         }
         let mut warnings: Vec<_> =
@@ -161,7 +161,7 @@ impl MidiFile {
         }
 
         let presets: BTreeMap<_, _> =
-            notes.iter().map(|it| (name_of(it.preset), it.preset)).collect();
+            notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
         let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
         let plan =
             TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
@@ -250,8 +250,8 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
     let mut down = HashMap::<_, Vec<usize>>::new();
     edges.into_iter().map(move |(tick, index, is_release)| {
         let Played { preset, key, velocity, end, .. } = notes[index];
-        let name: Arc<str> = name_of(preset).into();
-        let presses = down.entry((name_of(preset), key)).or_default();
+        let name: Arc<str> = preset.name().into();
+        let presses = down.entry((preset.name(), key)).or_default();
         let action = if is_release {
             let older = presses.partition_point(|&press| press < index);
             presses.remove(older);
@@ -264,8 +264,4 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
         };
         Step::new(tempo.seconds_in(tick), action)
     })
-}
-
-fn name_of(preset: &Preset) -> &str {
-    if let Origin::Builtin(name) = preset.origin() { name } else { preset.name() }
 }

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use loop_core::{TakePlan, When};
-use note_library::{Bank, Preset, Problem, RonFile, relative_path, resolve_path};
+use note_library::{Bank, Entries, Preset, Problem, RonFile, relative_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
@@ -11,8 +11,7 @@ use super::{Playable, Script, Step};
 use crate::{
     Action, Config, Error, Hrtf, MusicalKey, SongFile,
     file::{
-        Entries, VERSION, read_instruments, read_song, ron_text, write_file, write_song,
-        written_origin,
+        VERSION, read_instruments, read_song, ron_text, write_file, write_song, written_origin,
     },
 };
 

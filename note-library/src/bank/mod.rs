@@ -10,19 +10,14 @@ mod schemes;
 mod sounds;
 mod sources;
 
-use std::{
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{fs::File, io::Read, path::Path, sync::Arc};
 
 pub use fallback::{Fallback, Outcome};
 use loopwood_presets::BANKS;
 
 use crate::{
     Assets, Cue, Line, Origin, Preset, Problem, RonFile, SampleSource, Scheme, assets::Store,
-    name::same_name, resolve_path,
+    name::same_name, resolve_path, text::is_path,
 };
 
 /// Everything that a scene can sound. It holds no audio and is cheap to clone.
@@ -59,9 +54,8 @@ impl Bank {
             let bytes = std::fs::read(path).map_err(|error| Problem::in_file(path, error))?;
             return Self::from_pack(bytes).map_err(|problem| Problem::in_file(path, problem));
         }
-        let file = RonFile::read(&path)?;
-        let absolute: PathBuf = std::path::absolute(path).map_err(|error| file.problem(error))?;
-        read::read(file, Origin::File(absolute))
+        let (file, origin) = RonFile::on_disk(path.as_ref())?;
+        read::read(file, origin)
     }
 
     /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
@@ -70,27 +64,18 @@ impl Bank {
         if let Store::Disk = store {
             return Self::load(resolve_path("", path)?);
         }
-        let found =
-            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
-        read::read(RonFile::read_from(&store, &found)?, Origin::Memory)
+        read::read(RonFile::in_store(&store, path)?, Origin::Memory)
     }
 
     /// A bank that needs no file, named in any letter case: `forest`.
     pub fn builtin(name: &str) -> Result<Self, Problem> {
-        let Some(&(name, text)) = BANKS.iter().find(|(known, _)| same_name(known, name)) else {
-            let names = BANKS.map(|(name, _)| name).join(", ");
-            return Err(Problem::in_file(name, format!("no such bank; the built-ins are {names}")));
-        };
-        read::read(RonFile::embedded(name, text), Origin::Builtin(name))
+        let (file, origin) = RonFile::builtin("bank", &BANKS, name)?;
+        read::read(file, origin)
     }
 
     /// The bank that a script or a command line names: a built-in, or a path from `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
-        if text.contains(['.', '/', '\\']) {
-            Self::load(resolve_path(base_dir, text)?)
-        } else {
-            Self::builtin(text)
-        }
+        if is_path(text) { Self::load(resolve_path(base_dir, text)?) } else { Self::builtin(text) }
     }
 
     /// Its name, or its file's if it gives none.

@@ -1,6 +1,9 @@
 //! One entry of a preset file, read a field at a time so that no fault hides another.
 
-use std::fmt::{self, Display};
+use std::{
+    fmt::{self, Display},
+    marker::PhantomData,
+};
 
 use ron::value::RawValue;
 use serde::{
@@ -9,7 +12,7 @@ use serde::{
 };
 
 use super::read::Reader;
-use crate::{Place, name::closest};
+use crate::{Entries, Place, name::closest};
 
 /// The fields that say on which keys and at which velocities an entry sounds.
 const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocities", "up_to"];
@@ -87,8 +90,9 @@ impl<'a> Fields<'a> {
     /// The entries of a map, in order and with any that repeat a name.
     pub fn map(&self, name: &str) -> Vec<(String, &'a RawValue)> {
         let raw = self.raw(name).filter(|_| self.has(name));
-        let entries = raw.map(|raw| self.reader.file.parse_seed(Some(raw), Entries));
-        entries.and_then(|entries| self.reader.keep(entries)).unwrap_or_default()
+        let entries = raw.map(|raw| self.reader.file.parse_seed(Some(raw), PhantomData));
+        let Entries(entries) = entries.and_then(|it| self.reader.keep(it)).unwrap_or_default();
+        entries
     }
 
     /// Reports a problem with the entry as a whole.
@@ -133,29 +137,6 @@ impl<'de> Visitor<'de> for Pairs {
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("fields in brackets")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose()).collect()
-    }
-}
-
-/// Splits a map into its names and values.
-struct Entries;
-
-impl<'de> DeserializeSeed<'de> for Entries {
-    type Value = Vec<(String, &'de RawValue)>;
-
-    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<Self::Value, D::Error> {
-        input.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Entries {
-    type Value = Vec<(String, &'de RawValue)>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("names and values in braces")
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {

@@ -26,7 +26,7 @@ pub(crate) use placed::{Layout, Placed};
 pub(crate) use read::{Draft, Reader, stem};
 
 pub(crate) use self::pattern::Slot;
-use crate::{Assets, Problem, RonFile, Zone, assets::Store, name::same_name, resolve_path};
+use crate::{Assets, Problem, RonFile, Zone, assets::Store, resolve_path, text::is_path};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -73,10 +73,8 @@ struct Metadata {
 impl Preset {
     /// Reads a preset file and checks that its samples exist. It decodes none of them.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        let path = path.as_ref();
-        let file = RonFile::read(path)?;
-        let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
-        read::read(&file, Origin::File(absolute))
+        let (file, origin) = RonFile::on_disk(path.as_ref())?;
+        read::read(&file, origin)
     }
 
     /// Like [`load`](Self::load), but reads the preset and its samples from `assets`.
@@ -88,21 +86,13 @@ impl Preset {
         if let Store::Disk = store {
             return Self::load(resolve_path("", path)?);
         }
-        let found =
-            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
-        read::read(&RonFile::read_from(&store, &found)?, Origin::Memory)
+        read::read(&RonFile::in_store(&store, path)?, Origin::Memory)
     }
 
     /// One of the [built-in presets](Self::builtin_names), named in any letter case.
     pub fn builtin(name: &str) -> Result<Self, Problem> {
-        let Some(&(name, text)) = PRESETS.iter().find(|(known, _)| same_name(known, name)) else {
-            let names = Self::builtin_names().collect::<Vec<_>>().join(", ");
-            return Err(Problem::in_file(
-                name,
-                format!("no such preset; the built-ins are {names}"),
-            ));
-        };
-        read::read(&RonFile::embedded(name, text), Origin::Builtin(name))
+        let (file, origin) = RonFile::builtin("preset", &PRESETS, name)?;
+        read::read(&file, origin)
     }
 
     /// The names of the presets that need no file.
@@ -112,11 +102,7 @@ impl Preset {
 
     /// The preset that a song or a command line names: a built-in, or a path from `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
-        if text.contains(['.', '/', '\\']) {
-            Self::load(resolve_path(base_dir, text)?)
-        } else {
-            Self::builtin(text)
-        }
+        if is_path(text) { Self::load(resolve_path(base_dir, text)?) } else { Self::builtin(text) }
     }
 
     /// An instrument made in code. A kit's sounds go by their General MIDI names.

@@ -1,12 +1,16 @@
 //! What every stored format shares: reading RON with places, paths, and safe writing.
 
 mod atomic;
+mod entries;
+mod locate;
 mod path;
 mod position;
 mod ron_file;
 mod version;
 
 pub use atomic::{StagedFile, write_atomically};
+pub use entries::Entries;
+pub(crate) use locate::is_path;
 pub(crate) use path::match_name;
 pub use path::{relative_path, resolve_path};
 pub use ron_file::RonFile;

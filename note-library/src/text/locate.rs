@@ -1,0 +1,41 @@
+//! Finding the file of a preset or a bank: on disk, among assets, or built in.
+
+use std::path::Path;
+
+use super::RonFile;
+use crate::{Origin, Problem, assets::Store, name::same_name};
+
+/// Whether a name is a file's rather than a built-in's.
+pub(crate) fn is_path(name: &str) -> bool {
+    name.contains(['.', '/', '\\'])
+}
+
+impl RonFile {
+    pub(crate) fn on_disk(path: &Path) -> Result<(Self, Origin), Problem> {
+        let file = Self::read(path)?;
+        let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
+        Ok((file, Origin::File(absolute)))
+    }
+
+    pub(crate) fn in_store(store: &Store, path: &str) -> Result<Self, Problem> {
+        let found =
+            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
+        Self::read_from(store, &found)
+    }
+
+    /// One of some named texts, in any letter case. Errors call it a `kind`.
+    pub(crate) fn builtin(
+        kind: &str,
+        builtins: &[(&'static str, &'static str)],
+        name: &str,
+    ) -> Result<(Self, Origin), Problem> {
+        let Some(&(name, text)) = builtins.iter().find(|(known, _)| same_name(known, name)) else {
+            let names = builtins.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+            return Err(Problem::in_file(
+                name,
+                format!("no such {kind}; the built-ins are {names}"),
+            ));
+        };
+        Ok((Self::embedded(name, text), Origin::Builtin(name)))
+    }
+}
