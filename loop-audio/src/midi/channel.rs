@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use loop_core::Key;
-
-use super::{MidiNote, smf::ChannelMessage};
+use loop_core::{Key, Velocity};
 
 const PEDAL: u8 = 64;
 const ALL_SOUND_OFF: u8 = 120;
@@ -12,36 +10,63 @@ const RESET_CONTROLLERS: u8 = 121;
 /// The mode changes that follow it imply it.
 const ALL_NOTES_OFF: u8 = 123;
 
-/// Indices of notes by key, oldest first.
-type Sounding<K = Key> = BTreeMap<K, VecDeque<usize>>;
-
-#[derive(Default)]
-pub(super) struct Channel {
-    number: u8,
-    pedal: bool,
-    /// By key and track. No entry is empty.
-    down: Sounding<(Key, usize)>,
-    /// Let go, but held by the pedal.
-    pedalled: Sounding,
+#[derive(Clone, Copy)]
+pub(super) enum ChannelMessage {
+    Press(Key, Velocity),
+    Release(Key),
+    Control(u8, u8),
 }
 
-impl Channel {
-    pub fn new(number: u8) -> Self {
-        Self { number, ..Self::default() }
+impl ChannelMessage {
+    /// `None` for a message that is neither a note nor a controller.
+    pub fn parse(status: u8, data: &[u8]) -> Result<Option<Self>, String> {
+        let key = |number| Key::new(number).map_err(|error| error.to_string());
+        Ok(Some(match (status >> 4, data) {
+            (0x8, &[number, _]) | (0x9, &[number, 0]) => Self::Release(key(number)?),
+            (0x9, &[number, velocity]) => {
+                let checked = Velocity::new(f32::from(velocity) / 127.0);
+                let refusal = |_| format!("a velocity of {velocity} is above 127");
+                Self::Press(key(number)?, checked.map_err(refusal)?)
+            }
+            (0xb, &[control, value]) => Self::Control(control, value),
+            _ => return Ok(None),
+        }))
     }
+}
 
+/// Notes by key, oldest first.
+type Sounding<K, Note> = BTreeMap<K, VecDeque<Note>>;
+
+/// A `Note` is whatever the caller needs to end one: its index in a file, or a live key.
+pub(super) struct Channel<Note> {
+    pedal: bool,
+    /// By key and track. No entry is empty.
+    down: Sounding<(Key, usize), Note>,
+    /// Let go, but held by the pedal.
+    pedalled: Sounding<Key, Note>,
+}
+
+impl<Note> Default for Channel<Note> {
+    fn default() -> Self {
+        Self { pedal: false, down: Sounding::new(), pedalled: Sounding::new() }
+    }
+}
+
+impl<Note> Channel<Note> {
+    /// Returns the notes that the message ends. A press calls `start` for the note to hold, if any.
     pub fn receive(
         &mut self,
         message: ChannelMessage,
         track: usize,
-        now: f64,
-        notes: &mut Vec<MidiNote>,
-    ) {
+        start: impl FnOnce(Key, Velocity) -> Option<Note>,
+    ) -> Vec<Note> {
+        let mut ended = vec![];
         match message {
             ChannelMessage::Press(key, velocity) => {
-                end(self.pedalled.remove(&key).into_iter().flatten(), now, notes);
-                self.down.entry((key, track)).or_default().push_back(notes.len());
-                notes.push(MidiNote { channel: self.number, key, velocity, start: now, end: now });
+                ended.extend(self.pedalled.remove(&key).into_iter().flatten());
+                if let Some(note) = start(key, velocity) {
+                    self.down.entry((key, track)).or_default().push_back(note);
+                }
             }
             ChannelMessage::Release(key) => {
                 let oldest = self.lift(key, track);
@@ -49,9 +74,7 @@ impl Channel {
             }
             ChannelMessage::Control(PEDAL, value) => self.pedal = value >= 64,
             ChannelMessage::Control(RESET_CONTROLLERS, _) => self.pedal = false,
-            ChannelMessage::Control(ALL_SOUND_OFF, _) => {
-                end(take_all(&mut self.down).chain(take_all(&mut self.pedalled)), now, notes);
-            }
+            ChannelMessage::Control(ALL_SOUND_OFF, _) => ended.extend(self.end_all()),
             ChannelMessage::Control(ALL_NOTES_OFF.., _) => {
                 for ((key, _), presses) in std::mem::take(&mut self.down) {
                     self.pedalled.entry(key).or_default().extend(presses);
@@ -60,12 +83,13 @@ impl Channel {
             ChannelMessage::Control(..) => {}
         }
         if !self.pedal {
-            end(take_all(&mut self.pedalled), now, notes);
+            ended.extend(take_all(&mut self.pedalled));
         }
+        ended
     }
 
     /// The oldest press of a key in this track or, if it has none, in another.
-    fn lift(&mut self, key: Key, track: usize) -> Option<usize> {
+    fn lift(&mut self, key: Key, track: usize) -> Option<Note> {
         let own = self.down.get_key_value(&(key, track));
         let (&place, _) = own.or_else(|| self.down.range((key, 0)..=(key, usize::MAX)).next())?;
         let mut presses = self.down.remove(&place)?;
@@ -74,18 +98,14 @@ impl Channel {
         oldest
     }
 
-    /// Ends what still sounds at the end of the track. A note that begins there lasts `quarter`.
-    pub fn finish(mut self, now: f64, quarter: f64, notes: &mut [MidiNote]) {
-        for index in take_all(&mut self.down).chain(take_all(&mut self.pedalled)) {
-            notes[index].end = if notes[index].start < now { now } else { now + quarter };
-        }
+    /// Returns every note that still sounds.
+    pub fn end_all(&mut self) -> impl Iterator<Item = Note> + use<Note> {
+        take_all(&mut self.down).chain(take_all(&mut self.pedalled))
     }
 }
 
-fn take_all<K>(sounding: &mut Sounding<K>) -> impl Iterator<Item = usize> + use<K> {
+fn take_all<K, Note>(
+    sounding: &mut Sounding<K, Note>,
+) -> impl Iterator<Item = Note> + use<K, Note> {
     std::mem::take(sounding).into_values().flatten()
-}
-
-fn end(indices: impl Iterator<Item = usize>, now: f64, notes: &mut [MidiNote]) {
-    indices.for_each(|index| notes[index].end = now);
 }

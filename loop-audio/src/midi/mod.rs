@@ -1,4 +1,5 @@
 //! Standard MIDI files, as a player whose notes the engine records, and as a song's [`export`].
+//! The feature `midi-input` adds `MidiInput`, for controllers.
 //!
 //! ```no_run
 //! use loop_audio::midi::{MidiFile, RecordOptions};
@@ -10,6 +11,8 @@
 
 mod channel;
 mod export;
+#[cfg(feature = "midi-input")]
+mod input;
 mod onto;
 mod record;
 mod smf;
@@ -23,6 +26,8 @@ use std::{
 };
 
 pub use export::{ExportOptions, Exported, export};
+#[cfg(feature = "midi-input")]
+pub use input::{Footswitch, MidiInput, MidiInputError, MidiMap};
 use loop_core::{Key, Velocity};
 use note_library::Problem;
 pub use record::{RecordOptions, Recorded};

@@ -3,9 +3,7 @@
 //! Real files carry running status across meta and system events. midly ends the track there, so
 //! this reads them itself.
 
-use loop_core::{Key, Velocity};
-
-use super::LOOP_END;
+use super::{LOOP_END, channel::ChannelMessage};
 
 pub(super) struct Smf {
     /// Whether the tracks play one after another, as in type 2.
@@ -30,13 +28,6 @@ pub(super) enum Message {
     Meter(u8, u8),
     LoopEnd,
     EndOfTrack,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum ChannelMessage {
-    Press(Key, Velocity),
-    Release(Key),
-    Control(u8, u8),
 }
 
 /// The unread part of a file or of a chunk.
@@ -114,20 +105,9 @@ impl<'a> Reader<'a> {
     }
 
     fn channel_message(&mut self, status: u8) -> Result<Option<Message>, String> {
-        let kind = status >> 4;
-        let data = self.take(if matches!(kind, 0xc | 0xd) { 1 } else { 2 })?;
-        let key = |number| Key::new(number).map_err(|error| self.fault(error));
-        let message = match (kind, data) {
-            (0x8, &[number, _]) | (0x9, &[number, 0]) => ChannelMessage::Release(key(number)?),
-            (0x9, &[number, velocity]) => {
-                let checked = Velocity::new(f32::from(velocity) / 127.0);
-                let refusal = |_| self.fault(format!("a velocity of {velocity} is above 127"));
-                ChannelMessage::Press(key(number)?, checked.map_err(refusal)?)
-            }
-            (0xb, &[control, value]) => ChannelMessage::Control(control, value),
-            _ => return Ok(None),
-        };
-        Ok(Some(Message::Channel(status & 0x0f, message)))
+        let data = self.take(if matches!(status >> 4, 0xc | 0xd) { 1 } else { 2 })?;
+        let message = ChannelMessage::parse(status, data).map_err(|cause| self.fault(cause))?;
+        Ok(message.map(|message| Message::Channel(status & 0x0f, message)))
     }
 
     fn meta_message(&mut self) -> Result<Option<Message>, String> {

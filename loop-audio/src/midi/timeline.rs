@@ -1,7 +1,7 @@
 //! From ticks to seconds, through the tempo map.
 
 use super::{
-    MidiFile,
+    MidiFile, MidiNote,
     channel::Channel,
     smf::{Division, Message, Smf},
 };
@@ -51,7 +51,7 @@ impl MidiFile {
 
     /// Plays a track from the second `start`, and returns the second at which it ends.
     fn play_track(&mut self, track: Vec<Event>, division: Division, start: f64) -> f64 {
-        let mut channels: [Channel; 16] = std::array::from_fn(|number| Channel::new(number as u8));
+        let mut channels: [Channel<usize>; 16] = Default::default();
         // Times count from the last tempo change, so that rounding does not add up.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
         let mut now = start;
@@ -64,8 +64,14 @@ impl MidiFile {
             };
             // At the very start, a later value overrules one that never had any effect.
             match message {
-                Message::Channel(number, message) => {
-                    channels[usize::from(number)].receive(message, track, now, &mut self.notes);
+                Message::Channel(channel, message) => {
+                    let press = |key, velocity| {
+                        self.notes.push(MidiNote { channel, key, velocity, start: now, end: now });
+                        Some(self.notes.len() - 1)
+                    };
+                    for index in channels[usize::from(channel)].receive(message, track, press) {
+                        self.notes[index].end = now;
+                    }
                 }
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
@@ -79,7 +85,11 @@ impl MidiFile {
                 Message::EndOfTrack => {}
             }
         }
-        channels.into_iter().for_each(|channel| channel.finish(now, quarter, &mut self.notes));
+        // What still sounds ends with the track, but a note that begins there lasts a quarter.
+        for index in channels.iter_mut().flat_map(Channel::end_all) {
+            let note = &mut self.notes[index];
+            note.end = if note.start < now { now } else { now + quarter };
+        }
         now
     }
 }

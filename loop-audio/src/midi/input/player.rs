@@ -1,0 +1,110 @@
+//! From one port's messages to calls on the engine.
+
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
+
+use loop_core::{Key, RecordState, Velocity, When};
+use note_library::PresetKind;
+
+use super::map::{Footswitch, Job, MidiMap};
+use crate::{
+    Action, Engine, Error, HeldNote, Instrument,
+    midi::channel::{Channel, ChannelMessage},
+};
+
+/// Some switches send 127 at each press and nothing between. Sooner than this, it is an echo.
+const REPEAT_GAP: Duration = Duration::from_millis(250);
+
+/// Each port has its own keys and pedals, so dropping its player releases no one else's notes.
+pub(super) struct Player {
+    engine: Engine,
+    map: MidiMap,
+    channels: [Channel<HeldNote>; 16],
+    /// The last value of each controller that is a footswitch, and when it came.
+    controllers: BTreeMap<u8, (u8, Instant)>,
+}
+
+impl Player {
+    pub fn new(engine: Engine, map: MidiMap) -> Self {
+        Self { engine, map, channels: Default::default(), controllers: BTreeMap::new() }
+    }
+
+    /// Plays one whole message. It takes the engine's lock, so it is not for a real-time thread.
+    pub fn receive(&mut self, bytes: &[u8], time: Instant) {
+        let Some((&status, data)) = bytes.split_first() else { return };
+        let Ok(Some(message)) = ChannelMessage::parse(status, data) else { return };
+        let channel = (status & 0x0f) + 1;
+        let footswitch = match message {
+            ChannelMessage::Control(number, _) => Footswitch::Controller(number),
+            ChannelMessage::Press(key, _) | ChannelMessage::Release(key) => {
+                Footswitch::Note { channel, key: key.get() }
+            }
+        };
+        match self.map.job_of(footswitch) {
+            None => self.play(channel, message, time),
+            // A job that the looper refuses changes nothing, and a footswitch has no one to tell.
+            Some(job) if self.is_new_press(message, time) => drop(self.work(job, time)),
+            Some(_) => {}
+        }
+    }
+
+    fn play(&mut self, channel: u8, message: ChannelMessage, time: Instant) {
+        if let ChannelMessage::Press(key, _) = message {
+            // A key cannot go down twice. If its release was lost, this keeps it from sticking.
+            self.play(channel, ChannelMessage::Release(key), time);
+        }
+        let instrument = self.map.instrument(channel);
+        let press = |key, velocity| start(instrument, key, velocity, time);
+        for note in self.channels[usize::from(channel - 1)].receive(message, 0, press) {
+            note.release_at(time);
+        }
+    }
+
+    fn is_new_press(&mut self, message: ChannelMessage, time: Instant) -> bool {
+        let ChannelMessage::Control(number, value) = message else {
+            return matches!(message, ChannelMessage::Press(..));
+        };
+        match (self.controllers.insert(number, (value, time)), value) {
+            (None | Some((..64, _)), 64..) => true,
+            (Some((127, before)), 127) => time.saturating_duration_since(before) >= REPEAT_GAP,
+            _ => false,
+        }
+    }
+
+    fn work(&self, job: Job, time: Instant) -> Result<(), Error> {
+        let looper = self.engine.looper();
+        let action = match job {
+            Job::Record => match looper.record_state() {
+                RecordState::Idle => Action::Record(self.map.take_plan),
+                RecordState::Armed => Action::CancelTake,
+                RecordState::Recording(_) => Action::FinishTake,
+            },
+            Job::Undo => Action::Undo,
+            Job::NextSection => return self.queue_next_section(),
+        };
+        self.engine.perform_at(action, time)
+    }
+
+    /// Each press goes one further. Coming round to the section that plays calls the switch off.
+    fn queue_next_section(&self) -> Result<(), Error> {
+        let looper = self.engine.looper();
+        let (song, playing) = (looper.song(), looper.section());
+        let from = looper.queued_section().map_or_else(|| playing.clone(), |(_, name)| name);
+        let sections = song.sections();
+        let place = sections.iter().position(|section| *section.name() == from).unwrap_or(0);
+        match sections[(place + 1) % sections.len()].name() {
+            next if *next == playing => looper.cancel_switch(),
+            next => looper.switch_to(next, When::NextCycle),
+        }
+    }
+}
+
+/// Kits get impact notes and keyboards sustained ones. A key that the preset lacks is silent.
+fn start(instrument: &Instrument, key: Key, velocity: Velocity, time: Instant) -> Option<HeldNote> {
+    match instrument.preset().kind() {
+        PresetKind::Kit => instrument.strike_at(key, velocity.get(), time).ok().and(None),
+        PresetKind::Keyboard => instrument.press_at(key, velocity.get(), time).ok(),
+    }
+}

@@ -1,0 +1,73 @@
+//! The system's ports, through midir: ALSA's sequencer, Core MIDI or Windows's.
+
+use std::time::{Duration, Instant};
+
+use loop_core::Frames;
+
+use super::{
+    player::Player,
+    ports::{CLIENT_NAME, Connection, Port, Ports, is_loopback},
+};
+use crate::link::ClockFollower;
+
+const MICROS_A_SECOND: u32 = 1_000_000;
+/// After a rest this long, the clocks may have drifted by more than a message is delayed.
+const STALE_MICROS: u64 = 5_000_000;
+
+pub(super) struct SystemPorts(midir::MidiInput);
+
+impl SystemPorts {
+    pub fn open() -> Option<Self> {
+        client().ok().map(Self)
+    }
+}
+
+fn client() -> Result<midir::MidiInput, midir::InitError> {
+    // ALSA prints its failures. This sends the calling thread's to a buffer instead.
+    #[cfg(target_os = "linux")]
+    let _ = alsa::Output::local_error_handler();
+    midir::MidiInput::new(CLIENT_NAME)
+}
+
+impl Ports for SystemPorts {
+    fn list(&mut self) -> Vec<Port> {
+        let describe = |port: &midir::MidiInputPort| {
+            let name = self.0.port_name(port).ok()?;
+            Some(Port { id: port.id(), loopback: is_loopback(&name), name })
+        };
+        self.0.ports().iter().filter_map(describe).collect()
+    }
+
+    fn connect(&self, port: &Port, mut player: Player) -> Result<Box<dyn Connection>, String> {
+        let mut client = client().map_err(|error| error.to_string())?;
+        client.ignore(midir::Ignore::All);
+        let source = client.find_port_by_id(&port.id).ok_or("it has been unplugged")?;
+        let mut clock = PortClock::default();
+        let receive = move |micros, bytes: &[u8], _: &mut ()| {
+            player.receive(bytes, clock.time_of(micros, Instant::now()));
+        };
+        let connection = client.connect(&source, "in", receive, ());
+        Ok(Box::new(connection.map_err(|error| error.to_string())?))
+    }
+}
+
+impl Connection for midir::MidiInputConnection<()> {}
+
+/// Maps a port's timestamps to the game's clock. Like a callback, a message is never early.
+#[derive(Default)]
+pub(super) struct PortClock {
+    follower: ClockFollower,
+    last_micros: u64,
+}
+
+impl PortClock {
+    pub fn time_of(&mut self, micros: u64, arrived: Instant) -> Instant {
+        let rest = micros.checked_sub(std::mem::replace(&mut self.last_micros, micros));
+        if rest.is_none_or(|rest| rest > STALE_MICROS) {
+            self.follower = ClockFollower::default();
+        }
+        let clock =
+            self.follower.observe(Frames(micros), 0, MICROS_A_SECOND, arrived, Duration::ZERO);
+        clock.time_of(micros as f64).unwrap_or(arrived)
+    }
+}
