@@ -67,7 +67,7 @@ pub use note_library::{
 };
 pub use offline::Offline;
 #[cfg(feature = "device")]
-pub use output::{Output, OutputDevice, OutputError};
+pub use output::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
 pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use loop_audio::{OutputDevice, Script, SongFile};
+use loop_audio::{OutputConfig, Script, SongFile};
 
 use crate::{
     Result,
@@ -26,14 +26,11 @@ impl Demo {
         if let Some(path) = self.output {
             return write(script, &path);
         }
-        let start = || Playback::start(script.clone(), &OutputDevice::find(None, None)?);
-        match start() {
-            Ok(playback) => playback.wait(),
-            Err(error) => {
-                report::say(format_args!("{error}\nThe demo goes to a file instead."));
-                write(script, WITHOUT_A_DEVICE.as_ref())
-            }
-        }
+        let playback = Playback::start(script.clone(), &OutputConfig::default())?;
+        let Some(why) = playback.why_silent() else { return playback.wait() };
+        drop(playback);
+        report::say(format_args!("{why}\nThe demo goes to a file instead."));
+        write(script, WITHOUT_A_DEVICE.as_ref())
     }
 }
 

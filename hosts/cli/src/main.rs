@@ -17,6 +17,7 @@ mod sample;
 mod scheme;
 mod soundtrack;
 mod source;
+mod speaker;
 mod stems;
 mod wav;
 

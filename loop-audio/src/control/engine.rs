@@ -8,11 +8,16 @@ use note_library::{Origin, Preset, Problem};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
-    Control, Event, Events, Instrument, Looper, Stamp,
+    Control, Event, Events, Instrument, Looper, Stamp, Stats,
     patches::SampleCache,
     perform::{Loaded, Prepared},
 };
-use crate::{Action, Config, Error, Renderer, Script, link::Gauges, render::Clicks, scene::Table};
+use crate::{
+    Action, Config, Error, Renderer, Script,
+    link::{Gauges, RateSpan},
+    render::Clicks,
+    scene::Table,
+};
 
 /// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
 #[derive(Clone)]
@@ -22,26 +27,6 @@ struct Shared {
     control: Mutex<Control>,
     samples: SampleCache,
     gauges: Arc<Gauges>,
-}
-
-/// How the engine stood at the end of its last callback.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// Output frames a second.
-    pub rate: u32,
-    /// The frames handed to the output so far.
-    pub frames: Frames,
-    /// The voices that sound, fading ones included.
-    pub voices: usize,
-    /// The notes that have started and not been released.
-    pub notes: usize,
-    /// Live notes left out of a take that had reached its limit.
-    pub unrecorded_notes: u64,
-    /// Voices that were faded because their streamed sample was not read in time, or at all.
-    pub late_reads: u64,
-    /// The time from rendering a frame to hearing it.
-    pub latency: Duration,
 }
 
 impl Engine {
@@ -150,18 +135,7 @@ impl Engine {
 
     /// How the engine stands.
     pub fn stats(&self) -> Stats {
-        let control = self.control();
-        let status = control.status();
-        Stats {
-            rate: status.transport.rate(),
-            frames: status.delivered,
-            voices: status.voices,
-            notes: status.sounding_notes,
-            unrecorded_notes: status.unrecorded_notes,
-            late_reads: status.late_reads,
-            latency: Duration::try_from_secs_f64(control.timing.latency(status))
-                .unwrap_or_default(),
-        }
+        self.control().stats()
     }
 
     /// The file and the cause of the last read that failed as its sample streamed, if any has.
@@ -174,9 +148,8 @@ impl Engine {
     /// It needs [`Config::log_performance`].
     pub fn performance(&self) -> Result<Script, Error> {
         let control = self.control();
-        let transport = &control.status().transport;
         let log = control.log.as_ref().ok_or(Error::NoLog)?;
-        log.script(&control.config, transport.rate(), transport.now())
+        log.script(&control.config, control.status())
     }
 
     pub(crate) fn perform_stamped(
@@ -195,6 +168,10 @@ impl Engine {
 
     pub(crate) fn rate(&self) -> u32 {
         self.control().status().transport.rate()
+    }
+
+    pub(crate) fn rate_span(&self) -> RateSpan {
+        self.control().status().span
     }
 
     /// Whether the player has a key or a pedal down.

@@ -20,12 +20,13 @@ pub(crate) mod patches;
 mod perform;
 mod rack;
 mod scene;
+mod stats;
 mod timing;
 
 use std::{borrow::Cow, time::Instant};
 
 pub use emitter::Emitter;
-pub use engine::{Engine, Stats};
+pub use engine::Engine;
 pub use event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind};
 pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
@@ -34,6 +35,7 @@ use loop_core::{Editor, RecordingId, Transport};
 pub use looper::Looper;
 use ringbuf::{HeapCons, traits::Consumer};
 pub use scene::{CuePlan, Mixer, PlayingCue, Scene, SoundName};
+pub use stats::Stats;
 pub(crate) use timing::Stamp;
 
 use self::{
@@ -63,6 +65,7 @@ struct Control {
     channels: Channels,
     timing: Timing,
     log: Option<Log>,
+    dropped_commands: u64,
     /// The number that the last `Record` or `Capture` set aside.
     reserved: RecordingId,
     /// Scratch space, so that a live note allocates nothing.
@@ -88,6 +91,7 @@ impl Control {
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),
             log: config.log_performance.then(Log::default),
+            dropped_commands: 0,
             reserved: RecordingId(0),
             messages: vec![],
             status: link.status,
@@ -110,7 +114,7 @@ impl Control {
         while let Some((frame, entry)) = pop_before(&mut self.journal, now) {
             match (entry, &mut self.log) {
                 (Entry::Report(report), _) => self.editor.absorb(report),
-                (Entry::Landed(heard), Some(log)) => log.land(frame, heard),
+                (Entry::Landed(heard), Some(log)) => log.land(frame, heard, &status.span),
                 (Entry::Landed(_), None) => {}
             }
         }

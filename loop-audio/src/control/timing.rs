@@ -109,7 +109,7 @@ impl Timing {
         let time = match stamp {
             Stamp::At(time) => time,
             Stamp::Now if self.offline_now.is_none() => Instant::now(),
-            _ => return self.frame_or_last(stamp, status) / f64::from(status.transport.rate()),
+            _ => return self.output_seconds(stamp, status),
         };
         seconds_since(*self.epoch.get_or_insert(time), time)
     }
@@ -120,7 +120,7 @@ impl Timing {
 
     /// How much had been rendered when an action was made.
     pub fn output_seconds(&self, stamp: Stamp, status: &Status) -> f64 {
-        self.frame_or_last(stamp, status) / f64::from(status.transport.rate())
+        status.span.seconds_at(self.frame_or_last(stamp, status))
     }
 
     /// Takes a tap to the click, and sets the player's offset once there are enough.

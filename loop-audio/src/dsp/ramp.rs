@@ -33,6 +33,11 @@ impl Ramp {
         self.frames_left -= cut;
     }
 
+    /// Takes `factor` times as many frames for the rest of the way.
+    pub fn stretch(&mut self, factor: f32) {
+        self.glide(self.target, (self.frames_left as f32 * factor).ceil() as u32);
+    }
+
     pub fn advance(&mut self, frames: u32) {
         self.frames_left = self.frames_left.saturating_sub(frames);
     }

@@ -72,6 +72,11 @@ impl Resampler {
         *playhead = Playhead { position: place - behind(&model), ..model };
     }
 
+    /// Turns a playhead's filter off, and keeps its place in the sound.
+    pub fn unfilter(&self, playhead: &mut Playhead) {
+        self.retune(playhead, Playhead { filtered: false, ..*playhead });
+    }
+
     /// Adds the next frames of `wave` to `frames` of `out`. The left and right gains move in a
     /// straight line from `gains.start` on the first frame to `gains.end` just after the last.
     #[inline(always)]

@@ -3,7 +3,7 @@ use loop_core::{
 };
 
 use super::{
-    METRONOME, OutputClock, SCENE_CHANNEL,
+    METRONOME, OutputClock, Pace, RateSpan, SCENE_CHANNEL,
     patch::{Patch, PatchSlot},
 };
 use crate::{
@@ -88,6 +88,8 @@ pub(crate) struct Status {
     pub delivered: Frames,
     pub orders_taken: u64,
     pub clock: Option<OutputClock>,
+    pub span: RateSpan,
+    pub pace: Pace,
     pub voices: usize,
     /// Whether a filter has more to give of voices that have ended.
     pub ringing: bool,

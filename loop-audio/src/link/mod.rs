@@ -2,7 +2,9 @@
 
 mod message;
 mod output_clock;
+mod pace;
 pub(crate) mod patch;
+mod rate_span;
 
 use std::sync::{
     Arc,
@@ -13,6 +15,8 @@ use atomic_float::{AtomicF32, AtomicF64};
 use loop_core::{Frames, InstrumentId, limits};
 pub(crate) use message::{Entry, Heard, Message, News, Order, Spent, Status};
 pub(crate) use output_clock::{ClockFollower, OutputClock, seconds_since};
+pub(crate) use pace::Pace;
+pub(crate) use rate_span::RateSpan;
 use ringbuf::{
     HeapCons, HeapProd, HeapRb,
     traits::{Producer, Split},

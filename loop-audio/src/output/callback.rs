@@ -1,68 +1,81 @@
 //! The audio thread: from the renderer's stereo to the device's channels and sample format.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::{Duration, Instant},
+};
 
-use cpal::{Data, FromSample, I24, OutputCallbackInfo, SampleFormat, SizedSample, U24};
-use ringbuf::{HeapCons, traits::Consumer};
+use cpal::{
+    Data, FromSample, I24, OutputCallbackInfo, SampleFormat, SizedSample, SupportedStreamConfig,
+    U24,
+};
 
+use super::{audio_thread::AudioThread, connection::Port};
 use crate::Renderer;
 
 /// The longest callback that is rendered in one piece.
 const SCRATCH_FRAMES: usize = 96_000;
 
 pub(super) struct Callback {
-    renderer: Renderer,
+    port: Arc<Port>,
+    thread: AudioThread,
+    rate: u32,
     channels: usize,
     scratch: Box<[[f32; 2]]>,
 }
 
-/// Fills a device's buffer: with silence, until the slot has its callback.
-pub(super) fn run(slot: &mut HeapCons<Callback>, data: &mut Data, info: &OutputCallbackInfo) {
-    let latency = info.timestamp().playback.saturating_duration_since(info.timestamp().callback);
-    let fill = match data.sample_format() {
-        SampleFormat::F32 => fill::<f32>,
-        SampleFormat::F64 => fill::<f64>,
-        SampleFormat::I8 => fill::<i8>,
-        SampleFormat::I16 => fill::<i16>,
-        SampleFormat::I24 => fill::<I24>,
-        SampleFormat::I32 => fill::<i32>,
-        SampleFormat::I64 => fill::<i64>,
-        SampleFormat::U8 => fill::<u8>,
-        SampleFormat::U16 => fill::<u16>,
-        SampleFormat::U24 => fill::<U24>,
-        SampleFormat::U32 => fill::<u32>,
-        SampleFormat::U64 => fill::<u64>,
-        _ => return,
-    };
-    #[cfg(feature = "allocation-guard")]
-    assert_no_alloc::assert_no_alloc(|| fill(slot.first_mut(), data, latency));
-    #[cfg(not(feature = "allocation-guard"))]
-    fill(slot.first_mut(), data, latency);
-}
-
-fn fill<T: SizedSample + FromSample<f32>>(
-    callback: Option<&mut Callback>,
-    data: &mut Data,
-    latency: Duration,
-) {
-    let out = data.as_slice_mut::<T>().unwrap_or_default();
-    out.fill(T::EQUILIBRIUM);
-    if let Some(callback) = callback {
-        callback.render(out, latency);
-    }
-}
-
 impl Callback {
-    pub fn new(renderer: Renderer, channels: usize) -> Self {
-        Self { renderer, channels: channels.max(1), scratch: vec![[0.0; 2]; SCRATCH_FRAMES].into() }
+    pub fn new(port: Arc<Port>, stream: &SupportedStreamConfig) -> Self {
+        let (rate, channels) = (stream.sample_rate(), stream.channels().max(1).into());
+        let scratch = vec![[0.0; 2]; SCRATCH_FRAMES].into();
+        Self { port, thread: AudioThread::New, rate, channels, scratch }
     }
 
-    fn render<T: FromSample<f32>>(&mut self, out: &mut [T], latency: Duration) {
+    /// Fills a device's buffer: with silence, while the port has no renderer.
+    pub fn run(&mut self, data: &mut Data, info: &OutputCallbackInfo) {
+        let frames = (data.len() / self.channels) as u64;
+        self.thread.tend(Duration::from_secs(frames) / self.rate);
+        self.port.frames.fetch_add(frames, Ordering::Relaxed);
+        let times = info.timestamp();
+        let latency = times.playback.saturating_duration_since(times.callback);
+        let fill = match data.sample_format() {
+            SampleFormat::F32 => Self::fill_as::<f32>,
+            SampleFormat::F64 => Self::fill_as::<f64>,
+            SampleFormat::I8 => Self::fill_as::<i8>,
+            SampleFormat::I16 => Self::fill_as::<i16>,
+            SampleFormat::I24 => Self::fill_as::<I24>,
+            SampleFormat::I32 => Self::fill_as::<i32>,
+            SampleFormat::I64 => Self::fill_as::<i64>,
+            SampleFormat::U8 => Self::fill_as::<u8>,
+            SampleFormat::U16 => Self::fill_as::<u16>,
+            SampleFormat::U24 => Self::fill_as::<U24>,
+            SampleFormat::U32 => Self::fill_as::<u32>,
+            SampleFormat::U64 => Self::fill_as::<u64>,
+            _ => return,
+        };
+        #[cfg(feature = "allocation-guard")]
+        assert_no_alloc::assert_no_alloc(|| fill(self, data, latency));
+        #[cfg(not(feature = "allocation-guard"))]
+        fill(self, data, latency);
+    }
+
+    fn fill_as<T: SizedSample + FromSample<f32>>(&mut self, data: &mut Data, latency: Duration) {
+        self.fill(data.as_slice_mut::<T>().unwrap_or_default(), latency);
+    }
+
+    fn fill<T: SizedSample + FromSample<f32>>(&mut self, out: &mut [T], latency: Duration) {
+        out.fill(T::EQUILIBRIUM);
+        let Some(mut slot) = self.port.renderer.try_lock() else { return };
+        let underran = self.port.underran.swap(false, Ordering::Relaxed);
+        let Some(renderer): Option<&mut Renderer> = slot.as_deref_mut() else { return };
+        if underran {
+            renderer.note_underrun();
+        }
         for (index, piece) in out.chunks_mut(SCRATCH_FRAMES * self.channels).enumerate() {
             let stereo = &mut self.scratch[..piece.len() / self.channels];
             match index {
-                0 => self.renderer.render_timed(stereo.as_flattened_mut(), Instant::now(), latency),
-                _ => self.renderer.render(stereo.as_flattened_mut()),
+                0 => renderer.render_timed(stereo.as_flattened_mut(), Instant::now(), latency),
+                _ => renderer.render(stereo.as_flattened_mut()),
             }
             // Exactly 1 is one step past the top of a 24-bit sample, where it would wrap.
             let convert = |sample: f32| T::from_sample_(sample.min(1f32.next_down()));
@@ -100,10 +113,17 @@ mod tests {
         assert!(stereo.iter().any(|[left, right]| left != right));
 
         for (channels, size) in [(1, 1), (2, 441), (6, FRAMES)] {
-            let mut callback = Callback::new(playing_the_demo(), channels);
+            let port = Port {
+                renderer: try_lock::TryLock::new(Some(playing_the_demo().into())),
+                ..Port::default()
+            };
+            let any_size = cpal::SupportedBufferSize::Unknown;
+            let stream =
+                SupportedStreamConfig::new(channels as u16, 48_000, any_size, SampleFormat::I16);
+            let mut callback = Callback::new(port.into(), &stream);
             let mut out = vec![0i16; FRAMES * channels];
             for piece in out.chunks_mut(size * channels) {
-                assert_no_alloc(|| callback.render(piece, Duration::ZERO));
+                assert_no_alloc(|| callback.fill(piece, Duration::ZERO));
             }
             for (frame, &[left, right]) in out.chunks(channels).zip(&stereo) {
                 let front = if channels == 1 { [(left + right) / 2.0; 2] } else { [left, right] };

@@ -3,71 +3,85 @@ use cpal::{
     traits::{DeviceTrait, HostTrait},
 };
 
-use super::OutputError;
+use super::{OutputError, audio_thread::quieten_alsa};
 
-/// A sound card's output, not opened yet.
+/// An output that an [`OutputConfig`](super::OutputConfig) can name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct OutputDevice {
-    pub(super) device: Device,
-    own_config: SupportedStreamConfig,
+    /// Its host, such as `"ALSA"`.
+    pub host: &'static str,
+    /// What tells it from the host's other devices.
+    pub id: String,
+    /// What to show a player.
+    pub name: String,
+    /// Whether it is its host's own choice.
+    pub is_default: bool,
 }
 
 impl OutputDevice {
-    /// The device of this name or id, on the host of this name, in any letter case. `None` stands
-    /// for the system's default.
-    pub fn find(host: Option<&str>, device: Option<&str>) -> Result<Self, OutputError> {
-        quieten_alsa();
-        let host = host.map_or_else(|| Ok(cpal::default_host()), host_named)?;
-        let none = || OutputError::unavailable("the system has no default output");
-        let device = match device {
-            Some(name) => device_named(&host, name)?,
-            None => host.default_output_device().ok_or_else(none)?,
-        };
-        let own_config = device.default_output_config().map_err(OutputError::unavailable)?;
-        if own_config.sample_format().is_dsd() {
-            return Err(OutputError::unavailable("the device takes only DSD"));
-        }
-        Ok(Self { device, own_config })
+    /// The outputs of every host that answers, in the order in which hosts are tried.
+    pub fn all() -> Vec<Self> {
+        // On a thread of its own, so that ALSA's messages on the caller's stay as they were.
+        let list = std::thread::spawn(|| {
+            quieten_alsa();
+            let hosts = cpal::ALL_HOSTS.iter().filter_map(|&id| cpal::host_from_id(id).ok());
+            hosts.flat_map(|host| outputs(&host)).map(|(output, _)| output).collect()
+        });
+        list.join().unwrap_or_default()
     }
 
-    /// The rate at which it plays a renderer that has the rate `wanted`.
-    pub fn rate_for(&self, wanted: u32) -> u32 {
-        self.config_for(wanted).sample_rate()
+    pub(super) fn exists(name: &str) -> bool {
+        Self::all().iter().any(|output| output.is_called(name))
     }
 
-    /// Its own channels and sample format, at the wanted rate if it offers that.
-    pub(super) fn config_for(&self, rate: u32) -> SupportedStreamConfig {
-        let own = self.own_config;
-        let offers = self.device.supported_output_configs().into_iter().flatten();
-        offers
-            .filter(|offer| offer.channels() == own.channels())
-            .filter(|offer| offer.sample_format() == own.sample_format())
-            .find_map(|offer| offer.try_with_sample_rate(rate))
-            .unwrap_or(own)
+    fn is_called(&self, name: &str) -> bool {
+        [&self.id, &self.name].iter().any(|own| own.to_lowercase() == name.to_lowercase())
     }
 }
 
-fn host_named(name: &str) -> Result<Host, OutputError> {
-    let known = || cpal::ALL_HOSTS.iter().map(|id| id.name().into()).collect();
-    let id = name.parse().map_err(|_| OutputError::NoHost { name: name.into(), known: known() })?;
-    cpal::host_from_id(id).map_err(OutputError::unavailable)
+fn outputs(host: &Host) -> Vec<(OutputDevice, Device)> {
+    let id_of = |device: &Device| device.id().map(|id| id.id().to_owned()).unwrap_or_default();
+    let default = host.default_output_device().as_ref().map(id_of);
+    let describe = |device: Device| {
+        let (host, id, name) = (host.id().name(), id_of(&device), name_of(&device));
+        (OutputDevice { host, is_default: default.as_ref() == Some(&id), id, name }, device)
+    };
+    host.output_devices().into_iter().flatten().map(describe).collect()
 }
 
-fn device_named(host: &Host, name: &str) -> Result<Device, OutputError> {
+pub(super) fn name_of(device: &Device) -> String {
+    device.description().map(|it| it.name().to_owned()).unwrap_or_default()
+}
+
+/// The host's device of this id or name, or its default.
+pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, OutputError> {
+    let Some(name) = name else {
+        let none = || OutputError::unavailable("it is not running, or has no output");
+        return host.default_output_device().ok_or_else(none);
+    };
     let mut known = vec![];
-    for device in host.output_devices().map_err(OutputError::unavailable)? {
-        let label = device.description().map(|it| it.name().to_owned()).unwrap_or_default();
-        let id = device.id().map(|id| id.id().to_owned()).unwrap_or_default();
-        if [&label, &id].iter().any(|own| own.to_lowercase() == name.to_lowercase()) {
+    for (output, device) in outputs(host) {
+        if output.is_called(name) {
             return Ok(device);
         }
-        known.push(id);
+        known.push(output.id);
     }
     Err(OutputError::NoDevice { name: name.into(), known })
 }
 
-/// ALSA prints a line for every device that it tries in vain. This sends the calling thread's to
-/// a buffer instead.
-pub(super) fn quieten_alsa() {
-    #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
+/// The device's own channels and sample format, at `rate` if it offers that.
+pub(super) fn offer(device: &Device, rate: u32) -> Result<SupportedStreamConfig, OutputError> {
+    let own = device.default_output_config().map_err(OutputError::unavailable)?;
+    if own.sample_format().is_dsd() {
+        return Err(OutputError::unavailable("the device takes only DSD"));
+    }
+    let offers = device.supported_output_configs().into_iter().flatten();
+    let offer = offers
+        .filter(|offer| offer.channels() == own.channels())
+        .filter(|offer| offer.sample_format() == own.sample_format())
+        .find_map(|offer| offer.try_with_sample_rate(rate))
+        .unwrap_or(own);
+    crate::config::check_rate(offer.sample_rate()).map_err(OutputError::unavailable)?;
+    Ok(offer)
 }

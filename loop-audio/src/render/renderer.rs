@@ -16,7 +16,7 @@ use crate::{
     dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
     link::{
         self, ClockFollower, ControlEnd, Entry, Heard, METRONOME, Message, Order, OutputClock,
-        Spent, Status, patch::Patch,
+        Pace, RateSpan, Spent, Status, patch::Patch,
     },
     scene::{SceneChange, ScenePlayer, Trigger},
     stream::Streamer,
@@ -35,6 +35,8 @@ pub struct Renderer {
     orders_taken: u64,
     follower: ClockFollower,
     clock: Option<OutputClock>,
+    span: RateSpan,
+    pace: Pace,
 }
 
 impl Renderer {
@@ -45,6 +47,8 @@ impl Renderer {
             delivered: Frames(0),
             orders_taken: 0,
             clock: None,
+            span: RateSpan::new(config.rate),
+            pace: Pace::default(),
             voices: 0,
             ringing: false,
             sounding_notes: 0,
@@ -71,6 +75,8 @@ impl Renderer {
             orders_taken: 0,
             follower: ClockFollower::default(),
             clock: None,
+            span: RateSpan::new(config.rate),
+            pace: Pace::default(),
         };
         (renderer, control)
     }
@@ -80,25 +86,41 @@ impl Renderer {
         self.machine.transport().rate()
     }
 
-    /// Goes on from the same place in the song at another rate. Call it between streams, not
-    /// from an audio callback.
+    /// Goes on from the same place in the song, and in every sound, at another rate. Call it
+    /// between streams, not from an audio callback.
     pub fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
         check_rate(rate)?;
         if rate != self.rate() {
+            let (now, old) = (self.machine.transport().now(), self.span);
+            self.span = old.followed_by(now, rate);
             self.machine.set_rate(rate);
             self.stage.sampler.set_rate(rate);
+            self.stage.scene.set_rate(rate);
             self.limiter = Limiter::new(rate);
-            let (scene, mut deck) = self.stage.scene_at(self.machine.transport().now());
-            scene.set_rate(rate, &mut deck);
+            // What waits for a later frame keeps its time.
+            let retimed = |moment: Moment| match moment > now.into() {
+                true => Moment::from_frames(self.span.frame_at(old.seconds_at(moment.frames()))),
+                false => moment,
+            };
             for order in self.stage.link.orders.iter_mut() {
+                order.due = retimed(order.due.into()).nearest_frame();
+                if let Heard::At(moment) = &mut order.heard {
+                    *moment = retimed(*moment);
+                }
                 if let Message::Sends(sends) = &mut order.message {
                     sends.set_rate(rate);
                 }
             }
         }
-        (self.follower, self.clock) = (ClockFollower::default(), None);
-        self.publish();
+        self.forget_clock();
         Ok(())
+    }
+
+    /// Readies it for callbacks that have nothing to do with those so far.
+    pub(crate) fn forget_clock(&mut self) {
+        (self.follower, self.clock) = (ClockFollower::default(), None);
+        self.pace.restart();
+        self.publish();
     }
 
     /// Overwrites `out` with the next frames, as interleaved stereo.
@@ -116,8 +138,14 @@ impl Renderer {
     pub(crate) fn render_while(
         &mut self,
         out: &mut [f32],
-        mut go_on: impl FnMut(&mut Self) -> bool,
+        go_on: impl FnMut(&mut Self) -> bool,
     ) -> usize {
+        let left = self.fill(out, go_on);
+        self.publish();
+        left
+    }
+
+    fn fill(&mut self, out: &mut [f32], mut go_on: impl FnMut(&mut Self) -> bool) -> usize {
         let _flush_to_zero = FlushToZero::new();
         // Orders that come during the callback wait for the next, so its work is bounded.
         let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
@@ -141,7 +169,6 @@ impl Renderer {
         while let Some(patch) = self.stage.sampler.take_retired() {
             self.give_back(Spent::Patch(patch));
         }
-        self.publish();
         if frames.is_empty() { 0 } else { 2 * frames.len() + odd_sample.len() }
     }
 
@@ -151,9 +178,36 @@ impl Renderer {
     /// That ties the game's clock to the output's: notes are recorded where the player heard the
     /// loop to be, events say when they will be heard, and `t` moves smoothly.
     pub fn render_timed(&mut self, out: &mut [f32], now: Instant, latency: Duration) {
-        let (frames, rate) = (out.len() / 2, self.rate());
+        let (took, lasts) = self.render_on_clock(out, now, latency);
+        self.pace.delivered(now, took, lasts, latency);
+        self.publish();
+    }
+
+    /// Like [`render_timed`](Self::render_timed), with no device that could run dry.
+    #[cfg(feature = "device")]
+    pub(crate) fn render_unheard(&mut self, out: &mut [f32], now: Instant) {
+        self.render_on_clock(out, now, Duration::ZERO);
+        self.publish();
+    }
+
+    #[cfg(feature = "device")]
+    pub(crate) fn note_underrun(&mut self) {
+        self.pace.note_underrun();
+    }
+
+    /// Says how long that took, and how long the frames last.
+    fn render_on_clock(
+        &mut self,
+        out: &mut [f32],
+        now: Instant,
+        latency: Duration,
+    ) -> (Duration, Duration) {
+        let (began, frames, rate) = (Instant::now(), out.len() / 2, self.rate());
         self.clock = Some(self.follower.observe(self.delivered, frames, rate, now, latency));
-        self.render(out);
+        self.fill(out, |_| true);
+        let (took, lasts) = (began.elapsed(), Duration::from_secs(frames as u64) / rate);
+        self.pace.rendered(took, lasts);
+        (took, lasts)
     }
 
     /// Whether every streaming voice has what the next block needs.
@@ -282,6 +336,8 @@ impl Renderer {
             delivered: self.delivered,
             orders_taken: self.orders_taken,
             clock: self.clock,
+            span: self.span,
+            pace: self.pace,
             voices: self.stage.sampler.voices(),
             ringing: self.stage.sampler.mixer().is_ringing(),
             sounding_notes: self.machine.sounding_notes(),

@@ -62,12 +62,6 @@ impl Chooser {
         self.combat = false;
     }
 
-    /// Forgets what plays, so that it all starts again.
-    pub fn rewind(&mut self, table: &mut Table) {
-        table.lines.iter_mut().for_each(|line| line.on = false);
-        self.playing = Pair::default();
-    }
-
     pub fn waits_for_over(&self) -> bool {
         self.before.is_some() && self.playing == self.wanted
     }

@@ -114,12 +114,9 @@ impl ScenePlayer {
         }
     }
 
-    /// Goes on at another rate. Every voice has ended, so the schemes start theirs again.
-    pub fn set_rate(&mut self, rate: u32, deck: &mut Deck) {
+    pub fn set_rate(&mut self, rate: u32) {
         (self.rate, self.first_draw, self.draws) = (rate, self.now, 0);
         self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.set_rate(rate));
-        self.chooser.rewind(&mut self.table);
-        self.chooser.settle(&mut self.table, deck);
     }
 
     pub fn begin_block(&mut self, deck: &mut Deck) {

@@ -21,6 +21,8 @@ pub struct ScriptPlayer {
     cycles: Option<u32>,
     /// The engine's frame at the script's second 0.
     start: Frames,
+    /// And its time, which holds when the rate changes.
+    start_seconds: f64,
     /// The time of the last step performed.
     last_step: f64,
     /// A step that could not be performed yet is tried again from this frame.
@@ -60,13 +62,15 @@ impl ScriptPlayer {
                 .map_err(|error| late.blame(error))?;
         }
         steps.sort_by(|a, b| a.at.total_cmp(&b.at));
+        let start = engine.stats().frames;
         Ok(Self {
             least_seconds: end.or(steps.last().map(|step| step.at)).unwrap_or(0.0),
             engine: engine.clone(),
             steps: steps.into(),
             end,
             cycles,
-            start: engine.stats().frames,
+            start,
+            start_seconds: engine.rate_span().seconds_at(start.0 as f64),
             last_step: 0.0,
             retry_at: Frames(0),
             stopping: false,
@@ -196,6 +200,10 @@ impl ScriptPlayer {
     }
 
     fn moment(&self, seconds: f64) -> Moment {
-        Moment::from_frames(self.start.0 as f64 + seconds * f64::from(self.engine.rate()))
+        let span = self.engine.rate_span();
+        Moment::from_frames(match span.first <= self.start {
+            true => self.start.0 as f64 + seconds * f64::from(self.engine.rate()),
+            false => span.frame_at(self.start_seconds + seconds),
+        })
     }
 }

@@ -8,6 +8,7 @@ mod guard;
 mod hands;
 mod mixing;
 mod notes;
+mod pace;
 mod performance;
 mod queues;
 mod recording;

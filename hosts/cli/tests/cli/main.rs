@@ -97,11 +97,15 @@ impl Folder {
         names
     }
 
-    /// ALSA knows only the devices in the folder's `alsa.conf`, so no test reaches a real one.
+    /// ALSA knows only the devices in the folder's `alsa.conf`, and no server is found, so no test
+    /// reaches a real device.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loopwood"));
         command.args(line.split_whitespace()).current_dir(self.0.path());
         command.env("ALSA_CONFIG_PATH", self.path("alsa.conf"));
+        command.env("PULSE_SERVER", format!("unix:{}", self.path("pulse").display()));
+        command.env("XDG_RUNTIME_DIR", self.0.path()).env("JACK_DEFAULT_SERVER", "loopwood-none");
+        command.env_remove("LOOPWOOD_SILENT");
         command
     }
 

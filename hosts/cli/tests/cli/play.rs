@@ -64,3 +64,33 @@ fn with_no_device_play_fails_in_one_line_and_demo_writes_a_file() {
     let (_, audio) = folder.audio("loopwood-demo.wav");
     assert!(audio.len() > 10 * 48_000 && audio.iter().any(|[left, _]| left.abs() > 0.1));
 }
+
+#[test]
+fn in_silent_mode_a_song_plays_through_and_no_device_is_opened() {
+    let folder = Folder::new();
+    folder.write("alsa.conf", format!("{CAPTURE} pcm.default capture"));
+    let mut play = folder.command("play song.ron --cycles 1");
+    let output = play.env("LOOPWOOD_SILENT", "1").output().unwrap();
+    assert!(output.status.success());
+    assert_says(&String::from_utf8(output.stderr).unwrap(), &["silent: LOOPWOOD_SILENT"]);
+    assert!(!folder.path("heard.raw").exists());
+}
+
+#[test]
+fn a_device_that_takes_only_integers_on_one_channel_gets_that() {
+    let folder = Folder::new();
+    // The `linear` plugin takes integers alone, and `multi` has a fixed number of channels.
+    folder.write(
+        "alsa.conf",
+        r#"pcm.default { type file; file "heard.raw"; format raw; slave.pcm {
+            type linear; slave.format S16_LE; slave.pcm { type multi
+                slaves.a { pcm { type null }; channels 1 }; bindings.0 { slave a; channel 0 } } } }"#,
+    );
+    folder.run("render song.ron --cycles 1");
+    folder.run("play song.ron --cycles 1");
+    let bytes = folder.read("heard.raw");
+    let peak = bytes.as_chunks().0.iter().map(|&it| i32::from_ne_bytes(it)).max().unwrap();
+    let rendered = folder.audio("song.wav").1;
+    let wanted = rendered.iter().map(|[left, right]| (left + right) / 2.0).fold(0.0, f32::max);
+    assert!((peak as f32 / 2f32.powi(31) - wanted).abs() < 1e-4, "{peak} for {wanted}");
+}

@@ -27,6 +27,18 @@ impl Control {
         stamp: Stamp,
         prepared: Vec<Prepared>,
     ) -> Result<(), Error> {
+        let outcome = self.carry_out(action, when, stamp, prepared);
+        self.dropped_commands += u64::from(outcome == Err(Error::QueueFull));
+        outcome
+    }
+
+    fn carry_out(
+        &mut self,
+        action: Action,
+        when: When,
+        stamp: Stamp,
+        prepared: Vec<Prepared>,
+    ) -> Result<(), Error> {
         // Sticks are logged as the notes and actions that they give.
         if self.touch(&action, stamp)? {
             return Ok(());
@@ -82,7 +94,7 @@ impl Control {
         let status = self.status.output_buffer();
         let (due, heard) = self.timing.resolve(stamp, player.is_some(), offset, status);
         let log = self.log.as_mut().filter(|_| !messages.is_empty());
-        let logged = log.is_some_and(|log| log.push(action, when, status.transport.now()));
+        let logged = log.is_some_and(|log| log.push(action, when, status));
         self.outbox.send(messages.drain(..), due, heard, logged);
         self.messages = messages;
     }

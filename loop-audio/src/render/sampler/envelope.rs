@@ -49,6 +49,11 @@ impl Envelope {
         self.fading = true;
     }
 
+    pub fn stretch(&mut self, factor: f32) {
+        self.attack.stretch(factor);
+        self.fade.stretch(factor);
+    }
+
     pub fn advance(&mut self, frames: u32) {
         self.attack.advance(frames);
         self.fade.advance(frames);

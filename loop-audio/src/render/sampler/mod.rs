@@ -72,11 +72,12 @@ impl Sampler {
         Self { patches: Patches::new(seed), pool, bus, streaming: false, late_reads: 0 }
     }
 
-    /// Goes on at another rate. The voices that sound now end.
+    /// Goes on at another rate.
     pub fn set_rate(&mut self, rate: u32) {
-        self.pool.for_each(|voice| voice.end(&mut self.bus));
-        self.pool.retain(|_| false);
+        let stretch = rate as f32 / self.bus.rate;
+        self.pool.for_each(|voice| voice.leave_rate(&self.bus));
         self.bus.set_rate(rate);
+        self.pool.for_each(|voice| voice.enter_rate(stretch, &self.bus));
     }
 
     /// Gives an instrument its patch. The voices of the one before it play on.

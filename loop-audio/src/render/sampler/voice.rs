@@ -221,9 +221,26 @@ impl Voice {
     fn follow_shift(&mut self, bus: &mut Bus) {
         let shift = bus.mixer.space(self.tag.bus).shift(self.route);
         if std::mem::replace(&mut self.shift, shift) != shift {
-            let model = self.source.playhead(self.pitch * f64::from(shift), bus);
-            bus.resampler.retune(&mut self.playhead, model);
+            self.retune(bus);
         }
+    }
+
+    fn retune(&mut self, bus: &Bus) {
+        let model = self.source.playhead(self.pitch * f64::from(self.shift), bus);
+        bus.resampler.retune(&mut self.playhead, model);
+    }
+
+    /// Call it before the bus changes its rate: the filter's length changes too.
+    pub fn leave_rate(&mut self, bus: &Bus) {
+        bus.resampler.unfilter(&mut self.playhead);
+    }
+
+    /// Keeps its pitch and its times now that a second has `stretch` times the frames.
+    pub fn enter_rate(&mut self, stretch: f32, bus: &Bus) {
+        self.retune(bus);
+        self.envelope.stretch(stretch);
+        self.sides.iter_mut().for_each(|side| side.stretch(stretch));
+        self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
     }
 
     /// Gives back what must not be freed here. Call it before the voice is dropped.

@@ -1,0 +1,30 @@
+//! The engine on real sound servers. `scripts/test-servers` gives these their private names.
+
+mod jack;
+mod playing;
+mod process;
+mod pulse;
+mod surviving;
+
+use std::time::{Duration, Instant};
+
+use loop_audio::{Output, OutputConfig, OutputInfo, OutputState, Renderer};
+
+/// Fails after a time that even a loaded machine does not need.
+#[track_caller]
+fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_so() {
+        assert!(start.elapsed() < Duration::from_secs(30), "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn open_on(host: &str, renderer: Renderer) -> Output {
+    let config = OutputConfig { host: Some(host.into()), ..OutputConfig::default() };
+    Output::open_with(renderer, &config).unwrap()
+}
+
+fn playing(output: &Output) -> Option<OutputInfo> {
+    if let OutputState::Playing(info) = output.state() { Some(info) } else { None }
+}

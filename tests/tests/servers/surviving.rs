@@ -1,0 +1,129 @@
+use std::time::Instant;
+
+use loop_audio::{
+    Bars, Config, Engine, Instrument, Output, OutputError, OutputState, Preset, RecordState, When,
+};
+use loopwood_tests::Tone;
+
+use crate::{jack::Jack, open_on, playing, pulse::Pulse, wait_for};
+
+fn is_lost(output: &Output) -> bool {
+    matches!(output.state(), OutputState::Lost(_))
+}
+
+/// Waits until the engine has rendered this much more.
+fn let_pass(engine: &Engine, seconds: f64) {
+    let stats = engine.stats();
+    let until = stats.frames.0 + (seconds * f64::from(stats.rate)) as u64;
+    wait_for("the clock", || engine.stats().frames.0 >= until);
+}
+
+fn add(engine: &Engine, name: &str) -> Instrument {
+    engine.add_instrument(Preset::builtin(name).unwrap()).unwrap()
+}
+
+#[test]
+fn a_take_goes_on_while_jack_is_killed_and_restarted_at_another_rate() {
+    let jack = Jack::start(48_000, 256);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = open_on("jack", renderer);
+    let (kit, keys, looper) = (add(&engine, "kit"), add(&engine, "triangle"), engine.looper());
+    looper.set_bars(&looper.section(), Bars::new(32).unwrap()).unwrap();
+    let take = looper.record(When::NextCycle).unwrap();
+    let mut times = vec![];
+    let mut strike = |drum| {
+        let_pass(&engine, 0.3);
+        times.push(Instant::now());
+        kit.strike_at(drum, 0.5, times[times.len() - 1]).unwrap();
+    };
+
+    strike("kick");
+    let held = keys.press("A4", 0.5).unwrap();
+    let_pass(&engine, 0.1);
+    jack.0.signal("KILL");
+    wait_for("the loss", || is_lost(&output));
+    strike("snare");
+    drop(jack);
+    let jack = Jack::start(44_100, 256);
+    wait_for("sound", || playing(&output).is_some());
+    assert_eq!(playing(&output).map(|info| (info.rate, info.reopenings)), Some((44_100, 1)));
+
+    // The key that was held all along is heard, in tune.
+    let_pass(&engine, 1.0);
+    let heard: Vec<_> = jack.capture(1).finish().iter().map(|frame| frame[0]).collect();
+    let tone = Tone::measure(&heard[heard.len() - 8192..], 440.0, 44_100);
+    assert!(tone.level > 0.01 && tone.purity_db > 10.0, "{tone:?}");
+    strike("kick");
+    held.release();
+    let_pass(&engine, 0.1);
+    looper.stop();
+    wait_for("silence", || (engine.stats().notes, engine.stats().voices) == (0, 0));
+
+    let song = looper.song();
+    let notes = song.recording(take).unwrap().notes();
+    let numbers: Vec<_> = notes.iter().map(|note| note.key.get()).collect();
+    assert_eq!(numbers, [36, 69, 38, 36]);
+    // The song has kept its place: only noticing the loss took time from it.
+    let hits: Vec<_> = [0, 2, 3].map(|index| notes[index].at.quarters() / 2.0).into();
+    for (hits, times) in hits.windows(2).zip(times.windows(2)) {
+        let missing = (times[1] - times[0]).as_secs_f64() - (hits[1] - hits[0]);
+        assert!((-0.05..0.7).contains(&missing), "{missing}");
+    }
+}
+
+#[test]
+fn sound_returns_when_pulseaudio_does() {
+    let pulse = Pulse::start(48_000);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = open_on("pulseaudio", renderer);
+    let _held = add(&engine, "triangle").press("A4", 0.5).unwrap();
+    pulse.0.signal("KILL");
+    wait_for("the loss", || is_lost(&output));
+    let_pass(&engine, 0.3);
+    drop(pulse);
+    let pulse = Pulse::start(48_000);
+    let capture = pulse.capture();
+    wait_for("the key", || capture.so_far().iter().any(|frame| frame[0] > 0.01));
+    assert!(playing(&output).is_some());
+}
+
+#[test]
+fn a_frozen_server_stops_neither_the_loop_nor_shutdown() {
+    let jack = Jack::start(48_000, 256);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = open_on("jack", renderer);
+    let_pass(&engine, 0.1);
+    jack.0.signal("STOP");
+    wait_for("the stall", || output.state() == OutputState::Lost(OutputError::Stalled));
+    let_pass(&engine, 0.5);
+    jack.0.signal("CONT");
+    wait_for("sound", || playing(&output).is_some());
+    let_pass(&engine, 0.1);
+
+    jack.0.signal("STOP");
+    assert!(output.close().is_some());
+}
+
+#[test]
+fn with_no_host_the_loop_is_recorded_and_replayed_on_the_silent_clock() {
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = Output::open(renderer).unwrap();
+    let (kit, looper) = (add(&engine, "kit"), engine.looper());
+    let mut events = kit.events();
+    looper.set_bars(&looper.section(), Bars::new(1).unwrap()).unwrap();
+    looper.record(When::NextCycle).unwrap();
+    let_pass(&engine, 0.3);
+    let struck = Instant::now();
+    kit.strike("snare", 0.8).unwrap();
+
+    let mut starts = vec![];
+    wait_for("the replay", || {
+        starts.extend(events.drain().filter(|note| note.is_start()).map(|note| note.frame.0));
+        starts.len() == 2
+    });
+    assert!(struck.elapsed().as_secs_f64() > 1.9, "the clock runs ahead of real time");
+    assert!((starts[1] - starts[0]).abs_diff(96_000) < 1000, "{starts:?}");
+    assert_eq!((looper.record_state(), engine.stats().late_callbacks), (RecordState::Idle, 0));
+    let OutputState::Silent(why) = output.state() else { panic!("{}", output.state()) };
+    assert!(["PulseAudio", "JACK", "ALSA"].iter().all(|host| why.to_string().contains(host)));
+}
