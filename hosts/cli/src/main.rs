@@ -3,6 +3,7 @@
 mod bank;
 mod bounce;
 mod demo;
+mod devices;
 mod events;
 mod export;
 mod outputs;
@@ -44,6 +45,8 @@ enum Command {
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
+    /// List the audio outputs and MIDI inputs
+    Devices,
     /// Look inside audio files
     #[command(subcommand)]
     Sample(sample::Sample),
@@ -68,6 +71,7 @@ fn main() -> ExitCode {
         Command::Record(record) => record.run(),
         Command::Render(render) => render.run(),
         Command::Play(play) => play.run(),
+        Command::Devices => devices::list(),
         Command::Sample(sample) => sample.run(),
         Command::Preset(preset) => preset.run(),
         Command::Export(export) => export.run(),

@@ -94,3 +94,14 @@ fn a_device_that_takes_only_integers_on_one_channel_gets_that() {
     let wanted = rendered.iter().map(|[left, right]| (left + right) / 2.0).fold(0.0, f32::max);
     assert!((peak as f32 / 2f32.powi(31) - wanted).abs() < 1e-4, "{peak} for {wanted}");
 }
+
+#[test]
+fn devices_lists_each_output_as_the_options_that_pick_it() {
+    let folder = Folder::new();
+    folder.write("alsa.conf", CAPTURE);
+    let output = folder.command("devices").output().unwrap();
+    let listed = String::from_utf8(output.stdout).unwrap();
+    assert_says(&listed, &["--host ALSA --device \"capture\"  (Tape)", "MIDI inputs:"]);
+    assert!(output.status.success() && output.stderr.is_empty());
+    assert_says(&folder.exits(1, "play song.ron --device tap"), &["\"tap\"", "\"capture\""]);
+}

@@ -1,0 +1,24 @@
+use std::io::{Write, stdout};
+
+use loop_audio::{OutputDevice, midi::MidiInput};
+
+use crate::Result;
+
+pub fn list() -> Result {
+    let outputs = OutputDevice::all().into_iter().map(|device| {
+        let OutputDevice { host, id, name, is_default, .. } = device;
+        let default = if is_default { ", its host's default" } else { "" };
+        format!("--host {host} --device {id:?}  ({}{default})", name.escape_debug())
+    });
+    let inputs = match MidiInput::ports() {
+        Ok(ports) => ports.iter().map(|port| format!("--midi {port:?}")).collect(),
+        Err(error) => vec![error.to_string()],
+    };
+    print("Outputs", outputs.collect())?;
+    print("MIDI inputs", inputs)
+}
+
+fn print(heading: &str, lines: Vec<String>) -> Result {
+    let lines = if lines.is_empty() { "none".into() } else { lines.join("\n  ") };
+    Ok(writeln!(stdout(), "{heading}:\n  {lines}")?)
+}
