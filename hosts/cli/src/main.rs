@@ -6,6 +6,7 @@ mod demo;
 mod devices;
 mod events;
 mod export;
+mod jam;
 mod outputs;
 mod play;
 mod plot;
@@ -39,6 +40,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Command {
     /// Play the demo song, or write it to a WAV file
     Demo(demo::Demo),
+    /// Play the loop machine in this terminal
+    Jam(jam::Jam),
     /// Record a MIDI file as a song, or onto one
     Record(record::Record),
     /// Render a song or a script to a WAV file, stems, a plot or an event log
@@ -68,6 +71,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Demo(demo) => demo.run(),
+        Command::Jam(jam) => jam.run(),
         Command::Record(record) => record.run(),
         Command::Render(render) => render.run(),
         Command::Play(play) => play.run(),

@@ -1,0 +1,155 @@
+//! The jam's state, and the loop that reads keys and draws.
+
+mod input;
+mod perform;
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use loop_audio::{
+    Engine, Event, Events, Looper, LooperEvent, MachineEvent, NoteEvent, NoteId, Output,
+    RecordingId, Section,
+};
+
+use super::{autosave::Autosave, band::Band, keyboard::Keyboard, terminal::Terminal, view};
+use crate::Result;
+
+const FRAME: Duration = Duration::from_millis(33);
+const NOTICE_TIME: Duration = Duration::from_secs(5);
+
+pub struct App {
+    pub engine: Engine,
+    pub looper: Looper,
+    pub band: Band,
+    pub keyboard: Keyboard,
+    pub autosave: Autosave,
+    pub output: Output,
+    pub mode: Mode,
+    pub notice: Option<Notice>,
+    /// Why the preset's file does not load, until it does.
+    pub preset_problem: Option<String>,
+    /// The notes that the player hears.
+    pub sounding: HashMap<NoteId, NoteEvent>,
+    selected: Option<RecordingId>,
+    events: Events<Event>,
+    missed_events: u64,
+}
+
+#[derive(PartialEq)]
+pub enum Mode {
+    Playing,
+    Help,
+    /// With the file name so far.
+    Saving(String),
+    /// The user wants to quit, but the jam could not be kept.
+    AboutToLose,
+    Quit,
+}
+
+pub struct Notice {
+    pub text: String,
+    pub is_error: bool,
+    since: Instant,
+}
+
+impl App {
+    pub fn new(engine: Engine, output: Output, band: Band, autosave: Autosave) -> Result<Self> {
+        let looper = engine.looper();
+        looper.set_metronome(looper.song().recordings().next().is_none())?;
+        Ok(Self {
+            events: engine.events(),
+            engine,
+            looper,
+            band,
+            keyboard: Keyboard::new(false),
+            autosave,
+            output,
+            mode: Mode::Playing,
+            notice: None,
+            preset_problem: None,
+            sounding: HashMap::new(),
+            selected: None,
+            missed_events: 0,
+        })
+    }
+
+    pub fn run(&mut self, terminal: &mut Terminal) -> Result {
+        self.keyboard.reports_releases = terminal.reports_releases;
+        while self.mode != Mode::Quit && !terminal.is_closing() {
+            self.catch_up();
+            terminal.draw(|frame| view::draw(frame, self))?;
+            let next_frame = Instant::now() + FRAME;
+            while self.mode != Mode::Quit
+                && let Some(left) = next_frame.checked_duration_since(Instant::now())
+                && let Some((event, time)) = terminal.next(left)?
+            {
+                if let Err(error) = self.handle(event, time) {
+                    self.notify(error.to_string(), true);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Stops, and returns the file that holds the jam if the user has not saved it.
+    pub fn finish(mut self) -> Result<Option<PathBuf>> {
+        self.band.midi = None;
+        self.keyboard.release_all();
+        self.looper.stop();
+        // A held note joins the take once the audio thread has released it.
+        let deadline = Instant::now() + Duration::from_millis(500);
+        while self.engine.stats().notes > 0 && Instant::now() < deadline {
+            sleep(Duration::from_millis(5));
+        }
+        let state = self.autosave.flush();
+        state.problem.map_or(Ok(state.kept_in), |it| Err(format!("not saved: {it}").into()))
+    }
+
+    /// The section that plays, with the take in progress.
+    pub fn section(&self) -> Section {
+        let file = self.looper.song_file();
+        let song = file.song();
+        song.section(&self.looper.section()).unwrap_or(&song.sections()[0]).clone()
+    }
+
+    /// Which of a section's recordings is selected. Unless another was chosen, it is the newest.
+    pub fn selected_in(&self, section: &Section) -> usize {
+        let all = section.recordings();
+        let chosen = all.iter().position(|recording| Some(recording.id) == self.selected);
+        chosen.unwrap_or(all.len().saturating_sub(1))
+    }
+
+    fn notify(&mut self, text: String, is_error: bool) {
+        self.notice = Some(Notice { text, is_error, since: Instant::now() });
+    }
+
+    fn catch_up(&mut self) {
+        self.keyboard.release_due();
+        self.notice.take_if(|notice| notice.since.elapsed() > NOTICE_TIME);
+        for event in self.events.drain_heard() {
+            match event {
+                Event::Note(note) if note.is_start() => drop(self.sounding.insert(note.id, note)),
+                Event::Note(note) => drop(self.sounding.remove(&note.id)),
+                Event::Looper(LooperEvent { kind: MachineEvent::TakeStarted(_), .. }) => {
+                    (self.selected, self.notice) = (None, None);
+                }
+                _ => {}
+            }
+        }
+        let missed = self.events.missed();
+        if std::mem::replace(&mut self.missed_events, missed) != missed {
+            self.sounding.clear();
+        }
+        if let Some(outcome) = self.band.reloader.as_ref().and_then(|it| it.outcome()) {
+            self.notice = None;
+            self.preset_problem = outcome.err().map(|error| error.to_string());
+            if self.preset_problem.is_none() {
+                self.notify("Reloaded the preset.".into(), false);
+            }
+        }
+    }
+}

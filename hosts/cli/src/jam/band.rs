@@ -1,0 +1,83 @@
+//! The instruments under the player's fingers.
+
+use loop_audio::{
+    Engine, Instrument, Preset, PresetKind, TakePlan, When,
+    midi::{MidiInput, MidiMap},
+    note_library::Origin,
+};
+
+use super::reload::Reloader;
+use crate::Result;
+
+const KEYBOARDS: [&str; 5] = ["triangle", "pulse-25", "pulse-50", "pulse-12", "noise"];
+const DRUM_CHANNEL: u8 = 10;
+
+pub struct Band {
+    engine: Engine,
+    pub kit: Instrument,
+    pub keys: Instrument,
+    pub reloader: Option<Reloader>,
+    pub midi: Option<MidiInput>,
+    midi_port: Option<String>,
+}
+
+impl Band {
+    /// Plays `preset` if there is one, then the open song's instruments, then the built-in ones.
+    pub fn gather(engine: &Engine, preset: Option<Preset>, port: Option<String>) -> Result<Self> {
+        let wanted = preset.map(|preset| find_or_add(engine, preset)).transpose()?;
+        for name in KEYBOARDS.into_iter().chain(["kit"]) {
+            find_or_add(engine, Preset::builtin(name)?)?;
+        }
+        let first = |kind| {
+            let mut all = wanted.iter().cloned().chain(engine.instruments());
+            all.find(|it| it.preset().kind() == kind).ok_or("an instrument is missing")
+        };
+        let (kit, keys) = (first(PresetKind::Kit)?, first(PresetKind::Keyboard)?);
+        let reloader = wanted.and_then(|instrument| match instrument.preset().origin() {
+            Origin::File(path) => Some(Reloader::watch(path.clone(), instrument)),
+            _ => None,
+        });
+        let engine = engine.clone();
+        let mut band = Self { engine, kit, keys, reloader, midi: None, midi_port: port };
+        band.connect_midi()?;
+        Ok(band)
+    }
+
+    /// Moves the keys, and the MIDI controller, on to the next keyboard.
+    pub fn next_keyboard(&mut self) -> Result {
+        let mut all = self.engine.instruments();
+        all.rotate_left(usize::from(self.keys.id().0) + 1);
+        if let Some(next) = all.into_iter().find(|it| it.preset().kind() == PresetKind::Keyboard) {
+            self.keys = next;
+        }
+        self.connect_midi()
+    }
+
+    fn connect_midi(&mut self) -> Result {
+        self.midi = None;
+        let map = MidiMap::new(self.keys.clone()).channel(DRUM_CHANNEL, self.kit.clone());
+        let map = map.take_plan(take_plan());
+        match MidiInput::open(&self.engine, self.midi_port.as_deref(), map) {
+            Ok(input) => self.midi = Some(input),
+            Err(error) if self.midi_port.is_some() => return Err(error.into()),
+            // The computer's keyboard is enough, and the status line says that MIDI is off.
+            Err(_) => {}
+        }
+        Ok(())
+    }
+}
+
+/// A take waits for the player, who then need not watch for its start.
+pub fn take_plan() -> TakePlan {
+    TakePlan { on_first_note: true, ..When::Now.into() }
+}
+
+fn find_or_add(engine: &Engine, preset: Preset) -> Result<Instrument> {
+    let resolved = |preset: &Preset| match preset.origin() {
+        Origin::File(path) => Origin::File(path.canonicalize().unwrap_or_else(|_| path.clone())),
+        origin => origin.clone(),
+    };
+    let known =
+        engine.instruments().into_iter().find(|it| resolved(&it.preset()) == resolved(&preset));
+    Ok(known.map_or_else(|| engine.add_instrument(preset), Ok)?)
+}

@@ -1,0 +1,75 @@
+//! The loop machine in a terminal.
+
+mod app;
+mod autosave;
+mod band;
+mod command;
+mod keyboard;
+mod offer;
+mod reload;
+mod session;
+mod song_path;
+mod terminal;
+mod view;
+mod worker;
+
+use std::{
+    io::{IsTerminal, stdin, stdout},
+    path::PathBuf,
+};
+
+use clap::Args;
+use loop_audio::{Config, Engine, Output, Preset, SongFile};
+
+use self::{
+    app::App, autosave::Autosave, band::Band, offer::Choice, song_path::SongPath,
+    terminal::Terminal,
+};
+use crate::{Result, report, speaker::SpeakerArgs};
+
+#[derive(Args)]
+pub struct Jam {
+    /// The song to open, or the name of a new one. Only Ctrl-S writes to it
+    #[arg(value_name = "SONG.ron")]
+    song: Option<PathBuf>,
+    /// A keyboard or a kit to play. A file is reloaded whenever it is saved
+    #[arg(long, value_name = "NAME|PRESET.ron")]
+    instrument: Option<String>,
+    #[command(flatten)]
+    speaker: SpeakerArgs,
+    /// The MIDI input [default: all of them]
+    #[arg(long, value_name = "NAME")]
+    midi: Option<String>,
+}
+
+impl Jam {
+    pub fn run(self) -> Result {
+        if !stdin().is_terminal() || !stdout().is_terminal() {
+            return Err("jam needs a terminal, but its input or output is redirected".into());
+        }
+        let path = self.song.as_deref().map(SongPath::as_it_is).transpose()?;
+        let song = self.song.as_ref().filter(|song| song.exists());
+        let song = song.map(SongFile::load).transpose()?;
+        let preset = self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?;
+        let (engine, renderer) = Engine::new(Config::default())?;
+        let output = Output::open_with(renderer, &self.speaker.config())?;
+
+        let mut terminal = Terminal::open()?;
+        let autosave = match offer::ask(&mut terminal, &engine, path.as_ref())? {
+            Choice::Quit => return Ok(()),
+            Choice::Resume(session) => Autosave::resume(&engine, session),
+            Choice::Decline => {
+                song.map(|song| engine.looper().open(song)).transpose()?;
+                Autosave::start(&engine, path)
+            }
+        };
+        let band = Band::gather(&engine, preset, self.midi)?;
+        let mut app = App::new(engine, output, band, autosave)?;
+        let played = app.run(&mut terminal);
+        drop(terminal);
+        if let Some(file) = app.finish()? {
+            report::wrote(&file, "the unsaved jam, which `loopwood jam` will offer again");
+        }
+        played
+    }
+}

@@ -1,0 +1,113 @@
+//! The terminal, which is put back as it was however the jam ends.
+
+use std::{
+    io::{self, stdout},
+    mem::ManuallyDrop,
+    panic,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{self, Receiver},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use ratatui::{
+    DefaultTerminal, Frame,
+    backend::CrosstermBackend,
+    crossterm::{
+        cursor,
+        event::{self, Event, KeyboardEnhancementFlags},
+        execute, terminal,
+    },
+};
+use signal_hook::{consts, flag};
+
+static TAKEN_OVER: AtomicBool = AtomicBool::new(false);
+
+pub struct Terminal {
+    /// Its own `drop` panics once the terminal has hung up.
+    screen: ManuallyDrop<DefaultTerminal>,
+    input: Receiver<io::Result<(Event, Instant)>>,
+    signalled: Arc<AtomicBool>,
+    /// Whether it says when a key comes up.
+    pub reports_releases: bool,
+}
+
+impl Terminal {
+    pub fn open() -> io::Result<Self> {
+        let signalled = Arc::default();
+        for &signal in consts::TERM_SIGNALS {
+            flag::register(signal, Arc::clone(&signalled))?;
+        }
+        #[cfg(unix)]
+        flag::register(consts::SIGHUP, Arc::clone(&signalled))?;
+        let report_panic = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            restore();
+            report_panic(panic);
+        }));
+
+        let screen = ManuallyDrop::new(DefaultTerminal::new(CrosstermBackend::new(stdout()))?);
+        let (sender, input) = mpsc::channel();
+        let mut this = Self { screen, input, signalled, reports_releases: cfg!(windows) };
+        TAKEN_OVER.store(true, Ordering::SeqCst);
+        terminal::enable_raw_mode()?;
+        execute!(stdout(), terminal::EnterAlternateScreen, event::EnableFocusChange)?;
+        // Where this is missing, pasted text is merely taken for keys.
+        let _ = execute!(stdout(), event::EnableBracketedPaste);
+        if terminal::supports_keyboard_enhancement().unwrap_or(false) {
+            let flags = KeyboardEnhancementFlags::all();
+            execute!(stdout(), event::PushKeyboardEnhancementFlags(flags))?;
+            this.reports_releases = true;
+        }
+        // On a thread of its own, a key is timed when it comes and not when a frame is done.
+        let timed = || event::read().map(|event| (event, Instant::now()));
+        thread::spawn(move || while sender.send(timed()).is_ok() {});
+        Ok(this)
+    }
+
+    /// Whether a signal, or a panic on another thread, has ended the jam.
+    pub fn is_closing(&self) -> bool {
+        self.signalled.load(Ordering::SeqCst) || !TAKEN_OVER.load(Ordering::SeqCst)
+    }
+
+    /// The next event and its time, if one comes soon enough.
+    pub fn next(&self, within: Duration) -> io::Result<Option<(Event, Instant)>> {
+        self.input.recv_timeout(within).ok().transpose()
+    }
+
+    /// Draws a frame. No text in it can steer the terminal or reorder a line.
+    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
+        let steers = |c: char| {
+            c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        };
+        self.screen.draw(|frame| {
+            draw(frame);
+            for cell in &mut frame.buffer_mut().content {
+                if cell.symbol().contains(steers) {
+                    cell.set_char('?');
+                }
+            }
+        })?;
+        Ok(())
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+/// Each step is tried by itself, since a terminal may lack one, or be gone.
+fn restore() {
+    if TAKEN_OVER.swap(false, Ordering::SeqCst) {
+        let _ = execute!(stdout(), event::PopKeyboardEnhancementFlags);
+        let _ = execute!(stdout(), event::DisableBracketedPaste);
+        let _ = execute!(stdout(), event::DisableFocusChange);
+        let _ = execute!(stdout(), terminal::LeaveAlternateScreen, cursor::Show);
+        let _ = terminal::disable_raw_mode();
+    }
+}

@@ -1,0 +1,143 @@
+//! The cycle: a ruler of beats, a lane of notes for each recording, and the playhead.
+
+use std::collections::BTreeSet;
+
+use loop_audio::{Cycle, NoteKind, RecordState, Recording, Section, Ticks, TransportState};
+use ratatui::{
+    Frame,
+    buffer::Buffer,
+    layout::{Constraint, Layout, Rect},
+    style::{Color, Style, Stylize},
+    text::Line,
+};
+
+use crate::jam::app::App;
+
+pub const FAINT: Style = Style::new().fg(Color::DarkGray);
+const COLOURS: [Color; 5] =
+    [Color::Cyan, Color::Yellow, Color::Magenta, Color::Green, Color::LightBlue];
+const LABEL_WIDTH: u16 = 25;
+const TALLEST_LANE: usize = 7;
+
+pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
+    let widths = [Constraint::Length(LABEL_WIDTH), Constraint::Fill(1)];
+    let [labels, roll] = Layout::horizontal(widths).areas(area);
+    let axis = Axis { cycle: section.cycle(), width: roll.width };
+    draw_beats(frame.buffer_mut(), roll, axis);
+
+    let (recordings, selected) = (section.recordings(), app.selected_in(section));
+    let room = usize::from(area.height - 1);
+    let height = (room / recordings.len().max(1)).clamp(1, TALLEST_LANE);
+    let shown = room / height;
+    let first = (selected + 1).saturating_sub(shown);
+    if recordings.len() > shown {
+        let range = format!(" {}-{} of {}", first + 1, first + shown, recordings.len());
+        frame.render_widget(range.dim(), labels);
+    }
+    for (index, recording) in recordings.iter().enumerate().skip(first).take(shown) {
+        let y = area.y + 1 + ((index - first) * height) as u16;
+        let colour = match app.looper.record_state() {
+            RecordState::Recording(id) if id == recording.id => Color::LightRed,
+            _ if !recording.mix.is_audible(section.has_solo()) => Color::DarkGray,
+            _ => COLOURS[index % COLOURS.len()],
+        };
+        let label = label(app, recording, colour, index == selected);
+        frame.render_widget(label, Rect { y, height: 1, ..labels });
+        // A tall lane leaves a row between itself and the next.
+        let height = height as u16 - u16::from(height > 2);
+        draw_notes(frame.buffer_mut(), Rect { y, height, ..roll }, axis, recording, colour);
+    }
+    if app.looper.state() != TransportState::Stopped {
+        draw_playhead(frame.buffer_mut(), roll, app.looper.t());
+    }
+}
+
+/// Lays a cycle out over some columns.
+#[derive(Clone, Copy)]
+struct Axis {
+    cycle: Cycle,
+    width: u16,
+}
+
+impl Axis {
+    /// Past the width, for a time past the cycle's end.
+    fn column(self, at: Ticks) -> usize {
+        (at.0 as f64 * f64::from(self.width) / self.cycle.length().0 as f64) as usize
+    }
+}
+
+/// Numbers the bars and dots the beats, as many of them as have room.
+fn draw_beats(buffer: &mut Buffer, area: Rect, axis: Axis) {
+    let Cycle { meter, bars } = axis.cycle;
+    let bars_apart = (bars.get() * 6).div_ceil(area.width.into()).next_power_of_two();
+    let beats = if axis.column(meter.beat()) >= 2 { meter.beats() } else { 1 };
+    for bar in (0..bars.get()).step_by(bars_apart as usize) {
+        for beat in 0..beats {
+            let at = meter.bar() * bar.into() + meter.beat() * beat.into();
+            let x = area.x + axis.column(at) as u16;
+            let (mark, line) =
+                if beat == 0 { ((bar + 1).to_string(), "│") } else { ("·".into(), "┊") };
+            buffer.set_stringn(x, area.y, mark, (area.right() - x).into(), Style::new());
+            (area.y + 1..area.bottom()).for_each(|y| buffer.set_string(x, y, line, FAINT));
+        }
+    }
+}
+
+fn label(app: &App, recording: &Recording, colour: Color, selected: bool) -> Line<'static> {
+    let instruments = app.engine.instruments();
+    let name = match recording.notes().first() {
+        Some(note) if recording.name.is_empty() => {
+            instruments[usize::from(note.instrument.0)].name()
+        }
+        _ => &recording.name,
+    };
+    let name = format!("{}{} {name}", if selected { '›' } else { ' ' }, recording.id.0);
+    let name = format!("{name:<13.13} ").fg(colour);
+    let flag =
+        |on, letter: &'static str| if on { letter.bold().reversed() } else { "-".dark_gray() };
+    let notes = app.sounding.values().filter(|note| note.recording == Some(recording.id));
+    let level = notes.map(|note| note.velocity).fold(0.0, f32::max) * recording.mix.volume.get();
+    let meter = [" ", "▂", "▄", "▆", "█"][(level.min(1.0) * 4.0).ceil() as usize];
+    Line::from(vec![
+        if selected { name.bold() } else { name },
+        flag(recording.mix.muted, "M"),
+        flag(recording.mix.solo, "S"),
+        flag(recording.quantize().is_some(), "Q"),
+        format!(" {:>3.0}% ", 100.0 * recording.mix.volume.get()).into(),
+        meter.fg(colour),
+    ])
+}
+
+/// Half a cell is one step of pitch. Only the keys in use get a step, so a low lane shows a tune.
+fn draw_notes(buffer: &mut Buffer, area: Rect, axis: Axis, recording: &Recording, colour: Color) {
+    let keys: BTreeSet<_> = recording.schedule().map(|(_, note)| note.key).collect();
+    let keys = Vec::from_iter(keys);
+    let (width, steps) = (usize::from(area.width), 2 * usize::from(area.height));
+    for (at, note) in recording.schedule() {
+        let higher = keys.len() - keys.partition_point(|&key| key <= note.key);
+        let step = (2 * higher + 1) * steps / (2 * keys.len());
+        let (half, other_half) =
+            if step.is_multiple_of(2) { ("▀", "▄") } else { ("▄", "▀") };
+        let columns = match note.kind {
+            NoteKind::Impact => 1,
+            NoteKind::Sustained(length) => axis.column(length).clamp(1, width),
+        };
+        for column in (axis.column(at)..).take(columns) {
+            let cell = &mut buffer[(area.x + (column % width) as u16, area.y + (step / 2) as u16)];
+            let full = [other_half, "█"].contains(&cell.symbol());
+            cell.set_symbol(if full { "█" } else { half }).set_fg(colour);
+        }
+    }
+}
+
+fn draw_playhead(buffer: &mut Buffer, area: Rect, t: f64) {
+    let x = area.x + ((t * f64::from(area.width)) as u16).min(area.width - 1);
+    buffer.set_string(x, area.y, "▼", Style::new().fg(Color::Reset));
+    for y in area.y + 1..area.bottom() {
+        let cell = &mut buffer[(x, y)];
+        if !["▀", "▄", "█"].contains(&cell.symbol()) {
+            cell.set_symbol("┃");
+        }
+        cell.set_fg(Color::Reset);
+    }
+}
