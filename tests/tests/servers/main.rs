@@ -1,6 +1,7 @@
 //! The engine on real sound servers. `scripts/test-servers` gives these their private names.
 
 mod jack;
+mod midi;
 mod playing;
 mod process;
 mod pulse;

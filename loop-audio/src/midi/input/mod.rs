@@ -11,6 +11,8 @@ mod ports;
 #[cfg(feature = "midi-jack")]
 mod relay;
 mod system;
+#[cfg(test)]
+mod tests;
 mod watcher;
 
 use std::{
