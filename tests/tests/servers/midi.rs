@@ -80,7 +80,7 @@ fn a_lost_port_or_server_releases_its_notes_and_is_heard_again_when_it_is_back()
     let jack = Jack::start(RATE, PERIOD);
     let _through = sequencer(&jack, "Midi-Through", "24000 0 72 23999");
     let (engine, renderer, map) = engine_with("triangle");
-    let _output = open_on("jack", renderer);
+    let output = open_on("jack", renderer);
     let refusal = MidiInput::open(&engine, Some("organ"), map.clone()).err().unwrap();
     assert!(refusal.to_string().ends_with(r#"the inputs are "Midi-Through:out""#), "{refusal}");
 
@@ -104,6 +104,7 @@ fn a_lost_port_or_server_releases_its_notes_and_is_heard_again_when_it_is_back()
     wait_for("the new server to be heard", plays);
     drop(input);
     wait_for("the input's notes to end", || engine.stats().notes == 0);
+    drop(output);
 }
 
 /// `scripts/test-servers` fails if JACK or ALSA prints meanwhile.

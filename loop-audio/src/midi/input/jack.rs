@@ -8,6 +8,7 @@ use std::{
         Arc,
         atomic::{AtomicBool, Ordering::SeqCst},
     },
+    thread,
     time::{Duration, Instant},
 };
 
@@ -27,6 +28,9 @@ use crate::link::ClockFollower;
 /// Once the server has gone, opening a client makes libjack free all the others in the process.
 /// This gives their owners, such as the output, time to close them first.
 const REOPEN_DELAY: Duration = Duration::from_secs(2);
+/// libjack can deadlock if a client is closed just as it is told that another has been. This keeps
+/// the closing of ours apart from any other's.
+const SETTLING: Duration = Duration::from_millis(50);
 
 pub(super) struct JackPorts {
     /// Or when the server was found to have gone.
@@ -104,17 +108,22 @@ impl<P: ProcessHandler + 'static> Session<P> {
 impl<P> Drop for Session<P> {
     fn drop(&mut self) {
         if self.gone.load(SeqCst) {
-            std::mem::forget(self.client.take());
+            return std::mem::forget(self.client.take());
         }
+        let inactive = self.client.take().map(AsyncClient::deactivate);
+        thread::sleep(SETTLING);
+        drop(inactive);
+        thread::sleep(SETTLING);
     }
 }
 
 /// A client with one port, connected to one source.
 struct Link {
+    /// Dropped first, so that its notes end at once.
+    relay: Relay,
     session: Session<Reader>,
     port: jack::Port<Unowned>,
     rate: u32,
-    relay: Relay,
 }
 
 impl Link {
@@ -127,7 +136,7 @@ impl Link {
         let session = Session::start(client, reader)?;
         let client = session.client().ok_or(jack::Error::ClientIsNoLongerAlive)?;
         client.connect_ports_by_name(source, &name)?;
-        Ok(Self { session, port, rate, relay })
+        Ok(Self { relay, session, port, rate })
     }
 }
 
