@@ -26,6 +26,7 @@ use crate::Renderer;
 pub(super) const OPEN_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long closing is waited for, and a callback that is under way.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(250);
+const JACK_SETTLES: Duration = Duration::from_millis(50);
 
 /// What a stream's callbacks share with its keeper.
 #[derive(Default)]
@@ -62,10 +63,13 @@ impl Attempt {
             match open_stream(host, &config, rate) {
                 Err(error) => drop(answer.send(Err(error))),
                 Ok((stream, info, port)) => {
-                    drop(answer.send(Ok(Connection { host, info, port, close, closed })));
+                    let connection = Connection { host, info, port: port.clone(), close, closed };
+                    // If nobody waits for it any more, this drops it.
+                    drop(answer.send(Ok(connection)));
                     drop(answer);
                     let _ = closing.recv();
-                    drop((stream, done, token));
+                    close_stream(stream, host, &port);
+                    drop((done, token));
                 }
             }
         };
@@ -172,6 +176,18 @@ fn open_stream(
     let (rate, channels) = (offer.sample_rate(), offer.channels());
     let device = device::name_of(&device);
     Ok((stream, OutputInfo { host: id.name(), device, rate, channels, reopenings: 0 }, port))
+}
+
+fn close_stream(stream: Stream, host: HostId, port: &Port) {
+    if host.name() == "JACK" {
+        // libjack can hang if it closes a client that is being told of another's going.
+        thread::sleep(JACK_SETTLES);
+        // The next client to open frees those of a dead server, so this one must not be used.
+        if port.lost.get() == Some(&ErrorKind::DeviceNotAvailable) {
+            return std::mem::forget(stream);
+        }
+    }
+    drop(stream);
 }
 
 impl Port {
