@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loop_audio::{Bpm, Config, Engine, Instrument, Output, OutputConfig, Preset};
+use loop_audio::{Bpm, Config, Engine, Instrument, Output, OutputConfig, OutputState, Preset};
 
 const THREADS: usize = 4;
 const KEYS_EACH: usize = 64;
@@ -19,6 +19,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let keys = engine.add_instrument(Preset::builtin("triangle")?)?;
     let config = OutputConfig { host: Some("JACK".into()), buffer: Some(128), device: None };
     let output = Output::open_with(renderer, &config)?;
+    if let OutputState::Silent(why) = output.state() {
+        return Err(why.into());
+    }
     engine.looper().set_metronome(true)?;
     engine.looper().play()?;
 

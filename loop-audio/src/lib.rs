@@ -45,6 +45,8 @@ mod soundtrack;
 mod spatial;
 mod stem;
 mod stream;
+#[cfg(any(feature = "device", feature = "midi-input"))]
+mod system;
 
 pub use action::{Action, NoteRef, SoundRef};
 pub use bake::{Bake, BakeOptions};

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use loop_audio::{OutputConfig, Script, SongFile};
+use loop_audio::{Script, SongFile};
 
 use crate::{
     Result,
@@ -9,6 +9,7 @@ use crate::{
     outputs::Outputs,
     play::Playback,
     report,
+    speaker::SpeakerArgs,
 };
 
 const WITHOUT_A_DEVICE: &str = "loopwood-demo.wav";
@@ -26,7 +27,7 @@ impl Demo {
         if let Some(path) = self.output {
             return write(script, &path);
         }
-        let playback = Playback::start(script.clone(), &OutputConfig::default())?;
+        let playback = Playback::start(script.clone(), &SpeakerArgs::default())?;
         let Some(why) = playback.why_silent() else { return playback.wait() };
         drop(playback);
         report::say(format_args!("{why}\nThe demo goes to a file instead."));

@@ -1,9 +1,7 @@
 use std::{thread::sleep, time::Duration};
 
 use clap::Args;
-use loop_audio::{
-    Engine, Output, OutputConfig, OutputError, OutputState, Playable, Script, ScriptPlayer,
-};
+use loop_audio::{Engine, Output, OutputError, OutputState, Playable, Script, ScriptPlayer};
 
 use crate::{Result, report, source::Source, speaker::SpeakerArgs};
 
@@ -27,7 +25,7 @@ impl Play {
             cycles => playable.into_script(cycles)?,
         };
         let script = self.source.prepare(script);
-        let playback = Playback::start(script, &self.speaker.config())?;
+        let playback = Playback::start(script, &self.speaker)?;
         match playback.why_silent() {
             None | Some(OutputError::Silenced) => playback.wait(),
             Some(why) => Err(why.into()),
@@ -43,12 +41,12 @@ pub struct Playback {
 }
 
 impl Playback {
-    pub fn start(script: Script, config: &OutputConfig) -> Result<Self> {
+    pub fn start(script: Script, speaker: &SpeakerArgs) -> Result<Self> {
         let (engine, renderer) = Engine::new(script.config)?;
         let mut player = ScriptPlayer::new(script, &engine)?;
         // The instruments load before the device starts, so that the first notes are on time.
         player.update(AHEAD)?;
-        Ok(Self { engine, player, output: Output::open_with(renderer, config)? })
+        Ok(Self { engine, player, output: speaker.open(renderer)? })
     }
 
     pub fn why_silent(&self) -> Option<OutputError> {

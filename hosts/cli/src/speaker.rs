@@ -1,8 +1,10 @@
 use clap::Args;
-use loop_audio::OutputConfig;
+use loop_audio::{Output, OutputConfig, OutputError, OutputState, Renderer};
+
+use crate::Result;
 
 /// Where a command plays.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct SpeakerArgs {
     /// The audio host, such as ALSA [default: the first that works]
     #[arg(long, value_name = "NAME")]
@@ -16,7 +18,15 @@ pub struct SpeakerArgs {
 }
 
 impl SpeakerArgs {
-    pub fn config(&self) -> OutputConfig {
-        OutputConfig { host: self.host.clone(), device: self.device.clone(), buffer: self.buffer }
+    /// Fails if the user has named a host or a device that cannot be used.
+    pub fn open(&self, renderer: Renderer) -> Result<Output> {
+        let (host, device) = (self.host.clone(), self.device.clone());
+        let named = host.is_some() || device.is_some();
+        let config = OutputConfig { host, device, buffer: self.buffer };
+        let output = Output::open_with(renderer, &config)?;
+        match output.state() {
+            OutputState::Silent(why) if named && why != OutputError::Silenced => Err(why.into()),
+            _ => Ok(output),
+        }
     }
 }

@@ -7,19 +7,23 @@ pub(crate) struct RateSpan {
     /// How long the frames before it lasted.
     seconds: f64,
     rate: f64,
+    /// The rate before it. The control side may yet ask about those frames.
+    earlier_rate: f64,
 }
 
 impl RateSpan {
     pub fn new(rate: u32) -> Self {
-        Self { first: Frames(0), seconds: 0.0, rate: rate.into() }
+        Self { first: Frames(0), seconds: 0.0, rate: rate.into(), earlier_rate: rate.into() }
     }
 
     pub fn followed_by(&self, first: Frames, rate: u32) -> Self {
-        Self { first, seconds: self.seconds_at(first.0 as f64), rate: rate.into() }
+        let earlier_rate = if first == Frames(0) { rate.into() } else { self.rate };
+        Self { first, seconds: self.seconds_at(first.0 as f64), rate: rate.into(), earlier_rate }
     }
 
     pub fn seconds_at(&self, frame: f64) -> f64 {
-        self.seconds + (frame - self.first.0 as f64) / self.rate
+        let frames = frame - self.first.0 as f64;
+        self.seconds + frames / if frames < 0.0 { self.earlier_rate } else { self.rate }
     }
 
     pub fn frame_at(&self, seconds: f64) -> f64 {

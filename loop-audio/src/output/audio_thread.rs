@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::system::quieten_alsa;
+
 /// How long a device is watched before its thread gets real-time priority.
 const TRIAL: Duration = Duration::from_millis(200);
 
@@ -30,12 +32,6 @@ impl AudioThread {
             Self::Settled => {}
         }
     }
-}
-
-/// ALSA prints a line for all that goes wrong. This sends the calling thread's to a buffer.
-pub(super) fn quieten_alsa() {
-    #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
 }
 
 /// Elsewhere cpal sees to this. It is refused unless the user's `rtprio` limit allows it.

@@ -16,16 +16,16 @@ use cpal::{
 };
 use try_lock::TryLock;
 
-use super::{
-    OutputConfig, OutputDevice, OutputError, OutputInfo, audio_thread::quieten_alsa,
-    callback::Callback, device,
+use super::{OutputConfig, OutputDevice, OutputError, OutputInfo, callback::Callback, device};
+use crate::{
+    Renderer,
+    system::{ANSWER_TIME, quieten_alsa},
 };
-use crate::Renderer;
 
-/// How long a host may take to answer.
-pub(super) const OPEN_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long closing is waited for, and a callback that is under way.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(250);
+/// A device has filled its buffer by this long after its first callback.
+const PREFILL: Duration = Duration::from_millis(10);
 const JACK_SETTLES: Duration = Duration::from_millis(50);
 
 /// What a stream's callbacks share with its keeper.
@@ -64,8 +64,9 @@ impl Attempt {
                 Err(error) => drop(answer.send(Err(error))),
                 Ok((stream, info, port)) => {
                     let connection = Connection { host, info, port: port.clone(), close, closed };
+                    let outcome = port.wait_until_running().map(|()| connection);
                     // If nobody waits for it any more, this drops it.
-                    drop(answer.send(Ok(connection)));
+                    drop(answer.send(outcome));
                     drop(answer);
                     let _ = closing.recv();
                     close_stream(stream, host, &port);
@@ -97,7 +98,7 @@ impl Connection {
         for host in config.hosts()? {
             let attempt = Attempt::start(host, config.clone(), rate, Arc::default());
             let hung = || Err(OutputError::unavailable("it does not answer"));
-            match attempt.wait(OPEN_TIMEOUT).unwrap_or_else(hung) {
+            match attempt.wait(ANSWER_TIME).unwrap_or_else(hung) {
                 Err(OutputError::NoDevice { known, .. }) => {
                     devices.get_or_insert_default().extend(known);
                 }
@@ -191,6 +192,20 @@ fn close_stream(stream: Stream, host: HostId, port: &Port) {
 }
 
 impl Port {
+    /// A stream can open, and even fill its buffer, and yet never play.
+    fn wait_until_running(&self) -> Result<(), OutputError> {
+        let (start, mut prefilled) = (Instant::now(), 0);
+        while start.elapsed() < ANSWER_TIME && self.lost.get().is_none() {
+            thread::sleep(PREFILL);
+            match self.frames.load(Ordering::Relaxed) {
+                frames if prefilled == 0 => prefilled = frames,
+                frames if frames > prefilled => return Ok(()),
+                _ => {}
+            }
+        }
+        Err(OutputError::unavailable("it opens, but asks for no sound"))
+    }
+
     fn report(&self, error: ErrorKind) {
         use ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated, Xrun};
         match error {

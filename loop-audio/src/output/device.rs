@@ -1,9 +1,12 @@
 use cpal::{
-    Device, Host, SupportedStreamConfig,
+    Device,
+    DeviceDirection::Input,
+    Host, SupportedStreamConfig,
     traits::{DeviceTrait, HostTrait},
 };
 
-use super::{OutputError, audio_thread::quieten_alsa};
+use super::OutputError;
+use crate::system::{patiently, quieten_alsa};
 
 /// An output that an [`OutputConfig`](super::OutputConfig) can name.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,13 +25,12 @@ pub struct OutputDevice {
 impl OutputDevice {
     /// The outputs of every host that answers, in the order in which hosts are tried.
     pub fn all() -> Vec<Self> {
-        // On a thread of its own, so that ALSA's messages on the caller's stay as they were.
-        let list = std::thread::spawn(|| {
+        let list = |id| {
             quieten_alsa();
-            let hosts = cpal::ALL_HOSTS.iter().filter_map(|&id| cpal::host_from_id(id).ok());
-            hosts.flat_map(|host| outputs(&host)).map(|(output, _)| output).collect()
-        });
-        list.join().unwrap_or_default()
+            let found = cpal::host_from_id(id).map(|host| outputs(&host)).unwrap_or_default();
+            found.into_iter().map(|(output, _)| output).collect::<Vec<_>>()
+        };
+        cpal::ALL_HOSTS.iter().filter_map(|&id| patiently(move || list(id))).flatten().collect()
     }
 
     pub(super) fn exists(name: &str) -> bool {
@@ -47,7 +49,9 @@ fn outputs(host: &Host) -> Vec<(OutputDevice, Device)> {
         let (host, id, name) = (host.id().name(), id_of(&device), name_of(&device));
         (OutputDevice { host, is_default: default.as_ref() == Some(&id), id, name }, device)
     };
-    host.output_devices().into_iter().flatten().map(describe).collect()
+    // JACK counts its input among its outputs.
+    let is_input = |it: &Device| it.description().is_ok_and(|it| it.direction() == Input);
+    host.output_devices().into_iter().flatten().filter(|it| !is_input(it)).map(describe).collect()
 }
 
 pub(super) fn name_of(device: &Device) -> String {

@@ -16,16 +16,14 @@ use parking_lot::Mutex;
 
 use super::{
     OutputConfig, OutputError, OutputInfo, OutputState,
-    connection::{Attempt, Connection, OPEN_TIMEOUT},
+    connection::{Attempt, Connection},
     silent_clock::SilentClock,
 };
-use crate::Renderer;
+use crate::{Renderer, system::ANSWER_TIME};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// A device has stalled when it asks for nothing this long after its last frames ran out.
 const STALL: Duration = Duration::from_millis(500);
-/// Wireless headphones take this long to wake.
-const FIRST_CALLBACK: Duration = Duration::from_secs(3);
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
 /// No attempt is made while this many hang in a host.
@@ -115,26 +113,30 @@ impl Watch {
 
     /// Takes the renderer back from a device that has failed. `None` means stop.
     fn until_lost(&mut self, connection: &Connection) -> Option<Box<Renderer>> {
-        let (opened, mut frames, mut patience) = (Instant::now(), 0, FIRST_CALLBACK);
-        loop {
+        let (opened, mut frames, mut patience) = (Instant::now(), 0, STALL);
+        let why = loop {
             self.sleep(WATCH_INTERVAL)?;
             let asked = connection.frames() - frames;
             frames += asked;
             // Counted in looks and not in time, so that pausing the whole process is no stall.
             patience = patience.saturating_sub(WATCH_INTERVAL);
             if asked > 0 {
-                let lasts = asked as f64 / f64::from(connection.info.rate);
-                patience = STALL + Duration::from_secs_f64(lasts).min(FIRST_CALLBACK);
-                if opened.elapsed() > LONGEST_BACK_OFF {
-                    self.back_off = FIRST_BACK_OFF;
-                }
+                let lasts = Duration::from_secs(asked) / connection.info.rate;
+                patience = STALL + lasts.min(ANSWER_TIME);
             }
             let lost = connection.port.lost.get().map(OutputError::unavailable);
             if let Some(why) = lost.or(patience.is_zero().then_some(OutputError::Stalled)) {
-                *self.state.lock() = OutputState::Lost(why);
-                if let Some(renderer) = connection.reclaim() {
-                    return Some(renderer);
-                }
+                break why;
+            }
+        };
+        *self.state.lock() = OutputState::Lost(why);
+        if opened.elapsed() > LONGEST_BACK_OFF {
+            self.back_off = FIRST_BACK_OFF;
+        }
+        loop {
+            match connection.reclaim() {
+                None => self.sleep(WATCH_INTERVAL)?,
+                renderer => return renderer,
             }
         }
     }
@@ -157,7 +159,7 @@ impl Watch {
             };
             let (config, rate) = (self.config.clone(), clock.renderer.rate());
             let attempt = Attempt::start(host, config, rate, Arc::clone(&self.attempts));
-            let give_up = Instant::now() + OPEN_TIMEOUT;
+            let give_up = Instant::now() + ANSWER_TIME;
             while Instant::now() < give_up {
                 self.sleep(clock.catch_up())?;
                 match attempt.wait(Duration::ZERO) {

@@ -51,18 +51,15 @@ impl Output {
         Self::open_with(renderer, &OutputConfig::default())
     }
 
-    /// Like [`open`](Self::open), but fails if the config names a host or a device that cannot
-    /// be used.
+    /// Like [`open`](Self::open), on the host and the device that the config names.
+    ///
+    /// If those cannot be used it too runs on the silent clock, and [`state`](Self::state) says
+    /// why. It fails only if the system will not start a thread.
     pub fn open_with(renderer: Renderer, config: &OutputConfig) -> Result<Self, OutputError> {
         let connection = if std::env::var_os("LOOPWOOD_SILENT").is_some_and(|value| value == "1") {
             Err(OutputError::Silenced)
         } else {
-            match Connection::probe(config, renderer.rate()) {
-                Err(error) if config.host.is_some() || config.device.is_some() => {
-                    return Err(error);
-                }
-                connection => connection,
-            }
+            Connection::probe(config, renderer.rate())
         };
         let (stop, stopped) = mpsc::channel();
         let keeper = Keeper::new(Box::new(renderer), connection, config.clone(), stopped);

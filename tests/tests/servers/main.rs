@@ -23,7 +23,9 @@ fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
 
 fn open_on(host: &str, renderer: Renderer) -> Output {
     let config = OutputConfig { host: Some(host.into()), ..OutputConfig::default() };
-    Output::open_with(renderer, &config).unwrap()
+    let output = Output::open_with(renderer, &config).unwrap();
+    assert!(playing(&output).is_some(), "{}", output.state());
+    output
 }
 
 fn playing(output: &Output) -> Option<OutputInfo> {

@@ -80,6 +80,7 @@ fn hosts_are_tried_in_order_and_listed() {
     let defaults = OutputDevice::all().into_iter().filter(|device| device.is_default);
     let hosts: Vec<_> = defaults.map(|device| device.host).collect();
     assert_eq!(hosts[..2], ["PulseAudio", "JACK"]);
+    assert_eq!(OutputDevice::all().iter().filter(|device| device.host == "JACK").count(), 1);
 }
 
 #[test]
@@ -108,4 +109,13 @@ fn the_audio_thread_gets_real_time_priority_where_that_is_allowed() {
     let _output = open_on("pulseaudio", renderer);
     wait_for("a second of sound", || engine.stats().frames.0 > 48_000);
     assert_eq!(any_real_time(), allowed);
+}
+
+#[test]
+fn an_idle_pulseaudio_sink_that_is_slow_to_wake_is_not_taken_for_lost() {
+    let _pulse = Pulse::start(48_000);
+    let (engine, renderer) = with_the_demo();
+    let output = open_on("pulseaudio", renderer);
+    wait_for("a second of sound", || engine.stats().frames.0 > 48_000);
+    assert_eq!(playing(&output).map(|info| info.reopenings), Some(0));
 }

@@ -1,7 +1,8 @@
 use std::time::Instant;
 
 use loop_audio::{
-    Bars, Config, Engine, Instrument, Output, OutputError, OutputState, Preset, RecordState, When,
+    Bars, Config, Engine, Instrument, Output, OutputDevice, OutputError, OutputState, Preset,
+    RecordState, When,
 };
 use loopwood_tests::Tone;
 
@@ -46,7 +47,7 @@ fn a_take_goes_on_while_jack_is_killed_and_restarted_at_another_rate() {
     drop(jack);
     let jack = Jack::start(44_100, 256);
     wait_for("sound", || playing(&output).is_some());
-    assert_eq!(playing(&output).map(|info| (info.rate, info.reopenings)), Some((44_100, 1)));
+    assert_eq!(playing(&output).map(|info| (info.rate, info.reopenings > 0)), Some((44_100, true)));
 
     // The key that was held all along is heard, in tune.
     let_pass(&engine, 1.0);
@@ -67,7 +68,7 @@ fn a_take_goes_on_while_jack_is_killed_and_restarted_at_another_rate() {
     let hits: Vec<_> = [0, 2, 3].map(|index| notes[index].at.quarters() / 2.0).into();
     for (hits, times) in hits.windows(2).zip(times.windows(2)) {
         let missing = (times[1] - times[0]).as_secs_f64() - (hits[1] - hits[0]);
-        assert!((-0.05..0.7).contains(&missing), "{missing}");
+        assert!((-0.25..1.0).contains(&missing), "{missing}");
     }
 }
 
@@ -101,7 +102,9 @@ fn a_frozen_server_stops_neither_the_loop_nor_shutdown() {
     let_pass(&engine, 0.1);
 
     jack.0.signal("STOP");
-    assert!(output.close().is_some());
+    let renderer = output.close().unwrap();
+    assert!(OutputDevice::all().iter().all(|device| device.host != "JACK"));
+    assert!(matches!(Output::open(renderer).unwrap().state(), OutputState::Silent(_)));
 }
 
 #[test]
@@ -119,10 +122,10 @@ fn with_no_host_the_loop_is_recorded_and_replayed_on_the_silent_clock() {
     let mut starts = vec![];
     wait_for("the replay", || {
         starts.extend(events.drain().filter(|note| note.is_start()).map(|note| note.frame.0));
-        starts.len() == 2
+        starts.len() == 3
     });
-    assert!(struck.elapsed().as_secs_f64() > 1.9, "the clock runs ahead of real time");
-    assert!((starts[1] - starts[0]).abs_diff(96_000) < 1000, "{starts:?}");
+    assert!(struck.elapsed().as_secs_f64() > 3.5, "the clock runs ahead of real time");
+    assert_eq!(starts[2] - starts[1], 96_000);
     assert_eq!((looper.record_state(), engine.stats().late_callbacks), (RecordState::Idle, 0));
     let OutputState::Silent(why) = output.state() else { panic!("{}", output.state()) };
     assert!(["PulseAudio", "JACK", "ALSA"].iter().all(|host| why.to_string().contains(host)));

@@ -18,7 +18,6 @@ pub struct Band {
     pub keys: Instrument,
     pub reloader: Option<Reloader>,
     pub midi: Option<MidiInput>,
-    midi_port: Option<String>,
 }
 
 impl Band {
@@ -38,8 +37,13 @@ impl Band {
             _ => None,
         });
         let engine = engine.clone();
-        let mut band = Self { engine, kit, keys, reloader, midi: None, midi_port: port };
-        band.connect_midi()?;
+        let mut band = Self { engine, kit, keys, reloader, midi: None };
+        match MidiInput::open(&band.engine, port.as_deref(), band.midi_map()) {
+            Ok(input) => band.midi = Some(input),
+            Err(error) if port.is_some() => return Err(error.into()),
+            // The computer's keyboard is enough, and the status line says that MIDI is off.
+            Err(_) => {}
+        }
         Ok(band)
     }
 
@@ -50,20 +54,12 @@ impl Band {
         if let Some(next) = all.into_iter().find(|it| it.preset().kind() == PresetKind::Keyboard) {
             self.keys = next;
         }
-        self.connect_midi()
+        Ok(self.midi.iter().try_for_each(|input| input.set_map(self.midi_map()))?)
     }
 
-    fn connect_midi(&mut self) -> Result {
-        self.midi = None;
+    fn midi_map(&self) -> MidiMap {
         let map = MidiMap::new(self.keys.clone()).channel(DRUM_CHANNEL, self.kit.clone());
-        let map = map.take_plan(take_plan());
-        match MidiInput::open(&self.engine, self.midi_port.as_deref(), map) {
-            Ok(input) => self.midi = Some(input),
-            Err(error) if self.midi_port.is_some() => return Err(error.into()),
-            // The computer's keyboard is enough, and the status line says that MIDI is off.
-            Err(_) => {}
-        }
-        Ok(())
+        map.take_plan(take_plan())
     }
 }
 

@@ -19,7 +19,7 @@ use std::{
 };
 
 use clap::Args;
-use loop_audio::{Config, Engine, Output, Preset, SongFile};
+use loop_audio::{Config, Engine, Preset, SongFile};
 
 use self::{
     app::App, autosave::Autosave, band::Band, offer::Choice, song_path::SongPath,
@@ -52,7 +52,7 @@ impl Jam {
         let song = song.map(SongFile::load).transpose()?;
         let preset = self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?;
         let (engine, renderer) = Engine::new(Config::default())?;
-        let output = Output::open_with(renderer, &self.speaker.config())?;
+        let output = self.speaker.open(renderer)?;
 
         let mut terminal = Terminal::open()?;
         let autosave = match offer::ask(&mut terminal, &engine, path.as_ref())? {

@@ -110,14 +110,15 @@ fn described(jam: Unsaved) -> (Unsaved, String) {
         minutes @ ..2880 => count(minutes / 60, "hour"),
         minutes => count(minutes / 1440, "day"),
     };
-    let contents = SongFile::load(jam.song()).map_or("does not load".into(), |file| {
-        let (recordings, sections) = (file.song().recordings(), file.song().sections());
-        format!(
-            "{} in {}",
-            count(recordings.count(), "recording"),
-            count(sections.len(), "section")
-        )
-    });
+    let contents =
+        SongFile::load(jam.song()).map_or("does not load yet; Enter says why".into(), |file| {
+            let (recordings, sections) = (file.song().recordings(), file.song().sections());
+            format!(
+                "{} in {}",
+                count(recordings.count(), "recording"),
+                count(sections.len(), "section")
+            )
+        });
     let name = jam.source.as_ref().map_or("untitled".into(), SongPath::name);
     (jam, format!("{name}, {age} ago: {contents}"))
 }

@@ -34,7 +34,8 @@ fn a_song_loops_on_unless_its_arrangement_ends() {
     let folder = Folder::new();
     folder.write("alsa.conf", format!("{CAPTURE} pcm.default capture"));
     let mut child = folder.command("play song.ron").stderr(Stdio::null()).spawn().unwrap();
-    let seconds = || folder.path("heard.raw").metadata().map_or(0, |it| it.len() / 8 / 48_000);
+    let sounding = || heard(&folder).iter().skip_while(|frame| **frame == [0.0; 2]).count();
+    let seconds = || if folder.path("heard.raw").exists() { sounding() / 48_000 } else { 0 };
     while seconds() < 9 && child.try_wait().unwrap().is_none() {
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -77,21 +78,15 @@ fn in_silent_mode_a_song_plays_through_and_no_device_is_opened() {
 }
 
 #[test]
-fn a_device_that_takes_only_integers_on_one_channel_gets_that() {
+fn a_device_that_takes_only_integers_gets_them() {
     let folder = Folder::new();
-    // The `linear` plugin takes integers alone, and `multi` has a fixed number of channels.
-    folder.write(
-        "alsa.conf",
-        r#"pcm.default { type file; file "heard.raw"; format raw; slave.pcm {
-            type linear; slave.format S16_LE; slave.pcm { type multi
-                slaves.a { pcm { type null }; channels 1 }; bindings.0 { slave a; channel 0 } } } }"#,
-    );
+    let linear = "type linear; slave.format S16_LE; slave.pcm { type null }";
+    folder.write("alsa.conf", CAPTURE.replace("type null", linear));
     folder.run("render song.ron --cycles 1");
-    folder.run("play song.ron --cycles 1");
+    folder.run("play song.ron --cycles 1 --device capture");
     let bytes = folder.read("heard.raw");
     let peak = bytes.as_chunks().0.iter().map(|&it| i32::from_ne_bytes(it)).max().unwrap();
-    let rendered = folder.audio("song.wav").1;
-    let wanted = rendered.iter().map(|[left, right]| (left + right) / 2.0).fold(0.0, f32::max);
+    let wanted = folder.audio("song.wav").1.into_flattened().into_iter().fold(0.0, f32::max);
     assert!((peak as f32 / 2f32.powi(31) - wanted).abs() < 1e-4, "{peak} for {wanted}");
 }
 

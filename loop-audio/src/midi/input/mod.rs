@@ -18,7 +18,7 @@ mod watcher;
 use std::{
     io,
     sync::{Arc, mpsc},
-    thread::{self, JoinHandle},
+    thread,
     time::Duration,
 };
 
@@ -26,7 +26,13 @@ pub use map::{Footswitch, MidiMap};
 use parking_lot::Mutex;
 use watcher::Watcher;
 
-use crate::Engine;
+use crate::{
+    Engine,
+    system::{ANSWER_TIME, patiently},
+};
+
+/// One map for every port's player.
+type SharedMap = Arc<Mutex<MidiMap>>;
 
 /// How often the ports are listed, to see what has been plugged in or pulled out.
 const SCAN_INTERVAL: Duration = Duration::from_millis(200);
@@ -46,14 +52,16 @@ const SCAN_INTERVAL: Duration = Duration::from_millis(200);
 pub struct MidiInput {
     connected: Arc<Mutex<Vec<String>>>,
     stop: mpsc::Sender<()>,
-    thread: Option<JoinHandle<()>>,
+    map: SharedMap,
+    /// Says whether the ports opened, and disconnects once they are closed.
+    reports: Mutex<mpsc::Receiver<Result<(), MidiInputError>>>,
 }
 
 /// Why MIDI input could not be opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum MidiInputError {
-    /// There is no MIDI service, such as ALSA's sequencer.
+    /// No MIDI service, such as ALSA's sequencer, answers.
     #[error("MIDI input is not available: the system has no MIDI service")]
     Unavailable,
     /// No port has the name.
@@ -102,25 +110,31 @@ impl MidiInput {
         map.check()?;
         let (engine, wanted) = (engine.clone(), port.map(String::from));
         let connected = Arc::new(Mutex::new(vec![]));
-        let names = Arc::clone(&connected);
+        let map = Arc::new(Mutex::new(map));
+        let (names, shared) = (Arc::clone(&connected), Arc::clone(&map));
         let ((stop, stopped), (report, opened)) = (mpsc::channel(), mpsc::channel());
-        let thread = thread::Builder::new().name("loopwood-midi".into()).spawn(move || {
+        thread::Builder::new().name("loopwood-midi".into()).spawn(move || {
             let started =
-                ports::open().and_then(|ports| Watcher::start(ports, wanted, engine, map));
+                ports::open().and_then(|ports| Watcher::start(ports, wanted, engine, shared));
             let mut watcher = match started {
                 Ok(watcher) => watcher,
-                Err(error) => return drop(report.send(error)),
+                Err(error) => return drop(report.send(Err(error))),
             };
             *names.lock() = watcher.connected();
-            drop(report);
+            drop(report.send(Ok(())));
             while stopped.recv_timeout(SCAN_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
                 // A port that refuses is tried again in the next scan.
                 let _ = watcher.scan();
                 *names.lock() = watcher.connected();
             }
         })?;
-        let input = Self { connected, stop, thread: Some(thread) };
-        opened.recv().map_or(Ok(input), Err)
+        opened.recv_timeout(ANSWER_TIME).unwrap_or(Err(MidiInputError::Unavailable))?;
+        Ok(Self { connected, stop, map, reports: Mutex::new(opened) })
+    }
+
+    /// Plays by another map from the next message on. Keys that are down stay down.
+    pub fn set_map(&self, map: MidiMap) -> Result<(), MidiInputError> {
+        map.check().map(|()| *self.map.lock() = map)
     }
 
     /// The names of the ports that it is listening to now.
@@ -130,15 +144,14 @@ impl MidiInput {
 
     /// The names of all the ports that there are, loopback ones included.
     pub fn ports() -> Result<Vec<String>, MidiInputError> {
-        // ALSA is quietened a thread at a time, and the caller's is not ours to change.
-        let listing = thread::Builder::new().spawn(|| Ok(ports::names(&ports::open()?.list())))?;
-        listing.join().unwrap_or(Err(MidiInputError::Unavailable))
+        let listing = patiently(|| Ok(ports::names(&ports::open()?.list())));
+        listing.unwrap_or(Err(MidiInputError::Unavailable))
     }
 }
 
 impl Drop for MidiInput {
     fn drop(&mut self) {
         let _ = self.stop.send(());
-        self.thread.take().map(JoinHandle::join);
+        let _ = self.reports.get_mut().recv_timeout(ANSWER_TIME);
     }
 }

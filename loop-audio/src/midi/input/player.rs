@@ -8,7 +8,10 @@ use std::{
 use loop_core::{Key, RecordState, Velocity, When};
 use note_library::PresetKind;
 
-use super::map::{Footswitch, Job, MidiMap};
+use super::{
+    SharedMap,
+    map::{Footswitch, Job},
+};
 use crate::{
     Action, Engine, Error, HeldNote, Instrument,
     midi::channel::{Channel, ChannelMessage},
@@ -20,14 +23,14 @@ const REPEAT_GAP: Duration = Duration::from_millis(250);
 /// Each port has its own keys and pedals, so dropping its player releases no one else's notes.
 pub(super) struct Player {
     engine: Engine,
-    map: MidiMap,
+    map: SharedMap,
     channels: [Channel<HeldNote>; 16],
     /// The last value of each controller that is a footswitch, and when it came.
     controllers: BTreeMap<u8, (u8, Instant)>,
 }
 
 impl Player {
-    pub fn new(engine: Engine, map: MidiMap) -> Self {
+    pub fn new(engine: Engine, map: SharedMap) -> Self {
         Self { engine, map, channels: Default::default(), controllers: BTreeMap::new() }
     }
 
@@ -42,7 +45,8 @@ impl Player {
                 Footswitch::Note { channel, key: key.get() }
             }
         };
-        match self.map.job_of(footswitch) {
+        let job = self.map.lock().job_of(footswitch);
+        match job {
             None => self.play(channel, message, time),
             // A job that the looper refuses changes nothing, and a footswitch has no one to tell.
             Some(job) if self.is_new_press(message, time) => drop(self.work(job, time)),
@@ -55,8 +59,8 @@ impl Player {
             // A key cannot go down twice. If its release was lost, this keeps it from sticking.
             self.play(channel, ChannelMessage::Release(key), time);
         }
-        let instrument = self.map.instrument(channel);
-        let press = |key, velocity| start(instrument, key, velocity, time);
+        let instrument = self.map.lock().instrument(channel).clone();
+        let press = |key, velocity| start(&instrument, key, velocity, time);
         for note in self.channels[usize::from(channel - 1)].receive(message, 0, press) {
             note.release_at(time);
         }
@@ -77,7 +81,7 @@ impl Player {
         let looper = self.engine.looper();
         let action = match job {
             Job::Record => match looper.record_state() {
-                RecordState::Idle => Action::Record(self.map.take_plan),
+                RecordState::Idle => Action::Record(self.map.lock().take_plan),
                 RecordState::Armed => Action::CancelTake,
                 RecordState::Recording(_) => Action::FinishTake,
             },

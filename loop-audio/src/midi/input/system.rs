@@ -8,7 +8,7 @@ use super::{
     player::Player,
     ports::{CLIENT_NAME, Connection, Port, Ports, is_loopback},
 };
-use crate::link::ClockFollower;
+use crate::{link::ClockFollower, system::quieten_alsa};
 
 const MICROS_A_SECOND: u32 = 1_000_000;
 /// After a rest this long, the clocks may have drifted by more than a message is delayed.
@@ -23,9 +23,7 @@ impl SystemPorts {
 }
 
 fn client() -> Result<midir::MidiInput, midir::InitError> {
-    // ALSA prints its failures. This sends the calling thread's to a buffer instead.
-    #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
+    quieten_alsa();
     midir::MidiInput::new(CLIENT_NAME)
 }
 

@@ -21,6 +21,10 @@ fn rig() -> (Offline, MidiMap) {
     (offline, map)
 }
 
+fn shared(map: MidiMap) -> SharedMap {
+    Arc::new(Mutex::new(map))
+}
+
 fn send(player: &mut Player, messages: &[[u8; 3]]) {
     let now = Instant::now();
     messages.iter().for_each(|bytes| player.receive(bytes, now));
@@ -34,7 +38,7 @@ fn held(offline: &mut Offline) -> usize {
 #[test]
 fn a_take_has_each_channels_instrument_the_velocity_and_the_pedalled_length() {
     let (mut offline, map) = rig();
-    let mut player = Player::new(offline.engine().clone(), map);
+    let mut player = Player::new(offline.engine().clone(), shared(map));
     offline.engine().looper().record(When::NextCycle).unwrap();
     for messages in [
         &[[0x90, 60, 127], [0xb0, 64, 127]][..],
@@ -65,7 +69,7 @@ fn a_take_has_each_channels_instrument_the_velocity_and_the_pedalled_length() {
 #[test]
 fn all_notes_off_keeps_to_its_channel_and_obeys_the_pedal() {
     let (mut offline, map) = rig();
-    let mut player = Player::new(offline.engine().clone(), map);
+    let mut player = Player::new(offline.engine().clone(), shared(map));
     send(&mut player, &[[0x90, 60, 90], [0x91, 62, 90], [0x92, 64, 90], [0xb2, 64, 127]]);
     send(&mut player, &[[0xb0, 123, 0], [0xb2, 123, 0]]);
     assert_eq!(held(&mut offline), 2);
@@ -76,7 +80,7 @@ fn all_notes_off_keeps_to_its_channel_and_obeys_the_pedal() {
 #[test]
 fn a_key_whose_release_was_lost_is_freed_by_playing_it_again() {
     let (mut offline, map) = rig();
-    let mut player = Player::new(offline.engine().clone(), map);
+    let mut player = Player::new(offline.engine().clone(), shared(map));
     send(&mut player, &[[0x90, 60, 90], [0x90, 60, 90]]);
     assert_eq!(held(&mut offline), 1);
     send(&mut player, &[[0x80, 60, 0]]);
@@ -86,7 +90,7 @@ fn a_key_whose_release_was_lost_is_freed_by_playing_it_again() {
 #[test]
 fn other_and_broken_messages_play_nothing() {
     let (mut offline, map) = rig();
-    let mut player = Player::new(offline.engine().clone(), map);
+    let mut player = Player::new(offline.engine().clone(), shared(map));
     let messages: [&[u8]; 7] =
         [&[], &[0xf8], &[0x90, 60], &[0x90, 200, 1], &[0x90, 60, 200], &[0xe0, 0, 64], &[1, 2, 3]];
     messages.iter().for_each(|bytes| player.receive(bytes, Instant::now()));
@@ -98,7 +102,7 @@ fn footswitches_record_finish_and_undo_once_for_each_press() {
     let (mut offline, map) = rig();
     let looper = offline.engine().looper();
     let map = map.undo(Footswitch::Note { channel: 2, key: 36 });
-    let mut player = Player::new(offline.engine().clone(), map);
+    let mut player = Player::new(offline.engine().clone(), shared(map));
     let mut step = |messages: &[[u8; 3]]| {
         send(&mut player, messages);
         offline.render(1.0).unwrap();
@@ -121,7 +125,7 @@ fn a_switch_that_sends_no_release_steps_through_the_sections() {
     }
     looper.play().unwrap();
     offline.render(0.5).unwrap();
-    let (mut player, start) = (Player::new(offline.engine().clone(), map), Instant::now());
+    let (mut player, start) = (Player::new(offline.engine().clone(), shared(map)), Instant::now());
     let queued = [0, 5, 500, 1000].map(|millis| {
         player.receive(&[0xb0, 104, 127], start + Duration::from_millis(millis));
         looper.queued_section().map_or(String::new(), |(_, name)| name.to_string())
@@ -188,7 +192,12 @@ fn unplugging_releases_notes_and_replugging_at_another_address_reconnects() {
     sockets.0.replace(ports(&["Keys 20:0", "Pads 24:0"]));
     let engine = offline.engine().clone();
     let start = |name: &str| {
-        Watcher::start(Box::new(sockets.clone()), Some(name.into()), engine.clone(), map.clone())
+        Watcher::start(
+            Box::new(sockets.clone()),
+            Some(name.into()),
+            engine.clone(),
+            shared(map.clone()),
+        )
     };
     assert_eq!(
         start("organ").err().unwrap().to_string(),
@@ -202,5 +211,21 @@ fn unplugging_releases_notes_and_replugging_at_another_address_reconnects() {
         assert_eq!(held(&mut offline), notes);
     }
     drop(watcher);
+    assert_eq!(held(&mut offline), 0);
+}
+
+#[test]
+fn a_new_map_plays_the_next_note_and_leaves_held_keys_down() {
+    let (mut offline, map) = rig();
+    let (engine, map) = (offline.engine().clone(), shared(map));
+    let mut player = Player::new(engine.clone(), map.clone());
+    send(&mut player, &[[0x90, 60, 100]]);
+    let other = engine.add_instrument(Preset::builtin("pulse-25").unwrap()).unwrap();
+    let mut events = other.events();
+    *map.lock() = MidiMap::new(other);
+    send(&mut player, &[[0x90, 62, 100]]);
+    assert_eq!(held(&mut offline), 2);
+    assert_eq!(events.drain().map(|note| note.key.get()).collect::<Vec<_>>(), [62]);
+    send(&mut player, &[[0x80, 60, 0], [0x80, 62, 0]]);
     assert_eq!(held(&mut offline), 0);
 }

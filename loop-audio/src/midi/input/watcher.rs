@@ -1,7 +1,7 @@
 //! Keeps the connections in step with what is plugged in.
 
 use super::{
-    MidiInputError, MidiMap,
+    MidiInputError, SharedMap,
     player::Player,
     ports::{Connection, Port, Ports, choose, names},
 };
@@ -12,7 +12,7 @@ pub(super) struct Watcher {
     ports: Box<dyn Ports>,
     wanted: Option<String>,
     engine: Engine,
-    map: MidiMap,
+    map: SharedMap,
 }
 
 impl Watcher {
@@ -21,7 +21,7 @@ impl Watcher {
         ports: Box<dyn Ports>,
         wanted: Option<String>,
         engine: Engine,
-        map: MidiMap,
+        map: SharedMap,
     ) -> Result<Self, MidiInputError> {
         let mut watcher = Self { connections: vec![], ports, wanted, engine, map };
         let scanned = watcher.scan();

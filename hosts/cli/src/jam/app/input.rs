@@ -36,7 +36,8 @@ impl App {
                 KeyCode::Esc => self.mode = Mode::Playing,
                 KeyCode::Backspace => drop(name.pop()),
                 KeyCode::Char('u') if is_control(key) => name.clear(),
-                KeyCode::Enter if !name.trim().is_empty() => {
+                KeyCode::Enter if name.trim().is_empty() => return Err("Type a name first.".into()),
+                KeyCode::Enter => {
                     let path = typed_path(name.trim());
                     self.autosave.save_as(&path)?;
                     self.mode = Mode::Playing;

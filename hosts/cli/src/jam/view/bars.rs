@@ -1,6 +1,6 @@
 //! The lines above and below: the transport, the sections and the output.
 
-use loop_audio::{Bus, RecordState, Section, TransportState};
+use loop_audio::{Bus, OutputState, RecordState, Section, TransportState};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
@@ -85,6 +85,11 @@ pub fn status(app: &App) -> Line<'static> {
     if stats.late_callbacks > 0 {
         line += format!("late {}  ", stats.late_callbacks).yellow();
     }
-    line.extend([format!("MIDI {midi}  ").dim(), app.output.state().to_string().into()]);
+    let output = match app.output.state() {
+        OutputState::Playing(info) => format!("{} {} Hz", info.host, info.rate).dim(),
+        OutputState::Silent(_) => "NO SOUND".light_red(),
+        OutputState::Lost(_) => "SOUND LOST, retrying".light_red(),
+    };
+    line.extend([format!("MIDI {midi}  ").dim(), output]);
     line
 }

@@ -1,6 +1,6 @@
 //! The two lines that say what went wrong, or else what to do next.
 
-use loop_audio::{RecordState, Section, TransportState};
+use loop_audio::{OutputState, RecordState, Section, TransportState};
 use ratatui::{
     Frame,
     layout::{Margin, Rect},
@@ -16,7 +16,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
         text if notice.is_error => text.light_red(),
         text => text.green(),
     });
-    let lines: Vec<Line> = match &app.mode {
+    let mut lines: Vec<Line> = match &app.mode {
         Mode::Saving(name) => vec![
             "Save as: ".bold() + Span::from(format!("{name}▏")),
             notice.unwrap_or("Enter saves, Esc goes back.".dim()).into(),
@@ -30,6 +30,10 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
             notice.or_else(|| problem(app)).unwrap_or_else(|| hint(app, section).bold()).into(),
         ],
     };
+    // Until there is music to look at, there is room to say why it will not be heard.
+    if let (OutputState::Silent(why), []) = (app.output.state(), section.recordings()) {
+        lines.insert(0, format!("No sound: {why}").light_red().into());
+    }
 
     // An error with a long path grows upwards, so that its cause shows. The spare row of a long
     // line allows for the breaks between words.
