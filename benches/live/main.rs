@@ -43,7 +43,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("{} for {seconds} s, latency {:.1?}", output.state(), stats.latency);
     println!("{fewest} to {most} voices, {commands} commands, {} dropped", stats.dropped_commands);
     println!("mean load {:.1}%", 100.0 * loads.iter().sum::<f32>() / loads.len() as f32);
-    println!("worst callback {:.0?}, {} late", stats.worst_callback, stats.late_callbacks);
+    println!("worst callback {:.2?}, {} late", stats.worst_callback, stats.late_callbacks);
     Ok(())
 }
 
