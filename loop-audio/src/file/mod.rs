@@ -7,7 +7,7 @@ mod write;
 use std::{path::Path, sync::Arc};
 
 use loop_core::Song;
-use note_library::{Preset, RonFile};
+use note_library::{Assets, Preset, RonFile};
 pub(crate) use read::{read_instruments, read_song};
 pub(crate) use silent::{count_notes, describe_lacking};
 pub(crate) use write::{ron_text, write_file, write_song, written_origin};
@@ -51,6 +51,11 @@ impl SongFile {
     /// Reads a song file and the presets that it names. No sample is decoded yet.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_stored(&RonFile::read(path)?)
+    }
+
+    /// Like [`load`](Self::load), but reads the song and all that it names from `assets`.
+    pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Error> {
+        Self::read(&RonFile::read_asset(assets, path)?)
     }
 
     /// Reads a song from text. Errors call it `path`, and presets are looked for beside that.

@@ -115,7 +115,7 @@ pub(crate) fn read_instruments(
             return Err(file.problem_at(raw_name, error));
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
-        let preset = preset.map(|preset| Preset::named(&preset, file.dir())).transpose();
+        let preset = preset.map(|preset| file.preset(&preset)).transpose();
         instruments.push((name, preset.map_err(|problem| file.problem_at(raw_preset, problem))?));
     }
     Ok(instruments)

@@ -3,7 +3,7 @@
 use std::{path::Path, sync::Arc};
 
 use loop_core::{TakePlan, When};
-use note_library::{Bank, Entries, Preset, Problem, RonFile, relative_path, resolve_path};
+use note_library::{Bank, Entries, Problem, RonFile, relative_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
@@ -147,7 +147,7 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
             Ok(Action::Hrtf(hrtf.map_err(|error| file.problem_at(raw, error))?))
         }
         Loading::Instrument(name, preset) => {
-            let preset = Preset::named(&preset, file.dir());
+            let preset = file.preset(&preset);
             Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
         }
     }

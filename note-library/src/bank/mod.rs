@@ -10,7 +10,7 @@ mod schemes;
 mod sounds;
 mod sources;
 
-use std::{fs::File, io::Read, path::Path, sync::Arc};
+use std::{io::Read, path::Path, sync::Arc};
 
 pub use fallback::{Fallback, Outcome};
 use loopwood_presets::BANKS;
@@ -47,12 +47,8 @@ struct Contents {
 impl Bank {
     /// Reads a bank file and its presets, or a pack, and settles on a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        let mut start = [0; archive::SIGNATURE.len()];
-        let read = File::open(&path).and_then(|mut file| file.read_exact(&mut start));
-        if read.is_ok() && start == *archive::SIGNATURE {
-            let path = path.as_ref();
-            let bytes = std::fs::read(path).map_err(|error| Problem::in_file(path, error))?;
-            return Self::from_pack(bytes).map_err(|problem| Problem::in_file(path, problem));
+        if let Some(bank) = Self::packed(&Store::Disk, path.as_ref())? {
+            return Ok(bank);
         }
         let (file, origin) = RonFile::on_disk(path.as_ref())?;
         read::read(file, origin)
@@ -64,7 +60,24 @@ impl Bank {
         if let Store::Disk = store {
             return Self::load(resolve_path("", path)?);
         }
-        read::read(RonFile::in_store(&store, path)?, Origin::Memory)
+        let in_file = |cause| Problem::in_file(path, cause);
+        let found = store.find(Path::new(""), path).map_err(in_file)?;
+        match Self::packed(&store, &found)? {
+            Some(bank) => Ok(bank),
+            None => read::read(RonFile::read_from(&store, &found)?, Origin::Memory),
+        }
+    }
+
+    /// The bank in a file, if that is a pack.
+    fn packed(store: &Store, path: &Path) -> Result<Option<Self>, Problem> {
+        let mut bytes = vec![0; archive::SIGNATURE.len()];
+        let start =
+            store.open(path).and_then(|mut file| file.read_exact(&mut bytes).map(|()| file));
+        let Some(mut file) = start.ok().filter(|_| bytes == *archive::SIGNATURE) else {
+            return Ok(None);
+        };
+        file.read_to_end(&mut bytes).map_err(|error| Problem::in_file(path, error))?;
+        Self::from_pack(bytes).map(Some).map_err(|problem| Problem::in_file(path, problem))
     }
 
     /// A bank that needs no file, named in any letter case: `forest`.

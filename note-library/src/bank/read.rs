@@ -4,8 +4,7 @@ use std::{cell::RefCell, collections::HashSet, sync::Arc};
 
 use super::{Bank, Contents, cues, schemes, sounds::Sounds, sources::Sources};
 use crate::{
-    Origin, Preset, Problem, RonFile,
-    assets::Store,
+    Origin, Problem, RonFile,
     name::folded,
     preset::{Fields, Reader, Shape, stem},
 };
@@ -39,11 +38,10 @@ fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> O
     for (name, raw) in reader.until_full(bank.map("instruments")) {
         reader.keep(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
         let written: String = reader.keep(reader.file.parse_part(raw))?;
-        let preset =
-            preset(reader.file, &written).map_err(|problem| match problem.place.position {
-                Some(_) => problem,
-                None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
-            });
+        let preset = reader.file.preset(&written).map_err(|problem| match problem.place.position {
+            Some(_) => problem,
+            None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
+        });
         instruments.push((name.into(), reader.keep(preset)?));
         written_presets.push(written);
     }
@@ -62,15 +60,6 @@ fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> O
         file,
         written_presets,
     })
-}
-
-fn preset(bank: &RonFile, written: &str) -> Result<Preset, Problem> {
-    match &bank.store {
-        Store::Assets(assets) if written.contains(['.', '/', '\\']) => {
-            Preset::load_from(assets.clone(), &bank.dir().join(written).to_string_lossy())
-        }
-        _ => Preset::named(written, bank.dir()),
-    }
 }
 
 /// The names and ids that things of one kind have taken.

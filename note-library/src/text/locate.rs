@@ -1,9 +1,9 @@
 //! Finding the file of a preset or a bank: on disk, among assets, or built in.
 
-use std::path::Path;
+use std::{path::Path, sync::Arc};
 
 use super::RonFile;
-use crate::{Origin, Problem, assets::Store, name::same_name};
+use crate::{Assets, Origin, Preset, Problem, assets::Store, name::same_name};
 
 /// Whether a name is a file's rather than a built-in's.
 pub(crate) fn is_path(name: &str) -> bool {
@@ -15,6 +15,21 @@ impl RonFile {
         let file = Self::read(path)?;
         let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
         Ok((file, Origin::File(absolute)))
+    }
+
+    /// Like [`read`](Self::read), from `assets`. The files that it names are then there too.
+    pub fn read_asset(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
+        Self::in_store(&Store::new(assets), path)
+    }
+
+    /// The preset that this file names: a built-in, or a path from its folder.
+    pub fn preset(&self, written: &str) -> Result<Preset, Problem> {
+        match &self.store {
+            Store::Assets(assets) if is_path(written) => {
+                Preset::load_from(assets.clone(), &self.dir().join(written).to_string_lossy())
+            }
+            _ => Preset::named(written, self.dir()),
+        }
     }
 
     pub(crate) fn in_store(store: &Store, path: &str) -> Result<Self, Problem> {

@@ -1,0 +1,3 @@
+//! A clearing to play Loopwood in.
+
+fn main() {}

@@ -1,0 +1,126 @@
+//! Presets, banks and songs as assets. Each reloads when its file, or one that it names, changes.
+
+use std::{marker::PhantomData, sync::Arc};
+
+use bevy_app::App;
+use bevy_asset::{
+    Asset, AssetApp, AssetEvent, AssetId, AssetLoader, AssetPath, AssetServer, LoadContext,
+    io::Reader,
+};
+use bevy_ecs::{error::BevyError, message::MessageReader};
+use bevy_reflect::TypePath;
+use loop_audio::{Bank, Error, Preset, SongFile};
+
+use crate::store::Store;
+
+/// What an [`Instrument`](crate::Instrument) plays.
+#[derive(Asset, TypePath, Clone)]
+pub struct PresetAsset(pub Preset);
+
+/// Cues and schemes, for [`ActiveBank`](crate::ActiveBank): a RON file or a pack.
+#[derive(Asset, TypePath, Clone)]
+pub struct BankAsset(pub Bank);
+
+/// A song, for [`ActiveSong`](crate::ActiveSong) or as a soundtrack.
+#[derive(Asset, TypePath, Clone)]
+pub struct SongAsset(pub SongFile);
+
+impl From<Preset> for PresetAsset {
+    fn from(preset: Preset) -> Self {
+        Self(preset)
+    }
+}
+
+impl From<Bank> for BankAsset {
+    fn from(bank: Bank) -> Self {
+        Self(bank)
+    }
+}
+
+impl From<SongFile> for SongAsset {
+    fn from(song: SongFile) -> Self {
+        Self(song)
+    }
+}
+
+trait Stored: Asset + Sized {
+    /// For loads that do not say their type. One that does may have any name.
+    const EXTENSION: &[&str];
+
+    fn read(store: Arc<Store>, path: &str) -> Result<Self, Error>;
+}
+
+impl Stored for PresetAsset {
+    const EXTENSION: &[&str] = &["preset.ron"];
+
+    fn read(store: Arc<Store>, path: &str) -> Result<Self, Error> {
+        Ok(Self(Preset::load_from(store, path)?))
+    }
+}
+
+impl Stored for BankAsset {
+    const EXTENSION: &[&str] = &["bank.ron"];
+
+    fn read(store: Arc<Store>, path: &str) -> Result<Self, Error> {
+        Ok(Self(Bank::load_from(store, path)?))
+    }
+}
+
+impl Stored for SongAsset {
+    const EXTENSION: &[&str] = &["song.ron"];
+
+    fn read(store: Arc<Store>, path: &str) -> Result<Self, Error> {
+        SongFile::load_from(store, path).map(Self)
+    }
+}
+
+#[derive(TypePath)]
+struct Loader<A: TypePath>(AssetServer, PhantomData<A>);
+
+impl<A: Stored> AssetLoader for Loader<A> {
+    type Asset = A;
+    type Settings = ();
+    type Error = BevyError;
+
+    async fn load(
+        &self,
+        _: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<A, BevyError> {
+        let source = context.path().source().clone_owned();
+        let store = Arc::new(Store::new(self.0.clone(), source.clone()));
+        let own = context.path().path().to_owned();
+        let asset = A::read(store.clone(), &own.to_string_lossy())?;
+        // Bevy watches only the files that are read through the context.
+        for path in store.paths_read().into_iter().filter(|path| own != std::path::Path::new(path))
+        {
+            let path = AssetPath::from_path_buf(path.into()).with_source(source.clone());
+            context.read_asset_bytes(path).await?;
+        }
+        Ok(asset)
+    }
+
+    fn extensions(&self) -> &[&str] {
+        A::EXTENSION
+    }
+}
+
+pub(crate) fn register(app: &mut App) {
+    fn one<A: Stored>(app: &mut App) {
+        let server = app.world().resource::<AssetServer>().clone();
+        app.init_asset::<A>().register_asset_loader(Loader::<A>(server, PhantomData));
+    }
+    one::<PresetAsset>(app);
+    one::<BankAsset>(app);
+    one::<SongAsset>(app);
+}
+
+/// The assets that have been reloaded or edited since the last look.
+pub(crate) fn modified<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Vec<AssetId<A>> {
+    let id = |event: &AssetEvent<A>| match *event {
+        AssetEvent::Modified { id } => Some(id),
+        _ => None,
+    };
+    events.read().filter_map(id).collect()
+}

@@ -1,0 +1,84 @@
+//! The engine's events, raised on the frame on which their sound reaches the player.
+
+use std::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent};
+
+use crate::{Instrument, Loopwood, announce};
+
+/// A note starts or is released, live or replayed. It is raised on its instrument's entity.
+#[derive(EntityEvent, Message, Clone, Debug)]
+pub struct NoteHeard {
+    /// The [`Instrument`].
+    pub entity: Entity,
+    /// The note.
+    pub note: NoteEvent,
+}
+
+/// A beat, whether or not the metronome clicks.
+#[derive(Event, Message, Clone, Copy, Debug, PartialEq)]
+pub struct TickHeard {
+    /// The bar of the cycle, from 0. It is negative in a count-in.
+    pub bar: i32,
+    /// The beat of the bar, from 0.
+    pub beat: u8,
+}
+
+/// Another section has begun.
+#[derive(Event, Message, Clone, Debug, PartialEq)]
+pub struct SectionHeard {
+    /// Its name.
+    pub name: Arc<str>,
+}
+
+/// Any event of the looper, ticks and sections included.
+#[derive(Event, Message, Clone, Copy, Debug)]
+pub struct LooperHeard(pub LooperEvent);
+
+/// A cue or a scheme's line starts.
+#[derive(Event, Message, Clone, Debug)]
+pub struct CueHeard(pub CueEvent);
+
+#[derive(Resource)]
+pub(crate) struct Ears(pub Events<loop_audio::Event>);
+
+pub(crate) fn register(app: &mut App) {
+    app.add_message::<NoteHeard>().add_message::<TickHeard>().add_message::<SectionHeard>();
+    app.add_message::<LooperHeard>().add_message::<CueHeard>();
+}
+
+pub(crate) fn raise(
+    mut commands: Commands,
+    mut ears: ResMut<Ears>,
+    instruments: Query<(Entity, &Instrument)>,
+    engine: Res<Loopwood>,
+) {
+    for event in ears.0.drain_heard() {
+        match event {
+            loop_audio::Event::Note(note) => {
+                for (entity, _) in instruments.iter().filter(|(_, it)| it.name == note.instrument) {
+                    announce(&mut commands, NoteHeard { entity, note: note.clone() });
+                }
+            }
+            loop_audio::Event::Cue(cue) => announce(&mut commands, CueHeard(cue)),
+            loop_audio::Event::Looper(event) => {
+                announce(&mut commands, LooperHeard(event));
+                raise_in_brief(event.kind, &mut commands, &engine);
+            }
+        }
+    }
+}
+
+fn raise_in_brief(event: MachineEvent, commands: &mut Commands, engine: &Loopwood) {
+    match event {
+        MachineEvent::Tick { bar, beat } => announce(commands, TickHeard { bar, beat }),
+        MachineEvent::Section(id) => {
+            if let Some(section) = engine.looper().song().section_by_id(id) {
+                announce(commands, SectionHeard { name: section.name().clone() });
+            }
+        }
+        _ => {}
+    }
+}

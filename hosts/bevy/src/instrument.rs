@@ -1,0 +1,116 @@
+use std::{ops::Deref, sync::Arc};
+
+use bevy_asset::{AssetEvent, Assets, Handle};
+use bevy_ecs::prelude::*;
+use loop_audio::Error;
+
+use crate::{
+    EmitterHandle, Loopwood, OfflineAudio, PresetAsset, also_remove, assets::modified, job::Job,
+    logged,
+};
+
+/// One of the engine's instruments. It sounds from the entity's [`Emitter`](crate::Emitter), if
+/// it has one, and its notes are raised on the entity as [`NoteHeard`](crate::NoteHeard).
+///
+/// Despawning it lets go of its keys and its pedal. Its recordings play on, from no place.
+#[derive(Component, Clone, Debug)]
+#[require(Installing)]
+#[component(on_remove = also_remove::<(Installing, InstrumentHandle)>)]
+pub struct Instrument {
+    /// What songs call it.
+    pub name: Arc<str>,
+    /// What it plays. Assign another to switch.
+    pub preset: Handle<PresetAsset>,
+}
+
+/// The engine's handle, to play an [`Instrument`] from code. It appears once the preset is loaded.
+#[derive(Component)]
+pub struct InstrumentHandle {
+    instrument: loop_audio::Instrument,
+    /// The name of the emitter that it sounds from.
+    emitter: Option<String>,
+    /// How often its preset has been replaced.
+    pub(crate) version: u32,
+}
+
+#[derive(Component, Default)]
+pub(crate) struct Installing(Job<Result<loop_audio::Instrument, Error>>);
+
+impl Instrument {
+    /// An instrument that plays a preset.
+    pub fn new(name: impl Into<Arc<str>>, preset: Handle<PresetAsset>) -> Self {
+        Self { name: name.into(), preset }
+    }
+
+    /// The instrument of this name that a song or a bank brings.
+    pub fn named(name: impl Into<Arc<str>>) -> Self {
+        Self::new(name, Handle::default())
+    }
+}
+
+impl Deref for InstrumentHandle {
+    type Target = loop_audio::Instrument;
+
+    fn deref(&self) -> &Self::Target {
+        &self.instrument
+    }
+}
+
+impl Drop for InstrumentHandle {
+    fn drop(&mut self) {
+        self.release_all();
+        if self.emitter.is_some() {
+            let _ = self.set_emitter(None);
+        }
+    }
+}
+
+pub(crate) fn install(
+    mut commands: Commands,
+    mut instruments: Query<(Entity, Ref<Instrument>, &mut Installing)>,
+    mut handles: Query<&mut InstrumentHandle>,
+    mut events: MessageReader<AssetEvent<PresetAsset>>,
+    presets: Res<Assets<PresetAsset>>,
+    engine: Res<Loopwood>,
+    offline: Option<Res<OfflineAudio>>,
+) {
+    let reloaded = modified(&mut events);
+    for (entity, wanted, mut installing) in &mut instruments {
+        installing.0.wanted |= wanted.is_changed() || reloaded.contains(&wanted.preset.id());
+        let outcome = installing.0.poll(offline.is_some(), || {
+            let preset = match wanted.preset == Handle::default() {
+                true => engine.instrument(&wanted.name).map(|_| None).ok()?,
+                false => Some(presets.get(&wanted.preset)?.0.clone()),
+            };
+            let (engine, name) = (engine.clone(), wanted.name.clone());
+            Some(move || match preset {
+                Some(preset) => engine.add_instrument_as(&name, preset),
+                None => engine.instrument(&name),
+            })
+        });
+        let Some(instrument) = outcome.and_then(|outcome| logged(entity, outcome)) else {
+            continue;
+        };
+        match handles.get_mut(entity) {
+            Ok(mut handle) if handle.name() == instrument.name() => handle.version += 1,
+            old => {
+                let version = old.map_or(0, |old| old.version + 1);
+                let handle = InstrumentHandle { instrument, emitter: None, version };
+                commands.entity(entity).try_insert(handle);
+            }
+        }
+    }
+}
+
+pub(crate) fn link_emitters(
+    mut instruments: Query<(Entity, &mut InstrumentHandle, Option<&EmitterHandle>)>,
+) {
+    for (entity, mut instrument, emitter) in &mut instruments {
+        let (emitter, name) = (emitter.map(Deref::deref), emitter.map(|it| it.name()));
+        if instrument.emitter.as_deref() != name
+            && logged(entity, instrument.set_emitter(emitter)).is_some()
+        {
+            instrument.emitter = name.map(String::from);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The Loopwood loop machine as a Bevy plugin.
+//!
+//! Add [`LoopwoodPlugin`] after Bevy's asset and transform plugins. Then a [`Listener`],
+//! [`Emitter`]s, [`Instrument`]s, [`Pad`]s, [`Key`]s, [`Button`]s and [`Stick`]s are components,
+//! and the rest of the engine is the [`Loopwood`] resource. `docs/embedding.md` is the guide.
+
+mod active;
+mod assets;
+mod cue;
+mod heard;
+mod instrument;
+mod job;
+mod playback;
+mod pressing;
+mod space;
+mod stick;
+mod store;
+mod surface;
+
+use std::ops::Deref;
+
+pub use active::{ActiveBank, ActiveSong, BankLoaded, SongOpened};
+pub use assets::{BankAsset, PresetAsset, SongAsset};
+use bevy_app::{App, First, Last, Plugin, PostUpdate, PreUpdate};
+use bevy_asset::AssetEventSystems;
+use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
+use bevy_transform::TransformSystems;
+pub use cue::Cue;
+pub use heard::{CueHeard, LooperHeard, NoteHeard, SectionHeard, TickHeard};
+pub use instrument::{Instrument, InstrumentHandle};
+pub use loop_audio;
+use loop_audio::{Config, Engine, Error};
+#[cfg(feature = "device")]
+pub use playback::LoopwoodOutput;
+pub use playback::{MixerRenderer, OfflineAudio, Playback, PoseTime};
+pub use pressing::{Press, Release};
+pub use space::{Emitter, EmitterHandle, Listener};
+pub use stick::{DrawnTip, Stick, Touched};
+pub use surface::{Button, Depth, Key, Pad};
+
+/// Starts an engine, and keeps it in step with the world.
+#[derive(Default)]
+pub struct LoopwoodPlugin {
+    /// The engine's settings. One that is out of range is logged, and the defaults are used.
+    pub config: Config,
+    /// Where the sound goes.
+    pub playback: Playback,
+}
+
+/// The engine: its looper, scene, mixer and all else that is not a component.
+#[derive(Resource, Clone)]
+pub struct Loopwood(Engine);
+
+impl Deref for Loopwood {
+    type Target = Engine;
+
+    fn deref(&self) -> &Engine {
+        &self.0
+    }
+}
+
+/// When the plugin works, for ordering other systems around it.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LoopwoodSystems {
+    /// In `PreUpdate`: what has reached the player's ears is raised as events.
+    Hear,
+    /// In `PostUpdate`, after transforms have propagated: the engine follows the world.
+    Follow,
+}
+
+impl Plugin for LoopwoodPlugin {
+    fn build(&self, app: &mut App) {
+        let started = self.playback.start(self.config, app).or_else(|error| {
+            log::error!("Loopwood uses its default settings: {error}");
+            self.playback.start(Config::default(), app)
+        });
+        let engine = started.expect("the default settings are in range");
+        app.insert_resource(heard::Ears(engine.events())).insert_resource(Loopwood(engine));
+        app.init_resource::<active::LoadingBank>();
+        assets::register(app);
+        heard::register(app);
+        app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
+        app.add_observer(pressing::press).add_observer(pressing::release);
+
+        let follow = (
+            (space::add_emitters, space::move_emitters, space::move_listener).chain(),
+            (instrument::install, instrument::link_emitters).chain(),
+            (active::load_bank, active::open_song, cue::play).chain(),
+            (surface::place, surface::follow).chain(),
+            (stick::track, stick::swing, surface::read_depths).chain(),
+        );
+        let after = LoopwoodSystems::Follow.after(TransformSystems::Propagate);
+        app.configure_sets(PostUpdate, after.after(AssetEventSystems))
+            .add_systems(First, playback::begin_frame)
+            .add_systems(PreUpdate, heard::raise.in_set(LoopwoodSystems::Hear))
+            .add_systems(PostUpdate, follow.chain().in_set(LoopwoodSystems::Follow))
+            .add_systems(Last, playback::render_offline.run_if(resource_exists::<OfflineAudio>));
+    }
+}
+
+/// A system has no caller to tell, so what the engine refuses goes to the log.
+fn logged<T>(entity: Entity, outcome: Result<T, Error>) -> Option<T> {
+    outcome.inspect_err(|error| log::warn!("{entity}: {error}")).ok()
+}
+
+/// A hook for the removal of a component, which takes the plugin's state for it along.
+fn also_remove<State: Bundle>(mut world: DeferredWorld, hook: HookContext) {
+    world.commands().entity(hook.entity).try_remove::<State>();
+}
+
+/// Raises an event both ways: for systems to read, and for observers.
+fn announce<E>(commands: &mut Commands, event: E)
+where
+    E: Message + Clone + for<'a> Event<Trigger<'a>: Default>,
+{
+    commands.write_message(event.clone()).trigger(event);
+}

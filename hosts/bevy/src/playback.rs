@@ -1,0 +1,116 @@
+//! Where the sound goes, and the clock that poses are timed by.
+
+use std::time::{Duration, Instant};
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_platform::cell::SyncCell;
+use loop_audio::{Config, Engine, Error, Offline, Renderer};
+
+/// Where the sound goes.
+#[derive(Clone, Debug)]
+pub enum Playback {
+    /// To a sound card, or to a silent clock if there is none. See [`LoopwoodOutput`].
+    #[cfg(feature = "device")]
+    Device(loop_audio::OutputConfig),
+    /// To the game's own mixer, which takes the [`MixerRenderer`].
+    Mixer,
+    /// To [`OfflineAudio`], for tests. Time moves only with the app's frames.
+    Offline {
+        /// How long each frame lasts.
+        frame: Duration,
+    },
+}
+
+/// The sound card, which says whether it can be heard.
+#[cfg(feature = "device")]
+#[derive(Resource)]
+pub struct LoopwoodOutput(pub loop_audio::Output);
+
+/// The renderer, until the game's mixer takes it.
+#[derive(Resource)]
+pub struct MixerRenderer(SyncCell<Option<Renderer>>);
+
+/// The sound of [`Playback::Offline`].
+#[derive(Resource)]
+pub struct OfflineAudio {
+    /// All that has been rendered and not drained, as interleaved stereo.
+    pub samples: Vec<f32>,
+    offline: SyncCell<Offline>,
+    frame: Duration,
+    now: Instant,
+}
+
+/// When this frame's transforms hold. It is set in `First` to the time then.
+///
+/// A game that knows better, as from a headset's predicted display time, sets it before
+/// `PostUpdate`.
+#[derive(Resource, Default)]
+pub struct PoseTime(pub Option<Instant>);
+
+impl Default for Playback {
+    fn default() -> Self {
+        #[cfg(feature = "device")]
+        return Self::Device(loop_audio::OutputConfig::default());
+        #[cfg(not(feature = "device"))]
+        Self::Mixer
+    }
+}
+
+impl Playback {
+    pub(crate) fn start(&self, config: Config, app: &mut App) -> Result<Engine, Error> {
+        app.init_resource::<PoseTime>();
+        Ok(match self {
+            #[cfg(feature = "device")]
+            Self::Device(device) => {
+                let (engine, renderer) = Engine::new(config)?;
+                match loop_audio::Output::open_with(renderer, device) {
+                    Ok(output) => {
+                        log::info!("Loopwood is {}", output.state());
+                        app.insert_resource(LoopwoodOutput(output));
+                    }
+                    Err(error) => log::error!("{error}"),
+                }
+                engine
+            }
+            Self::Mixer => {
+                let (engine, renderer) = Engine::new(config)?;
+                app.insert_resource(MixerRenderer(SyncCell::new(Some(renderer))));
+                engine
+            }
+            &Self::Offline { frame } => {
+                let offline = Offline::new(config)?;
+                let (engine, offline) = (offline.engine().clone(), SyncCell::new(offline));
+                let now = Instant::now();
+                app.insert_resource(OfflineAudio { samples: vec![], offline, frame, now });
+                engine
+            }
+        })
+    }
+}
+
+impl MixerRenderer {
+    /// The renderer, the first time.
+    pub fn take(&mut self) -> Option<Renderer> {
+        self.0.get().take()
+    }
+}
+
+impl PoseTime {
+    pub(crate) fn get(&self) -> Instant {
+        self.0.unwrap_or_else(Instant::now)
+    }
+}
+
+pub(crate) fn begin_frame(mut time: ResMut<PoseTime>, offline: Option<Res<OfflineAudio>>) {
+    time.0 = Some(offline.map_or_else(Instant::now, |offline| offline.now));
+}
+
+pub(crate) fn render_offline(audio: ResMut<OfflineAudio>) {
+    let OfflineAudio { samples, offline, frame, now } = audio.into_inner();
+    *now += *frame;
+    match offline.get().render(frame.as_secs_f64()) {
+        Ok(more) => samples.extend(more),
+        Err(error) => log::error!("{error}"),
+    }
+}

@@ -1,0 +1,77 @@
+//! The listener and the emitters, which follow their transforms.
+
+use std::ops::Deref;
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::{GlobalTransform, Transform};
+
+use crate::{Loopwood, PoseTime, also_remove, logged};
+
+/// The ears. Put it on the camera or on a child of it, and on one entity at a time.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Transform)]
+pub struct Listener {
+    /// Whether the sound is binaural, rather than panned between speakers.
+    pub headphones: bool,
+}
+
+/// A place that the entity's [`Instrument`](crate::Instrument) or [`Cue`](crate::Cue) sounds from.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Transform)]
+#[component(on_remove = also_remove::<EmitterHandle>)]
+pub struct Emitter;
+
+/// The engine's handle, to put cues and recordings on an [`Emitter`], or to teleport it.
+#[derive(Component)]
+pub struct EmitterHandle(loop_audio::Emitter);
+
+impl Deref for EmitterHandle {
+    type Target = loop_audio::Emitter;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+pub(crate) fn add_emitters(
+    mut commands: Commands,
+    emitters: Query<(Entity, &GlobalTransform, Has<EmitterHandle>), With<Emitter>>,
+    engine: Res<Loopwood>,
+) {
+    for (entity, transform, _) in emitters.iter().filter(|&(.., added)| !added) {
+        if let Some(emitter) =
+            logged(entity, engine.add_emitter(transform.translation().to_array()))
+        {
+            commands.entity(entity).try_insert(EmitterHandle(emitter));
+        }
+    }
+}
+
+pub(crate) fn move_emitters(
+    emitters: Query<(Entity, &GlobalTransform, &EmitterHandle), Changed<GlobalTransform>>,
+    time: Res<PoseTime>,
+) {
+    for (entity, transform, emitter) in &emitters {
+        logged(entity, emitter.move_to_at(transform.translation().to_array(), time.get()));
+    }
+}
+
+pub(crate) fn move_listener(
+    listeners: Query<(Entity, Ref<GlobalTransform>, Ref<Listener>)>,
+    engine: Res<Loopwood>,
+    time: Res<PoseTime>,
+) {
+    let Some((entity, transform, listener)) = listeners.iter().next() else { return };
+    let (position, facing) = (transform.translation().to_array(), transform.rotation().to_array());
+    let ears = engine.listener();
+    if listener.is_changed() {
+        logged(entity, ears.set_headphones(listener.headphones));
+    }
+    if listener.is_added() {
+        // It has not flown here from where the last one was.
+        logged(entity, ears.place(position, facing));
+    }
+    if transform.is_changed() {
+        logged(entity, ears.move_to_at(position, facing, time.get()));
+    }
+}

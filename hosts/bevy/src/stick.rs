@@ -1,0 +1,69 @@
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use bevy_transform::components::{GlobalTransform, Transform};
+use loop_audio::hands::{Hands, StickId, TouchKind};
+
+use crate::{Loopwood, PoseTime, also_remove, announce, logged, surface::Placed};
+
+/// The tip of a stick, or a fingertip, which plays the pads, keys and buttons that it meets.
+///
+/// Remove it while tracking is lost, and for a frame when it teleports. Its keys then come up.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[require(Transform, DrawnTip)]
+#[component(on_remove = also_remove::<Tracked>)]
+pub struct Stick;
+
+/// Where in the world to draw a stick's tip: on top of what it has sunk into.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct DrawnTip(pub Vec3);
+
+/// A pad was struck, or a key or a button went down or came up. It is raised on that entity at
+/// once, for haptics and controls.
+#[derive(EntityEvent, Message, Clone, Debug)]
+pub struct Touched {
+    /// The pad, key or button.
+    pub entity: Entity,
+    /// The [`Stick`], or `None` for a [`Press`](crate::Press) or a [`Release`](crate::Release).
+    pub stick: Option<Entity>,
+    /// What happened, and how hard.
+    pub kind: TouchKind,
+}
+
+#[derive(Component)]
+pub(crate) struct Tracked(Hands, StickId);
+
+impl Drop for Tracked {
+    fn drop(&mut self) {
+        self.0.lose_stick(self.1);
+    }
+}
+
+pub(crate) fn track(
+    mut commands: Commands,
+    new: Query<Entity, (With<Stick>, Without<Tracked>)>,
+    tracked: Query<&Tracked>,
+    engine: Res<Loopwood>,
+) {
+    let free = (0..=u8::MAX).map(StickId).filter(|&id| tracked.iter().all(|stick| stick.1 != id));
+    for (entity, id) in new.iter().zip(free) {
+        commands.entity(entity).try_insert(Tracked(engine.hands(), id));
+    }
+}
+
+pub(crate) fn swing(
+    mut commands: Commands,
+    mut sticks: Query<(Entity, &GlobalTransform, &Tracked, &mut DrawnTip)>,
+    surfaces: Query<(Entity, &Placed)>,
+    time: Res<PoseTime>,
+) {
+    for (stick, transform, &Tracked(ref hands, id), mut drawn) in &mut sticks {
+        let tip = transform.translation().to_array();
+        for touch in logged(stick, hands.move_stick(id, tip, time.get())).unwrap_or_default() {
+            if let Some((entity, _)) = surfaces.iter().find(|(_, it)| it.id == Some(touch.surface))
+            {
+                announce(&mut commands, Touched { entity, stick: Some(stick), kind: touch.kind });
+            }
+        }
+        drawn.0 = hands.drawn_tip(id).map_or(tip, Into::into).into();
+    }
+}

@@ -1,0 +1,162 @@
+//! Pads, keys and buttons. They follow their transform's position and rotation, not its scale.
+
+use bevy_ecs::prelude::*;
+use bevy_math::{Quat, Vec3};
+use bevy_transform::components::{GlobalTransform, Transform};
+use loop_audio::{
+    Action, HeldNote, NoteRef,
+    hands::{self, Face, Hands, SurfaceId},
+};
+
+use crate::{InstrumentHandle, Loopwood, also_remove, logged};
+
+/// A surface that sticks strike, for an impact note. Its front is the entity's +Y.
+#[derive(Component, Clone, Debug)]
+#[require(Transform)]
+#[component(on_remove = also_remove::<Placed>)]
+pub struct Pad {
+    /// The entity of the [`Instrument`](crate::Instrument) that it plays.
+    pub instrument: Entity,
+    /// What it plays on that.
+    pub note: NoteRef,
+    /// Its face, in the entity's own space, and its response.
+    pub pad: hands::Pad,
+}
+
+/// A surface that holds a sustained note while it is down.
+#[derive(Component, Clone, Debug)]
+#[require(Transform, Depth)]
+#[component(on_remove = also_remove::<Placed>)]
+pub struct Key {
+    /// The entity of the [`Instrument`](crate::Instrument) that it plays.
+    pub instrument: Entity,
+    /// What it plays on that.
+    pub note: NoteRef,
+    /// Its face, in the entity's own space, and its travel.
+    pub key: hands::Button,
+}
+
+/// A surface that raises [`Touched`](crate::Touched), and may perform an action as it goes down.
+#[derive(Component, Clone, Debug)]
+#[require(Transform, Depth)]
+#[component(on_remove = also_remove::<Placed>)]
+pub struct Button {
+    /// What it does, timed to the moment of the touch.
+    pub action: Option<Action>,
+    /// Its face, in the entity's own space, and its travel.
+    pub button: hands::Button,
+}
+
+/// How far a key or a button is pushed in, in metres. Move a child by this, not the surface.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Depth(pub f32);
+
+/// A surface as the engine has it.
+#[derive(Component)]
+pub(crate) struct Placed {
+    hands: Hands,
+    /// `None` if the engine refused it.
+    pub id: Option<SurfaceId>,
+    face: Face,
+    /// The version of the instrument in which its note was looked up.
+    version: Option<u32>,
+    /// Its travel while a [`Press`](crate::Press) holds it down, and the note if it is a key.
+    pub pressed: Option<(f32, Option<HeldNote>)>,
+}
+
+impl Pad {
+    /// A pad with the default response.
+    pub fn new(instrument: Entity, note: impl Into<NoteRef>, face: Face) -> Self {
+        Self { instrument, note: note.into(), pad: hands::Pad::new(face) }
+    }
+}
+
+impl Key {
+    /// A key with the default travel.
+    pub fn new(instrument: Entity, note: impl Into<NoteRef>, face: Face) -> Self {
+        Self { instrument, note: note.into(), key: hands::Button::new(face) }
+    }
+}
+
+impl Button {
+    /// A button that does nothing by itself.
+    pub fn new(face: Face) -> Self {
+        Self { action: None, button: hands::Button::new(face) }
+    }
+
+    /// The same button, with something to do.
+    pub fn performing(self, action: Action) -> Self {
+        Self { action: Some(action), ..self }
+    }
+}
+
+impl Drop for Placed {
+    fn drop(&mut self) {
+        self.id.inspect(|&id| self.hands.remove(id));
+    }
+}
+
+/// The one of the three that an entity has.
+pub(crate) type AnySurface<'a> = AnyOf<(Ref<'a, Pad>, Ref<'a, Key>, Ref<'a, Button>)>;
+
+/// Gives the engine each surface that is new or changed, or whose instrument is.
+pub(crate) fn place(
+    mut commands: Commands,
+    surfaces: Query<(Entity, &GlobalTransform, AnySurface, Option<&Placed>)>,
+    instruments: Query<&InstrumentHandle>,
+    engine: Res<Loopwood>,
+) {
+    for (entity, transform, (pad, key, button), placed) in &surfaces {
+        let (changed, player, face) = match (&pad, &key, &button) {
+            (Some(it), ..) => (it.is_changed(), Some(it.instrument), it.pad.face),
+            (_, Some(it), _) => (it.is_changed(), Some(it.instrument), it.key.face),
+            (.., Some(it)) => (it.is_changed(), None, it.button.face),
+            _ => continue,
+        };
+        let instrument = player.and_then(|player| instruments.get(player).ok());
+        let version = instrument.map(|it| it.version);
+        if !changed && placed.is_some_and(|placed| placed.version == version) {
+            continue;
+        }
+        let (hands, world) = (engine.hands(), in_world(face, transform));
+        let id = match (pad, key, button, instrument) {
+            (Some(it), .., Some(instrument)) => {
+                Some(hands.add_pad(hands::Pad { face: world, ..it.pad }, instrument, &it.note))
+            }
+            (_, Some(it), _, Some(instrument)) => {
+                Some(hands.add_key(hands::Button { face: world, ..it.key }, instrument, &it.note))
+            }
+            (None, None, Some(it), _) => {
+                let button = hands::Button { face: world, ..it.button };
+                Some(match it.action.clone() {
+                    Some(action) => hands.add_button(button, action),
+                    None => hands.add_surface(button),
+                })
+            }
+            // Its instrument has not loaded yet, or is gone.
+            _ => None,
+        };
+        let id = id.and_then(|id| logged(entity, id));
+        commands.entity(entity).try_insert(Placed { hands, id, face, version, pressed: None });
+    }
+}
+
+pub(crate) fn follow(moved: Query<(Entity, &GlobalTransform, &Placed), Changed<GlobalTransform>>) {
+    for (entity, transform, placed) in &moved {
+        let Face { position, orientation, .. } = in_world(placed.face, transform);
+        placed.id.map(|id| logged(entity, placed.hands.move_surface(id, position, orientation)));
+    }
+}
+
+pub(crate) fn read_depths(mut surfaces: Query<(&Placed, &mut Depth)>) {
+    for (placed, mut depth) in &mut surfaces {
+        let by_sticks = placed.id.map_or(0.0, |id| placed.hands.depth(id));
+        depth.set_if_neq(Depth(placed.pressed.as_ref().map_or(by_sticks, |&(travel, _)| travel)));
+    }
+}
+
+fn in_world(face: Face, transform: &GlobalTransform) -> Face {
+    let position = transform.transform_point(Vec3::from(face.position));
+    let orientation = transform.rotation() * Quat::from_array(face.orientation);
+    face.at(position.to_array()).turned(orientation.to_array())
+}
