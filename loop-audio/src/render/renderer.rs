@@ -67,7 +67,7 @@ impl Renderer {
                 pitched: [true; 256],
                 clicks,
                 cycle: 0,
-                silent_from: None,
+                silent_from: u64::MAX,
             },
             limiter: Limiter::new(config.rate),
             block: StereoBlock::SILENT,
@@ -226,7 +226,7 @@ impl Renderer {
 
     /// Makes the notes of this cycle and later ones silent. They still choke and steal.
     pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {
-        self.stage.silent_from = Some(cycle);
+        self.stage.silent_from = cycle;
     }
 
     fn render_block(&mut self, last_order: u64, last_trigger: u64) {

@@ -27,7 +27,7 @@ pub(super) struct SamplerStage {
     pub pitched: [bool; 256],
     pub clicks: Clicks,
     pub cycle: u64,
-    pub silent_from: Option<u64>,
+    pub silent_from: u64,
 }
 
 impl SamplerStage {
@@ -48,7 +48,7 @@ impl SamplerStage {
             return;
         }
         let PlayedNote { id, instrument, key, velocity, sustained, recording: owner } = note;
-        let silent = self.silent_from.is_some_and(|cycle| self.cycle >= cycle);
+        let silent = self.cycle >= self.silent_from;
         let volume = if silent { Volume::SILENT } else { volume };
         let pitched = self.is_pitched(instrument);
         let route = self.sampler.mixer().space(Tag::NOTES.bus).route(instrument, owner, pitched);
