@@ -1,0 +1,179 @@
+//! Making and destroying an engine, and what concerns the whole of it.
+
+use std::{collections::HashMap, ffi::c_char, sync::Arc, time::Instant};
+
+use loop_audio::{Action, Config, Engine, hands::SurfaceId};
+use parking_lot::Mutex;
+use ron::{Options, extensions::Extensions};
+
+use crate::{
+    handles::{self, LwEngine, LwInstrument, LwName, LwSurface},
+    output::Output,
+    pointers::{Out, read, text},
+    seat,
+    status::{Failure, LwStatus, Outcome, guard},
+    values::{instant, when_of},
+};
+
+/// What is fixed when an engine is made. Start from `lw_config_default`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct LwConfig {
+    /// Output frames a second, 8,000 to 384,000.
+    pub rate: u32,
+    /// Voices that can sound at once, 1 to 16,384.
+    pub voices: u32,
+    /// Commands that can wait for the audio thread, 512 to 65,536.
+    pub commands: u32,
+    /// Events that can wait for a slow reader, 16 to 1,048,576.
+    pub events: u32,
+    /// Decides the round-robins and what schemes choose.
+    pub seed: u64,
+}
+
+/// How the engine stood at the end of its last callback.
+#[repr(C)]
+pub struct LwStats {
+    /// The frames rendered so far.
+    pub frames: u64,
+    /// Callbacks that ended after the device had run out of sound.
+    pub late_callbacks: u64,
+    /// Voices that were faded because their streamed sample was not read in time.
+    pub late_reads: u64,
+    /// Seconds from rendering a frame to hearing it.
+    pub latency: f64,
+    /// Output frames a second.
+    pub rate: u32,
+    /// The voices that sound.
+    pub voices: u32,
+    /// The notes that have started and not been released.
+    pub notes: u32,
+    /// The share of real time that rendering takes, if the output has a clock.
+    pub load: f32,
+}
+
+/// An engine, with the handles that stand for its parts.
+pub struct Hosted {
+    pub handle: LwEngine,
+    pub engine: Engine,
+    pub instruments: Mutex<HashMap<Arc<str>, LwInstrument>>,
+    pub names: Mutex<HashMap<Arc<str>, LwName>>,
+    pub surfaces: Mutex<HashMap<SurfaceId, LwSurface>>,
+    pub output: Mutex<Option<Output>>,
+}
+
+pub fn hosted(engine: LwEngine) -> Outcome<Arc<Hosted>> {
+    handles::get(engine)
+}
+
+pub fn engine_at(engine: LwEngine) -> Outcome<Engine> {
+    Ok(hosted(engine)?.engine.clone())
+}
+
+pub fn parse_action(text: &str) -> Outcome<Action> {
+    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES;
+    let parsed = Options::default().with_default_extension(extensions).from_str(text);
+    parsed.map_err(|error| Failure::refused(format!("{text:?} is no action: {error}")))
+}
+
+/// Gives the default config: 48 kHz and 512 voices.
+///
+/// Thread: any.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_config_default(config: *mut LwConfig) -> LwStatus {
+    guard(|| {
+        let Config { rate, voices, commands, events, seed, .. } = Config::default();
+        let [voices, commands, events] = [voices, commands, events].map(|count| count as u32);
+        Out::new(config)?.set(LwConfig { rate, voices, commands, events, seed })
+    })
+}
+
+/// Makes an engine with no instruments and an empty song. There can be 64 at once.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_engine_create(
+    config: *const LwConfig,
+    engine: *mut LwEngine,
+) -> LwStatus {
+    guard(|| {
+        let out = Out::new(engine)?;
+        let LwConfig { rate, voices, commands, events, seed } = read(config)?;
+        let [voices, commands, events] = [voices, commands, events].map(|count| count as usize);
+        let config = Config { rate, voices, commands, events, seed, ..Config::default() };
+        let (engine, renderer) = Engine::new(config)?;
+        let handle = seat::claim()?;
+        seat::put(handle, renderer)?;
+        let (instruments, names, surfaces, output) = Default::default();
+        handles::add_engine(
+            handle,
+            Hosted { handle, engine, instruments, names, surfaces, output },
+        );
+        out.set(handle)
+    })
+}
+
+/// Frees an engine and all that belongs to it, and closes its device.
+///
+/// The host's audio callback may be running: this waits for a render in progress, later ones give
+/// silence, and nothing is freed on the audio thread.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_engine_destroy(engine: LwEngine) -> LwStatus {
+    guard(|| {
+        let hosted = handles::take::<Hosted>(engine)?;
+        handles::remove_all_of(engine);
+        seat::vacate(engine);
+        hosted.output.lock().take();
+        Ok(())
+    })
+}
+
+/// Says how the engine stands.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_engine_stats(engine: LwEngine, stats: *mut LwStats) -> LwStatus {
+    guard(|| {
+        let now = engine_at(engine)?.stats();
+        Out::new(stats)?.set(LwStats {
+            frames: now.frames.0,
+            late_callbacks: now.late_callbacks,
+            late_reads: now.late_reads,
+            latency: now.latency.as_secs_f64(),
+            rate: now.rate,
+            voices: now.voices as u32,
+            notes: now.notes as u32,
+            load: now.load,
+        })
+    })
+}
+
+/// Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
+/// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can wait.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_perform(
+    engine: LwEngine,
+    action: *const c_char,
+    when: i32,
+) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.looper().queue(when_of(when)?, parse_action(text(action)?)?)?))
+}
+
+/// Performs an action that the player made at `time`, such as `Tap` or `Calibrate`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_perform_at(
+    engine: LwEngine,
+    action: *const c_char,
+    time: f64,
+) -> LwStatus {
+    guard(|| {
+        let time = instant(time)?.unwrap_or_else(Instant::now);
+        Ok(engine_at(engine)?.perform_at(parse_action(text(action)?)?, time)?)
+    })
+}

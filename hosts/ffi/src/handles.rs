@@ -1,0 +1,96 @@
+//! The objects that the host holds by number.
+//!
+//! A handle is a generation above its engine's seat. No generation is given out twice, so a stale
+//! handle can never name a newer object.
+
+use std::{
+    any::Any,
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
+
+use parking_lot::Mutex;
+
+use crate::{
+    seat::SEATS,
+    status::{Failure, LwStatus, Outcome},
+};
+
+/// An engine. Destroying it makes all of its other handles stale.
+pub type LwEngine = u64;
+/// An instrument. It lasts as long as its engine, and always has the same handle.
+pub type LwInstrument = u64;
+/// A sustained note that is held.
+pub type LwNote = u64;
+/// A reader of events.
+pub type LwEvents = u64;
+/// A place that sounds come from.
+pub type LwEmitter = u64;
+/// A pad, a key or a button.
+pub type LwSurface = u64;
+/// One sound of a cue.
+pub type LwCue = u64;
+/// A name. It lasts as long as its engine, in which equal names have equal handles.
+pub type LwName = u64;
+
+struct Entry {
+    engine: LwEngine,
+    object: Arc<dyn Any + Send + Sync>,
+}
+
+/// Held only to look up, add and take: no object is used or freed under it.
+static TABLE: Mutex<BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
+
+pub fn stale() -> Failure {
+    Failure(LwStatus::StaleHandle, "the handle is stale, or of another kind".into())
+}
+
+pub fn fresh(seat: usize) -> u64 {
+    static GENERATION: AtomicU64 = AtomicU64::new(1);
+    GENERATION.fetch_add(1, Ordering::Relaxed) * SEATS as u64 + seat as u64
+}
+
+pub fn seat_of(handle: u64) -> usize {
+    (handle % SEATS as u64) as usize
+}
+
+pub fn add_engine(engine: LwEngine, object: impl Any + Send + Sync) {
+    TABLE.lock().insert(engine, Entry { engine, object: Arc::new(object) });
+}
+
+/// Adds an object to the engine that `relative` belongs to, unless that has been destroyed.
+pub fn add(relative: u64, object: impl Any + Send + Sync) -> Outcome<u64> {
+    let (handle, object) = (fresh(seat_of(relative)), Arc::new(object));
+    let mut table = TABLE.lock();
+    let engine = table.get(&relative).ok_or_else(stale)?.engine;
+    table.insert(handle, Entry { engine, object });
+    Ok(handle)
+}
+
+pub fn get<T: Any + Send + Sync>(handle: u64) -> Outcome<Arc<T>> {
+    let object = TABLE.lock().get(&handle).ok_or_else(stale)?.object.clone();
+    object.downcast().map_err(|_| stale())
+}
+
+/// Like `get`, where 0 stands for none.
+pub fn optional<T: Any + Send + Sync>(handle: u64) -> Outcome<Option<Arc<T>>> {
+    (handle != 0).then(|| get(handle)).transpose()
+}
+
+pub fn engine_of(handle: u64) -> Outcome<LwEngine> {
+    Ok(TABLE.lock().get(&handle).ok_or_else(stale)?.engine)
+}
+
+/// Takes an object out. Of several threads that try, one gets it.
+pub fn take<T: Any + Send + Sync>(handle: u64) -> Outcome<Arc<T>> {
+    let object = get(handle)?;
+    TABLE.lock().remove(&handle).map(|_| object).ok_or_else(stale)
+}
+
+pub fn remove_all_of(engine: LwEngine) {
+    let taken: Vec<_> = TABLE.lock().extract_if(.., |_, entry| entry.engine == engine).collect();
+    drop(taken);
+}

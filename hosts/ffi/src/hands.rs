@@ -1,0 +1,253 @@
+//! Pads, keys and buttons, and the sticks that play them.
+
+use std::{ffi::c_char, time::Instant};
+
+use loop_audio::hands::{Button, Face, Hands, Pad, StickId, SurfaceId, Touch, TouchKind};
+
+use crate::{
+    engine::{Hosted, engine_at, hosted, parse_action},
+    handles::{self, LwEngine, LwInstrument, LwSurface},
+    instrument::instrument_at,
+    pointers::{Out, OutList, optional_text, read, text},
+    space::{LwQuat, LwVec3},
+    status::{Failure, LwStatus, Outcome, guard},
+    values::{flag, instant, narrow},
+};
+
+/// A surface's shape and place, in metres. Its front is its local +Y.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct LwFace {
+    /// Its centre.
+    pub position: LwVec3,
+    /// How it is turned from facing up.
+    pub orientation: LwQuat,
+    /// A disc's radius, or 0 for a rectangle.
+    pub radius: f32,
+    /// A rectangle's size along X.
+    pub width: f32,
+    /// A rectangle's size along Z.
+    pub depth: f32,
+}
+
+/// What a stick did.
+#[repr(i32)]
+pub enum LwTouchKind {
+    /// It struck a pad.
+    Strike = 0,
+    /// It pushed a key or a button down.
+    Press = 1,
+    /// It let one up.
+    Release = 2,
+}
+
+/// A stick's meeting with a surface.
+#[repr(C)]
+pub struct LwStickTouch {
+    /// The surface, or 0 for one that an action added.
+    pub surface: LwSurface,
+    /// What happened.
+    pub kind: LwTouchKind,
+    /// How hard, from 0 to 1.
+    pub velocity: f32,
+    /// Where a pad was struck, from -1 to 1 along its X.
+    pub x: f32,
+    /// The same along its Z.
+    pub z: f32,
+    /// 0 for a stroke itself, then 1, 2 and so on for its rebounds.
+    pub bounce: u32,
+}
+
+impl LwFace {
+    fn face(self) -> Face {
+        let Self { position, orientation, radius, width, depth } = self;
+        let face = if radius == 0.0 { Face::rectangle(width, depth) } else { Face::disc(radius) };
+        face.at(position.array()).turned(orientation.array())
+    }
+}
+
+impl Hosted {
+    fn surface(&self, id: SurfaceId) -> Outcome<LwSurface> {
+        let handle = handles::add(self.handle, id)?;
+        self.surfaces.lock().insert(id, handle);
+        Ok(handle)
+    }
+
+    fn touch(&self, touch: Touch) -> LwStickTouch {
+        let (kind, velocity, [x, z], bounce) = match touch.kind {
+            TouchKind::Strike { velocity, place, bounce } => {
+                (LwTouchKind::Strike, velocity.get(), place, bounce)
+            }
+            TouchKind::Press { velocity } => (LwTouchKind::Press, velocity.get(), [0.0; 2], 0),
+            TouchKind::Release => (LwTouchKind::Release, 0.0, [0.0; 2], 0),
+        };
+        let surface = self.surfaces.lock().get(&touch.surface).copied().unwrap_or(0);
+        LwStickTouch { surface, kind, velocity, x, z, bounce }
+    }
+}
+
+fn surface_at(surface: LwSurface) -> Outcome<(Hands, SurfaceId)> {
+    Ok((engine_at(handles::engine_of(surface)?)?.hands(), *handles::get(surface)?))
+}
+
+fn stick_of(number: u32) -> Outcome<StickId> {
+    narrow("a stick", number).map(StickId)
+}
+
+/// Adds a pad that strikes a note, or with a null `note` only reports its touches. With `rebound`
+/// 1, a stick that stays pressed into it bounces.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_pad_add(
+    instrument: LwInstrument,
+    note: *const c_char,
+    face: *const LwFace,
+    rebound: i32,
+    surface: *mut LwSurface,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(handles::engine_of(instrument)?)?, Out::new(surface)?);
+        let (hands, instrument) = (hosted.engine.hands(), instrument_at(instrument)?);
+        let pad = Pad::new(read(face)?.face());
+        let pad = if flag(rebound)? { pad.with_rebound() } else { pad };
+        out.set(hosted.surface(match optional_text(note)? {
+            Some(note) => hands.add_pad(pad, &instrument, note)?,
+            None => hands.add_surface(pad)?,
+        })?)
+    })
+}
+
+/// Adds a key that holds a note while it is down.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_key_add(
+    instrument: LwInstrument,
+    note: *const c_char,
+    face: *const LwFace,
+    surface: *mut LwSurface,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(handles::engine_of(instrument)?)?, Out::new(surface)?);
+        let (key, instrument) = (Button::new(read(face)?.face()), instrument_at(instrument)?);
+        out.set(hosted.surface(hosted.engine.hands().add_key(key, &instrument, text(note)?)?)?)
+    })
+}
+
+/// Adds a button that performs an action, as for `lw_perform`, or with null only reports touches.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_button_add(
+    engine: LwEngine,
+    action: *const c_char,
+    face: *const LwFace,
+    surface: *mut LwSurface,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(engine)?, Out::new(surface)?);
+        let (hands, button) = (hosted.engine.hands(), Button::new(read(face)?.face()));
+        out.set(hosted.surface(match optional_text(action)? {
+            Some(action) => hands.add_button(button, parse_action(action)?)?,
+            None => hands.add_surface(button)?,
+        })?)
+    })
+}
+
+/// Moves a surface to where it is on the frame whose sticks come next.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_surface_move(
+    surface: LwSurface,
+    position: LwVec3,
+    orientation: LwQuat,
+) -> LwStatus {
+    guard(|| {
+        let (hands, id) = surface_at(surface)?;
+        Ok(hands.move_surface(id, position.array(), orientation.array())?)
+    })
+}
+
+/// Gives how far a key or a button is pushed in, in metres.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_surface_depth(surface: LwSurface, depth: *mut f32) -> LwStatus {
+    guard(|| {
+        let (hands, id) = surface_at(surface)?;
+        Out::new(depth)?.set(hands.depth(id))
+    })
+}
+
+/// Takes a surface away, and releases the note that it holds.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_surface_remove(surface: LwSurface) -> LwStatus {
+    guard(|| {
+        let hosted = hosted(handles::engine_of(surface)?)?;
+        let id = *handles::take::<SurfaceId>(surface)?;
+        hosted.surfaces.lock().remove(&id);
+        hosted.engine.hands().remove(id);
+        Ok(())
+    })
+}
+
+/// Gives where the tip of a stick, from 0 to 255, was at `time`, and plays what it met. `count`
+/// gets the number of touches, which may be over `capacity`: those play too.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_stick_move(
+    engine: LwEngine,
+    stick: u32,
+    tip: LwVec3,
+    time: f64,
+    touches: *mut LwStickTouch,
+    capacity: u32,
+    count: *mut u32,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(engine)?, OutList::new(touches, capacity, count)?);
+        let time = instant(time)?.unwrap_or_else(Instant::now);
+        let touches = hosted.engine.hands().move_stick(stick_of(stick)?, tip.array(), time)?;
+        out.set(touches.into_iter().map(|touch| Ok(hosted.touch(touch))))
+    })
+}
+
+/// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
+/// those touches are given as by `lw_stick_move`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_stick_lose(
+    engine: LwEngine,
+    stick: u32,
+    touches: *mut LwStickTouch,
+    capacity: u32,
+    count: *mut u32,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(engine)?, OutList::new(touches, capacity, count)?);
+        let touches = hosted.engine.hands().lose_stick(stick_of(stick)?);
+        out.set(touches.into_iter().map(|touch| Ok(hosted.touch(touch))))
+    })
+}
+
+/// Gives where to draw a tracked stick's tip: where it is, or on or above what it has sunk into.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_stick_drawn_tip(
+    engine: LwEngine,
+    stick: u32,
+    tip: *mut LwVec3,
+) -> LwStatus {
+    guard(|| {
+        let drawn = engine_at(engine)?.hands().drawn_tip(stick_of(stick)?);
+        let [x, y, z] = drawn.ok_or(Failure::refused("the stick is not tracked"))?.into();
+        Out::new(tip)?.set(LwVec3 { x, y, z })
+    })
+}

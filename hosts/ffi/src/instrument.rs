@@ -1,0 +1,155 @@
+//! Instruments and their live notes.
+
+use std::{ffi::c_char, sync::Arc};
+
+use loop_audio::{HeldNote, Instrument, Preset};
+use parking_lot::Mutex;
+
+use crate::{
+    engine::{Hosted, hosted},
+    handles::{self, LwEngine, LwInstrument, LwName, LwNote},
+    pointers::{Out, text},
+    status::{LwStatus, Outcome, guard},
+    values::{LwSource, flag, instant, source_of},
+};
+
+type Held = Mutex<Option<HeldNote>>;
+
+impl Hosted {
+    pub fn instrument(&self, name: &str) -> Outcome<LwInstrument> {
+        let mut instruments = self.instruments.lock();
+        if let Some(&handle) = instruments.get(name) {
+            return Ok(handle);
+        }
+        let instrument = self.engine.instrument(name)?;
+        let handle = handles::add(self.handle, instrument)?;
+        instruments.insert(name.into(), handle);
+        Ok(handle)
+    }
+}
+
+pub fn instrument_at(instrument: LwInstrument) -> Outcome<Arc<Instrument>> {
+    handles::get(instrument)
+}
+
+/// Loads a preset, on this thread, as the instrument `name`, or in place of that one's preset.
+/// `source` is an `LwSource`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_add(
+    engine: LwEngine,
+    name: *const c_char,
+    source: i32,
+    preset: *const c_char,
+    instrument: *mut LwInstrument,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, name, out) = (hosted(engine)?, text(name)?, Out::new(instrument)?);
+        let preset = match source_of(source)? {
+            LwSource::Builtin => Preset::builtin(text(preset)?)?,
+            LwSource::File => Preset::load(text(preset)?)?,
+        };
+        out.set(hosted.instrument(hosted.engine.add_instrument_as(name, preset)?.name())?)
+    })
+}
+
+/// Finds an instrument, such as one that a song or a bank brought.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_find(
+    engine: LwEngine,
+    name: *const c_char,
+    instrument: *mut LwInstrument,
+) -> LwStatus {
+    guard(|| Out::new(instrument)?.set(hosted(engine)?.instrument(text(name)?)?))
+}
+
+/// Gives what songs and actions call an instrument.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_name(
+    instrument: LwInstrument,
+    name: *mut LwName,
+) -> LwStatus {
+    guard(|| {
+        let hosted = hosted(handles::engine_of(instrument)?)?;
+        Out::new(name)?.set(hosted.name(&instrument_at(instrument)?.name().into())?)
+    })
+}
+
+/// Plays an impact note, such as "snare", "C#3" or "49", at a velocity from 0 to 1.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_strike(
+    instrument: LwInstrument,
+    note: *const c_char,
+    velocity: f32,
+    time: f64,
+) -> LwStatus {
+    guard(|| {
+        let (instrument, note) = (instrument_at(instrument)?, text(note)?);
+        Ok(match instant(time)? {
+            Some(time) => instrument.strike_at(note, velocity, time),
+            None => instrument.strike(note, velocity),
+        }?)
+    })
+}
+
+/// Starts a sustained note, which lasts until `lw_note_release`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_press(
+    instrument: LwInstrument,
+    note: *const c_char,
+    velocity: f32,
+    time: f64,
+    held: *mut LwNote,
+) -> LwStatus {
+    guard(|| {
+        let (player, note, out) = (instrument_at(instrument)?, text(note)?, Out::new(held)?);
+        let held = match instant(time)? {
+            Some(time) => player.press_at(note, velocity, time),
+            None => player.press(note, velocity),
+        }?;
+        out.set(handles::add(instrument, Held::new(Some(held)))?)
+    })
+}
+
+/// Lets go of a sustained note, and of its handle. This gets through even when the queue is full.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_note_release(held: LwNote, time: f64) -> LwStatus {
+    guard(|| {
+        let time = instant(time)?;
+        let held = handles::take::<Held>(held)?.lock().take().ok_or_else(handles::stale)?;
+        match time {
+            Some(time) => held.release_at(time),
+            None => held.release(),
+        }
+        Ok(())
+    })
+}
+
+/// Presses (1) or lifts (0) the sustain pedal.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_instrument_set_pedal(
+    instrument: LwInstrument,
+    down: i32,
+    time: f64,
+) -> LwStatus {
+    guard(|| {
+        let (instrument, down) = (instrument_at(instrument)?, flag(down)?);
+        Ok(match instant(time)? {
+            Some(time) => instrument.set_pedal_at(down, time),
+            None => instrument.set_pedal(down),
+        }?)
+    })
+}

@@ -1,0 +1,42 @@
+//! Names go to the host as handles, so that events and lists hold no pointers.
+
+use std::{ffi::c_char, sync::Arc};
+
+use crate::{
+    engine::Hosted,
+    handles::{self, LwName},
+    pointers::OutList,
+    status::{LwStatus, Outcome, guard},
+};
+
+impl Hosted {
+    pub fn name(&self, name: &Arc<str>) -> Outcome<LwName> {
+        let mut names = self.names.lock();
+        if let Some(&handle) = names.get(name) {
+            return Ok(handle);
+        }
+        let handle = handles::add(self.handle, name.clone())?;
+        names.insert(name.clone(), handle);
+        Ok(handle)
+    }
+}
+
+/// Copies a name's text. `size` gets the bytes that it needs, its final zero included. If that is
+/// over `capacity`, the copy is cut short, and still ends in a zero.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_name_text(
+    name: LwName,
+    text: *mut c_char,
+    capacity: u32,
+    size: *mut u32,
+) -> LwStatus {
+    guard(|| {
+        let out = OutList::new(text.cast::<u8>(), capacity, size)?;
+        let name = handles::get::<Arc<str>>(name)?;
+        let fits = name.floor_char_boundary(out.capacity().saturating_sub(1));
+        let byte = |index| Ok(if index < fits { name.as_bytes()[index] } else { 0 });
+        out.set((0..=name.len()).map(byte))
+    })
+}

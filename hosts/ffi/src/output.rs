@@ -1,0 +1,102 @@
+//! Audio on a device that the library opens.
+
+use std::ffi::c_char;
+
+pub use backend::Output;
+
+use crate::{
+    engine::hosted,
+    handles::{LwEngine, LwName},
+    pointers::{Out, optional_text},
+    status::{Failure, LwStatus, guard},
+};
+
+#[cfg(feature = "device")]
+mod backend {
+    pub use loop_audio::Output;
+    use loop_audio::{OutputConfig, OutputState};
+
+    use crate::{
+        handles::LwEngine,
+        seat,
+        status::{Failure, Outcome},
+    };
+
+    pub fn open(engine: LwEngine, device: Option<&str>) -> Outcome<Output> {
+        let config = OutputConfig { device: device.map(Into::into), ..OutputConfig::default() };
+        let output = Output::open_with(seat::take(engine)?, &config);
+        output.map_err(|error| Failure::refused(error.to_string()))
+    }
+
+    pub fn close(engine: LwEngine, output: Output) -> Outcome {
+        seat::put(engine, output.close().ok_or(Failure::refused("the device has hung"))?)
+    }
+
+    pub fn problem(output: &Output) -> Option<String> {
+        match output.state() {
+            OutputState::Playing(_) => None,
+            OutputState::Silent(why) | OutputState::Lost(why) => Some(why.to_string()),
+        }
+    }
+}
+
+/// The functions are exported all the same, so that one header fits every build.
+#[cfg(not(feature = "device"))]
+mod backend {
+    use crate::{
+        handles::LwEngine,
+        status::{Failure, Outcome},
+    };
+
+    pub enum Output {}
+
+    pub fn open(_: LwEngine, _: Option<&str>) -> Outcome<Output> {
+        Err(Failure::refused("the library was built without the feature `device`"))
+    }
+
+    pub fn close(_: LwEngine, output: Output) -> Outcome {
+        match output {}
+    }
+
+    pub fn problem(output: &Output) -> Option<String> {
+        match *output {}
+    }
+}
+
+fn not_open() -> Failure {
+    Failure::refused("no output is open")
+}
+
+/// Plays on the device of this name, or with null on the default one. If there is none, the engine
+/// runs on a silent clock and `lw_output_problem` says why. Meanwhile `lw_render` is refused.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_output_open(engine: LwEngine, device: *const c_char) -> LwStatus {
+    guard(|| {
+        let hosted = hosted(engine)?;
+        let mut output = hosted.output.lock();
+        *output = Some(backend::open(engine, optional_text(device)?)?);
+        Ok(())
+    })
+}
+
+/// Gives 0 while the device plays, and else the reason that there is no sound.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_output_problem(engine: LwEngine, problem: *mut LwName) -> LwStatus {
+    guard(|| {
+        let hosted = hosted(engine)?;
+        let why = backend::problem(hosted.output.lock().as_ref().ok_or_else(not_open)?);
+        Out::new(problem)?.set(why.map_or(Ok(0), |why| hosted.name(&why.into()))?)
+    })
+}
+
+/// Closes the device. The host can then render, or open another.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_output_close(engine: LwEngine) -> LwStatus {
+    guard(|| backend::close(engine, hosted(engine)?.output.lock().take().ok_or_else(not_open)?))
+}

@@ -1,0 +1,191 @@
+//! Banks, cues, schemes, the soundtrack and the buses.
+
+use std::ffi::c_char;
+
+use loop_audio::{Bank, Bus, Emitter, MusicalKey, PlayingCue, Scene, SongFile};
+use parking_lot::Mutex;
+
+use crate::{
+    engine::engine_at,
+    handles::{self, LwCue, LwEmitter, LwEngine},
+    pointers::{Out, bytes, optional_text, text},
+    status::{LwStatus, Outcome, guard},
+    values::{LwSource, choose, flag, narrow, source_of, when_of},
+};
+
+/// A bus of the mixer.
+#[repr(i32)]
+#[expect(dead_code, reason = "only the host makes these")]
+pub enum LwBus {
+    /// What all the others feed.
+    Master = 0,
+    /// The loop machine and live notes.
+    Instruments = 1,
+    /// Cues, unless they name another.
+    Effects = 2,
+    /// A scheme's surroundings.
+    Ambience = 3,
+    /// A scheme's music, and the soundtrack.
+    Music = 4,
+}
+
+type Playing = Mutex<Option<PlayingCue>>;
+
+fn bus_of(number: i32) -> Outcome<Bus> {
+    let buses = [Bus::Master, Bus::Instruments, Bus::Effects, Bus::Ambience, Bus::Music];
+    choose("an LwBus", number, &buses)
+}
+
+fn scene_at(engine: LwEngine) -> Outcome<Scene> {
+    Ok(engine_at(engine)?.scene())
+}
+
+/// Loads a bank, on this thread, in place of the last one. `source` is an `LwSource`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_bank_load(
+    engine: LwEngine,
+    source: i32,
+    bank: *const c_char,
+) -> LwStatus {
+    guard(|| {
+        let engine = engine_at(engine)?;
+        let bank = match source_of(source)? {
+            LwSource::Builtin => Bank::builtin(text(bank)?)?,
+            LwSource::File => Bank::load(text(bank)?)?,
+        };
+        Ok(engine.load_bank(&bank).map(drop)?)
+    })
+}
+
+/// Like `lw_bank_load`, from the bytes of a pack, which are copied.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_bank_load_pack(
+    engine: LwEngine,
+    pack: *const u8,
+    size: u32,
+) -> LwStatus {
+    guard(|| {
+        Ok(engine_at(engine)?
+            .load_bank(&Bank::from_pack(bytes(pack, size)?.to_vec())?)
+            .map(drop)?)
+    })
+}
+
+/// Plays a cue at a volume from 0 to 4, from an emitter or with 0 from none. `when` is an `LwWhen`.
+/// `playing` may be null. If it is not, pass its handle to `lw_cue_stop` or `lw_cue_forget`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_cue_play(
+    engine: LwEngine,
+    cue: *const c_char,
+    volume: f32,
+    emitter: LwEmitter,
+    when: i32,
+    playing: *mut LwCue,
+) -> LwStatus {
+    guard(|| {
+        let (scene, emitter) = (scene_at(engine)?, handles::optional::<Emitter>(emitter)?);
+        let plan = scene.cue(text(cue)?)?.volume(volume).when(when_of(when)?);
+        let sound = emitter.as_deref().map_or(plan, |emitter| plan.at(emitter)).play()?;
+        match Out::new(playing) {
+            Ok(out) => out.set(handles::add(engine, Playing::new(Some(sound)))?),
+            Err(_) => Ok(()),
+        }
+    })
+}
+
+/// Fades one sound of a cue within 30 ms, and gives up its handle.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_cue_stop(playing: LwCue) -> LwStatus {
+    guard(|| {
+        Ok(handles::take::<Playing>(playing)?.lock().take().ok_or_else(handles::stale)?.stop()?)
+    })
+}
+
+/// Gives up a cue's handle, and leaves its sound playing.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_cue_forget(playing: LwCue) -> LwStatus {
+    guard(|| handles::take::<Playing>(playing).map(drop))
+}
+
+/// Changes to one or two schemes. Either may be null, and with neither the schemes fade out.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_scene_set_schemes(
+    engine: LwEngine,
+    first: *const c_char,
+    second: *const c_char,
+) -> LwStatus {
+    guard(|| {
+        let schemes = [optional_text(first)?, optional_text(second)?];
+        Ok(scene_at(engine)?.set_schemes(schemes.into_iter().flatten())?)
+    })
+}
+
+/// Sets the hour of the game's day, from 0 to 23.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_scene_set_hour(engine: LwEngine, hour: u32) -> LwStatus {
+    guard(|| Ok(scene_at(engine)?.set_hour(narrow("an hour", hour)?)?))
+}
+
+/// Fades from the schemes to their combat music (1), or back (0).
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_scene_set_combat(engine: LwEngine, on: i32) -> LwStatus {
+    guard(|| Ok(scene_at(engine)?.set_combat(flag(on)?)?))
+}
+
+/// Holds (1) the cues, the schemes, the soundtrack and the loop machine, or lets them go on (0).
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_scene_set_paused(engine: LwEngine, paused: i32) -> LwStatus {
+    guard(|| Ok(scene_at(engine)?.set_paused(flag(paused)?)?))
+}
+
+/// Repeats a song file on the music bus, apart from the loop machine.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_soundtrack_load(engine: LwEngine, path: *const c_char) -> LwStatus {
+    guard(|| Ok(scene_at(engine)?.play_soundtrack(SongFile::load(text(path)?)?)?))
+}
+
+/// Repeats the soundtrack that a seed gives, in E minor, on the music bus.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_soundtrack_generate(engine: LwEngine, seed: u64) -> LwStatus {
+    guard(|| {
+        Ok(scene_at(engine)?.play_soundtrack(SongFile::soundtrack(seed, MusicalKey::default())?)?)
+    })
+}
+
+/// Sets the volume of an `LwBus`, from 0 to 4.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_bus_set_volume(engine: LwEngine, bus: i32, volume: f32) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.mixer().set_volume(bus_of(bus)?, volume)?))
+}
+
+/// Gives the peak of an `LwBus`, which falls by 20 dB in 0.3 seconds.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_bus_level(engine: LwEngine, bus: i32, level: *mut f32) -> LwStatus {
+    guard(|| Out::new(level)?.set(engine_at(engine)?.mixer().level(bus_of(bus)?)))
+}

@@ -1,0 +1,110 @@
+//! Where a renderer waits for the host's audio callback.
+//!
+//! Seats are never freed, so a callback can always look at one. It only ever tries the seat's flag
+//! and never takes the renderer out; the control side does all the waiting and all the freeing.
+
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    thread,
+    time::Duration,
+};
+
+use loop_audio::Renderer;
+use try_lock::{Locked, TryLock};
+
+use crate::{
+    handles::{self, LwEngine},
+    status::{Failure, LwStatus, Outcome},
+};
+
+/// How many engines there can be at once.
+pub const SEATS: usize = 64;
+
+const FREE: u64 = 0;
+/// No handle is this small.
+const CLOSING: u64 = 1;
+
+struct Seat {
+    engine: AtomicU64,
+    occupant: TryLock<Option<Box<Occupant>>>,
+}
+
+pub struct Occupant {
+    pub renderer: Renderer,
+    /// Stereo on its way to another number of channels.
+    pub stereo: Vec<f32>,
+}
+
+static ALL: [Seat; SEATS] =
+    [const { Seat { engine: AtomicU64::new(FREE), occupant: TryLock::new(None) } }; SEATS];
+
+impl Seat {
+    fn of(engine: LwEngine) -> &'static Self {
+        &ALL[handles::seat_of(engine)]
+    }
+
+    fn check(&self, engine: LwEngine) -> Outcome {
+        let is_here = engine > CLOSING && self.engine.load(Ordering::Acquire) == engine;
+        is_here.then_some(()).ok_or_else(handles::stale)
+    }
+
+    fn wait(&self) -> Locked<'_, Option<Box<Occupant>>> {
+        loop {
+            match self.occupant.try_lock() {
+                Some(occupant) => return occupant,
+                None => thread::sleep(Duration::from_micros(100)),
+            }
+        }
+    }
+}
+
+fn busy() -> Failure {
+    Failure(LwStatus::Busy, "another thread, or the device, has the renderer".into())
+}
+
+/// Reserves a seat, and returns the handle of the engine that will sit there.
+pub fn claim() -> Outcome<LwEngine> {
+    let try_seat = |(index, seat): (usize, &Seat)| {
+        let engine = handles::fresh(index);
+        let swap = seat.engine.compare_exchange(FREE, engine, Ordering::AcqRel, Ordering::Relaxed);
+        swap.is_ok().then_some(engine)
+    };
+    let full = || Failure::refused(format!("there can be at most {SEATS} engines at once"));
+    ALL.iter().enumerate().find_map(try_seat).ok_or_else(full)
+}
+
+pub fn put(engine: LwEngine, renderer: Renderer) -> Outcome {
+    let occupant = Box::new(Occupant { renderer, stereo: vec![0.0; 2 * 8192] });
+    let seat = Seat::of(engine);
+    let mut place = seat.wait();
+    seat.check(engine)?;
+    *place = Some(occupant);
+    Ok(())
+}
+
+/// Lends the renderer if it is free now. This never waits or allocates.
+pub fn try_with(engine: LwEngine, work: impl FnOnce(&mut Occupant) -> Outcome) -> Outcome {
+    let seat = Seat::of(engine);
+    // Before, to leave another engine's flag alone; and after, as the seat may have changed hands.
+    seat.check(engine)?;
+    let place = seat.occupant.try_lock();
+    seat.check(engine)?;
+    work(place.ok_or_else(busy)?.as_mut().ok_or_else(busy)?)
+}
+
+/// Takes the renderer out, once any callback has left it.
+pub fn take(engine: LwEngine) -> Outcome<Renderer> {
+    let seat = Seat::of(engine);
+    let mut place = seat.wait();
+    seat.check(engine)?;
+    Ok(place.take().ok_or_else(busy)?.renderer)
+}
+
+/// Turns callbacks away, waits for one that is inside, and frees the renderer on this thread.
+pub fn vacate(engine: LwEngine) {
+    let seat = Seat::of(engine);
+    seat.engine.store(CLOSING, Ordering::Release);
+    let occupant = seat.wait().take();
+    seat.engine.store(FREE, Ordering::Release);
+    drop(occupant);
+}

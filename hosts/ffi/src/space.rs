@@ -1,0 +1,171 @@
+//! The listener and emitters.
+
+use std::ffi::c_char;
+
+use loop_audio::{Emitter, Hrtf, RecordingId};
+
+use crate::{
+    engine::engine_at,
+    handles::{self, LwEmitter, LwEngine, LwInstrument},
+    instrument::instrument_at,
+    looper::looper_at,
+    pointers::{Out, text},
+    status::{LwStatus, guard},
+    values::{flag, instant},
+};
+
+/// A position in right-handed space, as in OpenXR.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct LwVec3 {
+    /// To the right.
+    pub x: f32,
+    /// Up.
+    pub y: f32,
+    /// Behind: the listener starts out facing -Z.
+    pub z: f32,
+}
+
+/// An orientation in right-handed space, as a quaternion. 0, 0, 0, 1 is not turned.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct LwQuat {
+    /// The vector part's X.
+    pub x: f32,
+    /// The vector part's Y.
+    pub y: f32,
+    /// The vector part's Z.
+    pub z: f32,
+    /// The scalar part.
+    pub w: f32,
+}
+
+impl LwVec3 {
+    pub fn array(self) -> [f32; 3] {
+        [self.x, self.y, self.z]
+    }
+}
+
+impl LwQuat {
+    pub fn array(self) -> [f32; 4] {
+        [self.x, self.y, self.z, self.w]
+    }
+}
+
+/// Puts the listener somewhere else with no doppler shift, as for a teleport.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_listener_place(
+    engine: LwEngine,
+    position: LwVec3,
+    orientation: LwQuat,
+) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.listener().place(position.array(), orientation.array())?))
+}
+
+/// Moves the listener on by one frame of the game, to its pose at `time`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_listener_move(
+    engine: LwEngine,
+    position: LwVec3,
+    orientation: LwQuat,
+    time: f64,
+) -> LwStatus {
+    guard(|| {
+        let listener = engine_at(engine)?.listener();
+        Ok(match instant(time)? {
+            Some(time) => listener.move_to_at(position.array(), orientation.array(), time),
+            None => listener.move_to(position.array(), orientation.array()),
+        }?)
+    })
+}
+
+/// Renders emitters binaurally (1), or pans them between speakers (0), which is the default.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_listener_set_headphones(engine: LwEngine, on: i32) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.listener().set_headphones(flag(on)?)?))
+}
+
+/// Loads the head that headphones are rendered with from a SOFA file, on this thread.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_listener_load_hrtf(engine: LwEngine, path: *const c_char) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.listener().set_hrtf(Hrtf::load(text(path)?)?)?))
+}
+
+/// Adds an emitter, for instruments, recordings and cues to sound from.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_emitter_add(
+    engine: LwEngine,
+    position: LwVec3,
+    emitter: *mut LwEmitter,
+) -> LwStatus {
+    guard(|| {
+        let out = Out::new(emitter)?;
+        out.set(handles::add(engine, engine_at(engine)?.add_emitter(position.array())?)?)
+    })
+}
+
+/// Puts an emitter somewhere else with no doppler shift.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_emitter_place(emitter: LwEmitter, position: LwVec3) -> LwStatus {
+    guard(|| Ok(handles::get::<Emitter>(emitter)?.place(position.array())?))
+}
+
+/// Moves an emitter on by one frame of the game, to where it is at `time`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_emitter_move(emitter: LwEmitter, position: LwVec3, time: f64) -> LwStatus {
+    guard(|| {
+        let emitter = handles::get::<Emitter>(emitter)?;
+        Ok(match instant(time)? {
+            Some(time) => emitter.move_to_at(position.array(), time),
+            None => emitter.move_to(position.array()),
+        }?)
+    })
+}
+
+/// Gives up an emitter's handle. The place lasts while an instrument or a recording is on it.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_emitter_remove(emitter: LwEmitter) -> LwStatus {
+    guard(|| handles::take::<Emitter>(emitter).map(drop))
+}
+
+/// Sounds an instrument's next notes from an emitter, or with 0 in plain stereo.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_instrument_set_emitter(
+    instrument: LwInstrument,
+    emitter: LwEmitter,
+) -> LwStatus {
+    guard(|| Ok(instrument_at(instrument)?.set_emitter(handles::optional(emitter)?.as_deref())?))
+}
+
+/// Sounds a recording's next notes from an emitter, or with 0 from where its instruments are.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_recording_set_emitter(
+    engine: LwEngine,
+    recording: u32,
+    emitter: LwEmitter,
+) -> LwStatus {
+    guard(|| {
+        let emitter = handles::optional(emitter)?;
+        Ok(looper_at(engine)?.set_emitter(RecordingId(recording), emitter.as_deref())?)
+    })
+}

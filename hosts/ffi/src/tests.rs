@@ -1,0 +1,93 @@
+//! What the C and C# programs cannot see from outside.
+
+use std::{
+    ffi::CStr,
+    sync::{Barrier, mpsc},
+    thread,
+    time::Duration,
+};
+
+use assert_no_alloc::{AllocDisabler, assert_no_alloc};
+
+use crate::{
+    engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform},
+    handles::LwEngine,
+    render::lw_render_timed,
+    seat,
+    status::{Failure, LwStatus, guard, lw_last_error},
+};
+
+#[global_allocator]
+static ALLOCATOR: AllocDisabler = AllocDisabler;
+
+fn clicking_engine() -> LwEngine {
+    let config = LwConfig { rate: 48_000, voices: 8, commands: 512, events: 16, seed: 0 };
+    let mut engine = 0;
+    // SAFETY: the pointers are to live values.
+    unsafe {
+        assert_eq!(lw_engine_create(&config, &mut engine), LwStatus::Ok);
+        for action in [c"Metronome(true)", c"Play"] {
+            assert_eq!(lw_perform(engine, action.as_ptr(), 0), LwStatus::Ok);
+        }
+    }
+    engine
+}
+
+/// The status and the peak of one callback, which aborts the test if it allocates or frees.
+fn callback(engine: LwEngine, channels: u32) -> (LwStatus, f32) {
+    let mut out = [1.0; 1536];
+    // SAFETY: the frames fit in `out`.
+    let render =
+        || unsafe { lw_render_timed(engine, out.as_mut_ptr(), 1536 / channels, channels, 0.01) };
+    (assert_no_alloc(render), out.into_iter().fold(0.0, f32::max))
+}
+
+fn last_error() -> String {
+    // SAFETY: the message ends in a zero, and lasts as long as this thread.
+    unsafe { CStr::from_ptr(lw_last_error()) }.to_str().unwrap().into()
+}
+
+#[test]
+fn a_panic_becomes_a_status_and_a_message_for_its_thread_alone() {
+    assert_eq!(guard(|| panic!("bar {}", 3)), LwStatus::Panic);
+    assert_eq!(last_error(), "Loopwood panicked: bar 3");
+    assert_eq!(thread::spawn(last_error).join().unwrap(), "");
+}
+
+#[test]
+fn a_long_message_is_cut_between_characters() {
+    guard(|| Err(Failure::refused("é".repeat(5000))));
+    assert_eq!(last_error(), "é".repeat(1023));
+}
+
+#[test]
+fn a_callback_neither_allocates_nor_frees_while_its_engine_is_destroyed() {
+    for channels in [1, 2, 6].repeat(10) {
+        let (engine, started) = (clicking_engine(), Barrier::new(2));
+        thread::scope(|scope| {
+            scope.spawn(|| {
+                let (status, peak) = callback(engine, channels);
+                started.wait();
+                assert!(status == LwStatus::Ok && peak > 0.001);
+                while callback(engine, channels).0 == LwStatus::Ok {}
+                assert_eq!(callback(engine, channels), (LwStatus::StaleHandle, 0.0));
+            });
+            started.wait();
+            assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+        });
+    }
+}
+
+#[test]
+fn a_render_in_progress_holds_up_destroying_but_not_another_callback() {
+    let engine = clicking_engine();
+    let (done, destroyed) = mpsc::channel();
+    let inside = seat::try_with(engine, |_| {
+        assert_eq!(callback(engine, 2), (LwStatus::Busy, 0.0));
+        thread::spawn(move || done.send(lw_engine_destroy(engine)));
+        assert!(destroyed.recv_timeout(Duration::from_millis(100)).is_err());
+        Ok(())
+    });
+    assert!(inside.is_ok());
+    assert_eq!(destroyed.recv(), Ok(LwStatus::Ok));
+}

@@ -1,0 +1,211 @@
+// Plays the performance of examples/reference.rs to standard output, then checks the rest.
+// Its argument is a path that it may save a song to.
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "loopwood.h"
+
+#define CHECK(truth) check(truth, #truth, __LINE__)
+#define OK(call) CHECK((call) == LW_STATUS_OK)
+#define FAILS(call, status, words) CHECK((call) == LW_STATUS_##status && strstr(lw_last_error(), words))
+
+enum { FRAMES = 480 };
+
+static void check(bool truth, const char *text, int line) {
+    if (truth) return;
+    fprintf(stderr, "main.c:%d: %s\nlast error: %s\n", line, text, lw_last_error());
+    exit(1);
+}
+
+static LwEngine create(void) {
+    LwConfig config;
+    LwEngine engine;
+    OK(lw_config_default(&config));
+    config.seed = 7;
+    OK(lw_engine_create(&config, &engine));
+    return engine;
+}
+
+static void render(LwEngine engine, int callbacks) {
+    while (callbacks--) {
+        float audio[2 * FRAMES];
+        OK(lw_render(engine, audio, FRAMES, 2));
+        CHECK(fwrite(audio, sizeof audio, 1, stdout) == 1);
+    }
+}
+
+static bool is_named(LwName name, const char *expected) {
+    char text[64];
+    uint32_t size;
+    OK(lw_name_text(name, text, sizeof text, &size));
+    return size == strlen(expected) + 1 && !strcmp(text, expected);
+}
+
+static void a_loop_is_recorded_replayed_and_saved(const char *path) {
+    LwEngine engine = create();
+    LwInstrument drums, lead;
+    LwEmitter stage;
+    LwSurface pad;
+    LwEvents all, notes;
+    LwNote held;
+    uint32_t recording, count;
+    OK(lw_bank_load(engine, LW_SOURCE_BUILTIN, "forest"));
+    OK(lw_instrument_find(engine, "drums", &drums));
+    OK(lw_instrument_add(engine, "flûte", LW_SOURCE_BUILTIN, "triangle", &lead));
+    OK(lw_events_open(engine, &all));
+    OK(lw_events_open_instrument(lead, &notes));
+    OK(lw_emitter_add(engine, (LwVec3){2, 0, -1}, &stage));
+    OK(lw_instrument_set_emitter(drums, stage));
+    OK(lw_listener_place(engine, (LwVec3){0, 0.5f, 0}, (LwQuat){0, 0.6f, 0, 0.8f}));
+    OK(lw_listener_set_headphones(engine, true));
+    LwFace face = {.position = {0, 1, 0}, .orientation = {.w = 1}, .radius = 0.2f};
+    OK(lw_pad_add(drums, "kick", &face, false, &pad));
+    OK(lw_looper_set_tempo(engine, 480));
+    OK(lw_looper_record(engine, LW_WHEN_NOW, 0, &recording));
+    render(engine, 20);
+
+    OK(lw_instrument_strike(drums, "snare", 0.8f, LW_NOW));
+    OK(lw_instrument_press(lead, "C3", 0.7f, LW_NOW, &held));
+    render(engine, 20);
+
+    OK(lw_note_release(held, LW_NOW));
+    FAILS(lw_note_release(held, LW_NOW), STALE_HANDLE, "stale");
+    LwStickTouch touch;
+    OK(lw_stick_move(engine, 0, (LwVec3){0, 1.02f, 0}, 1, NULL, 0, &count));
+    OK(lw_stick_move(engine, 0, (LwVec3){0, 0.98f, 0}, 1 + 1.0 / 64, &touch, 1, &count));
+    CHECK(count == 1 && touch.surface == pad && touch.kind == LW_TOUCH_KIND_STRIKE);
+    OK(lw_cue_play(engine, "pickup", 0.5f, 0, LW_WHEN_NEXT_BEAT, NULL));
+    OK(lw_scene_set_schemes(engine, "day", NULL));
+    render(engine, 70);
+
+    OK(lw_recording_set_volume(engine, recording, 0.5f));
+    render(engine, 90);
+
+    // Two bars at 480 BPM are 48,000 frames. A full buffer leaves the other events waiting.
+    const uint64_t frames[] = {9600, 19200, 57600, 67200};
+    LwEngineEvent event;
+    for (int i = 0; i < 4; i++) {
+        OK(lw_events_poll(notes, false, LW_NOW, &event, 1, &count));
+        CHECK(count == 1 && event.frame == frames[i] && event.instrument == lead && event.key == 48);
+        CHECK(event.kind == (i % 2 ? LW_EVENT_KIND_NOTE_RELEASE : LW_EVENT_KIND_NOTE_START));
+        CHECK(event.sustained && event.replayed == (i >= 2));
+    }
+    do OK(lw_events_poll(all, true, LW_NOW, &event, 1, &count));
+    while (count && event.kind != LW_EVENT_KIND_CUE);
+    CHECK(count && event.frame == 24000 && is_named(event.name, "pickup"));
+
+    LwName name;
+    char cut[4];
+    OK(lw_instrument_name(lead, &name));
+    OK(lw_name_text(name, cut, sizeof cut, &count));
+    CHECK(is_named(name, "flûte") && count == 7 && !strcmp(cut, "fl"));
+
+    LwRecordingInfo info;
+    OK(lw_song_save(engine, path));
+    OK(lw_perform(engine, "ClearSection(\"main\")", LW_WHEN_NOW));
+    OK(lw_song_recordings(engine, NULL, 0, &count));
+    CHECK(count == 0);
+    OK(lw_song_load(engine, path));
+    OK(lw_song_recordings(engine, &info, 1, &count));
+    CHECK(count == 1 && info.notes == 3 && info.volume == 0.5f && is_named(info.section, "main"));
+
+    // What is still held goes with the engine, which valgrind checks.
+    LwCue fire;
+    OK(lw_cue_play(engine, "fire", 1, stage, LW_WHEN_NOW, &fire));
+    OK(lw_instrument_press(lead, "60", 1, LW_NOW, &held));
+    OK(lw_engine_destroy(engine));
+    FAILS(lw_cue_stop(fire), STALE_HANDLE, "stale");
+    FAILS(lw_instrument_strike(drums, "snare", 1, LW_NOW), STALE_HANDLE, "stale");
+}
+
+static void bad_input_gives_a_code_and_a_message(void) {
+    LwEngine old = create();
+    OK(lw_engine_destroy(old));
+    LwEngine engine = create();
+    LwEmitter emitter;
+    LwLooperState state;
+    float audio[2] = {1, 1};
+    OK(lw_emitter_add(engine, (LwVec3){0, 0, 0}, &emitter));
+
+    const LwEngine not_engines[] = {old, emitter, 0, 1, UINT64_MAX};
+    for (int i = 0; i < 5; i++) {
+        FAILS(lw_looper_play(not_engines[i]), STALE_HANDLE, "stale");
+        FAILS(lw_render(not_engines[i], audio, 1, 2), STALE_HANDLE, "stale");
+        FAILS(lw_engine_destroy(not_engines[i]), STALE_HANDLE, "stale");
+    }
+    CHECK(audio[0] == 0 && audio[1] == 0);
+    FAILS(lw_engine_create(NULL, &old), NULL_POINTER, "null");
+    FAILS(lw_render(engine, NULL, 1, 2), NULL_POINTER, "null");
+    FAILS(lw_perform(engine, NULL, LW_WHEN_NOW), NULL_POINTER, "null");
+    FAILS(lw_looper_record(engine, LW_WHEN_NOW, 0, NULL), NULL_POINTER, "null");
+    FAILS(lw_perform(engine, "\xff", LW_WHEN_NOW), BAD_TEXT, "UTF-8");
+    FAILS(lw_perform(engine, "Dance", LW_WHEN_NOW), REFUSED, "Dance");
+    FAILS(lw_perform(engine, "Play", 4), REFUSED, "LwWhen");
+    FAILS(lw_bus_set_volume(engine, -1, 1), REFUSED, "LwBus");
+    FAILS(lw_looper_set_metronome(engine, 2), REFUSED, "flag");
+    FAILS(lw_looper_set_tempo(engine, NAN), REFUSED, "tempo");
+    FAILS(lw_scene_set_hour(engine, 256 + 6), REFUSED, "hour");
+    FAILS(lw_perform_at(engine, "Play", NAN), REFUSED, "seconds");
+    FAILS(lw_render(engine, audio, 1, 0), REFUSED, "channel");
+    FAILS(lw_render_set_rate(engine, 1), REFUSED, "rate");
+    FAILS(lw_song_load(engine, "missing.ron"), FILE, "missing.ron");
+
+    OK(lw_render(engine, audio, 1, 2));
+    OK(lw_looper_state(engine, LW_NOW, &state));
+    CHECK(state.transport == LW_TRANSPORT_STOPPED && state.take == LW_TAKE_IDLE && state.tempo == 120);
+    OK(lw_engine_destroy(engine));
+}
+
+static void the_librarys_output_borrows_the_renderer(void) {
+    LwEngine engine = create();
+    LwStats stats;
+    LwName problem;
+    float audio[2];
+    OK(lw_output_open(engine, NULL));
+    FAILS(lw_render(engine, audio, 1, 2), BUSY, "device");
+    do {
+        sched_yield();
+        OK(lw_engine_stats(engine, &stats));
+    } while (stats.frames == 0);
+    OK(lw_output_problem(engine, &problem));
+    CHECK(problem != 0); // The test runs with LOOPWOOD_SILENT=1.
+    OK(lw_output_close(engine));
+    OK(lw_render(engine, audio, 1, 2));
+    OK(lw_output_open(engine, NULL));
+    OK(lw_engine_destroy(engine));
+}
+
+static atomic_int callbacks;
+
+static void *mixer(void *engine) {
+    float audio[2 * FRAMES];
+    LwStatus status;
+    while ((status = lw_render_timed(*(LwEngine *)engine, audio, FRAMES, 2, 0.01)) == LW_STATUS_OK) callbacks++;
+    CHECK(status == LW_STATUS_STALE_HANDLE);
+    return NULL;
+}
+
+static void an_engine_can_be_destroyed_while_its_callback_runs(void) {
+    LwEngine engine = create();
+    pthread_t thread;
+    OK(lw_perform(engine, "Record((count_in: 1))", LW_WHEN_NOW));
+    callbacks = 0;
+    CHECK(!pthread_create(&thread, NULL, mixer, &engine));
+    while (callbacks < 3) sched_yield();
+    OK(lw_engine_destroy(engine));
+    CHECK(!pthread_join(thread, NULL));
+}
+
+int main(int count, char **arguments) {
+    CHECK(count == 2);
+    a_loop_is_recorded_replayed_and_saved(arguments[1]);
+    bad_input_gives_a_code_and_a_message();
+    the_librarys_output_borrows_the_renderer();
+    for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();
+    return 0;
+}

@@ -1,0 +1,95 @@
+using System;
+using System.IO;
+using Loopwood;
+
+/// Plays the performance of examples/reference.rs to standard output, then checks the rest.
+static class Program
+{
+    static void Main()
+    {
+        using (var output = new BinaryWriter(Console.OpenStandardOutput())) ALoopIsRecorded(output);
+        RefusalsAreExceptions();
+        ComponentTests.Run();
+    }
+
+    public static void Check(bool truth, string what)
+    {
+        if (!truth) throw new Exception("not so: " + what);
+    }
+
+    static void ALoopIsRecorded(BinaryWriter output)
+    {
+        Config config = Config.Default;
+        config.Seed = 7;
+        using (var engine = new Engine(config))
+        {
+            var audio = new float[2 * 480];
+            Action<int> render = callbacks =>
+            {
+                while (callbacks-- > 0)
+                {
+                    Check(engine.Render(audio, 2) == Status.Ok, "it renders");
+                    foreach (float sample in audio) output.Write(sample);
+                }
+            };
+
+            engine.Scene.LoadBank("forest");
+            Instrument drums = engine.FindInstrument("drums"), lead = engine.AddInstrument("flûte", "triangle");
+            EventReader notes = lead.OpenEvents();
+            drums.SetEmitter(engine.AddEmitter(new Vec3(2, 0, -1)));
+            engine.Listener.Place(new Vec3(0, 0.5f, 0), new Quat(0, 0.6f, 0, 0.8f));
+            engine.Listener.SetHeadphones(true);
+            Surface pad = engine.Hands.AddPad(Face.Disc(0.2f, new Vec3(0, 1, 0), Quat.Identity), drums, "kick");
+            engine.Looper.SetTempo(480);
+            uint recording = engine.Looper.Record(When.Now);
+            render(20);
+
+            drums.Strike("snare", 0.8f);
+            HeldNote held = lead.Press(48, 0.7f);
+            render(20);
+
+            held.Release();
+            var touches = new StickTouch[4];
+            engine.Hands.MoveStick(0, new Vec3(0, 1.02f, 0), touches, 1);
+            int touched = engine.Hands.MoveStick(0, new Vec3(0, 0.98f, 0), touches, 1 + 1.0 / 64);
+            Check(touched == 1 && touches[0].Surface == pad.Handle, "the stick strikes the pad");
+            engine.Scene.Play("pickup", 0.5f, when: When.NextBeat);
+            engine.Scene.SetSchemes("day");
+            render(70);
+
+            engine.Looper.SetVolume(recording, 0.5f);
+            render(90);
+
+            foreach (ulong frame in new ulong[] { 9600, 19200, 57600, 67200 })
+            {
+                Check(notes.TryRead(out EngineEvent note) && note.Frame == frame, "an event at " + frame);
+                Check(note.Sustained && note.Replayed == frame > 48000, "live, then replayed");
+                Check(engine.InstrumentOf(note.Instrument) == lead && lead.Name == "flûte", "on the lead");
+            }
+            engine.Looper.SetSolo(recording, true);
+            var rows = new RecordingInfo[2];
+            Check(engine.Looper.GetRecordings(rows) == 1 && rows[0].Notes == 3, "three notes are recorded");
+            Check(rows[0].Solo && !rows[0].Muted && engine.NameOf(rows[0].Section) == "main", "its row");
+            LooperState state = engine.Looper.State;
+            Check(state.CanUndo && !state.CanRedo && state.Transport == Transport.Playing, "the state");
+        }
+    }
+
+    static void RefusalsAreExceptions()
+    {
+        var engine = new Engine();
+        Throws(() => engine.FindInstrument("célesta"), Status.Refused, "célesta");
+        Throws(() => engine.Perform(null), Status.NullPointer, "null");
+        Throws(() => engine.Perform("Play", (When)9), Status.Refused, "9");
+        engine.Dispose();
+        engine.Dispose();
+        Throws(engine.Looper.Play, Status.StaleHandle, "stale");
+    }
+
+    static void Throws(Action call, Status status, string words)
+    {
+        try { call(); }
+        catch (LoopwoodException error) when (error.Status == status && error.Message.Contains(words)) { return; }
+        Check(false, "it is refused with " + words);
+    }
+}

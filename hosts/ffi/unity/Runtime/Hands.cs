@@ -1,0 +1,88 @@
+using System;
+using static Loopwood.Interop;
+
+namespace Loopwood
+{
+    /// <summary>Pads, keys and buttons. Each frame, move the surfaces and then each stick.</summary>
+    public sealed unsafe class Hands
+    {
+        readonly Engine engine;
+
+        internal Hands(Engine engine) { this.engine = engine; }
+
+        /// <summary>Adds a pad that strikes a note, or with a null note only reports touches.</summary>
+        public Surface AddPad(Face face, Instrument instrument, string note, bool rebound = false)
+        {
+            ulong surface;
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_pad_add(instrument.Handle, noteText, &face, Flag(rebound), &surface).Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>Adds a key that holds a note while it is down.</summary>
+        public Surface AddKey(Face face, Instrument instrument, string note)
+        {
+            ulong surface;
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_key_add(instrument.Handle, noteText, &face, &surface).Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>Adds a button that performs an action, or with null only reports touches.</summary>
+        public Surface AddButton(Face face, string action)
+        {
+            ulong surface;
+            fixed (byte* actionText = Utf8(action))
+                Native.lw_button_add(engine.Handle, actionText, &face, &surface).Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>Moves a stick's tip, plays what it met, and returns how many touches it wrote.</summary>
+        public int MoveStick(byte stick, Vec3 tip, StickTouch[] touches, double time = 0)
+        {
+            uint count;
+            fixed (StickTouch* start = touches)
+                Native.lw_stick_move(engine.Handle, stick, tip, time, start, (uint)touches.Length, &count).Check();
+            return Filled(count, touches);
+        }
+
+        /// <summary>Says that a stick is no longer tracked, and returns how many releases it wrote.</summary>
+        public int LoseStick(byte stick, StickTouch[] touches)
+        {
+            uint count;
+            fixed (StickTouch* start = touches)
+                Native.lw_stick_lose(engine.Handle, stick, start, (uint)touches.Length, &count).Check();
+            return Filled(count, touches);
+        }
+
+        /// <summary>Where to draw a tracked stick's tip.</summary>
+        public Vec3 DrawnTip(byte stick)
+        {
+            Vec3 tip;
+            Native.lw_stick_drawn_tip(engine.Handle, stick, &tip).Check();
+            return tip;
+        }
+    }
+
+    /// <summary>A pad, a key or a button.</summary>
+    public sealed unsafe class Surface : IDisposable
+    {
+        internal Surface(ulong handle) { Handle = handle; }
+
+        /// <summary>What events and touches call it.</summary>
+        public ulong Handle { get; }
+
+        /// <summary>How far it is pushed in, in metres.</summary>
+        public float Depth
+        {
+            get { float value; Native.lw_surface_depth(Handle, &value).Check(); return value; }
+        }
+
+        /// <summary>Moves it to where it is on the frame whose sticks come next.</summary>
+        public void MoveTo(Vec3 position, Quat orientation) =>
+            Native.lw_surface_move(Handle, position, orientation).Check();
+
+        /// <summary>Takes it away, and releases the note that it holds.</summary>
+        public void Dispose() => Native.lw_surface_remove(Handle).CheckUnlessGone();
+    }
+}

@@ -1,0 +1,76 @@
+using System;
+using System.Globalization;
+using System.Linq;
+using static Loopwood.Interop;
+
+namespace Loopwood
+{
+    /// <summary>An instrument. A note is "snare", "C#3" or a MIDI number, and a velocity is 0 to 1.</summary>
+    public sealed unsafe class Instrument
+    {
+        static readonly string[] Keys =
+            Enumerable.Range(0, 128).Select(key => key.ToString(CultureInfo.InvariantCulture)).ToArray();
+
+        internal Instrument(ulong handle, string name) { Handle = handle; Name = name; }
+
+        internal ulong Handle { get; }
+
+        /// <summary>What songs and actions call it.</summary>
+        public string Name { get; }
+
+        /// <summary>Plays an impact note.</summary>
+        public void Strike(string note, float velocity, double time = 0)
+        {
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_instrument_strike(Handle, noteText, velocity, time).Check();
+        }
+
+        /// <summary>Plays an impact note by MIDI number.</summary>
+        public void Strike(int key, float velocity, double time = 0) => Strike(Key(key), velocity, time);
+
+        /// <summary>Starts a sustained note.</summary>
+        public HeldNote Press(string note, float velocity, double time = 0)
+        {
+            ulong held;
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_instrument_press(Handle, noteText, velocity, time, &held).Check();
+            return new HeldNote(held);
+        }
+
+        /// <summary>Starts a sustained note by MIDI number.</summary>
+        public HeldNote Press(int key, float velocity, double time = 0) => Press(Key(key), velocity, time);
+
+        /// <summary>Presses or lifts the sustain pedal.</summary>
+        public void SetPedal(bool down, double time = 0) =>
+            Native.lw_instrument_set_pedal(Handle, Flag(down), time).Check();
+
+        /// <summary>Sounds its next notes from an emitter, or with null in plain stereo.</summary>
+        public void SetEmitter(Emitter emitter) =>
+            Native.lw_instrument_set_emitter(Handle, emitter?.Handle ?? 0).Check();
+
+        /// <summary>A new reader of its notes, live and replayed.</summary>
+        public EventReader OpenEvents()
+        {
+            ulong reader;
+            Native.lw_events_open_instrument(Handle, &reader).Check();
+            return new EventReader(reader);
+        }
+
+        static string Key(int key)
+        {
+            if (key < 0 || key >= Keys.Length) throw new ArgumentOutOfRangeException(nameof(key));
+            return Keys[key];
+        }
+    }
+
+    /// <summary>A key that is down.</summary>
+    public struct HeldNote
+    {
+        internal HeldNote(ulong handle) { Handle = handle; }
+
+        internal ulong Handle { get; }
+
+        /// <summary>Lets go of it, unless that has been done.</summary>
+        public void Release(double time = 0) => Native.lw_note_release(Handle, time).CheckUnlessGone();
+    }
+}

@@ -1,0 +1,62 @@
+using System;
+using System.Text;
+
+namespace Loopwood
+{
+    /// <summary>A call that the library refused. It changed nothing, and the engine plays on.</summary>
+    public sealed class LoopwoodException : Exception
+    {
+        internal LoopwoodException(Status status, string message) : base(message) { Status = status; }
+
+        /// <summary>The kind of failure.</summary>
+        public Status Status { get; }
+    }
+
+    /// <summary>Text and errors across the boundary, with no garbage unless a call fails.</summary>
+    internal static unsafe class Interop
+    {
+        [ThreadStatic] static byte[] first;
+        [ThreadStatic] static byte[] second;
+
+        public static void Check(this Status status)
+        {
+            if (status == Status.Ok) return;
+            byte* message = Native.lw_last_error();
+            int length = 0;
+            while (message[length] != 0) length++;
+            throw new LoopwoodException(status, Encoding.UTF8.GetString(message, length));
+        }
+
+        /// <summary>For giving something up, which its engine's end may already have done.</summary>
+        public static void CheckUnlessGone(this Status status)
+        {
+            if (status != Status.StaleHandle) status.Check();
+        }
+
+        /// <summary>For a frame's move, which the next makes up for once Unity's audio runs again.</summary>
+        public static void CheckUnlessStalled(this Status status)
+        {
+            if (status != Status.QueueFull) status.Check();
+        }
+
+        public static int Flag(bool on) => on ? 1 : 0;
+
+        /// <summary>How much of an array a list has filled.</summary>
+        public static int Filled(uint count, Array array) => (int)Math.Min(count, (uint)array.Length);
+
+        /// <summary>A call's first text, in a buffer that this thread's next call reuses.</summary>
+        public static byte[] Utf8(string text) => Encode(text, ref first);
+
+        public static byte[] SecondUtf8(string text) => Encode(text, ref second);
+
+        static byte[] Encode(string text, ref byte[] buffer)
+        {
+            if (text == null) return null;
+            if (text.IndexOf('\0') >= 0) throw new ArgumentException("text may not hold a zero character");
+            int size = Encoding.UTF8.GetByteCount(text) + 1;
+            if (buffer == null || buffer.Length < size) buffer = new byte[Math.Max(size, 256)];
+            buffer[Encoding.UTF8.GetBytes(text, 0, text.Length, buffer, 0)] = 0;
+            return buffer;
+        }
+    }
+}
