@@ -1,5 +1,7 @@
 //! The bank and the song that the engine holds.
 
+use std::sync::Arc;
+
 use bevy_asset::{AssetEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
 use loop_audio::{Error, TransportState};
@@ -25,7 +27,9 @@ pub struct BankLoaded;
 pub struct SongOpened;
 
 #[derive(Resource, Default)]
-pub(crate) struct LoadingBank(pub Job<Result<(), Error>>);
+pub(crate) struct LoadingBank(pub Loading);
+
+type Loading = Job<Result<(), Error>>;
 
 pub(crate) fn load_bank(
     mut commands: Commands,
@@ -48,7 +52,7 @@ pub(crate) fn load_bank(
 
 pub(crate) fn open_song(
     mut commands: Commands,
-    mut opening: Local<Job<Result<(), Error>>>,
+    (mut opening, mut awaited): (Local<Loading>, Local<Option<Arc<str>>>),
     mut events: MessageReader<AssetEvent<SongAsset>>,
     active: Option<Res<ActiveSong>>,
     songs: Res<Assets<SongAsset>>,
@@ -60,10 +64,14 @@ pub(crate) fn open_song(
     opening.wanted |= active.is_changed() || reloaded.contains(&active.0.id());
     let outcome = opening.poll(offline.is_some(), || {
         let (looper, song) = (engine.looper(), &songs.get(&active.0)?.0);
-        // It waits for the instruments that it names without a preset.
-        let ready =
-            song.instruments().all(|(name, it)| it.is_some() || engine.instrument(name).is_ok());
-        let song = ready.then(|| song.clone())?;
+        let mut bare = song.instruments().filter(|(_, preset)| preset.is_none());
+        if let Some((name, _)) = bare.find(|(name, _)| engine.instrument(name).is_err()) {
+            if awaited.replace(name.clone()).as_ref() != Some(name) {
+                log::warn!("the song has no preset for {name:?}, and waits for that Instrument");
+            }
+            return None;
+        }
+        let song = song.clone();
         Some(move || {
             let was_playing = looper.state() == TransportState::Playing;
             looper.open(song)?;

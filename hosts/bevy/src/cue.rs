@@ -1,16 +1,18 @@
 use std::sync::Arc;
 
+use bevy_asset::AssetServer;
 use bevy_ecs::prelude::*;
 use loop_audio::PlayingCue;
 
 use crate::{
-    ActiveBank, BankLoaded, EmitterHandle, Loopwood, active::LoadingBank, also_remove, logged,
+    ActiveBank, BankLoaded, Emitter, EmitterHandle, Loopwood, active::LoadingBank, also_remove,
+    logged,
 };
 
 /// A sound that belongs to its entity, such as a fire's crackle.
 ///
 /// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if it has one,
-/// and stops when it is removed or despawned. For a sound that should outlive its cause, call
+/// and stops when it is removed or despawned. Changing it, or the bank, starts it again. For a sound that should outlive its cause, call
 /// [`Scene::play`](loop_audio::Scene::play).
 #[derive(Component, Clone, Debug)]
 #[component(on_remove = also_remove::<Started>)]
@@ -37,24 +39,26 @@ impl Drop for Started {
     }
 }
 
-type Cues<'a> = (Entity, Ref<'a, Cue>, Option<&'a EmitterHandle>, Has<Started>);
+type Cues<'a> = (Entity, Ref<'a, Cue>, Has<Emitter>, Option<Ref<'a, EmitterHandle>>, Has<Started>);
 
 pub(crate) fn play(
     mut commands: Commands,
     cues: Query<Cues>,
     mut loaded: MessageReader<BankLoaded>,
     (active, loading): (Option<Res<ActiveBank>>, Res<LoadingBank>),
-    engine: Res<Loopwood>,
+    (engine, server): (Res<Loopwood>, Res<AssetServer>),
 ) {
-    if active.is_some() && loading.0.is_busy() {
+    if active.is_some_and(|bank| loading.0.is_busy() && !server.load_state(&bank.0).is_failed()) {
         return;
     }
     let new_bank = loaded.read().count() > 0;
-    for (entity, cue, emitter, started) in &cues {
-        if new_bank || cue.is_changed() || !started {
+    for (entity, cue, has_a_place, emitter, started) in &cues {
+        let newly_placed = emitter.as_ref().is_some_and(Ref::is_added);
+        let due = new_bank || newly_placed || cue.is_changed() || !started;
+        if due && has_a_place == emitter.is_some() {
             let scene = engine.scene();
             let playing = scene.cue(&*cue.name).and_then(|plan| {
-                emitter.into_iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()
+                emitter.iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()
             });
             commands.entity(entity).try_insert(Started(logged(entity, playing)));
         }

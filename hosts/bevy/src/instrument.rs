@@ -5,8 +5,8 @@ use bevy_ecs::prelude::*;
 use loop_audio::Error;
 
 use crate::{
-    EmitterHandle, Loopwood, OfflineAudio, PresetAsset, also_remove, assets::modified, job::Job,
-    logged,
+    BankLoaded, EmitterHandle, Loopwood, OfflineAudio, PresetAsset, SongOpened, also_remove,
+    assets::modified, job::Job, logged,
 };
 
 /// One of the engine's instruments. It sounds from the entity's [`Emitter`](crate::Emitter), if
@@ -70,13 +70,16 @@ pub(crate) fn install(
     mut instruments: Query<(Entity, Ref<Instrument>, &mut Installing)>,
     mut handles: Query<&mut InstrumentHandle>,
     mut events: MessageReader<AssetEvent<PresetAsset>>,
-    presets: Res<Assets<PresetAsset>>,
-    engine: Res<Loopwood>,
+    (mut songs, mut banks): (MessageReader<SongOpened>, MessageReader<BankLoaded>),
+    (engine, presets): (Res<Loopwood>, Res<Assets<PresetAsset>>),
     offline: Option<Res<OfflineAudio>>,
 ) {
     let reloaded = modified(&mut events);
+    // Either may have given any instrument another preset.
+    let replaced = songs.read().count() + banks.read().count() > 0;
     for (entity, wanted, mut installing) in &mut instruments {
-        installing.0.wanted |= wanted.is_changed() || reloaded.contains(&wanted.preset.id());
+        installing.0.wanted |=
+            replaced || wanted.is_changed() || reloaded.contains(&wanted.preset.id());
         let outcome = installing.0.poll(offline.is_some(), || {
             let preset = match wanted.preset == Handle::default() {
                 true => engine.instrument(&wanted.name).map(|_| None).ok()?,
@@ -104,10 +107,13 @@ pub(crate) fn install(
 
 pub(crate) fn link_emitters(
     mut instruments: Query<(Entity, &mut InstrumentHandle, Option<&EmitterHandle>)>,
+    mut removed: RemovedComponents<InstrumentHandle>,
 ) {
+    // One that has gone may have had the same name as one that stays.
+    let unsure = removed.read().count() > 0;
     for (entity, mut instrument, emitter) in &mut instruments {
         let (emitter, name) = (emitter.map(Deref::deref), emitter.map(|it| it.name()));
-        if instrument.emitter.as_deref() != name
+        if (instrument.emitter.as_deref() != name || (unsure && name.is_some()))
             && logged(entity, instrument.set_emitter(emitter)).is_some()
         {
             instrument.emitter = name.map(String::from);

@@ -81,6 +81,7 @@ impl Plugin for LoopwoodPlugin {
         heard::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
         app.add_observer(pressing::press).add_observer(pressing::release);
+        app.add_observer(stick::lose).add_observer(surface::come_up);
 
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),

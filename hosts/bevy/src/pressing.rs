@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use loop_audio::{Error, Velocity, hands::TouchKind};
 
 use crate::{
-    InstrumentHandle, Loopwood, Touched, announce, logged,
+    InstrumentHandle, Loopwood, Touched, logged,
     surface::{AnySurface, Placed},
 };
 
@@ -57,13 +57,15 @@ pub(crate) fn press(
         Ok(Some(TouchKind::Press { velocity }))
     };
     if let Some(kind) = logged(entity, play()).flatten() {
-        announce(&mut commands, Touched { entity, stick: None, kind });
+        placed.touched(&mut commands, Touched { entity, stick: None, kind });
     }
 }
 
 pub(crate) fn release(release: On<Release>, mut commands: Commands, mut all: Query<&mut Placed>) {
     let entity = release.entity;
-    if all.get_mut(entity).is_ok_and(|mut placed| placed.pressed.take().is_some()) {
-        announce(&mut commands, Touched { entity, stick: None, kind: TouchKind::Release });
+    if let Ok(mut placed) = all.get_mut(entity)
+        && placed.pressed.take().is_some()
+    {
+        placed.touched(&mut commands, Touched { entity, stick: None, kind: TouchKind::Release });
     }
 }

@@ -1,9 +1,9 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::components::{GlobalTransform, Transform};
-use loop_audio::hands::{Hands, StickId, TouchKind};
+use loop_audio::hands::{Hands, StickId, Touch, TouchKind};
 
-use crate::{Loopwood, PoseTime, also_remove, announce, logged, surface::Placed};
+use crate::{Loopwood, PoseTime, also_remove, logged, surface::Placed};
 
 /// The tip of a stick, or a fingertip, which plays the pads, keys and buttons that it meets.
 ///
@@ -32,9 +32,24 @@ pub struct Touched {
 #[derive(Component)]
 pub(crate) struct Tracked(Hands, StickId);
 
-impl Drop for Tracked {
-    fn drop(&mut self) {
-        self.0.lose_stick(self.1);
+type Surfaces<'w, 's> = Query<'w, 's, (Entity, &'static mut Placed)>;
+
+pub(crate) fn lose(
+    lost: On<Remove, Tracked>,
+    mut commands: Commands,
+    sticks: Query<&Tracked>,
+    mut surfaces: Surfaces,
+) {
+    if let Ok(Tracked(hands, id)) = sticks.get(lost.entity) {
+        raise(hands.lose_stick(*id), lost.entity, &mut surfaces, &mut commands);
+    }
+}
+
+fn raise(touches: Vec<Touch>, stick: Entity, surfaces: &mut Surfaces, commands: &mut Commands) {
+    for Touch { surface, kind, .. } in touches {
+        if let Some((entity, mut it)) = surfaces.iter_mut().find(|(_, it)| it.id == Some(surface)) {
+            it.touched(commands, Touched { entity, stick: Some(stick), kind });
+        }
     }
 }
 
@@ -53,17 +68,13 @@ pub(crate) fn track(
 pub(crate) fn swing(
     mut commands: Commands,
     mut sticks: Query<(Entity, &GlobalTransform, &Tracked, &mut DrawnTip)>,
-    surfaces: Query<(Entity, &Placed)>,
+    mut surfaces: Surfaces,
     time: Res<PoseTime>,
 ) {
     for (stick, transform, &Tracked(ref hands, id), mut drawn) in &mut sticks {
         let tip = transform.translation().to_array();
-        for touch in logged(stick, hands.move_stick(id, tip, time.get())).unwrap_or_default() {
-            if let Some((entity, _)) = surfaces.iter().find(|(_, it)| it.id == Some(touch.surface))
-            {
-                announce(&mut commands, Touched { entity, stick: Some(stick), kind: touch.kind });
-            }
-        }
+        let touches = logged(stick, hands.move_stick(id, tip, time.get())).unwrap_or_default();
+        raise(touches, stick, &mut surfaces, &mut commands);
         drawn.0 = hands.drawn_tip(id).map_or(tip, Into::into).into();
     }
 }

@@ -1,14 +1,14 @@
 //! Pads, keys and buttons. They follow their transform's position and rotation, not its scale.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{lifecycle::Discard, prelude::*};
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::{GlobalTransform, Transform};
 use loop_audio::{
     Action, HeldNote, NoteRef,
-    hands::{self, Face, Hands, SurfaceId},
+    hands::{self, Face, Hands, SurfaceId, TouchKind},
 };
 
-use crate::{InstrumentHandle, Loopwood, also_remove, logged};
+use crate::{InstrumentHandle, Loopwood, Touched, also_remove, announce, logged};
 
 /// A surface that sticks strike, for an impact note. Its front is the entity's +Y.
 #[derive(Component, Clone, Debug)]
@@ -36,7 +36,7 @@ pub struct Key {
     pub key: hands::Button,
 }
 
-/// A surface that raises [`Touched`](crate::Touched), and may perform an action as it goes down.
+/// A surface that raises [`Touched`], and may perform an action as it goes down.
 #[derive(Component, Clone, Debug)]
 #[require(Transform, Depth)]
 #[component(on_remove = also_remove::<Placed>)]
@@ -60,6 +60,8 @@ pub(crate) struct Placed {
     face: Face,
     /// The version of the instrument in which its note was looked up.
     version: Option<u32>,
+    /// Whether the last [`Touched`] left it down.
+    pub down: bool,
     /// Its travel while a [`Press`](crate::Press) holds it down, and the note if it is a key.
     pub pressed: Option<(f32, Option<HeldNote>)>,
 }
@@ -87,6 +89,21 @@ impl Button {
     /// The same button, with something to do.
     pub fn performing(self, action: Action) -> Self {
         Self { action: Some(action), ..self }
+    }
+}
+
+impl Placed {
+    pub fn touched(&mut self, commands: &mut Commands, touched: Touched) {
+        self.down = matches!(touched.kind, TouchKind::Press { .. });
+        announce(commands, touched);
+    }
+}
+
+/// A key or a button that is taken away, or changed, comes up.
+pub(crate) fn come_up(gone: On<Discard, Placed>, mut commands: Commands, all: Query<&Placed>) {
+    let entity = gone.entity;
+    if all.get(entity).is_ok_and(|placed| placed.down) {
+        announce(&mut commands, Touched { entity, stick: None, kind: TouchKind::Release });
     }
 }
 
@@ -137,7 +154,14 @@ pub(crate) fn place(
             _ => None,
         };
         let id = id.and_then(|id| logged(entity, id));
-        commands.entity(entity).try_insert(Placed { hands, id, face, version, pressed: None });
+        commands.entity(entity).try_insert(Placed {
+            hands,
+            id,
+            face,
+            version,
+            down: false,
+            pressed: None,
+        });
     }
 }
 

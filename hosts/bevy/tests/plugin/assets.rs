@@ -127,3 +127,18 @@ fn a_bank_reloads_and_may_be_a_pack() {
     game.world().insert_resource(ActiveBank(pack));
     game.run_until(|game| plays(game, "thud"));
 }
+
+#[test]
+fn an_entitys_preset_wins_over_a_songs() {
+    let folder = Folder::new();
+    let mut game = folder.game();
+    game.watch::<SongOpened>();
+    let kit = game.builtin("kit").preset;
+    game.spawn(Instrument::new("drums", kit));
+    game.run(2);
+    let song = load(&mut game, "song.ron");
+    game.world().insert_resource(ActiveSong(song));
+    game.run_until(|game| !game.seen::<SongOpened>().is_empty());
+    game.run(2);
+    assert!(game.engine().instrument("drums").unwrap().strike("snare", 1.0).is_ok());
+}

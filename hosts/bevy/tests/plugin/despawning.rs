@@ -2,8 +2,12 @@ use bevy_asset::Assets;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use loopwood_bevy::{
-    ActiveBank, BankAsset, Cue, Emitter, Key, Stick,
-    loop_audio::{Bank, hands::Face, note_library::MemoryAssets},
+    ActiveBank, BankAsset, Cue, Emitter, Key, Stick, Touched,
+    loop_audio::{
+        Bank,
+        hands::{Face, TouchKind},
+        note_library::MemoryAssets,
+    },
 };
 
 use crate::Game;
@@ -11,6 +15,7 @@ use crate::Game;
 /// An instrument, its key, and a stick that holds the key down.
 fn holding() -> (Game, [Entity; 3]) {
     let mut game = Game::new();
+    game.watch::<Touched>();
     let keys = game.spawn_builtin("triangle");
     let key = game.spawn(Key::new(keys, "C4", Face::rectangle(0.02, 0.1)));
     let stick = game.spawn((Stick, Transform::from_xyz(0.0, 0.05, 0.0)));
@@ -28,6 +33,8 @@ fn despawning_the_instrument_the_key_or_the_stick_releases_the_note() {
         game.run(100);
         let stats = game.engine().stats();
         assert_eq!((stats.notes, stats.voices), (0, 0), "entity {which}");
+        let kinds: Vec<_> = game.seen::<Touched>().iter().map(|it| it.kind).collect();
+        assert!(matches!(kinds[..], [TouchKind::Press { .. }, TouchKind::Release]), "{kinds:?}");
     }
 }
 

@@ -25,3 +25,19 @@ fn a_listener_on_the_camera_hears_an_emitter_from_where_both_are() {
     game.world().entity_mut(kit).remove::<Emitter>();
     assert_eq!(balance(&mut game), 0.0);
 }
+
+#[test]
+fn an_instrument_keeps_its_place_when_another_of_its_name_is_despawned() {
+    let mut game = Game::new();
+    let [old, new] = [-2.0, 2.0].map(|x| {
+        let kit = game.builtin("kit");
+        let entity = game.spawn((kit, Emitter, Transform::from_xyz(x, 0.0, 0.0)));
+        game.run(2);
+        entity
+    });
+    game.world().despawn(old);
+    game.run(2);
+    game.world().get::<InstrumentHandle>(new).unwrap().strike("snare", 1.0).unwrap();
+    let [left, right] = peaks(&game.run(10));
+    assert!(right > 10.0 * left);
+}
