@@ -2,17 +2,20 @@
 
 use std::{
     ffi::CStr,
+    ptr,
     sync::{Barrier, mpsc},
     thread,
     time::Duration,
 };
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
+use loop_audio::Bank;
 
 use crate::{
     engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform},
     handles::LwEngine,
     render::lw_render_timed,
+    scene::{lw_bank_load_pack, lw_cue_play},
     seat,
     status::{Failure, LwStatus, guard, lw_last_error},
 };
@@ -52,6 +55,23 @@ fn a_panic_becomes_a_status_and_a_message_for_its_thread_alone() {
     assert_eq!(guard(|| panic!("bar {}", 3)), LwStatus::Panic);
     assert_eq!(last_error(), "Loopwood panicked: bar 3");
     assert_eq!(thread::spawn(last_error).join().unwrap(), "");
+}
+
+#[test]
+fn a_pack_brings_its_cues_and_its_bytes_are_copied() {
+    let (engine, mut pack) = (clicking_engine(), Bank::builtin("forest").unwrap().pack().unwrap());
+    // SAFETY: the pointers are to live values, or null where that is allowed.
+    unsafe {
+        let play = || lw_cue_play(engine, c"pickup".as_ptr(), 1.0, 0, 0, ptr::null_mut());
+        assert_eq!(lw_perform(engine, c"Metronome(false)".as_ptr(), 0), LwStatus::Ok);
+        assert_eq!(play(), LwStatus::Refused);
+        assert_eq!(lw_bank_load_pack(engine, pack.as_ptr(), pack.len() as u32), LwStatus::Ok);
+        pack.fill(0);
+        assert_eq!(callback(engine, 2), (LwStatus::Ok, 0.0));
+        assert_eq!(play(), LwStatus::Ok);
+    }
+    assert!(callback(engine, 2).1 > 0.001);
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
 }
 
 #[test]

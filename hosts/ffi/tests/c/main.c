@@ -123,6 +123,66 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     FAILS(lw_instrument_strike(drums, "snare", 1, LW_NOW), STALE_HANDLE, "stale");
 }
 
+static float peak(LwEngine engine, int callbacks) {
+    float audio[2 * FRAMES], most = 0;
+    while (callbacks--) {
+        OK(lw_render_offline(engine, audio, FRAMES, 2));
+        for (int i = 0; i < 2 * FRAMES; i++) most = audio[i] > most ? audio[i] : most;
+    }
+    return most;
+}
+
+static void soundtracks_play_on_the_music_bus(const char *song) {
+    for (int generated = 0; generated < 2; generated++) {
+        LwEngine engine = create();
+        float music, instruments;
+        OK(generated ? lw_soundtrack_generate(engine, 7) : lw_soundtrack_load(engine, song));
+        CHECK(peak(engine, 40) > 0.001f);
+        OK(lw_bus_level(engine, LW_BUS_MUSIC, &music));
+        OK(lw_bus_level(engine, LW_BUS_INSTRUMENTS, &instruments));
+        CHECK(music > 0 && instruments == 0);
+        OK(lw_engine_destroy(engine));
+    }
+}
+
+static void a_key_holds_a_note_and_a_button_acts(void) {
+    LwEngine engine = create();
+    LwInstrument lead;
+    LwSurface key, button;
+    LwStickTouch touch;
+    LwLooperState state;
+    LwStats stats;
+    LwVec3 tip;
+    uint32_t count;
+    float depth;
+    LwFace face = {.orientation = {.w = 1}, .width = 0.1f, .depth = 0.1f};
+    OK(lw_instrument_add(engine, "lead", LW_SOURCE_BUILTIN, "triangle", &lead));
+    OK(lw_key_add(lead, "C4", &face, &key));
+    face.position.x = 2;
+    OK(lw_button_add(engine, "Metronome(true)", &face, &button));
+    OK(lw_surface_move(button, (LwVec3){1, 0, 0}, face.orientation));
+    for (int stick = 0; stick < 2; stick++) {
+        OK(lw_stick_move(engine, stick, (LwVec3){stick, 0.02f, 0}, 1, NULL, 0, &count));
+        OK(lw_stick_move(engine, stick, (LwVec3){stick, -0.02f, 0}, 1.02, &touch, 1, &count));
+        CHECK(count == 1 && touch.surface == (stick ? button : key) && touch.kind == LW_TOUCH_KIND_PRESS);
+    }
+    CHECK(peak(engine, 5) > 0.01f);
+    OK(lw_surface_depth(key, &depth));
+    OK(lw_stick_drawn_tip(engine, 1, &tip));
+    OK(lw_looper_state(engine, LW_NOW, &state));
+    OK(lw_engine_stats(engine, &stats));
+    CHECK(depth > 0 && tip.x == 1 && state.metronome && stats.notes == 1);
+
+    OK(lw_stick_lose(engine, 0, &touch, 1, &count));
+    CHECK(count == 1 && touch.surface == key && touch.kind == LW_TOUCH_KIND_RELEASE);
+    peak(engine, 5);
+    OK(lw_engine_stats(engine, &stats));
+    CHECK(stats.notes == 0);
+    OK(lw_surface_remove(key));
+    FAILS(lw_surface_depth(key, &depth), STALE_HANDLE, "stale");
+    OK(lw_engine_destroy(engine));
+}
+
 static void bad_input_gives_a_code_and_a_message(void) {
     LwEngine old = create();
     OK(lw_engine_destroy(old));
@@ -154,6 +214,9 @@ static void bad_input_gives_a_code_and_a_message(void) {
     FAILS(lw_render(engine, audio, 1, 0), REFUSED, "channel");
     FAILS(lw_render_set_rate(engine, 1), REFUSED, "rate");
     FAILS(lw_song_load(engine, "missing.ron"), FILE, "missing.ron");
+    FAILS(lw_listener_load_hrtf(engine, "missing.sofa"), FILE, "missing.sofa");
+    FAILS(lw_song_parse(engine, "(", "typed.ron"), FILE, "typed.ron");
+    FAILS(lw_bank_load_pack(engine, (const uint8_t *)"junk", 4), FILE, "pack");
 
     OK(lw_render(engine, audio, 1, 2));
     OK(lw_looper_state(engine, LW_NOW, &state));
@@ -204,6 +267,8 @@ static void an_engine_can_be_destroyed_while_its_callback_runs(void) {
 int main(int count, char **arguments) {
     CHECK(count == 2);
     a_loop_is_recorded_replayed_and_saved(arguments[1]);
+    soundtracks_play_on_the_music_bus(arguments[1]);
+    a_key_holds_a_note_and_a_button_acts();
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();
