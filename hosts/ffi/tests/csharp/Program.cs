@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Threading;
 using Loopwood;
 
 /// Plays the performance of examples/reference.rs to standard output, then checks the rest.
@@ -9,6 +10,8 @@ static class Program
     {
         using (var output = new BinaryWriter(Console.OpenStandardOutput())) ALoopIsRecorded(output);
         RefusalsAreExceptions();
+        AnEngineOutlivesItsLastReference();
+        UnloadingScriptsFreesTheirEngines();
         ComponentTests.Run();
     }
 
@@ -84,6 +87,29 @@ static class Program
         engine.Dispose();
         engine.Dispose();
         Throws(engine.Looper.Play, Status.StaleHandle, "stale");
+    }
+
+    static void AnEngineOutlivesItsLastReference()
+    {
+        // Another thread makes it, so that no stack still points at it.
+        Instrument kit = null;
+        var maker = new Thread(() => kit = new Engine().AddInstrument("drums", "kit"));
+        maker.Start();
+        maker.Join();
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        kit.Strike("snare", 1);
+    }
+
+    static void UnloadingScriptsFreesTheirEngines()
+    {
+        // Together they are over the limit of 64.
+        for (int reload = 0; reload < 2; reload++)
+        {
+            AppDomain scripts = AppDomain.CreateDomain("scripts");
+            scripts.DoCallBack(() => { for (int i = 0; i < 33; i++) new Engine(); });
+            AppDomain.Unload(scripts);
+        }
     }
 
     static void Throws(Action call, Status status, string words)

@@ -11,6 +11,9 @@ namespace Loopwood
     /// </summary>
     public sealed unsafe class Engine : IDisposable
     {
+        // Its parts and its device go on using an engine that the program no longer refers to.
+        static readonly HashSet<Engine> Undisposed = new HashSet<Engine>();
+
         readonly Dictionary<ulong, Instrument> instruments = new Dictionary<ulong, Instrument>();
         readonly Dictionary<ulong, string> names = new Dictionary<ulong, string>();
 
@@ -27,15 +30,17 @@ namespace Loopwood
             Listener = new Listener(this);
             Hands = new Hands(this);
             Scene = new Scene(this);
+            lock (Undisposed) Undisposed.Add(this);
         }
 
-        /// <summary>Frees an engine that was not disposed of.</summary>
+        /// <summary>Frees an engine that was not disposed of, when scripts are unloaded.</summary>
         ~Engine() { if (Handle != 0) Native.lw_engine_destroy(Handle); }
 
         /// <summary>Frees it and all of its parts. This is safe while the audio callback runs.</summary>
         public void Dispose()
         {
             Native.lw_engine_destroy(Handle).CheckUnlessGone();
+            lock (Undisposed) Undisposed.Remove(this);
             GC.SuppressFinalize(this);
         }
 
