@@ -22,9 +22,9 @@ sealed class ComponentTests : IDisposable
         ears.transform.rotation = facing;
         callback = Message<Action<float[], int>>(output, "OnAudioFilterRead");
         lateUpdate = Message<Action>(drum, "LateUpdate") + Message<Action>(ears, "LateUpdate");
-        Message<Action>(output, "Awake")();
+        // Unity sends no Awake or Start after it reloads scripts, and may enable the owner last.
         Message<Action>(drum, "OnEnable")();
-        Message<Action>(ears, "Start")();
+        Message<Action>(output, "OnEnable")();
         lateUpdate();
     }
 
@@ -33,7 +33,10 @@ sealed class ComponentTests : IDisposable
     // The owner goes first, which is the worse of the orders that Unity may choose.
     public void Dispose()
     {
+        Message<Action>(output, "OnDisable")();
         Message<Action>(output, "OnDestroy")();
+        output.destroyed = true;
+        lateUpdate();
         Message<Action>(drum, "OnDisable")();
     }
 
@@ -56,6 +59,7 @@ sealed class ComponentTests : IDisposable
         SoundsComeFromWhereUnityHasThem();
         AnyChannelCountGetsTheSameSound();
         NotesReachUnityEventsAndTheRateIsFollowed();
+        HeadphonesCanBeChosenWhileItRuns();
         FramesGoOnWhileUnitysAudioIsPaused();
         FramesAndCallbacksMakeNoGarbage();
     }
@@ -117,11 +121,25 @@ sealed class ComponentTests : IDisposable
         Check(audio.All(sample => sample == 0), "a late callback gets silence");
     }
 
+    static void HeadphonesCanBeChosenWhileItRuns()
+    {
+        using (var scene = new ComponentTests(new Vector3(3, 0, 0), new Quaternion(0, 0, 0, 1)))
+        {
+            scene.ears.headphones = true;
+            scene.lateUpdate();
+            Check(scene.Snare(2).Where((_, i) => i % 2 == 0).Max() > 0.001, "the far ear hears it too");
+        }
+    }
+
     static void FramesGoOnWhileUnitysAudioIsPaused()
     {
         using (var scene = new ComponentTests())
         {
             for (int frame = 0; frame < 10000; frame++) scene.lateUpdate();
+            Message<Action>(scene.drum, "OnDisable")();
+            Message<Action>(scene.drum, "OnEnable")();
+            scene.ears.headphones = true;
+            scene.lateUpdate();
             scene.callback(new float[512], 2);
             Check(scene.Snare(2).Max() > 0.01, "it sounds again afterwards");
         }

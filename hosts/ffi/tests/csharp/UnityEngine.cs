@@ -26,6 +26,9 @@ namespace UnityEngine
         public string name { get; set; } = "GameObject";
         public Transform transform { get; } = new Transform();
         public T GetComponent<T>() where T : new() => new T();
+
+        public bool destroyed;
+        public static implicit operator bool(MonoBehaviour it) => it != null && !it.destroyed;
     }
 
     public class AudioSource

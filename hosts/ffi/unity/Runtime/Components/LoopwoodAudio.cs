@@ -9,12 +9,12 @@ namespace Loopwood
         volatile Engine engine;
         volatile float latency;
 
-        /// <summary>The engine, from this component's Awake on.</summary>
-        public Engine Engine => engine;
+        /// <summary>The engine, which the main thread's first use makes.</summary>
+        public Engine Engine => engine ?? (engine = new Engine());
 
-        void Awake()
+        // Unlike Awake, this also runs after Unity reloads scripts, which loses the engine.
+        void OnEnable()
         {
-            engine = new Engine();
             FollowSettings(false);
             AudioSettings.OnAudioConfigurationChanged += FollowSettings;
         }
@@ -26,17 +26,15 @@ namespace Loopwood
             if (rate == 0) return;
             AudioSettings.GetDSPBufferSize(out int frames, out int buffers);
             latency = (float)frames * buffers / rate;
-            engine.SetRate(rate);
+            Engine.SetRate(rate);
             // A change of settings stops every source.
             GetComponent<AudioSource>().Play();
         }
 
         void OnAudioFilterRead(float[] data, int channels) => engine?.Render(data, channels, latency);
 
-        void OnDestroy()
-        {
-            AudioSettings.OnAudioConfigurationChanged -= FollowSettings;
-            engine?.Dispose();
-        }
+        void OnDisable() => AudioSettings.OnAudioConfigurationChanged -= FollowSettings;
+
+        void OnDestroy() => engine?.Dispose();
     }
 }

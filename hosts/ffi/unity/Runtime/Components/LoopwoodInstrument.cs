@@ -47,6 +47,8 @@ namespace Loopwood
 
         void LateUpdate()
         {
+            // The owner may have gone with another scene.
+            if (!output) return;
             emitter?.MoveTo(transform.position.ToLoopwood());
             // A handler may disable this component.
             while (notes != null && notes.TryReadHeard(out EngineEvent note))

@@ -11,9 +11,18 @@ namespace Loopwood
         /// <summary>Whether sound is binaural, rather than panned between speakers.</summary>
         public bool headphones = true;
 
-        void Start() => output.Engine.Listener.SetHeadphones(headphones);
+        bool? sentHeadphones;
 
-        void LateUpdate() =>
-            output.Engine.Listener.MoveTo(transform.position.ToLoopwood(), transform.rotation.ToLoopwood());
+        void OnEnable() => sentHeadphones = null;
+
+        void LateUpdate()
+        {
+            // The owner may have gone with another scene.
+            if (!output) return;
+            Listener listener = output.Engine.Listener;
+            if (sentHeadphones != headphones) listener.SetHeadphones(headphones);
+            sentHeadphones = headphones;
+            listener.MoveTo(transform.position.ToLoopwood(), transform.rotation.ToLoopwood());
+        }
     }
 }
