@@ -108,7 +108,8 @@ impl<A: Stored> AssetLoader for Loader<A> {
 
 pub(crate) fn register(app: &mut App) {
     fn one<A: Stored>(app: &mut App) {
-        let server = app.world().resource::<AssetServer>().clone();
+        let server = app.world().get_resource::<AssetServer>().cloned();
+        let server = server.expect("add Bevy's AssetPlugin before LoopwoodPlugin");
         app.init_asset::<A>().register_asset_loader(Loader::<A>(server, PhantomData));
     }
     one::<PresetAsset>(app);

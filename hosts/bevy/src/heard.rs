@@ -1,14 +1,15 @@
 //! The engine's events, raised on the frame on which their sound reaches the player.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent};
+use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent, NoteId};
 
 use crate::{Instrument, Loopwood, announce};
 
-/// A note starts or is released, live or replayed. It is raised on its instrument's entity.
+/// A note starts or is released, live or replayed. It is raised on its instrument's entity, and a
+/// release on the same one as its start, even if that has been despawned.
 #[derive(EntityEvent, Message, Clone, Debug)]
 pub struct NoteHeard {
     /// The [`Instrument`].
@@ -52,13 +53,21 @@ pub(crate) fn register(app: &mut App) {
 pub(crate) fn raise(
     mut commands: Commands,
     mut ears: ResMut<Ears>,
+    mut sounding: Local<HashMap<NoteId, Vec<Entity>>>,
     instruments: Query<(Entity, &Instrument)>,
     engine: Res<Loopwood>,
 ) {
     for event in ears.0.drain_heard() {
         match event {
             loop_audio::Event::Note(note) => {
-                for (entity, _) in instruments.iter().filter(|(_, it)| it.name == note.instrument) {
+                let entities = if note.is_start() {
+                    let own = instruments.iter().filter(|(_, it)| it.name == note.instrument);
+                    let own = own.map(|(entity, _)| entity).collect();
+                    sounding.entry(note.id).insert_entry(own).get().clone()
+                } else {
+                    sounding.remove(&note.id).unwrap_or_default()
+                };
+                for entity in entities {
                     announce(&mut commands, NoteHeard { entity, note: note.clone() });
                 }
             }

@@ -23,6 +23,8 @@ pub(super) struct Rack {
 pub(super) struct Slot {
     pub name: Arc<str>,
     pub preset: Preset,
+    /// Whether a bank gave it its preset, so that the next bank may too.
+    pub from_a_bank: bool,
     pub pedal: bool,
     pub player_offset: Option<f64>,
     pub emitter: Option<EmitterId>,
@@ -83,7 +85,8 @@ impl Rack {
         let preset = preset.clone();
         let slot = match self.find(name) {
             Ok(id) => {
-                self.slot_mut(id).preset = preset;
+                let slot = self.slot_mut(id);
+                (slot.preset, slot.from_a_bank) = (preset, false);
                 self.retiring += 1;
                 id
             }
@@ -91,6 +94,7 @@ impl Rack {
                 self.slots.push(Slot {
                     name: name.clone(),
                     preset,
+                    from_a_bank: false,
                     pedal: false,
                     player_offset: None,
                     emitter: None,

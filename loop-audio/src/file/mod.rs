@@ -17,6 +17,9 @@ use crate::{Error, link::INSTRUMENTS};
 /// The newest format of songs and of scripts.
 pub(crate) const VERSION: u32 = 1;
 
+/// Starts the path of a preset that is among a game's assets.
+const ASSET: &str = "asset:";
+
 /// A song with the instruments that its notes are played on.
 #[derive(Clone, Debug)]
 pub struct SongFile {

@@ -115,7 +115,10 @@ pub(crate) fn read_instruments(
             return Err(file.problem_at(raw_name, error));
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
-        let preset = preset.map(|preset| file.preset(&preset)).transpose();
+        let preset = preset.map_or(Ok(None), |preset| match preset.strip_prefix(super::ASSET) {
+            Some(path) => file.preset_among_assets(path),
+            None => file.preset(&preset).map(Some),
+        });
         instruments.push((name, preset.map_err(|problem| file.problem_at(raw_preset, problem))?));
     }
     Ok(instruments)

@@ -10,7 +10,7 @@ use note_library::{
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::Serialize;
 
-use super::{SongFile, VERSION};
+use super::{ASSET, SongFile, VERSION};
 use crate::{Error, NoteRef};
 
 /// Writes the text that `text` makes for the file's folder.
@@ -65,10 +65,11 @@ pub(crate) fn write_song(file: &SongFile, dir: &Path) -> String {
         song.meter()
     );
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
+        let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
         let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
         let plays = |recording: &Recording| recording.notes().iter().any(|it| it.instrument == id);
         if preset.is_some() || song.recordings().any(plays) {
-            text += &format!("        {}: {},\n", ron_text(name), ron_text(&preset));
+            text += &format!("        {}: {},\n", ron_text(name), ron_text(&preset.or(asset)));
         }
     }
     text += "    },\n";

@@ -57,6 +57,7 @@ struct Contents {
     metadata: Metadata,
     kind: PresetKind,
     origin: Origin,
+    asset_path: Option<String>,
     zones: Vec<Zone>,
     /// A kit's names for its keys. A sound with several keys comes once for each, its own first.
     sounds: Vec<(Key, String)>,
@@ -124,7 +125,19 @@ impl Preset {
             PresetKind::Kit => kit::complete(zones, Vec::new()),
         };
         let metadata = Metadata { name, ..Metadata::default() };
-        Ok(Self(Arc::new(Contents { metadata, kind, origin: Origin::Memory, zones, sounds })))
+        Ok(Self(Arc::new(Contents {
+            metadata,
+            kind,
+            origin: Origin::Memory,
+            asset_path: None,
+            zones,
+            sounds,
+        })))
+    }
+
+    /// Where it is among the assets that it was [read from](Self::load_from), if it was.
+    pub fn asset_path(&self) -> Option<&str> {
+        self.0.asset_path.as_deref()
     }
 
     /// Its name, or its file's if it gives none.

@@ -65,7 +65,8 @@ pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {
         PresetKind::Keyboard => (zones, Vec::new()),
         PresetKind::Kit => kit::complete(zones, sounds),
     };
-    Ok(Preset(Arc::new(Contents { metadata, kind, origin, zones, sounds })))
+    let asset_path = file.asset_path();
+    Ok(Preset(Arc::new(Contents { metadata, kind, origin, asset_path, zones, sounds })))
 }
 
 impl Draft {

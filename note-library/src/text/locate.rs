@@ -32,6 +32,20 @@ impl RonFile {
         }
     }
 
+    /// The preset at a path from the top of this file's assets, if it has such an asset.
+    pub fn preset_among_assets(&self, path: &str) -> Result<Option<Preset>, Problem> {
+        match &self.store {
+            Store::Assets(assets) if self.store.find(Path::new(""), path).is_ok() => {
+                Preset::load_from(assets.clone(), path).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    pub(crate) fn asset_path(&self) -> Option<String> {
+        matches!(self.store, Store::Assets(_)).then(|| self.path().to_string_lossy().into())
+    }
+
     pub(crate) fn in_store(store: &Store, path: &str) -> Result<Self, Problem> {
         let found =
             store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;

@@ -128,3 +128,18 @@ fn a_logged_scene_replays_bit_for_bit_and_sounds_as_an_unlogged_one() {
         assert_eq!(live.iter().zip(other).position(|(a, b)| a.to_bits() != b.to_bits()), None);
     }
 }
+
+#[test]
+fn a_bank_replaces_an_earlier_banks_instruments_but_not_the_games() {
+    use loop_audio::{Preset, note_library::MemoryAssets};
+    let (engine, _renderer) = Engine::new(Config::default()).unwrap();
+    engine.add_instrument_as("keys", Preset::builtin("pulse-25").unwrap()).unwrap();
+    let preset_of = |name| engine.instrument(name).unwrap().preset().name().to_owned();
+    engine.load_bank(&Bank::builtin("forest").unwrap()).unwrap();
+    assert_eq!([preset_of("keys"), preset_of("drums")], ["pulse-25", "kit"]);
+
+    let mut files = MemoryAssets::default();
+    files.insert("b.ron", br#"(version: 1, instruments: { "drums": "noise" })"#.as_slice());
+    engine.load_bank(&Bank::load_from(std::sync::Arc::new(files), "b.ron").unwrap()).unwrap();
+    assert_eq!(preset_of("drums"), "noise");
+}

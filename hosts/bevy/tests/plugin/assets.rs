@@ -142,3 +142,26 @@ fn an_entitys_preset_wins_over_a_songs() {
     game.run(2);
     assert!(game.engine().instrument("drums").unwrap().strike("snare", 1.0).is_ok());
 }
+
+#[test]
+fn a_song_that_was_an_asset_is_saved_with_its_presets() {
+    let folder = Folder::new();
+    let saved = folder.0.path().join("saves/mine.ron");
+    folder.write("saves/mine.ron", "");
+    let open = |path| {
+        let mut game = folder.game();
+        game.watch::<SongOpened>();
+        let song = load(&mut game, path);
+        game.world().insert_resource(ActiveSong(song));
+        game.run_until(|game| !game.seen::<SongOpened>().is_empty());
+        game
+    };
+    let first = open("song.ron");
+    first.engine().looper().save(&saved).unwrap();
+    // As a plain file it opens too, on the instruments that are there.
+    first.engine().looper().load(&saved).unwrap();
+
+    let mut second = open("saves/mine.ron");
+    second.engine().looper().play().unwrap();
+    assert!(peaks(&second.run(50))[0] > 0.01);
+}

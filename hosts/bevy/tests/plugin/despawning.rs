@@ -2,7 +2,7 @@ use bevy_asset::Assets;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use loopwood_bevy::{
-    ActiveBank, BankAsset, Cue, Emitter, Key, Stick, Touched,
+    ActiveBank, BankAsset, Cue, Emitter, Key, NoteHeard, Stick, Touched,
     loop_audio::{
         Bank,
         hands::{Face, TouchKind},
@@ -16,6 +16,7 @@ use crate::Game;
 fn holding() -> (Game, [Entity; 3]) {
     let mut game = Game::new();
     game.watch::<Touched>();
+    game.watch::<NoteHeard>();
     let keys = game.spawn_builtin("triangle");
     let key = game.spawn(Key::new(keys, "C4", Face::rectangle(0.02, 0.1)));
     let stick = game.spawn((Stick, Transform::from_xyz(0.0, 0.05, 0.0)));
@@ -35,6 +36,8 @@ fn despawning_the_instrument_the_key_or_the_stick_releases_the_note() {
         assert_eq!((stats.notes, stats.voices), (0, 0), "entity {which}");
         let kinds: Vec<_> = game.seen::<Touched>().iter().map(|it| it.kind).collect();
         assert!(matches!(kinds[..], [TouchKind::Press { .. }, TouchKind::Release]), "{kinds:?}");
+        let heard = game.seen::<NoteHeard>().iter().map(|it| (it.entity, it.note.is_start()));
+        assert_eq!(heard.collect::<Vec<_>>(), [(entities[0], true), (entities[0], false)]);
     }
 }
 

@@ -118,14 +118,19 @@ impl Control {
     fn install_bank(
         &mut self,
         bank: &Bank,
-        instruments: Vec<Prepared>,
+        mut instruments: Vec<Prepared>,
         patch: Patch,
         out: &mut Messages,
     ) -> Result<(), Error> {
+        // Loading a scene's sounds must not change what the player is playing.
+        let rack = &self.rack;
+        instruments.retain(|it| rack.find(&it.name).map_or(true, |id| rack.slot(id).from_a_bank));
+        let brought: Vec<_> = instruments.iter().map(|it| it.name.clone()).collect();
         let replaced = usize::from(self.scene.catalog.bank.is_some());
         self.rack.check_room(instruments.iter().map(|it| &*it.name), replaced)?;
         self.install(instruments, 2, out)?;
         self.rack.retiring += replaced;
+        self.rack.slots.iter_mut().for_each(|it| it.from_a_bank |= brought.contains(&it.name));
 
         let SceneState { catalog, names, numbers, .. } = &mut self.scene;
         let generation = catalog.generation + 1;
