@@ -1,3 +1,52 @@
-//! A clearing to play Loopwood in.
+//! A clearing at dusk with a drum kit, a keyboard and a loop machine, for a headset or a mouse.
 
-fn main() {}
+mod capture;
+mod drums;
+mod flat;
+mod keyboard;
+mod label;
+mod options;
+mod panel;
+mod ring;
+mod scenery;
+mod shapes;
+mod sound;
+mod surface;
+mod view;
+mod xr;
+
+use bevy::{prelude::*, render::pipelined_rendering::PipelinedRenderingPlugin};
+use clap::Parser;
+use loopwood_bevy::{LoopwoodPlugin, Playback};
+
+use crate::{capture::Capture, options::Options};
+
+fn main() -> AppExit {
+    let options = Options::parse();
+    let mut app = App::new();
+    let mut loopwood = LoopwoodPlugin::default();
+    if let Some(folder) = &options.capture {
+        match Capture::create(folder, loopwood.config.rate) {
+            Ok(capture) => app.insert_resource(capture),
+            Err(error) => {
+                eprintln!("error: cannot capture to {folder:?}: {error}");
+                return AppExit::error();
+            }
+        };
+        loopwood.playback = Playback::Offline { frame: capture::FRAME };
+    }
+
+    // Pipelining would draw each stick a frame after it was heard.
+    let bevy = DefaultPlugins.build().disable::<PipelinedRenderingPlugin>();
+    let window = view::window(options.height);
+    if options.flat {
+        app.add_plugins(bevy.set(window));
+    } else {
+        app.add_plugins((xr::with_openxr(bevy).set(window), xr::plugin));
+    }
+    app.insert_resource(options)
+        .add_plugins((loopwood, sound::plugin, view::plugin, flat::plugin, capture::plugin))
+        .add_plugins((drums::plugin, keyboard::plugin, panel::plugin, ring::plugin))
+        .add_plugins((scenery::plugin, surface::plugin, label::plugin))
+        .run()
+}

@@ -1,0 +1,68 @@
+//! What each control of the panel says, and its colour.
+
+use bevy::prelude::*;
+use loopwood_bevy::loop_audio::{Looper, RecordState, Recording, TransportState};
+
+use super::control::{Control, Panel, RowControl};
+
+pub const PLAIN: Color = Color::srgb(0.17, 0.2, 0.3);
+pub const LIT: Color = Color::srgb(0.08, 0.52, 0.46);
+const WAITING: Color = Color::srgb(0.75, 0.45, 0.08);
+const RECORDING: Color = Color::srgb(0.88, 0.16, 0.18);
+const READY: Color = Color::srgb(0.48, 0.15, 0.2);
+const DARK: Color = Color::srgb(0.11, 0.09, 0.12);
+
+pub fn of(
+    control: Control,
+    panel: &Panel,
+    looper: &Looper,
+    recordings: &[Recording],
+) -> (String, Color) {
+    let transport = |text: &str, state| lit_if(text, looper.state() == state);
+    let possible = |text: &str, possible| (text.into(), if possible { PLAIN } else { DARK });
+    match control {
+        Control::Play => transport("Play", TransportState::Playing),
+        Control::Pause => transport("Pause", TransportState::Paused),
+        Control::Stop => transport("Stop", TransportState::Stopped),
+        Control::Record => match looper.record_state() {
+            RecordState::Idle => ("Record".into(), READY),
+            RecordState::Armed => ("Armed".into(), WAITING),
+            RecordState::Recording(_) => ("Finish".into(), RECORDING),
+        },
+        Control::Metronome => lit_if("Metronome", looper.metronome()),
+        Control::Quantize => {
+            lit_if(&format!("Quantise {}", panel.grid().unwrap_or("off")), panel.grid().is_some())
+        }
+        Control::Undo => possible("Undo", looper.can_undo()),
+        Control::Redo => possible("Redo", looper.can_redo()),
+        Control::Slower => ("-".into(), PLAIN),
+        Control::Tempo => (format!("{:.0} BPM", looper.song().tempo.get()), PLAIN),
+        Control::Faster => ("+".into(), PLAIN),
+        Control::Page => {
+            let (page, pages) = panel.pages(recordings);
+            possible(&format!("Page {}", page + 1), pages > 1)
+        }
+        Control::Section(name) => match looper.queued_section() {
+            Some((_, queued)) if *queued == *name => (name.into(), WAITING),
+            _ => lit_if(name, *looper.section() == *name),
+        },
+        Control::Row(row, part) => {
+            panel.row(row, recordings).map_or((String::new(), DARK), |take| in_row(part, take))
+        }
+    }
+}
+
+fn in_row(part: RowControl, recording: &Recording) -> (String, Color) {
+    match part {
+        RowControl::Title => (format!("Loop {}", recording.id.0), DARK),
+        RowControl::Mute => ("Mute".into(), if recording.mix.muted { WAITING } else { PLAIN }),
+        RowControl::Solo => lit_if("Solo", recording.mix.solo),
+        RowControl::Softer => ("-".into(), PLAIN),
+        RowControl::Volume => (format!("{:.0}%", recording.mix.volume.get() * 100.0), DARK),
+        RowControl::Louder => ("+".into(), PLAIN),
+    }
+}
+
+fn lit_if(text: &str, on: bool) -> (String, Color) {
+    (text.into(), if on { LIT } else { PLAIN })
+}

@@ -1,0 +1,25 @@
+//! The clearing itself.
+
+mod fireflies;
+mod pond;
+mod sky;
+mod woods;
+
+use bevy::prelude::*;
+
+pub use self::sky::fog;
+
+pub fn plugin(app: &mut App) {
+    app.add_plugins((pond::plugin, fireflies::plugin));
+    app.add_systems(Startup, (sky::spawn, woods::spawn));
+}
+
+/// A random number from `low` to `high`.
+fn between(dice: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low.lerp(high, dice.f32())
+}
+
+/// A point on the ground, `distance` from the origin in a random direction.
+fn around(dice: &mut fastrand::Rng, distance: f32) -> Vec3 {
+    Quat::from_rotation_y(dice.f32() * std::f32::consts::TAU) * Vec3::Z * distance
+}

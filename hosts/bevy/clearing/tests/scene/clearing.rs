@@ -1,0 +1,115 @@
+//! The running program, followed through its `--capture` files.
+
+use std::{
+    fs::{self, File},
+    process::{Child, Command},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_loopwood-clearing");
+pub const RATE: usize = 48_000;
+/// Every wait is for the program's own progress. This only ends a run that has gone wrong.
+const PATIENCE: Duration = Duration::from_secs(200);
+
+pub struct Clearing {
+    process: Child,
+    folder: TempDir,
+}
+
+pub struct Surface {
+    pub centre: [f32; 3],
+    pub front: [f32; 3],
+    pub pixel: [f32; 2],
+}
+
+pub fn numbers<const N: usize>(words: &[String]) -> [f32; N] {
+    std::array::from_fn(|index| words[index].parse().unwrap())
+}
+
+impl Clearing {
+    pub fn start(mut program: Command, height: u32) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        program.args(["--rough", "--bars", "1", "--height", &height.to_string(), "--capture"]);
+        program.arg(folder.path()).env("RUST_LOG", "warn,loopwood_clearing=debug");
+        // A build for tests would check every draw on the GPU.
+        program.env("WGPU_VALIDATION_INDIRECT_CALL", "0").env("WGPU_DEBUG", "0");
+        program.stderr(File::create(folder.path().join("printed")).unwrap());
+        Self { process: program.spawn().unwrap(), folder }
+    }
+
+    /// The words that follow `start`, on each whole line so far that has it.
+    pub fn all(&self, start: &str) -> Vec<Vec<String>> {
+        let (events, start) = (self.read("events.txt"), format!("{start} "));
+        let lines = events.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
+        let words = |line| {
+            Some(
+                format!("{line} ")
+                    .strip_prefix(&start)?
+                    .split_whitespace()
+                    .map(Into::into)
+                    .collect(),
+            )
+        };
+        lines.filter_map(words).collect()
+    }
+
+    /// The first such line, once there is one.
+    pub fn find(&mut self, start: &str) -> Vec<String> {
+        self.wait_for(start, 0)
+    }
+
+    /// The first such line that is yet to be written.
+    pub fn next(&mut self, start: &str) -> Vec<String> {
+        self.wait_for(start, self.all(start).len())
+    }
+
+    pub fn wait_frames(&mut self, frames: usize) {
+        self.wait_for("frame", self.all("frame").len() + frames - 1);
+    }
+
+    pub fn surface(&mut self, name: &str) -> Surface {
+        let words = self.find(&format!("surface {name}"));
+        Surface {
+            centre: numbers(&words),
+            front: numbers(&words[3..]),
+            pixel: numbers(&words[6..]),
+        }
+    }
+
+    pub fn audio(&self) -> Vec<f32> {
+        let wav = hound::WavReader::open(self.folder.path().join("audio.wav")).unwrap();
+        wav.into_samples().map(Result::unwrap).collect()
+    }
+
+    pub fn printed(&self) -> String {
+        self.read("printed")
+    }
+
+    fn read(&self, file: &str) -> String {
+        fs::read_to_string(self.folder.path().join(file)).unwrap_or_default()
+    }
+
+    fn wait_for(&mut self, start: &str, index: usize) -> Vec<String> {
+        let began = Instant::now();
+        loop {
+            if let Some(words) = self.all(start).into_iter().nth(index) {
+                return words;
+            }
+            assert_eq!(self.process.try_wait().unwrap(), None, "it ended before `{start}`");
+            assert!(began.elapsed() < PATIENCE, "there was no `{start}`");
+            sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Clearing {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+        // Shown if the test failed.
+        println!("{}{}", self.read("events.txt"), self.printed());
+    }
+}
