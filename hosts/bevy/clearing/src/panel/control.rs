@@ -2,7 +2,8 @@
 
 use bevy::prelude::*;
 use loopwood_bevy::loop_audio::{
-    Bpm, Error, Grid, Looper, Quantize, RecordState, Recording, TakePlan, When,
+    Bpm, Error, Grid, Looper, Quantize, RecordState, Recording, RecordingId, TakePlan,
+    TransportState, When,
 };
 
 use crate::sound::SECTIONS;
@@ -44,6 +45,8 @@ pub enum RowControl {
 pub struct Panel {
     grid: usize,
     page: usize,
+    /// The last take, until it is in the song, and the grid that it was armed with.
+    take: Option<(RecordingId, usize)>,
 }
 
 impl Control {
@@ -96,14 +99,9 @@ impl Panel {
             Control::Play => looper.play()?,
             Control::Pause => looper.pause(),
             Control::Stop => looper.stop(),
-            Control::Record => self.record(looper, recordings.len())?,
+            Control::Record => self.record(looper)?,
             Control::Metronome => looper.set_metronome(!looper.metronome())?,
-            Control::Quantize => {
-                self.grid = (self.grid + 1) % GRIDS.len();
-                if let Some(newest) = recordings.last() {
-                    looper.set_quantize(newest.id, self.quantize()?)?;
-                }
-            }
+            Control::Quantize => self.next_grid(looper, recordings.last())?,
             Control::Undo => looper.undo()?,
             Control::Redo => looper.redo()?,
             Control::Slower => nudge_tempo(looper, -5.0)?,
@@ -124,13 +122,41 @@ impl Panel {
         Ok(())
     }
 
-    fn record(&mut self, looper: &Looper, recordings: usize) -> Result<(), Error> {
-        match looper.record_state() {
-            RecordState::Idle => {
-                self.page = recordings / ROWS;
-                let plan = TakePlan { quantize: self.quantize()?, ..When::NextCycle.into() };
-                looper.record(plan).map(drop)
+    /// Once a take is in the song, turns to its row and gives it any grid chosen meanwhile.
+    pub fn receive_take(&mut self, looper: &Looper) -> Result<(), Error> {
+        let arrived = self.take.take_if(|(id, _)| looper.song().recording(*id).is_ok());
+        let Some((id, grid)) = arrived else { return Ok(()) };
+        if let Some(index) = recordings(looper).iter().position(|recording| recording.id == id) {
+            self.page = index / ROWS;
+        }
+        if grid != self.grid {
+            looper.set_quantize(id, self.quantize()?)?;
+        }
+        Ok(())
+    }
+
+    fn next_grid(&mut self, looper: &Looper, newest: Option<&Recording>) -> Result<(), Error> {
+        self.grid = (self.grid + 1) % GRIDS.len();
+        match (looper.record_state(), newest) {
+            (RecordState::Idle, Some(newest)) => looper.set_quantize(newest.id, self.quantize()?),
+            // Armed afresh, it is on the grid from its first repeat. That would end a pause.
+            (RecordState::Armed, _) if looper.state() == TransportState::Playing => {
+                looper.cancel_take()?;
+                self.arm(looper)
             }
+            _ => Ok(()),
+        }
+    }
+
+    fn arm(&mut self, looper: &Looper) -> Result<(), Error> {
+        let plan = TakePlan { quantize: self.quantize()?, ..When::NextCycle.into() };
+        self.take = Some((looper.record(plan)?, self.grid));
+        Ok(())
+    }
+
+    fn record(&mut self, looper: &Looper) -> Result<(), Error> {
+        match looper.record_state() {
+            RecordState::Idle => self.arm(looper),
             RecordState::Armed => looper.cancel_take(),
             RecordState::Recording(_) => looper.finish_take(),
         }
@@ -142,7 +168,9 @@ impl Panel {
 }
 
 fn nudge_tempo(looper: &Looper, by: f64) -> Result<(), Error> {
-    looper.set_tempo(Bpm::new((looper.song().tempo.get().round() + by).clamp(30.0, 300.0))?)
+    // A tapped tempo may lie outside the buttons' range, and must not jump into it.
+    let now = looper.song().tempo.get();
+    looper.set_tempo(Bpm::new((now.round() + by).clamp(now.min(30.0), now.max(300.0)))?)
 }
 
 fn mix(looper: &Looper, recording: &Recording, part: RowControl) -> Result<(), Error> {

@@ -27,8 +27,8 @@ const GAP: f32 = 0.01;
 const LETTER: f32 = 0.019;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Panel>().add_systems(Startup, spawn).add_systems(Update, show);
-    app.add_observer(operate);
+    app.init_resource::<Panel>().add_systems(Startup, spawn).add_observer(operate);
+    app.add_systems(Update, (receive_take, show).chain());
 }
 
 /// A key or a button, with its top at y = 0.
@@ -106,6 +106,12 @@ fn operate(
         && let Err(error) = panel.operate(control, &engine.looper())
     {
         warn!("{control:?}: {error}");
+    }
+}
+
+fn receive_take(mut panel: ResMut<Panel>, engine: Res<Loopwood>) {
+    if let Err(error) = panel.receive_take(&engine.looper()) {
+        warn!("the take was not quantised: {error}");
     }
 }
 
