@@ -5,7 +5,7 @@ mod sticks;
 
 use std::time::Duration;
 
-use bevy::{app::PluginGroupBuilder, prelude::*};
+use bevy::{app::PluginGroupBuilder, prelude::*, window::PresentMode};
 use bevy_mod_openxr::{add_xr_plugins, features::handtracking::HandTrackingPlugin};
 use bevy_mod_xr::session::{XrPreDestroySession, XrSessionCreated, session_available};
 use loopwood_bevy::Loopwood;
@@ -22,8 +22,14 @@ pub fn plugin(app: &mut App) {
     let announce = || info!("There is no headset, so play with the mouse and keyboard.");
     app.add_plugins((controllers::plugin, sticks::plugin))
         .add_systems(Startup, announce.run_if(not(session_available)))
+        .add_systems(Startup, unpace_window.run_if(session_available))
         .add_systems(XrSessionCreated, steady_latency(Some(STEADY_LATENCY)))
         .add_systems(XrPreDestroySession, steady_latency(None));
+}
+
+/// Waiting for the monitor would hold the headset to the monitor's rate.
+fn unpace_window(mut window: Single<&mut Window>) {
+    window.present_mode = PresentMode::AutoNoVsync;
 }
 
 fn steady_latency(margin: Option<Duration>) -> impl Fn(Res<Loopwood>) -> Result {

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_mod_openxr::{action_set_syncing::OxrActionSetSyncSet, session::OxrSession};
 use bevy_mod_xr::{
-    session::{XrPreDestroySession, XrSessionCreated},
+    session::{XrPreDestroySession, XrSessionCreated, XrState},
     spaces::{XrSpaceLocationFlags, XrSpaceSyncSet},
 };
 use loopwood_bevy::{DrawnTip, Stick, Touched, loop_audio::hands::TouchKind};
@@ -68,13 +68,15 @@ fn despawn(holders: Query<Entity, With<Holder>>, mut commands: Commands) {
 }
 
 /// A controller that is not tracked keeps its last pose, which must not hold a key down.
+/// Its flags go stale too when the session stops, as it does when the headset is taken off.
 fn follow_tracking(
     mut holders: Query<(&Holder, &XrSpaceLocationFlags, &mut Visibility)>,
     sticks: Query<(), With<Stick>>,
+    session: If<Res<XrState>>,
     mut commands: Commands,
 ) {
     for (holder, flags, mut visibility) in &mut holders {
-        let tracked = flags.position_tracked;
+        let tracked = flags.position_tracked && **session == XrState::Running;
         visibility.set_if_neq(if tracked { Visibility::Inherited } else { Visibility::Hidden });
         if tracked && !sticks.contains(holder.tip) {
             commands.entity(holder.tip).insert(Stick);

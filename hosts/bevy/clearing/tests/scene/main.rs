@@ -27,7 +27,10 @@ fn in_a_headset_one_hand_presses_record_and_the_other_loops_a_drum() {
     assert_snare_loops(&mut clearing);
     assert_eq!(clearing.all("touch"), [["Record", "left"], ["snare", "right"]]);
     assert_eq!(clearing.all("xr").last().unwrap(), &["Running"]);
-    assert!(clearing.printed().contains("pulsed the right controller"));
+    let printed = clearing.printed();
+    let pulsed: Vec<_> =
+        printed.lines().filter_map(|line| Some(line.split_once("pulsed the ")?.1)).collect();
+    assert_eq!(pulsed, ["left controller", "right controller"]);
 }
 
 #[test]
