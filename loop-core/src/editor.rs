@@ -17,8 +17,9 @@ pub struct Editor {
     history: History,
     /// The notes so far of takes that have not ended.
     drafts: HashMap<TakeId, (TakeInfo, Vec<Note>)>,
-    /// The edit that each ended take became.
-    kept: BTreeMap<TakeId, u64>,
+    /// The edit that each ended take became, if the song had room for it.
+    kept: BTreeMap<TakeId, Option<u64>>,
+    unrecorded_notes: u64,
     /// The sliders being dragged, each with the second of its last move.
     dragged: Vec<(Tweak, f64)>,
     /// The edit that they are part of.
@@ -41,7 +42,9 @@ impl Editor {
     /// The song as it will be if the take in progress is kept.
     pub fn song_with_drafts(&self) -> Song {
         let mut song = self.song().clone();
-        self.drafts.values().for_each(|(take, notes)| add_take(&mut song, take, notes));
+        for (take, notes) in self.drafts.values() {
+            add_take(&mut song, take, notes);
+        }
         song
     }
 
@@ -111,8 +114,9 @@ impl Editor {
         Ok(())
     }
 
-    /// Sets numbers aside for `takes` recordings, and returns the first.
+    /// Sets numbers aside for `takes` recordings, and returns the first. A full song refuses.
     pub fn reserve_recordings(&mut self, takes: u32) -> Result<RecordingId, Error> {
+        check_count("notes", self.song().note_count() + 1, limits::NOTES)?;
         let first = self.next_recording(takes)?;
         self.last_recording += takes;
         Ok(first)
@@ -126,6 +130,11 @@ impl Editor {
     /// Whether a take in progress has reported a note.
     pub fn has_draft(&self) -> bool {
         !self.drafts.is_empty()
+    }
+
+    /// How many notes of takes were left out because the song had reached a limit.
+    pub fn unrecorded_notes(&self) -> u64 {
+        self.unrecorded_notes
     }
 
     /// Whether there is an edit to undo.
@@ -157,7 +166,8 @@ impl Editor {
             Report::Opened => self.opening -= 1,
             _ if self.opens || self.opening > 0 => {}
             Report::Note(take, note) => match self.kept.get(&take.id) {
-                Some(&edit) => self.add_late_note(&take, note, edit),
+                Some(&Some(edit)) => self.add_late_note(&take, note, edit),
+                Some(None) => self.unrecorded_notes += 1,
                 None => self.drafts.entry(take.id).or_insert((take, vec![])).1.push(note),
             },
             Report::TakeEnded(take, resize) => self.keep(&take, resize),
@@ -205,8 +215,10 @@ impl Editor {
                 section.set_cycle(Cycle { bars, ..section.cycle });
             }
         }
-        add_take(&mut song, take, &notes);
-        self.kept.insert(take.id, self.history.push(song));
+        let added = add_take(&mut song, take, &notes);
+        self.unrecorded_notes += (notes.len() - added.unwrap_or(0)) as u64;
+        let edit = self.history.push(song);
+        self.kept.insert(take.id, added.map(|_| edit));
         if self.kept.len() > REMEMBERED_TAKES {
             self.kept.pop_first();
         }
@@ -215,26 +227,39 @@ impl Editor {
 
     /// A key held past the take's end, or a note delayed by latency, is part of the same edit.
     fn add_late_note(&mut self, take: &TakeInfo, note: Note, edit: u64) {
+        let mut left_out = false;
         for song in self.history.since(edit) {
+            let mut room = song.room_for_notes();
             for recording in song.sections.iter_mut().flat_map(|section| &mut section.recordings) {
                 let mut notes = vec![];
                 recording.lineage.0.follow(take.id, note, &mut |note| notes.push(note));
+                left_out |= notes.len() > room;
+                notes.truncate(room);
+                room -= notes.len();
                 if !notes.is_empty() {
                     recording.add_notes(&notes);
                 }
             }
         }
+        self.unrecorded_notes += u64::from(left_out);
         self.unsent = true;
     }
 }
 
-fn add_take(song: &mut Song, take: &TakeInfo, notes: &[Note]) {
-    let Some(section) = song.section_by_id_mut(take.section) else { return };
-    if section.recording(take.recording).is_none() {
+/// Adds the first notes of a take, as many as fit: a song past its limits would not load again.
+///
+/// Returns how many that is, or `None` if there is no room for the take's recording.
+fn add_take(song: &mut Song, take: &TakeInfo, notes: &[Note]) -> Option<usize> {
+    let room = song.room_for_notes();
+    let is_full = room == 0 || song.recordings().count() >= limits::RECORDINGS;
+    // The player deleted the take with its section, so no note of it is missed.
+    let Some(section) = song.section_by_id_mut(take.section) else { return Some(notes.len()) };
+    if section.recording(take.recording).is_none() && !is_full {
         section.insert(Recording::new(take.recording, vec![], take.quantize));
     }
-    if let Some(recording) = section.recording_mut(take.recording) {
-        recording.add_notes(notes);
-        recording.lineage.0.push(Step::Took(take.id));
-    }
+    let recording = section.recording_mut(take.recording)?;
+    let notes = &notes[..notes.len().min(room)];
+    recording.add_notes(notes);
+    recording.lineage.0.push(Step::Took(take.id));
+    Some(notes.len())
 }

@@ -192,8 +192,15 @@ impl Song {
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {
         check_count("recordings", self.recordings().count(), limits::RECORDINGS)?;
-        let notes = self.recordings().map(|recording| recording.notes().len()).sum();
-        check_count("notes", notes, limits::NOTES)
+        check_count("notes", self.note_count(), limits::NOTES)
+    }
+
+    pub(crate) fn note_count(&self) -> usize {
+        self.recordings().map(|recording| recording.notes().len()).sum()
+    }
+
+    pub(crate) fn room_for_notes(&self) -> usize {
+        limits::NOTES.saturating_sub(self.note_count())
     }
 
     pub(crate) fn section_by_id_mut(&mut self, id: SectionId) -> Option<&mut Section> {

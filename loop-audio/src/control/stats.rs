@@ -19,7 +19,7 @@ pub struct Stats {
     pub voices: usize,
     /// The notes that have started and not been released.
     pub notes: usize,
-    /// Live notes left out of a take that had reached its limit.
+    /// Live notes left out of a take because it, or the song, had reached a limit.
     pub unrecorded_notes: u64,
     /// Voices that were faded because their streamed sample was not read in time, or at all.
     pub late_reads: u64,
@@ -44,7 +44,7 @@ impl Control {
             frames: status.delivered,
             voices: status.voices,
             notes: status.sounding_notes,
-            unrecorded_notes: status.unrecorded_notes,
+            unrecorded_notes: status.unrecorded_notes + self.editor.unrecorded_notes(),
             late_reads: status.late_reads,
             latency: Duration::try_from_secs_f64(self.timing.latency(status)).unwrap_or_default(),
             load: status.pace.load,
