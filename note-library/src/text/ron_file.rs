@@ -198,6 +198,9 @@ impl RonFile {
             ron::Error::InvalidEscape(_) => {
                 Problem::at(place, "a backslash starts an escape; in a path write / or \\\\")
             }
+            ron::Error::ExceededRecursionLimit => {
+                Problem::at(place, "brackets are nested too deeply")
+            }
             cause => Problem::at(place, format!("{cause}{hint}")),
         }
     }

@@ -55,7 +55,7 @@ fn an_error_inside_a_part_is_placed_in_the_file() {
 #[test]
 fn deep_nesting_is_an_error_and_not_a_stack_overflow() {
     let text = format!("(list: {}", "[".repeat(100_000));
-    assert_says(version(&text).unwrap_err(), "recursion limit");
+    assert_says(version(&text).unwrap_err(), "nested too deeply");
 }
 
 #[test]
