@@ -1,0 +1,205 @@
+//! The game's side of the soak: what it holds, and how it paces its commands.
+
+use loop_audio::{
+    Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, InstrumentId, Looper,
+    PlayingCue, Preset, Recording, RecordingId, Scene,
+};
+use loopwood_tests::Random;
+
+use super::{
+    commands::COMMANDS,
+    speaker::{RATE, Speaker},
+};
+
+const QUEUE: usize = 512;
+/// Past this, the largest recordings are deleted, so that the song is no cause of growth.
+const SONG_NOTES: usize = 200;
+
+/// The instrument, the key, the velocity's bits, and whether it is sustained.
+pub type Stroke = (InstrumentId, u8, u32, bool);
+
+pub struct Player {
+    pub engine: Engine,
+    pub looper: Looper,
+    pub scene: Scene,
+    pub speaker: Speaker,
+    /// A kit, then keyboards.
+    pub instruments: [Instrument; 3],
+    pub keyboards: [Preset; 3],
+    pub held: Vec<HeldNote>,
+    pub emitters: Vec<Emitter>,
+    pub cues: Vec<PlayingCue>,
+    /// The notes that the engine accepted since this was last cleared.
+    pub strokes: Vec<Stroke>,
+    /// The recordings that commands leave alone.
+    pub protected: Vec<RecordingId>,
+    /// At least this many edits can be undone before a protected recording would be.
+    pub spare_edits: u32,
+    /// Whether a section may have gone since the last callback, and a take with it.
+    pub section_removed: bool,
+    pub commands: u64,
+    pub refused: u64,
+    pub floods: u64,
+    /// For each of the [`COMMANDS`].
+    pub accepted: Vec<u64>,
+    /// Indices of the [`COMMANDS`], each as often as its weight.
+    deck: Vec<usize>,
+    random: Random,
+}
+
+impl Player {
+    pub fn new(seed: u64) -> Self {
+        let (rate, voices, commands, events) = (RATE, 8, QUEUE, 2048);
+        let config = Config { rate, voices, seed, commands, events, ..Config::default() };
+        let (engine, renderer) = Engine::new(config).unwrap();
+        let preset = |name| Preset::builtin(name).unwrap();
+        let add = |name| engine.add_instrument(preset(name)).unwrap();
+        let cards = |index: usize| std::iter::repeat_n(index, COMMANDS[index].weight);
+        Self {
+            looper: engine.looper(),
+            scene: engine.load_bank(&Bank::builtin("forest").unwrap()).unwrap(),
+            speaker: Speaker::new(&engine, renderer),
+            instruments: ["kit", "triangle", "pulse-25"].map(add),
+            keyboards: ["triangle", "pulse-25", "pulse-50"].map(preset),
+            held: vec![],
+            emitters: vec![engine.add_emitter([0.0; 3]).unwrap()],
+            cues: vec![],
+            strokes: vec![],
+            protected: vec![],
+            spare_edits: 0,
+            section_removed: false,
+            commands: 0,
+            refused: 0,
+            floods: 0,
+            accepted: vec![0; COMMANDS.len()],
+            deck: (0..COMMANDS.len()).flat_map(cards).collect(),
+            random: Random(seed),
+            engine,
+        }
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.random.fraction() as f32
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.random.fraction() * count as f64) as usize
+    }
+
+    pub fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len())].clone()
+    }
+
+    /// Gives one random command. While `counting`, it is none that could change a take.
+    pub fn command(&mut self, counting: bool) {
+        let index = loop {
+            let card = self.below(self.deck.len());
+            if !counting || COMMANDS[self.deck[card]].leaves_takes_alone {
+                break self.deck[card];
+            }
+        };
+        self.commands += 1;
+        match (COMMANDS[index].give)(self) {
+            Ok(()) => self.accepted[index] += 1,
+            Err(Error::QueueFull | Error::Song(_) | Error::TooMany { .. }) => self.refused += 1,
+            Err(error) => panic!("{}: {error}", COMMANDS[index].name),
+        }
+    }
+
+    /// The audio thread stalls until the queue is full, and for a hundred commands more.
+    pub fn flood(&mut self, counting: bool) {
+        let dropped = |engine: &Engine| engine.stats().dropped_commands;
+        self.floods += 1;
+        while self.looper.set_metronome(false).is_ok() {
+            (0..8).for_each(|_| self.command(counting));
+        }
+        let before = dropped(&self.engine);
+        (0..100).for_each(|_| self.command(counting));
+        assert!(dropped(&self.engine) > before);
+    }
+
+    /// Gives any commands, spread out so that they number `total` by `second`.
+    pub fn improvise(&mut self, total: u64, second: f64) {
+        while self.commands < total {
+            let before = self.commands;
+            match self.one_in(800) && total - before > 1000 {
+                true => self.flood(false),
+                false => (0..=self.below(14)).for_each(|_| self.command(false)),
+            }
+            let left = second - self.speaker.seconds();
+            let share = (self.commands - before) as f64 / (total - before) as f64;
+            self.play(left * share.min(1.0));
+            if self.one_in(10) {
+                self.prune();
+            }
+        }
+    }
+
+    /// Lets go of all that would sound for ever, at times with the queue full.
+    pub fn let_go(&mut self) {
+        self.scene.stop().unwrap();
+        self.scene.set_paused(false).unwrap();
+        self.scene.set_music_paused(false).unwrap();
+        self.scene.set_sound(true).unwrap();
+        if self.one_in(2) {
+            while self.looper.cancel_queued().is_ok() {}
+        }
+        self.lift_keys();
+        self.looper.stop();
+        self.play(0.1);
+        // A cue that was waiting for a beat has started at the stop.
+        self.scene.stop_cue("fire").unwrap();
+        // An early player's release is ahead by beats, which at 1 BPM would outlast the rest.
+        self.looper.set_tempo(Bpm::default()).unwrap();
+    }
+
+    pub fn lift_keys(&mut self) {
+        self.held.clear();
+        self.instruments.iter().for_each(|it| it.set_pedal(false).unwrap());
+    }
+
+    /// Returns the number of steps.
+    pub fn undo_everything(&mut self) -> usize {
+        let mut steps = 0;
+        while self.looper.can_undo() {
+            self.looper.undo().unwrap();
+            self.speaker.play(0.01);
+            steps += 1;
+        }
+        steps
+    }
+
+    pub fn unprotected(&self) -> Vec<Recording> {
+        let song = self.looper.song();
+        song.recordings().filter(|it| !self.protected.contains(&it.id)).cloned().collect()
+    }
+
+    /// Renders, and checks that each take that was announced is in the song.
+    fn play(&mut self, seconds: f64) {
+        // At least a block, so that the engine takes in every command so far.
+        let finished = self.speaker.play(seconds.max(64.0 / f64::from(RATE)));
+        if !std::mem::take(&mut self.section_removed) {
+            for id in finished {
+                let now = self.speaker.seconds();
+                assert!(self.looper.song().recording(id).is_ok(), "{id:?} was lost at {now} s");
+            }
+        }
+    }
+
+    fn prune(&mut self) {
+        let mut recordings = self.unprotected();
+        recordings.sort_by_key(|recording| recording.notes().len());
+        let mut notes = 0;
+        for recording in recordings {
+            notes += recording.notes().len().max(8);
+            if notes > SONG_NOTES {
+                self.looper.delete(recording.id).unwrap();
+                self.spare_edits += 1;
+            }
+        }
+    }
+}

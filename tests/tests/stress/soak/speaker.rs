@@ -1,0 +1,88 @@
+//! The audio thread's side of the soak, which checks every sample and event.
+
+use std::collections::HashSet;
+
+use loop_audio::{Engine, Event, Events, MachineEvent, NoteId, RecordingId, Renderer};
+use loopwood_tests::render;
+
+pub const RATE: u32 = 8000;
+
+pub struct Speaker {
+    engine: Engine,
+    renderer: Renderer,
+    frames: u64,
+    prompt: Events<Event>,
+    /// Never read.
+    stalled: Events<Event>,
+    /// Started, and not released.
+    sounding: HashSet<NoteId>,
+    missed_at_last_rest: u64,
+    pub peak: f32,
+    pub notes: u64,
+    pub takes: u64,
+}
+
+impl Speaker {
+    pub fn new(engine: &Engine, renderer: Renderer) -> Self {
+        Self {
+            engine: engine.clone(),
+            renderer,
+            frames: 0,
+            prompt: engine.events(),
+            stalled: engine.events(),
+            sounding: HashSet::new(),
+            missed_at_last_rest: 0,
+            peak: 0.0,
+            notes: 0,
+            takes: 0,
+        }
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.frames as f64 / f64::from(RATE)
+    }
+
+    pub fn missed(&self) -> u64 {
+        self.stalled.missed()
+    }
+
+    /// Renders one callback, and returns the recordings that were announced as finished.
+    pub fn play(&mut self, seconds: f64) -> Vec<RecordingId> {
+        let frames = (seconds * f64::from(RATE)).round() as usize;
+        for sample in render(&mut self.renderer, frames) {
+            assert!(sample.abs() <= 1.0, "a sample of {sample} at {} s", self.seconds());
+            self.peak = self.peak.max(sample);
+        }
+        self.frames += frames as u64;
+
+        let mut finished = vec![];
+        for event in self.prompt.drain() {
+            match event {
+                Event::Note(note) if note.is_start() => {
+                    self.notes += 1;
+                    assert!(self.sounding.insert(note.id), "{note:?} started twice");
+                }
+                Event::Note(note) => drop(self.sounding.remove(&note.id)),
+                Event::Looper(event) => {
+                    if let MachineEvent::TakeFinished(id) = event.kind {
+                        finished.push(id);
+                    }
+                }
+                Event::Cue(_) => {}
+            }
+        }
+        self.takes += finished.len() as u64;
+        finished
+    }
+
+    pub fn assert_silent_at(&mut self, second: f64) {
+        self.play(second - self.seconds());
+        let stats = self.engine.stats();
+        assert_eq!((stats.voices, stats.notes), (0, 0), "voices and notes at {second} s");
+        let missed = self.prompt.missed();
+        if std::mem::replace(&mut self.missed_at_last_rest, missed) == missed {
+            assert_eq!(self.sounding, HashSet::new(), "notes with no release at {second} s");
+        }
+        self.sounding.clear();
+    }
+}
