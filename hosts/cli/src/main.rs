@@ -2,6 +2,7 @@
 
 mod bank;
 mod bounce;
+mod completions;
 mod demo;
 mod devices;
 mod events;
@@ -66,6 +67,8 @@ enum Command {
     Scheme(scheme::Scheme),
     /// Write a generated soundtrack as a song
     Soundtrack(soundtrack::Soundtrack),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
@@ -82,6 +85,7 @@ fn main() -> ExitCode {
         Command::Bank(bank) => bank.run(),
         Command::Scheme(scheme) => scheme.run(),
         Command::Soundtrack(soundtrack) => soundtrack.run(),
+        Command::Completions(completions) => completions.run(),
     };
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

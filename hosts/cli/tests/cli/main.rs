@@ -3,6 +3,7 @@
 mod bake;
 mod bank;
 mod check;
+mod completions;
 mod corpus;
 mod export;
 mod importing;
