@@ -1,0 +1,15 @@
+//! The part of `loop-audio` that differs on ARM, with its tests. Optimising this takes seconds,
+//! where the whole crate takes minutes.
+#![allow(dead_code, reason = "its callers are left out")]
+
+#[path = "../../loop-audio/src/dsp"]
+mod dsp {
+    mod block;
+    mod flush;
+    mod kernel;
+
+    use block::BLOCK;
+}
+
+#[global_allocator]
+static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
