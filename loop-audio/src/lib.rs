@@ -80,6 +80,7 @@ pub use stem::Stem;
 #[global_allocator]
 static ALLOCATOR: assert_no_alloc::AllocDisabler = assert_no_alloc::AllocDisabler;
 
+// The README is beside the manifest in a package, and above it in the repository.
 #[cfg(all(doctest, feature = "device"))]
-#[doc = include_str!("../../README.md")]
+#[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
 struct ReadmeExamples;
