@@ -51,8 +51,8 @@ pub const COMMANDS: &[Command] = &[
     wild("edit recording", 40, |it| it.now(Player::edit_recording)),
     wild("rename", 100, Player::rename),
     wild("undo", 60, Player::undo),
-    wild("redo", 30, Player::redo),
-    wild("edit section", 30, |it| it.now(Player::edit_section)),
+    wild("redo", 30, |it| it.restructure(Action::Redo)),
+    wild("edit section", 30, |it| it.edit_section().and_then(|edit| it.restructure(edit))),
     wild("switch", 15, |it| it.queue(|it| Ok(Action::Switch(it.section().into())))),
     wild("arrange", 4, Player::arrange),
     wild("follow arrangement", 2, |it| it.queue(|_| Ok(Action::FollowArrangement))),
@@ -218,13 +218,7 @@ impl Player {
             return self.rename();
         }
         self.spare_edits -= 1;
-        self.section_removed = true;
-        self.looper.undo()
-    }
-
-    fn redo(&mut self) -> Outcome {
-        self.section_removed |= self.looper.can_redo();
-        self.looper.redo()
+        self.restructure(Action::Undo)
     }
 
     fn edit_section(&mut self) -> Choice {
@@ -236,10 +230,7 @@ impl Player {
             2 => Action::MoveSection(name, self.below(8)),
             3 => Action::ClearSection(name),
             4 => Action::Double(name),
-            5 => {
-                self.section_removed = true;
-                Action::DeleteSection(name)
-            }
+            5 => Action::DeleteSection(name),
             6..9 => Action::AddSection(name, bars),
             _ => Action::Bars(name, bars),
         })

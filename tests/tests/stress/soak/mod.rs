@@ -70,6 +70,7 @@ fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
     );
     eprintln!("{settled:.1} MB once warm, {most:.1} MB at most, {undone} steps of undo");
 
+    assert_eq!(player.lost, []);
     assert_eq!(stats.unrecorded_notes, 0);
     assert!(stats.dropped_commands > 0 && speaker.missed() > 0 && speaker.peak > 0.5);
     assert!(undone > 1900, "the undo history never filled");

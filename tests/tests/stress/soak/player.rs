@@ -1,7 +1,7 @@
 //! The game's side of the soak: what it holds, and how it paces its commands.
 
 use loop_audio::{
-    Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, InstrumentId, Looper,
+    Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, InstrumentId, Looper,
     PlayingCue, Preset, Recording, RecordingId, Scene,
 };
 use loopwood_tests::Random;
@@ -14,6 +14,8 @@ use super::{
 const QUEUE: usize = 512;
 /// Past this, the largest recordings are deleted, so that the song is no cause of growth.
 const SONG_NOTES: usize = 200;
+/// A late note can finish a take this long after its section was deleted, and it goes with that.
+const LATE_SECONDS: f64 = 0.3;
 
 /// The instrument, the key, the velocity's bits, and whether it is sustained.
 pub type Stroke = (InstrumentId, u8, u32, bool);
@@ -35,8 +37,10 @@ pub struct Player {
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
     pub spare_edits: u32,
-    /// Whether a section may have gone since the last callback, and a take with it.
-    pub section_removed: bool,
+    /// The second at which a section last went.
+    section_removed: f64,
+    /// Takes that were announced and are not in the song, with the seconds since that.
+    pub lost: Vec<(RecordingId, f64)>,
     pub commands: u64,
     pub refused: u64,
     pub floods: u64,
@@ -67,7 +71,8 @@ impl Player {
             strokes: vec![],
             protected: vec![],
             spare_edits: 0,
-            section_removed: false,
+            section_removed: 0.0,
+            lost: vec![],
             commands: 0,
             refused: 0,
             floods: 0,
@@ -178,15 +183,24 @@ impl Player {
         song.recordings().filter(|it| !self.protected.contains(&it.id)).cloned().collect()
     }
 
-    /// Renders, and checks that each take that was announced is in the song.
+    /// Performs an action that may remove a section.
+    pub fn restructure(&mut self, action: Action) -> Result<(), Error> {
+        let before = self.looper.song().sections().len();
+        self.engine.perform(action)?;
+        if self.looper.song().sections().len() < before {
+            self.section_removed = self.speaker.seconds();
+        }
+        Ok(())
+    }
+
+    /// Renders, and looks in the song for each take that was announced.
     fn play(&mut self, seconds: f64) {
+        let since_removal = self.speaker.seconds() - self.section_removed;
         // At least a block, so that the engine takes in every command so far.
         let finished = self.speaker.play(seconds.max(64.0 / f64::from(RATE)));
-        if !std::mem::take(&mut self.section_removed) {
-            for id in finished {
-                let now = self.speaker.seconds();
-                assert!(self.looper.song().recording(id).is_ok(), "{id:?} was lost at {now} s");
-            }
+        if since_removal > LATE_SECONDS {
+            let lost = finished.into_iter().filter(|&id| self.looper.song().recording(id).is_err());
+            self.lost.extend(lost.map(|id| (id, since_removal)));
         }
     }
 
