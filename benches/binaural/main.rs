@@ -8,10 +8,9 @@ mod workload;
 use std::hint::black_box;
 
 use cpu_time::ThreadTime;
+use loopwood_benches::Result;
 
 use crate::{loopwood::Loopwood, workload::*};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const ROUNDS: u32 = 200;
 const MOVES_A_ROUND: u32 = 8;
@@ -20,18 +19,15 @@ fn main() -> Result<()> {
     let mut players: Vec<(String, Box<dyn Player>)> = vec![];
     players.push(("Loopwood".into(), Box::new(Loopwood::new()?)));
     let scratch = tempfile::tempdir()?;
-    match std::env::var_os("OPENAL_PREFIX") {
+    match loopwood_benches::peers_prefix() {
         #[cfg(target_os = "linux")]
         Some(prefix) => {
-            let prefix = std::path::absolute(prefix)?;
             for mode in ["ambi3", "full"] {
-                let peer = openal::OpenAl::new(&prefix, mode, scratch.path())?;
-                players.push((format!("OpenAL {}, {mode}", peer.version), Box::new(peer)));
+                let peer = openal::Binaural::new(&prefix, mode, scratch.path())?;
+                players.push((format!("OpenAL {}, {mode}", peer.version()?), Box::new(peer)));
             }
         }
-        _ => {
-            println!("To compare on Linux, set OPENAL_PREFIX to where OpenAL Soft is installed.\n")
-        }
+        _ => println!("To compare with OpenAL Soft, run `scripts/bench binaural` on Linux.\n"),
     }
 
     let mut least = vec![f64::INFINITY; players.len()];

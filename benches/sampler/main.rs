@@ -1,57 +1,49 @@
-//! The cost and quality of Loopwood's sampler beside its peers. docs/performance.md gives the method.
+//! The cost and quality of Loopwood's sampler beside its peers, and beside its own targets.
+//! `scripts/bench` runs it, and docs/performance.md gives the method.
 
-mod measure;
+mod comparison;
+mod cost;
 mod players;
+mod quality;
+mod spectrum;
+mod targets;
 mod workload;
 
-use std::ops::RangeInclusive;
+use loopwood_benches::Result;
 
-use players::{CONTENDERS, Contender};
-use workload::Workload;
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
-
-const ROUNDS: usize = 200;
+/// The start comes first, while the process is as cold as a game's.
+const PARTS: [&str; 8] =
+    ["start", "peers", "aliases", "memory", "scaling", "idle", "tails", "bursts"];
 
 fn main() -> Result<()> {
-    let (usual, high) = (costs(-6..=6)?, costs(7..=12)?);
-    println!("| Engine | ±6 semitones | +7 to +12 | Quality at 5 / 10 / 15 kHz |");
-    println!("|---|---|---|---|");
-    for (index, contender) in CONTENDERS.iter().enumerate() {
-        let cost =
-            |costs: &[f64]| format!("{:.2} ns ({:.1}×)", costs[index], costs[index] / costs[0]);
-        let quality = |hertz| measure::quality_db(contender, hertz);
-        println!(
-            "| {} | {} | {} | {:.0} / {:.0} / {:.0} dB |",
-            contender.name,
-            cost(&usual),
-            cost(&high),
-            quality(5_000.0)?,
-            quality(10_000.0)?,
-            quality(15_000.0)?,
-        );
+    // Cargo adds `--bench`. Other arguments name the parts to run.
+    let names: Vec<_> = std::env::args().skip(1).filter(|name| name != "--bench").collect();
+    if let Some(name) = names.iter().find(|name| !PARTS.contains(&name.as_str())) {
+        return Err(format!("{name} is not one of {}", PARTS.join(", ")).into());
     }
+    let scratch = tempfile::tempdir()?;
+    let contenders = players::contenders(scratch.path())?;
+
+    let mut rows = Vec::new();
+    for part in
+        PARTS.into_iter().filter(|part| names.is_empty() || names.iter().any(|it| it == part))
+    {
+        rows.extend(match part {
+            "start" => targets::start_up()?,
+            "peers" => {
+                let standings = comparison::measure(&contenders)?;
+                comparison::print(&standings);
+                targets::lead(&standings)?
+            }
+            "aliases" => targets::aliases(&contenders[0])?,
+            "memory" => targets::memory(scratch.path())?,
+            "scaling" => targets::scaling()?,
+            "idle" => targets::idle()?,
+            "tails" => targets::tails()?,
+            _ => targets::bursts()?,
+        });
+    }
+    println!("\n| Measure | Loopwood | Target |\n|---|---|---|");
+    rows.iter().for_each(|row| println!("{row}"));
     Ok(())
-}
-
-/// Each contender's least cost for a voice-frame, taking turns so that all meet the same noise.
-fn costs(semitones: RangeInclusive<i8>) -> Result<Vec<f64>> {
-    let workload = Workload::noise(semitones);
-    let players = CONTENDERS.iter().map(|contender| (contender.start)(&workload));
-    let mut players = players.collect::<Result<Vec<_>>>()?;
-    let mut least = vec![f64::INFINITY; players.len()];
-    for _ in 0..ROUNDS {
-        for (player, least) in players.iter_mut().zip(&mut least) {
-            *least = least.min(measure::nanoseconds_per_frame(player.as_mut()));
-        }
-    }
-
-    for (player, Contender { name, .. }) in players.iter_mut().zip(CONTENDERS) {
-        let heard =
-            measure::voices_heard(player.as_mut(), &workload, ROUNDS * measure::TIMED_FRAMES);
-        if heard != workload.voices.len() {
-            return Err(format!("{name} played {heard} of {} voices", workload.voices.len()).into());
-        }
-    }
-    Ok(least.iter().map(|cost| cost / workload.voices.len() as f64).collect())
 }

@@ -8,8 +8,11 @@ pub const RATE: u32 = 48_000;
 pub const CALLBACK: usize = 128;
 /// The key that plays a sample at its own pitch.
 pub const ROOT: u8 = 60;
+/// The voices of the usual workload.
+pub const VOICES: usize = 256;
+/// The pitches of the usual workload.
+pub const USUAL: RangeInclusive<i8> = -6..=6;
 
-const SAMPLES: usize = 64;
 const VOICES_PER_SAMPLE: usize = 4;
 const SAMPLE_FRAMES: usize = 2 * RATE as usize;
 
@@ -27,13 +30,16 @@ pub struct Voice {
 }
 
 impl Workload {
-    /// White noise, so that no engine can gain by a narrow spectrum.
-    pub fn noise(semitones: RangeInclusive<i8>) -> Self {
+    /// White noise, so that no engine can gain by a narrow spectrum, over each sample's marker.
+    pub fn noise(voices: usize, semitones: RangeInclusive<i8>) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
-        let mut noise = || (0..SAMPLE_FRAMES).map(|_| random.f32() - 0.5).collect();
-        let samples = (0..SAMPLES).map(|_| noise()).collect();
+        let noise = |sample| {
+            let marker = sine(marker_hertz(sample), 0.4, RATE, SAMPLE_FRAMES);
+            marker.iter().map(|frame| frame + random.f32() - 0.5).collect()
+        };
+        let samples = (0..voices / VOICES_PER_SAMPLE).map(noise).collect();
         // A sample's voices differ in pitch, so that each can be told apart in the output.
-        let pitches = semitones.cycle().take(SAMPLES * VOICES_PER_SAMPLE);
+        let pitches = semitones.cycle().take(voices);
         let voices = pitches.enumerate().map(|(index, semitones)| Voice {
             sample: index / VOICES_PER_SAMPLE,
             semitones,
@@ -61,4 +67,14 @@ impl Voice {
     pub fn speed(&self) -> f64 {
         (f64::from(self.semitones) / 12.0).exp2()
     }
+
+    /// Where its sample's marker sounds.
+    pub fn marker_hertz(&self) -> f64 {
+        marker_hertz(self.sample) * self.speed()
+    }
+}
+
+/// A sine that fits the loop. Those of 64 samples lie within a semitone, so no two voices share one.
+fn marker_hertz(sample: usize) -> f64 {
+    4000.0 + 3.5 * sample as f64
 }

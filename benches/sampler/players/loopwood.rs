@@ -1,4 +1,6 @@
-use loop_audio::{Config, Engine, HeldNote, Key, Pan, Preset, PresetKind, Renderer, Sample, Zone};
+use loop_audio::{
+    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample, Zone,
+};
 use loopwood_tests::looped_zone;
 
 use super::Player;
@@ -7,37 +9,68 @@ use crate::{
     workload::{CALLBACK, RATE, ROOT, Workload},
 };
 
-struct Loopwood {
+const ZONES_PER_INSTRUMENT: usize = 32;
+
+/// Each voice is a velocity layer of an instrument, with its own sample, gain and pan.
+pub struct Loopwood {
+    pub engine: Engine,
+    pub held: Vec<HeldNote>,
     renderer: Renderer,
-    _engine: Engine,
-    _held: Vec<HeldNote>,
+    /// The key and the velocity that start each voice.
+    notes: Vec<(Instrument, u8, f32)>,
 }
 
-/// Each sample is an instrument, and each of its voices a velocity layer with its own gain and pan.
 pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
-    let (engine, renderer) = Engine::new(Config::default())?;
-    let mut held = Vec::new();
-    for (index, frames) in workload.samples.iter().enumerate() {
-        let voices = || (1..).zip(workload.voices.iter().filter(|voice| voice.sample == index));
-        let sample = Sample {
-            rate: RATE.into(),
-            channels: vec![frames.clone()],
-            sustain_loop: None,
-            root_key: None,
+    let mut loopwood = Loopwood::new(workload, Config::default(), 0.0)?;
+    loopwood.press_all()?;
+    Ok(Box::new(loopwood))
+}
+
+impl Loopwood {
+    /// With no key down. Its notes take `release` seconds to fade.
+    pub fn new(workload: &Workload, config: Config, release: f32) -> Result<Self> {
+        let (engine, renderer) = Engine::new(config)?;
+        let root = Some(Key::new(ROOT)?);
+        let zone = |frames: &Vec<f32>| {
+            let (rate, channels) = (RATE.into(), vec![frames.clone()]);
+            let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
+            Zone { root, release, ..looped_zone(sample) }
         };
-        let zone = Zone { root: Some(Key::new(ROOT)?), ..looped_zone(sample) };
-        let mut layers = Vec::new();
-        for (layer, voice) in voices() {
-            let (gain, pan) = (voice.gain, Pan::new(voice.pan)?);
-            layers.push(Zone { velocities: layer..=layer, gain, pan, ..zone.clone() });
+        let zones: Vec<_> = workload.samples.iter().map(zone).collect();
+
+        let mut notes = Vec::new();
+        for voices in workload.voices.chunks(ZONES_PER_INSTRUMENT) {
+            let mut layers = Vec::new();
+            for (layer, voice) in (1..).zip(voices) {
+                let (gain, pan, zone) = (voice.gain, Pan::new(voice.pan)?, &zones[voice.sample]);
+                layers.push(Zone { velocities: layer..=layer, gain, pan, ..zone.clone() });
+            }
+            let keys = engine.add_instrument(Preset::from_zones(
+                "noise",
+                PresetKind::Keyboard,
+                layers,
+            )?)?;
+            for (layer, voice) in (1u8..).zip(voices) {
+                notes.push((keys.clone(), voice.key(), f32::from(layer) / 127.0));
+            }
         }
-        let keys =
-            engine.add_instrument(Preset::from_zones("noise", PresetKind::Keyboard, layers)?)?;
-        for (layer, voice) in voices() {
-            held.push(keys.press(voice.key(), f32::from(layer) / 127.0)?);
+        Ok(Self { engine, held: Vec::new(), renderer, notes })
+    }
+
+    /// Starts every voice in the next callback.
+    pub fn press_all(&mut self) -> Result<()> {
+        for (keys, key, velocity) in &self.notes {
+            self.held.push(keys.press(*key, *velocity)?);
+        }
+        Ok(())
+    }
+
+    pub fn expect_voices(&self, expected: usize) -> Result<()> {
+        match self.engine.stats().voices {
+            voices if voices == expected => Ok(()),
+            voices => Err(format!("Loopwood played {voices} voices, not {expected}").into()),
         }
     }
-    Ok(Box::new(Loopwood { renderer, _engine: engine, _held: held }))
 }
 
 impl Player for Loopwood {

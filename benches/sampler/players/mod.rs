@@ -1,10 +1,17 @@
 //! Each engine, set to play a workload.
 
+mod firewheel;
+mod fluid_synth;
 mod kira;
 mod loopwood;
+mod oddio;
+mod open_al;
 mod rustysynth;
 mod sound_font;
 
+use std::path::Path;
+
+pub use self::loopwood::Loopwood;
 use crate::{
     Result,
     workload::{CALLBACK, Workload},
@@ -15,14 +22,40 @@ pub trait Player {
     fn render(&mut self, out: &mut [f32; 2 * CALLBACK]);
 }
 
+type Start = dyn Fn(&Workload) -> Result<Box<dyn Player>>;
+
+/// An engine in one of its modes.
 pub struct Contender {
-    pub name: &'static str,
-    pub start: fn(&Workload) -> Result<Box<dyn Player>>,
+    pub name: String,
+    pub start: Box<Start>,
 }
 
-/// Loopwood comes first: costs are given as multiples of its own.
-pub const CONTENDERS: [Contender; 3] = [
-    Contender { name: "Loopwood", start: loopwood::start },
-    Contender { name: "rustysynth, filter bypassed", start: rustysynth::start },
-    Contender { name: "kira", start: kira::start },
-];
+impl Contender {
+    fn new(
+        name: impl Into<String>,
+        start: impl Fn(&Workload) -> Result<Box<dyn Player>> + 'static,
+    ) -> Self {
+        Self { name: name.into(), start: Box::new(start) }
+    }
+}
+
+pub const KIRA: &str = "kira";
+
+/// Loopwood comes first. The peers may keep files in `scratch`.
+pub fn contenders(scratch: &Path) -> Result<Vec<Contender>> {
+    let mut contenders = vec![
+        Contender::new("Loopwood", loopwood::start),
+        Contender::new(KIRA, kira::start),
+        Contender::new("Firewheel", firewheel::start),
+        Contender::new("oddio", oddio::start),
+        Contender::new("rustysynth, filter bypassed", rustysynth::start),
+    ];
+    match loopwood_benches::peers_prefix() {
+        Some(prefix) => {
+            contenders.extend(fluid_synth::contenders(&prefix, scratch)?);
+            contenders.extend(open_al::contenders(&prefix, scratch)?);
+        }
+        None => println!("To add FluidSynth and OpenAL Soft, run `scripts/bench` on Linux.\n"),
+    }
+    Ok(contenders)
+}

@@ -1,0 +1,85 @@
+//! What Loopwood sets out to reach, each measured beside its target.
+
+mod load;
+mod memory;
+mod tails;
+
+use std::{
+    fmt,
+    time::{Duration, Instant},
+};
+
+use cpu_time::ProcessTime;
+pub use load::{bursts, idle, scaling};
+use loop_audio::{Config, Engine, Preset};
+pub use memory::memory;
+pub use tails::tails;
+
+use crate::{
+    Result,
+    comparison::Standing,
+    players::{Contender, KIRA},
+    quality,
+    workload::RATE,
+};
+
+/// What is measured, the figure, and the target.
+pub struct Row(String, String, &'static str);
+
+impl fmt::Display for Row {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "| {} | {} | {} |", self.0, self.1, self.2)
+    }
+}
+
+/// Over ±6 semitones. Loopwood is the first of `standings`.
+pub fn lead(standings: &[Standing]) -> Result<Vec<Row>> {
+    let (own, peers) = standings.split_first().ok_or("nothing was measured")?;
+    let fastest = peers.iter().min_by(|a, b| a.costs[0].total_cmp(&b.costs[0]));
+    let kira = peers.iter().find(|peer| peer.name == KIRA);
+    let (fastest, kira) = fastest.zip(kira).ok_or("no peer was measured")?;
+    let lead = |peer: &Standing| format!("{:.1}×", peer.costs[0] / own.costs[0]);
+    let purity_db = own.purity_db[0].min(own.purity_db[1]);
+    Ok(vec![
+        Row(
+            format!("Speed over the fastest peer ({})", fastest.name),
+            lead(fastest),
+            "at least 2×",
+        ),
+        Row("Speed over kira".into(), lead(kira), "at least 15×"),
+        Row("Quality up to 10 kHz".into(), format!("{purity_db:.0} dB"), "at least 85 dB"),
+    ])
+}
+
+pub fn aliases(loopwood: &Contender) -> Result<Vec<Row>> {
+    let mut worst = f64::NEG_INFINITY;
+    for semitones in 1..=12 {
+        worst = worst.max(quality::worst_alias_db(loopwood, semitones)?);
+    }
+    let measure = "Worst alias below 20 kHz, from +1 to +12".into();
+    Ok(vec![Row(measure, format!("{worst:.0} dB"), "under -80 dB")])
+}
+
+/// The CPU time is that of all threads. It is what a busy machine disturbs least.
+pub fn start_up() -> Result<Vec<Row>> {
+    let (mut waits, mut least_work) = (Vec::new(), Duration::MAX);
+    for _ in 0..20 {
+        let (wait, work) = (Instant::now(), ProcessTime::now());
+        let (engine, mut renderer) = Engine::new(Config::default())?;
+        for name in Preset::builtin_names() {
+            engine.add_instrument(Preset::builtin(name)?)?;
+        }
+        renderer.render(&mut [0.0; 2]);
+        waits.push(wait.elapsed());
+        least_work = least_work.min(work.elapsed());
+    }
+    let least_wait = waits.iter().copied().fold(Duration::MAX, Duration::min);
+    let [first, least, work] = [waits[0], least_wait, least_work].map(|time| time.as_millis());
+    let measure = "Ready with every built-in instrument: first time / least / CPU time".into();
+    Ok(vec![Row(measure, format!("{first} / {least} / {work} ms"), "under 100 ms")])
+}
+
+/// The percentage of a core that a cost for each frame comes to.
+fn percent_of_core(nanoseconds: f64) -> f64 {
+    nanoseconds * f64::from(RATE) / 1e7
+}
