@@ -15,6 +15,18 @@ pub struct Config {
     pub events: usize,
     /// Whether to keep every action for [`Engine::performance`](crate::Engine::performance).
     pub log_performance: bool,
+    /// How samples are pitched.
+    pub quality: Quality,
+}
+
+/// How samples are pitched. `docs/performance.md` has the figures.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Quality {
+    /// Hundreds of voices on a hundredth of a core, with noise at about the level of 16 bits.
+    #[default]
+    RealTime,
+    /// For offline renders: over 120 dB, at hundreds of times the cost. No sample streams.
+    High,
 }
 
 impl Default for Config {
@@ -26,6 +38,7 @@ impl Default for Config {
             commands: 4096,
             events: 16_384,
             log_performance: false,
+            quality: Quality::RealTime,
         }
     }
 }

@@ -50,7 +50,7 @@ mod system;
 
 pub use action::{Action, NoteRef, SoundRef};
 pub use bake::{Bake, BakeOptions};
-pub use config::Config;
+pub use config::{Config, Quality};
 pub use control::{
     CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
     LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, Scene, SoundName, Stats,

@@ -1,6 +1,8 @@
 //! Sines through the whole engine.
 
-use loop_audio::{Config, Engine, Key, Preset, PresetKind, Sample, Zone};
+use loop_audio::{
+    Config, Engine, Key, Offline, Preset, PresetKind, Quality, Sample, SongFile, Zone,
+};
 use loopwood_tests::{Tone, looped_zone, render, sine};
 
 const USUAL_RATES: [(u32, u32); 4] =
@@ -15,6 +17,7 @@ struct Sine {
     semitones: i8,
     /// The sample's rate, and the output's.
     rates: (u32, u32),
+    quality: Quality,
 }
 
 impl Sine {
@@ -35,7 +38,8 @@ impl Sine {
         let zone = Zone { root: Key::new(60).ok(), ..looped_zone(sample) };
         let preset = Preset::from_zones("sine", PresetKind::Keyboard, vec![zone]).unwrap();
 
-        let (engine, mut renderer) = Engine::new(Config { rate, ..Config::default() }).unwrap();
+        let (engine, mut renderer) =
+            Engine::new(Config { rate, quality: self.quality, ..Config::default() }).unwrap();
         let keys = engine.add_instrument(preset).unwrap();
         let _held = keys.press(60u8.strict_add_signed(self.semitones), 1.0).unwrap();
         render(&mut renderer, 4096);
@@ -53,7 +57,13 @@ fn sines(hertz: &[u32], semitones: &[i8], rates: &[(u32, u32)]) -> Vec<Sine> {
     let mut sines = Vec::new();
     for &hertz in hertz {
         for &semitones in semitones {
-            sines.extend(rates.iter().map(|&rates| Sine { hertz, level: 0.5, semitones, rates }));
+            sines.extend(rates.iter().map(|&rates| Sine {
+                hertz,
+                level: 0.5,
+                semitones,
+                rates,
+                quality: Quality::RealTime,
+            }));
         }
     }
     sines
@@ -103,4 +113,40 @@ fn a_sine_far_too_loud_comes_out_clean_and_just_within_full_scale() {
         let tone = Sine { level: 4.0, ..sine }.measure();
         assert!((0.97..1.001).contains(&tone.level) && tone.purity_db > 80.0, "{sine:?}: {tone:?}");
     }
+}
+
+#[test]
+fn high_quality_keeps_120_db_and_the_level_up_to_15_kilohertz() {
+    for sine in sines(&[100, 5000, 10_000, 15_000], &[-12, -3, 3], &USUAL_RATES[..3]) {
+        let tone = Sine { quality: Quality::High, ..sine }.measure();
+        assert!(tone.purity_db > 120.0 && (tone.level - 0.5).abs() < 1e-5, "{sine:?}: {tone:?}");
+    }
+}
+
+#[test]
+fn high_quality_leaves_no_alias_above_minus_120_db_three_octaves_up() {
+    for sine in sines(&[15_050], &[12, 25, 36], &USUAL_RATES[3..]) {
+        let pitched = sine.pitched_hertz();
+        let alias = (pitched - 48_000.0 * (pitched / 48_000.0).round()).abs();
+        let gain = Sine { quality: Quality::High, ..sine }.measure_at(alias).level / sine.level;
+        assert!(gain < 1e-6, "{sine:?}: {gain} at {alias} Hz");
+    }
+}
+
+#[test]
+fn high_quality_plays_the_same_music_on_the_same_frames() {
+    let [fast, high] = [Quality::RealTime, Quality::High].map(|quality| {
+        let mut offline = Offline::new(Config { quality, ..Config::default() }).unwrap();
+        offline.engine().looper().open(SongFile::demo().unwrap()).unwrap();
+        offline.engine().looper().play().unwrap();
+        let mut audio = offline.render(1.0).unwrap();
+        offline.engine().looper().stop();
+        audio.extend(offline.render(3.0).unwrap());
+        assert_eq!(offline.engine().stats().voices, 0);
+        audio
+    });
+    let power: f32 = fast.iter().map(|sample| sample * sample).sum();
+    let difference: f32 = fast.iter().zip(&high).map(|(a, b)| (a - b).powi(2)).sum();
+    // They differ only above 19 kHz. One frame's shift would leave far more.
+    assert!(difference > 0.0 && difference < 1e-4 * power, "{}", difference / power);
 }

@@ -4,7 +4,7 @@ use std::{
 };
 
 use clap::{Args, value_parser};
-use loop_audio::{Config, Playable, SeamlessLoop};
+use loop_audio::{Config, Playable, Quality, SeamlessLoop};
 
 use crate::{
     Result,
@@ -47,6 +47,9 @@ pub struct Render {
     /// Decides the round-robins [default: the script's, or 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Pitch samples to over 120 dB, slowly
+    #[arg(long)]
+    high_quality: bool,
 }
 
 impl Render {
@@ -59,6 +62,7 @@ impl Render {
         let mut script = source.prepare(playable.clone().into_script(source.cycles)?);
         script.config.rate = self.rate.unwrap_or(script.config.rate);
         script.config.seed = self.seed.unwrap_or(script.config.seed);
+        script.config.quality = if self.high_quality { Quality::High } else { Quality::RealTime };
         let (rate, block) = (script.config.rate, self.block as usize);
         let looped =
             self.seamless.then(|| self.render_loop(&playable, script.config)).transpose()?;

@@ -34,6 +34,7 @@ impl Engine {
     pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
         config.check()?;
         let mut samples = SampleCache::default();
+        samples.quality = config.quality;
         let metronome = Preset::builtin("metronome")?;
         let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
         let clicks = Clicks { accent, beat, velocity: Velocity::new(1.0)? };

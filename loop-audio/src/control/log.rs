@@ -50,7 +50,13 @@ impl Log {
         });
         let rate = status.transport.rate();
         Ok(Script {
-            config: Config { rate, voices: config.voices, seed: config.seed, ..Config::default() },
+            config: Config {
+                rate,
+                voices: config.voices,
+                seed: config.seed,
+                quality: config.quality,
+                ..Config::default()
+            },
             steps: steps.collect(),
             end: Some(seconds_rendered(status)),
             cycles: None,

@@ -14,7 +14,8 @@ use note_library::{Looping, Problem, SampleReader, SampleSource, Zone};
 use parking_lot::Mutex;
 
 use crate::{
-    dsp::{Band, Upsampler, Wave},
+    Quality,
+    dsp::{Band, ExactWave, Upsampler, Wave},
     link::patch::{Patch, Sound, pitch},
     stream::{Extent, Shape, Stream, Streamer},
 };
@@ -23,12 +24,15 @@ use crate::{
 const SLIGHT_RISE: f64 = 1.06;
 /// A big preset loads on up to this many threads, the caller's included.
 const MOST_THREADS: usize = 4;
+/// More than the sum of a filter's weights.
+const HEADROOM: f32 = 1024.0;
 
 /// The prepared samples that some patch still uses.
 #[derive(Default)]
 pub(crate) struct SampleCache {
     /// Without one, nothing streams.
     pub streamer: Option<Arc<Streamer>>,
+    pub quality: Quality,
     entries: Mutex<HashMap<SoundKey, Entry>>,
 }
 
@@ -93,6 +97,12 @@ impl SampleCache {
         let reader = key.source.open()?;
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
+        if self.quality == Quality::High {
+            let wave =
+                ExactWave::new(read_whole(&key.source, reader, &repeat)?, repeat, shape.rate);
+            return check_level(&key.source, wave.peak() * HEADROOM)
+                .map(|()| Sound::Exact(wave.into()));
+        }
         let upsampler = Arc::clone(
             upsamplers
                 .lock()
@@ -113,6 +123,7 @@ impl SampleCache {
         match &sound {
             Sound::Resident(wave) => entry.wave = Arc::downgrade(wave),
             Sound::Streamed(stream) => entry.stream = Arc::downgrade(stream),
+            Sound::Exact(_) => {}
         }
         Ok(sound)
     }
@@ -158,10 +169,26 @@ impl SoundKey {
 
 fn whole_wave(
     source: &SampleSource,
-    mut reader: SampleReader,
+    reader: SampleReader,
     repeat: Option<Range<usize>>,
     upsampler: &Upsampler,
 ) -> Result<Wave, Problem> {
+    let channels = read_whole(source, reader, &repeat)?;
+    let wave = Wave::new(&channels[0], channels.get(1).map(Vec::as_slice), repeat, upsampler);
+    check_level(source, wave.scale()).map(|()| wave)
+}
+
+fn check_level(source: &SampleSource, level: f32) -> Result<(), Problem> {
+    let overflow = || source.problem("the sample holds values far beyond full scale");
+    level.is_finite().then_some(()).ok_or_else(overflow)
+}
+
+/// The first two channels, up to the end of the loop.
+fn read_whole(
+    source: &SampleSource,
+    mut reader: SampleReader,
+    repeat: &Option<Range<usize>>,
+) -> Result<Vec<Vec<f32>>, Problem> {
     let (frames, limit) = (repeat.as_ref().map_or(reader.frames(), |it| it.end), Wave::MAX_FRAMES);
     if frames > limit {
         return Err(
@@ -170,11 +197,7 @@ fn whole_wave(
     }
     let mut channels = vec![vec![]; reader.channels().min(2)];
     reader.read(frames, &mut channels)?;
-    let wave = Wave::new(&channels[0], channels.get(1).map(Vec::as_slice), repeat, upsampler);
-    if !wave.scale().is_finite() {
-        return Err(source.problem("the sample holds values far beyond full scale"));
-    }
-    Ok(wave)
+    Ok(channels)
 }
 
 /// Maps the items in order, on this thread and others. The error is that of the first that fails.

@@ -7,13 +7,19 @@ const ATTENUATION_DB: f64 = 90.0;
 pub(super) struct LowPass {
     cutoff: f64,
     reach: usize,
+    beta: f64,
 }
 
 impl LowPass {
     /// A filter that falls from pass to stop over `width`, and is halfway at `cutoff`.
     pub fn new(cutoff: f64, width: f64) -> Self {
-        let length = (ATTENUATION_DB - 7.95) / (14.36 * width);
-        Self { cutoff, reach: (length / 2.0).ceil() as usize }
+        Self::attenuating(ATTENUATION_DB, cutoff, width)
+    }
+
+    /// The same, with its stop band `decibels` down.
+    pub fn attenuating(decibels: f64, cutoff: f64, width: f64) -> Self {
+        let length = (decibels - 7.95) / (14.36 * width);
+        Self { cutoff, reach: (length / 2.0).ceil() as usize, beta: 0.1102 * (decibels - 8.7) }
     }
 
     /// The taps on each side of the centre.
@@ -23,20 +29,21 @@ impl LowPass {
 
     /// The tap at a distance from the centre of at most `reach`.
     pub fn tap(&self, distance: usize) -> f64 {
-        let beta = 0.1102 * (ATTENUATION_DB - 8.7);
-        let x = distance as f64;
-        let window = bessel_i0(beta * (1.0 - (x / self.reach as f64).powi(2)).sqrt());
-        let sinc = match distance {
-            0 => 2.0 * self.cutoff,
-            _ => (TAU * self.cutoff * x).sin() / (PI * x),
-        };
-        sinc * window / bessel_i0(beta)
+        self.at(distance as f64)
+    }
+
+    /// The filter between its taps.
+    pub fn at(&self, x: f64) -> f64 {
+        let window = bessel_i0(self.beta * (1.0 - (x / self.reach as f64).powi(2)).max(0.0).sqrt());
+        let sinc =
+            if x == 0.0 { 2.0 * self.cutoff } else { (TAU * self.cutoff * x).sin() / (PI * x) };
+        sinc * window / bessel_i0(self.beta)
     }
 }
 
 fn bessel_i0(x: f64) -> f64 {
     let mut term = 1.0;
-    let terms = (1..24).map(|k| {
+    let terms = (1..32).map(|k| {
         term *= x / f64::from(2 * k);
         term * term
     });

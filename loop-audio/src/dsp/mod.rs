@@ -9,6 +9,7 @@ mod limiter;
 mod low_pass;
 mod ramp;
 mod resampler;
+mod sinc;
 mod upsampler;
 mod wave;
 
@@ -19,5 +20,6 @@ pub(crate) use kernel::{InstructionSet, Kernel, Task};
 pub(crate) use limiter::Limiter;
 pub(crate) use ramp::Ramp;
 pub(crate) use resampler::{Playhead, Resampler};
+pub(crate) use sinc::ExactWave;
 pub(crate) use upsampler::{Band, Upsampler};
 pub(crate) use wave::Wave;

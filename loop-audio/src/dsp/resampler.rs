@@ -10,7 +10,7 @@ use super::{
 const MAX_STEP: i64 = POINT << 16;
 
 /// A place in a wave, and how fast it moves.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Playhead {
     /// The earliest position that the next frame reads. It is negative before the wave begins.
     pub(super) position: i64,

@@ -6,7 +6,10 @@ use std::{
 use loop_core::{InstrumentId, Key};
 use note_library::Zone;
 
-use crate::{dsp::Wave, stream::Stream};
+use crate::{
+    dsp::{ExactWave, Wave},
+    stream::Stream,
+};
 
 /// A preset made ready for the audio thread. It suits any output rate.
 pub(crate) struct Patch {
@@ -50,6 +53,7 @@ pub(crate) type Lease = Arc<()>;
 pub(crate) enum Sound {
     Resident(Arc<Wave>),
     Streamed(Arc<Stream>),
+    Exact(Arc<ExactWave>),
 }
 
 /// A [`Zone`] with its samples prepared.

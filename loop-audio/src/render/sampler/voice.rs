@@ -9,7 +9,7 @@ use super::{
     envelope::Envelope,
 };
 use crate::{
-    dsp::{BLOCK, Playhead, Ramp, Wave},
+    dsp::{BLOCK, ExactWave, Playhead, Ramp, Wave},
     link::patch::{Lease, PatchZone, Sound},
     scene::{Part, Tag},
     spatial::Route,
@@ -50,6 +50,8 @@ pub(super) struct Voice {
 enum Source {
     Wave(Arc<Wave>),
     Stream(Cursor),
+    /// With its position, which is finer than a playhead's.
+    Exact(Arc<ExactWave>, f64),
 }
 
 impl Source {
@@ -60,6 +62,7 @@ impl Source {
             Self::Stream(cursor) => {
                 bus.resampler.chunk_playhead(&cursor.stream.head[0], pitch, bus.horizon())
             }
+            Self::Exact(..) => Playhead::default(),
         }
     }
 }
@@ -82,6 +85,7 @@ impl Voice {
                 // Each chunk applies its own scale.
                 (Source::Stream(Cursor::new(stream)), stream.length().is_none(), 1.0)
             }
+            Sound::Exact(wave) => (Source::Exact(Arc::clone(wave), 0.0), wave.loops(), 1.0),
         };
         let shift = bus.mixer.space(start.tag.bus).shift(start.route);
         let playhead = source.playhead(pitch * f64::from(shift), bus);
@@ -187,6 +191,10 @@ impl Voice {
                 cursor.play(self.playhead, gains, frames.clone(), resampler, block);
                 cursor.advance(&mut self.playhead, frames.len());
             }
+            Source::Exact(wave, position) => {
+                let step = wave.step(self.pitch * f64::from(self.shift), bus.rate);
+                *position = wave.play(*position, step, gains, frames, block);
+            }
         }
     }
 
@@ -202,6 +210,10 @@ impl Voice {
         match &self.source {
             Source::Wave(wave) => resampler.play(wave, &mut playhead, gains, frames, block),
             Source::Stream(cursor) => cursor.play(playhead, gains, frames, resampler, block),
+            Source::Exact(wave, position) => {
+                let step = wave.step(self.pitch * f64::from(self.shift), bus.rate);
+                wave.play(*position, step, gains, frames, block);
+            }
         }
     }
 
@@ -278,6 +290,7 @@ impl Voice {
         let peak = match &self.source {
             Source::Wave(wave) => self.playhead.peak_ahead(wave),
             Source::Stream(cursor) => cursor.peak_ahead(),
+            Source::Exact(wave, _) => wave.peak(),
         };
         gain * self.envelope.fade_level() * peak
     }
@@ -287,6 +300,7 @@ impl Voice {
             || match &self.source {
                 Source::Wave(wave) => self.playhead.has_finished(wave),
                 Source::Stream(cursor) => cursor.has_finished(&self.playhead),
+                Source::Exact(wave, position) => wave.has_finished(*position),
             }
     }
 
@@ -311,6 +325,7 @@ impl Voice {
         let stereo = match &self.source {
             Source::Wave(wave) => wave.is_stereo(),
             Source::Stream(cursor) => cursor.stream.head[0].is_stereo(),
+            Source::Exact(wave, _) => wave.is_stereo(),
         };
         [1.0 - pan, 1.0 + pan].map(|share| {
             let side = if stereo { share.min(1.0) } else { (share / 2.0).sqrt() };

@@ -1,0 +1,132 @@
+//! The high-quality resampler: a long windowed sinc, straight on a sample's own floats.
+//!
+//! It is the textbook method, and a few hundred times dearer than the real-time one.
+
+use std::{ops::Range, sync::LazyLock};
+
+use super::{StereoBlock, low_pass::LowPass};
+
+const ATTENUATION_DB: f64 = 140.0;
+/// The filter falls from pass to stop over this share of the rate: 20 to 24.1 kHz at 44.1 kHz.
+const WIDTH: f64 = 0.093;
+/// Cubic pieces for each frame of the filter's length.
+const PIECES: usize = 64;
+/// Past this speed the filter grows no longer, so that the cost has a bound.
+const WIDEST: f64 = 16.0;
+/// Keeps positions far from overflow.
+const FASTEST: f64 = 32_768.0;
+
+/// One half of the filter. Each piece holds the coefficients of a cubic, the constant first.
+static FILTER: LazyLock<Box<[[f32; 4]]>> = LazyLock::new(|| {
+    let filter = LowPass::attenuating(ATTENUATION_DB, 0.5, WIDTH);
+    let piece = |index: usize| {
+        let [a, b, c, d] =
+            [-1.0, 0.0, 1.0, 2.0].map(|step| filter.at((index as f64 + step) / PIECES as f64));
+        [b, c - a / 3.0 - b / 2.0 - d / 6.0, (a + c) / 2.0 - b, (d - a) / 6.0 + (b - c) / 2.0]
+    };
+    (0..filter.reach() * PIECES).map(|index| piece(index).map(|it| it as f32)).collect()
+});
+
+/// A sample as it was read.
+pub(crate) struct ExactWave {
+    /// One or two, which end where the loop does.
+    channels: Vec<Vec<f32>>,
+    repeat: Option<Range<usize>>,
+    rate: f64,
+    peak: f32,
+    filter: &'static [[f32; 4]],
+}
+
+impl ExactWave {
+    pub fn new(channels: Vec<Vec<f32>>, repeat: Option<Range<usize>>, rate: f64) -> Self {
+        let peak = channels.iter().flatten().fold(0.0, |peak, frame| frame.abs().max(peak));
+        Self { channels, repeat, rate, peak, filter: &FILTER }
+    }
+
+    /// Its frames for each of an output's, at `pitch` times its own frequency.
+    pub fn step(&self, pitch: f64, rate: f32) -> f64 {
+        (pitch * self.rate / f64::from(rate)).min(FASTEST)
+    }
+
+    pub fn peak(&self) -> f32 {
+        self.peak
+    }
+
+    pub fn is_stereo(&self) -> bool {
+        self.channels.len() > 1
+    }
+
+    pub fn loops(&self) -> bool {
+        self.repeat.is_some()
+    }
+
+    /// Whether the filter's ringing too is over at `position`, in frames of the sample.
+    pub fn has_finished(&self, position: f64) -> bool {
+        !self.loops() && position >= self.channels[0].len() as f64 + self.reach()
+    }
+
+    /// Adds `frames` of `out`, moving `step` frames of the sample for each, and gives the position
+    /// after them. The gains are as for [`Resampler::play`](super::Resampler::play).
+    pub fn play(
+        &self,
+        position: f64,
+        step: f64,
+        gains: Range<[f32; 2]>,
+        frames: Range<usize>,
+        out: &mut StereoBlock,
+    ) -> f64 {
+        let count = frames.len();
+        for (done, frame) in frames.enumerate() {
+            let sides = self.frame_at(position + done as f64 * step, step.clamp(1.0, WIDEST));
+            let share = done as f32 / count as f32;
+            let gain =
+                |side: usize| gains.start[side] + share * (gains.end[side] - gains.start[side]);
+            out.left[frame] += gain(0) * sides[0];
+            out.right[frame] += gain(1) * sides[1];
+        }
+        self.wrapped(position + count as f64 * step)
+    }
+
+    /// A filter that is `stretch` times as long cuts off that much lower, which stops aliases.
+    fn frame_at(&self, position: f64, stretch: f64) -> [f32; 2] {
+        let (reach, scale) = (self.reach() * stretch, PIECES as f64 / stretch);
+        let first = (position - reach).ceil().max(0.0) as usize;
+        let (left, right) = (&self.channels[0], &self.channels[self.channels.len() - 1]);
+        let (mut stored, mut sums) = (self.stored_frame(first), [0.0; 2]);
+        for frame in first..=(position + reach) as usize {
+            if stored >= left.len() {
+                let Some(repeat) = &self.repeat else { break };
+                stored = repeat.start;
+            }
+            let distance = (frame as f64 - position).abs() * scale;
+            if let Some([a, b, c, d]) = self.filter.get(distance as u32 as usize) {
+                let x = (distance - f64::from(distance as u32)) as f32;
+                let weight = a + x * (b + x * (c + x * d));
+                sums[0] += f64::from(weight * left[stored]);
+                sums[1] += f64::from(weight * right[stored]);
+            }
+            stored += 1;
+        }
+        sums.map(|sum| (sum / stretch) as f32)
+    }
+
+    fn stored_frame(&self, frame: usize) -> usize {
+        match &self.repeat {
+            Some(repeat) if frame >= repeat.end => {
+                repeat.start + (frame - repeat.end) % repeat.len()
+            }
+            _ => frame,
+        }
+    }
+
+    /// Takes whole loops off a position, once the filter no longer sees what came before the loop.
+    fn wrapped(&self, position: f64) -> f64 {
+        let Some(repeat) = &self.repeat else { return position };
+        let clear = repeat.start as f64 + self.reach() * WIDEST;
+        if position > clear { clear + (position - clear) % repeat.len() as f64 } else { position }
+    }
+
+    fn reach(&self) -> f64 {
+        (self.filter.len() / PIECES) as f64
+    }
+}
