@@ -1,7 +1,4 @@
-use std::{
-    collections::VecDeque,
-    sync::{Arc, atomic::Ordering},
-};
+use std::{collections::VecDeque, sync::Arc};
 
 use loop_core::{Change, Command, Frames, When};
 use ringbuf::{
@@ -98,10 +95,10 @@ impl Outbox {
             }
             // A stop must not overtake the cue that it is meant for.
             let is_for_scene = matches!(message, Message::Scene(_));
-            let after_triggers = if is_for_scene { self.gauges.triggers.end() } else { 0 };
+            let after_triggers = if is_for_scene { self.gauges.triggers.queue.end() } else { 0 };
             Order { due, heard, logged: logged && self.sent == first, after_triggers, message }
         }));
-        self.gauges.triggers.orders_sent.store(self.sent, Ordering::Release);
+        self.gauges.triggers.queue.note_orders_sent(self.sent);
     }
 
     /// Sends a message whose timing cannot be heard.

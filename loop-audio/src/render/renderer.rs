@@ -149,7 +149,7 @@ impl Renderer {
         let _flush_to_zero = FlushToZero::new();
         // Orders that come during the callback wait for the next, so its work is bounded.
         let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
-        let last_trigger = self.stage.link.gauges.triggers.end();
+        let last_trigger = self.stage.link.gauges.triggers.queue.end();
         let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
         odd_sample.fill(0.0);
         while !frames.is_empty() {
@@ -238,7 +238,8 @@ impl Renderer {
         self.take_triggers(last_trigger);
         while self.orders_taken < last_order
             && self.stage.link.orders.first().is_some_and(|order| {
-                order.due < end && self.stage.link.gauges.triggers.has_taken(order.after_triggers)
+                order.due < end
+                    && self.stage.link.gauges.triggers.queue.has_taken(order.after_triggers)
             })
             && let Some(order) = self.stage.link.orders.try_pop()
         {

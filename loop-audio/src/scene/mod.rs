@@ -12,7 +12,10 @@ mod player;
 mod soundtrack;
 mod table;
 mod tag;
+mod ticket_queue;
 mod triggers;
+
+use std::sync::atomic;
 
 pub(crate) use mixer::{BUSES, Mixer, MixerChange, Sends};
 pub(crate) use player::{Deck, SceneChange, ScenePlayer, Started};

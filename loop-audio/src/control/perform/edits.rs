@@ -40,7 +40,8 @@ impl Control {
             Arrange(arrangement) => {
                 editor.edit(|song| song.set_arrangement(arrangement.clone()))?
             }
-            _ => {}
+            // This is the last handler that an action is offered to.
+            _ => debug_assert!(false, "nothing performs {action:?}"),
         }
         out.extend(editor.take_snapshot().map(Message::Snapshot));
         if let Arrange(_) = action {

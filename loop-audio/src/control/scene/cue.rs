@@ -78,7 +78,7 @@ impl<'a> CuePlan<'a> {
         if triggers.generation.load(Ordering::Relaxed) != catalog.generation {
             return Err(Error::BankReplaced);
         }
-        if !triggers.add_handle() {
+        if !triggers.queue.reserve() {
             return Err(Error::TooMany { what: "handles on cues", limit: HANDLES });
         }
         let mut playing = PlayingCue { engine: engine.clone(), sent: Sent::Dropped };
@@ -126,6 +126,6 @@ impl PlayingCue {
 
 impl Drop for PlayingCue {
     fn drop(&mut self) {
-        self.engine.gauges().triggers.remove_handle();
+        self.engine.gauges().triggers.queue.end_reservation();
     }
 }
