@@ -11,7 +11,7 @@ use ticket_queue::TicketQueue;
 
 fn check(model: impl Fn() + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
-    builder.preemption_bound = Some(2);
+    builder.preemption_bound = Some(3);
     builder.check(model);
 }
 
@@ -33,13 +33,18 @@ fn on_a_thread<T: Send + 'static>(
     thread::spawn(move || work(&queue))
 }
 
+/// Reads beside the senders. Loom finds its races only if it starts after them, on its own thread.
+fn race_to_drain(queue: &Arc<TicketQueue>) -> Vec<u64> {
+    on_a_thread(queue, |it| drain(it, 0)).join().unwrap()
+}
+
 #[test]
 fn what_is_accepted_arrives_once_and_whole_while_slots_are_used_again() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(1, 0));
         let senders =
             [1, 2].map(|value| on_a_thread(&queue, move |it| it.push([value; 3]).map(|_| value)));
-        let mut taken = drain(&queue, 0);
+        let mut taken = race_to_drain(&queue);
         let sent: Vec<_> = senders.into_iter().filter_map(|it| it.join().unwrap()).collect();
         taken.extend(drain(&queue, 0));
         taken.sort();
@@ -59,7 +64,7 @@ fn a_stop_gets_into_a_full_queue_after_its_cue_and_overwrites_nothing() {
     check(move || {
         let queue = Arc::new(TicketQueue::new(1, 1));
         let sender = on_a_thread(&queue, move |it| [10, 20].map(|cue| play_and_stop(it, cue)));
-        let mut taken = drain(&queue, 0);
+        let mut taken = race_to_drain(&queue);
         let sent: Vec<_> = sender.join().unwrap().into_iter().flatten().flatten().collect();
         taken.extend(drain(&queue, 0));
         assert_eq!(taken, sent);
@@ -71,8 +76,12 @@ fn an_entry_and_an_order_never_wait_for_each_other() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let cue = on_a_thread(&queue, |it| it.push([1; 3]));
-        let order_waits_for = queue.end();
-        queue.note_orders_sent(1);
+        let order = on_a_thread(&queue, |it| {
+            let waits_for = it.end();
+            it.note_orders_sent(1);
+            waits_for
+        });
+        let order_waits_for = order.join().unwrap();
         cue.join().unwrap();
 
         let mut taken = drain(&queue, 0);
@@ -93,7 +102,7 @@ fn neither_an_entry_nor_an_order_overtakes_what_its_thread_sent_before() {
             it.push([2; 3]);
             order_waits_for
         });
-        let mut before_the_order = drain(&queue, 0);
+        let mut before_the_order = race_to_drain(&queue);
         let order_waits_for = sender.join().unwrap();
         assert_eq!(queue.has_taken(order_waits_for), !before_the_order.is_empty());
         before_the_order.extend(drain(&queue, 0));
