@@ -17,7 +17,8 @@ impl Moment {
 
     /// The moment that lies this many frames after frame 0.
     pub fn from_frames(frames: f64) -> Self {
-        Self((frames * Self::PER_FRAME as f64).round() as i64)
+        // `round` is a library call on baseline x86-64, and each live note comes here five times.
+        Self((frames * Self::PER_FRAME as f64 + 0.5f64.copysign(frames)) as i64)
     }
 
     /// How many frames after frame 0 it lies.

@@ -1,7 +1,4 @@
-use std::{
-    ops::{Range, RangeInclusive},
-    sync::Arc,
-};
+use std::{ops::Range, sync::Arc};
 
 use loop_core::{InstrumentId, Key};
 use note_library::Zone;
@@ -58,7 +55,6 @@ pub(crate) enum Sound {
 
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
-    pub velocities: RangeInclusive<u8>,
     /// The round-robins. Never empty.
     pub sounds: Box<[Sound]>,
     /// How many notes it has played.
@@ -75,7 +71,9 @@ pub(crate) struct PatchZone {
 
 #[derive(Clone, Copy)]
 struct Match {
-    zone: usize,
+    zone: u32,
+    /// Here and not in the zone, so that a note looks at no zone that it does not play.
+    velocities: (u8, u8),
     pitch: f64,
 }
 
@@ -83,13 +81,17 @@ impl Patch {
     /// Joins each zone to its prepared samples.
     pub fn new(zones: &[Zone], sounds: Vec<Box<[Sound]>>) -> Self {
         let mut by_key = vec![Vec::new(); 128];
-        for (index, zone) in zones.iter().enumerate() {
+        for (index, zone) in (0..).zip(zones) {
+            let velocities = zone.velocities.clone().into_inner();
             for key in zone.keys.start().get()..=zone.keys.end().get() {
-                by_key[usize::from(key)].push(Match { zone: index, pitch: pitch(zone, key) });
+                by_key[usize::from(key)].push(Match {
+                    zone: index,
+                    velocities,
+                    pitch: pitch(zone, key),
+                });
             }
         }
         let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
-            velocities: zone.velocities.clone(),
             sounds,
             turn: 0,
             gain: zone.gain,
@@ -112,30 +114,31 @@ impl Patch {
         &mut self.zones
     }
 
-    /// Calls `play` with some of the zones on a key, and the pitch to play each at.
+    /// Calls `play` with some of the zones on a key, the pitch to play each at, and the
+    /// lease that its voice must hold.
     pub fn for_each_in(
         &mut self,
         key: Key,
         zones: Range<usize>,
-        mut play: impl FnMut(&mut PatchZone, f64),
+        mut play: impl FnMut(&mut PatchZone, f64, &Lease),
     ) {
-        for &Match { zone, pitch } in self.by_key[usize::from(key.get())].get(zones).unwrap_or(&[])
+        for &Match { zone, pitch, .. } in
+            self.by_key[usize::from(key.get())].get(zones).unwrap_or(&[])
         {
-            play(&mut self.zones[zone], pitch);
+            play(&mut self.zones[zone as usize], pitch, &self.lease);
         }
     }
 
-    /// Calls `play` with each zone that answers to a note, and the pitch to play it at.
+    /// The same, with each zone that answers to a note.
     pub fn for_each_match(
         &mut self,
         key: Key,
         layer: u8,
-        mut play: impl FnMut(&mut PatchZone, f64),
+        mut play: impl FnMut(&mut PatchZone, f64, &Lease),
     ) {
-        for &Match { zone, pitch } in &self.by_key[usize::from(key.get())] {
-            let zone = &mut self.zones[zone];
-            if zone.velocities.contains(&layer) {
-                play(zone, pitch);
+        for &Match { zone, velocities, pitch } in &self.by_key[usize::from(key.get())] {
+            if (velocities.0..=velocities.1).contains(&layer) {
+                play(&mut self.zones[zone as usize], pitch, &self.lease);
             }
         }
     }

@@ -11,8 +11,7 @@ impl Machine {
     pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {
         let LiveNote { id, instrument, key, velocity, sustained } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
-        let next_frame = clock.first_tick_of(Frames(start.0 + 1));
-        self.sounding.release_due(next_frame - Ticks(1), out);
+        self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
         if self.pedals[usize::from(instrument.0)] {
             self.lift(instrument, heard, out, |note| note.key == key);
         }
@@ -41,7 +40,7 @@ impl Machine {
                 entry.end = End::PedalUp;
                 return;
             }
-            _ => self.sounding.release(out, |entry| entry.note.id == id),
+            _ => self.sounding.release_key(id, out),
         }
         self.recorder.end_note(id, self.transport.tick_at(heard), out);
     }

@@ -206,7 +206,7 @@ impl Machine {
 
     /// Does everything due at the cursor: endings first, then changes, then beginnings.
     fn fire(&mut self, moment: Moment, out: &mut Out) {
-        self.sounding.release_due(self.transport.cursor, out);
+        self.sounding.release_due(|| self.transport.cursor, out);
         self.end_due_take(moment, out);
         if self.transport.is_looping() {
             self.cross_boundary(moment, out);

@@ -83,17 +83,28 @@ impl Sounding {
         self.notes.iter_mut().find(|entry| entry.note.id == id)
     }
 
+    /// Releases a note whose key is down. It has no end that is waited for.
+    pub fn release_key(&mut self, id: NoteId, out: &mut Out) {
+        if let Some(index) = self.notes.iter().position(|entry| entry.note.id == id) {
+            out.signal(Signal::Release(self.notes.remove(index).note));
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Entry> {
         self.notes.iter()
     }
 
-    /// Releases the notes that end by `tick`, or by the stage's frame.
-    pub fn release_due(&mut self, tick: Ticks, out: &mut Out) {
+    /// Releases the notes that end by a tick, or by the stage's frame. The tick takes a long
+    /// division, and is seldom needed.
+    pub fn release_due(&mut self, tick: impl FnOnce() -> Ticks, out: &mut Out) {
         let frame = out.frame;
         if self.next_impact_end.is_some_and(|end| end <= frame) {
             self.release(out, |entry| entry.end.frame().is_some_and(|end| end <= frame));
         }
-        if self.next_end.is_some_and(|end| end <= tick) {
+        if let Some(next_end) = self.next_end
+            && let tick = tick()
+            && next_end <= tick
+        {
             self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
         }
     }

@@ -97,10 +97,10 @@ impl Sampler {
             Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
             _ => PatchSlot::Instrument(start.instrument),
         };
-        let Some((patch, lease)) = patches.current(slot) else { return };
+        let Some(patch) = patches.current(slot) else { return };
         let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
         bus.open(offset, &start);
-        patch.for_each_match(start.key, layer, |zone, pitch| {
+        patch.for_each_match(start.key, layer, |zone, pitch, lease| {
             if let Some(group) = zone.chokes {
                 let frames = bus.frames(CHOKE_SECONDS);
                 pool.choke(&start, group, |voice| voice.fade_out(offset, frames, bus));
@@ -115,9 +115,9 @@ impl Sampler {
     /// Starts a voice in each of some zones of the bank.
     pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
         let Self { patches, pool, bus, streaming, .. } = self;
-        let Some((patch, lease)) = patches.current(PatchSlot::Bank) else { return };
+        let Some(patch) = patches.current(PatchSlot::Bank) else { return };
         bus.open(offset, &start);
-        patch.for_each_in(start.key, zones, |zone, pitch| {
+        patch.for_each_in(start.key, zones, |zone, pitch, lease| {
             if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
                 *streaming |= voice.is_streamed();
                 pool.add(offset, voice, bus);

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use arrayvec::ArrayVec;
 
-use crate::link::patch::{Lease, Patch, PatchSlot};
+use crate::link::patch::{Patch, PatchSlot};
 
 /// The control side never has more replacements than this outstanding.
 const MAX_REPLACED: usize = 64;
@@ -34,11 +34,8 @@ impl Patches {
         }
     }
 
-    /// An instrument's patch, and the lease that each of its voices must hold.
-    pub fn current(&mut self, slot: PatchSlot) -> Option<(&mut Patch, Lease)> {
-        let patch = self.current[slot.index()].as_deref_mut()?;
-        let lease = Arc::clone(&patch.lease);
-        Some((patch, lease))
+    pub fn current(&mut self, slot: PatchSlot) -> Option<&mut Patch> {
+        self.current[slot.index()].as_deref_mut()
     }
 
     pub fn take_retired(&mut self) -> Option<Box<Patch>> {
