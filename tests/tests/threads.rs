@@ -40,7 +40,7 @@ fn command(job: usize, round: usize, engine: &Engine, band: &[Instrument; 2]) ->
     match job {
         0 => {
             let held = keys.press(48 + (round % 24) as u8, 0.5)?;
-            keys.set_pedal(round % 4 == 0)?;
+            keys.set_pedal(round.is_multiple_of(4))?;
             held.release();
             drum.strike("kick", 0.2)
         }
