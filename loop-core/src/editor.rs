@@ -217,8 +217,8 @@ impl Editor {
         }
         let added = add_take(&mut song, take, &notes);
         self.unrecorded_notes += (notes.len() - added.unwrap_or(0)) as u64;
-        let edit = self.history.push(song);
-        self.kept.insert(take.id, added.map(|_| edit));
+        // A take that found no room is no edit.
+        self.kept.insert(take.id, added.map(|_| self.history.push(song)));
         if self.kept.len() > REMEMBERED_TAKES {
             self.kept.pop_first();
         }

@@ -3,7 +3,10 @@
 
 use std::{
     hint::black_box,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -77,10 +80,11 @@ fn commands_from_four_threads_leave_every_note_released() {
     let band = presets.map(|preset| engine.add_instrument(preset).unwrap());
     engine.load_bank(&Bank::builtin("forest").unwrap()).unwrap();
     let mut events = band[0].events();
-    let (done, callbacks) = (AtomicBool::new(false), AtomicUsize::new(0));
+    let callbacks = AtomicUsize::new(0);
     let wait_for_a_callback = || {
-        let seen = callbacks.load(Relaxed);
+        let (seen, since) = (callbacks.load(Relaxed), Instant::now());
         while callbacks.load(Relaxed) == seen {
+            assert!(since.elapsed() < Duration::from_secs(60), "the audio thread has stopped");
             thread::sleep(Duration::from_micros(200));
         }
     };
@@ -90,10 +94,13 @@ fn commands_from_four_threads_leave_every_note_released() {
         events.drain().for_each(|it| *if it.is_start() { &mut starts } else { &mut releases } += 1)
     };
     let errors: Vec<_> = thread::scope(|scope| {
-        scope.spawn(|| {
+        // The audio thread runs until this is dropped, as it is in a panic too.
+        let running = Arc::new(());
+        let (wanted, renderer, callbacks) = (Arc::downgrade(&running), &mut renderer, &callbacks);
+        scope.spawn(move || {
             let mut out = [0.0; 256];
-            while !done.load(Relaxed) {
-                callback(&mut renderer, &mut out);
+            while wanted.strong_count() > 0 {
+                callback(renderer, &mut out);
                 callbacks.fetch_add(1, Relaxed);
                 thread::sleep(Duration::from_micros(500));
             }
@@ -113,7 +120,7 @@ fn commands_from_four_threads_leave_every_note_released() {
         engine.looper().stop();
         band[0].release_all();
         (0..50).for_each(|_| wait_for_a_callback());
-        done.store(true, Relaxed);
+        drop(running);
         players.into_iter().flat_map(|player| player.join().unwrap()).collect()
     });
     count();

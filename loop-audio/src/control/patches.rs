@@ -34,6 +34,8 @@ pub(crate) struct SampleCache {
     pub streamer: Option<Arc<Streamer>>,
     pub quality: Quality,
     entries: Mutex<HashMap<SoundKey, Entry>>,
+    /// Those of [`Quality::High`], which keep their whole band.
+    exact: Mutex<HashMap<(SampleSource, Looping), Weak<ExactWave>>>,
 }
 
 /// All that a sound depends on.
@@ -59,6 +61,7 @@ impl SampleCache {
     /// Loads and prepares the samples that no living patch has, and shares the rest.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
         self.entries.lock().retain(|_, it| it.wave.strong_count() + it.stream.strong_count() > 0);
+        self.exact.lock().retain(|_, wave| wave.strong_count() > 0);
         let mut seen = HashSet::new();
         let keys: Vec<_> = zones
             .iter()
@@ -84,6 +87,9 @@ impl SampleCache {
     }
 
     fn sound(&self, key: &SoundKey, big: bool, upsamplers: &Upsamplers) -> Result<Sound, Problem> {
+        if self.quality == Quality::High {
+            return self.exact_wave(key).map(Sound::Exact);
+        }
         let known = self.entries.lock().get(key).cloned();
         let shared = known.and_then(|entry| match self.head(key, &entry.shape, big) {
             Some(_) => entry.stream.upgrade().map(Sound::Streamed),
@@ -97,12 +103,6 @@ impl SampleCache {
         let reader = key.source.open()?;
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
-        if self.quality == Quality::High {
-            let wave =
-                ExactWave::new(read_whole(&key.source, reader, &repeat)?, repeat, shape.rate);
-            return check_level(&key.source, wave.peak() * HEADROOM)
-                .map(|()| Sound::Exact(wave.into()));
-        }
         let upsampler = Arc::clone(
             upsamplers
                 .lock()
@@ -126,6 +126,21 @@ impl SampleCache {
             Sound::Exact(_) => {}
         }
         Ok(sound)
+    }
+
+    fn exact_wave(&self, key: &SoundKey) -> Result<Arc<ExactWave>, Problem> {
+        let name = (key.source.clone(), key.looping.clone());
+        if let Some(shared) = self.exact.lock().get(&name).and_then(Weak::upgrade) {
+            return Ok(shared);
+        }
+        let reader = key.source.open()?;
+        let shape = Shape::of(&reader);
+        let repeat = key.repeat(&shape)?;
+        let channels = read_whole(&key.source, reader, &repeat)?;
+        let wave = Arc::new(ExactWave::new(channels, repeat, shape.rate));
+        check_level(&key.source, wave.peak() * HEADROOM)?;
+        self.exact.lock().insert(name, Arc::downgrade(&wave));
+        Ok(wave)
     }
 
     /// The chunks of a sample to keep in memory, if it is to stream and can.

@@ -62,7 +62,7 @@ impl ExactWave {
 
     /// Whether the filter's ringing too is over at `position`, in frames of the sample.
     pub fn has_finished(&self, position: f64) -> bool {
-        !self.loops() && position >= self.channels[0].len() as f64 + self.reach()
+        !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * WIDEST
     }
 
     /// Adds `frames` of `out`, moving `step` frames of the sample for each, and gives the position
