@@ -81,9 +81,9 @@ impl TicketQueue {
 
     /// The next entry before `end`, if the orders before it have been taken. For one thread only.
     pub fn pop(&self, orders_taken: u64, end: u64) -> Option<(u64, Words)> {
-        let ticket = self.taken.load(Relaxed);
+        let ticket = Some(self.taken.load(Relaxed)).filter(|&ticket| ticket < end)?;
         let slot = self.slot(ticket);
-        let complete = ticket < end && slot.stamp.load(Acquire) == ticket + 1;
+        let complete = slot.stamp.load(Acquire) == ticket + 1;
         if !complete || slot.after_orders.load(Relaxed) > orders_taken {
             return None;
         }
