@@ -5,7 +5,7 @@ use crate::RecordingId;
 #[non_exhaustive]
 pub enum Error {
     /// A number outside its range, or not a number at all.
-    #[error("{what} must be from {min} to {max}, not {value}")]
+    #[error("{what} must be from {} to {}, not {}", written(*.min), written(*.max), written(*.value))]
     OutOfRange {
         /// The quantity, in words.
         what: &'static str,
@@ -51,4 +51,24 @@ pub enum Error {
         /// How many there may be.
         limit: usize,
     },
+}
+
+impl Error {
+    /// Refuses a value outside `min..=max`, NaN included. `what` names the quantity in words.
+    pub fn check_range<T>(what: &'static str, value: T, min: T, max: T) -> Result<(), Self>
+    where
+        T: PartialOrd + Into<f64>,
+    {
+        if min <= value && value <= max {
+            Ok(())
+        } else {
+            Err(Self::OutOfRange { what, value: value.into(), min: min.into(), max: max.into() })
+        }
+    }
+}
+
+/// A number as its caller wrote it: the `f32` 1.2 is not shown as 1.2000000476837158.
+fn written(number: f64) -> String {
+    let was_f32 = f64::from(number as f32) == number && number.fract() != 0.0;
+    if was_f32 { (number as f32).to_string() } else { number.to_string() }
 }

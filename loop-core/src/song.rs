@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use crate::{
     Arrangement, Bars, Bpm, Cycle, Error, InstrumentId, Meter, Recording, RecordingId, Section,
-    SectionId, Ticks, limits, unit::check,
+    SectionId, Ticks, limits,
 };
 
 /// Everything the loop machine plays. It always has at least one section.
@@ -160,7 +160,7 @@ impl Song {
         check_count("steps in its arrangement", arrangement.steps.len(), limit)?;
         for (name, cycles) in &arrangement.steps {
             self.index_of(name)?;
-            check("a step's number of cycles", (*cycles).into(), 1.0, limit as f64)?;
+            Error::check_range("a step's number of cycles", *cycles, 1, limit as u32)?;
         }
         self.arrangement = arrangement;
         Ok(())

@@ -1,16 +1,5 @@
 //! Numbers that are checked once, where they enter.
 
-use crate::Error;
-
-/// Refuses a value outside `min..=max`, NaN included.
-pub(crate) fn check(what: &'static str, value: f64, min: f64, max: f64) -> Result<(), Error> {
-    if (min..=max).contains(&value) {
-        Ok(())
-    } else {
-        Err(Error::OutOfRange { what, value, min, max })
-    }
-}
-
 /// Declares a number that holds only values in a range, whether it comes from code or a file.
 macro_rules! unit {
     ($(#[$meta:meta])* $name:ident($number:ty), $what:literal, $min:expr, $max:expr) => {
@@ -21,7 +10,7 @@ macro_rules! unit {
         impl $name {
             /// Checks the range.
             pub fn new(value: $number) -> Result<Self, $crate::Error> {
-                $crate::unit::check($what, value.into(), $min.into(), $max.into())?;
+                $crate::Error::check_range::<f64>($what, value.into(), $min.into(), $max.into())?;
                 Ok(Self(value))
             }
 

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Velocity, unit::check};
+use crate::{Error, Velocity};
 
 /// Turns a stick's speed into a surface into a note's velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,8 +29,8 @@ impl VelocityCurve {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        check("a curve's full speed", self.full_speed.into(), 0.01, 100.0)?;
-        check("a curve's exponent", self.exponent.into(), 0.01, 10.0)?;
-        check("a curve's floor", self.floor.into(), 0.0, 1.0)
+        Error::check_range("a curve's full speed", self.full_speed, 0.01, 100.0)?;
+        Error::check_range("a curve's exponent", self.exponent, 0.01, 10.0)?;
+        Error::check_range("a curve's floor", self.floor, 0.0, 1.0)
     }
 }

@@ -1,10 +1,10 @@
 use glam::{Quat, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, unit::check};
+use crate::Error;
 
 /// Far enough for any world in which `f32` still tells millimetres apart, and then some.
-const FURTHEST: f64 = 1e6;
+const FURTHEST: f32 = 1e6;
 
 /// The flat front of a pad or a button, and where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,12 +55,11 @@ impl Face {
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {
-        let sizes = self.half_size();
-        sizes
-            .into_iter()
-            .try_for_each(|half| check("a surface's half width", half.into(), 1e-4, 1e3))?;
+        for half in self.half_size() {
+            Error::check_range("a surface's half width", half, 1e-4, 1e3)?;
+        }
         let length = Quat::from_array(self.orientation).length();
-        check("the length of an orientation's quaternion", length.into(), 0.5, 2.0)?;
+        Error::check_range("the length of an orientation's quaternion", length, 0.5, 2.0)?;
         check_position(self.position)
     }
 
@@ -100,5 +99,7 @@ impl Face {
 }
 
 pub(super) fn check_position(position: [f32; 3]) -> Result<(), Error> {
-    position.into_iter().try_for_each(|it| check("a coordinate", it.into(), -FURTHEST, FURTHEST))
+    position
+        .into_iter()
+        .try_for_each(|it| Error::check_range("a coordinate", it, -FURTHEST, FURTHEST))
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, unit::check};
+use crate::Error;
 
 /// Bounces closer than this, in seconds, would blur into a tone.
 const SHORTEST_GAP: f64 = 0.012;
@@ -42,8 +42,8 @@ pub(super) struct Flight {
 
 impl Rebound {
     pub(super) fn check(&self) -> Result<(), Error> {
-        check("a rebound's first gap", self.first_gap.into(), 0.01, 1.0)?;
-        check("a rebound's liveliness", self.liveliness.into(), 0.0, 0.9)
+        Error::check_range("a rebound's first gap", self.first_gap, 0.01, 1.0)?;
+        Error::check_range("a rebound's liveliness", self.liveliness, 0.0, 0.9)
     }
 
     pub(super) fn launch(&self, time: f64, speed: f32) -> Option<Flight> {

@@ -6,7 +6,7 @@ use super::{
     Button, Face, Pad, StickId, SurfaceId, Touch, TouchKind, button::Push, face::check_position,
     pad::Stroke, trail::Trail,
 };
-use crate::{Error, unit::check};
+use crate::Error;
 
 /// Something to play on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,7 +84,7 @@ impl Surfaces {
     ) -> Result<&[Touch], Error> {
         let position: [f32; 3] = position.into().into();
         check_position(position)?;
-        check("a stick's time", time, -1e10, 1e10)?;
+        Error::check_range("a stick's time", time, -1e10, 1e10)?;
         self.touches.clear();
         if self.sticks.get(&stick).is_none_or(|&(last, _)| time > last) {
             self.sticks.insert(stick, (time, position.into()));
@@ -185,7 +185,7 @@ impl Surface {
                 pad.curve.check()
             }
             Self::Button(button) => {
-                check("a button's travel", button.travel.into(), 0.004, 1.0)?;
+                Error::check_range("a button's travel", button.travel, 0.004, 1.0)?;
                 button.curve.check()
             }
         }

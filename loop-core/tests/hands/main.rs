@@ -2,11 +2,13 @@
 
 mod buttons;
 mod pads;
+mod refusals;
 mod strokes;
 
 use loop_core::hands::{StickId, Surface, SurfaceId, Surfaces, Touch};
 
 const STICK: StickId = StickId(0);
+const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 /// The standard deviation of the tracking on each axis, in metres.
 const NOISE: f64 = 0.0003;
 

@@ -2,9 +2,7 @@ use std::f64::consts::TAU;
 
 use loop_core::hands::{Face, Pad, StickId, Touch, TouchKind, VelocityCurve};
 
-use crate::{STICK, heights, scene, track};
-
-const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+use crate::{STICK, UNTURNED, heights, scene, track};
 
 fn snare() -> Pad {
     Pad::new(Face::disc(0.17))
@@ -143,13 +141,4 @@ fn the_drawn_tip_bounces_above_the_pad_and_settles_on_it() {
         "{crests:?}"
     );
     assert!(drawn.iter().all(|&height| height >= 0.0) && drawn[0] == 0.25 && drawn[999] == 0.0);
-}
-
-#[test]
-fn numbers_that_are_not_numbers_are_refused() {
-    let (mut surfaces, pad) = scene(snare());
-    assert!(surfaces.move_stick(STICK, [f32::NAN, 0.0, 0.0], 0.0).is_err());
-    assert!(surfaces.move_stick(STICK, [0.0; 3], f64::NAN).is_err());
-    assert!(surfaces.move_surface(pad, [0.0; 3], [0.0; 4]).is_err());
-    assert!(surfaces.add(Pad::new(Face::disc(-1.0))).is_err());
 }
