@@ -195,7 +195,7 @@ impl Machine {
         }
         match self.score.section(self.transport.section()).map(|section| section.cycle) {
             None => {
-                if self.transport.span.motion == Motion::Free {
+                if self.transport.is_free() {
                     self.cancel_take(out);
                 }
                 self.switch(self.score.song().sections[0].id, moment, out);
@@ -203,7 +203,7 @@ impl Machine {
             Some(cycle) if cycle != self.transport.span.cycle => {
                 let position = self.transport.position();
                 self.transport.change(moment, |span| span.cycle = cycle);
-                if self.transport.span.motion != Motion::Free {
+                if !self.transport.is_free() {
                     self.reposition(position.min(position.wrapped(cycle.length())), moment, out);
                 }
             }

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    InstrumentId, Key, NoteId, Phase, Quantize, RecordingId, SectionId, Song, Tweak, Velocity,
+    Cycle, InstrumentId, Key, NoteId, Phase, Quantize, RecordingId, SectionId, Song, Ticks, Tweak,
+    Velocity,
 };
 
 /// Something for the machine to do.
@@ -117,6 +118,12 @@ pub struct TakePlan {
     pub free: bool,
     /// Takes no note for an early downbeat. For a player that is never early, such as a file.
     pub exact: bool,
+}
+
+impl TakePlan {
+    pub(super) fn count_in_length(&self, cycle: Cycle) -> Ticks {
+        cycle.meter.bar() * self.count_in.into()
+    }
 }
 
 impl Default for TakePlan {

@@ -1,6 +1,6 @@
 //! Looking ahead, by running a second machine on a copy of the transport.
 
-use super::{Change, Command, Machine, Motion, PlayedNote, Report, Signal, Stage, Transport, When};
+use super::{Change, Command, Machine, PlayedNote, Report, Signal, Stage, Transport, When};
 use crate::{Frames, InstrumentId, Song};
 
 struct Forecast<'a> {
@@ -12,7 +12,7 @@ impl Transport {
     /// Where the machine will stand once it has `song` and the commands that are on their way.
     pub fn after(&self, song: Song, commands: impl Iterator<Item = Command>) -> Self {
         // How a free take ends depends on its notes, which only the real machine has.
-        if self.span.motion == Motion::Free {
+        if self.is_free() {
             return self.clone();
         }
         let mut stage = Forecast { starts: vec![], is_pitched: &|_| true };

@@ -15,8 +15,7 @@ impl Machine {
         if plan.free {
             self.stop(self.moment(), heard, out);
         } else if !plan.on_first_note {
-            let count_in = self.transport.span.cycle.meter.bar() * i64::from(plan.count_in);
-            self.play(self.moment(), count_in, out);
+            self.play(self.moment(), plan.count_in_length(self.transport.span.cycle), out);
         }
         self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard));
         if plan.free && !plan.on_first_note {
@@ -55,7 +54,7 @@ impl Machine {
     pub(super) fn end_due_take(&mut self, moment: Moment, out: &mut Out) {
         self.recorder.cap_held_notes(self.transport.cursor, out);
         if self.transport.is_playing() && self.recorder.is_take_over(self.transport.cursor) {
-            if self.transport.span.motion == Motion::Free {
+            if self.transport.is_free() {
                 self.close_free_take(moment, out);
             } else {
                 self.recorder.end_take(self.transport.cursor, out);
@@ -64,7 +63,7 @@ impl Machine {
     }
 
     pub(super) fn finish_take(&mut self, heard: Moment, out: &mut Out) {
-        if self.transport.span.motion == Motion::Free {
+        if self.transport.is_free() {
             self.close_free_take(heard, out);
             self.catch_up(out);
         } else {
@@ -74,7 +73,7 @@ impl Machine {
 
     /// Ends a free take, if one runs, on the way to some other change.
     pub(super) fn finish_free_take(&mut self, heard: Moment, out: &mut Out) {
-        if self.transport.span.motion == Motion::Free {
+        if self.transport.is_free() {
             self.close_free_take(heard, out);
             let now = self.transport.span.clock.first_tick_of(self.transport.now);
             self.transport.cursor = self.transport.cursor.max(now);
@@ -99,8 +98,8 @@ impl Machine {
         let old_tempo = transport.tempo();
         let tempo = Bpm::clamped(old_tempo.get() * cycle.length().share_of(played));
 
-        let stretch = tempo.get() / old_tempo.get();
-        let Some(report) = self.recorder.end_free_take(end, stretch, cycle, tempo, out) else {
+        let scale = tempo.get() / old_tempo.get();
+        let Some(report) = self.recorder.end_free_take(end, scale, cycle, tempo, out) else {
             transport.change(heard, |span| span.motion = Motion::Stopped);
             return out.event(MachineEvent::Stop);
         };
@@ -114,13 +113,13 @@ impl Machine {
 
     pub(super) fn cancel_take(&mut self, out: &mut Out) {
         self.recorder.cancel(out);
-        if self.transport.span.motion == Motion::Free {
+        if self.transport.is_free() {
             self.stop(self.moment(), self.moment(), out);
         }
     }
 
     pub(super) fn capture(&mut self, id: RecordingId, out: &mut Out) {
-        if self.transport.span.motion == Motion::Free {
+        if self.transport.is_free() {
             return;
         }
         let downbeat = self.recorder.capture(id, &self.transport, out);

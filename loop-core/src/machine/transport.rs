@@ -240,12 +240,12 @@ impl Transport {
 
     /// The tick at which `when` next comes, counting from `from`.
     pub(super) fn next(&self, when: When, from: Ticks) -> Ticks {
-        let Cycle { meter, .. } = self.span.cycle;
+        let cycle = self.span.cycle;
         let step = match when {
             When::Now => Ticks(1),
-            When::NextBeat => meter.beat(),
-            When::NextBar => meter.bar(),
-            When::NextCycle => self.span.cycle.length(),
+            When::NextBeat => cycle.meter.beat(),
+            When::NextBar => cycle.meter.bar(),
+            When::NextCycle => cycle.length(),
         };
         self.downbeat + (from - self.downbeat).rounded_up(step)
     }

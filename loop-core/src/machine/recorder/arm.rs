@@ -25,16 +25,12 @@ impl Arm {
 
     /// Settles when the next take begins: no sooner than `from`.
     pub fn aim(&mut self, transport: &Transport, from: Ticks) {
-        self.aim_after(
-            transport,
-            from,
-            transport.span.cycle.meter.bar() * self.plan.count_in.into(),
-        );
+        self.aim_after(transport, from, self.plan.count_in_length(transport.span.cycle));
     }
 
     /// Settles it again after a jump. What has been counted in stays counted.
     pub fn aim_again(&mut self, transport: &Transport) {
-        let whole = transport.span.cycle.meter.bar() * self.plan.count_in.into();
+        let whole = self.plan.count_in_length(transport.span.cycle);
         let left = self.start.map_or(whole, |start| start - transport.cursor);
         self.aim_after(transport, transport.cursor, left.clamp(Ticks::ZERO, whole));
     }
@@ -55,7 +51,7 @@ impl Arm {
 
     pub fn count_in(&self, cycle: Cycle) -> Option<Range<Ticks>> {
         let start = self.start.filter(|_| !self.begun)?;
-        Some(start - cycle.meter.bar() * self.plan.count_in.into()..start)
+        Some(start - self.plan.count_in_length(cycle)..start)
     }
 
     pub fn begin(&mut self) {

@@ -4,12 +4,12 @@ use super::{Recorder, notes::Fate, take::early_margin};
 use crate::{Bpm, Cycle, NoteKind, Report, Ticks, limits, machine::Out};
 
 impl Recorder {
-    /// Ends the free take at `end` as one `cycle` at `tempo`, in which each old tick is `stretch`
+    /// Ends the free take at `end` as one `cycle` at `tempo`, in which each old tick is `scale`
     /// new ones. Returns the number of its report, or `None` if it is empty and stays armed.
     pub fn end_free_take(
         &mut self,
         end: Ticks,
-        stretch: f64,
+        scale: f64,
         cycle: Cycle,
         tempo: Bpm,
         out: &mut Out,
@@ -22,17 +22,17 @@ impl Recorder {
         (take.early, take.lag) = (early_margin(tempo, length), tempo.ticks_in(limits::LAG_SECONDS));
         (take.free, take.ended) = (false, Some(out.frame));
 
-        let restretched = |tick: Ticks| end - (end - tick).scaled(stretch);
+        let rescaled = |tick: Ticks| end - (end - tick).scaled(scale);
         for loose in self.loose.of_take(id) {
             let note = &mut loose.note;
-            note.at = note.at.scaled(stretch);
+            note.at = note.at.scaled(scale);
             note.played.0 = take.began + note.at;
             if let NoteKind::Sustained(held) = &mut note.kind {
-                *held = held.scaled(stretch).clamp(Ticks(1), length);
+                *held = held.scaled(scale).clamp(Ticks(1), length);
             }
         }
         for played in &mut self.held {
-            played.start = restretched(played.start);
+            played.start = rescaled(played.start);
             if matches!(played.fate, Fate::Growing { take, .. } if take == id) {
                 played.fate = take.growing_from(played.start);
             }

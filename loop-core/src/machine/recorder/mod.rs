@@ -131,7 +131,7 @@ impl Recorder {
             None => (arm.next, arm.plan.quantize),
         };
         let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
-        take.series = Some(arm.first);
+        take.row = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note() || arm.plan.free;
         if arm.plan.exact {
             take.early = Ticks::ZERO;
@@ -158,7 +158,7 @@ impl Recorder {
         let take = &mut self.takes[index];
         take.window.end = take.window.end.min(tick);
         take.ended = Some(out.frame);
-        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.series) {
+        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.row) {
             arm.start = Some(tick);
         }
         if take.notes > 0 {
@@ -233,10 +233,10 @@ impl Recorder {
         let take = &mut self.takes[index];
         let report = out.report(Report::TakeEnded(take.info, resize));
         take.end_report = Some(report);
-        let (series, recording) = (take.series, take.info.recording);
+        let (row, recording) = (take.row, take.info.recording);
         out.event(MachineEvent::TakeFinished(recording));
 
-        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == series) {
+        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == row) {
             let used = arm.next;
             if arm.count_take() {
                 // If a late note filled this take, the next has begun under the same number.

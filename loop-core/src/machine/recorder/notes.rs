@@ -165,8 +165,8 @@ impl Recorder {
         let offset = take.offset_of(played.start);
         let at = (take.phase + offset).wrapped(take.length);
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
-        let born = Unsaved(take.began + offset);
-        let note = Note { at, instrument, key, velocity, kind, played: born };
+        let note =
+            Note { at, instrument, key, velocity, kind, played: Unsaved(take.began + offset) };
         let struck_in_time = take.is_in_time(played.start);
         let opens_before = if take.opened_by_player { take.early } else { Ticks::ZERO };
         if struck_in_time && played.start < take.window.start + opens_before {

@@ -18,8 +18,8 @@ pub(crate) struct TakeId(u64);
 #[derive(Clone, Debug)]
 pub(super) struct Take {
     pub info: TakeInfo,
-    /// The row it belongs to.
-    pub series: Option<RecordingId>,
+    /// The row of takes that it belongs to, by its first recording.
+    pub row: Option<RecordingId>,
     pub window: Range<Ticks>,
     /// The start of the window, which a pause does not move on this clock.
     pub began: LoopTime,
@@ -61,7 +61,7 @@ impl Take {
                 recording,
                 quantize,
             },
-            series: None,
+            row: None,
             window: start..start + length,
             began: transport.loop_time(start),
             phase: (start - transport.downbeat).wrapped(length),
@@ -116,7 +116,7 @@ impl Take {
 
     /// Whether it ended too long ago for a note to arrive for it.
     pub fn is_out_of_reach(&self, transport: &Transport) -> bool {
-        let reach = 2.0 * limits::LAG_SECONDS * f64::from(transport.span.clock.rate());
+        let reach = 2.0 * limits::LAG_SECONDS * f64::from(transport.rate());
         self.ended.is_some_and(|ended| transport.now.0 > ended.0 + reach as u64)
     }
 }
