@@ -17,8 +17,7 @@ pub struct Editor {
     history: History,
     /// The notes so far of takes that have not ended.
     drafts: HashMap<TakeId, (TakeInfo, Vec<Note>)>,
-    /// The edit that each ended take became, if the song had room for it.
-    kept: BTreeMap<TakeId, Option<u64>>,
+    ended: BTreeMap<TakeId, Outcome>,
     unrecorded_notes: u64,
     /// The sliders being dragged, each with the second of its last move.
     dragged: Vec<(Tweak, f64)>,
@@ -31,6 +30,16 @@ pub struct Editor {
     opens: bool,
     /// Such snapshots that the machine has not reported yet.
     opening: u32,
+}
+
+/// What became of a take that has ended.
+#[derive(Clone, Copy, Debug)]
+enum Outcome {
+    /// It is in the song from this edit on.
+    Kept(u64),
+    NoRoom,
+    /// The player deleted it with its section, so no note of it is missed.
+    Deleted,
 }
 
 impl Editor {
@@ -60,7 +69,7 @@ impl Editor {
         self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
         self.history = History::new(song);
         self.drag_edit = None;
-        self.kept.clear();
+        self.ended.clear();
         self.drafts.clear();
         (self.unsent, self.opens) = (true, true);
     }
@@ -165,9 +174,10 @@ impl Editor {
         match report {
             Report::Opened => self.opening -= 1,
             _ if self.opens || self.opening > 0 => {}
-            Report::Note(take, note) => match self.kept.get(&take.id) {
-                Some(&Some(edit)) => self.add_late_note(&take, note, edit),
-                Some(None) => self.unrecorded_notes += 1,
+            Report::Note(take, note) => match self.ended.get(&take.id) {
+                Some(&Outcome::Kept(edit)) => self.add_late_note(&take, note, edit),
+                Some(Outcome::NoRoom) => self.unrecorded_notes += 1,
+                Some(Outcome::Deleted) => {}
                 None => self.drafts.entry(take.id).or_insert((take, vec![])).1.push(note),
             },
             Report::TakeEnded(take, resize) => self.keep(&take, resize),
@@ -208,21 +218,25 @@ impl Editor {
 
     fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
         let notes = self.drafts.remove(&take.id).map(|(_, notes)| notes).unwrap_or_default();
-        let mut song = self.song().clone();
-        if let Some((tempo, bars)) = resize {
-            song.tempo = tempo;
-            if let Some(section) = song.section_by_id_mut(take.section) {
-                section.set_cycle(Cycle { bars, ..section.cycle });
-            }
+        let outcome = self.store(take, &notes, resize);
+        if self.ended.len() == REMEMBERED_TAKES {
+            self.ended.pop_first();
         }
-        let added = add_take(&mut song, take, &notes);
-        self.unrecorded_notes += (notes.len() - added.unwrap_or(0)) as u64;
-        // A take that found no room is no edit.
-        self.kept.insert(take.id, added.map(|_| self.history.push(song)));
-        if self.kept.len() > REMEMBERED_TAKES {
-            self.kept.pop_first();
-        }
+        self.ended.insert(take.id, outcome);
         self.unsent = true;
+    }
+
+    /// Makes a take an edit, unless the song has no place for it.
+    fn store(&mut self, take: &TakeInfo, notes: &[Note], resize: Option<(Bpm, Bars)>) -> Outcome {
+        let mut song = self.song().clone();
+        let Some(section) = song.section_by_id_mut(take.section) else { return Outcome::Deleted };
+        if let Some((tempo, bars)) = resize {
+            section.set_cycle(Cycle { bars, ..section.cycle });
+            song.tempo = tempo;
+        }
+        let added = add_take(&mut song, take, notes);
+        self.unrecorded_notes += (notes.len() - added.unwrap_or(0)) as u64;
+        added.map_or(Outcome::NoRoom, |_| Outcome::Kept(self.history.push(song)))
     }
 
     /// A key held past the take's end, or a note delayed by latency, is part of the same edit.
@@ -248,12 +262,11 @@ impl Editor {
 
 /// Adds the first notes of a take, as many as fit: a song past its limits would not load again.
 ///
-/// Returns how many that is, or `None` if there is no room for the take's recording.
+/// Returns how many that is, or `None` if the song has no place for the take.
 fn add_take(song: &mut Song, take: &TakeInfo, notes: &[Note]) -> Option<usize> {
-    let room = song.room_for_notes();
-    let is_full = room == 0 || song.recordings().count() >= limits::RECORDINGS;
-    // The player deleted the take with its section, so no note of it is missed.
-    let Some(section) = song.section_by_id_mut(take.section) else { return Some(notes.len()) };
+    let room = Some(song.room_for_notes()).filter(|&room| room > 0)?;
+    let is_full = song.recordings().count() >= limits::RECORDINGS;
+    let section = song.section_by_id_mut(take.section)?;
     if section.recording(take.recording).is_none() && !is_full {
         section.insert(Recording::new(take.recording, vec![], take.quantize));
     }
