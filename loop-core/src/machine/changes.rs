@@ -190,6 +190,8 @@ impl Machine {
         });
         let tempo = self.score.song().tempo;
         if tempo != self.transport.tempo() {
+            let scale = tempo.get() / self.transport.tempo().get();
+            self.recorder.rescale_ahead(self.transport.tick_at(moment), scale);
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));
             out.event(MachineEvent::Tempo(tempo));
         }

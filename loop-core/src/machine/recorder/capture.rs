@@ -43,7 +43,7 @@ impl Recorder {
         let index = self.push_take(take, transport);
         self.gather_if(index, out, |_, played| belongs(played));
         // Earlier passes over the same phrase are not for a second capture.
-        self.recent.iter_mut().chain(&mut self.held).for_each(Played::pass_over);
+        self.all_played().for_each(Played::pass_over);
         Some(downbeat)
     }
 }

@@ -222,9 +222,7 @@ impl Recorder {
         let Some(index) = self.in_progress() else { return };
         let take = self.takes.remove(index);
         self.loose.retain(|note| note.take != take.info.id);
-        for played in self.held.iter_mut().chain(&mut self.recent) {
-            played.withdraw_from(take.info.id);
-        }
+        self.all_played().for_each(|played| played.withdraw_from(take.info.id));
         out.report(Report::TakeCancelled(take.info));
     }
 

@@ -104,6 +104,16 @@ impl Recorder {
         }
     }
 
+    /// The tempo changes at `now`, and each old tick becomes `scale` new ones. What an early player
+    /// has played ahead stays as far ahead in seconds, or a slower take would catch up with it.
+    pub fn rescale_ahead(&mut self, now: Ticks, scale: f64) {
+        let rescaled = |tick: Ticks| tick.min(now) + (tick.max(now) - now).scaled(scale);
+        // A growing note already has its place in a take.
+        for played in self.all_played().filter(|played| played.deadline().is_none()) {
+            (played.start, played.end) = (rescaled(played.start), played.end.map(rescaled));
+        }
+    }
+
     /// Lets a new row of takes have the keys that have outlasted their notes in an earlier one.
     pub(super) fn offer_held_notes_again(&mut self, start: Ticks, out: &mut Out) {
         for index in 0..self.held.len() {
@@ -131,6 +141,10 @@ impl Recorder {
                 self.played_mut(index).fate = self.add(take, &played, out);
             }
         }
+    }
+
+    pub(super) fn all_played(&mut self) -> impl Iterator<Item = &mut Played> {
+        self.recent.iter_mut().chain(&mut self.held)
     }
 
     fn played_mut(&mut self, index: usize) -> &mut Played {
