@@ -24,8 +24,8 @@ impl Machine {
             stored.filter_map(|(it, bookmark)| it.schedule_from(position, bookmark).next());
         let mut next = stored.map(|(at, _)| at).chain(self.recorder.next_note(position)).min();
         self.recorder.late_notes(section, self.score.reports_absorbed(), |place, _, _| {
-            if place >= position && next.is_none_or(|next| place < next) {
-                next = Some(place);
+            if place >= position {
+                next = Some(place.min(next.unwrap_or(place)));
             }
         });
         next

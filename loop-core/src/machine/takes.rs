@@ -32,9 +32,7 @@ impl Machine {
             return self.begin_free_take(heard, out);
         }
         let start = self.transport.tick_at(heard);
-        if !self.transport.is_playing() {
-            self.play(heard, Ticks::ZERO, out);
-        }
+        self.play(heard, Ticks::ZERO, out);
         self.recorder.begin_take(start, &self.transport, &self.score, out);
     }
 

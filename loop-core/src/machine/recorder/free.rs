@@ -52,7 +52,7 @@ impl Recorder {
                 loose.report = Some(out.report(Report::Note(take.info, loose.note)));
             }
         }
-        if take.notes == 0 {
+        if take.is_empty() {
             self.takes.remove(index);
             return None;
         }

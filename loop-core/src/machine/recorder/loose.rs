@@ -114,7 +114,9 @@ impl Recorder {
         reports_absorbed: u64,
     ) -> impl Iterator<Item = RecordingId> {
         let takes = self.takes.iter().filter(move |take| {
-            take.info.section == section.id && take.notes > 0 && !take.is_absorbed(reports_absorbed)
+            take.info.section == section.id
+                && !take.is_empty()
+                && !take.is_absorbed(reports_absorbed)
         });
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
     }
@@ -135,8 +137,7 @@ impl Recorder {
             take.is_some_and(|take| !(reported && take.is_absorbed(absorbed)))
         });
         self.takes.retain_mut(|take| {
-            take.has_loose_notes =
-                take.has_loose_notes && self.loose.of_take(take.info.id).next().is_some();
+            take.has_loose_notes = self.loose.of_take(take.info.id).next().is_some();
             take.has_loose_notes || !take.is_out_of_reach(transport)
         });
         for take in &mut self.takes {

@@ -84,7 +84,7 @@ impl Recorder {
 
     /// Arms for new takes. One in progress that has notes runs to its end first.
     pub fn arm(&mut self, plan: TakePlan, first: RecordingId, transport: &Transport, heard: Ticks) {
-        self.takes.retain(|take| take.notes > 0 || take.end_report.is_some());
+        self.takes.retain(|take| !take.is_empty() || take.end_report.is_some());
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
         // A boundary that sounds on this very frame is still to come, as it is for any change.
         let on_boundary = plan.when != When::Now || plan.count_in > 0;
@@ -132,7 +132,7 @@ impl Recorder {
         };
         let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
         take.row = Some(arm.first);
-        take.opened_by_player = arm.waits_for_first_note() || arm.plan.free;
+        take.opened_by_player = arm.waits_for_first_note();
         if arm.plan.exact {
             take.early = Ticks::ZERO;
         }
@@ -161,7 +161,7 @@ impl Recorder {
         if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.row) {
             arm.start = Some(tick);
         }
-        if take.notes > 0 {
+        if !take.is_empty() {
             self.keep(index, None, out);
         }
     }
@@ -181,9 +181,9 @@ impl Recorder {
     }
 
     fn disarm(&mut self, transport: &Transport, out: &mut Out) {
-        let is_empty = |take: &Take| take.notes == 0 && !take.is_out_of_reach(transport);
+        let is_open = |take: &Take| take.is_empty() && !take.is_out_of_reach(transport);
         // A note left for the next take, as its early downbeat, has nowhere else to go now.
-        if self.arm.take().is_some() && self.takes.last().is_some_and(is_empty) {
+        if self.arm.take().is_some() && self.takes.last().is_some_and(is_open) {
             let index = self.takes.len() - 1;
             self.gather_if(index, out, |recorder, played| {
                 let take = &recorder.takes[index];
@@ -255,9 +255,9 @@ impl Recorder {
     }
 
     fn push_take(&mut self, take: Take, transport: &Transport) -> usize {
-        self.takes.retain(|take| take.notes > 0 || !take.is_out_of_reach(transport));
+        self.takes.retain(|take| !take.is_empty() || !take.is_out_of_reach(transport));
         if self.takes.len() == OPEN_TAKES {
-            self.takes.remove(self.takes.iter().position(|take| take.notes == 0).unwrap_or(0));
+            self.takes.remove(self.takes.iter().position(Take::is_empty).unwrap_or(0));
         }
         self.takes_begun += 1;
         self.takes.push(take);

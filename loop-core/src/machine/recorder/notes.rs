@@ -157,15 +157,15 @@ impl Recorder {
     fn wants(&self, index: usize, played: &Played) -> bool {
         let take = &self.takes[index];
         if !take.is_in_time(played.start) {
-            let held_into_it = played.end.is_none_or(|end| end > take.window.start);
-            return played.start < take.window.start && held_into_it;
+            let was_let_go = played.end.is_some_and(|end| end <= take.window.start);
+            return played.start < take.window.start && !was_let_go;
         }
         if !take.is_near_end(played.start) {
             return true;
         }
         // Either way, this is the next downbeat struck a little early.
         let LiveNote { instrument, key, .. } = played.live;
-        let player_is_coming_in = take.notes == 0 && self.arm.is_some();
+        let player_is_coming_in = take.is_empty() && self.arm.is_some();
         !player_is_coming_in && !take.early_downbeats.contains(&(instrument, key))
     }
 

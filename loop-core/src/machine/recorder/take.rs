@@ -85,6 +85,10 @@ impl Take {
         self.window.end = self.window.start + self.length;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.notes == 0
+    }
+
     /// Whether a note heard at `start` is inside the window, or an early downbeat.
     pub fn is_in_time(&self, start: Ticks) -> bool {
         (self.window.start - self.early..self.window.end).contains(&start)
