@@ -1,0 +1,135 @@
+//! Edits, undo, and the numbers of recordings.
+
+use loop_core::{
+    Bpm, Editor, Error, MixChange, Recording, RecordingId, Song, Tweak, Volume, limits::UNDO_DEPTH,
+};
+
+use crate::rig::*;
+
+fn to_tempo(bpm: u32) -> Tweak {
+    Tweak::Tempo(Bpm::new(bpm.into()).unwrap())
+}
+
+fn to_volume(volume: f32) -> Tweak {
+    Tweak::Mix(RecordingId(1), MixChange::Volume(Volume::new(volume).unwrap()))
+}
+
+fn to_muted(muted: bool) -> Tweak {
+    Tweak::Mix(RecordingId(1), MixChange::Muted(muted))
+}
+
+/// An editor that has opened a song of one empty recording.
+fn opened(number: u32) -> Editor {
+    let (mut editor, mut song) = (Editor::default(), Song::default());
+    song.add_recording("main", Recording::new(RecordingId(number), vec![], None)).unwrap();
+    editor.open(song);
+    editor
+}
+
+fn undo_all(editor: &mut Editor) -> usize {
+    (0..=UNDO_DEPTH).take_while(|_| (editor.can_undo(), editor.undo()).0).count()
+}
+
+#[test]
+fn undo_and_redo_walk_the_edits_and_a_new_edit_ends_redo() {
+    let mut rig = Rig::new();
+    let seen = |rig: &mut Rig| (rig.stored(), rig.editor.can_undo(), rig.editor.can_redo());
+    rig.write("main", "36@0").write("main", "38@0");
+    assert_eq!(seen(rig.with_editor(Editor::undo)), ("36@0".into(), true, true));
+    assert_eq!(seen(rig.with_editor(Editor::undo)), ("".into(), false, true));
+    assert_eq!(rig.with_editor(Editor::redo).change(Play).at(100).replays(), "36@0");
+    assert_eq!(seen(rig.write("main", "42@0")), ("36@0 | 42@0".into(), true, false));
+}
+
+#[test]
+fn an_edit_that_fails_or_changes_nothing_leaves_no_trace() {
+    let mut editor = Editor::default();
+    let half_done = |song: &mut Song| song.double("main").and(song.double("verse"));
+    assert_eq!(editor.edit(half_done), Err(Error::NoSection("verse".into())));
+    editor.edit(|song| song.clear_section("main")).unwrap();
+    editor.tweak(to_tempo(120), 0.0);
+    assert_eq!(editor.song(), &Song::default());
+    assert!(!editor.can_undo() && editor.take_snapshot().is_none());
+}
+
+#[test]
+fn only_the_last_two_thousand_edits_can_be_undone() {
+    let mut editor = Editor::default();
+    (0..2005).for_each(|step| editor.tweak(to_tempo(1 + step % 100), step.into()));
+    assert_eq!((undo_all(&mut editor), editor.song().tempo.get()), (2000, 5.0));
+}
+
+#[test]
+fn a_dragged_slider_is_one_step_of_undo() {
+    let (slow, fast) = (to_tempo(60), to_tempo(180));
+    for (moves, steps) in [
+        (vec![(slow, 10.0), (fast, 10.5), (slow, 11.0)], 1),
+        (vec![(slow, 10.0), (fast, 10.51)], 2),
+        (vec![(slow, 0.0), (to_volume(0.5), 0.1), (fast, 0.2), (to_volume(0.7), 0.3)], 2),
+        (vec![(slow, 0.0), (to_muted(true), 0.1), (fast, 0.2)], 3),
+        (vec![(to_muted(true), 0.0), (to_muted(false), 0.1)], 2),
+    ] {
+        let mut editor = opened(1);
+        moves.iter().for_each(|&(tweak, seconds)| editor.tweak(tweak, seconds));
+        let mut expected = opened(1).song().clone();
+        moves.iter().for_each(|(tweak, _)| tweak.apply(&mut expected));
+        assert_eq!((editor.song().clone(), undo_all(&mut editor)), (expected, steps), "{moves:?}");
+    }
+}
+
+#[test]
+fn another_edit_ends_a_drag_even_if_it_is_undone() {
+    for (undone, steps) in [(false, 3), (true, 2)] {
+        let mut editor = Editor::default();
+        editor.tweak(to_tempo(60), 0.0);
+        editor.edit(|song| song.double("main")).unwrap();
+        if undone {
+            editor.undo();
+        }
+        editor.tweak(to_tempo(70), 0.1);
+        assert_eq!(undo_all(&mut editor), steps);
+    }
+}
+
+#[test]
+fn opening_a_song_clears_the_history_and_shares_its_notes() {
+    let mut rig = Rig::new();
+    let song = rig.write("main", "36@0").editor.song().clone();
+    rig.write("main", "38@0").with_editor(|editor| editor.open(song.clone()));
+    assert_eq!((rig.stored(), rig.editor.can_undo()), ("36@0".into(), false));
+    let notes = |song: &Song| song.recordings().next().unwrap().notes().as_ptr();
+    assert_eq!(notes(rig.editor.song()), notes(&song));
+}
+
+#[test]
+fn recordings_are_numbered_on_from_the_highest_and_no_number_is_used_twice() {
+    let mut editor = opened(7);
+    assert_eq!(editor.reserve_recordings(3), Ok(RecordingId(8)));
+    editor.copy_section("main", "copy").unwrap();
+    assert_eq!(editor.song().section("copy").unwrap().recordings()[0].id, RecordingId(11));
+    editor.undo();
+    assert_eq!(editor.reserve_recordings(1), Ok(RecordingId(12)));
+    let numbered = [0, 1, 12, 13].map(|id| editor.has_numbered(RecordingId(id)));
+    assert_eq!(numbered, [false, true, true, false]);
+}
+
+#[test]
+fn a_written_number_near_the_top_uses_the_numbers_up() {
+    assert_eq!(opened(u32::MAX - 3).reserve_recordings(1), Ok(RecordingId(u32::MAX - 2)));
+    let refusal = opened(u32::MAX - 2).reserve_recordings(1).unwrap_err();
+    assert_eq!(refusal.to_string(), "a song holds at most 4294967295 recording numbers");
+}
+
+#[test]
+fn doubling_repeats_the_music_and_keeps_silent_notes_beyond_the_end() {
+    let mut rig = Rig::new();
+    rig.write("main", "36@500 38@2000 42@3000").set_cycle(1, "4/4").edit(|it| it.double("main"));
+    assert_eq!(rig.stored(), "36@500 36@2500 38@4000 42@5000");
+}
+
+#[test]
+fn the_repeat_of_a_note_sounds_however_lately_the_note_was_played() {
+    let mut rig = Rig::new();
+    rig.set_cycle(1, "1/8").record(Now).at(100).strike(36).at(150).change(FinishTake);
+    assert_eq!(rig.edit(|song| song.double("main")).at(700).replays(), "36@350 36@600");
+}

@@ -1,0 +1,137 @@
+//! The machine plays a take by itself until the editor's snapshot holds it.
+
+use loop_core::{
+    Command::CancelTake,
+    Editor,
+    MixChange::{Muted, Solo},
+    RecordingId, Song,
+};
+
+use crate::{
+    rig::*,
+    take_plans::{overdub, row},
+};
+
+/// A take has ended at 4,000, and the editor has not heard of it.
+fn unheard_take() -> Rig {
+    let mut rig = Rig::new();
+    rig.stall().record(NextCycle).at(750).strike(36).at(3100).strike(38).at(4100).clear_log();
+    rig
+}
+
+#[test]
+fn a_take_repeats_alike_before_and_after_the_editor_hears_of_it() {
+    let mut rig = unheard_take();
+    rig.at(9000).add_section("verse", 1).at(12_000).wake().at(16_000);
+    assert_eq!(rig.replays_of(1), "36@4750 38@7100 36@8750 38@11100 36@12750 38@15100");
+    assert_eq!((rig.stored(), rig.mixes()), ("36@750 38@3100".into(), "".into()));
+}
+
+#[test]
+fn a_take_repeats_complete_if_the_editor_stalls_in_the_middle_of_it() {
+    let mut rig = Rig::new();
+    rig.record(Now).at(750).strike(36).add_section("verse", 1).stall().at(3100).strike(38);
+    assert_eq!(rig.at(8000).replays(), "36@4750 38@7100");
+}
+
+#[test]
+fn notes_on_one_tick_fire_in_the_same_order_wherever_they_are_held() {
+    for mut rig in Rig::prompt_and_stalled() {
+        rig.write("main", "38@500").record(overdub(1)).at(500).strike(42).strike(36);
+        assert_eq!(rig.at(4000).clear_log().at(5000).replays(), "36@4500 38@4500 42@4500");
+    }
+}
+
+#[test]
+fn an_unheard_take_sounds_only_in_its_own_section() {
+    let mut rig = unheard_take();
+    rig.add_section("verse", 2).write("verse", "").switch(Now, "verse").change(mix(2, Solo(true)));
+    rig.change(mix(2, Solo(false))).at(8100).switch(Now, "main").at(9000);
+    assert_eq!((rig.replays(), rig.mixes()), ("36@8750".into(), "".into()));
+}
+
+#[test]
+fn an_unheard_take_follows_a_new_cycle_length() {
+    assert_eq!(unheard_take().set_cycle(1, "4/4").at(8000).replays(), "36@4750 36@6750");
+}
+
+#[test]
+fn an_unheard_overdub_follows_its_recordings_grid_and_mix() {
+    let mut rig = Rig::new();
+    rig.write("main", "").stall().record(overdub(1)).at(600).strike(36).at(4100);
+    rig.edit(|song| song.recording_mut(RecordingId(1)).map(|it| it.set_quantize(quarters())));
+    rig.at(5000).change(mix(1, Muted(true))).at(9000);
+    assert_eq!((rig.replays(), rig.mixes()), ("36@4500".into(), "silence1@5000".into()));
+}
+
+#[test]
+fn a_solo_silences_an_unheard_take_and_has_nothing_to_silence_of_an_empty_one() {
+    let mut rig = Rig::new();
+    rig.write("main", "").stall().record(row(2)).at(500).press(60).at(1500).release(60);
+    rig.at(4700).clear_log().change(mix(1, Solo(true)));
+    assert_eq!(rig.everything(), "-60@4700 silence2@4700");
+    assert_eq!(rig.at(9000).replays(), "");
+}
+
+#[test]
+fn undoing_a_take_silences_it_at_once() {
+    let mut rig = unheard_take();
+    rig.wake().with_editor(Editor::undo).at(9000);
+    assert_eq!((rig.replays(), rig.mixes()), ("".into(), "silence1@4100".into()));
+}
+
+#[test]
+fn cancelling_a_take_leaves_an_unheard_one_playing() {
+    let mut rig = unheard_take();
+    rig.record(Now).at(4300).strike(42).run(CancelTake);
+    assert_eq!(rig.at(9000).replays(), "36@4750 38@7100 36@8750");
+}
+
+#[test]
+fn an_unheard_take_outlasts_any_number_of_empty_ones() {
+    let mut rig = unheard_take();
+    rig.record(Now);
+    (4101..4620).for_each(|at| _ = rig.at(at).change(seek(0.0)));
+    assert_eq!(rig.at(5500).replays(), "36@5369");
+}
+
+#[test]
+fn what_the_machine_did_to_one_song_stays_out_of_the_next() {
+    // The editor reads those reports before the new song is sent, or after.
+    for reads_first in [true, false] {
+        let mut rig = unheard_take();
+        rig.change(tempo(60.0)).clear_log().editor.open(Song::default());
+        if !reads_first {
+            rig.with_editor(|_| {}).at(9000);
+        }
+        assert_eq!(rig.wake().at(9000).news(), "tempo120@4100");
+        assert_eq!((rig.editor.song(), rig.replays()), (&Song::default(), "".into()));
+        assert_eq!(rig.record(Now).strike(42).at(9100).change(Stop).stored(), "42@1000");
+    }
+}
+
+#[test]
+fn a_song_from_another_machine_plays_from_its_first_pass() {
+    let song = unheard_take().wake().editor.song().clone();
+    let mut rig = Rig::new();
+    rig.with_editor(|editor| editor.open(song)).change(Play);
+    assert_eq!(rig.at(4000).replays(), "36@750 38@3100");
+}
+
+#[test]
+fn a_take_in_progress_is_a_draft_of_its_finished_notes() {
+    let mut rig = Rig::new();
+    assert!(!rig.record(Now).at(250).press(60).editor.has_draft());
+    assert!(rig.at(500).strike(36).editor.has_draft());
+    assert_eq!(rig.describe(&rig.editor.song_with_drafts()), "36@500");
+    assert_eq!(rig.stored(), "");
+    assert!(!rig.run(CancelTake).editor.has_draft());
+}
+
+#[test]
+fn a_take_that_is_deleted_with_its_section_is_no_step_of_undo_and_no_loss() {
+    let mut rig = Rig::new();
+    rig.add_section("verse", 1).record(Now).at(500).strike(36).press(60).at(1000);
+    rig.edit(|song| song.delete_section("main")).release(60).with_editor(Editor::undo);
+    assert_eq!((rig.editor.song().sections().len(), rig.editor.unrecorded_notes()), (2, 0));
+}
