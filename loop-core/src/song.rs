@@ -171,8 +171,9 @@ impl Song {
         if self.recording(recording.id).is_ok() {
             return Err(Error::RecordingExists(recording.id));
         }
+        self.check_room_for(1, recording.notes().len())?;
         self.section_mut(section)?.insert(recording);
-        self.check_size()
+        Ok(())
     }
 
     /// Deletes a recording.
@@ -191,8 +192,7 @@ impl Song {
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {
-        check_count("recordings", self.recordings().count(), limits::RECORDINGS)?;
-        check_count("notes", self.note_count(), limits::NOTES)
+        self.check_room_for(0, 0)
     }
 
     pub(crate) fn note_count(&self) -> usize {
@@ -205,6 +205,11 @@ impl Song {
 
     pub(crate) fn section_by_id_mut(&mut self, id: SectionId) -> Option<&mut Section> {
         self.sections.iter_mut().find(|section| section.id == id)
+    }
+
+    fn check_room_for(&self, recordings: usize, notes: usize) -> Result<(), Error> {
+        check_count("recordings", self.recordings().count() + recordings, limits::RECORDINGS)?;
+        check_count("notes", self.note_count() + notes, limits::NOTES)
     }
 
     fn section_mut(&mut self, name: &str) -> Result<&mut Section, Error> {
@@ -227,4 +232,21 @@ impl Song {
 
 pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
     if count <= limit { Ok(()) } else { Err(Error::TooMany { what, limit }) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_recording_after_the_last_that_fits_is_refused_and_left_out() {
+        let empty = |id: usize| Recording::new(RecordingId(id as u32), vec![], None);
+        let mut song = Song::default();
+        // Adding them one by one would count them all each time.
+        song.sections[0].recordings = (1..4096).map(empty).collect();
+        song.add_recording("main", empty(4096)).unwrap();
+        let too_many = Error::TooMany { what: "recordings", limit: 4096 };
+        assert_eq!(song.add_recording("main", empty(4097)), Err(too_many));
+        assert_eq!(song.recordings().count(), 4096);
+    }
 }
