@@ -106,3 +106,15 @@ impl fmt::Display for Meter {
 }
 
 stored_as_text!(Meter);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_measured_length_goes_to_the_power_of_two_that_changes_the_tempo_least() {
+        let bars =
+            [0.0, 1.4, 1.5, 2.8, 2.9, 11.0, 1e9].map(|bars| Bars::nearest_power_of_two(bars).0);
+        assert_eq!(bars, [1, 1, 2, 2, 4, 8, 8192]);
+    }
+}

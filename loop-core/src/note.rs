@@ -70,7 +70,7 @@ unit! {
 
 impl Velocity {
     pub(crate) fn clamped(velocity: f32) -> Self {
-        Self(if velocity > 0.0 { velocity.min(1.0) } else { 0.0 })
+        Self(if velocity.is_nan() { 0.0 } else { velocity.clamp(0.0, 1.0) })
     }
 }
 

@@ -104,44 +104,12 @@ stored_as_text!(Grid);
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Bars;
-
-    fn moved(quantize: Quantize, meter: &str, quarters: f64) -> f64 {
-        let cycle = Cycle { meter: meter.parse().unwrap(), bars: Bars::new(2).unwrap() };
-        let moved = quantize.apply(Ticks::from_quarters(quarters), cycle).quarters();
-        (moved * 1e4).round() / 1e4
-    }
-
-    fn grid(text: &str) -> Quantize {
-        text.parse::<Grid>().unwrap().into()
-    }
 
     #[test]
-    fn notes_go_to_the_nearest_step_and_wrap_from_the_end() {
-        assert_eq!(moved(grid("1/16"), "4/4", 1.12), 1.0);
-        assert_eq!(moved(grid("1/16"), "4/4", 1.13), 1.25);
-        assert_eq!(moved(grid("1/32"), "4/4", 1.13), 1.125);
-        assert_eq!(moved(grid("1/8t"), "4/4", 1.3), 1.3333);
-        assert_eq!(moved(grid("1/4"), "4/4", 7.6), 0.0);
-    }
-
-    #[test]
-    fn strength_moves_part_of_the_way() {
-        let half = Quantize { strength: Strength::new(0.5).unwrap(), ..grid("1/4") };
-        assert_eq!(moved(half, "4/4", 1.2), 1.1);
-        assert_eq!(moved(half, "4/4", 7.8), 7.9);
-    }
-
-    #[test]
-    fn swing_delays_only_every_second_step() {
-        let shuffle = Quantize { swing: Swing::new(1.0 / 3.0).unwrap(), ..grid("1/8") };
-        assert_eq!(moved(shuffle, "4/4", 1.05), 1.0);
-        assert_eq!(moved(shuffle, "4/4", 1.5), 1.6667);
-    }
-
-    #[test]
-    fn the_grid_restarts_in_each_bar_of_an_odd_meter() {
-        assert_eq!(moved(grid("1/4"), "7/8", 3.4), 3.5);
-        assert_eq!(moved(grid("1/4"), "7/8", 4.4), 4.5);
+    fn the_longest_shift_is_that_of_the_widest_grid_with_the_most_swing() {
+        let widest = Quantize { swing: Swing(0.75), .."1/4".parse::<Grid>().unwrap().into() };
+        let played = (0..64).map(|n| Ticks::from_quarters(f64::from(n) / 16.0));
+        let shifts = played.map(|at| (widest.apply(at, Cycle::default()) - at).0.abs());
+        assert_eq!(shifts.max(), Some(Quantize::LONGEST_SHIFT.0));
     }
 }

@@ -95,12 +95,18 @@ impl Recording {
         bookmark: &Cell<usize>,
     ) -> impl Iterator<Item = (Ticks, &Note)> + use<'_> {
         let schedule = &self.schedule.0;
-        let is_past = |index: usize| schedule.get(index).is_some_and(|&(at, _)| at < position);
-        let is_first = |&index: &usize| !is_past(index) && (index == 0 || is_past(index - 1));
-        let guessed = [bookmark.get(), bookmark.get() + 1].into_iter().find(is_first);
-        let first = guessed.unwrap_or_else(|| schedule.partition_point(|&(at, _)| at < position));
+        let search = || schedule.partition_point(|&(at, _)| at < position);
+        let first = self.first_near(bookmark.get(), position).unwrap_or_else(search);
         bookmark.set(first);
-        self.schedule.0[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
+        schedule[first..].iter().map(|&(at, index)| (at, &self.notes.0[index as usize]))
+    }
+
+    /// Where the schedule reaches `position`, if that is at `bookmark` or one note on.
+    fn first_near(&self, bookmark: usize, position: Ticks) -> Option<usize> {
+        let is_past =
+            |index: usize| self.schedule.0.get(index).is_some_and(|&(at, _)| at < position);
+        let is_first = |&index: &usize| !is_past(index) && (index == 0 || is_past(index - 1));
+        [bookmark, bookmark + 1].into_iter().find(is_first)
     }
 
     /// Where a note would sound in it.
@@ -206,4 +212,37 @@ unit! {
     /// An interval of up to four octaves either way.
     #[derive(Default)]
     Semitones(i8), "transpose", -48, 48
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{NoteKind, Velocity};
+
+    fn recording(ticks: &[i64]) -> Recording {
+        let (key, velocity) = (Key::new(60).unwrap(), Velocity::new(1.0).unwrap());
+        let note = |&at| Note::new(Ticks(at), InstrumentId(0), key, velocity, NoteKind::Impact);
+        Recording::new(RecordingId(1), ticks.iter().map(note).collect(), None)
+    }
+
+    #[test]
+    fn any_bookmark_finds_the_same_notes() {
+        let ticks = [0, 2, 2, 3, 5];
+        let recording = recording(&ticks);
+        for (position, bookmark) in (0..7).flat_map(|at| (0..8).map(move |index| (at, index))) {
+            let found = recording.schedule_from(Ticks(position), &Cell::new(bookmark));
+            let expected = ticks.into_iter().filter(|&at| at >= position);
+            assert!(found.map(|(at, _)| at.0).eq(expected), "{position} from {bookmark}");
+        }
+    }
+
+    #[test]
+    fn playing_on_needs_no_search() {
+        let recording = recording(&[10, 20, 30]);
+        let bookmark = Cell::new(0);
+        for (position, first) in [(0, 0), (10, 0), (11, 1), (20, 1), (21, 2), (31, 3), (32, 3)] {
+            assert_eq!(recording.first_near(bookmark.get(), Ticks(position)), Some(first));
+            recording.schedule_from(Ticks(position), &bookmark).next();
+        }
+    }
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::{Cycle, Error, Recording, RecordingId, lineage::Step};
+use crate::{Bars, Cycle, Error, Recording, RecordingId, lineage::Step};
 
 /// Follows a section through renaming and reordering.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ impl Section {
     /// Makes the cycle twice as long and repeats the music in its second half.
     pub(crate) fn double(&mut self) -> Result<(), Error> {
         let length = self.cycle.length();
-        self.set_cycle(Cycle { bars: crate::Bars::new(self.cycle.bars.get() * 2)?, ..self.cycle });
+        self.set_cycle(Cycle { bars: Bars::new(self.cycle.bars.get() * 2)?, ..self.cycle });
         self.recordings.iter_mut().for_each(|recording| recording.reshape(Step::Doubled(length)));
         Ok(())
     }

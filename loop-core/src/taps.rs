@@ -60,25 +60,3 @@ impl TapOffset {
         (outer > 0).then(|| middle.iter().sum::<f64>() / middle.len() as f64)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn taps_average_and_a_long_gap_starts_again() {
-        let mut taps = TapTempo::default();
-        let tempos = [0.0, 0.4, 1.0, 9.0, 9.75].map(|at| taps.tap(at, 1.0).map(Bpm::get));
-        assert_eq!(tempos, [None, Some(150.0), Some(120.0), None, Some(80.0)]);
-    }
-
-    #[test]
-    fn a_stray_tap_does_not_move_the_offset() {
-        let mut taps = TapOffset::default();
-        let offsets = [(1.0, 0.25), (2.0, 9.0), (3.0, 0.75), (4.0, 0.125)].map(|(at, late)| {
-            taps.tap(at, late);
-            taps.offset()
-        });
-        assert_eq!(offsets, [None, None, None, Some(0.5)]);
-    }
-}

@@ -63,10 +63,8 @@ impl Push {
         let bottom = trail.descent_through(-PRESS_AT * button.travel);
         if let Some(crossing) = bottom.filter(|_| self.touching && !self.down) {
             self.down = true;
-            touch(
-                crossing.time,
-                TouchKind::Press { velocity: button.curve.velocity(crossing.speed) },
-            );
+            let velocity = button.curve.velocity(crossing.speed);
+            touch(crossing.time, TouchKind::Press { velocity });
         }
 
         self.in_front |= tip.y >= FRONT;
@@ -74,10 +72,8 @@ impl Push {
         let top = -RELEASE_AT * button.travel;
         if self.down && (!self.touching || tip.y >= top) {
             self.down = false;
-            touch(
-                trail.ascent_through(top).map_or(now, |crossing| crossing.time),
-                TouchKind::Release,
-            );
+            let time = trail.ascent_through(top).map_or(now, |crossing| crossing.time);
+            touch(time, TouchKind::Release);
         }
     }
 
@@ -89,6 +85,6 @@ impl Push {
     /// How far this stick has pushed the button in.
     pub fn depth(&self, button: &Button, trail: &Trail) -> Option<f32> {
         let depth = -trail.last().1.y;
-        (self.touching && depth > 0.0).then(|| depth.min(button.travel))
+        (self.touching && depth >= 0.0).then(|| depth.min(button.travel))
     }
 }

@@ -99,7 +99,6 @@ impl Face {
 }
 
 pub(super) fn check_position(position: [f32; 3]) -> Result<(), Error> {
-    position
-        .into_iter()
-        .try_for_each(|it| Error::check_range("a coordinate", it, -FURTHEST, FURTHEST))
+    let check = |value| Error::check_range("a coordinate", value, -FURTHEST, FURTHEST);
+    position.into_iter().try_for_each(check)
 }

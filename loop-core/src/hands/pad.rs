@@ -69,9 +69,9 @@ impl Stroke {
         self.armed |= tip.y >= REARM_HEIGHT;
         self.sunk &= tip.y <= 0.0 && pad.face.covers(tip, 0.0);
 
-        let pressed = self.sunk && trail.sinking_speed(2) > -LIFTING;
+        let lifting = trail.sinking_speed(2) <= -LIFTING;
         while let Some(flight) = self.flight.take_if(|flight| !self.sunk || flight.lands() <= now) {
-            if pressed {
+            if self.sunk && !lifting {
                 touch(flight.lands(), pad.strike(tip, flight.speed, flight.bounce));
                 self.flight = pad.rebound.and_then(|it| it.relaunch(flight, -tip.y));
             }

@@ -73,8 +73,8 @@ impl Trail {
     pub fn descent_through(&self, level: f32) -> Option<Crossing> {
         let arc = self.arc()?;
         let (above, slope, bend) = (arc.start.y - level, arc.slope.y, arc.bend.y);
-        let turns_within = bend > 0.0 && (0.0..2.0 * bend).contains(&-slope);
-        let dips = turns_within && above - slope * slope / (4.0 * bend) < -LEAST_DIP;
+        let turns_within = (0.0..2.0 * bend).contains(&-slope);
+        let dips = turns_within && slope * slope / (4.0 * bend) - above >= LEAST_DIP;
         (above > 0.0 && (self.last().1.y <= level || dips))
             .then(|| arc.crossing(above, slope, bend))
     }
@@ -116,5 +116,23 @@ impl Arc {
             point: self.start + self.slope * u + self.bend * u * u,
             speed: steepness / self.seconds,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_exactly_on_a_level_ends_a_crossing_and_does_not_begin_another() {
+        let mut trail = Trail::default();
+        let heights = [0.01, 0.0, -0.01, -0.02, -0.01, 0.0, 0.01];
+        let (mut down, mut up) = (vec![], vec![]);
+        for (frame, height) in (0..).zip(heights) {
+            trail.extend(f64::from(frame) / 90.0, Vec3::Y * height);
+            down.extend(trail.descent_through(0.0).map(|_| frame));
+            up.extend(trail.ascent_through(0.0).map(|_| frame));
+        }
+        assert_eq!((down, up), (vec![1], vec![5]));
     }
 }

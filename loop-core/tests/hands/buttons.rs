@@ -1,10 +1,6 @@
-use loop_core::hands::{Button, Face, StickId, Touch, TouchKind};
+use loop_core::hands::{StickId, Touch, TouchKind};
 
-use crate::{STICK, heights, scene, track};
-
-fn key() -> Button {
-    Button::new(Face::rectangle(0.024, 0.15))
-}
+use crate::{STICK, assert_close, frames, heights, key, scene, step_through, track, track_exactly};
 
 /// True for a press and false for a release.
 fn presses(touches: &[Touch]) -> Vec<bool> {
@@ -88,4 +84,68 @@ fn a_teleport_into_a_key_presses_nothing_and_a_hitch_does_not_let_one_go() {
         [(1.0, 0.0), (-0.001, 0.01), (-0.01, 0.02), (0.01, 0.07), (-0.01, 0.12), (-0.01, 0.9)];
     let seen = steps.map(|(height, time)| step(height, time));
     assert_eq!(seen, [vec![], vec![], vec![], vec![], vec![true], vec![]]);
+}
+
+#[test]
+fn a_press_and_a_release_have_the_exact_times_of_70_and_25_percent_of_the_travel() {
+    let (mut surfaces, _) = scene(key());
+    // It turns at 0.102 seconds, and is 0.01 from there at 7 mm deep and 0.02 at 2.5 mm.
+    let path = |time: f64| [0.0, 15.0 * (time - 0.102).powi(2) - 0.0085, 0.0];
+    let touches = track_exactly(&mut surfaces, frames(0.2), path);
+    assert_close(touches.iter().map(|touch| touch.time), &[0.092, 0.122]);
+}
+
+#[test]
+fn a_finger_plays_at_full_velocity_from_a_metre_and_a_half_a_second() {
+    let velocities = [0.15, 0.75, 1.5].map(|speed| {
+        let (mut surfaces, _) = scene(key());
+        let touches =
+            track_exactly(&mut surfaces, frames(0.2), |time| [0.0, 0.01 - speed * time, 0.0]);
+        let TouchKind::Press { velocity } = touches[0].kind else { panic!("{touches:?}") };
+        velocity.get()
+    });
+    assert_close(velocities, &[0.1, 0.5, 1.0].map(|share: f64| 0.2 + 0.8 * share.powf(0.7)));
+}
+
+#[test]
+fn a_key_can_be_played_again_without_leaving_it() {
+    let (mut surfaces, _) = scene(key());
+    let path = [(0.0, 0.01), (0.2, -0.009), (0.4, -0.001), (0.6, -0.009)];
+    let touches = track_exactly(&mut surfaces, frames(0.6), heights(&path));
+    assert_eq!(presses(&touches), [true, false, true]);
+}
+
+#[test]
+fn a_finger_may_stray_four_millimetres_past_the_edge_but_cannot_press_there() {
+    // The edge is at 12 mm.
+    for (pressed_at, strays_to, expected) in
+        [(0.011, 0.0155, &[true][..]), (0.011, 0.0165, &[true, false]), (0.013, 0.013, &[])]
+    {
+        let (mut surfaces, _) = scene(key());
+        let touches = track_exactly(&mut surfaces, frames(0.5), |time| {
+            [if time < 0.4 { pressed_at } else { strays_to }, (0.01 - 0.1 * time).max(-0.01), 0.0]
+        });
+        assert_eq!(presses(&touches), expected);
+    }
+}
+
+#[test]
+fn losing_one_of_two_fingers_leaves_the_key_down() {
+    let (mut surfaces, _) = scene(key());
+    for stick in [0, 1] {
+        step_through(&mut surfaces, StickId(stick), &[(0.0, 0.01), (0.05, -0.01)]);
+    }
+    assert_eq!(surfaces.lose_stick(StickId(0), 0.06), []);
+    assert_eq!(presses(surfaces.lose_stick(StickId(1), 0.07)), [false]);
+}
+
+#[test]
+fn removing_a_key_says_whether_it_was_down() {
+    let (mut surfaces, under_the_finger) = scene(key());
+    let mut neighbour = key();
+    neighbour.face = neighbour.face.at([0.03, 0.0, 0.0]);
+    let neighbour = surfaces.add(neighbour).unwrap();
+    step_through(&mut surfaces, STICK, &[(0.0, 0.01), (0.05, -0.01)]);
+    let removed = [neighbour, under_the_finger, under_the_finger].map(|id| surfaces.remove(id));
+    assert_eq!(removed, [false, true, false]);
 }

@@ -1,11 +1,16 @@
 //! Sticks, pads and buttons, driven by simulated tracking.
 
 mod buttons;
+mod drawing;
 mod pads;
+mod rebounds;
 mod refusals;
 mod strokes;
+mod tracking;
 
-use loop_core::hands::{StickId, Surface, SurfaceId, Surfaces, Touch};
+use loop_core::hands::{
+    Button, Face, Pad, StickId, Surface, SurfaceId, Surfaces, Touch, TouchKind, VelocityCurve,
+};
 
 const STICK: StickId = StickId(0);
 const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -29,6 +34,30 @@ impl Random {
     }
 }
 
+/// A pad on which a strike's velocity is a tenth of its speed, up to 10 m/s.
+fn snare() -> Pad {
+    let curve = VelocityCurve { full_speed: 10.0, exponent: 1.0, floor: 0.0 };
+    Pad { curve, ..Pad::new(Face::disc(0.17)) }
+}
+
+fn key() -> Button {
+    Button::new(Face::rectangle(0.024, 0.15))
+}
+
+/// The velocity, the place and the bounce.
+fn strike(touch: &Touch) -> (f32, [f32; 2], u32) {
+    let TouchKind::Strike { velocity, place, bounce } = touch.kind else { panic!("{touch:?}") };
+    (velocity.get(), place, bounce)
+}
+
+/// Equal but for the rounding of `f32`.
+#[track_caller]
+fn assert_close<T: Into<f64>>(found: impl IntoIterator<Item = T>, expected: &[f64]) {
+    let found: Vec<f64> = found.into_iter().map(T::into).collect();
+    let close = found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 2e-5);
+    assert!(close && found.len() == expected.len(), "{found:?} is not {expected:?}");
+}
+
 fn scene(surface: impl Into<Surface>) -> (Surfaces, SurfaceId) {
     let mut surfaces = Surfaces::default();
     let id = surfaces.add(surface).unwrap();
@@ -44,6 +73,29 @@ fn track(surfaces: &mut Surfaces, seconds: f64, path: impl Fn(f64) -> [f64; 3]) 
             surfaces.move_stick(STICK, random.jitter(path(time)), time).unwrap().to_vec()
         })
         .collect()
+}
+
+/// Follows a path at these times, without noise.
+fn track_exactly(
+    surfaces: &mut Surfaces,
+    times: impl IntoIterator<Item = f64>,
+    path: impl Fn(f64) -> [f64; 3],
+) -> Vec<Touch> {
+    let step =
+        |time| surfaces.move_stick(STICK, path(time).map(|it| it as f32), time).unwrap().to_vec();
+    times.into_iter().flat_map(step).collect()
+}
+
+/// Moves a stick to each time's height over the origin, without noise.
+fn step_through(surfaces: &mut Surfaces, stick: StickId, frames: &[(f64, f32)]) -> Vec<Touch> {
+    let step =
+        |&(time, height)| surfaces.move_stick(stick, [0.0, height, 0.0], time).unwrap().to_vec();
+    frames.iter().flat_map(step).collect()
+}
+
+/// The times of frames at 200 Hz, from 0 to `seconds`.
+fn frames(seconds: f64) -> impl Iterator<Item = f64> {
+    (0..=(seconds * 200.0).round() as u32).map(|frame| f64::from(frame) / 200.0)
 }
 
 /// A height that goes smoothly through these times and heights, over the origin.

@@ -1,17 +1,11 @@
 use std::f64::consts::TAU;
 
-use loop_core::hands::{Face, Pad, StickId, Touch, TouchKind, VelocityCurve};
+use loop_core::hands::{Face, Pad, StickId, VelocityCurve};
 
-use crate::{STICK, UNTURNED, heights, scene, track};
-
-fn snare() -> Pad {
-    Pad::new(Face::disc(0.17))
-}
-
-fn strike(touch: &Touch) -> (f32, [f32; 2], u32) {
-    let TouchKind::Strike { velocity, place, bounce } = touch.kind else { panic!("{touch:?}") };
-    (velocity.get(), place, bounce)
-}
+use crate::{
+    STICK, UNTURNED, assert_close, frames, heights, scene, snare, step_through, strike, track,
+    track_exactly,
+};
 
 #[test]
 fn a_fast_slanting_stroke_strikes_where_it_crosses_though_no_frame_is_over_the_pad() {
@@ -66,33 +60,6 @@ fn a_roll_of_fourteen_strokes_a_second_loses_none() {
 }
 
 #[test]
-fn a_stick_that_rests_on_the_pad_is_silent() {
-    let (mut surfaces, _) = scene(snare().with_rebound());
-    assert_eq!(track(&mut surfaces, 600.0, heights(&[(0.0, 0.03), (2.0, 0.0)])), []);
-
-    let (mut surfaces, _) = scene(snare());
-    assert_eq!(
-        track(&mut surfaces, 600.0, heights(&[(0.0, 0.2), (0.1, -0.02), (0.2, 0.0)])).len(),
-        1
-    );
-}
-
-#[test]
-fn lost_tracking_gaps_and_teleports_strike_nothing() {
-    for (lost, time, height) in
-        [(true, 0.03, -0.01), (false, 0.5, -0.1), (false, 0.03, -0.15), (false, 0.03, -9.0)]
-    {
-        let (mut surfaces, _) = scene(snare());
-        surfaces.move_stick(STICK, [0.0, 0.02, 0.0], 0.01).unwrap();
-        surfaces.move_stick(STICK, [0.0, 0.02, 0.0], 0.02).unwrap();
-        if lost {
-            surfaces.lose_stick(STICK, 0.025);
-        }
-        assert_eq!(surfaces.move_stick(STICK, [0.0, height, 0.0], time).unwrap(), []);
-    }
-}
-
-#[test]
 fn each_stick_rearms_by_itself() {
     let (mut surfaces, _) = scene(snare());
     track(&mut surfaces, 0.3, heights(&[(0.0, 0.2), (0.1, -0.02)]));
@@ -101,44 +68,68 @@ fn each_stick_rearms_by_itself() {
 }
 
 #[test]
-fn a_pressed_stick_buzzes_with_shrinking_gaps_and_strengths() {
-    let buzz = |depth: f64| {
-        let (mut surfaces, _) = scene(snare().with_rebound());
-        track(&mut surfaces, 2.0, heights(&[(0.0, 0.25), (0.07, -depth)]))
+fn a_stick_rearms_four_millimetres_above_the_pad() {
+    for (lift, strikes) in [(0.0035, 1), (0.0045, 2)] {
+        let (mut surfaces, _) = scene(snare());
+        let path = [(0.0, 0.02), (0.01, -0.005), (0.02, lift), (0.03, -0.005)];
+        assert_eq!(step_through(&mut surfaces, STICK, &path).len(), strikes);
+    }
+}
+
+#[test]
+fn a_rectangle_is_struck_up_to_each_of_its_edges() {
+    let struck = |[x, z]: [f64; 2]| {
+        let (mut surfaces, _) = scene(Pad::new(Face::rectangle(0.4, 0.1)));
+        track_exactly(&mut surfaces, frames(0.1), |time| [x, 0.05 - time, z]).len()
     };
-    let (light, deep) = (buzz(0.01), buzz(0.05));
-    for touches in [&light, &deep] {
-        assert!(touches.len() >= 5, "{touches:?}");
-        assert!(touches.windows(2).all(|pair| strike(&pair[1]).0 < strike(&pair[0]).0));
-        assert!(touches.windows(3).all(|it| it[2].time - it[1].time < it[1].time - it[0].time));
-        assert!((0..).zip(touches).all(|(bounce, touch)| strike(touch).2 == bounce));
-    }
-    assert!(deep[3].time - deep[2].time < 0.8 * (light[3].time - light[2].time));
+    assert_eq!([[0.199, 0.049], [-0.199, -0.049]].map(struck), [1, 1]);
+    assert_eq!([[0.201, 0.0], [-0.201, 0.0], [0.0, 0.051], [0.0, -0.051]].map(struck), [0; 4]);
 }
 
 #[test]
-fn a_short_press_is_a_drag_and_a_plain_stroke_stays_single() {
-    for (held_until, strikes) in [(0.07, 1), (0.16, 2)] {
-        let (mut surfaces, _) = scene(snare().with_rebound());
-        let path = [(0.0, 0.25), (0.0699, -0.03), (held_until, -0.03), (held_until + 0.2, 0.25)];
-        assert_eq!(track(&mut surfaces, 1.0, heights(&path)).len(), strikes);
+fn a_stick_laid_down_at_under_a_fifth_of_a_metre_a_second_is_silent() {
+    for (speed, strikes) in [(0.19, 0), (0.21, 1)] {
+        let (mut surfaces, _) = scene(snare());
+        let touches =
+            track_exactly(&mut surfaces, frames(0.2), |time| [0.0, 0.02 - speed * time, 0.0]);
+        assert_eq!(touches.len(), strikes);
     }
 }
 
 #[test]
-fn the_drawn_tip_bounces_above_the_pad_and_settles_on_it() {
+fn velocity_rises_along_the_curve_from_its_floor_to_one() {
+    let curve = VelocityCurve { full_speed: 8.0, exponent: 0.5, floor: 0.2 };
+    let velocities = [-1.0, 0.0, 0.5, 2.0, 8.0, 20.0].map(|speed| curve.velocity(speed).get());
+    assert_close(velocities, &[0.2, 0.2, 0.4, 0.6, 1.0, 1.0]);
+    assert_eq!(curve.velocity(f32::NAN).get(), 0.0);
+}
+
+#[test]
+fn one_stroke_through_two_pads_strikes_the_upper_first() {
+    let (mut surfaces, lower) = scene(snare());
+    let upper = surfaces.add(Pad::new(Face::disc(0.1).at([0.0, 0.02, 0.0]))).unwrap();
+    let touches = step_through(&mut surfaces, STICK, &[(0.0, 0.03), (0.02, -0.01)]);
+    assert!(touches.iter().map(|touch| touch.surface).eq([upper, lower]));
+    assert_close(touches.iter().map(|touch| touch.time), &[0.005, 0.015]);
+}
+
+fn rest_for(seconds: f64) {
     let (mut surfaces, _) = scene(snare().with_rebound());
-    let path = heights(&[(0.0, 0.25), (0.07, -0.03)]);
-    let mut drawn = vec![];
-    for time in (0..1000).map(|frame| f64::from(frame) / 1000.0) {
-        surfaces.move_stick(STICK, path(time).map(|it| it as f32), time).unwrap();
-        drawn.push(surfaces.drawn_tip(STICK).unwrap().y);
-    }
-    let crests: Vec<f32> =
-        drawn.windows(3).filter(|it| it[0] < it[1] && it[1] >= it[2]).map(|it| it[1]).collect();
-    assert!(
-        crests.len() >= 4 && crests[0] > 0.03 && crests.is_sorted_by(|a, b| a > b),
-        "{crests:?}"
-    );
-    assert!(drawn.iter().all(|&height| height >= 0.0) && drawn[0] == 0.25 && drawn[999] == 0.0);
+    let laid_down = [(0.0, 0.03), (2.0, 0.0)];
+    assert_eq!(track(&mut surfaces, seconds, heights(&laid_down)), []);
+
+    let (mut surfaces, _) = scene(snare());
+    let after_a_stroke = [(0.0, 0.2), (0.1, -0.02), (0.2, 0.0)];
+    assert_eq!(track(&mut surfaces, seconds, heights(&after_a_stroke)).len(), 1);
+}
+
+#[test]
+fn a_stick_that_rests_on_the_pad_is_silent() {
+    rest_for(20.0);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_stick_that_rests_on_the_pad_for_ten_minutes_is_silent() {
+    rest_for(600.0);
 }

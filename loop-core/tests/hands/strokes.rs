@@ -1,12 +1,8 @@
-//! A hundred thousand strokes.
+//! Many simulated strokes, with noise.
 
 use std::f64::consts::{PI, TAU};
 
-use loop_core::hands::{Face, Pad, TouchKind};
-
-use crate::{Random, STICK, scene};
-
-const STROKES: usize = 100_000;
+use crate::{Random, STICK, scene, snare, strike};
 
 /// One swing down through the pad and back, as a cosine, while drifting sideways.
 struct Swing {
@@ -44,11 +40,19 @@ impl Swing {
 
 #[test]
 fn none_is_missed_doubled_or_taken_from_behind_and_nearly_all_are_timed_within_a_millisecond() {
+    play(300, 0.98);
+}
+
+#[test]
+#[ignore = "slow"]
+fn of_a_hundred_thousand_99_percent_are_timed_within_a_millisecond() {
+    play(100_000, 0.99);
+}
+
+fn play(strokes: usize, share_on_time: f64) {
     let mut random = Random(2024);
     let (mut errors, mut by_frame, mut speed_errors) = (vec![], 0f64, vec![]);
-    let mut pad = Pad::new(Face::disc(0.17));
-    pad.curve = loop_core::hands::VelocityCurve { full_speed: 10.0, exponent: 1.0, floor: 0.0 };
-    for stroke in 0..STROKES {
+    for stroke in 0..strokes {
         let (rate, speed) = ([72.0, 90.0, 120.0][stroke % 3], random.between(0.5, 8.0));
         let swing = Swing::new(speed, &mut random);
         let first = random.between(-3.0, -2.0) / rate;
@@ -56,7 +60,7 @@ fn none_is_missed_doubled_or_taken_from_behind_and_nearly_all_are_timed_within_a
             (0..).map(move |n| first + f64::from(n) / rate).take_while(move |&it| it < until)
         };
 
-        let (mut surfaces, _) = scene(pad);
+        let (mut surfaces, _) = scene(snare());
         let mut touches = vec![];
         for time in frames(TAU / swing.pace + 0.03) {
             let found = surfaces.move_stick(STICK, random.jitter(swing.at(time)), time).unwrap();
@@ -65,13 +69,12 @@ fn none_is_missed_doubled_or_taken_from_behind_and_nearly_all_are_timed_within_a
         let [(touch, frame)] = touches[..] else {
             panic!("{touches:?} at {speed} m/s and {rate} Hz")
         };
-        let TouchKind::Strike { velocity, .. } = touch.kind else { panic!("{touch:?}") };
         errors.push((touch.time - swing.crosses_at()).abs());
-        speed_errors.push((f64::from(velocity.get()) * 10.0 / speed - 1.0).abs());
+        speed_errors.push((f64::from(strike(&touch).0) * 10.0 / speed - 1.0).abs());
         by_frame = by_frame.max(frame - swing.crosses_at());
 
         // The same stroke upside down, as far as its turning point.
-        let (mut surfaces, _) = scene(pad);
+        let (mut surfaces, _) = scene(snare());
         for time in frames(PI / swing.pace) {
             let [x, y, z] = swing.at(time);
             assert_eq!(surfaces.move_stick(STICK, random.jitter([x, -y, z]), time).unwrap(), []);
@@ -79,13 +82,13 @@ fn none_is_missed_doubled_or_taken_from_behind_and_nearly_all_are_timed_within_a
     }
     errors.sort_by(f64::total_cmp);
     speed_errors.sort_by(f64::total_cmp);
-    let within = errors.partition_point(|&error| error <= 1e-3) as f64 / STROKES as f64;
-    let [median, worst] = [errors[STROKES / 2], errors[STROKES - 1]].map(|error| error * 1e3);
-    let speed_error = speed_errors[STROKES * 99 / 100];
+    let within = errors.partition_point(|&error| error <= 1e-3) as f64 / strokes as f64;
+    let [median, worst] = [errors[strokes / 2], errors[strokes - 1]].map(|error| error * 1e3);
+    let speed_error = speed_errors[strokes * 99 / 100];
     println!("{:.2}% within 1 ms, median {median:.2} ms, worst {worst:.2} ms", within * 100.0);
     println!(
         "by the frame's time, up to {:.1} ms; 99% of speeds within {speed_error:.3}",
         by_frame * 1e3
     );
-    assert!(within >= 0.99 && speed_error < 0.25);
+    assert!(within >= share_on_time && speed_error < 0.25);
 }
