@@ -37,8 +37,8 @@ pub struct Machine {
     recorder: Recorder,
     pedals: [bool; 256],
     reports: u64,
-    /// No tick before this one has anything to fire.
-    quiet_until: Ticks,
+    /// The next tick that has anything to fire, while that is known.
+    quiet_until: Option<Ticks>,
     /// How far playback has got in each of the section's recordings. Past 64, they share.
     bookmarks: [Cell<usize>; 64],
     // Scratch space.
@@ -68,7 +68,7 @@ impl Machine {
             recorder: Recorder::default(),
             pedals: [false; 256],
             reports: 0,
-            quiet_until: Ticks(i64::MIN),
+            quiet_until: None,
             bookmarks: [const { Cell::new(0) }; 64],
             due: vec![],
             mixes: vec![],
@@ -94,7 +94,7 @@ impl Machine {
     pub fn set_rate(&mut self, rate: u32) {
         let now = self.moment();
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
-        self.quiet_until = Ticks(i64::MIN);
+        self.quiet_until = None;
     }
 
     /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
@@ -116,7 +116,7 @@ impl Machine {
         let heard = self.transport.within_reach(heard);
         let present = Moment::from_frames(self.moment().frames() + 0.5);
         let heard = if moves_transport { heard.min(present) } else { heard };
-        self.quiet_until = Ticks(i64::MIN);
+        self.quiet_until = None;
         self.on_stage(stage, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
             Command::Release(id) => machine.release_live(id, heard, out),
@@ -132,7 +132,7 @@ impl Machine {
 
     /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.
     pub fn adopt(&mut self, snapshot: Box<Snapshot>, stage: &mut dyn Stage) -> Box<Snapshot> {
-        self.quiet_until = Ticks(i64::MIN);
+        self.quiet_until = None;
         self.on_stage(stage, |machine, out| {
             if snapshot.opens {
                 machine.recorder.forget_takes();
@@ -171,21 +171,19 @@ impl Machine {
             // Firing a tick may change the tempo, so the window's end is worked out each time.
             let clock = self.transport.span.clock;
             let end = clock.first_tick_of(until);
-            if self.quiet_until < self.transport.cursor {
-                self.quiet_until = self.next_tick();
-            }
-            if self.quiet_until >= end {
+            let next = self.quiet_until.take().unwrap_or_else(|| self.next_tick());
+            if next >= end {
+                self.quiet_until = Some(next);
                 self.transport.cursor = self.transport.cursor.max(end);
                 self.transport.now = until;
                 return;
             }
-            let moment = clock.moment_of(self.quiet_until);
+            let moment = clock.moment_of(next);
             out.frame = out.frame.max(moment.nearest_frame());
             self.transport.now = out.frame;
-            self.transport.cursor = self.quiet_until;
+            self.transport.cursor = next;
             self.fire(moment, out);
             self.transport.cursor += Ticks(1);
-            self.quiet_until = Ticks(i64::MIN);
         }
     }
 

@@ -76,7 +76,7 @@ impl Machine {
             let now = self.transport.span.clock.first_tick_of(self.transport.now);
             self.transport.cursor = self.transport.cursor.max(now);
             let length = self.transport.span.cycle.length();
-            if self.transport.position() > length {
+            if self.transport.position() >= length {
                 self.transport.place(heard, self.transport.position().wrapped(length));
             }
         }

@@ -150,8 +150,8 @@ impl Transport {
         let span = self.span_at(moment);
         let Motion::Looping { first_downbeat } = span.motion else { return None };
         let beat = span.cycle.meter.beat();
-        let half = Ticks(beat.0 / 2);
-        let after = (span.clock.nearest_tick(moment) - first_downbeat + half).wrapped(beat) - half;
+        let in_beat = (span.clock.nearest_tick(moment) - first_downbeat).wrapped(beat);
+        let after = if in_beat * 2 >= beat { in_beat - beat } else { in_beat };
         Some(span.clock.tempo().seconds_in(after))
     }
 
