@@ -58,8 +58,8 @@ fn it_can_wait_for_the_first_note_in_a_stopped_or_a_running_loop() {
     for (change, play) in [(Pause, 1000), (Play, 300)] {
         let mut rig = Rig::new();
         rig.record(TakePlan { on_first_note: true, ..free() }).at(300).change(change);
-        rig.at(1000).strike(36).at(5000).change(FinishTake);
-        assert_eq!(rig.news(), format!("play@{play} take1@1000 kept1@5000"));
+        rig.at(1000).strike(36).at(5800).change(FinishTake);
+        assert_eq!(rig.news(), format!("play@{play} take1@1000 kept1@5800 tempo100@5800"));
     }
 }
 

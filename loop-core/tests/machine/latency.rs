@@ -136,3 +136,10 @@ fn an_early_players_notes_stay_out_of_a_later_take_when_the_tempo_drops() {
     rig.at(1500).release(64).at(2000).record(Now).at(9000).change(Stop);
     assert_eq!(rig.stored(), "");
 }
+
+#[test]
+fn an_early_players_note_stays_as_far_ahead_in_seconds_when_the_tempo_changes() {
+    let mut rig = Rig::new();
+    rig.change(Play).lag(-100).at(1000).strike(36).change(tempo(60.0));
+    assert_eq!(rig.capture().stored(), "36@2100");
+}

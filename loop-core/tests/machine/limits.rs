@@ -104,3 +104,21 @@ fn notes_past_the_most_that_a_take_holds_sound_and_are_counted() {
     assert_eq!(rig.strike(36).strike(38).machine.unrecorded_notes(), 2);
     assert!(matches!(rig.log.signals[..], [(_, Signal::Start(..)), (_, Signal::Start(..))]));
 }
+
+#[test]
+fn no_more_notes_start_on_one_tick_than_can_sound() {
+    let mut rig = Rig::new();
+    let chord = vec![rig.parse("62@500+100"); SOUNDING_NOTES];
+    rig.record(Now).at(500).press(60).at(4100);
+    rig.edit(|song| song.add_recording("main", Recording::new(RecordingId(2), chord, None)));
+    assert_eq!(rig.at(4550).replays().split(' ').count(), SOUNDING_NOTES);
+}
+
+#[test]
+fn a_key_past_the_most_that_can_be_held_is_not_remembered_for_capture() {
+    let mut rig = Rig::new();
+    rig.stall().record(Now).at(1);
+    (0..SOUNDING_NOTES).for_each(|_| _ = rig.press(60));
+    rig.at(100).change(FinishTake).clear_log();
+    assert_eq!(rig.press(64).release(64).capture().news(), "");
+}

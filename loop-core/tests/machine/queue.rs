@@ -98,3 +98,14 @@ fn a_queued_edit_can_be_undone_as_soon_as_the_editor_hears_of_it() {
     rig.editor.absorb(rig.log.reports.pop_front().unwrap());
     assert_eq!(rig.with_editor(Editor::undo).news(), "play@0 tempo60@500 tempo120@600");
 }
+
+#[test]
+fn an_edit_is_not_lost_behind_three_full_queues_that_the_editor_has_not_heard_of() {
+    let mut rig = Rig::new();
+    rig.stall().change(Play).at(100).queue(NextBeat, tempo(60.0));
+    for beat in [600, 1600, 2600] {
+        rig.at(beat);
+        (0..QUEUED_CHANGES as u32).for_each(|id| _ = rig.queue(NextBeat, mix(id, Muted(true))));
+    }
+    assert_eq!(rig.at(3600).add_section("verse", 1).news(), "play@0 tempo60@500");
+}

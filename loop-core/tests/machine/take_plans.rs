@@ -24,7 +24,7 @@ pub fn overdub(recording: u32) -> TakePlan {
 fn a_take_begins_on_its_boundary_and_lasts_one_cycle() {
     for (when, start) in [(Now, 750), (NextBeat, 1100), (NextBar, 2100), (NextCycle, 4100)] {
         let mut rig = Rig::new();
-        rig.at(100).change(Play).at(750).press(60).record(when).at(4600).release(60);
+        rig.at(100).change(Play).press(60).at(750).record(when).at(4600).release(60);
         assert_eq!(rig.at(9000).news(), format!("play@100 take1@{start} kept1@{}", start + 4000));
         assert_eq!(rig.stored(), format!("60@{}+{}", (start - 100) % 4000, 4600 - start));
     }
