@@ -59,3 +59,8 @@ pub(crate) fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Resu
         }
     })
 }
+
+/// Users' text, made unable to steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    fmt::from_fn(|f| write_escaped(f, text)).to_string()
+}

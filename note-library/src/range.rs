@@ -1,13 +1,9 @@
-use std::fmt::Display;
+use loop_core::Error;
 
-/// Refuses a value outside `min..=max`, NaN included.
-pub(crate) fn within<T>(what: &str, value: T, min: T, max: T) -> Result<(), String>
+/// [`Error::check_range`], as the cause of a problem in a file.
+pub(crate) fn within<T>(what: &'static str, value: T, min: T, max: T) -> Result<(), String>
 where
-    T: PartialOrd + Display,
+    T: PartialOrd + Into<f64>,
 {
-    if min <= value && value <= max {
-        Ok(())
-    } else {
-        Err(format!("{what} must be from {min} to {max}, not {value}"))
-    }
+    Error::check_range(what, value, min, max).map_err(|error| error.to_string())
 }

@@ -47,7 +47,7 @@ pub struct Bake {
     seconds: Option<f64>,
     notes: Vec<BakedNote>,
     /// The preset's name, as the files have it.
-    stem: String,
+    prefix: String,
 }
 
 /// A keyboard's note or a kit's sound.
@@ -58,7 +58,7 @@ struct BakedNote {
     /// A kit's name for it.
     name: String,
     /// What its files' names start with.
-    stem: String,
+    prefix: String,
     /// From soft to hard.
     zones: Vec<Zone>,
 }
@@ -79,14 +79,14 @@ impl Bake {
             let cause = format!("no key in that range; its keys are from {low} to {high}");
             return Err(Problem::in_file(preset.name(), cause).into());
         }
-        let stem = names::safe(preset.name());
-        names::give_stems(&mut notes, preset.kind(), &stem);
-        Ok(Self { preset, seconds: options.seconds, notes, stem })
+        let prefix = names::safe(preset.name());
+        names::give_prefixes(&mut notes, preset.kind(), &prefix);
+        Ok(Self { preset, seconds: options.seconds, notes, prefix })
     }
 
     /// The files' names, which suit any file system. The preset's comes last.
     pub fn file_names(&self) -> impl Iterator<Item = String> {
-        self.notes.iter().flat_map(BakedNote::file_names).chain([format!("{}.ron", self.stem)])
+        self.notes.iter().flat_map(BakedNote::file_names).chain([format!("{}.ron", self.prefix)])
     }
 
     /// Renders the files one at a time, in the order of their names.
@@ -121,7 +121,7 @@ fn notes(preset: &Preset, range: RangeInclusive<u8>) -> Vec<BakedNote> {
             }
             taken => {
                 let name = if taken.is_some() { format!("{name}-{}", key.get()) } else { name };
-                notes.push(BakedNote { keys: vec![key], name, stem: String::new(), zones });
+                notes.push(BakedNote { keys: vec![key], name, prefix: String::new(), zones });
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use note_library::{PresetKind, pitch_name};
+use note_library::{PresetKind, file_name};
 
 use super::BakedNote;
 
@@ -10,35 +10,30 @@ use super::BakedNote;
 const LONGEST: usize = 48;
 
 impl BakedNote {
-    /// What follows the stem in the name of each round-robin of a zone.
+    /// What follows the prefix in the name of each round-robin of a zone.
     pub(super) fn endings(&self, zone: usize) -> impl Iterator<Item = String> {
-        let numbered = |tag: &str, index: usize, count: usize| {
-            if count > 1 { format!("-{tag}{}", index + 1) } else { String::new() }
-        };
-        let (layer, takes) =
-            (numbered("v", zone, self.zones.len()), self.zones[zone].samples.len());
-        (0..takes).map(move |take| format!("{layer}{}.wav", numbered("rr", take, takes)))
+        let tags = file_name::tags(zone, self.zones.len(), self.zones[zone].samples.len());
+        tags.map(|tags| tags + ".wav")
     }
 
     pub(super) fn file_names(&self) -> impl Iterator<Item = String> {
         let endings = (0..self.zones.len()).flat_map(|zone| self.endings(zone));
-        endings.map(|ending| format!("{}{ending}", self.stem))
+        endings.map(|ending| format!("{}{ending}", self.prefix))
     }
 }
 
 /// Names the notes so that no two files differ only in letter case.
-pub(super) fn give_stems(notes: &mut [BakedNote], kind: PresetKind, preset: &str) {
+pub(super) fn give_prefixes(notes: &mut [BakedNote], kind: PresetKind, preset: &str) {
     let mut taken = HashSet::new();
     for note in notes {
         let key = note.keys[0];
-        note.stem = if kind == PresetKind::Kit {
+        note.prefix = if kind == PresetKind::Kit {
             safe(&note.name)
         } else {
-            let name = pitch_name(key).replace(|c: char| c == '-' || c.is_ascii_digit(), "");
-            format!("{preset}-{}-{}-{name}", i32::from(key.get() / 12) - 1, key.get() % 12)
+            format!("{preset}{}", file_name::note(key))
         };
         while note.file_names().any(|name| taken.contains(&name.to_uppercase())) {
-            note.stem += &format!("-{}", key.get());
+            note.prefix += &format!("-{}", key.get());
         }
         taken.extend(note.file_names().map(|name| name.to_uppercase()));
     }

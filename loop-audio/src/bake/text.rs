@@ -1,6 +1,6 @@
 //! The preset that goes beside baked files, in the shortest form that can say it.
 
-use note_library::{PresetKind, RonFile, Zone, parse_key, pitch_name};
+use note_library::{PresetKind, RonFile, Zone, file_name, parse_key, pitch_name};
 
 use super::{Bake, BakedNote};
 
@@ -59,8 +59,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn patterns(&self) -> Vec<String> {
-        let stem = format!("{}-{{octave}}-{{index}}-{{name}}", self.bake.stem);
-        let plays = |note: &BakedNote| self.layers(note, "pattern", &stem);
+        let prefix = format!("{}{}", self.bake.prefix, file_name::NOTE_PATTERN);
+        let plays = |note: &BakedNote| self.layers(note, "pattern", &prefix);
         let runs = self.bake.notes.chunk_by(|a, b| plays(a) == plays(b)).map(|run| {
             let [from, to] = [&run[0], &run[run.len() - 1]].map(|note| pitch_name(note.keys[0]));
             format!("from: {from:?}, to: {to:?}, {}", plays(&run[0]))
@@ -73,7 +73,7 @@ impl Writer<'_> {
             [key] => format!("key: {key}"),
             keys => format!("keys: {keys:?}"),
         };
-        let (choke, plays) = (self.choke(&note.zones[0]), self.layers(note, "file", &note.stem));
+        let (choke, plays) = (self.choke(&note.zones[0]), self.layers(note, "file", &note.prefix));
         format!("name: {}, {keys}{choke}, {plays}", RonFile::quote(&note.name))
     }
 
@@ -92,28 +92,28 @@ impl Writer<'_> {
                 if note.zones[..index].iter().any(|other| *other.velocities.end() >= soft) {
                     entry += ", stacked: true";
                 }
-                let plays = self.plays(note, index, "file", &note.stem);
+                let plays = self.plays(note, index, "file", &note.prefix);
                 entries.push(format!("{entry}{}, {plays}", self.choke(zone)));
             }
         }
         entries
     }
 
-    fn layers(&self, note: &BakedNote, field: &str, stem: &str) -> String {
+    fn layers(&self, note: &BakedNote, field: &str, prefix: &str) -> String {
         if note.zones.len() == 1 {
-            return self.plays(note, 0, field, stem);
+            return self.plays(note, 0, field, prefix);
         }
         let layers = note.zones.iter().enumerate().map(|(index, zone)| {
-            let plays = self.plays(note, index, field, stem);
+            let plays = self.plays(note, index, field, prefix);
             format!("            (up_to: {}, {plays}),\n", zone.velocities.end())
         });
         format!("layers: [\n{}        ]", layers.collect::<String>())
     }
 
     /// A zone's files, and the settings in which it differs from the preset.
-    fn plays(&self, note: &BakedNote, zone: usize, field: &str, stem: &str) -> String {
+    fn plays(&self, note: &BakedNote, zone: usize, field: &str, prefix: &str) -> String {
         let names: Vec<_> =
-            note.endings(zone).map(|ending| RonFile::quote(&format!("{stem}{ending}"))).collect();
+            note.endings(zone).map(|ending| RonFile::quote(&format!("{prefix}{ending}"))).collect();
         let files = match &names[..] {
             [name] => format!("{field}: {name}"),
             names => format!("{field}s: [{}]", names.join(", ")),

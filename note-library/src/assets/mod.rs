@@ -3,12 +3,7 @@
 mod memory;
 mod store;
 
-use std::{
-    any::Any,
-    fs::File,
-    io::{self, Read, Seek},
-    path::Path,
-};
+use std::io::{self, Read, Seek};
 
 pub use memory::MemoryAssets;
 pub(crate) use store::{Revision, Store, asset_path};
@@ -17,7 +12,7 @@ pub(crate) use store::{Revision, Store, asset_path};
 ///
 /// Paths have forward slashes and no `.` or `..` inside them. It is never called on the audio
 /// thread.
-pub trait Assets: Any + Send + Sync {
+pub trait Assets: Send + Sync {
     /// Opens the asset that has exactly this path, at its start.
     fn open(&self, path: &str) -> io::Result<Box<dyn AssetFile>>;
 
@@ -33,18 +28,3 @@ pub trait Assets: Any + Send + Sync {
 pub trait AssetFile: Read + Seek + Send + Sync {}
 
 impl<T: Read + Seek + Send + Sync> AssetFile for T {}
-
-/// The assets that [`Preset::load`](crate::Preset::load) reads: ordinary files.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct FileSystem;
-
-impl Assets for FileSystem {
-    fn open(&self, path: &str) -> io::Result<Box<dyn AssetFile>> {
-        Ok(Box::new(File::open(path)?))
-    }
-
-    fn list(&self, folder: &str) -> Vec<String> {
-        let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).collect()
-    }
-}

@@ -1,21 +1,19 @@
 use std::{
-    any::Any,
     fmt,
     fs::File,
-    io,
+    io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
     time::SystemTime,
 };
 
-use super::{AssetFile, Assets, FileSystem};
-use crate::{resolve_path, text::match_name};
+use super::{AssetFile, Assets};
+use crate::{Problem, resolve_path, text::match_name};
 
 /// What a preset is read through. Files on disk have links, names that are not text and times of
 /// change, so they do not go through [`Assets`].
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) enum Store {
-    #[default]
     Disk,
     Assets(Arc<dyn Assets>),
 }
@@ -30,11 +28,6 @@ pub(crate) enum Revision {
 }
 
 impl Store {
-    pub fn new(assets: Arc<dyn Assets>) -> Self {
-        let any: &dyn Any = &*assets;
-        if any.is::<FileSystem>() { Self::Disk } else { Self::Assets(assets) }
-    }
-
     pub fn open(&self, path: &Path) -> io::Result<Box<dyn AssetFile>> {
         match self {
             Self::Disk => Ok(Box::new(File::open(path)?)),
@@ -51,6 +44,23 @@ impl Store {
                 .and_then(|path| if path.is_file() { Ok(path) } else { Err("not a file".into()) }),
             Self::Assets(assets) => find_asset(&**assets, folder, written).map(PathBuf::from),
         }
+    }
+
+    /// The one true path of a file that is named from the top folder.
+    pub fn find_from_top(&self, path: &str) -> Result<PathBuf, Problem> {
+        self.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))
+    }
+
+    /// All of a file, which may have up to so many megabytes.
+    pub fn read(&self, path: &Path, max_megabytes: u64) -> Result<Vec<u8>, Problem> {
+        let (limit, mut bytes) = (max_megabytes << 20, Vec::new());
+        self.open(path)
+            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+            .map_err(|error| Problem::in_file(path, error))?;
+        if bytes.len() as u64 > limit {
+            return Err(Problem::in_file(path, format!("over the limit of {max_megabytes} MB")));
+        }
+        Ok(bytes)
     }
 
     pub fn revision(&self, path: &Path) -> Revision {

@@ -32,9 +32,7 @@ pub(super) fn read<'a>(bank: &Fields<'a>, sounds: &mut Sounds<'a>) -> Vec<Cue> {
 fn cue<'a>(entry: &Fields<'a>, names: &mut Names, sounds: &mut Sounds<'a>) -> Cue {
     let (name, id) = names.read(entry);
     let cooldown = entry.get("cooldown").unwrap_or(0.0);
-    if let Err(cause) = within("cooldown", cooldown, 0.0, 3600.0) {
-        entry.report_at("cooldown", cause);
-    }
+    entry.check("cooldown", within("cooldown", cooldown, 0.0, 3600.0));
     let bus = entry.get("bus").unwrap_or(Bus::Effects);
     if bus == Bus::Master {
         entry.report_at("bus", "a cue plays on one of the buses that feed the master");

@@ -10,7 +10,7 @@ mod schemes;
 mod sounds;
 mod sources;
 
-use std::{io::Read, path::Path, sync::Arc};
+use std::{path::Path, sync::Arc};
 
 pub use fallback::{Fallback, Outcome};
 use loopwood_presets::BANKS;
@@ -47,7 +47,7 @@ struct Contents {
 impl Bank {
     /// Reads a bank file and its presets, or a pack, and settles on a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        if let Some(bank) = Self::packed(&Store::Disk, path.as_ref())? {
+        if let Some(bank) = pack::read(&Store::Disk, path.as_ref())? {
             return Ok(bank);
         }
         let (file, origin) = RonFile::on_disk(path.as_ref())?;
@@ -56,28 +56,12 @@ impl Bank {
 
     /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
-        let store = Store::new(assets);
-        if let Store::Disk = store {
-            return Self::load(resolve_path("", path)?);
-        }
-        let in_file = |cause| Problem::in_file(path, cause);
-        let found = store.find(Path::new(""), path).map_err(in_file)?;
-        match Self::packed(&store, &found)? {
+        let store = Store::Assets(assets);
+        let found = store.find_from_top(path)?;
+        match pack::read(&store, &found)? {
             Some(bank) => Ok(bank),
             None => read::read(RonFile::read_from(&store, &found)?, Origin::Memory),
         }
-    }
-
-    /// The bank in a file, if that is a pack.
-    fn packed(store: &Store, path: &Path) -> Result<Option<Self>, Problem> {
-        let mut bytes = vec![0; archive::SIGNATURE.len()];
-        let start =
-            store.open(path).and_then(|mut file| file.read_exact(&mut bytes).map(|()| file));
-        let Some(mut file) = start.ok().filter(|_| bytes == *archive::SIGNATURE) else {
-            return Ok(None);
-        };
-        file.read_to_end(&mut bytes).map_err(|error| Problem::in_file(path, error))?;
-        Self::from_pack(bytes).map(Some).map_err(|problem| Problem::in_file(path, problem))
     }
 
     /// A bank that needs no file, named in any letter case: `forest`.
@@ -128,9 +112,9 @@ impl Bank {
 
     /// Its own file and those of its presets and samples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let own = if let Origin::File(path) = self.origin() { Some(path.as_path()) } else { None };
         let presets = self.instruments().iter().flat_map(|(_, preset)| preset.files());
-        own.into_iter().chain(presets).chain(self.samples().filter_map(SampleSource::path))
+        let samples = self.samples().filter_map(SampleSource::path);
+        self.origin().path().into_iter().chain(presets).chain(samples)
     }
 
     /// Those of its cues and lines.

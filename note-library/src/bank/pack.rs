@@ -15,7 +15,7 @@ use super::{
     archive::{self, Archive, Index},
 };
 use crate::{
-    Origin, Problem, SampleSource,
+    Origin, Problem, RonFile, SampleSource,
     assets::{Store, asset_path},
     decode::wad_of_lumps,
 };
@@ -66,10 +66,7 @@ impl Bank {
     /// # Ok::<(), note_library::Problem>(())
     /// ```
     pub fn from_pack(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Self, Problem> {
-        let archive =
-            Archive::read(Arc::new(bytes)).map_err(|cause| Problem::in_file("pack", cause))?;
-        let path = archive.index.bank.clone();
-        Self::load_from(Arc::new(archive), &path)
+        unpack(bytes).map_err(|cause| Problem::in_file("pack", cause))
     }
 
     fn wanted(&self) -> Result<Wanted<'_>, String> {
@@ -88,6 +85,24 @@ impl Bank {
         }
         Ok(wanted)
     }
+}
+
+/// The bank in a file, if that is a pack.
+pub(super) fn read(store: &Store, path: &Path) -> Result<Option<Bank>, Problem> {
+    let mut bytes = vec![0; archive::SIGNATURE.len()];
+    let start = store.open(path).and_then(|mut file| file.read_exact(&mut bytes).map(|()| file));
+    let Some(mut file) = start.ok().filter(|_| bytes == *archive::SIGNATURE) else {
+        return Ok(None);
+    };
+    file.read_to_end(&mut bytes).map_err(|error| Problem::in_file(path, error))?;
+    unpack(bytes).map(Some).map_err(|cause| Problem::in_file(path, cause))
+}
+
+/// The bank inside is read as text, so that packs cannot nest without end.
+fn unpack(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Bank, Box<dyn Error>> {
+    let archive = Archive::read(Arc::new(bytes))?;
+    let path = archive.index.bank.clone();
+    Ok(super::read::read(RonFile::read_asset(Arc::new(archive), &path)?, Origin::Memory)?)
 }
 
 impl<'a> Wanted<'a> {

@@ -28,9 +28,7 @@ impl Playback {
     /// Gains and ratios multiply; of two rates in hertz, the inner one wins.
     pub fn with(mut self, entry: &Fields<'_>) -> Self {
         let gain = entry.get("gain").unwrap_or(1.0);
-        if let Err(cause) = within("gain", gain, *GAIN.start(), *GAIN.end()) {
-            entry.report_at("gain", cause);
-        }
+        entry.check("gain", within("gain", gain, *GAIN.start(), *GAIN.end()));
         self.gain *= gain;
         let checked = match entry.get("rate") {
             None => Ok(()),
@@ -47,7 +45,7 @@ impl Playback {
                 within("a period", period, 4, u16::MAX)
             }
         };
-        checked.unwrap_or_else(|cause| entry.report_at("rate", cause));
+        entry.check("rate", checked);
         self
     }
 

@@ -6,7 +6,8 @@ use super::{Bank, Contents, cues, schemes, sounds::Sounds, sources::Sources};
 use crate::{
     Origin, Problem, RonFile,
     name::folded,
-    preset::{Fields, Reader, Shape, stem},
+    preset::{Fields, Reader, Shape},
+    text::file_stem,
 };
 
 /// The newest version of the format.
@@ -31,7 +32,7 @@ pub(super) fn read(file: RonFile, origin: Origin) -> Result<Bank, Problem> {
 fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> Option<Contents> {
     let bank = Fields::read(reader, None, &BANK)?;
     let reader = &reader.with_recipes(&bank);
-    let name = bank.get("name").unwrap_or_else(|| stem(reader.file.path()));
+    let name = bank.get("name").unwrap_or_else(|| file_stem(reader.file.path()));
 
     let mut names = Names::of("instrument");
     let (mut instruments, mut written_presets) = (Vec::new(), Vec::new());
@@ -77,7 +78,7 @@ impl Names {
     /// An entry's `name` and `id`.
     pub fn read(&mut self, entry: &Fields<'_>) -> (Arc<str>, Option<u32>) {
         let name: String = entry.get("name").unwrap_or_default();
-        self.take(&name).unwrap_or_else(|cause| entry.report_at("name", cause));
+        entry.check("name", self.take(&name));
         let id = entry.get("id");
         if let Some(id) = id.filter(|id| !self.ids.insert(*id)) {
             entry.report_at("id", format!("another {} has the id {id}", self.kind));

@@ -1,6 +1,6 @@
 //! Reads a bank's schemes.
 
-use std::{fmt::Display, ops::RangeInclusive, sync::Arc};
+use std::{ops::RangeInclusive, sync::Arc};
 
 use serde::Deserialize;
 
@@ -56,7 +56,7 @@ pub(super) fn read<'a>(bank: &Fields<'a>, cues: &[Cue], sounds: &mut Sounds<'a>)
 fn line<'a>(entry: &Fields<'a>, scheme: &Arc<str>, cues: &[Cue], sounds: &mut Sounds<'a>) -> Line {
     let role: Role = entry.get("role").unwrap_or_default();
     if let Role::Ambient { frequency } = role {
-        checked(entry, "role", within("frequency", frequency, 0, 1000));
+        entry.check("role", within("frequency", frequency, 0, 1000));
     }
     let is_music = !matches!(role, Role::Ambient { .. } | Role::Loop);
     let bus = entry.get("bus").unwrap_or(if is_music { Bus::Music } else { Bus::Ambience });
@@ -64,7 +64,7 @@ fn line<'a>(entry: &Fields<'a>, scheme: &Arc<str>, cues: &[Cue], sounds: &mut So
         entry.report_at("bus", "a line's bus is `Music` or `Ambience`");
     }
     let scatter: u8 = entry.get("scatter").unwrap_or(0);
-    checked(entry, "scatter", within("scatter", scatter, 0, 100));
+    entry.check("scatter", within("scatter", scatter, 0, 100));
     let scatter = scatter.min(100);
     let percent = |field| whole(entry, field, 100).map(|ends| ordered(entry, field, ends));
     Line {
@@ -92,7 +92,7 @@ fn zones<'a>(
         let owner = Owner { kind: "a line of scheme", name: scheme, loops, beeps: false };
         return sounds.zones(entry, &owner);
     };
-    if SOURCES.iter().chain(SOUND).any(|field| entry.has(field)) {
+    if entry.has_any(SOURCES) || entry.has_any(SOUND) {
         entry.report("a line with a `cue` takes its sources, gain and rate from that");
     }
     let Some(cue) = cues.iter().find(|cue| same_name(&cue.name, &name)) else {
@@ -113,16 +113,16 @@ fn zones<'a>(
     cue.zones().iter().map(for_role).collect()
 }
 
-fn ends(entry: &Fields<'_>, field: &str, most: f32) -> Option<(f32, f32)> {
+fn ends(entry: &Fields<'_>, field: &'static str, most: f32) -> Option<(f32, f32)> {
     let (first, last) = match entry.get(field)? {
         Span::One(value) => (value, value),
         Span::Two(first, last) => (first, last),
     };
-    checked(entry, field, within(field, first, 0.0, most).and(within(field, last, 0.0, most)));
+    entry.check(field, within(field, first, 0.0, most).and(within(field, last, 0.0, most)));
     Some((first, last))
 }
 
-fn whole(entry: &Fields<'_>, field: &str, most: u8) -> Option<(u8, u8)> {
+fn whole(entry: &Fields<'_>, field: &'static str, most: u8) -> Option<(u8, u8)> {
     let (first, last) = ends(entry, field, most.into())?;
     if first.fract() != 0.0 || last.fract() != 0.0 {
         entry.report_at(field, format!("`{field}` takes whole numbers"));
@@ -135,8 +135,4 @@ fn ordered<T: PartialOrd>(entry: &Fields<'_>, field: &str, ends: (T, T)) -> Rang
         entry.report_at(field, format!("`{field}` goes from the lower number to the higher"));
     }
     ends.0..=ends.1
-}
-
-fn checked(entry: &Fields<'_>, field: &str, result: Result<(), impl Display>) {
-    result.unwrap_or_else(|cause| entry.report_at(field, cause));
 }

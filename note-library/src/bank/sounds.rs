@@ -114,12 +114,9 @@ impl<'a> Sounds<'a> {
             }
             self.sources.first(&variation, loops, search);
         }
-        let mut unused = Search::default();
-        self.sources.first(
-            entry,
-            loops,
-            if search.samples.is_empty() { search } else { &mut unused },
-        );
+        // Where a variation plays, the entry's own sources are read only for their mistakes.
+        let own = if search.samples.is_empty() { &mut *search } else { &mut Search::default() };
+        self.sources.first(entry, loops, own);
 
         let samples = std::mem::take(&mut search.samples);
         let cents = |sample| playback.cents(self.sources.facts(sample).map(|facts| facts.rate));
@@ -150,5 +147,5 @@ impl<'a> Sounds<'a> {
 }
 
 pub(super) fn names_a_source(entry: &Fields<'_>) -> bool {
-    SOURCES.iter().chain(&["variations"]).any(|field| entry.has(field))
+    entry.has_any(SOURCES) || entry.has("variations")
 }

@@ -66,7 +66,7 @@ impl<'a> Sources<'a> {
     /// Adds the first of an entry's sources that can be played to `search`.
     pub fn first(&mut self, entry: &Fields<'a>, loops: bool, search: &mut Search) {
         let mut listed: Vec<Source> = entry.get("sources").unwrap_or_default();
-        if !listed.is_empty() && SOURCES[..3].iter().any(|field| entry.has(field)) {
+        if !listed.is_empty() && entry.has_any(&["file", "lump", "recipe"]) {
             entry.report("give `sources`, or `file`, `lump` and `recipe`, not both");
         }
         listed.extend(entry.get("file").map(Source::File));

@@ -6,17 +6,17 @@ use loop_core::Key;
 
 use crate::{
     PresetKind, Problem, pitch_name,
-    preset::{Draft, Layout, Placed, all_keys},
+    preset::{Layout, PartialPreset, Placed, all_keys},
 };
 
 /// Semitones between two samples beyond which the keys between no longer sound like either.
 const WIDEST_STEP: u8 = 12;
 
-pub(super) fn faults(draft: &Draft) -> Vec<Problem> {
-    let by_key: Vec<_> = all_keys().map(|key| (key, draft.on(key))).collect();
+pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
+    let by_key: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
     let mut faults = overlaps(&by_key);
     // Any gap may be the one that the misplaced entry was meant to fill.
-    if draft.misplaced {
+    if preset.misplaced {
         return faults;
     }
     for run in
@@ -28,14 +28,14 @@ pub(super) fn faults(draft: &Draft) -> Vec<Problem> {
             faults.extend(holes(zones).into_iter().map(|(soft, hard)| {
                 at(zone, format!("gap: nothing sounds on {keys} at velocities {soft} to {hard}"))
             }));
-        } else if draft.kind == PresetKind::Keyboard
+        } else if preset.kind == PresetKind::Keyboard
             && first.get() > 0
             && let Some((_, above)) = by_key.get(usize::from(last.get()) + 1)
         {
             faults.push(at(above[0], format!("gap: nothing sounds on {keys}")));
         }
     }
-    faults.extend(missing_notes(draft));
+    faults.extend(missing_notes(preset));
     faults
 }
 
@@ -78,8 +78,8 @@ fn overlap(placed: &Placed, other: &Placed) -> Problem {
 }
 
 /// Where `notes` lie much further apart than the rest do, one was probably left out.
-fn missing_notes(draft: &Draft) -> Vec<Problem> {
-    let notes = draft.zones.iter().filter(|placed| placed.layout == Layout::Nearest);
+fn missing_notes(preset: &PartialPreset) -> Vec<Problem> {
+    let notes = preset.zones.iter().filter(|placed| placed.layout == Layout::Nearest);
     if notes.clone().any(Placed::is_synthesised) {
         return Vec::new();
     }

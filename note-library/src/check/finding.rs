@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::{Problem, problem::write_escaped};
+use crate::{Problem, problem::printable};
 
 /// Characters of a long line that are shown, and how many of them come before the problem.
 const WINDOW: usize = 66;
@@ -59,9 +59,4 @@ fn excerpt(line: &str, column: usize) -> (String, String) {
         format!("{}{}", cut(first > 0), printable(&before)),
         format!("{}{}", printable(&after), cut(rest.next().is_some())),
     )
-}
-
-/// Users' text, made unable to steer a terminal.
-pub(super) fn printable(text: &str) -> String {
-    fmt::from_fn(|f| write_escaped(f, text)).to_string()
 }

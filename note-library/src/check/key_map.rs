@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use loop_core::Key;
 
-use super::{coverage::holes, finding::printable};
+use super::coverage::holes;
 use crate::{
     PresetKind, drum_name, pitch_name,
-    preset::{Draft, Placed, all_keys},
+    preset::{PartialPreset, Placed, all_keys},
+    problem::printable,
 };
 
 const HEADING: &str = "octave  C     C#    D     D#    E     F     F#    G     G#    A     A#    B";
@@ -27,16 +28,16 @@ const LEGEND: [(&str, &str); 11] = [
 /// Longer names are cut.
 const NAME_WIDTH: usize = 24;
 
-pub(super) fn draw(draft: &Draft) -> String {
-    let keys: Vec<_> = all_keys().map(|key| (key, draft.on(key))).collect();
+pub(super) fn draw(preset: &PartialPreset) -> String {
+    let keys: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
     let used = || keys.iter().filter(|(_, zones)| !zones.is_empty());
     let (Some((lowest, _)), Some((highest, _))) = (used().next(), used().next_back()) else {
         return String::new();
     };
     let mut lines = Vec::new();
-    if draft.kind == PresetKind::Kit {
+    if preset.kind == PresetKind::Kit {
         lines.push(format!("key  note  {:NAME_WIDTH$}  layers  round-robins", "sound"));
-        lines.extend(used().map(|(key, zones)| sound_line(draft, *key, zones)));
+        lines.extend(used().map(|(key, zones)| sound_line(preset, *key, zones)));
     } else {
         let cell = |(key, zones): &(Key, Vec<&Placed>)| {
             if (lowest..=highest).contains(&key) { key_cell(*key, zones) } else { String::new() }
@@ -108,8 +109,8 @@ fn legend(cells: &[String]) -> Vec<String> {
     entries.chunks(4).map(|row| format!("        {}", row.join("   "))).collect()
 }
 
-fn sound_line(draft: &Draft, key: Key, zones: &[&Placed]) -> String {
-    let own = draft.sounds.iter().find(|(named, _)| *named == key);
+fn sound_line(preset: &PartialPreset, key: Key, zones: &[&Placed]) -> String {
+    let own = preset.names.iter().find(|(named, _)| *named == key);
     let name = printable(own.map(|(_, name)| name.as_str()).or(drum_name(key)).unwrap_or("-"));
     let Summary { layers, round_robins, no_file, velocity_gap, overlap } = Summary::of(zones);
     let stops = |struck: &Placed, ringing: &Placed| {
@@ -119,8 +120,8 @@ fn sound_line(draft: &Draft, key: Key, zones: &[&Placed]) -> String {
         (no_file, "no file"),
         (velocity_gap, "velocity gap"),
         (overlap, "overlap"),
-        (draft.zones.iter().any(|other| stops(zones[0], other)), "chokes"),
-        (draft.zones.iter().any(|other| stops(other, zones[0])), "is choked"),
+        (preset.zones.iter().any(|other| stops(zones[0], other)), "chokes"),
+        (preset.zones.iter().any(|other| stops(other, zones[0])), "is choked"),
     ];
     let remark = remarks.iter().find(|(holds, _)| *holds).map_or("", |(_, remark)| remark);
     let (number, note) = (key.get(), pitch_name(key));

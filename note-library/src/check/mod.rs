@@ -9,7 +9,7 @@ use std::path::Path;
 
 pub use finding::{Finding, Severity};
 
-use crate::{Problem, RonFile, preset::Draft};
+use crate::{Problem, RonFile, preset::PartialPreset};
 
 /// All that is wrong with a preset file, and a picture of its keys.
 ///
@@ -34,11 +34,11 @@ impl PresetCheck {
     /// Reads a preset and decodes each of its samples. Fails only if the file cannot be read.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let file = RonFile::read(path)?;
-        let (draft, errors) = Draft::read(&file, Self::MAX_FINDINGS);
+        let (preset, errors) = PartialPreset::read(&file, Self::MAX_FINDINGS);
         let mut found: Vec<_> = errors.into_iter().map(|error| (Severity::Error, error)).collect();
-        if let Some(draft) = &draft {
-            found.extend(sound::faults(draft));
-            found.extend(coverage::faults(draft).into_iter().map(|it| (Severity::Warning, it)));
+        if let Some(preset) = &preset {
+            found.extend(sound::faults(preset));
+            found.extend(coverage::faults(preset).into_iter().map(|it| (Severity::Warning, it)));
         }
         // Where there are too many, errors go before warnings.
         found.sort_by_key(|(severity, _)| *severity);
@@ -48,7 +48,7 @@ impl PresetCheck {
 
         let lines: Vec<_> = file.text().lines().collect();
         let findings = found.into_iter().map(|(severity, it)| Finding::new(severity, it, &lines));
-        let key_map = draft.as_ref().map(key_map::draw).unwrap_or_default();
+        let key_map = preset.as_ref().map(key_map::draw).unwrap_or_default();
         Ok(Self { findings: findings.collect(), key_map })
     }
 

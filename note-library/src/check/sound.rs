@@ -5,7 +5,7 @@ use std::ops::Range;
 use loop_core::Key;
 
 use super::Severity;
-use crate::{Problem, Sample, Zone, analysis, pitch_name, preset::Draft};
+use crate::{Problem, Sample, Zone, analysis, pitch_name, preset::PartialPreset};
 
 /// Cents that a note may be off. A piano's outer octaves are tuned wider than that on purpose.
 const IN_TUNE: f64 = 20.0;
@@ -15,9 +15,9 @@ const LATE: f64 = 0.015;
 /// Seconds on each side of a loop's seam that it is compared with: a period of the lowest note.
 const NEAR_SEAM: f64 = 0.05;
 
-pub(super) fn faults(draft: &Draft) -> Vec<(Severity, Problem)> {
+pub(super) fn faults(preset: &PartialPreset) -> Vec<(Severity, Problem)> {
     let mut faults = Vec::new();
-    for zone in draft.zones.iter().map(|placed| &placed.zone) {
+    for zone in preset.zones.iter().map(|placed| &placed.zone) {
         for source in zone.samples.iter().filter(|source| source.is_encoded()) {
             match source.load() {
                 Ok(sample) => faults.extend(

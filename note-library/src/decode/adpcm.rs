@@ -3,7 +3,7 @@
 use super::{Blocks, Input, Result, read_at};
 
 #[derive(Clone, Copy)]
-pub(super) enum Scheme {
+pub(super) enum Variant {
     Ima,
     Microsoft,
 }
@@ -11,7 +11,7 @@ pub(super) enum Scheme {
 pub(super) struct Adpcm {
     input: Input,
     start: u64,
-    scheme: Scheme,
+    variant: Variant,
     channels: usize,
     block_bytes: usize,
 }
@@ -20,11 +20,11 @@ impl Adpcm {
     pub fn new(
         input: Input,
         start: u64,
-        scheme: Scheme,
+        variant: Variant,
         channels: usize,
         block_bytes: usize,
     ) -> Result<Self> {
-        let adpcm = Self { input, start, scheme, channels, block_bytes };
+        let adpcm = Self { input, start, variant, channels, block_bytes };
         if adpcm.frames_in(block_bytes) == 0 {
             return Err("damaged: its ADPCM blocks are too short".into());
         }
@@ -41,11 +41,11 @@ impl Adpcm {
 
     fn frames_in(&self, bytes: usize) -> usize {
         let channels = self.channels;
-        match self.scheme {
-            Scheme::Ima => {
+        match self.variant {
+            Variant::Ima => {
                 bytes.checked_sub(4 * channels).map(|rest| 1 + rest / (4 * channels) * 8)
             }
-            Scheme::Microsoft => {
+            Variant::Microsoft => {
                 bytes.checked_sub(7 * channels).map(|rest| 2 + rest * 2 / channels)
             }
         }
@@ -61,9 +61,9 @@ impl Blocks for Adpcm {
         if self.frames_in(bytes.len()) > 0 {
             for (channel, frames) in block.iter_mut().enumerate() {
                 let emit = |value: i32| frames.push(value as f32 / 32_768.0);
-                match self.scheme {
-                    Scheme::Ima => ima(&bytes, channel, self.channels, emit),
-                    Scheme::Microsoft => microsoft(&bytes, channel, self.channels, emit)?,
+                match self.variant {
+                    Variant::Ima => ima(&bytes, channel, self.channels, emit),
+                    Variant::Microsoft => microsoft(&bytes, channel, self.channels, emit)?,
                 }
             }
         }

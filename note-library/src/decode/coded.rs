@@ -1,9 +1,4 @@
 //! FLAC, Ogg Vorbis and MP3, through symphonia.
-//!
-//! Frames are numbered by adding up packet lengths from the start of the file, also when seeking.
-//! That costs a pass over the skipped bytes, without decoding them, and cannot land a frame off.
-
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 
 use symphonia::{
     core::{
@@ -11,18 +6,15 @@ use symphonia::{
             AudioDecoder, AudioDecoderOptions,
             well_known::{CODEC_ID_FLAC, CODEC_ID_MP3, CODEC_ID_VORBIS},
         },
-        errors::Error,
-        formats::{FormatReader, TrackType, probe::Hint},
-        io::{MediaSource, MediaSourceStream},
-        packet::Packet,
+        formats::TrackType,
     },
-    default::{get_codecs, get_probe},
+    default::get_codecs,
 };
 
 use super::{
     Blocks, CUT_SHORT, Header, Input, Opened, Result,
     fields::{Fields, Order},
-    header::check_length,
+    packets::{self, Packets, cause},
     tags, wav,
 };
 
@@ -37,9 +29,7 @@ pub(super) fn open(mut input: Input, is_ogg: bool) -> Result<Opened> {
         tags::check_one_ogg_stream(&mut input, length)?;
     }
     let sampler_chunk = tags::flac_sampler_chunk(&mut input)?;
-    input.rewind()?;
-    let source = Source { input, length, is_ogg };
-    let mut format = probe(MediaSourceStream::new(Box::new(source), Default::default()))?;
+    let mut format = packets::open(input, length, is_ogg)?;
     let track = format.default_track(TrackType::Audio).ok_or("no audio track")?.clone();
     let codec = track.codec_params.as_ref().and_then(|codec| codec.audio());
     let codec = codec.ok_or("unknown codec")?;
@@ -57,9 +47,8 @@ pub(super) fn open(mut input: Input, is_ogg: bool) -> Result<Opened> {
     let is_mp3 = codec.codec == CODEC_ID_MP3;
     // An Ogg stream cut from a longer one starts after time zero, or hides frames before it.
     let start = if is_mp3 { -delay } else { track.start_ts.get().saturating_add(delay) };
-    let first = start.min(0);
-    let length = is_mp3.then_some(if rate < 32_000 { 576 } else { 1152 });
-    let mut packets = Packets { format: Some(format), track: track.id, length, first, next: first };
+    let packet_frames = is_mp3.then_some(if rate < 32_000 { 576 } else { 1152 });
+    let mut packets = Packets::new(format, track.id, packet_frames, start.min(0));
     let frames = match track.num_frames {
         Some(end) => end.saturating_add_signed(-start.max(0)),
         None if is_ogg => return Err(CUT_SHORT.into()),
@@ -116,100 +105,5 @@ impl Blocks for Coded {
             break;
         }
         Ok(frame)
-    }
-}
-
-/// One track's packets, each with the number of its first frame.
-struct Packets {
-    /// Lost if rewinding fails.
-    format: Option<Box<dyn FormatReader>>,
-    track: u32,
-    /// The frames in every packet of an MP3, which is trimmed here and not by its decoder.
-    length: Option<u64>,
-    first: i64,
-    next: i64,
-}
-
-impl Packets {
-    fn take(&mut self) -> Result<Option<(i64, Packet)>> {
-        let format = self.format.as_mut().ok_or(LOST)?;
-        loop {
-            let packet = match format.next_packet() {
-                Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => None,
-                packet => packet.map_err(cause)?,
-            };
-            match packet {
-                Some(packet) if packet.track_id != self.track || packet.data.is_empty() => {}
-                Some(packet) => {
-                    let start = self.next;
-                    self.next =
-                        start.saturating_add_unsigned(self.length.unwrap_or(packet.dur.get()));
-                    return Ok(Some((start, packet)));
-                }
-                None => return Ok(None),
-            }
-        }
-    }
-
-    fn rewind(&mut self) -> Result<()> {
-        let mut stream = self.format.take().ok_or(LOST)?.into_inner();
-        stream.rewind()?;
-        self.format = Some(probe(stream)?);
-        self.next = self.first;
-        Ok(())
-    }
-
-    /// Measures a file whose header gives no length.
-    fn count_frames(&mut self, channels: usize) -> Result<u64> {
-        let mut frames = 0;
-        while self.take()?.is_some() {
-            frames = self.next.max(0) as u64;
-            check_length(channels, frames)?;
-        }
-        Ok(frames)
-    }
-}
-
-const LOST: &str = "it could not be read again from its start";
-
-fn probe(stream: MediaSourceStream<'static>) -> Result<Box<dyn FormatReader>> {
-    let format = get_probe().probe(&Hint::new(), stream, Default::default(), Default::default());
-    Ok(format.map_err(cause)?)
-}
-
-fn cause(error: Error) -> String {
-    match error {
-        Error::IoError(error) if error.kind() == ErrorKind::UnexpectedEof => CUT_SHORT.into(),
-        error => format!("cannot be decoded ({error})"),
-    }
-}
-
-struct Source {
-    input: Input,
-    length: u64,
-    is_ogg: bool,
-}
-
-impl Read for Source {
-    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.input.read(bytes)
-    }
-}
-
-impl Seek for Source {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.input.seek(to)
-    }
-}
-
-impl MediaSource for Source {
-    /// Ogg keeps its length at its end. Given the chance to seek in an MP3 that has no length,
-    /// symphonia guesses one from the bit rate and drops the audio after it.
-    fn is_seekable(&self) -> bool {
-        self.is_ogg
-    }
-
-    fn byte_len(&self) -> Option<u64> {
-        Some(self.length)
     }
 }

@@ -1,13 +1,11 @@
 use std::ops::Range;
 
-use loop_core::Key;
-
 use super::Result;
-use crate::{RootKey, range::within};
+use crate::{RootKey, name::key_numbered, range::within};
 
 /// The most frames in a file, over all its channels: 23 minutes of stereo at 48 kHz.
 const MAX_FRAMES: u64 = 1 << 27;
-const MAX_CHANNELS: usize = 64;
+const MAX_CHANNELS: u8 = 64;
 
 /// What is known of a sample before it is decoded.
 #[derive(Clone, Debug)]
@@ -50,13 +48,13 @@ impl Header {
     /// Takes a file's pitch, in semitones on MIDI's scale, if there is such a key.
     pub(super) fn set_pitch(&mut self, pitch: f64) {
         let nearest = pitch.round();
-        let key = u8::try_from(nearest as i64).ok().and_then(|number| Key::new(number).ok());
+        let key = key_numbered(nearest as i64);
         self.root_key = key.map(|key| RootKey { key, cents: ((pitch - nearest) * 100.0) as f32 });
     }
 }
 
 pub(super) fn check_length(channels: usize, frames: u64) -> Result<()> {
-    within("the number of channels", channels, 1, MAX_CHANNELS)?;
+    within("the number of channels", channels as f64, 1.0, MAX_CHANNELS.into())?;
     if frames.saturating_mul(channels as u64) > MAX_FRAMES {
         let limit = format!("longer than the limit of {MAX_FRAMES} frames over all channels");
         return Err(limit.into());

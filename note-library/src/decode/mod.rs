@@ -8,6 +8,7 @@ mod doom;
 mod fields;
 mod header;
 mod memory;
+mod packets;
 mod pcm;
 mod reader;
 mod svx;
@@ -19,7 +20,6 @@ use std::io::{Read, Seek, SeekFrom};
 
 pub(crate) use doom::wad_of_lumps;
 use fields::Order;
-
 use header::Header;
 pub use reader::SampleReader;
 pub(crate) use trim::Trim;

@@ -2,7 +2,7 @@
 
 use super::{
     Header, Input, Opened, Result,
-    adpcm::{Adpcm, Scheme},
+    adpcm::{Adpcm, Variant},
     chunks::{Chunk, Chunks},
     fields::{Fields, Order},
     header::check_length,
@@ -38,9 +38,9 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
     };
 
     if let MICROSOFT_ADPCM | IMA_ADPCM = codec {
-        let scheme = if codec == IMA_ADPCM { Scheme::Ima } else { Scheme::Microsoft };
+        let variant = if codec == IMA_ADPCM { Variant::Ima } else { Variant::Microsoft };
         let stated = chunks.settings("fact").and_then(|fact| Fields::new(&fact, order).number(4));
-        let adpcm = Adpcm::new(chunks.input, data.start, scheme, channels, stride)?;
+        let adpcm = Adpcm::new(chunks.input, data.start, variant, channels, stride)?;
         let header = header(adpcm.frames(length, stated.ok()))?;
         return Ok((header, Box::new(adpcm)));
     }

@@ -3,13 +3,13 @@
 mod entry;
 
 use std::{
-    fmt::{self, Display},
+    fmt::Display,
     path::{Path, PathBuf},
 };
 
 pub(crate) use entry::{Entry, Value};
 
-use crate::{Problem, problem::write_escaped, relative_path};
+use crate::{Problem, problem::printable, relative_path, text::folder_of};
 
 /// A preset or a bank that has yet to be saved, and how it came about. Making one writes nothing.
 #[derive(Clone, Debug, Default)]
@@ -31,8 +31,7 @@ pub struct Draft {
 
 impl Draft {
     pub(crate) fn decide(&mut self, decision: impl Display) {
-        let decision = decision.to_string();
-        self.decisions.push(fmt::from_fn(|f| write_escaped(f, &decision)).to_string());
+        self.decisions.push(printable(&decision.to_string()));
     }
 
     pub(crate) fn leave_out(&mut self, file: &Path, why: impl Display) {
@@ -48,5 +47,5 @@ impl Draft {
 
 /// How the preset that is saved at `preset` names a file.
 pub(crate) fn path_from(preset: &Path, file: &Path) -> String {
-    relative_path(preset.parent().unwrap_or(Path::new("")), file)
+    relative_path(folder_of(preset), file)
 }

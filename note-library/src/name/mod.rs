@@ -9,7 +9,7 @@ pub use drum::drum_name;
 use loop_core::Key;
 pub use note_name::{NoteName, UnknownNote};
 pub use pitch::pitch_name;
-pub(crate) use pitch::{key_at, parse_pitch, semitone};
+pub(crate) use pitch::{key_at, key_numbered, octave, parse_pitch, semitone, sharp_name};
 
 /// Reads a pitch name, a General MIDI drum name or a MIDI number, in any letter case.
 ///

@@ -4,7 +4,16 @@ const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A",
 
 /// A key's pitch name, such as `"C#3"`. C4 is key 60.
 pub fn pitch_name(key: Key) -> String {
-    format!("{}{}", NAMES[usize::from(key.get() % 12)], i32::from(key.get() / 12) - 1)
+    format!("{}{}", sharp_name(key), octave(key))
+}
+
+/// A key's name without its octave, such as `"C#"`.
+pub(crate) fn sharp_name(key: Key) -> &'static str {
+    NAMES[usize::from(key.get() % 12)]
+}
+
+pub(crate) fn octave(key: Key) -> i32 {
+    i32::from(key.get() / 12) - 1
 }
 
 /// Reads a pitch name with its octave, or a MIDI number.
@@ -32,6 +41,10 @@ pub(crate) fn semitone(name: &str) -> Option<i32> {
 
 /// The key some semitones above an octave's C.
 pub(crate) fn key_at(octave: i32, semitone: i32) -> Option<Key> {
-    let number = (i64::from(octave) + 1) * 12 + i64::from(semitone);
+    key_numbered((i64::from(octave) + 1) * 12 + i64::from(semitone))
+}
+
+/// The key of a MIDI number, if there is one.
+pub(crate) fn key_numbered(number: impl TryInto<u8>) -> Option<Key> {
     Key::new(number.try_into().ok()?).ok()
 }

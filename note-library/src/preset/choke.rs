@@ -2,7 +2,7 @@
 
 use loop_core::Key;
 
-use super::{fields::Fields, read::Reader};
+use super::{fields::Fields, reader::Reader};
 use crate::{Place, name::same_name};
 
 pub(super) const CHOKE: &[&str] = &["choke_group", "chokes"];

@@ -1,4 +1,4 @@
-//! One entry of a preset file, read a field at a time so that no fault hides another.
+//! One entry of a preset or a bank, read a field at a time so that no fault hides another.
 
 use std::{
     fmt::{self, Display},
@@ -11,13 +11,13 @@ use serde::{
     de::{DeserializeSeed, MapAccess, Visitor},
 };
 
-use super::read::Reader;
-use crate::{Entries, Place, name::closest};
+use super::reader::Reader;
+use crate::{Entries, Place, name::closest, text::unknown};
 
 /// The fields that say on which keys and at which velocities an entry sounds.
 const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocities", "up_to"];
 
-/// A kind of entry. `docs/presets.md` explains each field.
+/// A kind of entry. `docs/presets.md` and `docs/scene.md` explain each field.
 pub(crate) struct Shape {
     /// What RON allows before the opening bracket.
     pub name: &'static str,
@@ -40,26 +40,21 @@ impl<'a> Fields<'a> {
         let place = raw.map_or_else(|| file.problem("").place, |raw| file.place_of(raw));
         let mut fields = Self { reader, place, values: Vec::new() };
 
-        let known = || shape.fields.iter().copied().flatten().copied();
-        let mut unknown = Vec::new();
+        let known = shape.fields.concat();
+        let mut misspelt = Vec::new();
         for (name, value) in reader.until_full(written) {
-            match known().find(|known| *known == name) {
+            match known.iter().find(|known| **known == name) {
                 Some(known) if fields.has(known) => {
                     reader.report(file.place_of_text(name), format!("`{name}` is given twice"));
                 }
                 Some(known) => fields.values.push((known, value)),
-                None => unknown.push((name, value)),
+                None => misspelt.push((name, value)),
             }
         }
-        for (name, value) in reader.until_full(unknown) {
-            let meant = closest(name, known());
-            let hint = meant.map_or_else(
-                || format!("the fields here are {}", known().collect::<Vec<_>>().join(", ")),
-                |meant| format!("did you mean `{meant}`?"),
-            );
-            reader.report(file.place_of_text(name), format!("unknown field `{name}`; {hint}"));
+        for (name, value) in reader.until_full(misspelt) {
+            reader.report(file.place_of_text(name), unknown("field", name, &known));
             // Read as what was meant, it causes no second problem and hides none.
-            fields.values.extend(meant.map(|meant| (meant, value)));
+            fields.values.extend(closest(name, known.iter().copied()).map(|meant| (meant, value)));
         }
         Some(fields)
     }
@@ -69,17 +64,14 @@ impl<'a> Fields<'a> {
         self.raw(name).is_some_and(|raw| !matches!(raw.get_ron().trim(), "None" | "[]"))
     }
 
+    pub fn has_any(&self, names: &[&str]) -> bool {
+        names.iter().any(|name| self.has(name))
+    }
+
     /// A field's value. One that cannot be parsed is reported, and counts as left out.
     pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
         let value = self.reader.file.parse_part::<Option<T>>(self.raw(name)?);
-        self.reader.keep(value.map_err(|mut problem| {
-            self.doubt(name);
-            // The parser's own words name a type, and no field.
-            if problem.cause.starts_with("Expected") || problem.cause.starts_with("Unexpected") {
-                problem.cause.insert_str(0, &format!("`{name}`: "));
-            }
-            problem
-        }))?
+        self.reader.keep(value.inspect_err(|_| self.doubt(name)))?
     }
 
     /// The items of a list, each with its place in the file.
@@ -106,13 +98,19 @@ impl<'a> Fields<'a> {
         self.reader.report(self.place_of(name), cause);
     }
 
+    /// Reports a field's value if it has failed a check.
+    pub fn check(&self, name: &str, outcome: Result<(), impl Display>) {
+        outcome.unwrap_or_else(|cause| self.report_at(name, cause));
+    }
+
+    /// A fault in some fields leaves it open where the entry sounds.
     fn doubt(&self, name: &str) {
         if PLACING.contains(&name) {
             self.reader.misplace();
         }
     }
 
-    pub fn place_of(&self, name: &str) -> Place {
+    fn place_of(&self, name: &str) -> Place {
         self.raw(name).map_or_else(|| self.place.clone(), |raw| self.reader.file.place_of(raw))
     }
 

@@ -10,8 +10,8 @@ use super::{
     fields::{Fields, Shape},
     layer::{Layer, PATTERNS, PLAYS},
     note::{self, NAMING, NO_NOTE},
-    pattern::{RUN, Run},
-    read::Reader,
+    pattern::{RUN, Run, Slot},
+    reader::Reader,
     settings::{SETTINGS, Settings},
 };
 use crate::pitch_name;
@@ -58,35 +58,20 @@ pub(super) fn read<'a>(
 fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Settings) -> Notes {
     let entries = reader.until_full(raws).filter_map(|raw| Fields::read(reader, Some(raw), &NOTE));
     let (runs, singles): (Vec<_>, Vec<_>) =
-        entries.partition(|entry| RUN.iter().chain(PATTERNS).any(|field| entry.has(field)));
+        entries.partition(|entry| entry.has_any(RUN) || entry.has_any(PATTERNS));
 
-    let mut patterned = BTreeMap::new();
-    for entry in reader.until_full(&runs) {
-        let settings = outer.with(entry);
-        let mut twice = None;
-        let run = Run::read(entry);
-        if run.is_none() {
-            reader.misplace();
-        }
-        for slot in run.iter().flat_map(Run::slots) {
-            twice = twice.or(patterned.insert(slot.key, (entry, slot, settings.clone())));
-        }
-        if let Some((_, slot, _)) = twice {
-            entry.report(format!("{} is in two patterns", pitch_name(slot.key)));
-        }
-    }
-
+    let mut patterned = patterned_notes(reader, &runs, outer);
     let mut notes = Notes::new();
     for entry in reader.until_full(&singles) {
         let key = note::read(entry);
-        let plays = PLAYS.iter().chain(&["layers"]).any(|field| entry.has(field));
+        let plays = entry.has_any(PLAYS) || entry.has("layers");
         let layers = match key.and_then(|key| patterned.remove(&key)) {
             Some((run, slot, settings)) if !plays => {
                 reader.layers(run, Some(slot), &settings.with(entry))
             }
             _ => reader.layers(entry, None, &outer.with(entry)),
         };
-        if key.is_none() && NAMING.iter().any(|field| entry.has(field)) {
+        if key.is_none() && entry.has_any(NAMING) {
             reader.misplace();
             continue;
         }
@@ -105,6 +90,30 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
         notes.insert(Some(key), reader.layers(entry, Some(slot), &settings));
     }
     notes
+}
+
+/// Each note that a pattern covers, with the pattern's entry and settings.
+fn patterned_notes<'e, 'a>(
+    reader: &Reader<'_>,
+    runs: &'e [Fields<'a>],
+    outer: &Settings,
+) -> BTreeMap<Key, (&'e Fields<'a>, Slot, Settings)> {
+    let mut patterned = BTreeMap::new();
+    for entry in reader.until_full(runs) {
+        let settings = outer.with(entry);
+        let mut twice = None;
+        let run = Run::read(entry);
+        if run.is_none() {
+            reader.misplace();
+        }
+        for slot in run.iter().flat_map(Run::slots) {
+            twice = twice.or(patterned.insert(slot.key, (entry, slot, settings.clone())));
+        }
+        if let Some((_, slot, _)) = twice {
+            entry.report(format!("{} is in two patterns", pitch_name(slot.key)));
+        }
+    }
+    patterned
 }
 
 fn reaches(notes: &Notes, key: Key) -> bool {

@@ -8,7 +8,7 @@ use super::{
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
     layer::PLAYS,
-    read::Reader,
+    reader::Reader,
     settings::{SETTINGS, Settings},
     written_key::WrittenKey,
 };
@@ -22,8 +22,8 @@ const SOUND: Shape = Shape {
     fields: &[&["name", "key", "keys"], CHOKE, PLAYS, &["layers"], SETTINGS],
 };
 
-/// A kit's name for each key.
-pub(super) type Sounds = Vec<(Key, String)>;
+/// A kit's names for its keys. A sound with several keys comes once for each, its own first.
+pub(super) type SoundNames = Vec<(Key, String)>;
 
 /// The hi-hat's edge keys, each with the key that stands in for it.
 const EDGES: [(u8, u8); 2] = [(22, 42), (26, 46)];
@@ -33,20 +33,20 @@ pub(super) fn read<'a>(
     raws: &[&'a RawValue],
     settings: &Settings,
     groups: &mut Groups,
-) -> (Vec<Placed>, Sounds) {
+) -> (Vec<Placed>, SoundNames) {
     let most = all_keys().count();
     if let Some(surplus) = raws.get(most) {
         let place = reader.file.place_of(surplus);
         reader.report(place, "a kit has at most 128 sounds, one for each key");
     }
-    let (mut zones, mut sounds) = (Vec::new(), Sounds::new());
+    let (mut zones, mut names) = (Vec::new(), SoundNames::new());
     for raw in reader.until_full(raws).take(most) {
         let Some(entry) = Fields::read(reader, Some(raw), &SOUND) else { continue };
         if !entry.has("name") {
             entry.report("a sound needs a `name`");
         }
         let name: Option<String> = entry.get("name");
-        let keys = name.as_ref().map_or(Ok(Vec::new()), |name| keys_of(&entry, name, &sounds));
+        let keys = name.as_ref().map_or(Ok(Vec::new()), |name| keys_of(&entry, name, &names));
         let keys = keys.inspect_err(|cause| entry.report(cause)).unwrap_or_default();
         let name = name.unwrap_or_default();
         let (chokes, choked_by) = groups.read(&entry, drum_key(&name));
@@ -61,24 +61,24 @@ pub(super) fn read<'a>(
                 let zone = Zone { root: None, chokes, choked_by, ..placed.zone };
                 zones.push(Placed { zone, ..placed });
             }
-            sounds.push((key, name.clone()));
+            names.push((key, name.clone()));
         }
     }
-    (zones, sounds)
+    (zones, names)
 }
 
 /// Gives General MIDI's names to the keys that have none, and fills the hi-hat's edge keys.
-pub(super) fn complete(zones: Vec<Zone>, mut sounds: Sounds) -> (Vec<Zone>, Sounds) {
+pub(super) fn complete(zones: &mut Vec<Zone>, names: &mut SoundNames) {
     for key in all_keys().filter(|key| zones.iter().any(|zone| zone.keys.contains(key))) {
-        if sounds.iter().all(|(named, _)| *named != key) {
-            sounds.extend(drum_name(key).map(|name| (key, name.into())));
+        if names.iter().all(|(named, _)| *named != key) {
+            names.extend(drum_name(key).map(|name| (key, name.into())));
         }
     }
-    with_hat_edges(zones, sounds)
+    fill_hat_edges(zones, names);
 }
 
 /// A sound's keys, none of them `taken`.
-fn keys_of(entry: &Fields<'_>, name: &str, taken: &Sounds) -> Result<Vec<Key>, String> {
+fn keys_of(entry: &Fields<'_>, name: &str, taken: &SoundNames) -> Result<Vec<Key>, String> {
     let listed: Vec<WrittenKey> = entry.get("keys").unwrap_or_default();
     let mut keys = Vec::new();
     for key in entry.key("key").into_iter().chain(listed.iter().map(|key| key.0)) {
@@ -104,7 +104,7 @@ fn keys_of(entry: &Fields<'_>, name: &str, taken: &Sounds) -> Result<Vec<Key>, S
 }
 
 /// Electronic kits send many hi-hat hits on the edge keys, which would otherwise be lost.
-fn with_hat_edges(mut zones: Vec<Zone>, mut sounds: Sounds) -> (Vec<Zone>, Sounds) {
+fn fill_hat_edges(zones: &mut Vec<Zone>, names: &mut SoundNames) {
     for (edge, plain) in EDGES {
         let (Ok(edge), Ok(plain)) = (Key::new(edge), Key::new(plain)) else { continue };
         if zones.iter().any(|zone| zone.keys.contains(&edge)) {
@@ -121,9 +121,8 @@ fn with_hat_edges(mut zones: Vec<Zone>, mut sounds: Sounds) -> (Vec<Zone>, Sound
             }
         });
         zones.extend(copies.collect::<Vec<_>>());
-        if let Some((_, name)) = sounds.iter().find(|(key, _)| *key == plain) {
-            sounds.push((edge, name.clone()));
+        if let Some((_, name)) = names.iter().find(|(key, _)| *key == plain) {
+            names.push((edge, name.clone()));
         }
     }
-    (zones, sounds)
 }

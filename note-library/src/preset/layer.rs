@@ -8,15 +8,10 @@ use super::{
     Layout, Placed,
     fields::{Fields, Shape},
     pattern::Slot,
-    read::Reader,
+    reader::Reader,
     settings::{SETTINGS, Settings},
 };
-use crate::{
-    Looping, Place, SampleSource, Zone,
-    decode::Trim,
-    name::{nearest, same_name},
-    recipe::Recipe,
-};
+use crate::{Looping, Place, SampleSource, Zone, decode::Trim, recipe::Recipe};
 
 pub(super) const PLAYS: &[&str] = &["file", "files", "recipe"];
 pub(super) const PATTERNS: &[&str] = &["pattern", "patterns"];
@@ -94,7 +89,7 @@ impl<'a> Reader<'a> {
         if !owner.has("layers") {
             return vec![self.layer(owner, slot, 1..=TOP_VELOCITY, outer.clone())];
         }
-        if PLAYS.iter().chain(PATTERNS).any(|field| owner.has(field)) {
+        if owner.has_any(PLAYS) || owner.has_any(PATTERNS) {
             owner.report("with `layers`, each layer names its samples");
         }
         let raws = owner.list("layers");
@@ -169,19 +164,6 @@ impl<'a> Reader<'a> {
             source.inspect_err(|cause| entry.report(cause)).ok()
         };
         Some(Audio::Files(self.until_full(names).filter_map(source).collect()))
-    }
-
-    pub fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
-        let any_case = || self.recipes.iter().find(|(known, _)| same_name(known, name));
-        let found = self.recipes.get_key_value(name).or_else(any_case);
-        found.map(|(_, recipe)| recipe.clone()).ok_or_else(|| {
-            if self.recipes.is_empty() {
-                format!("no recipe \"{name}\"; the preset has no `recipes`")
-            } else {
-                let names = nearest(name, self.recipes.keys().map(String::as_str));
-                format!("no recipe \"{name}\"; the nearest names are {names}")
-            }
-        })
     }
 }
 

@@ -17,7 +17,7 @@ impl Preset {
 
     /// The name of the sound on a kit's key.
     pub fn sound_name(&self, key: Key) -> Option<&str> {
-        self.0.sounds.iter().find(|(own, _)| *own == key).map(|(_, name)| name.as_str())
+        self.0.names.iter().find(|(own, _)| *own == key).map(|(_, name)| name.as_str())
     }
 
     /// The key of a note that this preset has. Only a failure allocates.
@@ -27,7 +27,7 @@ impl Preset {
         let note = note.into();
         let key = match note {
             NoteName::Text(text) if self.kind() == PresetKind::Kit => {
-                let own = self.0.sounds.iter().find(|(_, name)| same_name(name, text));
+                let own = self.0.names.iter().find(|(_, name)| same_name(name, text));
                 own.map(|(key, _)| *key).or_else(|| parse_key(text))
             }
             NoteName::Text(text) => parse_pitch(text),
@@ -44,9 +44,9 @@ impl Preset {
 
     fn hint(&self, note: NoteName<'_>) -> String {
         match note {
-            NoteName::Text(text) if !self.0.sounds.is_empty() && parse_pitch(text).is_none() => {
+            NoteName::Text(text) if !self.0.names.is_empty() && parse_pitch(text).is_none() => {
                 let mut names: Vec<_> =
-                    self.0.sounds.iter().map(|(_, name)| name.as_str()).collect();
+                    self.0.names.iter().map(|(_, name)| name.as_str()).collect();
                 names.sort_unstable();
                 names.dedup();
                 format!("the nearest names are {}", nearest(text, names.into_iter()))

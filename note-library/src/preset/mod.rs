@@ -10,23 +10,25 @@ mod note;
 mod pattern;
 mod placed;
 mod read;
+mod reader;
 mod settings;
 mod written_key;
 mod zones;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
-pub(crate) use fields::{Fields, Shape};
 use loop_core::Key;
 use loopwood_presets::PRESETS;
-pub(crate) use placed::{Layout, Placed};
-pub(crate) use read::{Draft, Reader, stem};
 
-pub(crate) use self::pattern::Slot;
-use crate::{Assets, Problem, RonFile, Zone, assets::Store, resolve_path, text::is_path};
+use self::kit::SoundNames;
+pub(crate) use self::{
+    fields::{Fields, Shape},
+    pattern::Slot,
+    placed::{Layout, Placed},
+    read::PartialPreset,
+    reader::Reader,
+};
+use crate::{Assets, Origin, Problem, RonFile, Zone, resolve_path, text::is_path};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -41,17 +43,6 @@ pub enum PresetKind {
     Kit,
 }
 
-/// Where a preset came from, so that a song can name it again.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Origin {
-    /// The built-in preset of this name.
-    Builtin(&'static str),
-    /// The file at this absolute path.
-    File(PathBuf),
-    /// [`Preset::from_zones`], or [`Assets`] that are not files.
-    Memory,
-}
-
 #[derive(Debug)]
 struct Contents {
     metadata: Metadata,
@@ -59,8 +50,7 @@ struct Contents {
     origin: Origin,
     asset_path: Option<String>,
     zones: Vec<Zone>,
-    /// A kit's names for its keys. A sound with several keys comes once for each, its own first.
-    sounds: Vec<(Key, String)>,
+    names: SoundNames,
 }
 
 #[derive(Debug, Default)]
@@ -83,11 +73,7 @@ impl Preset {
     /// Presets that are given clones of one `Arc` share their samples, so give a new one when the
     /// assets' contents change.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
-        let store = Store::new(assets);
-        if let Store::Disk = store {
-            return Self::load(resolve_path("", path)?);
-        }
-        read::read(&RonFile::in_store(&store, path)?, Origin::Memory)
+        read::read(&RonFile::read_asset(assets, path)?, Origin::Memory)
     }
 
     /// One of the [built-in presets](Self::builtin_names), named in any letter case.
@@ -120,19 +106,23 @@ impl Preset {
             zone.check()
                 .map_err(|cause| Problem::in_file(&name, format!("zone {index}: {cause}")))?;
         }
-        let (zones, sounds) = match kind {
-            PresetKind::Keyboard => (zones, Vec::new()),
-            PresetKind::Kit => kit::complete(zones, Vec::new()),
-        };
         let metadata = Metadata { name, ..Metadata::default() };
-        Ok(Self(Arc::new(Contents {
+        let names = SoundNames::new();
+        Ok(Self::new(Contents {
             metadata,
             kind,
             origin: Origin::Memory,
             asset_path: None,
             zones,
-            sounds,
-        })))
+            names,
+        }))
+    }
+
+    fn new(mut contents: Contents) -> Self {
+        if contents.kind == PresetKind::Kit {
+            kit::complete(&mut contents.zones, &mut contents.names);
+        }
+        Self(Arc::new(contents))
     }
 
     /// Where it is among the assets that it was [read from](Self::load_from), if it was.
@@ -172,9 +162,8 @@ impl Preset {
 
     /// Its own file and those of its samples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let own = if let Origin::File(path) = self.origin() { Some(path.as_path()) } else { None };
         let samples = self.zones().iter().flat_map(|zone| &zone.samples);
-        own.into_iter().chain(samples.filter_map(|sample| sample.path()))
+        self.origin().path().into_iter().chain(samples.filter_map(|sample| sample.path()))
     }
 
     /// Everything that can sound. Never empty.

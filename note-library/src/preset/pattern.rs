@@ -3,10 +3,10 @@
 use loop_core::Key;
 
 use super::{fields::Fields, note::NAMING};
+use crate::name::{octave, sharp_name};
 
 pub(super) const RUN: &[&str] = &["from", "to", "step", "middle_c"];
 
-const SHARPS: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 const FLATS: [&str; 12] = ["C", "Db", "D", "Eb", "E", "F", "Gb", "G", "Ab", "A", "Bb", "B"];
 const MIDDLE_C: u8 = 60;
 
@@ -40,21 +40,20 @@ impl Run {
             (step == 0, "`step` is at least 1"),
             (!middle_c.is_multiple_of(12), "`middle_c` is a C, such as \"C3\" or \"C5\""),
             (
-                NAMING.iter().any(|field| entry.has(field)),
+                entry.has_any(NAMING),
                 "an entry is one note or a pattern with `from` and `to`, not both",
             ),
         ];
         let faults = faults.iter().filter(|(found, _)| *found);
-        let sound = faults.inspect(|(_, cause)| entry.report(cause)).count() == 0;
-        sound.then_some(Self { from: from?, to: to?, step, middle_c })
+        let is_valid = faults.inspect(|(_, cause)| entry.report(cause)).count() == 0;
+        is_valid.then_some(Self { from: from?, to: to?, step, middle_c })
     }
 
     pub fn slots(&self) -> impl Iterator<Item = Slot> + use<> {
         let shift = (i32::from(self.middle_c) - i32::from(MIDDLE_C)) / 12;
         let keys = (self.from.get()..=self.to.get()).step_by(self.step.into());
-        keys.zip(1..).filter_map(move |(key, number)| {
-            Some(Slot { key: Key::new(key).ok()?, octave: i32::from(key / 12) - 1 + shift, number })
-        })
+        let keys = keys.flat_map(Key::new).zip(1..);
+        keys.map(move |(key, number)| Slot { key, octave: octave(key) + shift, number })
     }
 }
 
@@ -102,8 +101,8 @@ impl Slot {
             Some(format!("{value:0width$}"))
         };
         match what {
-            "name" => text(SHARPS[usize::from(index)].into()),
-            "name_s" => text(SHARPS[usize::from(index)].replace('#', "s")),
+            "name" => text(sharp_name(self.key).into()),
+            "name_s" => text(sharp_name(self.key).replace('#', "s")),
             "name_b" => text(FLATS[usize::from(index)].into()),
             "octave" => digits(self.octave),
             "index" => digits(index.into()),

@@ -38,7 +38,7 @@ impl Settings {
         Self {
             gain: 1.0,
             tune: 0.0,
-            pan: Pan::new(0.0).expect("the centre is in range"),
+            pan: Pan::default(),
             attack: 0.0,
             release: 0.15,
             velocity_tracking: 0.85,
@@ -77,7 +77,6 @@ impl Settings {
 
 /// [`Looping`] as it is written.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(rename = "Looping")]
 enum WrittenLooping {
     Off,
     FromSample,

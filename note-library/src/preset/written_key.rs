@@ -9,7 +9,7 @@ use serde::{
 };
 
 use super::fields::Fields;
-use crate::parse_key;
+use crate::{name::key_numbered, parse_key};
 
 impl Fields<'_> {
     pub fn key(&self, name: &str) -> Option<Key> {
@@ -47,8 +47,7 @@ impl Visitor<'_> for KeyVisitor {
     }
 
     fn visit_u64<E: Error>(self, number: u64) -> Result<Key, E> {
-        let key = number.try_into().ok().and_then(|number| Key::new(number).ok());
-        key.ok_or_else(|| E::invalid_value(Unexpected::Unsigned(number), &self))
+        key_numbered(number).ok_or_else(|| E::invalid_value(Unexpected::Unsigned(number), &self))
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Key, E> {

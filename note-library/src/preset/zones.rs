@@ -1,4 +1,4 @@
-//! Zones written out in full, for layouts that `notes` and `sounds` cannot say.
+//! Zones written out in full, for layouts that `notes` and `names` cannot say.
 
 use ron::value::RawValue;
 
@@ -6,9 +6,9 @@ use super::{
     Layout, Placed,
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
-    kit::Sounds,
+    kit::SoundNames,
     layer::{PLAYS, TOP_VELOCITY},
-    read::Reader,
+    reader::Reader,
     settings::{SETTINGS, Settings},
 };
 use crate::Zone;
@@ -18,13 +18,13 @@ const ZONE: Shape = Shape {
     fields: &[&["key", "keys", "root", "velocities", "name", "stacked"], CHOKE, PLAYS, SETTINGS],
 };
 
-/// Reads the zones, and adds the names that they give their keys to `sounds`.
+/// Reads the zones, and adds the names that they give their keys to `names`.
 pub(super) fn read<'a>(
     reader: &'a Reader<'a>,
     raws: &[&'a RawValue],
     settings: &Settings,
     groups: &mut Groups,
-    sounds: &mut Sounds,
+    names: &mut SoundNames,
 ) -> Vec<Placed> {
     let mut zones = Vec::new();
     for raw in reader.until_full(raws) {
@@ -51,8 +51,8 @@ pub(super) fn read<'a>(
 
         let Some(keys) = keys.filter(|_| in_order) else { continue };
         let lowest = *keys.start();
-        if sounds.iter().all(|(key, _)| *key != lowest) {
-            sounds.extend(name.map(|name| (lowest, name)));
+        if names.iter().all(|(key, _)| *key != lowest) {
+            names.extend(name.map(|name| (lowest, name)));
         }
         let Placed { zone, place, .. } = layer.zone(reader, keys, lowest);
         zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, layout });

@@ -45,7 +45,7 @@ fn one<T: From<u8>>() -> T {
 }
 
 fn check_parts(parts: &[Part]) -> Result<(), String> {
-    within("the number of parts", parts.len(), 1, 32)?;
+    within("the number of parts", parts.len() as f64, 1.0, 32.0)?;
     parts.iter().zip(1..).try_for_each(|(part, number)| {
         part.check().map_err(|cause| format!("part {number}: {cause}"))
     })

@@ -34,7 +34,7 @@ impl Wave {
             Self::Pulse(width) => within("a pulse's width", *width, 0.01, 0.99),
             Self::Triangle | Self::Saw => Ok(()),
             Self::Harmonics(levels) => {
-                within("the number of harmonics", levels.len(), 1, 1024)?;
+                within("the number of harmonics", levels.len() as f64, 1.0, 1024.0)?;
                 levels.iter().try_for_each(|level| within("a harmonic's level", *level, 0.0, 1.0))
             }
             Self::Noise(share) => within("the share of noise", *share, 0.0, 1.0),

@@ -1,31 +1,22 @@
-//! Sorts a folder's files into instruments, and picks one.
+//! Sorts a folder's files into instruments.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     by_pitch, drum,
     folder::File,
     mark::{Form, Mark, marks},
     tuning::median,
-    words::{Words, split},
+    words::Words,
 };
-use crate::{Draft, name::semitone};
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
-    Keyboard,
-    Kit,
-}
+use crate::{PresetKind, name::semitone};
 
 pub(super) struct Instrument<'a> {
-    pub kind: Kind,
+    pub kind: PresetKind,
     /// The words before the note. Microphones and articulations share them.
     pub name: String,
     /// All its words.
-    label: String,
+    pub label: String,
     pub members: Vec<Member<'a>>,
 }
 
@@ -89,7 +80,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
     let mut instruments = group(keyboards);
     if !kit.is_empty() {
         let (name, label) = ("kit".into(), "kit".into());
-        instruments.push(Instrument { kind: Kind::Kit, name, label, members: kit });
+        instruments.push(Instrument { kind: PresetKind::Kit, name, label, members: kit });
     }
     instruments
 }
@@ -138,64 +129,8 @@ fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
         };
         let (name, label) = (join(&name), join(&member.words.label));
         let entry = instruments.entry(label.clone());
-        let empty = Instrument { kind: Kind::Keyboard, name, label, members: Vec::new() };
+        let empty = Instrument { kind: PresetKind::Keyboard, name, label, members: Vec::new() };
         entry.or_insert(empty).members.push(member);
     }
     instruments.into_values().collect()
-}
-
-/// Takes the instrument that `only` names, or the evident one. There is at least one.
-pub(super) fn choose<'a>(
-    mut all: Vec<Instrument<'a>>,
-    only: Option<&str>,
-    draft: &mut Draft,
-) -> Result<Instrument<'a>, String> {
-    // Among microphones and articulations, the fullest comes first, then the main one.
-    all.sort_by_key(|one| {
-        let is_main = one.label.ends_with("main") || one.label.ends_with("close");
-        (Reverse(one.members.len()), !is_main, one.label.len())
-    });
-    let list = all.iter().map(|one| format!("{} ({})", one.title(), one.members.len()));
-    let list = list.collect::<Vec<_>>().join(", ");
-
-    let wanted = split(only.unwrap_or_default());
-    let is_exact = |one: &Instrument<'_>| only.is_some() && split(one.title()) == wanted;
-    let has_exact = all.iter().any(is_exact);
-    let is_wanted = |one: &&Instrument<'_>| match has_exact {
-        true => is_exact(one),
-        false => wanted.iter().all(|word| split(one.title()).contains(word)),
-    };
-    let Some(first) = all.iter().position(|one| is_wanted(&one)) else {
-        return Err(format!("no instrument {:?}; there are {list}", only.unwrap_or_default()));
-    };
-    let rivals = all.iter().filter(is_wanted).filter(|one| one.name != all[first].name);
-    if 2 * rivals.map(|one| one.members.len()).sum::<usize>() > all[first].members.len() {
-        return Err(format!("holds several instruments; choose with --only NAME from {list}"));
-    }
-
-    let chosen = all.remove(first);
-    if !all.is_empty() {
-        draft.decide(format!("took {:?}, {}", chosen.title(), chosen.summary()));
-    }
-    for other in all {
-        draft.decide(format!("--only {} would take {}", other.title(), other.summary()));
-        let why = match other.kind {
-            Kind::Kit => "its name gives no note".into(),
-            Kind::Keyboard => format!("it belongs to {}", other.title()),
-        };
-        other.members.iter().for_each(|member| draft.leave_out(&member.file.path, &why));
-    }
-    Ok(chosen)
-}
-
-impl Instrument<'_> {
-    fn summary(&self) -> String {
-        let kind = if self.kind == Kind::Kit { "kit" } else { "keyboard" };
-        let count = self.members.len();
-        format!("a {kind} of {count} file{}", if count == 1 { "" } else { "s" })
-    }
-
-    fn title(&self) -> &str {
-        if self.label.is_empty() { "keyboard" } else { &self.label }
-    }
 }

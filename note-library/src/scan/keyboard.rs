@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Draft,
     draft::{Entry, path_from},
-    pitch_name,
+    file_name, pitch_name,
 };
 
 /// Cents that a sample may be off before it is corrected. Real instruments wander this much.
@@ -48,8 +48,8 @@ pub(super) fn write(
             let names = match &scan.copy_to {
                 None => layer.members.iter().map(|member| original(member, preset)).collect(),
                 Some(folder) => {
-                    let suffix = numbered("v", index, layers.len());
-                    copies(layer, &folder.join(name), key, &suffix, preset, draft)
+                    let tags = file_name::tags(index, layers.len(), layer.members.len());
+                    copies(layer, &folder.join(name), key, tags, preset, draft)
                 }
             };
             parts.push(Part { up_to: layer.up_to, names, tune: tune(key, layer, draft) });
@@ -82,26 +82,19 @@ fn copies(
     layer: &Layer<'_>,
     start: &Path,
     key: Key,
-    suffix: &str,
+    tags: impl Iterator<Item = String>,
     preset: &Path,
     draft: &mut Draft,
 ) -> Vec<Name> {
-    let (octave, index) = (i32::from(key.get() / 12) - 1, key.get() % 12);
-    let note = pitch_name(key).replace(&octave.to_string(), "");
     let written = path_from(preset, start);
-    let names = layer.members.iter().enumerate().map(|(take, Member { file, .. })| {
-        let take = numbered("rr", take, layer.members.len());
-        let end = format!("{suffix}{take}{}", &file.name[file.stem().len()..]);
-        let rest = format!("-{octave}-{index}-{note}{end}");
+    let names = layer.members.iter().zip(tags).map(|(Member { file, .. }, tags)| {
+        let end = tags + &file.name[file.stem().len()..];
+        let rest = file_name::note(key) + &end;
         let mut target = start.as_os_str().to_owned();
         target.push(&rest);
         draft.copies.push((file.path.clone(), target.into()));
-        let patterns = vec![runs::pattern(&written, "-{octave}-{index}-{name}", &end)];
+        let patterns = vec![runs::pattern(&written, file_name::NOTE_PATTERN, &end)];
         Name { path: format!("{written}{rest}"), patterns }
     });
     names.collect()
-}
-
-fn numbered(what: &str, index: usize, count: usize) -> String {
-    if count > 1 { format!("-{what}{}", index + 1) } else { String::new() }
 }

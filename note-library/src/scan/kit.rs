@@ -11,7 +11,7 @@ use crate::{
     Draft,
     draft::{Entry, path_from},
     drum_name,
-    name::{drum_key, key_at},
+    name::{drum_key, key_numbered},
 };
 
 /// Keys that drummers' files use, each with those that can stand in for it, the nearest first.
@@ -104,7 +104,7 @@ fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, Strin
         let standard = sound.wanted.iter().copied().find(|key| !placed.contains_key(key));
         let key = standard.or_else(|| spare_keys.next());
         let key = key.ok_or(format!("{count} sounds are too many for a kit; scan a subfolder"))?;
-        if let Some(name) = key_at(-1, key.into()).and_then(drum_name) {
+        if let Some(name) = key_numbered(key).and_then(drum_name) {
             sound.name = name.into();
         } else if drum_key(&sound.name).is_some() || placed.values().any(|s| s.name == sound.name) {
             sound.name += &format!("-at-{key}");

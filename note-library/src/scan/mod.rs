@@ -1,6 +1,7 @@
 //! From a folder of samples to a preset. `docs/importing.md` gives the rules.
 
 mod by_pitch;
+mod choose;
 mod drum;
 mod folder;
 mod instrument;
@@ -16,8 +17,7 @@ use std::path::{Path, PathBuf};
 
 use loop_core::Key;
 
-use self::instrument::Kind;
-use crate::{Draft, Problem};
+use crate::{Draft, PresetKind, Problem};
 
 /// Makes a preset from the names and the sound of a folder's samples.
 ///
@@ -52,18 +52,24 @@ impl Scan {
         let mut draft = Draft::default();
         let files = folder::read(folder, self.copy_to.as_deref(), &mut draft)?;
         let instruments = instrument::sort(&files);
-        let chosen = instrument::choose(instruments, self.only.as_deref(), &mut draft);
+        let chosen = choose::choose(instruments, self.only.as_deref(), &mut draft);
         let chosen = chosen.map_err(problem)?;
 
         let own_name = folder.canonicalize().unwrap_or_default();
         let name = match (chosen.kind, chosen.name.as_str()) {
-            (Kind::Kit, _) | (_, "") => own_name.file_name().unwrap_or_default().to_string_lossy(),
+            (PresetKind::Kit, _) | (_, "") => {
+                own_name.file_name().unwrap_or_default().to_string_lossy()
+            }
             (_, name) => name.into(),
         };
         let body = match chosen.kind {
-            Kind::Kit if self.copy_to.is_some() => Err("only a keyboard can be copied".into()),
-            Kind::Kit => kit::write(&chosen.members, preset, &mut draft),
-            Kind::Keyboard => keyboard::write(self, &name, &chosen.members, preset, &mut draft),
+            PresetKind::Kit if self.copy_to.is_some() => {
+                Err("only a keyboard can be copied".into())
+            }
+            PresetKind::Kit => kit::write(&chosen.members, preset, &mut draft),
+            PresetKind::Keyboard => {
+                keyboard::write(self, &name, &chosen.members, preset, &mut draft)
+            }
         };
         draft.write(&name, body.map_err(problem)?);
         Ok(draft)

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use loop_core::Key;
 
 use super::{instrument::Member, mark::Form};
-use crate::{Draft, name::key_at, pitch_name};
+use crate::{
+    Draft,
+    name::{key_at, key_numbered},
+    pitch_name,
+};
 
 const MIDDLE_C: i32 = 60;
 /// Semitones from its key at which a sample is another note, not just out of tune.
@@ -57,7 +61,7 @@ pub(super) fn place<'a>(
         let number = heard.filter(|heard| {
             (heard - named) % 12 != 0 || middle_c.is_none() && !claimed.contains_key(heard)
         });
-        let Some(key) = key_at(-1, number.unwrap_or(named)) else {
+        let Some(key) = key_numbered(number.unwrap_or(named)) else {
             members.iter().for_each(|m| draft.leave_out(&m.file.path, "outside MIDI's keys"));
             continue;
         };

@@ -14,8 +14,8 @@ use crate::{
     Draft, Problem,
     draft::{Entry, Value, path_from},
     name::folded,
-    preset::stem,
     resolve_path,
+    text::{file_stem, folder_of},
 };
 
 /// The keys of the list that belong to one scheme.
@@ -30,6 +30,10 @@ struct Import<'a> {
     bank: &'a Path,
     /// Read when a line first names a sound by its id.
     sound_ids: Option<HashMap<u32, String>>,
+    /// What the schemes so far have taken.
+    names: HashSet<String>,
+    ids: HashSet<u32>,
+    used_keys: HashSet<u32>,
     draft: Draft,
 }
 
@@ -42,8 +46,15 @@ pub fn import_schemes(
     bank: impl AsRef<Path>,
 ) -> Result<Draft, Problem> {
     let (index, list, bank) = (index.as_ref(), list.as_ref(), bank.as_ref());
-    let folder = list.parent().unwrap_or(Path::new(""));
-    let mut import = Import { folder, bank, sound_ids: None, draft: Draft::default() };
+    let mut import = Import {
+        folder: folder_of(list),
+        bank,
+        sound_ids: None,
+        names: HashSet::new(),
+        ids: HashSet::new(),
+        used_keys: HashSet::new(),
+        draft: Draft::default(),
+    };
     let (entries, mut lines) = (import.pairs(index)?, import.pairs(list)?);
     lines.sort_by_key(|line| line.key);
     if entries.len() > Scheme::MAX_IN_BANK {
@@ -51,38 +62,17 @@ pub fn import_schemes(
         return Err(Problem::in_file(index, cause));
     }
 
-    let (mut names, mut ids, mut used) = (HashSet::new(), HashSet::new(), HashSet::new());
     let mut schemes = Vec::new();
     for entry in &entries {
-        let Some((name, first)) = name_and_first_key(&entry.value) else {
-            import.draft.left_out.push(entry.problem("a scheme with no `#` and first key"));
-            continue;
-        };
-        let own = lines[lines.partition_point(|line| line.key < first)..].iter();
-        let own: Vec<_> = own.take_while(|line| line.key - first < KEYS_PER_SCHEME).collect();
-        if own.len() > Scheme::MAX_LINES {
-            return Err(entry.problem(format!("over the limit of {} lines", Scheme::MAX_LINES)));
-        }
-        if own.is_empty() {
-            import.warn(entry, format!("the list has no lines for it, from key {first}"));
-        }
-        used.extend(own.iter().map(|line| line.key));
-        let mut name = if name.is_empty() { format!("scheme {}", entry.key) } else { name.into() };
-        while !names.insert(folded(&name).collect::<String>()) {
-            name = format!("{name} {}", names.len() + 1);
-            import.warn(entry, format!("its name is taken, so it is called \"{name}\""));
-        }
-        let id = ids.insert(entry.key).then(|| Value::number(entry.key));
-        let scheme = Entry::default().with("name", name).with_some("id", id);
-        schemes.push(scheme.with("lines", import.lines(&own)));
+        schemes.extend(import.scheme(entry, &lines)?);
     }
     if schemes.is_empty() {
         let cause = "no schemes, such as {1}{Cellar #100}; the index comes before the list";
         return Err(Problem::in_file(index, cause));
     }
-    let strays = lines.iter().filter(|line| !used.contains(&line.key));
+    let strays = lines.iter().filter(|line| !import.used_keys.contains(&line.key));
     import.draft.left_out.extend(strays.map(|line| line.problem("a line that is in no scheme")));
-    import.draft.write(&stem(bank), Entry::default().with("schemes", schemes));
+    import.draft.write(&file_stem(bank), Entry::default().with("schemes", schemes));
     Ok(import.draft)
 }
 
@@ -97,6 +87,31 @@ impl Import<'_> {
             self.warn(pair, format!("key {} is repeated; both entries are kept", pair.key));
         }
         Ok(pairs)
+    }
+
+    /// The scheme of an entry in the index, with its share of `lines`, which are sorted by key.
+    fn scheme(&mut self, entry: &Pair, lines: &[Pair]) -> Result<Option<Entry>, Problem> {
+        let Some((name, first)) = name_and_first_key(&entry.value) else {
+            self.draft.left_out.push(entry.problem("a scheme with no `#` and first key"));
+            return Ok(None);
+        };
+        let own = lines[lines.partition_point(|line| line.key < first)..].iter();
+        let own: Vec<_> = own.take_while(|line| line.key - first < KEYS_PER_SCHEME).collect();
+        if own.len() > Scheme::MAX_LINES {
+            return Err(entry.problem(format!("over the limit of {} lines", Scheme::MAX_LINES)));
+        }
+        if own.is_empty() {
+            self.warn(entry, format!("the list has no lines for it, from key {first}"));
+        }
+        self.used_keys.extend(own.iter().map(|line| line.key));
+        let mut name = if name.is_empty() { format!("scheme {}", entry.key) } else { name.into() };
+        while !self.names.insert(folded(&name).collect()) {
+            name = format!("{name} {}", self.names.len() + 1);
+            self.warn(entry, format!("its name is taken, so it is called \"{name}\""));
+        }
+        let id = self.ids.insert(entry.key).then(|| Value::number(entry.key));
+        let scheme = Entry::default().with("name", name).with_some("id", id);
+        Ok(Some(scheme.with("lines", self.lines(&own))))
     }
 
     fn lines(&mut self, pairs: &[&Pair]) -> Vec<Entry> {

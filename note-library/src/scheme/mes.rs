@@ -1,10 +1,10 @@
 //! `.mes` files: `{key}{value}` pairs in Windows-1252, among text that is ignored.
 
-use std::{fmt::Display, fs::File, io::Read, path::Path};
+use std::{fmt::Display, path::Path};
 
 use encoding_rs::WINDOWS_1252;
 
-use crate::{Place, Problem};
+use crate::{Place, Problem, assets::Store};
 
 const MAX_MEGABYTES: u64 = 4;
 
@@ -22,15 +22,7 @@ impl Pair {
 
 /// The pairs that have a value, in order and with any that repeat a key.
 pub(super) fn read(path: &Path, left_out: &mut Vec<Problem>) -> Result<Vec<Pair>, Problem> {
-    let limit = MAX_MEGABYTES << 20;
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| Problem::in_file(path, error))?;
-    if bytes.len() as u64 > limit {
-        return Err(Problem::in_file(path, format!("over the limit of {MAX_MEGABYTES} MB")));
-    }
-
+    let bytes = Store::Disk.read(path, MAX_MEGABYTES)?;
     let mut groups = braced(&WINDOWS_1252.decode(&bytes).0, path)?.into_iter();
     let mut pairs = Vec::new();
     while let Some((key, place)) = groups.next() {

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Place, Problem, resolve_path};
+use crate::{Place, Problem, resolve_path, text::folder_of};
 
 /// Of all text, with each include and each variable counted every time that it is used.
 const MAX_MEGABYTES: usize = 16;
@@ -25,7 +25,7 @@ type Sink<'a> = &'a mut dyn FnMut(Token<'_>) -> Result<(), Problem>;
 
 /// Hands each token to `sink`, and returns the files that were read.
 pub(super) fn read(path: &Path, sink: Sink<'_>) -> Result<Vec<PathBuf>, Problem> {
-    let folder = path.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(path);
     let (open, read, variables) = Default::default();
     let mut lexer = Lexer { sink, folder, open, read, variables, bytes: 0 };
     let text = lexer.enter(path).map_err(|cause| Problem::in_file(path, cause))?;

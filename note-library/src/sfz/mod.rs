@@ -9,7 +9,10 @@ mod zones;
 use std::{collections::BTreeMap, path::Path};
 
 use self::{lexer::Token, region::Region};
-use crate::{Draft, Problem};
+use crate::{
+    Draft, Problem,
+    text::{file_stem, folder_of},
+};
 
 const MAX_REGIONS: usize = 20_000;
 /// From the outermost. Each starts as a copy of the one before.
@@ -31,7 +34,7 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
     let Parser { regions, control, ignored, .. } = parser;
 
     let sounding = region::sounding(regions, &control, &mut draft);
-    let folder = sfz.parent().unwrap_or(Path::new(""));
+    let folder = folder_of(sfz);
     let absence = samples::absence(&sounding, folder).unwrap_or_default();
     let playable = samples::find(sounding, folder, &mut draft);
     if playable.is_empty() {
@@ -45,7 +48,7 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
             ignored.iter().map(|(name, count)| format!("{name} ({count})")).collect();
         draft.decide(format!("opcodes not carried over: {}", counts.join(", ")));
     }
-    draft.write(&sfz.file_stem().unwrap_or_default().to_string_lossy(), body);
+    draft.write(&file_stem(sfz), body);
     Ok(draft)
 }
 

@@ -20,8 +20,8 @@ impl Control {
     pub fn set(&mut self, name: &str, value: &str) -> Carried {
         match (name, numbered(name)) {
             ("default_path", _) => self.default_path = value.into(),
-            ("note_offset", _) => self.note_offset = within(value, -127.0, 127.0)? as i32,
-            ("octave_offset", _) => self.octave_offset = within(value, -10.0, 10.0)? as i32,
+            ("note_offset", _) => self.note_offset = clamped(value, -127.0, 127.0)? as i32,
+            ("octave_offset", _) => self.octave_offset = clamped(value, -10.0, 10.0)? as i32,
             (_, Some(("set_cc", cc))) => _ = self.controllers.insert(cc, number(value)?),
             (_, Some(("set_hdcc", cc))) => _ = self.controllers.insert(cc, number(value)? * 127.0),
             _ => return Ok(false),
@@ -44,7 +44,7 @@ impl Control {
             let (name, octave) = value.split_at(value.find(|c: char| c == '-' || c.is_numeric())?);
             Some((i32::from(octave.parse::<i8>().ok()?) + 1) * 12 + semitone(name)?)
         };
-        let key = within(value, -1.0, 255.0).ok().map(|key| key as i32).or_else(named);
+        let key = clamped(value, -1.0, 255.0).ok().map(|key| key as i32).or_else(named);
         match key.ok_or("expected a MIDI number or a name such as c#4")? {
             // No key at all.
             -1 => Ok(-1),
@@ -80,20 +80,20 @@ impl Region {
                 self.tracks_keys = cents != 0.0;
                 return Ok(cents == 0.0 || cents == 100.0);
             }
-            "tune" | "pitch" => self.tune = within(value, -9600.0, 9600.0)?,
-            "transpose" => self.transpose = within(value, -127.0, 127.0)?,
-            "volume" | "gain" => self.volumes[0] = within(value, -144.0, 48.0)?,
-            "group_volume" => self.volumes[1] = within(value, -144.0, 48.0)?,
-            "master_volume" => self.volumes[2] = within(value, -144.0, 48.0)?,
-            "global_volume" => self.volumes[3] = within(value, -144.0, 48.0)?,
-            "amplitude" => self.amplitude = within(value, 0.0, 10_000.0)?,
-            "pan" => self.pan = within(value, -100.0, 100.0)?,
+            "tune" | "pitch" => self.tune = clamped(value, -9600.0, 9600.0)?,
+            "transpose" => self.transpose = clamped(value, -127.0, 127.0)?,
+            "volume" | "gain" => self.volumes[0] = clamped(value, -144.0, 48.0)?,
+            "group_volume" => self.volumes[1] = clamped(value, -144.0, 48.0)?,
+            "master_volume" => self.volumes[2] = clamped(value, -144.0, 48.0)?,
+            "global_volume" => self.volumes[3] = clamped(value, -144.0, 48.0)?,
+            "amplitude" => self.amplitude = clamped(value, 0.0, 10_000.0)?,
+            "pan" => self.pan = clamped(value, -100.0, 100.0)?,
             "amp_veltrack" => {
-                self.veltrack = within(value, 0.0, 100.0)?;
+                self.veltrack = clamped(value, 0.0, 100.0)?;
                 return Ok(number(value)? >= 0.0);
             }
-            "ampeg_attack" => self.attack = within(value, 0.0, 60.0)?,
-            "ampeg_release" => self.release = within(value, 0.0, 60.0)?,
+            "ampeg_attack" => self.attack = clamped(value, 0.0, 60.0)?,
+            "ampeg_release" => self.release = clamped(value, 0.0, 60.0)?,
             "loop_mode" | "loopmode" => self.loop_mode = Some(loop_mode(&word)?),
             "loop_start" | "loopstart" => self.loop_start = Some(number(value)? as usize),
             "loop_end" | "loopend" => self.loop_end = Some(number(value)? as usize),
@@ -156,6 +156,6 @@ fn number(value: &str) -> Result<f64, &'static str> {
 }
 
 /// SFZ players clamp a value that is out of range, so real files hold such values.
-fn within(value: &str, low: f64, high: f64) -> Result<f64, &'static str> {
+fn clamped(value: &str, low: f64, high: f64) -> Result<f64, &'static str> {
     Ok(number(value)?.clamp(low, high))
 }

@@ -10,7 +10,8 @@ use loop_core::Key;
 
 use super::region::{LoopMode, Region};
 use crate::{
-    Draft, Looping, RootKey, SampleReader, decode::Trim, name::key_at, resolve_path, zone::TUNE,
+    Draft, Looping, RootKey, SampleReader, decode::Trim, name::key_numbered, resolve_path,
+    zone::TUNE,
 };
 
 pub(super) struct Playable {
@@ -88,7 +89,7 @@ fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
         (None, Some(RootKey { key, cents })) => (key.get().into(), cents.into()),
         (None, None) => return Err("pitch_keycenter=sample, but it holds no root key".into()),
     };
-    let root = key_at(-1, root).ok_or("its root key is outside MIDI's keys")?;
+    let root = key_numbered(root).ok_or("its root key is outside MIDI's keys")?;
     let tune = region.tune + 100.0 * region.transpose - sharp_by;
     if !TUNE.contains(&(tune as f32)) {
         return Err("it is tuned by more than four octaves".into());

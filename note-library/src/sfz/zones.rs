@@ -10,7 +10,7 @@ use super::{region::LoopMode, samples::Playable};
 use crate::{
     Draft, Looping,
     draft::{Entry, Value, path_from},
-    name::key_at,
+    name::key_numbered,
     zone::GAIN,
 };
 
@@ -31,7 +31,7 @@ pub(super) fn write(regions: Vec<Playable>, preset: &Path, draft: &mut Draft) ->
     let mut entries = Vec::new();
     for (index, takes) in zones.iter().enumerate() {
         let (first, keys, velocities) = (&takes[0], takes[0].keys(), takes[0].velocities());
-        let key = |number: &u8| match key_at(-1, (*number).into()) {
+        let key = |number: &u8| match key_numbered(*number) {
             Some(key) if !is_kit => Value::from(key),
             _ => Value::from(*number),
         };

@@ -19,7 +19,8 @@ impl RonFile {
 
     /// Like [`read`](Self::read), from `assets`. The files that it names are then there too.
     pub fn read_asset(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
-        Self::in_store(&Store::new(assets), path)
+        let store = Store::Assets(assets);
+        Self::read_from(&store, &store.find_from_top(path)?)
     }
 
     /// The preset that this file names: a built-in, or a path from its folder.
@@ -35,7 +36,7 @@ impl RonFile {
     /// The preset at a path from the top of this file's assets, if it has such an asset.
     pub fn preset_among_assets(&self, path: &str) -> Result<Option<Preset>, Problem> {
         match &self.store {
-            Store::Assets(assets) if self.store.find(Path::new(""), path).is_ok() => {
+            Store::Assets(assets) if self.store.find_from_top(path).is_ok() => {
                 Preset::load_from(assets.clone(), path).map(Some)
             }
             _ => Ok(None),
@@ -44,12 +45,6 @@ impl RonFile {
 
     pub(crate) fn asset_path(&self) -> Option<String> {
         matches!(self.store, Store::Assets(_)).then(|| self.path().to_string_lossy().into())
-    }
-
-    pub(crate) fn in_store(store: &Store, path: &str) -> Result<Self, Problem> {
-        let found =
-            store.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))?;
-        Self::read_from(store, &found)
     }
 
     /// One of some named texts, in any letter case. Errors call it a `kind`.

@@ -1,6 +1,7 @@
 //! What every stored format shares: reading RON with places, paths, and safe writing.
 
 mod atomic;
+mod cause;
 mod entries;
 mod locate;
 mod path;
@@ -9,8 +10,9 @@ mod ron_file;
 mod version;
 
 pub use atomic::{StagedFile, write_atomically};
+pub(crate) use cause::unknown;
 pub use entries::Entries;
 pub(crate) use locate::is_path;
-pub(crate) use path::match_name;
+pub(crate) use path::{file_stem, folder_of, match_name};
 pub use path::{relative_path, resolve_path};
 pub use ron_file::RonFile;

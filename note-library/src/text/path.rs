@@ -74,6 +74,16 @@ pub fn relative_path(from_dir: impl AsRef<Path>, to: impl AsRef<Path>) -> String
     parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
+/// A file's name without its extension.
+pub(crate) fn file_stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The folder that holds a file, which is empty for the working directory.
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
 /// Follows links as far as the folder exists, since `..` leaves a link's target, not the link.
 fn real_dir(dir: &Path) -> PathBuf {
     let dir = absolute(Path::new(".").join(dir)).unwrap_or_else(|_| dir.into());

@@ -20,6 +20,14 @@ impl Positions {
     }
 }
 
+/// The rest of some text from a line and a column, which count from 1.
+pub(super) fn from_position(text: &str, line: usize, column: usize) -> &str {
+    let earlier: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
+    let mut rest = text[earlier..].chars();
+    rest.by_ref().take(column - 1).for_each(drop);
+    rest.as_str()
+}
+
 fn advance(from: (usize, usize), bytes: &[u8]) -> (usize, usize) {
     bytes.iter().fold(from, |(line, column), byte| match byte {
         b'\n' => (line + 1, 1),

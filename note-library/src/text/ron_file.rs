@@ -1,6 +1,6 @@
 use std::{
     fmt::Display,
-    io::Read,
+    marker::PhantomData,
     path::{Path, PathBuf},
     sync::OnceLock,
 };
@@ -9,8 +9,13 @@ use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue}
 use serde::{Deserialize, de::DeserializeSeed};
 use unicode_normalization::char::is_combining_mark;
 
-use super::{position::Positions, version::FindVersion};
-use crate::{Place, Problem, assets::Store, name::closest};
+use super::{
+    cause::explain,
+    folder_of,
+    position::{Positions, from_position},
+    version::FindVersion,
+};
+use crate::{Place, Problem, assets::Store};
 
 const MAX_MEGABYTES: u64 = 64;
 
@@ -55,16 +60,7 @@ impl RonFile {
     }
 
     pub(crate) fn read_from(store: &Store, path: &Path) -> Result<Self, Problem> {
-        let limit = Self::MAX_BYTES;
-        let mut bytes = Vec::new();
-        store
-            .open(path)
-            .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-            .map_err(|error| Problem::in_file(path, error))?;
-        if bytes.len() as u64 > limit {
-            return Err(Problem::in_file(path, format!("over the limit of {MAX_MEGABYTES} MB")));
-        }
-        let text = String::from_utf8(bytes)
+        let text = String::from_utf8(store.read(path, MAX_MEGABYTES)?)
             .map_err(|_| Problem::in_file(path, "not a RON file, or not saved as UTF-8"))?;
         Ok(Self { store: store.clone(), ..Self::embedded(path, text) })
     }
@@ -95,7 +91,7 @@ impl RonFile {
 
     /// The folder that the paths written in the file are relative to.
     pub fn dir(&self) -> &Path {
-        self.path.parent().unwrap_or(Path::new(""))
+        folder_of(&self.path)
     }
 
     /// Gives the file's `version`, which must be from 1 to `newest`.
@@ -103,12 +99,11 @@ impl RonFile {
     /// Call it before [`parse`](Self::parse), which would blame a newer file's unknown fields.
     pub fn check_version(&self, newest: u32) -> Result<u32, Problem> {
         let mut version = None;
-        let Err(stop) = options().from_str_seed(&self.text, FindVersion(&mut version)) else {
+        let Err(Problem { place, cause }) = self.parse_seed(None, FindVersion(&mut version)) else {
             let cause =
                 format!("`version` is missing; add `version: {newest},` after the first `(`");
             return Err(Problem::at(self.place(Some((1, 1))), cause));
         };
-        let Problem { place, cause } = self.problem_from(stop, (1, 1));
         let cause = match version {
             None => cause,
             Some(0) => "there is no version 0; versions start at 1".into(),
@@ -120,17 +115,19 @@ impl RonFile {
         Err(Problem { place, cause })
     }
 
+    /// Whether the file is sound RON that has no `version`.
+    pub(crate) fn lacks_version(&self) -> bool {
+        self.parse_seed(None, FindVersion(&mut None)).is_ok()
+    }
+
     /// Parses the whole file.
     pub fn parse<'a, T: Deserialize<'a>>(&'a self) -> Result<T, Problem> {
-        options().from_str(&self.text).map_err(|error| self.problem_from(error, (1, 1)))
+        self.parse_text(&self.text, PhantomData)
     }
 
     /// Parses a part that an earlier parse of this file left raw.
     pub fn parse_part<'a, T: Deserialize<'a>>(&self, raw: &'a RawValue) -> Result<T, Problem> {
-        let text = raw.get_ron();
-        options()
-            .from_str(text)
-            .map_err(|error| self.problem_from(error, self.position_of(text).unwrap_or((1, 1))))
+        self.parse_text(raw.get_ron(), PhantomData)
     }
 
     /// Parses a raw part, or with `None` the whole file, through a seed.
@@ -139,10 +136,15 @@ impl RonFile {
         raw: Option<&'a RawValue>,
         seed: S,
     ) -> Result<S::Value, Problem> {
-        let text = raw.map_or(self.text.as_str(), RawValue::get_ron);
-        options()
-            .from_str_seed(text, seed)
-            .map_err(|error| self.problem_from(error, self.position_of(text).unwrap_or((1, 1))))
+        self.parse_text(raw.map_or(&self.text, RawValue::get_ron), seed)
+    }
+
+    fn parse_text<'a, S: DeserializeSeed<'a>>(
+        &self,
+        text: &'a str,
+        seed: S,
+    ) -> Result<S::Value, Problem> {
+        options().from_str_seed(text, seed).map_err(|error| self.problem_from(error, text))
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -151,7 +153,8 @@ impl RonFile {
 
     /// Where a slice of this file's text starts.
     pub(crate) fn place_of_text(&self, text: &str) -> Place {
-        self.place(self.position_of(text))
+        let positions = self.positions.get_or_init(|| Positions::new(&self.text));
+        self.place(self.offset_of(text).map(|offset| positions.at(&self.text, offset)))
     }
 
     /// Where a raw part of this file starts. Cheap enough to call for every entry.
@@ -175,34 +178,18 @@ impl RonFile {
         Place { file: self.path.clone(), position }
     }
 
-    fn position_of(&self, text: &str) -> Option<(usize, usize)> {
+    /// Where a slice of this file's text starts, in bytes.
+    fn offset_of(&self, text: &str) -> Option<usize> {
         let offset = text.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        let positions = self.positions.get_or_init(|| Positions::new(&self.text));
-        (offset <= self.text.len()).then(|| positions.at(&self.text, offset))
+        (offset <= self.text.len()).then_some(offset)
     }
 
-    /// Places an error from text that starts at `line` and `column` of the file.
-    fn problem_from(&self, error: SpannedError, (line, column): (usize, usize)) -> Problem {
+    /// Places and explains an error in a slice of this file's text.
+    fn problem_from(&self, error: SpannedError, text: &str) -> Problem {
         let start = error.span.start;
-        let column = if start.line == 1 { column + start.col - 1 } else { start.col };
-        let place = self.place(Some((line + start.line - 1, column)));
-        let meant = match &error.code {
-            ron::Error::NoSuchStructField { expected, found, .. }
-            | ron::Error::NoSuchEnumVariant { expected, found, .. } => {
-                closest(found, expected.iter().copied())
-            }
-            _ => None,
-        };
-        let hint = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
-        match error.code {
-            ron::Error::InvalidEscape(_) => {
-                Problem::at(place, "a backslash starts an escape; in a path write / or \\\\")
-            }
-            ron::Error::ExceededRecursionLimit => {
-                Problem::at(place, "brackets are nested too deeply")
-            }
-            cause => Problem::at(place, format!("{cause}{hint}")),
-        }
+        let after = from_position(text, start.line, start.col).trim_start_matches(' ');
+        let before = &self.text[..self.offset_of(after).unwrap_or(0)];
+        Problem::at(self.place_of_text(after), explain(error.code, before, after))
     }
 }
 

@@ -1,8 +1,8 @@
-use std::{env, f64::consts::TAU, fs, path::PathBuf};
+use std::{f64::consts::TAU, fs};
 
 use note_library::{Preset, Sample, analysis, parse_key};
 
-use crate::{Folder, key, zone};
+use crate::{Folder, corpus, key, zone};
 
 /// A second of partials, each a multiple of the key's frequency and an amplitude.
 fn tone(number: u8, partials: impl Iterator<Item = (f64, f64)>) -> Sample {
@@ -77,11 +77,10 @@ fn drums_and_silence_have_no_pitch() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn real_pianos_have_their_pitch_and_real_drums_have_none() {
-    let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set"));
     for folder in ["piano", "formats/mp3", "drums"] {
-        let paths = fs::read_dir(corpus.join(folder)).unwrap().map(|entry| entry.unwrap().path());
+        let paths = fs::read_dir(corpus(folder)).unwrap().map(|entry| entry.unwrap().path());
         for path in paths.filter(|path| path.extension().is_some()) {
             let sample = Folder::new().decode(path.to_str().unwrap()).unwrap();
             let name = path.file_stem().unwrap().to_str().unwrap();

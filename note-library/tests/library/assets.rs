@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use note_library::{Assets, FileSystem, MemoryAssets, Preset, SampleSource};
+use note_library::{Assets, MemoryAssets, Preset, SampleSource};
 
 use crate::{Folder, assert_says};
 
@@ -32,7 +32,6 @@ fn assets_and_files_forgive_backslashes_letter_case_and_split_accents() {
     let from_asset = source(&store(written), "Presets\\One.ron");
     assert_eq!(from_asset.load().unwrap(), from_file.load().unwrap());
     assert_eq!(from_asset.path(), None);
-    assert_eq!(source(&(Arc::new(FileSystem) as _), on_disk.to_str().unwrap()), from_file);
 }
 
 #[test]

@@ -1,19 +1,12 @@
 use std::collections::HashSet;
 
-use note_library::{Bank, Bus, Cue, Looping, Outcome, Problem};
+use note_library::{Bank, Bus, Cue, Looping, Outcome};
 
 use crate::{
     Folder, assert_says,
     containers::{container, wad},
     files, peak,
 };
-
-impl Folder {
-    /// Loads `bank.ron` with these fields, which start on its second line.
-    pub fn bank(&self, fields: &str) -> Result<Bank, Problem> {
-        Bank::load(self.write("bank.ron", format!("(version: 1,\n{fields}\n)")))
-    }
-}
 
 /// A DMX lump of so many frames.
 pub fn dmx(frames: u8) -> Vec<u8> {

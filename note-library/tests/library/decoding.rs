@@ -1,8 +1,8 @@
-use std::{f32::consts::TAU, fs, path::PathBuf};
+use std::{f32::consts::TAU, fs};
 
 use note_library::SampleReader;
 
-use crate::{Folder, assert_says};
+use crate::{Folder, assert_says, corpus};
 
 /// Each is 4,410 frames of a 441 Hz sine at half scale and 44.1 kHz, encoded by ffmpeg.
 const SINES: [(&str, &[u8], f32); 3] = [
@@ -94,9 +94,8 @@ fn a_loop_past_the_end_is_refused_when_the_sample_loads() {
 #[test]
 #[ignore = "needs LOOPWOOD_CORPUS"]
 fn real_recordings_have_the_length_in_their_flac_header() {
-    let corpus = PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS"));
     let folder = Folder::new();
-    let entries = ["drums", "piano"].map(|name| corpus.join(name).read_dir().unwrap());
+    let entries = ["drums", "piano"].map(|name| corpus(name).read_dir().unwrap());
     let mut paths: Vec<_> =
         entries.into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "flac"));

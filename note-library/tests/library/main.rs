@@ -24,8 +24,13 @@ mod zones;
 use std::{fs, path::PathBuf};
 
 use loop_core::Key;
-use note_library::{Preset, Problem, Sample, Zone};
+use note_library::{Bank, Preset, Problem, Sample, Zone};
 use tempfile::TempDir;
+
+/// A folder or a file of real recordings.
+fn corpus(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(path)
+}
 
 fn key(number: u8) -> Key {
     Key::new(number).unwrap()
@@ -42,6 +47,12 @@ fn zone(preset: &Preset, number: u8, velocity: u8) -> &Zone {
 /// Which of a [`Folder`]'s numbered samples a zone plays.
 fn files(zone: &Zone) -> Vec<usize> {
     zone.samples.iter().map(|source| source.load().unwrap().channels[0].len()).collect()
+}
+
+/// The names of the files that a key plays at a velocity.
+fn plays(preset: &Preset, number: u8, velocity: u8) -> Vec<String> {
+    let paths = zone(preset, number, velocity).samples.iter().map(|sample| sample.path().unwrap());
+    paths.map(|path| path.file_name().unwrap().to_str().unwrap().into()).collect()
 }
 
 /// The amplitude of each whole number of cycles in some frames.
@@ -100,6 +111,11 @@ impl Folder {
     /// Loads `test.ron` with these fields, which start on its second line.
     fn preset(&self, fields: &str) -> Result<Preset, Problem> {
         Preset::load(self.write("test.ron", format!("(version: 1,\n{fields}\n)")))
+    }
+
+    /// Loads `bank.ron` with these fields, which start on its second line.
+    fn bank(&self, fields: &str) -> Result<Bank, Problem> {
+        Bank::load(self.write("bank.ron", format!("(version: 1,\n{fields}\n)")))
     }
 
     fn decode(&self, name: &str) -> Result<Sample, Problem> {

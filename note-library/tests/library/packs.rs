@@ -53,3 +53,17 @@ fn any_changed_or_missing_byte_of_a_pack_is_an_error() {
         assert!(Bank::from_pack(pack[..at].to_vec()).is_err());
     }
 }
+
+/// A pack whose one file, its bank, has these bytes.
+fn pack_of(bank: &[u8]) -> Vec<u8> {
+    let index = format!(r#"(bank: "b", files: {{"b": (start: 0, end: {})}})"#, bank.len());
+    let checked = [&(index.len() as u32).to_le_bytes(), index.as_bytes(), bank].concat();
+    [&b"LOOPPACK\x01\0\0\0"[..], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat()
+}
+
+#[test]
+fn a_pack_inside_a_pack_is_refused() {
+    let pack = pack_of(b"(version: 1)");
+    assert_eq!(Bank::from_pack(pack.clone()).unwrap().name(), "b");
+    assert_says(Bank::from_pack(pack_of(&pack)).unwrap_err(), "pack: b:");
+}

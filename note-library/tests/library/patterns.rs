@@ -1,18 +1,5 @@
 use crate::{Folder, assert_says, files, key, zone};
 
-pub fn write_manuals_files(folder: &Folder) {
-    for octave in 3..=5 {
-        for (index, name) in "C C# D D# E F F# G G# A A# B".split(' ').enumerate() {
-            folder.wav(&format!("triangle-{octave}-{index}-{name}.ogg"), 1, &[0.5]);
-        }
-    }
-    for note in ["C5", "Ds5", "Fs5", "A5", "C6"] {
-        for take in ["soft", "hard-1", "hard-2"] {
-            folder.wav(&format!("{note}-{take}.wav"), 1, &[0.5]);
-        }
-    }
-}
-
 #[test]
 fn placeholders_spell_each_librarys_names() {
     for (fields, names) in [

@@ -8,15 +8,11 @@ use std::{
 
 use note_library::{Sample, SampleReader};
 
-use crate::{Folder, assert_says, decoding::assert_seeks_exactly};
+use crate::{Folder, assert_says, corpus, decoding::assert_seeks_exactly};
 
 const FFMPEG: &str = "ffmpeg -v error -i FILE -f f32le -";
 const SOX: &str = "sox FILE -t f32 -L -";
 const OGGDEC: &str = "oggdec -Q -R -o - FILE";
-
-fn corpus() -> PathBuf {
-    std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS").into()
-}
 
 fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
     folder.read_dir().unwrap().map(|entry| entry.unwrap().path())
@@ -65,7 +61,7 @@ fn assert_matches_its_json(path: &Path) {
 #[test]
 #[ignore = "needs LOOPWOOD_CORPUS, ffmpeg, sox and oggdec"]
 fn every_real_file_decodes_as_the_reference_does() {
-    let folders = entries(corpus().join("formats")).chain([corpus().join("retro")]);
+    let folders = entries(corpus("formats")).chain([corpus("retro")]);
     let mut checked = 0;
     for path in folders.flat_map(entries) {
         let name = path.file_name().unwrap().to_str().unwrap();
@@ -111,7 +107,7 @@ fn real_files_give_their_loops_and_root_keys() {
         ("sfizz/root_key_38.wav", None, Some(38)),
         ("sfizz/root_key_38.flac", None, Some(38)),
     ] {
-        let reader = SampleReader::from_file(corpus().join("formats").join(name), None).unwrap();
+        let reader = SampleReader::from_file(corpus("formats").join(name), None).unwrap();
         let found = (reader.sustain_loop(), reader.root_key().map(|root| root.key.get()));
         assert_eq!(found, (looped, root), "{name}");
     }

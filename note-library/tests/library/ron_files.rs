@@ -53,6 +53,30 @@ fn an_error_inside_a_part_is_placed_in_the_file() {
 }
 
 #[test]
+fn a_typical_mistake_is_explained_at_its_place_without_rusts_words() {
+    let folder = Folder::new();
+    // Each place is marked with a §.
+    for (fields, cause) in [
+        (r#"gain: §"loud""#, "`gain`: expected a number"),
+        ("offset: 1§.5", "`offset`: expected a whole number"),
+        ("offset: -§1", "`offset`: the number is out of range"),
+        ("one_shot: §1", "`one_shot`: expected true or false"),
+        ("name: kick§.wav", "`name`: expected text in double quotes"),
+        ("gain: 1 §pan: 0", "expected a comma or a closing bracket"),
+        ("looping: §whole", "unknown value `whole`; did you mean `Whole`?"),
+        ("looping: Frames(1§)", "expected 2 values here, not 1"),
+        (r#"notes: §"a""#, "`notes`: expected a list in `[` and `]`"),
+        (r#"recipes: {"é": Hit(drive: §"1")}"#, "`drive`: expected a number"),
+        (r#"recipes: {"r": Hit(drive: 1§)}"#, "`parts` is missing"),
+        (r#"recipes: {"r": §Saw}"#, "unknown value `Saw`; the values here are Wave, Hit, Loop"),
+    ] {
+        let problem = folder.preset(&fields.replace('§', "")).unwrap_err();
+        let column = fields.chars().position(|c| c == '§').unwrap() + 1;
+        assert_eq!((problem.place.position, &*problem.cause), (Some((2, column)), cause));
+    }
+}
+
+#[test]
 fn deep_nesting_is_an_error_and_not_a_stack_overflow() {
     let text = format!("(list: {}", "[".repeat(100_000));
     assert_says(version(&text).unwrap_err(), "nested too deeply");

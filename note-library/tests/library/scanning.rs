@@ -1,8 +1,8 @@
-use std::{env, f32::consts::TAU, fs, path::PathBuf};
+use std::{f32::consts::TAU, fs};
 
 use note_library::{Draft, Preset, Problem, Scan};
 
-use crate::{Folder, assert_says, key, zone};
+use crate::{Folder, assert_says, corpus, key, plays, zone};
 
 /// Writes a sine at a pitch on MIDI's scale into the folder `in`.
 fn note(folder: &Folder, name: &str, pitch: f32) {
@@ -31,12 +31,6 @@ fn scan_with(folder: &Folder, scan: Scan) -> Result<(Preset, Draft), Problem> {
 
 fn scan(folder: &Folder) -> (Preset, Draft) {
     scan_with(folder, Scan::default()).unwrap()
-}
-
-/// The names of the files that a key plays at a velocity.
-pub fn plays(preset: &Preset, number: u8, velocity: u8) -> Vec<String> {
-    let paths = zone(preset, number, velocity).samples.iter().map(|sample| sample.path().unwrap());
-    paths.map(|path| path.file_name().unwrap().to_str().unwrap().into()).collect()
 }
 
 #[test]
@@ -239,10 +233,9 @@ fn combining_accents_are_written_as_they_are() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn the_names_of_real_libraries_give_the_keys_in_their_own_sfz_files() {
-    let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set"));
-    let table = fs::read_to_string(corpus.join("names/name-to-key.tsv")).unwrap();
+    let table = fs::read_to_string(corpus("names/name-to-key.tsv")).unwrap();
     let rows: Vec<Vec<_>> = table.lines().skip(1).map(|row| row.split('\t').collect()).collect();
     let mut checked = 0;
     for (ending, middle_c, only) in

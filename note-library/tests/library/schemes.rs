@@ -1,8 +1,6 @@
-use std::{env, fs, path::PathBuf};
-
 use note_library::{Bank, Bus, Draft, Hours, Line, Looping, Problem, Role, import_schemes};
 
-use crate::{Folder, assert_says, files};
+use crate::{Folder, assert_says, corpus, files};
 
 fn hours(line: &Line) -> Vec<u8> {
     (0..24).filter(|&hour| line.hours.contains(hour)).collect()
@@ -105,18 +103,9 @@ fn an_import_warns_of_a_scheme_with_no_lines() {
 }
 
 #[test]
-fn the_bank_in_the_manual_loads() {
-    let manual = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/scene.md"));
-    let manual = manual.unwrap();
-    let example = manual.split("```").find_map(|block| block.strip_prefix("ron")).unwrap();
-    assert!(Bank::load(Folder::new().write("bank.ron", example)).unwrap().cue("pistol").is_some());
-}
-
-#[test]
 #[ignore = "needs LOOPWOOD_CORPUS"]
 fn the_corpus_of_schemes_imports_whole() {
-    let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS"));
-    let [index, list] = ["index", "list"].map(|f| corpus.join(format!("schemes/scheme{f}.mes")));
+    let [index, list] = ["index", "list"].map(|f| corpus(&format!("schemes/scheme{f}.mes")));
     let folder = Folder::new();
     let draft = import_schemes(index, list, folder.path("out.ron")).unwrap();
     let bank = Bank::load(folder.write("out.ron", &draft.text)).unwrap();

@@ -1,8 +1,8 @@
-use std::{env, fs, path::PathBuf};
+use std::fs;
 
 use note_library::{Draft, Looping, Preset, Problem, import_sfz};
 
-use crate::{Folder, assert_says, files, key, scanning::plays, zone};
+use crate::{Folder, assert_says, corpus, files, key, plays, zone};
 
 fn import(folder: &Folder, text: &str) -> Result<(Preset, Draft), Problem> {
     let draft = import_sfz(folder.write("in.sfz", text), folder.path("out.ron"))?;
@@ -106,10 +106,9 @@ fn cycles_and_bombs_are_refused() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn a_real_piano_keeps_its_layers_and_loops() {
-    let corpus = PathBuf::from(env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set"));
-    let text = fs::read_to_string(corpus.join("names/UprightPianoKW-20220221.sfz")).unwrap();
+    let text = fs::read_to_string(corpus("names/UprightPianoKW-20220221.sfz")).unwrap();
     let folder = Folder::new();
     let long = folder.wav("long.wav", 1, &vec![0.0; 900_000]);
     fs::create_dir(folder.path("samples")).unwrap();

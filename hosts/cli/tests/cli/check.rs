@@ -146,6 +146,6 @@ fn a_wrong_type_names_its_field_and_a_misnamed_note_leaves_no_gap() {
         let ends = r#"(note: "A3", file: "a.wav", pan: "left"), (note: "A5", file: "a.wav")"#;
         folder.check(1, &format!("notes: [{ends}, {middle}]")).1
     };
-    assert_says(&check(""), &["`pan`: Expected float", "gap: no sample"]);
+    assert_says(&check(""), &["`pan`: expected a number", "gap: no sample"]);
     assert!(!check(r#"(note: "H4", file: "a.wav")"#).contains("gap:"));
 }

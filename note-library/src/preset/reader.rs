@@ -1,0 +1,96 @@
+//! What the entries of a preset or a bank share: the file, its recipes and its problems.
+
+use std::{
+    cell::{Cell, RefCell},
+    collections::BTreeMap,
+    fmt::Display,
+    sync::Arc,
+};
+
+use super::Fields;
+use crate::{
+    Place, Problem, RonFile,
+    name::{nearest, same_name},
+    recipe::Recipe,
+};
+
+/// What every entry of one file is read against.
+pub(crate) struct Reader<'a> {
+    pub file: &'a RonFile,
+    /// `None` for one that has a problem.
+    recipes: BTreeMap<String, Option<Arc<Recipe>>>,
+    problems: &'a RefCell<Vec<Problem>>,
+    max_problems: usize,
+    misplaced: Cell<bool>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(
+        file: &'a RonFile,
+        problems: &'a RefCell<Vec<Problem>>,
+        max_problems: usize,
+    ) -> Self {
+        Self { file, recipes: BTreeMap::new(), problems, max_problems, misplaced: Cell::new(false) }
+    }
+
+    pub fn report(&self, place: Place, cause: impl Display) {
+        let problem = Problem::at(place, cause);
+        // A pattern's entry is read once for each of its notes.
+        if !self.is_full() && !self.problems.borrow().contains(&problem) {
+            self.problems.borrow_mut().push(problem);
+        }
+    }
+
+    /// Notes that an entry with an error is not where it was meant to be.
+    pub fn misplace(&self) {
+        self.misplaced.set(true);
+    }
+
+    pub fn has_misplaced(&self) -> bool {
+        self.misplaced.get()
+    }
+
+    /// The value, or `None` once its problem is reported.
+    pub fn keep<T>(&self, result: Result<T, Problem>) -> Option<T> {
+        result.map_err(|Problem { place, cause }| self.report(place, cause)).ok()
+    }
+
+    /// The items, for as long as more problems are wanted.
+    pub fn until_full<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+        items.into_iter().take_while(|_| !self.is_full())
+    }
+
+    fn is_full(&self) -> bool {
+        self.problems.borrow().len() >= self.max_problems
+    }
+
+    /// A reader that knows the `recipes` of a preset or a bank.
+    pub fn with_recipes(&self, owner: &Fields<'a>) -> Self {
+        let mut recipes = BTreeMap::new();
+        for (name, raw) in self.until_full(owner.map("recipes")) {
+            let fault = |cause| self.file.problem_at(raw, format!("recipe \"{name}\": {cause}"));
+            let recipe = self.file.parse_part(raw).and_then(|recipe: Recipe| {
+                if recipes.contains_key(&name) {
+                    return Err(fault("it is listed twice".into()));
+                }
+                recipe.check().map_err(fault).map(|()| Arc::new(recipe))
+            });
+            recipes.insert(name, self.keep(recipe));
+        }
+        Self { recipes, misplaced: self.misplaced.clone(), ..*self }
+    }
+
+    /// The recipe of a name, or `None` if its problem has been reported.
+    pub fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
+        let any_case = || self.recipes.iter().find(|(known, _)| same_name(known, name));
+        let found = self.recipes.get_key_value(name).or_else(any_case);
+        found.map(|(_, recipe)| recipe.clone()).ok_or_else(|| {
+            if self.recipes.is_empty() {
+                format!("no recipe \"{name}\"; the preset has no `recipes`")
+            } else {
+                let names = nearest(name, self.recipes.keys().map(String::as_str));
+                format!("no recipe \"{name}\"; the nearest names are {names}")
+            }
+        })
+    }
+}

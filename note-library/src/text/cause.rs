@@ -1,0 +1,89 @@
+//! The parser's errors, in words that need no Rust.
+
+use ron::Error;
+
+use crate::name::closest;
+
+/// The cause of an error that stands between the texts `before` and `after`.
+pub(super) fn explain(error: Error, before: &str, after: &str) -> String {
+    match error {
+        Error::NoSuchStructField { expected, found, .. } => unknown("field", &found, expected),
+        Error::NoSuchEnumVariant { expected, found, .. } => unknown("value", &found, expected),
+        Error::MissingStructField { field, .. } => format!("`{field}` is missing"),
+        Error::DuplicateStructField { field, .. } => format!("`{field}` is given twice"),
+        Error::InvalidEscape(_) => "a backslash starts an escape; in a path write / or \\\\".into(),
+        Error::ExceededRecursionLimit => "brackets are nested too deeply".into(),
+        Error::Eof => "the file ends too soon".into(),
+        Error::ExpectedStringEnd => "a double quote is never closed".into(),
+        error => match (expectation(&error, before, after), field_ending(before)) {
+            (Some(cause), Some(field)) => format!("`{field}`: {cause}"),
+            (Some(cause), None) => cause,
+            (None, _) => error.to_string(),
+        },
+    }
+}
+
+/// Says what a `kind` of word should have been.
+pub(crate) fn unknown(kind: &str, found: &str, known: &[&str]) -> String {
+    match closest(found, known.iter().copied()) {
+        Some(meant) => format!("unknown {kind} `{found}`; did you mean `{meant}`?"),
+        None => format!("unknown {kind} `{found}`; the {kind}s here are {}", known.join(", ")),
+    }
+}
+
+fn expectation(error: &Error, before: &str, after: &str) -> Option<String> {
+    let is_fraction = before.ends_with(|c: char| c.is_ascii_digit())
+        && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let is_bare_text =
+        before.ends_with(char::is_alphanumeric) && after.starts_with(['.', '#', '-']);
+    let expected = match error {
+        Error::ExpectedComma | Error::TrailingCharacters if is_fraction => "a whole number",
+        Error::ExpectedComma if is_bare_text => "text in double quotes",
+        Error::ExpectedComma => "a comma or a closing bracket",
+        Error::TrailingCharacters => "nothing more here",
+        Error::ExpectedFloat => "a number",
+        Error::ExpectedInteger => "a whole number",
+        Error::ExpectedBoolean => "true or false",
+        Error::ExpectedString | Error::ExpectedChar => "text in double quotes",
+        Error::ExpectedIdentifier | Error::SuggestRawIdentifier(_) => "a word with no quotes",
+        Error::ExpectedArray => "a list in `[` and `]`",
+        Error::ExpectedMap => "names and values in `{` and `}`",
+        Error::ExpectedMapColon => "a colon",
+        Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => "`(`",
+        Error::ExpectedStructLikeEnd => "`)`",
+        Error::ExpectedDifferentStructName { found, .. } => &format!("`(`, not `{found}`"),
+        Error::InvalidValueForType { expected, found } => {
+            &format!("{expected}, not {}", plain(found))
+        }
+        Error::ExpectedDifferentLength { expected, found } => &length(expected, *found),
+        Error::IntegerOutOfBounds => return Some("the number is out of range".into()),
+        Error::UnexpectedChar(c) => return Some(format!("`{c}` does not belong here")),
+        _ => return None,
+    };
+    Some(format!("expected {expected}"))
+}
+
+/// A value without the name of its type.
+fn plain(found: &str) -> &str {
+    match found.find(['`', '"']) {
+        Some(start) => &found[start..],
+        None if found == "a unit value" => "a word with no quotes",
+        None => found,
+    }
+}
+
+/// serde describes a tuple by its Rust type, and then its length.
+fn length(expected: &str, found: usize) -> String {
+    match expected.split(' ').find(|word| word.parse::<u8>().is_ok()) {
+        Some(length) if expected.contains("tuple") => format!("{length} values here, not {found}"),
+        _ => expected.into(),
+    }
+}
+
+/// The field whose value has just begun where some text ends.
+fn field_ending(text: &str) -> Option<&str> {
+    let is_word = |c: char| c.is_alphanumeric() || c == '_';
+    let text =
+        text.trim_end_matches(is_word).trim_end_matches([' ', '-', '"']).strip_suffix(':')?;
+    text.rsplit(|c| !is_word(c)).next().filter(|field| !field.is_empty())
+}
