@@ -1,16 +1,13 @@
 //! The `bank` commands.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use loop_audio::{Problem, note_library};
 
 use crate::{
     Result,
-    outputs::{Outputs, cannot_write},
+    outputs::Outputs,
     report::{self, count},
 };
 
@@ -19,13 +16,13 @@ pub enum Bank {
     /// Report each fallback that a bank takes, and each sound with no source
     Check {
         /// The bank, or the name of a built-in one
-        #[arg(value_name = "BANK.ron")]
+        #[arg(value_name = "NAME|BANK.ron")]
         input: PathBuf,
     },
     /// Write a bank with its presets and samples as one file
     Pack {
         /// The bank, or the name of a built-in one
-        #[arg(value_name = "BANK.ron")]
+        #[arg(value_name = "NAME|BANK.ron")]
         input: PathBuf,
         /// The pack to write
         #[arg(short, long, value_name = "OUT")]
@@ -45,8 +42,7 @@ impl Bank {
                 let bank = load(&input)?;
                 let pack = bank.pack()?;
                 let mut outputs = Outputs::sparing(bank.files());
-                let mut file = outputs.stage_as(&output, "pack")?;
-                file.write_all(&pack).map_err(cannot_write(&output))?;
+                outputs.stage_as(&output, "pack")?.write(&pack)?;
                 outputs.commit()?;
                 let size = count(pack.len(), "byte");
                 report::wrote(&output, format!("{}; {size}", contents(&bank)));

@@ -1,38 +1,30 @@
 //! Streaming a script's audio and events into files.
 
-use std::{
-    fs::File,
-    io::BufWriter,
-    path::Path,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::path::Path;
 
-use hound::WavWriter;
-use loop_audio::{Problem, Script, ScriptRender, SongFile};
-use signal_hook::{
-    consts::{SIGINT, SIGTERM},
-    flag,
-};
+use loop_audio::{Problem, Script, ScriptRender, SeamlessLoop, SongFile};
 
 use crate::{
-    Result, events::EventLog, outputs::cannot_write, plot::Plot, progress::Progress,
-    stems::StemFiles, wav,
+    Result,
+    events::EventLog,
+    interrupt::Interrupt,
+    outputs::Target,
+    plot::Plot,
+    progress::Progress,
+    stems::StemFiles,
+    wav::{self, WavFile},
 };
 
+/// Frames in each callback, unless the user asks for another size.
+pub const BLOCK: u32 = 4096;
 /// The longest queue that an engine can have.
 const EVENT_QUEUE: usize = 1 << 20;
-
-/// An output's name, and the file that stands in for it.
-pub type Target<'a> = Option<(&'a Path, File)>;
 
 /// Where a render goes.
 #[derive(Default)]
 pub struct Targets<'a> {
-    pub audio: Target<'a>,
-    pub events: Target<'a>,
+    pub audio: Option<Target>,
+    pub events: Option<Target>,
     pub stems: Option<&'a mut StemFiles>,
     pub plot: bool,
 }
@@ -44,86 +36,77 @@ pub struct Bounced {
     pub plot: Option<Plot>,
 }
 
-pub fn bounce(input: &Path, mut script: Script, block: usize, to: Targets) -> Result<Bounced> {
+pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Result<Bounced> {
     let Targets { audio, events, mut stems, plot } = to;
     let rate = script.config.rate;
+    let wav_rate = (audio.is_some() || stems.is_some()).then_some(rate);
     if events.is_some() || plot {
         script.config.events = EVENT_QUEUE;
     }
     let mut progress = Progress::new(&script);
     let mut render = ScriptRender::new(script)?;
-    render.set_callback_frames(block);
+    render.set_callback_frames(block as usize);
     if stems.is_some() {
         render.keep_stems();
     }
-
-    let (max_seconds, limit) = if audio.is_some() || stems.is_some() {
-        (f64::from(wav::MAX_FRAMES) / f64::from(rate), "a WAV file's 4 GB hold")
-    } else {
-        (Script::MAX_SECONDS, "an event log or a plot holds")
-    };
-    let check_length = |seconds: f64| {
-        let cause = || format!("it lasts at least {seconds:.0} s, and {limit} {max_seconds:.0} s");
-        if seconds > max_seconds { Err(Problem::in_file(input, cause())) } else { Ok(()) }
-    };
-
-    let mut mix = audio.map(|(path, file)| Mix::new(path, file, rate)).transpose()?;
-    let mut log = events.map(|(path, file)| (path, EventLog::new(render.engine(), file)));
+    let mut mix = audio.map(|target| WavFile::new(target, wav::spec(rate))).transpose()?;
+    let mut log = events.map(|target| EventLog::new(render.engine(), target));
     let mut plot = plot.then(|| Plot::new(render.engine()));
 
-    let interrupted = catch_interrupts()?;
+    let interrupt = Interrupt::catch()?;
     let (mut frames, mut seconds) = (0, 0.0);
     while let Some(piece) = render.next_piece()? {
         frames += piece.len() as u64 / 2;
         seconds = frames as f64 / f64::from(rate);
-        check_length(seconds)?;
-        if let Some(mix) = &mut mix {
-            mix.write(piece)?;
-        }
-        if let Some(plot) = &mut plot {
-            plot.catch_up(piece)?;
-        }
-        if let Some((path, log)) = &mut log {
-            log.catch_up().map_err(cannot_write(path))?;
-        }
-        if let Some(stems) = &mut stems {
-            stems.write(&render.stems(), frames)?;
-        }
-        check_length(render.least_seconds())?;
+        check_length(input, seconds, wav_rate)?;
+        mix.iter_mut().try_for_each(|mix| mix.write(piece))?;
+        plot.iter_mut().try_for_each(|plot| plot.catch_up(piece))?;
+        log.iter_mut().try_for_each(EventLog::catch_up)?;
+        stems.iter_mut().try_for_each(|stems| stems.write(&render.stems(), frames))?;
+        check_length(input, render.least_seconds(), wav_rate)?;
         progress.show(seconds, render.least_seconds());
-        if interrupted.load(Ordering::Relaxed) {
-            return Err("interrupted; nothing was written".into());
-        }
+        interrupt.check()?;
     }
-    mix.map(Mix::finish).transpose()?;
-    log.map(|(path, log)| log.finish().map_err(cannot_write(path))).transpose()?;
+    mix.map(WavFile::finish).transpose()?;
+    log.map(EventLog::finish).transpose()?;
     Ok(Bounced { seconds, song: render.engine().looper().song_file(), plot })
 }
 
-/// The WAV file of the whole mix.
-pub struct Mix<'a>(&'a Path, WavWriter<BufWriter<File>>);
-
-impl<'a> Mix<'a> {
-    pub fn new(path: &'a Path, file: File, rate: u32) -> Result<Self> {
-        let writer = WavWriter::new(BufWriter::with_capacity(1 << 16, file), wav::spec(rate));
-        Ok(Self(path, writer.map_err(cannot_write(path))?))
+/// Writes the audio of a loop. That comes with no events, so a plain pass of `script` supplies them.
+pub fn bounce_loop(
+    input: &Path,
+    script: Script,
+    block: u32,
+    mut to: Targets,
+    looped: &SeamlessLoop,
+) -> Result<Bounced> {
+    let (audio, stems, rate) = (to.audio.take(), to.stems.take(), script.config.rate);
+    let mut done = bounce(input, script, block, to)?;
+    let frames = looped.audio.len() as u64 / 2;
+    done.seconds = frames as f64 / f64::from(rate);
+    if let Some(plot) = &mut done.plot {
+        plot.replace_audio(&looped.audio);
     }
-
-    pub fn write(&mut self, audio: &[f32]) -> Result {
-        Ok(wav::write(&mut self.1, audio).map_err(cannot_write(self.0))?)
+    if let Some(stems) = stems {
+        stems.write(&looped.stems, frames)?;
     }
-
-    pub fn finish(self) -> Result {
-        Ok(self.1.finalize().map_err(cannot_write(self.0))?)
+    if let Some(target) = audio {
+        let mut mix = WavFile::new(target, wav::spec(rate))?;
+        mix.write(&looped.audio)?;
+        mix.finish()?;
     }
+    Ok(done)
 }
 
-/// The first signal sets the flag, so that half-written files can be removed. A second one kills.
-pub fn catch_interrupts() -> Result<Arc<AtomicBool>> {
-    let interrupted = Arc::default();
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_conditional_default(signal, Arc::clone(&interrupted))?;
-        flag::register(signal, Arc::clone(&interrupted))?;
+/// Refuses a render that outgrows its outputs. Those that include a WAV file have its `wav_rate`.
+fn check_length(input: &Path, seconds: f64, wav_rate: Option<u32>) -> Result {
+    let (most, limit) = match wav_rate {
+        Some(rate) => (f64::from(wav::MAX_FRAMES) / f64::from(rate), "a WAV file's 4 GB hold"),
+        None => (Script::MAX_SECONDS, "an event log or a plot holds"),
+    };
+    if seconds > most {
+        let cause = format!("it lasts at least {seconds:.0} s, and {limit} {most:.0} s");
+        return Err(Problem::in_file(input, cause).into());
     }
-    Ok(interrupted)
+    Ok(())
 }

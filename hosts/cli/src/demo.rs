@@ -5,7 +5,7 @@ use loop_audio::{Script, SongFile};
 
 use crate::{
     Result,
-    bounce::{Targets, bounce},
+    bounce::{BLOCK, Targets, bounce},
     outputs::Outputs,
     play::Playback,
     report,
@@ -37,8 +37,8 @@ impl Demo {
 
 fn write(script: Script, path: &Path) -> Result {
     let mut outputs = Outputs::sparing([]);
-    let audio = Some((path, outputs.stage_as(path, "wav")?));
-    let done = bounce("the demo".as_ref(), script, 4096, Targets { audio, ..Targets::default() })?;
+    let audio = Some(outputs.stage_as(path, "wav")?);
+    let done = bounce("the demo".as_ref(), script, BLOCK, Targets { audio, ..Targets::default() })?;
     outputs.commit()?;
     report::wrote(path, format_args!("{:.1} s", done.seconds));
     Ok(())

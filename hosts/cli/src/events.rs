@@ -3,14 +3,21 @@
 use std::{
     fs::File,
     io::{self, BufWriter, Write},
+    path::PathBuf,
 };
 
 use loop_audio::{CueEvent, Engine, Event, Events, Looper, MachineEvent, NoteEvent};
 use serde::Serialize;
 
+use crate::{
+    Result,
+    outputs::{Target, cannot_write},
+};
+
 pub struct EventLog {
     events: Events<Event>,
     looper: Looper,
+    path: PathBuf,
     out: BufWriter<File>,
 }
 
@@ -51,12 +58,20 @@ struct Note {
 }
 
 impl EventLog {
-    pub fn new(engine: &Engine, file: File) -> Self {
-        Self { events: engine.events(), looper: engine.looper(), out: BufWriter::new(file) }
+    pub fn new(engine: &Engine, Target { path, file }: Target) -> Self {
+        Self { events: engine.events(), looper: engine.looper(), path, out: BufWriter::new(file) }
     }
 
     /// Writes the events since the last call, and fails if any was missed.
-    pub fn catch_up(&mut self) -> io::Result<()> {
+    pub fn catch_up(&mut self) -> Result {
+        Ok(self.write_new().map_err(cannot_write(&self.path))?)
+    }
+
+    pub fn finish(mut self) -> Result {
+        Ok(self.out.flush().map_err(cannot_write(&self.path))?)
+    }
+
+    fn write_new(&mut self) -> io::Result<()> {
         for event in self.events.drain() {
             let (frame, kind) = match event {
                 Event::Note(note) => (note.frame, note_kind(&note)),
@@ -70,10 +85,6 @@ impl EventLog {
             0 => Ok(()),
             _ => Err(io::Error::other("too many events come at once; try a smaller --block")),
         }
-    }
-
-    pub fn finish(mut self) -> io::Result<()> {
-        self.out.flush()
     }
 }
 

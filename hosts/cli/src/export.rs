@@ -1,4 +1,4 @@
-use std::{io::Write, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use loop_audio::{
@@ -41,8 +41,7 @@ impl Export {
 
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
-        let mut file = outputs.stage_as(&self.output, "mid")?;
-        file.write_all(&exported.bytes).map_err(cannot_write(&self.output))?;
+        outputs.stage_as(&self.output, "mid")?.write(&exported.bytes)?;
         outputs.commit()?;
 
         song.warnings().iter().for_each(|text| report::warning(&self.input, text));

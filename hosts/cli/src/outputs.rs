@@ -21,6 +21,13 @@ pub struct Outputs {
     staged: Vec<(PathBuf, StagedFile)>,
 }
 
+/// The file that stands in for an output until the commit.
+pub struct Target {
+    /// The output, as the user named it.
+    pub path: PathBuf,
+    pub file: File,
+}
+
 impl Outputs {
     /// No outputs yet. None of them may be one of `inputs`.
     pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
@@ -30,30 +37,29 @@ impl Outputs {
 
     /// [Stages](Self::stage) an output of one format, unless its name says that it is another.
     /// That is a slip, and could overwrite a song with audio.
-    pub fn stage_as(&mut self, path: &Path, format: &str) -> Result<File> {
-        let file = self.stage(path)?;
+    pub fn stage_as(&mut self, path: &Path, format: &str) -> Result<Target> {
+        let target = self.stage(path)?;
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if extension != format && FORMATS.contains(&&*extension) {
             let cause = format!("this output is a .{format} file, not a .{extension} file");
             return Err(cannot_write(path)(cause).into());
         }
-        Ok(file)
+        Ok(target)
     }
 
-    /// Adds an output, and returns the file that stands in for it until the commit.
-    pub fn stage(&mut self, path: &Path) -> Result<File> {
+    pub fn stage(&mut self, path: &Path) -> Result<Target> {
         let staged = StagedFile::create(path).map_err(cannot_write(path))?;
-        let target = identity(&staged);
-        if self.inputs.contains(&target) {
+        let real = identity(&staged);
+        if self.inputs.contains(&real) {
             return Err(cannot_write(path)("it is also an input").into());
         }
-        let taken = self.staged.iter().any(|(_, other)| identity(other) == target);
-        if taken && target != Path::new("/dev/null") {
+        let taken = self.staged.iter().any(|(_, other)| identity(other) == real);
+        if taken && real != Path::new("/dev/null") {
             return Err(cannot_write(path)("it is also another output").into());
         }
         let file = staged.file().try_clone().map_err(cannot_write(path))?;
         self.staged.push((path.into(), staged));
-        Ok(file)
+        Ok(Target { path: path.into(), file })
     }
 
     /// Whether a canonical path is an input or an output.
@@ -75,9 +81,15 @@ impl Outputs {
     }
 }
 
-/// Writes a song into the stand-in for `path`.
-pub fn write_song(song: &SongFile, path: &Path, mut file: File) -> Result {
-    Ok(file.write_all(song.to_text(path)?.as_bytes()).map_err(cannot_write(path))?)
+impl Target {
+    pub fn write(mut self, contents: impl AsRef<[u8]>) -> Result {
+        Ok(self.file.write_all(contents.as_ref()).map_err(cannot_write(&self.path))?)
+    }
+
+    pub fn write_song(self, song: &SongFile) -> Result {
+        let text = song.to_text(&self.path)?;
+        self.write(text)
+    }
 }
 
 pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Problem {

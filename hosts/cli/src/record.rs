@@ -2,13 +2,14 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use loop_audio::{
-    Bars, Bpm, Grid, Meter, Preset, Quantize, SongFile, Strength, Swing, limits,
+    Bars, Bpm, Grid, Meter, Preset, Quantize, RecordingId, Section, Song, SongFile, Strength,
+    Swing, limits,
     midi::{MidiFile, RecordOptions, Recorded},
 };
 
 use crate::{
     Result,
-    outputs::{Outputs, write_song},
+    outputs::Outputs,
     report::{self, count},
 };
 
@@ -65,8 +66,38 @@ impl Record {
     pub fn run(self) -> Result {
         let midi = MidiFile::load(&self.input)?;
         let onto = self.onto.as_ref().map(SongFile::load).transpose()?;
-        let options = RecordOptions {
-            instrument: self.instrument.map(|name| Preset::named(&name, "")).transpose()?,
+        let options = self.options(onto.as_ref())?;
+        let Recorded { song, recordings, warnings, .. } = match &onto {
+            Some(onto) => midi.record_onto(onto, &options)?,
+            None => midi.record(&options)?,
+        };
+
+        let output = self.output.or(self.onto).expect("clap asks for one of them");
+        let presets = song.instruments().filter_map(|(_, preset)| preset);
+        let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
+        outputs.stage_as(&output, "ron")?.write_song(&song)?;
+        outputs.commit()?;
+
+        warnings.iter().for_each(|text| report::warning(&self.input, text));
+        let song = song.song();
+        let section =
+            options.section.map_or(Ok(&song.sections()[0]), |name| song.section(&name))?;
+        let name = section.name();
+        let is_new = onto.is_some_and(|onto| onto.song().section(name).is_err());
+        let (summary, new) =
+            (summary(song, section, &recordings), if is_new { "the new " } else { "" });
+        report::wrote(&output, format_args!("{summary}, in {new}section {name:?}"));
+        let steps = &song.arrangement().steps;
+        if !steps.is_empty() && steps.iter().all(|(step, _)| step[..] != name[..]) {
+            let text = format!("section {name:?} is not in the arrangement, so the song skips it");
+            report::warning(&output, text);
+        }
+        Ok(())
+    }
+
+    fn options(&self, onto: Option<&SongFile>) -> Result<RecordOptions> {
+        Ok(RecordOptions {
+            instrument: self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?,
             tempo: self.bpm,
             meter: self.meter,
             bars: self.bars,
@@ -76,41 +107,19 @@ impl Record {
                 strength: self.strength.unwrap_or_default(),
                 swing: self.swing.unwrap_or_default(),
             }),
-            channels: self.channel,
-            section: self.section.map(|name| as_spelled_in(onto.as_ref(), name)),
+            channels: self.channel.clone(),
+            section: self.section.clone().map(|name| as_spelled_in(onto, name)),
             keep_seconds: self.keep_seconds,
-        };
-        let Recorded { song, recordings, warnings, .. } = match &onto {
-            Some(onto) => midi.record_onto(onto, &options)?,
-            None => midi.record(&options)?,
-        };
-
-        let output = self.output.or(self.onto).expect("clap asks for one of them");
-        let presets = song.instruments().filter_map(|(_, preset)| preset);
-        let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
-        write_song(&song, &output, outputs.stage_as(&output, "ron")?)?;
-        outputs.commit()?;
-
-        warnings.iter().for_each(|text| report::warning(&self.input, text));
-        let song = song.song();
-        let section =
-            options.section.map_or(Ok(&song.sections()[0]), |name| song.section(&name))?;
-        let new = section.recordings().iter().filter(|take| recordings.contains(&take.id));
-        let notes = count(new.map(|take| take.notes().len()).sum(), "note");
-        let takes = count(recordings.len(), "recording");
-        let bars = count(section.cycle().bars.get() as usize, "bar");
-        let (meter, tempo, name) = (song.meter(), song.tempo.get(), section.name());
-        let summary = format!("{notes} in {takes}, {bars} of {meter} at {tempo:.1} BPM");
-        let is_new = onto.is_some_and(|onto| onto.song().section(name).is_err());
-        let new = if is_new { "the new " } else { "" };
-        report::wrote(&output, format_args!("{summary}, in {new}section {name:?}"));
-        let steps = &song.arrangement().steps;
-        if !steps.is_empty() && steps.iter().all(|(step, _)| step[..] != name[..]) {
-            let text = format!("section {name:?} is not in the arrangement, so the song skips it");
-            report::warning(&output, text);
-        }
-        Ok(())
+        })
     }
+}
+
+fn summary(song: &Song, section: &Section, new: &[RecordingId]) -> String {
+    let recordings = section.recordings().iter().filter(|recording| new.contains(&recording.id));
+    let notes = count(recordings.map(|recording| recording.notes().len()).sum(), "note");
+    let recordings = count(new.len(), "recording");
+    let bars = count(section.cycle().bars.get() as usize, "bar");
+    format!("{notes} in {recordings}, {bars} of {} at {:.1} BPM", song.meter(), song.tempo.get())
 }
 
 /// The name of the song's one section that differs at most in letter case, or else `name`.

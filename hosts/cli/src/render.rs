@@ -1,15 +1,12 @@
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use loop_audio::{Config, Playable, Quality, SeamlessLoop};
+use loop_audio::{Config, Playable, Quality, Script, SeamlessLoop};
 
 use crate::{
     Result,
-    bounce::{Mix, Targets, bounce},
-    outputs::{Outputs, cannot_write, write_song},
+    bounce::{BLOCK, Targets, bounce, bounce_loop},
+    outputs::Outputs,
     progress, report,
     source::Source,
     stems::StemFiles,
@@ -41,7 +38,7 @@ pub struct Render {
     #[arg(long, value_name = "HZ", value_parser = value_parser!(u32).range(8000..=384_000))]
     rate: Option<u32>,
     /// Frames in each callback, which leave the output the same
-    #[arg(long, value_name = "FRAMES", default_value_t = 4096)]
+    #[arg(long, value_name = "FRAMES", default_value_t = BLOCK)]
     #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
     block: u32,
     /// Decides the round-robins [default: the script's, or 0]
@@ -54,65 +51,60 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> Result {
-        let (source, input) = (&self.source, &*self.source.input);
-        let playable = Playable::load(input)?;
-        // Extra cycles and a chosen section change a song's arrangement, which is not to be saved.
-        let song = if let Playable::Song(song) = &playable { Some(song.clone()) } else { None };
-        let playable = source.select(playable)?;
-        let mut script = source.prepare(playable.clone().into_script(source.cycles)?);
+        let loaded = Playable::load(&self.source.input)?;
+        let selected = self.source.select(loaded.clone())?;
+        let script = self.script(selected.clone())?;
+        let looped =
+            self.seamless.then(|| self.render_loop(&selected, script.config)).transpose()?;
+        let seconds = self.write(loaded, script, looped)?;
+        for path in self.wav().iter().chain(&self.plot) {
+            report::wrote(path, format_args!("{seconds:.1} s"));
+        }
+        Ok(())
+    }
+
+    fn script(&self, playable: Playable) -> Result<Script> {
+        let mut script = self.source.prepare(playable.into_script(self.source.cycles)?);
         script.config.rate = self.rate.unwrap_or(script.config.rate);
         script.config.seed = self.seed.unwrap_or(script.config.seed);
         script.config.quality = if self.high_quality { Quality::High } else { Quality::RealTime };
-        let (rate, block) = (script.config.rate, self.block as usize);
-        let looped =
-            self.seamless.then(|| self.render_loop(&playable, script.config)).transpose()?;
+        Ok(script)
+    }
 
+    /// Writes every output or none, and returns the length in seconds.
+    fn write(&self, loaded: Playable, script: Script, looped: Option<SeamlessLoop>) -> Result<f64> {
+        let (input, rate) = (&*self.source.input, script.config.rate);
         // The other outputs may lie in the stems' folder, so it is made first and dropped last.
         let mut stems = self.stems.as_deref().map(|dir| StemFiles::new(dir, rate)).transpose()?;
-        let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
-        let wav = self.output.or_else(|| only_audio.then(|| default_output(input)));
         let mut outputs = Outputs::sparing(script.files().chain([input]));
-        let mut stage = |path, format| outputs.stage_as(path, format).map(|file| (path, file));
-        let audio = wav.as_deref().map(|path| stage(path, "wav")).transpose()?;
-        let events = self.events.as_deref().map(|path| stage(path, "jsonl")).transpose()?;
-        let plot = self.plot.as_deref().map(|path| stage(path, "svg")).transpose()?;
-        let save = self.save.as_deref().map(|path| stage(path, "ron")).transpose()?;
-
-        let targets = Targets { events, plot: plot.is_some(), ..Targets::default() };
-        let done = match looped {
-            None => {
-                bounce(input, script, block, Targets { audio, stems: stems.as_mut(), ..targets })?
-            }
-            Some(looped) => {
-                // A loop comes with no events, so a plain pass supplies them.
-                let mut done = bounce(input, script, block, targets)?;
-                let frames = looped.audio.len() as u64 / 2;
-                done.seconds = frames as f64 / f64::from(rate);
-                done.plot.iter_mut().for_each(|plot| plot.replace_audio(&looped.audio));
-                stems.iter_mut().try_for_each(|stems| stems.write(&looped.stems, frames))?;
-                if let Some((path, file)) = audio {
-                    let mut mix = Mix::new(path, file, rate)?;
-                    mix.write(&looped.audio)?;
-                    mix.finish()?;
-                }
-                done
-            }
+        let mut stage = |path: &Option<PathBuf>, format| {
+            path.as_ref().map(|path| outputs.stage_as(path, format)).transpose()
         };
-        if let Some(((path, mut file), plot)) = plot.zip(done.plot) {
-            let svg = plot.draw(&input.file_stem().unwrap_or_default().to_string_lossy());
-            file.write_all(svg.as_bytes()).map_err(cannot_write(path))?;
+        let (audio, events) = (stage(&self.wav(), "wav")?, stage(&self.events, "jsonl")?);
+        let (svg, save) = (stage(&self.plot, "svg")?, stage(&self.save, "ron")?);
+
+        let targets = Targets { audio, events, stems: stems.as_mut(), plot: svg.is_some() };
+        let done = match &looped {
+            None => bounce(input, script, self.block, targets)?,
+            Some(looped) => bounce_loop(input, script, self.block, targets, looped)?,
+        };
+        if let Some((svg, plot)) = svg.zip(done.plot) {
+            svg.write(plot.draw(&input.file_stem().unwrap_or_default().to_string_lossy()))?;
         }
-        let song = song.unwrap_or(done.song);
-        if let Some((path, file)) = save {
-            write_song(&song, path, file)?;
-        }
+        // Extra cycles and a chosen section change a song's arrangement, which is not to be saved.
+        let song = if let Playable::Song(song) = loaded { song } else { done.song };
+        save.map(|save| save.write_song(&song)).transpose()?;
         let stems = stems.as_mut().map(|stems| stems.finish(song.song(), &outputs)).transpose()?;
         outputs.commit()?;
         stems.map(|stems| stems.commit()).transpose()?;
-        for path in wav.iter().chain(&self.plot) {
-            report::wrote(path, format_args!("{:.1} s", done.seconds));
-        }
-        Ok(())
+        Ok(done.seconds)
+    }
+
+    /// Where the mix goes, if anywhere.
+    fn wav(&self) -> Option<PathBuf> {
+        let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
+        let name = Path::new(self.source.input.file_name().unwrap_or_default());
+        self.output.clone().or_else(|| only_audio.then(|| name.with_extension("wav")))
     }
 
     fn render_loop(&self, playable: &Playable, config: Config) -> Result<SeamlessLoop> {
@@ -124,8 +116,4 @@ impl Render {
             error => loop_audio::Problem::in_file(&self.source.input, error),
         })?)
     }
-}
-
-fn default_output(input: &Path) -> PathBuf {
-    Path::new(input.file_name().unwrap_or_default()).with_extension("wav")
 }

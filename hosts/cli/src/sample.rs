@@ -1,17 +1,14 @@
-use std::{
-    fs::File,
-    io::BufWriter,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use clap::Subcommand;
-use hound::{SampleFormat, WavSpec, WavWriter};
+use hound::WavSpec;
 use loop_audio::note_library::{SampleReader, pitch_name};
 
 use crate::{
     Result,
-    outputs::{Outputs, cannot_write},
+    outputs::{Outputs, Target},
     report::{self, count},
+    wav::{self, WavFile},
 };
 
 const BLOCK_FRAMES: usize = 1 << 14;
@@ -37,7 +34,7 @@ impl Sample {
         let Self::Decode { input, lump, output } = self;
         let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
         let mut outputs = Outputs::sparing([input.as_path()]);
-        write(&mut reader, &output, outputs.stage_as(&output, "wav")?)?;
+        write(&mut reader, outputs.stage_as(&output, "wav")?)?;
         outputs.commit()?;
         if reader.rate().fract() != 0.0 {
             let rate = reader.rate().round();
@@ -48,24 +45,16 @@ impl Sample {
     }
 }
 
-fn write(reader: &mut SampleReader, path: &Path, file: File) -> Result {
-    let spec = WavSpec {
-        channels: reader.channels().try_into()?,
-        sample_rate: reader.rate().round() as u32,
-        bits_per_sample: 32,
-        sample_format: SampleFormat::Float,
-    };
-    let mut wav = WavWriter::new(BufWriter::new(file), spec).map_err(cannot_write(path))?;
+fn write(reader: &mut SampleReader, target: Target) -> Result {
+    let (channels, rate) = (reader.channels().try_into()?, reader.rate().round() as u32);
+    let mut wav = WavFile::new(target, WavSpec { channels, ..wav::spec(rate) })?;
     let mut block = vec![Vec::new(); reader.channels()];
     while let frames @ 1.. = reader.read(BLOCK_FRAMES, &mut block)? {
-        for frame in 0..frames {
-            for channel in &block {
-                wav.write_sample(channel[frame]).map_err(cannot_write(path))?;
-            }
-        }
+        let values = (0..frames).flat_map(|frame| block.iter().map(move |channel| channel[frame]));
+        wav.write(&Vec::from_iter(values))?;
         block.iter_mut().for_each(Vec::clear);
     }
-    Ok(wav.finalize().map_err(cannot_write(path))?)
+    wav.finish()
 }
 
 fn describe(reader: &SampleReader) -> String {

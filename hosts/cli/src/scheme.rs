@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use loop_audio::note_library::import_schemes;
 
-use crate::{Result, preset::draft};
+use crate::{Result, draft};
 
 #[derive(Subcommand)]
 pub enum Scheme {

@@ -5,7 +5,7 @@ use loop_audio::{MusicalKey, SongFile};
 
 use crate::{
     Result,
-    outputs::{Outputs, write_song},
+    outputs::Outputs,
     report::{self, count},
 };
 
@@ -26,7 +26,7 @@ impl Soundtrack {
     pub fn run(self) -> Result {
         let song = SongFile::soundtrack(self.seed, self.key)?;
         let mut outputs = Outputs::sparing([]);
-        write_song(&song, &self.output, outputs.stage_as(&self.output, "ron")?)?;
+        outputs.stage_as(&self.output, "ron")?.write_song(&song)?;
         outputs.commit()?;
         report::wrote(&self.output, count(song.song().sections().len(), "section"));
         Ok(())

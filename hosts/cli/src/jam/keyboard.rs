@@ -27,8 +27,8 @@ pub struct Keyboard {
 }
 
 impl Keyboard {
-    pub fn new(reports_releases: bool) -> Self {
-        Self { octave: 4, reports_releases, down: HashMap::new() }
+    pub fn new() -> Self {
+        Self { octave: 4, reports_releases: false, down: HashMap::new() }
     }
 
     /// The pitch that a letter of the piano plays.

@@ -2,7 +2,6 @@ use std::{
     collections::HashSet,
     fs,
     path::{Path, PathBuf},
-    sync::atomic::Ordering,
 };
 
 use clap::Args;
@@ -11,7 +10,7 @@ use loop_audio::{
     note_library::{parse_key, write_atomically},
 };
 
-use crate::{Result, bounce::catch_interrupts, outputs::cannot_write, report};
+use crate::{Result, interrupt::Interrupt, outputs::cannot_write, report};
 
 #[derive(Args)]
 pub struct Bake {
@@ -42,16 +41,14 @@ impl Bake {
         names.iter().try_for_each(|name| check_target(&dir.join(name), &inputs))?;
 
         // `Outputs` would hold every file open, and a layered piano has thousands.
-        let interrupted = catch_interrupts()?;
+        let interrupt = Interrupt::catch()?;
         let absolute = std::path::absolute(&dir).map_err(cannot_write(&dir))?;
         let existing = absolute.ancestors().find(|path| path.exists()).unwrap_or(&absolute);
         let stage = tempfile::Builder::new().prefix(".loopwood").tempdir_in(existing);
         let stage = stage.map_err(|error| cannot_write(&dir)(error.kind()))?;
         for (name, contents) in names.iter().zip(bake.contents()) {
             write_atomically(stage.path().join(name), contents?)?;
-            if interrupted.load(Ordering::Relaxed) {
-                return Err("interrupted; nothing was written".into());
-            }
+            interrupt.check()?;
         }
         fs::create_dir_all(&dir).map_err(cannot_write(&dir))?;
         move_in(&names, stage.path(), &dir)?;

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use loop_audio::note_library::import_sfz;
 
-use super::draft;
-use crate::Result;
+use crate::{Result, draft};
 
 #[derive(Args)]
 pub struct Import {

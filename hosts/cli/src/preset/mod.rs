@@ -2,7 +2,6 @@
 
 mod bake;
 mod check;
-pub mod draft;
 mod import;
 mod scan;
 

@@ -8,8 +8,7 @@ use loop_audio::{
     note_library::{self, parse_key},
 };
 
-use super::draft;
-use crate::Result;
+use crate::{Result, draft};
 
 #[derive(Args)]
 pub struct Scan {

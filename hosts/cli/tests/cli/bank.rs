@@ -1,6 +1,6 @@
 use loop_audio::note_library::Bank;
 
-use crate::Folder;
+use crate::{Folder, assert_says};
 
 #[test]
 fn schemes_with_an_absent_sound_import_check_and_pack() {
@@ -8,9 +8,9 @@ fn schemes_with_an_absent_sound_import_check_and_pack() {
     folder.write("index.mes", "{1}{Cellar #100}");
     folder.write("list.mes", "{100}{ambient\\drip /freq:5}");
     let said = folder.run("scheme import index.mes list.mes -o bank.ron");
-    assert!(said.contains("warning: list.mes:1:1: sound \"ambient/drip.wav\": no such"), "{said}");
+    assert_says(&said, &["warning: list.mes:1:1: sound \"ambient/drip.wav\": no such"]);
     let said = folder.run("bank check bank.ron");
-    assert!(said.contains("scheme \"Cellar\" has no source"), "{said}");
+    assert_says(&said, &["scheme \"Cellar\" has no source"]);
     folder.run("bank pack bank.ron -o cellar.pack");
     assert_eq!(Bank::from_pack(folder.read("cellar.pack")).unwrap().schemes()[0].id, Some(1));
 }

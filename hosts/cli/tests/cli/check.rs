@@ -1,21 +1,6 @@
-use std::{f32::consts::TAU, path::Path};
-
-use crate::{Folder, assert_says};
+use crate::{Folder, assert_says, corpus};
 
 impl Folder {
-    /// Half a second of a sine at 48 kHz, after some frames of silence.
-    pub fn sine(&self, name: &str, hertz: f32, silence: usize) {
-        let sample_format = hound::SampleFormat::Float;
-        let spec =
-            hound::WavSpec { channels: 1, sample_rate: 48_000, bits_per_sample: 32, sample_format };
-        let mut writer = hound::WavWriter::create(self.path(name), spec).unwrap();
-        let tone = (0..24_000).map(|frame| 0.5 * (TAU * hertz * frame as f32 / 48_000.0).sin());
-        std::iter::repeat_n(0.0, silence)
-            .chain(tone)
-            .for_each(|it| writer.write_sample(it).unwrap());
-        writer.finalize().unwrap();
-    }
-
     /// Checks a preset whose fields start on line 2. Gives the key map and the findings.
     #[track_caller]
     fn check(&self, code: i32, fields: &str) -> (String, String) {
@@ -121,10 +106,9 @@ fn a_presets_text_cannot_steer_the_terminal() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn a_real_piano_and_real_drums_raise_no_alarm() {
-    let corpus = std::env::var("LOOPWOOD_CORPUS").unwrap();
-    let path = |name: &str| Path::new(&corpus).join(name).canonicalize().unwrap();
+    let path = |name: &str| corpus(name).canonicalize().unwrap();
     let notes = ["A3", "D#4", "A4", "F#5"].map(|note| {
         let [soft, hard] = ["L", "H"].map(|layer| path(&format!("piano/{note}v{layer}.flac")));
         format!("(note: {note:?}, layers: [(file: {soft:?}), (file: {hard:?})])")

@@ -1,4 +1,4 @@
-use super::*;
+use crate::{Folder, assert_says};
 
 fn script(folder: &Folder, shell: &str) -> String {
     let output = folder.command(&format!("completions {shell}")).output().unwrap();
@@ -30,7 +30,7 @@ fn bash_completes_commands_options_and_values() {
         ("loopwood render song.ron --ste", "--stems"),
         ("loopwood completions z", "zsh"),
     ] {
-        let mut bash = Command::new("bash");
+        let mut bash = std::process::Command::new("bash");
         bash.args(["-c", press_tab, "bash"]).args(typed.split(' ')).current_dir(folder.path(""));
         assert_eq!(String::from_utf8(bash.output().unwrap().stdout).unwrap().trim(), offered);
     }

@@ -1,12 +1,12 @@
 //! Real performances on real samples. Times come from midly, which the product does not read with.
 
-use std::{collections::BTreeMap, fs, path::PathBuf};
+use std::{collections::BTreeMap, fs};
 
 use loop_audio::Preset;
 use midly::{MetaMessage, MidiMessage, Smf, Timing, TrackEventKind};
 
 use crate::{
-    Folder,
+    Folder, corpus,
     mix::{self, Voice},
     record::midi,
 };
@@ -40,10 +40,6 @@ struct Performance {
     notes: Vec<(f64, u8, u8)>,
     /// The whole bars that hold every start.
     cycle: f64,
-}
-
-pub fn corpus(folder: &str) -> PathBuf {
-    PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(folder)
 }
 
 /// Reads a file of one track and one tempo.

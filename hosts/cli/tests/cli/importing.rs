@@ -1,23 +1,16 @@
 //! `preset scan` and `preset import`, and how what they write sounds.
 
-use std::{env, f64::consts::TAU, fs, path::PathBuf};
+use std::{f64::consts::TAU, fs};
 
-use crate::{Folder, assert_says};
+use crate::{Folder, assert_says, corpus};
 
 fn hertz(key: u8) -> f64 {
     440.0 * ((f64::from(key) - 69.0) / 12.0).exp2()
 }
 
 fn write_sine(folder: &Folder, name: &str, key: u8) {
-    let sample_format = hound::SampleFormat::Float;
-    let spec =
-        hound::WavSpec { channels: 1, sample_rate: 8000, bits_per_sample: 32, sample_format };
-    fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
-    let mut writer = hound::WavWriter::create(folder.path(name), spec).unwrap();
-    for frame in 0..4000 {
-        let phase = TAU * hertz(key) * f64::from(frame) / 8000.0;
-        writer.write_sample(0.5 * phase.sin() as f32).unwrap();
-    }
+    let phase = |frame: u16| TAU * hertz(key) * f64::from(frame) / 8000.0;
+    folder.wav(name, 8000, (0..4000).map(|frame| 0.5 * phase(frame).sin() as f32));
 }
 
 /// The left channel of a script's steps on the instrument "it", at 44.1 kHz.
@@ -61,15 +54,11 @@ fn likeness(frames: &[f64], folder: &Folder, sample: &str) -> f64 {
 fn scanned(part: &str) -> Folder {
     let folder = Folder::new();
     fs::create_dir(folder.path("in")).unwrap();
-    for entry in fs::read_dir(corpus().join(part)).unwrap().map(Result::unwrap) {
+    for entry in fs::read_dir(corpus(part)).unwrap().map(Result::unwrap) {
         folder.copy_in(&entry.path(), &format!("in/{}", entry.file_name().display()));
     }
     folder.run("preset scan in -o it.ron");
     folder
-}
-
-fn corpus() -> PathBuf {
-    env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set").into()
 }
 
 #[test]
@@ -132,7 +121,7 @@ fn an_import_plays_in_tune_and_keeps_the_preset_that_it_replaces() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn a_scanned_piano_is_in_tune_with_its_layers_in_order() {
     let folder = scanned("piano");
     for (velocity, layer) in [(0.3, "vL"), (0.8, "vH")] {
@@ -148,7 +137,7 @@ fn a_scanned_piano_is_in_tune_with_its_layers_in_order() {
 }
 
 #[test]
-#[ignore = "reads LOOPWOOD_CORPUS"]
+#[ignore = "needs LOOPWOOD_CORPUS"]
 fn a_scanned_kit_has_its_layers_chokes_and_plays_real_drummers() {
     let folder = scanned("drums");
     let strike = |at: f64, key: u8, velocity: f64| {
@@ -172,8 +161,7 @@ fn a_scanned_kit_has_its_layers_chokes_and_plays_real_drummers() {
         assert!(tail(strike(0.0, 46, 0.7) + &strike(0.1, key, 0.7)) < ringing / 100.0, "{key}");
     }
 
-    let midi =
-        fs::read_dir(corpus().join("midi/groove")).unwrap().map(|entry| entry.unwrap().path());
+    let midi = fs::read_dir(corpus("midi/groove")).unwrap().map(|entry| entry.unwrap().path());
     for path in midi.filter(|path| path.extension().is_some_and(|end| end == "mid")) {
         folder.copy_in(&path, "in.mid");
         let said = folder.run("record in.mid -o song.ron --instrument it.ron");

@@ -22,6 +22,7 @@ mod soundtrack;
 mod stems;
 
 use std::{
+    f32::consts::TAU,
     fs,
     path::{Path, PathBuf},
     process::{Command, Output},
@@ -80,6 +81,22 @@ impl Folder {
 
     fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::write(self.path(name), contents).unwrap();
+    }
+
+    /// A mono file, in a folder that is made if need be.
+    fn wav(&self, name: &str, sample_rate: u32, frames: impl Iterator<Item = f32>) {
+        let sample_format = hound::SampleFormat::Float;
+        let spec = hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 32, sample_format };
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        let mut writer = hound::WavWriter::create(self.path(name), spec).unwrap();
+        frames.for_each(|value| writer.write_sample(value).unwrap());
+        writer.finalize().unwrap();
+    }
+
+    /// Half a second of a sine at 48 kHz, after some frames of silence.
+    fn sine(&self, name: &str, hertz: f32, silence: usize) {
+        let tone = (0..24_000).map(|frame| 0.5 * (TAU * hertz * frame as f32 / 48_000.0).sin());
+        self.wav(name, 48_000, std::iter::repeat_n(0.0, silence).chain(tone));
     }
 
     fn read(&self, name: &str) -> Vec<u8> {
@@ -170,6 +187,11 @@ impl Folder {
     fn copy_in(&self, from: &Path, name: &str) {
         self.write(name, fs::read(from).unwrap());
     }
+}
+
+/// A folder of real recordings.
+fn corpus(folder: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(folder)
 }
 
 #[track_caller]

@@ -5,7 +5,7 @@ use std::fs;
 use loop_audio::{NoteKind, SongFile};
 use midly::{Format, MetaMessage, MidiMessage, Smf, Timing, TrackEventKind};
 
-use crate::{Folder, assert_says, corpus::corpus, stems::assert_stems_add_up};
+use crate::{Folder, assert_says, corpus, stems::assert_stems_add_up};
 
 /// Start in seconds, key, velocity, and the end of a sustained note.
 type Note = (f64, u8, u8, Option<f64>);

@@ -83,7 +83,6 @@ fn a_closed_pipe_is_no_failure() {
 #[test]
 fn audio_is_not_written_over_a_file_named_as_a_song() {
     let folder = Folder::new();
-    folder.write("song.ron", SONG);
     folder.write("other.RON", SONG);
     assert_says(&folder.exits(1, "render song.ron -o other.RON"), &["a .wav file, not a .ron"]);
     assert_eq!(folder.text("other.RON"), SONG);

@@ -34,10 +34,7 @@ fn record_file(file: Vec<u8>, options: &str) -> Outcome {
     let folder = Folder::new();
     folder.write("in.mid", file);
     let stderr = folder.run(&format!("record in.mid -o out.ron {options}"));
-    folder.run("render out.ron --events out.jsonl");
-    let notes = folder.notes("out.jsonl");
-    let notes = notes.iter().map(|note| (note.key, note.start / 48.0, note.end / 48.0)).collect();
-    Outcome { notes, song: folder.text("out.ron"), stderr }
+    Outcome { notes: folder.heard("out.ron"), song: folder.text("out.ron"), stderr }
 }
 
 fn record(track: Track, options: &str) -> Outcome {

@@ -1,6 +1,6 @@
 use std::{fs, thread::sleep, time::Duration};
 
-use loop_audio::{NoteKind, Song};
+use loop_audio::{NoteKind, Song, limits};
 
 use crate::{SONG, keys_of, tmux::Tmux};
 
@@ -34,6 +34,16 @@ fn two_layers_an_undo_and_a_queued_section_are_there_on_reopening() {
     jam.press("C-s").sees("Save as").press("tune Enter").sees("Saved tune.ron").quits();
     assert_eq!(keys_of(&tmux.song("tune.ron")), [[36, 38], [60, 67]]);
     assert!(tmux.unsaved().is_empty());
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_player_is_told_of_notes_that_the_song_has_no_room_for() {
+    let notes = "(0,36,1),".repeat(limits::NOTES - 3);
+    let full = format!(r#"(name: "full", bars: 1, recordings: [(notes: {{"drums": [{notes}]}})])"#);
+    let tmux = Tmux::new();
+    tmux.write("song.ron", &SONG.replace("    ])],", &format!("]), {full}],")));
+    tmux.jam("song.ron").sees("1 beat").records("z x c", "is full: 2 notes not recorded");
 }
 
 #[test]

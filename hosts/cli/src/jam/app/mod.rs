@@ -16,7 +16,7 @@ use loop_audio::{
 };
 
 use super::{autosave::Autosave, band::Band, keyboard::Keyboard, terminal::Terminal, view};
-use crate::Result;
+use crate::{Result, report::count};
 
 const FRAME: Duration = Duration::from_millis(33);
 const NOTICE_TIME: Duration = Duration::from_secs(5);
@@ -37,6 +37,8 @@ pub struct App {
     selected: Option<RecordingId>,
     events: Events<Event>,
     missed_events: u64,
+    /// The notes that takes had no room for, as last told.
+    unrecorded_notes: u64,
 }
 
 #[derive(PartialEq)]
@@ -65,7 +67,7 @@ impl App {
             engine,
             looper,
             band,
-            keyboard: Keyboard::new(false),
+            keyboard: Keyboard::new(),
             autosave,
             output,
             mode: Mode::Playing,
@@ -74,6 +76,7 @@ impl App {
             sounding: HashMap::new(),
             selected: None,
             missed_events: 0,
+            unrecorded_notes: 0,
         })
     }
 
@@ -130,6 +133,12 @@ impl App {
     fn catch_up(&mut self) {
         self.keyboard.release_due();
         self.notice.take_if(|notice| notice.since.elapsed() > NOTICE_TIME);
+        self.follow_events();
+        self.tell_of_reload();
+        self.tell_of_unrecorded_notes();
+    }
+
+    fn follow_events(&mut self) {
         for event in self.events.drain_heard() {
             match event {
                 Event::Note(note) if note.is_start() => drop(self.sounding.insert(note.id, note)),
@@ -144,12 +153,26 @@ impl App {
         if std::mem::replace(&mut self.missed_events, missed) != missed {
             self.sounding.clear();
         }
+    }
+
+    fn tell_of_reload(&mut self) {
         if let Some(outcome) = self.band.reloader.as_ref().and_then(|it| it.outcome()) {
             self.notice = None;
             self.preset_problem = outcome.err().map(|error| error.to_string());
             if self.preset_problem.is_none() {
                 self.notify("Reloaded the preset.".into(), false);
             }
+        }
+    }
+
+    fn tell_of_unrecorded_notes(&mut self) {
+        let unrecorded = self.engine.stats().unrecorded_notes;
+        if std::mem::replace(&mut self.unrecorded_notes, unrecorded) < unrecorded {
+            let notes = count(unrecorded as usize, "note");
+            self.notify(
+                format!("The take or the song is full: {notes} not recorded so far."),
+                true,
+            );
         }
     }
 }

@@ -41,7 +41,7 @@ impl App {
                 looper.set_tempo(Bpm::new(looper.song().tempo.get().round() + more)?)?;
             }
             Command::Tap => self.engine.perform_at(Action::Tap, time)?,
-            Command::Click => looper.set_metronome(!looper.metronome())?,
+            Command::Metronome => looper.set_metronome(!looper.metronome())?,
             Command::Select(step) => {
                 let index = self.selected_in(&section).saturating_add_signed(step);
                 self.selected = section.recordings().get(index).map(|recording| recording.id);

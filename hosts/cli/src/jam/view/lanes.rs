@@ -11,9 +11,9 @@ use ratatui::{
     text::Line,
 };
 
+use super::FAINT;
 use crate::jam::app::App;
 
-pub const FAINT: Style = Style::new().fg(Color::DarkGray);
 const COLOURS: [Color; 5] =
     [Color::Cyan, Color::Yellow, Color::Magenta, Color::Green, Color::LightBlue];
 const LABEL_WIDTH: u16 = 25;

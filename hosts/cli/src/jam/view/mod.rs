@@ -1,14 +1,15 @@
 //! The screen.
 
-mod bars;
 mod guide;
+mod header;
 mod instruments;
 mod lanes;
+mod status;
 
 use ratatui::{
     Frame,
     layout::{Constraint, Layout},
-    style::Stylize,
+    style::{Color, Style, Stylize},
     text::Line,
     widgets::{Block, Paragraph, Wrap},
 };
@@ -18,6 +19,7 @@ use super::{
     command::HELP,
 };
 
+const FAINT: Style = Style::new().fg(Color::DarkGray);
 const SMALLEST: (u16, u16) = (40, 16);
 const MAIN_KEYS: [&[(&str, &str)]; 2] = [
     &[
@@ -54,14 +56,14 @@ pub fn draw(frame: &mut Frame, app: &App) {
     let rows = [Length(1), Fill(1), Length(2), Length(3), Length(2), Length(1)];
     let [header, cycle, guide, instruments, keys, status] = Layout::vertical(rows).areas(screen);
     let section = app.section();
-    let block = Block::bordered().title(bars::tabs(app, cycle.width)).border_style(lanes::FAINT);
-    bars::draw_header(frame, header, app, &section);
+    let block = Block::bordered().title(header::tabs(app, cycle.width)).border_style(FAINT);
+    header::draw(frame, header, app, &section);
     lanes::draw(frame, block.inner(cycle), app, &section);
     frame.render_widget(block, cycle);
     guide::draw(frame, guide, app, &section);
     frame.render_widget(Paragraph::new(instruments::lines(app).to_vec()), instruments);
     frame.render_widget(Paragraph::new(MAIN_KEYS.map(key_hints).to_vec()), keys);
-    frame.render_widget(bars::status(app), status);
+    frame.render_widget(status::line(app), status);
 }
 
 pub fn key_hints(hints: &[(&'static str, &'static str)]) -> Line<'static> {

@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -20,8 +19,7 @@ use crate::{
 pub fn save(draft: &Draft, path: &Path) -> Result {
     let missing = missing_copies(draft)?;
     let mut outputs = Outputs::sparing(draft.inputs.iter().map(PathBuf::as_path));
-    let mut preset = outputs.stage_as(path, "ron")?;
-    preset.write_all(draft.text.as_bytes()).map_err(cannot_write(path))?;
+    outputs.stage_as(path, "ron")?.write(&draft.text)?;
     let backup = back_up(&mut outputs, path, &draft.text)?;
     // `Outputs` would hold every copy open. They replace nothing, so they need not wait for it.
     for (original, copy) in missing {
@@ -65,7 +63,7 @@ fn back_up(outputs: &mut Outputs, path: &Path, new: &str) -> Result<Option<PathB
     let mut names = (1..).map(|number| path.with_added_extension(format!("{number}.bak")));
     let backup = names.find(|name| !name.exists() || holds(name, &old));
     if let Some(backup) = &backup {
-        outputs.stage(backup)?.write_all(&old).map_err(cannot_write(backup))?;
+        outputs.stage(backup)?.write(old)?;
     }
     Ok(backup)
 }

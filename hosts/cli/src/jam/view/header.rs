@@ -1,21 +1,16 @@
-//! The lines above and below: the transport, the sections and the output.
+//! The lines at the top: the transport, the file and the sections.
 
-use loop_audio::{Bus, OutputState, RecordState, Section, TransportState};
+use loop_audio::{RecordState, Section, TransportState};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Rect},
-    style::{Color, Stylize},
+    style::Stylize,
     text::{Line, Span},
 };
 
-use super::lanes::FAINT;
 use crate::{jam::app::App, report::count};
 
-/// Each cell of the level meter stands for this many decibels.
-const METER_STEP: f32 = 4.0;
-const METER_CELLS: u8 = 10;
-
-pub fn draw_header(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
+pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
     let state = match (app.looper.record_state(), app.looper.state()) {
         (RecordState::Recording(_), _) => " ● RECORDING ".white().on_red(),
         (RecordState::Armed, _) => " ○ ARMED     ".black().on_yellow(),
@@ -24,9 +19,9 @@ pub fn draw_header(frame: &mut Frame, area: Rect, app: &App, section: &Section) 
     };
     let (tempo, cycle) = (app.looper.song().tempo.get(), section.cycle());
     let bars = count(cycle.bars.get() as usize, "bar");
-    let click = if app.looper.metronome() { "on" } else { "off" };
-    let transport =
-        state + Span::from(format!("  {tempo:.0} BPM  {}  {bars}  click {click} ", cycle.meter));
+    let metronome = if app.looper.metronome() { "on" } else { "off" };
+    let transport = state
+        + Span::from(format!("  {tempo:.0} BPM  {}  {bars}  metronome {metronome} ", cycle.meter));
 
     let save = app.autosave.state();
     let name = save.source.map_or("untitled".into(), |source| source.name());
@@ -62,34 +57,4 @@ pub fn tabs(app: &App, width: u16) -> Line<'static> {
         tabs.push(format!(" {} +new ", tabs.len() + 1).reset().dim());
     }
     tabs.split_off(from).into()
-}
-
-pub fn status(app: &App) -> Line<'static> {
-    let decibels = 20.0 * app.engine.mixer().level(Bus::Master).log10();
-    let cell = |below_full: u8| match below_full {
-        _ if decibels <= -METER_STEP * f32::from(below_full) => Span::styled("■", FAINT),
-        1 => "■".fg(Color::Red),
-        2 | 3 => "■".fg(Color::Yellow),
-        _ => "■".fg(Color::Green),
-    };
-    let midi = match app.band.midi.as_ref().map(|input| input.connected()).as_deref() {
-        None => "off".into(),
-        Some([]) => "none".into(),
-        Some([port]) => format!("{port:.12}"),
-        Some(ports) => count(ports.len(), "port"),
-    };
-    let stats = app.engine.stats();
-    let mut line = Line::from(" ");
-    line.extend((1..=METER_CELLS).rev().map(cell));
-    line += format!(" voices {:<3} load {:>2.0}%  ", stats.voices, 100.0 * stats.load).dim();
-    if stats.late_callbacks > 0 {
-        line += format!("late {}  ", stats.late_callbacks).yellow();
-    }
-    let output = match app.output.state() {
-        OutputState::Playing(info) => format!("{} {} Hz", info.host, info.rate).dim(),
-        OutputState::Silent(_) => "NO SOUND".light_red(),
-        OutputState::Lost(_) => "SOUND LOST, retrying".light_red(),
-    };
-    line.extend([format!("MIDI {midi}  ").dim(), output]);
-    line
 }

@@ -1,0 +1,44 @@
+//! The bottom line: the level, the load, MIDI and the output.
+
+use loop_audio::{Bus, OutputState};
+use ratatui::{
+    style::{Color, Stylize},
+    text::{Line, Span},
+};
+
+use super::FAINT;
+use crate::{jam::app::App, report::count};
+
+/// Each cell of the level meter stands for this many decibels.
+const METER_STEP: f32 = 4.0;
+const METER_CELLS: u8 = 10;
+
+pub fn line(app: &App) -> Line<'static> {
+    let decibels = 20.0 * app.engine.mixer().level(Bus::Master).log10();
+    let cell = |below_full: u8| match below_full {
+        _ if decibels <= -METER_STEP * f32::from(below_full) => Span::styled("■", FAINT),
+        1 => "■".fg(Color::Red),
+        2 | 3 => "■".fg(Color::Yellow),
+        _ => "■".fg(Color::Green),
+    };
+    let midi = match app.band.midi.as_ref().map(|input| input.connected()).as_deref() {
+        None => "off".into(),
+        Some([]) => "none".into(),
+        Some([port]) => format!("{port:.12}"),
+        Some(ports) => count(ports.len(), "port"),
+    };
+    let stats = app.engine.stats();
+    let mut line = Line::from(" ");
+    line.extend((1..=METER_CELLS).rev().map(cell));
+    line += format!(" voices {:<3} load {:>2.0}%  ", stats.voices, 100.0 * stats.load).dim();
+    if stats.late_callbacks > 0 {
+        line += format!("late {}  ", stats.late_callbacks).yellow();
+    }
+    let output = match app.output.state() {
+        OutputState::Playing(info) => format!("{} {} Hz", info.host, info.rate).dim(),
+        OutputState::Silent(_) => "NO SOUND".light_red(),
+        OutputState::Lost(_) => "SOUND LOST, retrying".light_red(),
+    };
+    line.extend([format!("MIDI {midi}  ").dim(), output]);
+    line
+}
