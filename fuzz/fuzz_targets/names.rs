@@ -3,15 +3,12 @@
 
 #![no_main]
 
+mod sample;
+
 use std::{collections::HashSet, fs};
 
 use note_library::{Preset, Scan};
 use tempfile::TempDir;
-
-/// A WAV file of eight frames.
-const SAMPLE: &[u8] =
-    b"RIFF\x2c\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0\
-    data\x08\0\0\0\x80\xc0\xff\xc0\x80\x40\0\x40";
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let folder = TempDir::new().unwrap();
@@ -21,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let text = text.replace(['/', '\\'], "_");
     for name in text.lines().take(16) {
         // The system refuses some names.
-        let _ = fs::write(root.join(name), SAMPLE);
+        let _ = fs::write(root.join(name), sample::WAV);
     }
     if let Ok(draft) = Scan::default().run(&root, &preset) {
         fs::write(&preset, &draft.text).unwrap();

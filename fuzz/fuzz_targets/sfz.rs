@@ -2,21 +2,18 @@
 
 #![no_main]
 
+mod sample;
+
 use std::{fs, sync::LazyLock};
 
 use note_library::{Preset, import_sfz};
 use tempfile::TempDir;
 
-/// A WAV file of eight frames.
-const SAMPLE: &[u8] =
-    b"RIFF\x2c\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0\x40\x1f\0\0\x40\x1f\0\0\x01\0\x08\0\
-    data\x08\0\0\0\x80\xc0\xff\xc0\x80\x40\0\x40";
-
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
     fs::create_dir(folder.path().join("in")).unwrap();
     for name in ["in/a.wav", "in/b c.wav"] {
-        fs::write(folder.path().join(name), SAMPLE).unwrap();
+        fs::write(folder.path().join(name), sample::WAV).unwrap();
     }
     folder
 });
