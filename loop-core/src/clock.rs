@@ -14,12 +14,15 @@ pub(crate) struct Clock {
     anchor: Moment,
     fine_ticks_at_anchor: i128,
     tempo: Bpm,
+    /// The ticks in [`TEMPO_SCALE`] seconds.
+    speed: i64,
     rate: u32,
 }
 
 impl Clock {
     pub fn new(tempo: Bpm, rate: u32) -> Self {
-        Self { anchor: Moment(0), fine_ticks_at_anchor: 0, tempo, rate }
+        let speed = (tempo.get() * TEMPO_SCALE).round() as i64 * (Ticks::QUARTER.0 / 60);
+        Self { anchor: Moment(0), fine_ticks_at_anchor: 0, tempo, speed, rate }
     }
 
     pub fn tempo(&self) -> Bpm {
@@ -32,7 +35,8 @@ impl Clock {
 
     /// The clock that goes on from `moment` at another tempo.
     pub fn with_tempo(&self, moment: Moment, tempo: Bpm) -> Self {
-        Self { anchor: moment, fine_ticks_at_anchor: self.fine_ticks_at(moment), tempo, ..*self }
+        let fine_ticks_at_anchor = self.fine_ticks_at(moment);
+        Self { anchor: moment, fine_ticks_at_anchor, ..Self::new(tempo, self.rate) }
     }
 
     /// The clock that goes on from `moment` at another frame rate.
@@ -71,9 +75,7 @@ impl Clock {
 
     /// The speed as an exact fraction.
     fn ticks_per_frames(&self) -> (i128, i128) {
-        let tempo = (self.tempo.get() * TEMPO_SCALE).round() as i64;
-        let ticks = i128::from(tempo) * i128::from(Ticks::QUARTER.0 / 60);
-        (ticks, i128::from(self.rate) * TEMPO_SCALE as i128)
+        (self.speed.into(), i128::from(self.rate) * TEMPO_SCALE as i128)
     }
 }
 

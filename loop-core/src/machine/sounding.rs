@@ -1,3 +1,5 @@
+use std::collections::VecDeque;
+
 use super::{Out, PlayedNote, Signal};
 use crate::{Frames, NoteId, Pan, Ticks, Volume, clock::Clock, limits};
 
@@ -9,7 +11,9 @@ const IMPACT_SECONDS: f64 = 0.1;
 /// Notes enter and leave only through here, which is why each start gets exactly one release.
 #[derive(Debug, Default)]
 pub(super) struct Sounding {
-    notes: Vec<Entry>,
+    /// Oldest first, which is also how most leave.
+    notes: VecDeque<Entry>,
+    // No note ends before these. The one that set them may have been released early.
     next_end: Option<Ticks>,
     next_impact_end: Option<Frames>,
     replayed: u64,
@@ -47,7 +51,7 @@ impl End {
 
 impl Sounding {
     pub fn with_room() -> Self {
-        Self { notes: Vec::with_capacity(limits::SOUNDING_NOTES), ..Self::default() }
+        Self { notes: VecDeque::with_capacity(limits::SOUNDING_NOTES), ..Self::default() }
     }
 
     pub fn next_replayed_id(&mut self) -> NoteId {
@@ -60,20 +64,20 @@ impl Sounding {
         self.next_end.into_iter().chain(impact).min()
     }
 
+    #[inline]
     pub fn start(&mut self, entry: Entry, volume: Volume, pan: Pan, out: &mut Out) {
         let Entry { note, start, end } = entry;
-        if !note.sustained {
-            // In a roll, each stroke ends the one before, so that starts and releases alternate.
-            let same = |other: &PlayedNote| {
-                PlayedNote { id: note.id, velocity: note.velocity, ..*other } == note
-            };
-            self.release(out, |other| other.start < start && same(&other.note));
+        // In a roll, each stroke ends the one before, so that starts and releases alternate.
+        while !note.sustained
+            && let Some(index) = self.earlier_stroke(&note, start)
+        {
+            self.release_at(index, out);
         }
         if self.notes.len() == limits::SOUNDING_NOTES {
-            let oldest = self.notes.iter().position(|other| other.end != End::KeyUp).unwrap_or(0);
-            out.signal(Signal::Release(self.notes.remove(oldest).note));
+            let oldest = self.notes.iter().position(|other| other.end != End::KeyUp);
+            self.release_at(oldest.unwrap_or(0), out);
         }
-        self.notes.push(entry);
+        self.notes.push_back(entry);
         self.next_end = self.next_end.into_iter().chain(end.tick()).min();
         self.next_impact_end = self.next_impact_end.into_iter().chain(end.frame()).min();
         out.signal(Signal::Start(note, volume, pan));
@@ -83,10 +87,9 @@ impl Sounding {
         self.notes.iter_mut().find(|entry| entry.note.id == id)
     }
 
-    /// Releases a note whose key is down. It has no end that is waited for.
     pub fn release_key(&mut self, id: NoteId, out: &mut Out) {
         if let Some(index) = self.notes.iter().position(|entry| entry.note.id == id) {
-            out.signal(Signal::Release(self.notes.remove(index).note));
+            self.release_at(index, out);
         }
     }
 
@@ -100,17 +103,18 @@ impl Sounding {
         let frame = out.frame;
         if self.next_impact_end.is_some_and(|end| end <= frame) {
             self.release(out, |entry| entry.end.frame().is_some_and(|end| end <= frame));
+            self.next_impact_end = self.notes.iter().filter_map(|entry| entry.end.frame()).min();
         }
         if let Some(next_end) = self.next_end
             && let tick = tick()
             && next_end <= tick
         {
             self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
+            self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
         }
     }
 
     pub fn release(&mut self, out: &mut Out, chosen: impl Fn(&Entry) -> bool) {
-        let before = self.notes.len();
         self.notes.retain(|entry| {
             let release = chosen(entry);
             if release {
@@ -118,9 +122,16 @@ impl Sounding {
             }
             !release
         });
-        if self.notes.len() < before {
-            self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
-            self.next_impact_end = self.notes.iter().filter_map(|entry| entry.end.frame()).min();
-        }
+    }
+
+    fn release_at(&mut self, index: usize, out: &mut Out) {
+        self.notes.remove(index).iter().for_each(|entry| out.signal(Signal::Release(entry.note)));
+    }
+
+    /// An impact note like this one, from before `start`.
+    fn earlier_stroke(&self, note: &PlayedNote, start: Frames) -> Option<usize> {
+        let drum = |it: &PlayedNote| (it.key, it.instrument, it.sustained, it.recording);
+        let mut earlier = self.notes.iter().take_while(|other| other.start < start);
+        earlier.position(|other| drum(&other.note) == drum(note))
     }
 }

@@ -30,8 +30,8 @@ pub(super) struct Recorder {
     takes: Vec<Take>,
     takes_begun: u64,
     loose: Loose,
-    /// Live notes that still sound.
-    held: Vec<Played>,
+    /// Live notes that still sound, oldest first.
+    held: VecDeque<Played>,
     /// Live notes that have ended, oldest first.
     recent: VecDeque<Played>,
     overflow: u64,
@@ -42,7 +42,7 @@ impl Recorder {
         Self {
             takes: Vec::with_capacity(OPEN_TAKES),
             loose: Loose::with_room(),
-            held: Vec::with_capacity(limits::SOUNDING_NOTES),
+            held: VecDeque::with_capacity(limits::SOUNDING_NOTES),
             recent: VecDeque::with_capacity(limits::RECENT_NOTES),
             ..Self::default()
         }

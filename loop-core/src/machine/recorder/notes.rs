@@ -79,15 +79,16 @@ impl Recorder {
         if !live.sustained {
             self.remember(played);
         } else if self.held.len() < limits::SOUNDING_NOTES {
-            self.held.push(played);
+            self.held.push_back(played);
         }
     }
 
     pub fn end_note(&mut self, id: NoteId, end: Ticks, out: &mut Out) {
         let Some(index) = self.held.iter().position(|played| played.live.id == id) else { return };
         self.settle(index, end, out);
-        let played = self.held.remove(index);
-        self.remember(Played { end: Some(end), ..played });
+        if let Some(played) = self.held.remove(index) {
+            self.remember(Played { end: Some(end), ..played });
+        }
     }
 
     /// Ends the recorded length of every held key, for a pause or a stop.
