@@ -34,8 +34,6 @@ pub(crate) struct SampleCache {
     pub streamer: Option<Arc<Streamer>>,
     pub quality: Quality,
     entries: Mutex<HashMap<SoundKey, Entry>>,
-    /// Those of [`Quality::High`], which keep their whole band.
-    exact: Mutex<HashMap<(SampleSource, Looping), Weak<ExactWave>>>,
 }
 
 /// All that a sound depends on.
@@ -52,6 +50,33 @@ struct Entry {
     shape: Shape,
     wave: Weak<Wave>,
     stream: Weak<Stream>,
+    exact: Weak<ExactWave>,
+}
+
+impl Entry {
+    fn new(shape: Shape) -> Self {
+        Self { shape, wave: Weak::new(), stream: Weak::new(), exact: Weak::new() }
+    }
+
+    fn is_in_use(&self) -> bool {
+        self.wave.strong_count() + self.stream.strong_count() + self.exact.strong_count() > 0
+    }
+
+    fn remember(&mut self, sound: &Sound) {
+        match sound {
+            Sound::Resident(wave) => self.wave = Arc::downgrade(wave),
+            Sound::Streamed(stream) => self.stream = Arc::downgrade(stream),
+            Sound::Exact(wave) => self.exact = Arc::downgrade(wave),
+        }
+    }
+}
+
+/// How a sample is kept.
+enum Form {
+    Resident,
+    /// With this many chunks in memory.
+    Streamed(usize),
+    Exact,
 }
 
 /// By the bits of the sample rate, and the band.
@@ -60,14 +85,11 @@ type Upsamplers = Mutex<HashMap<(u64, Band), Arc<Upsampler>>>;
 impl SampleCache {
     /// Loads and prepares the samples that no living patch has, and shares the rest.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
-        self.entries.lock().retain(|_, it| it.wave.strong_count() + it.stream.strong_count() > 0);
-        self.exact.lock().retain(|_, wave| wave.strong_count() > 0);
+        self.entries.lock().retain(|_, entry| entry.is_in_use());
+        let keys_of = |zone| SoundKey::all_of(zone, self.quality);
         let mut seen = HashSet::new();
-        let keys: Vec<_> = zones
-            .iter()
-            .flat_map(SoundKey::all_of)
-            .filter(|key| seen.insert(key.clone()))
-            .collect();
+        let keys: Vec<_> =
+            zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
         let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
 
         let cores = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
@@ -75,7 +97,7 @@ impl SampleCache {
         let threads = if big { cores() } else { 1 };
         let sounds = try_map_on_threads(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
         let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
-        let of_zone = |zone| SoundKey::all_of(zone).map(|key| sounds[&key].clone()).collect();
+        let of_zone = |zone| keys_of(zone).map(|key| sounds[&key].clone()).collect();
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
@@ -87,74 +109,58 @@ impl SampleCache {
     }
 
     fn sound(&self, key: &SoundKey, big: bool, upsamplers: &Upsamplers) -> Result<Sound, Problem> {
-        if self.quality == Quality::High {
-            return self.exact_wave(key).map(Sound::Exact);
-        }
         let known = self.entries.lock().get(key).cloned();
-        let shared = known.and_then(|entry| match self.head(key, &entry.shape, big) {
-            Some(_) => entry.stream.upgrade().map(Sound::Streamed),
-            None => entry.wave.upgrade().map(Sound::Resident),
+        let shared = known.and_then(|entry| match self.form(key, &entry.shape, big) {
+            Form::Resident => entry.wave.upgrade().map(Sound::Resident),
+            Form::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
+            Form::Exact => entry.exact.upgrade().map(Sound::Exact),
         });
         if let Some(sound) = shared {
             return Ok(sound);
         }
 
         // The lock is not held meanwhile, so a long load holds up no other thread.
-        let reader = key.source.open()?;
+        let (source, reader) = (&key.source, key.source.open()?);
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
-        let upsampler = Arc::clone(
-            upsamplers
-                .lock()
-                .entry((shape.rate.to_bits(), key.band))
-                .or_insert_with(|| Upsampler::new(shape.rate, key.band).into()),
-        );
-        let sound = match self.head(key, &shape, big) {
-            Some(head) => {
-                let stream = Stream::new(key.source.clone(), reader, repeat, upsampler, head)?;
-                Sound::Streamed(stream.into())
-            }
-            None => Sound::Resident(whole_wave(&key.source, reader, repeat, &upsampler)?.into()),
+        let upsampler = || {
+            let mut upsamplers = upsamplers.lock();
+            let entry = upsamplers.entry((shape.rate.to_bits(), key.band));
+            Arc::clone(entry.or_insert_with(|| Upsampler::new(shape.rate, key.band).into()))
         };
-
-        let mut entries = self.entries.lock();
-        let empty = Entry { shape, wave: Weak::new(), stream: Weak::new() };
-        let entry = entries.entry(key.clone()).or_insert(empty);
-        match &sound {
-            Sound::Resident(wave) => entry.wave = Arc::downgrade(wave),
-            Sound::Streamed(stream) => entry.stream = Arc::downgrade(stream),
-            Sound::Exact(_) => {}
-        }
+        let sound = match self.form(key, &shape, big) {
+            Form::Resident => {
+                Sound::Resident(whole_wave(source, reader, repeat, &upsampler())?.into())
+            }
+            Form::Streamed(head) => Sound::Streamed(
+                Stream::new(source.clone(), reader, repeat, upsampler(), head)?.into(),
+            ),
+            Form::Exact => Sound::Exact(exact_wave(source, reader, repeat)?.into()),
+        };
+        self.entries
+            .lock()
+            .entry(key.clone())
+            .or_insert_with(|| Entry::new(shape))
+            .remember(&sound);
         Ok(sound)
     }
 
-    fn exact_wave(&self, key: &SoundKey) -> Result<Arc<ExactWave>, Problem> {
-        let name = (key.source.clone(), key.looping.clone());
-        if let Some(shared) = self.exact.lock().get(&name).and_then(Weak::upgrade) {
-            return Ok(shared);
+    fn form(&self, key: &SoundKey, shape: &Shape, big: bool) -> Form {
+        if self.quality == Quality::High {
+            return Form::Exact;
         }
-        let reader = key.source.open()?;
-        let shape = Shape::of(&reader);
-        let repeat = key.repeat(&shape)?;
-        let channels = read_whole(&key.source, reader, &repeat)?;
-        let wave = Arc::new(ExactWave::new(channels, repeat, shape.rate));
-        check_level(&key.source, wave.peak() * HEADROOM)?;
-        self.exact.lock().insert(name, Arc::downgrade(&wave));
-        Ok(wave)
-    }
-
-    /// The chunks of a sample to keep in memory, if it is to stream and can.
-    fn head(&self, key: &SoundKey, shape: &Shape, big: bool) -> Option<usize> {
-        let head = key.extent(shape)?.head(big)?;
-        (key.source.is_encoded() && self.streamer.as_ref()?.start()).then_some(head)
+        let can_stream =
+            || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
+        let head = key.extent(shape).and_then(|extent| extent.head(big));
+        head.filter(|_| can_stream()).map_or(Form::Resident, Form::Streamed)
     }
 }
 
 impl SoundKey {
-    fn all_of(zone: &Zone) -> impl Iterator<Item = Self> {
+    fn all_of(zone: &Zone, quality: Quality) -> impl Iterator<Item = Self> {
         let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
         let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
-        let band = if rises { Band::Narrow } else { Band::Full };
+        let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
         zone.samples.iter().cloned().map(move |source| Self {
             source,
             looping: looping.clone(),
@@ -191,6 +197,16 @@ fn whole_wave(
     let channels = read_whole(source, reader, &repeat)?;
     let wave = Wave::new(&channels[0], channels.get(1).map(Vec::as_slice), repeat, upsampler);
     check_level(source, wave.scale()).map(|()| wave)
+}
+
+fn exact_wave(
+    source: &SampleSource,
+    reader: SampleReader,
+    repeat: Option<Range<usize>>,
+) -> Result<ExactWave, Problem> {
+    let rate = reader.rate();
+    let wave = ExactWave::new(read_whole(source, reader, &repeat)?, repeat, rate);
+    check_level(source, wave.peak() * HEADROOM).map(|()| wave)
 }
 
 fn check_level(source: &SampleSource, level: f32) -> Result<(), Problem> {
@@ -253,27 +269,29 @@ mod tests {
         Zone { samples: vec![sample.into()], looping, ..model }
     }
 
-    fn wave(patch: &mut Patch, zone: usize) -> Weak<Wave> {
-        let Sound::Resident(wave) = &patch.zones_mut()[zone].sounds[0] else {
-            panic!("it streams")
-        };
-        Arc::downgrade(wave)
+    fn address(patch: &Patch, zone: usize) -> *const () {
+        match patch.zones[zone].sound() {
+            Sound::Resident(wave) => Arc::as_ptr(wave).cast(),
+            Sound::Streamed(stream) => Arc::as_ptr(stream).cast(),
+            Sound::Exact(wave) => Arc::as_ptr(wave).cast(),
+        }
     }
 
     #[test]
     fn patches_share_a_sample_for_as_long_as_one_of_them_lives() {
-        let cache = SampleCache::default();
-        let plain = zone(vec![0.5; 100], Looping::Off);
-        let looped = Zone { looping: Looping::Whole, ..plain.clone() };
-        let mut first = cache.prepare(&[plain.clone(), looped]).unwrap();
-        let mut second = cache.prepare(&[plain]).unwrap();
-        let shared = wave(&mut first, 0);
-        assert!(shared.ptr_eq(&wave(&mut second, 0)) && !shared.ptr_eq(&wave(&mut first, 1)));
+        for quality in [Quality::default(), Quality::High] {
+            let cache = SampleCache { quality, ..SampleCache::default() };
+            let plain = zone(vec![0.5; 100], Looping::Off);
+            let looped = Zone { looping: Looping::Whole, ..plain.clone() };
+            let first = cache.prepare(&[plain.clone(), looped]).unwrap();
+            let second = cache.prepare(&[plain]).unwrap();
+            assert_eq!(address(&first, 0), address(&second, 0));
+            assert_ne!(address(&first, 0), address(&first, 1));
 
-        drop((first, second));
-        assert!(shared.upgrade().is_none());
-        cache.prepare(&[]).unwrap();
-        assert!(cache.entries.lock().is_empty());
+            drop((first, second));
+            cache.prepare(&[]).unwrap();
+            assert!(cache.entries.lock().is_empty());
+        }
     }
 
     #[test]

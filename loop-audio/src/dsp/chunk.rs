@@ -1,14 +1,17 @@
 use std::ops::Range;
 
 use super::{
-    FlushToZero, Playhead, Resampler, StereoBlock, Upsampler, Wave, half_band::HalfBand,
-    kernel::POINT, wave::RINGING,
+    FlushToZero, Playhead, Resampler, StereoBlock, Upsampler, Wave,
+    half_band::HalfBand,
+    kernel::POINT,
+    upsampler::{FRAME, POINTS_A_FRAME, points_in},
+    wave::RINGING,
 };
 
 /// The silent points on each side of a chunk's own: more than the six that a frame reads.
 const PADDING: usize = 8;
 /// How far apart chunks begin, as a position.
-const SPAN: i64 = 2 * Chunk::FRAMES as i64 * POINT;
+const SPAN: i64 = Chunk::FRAMES as i64 * FRAME;
 
 /// A stretch of the points that a whole sample's [`Wave`] would hold, with a scale of its own.
 ///
@@ -48,7 +51,7 @@ impl Chunk {
         });
         let upsample = |channel: &Vec<f32>| {
             let points = upsampler.run(channel, upsampler.reach() + frames);
-            [&[0.0; PADDING], &points[2 * upsampler.reach()..], &[0.0; PADDING]].concat()
+            [&[0.0; PADDING], &points[points_in(upsampler.reach())..], &[0.0; PADDING]].concat()
         };
         let (left, right) = (upsample(&input[0]), input.get(1).map(upsample));
         Self(Wave::from_points(&left, right.as_deref(), frames + PADDING, None, upsampler))
@@ -75,8 +78,8 @@ impl Playhead {
 
     /// Whether, in chunk `number`, it is past the end of a sample of `frames`.
     pub fn has_passed(&self, number: usize, frames: usize) -> bool {
-        let point = 2 * number as i64 * Chunk::FRAMES as i64 + (self.position >> 32);
-        point >= 2 * (frames + 2 * RINGING) as i64
+        let frames_left = (frames + 2 * RINGING) as i64 - number as i64 * Chunk::FRAMES as i64;
+        self.position.div_euclid(FRAME) >= frames_left
     }
 
     /// Moves on, and counts the chunks that it has left behind.
@@ -89,7 +92,7 @@ impl Playhead {
 
     /// The frames of its sample that it passes for each frame of output.
     pub fn speed(&self) -> f64 {
-        self.step as f64 / (2 * POINT) as f64
+        self.step as f64 / FRAME as f64
     }
 }
 
@@ -99,7 +102,7 @@ impl Resampler {
     pub fn chunk_playhead(&self, first: &Chunk, pitch: f64, horizon: usize) -> Playhead {
         let room = (Chunk::MOST_NEEDED - 1) * Chunk::FRAMES - PADDING;
         let fastest = room as f64 / (horizon + 2 * HalfBand::MAX_WEIGHTS) as f64;
-        self.playhead(&first.0, pitch.min(fastest * 2.0 * self.rate / first.0.rate))
+        self.playhead(&first.0, pitch.min(fastest * POINTS_A_FRAME * self.rate / first.0.rate))
     }
 
     /// Like [`play`](Self::play), for the share of the chunk that is `ahead` of the playhead's own.
@@ -113,6 +116,6 @@ impl Resampler {
     ) {
         playhead.position += PADDING as i64 * POINT - ahead as i64 * SPAN;
         let scaled = |gains: [f32; 2]| gains.map(|gain| gain * wave.scale());
-        self.play(wave, &mut playhead, scaled(gains.start)..scaled(gains.end), frames, out);
+        self.play(wave, &playhead, scaled(gains.start)..scaled(gains.end), frames, out);
     }
 }

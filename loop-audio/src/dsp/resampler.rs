@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::{
     BLOCK, StereoBlock, Wave,
     half_band::HalfBand,
-    kernel::{GROUP, Group, InstructionSet, Kernel, POINT, Task, polynomial},
+    kernel::{self, GROUP, Group, InstructionSet, Kernel, POINT, Task, polynomial},
 };
 
 /// Keeps the position of a block's last frame far from overflow.
@@ -20,6 +20,18 @@ pub(crate) struct Playhead {
 }
 
 impl Playhead {
+    #[inline(always)]
+    pub fn advance_through(&mut self, wave: &Wave, frames: usize) {
+        self.position = wave.wrap(self.position + self.step * frames as i64);
+    }
+
+    /// Asks for the points of the next block, at a pitch near the sample's own.
+    #[inline(always)]
+    pub fn prefetch(&self, wave: &Wave) {
+        let first = (self.position >> 32).max(0) as usize;
+        kernel::prefetch(&wave.left, first..first + 5 * BLOCK / 2);
+    }
+
     pub fn has_finished(&self, wave: &Wave) -> bool {
         self.position >= wave.end
     }
@@ -83,20 +95,19 @@ impl Resampler {
     pub fn play(
         &mut self,
         wave: &Wave,
-        playhead: &mut Playhead,
+        playhead: &Playhead,
         gains: Range<[f32; 2]>,
         frames: Range<usize>,
         out: &mut StereoBlock,
     ) {
         let Self { instruction_set, half_band, scratch, .. } = self;
-        let count = frames.len() as i64;
+        let whole_block = frames.len() == BLOCK;
         let play = &mut Play { half_band, scratch, wave, playhead, gains, frames, out };
-        if count == BLOCK as i64 && !playhead.filtered {
+        if whole_block && !playhead.filtered {
             instruction_set.run(WholeBlock(play));
         } else {
             instruction_set.run(play);
         }
-        playhead.position = wave.wrap(playhead.position + playhead.step * count);
     }
 }
 

@@ -65,8 +65,8 @@ impl ExactWave {
         !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * WIDEST
     }
 
-    /// Adds `frames` of `out`, moving `step` frames of the sample for each, and gives the position
-    /// after them. The gains are as for [`Resampler::play`](super::Resampler::play).
+    /// Adds `frames` of `out`, moving `step` frames of the sample for each. The gains are as
+    /// for [`Resampler::play`](super::Resampler::play).
     pub fn play(
         &self,
         position: f64,
@@ -74,7 +74,7 @@ impl ExactWave {
         gains: Range<[f32; 2]>,
         frames: Range<usize>,
         out: &mut StereoBlock,
-    ) -> f64 {
+    ) {
         let count = frames.len();
         for (done, frame) in frames.enumerate() {
             let sides = self.frame_at(position + done as f64 * step, step.clamp(1.0, WIDEST));
@@ -84,7 +84,6 @@ impl ExactWave {
             out.left[frame] += gain(0) * sides[0];
             out.right[frame] += gain(1) * sides[1];
         }
-        self.wrapped(position + count as f64 * step)
     }
 
     /// A filter that is `stretch` times as long cuts off that much lower, which stops aliases.
@@ -120,7 +119,7 @@ impl ExactWave {
     }
 
     /// Takes whole loops off a position, once the filter no longer sees what came before the loop.
-    fn wrapped(&self, position: f64) -> f64 {
+    pub fn wrapped(&self, position: f64) -> f64 {
         let Some(repeat) = &self.repeat else { return position };
         let clear = repeat.start as f64 + self.reach() * WIDEST;
         if position > clear { clear + (position - clear) % repeat.len() as f64 } else { position }

@@ -3,6 +3,7 @@ use std::ops::Range;
 use super::{
     Upsampler,
     kernel::{POINT, polynomial},
+    upsampler::{FRAME, POINTS_A_FRAME, points_in},
 };
 
 /// Frames of the filter's ringing that are kept before the first frame and after the last.
@@ -14,7 +15,7 @@ const SHORTEST_LOOP: usize = 256;
 /// The points that share one entry of `peaks_ahead`.
 const PEAK_SPAN: usize = 4096;
 
-/// A sample made ready to play: two 16-bit points a frame, which is the memory of plain floats.
+/// A sample made ready to play: just under two 16-bit points a frame.
 ///
 /// Positions count points, with 32 bits of fraction.
 pub(crate) struct Wave {
@@ -28,7 +29,7 @@ pub(crate) struct Wave {
     pub(super) top: f64,
     /// The position at which it ends or wraps.
     pub(super) end: i64,
-    /// How far back it wraps, if it loops.
+    /// How far back it wraps, if it loops. That need not be a whole number of points.
     pub(super) period: Option<i64>,
     /// The greatest level from each span onwards.
     peaks_ahead: Box<[f32]>,
@@ -38,7 +39,7 @@ impl Wave {
     /// The most frames that positions can count, with room to spare: 93 minutes at 48 kHz.
     pub const MAX_FRAMES: usize = 1 << 28;
     /// The position of the sample's first frame.
-    pub(super) const START: i64 = (2 * RINGING - polynomial::POINTS_BEFORE) as i64 * POINT;
+    pub(super) const START: i64 = RINGING as i64 * FRAME - polynomial::POINTS_BEFORE as i64 * POINT;
 
     /// Prepares one channel or two of equal length. `repeat` lies inside them and is not empty.
     pub fn new(
@@ -64,7 +65,7 @@ impl Wave {
             }
             let mut points = upsampler.run(&played, end + GUARD);
             if repeat.is_none() {
-                points[2 * end..].fill(0.0);
+                points[points_in(end)..].fill(0.0);
             }
             points
         };
@@ -87,10 +88,10 @@ impl Wave {
             left: quantise(left, scale),
             right: right.map(|right| quantise(right, scale)),
             scale,
-            rate: 2.0 * upsampler.rate(),
+            rate: POINTS_A_FRAME * upsampler.rate(),
             top: upsampler.top(),
-            end: 2 * end as i64 * POINT,
-            period: period.map(|frames| 2 * frames as i64 * POINT),
+            end: end as i64 * FRAME,
+            period: period.map(|frames| frames as i64 * FRAME),
             peaks_ahead,
         }
     }

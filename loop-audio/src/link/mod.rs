@@ -5,6 +5,7 @@ mod output_clock;
 mod pace;
 pub(crate) mod patch;
 mod rate_span;
+mod zone_index;
 
 use std::sync::{
     Arc,
@@ -63,6 +64,7 @@ pub(crate) struct RenderEnd {
 
 impl RenderEnd {
     /// Tells the game, or counts the news as missed.
+    #[inline(always)]
     pub fn announce(&mut self, frame: Frames, news: News) {
         if self.news.try_push((frame, news)).is_err() {
             self.gauges.missed[news.channel()].fetch_add(1, Ordering::Relaxed);

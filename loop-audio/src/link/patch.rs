@@ -1,8 +1,9 @@
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use loop_core::{InstrumentId, Key};
 use note_library::Zone;
 
+use super::zone_index::ZoneIndex;
 use crate::{
     dsp::{ExactWave, Wave},
     stream::Stream,
@@ -10,9 +11,8 @@ use crate::{
 
 /// A preset made ready for the audio thread. It suits any output rate.
 pub(crate) struct Patch {
-    zones: Box<[PatchZone]>,
-    /// For each key, the zones that answer to it.
-    by_key: Box<[Box<[Match]>]>,
+    pub zones: Box<[PatchZone]>,
+    pub index: ZoneIndex,
     pub lease: Lease,
 }
 
@@ -53,12 +53,37 @@ pub(crate) enum Sound {
     Exact(Arc<ExactWave>),
 }
 
+impl Sound {
+    pub fn loops(&self) -> bool {
+        match self {
+            Self::Resident(wave) => wave.loops(),
+            Self::Streamed(stream) => stream.length().is_none(),
+            Self::Exact(wave) => wave.loops(),
+        }
+    }
+
+    pub fn is_stereo(&self) -> bool {
+        match self {
+            Self::Resident(wave) => wave.is_stereo(),
+            Self::Streamed(stream) => stream.head[0].is_stereo(),
+            Self::Exact(wave) => wave.is_stereo(),
+        }
+    }
+
+    /// The gain that brings it to the sample's own level. A stream's chunks apply their own.
+    pub fn scale(&self) -> f32 {
+        if let Self::Resident(wave) = self { wave.scale() } else { 1.0 }
+    }
+}
+
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
     /// The round-robins. Never empty.
-    pub sounds: Box<[Sound]>,
-    /// How many notes it has played.
-    pub turn: u64,
+    sounds: Box<[Sound]>,
+    /// The one that played last.
+    turn: usize,
+    root: Option<Key>,
+    tune: f32,
     pub gain: f32,
     pub velocity_tracking: f32,
     pub pan: f32,
@@ -69,31 +94,37 @@ pub(crate) struct PatchZone {
     pub choked_by: Option<u32>,
 }
 
-#[derive(Clone, Copy)]
-struct Match {
-    zone: u32,
-    /// Here and not in the zone, so that a note looks at no zone that it does not play.
-    velocities: (u8, u8),
-    pitch: f64,
+impl PatchZone {
+    /// Makes the next note play the round-robin that `count` notes from the first would reach.
+    pub fn set_first_turn(&mut self, count: u64) {
+        let sounds = self.sounds.len() as u64;
+        self.turn = ((count + sounds - 1) % sounds) as usize;
+    }
+
+    /// Moves on to the next round-robin.
+    pub fn take_turn(&mut self) {
+        self.turn = if self.turn + 1 < self.sounds.len() { self.turn + 1 } else { 0 };
+    }
+
+    /// The round-robin whose turn it is.
+    pub fn sound(&self) -> &Sound {
+        &self.sounds[self.turn]
+    }
+
+    pub fn pitch(&self, key: Key) -> f64 {
+        ratio(self.root, self.tune, key.get())
+    }
 }
 
 impl Patch {
     /// Joins each zone to its prepared samples.
     pub fn new(zones: &[Zone], sounds: Vec<Box<[Sound]>>) -> Self {
-        let mut by_key = vec![Vec::new(); 128];
-        for (index, zone) in (0..).zip(zones) {
-            let velocities = zone.velocities.clone().into_inner();
-            for key in zone.keys.start().get()..=zone.keys.end().get() {
-                by_key[usize::from(key)].push(Match {
-                    zone: index,
-                    velocities,
-                    pitch: pitch(zone, key),
-                });
-            }
-        }
+        let index = ZoneIndex::new(zones);
         let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
             sounds,
             turn: 0,
+            root: zone.root,
+            tune: zone.tune,
             gain: zone.gain,
             velocity_tracking: zone.velocity_tracking,
             pan: zone.pan.get(),
@@ -103,49 +134,16 @@ impl Patch {
             chokes: zone.chokes,
             choked_by: zone.choked_by,
         });
-        Self {
-            zones: zones.collect(),
-            by_key: by_key.into_iter().map(Vec::into).collect(),
-            lease: Lease::default(),
-        }
-    }
-
-    pub fn zones_mut(&mut self) -> &mut [PatchZone] {
-        &mut self.zones
-    }
-
-    /// Calls `play` with some of the zones on a key, the pitch to play each at, and the
-    /// lease that its voice must hold.
-    pub fn for_each_in(
-        &mut self,
-        key: Key,
-        zones: Range<usize>,
-        mut play: impl FnMut(&mut PatchZone, f64, &Lease),
-    ) {
-        for &Match { zone, pitch, .. } in
-            self.by_key[usize::from(key.get())].get(zones).unwrap_or(&[])
-        {
-            play(&mut self.zones[zone as usize], pitch, &self.lease);
-        }
-    }
-
-    /// The same, with each zone that answers to a note.
-    pub fn for_each_match(
-        &mut self,
-        key: Key,
-        layer: u8,
-        mut play: impl FnMut(&mut PatchZone, f64, &Lease),
-    ) {
-        for &Match { zone, velocities, pitch } in &self.by_key[usize::from(key.get())] {
-            if (velocities.0..=velocities.1).contains(&layer) {
-                play(&mut self.zones[zone as usize], pitch, &self.lease);
-            }
-        }
+        Self { zones: zones.collect(), index, lease: Lease::default() }
     }
 }
 
 /// How many times its own frequency a zone's sample sounds at on a key.
 pub(crate) fn pitch(zone: &Zone, key: u8) -> f64 {
-    let semitones = zone.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
-    ((semitones + f64::from(zone.tune) / 100.0) / 12.0).exp2()
+    ratio(zone.root, zone.tune, key)
+}
+
+fn ratio(root: Option<Key>, cents: f32, key: u8) -> f64 {
+    let semitones = root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
+    ((semitones + f64::from(cents) / 100.0) / 12.0).exp2()
 }

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{GROUP, Group, Kernel, POINT, Task, for_each_group, polynomial};
+use super::{Group, Kernel, POINT, Task, groups_inside, polynomial};
 
 const LANES: usize = 8;
 
@@ -33,71 +33,78 @@ impl Kernel for Avx2 {
     }
 }
 
-/// Asks for the points that the same group of the next block will read. There are too many voices
+/// Asks for the points that the same frames of the next block will read. There are too many voices
 /// for the processor to follow them by itself.
 #[inline]
 #[target_feature(enable = "sse")]
-pub(super) fn prefetch(group_start: *const i16, step: i64) {
-    let ahead =
-        group_start.wrapping_add(((step * (crate::dsp::BLOCK + GROUP) as i64) >> 32) as usize);
-    _mm_prefetch::<_MM_HINT_T1>(ahead.cast());
-    _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(32).cast());
+pub(super) fn prefetch(points: &[i16], position: i64, step: i64) {
+    let ahead = (position + step * (crate::dsp::BLOCK + super::GROUP) as i64) >> 32;
+    _mm_prefetch::<_MM_HINT_T1>(points.as_ptr().wrapping_add(ahead as usize).cast());
 }
 
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn interpolate(points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
+fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) -> usize {
+    let groups = groups_inside(points, position, step, out.len());
+    let vectors = out[..groups].as_flattened_mut().as_chunks_mut::<LANES>().0;
+    let Some((last, others)) = vectors.split_last_mut() else { return 0 };
+
+    let gather = |position: i64| {
+        prefetch(points, position, step);
+        let row = |lane: i64| {
+            let first = ((position + lane * step) >> 32) as usize;
+            // SAFETY: it is called only for frames of the groups whose rows lie inside `points`.
+            unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
+        };
+        let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
+        transpose([rows(0), rows(1), rows(2), rows(3)])
+    };
     let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    let lane_fractions = _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step as i32));
-    for_each_group(points, position, step, out, |points, fraction, group| {
-        prefetch(points.as_ptr(), step);
-        let mut position = i64::from(fraction);
-        for frames in group.as_chunks_mut::<LANES>().0 {
-            let row = |lane: i64| {
-                let first = ((position + lane * step) >> 32) as usize;
-                // SAFETY: `for_each_group` gives the points up to the end of the last frame's row.
-                unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
-            };
-            let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
-            let from_middle = _mm256_set1_epi32(position as i32 ^ i32::MIN);
-            let distance = _mm256_mul_ps(
-                _mm256_cvtepi32_ps(_mm256_add_epi32(from_middle, lane_fractions)),
-                _mm256_set1_ps(1.0 / POINT as f32),
-            );
-            let result = evaluate(transpose([rows(0), rows(1), rows(2), rows(3)]), distance);
-            // SAFETY: `frames` is as long as a vector.
-            unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), result) };
-            position += LANES as i64 * step;
-        }
-    })
+    let mut from_middle = _mm256_add_epi32(
+        _mm256_set1_epi32(position as i32 ^ i32::MIN),
+        _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step as i32)),
+    );
+    let mut fill = |frames: &mut [f32; LANES], pairs| {
+        let scale = _mm256_set1_ps(1.0 / POINT as f32);
+        let result = evaluate(pairs, _mm256_mul_ps(_mm256_cvtepi32_ps(from_middle), scale));
+        // SAFETY: `frames` is as long as a vector.
+        unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), result) };
+        let stride = _mm256_set1_epi32((LANES as i64 * step) as i32);
+        from_middle = _mm256_add_epi32(from_middle, stride);
+    };
+
+    // Each vector's points are gathered a turn early, so that the arithmetic never waits for them.
+    let mut pairs = gather(position);
+    for frames in others {
+        position += LANES as i64 * step;
+        fill(frames, std::mem::replace(&mut pairs, gather(position)));
+    }
+    fill(last, pairs);
+    groups
 }
 
-/// From the rows of frames 0 and 4, 1 and 5 and so on, each frame's inner, middle and outer pair.
+/// From the rows of frames 0 and 4, 1 and 5 and so on, each frame's inner, middle and outer pair:
+/// its points 2 and 3, 4 and 1, and 0 and 5.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn transpose(rows: [__m256i; 4]) -> [__m256i; 3] {
-    let order = _mm_setr_epi8(4, 5, 6, 7, 2, 3, 8, 9, 0, 1, 10, 11, -1, -1, -1, -1);
-    let paired = |i: usize| _mm256_shuffle_epi8(rows[i], _mm256_set_m128i(order, order));
-    let (a, b, c, d) = (paired(0), paired(1), paired(2), paired(3));
+fn transpose([a, b, c, d]: [__m256i; 4]) -> [__m256i; 3] {
     let (early, late) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
-    [
-        _mm256_unpacklo_epi64(early, late),
-        _mm256_unpackhi_epi64(early, late),
-        _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)),
-    ]
+    let (first, inner) = (_mm256_unpacklo_epi64(early, late), _mm256_unpackhi_epi64(early, late));
+    let last = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
+    const ODD: i32 = 0b1010_1010;
+    [inner, _mm256_blend_epi16::<ODD>(last, first), _mm256_blend_epi16::<ODD>(first, last)]
 }
 
 #[inline]
 #[target_feature(enable = "avx2,fma")]
-fn evaluate(pairs: [__m256i; 3], distance: __m256) -> __m256 {
-    let combine = |earlier_sign: i16| {
-        let signs = _mm256_set1_epi32(1 << 16 | i32::from(earlier_sign as u16));
-        let pair = |i: usize| _mm256_cvtepi32_ps(_mm256_madd_epi16(pairs[i], signs));
-        [pair(0), pair(1), pair(2)]
+fn evaluate([inner, middle, outer]: [__m256i; 3], distance: __m256) -> __m256 {
+    let weigh = |pair, low: i16, high: i16| {
+        let weights = _mm256_set1_epi32(i32::from(high) << 16 | i32::from(low as u16));
+        _mm256_cvtepi32_ps(_mm256_madd_epi16(pair, weights))
     };
     polynomial::evaluate(
-        combine(1),
-        combine(-1),
+        [weigh(inner, 1, 1), weigh(middle, 1, 1), weigh(outer, 1, 1)],
+        [weigh(inner, -1, 1), weigh(middle, 1, -1), weigh(outer, -1, 1)],
         distance,
         |value| _mm256_set1_ps(value),
         |a, b| _mm256_mul_ps(a, b),

@@ -71,7 +71,9 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
         // A negative position becomes an index that no slice has.
         let rest = points.get((position >> 32) as usize..);
         let Some(window) = rest.and_then(<[i16]>::first_chunk::<WINDOW>) else { return done };
-        avx2::prefetch(window.as_ptr(), step);
+        // A group reads up to two cache lines.
+        avx2::prefetch(points, position, step);
+        avx2::prefetch(points, position + WINDOW as i64 / 2 * POINT, step);
         // SAFETY: the window is two vectors long.
         let [low, high] = unsafe { window.as_ptr().cast::<[__m512i; 2]>().read_unaligned() };
 

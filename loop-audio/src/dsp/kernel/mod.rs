@@ -77,27 +77,26 @@ impl InstructionSet {
 /// The points that the portable and AVX2 kernels load for a frame: its six, and two to fill a vector.
 const ROW: usize = 8;
 
-/// Calls `fill` for each group whose rows all lie inside `points`, with the points from its first
-/// row to its last and the fraction of its position. Counts the groups filled.
+/// How many groups from `position` on, up to `most`, have all their rows inside `points`.
 #[inline(always)]
-fn for_each_group(
-    points: &[i16],
-    mut position: i64,
-    step: i64,
-    out: &mut [Group],
-    mut fill: impl FnMut(&[i16], u32, &mut Group),
-) -> usize {
-    for (done, group) in out.iter_mut().enumerate() {
-        let last = position + (GROUP as i64 - 1) * step;
-        if position < 0 || (last >> 32) + ROW as i64 > points.len() as i64 {
-            return done;
+fn groups_inside(points: &[i16], position: i64, step: i64, most: usize) -> usize {
+    let fits = |&groups: &usize| {
+        let last = position + ((groups * GROUP) as i64 - 1) * step;
+        position >= 0 && (last >> 32) + ROW as i64 <= points.len() as i64
+    };
+    (1..most + 1).rfind(fits).unwrap_or(0)
+}
+
+/// Asks for a stretch of points to be brought near, where the processor has a way to ask.
+#[inline(always)]
+pub(super) fn prefetch(points: &[i16], wanted: std::ops::Range<usize>) {
+    const CACHE_LINE: usize = 64 / size_of::<i16>();
+    for index in wanted.step_by(CACHE_LINE) {
+        let _point = points.as_ptr().wrapping_add(index);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_point.cast());
         }
-        fill(
-            &points[(position >> 32) as usize..(last >> 32) as usize + ROW],
-            position as u32,
-            group,
-        );
-        position = last + step;
     }
-    out.len()
 }

@@ -2,9 +2,9 @@
 //!
 //! It is a fourth-order polynomial through no point in particular, weighted by six. Its
 //! coefficients are the least-squares fit that leaves least image energy for sines spread evenly
-//! from zero to a quarter of a cycle per point, with unit gain at zero. That range is all that a
-//! sample holds once its rate is doubled. Flatness was left out of the fit, because the upsampler
-//! can undo the droop for nothing.
+//! from zero to a quarter of a cycle per point, with unit gain at zero. That range is about all
+//! that a sample holds once it is upsampled. Flatness was left out of the fit, because the
+//! upsampler can undo the droop for nothing.
 
 use std::f64::consts::TAU;
 

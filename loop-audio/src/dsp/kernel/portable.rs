@@ -1,6 +1,6 @@
 //! Plain loops, shaped so that the compiler vectorises them for NEON, SSE2 and WebAssembly.
 
-use super::{GROUP, Group, Kernel, ROW, Task, for_each_group, polynomial};
+use super::{GROUP, Group, Kernel, ROW, Task, groups_inside, polynomial};
 use crate::dsp::BLOCK;
 
 #[derive(Clone, Copy)]
@@ -18,21 +18,16 @@ impl Kernel for Portable {
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
         // One copy a frame gathers its points. The arithmetic then runs across frames.
         let mut rows = [[0_i32; 3]; BLOCK + 1];
-        let mut gathered = 0;
-        let groups = out.len().min(BLOCK / GROUP);
-        let filled =
-            for_each_group(points, position, step, &mut out[..groups], |points, fraction, _| {
-                let rows = rows[gathered..=gathered + GROUP].as_mut_ptr();
-                for i in 0..GROUP {
-                    let first = ((i64::from(fraction) + i as i64 * step) >> 32) as usize;
-                    // SAFETY: `for_each_group` gives the points up to the end of the last frame's row.
-                    // The two spare points land in the next row, and there is one after the last.
-                    unsafe {
-                        points.as_ptr().add(first).copy_to_nonoverlapping(rows.add(i).cast(), ROW)
-                    };
-                }
-                gathered += GROUP;
-            });
+        let filled = groups_inside(points, position, step, out.len().min(BLOCK / GROUP));
+        for frame in 0..filled * GROUP {
+            let first = ((position + frame as i64 * step) >> 32) as usize;
+            // SAFETY: the frame's row lies inside `points`. Its two spare points land in the next
+            // row, and there is one after the last.
+            unsafe {
+                let row = rows.as_mut_ptr().add(frame);
+                points.as_ptr().add(first).copy_to_nonoverlapping(row.cast(), ROW);
+            }
+        }
         evaluate(&rows, position as u32, step as u32, out[..filled].as_flattened_mut());
         filled
     }

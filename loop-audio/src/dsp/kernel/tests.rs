@@ -49,7 +49,7 @@ proptest! {
 fn the_polynomial_leaves_images_far_below_a_sine_anywhere_in_the_band() {
     for (hertz, least_db) in [(100.0, 100.0), (10_000.0, 100.0), (15_000.0, 93.0), (20_000.0, 82.0)]
     {
-        let frequency = hertz / 88_200.0;
+        let frequency = hertz / (44_100.0 * 63.0 / 32.0);
         let gain = polynomial::gain_at(frequency);
         let errors = (0..10_000).map(|i| {
             let (phase, distance) = (f64::from(i), f64::from(i % 100) / 100.0 - 0.495);

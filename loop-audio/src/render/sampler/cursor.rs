@@ -1,5 +1,6 @@
 use std::{ops::Range, sync::Arc};
 
+use super::bus::Bus;
 use crate::{
     dsp::{Chunk, Playhead, Resampler, StereoBlock},
     stream::{Feed, Feeds, Stream},
@@ -17,7 +18,7 @@ pub(crate) enum Supply {
 
 /// The chunk of a stream that a voice is in.
 pub(super) struct Cursor {
-    pub stream: Arc<Stream>,
+    stream: Arc<Stream>,
     number: usize,
     feed: Option<Box<Feed>>,
     /// Whether the voice is fading for want of chunks, and so needs no more.
@@ -27,6 +28,11 @@ pub(super) struct Cursor {
 impl Cursor {
     pub fn new(stream: &Arc<Stream>) -> Self {
         Self { stream: Arc::clone(stream), number: 0, feed: None, starved: false }
+    }
+
+    /// A playhead on the stream's first frame.
+    pub fn playhead(&self, pitch: f64, bus: &Bus) -> Playhead {
+        bus.resampler.chunk_playhead(&self.stream.head[0], pitch, bus.horizon())
     }
 
     /// Asks for a feed if it has none, and says whether the next `frames` can be played.

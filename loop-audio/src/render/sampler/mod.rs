@@ -9,6 +9,7 @@ mod cursor;
 mod envelope;
 mod patches;
 mod pool;
+mod source;
 mod stems;
 #[cfg(test)]
 mod tests;
@@ -22,7 +23,7 @@ pub(crate) use cursor::Supply;
 pub(crate) use patches::scramble;
 pub(crate) use stems::{StemKey, Stems};
 
-use self::{bus::Bus, patches::Patches, pool::Pool, voice::Voice};
+use self::{bus::Bus, patches::Patches, pool::Pool};
 use crate::{
     dsp::{BLOCK, StereoBlock},
     link::patch::{Patch, PatchSlot},
@@ -75,7 +76,7 @@ impl Sampler {
     /// Goes on at another rate.
     pub fn set_rate(&mut self, rate: u32) {
         let stretch = rate as f32 / self.bus.rate;
-        self.pool.for_each(|voice| voice.leave_rate(&self.bus));
+        self.pool.for_each(|voice| voice.source.leave_rate(&self.bus));
         self.bus.set_rate(rate);
         self.pool.for_each(|voice| voice.enter_rate(stretch, &self.bus));
     }
@@ -100,16 +101,15 @@ impl Sampler {
         let Some(patch) = patches.current(slot) else { return };
         let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
         bus.open(offset, &start);
-        patch.for_each_match(start.key, layer, |zone, pitch, lease| {
+        for index in patch.index.zones_for(start.key, layer) {
+            let zone = &mut patch.zones[index];
             if let Some(group) = zone.chokes {
                 let frames = bus.frames(CHOKE_SECONDS);
                 pool.choke(&start, group, |voice| voice.fade_out(offset, frames, bus));
             }
-            if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
-                *streaming |= voice.is_streamed();
-                pool.add(offset, voice, bus);
-            }
-        });
+            let voice = pool.start(offset, &start, zone, &patch.lease, bus);
+            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
+        }
     }
 
     /// Starts a voice in each of some zones of the bank.
@@ -117,12 +117,10 @@ impl Sampler {
         let Self { patches, pool, bus, streaming, .. } = self;
         let Some(patch) = patches.current(PatchSlot::Bank) else { return };
         bus.open(offset, &start);
-        patch.for_each_in(start.key, zones, |zone, pitch, lease| {
-            if let Some(voice) = Voice::new(offset, &start, zone, pitch, lease.clone(), bus) {
-                *streaming |= voice.is_streamed();
-                pool.add(offset, voice, bus);
-            }
-        });
+        for zone in patch.zones.get_mut(zones).unwrap_or_default() {
+            let voice = pool.start(offset, &start, zone, &patch.lease, bus);
+            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
+        }
     }
 
     /// Fades a note's voices, even those that ignore a release.
@@ -183,7 +181,7 @@ impl Sampler {
     pub fn supply(&mut self) -> Supply {
         let mut supply = Supply::Ready;
         if self.streaming {
-            self.pool.for_each(|voice| supply = supply.max(voice.supply(&mut self.bus)));
+            self.pool.for_each(|voice| supply = supply.max(voice.source.supply(&mut self.bus)));
         }
         supply
     }
@@ -192,9 +190,10 @@ impl Sampler {
     pub fn fade_starved(&mut self) {
         if std::mem::take(&mut self.streaming) {
             self.pool.for_each(|voice| {
-                self.streaming |= voice.is_streamed();
-                if voice.supply(&mut self.bus) != Supply::Ready {
-                    voice.starve(&mut self.bus);
+                self.streaming |= voice.source.is_streamed();
+                if voice.source.supply(&mut self.bus) != Supply::Ready {
+                    voice.source.starve();
+                    voice.fade_out(0, 0, &mut self.bus);
                     self.late_reads += 1;
                 }
             });

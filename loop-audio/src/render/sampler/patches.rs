@@ -25,8 +25,8 @@ impl Patches {
 
     pub fn set(&mut self, slot: PatchSlot, mut patch: Box<Patch>) {
         let seed = scramble(self.seed).wrapping_add((slot.index() as u64) << 32);
-        for (zone, index) in patch.zones_mut().iter_mut().zip(0..) {
-            zone.turn = scramble(seed.wrapping_add(index)) >> 32;
+        for (zone, index) in patch.zones.iter_mut().zip(0..) {
+            zone.set_first_turn(scramble(seed.wrapping_add(index)) >> 32);
         }
         if let Some(old) = self.current[slot.index()].replace(patch) {
             // Past the limit, a leak would do less harm than freeing on this thread.

@@ -3,9 +3,12 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use loop_core::{InstrumentId, NoteId, RecordingId};
 
 use super::{VoiceStart, bus::Bus, chains::Chains, voice::Voice};
+use crate::link::patch::{Lease, PatchZone};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
 const FEWEST_SPARE_SLOTS: usize = 64;
+/// A voice's points are asked for this many voices before it is mixed.
+const LOOK_AHEAD: usize = 2;
 
 /// The sounding voices, and the choice of which to steal when there are too many.
 pub(super) struct Pool {
@@ -27,14 +30,27 @@ struct Slot {
     stolen: bool,
 }
 
-/// The least is stolen first: released, then quiet, then old, and a scene's loops last.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Victim {
-    endless: bool,
-    held: bool,
-    loudness_bits: u32,
-    note: NoteId,
-    slot: usize,
+/// A slot with its rank. The least is stolen first: released, then quiet, then old, and a scene's
+/// loops last. It is one number, so that the heap compares without a branch.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Victim(u128);
+
+impl Victim {
+    /// From the top: a bit each for endless and held, 31 of loudness, 64 of note and 31 of slot.
+    fn new(slot: usize, voice: &Voice) -> Self {
+        let held = !voice.is_fading();
+        let state = u128::from(held && voice.tag.endless) << 1 | u128::from(held);
+        let rank = state << 31 | u128::from(voice.loudness().abs().to_bits());
+        Self((rank << 64 | u128::from(voice.note.0)) << 31 | slot as u128)
+    }
+
+    fn is_endless(self) -> bool {
+        self.0 >> 127 == 1
+    }
+
+    fn slot(self) -> usize {
+        (self.0 % (1 << 31)) as usize
+    }
 }
 
 impl Pool {
@@ -61,23 +77,29 @@ impl Pool {
         self.slots.len()
     }
 
-    /// Adds a voice that starts at `offset`, stealing another if there is no room.
-    pub fn add(&mut self, offset: usize, voice: Voice, bus: &mut Bus) {
+    /// Starts a voice at `offset`, stealing another if there is no room.
+    pub fn start(
+        &mut self,
+        offset: usize,
+        start: &VoiceStart,
+        zone: &mut PatchZone,
+        lease: &Lease,
+        bus: &mut Bus,
+    ) -> Option<&Voice> {
         let full = self.room == 0 || self.free.is_empty();
         let stolen = if full { self.steal(offset, bus) } else { None };
         let free = self.free.pop().inspect(|&slot| self.used.push(slot));
         // With every spare slot fading already, the stolen voice has to go without its fade.
-        let Some(slot) = free.or(stolen) else { return };
+        let slot = free.or_else(|| stolen.inspect(|&slot| self.cut_off(slot, bus)))?;
         self.room -= 1;
 
-        self.by_note.remove(slot);
-        self.by_note.insert(voice.note.0, slot);
-        self.by_choke_group.remove(slot);
-        if let Some(group) = voice.choked_by {
-            self.by_choke_group.insert(choke_key(voice.instrument, group), slot);
+        self.by_note.insert(start.note.0, slot);
+        if let Some(group) = zone.choked_by {
+            self.by_choke_group.insert(choke_key(start.instrument, group), slot);
         }
-        self.slots[slot].voice.iter_mut().for_each(|cut_off| cut_off.end(bus));
-        self.slots[slot] = Slot { voice: Some(voice), stolen: false };
+        let Slot { voice, stolen } = &mut self.slots[slot];
+        *stolen = false;
+        Some(voice.insert(Voice::new(offset, start, zone, lease, bus)))
     }
 
     pub fn for_note(&mut self, note: NoteId, mut act: impl FnMut(&mut Voice)) {
@@ -124,33 +146,49 @@ impl Pool {
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(&mut Voice) -> bool) {
         self.victims.clear();
-        self.used.retain(|&slot| {
-            let kept = self.slots[slot].voice.as_mut().is_some_and(&mut keep);
-            if !kept {
-                self.room += usize::from(!std::mem::take(&mut self.slots[slot]).stolen);
-                self.by_note.remove(slot);
-                self.by_choke_group.remove(slot);
+        let mut kept = 0;
+        for index in 0..self.used.len() {
+            let coming = self.used.get(index + LOOK_AHEAD);
+            if let Some(voice) = coming.and_then(|&slot| self.slots[slot].voice.as_ref()) {
+                voice.source.prefetch();
+            }
+            let slot = self.used[index];
+            if self.slots[slot].voice.as_mut().is_some_and(&mut keep) {
+                self.used[kept] = slot;
+                kept += 1;
+            } else {
+                self.slots[slot].voice = None;
+                self.room += usize::from(!self.slots[slot].stolen);
+                self.unlink(slot);
                 self.free.push(slot);
             }
-            kept
-        });
+        }
+        self.used.truncate(kept);
+    }
+
+    fn cut_off(&mut self, slot: usize, bus: &mut Bus) {
+        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(bus));
+        self.unlink(slot);
+    }
+
+    fn unlink(&mut self, slot: usize) {
+        self.by_note.remove(slot);
+        self.by_choke_group.remove(slot);
     }
 
     /// Makes room by fading the voice that will be missed least, and gives its slot.
     fn steal(&mut self, offset: usize, bus: &mut Bus) -> Option<usize> {
         // Voices that have started since the ranking must go before a loop does.
-        if self.victims.peek().is_none_or(|Reverse(victim)| victim.endless) {
+        if self.victims.peek().is_none_or(|Reverse(victim)| victim.is_endless()) {
             self.victims.clear();
             self.victims.extend(self.used.iter().filter_map(|&slot| {
                 let Slot { voice: Some(voice), stolen: false } = &self.slots[slot] else {
                     return None;
                 };
-                let (held, loudness_bits) = (!voice.is_fading(), voice.loudness().to_bits());
-                let endless = held && voice.tag.endless;
-                Some(Reverse(Victim { endless, held, loudness_bits, note: voice.note, slot }))
+                Some(Reverse(Victim::new(slot, voice)))
             }));
         }
-        let Reverse(Victim { slot, .. }) = self.victims.pop()?;
+        let slot = self.victims.pop()?.0.slot();
         self.slots[slot].voice.as_mut()?.fade_out(offset, 0, bus);
         self.slots[slot].stolen = true;
         self.room += 1;

@@ -1,0 +1,138 @@
+use std::{ops::Range, sync::Arc};
+
+use super::{
+    bus::Bus,
+    cursor::{Cursor, Supply},
+};
+use crate::{
+    dsp::{ExactWave, Playhead, Resampler, StereoBlock, Wave},
+    link::patch::Sound,
+};
+
+/// A voice's sound, its place in that, and its speed.
+pub(super) enum Source {
+    Resident(Arc<Wave>, Playhead),
+    Streamed(Cursor, Playhead),
+    Exact { wave: Arc<ExactWave>, position: f64, step: f64 },
+}
+
+impl Source {
+    /// On the first frame of a sound, at `pitch` times its own frequency.
+    #[inline(always)]
+    pub fn new(sound: &Sound, pitch: f64, bus: &Bus) -> Self {
+        match sound {
+            Sound::Resident(wave) => {
+                Self::Resident(Arc::clone(wave), bus.resampler.playhead(wave, pitch))
+            }
+            Sound::Streamed(stream) => {
+                let cursor = Cursor::new(stream);
+                let playhead = cursor.playhead(pitch, bus);
+                Self::Streamed(cursor, playhead)
+            }
+            Sound::Exact(wave) => Self::Exact {
+                wave: Arc::clone(wave),
+                position: 0.0,
+                step: wave.step(pitch, bus.rate),
+            },
+        }
+    }
+
+    /// Goes on from the same place at another pitch, or at the bus's new rate.
+    pub fn retune(&mut self, pitch: f64, bus: &Bus) {
+        let resampler = &bus.resampler;
+        match self {
+            Self::Resident(wave, playhead) => {
+                resampler.retune(playhead, resampler.playhead(wave, pitch));
+            }
+            Self::Streamed(cursor, playhead) => {
+                resampler.retune(playhead, cursor.playhead(pitch, bus));
+            }
+            Self::Exact { wave, step, .. } => *step = wave.step(pitch, bus.rate),
+        }
+    }
+
+    /// Call it before the bus changes its rate: the filter's length changes too.
+    pub fn leave_rate(&mut self, bus: &Bus) {
+        if let Self::Resident(_, playhead) | Self::Streamed(_, playhead) = self {
+            bus.resampler.unfilter(playhead);
+        }
+    }
+
+    /// Adds the next frames to `out`, without moving on.
+    #[inline(always)]
+    pub fn play(
+        &self,
+        gains: Range<[f32; 2]>,
+        frames: Range<usize>,
+        resampler: &mut Resampler,
+        out: &mut StereoBlock,
+    ) {
+        match self {
+            Self::Resident(wave, playhead) => resampler.play(wave, playhead, gains, frames, out),
+            Self::Streamed(cursor, playhead) => {
+                cursor.play(*playhead, gains, frames, resampler, out);
+            }
+            Self::Exact { wave, position, step } => wave.play(*position, *step, gains, frames, out),
+        }
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, frames: usize) {
+        match self {
+            Self::Resident(wave, playhead) => playhead.advance_through(wave, frames),
+            Self::Streamed(cursor, playhead) => cursor.advance(playhead, frames),
+            Self::Exact { wave, position, step } => {
+                *position = wave.wrapped(*position + frames as f64 * *step);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        if let Self::Resident(wave, playhead) = self {
+            playhead.prefetch(wave);
+        }
+    }
+
+    #[inline]
+    pub fn has_finished(&self) -> bool {
+        match self {
+            Self::Resident(wave, playhead) => playhead.has_finished(wave),
+            Self::Streamed(cursor, playhead) => cursor.has_finished(playhead),
+            Self::Exact { wave, position, .. } => wave.has_finished(*position),
+        }
+    }
+
+    /// The greatest level still to come, before [`Sound::scale`].
+    pub fn peak_ahead(&self) -> f32 {
+        match self {
+            Self::Resident(wave, playhead) => playhead.peak_ahead(wave),
+            Self::Streamed(cursor, _) => cursor.peak_ahead(),
+            Self::Exact { wave, .. } => wave.peak(),
+        }
+    }
+
+    pub fn is_streamed(&self) -> bool {
+        matches!(self, Self::Streamed(..))
+    }
+
+    /// Whether it has what the next block needs.
+    pub fn supply(&mut self, bus: &mut Bus) -> Supply {
+        let Self::Streamed(cursor, playhead) = self else { return Supply::Ready };
+        cursor.supply(playhead, bus.horizon(), bus.rate, &mut bus.feeds)
+    }
+
+    /// Makes do with the chunks that it has.
+    pub fn starve(&mut self) {
+        if let Self::Streamed(cursor, _) = self {
+            cursor.starved = true;
+        }
+    }
+
+    /// Gives back what must not be freed here. Call it before the source is dropped.
+    pub fn close(&mut self, bus: &mut Bus) {
+        if let Self::Streamed(cursor, _) = self {
+            cursor.close(&mut bus.feeds);
+        }
+    }
+}
