@@ -12,8 +12,8 @@ mod workload;
 use loopwood_benches::Result;
 
 /// The start comes first, while the process is as cold as a game's.
-const PARTS: [&str; 8] =
-    ["start", "peers", "aliases", "memory", "scaling", "idle", "tails", "bursts"];
+const PARTS: [&str; 9] =
+    ["start", "peers", "aliases", "memory", "scaling", "idle", "tails", "bursts", "high-quality"];
 
 fn main() -> Result<()> {
     // Cargo adds `--bench`. Other arguments name the parts to run.
@@ -40,7 +40,8 @@ fn main() -> Result<()> {
             "scaling" => targets::scaling()?,
             "idle" => targets::idle()?,
             "tails" => targets::tails()?,
-            _ => targets::bursts()?,
+            "bursts" => targets::bursts()?,
+            _ => targets::high_quality()?,
         });
     }
     println!("\n| Measure | Loopwood | Target |\n|---|---|---|");

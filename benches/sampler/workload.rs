@@ -10,10 +10,11 @@ pub const CALLBACK: usize = 128;
 pub const ROOT: u8 = 60;
 /// The voices of the usual workload.
 pub const VOICES: usize = 256;
+/// The samples of the usual workload.
+pub const SAMPLES: usize = 64;
 /// The pitches of the usual workload.
 pub const USUAL: RangeInclusive<i8> = -6..=6;
 
-const VOICES_PER_SAMPLE: usize = 4;
 const SAMPLE_FRAMES: usize = 2 * RATE as usize;
 
 /// Mono samples, and voices that loop them whole from frame 0 on.
@@ -32,16 +33,21 @@ pub struct Voice {
 impl Workload {
     /// White noise, so that no engine can gain by a narrow spectrum, over each sample's marker.
     pub fn noise(voices: usize, semitones: RangeInclusive<i8>) -> Self {
+        Self::noise_over(SAMPLES, voices, semitones)
+    }
+
+    /// The same with another number of samples.
+    pub fn noise_over(count: usize, voices: usize, semitones: RangeInclusive<i8>) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
         let noise = |sample| {
             let marker = sine(marker_hertz(sample), 0.4, RATE, SAMPLE_FRAMES);
             marker.iter().map(|frame| frame + random.f32() - 0.5).collect()
         };
-        let samples = (0..voices / VOICES_PER_SAMPLE).map(noise).collect();
+        let samples = (0..count).map(noise).collect();
         // A sample's voices differ in pitch, so that each can be told apart in the output.
         let pitches = semitones.cycle().take(voices);
         let voices = pitches.enumerate().map(|(index, semitones)| Voice {
-            sample: index / VOICES_PER_SAMPLE,
+            sample: index * count / voices,
             semitones,
             gain: 0.02 + 0.02 * random.f32(),
             pan: 1.6 * random.f32() - 0.8,

@@ -65,6 +65,20 @@ impl Loopwood {
         Ok(())
     }
 
+    /// The same with impact notes, which last a tenth of a second.
+    pub fn strike_all(&mut self) -> Result<()> {
+        Ok(self.notes.iter().try_for_each(|(keys, key, velocity)| keys.strike(*key, *velocity))?)
+    }
+
+    /// Starts each voice a callback after the last, so that no two read the same frames together.
+    pub fn press_in_turn(&mut self) -> Result<()> {
+        for (keys, key, velocity) in &self.notes {
+            self.held.push(keys.press(*key, *velocity)?);
+            self.renderer.render(&mut [0.0; 2 * CALLBACK]);
+        }
+        Ok(())
+    }
+
     pub fn expect_voices(&self, expected: usize) -> Result<()> {
         match self.engine.stats().voices {
             voices if voices == expected => Ok(()),

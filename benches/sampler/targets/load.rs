@@ -1,13 +1,13 @@
 //! The cost of no voices, of many, and of many that start at once.
 
-use loop_audio::Config;
+use loop_audio::{Config, Quality};
 
 use super::{Row, percent_of_core};
 use crate::{
     Result,
     cost::{self, ROUND, ROUNDS},
     players::Loopwood,
-    workload::{USUAL, VOICES, Workload},
+    workload::{SAMPLES, USUAL, VOICES, Workload},
 };
 
 pub fn idle() -> Result<Vec<Row>> {
@@ -16,16 +16,30 @@ pub fn idle() -> Result<Vec<Row>> {
     Ok(vec![Row("An idle engine".into(), format!("{percent:.3}% of a core"), "next to nothing")])
 }
 
-/// More voices play more samples, so that they do not share the processor's caches.
+pub fn high_quality() -> Result<Vec<Row>> {
+    const FEW: usize = 4;
+    let config = Config { quality: Quality::High, ..Config::default() };
+    let mut loopwood = Loopwood::new(&Workload::noise_over(FEW, FEW, 0..=0), config, 0.0)?;
+    loopwood.press_all()?;
+    let cost = cost::least_in_turns([&mut loopwood as _])[0] / FEW as f64;
+    loopwood.expect_voices(FEW)?;
+    Ok(vec![Row("A voice-frame in high quality".into(), format!("{cost:.0} ns"), "none")])
+}
+
 pub fn scaling() -> Result<Vec<Row>> {
+    Ok(vec![
+        costs_by_count("over 64 samples", |_| SAMPLES)?,
+        costs_by_count("with a sample for every four", |voices| voices / 4)?,
+    ])
+}
+
+fn costs_by_count(over: &str, samples: fn(usize) -> usize) -> Result<Row> {
     const COUNTS: [usize; 4] = [64, 256, 1024, 4096];
     let mut players = Vec::new();
     for voices in COUNTS {
-        let config = Config { voices, ..Config::default() };
-        let mut loopwood = Loopwood::new(&Workload::noise(voices, USUAL), config, 0.0)?;
-        // The instruments leave the queue, which the notes then fill.
-        cost::per_frame(&mut loopwood, 1);
-        loopwood.press_all()?;
+        let workload = Workload::noise_over(samples(voices), voices, USUAL);
+        let mut loopwood = Loopwood::new(&workload, Config { voices, ..Config::default() }, 0.0)?;
+        loopwood.press_in_turn()?;
         players.push(loopwood);
     }
     let costs = cost::least_in_turns(players.iter_mut().map(|player| player as _));
@@ -34,26 +48,31 @@ pub fn scaling() -> Result<Vec<Row>> {
         player.expect_voices(voices)?;
         figures.push(format!("{:.2}", cost / voices as f64));
     }
-    let measure = "A voice-frame among 64 / 256 / 1,024 / 4,096".into();
-    Ok(vec![Row(measure, format!("{} ns", figures.join(" / ")), "flat")])
+    let measure = format!("A voice-frame among 64 / 256 / 1,024 / 4,096, {over}");
+    Ok(Row(measure, format!("{} ns", figures.join(" / ")), "flat"))
 }
 
+type Start = fn(&mut Loopwood) -> Result<()>;
+
 pub fn bursts() -> Result<Vec<Row>> {
-    let mut rows = Vec::new();
-    for sounding in [0, Config::default().voices, VOICES] {
-        let how = match sounding {
-            0 => "from silence".into(),
-            _ => format!("stealing from a full pool of {sounding}"),
-        };
+    let (full, press, strike) =
+        (Config::default().voices, Loopwood::press_all, Loopwood::strike_all);
+    let cases: [(usize, Start, String); 4] = [
+        (0, press, "from silence".into()),
+        (0, strike, "struck, from silence".into()),
+        (full, press, format!("stealing from the default pool of {full}")),
+        (VOICES, press, format!("stealing every voice of a pool of {VOICES}")),
+    ];
+    let row = |(sounding, start, how)| {
         let measure = format!("A callback that starts {VOICES} notes, {how}");
-        rows.push(Row(measure, format!("{:.1}× a steady one", burst(sounding)?), "under 3×"));
-    }
-    Ok(rows)
+        Ok(Row(measure, format!("{:.1}× a steady one", burst(sounding, start)?), "under 3×"))
+    };
+    cases.into_iter().map(row).collect()
 }
 
 /// The cost of the callback in which every voice starts, over that of one in which they play on.
 /// The voices that are `sounding` before it fill the pool.
-fn burst(sounding: usize) -> Result<f64> {
+fn burst(sounding: usize, start: Start) -> Result<f64> {
     let config = Config { voices: sounding.max(VOICES), ..Config::default() };
     let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), config, 0.0)?;
     let (mut burst, mut steady) = (f64::INFINITY, f64::INFINITY);
@@ -64,7 +83,7 @@ fn burst(sounding: usize) -> Result<f64> {
         cost::per_frame(&mut loopwood, ROUND);
         loopwood.expect_voices(sounding)?;
 
-        loopwood.press_all()?;
+        start(&mut loopwood)?;
         burst = burst.min(cost::per_frame(&mut loopwood, 1));
         cost::per_frame(&mut loopwood, ROUND);
         steady = steady.min(cost::per_frame(&mut loopwood, 1));

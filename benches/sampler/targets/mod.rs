@@ -10,7 +10,7 @@ use std::{
 };
 
 use cpu_time::ProcessTime;
-pub use load::{bursts, idle, scaling};
+pub use load::{bursts, high_quality, idle, scaling};
 use loop_audio::{Config, Engine, Preset};
 pub use memory::memory;
 pub use tails::tails;
