@@ -149,3 +149,15 @@ fn removing_a_key_says_whether_it_was_down() {
     let removed = [neighbour, under_the_finger, under_the_finger].map(|id| surfaces.remove(id));
     assert_eq!(removed, [false, true, false]);
 }
+
+#[test]
+fn after_a_gap_in_the_tracking_a_finger_must_come_from_the_front_again() {
+    // It is found just short of the key, or partly into it, where it was last seen.
+    for height in [0.001, -0.003] {
+        let (mut surfaces, _) = scene(key());
+        let path = [(0.0, 0.01), (0.05, height), (1.0, height), (1.05, -0.01)];
+        assert_eq!(step_through(&mut surfaces, STICK, &path), []);
+        let again = step_through(&mut surfaces, STICK, &[(1.1, 0.003), (1.15, -0.01)]);
+        assert_eq!(presses(&again), [true]);
+    }
+}
