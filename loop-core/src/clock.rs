@@ -117,4 +117,30 @@ mod tests {
         let quarters = clock.nearest_tick(Frames(700_000).into()).quarters();
         assert!((quarters - 700_000.0 / 24_000.0).abs() < 1e-5, "{quarters}");
     }
+
+    #[test]
+    fn a_moment_has_the_nearest_tick() {
+        // A frame is 26.88 ticks.
+        let clock = Clock::new(bpm(120.0), 48_000);
+        let ticks =
+            [-1.0, 1.0, 4.0, 5.0].map(|frames| clock.nearest_tick(Moment::from_frames(frames)).0);
+        assert_eq!(ticks, [-27, 27, 108, 134]);
+    }
+
+    #[test]
+    fn a_new_tempo_or_rate_goes_on_from_the_same_beat() {
+        // The change is on beat 2, and a beat has been 24,000 frames.
+        let (clock, change) = (Clock::new(bpm(120.0), 48_000), Frames(48_000).into());
+        let slower = clock.with_tempo(change, bpm(90.0));
+        assert_eq!(slower.moment_of(Ticks::QUARTER * 3), Frames(48_000 + 32_000).into());
+        let coarser = slower.with_rate(change, 30_000);
+        assert_eq!(coarser.moment_of(Ticks::QUARTER * 3), Frames(48_000 + 20_000).into());
+        assert_eq!((coarser.tempo(), coarser.rate()), (bpm(90.0), 30_000));
+    }
+
+    #[test]
+    fn aligning_moves_the_beats_and_keeps_the_tempo() {
+        let clock = Clock::new(bpm(120.0), 48_000).aligned(Frames(1000).into(), Ticks::QUARTER * 5);
+        assert_eq!(clock.moment_of(Ticks::QUARTER * 6), Frames(25_000).into());
+    }
 }

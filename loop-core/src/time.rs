@@ -154,3 +154,27 @@ impl Default for Bpm {
         Self(120.0)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_up_leaves_a_time_that_is_on_a_step() {
+        let rounded = [-11, -1, 0, 1, 10, 13].map(|ticks| Ticks(ticks).rounded_up(Ticks(10)).0);
+        assert_eq!(rounded, [-10, 0, 0, 10, 10, 20]);
+    }
+
+    #[test]
+    fn a_loop_time_follows_only_times_up_to_its_own_in_the_same_stretch() {
+        let at = |stretch, tick| LoopTime { stretch, tick: Ticks(tick) };
+        let time = at(2, 5) + Ticks(3);
+        let others = [at(2, 7), at(2, 8), at(2, 9), at(1, 7), LoopTime::NEVER];
+        assert_eq!(others.map(|other| time.follows(other)), [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn a_measured_tempo_is_brought_into_range() {
+        assert_eq!([0.2, 97.5, 5000.0].map(|bpm| Bpm::clamped(bpm).get()), [1.0, 97.5, 999.0]);
+    }
+}

@@ -19,7 +19,7 @@ fn notes_go_to_the_nearest_step_and_wrap_from_the_end() {
     assert_eq!(moved(grid("1/16"), "4/4", 1.13), 1.25);
     assert_eq!(moved(grid("1/16"), "4/4", 1.4), 1.5);
     assert_eq!(moved(grid("1/32"), "4/4", 1.13), 1.125);
-    assert_eq!(moved(grid("1/8t"), "4/4", 1.3), 1.3333);
+    assert_eq!(moved(grid("1/8t"), "4/4", 1.2), 1.3333);
     assert_eq!(moved(grid("1/4"), "4/4", 7.6), 0.0);
 }
 
