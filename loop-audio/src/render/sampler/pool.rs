@@ -7,8 +7,9 @@ use crate::link::patch::{Lease, PatchZone};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
 const FEWEST_SPARE_SLOTS: usize = 64;
-/// A voice's points are asked for this many voices before it is mixed.
-const LOOK_AHEAD: usize = 2;
+/// The points of this many voices are asked for together, before they are mixed. Among thousands,
+/// each voice's page has to be looked up afresh, and the processor can do several at once.
+const PREFETCHED_TOGETHER: usize = 16;
 
 /// The sounding voices, and the choice of which to steal when there are too many.
 pub(super) struct Pool {
@@ -148,9 +149,10 @@ impl Pool {
         self.victims.clear();
         let mut kept = 0;
         for index in 0..self.used.len() {
-            let coming = self.used.get(index + LOOK_AHEAD);
-            if let Some(voice) = coming.and_then(|&slot| self.slots[slot].voice.as_ref()) {
-                voice.source.prefetch();
+            if index % PREFETCHED_TOGETHER == 0 {
+                let coming = self.used[index + 1..].iter().take(PREFETCHED_TOGETHER);
+                let voices = coming.filter_map(|&slot| self.slots[slot].voice.as_ref());
+                voices.for_each(|voice| voice.source.prefetch());
             }
             let slot = self.used[index];
             if self.slots[slot].voice.as_mut().is_some_and(&mut keep) {
