@@ -2,7 +2,7 @@
 
 use loop_audio::{
     Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, InstrumentId, Looper,
-    PlayingCue, Preset, Recording, RecordingId, Scene,
+    PlayingCue, Preset, Recording, RecordingId, Scene, SectionId,
 };
 use loopwood_tests::Random;
 
@@ -37,9 +37,9 @@ pub struct Player {
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
     pub spare_edits: u32,
-    /// The second at which a section last went.
-    section_removed: f64,
-    /// Takes that were announced and are not in the song, with the seconds since that.
+    /// The sections that have just gone, and the second at which each did.
+    removed: Vec<(SectionId, f64)>,
+    /// Takes that were announced and are not in the song, each with its second.
     pub lost: Vec<(RecordingId, f64)>,
     pub commands: u64,
     pub refused: u64,
@@ -71,7 +71,7 @@ impl Player {
             strokes: vec![],
             protected: vec![],
             spare_edits: 0,
-            section_removed: 0.0,
+            removed: vec![],
             lost: vec![],
             commands: 0,
             refused: 0,
@@ -185,22 +185,24 @@ impl Player {
 
     /// Performs an action that may remove a section.
     pub fn restructure(&mut self, action: Action) -> Result<(), Error> {
-        let before = self.looper.song().sections().len();
+        let before = self.looper.song();
         self.engine.perform(action)?;
-        if self.looper.song().sections().len() < before {
-            self.section_removed = self.speaker.seconds();
-        }
+        let after = self.looper.song();
+        let gone = before.sections().iter().filter(|it| after.section_by_id(it.id()).is_none());
+        self.removed.extend(gone.map(|section| (section.id(), self.speaker.seconds())));
         Ok(())
     }
 
     /// Renders, and looks in the song for each take that was announced.
     fn play(&mut self, seconds: f64) {
-        let since_removal = self.speaker.seconds() - self.section_removed;
+        let now = self.speaker.seconds();
+        self.removed.retain(|(_, second)| now - second <= LATE_SECONDS);
         // At least a block, so that the engine takes in every command so far.
-        let finished = self.speaker.play(seconds.max(64.0 / f64::from(RATE)));
-        if since_removal > LATE_SECONDS {
-            let lost = finished.into_iter().filter(|&id| self.looper.song().recording(id).is_err());
-            self.lost.extend(lost.map(|id| (id, since_removal)));
+        for id in self.speaker.play(seconds.max(64.0 / f64::from(RATE))) {
+            let went_with = |&(section, _): &(SectionId, f64)| self.speaker.began_in(id, section);
+            if self.looper.song().recording(id).is_err() && !self.removed.iter().any(went_with) {
+                self.lost.push((id, now));
+            }
         }
     }
 

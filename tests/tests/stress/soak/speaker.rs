@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use loop_audio::{Engine, Event, Events, MachineEvent, NoteId, RecordingId, Renderer};
+use loop_audio::{Engine, Event, Events, MachineEvent, NoteId, RecordingId, Renderer, SectionId};
 use loopwood_tests::render;
 
 pub const RATE: u32 = 8000;
@@ -17,6 +17,9 @@ pub struct Speaker {
     /// Started, and not released.
     sounding: HashSet<NoteId>,
     missed_at_last_rest: u64,
+    section: SectionId,
+    /// An empty take begins again, perhaps in another section.
+    begun: Vec<(RecordingId, SectionId)>,
     pub peak: f32,
     pub notes: u64,
     pub takes: u64,
@@ -32,6 +35,8 @@ impl Speaker {
             stalled: engine.events(),
             sounding: HashSet::new(),
             missed_at_last_rest: 0,
+            section: engine.looper().song().sections()[0].id(),
+            begun: vec![],
             peak: 0.0,
             notes: 0,
             takes: 0,
@@ -63,16 +68,22 @@ impl Speaker {
                     assert!(self.sounding.insert(note.id), "{note:?} started twice");
                 }
                 Event::Note(note) => drop(self.sounding.remove(&note.id)),
-                Event::Looper(event) => {
-                    if let MachineEvent::TakeFinished(id) = event.kind {
-                        finished.push(id);
-                    }
-                }
+                Event::Looper(event) => match event.kind {
+                    MachineEvent::Section(section) => self.section = section,
+                    MachineEvent::TakeStarted(id) => self.begun.push((id, self.section)),
+                    MachineEvent::TakeFinished(id) => finished.push(id),
+                    _ => {}
+                },
                 Event::Cue(_) => {}
             }
         }
         self.takes += finished.len() as u64;
         finished
+    }
+
+    /// Whether a take of this recording has begun in a section since the last rest.
+    pub fn began_in(&self, recording: RecordingId, section: SectionId) -> bool {
+        self.begun.contains(&(recording, section))
     }
 
     pub fn assert_silent_at(&mut self, second: f64) {
@@ -84,5 +95,6 @@ impl Speaker {
             assert_eq!(self.sounding, HashSet::new(), "notes with no release at {second} s");
         }
         self.sounding.clear();
+        self.begun.clear();
     }
 }
