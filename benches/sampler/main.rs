@@ -3,6 +3,8 @@
 
 mod comparison;
 mod cost;
+#[path = "../kira_backend.rs"]
+mod kira_backend;
 mod players;
 mod quality;
 mod spectrum;

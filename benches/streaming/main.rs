@@ -2,6 +2,8 @@
 //!
 //! Each row runs in a process of its own, so that the memory is its own too.
 
+#[path = "../kira_backend.rs"]
+mod kira_backend;
 mod library;
 mod players;
 

@@ -1,14 +1,12 @@
-use std::convert::Infallible;
-
 use kira::{
     AudioManager, AudioManagerSettings, Decibels,
-    backend::Backend,
     sound::{static_sound::StaticSoundData, streaming::StreamingSoundData},
 };
 use loop_audio::{Config, Engine, HeldNote, Instrument, Key, Preset, Renderer};
 
 use crate::{
     RATE, Result,
+    kira_backend::NoDevice,
     library::{self, LOWEST_KEY, NOTES},
 };
 
@@ -31,7 +29,10 @@ pub fn load(name: &str, files: usize) -> Result<Box<dyn Player>> {
     let decoded = if name == "kira, static" { files } else { 0 };
     let decode = |index| Ok(StaticSoundData::from_file(library::sample(index))?);
     Ok(Box::new(Kira {
-        manager: AudioManager::new(AudioManagerSettings::default())?,
+        manager: AudioManager::new(AudioManagerSettings {
+            backend_settings: RATE,
+            ..Default::default()
+        })?,
         sounds: (0..decoded).map(decode).collect::<Result<_>>()?,
     }))
 }
@@ -82,9 +83,7 @@ impl Player for Kira {
     }
 
     fn render(&mut self, out: &mut [f32]) {
-        let renderer = self.manager.backend_mut().0.as_mut().expect("the manager starts it");
-        renderer.on_start_processing();
-        renderer.process(out, 2);
+        self.manager.backend_mut().render(out);
     }
 
     fn voices(&mut self) -> usize {
@@ -93,22 +92,5 @@ impl Player for Kira {
 
     fn late_reads(&self) -> Option<u64> {
         None
-    }
-}
-
-/// A backend that only holds the renderer.
-struct NoDevice(Option<kira::backend::Renderer>);
-
-impl Backend for NoDevice {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> std::result::Result<(Self, u32), Infallible> {
-        Ok((Self(None), RATE))
-    }
-
-    fn start(&mut self, renderer: kira::backend::Renderer) -> std::result::Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     Looping, Place, Problem, Sample, SampleReader,
     assets::{Revision, Store},
     decode::Trim,
-    recipe::Patch,
+    recipe::Rendition,
     sample::check_loop,
 };
 
@@ -23,7 +23,7 @@ pub struct SampleSource(Arc<Audio>);
 #[derive(Debug)]
 enum Audio {
     File(SampleFile),
-    Recipe(Patch),
+    Recipe(Rendition),
     Memory(Arc<Sample>),
 }
 
@@ -44,7 +44,7 @@ struct SampleFile {
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
     File(&'a Path, Revision, Option<&'a str>, Trim),
-    Recipe(&'a Patch),
+    Recipe(&'a Rendition),
     Memory(*const Sample),
 }
 
@@ -55,7 +55,7 @@ impl SampleSource {
     pub fn load(&self) -> Result<Sample, Problem> {
         match &*self.0 {
             Audio::File(_) => self.open()?.load(),
-            Audio::Recipe(patch) => Ok(patch.synthesise()),
+            Audio::Recipe(rendition) => Ok(rendition.synthesise()),
             Audio::Memory(sample) => Ok(Sample::clone(sample)),
         }
     }
@@ -76,7 +76,9 @@ impl SampleSource {
                 }
                 Ok(reader)
             }
-            Audio::Recipe(patch) => SampleReader::in_memory(patch.synthesise().into(), blame),
+            Audio::Recipe(rendition) => {
+                SampleReader::in_memory(rendition.synthesise().into(), blame)
+            }
             Audio::Memory(sample) => SampleReader::in_memory(sample.clone(), blame),
         }
     }
@@ -144,8 +146,8 @@ impl SampleSource {
         Some((&file.written, &file.canonical, file.lump.as_deref()))
     }
 
-    pub(crate) fn recipe(patch: Patch) -> Self {
-        Self(Arc::new(Audio::Recipe(patch)))
+    pub(crate) fn recipe(rendition: Rendition) -> Self {
+        Self(Arc::new(Audio::Recipe(rendition)))
     }
 
     /// Checks what can be checked without loading.
@@ -167,7 +169,7 @@ impl SampleSource {
             Audio::File(file) => {
                 Identity::File(&file.canonical, file.revision, file.lump.as_deref(), file.trim)
             }
-            Audio::Recipe(patch) => Identity::Recipe(patch),
+            Audio::Recipe(rendition) => Identity::Recipe(rendition),
             Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),
         }
     }

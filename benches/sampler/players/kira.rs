@@ -1,8 +1,7 @@
-use std::{convert::Infallible, sync::Arc};
+use std::sync::Arc;
 
 use kira::{
     AudioManager, AudioManagerSettings, Decibels, Frame,
-    backend::{Backend, Renderer},
     sound::static_sound::{StaticSoundData, StaticSoundSettings},
     track::MainTrackBuilder,
 };
@@ -10,12 +9,14 @@ use kira::{
 use super::Player;
 use crate::{
     Result,
+    kira_backend::NoDevice,
     workload::{CALLBACK, RATE, Workload},
 };
 
 pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
-    let mut manager = AudioManager::<Offline>::new(AudioManagerSettings {
+    let mut manager = AudioManager::<NoDevice>::new(AudioManagerSettings {
         main_track_builder: MainTrackBuilder::new().sound_capacity(workload.voices.len()),
+        backend_settings: RATE,
         ..AudioManagerSettings::default()
     })?;
     let stereo = |sample: &Vec<f32>| sample.iter().copied().map(Frame::from_mono).collect();
@@ -32,27 +33,8 @@ pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
     Ok(Box::new(manager))
 }
 
-impl Player for AudioManager<Offline> {
+impl Player for AudioManager<NoDevice> {
     fn render(&mut self, out: &mut [f32; 2 * CALLBACK]) {
-        let renderer = self.backend_mut().0.as_mut().expect("the manager starts its backend");
-        renderer.on_start_processing();
-        renderer.process(out, 2);
-    }
-}
-
-/// A backend that only holds the renderer.
-struct Offline(Option<Renderer>);
-
-impl Backend for Offline {
-    type Settings = ();
-    type Error = Infallible;
-
-    fn setup((): (), _: usize) -> std::result::Result<(Self, u32), Infallible> {
-        Ok((Self(None), RATE))
-    }
-
-    fn start(&mut self, renderer: Renderer) -> std::result::Result<(), Infallible> {
-        self.0 = Some(renderer);
-        Ok(())
+        self.backend_mut().render(out);
     }
 }

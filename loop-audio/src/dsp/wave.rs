@@ -148,3 +148,20 @@ fn quantise(points: &[f32], scale: f32) -> Box<[i16]> {
     let units = scale.recip();
     points.iter().map(|point| (point * units + ROUNDER).to_bits() as i16).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::Band;
+
+    #[test]
+    fn half_a_second_takes_less_memory_than_its_floats_guards_and_all() {
+        let frames = [0.5; 24_000];
+        for (band, repeat) in [(Band::Full, None), (Band::Narrow, Some(0..frames.len()))] {
+            let wave = Wave::new(&frames, None, repeat, &Upsampler::new(48_000.0, band));
+            let bytes =
+                size_of_val(&wave) + size_of_val(&*wave.left) + size_of_val(&*wave.peaks_ahead);
+            assert!(bytes < size_of_val(&frames), "{band:?}: {bytes}");
+        }
+    }
+}

@@ -141,18 +141,18 @@ impl<'a> Sources<'a> {
         if recipe.is_wave() && !loops {
             entry.report("a `Wave` recipe has no end, so it is for sounds that loop");
         }
-        patches(&recipe)
+        renditions(&recipe)
     }
 }
 
 /// The last resort of a cue.
 pub(super) fn beep() -> Vec<SampleSource> {
-    builtin_recipe("beep").iter().flat_map(patches).collect()
+    builtin_recipe("beep").iter().flat_map(renditions).collect()
 }
 
-fn patches(recipe: &Arc<Recipe>) -> Vec<SampleSource> {
-    let patches = Key::new(WAVE_KEY).into_iter().flat_map(|key| recipe.patches(key, 0.0));
-    patches.map(SampleSource::recipe).collect()
+fn renditions(recipe: &Arc<Recipe>) -> Vec<SampleSource> {
+    let renditions = Key::new(WAVE_KEY).into_iter().flat_map(|key| recipe.renditions(key, 0.0));
+    renditions.map(SampleSource::recipe).collect()
 }
 
 fn decode(sample: &SampleSource) -> Result<Facts, Problem> {

@@ -109,11 +109,6 @@ impl SampleReader {
         self.header.root_key
     }
 
-    /// The frame that the next [`read`](Self::read) starts at.
-    pub fn position(&self) -> usize {
-        self.position
-    }
-
     /// Moves to a frame, or to the end. The work is left to the next [`read`](Self::read).
     pub fn seek(&mut self, frame: usize) -> Result<(), Problem> {
         let frames = self.frames();

@@ -53,7 +53,9 @@ impl Layer {
             self.settings;
         let samples = match &self.audio {
             Audio::Files(files) => files.clone(),
-            Audio::Recipe(recipe) => recipe.patches(root, tune).map(SampleSource::recipe).collect(),
+            Audio::Recipe(recipe) => {
+                recipe.renditions(root, tune).map(SampleSource::recipe).collect()
+            }
         };
         let zone = Zone {
             keys,

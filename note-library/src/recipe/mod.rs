@@ -76,26 +76,30 @@ impl Recipe {
     }
 
     /// The round-robin samples for a key that will be pitched up by at most `cents_up`.
-    pub fn patches(self: &Arc<Self>, key: Key, cents_up: f32) -> impl Iterator<Item = Patch> {
+    pub fn renditions(
+        self: &Arc<Self>,
+        key: Key,
+        cents_up: f32,
+    ) -> impl Iterator<Item = Rendition> {
         let (pitch, variations) = match **self {
             Self::Wave(_) => ((key.get(), cents_up.ceil() as u16), 1),
             Self::Hit { variations, .. } => ((0, 0), variations),
             Self::Loop { .. } => ((0, 0), 1),
         };
-        (0..variations).map(move |variation| Patch { recipe: self.clone(), pitch, variation })
+        (0..variations).map(move |variation| Rendition { recipe: self.clone(), pitch, variation })
     }
 }
 
 /// One sample of a recipe.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Patch {
+pub(crate) struct Rendition {
     recipe: Arc<Recipe>,
     /// A wave's key, and the cents it may be pitched up by.
     pitch: (u8, u16),
     variation: u8,
 }
 
-impl Patch {
+impl Rendition {
     pub fn synthesise(&self) -> Sample {
         match &*self.recipe {
             Recipe::Wave(wave) => {
@@ -110,9 +114,9 @@ impl Patch {
 }
 
 // A checked recipe holds no NaN.
-impl Eq for Patch {}
+impl Eq for Rendition {}
 
-impl Hash for Patch {
+impl Hash for Rendition {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.pitch, self.variation).hash(state);
         if let Recipe::Hit { parts, .. } | Recipe::Loop { parts, .. } = &*self.recipe {

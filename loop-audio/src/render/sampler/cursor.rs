@@ -1,6 +1,6 @@
 use std::{ops::Range, sync::Arc};
 
-use super::bus::Bus;
+use super::mixdown::Mixdown;
 use crate::{
     dsp::{Chunk, Playhead, Resampler, StereoBlock},
     stream::{Feed, Feeds, Stream},
@@ -31,8 +31,8 @@ impl Cursor {
     }
 
     /// A playhead on the stream's first frame.
-    pub fn playhead(&self, pitch: f64, bus: &Bus) -> Playhead {
-        bus.resampler.chunk_playhead(&self.stream.head[0], pitch, bus.horizon())
+    pub fn playhead(&self, pitch: f64, mixdown: &Mixdown) -> Playhead {
+        mixdown.resampler.chunk_playhead(&self.stream.head[0], pitch, mixdown.horizon())
     }
 
     /// Asks for a feed if it has none, and says whether the next `frames` can be played.

@@ -3,10 +3,10 @@
 //! A voice is rendered up to each event that touches it, and then to the end of the block. So
 //! every event takes effect on its own frame, and a voice that none touches costs one pass.
 
-mod bus;
 mod chains;
 mod cursor;
 mod envelope;
+mod mixdown;
 mod patches;
 mod pool;
 mod source;
@@ -23,7 +23,7 @@ pub(crate) use cursor::Supply;
 pub(crate) use patches::scramble;
 pub(crate) use stems::{StemKey, Stems};
 
-use self::{bus::Bus, patches::Patches, pool::Pool};
+use self::{mixdown::Mixdown, patches::Patches, pool::Pool};
 use crate::{
     dsp::{BLOCK, StereoBlock},
     link::patch::{Patch, PatchSlot},
@@ -59,7 +59,7 @@ pub(crate) struct VoiceStart {
 pub(crate) struct Sampler {
     patches: Patches,
     pool: Pool,
-    bus: Bus,
+    mixdown: Mixdown,
     /// Whether any voice may be streaming. If none is, streaming costs nothing.
     streaming: bool,
     late_reads: u64,
@@ -69,16 +69,16 @@ impl Sampler {
     /// A sampler that plays up to `voices` at once. `seed` picks the first round-robins.
     pub fn new(rate: u32, voices: usize, seed: u64) -> Self {
         let pool = Pool::new(voices);
-        let bus = Bus::new(rate, pool.capacity());
-        Self { patches: Patches::new(seed), pool, bus, streaming: false, late_reads: 0 }
+        let mixdown = Mixdown::new(rate, pool.capacity());
+        Self { patches: Patches::new(seed), pool, mixdown, streaming: false, late_reads: 0 }
     }
 
     /// Goes on at another rate.
     pub fn set_rate(&mut self, rate: u32) {
-        let stretch = rate as f32 / self.bus.rate;
-        self.pool.for_each(|voice| voice.source.leave_rate(&self.bus));
-        self.bus.set_rate(rate);
-        self.pool.for_each(|voice| voice.enter_rate(stretch, &self.bus));
+        let stretch = rate as f32 / self.mixdown.rate;
+        self.pool.for_each(|voice| voice.source.leave_rate(&self.mixdown));
+        self.mixdown.set_rate(rate);
+        self.pool.for_each(|voice| voice.enter_rate(stretch, &self.mixdown));
     }
 
     /// Gives an instrument its patch. The voices of the one before it play on.
@@ -93,47 +93,47 @@ impl Sampler {
 
     /// Starts a voice in every zone that answers to the note.
     pub fn start(&mut self, offset: usize, start: VoiceStart) {
-        let Self { patches, pool, bus, streaming, .. } = self;
+        let Self { patches, pool, mixdown, streaming, .. } = self;
         let slot = match start.tag.part {
             Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
             _ => PatchSlot::Instrument(start.instrument),
         };
         let Some(patch) = patches.current(slot) else { return };
-        let layer = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
-        bus.open(offset, &start);
-        for index in patch.index.zones_for(start.key, layer) {
+        let velocity = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
+        mixdown.open(offset, &start);
+        for index in patch.index.zones_for(start.key, velocity) {
             let zone = &mut patch.zones[index];
             if let Some(group) = zone.chokes {
-                let frames = bus.frames(CHOKE_SECONDS);
-                pool.choke(&start, group, |voice| voice.fade_out(offset, frames, bus));
+                let frames = mixdown.frames(CHOKE_SECONDS);
+                pool.choke(&start, group, |voice| voice.fade_out(offset, frames, mixdown));
             }
-            let voice = pool.start(offset, &start, zone, &patch.lease, bus);
+            let voice = pool.start(offset, &start, zone, &patch.lease, mixdown);
             *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
         }
     }
 
     /// Starts a voice in each of some zones of the bank.
     pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
-        let Self { patches, pool, bus, streaming, .. } = self;
+        let Self { patches, pool, mixdown, streaming, .. } = self;
         let Some(patch) = patches.current(PatchSlot::Bank) else { return };
-        bus.open(offset, &start);
+        mixdown.open(offset, &start);
         for zone in patch.zones.get_mut(zones).unwrap_or_default() {
-            let voice = pool.start(offset, &start, zone, &patch.lease, bus);
+            let voice = pool.start(offset, &start, zone, &patch.lease, mixdown);
             *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
         }
     }
 
     /// Fades a note's voices, even those that ignore a release.
     pub fn fade(&mut self, offset: usize, note: NoteId, seconds: f32) {
-        let frames = self.bus.frames(seconds);
-        self.pool.for_note(note, |voice| voice.fade_out(offset, frames, &mut self.bus));
+        let frames = self.mixdown.frames(seconds);
+        self.pool.for_note(note, |voice| voice.fade_out(offset, frames, &mut self.mixdown));
     }
 
     pub fn fade_tagged(&mut self, offset: usize, seconds: f32, which: impl Fn(Tag) -> bool) {
-        let frames = self.bus.frames(seconds);
+        let frames = self.mixdown.frames(seconds);
         self.pool.for_each(|voice| {
             if which(voice.tag) {
-                voice.fade_out(offset, frames, &mut self.bus);
+                voice.fade_out(offset, frames, &mut self.mixdown);
             }
         });
     }
@@ -145,10 +145,10 @@ impl Sampler {
         seconds: f32,
         held: impl Fn(NoteId, Tag) -> Option<bool>,
     ) {
-        let frames = self.bus.frames(seconds);
+        let frames = self.mixdown.frames(seconds);
         self.pool.for_each(|voice| {
             if let Some(held) = held(voice.note, voice.tag) {
-                voice.hold(offset, held, frames, &mut self.bus);
+                voice.set_paused(offset, held, frames, &mut self.mixdown);
             }
         });
     }
@@ -162,26 +162,27 @@ impl Sampler {
 
     /// Releases a note's voices, except those that play to the end of their sample.
     pub fn release(&mut self, offset: usize, note: NoteId) {
-        self.pool.for_note(note, |voice| voice.release(offset, &mut self.bus));
+        self.pool.for_note(note, |voice| voice.release(offset, &mut self.mixdown));
     }
 
     /// Quickly fades every voice of a recording.
     pub fn silence(&mut self, offset: usize, owner: RecordingId) {
-        let frames = self.bus.frames(SILENCE_SECONDS);
-        self.pool.for_owner(owner, |voice| voice.fade_out(offset, frames, &mut self.bus));
+        let frames = self.mixdown.frames(SILENCE_SECONDS);
+        self.pool.for_owner(owner, |voice| voice.fade_out(offset, frames, &mut self.mixdown));
     }
 
     /// Glides the sounding voices of a recording to its new volume and pan.
     pub fn set_mix(&mut self, offset: usize, owner: RecordingId, volume: Volume, pan: Pan) {
-        let frames = self.bus.frames(GLIDE_SECONDS);
-        self.pool.for_owner(owner, |voice| voice.glide(offset, volume, pan, frames, &mut self.bus));
+        let frames = self.mixdown.frames(GLIDE_SECONDS);
+        self.pool
+            .for_owner(owner, |voice| voice.glide(offset, volume, pan, frames, &mut self.mixdown));
     }
 
     /// Whether every voice has what the next block needs.
     pub fn supply(&mut self) -> Supply {
         let mut supply = Supply::Ready;
         if self.streaming {
-            self.pool.for_each(|voice| supply = supply.max(voice.source.supply(&mut self.bus)));
+            self.pool.for_each(|voice| supply = supply.max(voice.source.supply(&mut self.mixdown)));
         }
         supply
     }
@@ -191,9 +192,9 @@ impl Sampler {
         if std::mem::take(&mut self.streaming) {
             self.pool.for_each(|voice| {
                 self.streaming |= voice.source.is_streamed();
-                if voice.source.supply(&mut self.bus) != Supply::Ready {
+                if voice.source.supply(&mut self.mixdown) != Supply::Ready {
                     voice.source.starve();
-                    voice.fade_out(0, 0, &mut self.bus);
+                    voice.fade_out(0, 0, &mut self.mixdown);
                     self.late_reads += 1;
                 }
             });
@@ -207,31 +208,31 @@ impl Sampler {
 
     /// What reads for the streaming voices. It is for other threads to call.
     pub fn streamer(&self) -> &Arc<Streamer> {
-        self.bus.feeds.streamer()
+        self.mixdown.feeds.streamer()
     }
 
     /// Overwrites `out` with the next block.
     pub fn render(&mut self, out: &mut StereoBlock) {
         self.pool.retain(|voice| {
-            voice.render_to(BLOCK, &mut self.bus);
-            voice.begin_block(&mut self.bus)
+            voice.render_to(BLOCK, &mut self.mixdown);
+            voice.begin_block(&mut self.mixdown)
         });
-        self.bus.mixer.render(out, &mut self.bus.stems);
+        self.mixdown.mixer.render(out, &mut self.mixdown.stems);
     }
 
     /// The buses, with the listener and the emitters.
     pub fn mixer(&mut self) -> &mut Mixer {
-        &mut self.bus.mixer
+        &mut self.mixdown.mixer
     }
 
     /// Frames a second.
     pub fn rate(&self) -> f32 {
-        self.bus.rate
+        self.mixdown.rate
     }
 
     /// Where voices are also rendered apart, if anywhere. The caller clears it between blocks.
     pub fn stems(&mut self) -> &mut Option<Stems> {
-        &mut self.bus.stems
+        &mut self.mixdown.stems
     }
 
     /// How many voices sound now, those that are fading included.

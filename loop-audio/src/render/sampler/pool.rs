@@ -2,7 +2,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 
 use loop_core::{InstrumentId, NoteId, RecordingId};
 
-use super::{VoiceStart, bus::Bus, chains::Chains, voice::Voice};
+use super::{VoiceStart, chains::Chains, mixdown::Mixdown, voice::Voice};
 use crate::link::patch::{Lease, PatchZone};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
@@ -85,13 +85,13 @@ impl Pool {
         start: &VoiceStart,
         zone: &mut PatchZone,
         lease: &Lease,
-        bus: &mut Bus,
+        mixdown: &mut Mixdown,
     ) -> Option<&Voice> {
         let full = self.room == 0 || self.free.is_empty();
-        let stolen = if full { self.steal(offset, bus) } else { None };
+        let stolen = if full { self.steal(offset, mixdown) } else { None };
         let free = self.free.pop().inspect(|&slot| self.used.push(slot));
         // With every spare slot fading already, the stolen voice has to go without its fade.
-        let slot = free.or_else(|| stolen.inspect(|&slot| self.cut_off(slot, bus)))?;
+        let slot = free.or_else(|| stolen.inspect(|&slot| self.cut_off(slot, mixdown)))?;
         self.room -= 1;
 
         self.by_note.insert(start.note.0, slot);
@@ -100,7 +100,7 @@ impl Pool {
         }
         let Slot { voice, stolen } = &mut self.slots[slot];
         *stolen = false;
-        Some(voice.insert(Voice::new(offset, start, zone, lease, bus)))
+        Some(voice.insert(Voice::new(offset, start, zone, lease, mixdown)))
     }
 
     pub fn for_note(&mut self, note: NoteId, mut act: impl FnMut(&mut Voice)) {
@@ -168,8 +168,8 @@ impl Pool {
         self.used.truncate(kept);
     }
 
-    fn cut_off(&mut self, slot: usize, bus: &mut Bus) {
-        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(bus));
+    fn cut_off(&mut self, slot: usize, mixdown: &mut Mixdown) {
+        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(mixdown));
         self.unlink(slot);
     }
 
@@ -179,7 +179,7 @@ impl Pool {
     }
 
     /// Makes room by fading the voice that will be missed least, and gives its slot.
-    fn steal(&mut self, offset: usize, bus: &mut Bus) -> Option<usize> {
+    fn steal(&mut self, offset: usize, mixdown: &mut Mixdown) -> Option<usize> {
         // Voices that have started since the ranking must go before a loop does.
         if self.victims.peek().is_none_or(|Reverse(victim)| victim.is_endless()) {
             self.victims.clear();
@@ -191,7 +191,7 @@ impl Pool {
             }));
         }
         let slot = self.victims.pop()?.0.slot();
-        self.slots[slot].voice.as_mut()?.fade_out(offset, 0, bus);
+        self.slots[slot].voice.as_mut()?.fade_out(offset, 0, mixdown);
         self.slots[slot].stolen = true;
         self.room += 1;
         Some(slot)

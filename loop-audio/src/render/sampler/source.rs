@@ -1,8 +1,8 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
-    bus::Bus,
     cursor::{Cursor, Supply},
+    mixdown::Mixdown,
 };
 use crate::{
     dsp::{ExactWave, Playhead, Resampler, StereoBlock, Wave},
@@ -19,42 +19,42 @@ pub(super) enum Source {
 impl Source {
     /// On the first frame of a sound, at `pitch` times its own frequency.
     #[inline(always)]
-    pub fn new(sound: &Sound, pitch: f64, bus: &Bus) -> Self {
+    pub fn new(sound: &Sound, pitch: f64, mixdown: &Mixdown) -> Self {
         match sound {
             Sound::Resident(wave) => {
-                Self::Resident(Arc::clone(wave), bus.resampler.playhead(wave, pitch))
+                Self::Resident(Arc::clone(wave), mixdown.resampler.playhead(wave, pitch))
             }
             Sound::Streamed(stream) => {
                 let cursor = Cursor::new(stream);
-                let playhead = cursor.playhead(pitch, bus);
+                let playhead = cursor.playhead(pitch, mixdown);
                 Self::Streamed(cursor, playhead)
             }
             Sound::Exact(wave) => Self::Exact {
                 wave: Arc::clone(wave),
                 position: 0.0,
-                step: wave.step(pitch, bus.rate),
+                step: wave.step(pitch, mixdown.rate),
             },
         }
     }
 
-    /// Goes on from the same place at another pitch, or at the bus's new rate.
-    pub fn retune(&mut self, pitch: f64, bus: &Bus) {
-        let resampler = &bus.resampler;
+    /// Goes on from the same place at another pitch, or at the mixdown's new rate.
+    pub fn retune(&mut self, pitch: f64, mixdown: &Mixdown) {
+        let resampler = &mixdown.resampler;
         match self {
             Self::Resident(wave, playhead) => {
                 resampler.retune(playhead, resampler.playhead(wave, pitch));
             }
             Self::Streamed(cursor, playhead) => {
-                resampler.retune(playhead, cursor.playhead(pitch, bus));
+                resampler.retune(playhead, cursor.playhead(pitch, mixdown));
             }
-            Self::Exact { wave, step, .. } => *step = wave.step(pitch, bus.rate),
+            Self::Exact { wave, step, .. } => *step = wave.step(pitch, mixdown.rate),
         }
     }
 
-    /// Call it before the bus changes its rate: the filter's length changes too.
-    pub fn leave_rate(&mut self, bus: &Bus) {
+    /// Call it before the mixdown changes its rate: the filter's length changes too.
+    pub fn leave_rate(&mut self, mixdown: &Mixdown) {
         if let Self::Resident(_, playhead) | Self::Streamed(_, playhead) = self {
-            bus.resampler.unfilter(playhead);
+            mixdown.resampler.unfilter(playhead);
         }
     }
 
@@ -117,9 +117,9 @@ impl Source {
     }
 
     /// Whether it has what the next block needs.
-    pub fn supply(&mut self, bus: &mut Bus) -> Supply {
+    pub fn supply(&mut self, mixdown: &mut Mixdown) -> Supply {
         let Self::Streamed(cursor, playhead) = self else { return Supply::Ready };
-        cursor.supply(playhead, bus.horizon(), bus.rate, &mut bus.feeds)
+        cursor.supply(playhead, mixdown.horizon(), mixdown.rate, &mut mixdown.feeds)
     }
 
     /// Makes do with the chunks that it has.
@@ -130,9 +130,9 @@ impl Source {
     }
 
     /// Gives back what must not be freed here. Call it before the source is dropped.
-    pub fn close(&mut self, bus: &mut Bus) {
+    pub fn close(&mut self, mixdown: &mut Mixdown) {
         if let Self::Streamed(cursor, _) = self {
-            cursor.close(&mut bus.feeds);
+            cursor.close(&mut mixdown.feeds);
         }
     }
 }

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
 
-use super::{StemKey, VoiceStart, bus::Bus, envelope::Envelope, source::Source};
+use super::{StemKey, VoiceStart, envelope::Envelope, mixdown::Mixdown, source::Source};
 use crate::{
     dsp::{BLOCK, Ramp},
     link::patch::{Lease, PatchZone},
@@ -33,8 +33,8 @@ pub(super) struct Voice {
     sides: [Ramp; 2],
     /// The left and right gain of its next frame.
     gains: [f32; 2],
-    /// Whether it is paused: `sides` fall to 0, and there it stands still.
-    held: bool,
+    /// In a pause `sides` fall to 0, and there it stands still.
+    paused: bool,
     /// What `sides` return to after that.
     first_sides: [f32; 2],
 }
@@ -67,11 +67,11 @@ impl Voice {
         start: &VoiceStart,
         zone: &mut PatchZone,
         lease: &Lease,
-        bus: &mut Bus,
+        mixdown: &mut Mixdown,
     ) -> Self {
         zone.take_turn();
         let (sound, pitch) = (zone.sound(), zone.pitch(start.key));
-        let shift = bus.mixer.space(start.tag.bus).shift(start.route);
+        let shift = mixdown.mixer.space(start.tag.bus).shift(start.route);
         let velocity = start.velocity.get();
         let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
         let placing = Placing {
@@ -80,7 +80,7 @@ impl Voice {
             stereo: sound.is_stereo(),
         };
         let sides = placing.side_gains(start.volume, start.pan);
-        let envelope = Envelope::new(bus.frames(zone.attack));
+        let envelope = Envelope::new(mixdown.frames(zone.attack));
         let obeys_release = sound.loops() || (start.sustained && !zone.one_shot);
         Self {
             note: start.note,
@@ -88,7 +88,7 @@ impl Voice {
             owner: start.owner,
             choked_by: zone.choked_by,
             tag: start.tag,
-            source: Source::new(sound, pitch * f64::from(shift), bus),
+            source: Source::new(sound, pitch * f64::from(shift), mixdown),
             _lease: lease.clone(),
             route: start.route,
             pitch,
@@ -96,53 +96,60 @@ impl Voice {
             rendered: offset,
             gains: sides.map(|side| side * envelope.level()),
             envelope,
-            release_frames: obeys_release.then(|| bus.frames(zone.release)),
+            release_frames: obeys_release.then(|| mixdown.frames(zone.release)),
             placing,
             sides: sides.map(Ramp::steady),
-            held: false,
+            paused: false,
             first_sides: sides,
         }
     }
 
-    pub fn release(&mut self, offset: usize, bus: &mut Bus) {
+    pub fn release(&mut self, offset: usize, mixdown: &mut Mixdown) {
         if let Some(frames) = self.release_frames {
-            self.fade_out(offset, frames, bus);
+            self.fade_out(offset, frames, mixdown);
         }
     }
 
     /// Reaches silence within `frames` of `offset`.
-    pub fn fade_out(&mut self, offset: usize, frames: u32, bus: &mut Bus) {
-        self.render_to(offset, bus);
-        self.envelope.fade_out(frames.max(bus.shortest_fade()), bus.shortest_fade());
+    pub fn fade_out(&mut self, offset: usize, frames: u32, mixdown: &mut Mixdown) {
+        self.render_to(offset, mixdown);
+        self.envelope.fade_out(frames.max(mixdown.shortest_fade()), mixdown.shortest_fade());
     }
 
-    pub fn glide(&mut self, offset: usize, volume: Volume, pan: Pan, frames: u32, bus: &mut Bus) {
-        self.render_to(offset, bus);
+    pub fn glide(
+        &mut self,
+        offset: usize,
+        volume: Volume,
+        pan: Pan,
+        frames: u32,
+        mixdown: &mut Mixdown,
+    ) {
+        self.render_to(offset, mixdown);
         let gains = self.placing.side_gains(volume, pan);
         self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames.max(1)));
     }
 
     /// Pauses or resumes within `frames` of `offset`.
-    pub fn hold(&mut self, offset: usize, held: bool, frames: u32, bus: &mut Bus) {
-        self.render_to(offset, bus);
-        self.held = held;
-        let gains = if held { [0.0; 2] } else { self.first_sides };
+    pub fn set_paused(&mut self, offset: usize, paused: bool, frames: u32, mixdown: &mut Mixdown) {
+        self.render_to(offset, mixdown);
+        self.paused = paused;
+        let gains = if paused { [0.0; 2] } else { self.first_sides };
         self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames));
         self.update_gains();
     }
 
-    /// Adds its frames up to `offset` to the bus.
+    /// Adds its frames up to `offset` to the mixdown.
     #[inline]
-    pub fn render_to(&mut self, offset: usize, bus: &mut Bus) {
+    pub fn render_to(&mut self, offset: usize, mixdown: &mut Mixdown) {
         let offset = offset.min(BLOCK);
         if self.stands_still() {
             self.rendered = self.rendered.max(offset);
             // Its emitter must not be given to another meanwhile.
-            return bus.mixer.space(self.tag.bus).open(offset, self.route);
+            return mixdown.mixer.space(self.tag.bus).open(offset, self.route);
         }
         if self.is_steady() && self.rendered < offset {
             let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
-            self.play(gains, frames, bus);
+            self.play(gains, frames, mixdown);
             self.rendered = offset;
         }
         while self.rendered < offset && !self.has_ended() {
@@ -157,16 +164,17 @@ impl Voice {
             self.sides.iter_mut().for_each(|side| side.advance(count));
             self.update_gains();
             let gains = from..self.gains;
-            self.play(gains, frames, bus);
+            self.play(gains, frames, mixdown);
         }
     }
 
     #[inline(always)]
-    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
-        if bus.stems.is_some() && self.route.emitter.is_none() && self.tag.bus == Tag::NOTES.bus {
-            self.play_into_stem(gains.clone(), frames.clone(), bus);
+    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, mixdown: &mut Mixdown) {
+        if mixdown.stems.is_some() && self.route.emitter.is_none() && self.tag.bus == Tag::NOTES.bus
+        {
+            self.play_into_stem(gains.clone(), frames.clone(), mixdown);
         }
-        let (resampler, input) = (&mut bus.resampler, bus.mixer.input(self.tag.bus));
+        let (resampler, input) = (&mut mixdown.resampler, mixdown.mixer.input(self.tag.bus));
         input.used = true;
         let block = self.route.emitter.map_or(&mut input.block, |slot| input.space.block(slot));
         self.source.play(gains, frames.clone(), resampler, block);
@@ -175,43 +183,43 @@ impl Voice {
 
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
-    fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, bus: &mut Bus) {
+    fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, mixdown: &mut Mixdown) {
         let key = match self.tag.part {
             Part::Notes => StemKey::Notes(self.owner, self.instrument),
             _ => StemKey::Bus(self.tag.bus),
         };
-        if let Some(block) = bus.stems.as_mut().and_then(|stems| stems.block(key)) {
-            self.source.play(gains, frames, &mut bus.resampler, block);
+        if let Some(block) = mixdown.stems.as_mut().and_then(|stems| stems.block(key)) {
+            self.source.play(gains, frames, &mut mixdown.resampler, block);
         }
     }
 
     /// Moves on to the next block, and says whether it will sound there.
     #[inline]
-    pub fn begin_block(&mut self, bus: &mut Bus) -> bool {
+    pub fn begin_block(&mut self, mixdown: &mut Mixdown) -> bool {
         self.rendered = 0;
         let ended = self.has_ended() || (self.stands_still() && self.is_fading());
         if ended {
-            self.source.close(bus);
+            self.source.close(mixdown);
         } else if self.route.emitter.is_some() {
-            self.follow_shift(bus);
+            self.follow_shift(mixdown);
         }
         !ended
     }
 
-    fn follow_shift(&mut self, bus: &mut Bus) {
-        let shift = bus.mixer.space(self.tag.bus).shift(self.route);
+    fn follow_shift(&mut self, mixdown: &mut Mixdown) {
+        let shift = mixdown.mixer.space(self.tag.bus).shift(self.route);
         if std::mem::replace(&mut self.shift, shift) != shift {
-            self.retune(bus);
+            self.retune(mixdown);
         }
     }
 
-    fn retune(&mut self, bus: &Bus) {
-        self.source.retune(self.pitch * f64::from(self.shift), bus);
+    fn retune(&mut self, mixdown: &Mixdown) {
+        self.source.retune(self.pitch * f64::from(self.shift), mixdown);
     }
 
     /// Keeps its pitch and its times now that a second has `stretch` times the frames.
-    pub fn enter_rate(&mut self, stretch: f32, bus: &Bus) {
-        self.retune(bus);
+    pub fn enter_rate(&mut self, stretch: f32, mixdown: &Mixdown) {
+        self.retune(mixdown);
         self.envelope.stretch(stretch);
         self.sides.iter_mut().for_each(|side| side.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
@@ -232,7 +240,7 @@ impl Voice {
     }
 
     fn stands_still(&self) -> bool {
-        self.held && self.sides[0].frames_left().is_none()
+        self.paused && self.sides[0].frames_left().is_none()
     }
 
     fn is_steady(&self) -> bool {

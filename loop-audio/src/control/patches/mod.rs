@@ -1,16 +1,15 @@
 //! Turns a preset's zones into a patch, preparing each sample once.
 
+mod threads;
+mod whole;
+
 use std::{
     collections::{HashMap, HashSet},
     ops::Range,
-    sync::{
-        Arc, OnceLock, Weak,
-        atomic::{AtomicUsize, Ordering},
-    },
-    thread,
+    sync::{Arc, Weak},
 };
 
-use note_library::{Looping, Problem, SampleReader, SampleSource, Zone};
+use note_library::{Looping, Problem, SampleSource, Zone};
 use parking_lot::Mutex;
 
 use crate::{
@@ -22,10 +21,6 @@ use crate::{
 
 /// A zone that rises no further than this keeps its samples' whole band: one semitone.
 const SLIGHT_RISE: f64 = 1.06;
-/// A big preset loads on up to this many threads, the caller's included.
-const MOST_THREADS: usize = 4;
-/// More than the sum of a filter's weights.
-const HEADROOM: f32 = 1024.0;
 
 /// The prepared samples that some patch still uses.
 #[derive(Default)]
@@ -92,10 +87,9 @@ impl SampleCache {
             zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
         let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
 
-        let cores = || thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
         let upsamplers = Upsamplers::default();
-        let threads = if big { cores() } else { 1 };
-        let sounds = try_map_on_threads(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
+        let threads = if big { threads::available() } else { 1 };
+        let sounds = threads::try_map(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
         let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
         let of_zone = |zone| keys_of(zone).map(|key| sounds[&key].clone()).collect();
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
@@ -130,12 +124,12 @@ impl SampleCache {
         };
         let sound = match self.form(key, &shape, big) {
             Form::Resident => {
-                Sound::Resident(whole_wave(source, reader, repeat, &upsampler())?.into())
+                Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
             }
             Form::Streamed(head) => Sound::Streamed(
                 Stream::new(source.clone(), reader, repeat, upsampler(), head)?.into(),
             ),
-            Form::Exact => Sound::Exact(exact_wave(source, reader, repeat)?.into()),
+            Form::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
         };
         self.entries
             .lock()
@@ -186,74 +180,6 @@ impl SoundKey {
             repeat => Ok(repeat),
         }
     }
-}
-
-fn whole_wave(
-    source: &SampleSource,
-    reader: SampleReader,
-    repeat: Option<Range<usize>>,
-    upsampler: &Upsampler,
-) -> Result<Wave, Problem> {
-    let channels = read_whole(source, reader, &repeat)?;
-    let wave = Wave::new(&channels[0], channels.get(1).map(Vec::as_slice), repeat, upsampler);
-    check_level(source, wave.scale()).map(|()| wave)
-}
-
-fn exact_wave(
-    source: &SampleSource,
-    reader: SampleReader,
-    repeat: Option<Range<usize>>,
-) -> Result<ExactWave, Problem> {
-    let rate = reader.rate();
-    let wave = ExactWave::new(read_whole(source, reader, &repeat)?, repeat, rate);
-    check_level(source, wave.peak() * HEADROOM).map(|()| wave)
-}
-
-fn check_level(source: &SampleSource, level: f32) -> Result<(), Problem> {
-    let overflow = || source.problem("the sample holds values far beyond full scale");
-    level.is_finite().then_some(()).ok_or_else(overflow)
-}
-
-/// The first two channels, up to the end of the loop.
-fn read_whole(
-    source: &SampleSource,
-    mut reader: SampleReader,
-    repeat: &Option<Range<usize>>,
-) -> Result<Vec<Vec<f32>>, Problem> {
-    let (frames, limit) = (repeat.as_ref().map_or(reader.frames(), |it| it.end), Wave::MAX_FRAMES);
-    if frames > limit {
-        return Err(
-            source.problem(format!("the sample is longer than the limit of {limit} frames"))
-        );
-    }
-    let mut channels = vec![vec![]; reader.channels().min(2)];
-    reader.read(frames, &mut channels)?;
-    Ok(channels)
-}
-
-/// Maps the items in order, on this thread and others. The error is that of the first that fails.
-fn try_map_on_threads<T: Sync>(
-    threads: usize,
-    items: &[T],
-    map: impl Fn(&T) -> Result<Sound, Problem> + Sync,
-) -> Result<Vec<Sound>, Problem> {
-    let results: Vec<_> = items.iter().map(|_| OnceLock::new()).collect();
-    let next = AtomicUsize::new(0);
-    let work = || {
-        while let index = next.fetch_add(1, Ordering::Relaxed)
-            && index < items.len()
-        {
-            if results[index].get_or_init(|| map(&items[index])).is_err() {
-                next.store(items.len(), Ordering::Relaxed);
-            }
-        }
-    };
-    thread::scope(|scope| {
-        // A thread that cannot start only leaves more for this one.
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-        work();
-    });
-    results.into_iter().filter_map(OnceLock::into_inner).collect()
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use crate::{
 const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
 /// The blocks that voices add themselves to, and what they need to do so.
-pub(super) struct Bus {
+pub(super) struct Mixdown {
     pub mixer: Mixer,
     pub stems: Option<Stems>,
     pub resampler: Resampler,
@@ -17,7 +17,7 @@ pub(super) struct Bus {
     pub rate: f32,
 }
 
-impl Bus {
+impl Mixdown {
     pub fn new(rate: u32, voices: usize) -> Self {
         Self {
             mixer: Mixer::new(rate, voices),
