@@ -1,7 +1,7 @@
 //! The player's notes and pedals.
 
 use super::{
-    LiveNote, Machine, Motion, Out, PlayedNote,
+    LiveNote, Machine, Out, PlayedNote,
     recorder::Run,
     sounding::{End, Entry},
 };
@@ -28,7 +28,7 @@ impl Machine {
         let run = (starts_take || transport.was_playing_at(heard))
             .then_some(Run { began: transport.unbroken_since, downbeat: transport.downbeat });
         self.recorder.start_note(live, transport.tick_at(heard), run, out);
-        if starts_take && self.transport.span.motion != Motion::Free {
+        if starts_take && !self.transport.is_free() {
             self.catch_up(out);
         }
     }

@@ -56,7 +56,7 @@ impl Sounding {
 
     pub fn next_replayed_id(&mut self) -> NoteId {
         self.replayed += 1;
-        NoteId(1 << 63 | self.replayed)
+        NoteId((1 << 63) + self.replayed)
     }
 
     pub fn next_end(&self, clock: &Clock) -> Option<Ticks> {

@@ -103,12 +103,12 @@ fn a_new_frame_rate_goes_on_from_the_same_place() {
 }
 
 #[test]
-fn advancing_to_the_frame_that_has_been_reached_plays_nothing() {
+fn nothing_of_a_frame_is_replayed_until_the_machine_advances_past_it() {
     let mut rig = Rig::new();
     // At the new tempo this note counts as overdue, but it still waits for frame 1,000.
     rig.write("main", "36@999.75").change(Play).at(1000).change(tempo(12.0));
     rig.machine.advance(Frames(1000), &mut rig.log);
-    assert_eq!(rig.replays(), "");
+    assert_eq!(rig.strike(38).replays(), "");
     assert_eq!(rig.at(1001).replays(), "36@1000");
 }
 
