@@ -54,5 +54,5 @@ impl Config {
 }
 
 pub(crate) fn check_rate(rate: u32) -> Result<(), Error> {
-    check("the rate", rate.into(), 8000.0, 384_000.0).map(drop)
+    check("the rate", rate, 8000, 384_000).map(drop)
 }

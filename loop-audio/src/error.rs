@@ -1,5 +1,7 @@
 use note_library::{Problem, UnknownNote};
 
+use crate::link::INSTRUMENTS;
+
 /// Why a call was refused. A refused call changes nothing, and the engine plays on.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -61,8 +63,16 @@ pub enum Error {
     NoLog,
 }
 
-/// Refuses a value outside a range, NaN included.
-pub(crate) fn check(what: &'static str, value: f64, min: f64, max: f64) -> Result<f64, Error> {
-    let refusal = loop_core::Error::OutOfRange { what, value, min, max };
-    if (min..=max).contains(&value) { Ok(value) } else { Err(refusal.into()) }
+impl Error {
+    pub(crate) const TOO_MANY_INSTRUMENTS: Self =
+        Self::TooMany { what: "instruments", limit: INSTRUMENTS };
+}
+
+/// Gives a value back if it is [in range](loop_core::Error::check_range).
+pub(crate) fn check<T>(what: &'static str, value: T, min: T, max: T) -> Result<T, Error>
+where
+    T: Copy + PartialOrd + Into<f64>,
+{
+    loop_core::Error::check_range(what, value, min, max)?;
+    Ok(value)
 }

@@ -1,8 +1,9 @@
 use loop_core::{Frames, Moment};
 
 use crate::{
-    Config, Engine, Error, Renderer,
+    Config, Engine, Error, Renderer, Script,
     dsp::BLOCK,
+    error::check,
     render::sampler::{StemKey, Stems, Supply},
 };
 
@@ -48,7 +49,9 @@ impl Offline {
     ///
     /// It waits for samples that stream, and fails if one of their files cannot be read.
     pub fn render(&mut self, seconds: f64) -> Result<Vec<f32>, Error> {
-        let frames = seconds.max(0.0) * f64::from(self.renderer.rate());
+        let what = "a render's length in seconds";
+        let seconds = check(what, seconds.max(0.0), 0.0, Script::MAX_SECONDS)?;
+        let frames = seconds * f64::from(self.renderer.rate());
         let mut audio = vec![];
         self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio)?;
         Ok(audio)

@@ -71,7 +71,7 @@ impl Rack {
     ) -> Result<(), Error> {
         let (replaced, added): (Vec<_>, Vec<_>) = names.partition(|name| self.find(name).is_ok());
         if self.slots.len() + added.len() > INSTRUMENTS {
-            return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
+            return Err(Error::TOO_MANY_INSTRUMENTS);
         }
         if self.retiring + replaced.len() + others > RETIRING_PATCHES {
             let what = "replaced presets that still sound";

@@ -40,7 +40,7 @@ impl SongFile {
             return Err(Error::NoInstrument(format!("number {id}")));
         }
         if instruments.len() > INSTRUMENTS {
-            return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
+            return Err(Error::TOO_MANY_INSTRUMENTS);
         }
         for (index, (name, _)) in instruments.iter().enumerate() {
             if instruments[..index].iter().any(|(other, _)| other == name) {

@@ -11,7 +11,7 @@ use ron::value::RawValue;
 use serde::Deserialize;
 
 use super::SongFile;
-use crate::{NoteRef, error::check, link::INSTRUMENTS};
+use crate::{Error, NoteRef, error::check, link::INSTRUMENTS};
 
 /// Beyond the longest cycle: 10,000 bars of 64 whole notes.
 const MOST_BEATS: f64 = 1e7;
@@ -108,11 +108,10 @@ pub(crate) fn read_instruments(
     for &(raw_name, raw_preset) in &written.0 {
         let name: Arc<str> = file.parse_part(raw_name)?;
         if instruments.iter().any(|(other, _)| *other == name) {
-            return Err(file.problem_at(raw_name, crate::Error::InstrumentExists(name.to_string())));
+            return Err(file.problem_at(raw_name, Error::InstrumentExists(name.to_string())));
         }
         if instruments.len() == INSTRUMENTS {
-            let error = crate::Error::TooMany { what: "instruments", limit: INSTRUMENTS };
-            return Err(file.problem_at(raw_name, error));
+            return Err(file.problem_at(raw_name, Error::TOO_MANY_INSTRUMENTS));
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
         let preset = preset.map_or(Ok(None), |preset| match preset.strip_prefix(super::ASSET) {

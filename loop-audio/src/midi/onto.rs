@@ -70,7 +70,7 @@ fn place(
     let known = instruments.iter().position(|(_, own)| own.as_ref().is_some_and(same));
     let index = known.unwrap_or(instruments.len());
     if index >= INSTRUMENTS {
-        return Err(Error::TooMany { what: "instruments", limit: INSTRUMENTS });
+        return Err(Error::TOO_MANY_INSTRUMENTS);
     }
     if known.is_none() {
         let (mut free, mut number) = (name.to_string(), 1);

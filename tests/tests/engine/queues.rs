@@ -82,3 +82,11 @@ fn notes_from_four_threads_all_reach_the_take() {
     render(&mut renderer, 128);
     assert_eq!(looper.song().recording(RecordingId(1)).unwrap().notes().len(), 12_000);
 }
+
+#[test]
+fn an_endless_render_is_refused_and_leaves_time_where_it_was() {
+    let mut rig = Rig::playing(&[r#""drums": [(1.0, 36, 1.0)]"#]);
+    let refusal = rig.offline.render(f64::INFINITY).unwrap_err().to_string();
+    assert_eq!(refusal, "a render's length in seconds must be from 0 to 604800, not inf");
+    assert_eq!(rig.until(1.0).onsets(), [24_000]);
+}

@@ -30,8 +30,7 @@ impl Control {
             Action::Pause => Change::Pause,
             Action::Stop => Change::Stop,
             Action::StopAfter(cycles) => {
-                check("the number of cycles", cycles.into(), 1.0, u32::MAX.into())?;
-                Change::StopAfter(cycles)
+                Change::StopAfter(check("the number of cycles", cycles, 1, u32::MAX)?)
             }
             Action::Seek(t) => Change::Seek(t),
             Action::Metronome(on) => Change::Metronome(on),
@@ -62,7 +61,7 @@ impl Control {
                 self.outbox.check_room(1)?;
                 if when != When::Now && !self.transport().has_room_for(wanted) {
                     let limit = limits::QUEUED_CHANGES;
-                    return Err(Error::TooMany { what: "queued changes", limit });
+                    return Err(Error::TooMany { what: "queued actions", limit });
                 }
                 out.push(change(when, wanted));
             }

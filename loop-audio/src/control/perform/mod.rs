@@ -159,7 +159,7 @@ impl Control {
 
     fn record(&mut self, plan: TakePlan, out: &mut Messages) -> Result<(), Error> {
         self.outbox.check_room(1)?;
-        check("the number of takes", plan.takes.into(), 1.0, limits::RECORDINGS as f64)?;
+        check("the number of takes", plan.takes, 1, limits::RECORDINGS as u32)?;
         let song = self.editor.song();
         plan.overdub.map(|id| song.recording(id)).transpose()?;
         let section = song.section_by_id(self.transport().section());

@@ -66,9 +66,7 @@ impl Control {
             StopCue(cue) => SceneChange::StopEvery(self.scene.catalog.cue(cue.into())?),
             StopNthCue(number) => SceneChange::Trigger(Trigger::Stop(Tag::ordered_note(*number))),
             Schemes(schemes) => SceneChange::Schemes(self.pair(schemes)?),
-            Hour(hour) => {
-                check("the hour", (*hour).into(), 0.0, 23.0).map(|_| SceneChange::Hour(*hour))?
-            }
+            Hour(hour) => SceneChange::Hour(check("the hour", *hour, 0, 23)?),
             Combat(on) => SceneChange::Combat(*on),
             StopSoundtrack => SceneChange::Soundtrack(None),
             Sound(on) => SceneChange::Sound(*on),
@@ -206,20 +204,17 @@ impl Control {
     }
 
     fn mix(&mut self, action: &Action, out: &mut Messages) -> Result<bool, Error> {
-        let within = |what, value: f32, min, max: f32| {
-            check(what, value.into(), min, max.into()).map(|_| value)
-        };
         let wanted = match *action {
             Action::BusVolume(bus, volume) => MixerChange::Volume(bus, volume.get()),
             Action::Reverb(bus, level) => MixerChange::Reverb(bus, level.get()),
             Action::Delay(bus, level) => MixerChange::Delay(bus, level.get()),
             Action::LowPass(bus, hertz) => {
-                let hertz = hertz.map(|it| within("the cutoff", it, 20.0, 20_000.0));
+                let hertz = hertz.map(|it| check("the cutoff", it, 20.0, 20_000.0));
                 MixerChange::LowPass(bus, hertz.transpose()?)
             }
             Action::Echo(quarters, feedback) => MixerChange::Echo {
-                quarters: within("the delay's time", quarters, 0.125, 4.0)?,
-                feedback: within("the delay's feedback", feedback, 0.0, 0.9)?,
+                quarters: check("the delay's time", quarters, 0.125, 4.0)?,
+                feedback: check("the delay's feedback", feedback, 0.0, 0.9)?,
             },
             _ => return Ok(false),
         };
@@ -234,5 +229,5 @@ impl Control {
 }
 
 pub(in crate::control) fn check_distance(distance: f32) -> Result<f32, Error> {
-    check("a distance", distance.into(), 0.0, 1e9).map(|_| distance)
+    check("a distance", distance, 0.0, 1e9)
 }

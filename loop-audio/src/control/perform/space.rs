@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// With the greatest scales, distances and speeds are still far from overflow.
-const FARTHEST: f64 = 1e9;
+const FARTHEST: f32 = 1e9;
 
 impl Control {
     /// Handles an action on the listener or an emitter, and says whether this was such.
@@ -132,18 +132,16 @@ impl Control {
 
 /// The listener's settings after an action, if it sets one.
 fn adjust(mut acoustics: Acoustics, action: &Action) -> Result<Option<Acoustics>, Error> {
-    let within =
-        |what, value: f32, min: f32, max| check(what, value.into(), min.into(), max).map(|_| value);
     match *action {
         Action::Headphones(on) => acoustics.headphones = on,
         Action::Falloff(falloff) => acoustics.falloff = falloff,
-        Action::Rolloff(it) => acoustics.rolloff = within("the rolloff", it, 0.0, 1e3)?,
-        Action::Floor(it) => acoustics.floor = within("the floor", it, 0.0, 1.0)?,
+        Action::Rolloff(it) => acoustics.rolloff = check("the rolloff", it, 0.0, 1e3)?,
+        Action::Floor(it) => acoustics.floor = check("the floor", it, 0.0, 1.0)?,
         Action::DopplerScale(it) => {
-            acoustics.doppler_scale = within("the doppler scale", it, 0.0, 1e3)?;
+            acoustics.doppler_scale = check("the doppler scale", it, 0.0, 1e3)?;
         }
         Action::DistanceScale(it) => {
-            acoustics.distance_scale = within("the distance scale", it, 1e-6, 1e6)?;
+            acoustics.distance_scale = check("the distance scale", it, 1e-6, 1e6)?;
         }
         _ => return Ok(None),
     }
@@ -152,13 +150,13 @@ fn adjust(mut acoustics: Acoustics, action: &Action) -> Result<Option<Acoustics>
 
 fn point(position: &[f32; 3]) -> Result<Vec3, Error> {
     for &coordinate in position {
-        check("a coordinate", coordinate.into(), -FARTHEST, FARTHEST)?;
+        check("a coordinate", coordinate, -FARTHEST, FARTHEST)?;
     }
     Ok(Vec3::from_array(*position))
 }
 
 fn turn(orientation: &[f32; 4]) -> Result<Quat, Error> {
     let length = Vec4::from_array(*orientation).length();
-    check("an orientation's length", length.into(), 0.5, 2.0)?;
+    check("an orientation's length", length, 0.5, 2.0)?;
     Ok(Quat::from_array(*orientation) / length)
 }
