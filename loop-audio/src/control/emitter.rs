@@ -43,7 +43,7 @@ impl Engine {
         let mut control = self.control();
         let name = control.emitters.free_name();
         let action = Action::Emitter(name.clone(), position.into().into());
-        control.perform(action, When::Now, Stamp::Now, vec![])?;
+        control.perform(action, When::Now, Stamp::Now)?;
         let id = control.emitters.find(&name)?;
         Ok(Emitter(Arc::new(Shared {
             engine: self.clone(),
@@ -100,7 +100,7 @@ impl Emitter {
             Some(seconds) => Action::Move(name, position, seconds),
             None => Action::Place(name, position),
         };
-        control.perform(action, When::Now, Stamp::Now, vec![])?;
+        control.perform(action, When::Now, Stamp::Now)?;
         *last_moved = Some(time.no_earlier_than(*last_moved));
         Ok(())
     }

@@ -3,20 +3,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loop_core::{Frames, InstrumentId, Key, Moment, Velocity, When};
-use note_library::{Origin, Preset, Problem};
+use loop_core::{Frames, InstrumentId, Moment, TransportState, Velocity, When};
+use note_library::{Preset, Problem};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
-    Control, Event, Events, Instrument, Looper, Stamp, Stats,
+    Control, Event, Events, Instrument, Stamp, Stats,
+    loaded::{Loaded, LoadedInstrument},
     patches::SampleCache,
-    perform::{Loaded, Prepared},
 };
 use crate::{
     Action, Config, Error, Renderer, Script,
     link::{Gauges, RateSpan},
     render::Clicks,
-    scene::Table,
 };
 
 /// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
@@ -54,12 +53,8 @@ impl Engine {
         let mut control = self.control();
         let name = control.rack.free_name(&preset);
         let action = Action::Instrument(name.clone(), preset.clone());
-        control.perform(
-            action,
-            When::Now,
-            Stamp::Now,
-            vec![Prepared { name: name.clone(), preset, patch }],
-        )?;
+        let loaded = Loaded::Instrument(LoadedInstrument { name: name.clone(), preset, patch });
+        control.perform_loaded(action, Stamp::Now, loaded)?;
         Ok(Instrument::new(self, control.rack.find(&name)?, name))
     }
 
@@ -80,16 +75,6 @@ impl Engine {
         let control = self.lock();
         let slots = control.rack.slots.iter().zip(0..=u8::MAX);
         slots.map(|(slot, id)| Instrument::new(self, InstrumentId(id), slot.name.clone())).collect()
-    }
-
-    /// The loop machine.
-    pub fn looper(&self) -> Looper {
-        Looper::new(self)
-    }
-
-    /// The pads, keys and buttons that tracked hands play.
-    pub fn hands(&self) -> super::Hands {
-        super::Hands::new(self)
     }
 
     /// A new reader of all channels together, in the order that things happen.
@@ -159,12 +144,13 @@ impl Engine {
         when: When,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        Control::check_when(&action, when)?;
-        if let Some(loaded) = self.load(&action)? {
-            return self.control().perform_loaded(action, stamp, loaded);
+        if when != When::Now && !action.can_wait() {
+            return Err(Error::NotQueueable);
         }
-        let prepared = self.prepare(&action)?;
-        self.control().perform(action, when, stamp, prepared)
+        match self.load(&action)? {
+            Some(loaded) => self.control().perform_loaded(action, stamp, loaded),
+            None => self.control().perform(action, when, stamp),
+        }
     }
 
     pub(crate) fn rate(&self) -> u32 {
@@ -194,7 +180,7 @@ impl Engine {
     pub(crate) fn at_rest_since(&self) -> Option<Frames> {
         let control = self.control();
         let status = control.status();
-        let halted = status.transport.state() != loop_core::TransportState::Playing;
+        let halted = status.transport.state() != TransportState::Playing;
         let silent = status.voices == 0 && !status.ringing && status.sounding_notes == 0;
         let at_rest = halted && silent && control.outbox.is_taken(status.orders_taken);
         at_rest.then(|| status.transport.last_change())
@@ -219,51 +205,7 @@ impl Engine {
         &self.0.gauges
     }
 
-    /// Loads the samples that an action needs. The lock is free meanwhile, so other threads play on.
-    fn prepare(&self, action: &Action) -> Result<Vec<Prepared>, Error> {
-        let wanted: Vec<(&Arc<str>, &Preset)> = match action {
-            Action::Instrument(name, preset) => vec![(name, preset)],
-            Action::Open(file) => {
-                let rack = &self.lock().rack;
-                let in_place = |name: &str, preset: &Preset| {
-                    let origin = rack.find(name).map(|id| rack.slot(id).preset.origin());
-                    *preset.origin() != Origin::Memory && origin == Ok(preset.origin())
-                };
-                let presets = file.instruments().filter_map(|(name, preset)| Some((name, preset?)));
-                presets.filter(|(name, preset)| !in_place(name, preset)).collect()
-            }
-            _ => vec![],
-        };
-        wanted.into_iter().map(|(name, preset)| self.prepare_one(name, preset)).collect()
-    }
-
-    /// Loads the samples of a bank or a soundtrack, if the action brings one.
-    fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
-        Ok(Some(match action {
-            Action::Bank(bank) => {
-                let named = bank.instruments().iter();
-                let instruments = named.map(|(name, preset)| self.prepare_one(name, preset));
-                let patch = self.0.samples.prepare(&Table::zones(bank, Key::new(0)?))?;
-                Loaded::Bank(bank.clone(), instruments.collect::<Result<_, _>>()?, patch)
-            }
-            Action::Soundtrack(file) => {
-                let added = |name: &str| {
-                    let rack = &self.lock().rack;
-                    let id = rack.find(name).map_err(|_| Error::NoPreset(name.into()))?;
-                    Ok::<_, Error>(rack.slot(id).preset.clone())
-                };
-                let instruments = file.instruments().map(|(name, preset)| match preset {
-                    Some(preset) => self.prepare_one(name, preset),
-                    None => self.prepare_one(name, &added(name)?),
-                });
-                Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    fn prepare_one(&self, name: &Arc<str>, preset: &Preset) -> Result<Prepared, Error> {
-        let patch = self.0.samples.prepare(preset.zones())?;
-        Ok(Prepared { name: name.clone(), preset: preset.clone(), patch })
+    pub(super) fn samples(&self) -> &SampleCache {
+        &self.0.samples
     }
 }

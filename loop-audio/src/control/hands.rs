@@ -15,11 +15,14 @@ pub struct Hands {
     engine: Engine,
 }
 
-impl Hands {
-    pub(super) fn new(engine: &Engine) -> Self {
-        Self { engine: engine.clone() }
+impl Engine {
+    /// The pads, keys and buttons that tracked hands play.
+    pub fn hands(&self) -> Hands {
+        Hands { engine: self.clone() }
     }
+}
 
+impl Hands {
     /// Adds a pad that strikes a note.
     pub fn add_pad<'a>(
         &self,

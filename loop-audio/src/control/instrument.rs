@@ -143,7 +143,7 @@ impl Instrument {
         let mut control = self.engine.control();
         let key = control.rack.slot(self.id).preset.key(note)?;
         let action = action(self.name.clone(), key.into(), Velocity::new(velocity)?);
-        control.perform(action, When::Now, stamp, vec![])?;
+        control.perform(action, When::Now, stamp)?;
         Ok((key, control.rack.last_note()))
     }
 }

@@ -95,7 +95,7 @@ impl Listener {
             Some(seconds) => Action::MoveListener(to, facing, seconds),
             None => Action::PlaceListener(to, facing),
         };
-        control.perform(action, When::Now, Stamp::Now, vec![])?;
+        control.perform(action, When::Now, Stamp::Now)?;
         control.listener_moved = Some(time.no_earlier_than(control.listener_moved));
         Ok(())
     }

@@ -13,6 +13,7 @@ mod event;
 mod hands;
 mod instrument;
 mod listener;
+mod loaded;
 mod log;
 mod looper;
 mod outbox;

@@ -3,9 +3,10 @@ use std::sync::Arc;
 use loop_core::{InstrumentId, Key, NoteId};
 use note_library::{Preset, PresetKind};
 
+use super::loaded::LoadedInstrument;
 use crate::{
     Error,
-    link::{HELD_KEYS, INSTRUMENTS, Message, RETIRING_PATCHES, patch::Patch},
+    link::{HELD_KEYS, INSTRUMENTS, Message, RETIRING_PATCHES},
     spatial::EmitterId,
 };
 
@@ -81,9 +82,9 @@ impl Rack {
     }
 
     /// Adds an instrument or replaces its preset, and returns the message that says so.
-    pub fn install(&mut self, name: &Arc<str>, preset: &Preset, patch: Patch) -> Message {
-        let preset = preset.clone();
-        let slot = match self.find(name) {
+    pub fn install(&mut self, instrument: LoadedInstrument) -> Message {
+        let LoadedInstrument { name, preset, patch } = instrument;
+        let slot = match self.find(&name) {
             Ok(id) => {
                 let slot = self.slot_mut(id);
                 (slot.preset, slot.from_a_bank) = (preset, false);
@@ -92,7 +93,7 @@ impl Rack {
             }
             Err(_) => {
                 self.slots.push(Slot {
-                    name: name.clone(),
+                    name,
                     preset,
                     from_a_bank: false,
                     pedal: false,

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use loop_audio::{Action, Config, Engine, Error, Preset, Script, ScriptPlayer, Step};
+use loop_audio::{Action, Config, Engine, Error, Preset, Script, ScriptPlayer, SongFile, Step};
 use loopwood_tests::{Tone, render};
 
 #[test]
@@ -28,6 +28,9 @@ fn refused_calls_are_counted() {
     let refused = (0..600).filter(|_| kit.strike("kick", 0.5) == Err(Error::QueueFull)).count();
     assert!(refused >= 88);
     assert_eq!(engine.stats().dropped_commands, refused as u64);
+    let soundtrack = engine.scene().play_soundtrack(SongFile::demo().unwrap());
+    assert_eq!(soundtrack, Err(Error::QueueFull));
+    assert_eq!(engine.stats().dropped_commands, refused as u64 + 1);
 }
 
 #[test]

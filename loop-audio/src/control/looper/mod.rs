@@ -20,11 +20,14 @@ pub struct Looper {
     engine: Engine,
 }
 
-impl Looper {
-    pub(super) fn new(engine: &Engine) -> Self {
-        Self { engine: engine.clone() }
+impl Engine {
+    /// The loop machine.
+    pub fn looper(&self) -> Looper {
+        Looper { engine: self.clone() }
     }
+}
 
+impl Looper {
     /// Plays from where the loop stands.
     pub fn play(&self) -> Result<(), Error> {
         self.engine.perform(Action::Play)
@@ -133,7 +136,7 @@ impl Looper {
 
     fn begin_recording(&self, action: Action) -> Result<RecordingId, Error> {
         let mut control = self.engine.control();
-        control.perform(action, When::Now, Stamp::Now, vec![])?;
+        control.perform(action, When::Now, Stamp::Now)?;
         Ok(control.reserved)
     }
 }

@@ -5,17 +5,18 @@ use loop_core::{Change, MixChange, Tweak, When, limits};
 use super::{Control, Messages};
 use crate::{Action, Error, control::outbox::change, error::check, link::Message};
 
-impl Control {
-    /// Whether an action can wait for a beat, a bar or a cycle.
-    pub(in crate::control) fn check_when(action: &Action, when: When) -> Result<(), Error> {
+impl Action {
+    /// Whether it can wait for a beat, a bar or a cycle.
+    pub(in crate::control) fn can_wait(&self) -> bool {
         use Action::*;
-        let queueable = matches!(action, Play | Pause | Stop | Seek(_) | Tempo(_) | Metronome(_))
-            || matches!(action, Record(_) | FinishTake | Switch(_) | FollowArrangement)
-            || matches!(action, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
-            || matches!(action, Cue(..) | CueAt(..) | CueFrom(..));
-        if queueable || when == When::Now { Ok(()) } else { Err(Error::NotQueueable) }
+        matches!(self, Play | Pause | Stop | Seek(_) | Tempo(_) | Metronome(_))
+            || matches!(self, Record(_) | FinishTake | Switch(_) | FollowArrangement)
+            || matches!(self, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
+            || matches!(self, Cue(..) | CueAt(..) | CueFrom(..))
     }
+}
 
+impl Control {
     /// Handles what the machine can do by itself on a boundary, and says whether this was such.
     pub(super) fn change(
         &mut self,

@@ -1,6 +1,6 @@
 //! The player's notes and pedals.
 
-use loop_core::{Command, InstrumentId, Key, LiveNote, NoteId, When};
+use loop_core::{Command, InstrumentId, Key, LiveNote, NoteId, Velocity, When};
 use note_library::parse_key;
 
 use super::{Control, Messages, Stamp};
@@ -24,35 +24,18 @@ impl Control {
             return Ok(None);
         };
         let instrument = self.rack.find(name)?;
-        let mut send = |command| out.push(Message::Command(command));
         match *action {
-            Strike(_, ref note, velocity) | Press(_, ref note, velocity) => {
-                let key = self.rack.slot(instrument).preset.key(note)?;
-                self.outbox.check_room(1)?;
-                let sustained = matches!(action, Press(..));
-                let id = if sustained {
-                    self.rack.press(instrument, key)?
-                } else {
-                    self.rack.next_note()
-                };
-                send(Command::Start(LiveNote { id, instrument, key, velocity, sustained }));
-            }
-            Release(_, ref note) | ReleaseNth(_, ref note, _) => {
-                let older = if let ReleaseNth(.., older) = action { *older } else { 0 };
-                let key = self.key_to_release(instrument, note)?;
-                self.rack.release(instrument, key, older).map(Command::Release).map(&mut send);
-            }
-            Pedal(_, true) => self.outbox.check_room(1)?,
+            Strike(_, ref note, velocity) => self.start(instrument, note, velocity, false, out)?,
+            Press(_, ref note, velocity) => self.start(instrument, note, velocity, true, out)?,
+            Release(_, ref note) => self.release(instrument, note, 0, out)?,
+            ReleaseNth(_, ref note, older) => self.release(instrument, note, older, out)?,
             ReleaseAll(_) => {
-                self.rack.release_all(instrument).map(Command::Release).for_each(&mut send)
+                let releases = self.rack.release_all(instrument).map(Command::Release);
+                out.extend(releases.map(Message::Command));
+                self.set_pedal(instrument, false, out)?;
             }
+            Pedal(_, down) => self.set_pedal(instrument, down, out)?,
             _ => {}
-        }
-        if let Pedal(..) | ReleaseAll(_) = action {
-            let down = matches!(action, Pedal(_, true));
-            if std::mem::replace(&mut self.rack.slot_mut(instrument).pedal, down) != down {
-                send(Command::Pedal(instrument, down));
-            }
         }
         Ok(Some(instrument))
     }
@@ -72,7 +55,52 @@ impl Control {
             Some(older) => Action::ReleaseNth(name, key.into(), older),
         };
         // The key is down, and releases always get through.
-        let _ = self.perform(action, When::Now, stamp, vec![]);
+        let _ = self.perform(action, When::Now, stamp);
+    }
+
+    fn start(
+        &mut self,
+        instrument: InstrumentId,
+        note: &NoteRef,
+        velocity: Velocity,
+        sustained: bool,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        let key = self.rack.slot(instrument).preset.key(note)?;
+        self.outbox.check_room(1)?;
+        let id = if sustained { self.rack.press(instrument, key)? } else { self.rack.next_note() };
+        let note = LiveNote { id, instrument, key, velocity, sustained };
+        out.push(Message::Command(Command::Start(note)));
+        Ok(())
+    }
+
+    fn release(
+        &mut self,
+        instrument: InstrumentId,
+        note: &NoteRef,
+        older: usize,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        let key = self.key_to_release(instrument, note)?;
+        let released = self.rack.release(instrument, key, older);
+        out.extend(released.map(|id| Message::Command(Command::Release(id))));
+        Ok(())
+    }
+
+    /// A lift, like a release, has room reserved.
+    fn set_pedal(
+        &mut self,
+        instrument: InstrumentId,
+        down: bool,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        if down {
+            self.outbox.check_room(1)?;
+        }
+        if std::mem::replace(&mut self.rack.slot_mut(instrument).pedal, down) != down {
+            out.push(Message::Command(Command::Pedal(instrument, down)));
+        }
+        Ok(())
     }
 
     /// The preset may have been replaced by one without the key since it was pressed.

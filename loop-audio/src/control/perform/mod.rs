@@ -1,19 +1,20 @@
 //! What each action does.
 
+mod buses;
 mod changes;
 mod edits;
 mod live;
 mod loading;
 mod scene;
 mod space;
+mod takes;
 mod touches;
 
-pub(super) use loading::Prepared;
-use loop_core::{Command, InstrumentId, RecordState, TakePlan, When, limits};
-pub(super) use scene::{Loaded, SceneState, check_distance};
+use loop_core::{Command, InstrumentId, TakePlan, When};
+pub(super) use scene::{SceneState, check_distance};
 pub(super) use touches::{Playfield, Role};
 
-use super::{Control, Stamp};
+use super::{Control, Stamp, loaded::Loaded};
 use crate::{Action, Error, error::check, link::Message};
 
 type Messages = Vec<Message>;
@@ -25,20 +26,28 @@ impl Control {
         action: Action,
         when: When,
         stamp: Stamp,
-        prepared: Vec<Prepared>,
     ) -> Result<(), Error> {
-        let outcome = self.carry_out(action, when, stamp, prepared);
-        self.dropped_commands += u64::from(outcome == Err(Error::QueueFull));
-        outcome
+        self.carry_out(action, when, stamp).inspect_err(|error| self.count_refusal(error))
     }
 
-    fn carry_out(
+    /// Like [`perform`](Self::perform), for an action that brings samples.
+    pub(super) fn perform_loaded(
         &mut self,
         action: Action,
-        when: When,
         stamp: Stamp,
-        prepared: Vec<Prepared>,
+        loaded: Loaded,
     ) -> Result<(), Error> {
+        let mut messages = std::mem::take(&mut self.messages);
+        self.install(loaded, &mut messages).inspect_err(|error| self.count_refusal(error))?;
+        self.send(action, When::Now, stamp, None, messages);
+        Ok(())
+    }
+
+    fn count_refusal(&mut self, error: &Error) {
+        self.dropped_commands += u64::from(*error == Error::QueueFull);
+    }
+
+    fn carry_out(&mut self, action: Action, when: When, stamp: Stamp) -> Result<(), Error> {
         // Sticks are logged as the notes and actions that they give.
         if self.touch(&action, stamp)? {
             return Ok(());
@@ -59,24 +68,12 @@ impl Control {
         if player.is_none()
             && !self.arrange_space(&action, &mut messages)?
             && !self.direct_scene(&action, when, &mut messages)?
+            && !self.mix(&action, &mut messages)?
             && !self.change(&action, when, &mut messages)?
         {
-            self.act(&action, stamp, prepared, &mut messages)?;
+            self.act(&action, stamp, &mut messages)?;
         }
         self.send(action, when, stamp, player, messages);
-        Ok(())
-    }
-
-    /// Like [`perform`](Self::perform), for an action that brings a bank or a soundtrack.
-    pub(super) fn perform_loaded(
-        &mut self,
-        action: Action,
-        stamp: Stamp,
-        loaded: Loaded,
-    ) -> Result<(), Error> {
-        let mut messages = std::mem::take(&mut self.messages);
-        self.install_loaded(loaded, &mut messages)?;
-        self.send(action, When::Now, stamp, None, messages);
         Ok(())
     }
 
@@ -99,24 +96,13 @@ impl Control {
         self.messages = messages;
     }
 
-    fn act(
-        &mut self,
-        action: &Action,
-        stamp: Stamp,
-        prepared: Vec<Prepared>,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
+    /// Handles all other actions.
+    fn act(&mut self, action: &Action, stamp: Stamp, out: &mut Messages) -> Result<(), Error> {
         use Action::*;
         let seconds = |what, value, min| check(what, value, min, 1.0);
         match action {
-            Instrument(..) => self.install(prepared, 0, out)?,
-            Open(file) => self.open(file, prepared, out)?,
             Record(plan) => self.record(*plan, out)?,
-            Capture => {
-                self.outbox.check_room(1)?;
-                self.reserved = self.editor.reserve_recordings(1)?;
-                out.push(Message::Command(Command::Capture(self.reserved)));
-            }
+            Capture => self.capture(out)?,
             CancelTake => self.command(Command::CancelTake, out)?,
             CancelSwitch => self.command(Command::CancelSwitch, out)?,
             CancelQueued => self.command(Command::CancelQueued, out)?,
@@ -143,32 +129,9 @@ impl Control {
         Ok(())
     }
 
-    /// Whether the player is in the middle of a take, which is then the last thing they did.
-    /// Undoing past it would let its end discard the undone edit for good.
-    pub(super) fn is_take_under_way(&self) -> bool {
-        let transport = self.transport();
-        let played = self.editor.has_draft() || self.rack.is_any_key_down() || transport.is_free();
-        played && matches!(transport.record_state(), RecordState::Recording(_))
-    }
-
     fn command(&mut self, command: Command, out: &mut Messages) -> Result<(), Error> {
         self.outbox.check_room(1)?;
         out.push(Message::Command(command));
-        Ok(())
-    }
-
-    fn record(&mut self, plan: TakePlan, out: &mut Messages) -> Result<(), Error> {
-        self.outbox.check_room(1)?;
-        check("the number of takes", plan.takes, 1, limits::RECORDINGS as u32)?;
-        let song = self.editor.song();
-        plan.overdub.map(|id| song.recording(id)).transpose()?;
-        let section = song.section_by_id(self.transport().section());
-        if plan.free && section.is_some_and(|section| !section.recordings().is_empty()) {
-            return Err(loop_core::Error::SectionNotEmpty.into());
-        }
-        let first = self.editor.reserve_recordings(plan.takes)?;
-        self.reserved = plan.overdub.unwrap_or(first);
-        out.push(Message::Command(Command::Record(plan, first)));
         Ok(())
     }
 }

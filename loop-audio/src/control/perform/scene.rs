@@ -1,23 +1,16 @@
-//! Banks, cues, schemes, the soundtrack and the buses.
+//! Cues, schemes, and the scene's switches.
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, atomic::Ordering},
-};
+use std::{collections::HashMap, sync::Arc};
 
-use loop_core::{Change, InstrumentId, TransportState, Volume, When};
-use note_library::{Bank, PresetKind};
+use loop_core::{Change, TransportState, Volume, When};
 
-use super::{Control, Messages, Prepared};
+use super::{Control, Messages};
 use crate::{
-    Action, Error, SongFile, SoundRef,
+    Action, Error, SoundRef,
     control::{outbox::change, scene::Catalog},
     error::check,
-    link::{
-        Message,
-        patch::{Patch, PatchSlot},
-    },
-    scene::{MixerChange, Place, Play, SceneChange, Sends, Soundtrack, Table, Tag, Trigger},
+    link::Message,
+    scene::{Place, Play, SceneChange, Tag, Trigger},
 };
 
 /// What the control side knows of the scene.
@@ -30,22 +23,16 @@ pub(in crate::control) struct SceneState {
     pub endless: bool,
     /// The names of every bank so far, since an event may be read after its bank has gone.
     pub names: Vec<Arc<str>>,
-    numbers: HashMap<Arc<str>, u32>,
+    pub(super) numbers: HashMap<Arc<str>, u32>,
     /// How many of the soundtrack's slots hold a patch.
-    soundtrack_patches: usize,
-    has_sends: bool,
+    pub(super) soundtrack_patches: usize,
+    pub(super) has_sends: bool,
     /// Whether pausing the scene paused the loop machine.
     paused_loop: bool,
 }
 
-/// The samples of a bank or a soundtrack, loaded away from the lock.
-pub(in crate::control) enum Loaded {
-    Bank(Bank, Vec<Prepared>, Patch),
-    Soundtrack(Arc<SongFile>, Vec<Prepared>),
-}
-
 impl Control {
-    /// Handles an action on the scene or the buses, and says whether this was such.
+    /// Handles an action on the scene, and says whether this was such.
     pub(super) fn direct_scene(
         &mut self,
         action: &Action,
@@ -54,6 +41,7 @@ impl Control {
     ) -> Result<bool, Error> {
         use Action::*;
 
+        // Not the action of that name.
         use crate::scene::Place;
         let wanted = match action {
             Cue(cue, volume) => self.cue(cue, *volume, Place::Centre, when)?,
@@ -73,14 +61,14 @@ impl Control {
             PauseMusic(on) => SceneChange::PauseMusic(*on),
             PauseScene(on) => SceneChange::Pause(*on),
             StopScene => SceneChange::Stop,
-            _ => return self.mix(action, out),
+            _ => return Ok(false),
         };
         match action {
             StopCue(_) | StopNthCue(_) | StopSoundtrack | StopScene => {
                 self.outbox.check_room_for_stop()?;
             }
             PauseScene(_) => self.outbox.check_room(2)?,
-            // A cue has checked already, and more room can only have come since.
+            // A cue has checked before it took its number, so this cannot refuse one.
             _ => self.outbox.check_room(1)?,
         }
         match wanted {
@@ -96,75 +84,6 @@ impl Control {
             out.extend(self.pause_loop(*on).map(|it| change(When::Now, it)));
         }
         Ok(true)
-    }
-
-    pub(super) fn install_loaded(
-        &mut self,
-        loaded: Loaded,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
-        match loaded {
-            Loaded::Bank(bank, instruments, patch) => {
-                self.install_bank(&bank, instruments, patch, out)
-            }
-            Loaded::Soundtrack(file, instruments) => {
-                self.install_soundtrack(&file, instruments, out)
-            }
-        }
-    }
-
-    fn install_bank(
-        &mut self,
-        bank: &Bank,
-        mut instruments: Vec<Prepared>,
-        patch: Patch,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
-        // Loading a scene's sounds must not change what the player is playing.
-        let rack = &self.rack;
-        instruments.retain(|it| rack.find(&it.name).map_or(true, |id| rack.slot(id).from_a_bank));
-        let brought: Vec<_> = instruments.iter().map(|it| it.name.clone()).collect();
-        let replaced = usize::from(self.scene.catalog.bank.is_some());
-        self.rack.check_room(instruments.iter().map(|it| &*it.name), replaced)?;
-        self.install(instruments, 2, out)?;
-        self.rack.retiring += replaced;
-        self.rack.slots.iter_mut().for_each(|it| it.from_a_bank |= brought.contains(&it.name));
-
-        let SceneState { catalog, names, numbers, .. } = &mut self.scene;
-        let generation = catalog.generation + 1;
-        let table = Table::new(bank, generation, |name| {
-            *numbers.entry(name.clone()).or_insert_with(|| {
-                names.push(name.clone());
-                names.len() as u32 - 1
-            })
-        });
-        *catalog = Arc::new(Catalog::new(bank, generation));
-        self.outbox.gauges.triggers.generation.store(generation, Ordering::Relaxed);
-        out.push(Message::ScenePatch(PatchSlot::Bank, Box::new(patch)));
-        out.push(Message::Scene(SceneChange::Bank(Box::new(table))));
-        Ok(())
-    }
-
-    fn install_soundtrack(
-        &mut self,
-        file: &SongFile,
-        instruments: Vec<Prepared>,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
-        let replaced = self.scene.soundtrack_patches.min(instruments.len());
-        self.outbox.check_room(instruments.len() + 1)?;
-        self.rack.check_room([].into_iter(), replaced)?;
-        let pitched = instruments.iter().map(|it| it.preset.kind() != PresetKind::Kit).collect();
-        let soundtrack = Soundtrack::new(file.song(), pitched, self.status().transport.rate())?;
-
-        self.rack.retiring += replaced;
-        self.scene.soundtrack_patches += instruments.len() - replaced;
-        self.scene.endless = true;
-        out.extend(instruments.into_iter().zip(0..=u8::MAX).map(|(Prepared { patch, .. }, id)| {
-            Message::ScenePatch(PatchSlot::Soundtrack(InstrumentId(id)), Box::new(patch))
-        }));
-        out.push(Message::Scene(SceneChange::Soundtrack(Some(Box::new(soundtrack)))));
-        Ok(())
     }
 
     fn cue(
@@ -201,30 +120,6 @@ impl Control {
         }
         let resumes = std::mem::take(&mut self.scene.paused_loop);
         (resumes && state == TransportState::Paused).then_some(Change::Play)
-    }
-
-    fn mix(&mut self, action: &Action, out: &mut Messages) -> Result<bool, Error> {
-        let wanted = match *action {
-            Action::BusVolume(bus, volume) => MixerChange::Volume(bus, volume.get()),
-            Action::Reverb(bus, level) => MixerChange::Reverb(bus, level.get()),
-            Action::Delay(bus, level) => MixerChange::Delay(bus, level.get()),
-            Action::LowPass(bus, hertz) => {
-                let hertz = hertz.map(|it| check("the cutoff", it, 20.0, 20_000.0));
-                MixerChange::LowPass(bus, hertz.transpose()?)
-            }
-            Action::Echo(quarters, feedback) => MixerChange::Echo {
-                quarters: check("the delay's time", quarters, 0.125, 4.0)?,
-                feedback: check("the delay's feedback", feedback, 0.0, 0.9)?,
-            },
-            _ => return Ok(false),
-        };
-        self.outbox.check_room(2)?;
-        let is_send = matches!(wanted, MixerChange::Reverb(..) | MixerChange::Delay(..));
-        if is_send && !std::mem::replace(&mut self.scene.has_sends, true) {
-            out.push(Message::Sends(Box::new(Sends::new(self.status().transport.rate()))));
-        }
-        out.push(Message::Mixer(wanted));
-        Ok(true)
     }
 }
 

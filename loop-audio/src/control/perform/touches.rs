@@ -138,7 +138,7 @@ impl Control {
             (Some(Role::Silent) | None, _) => return Ok(()),
         };
         let holds = matches!(action, Action::Press(..));
-        self.perform(action, When::Now, stamp, vec![])?;
+        self.perform(action, When::Now, stamp)?;
         if let Some(Role::Note { held, .. }) = self.playfield.roles.get_mut(&touch.surface) {
             *held = holds.then(|| self.rack.last_note());
         }

@@ -104,7 +104,7 @@ impl<'a> CuePlan<'a> {
             Source::Distance(distance) => Action::CueFrom(cue, volume, distance),
         };
         let mut control = engine.control();
-        match control.perform(action, self.when, Stamp::Now, vec![]) {
+        match control.perform(action, self.when, Stamp::Now) {
             Ok(()) => Ok(Sent::Ordered(control.scene.cues_played)),
             Err(Error::QueueFull) => Ok(Sent::Dropped),
             Err(error) => Err(error),
