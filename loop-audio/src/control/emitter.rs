@@ -2,9 +2,8 @@ use std::{sync::Arc, time::Instant};
 
 use loop_core::When;
 use mint::Vector3;
-use parking_lot::Mutex;
 
-use super::{Engine, Stamp, emitters::PoseTime};
+use super::{Engine, Stamp, poses::Pose};
 use crate::{Action, Error, spatial::EmitterId};
 
 /// A handle on a place in the world that sounds come from. Clones share it.
@@ -34,7 +33,6 @@ struct Shared {
     engine: Engine,
     name: Arc<str>,
     id: EmitterId,
-    last_moved: Mutex<Option<PoseTime>>,
 }
 
 impl Engine {
@@ -45,12 +43,7 @@ impl Engine {
         let action = Action::Emitter(name.clone(), position.into().into());
         control.perform(action, When::Now, Stamp::Now)?;
         let id = control.emitters.find(&name)?;
-        Ok(Emitter(Arc::new(Shared {
-            engine: self.clone(),
-            name,
-            id,
-            last_moved: Mutex::default(),
-        })))
+        Ok(Emitter(Arc::new(Shared { engine: self.clone(), name, id })))
     }
 }
 
@@ -62,14 +55,13 @@ impl Emitter {
 
     /// Puts it somewhere else with no doppler shift, as for a teleport.
     pub fn place(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
-        *self.0.last_moved.lock() = None;
-        self.0.engine.perform(Action::Place(self.0.name.clone(), position.into().into()))
+        self.0.engine.control().place(self.pose(position))
     }
 
     /// Moves it on by one frame of the game. Its speed comes from the time since the last move.
     /// The first move, or one after a quarter of a second without any, only places it.
     pub fn move_to(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
-        self.step(position.into().into(), None)
+        self.0.engine.control().move_on(self.pose(position), None)
     }
 
     /// Like [`move_to`](Self::move_to), to where it is at `time`. The frame's own time gives a
@@ -79,7 +71,7 @@ impl Emitter {
         position: impl Into<Vector3<f32>>,
         time: Instant,
     ) -> Result<(), Error> {
-        self.step(position.into().into(), Some(time))
+        self.0.engine.control().move_on(self.pose(position), Some(time))
     }
 
     /// The name by which `engine` knows it.
@@ -92,23 +84,13 @@ impl Emitter {
         id.ok_or_else(|| Error::NoEmitter(format!("{} of another engine", self.name())))
     }
 
-    fn step(&self, position: [f32; 3], time: Option<Instant>) -> Result<(), Error> {
-        let mut control = self.0.engine.control();
-        let mut last_moved = self.0.last_moved.lock();
-        let (name, time) = (self.0.name.clone(), control.pose_time(time));
-        let action = match time.step_since(*last_moved) {
-            Some(seconds) => Action::Move(name, position, seconds),
-            None => Action::Place(name, position),
-        };
-        control.perform(action, When::Now, Stamp::Now)?;
-        *last_moved = Some(time.no_earlier_than(*last_moved));
-        Ok(())
+    fn pose(&self, position: impl Into<Vector3<f32>>) -> Pose {
+        Pose::Emitter(self.0.name.clone(), position.into().into())
     }
 }
 
 impl Drop for Shared {
     fn drop(&mut self) {
-        // This sends nothing, so it works even when the queue is full.
-        let _ = self.engine.perform(Action::RemoveEmitter(self.name.clone()));
+        self.engine.control().drop_emitter(&self.name);
     }
 }

@@ -1,10 +1,13 @@
-use std::{collections::HashMap, sync::Arc, time::Instant};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
-use loop_core::{RecordingId, limits};
+use loop_core::RecordingId;
 
 use crate::{
     Error,
-    spatial::{EMITTERS, EmitterId, LONGEST_STEP_SECONDS},
+    spatial::{EMITTERS, EmitterId},
 };
 
 /// The engine's emitters, and what is on them.
@@ -13,7 +16,7 @@ pub(super) struct Emitters {
     named: HashMap<Arc<str>, EmitterId>,
     /// By id: how many names, instruments and recordings keep each in being.
     holders: Vec<usize>,
-    pub recordings: HashMap<RecordingId, EmitterId>,
+    pub recordings: BTreeMap<RecordingId, EmitterId>,
 }
 
 impl Emitters {
@@ -57,55 +60,30 @@ impl Emitters {
         self.exchange(old, emitter);
     }
 
-    /// Whether either the emitters or the recordings on them are at their limit.
-    pub fn is_full(&self) -> bool {
-        let all_held = self.holders.len() == EMITTERS && !self.holders.contains(&0);
-        all_held || self.recordings.len() == limits::RECORDINGS
+    pub fn are_all_held(&self) -> bool {
+        self.holders.len() == EMITTERS && !self.holders.contains(&0)
     }
 
-    /// Whether taking a recording off its emitter would help with that.
-    pub fn would_make_room(&self, recording: RecordingId) -> bool {
-        let holds_alone = |id: &EmitterId| self.holders[usize::from(id.0)] == 1;
-        self.recordings.len() == limits::RECORDINGS
-            || self.recordings.get(&recording).is_some_and(holds_alone)
+    /// The fewest of `recordings` that are all that holds some emitter. The first win a tie.
+    pub fn sole_holders(&self, mut recordings: Vec<RecordingId>) -> Vec<RecordingId> {
+        let emitter_of = |recording: &RecordingId| usize::from(self.recordings[recording].0);
+        let mut others = self.holders.clone();
+        recordings.iter().for_each(|recording| others[emitter_of(recording)] -= 1);
+        let freeable = recordings.iter().map(emitter_of).filter(|&emitter| others[emitter] == 0);
+        let chosen = freeable.min_by_key(|&emitter| self.holders[emitter]);
+        recordings.retain(|recording| Some(emitter_of(recording)) == chosen);
+        recordings
     }
 
     pub fn forget_recordings(&mut self) {
-        self.recordings.drain().for_each(|(_, id)| self.holders[usize::from(id.0)] -= 1);
+        std::mem::take(&mut self.recordings)
+            .into_values()
+            .for_each(|id| self.exchange(Some(id), None));
     }
 
     /// Notes that a holder has left one emitter for another.
     pub fn exchange(&mut self, old: Option<EmitterId>, new: Option<EmitterId>) {
         new.into_iter().for_each(|id| self.holders[usize::from(id.0)] += 1);
         old.into_iter().for_each(|id| self.holders[usize::from(id.0)] -= 1);
-    }
-}
-
-/// When a pose held.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum PoseTime {
-    Game(Instant),
-    /// Seconds of output.
-    Output(f64),
-}
-
-impl PoseTime {
-    /// The seconds since the last pose, unless that is too old to give a speed.
-    pub fn step_since(self, last: Option<Self>) -> Option<f32> {
-        let seconds = match (last?, self) {
-            (Self::Game(last), Self::Game(now)) => now.duration_since(last).as_secs_f32(),
-            (Self::Output(last), Self::Output(now)) => (now - last).max(0.0) as f32,
-            _ => return None,
-        };
-        // Frames that come at once are still steps, where a move of no time is a placing.
-        (seconds <= LONGEST_STEP_SECONDS).then_some(seconds.max(1e-6))
-    }
-
-    /// Predicted times can go backwards, and the overlap must not count twice.
-    pub fn no_earlier_than(self, last: Option<Self>) -> Self {
-        match (last, self) {
-            (Some(Self::Game(last)), Self::Game(now)) => Self::Game(now.max(last)),
-            _ => self,
-        }
     }
 }

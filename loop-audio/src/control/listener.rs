@@ -1,9 +1,8 @@
 use std::time::Instant;
 
-use loop_core::When;
 use mint::{Quaternion, Vector3};
 
-use super::{Engine, Stamp};
+use super::{Engine, poses::Pose};
 use crate::{Action, Error, Falloff, Hrtf};
 
 /// A handle on the ears that hear an engine's [emitters](crate::Emitter). Clones share it.
@@ -29,9 +28,7 @@ impl Listener {
         position: impl Into<Vector3<f32>>,
         orientation: impl Into<Quaternion<f32>>,
     ) -> Result<(), Error> {
-        let (position, orientation) = (position.into().into(), orientation.into().into());
-        self.engine.lock().listener_moved = None;
-        self.engine.perform(Action::PlaceListener(position, orientation))
+        self.engine.control().place(pose(position, orientation))
     }
 
     /// Moves it on by one frame of the game, as [`Emitter::move_to`](crate::Emitter::move_to) does.
@@ -40,7 +37,7 @@ impl Listener {
         position: impl Into<Vector3<f32>>,
         orientation: impl Into<Quaternion<f32>>,
     ) -> Result<(), Error> {
-        self.step(position.into().into(), orientation.into().into(), None)
+        self.engine.control().move_on(pose(position, orientation), None)
     }
 
     /// Like [`move_to`](Self::move_to), to its pose at `time`, which may be a predicted one.
@@ -50,7 +47,7 @@ impl Listener {
         orientation: impl Into<Quaternion<f32>>,
         time: Instant,
     ) -> Result<(), Error> {
-        self.step(position.into().into(), orientation.into().into(), Some(time))
+        self.engine.control().move_on(pose(position, orientation), Some(time))
     }
 
     /// Renders emitters binaurally, or pans them between speakers, which is the default.
@@ -87,16 +84,8 @@ impl Listener {
     pub fn set_distance_scale(&self, metres: f32) -> Result<(), Error> {
         self.engine.perform(Action::DistanceScale(metres))
     }
+}
 
-    fn step(&self, to: [f32; 3], facing: [f32; 4], time: Option<Instant>) -> Result<(), Error> {
-        let mut control = self.engine.control();
-        let time = control.pose_time(time);
-        let action = match time.step_since(control.listener_moved) {
-            Some(seconds) => Action::MoveListener(to, facing, seconds),
-            None => Action::PlaceListener(to, facing),
-        };
-        control.perform(action, When::Now, Stamp::Now)?;
-        control.listener_moved = Some(time.no_earlier_than(control.listener_moved));
-        Ok(())
-    }
+fn pose(position: impl Into<Vector3<f32>>, orientation: impl Into<Quaternion<f32>>) -> Pose {
+    Pose::Listener(position.into().into(), orientation.into().into())
 }

@@ -19,6 +19,7 @@ mod looper;
 mod outbox;
 pub(crate) mod patches;
 mod perform;
+mod poses;
 mod rack;
 mod scene;
 mod stats;
@@ -40,11 +41,7 @@ pub use stats::Stats;
 pub(crate) use timing::Stamp;
 
 use self::{
-    channels::Channels,
-    emitters::{Emitters, PoseTime},
-    log::Log,
-    outbox::Outbox,
-    rack::Rack,
+    channels::Channels, emitters::Emitters, log::Log, outbox::Outbox, poses::Poses, rack::Rack,
     timing::Timing,
 };
 use crate::{
@@ -61,7 +58,7 @@ struct Control {
     scene: perform::SceneState,
     emitters: Emitters,
     acoustics: Acoustics,
-    listener_moved: Option<PoseTime>,
+    poses: Poses,
     outbox: Outbox,
     channels: Channels,
     timing: Timing,
@@ -87,7 +84,7 @@ impl Control {
             scene: perform::SceneState::default(),
             emitters: Emitters::default(),
             acoustics: Acoustics::default(),
-            listener_moved: None,
+            poses: Poses::default(),
             outbox: Outbox::new(link.orders, config.commands, link.gauges.clone()),
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),
@@ -133,6 +130,7 @@ impl Control {
         {
             self.outbox.send_untimed(Message::Snapshot(snapshot));
         }
+        self.send_waiting_poses();
     }
 
     /// The transport once the orders on their way have landed, so a game reads what it has set.
@@ -142,12 +140,6 @@ impl Control {
             return Cow::Borrowed(transport);
         }
         Cow::Owned(transport.after(self.editor.song().clone(), self.outbox.on_their_way()))
-    }
-
-    /// When a pose holds: at `time`, or now.
-    fn pose_time(&self, time: Option<Instant>) -> PoseTime {
-        let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.status()));
-        time.map_or_else(now, PoseTime::Game)
     }
 
     /// The frame being heard at `time`, or now.

@@ -1,6 +1,6 @@
 use std::time::{Duration, Instant};
 
-use loop_audio::{Action, Config, Engine, Error, Falloff, PresetKind};
+use loop_audio::{Action, Config, Emitter, Engine, Falloff, PresetKind};
 use loopwood_tests::{Tone, render};
 
 use crate::rig::*;
@@ -160,18 +160,42 @@ fn rolloff_and_floor_shape_the_curves() {
     }
 }
 
-#[test]
-fn poses_fit_in_the_queue_and_never_keep_a_note_out() {
-    let mut rig = Rig::with_tone();
-    let emitters: Vec<_> = (0..64).map(|_| rig.engine.add_emitter([0.0; 3]).unwrap()).collect();
-    let frame = || emitters.iter().try_for_each(|emitter| emitter.move_to([1.0, 0.0, 0.0]));
-    for _ in 0..8 {
-        // A quarter of a second of frames, with no callback.
-        (0..18).for_each(|_| frame().unwrap());
-        rig.run(0.25);
+/// Moves emitters for far more frames than the queue holds, with no callback.
+fn flood_with_poses(engine: &Engine) -> Vec<Emitter> {
+    let emitters: Vec<_> = (0..64).map(|_| engine.add_emitter([0.0; 3]).unwrap()).collect();
+    for emitter in emitters.iter().cycle().take(100 * 64) {
+        emitter.move_to([1.0, 0.0, 0.0]).unwrap();
     }
-    assert_eq!((0..100).try_for_each(|_| frame()), Err(Error::QueueFull));
-    rig.instrument.strike(60, 1.0).unwrap();
+    emitters
+}
+
+#[test]
+fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_afterwards() {
+    let mut rig = Rig::with_tone();
+    let _crowd = flood_with_poses(&rig.engine);
+    let _held = rig.press();
+    rig.emitter.place([0.0, 0.0, 2.0]).unwrap();
+    rig.emitter.move_to([7.0, 0.0, 0.0]).unwrap();
+    rig.engine.listener().place([9.0, 0.0, 0.0], AHEAD).unwrap();
+    assert!(rig.emitter.place([f32::NAN; 3]).is_err());
+
+    let [left, right] = rig.run(0.5).map(|side| between(&side, 0.3, 0.5).to_vec());
+    assert!(rms(&left) > 0.3 && rms(&right) < 1e-3);
+    assert!((hertz(&left) - 1000.0).abs() < 0.01);
+    assert_eq!(rig.engine.stats().dropped_commands, 0);
+}
+
+#[test]
+fn an_emitter_keeps_the_pose_that_waited_when_its_handle_is_dropped() {
+    let mut rig = Rig::with_tone();
+    let stage = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
+    rig.instrument.set_emitter(Some(&stage)).unwrap();
+    let _crowd = flood_with_poses(&rig.engine);
+    stage.place([2.0, 0.0, 0.0]).unwrap();
+    drop(stage);
+    let _held = rig.press();
+    let [left, right] = rig.run(0.1);
+    assert!(rms(&left) < 1e-3 && rms(&right) > 0.3);
 }
 
 #[test]

@@ -1,4 +1,6 @@
-use loop_audio::{Bpm, Config, Engine, Error, Offline, Preset, Script, ScriptRender, When};
+use loop_audio::{
+    Bpm, Config, Engine, Error, Offline, Preset, RecordingId, Script, ScriptRender, TakePlan, When,
+};
 use loopwood_tests::render;
 
 use crate::rig::*;
@@ -113,14 +115,18 @@ fn a_logged_performance_replays_bit_for_bit() {
 
 #[test]
 fn takes_that_came_to_nothing_give_their_emitters_back() {
-    let mut offline = loop_audio::Offline::new(loop_audio::Config::default()).unwrap();
-    let looper = offline.engine().looper();
-    for _ in 0..1500 {
-        let plan = loop_audio::TakePlan { takes: 2, ..Default::default() };
-        let second = loop_audio::RecordingId(looper.record(plan).unwrap().0 + 1);
-        looper.set_emitter(second, Some(&offline.engine().add_emitter([0.0; 3]).unwrap())).unwrap();
-        looper.cancel_take().unwrap();
-        offline.render(0.002).unwrap();
+    for takes_on_each in [1, 2] {
+        let mut offline = Offline::new(Config::default()).unwrap();
+        let looper = offline.engine().looper();
+        for _ in 0..1500 {
+            let first = looper.record(TakePlan { takes: 3, ..TakePlan::default() }).unwrap();
+            let emitter = offline.engine().add_emitter([0.0; 3]).unwrap();
+            for later in 1..=takes_on_each {
+                looper.set_emitter(RecordingId(first.0 + later), Some(&emitter)).unwrap();
+            }
+            looper.cancel_take().unwrap();
+            offline.render(0.002).unwrap();
+        }
+        assert_eq!(looper.song().recordings().count(), 0);
     }
-    assert_eq!(looper.song().recordings().count(), 0);
 }

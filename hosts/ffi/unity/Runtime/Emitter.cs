@@ -14,7 +14,7 @@ namespace Loopwood
 
         /// <summary>Moves it on by one frame of the game.</summary>
         public void MoveTo(Vec3 position, double time = 0) =>
-            Native.lw_emitter_move(Handle, position, time).CheckUnlessStalled();
+            Native.lw_emitter_move(Handle, position, time).Check();
 
         /// <summary>Gives it up. The place lasts while an instrument or a recording is on it.</summary>
         public void Dispose() => Native.lw_emitter_remove(Handle).CheckUnlessGone();

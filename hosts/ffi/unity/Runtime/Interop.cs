@@ -33,12 +33,6 @@ namespace Loopwood
             if (status != Status.StaleHandle) status.Check();
         }
 
-        /// <summary>For a frame's move, which the next makes up for once Unity's audio runs again.</summary>
-        public static void CheckUnlessStalled(this Status status)
-        {
-            if (status != Status.QueueFull) status.Check();
-        }
-
         public static int Flag(bool on) => on ? 1 : 0;
 
         /// <summary>How much of an array a list has filled.</summary>

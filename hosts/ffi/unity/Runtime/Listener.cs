@@ -15,7 +15,7 @@ namespace Loopwood
 
         /// <summary>Moves it on by one frame of the game.</summary>
         public void MoveTo(Vec3 position, Quat orientation, double time = 0) =>
-            Native.lw_listener_move(engine.Handle, position, orientation, time).CheckUnlessStalled();
+            Native.lw_listener_move(engine.Handle, position, orientation, time).Check();
 
         /// <summary>Renders emitters binaurally, or pans them between speakers.</summary>
         public void SetHeadphones(bool on) =>

@@ -24,49 +24,55 @@ impl Control {
         out: &mut Messages,
     ) -> Result<bool, Error> {
         use Action::*;
-        let change = if let Some(pose) = self.pose(action)? {
-            self.outbox.check_room_for_pose()?;
-            pose
-        } else if let Some(acoustics) = adjust(self.acoustics, action)? {
-            self.outbox.check_room(1)?;
-            self.acoustics = acoustics;
-            SpaceChange::Acoustics(acoustics)
-        } else {
-            match action {
-                Emitter(name, position) => {
-                    self.outbox.check_room(1)?;
-                    let position = point(position)?;
-                    self.make_room_among_emitters(out)?;
-                    SpaceChange::Add(self.emitters.add(name)?, position)
+        let change = match action {
+            Emitter(name, position) => {
+                self.outbox.check_room(1)?;
+                let position = point(position)?;
+                if self.emitters.are_all_held() {
+                    let gone = self.gone_recordings().collect();
+                    self.take_off_emitters(self.emitters.sole_holders(gone), out)?;
                 }
-                RemoveEmitter(name) => return self.emitters.remove(name).map(|()| true),
-                InstrumentEmitter(name, emitter) => {
-                    self.outbox.check_room(1)?;
-                    let (id, emitter) = (self.rack.find(name)?, self.emitter(emitter)?);
-                    let old = std::mem::replace(&mut self.rack.slot_mut(id).emitter, emitter);
-                    self.emitters.exchange(old, emitter);
-                    SpaceChange::Instrument(id, emitter)
-                }
-                RecordingEmitter(id, emitter) => {
-                    self.put_recording(*id, self.emitter(emitter)?, out)?
-                }
-                Doppler(name, on) => {
-                    self.outbox.check_room(1)?;
-                    SpaceChange::Doppler(self.rack.find(name)?, *on)
-                }
-                Hrtf(hrtf) => {
-                    self.outbox.check_room(1)?;
-                    out.push(Message::Hrtf(hrtf.clone()));
-                    return Ok(true);
-                }
-                _ => return Ok(false),
+                SpaceChange::Add(self.emitters.add(name)?, position)
+            }
+            RemoveEmitter(name) => return self.emitters.remove(name).map(|()| true),
+            InstrumentEmitter(name, emitter) => {
+                self.outbox.check_room(1)?;
+                let (id, emitter) = (self.rack.find(name)?, self.emitter(emitter)?);
+                let old = std::mem::replace(&mut self.rack.slot_mut(id).emitter, emitter);
+                self.emitters.exchange(old, emitter);
+                SpaceChange::Instrument(id, emitter)
+            }
+            RecordingEmitter(id, emitter) => {
+                self.put_recording(*id, self.emitter(emitter)?, out)?
+            }
+            Doppler(name, on) => {
+                self.outbox.check_room(1)?;
+                SpaceChange::Doppler(self.rack.find(name)?, *on)
+            }
+            Hrtf(hrtf) => {
+                self.outbox.check_room(1)?;
+                out.push(Message::Hrtf(hrtf.clone()));
+                return Ok(true);
+            }
+            Place(..) | Move(..) | PlaceListener(..) | MoveListener(..) => {
+                let pose = self.pose(action)?;
+                self.outbox.check_room(1)?;
+                out.extend(pose.map(Message::Space));
+                return Ok(true);
+            }
+            _ => {
+                let Some(acoustics) = adjust(self.acoustics, action)? else { return Ok(false) };
+                self.outbox.check_room(1)?;
+                self.acoustics = acoustics;
+                SpaceChange::Acoustics(acoustics)
             }
         };
         out.push(Message::Space(change));
         Ok(true)
     }
 
-    fn pose(&self, action: &Action) -> Result<Option<SpaceChange>, Error> {
+    /// The new pose, if the action gives one.
+    pub(in crate::control) fn pose(&self, action: &Action) -> Result<Option<SpaceChange>, Error> {
         let emitter = |name, to, travel| {
             Ok(SpaceChange::Emitter(self.emitters.find(name)?, point(to)?, travel))
         };
@@ -90,19 +96,23 @@ impl Control {
         name.as_ref().map(|name| self.emitters.find(name)).transpose()
     }
 
-    /// A deleted recording keeps its emitter in case of an undo, until the room is needed.
-    fn make_room_among_emitters(&mut self, out: &mut Messages) -> Result<(), Error> {
-        if !self.emitters.is_full() {
-            return Ok(());
-        }
-        let is_gone =
-            |&id: &RecordingId| id < self.reserved && self.editor.song().recording(id).is_err();
-        let frees = |id: &RecordingId| self.emitters.would_make_room(*id);
-        let placed = self.emitters.recordings.keys().copied();
-        if let Some(oldest) = placed.filter(is_gone).filter(frees).min() {
-            self.outbox.check_room(2)?;
-            self.emitters.set_recording(oldest, None);
-            out.push(Message::Space(SpaceChange::Recording(oldest, None)));
+    /// Oldest first. A deleted recording keeps its emitter in case of an undo, until the room is
+    /// needed.
+    fn gone_recordings(&self) -> impl Iterator<Item = RecordingId> {
+        let placed = self.emitters.recordings.range(..self.reserved).map(|(&id, _)| id);
+        placed.filter(|&id| self.editor.song().recording(id).is_err())
+    }
+
+    /// Makes room for a change, whose message is counted too.
+    fn take_off_emitters(
+        &mut self,
+        recordings: Vec<RecordingId>,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        self.outbox.check_room(recordings.len() + 1)?;
+        for id in recordings {
+            self.emitters.set_recording(id, None);
+            out.push(Message::Space(SpaceChange::Recording(id, None)));
         }
         Ok(())
     }
@@ -119,10 +129,10 @@ impl Control {
             if id < self.reserved || !self.editor.has_numbered(id) {
                 self.editor.song().recording(id)?;
             }
-            self.make_room_among_emitters(out)?;
             if emitter.is_some() && self.emitters.recordings.len() == limits::RECORDINGS {
-                let what = "recordings on emitters";
-                return Err(Error::TooMany { what, limit: limits::RECORDINGS });
+                let (what, limit) = ("recordings on emitters", limits::RECORDINGS);
+                let oldest = self.gone_recordings().next().ok_or(Error::TooMany { what, limit })?;
+                self.take_off_emitters(vec![oldest], out)?;
             }
         }
         self.emitters.set_recording(id, emitter);

@@ -1,0 +1,128 @@
+//! The poses that handles give, frame by frame.
+//!
+//! While the output is paused they would fill the queue. So they get only half of it, and past that
+//! the newest of each thing waits here.
+
+use std::{collections::BTreeMap, sync::Arc, time::Instant};
+
+use loop_core::When;
+
+use super::{Control, Stamp};
+use crate::{Action, Error, spatial::LONGEST_STEP_SECONDS};
+
+#[derive(Default)]
+pub(super) struct Poses {
+    last_moved: BTreeMap<Mover, PoseTime>,
+    waiting: BTreeMap<Mover, Pose>,
+}
+
+/// An emitter's name, or `None` for the listener.
+type Mover = Option<Arc<str>>;
+
+pub(super) enum Pose {
+    Emitter(Arc<str>, [f32; 3]),
+    Listener([f32; 3], [f32; 4]),
+}
+
+impl Control {
+    /// Puts something in a pose with no doppler shift.
+    pub(super) fn place(&mut self, pose: Pose) -> Result<(), Error> {
+        self.poses.last_moved.remove(&pose.mover());
+        self.send_pose(pose, None).map(drop)
+    }
+
+    /// Moves something on by one frame of the game, to its pose at `time`, or now.
+    pub(super) fn move_on(&mut self, pose: Pose, time: Option<Instant>) -> Result<(), Error> {
+        let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.status()));
+        let (mover, time) = (pose.mover(), time.map_or_else(now, PoseTime::Game));
+        let last = self.poses.last_moved.get(&mover).copied();
+        if self.send_pose(pose, time.step_since(last))? {
+            self.poses.last_moved.insert(mover, time.no_earlier_than(last));
+        } else {
+            self.poses.last_moved.remove(&mover);
+        }
+        Ok(())
+    }
+
+    pub(super) fn send_waiting_poses(&mut self) {
+        while let Some(pose) = self.poses.waiting.first_entry()
+            && self.outbox.check_room_for_pose().is_ok()
+        {
+            let action = pose.remove().action(None);
+            // It was checked when it came, but an action may have removed its emitter since.
+            let _ = self.perform(action, When::Now, Stamp::Now);
+        }
+    }
+
+    /// The emitter may outlast its name, so a pose that waits goes first, like any other action.
+    pub(super) fn drop_emitter(&mut self, name: &Arc<str>) {
+        let mover = Some(name.clone());
+        self.poses.last_moved.remove(&mover);
+        let last_pose = self.poses.waiting.remove(&mover).map(|pose| pose.action(None));
+        for action in last_pose.into_iter().chain([Action::RemoveEmitter(name.clone())]) {
+            // The removal sends nothing, so it works even when the queue is full.
+            let _ = self.perform(action, When::Now, Stamp::Now);
+        }
+    }
+
+    /// Says whether it was sent. If not, it waits.
+    fn send_pose(&mut self, pose: Pose, seconds: Option<f32>) -> Result<bool, Error> {
+        let (mover, action) = (pose.mover(), pose.action(seconds));
+        if self.outbox.check_room_for_pose() == Err(Error::QueueFull) {
+            // A bad pose is refused now, while there is a caller to tell.
+            self.pose(&action)?;
+            self.poses.waiting.insert(mover, pose);
+            return Ok(false);
+        }
+        self.perform(action, When::Now, Stamp::Now)?;
+        self.poses.waiting.remove(&mover);
+        Ok(true)
+    }
+}
+
+impl Pose {
+    fn mover(&self) -> Mover {
+        if let Self::Emitter(name, _) = self { Some(name.clone()) } else { None }
+    }
+
+    /// A move that takes `seconds`, or else a placing.
+    fn action(&self, seconds: Option<f32>) -> Action {
+        match (self, seconds) {
+            (Self::Emitter(name, to), Some(seconds)) => Action::Move(name.clone(), *to, seconds),
+            (Self::Emitter(name, to), None) => Action::Place(name.clone(), *to),
+            (Self::Listener(to, facing), Some(seconds)) => {
+                Action::MoveListener(*to, *facing, seconds)
+            }
+            (Self::Listener(to, facing), None) => Action::PlaceListener(*to, *facing),
+        }
+    }
+}
+
+/// When a pose held.
+#[derive(Clone, Copy, Debug)]
+enum PoseTime {
+    Game(Instant),
+    /// Seconds of output.
+    Output(f64),
+}
+
+impl PoseTime {
+    /// The seconds since the last pose, unless that is too old to give a speed.
+    fn step_since(self, last: Option<Self>) -> Option<f32> {
+        let seconds = match (last?, self) {
+            (Self::Game(last), Self::Game(now)) => now.duration_since(last).as_secs_f32(),
+            (Self::Output(last), Self::Output(now)) => (now - last).max(0.0) as f32,
+            _ => return None,
+        };
+        // Frames that come at once are still steps, where a move of no time is a placing.
+        (seconds <= LONGEST_STEP_SECONDS).then_some(seconds.max(1e-6))
+    }
+
+    /// Predicted times can go backwards, and the overlap must not count twice.
+    fn no_earlier_than(self, last: Option<Self>) -> Self {
+        match (last, self) {
+            (Some(Self::Game(last)), Self::Game(now)) => Self::Game(now.max(last)),
+            _ => self,
+        }
+    }
+}
