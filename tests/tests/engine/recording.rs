@@ -54,6 +54,20 @@ fn cancel_stores_nothing_before_or_during_the_take() {
 }
 
 #[test]
+fn the_record_toggle_arms_disarms_and_finishes_a_take() {
+    let mut rig = Rig::playing(&[]);
+    let mut toggle_at = |seconds| rig.until(seconds).looper.toggle_record(When::NextCycle).unwrap();
+    assert_eq!(
+        [0.5, 1.0, 1.5].map(&mut toggle_at),
+        [Some(RecordingId(1)), None, Some(RecordingId(2))]
+    );
+    rig.strike(2.5, KICK);
+    assert_eq!(rig.until(3.0).looper.toggle_record(When::NextCycle), Ok(None));
+    rig.strike(3.5, SNARE);
+    assert_eq!(rig.until(5.0).recorded(), [[(1.0, KICK, 0.0)]]);
+}
+
+#[test]
 fn an_empty_take_stores_nothing_and_stays_armed() {
     let mut rig = armed();
     assert!(rig.until(6.2).recorded().is_empty());

@@ -6,7 +6,7 @@ mod sections;
 
 use std::{path::Path, sync::Arc};
 
-use loop_core::{Bpm, Meter, Phase, RecordingId, TakePlan, When};
+use loop_core::{Bpm, Meter, Phase, RecordState, RecordingId, TakePlan, When};
 
 use super::{Engine, Stamp};
 use crate::{Action, Error, SongFile};
@@ -89,6 +89,12 @@ impl Looper {
         self.begin_recording(Action::Record(plan.into()))
     }
 
+    /// A record button: it [arms](Self::record) if idle, disarms if armed, and finishes a take in
+    /// progress. If it arms, it returns the number that the recording will have.
+    pub fn toggle_record(&self, plan: impl Into<TakePlan>) -> Result<Option<RecordingId>, Error> {
+        self.toggle_record_stamped(plan.into(), Stamp::Now)
+    }
+
     /// Ends the take in progress, keeps it and disarms. This closes the loop of a free take.
     pub fn finish_take(&self) -> Result<(), Error> {
         self.engine.perform(Action::FinishTake)
@@ -132,6 +138,22 @@ impl Looper {
     /// Saves the song. A failure or a crash leaves an existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.song_file().save(path)
+    }
+
+    pub(crate) fn toggle_record_stamped(
+        &self,
+        plan: TakePlan,
+        stamp: Stamp,
+    ) -> Result<Option<RecordingId>, Error> {
+        let mut control = self.engine.control();
+        let state = control.transport().record_state();
+        let action = match state {
+            RecordState::Idle => Action::Record(plan),
+            RecordState::Armed => Action::CancelTake,
+            RecordState::Recording(_) => Action::FinishTake,
+        };
+        control.perform(action, When::Now, stamp)?;
+        Ok((state == RecordState::Idle).then_some(control.reserved))
     }
 
     fn begin_recording(&self, action: Action) -> Result<RecordingId, Error> {

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use loop_core::{Key, RecordState, Velocity, When};
+use loop_core::{Key, Velocity, When};
 use note_library::PresetKind;
 
 use super::{
@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     Action, Engine, Error, HeldNote, Instrument,
+    control::Stamp,
     midi::channel::{Channel, ChannelMessage},
 };
 
@@ -78,17 +79,14 @@ impl Player {
     }
 
     fn work(&self, job: Job, time: Instant) -> Result<(), Error> {
-        let looper = self.engine.looper();
-        let action = match job {
-            Job::Record => match looper.record_state() {
-                RecordState::Idle => Action::Record(self.map.lock().take_plan),
-                RecordState::Armed => Action::CancelTake,
-                RecordState::Recording(_) => Action::FinishTake,
-            },
-            Job::Undo => Action::Undo,
-            Job::NextSection => return self.queue_next_section(),
-        };
-        self.engine.perform_at(action, time)
+        match job {
+            Job::Record => {
+                let plan = self.map.lock().take_plan;
+                self.engine.looper().toggle_record_stamped(plan, Stamp::At(time)).map(drop)
+            }
+            Job::Undo => self.engine.perform_at(Action::Undo, time),
+            Job::NextSection => self.queue_next_section(),
+        }
     }
 
     /// Each press goes one further. Coming round to the section that plays calls the switch off.

@@ -99,7 +99,7 @@ impl Panel {
             Control::Play => looper.play()?,
             Control::Pause => looper.pause(),
             Control::Stop => looper.stop(),
-            Control::Record => self.record(looper)?,
+            Control::Record => self.toggle_record(looper)?,
             Control::Metronome => looper.set_metronome(!looper.metronome())?,
             Control::Quantize => self.next_grid(looper, recordings.last())?,
             Control::Undo => looper.undo()?,
@@ -142,24 +142,18 @@ impl Panel {
             // Armed afresh, it is on the grid from its first repeat. That would end a pause.
             (RecordState::Armed, _) if looper.state() == TransportState::Playing => {
                 looper.cancel_take()?;
-                self.arm(looper)
+                self.toggle_record(looper)
             }
             _ => Ok(()),
         }
     }
 
-    fn arm(&mut self, looper: &Looper) -> Result<(), Error> {
+    fn toggle_record(&mut self, looper: &Looper) -> Result<(), Error> {
         let plan = TakePlan { quantize: self.quantize()?, ..When::NextCycle.into() };
-        self.take = Some((looper.record(plan)?, self.grid));
-        Ok(())
-    }
-
-    fn record(&mut self, looper: &Looper) -> Result<(), Error> {
-        match looper.record_state() {
-            RecordState::Idle => self.arm(looper),
-            RecordState::Armed => looper.cancel_take(),
-            RecordState::Recording(_) => looper.finish_take(),
+        if let Some(id) = looper.toggle_record(plan)? {
+            self.take = Some((id, self.grid));
         }
+        Ok(())
     }
 
     fn quantize(&self) -> Result<Option<Quantize>, Error> {

@@ -60,17 +60,11 @@ impl App {
     }
 
     fn record(&self, section: &Section) -> Result {
-        match self.looper.record_state() {
-            RecordState::Recording(_) => self.looper.finish_take()?,
-            RecordState::Armed => self.looper.cancel_take()?,
-            RecordState::Idle => {
-                // A first take begins the loop, and a later one needs something to play along to.
-                if !section.recordings().is_empty() {
-                    self.looper.play()?;
-                }
-                self.looper.record(take_plan())?;
-            }
+        // A first take begins the loop, and a later one needs something to play along to.
+        if self.looper.record_state() == RecordState::Idle && !section.recordings().is_empty() {
+            self.looper.play()?;
         }
+        self.looper.toggle_record(take_plan())?;
         Ok(())
     }
 
