@@ -74,7 +74,7 @@ pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;
 pub use spatial::{Falloff, Hrtf};
-pub use stem::Stem;
+pub use stem::{Stem, StemSource};
 
 #[cfg(test)]
 #[global_allocator]

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use loop_core::{Arrangement, Section, Song, limits};
 
-use crate::{Action, Config, Error, Script, ScriptRender, SongFile, Stem, Step, error::check};
+use crate::{Config, Error, Script, ScriptRender, SongFile, Stem, error::check};
 
 /// It is built in memory: 1 GB.
 const MOST_FRAMES: f64 = (1u64 << 27) as f64;
@@ -20,7 +20,7 @@ pub struct SeamlessLoop {
 impl SeamlessLoop {
     /// Renders `cycles` of a song, or else its arrangement, or else one cycle.
     pub fn render(
-        song: SongFile,
+        mut song: SongFile,
         cycles: Option<u32>,
         config: Config,
         with_stems: bool,
@@ -31,12 +31,9 @@ impl SeamlessLoop {
         check("a seamless loop's length in seconds", seconds, 1e-3, (MOST_FRAMES / rate).floor())?;
 
         // The next pass plays too, in silence, so that its first notes choke what they should.
-        let mut song = song;
         let steps = steps_of(song.song(), cycles);
         song.song_mut().set_arrangement(Arrangement { steps, repeat: true })?;
-        let steps =
-            [Action::Open(Arc::new(song)), Action::Play].map(|action| Step::new(0.0, action));
-        let script = Script { config, steps: steps.into(), end: None, cycles: Some(cycles + 1) };
+        let script = Script { config, cycles: Some(cycles + 1), ..Script::of_song(song, None)? };
         let mut render = ScriptRender::new(script)?;
         render.silence_from_cycle(cycles.into());
         if with_stems {
@@ -51,7 +48,7 @@ impl SeamlessLoop {
             let length = piece.len();
             for (index, stem) in render.stems().into_iter().enumerate() {
                 if index == looped.stems.len() {
-                    looped.stems.push(Stem { audio: vec![0.0; samples], ..stem.clone() });
+                    looped.stems.push(Stem { source: stem.source, audio: vec![0.0; samples] });
                 }
                 fold(&mut looped.stems[index].audio, position, &stem.audio);
             }

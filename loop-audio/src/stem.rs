@@ -1,24 +1,45 @@
 use std::sync::Arc;
 
-use loop_core::RecordingId;
+use loop_core::{InstrumentId, RecordingId};
 use note_library::Bus;
 
-/// One part of a mix: what one recording, or the player, plays on one instrument.
-///
-/// All the notes on emitters share one stem, and each of a scene's buses has one. The stems of a render add up to it, limiter
-/// included.
+use crate::{Instrument, link::METRONOME, render::sampler::StemKey};
+
+/// One part of a mix. The stems of a render add up to it, limiter included.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stem {
-    /// The recording, or `None` for live notes and the metronome.
-    pub recording: Option<RecordingId>,
-    /// The instrument's name, or `None` for the metronome.
-    pub instrument: Option<Arc<str>>,
-    /// Whether this is the emitters' stem, which has neither a recording nor an instrument.
-    pub emitters: bool,
-    /// The bus, if this is one's own stem. The master's holds the reverb and the delay, and that of
-    /// the master or the instruments also what its low-pass changes.
-    pub bus: Option<Bus>,
+    /// Whose sound it is.
+    pub source: StemSource,
     /// Interleaved stereo, as long as the mix that it comes with.
     pub audio: Vec<f32>,
+}
+
+/// Whose sound a [`Stem`] holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum StemSource {
+    /// What a recording plays on the instrument of this name.
+    Recording(RecordingId, Arc<str>),
+    /// What the player plays on the instrument of this name.
+    Live(Arc<str>),
+    /// The clicks.
+    Metronome,
+    /// All the notes on emitters.
+    Emitters,
+    /// A bus's cues, schemes and soundtrack. The master's holds the reverb and the delay, and that
+    /// of the master or the instruments also what its low-pass changes.
+    Bus(Bus),
+}
+
+impl StemSource {
+    pub(crate) fn of(key: StemKey, instruments: &[Instrument]) -> Self {
+        let name = |id: InstrumentId| instruments[usize::from(id.0)].name().into();
+        match key {
+            StemKey::Notes(_, METRONOME) => Self::Metronome,
+            StemKey::Notes(Some(recording), id) => Self::Recording(recording, name(id)),
+            StemKey::Notes(None, id) => Self::Live(name(id)),
+            StemKey::Emitters => Self::Emitters,
+            StemKey::Bus(bus) => Self::Bus(bus),
+        }
+    }
 }

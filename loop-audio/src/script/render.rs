@@ -2,7 +2,7 @@ use loop_core::Moment;
 
 use super::{Script, ScriptPlayer};
 use crate::{
-    Engine, Error, Offline, Stem,
+    Engine, Error, Offline, Stem, StemSource,
     render::sampler::{StemKey, Stems},
 };
 
@@ -102,22 +102,12 @@ impl ScriptRender {
     /// silent in every earlier piece.
     pub fn stems(&mut self) -> Vec<Stem> {
         let instruments = self.engine().instruments();
-        let stem = |(key, audio): &(StemKey, Vec<f32>)| Stem {
-            recording: if let StemKey::Notes(recording, _) = key { *recording } else { None },
-            instrument: match key {
-                StemKey::Notes(_, id) => {
-                    instruments.get(usize::from(id.0)).map(|it| it.name().into())
-                }
-                _ => None,
-            },
-            emitters: *key == StemKey::Emitters,
-            bus: if let StemKey::Bus(bus) = key { Some(*bus) } else { None },
-            audio: audio
-                .iter()
-                .copied()
-                .chain(std::iter::repeat(0.0))
-                .take(self.returned)
-                .collect(),
+        let stem = |(key, audio): &(StemKey, Vec<f32>)| {
+            let padded = audio.iter().copied().chain(std::iter::repeat(0.0));
+            Stem {
+                source: StemSource::of(*key, &instruments),
+                audio: padded.take(self.returned).collect(),
+            }
         };
         self.offline.stems().iter().map(stem).collect()
     }

@@ -1,6 +1,8 @@
 //! Stems and seamless loops.
 
-use loop_audio::{Config, Script, ScriptRender, SeamlessLoop, SongFile, Stem};
+use loop_audio::{
+    Config, RecordingId, Script, ScriptRender, SeamlessLoop, SongFile, Stem, StemSource,
+};
 
 /// Loud enough for the limiter. The open hat of one recording is choked by the other's closed hat.
 const SONG: &str = r#"(version: 1, tempo: 150, instruments: {"kit": "kit", "pad": "triangle"},
@@ -36,12 +38,12 @@ fn stems_add_up_to_the_mix_through_the_limiter_and_leave_it_as_it_was() {
         mix.extend_from_slice(piece);
         summed.extend(sum(&render.stems(), samples));
     }
-    let stems = render.stems();
-    let parts: Vec<_> = stems
-        .iter()
-        .map(|it| (it.recording.unwrap().0, it.instrument.as_deref().unwrap()))
-        .collect();
-    assert_eq!(parts, [(1, "kit"), (2, "pad"), (2, "kit")]);
+    let sources: Vec<_> = render.stems().into_iter().map(|stem| stem.source).collect();
+    let expected = [(1, "kit"), (2, "pad"), (2, "kit")];
+    assert_eq!(
+        sources,
+        expected.map(|(id, name)| StemSource::Recording(RecordingId(id), name.into()))
+    );
     assert!(mix.iter().any(|sample| sample.abs() > 0.999));
     assert!(worst_difference(&mix, &summed) < 1e-6);
     assert!(mix == plain("4", 2).into_audio().unwrap());

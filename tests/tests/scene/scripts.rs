@@ -1,5 +1,5 @@
 use loop_audio::{
-    Bank, Bus, Config, Engine, Event, MusicalKey, Script, ScriptRender, SongFile, When,
+    Bank, Bus, Config, Engine, Event, MusicalKey, Script, ScriptRender, SongFile, StemSource, When,
 };
 use loopwood_tests::{Random, render};
 
@@ -69,17 +69,17 @@ fn stems_add_up_through_volumes_filters_and_sends() {
     ];
     let timed = steps.iter().enumerate().map(|(i, it)| format!("(at: 0.{i:02}, do: {it}),"));
     let fields = format!("steps: [{}]", timed.collect::<String>());
-    let (mut render, mut mix, mut buses) = (script(&fields), vec![], vec![]);
+    let (mut render, mut mix, mut buses) = (script(&fields), vec![], 0);
     render.keep_stems();
     while let Some(piece) = render.next_piece().unwrap().map(<[f32]>::to_vec) {
         let stems = render.stems();
         for (index, sample) in piece.iter().enumerate() {
             assert!((stems.iter().map(|it| it.audio[index]).sum::<f32>() - sample).abs() < 1e-5);
         }
-        buses = stems.iter().filter_map(|stem| stem.bus).collect();
+        buses = stems.iter().filter(|stem| matches!(stem.source, StemSource::Bus(_))).count();
         mix.extend(piece);
     }
-    assert_eq!(buses.len(), 5);
+    assert_eq!(buses, 5);
     assert!(mix == script(&fields).into_audio().unwrap());
 }
 

@@ -1,5 +1,6 @@
 use loop_audio::{
-    Bpm, Config, Engine, Error, Offline, Preset, RecordingId, Script, ScriptRender, TakePlan, When,
+    Bpm, Config, Engine, Error, Offline, Preset, RecordingId, Script, ScriptRender, StemSource,
+    TakePlan, When,
 };
 use loopwood_tests::render;
 
@@ -27,7 +28,7 @@ fn a_sound_with_no_emitter_keeps_its_bits_and_stems_add_up() {
     while let Some(piece) = render.next_piece().unwrap() {
         mix.extend_from_slice(piece);
         for stem in render.stems() {
-            stems[usize::from(stem.emitters)].extend(stem.audio);
+            stems[usize::from(stem.source == StemSource::Emitters)].extend(stem.audio);
         }
         stems.iter_mut().for_each(|stem| stem.resize(mix.len(), 0.0));
     }

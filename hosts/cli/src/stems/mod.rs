@@ -6,13 +6,12 @@ mod names;
 use std::{
     io,
     path::{Path, PathBuf},
-    sync::Arc,
 };
 
 pub use folder::Delivery;
 use folder::Folder;
 use hound::WavWriter;
-use loop_audio::{RecordingId, Song, Stem};
+use loop_audio::{Song, Stem, StemSource};
 
 use crate::{
     Result,
@@ -30,10 +29,7 @@ pub struct StemFiles {
 }
 
 struct StemFile {
-    recording: Option<RecordingId>,
-    instrument: Option<Arc<str>>,
-    /// The name of a stem that is no one instrument's.
-    group: Option<String>,
+    source: StemSource,
     staged: PathBuf,
     pending: Vec<f32>,
 }
@@ -56,17 +52,7 @@ impl StemFiles {
                 let mut wav = WavWriter::create(&staged, wav::spec(self.rate))?;
                 (stem.audio.len() as u64..2 * frames).try_for_each(|_| wav.write_sample(0f32))?;
                 wav.finalize()?;
-                let (recording, instrument) = (stem.recording, stem.instrument.clone());
-                self.files.push(StemFile {
-                    recording,
-                    instrument,
-                    group: match stem.bus {
-                        Some(bus) => Some(format!("{bus:?}").to_lowercase()),
-                        None => stem.emitters.then(|| "emitters".into()),
-                    },
-                    staged,
-                    pending: vec![],
-                });
+                self.files.push(StemFile { source: stem.source.clone(), staged, pending: vec![] });
             }
             stem.audio.chunks(BATCH).try_for_each(|batch| self.files[index].push(batch))
         };
@@ -79,10 +65,7 @@ impl StemFiles {
         let mut names = names::Names::default();
         let named = self.files.iter_mut().map(|file| {
             file.flush().map_err(io::Error::other)?;
-            Ok((
-                file.staged.clone(),
-                names.next(file.recording, file.instrument.as_deref(), file.group.as_deref(), song),
-            ))
+            Ok((file.staged.clone(), names.next(&file.source, song)))
         });
         let named = named.collect::<io::Result<_>>();
         let delivery = named.and_then(|named| self.folder.prepare(named, outputs));

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use loop_audio::{RecordingId, Song};
+use loop_audio::{Song, StemSource};
 
 /// Two labels of this many four-byte characters leave a name well under 255 bytes.
 const LABEL_CHARS: usize = 24;
@@ -12,20 +12,18 @@ pub struct Names(HashSet<String>);
 
 impl Names {
     /// A name begins with a number or a word of ours, so it is never one that Windows reserves.
-    pub fn next(
-        &mut self,
-        recording: Option<RecordingId>,
-        instrument: Option<&str>,
-        group: Option<&str>,
-        song: &Song,
-    ) -> String {
-        let mut stem = match (recording, instrument) {
-            (Some(id), _) => format!("{:02}", id.0),
-            (None, Some(_)) => "live".into(),
-            (None, None) => group.unwrap_or("metronome").into(),
+    pub fn next(&mut self, source: &StemSource, song: &Song) -> String {
+        let (mut stem, labels) = match source {
+            StemSource::Recording(id, instrument) => {
+                let label = song.recording(*id).map_or("", |recording| &recording.name);
+                (format!("{:02}", id.0), vec![label, instrument])
+            }
+            StemSource::Live(instrument) => ("live".into(), vec![&**instrument]),
+            StemSource::Metronome => ("metronome".into(), vec![]),
+            StemSource::Emitters => ("emitters".into(), vec![]),
+            StemSource::Bus(bus) => (format!("{bus:?}").to_lowercase(), vec![]),
         };
-        let label = recording.and_then(|id| song.recording(id).ok()).map(|it| &*it.name);
-        for label in label.into_iter().chain(instrument) {
+        for label in labels {
             let words = label.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
             stem.extend(words.flat_map(|word| "-".chars().chain(word.chars())).take(LABEL_CHARS));
         }
