@@ -1,3 +1,5 @@
+use serde::Deserialize;
+
 use crate::{Error, error::check};
 
 /// What is fixed when an engine is made.
@@ -7,7 +9,7 @@ pub struct Config {
     pub rate: u32,
     /// Voices that can sound at once, 1 to 16,384. Default 512.
     pub voices: usize,
-    /// Decides the round-robins and what schemes choose. The same seed and input give the same output.
+    /// Decides the round-robins and what schemes choose. One seed and input give one output.
     pub seed: u64,
     /// Commands that can wait for the audio thread, 512 to 65,536. Default 4,096.
     pub commands: usize,
@@ -20,7 +22,7 @@ pub struct Config {
 }
 
 /// How samples are pitched. `docs/performance.md` has the figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 pub enum Quality {
     /// Hundreds of voices on a hundredth of a core, with noise at about the level of 16 bits.
     #[default]

@@ -1,7 +1,9 @@
 use std::{thread::sleep, time::Duration};
 
 use clap::Args;
-use loop_audio::{Engine, Output, OutputError, OutputState, Playable, Script, ScriptPlayer};
+use loop_audio::{
+    Config, Engine, Output, OutputError, OutputState, Playable, Quality, Script, ScriptPlayer,
+};
 
 use crate::{Result, report, source::Source, speaker::SpeakerArgs};
 
@@ -42,7 +44,9 @@ pub struct Playback {
 
 impl Playback {
     pub fn start(script: Script, speaker: &SpeakerArgs) -> Result<Self> {
-        let (engine, renderer) = Engine::new(script.config)?;
+        // The high quality is too slow for a device.
+        let config = Config { quality: Quality::RealTime, ..script.config };
+        let (engine, renderer) = Engine::new(config)?;
         let mut player = ScriptPlayer::new(script, &engine)?;
         // The instruments load before the device starts, so that the first notes are on time.
         player.update(AHEAD)?;

@@ -67,7 +67,9 @@ impl Render {
         let mut script = self.source.prepare(playable.into_script(self.source.cycles)?);
         script.config.rate = self.rate.unwrap_or(script.config.rate);
         script.config.seed = self.seed.unwrap_or(script.config.seed);
-        script.config.quality = if self.high_quality { Quality::High } else { Quality::RealTime };
+        if self.high_quality {
+            script.config.quality = Quality::High;
+        }
         Ok(script)
     }
 

@@ -2,9 +2,8 @@
 
 use std::{collections::HashMap, ffi::c_char, sync::Arc, time::Instant};
 
-use loop_audio::{Action, Config, Engine, hands::SurfaceId};
+use loop_audio::{Action, Config, Engine, Problem, hands::SurfaceId};
 use parking_lot::Mutex;
-use ron::{Options, extensions::Extensions};
 
 use crate::{
     handles::{self, LwEngine, LwInstrument, LwName, LwSurface},
@@ -71,9 +70,9 @@ pub fn engine_at(engine: LwEngine) -> Outcome<Engine> {
 }
 
 pub fn parse_action(text: &str) -> Outcome<Action> {
-    let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES;
-    let parsed = Options::default().with_default_extension(extensions).from_str(text);
-    parsed.map_err(|error| Failure::refused(format!("{text:?} is no action: {error}")))
+    let refusal =
+        |Problem { cause, .. }| Failure::refused(format!("{text:?} is no action: {cause}"));
+    text.parse().map_err(refusal)
 }
 
 /// Gives the default config: 48 kHz and 512 voices.

@@ -9,11 +9,12 @@ use std::{
 };
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
-use loop_audio::Bank;
+use loop_audio::{Bank, RecordState};
 
 use crate::{
     engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform},
     handles::LwEngine,
+    looper::looper_at,
     render::lw_render_timed,
     scene::{lw_bank_load_pack, lw_cue_play},
     seat,
@@ -71,6 +72,17 @@ fn a_pack_brings_its_cues_and_its_bytes_are_copied() {
         assert_eq!(play(), LwStatus::Ok);
     }
     assert!(callback(engine, 2).1 > 0.001);
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+}
+
+#[test]
+fn actions_are_read_as_in_a_script() {
+    let engine = clicking_engine();
+    // SAFETY: the text ends in a zero.
+    let perform = |action: &CStr| unsafe { lw_perform(engine, action.as_ptr(), 0) };
+    assert_eq!(perform(c"Record"), LwStatus::Ok);
+    assert!(looper_at(engine).is_ok_and(|looper| looper.record_state() != RecordState::Idle));
+    assert_eq!(perform(c"Open(\"song.ron\")"), LwStatus::Refused);
     assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
 }
 

@@ -1,15 +1,15 @@
 //! Scripts as RON.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, str::FromStr, sync::Arc};
 
 use loop_core::{TakePlan, When};
 use note_library::{Bank, Entries, Problem, RonFile, relative_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::{Playable, Script, Step};
+use super::{Script, Step};
 use crate::{
-    Action, Config, Error, Hrtf, MusicalKey, SongFile,
+    Action, Config, Error, Hrtf, MusicalKey, Quality, SongFile,
     file::{
         VERSION, read_instruments, read_song, ron_text, write_file, write_song, written_origin,
     },
@@ -25,6 +25,8 @@ struct WrittenScript<'a> {
     voices: Option<&'a RawValue>,
     #[serde(default)]
     seed: u64,
+    #[serde(default)]
+    quality: Quality,
     song: Option<&'a RawValue>,
     bank: Option<&'a RawValue>,
     #[serde(default)]
@@ -67,19 +69,15 @@ impl Script {
         Ok(read_script(&RonFile::embedded(path.as_ref(), text))?)
     }
 
-    /// Reads a script, or a song as the script that [plays it](Self::of_song). Given `cycles`,
-    /// either plays that many from its last step on.
-    pub fn load_song_or_script(path: impl AsRef<Path>, cycles: Option<u32>) -> Result<Self, Error> {
-        Playable::load(path)?.into_script(cycles)
-    }
-
     /// Writes the script, with any song that it opens written into it. A failure or a crash
     /// leaves an existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         write_file(path.as_ref(), |dir| {
-            let Config { rate, voices, seed, .. } = self.config;
+            let Config { rate, voices, seed, quality, .. } = self.config;
             let mut text = format!("(\n    version: {VERSION},\n    rate: {rate},\n");
-            text += &format!("    voices: {voices},\n    seed: {seed},\n    steps: [\n");
+            text += &format!("    voices: {voices},\n    seed: {seed},\n");
+            text.extend((quality == Quality::High).then_some("    quality: High,\n"));
+            text += "    steps: [\n";
             for step in &self.steps {
                 text += &format!("        ({}),\n", step_text(step, dir)?);
             }
@@ -91,10 +89,20 @@ impl Script {
     }
 }
 
+impl FromStr for Action {
+    type Err = Problem;
+
+    /// Reads an action that names no file, as a script writes it: `AddSection("chorus", 4)`.
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        let file = RonFile::embedded("action", text);
+        read_plain_action(&file, file.parse()?)
+    }
+}
+
 pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
     file.check_version(VERSION)?;
     let written: WrittenScript = file.parse()?;
-    let mut config = Config { seed: written.seed, ..Config::default() };
+    let mut config = Config { seed: written.seed, quality: written.quality, ..Config::default() };
     if let Some(raw) = written.rate {
         config.rate = file.parse_part(raw)?;
         config.check().map_err(|error| file.problem_at(raw, error))?;
@@ -131,11 +139,8 @@ pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
 
 fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
-    if raw.trim().get_ron() == "Record" {
-        return Ok(Action::Record(TakePlan::default()));
-    }
     if !["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name) {
-        return file.parse_part(raw);
+        return read_plain_action(file, raw);
     }
     match file.parse_part(raw)? {
         Loading::Open(raw) => song(file, raw).map(Action::Open),
@@ -150,6 +155,14 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
             let preset = file.preset(&preset);
             Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
         }
+    }
+}
+
+/// An action that names no file.
+fn read_plain_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    match raw.trim().get_ron() {
+        "Record" => Ok(Action::Record(TakePlan::default())),
+        _ => file.parse_part(raw),
     }
 }
 

@@ -1,6 +1,24 @@
 //! How long the loop will go on.
 
-use crate::Looper;
+use loop_core::When;
+
+use crate::{Action, Looper};
+
+/// The cycles in the rest of the arrangement, counting the present one, or else 1.
+pub(super) fn cycles_left(looper: &Looper) -> u32 {
+    let arranged = u64::from(looper.song().arrangement().cycles());
+    let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
+    // What is queued to follow is part of the script too.
+    let queued = looper.queued().into_iter().find_map(|(when, action)| {
+        let cycles = match action {
+            Action::FollowArrangement if arranged > 0 => arranged,
+            Action::Switch(_) => 1,
+            _ => return None,
+        };
+        Some(cycles + u64::from(when == When::NextCycle))
+    });
+    queued.or(rest).unwrap_or(1) as u32
+}
 
 /// The least time in which a playing loop stops after `cycles`. The present cycle may be all but
 /// over, so it counts for nothing.

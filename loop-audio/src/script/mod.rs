@@ -5,21 +5,22 @@ mod length;
 mod playable;
 mod player;
 mod render;
+mod step;
 
 use std::{path::Path, sync::Arc};
 
-use loop_core::When;
-use note_library::{Place, Preset};
+use note_library::Preset;
 pub use playable::Playable;
 pub use player::ScriptPlayer;
 pub use render::ScriptRender;
+pub use step::Step;
 
 use crate::{Action, Config, Error, SongFile};
 
 /// A list of timed actions, which covers all that a game can ask of the engine.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// The engine to render it on. A file holds the rate, the voices and the seed.
+    /// The engine to render it on. A file holds its rate, voices, seed and quality.
     pub config: Config,
     /// What happens. Steps at the same time happen in this order.
     pub steps: Vec<Step>,
@@ -28,31 +29,6 @@ pub struct Script {
     /// With no `end`, the cycles to play from the last step on, counting the one in progress.
     /// The default is the rest of the arrangement, or one.
     pub cycles: Option<u32>,
-}
-
-/// One action of a script. Times are seconds from the start.
-#[derive(Clone, Debug)]
-pub struct Step {
-    /// When it is performed.
-    pub at: f64,
-    /// What is performed.
-    pub action: Action,
-    /// The boundary that it then waits for.
-    pub when: When,
-    /// What the player was hearing. The default is `at`, less the latency and the player's offset.
-    pub heard: Option<f64>,
-    /// How far the engine had got when the game made the call, if not to `at`. Logs need this to
-    /// replay a call that raced with the end of a take.
-    pub sent: Option<f64>,
-    /// Where it stands in its file, for errors.
-    pub place: Option<Place>,
-}
-
-impl Step {
-    /// An action that takes effect at `at` seconds.
-    pub fn new(at: f64, action: Action) -> Self {
-        Self { at, action, when: When::Now, heard: None, sent: None, place: None }
-    }
 }
 
 impl Script {

@@ -15,7 +15,8 @@ pub enum Playable {
     Script(Script),
 }
 
-/// A script has `steps` where a song has `sections`, and a preset `notes` or `sounds`.
+/// What a faulty file was meant to be. A script has `steps` where a song has `sections`, and a
+/// preset `notes` or `sounds`.
 #[derive(Deserialize)]
 struct Kind {
     steps: Option<IgnoredAny>,
@@ -29,13 +30,22 @@ impl Playable {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let file = RonFile::read(path)?;
         file.check_version(VERSION)?;
-        Ok(match file.parse()? {
-            Kind { steps: Some(_), .. } => Self::Script(read_script(&file)?),
+        // Each reader gives up at the first field of the other's, so a long file is read once.
+        let not_a_song = match SongFile::read_stored(&file) {
+            Ok(song) => return Ok(Self::Song(song)),
+            Err(error) => error,
+        };
+        let not_a_script = match read_script(&file) {
+            Ok(script) => return Ok(Self::Script(script)),
+            Err(problem) => problem.into(),
+        };
+        Err(match file.parse()? {
+            Kind { steps: Some(_), .. } => not_a_script,
             Kind { sections: None, notes, sounds, .. } if notes.or(sounds).is_some() => {
                 let cause = "this is a preset; name it under `instruments` in a song or a script";
-                return Err(file.problem(cause).into());
+                file.problem(cause).into()
             }
-            _ => Self::Song(SongFile::read_stored(&file)?),
+            _ => not_a_song,
         })
     }
 

@@ -1,9 +1,11 @@
 use std::{collections::VecDeque, time::Duration};
 
 use loop_core::{Frames, Moment, TransportState, When};
-use note_library::Problem;
 
-use super::{Script, Step, length::seconds_of_cycles};
+use super::{
+    Script, Step,
+    length::{cycles_left, seconds_of_cycles},
+};
 use crate::{Action, Engine, Error, control::Stamp, dsp::BLOCK, error::check};
 
 /// How often the end of the last cycle is looked for while keys are down.
@@ -33,33 +35,17 @@ pub struct ScriptPlayer {
     least_seconds: f64,
 }
 
-impl Step {
-    pub(super) fn check_time(seconds: f64) -> Result<f64, Error> {
-        check("a time in seconds", seconds, 0.0, Script::MAX_SECONDS)
-    }
-
-    pub(super) fn check(&self) -> Result<(), Error> {
-        Self::check_time(self.at)?;
-        let max = Script::MAX_SECONDS;
-        self.heard.map(|heard| check("`heard`", heard, -max, max)).transpose()?;
-        self.sent.map(|sent| check("`sent`", sent, 0.0, self.at)).transpose()?;
-        Ok(())
-    }
-
-    fn blame(&self, error: Error) -> Error {
-        self.place.clone().map_or(error.clone(), |place| Problem::at(place, error).into())
-    }
-}
-
 impl ScriptPlayer {
     /// A player whose second 0 is the engine's next frame. It performs nothing yet.
     pub fn new(script: Script, engine: &Engine) -> Result<Self, Error> {
         let Script { mut steps, end, cycles, .. } = script;
         steps.iter().try_for_each(|step| step.check().map_err(|error| step.blame(error)))?;
         end.map(Step::check_time).transpose()?;
-        if let Some(late) = steps.iter().find(|step| end.is_some_and(|end| step.at > end)) {
-            check("a step's time, given `end`,", late.at, 0.0, end.unwrap_or(0.0))
-                .map_err(|error| late.blame(error))?;
+        if let Some(end) = end {
+            for step in &steps {
+                check("a step's time, given `end`,", step.at, 0.0, end)
+                    .map_err(|it| step.blame(it))?;
+            }
         }
         steps.sort_by(|a, b| a.at.total_cmp(&b.at));
         let start = engine.stats().frames;
@@ -159,18 +145,7 @@ impl ScriptPlayer {
         let looper = self.engine.looper();
         let playing = looper.state() == TransportState::Playing;
         if self.end.is_none() && playing && !self.stopping {
-            let arranged = u64::from(looper.song().arrangement().cycles());
-            let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
-            // What is queued to follow is part of the script too.
-            let queued = looper.queued().into_iter().find_map(|(when, action)| {
-                let cycles = match action {
-                    Action::FollowArrangement if arranged > 0 => arranged,
-                    Action::Switch(_) => 1,
-                    _ => return None,
-                };
-                Some(cycles + u64::from(when == When::NextCycle))
-            });
-            let cycles = self.cycles.or(queued.or(rest).map(|rest| rest as u32)).unwrap_or(1);
+            let cycles = self.cycles.unwrap_or_else(|| cycles_left(&looper));
             let seconds = seconds_of_cycles(&looper, cycles);
             perform(Action::StopAfter(cycles))?;
             self.least_seconds += seconds;

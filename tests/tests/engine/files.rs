@@ -1,6 +1,6 @@
 use std::{fs, path::Path};
 
-use loop_audio::{Preset, Script, ScriptRender, SongFile, When};
+use loop_audio::{Config, Preset, Quality, Script, ScriptRender, SongFile, When};
 
 use crate::rig::*;
 
@@ -180,4 +180,16 @@ fn a_failing_step_names_its_line() {
         render.into_audio().unwrap_err().to_string(),
         "test.ron:3:13: there is no recording 3; a take becomes one when it ends"
     );
+}
+
+#[test]
+fn a_saved_script_keeps_its_quality_and_names_only_a_high_one() {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("run.ron");
+    for (quality, named) in [(Quality::High, true), (Quality::RealTime, false)] {
+        let config = Config { quality, ..Config::default() };
+        Script { config, ..Script::default() }.save(&path).unwrap();
+        assert_eq!(Script::load(&path).unwrap().config, config);
+        assert_eq!(fs::read_to_string(&path).unwrap().contains("quality"), named);
+    }
 }
