@@ -25,6 +25,7 @@
 //! ```
 
 mod action;
+mod allocation_guard;
 mod bake;
 mod config;
 mod control;
@@ -43,6 +44,7 @@ mod script;
 mod seamless;
 mod soundtrack;
 mod spatial;
+mod spread;
 mod stem;
 mod stream;
 #[cfg(any(feature = "device", feature = "midi-input"))]
@@ -74,6 +76,7 @@ pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;
 pub use spatial::{Falloff, Hrtf};
+pub use spread::spread_stereo;
 pub use stem::{Stem, StemSource};
 
 #[cfg(test)]

@@ -2,6 +2,7 @@ use loop_core::{Frames, Moment};
 
 use crate::{
     Config, Engine, Error, Renderer, Script,
+    allocation_guard::guarded,
     dsp::BLOCK,
     error::check,
     render::sampler::{StemKey, Stems, Supply},
@@ -81,6 +82,7 @@ impl Offline {
         let mut outcome = Ok(());
         for (index, callback) in audio[start..].chunks_mut(frames.saturating_mul(2)).enumerate() {
             outcome = outcome.and(self.renderer.render_offline(callback));
+            // This also empties the queues of events and takes after each callback.
             self.engine.set_offline_now(self.now);
             self.collect_stems(start + 2 * index * frames);
         }
@@ -143,11 +145,4 @@ impl Renderer {
             }
         }
     }
-}
-
-fn guarded<T>(render: impl FnOnce() -> T) -> T {
-    #[cfg(feature = "allocation-guard")]
-    return assert_no_alloc::assert_no_alloc(render);
-    #[cfg(not(feature = "allocation-guard"))]
-    render()
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use loop_audio::Renderer;
+use loop_audio::{Renderer, spread_stereo};
 
 use crate::{
     handles::LwEngine,
@@ -12,7 +12,7 @@ use crate::{
     values::duration,
 };
 
-/// Fills silent `out` from a source of stereo.
+/// Fills `out` from a source of stereo.
 fn pull(
     engine: LwEngine,
     out: &mut [f32],
@@ -27,12 +27,7 @@ fn pull(
         for piece in out.chunks_mut(channels.saturating_mul(stereo.len() / 2)) {
             let stereo = &mut stereo[..piece.len() / channels * 2];
             source(renderer, stereo)?;
-            for (frame, &[left, right]) in piece.chunks_mut(channels).zip(stereo.as_chunks().0) {
-                match frame {
-                    [mono] => *mono = 0.5 * (left + right),
-                    _ => frame[..2].copy_from_slice(&[left, right]),
-                }
-            }
+            spread_stereo(stereo, piece, channels, |sample| sample);
         }
         Ok(())
     })

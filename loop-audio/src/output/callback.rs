@@ -10,14 +10,14 @@ use cpal::{
     U24,
 };
 
-use super::{audio_thread::AudioThread, connection::Port};
-use crate::Renderer;
+use super::{audio_thread::AudioThread, shared::Shared};
+use crate::{Renderer, allocation_guard::guarded, spread_stereo};
 
 /// The longest callback that is rendered in one piece.
 const SCRATCH_FRAMES: usize = 96_000;
 
 pub(super) struct Callback {
-    port: Arc<Port>,
+    shared: Arc<Shared>,
     thread: AudioThread,
     rate: u32,
     channels: usize,
@@ -25,17 +25,17 @@ pub(super) struct Callback {
 }
 
 impl Callback {
-    pub fn new(port: Arc<Port>, stream: &SupportedStreamConfig) -> Self {
+    pub fn new(shared: Arc<Shared>, stream: &SupportedStreamConfig) -> Self {
         let (rate, channels) = (stream.sample_rate(), stream.channels().max(1).into());
         let scratch = vec![[0.0; 2]; SCRATCH_FRAMES].into();
-        Self { port, thread: AudioThread::New, rate, channels, scratch }
+        Self { shared, thread: AudioThread::New, rate, channels, scratch }
     }
 
-    /// Fills a device's buffer: with silence, while the port has no renderer.
+    /// Fills a device's buffer: with silence, while it has no renderer.
     pub fn run(&mut self, data: &mut Data, info: &OutputCallbackInfo) {
         let frames = (data.len() / self.channels) as u64;
         self.thread.tend(Duration::from_secs(frames) / self.rate);
-        self.port.frames.fetch_add(frames, Ordering::Relaxed);
+        self.shared.frames.fetch_add(frames, Ordering::Relaxed);
         let times = info.timestamp();
         let latency = times.playback.saturating_duration_since(times.callback);
         let fill = match data.sample_format() {
@@ -53,10 +53,7 @@ impl Callback {
             SampleFormat::U64 => Self::fill_as::<u64>,
             _ => return,
         };
-        #[cfg(feature = "allocation-guard")]
-        assert_no_alloc::assert_no_alloc(|| fill(self, data, latency));
-        #[cfg(not(feature = "allocation-guard"))]
-        fill(self, data, latency);
+        guarded(|| fill(self, data, latency));
     }
 
     fn fill_as<T: SizedSample + FromSample<f32>>(&mut self, data: &mut Data, latency: Duration) {
@@ -65,8 +62,8 @@ impl Callback {
 
     fn fill<T: SizedSample + FromSample<f32>>(&mut self, out: &mut [T], latency: Duration) {
         out.fill(T::EQUILIBRIUM);
-        let Some(mut slot) = self.port.renderer.try_lock() else { return };
-        let underran = self.port.underran.swap(false, Ordering::Relaxed);
+        let Some(mut slot) = self.shared.renderer.try_lock() else { return };
+        let underran = self.shared.underran.swap(false, Ordering::Relaxed);
         let Some(renderer): Option<&mut Renderer> = slot.as_deref_mut() else { return };
         if underran {
             renderer.note_underrun();
@@ -79,13 +76,7 @@ impl Callback {
             }
             // Exactly 1 is one step past the top of a 24-bit sample, where it would wrap.
             let convert = |sample: f32| T::from_sample_(sample.min(1f32.next_down()));
-            for (frame, &mut [left, right]) in piece.chunks_exact_mut(self.channels).zip(stereo) {
-                match frame {
-                    [first, second, ..] => (*first, *second) = (convert(left), convert(right)),
-                    [only] => *only = convert(0.5 * (left + right)),
-                    [] => {}
-                }
-            }
+            spread_stereo(stereo.as_flattened(), piece, self.channels, convert);
         }
     }
 }
@@ -113,14 +104,14 @@ mod tests {
         assert!(stereo.iter().any(|[left, right]| left != right));
 
         for (channels, size) in [(1, 1), (2, 441), (6, FRAMES)] {
-            let port = Port {
+            let shared = Shared {
                 renderer: try_lock::TryLock::new(Some(playing_the_demo().into())),
-                ..Port::default()
+                ..Shared::default()
             };
             let any_size = cpal::SupportedBufferSize::Unknown;
             let stream =
                 SupportedStreamConfig::new(channels as u16, 48_000, any_size, SampleFormat::I16);
-            let mut callback = Callback::new(port.into(), &stream);
+            let mut callback = Callback::new(shared.into(), &stream);
             let mut out = vec![0i16; FRAMES * channels];
             for piece in out.chunks_mut(size * channels) {
                 assert_no_alloc(|| callback.fill(piece, Duration::ZERO));

@@ -5,8 +5,11 @@ use cpal::{
     traits::{DeviceTrait, HostTrait},
 };
 
-use super::OutputError;
 use crate::system::{patiently, quieten_alsa};
+
+/// ALSA lists these among its devices, but they only convert sound for another, or discard it.
+const ALSA_PLUGINS: [&str; 7] =
+    ["null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
 
 /// An output that an [`OutputConfig`](super::OutputConfig) can name.
 #[derive(Clone, Debug, PartialEq)]
@@ -22,19 +25,35 @@ pub struct OutputDevice {
     pub is_default: bool,
 }
 
+/// Why a host gave no stream.
+pub(super) enum Failure {
+    /// The host does not run, or has no default device.
+    Host(String),
+    /// It has no device of the name that was asked for, only those with these ids.
+    Name(Vec<String>),
+    /// The device does not play, or gives no answer.
+    Device(String),
+}
+
+impl Failure {
+    pub fn device(cause: impl ToString) -> Self {
+        Self::Device(cause.to_string())
+    }
+}
+
 impl OutputDevice {
     /// The outputs of every host that answers, in the order in which hosts are tried.
     pub fn all() -> Vec<Self> {
         let list = |id| {
             quieten_alsa();
             let found = cpal::host_from_id(id).map(|host| outputs(&host)).unwrap_or_default();
-            found.into_iter().map(|(output, _)| output).collect::<Vec<_>>()
+            found.into_iter().map(|(output, _)| output).filter(Self::is_listed).collect::<Vec<_>>()
         };
         cpal::ALL_HOSTS.iter().filter_map(|&id| patiently(move || list(id))).flatten().collect()
     }
 
-    pub(super) fn exists(name: &str) -> bool {
-        Self::all().iter().any(|output| output.is_called(name))
+    fn is_listed(&self) -> bool {
+        self.host != "ALSA" || !ALSA_PLUGINS.contains(&&*self.id)
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -59,9 +78,9 @@ pub(super) fn name_of(device: &Device) -> String {
 }
 
 /// The host's device of this id or name, or its default.
-pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, OutputError> {
+pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
     let Some(name) = name else {
-        let none = || OutputError::unavailable("it is not running, or has no output");
+        let none = || Failure::Host("it is not running, or has no output".into());
         return host.default_output_device().ok_or_else(none);
     };
     let mut known = vec![];
@@ -69,16 +88,16 @@ pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, OutputErro
         if output.is_called(name) {
             return Ok(device);
         }
-        known.push(output.id);
+        known.extend(output.is_listed().then_some(output.id));
     }
-    Err(OutputError::NoDevice { name: name.into(), known })
+    Err(Failure::Name(known))
 }
 
 /// The device's own channels and sample format, at `rate` if it offers that.
-pub(super) fn offer(device: &Device, rate: u32) -> Result<SupportedStreamConfig, OutputError> {
-    let own = device.default_output_config().map_err(OutputError::unavailable)?;
+pub(super) fn offer(device: &Device, rate: u32) -> Result<SupportedStreamConfig, Failure> {
+    let own = device.default_output_config().map_err(Failure::device)?;
     if own.sample_format().is_dsd() {
-        return Err(OutputError::unavailable("the device takes only DSD"));
+        return Err(Failure::device("the device takes only DSD"));
     }
     let offers = device.supported_output_configs().into_iter().flatten();
     let offer = offers
@@ -86,6 +105,6 @@ pub(super) fn offer(device: &Device, rate: u32) -> Result<SupportedStreamConfig,
         .filter(|offer| offer.sample_format() == own.sample_format())
         .find_map(|offer| offer.try_with_sample_rate(rate))
         .unwrap_or(own);
-    crate::config::check_rate(offer.sample_rate()).map_err(OutputError::unavailable)?;
+    crate::config::check_rate(offer.sample_rate()).map_err(Failure::device)?;
     Ok(offer)
 }

@@ -15,8 +15,7 @@ use cpal::HostId;
 use parking_lot::Mutex;
 
 use super::{
-    OutputConfig, OutputError, OutputInfo, OutputState,
-    connection::{Attempt, Connection},
+    OutputConfig, OutputError, OutputInfo, OutputState, attempt::Attempt, connection::Connection,
     silent_clock::SilentClock,
 };
 use crate::{Renderer, system::ANSWER_TIME};
@@ -61,14 +60,16 @@ impl Keeper {
         config: OutputConfig,
         stop: Receiver<()>,
     ) -> Self {
-        let why = connection.as_ref().err().cloned().unwrap_or(OutputError::Stalled);
-        let state = Arc::new(Mutex::new(OutputState::Silent(why)));
-        let (back_off, attempts) = (FIRST_BACK_OFF, Arc::default());
-        let watch = Watch { config, state, stop, back_off, reopenings: 0, attempts };
-        let holder = match connection {
-            Ok(connection) => watch.hand_over(renderer, connection),
-            Err(_) => Holder::Clock(SilentClock::new(renderer), None),
+        let (state, holder) = match connection {
+            Ok(connection) => {
+                connection.lend(renderer);
+                (OutputState::Playing(connection.info.clone()), Holder::Device(connection))
+            }
+            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer), None)),
         };
+        let (state, attempts) = (Arc::new(Mutex::new(state)), Arc::default());
+        let watch =
+            Watch { config, state, stop, back_off: FIRST_BACK_OFF, reopenings: 0, attempts };
         Self { holder, watch }
     }
 
@@ -101,11 +102,9 @@ impl Keeper {
 }
 
 impl Watch {
-    fn hand_over(&self, renderer: Box<Renderer>, connection: Connection) -> Holder {
-        if let Some(renderer) = connection.lend(renderer) {
-            *self.state.lock() = OutputState::Lost(OutputError::Stalled);
-            return Holder::Clock(SilentClock::new(renderer), Some(connection.host));
-        }
+    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Holder {
+        connection.lend(renderer);
+        self.reopenings += 1;
         let info = OutputInfo { reopenings: self.reopenings, ..connection.info.clone() };
         *self.state.lock() = OutputState::Playing(info);
         Holder::Device(connection)
@@ -124,7 +123,7 @@ impl Watch {
                 let lasts = Duration::from_secs(asked) / connection.info.rate;
                 patience = STALL + lasts.min(ANSWER_TIME);
             }
-            let lost = connection.port.lost.get().map(OutputError::unavailable);
+            let lost = connection.shared.lost.get().map(OutputError::unavailable);
             if let Some(why) = lost.or(patience.is_zero().then_some(OutputError::Stalled)) {
                 break why;
             }
@@ -163,10 +162,7 @@ impl Watch {
             while Instant::now() < give_up {
                 self.sleep(clock.catch_up())?;
                 match attempt.wait(Duration::ZERO) {
-                    Some(Ok(connection)) => {
-                        self.reopenings += 1;
-                        return Some(connection);
-                    }
+                    Some(Ok(connection)) => return Some(connection),
                     Some(Err(_)) => break,
                     None => {}
                 }

@@ -1,11 +1,13 @@
 //! Playing on a sound card, and going on without one.
 
+mod attempt;
 mod audio_thread;
 mod callback;
 mod config;
 mod connection;
 mod device;
 mod keeper;
+mod shared;
 mod silent_clock;
 mod state;
 
@@ -15,7 +17,6 @@ use std::{
 };
 
 pub use config::OutputConfig;
-use connection::Connection;
 pub use device::OutputDevice;
 use keeper::{Keeper, SharedState};
 pub use state::{OutputError, OutputInfo, OutputState};
@@ -59,7 +60,7 @@ impl Output {
         let connection = if std::env::var_os("LOOPWOOD_SILENT").is_some_and(|value| value == "1") {
             Err(OutputError::Silenced)
         } else {
-            Connection::probe(config, renderer.rate())
+            attempt::try_each_host(config, renderer.rate())
         };
         let (stop, stopped) = mpsc::channel();
         let keeper = Keeper::new(Box::new(renderer), connection, config.clone(), stopped);
