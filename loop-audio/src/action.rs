@@ -1,14 +1,14 @@
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Key, Meter, Pan, Phase, Quantize, RecordingId, Semitones, TakePlan,
+    Arrangement, Bars, Bpm, Meter, Pan, Phase, Quantize, RecordingId, Semitones, TakePlan,
     Velocity, Volume,
     hands::{Button, Pad, StickId},
 };
-use note_library::{Bank, Bus, NoteName, Preset};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use note_library::{Bank, Bus, Preset};
+use serde::{Deserialize, Serialize};
 
-use crate::{Falloff, Hrtf, SongFile};
+use crate::{Falloff, Hrtf, NoteRef, SongFile, SoundRef};
 
 type Name = Arc<str>;
 
@@ -221,79 +221,4 @@ pub enum Action {
     Calibrate,
     /// Delays live notes by one callback and this many seconds, for no jitter.
     SteadyLatency(Option<f64>),
-}
-
-/// A cue or a scheme in a file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a name in quotes, or an id")]
-pub enum SoundRef {
-    /// By id.
-    Id(u32),
-    /// By name.
-    Name(Name),
-}
-
-/// A note in a file: a MIDI number, or a name such as `"C#3"` or `"snare"`.
-#[derive(Clone, Debug, PartialEq)]
-pub enum NoteRef {
-    /// By number.
-    Key(Key),
-    /// By name.
-    Name(Name),
-}
-
-impl From<Key> for NoteRef {
-    fn from(key: Key) -> Self {
-        Self::Key(key)
-    }
-}
-
-impl From<&str> for NoteRef {
-    fn from(name: &str) -> Self {
-        Self::Name(name.into())
-    }
-}
-
-impl<'a> From<&'a NoteRef> for NoteName<'a> {
-    fn from(note: &'a NoteRef) -> Self {
-        match note {
-            NoteRef::Key(key) => (*key).into(),
-            NoteRef::Name(name) => Self::Text(name),
-        }
-    }
-}
-
-impl Serialize for NoteRef {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Self::Key(key) => key.serialize(out),
-            Self::Name(name) => name.serialize(out),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for NoteRef {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        struct Visitor;
-
-        impl de::Visitor<'_> for Visitor {
-            type Value = NoteRef;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a note's name in quotes, or a MIDI number from 0 to 127")
-            }
-
-            fn visit_str<E: de::Error>(self, name: &str) -> Result<NoteRef, E> {
-                Ok(name.into())
-            }
-
-            fn visit_u64<E: de::Error>(self, number: u64) -> Result<NoteRef, E> {
-                let key = u8::try_from(number).ok().and_then(|number| Key::new(number).ok());
-                let refusal = || E::invalid_value(de::Unexpected::Unsigned(number), &self);
-                key.map(NoteRef::Key).ok_or_else(refusal)
-            }
-        }
-
-        input.deserialize_any(Visitor)
-    }
 }

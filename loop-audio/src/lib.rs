@@ -35,6 +35,7 @@ mod file;
 pub mod hands;
 mod link;
 pub mod midi;
+mod note_ref;
 mod offline;
 #[cfg(feature = "device")]
 mod output;
@@ -42,7 +43,7 @@ mod render;
 mod scene;
 mod script;
 mod seamless;
-mod soundtrack;
+mod sound_name;
 mod spatial;
 mod spread;
 mod stem;
@@ -50,12 +51,12 @@ mod stream;
 #[cfg(any(feature = "device", feature = "midi-input"))]
 mod system;
 
-pub use action::{Action, NoteRef, SoundRef};
+pub use action::Action;
 pub use bake::{Bake, BakeOptions};
 pub use config::{Config, Quality};
 pub use control::{
     CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
-    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, Scene, SoundName, Stats,
+    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, Scene, Stats,
 };
 pub use error::Error;
 pub use file::SongFile;
@@ -69,12 +70,14 @@ pub use mint;
 pub use note_library::{
     self, Bank, Bus, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
+pub use note_ref::NoteRef;
 pub use offline::Offline;
 #[cfg(feature = "device")]
 pub use output::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
 pub use render::Renderer;
 pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;
+pub use sound_name::{SoundName, SoundRef};
 pub use spatial::{Falloff, Hrtf};
 pub use spread::spread_stereo;
 pub use stem::{Stem, StemSource};

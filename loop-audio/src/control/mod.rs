@@ -36,7 +36,7 @@ pub use listener::Listener;
 use loop_core::{Editor, RecordingId, Transport};
 pub use looper::Looper;
 use ringbuf::{HeapCons, traits::Consumer};
-pub use scene::{CuePlan, Mixer, PlayingCue, Scene, SoundName};
+pub use scene::{CuePlan, Mixer, PlayingCue, Scene};
 pub use stats::Stats;
 pub(crate) use timing::Stamp;
 

@@ -2,6 +2,7 @@
 
 mod read;
 mod silent;
+mod soundtrack;
 mod write;
 
 use std::{path::Path, sync::Arc};
@@ -20,11 +21,14 @@ pub(crate) const VERSION: u32 = 1;
 /// Starts the path of a preset that is among a game's assets.
 const ASSET: &str = "asset:";
 
+/// Each name and preset, by id. One with no preset is left to the game.
+pub(crate) type Instruments = Vec<(Arc<str>, Option<Preset>)>;
+
 /// A song with the instruments that its notes are played on.
 #[derive(Clone, Debug)]
 pub struct SongFile {
     song: Song,
-    instruments: Vec<(Arc<str>, Option<Preset>)>,
+    instruments: Instruments,
     /// The file that it was loaded from.
     pub(crate) path: Option<Arc<Path>>,
 }
@@ -102,7 +106,7 @@ impl SongFile {
         Ok(read_song(file, file.parse()?)?)
     }
 
-    pub(crate) fn from_parts(song: Song, instruments: Vec<(Arc<str>, Option<Preset>)>) -> Self {
+    pub(crate) fn from_parts(song: Song, instruments: Instruments) -> Self {
         Self { song, instruments, path: None }
     }
 

@@ -10,13 +10,11 @@ use note_library::{Entries, Preset, Problem, RonFile, parse_key};
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::SongFile;
+use super::{Instruments, SongFile};
 use crate::{Error, NoteRef, error::check, link::INSTRUMENTS};
 
 /// Beyond the longest cycle: 10,000 bars of 64 whole notes.
 const MOST_BEATS: f64 = 1e7;
-
-type Instruments = Vec<(Arc<str>, Option<Preset>)>;
 
 #[derive(Deserialize)]
 #[serde(rename = "Song", deny_unknown_fields)]

@@ -34,6 +34,11 @@ impl ChannelMessage {
     }
 }
 
+/// The channel of a status byte, from 1.
+pub(super) fn channel_of(status: u8) -> u8 {
+    (status & 0x0f) + 1
+}
+
 /// Notes by key, oldest first.
 type Sounding<K, Note> = BTreeMap<K, VecDeque<Note>>;
 

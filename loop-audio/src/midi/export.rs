@@ -148,7 +148,9 @@ fn tracks_of(
         } else {
             let next = pitched.len() as u8;
             let index = *pitched.entry(id).or_insert(next);
-            (index / 15, index % 15 + u8::from(index % 15 >= DRUM_CHANNEL))
+            // Each port has fifteen channels besides the drums'.
+            let channel = index % 15 + 1;
+            (index / 15, channel + u8::from(channel >= DRUM_CHANNEL))
         };
         let name = match &*file.song().recording(recording)?.name {
             "" => format!("recording {} ({instrument})", recording.0),

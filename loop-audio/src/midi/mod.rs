@@ -15,6 +15,7 @@ mod export;
 mod input;
 mod onto;
 mod record;
+mod script;
 mod smf;
 mod timeline;
 mod write;
@@ -34,8 +35,8 @@ pub use record::{RecordOptions, Recorded};
 
 use crate::Error;
 
-/// General MIDI's channel 10.
-const DRUM_CHANNEL: u8 = 9;
+/// General MIDI's. Channels count from 1 everywhere but in a message's bytes.
+const DRUM_CHANNEL: u8 = 10;
 const MAX_HOURS: f64 = 24.0;
 /// The cue point on an export's last bar line, which rests may precede and notes may be held past.
 const LOOP_END: &[u8] = b"loopEnd";
@@ -58,7 +59,6 @@ pub struct MidiFile {
 
 #[derive(Clone, Copy, Debug)]
 struct MidiNote {
-    /// From 0.
     channel: u8,
     key: Key,
     velocity: Velocity,

@@ -1,14 +1,10 @@
 //! Adding a MIDI file's takes to a song.
 
-use std::sync::Arc;
-
 use loop_core::{InstrumentId, RecordingId};
 use note_library::{Origin, Preset};
 
 use super::{MidiFile, RecordOptions, Recorded};
-use crate::{Error, SongFile, link::INSTRUMENTS};
-
-type Instruments = Vec<(Arc<str>, Option<Preset>)>;
+use crate::{Error, SongFile, file::Instruments, link::INSTRUMENTS};
 
 impl MidiFile {
     /// Records the file with a song's tempo and metre, and returns the song with the takes added.

@@ -1,19 +1,19 @@
 //! Playing a MIDI file into the engine as live input.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet},
     fmt::Display,
-    sync::Arc,
 };
 
-use loop_core::{
-    Bars, Bpm, Cycle, Key, Meter, Quantize, RecordingId, TakePlan, Ticks, Velocity, limits,
-};
+use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks, limits};
 use note_library::{Preset, PresetKind, Problem};
 
-use super::{DRUM_CHANNEL, MAX_HOURS, MidiFile, MidiNote};
+use super::{
+    DRUM_CHANNEL, MAX_HOURS, MidiFile, MidiNote,
+    script::{Played, script_of},
+};
 use crate::{
-    Action, Config, Error, Script, ScriptRender, SongFile, Step,
+    Error, Script, ScriptRender, SongFile,
     file::{count_notes, describe_lacking},
 };
 
@@ -68,16 +68,6 @@ pub struct Recorded {
     pub warnings: Vec<String>,
 }
 
-/// A note of the file, on an instrument and in the loop's time.
-struct Played<'a> {
-    preset: &'a Preset,
-    key: Key,
-    velocity: Velocity,
-    start: Ticks,
-    /// An impact note has none.
-    end: Option<Ticks>,
-}
-
 impl MidiFile {
     /// Plays the file into an engine of its own, with second 0 on the first downbeat.
     ///
@@ -122,34 +112,17 @@ impl MidiFile {
         let meter = options.meter.map_or_else(|| self.first_meter(), Ok)?;
         let preset = |default| options.instrument.clone().map_or(Preset::builtin(default), Ok);
         let (drums, keys) = (preset("kit")?, preset("triangle")?);
-
         let ticks_at = |second| {
             let quarters = self.quarters_at(second).filter(|_| by_beats);
             quarters.map_or(tempo.ticks_in(second), Ticks::from_quarters)
         };
-
-        let (mut notes, mut lacking) = (vec![], BTreeMap::new());
-        let channels = &options.channels;
-        let chosen =
-            |note: &&MidiNote| channels.is_empty() || channels.contains(&(note.channel + 1));
-        for note in self.notes.iter().filter(chosen) {
-            let preset = if note.channel == DRUM_CHANNEL { &drums } else { &keys };
-            if preset.has(note.key) {
-                let end = (preset.kind() != PresetKind::Kit).then(|| ticks_at(note.end));
-                let start = ticks_at(note.start);
-                notes.push(Played { preset, key: note.key, velocity: note.velocity, start, end });
-            } else {
-                let is_kit = preset.kind() == PresetKind::Kit;
-                *lacking.entry((preset.name(), is_kit, note.key)).or_default() += 1;
-            }
-        }
-        let mut warnings: Vec<_> =
-            self.empty_channels(channels).into_iter().chain(describe_lacking(lacking)).collect();
+        let (mut notes, mut warnings) = self.notes_on(&options.channels, [&drums, &keys], ticks_at);
 
         let takes = options.takes;
         let length = length_of(&notes, self.loop_end.map(ticks_at));
         let bars = options.bars.map_or_else(|| self.bars_for(length, meter, takes), Ok)?;
-        let last_take_ends = Cycle { meter, bars }.length() * takes.into();
+        let cycle = Cycle { meter, bars };
+        let last_take_ends = cycle.length() * takes.into();
         let late = notes.extract_if(.., |note| note.start >= last_take_ends).count();
         if late > 0 {
             let (late, bar) = (count_notes(late), u64::from(bars.get()) * u64::from(takes));
@@ -160,30 +133,38 @@ impl MidiFile {
             return Err(self.problem(format!("no notes to record: {}", warnings.join("; "))));
         }
 
-        let presets: BTreeMap<_, _> =
-            notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
-        let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
         let plan =
             TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
-        let set_up = presets.into_iter().map(add).chain([
-            Action::Tempo(tempo),
-            Action::Meter(meter),
-            Action::Bars("main".into(), bars),
-            Action::Record(plan),
-        ]);
-        let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
-        steps.extend(steps_of(&notes, tempo));
+        Ok((script_of(&notes, tempo, cycle, plan), notes.len(), warnings))
+    }
 
-        // A stop keeps the take in progress. Nobody hears the sound, and notes are recorded finer
-        // than a frame, so the cheapest engine gives the same song.
-        let end = steps.last().map(|step| step.at + 1.0);
-        let config = Config { rate: 8000, voices: 1, ..Config::default() };
-        Ok((Script { config, steps, end, cycles: None }, notes.len(), warnings))
+    /// The notes of some channels, or with none of all, and warnings of those that cannot play.
+    fn notes_on<'a>(
+        &self,
+        channels: &[u8],
+        [drums, keys]: [&'a Preset; 2],
+        ticks_at: impl Fn(f64) -> Ticks,
+    ) -> (Vec<Played<'a>>, Vec<String>) {
+        let (mut notes, mut lacking) = (vec![], BTreeMap::new());
+        let is_chosen = |note: &&MidiNote| channels.is_empty() || channels.contains(&note.channel);
+        for &MidiNote { channel, key, velocity, start, end } in self.notes.iter().filter(is_chosen)
+        {
+            let preset = if channel == DRUM_CHANNEL { drums } else { keys };
+            let is_kit = preset.kind() == PresetKind::Kit;
+            if preset.has(key) {
+                let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
+                notes.push(Played { preset, key, velocity, start, end });
+            } else {
+                *lacking.entry((preset.name(), is_kit, key)).or_default() += 1;
+            }
+        }
+        let warnings = self.empty_channels(channels).into_iter().chain(describe_lacking(lacking));
+        (notes, warnings.collect())
     }
 
     /// A line on the chosen channels that have no notes, if any has none.
     fn empty_channels(&self, chosen: &[u8]) -> Option<String> {
-        let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel + 1).collect();
+        let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel).collect();
         let empty = &chosen.iter().copied().collect::<BTreeSet<_>>() - &used;
         let list =
             |set: &BTreeSet<u8>| set.iter().map(u8::to_string).collect::<Vec<_>>().join(", ");
@@ -236,32 +217,4 @@ fn length_of(notes: &[Played], loop_end: Option<Ticks>) -> Ticks {
     let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
     let marked = loop_end.filter(|&end| notes.last().is_some_and(|note| note.start < end));
     marked.or(ends.max()).unwrap_or(Ticks(1))
-}
-
-/// The strikes, presses and releases of notes that are in the order of their starts.
-fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
-    // At one instant this puts the releases of earlier notes first, and a start before its own.
-    let edges = notes.iter().enumerate().flat_map(|(index, note)| {
-        [Some((note.start, index, false)), note.end.map(|end| (end, index, true))]
-    });
-    let mut edges: Vec<_> = edges.flatten().collect();
-    edges.sort_unstable();
-
-    let mut down = HashMap::<_, Vec<usize>>::new();
-    edges.into_iter().map(move |(tick, index, is_release)| {
-        let Played { preset, key, velocity, end, .. } = notes[index];
-        let name: Arc<str> = preset.name().into();
-        let presses = down.entry((preset.name(), key)).or_default();
-        let action = if is_release {
-            let older = presses.partition_point(|&press| press < index);
-            presses.remove(older);
-            Action::ReleaseNth(name, key.into(), older)
-        } else if end.is_some() {
-            presses.push(index);
-            Action::Press(name, key.into(), velocity)
-        } else {
-            Action::Strike(name, key.into(), velocity)
-        };
-        Step::new(tempo.seconds_in(tick), action)
-    })
 }

@@ -3,7 +3,10 @@
 //! Real files carry running status across meta and system events. midly ends the track there, so
 //! this reads them itself.
 
-use super::{LOOP_END, channel::ChannelMessage};
+use super::{
+    LOOP_END,
+    channel::{ChannelMessage, channel_of},
+};
 
 pub(super) struct Smf {
     /// Whether the tracks play one after another, as in type 2.
@@ -107,7 +110,7 @@ impl<'a> Reader<'a> {
     fn channel_message(&mut self, status: u8) -> Result<Option<Message>, String> {
         let data = self.take(if matches!(status >> 4, 0xc | 0xd) { 1 } else { 2 })?;
         let message = ChannelMessage::parse(status, data).map_err(|cause| self.fault(cause))?;
-        Ok(message.map(|message| Message::Channel(status & 0x0f, message)))
+        Ok(message.map(|message| Message::Channel(channel_of(status), message)))
     }
 
     fn meta_message(&mut self) -> Result<Option<Message>, String> {

@@ -69,7 +69,7 @@ impl MidiFile {
                         self.notes.push(MidiNote { channel, key, velocity, start: now, end: now });
                         Some(self.notes.len() - 1)
                     };
-                    for index in channels[usize::from(channel)].receive(message, track, press) {
+                    for index in channels[usize::from(channel - 1)].receive(message, track, press) {
                         self.notes[index].end = now;
                     }
                 }

@@ -18,7 +18,6 @@ const SLOWEST_BPM: f64 = 3.6;
 pub(super) struct Track {
     pub name: String,
     pub port: u8,
-    /// From 0.
     pub channel: u8,
     /// In the order that they start.
     pub notes: Vec<TrackNote>,
@@ -67,7 +66,8 @@ fn events_of(track: &Track) -> Vec<(u64, TrackEventKind<'_>)> {
     if track.port > 0 {
         events.push((0, Meta(MetaMessage::MidiPort(track.port.into()))));
     }
-    let on_channel = |message| TrackEventKind::Midi { channel: track.channel.into(), message };
+    let channel = (track.channel - 1).into();
+    let on_channel = |message| TrackEventKind::Midi { channel, message };
     for note in &track.notes {
         let (key, vel) = (note.key.get().into(), note.velocity.into());
         events.push((note.start, on_channel(MidiMessage::NoteOn { key, vel })));

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use loop_core::{NoteId, Pan, When};
 
-use super::{Deck, Part, Place, Play, Started, Table, Tag, player::Sound};
+use super::{Deck, Part, Place, Play, Started, Table, Tag, deck::Sound};
 use crate::spatial::Route;
 
 /// Cues that can wait for a beat. More are dropped and counted.

@@ -7,6 +7,7 @@
 
 mod chooser;
 mod cues;
+mod deck;
 mod mixer;
 mod player;
 mod soundtrack;
@@ -17,8 +18,9 @@ mod triggers;
 
 use std::sync::atomic;
 
+pub(crate) use deck::{Deck, Started};
 pub(crate) use mixer::{BUSES, Mixer, MixerChange, Sends};
-pub(crate) use player::{Deck, SceneChange, ScenePlayer, Started};
+pub(crate) use player::{SceneChange, ScenePlayer};
 pub(crate) use soundtrack::Soundtrack;
 pub(crate) use table::Table;
 pub(crate) use tag::{Part, Tag};

@@ -1,17 +1,8 @@
-use std::{collections::HashMap, fmt, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use note_library::Bank;
 
-use crate::{Error, SoundRef};
-
-/// A cue or a scheme as a call names it: `"door"`, in any letter case, or `3`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum SoundName<'a> {
-    /// By name.
-    Name(&'a str),
-    /// By id.
-    Id(u32),
-}
+use crate::{Error, SoundName};
 
 /// Finds a bank's cues and schemes. It never changes, so any thread reads it without a lock.
 #[derive(Default)]
@@ -59,44 +50,5 @@ impl Catalog {
         };
         let found = self.bank.as_ref().and_then(find);
         found.map(|index| index as u16).ok_or_else(|| Error::NoScheme(scheme.to_string()))
-    }
-}
-
-impl fmt::Display for SoundName<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Name(name) => write!(f, "{name:?}"),
-            Self::Id(id) => write!(f, "with the id {id}"),
-        }
-    }
-}
-
-impl<'a> From<&'a str> for SoundName<'a> {
-    fn from(name: &'a str) -> Self {
-        Self::Name(name)
-    }
-}
-
-impl From<u32> for SoundName<'_> {
-    fn from(id: u32) -> Self {
-        Self::Id(id)
-    }
-}
-
-impl<'a> From<&'a SoundRef> for SoundName<'a> {
-    fn from(sound: &'a SoundRef) -> Self {
-        match sound {
-            SoundRef::Name(name) => Self::Name(name),
-            SoundRef::Id(id) => Self::Id(*id),
-        }
-    }
-}
-
-impl From<SoundName<'_>> for SoundRef {
-    fn from(sound: SoundName<'_>) -> Self {
-        match sound {
-            SoundName::Name(name) => Self::Name(name.into()),
-            SoundName::Id(id) => Self::Id(id),
-        }
     }
 }

@@ -7,13 +7,12 @@ mod mixer;
 use std::sync::{Arc, atomic::Ordering};
 
 pub(super) use catalog::Catalog;
-pub use catalog::SoundName;
 pub use cue::{CuePlan, PlayingCue};
 pub use mixer::Mixer;
 use note_library::Bank;
 
 use super::{CueEvent, Engine, Event, Events};
-use crate::{Action, Error, SongFile, link::SCENE_CHANNEL};
+use crate::{Action, Error, SongFile, SoundName, link::SCENE_CHANNEL};
 
 /// A handle on a bank's cues and schemes, and on the soundtrack. Clones share it.
 ///

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     Action, Engine, Error, HeldNote, Instrument,
     control::Stamp,
-    midi::channel::{Channel, ChannelMessage},
+    midi::channel::{Channel, ChannelMessage, channel_of},
 };
 
 /// Some switches send 127 at each press and nothing between. Sooner than this, it is an echo.
@@ -39,7 +39,7 @@ impl Player {
     pub fn receive(&mut self, bytes: &[u8], time: Instant) {
         let Some((&status, data)) = bytes.split_first() else { return };
         let Ok(Some(message)) = ChannelMessage::parse(status, data) else { return };
-        let channel = (status & 0x0f) + 1;
+        let channel = channel_of(status);
         let footswitch = match message {
             ChannelMessage::Control(number, _) => Footswitch::Controller(number),
             ChannelMessage::Press(key, _) | ChannelMessage::Release(key) => {

@@ -1,0 +1,123 @@
+//! Starting and fading a scene's voices.
+
+use std::ops::Range;
+
+use loop_core::{Frames, InstrumentId, Key, NoteId, Pan, Velocity, Volume};
+use note_library::{Bus, Role};
+
+use super::{
+    Part, Tag,
+    chooser::{Choice, Performer},
+    table::{FADE_SECONDS, Line},
+};
+use crate::{
+    dsp::BLOCK,
+    link::{News, RenderEnd},
+    render::sampler::{Sampler, VoiceStart},
+    spatial::Route,
+};
+
+/// What a scene plays on, at one frame.
+pub(crate) struct Deck<'a> {
+    pub sampler: &'a mut Sampler,
+    pub link: &'a mut RenderEnd,
+    pub frame: Frames,
+    pub gates: Gates,
+}
+
+/// Some zones of the bank, to be played together.
+pub(super) struct Sound {
+    pub note: NoteId,
+    pub zones: Range<usize>,
+    pub tag: Tag,
+    pub route: Route,
+    /// Whether it starts paused.
+    pub held: bool,
+}
+
+/// A cue or a line has started.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Started {
+    pub name: u32,
+    pub line: Option<u8>,
+    pub volume: f32,
+    pub pan: Pan,
+}
+
+/// The switches that hold sounds back.
+#[derive(Clone, Copy)]
+pub(crate) struct Gates {
+    pub sound: bool,
+    pub music_paused: bool,
+    pub paused: bool,
+    /// How many times the scene has been paused.
+    pub pauses: u32,
+}
+
+impl Gates {
+    /// A looping cue would never finish, so it is held while the sound is off.
+    pub(super) fn holds(self, tag: Tag) -> bool {
+        let muted = !self.sound && tag.endless && matches!(tag.part, Part::Cue(_));
+        let scene_paused = self.paused && tag.played_in_pause != Some(self.pauses);
+        let paused = scene_paused || (self.music_paused && tag.bus == Bus::Music);
+        tag.part != Part::Notes && (muted || paused)
+    }
+}
+
+impl Deck<'_> {
+    pub(super) fn offset(&self) -> usize {
+        (self.frame.0 % BLOCK as u64) as usize
+    }
+
+    pub(super) fn fade(&mut self, seconds: f32, which: impl Fn(Tag) -> bool) {
+        self.sampler.fade_tagged(self.offset(), seconds, which);
+    }
+
+    pub(super) fn start(&mut self, sound: Sound, started: Started) {
+        let Sound { note, zones, tag, route, held } = sound;
+        let (Ok(key), Ok(velocity)) = (Key::new(0), Velocity::new(1.0)) else { return };
+        let start = VoiceStart {
+            note,
+            instrument: InstrumentId(0),
+            key,
+            velocity,
+            sustained: false,
+            owner: None,
+            volume: Volume::new(started.volume).unwrap_or(Volume::SILENT),
+            pan: started.pan,
+            route,
+            tag,
+        };
+        self.sampler.start_from_bank(self.offset(), start, zones);
+        if held {
+            let is_new = |id, other: Tag| (id == note && other.part == tag.part).then_some(true);
+            self.sampler.hold(self.offset(), 0.0, is_new);
+        }
+        self.link.announce(self.frame, News::Scene(started));
+    }
+}
+
+impl Performer for Deck<'_> {
+    fn start(&mut self, index: usize, line: &Line, choice: Choice) {
+        let (role, bus) = (line.rules.role, line.rules.bus);
+        let tag = Tag { part: Part::Line(index as u32), bus, endless: role.loops(), ..Tag::NOTES };
+        let held = self.gates.holds(tag);
+        if held && matches!(role, Role::Ambient { .. }) {
+            return;
+        }
+        let (offset, space) = (self.offset(), self.sampler.mixer().space(bus));
+        let scatter = |(angle, metres)| space.scatter(offset, angle, metres);
+        let route = choice.place.map(scatter).unwrap_or_default();
+        let sound = Sound { note: Tag::LINE_NOTE, zones: line.zones.clone(), tag, route, held };
+        let (volume, pan) = (choice.volume, Pan::new(choice.pan).unwrap_or_default());
+        Deck::start(self, sound, Started { name: line.name, line: Some(line.number), volume, pan });
+    }
+
+    fn stop(&mut self, index: usize) {
+        self.fade(FADE_SECONDS, |tag| tag.part == Part::Line(index as u32));
+    }
+
+    fn is_sounding(&mut self, index: usize) -> bool {
+        self.sampler.is_playing(Part::Line(index as u32))
+    }
+}
