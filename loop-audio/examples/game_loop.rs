@@ -27,18 +27,25 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let start = Instant::now();
     let strokes = STROKES.map(|(millis, drum)| (start + Duration::from_millis(millis), drum));
     let mut strokes = strokes.into_iter().peekable();
-    while start.elapsed() < Duration::from_secs(6) {
+    let (mut live, mut replayed) = (vec![], vec![]);
+    while replayed.len() < 2 * STROKES.len() {
+        assert!(start.elapsed() < Duration::from_secs(30), "the loop should have come round twice");
         // A stroke happens between frames. Given its time, it is recorded where it was played.
         while let Some((time, drum)) = strokes.next_if(|(time, _)| *time <= Instant::now()) {
             kit.strike_at(drum, 0.8, time)?;
         }
         // Unlike `drain`, this holds each event back until its sound reaches the player.
         for note in notes.drain_heard().filter(|note| note.is_start()) {
-            let player = if note.recording.is_some() { "loop" } else { "live" };
+            let (player, keys) = match note.recording {
+                Some(_) => ("loop", &mut replayed),
+                None => ("live", &mut live),
+            };
+            keys.push(note.key);
             let progress = "#".repeat((looper.t() * 32.0) as usize);
             println!("[{progress:32}] {player}: key {}", note.key.get());
         }
         thread::sleep(GAME_FRAME);
     }
+    assert_eq!(replayed[..2 * STROKES.len()], live.repeat(2), "each cycle should repeat the bar");
     Ok(())
 }

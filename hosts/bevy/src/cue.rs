@@ -12,14 +12,14 @@ use crate::{
 /// A sound that belongs to its entity, such as a fire's crackle.
 ///
 /// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if it has one,
-/// and stops when it is removed or despawned. Changing it, or the bank, starts it again. For a sound that should outlive its cause, call
-/// [`Scene::play`](loop_audio::Scene::play).
+/// and stops when it is removed or despawned. Changing it, or the bank, starts it again. For a
+/// sound that should outlive its cause, call [`Scene::play`](loop_audio::Scene::play).
 #[derive(Component, Clone, Debug)]
 #[component(on_remove = also_remove::<Started>)]
 pub struct Cue {
     /// Its name in the bank.
     pub name: Arc<str>,
-    /// From 0 to 1.
+    /// From 0 to 4.
     pub volume: f32,
 }
 

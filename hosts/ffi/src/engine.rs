@@ -1,6 +1,6 @@
 //! Making and destroying an engine, and what concerns the whole of it.
 
-use std::{collections::HashMap, ffi::c_char, sync::Arc, time::Instant};
+use std::{collections::HashMap, ffi::c_char, sync::Arc};
 
 use loop_audio::{Action, Config, Engine, Problem, hands::SurfaceId};
 use parking_lot::Mutex;
@@ -11,7 +11,7 @@ use crate::{
     pointers::{Out, read, text},
     seat,
     status::{Failure, LwStatus, Outcome, guard},
-    values::{instant, when_of},
+    values::{instant_or_now, when_of},
 };
 
 /// What is fixed when an engine is made. Start from `lw_config_default`.
@@ -63,6 +63,11 @@ pub struct Hosted {
 
 pub fn hosted(engine: LwEngine) -> Outcome<Arc<Hosted>> {
     handles::get(engine)
+}
+
+/// The engine that another handle belongs to.
+pub fn owner_of(handle: u64) -> Outcome<Arc<Hosted>> {
+    hosted(handles::engine_of(handle)?)
 }
 
 pub fn engine_at(engine: LwEngine) -> Outcome<Engine> {
@@ -172,7 +177,7 @@ pub unsafe extern "C" fn lw_perform_at(
     time: f64,
 ) -> LwStatus {
     guard(|| {
-        let time = instant(time)?.unwrap_or_else(Instant::now);
+        let time = instant_or_now(time)?;
         Ok(engine_at(engine)?.perform_at(parse_action(text(action)?)?, time)?)
     })
 }

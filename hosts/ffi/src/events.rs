@@ -6,12 +6,12 @@ use loop_audio::{Event, Events, Frames, LooperEvent, MachineEvent, NoteEvent};
 use parking_lot::Mutex;
 
 use crate::{
-    engine::{Hosted, engine_at, hosted},
+    engine::{Hosted, engine_at, hosted, owner_of},
     handles::{self, LwEngine, LwEvents, LwInstrument, LwName},
     instrument::instrument_at,
     pointers::{Out, OutList},
     status::{LwStatus, Outcome, guard},
-    values::{duration, flag, instant, seconds},
+    values::{duration, flag, instant_or_now, seconds},
 };
 
 /// What an event is, and so which of its fields are set. The others are 0.
@@ -216,9 +216,9 @@ pub unsafe extern "C" fn lw_events_poll(
     count: *mut u32,
 ) -> LwStatus {
     guard(|| {
-        let hosted = hosted(handles::engine_of(reader)?)?;
+        let hosted = owner_of(reader)?;
         let out = OutList::new(events, capacity, count)?;
-        let heard_by = flag(heard)?.then_some(instant(time)?.unwrap_or_else(Instant::now));
+        let heard_by = flag(heard)?.then_some(instant_or_now(time)?);
         match &mut *handles::get::<Mutex<Reader>>(reader)?.lock() {
             Reader::All(events) => drain(events, heard_by, out, |event| hosted.event(event)),
             Reader::Notes(notes) => drain(notes, heard_by, out, |note| hosted.note_event(note)),
@@ -262,7 +262,7 @@ pub unsafe extern "C" fn lw_looper_upcoming(
 ) -> LwStatus {
     guard(|| {
         let (hosted, out) = (hosted(engine)?, OutList::new(events, capacity, count)?);
-        let time = instant(time)?.unwrap_or_else(Instant::now);
+        let time = instant_or_now(time)?;
         let notes = hosted.engine.looper().upcoming_at(time, duration(ahead)?);
         out.set(notes.into_iter().map(|note| hosted.note_event(note)))
     })

@@ -1,17 +1,17 @@
 //! Pads, keys and buttons, and the sticks that play them.
 
-use std::{ffi::c_char, time::Instant};
+use std::ffi::c_char;
 
 use loop_audio::hands::{Button, Face, Hands, Pad, StickId, SurfaceId, Touch, TouchKind};
 
 use crate::{
-    engine::{Hosted, engine_at, hosted, parse_action},
+    engine::{Hosted, engine_at, hosted, owner_of, parse_action},
     handles::{self, LwEngine, LwInstrument, LwSurface},
     instrument::instrument_at,
     pointers::{Out, OutList, optional_text, read, text},
     space::{LwQuat, LwVec3},
     status::{Failure, LwStatus, Outcome, guard},
-    values::{flag, instant, narrow},
+    values::{flag, instant_or_now, narrow},
 };
 
 /// A surface's shape and place, in metres. Its front is its local +Y.
@@ -87,7 +87,7 @@ impl Hosted {
 }
 
 fn surface_at(surface: LwSurface) -> Outcome<(Hands, SurfaceId)> {
-    Ok((engine_at(handles::engine_of(surface)?)?.hands(), *handles::get(surface)?))
+    Ok((owner_of(surface)?.engine.hands(), *handles::get(surface)?))
 }
 
 fn stick_of(number: u32) -> Outcome<StickId> {
@@ -107,7 +107,7 @@ pub unsafe extern "C" fn lw_pad_add(
     surface: *mut LwSurface,
 ) -> LwStatus {
     guard(|| {
-        let (hosted, out) = (hosted(handles::engine_of(instrument)?)?, Out::new(surface)?);
+        let (hosted, out) = (owner_of(instrument)?, Out::new(surface)?);
         let (hands, instrument) = (hosted.engine.hands(), instrument_at(instrument)?);
         let pad = Pad::new(read(face)?.face());
         let pad = if flag(rebound)? { pad.with_rebound() } else { pad };
@@ -129,7 +129,7 @@ pub unsafe extern "C" fn lw_key_add(
     surface: *mut LwSurface,
 ) -> LwStatus {
     guard(|| {
-        let (hosted, out) = (hosted(handles::engine_of(instrument)?)?, Out::new(surface)?);
+        let (hosted, out) = (owner_of(instrument)?, Out::new(surface)?);
         let (key, instrument) = (Button::new(read(face)?.face()), instrument_at(instrument)?);
         out.set(hosted.surface(hosted.engine.hands().add_key(key, &instrument, text(note)?)?)?)
     })
@@ -187,7 +187,7 @@ pub unsafe extern "C" fn lw_surface_depth(surface: LwSurface, depth: *mut f32) -
 #[unsafe(no_mangle)]
 pub extern "C" fn lw_surface_remove(surface: LwSurface) -> LwStatus {
     guard(|| {
-        let hosted = hosted(handles::engine_of(surface)?)?;
+        let hosted = owner_of(surface)?;
         let id = *handles::take::<SurfaceId>(surface)?;
         hosted.surfaces.lock().remove(&id);
         hosted.engine.hands().remove(id);
@@ -211,7 +211,7 @@ pub unsafe extern "C" fn lw_stick_move(
 ) -> LwStatus {
     guard(|| {
         let (hosted, out) = (hosted(engine)?, OutList::new(touches, capacity, count)?);
-        let time = instant(time)?.unwrap_or_else(Instant::now);
+        let time = instant_or_now(time)?;
         let touches = hosted.engine.hands().move_stick(stick_of(stick)?, tip.array(), time)?;
         out.set(touches.into_iter().map(|touch| Ok(hosted.touch(touch))))
     })

@@ -6,7 +6,7 @@ use loop_audio::{HeldNote, Instrument, Preset};
 use parking_lot::Mutex;
 
 use crate::{
-    engine::{Hosted, hosted},
+    engine::{Hosted, hosted, owner_of},
     handles::{self, LwEngine, LwInstrument, LwName, LwNote},
     pointers::{Out, text},
     status::{LwStatus, Outcome, guard},
@@ -75,7 +75,7 @@ pub unsafe extern "C" fn lw_instrument_name(
     name: *mut LwName,
 ) -> LwStatus {
     guard(|| {
-        let hosted = hosted(handles::engine_of(instrument)?)?;
+        let hosted = owner_of(instrument)?;
         Out::new(name)?.set(hosted.name(&instrument_at(instrument)?.name().into())?)
     })
 }

@@ -73,6 +73,10 @@ pub fn instant(time: f64) -> Outcome<Option<Instant>> {
     instant.map(Some).ok_or(Failure::refused("a time is outside the system's clock"))
 }
 
+pub fn instant_or_now(time: f64) -> Outcome<Instant> {
+    Ok(instant(time)?.unwrap_or_else(Instant::now))
+}
+
 pub fn seconds(time: Instant) -> f64 {
     time.duration_since(*EPOCH).as_secs_f64() - EPOCH.duration_since(time).as_secs_f64()
 }

@@ -20,12 +20,6 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn of(shape: impl Into<Mesh>, color: Color) -> Self {
-        let mut model = Self::default();
-        model.add(shape, color, Transform::IDENTITY);
-        model
-    }
-
     /// A level disc, coloured from its centre outwards by pairs of a radius and a colour.
     pub fn disc(rings: &[(f32, Color)]) -> Self {
         let rings: Vec<_> = rings.iter().map(|&(radius, color)| (radius, 0.0, color)).collect();
