@@ -3,10 +3,12 @@
 //! Linking this crate installs the allocation guard: an allocation or a free inside an
 //! [`Offline`](loop_audio::Offline) render, or inside [`render`], aborts the test, in release too.
 
+mod compare;
 mod device;
 mod tone;
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
+pub use compare::{assert_near, assert_starts_with, greatest_difference, peak};
 pub use device::{Device, Random};
 use loop_audio::Renderer;
 pub use tone::{Tone, looped_zone, sine};

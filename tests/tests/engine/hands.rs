@@ -3,7 +3,7 @@
 use std::{f64::consts::TAU, time::Duration};
 
 use loop_audio::{
-    Action, Config, Engine, Script, ScriptRender, When,
+    Action, Config, Engine, Error, Script, ScriptRender, When,
     hands::{Button, Face, Pad, StickId},
 };
 use loopwood_tests::Device;
@@ -68,7 +68,6 @@ fn a_script_presses_record_with_one_hand_and_drums_with_the_other() {
 #[test]
 fn a_button_cannot_move_the_stick_that_presses_it() {
     let button = Button::new(Face::disc(0.02));
-    assert!(
-        Rig::new().engine.hands().add_button(button, Action::Stick(StickId(0), [0.0; 3])).is_err()
-    );
+    let refusal = Rig::new().engine.hands().add_button(button, Action::Stick(StickId(0), [0.0; 3]));
+    assert_eq!(refusal, Err(Error::NotForAButton));
 }

@@ -163,6 +163,6 @@ fn lifting_the_pedal_never_cuts_a_key_that_is_down_again() {
 fn the_master_never_passes_full_scale() {
     let mut rig = Rig::new();
     let _chord: Vec<_> = (40..90).map(|key| rig.keys.press(key, 1.0).unwrap()).collect();
-    let peak = rig.until(1.0).audio.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
+    let peak = peak(&rig.until(1.0).audio);
     assert!((0.99..=1.0).contains(&peak), "{peak}");
 }

@@ -8,7 +8,7 @@ use std::{
 use loop_audio::{
     Action, Config, Engine, Preset, RecordingId, Script, ScriptRender, SongFile, TakePlan, When,
 };
-use loopwood_tests::{Device, Random};
+use loopwood_tests::{Device, Random, assert_starts_with};
 
 use crate::rig::*;
 
@@ -60,8 +60,7 @@ fn assert_replays(engine: &Engine, live: &[f32]) {
     let script = Script::load(dir.path().join("run.ron")).unwrap();
     assert!(script.steps.len() > 200 && live.iter().any(|sample| sample.abs() > 0.2));
     let replayed = ScriptRender::new(script).unwrap().into_audio().unwrap();
-    let difference = live.iter().zip(&replayed).position(|(a, b)| a.to_bits() != b.to_bits());
-    assert_eq!((difference, replayed.len() >= live.len()), (None, true));
+    assert_starts_with(&replayed, live);
 }
 
 #[test]

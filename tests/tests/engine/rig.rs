@@ -4,11 +4,10 @@ use std::f32::consts::TAU;
 
 use loop_audio::{
     Bars, Bpm, Config, Engine, Event, Events, Instrument, Key, Looper, Looping, MachineEvent,
-    NoteEvent, NoteKind, Offline, Pan, Preset, PresetKind, RecordingId, Sample, SongFile, Zone,
+    NoteEvent, NoteKind, Offline, Preset, PresetKind, RecordingId, Sample, SongFile, Zone,
 };
-
-// Installs the allocation guard.
-use loopwood_tests as _;
+use loopwood_tests::looped_zone;
+pub use loopwood_tests::{assert_near, peak};
 
 pub const RATE: f64 = 48_000.0;
 pub const KICK: u8 = 36;
@@ -195,28 +194,6 @@ pub fn keys() -> Preset {
 }
 
 fn zone(rate: f64, frames: Vec<f32>) -> Zone {
-    let key = |number| Key::new(number).unwrap();
-    Zone {
-        keys: key(0)..=key(127),
-        velocities: 1..=127,
-        root: Some(key(69)),
-        tune: 0.0,
-        samples: vec![
-            Sample { rate, channels: vec![frames], sustain_loop: None, root_key: None }.into(),
-        ],
-        looping: Looping::Whole,
-        gain: 1.0,
-        velocity_tracking: 0.0,
-        pan: Pan::default(),
-        attack: 0.0,
-        release: 0.01,
-        one_shot: false,
-        chokes: None,
-        choked_by: None,
-    }
-}
-
-#[track_caller]
-pub fn assert_near(measured: f64, expected: f64, tolerance: f64) {
-    assert!((measured - expected).abs() <= tolerance, "{measured} is not {expected} ± {tolerance}");
+    let sample = Sample { rate, channels: vec![frames], sustain_loop: None, root_key: None };
+    Zone { root: Some(Key::new(69).unwrap()), release: 0.01, ..looped_zone(sample) }
 }

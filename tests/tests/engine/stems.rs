@@ -3,6 +3,7 @@
 use loop_audio::{
     Config, RecordingId, Script, ScriptRender, SeamlessLoop, SongFile, Stem, StemSource,
 };
+use loopwood_tests::{greatest_difference, peak};
 
 /// Loud enough for the limiter. The open hat of one recording is choked by the other's closed hat.
 const SONG: &str = r#"(version: 1, tempo: 150, instruments: {"kit": "kit", "pad": "triangle"},
@@ -17,11 +18,6 @@ fn song(volume: &str) -> SongFile {
 
 fn plain(volume: &str, cycles: u32) -> ScriptRender {
     ScriptRender::new(Script::of_song(song(volume), Some(cycles)).unwrap()).unwrap()
-}
-
-fn worst_difference(a: &[f32], b: &[f32]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).fold(0.0, |worst, (a, b)| worst.max((a - b).abs()))
 }
 
 fn sum(stems: &[Stem], samples: usize) -> Vec<f32> {
@@ -45,7 +41,7 @@ fn stems_add_up_to_the_mix_through_the_limiter_and_leave_it_as_it_was() {
         expected.map(|(id, name)| StemSource::Recording(RecordingId(id), name.into()))
     );
     assert!(mix.iter().any(|sample| sample.abs() > 0.999));
-    assert!(worst_difference(&mix, &summed) < 1e-6);
+    assert!(greatest_difference(&mix, &summed) < 1e-6);
     assert!(mix == plain("4", 2).into_audio().unwrap());
 }
 
@@ -54,14 +50,16 @@ fn a_seamless_loop_is_a_pass_from_the_middle_of_a_long_render() {
     let looped = SeamlessLoop::render(song("0.5"), None, Config::default(), true).unwrap();
     let pass = 2 * 76_800;
     let steady = &plain("0.5", 8).into_audio().unwrap()[6 * pass..7 * pass];
-    assert!(worst_difference(&looped.audio, steady) < 1e-5);
-    assert!(worst_difference(&looped.audio, &sum(&looped.stems, pass)) < 1e-6);
-    assert!(worst_difference(&looped.audio, &plain("0.5", 1).into_audio().unwrap()[..pass]) > 0.05);
+    assert!(greatest_difference(&looped.audio, steady) < 1e-5);
+    assert!(greatest_difference(&looped.audio, &sum(&looped.stems, pass)) < 1e-6);
+    assert!(
+        greatest_difference(&looped.audio, &plain("0.5", 1).into_audio().unwrap()[..pass]) > 0.05
+    );
 }
 
 #[test]
 fn a_loud_seamless_loop_stays_within_full_scale() {
     let looped = SeamlessLoop::render(song("4"), Some(2), Config::default(), false).unwrap();
     assert_eq!(looped.audio.len(), 4 * 76_800);
-    assert_eq!(looped.audio.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs())), 1.0);
+    assert_eq!(peak(&looped.audio), 1.0);
 }

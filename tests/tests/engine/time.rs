@@ -90,7 +90,6 @@ fn the_metronome_clicks_on_each_beat_and_accents_the_first() {
     rig.until(1.6);
 
     let clicks: Vec<&[f32]> = rig.audio.chunks(2 * 12_000).take(6).collect();
-    let peak = |click: &[f32]| click.iter().fold(0.0, |peak: f32, sample| peak.max(sample.abs()));
     assert!(clicks.iter().all(|click| peak(&click[..4]) > 0.0 && peak(&click[23_000..]) == 0.0));
     assert!(peak(clicks[0]) > 1.2 * peak(clicks[1]));
     assert_near(peak(clicks[3]).into(), peak(clicks[0]).into(), 1e-3);

@@ -8,7 +8,6 @@ mod regressions;
 mod rig;
 mod sections;
 
-use loopwood_tests as _;
 use proptest::test_runner::{Config, RngSeed};
 
 fn seeded(cases: u32) -> Config {

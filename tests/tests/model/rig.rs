@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use loop_audio::{
-    Action, Config, Error, Event, Events, Key, Looper, Looping, NoteEvent, Offline, Pan, Preset,
+    Action, Config, Error, Event, Events, Key, Looper, Looping, NoteEvent, Offline, Preset,
     PresetKind, Sample, Script, ScriptPlayer, Step, Velocity, When, Zone,
 };
+use loopwood_tests::looped_zone;
 
 /// The lowest rate, so that a second costs little.
 pub const RATE: u32 = 8000;
@@ -74,19 +75,12 @@ pub fn preset(name: &str) -> Preset {
         Sample { rate: RATE.into(), channels: vec![wave], sustain_loop: None, root_key: None };
     let zone = Zone {
         keys: key(24)..=key(60),
-        velocities: 1..=127,
         root: (!is_kit).then(|| key(38)),
-        tune: 0.0,
-        samples: vec![sample.into()],
         looping: if is_kit { Looping::Off } else { Looping::Whole },
-        gain: 1.0,
         velocity_tracking: 1.0,
-        pan: Pan::default(),
-        attack: 0.0,
         release: 0.01,
         one_shot: is_kit,
-        chokes: None,
-        choked_by: None,
+        ..looped_zone(sample)
     };
     let kind = if is_kit { PresetKind::Kit } else { PresetKind::Keyboard };
     Preset::from_zones(name, kind, vec![zone]).unwrap()

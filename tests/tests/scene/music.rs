@@ -31,8 +31,7 @@ fn the_soundtrack_sounds_as_its_song_does_on_the_music_bus_and_leaves_the_looper
     script.config.rate = RATE;
     let song = side(&ScriptRender::new(script).unwrap().into_audio().unwrap(), 0).between(0.0, 4.0);
     // They differ in which round-robin each drum starts on.
-    let dot = |a: &Heard, b: &Heard| a.0.iter().zip(&b.0).map(|(a, b)| a * b).sum::<f32>();
-    assert_near((dot(&heard, &song) / dot(&song, &song)).into(), 1.0, 0.1);
+    assert_near(heard.share_of(&song), 1.0, 0.1);
 
     let (looper, mixer) = (rig.engine.looper(), rig.engine.mixer());
     assert!(mixer.level(Bus::Music) > 0.01 && mixer.level(Bus::Instruments) == 0.0);
@@ -81,8 +80,7 @@ fn the_sound_toggle_restarts_the_soundtrack() {
     assert!(rig.run(1.0).between(0.04, 1.0).is_silent());
     rig.scene.set_sound(true).unwrap();
     let again = rig.run(2.0);
-    let dot = |a: &Heard, b: &Heard| a.0.iter().zip(&b.0).map(|(a, b)| a * b).sum::<f32>();
-    assert_near((dot(&again, &opening) / dot(&opening, &opening)).into(), 1.0, 0.1);
+    assert_near(again.share_of(&opening), 1.0, 0.1);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 use std::{f64::consts::FRAC_1_SQRT_2, fs, path::Path};
 
 use loop_audio::{Bank, Config, CueEvent, Engine, Events, Renderer, Scene};
-use loopwood_tests::{Tone, sine};
+pub use loopwood_tests::assert_near;
+use loopwood_tests::{Tone, peak, sine};
 use tempfile::TempDir;
 
 pub const RATE: u32 = 16_000;
@@ -83,12 +84,18 @@ impl Heard {
         Self(self.0[frames(from)..frames(to)].to_vec())
     }
 
+    /// How much of `other` it holds: 1 if they are the same.
+    pub fn share_of(&self, other: &Self) -> f64 {
+        let dot = |a: &Self, b: &Self| a.0.iter().zip(&b.0).map(|(a, b)| a * b).sum::<f32>();
+        (dot(self, other) / dot(other, other)).into()
+    }
+
     pub fn is_silent(&self) -> bool {
         self.0.iter().all(|&frame| frame == 0.0)
     }
 
     pub fn peak(&self) -> f64 {
-        self.0.iter().fold(0.0, |peak, frame| frame.abs().max(peak)).into()
+        peak(&self.0).into()
     }
 
     /// The greatest step between frames, against that of one steady tone. A click is far above 1.
@@ -115,11 +122,6 @@ pub fn write_tone(path: &Path, hertz: f64, seconds: f64) {
     let tone = sine(hertz, LEVEL, RATE, frames(seconds));
     tone.into_iter().for_each(|frame| wav.write_sample(frame).unwrap());
     wav.finalize().unwrap();
-}
-
-#[track_caller]
-pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
-    assert!((value - expected).abs() <= tolerance, "{value} is not {expected}");
 }
 
 /// Checks the starts of one ambient line against its chance in 1,000 and its ranges, each to four

@@ -1,7 +1,7 @@
 use loop_audio::{
     Bank, Bus, Config, Engine, Event, MusicalKey, Script, ScriptRender, SongFile, StemSource, When,
 };
-use loopwood_tests::{Random, render};
+use loopwood_tests::{Random, assert_starts_with, peak, render};
 
 fn script(fields: &str) -> ScriptRender {
     let text = format!(r#"(version: 1, rate: 16000, bank: "forest", {fields})"#);
@@ -28,7 +28,7 @@ fn the_forest_plays_a_day_a_fight_and_a_night() {
     assert_eq!(parts, ["day", "fight", "victory", "day", "night"]);
     assert!(["step", "hit", "pickup", "fire"].iter().all(|it| cues.contains(&it.to_string())));
     assert!(replayed > 50);
-    let peaks = audio.chunks(96_000).map(|it| it.iter().fold(0.0, |peak, x| x.abs().max(peak)));
+    let peaks = audio.chunks(96_000).map(peak);
     assert!(peaks.take(60).all(|peak| (0.01..1.0).contains(&peak)));
 }
 
@@ -123,10 +123,9 @@ fn a_logged_scene_replays_bit_for_bit_and_sounds_as_an_unlogged_one() {
     engine.performance().unwrap().save(folder.path().join("run.ron")).unwrap();
     let script = Script::load(folder.path().join("run.ron")).unwrap();
     let replayed = ScriptRender::new(script).unwrap().into_audio().unwrap();
-    assert!(live.iter().any(|sample| sample.abs() > 0.2) && replayed.len() >= live.len());
-    for other in [replayed, perform(false).1] {
-        assert_eq!(live.iter().zip(other).position(|(a, b)| a.to_bits() != b.to_bits()), None);
-    }
+    assert!(peak(&live) > 0.2);
+    assert_starts_with(&replayed, &live);
+    assert_starts_with(&perform(false).1, &live);
 }
 
 #[test]

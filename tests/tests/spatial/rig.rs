@@ -4,6 +4,7 @@ use loop_audio::{
     Config, Emitter, Engine, HeldNote, Instrument, Looping, Offline, Preset, PresetKind, Sample,
     Zone,
 };
+pub use loopwood_tests::greatest_difference;
 use loopwood_tests::{looped_zone, sine};
 
 pub const RATE: u32 = 48_000;
@@ -88,11 +89,6 @@ pub fn between(signal: &[f32], from: f64, to: f64) -> &[f32] {
 
 pub fn rms(signal: &[f32]) -> f64 {
     (signal.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>() / signal.len() as f64).sqrt()
-}
-
-pub fn greatest_difference(a: &[f32], b: &[f32]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
 }
 
 /// A tone's frequency, from its rising zero crossings.

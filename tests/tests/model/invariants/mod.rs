@@ -7,6 +7,7 @@ mod round_trips;
 use std::{sync::Arc, time::Duration};
 
 use loop_audio::{Action, Config, When};
+use loopwood_tests::assert_starts_with;
 use proptest::prelude::*;
 
 use self::moves::{Deed, Move, moves, opening};
@@ -49,8 +50,7 @@ proptest! {
         }
         assert_eq!(often.events.len(), seldom.events.len());
         assert_eq!(often.looper.song(), seldom.looper.song());
-        let differs = |(a, b): (&f32, &f32)| a.to_bits() != b.to_bits();
-        assert_eq!(often.audio.iter().zip(&seldom.audio).position(differs), None);
+        assert_starts_with(&often.audio, &seldom.audio);
     }
 }
 

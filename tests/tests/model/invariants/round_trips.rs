@@ -1,6 +1,7 @@
 //! Ways out and back that must change nothing.
 
 use loop_audio::{ScriptRender, Song, SongFile};
+use loopwood_tests::assert_starts_with;
 
 use crate::rig::Rig;
 
@@ -27,7 +28,5 @@ pub fn undo_leads_to_and_redo_back_from(rig: &Rig, first: &Song) {
 pub fn the_log_gives_the_same_samples(rig: &Rig) {
     let log = rig.offline.engine().performance().unwrap();
     let replayed = ScriptRender::new(log).unwrap().into_audio().unwrap();
-    assert!(replayed.len() >= rig.audio.len());
-    let differs = |(a, b): (&f32, &f32)| a.to_bits() != b.to_bits();
-    assert_eq!(rig.audio.iter().zip(&replayed).position(differs), None);
+    assert_starts_with(&replayed, &rig.audio);
 }
