@@ -17,11 +17,13 @@ pub fn idle() -> Result<Vec<Row>> {
 }
 
 pub fn high_quality() -> Result<Vec<Row>> {
-    const FEW: usize = 4;
+    // One at each of the usual pitches.
+    const FEW: usize = 13;
     let config = Config { quality: Quality::High, ..Config::default() };
-    let mut loopwood = Loopwood::new(&Workload::noise_over(FEW, FEW, 0..=0), config, 0.0)?;
+    let mut loopwood = Loopwood::new(&Workload::noise_over(FEW, FEW, USUAL), config, 0.0)?;
     loopwood.press_all()?;
-    let cost = cost::least_in_turns([&mut loopwood as _])[0] / FEW as f64;
+    let rounds = (0..ROUNDS).map(|_| cost::per_frame(&mut loopwood, 1));
+    let cost = rounds.fold(f64::INFINITY, f64::min) / FEW as f64;
     loopwood.expect_voices(FEW)?;
     Ok(vec![Row("A voice-frame in high quality".into(), format!("{cost:.0} ns"), "none")])
 }
@@ -57,10 +59,11 @@ type Start = fn(&mut Loopwood) -> Result<()>;
 pub fn bursts() -> Result<Vec<Row>> {
     let (full, press, strike) =
         (Config::default().voices, Loopwood::press_all, Loopwood::strike_all);
-    let cases: [(usize, Start, String); 4] = [
+    let cases: [(usize, Start, String); 5] = [
         (0, press, "from silence".into()),
         (0, strike, "struck, from silence".into()),
         (full, press, format!("stealing from the default pool of {full}")),
+        (full, strike, format!("struck, stealing from the default pool of {full}")),
         (VOICES, press, format!("stealing every voice of a pool of {VOICES}")),
     ];
     let row = |(sounding, start, how)| {

@@ -83,7 +83,7 @@ impl Playhead {
     }
 
     /// Moves on, and counts the chunks that it has left behind.
-    pub fn advance(&mut self, frames: usize) -> usize {
+    pub fn advance_in_chunks(&mut self, frames: usize) -> usize {
         self.position += frames as i64 * self.step;
         let passed = self.position.max(0) / SPAN;
         self.position -= passed * SPAN;

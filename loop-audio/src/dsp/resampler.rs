@@ -3,11 +3,8 @@ use std::ops::Range;
 use super::{
     BLOCK, StereoBlock, Wave,
     half_band::HalfBand,
-    kernel::{self, GROUP, Group, InstructionSet, Kernel, POINT, Task, polynomial},
+    kernel::{self, GROUP, Group, InstructionSet, Kernel, MAX_STEP, POINT, Task, polynomial},
 };
-
-/// Keeps the position of a block's last frame far from overflow.
-const MAX_STEP: i64 = POINT << 16;
 
 /// A place in a wave, and how fast it moves.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,16 +17,18 @@ pub(crate) struct Playhead {
 }
 
 impl Playhead {
+    /// Moves on through a whole wave, and round its loop.
     #[inline(always)]
-    pub fn advance_through(&mut self, wave: &Wave, frames: usize) {
+    pub fn advance_in_wave(&mut self, wave: &Wave, frames: usize) {
         self.position = wave.wrap(self.position + self.step * frames as i64);
     }
 
-    /// Asks for the points of the next block, at a pitch near the sample's own.
+    /// Asks for the points of the next block: all of them, up to four semitones above the root.
     #[inline(always)]
     pub fn prefetch(&self, wave: &Wave) {
+        const POINTS: usize = BLOCK * 5 / 2;
         let first = (self.position >> 32).max(0) as usize;
-        kernel::prefetch(&wave.left, first..first + 5 * BLOCK / 2);
+        kernel::prefetch(&wave.left, first..first + POINTS);
     }
 
     pub fn has_finished(&self, wave: &Wave) -> bool {

@@ -8,7 +8,7 @@ use super::{
 };
 
 /// This many frames become so many points. Two points a frame would take the memory of plain
-/// floats, and one point fewer pays for the guards around a sample.
+/// floats, and one point fewer pays for the guards around a sample of half a second.
 const RATIO: (usize, usize) = (32, 63);
 /// One frame, as a position.
 pub(super) const FRAME: i64 = POINT / RATIO.0 as i64 * RATIO.1 as i64;

@@ -80,7 +80,7 @@ impl Sound {
 pub(crate) struct PatchZone {
     /// The round-robins. Never empty.
     sounds: Box<[Sound]>,
-    /// The one that played last.
+    /// The one that plays next.
     turn: usize,
     root: Option<Key>,
     tune: f32,
@@ -95,20 +95,18 @@ pub(crate) struct PatchZone {
 }
 
 impl PatchZone {
-    /// Makes the next note play the round-robin that `count` notes from the first would reach.
+    /// Begins at the round-robin that `count` notes would reach.
     pub fn set_first_turn(&mut self, count: u64) {
-        let sounds = self.sounds.len() as u64;
-        self.turn = ((count + sounds - 1) % sounds) as usize;
-    }
-
-    /// Moves on to the next round-robin.
-    pub fn take_turn(&mut self) {
-        self.turn = if self.turn + 1 < self.sounds.len() { self.turn + 1 } else { 0 };
+        self.turn = (count % self.sounds.len() as u64) as usize;
     }
 
     /// The round-robin whose turn it is.
     pub fn sound(&self) -> &Sound {
         &self.sounds[self.turn]
+    }
+
+    pub fn pass_turn(&mut self) {
+        self.turn = if self.turn + 1 < self.sounds.len() { self.turn + 1 } else { 0 };
     }
 
     pub fn pitch(&self, key: Key) -> f64 {
@@ -119,6 +117,7 @@ impl PatchZone {
 impl Patch {
     /// Joins each zone to its prepared samples.
     pub fn new(zones: &[Zone], sounds: Vec<Box<[Sound]>>) -> Self {
+        assert!(sounds.iter().all(|it| !it.is_empty()), "presets and banks refuse an empty zone");
         let index = ZoneIndex::new(zones);
         let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
             sounds,

@@ -91,7 +91,7 @@ impl Deck<'_> {
         self.sampler.start_from_bank(self.offset(), start, zones);
         if held {
             let is_new = |id, other: Tag| (id == note && other.part == tag.part).then_some(true);
-            self.sampler.hold(self.offset(), 0.0, is_new);
+            self.sampler.set_paused(self.offset(), 0.0, is_new);
         }
         self.link.announce(self.frame, News::Scene(started));
     }

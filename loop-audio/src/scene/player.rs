@@ -176,6 +176,6 @@ impl ScenePlayer {
         let old = std::mem::replace(&mut self.gates, gates);
         deck.gates = gates;
         let changed = |_, tag| Some(gates.holds(tag)).filter(|&holds| holds != old.holds(tag));
-        deck.sampler.hold(deck.offset(), PAUSE_SECONDS, changed);
+        deck.sampler.set_paused(deck.offset(), PAUSE_SECONDS, changed);
     }
 }

@@ -125,7 +125,9 @@ impl Sounding {
     }
 
     fn release_at(&mut self, index: usize, out: &mut Out) {
-        self.notes.remove(index).iter().for_each(|entry| out.signal(Signal::Release(entry.note)));
+        if let Some(entry) = self.notes.remove(index) {
+            out.signal(Signal::Release(entry.note));
+        }
     }
 
     /// An impact note like this one, from before `start`.

@@ -37,7 +37,7 @@ impl Kernel for Avx2 {
 /// for the processor to follow them by itself.
 #[inline]
 #[target_feature(enable = "sse")]
-pub(super) fn prefetch(points: &[i16], position: i64, step: i64) {
+pub(super) fn prefetch_next_block(points: &[i16], position: i64, step: i64) {
     let ahead = (position + step * (crate::dsp::BLOCK + super::GROUP) as i64) >> 32;
     _mm_prefetch::<_MM_HINT_T1>(points.as_ptr().wrapping_add(ahead as usize).cast());
 }
@@ -50,7 +50,7 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
     let Some((last, others)) = vectors.split_last_mut() else { return 0 };
 
     let gather = |position: i64| {
-        prefetch(points, position, step);
+        prefetch_next_block(points, position, step);
         let row = |lane: i64| {
             let first = ((position + lane * step) >> 32) as usize;
             // SAFETY: it is called only for frames of the groups whose rows lie inside `points`.

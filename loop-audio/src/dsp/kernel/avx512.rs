@@ -11,7 +11,7 @@ use super::{
 /// The points in two vectors.
 const WINDOW: usize = 64;
 /// The greatest step at which the six points of a group's last frame are in the window.
-const MAX_STEP: i64 = (WINDOW as i64 - 6) * POINT / (GROUP as i64 - 1);
+const WIDEST_STEP: i64 = (WINDOW as i64 - 6) * POINT / (GROUP as i64 - 1);
 /// A lane holds a position within the window in 32 bits, of which these are the fraction.
 const FRACTION_BITS: u32 = 32 - WINDOW.ilog2();
 
@@ -41,7 +41,7 @@ impl Avx512 {
 impl Kernel for Avx512 {
     #[inline(always)]
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
-        if step > MAX_STEP {
+        if step > WIDEST_STEP {
             return interpolate_wide_steps(self.0, points, position, step, out);
         }
         // SAFETY: `self` exists, so the processor has the features.
@@ -72,8 +72,8 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
         let rest = points.get((position >> 32) as usize..);
         let Some(window) = rest.and_then(<[i16]>::first_chunk::<WINDOW>) else { return done };
         // A group reads up to two cache lines.
-        avx2::prefetch(points, position, step);
-        avx2::prefetch(points, position + WINDOW as i64 / 2 * POINT, step);
+        avx2::prefetch_next_block(points, position, step);
+        avx2::prefetch_next_block(points, position + WINDOW as i64 / 2 * POINT, step);
         // SAFETY: the window is two vectors long.
         let [low, high] = unsafe { window.as_ptr().cast::<[__m512i; 2]>().read_unaligned() };
 

@@ -12,6 +12,8 @@ mod tests;
 
 /// One point, in positions and steps: they have 32 bits of fraction.
 pub(super) const POINT: i64 = 1 << 32;
+/// The greatest step. It keeps the position of a block's last frame far from overflow.
+pub(super) const MAX_STEP: i64 = POINT << 16;
 /// The frames that a kernel makes at a time.
 pub(super) const GROUP: usize = 16;
 pub(super) type Group = [f32; GROUP];
@@ -80,14 +82,17 @@ const ROW: usize = 8;
 /// How many groups from `position` on, up to `most`, have all their rows inside `points`.
 #[inline(always)]
 fn groups_inside(points: &[i16], position: i64, step: i64, most: usize) -> usize {
+    if !(0..=MAX_STEP).contains(&step) || position < 0 {
+        return 0;
+    }
     let fits = |&groups: &usize| {
-        let last = position + ((groups * GROUP) as i64 - 1) * step;
-        position >= 0 && (last >> 32) + ROW as i64 <= points.len() as i64
+        let last = position.saturating_add(((groups * GROUP) as i64 - 1) * step);
+        (last >> 32) + ROW as i64 <= points.len() as i64
     };
     (1..most + 1).rfind(fits).unwrap_or(0)
 }
 
-/// Asks for a stretch of points to be brought near, where the processor has a way to ask.
+/// Asks for a stretch of points to be brought into the nearest cache, where there is a way to ask.
 #[inline(always)]
 pub(super) fn prefetch(points: &[i16], wanted: std::ops::Range<usize>) {
     const CACHE_LINE: usize = 64 / size_of::<i16>();
@@ -96,7 +101,8 @@ pub(super) fn prefetch(points: &[i16], wanted: std::ops::Range<usize>) {
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_point.cast());
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(_point.cast());
         }
     }
 }

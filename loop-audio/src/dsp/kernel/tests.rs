@@ -46,6 +46,12 @@ proptest! {
 }
 
 #[test]
+fn a_step_backwards_or_past_the_limit_reads_nothing() {
+    let groups = |step| groups_inside(&[0; 600], 0, step, 4);
+    assert_eq!([POINT, -POINT, i64::MAX / 8].map(groups), [4, 0, 0]);
+}
+
+#[test]
 fn the_polynomial_leaves_images_far_below_a_sine_anywhere_in_the_band() {
     for (hertz, least_db) in [(100.0, 100.0), (10_000.0, 100.0), (15_000.0, 93.0), (20_000.0, 82.0)]
     {

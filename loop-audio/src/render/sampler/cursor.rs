@@ -75,7 +75,7 @@ impl Cursor {
     }
 
     pub fn advance(&mut self, playhead: &mut Playhead, frames: usize) {
-        for _ in 0..playhead.advance(frames) {
+        for _ in 0..playhead.advance_in_chunks(frames) {
             if let Some(feed) = &mut self.feed
                 && self.number >= self.stream.head.len()
             {

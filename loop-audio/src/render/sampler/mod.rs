@@ -138,17 +138,17 @@ impl Sampler {
         });
     }
 
-    /// Pauses the voices for which `held` is `Some(true)`, and resumes those with `Some(false)`.
-    pub fn hold(
+    /// Pauses the voices for which `paused` is `Some(true)`, and resumes those with `Some(false)`.
+    pub fn set_paused(
         &mut self,
         offset: usize,
         seconds: f32,
-        held: impl Fn(NoteId, Tag) -> Option<bool>,
+        paused: impl Fn(NoteId, Tag) -> Option<bool>,
     ) {
         let frames = self.mixdown.frames(seconds);
         self.pool.for_each(|voice| {
-            if let Some(held) = held(voice.note, voice.tag) {
-                voice.set_paused(offset, held, frames, &mut self.mixdown);
+            if let Some(paused) = paused(voice.note, voice.tag) {
+                voice.set_paused(offset, paused, frames, &mut self.mixdown);
             }
         });
     }

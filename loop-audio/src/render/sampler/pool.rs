@@ -89,9 +89,14 @@ impl Pool {
     ) -> Option<&Voice> {
         let full = self.room == 0 || self.free.is_empty();
         let stolen = if full { self.steal(offset, mixdown) } else { None };
-        let free = self.free.pop().inspect(|&slot| self.used.push(slot));
-        // With every spare slot fading already, the stolen voice has to go without its fade.
-        let slot = free.or_else(|| stolen.inspect(|&slot| self.cut_off(slot, mixdown)))?;
+        let slot = if let Some(free) = self.free.pop() {
+            self.used.push(free);
+            free
+        } else {
+            // With every spare slot fading already, the stolen voice has to go without its fade.
+            self.cut_off(stolen?, mixdown);
+            stolen?
+        };
         self.room -= 1;
 
         self.by_note.insert(start.note.0, slot);
@@ -100,7 +105,9 @@ impl Pool {
         }
         let Slot { voice, stolen } = &mut self.slots[slot];
         *stolen = false;
-        Some(voice.insert(Voice::new(offset, start, zone, lease, mixdown)))
+        let voice = voice.insert(Voice::new(offset, start, zone, lease, mixdown));
+        zone.pass_turn();
+        Some(voice)
     }
 
     pub fn for_note(&mut self, note: NoteId, mut act: impl FnMut(&mut Voice)) {

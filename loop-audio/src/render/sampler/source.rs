@@ -79,7 +79,7 @@ impl Source {
     #[inline(always)]
     pub fn advance(&mut self, frames: usize) {
         match self {
-            Self::Resident(wave, playhead) => playhead.advance_through(wave, frames),
+            Self::Resident(wave, playhead) => playhead.advance_in_wave(wave, frames),
             Self::Streamed(cursor, playhead) => cursor.advance(playhead, frames),
             Self::Exact { wave, position, step } => {
                 *position = wave.wrapped(*position + frames as f64 * *step);

@@ -60,16 +60,15 @@ impl Placing {
 }
 
 impl Voice {
-    /// A voice on the zone's next round-robin.
+    /// A voice on the round-robin whose turn it is.
     #[inline(always)]
     pub fn new(
         offset: usize,
         start: &VoiceStart,
-        zone: &mut PatchZone,
+        zone: &PatchZone,
         lease: &Lease,
         mixdown: &mut Mixdown,
     ) -> Self {
-        zone.take_turn();
         let (sound, pitch) = (zone.sound(), zone.pitch(start.key));
         let shift = mixdown.mixer.space(start.tag.bus).shift(start.route);
         let velocity = start.velocity.get();

@@ -71,7 +71,13 @@ impl Speaker {
                 Event::Looper(event) => match event.kind {
                     MachineEvent::Section(section) => self.section = section,
                     MachineEvent::TakeStarted(id) => self.begun.push((id, self.section)),
-                    MachineEvent::TakeFinished(id) => finished.push(id),
+                    MachineEvent::TakeFinished(id) => {
+                        // A capture has no start.
+                        if self.begun.iter().all(|&(begun, _)| begun != id) {
+                            self.begun.push((id, self.section));
+                        }
+                        finished.push(id);
+                    }
                     _ => {}
                 },
                 Event::Cue(_) => {}
