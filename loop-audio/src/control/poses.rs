@@ -3,17 +3,27 @@
 //! While the output is paused they would fill the queue. So they get only half of it, and past that
 //! the newest of each thing waits here.
 
-use std::{collections::BTreeMap, sync::Arc, time::Instant};
+use std::{collections::BTreeMap, ops::Bound, sync::Arc, time::Instant};
 
 use loop_core::When;
 
 use super::{Control, Stamp};
-use crate::{Action, Error, spatial::LONGEST_STEP_SECONDS};
+use crate::{Action, Error, link::Message, spatial::LONGEST_STEP_SECONDS};
 
 #[derive(Default)]
 pub(super) struct Poses {
     last_moved: BTreeMap<Mover, PoseTime>,
     waiting: BTreeMap<Mover, Pose>,
+    /// Whose waiting pose was sent last. They take turns, in case there is never room for all.
+    last_served: Mover,
+}
+
+impl Poses {
+    fn next_in_turn(&mut self) -> Option<Pose> {
+        let later = self.waiting.range((Bound::Excluded(&self.last_served), Bound::Unbounded));
+        self.last_served = later.chain(&self.waiting).next()?.0.clone();
+        self.waiting.remove(&self.last_served)
+    }
 }
 
 /// An emitter's name, or `None` for the listener.
@@ -45,24 +55,26 @@ impl Control {
     }
 
     pub(super) fn send_waiting_poses(&mut self) {
-        while let Some(pose) = self.poses.waiting.first_entry()
+        while !self.poses.waiting.is_empty()
             && self.outbox.check_room_for_pose().is_ok()
+            && let Some(pose) = self.poses.next_in_turn()
         {
-            let action = pose.remove().action(None);
             // It was checked when it came, but an action may have removed its emitter since.
-            let _ = self.perform(action, When::Now, Stamp::Now);
+            let _ = self.perform(pose.action(None), When::Now, Stamp::Now);
         }
     }
 
-    /// The emitter may outlast its name, so a pose that waits goes first, like any other action.
+    /// The emitter may outlast its name, so a pose that waits goes first. It has room set aside.
     pub(super) fn drop_emitter(&mut self, name: &Arc<str>) {
         let mover = Some(name.clone());
         self.poses.last_moved.remove(&mover);
-        let last_pose = self.poses.waiting.remove(&mover).map(|pose| pose.action(None));
-        for action in last_pose.into_iter().chain([Action::RemoveEmitter(name.clone())]) {
-            // The removal sends nothing, so it works even when the queue is full.
-            let _ = self.perform(action, When::Now, Stamp::Now);
+        if let Some(action) = self.poses.waiting.remove(&mover).map(|pose| pose.action(None))
+            && let Ok(Some(change)) = self.pose(&action)
+        {
+            self.send(action, When::Now, Stamp::Now, None, vec![Message::Space(change)]);
         }
+        // The removal sends nothing, so it works even when the queue is full.
+        let _ = self.perform(Action::RemoveEmitter(name.clone()), When::Now, Stamp::Now);
     }
 
     /// Says whether it was sent. If not, it waits.

@@ -26,6 +26,7 @@ use ringbuf::{
 use crate::{
     Config,
     scene::{BUSES, HANDLES, Triggers},
+    spatial::EMITTERS,
 };
 
 /// The last slot is the metronome's, and the channel of the machine's own events.
@@ -39,8 +40,8 @@ pub(crate) const HELD_KEYS: usize = 4096;
 /// Replaced patches that can wait for their voices to end.
 pub(crate) const RETIRING_PATCHES: usize = 64;
 /// Room past a full queue for all that must get through: a release for every key, a lift for
-/// every pedal, a stop for every handle on a cue, a pause and a stop.
-const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + 2;
+/// every pedal, a stop for every handle on a cue, a last pose for every emitter, a pause and a stop.
+const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + EMITTERS + 2;
 
 /// The game threads' end.
 pub(crate) struct ControlEnd {

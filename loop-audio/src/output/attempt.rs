@@ -38,7 +38,7 @@ pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connecti
             Ok(connection) => return Ok(connection),
             Err(Failure::Name(ids)) => {
                 others.get_or_insert_default().extend(ids);
-                continue;
+                "it has no such device".into()
             }
             Err(Failure::Host(cause)) => cause,
             Err(Failure::Device(cause)) => {

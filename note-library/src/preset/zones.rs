@@ -1,4 +1,4 @@
-//! Zones written out in full, for layouts that `notes` and `names` cannot say.
+//! Zones written out in full, for layouts that `notes` and `sounds` cannot say.
 
 use ron::value::RawValue;
 

@@ -186,16 +186,45 @@ fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_after
 }
 
 #[test]
-fn an_emitter_keeps_the_pose_that_waited_when_its_handle_is_dropped() {
+fn an_emitter_keeps_the_pose_that_waited_when_its_handle_is_dropped_with_the_queue_full() {
     let mut rig = Rig::with_tone();
     let stage = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
     rig.instrument.set_emitter(Some(&stage)).unwrap();
-    let _crowd = flood_with_poses(&rig.engine);
+    while rig.engine.listener().set_floor(0.0).is_ok() {}
     stage.place([2.0, 0.0, 0.0]).unwrap();
     drop(stage);
+    rig.run(0.1);
     let _held = rig.press();
     let [left, right] = rig.run(0.1);
     assert!(rms(&left) < 1e-3 && rms(&right) > 0.3);
+}
+
+#[test]
+fn poses_given_as_actions_are_refused_rather_than_keep_a_note_out() {
+    let rig = Rig::with_tone();
+    while rig.engine.perform(Action::PlaceListener([0.0; 3], AHEAD)).is_ok() {}
+    assert!(rig.instrument.strike(60, 1.0).is_ok());
+}
+
+#[test]
+fn more_moving_emitters_than_the_queue_holds_take_turns() {
+    let (engine, mut renderer) = Engine::new(Config { commands: 64, ..Config::default() }).unwrap();
+    let siren = engine.add_instrument(tone(1000.0, PresetKind::Keyboard)).unwrap();
+    let sound_on_the_left = |_| {
+        let emitter = engine.add_emitter([-1.0, 0.0, 0.0]).unwrap();
+        siren.set_emitter(Some(&emitter)).unwrap();
+        let held = siren.press(60, 1.0).unwrap();
+        render(&mut renderer, 64);
+        (emitter, held)
+    };
+    let crowd: Vec<_> = (0..80).map(sound_on_the_left).collect();
+    let mut audio = vec![];
+    for _ in 0..20 {
+        crowd.iter().for_each(|(emitter, _)| emitter.place([1.0, 0.0, 0.0]).unwrap());
+        audio = render(&mut renderer, 512);
+    }
+    let [left, right] = sides(&audio);
+    assert!(rms(&left) < 1e-3 && rms(&right) > 0.1);
 }
 
 #[test]

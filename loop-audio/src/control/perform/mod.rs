@@ -78,7 +78,7 @@ impl Control {
     }
 
     /// Logs an action and sends its messages. `player` is the instrument of a live note.
-    fn send(
+    pub(super) fn send(
         &mut self,
         action: Action,
         when: When,

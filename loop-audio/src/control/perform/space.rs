@@ -56,7 +56,7 @@ impl Control {
             }
             Place(..) | Move(..) | PlaceListener(..) | MoveListener(..) => {
                 let pose = self.pose(action)?;
-                self.outbox.check_room(1)?;
+                self.outbox.check_room_for_pose()?;
                 out.extend(pose.map(Message::Space));
                 return Ok(true);
             }
