@@ -3,6 +3,7 @@
 //! Times are frames, and a frame is a millisecond. In the default song a beat lasts 500, a bar
 //! 2,000 and the cycle 4,000. A note is written `key@time`, or `key@time+length` if it is held.
 
+mod allocation;
 mod capture;
 mod editing;
 mod forecast;
