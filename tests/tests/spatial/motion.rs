@@ -208,7 +208,8 @@ fn poses_given_as_actions_are_refused_rather_than_keep_a_note_out() {
 
 #[test]
 fn more_moving_emitters_than_the_queue_holds_take_turns() {
-    let (engine, mut renderer) = Engine::new(Config { commands: 64, ..Config::default() }).unwrap();
+    let (engine, mut renderer) =
+        Engine::new(Config { commands: 512, ..Config::default() }).unwrap();
     let siren = engine.add_instrument(tone(1000.0, PresetKind::Keyboard)).unwrap();
     let sound_on_the_left = |_| {
         let emitter = engine.add_emitter([-1.0, 0.0, 0.0]).unwrap();
@@ -217,7 +218,7 @@ fn more_moving_emitters_than_the_queue_holds_take_turns() {
         render(&mut renderer, 64);
         (emitter, held)
     };
-    let crowd: Vec<_> = (0..80).map(sound_on_the_left).collect();
+    let crowd: Vec<_> = (0..400).map(sound_on_the_left).collect();
     let mut audio = vec![];
     for _ in 0..20 {
         crowd.iter().for_each(|(emitter, _)| emitter.place([1.0, 0.0, 0.0]).unwrap());
