@@ -1,6 +1,6 @@
 use std::io::{Write, stdout};
 
-use clap::{Args, CommandFactory};
+use clap::{Args, CommandFactory, ValueHint};
 use clap_complete::Shell;
 
 use crate::{Command, Result};
@@ -16,7 +16,21 @@ impl Completions {
     pub fn run(self) -> Result {
         // `generate` panics if a write fails, so it gets a buffer.
         let mut script = vec![];
-        clap_complete::generate(self.shell, &mut Command::command(), "loopwood", &mut script);
+        clap_complete::generate(
+            self.shell,
+            &mut with_file_hints(Command::command()),
+            "loopwood",
+            &mut script,
+        );
         Ok(stdout().write_all(&script)?)
     }
+}
+
+/// Without this hint, bash splits a file's name at its spaces and will not go on into a folder.
+fn with_file_hints(command: clap::Command) -> clap::Command {
+    let hint = |arg: clap::Arg| match arg.get_value_hint() {
+        ValueHint::AnyPath => arg.value_hint(ValueHint::FilePath),
+        _ => arg,
+    };
+    command.mut_args(hint).mut_subcommands(with_file_hints)
 }

@@ -36,7 +36,7 @@ pub struct Record {
     #[arg(long, value_name = "1,10", value_delimiter = ',', value_parser = parse_channel)]
     channel: Vec<u8>,
     /// The preset for every channel [default: kit on channel 10, triangle on the rest]
-    #[arg(long, value_name = "NAME|PRESET.ron")]
+    #[arg(long, value_name = "NAME|PRESET.ron", value_hint = clap::ValueHint::FilePath)]
     instrument: Option<String>,
     /// Quarter notes a minute [default: the file's first tempo]
     #[arg(long, value_name = "N", value_parser = parse_bpm)]
