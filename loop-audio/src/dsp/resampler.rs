@@ -224,6 +224,10 @@ fn decimate<K: Kernel>(_: K, weights: &[f32], scratch: &mut Scratch) {
 
 #[inline(always)]
 fn mix<K: Kernel>(_: K, source: &[Group], gains: Range<f32>, out: &mut [f32]) {
+    if gains.start == gains.end {
+        let frames = out.iter_mut().zip(source.as_flattened());
+        return frames.for_each(|(out, &frame)| *out = K::mul_add(gains.start, frame, *out));
+    }
     let slope = (gains.end - gains.start) / out.len() as f32;
     for (i, (out, &frame)) in out.iter_mut().zip(source.as_flattened()).enumerate() {
         *out = K::mul_add(K::mul_add(slope, i as i32 as f32, gains.start), frame, *out);

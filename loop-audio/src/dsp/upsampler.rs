@@ -39,8 +39,8 @@ pub(crate) struct Upsampler {
 }
 
 impl Upsampler {
-    /// An upsampler for samples of one rate.
-    pub fn new(rate: f64, band: Band) -> Self {
+    /// An upsampler for samples of one rate. Those of one planner share their transforms.
+    pub fn new(rate: f64, band: Band, planner: &mut Planner) -> Self {
         let cutoff = (rate / 2.0).min(match band {
             Band::Full => 24_000.0,
             Band::Narrow => 19_300.0,
@@ -50,7 +50,6 @@ impl Upsampler {
         let reach = (filter.reach() / 2 + 16).next_multiple_of(RATIO.0);
         let size = (10 * reach).next_power_of_two();
 
-        let mut planner = Planner::default();
         let design = planner.forward(2 * size);
         let (mut taps, mut spectrum) = (design.make_input_vec(), design.make_output_vec());
         for distance in 0..=filter.reach() {

@@ -158,7 +158,12 @@ mod tests {
     fn half_a_second_takes_less_memory_than_its_floats_guards_and_all() {
         let frames = [0.5; 24_000];
         for (band, repeat) in [(Band::Full, None), (Band::Narrow, Some(0..frames.len()))] {
-            let wave = Wave::new(&frames, None, repeat, &Upsampler::new(48_000.0, band));
+            let wave = Wave::new(
+                &frames,
+                None,
+                repeat,
+                &Upsampler::new(48_000.0, band, &mut Default::default()),
+            );
             let bytes =
                 size_of_val(&wave) + size_of_val(&*wave.left) + size_of_val(&*wave.peaks_ahead);
             assert!(bytes < size_of_val(&frames), "{band:?}: {bytes}");

@@ -16,6 +16,8 @@ pub(super) struct Sounding {
     // No note ends before these. The one that set them may have been released early.
     next_end: Option<Ticks>,
     next_impact_end: Option<Frames>,
+    /// No impact note that sounds started before this.
+    oldest_impact: Option<Frames>,
     replayed: u64,
 }
 
@@ -80,6 +82,7 @@ impl Sounding {
         self.notes.push_back(entry);
         self.next_end = self.next_end.into_iter().chain(end.tick()).min();
         self.next_impact_end = self.next_impact_end.into_iter().chain(end.frame()).min();
+        self.oldest_impact = self.oldest_impact.or(end.frame().and(Some(start)));
         out.signal(Signal::Start(note, volume, pan));
     }
 
@@ -104,6 +107,7 @@ impl Sounding {
         if self.next_impact_end.is_some_and(|end| end <= frame) {
             self.release(out, |entry| entry.end.frame().is_some_and(|end| end <= frame));
             self.next_impact_end = self.notes.iter().filter_map(|entry| entry.end.frame()).min();
+            self.oldest_impact = self.notes.iter().find(|it| !it.note.sustained).map(|it| it.start);
         }
         if let Some(next_end) = self.next_end
             && let tick = tick()
@@ -133,7 +137,10 @@ impl Sounding {
     /// An impact note like this one, from before `start`.
     fn earlier_stroke(&self, note: &PlayedNote, start: Frames) -> Option<usize> {
         let drum = |it: &PlayedNote| (it.key, it.instrument, it.sustained, it.recording);
-        let mut earlier = self.notes.iter().take_while(|other| other.start < start);
-        earlier.position(|other| drum(&other.note) == drum(note))
+        // Keys that have been held for longer need no look.
+        let oldest = self.oldest_impact?;
+        let [first, end] =
+            [oldest, start].map(|frame| self.notes.partition_point(|it| it.start < frame));
+        (first..end).find(|&index| drum(&self.notes[index].note) == drum(note))
     }
 }

@@ -9,6 +9,7 @@ use std::{
     sync::{Arc, Weak},
 };
 
+use loopwood_fft::Planner;
 use note_library::{Looping, Problem, SampleSource, Zone};
 use parking_lot::Mutex;
 
@@ -74,8 +75,20 @@ enum Form {
     Exact,
 }
 
-/// By the bits of the sample rate, and the band.
-type Upsamplers = Mutex<HashMap<(u64, Band), Arc<Upsampler>>>;
+/// Those made for one patch.
+#[derive(Default)]
+struct Upsamplers {
+    /// By the bits of the sample rate, and the band.
+    made: HashMap<(u64, Band), Arc<Upsampler>>,
+    planner: Planner,
+}
+
+impl Upsamplers {
+    fn get(&mut self, rate: f64, band: Band) -> Arc<Upsampler> {
+        let new = || Upsampler::new(rate, band, &mut self.planner).into();
+        Arc::clone(self.made.entry((rate.to_bits(), band)).or_insert_with(new))
+    }
+}
 
 impl SampleCache {
     /// Loads and prepares the samples that no living patch has, and shares the rest.
@@ -87,7 +100,7 @@ impl SampleCache {
             zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
         let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
 
-        let upsamplers = Upsamplers::default();
+        let upsamplers = Mutex::default();
         let threads = if big { threads::available() } else { 1 };
         let sounds = threads::try_map(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
         let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
@@ -102,7 +115,12 @@ impl SampleCache {
         key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
     }
 
-    fn sound(&self, key: &SoundKey, big: bool, upsamplers: &Upsamplers) -> Result<Sound, Problem> {
+    fn sound(
+        &self,
+        key: &SoundKey,
+        big: bool,
+        upsamplers: &Mutex<Upsamplers>,
+    ) -> Result<Sound, Problem> {
         let known = self.entries.lock().get(key).cloned();
         let shared = known.and_then(|entry| match self.form(key, &entry.shape, big) {
             Form::Resident => entry.wave.upgrade().map(Sound::Resident),
@@ -117,11 +135,7 @@ impl SampleCache {
         let (source, reader) = (&key.source, key.source.open()?);
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
-        let upsampler = || {
-            let mut upsamplers = upsamplers.lock();
-            let entry = upsamplers.entry((shape.rate.to_bits(), key.band));
-            Arc::clone(entry.or_insert_with(|| Upsampler::new(shape.rate, key.band).into()))
-        };
+        let upsampler = || upsamplers.lock().get(shape.rate, key.band);
         let sound = match self.form(key, &shape, big) {
             Form::Resident => {
                 Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())

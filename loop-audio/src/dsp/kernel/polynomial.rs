@@ -71,6 +71,10 @@ pub(super) fn evaluate<V: Copy>(
 /// The interpolator's gain for a sine of `frequency` cycles per point.
 pub fn gain_at(frequency: f64) -> f64 {
     // The gain is the same at every distance, images apart, so take it where only one power counts.
-    let pairs = COEFFICIENTS[0].iter().zip([0.5, 1.5, 2.5]);
-    pairs.map(|(&weight, away)| 2.0 * f64::from(weight) * (TAU * frequency * away).cos()).sum()
+    let inner = (TAU * frequency * 0.5).cos();
+    // The pairs are a point apart, so each cosine follows from the two before it.
+    let twice_apart = 4.0 * inner * inner - 2.0;
+    let middle = twice_apart * inner - inner;
+    let pairs = COEFFICIENTS[0].iter().zip([inner, middle, twice_apart * middle - inner]);
+    pairs.map(|(&weight, cosine)| 2.0 * f64::from(weight) * cosine).sum()
 }

@@ -25,7 +25,7 @@ pub(crate) use stems::{StemKey, Stems};
 
 use self::{mixdown::Mixdown, patches::Patches, pool::Pool};
 use crate::{
-    dsp::{BLOCK, StereoBlock},
+    dsp::StereoBlock,
     link::patch::{Patch, PatchSlot},
     scene::{Mixer, Part, Tag},
     spatial::Route,
@@ -213,10 +213,7 @@ impl Sampler {
 
     /// Overwrites `out` with the next block.
     pub fn render(&mut self, out: &mut StereoBlock) {
-        self.pool.retain(|voice| {
-            voice.render_to(BLOCK, &mut self.mixdown);
-            voice.begin_block(&mut self.mixdown)
-        });
+        self.pool.retain(|voice| voice.finish_block(&mut self.mixdown));
         self.mixdown.mixer.render(out, &mut self.mixdown.stems);
     }
 

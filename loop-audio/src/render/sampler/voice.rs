@@ -138,8 +138,7 @@ impl Voice {
     }
 
     /// Adds its frames up to `offset` to the mixdown.
-    #[inline]
-    pub fn render_to(&mut self, offset: usize, mixdown: &mut Mixdown) {
+    fn render_to(&mut self, offset: usize, mixdown: &mut Mixdown) {
         let offset = offset.min(BLOCK);
         if self.stands_still() {
             self.rendered = self.rendered.max(offset);
@@ -192,9 +191,15 @@ impl Voice {
         }
     }
 
-    /// Moves on to the next block, and says whether it will sound there.
-    #[inline]
-    pub fn begin_block(&mut self, mixdown: &mut Mixdown) -> bool {
+    /// Adds the rest of this block, and says whether it will sound in the next.
+    #[inline(always)]
+    pub fn finish_block(&mut self, mixdown: &mut Mixdown) -> bool {
+        // The usual case has code of its own, in which the frames are constants.
+        if self.rendered == 0 && self.is_steady() && !self.paused {
+            self.play(self.gains..self.gains, 0..BLOCK, mixdown);
+        } else {
+            self.render_to(BLOCK, mixdown);
+        }
         self.rendered = 0;
         let ended = self.has_ended() || (self.stands_still() && self.is_fading());
         if ended {
@@ -234,6 +239,7 @@ impl Voice {
         gain * self.envelope.fade_level() * self.source.peak_ahead()
     }
 
+    #[inline]
     fn has_ended(&self) -> bool {
         self.envelope.has_ended() || self.source.has_finished()
     }

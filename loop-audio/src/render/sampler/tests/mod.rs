@@ -7,7 +7,7 @@ use assert_no_alloc::assert_no_alloc;
 use note_library::{Looping, Sample, Zone};
 
 use super::*;
-use crate::control::patches::SampleCache;
+use crate::{control::patches::SampleCache, dsp::BLOCK};
 
 const RATE: u32 = 48_000;
 const INSTRUMENT: InstrumentId = InstrumentId(3);
