@@ -16,7 +16,7 @@ mod wave;
 pub(crate) use block::{BLOCK, StereoBlock};
 pub(crate) use chunk::Chunk;
 pub(crate) use flush::FlushToZero;
-pub(crate) use kernel::{InstructionSet, Kernel, Task};
+pub(crate) use kernel::{InstructionSet, Kernel, Task, prefetch};
 pub(crate) use limiter::Limiter;
 pub(crate) use ramp::Ramp;
 pub(crate) use resampler::{Playhead, Resampler};

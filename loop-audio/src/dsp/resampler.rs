@@ -28,7 +28,7 @@ impl Playhead {
     pub fn prefetch(&self, wave: &Wave) {
         const POINTS: usize = BLOCK * 5 / 2;
         let first = (self.position >> 32).max(0) as usize;
-        kernel::prefetch(&wave.left, first..first + POINTS);
+        kernel::prefetch(wave.left.as_ptr().wrapping_add(first), POINTS);
     }
 
     pub fn has_finished(&self, wave: &Wave) -> bool {

@@ -49,37 +49,39 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
     let vectors = out[..groups].as_flattened_mut().as_chunks_mut::<LANES>().0;
     let Some((last, others)) = vectors.split_last_mut() else { return 0 };
 
-    let gather = |position: i64| {
-        prefetch_next_block(points, position, step);
-        let row = |lane: i64| {
-            let first = ((position + lane * step) >> 32) as usize;
-            // SAFETY: it is called only for frames of the groups whose rows lie inside `points`.
-            unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
-        };
-        let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
-        transpose([rows(0), rows(1), rows(2), rows(3)])
-    };
     let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
+    let stride = _mm256_set1_epi32((LANES as i64 * step) as i32);
     let mut from_middle = _mm256_add_epi32(
         _mm256_set1_epi32(position as i32 ^ i32::MIN),
         _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step as i32)),
     );
-    let mut fill = |frames: &mut [f32; LANES], pairs| {
-        let scale = _mm256_set1_ps(1.0 / POINT as f32);
-        let result = evaluate(pairs, _mm256_mul_ps(_mm256_cvtepi32_ps(from_middle), scale));
-        // SAFETY: `frames` is as long as a vector.
-        unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), result) };
-        let stride = _mm256_set1_epi32((LANES as i64 * step) as i32);
+    // The next eight frames' pairs of points, and their distances from the middle of those.
+    let mut gather = || {
+        prefetch_next_block(points, position, step);
+        let row = |lane: i64| {
+            let first = ((position + lane * step) >> 32) as usize;
+            // SAFETY: it is called once for each vector of the groups that lie inside `points`.
+            unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
+        };
+        let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
+        let pairs = transpose([rows(0), rows(1), rows(2), rows(3)]);
+        let distance =
+            _mm256_mul_ps(_mm256_cvtepi32_ps(from_middle), _mm256_set1_ps(1.0 / POINT as f32));
+        position += LANES as i64 * step;
         from_middle = _mm256_add_epi32(from_middle, stride);
+        (pairs, distance)
+    };
+    let fill = |frames: &mut [f32; LANES], (pairs, distance)| {
+        // SAFETY: `frames` is as long as a vector.
+        unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), evaluate(pairs, distance)) };
     };
 
-    // Each vector's points are gathered a turn early, so that the arithmetic never waits for them.
-    let mut pairs = gather(position);
+    // Each vector is gathered a turn early, so that the arithmetic never waits for it.
+    let mut next = gather();
     for frames in others {
-        position += LANES as i64 * step;
-        fill(frames, std::mem::replace(&mut pairs, gather(position)));
+        fill(frames, std::mem::replace(&mut next, gather()));
     }
-    fill(last, pairs);
+    fill(last, next);
     groups
 }
 

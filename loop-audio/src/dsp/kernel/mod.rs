@@ -92,17 +92,17 @@ fn groups_inside(points: &[i16], position: i64, step: i64, most: usize) -> usize
     (1..most + 1).rfind(fits).unwrap_or(0)
 }
 
-/// Asks for a stretch of points to be brought into the nearest cache, where there is a way to ask.
+/// Asks for a stretch of memory to be brought into the nearest cache, where there is a way to ask.
 #[inline(always)]
-pub(super) fn prefetch(points: &[i16], wanted: std::ops::Range<usize>) {
-    const CACHE_LINE: usize = 64 / size_of::<i16>();
-    for index in wanted.step_by(CACHE_LINE) {
-        let _point = points.as_ptr().wrapping_add(index);
+pub(crate) fn prefetch<T>(first: *const T, count: usize) {
+    const CACHE_LINE: usize = 64;
+    for offset in (0..count * size_of::<T>()).step_by(CACHE_LINE) {
+        let _line = first.wrapping_byte_add(offset);
         #[cfg(target_arch = "x86_64")]
         // SAFETY: every x86-64 processor has SSE, and a prefetch of any address is harmless.
         unsafe {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(_point.cast());
+            _mm_prefetch::<_MM_HINT_T0>(_line.cast());
         }
     }
 }

@@ -3,7 +3,10 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use loop_core::{InstrumentId, NoteId, RecordingId};
 
 use super::{VoiceStart, chains::Chains, mixdown::Mixdown, voice::Voice};
-use crate::link::patch::{Lease, PatchZone};
+use crate::{
+    dsp::prefetch,
+    link::patch::{Lease, PatchZone},
+};
 
 /// Even a small pool has this many slots for the fades of stolen voices.
 const FEWEST_SPARE_SLOTS: usize = 64;
@@ -157,9 +160,7 @@ impl Pool {
         let mut kept = 0;
         for index in 0..self.used.len() {
             if index % PREFETCHED_TOGETHER == 0 {
-                let coming = self.used[index + 1..].iter().take(PREFETCHED_TOGETHER);
-                let voices = coming.filter_map(|&slot| self.slots[slot].voice.as_ref());
-                voices.for_each(|voice| voice.source.prefetch());
+                self.prefetch(index + 1);
             }
             let slot = self.used[index];
             if self.slots[slot].voice.as_mut().is_some_and(&mut keep) {
@@ -173,6 +174,18 @@ impl Pool {
             }
         }
         self.used.truncate(kept);
+    }
+
+    /// Asks for the points of the voices from `first` on, and for the voices after those.
+    #[inline(always)]
+    fn prefetch(&self, first: usize) {
+        let mut batches = self.used[first..].chunks(PREFETCHED_TOGETHER);
+        for &slot in batches.next().unwrap_or_default() {
+            self.slots[slot].voice.iter().for_each(|voice| voice.source.prefetch());
+        }
+        for &slot in batches.next().unwrap_or_default() {
+            prefetch(&raw const self.slots[slot], 1);
+        }
     }
 
     fn cut_off(&mut self, slot: usize, mixdown: &mut Mixdown) {
