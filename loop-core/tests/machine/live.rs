@@ -28,6 +28,12 @@ fn in_a_roll_each_stroke_ends_the_one_before() {
 }
 
 #[test]
+fn a_roll_goes_on_alternating_after_another_drum_has_ended() {
+    let notes = Rig::new().strike(36).at(50).strike(38).at(120).strike(38).at(500).notes();
+    assert_eq!(notes, "+36@0 +38@50 -36@100 -38@120 +38@120 -38@220");
+}
+
+#[test]
 fn two_strokes_on_one_frame_both_sound() {
     let notes = Rig::new().strike(38).strike(38).at(500).notes();
     assert_eq!(notes, "+38@0 +38@0 -38@100 -38@100");
