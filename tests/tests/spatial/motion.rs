@@ -220,8 +220,9 @@ fn more_moving_emitters_than_the_queue_holds_take_turns() {
     };
     let crowd: Vec<_> = (0..400).map(sound_on_the_left).collect();
     let mut audio = vec![];
-    for _ in 0..20 {
-        crowd.iter().for_each(|(emitter, _)| emitter.place([1.0, 0.0, 0.0]).unwrap());
+    // They cross over only once the backlog has built up.
+    for x in [[-1.0; 20], [1.0; 20]].concat() {
+        crowd.iter().for_each(|(emitter, _)| emitter.place([x, 0.0, 0.0]).unwrap());
         audio = render(&mut renderer, 512);
     }
     let [left, right] = sides(&audio);
