@@ -7,7 +7,7 @@ use super::{
 };
 
 /// A place in a wave, and how fast it moves.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Playhead {
     /// The earliest position that the next frame reads. It is negative before the wave begins.
     pub(super) position: i64,

@@ -137,7 +137,10 @@ impl Recorder {
             take.is_some_and(|take| !(reported && take.is_absorbed(absorbed)))
         });
         self.takes.retain_mut(|take| {
-            take.has_loose_notes = self.loose.of_take(take.info.id).next().is_some();
+            // Most open takes have none left, and looking costs a pass over all loose notes.
+            if take.has_loose_notes {
+                take.has_loose_notes = self.loose.of_take(take.info.id).next().is_some();
+            }
             take.has_loose_notes || !take.is_out_of_reach(transport)
         });
         for take in &mut self.takes {

@@ -108,7 +108,10 @@ impl Recorder {
     /// The tempo changes at `now`, and each old tick becomes `scale` new ones. What an early player
     /// has played ahead stays as far ahead in seconds, or a slower take would catch up with it.
     pub fn rescale_ahead(&mut self, now: Ticks, scale: f64) {
-        let rescaled = |tick: Ticks| tick.min(now) + (tick.max(now) - now).scaled(scale);
+        let rescaled = |tick: Ticks| match tick - now {
+            ahead @ Ticks(1..) => now + ahead.scaled(scale),
+            _ => tick,
+        };
         // A growing note already has its place in a take.
         for played in self.all_played().filter(|played| played.deadline().is_none()) {
             (played.start, played.end) = (rescaled(played.start), played.end.map(rescaled));
