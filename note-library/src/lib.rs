@@ -52,6 +52,7 @@ pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use origin::Origin;
 pub use preset::{Preset, PresetKind};
 pub use problem::{Place, Problem};
+pub use recipe::SynthesisBudget;
 pub use sample::{RootKey, Sample};
 pub use scan::Scan;
 pub use scheme::{Hours, Line, Role, Scheme, import_schemes};

@@ -150,6 +150,10 @@ impl SampleSource {
         Self(Arc::new(Audio::Recipe(rendition)))
     }
 
+    pub(crate) fn rendition(&self) -> Option<&Rendition> {
+        if let Audio::Recipe(rendition) = &*self.0 { Some(rendition) } else { None }
+    }
+
     /// Checks what can be checked without loading.
     pub(crate) fn check(&self, looping: &Looping) -> Result<(), String> {
         match (&*self.0, looping) {

@@ -6,7 +6,7 @@ use loop_core::{
     Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Mix, Note, NoteKind, Pan, Quantize,
     Recording, RecordingId, Semitones, Song, Ticks, Velocity, Volume, limits,
 };
-use note_library::{Entries, Preset, Problem, RonFile, parse_key};
+use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key};
 use ron::value::RawValue;
 use serde::Deserialize;
 
@@ -102,7 +102,7 @@ pub(crate) fn read_instruments(
     file: &RonFile,
     written: &Entries<&RawValue, &RawValue>,
 ) -> Result<Instruments, Problem> {
-    let mut instruments = Instruments::new();
+    let (mut instruments, mut budget) = (Instruments::new(), SynthesisBudget::default());
     for &(raw_name, raw_preset) in &written.0 {
         let name: Arc<str> = file.parse_part(raw_name)?;
         if instruments.iter().any(|(other, _)| *other == name) {
@@ -116,7 +116,10 @@ pub(crate) fn read_instruments(
             Some(path) => file.preset_among_assets(path),
             None => file.preset(&preset).map(Some),
         });
-        instruments.push((name, preset.map_err(|problem| file.problem_at(raw_preset, problem))?));
+        let preset = preset.map_err(|problem| file.problem_at(raw_preset, problem))?;
+        let zones = preset.iter().flat_map(Preset::zones);
+        budget.spend(zones).map_err(|cause| file.problem_at(raw_preset, cause))?;
+        instruments.push((name, preset));
     }
     Ok(instruments)
 }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::HashSet, sync::Arc};
 
 use super::{Bank, Contents, cues, schemes, sounds::Sounds, sources::Sources};
 use crate::{
-    Origin, Problem, RonFile,
+    Origin, Problem, RonFile, SynthesisBudget,
     name::folded,
     preset::{Fields, Reader, Shape},
     text::file_stem,
@@ -12,6 +12,9 @@ use crate::{
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
+
+/// An engine holds no more.
+const MAX_INSTRUMENTS: usize = 255;
 
 const BANK: Shape = Shape {
     name: "Bank",
@@ -36,19 +39,27 @@ fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> O
 
     let mut names = Names::of("instrument");
     let (mut instruments, mut written_presets) = (Vec::new(), Vec::new());
+    let mut budget = SynthesisBudget::default();
     for (name, raw) in reader.until_full(bank.map("instruments")) {
+        if instruments.len() == MAX_INSTRUMENTS {
+            let cause = format!("over the limit of {MAX_INSTRUMENTS} instruments");
+            reader.report(reader.file.place_of(raw), cause);
+            return None;
+        }
         reader.keep(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
         let written: String = reader.keep(reader.file.parse_part(raw))?;
         let preset = reader.file.preset(&written).map_err(|problem| match problem.place.position {
             Some(_) => problem,
             None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
         });
-        instruments.push((name.into(), reader.keep(preset)?));
+        let preset = reader.keep(preset)?;
+        reader.keep(budget.spend(preset.zones()).map_err(|it| reader.file.problem_at(raw, it)))?;
+        instruments.push((name.into(), preset));
         written_presets.push(written);
     }
 
     let sources = Sources::new(reader, bank.get("wads").unwrap_or_default());
-    let mut sounds = Sounds { sources, report: Vec::new() };
+    let mut sounds = Sounds { sources, report: Vec::new(), budget };
     let cues = cues::read(&bank, &mut sounds);
     let schemes = schemes::read(&bank, &cues, &mut sounds);
     Some(Contents {

@@ -10,7 +10,7 @@ use super::{
     sources::{self, SOURCES, Search, Sources},
 };
 use crate::{
-    Looping, Problem, SampleSource, Zone,
+    Looping, Problem, SampleSource, SynthesisBudget, Zone,
     preset::{Fields, Shape, all_keys},
 };
 
@@ -37,6 +37,7 @@ pub(super) struct Owner<'a> {
 pub(super) struct Sounds<'a> {
     pub sources: Sources<'a>,
     pub report: Vec<Fallback>,
+    pub budget: SynthesisBudget,
 }
 
 impl<'a> Sounds<'a> {
@@ -54,6 +55,7 @@ impl<'a> Sounds<'a> {
         for layer in &layers {
             zones.extend(self.layer(layer, playback.with(layer), owner.loops, &mut whole));
         }
+        self.budget.spend(&zones).unwrap_or_else(|cause| entry.report(cause));
 
         let (outcome, plays) = match (zones.is_empty(), owner.beeps) {
             (false, _) if whole.misses.is_empty() => return zones,

@@ -14,7 +14,7 @@ use super::{
     settings::{SETTINGS, Settings},
     zones,
 };
-use crate::{Origin, PresetKind, Problem, RonFile, text::file_stem};
+use crate::{Origin, PresetKind, Problem, RonFile, SynthesisBudget, text::file_stem};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
@@ -98,6 +98,10 @@ impl PartialPreset {
         placed.extend(keyboard::read(reader, &notes, range, &keyboard));
         placed.extend(zones::read(reader, &zones, &keyboard, &mut groups, &mut names));
         groups.finish(reader);
+        let mut budget = SynthesisBudget::default();
+        reader.keep(placed.iter().try_for_each(|Placed { zone, place, .. }| {
+            budget.spend([zone]).map_err(|cause| Problem::at(place.clone(), cause))
+        }));
 
         let pitched = !notes.is_empty() || placed.iter().any(|placed| placed.zone.root.is_some());
         let is_kit = !sounds.is_empty() || !names.is_empty() || !pitched;

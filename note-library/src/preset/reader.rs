@@ -10,7 +10,7 @@ use std::{
 use super::Fields;
 use crate::{
     Place, Problem, RonFile,
-    name::{nearest, same_name},
+    name::{folded, nearest},
     recipe::Recipe,
 };
 
@@ -19,6 +19,8 @@ pub(crate) struct Reader<'a> {
     pub file: &'a RonFile,
     /// `None` for one that has a problem.
     recipes: BTreeMap<String, Option<Arc<Recipe>>>,
+    /// The recipes' names by their folded forms, so that any letter case is found quickly.
+    recipe_names: BTreeMap<String, String>,
     problems: &'a RefCell<Vec<Problem>>,
     max_problems: usize,
     misplaced: Cell<bool>,
@@ -30,7 +32,8 @@ impl<'a> Reader<'a> {
         problems: &'a RefCell<Vec<Problem>>,
         max_problems: usize,
     ) -> Self {
-        Self { file, recipes: BTreeMap::new(), problems, max_problems, misplaced: Cell::new(false) }
+        let (recipes, recipe_names, misplaced) = Default::default();
+        Self { file, recipes, recipe_names, problems, max_problems, misplaced }
     }
 
     pub fn report(&self, place: Place, cause: impl Display) {
@@ -77,14 +80,15 @@ impl<'a> Reader<'a> {
             });
             recipes.insert(name, self.keep(recipe));
         }
-        Self { recipes, misplaced: self.misplaced.clone(), ..*self }
+        let names = recipes.keys().rev().map(|name| (folded(name).collect(), name.clone()));
+        Self { recipe_names: names.collect(), recipes, misplaced: self.misplaced.clone(), ..*self }
     }
 
     /// The recipe of a name, or `None` if its problem has been reported.
     pub fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
-        let any_case = || self.recipes.iter().find(|(known, _)| same_name(known, name));
-        let found = self.recipes.get_key_value(name).or_else(any_case);
-        found.map(|(_, recipe)| recipe.clone()).ok_or_else(|| {
+        let any_case =
+            || self.recipes.get(self.recipe_names.get(&String::from_iter(folded(name)))?);
+        self.recipes.get(name).or_else(any_case).cloned().ok_or_else(|| {
             if self.recipes.is_empty() {
                 format!("no recipe \"{name}\"; the preset has no `recipes`")
             } else {

@@ -1,5 +1,7 @@
 //! Samples synthesised from a few numbers.
 
+mod budget;
+mod hash;
 mod hit;
 mod part;
 mod spectrum;
@@ -13,7 +15,8 @@ use std::{
 use loop_core::Key;
 use serde::Deserialize;
 
-use self::{part::Part, wave::Wave};
+pub use self::budget::SynthesisBudget;
+use self::{hash::hash_numbers, part::Part, wave::Wave};
 use crate::{Sample, range::within};
 
 /// Frames a second of a hit, and about the least of a wave.
@@ -21,6 +24,9 @@ const RATE: f64 = 48_000.0;
 
 /// The highest frequency that is synthesised.
 const TOP_HZ: f64 = 19_000.0;
+
+/// The frames that take as long as what any sample or part costs to set up: a tenth of a second.
+const LEAST_COST: usize = 4800;
 
 /// How to synthesise a sound.
 #[derive(Debug, Deserialize, PartialEq)]
@@ -100,12 +106,26 @@ pub(crate) struct Rendition {
 }
 
 impl Rendition {
+    /// The frames that making it computes, which bounds both the time and the memory.
+    pub fn cost(&self) -> usize {
+        let of_parts = |parts: &[Part]| parts.iter().map(|part| part.cost().max(LEAST_COST)).sum();
+        match &*self.recipe {
+            Recipe::Wave(wave) => wave.frames(self.hz()).max(LEAST_COST),
+            Recipe::Hit { parts, .. } => of_parts(parts),
+            Recipe::Loop { seconds, parts } => of_parts(parts) + part::frames(*seconds),
+        }
+    }
+
+    /// A wave's frequency.
+    fn hz(&self) -> f64 {
+        440.0 * ((f64::from(self.pitch.0) - 69.0) / 12.0).exp2()
+    }
+
     pub fn synthesise(&self) -> Sample {
         match &*self.recipe {
             Recipe::Wave(wave) => {
-                let (key, cents_up) = self.pitch;
-                let hz = 440.0 * ((f64::from(key) - 69.0) / 12.0).exp2();
-                wave.synthesise(hz, TOP_HZ / (f64::from(cents_up) / 1200.0).exp2())
+                let (_, cents_up) = self.pitch;
+                wave.synthesise(self.hz(), TOP_HZ / (f64::from(cents_up) / 1200.0).exp2())
             }
             Recipe::Hit { parts, drive, .. } => hit::synthesise(parts, *drive, self.variation),
             Recipe::Loop { seconds, parts } => hit::wrapped(parts, *seconds),
@@ -119,8 +139,16 @@ impl Eq for Rendition {}
 impl Hash for Rendition {
     fn hash<H: Hasher>(&self, state: &mut H) {
         (self.pitch, self.variation).hash(state);
-        if let Recipe::Hit { parts, .. } | Recipe::Loop { parts, .. } = &*self.recipe {
-            parts.iter().for_each(|part| part.frames().hash(state));
+        match &*self.recipe {
+            Recipe::Wave(Wave::Pulse(number) | Wave::Noise(number)) => {
+                hash_numbers(&[*number], state)
+            }
+            Recipe::Wave(Wave::Harmonics(levels)) => hash_numbers(levels, state),
+            Recipe::Wave(Wave::Triangle | Wave::Saw) => {}
+            Recipe::Hit { parts, drive: number, .. } | Recipe::Loop { parts, seconds: number } => {
+                hash_numbers(&[*number], state);
+                parts.hash(state);
+            }
         }
     }
 }

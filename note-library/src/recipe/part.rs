@@ -1,5 +1,7 @@
 //! One strand of a hit: a source under a decaying envelope.
 
+use std::hash::{Hash, Hasher};
+
 use fundsp::prelude32::{
     An, AudioNode, BufferArray, MAX_BUFFER_SIZE, U0, U1, envelope, highpass_hz, lowpass_hz, noise,
     sine, sine_hz,
@@ -7,7 +9,9 @@ use fundsp::prelude32::{
 use serde::Deserialize;
 
 use super::{
-    RATE, TOP_HZ, one,
+    RATE, TOP_HZ,
+    hash::hash_numbers,
+    one,
     spectrum::{MAX_FRAMES, Spectrum, random},
 };
 use crate::range::within;
@@ -73,6 +77,12 @@ impl Part {
         self.strike_start(self.strikes.0 - 1) + frames(self.attack + self.hold + self.decay)
     }
 
+    /// The frames that it computes. Strikes that overlap each compute their own.
+    pub fn cost(&self) -> usize {
+        let strike = frames(self.attack + self.hold + self.decay);
+        self.frames().max(usize::from(self.strikes.0) * strike)
+    }
+
     /// Adds the part to a hit that is long enough for it.
     pub fn mix_into(&self, hit: &mut [f32], seed: u64) {
         let (count, _, ratio) = self.strikes;
@@ -99,6 +109,20 @@ impl Part {
 
     fn strike_start(&self, strike: u8) -> usize {
         frames(self.delay + self.strikes.1 * f32::from(strike))
+    }
+}
+
+impl Hash for Part {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let source = match self.source {
+            Source::Tone(hz) => [hz, 0.0, 0.0],
+            Source::Glide(from, to, seconds) => [from, to, seconds],
+            Source::Noise(low, high) => [low, high, 0.0],
+            Source::Metal(low, high, count) => [low, high, count.into()],
+        };
+        let Self { decay, gain, attack, hold, delay, strikes: (count, gap, ratio), .. } = *self;
+        hash_numbers(&source, state);
+        hash_numbers(&[decay, gain, attack, hold, delay, count.into(), gap, ratio], state);
     }
 }
 
@@ -164,6 +188,6 @@ fn run(mut node: An<impl AudioNode<Inputs = U0, Outputs = U1>>, frames: usize) -
     output
 }
 
-fn frames(seconds: f32) -> usize {
+pub(super) fn frames(seconds: f32) -> usize {
     (f64::from(seconds) * RATE).round() as usize
 }

@@ -41,12 +41,17 @@ impl Wave {
         }
     }
 
-    /// A loop at `hz` with nothing above `top_hz`. Its rate is chosen to put it exactly in tune.
-    pub fn synthesise(&self, hz: f64, top_hz: f64) -> Sample {
-        let frames = match self {
+    /// The length of its loop at `hz`.
+    pub fn frames(&self, hz: f64) -> usize {
+        match self {
             Self::Noise(_) => MAX_FRAMES,
             _ => ((RATE / hz) as usize + 1).next_power_of_two().max(MIN_FRAMES),
-        };
+        }
+    }
+
+    /// A loop at `hz` with nothing above `top_hz`. Its rate is chosen to put it exactly in tune.
+    pub fn synthesise(&self, hz: f64, top_hz: f64) -> Sample {
+        let frames = self.frames(hz);
         let periods = (frames as f64 * hz / RATE) as usize;
         let top_cycles = (top_hz / hz * periods as f64) as usize;
 

@@ -19,6 +19,7 @@ mod ron_files;
 mod scanning;
 mod schemes;
 mod sfz;
+mod synthesis_limit;
 mod zones;
 
 use std::{fs, path::PathBuf};
