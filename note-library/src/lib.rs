@@ -41,7 +41,7 @@ mod source;
 mod text;
 mod zone;
 
-pub use assets::{AssetFile, Assets, MemoryAssets};
+pub use assets::{AssetFile, Assets, MemoryAssets, open_file};
 pub use bank::{Bank, Fallback, Outcome};
 pub use bus::Bus;
 pub use check::{Finding, PresetCheck, Severity};

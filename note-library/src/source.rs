@@ -101,7 +101,7 @@ impl SampleSource {
     /// The file on disk that it is decoded from, if there is one.
     pub fn path(&self) -> Option<&Path> {
         match &*self.0 {
-            Audio::File(SampleFile { store: Store::Disk, canonical, .. }) => Some(canonical),
+            Audio::File(file) if file.store.assets().is_none() => Some(&file.canonical),
             _ => None,
         }
     }

@@ -2,12 +2,13 @@
 
 use std::{
     fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
 use loop_audio::{
     Problem,
-    note_library::{Draft, write_atomically},
+    note_library::{Draft, open_file, write_atomically},
 };
 
 use crate::{
@@ -69,9 +70,12 @@ fn back_up(outputs: &mut Outputs, path: &Path, new: &str) -> Result<Option<PathB
 }
 
 fn read(path: &Path) -> Result<Vec<u8>> {
-    Ok(fs::read(path).map_err(|error| Problem::in_file(path, error))?)
+    let mut bytes = Vec::new();
+    let read = open_file(path).and_then(|mut file| file.read_to_end(&mut bytes));
+    read.map_err(|error| Problem::in_file(path, error))?;
+    Ok(bytes)
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
-    path.is_file() && fs::read(path).is_ok_and(|own| own == bytes)
+    read(path).is_ok_and(|own| own == bytes)
 }

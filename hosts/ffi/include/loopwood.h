@@ -655,7 +655,12 @@ LwStatus lw_recording_set_pan(LwEngine engine, uint32_t recording, float pan);
 // Thread: control.
 LwStatus lw_song_load(LwEngine engine, const char *path);
 
-// Like `lw_song_load`, from a song's text. Presets are found as if it were the file `path`.
+// Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+//
+// Thread: control.
+LwStatus lw_song_load_confined(LwEngine engine, const char *path);
+
+// Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
 //
 // Thread: control.
 LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);

@@ -52,7 +52,15 @@ pub unsafe extern "C" fn lw_song_load(engine: LwEngine, path: *const c_char) -> 
     guard(|| Ok(looper_at(engine)?.load(text(path)?)?))
 }
 
-/// Like `lw_song_load`, from a song's text. Presets are found as if it were the file `path`.
+/// Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_load_confined(engine: LwEngine, path: *const c_char) -> LwStatus {
+    guard(|| Ok(looper_at(engine)?.open(SongFile::load_confined(text(path)?)?)?))
+}
+
+/// Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -55,9 +55,16 @@ impl SongFile {
         Ok(Self::from_parts(song, named.collect()))
     }
 
-    /// Reads a song file and the presets that it names. No sample is decoded yet.
+    /// Reads a song file and the presets that it names, wherever they are. No sample is decoded
+    /// yet.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_stored(&RonFile::read(path)?)
+    }
+
+    /// Like [`load`](Self::load), for a song from someone else. It is refused if a preset or a
+    /// sample lies outside the song's folder, whether by `..`, an absolute path or a link.
+    pub fn load_confined(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_stored(&RonFile::read_confined(path)?)
     }
 
     /// Like [`load`](Self::load), but reads the song and all that it names from `assets`.
@@ -65,9 +72,10 @@ impl SongFile {
         Self::read(&RonFile::read_asset(assets, path)?)
     }
 
-    /// Reads a song from text. Errors call it `path`, and presets are looked for beside that.
+    /// Reads a song from text. Errors call it `path`, and it is
+    /// [confined](Self::load_confined) to the folder of that path.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::read(&RonFile::embedded(path.as_ref(), text))
+        Self::read(&RonFile::confined(path, text))
     }
 
     /// Eight bars of drums, bass, chords and melody, on the built-in instruments.

@@ -21,7 +21,6 @@ mod timeline;
 mod write;
 
 use std::{
-    fs::File,
     io::Read,
     path::{Path, PathBuf},
 };
@@ -75,7 +74,7 @@ impl MidiFile {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut bytes = vec![];
-        File::open(path)
+        note_library::open_file(path)
             .and_then(|file| file.take(Self::MAX_BYTES + 1).read_to_end(&mut bytes))
             .map_err(|error| Problem::in_file(path, format!("cannot read: {error}")))?;
         Self::parse(&bytes, path)

@@ -1,13 +1,16 @@
 use std::{
     fmt,
-    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
     sync::Arc,
     time::SystemTime,
 };
 
-use super::{AssetFile, Assets};
+use super::{
+    AssetFile, Assets, Confinement,
+    confinement::check_asset_path,
+    file::{check_is_file, open_file},
+};
 use crate::{Problem, resolve_path, text::match_name};
 
 /// What a preset is read through. Files on disk have links, names that are not text and times of
@@ -15,7 +18,11 @@ use crate::{Problem, resolve_path, text::match_name};
 #[derive(Clone)]
 pub(crate) enum Store {
     Disk,
+    /// The disk, within one folder.
+    Confined(Arc<Confinement>),
     Assets(Arc<dyn Assets>),
+    /// A pack's files. They keep the paths that named them, which may start with `..`.
+    Pack(Arc<dyn Assets>),
 }
 
 /// Tells apart two files of one path.
@@ -28,22 +35,41 @@ pub(crate) enum Revision {
 }
 
 impl Store {
-    pub fn open(&self, path: &Path) -> io::Result<Box<dyn AssetFile>> {
+    /// `None` if the files are on disk.
+    pub fn assets(&self) -> Option<&Arc<dyn Assets>> {
         match self {
-            Self::Disk => Ok(Box::new(File::open(path)?)),
-            Self::Assets(assets) => assets.open(&path.to_string_lossy()),
+            Self::Disk | Self::Confined(_) => None,
+            Self::Assets(assets) | Self::Pack(assets) => Some(assets),
         }
+    }
+
+    pub fn open(&self, path: &Path) -> io::Result<Box<dyn AssetFile>> {
+        match self.assets() {
+            None => Ok(Box::new(open_file(path)?)),
+            Some(assets) => assets.open(&path.to_string_lossy()),
+        }
+    }
+
+    /// A path to what `written` refers to from a folder. Links in it are kept.
+    pub fn resolve(&self, folder: &Path, written: &str) -> Result<PathBuf, Problem> {
+        let assets = match self {
+            Self::Disk => return resolve_path(folder, written),
+            Self::Confined(confinement) => return confinement.resolve(folder, written),
+            Self::Assets(assets) | Self::Pack(assets) => &**assets,
+        };
+        let exact = asset_path(folder, written);
+        let allowed = if let Self::Pack(_) = self { Ok(()) } else { check_asset_path(&exact) };
+        let found = allowed.and_then(|()| find_asset(assets, &exact, written));
+        found.map(PathBuf::from).map_err(|cause| Problem::in_file(exact, cause))
     }
 
     /// The one true path of the file that `written` refers to from a folder.
     pub fn find(&self, folder: &Path, written: &str) -> Result<PathBuf, String> {
-        match self {
-            Self::Disk => resolve_path(folder, written)
-                .map_err(|problem| problem.cause)
-                .and_then(|path| path.canonicalize().map_err(|error| error.to_string()))
-                .and_then(|path| if path.is_file() { Ok(path) } else { Err("not a file".into()) }),
-            Self::Assets(assets) => find_asset(&**assets, folder, written).map(PathBuf::from),
+        let path = self.resolve(folder, written).map_err(|problem| problem.cause)?;
+        if self.assets().is_some() {
+            return Ok(path);
         }
+        check_is_file(&path).and_then(|()| path.canonicalize()).map_err(|error| error.to_string())
     }
 
     /// The one true path of a file that is named from the top folder.
@@ -64,18 +90,18 @@ impl Store {
     }
 
     pub fn revision(&self, path: &Path) -> Revision {
-        match self {
-            Self::Disk => path.metadata().map_or(Revision::Disk(0, None), |file| {
+        match self.assets() {
+            None => path.metadata().map_or(Revision::Disk(0, None), |file| {
                 Revision::Disk(file.len(), file.modified().ok())
             }),
-            Self::Assets(assets) => Revision::Assets(Arc::as_ptr(assets).addr()),
+            Some(assets) => Revision::Assets(Arc::as_ptr(assets).addr()),
         }
     }
 }
 
 impl fmt::Debug for Store {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if let Self::Disk = self { "Disk" } else { "Assets" })
+        f.write_str(if self.assets().is_none() { "Disk" } else { "Assets" })
     }
 }
 
@@ -84,15 +110,15 @@ pub(crate) fn asset_path(folder: &Path, written: &str) -> String {
     tidy(&folder.join(written.replace('\\', "/")).to_string_lossy())
 }
 
-fn find_asset(assets: &dyn Assets, folder: &Path, written: &str) -> Result<String, String> {
-    let exact = asset_path(folder, written);
-    if assets.open(&exact).is_ok() {
-        return Ok(exact);
+fn find_asset(assets: &dyn Assets, exact: &str, written: &str) -> Result<String, String> {
+    if assets.open(exact).is_ok() {
+        return Ok(exact.into());
     }
+    let not_found = |cause| format!("{cause}; looked for the asset \"{exact}\"");
     let mut found = Vec::new();
     for part in exact.split('/') {
         let names = assets.list(&found.join("/"));
-        found.push(match_name(names, part, written)?);
+        found.push(match_name(names, part, written).map_err(not_found)?);
     }
     let found = found.join("/");
     assets.open(&found).map_err(|error| error.to_string())?;

@@ -47,21 +47,22 @@ struct Contents {
 impl Bank {
     /// Reads a bank file and its presets, or a pack, and settles on a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        if let Some(bank) = pack::read(&Store::Disk, path.as_ref())? {
-            return Ok(bank);
-        }
-        let (file, origin) = RonFile::on_disk(path.as_ref())?;
-        read::read(file, origin)
+        Self::stored(&Store::Disk, path.as_ref())
     }
 
     /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
         let store = Store::Assets(assets);
-        let found = store.find_from_top(path)?;
-        match pack::read(&store, &found)? {
-            Some(bank) => Ok(bank),
-            None => read::read(RonFile::read_from(&store, &found)?, Origin::Memory),
+        Self::stored(&store, &store.find_from_top(path)?)
+    }
+
+    fn stored(store: &Store, path: &Path) -> Result<Self, Problem> {
+        if let Some(bank) = pack::read(store, path)? {
+            return Ok(bank);
         }
+        let file = RonFile::read_from(store, path)?;
+        let origin = file.origin()?;
+        read::read(file, origin)
     }
 
     /// A bank that needs no file, named in any letter case: `forest`.

@@ -102,7 +102,9 @@ pub(super) fn read(store: &Store, path: &Path) -> Result<Option<Bank>, Problem> 
 fn unpack(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Bank, Box<dyn Error>> {
     let archive = Archive::read(Arc::new(bytes))?;
     let path = archive.index.bank.clone();
-    Ok(super::read::read(RonFile::read_asset(Arc::new(archive), &path)?, Origin::Memory)?)
+    let store = Store::Pack(Arc::new(archive));
+    let file = RonFile::read_from(&store, &store.find_from_top(&path)?)?;
+    Ok(super::read::read(file, Origin::Memory)?)
 }
 
 impl<'a> Wanted<'a> {

@@ -28,7 +28,7 @@ pub(crate) use self::{
     read::PartialPreset,
     reader::Reader,
 };
-use crate::{Assets, Origin, Problem, RonFile, Zone, resolve_path, text::is_path};
+use crate::{Assets, Origin, Problem, RonFile, Zone, assets::Store, resolve_path, text::is_path};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -64,8 +64,12 @@ struct Metadata {
 impl Preset {
     /// Reads a preset file and checks that its samples exist. It decodes none of them.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        let (file, origin) = RonFile::on_disk(path.as_ref())?;
-        read::read(&file, origin)
+        Self::stored(&Store::Disk, path.as_ref())
+    }
+
+    pub(crate) fn stored(store: &Store, path: &Path) -> Result<Self, Problem> {
+        let file = RonFile::read_from(store, path)?;
+        read::read(&file, file.origin()?)
     }
 
     /// Like [`load`](Self::load), but reads the preset and its samples from `assets`.

@@ -2,8 +2,12 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::RonFile;
-use crate::{Assets, Origin, Preset, Problem, assets::Store, name::same_name};
+use super::{RonFile, folder_of};
+use crate::{
+    Assets, Origin, Preset, Problem,
+    assets::{Confinement, Store},
+    name::same_name,
+};
 
 /// Whether a name is a file's rather than a built-in's.
 pub(crate) fn is_path(name: &str) -> bool {
@@ -11,10 +15,31 @@ pub(crate) fn is_path(name: &str) -> bool {
 }
 
 impl RonFile {
-    pub(crate) fn on_disk(path: &Path) -> Result<(Self, Origin), Problem> {
-        let file = Self::read(path)?;
-        let absolute = std::path::absolute(path).map_err(|error| file.problem(error))?;
-        Ok((file, Origin::File(absolute)))
+    /// Where a file that was read from its store came from.
+    pub(crate) fn origin(&self) -> Result<Origin, Problem> {
+        if self.store.assets().is_some() {
+            return Ok(Origin::Memory);
+        }
+        std::path::absolute(self.path()).map(Origin::File).map_err(|error| self.problem(error))
+    }
+
+    /// Like [`read`](Self::read), for a file that is [confined](Self::confined) to its folder.
+    /// The file itself may not be a link out of that folder.
+    pub fn read_confined(path: impl AsRef<Path>) -> Result<Self, Problem> {
+        let path = path.as_ref();
+        let confinement = Confinement::to(folder_of(path));
+        if path.is_symlink() {
+            confinement.check(path).map_err(|cause| Problem::in_file(path, cause))?;
+        }
+        Self::read_from(&Store::Confined(confinement.into()), path)
+    }
+
+    /// Like [`embedded`](Self::embedded), but each [preset](Self::preset) that the text names, and
+    /// each of its samples, must lie within the folder of `name`, also after following links.
+    pub fn confined(name: impl AsRef<Path>, text: impl Into<String>) -> Self {
+        let mut file = Self::embedded(name.as_ref(), text);
+        file.store = Store::Confined(Confinement::to(file.dir()).into());
+        file
     }
 
     /// Like [`read`](Self::read), from `assets`. The files that it names are then there too.
@@ -25,26 +50,20 @@ impl RonFile {
 
     /// The preset that this file names: a built-in, or a path from its folder.
     pub fn preset(&self, written: &str) -> Result<Preset, Problem> {
-        match &self.store {
-            Store::Assets(assets) if is_path(written) => {
-                Preset::load_from(assets.clone(), &self.dir().join(written).to_string_lossy())
-            }
-            _ => Preset::named(written, self.dir()),
+        if !is_path(written) {
+            return Preset::builtin(written);
         }
+        Preset::stored(&self.store, &self.store.resolve(self.dir(), written)?)
     }
 
     /// The preset at a path from the top of this file's assets, if it has such an asset.
     pub fn preset_among_assets(&self, path: &str) -> Result<Option<Preset>, Problem> {
-        match &self.store {
-            Store::Assets(assets) if self.store.find_from_top(path).is_ok() => {
-                Preset::load_from(assets.clone(), path).map(Some)
-            }
-            _ => Ok(None),
-        }
+        let found = self.store.assets().and_then(|_| self.store.find_from_top(path).ok());
+        found.map(|path| Preset::stored(&self.store, &path)).transpose()
     }
 
     pub(crate) fn asset_path(&self) -> Option<String> {
-        matches!(self.store, Store::Assets(_)).then(|| self.path().to_string_lossy().into())
+        self.store.assets().map(|_| self.path().to_string_lossy().into())
     }
 
     /// One of some named texts, in any letter case. Errors call it a `kind`.

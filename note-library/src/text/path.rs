@@ -8,22 +8,40 @@ use crate::{Problem, name::closest};
 /// and another letter case will do where the exact one does not exist. So will an accent stored
 /// apart from its letter, as macOS does.
 ///
-/// Fails if there is no such file, or if several differ only in case.
+/// Fails if there is no such file, and says where it looked, or if several differ only in case.
 pub fn resolve_path(base_dir: impl AsRef<Path>, written: &str) -> Result<PathBuf, Problem> {
+    resolve_checked(base_dir.as_ref(), written, |_| Ok(()))
+}
+
+/// Like [`resolve_path`], but `check` may refuse each folder on the way, and the file.
+pub(crate) fn resolve_checked(
+    base_dir: &Path,
+    written: &str,
+    check: impl Fn(&Path) -> Result<(), String>,
+) -> Result<PathBuf, Problem> {
     let relative = PathBuf::from(written.replace('\\', "/"));
-    let exact = base_dir.as_ref().join(&relative);
-    let mut found = base_dir.as_ref().to_path_buf();
+    let problem = |cause| Problem::in_file(base_dir.join(&relative), cause);
+    let mut found = base_dir.to_path_buf();
     for part in relative.components() {
         if found.join(part).exists() {
             found.push(part);
-            continue;
+        } else {
+            let wanted = part.as_os_str().to_string_lossy();
+            found.push(match_in_folder(&found, &wanted, written).map_err(problem)?);
         }
-        let entries = Path::new(".").join(&found).read_dir().into_iter().flatten().flatten();
-        let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
-        let name = match_name(names, &part.as_os_str().to_string_lossy(), written);
-        found.push(name.map_err(|cause| Problem::in_file(&exact, cause))?);
+        check(&found).map_err(problem)?;
     }
     Ok(found)
+}
+
+fn match_in_folder(folder: &Path, wanted: &str, written: &str) -> Result<String, String> {
+    let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
+    let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    match_name(names, wanted, written).map_err(|cause| {
+        // A relative path would leave the reader to guess the working directory.
+        let folder: PathBuf = real_dir(folder).components().collect();
+        format!("{cause}; looked for \"{wanted}\" in {}", folder.display())
+    })
 }
 
 /// Which of a folder's names is meant by `wanted`, a part of the path `written`.
@@ -85,7 +103,7 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 }
 
 /// Follows links as far as the folder exists, since `..` leaves a link's target, not the link.
-fn real_dir(dir: &Path) -> PathBuf {
+pub(crate) fn real_dir(dir: &Path) -> PathBuf {
     let dir = absolute(Path::new(".").join(dir)).unwrap_or_else(|_| dir.into());
     let real = dir
         .ancestors()

@@ -43,9 +43,22 @@ fn presets_share_an_asset_only_within_one_store() {
 
 #[test]
 fn a_missing_asset_is_reported_at_its_line() {
-    for written in ["gone.wav", "../../Samples/Fl\u{fb}te.flac"] {
-        let problem = Preset::load_from(store(written), "presets/one.ron").unwrap_err();
-        assert_says(&problem, "presets/one.ron:2:");
-        assert_says(&problem, "no such file");
+    let problem = Preset::load_from(store("gone.wav"), "presets/one.ron").unwrap_err();
+    assert_says(&problem, "presets/one.ron:2:");
+    assert_says(&problem, "no such file; looked for the asset \"presets/gone.wav\"");
+}
+
+#[test]
+fn a_missing_sample_says_which_folder_lacks_which_name() {
+    let folder = Folder::new();
+    folder.write("kits/Samples/kick.wav", "");
+    let kits = folder.path("kits").canonicalize().unwrap();
+    for (written, name, place) in [
+        ("../samples/snare.wav", "snare.wav", kits.join("Samples")),
+        ("../cymbals/ride.wav", "cymbals", kits),
+    ] {
+        let problem = Preset::load(folder.write("kits/rock/kit.ron", preset(written))).unwrap_err();
+        let expected = format!("looked for \"{name}\" in {}", place.display());
+        assert!(problem.cause.ends_with(&expected), "{problem}");
     }
 }

@@ -15,6 +15,7 @@ mod recording;
 mod rig;
 mod sections;
 mod stems;
+mod strangers;
 mod takes;
 mod time;
 mod timing;

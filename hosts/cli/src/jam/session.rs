@@ -91,7 +91,8 @@ fn root() -> Option<PathBuf> {
 }
 
 fn source_in(folder: &Path) -> Option<SongPath> {
-    serde_json::from_slice(&fs::read(folder.join(SOURCE)).ok()?).ok()?
+    let file = loop_audio::note_library::open_file(folder.join(SOURCE)).ok()?;
+    serde_json::from_reader(io::BufReader::new(file)).ok()?
 }
 
 fn lock(folder: &Path) -> io::Result<File> {

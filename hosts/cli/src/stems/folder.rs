@@ -2,11 +2,12 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
+    fs,
     io::{self, BufRead, BufReader},
     path::{Path, PathBuf},
 };
 
+use loop_audio::note_library::open_file;
 use tempfile::TempDir;
 
 use super::names::caseless;
@@ -70,7 +71,7 @@ impl Folder {
             return Err(in_the_way(name, "is a stem, and also an input or another output"));
         }
         let wanted: HashSet<_> = stems.iter().map(|(_, name)| caseless(name)).collect();
-        let listed = fs::read_to_string(folder.join(LIST)).unwrap_or_default();
+        let listed = open_file(folder.join(LIST)).and_then(io::read_to_string).unwrap_or_default();
         let listed: Vec<_> = listed.lines().filter_map(|line| line.split_once(' ')).collect();
 
         let (mut stale, mut foreign) = (vec![], vec![]);
@@ -121,7 +122,7 @@ impl Drop for MadeFolders {
 }
 
 fn checksum(path: &Path) -> io::Result<String> {
-    let mut file = BufReader::with_capacity(1 << 16, File::open(path)?);
+    let mut file = BufReader::with_capacity(1 << 16, open_file(path)?);
     let mut sum = crc32fast::Hasher::new();
     while !file.fill_buf()?.is_empty() {
         sum.update(file.buffer());

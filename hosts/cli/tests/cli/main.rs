@@ -13,6 +13,8 @@ mod onto;
 #[cfg(unix)]
 mod outputs;
 #[cfg(target_os = "linux")]
+#[cfg(unix)]
+mod pipes;
 mod play;
 mod plot;
 mod record;

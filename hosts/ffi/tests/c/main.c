@@ -110,6 +110,7 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     OK(lw_perform(engine, "ClearSection(\"main\")", LW_WHEN_NOW));
     OK(lw_song_recordings(engine, NULL, 0, &count));
     CHECK(count == 0);
+    OK(lw_song_load_confined(engine, path));
     OK(lw_song_load(engine, path));
     OK(lw_song_recordings(engine, &info, 1, &count));
     CHECK(count == 1 && info.notes == 3 && info.volume == 0.5f && is_named(info.section, "main"));
@@ -215,6 +216,8 @@ static void bad_input_gives_a_code_and_a_message(void) {
     FAILS(lw_render_set_rate(engine, 1), REFUSED, "rate");
     FAILS(lw_song_load(engine, "missing.ron"), FILE, "missing.ron");
     FAILS(lw_listener_load_hrtf(engine, "missing.sofa"), FILE, "missing.sofa");
+    const char *prying = "(version: 1, instruments: {\"a\": \"../a.ron\"}, sections: [])";
+    FAILS(lw_song_parse(engine, prying, "typed.ron"), FILE, "confined");
     FAILS(lw_song_parse(engine, "(", "typed.ron"), FILE, "typed.ron");
     FAILS(lw_bank_load_pack(engine, (const uint8_t *)"junk", 4), FILE, "pack");
 

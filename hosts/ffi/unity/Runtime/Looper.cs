@@ -113,7 +113,14 @@ namespace Loopwood
                 Native.lw_song_load(engine.Handle, pathText).Check();
         }
 
-        /// <summary>Starts over with a song's text. Presets are found as if it were the file at a path.</summary>
+        /// <summary>Like Load, for a song from someone else: it may name no file outside its own folder.</summary>
+        public void LoadConfined(string path)
+        {
+            fixed (byte* pathText = Utf8(path))
+                Native.lw_song_load_confined(engine.Handle, pathText).Check();
+        }
+
+        /// <summary>Like LoadConfined, from a song's text, as if that were the file at a path.</summary>
         public void Parse(string song, string path = "song.ron")
         {
             fixed (byte* songText = Utf8(song), pathText = SecondUtf8(path))

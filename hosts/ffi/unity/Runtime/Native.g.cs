@@ -342,7 +342,15 @@ namespace Loopwood
         public static extern Status lw_song_load(ulong engine, byte* path);
 
         /// <summary>
-        ///  Like `lw_song_load`, from a song's text. Presets are found as if it were the file `path`.
+        ///  Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_load_confined", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_load_confined(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
         ///
         ///  Thread: control.
         /// </summary>

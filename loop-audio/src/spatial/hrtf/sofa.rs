@@ -1,6 +1,6 @@
 //! Impulse responses from a SOFA file.
 
-use std::path::Path;
+use std::{io::Read, path::Path};
 
 use glam::Vec3;
 use sofar::{hdf, reader::OpenOptions};
@@ -15,7 +15,10 @@ pub(super) fn read(path: &Path) -> Result<Measured, String> {
     if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
         return Err(format!("it is over the limit of {} MB", MAX_BYTES >> 20));
     }
-    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    let mut bytes = Vec::new();
+    note_library::open_file(path)
+        .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
+        .map_err(|error| error.to_string())?;
     let unreadable = "it is not a SOFA file of impulse responses, or it is damaged";
     // In a debug build, the parser reports some damage by panicking.
     std::panic::catch_unwind(|| parse(&bytes)).ok().flatten().ok_or_else(|| unreadable.into())
