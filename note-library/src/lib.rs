@@ -53,7 +53,7 @@ pub use origin::Origin;
 pub use preset::{Preset, PresetKind};
 pub use problem::{Place, Problem};
 pub use recipe::SynthesisBudget;
-pub use sample::{RootKey, Sample};
+pub use sample::{LoopDirection, RootKey, Sample};
 pub use scan::Scan;
 pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;

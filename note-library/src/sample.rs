@@ -17,6 +17,17 @@ pub struct Sample {
     pub root_key: Option<RootKey>,
 }
 
+/// Which way the loop stored in an audio file is played.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LoopDirection {
+    /// From its start to its end.
+    Forward,
+    /// From its start to its end and back.
+    Alternating,
+    /// From its end to its start, once the end has been reached.
+    Backward,
+}
+
 /// The pitch stored in an audio file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RootKey {
@@ -43,6 +54,10 @@ impl Sample {
             }
         }
         self.sustain_loop.as_ref().map_or(Ok(()), |looped| check_loop(looped, frames))
+    }
+
+    pub(crate) fn peak(&self) -> f32 {
+        self.channels.iter().flatten().fold(0.0, |peak, value| peak.max(value.abs()))
     }
 
     pub(crate) fn frames(&self) -> usize {

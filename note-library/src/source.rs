@@ -22,7 +22,7 @@ pub struct SampleSource(Arc<Audio>);
 
 #[derive(Debug)]
 enum Audio {
-    File(SampleFile),
+    File(Box<SampleFile>),
     Recipe(Rendition),
     Memory(Arc<Sample>),
 }
@@ -39,11 +39,13 @@ struct SampleFile {
     trim: Trim,
     /// The preset's loop, which can be checked only once the length is known.
     looped: Option<Range<usize>>,
+    /// Whether the loop stored in the file is played, so that its direction matters.
+    plays_own_loop: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path, Revision, Option<&'a str>, Trim),
+    File(&'a Path, Revision, Option<&'a str>, Trim, bool),
     Recipe(&'a Rendition),
     Memory(*const Sample),
 }
@@ -74,7 +76,7 @@ impl SampleSource {
                 if let Some(looped) = &file.looped {
                     check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
                 }
-                Ok(reader)
+                if file.plays_own_loop { reader.unfolded() } else { Ok(reader) }
             }
             Audio::Recipe(rendition) => {
                 SampleReader::in_memory(rendition.synthesise().into(), blame)
@@ -129,15 +131,16 @@ impl SampleSource {
             named_at: named_at.clone(),
             trim,
             looped,
+            plays_own_loop: *looping == Looping::FromSample,
         };
-        Ok(Self(Arc::new(Audio::File(file))))
+        Ok(Self(Arc::new(Audio::File(file.into()))))
     }
 
     /// The lump of this name, taking the file for a WAD.
     pub(crate) fn lump(&self, name: &str) -> Self {
         let Audio::File(wad) = &*self.0 else { return self.clone() };
         let lump = Some(name.to_ascii_uppercase());
-        Self(Arc::new(Audio::File(SampleFile { lump, ..wad.clone() })))
+        Self(Arc::new(Audio::File(SampleFile { lump, ..*wad.clone() }.into())))
     }
 
     /// A file's path as it is written, its true path, and the lump that is played.
@@ -171,7 +174,8 @@ impl SampleSource {
     fn identity(&self) -> Identity<'_> {
         match &*self.0 {
             Audio::File(file) => {
-                Identity::File(&file.canonical, file.revision, file.lump.as_deref(), file.trim)
+                let SampleFile { canonical, revision, lump, trim, plays_own_loop, .. } = &**file;
+                Identity::File(canonical, *revision, lump.as_deref(), *trim, *plays_own_loop)
             }
             Audio::Recipe(rendition) => Identity::Recipe(rendition),
             Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),

@@ -77,13 +77,13 @@ impl<'a> Sources<'a> {
         for source in listed {
             // A mistake in the bank is one even where an earlier source hides it.
             done |= match source {
-                Source::File(name) => !done && self.try_file(entry, &name, None, search),
+                Source::File(name) => !done && self.try_file(entry, &name, None, loops, search),
                 Source::Lump(lump) => {
                     if self.wads.is_empty() {
                         entry.report("a lump needs the bank's `wads`");
                     }
                     let mut wads = self.wads.clone().into_iter();
-                    !done && wads.any(|wad| self.try_file(entry, &wad, Some(&lump), search))
+                    !done && wads.any(|wad| self.try_file(entry, &wad, Some(&lump), loops, search))
                 }
                 Source::Recipe(name) => {
                     let samples = self.recipe(entry, &name, loops);
@@ -102,13 +102,14 @@ impl<'a> Sources<'a> {
         entry: &Fields<'a>,
         name: &str,
         lump: Option<&str>,
+        loops: bool,
         search: &mut Search,
     ) -> bool {
         let file = SampleSource::file(
             &self.reader.file.store,
             name,
             &entry.place,
-            &Looping::Off,
+            if loops { &Looping::FromSample } else { &Looping::Off },
             Trim::default(),
         );
         let sample = file.and_then(|file| {

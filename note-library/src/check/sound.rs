@@ -5,7 +5,7 @@ use std::ops::Range;
 use loop_core::Key;
 
 use super::Severity;
-use crate::{Problem, Sample, Zone, analysis, pitch_name, preset::PartialPreset};
+use crate::{Problem, Sample, SampleReader, Zone, analysis, pitch_name, preset::PartialPreset};
 
 /// Cents that a note may be off. A piano's outer octaves are tuned wider than that on purpose.
 const IN_TUNE: f64 = 20.0;
@@ -19,10 +19,12 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<(Severity, Problem)> {
     let mut faults = Vec::new();
     for zone in preset.zones.iter().map(|placed| &placed.zone) {
         for source in zone.samples.iter().filter(|source| source.is_encoded()) {
-            match source.load() {
-                Ok(sample) => faults.extend(
-                    warnings(sample, zone).map(|cause| (Severity::Warning, source.problem(cause))),
-                ),
+            let decode = |reader: SampleReader| Ok((reader.warnings().to_vec(), reader.load()?));
+            match source.open().and_then(decode) {
+                Ok((of_file, sample)) => {
+                    let causes = of_file.into_iter().chain(warnings(sample, zone));
+                    faults.extend(causes.map(|cause| (Severity::Warning, source.problem(cause))));
+                }
                 Err(problem) => faults.push((Severity::Error, problem)),
             }
         }
@@ -32,8 +34,7 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<(Severity, Problem)> {
 
 fn warnings(sample: Sample, zone: &Zone) -> impl Iterator<Item = String> {
     let sample = Sample { sustain_loop: zone.repeated_frames(&sample), ..sample };
-    let values = sample.channels.iter().flatten();
-    let peak = values.fold(0.0_f32, |peak, value| peak.max(value.abs()));
+    let peak = sample.peak();
     let found = if peak == 0.0 {
         [Some("it is silent".into()), None, None]
     } else {

@@ -8,6 +8,10 @@ use super::{
     pcm::{Encoding, Pcm},
     read_at,
 };
+use crate::LoopDirection;
+
+/// The offset and the block size, which come before the audio in its chunk.
+const SOUND_HEADER_BYTES: u64 = 8;
 
 pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
     let mut chunks = Chunks::read(input, Order::Big)?;
@@ -19,12 +23,16 @@ pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
     let codec = if is_aifc { common.bytes(4)? } else { b"NONE" };
     let (encoding, order) = encoding(codec, bits)?;
 
-    check_length(channels as usize, frames)?;
+    check_length(channels as usize, 0)?;
 
     let sound = chunks.find("SSND")?;
-    let skipped = 8 + Order::Big.unsigned(&read_at(&mut chunks.input, sound.start, 4)?);
-    // A program writing to a pipe leaves the lengths at zero.
-    let length = if sound.claimed == 0 { sound.room } else { sound.claimed.min(sound.room) };
+    let offset = Order::Big.unsigned(&read_at(&mut chunks.input, sound.start, 4)?);
+    let skipped = SOUND_HEADER_BYTES + offset;
+    let (length, frames) = match chunks.is_open_ended(sound, SOUND_HEADER_BYTES) {
+        // The count of frames was not written either.
+        true => (sound.room, 0),
+        false => (sound.claimed.min(sound.room), frames),
+    };
     let room = length.saturating_sub(skipped);
     // Other readers play all that is there, even where the header counts fewer frames.
     let frames = frames.max(room / (channels * encoding.bytes() as u64));
@@ -64,7 +72,9 @@ fn read_instrument(chunks: &mut Chunks, header: &mut Header) -> Result<()> {
     header.set_pitch(key as f64 - f64::from(detune as i8) / 100.0);
     if loop_mode != 0 {
         let markers = chunks.settings("MARK")?;
-        header.set_loop(marker(&markers, start)?, marker(&markers, end)?);
+        let direction =
+            if loop_mode == 2 { LoopDirection::Alternating } else { LoopDirection::Forward };
+        header.set_loop(marker(&markers, start)?, marker(&markers, end)?, direction);
     }
     Ok(())
 }

@@ -1,11 +1,17 @@
 //! The list of named chunks that WAV, AIFF and 8SVX files are made of.
 
+use std::ops::RangeInclusive;
+
 use super::{Input, Result, fields::Order, read_at, size};
 
 /// Real files have a dozen.
 const MAX_CHUNKS: usize = 1024;
 /// No chunk of settings is longer.
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
+/// A program that writes to a pipe cannot go back to write the length. It leaves a number just
+/// short of the largest that it allows, often rounded down to a whole frame.
+const PLACEHOLDERS: [RangeInclusive<u64>; 3] =
+    [0x7eff_0000..=0x7f00_ffff, 0x7ffe_0000..=0x8000_ffff, 0xfffe_0000..=0xffff_ffff];
 
 pub(super) struct Chunks {
     pub input: Input,
@@ -61,6 +67,17 @@ impl Chunks {
     pub fn find(&self, id: &str) -> Result<Chunk> {
         let chunk = self.list.iter().find(|chunk| chunk.id == id.as_bytes());
         Ok(*chunk.ok_or_else(|| format!("cut short or damaged: it has no \"{id}\" chunk"))?)
+    }
+
+    /// Whether the length of a chunk of audio was never written, so that the audio runs to the end
+    /// of the file. The chunk's own fields take `header_bytes`.
+    pub fn is_open_ended(&self, audio: Chunk, header_bytes: u64) -> bool {
+        // A recorder that never closed its file leaves an empty chunk with audio after it. A chunk
+        // that is really empty is followed by another.
+        let next = self.list.iter().find(|chunk| chunk.start > audio.start);
+        let is_unclosed =
+            audio.claimed <= header_bytes && next.is_none_or(|next| next.claimed > next.room);
+        is_unclosed || PLACEHOLDERS.iter().any(|sizes| sizes.contains(&audio.claimed))
     }
 
     /// The contents of a small chunk.

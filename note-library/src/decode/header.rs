@@ -1,7 +1,7 @@
 use std::ops::Range;
 
 use super::Result;
-use crate::{RootKey, name::key_numbered, range::within};
+use crate::{LoopDirection, RootKey, name::key_numbered, range::within};
 
 /// The most frames in a file, over all its channels: 23 minutes of stereo at 48 kHz.
 const MAX_FRAMES: u64 = 1 << 27;
@@ -15,7 +15,10 @@ pub(crate) struct Header {
     pub channels: usize,
     pub frames: usize,
     pub sustain_loop: Option<Range<usize>>,
+    pub loop_direction: LoopDirection,
     pub root_key: Option<RootKey>,
+    /// What is amiss in the file, though its audio can be read.
+    pub warnings: Vec<String>,
 }
 
 impl Header {
@@ -31,17 +34,34 @@ impl Header {
         if frames == 0 {
             return Err("the sample holds no audio".into());
         }
-        let frames = frames as usize;
-        Ok(Self { format, rate, channels, frames, sustain_loop: None, root_key: None })
+        Ok(Self::plain(format, rate, channels, frames as usize))
+    }
+
+    /// A header with no loop, root key or warning.
+    pub(super) fn plain(format: &'static str, rate: f64, channels: usize, frames: usize) -> Self {
+        Self {
+            format,
+            rate,
+            channels,
+            frames,
+            sustain_loop: None,
+            loop_direction: LoopDirection::Forward,
+            root_key: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Takes a file's loop if it fits. Editors leave stale loops behind, and the audio is sound.
-    pub(super) fn set_loop(&mut self, start: u64, end: u64) {
+    pub(super) fn set_loop(&mut self, start: u64, end: u64, direction: LoopDirection) {
         let frames = self.frames as u64;
         // Writers disagree on whether the end is part of the loop.
         let end = if end == frames + 1 { frames } else { end };
         if start < end && end <= frames {
             self.sustain_loop = Some(start as usize..end as usize);
+            self.loop_direction = direction;
+        } else if start != end {
+            let cause = format!("its loop from {start} to {end} does not fit its {frames} frames");
+            self.warnings.push(format!("{cause}, and is not used"));
         }
     }
 

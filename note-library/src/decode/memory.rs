@@ -7,14 +7,11 @@ use crate::Sample;
 
 const BLOCK_FRAMES: usize = 4096;
 
-pub(super) fn open(format: &'static str, sample: Arc<Sample>) -> Opened {
+pub(super) fn open(sample: Arc<Sample>) -> Opened {
     let header = Header {
-        format,
-        rate: sample.rate,
-        channels: sample.channels.len(),
-        frames: sample.frames(),
         sustain_loop: sample.sustain_loop.clone(),
         root_key: sample.root_key,
+        ..Header::plain("memory", sample.rate, sample.channels.len(), sample.frames())
     };
     (header, Box::new(sample))
 }

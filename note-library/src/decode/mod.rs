@@ -4,16 +4,22 @@ mod adpcm;
 mod aiff;
 mod chunks;
 mod coded;
+mod comments;
 mod doom;
 mod fields;
+mod flac;
 mod header;
 mod memory;
+mod mp3;
+mod ogg;
 mod packets;
 mod pcm;
 mod reader;
+mod slice;
 mod svx;
 mod tags;
 mod trim;
+mod unfold;
 mod wav;
 
 use std::io::{Read, Seek, SeekFrom};
@@ -22,9 +28,10 @@ pub(crate) use doom::wad_of_lumps;
 use fields::Order;
 use header::Header;
 pub use reader::SampleReader;
+use slice::Slice;
 pub(crate) use trim::Trim;
 
-use crate::AssetFile;
+use crate::{AssetFile, LoopDirection};
 
 /// Why a file cannot be decoded. The reader adds the file's name.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -41,11 +48,16 @@ trait Blocks: Send {
 type Opened = (Header, Box<dyn Blocks>);
 
 const CUT_SHORT: &str = "cut short: its end is missing";
+const ENDS_INSIDE_A_FRAME: &str = "it ends inside a frame, so it may have been cut short";
 
 /// Enough to see past the zeros that some MP3 files begin with.
 const SNIFFED_BYTES: u64 = 4096;
 
-fn open(mut input: Input, lump: Option<&str>) -> Result<Opened> {
+fn open(input: Input, lump: Option<&str>) -> Result<Opened> {
+    let whole = Slice::whole(input)?;
+    let file = tags::without_leading(whole.clone())?;
+    let is_tagged = file.len() < whole.len();
+    let mut input: Input = Box::new(file.clone());
     let start = read_at(&mut input, 0, SNIFFED_BYTES)?;
     if doom::is_wad(&start) {
         return doom::open_lump(input, lump);
@@ -60,19 +72,20 @@ fn open(mut input: Input, lump: Option<&str>) -> Result<Opened> {
         (b"FORM", b"AIFF") => aiff::open(input, false),
         (b"FORM", b"AIFC") => aiff::open(input, true),
         (b"FORM", b"8SVX") => svx::open(input),
-        (b"OggS", _) => coded::open(input, true),
-        (b"fLaC" | [b'I', b'D', b'3', _], _) => coded::open(input, false),
+        (b"OggS", _) => ogg::open(file),
+        (b"fLaC", _) => flac::open(file),
+        _ if is_tagged => mp3::open(file),
         ([3, 0, ..], _) => doom::open_dmx(input),
         _ if doom::is_speaker_tune(&start) => {
             Err("not a sample: a DMX lump for the PC speaker, or an empty stub".into())
         }
-        _ if matches!(after_zeros, [0xff, 0xe0..=0xff, ..]) => coded::open(input, false),
+        _ if matches!(after_zeros, [0xff, 0xe0..=0xff, ..]) => mp3::open(file),
         _ => Err("not readable as WAV, AIFF, FLAC, Ogg Vorbis, MP3, 8SVX, DMX or a WAD".into()),
     }
 }
 
 /// Up to `length` bytes. Memory is taken for those that are there, whatever a header claimed.
-fn read_at(input: &mut Input, start: u64, length: u64) -> Result<Vec<u8>> {
+fn read_at(input: &mut (impl Read + Seek), start: u64, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length.min(1 << 16) as usize);
     input.seek(SeekFrom::Start(start))?;
     input.take(length).read_to_end(&mut bytes)?;

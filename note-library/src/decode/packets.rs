@@ -11,26 +11,37 @@ use symphonia::{
         formats::{FormatReader, probe::Hint},
         io::{MediaSource, MediaSourceStream},
         packet::Packet,
+        units::Duration,
     },
     default::get_probe,
 };
 
-use super::{CUT_SHORT, Input, Result, header::check_length};
+use super::{CUT_SHORT, Result, Slice, header::check_length};
 
 /// One track's packets, each with the number of its first frame.
 pub(super) struct Packets {
     /// Lost if rewinding fails.
     format: Option<Box<dyn FormatReader>>,
     track: u32,
-    /// The frames in every packet of an MP3, which is trimmed here and not by its decoder.
-    length: Option<u64>,
+    is_ogg: bool,
     first: i64,
     pub next: i64,
 }
 
+/// What a track's whole packets add up to.
+#[derive(Default)]
+pub(super) struct Count {
+    pub frames: u64,
+    pub bytes: u64,
+}
+
 impl Packets {
-    pub fn new(format: Box<dyn FormatReader>, track: u32, length: Option<u64>, first: i64) -> Self {
-        Self { format: Some(format), track, length, first, next: first }
+    pub fn new(format: Box<dyn FormatReader>, track: u32, is_ogg: bool) -> Self {
+        Self { format: Some(format), track, is_ogg, first: 0, next: 0 }
+    }
+
+    pub fn start_at(&mut self, frame: i64) {
+        (self.first, self.next) = (frame, frame);
     }
 
     pub fn take(&mut self) -> Result<Option<(i64, Packet)>> {
@@ -43,14 +54,26 @@ impl Packets {
             match packet {
                 Some(packet) if packet.track_id != self.track || packet.data.is_empty() => {}
                 Some(packet) => {
-                    let start = self.next;
-                    self.next =
-                        start.saturating_add_unsigned(self.length.unwrap_or(packet.dur.get()));
+                    let (start, packet) = (self.next, self.untrimmed(packet));
+                    self.next = start.saturating_add_unsigned(packet.dur.get());
                     return Ok(Some((start, packet)));
                 }
                 None => return Ok(None),
             }
         }
+    }
+
+    /// Symphonia trims packets by their container's timestamps, which can be wrong in the middle
+    /// of a file. The reader needs no trimming: it asks only for frames from 0 to the length.
+    fn untrimmed(&self, mut packet: Packet) -> Packet {
+        if self.is_ogg {
+            // The trim at the start stays, since the first Vorbis packet gives no frames at all.
+            packet.dur = packet.dur.saturating_add(packet.trim_end);
+        } else {
+            packet.trim_start = Duration::ZERO;
+        }
+        packet.trim_end = Duration::ZERO;
+        packet
     }
 
     pub fn rewind(&mut self) -> Result<()> {
@@ -61,23 +84,23 @@ impl Packets {
         Ok(())
     }
 
-    /// Measures a file whose header gives no length.
-    pub fn count_frames(&mut self, channels: usize) -> Result<u64> {
-        let mut frames = 0;
-        while self.take()?.is_some() {
-            frames = self.next.max(0) as u64;
-            check_length(channels, frames)?;
+    pub fn count(&mut self, channels: usize) -> Result<Count> {
+        let mut count = Count::default();
+        while let Some((_, packet)) = self.take()? {
+            count.frames = self.next.max(0) as u64;
+            count.bytes += packet.data.len() as u64;
+            check_length(channels, count.frames)?;
         }
-        Ok(frames)
+        Ok(count)
     }
 }
 
 const LOST: &str = "it could not be read again from its start";
 
-/// Opens the container of a file of `length` bytes.
-pub(super) fn open(mut input: Input, length: u64, is_ogg: bool) -> Result<Box<dyn FormatReader>> {
+/// Opens a stream's container.
+pub(super) fn open(mut input: Slice, is_ogg: bool) -> Result<Box<dyn FormatReader>> {
     input.rewind()?;
-    probe(MediaSourceStream::new(Box::new(Source { input, length, is_ogg }), Default::default()))
+    probe(MediaSourceStream::new(Box::new(Source { input, is_ogg }), Default::default()))
 }
 
 fn probe(stream: MediaSourceStream<'static>) -> Result<Box<dyn FormatReader>> {
@@ -93,8 +116,7 @@ pub(super) fn cause(error: Error) -> String {
 }
 
 struct Source {
-    input: Input,
-    length: u64,
+    input: Slice,
     is_ogg: bool,
 }
 
@@ -118,6 +140,6 @@ impl MediaSource for Source {
     }
 
     fn byte_len(&self) -> Option<u64> {
-        Some(self.length)
+        Some(self.input.len())
     }
 }

@@ -1,6 +1,5 @@
 use std::{
     fmt,
-    fs::File,
     io::Cursor,
     ops::Range,
     panic::{AssertUnwindSafe, catch_unwind},
@@ -8,8 +7,8 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blocks, Header, Input, Opened, Trim, memory};
-use crate::{Problem, RootKey, Sample};
+use super::{Blocks, Header, Input, Opened, Trim, memory, unfold};
+use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
 /// Says which file a cause belongs to.
 type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
@@ -41,7 +40,7 @@ impl SampleReader {
     /// Opens an audio file, or the sound called `lump` in a WAD.
     pub fn from_file(path: impl AsRef<Path>, lump: Option<&str>) -> Result<Self, Problem> {
         let path = path.as_ref().to_path_buf();
-        let file = File::open(&path).map_err(|error| Problem::in_file(&path, error))?;
+        let file = open_file(&path).map_err(|error| Problem::in_file(&path, error))?;
         Self::decoding(Box::new(file), lump, Box::new(move |cause| Problem::in_file(&path, cause)))
     }
 
@@ -65,13 +64,24 @@ impl SampleReader {
 
     pub(crate) fn in_memory(sample: Arc<Sample>, blame: Blame) -> Result<Self, Problem> {
         sample.check().map_err(|cause| blame(&cause))?;
-        Ok(Self::new(memory::open("memory", sample), blame))
+        Ok(Self::new(memory::open(sample), blame))
     }
 
     pub(crate) fn trimmed(self, trim: Trim) -> Result<Self, Problem> {
         let opened =
             trim.apply((self.header, self.blocks)).map_err(|cause| (self.blame)(&cause))?;
         Ok(Self::new(opened, self.blame))
+    }
+
+    /// The sample with the way back of its loop written out, so that the loop plays forwards.
+    pub(crate) fn unfolded(self) -> Result<Self, Problem> {
+        let turns = self.loop_direction() != LoopDirection::Forward;
+        let Some(looped) = self.sustain_loop().filter(|_| turns) else { return Ok(self) };
+        let Self { header, blocks, blame, .. } = self;
+        let unnamed: Blame = Box::new(|cause| Problem::in_file("", cause));
+        let folded = Self::new((header.clone(), blocks), unnamed);
+        let opened = unfold::open(header, looped, folded).map_err(|cause| blame(&cause))?;
+        Ok(Self::new(opened, blame))
     }
 
     fn new((header, blocks): Opened, blame: Blame) -> Self {
@@ -102,6 +112,17 @@ impl SampleReader {
     /// The frames that repeat while a key is held, if the sample names them itself.
     pub fn sustain_loop(&self) -> Option<Range<usize>> {
         self.header.sustain_loop.clone()
+    }
+
+    /// Which way the [loop](Self::sustain_loop) is meant to be played.
+    pub fn loop_direction(&self) -> LoopDirection {
+        self.header.loop_direction
+    }
+
+    /// What is amiss in the file, though its audio can be read: an MP3 that ends inside a frame,
+    /// for example, or a stored loop that does not fit.
+    pub fn warnings(&self) -> &[String] {
+        &self.header.warnings
     }
 
     /// The pitch that the sample says it has.

@@ -1,12 +1,14 @@
 //! The Amiga's IFF 8SVX. These files are small, so one is decoded when it is opened.
 
+use std::sync::Arc;
+
 use super::{
     CUT_SHORT, Header, Input, Opened, Result,
     chunks::Chunks,
     fields::{Fields, Order},
-    memory, read_at,
+    read_at,
 };
-use crate::Sample;
+use crate::{LoopDirection, Sample};
 
 const STEREO: [u8; 4] = [0, 0, 0, 6];
 const FIBONACCI: [i8; 16] = [-34, -21, -13, -8, -5, -3, -2, -1, 0, 1, 2, 3, 5, 8, 13, 21];
@@ -30,7 +32,7 @@ pub(super) fn open(input: Input) -> Result<Opened> {
     // The header describes the highest octave. Lower ones follow it, each twice as long.
     let frames = if octaves > 1 && once + repeat > 0 { held.min(once + repeat) } else { held };
     let mut header = Header::new("8SVX", rate as f64, channels as usize, frames)?;
-    header.set_loop(once, once + repeat);
+    header.set_loop(once, once + repeat, LoopDirection::Forward);
     if body.claimed > body.room {
         return Err(CUT_SHORT.into());
     }
@@ -42,8 +44,8 @@ pub(super) fn open(input: Input) -> Result<Opened> {
         Ok(bytes.iter().take(header.frames).map(|byte| f32::from(*byte as i8) / 128.0).collect())
     });
     let channels = channels.collect::<Result<_>>()?;
-    let Header { format, rate, sustain_loop, root_key, .. } = header;
-    Ok(memory::open(format, Sample { rate, channels, sustain_loop, root_key }.into()))
+    let audio = Sample { rate: header.rate, channels, sustain_loop: None, root_key: None };
+    Ok((header, Box::new(Arc::new(audio))))
 }
 
 /// A spare byte, a starting value, and then two steps in each byte.

@@ -1,59 +1,59 @@
-//! What FLAC and Ogg files hold beside their audio.
+//! The tags that music players put before and after a stream: ID3, APE and Lyrics3.
+//!
+//! They are no part of the stream's format. A FLAC decoder takes one for the end of the last
+//! frame, and an MP3 decoder can find false frames in a picture.
 
-use symphonia::core::meta::MetadataRevision;
+use super::{Result, Slice, fields::Order, read_at};
 
-use super::{Input, Result, fields::Order, read_at};
+pub(super) const ID3V2_HEADER_BYTES: u64 = 10;
+const ID3V1_BYTES: u64 = 128;
+/// Real files have up to three at each end.
+const MAX_TAGS: usize = 16;
 
-/// Real files have a dozen.
-const MAX_FLAC_BLOCKS: usize = 1024;
-const MAX_OGG_PAGE_BYTES: u64 = 65_307;
+/// The length of the ID3v2 tag that `bytes` begin with, if they do.
+pub(super) fn id3v2_length(bytes: &[u8]) -> Option<u64> {
+    id3v2_length_from(bytes.strip_prefix(b"ID3")?)
+}
 
-/// The start of the loop that Vorbis comments give, and its end unless it runs to the last frame.
-pub(super) fn loop_in_comments(metadata: &MetadataRevision) -> Option<(u64, Option<u64>)> {
-    let tracks = metadata.per_track.iter().flat_map(|track| &track.metadata.tags);
-    let tags = metadata.media.tags.iter().chain(tracks);
-    let number = |name: &str| {
-        let tag =
-            tags.clone().find(|tag| tag.raw.key.replace('_', "").eq_ignore_ascii_case(name))?;
-        tag.raw.value.to_string().trim().parse::<u64>().ok()
+/// A tag's header and its footer have the same fields after their signatures.
+fn id3v2_length_from(fields: &[u8]) -> Option<u64> {
+    const HAS_FOOTER: u8 = 0x10;
+    let [2..=4, _, flags, size @ ..] = fields.first_chunk::<7>()? else { return None };
+    let body = size.iter().fold(0, |length, byte| length << 7 | u64::from(byte & 0x7f));
+    Some(body + ID3V2_HEADER_BYTES * if flags & HAS_FOOTER == 0 { 1 } else { 2 })
+}
+
+pub(super) fn without_leading(mut file: Slice) -> Result<Slice> {
+    for _ in 0..MAX_TAGS {
+        let header = read_at(&mut file, 0, ID3V2_HEADER_BYTES)?;
+        let Some(length) = id3v2_length(&header) else { break };
+        file = file.slice(length..file.len());
+    }
+    Ok(file)
+}
+
+pub(super) fn without_trailing(mut file: Slice) -> Result<Slice> {
+    for _ in 0..MAX_TAGS {
+        let size = file.len();
+        let tail = read_at(&mut file, size.saturating_sub(ID3V1_BYTES), ID3V1_BYTES)?;
+        let Some(end) = last_tag_length(&tail).and_then(|tag| size.checked_sub(tag)) else { break };
+        file = file.slice(0..end);
+    }
+    Ok(file)
+}
+
+/// ID3v1 is tried last, since its short signature is also a part of APE's.
+fn last_tag_length(tail: &[u8]) -> Option<u64> {
+    let ape = || {
+        let fields = tail.last_chunk::<32>()?.strip_prefix(b"APETAGEX")?;
+        let has_header = fields[15] & 0x80 != 0;
+        Some(Order::Little.unsigned(&fields[4..8]) + if has_header { 32 } else { 0 })
     };
-    let start = number("LOOPSTART")?;
-    let length = number("LOOPLENGTH").filter(|length| *length > 0);
-    Some((start, length.map(|length| start.saturating_add(length)).or_else(|| number("LOOPEND"))))
-}
-
-/// The `smpl` chunk of the WAV file that a FLAC file was made from, if it was kept.
-pub(super) fn flac_sampler_chunk(input: &mut Input) -> Result<Option<Vec<u8>>> {
-    const APPLICATION: u8 = 2;
-    const LAST: u8 = 0x80;
-    if read_at(input, 0, 4)? != b"fLaC" {
-        return Ok(None);
-    }
-    let mut at = 4;
-    for _ in 0..MAX_FLAC_BLOCKS {
-        let bytes = read_at(input, at, 128)?;
-        let Some(([kind, length @ ..], body)) = bytes.split_first_chunk::<4>() else { break };
-        let length = Order::Big.unsigned(length);
-        if kind & !LAST == APPLICATION && body.starts_with(b"riffsmpl") {
-            return Ok(Some(body.iter().take(length as usize).skip(12).copied().collect()));
-        }
-        if kind & LAST != 0 {
-            break;
-        }
-        at += 4 + length;
-    }
-    Ok(None)
-}
-
-/// Refuses Ogg files joined end to end, of which only the first would be heard.
-pub(super) fn check_one_ogg_stream(input: &mut Input, size: u64) -> Result<()> {
-    const SERIAL: std::ops::Range<usize> = 14..18;
-    let first = read_at(input, 0, SERIAL.end as u64)?;
-    let tail = read_at(input, size.saturating_sub(MAX_OGG_PAGE_BYTES), MAX_OGG_PAGE_BYTES)?;
-    match tail.windows(SERIAL.end).rfind(|page| page.starts_with(b"OggS\0")) {
-        Some(last) if last.get(SERIAL) != first.get(SERIAL) => {
-            Err("it holds several Ogg streams, and a sample is one".into())
-        }
-        _ => Ok(()),
-    }
+    let lyrics3 = || {
+        let digits = tail.last_chunk::<15>()?.strip_suffix(b"LYRICS200")?;
+        Some(str::from_utf8(digits).ok()?.parse::<u64>().ok()? + 15)
+    };
+    let id3v2 = || id3v2_length_from(tail.last_chunk::<10>()?.strip_prefix(b"3DI")?);
+    let id3v1 = || tail.starts_with(b"TAG").then_some(ID3V1_BYTES);
+    ape().or_else(lyrics3).or_else(id3v2).or_else(id3v1)
 }

@@ -1,14 +1,16 @@
 //! WAV, with its big-endian and 64-bit variants.
 
 use super::{
-    Header, Input, Opened, Result,
+    CUT_SHORT, Header, Input, Opened, Result, Slice,
     adpcm::{Adpcm, Variant},
     chunks::{Chunk, Chunks},
     fields::{Fields, Order},
     header::check_length,
+    mp3, ogg,
     pcm::{Encoding, Pcm},
     read_at,
 };
+use crate::LoopDirection;
 
 const INTEGER: u64 = 1;
 const MICROSOFT_ADPCM: u64 = 2;
@@ -16,6 +18,9 @@ const FLOAT: u64 = 3;
 const A_LAW: u64 = 6;
 const MU_LAW: u64 = 7;
 const IMA_ADPCM: u64 = 0x11;
+const MP3: u64 = 0x55;
+/// Three modes, each with and without padding to a constant bit rate.
+const VORBIS: [u64; 6] = [0x674f, 0x6750, 0x6751, 0x676f, 0x6770, 0x6771];
 const EXTENSIBLE: u64 = 0xfffe;
 
 pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
@@ -36,6 +41,17 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
         read_sampler_chunk(Fields::new(&sampler, order), &mut header);
         Ok(header)
     };
+
+    if codec == MP3 || VORBIS.contains(&codec) {
+        if length > data.room {
+            return Err(CUT_SHORT.into());
+        }
+        let stream = Slice::whole(chunks.input)?.slice(data.start..data.start + length);
+        let (mut header, blocks) =
+            if codec == MP3 { mp3::open(stream)? } else { ogg::open(stream)? };
+        read_sampler_chunk(Fields::new(&sampler, order), &mut header);
+        return Ok((header, blocks));
+    }
 
     if let MICROSOFT_ADPCM | IMA_ADPCM = codec {
         let variant = if codec == IMA_ADPCM { Variant::Ima } else { Variant::Microsoft };
@@ -66,11 +82,13 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
 
 fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
     if let Ok(sizes) = chunks.settings("ds64") {
-        return Ok(Fields::new(&sizes, Order::Little).numbers([8, 8])?[1]);
+        // RF64 has the length here, and a placeholder in the chunk's own header.
+        let [_, length] = Fields::new(&sizes, Order::Little).numbers([8, 8])?;
+        if ![0, u64::MAX].contains(&length) {
+            return Ok(length);
+        }
     }
-    // A program writing to a pipe cannot go back, and leaves a number near one of these.
-    let is_open = matches!(data.claimed, 0x7fff_e000..=0x7fff_ffff | 0xffff_ffff);
-    Ok(if is_open { data.room } else { data.claimed })
+    Ok(if chunks.is_open_ended(data, 0) { data.room } else { data.claimed })
 }
 
 /// Whether 24 bits sit at the bottom of their four bytes, as ALSA writes them, and not at the top,
@@ -97,7 +115,12 @@ pub(super) fn read_sampler_chunk(mut chunk: Fields<'_>, header: &mut Header) {
     if key != 0 {
         header.set_pitch(key as f64 + fraction as f64 / 2_f64.powi(32));
     }
-    if let (1.., Ok([_, _, first, last])) = (loops, chunk.numbers([4; 4])) {
-        header.set_loop(first, last + 1);
+    if let (1.., Ok([_, kind, first, last])) = (loops, chunk.numbers([4; 4])) {
+        let direction = match kind {
+            1 => LoopDirection::Alternating,
+            2 => LoopDirection::Backward,
+            _ => LoopDirection::Forward,
+        };
+        header.set_loop(first, last + 1, direction);
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 pub(crate) use entry::{Entry, Value};
 
-use crate::{Problem, problem::printable, relative_path, text::folder_of};
+use crate::{Problem, SampleReader, problem::printable, relative_path, text::folder_of};
 
 /// A preset or a bank that has yet to be saved, and how it came about. Making one writes nothing.
 #[derive(Clone, Debug, Default)]
@@ -36,6 +36,11 @@ impl Draft {
 
     pub(crate) fn leave_out(&mut self, file: &Path, why: impl Display) {
         self.left_out.push(Problem::in_file(file, why));
+    }
+
+    /// Passes on what is amiss in a sample.
+    pub(crate) fn warn_of(&mut self, file: &Path, sample: &SampleReader) {
+        self.warnings.extend(sample.warnings().iter().map(|cause| Problem::in_file(file, cause)));
     }
 
     /// Writes the text: the version, the name, and then the fields of `body`.

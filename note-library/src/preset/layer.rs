@@ -158,10 +158,13 @@ impl<'a> Reader<'a> {
             });
         }
         let place = &entry.place;
+        // A one-shot never loops, so it has no use for the way back of its file's own loop.
+        let is_unlooped = settings.one_shot && settings.looping == Looping::FromSample;
+        let looping = if is_unlooped { &Looping::Off } else { &settings.looping };
         let source = |name: String| {
             let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));
             let source = name.and_then(|name| {
-                SampleSource::file(&self.file.store, &name, place, &settings.looping, settings.trim)
+                SampleSource::file(&self.file.store, &name, place, looping, settings.trim)
             });
             source.inspect_err(|cause| entry.report(cause)).ok()
         };

@@ -73,7 +73,7 @@ pub(super) fn read(
             Ok(entry) if !entry.file_type().is_file() || is_preset(entry.path()) => {}
             Ok(entry) => {
                 draft.inputs.push(entry.path().into());
-                match measure(folder, entry.path()) {
+                match measure(folder, entry.path(), draft) {
                     Ok(file) => files.push(file),
                     Err(problem) => draft.left_out.push(problem),
                 }
@@ -92,7 +92,7 @@ fn is_preset(path: &Path) -> bool {
     name.ends_with(".ron") || name.ends_with(".bak")
 }
 
-fn measure(folder: &Path, path: &Path) -> Result<File, Problem> {
+fn measure(folder: &Path, path: &Path, draft: &mut Draft) -> Result<File, Problem> {
     let parts = path.strip_prefix(folder).unwrap_or(path).iter();
     let parts = parts.map(|part| part.to_str().filter(|part| !part.contains('\\')));
     let parts: Option<Vec<_>> = parts.collect();
@@ -102,6 +102,7 @@ fn measure(folder: &Path, path: &Path) -> Result<File, Problem> {
     let mut reader = SampleReader::from_file(path, None)?;
     let mut channels = vec![Vec::new(); reader.channels()];
     reader.read((SECONDS_READ * reader.rate()) as usize, &mut channels)?;
+    draft.warn_of(path, &reader);
     let (rate, sustain_loop, root_key) = (reader.rate(), reader.sustain_loop(), reader.root_key());
     let start = Sample { rate, channels, sustain_loop, root_key };
     let pitch = analysis::pitch(&start).filter(|pitch| pitch.confidence >= MIN_CONFIDENCE);

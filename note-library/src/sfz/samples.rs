@@ -74,11 +74,9 @@ fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> 
         return Err("its name is not UTF-8; save the SFZ file as UTF-8".into());
     }
     let path = resolve_path(folder, name).map_err(|problem| problem.cause)?;
-    if !path.is_file() {
-        return Err("not a file".into());
-    }
     draft.inputs.push(path.clone());
     let reader = SampleReader::from_file(&path, None).map_err(|problem| problem.cause)?;
+    draft.warn_of(&path, &reader);
     let (sustain_loop, root_key) = (reader.sustain_loop(), reader.root_key());
     Ok(Header { path, frames: reader.frames(), sustain_loop, root_key })
 }

@@ -25,11 +25,11 @@ fn words(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()
 }
 
-fn format(codec: u16, stride: u16, bits: u16) -> Chunk<'static> {
+pub fn format(codec: u16, stride: u16, bits: u16) -> Chunk<'static> {
     ("fmt ", [codec, 1, 8000, 0, 0, 0, stride, bits].map(u16::to_le_bytes).concat())
 }
 
-fn sampler(key: u32, fraction: u32, first: u32, last: u32) -> Chunk<'static> {
+pub fn sampler(key: u32, fraction: u32, first: u32, last: u32) -> Chunk<'static> {
     ("smpl", words(&[0, 0, 0, key, fraction, 0, 0, 1, 0, 0, 0, first, last, 0, 0]))
 }
 
@@ -148,31 +148,37 @@ fn headers_that_claim_gigabytes_are_refused_on_opening() {
     let mut flac = include_bytes!("fixtures/sine.flac").to_vec();
     flac[22] = 0xff;
     let common = vec![0, 1, 0xff, 0, 0, 0, 0, 8, 0x40, 0x0b, 0xfa, 0, 0, 0, 0, 0, 0, 0];
+    let aiff = container("AIFF", &[("COMM", common), ("SSND", vec![0; 10])]);
     let header = [vec![0; 12], vec![0x20, 0xab, 1, 0]].concat();
     let svx = [container("8SVX", &[("VHDR", header)]), b"BODY\xff\0\0\0".into()].concat();
     let dmx = vec![3, 0, 0x11, 0x2b, 0, 0, 0, 0xff];
     let wad = [b"IWAD".into(), words(&[u32::MAX, 12])].concat();
-    for bytes in [flac, container("AIFF", &[("COMM", common)]), svx, dmx, wad] {
+    for bytes in [flac, aiff, svx, dmx, wad] {
         assert_says(SampleReader::from_bytes(bytes, None).unwrap_err(), "the limit of");
     }
 }
 
+/// The FLAC of a sine, with one more block of metadata.
+fn flac_with_block(kind: u8, body: &[u8]) -> Vec<u8> {
+    let flac = include_bytes!("fixtures/sine.flac");
+    let stream_info = [&[0], &flac[5..42]].concat();
+    let audio = flac.windows(2).position(|bytes| bytes == [0xff, 0xf8]).unwrap();
+    let block = [0x80 | kind, 0, 0, body.len() as u8];
+    [b"fLaC", &stream_info[..], &block, body, &flac[audio..]].concat()
+}
+
+pub fn flac_with_comments(texts: &[&str]) -> Vec<u8> {
+    let each = texts.iter().flat_map(|text| [words(&[text.len() as u32]), (*text).into()]);
+    let body = words(&[0, texts.len() as u32]).into_iter().chain(each.flatten());
+    flac_with_block(4, &Vec::from_iter(body))
+}
+
 #[test]
 fn a_flac_gives_the_loop_in_its_comments_or_its_kept_wav_chunk() {
-    let with_block = |kind: u8, body: Vec<u8>| {
-        let flac = include_bytes!("fixtures/sine.flac");
-        let stream_info = [&[0], &flac[5..42]].concat();
-        let audio = flac.windows(2).position(|bytes| bytes == [0xff, 0xf8]).unwrap();
-        let block = [0x80 | kind, 0, 0, body.len() as u8];
-        decode([b"fLaC", &stream_info[..], &block, &body, &flac[audio..]].concat()).unwrap()
-    };
-    let comments = |texts: &[&str]| {
-        let each = texts.iter().flat_map(|text| [words(&[text.len() as u32]), (*text).into()]);
-        let body = words(&[0, texts.len() as u32]).into_iter().chain(each.flatten());
-        with_block(4, body.collect()).sustain_loop
-    };
+    let comments = |texts: &[&str]| decode(flac_with_comments(texts)).unwrap().sustain_loop;
     assert_eq!(comments(&["LOOPSTART=100", "looplength=200"]), Some(100..300));
     assert_eq!(comments(&["LOOPSTART=100"]), Some(100..4410));
-    let sample = with_block(2, [b"riffsmpl<\0\0\0".into(), sampler(69, 0, 0, 99).1].concat());
+    let kept = [b"riffsmpl<\0\0\0".into(), sampler(69, 0, 0, 99).1].concat();
+    let sample = decode(flac_with_block(2, &kept)).unwrap();
     assert_eq!((root(&sample), sample.sustain_loop), (Some((69, 0.0)), Some(0..100)));
 }

@@ -72,7 +72,7 @@ fn a_header_may_leave_the_length_open_but_not_claim_gigabytes() {
     let folder = Folder::new();
     folder.write("piped.wav", wav_claiming(1, u32::MAX));
     assert_eq!(folder.decode("piped.wav").unwrap().channels, [[0.5]]);
-    folder.write("huge.wav", wav_claiming(1, 1 << 31));
+    folder.write("huge.wav", wav_claiming(1, 3 << 30));
     assert_says(folder.decode("huge.wav").unwrap_err(), "longer than the limit");
 }
 

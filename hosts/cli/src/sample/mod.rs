@@ -1,3 +1,7 @@
+//! The `sample` commands.
+
+mod sampler_chunk;
+
 use std::path::PathBuf;
 
 use clap::Subcommand;
@@ -6,7 +10,7 @@ use loop_audio::note_library::{SampleReader, pitch_name};
 
 use crate::{
     Result,
-    outputs::{Outputs, Target},
+    outputs::{Outputs, Target, cannot_write},
     report::{self, count},
     wav::{self, WavFile},
 };
@@ -34,8 +38,12 @@ impl Sample {
         let Self::Decode { input, lump, output } = self;
         let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
         let mut outputs = Outputs::sparing([input.as_path()]);
-        write(&mut reader, outputs.stage_as(&output, "wav")?)?;
+        let target = outputs.stage_as(&output, "wav")?;
+        let file = target.file.try_clone().map_err(cannot_write(&output))?;
+        write(&mut reader, target)?;
+        sampler_chunk::append(&file, &reader).map_err(cannot_write(&output))?;
         outputs.commit()?;
+        reader.warnings().iter().for_each(|warning| report::warning(&input, warning));
         if reader.rate().fract() != 0.0 {
             let rate = reader.rate().round();
             report::warning(&output, format_args!("a WAV's rate is whole, so it says {rate} Hz"));
