@@ -1,10 +1,8 @@
-//! `.mes` files: `{key}{value}` pairs in Windows-1252, among text that is ignored.
+//! `.mes` files: `{key}{value}` pairs, among text that is ignored.
 
 use std::{fmt::Display, path::Path};
 
-use encoding_rs::WINDOWS_1252;
-
-use crate::{Place, Problem, assets::Store};
+use crate::{Place, Problem, assets::Store, text::decode_text};
 
 const MAX_MEGABYTES: u64 = 4;
 
@@ -23,7 +21,7 @@ impl Pair {
 /// The pairs that have a value, in order and with any that repeat a key.
 pub(super) fn read(path: &Path, left_out: &mut Vec<Problem>) -> Result<Vec<Pair>, Problem> {
     let bytes = Store::Disk.read(path, MAX_MEGABYTES)?;
-    let mut groups = braced(&WINDOWS_1252.decode(&bytes).0, path)?.into_iter();
+    let mut groups = braced(&decode_text(&bytes), path)?.into_iter();
     let mut pairs = Vec::new();
     while let Some((key, place)) = groups.next() {
         let fault = |cause| Problem::at(place.clone(), format!("{{{key}}} {cause}"));

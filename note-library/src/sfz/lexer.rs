@@ -2,11 +2,14 @@
 
 use std::{
     collections::HashMap,
-    fs,
+    io::Read,
     path::{Path, PathBuf},
 };
 
-use crate::{Place, Problem, resolve_path, text::folder_of};
+use crate::{
+    Place, Problem, open_file, resolve_path,
+    text::{decode_text, folder_of},
+};
 
 /// Of all text, with each include and each variable counted every time that it is used.
 const MAX_MEGABYTES: usize = 16;
@@ -46,10 +49,7 @@ struct Lexer<'a> {
 
 impl Lexer<'_> {
     fn enter(&mut self, path: &Path) -> Result<String, Box<dyn std::error::Error>> {
-        let (canonical, metadata) = (path.canonicalize()?, path.metadata()?);
-        if !metadata.is_file() {
-            return Err("not a file".into());
-        }
+        let (canonical, file) = (path.canonicalize()?, open_file(path)?);
         if self.open.contains(&canonical) {
             return Err("it includes itself".into());
         }
@@ -58,10 +58,12 @@ impl Lexer<'_> {
                 format!("over the limit of {MAX_INCLUDES} includes, {MAX_DEPTH} deep").into()
             );
         }
-        self.spend(metadata.len().try_into()?)?;
+        let (length, mut bytes) = (file.metadata()?.len(), Vec::new());
+        self.spend(length.try_into()?)?;
+        file.take(length).read_to_end(&mut bytes)?;
         self.open.push(canonical);
         self.read.push(path.into());
-        Ok(without_comments(&encoding_rs::UTF_8.decode(&fs::read(path)?).0))
+        Ok(without_comments(&decode_text(&bytes)))
     }
 
     fn file(&mut self, path: &Path, text: &str) -> Result<(), Problem> {

@@ -70,9 +70,6 @@ fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> 
     if name.starts_with('*') {
         return Err("generated sounds are not imported".into());
     }
-    if name.contains(char::REPLACEMENT_CHARACTER) {
-        return Err("its name is not UTF-8; save the SFZ file as UTF-8".into());
-    }
     let path = resolve_path(folder, name).map_err(|problem| problem.cause)?;
     draft.inputs.push(path.clone());
     let reader = SampleReader::from_file(&path, None).map_err(|problem| problem.cause)?;

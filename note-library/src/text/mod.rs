@@ -2,6 +2,7 @@
 
 mod atomic;
 mod cause;
+mod encoding;
 mod entries;
 mod locate;
 mod path;
@@ -11,6 +12,7 @@ mod version;
 
 pub use atomic::{StagedFile, write_atomically};
 pub(crate) use cause::unknown;
+pub(crate) use encoding::decode_text;
 pub use entries::Entries;
 pub(crate) use locate::is_path;
 pub(crate) use path::{file_stem, folder_of, match_name, real_dir, resolve_checked};

@@ -71,6 +71,11 @@ impl RonFile {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
+        // RON ends a comment only at a line feed, so one that ends in a lone carriage return would
+        // hide the lines after it.
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
     }
 

@@ -99,3 +99,9 @@ fn a_problem_shows_control_characters_as_text() {
     let problem = Problem::in_file("a\nb", "\x1b[2Jé\u{202e}");
     assert_eq!(problem.to_string(), r"a\nb: \u{1b}[2Jé\u{202e}");
 }
+
+#[test]
+fn a_comment_ends_at_any_kind_of_line_end() {
+    let file = RonFile::embedded("list.ron", "[1, // a\r2, // b\r\n3, // c\n4]");
+    assert_eq!(file.parse::<Vec<u8>>().unwrap(), [1, 2, 3, 4]);
+}

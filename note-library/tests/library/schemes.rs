@@ -126,3 +126,30 @@ fn the_corpus_of_schemes_imports_whole() {
     // None of the sixteen files is there, and one key is repeated.
     assert_eq!((draft.warnings.len(), bank.report().len()), (17, 16));
 }
+
+#[test]
+fn names_read_alike_in_windows_1252_utf_8_and_utf_16() {
+    let folder = Folder::new();
+    let western = "Forêt|écureuil|Crème brûlée|ÉTÉ|Höhle|Straße|Größe|Niño|São João|Città|Ærø|Åsa|\
+                   Þórður|à côté|Ça va|¿Qué?|½ litre|£5|Naïve|Où|ÄÖÜ|Über|Fête|Noël|Élève|«Éden»";
+    let punctuated: [(_, &[u8]); 4] = [
+        ("Cœur", b"C\x9cur"),
+        ("l’été", b"l\x92\xe9t\xe9"),
+        ("Giant’s “den”", b"Giant\x92s \x93den\x94"),
+        ("Inn – night…", b"Inn \x96 night\x85"),
+    ];
+    let latin = western.split('|').map(|name| (name, name.chars().map(|c| c as u8).collect()));
+    let mut misread = Vec::new();
+    for (name, legacy) in latin.chain(punctuated.map(|(name, bytes)| (name, bytes.to_vec()))) {
+        let text = format!("{{1}}{{{name} #100}}");
+        let marked = format!("\u{feff}{text}");
+        let utf_16 = marked.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for index in
+            [[b"{1}{", &legacy[..], b" #100}"].concat(), text.into(), marked.into(), utf_16]
+        {
+            let (_, bank) = import(&folder, &index, b"{100}{1.wav}").unwrap();
+            misread.extend(Some(bank.schemes()[0].name.clone()).filter(|read| **read != *name));
+        }
+    }
+    assert_eq!(misread, []);
+}

@@ -1,0 +1,14 @@
+//! Text in the formats that do not say how it is encoded: `.mes` and SFZ.
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+/// The detector takes its hint as a country's domain. A Western European one makes it favour
+/// Windows-1252, which the tools for these formats wrote.
+const WESTERN: &[u8] = b"fr";
+
+/// Decodes UTF-8, a Windows code page, or UTF-16 with a byte order mark.
+pub(crate) fn decode_text(bytes: &[u8]) -> String {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(Some(WESTERN), Utf8Detection::Allow).decode(bytes).0.into_owned()
+}
