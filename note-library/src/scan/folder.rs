@@ -21,6 +21,7 @@ pub(super) struct File {
     pub root_key: Option<RootKey>,
     pub loops: bool,
     pub loudness: f32,
+    pub peak: f32,
 }
 
 impl File {
@@ -113,6 +114,7 @@ fn measure(folder: &Path, path: &Path, draft: &mut Draft) -> Result<File, Proble
         root_key,
         loops: start.sustain_loop.is_some(),
         loudness: analysis::loudness(&start),
+        peak: start.peak(),
     })
 }
 

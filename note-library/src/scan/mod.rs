@@ -4,6 +4,7 @@ mod by_pitch;
 mod choose;
 mod drum;
 mod folder;
+mod headroom;
 mod instrument;
 mod keyboard;
 mod kit;
@@ -17,7 +18,7 @@ use std::path::{Path, PathBuf};
 
 use loop_core::Key;
 
-use crate::{Draft, PresetKind, Problem};
+use crate::{Draft, PresetKind, Problem, draft::Entry};
 
 /// Makes a preset from the names and the sound of a folder's samples.
 ///
@@ -71,7 +72,8 @@ impl Scan {
                 keyboard::write(self, &name, &chosen.members, preset, &mut draft)
             }
         };
-        draft.write(&name, body.map_err(problem)?);
+        let level = Entry::default().with_some("gain", headroom::gain(&chosen.members, &mut draft));
+        draft.write(&name, level.join(body.map_err(problem)?));
         Ok(draft)
     }
 }

@@ -8,7 +8,7 @@ use std::{
 
 use super::{region::LoopMode, samples::Playable};
 use crate::{
-    Draft, Looping,
+    Draft, Looping, Problem,
     draft::{Entry, Value, path_from},
     name::key_numbered,
     zone::GAIN,
@@ -51,6 +51,10 @@ pub(super) fn write(regions: Vec<Playable>, preset: &Path, draft: &mut Draft) ->
             .with_some("stacked", is_stacked.then_some(true))
             .with_some("choke_group", group(first.region.off_by))
             .with_some("chokes", group(first.region.group));
+        if first.gain() > (*GAIN.end()).into() {
+            let cause = format!("its gain of {:.1} is lowered to {}", first.gain(), GAIN.end());
+            draft.warnings.push(Problem::at(first.region.place.clone(), cause));
+        }
         entries.push(entry.join(trim(takes)).join(first.settings()));
     }
     let regions: usize = zones.iter().map(Vec::len).sum();
@@ -129,11 +133,14 @@ impl Playable {
             && (self.tune - other.tune).abs() <= SAME_TUNE
     }
 
+    fn gain(&self) -> f64 {
+        let region = &self.region;
+        10_f64.powf(region.volumes.iter().sum::<f64>() / 20.0) * region.amplitude / 100.0
+    }
+
     fn settings(&self) -> Entry {
         let region = &self.region;
         let unless = |default: f64, value: f64| (value != default).then_some(value);
-        let gain =
-            10_f64.powf(region.volumes.iter().sum::<f64>() / 20.0) * region.amplitude / 100.0;
         let looping = match &self.looping {
             Looping::FromSample => None,
             Looping::Off => Some("Off".into()),
@@ -141,7 +148,7 @@ impl Playable {
             Looping::Frames(frames) => Some(format!("Frames({}, {})", frames.start, frames.end)),
         };
         Entry::default()
-            .with_some("gain", unless(1.0, gain.min((*GAIN.end()).into())))
+            .with_some("gain", unless(1.0, self.gain().min((*GAIN.end()).into())))
             .with_some("tune", unless(0.0, self.tune))
             .with_some("pan", unless(0.0, region.pan / 100.0))
             .with_some("attack", unless(0.0, region.attack))

@@ -71,7 +71,7 @@ fn a_regular_keyboard_is_one_line_and_a_flat_note_is_tuned() {
         &draft.text,
         r#"to: "B4", middle_c: "C3", pattern: "in/p_12_{octave}_{index}_{name_s}"#,
     );
-    assert_eq!(draft.text.lines().count(), 8, "{}", draft.text);
+    assert_eq!(draft.text.lines().count(), 9, "{}", draft.text);
     assert_eq!(plays(&preset, 61, 64), ["p_12_3_1_Cs.wav"]);
     assert_eq!([49, 50].map(|number| zone(&preset, number, 64).tune), [0.0, 30.0]);
 }
@@ -255,4 +255,16 @@ fn the_names_of_real_libraries_give_the_keys_in_their_own_sfz_files() {
         }
     }
     assert_eq!(checked, 314);
+}
+
+#[test]
+fn loud_samples_get_a_gain_that_leaves_room_for_a_chord_and_quiet_ones_get_none() {
+    let keys = with_notes(&[("C4.wav", 60.0), ("E4.wav", 64.0)]);
+    assert!(scan(&keys).0.zones().iter().all(|zone| zone.gain == 0.6));
+    for (peak, gain) in [(1.0, 0.3), (0.2, 1.0)] {
+        let kit = Folder::new();
+        kit.wav("in/kick.wav", 1, &[0.1, -peak]);
+        kit.wav("in/snare.wav", 1, &[0.1, -0.1]);
+        assert!(scan(&kit).0.zones().iter().all(|zone| zone.gain == gain), "{peak}");
+    }
 }

@@ -129,3 +129,18 @@ fn samples_that_are_all_missing_are_counted_and_their_folder_is_named() {
     folder.wav("sons/c.wav", 1, &[0.5]);
     assert_says(import(&folder, text).unwrap_err(), "samples are missing (2 of 2); ");
 }
+
+#[test]
+fn a_file_in_windows_1252_finds_its_samples() {
+    let folder = Folder::new();
+    folder.wav("Flûte.wav", 1, &[0.5]);
+    let sfz = folder.write("in.sfz", b"<region> sample=Fl\xfbte.wav");
+    assert_says(import_sfz(sfz, folder.path("out.ron")).unwrap().text, "\"Flûte.wav\"");
+}
+
+#[test]
+fn a_gain_that_is_lowered_gives_a_warning() {
+    let (preset, draft) = import(&Folder::new(), "\n<region> sample=1.wav volume=40").unwrap();
+    assert_eq!(preset.zones()[0].gain, 16.0);
+    assert_says(&draft.warnings[0], "in.sfz:2:1: its gain of 100.0 is lowered to 16");
+}
