@@ -18,19 +18,17 @@ pub(super) enum ChannelMessage {
 }
 
 impl ChannelMessage {
-    /// `None` for a message that is neither a note nor a controller.
-    pub fn parse(status: u8, data: &[u8]) -> Result<Option<Self>, String> {
-        let key = |number| Key::new(number).map_err(|error| error.to_string());
-        Ok(Some(match (status >> 4, data) {
+    /// `None` for a message that is neither a note nor a controller, or is out of range.
+    pub fn parse(status: u8, data: &[u8]) -> Option<Self> {
+        let key = |number| Key::new(number).ok();
+        Some(match (status >> 4, data) {
             (0x8, &[number, _]) | (0x9, &[number, 0]) => Self::Release(key(number)?),
             (0x9, &[number, velocity]) => {
-                let checked = Velocity::new(f32::from(velocity) / 127.0);
-                let refusal = |_| format!("a velocity of {velocity} is above 127");
-                Self::Press(key(number)?, checked.map_err(refusal)?)
+                Self::Press(key(number)?, Velocity::new(f32::from(velocity) / 127.0).ok()?)
             }
             (0xb, &[control, value]) => Self::Control(control, value),
-            _ => return Ok(None),
-        }))
+            _ => return None,
+        })
     }
 }
 

@@ -10,10 +10,12 @@
 //! ```
 
 mod channel;
+mod drums;
 mod export;
 #[cfg(feature = "midi-input")]
 mod input;
 mod onto;
+mod opening;
 mod record;
 mod script;
 mod smf;
@@ -40,16 +42,18 @@ const MAX_HOURS: f64 = 24.0;
 /// The cue point on an export's last bar line, which rests may precede and notes may be held past.
 const LOOP_END: &[u8] = b"loopEnd";
 
-/// The notes of a MIDI file of type 0, 1 or 2, in seconds.
+/// The notes of a MIDI file of type 0, 1 or 2, in seconds. The file may be wrapped as RMID.
 #[derive(Clone, Debug)]
 pub struct MidiFile {
     path: PathBuf,
     /// In the order that they start.
     notes: Vec<MidiNote>,
-    /// The first tempo, in quarter notes a minute. It is checked only if it is used.
-    tempo: Option<f64>,
-    /// The first time signature: the beats, and the power of two that they are over.
-    meter: Option<(u8, u8)>,
+    /// How many more notes it has on keys above 127.
+    keys_out_of_range: usize,
+    /// Each tempo's second, and its quarter notes a minute. One is checked only if it is used.
+    tempos: Vec<(f64, f64)>,
+    /// Each differs from the one before.
+    signatures: Vec<opening::Signature>,
     /// The second of the [`LOOP_END`] cue point.
     loop_end: Option<f64>,
     /// Empty in a file that counts SMPTE time, which has no beats.
@@ -59,6 +63,8 @@ pub struct MidiFile {
 #[derive(Clone, Copy, Debug)]
 struct MidiNote {
     channel: u8,
+    /// Whether its channel plays drums when it starts.
+    is_drum: bool,
     key: Key,
     velocity: Velocity,
     start: f64,
@@ -91,8 +97,9 @@ impl MidiFile {
         let mut file = Self {
             path: path.into(),
             notes: vec![],
-            tempo: None,
-            meter: None,
+            keys_out_of_range: 0,
+            tempos: vec![],
+            signatures: vec![],
             loop_end: None,
             tempo_map: vec![],
         };

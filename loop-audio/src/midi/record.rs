@@ -9,7 +9,7 @@ use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks,
 use note_library::{Preset, PresetKind, Problem};
 
 use super::{
-    DRUM_CHANNEL, MAX_HOURS, MidiFile, MidiNote,
+    MAX_HOURS, MidiFile, MidiNote,
     script::{Played, script_of},
 };
 use crate::{
@@ -20,11 +20,11 @@ use crate::{
 /// How to record a MIDI file. The default is one take that holds all of it.
 #[derive(Clone, Debug)]
 pub struct RecordOptions {
-    /// Plays every channel. By default channel 10 plays `kit` and the rest `triangle`.
+    /// Plays every channel. By default drum channels play `kit` and the rest `triangle`.
     pub instrument: Option<Preset>,
-    /// The loop's tempo, by default the file's first. Notes keep their times in seconds.
+    /// The loop's tempo, by default that of the first full bar. Notes keep their times in seconds.
     pub tempo: Option<Bpm>,
-    /// By default the file's first.
+    /// By default that of the first full bar.
     pub meter: Option<Meter>,
     /// The bars in a cycle. By default the fewest with which the takes hold every note.
     pub bars: Option<Bars>,
@@ -69,7 +69,8 @@ pub struct Recorded {
 }
 
 impl MidiFile {
-    /// Plays the file into an engine of its own, with second 0 on the first downbeat.
+    /// Plays the file into an engine of its own, with second 0 on the first downbeat. If the file
+    /// opens with a pickup, a rest before that fills its bar.
     ///
     /// Kits get impact notes and keyboards sustained ones. It fails if no note can be recorded.
     pub fn record(&self, options: &RecordOptions) -> Result<Recorded, Error> {
@@ -116,6 +117,10 @@ impl MidiFile {
             let quarters = self.quarters_at(second).filter(|_| by_beats);
             quarters.map_or(tempo.ticks_in(second), Ticks::from_quarters)
         };
+        let pickup = self.pickup_end().filter(|_| !options.keep_seconds).map(ticks_at);
+        let rest =
+            pickup.map_or(Ticks::ZERO, |pickup| Ticks((-pickup.0).rem_euclid(meter.bar().0)));
+        let ticks_at = |second| rest + ticks_at(second);
         let (mut notes, mut warnings) = self.notes_on(&options.channels, [&drums, &keys], ticks_at);
 
         let takes = options.takes;
@@ -147,9 +152,10 @@ impl MidiFile {
     ) -> (Vec<Played<'a>>, Vec<String>) {
         let (mut notes, mut lacking) = (vec![], BTreeMap::new());
         let is_chosen = |note: &&MidiNote| channels.is_empty() || channels.contains(&note.channel);
-        for &MidiNote { channel, key, velocity, start, end } in self.notes.iter().filter(is_chosen)
+        for &MidiNote { is_drum, key, velocity, start, end, .. } in
+            self.notes.iter().filter(is_chosen)
         {
-            let preset = if channel == DRUM_CHANNEL { drums } else { keys };
+            let preset = if is_drum { drums } else { keys };
             let is_kit = preset.kind() == PresetKind::Kit;
             if preset.has(key) {
                 let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
@@ -158,8 +164,11 @@ impl MidiFile {
                 *lacking.entry((preset.name(), is_kit, key)).or_default() += 1;
             }
         }
-        let warnings = self.empty_channels(channels).into_iter().chain(describe_lacking(lacking));
-        (notes, warnings.collect())
+        let out_of_range = (self.keys_out_of_range > 0).then(|| {
+            format!("{} left out for a key above 127", count_notes(self.keys_out_of_range))
+        });
+        let warnings = self.empty_channels(channels).into_iter().chain(out_of_range);
+        (notes, warnings.chain(describe_lacking(lacking)).collect())
     }
 
     /// A line on the chosen channels that have no notes, if any has none.
@@ -184,17 +193,6 @@ impl MidiFile {
             }
             _ => return Ok(()),
         }))
-    }
-
-    fn first_tempo(&self) -> Result<Bpm, Error> {
-        let tempo = self.tempo.map_or(Ok(Bpm::default()), Bpm::new);
-        tempo.map_err(|error| self.problem(format!("its first {error}; choose another")))
-    }
-
-    pub(super) fn first_meter(&self) -> Result<Meter, Error> {
-        let Some((beats, power)) = self.meter else { return Ok(Meter::default()) };
-        let meter = format!("{beats}/{}", 2f64.powi(power.into())).parse();
-        meter.map_err(|error| self.problem(format!("its first time signature {error}")))
     }
 
     fn bars_for(&self, length: Ticks, meter: Meter, takes: u32) -> Result<Bars, Error> {

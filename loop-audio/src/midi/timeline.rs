@@ -3,6 +3,8 @@
 use super::{
     MidiFile, MidiNote,
     channel::Channel,
+    drums::DrumChannels,
+    opening::Signature,
     smf::{Division, Message, Smf},
 };
 
@@ -25,12 +27,14 @@ impl MidiFile {
         let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
             track.into_iter().map(move |(tick, message)| (tick, number, message))
         });
+        let drums = &mut DrumChannels::default();
         if sequential {
-            tracks.fold(0.0, |start, track| self.play_track(track.collect(), division, start));
+            tracks
+                .fold(0.0, |start, track| self.play_track(track.collect(), division, start, drums));
         } else {
             let mut merged: Vec<_> = tracks.flatten().collect();
             merged.sort_by_key(|&(tick, ..)| tick);
-            self.play_track(merged, division, 0.0);
+            self.play_track(merged, division, 0.0, drums);
         }
         if let Division::TicksPerSecond(_) = division {
             self.tempo_map.clear();
@@ -50,7 +54,13 @@ impl MidiFile {
     }
 
     /// Plays a track from the second `start`, and returns the second at which it ends.
-    fn play_track(&mut self, track: Vec<Event>, division: Division, start: f64) -> f64 {
+    fn play_track(
+        &mut self,
+        track: Vec<Event>,
+        division: Division,
+        start: f64,
+        drums: &mut DrumChannels,
+    ) -> f64 {
         let mut channels: [Channel<usize>; 16] = Default::default();
         // Times count from the last tempo change, so that rounding does not add up.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
@@ -62,24 +72,26 @@ impl MidiFile {
                 Division::TicksPerQuarter(count) => anchor + ticks / count * quarter,
                 Division::TicksPerSecond(count) => anchor + ticks / count,
             };
-            // At the very start, a later value overrules one that never had any effect.
             match message {
                 Message::Channel(channel, message) => {
                     let press = |key, velocity| {
-                        self.notes.push(MidiNote { channel, key, velocity, start: now, end: now });
+                        let (is_drum, start, end) = (drums.contains(channel), now, now);
+                        self.notes.push(MidiNote { channel, is_drum, key, velocity, start, end });
                         Some(self.notes.len() - 1)
                     };
                     for index in channels[usize::from(channel - 1)].receive(message, track, press) {
                         self.notes[index].end = now;
                     }
                 }
+                Message::KeyOutOfRange => self.keys_out_of_range += 1,
+                Message::Drums(message) => drums.receive(message),
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
                     self.change_tempo(now, quarter);
-                    self.tempo = self.tempo.filter(|_| now > 0.0).or(Some(60.0 / quarter));
+                    self.tempos.push((now, 60.0 / quarter));
                 }
                 Message::Meter(beats, power) => {
-                    self.meter = self.meter.filter(|_| now > 0.0).or(Some((beats, power)));
+                    self.change_signature(Signature { second: now, beats, power });
                 }
                 Message::LoopEnd => self.loop_end = Some(now),
                 Message::EndOfTrack => {}

@@ -8,6 +8,7 @@ mod corpus;
 mod export;
 mod importing;
 mod midi_corpus;
+mod midi_files;
 mod mix;
 mod onto;
 #[cfg(unix)]

@@ -4,7 +4,7 @@ use crate::{Folder, assert_says};
 pub type Track<'a> = &'a [(u32, &'a [u8])];
 
 /// At 120 BPM a tick is then a millisecond.
-const MILLISECONDS: [u8; 2] = 500u16.to_be_bytes();
+pub const MILLISECONDS: [u8; 2] = 500u16.to_be_bytes();
 
 pub fn midi(format: u8, division: [u8; 2], tracks: &[Track]) -> Vec<u8> {
     let mut file = [b"MThd\0\0\0\x06\0", &[format, 0, tracks.len() as u8][..], &division].concat();

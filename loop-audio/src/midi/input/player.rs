@@ -38,7 +38,7 @@ impl Player {
     /// Plays one whole message. It takes the engine's lock, so it is not for a real-time thread.
     pub fn receive(&mut self, bytes: &[u8], time: Instant) {
         let Some((&status, data)) = bytes.split_first() else { return };
-        let Ok(Some(message)) = ChannelMessage::parse(status, data) else { return };
+        let Some(message) = ChannelMessage::parse(status, data) else { return };
         let channel = channel_of(status);
         let footswitch = match message {
             ChannelMessage::Control(number, _) => Footswitch::Controller(number),

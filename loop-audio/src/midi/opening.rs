@@ -1,0 +1,65 @@
+//! The tempo and the metre that a file opens with, and its pickup bar if it has one.
+
+use loop_core::{Bpm, Meter};
+
+use super::MidiFile;
+use crate::Error;
+
+/// Times that differ by less than this many quarter notes differ only by rounding.
+const ROUNDING: f64 = 1e-6;
+
+/// A time signature as a file gives it. It is checked only if it is used.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Signature {
+    pub second: f64,
+    pub beats: u8,
+    /// The beats are over this power of two.
+    pub power: u8,
+}
+
+impl Signature {
+    fn unit(self) -> f64 {
+        2f64.powi(self.power.into())
+    }
+
+    fn quarters_in_bar(self) -> f64 {
+        4.0 * f64::from(self.beats) / self.unit()
+    }
+}
+
+impl MidiFile {
+    pub(super) fn change_signature(&mut self, new: Signature) {
+        // A later signature at the same time overrules one that never had any effect.
+        self.signatures.pop_if(|last| last.second == new.second);
+        let repeats = |last: &Signature| (last.beats, last.power) == (new.beats, new.power);
+        if !self.signatures.last().is_some_and(repeats) {
+            self.signatures.push(new);
+        }
+    }
+
+    /// The second at which a pickup ends. Notation programs write a pickup as one short bar with a
+    /// time signature of its own.
+    pub(super) fn pickup_end(&self) -> Option<f64> {
+        let &[first, next] = self.signatures.first_chunk()?;
+        let lasts_one_bar = first.second == 0.0
+            && (self.quarters_at(next.second)? - first.quarters_in_bar()).abs() < ROUNDING;
+        (lasts_one_bar && first.quarters_in_bar() < next.quarters_in_bar()).then_some(next.second)
+    }
+
+    /// The tempo of the first full bar. If none is set by then, the file's first stands in.
+    pub(super) fn first_tempo(&self) -> Result<Bpm, Error> {
+        let downbeat = self.pickup_end().unwrap_or(0.0);
+        let set_by_then = self.tempos.iter().take_while(|&&(second, _)| second <= downbeat).last();
+        let tempo = set_by_then.or(self.tempos.first());
+        let tempo = tempo.map_or(Ok(Bpm::default()), |&(_, tempo)| Bpm::new(tempo));
+        tempo.map_err(|error| self.problem(format!("its first {error}; choose another")))
+    }
+
+    /// The metre of the first full bar.
+    pub(super) fn first_meter(&self) -> Result<Meter, Error> {
+        let index = usize::from(self.pickup_end().is_some());
+        let Some(signature) = self.signatures.get(index) else { return Ok(Meter::default()) };
+        let meter = format!("{}/{}", signature.beats, signature.unit()).parse();
+        meter.map_err(|error| self.problem(format!("its first time signature {error}")))
+    }
+}
