@@ -94,3 +94,17 @@ fn a_file_that_is_not_sofa_is_refused_by_name() {
     let error = Script::parse(script, dir.path().join("script.ron")).unwrap_err().to_string();
     assert!(error.contains("script.ron") && error.contains("absent.sofa"), "{error}");
 }
+
+#[test]
+fn a_sofa_files_sources_count_from_its_own_listener() {
+    // The second listener lies on its back, away from the origin, in spherical coordinates.
+    let [upright, lying] = ["upright", "lying"].map(|name| {
+        let path = format!("{}/fixtures/sofa/{name}.sofa", env!("CARGO_MANIFEST_DIR"));
+        let mut rig = Rig::with_click(RATE);
+        rig.engine.listener().set_hrtf(Hrtf::load(path).unwrap()).unwrap();
+        [toward(90.0, 0.0), toward(0.0, 0.0), toward(0.0, 90.0)].map(|place| rig.response(place))
+    });
+    let [left, right] = &lying[0];
+    assert!(rms(right) > 2.0 * rms(left));
+    assert!(greatest_difference(&upright.concat().concat(), &lying.concat().concat()) < 1e-3);
+}

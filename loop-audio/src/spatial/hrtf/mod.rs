@@ -1,6 +1,7 @@
 //! How a head shapes the sound from each direction.
 
 mod fit;
+mod listener;
 mod sofa;
 
 use std::{fmt, path::Path, sync::Arc};

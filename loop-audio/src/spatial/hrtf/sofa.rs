@@ -3,9 +3,15 @@
 use std::{io::Read, path::Path};
 
 use glam::Vec3;
-use sofar::{hdf, reader::OpenOptions};
+use sofar::{
+    hdf::{self, ParsedHdf},
+    reader::OpenOptions,
+};
 
-use super::fit::{Measured, Measurement};
+use super::{
+    fit::{Measured, Measurement},
+    listener::{Listener, from_spherical},
+};
 
 const MAX_BYTES: u64 = 1 << 30;
 /// Anything later is the room, and not the head.
@@ -25,7 +31,8 @@ pub(super) fn read(path: &Path) -> Result<Measured, String> {
 }
 
 fn parse(bytes: &[u8]) -> Option<Measured> {
-    let rate = own_rate(bytes).filter(|rate| (8000.0..=768_000.0).contains(rate))?;
+    let file = hdf::parse_with_children(bytes).ok()?;
+    let rate = own_rate(&file).filter(|rate| (8000.0..=768_000.0).contains(rate))?;
     let sofa = OpenOptions::new().sample_rate(rate).normalized(false).open_data(bytes).ok()?;
     let hrtf = sofa.hrtf();
     let (positions, _) = hrtf.source_position.values.as_chunks::<3>();
@@ -38,18 +45,42 @@ fn parse(bytes: &[u8]) -> Option<Measured> {
     let delays = delays.copied().chain(std::iter::repeat([0.0; 2]));
     let kept = length.min((LONGEST_SECONDS * rate) as usize);
 
-    let all = positions.iter().zip(responses.chunks(2 * length)).zip(delays);
-    let measurements = all.map(|((&[ahead, left, up], pair), delays)| Measurement {
-        position: Vec3::new(-left, up, -ahead),
+    // SOFA gives `ListenerUp` the coordinate type of `ListenerView`. sofar converts only the
+    // variables that state a type of their own.
+    let up_is_spherical = coordinate_type(&file, "ListenerUp").is_none()
+        && coordinate_type(&file, "ListenerView").as_deref() == Some("spherical");
+    let listener = |index| {
+        let up = vector(&hrtf.listener_up.values, index);
+        Listener {
+            position: vector(&hrtf.listener_position.values, index),
+            view: vector(&hrtf.listener_view.values, index),
+            up: if up_is_spherical { from_spherical(up) } else { up },
+        }
+    };
+
+    let all = positions.iter().zip(responses.chunks(2 * length)).zip(delays).enumerate();
+    let measurements = all.map(|(index, ((&source, pair), delays))| Measurement {
+        position: listener(index).locate(source.into()),
         ears: [0, 1].map(|ear| pair[ear * length..][..kept].to_vec()),
         delays,
     });
     Some(Measured { rate, measurements: measurements.collect() })
 }
 
+/// A variable's vector for one measurement. It may have one for each, one for all, or none.
+fn vector(values: &[f32], measurement: usize) -> Vec3 {
+    let (vectors, _) = values.as_chunks::<3>();
+    vectors.get(measurement).or(vectors.first()).map_or(Vec3::ZERO, |&vector| vector.into())
+}
+
+fn coordinate_type(file: &ParsedHdf, variable: &str) -> Option<String> {
+    let attributes = file.get_child(variable)?.ok()?.parsed_attributes;
+    attributes.into_iter().find(|attribute| attribute.name == "Type")?.value
+}
+
 /// sofar opens a file only at a rate that it is given, and the fit needs no resampling.
-fn own_rate(bytes: &[u8]) -> Option<f32> {
-    let rate = hdf::parse_with_children(bytes).ok()?.get_child("Data.SamplingRate")?.ok()?;
+fn own_rate(file: &ParsedHdf) -> Option<f32> {
+    let rate = file.get_child("Data.SamplingRate")?.ok()?;
     match rate.dt.size {
         4 => Some(f32::from_le_bytes(*rate.data.first_chunk()?)),
         _ => Some(f64::from_le_bytes(*rate.data.first_chunk()?) as f32),
