@@ -14,7 +14,7 @@ pub(super) type Pair = [Option<u16>; 2];
 pub(super) trait Performer {
     fn start(&mut self, index: usize, line: &Line, choice: Choice);
     fn stop(&mut self, index: usize);
-    fn is_sounding(&mut self, index: usize) -> bool;
+    fn sounding_layers(&mut self, index: usize) -> usize;
 }
 
 /// What was drawn from a line's ranges.
@@ -106,7 +106,7 @@ impl Chooser {
         let is_over = |line: &Line| line.on && line.rules.role == Role::Over;
         let mut started =
             table.lines_of(self.playing).filter(|&index| is_over(&table.lines[index])).peekable();
-        if started.peek().is_none() || started.any(|index| !out.is_sounding(index)) {
+        if started.peek().is_none() || started.any(|index| out.sounding_layers(index) == 0) {
             self.wanted = self.before.take().unwrap_or(self.wanted);
             self.settle(table, out);
         }
@@ -125,11 +125,11 @@ impl Chooser {
         }
     }
 
-    /// Starts again the loops that a late read or a stolen voice has ended.
+    /// Starts again the loops that a late read or a stolen voice has ended, even in part.
     pub fn revive_loops(&mut self, table: &Table, out: &mut impl Performer) {
         for (index, line) in table.lines.iter().enumerate() {
-            let should_sound = line.on && line.rules.role.loops() && !line.zones.is_empty();
-            if should_sound && !out.is_sounding(index) {
+            if line.on && line.rules.role.loops() && out.sounding_layers(index) < line.zones.len() {
+                out.stop(index);
                 out.start(index, line, self.choose(line));
             }
         }

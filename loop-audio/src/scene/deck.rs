@@ -26,6 +26,7 @@ pub(crate) struct Deck<'a> {
 }
 
 /// Some zones of the bank, to be played together.
+#[derive(Clone)]
 pub(super) struct Sound {
     pub note: NoteId,
     pub zones: Range<usize>,
@@ -117,7 +118,7 @@ impl Performer for Deck<'_> {
         self.fade(FADE_SECONDS, |tag| tag.part == Part::Line(index as u32));
     }
 
-    fn is_sounding(&mut self, index: usize) -> bool {
-        self.sampler.is_playing(Part::Line(index as u32))
+    fn sounding_layers(&mut self, index: usize) -> usize {
+        self.sampler.voices_of_part(Part::Line(index as u32))
     }
 }

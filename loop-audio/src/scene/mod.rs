@@ -8,6 +8,7 @@
 mod chooser;
 mod cues;
 mod deck;
+mod looping;
 mod mixer;
 mod player;
 mod soundtrack;

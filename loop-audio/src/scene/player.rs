@@ -62,6 +62,7 @@ impl ScenePlayer {
     }
 
     pub fn set_rate(&mut self, rate: u32) {
+        self.table.stretch_cooldowns(self.now, f64::from(rate) / f64::from(self.rate));
         (self.rate, self.first_draw, self.draws) = (rate, self.now, 0);
         self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.set_rate(rate));
     }
@@ -84,6 +85,7 @@ impl ScenePlayer {
             self.chooser.draw(&self.table, deck);
             if self.draws.is_multiple_of(DRAWS_TO_A_REVIVAL) {
                 self.chooser.revive_loops(&self.table, deck);
+                self.cues.revive_loops(deck);
             }
         }
     }
@@ -123,7 +125,7 @@ impl ScenePlayer {
             SceneChange::StopEvery(cue) => self.cues.stop_every(cue, deck),
             SceneChange::Bank(table) => {
                 deck.fade(FADE_SECONDS, |tag| matches!(tag.part, Part::Cue(_) | Part::Line(_)));
-                self.cues.forget_waiting();
+                self.cues.forget_all();
                 self.chooser.clear();
                 return Some(Spent::Table(std::mem::replace(&mut self.table, table)));
             }
@@ -152,7 +154,7 @@ impl ScenePlayer {
                 let gates = self.gates;
                 deck.fade(FADE_SECONDS, |tag| tag.endless || gates.holds(tag));
                 self.gates = Gates { music_paused: false, paused: false, ..gates };
-                self.cues.forget_waiting();
+                self.cues.forget_all();
                 self.chooser.set_schemes(Pair::default(), &self.table);
                 self.chooser.combat = false;
                 spent = self.set_soundtrack(None, deck);

@@ -2,7 +2,7 @@
 
 use std::{ops::Range, sync::Arc};
 
-use loop_core::Key;
+use loop_core::{Frames, Key};
 use note_library::{Bank, Bus, Role, Zone};
 
 /// Seconds in which a scheme's loops come and go.
@@ -27,8 +27,8 @@ pub(super) struct Cue {
     pub cooldown: f32,
     pub channel: Option<u8>,
     pub looping: bool,
-    /// The frame on which it last played.
-    pub played: Option<u64>,
+    /// The frame on which its cooldown ends.
+    pub ready_from: u64,
 }
 
 pub(super) struct Line {
@@ -68,7 +68,7 @@ impl Table {
             cooldown: cue.cooldown,
             channel: cue.channel,
             looping: cue.looping,
-            played: None,
+            ready_from: 0,
         });
         let cues = cues.collect();
         let (mut lines, mut schemes) = (vec![], vec![]);
@@ -84,6 +84,14 @@ impl Table {
             schemes.push(first..lines.len());
         }
         Self { generation, cues, lines: lines.into(), schemes: schemes.into() }
+    }
+
+    /// Keeps the seconds left of each cooldown, now that a second has `stretch` times the frames.
+    pub(super) fn stretch_cooldowns(&mut self, now: Frames, stretch: f64) {
+        for cue in &mut self.cues {
+            let left = cue.ready_from.saturating_sub(now.0);
+            cue.ready_from = now.0 + (left as f64 * stretch).round() as u64;
+        }
     }
 
     /// The lines of up to two schemes, by index.

@@ -250,3 +250,20 @@ fn the_sound_toggle_and_a_later_pause_reach_a_loop_played_in_a_pause_menu() {
     rig.scene.set_paused(true).unwrap();
     assert!(is_silent(&mut rig));
 }
+
+#[test]
+fn a_stolen_loop_starts_again_once_a_voice_is_free() {
+    let fields = r#"cues: [
+        (name: "low", file: "500.wav", looping: true), (name: "high", file: "700.wav", looping: true),
+    ]"#;
+    let config = Config { voices: 1, ..Config::default() };
+    let mut rig = Rig::with(fields, config, tempfile::tempdir().unwrap());
+    rig.scene.play("low", 1.0).unwrap();
+    rig.run(0.1);
+    let thief = rig.scene.play("high", 1.0).unwrap();
+    rig.run(2.0);
+    assert_eq!(rig.settled(&[500, 700]), [700]);
+    thief.stop().unwrap();
+    rig.run(2.0);
+    assert_eq!(rig.settled(&[500, 700]), [500]);
+}

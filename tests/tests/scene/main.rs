@@ -4,6 +4,7 @@ mod buses;
 mod corpus;
 mod cues;
 mod music;
+mod rates;
 mod rig;
 mod schemes;
 mod scripts;

@@ -16,6 +16,11 @@ pub const FILE_RATE: u32 = 44_100;
 /// Long enough to stream in any preset.
 pub const FRAMES: usize = 21 * FILE_RATE as usize;
 const PRESET: &str = r#"(version: 1, notes: [(note: 60, file: "long.wav")])"#;
+const BANK: &str = r#"(version: 1, cues: [
+    (name: "river", file: "long.wav", looping: true, channel: 0),
+    (name: "layered", layers: [(file: "long.wav"), (recipe: "step", gain: 0.01)], looping: true),
+    (name: "on-its-channel", recipe: "step", channel: 0),
+], schemes: [(name: "valley", lines: [(cue: "layered", role: Loop, volume: 50)])])"#;
 
 /// Holds one long WAV file, counts its readers, and can stall or fail.
 pub struct Disk {
@@ -82,6 +87,7 @@ impl Assets for Disk {
         drop(self.gate.read());
         match path {
             "long.ron" => Ok(Box::new(Cursor::new(PRESET))),
+            "bank.ron" => Ok(Box::new(Cursor::new(BANK))),
             "long.wav" if self.open_now() < self.most_open.load(SeqCst) => {
                 self.opened.fetch_add(1, SeqCst);
                 Ok(Box::new(File(Cursor::new(self.wav.clone()), self.damaged_from.clone())))

@@ -153,11 +153,22 @@ impl Sampler {
         });
     }
 
-    /// Whether a part has a voice that is not fading.
-    pub fn is_playing(&mut self, part: Part) -> bool {
-        let mut found = false;
-        self.pool.for_each(|voice| found |= voice.tag.part == part && !voice.is_fading());
-        found
+    /// How many voices a part has that are not fading.
+    pub fn voices_of_part(&mut self, part: Part) -> usize {
+        let mut count = 0;
+        self.pool
+            .for_each(|voice| count += usize::from(voice.tag.part == part && !voice.is_fading()));
+        count
+    }
+
+    /// How many voices a note has that are not fading.
+    pub fn voices_of_note(&mut self, note: NoteId) -> usize {
+        self.pool.count_of_note(note)
+    }
+
+    /// How many more voices can start before one is stolen.
+    pub fn room(&self) -> usize {
+        self.pool.room()
     }
 
     /// Releases a note's voices, except those that play to the end of their sample.

@@ -76,6 +76,10 @@ impl Pool {
         self.used.len()
     }
 
+    pub fn room(&self) -> usize {
+        self.room
+    }
+
     /// The most voices that it holds, counting those that fade after being stolen.
     pub fn capacity(&self) -> usize {
         self.slots.len()
@@ -118,6 +122,17 @@ impl Pool {
             let voice = self.slots[slot].voice.as_mut();
             voice.filter(|voice| voice.note == note).map(&mut act).is_none()
         });
+    }
+
+    /// Counts a note's voices that are not fading. Unlike `for_note`, this leaves them indexed.
+    pub fn count_of_note(&mut self, note: NoteId) -> usize {
+        let mut count = 0;
+        self.by_note.retain(note.0, |slot| {
+            let voice = self.slots[slot].voice.as_ref();
+            count += usize::from(voice.is_some_and(|it| it.note == note && !it.is_fading()));
+            true
+        });
+        count
     }
 
     /// Visits the voices of a choke group, except those of the note that chokes it. Each is visited

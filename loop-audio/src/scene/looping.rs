@@ -1,0 +1,47 @@
+//! The looping cues that should be sounding.
+//!
+//! A late read or a stolen voice ends a sound that the game still counts on, and nothing else
+//! would start it again.
+
+use super::{Deck, Started, cues::STOP_SECONDS, deck::Sound};
+
+/// Looping cues that are watched at once. More do play, but are not started again.
+const WATCHED: usize = 1024;
+
+pub(super) struct LoopingCues(Vec<(Sound, Started)>);
+
+impl LoopingCues {
+    pub fn new() -> Self {
+        Self(Vec::with_capacity(WATCHED))
+    }
+
+    pub fn watch(&mut self, sound: &Sound, started: Started) {
+        if self.0.len() < WATCHED {
+            self.0.push((sound.clone(), started));
+        }
+    }
+
+    /// Stops watching the cues that the game has ended.
+    pub fn forget(&mut self, which: impl Fn(&Sound) -> bool) {
+        self.0.retain(|(sound, _)| !which(sound));
+    }
+
+    /// Keeps their emitters for one more block, even while they are silent.
+    pub fn keep_emitters(&self, deck: &mut Deck) {
+        for (sound, _) in &self.0 {
+            deck.sampler.mixer().space(sound.tag.bus).open(0, sound.route);
+        }
+    }
+
+    /// Restarts each that has lost a layer. That waits for free voices, since loops that stole
+    /// each other's would never settle.
+    pub fn revive(&self, deck: &mut Deck) {
+        for (sound, started) in &self.0 {
+            let layers = sound.zones.len();
+            if deck.sampler.voices_of_note(sound.note) < layers && deck.sampler.room() >= layers {
+                deck.sampler.fade(deck.offset(), sound.note, STOP_SECONDS);
+                deck.start(Sound { held: deck.gates.holds(sound.tag), ..sound.clone() }, *started);
+            }
+        }
+    }
+}
