@@ -114,6 +114,11 @@ impl Outbox {
         self.on_their_way.iter().map(|&(_, command)| command)
     }
 
+    /// How many orders have been sent.
+    pub fn sent(&self) -> u64 {
+        self.sent
+    }
+
     /// Whether the audio thread has taken everything.
     pub fn is_taken(&self, taken: u64) -> bool {
         taken == self.sent

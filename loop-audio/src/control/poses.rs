@@ -1,7 +1,7 @@
 //! The poses that handles give, frame by frame.
 //!
 //! While the output is paused they would fill the queue. So they get only half of it, and past that
-//! the newest of each thing waits here.
+//! the newest of each thing waits here. The audio thread is told of it too, by another way.
 
 use std::{collections::BTreeMap, ops::Bound, sync::Arc, time::Instant};
 
@@ -13,7 +13,8 @@ use crate::{Action, Error, link::Message, spatial::LONGEST_STEP_SECONDS};
 #[derive(Default)]
 pub(super) struct Poses {
     last_moved: BTreeMap<Mover, PoseTime>,
-    waiting: BTreeMap<Mover, Pose>,
+    /// Each with the number of orders that had been sent when its mover began to wait.
+    waiting: BTreeMap<Mover, (Pose, u64)>,
     /// Whose waiting pose was sent last. They take turns, in case there is never room for all.
     last_served: Mover,
 }
@@ -22,7 +23,7 @@ impl Poses {
     fn next_in_turn(&mut self) -> Option<Pose> {
         let later = self.waiting.range((Bound::Excluded(&self.last_served), Bound::Unbounded));
         self.last_served = later.chain(&self.waiting).next()?.0.clone();
-        self.waiting.remove(&self.last_served)
+        self.waiting.remove(&self.last_served).map(|(pose, _)| pose)
     }
 }
 
@@ -68,7 +69,7 @@ impl Control {
     pub(super) fn drop_emitter(&mut self, name: &Arc<str>) {
         let mover = Some(name.clone());
         self.poses.last_moved.remove(&mover);
-        if let Some(action) = self.poses.waiting.remove(&mover).map(|pose| pose.action(None))
+        if let Some(action) = self.poses.waiting.remove(&mover).map(|(pose, _)| pose.action(None))
             && let Ok(Some(change)) = self.pose(&action)
         {
             self.send(action, When::Now, Stamp::Now, None, vec![Message::Space(change)]);
@@ -82,8 +83,13 @@ impl Control {
         let (mover, action) = (pose.mover(), pose.action(seconds));
         if self.outbox.check_room_for_pose() == Err(Error::QueueFull) {
             // A bad pose is refused now, while there is a caller to tell.
-            self.pose(&action)?;
-            self.poses.waiting.insert(mover, pose);
+            let change = self.pose(&action)?;
+            let since = self.poses.waiting.get(&mover).map_or(self.outbox.sent(), |&(_, it)| it);
+            // A log holds only what the queue carries, and its replay must sound the same.
+            if let Some(change) = change.filter(|_| self.log.is_none()) {
+                self.outbox.gauges.poses.post(change, since);
+            }
+            self.poses.waiting.insert(mover, (pose, since));
             return Ok(false);
         }
         self.perform(action, When::Now, Stamp::Now)?;

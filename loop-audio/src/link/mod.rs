@@ -26,7 +26,7 @@ use ringbuf::{
 use crate::{
     Config,
     scene::{BUSES, HANDLES, Triggers},
-    spatial::EMITTERS,
+    spatial::{EMITTERS, WaitingPoses},
 };
 
 /// The last slot is the metronome's, and the channel of the machine's own events.
@@ -81,6 +81,7 @@ pub(crate) struct Gauges {
     /// Each bus's meter.
     pub levels: [AtomicF32; BUSES],
     pub triggers: Triggers,
+    pub poses: WaitingPoses,
 }
 
 pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) {
@@ -100,6 +101,7 @@ pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) 
         missed: [0; _].map(AtomicU64::new),
         levels: [0.0; _].map(AtomicF32::new),
         triggers: Triggers::new(),
+        poses: WaitingPoses::new(),
     });
     let control = ControlEnd {
         orders: orders_in,

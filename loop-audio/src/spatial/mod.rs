@@ -15,6 +15,7 @@ mod hrtf;
 mod motion;
 mod routes;
 mod space;
+mod waiting;
 
 pub(crate) use acoustics::Acoustics;
 pub use acoustics::Falloff;
@@ -22,6 +23,7 @@ pub use hrtf::Hrtf;
 pub(crate) use motion::{LONGEST_STEP_SECONDS, Travel};
 pub(crate) use routes::{EmitterId, Route, Slot};
 pub(crate) use space::{Space, SpaceChange};
+pub(crate) use waiting::WaitingPoses;
 
 /// Emitters in an engine.
 pub(crate) const EMITTERS: usize = 1024;

@@ -1,5 +1,6 @@
 //! Cues, buses, schemes and the soundtrack, measured at the output.
 
+mod backlog;
 mod buses;
 mod corpus;
 mod cues;

@@ -191,7 +191,12 @@ impl Renderer {
         self.stage.scene.advance(until, &mut self.stage.sampler);
     }
 
+    /// Takes what bypasses the queue of orders: the poses that found no room, and then the cues.
     fn take_triggers(&mut self, end: u64) {
+        let offset = (self.machine.transport().now().0 % BLOCK as u64) as usize;
+        self.stage.link.gauges.poses.take(self.orders_taken, |pose| {
+            self.stage.sampler.mixer().spaces().for_each(|space| space.change(offset, pose));
+        });
         while let Some(trigger) = self.stage.link.gauges.triggers.take(self.orders_taken, end) {
             self.change_scene(SceneChange::Trigger(trigger));
         }
