@@ -3,6 +3,8 @@
 // Locks are banned for the sake of the audio thread, which never sees this one.
 #![allow(clippy::disallowed_types)]
 
+#[cfg(target_os = "linux")]
+mod departures;
 #[cfg(feature = "midi-jack")]
 mod jack;
 mod map;

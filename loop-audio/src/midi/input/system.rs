@@ -14,11 +14,28 @@ const MICROS_A_SECOND: u32 = 1_000_000;
 /// After a rest this long, the clocks may have drifted by more than a message is delayed.
 const STALE_MICROS: u64 = 5_000_000;
 
-pub(super) struct SystemPorts(midir::MidiInput);
+pub(super) struct SystemPorts {
+    client: midir::MidiInput,
+    #[cfg(target_os = "linux")]
+    departures: Option<super::departures::Departures>,
+}
 
 impl SystemPorts {
     pub fn open() -> Option<Self> {
-        client().ok().map(Self)
+        Some(Self {
+            client: client().ok()?,
+            #[cfg(target_os = "linux")]
+            departures: super::departures::Departures::watch().ok(),
+        })
+    }
+
+    /// The ids of the ports that have gone since the last call, where the system tells.
+    fn departed(&self) -> Vec<String> {
+        #[cfg(target_os = "linux")]
+        if let Some(departures) = &self.departures {
+            return departures.take();
+        }
+        vec![]
     }
 }
 
@@ -30,10 +47,12 @@ fn client() -> Result<midir::MidiInput, midir::InitError> {
 impl Ports for SystemPorts {
     fn list(&mut self) -> Vec<Port> {
         let describe = |port: &midir::MidiInputPort| {
-            let name = self.0.port_name(port).ok()?;
+            let name = self.client.port_name(port).ok()?;
             Some(Port { id: port.id(), loopback: is_loopback(&name), name })
         };
-        self.0.ports().iter().filter_map(describe).collect()
+        // A port that has gone and returned misses one listing, and so gets a new connection.
+        let (ports, departed) = (self.client.ports(), self.departed());
+        ports.iter().filter_map(describe).filter(|port| !departed.contains(&port.id)).collect()
     }
 
     fn connect(&self, port: &Port, mut player: Player) -> Result<Box<dyn Connection>, String> {
