@@ -16,8 +16,11 @@ pub use fallback::{Fallback, Outcome};
 use loopwood_presets::BANKS;
 
 use crate::{
-    Assets, Cue, Line, Origin, Preset, Problem, RonFile, SampleSource, Scheme, assets::Store,
-    name::same_name, resolve_path, text::is_path,
+    Assets, Cue, Line, Origin, Preset, Problem, RonFile, SampleSource, Scheme,
+    assets::Store,
+    name::same_name,
+    resolve_path,
+    text::{is_path, suggest_file},
 };
 
 /// Everything that a scene can sound. It holds no audio and is cheap to clone.
@@ -73,7 +76,11 @@ impl Bank {
 
     /// The bank that a script or a command line names: a built-in, or a path from `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
-        if is_path(text) { Self::load(resolve_path(base_dir, text)?) } else { Self::builtin(text) }
+        if is_path(text) {
+            return Self::load(resolve_path(base_dir, text)?);
+        }
+        let folder = base_dir.as_ref();
+        Self::builtin(text).map_err(|problem| suggest_file(problem, text, &Store::Disk, folder))
     }
 
     /// Its name, or its file's if it gives none.

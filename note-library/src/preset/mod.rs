@@ -28,7 +28,12 @@ pub(crate) use self::{
     read::PartialPreset,
     reader::Reader,
 };
-use crate::{Assets, Origin, Problem, RonFile, Zone, assets::Store, resolve_path, text::is_path};
+use crate::{
+    Assets, Origin, Problem, RonFile, Zone,
+    assets::Store,
+    resolve_path,
+    text::{is_path, suggest_file},
+};
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
 #[derive(Clone, Debug)]
@@ -93,7 +98,11 @@ impl Preset {
 
     /// The preset that a song or a command line names: a built-in, or a path from `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
-        if is_path(text) { Self::load(resolve_path(base_dir, text)?) } else { Self::builtin(text) }
+        if is_path(text) {
+            return Self::load(resolve_path(base_dir, text)?);
+        }
+        let folder = base_dir.as_ref();
+        Self::builtin(text).map_err(|problem| suggest_file(problem, text, &Store::Disk, folder))
     }
 
     /// An instrument made in code. A kit's sounds go by their General MIDI names.

@@ -14,6 +14,20 @@ pub(crate) fn is_path(name: &str) -> bool {
     name.contains(['.', '/', '\\'])
 }
 
+/// Adds to the error for an unknown built-in, if the folder has a RON file of that name.
+pub(crate) fn suggest_file(
+    mut problem: Problem,
+    name: &str,
+    store: &Store,
+    folder: &Path,
+) -> Problem {
+    let file = format!("{name}.ron");
+    if store.find(folder, &file).is_ok() {
+        problem.cause += &format!("; for the file of that name, write {file:?}");
+    }
+    problem
+}
+
 impl RonFile {
     /// Where a file that was read from its store came from.
     pub(crate) fn origin(&self) -> Result<Origin, Problem> {
@@ -51,7 +65,8 @@ impl RonFile {
     /// The preset that this file names: a built-in, or a path from its folder.
     pub fn preset(&self, written: &str) -> Result<Preset, Problem> {
         if !is_path(written) {
-            return Preset::builtin(written);
+            let suggest = |problem| suggest_file(problem, written, &self.store, self.dir());
+            return Preset::builtin(written).map_err(suggest);
         }
         Preset::stored(&self.store, &self.store.resolve(self.dir(), written)?)
     }

@@ -14,7 +14,7 @@ pub use atomic::{StagedFile, write_atomically};
 pub(crate) use cause::unknown;
 pub(crate) use encoding::decode_text;
 pub use entries::Entries;
-pub(crate) use locate::is_path;
+pub(crate) use locate::{is_path, suggest_file};
 pub(crate) use path::{file_stem, folder_of, match_name, real_dir, resolve_checked};
 pub use path::{relative_path, resolve_path};
 pub use ron_file::RonFile;

@@ -10,6 +10,7 @@ mod importing;
 mod midi_corpus;
 mod midi_files;
 mod mix;
+mod names;
 mod onto;
 #[cfg(unix)]
 mod outputs;
