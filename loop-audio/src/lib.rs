@@ -50,6 +50,7 @@ mod stem;
 mod stream;
 #[cfg(any(feature = "device", feature = "midi-input"))]
 mod system;
+mod wav;
 
 pub use action::Action;
 pub use bake::{Bake, BakeOptions};
@@ -81,6 +82,7 @@ pub use sound_name::{SoundName, SoundRef};
 pub use spatial::{Falloff, Hrtf};
 pub use spread::spread_stereo;
 pub use stem::{Stem, StemSource};
+pub use wav::WavWriter;
 
 #[cfg(test)]
 #[global_allocator]

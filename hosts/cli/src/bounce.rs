@@ -7,7 +7,6 @@ use loop_audio::{Problem, Script, ScriptRender, SeamlessLoop, SongFile};
 use crate::{
     Result,
     events::EventLog,
-    interrupt::Interrupt,
     outputs::Target,
     plot::Plot,
     progress::Progress,
@@ -49,11 +48,10 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
     if stems.is_some() {
         render.keep_stems();
     }
-    let mut mix = audio.map(|target| WavFile::new(target, wav::spec(rate))).transpose()?;
+    let mut mix = audio.map(|target| WavFile::new(target, wav::STEREO, rate)).transpose()?;
     let mut log = events.map(|target| EventLog::new(render.engine(), target));
     let mut plot = plot.then(|| Plot::new(render.engine()));
 
-    let interrupt = Interrupt::catch()?;
     let (mut frames, mut seconds) = (0, 0.0);
     while let Some(piece) = render.next_piece()? {
         frames += piece.len() as u64 / 2;
@@ -65,7 +63,6 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
         stems.iter_mut().try_for_each(|stems| stems.write(&render.stems(), frames))?;
         check_length(input, render.least_seconds(), wav_rate)?;
         progress.show(seconds, render.least_seconds());
-        interrupt.check()?;
     }
     mix.map(WavFile::finish).transpose()?;
     log.map(EventLog::finish).transpose()?;
@@ -91,7 +88,7 @@ pub fn bounce_loop(
         stems.write(&looped.stems, frames)?;
     }
     if let Some(target) = audio {
-        let mut mix = WavFile::new(target, wav::spec(rate))?;
+        let mut mix = WavFile::new(target, wav::STEREO, rate)?;
         mix.write(&looped.audio)?;
         mix.finish()?;
     }

@@ -1,5 +1,6 @@
 //! The Loopwood loop machine on the command line.
 
+mod backup;
 mod bank;
 mod bounce;
 mod completions;
@@ -89,5 +90,6 @@ fn main() -> ExitCode {
         Command::Soundtrack(soundtrack) => soundtrack.run(),
         Command::Completions(completions) => completions.run(),
     };
+    interrupt::check();
     result.inspect_err(report::error).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -10,7 +10,10 @@ use std::{
 
 use loop_audio::{Problem, SongFile, note_library::StagedFile};
 
-use crate::Result;
+use crate::{
+    Result, backup,
+    interrupt::{self, Leftover},
+};
 
 const FORMATS: [&str; 11] =
     ["aif", "aiff", "flac", "jsonl", "mid", "mp3", "ogg", "ron", "sfz", "svg", "wav"];
@@ -18,7 +21,14 @@ const FORMATS: [&str; 11] =
 pub struct Outputs {
     /// Canonical.
     inputs: HashSet<PathBuf>,
-    staged: Vec<(PathBuf, StagedFile)>,
+    staged: Vec<Staged>,
+}
+
+struct Staged {
+    /// The output, as the user named it.
+    path: PathBuf,
+    file: StagedFile,
+    backs_up: bool,
 }
 
 /// The file that stands in for an output until the commit.
@@ -35,49 +45,64 @@ impl Outputs {
         Self { inputs, staged: vec![] }
     }
 
-    /// [Stages](Self::stage) an output of one format, unless its name says that it is another.
-    /// That is a slip, and could overwrite a song with audio.
+    /// Stages an output of one format, unless its name says that it is another. That is a slip,
+    /// and could overwrite a song with audio. A RON file that the output replaces is backed up.
     pub fn stage_as(&mut self, path: &Path, format: &str) -> Result<Target> {
-        let target = self.stage(path)?;
+        self.stage(path, format, format == "ron")
+    }
+
+    /// Stages a song that is only added to, and so needs a backup only if a person has edited it.
+    pub fn stage_in_place(&mut self, song: &Path) -> Result<Target> {
+        self.stage(song, "ron", !backup::is_as_saved(song))
+    }
+
+    fn stage(&mut self, path: &Path, format: &str, backs_up: bool) -> Result<Target> {
+        let mut cleanup = interrupt::defer()?;
+        let staged = StagedFile::create(path).map_err(cannot_write(path))?;
+        staged.stage_path().into_iter().for_each(|path| cleanup.add(Leftover::File(path.into())));
+        let real = identity(&staged);
+        if self.inputs.contains(&real) {
+            return Err(cannot_write(path)("it is also an input").into());
+        }
+        let taken = self.staged.iter().any(|other| identity(&other.file) == real);
+        if taken && real != Path::new("/dev/null") {
+            return Err(cannot_write(path)("it is also another output").into());
+        }
         let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
         if extension != format && FORMATS.contains(&&*extension) {
             let cause = format!("this output is a .{format} file, not a .{extension} file");
             return Err(cannot_write(path)(cause).into());
         }
-        Ok(target)
-    }
-
-    pub fn stage(&mut self, path: &Path) -> Result<Target> {
-        let staged = StagedFile::create(path).map_err(cannot_write(path))?;
-        let real = identity(&staged);
-        if self.inputs.contains(&real) {
-            return Err(cannot_write(path)("it is also an input").into());
-        }
-        let taken = self.staged.iter().any(|(_, other)| identity(other) == real);
-        if taken && real != Path::new("/dev/null") {
-            return Err(cannot_write(path)("it is also another output").into());
-        }
         let file = staged.file().try_clone().map_err(cannot_write(path))?;
-        self.staged.push((path.into(), staged));
+        self.staged.push(Staged { path: path.into(), file: staged, backs_up });
         Ok(Target { path: path.into(), file })
     }
 
     /// Whether a canonical path is an input or an output.
     pub fn uses(&self, path: &Path) -> bool {
-        self.inputs.contains(path) || self.staged.iter().any(|(_, staged)| staged.target() == path)
+        self.inputs.contains(path) || self.staged.iter().any(|output| output.file.target() == path)
     }
 
-    pub fn commit(mut self) -> Result {
-        // A device can still fail, so it goes before any file is replaced.
-        self.staged.sort_by_key(|(_, staged)| !staged.is_stream());
-        for (path, staged) in self.staged {
-            match staged.commit() {
-                // The reader has had all that it wanted, as `head` does.
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
-                result => result.map_err(cannot_write(&path))?,
-            }
+    pub fn commit(self) -> Result {
+        let (streams, files): (Vec<_>, Vec<_>) =
+            self.staged.into_iter().partition(|output| output.file.is_stream());
+        // A device or a pipe can still fail or hang, so it goes before any file is replaced.
+        streams.into_iter().try_for_each(Staged::commit)?;
+        interrupt::commit();
+        for Staged { path, file, .. } in files.iter().filter(|output| output.backs_up) {
+            file.stage_path().map(|new| backup::keep_before_replacing(path, new)).transpose()?;
         }
-        Ok(())
+        files.into_iter().try_for_each(Staged::commit)
+    }
+}
+
+impl Staged {
+    fn commit(self) -> Result {
+        match self.file.commit() {
+            // The reader has had all that it wanted, as `head` does.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            result => Ok(result.map_err(cannot_write(&self.path))?),
+        }
     }
 }
 

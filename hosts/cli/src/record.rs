@@ -35,7 +35,7 @@ pub struct Record {
     /// The channels to record, from 1 [default: all]
     #[arg(long, value_name = "1,10", value_delimiter = ',', value_parser = parse_channel)]
     channel: Vec<u8>,
-    /// The preset for every channel [default: kit on channel 10, triangle on the rest]
+    /// The preset for every channel [default: kit on drum channels, triangle on the rest]
     #[arg(long, value_name = "NAME|PRESET.ron", value_hint = clap::ValueHint::FilePath)]
     instrument: Option<String>,
     /// Quarter notes a minute [default: the file's first tempo]
@@ -72,10 +72,16 @@ impl Record {
             None => midi.record(&options)?,
         };
 
+        let in_place = self.output.is_none() || self.output == self.onto;
         let output = self.output.or(self.onto).expect("clap asks for one of them");
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
-        outputs.stage_as(&output, "ron")?.write_song(&song)?;
+        let target = if in_place {
+            outputs.stage_in_place(&output)
+        } else {
+            outputs.stage_as(&output, "ron")
+        };
+        target?.write_song(&song)?;
         outputs.commit()?;
 
         warnings.iter().for_each(|text| report::warning(&self.input, text));

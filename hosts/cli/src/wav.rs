@@ -1,18 +1,16 @@
-//! The WAV files that commands write: 32-bit float, and stereo from a render.
+//! The WAV files that commands write, with errors that name them.
 
-use std::{
-    fs::File,
-    io::{BufWriter, Seek, Write},
-    path::PathBuf,
-};
+use std::{fs::File, io::BufWriter, path::PathBuf};
 
-use hound::{SampleFormat, WavSpec, WavWriter};
+use loop_audio::WavWriter;
 
 use crate::{
     Result,
     outputs::{Target, cannot_write},
 };
 
+/// The channels of a render.
+pub const STEREO: u16 = 2;
 /// A WAV file counts its bytes, the header's too, in 32 bits. A stereo frame has eight.
 pub const MAX_FRAMES: u32 = (u32::MAX - 128) / 8;
 
@@ -23,29 +21,16 @@ pub struct WavFile {
 }
 
 impl WavFile {
-    pub fn new(Target { path, file }: Target, spec: WavSpec) -> Result<Self> {
-        let writer = WavWriter::new(BufWriter::with_capacity(1 << 16, file), spec);
+    pub fn new(Target { path, file }: Target, channels: u16, rate: u32) -> Result<Self> {
+        let writer = WavWriter::new(BufWriter::with_capacity(1 << 16, file), channels, rate);
         Ok(Self { writer: writer.map_err(cannot_write(&path))?, path })
     }
 
     pub fn write(&mut self, interleaved: &[f32]) -> Result {
-        Ok(write(&mut self.writer, interleaved).map_err(cannot_write(&self.path))?)
+        Ok(self.writer.write(interleaved).map_err(cannot_write(&self.path))?)
     }
 
-    pub fn finish(self) -> Result {
-        Ok(self.writer.finalize().map_err(cannot_write(&self.path))?)
+    pub fn finish(mut self) -> Result {
+        Ok(self.writer.flush().map_err(cannot_write(&self.path))?)
     }
-}
-
-pub fn spec(rate: u32) -> WavSpec {
-    WavSpec {
-        channels: 2,
-        sample_rate: rate,
-        bits_per_sample: 32,
-        sample_format: SampleFormat::Float,
-    }
-}
-
-pub fn write(wav: &mut WavWriter<impl Write + Seek>, audio: &[f32]) -> hound::Result<()> {
-    audio.iter().try_for_each(|&sample| wav.write_sample(sample))
 }

@@ -96,7 +96,8 @@ impl Bake {
         let files = zones.flat_map(move |(key, zone)| {
             let root = zone.root.map(|_| key);
             zone.samples.iter().map(move |source| {
-                Ok(wav::encode(&render::note(zone, source, key, self.seconds)?, root))
+                let file = wav::encode(&render::note(zone, source, key, self.seconds)?, root);
+                Ok(file.map_err(|error| Problem::in_file(self.preset.name(), error))?)
             })
         });
         files.chain([Ok(text::write(self).into_bytes())])

@@ -79,6 +79,12 @@ impl StagedFile {
         &self.target
     }
 
+    /// The hidden file that holds the new contents, for a program to remove when a signal ends it.
+    /// A device or a pipe has none.
+    pub fn stage_path(&self) -> Option<&Path> {
+        if let Stage::Beside(new) = &self.stage { Some(new.path()) } else { None }
+    }
+
     /// Whether the target is a device or a pipe, whose commit can fail half way.
     pub fn is_stream(&self) -> bool {
         matches!(self.stage, Stage::Spool(_))

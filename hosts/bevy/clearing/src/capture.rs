@@ -2,17 +2,16 @@
 
 use std::{
     fs::{self, File},
-    io::{BufWriter, Write},
+    io::{self, BufWriter, Write},
     path::Path,
     time::Duration,
 };
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_mod_xr::session::XrState;
-use hound::{SampleFormat, WavSpec, WavWriter};
 use loopwood_bevy::{
     Loopwood, NoteHeard, OfflineAudio, Stick, Touched,
-    loop_audio::{Recording, hands::TouchKind},
+    loop_audio::{Recording, WavWriter, hands::TouchKind},
 };
 
 use crate::{surface::Surface, view::WindowCamera};
@@ -27,13 +26,11 @@ pub struct Capture {
 
 impl Capture {
     /// Refuses to overwrite an earlier capture.
-    pub fn create(folder: &Path, sample_rate: u32) -> Result<Self, hound::Error> {
+    pub fn create(folder: &Path, sample_rate: u32) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let create = |name| File::create_new(folder.join(name)).map(BufWriter::new);
-        let sample_format = SampleFormat::Float;
-        let spec = WavSpec { channels: 2, sample_rate, bits_per_sample: 32, sample_format };
         Ok(Self {
-            audio: WavWriter::new(create("audio.wav")?, spec)?,
+            audio: WavWriter::new(create("audio.wav")?, 2, sample_rate)?,
             events: create("events.txt")?,
         })
     }
@@ -121,11 +118,10 @@ fn recordings(
 
 /// Both files are whole after each frame, however the program ends.
 fn end_frame(mut capture: ResMut<Capture>, mut audio: ResMut<OfflineAudio>) -> Result {
-    for sample in audio.samples.drain(..) {
-        capture.audio.write_sample(sample)?;
-    }
+    capture.audio.write(&audio.samples)?;
+    audio.samples.clear();
     capture.audio.flush()?;
-    let rendered = capture.audio.duration();
+    let rendered = capture.audio.frames();
     writeln!(capture.events, "frame {rendered}")?;
     Ok(capture.events.flush()?)
 }

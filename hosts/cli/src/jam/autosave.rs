@@ -64,6 +64,7 @@ impl Autosave {
     pub fn save_as(&self, path: &Path) -> Result {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
+        crate::backup::keep_if_edited(path)?;
         let file = store.engine.looper().song_file();
         store.without_idle_instruments(&file)?.save(path)?;
         store.source = Some(SongPath::as_it_is(path)?);

@@ -22,7 +22,6 @@ use ratatui::{
         execute, terminal,
     },
 };
-use signal_hook::{consts, flag};
 
 static TAKEN_OVER: AtomicBool = AtomicBool::new(false);
 
@@ -38,11 +37,7 @@ pub struct Terminal {
 impl Terminal {
     pub fn open() -> io::Result<Self> {
         let signalled = Arc::default();
-        for &signal in consts::TERM_SIGNALS {
-            flag::register(signal, Arc::clone(&signalled))?;
-        }
-        #[cfg(unix)]
-        flag::register(consts::SIGHUP, Arc::clone(&signalled))?;
+        crate::interrupt::catch(&signalled)?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
             restore();

@@ -1,6 +1,6 @@
 use std::{
     collections::HashSet,
-    fs,
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -9,8 +9,14 @@ use loop_audio::{
     BakeOptions, Key, Preset,
     note_library::{parse_key, write_atomically},
 };
+use tempfile::TempDir;
 
-use crate::{Result, interrupt::Interrupt, outputs::cannot_write, report};
+use crate::{
+    Result, backup,
+    interrupt::{self, Leftover},
+    outputs::cannot_write,
+    report,
+};
 
 #[derive(Args)]
 pub struct Bake {
@@ -41,21 +47,27 @@ impl Bake {
         names.iter().try_for_each(|name| check_target(&dir.join(name), &inputs))?;
 
         // `Outputs` would hold every file open, and a layered piano has thousands.
-        let interrupt = Interrupt::catch()?;
         let absolute = std::path::absolute(&dir).map_err(cannot_write(&dir))?;
         let existing = absolute.ancestors().find(|path| path.exists()).unwrap_or(&absolute);
-        let stage = tempfile::Builder::new().prefix(".loopwood").tempdir_in(existing);
-        let stage = stage.map_err(|error| cannot_write(&dir)(error.kind()))?;
+        let stage = make_stage(existing).map_err(|error| cannot_write(&dir)(error.kind()))?;
         for (name, contents) in names.iter().zip(bake.contents()) {
             write_atomically(stage.path().join(name), contents?)?;
-            interrupt.check()?;
         }
-        fs::create_dir_all(&dir).map_err(cannot_write(&dir))?;
-        move_in(&names, stage.path(), &dir)?;
         let (preset, samples) = (&names[names.len() - 1], names.len() - 1);
+        interrupt::commit();
+        fs::create_dir_all(&dir).map_err(cannot_write(&dir))?;
+        backup::keep_before_replacing(&dir.join(preset), &stage.path().join(preset))?;
+        move_in(&names, stage.path(), &dir)?;
         report::wrote(&dir.join(preset), format_args!("with {}", report::count(samples, "sample")));
         Ok(())
     }
+}
+
+fn make_stage(folder: &Path) -> io::Result<TempDir> {
+    let mut cleanup = interrupt::defer()?;
+    let stage = TempDir::with_prefix_in(".loopwood", folder)?;
+    cleanup.add(Leftover::Tree(stage.path().into()));
+    Ok(stage)
 }
 
 fn key(text: &str) -> std::result::Result<Key, &'static str> {

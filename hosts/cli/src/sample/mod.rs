@@ -5,14 +5,13 @@ mod sampler_chunk;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use hound::WavSpec;
 use loop_audio::note_library::{SampleReader, pitch_name};
 
 use crate::{
     Result,
     outputs::{Outputs, Target, cannot_write},
     report::{self, count},
-    wav::{self, WavFile},
+    wav::WavFile,
 };
 
 const BLOCK_FRAMES: usize = 1 << 14;
@@ -55,7 +54,7 @@ impl Sample {
 
 fn write(reader: &mut SampleReader, target: Target) -> Result {
     let (channels, rate) = (reader.channels().try_into()?, reader.rate().round() as u32);
-    let mut wav = WavFile::new(target, WavSpec { channels, ..wav::spec(rate) })?;
+    let mut wav = WavFile::new(target, channels, rate)?;
     let mut block = vec![Vec::new(); reader.channels()];
     while let frames @ 1.. = reader.read(BLOCK_FRAMES, &mut block)? {
         let values = (0..frames).flat_map(|frame| block.iter().map(move |channel| channel[frame]));

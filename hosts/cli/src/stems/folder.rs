@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use super::names::caseless;
 use crate::{
     Result,
+    interrupt::{self, Leftover},
     outputs::{Outputs, cannot_write},
     report::{self, count},
 };
@@ -44,12 +45,12 @@ impl Folder {
     pub fn open(path: &Path) -> io::Result<Self> {
         let missing = path.ancestors().take_while(|folder| !folder.exists());
         let made = MadeFolders(missing.map(Into::into).collect());
+        let mut cleanup = interrupt::defer()?;
+        made.0.iter().rev().for_each(|folder| cleanup.add(Leftover::Folder(folder.clone())));
         fs::create_dir_all(path)?;
-        Ok(Self {
-            path: path.into(),
-            stage: TempDir::with_prefix_in(".loopwood", path)?,
-            _made: made,
-        })
+        let stage = TempDir::with_prefix_in(".loopwood", path)?;
+        cleanup.add(Leftover::Tree(stage.path().into()));
+        Ok(Self { path: path.into(), stage, _made: made })
     }
 
     pub fn path(&self) -> &Path {

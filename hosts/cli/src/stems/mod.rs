@@ -1,17 +1,18 @@
 //! A WAV file for each stem, written piece by piece with one file open at a time.
 
+mod closed_file;
 mod folder;
 mod names;
 
 use std::{
-    io,
+    io::{self, BufWriter},
     path::{Path, PathBuf},
 };
 
+use closed_file::ClosedFile;
 pub use folder::Delivery;
 use folder::Folder;
-use hound::WavWriter;
-use loop_audio::{Song, Stem, StemSource};
+use loop_audio::{Song, Stem, StemSource, WavWriter};
 
 use crate::{
     Result,
@@ -19,8 +20,9 @@ use crate::{
     wav,
 };
 
-/// The samples that a stem gathers before its file is opened for them.
-const BATCH: usize = 1 << 15;
+/// What a stem gathers before its file is opened for it.
+const BATCH_BYTES: usize = 1 << 17;
+const SILENCE: &[f32] = &[0.0; 4096];
 
 pub struct StemFiles {
     folder: Folder,
@@ -31,7 +33,7 @@ pub struct StemFiles {
 struct StemFile {
     source: StemSource,
     staged: PathBuf,
-    pending: Vec<f32>,
+    wav: WavWriter<BufWriter<ClosedFile>>,
 }
 
 impl StemFiles {
@@ -46,15 +48,13 @@ impl StemFiles {
 
     /// Adds a piece of each stem, which brings them to `frames` in all.
     pub fn write(&mut self, stems: &[Stem], frames: u64) -> Result {
-        let mut write = |index: usize, stem: &Stem| -> hound::Result<()> {
+        let mut write = |index: usize, stem: &Stem| -> io::Result<()> {
             if index == self.files.len() {
                 let staged = self.folder.stage().join(index.to_string());
-                let mut wav = WavWriter::create(&staged, wav::spec(self.rate))?;
-                (stem.audio.len() as u64..2 * frames).try_for_each(|_| wav.write_sample(0f32))?;
-                wav.finalize()?;
-                self.files.push(StemFile { source: stem.source.clone(), staged, pending: vec![] });
+                let silence = (2 * frames as usize).saturating_sub(stem.audio.len());
+                self.files.push(StemFile::create(stem.source.clone(), staged, self.rate, silence)?);
             }
-            stem.audio.chunks(BATCH).try_for_each(|batch| self.files[index].push(batch))
+            self.files[index].wav.write(&stem.audio)
         };
         let written = stems.iter().enumerate().try_for_each(|(index, stem)| write(index, stem));
         Ok(written.map_err(cannot_write(self.folder.path()))?)
@@ -64,7 +64,7 @@ impl StemFiles {
     pub fn finish(&mut self, song: &Song, outputs: &Outputs) -> Result<Delivery<'_>> {
         let mut names = names::Names::default();
         let named = self.files.iter_mut().map(|file| {
-            file.flush().map_err(io::Error::other)?;
+            file.wav.flush()?;
             Ok((file.staged.clone(), names.next(&file.source, song)))
         });
         let named = named.collect::<io::Result<_>>();
@@ -74,14 +74,13 @@ impl StemFiles {
 }
 
 impl StemFile {
-    fn push(&mut self, audio: &[f32]) -> hound::Result<()> {
-        self.pending.extend(audio);
-        if self.pending.len() < BATCH { Ok(()) } else { self.flush() }
-    }
-
-    fn flush(&mut self) -> hound::Result<()> {
-        let mut wav = WavWriter::append(&self.staged)?;
-        wav::write(&mut wav, &std::mem::take(&mut self.pending))?;
-        wav.finalize()
+    /// A stem that first sounds late begins with so many samples of silence.
+    fn create(source: StemSource, staged: PathBuf, rate: u32, silence: usize) -> io::Result<Self> {
+        let file = BufWriter::with_capacity(BATCH_BYTES, ClosedFile::create(staged.clone())?);
+        let mut wav = WavWriter::new(file, wav::STEREO, rate)?;
+        for start in (0..silence).step_by(SILENCE.len()) {
+            wav.write(&SILENCE[..SILENCE.len().min(silence - start)])?;
+        }
+        Ok(Self { source, staged, wav })
     }
 }

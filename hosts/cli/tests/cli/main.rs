@@ -1,5 +1,6 @@
 //! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
 
+mod backups;
 mod bake;
 mod bank;
 mod check;
@@ -22,8 +23,11 @@ mod plot;
 mod record;
 mod render;
 mod sample;
+#[cfg(target_os = "linux")]
+mod signals;
 mod soundtrack;
 mod stems;
+mod wav;
 
 use std::{
     f32::consts::TAU,

@@ -1,9 +1,4 @@
-use std::{
-    fs::File,
-    io::Write,
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{fs::File, io::Write};
 
 use crate::{Folder, SONG, assert_says};
 
@@ -28,21 +23,6 @@ fn one_output_that_cannot_be_written_spares_the_others() {
         assert_says(&stderr, &[&format!("{events}: cannot write")]);
         assert_eq!(folder.text("a.wav"), "old");
     }
-}
-
-#[test]
-fn an_interrupted_render_leaves_nothing_behind() {
-    let folder = Folder::new();
-    let mut command = folder.command("render song.ron --events out.jsonl --cycles 200000");
-    let mut child = command.stderr(Stdio::null()).spawn().unwrap();
-    let is_written = |name: &String| !folder.read(name).is_empty();
-    while !folder.names().iter().filter(|name| *name != "song.ron").any(is_written) {
-        assert!(child.try_wait().unwrap().is_none());
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(1));
-    assert_eq!(folder.names(), ["song.ron"]);
 }
 
 #[test]

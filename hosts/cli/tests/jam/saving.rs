@@ -72,3 +72,16 @@ fn a_failing_autosave_is_shown_holds_up_quitting_and_recovers() {
     jam.sees("autosaved").quits();
     assert!(tmux.unsaved()[0].recordings().next().unwrap().mix.muted);
 }
+
+#[test]
+#[ignore = "needs tmux"]
+fn the_first_save_keeps_a_song_with_comments_as_a_backup() {
+    let tmux = Tmux::new();
+    let commented = format!("// Play it slowly.\n{SONG}");
+    tmux.write("song.ron", &commented);
+    let jam = tmux.jam("song.ron");
+    jam.sees("1 beat").press("C-s Enter").sees("Saved song.ron");
+    jam.press("M").sees("autosaved").press("C-s Enter").loses("autosaved").quits();
+    assert_eq!(fs::read_to_string(tmux.path("song.ron.1.bak")).unwrap(), commented);
+    assert!(!tmux.path("song.ron.2.bak").exists());
+}

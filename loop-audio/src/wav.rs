@@ -1,0 +1,134 @@
+//! Writing 32-bit float WAV files.
+//!
+//! hound writes float samples only under the extensible header, which sox warns of, and it cannot
+//! write a loop. This writer uses the plain header for IEEE float.
+
+use std::io::{self, Seek, SeekFrom, Write};
+
+const IEEE_FLOAT: u16 = 3;
+const SAMPLE_BYTES: u16 = 4;
+
+/// Writes a 32-bit float WAV file piece by piece. Give it a buffered file.
+///
+/// ```
+/// use std::io::Cursor;
+///
+/// use loop_audio::{Config, Offline, WavWriter};
+///
+/// let audio = Offline::new(Config::default())?.render(0.5)?;
+/// let mut wav = WavWriter::new(Cursor::new(vec![]), 2, 48_000)?;
+/// wav.write(&audio)?;
+/// assert_eq!(wav.frames(), 24_000);
+/// assert!(wav.finish()?.into_inner().starts_with(b"RIFF"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct WavWriter<W> {
+    out: W,
+    /// The chunks before `fact` and `data`, which do not depend on the length.
+    chunks: Vec<u8>,
+    frame_bytes: u32,
+    data_bytes: u32,
+}
+
+impl<W: Write + Seek> WavWriter<W> {
+    /// Starts a file in `out`, which must be empty.
+    pub fn new(out: W, channels: u16, rate: u32) -> io::Result<Self> {
+        Self::with_chunks(out, channels, rate, &[])
+    }
+
+    /// Like [`new`](Self::new), with further [chunks](chunk) ahead of the audio.
+    pub(crate) fn with_chunks(out: W, channels: u16, rate: u32, more: &[u8]) -> io::Result<Self> {
+        let format = format(channels, rate).ok_or_else(|| {
+            let cause = format!("a WAV file cannot have {channels} channels at {rate} Hz");
+            io::Error::new(io::ErrorKind::InvalidInput, cause)
+        })?;
+        let chunks = [&chunk(b"fmt ", &format), more].concat();
+        let frame_bytes = (channels * SAMPLE_BYTES).into();
+        let mut writer = Self { out, chunks, frame_bytes, data_bytes: 0 };
+        writer.out.write_all(&writer.header())?;
+        Ok(writer)
+    }
+
+    /// Adds interleaved samples. It fails if the file would pass 4 GB.
+    pub fn write(&mut self, samples: &[f32]) -> io::Result<()> {
+        let room = u32::MAX - self.header().len() as u32 - self.data_bytes;
+        let bytes = u32::try_from(size_of_val(samples)).ok().filter(|&bytes| bytes <= room);
+        let bytes = bytes.ok_or_else(|| io::Error::other("a WAV file holds at most 4 GB"))?;
+        samples.iter().try_for_each(|sample| self.out.write_all(&sample.to_le_bytes()))?;
+        self.data_bytes += bytes;
+        Ok(())
+    }
+
+    /// The frames that have been written.
+    pub fn frames(&self) -> u32 {
+        self.data_bytes / self.frame_bytes
+    }
+
+    /// Brings the header up to date, so that the file is whole as it stands.
+    pub fn flush(&mut self) -> io::Result<()> {
+        let end = self.out.stream_position()?;
+        self.out.rewind()?;
+        self.out.write_all(&self.header())?;
+        self.out.seek(SeekFrom::Start(end))?;
+        self.out.flush()
+    }
+
+    /// Completes the file. Without this or a [`flush`](Self::flush), its header says it is empty.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.flush().map(|()| self.out)
+    }
+
+    fn header(&self) -> Vec<u8> {
+        // Every format but integer PCM needs a `fact` chunk, which counts the frames.
+        let fact = chunk(b"fact", &self.frames().to_le_bytes());
+        let body =
+            [b"WAVE", &*self.chunks, &fact, b"data", &self.data_bytes.to_le_bytes()].concat();
+        [b"RIFF", &(body.len() as u32 + self.data_bytes).to_le_bytes(), &*body].concat()
+    }
+}
+
+/// The contents of the `fmt ` chunk, unless a field is 0 or too large for it.
+fn format(channels: u16, rate: u32) -> Option<Vec<u8>> {
+    let frame_bytes = channels.checked_mul(SAMPLE_BYTES)?;
+    let bytes_a_second = rate.checked_mul(frame_bytes.into()).filter(|&bytes| bytes > 0)?;
+    let (bits, extension_bytes) = (8 * SAMPLE_BYTES, 0);
+    let mut fields = [IEEE_FLOAT, channels].map(u16::to_le_bytes).concat();
+    fields.extend([rate, bytes_a_second].map(u32::to_le_bytes).concat());
+    fields.extend([frame_bytes, bits, extension_bytes].map(u16::to_le_bytes).concat());
+    Some(fields)
+}
+
+/// A RIFF chunk. Its contents must have an even length.
+pub(crate) fn chunk(id: &[u8; 4], contents: &[u8]) -> Vec<u8> {
+    [id, &(contents.len() as u32).to_le_bytes(), contents].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use super::*;
+
+    #[test]
+    fn a_file_is_whole_after_each_flush() {
+        let mut wav = WavWriter::new(Cursor::new(vec![]), 3, 8000).unwrap();
+        for pieces in 1..=2 {
+            wav.write(&[0.5, -2.0, 0.25]).and_then(|()| wav.flush()).unwrap();
+            let reader = hound::WavReader::new(&wav.out.get_ref()[..]).unwrap();
+            assert_eq!((reader.spec().channels, reader.spec().sample_rate), (3, 8000));
+            let samples: Vec<f32> = reader.into_samples().map(Result::unwrap).collect();
+            assert_eq!(samples, [0.5, -2.0, 0.25].repeat(pieces));
+        }
+    }
+
+    #[test]
+    fn what_the_header_cannot_count_is_refused() {
+        for (channels, rate) in [(0, 8000), (1, 0), (u16::MAX, 8000), (2, u32::MAX)] {
+            assert!(WavWriter::new(io::empty(), channels, rate).is_err());
+        }
+        let mut wav = WavWriter::new(io::empty(), 1, 8000).unwrap();
+        wav.data_bytes = u32::MAX - 63;
+        assert!(wav.write(&[0.0]).is_ok() && wav.write(&[0.0]).is_err() && wav.flush().is_ok());
+    }
+}
