@@ -10,7 +10,7 @@ use std::{
 };
 
 use cpal::{
-    BufferSize, ErrorKind, HostId, Stream, StreamConfig,
+    BufferSize, ErrorKind, Host, HostId, Stream, StreamConfig,
     traits::{DeviceTrait, StreamTrait},
 };
 
@@ -19,14 +19,17 @@ use super::{
     callback::Callback,
     connection::Connection,
     device::{self, Failure},
+    host::with_host,
     shared::Shared,
 };
-use crate::system::{ANSWER_TIME, quieten_alsa};
+use crate::system::ANSWER_TIME;
 
 const JACK_SETTLES: Duration = Duration::from_millis(50);
 
 /// A connection being made.
-pub(super) struct Attempt(mpsc::Receiver<Result<Connection, Failure>>);
+pub(super) struct Attempt(mpsc::Receiver<Outcome>);
+
+type Outcome = Result<Connection, Failure>;
 
 /// Tries each host once, in order. The error tells of them all.
 pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connection, OutputError> {
@@ -59,23 +62,10 @@ impl Attempt {
     pub fn start(host: HostId, config: OutputConfig, rate: u32, token: Arc<()>) -> Self {
         let (answer, answered) = mpsc::channel();
         let run = move || {
-            quieten_alsa();
-            let ((close, closing), (done, closed)) = (mpsc::channel(), mpsc::channel());
-            match open_stream(host, &config, rate) {
-                Err(failure) => drop(answer.send(Err(failure))),
-                Ok((stream, info, shared)) => {
-                    let connection =
-                        Connection { host, info, shared: shared.clone(), close, closed };
-                    let idle = || Failure::device("it opens, but asks for no sound");
-                    let outcome = shared.starts_running().then_some(connection).ok_or_else(idle);
-                    // If nobody waits for it any more, this drops it.
-                    drop(answer.send(outcome));
-                    drop(answer);
-                    let _ = closing.recv();
-                    close_stream(stream, host, &shared);
-                    drop((done, token));
-                }
+            if let Err(cause) = with_host(host, |host| run_stream(host, &config, rate, &answer)) {
+                drop(answer.send(Err(Failure::Host(cause))));
             }
+            drop(token);
         };
         // If the thread cannot start, the dropped sender says so.
         let _ = thread::Builder::new().name("loopwood-device".into()).spawn(run);
@@ -83,7 +73,7 @@ impl Attempt {
     }
 
     /// The outcome, if it comes within `timeout`.
-    pub fn wait(&self, timeout: Duration) -> Option<Result<Connection, Failure>> {
+    pub fn wait(&self, timeout: Duration) -> Option<Outcome> {
         match self.0.recv_timeout(timeout) {
             Ok(outcome) => Some(outcome),
             Err(RecvTimeoutError::Timeout) => None,
@@ -94,14 +84,30 @@ impl Attempt {
     }
 }
 
+/// Opens a stream, answers with the outcome, and keeps the stream until its connection is dropped.
+fn run_stream(host: &Host, config: &OutputConfig, rate: u32, answer: &mpsc::Sender<Outcome>) {
+    let (stream, info, shared) = match open_stream(host, config, rate) {
+        Ok(opened) => opened,
+        Err(failure) => return drop(answer.send(Err(failure))),
+    };
+    let ((close, closing), (done, closed)) = (mpsc::channel(), mpsc::channel());
+    let connection = Connection { host: host.id(), info, shared: shared.clone(), close, closed };
+    let idle = || Failure::device("it opens, but asks for no sound");
+    // If nobody waits for the connection any more, this drops it.
+    drop(answer.send(shared.starts_running().then_some(connection).ok_or_else(idle)));
+    let _ = closing.recv();
+    close_stream(stream, host.id(), &shared);
+    drop(done);
+}
+
 fn open_stream(
-    id: HostId,
+    host: &Host,
     config: &OutputConfig,
     rate: u32,
 ) -> Result<(Stream, OutputInfo, Arc<Shared>), Failure> {
-    let host = cpal::host_from_id(id).map_err(|error| Failure::Host(error.to_string()))?;
-    let device = device::find(&host, config.device.as_deref())?;
-    let offer = device::offer(&device, rate)?;
+    let id = host.id();
+    let device = device::find(host, config.device.as_deref())?;
+    let offer = device::offer(id, &device, rate)?;
     let build = |buffer_size| {
         let shared = Arc::<Shared>::default();
         let (mut callback, errors) = (Callback::new(shared.clone(), &offer), shared.clone());

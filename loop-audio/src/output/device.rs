@@ -1,15 +1,16 @@
 use cpal::{
     Device,
     DeviceDirection::Input,
-    Host, SupportedStreamConfig,
+    Host, HostId, SupportedStreamConfig, SupportedStreamConfigRange,
     traits::{DeviceTrait, HostTrait},
 };
 
-use crate::system::{patiently, quieten_alsa};
+use super::host::with_host;
+use crate::{config::check_rate, system::patiently};
 
 /// ALSA lists these among its devices, but they only convert sound for another, or discard it.
-const ALSA_PLUGINS: [&str; 7] =
-    ["null", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
+const ALSA_PLUGINS: [&str; 8] =
+    ["null", "a52", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
 
 /// An output that an [`OutputConfig`](super::OutputConfig) can name.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,15 +46,16 @@ impl OutputDevice {
     /// The outputs of every host that answers, in the order in which hosts are tried.
     pub fn all() -> Vec<Self> {
         let list = |id| {
-            quieten_alsa();
-            let found = cpal::host_from_id(id).map(|host| outputs(&host)).unwrap_or_default();
+            let found = with_host(id, outputs).unwrap_or_default();
             found.into_iter().map(|(output, _)| output).filter(Self::is_listed).collect::<Vec<_>>()
         };
         cpal::ALL_HOSTS.iter().filter_map(|&id| patiently(move || list(id))).flatten().collect()
     }
 
     fn is_listed(&self) -> bool {
-        self.host != "ALSA" || !ALSA_PLUGINS.contains(&&*self.id)
+        // A plugin that takes arguments is listed once for each card, as in `a52:CARD=PCH,DEV=0`.
+        let plugin = self.id.split(':').next().unwrap_or_default();
+        self.host != "ALSA" || !ALSA_PLUGINS.contains(&plugin)
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -93,18 +95,57 @@ pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
     Err(Failure::Name(known))
 }
 
-/// The device's own channels and sample format, at `rate` if it offers that.
-pub(super) fn offer(device: &Device, rate: u32) -> Result<SupportedStreamConfig, Failure> {
+/// How to open a device for an engine that runs at `rate`.
+pub(super) fn offer(
+    host: HostId,
+    device: &Device,
+    rate: u32,
+) -> Result<SupportedStreamConfig, Failure> {
     let own = device.default_output_config().map_err(Failure::device)?;
     if own.sample_format().is_dsd() {
         return Err(Failure::device("the device takes only DSD"));
     }
     let offers = device.supported_output_configs().into_iter().flatten();
-    let offer = offers
+    let offer = choose(host.name(), own, offers, rate);
+    check_rate(offer.sample_rate()).map_err(Failure::device)?;
+    Ok(offer)
+}
+
+/// The device's own channels and sample format, at `rate` if it offers that.
+///
+/// On Core Audio, cpal sets the hardware to a stream's rate, for every program and for good. So
+/// there the device keeps its own rate, unless the engine cannot run at it.
+fn choose(
+    host: &str,
+    own: SupportedStreamConfig,
+    offers: impl Iterator<Item = SupportedStreamConfigRange>,
+    rate: u32,
+) -> SupportedStreamConfig {
+    if host == "CoreAudio" && check_rate(own.sample_rate()).is_ok() {
+        return own;
+    }
+    offers
         .filter(|offer| offer.channels() == own.channels())
         .filter(|offer| offer.sample_format() == own.sample_format())
         .find_map(|offer| offer.try_with_sample_rate(rate))
-        .unwrap_or(own);
-    crate::config::check_rate(offer.sample_rate()).map_err(Failure::device)?;
-    Ok(offer)
+        .unwrap_or(own)
+}
+
+#[cfg(test)]
+mod tests {
+    use cpal::{SampleFormat::F32, SupportedBufferSize::Unknown};
+
+    use super::*;
+
+    #[test]
+    fn a_core_audio_device_keeps_its_rate_and_others_take_the_engines() {
+        let rate_on = |host, own_rate| {
+            let any_rate = SupportedStreamConfigRange::new(2, 8000, 768_000, Unknown, F32);
+            let own = SupportedStreamConfig::new(2, own_rate, Unknown, F32);
+            choose(host, own, [any_rate].into_iter(), 48_000).sample_rate()
+        };
+        assert_eq!(rate_on("CoreAudio", 44_100), 44_100);
+        assert_eq!(rate_on("CoreAudio", 768_000), 48_000);
+        assert_eq!(rate_on("ALSA", 44_100), 48_000);
+    }
 }

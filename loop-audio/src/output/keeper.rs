@@ -1,5 +1,5 @@
-//! The thread that keeps a renderer running: it watches the device, stands in for it when it is
-//! gone, and opens it again.
+//! The thread that keeps a renderer running: it watches the device, stands in for it while
+//! there is none, and looks for one meanwhile.
 
 #![allow(clippy::disallowed_types, reason = "only the audio thread must not lock")]
 
@@ -11,11 +11,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use cpal::HostId;
 use parking_lot::Mutex;
 
 use super::{
-    OutputConfig, OutputError, OutputInfo, OutputState, attempt::Attempt, connection::Connection,
+    OutputConfig, OutputError, OutputInfo, OutputState, connection::Connection, search::Search,
     silent_clock::SilentClock,
 };
 use crate::{Renderer, system::ANSWER_TIME};
@@ -23,10 +22,6 @@ use crate::{Renderer, system::ANSWER_TIME};
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// A device has stalled when it asks for nothing this long after its last frames ran out.
 const STALL: Duration = Duration::from_millis(500);
-const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
-const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
-/// No attempt is made while this many hang in a host.
-const HUNG_ATTEMPTS: usize = 4;
 
 pub(super) type SharedState = Mutex<OutputState>;
 
@@ -38,19 +33,15 @@ pub(super) struct Keeper {
 /// Who has the renderer.
 enum Holder {
     Device(Connection),
-    /// The host is the one to go back to.
-    Clock(SilentClock, Option<HostId>),
+    Clock(SilentClock),
 }
 
 struct Watch {
-    config: OutputConfig,
     state: Arc<SharedState>,
     stop: Receiver<()>,
-    /// It goes on growing while a device fails as soon as it is opened.
-    back_off: Duration,
-    reopenings: u32,
-    /// Each attempt's thread holds a clone.
-    attempts: Arc<()>,
+    search: Search,
+    /// How many times a device has been opened.
+    openings: u32,
 }
 
 impl Keeper {
@@ -60,16 +51,20 @@ impl Keeper {
         config: OutputConfig,
         stop: Receiver<()>,
     ) -> Self {
+        let hosts = match &connection {
+            Ok(connection) => vec![connection.host],
+            Err(OutputError::Silenced) => vec![],
+            Err(_) => config.hosts().unwrap_or_default(),
+        };
+        let (search, openings) = (Search::new(config, hosts), connection.is_ok().into());
         let (state, holder) = match connection {
             Ok(connection) => {
                 connection.lend(renderer);
                 (OutputState::Playing(connection.info.clone()), Holder::Device(connection))
             }
-            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer), None)),
+            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer))),
         };
-        let (state, attempts) = (Arc::new(Mutex::new(state)), Arc::default());
-        let watch =
-            Watch { config, state, stop, back_off: FIRST_BACK_OFF, reopenings: 0, attempts };
+        let watch = Watch { state: Arc::new(Mutex::new(state)), stop, search, openings };
         Self { holder, watch }
     }
 
@@ -83,16 +78,14 @@ impl Keeper {
         loop {
             holder = match holder {
                 Holder::Device(connection) => match watch.until_lost(&connection) {
-                    Some(renderer) => {
-                        Holder::Clock(SilentClock::new(renderer), Some(connection.host))
-                    }
+                    Some(renderer) => Holder::Clock(SilentClock::new(renderer)),
                     None => {
                         let renderer = connection.reclaim();
                         connection.close();
                         return renderer;
                     }
                 },
-                Holder::Clock(mut clock, host) => match watch.until_reopened(&mut clock, host) {
+                Holder::Clock(mut clock) => match watch.until_opened(&mut clock) {
                     Some(connection) => watch.hand_over(clock.renderer, connection),
                     None => return Some(clock.renderer),
                 },
@@ -104,8 +97,8 @@ impl Keeper {
 impl Watch {
     fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Holder {
         connection.lend(renderer);
-        self.reopenings += 1;
-        let info = OutputInfo { reopenings: self.reopenings, ..connection.info.clone() };
+        let info = OutputInfo { reopenings: self.openings, ..connection.info.clone() };
+        self.openings += 1;
         *self.state.lock() = OutputState::Playing(info);
         Holder::Device(connection)
     }
@@ -129,9 +122,7 @@ impl Watch {
             }
         };
         *self.state.lock() = OutputState::Lost(why);
-        if opened.elapsed() > LONGEST_BACK_OFF {
-            self.back_off = FIRST_BACK_OFF;
-        }
+        self.search.resume(connection.host, opened.elapsed());
         loop {
             match connection.reclaim() {
                 None => self.sleep(WATCH_INTERVAL)?,
@@ -140,33 +131,13 @@ impl Watch {
         }
     }
 
-    /// Runs the silent clock until `host` has a device again. `None` means stop.
-    fn until_reopened(
-        &mut self,
-        clock: &mut SilentClock,
-        host: Option<HostId>,
-    ) -> Option<Connection> {
+    /// Runs the silent clock until a device opens. `None` means stop.
+    fn until_opened(&mut self, clock: &mut SilentClock) -> Option<Connection> {
         loop {
-            let resume = Instant::now() + self.back_off;
-            self.back_off = LONGEST_BACK_OFF.min(2 * self.back_off);
-            while Instant::now() < resume {
-                self.sleep(clock.catch_up())?;
+            if let Some(connection) = self.search.poll(clock.renderer.rate()) {
+                return Some(connection);
             }
-            let Some(host) = host.filter(|_| Arc::strong_count(&self.attempts) <= HUNG_ATTEMPTS)
-            else {
-                continue;
-            };
-            let (config, rate) = (self.config.clone(), clock.renderer.rate());
-            let attempt = Attempt::start(host, config, rate, Arc::clone(&self.attempts));
-            let give_up = Instant::now() + ANSWER_TIME;
-            while Instant::now() < give_up {
-                self.sleep(clock.catch_up())?;
-                match attempt.wait(Duration::ZERO) {
-                    Some(Ok(connection)) => return Some(connection),
-                    Some(Err(_)) => break,
-                    None => {}
-                }
-            }
+            self.sleep(clock.catch_up())?;
         }
     }
 

@@ -6,7 +6,9 @@ mod callback;
 mod config;
 mod connection;
 mod device;
+mod host;
 mod keeper;
+mod search;
 mod shared;
 mod silent_clock;
 mod state;
@@ -46,16 +48,16 @@ pub struct Output {
 type KeeperThread = JoinHandle<Option<Box<Renderer>>>;
 
 impl Output {
-    /// Plays on the default device of the first host that works. With none, or with
-    /// `LOOPWOOD_SILENT=1` in the environment, it runs on the silent clock.
+    /// Plays on the default device of the first host that works. With none, it runs on the silent
+    /// clock until one does. With `LOOPWOOD_SILENT=1` in the environment it opens no device.
     pub fn open(renderer: Renderer) -> Result<Self, OutputError> {
         Self::open_with(renderer, &OutputConfig::default())
     }
 
     /// Like [`open`](Self::open), on the host and the device that the config names.
     ///
-    /// If those cannot be used it too runs on the silent clock, and [`state`](Self::state) says
-    /// why. It fails only if the system will not start a thread.
+    /// While those cannot be used it too runs on the silent clock, and [`state`](Self::state)
+    /// says why. It fails only if the system will not start a thread.
     pub fn open_with(renderer: Renderer, config: &OutputConfig) -> Result<Self, OutputError> {
         let connection = if std::env::var_os("LOOPWOOD_SILENT").is_some_and(|value| value == "1") {
             Err(OutputError::Silenced)

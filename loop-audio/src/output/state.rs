@@ -6,7 +6,8 @@ use std::fmt;
 pub enum OutputState {
     /// It plays on a device.
     Playing(OutputInfo),
-    /// It never had a device, and does not look for one.
+    /// It has not had a device yet. It keeps looking for one, unless the error is
+    /// [`Silenced`](OutputError::Silenced) or [`NoHost`](OutputError::NoHost).
     Silent(OutputError),
     /// Its device vanished or stalled, and it keeps trying to open it again.
     Lost(OutputError),

@@ -38,6 +38,16 @@ impl Pulse {
         capture
     }
 
+    pub fn plug_in(&self, sink: &str) {
+        let options = ["load-module", "module-null-sink", &format!("sink_name={sink}")];
+        assert!(Command::new("pactl").args(options).output().unwrap().status.success());
+    }
+
+    /// The clients, other than the one that asks.
+    pub fn connections(&self) -> usize {
+        list("clients").lines().count() - 1
+    }
+
     pub fn streams(&self) -> usize {
         list("sink-inputs").lines().count()
     }

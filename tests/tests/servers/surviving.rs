@@ -1,8 +1,8 @@
 use std::time::Instant;
 
 use loop_audio::{
-    Bars, Config, Engine, Instrument, Output, OutputDevice, OutputError, OutputState, Preset,
-    RecordState, When,
+    Bars, Config, Engine, Instrument, Output, OutputConfig, OutputDevice, OutputError, OutputState,
+    Preset, RecordState, When,
 };
 use loopwood_tests::Tone;
 
@@ -129,4 +129,47 @@ fn with_no_host_the_loop_is_recorded_and_replayed_on_the_silent_clock() {
     assert_eq!((looper.record_state(), engine.stats().late_callbacks), (RecordState::Idle, 0));
     let OutputState::Silent(why) = output.state() else { panic!("{}", output.state()) };
     assert!(["PulseAudio", "JACK", "ALSA"].iter().all(|host| why.to_string().contains(host)));
+}
+
+#[test]
+fn an_output_that_began_with_no_device_plays_once_there_is_one() {
+    let named = OutputConfig { device: Some("null".into()), ..OutputConfig::default() };
+    for config in [OutputConfig::default(), named] {
+        let (engine, renderer) = Engine::new(Config::default()).unwrap();
+        let output = Output::open_with(renderer, &config).unwrap();
+        let _held = add(&engine, "triangle").press("A4", 0.5).unwrap();
+        let_pass(&engine, 0.3);
+        assert!(matches!(output.state(), OutputState::Silent(_)));
+
+        let pulse = Pulse::start(48_000);
+        let capture = pulse.capture();
+        wait_for("the key", || capture.so_far().iter().any(|frame| frame[0] > 0.01));
+        let info = playing(&output).unwrap();
+        assert_eq!((info.host, info.reopenings), ("PulseAudio", 0));
+    }
+}
+
+#[test]
+fn a_frozen_host_does_not_end_the_search_of_the_others() {
+    let pulse = Pulse::start(48_000);
+    pulse.0.signal("STOP");
+    let output = Output::open(Engine::new(Config::default()).unwrap().1).unwrap();
+    assert!(matches!(output.state(), OutputState::Silent(_)));
+    let _jack = Jack::start(48_000, 256);
+    wait_for("sound", || playing(&output).is_some_and(|info| info.host == "JACK"));
+    pulse.0.signal("CONT");
+}
+
+#[test]
+fn a_named_device_is_waited_for_and_the_search_keeps_to_one_connection() {
+    let pulse = Pulse::start(48_000);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let config = OutputConfig { device: Some("headset".into()), ..OutputConfig::default() };
+    let output = Output::open_with(renderer, &config).unwrap();
+    let_pass(&engine, 2.0);
+    assert!(matches!(output.state(), OutputState::Silent(OutputError::NoDevice { .. })));
+    assert_eq!(pulse.connections(), 1);
+
+    pulse.plug_in("headset");
+    wait_for("sound", || playing(&output).is_some());
 }

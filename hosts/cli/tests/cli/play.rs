@@ -104,11 +104,12 @@ fn devices_lists_each_output_as_the_options_that_pick_it() {
 #[test]
 fn a_converter_is_not_listed_and_a_device_that_will_not_open_is_not_called_unknown() {
     let folder = Folder::new();
-    let upmix = r#"pcm.upmix { type null; hint.description "Converter" }"#;
+    let plugins = ["upmix", "speexrate", "a52"];
+    let converter = |name| format!(r#"pcm.{name} {{ type null; hint.description "Converter" }} "#);
     let broken = r#"pcm.broken { type plug; slave.pcm "absent"; hint.description "Broken" }"#;
-    folder.write("alsa.conf", format!("{upmix} {broken}"));
+    folder.write("alsa.conf", plugins.map(converter).concat() + broken);
     let listed = String::from_utf8(folder.command("devices").output().unwrap().stdout).unwrap();
-    assert!(listed.contains("\"broken\"") && !listed.contains("upmix"), "{listed}");
+    assert!(listed.contains("\"broken\"") && !listed.contains("Converter"), "{listed}");
     let stderr = folder.exits(1, "play song.ron --device broken");
     assert_says(&stderr, &["no audio device can be used", "ALSA: "]);
 }
