@@ -5,7 +5,6 @@
 //! while it waits for a pipe.
 
 use std::{
-    ffi::c_int,
     fs,
     io::{self, IsTerminal},
     path::PathBuf,
@@ -18,15 +17,7 @@ use std::{
     time::Duration,
 };
 
-use signal_hook::consts::signal::*;
-
-use crate::report;
-
-/// The signals that end a process, other than those of a crash.
-#[cfg(unix)]
-const SIGNALS: &[c_int] = &[SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU];
-#[cfg(windows)]
-const SIGNALS: &[c_int] = &[SIGINT, SIGTERM, SIGBREAK];
+use crate::{report, signals};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
 /// The command runs on while its folder is removed, and a file that it adds makes that fail.
@@ -51,17 +42,6 @@ pub struct Cleanup {
     committed: bool,
 }
 
-/// Makes the signals that would end the process set `flag` instead.
-pub fn catch(flag: &Arc<AtomicBool>) -> io::Result<()> {
-    for &signal in SIGNALS.iter().filter(|&&signal| !is_hang_up_under_nohup(signal)) {
-        signal_hook::flag::register(signal, Arc::clone(flag))?;
-    }
-    // With this one caught, a write past the limit on a file's size fails with an ordinary error.
-    #[cfg(unix)]
-    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
-    Ok(())
-}
-
 /// Makes signals wait until the guard is dropped. Hold it from making a file to adding it.
 pub fn defer() -> io::Result<MutexGuard<'static, Cleanup>> {
     let mut cleanup = exit_if_signalled();
@@ -72,7 +52,7 @@ pub fn defer() -> io::Result<MutexGuard<'static, Cleanup>> {
                 drop(exit_if_signalled());
             }
         })?;
-        catch(&SIGNALLED)?;
+        signals::catch(&SIGNALLED)?;
         cleanup.watching = true;
     }
     Ok(cleanup)
@@ -119,22 +99,4 @@ impl Leftover {
             }
         }
     }
-}
-
-/// `nohup` starts a command with SIGHUP ignored, and catching that signal would undo it.
-#[cfg(unix)]
-#[allow(unsafe_code, reason = "no safe call tells whether a signal is ignored")]
-fn is_hang_up_under_nohup(signal: c_int) -> bool {
-    // SAFETY: A `sigaction` of zeros is valid. With no new action, the call only fills it in.
-    signal == SIGHUP
-        && unsafe {
-            let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
-                && action.sa_sigaction == libc::SIG_IGN
-        }
-}
-
-#[cfg(windows)]
-fn is_hang_up_under_nohup(_: c_int) -> bool {
-    false
 }

@@ -21,6 +21,7 @@ mod render;
 mod report;
 mod sample;
 mod scheme;
+mod signals;
 mod soundtrack;
 mod source;
 mod speaker;

@@ -37,7 +37,7 @@ pub struct Terminal {
 impl Terminal {
     pub fn open() -> io::Result<Self> {
         let signalled = Arc::default();
-        crate::interrupt::catch(&signalled)?;
+        crate::signals::catch(&signalled)?;
         let report_panic = panic::take_hook();
         panic::set_hook(Box::new(move |panic| {
             restore();

@@ -4,6 +4,8 @@
 
 mod playing;
 mod saving;
+#[path = "../../src/signals.rs"]
+mod signals;
 mod terminal;
 mod tmux;
 
