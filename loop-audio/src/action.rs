@@ -8,7 +8,7 @@ use loop_core::{
 use note_library::{Bank, Bus, Preset};
 use serde::{Deserialize, Serialize};
 
-use crate::{Falloff, Hrtf, NoteRef, SongFile, SoundRef};
+use crate::{Falloff, Hrtf, NoteRef, PoseRun, SongFile, SoundRef};
 
 type Name = Arc<str>;
 
@@ -19,12 +19,18 @@ type Name = Arc<str>;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
-    /// Adds an instrument of this name, or replaces its preset.
+    /// Adds an instrument of this name, or gives it another preset for its next notes. Recordings
+    /// keep their sound, unless this is the same preset loaded again.
     #[serde(skip)]
     Instrument(Name, Preset),
-    /// Stops, and starts over with this song and its instruments.
+    /// Lets go of an instrument's keys and removes it. Its recordings play on.
+    RemoveInstrument(Name),
+    /// Stops, and starts over with this song and its instruments. Over unsaved work, it is an edit
+    /// that can be undone.
     #[serde(skip)]
     Open(Arc<SongFile>),
+    /// Says that the song as it stands is safe in a file, so that opening another need not keep it.
+    MarkSaved,
 
     /// Plays an impact note on an instrument.
     Strike(Name, NoteRef, Velocity),
@@ -79,7 +85,7 @@ pub enum Action {
     Transpose(RecordingId, Semitones),
     /// Quantises a recording, or restores its timing.
     Quantize(RecordingId, Option<Quantize>),
-    /// Moves a recording's notes from one instrument to another.
+    /// Moves a recording's notes from one instrument to the present sound of another, or of itself.
     SwapInstrument(RecordingId, Name, Name),
     /// Labels a recording.
     Rename(RecordingId, Name),
@@ -151,6 +157,8 @@ pub enum Action {
     PlaceListener([f32; 3], [f32; 4]),
     /// Moves the listener along a straight line and turns it the short way, in this many seconds.
     MoveListener([f32; 3], [f32; 4], f32),
+    /// Many poses with their times, as a long performance log holds them. Only a script can play it.
+    Poses(PoseRun),
     /// Renders emitters binaurally, or pans them between speakers.
     Headphones(bool),
     /// Sets the head that headphones are rendered with.

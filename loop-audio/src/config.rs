@@ -2,6 +2,9 @@ use serde::Deserialize;
 
 use crate::{Error, error::check};
 
+/// The longest queue of commands.
+pub(crate) const MOST_COMMANDS: usize = 65_536;
+
 /// What is fixed when an engine is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Config {
@@ -49,7 +52,7 @@ impl Config {
     pub(crate) fn check(&self) -> Result<(), Error> {
         check_rate(self.rate)?;
         check("the number of voices", self.voices as f64, 1.0, 16_384.0)?;
-        check("the command queue's length", self.commands as f64, 512.0, 65_536.0)?;
+        check("the command queue's length", self.commands as f64, 512.0, MOST_COMMANDS as f64)?;
         check("the event queue's length", self.events as f64, 16.0, 1_048_576.0)?;
         Ok(())
     }

@@ -50,6 +50,9 @@ pub enum Error {
     /// A button cannot perform this action.
     #[error("a button cannot load files or move sticks")]
     NotForAButton,
+    /// A [`PoseRun`](crate::PoseRun) is damaged, or was performed outside a script.
+    #[error("packed poses can be played only by a script, and only as they were logged")]
+    PackedPoses,
     /// A limit of the engine is passed.
     #[error("an engine holds at most {limit} {what}")]
     TooMany {

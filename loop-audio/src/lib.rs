@@ -62,10 +62,10 @@ pub use control::{
 pub use error::Error;
 pub use file::SongFile;
 pub use loop_core::{
-    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, Key, MachineEvent, Meter, Mix,
-    MusicalKey, Note, NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording, RecordingId,
-    Section, SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks, TransportState,
-    Velocity, Volume, When, limits,
+    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, InstrumentSet, Key, MachineEvent,
+    Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording,
+    RecordingId, Section, SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks,
+    TransportState, Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{
@@ -76,7 +76,7 @@ pub use offline::Offline;
 #[cfg(feature = "device")]
 pub use output::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
 pub use render::Renderer;
-pub use script::{Playable, Script, ScriptPlayer, ScriptRender, Step};
+pub use script::{Playable, PoseRun, Script, ScriptPlayer, ScriptRender, Step};
 pub use seamless::SeamlessLoop;
 pub use sound_name::{SoundName, SoundRef};
 pub use spatial::{Falloff, Hrtf};

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use loop_core::{InstrumentId, RecordingId};
 use note_library::Bus;
 
-use crate::{Instrument, link::METRONOME, render::sampler::StemKey};
+use crate::{link::METRONOME, render::sampler::StemKey};
 
 /// One part of a mix. The stems of a render add up to it, limiter included.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +16,7 @@ pub struct Stem {
 }
 
 /// Whose sound a [`Stem`] holds.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StemSource {
     /// What a recording plays on the instrument of this name.
     Recording(RecordingId, Arc<str>),
@@ -32,8 +32,8 @@ pub enum StemSource {
 }
 
 impl StemSource {
-    pub(crate) fn of(key: StemKey, instruments: &[Instrument]) -> Self {
-        let name = |id: InstrumentId| instruments[usize::from(id.0)].name().into();
+    pub(crate) fn of(key: StemKey, names: &[Arc<str>]) -> Self {
+        let name = |id: InstrumentId| names[usize::from(id.0)].clone();
         match key {
             StemKey::Notes(_, METRONOME) => Self::Metronome,
             StemKey::Notes(Some(recording), id) => Self::Recording(recording, name(id)),

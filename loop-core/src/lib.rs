@@ -8,6 +8,9 @@
 //! - The [`Editor`] owns the song and its undo history. It takes in the machine's [`Report`]s and
 //!   hands the machine new copies.
 //!
+//! A [`Replica`] follows the machine from the editor's thread, and tells what the commands that are
+//! still on their way will do.
+//!
 //! Games use both through the `loop-audio` crate.
 
 mod arrangement;
@@ -16,10 +19,11 @@ mod cycle;
 mod editor;
 mod error;
 pub mod hands;
-mod history;
+mod instrument_set;
 pub mod limits;
 mod lineage;
 mod machine;
+mod mix;
 mod musical_key;
 mod note;
 mod quantize;
@@ -36,14 +40,16 @@ pub use arrangement::Arrangement;
 pub use cycle::{Bars, Cycle, Meter, Phase};
 pub use editor::Editor;
 pub use error::Error;
+pub use instrument_set::InstrumentSet;
 pub use machine::{
-    Change, Command, LiveNote, Machine, MachineEvent, PlayedNote, RecordState, Report, Signal,
-    Snapshot, Stage, TakeInfo, TakePlan, Transport, TransportState, When,
+    Change, Command, Forecast, Input, LiveNote, Machine, MachineEvent, PlayedNote, RecordState,
+    Replica, Report, Signal, Snapshot, Stage, TakeInfo, TakePlan, Transport, TransportState, When,
 };
+pub use mix::{Mix, Pan, Semitones, Volume};
 pub use musical_key::{MusicalKey, UnknownKey};
 pub use note::{InstrumentId, Key, Note, NoteId, NoteKind, Velocity};
 pub use quantize::{Grid, Quantize, Strength, Swing};
-pub use recording::{Mix, Pan, Recording, RecordingId, Semitones, Volume};
+pub use recording::{Recording, RecordingId};
 pub use section::{Section, SectionId};
 pub use song::Song;
 pub use taps::{TapOffset, TapTempo};

@@ -18,6 +18,8 @@ pub const RECENT_NOTES: usize = 4096;
 pub const QUEUED_CHANGES: usize = 64;
 /// Edits that can be undone.
 pub const UNDO_DEPTH: usize = 2000;
+/// Bytes that the undo history holds beyond the song. Past it, the oldest edits become final.
+pub const UNDO_BYTES: usize = 64 << 20;
 /// Seconds by which what the player heard may lag behind the machine.
 pub const LAG_SECONDS: f64 = 2.0;
 /// Seconds after which a free take ends by itself.

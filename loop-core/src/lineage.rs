@@ -27,11 +27,10 @@ impl Lineage {
         }
     }
 
-    /// Visits what a note of `take` has become: nothing, if that take is not in the recording.
-    pub fn follow(&self, take: TakeId, note: Note, visit: &mut impl FnMut(Note)) {
-        if let Some(index) = self.0.iter().rposition(|&step| step == Step::Took(take)) {
-            apply(&self.0[index..], note, visit);
-        }
+    /// What has been done to the notes of `take`, or `None` if that take is not in the recording.
+    pub fn steps_since(&self, take: TakeId) -> Option<&[Step]> {
+        let index = self.0.iter().rposition(|&step| step == Step::Took(take))?;
+        Some(&self.0[index..])
     }
 }
 

@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use crate::{Bars, Cycle, Error, Recording, RecordingId, lineage::Step};
 
-/// Follows a section through renaming and reordering.
+/// Follows a section through renaming and reordering. An engine never gives one out twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct SectionId(pub(crate) u32);
+pub struct SectionId(pub(crate) u64);
 
 /// A part of a song, such as a verse: recordings that play together.
 #[derive(Clone, Debug)]
@@ -64,8 +64,8 @@ impl Section {
     /// Makes the cycle twice as long and repeats the music in its second half.
     pub(crate) fn double(&mut self) -> Result<(), Error> {
         let length = self.cycle.length();
-        self.set_cycle(Cycle { bars: Bars::new(self.cycle.bars.get() * 2)?, ..self.cycle });
-        self.recordings.iter_mut().for_each(|recording| recording.reshape(Step::Doubled(length)));
+        self.cycle.bars = Bars::new(self.cycle.bars.get() * 2)?;
+        self.recordings.iter_mut().for_each(|it| it.reshape(Step::Doubled(length), self.cycle));
         Ok(())
     }
 

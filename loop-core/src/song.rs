@@ -1,8 +1,8 @@
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use crate::{
-    Arrangement, Bars, Bpm, Cycle, Error, InstrumentId, Meter, Recording, RecordingId, Section,
-    SectionId, Ticks, limits,
+    Arrangement, Bars, Bpm, Cycle, Error, InstrumentId, InstrumentSet, Meter, Recording,
+    RecordingId, Section, SectionId, Ticks, limits, unit::Unsaved,
 };
 
 /// Everything the loop machine plays. It always has at least one section.
@@ -12,6 +12,8 @@ pub struct Song {
     pub tempo: Bpm,
     pub(crate) sections: Vec<Section>,
     arrangement: Arrangement,
+    /// The id of the next section to be added.
+    pub(crate) next_section: Unsaved<u64>,
 }
 
 impl Default for Song {
@@ -25,7 +27,12 @@ impl Song {
     /// A song of one empty section.
     pub fn new(tempo: Bpm, section: &str, cycle: Cycle) -> Self {
         let first = Section { id: SectionId(0), name: section.into(), cycle, recordings: vec![] };
-        Self { tempo, sections: vec![first], arrangement: Arrangement::default() }
+        Self {
+            tempo,
+            sections: vec![first],
+            arrangement: Arrangement::default(),
+            next_section: Unsaved(1),
+        }
     }
 
     /// The metre of every section.
@@ -62,6 +69,11 @@ impl Song {
     pub fn recording_mut(&mut self, id: RecordingId) -> Result<&mut Recording, Error> {
         let found = self.sections.iter_mut().find_map(|section| section.recording_mut(id));
         found.ok_or(Error::NoRecording(id))
+    }
+
+    /// The instruments that its notes are played on.
+    pub fn instruments(&self) -> InstrumentSet {
+        self.recordings().fold(InstrumentSet::default(), |set, it| set | it.instruments())
     }
 
     /// The order in which sections play by themselves.
@@ -112,7 +124,8 @@ impl Song {
     pub fn add_section(&mut self, name: &str, bars: Bars) -> Result<(), Error> {
         self.check_name_is_free(name)?;
         check_count("sections", self.sections.len() + 1, limits::SECTIONS)?;
-        let id = SectionId(self.sections.iter().map(|section| section.id.0 + 1).max().unwrap_or(0));
+        let id = SectionId(self.next_section.0);
+        self.next_section.0 += 1;
         let cycle = Cycle { meter: self.meter(), bars };
         self.sections.push(Section { id, name: name.into(), cycle, recordings: vec![] });
         Ok(())
@@ -187,8 +200,30 @@ impl Song {
 
     /// Renumbers the instruments of every note.
     pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
-        let recordings = self.sections.iter_mut().flat_map(|section| &mut section.recordings);
-        recordings.for_each(|recording| recording.map_instruments(&map));
+        self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
+    }
+
+    pub(crate) fn recordings_mut(&mut self) -> impl Iterator<Item = &mut Recording> {
+        self.sections.iter_mut().flat_map(|section| &mut section.recordings)
+    }
+
+    /// About how many bytes would be freed by dropping it while `other` lives.
+    pub(crate) fn bytes_apart_from(&self, other: &Self) -> usize {
+        // Most edits leave most recordings where they were, and those need no search.
+        let (mut ours, mut theirs) = (vec![], HashSet::new());
+        let mut others = other.recordings().map(Recording::shared_memory);
+        for memory in self.recordings().map(Recording::shared_memory) {
+            let counterpart = others.next();
+            if counterpart != Some(memory) {
+                ours.extend(memory);
+                theirs.extend(counterpart.into_iter().flatten());
+            }
+        }
+        theirs.extend(others.flatten());
+        let unshared = ours.into_iter().filter(|block| !theirs.contains(block));
+        let lists = self.sections.iter().map(|it| size_of_val(&*it.recordings) + it.name.len());
+        let own = size_of_val(&*self.sections) + size_of_val(&*self.arrangement.steps);
+        own + lists.chain(unshared.map(|(_, bytes)| bytes)).sum::<usize>()
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {
@@ -212,7 +247,7 @@ impl Song {
         check_count("notes", self.note_count() + notes, limits::NOTES)
     }
 
-    fn section_mut(&mut self, name: &str) -> Result<&mut Section, Error> {
+    pub(crate) fn section_mut(&mut self, name: &str) -> Result<&mut Section, Error> {
         let index = self.index_of(name)?;
         Ok(&mut self.sections[index])
     }

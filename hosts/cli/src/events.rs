@@ -43,6 +43,7 @@ enum Kind {
     Section { section: Option<String> },
     TakeStarted { recording: u32 },
     TakeFinished { recording: u32 },
+    TakeEmpty { recording: u32 },
     TakeCancelled,
     Cue { cue: String, volume: f32 },
     Line { scheme: String, line: usize, volume: f32, pan: f32 },
@@ -121,6 +122,7 @@ fn machine_kind(event: MachineEvent, looper: &Looper) -> Kind {
         },
         MachineEvent::TakeStarted(id) => Kind::TakeStarted { recording: id.0 },
         MachineEvent::TakeFinished(id) => Kind::TakeFinished { recording: id.0 },
+        MachineEvent::TakeEmpty(id) => Kind::TakeEmpty { recording: id.0 },
         MachineEvent::TakeCancelled => Kind::TakeCancelled,
     }
 }

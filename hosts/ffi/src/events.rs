@@ -43,12 +43,14 @@ pub enum LwEventKind {
     TakeStarted = 10,
     /// A take is kept: `recording`.
     TakeFinished = 11,
-    /// The take in progress is thrown away.
+    /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled = 12,
     /// A cue starts: `name`, `volume` and `pan`.
     Cue = 13,
     /// A scheme's line starts: `name`, `line`, `volume` and `pan`.
     SchemeLine = 14,
+    /// A take ends with no notes: `recording`.
+    TakeEmpty = 15,
 }
 
 /// Something that happens in the sound.
@@ -59,7 +61,7 @@ pub struct LwEngineEvent {
     pub frame: u64,
     /// When that is heard, by `lw_time`, or 0 if the output has no clock.
     pub heard_at: f64,
-    /// The note's instrument.
+    /// The note's instrument, or 0 if that was removed before it had a handle.
     pub instrument: LwInstrument,
     /// The same for a note's start and its release.
     pub note_id: u64,
@@ -118,7 +120,7 @@ impl Hosted {
     fn note_event(&self, note: NoteEvent) -> Outcome<LwEngineEvent> {
         Ok(LwEngineEvent {
             kind: if note.is_start() { LwEventKind::NoteStart } else { LwEventKind::NoteRelease },
-            instrument: self.instrument(&note.instrument)?,
+            instrument: self.instrument(&note.instrument).unwrap_or(0),
             note_id: note.id.0,
             key: note.key.get().into(),
             velocity: note.velocity,
@@ -152,6 +154,9 @@ impl Hosted {
             }
             MachineEvent::TakeFinished(id) => {
                 LwEngineEvent { recording: id.0, ..plain(Kind::TakeFinished) }
+            }
+            MachineEvent::TakeEmpty(id) => {
+                LwEngineEvent { recording: id.0, ..plain(Kind::TakeEmpty) }
             }
             MachineEvent::TakeCancelled => plain(Kind::TakeCancelled),
         })

@@ -217,6 +217,18 @@ pub unsafe extern "C" fn lw_stick_move(
     })
 }
 
+/// Returns the error of the last touch whose note or action the engine has refused since the last
+/// call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_stick_take_refusal(engine: LwEngine) -> LwStatus {
+    guard(|| {
+        let refusal = hosted(engine)?.engine.hands().take_refusals().pop();
+        refusal.map_or(Ok(()), |(_, error)| Err(error.into()))
+    })
+}
+
 /// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
 /// those touches are given as by `lw_stick_move`.
 ///

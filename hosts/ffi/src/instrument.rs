@@ -32,7 +32,8 @@ pub fn instrument_at(instrument: LwInstrument) -> Outcome<Arc<Instrument>> {
     handles::get(instrument)
 }
 
-/// Loads a preset, on this thread, as the instrument `name`, or in place of that one's preset.
+/// Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
+/// Its recordings keep their sound, unless this is the same preset loaded again.
 /// `source` is an `LwSource`.
 ///
 /// Thread: control.
@@ -64,6 +65,15 @@ pub unsafe extern "C" fn lw_instrument_find(
     instrument: *mut LwInstrument,
 ) -> LwStatus {
     guard(|| Out::new(instrument)?.set(hosted(engine)?.instrument(text(name)?)?))
+}
+
+/// Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
+/// handle is refused until an instrument of the same name is added.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_instrument_remove(instrument: LwInstrument) -> LwStatus {
+    guard(|| Ok(Instrument::clone(&*instrument_at(instrument)?).remove()?))
 }
 
 /// Gives what songs and actions call an instrument.

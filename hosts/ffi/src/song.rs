@@ -8,7 +8,7 @@ use crate::{
     engine::hosted,
     handles::{LwEngine, LwName},
     looper::looper_at,
-    pointers::{OutList, text},
+    pointers::{Out, OutList, text},
     status::{LwStatus, guard},
 };
 
@@ -45,6 +45,7 @@ pub struct LwRecordingInfo {
 }
 
 /// Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
+/// If there is unsaved work, undo brings it back.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -72,12 +73,24 @@ pub unsafe extern "C" fn lw_song_parse(
     guard(|| Ok(looper_at(engine)?.open(SongFile::parse(text(song)?, text(path)?)?)?))
 }
 
-/// Saves the song. A failure or a crash leaves an existing file as it was.
+/// Saves the song, with all that has been played into a take so far. A failure or a crash leaves
+/// an existing file as it was.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
+}
+
+/// Gives whether there are recordings that no file holds as they are.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_has_unsaved_work(
+    engine: LwEngine,
+    unsaved: *mut bool,
+) -> LwStatus {
+    guard(|| Out::new(unsaved)?.set(looper_at(engine)?.has_unsaved_work()))
 }
 
 /// Lists the sections. `count` gets how many there are, which may be over `capacity`.

@@ -5,9 +5,10 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use loop_core::{Frames, PlayedNote, limits};
+use loop_core::{Frames, InstrumentId, PlayedNote, limits};
 
-use crate::link::{Gauges, News};
+use super::rack::Rack;
+use crate::link::{Gauges, METRONOME, News, SCENE_CHANNEL};
 
 pub(super) struct Channels {
     /// By number; a closed one leaves a gap.
@@ -18,12 +19,27 @@ pub(super) struct Channels {
     rendered: VecDeque<(Frames, PlayedNote)>,
 }
 
+/// Whose news it is.
+#[derive(Clone, PartialEq)]
+pub(super) enum Channel {
+    /// The notes on every sound that the instrument of this name has had.
+    Instrument(Arc<str>),
+    Looper,
+    Scene,
+}
+
 struct Subscription {
     /// `None` for every channel.
-    channel: Option<usize>,
-    queue: VecDeque<(Frames, News)>,
-    overflowed: u64,
-    missed_before: u64,
+    channel: Option<Channel>,
+    /// News keeps its channel, since a note's id may stand for another instrument when it is read.
+    queue: VecDeque<(Frames, News, Channel)>,
+    missed: u64,
+}
+
+impl Subscription {
+    fn wants(&self, channel: &Channel) -> bool {
+        self.channel.as_ref().is_none_or(|own| own == channel)
+    }
 }
 
 impl Channels {
@@ -31,14 +47,14 @@ impl Channels {
         Self { subscriptions: vec![], capacity, gauges, rendered: VecDeque::new() }
     }
 
-    pub fn subscribe(&mut self, channel: Option<usize>) -> usize {
-        let missed_before = self.missed_by_all(channel);
+    pub fn subscribe(&mut self, channel: Option<Channel>, rack: &Rack) -> usize {
+        self.count_all_missed(rack);
         let number = self.subscriptions.iter().position(Option::is_none).unwrap_or_else(|| {
             self.subscriptions.push(None);
             self.subscriptions.len() - 1
         });
         self.subscriptions[number] =
-            Some(Subscription { channel, queue: VecDeque::new(), overflowed: 0, missed_before });
+            Some(Subscription { channel, queue: VecDeque::new(), missed: 0 });
         number
     }
 
@@ -46,15 +62,15 @@ impl Channels {
         self.subscriptions[number] = None;
     }
 
-    pub fn publish(&mut self, frame: Frames, news: News, rate: u32) {
-        for subscription in self.subscriptions.iter_mut().flatten() {
-            if subscription.channel.is_none_or(|channel| channel == news.channel()) {
-                if subscription.queue.len() == self.capacity {
-                    subscription.queue.pop_front();
-                    subscription.overflowed += 1;
-                }
-                subscription.queue.push_back((frame, news));
+    pub fn publish(&mut self, frame: Frames, news: News, rate: u32, rack: &Rack) {
+        let channel = channel_at(news.channel(), rack);
+        for subscription in self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel))
+        {
+            if subscription.queue.len() == self.capacity {
+                subscription.queue.pop_front();
+                subscription.missed += 1;
             }
+            subscription.queue.push_back((frame, news, channel.clone()));
         }
         if let News::Start(note @ PlayedNote { recording: Some(_), .. }) = news {
             let oldest = frame.0.saturating_sub((limits::LAG_SECONDS * f64::from(rate)) as u64);
@@ -64,27 +80,47 @@ impl Channels {
     }
 
     /// A subscription's next news, unless it is for after `last_frame`.
-    pub fn next(&mut self, number: usize, last_frame: f64) -> Option<(Frames, News)> {
+    pub fn next(&mut self, number: usize, last_frame: f64) -> Option<(Frames, News, Channel)> {
         let queue = &mut self.subscriptions[number].as_mut()?.queue;
-        queue.pop_front_if(|(frame, _)| frame.0 as f64 <= last_frame)
+        queue.pop_front_if(|(frame, ..)| frame.0 as f64 <= last_frame)
     }
 
-    pub fn missed(&self, number: usize) -> u64 {
-        self.subscriptions[number].as_ref().map_or(0, |subscription| {
-            let by_all = self.missed_by_all(subscription.channel) - subscription.missed_before;
-            subscription.overflowed + by_all
-        })
+    pub fn missed(&mut self, number: usize, rack: &Rack) -> u64 {
+        self.count_all_missed(rack);
+        self.subscriptions[number].as_ref().map_or(0, |subscription| subscription.missed)
     }
 
-    pub fn rendered(&self) -> impl Iterator<Item = (Frames, PlayedNote)> {
-        self.rendered.iter().copied()
+    /// Counts the notes on an id that the audio thread could not tell of against their readers.
+    /// It has to be done before the id goes to another instrument.
+    pub fn count_missed(&mut self, id: InstrumentId, rack: &Rack) {
+        self.count_missed_at(id.0.into(), rack);
     }
 
-    fn missed_by_all(&self, channel: Option<usize>) -> u64 {
-        let counts = &self.gauges.missed;
-        match channel {
-            Some(channel) => counts[channel].load(Ordering::Relaxed),
-            None => counts.iter().map(|count| count.load(Ordering::Relaxed)).sum(),
+    /// The replayed notes that have been rendered for `frame` or later.
+    pub fn rendered_from(&self, frame: f64) -> impl Iterator<Item = (Frames, PlayedNote)> {
+        let first = self.rendered.partition_point(|(start, _)| (start.0 as f64) < frame);
+        self.rendered.range(first..).copied()
+    }
+
+    fn count_all_missed(&mut self, rack: &Rack) {
+        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, rack));
+    }
+
+    fn count_missed_at(&mut self, index: usize, rack: &Rack) {
+        let counter = &self.gauges.missed[index];
+        if counter.load(Ordering::Relaxed) > 0 {
+            let (missed, channel) = (counter.swap(0, Ordering::Relaxed), channel_at(index, rack));
+            let readers = self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel));
+            readers.for_each(|subscription| subscription.missed += missed);
         }
+    }
+}
+
+/// The channel that the audio thread knows by this [index](News::channel).
+fn channel_at(index: usize, rack: &Rack) -> Channel {
+    match u8::try_from(index).map(InstrumentId) {
+        Ok(METRONOME) => Channel::Looper,
+        Ok(id) => Channel::Instrument(rack.sound(id).name.clone()),
+        Err(_) => Channel::Scene,
     }
 }

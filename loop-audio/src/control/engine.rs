@@ -55,11 +55,11 @@ impl Engine {
         let action = Action::Instrument(name.clone(), preset.clone());
         let loaded = Loaded::Instrument(LoadedInstrument { name: name.clone(), preset, patch });
         control.perform_loaded(action, Stamp::Now, loaded)?;
-        Ok(Instrument::new(self, control.rack.find(&name)?, name))
+        Instrument::find(self, &control.rack, &name)
     }
 
-    /// Adds an instrument under a name that songs and scripts know it by, or replaces the preset
-    /// of the one that has this name.
+    /// Adds an instrument under a name that songs and scripts know it by, or
+    /// [sets the preset](Instrument::set_preset) of the one that has this name.
     pub fn add_instrument_as(&self, name: &str, preset: Preset) -> Result<Instrument, Error> {
         self.perform(Action::Instrument(name.into(), preset))?;
         self.instrument(name)
@@ -67,14 +67,21 @@ impl Engine {
 
     /// The instrument of this name, such as one that a song brought.
     pub fn instrument(&self, name: &str) -> Result<Instrument, Error> {
-        Ok(Instrument::new(self, self.lock().rack.find(name)?, name.into()))
+        Instrument::find(self, &self.lock().rack, name)
     }
 
-    /// Every instrument, oldest first. A note's [`InstrumentId`] is an index into this.
-    pub fn instruments(&self) -> Vec<Instrument> {
+    /// The instrument that a note's id stands for, unless it has been removed.
+    pub fn instrument_of(&self, id: InstrumentId) -> Result<Instrument, Error> {
         let control = self.lock();
-        let slots = control.rack.slots.iter().zip(0..=u8::MAX);
-        slots.map(|(slot, id)| Instrument::new(self, InstrumentId(id), slot.name.clone())).collect()
+        let sound = control.rack.sounds().find(|(own, ..)| *own == id);
+        let (_, sound, _) = sound.ok_or_else(|| Error::NoInstrument(format!("number {}", id.0)))?;
+        Instrument::find(self, &control.rack, &sound.name)
+    }
+
+    /// Every instrument, oldest first.
+    pub fn instruments(&self) -> Vec<Instrument> {
+        let rack = &self.lock().rack;
+        rack.instruments.iter().flat_map(|it| Instrument::find(self, rack, &it.name)).collect()
     }
 
     /// A new reader of all channels together, in the order that things happen.
@@ -135,7 +142,9 @@ impl Engine {
     pub fn performance(&self) -> Result<Script, Error> {
         let control = self.control();
         let log = control.log.as_ref().ok_or(Error::NoLog)?;
-        log.script(&control.config, control.status())
+        let so_far = log.so_far(control.config, control.status());
+        drop(control);
+        so_far.into_script()
     }
 
     pub(crate) fn perform_stamped(
@@ -151,6 +160,11 @@ impl Engine {
             Some(loaded) => self.control().perform_loaded(action, stamp, loaded),
             None => self.control().perform(action, when, stamp),
         }
+    }
+
+    /// The instrument's name for each id, even if that instrument has been removed.
+    pub(crate) fn instrument_names(&self) -> Vec<Arc<str>> {
+        self.lock().rack.names()
     }
 
     pub(crate) fn rate(&self) -> u32 {
@@ -190,6 +204,11 @@ impl Engine {
     pub(super) fn control(&self) -> MutexGuard<'_, Control> {
         let mut control = self.lock();
         control.sync();
+        while !control.garbage.is_empty() {
+            let garbage = std::mem::take(&mut control.garbage);
+            MutexGuard::unlocked(&mut control, || drop(garbage));
+            control.sync();
+        }
         control
     }
 

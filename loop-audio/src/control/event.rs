@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Instant};
 
 use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
 
-use super::{Control, Engine};
+use super::{Control, Engine, channels::Channel};
 use crate::{link::News, scene::Started};
 
 /// One reader of an event channel. Each reader gets every event from when it was made.
@@ -90,6 +90,18 @@ pub enum Event {
 }
 
 impl NoteEvent {
+    pub(super) fn new(
+        kind: NoteEventKind,
+        frame: Frames,
+        heard_at: Option<Instant>,
+        instrument: Arc<str>,
+        note: PlayedNote,
+    ) -> Self {
+        let PlayedNote { id, key, velocity, sustained, recording, .. } = note;
+        let velocity = velocity.get();
+        Self { kind, frame, heard_at, instrument, key, velocity, sustained, recording, id }
+    }
+
     /// Whether this is a start rather than a release.
     pub fn is_start(&self) -> bool {
         self.kind == NoteEventKind::Start
@@ -99,10 +111,11 @@ impl NoteEvent {
 impl<T> Events<T> {
     pub(super) fn new(
         engine: &Engine,
-        channel: Option<usize>,
+        channel: Option<Channel>,
         pick: fn(Event) -> Option<T>,
     ) -> Self {
-        Self { engine: engine.clone(), number: engine.control().channels.subscribe(channel), pick }
+        let Control { channels, rack, .. } = &mut *engine.control();
+        Self { engine: engine.clone(), number: channels.subscribe(channel, rack), pick }
     }
 
     /// The events rendered since the last call, in order. They are heard one latency later.
@@ -125,15 +138,16 @@ impl<T> Events<T> {
 
     /// How many events this reader has missed.
     pub fn missed(&self) -> u64 {
-        self.engine.control().channels.missed(self.number)
+        let Control { channels, rack, .. } = &mut *self.engine.control();
+        channels.missed(self.number, rack)
     }
 
     /// The lock is not held between items, so the loop's body can call the engine.
     fn up_to(&mut self, last_frame: f64) -> impl Iterator<Item = T> {
         let next = move || {
             let mut control = self.engine.lock();
-            let (frame, news) = control.channels.next(self.number, last_frame)?;
-            (self.pick)(control.event(frame, news))
+            let (frame, news, channel) = control.channels.next(self.number, last_frame)?;
+            (self.pick)(control.event(frame, news, channel)?)
         };
         std::iter::from_fn(next)
     }
@@ -146,44 +160,24 @@ impl<T> Drop for Events<T> {
 }
 
 impl Control {
-    fn event(&self, frame: Frames, news: News) -> Event {
+    fn event(&self, frame: Frames, news: News, channel: Channel) -> Option<Event> {
+        let heard_at = self.timing.hearing(self.status()).time_of(frame);
+        let of_note = |kind, note| {
+            let Channel::Instrument(name) = channel else { return None };
+            Some(Event::Note(NoteEvent::new(kind, frame, heard_at, name, note)))
+        };
         match news {
-            News::Start(note) => Event::Note(self.note_event(NoteEventKind::Start, frame, note)),
-            News::Release(note) => {
-                Event::Note(self.note_event(NoteEventKind::Release, frame, note))
-            }
-            News::Scene(Started { name, line, volume, pan }) => Event::Cue(CueEvent {
+            News::Start(note) => of_note(NoteEventKind::Start, note),
+            News::Release(note) => of_note(NoteEventKind::Release, note),
+            News::Scene(Started { name, line, volume, pan }) => Some(Event::Cue(CueEvent {
                 name: self.scene.names[name as usize].clone(),
                 line: line.map(usize::from),
                 volume,
                 pan: pan.get(),
                 frame,
-                heard_at: self.timing.time_heard(frame, self.status()),
-            }),
-            News::Machine(kind) => {
-                let heard_at = self.timing.time_heard(frame, self.status());
-                Event::Looper(LooperEvent { kind, frame, heard_at })
-            }
-        }
-    }
-
-    pub(super) fn note_event(
-        &self,
-        kind: NoteEventKind,
-        frame: Frames,
-        note: PlayedNote,
-    ) -> NoteEvent {
-        let PlayedNote { id, instrument, key, velocity, sustained, recording } = note;
-        NoteEvent {
-            kind,
-            frame,
-            heard_at: self.timing.time_heard(frame, self.status()),
-            instrument: self.rack.slot(instrument).name.clone(),
-            key,
-            velocity: velocity.get(),
-            sustained,
-            recording,
-            id,
+                heard_at,
+            })),
+            News::Machine(kind) => Some(Event::Looper(LooperEvent { kind, frame, heard_at })),
         }
     }
 }

@@ -70,7 +70,9 @@ impl Hands {
 
     /// Gives where a stick's tip was at `time`, and plays what it met since its last position.
     ///
-    /// Returns those touches, for haptics and visuals.
+    /// Returns those touches, for haptics and visuals, even if the engine refused a touch's note or
+    /// action. [`take_refusals`](Self::take_refusals) tells of those. The call itself fails only for
+    /// a bad position or stick.
     pub fn move_stick(
         &self,
         stick: StickId,
@@ -78,6 +80,12 @@ impl Hands {
         time: Instant,
     ) -> Result<Vec<Touch>, Error> {
         self.engine.control().move_stick(stick, Some(tip.into().into()), Stamp::At(time))
+    }
+
+    /// The notes and actions of touches that the engine has refused since the last call, each with
+    /// its surface. The last 64 are kept.
+    pub fn take_refusals(&self) -> Vec<(SurfaceId, Error)> {
+        self.engine.lock().playfield.refusals.drain(..).collect()
     }
 
     /// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up.

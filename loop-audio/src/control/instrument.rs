@@ -1,9 +1,9 @@
 use std::{sync::Arc, time::Instant};
 
-use loop_core::{InstrumentId, Key, NoteId, Velocity, When};
+use loop_core::{InstrumentId, NoteId, Velocity, When};
 use note_library::{NoteName, Preset};
 
-use super::{Emitter, Engine, Event, Events, NoteEvent, Stamp};
+use super::{Emitter, Engine, Event, Events, NoteEvent, Stamp, channels::Channel, rack::Rack};
 use crate::{Action, Error, NoteRef};
 
 /// A handle on one of an engine's instruments. Clones share it.
@@ -16,27 +16,29 @@ use crate::{Action, Error, NoteRef};
 #[derive(Clone)]
 pub struct Instrument {
     engine: Engine,
-    id: InstrumentId,
     name: Arc<str>,
+    /// What it played when the handle was made, to answer with once it has been removed.
+    first_sound: (InstrumentId, Preset),
 }
 
 /// A key that is down. Dropping it releases the key.
 #[must_use = "dropping this releases the note"]
 pub struct HeldNote {
-    instrument: Instrument,
-    key: Key,
+    engine: Engine,
     id: NoteId,
     released: Stamp,
 }
 
 impl Instrument {
-    pub(super) fn new(engine: &Engine, id: InstrumentId, name: Arc<str>) -> Self {
-        Self { engine: engine.clone(), id, name }
+    pub(super) fn find(engine: &Engine, rack: &Rack, name: &str) -> Result<Self, Error> {
+        let (id, preset) = rack.present_sound(name)?;
+        let name = rack.sound(id).name.clone();
+        Ok(Self { engine: engine.clone(), name, first_sound: (id, preset.clone()) })
     }
 
-    /// What its notes carry in a [`Song`](crate::Song).
+    /// What its next notes carry in a [`Song`](crate::Song). Another preset may have another id.
     pub fn id(&self) -> InstrumentId {
-        self.id
+        self.sound().0
     }
 
     /// What songs, scripts and events call it.
@@ -46,18 +48,28 @@ impl Instrument {
 
     /// What it plays.
     pub fn preset(&self) -> Preset {
-        self.engine.lock().rack.slot(self.id).preset.clone()
+        self.sound().1
     }
 
-    /// Loads another preset, on this thread, and plays it from the next note on.
+    /// Loads another preset, on this thread, and plays it from the next live note on.
+    ///
+    /// Recordings keep the sound that they were played with. Only a new version of the same preset
+    /// changes them: one from the same file or asset, or made in code under the same name.
     pub fn set_preset(&self, preset: Preset) -> Result<(), Error> {
         self.engine.perform(Action::Instrument(self.name.clone(), preset))
+    }
+
+    /// Lets go of its keys and takes it out of the engine. Its recordings play on, and are saved.
+    ///
+    /// Other handles on it are refused from now on, until an instrument of its name is added.
+    pub fn remove(self) -> Result<(), Error> {
+        self.engine.perform(Action::RemoveInstrument(self.name))
     }
 
     /// A new reader of this instrument's channel: starts and releases, live and replayed.
     pub fn events(&self) -> Events<NoteEvent> {
         let pick = |event| if let Event::Note(note) = event { Some(note) } else { None };
-        Events::new(&self.engine, Some(self.id.0.into()), pick)
+        Events::new(&self.engine, Some(Channel::Instrument(self.name.clone())), pick)
     }
 
     /// Plays an impact note.
@@ -106,7 +118,7 @@ impl Instrument {
 
     /// Lets go of every key and lifts the pedal. Recordings play on.
     pub fn release_all(&self) {
-        // The instrument exists, and releases always get through.
+        // Releases always get through, and a removed instrument has nothing to let go of.
         let _ = self.engine.perform(Action::ReleaseAll(self.name.clone()));
     }
 
@@ -129,8 +141,14 @@ impl Instrument {
     }
 
     fn hold(&self, note: NoteName, velocity: f32, stamp: Stamp) -> Result<HeldNote, Error> {
-        let (key, id) = self.start(Action::Press, note, velocity, stamp)?;
-        Ok(HeldNote { instrument: self.clone(), key, id, released: Stamp::Now })
+        let id = self.start(Action::Press, note, velocity, stamp)?;
+        Ok(HeldNote { engine: self.engine.clone(), id, released: Stamp::Now })
+    }
+
+    fn sound(&self) -> (InstrumentId, Preset) {
+        let control = self.engine.lock();
+        let present = control.rack.present_sound(&self.name);
+        present.map_or_else(|_| self.first_sound.clone(), |(id, preset)| (id, preset.clone()))
     }
 
     fn start(
@@ -139,12 +157,12 @@ impl Instrument {
         note: NoteName,
         velocity: f32,
         stamp: Stamp,
-    ) -> Result<(Key, NoteId), Error> {
+    ) -> Result<NoteId, Error> {
         let mut control = self.engine.control();
-        let key = control.rack.slot(self.id).preset.key(note)?;
+        let key = control.rack.present_sound(&self.name)?.1.key(note)?;
         let action = action(self.name.clone(), key.into(), Velocity::new(velocity)?);
         control.perform(action, When::Now, stamp)?;
-        Ok((key, control.rack.last_note()))
+        Ok(control.rack.keys.last_note())
     }
 }
 
@@ -160,7 +178,6 @@ impl HeldNote {
 
 impl Drop for HeldNote {
     fn drop(&mut self) {
-        let Instrument { engine, id, .. } = &self.instrument;
-        engine.control().release_press(*id, self.key, self.id, self.released);
+        self.engine.control().release_press(self.id, self.released);
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use loop_core::Key;
-use note_library::{Bank, Origin, Preset};
+use note_library::{Bank, Preset};
 
 use super::Engine;
 use crate::{Action, Error, SongFile, link::patch::Patch, scene::Table};
@@ -11,8 +11,8 @@ use crate::{Action, Error, SongFile, link::patch::Patch, scene::Table};
 /// What an action brings, ready to send.
 pub(super) enum Loaded {
     Instrument(LoadedInstrument),
-    /// With those of its instruments that the engine lacks.
-    Song(Arc<SongFile>, Vec<LoadedInstrument>),
+    /// With a patch for each of its instruments that has a preset.
+    Song(Arc<SongFile>, Vec<Option<Patch>>),
     /// With its instruments, and one patch for all its cues and lines.
     Bank(Bank, Vec<LoadedInstrument>, Patch),
     Soundtrack(Arc<SongFile>, Vec<LoadedInstrument>),
@@ -32,10 +32,10 @@ impl Engine {
                 Loaded::Instrument(self.load_instrument(name, preset)?)
             }
             Action::Open(file) => {
-                let presets = file.instruments().filter_map(|(name, preset)| Some((name, preset?)));
-                let lacking = presets.filter(|(name, preset)| !self.has_in_place(name, preset));
-                let instruments = lacking.map(|(name, preset)| self.load_instrument(name, preset));
-                Loaded::Song(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
+                // Samples that the engine has already are shared, so only changed ones are read.
+                let prepare = |preset: &Preset| self.samples().prepare(preset.zones());
+                let patches = file.instruments().map(|(_, preset)| preset.map(prepare).transpose());
+                Loaded::Song(Arc::clone(file), patches.collect::<Result<_, _>>()?)
             }
             Action::Bank(bank) => {
                 let named = bank.instruments().iter();
@@ -45,7 +45,8 @@ impl Engine {
             }
             Action::Soundtrack(file) => {
                 let instruments = file.instruments().map(|(name, preset)| {
-                    let preset = preset.cloned().or_else(|| self.preset_of(name));
+                    let preset =
+                        preset.cloned().or_else(|| self.preset_of(file.instrument_of(name)));
                     self.load_instrument(name, &preset.ok_or(Error::NoPreset(name.to_string()))?)
                 });
                 Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
@@ -57,12 +58,6 @@ impl Engine {
     fn load_instrument(&self, name: &Arc<str>, preset: &Preset) -> Result<LoadedInstrument, Error> {
         let patch = self.samples().prepare(preset.zones())?;
         Ok(LoadedInstrument { name: name.clone(), preset: preset.clone(), patch })
-    }
-
-    /// Whether an instrument already plays the built-in or the file that `preset` came from.
-    fn has_in_place(&self, name: &str, preset: &Preset) -> bool {
-        *preset.origin() != Origin::Memory
-            && self.preset_of(name).is_some_and(|own| own.origin() == preset.origin())
     }
 
     fn preset_of(&self, name: &str) -> Option<Preset> {

@@ -1,66 +1,127 @@
+//! The performance log: every action, with the times that make its replay exact.
+
+use std::{collections::VecDeque, sync::Arc};
+
 use loop_core::{Frames, Moment, When};
 
 use crate::{
-    Action, Config, Error, Script, Step,
+    Action, Config, Error, PoseRun, Script, Step,
+    config::MOST_COMMANDS,
     link::{RateSpan, Status},
 };
 
-/// As many as are sure to fit in a script file.
-const STEPS: usize = 400_000;
+/// The most that a log holds. Its file is then sure to be within the limit of a script.
+const BYTES: usize = 512 << 20;
+/// About what a step takes, in memory or as text.
+const STEP_BYTES: usize = 256;
+/// The steps in each shared chunk. Reading the log copies at most this many under the lock.
+const CHUNK_STEPS: usize = 1024;
+/// A log of up to this many actions writes its poses as steps that a person can read.
+const READABLE_ACTIONS: usize = 400_000;
 
-/// Every action since the engine began, with the times, in seconds, that make its replay exact.
 #[derive(Default)]
 pub(super) struct Log {
-    entries: Vec<Logged>,
-    /// When each entry took effect and what the player heard. The last few may not have yet.
-    landings: Vec<(f64, f64)>,
-    overflowed: bool,
+    /// The steps before `recent`, with their poses packed.
+    chunks: Vec<Arc<[Step]>>,
+    recent: Vec<Step>,
+    /// The actions that the audio thread has not got to. The first of them has sent an order.
+    on_their_way: VecDeque<Logged>,
+    /// When the last step took effect, in seconds.
+    last_at: f64,
+    actions: usize,
+    bytes: usize,
+    /// The second at which it became full.
+    full_since: Option<f64>,
+    pub unlogged_actions: u64,
 }
 
 struct Logged {
     action: Action,
     when: When,
-    /// How far the control side had seen the audio thread get.
+    /// How far the control side had seen the audio thread get, in seconds.
     sent: f64,
+    has_order: bool,
+}
+
+/// A copy of the log that shares its memory.
+pub(super) struct LogSoFar {
+    chunks: Vec<Arc<[Step]>>,
+    is_short: bool,
+    config: Config,
+    end: f64,
 }
 
 impl Log {
-    /// Says whether there was room.
-    pub fn push(&mut self, action: Action, when: When, status: &Status) -> bool {
-        self.overflowed |= self.entries.len() == STEPS;
-        if !self.overflowed {
-            self.entries.push(Logged { action, when, sent: seconds_rendered(status) });
+    /// Logs an action, and says whether the audio thread is to report when its order lands.
+    pub fn push(&mut self, action: Action, when: When, has_order: bool, status: &Status) -> bool {
+        // These change what later actions do, even when the audio thread is told nothing.
+        use Action::{MarkSaved, RemoveEmitter, RemoveInstrument};
+        if !has_order && !matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_)) {
+            return false;
         }
-        !self.overflowed
+        let sent = seconds_rendered(status);
+        if self.bytes >= BYTES {
+            self.full_since.get_or_insert(sent);
+            self.unlogged_actions += 1;
+            return false;
+        }
+        self.on_their_way.push_back(Logged { action, when, sent, has_order });
+        self.add_steps_without_orders();
+        has_order
     }
 
+    /// The oldest order that was logged has taken effect on `frame`.
     pub fn land(&mut self, frame: Frames, heard: Moment, span: &RateSpan) {
-        self.landings.push((span.seconds_at(frame.0 as f64), span.seconds_at(heard.frames())));
+        if let Some(logged) = self.on_their_way.pop_front() {
+            self.add_step(logged, span.seconds_at(frame.0 as f64), span.seconds_at(heard.frames()));
+            self.add_steps_without_orders();
+        }
     }
 
-    pub fn script(&self, config: &Config, status: &Status) -> Result<Script, Error> {
-        if self.overflowed {
-            return Err(Error::TooMany { what: "actions in its log", limit: STEPS });
+    pub fn so_far(&self, config: Config, status: &Status) -> LogSoFar {
+        let Config { voices, seed, quality, .. } = config;
+        // The replay must never find its queue full, however long the live one was.
+        let (rate, commands) = (status.transport.rate(), MOST_COMMANDS);
+        LogSoFar {
+            chunks: self.chunks.iter().cloned().chain([self.recent.as_slice().into()]).collect(),
+            is_short: self.actions <= READABLE_ACTIONS,
+            config: Config { rate, voices, seed, quality, commands, ..Config::default() },
+            end: self.full_since.unwrap_or(seconds_rendered(status)).max(self.last_at),
         }
-        let steps = self.entries.iter().zip(&self.landings).map(|(entry, &(at, heard))| Step {
-            when: entry.when,
-            heard: (heard != at).then_some(heard),
-            sent: (entry.sent < at).then_some(entry.sent),
-            ..Step::new(at, entry.action.clone())
-        });
-        let rate = status.transport.rate();
-        Ok(Script {
-            config: Config {
-                rate,
-                voices: config.voices,
-                seed: config.seed,
-                quality: config.quality,
-                ..Config::default()
-            },
-            steps: steps.collect(),
-            end: Some(seconds_rendered(status)),
-            cycles: None,
-        })
+    }
+
+    /// Such an action has no frame of its own. It only has to keep its place among the others.
+    fn add_steps_without_orders(&mut self) {
+        while let Some(logged) = self.on_their_way.pop_front_if(|logged| !logged.has_order) {
+            let at = logged.sent.max(self.last_at);
+            self.add_step(logged, at, at);
+        }
+    }
+
+    fn add_step(&mut self, Logged { action, when, sent, .. }: Logged, at: f64, heard: f64) {
+        let (heard, sent) = ((heard != at).then_some(heard), (sent < at).then_some(sent));
+        self.recent.push(Step { when, heard, sent, ..Step::new(at, action) });
+        (self.last_at, self.actions) = (at, self.actions + 1);
+        if self.recent.len() == CHUNK_STEPS {
+            let chunk = PoseRun::pack_poses_among(self.recent.drain(..));
+            let packed =
+                |step: &Step| if let Action::Poses(run) = &step.action { run.size() } else { 0 };
+            self.bytes += chunk.iter().map(|step| STEP_BYTES + packed(step)).sum::<usize>();
+            self.chunks.push(chunk.into());
+        }
+    }
+}
+
+impl LogSoFar {
+    pub fn into_script(self) -> Result<Script, Error> {
+        let mut steps = vec![];
+        for step in self.chunks.iter().flat_map(|chunk| &**chunk) {
+            match &step.action {
+                Action::Poses(run) if self.is_short => steps.extend(run.steps()?),
+                _ => steps.push(step.clone()),
+            }
+        }
+        Ok(Script { config: self.config, steps, end: Some(self.end), cycles: None })
     }
 }
 

@@ -23,9 +23,10 @@ mod poses;
 mod rack;
 mod scene;
 mod stats;
+mod sync;
 mod timing;
 
-use std::{borrow::Cow, time::Instant};
+use std::time::Instant;
 
 pub use emitter::Emitter;
 pub use engine::Engine;
@@ -33,9 +34,9 @@ pub use event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind};
 pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
 pub use listener::Listener;
-use loop_core::{Editor, RecordingId, Transport};
+use loop_core::{Editor, RecordingId, Replica, Transport};
 pub use looper::Looper;
-use ringbuf::{HeapCons, traits::Consumer};
+use ringbuf::HeapCons;
 pub use scene::{CuePlan, Mixer, PlayingCue, Scene};
 pub use stats::Stats;
 pub(crate) use timing::Stamp;
@@ -53,6 +54,9 @@ use crate::{
 struct Control {
     config: Config,
     editor: Editor,
+    /// The inputs that have to land before every take that the editor expects has ended.
+    inputs_before_expected_takes: usize,
+    garbage: sync::Garbage,
     rack: Rack,
     playfield: perform::Playfield,
     scene: perform::SceneState,
@@ -79,13 +83,20 @@ impl Control {
         Self {
             config,
             editor: Editor::default(),
+            inputs_before_expected_takes: 0,
+            garbage: sync::Garbage::default(),
             rack: Rack::default(),
             playfield: perform::Playfield::default(),
             scene: perform::SceneState::default(),
             emitters: Emitters::default(),
             acoustics: Acoustics::default(),
             poses: Poses::default(),
-            outbox: Outbox::new(link.orders, config.commands, link.gauges.clone()),
+            outbox: Outbox::new(
+                link.orders,
+                config.commands,
+                Replica::new(config.rate),
+                link.gauges.clone(),
+            ),
             channels: Channels::new(link.gauges, config.events),
             timing: Timing::default(),
             log: config.log_performance.then(Log::default),
@@ -103,52 +114,16 @@ impl Control {
         self.status.output_buffer()
     }
 
-    /// Takes in all that the audio thread had done by the end of its last callback, and no more.
-    /// What a call does then depends only on that frame, which lets a log replay it exactly.
-    fn sync(&mut self) {
-        self.status.update();
-        let status = self.status.output_buffer();
-        let now = status.transport.now();
-        while let Some((frame, entry)) = pop_before(&mut self.journal, now) {
-            match (entry, &mut self.log) {
-                (Entry::Report(report), _) => self.editor.absorb(report),
-                (Entry::Landed(heard), Some(log)) => log.land(frame, heard, &status.span),
-                (Entry::Landed(_), None) => {}
-            }
-        }
-        while let Some((frame, news)) = pop_before(&mut self.news, now) {
-            self.channels.publish(frame, news, status.transport.rate());
-        }
-        while let Some(spent) = self.spent.try_pop() {
-            if let Spent::Patch(_) = spent {
-                self.rack.retiring -= 1;
-            }
-        }
-        self.outbox.forget_taken(status.orders_taken);
-        if self.outbox.check_room(1).is_ok()
-            && let Some(snapshot) = self.editor.take_snapshot()
-        {
-            self.outbox.send_untimed(Message::Snapshot(snapshot));
-        }
-        self.send_waiting_poses();
-    }
-
     /// The transport once the orders on their way have landed, so a game reads what it has set.
-    fn transport(&self) -> Cow<'_, Transport> {
-        let transport = &self.status().transport;
-        if self.outbox.on_their_way().next().is_none() {
-            return Cow::Borrowed(transport);
+    fn transport(&mut self) -> &Transport {
+        if self.outbox.replica.inputs_on_their_way() == 0 {
+            return &self.status.output_buffer().transport;
         }
-        Cow::Owned(transport.after(self.editor.song().clone(), self.outbox.on_their_way()))
+        self.outbox.replica.transport()
     }
 
     /// The frame being heard at `time`, or now.
     fn audible_frame(&self, time: Option<Instant>) -> f64 {
         self.timing.audible_frame(time, self.status())
     }
-}
-
-fn pop_before<T>(queue: &mut HeapCons<(Frames, T)>, end: Frames) -> Option<(Frames, T)> {
-    queue.first().filter(|(frame, _)| *frame < end)?;
-    queue.try_pop()
 }

@@ -1,6 +1,6 @@
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
-use loop_core::{Change, Command, Frames, When};
+use loop_core::{Change, Command, Frames, Input, Replica, When};
 use ringbuf::{
     HeapProd,
     traits::{Observer, Producer},
@@ -18,8 +18,8 @@ pub(super) struct Outbox {
     orders: HeapProd<Order>,
     capacity: usize,
     sent: u64,
-    /// The commands that move the transport and have not been taken, each with its order's number.
-    on_their_way: VecDeque<(u64, Command)>,
+    /// It is given all that is sent to the machine.
+    pub replica: Replica,
     /// The halts sent since the queue last had room.
     urgent_halts: Vec<Change>,
     /// And the number of stops for the scene.
@@ -28,16 +28,13 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    pub fn new(orders: HeapProd<Order>, capacity: usize, gauges: Arc<Gauges>) -> Self {
-        Self {
-            orders,
-            capacity,
-            sent: 0,
-            on_their_way: VecDeque::new(),
-            urgent_halts: vec![],
-            urgent_stops: 0,
-            gauges,
-        }
+    pub fn new(
+        orders: HeapProd<Order>,
+        capacity: usize,
+        replica: Replica,
+        gauges: Arc<Gauges>,
+    ) -> Self {
+        Self { orders, capacity, sent: 0, replica, urgent_halts: vec![], urgent_stops: 0, gauges }
     }
 
     pub fn check_room(&mut self, orders: usize) -> Result<(), Error> {
@@ -86,13 +83,15 @@ impl Outbox {
         logged: bool,
     ) {
         let first = self.sent + 1;
+        let likely_heard = heard.moment(due.max(self.replica.now()));
         self.orders.push_iter(messages.map(|message| {
             self.sent += 1;
-            match message {
-                Message::Command(Command::Start(_) | Command::Release(_) | Command::Pedal(..)) => {}
-                Message::Command(command) => self.on_their_way.push_back((self.sent, command)),
-                _ => {}
-            }
+            let input = match &message {
+                Message::Command(command) => Some(Input::Command(*command)),
+                Message::Snapshot(snapshot) => Some(Input::Snapshot(snapshot.clone())),
+                _ => None,
+            };
+            input.into_iter().for_each(|input| self.replica.send(input, due, likely_heard));
             // A stop must not overtake the cue that it is meant for.
             let is_for_scene = matches!(message, Message::Scene(_));
             let after_triggers = if is_for_scene { self.gauges.triggers.queue.end() } else { 0 };
@@ -104,14 +103,6 @@ impl Outbox {
     /// Sends a message whose timing cannot be heard.
     pub fn send_untimed(&mut self, message: Message) {
         self.send([message].into_iter(), Frames(0), Heard::Earlier(0.0), false);
-    }
-
-    pub fn forget_taken(&mut self, taken: u64) {
-        while self.on_their_way.pop_front_if(|(number, _)| *number <= taken).is_some() {}
-    }
-
-    pub fn on_their_way(&self) -> impl Iterator<Item = Command> {
-        self.on_their_way.iter().map(|&(_, command)| command)
     }
 
     /// How many orders have been sent.

@@ -72,7 +72,7 @@ impl Control {
         if let Some(action) = self.poses.waiting.remove(&mover).map(|(pose, _)| pose.action(None))
             && let Ok(Some(change)) = self.pose(&action)
         {
-            self.send(action, When::Now, Stamp::Now, None, vec![Message::Space(change)]);
+            self.send(action, When::Now, Stamp::Now, vec![Message::Space(change)]);
         }
         // The removal sends nothing, so it works even when the queue is full.
         let _ = self.perform(Action::RemoveEmitter(name.clone()), When::Now, Stamp::Now);

@@ -34,6 +34,8 @@ pub struct Stats {
     /// Calls refused with [`Error::QueueFull`](crate::Error::QueueFull). Cues are counted by
     /// [`Scene::dropped`](crate::Scene::dropped).
     pub dropped_commands: u64,
+    /// Actions that came after the performance log was full. The log ends before the first of them.
+    pub unlogged_actions: u64,
 }
 
 impl Control {
@@ -51,6 +53,7 @@ impl Control {
             worst_callback: status.pace.worst_callback,
             late_callbacks: status.pace.late_callbacks,
             dropped_commands: self.dropped_commands,
+            unlogged_actions: self.log.as_ref().map_or(0, |log| log.unlogged_actions),
         }
     }
 }

@@ -6,7 +6,7 @@ use loop_core::{Bpm, Frames, Moment, TapOffset, TapTempo};
 
 use crate::{
     dsp::BLOCK,
-    link::{Heard, Status, seconds_since},
+    link::{Heard, OutputClock, Status, seconds_since},
 };
 
 /// How far past the rendered audio a game may ask, as for the display time of a video frame.
@@ -35,6 +35,21 @@ impl Stamp {
             Self::Scripted { at, heard } => Self::Scripted { at: back(at), heard: heard.map(back) },
             Self::Before(more, time) => Self::Before(seconds + more, time),
         }
+    }
+}
+
+/// Says when frames are heard. It is a copy, so it can be used with the engine's lock free.
+#[derive(Clone, Copy)]
+pub(super) struct Hearing {
+    clock: Option<OutputClock>,
+    /// In frames.
+    latency: f64,
+}
+
+impl Hearing {
+    /// When a frame is heard, if the output has a clock.
+    pub fn time_of(self, frame: Frames) -> Option<Instant> {
+        self.clock?.time_of(frame.0 as f64 + self.latency)
     }
 }
 
@@ -73,9 +88,14 @@ impl Timing {
             return (Frames(0), Heard::Earlier(lag + before * rate));
         };
         let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
-        // A stalled output or a wrong timestamp must not put a note in the future.
-        let latest = status.clock.map(|clock| status.delivered.0 as f64 + clock.callback);
-        let made = latest.filter(|_| !scripted).map_or(made, |latest| made.min(latest));
+        // A stalled output or a wrong timestamp must not put a note far in the future. But a
+        // headset gives its poses for the time at which the frame will be shown.
+        let is_stamped = matches!(stamp, Stamp::At(_) | Stamp::Before(_, Some(_)));
+        let lead = if is_stamped { PREDICTION_SECONDS * rate } else { 0.0 };
+        let present = status.clock.filter(|_| !scripted);
+        let present = present.map(|clock| status.delivered.0 as f64 + clock.callback);
+        let made = present.map_or(made, |present| made.min(present + lead));
+        let is_predicted = present.is_some_and(|present| made > present);
         let heard = match stamp {
             Stamp::Scripted { heard: Some(heard), .. } => heard,
             _ => Moment::from_frames(made - lag),
@@ -84,6 +104,8 @@ impl Timing {
         let due = match (margin, status.clock) {
             _ if scripted => made + margin.unwrap_or(0.0),
             (Some(margin), Some(clock)) => made + clock.callback + BLOCK as f64 + margin,
+            // The transport cannot jump ahead, so a button waits for the moment that it was pressed.
+            _ if is_predicted && !live => made.min(heard.frames()),
             _ => 0.0,
         };
         (Moment::from_frames(due).nearest_frame(), Heard::At(heard))
@@ -98,10 +120,9 @@ impl Timing {
         audible.min(status.transport.now().0 as f64 + PREDICTION_SECONDS * rate)
     }
 
-    /// When a frame is heard, if the output has a clock.
-    pub fn time_heard(&self, frame: Frames, status: &Status) -> Option<Instant> {
+    pub fn hearing(&self, status: &Status) -> Hearing {
         let latency = self.latency(status) * f64::from(status.transport.rate());
-        status.clock?.time_of(frame.0 as f64 + latency)
+        Hearing { clock: status.clock, latency }
     }
 
     /// An action's time in seconds, on the clock that it was stamped by.

@@ -29,6 +29,10 @@ pub(crate) type Instruments = Vec<(Arc<str>, Option<Preset>)>;
 pub struct SongFile {
     song: Song,
     instruments: Instruments,
+    /// The names among `instruments` that stand for an earlier sound, each with its instrument.
+    earlier_sounds: Vec<(Arc<str>, Arc<str>)>,
+    /// A warning for each instrument that has no notes and whose preset is missing.
+    left_out: Vec<String>,
     /// The file that it was loaded from.
     pub(crate) path: Option<Arc<Path>>,
 }
@@ -86,12 +90,12 @@ impl SongFile {
     /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
     /// file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_file(path.as_ref(), |dir| Ok(write_song(self, dir)))
+        write_file(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(write_song(self, dir)))
     }
 
     /// The text that [`save`](Self::save) would write to `path`.
     pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
-        write::text_for(path.as_ref(), |dir| Ok(write_song(self, dir)))
+        write::text_for(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(write_song(self, dir)))
     }
 
     /// The music.
@@ -105,6 +109,12 @@ impl SongFile {
         self.instruments.iter().map(|(name, preset)| (name, preset.as_ref()))
     }
 
+    /// The instrument that the notes listed under `name` are played on. That is `name` itself,
+    /// unless it stands for a sound that the player had picked for another instrument earlier.
+    pub fn instrument_of<'a>(&'a self, name: &'a Arc<str>) -> &'a Arc<str> {
+        self.earlier_sounds.iter().find(|(sound, _)| sound == name).map_or(name, |(_, it)| it)
+    }
+
     pub(crate) fn read_stored(file: &RonFile) -> Result<Self, Error> {
         Ok(Self { path: Some(file.path().into()), ..Self::read(file)? })
     }
@@ -115,7 +125,27 @@ impl SongFile {
     }
 
     pub(crate) fn from_parts(song: Song, instruments: Instruments) -> Self {
-        Self { song, instruments, path: None }
+        Self { song, instruments, earlier_sounds: vec![], left_out: vec![], path: None }
+    }
+
+    pub(crate) fn with_earlier_sounds(self, earlier_sounds: Vec<(Arc<str>, Arc<str>)>) -> Self {
+        Self { earlier_sounds, ..self }
+    }
+
+    /// The same song with other music and more instruments, which come after its own.
+    pub(crate) fn extended(&self, song: Song, instruments: Instruments) -> Self {
+        Self::from_parts(song, instruments).with_earlier_sounds(self.earlier_sounds.clone())
+    }
+
+    /// Gives the instruments of these names these presets, for all their notes.
+    pub(crate) fn with_presets(mut self, presets: &Instruments) -> Self {
+        for index in 0..self.instruments.len() {
+            let instrument = self.instrument_of(&self.instruments[index].0);
+            if let Some((_, preset)) = presets.iter().find(|(name, _)| name == instrument) {
+                self.instruments[index].1.clone_from(preset);
+            }
+        }
+        self
     }
 
     pub(crate) fn song_mut(&mut self) -> &mut Song {

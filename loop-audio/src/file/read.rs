@@ -1,6 +1,6 @@
 //! Reading a song. Values are kept raw where a later check must still name their line.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use loop_core::{
     Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Mix, Note, NoteKind, Pan, Quantize,
@@ -27,6 +27,8 @@ pub(crate) struct WrittenSong<'a> {
     meter: Meter,
     #[serde(borrow, default)]
     instruments: Entries<&'a RawValue, &'a RawValue>,
+    #[serde(default)]
+    earlier_sounds: Entries<&'a RawValue, Arc<str>>,
     sections: Vec<WrittenSection<'a>>,
     arrangement: Option<&'a RawValue>,
 }
@@ -62,8 +64,13 @@ struct WrittenRecording<'a> {
 struct WrittenNote(f64, NoteRef, Velocity, #[serde(default)] Option<f64>);
 
 pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
-    let instruments = read_instruments(file, &written.instruments)?;
     let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
+    let names = recordings().flat_map(|recording| &recording.notes.0);
+    let played =
+        names.map(|(raw, _)| file.parse_part(raw)).collect::<Result<HashSet<Arc<str>>, _>>()?;
+    let (instruments, left_out) =
+        read_needed_instruments(file, &written.instruments, |name| played.contains(name))?;
+    let earlier_sounds = read_earlier_sounds(file, &written)?;
     let notes = recordings().flat_map(|recording| &recording.notes.0).map(|(_, notes)| notes.len());
     if notes.sum::<usize>() > limits::NOTES {
         return Err(file.problem(loop_core::Error::TooMany { what: "notes", limit: limits::NOTES }));
@@ -95,33 +102,64 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
         let arrangement: Arrangement = file.parse_part(raw)?;
         song.set_arrangement(arrangement).map_err(|error| file.problem_at(raw, error))?;
     }
-    Ok(SongFile::from_parts(song, instruments))
+    Ok(SongFile { earlier_sounds, left_out, ..SongFile::from_parts(song, instruments) })
+}
+
+fn read_earlier_sounds(
+    file: &RonFile,
+    written: &WrittenSong,
+) -> Result<Vec<(Arc<str>, Arc<str>)>, Problem> {
+    let listed = written.instruments.0.iter().map(|(raw, _)| file.parse_part(raw));
+    let mut listed = listed.collect::<Result<HashSet<Arc<str>>, _>>()?;
+    let read = |(raw, instrument): &(&RawValue, Arc<str>)| {
+        let name: Arc<str> = file.parse_part(raw)?;
+        let unknown = || format!("{name:?} must be under `instruments`, and only once here");
+        let name = listed.take(&name).ok_or_else(|| file.problem_at(raw, unknown()))?;
+        Ok((name, instrument.clone()))
+    };
+    written.earlier_sounds.0.iter().map(read).collect()
 }
 
 pub(crate) fn read_instruments(
     file: &RonFile,
     written: &Entries<&RawValue, &RawValue>,
 ) -> Result<Instruments, Problem> {
+    read_needed_instruments(file, written, |_| true).map(|(instruments, _)| instruments)
+}
+
+/// Reads the instruments. One that is not needed and whose file is missing is left out, with a
+/// warning, so that a song still opens after a preset that was only tried has been deleted.
+fn read_needed_instruments(
+    file: &RonFile,
+    written: &Entries<&RawValue, &RawValue>,
+    is_needed: impl Fn(&str) -> bool,
+) -> Result<(Instruments, Vec<String>), Problem> {
+    let mut warnings = vec![];
     let (mut instruments, mut budget) = (Instruments::new(), SynthesisBudget::default());
     for &(raw_name, raw_preset) in &written.0 {
         let name: Arc<str> = file.parse_part(raw_name)?;
         if instruments.iter().any(|(other, _)| *other == name) {
             return Err(file.problem_at(raw_name, Error::InstrumentExists(name.to_string())));
         }
-        if instruments.len() == INSTRUMENTS {
+        if instruments.len() + warnings.len() == INSTRUMENTS {
             return Err(file.problem_at(raw_name, Error::TOO_MANY_INSTRUMENTS));
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
+        let is_optional = !is_needed(&name) && preset.as_ref().is_some_and(|it| file.lacks(it));
         let preset = preset.map_or(Ok(None), |preset| match preset.strip_prefix(super::ASSET) {
             Some(path) => file.preset_among_assets(path),
             None => file.preset(&preset).map(Some),
         });
+        if let Some(problem) = preset.as_ref().err().filter(|_| is_optional) {
+            warnings.push(format!("{name:?} has no notes, and is left out: {problem}"));
+            continue;
+        }
         let preset = preset.map_err(|problem| file.problem_at(raw_preset, problem))?;
         let zones = preset.iter().flat_map(Preset::zones);
         budget.spend(zones).map_err(|cause| file.problem_at(raw_preset, cause))?;
         instruments.push((name, preset));
     }
-    Ok(instruments)
+    Ok((instruments, warnings))
 }
 
 fn read_recording(

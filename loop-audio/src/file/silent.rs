@@ -9,9 +9,10 @@ use super::SongFile;
 
 impl SongFile {
     /// A line for each group of notes that cannot sound: those that their instrument lacks, and
-    /// those past the end of their section.
+    /// those past the end of their section. Also one for each unplayed instrument that was left out
+    /// because its preset is missing.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = vec![];
+        let mut warnings = self.left_out.clone();
         let mut lacking = BTreeMap::<(&str, bool, Key), usize>::new();
         for section in self.song.sections() {
             let mut past_the_end = 0;

@@ -4,8 +4,7 @@ use std::path::Path;
 
 use loop_core::{InstrumentId, Key, Mix, Note, NoteKind, Recording, Section, Ticks};
 use note_library::{
-    Origin, Preset, PresetKind, Problem, RonFile, drum_name, pitch_name, relative_path,
-    write_atomically,
+    Origin, Preset, PresetKind, Problem, drum_name, pitch_name, relative_path, write_atomically,
 };
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
 use serde::Serialize;
@@ -16,26 +15,28 @@ use crate::{Error, NoteRef};
 /// Writes the text that `text` makes for the file's folder.
 pub(crate) fn write_file(
     path: &Path,
+    max_bytes: u64,
     text: impl FnOnce(&Path) -> Result<String, String>,
 ) -> Result<(), Error> {
-    Ok(write_atomically(path, text_for(path, text)?)?)
+    Ok(write_atomically(path, text_for(path, max_bytes, text)?)?)
 }
 
 /// The text that `text` makes for the file's folder, if it could be read back.
 pub(super) fn text_for(
     path: &Path,
+    max_bytes: u64,
     text: impl FnOnce(&Path) -> Result<String, String>,
 ) -> Result<String, Error> {
     let text = text(path.parent().unwrap_or(Path::new("")));
     let text = text.map_err(|cause| Problem::in_file(path, cause))?;
-    if text.len() as u64 > RonFile::MAX_BYTES {
-        let cause = format!("it would pass the limit of {} MB", RonFile::MAX_BYTES >> 20);
+    if text.len() as u64 > max_bytes {
+        let cause = format!("it would pass the limit of {} MB", max_bytes >> 20);
         return Err(Problem::in_file(path, cause).into());
     }
     Ok(text)
 }
 
-/// A value on one line, as [`RonFile`] reads it.
+/// A value on one line, as [`RonFile`](note_library::RonFile) reads it.
 pub(crate) fn ron_text(value: &impl Serialize) -> String {
     let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES;
     let one_line = PrettyConfig::new().depth_limit(0);
@@ -64,15 +65,23 @@ pub(crate) fn write_song(file: &SongFile, dir: &Path) -> String {
         ron_text(&song.tempo),
         song.meter()
     );
+    let (played, mut earlier_sounds) = (song.instruments(), String::new());
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
         let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
         let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
-        let plays = |recording: &Recording| recording.notes().iter().any(|it| it.instrument == id);
-        if preset.is_some() || song.recordings().any(plays) {
+        if preset.is_some() || played.contains(id) {
             text += &format!("        {}: {},\n", ron_text(name), ron_text(&preset.or(asset)));
+            let instrument = file.instrument_of(name);
+            if instrument != name {
+                earlier_sounds +=
+                    &format!("        {}: {},\n", ron_text(name), ron_text(instrument));
+            }
         }
     }
     text += "    },\n";
+    if !earlier_sounds.is_empty() {
+        text += &format!("    earlier_sounds: {{\n{earlier_sounds}    }},\n");
+    }
     if *song.arrangement() != Default::default() {
         text += &format!("    arrangement: {},\n", ron_text(song.arrangement()));
     }

@@ -1,5 +1,6 @@
 use loop_core::{
-    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, Report, Snapshot, Transport,
+    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, RecordingId, Report, Snapshot,
+    Transport,
 };
 
 use super::{
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::{
     scene::{MixerChange, SceneChange, Sends, Soundtrack, Started, Table},
-    spatial::{Hrtf, SpaceChange},
+    spatial::{EmitterId, Hrtf, SpaceChange},
 };
 
 /// A message for the audio thread, and its timing.
@@ -26,13 +27,33 @@ pub(crate) struct Order {
 pub(crate) enum Message {
     Command(Command),
     Snapshot(Box<Snapshot>),
-    Patch { slot: InstrumentId, patch: Box<Patch>, pitched: bool },
+    /// Gives an id its sound, or with `None` frees the id.
+    Instrument(InstrumentId, Option<InstrumentSound>),
     ScenePatch(PatchSlot, Box<Patch>),
     Scene(SceneChange),
     Mixer(MixerChange),
     Sends(Box<Sends>),
     Space(SpaceChange),
+    /// Puts many recordings on emitters, or takes them off, with one place in the queue.
+    RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
+}
+
+pub(crate) type RecordingEmitters = Box<[(RecordingId, Option<EmitterId>)]>;
+
+/// What the notes of one [`InstrumentId`] sound like, and where.
+pub(crate) struct InstrumentSound {
+    pub patch: Box<Patch>,
+    pub pitched: bool,
+    pub emitter: Option<EmitterId>,
+    pub doppler: Option<bool>,
+}
+
+impl Message {
+    /// Whether it goes to the machine, so that the machine's replica needs it too.
+    pub fn is_for_machine(&self) -> bool {
+        matches!(self, Self::Command(_) | Self::Snapshot(_))
+    }
 }
 
 /// What the player was hearing when they acted.
@@ -43,12 +64,29 @@ pub(crate) enum Heard {
     Earlier(f64),
 }
 
+impl Heard {
+    /// The moment that was heard, for an order that takes effect on `frame`.
+    pub fn moment(self, frame: Frames) -> Moment {
+        match self {
+            Self::At(moment) => moment,
+            Self::Earlier(frames) => Moment::from_frames(frame.0 as f64 - frames),
+        }
+    }
+}
+
 /// What the control side must not miss.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Entry {
     Report(Report),
-    /// A logged order took effect, as heard at this moment.
-    Landed(Moment),
+    /// An order that is logged or is for the machine has taken effect, after any reports that it
+    /// caused.
+    Landed {
+        heard: Moment,
+        logged: bool,
+        for_machine: bool,
+    },
+    /// The output goes on at another rate.
+    Rate(u32),
 }
 
 /// What a slow reader may miss.
@@ -77,6 +115,7 @@ pub(crate) enum Spent {
     Patch(Box<Patch>),
     Table(Box<Table>),
     Soundtrack(Box<Soundtrack>),
+    RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
 }
 

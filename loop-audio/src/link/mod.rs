@@ -14,7 +14,7 @@ use std::sync::{
 
 use atomic_float::{AtomicF32, AtomicF64};
 use loop_core::{Frames, InstrumentId, limits};
-pub(crate) use message::{Entry, Heard, Message, News, Order, Spent, Status};
+pub(crate) use message::{Entry, Heard, InstrumentSound, Message, News, Order, Spent, Status};
 pub(crate) use output_clock::{ClockFollower, OutputClock, seconds_since};
 pub(crate) use pace::Pace;
 pub(crate) use rate_span::RateSpan;
@@ -37,8 +37,6 @@ pub(crate) const SCENE_CHANNEL: usize = 256;
 pub(crate) const INSTRUMENTS: usize = u8::MAX as usize;
 /// Keys that can be down at once.
 pub(crate) const HELD_KEYS: usize = 4096;
-/// Replaced patches that can wait for their voices to end.
-pub(crate) const RETIRING_PATCHES: usize = 64;
 /// Room past a full queue for all that must get through: a release for every key, a lift for
 /// every pedal, a stop for every handle on a cue, a last pose for every emitter, a pause and a stop.
 const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + EMITTERS + 2;
@@ -84,11 +82,16 @@ pub(crate) struct Gauges {
     pub poses: WaitingPoses,
 }
 
-pub(crate) fn link(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) {
+/// `voice_slots` is the most voices that exist at once. Each may keep a replaced patch in use.
+pub(crate) fn link(
+    config: &Config,
+    voice_slots: usize,
+    status: &Status,
+) -> (ControlEnd, RenderEnd) {
     let orders = config.commands + URGENT_ROOM;
     // The control side empties these two before it sends anything. So they need room only for
     // what one queue of orders can cause, with the callback in progress and the take in hand.
-    let spent = orders + RETIRING_PATCHES + 1;
+    let spent = orders + voice_slots + 1;
     let journal = 8 * orders + limits::TAKE_NOTES + limits::SOUNDING_NOTES;
 
     let (orders_in, orders_out) = HeapRb::new(orders).split();

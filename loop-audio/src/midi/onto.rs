@@ -51,7 +51,7 @@ impl MidiFile {
         if song.section(&name)?.has_solo() {
             warnings.push(format!("a solo recording in section {name:?} silences the new ones"));
         }
-        Ok(Recorded { song: SongFile::from_parts(song, instruments), warnings, recordings })
+        Ok(Recorded { song: onto.extended(song, instruments), warnings, recordings })
     }
 }
 

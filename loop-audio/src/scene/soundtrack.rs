@@ -30,10 +30,11 @@ impl Soundtrack {
     /// A stopped soundtrack that repeats its arrangement. It allocates.
     pub fn new(song: &Song, pitched: Box<[bool]>, rate: u32) -> Result<Self, loop_core::Error> {
         let (mut song, mut editor) = (song.clone(), Editor::default());
-        let (first, mut arrangement) = (song.sections()[0].id(), song.arrangement().clone());
+        let mut arrangement = song.arrangement().clone();
         arrangement.repeat = true;
         song.set_arrangement(arrangement)?;
         editor.open(song);
+        let first = editor.song().sections()[0].id();
         let mut machine = Machine::new(rate);
         if let Some(snapshot) = editor.take_snapshot() {
             machine.adopt(snapshot, &mut MusicStage { sampler: None, pitched: &pitched, lag: 0 });

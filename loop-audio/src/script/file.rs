@@ -3,7 +3,9 @@
 use std::{path::Path, str::FromStr, sync::Arc};
 
 use loop_core::{TakePlan, When};
-use note_library::{Bank, Entries, Problem, RonFile, relative_path, resolve_path};
+use note_library::{
+    Bank, Entries, MemoryAssets, Problem, RonFile, is_path, relative_path, resolve_path,
+};
 use ron::value::RawValue;
 use serde::Deserialize;
 
@@ -23,6 +25,7 @@ struct WrittenScript<'a> {
     #[serde(borrow)]
     rate: Option<&'a RawValue>,
     voices: Option<&'a RawValue>,
+    commands: Option<&'a RawValue>,
     #[serde(default)]
     seed: u64,
     #[serde(default)]
@@ -58,10 +61,22 @@ enum Loading<'a> {
     Soundtrack(#[serde(borrow)] &'a RawValue),
 }
 
+impl Loading<'_> {
+    fn names_a_file(&self, file: &RonFile) -> bool {
+        let text = |raw| file.parse_part::<String>(raw).ok();
+        match self {
+            Self::Instrument(_, preset) => is_path(preset),
+            Self::Bank(raw) => text(raw).is_some_and(|bank| is_path(&bank)),
+            Self::Open(raw) | Self::Soundtrack(raw) => text(raw).is_some(),
+            Self::Hrtf(path) => path.is_some(),
+        }
+    }
+}
+
 impl Script {
     /// Reads a script file, and the songs and presets that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Ok(read_script(&RonFile::read(path)?)?)
+        Ok(read_script(&RonFile::read_up_to(path, Self::MAX_MEGABYTES)?)?)
     }
 
     /// Reads a script from text. Errors call it `path`, and other files are looked for beside that.
@@ -72,10 +87,12 @@ impl Script {
     /// Writes the script, with any song that it opens written into it. A failure or a crash
     /// leaves an existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_file(path.as_ref(), |dir| {
-            let Config { rate, voices, seed, quality, .. } = self.config;
+        write_file(path.as_ref(), Self::MAX_MEGABYTES << 20, |dir| {
+            let Config { rate, voices, seed, commands, quality, .. } = self.config;
             let mut text = format!("(\n    version: {VERSION},\n    rate: {rate},\n");
             text += &format!("    voices: {voices},\n    seed: {seed},\n");
+            let is_usual = commands == Config::default().commands;
+            text.extend((!is_usual).then(|| format!("    commands: {commands},\n")));
             text.extend((quality == Quality::High).then_some("    quality: High,\n"));
             text += "    steps: [\n";
             for step in &self.steps {
@@ -94,8 +111,15 @@ impl FromStr for Action {
 
     /// Reads an action that names no file, as a script writes it: `AddSection("chorus", 4)`.
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let file = RonFile::embedded("action", text);
-        read_plain_action(&file, file.parse()?)
+        // The action is the only asset, so a song that is written into it can reach no file.
+        let mut assets = MemoryAssets::default();
+        assets.insert("action", text.as_bytes());
+        let file = RonFile::read_asset(Arc::new(assets), "action")?;
+        let raw = file.parse()?;
+        if is_loading(raw) && file.parse_part::<Loading>(raw)?.names_a_file(&file) {
+            return Err(file.problem_at(raw, "only a script can name a file in an action"));
+        }
+        read_action(&file, raw)
     }
 }
 
@@ -111,16 +135,22 @@ pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
         config.voices = file.parse_part(raw)?;
         config.check().map_err(|error| file.problem_at(raw, error))?;
     }
+    if let Some(raw) = written.commands {
+        config.commands = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
 
     let step = |raw, action| Step { place: Some(file.place_of(raw)), ..Step::new(0.0, action) };
     let mut steps = vec![];
+    let instruments = read_instruments(file, &written.instruments)?;
     if let Some(raw) = written.song {
-        steps.push(step(raw, Action::Open(song(file, raw)?)));
+        // The script's own instruments play the song, in place of those that the song names.
+        let song = Arc::unwrap_or_clone(song(file, raw)?).with_presets(&instruments);
+        steps.push(step(raw, Action::Open(song.into())));
     }
     if let Some(raw) = written.bank {
         steps.push(step(raw, bank(file, raw)?));
     }
-    let instruments = read_instruments(file, &written.instruments)?;
     for ((name, preset), &(_, raw)) in instruments.into_iter().zip(&written.instruments.0) {
         let preset = preset.ok_or_else(|| file.problem_at(raw, "a script must name a preset"))?;
         steps.push(step(raw, Action::Instrument(name, preset)));
@@ -137,9 +167,13 @@ pub(super) fn read_script(file: &RonFile) -> Result<Script, Problem> {
     Ok(Script { config, steps, end, cycles: written.cycles.map(Into::into) })
 }
 
-fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+fn is_loading(raw: &RawValue) -> bool {
     let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
-    if !["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name) {
+    ["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name)
+}
+
+fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    if !is_loading(raw) {
         return read_plain_action(file, raw);
     }
     match file.parse_part(raw)? {

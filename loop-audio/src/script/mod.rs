@@ -4,6 +4,7 @@ mod file;
 mod length;
 mod playable;
 mod player;
+mod poses;
 mod render;
 mod step;
 
@@ -12,6 +13,7 @@ use std::{path::Path, sync::Arc};
 use note_library::Preset;
 pub use playable::Playable;
 pub use player::ScriptPlayer;
+pub use poses::PoseRun;
 pub use render::ScriptRender;
 pub use step::Step;
 
@@ -20,7 +22,7 @@ use crate::{Action, Config, Error, SongFile};
 /// A list of timed actions, which covers all that a game can ask of the engine.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// The engine to render it on. A file holds its rate, voices, seed and quality.
+    /// The engine to render it on. A file holds its rate, voices, seed, commands and quality.
     pub config: Config,
     /// What happens. Steps at the same time happen in this order.
     pub steps: Vec<Step>,
@@ -34,6 +36,9 @@ pub struct Script {
 impl Script {
     /// The latest time that a step can have: a week.
     pub const MAX_SECONDS: f64 = 7.0 * 86_400.0;
+
+    /// The size of the largest script file. A performance log can be far larger than a song.
+    pub(crate) const MAX_MEGABYTES: u64 = 1024;
 
     /// Plays a song from its start: for `cycles`, or else through its arrangement, or else once.
     pub fn of_song(mut song: SongFile, cycles: Option<u32>) -> Result<Self, Error> {

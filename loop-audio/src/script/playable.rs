@@ -28,8 +28,11 @@ struct Kind {
 impl Playable {
     /// Reads a song or a script, whichever the file holds.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let file = RonFile::read(path)?;
+        let file = RonFile::read_up_to(path, Script::MAX_MEGABYTES)?;
         file.check_version(VERSION)?;
+        if file.size() > RonFile::MAX_BYTES {
+            return Self::read_large(&file);
+        }
         // Each reader gives up at the first field of the other's, so a long file is read once.
         let not_a_song = match SongFile::read_stored(&file) {
             Ok(song) => return Ok(Self::Song(song)),
@@ -46,6 +49,17 @@ impl Playable {
                 file.problem(cause).into()
             }
             _ => not_a_song,
+        })
+    }
+
+    /// Only a script may be this large.
+    fn read_large(file: &RonFile) -> Result<Self, Error> {
+        read_script(file).map(Self::Script).map_err(|problem| match file.parse() {
+            Ok(Kind { steps: None, .. }) => {
+                let limit = RonFile::MAX_BYTES >> 20;
+                file.problem(format!("it is larger than a song's limit of {limit} MB")).into()
+            }
+            _ => problem.into(),
         })
     }
 

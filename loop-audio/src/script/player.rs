@@ -99,6 +99,7 @@ impl ScriptPlayer {
 
     pub(super) fn perform_until(&mut self, until: Moment) -> Result<(), Error> {
         while self.next_call().is_some_and(|call| call <= until) {
+            self.unpack_poses()?;
             let result = match self.steps.front() {
                 Some(step) => self.perform(step),
                 None => self.finish(),
@@ -116,6 +117,23 @@ impl ScriptPlayer {
                 }
             }
         }
+        Ok(())
+    }
+
+    /// If the next step is a run of poses, puts those poses in its place.
+    fn unpack_poses(&mut self) -> Result<(), Error> {
+        let Some(packed @ Step { action: Action::Poses(run), .. }) = self.steps.front() else {
+            return Ok(());
+        };
+        let checked = |poses: Vec<Step>| match poses.first() {
+            Some(first) if first.at == packed.at => {
+                poses.iter().try_for_each(Step::check).map(|()| poses)
+            }
+            _ => Err(Error::PackedPoses),
+        };
+        let poses = run.steps().and_then(checked).map_err(|error| packed.blame(error))?;
+        self.steps.pop_front();
+        poses.into_iter().rev().for_each(|pose| self.steps.push_front(pose));
         Ok(())
     }
 

@@ -1,10 +1,9 @@
+use std::collections::HashMap;
+
 use loop_core::Moment;
 
 use super::{Script, ScriptPlayer};
-use crate::{
-    Engine, Error, Offline, Stem, StemSource,
-    render::sampler::{StemKey, Stems},
-};
+use crate::{Engine, Error, Offline, Stem, StemSource, render::sampler::Stems};
 
 const PIECE_FRAMES: usize = 4096;
 
@@ -101,15 +100,17 @@ impl ScriptRender {
     /// The stems of the last piece, in the order that they first sounded. One that is new was
     /// silent in every earlier piece.
     pub fn stems(&mut self) -> Vec<Stem> {
-        let instruments = self.engine().instruments();
-        let stem = |(key, audio): &(StemKey, Vec<f32>)| {
-            let padded = audio.iter().copied().chain(std::iter::repeat(0.0));
-            Stem {
-                source: StemSource::of(*key, &instruments),
-                audio: padded.take(self.returned).collect(),
-            }
-        };
-        self.offline.stems().iter().map(stem).collect()
+        let names = self.engine().instrument_names();
+        let (mut stems, mut places) = (Vec::<Stem>::new(), HashMap::new());
+        for (key, audio) in self.offline.stems() {
+            // The sounds that one instrument has had share its stem.
+            let place = *places.entry(StemSource::of(*key, &names)).or_insert_with_key(|source| {
+                stems.push(Stem { source: source.clone(), audio: vec![0.0; self.returned] });
+                stems.len() - 1
+            });
+            stems[place].audio.iter_mut().zip(audio).for_each(|(sum, sample)| *sum += *sample);
+        }
+        stems
     }
 
     pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {

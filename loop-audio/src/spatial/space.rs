@@ -25,7 +25,7 @@ pub(crate) enum SpaceChange {
     Listener(Vec3, Quat, Travel),
     Acoustics(Acoustics),
     Instrument(InstrumentId, Option<EmitterId>),
-    Doppler(InstrumentId, bool),
+    Doppler(InstrumentId, Option<bool>),
     Recording(RecordingId, Option<EmitterId>),
     ForgetRecordings,
 }
@@ -106,7 +106,7 @@ impl Space {
             SpaceChange::Instrument(id, emitter) => {
                 self.routes.instruments[usize::from(id.0)] = emitter;
             }
-            SpaceChange::Doppler(id, on) => self.routes.doppler[usize::from(id.0)] = Some(on),
+            SpaceChange::Doppler(id, on) => self.routes.doppler[usize::from(id.0)] = on,
             SpaceChange::Recording(id, emitter) => self.routes.set_recording(id, emitter),
             SpaceChange::ForgetRecordings => self.routes.recordings.clear(),
         }

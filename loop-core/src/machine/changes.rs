@@ -9,6 +9,10 @@ impl Machine {
         transport.queue.retain(|(_, queued)| !change.overrides(*queued));
         let waits = when != When::Now && transport.is_looping();
         if !(waits && transport.queue.try_push((when, change)).is_ok()) {
+            // On a boundary it is different: the take that is due there begins after the jump.
+            if matches!(change, Change::Seek(_)) || change.is_switch() {
+                self.secure_played_notes(out);
+            }
             self.apply(change, self.moment(), heard, out);
         }
     }
@@ -56,7 +60,9 @@ impl Machine {
 
     fn apply(&mut self, change: Change, moment: Moment, heard: Moment, out: &mut Out) {
         match change {
+            Change::Play if self.transport.is_free() => self.resume_free_take(heard, out),
             Change::Play => self.play(moment, Ticks::ZERO, out),
+            Change::Pause if self.transport.is_free() => self.pause_free_take(heard, out),
             Change::Pause => self.pause(moment, heard, out),
             Change::Stop => {
                 self.release_replayed(out);
@@ -90,7 +96,7 @@ impl Machine {
     /// Starts or resumes. From a stop, `count_in` passes before the first downbeat.
     pub(super) fn play(&mut self, moment: Moment, count_in: Ticks, out: &mut Out) {
         let position = match self.transport.span.motion {
-            Motion::Looping { .. } | Motion::Free => return,
+            Motion::Looping { .. } | Motion::Free | Motion::FreePaused { .. } => return,
             Motion::Paused { position } => position,
             Motion::Stopped => {
                 self.enter_arrangement(moment, out);
@@ -107,8 +113,8 @@ impl Machine {
     }
 
     fn pause(&mut self, moment: Moment, heard: Moment, out: &mut Out) {
-        self.finish_free_take(heard, out);
         if self.transport.is_looping() {
+            self.secure_played_notes(out);
             let position = self.transport.position();
             self.transport.pause_lead = self.transport.tick_at(moment) - self.transport.cursor;
             self.transport.change(moment, |span| span.motion = Motion::Paused { position });
@@ -120,7 +126,11 @@ impl Machine {
 
     /// Stops, and leaves replayed notes to reach their ends. What was queued happens now.
     pub(super) fn stop(&mut self, moment: Moment, heard: Moment, out: &mut Out) {
-        self.finish_free_take(heard, out);
+        let was_free = self.transport.is_free();
+        if was_free {
+            self.cut_free_take(heard, out);
+        }
+        self.secure_played_notes(out);
         self.recorder.stop(self.transport.tick_at(heard), &self.transport, out);
         let transport = &mut self.transport;
         if transport.span.motion != Motion::Stopped {
@@ -134,6 +144,9 @@ impl Machine {
         transport.queue.retain(|(_, change)| {
             change.is_switch() || matches!(change, Change::Tweak(_) | Change::Metronome(_))
         });
+        if was_free {
+            self.follow_score(moment, out);
+        }
         self.apply_queued(When::NextCycle, moment, out);
     }
 
@@ -183,22 +196,28 @@ impl Machine {
 
     /// Brings the transport into line with a song that has been edited.
     pub(super) fn follow_score(&mut self, moment: Moment, out: &mut Out) {
-        // A deleted section's id may be given to a new one.
         self.transport.queue.retain(|(_, change)| match change {
             Change::Switch(section) => self.score.section(*section).is_some(),
             _ => true,
         });
+        self.recorder.follow_transposition(&self.score);
         let tempo = self.score.song().tempo;
         if tempo != self.transport.tempo() {
             let scale = tempo.get() / self.transport.tempo().get();
-            self.recorder.rescale_ahead(self.transport.tick_at(moment), scale);
+            self.recorder.keep_put_off_notes(&self.transport, out);
+            self.rescale_takes(self.transport.tick_at(moment), scale);
+            self.recorder.follow_tempo(tempo);
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));
             out.event(MachineEvent::Tempo(tempo));
         }
-        match self.score.section(self.transport.section()).map(|section| section.cycle) {
+        let cycle = self.score.section(self.transport.section()).map(|section| section.cycle);
+        if cycle != Some(self.transport.span.cycle) {
+            self.secure_played_notes(out);
+        }
+        match cycle {
             None => {
                 if self.transport.is_free() {
-                    self.cancel_take(out);
+                    self.withdraw_take(moment, out);
                 }
                 self.switch(self.score.song().sections[0].id, moment, out);
             }

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::TakeId;
 use crate::{
-    Cycle, InstrumentId, Key, NoteId, Phase, Quantize, RecordingId, SectionId, Song, Ticks, Tweak,
-    Velocity,
+    Cycle, InstrumentId, InstrumentSet, Key, NoteId, Phase, Quantize, RecordingId, SectionId, Song,
+    Ticks, Tweak, Velocity,
 };
 
 /// Something for the machine to do.
@@ -26,8 +27,20 @@ pub enum Command {
     Record(TakePlan, RecordingId),
     /// Disarms, and throws away the take in progress.
     CancelTake,
+    /// Like [`CancelTake`](Self::CancelTake), but the take is reported as ended, so that the editor
+    /// can keep it in the history.
+    WithdrawTake,
+    /// Keeps the remembered live notes on these instruments out of any later capture.
+    ForgetNotes(InstrumentSet),
     /// Turns the last cycle's worth of unrecorded live notes into this recording.
     Capture(RecordingId),
+}
+
+impl Command {
+    /// Whether it is the player's note or pedal.
+    pub(super) fn is_live(self) -> bool {
+        matches!(self, Self::Start(_) | Self::Release(_) | Self::Pedal(..))
+    }
 }
 
 /// A note from the player.
@@ -43,6 +56,8 @@ pub struct LiveNote {
     pub velocity: Velocity,
     /// Whether it lasts until a [`Command::Release`].
     pub sustained: bool,
+    /// Whether transposing applies to its instrument.
+    pub pitched: bool,
 }
 
 /// A change that can wait for a beat, a bar or a cycle.
@@ -148,11 +163,13 @@ impl From<When> for TakePlan {
 }
 
 /// A copy of the [`Editor`](crate::Editor)'s song, for the machine to play.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Snapshot {
     pub(crate) song: Song,
     /// How many of the machine's reports the song reflects.
     pub(crate) reports_absorbed: u64,
+    /// The takes that were undone before the editor had their reports. They must not sound.
+    pub(crate) undone_takes: Vec<TakeId>,
     /// Whether it is the first of a song that has just been opened.
     pub(crate) opens: bool,
 }

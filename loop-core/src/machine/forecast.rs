@@ -1,66 +1,72 @@
-//! Looking ahead, by running a second machine on a copy of the transport.
+//! Looking ahead, by running a copy of the machine.
 
-use super::{Change, Command, Machine, PlayedNote, Report, Signal, Stage, Transport, When};
-use crate::{Frames, InstrumentId, Song};
+use super::{Command, Machine, PlayedNote, Report, Signal, Stage, replica::Sent};
+use crate::{Editor, Frames, InstrumentId, InstrumentSet, Moment, Song};
 
-struct Forecast<'a> {
+/// A copy of the machine and of the inputs on their way to it, from a [`Replica`](crate::Replica).
+#[derive(Debug)]
+pub struct Forecast {
+    machine: Machine,
+    on_their_way: Vec<Sent>,
+}
+
+/// A stage that keeps the replayed notes and the reports.
+#[derive(Default)]
+struct Outcome {
     starts: Vec<(Frames, PlayedNote)>,
-    is_pitched: &'a dyn Fn(InstrumentId) -> bool,
+    reports: Vec<Report>,
+    pitched: InstrumentSet,
 }
 
-impl Transport {
-    /// Where the machine will stand once it has `song` and the commands that are on their way.
-    pub fn after(&self, song: Song, commands: impl Iterator<Item = Command>) -> Self {
-        // How a free take ends depends on its notes, which only the real machine has.
-        if self.is_free() {
-            return self.clone();
-        }
-        let mut stage = Forecast { starts: vec![], is_pitched: &|_| true };
-        let mut machine = self.machine(song, &mut stage);
-        let mut record = self.record;
-        for command in commands {
-            machine.run(command, self.now.into(), &mut stage);
-            if let Command::Record(..)
-            | Command::CancelTake
-            | Command::Change(When::Now, Change::Stop | Change::FinishTake) = command
-            {
-                record = machine.transport.record;
-            }
-        }
-        machine.transport.record = record;
-        machine.transport
+impl Forecast {
+    pub(super) fn new(machine: Machine, on_their_way: Vec<Sent>) -> Self {
+        Self { machine, on_their_way }
     }
 
-    /// The notes of `song` that start before `until` if no more commands come. Queued changes
-    /// and the arrangement are followed.
-    pub fn forecast(
-        &self,
-        song: Song,
-        until: Frames,
-        is_pitched: &dyn Fn(InstrumentId) -> bool,
-    ) -> Vec<(Frames, PlayedNote)> {
-        let mut stage = Forecast { starts: vec![], is_pitched };
-        self.machine(song, &mut stage).advance(until, &mut stage);
-        stage.starts
+    /// The replayed notes that start before `until` if no more inputs come. Transposing applies
+    /// to the instruments in `pitched`.
+    pub fn notes(mut self, until: Frames, pitched: InstrumentSet) -> Vec<(Frames, PlayedNote)> {
+        let mut outcome = Outcome { pitched, ..Outcome::default() };
+        (self.machine.replays, self.machine.quiet_until) = (true, None);
+        self.on_their_way.retain(|sent| sent.due < until);
+        self.run_until(until, &mut outcome);
+        outcome.starts
     }
 
-    fn machine(&self, song: Song, stage: &mut Forecast) -> Machine {
-        let mut machine = Machine::bare(self.clone(), song);
-        machine.on_stage(stage, |machine, out| machine.follow_score(machine.moment(), out));
-        machine
+    /// The editor's song with every note played so far, as if the take in progress and the keys
+    /// that are down ended on the frame `now`, at which the player hears the moment `heard`.
+    pub fn song(mut self, mut editor: Editor, now: Frames, heard: Moment) -> Song {
+        let mut outcome = Outcome::default();
+        self.run_until(now, &mut outcome);
+        self.machine.run(Command::WithdrawTake, heard, &mut outcome);
+        self.machine.on_stage(&mut outcome, |machine, out| {
+            machine.recorder.cut_held_notes(machine.transport.tick_at(heard), out);
+        });
+        editor.absorb(outcome.reports);
+        editor.song().clone()
+    }
+
+    fn run_until(&mut self, until: Frames, outcome: &mut Outcome) {
+        for Sent { input, due, heard } in self.on_their_way.drain(..) {
+            self.machine.advance(due, outcome);
+            input.give_to(&mut self.machine, heard, outcome);
+        }
+        self.machine.advance(until, outcome);
     }
 }
 
-impl Stage for Forecast<'_> {
+impl Stage for Outcome {
     fn signal(&mut self, frame: Frames, signal: Signal) {
-        if let Signal::Start(note, ..) = signal {
+        if let Signal::Start(note @ PlayedNote { recording: Some(_), .. }, ..) = signal {
             self.starts.push((frame, note));
         }
     }
 
-    fn report(&mut self, _: Frames, _: Report) {}
+    fn report(&mut self, _: Frames, report: Report) {
+        self.reports.push(report);
+    }
 
     fn is_pitched(&self, instrument: InstrumentId) -> bool {
-        (self.is_pitched)(instrument)
+        self.pitched.contains(instrument)
     }
 }

@@ -5,15 +5,15 @@ use super::{
     recorder::Run,
     sounding::{End, Entry},
 };
-use crate::{Frames, InstrumentId, Moment, NoteId, Pan, Ticks, Volume};
+use crate::{Frames, InstrumentId, Key, Moment, NoteId, Pan, Ticks, Volume};
 
 impl Machine {
     pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {
-        let LiveNote { id, instrument, key, velocity, sustained } = live;
+        let LiveNote { id, instrument, key, velocity, sustained, .. } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
         self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
         if self.pedals[usize::from(instrument.0)] {
-            self.lift(instrument, heard, out, |note| note.key == key);
+            self.lift(instrument, heard, out, |other| other == key);
         }
 
         let note = PlayedNote { id, instrument, key, velocity, sustained, recording: None };
@@ -34,15 +34,13 @@ impl Machine {
     }
 
     pub(super) fn release_live(&mut self, id: NoteId, heard: Moment, out: &mut Out) {
-        match self.sounding.find_mut(id) {
-            Some(entry) if entry.end != End::KeyUp => return,
-            Some(entry) if self.pedals[usize::from(entry.note.instrument.0)] => {
-                entry.end = End::PedalUp;
-                return;
-            }
-            _ => self.sounding.release_key(id, out),
+        let is_pedalled = |instrument: InstrumentId| self.pedals[usize::from(instrument.0)];
+        match self.sounding.find_mut(id).filter(|entry| entry.end == End::KeyUp) {
+            Some(entry) if is_pedalled(entry.note.instrument) => entry.end = End::PedalUp,
+            Some(_) => self.sounding.release_key(id, out),
+            None => {}
         }
-        self.recorder.end_note(id, self.transport.tick_at(heard), out);
+        self.recorder.let_go(id, self.transport.tick_at(heard), is_pedalled, out);
     }
 
     pub(super) fn set_pedal(
@@ -64,15 +62,12 @@ impl Machine {
         instrument: InstrumentId,
         heard: Moment,
         out: &mut Out,
-        chosen: impl Fn(&PlayedNote) -> bool,
+        chosen: impl Fn(Key) -> bool,
     ) {
-        let lifted = |entry: &Entry| {
-            entry.end == End::PedalUp && entry.note.instrument == instrument && chosen(&entry.note)
-        };
-        let end = self.transport.tick_at(heard);
-        for entry in self.sounding.iter().filter(|entry| lifted(entry)) {
-            self.recorder.end_note(entry.note.id, end, out);
-        }
-        self.sounding.release(out, lifted);
+        let is_lifted = |on: InstrumentId, key: Key| on == instrument && chosen(key);
+        self.recorder.lift_pedal(self.transport.tick_at(heard), is_lifted, out);
+        self.sounding.release(out, |Entry { note, end, .. }| {
+            *end == End::PedalUp && is_lifted(note.instrument, note.key)
+        });
     }
 }

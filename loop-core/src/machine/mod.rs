@@ -1,35 +1,41 @@
-//! The loop machine itself. After [`Machine::new`], nothing here allocates or frees.
+//! The loop machine itself. One made by [`Machine::new`] never allocates or frees afterwards.
+//! A clone has no room set aside, and allocates as it goes.
 
 mod changes;
 mod command;
 mod forecast;
+mod free_take;
 mod live;
 mod playback;
+mod playheads;
 mod recorder;
+mod replica;
 mod score;
 mod sounding;
 mod stage;
 mod takes;
 mod transport;
 
-use std::cell::Cell;
-
 pub use command::{Change, Command, LiveNote, Snapshot, TakePlan, When};
+pub use forecast::Forecast;
 pub(crate) use recorder::TakeId;
+pub use replica::{Input, Replica};
 use stage::Out;
 pub use stage::{MachineEvent, PlayedNote, Report, Signal, Stage, TakeInfo};
 use transport::Motion;
 pub use transport::{RecordState, Transport, TransportState};
 
-use self::{playback::Due, recorder::Recorder, score::Score, sounding::Sounding};
-use crate::{Frames, Mix, Moment, RecordingId, Song, Ticks, limits};
+use self::{
+    playback::Due, playheads::Playheads, recorder::Recorder, score::Score, sounding::Sounding,
+};
+use crate::{Frames, Mix, Moment, RecordingId, Ticks, limits};
 
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
 /// Call [`advance`](Self::advance) to move time on, and [`run`](Self::run) or
 /// [`adopt`](Self::adopt) to act at the frame reached. What the stage receives does not depend
 /// on the size of the steps.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Machine {
     transport: Transport,
     score: Score,
@@ -39,8 +45,9 @@ pub struct Machine {
     reports: u64,
     /// The next tick that has anything to fire, while that is known.
     quiet_until: Option<Ticks>,
-    /// How far playback has got in each of the section's recordings. Past 64, they share.
-    bookmarks: [Cell<usize>; 64],
+    /// Whether it fires the notes of recordings. A [`Replica`] has no use for them.
+    replays: bool,
+    playheads: Playheads,
     // Scratch space.
     due: Vec<Due>,
     mixes: Vec<(RecordingId, Mix)>,
@@ -49,27 +56,30 @@ pub struct Machine {
 impl Machine {
     /// A stopped machine with the default song, for output at `rate` frames a second.
     pub fn new(rate: u32) -> Self {
-        let song = Song::default();
         Self {
+            replays: true,
+            playheads: Playheads::with_room(),
             sounding: Sounding::with_room(),
             recorder: Recorder::with_room(),
             due: Vec::with_capacity(limits::SOUNDING_NOTES),
             mixes: Vec::with_capacity(limits::RECORDINGS),
-            ..Self::bare(Transport::new(&song, rate), song)
+            ..Self::silent(rate)
         }
     }
 
-    /// A machine with no room set aside, which allocates as it goes.
-    fn bare(transport: Transport, song: Song) -> Self {
+    /// A machine that records but replays nothing, and allocates as it goes.
+    fn silent(rate: u32) -> Self {
+        let score = Score::default();
         Self {
-            transport,
-            score: Score::new(song),
+            transport: Transport::new(score.song(), rate),
+            score,
             sounding: Sounding::default(),
             recorder: Recorder::default(),
             pedals: [false; 256],
             reports: 0,
             quiet_until: None,
-            bookmarks: [const { Cell::new(0) }; 64],
+            replays: false,
+            playheads: Playheads::default(),
             due: vec![],
             mixes: vec![],
         }
@@ -93,6 +103,8 @@ impl Machine {
     /// Goes on from the same place at another frame rate.
     pub fn set_rate(&mut self, rate: u32) {
         let now = self.moment();
+        self.sounding
+            .stretch(self.transport.now, f64::from(rate) / f64::from(self.transport.rate()));
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
         self.quiet_until = None;
     }
@@ -108,14 +120,8 @@ impl Machine {
     /// it, which is where a note is recorded.
     pub fn run(&mut self, command: Command, heard: Moment, stage: &mut dyn Stage) {
         // An early player's notes are recorded ahead, but the transport cannot jump there.
-        let moves_transport = match command {
-            Command::Start(_) => self.recorder.waits_for_first_note(),
-            Command::Release(_) | Command::Pedal(..) => false,
-            _ => true,
-        };
         let heard = self.transport.within_reach(heard);
-        let present = Moment::from_frames(self.moment().frames() + 0.5);
-        let heard = if moves_transport { heard.min(present) } else { heard };
+        let heard = if command.is_live() { heard } else { self.no_later_than_now(heard) };
         self.quiet_until = None;
         self.on_stage(stage, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
@@ -126,6 +132,8 @@ impl Machine {
             Command::CancelQueued => machine.transport.queue.clear(),
             Command::Record(plan, first) => machine.record(plan, first, heard, out),
             Command::CancelTake => machine.cancel_take(out),
+            Command::WithdrawTake => machine.withdraw_take(heard, out),
+            Command::ForgetNotes(instruments) => machine.recorder.forget_notes(instruments),
             Command::Capture(id) => machine.capture(id, out),
         });
     }
@@ -134,11 +142,15 @@ impl Machine {
     pub fn adopt(&mut self, snapshot: Box<Snapshot>, stage: &mut dyn Stage) -> Box<Snapshot> {
         self.quiet_until = None;
         self.on_stage(stage, |machine, out| {
-            if snapshot.opens {
-                machine.recorder.forget_takes();
+            let (opens, reports) = (snapshot.opens, out.reports);
+            let old = machine.remix(out, |machine| machine.score.replace(snapshot, reports));
+            if opens {
                 out.report(Report::Opened);
+                // Going from the start of one song to the start of the next is not a switch.
+                if old.song.sections[0].id == machine.transport.section() {
+                    machine.transport.span.section = machine.score.song().sections[0].id;
+                }
             }
-            let old = machine.remix(out, |machine| machine.score.replace(snapshot));
             machine.follow_score(machine.moment(), out);
             machine.recorder.hand_over(&machine.score, &machine.transport);
             old
@@ -147,6 +159,11 @@ impl Machine {
 
     fn moment(&self) -> Moment {
         self.transport.now.into()
+    }
+
+    /// The present frame reaches half a frame past its own moment.
+    fn no_later_than_now(&self, moment: Moment) -> Moment {
+        moment.min(Moment::from_frames(self.moment().frames() + 0.5))
     }
 
     fn on_stage<T>(
@@ -187,13 +204,13 @@ impl Machine {
         }
     }
 
-    fn next_tick(&self) -> Ticks {
-        let transport = &self.transport;
-        let in_loop = transport.is_looping().then(|| {
-            let beat = transport.next(When::NextBeat, transport.cursor);
-            let note = self.next_note(transport.position());
-            note.map_or(beat, |position| beat.min(transport.downbeat + position))
+    fn next_tick(&mut self) -> Ticks {
+        let in_loop = self.transport.is_looping().then(|| {
+            let beat = self.transport.next(When::NextBeat, self.transport.cursor);
+            let note = self.next_note(self.transport.position());
+            note.map_or(beat, |position| beat.min(self.transport.downbeat + position))
         });
+        let transport = &self.transport;
         let take = self.recorder.next_tick(transport.is_playing());
         let next = [in_loop, take, self.sounding.next_end(&transport.span.clock)]
             .into_iter()

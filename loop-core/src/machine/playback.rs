@@ -16,14 +16,11 @@ pub(super) struct Due {
 
 impl Machine {
     /// The first place at or after `position` where a note may sound.
-    pub(super) fn next_note(&self, position: Ticks) -> Option<Ticks> {
-        let section = self.score.section(self.transport.section())?;
-        let stored = section.recordings.iter().zip(self.bookmarks.iter().cycle());
-        let stored = stored.filter(|(recording, _)| !recording.mix.muted);
-        let stored =
-            stored.filter_map(|(it, bookmark)| it.schedule_from(position, bookmark).next());
-        let mut next = stored.map(|(at, _)| at).chain(self.recorder.next_note(position)).min();
-        self.recorder.late_notes(section, self.score.reports_absorbed(), |place, _, _| {
+    pub(super) fn next_note(&mut self, position: Ticks) -> Option<Ticks> {
+        let section = self.score.section(self.transport.section()).filter(|_| self.replays)?;
+        let stored = self.playheads.next_note(section, position);
+        let mut next = stored.into_iter().chain(self.recorder.next_note(position)).min();
+        self.recorder.late_notes(section, &self.score, |place, _, _| {
             if place >= position {
                 next = Some(place.min(next.unwrap_or(place)));
             }
@@ -61,57 +58,52 @@ impl Machine {
     fn collect_due_notes(&mut self) {
         self.due.clear();
         let transport = &self.transport;
-        let Some(section) = self.score.section(transport.section()) else { return };
+        let Some(section) = self.score.section(transport.section()).filter(|_| self.replays) else {
+            return;
+        };
         let position = transport.position();
-        let stored = section.recordings.iter().zip(self.bookmarks.iter().cycle());
-        let stored = stored.flat_map(|(recording, bookmark)| {
-            let notes =
-                recording.schedule_from(position, bookmark).take_while(|&(at, _)| at == position);
-            notes.map(|(_, &note)| Due { recording: recording.id, mix: recording.mix, note })
-        });
-        let loose = self.recorder.notes_at(position, section, self.score.reports_absorbed());
-        let loose = loose.map(|(recording, mix, note)| Due { recording, mix, note });
-
         // The player has only just sounded these, and quantising may have moved them ahead.
         let reach = Quantize::LONGEST_SHIFT.min(Ticks(section.cycle.length().0 / 2));
         let fresh_since = transport.loop_time(transport.cursor - reach);
-        let any_solo = section.has_solo();
-        let sounds =
-            |due: &Due| due.mix.is_audible(any_solo) && !due.note.played.0.follows(fresh_since);
-        self.due.extend(stored.chain(loose).filter(sounds).take(limits::SOUNDING_NOTES));
-        self.recorder.late_notes(
-            section,
-            self.score.reports_absorbed(),
-            |place, recording, note| {
-                let due = Due { recording: recording.id, mix: recording.mix, note };
-                if place == position && sounds(&due) && self.due.len() < limits::SOUNDING_NOTES {
-                    self.due.push(due);
-                }
-            },
-        );
+        let mut add = |recording, mix, note: Note| {
+            if !note.played.0.follows(fresh_since) && self.due.len() < limits::SOUNDING_NOTES {
+                self.due.push(Due { recording, mix, note });
+            }
+        };
+        self.playheads.pass(section, position, |it, note| add(it.id, it.mix, note));
+
+        let any_solo = self.playheads.any_solo();
+        let loose = self.recorder.notes_at(position, section, &self.score);
+        let audible = loose.filter(|(_, mix, _)| mix.is_audible(any_solo));
+        audible.for_each(|(recording, mix, note)| add(recording, mix, note));
+        self.recorder.late_notes(section, &self.score, |place, recording, note| {
+            if place == position && recording.mix.is_audible(any_solo) {
+                add(recording.id, recording.mix, note);
+            }
+        });
     }
 
     /// Makes a change to the song, then tells the stage whose sound it silenced or moved.
     pub(super) fn remix<T>(&mut self, out: &mut Out, change: impl FnOnce(&mut Self) -> T) -> T {
         let section = self.transport.section();
         self.mixes.clear();
-        if let Some(section) = self.score.section(section) {
+        if let Some(section) = self.score.section(section).filter(|_| self.replays) {
             let any_solo = section.has_solo();
             let stored = section.recordings.iter().map(|recording| (recording.id, recording.mix));
-            let taken = self.recorder.recordings_to_come(section, self.score.reports_absorbed());
+            let taken = self.recorder.recordings_to_come(section, &self.score);
             let all = stored.chain(taken.map(|id| (id, Mix::default())));
             let audible = all.filter(|(_, mix)| mix.is_audible(any_solo));
             self.mixes.extend(audible.take(limits::RECORDINGS));
         }
 
         let result = change(self);
+        self.playheads.invalidate();
 
         let section = self.score.section(section);
         let any_solo = section.is_some_and(|section| section.has_solo());
         for &(id, before) in &self.mixes {
             let after = section.and_then(|section| {
-                let mut taken =
-                    self.recorder.recordings_to_come(section, self.score.reports_absorbed());
+                let mut taken = self.recorder.recordings_to_come(section, &self.score);
                 let stored = section.recording(id).map(|recording| recording.mix);
                 stored.or_else(|| taken.any(|taken| taken == id).then(Mix::default))
             });

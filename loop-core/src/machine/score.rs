@@ -1,13 +1,15 @@
 use arrayvec::ArrayVec;
 
-use super::Snapshot;
-use crate::{Bars, Section, SectionId, Song, Tweak, limits};
+use super::{Snapshot, TakeId};
+use crate::{Bars, Bpm, Section, SectionId, Song, Tweak, limits};
 
 /// The song as the machine plays it: the editor's last snapshot, plus the machine's own edits
 /// that the editor had not heard of when it made that snapshot.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Score {
     snapshot: Box<Snapshot>,
+    /// How many reports the machine had made when it got the snapshot.
+    reports_before: u64,
     /// Each with the number of the report that tells the editor of it.
     amendments: ArrayVec<(u64, Amendment), { 4 * limits::QUEUED_CHANGES }>,
 }
@@ -15,14 +17,11 @@ pub(super) struct Score {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Amendment {
     Tweak(Tweak),
-    Bars(SectionId, Bars),
+    /// A free take has set the tempo and the length of its section.
+    FreeTake(TakeId, SectionId, Bpm, Bars),
 }
 
 impl Score {
-    pub fn new(song: Song) -> Self {
-        Self { snapshot: Box::new(Snapshot { song, ..Snapshot::default() }), ..Self::default() }
-    }
-
     pub fn song(&self) -> &Song {
         &self.snapshot.song
     }
@@ -35,30 +34,42 @@ impl Score {
         self.snapshot.reports_absorbed
     }
 
+    /// Whether a take whose end has this report was undone. One that ended only after the snapshot
+    /// came is not the end that the editor expected.
+    pub fn is_undone(&self, take: TakeId, end_report: u64) -> bool {
+        end_report <= self.reports_before && self.snapshot.undone_takes.contains(&take)
+    }
+
     pub fn amend(&mut self, report: u64, amendment: Amendment) {
         if self.amendments.is_full() {
             self.amendments.remove(0);
         }
         self.amendments.push((report, amendment));
-        amendment.apply(&mut self.snapshot.song);
+        amendment.apply(&mut self.snapshot);
     }
 
     /// Returns the old snapshot, to be freed elsewhere.
-    pub fn replace(&mut self, mut snapshot: Box<Snapshot>) -> Box<Snapshot> {
-        self.amendments
-            .retain(|(report, _)| !snapshot.opens && *report > snapshot.reports_absorbed);
-        self.amendments.iter().for_each(|(_, amendment)| amendment.apply(&mut snapshot.song));
+    pub fn replace(&mut self, mut snapshot: Box<Snapshot>, reports: u64) -> Box<Snapshot> {
+        self.reports_before = reports;
+        self.amendments.retain(|(report, amendment)| {
+            let is_for_another_song = snapshot.opens && matches!(amendment, Amendment::Tweak(_));
+            !is_for_another_song && *report > snapshot.reports_absorbed
+        });
+        self.amendments.iter().for_each(|(_, amendment)| amendment.apply(&mut snapshot));
         std::mem::replace(&mut self.snapshot, snapshot)
     }
 }
 
 impl Amendment {
-    fn apply(self, song: &mut Song) {
+    fn apply(self, Snapshot { song, undone_takes, .. }: &mut Snapshot) {
         match self {
             Self::Tweak(tweak) => tweak.apply(song),
-            Self::Bars(section, bars) => {
-                if let Some(section) = song.section_by_id_mut(section) {
+            Self::FreeTake(take, section, tempo, bars) => {
+                if !undone_takes.contains(&take)
+                    && let Some(section) = song.section_by_id_mut(section)
+                {
                     section.cycle.bars = bars;
+                    song.tempo = tempo;
                 }
             }
         }

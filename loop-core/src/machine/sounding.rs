@@ -9,7 +9,7 @@ const IMPACT_SECONDS: f64 = 0.1;
 /// The notes between their start and their release.
 ///
 /// Notes enter and leave only through here, which is why each start gets exactly one release.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Sounding {
     /// Oldest first, which is also how most leave.
     notes: VecDeque<Entry>,
@@ -86,6 +86,17 @@ impl Sounding {
         out.signal(Signal::Start(note, volume, pan));
     }
 
+    /// From `now` on, each frame at the old rate is `factor` frames. Impact notes keep their length
+    /// in seconds.
+    pub fn stretch(&mut self, now: Frames, factor: f64) {
+        let stretched =
+            |end: Frames| Frames(now.0 + (end.0.saturating_sub(now.0) as f64 * factor) as u64);
+        for entry in &mut self.notes {
+            entry.end = entry.end.frame().map_or(entry.end, |end| End::Impact(stretched(end)));
+        }
+        self.next_impact_end = self.next_impact_end.map(stretched);
+    }
+
     pub fn find_mut(&mut self, id: NoteId) -> Option<&mut Entry> {
         self.notes.iter_mut().find(|entry| entry.note.id == id)
     }
@@ -105,9 +116,17 @@ impl Sounding {
     pub fn release_due(&mut self, tick: impl FnOnce() -> Ticks, out: &mut Out) {
         let frame = out.frame;
         if self.next_impact_end.is_some_and(|end| end <= frame) {
-            self.release(out, |entry| entry.end.frame().is_some_and(|end| end <= frame));
-            self.next_impact_end = self.notes.iter().filter_map(|entry| entry.end.frame()).min();
-            self.oldest_impact = self.notes.iter().find(|it| !it.note.sustained).map(|it| it.start);
+            // Impact notes all last alike, so they end in the order that they began.
+            let mut index = 0;
+            while let Some(entry) = self.notes.get(index) {
+                match entry.end.frame() {
+                    Some(end) if end > frame => break,
+                    Some(_) => self.release_at(index, out),
+                    None => index += 1,
+                }
+            }
+            self.next_impact_end = self.notes.get(index).and_then(|entry| entry.end.frame());
+            self.oldest_impact = self.notes.get(index).map(|entry| entry.start);
         }
         if let Some(next_end) = self.next_end
             && let tick = tick()

@@ -2,8 +2,8 @@
 
 use super::TakeId;
 use crate::{
-    Bars, Bpm, Frames, InstrumentId, Key, Note, NoteId, Pan, Quantize, RecordingId, SectionId,
-    Tweak, Velocity, Volume,
+    Bars, Bpm, Frames, InstrumentId, Key, Mix, Note, NoteId, Pan, Quantize, Recording, RecordingId,
+    SectionId, Semitones, Tweak, Velocity, Volume,
 };
 
 /// What the machine plays on.
@@ -79,11 +79,13 @@ pub enum MachineEvent {
     Tempo(Bpm),
     /// Another section begins.
     Section(SectionId),
-    /// A take begins. If it stays empty, it begins again a cycle later.
+    /// A take begins. One of the next three events ends it.
     TakeStarted(RecordingId),
     /// A take is kept as, or in, this recording.
     TakeFinished(RecordingId),
-    /// The take in progress is thrown away.
+    /// A take ends with no notes. If the loop is still armed, it begins again.
+    TakeEmpty(RecordingId),
+    /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled,
 }
 
@@ -109,6 +111,21 @@ pub struct TakeInfo {
     pub(crate) section: SectionId,
     pub(crate) recording: RecordingId,
     pub(crate) quantize: Option<Quantize>,
+    /// The transposition of the recording that it is overdubbed onto.
+    pub(crate) transpose: Semitones,
+}
+
+impl TakeInfo {
+    /// How the take is played back while the song lacks its recording.
+    pub(crate) fn mix(&self) -> Mix {
+        Mix { transpose: self.transpose, ..Mix::default() }
+    }
+
+    pub(crate) fn blank_recording(&self) -> Recording {
+        let mut recording = Recording::new(self.recording, vec![], self.quantize);
+        recording.mix = self.mix();
+        recording
+    }
 }
 
 /// A stage at one frame, which numbers the reports.

@@ -1,7 +1,7 @@
 //! The ways into and out of a take that also move the transport.
 
-use super::{Machine, MachineEvent, Motion, Out, TakePlan, score::Amendment};
-use crate::{Bars, Bpm, Cycle, Moment, RecordingId, Ticks, Tweak};
+use super::{Machine, Motion, Out, TakePlan};
+use crate::{Moment, RecordingId, Ticks};
 
 impl Machine {
     pub(super) fn record(
@@ -12,12 +12,13 @@ impl Machine {
         out: &mut Out,
     ) {
         self.finish_free_take(heard, out);
+        self.secure_played_notes(out);
         if plan.free {
             self.stop(self.moment(), heard, out);
         } else if !plan.on_first_note {
             self.play(self.moment(), plan.count_in_length(self.transport.span.cycle), out);
         }
-        self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard));
+        self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard), out);
         if plan.free && !plan.on_first_note {
             self.begin_free_take(heard, out);
         } else if self.transport.is_looping() {
@@ -26,27 +27,22 @@ impl Machine {
     }
 
     /// Begins the take at the note. A halted loop starts there too, which is in the past by the
-    /// output's latency.
+    /// output's latency, or ahead if the note is stamped with a predicted time.
     pub(super) fn begin_on_first_note(&mut self, heard: Moment, out: &mut Out) {
         if self.recorder.is_armed_for_free_take() {
             return self.begin_free_take(heard, out);
         }
         let start = self.transport.tick_at(heard);
-        self.play(heard, Ticks::ZERO, out);
+        let begins = self.no_later_than_now(heard);
+        self.play(begins, start - self.transport.tick_at(begins), out);
         self.recorder.begin_take(start, &self.transport, &self.score, out);
     }
 
-    fn begin_free_take(&mut self, heard: Moment, out: &mut Out) {
-        let transport = &mut self.transport;
-        let start = transport.tick_at(heard);
-        if !transport.is_playing() {
-            out.event(MachineEvent::Play);
-        }
-        transport.break_off();
-        (transport.downbeat, transport.unbroken_since) = (start, start);
-        transport.arranged = None;
-        transport.change(heard, |span| span.motion = Motion::Free);
-        self.recorder.begin_take(start, &self.transport, &self.score, out);
+    /// Puts the notes that are waiting for a take into one. Call it before anything that may move
+    /// that take or call it off.
+    pub(super) fn secure_played_notes(&mut self, out: &mut Out) {
+        self.recorder.begin_take_played_into(&self.transport, &self.score, out);
+        self.recorder.keep_put_off_notes(&self.transport, out);
     }
 
     pub(super) fn end_due_take(&mut self, moment: Moment, out: &mut Out) {
@@ -65,54 +61,26 @@ impl Machine {
             self.close_free_take(heard, out);
             self.catch_up(out);
         } else {
+            self.secure_played_notes(out);
             self.recorder.finish(&self.transport, out);
         }
-    }
-
-    /// Ends a free take, if one runs, on the way to some other change.
-    pub(super) fn finish_free_take(&mut self, heard: Moment, out: &mut Out) {
-        if self.transport.is_free() {
-            self.close_free_take(heard, out);
-            let now = self.transport.span.clock.first_tick_of(self.transport.now);
-            self.transport.cursor = self.transport.cursor.max(now);
-            let length = self.transport.span.cycle.length();
-            if self.transport.position() >= length {
-                self.transport.place(heard, self.transport.position().wrapped(length));
-            }
-        }
-    }
-
-    /// Makes the free take one cycle long, and loops from the moment it was heard to end.
-    fn close_free_take(&mut self, heard: Moment, out: &mut Out) {
-        let transport = &mut self.transport;
-        // It cannot end before it began, or before the tempo that it is measured in was set.
-        let heard = heard.max(transport.span.since);
-        let end = transport.tick_at(heard);
-        let Cycle { meter, .. } = transport.span.cycle;
-        let played = (end - transport.downbeat).max(Ticks(1));
-        // Of the tempos that fit, this is the nearest to the one that was set.
-        let bars = Bars::nearest_power_of_two(played.share_of(meter.bar()));
-        let cycle = Cycle { meter, bars };
-        let old_tempo = transport.tempo();
-        let tempo = Bpm::clamped(old_tempo.get() * cycle.length().share_of(played));
-
-        let scale = tempo.get() / old_tempo.get();
-        let Some(report) = self.recorder.end_free_take(end, scale, cycle, tempo, out) else {
-            transport.change(heard, |span| span.motion = Motion::Stopped);
-            return out.event(MachineEvent::Stop);
-        };
-        self.score.amend(report, Amendment::Tweak(Tweak::Tempo(tempo)));
-        self.score.amend(report, Amendment::Bars(transport.section(), bars));
-        transport.change(heard, |span| span.cycle = cycle);
-        transport.loop_from(heard, Ticks::ZERO);
-        transport.unbroken_since = end - cycle.length();
-        self.follow_score(heard, out);
     }
 
     pub(super) fn cancel_take(&mut self, out: &mut Out) {
         self.recorder.cancel(out);
         if self.transport.is_free() {
             self.stop(self.moment(), self.moment(), out);
+        }
+    }
+
+    /// Ends the take in progress with its keys, and disarms. The game is told that it is cancelled.
+    pub(super) fn withdraw_take(&mut self, heard: Moment, out: &mut Out) {
+        self.secure_played_notes(out);
+        self.recorder.announce_withdrawal(out);
+        if self.transport.is_free() {
+            self.stop(self.moment(), heard, out);
+        } else {
+            self.recorder.withdraw(self.transport.tick_at(heard), &self.transport, out);
         }
     }
 

@@ -58,6 +58,10 @@ pub(super) enum Motion {
     },
     /// A free take runs: there is no cycle yet.
     Free,
+    /// A free take waits, after running for this long.
+    FreePaused {
+        elapsed: Ticks,
+    },
 }
 
 /// Whether the loop runs.
@@ -136,7 +140,7 @@ impl Transport {
         let span = self.span_at(moment);
         let length = span.cycle.length();
         match span.motion {
-            Motion::Stopped | Motion::Free => 0.0,
+            Motion::Stopped | Motion::Free | Motion::FreePaused { .. } => 0.0,
             Motion::Paused { position } => position.share_of(length).clamp(0.0, 1.0),
             Motion::Looping { first_downbeat } => {
                 let elapsed = span.clock.nearest_tick(moment) - first_downbeat;
@@ -159,7 +163,7 @@ impl Transport {
     pub fn state(&self) -> TransportState {
         match self.span.motion {
             Motion::Stopped => TransportState::Stopped,
-            Motion::Paused { .. } => TransportState::Paused,
+            Motion::Paused { .. } | Motion::FreePaused { .. } => TransportState::Paused,
             Motion::Looping { .. } | Motion::Free => TransportState::Playing,
         }
     }
@@ -169,9 +173,9 @@ impl Transport {
         self.record
     }
 
-    /// Whether a free take runs.
+    /// Whether a free take runs, or is paused.
     pub fn is_free(&self) -> bool {
-        self.span.motion == Motion::Free
+        matches!(self.span.motion, Motion::Free | Motion::FreePaused { .. })
     }
 
     /// The section that plays.
@@ -232,7 +236,7 @@ impl Transport {
     /// The next place in the cycle to fire: the cycle's length if the wrap is due.
     pub(super) fn position(&self) -> Ticks {
         match self.span.motion {
-            Motion::Stopped | Motion::Free => Ticks::ZERO,
+            Motion::Stopped | Motion::Free | Motion::FreePaused { .. } => Ticks::ZERO,
             Motion::Paused { position } => position,
             Motion::Looping { .. } => self.cursor - self.downbeat,
         }

@@ -34,7 +34,14 @@ fn recording_a_take_and_replaying_it_allocate_nothing() {
         for number in 0..100 {
             let (id, now) = (NoteId(number), Frames(10 * number));
             let sustained = number % 2 == 0;
-            let note = LiveNote { id, instrument: InstrumentId(0), key, velocity, sustained };
+            let note = LiveNote {
+                id,
+                instrument: InstrumentId(0),
+                key,
+                velocity,
+                sustained,
+                pitched: true,
+            };
             machine.advance(now, &mut tally);
             machine.run(Command::Start(note), now.into(), &mut tally);
             machine.run(Command::Release(id), now.into(), &mut tally);

@@ -1,7 +1,8 @@
 //! Edits, undo, and the numbers of recordings.
 
 use loop_core::{
-    Bpm, Editor, Error, MixChange, Recording, RecordingId, Song, Tweak, Volume, limits::UNDO_DEPTH,
+    Bpm, Editor, Error, MixChange, Recording, RecordingId, Song, Tweak, Volume,
+    limits::{UNDO_BYTES, UNDO_DEPTH},
 };
 
 use crate::rig::*;
@@ -92,13 +93,55 @@ fn another_edit_ends_a_drag_even_if_it_is_undone() {
 }
 
 #[test]
-fn opening_a_song_clears_the_history_and_shares_its_notes() {
+fn opening_over_a_saved_song_clears_the_history_and_shares_the_notes() {
     let mut rig = Rig::new();
     let song = rig.write("main", "36@0").editor.song().clone();
-    rig.write("main", "38@0").with_editor(|editor| editor.open(song.clone()));
+    rig.write("main", "38@0").editor.mark_saved();
+    rig.with_editor(|editor| editor.open(song.clone()));
     assert_eq!((rig.stored(), rig.editor.can_undo()), ("36@0".into(), false));
     let notes = |song: &Song| song.recordings().next().unwrap().notes().as_ptr();
     assert_eq!(notes(rig.editor.song()), notes(&song));
+}
+
+#[test]
+fn opening_over_unsaved_work_can_be_undone_through_any_number_of_songs() {
+    let mut rig = Rig::new();
+    rig.write("main", "36@0").write("main", "38@0");
+    for number in [1, 7] {
+        rig.with_editor(|editor| editor.open(opened(number).song().clone()));
+        assert!(rig.editor.has_unsaved_work());
+    }
+    assert_eq!(rig.with_editor(Editor::undo).with_editor(Editor::undo).stored(), "36@0 | 38@0");
+    assert_eq!(rig.editor.reserve_recordings(1), Ok(RecordingId(8)));
+    assert_eq!(rig.with_editor(Editor::redo).stored(), "empty");
+}
+
+#[test]
+fn no_section_id_is_given_out_twice() {
+    let mut rig = Rig::new();
+    let mut ids = std::collections::HashSet::new();
+    let mut is_new = |rig: &Rig| ids.insert(rig.editor.song().sections().last().unwrap().id());
+    assert!(is_new(&rig) && is_new(rig.add_section("a", 1)));
+    assert!(is_new(rig.edit(|song| song.delete_section("a")).add_section("b", 1)));
+    assert!(is_new(rig.with_editor(Editor::undo).add_section("c", 1)));
+    assert!(is_new(rig.with_editor(|editor| editor.open(Song::default()))));
+    assert!(is_new(rig.add_section("d", 1)));
+}
+
+#[test]
+fn the_history_holds_as_many_large_edits_as_fit_in_its_bytes() {
+    let mut rig = Rig::new();
+    let notes = vec![rig.parse("36@10"); 200_000];
+    rig.edit(|song| song.add_recording("main", Recording::new(RecordingId(1), notes, None)));
+    for step in 0..30 {
+        let grid = quarters().filter(|_| step % 2 == 0);
+        let edit =
+            |song: &mut Song| song.recording_mut(RecordingId(1)).map(|it| it.set_quantize(grid));
+        rig.editor.edit(edit).unwrap();
+    }
+    // The notes are shared, and each step has a schedule of its own, at 16 bytes a note.
+    assert_eq!(undo_all(&mut rig.editor), UNDO_BYTES / (200_000 * 16));
+    assert_eq!(rig.editor.take_discarded().len(), 11);
 }
 
 #[test]

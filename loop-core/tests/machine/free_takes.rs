@@ -1,6 +1,9 @@
 //! Takes whose length sets the cycle and the tempo.
 
-use loop_core::{Command::CancelTake, Editor, Frames, RecordState, TakePlan, TransportState};
+use loop_core::{
+    Command::{CancelTake, WithdrawTake},
+    Editor, Frames, RecordState, TakePlan, TransportState,
+};
 
 use crate::rig::*;
 
@@ -67,7 +70,7 @@ fn it_can_wait_for_the_first_note_in_a_stopped_or_a_running_loop() {
 fn the_stroke_that_closes_the_loop_is_its_downbeat_again() {
     let mut rig = begun();
     rig.at(5740).strike(36).at(5760).strike(36).strike(38).at(5800).strike(42).change(FinishTake);
-    assert_eq!(rig.stored(), "36@0 36@4740 38@4760");
+    assert_eq!(rig.stored(), "36@0 42@0 36@4740 38@4760");
 }
 
 #[test]
@@ -109,26 +112,61 @@ fn an_empty_one_stops_and_waits_for_a_note() {
     rig.record(free()).at(3000).change(FinishTake);
     assert_eq!(rig.transport().record_state(), RecordState::Armed);
     rig.at(4000).strike(36).at(6000).change(FinishTake);
-    assert_eq!(rig.news(), "play@0 take1@0 stop@3000 play@4000 take1@4000 kept1@6000");
+    assert_eq!(rig.news(), "play@0 take1@0 empty1@3000 stop@3000 play@4000 take1@4000 kept1@6000");
 }
 
 #[test]
-fn any_move_of_the_transport_closes_it_first() {
-    for change in [Pause, Stop, seek(0.5)] {
+fn a_stop_or_a_jump_closes_it_first() {
+    for change in [Stop, seek(0.5)] {
         assert_eq!(bars_and_tempo(begun().at(5800).change(change)), (2, 100.0));
     }
     assert_eq!(bars_and_tempo(begun().at(5800).switch(Now, "main")), (2, 100.0));
 }
 
 #[test]
-fn a_pause_that_closes_it_keeps_the_place_that_the_loop_has_reached() {
-    // The take lasts 1,000, so with the longer lag the loop has come round already.
-    for lag in [250, 1250] {
-        let mut rig = begun();
-        rig.lag(lag).at(2000 + lag as u64).change(Pause);
-        assert_eq!(rig.t(), 0.25);
-        assert_eq!(rig.at(5000).change(Play).at(6000).replays(), "36@5750");
-    }
+fn it_waits_through_a_pause() {
+    let mut rig = begun();
+    rig.at(3000).strike(38).at(3500).press(60).at(3700).change(Pause).at(4000).strike(40);
+    assert_eq!((rig.transport().state(), rig.stored()), (TransportState::Paused, "".into()));
+    rig.at(4700).change(Play).at(5000).strike(42).at(6000).change(FinishTake);
+    assert_eq!(rig.stored(), "36@0 38@2000 60@2500+200 42@3000");
+    assert_eq!(bars_and_tempo(&rig), (2, 120.0));
+}
+
+#[test]
+fn one_that_is_finished_in_a_pause_ends_where_it_paused_and_stays_paused() {
+    let mut rig = begun();
+    rig.at(5800).change(Pause).at(9000).change(FinishTake);
+    assert_eq!(
+        (bars_and_tempo(&rig), rig.transport().state()),
+        ((2, 100.0), TransportState::Paused)
+    );
+    assert_eq!(rig.at(10_000).change(Play).at(15_000).replays(), "36@10000 36@14800");
+}
+
+#[test]
+fn a_change_of_tempo_leaves_its_notes_at_their_times() {
+    let mut rig = begun();
+    rig.at(2000).press(60).at(3000).change(tempo(90.0)).at(3500).release(60).strike(38);
+    assert_eq!(rig.at(5000).change(FinishTake).stored(), "36@0 60@1000+1500 38@2500");
+}
+
+#[test]
+fn a_stop_keeps_even_the_stroke_that_came_with_it() {
+    assert_eq!(begun().at(5000).strike(36).change(Stop).stored(), "36@0 36@4000");
+}
+
+#[test]
+fn one_that_is_undone_leaves_the_tempo_alone_until_it_is_redone() {
+    let mut rig = begun();
+    let take = rig.at(5800).stall().replica.takes_to_withdraw(0)[0];
+    rig.run(WithdrawTake).with_editor(|editor| {
+        editor.expect_withdrawn(&take);
+        editor.undo();
+    });
+    assert_eq!(rig.change(Play).at(6800).t(), 0.25);
+    assert_eq!((bars_and_tempo(rig.wake()), rig.replays()), ((2, 120.0), "".into()));
+    assert_eq!(bars_and_tempo(rig.with_editor(Editor::redo)), (2, 100.0));
 }
 
 #[test]

@@ -119,19 +119,67 @@ fn a_song_from_another_machine_plays_from_its_first_pass() {
 }
 
 #[test]
-fn a_take_in_progress_is_a_draft_of_its_finished_notes() {
+fn undoing_the_deletion_of_a_section_brings_back_the_take_that_was_under_way_in_it() {
     let mut rig = Rig::new();
-    assert!(!rig.record(Now).at(250).press(60).editor.has_draft());
-    assert!(rig.at(500).strike(36).editor.has_draft());
-    assert_eq!(rig.describe(&rig.editor.song_with_drafts()), "36@500");
-    assert_eq!(rig.stored(), "");
-    assert!(!rig.run(CancelTake).editor.has_draft());
+    rig.add_section("verse", 1).record(Now).at(500).strike(36).press(60).at(1000);
+    assert_eq!(rig.edit(|song| song.delete_section("main")).at(1200).release(60).stored(), "");
+    assert_eq!(rig.with_editor(Editor::undo).stored(), "36@500 60@500+700");
+    assert_eq!(rig.with_editor(Editor::undo).stored(), "");
+    assert_eq!((rig.editor.song().sections().len(), rig.editor.unrecorded_notes()), (2, 0));
+}
+
+/// A take has been finished and undone, and the editor has not heard of its end.
+fn undone_before_its_report() -> Rig {
+    let mut rig = Rig::new();
+    rig.write("main", "38@100").record(Now).at(750).strike(36).at(1000).stall();
+    let take = rig.replica.takes_to_withdraw(0)[0];
+    rig.change(FinishTake).with_editor(|editor| {
+        editor.expect(&take);
+        editor.undo();
+    });
+    rig.clear_log();
+    rig
 }
 
 #[test]
-fn a_take_that_is_deleted_with_its_section_is_no_step_of_undo_and_no_loss() {
+fn a_take_that_is_undone_before_its_report_is_silent_until_it_is_redone() {
+    let mut rig = undone_before_its_report();
+    assert_eq!(
+        rig.at(8000).with_editor(Editor::redo).at(9000).replays(),
+        "38@4100 38@8100 36@8750"
+    );
+    assert_eq!(rig.wake().stored(), "38@100 | 36@750");
+    assert_eq!(rig.with_editor(Editor::undo).stored(), "38@100");
+}
+
+#[test]
+fn a_new_edit_makes_the_undoing_of_an_unreported_take_final() {
+    let mut rig = undone_before_its_report();
+    assert_eq!(rig.add_section("verse", 1).at(5000).wake().at(9000).replays_of(2), "");
+    assert_eq!((rig.stored(), rig.editor.can_redo()), ("38@100".into(), false));
+}
+
+#[test]
+fn an_expected_take_that_does_not_come_leaves_no_step_of_undo() {
     let mut rig = Rig::new();
-    rig.add_section("verse", 1).record(Now).at(500).strike(36).press(60).at(1000);
-    rig.edit(|song| song.delete_section("main")).release(60).with_editor(Editor::undo);
-    assert_eq!((rig.editor.song().sections().len(), rig.editor.unrecorded_notes()), (2, 0));
+    let take = rig.record(Now).at(750).strike(36).replica.takes_to_withdraw(0)[0];
+    rig.editor.expect(&take);
+    assert!(rig.editor.can_undo());
+    assert!(!rig.run(CancelTake).with_editor(Editor::stop_expecting).editor.can_undo());
+}
+
+#[test]
+fn what_was_asked_for_before_an_undo_does_not_make_it_final() {
+    let mut rig = Rig::new();
+    rig.write("main", "38@100").record(Now).at(100).queue(NextBar, tempo(60.0));
+    rig.with_editor(Editor::undo).at(500).strike(36).at(3000).change(FinishTake);
+    assert_eq!(rig.stored(), "36@1000");
+    assert_eq!(rig.with_editor(Editor::redo).stored(), "38@200 | 36@1000");
+}
+
+#[test]
+fn a_take_that_is_asked_for_after_an_undo_makes_it_final() {
+    let mut rig = Rig::new();
+    rig.write("main", "38@100").with_editor(Editor::undo).record(Now).at(500).strike(36);
+    assert!(!rig.at(4100).editor.can_redo());
 }

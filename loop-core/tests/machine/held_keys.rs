@@ -149,3 +149,15 @@ fn an_overdub_does_not_bring_back_a_key_of_an_undone_one() {
     rig.at(4600).strike(38).change(FinishTake).release(60);
     assert_eq!(rig.stored(), "36@0 38@600");
 }
+
+#[test]
+fn keys_that_came_up_under_the_pedal_before_a_take_are_not_its_notes() {
+    let pedal = |down| loop_core::Command::Pedal(KEYS, down);
+    let mut rig = Rig::new();
+    rig.change(Play).at(200).record(NextCycle).run(pedal(true));
+    rig.press(60).at(800).release(60).press(62).press(64);
+    // The release of 62 arrives in the take, but was heard before it.
+    rig.at(4050).lag(100).release(62).lag(0).at(4500).release(64).at(5000).press(72).at(5300);
+    rig.release(72).at(6000).run(pedal(false));
+    assert_eq!(rig.at(8100).stored(), "64@0+2000 72@1000+1000");
+}

@@ -45,7 +45,7 @@ fn a_late_note_fills_a_take_that_seemed_empty_and_calls_off_the_next() {
         (rig.stored(), rig.transport().record_state()),
         ("36@3800".into(), RecordState::Idle)
     );
-    assert_eq!(rig.news(), "take1@4000 take1@8000 kept1@8100");
+    assert_eq!(rig.news(), "take1@4000 empty1@8000 take1@8000 kept1@8100");
 }
 
 #[test]
@@ -123,9 +123,9 @@ fn a_first_note_starts_the_loop_where_it_was_heard_and_what_is_overdue_sounds_at
 fn an_early_player_cannot_move_the_transport_into_the_future() {
     let mut rig = Rig::new();
     rig.record(TakePlan { on_first_note: true, ..Now.into() }).lag(-300).at(1000).strike(36);
-    // The loop starts on the far edge of the present frame.
-    assert_eq!(rig.at(3000).t(), 0.5);
-    assert_eq!(rig.press(60).at(3500).lag(-800).change(Stop).stored(), "36@0 60@2299.5+200.5");
+    // The loop starts now, and its downbeat comes when the note is heard.
+    assert_eq!(rig.at(3300).t(), 0.5);
+    assert_eq!(rig.press(60).at(3800).lag(-800).change(Stop).stored(), "36@0 60@2300+200.5");
 }
 
 #[test]

@@ -20,6 +20,7 @@ fn with_room_for(notes: usize) -> Rig {
         copy.id = RecordingId(2 + number);
         song.add_recording("stored", copy.clone()).unwrap();
     }
+    rig.editor.mark_saved();
     rig.with_editor(|editor| editor.open(song));
     rig
 }
@@ -115,10 +116,10 @@ fn no_more_notes_start_on_one_tick_than_can_sound() {
 }
 
 #[test]
-fn a_key_past_the_most_that_can_be_held_is_not_remembered_for_capture() {
+fn a_key_past_the_most_that_can_be_held_ends_the_oldest() {
     let mut rig = Rig::new();
     rig.stall().record(Now).at(1);
     (0..SOUNDING_NOTES).for_each(|_| _ = rig.press(60));
-    rig.at(100).change(FinishTake).clear_log();
-    assert_eq!(rig.press(64).release(64).capture().news(), "");
+    rig.at(100).press(64).at(300).release(64).change(FinishTake);
+    assert_eq!(rig.wake().stored(), "60@1+99 64@100+200");
 }

@@ -122,6 +122,7 @@ fn word(signal: Signal, song: &Song) -> String {
             MachineEvent::TakeStarted(id) => format!("take{}", id.0),
             MachineEvent::TakeFinished(id) => format!("kept{}", id.0),
             MachineEvent::TakeCancelled => "cancelled".into(),
+            MachineEvent::TakeEmpty(id) => format!("empty{}", id.0),
         },
     }
 }

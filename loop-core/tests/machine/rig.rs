@@ -1,9 +1,9 @@
 //! A machine wired to an editor and a log, with a player at the controls.
 
 use loop_core::{
-    Bars, Bpm, Change, Command, Editor, Error, Frames, Grid, InstrumentId, Key, LiveNote, Machine,
-    MixChange, Moment, Note, NoteId, NoteKind, Phase, Quantize, Recording, RecordingId, Song,
-    TakePlan, Ticks, Transport, Velocity, When,
+    Bars, Bpm, Change, Command, Editor, Error, Frames, Grid, Input, InstrumentId, Key, LiveNote,
+    Machine, MixChange, Moment, Note, NoteId, NoteKind, Phase, Quantize, Recording, RecordingId,
+    Replica, Song, TakePlan, Ticks, Transport, Velocity, When,
 };
 pub use loop_core::{Change::*, When::*};
 
@@ -20,6 +20,8 @@ pub const TICK_RATE: u32 = 2 * Ticks::QUARTER.0 as u32;
 pub struct Rig {
     pub machine: Machine,
     pub editor: Editor,
+    /// It is given all that the machine is, and must stay in step with it.
+    pub replica: Replica,
     pub log: Log,
     lag: f64,
     stalled: bool,
@@ -34,7 +36,15 @@ impl Rig {
 
     pub fn at_rate(rate: u32) -> Self {
         let (machine, editor, log) = (Machine::new(rate), Editor::default(), Log::default());
-        Self { machine, editor, log, lag: 0.0, stalled: false, played: vec![] }
+        Self {
+            machine,
+            editor,
+            replica: Replica::new(rate),
+            log,
+            lag: 0.0,
+            stalled: false,
+            played: vec![],
+        }
     }
 
     /// Two rigs, for what must sound the same whether or not the editor hears of it.
@@ -74,6 +84,7 @@ impl Rig {
     pub fn run(&mut self, command: Command) -> &mut Self {
         let heard = Moment::from_frames(self.now() as f64 - self.lag);
         self.machine.run(command, heard, &mut self.log);
+        self.mirror(Input::Command(command), heard);
         self.exchange()
     }
 
@@ -146,6 +157,18 @@ impl Rig {
         self.describe(self.editor.song())
     }
 
+    /// Likewise, as they would be saved now.
+    pub fn saved(&self) -> String {
+        let (editor, now) = (self.editor.without_history(), Frames(self.now()));
+        self.describe(&self.replica.forecast().song(editor, now, now.into()))
+    }
+
+    /// Gives the replica a command that the machine has not taken yet.
+    pub fn send(&mut self, command: Command) -> &mut Self {
+        self.replica.send(Input::Command(command), Frames(0), Frames(self.now()).into());
+        self
+    }
+
     pub fn describe(&self, song: &Song) -> String {
         let rate = f64::from(self.transport().rate());
         let frames = |ticks| (song.tempo.seconds_in(ticks) * rate * 10.0).round() / 10.0;
@@ -192,12 +215,19 @@ impl Rig {
         self.run(Command::Start(note))
     }
 
+    fn mirror(&mut self, input: Input, heard: Moment) {
+        self.replica.send(input, Frames(0), heard);
+        self.replica.land(Frames(self.now()), heard);
+    }
+
     fn exchange(&mut self) -> &mut Self {
         loop {
             if !self.stalled {
-                self.log.reports.drain(..).for_each(|report| self.editor.absorb(report));
+                self.editor.absorb(self.log.reports.drain(..));
             }
+            self.replica.advance(Frames(self.now()));
             let Some(snapshot) = self.editor.take_snapshot() else { return self };
+            self.mirror(Input::Snapshot(snapshot.clone()), Frames(self.now()).into());
             self.machine.adopt(snapshot, &mut self.log);
         }
     }
@@ -210,7 +240,7 @@ pub fn live_note(id: u64, key: u8, sustained: bool) -> LiveNote {
         84.. => FLUTE,
     };
     let (key, velocity) = (Key::new(key).unwrap(), Velocity::new(0.5).unwrap());
-    LiveNote { id: NoteId(id), instrument, key, velocity, sustained }
+    LiveNote { id: NoteId(id), instrument, key, velocity, sustained, pitched: instrument != DRUMS }
 }
 
 pub fn seek(t: f64) -> Change {

@@ -112,7 +112,8 @@ fn takes_in_a_row_are_each_a_recording_and_empty_ones_do_not_count() {
         for (at, key) in [(1000, 36), (3980, 37), (6000, 38), (15_000, 39), (17_500, 40)] {
             rig.at(at).strike(key);
         }
-        let news = "play@0 take1@0 kept1@4000 take2@4000 kept2@8000 take3@8000 take3@12000";
+        let news =
+            "play@0 take1@0 kept1@4000 take2@4000 kept2@8000 take3@8000 empty3@12000 take3@12000";
         assert_eq!(rig.news(), format!("{news} kept3@16000"));
         assert_eq!(rig.clear_log().at(21_500).replays(), "38@18000 39@19000 37@19980 36@21000");
         assert_eq!(rig.wake().stored(), "36@1000 37@3980 | 38@2000 | 39@3000");
@@ -123,7 +124,7 @@ fn takes_in_a_row_are_each_a_recording_and_empty_ones_do_not_count() {
 fn a_new_plan_replaces_an_empty_take() {
     let mut rig = Rig::new();
     rig.record(NextCycle).at(700).record(NextBeat).at(1500).strike(36);
-    assert_eq!(rig.at(6000).news(), "play@0 take1@0 take2@1000 kept2@5000");
+    assert_eq!(rig.at(6000).news(), "play@0 take1@0 empty1@700 take2@1000 kept2@5000");
 }
 
 #[test]
@@ -159,4 +160,22 @@ fn an_exact_take_has_no_early_downbeats() {
     let mut rig = Rig::new();
     rig.change(Play).at(1000).record(TakePlan { exact: true, ..TakePlan::default() });
     assert_eq!(rig.at(3990).strike(36).at(7990).strike(38).at(8100).stored(), "38@3990");
+}
+
+#[test]
+fn an_overdub_comes_round_at_the_pitch_that_was_played_whatever_the_transposition() {
+    let transposed =
+        |by| mix(1, loop_core::MixChange::Transpose(loop_core::Semitones::new(by).unwrap()));
+    for mut rig in Rig::prompt_and_stalled() {
+        rig.write("main", "")
+            .change(transposed(7))
+            .record(overdub(1))
+            .at(500)
+            .strike(64)
+            .strike(36);
+        assert_eq!(rig.at(5000).replays(), "36@4500 64@4500");
+        rig.record(overdub(1)).at(8100).change(transposed(-48)).at(9000).strike(70).strike(90);
+        // Key 90 would be stored as 138, so it goes an octave down.
+        assert_eq!(rig.at(12_900).clear_log().at(13_100).replays(), "70@13000 78@13000");
+    }
 }

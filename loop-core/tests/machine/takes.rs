@@ -38,7 +38,7 @@ fn record_starts_a_stopped_loop_and_the_take_begins_as_its_downbeat_sounds() {
 fn an_empty_take_stores_nothing_and_begins_again() {
     let mut rig = armed();
     assert_eq!(rig.at(9000).strike(36).at(13_000).stored(), "36@1000");
-    assert_eq!(rig.news(), "take1@4000 take1@8000 kept1@12000");
+    assert_eq!(rig.news(), "take1@4000 empty1@8000 take1@8000 kept1@12000");
 }
 
 #[test]
@@ -93,15 +93,6 @@ fn coming_in_early_after_an_empty_cycle_is_the_downbeat_of_the_next() {
 fn a_note_that_came_in_for_the_next_take_stays_in_this_one_if_there_is_no_next() {
     for end in [Stop, FinishTake] {
         assert_eq!(armed().at(7980).strike(36).at(7990).change(end).stored(), "36@3980");
-    }
-}
-
-#[test]
-fn an_empty_take_that_a_jump_ended_can_have_such_a_note_for_four_seconds() {
-    for (wait, stored) in [(4000, "36@3980"), (4001, "")] {
-        let mut rig = armed();
-        rig.add_section("long", 8).at(7980).strike(36).at(7990).switch(Now, "long");
-        assert_eq!(rig.at(7990 + wait).change(Stop).stored(), stored);
     }
 }
 
@@ -181,4 +172,31 @@ fn in_a_short_cycle_a_note_quantised_back_sounds_in_the_very_next_pass() {
     let mut rig = Rig::new();
     rig.set_cycle(1, "1/4").record(TakePlan { quantize: quarters(), ..TakePlan::default() });
     assert_eq!(rig.at(200).strike(36).at(1100).replays(), "36@500 36@1000");
+}
+
+#[test]
+fn a_first_note_that_was_put_off_for_the_next_take_is_kept_if_that_is_held_up() {
+    for change in [Pause, seek(0.5), tempo(480.0), Stop] {
+        let mut rig = Rig::new();
+        rig.record(Now).at(3960).strike(36).at(3970).change(change).at(5000).change(Play);
+        assert_eq!(rig.at(20_000).change(tempo(120.0)).stored(), "36@3960", "{change:?}");
+    }
+}
+
+#[test]
+fn the_margin_for_an_early_downbeat_keeps_its_length_when_the_tempo_drops() {
+    let mut rig = Rig::new();
+    rig.record(Now).at(3000).change(tempo(12.0)).at(12_700).strike(36);
+    assert_eq!(rig.at(14_000).stored(), "36@39700");
+}
+
+#[test]
+fn a_note_on_a_takes_first_frame_survives_a_halt_on_that_frame() {
+    for halt in [Stop, FinishTake, Pause] {
+        let mut rig = Rig::new();
+        assert_eq!(rig.record(Now).strike(36).change(halt).saved(), "36@0", "{halt:?}");
+        let mut rig = Rig::new();
+        rig.record(crate::take_plans::row(2)).strike(36).at(4000).strike(38).change(halt);
+        assert_eq!(rig.change(Stop).stored(), "36@0 | 38@0", "{halt:?}");
+    }
 }

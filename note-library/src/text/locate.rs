@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// Whether a name is a file's rather than a built-in's.
-pub(crate) fn is_path(name: &str) -> bool {
+pub fn is_path(name: &str) -> bool {
     name.contains(['.', '/', '\\'])
 }
 
@@ -60,6 +60,12 @@ impl RonFile {
     pub fn read_asset(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
         let store = Store::Assets(assets);
         Self::read_from(&store, &store.find_from_top(path)?)
+    }
+
+    /// Whether `written` is a path that this file may name, but no file is there.
+    pub fn lacks(&self, written: &str) -> bool {
+        let is_missing = |problem: Problem| problem.cause.starts_with(super::path::NO_SUCH_FILE);
+        is_path(written) && self.store.resolve(self.dir(), written).is_err_and(is_missing)
     }
 
     /// The preset that this file names: a built-in, or a path from its folder.

@@ -13,6 +13,9 @@ pub fn resolve_path(base_dir: impl AsRef<Path>, written: &str) -> Result<PathBuf
     resolve_checked(base_dir.as_ref(), written, |_| Ok(()))
 }
 
+/// How the cause begins when a path leads to nothing.
+pub(super) const NO_SUCH_FILE: &str = "no such file";
+
 /// Like [`resolve_path`], but `check` may refuse each folder on the way, and the file.
 pub(crate) fn resolve_checked(
     base_dir: &Path,
@@ -65,13 +68,13 @@ pub(crate) fn match_name(
         [one, other, ..] => Err(format!("could be {one:?} or {other:?}")),
         // "drums\tom.wav" holds a tab.
         [] if written.contains(char::is_control) => {
-            Err("no such file; a backslash starts an escape, so write / or \\\\".into())
+            Err(format!("{NO_SUCH_FILE}; a backslash starts an escape, so write / or \\\\"))
         }
         [] => {
             others.sort_unstable();
             let nearest = closest(wanted, others.iter().map(String::as_str));
             let hint = nearest.map(|name| format!("; the nearest name is \"{name}\""));
-            Err(format!("no such file{}", hint.unwrap_or_default()))
+            Err(format!("{NO_SUCH_FILE}{}", hint.unwrap_or_default()))
         }
     }
 }

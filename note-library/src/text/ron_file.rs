@@ -59,8 +59,17 @@ impl RonFile {
         Self::read_from(&Store::Disk, path.as_ref())
     }
 
+    /// Like [`read`](Self::read), for a kind of file that has another limit.
+    pub fn read_up_to(path: impl AsRef<Path>, megabytes: u64) -> Result<Self, Problem> {
+        Self::read_limited(&Store::Disk, path.as_ref(), megabytes)
+    }
+
     pub(crate) fn read_from(store: &Store, path: &Path) -> Result<Self, Problem> {
-        let text = String::from_utf8(store.read(path, MAX_MEGABYTES)?)
+        Self::read_limited(store, path, MAX_MEGABYTES)
+    }
+
+    fn read_limited(store: &Store, path: &Path, megabytes: u64) -> Result<Self, Problem> {
+        let text = String::from_utf8(store.read(path, megabytes)?)
             .map_err(|_| Problem::in_file(path, "not a RON file, or not saved as UTF-8"))?;
         Ok(Self { store: store.clone(), ..Self::embedded(path, text) })
     }
@@ -87,6 +96,11 @@ impl RonFile {
             false => c.escape_debug().to_string(),
         });
         format!("\"{}\"", written.collect::<String>())
+    }
+
+    /// The size of its text in bytes.
+    pub fn size(&self) -> u64 {
+        self.text.len() as u64
     }
 
     /// The path or name, as it was given.

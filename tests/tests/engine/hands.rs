@@ -3,7 +3,7 @@
 use std::{f64::consts::TAU, time::Duration};
 
 use loop_audio::{
-    Action, Config, Engine, Error, Script, ScriptRender, When,
+    Action, Config, Engine, Error, Preset, RecordingId, Script, ScriptRender, When,
     hands::{Button, Face, Pad, StickId},
 };
 use loopwood_tests::Device;
@@ -70,4 +70,48 @@ fn a_button_cannot_move_the_stick_that_presses_it() {
     let button = Button::new(Face::disc(0.02));
     let refusal = Rig::new().engine.hands().add_button(button, Action::Stick(StickId(0), [0.0; 3]));
     assert_eq!(refusal, Err(Error::NotForAButton));
+}
+
+/// Brings a stick down through the origin, and returns how many surfaces it touched.
+fn stroke(rig: &Rig) -> usize {
+    let (hands, start) = (rig.engine.hands(), std::time::Instant::now());
+    let touches = |(height, frame): (f32, u64)| {
+        let time = start + Duration::from_millis(20 * frame);
+        hands.move_stick(StickId(0), [0.0, height, 0.0], time).unwrap().len()
+    };
+    [0.06, 0.02, -0.02].into_iter().zip(0..).map(touches).sum()
+}
+
+#[test]
+fn a_pad_plays_the_sound_of_its_name_on_whichever_key_a_preset_has_it() {
+    let dir = tempfile::tempdir().unwrap();
+    let kit = |gong: u8, bell: u8| {
+        let text = format!(
+            r#"(version: 1, recipes: {{"tone": Hit(parts: [(source: Tone(200), decay: 0.1)])}}, sounds: [
+                (name: "gong", key: {gong}, recipe: "tone"), (name: "bell", key: {bell}, recipe: "tone")])"#
+        );
+        let path = dir.path().join(format!("{gong}.ron"));
+        std::fs::write(&path, text).unwrap();
+        Preset::load(path).unwrap()
+    };
+    let mut rig = Rig::new();
+    rig.drums.set_preset(kit(84, 85)).unwrap();
+    rig.engine.hands().add_pad(Pad::new(Face::disc(0.2)), &rig.drums, "gong").unwrap();
+    rig.engine.perform(r#"Press("drums", "gong", 1)"#.parse().unwrap()).unwrap();
+    rig.drums.set_preset(kit(85, 84)).unwrap();
+    assert_eq!(stroke(&rig), 1);
+    rig.engine.perform(r#"Release("drums", "gong")"#.parse().unwrap()).unwrap();
+    let notes = rig.until(0.05).notes.iter().map(|note| (note.key.get(), note.is_start()));
+    assert_eq!(notes.collect::<Vec<_>>(), [(84, true), (85, true), (84, false)]);
+}
+
+#[test]
+fn a_refused_button_does_not_hide_the_touches_of_its_stroke() {
+    let rig = Rig::new();
+    let (hands, missing) = (rig.engine.hands(), RecordingId(9));
+    hands.add_pad(Pad::new(Face::disc(0.2)), &rig.drums, SNARE).unwrap();
+    let button = hands.add_button(Button::new(Face::disc(0.2)), Action::Delete(missing)).unwrap();
+    assert_eq!(stroke(&rig), 2);
+    let refusal = rig.looper.delete(missing).unwrap_err();
+    assert_eq!((hands.take_refusals(), hands.take_refusals()), (vec![(button, refusal)], vec![]));
 }

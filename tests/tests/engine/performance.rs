@@ -1,12 +1,16 @@
 //! A live run, logged and rendered again.
 
 use std::{
-    sync::atomic::{AtomicBool, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
 use loop_audio::{
-    Action, Config, Engine, Preset, RecordingId, Script, ScriptRender, SongFile, TakePlan, When,
+    Action, Config, Engine, Offline, Preset, RecordingId, Script, ScriptRender, SongFile, TakePlan,
+    When,
 };
 use loopwood_tests::{Device, Random, assert_starts_with};
 
@@ -111,4 +115,67 @@ fn a_run_in_which_the_game_races_the_audio_thread_replays_bit_for_bit() {
         audio_thread.join().unwrap()
     });
     assert_replays(&engine, &live);
+}
+
+#[test]
+fn emitters_that_are_removed_by_name_are_removed_in_the_replay() {
+    let mut offline = Offline::new(Config { log_performance: true, ..Config::default() }).unwrap();
+    let engine = offline.engine().clone();
+    let kit = engine.add_instrument(Preset::builtin("kit").unwrap()).unwrap();
+    let mut live = vec![];
+    for number in 0..1100 {
+        let name: Arc<str> = number.to_string().into();
+        engine.perform(Action::Emitter(name.clone(), [number as f32 / 500.0, 0.0, -1.0])).unwrap();
+        engine.perform(Action::InstrumentEmitter("kit".into(), Some(name.clone()))).unwrap();
+        kit.strike("snare", 0.8).and(engine.perform(Action::RemoveEmitter(name))).unwrap();
+        live.extend(offline.render(0.002).unwrap());
+    }
+    assert_replays(&engine, &live);
+}
+
+/// Moves a head and ten emitters at 72 Hz, with a stroke in each second, and replays the log's file.
+fn a_headset_replays(seconds: u32) {
+    let config = Config { log_performance: true, rate: 8000, ..Config::default() };
+    let mut offline = Offline::new(config).unwrap();
+    let engine = offline.engine().clone();
+    let kit = engine.add_instrument(Preset::builtin("kit").unwrap()).unwrap();
+    let emitters: Vec<_> = (0..10).map(|_| engine.add_emitter([0.0; 3]).unwrap()).collect();
+    let (mut random, mut live) = (Random(3), vec![]);
+    let mut near = |value: f32| value + 0.001 * random.fraction() as f32;
+    for frame in 0..72 * seconds {
+        let (sin, cos) = (frame as f32 / 100.0).sin_cos();
+        engine.listener().move_to([near(0.0), near(1.6), near(0.0)], [0.0, sin, 0.0, cos]).unwrap();
+        for (emitter, place) in emitters.iter().zip(1u8..) {
+            emitter.move_to([near(sin), near(place.into()) / 5.0, near(cos)]).unwrap();
+        }
+        if frame % 72 == 0 {
+            kit.set_emitter(Some(&emitters[frame as usize / 72 % 10])).unwrap();
+            kit.strike("snare", 1.0).unwrap();
+        }
+        live.extend(offline.render(1.0 / 72.0).unwrap());
+    }
+    assert_eq!(engine.stats().unlogged_actions, 0);
+    assert_replays(&engine, &live);
+}
+
+#[test]
+fn a_log_with_more_poses_than_are_written_as_text_replays_bit_for_bit() {
+    a_headset_replays(520);
+}
+
+#[test]
+#[ignore = "takes most of a minute"]
+fn an_hour_in_a_headset_replays_bit_for_bit() {
+    a_headset_replays(3600);
+}
+
+#[test]
+fn damaged_poses_are_refused_with_their_line() {
+    for packed in ["not base 64", "AAECAA=="] {
+        let text = format!("(version: 1, steps: [\n(at: 0.0, do: Poses({packed:?}))])");
+        let played =
+            Script::parse(&text, "x.ron").and_then(|it| ScriptRender::new(it)?.into_audio());
+        let error = played.unwrap_err().to_string();
+        assert!(error.starts_with("x.ron:2:") && error.contains("packed poses"), "{error}");
+    }
 }

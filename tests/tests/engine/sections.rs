@@ -217,3 +217,36 @@ fn doubling_straight_after_a_take_loses_none_of_its_first_repeat() {
     rig.until(2.1).looper.double("main").unwrap();
     assert_eq!(rig.until(6.0).replays(), [3.0, 5.0]);
 }
+
+#[test]
+fn a_new_section_gets_neither_the_take_nor_the_queued_switch_of_a_deleted_one() {
+    let mut rig = Rig::new();
+    for name in ["chorus", "bridge"] {
+        rig.looper.add_section(name, bars(1)).unwrap();
+    }
+    rig.looper.switch_to("chorus", When::Now).and(rig.looper.record(When::Now)).unwrap();
+    rig.looper.switch_to("bridge", When::NextCycle).unwrap();
+    rig.strike(0.5, KICK);
+    rig.until(1.0)
+        .looper
+        .delete_section("bridge")
+        .and(rig.looper.delete_section("chorus"))
+        .unwrap();
+    for name in ["outro", "coda"] {
+        rig.looper.add_section(name, bars(1)).unwrap();
+    }
+    assert_eq!(rig.looper.queued_section(), None);
+    assert!(rig.until(5.0).recorded().is_empty());
+}
+
+#[test]
+fn a_copy_of_a_section_sounds_from_the_emitters_of_the_original() {
+    let mut rig = Rig::playing(&[r#""keys": [(1, 60, 1, 1)]"#]);
+    let left = rig.engine.add_emitter([-1.0, 0.0, 0.0]).unwrap();
+    rig.looper.set_emitter(RecordingId(1), Some(&left)).unwrap();
+    rig.until(0.1).looper.copy_section("main", "copy").unwrap();
+    rig.looper.switch_to("copy", When::NextCycle).unwrap();
+    let [original, copy] = [0.6, 2.6].map(|from| rig.until(from + 0.4).level(60, from, from + 0.3));
+    assert!(original > 1.2 * KEY_LEVEL);
+    assert_near(copy, original, 1e-3);
+}

@@ -262,3 +262,26 @@ fn upcoming_notes_are_the_ones_that_come() {
         assert_eq!(listed(&notes), listed(&came), "at {now}");
     }
 }
+
+#[test]
+fn strokes_stamped_with_a_headsets_predicted_time_are_recorded_at_that_time() {
+    let on_first_note = TakePlan { on_first_note: true, ..When::Now.into() };
+    let free = TakePlan { free: true, ..on_first_note };
+    for (plan, lead) in [(on_first_note, 0.038), (on_first_note, 0.2), (free, 0.05)] {
+        let mut game = Game::new(256, 0.01, &[]);
+        game.perform(0.1, Action::Stop);
+        game.perform(0.2, Action::Record(plan));
+        // Each is known on the first frame whose predicted time is past it.
+        for step in 0..=16 {
+            let time = 1.0 + 0.125 * f64::from(step);
+            game.notice(time - lead);
+            let time = game.device.instant(time);
+            match step {
+                16 => game.engine.perform_at(Action::FinishTake, time).unwrap(),
+                _ => game.drums.strike_at(KICK, 1.0, time).unwrap(),
+            }
+        }
+        assert!(game.worst_error(16) < 1.0, "{plan:?} at {lead}");
+        assert_near(game.looper.song().tempo.get(), 120.0, 0.1);
+    }
+}

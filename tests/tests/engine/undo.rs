@@ -124,3 +124,80 @@ fn undo_in_a_fluffed_take_drops_that_take_and_not_the_one_before() {
     rig.until(5.0).looper.undo().unwrap();
     assert_eq!(rig.until(7.0).recorded(), [[(1.0, KICK, 0.0)]]);
 }
+
+/// Recording 1 is a kick, and a second take has begun at 2.2 s.
+fn in_a_second_take() -> Rig {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(0.5, KICK);
+    rig.until(2.2).looper.record(When::Now).unwrap();
+    rig
+}
+
+#[test]
+fn undo_takes_back_the_take_however_lately_its_note_was_played_and_redo_restores_it() {
+    let plays: [fn(&mut Rig); 6] = [
+        |rig| rig.drums.strike(SNARE, 1.0).unwrap(),
+        |rig| rig.strike(2.4, SNARE),
+        |rig| rig.hold(2.4, 2.6, SNARE),
+        |rig| {
+            rig.keys.set_pedal(true).unwrap();
+            rig.hold(2.4, 2.6, SNARE);
+            rig.until(3.0);
+        },
+        |rig| {
+            rig.strike(2.4, SNARE);
+            rig.looper.finish_take().unwrap();
+        },
+        |rig| {
+            rig.looper.cancel_take().unwrap();
+            rig.strike(2.4, SNARE);
+            rig.looper.capture().unwrap();
+        },
+    ];
+    let keys = |rig: &Rig| rig.recorded().concat().iter().map(|note| note.1).collect::<Vec<_>>();
+    for (case, play) in plays.iter().enumerate() {
+        let mut rig = in_a_second_take();
+        play(&mut rig);
+        rig.looper.undo().unwrap();
+        assert_eq!(keys(rig.until(7.0)), [KICK], "case {case}");
+        assert_eq!(rig.replays(), [2.5, 4.5, 6.5], "case {case}");
+        rig.looper.redo().unwrap();
+        assert_eq!(keys(&rig), [KICK, SNARE], "case {case}");
+    }
+}
+
+#[test]
+fn undoing_a_take_leaves_what_was_undone_before_it_to_be_redone() {
+    let mut rig = in_a_second_take();
+    rig.looper.undo().unwrap();
+    rig.strike(2.5, SNARE);
+    rig.looper.undo().unwrap();
+    assert!(rig.until(5.0).recorded().is_empty());
+    (0..2).for_each(|_| rig.looper.redo().unwrap());
+    assert_eq!(rig.recorded(), [[(1.0, KICK, 0.0)], [(1.0, SNARE, 0.0)]]);
+}
+
+#[test]
+fn undo_brings_back_unsaved_takes_that_a_song_was_opened_over() {
+    let mut rig = in_a_second_take();
+    rig.strike(2.5, SNARE);
+    for tempo in [90.0, 100.0] {
+        rig.looper.open(song(tempo, &[r#""drums": [(3, 42, 1)]"#])).unwrap();
+    }
+    assert_eq!(rig.until(3.0).recorded(), [[(3.0, 42, 0.0)]]);
+    (0..2).for_each(|_| rig.looper.undo().unwrap());
+    assert_eq!(rig.recorded(), [[(1.0, KICK, 0.0)], [(1.0, SNARE, 0.0)]]);
+    rig.looper.play().unwrap();
+    assert_eq!(rig.until(4.0).replays(), [3.5, 3.5]);
+}
+
+#[test]
+fn opening_over_a_saved_song_clears_the_history() {
+    let (mut rig, dir) = (in_a_second_take(), tempfile::tempdir().unwrap());
+    assert!(rig.until(3.0).looper.has_unsaved_work());
+    rig.looper.save(dir.path().join("song.ron")).unwrap();
+    assert!(!rig.looper.has_unsaved_work());
+    rig.looper.open(song(90.0, &[])).unwrap();
+    assert!(!rig.looper.can_undo());
+}

@@ -137,15 +137,6 @@ fn a_key_held_for_longer_than_a_cycle_starts_the_next_take() {
 }
 
 #[test]
-fn a_pause_that_closes_a_free_take_keeps_the_place() {
-    let mut rig = Rig::new();
-    rig.act(Action::Record(TakePlan { free: true, ..TakePlan::default() })).act(kick());
-    rig.wait(5 * SECOND + 800).act_late(Pause, When::Now, Some(800.0)).unwrap();
-    rig.wait(SECOND).act(Play).wait(6 * SECOND);
-    assert_eq!(starts(&rig), [0, 11 * SECOND]);
-}
-
-#[test]
 fn a_free_take_heard_to_end_before_it_began_still_loops() {
     let mut rig = Rig::new();
     rig.wait(SECOND).act(Action::Record(TakePlan { free: true, ..TakePlan::default() }));

@@ -69,12 +69,12 @@ pub fn seconds(frames: f64) -> f64 {
 
 /// A tone that loops for as long as a key is held, or for the kit a short one.
 pub fn preset(name: &str) -> Preset {
-    let is_kit = name == "kit";
+    let is_kit = name.starts_with("kit");
     let wave = (0..200).map(|frame| 0.1 * (frame as f32 * 0.3).cos()).collect();
     let sample =
         Sample { rate: RATE.into(), channels: vec![wave], sustain_loop: None, root_key: None };
     let zone = Zone {
-        keys: key(24)..=key(60),
+        keys: key(24)..=key(100),
         root: (!is_kit).then(|| key(38)),
         looping: if is_kit { Looping::Off } else { Looping::Whole },
         velocity_tracking: 1.0,

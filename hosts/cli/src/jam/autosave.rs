@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use loop_audio::{Engine, InstrumentId, Song, SongFile};
+use loop_audio::{Engine, Song};
 
 use super::{session::Session, song_path::SongPath, worker::Worker};
 use crate::Result;
@@ -29,8 +29,6 @@ pub struct SaveState {
 struct Store {
     engine: Engine,
     state: Arc<Mutex<SaveState>>,
-    /// How many instruments the song came with.
-    own_instruments: usize,
     source: Option<SongPath>,
     /// What the user's file holds, if that is known.
     saved: Option<Song>,
@@ -65,10 +63,11 @@ impl Autosave {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
         crate::backup::keep_if_edited(path)?;
-        let file = store.engine.looper().song_file();
-        store.without_idle_instruments(&file)?.save(path)?;
+        // The file is made after this, so it holds at least as much.
+        let song = store.engine.looper().song_with_takes();
+        store.engine.looper().save(path)?;
         store.source = Some(SongPath::as_it_is(path)?);
-        store.saved = Some(file.song().clone());
+        store.saved = Some(song);
         store.end_session();
         store.update();
         Ok(())
@@ -77,10 +76,9 @@ impl Autosave {
     fn spawn(engine: &Engine, source: Option<SongPath>, session: Option<Session>) -> Self {
         let song = engine.looper().song();
         let (saved, kept) = if session.is_some() { (None, Some(song)) } else { (Some(song), None) };
-        let (state, own_instruments) = (Arc::default(), engine.instruments().len());
+        let state = Arc::default();
         let (engine, shared) = (engine.clone(), Arc::clone(&state));
-        let mut store =
-            Store { engine, state: shared, own_instruments, source, saved, session, kept };
+        let mut store = Store { engine, state: shared, source, saved, session, kept };
         store.update();
         let store = Arc::new(Mutex::new(store));
         let shared = Arc::clone(&store);
@@ -103,8 +101,7 @@ impl Store {
     }
 
     fn keep(&mut self) -> Result {
-        let file = self.engine.looper().song_file();
-        let song = file.song();
+        let song = &self.engine.looper().song_with_takes();
         let blank = self.source.is_none() && song.recordings().next().is_none();
         if blank || self.saved.as_ref() == Some(song) {
             self.end_session();
@@ -113,8 +110,7 @@ impl Store {
                 Some(session) => session,
                 None => self.session.insert(Session::create(self.source.as_ref())?),
             };
-            let path = session.song();
-            self.without_idle_instruments(&file)?.save(path)?;
+            self.engine.looper().song_file().save(session.song())?;
             self.kept = Some(song.clone());
         }
         Ok(())
@@ -124,20 +120,6 @@ impl Store {
         self.kept = None;
         // One that cannot be deleted is offered again, which loses nothing.
         let _ = self.session.take().map(Session::delete);
-    }
-
-    /// Leaves out what the jam added and nobody recorded, so that the song does not depend on it.
-    fn without_idle_instruments(&self, file: &SongFile) -> Result<SongFile> {
-        let mut song = file.song().clone();
-        let is_played =
-            |id| song.recordings().flat_map(|it| it.notes()).any(|note| note.instrument.0 == id);
-        let (ids, instruments): (Vec<u8>, Vec<_>) = (0..=u8::MAX)
-            .zip(file.instruments())
-            .filter(|&(id, _)| usize::from(id) < self.own_instruments || is_played(id))
-            .filter_map(|(id, (name, preset))| Some((id, (&**name, preset?.clone()))))
-            .unzip();
-        song.map_instruments(|old| InstrumentId(ids.partition_point(|&id| id < old.0) as u8));
-        Ok(SongFile::new(song, &instruments)?)
     }
 }
 

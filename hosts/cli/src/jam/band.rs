@@ -50,7 +50,8 @@ impl Band {
     /// Moves the keys, and the MIDI controller, on to the next keyboard.
     pub fn next_keyboard(&mut self) -> Result {
         let mut all = self.engine.instruments();
-        all.rotate_left(usize::from(self.keys.id().0) + 1);
+        let present = all.iter().position(|it| it.name() == self.keys.name());
+        all.rotate_left(present.map_or(0, |index| index + 1));
         if let Some(next) = all.into_iter().find(|it| it.preset().kind() == PresetKind::Keyboard) {
             self.keys = next;
         }

@@ -46,6 +46,9 @@ namespace Loopwood
             return Filled(count, touches);
         }
 
+        /// <summary>Throws if the engine has refused a touch's note or action since the last call.</summary>
+        public void CheckRefusals() => Native.lw_stick_take_refusal(engine.Handle).Check();
+
         /// <summary>Says that a stick is no longer tracked, and returns how many releases it wrote.</summary>
         public int LoseStick(byte stick, StickTouch[] touches)
         {

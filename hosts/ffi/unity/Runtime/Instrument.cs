@@ -48,6 +48,9 @@ namespace Loopwood
         public void SetEmitter(Emitter emitter) =>
             Native.lw_instrument_set_emitter(Handle, emitter?.Handle ?? 0).Check();
 
+        /// <summary>Lets go of its keys and takes it out of the engine. Its recordings play on.</summary>
+        public void Remove() => Native.lw_instrument_remove(Handle).Check();
+
         /// <summary>A new reader of its notes, live and replayed.</summary>
         public EventReader OpenEvents()
         {

@@ -127,7 +127,13 @@ namespace Loopwood
                 Native.lw_song_parse(engine.Handle, songText, pathText).Check();
         }
 
-        /// <summary>Saves the song. A failure leaves an existing file as it was.</summary>
+        /// <summary>Whether there are recordings that no file holds as they are.</summary>
+        public bool HasUnsavedWork
+        {
+            get { bool value; Native.lw_song_has_unsaved_work(engine.Handle, &value).Check(); return value; }
+        }
+
+        /// <summary>Saves the song, with all that has been played into a take. A failure leaves an existing file as it was.</summary>
         public void Save(string path)
         {
             fixed (byte* pathText = Utf8(path))

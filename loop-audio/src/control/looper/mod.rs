@@ -1,15 +1,14 @@
 //! The game's handle on the loop machine.
 
+mod files;
 mod queries;
 mod recordings;
 mod sections;
 
-use std::{path::Path, sync::Arc};
-
 use loop_core::{Bpm, Meter, Phase, RecordState, RecordingId, TakePlan, When};
 
 use super::{Engine, Stamp};
-use crate::{Action, Error, SongFile};
+use crate::{Action, Error};
 
 /// A handle on an engine's loop machine. Clones share it.
 ///
@@ -112,7 +111,8 @@ impl Looper {
         self.begin_recording(Action::Capture)
     }
 
-    /// Takes back the last edit, if there is one. In a take that has notes, it cancels that take.
+    /// Takes back the last edit, if there is one. In a take that has notes, it cancels that take,
+    /// and [`redo`](Self::redo) brings back what had been played of it.
     pub fn undo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Undo)
     }
@@ -120,24 +120,6 @@ impl Looper {
     /// Makes the last undone edit again, if there is one.
     pub fn redo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Redo)
-    }
-
-    /// Stops, and starts over with a song and no undo history.
-    ///
-    /// An instrument that the engine already has under the same name keeps its handles and its
-    /// channel, and gets the song's preset.
-    pub fn open(&self, song: SongFile) -> Result<(), Error> {
-        self.engine.perform(Action::Open(Arc::new(song)))
-    }
-
-    /// [Opens](Self::open) a song file. If that fails, the present song plays on.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.open(SongFile::load(path)?)
-    }
-
-    /// Saves the song. A failure or a crash leaves an existing file as it was.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.song_file().save(path)
     }
 
     pub(crate) fn toggle_record_stamped(
@@ -149,8 +131,8 @@ impl Looper {
         let state = control.transport().record_state();
         let action = match state {
             RecordState::Idle => Action::Record(plan),
-            RecordState::Armed => Action::CancelTake,
-            RecordState::Recording(_) => Action::FinishTake,
+            RecordState::Armed if !control.is_take_under_way() => Action::CancelTake,
+            RecordState::Armed | RecordState::Recording(_) => Action::FinishTake,
         };
         control.perform(action, When::Now, stamp)?;
         Ok((state == RecordState::Idle).then_some(control.reserved))

@@ -8,7 +8,8 @@ use std::{
 use loop_core::{Change, MixChange, Moment, RecordState, Song, TransportState, Tweak, When};
 
 use crate::{
-    Action, Event, Events, Looper, LooperEvent, NoteEvent, NoteEventKind, SongFile, link::METRONOME,
+    Action, Event, Events, Looper, LooperEvent, NoteEvent, NoteEventKind,
+    control::channels::Channel,
 };
 
 const LONGEST_LOOK_AHEAD: Duration = Duration::from_secs(10);
@@ -51,19 +52,9 @@ impl Looper {
         self.engine.control().editor.song().clone()
     }
 
-    /// The song with its instruments, ready to save. It includes the notes so far of a take in
-    /// progress, so that saving on the way out loses nothing.
-    pub fn song_file(&self) -> SongFile {
-        let control = self.engine.control();
-        let slots = control.rack.slots.iter();
-        let instruments = slots.map(|slot| (slot.name.clone(), Some(slot.preset.clone())));
-        SongFile::from_parts(control.editor.song_with_drafts(), instruments.collect())
-    }
-
     /// Whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
-        let control = self.engine.control();
-        control.editor.can_undo() || control.is_take_under_way()
+        self.engine.control().can_undo()
     }
 
     /// Whether there is an undone edit to make again.
@@ -73,9 +64,9 @@ impl Looper {
 
     /// The name of the section that plays.
     pub fn section(&self) -> Arc<str> {
-        let control = self.engine.control();
-        let song = control.editor.song();
-        let section = song.section_by_id(control.transport().section());
+        let mut control = self.engine.control();
+        let (playing, song) = (control.transport().section(), control.editor.song());
+        let section = song.section_by_id(playing);
         section.unwrap_or(&song.sections()[0]).name().clone()
     }
 
@@ -89,14 +80,15 @@ impl Looper {
 
     /// The actions that wait for a beat, a bar or a cycle, oldest first.
     pub fn queued(&self) -> Vec<(When, Action)> {
-        let control = self.engine.control();
-        let as_action = |&(when, change)| Some((when, action_of(change, control.editor.song())?));
-        control.transport().queued().iter().filter_map(as_action).collect()
+        let mut control = self.engine.control();
+        let queued = control.transport().queued().to_vec();
+        let as_action = |(when, change)| Some((when, action_of(change, control.editor.song())?));
+        queued.into_iter().filter_map(as_action).collect()
     }
 
     /// How many cycles of the arrangement have been played, while it is followed.
     pub fn arrangement_progress(&self) -> Option<u64> {
-        let control = self.engine.control();
+        let mut control = self.engine.control();
         let arranged = !control.editor.song().arrangement().steps.is_empty();
         control.transport().arranged_cycles().filter(|_| arranged)
     }
@@ -105,7 +97,7 @@ impl Looper {
     /// and take.
     pub fn events(&self) -> Events<LooperEvent> {
         let pick = |event| if let Event::Looper(event) = event { Some(event) } else { None };
-        Events::new(&self.engine, Some(METRONOME.0.into()), pick)
+        Events::new(&self.engine, Some(Channel::Looper), pick)
     }
 
     /// The starts of the replayed notes that will be heard within `ahead`, at most ten seconds,
@@ -122,22 +114,30 @@ impl Looper {
     }
 
     fn t_when(&self, time: Option<Instant>) -> f64 {
-        let control = self.engine.control();
-        control.transport().t_at(Moment::from_frames(control.audible_frame(time)))
+        let mut control = self.engine.control();
+        let heard = Moment::from_frames(control.audible_frame(time));
+        control.transport().t_at(heard)
     }
 
     fn upcoming_when(&self, time: Option<Instant>, ahead: Duration) -> Vec<NoteEvent> {
         let control = self.engine.control();
-        let transport = control.transport();
-        let from = control.audible_frame(time);
-        let frames = ahead.min(LONGEST_LOOK_AHEAD).as_secs_f64() * f64::from(transport.rate());
+        let (from, rate) = (control.audible_frame(time), control.status().transport.rate());
+        let rendered: Vec<_> = control.channels.rendered_from(from).collect();
+        let (forecast, hearing) =
+            (control.outbox.replica.forecast(), control.timing.hearing(control.status()));
+        let (names, pitched) = (control.rack.names(), control.rack.pitched());
+        // The rest takes time in proportion to the notes, so other threads need not wait for it.
+        drop(control);
+
+        let frames = ahead.min(LONGEST_LOOK_AHEAD).as_secs_f64() * f64::from(rate);
         let until = Moment::from_frames(from + frames).nearest_frame();
-        let song = control.editor.song_with_drafts();
-        let unrendered = transport.forecast(song, until, &|id| control.rack.is_pitched(id));
-        let starts = control.channels.rendered().chain(unrendered);
+        let starts = rendered.into_iter().chain(forecast.notes(until, pitched));
         starts
             .filter(|&(frame, _)| frame.0 as f64 >= from && frame < until)
-            .map(|(frame, note)| control.note_event(NoteEventKind::Start, frame, note))
+            .map(|(frame, note)| {
+                let name = names[usize::from(note.instrument.0)].clone();
+                NoteEvent::new(NoteEventKind::Start, frame, hearing.time_of(frame), name, note)
+            })
             .collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Actions that can wait for a beat, a bar or a cycle.
 
-use loop_core::{Change, MixChange, Tweak, When, limits};
+use loop_core::{Change, MixChange, TransportState, Tweak, When, limits};
 
 use super::{Control, Messages};
 use crate::{Action, Error, control::outbox::change, error::check, link::Message};
@@ -46,12 +46,18 @@ impl Control {
             Action::Transpose(id, by) => mix(id, MixChange::Transpose(by))?,
             _ => return Ok(false),
         };
+        // A stopped loop would make the edit at once. Making it here keeps it in order with undo.
+        let is_due = matches!(wanted, Change::Tweak(_))
+            && when != When::Now
+            && self.transport().state() == TransportState::Stopped;
+        let when = if is_due { When::Now } else { when };
         match (when, wanted) {
             (When::Now, Change::Stop | Change::Pause) => {
                 out.extend(self.outbox.needs_halt(wanted).then(|| change(when, wanted)));
             }
             (When::Now, Change::Tweak(tweak)) => {
                 self.outbox.check_room(1)?;
+                self.expect_ending_takes();
                 // A log keeps this frame, so its replay has the same steps of undo.
                 let transport = &self.status().transport;
                 let seconds = transport.now().0 as f64 / f64::from(transport.rate());

@@ -1,18 +1,17 @@
 //! Actions that edit the song.
 
-use loop_core::{Change, When};
+use loop_core::{Change, InstrumentSet, Recording, When};
 
 use super::{Control, Messages};
-use crate::{Action, Error, control::outbox::change, link::Message};
+use crate::{Action, Error, control::outbox::change};
 
 impl Control {
     pub(super) fn edit_song(&mut self, action: &Action, out: &mut Messages) -> Result<(), Error> {
         use Action::*;
         self.outbox.check_room(2)?;
+        self.expect_ending_takes();
         let editor = &mut self.editor;
         match action {
-            Undo => editor.undo(),
-            Redo => editor.redo(),
             Meter(meter) => editor.edit(|song| {
                 song.set_meter(*meter);
                 Ok(())
@@ -21,16 +20,26 @@ impl Control {
                 editor.edit(|song| song.recording_mut(*id).map(|it| it.set_quantize(*quantize)))?;
             }
             SwapInstrument(id, from, to) => {
-                let (from, to) = (self.rack.find(from)?, self.rack.find(to)?);
-                editor
-                    .edit(|song| song.recording_mut(*id).map(|it| it.swap_instrument(from, to)))?;
+                // A removed instrument's notes can be moved too.
+                let sounds = self.rack.sounds_of(from);
+                if sounds == InstrumentSet::default() {
+                    return Err(Error::NoInstrument(from.to_string()));
+                }
+                let to = self.rack.find(to)?.sound;
+                let swap = |it: &mut Recording| {
+                    sounds.iter().for_each(|from| it.swap_instrument(from, to))
+                };
+                editor.edit(|song| song.recording_mut(*id).map(swap))?;
             }
             Rename(id, name) => {
                 editor.edit(|song| song.recording_mut(*id).map(|it| it.name = name.clone()))?;
             }
             Delete(id) => editor.edit(|song| song.delete_recording(*id))?,
             AddSection(name, bars) => editor.edit(|song| song.add_section(name, *bars))?,
-            CopySection(from, to) => editor.copy_section(from, to)?,
+            CopySection(from, to) => {
+                editor.copy_section(from, to)?;
+                self.copy_emitters(from, to, out)?;
+            }
             RenameSection(from, to) => editor.edit(|song| song.rename_section(from, to))?,
             MoveSection(name, index) => editor.edit(|song| song.move_section(name, *index))?,
             DeleteSection(name) => editor.edit(|song| song.delete_section(name))?,
@@ -43,7 +52,7 @@ impl Control {
             // This is the last handler that an action is offered to.
             _ => debug_assert!(false, "nothing performs {action:?}"),
         }
-        out.extend(editor.take_snapshot().map(Message::Snapshot));
+        self.send_song(out);
         if let Arrange(_) = action {
             out.push(change(When::NextCycle, Change::Arrange));
         }

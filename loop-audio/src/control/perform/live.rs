@@ -1,116 +1,126 @@
 //! The player's notes and pedals.
 
-use loop_core::{Command, InstrumentId, Key, LiveNote, NoteId, Velocity, When};
+use std::sync::Arc;
+
+use loop_core::{Command, Key, LiveNote, NoteId, Velocity, When};
 use note_library::parse_key;
 
 use super::{Control, Messages, Stamp};
-use crate::{Action, Error, NoteRef, link::Message};
+use crate::{Action, Error, NoteRef, control::rack::is_pitched, link::Message};
+
+impl Action {
+    /// The instrument, if this is one of the player's notes or pedals.
+    pub(super) fn live_instrument(&self) -> Option<&Arc<str>> {
+        use Action::*;
+        match self {
+            Strike(name, ..) | Press(name, ..) | Release(name, _) | ReleaseNth(name, ..) => {
+                Some(name)
+            }
+            ReleaseAll(name) | Pedal(name, _) => Some(name),
+            _ => None,
+        }
+    }
+}
 
 impl Control {
-    /// Handles the player's notes and pedals, and says on which instrument.
-    pub(super) fn play_live(
-        &mut self,
-        action: &Action,
-        out: &mut Messages,
-    ) -> Result<Option<InstrumentId>, Error> {
+    /// Handles the player's notes and pedals, and says whether this was such an action.
+    pub(super) fn play_live(&mut self, action: &Action, out: &mut Messages) -> Result<bool, Error> {
         use Action::*;
-        let (Strike(name, ..)
-        | Press(name, ..)
-        | Release(name, _)
-        | ReleaseNth(name, ..)
-        | ReleaseAll(name)
-        | Pedal(name, _)) = action
-        else {
-            return Ok(None);
-        };
-        let instrument = self.rack.find(name)?;
-        match *action {
-            Strike(_, ref note, velocity) => self.start(instrument, note, velocity, false, out)?,
-            Press(_, ref note, velocity) => self.start(instrument, note, velocity, true, out)?,
-            Release(_, ref note) => self.release(instrument, note, 0, out)?,
-            ReleaseNth(_, ref note, older) => self.release(instrument, note, older, out)?,
-            ReleaseAll(_) => {
-                let releases = self.rack.release_all(instrument).map(Command::Release);
-                out.extend(releases.map(Message::Command));
-                self.set_pedal(instrument, false, out)?;
-            }
-            Pedal(_, down) => self.set_pedal(instrument, down, out)?,
-            _ => {}
+        match action {
+            Strike(name, note, velocity) => self.start(name, note, *velocity, false, out)?,
+            Press(name, note, velocity) => self.start(name, note, *velocity, true, out)?,
+            Release(name, note) => self.release(name, note, 0, out)?,
+            ReleaseNth(name, note, older) => self.release(name, note, *older, out)?,
+            ReleaseAll(name) => self.release_all(name, out)?,
+            Pedal(name, true) => self.press_pedal(name, out)?,
+            Pedal(name, false) => self.lift_pedal(name, out)?,
+            _ => return Ok(false),
         }
-        Ok(Some(instrument))
+        Ok(true)
     }
 
     /// Ends one press of a key, if it is still down.
-    pub(in crate::control) fn release_press(
-        &mut self,
-        instrument: InstrumentId,
-        key: Key,
-        note: NoteId,
-        stamp: Stamp,
-    ) {
-        let name = self.rack.slot(instrument).name.clone();
-        let action = match self.rack.older_presses(instrument, key, note) {
+    pub(in crate::control) fn release_press(&mut self, note: NoteId, stamp: Stamp) {
+        let action = match self.rack.keys.find(note) {
             None => return,
-            Some(0) => Action::Release(name, key.into()),
-            Some(older) => Action::ReleaseNth(name, key.into(), older),
+            Some((name, key, 0)) => Action::Release(name, key.into()),
+            Some((name, key, older)) => Action::ReleaseNth(name, key.into(), older),
         };
         // The key is down, and releases always get through.
         let _ = self.perform(action, When::Now, stamp);
     }
 
+    pub(super) fn release_all(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
+        out.extend(self.rack.keys.release_all(name).map(Command::Release).map(Message::Command));
+        self.lift_pedal(name, out)
+    }
+
+    /// The key of a note on an instrument. A pitch or a General MIDI drum has its key even if the
+    /// preset lacks it, since the name may have been given while another preset was there.
+    pub(super) fn key_on(&self, name: &str, note: &NoteRef) -> Result<Key, Error> {
+        let (_, preset) = self.rack.present_sound(name)?;
+        match note {
+            NoteRef::Key(key) => Ok(*key),
+            NoteRef::Name(text) => Ok(preset.key(note).or_else(|it| parse_key(text).ok_or(it))?),
+        }
+    }
+
     fn start(
         &mut self,
-        instrument: InstrumentId,
+        name: &Arc<str>,
         note: &NoteRef,
         velocity: Velocity,
         sustained: bool,
         out: &mut Messages,
     ) -> Result<(), Error> {
-        let key = self.rack.slot(instrument).preset.key(note)?;
-        self.outbox.check_room(1)?;
-        let id = if sustained { self.rack.press(instrument, key)? } else { self.rack.next_note() };
-        let note = LiveNote { id, instrument, key, velocity, sustained };
+        let (instrument, preset) = self.rack.present_sound(name)?;
+        let (key, pitched) = (preset.key(note)?, is_pitched(preset));
+        // The pedal may have gone down before the player picked this sound.
+        let lacks_pedal = self.rack.find(name)?.pedal && !self.rack.sound(instrument).pedal;
+        self.outbox.check_room(1 + usize::from(lacks_pedal))?;
+        let keys = &mut self.rack.keys;
+        let id = if sustained { keys.press(name, note, key)? } else { keys.next_note() };
+        if lacks_pedal {
+            self.press_pedal(name, out)?;
+        }
+        let note = LiveNote { id, instrument, key, velocity, sustained, pitched };
         out.push(Message::Command(Command::Start(note)));
         Ok(())
     }
 
     fn release(
         &mut self,
-        instrument: InstrumentId,
+        name: &str,
         note: &NoteRef,
         older: usize,
         out: &mut Messages,
     ) -> Result<(), Error> {
-        let key = self.key_to_release(instrument, note)?;
-        let released = self.rack.release(instrument, key, older);
+        let pressed = self.rack.keys.key_pressed_as(name, note);
+        let key = pressed.map_or_else(|| self.key_on(name, note), Ok)?;
+        let released = self.rack.keys.release(name, key, older);
         out.extend(released.map(|id| Message::Command(Command::Release(id))));
         Ok(())
     }
 
-    /// A lift, like a release, has room reserved.
-    fn set_pedal(
-        &mut self,
-        instrument: InstrumentId,
-        down: bool,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
-        if down {
-            self.outbox.check_room(1)?;
-        }
-        if std::mem::replace(&mut self.rack.slot_mut(instrument).pedal, down) != down {
-            out.push(Message::Command(Command::Pedal(instrument, down)));
+    fn press_pedal(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
+        let instrument = self.rack.find_mut(name)?;
+        self.outbox.check_room(1)?;
+        instrument.pedal = true;
+        let id = instrument.sound;
+        if !std::mem::replace(&mut self.rack.sound_mut(id).pedal, true) {
+            out.push(Message::Command(Command::Pedal(id, true)));
         }
         Ok(())
     }
 
-    /// The preset may have been replaced by one without the key since it was pressed.
-    fn key_to_release(&self, instrument: InstrumentId, note: &NoteRef) -> Result<Key, Error> {
-        match note {
-            NoteRef::Key(key) => Ok(*key),
-            NoteRef::Name(name) => {
-                let own = self.rack.slot(instrument).preset.key(note);
-                Ok(own.or_else(|unknown| parse_key(name).ok_or(unknown))?)
+    /// A lift, like a release, has room reserved.
+    fn lift_pedal(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
+        self.rack.find_mut(name)?.pedal = false;
+        for id in self.rack.sounds_of(name).iter() {
+            if std::mem::take(&mut self.rack.sound_mut(id).pedal) {
+                out.push(Message::Command(Command::Pedal(id, false)));
             }
         }
+        Ok(())
     }
 }

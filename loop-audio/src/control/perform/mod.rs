@@ -3,6 +3,8 @@
 mod buses;
 mod changes;
 mod edits;
+mod history;
+mod instruments;
 mod live;
 mod loading;
 mod scene;
@@ -10,7 +12,7 @@ mod space;
 mod takes;
 mod touches;
 
-use loop_core::{Command, InstrumentId, TakePlan, When};
+use loop_core::{Command, TakePlan, When};
 pub(super) use scene::{SceneState, check_distance};
 pub(super) use touches::{Playfield, Role};
 
@@ -39,7 +41,7 @@ impl Control {
     ) -> Result<(), Error> {
         let mut messages = std::mem::take(&mut self.messages);
         self.install(loaded, &mut messages).inspect_err(|error| self.count_refusal(error))?;
-        self.send(action, When::Now, stamp, None, messages);
+        self.send(action, When::Now, stamp, messages);
         Ok(())
     }
 
@@ -60,12 +62,10 @@ impl Control {
                 Action::Tempo(tempo)
             }
             Action::Record(plan) if when != When::Now => Action::Record(TakePlan { when, ..plan }),
-            Action::Undo if self.is_take_under_way() => Action::CancelTake,
             action => action,
         };
         let mut messages = std::mem::take(&mut self.messages);
-        let player = self.play_live(&action, &mut messages)?;
-        if player.is_none()
+        if !self.play_live(&action, &mut messages)?
             && !self.arrange_space(&action, &mut messages)?
             && !self.direct_scene(&action, when, &mut messages)?
             && !self.mix(&action, &mut messages)?
@@ -73,25 +73,25 @@ impl Control {
         {
             self.act(&action, stamp, &mut messages)?;
         }
-        self.send(action, when, stamp, player, messages);
+        self.send(action, when, stamp, messages);
         Ok(())
     }
 
-    /// Logs an action and sends its messages. `player` is the instrument of a live note.
+    /// Logs an action and sends its messages.
     pub(super) fn send(
         &mut self,
         action: Action,
         when: When,
         stamp: Stamp,
-        player: Option<InstrumentId>,
         mut messages: Messages,
     ) {
-        let own_offset = player.and_then(|id| self.rack.slot(id).player_offset);
+        let player = action.live_instrument();
+        let own_offset = player.and_then(|name| self.rack.find(name).ok()?.player_offset);
         let offset = own_offset.unwrap_or(self.timing.player_offset);
         let status = self.status.output_buffer();
         let (due, heard) = self.timing.resolve(stamp, player.is_some(), offset, status);
-        let log = self.log.as_mut().filter(|_| !messages.is_empty());
-        let logged = log.is_some_and(|log| log.push(action, when, status));
+        let log = self.log.as_mut();
+        let logged = log.is_some_and(|log| log.push(action, when, !messages.is_empty(), status));
         self.outbox.send(messages.drain(..), due, heard, logged);
         self.messages = messages;
     }
@@ -106,6 +106,11 @@ impl Control {
             CancelTake => self.command(Command::CancelTake, out)?,
             CancelSwitch => self.command(Command::CancelSwitch, out)?,
             CancelQueued => self.command(Command::CancelQueued, out)?,
+            MarkSaved => self.editor.mark_saved(),
+            Undo => self.undo(out)?,
+            Redo => self.redo(out)?,
+            RemoveInstrument(name) => self.remove_instrument(name, out)?,
+            Poses(_) => return Err(Error::PackedPoses),
 
             Latency(latency) => {
                 self.timing.latency =
@@ -116,8 +121,7 @@ impl Control {
             }
             InstrumentOffset(name, offset) => {
                 let offset = offset.map(|it| seconds("the offset", it, -1.0)).transpose()?;
-                let id = self.rack.find(name)?;
-                self.rack.slot_mut(id).player_offset = offset;
+                self.rack.find_mut(name)?.player_offset = offset;
             }
             SteadyLatency(margin) => {
                 let margin = margin.map(|it| check("the margin", it, 0.0, 0.1)).transpose()?;

@@ -24,8 +24,6 @@ pub(in crate::control) struct SceneState {
     /// The names of every bank so far, since an event may be read after its bank has gone.
     pub names: Vec<Arc<str>>,
     pub(super) numbers: HashMap<Arc<str>, u32>,
-    /// How many of the soundtrack's slots hold a patch.
-    pub(super) soundtrack_patches: usize,
     pub(super) has_sends: bool,
     /// Whether pausing the scene paused the loop machine.
     paused_loop: bool,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Quat, Vec3, Vec4};
-use loop_core::{RecordingId, limits};
+use loop_core::{InstrumentId, RecordingId, limits};
 
 use super::{Control, Messages};
 use crate::{
@@ -36,18 +36,19 @@ impl Control {
             }
             RemoveEmitter(name) => return self.emitters.remove(name).map(|()| true),
             InstrumentEmitter(name, emitter) => {
-                self.outbox.check_room(1)?;
-                let (id, emitter) = (self.rack.find(name)?, self.emitter(emitter)?);
-                let old = std::mem::replace(&mut self.rack.slot_mut(id).emitter, emitter);
+                let emitter = self.emitter(emitter)?;
+                self.route_sounds(name, |id| SpaceChange::Instrument(id, emitter), out)?;
+                let old = std::mem::replace(&mut self.rack.find_mut(name)?.emitter, emitter);
                 self.emitters.exchange(old, emitter);
-                SpaceChange::Instrument(id, emitter)
+                return Ok(true);
             }
             RecordingEmitter(id, emitter) => {
                 self.put_recording(*id, self.emitter(emitter)?, out)?
             }
             Doppler(name, on) => {
-                self.outbox.check_room(1)?;
-                SpaceChange::Doppler(self.rack.find(name)?, *on)
+                self.route_sounds(name, |id| SpaceChange::Doppler(id, Some(*on)), out)?;
+                self.rack.find_mut(name)?.doppler = Some(*on);
+                return Ok(true);
             }
             Hrtf(hrtf) => {
                 self.outbox.check_room(1)?;
@@ -90,6 +91,44 @@ impl Control {
             _ => return Ok(None),
         }
         .map(Some)
+    }
+
+    /// Puts the recordings of a section's new copy on the emitters of their originals.
+    pub(super) fn copy_emitters(
+        &mut self,
+        from: &str,
+        to: &str,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        let song = self.editor.song();
+        let pairs = song.section(from)?.recordings().iter().zip(song.section(to)?.recordings());
+        let on = &self.emitters.recordings;
+        let copies: Vec<_> =
+            pairs.filter_map(|(it, copy)| Some((copy.id, Some(*on.get(&it.id)?)))).collect();
+        if copies.is_empty() {
+            return Ok(());
+        }
+        // The song has room for the copies, so any excess is made up of deleted recordings.
+        let excess = (on.len() + copies.len()).saturating_sub(limits::RECORDINGS);
+        let gone = on.keys().filter(|&&id| song.recording(id).is_err()).take(excess);
+        let changes: Box<[_]> = gone.map(|&id| (id, None)).chain(copies).collect();
+        changes.iter().for_each(|&(id, emitter)| self.emitters.set_recording(id, emitter));
+        out.push(Message::RecordingEmitters(changes));
+        Ok(())
+    }
+
+    /// Makes a change for each sound of an instrument, so that its recordings follow it too.
+    fn route_sounds(
+        &mut self,
+        name: &str,
+        change: impl Fn(InstrumentId) -> SpaceChange,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
+        self.rack.find(name)?;
+        let sounds = self.rack.sounds_of(name);
+        self.outbox.check_room(sounds.iter().count())?;
+        out.extend(sounds.iter().map(change).map(Message::Space));
+        Ok(())
     }
 
     fn emitter(&self, name: &Option<Arc<str>>) -> Result<Option<EmitterId>, Error> {

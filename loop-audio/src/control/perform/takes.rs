@@ -1,6 +1,6 @@
 //! Arming for takes, and capturing.
 
-use loop_core::{Command, RecordState, TakePlan, limits};
+use loop_core::{Command, TakePlan, limits};
 
 use super::{Control, Messages};
 use crate::{Error, error::check, link::Message};
@@ -9,9 +9,9 @@ impl Control {
     pub(super) fn record(&mut self, plan: TakePlan, out: &mut Messages) -> Result<(), Error> {
         self.outbox.check_room(1)?;
         check("the number of takes", plan.takes, 1, limits::RECORDINGS as u32)?;
-        let song = self.editor.song();
+        let (playing, song) = (self.transport().section(), self.editor.song());
         plan.overdub.map(|id| song.recording(id)).transpose()?;
-        let section = song.section_by_id(self.transport().section());
+        let section = song.section_by_id(playing);
         if plan.free && section.is_some_and(|section| !section.recordings().is_empty()) {
             return Err(loop_core::Error::SectionNotEmpty.into());
         }
@@ -26,13 +26,5 @@ impl Control {
         self.reserved = self.editor.reserve_recordings(1)?;
         out.push(Message::Command(Command::Capture(self.reserved)));
         Ok(())
-    }
-
-    /// Whether the player is in the middle of a take, which is then the last thing they did.
-    /// Undoing past it would let its end discard the undone edit for good.
-    pub(in crate::control) fn is_take_under_way(&self) -> bool {
-        let transport = self.transport();
-        let played = self.editor.has_draft() || self.rack.is_any_key_down() || transport.is_free();
-        played && matches!(transport.record_state(), RecordState::Recording(_))
     }
 }

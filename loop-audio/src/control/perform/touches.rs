@@ -1,17 +1,26 @@
 //! Turning what tracked sticks do into notes and actions.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
 
 use loop_core::{
     NoteId, When,
     hands::{StickId, Surface, SurfaceId, Surfaces, Touch, TouchKind},
 };
 
+use note_library::NoteName;
+
 use super::{Control, Stamp};
-use crate::{Action, Error};
+use crate::{Action, Error, NoteRef};
 
 /// Each stick is followed on each of them, on every frame.
 const SURFACES: usize = 4096;
+/// The refusals that wait for the game to read them. Past it, the oldest is forgotten.
+const REFUSALS: usize = 64;
+
+type Refusals = Vec<(SurfaceId, Error)>;
 
 /// The scene's pads, keys and buttons, and what each does.
 #[derive(Default)]
@@ -20,6 +29,7 @@ pub(in crate::control) struct Playfield {
     roles: HashMap<SurfaceId, Role>,
     /// What scripts call them.
     names: HashMap<Arc<str>, SurfaceId>,
+    pub refusals: VecDeque<(SurfaceId, Error)>,
 }
 
 #[derive(Clone)]
@@ -27,7 +37,8 @@ pub(in crate::control) enum Role {
     /// A pad strikes its note, and a key holds it.
     Note {
         instrument: Arc<str>,
-        key: loop_core::Key,
+        /// A name is looked up at each touch, since another preset may have it on another key.
+        note: NoteRef,
         held: Option<NoteId>,
     },
     Action(Box<Action>),
@@ -58,9 +69,9 @@ impl Control {
                 return Ok(true);
             }
             Action::Stick(stick, tip) => {
-                return self.move_stick(*stick, Some(*tip), stamp).map(|_| true);
+                return self.move_scripted_stick(*stick, Some(*tip), stamp);
             }
-            Action::LoseStick(stick) => return self.move_stick(*stick, None, stamp).map(|_| true),
+            Action::LoseStick(stick) => return self.move_scripted_stick(*stick, None, stamp),
             _ => return Ok(false),
         };
         let id = self.add_surface(surface, role)?;
@@ -73,10 +84,12 @@ impl Control {
     pub(in crate::control) fn note_role<'a>(
         &self,
         instrument: &str,
-        note: impl Into<note_library::NoteName<'a>>,
+        note: impl Into<NoteName<'a>>,
     ) -> Result<Role, Error> {
-        let slot = self.rack.slot(self.rack.find(instrument)?);
-        Ok(Role::Note { instrument: slot.name.clone(), key: slot.preset.key(note)?, held: None })
+        let note = note.into();
+        let key = self.rack.present_sound(instrument)?.1.key(note)?;
+        let note = if let NoteName::Text(name) = note { name.into() } else { key.into() };
+        Ok(Role::Note { instrument: instrument.into(), note, held: None })
     }
 
     pub(in crate::control) fn add_surface(
@@ -99,13 +112,38 @@ impl Control {
         self.playfield.names.retain(|_, named| *named != id);
     }
 
-    /// With no `tip`, the stick is lost. One touch that is refused does not hold up the others.
+    /// With no `tip`, the stick is lost. A touch that is refused is kept for the game to ask about.
     pub(in crate::control) fn move_stick(
         &mut self,
         stick: StickId,
         tip: Option<[f32; 3]>,
         stamp: Stamp,
     ) -> Result<Vec<Touch>, Error> {
+        let (touches, refused) = self.play_stick(stick, tip, stamp)?;
+        let refusals = &mut self.playfield.refusals;
+        refusals.extend(refused);
+        refusals.drain(..refusals.len().saturating_sub(REFUSALS));
+        Ok(touches)
+    }
+
+    /// An action returns no touches, so it can return the first refusal.
+    fn move_scripted_stick(
+        &mut self,
+        stick: StickId,
+        tip: Option<[f32; 3]>,
+        stamp: Stamp,
+    ) -> Result<bool, Error> {
+        let (_, refused) = self.play_stick(stick, tip, stamp)?;
+        refused.into_iter().next().map_or(Ok(true), |(_, error)| Err(error))
+    }
+
+    /// Gives the touches and the refusals. One that is refused does not hold up the others.
+    fn play_stick(
+        &mut self,
+        stick: StickId,
+        tip: Option<[f32; 3]>,
+        stamp: Stamp,
+    ) -> Result<(Vec<Touch>, Refusals), Error> {
         let (now, rate) = (
             self.timing.seconds_of(stamp, self.status.output_buffer()),
             self.status().transport.rate(),
@@ -115,11 +153,12 @@ impl Control {
             Some(tip) => surfaces.move_stick(stick, tip, now)?.to_vec(),
             None => surfaces.lose_stick(stick, now).to_vec(),
         };
-        let mut result = Ok(());
+        let mut refused = vec![];
         for touch in &touches {
-            result = result.and(self.play_touch(touch, stamp.earlier(now - touch.time, rate)));
+            let played = self.play_touch(touch, stamp.earlier(now - touch.time, rate));
+            refused.extend(played.err().map(|error| (touch.surface, error)));
         }
-        result.map(|()| touches)
+        Ok((touches, refused))
     }
 
     fn play_touch(&mut self, touch: &Touch, stamp: Stamp) -> Result<(), Error> {
@@ -128,10 +167,12 @@ impl Control {
                 self.let_go(touch.surface, stamp);
                 return Ok(());
             }
-            (Some(Role::Note { instrument, key, .. }), TouchKind::Strike { velocity, .. }) => {
+            (Some(Role::Note { instrument, note, .. }), TouchKind::Strike { velocity, .. }) => {
+                let key = self.key_on(&instrument, &note)?;
                 Action::Strike(instrument, key.into(), velocity)
             }
-            (Some(Role::Note { instrument, key, .. }), TouchKind::Press { velocity }) => {
+            (Some(Role::Note { instrument, note, .. }), TouchKind::Press { velocity }) => {
+                let key = self.key_on(&instrument, &note)?;
                 Action::Press(instrument, key.into(), velocity)
             }
             (Some(Role::Action(action)), _) => *action,
@@ -140,17 +181,16 @@ impl Control {
         let holds = matches!(action, Action::Press(..));
         self.perform(action, When::Now, stamp)?;
         if let Some(Role::Note { held, .. }) = self.playfield.roles.get_mut(&touch.surface) {
-            *held = holds.then(|| self.rack.last_note());
+            *held = holds.then(|| self.rack.keys.last_note());
         }
         Ok(())
     }
 
     fn let_go(&mut self, surface: SurfaceId, stamp: Stamp) {
-        if let Some(Role::Note { instrument, key, held }) = self.playfield.roles.get_mut(&surface)
-            && let (Some(note), Ok(instrument)) = (held.take(), self.rack.find(instrument))
+        if let Some(Role::Note { held, .. }) = self.playfield.roles.get_mut(&surface)
+            && let Some(note) = held.take()
         {
-            let key = *key;
-            self.release_press(instrument, key, note, stamp);
+            self.release_press(note, stamp);
         }
     }
 }

@@ -11,8 +11,8 @@ pub use cue::{CuePlan, PlayingCue};
 pub use mixer::Mixer;
 use note_library::Bank;
 
-use super::{CueEvent, Engine, Event, Events};
-use crate::{Action, Error, SongFile, SoundName, link::SCENE_CHANNEL};
+use super::{CueEvent, Engine, Event, Events, channels::Channel};
+use crate::{Action, Error, SongFile, SoundName};
 
 /// A handle on a bank's cues and schemes, and on the soundtrack. Clones share it.
 ///
@@ -90,7 +90,7 @@ impl Scene {
     /// A new reader of the starts of cues and of schemes' lines.
     pub fn events(&self) -> Events<CueEvent> {
         let pick = |event| if let Event::Cue(cue) = event { Some(cue) } else { None };
-        Events::new(&self.engine, Some(SCENE_CHANNEL), pick)
+        Events::new(&self.engine, Some(Channel::Scene), pick)
     }
 
     /// Changes to one or two schemes, by name or by id. One that already plays goes on undisturbed.

@@ -1,9 +1,10 @@
 mod clock;
+mod orders;
 
 use std::sync::{Arc, atomic::Ordering};
 
-use loop_core::{Frames, Machine, Moment, TransportState, When};
-use ringbuf::traits::{Consumer, Observer, Producer};
+use loop_core::{Frames, Machine, TransportState, When};
+use ringbuf::traits::{Consumer, Observer};
 
 use super::{
     sampler::{Sampler, Stems, Supply},
@@ -13,8 +14,8 @@ use crate::{
     Config,
     dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
     link::{
-        self, ClockFollower, ControlEnd, Entry, Heard, METRONOME, Message, Order, OutputClock,
-        Pace, RateSpan, Spent, Status, patch::Patch,
+        self, ClockFollower, ControlEnd, METRONOME, OutputClock, Pace, RateSpan, Status,
+        patch::Patch,
     },
     scene::{SceneChange, ScenePlayer, Trigger},
     stream::Streamer,
@@ -53,8 +54,8 @@ impl Renderer {
             unrecorded_notes: 0,
             late_reads: 0,
         };
-        let (control, link) = link::link(config, &status);
         let mut sampler = Sampler::new(config.rate, config.voices, config.seed);
+        let (control, link) = link::link(config, sampler.voice_slots(), &status);
         sampler.set_patch(METRONOME, Box::new(metronome));
         let renderer = Self {
             machine,
@@ -127,9 +128,7 @@ impl Renderer {
             self.delivered.0 += piece.len() as u64;
             frames = rest;
         }
-        while let Some(patch) = self.stage.sampler.take_retired() {
-            self.give_back(Spent::Patch(patch));
-        }
+        self.give_back_retired_patches();
         if frames.is_empty() { 0 } else { 2 * frames.len() + odd_sample.len() }
     }
 
@@ -213,46 +212,6 @@ impl Renderer {
         if let Some(spent) = scene.change(change, &mut deck) {
             self.give_back(spent);
         }
-    }
-
-    fn obey(&mut self, order: Order) {
-        let now = self.machine.transport().now();
-        let heard = match order.heard {
-            Heard::At(moment) => moment,
-            Heard::Earlier(frames) => Moment::from_frames(now.0 as f64 - frames),
-        };
-        if order.logged {
-            let heard = self.machine.transport().within_reach(heard);
-            self.stage.write_journal(now, Entry::Landed(heard));
-        }
-        match order.message {
-            Message::Command(command) => self.machine.run(command, heard, &mut self.stage),
-            Message::Snapshot(snapshot) => {
-                let old = self.machine.adopt(snapshot, &mut self.stage);
-                self.give_back(Spent::Snapshot(old));
-            }
-            Message::Patch { slot, patch, pitched } => {
-                self.stage.pitched[usize::from(slot.0)] = pitched;
-                self.stage.sampler.set_patch(slot, patch);
-            }
-            Message::ScenePatch(slot, patch) => self.stage.sampler.set_patch(slot, patch),
-            Message::Scene(change) => self.change_scene(change),
-            Message::Mixer(change) => self.stage.sampler.mixer().change(change),
-            Message::Sends(sends) => self.stage.sampler.mixer().sends = Some(sends),
-            Message::Space(change) => {
-                let offset = (now.0 % BLOCK as u64) as usize;
-                self.stage.sampler.mixer().spaces().for_each(|space| space.change(offset, change));
-            }
-            Message::Hrtf(hrtf) => {
-                self.stage.sampler.mixer().spaces().for_each(|space| space.set_hrtf(&hrtf));
-                self.give_back(Spent::Hrtf(hrtf));
-            }
-        }
-    }
-
-    fn give_back(&mut self, spent: Spent) {
-        // Its slot was reserved when it was sent. Even so, a leak would beat freeing it here.
-        std::mem::forget(self.stage.link.spent.try_push(spent));
     }
 
     fn publish(&mut self) {

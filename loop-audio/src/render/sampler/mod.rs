@@ -70,7 +70,8 @@ impl Sampler {
     pub fn new(rate: u32, voices: usize, seed: u64) -> Self {
         let pool = Pool::new(voices);
         let mixdown = Mixdown::new(rate, pool.capacity());
-        Self { patches: Patches::new(seed), pool, mixdown, streaming: false, late_reads: 0 }
+        let patches = Patches::new(seed, pool.capacity());
+        Self { patches, pool, mixdown, streaming: false, late_reads: 0 }
     }
 
     /// Goes on at another rate.
@@ -83,7 +84,17 @@ impl Sampler {
 
     /// Gives an instrument its patch. The voices of the one before it play on.
     pub fn set_patch(&mut self, slot: impl Into<PatchSlot>, patch: Box<Patch>) {
-        self.patches.set(slot.into(), patch);
+        self.patches.set(slot.into(), Some(patch));
+    }
+
+    /// Takes an instrument's patch away. Its voices play on.
+    pub fn remove_patch(&mut self, instrument: InstrumentId) {
+        self.patches.set(instrument.into(), None);
+    }
+
+    /// The most voices that exist at once, counting those that fade after being stolen.
+    pub fn voice_slots(&self) -> usize {
+        self.pool.capacity()
     }
 
     /// A replaced patch that no voice uses any more, for another thread to free.

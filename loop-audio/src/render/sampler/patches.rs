@@ -1,37 +1,32 @@
 use std::sync::Arc;
 
-use arrayvec::ArrayVec;
-
 use crate::link::patch::{Patch, PatchSlot};
-
-/// The control side never has more replacements than this outstanding.
-const MAX_REPLACED: usize = 64;
 
 /// Each instrument's patch, and the replaced ones that are waiting for their voices to end.
 pub(super) struct Patches {
     current: Box<[Option<Box<Patch>>]>,
-    replaced: ArrayVec<Box<Patch>, MAX_REPLACED>,
+    /// It never grows past its capacity, as long as the retired ones are taken after each change.
+    #[expect(clippy::vec_box, reason = "unboxing a patch would free its box on the audio thread")]
+    replaced: Vec<Box<Patch>>,
     seed: u64,
 }
 
 impl Patches {
-    pub fn new(seed: u64) -> Self {
+    /// Each of `voices` may be the last to sound from a replaced patch.
+    pub fn new(seed: u64, voices: usize) -> Self {
         Self {
             current: (0..=PatchSlot::Bank.index()).map(|_| None).collect(),
-            replaced: ArrayVec::new(),
+            replaced: Vec::with_capacity(voices + 1),
             seed,
         }
     }
 
-    pub fn set(&mut self, slot: PatchSlot, mut patch: Box<Patch>) {
+    pub fn set(&mut self, slot: PatchSlot, mut patch: Option<Box<Patch>>) {
         let seed = scramble(self.seed).wrapping_add((slot.index() as u64) << 32);
-        for (zone, index) in patch.zones.iter_mut().zip(0..) {
+        for (zone, index) in patch.iter_mut().flat_map(|patch| &mut patch.zones).zip(0..) {
             zone.set_first_turn(scramble(seed.wrapping_add(index)) >> 32);
         }
-        if let Some(old) = self.current[slot.index()].replace(patch) {
-            // Past the limit, a leak would do less harm than freeing on this thread.
-            std::mem::forget(self.replaced.try_push(old));
-        }
+        self.replaced.extend(std::mem::replace(&mut self.current[slot.index()], patch));
     }
 
     pub fn current(&mut self, slot: PatchSlot) -> Option<&mut Patch> {
@@ -40,7 +35,7 @@ impl Patches {
 
     pub fn take_retired(&mut self) -> Option<Box<Patch>> {
         let unused = self.replaced.iter().position(|patch| Arc::strong_count(&patch.lease) == 1)?;
-        self.replaced.swap_pop(unused)
+        Some(self.replaced.swap_remove(unused))
     }
 }
 

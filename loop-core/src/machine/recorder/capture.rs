@@ -1,7 +1,9 @@
 //! Making a take of what was played without recording.
 
-use super::{Played, Recorder, Take, notes::Fate, take::early_margin};
-use crate::{RecordingId, Ticks, Transport, TransportState, machine::Out, time::LoopTime};
+use super::{Played, Recorder, Take, take::early_margin};
+use crate::{
+    InstrumentSet, RecordingId, Ticks, Transport, TransportState, machine::Out, time::LoopTime,
+};
 
 impl Recorder {
     /// Keeps the cycle's worth of unrecorded notes that ends with the last of them.
@@ -14,17 +16,9 @@ impl Recorder {
         transport: &Transport,
         out: &mut Out,
     ) -> Option<Ticks> {
-        let unrecorded = || {
-            self.recent.iter().chain(&self.held).filter(|played| played.fate == Fate::Unrecorded)
-        };
-        let last = *unrecorded().max_by_key(|played| played.start)?;
+        let (last, belongs) = self.last_phrase(transport)?;
         let length = transport.span.cycle.length();
-        // The margin leaves out the last note's twin from the pass before.
-        let earliest = last.start - length + early_margin(transport.tempo(), length);
-        let run_of = |played: &Played| played.run.map(|run| run.began);
-        let belongs = |played: &Played| played.start >= earliest && run_of(played) == run_of(&last);
-        let start =
-            unrecorded().filter(|played| belongs(played)).map(|played| played.start).min()?;
+        let start = self.unrecorded().filter(|it| belongs(it)).map(|played| played.start).min()?;
         let downbeat = last.run.map_or(start, |run| run.downbeat);
 
         let mut take = Take::new(self.takes_begun, recording, None, start, transport);
@@ -46,4 +40,34 @@ impl Recorder {
         self.all_played().for_each(Played::pass_over);
         Some(downbeat)
     }
+
+    /// The instruments of the notes that [`capture`](Self::capture) would keep now.
+    pub fn capturable_instruments(&self, transport: &Transport) -> InstrumentSet {
+        let Some((_, belongs)) = self.last_phrase(transport) else {
+            return InstrumentSet::default();
+        };
+        self.unrecorded().filter(|played| belongs(played)).map(|it| it.live.instrument).collect()
+    }
+
+    pub fn forget_notes(&mut self, instruments: InstrumentSet) {
+        self.all_played()
+            .filter(|it| instruments.contains(it.live.instrument))
+            .for_each(Played::pass_over);
+    }
+
+    /// The last unrecorded note, and a test of whether another is in the cycle that ends with it.
+    fn last_phrase(
+        &self,
+        transport: &Transport,
+    ) -> Option<(Played, impl Fn(&Played) -> bool + use<>)> {
+        let last = *self.unrecorded().max_by_key(|played| played.start)?;
+        let length = transport.span.cycle.length();
+        // The margin leaves out the last note's twin from the pass before.
+        let earliest = last.start - length + early_margin(transport.tempo(), length);
+        Some((last, move |it: &Played| it.start >= earliest && run_of(it) == run_of(&last)))
+    }
+}
+
+fn run_of(played: &Played) -> Option<Ticks> {
+    played.run.map(|run| run.began)
 }

@@ -1,62 +1,109 @@
 //! Fitting a free take to the tempo that its length sets.
 
 use super::{Recorder, notes::Fate, take::early_margin};
-use crate::{Bpm, Cycle, NoteKind, Report, Ticks, limits, machine::Out};
+use crate::{
+    Bpm, Cycle, MachineEvent, NoteKind, Report, TakeInfo, Ticks, Transport, limits, machine::Out,
+};
+
+/// How a free take becomes one cycle.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::machine) struct FreeFit {
+    /// The tick at which the take ends.
+    pub end: Ticks,
+    pub cycle: Cycle,
+    pub tempo: Bpm,
+    /// The new ticks in each old one.
+    pub scale: f64,
+    /// Whether the loop goes straight on, so that the player's last stroke may be its downbeat.
+    pub loops_on: bool,
+}
 
 impl Recorder {
-    /// Ends the free take at `end` as one `cycle` at `tempo`, in which each old tick is `scale`
-    /// new ones. Returns the number of its report, or `None` if it is empty and stays armed.
+    /// The least length that holds the start of every note of the take in progress.
+    pub fn free_take_extent(&self) -> Ticks {
+        let take = self.in_progress().map(|index| self.takes[index].info.id);
+        let notes = self.loose.iter().filter(|loose| Some(loose.take) == take);
+        notes.map(|loose| loose.note.at + Ticks(1)).max().unwrap_or_default()
+    }
+
+    /// Counts the free take in new ticks, `scale` to each old one. The tick `pivot` stays put.
+    pub fn rescale_free_take(&mut self, pivot: Ticks, scale: f64) {
+        let Some(take) = self.in_progress().map(|index| &mut self.takes[index]) else { return };
+        let rescaled = |tick: Ticks| pivot - (pivot - tick).scaled(scale);
+        take.window = rescaled(take.window.start)..rescaled(take.window.end);
+        for length in [&mut take.length, &mut take.early, &mut take.lag] {
+            *length = length.scaled(scale);
+        }
+        for loose in self.loose.of_take(take.info.id) {
+            loose.note.at = loose.note.at.scaled(scale);
+            if let NoteKind::Sustained(held) = &mut loose.note.kind {
+                *held = held.scaled(scale);
+            }
+        }
+        for played in &mut self.held {
+            if let Fate::Growing { take: id, at, .. } = played.fate
+                && id == take.info.id
+            {
+                played.start = rescaled(played.start);
+                played.fate = take.growing_from(played.start, at.scaled(scale));
+            }
+        }
+    }
+
+    /// Ends the free take. Returns it with the number of its report, or `None` if it is empty.
     pub fn end_free_take(
         &mut self,
-        end: Ticks,
-        scale: f64,
-        cycle: Cycle,
-        tempo: Bpm,
+        fit: FreeFit,
+        transport: &Transport,
         out: &mut Out,
-    ) -> Option<u64> {
+    ) -> Option<(TakeInfo, u64)> {
+        let FreeFit { end, cycle, tempo, scale, loops_on } = fit;
+        self.rescale_free_take(end, scale);
         let index = self.in_progress()?;
         let take = &mut self.takes[index];
         let (id, length) = (take.info.id, cycle.length());
-        take.began = take.began + (end - length - take.window.start);
+        take.began = transport.loop_time(end - length);
         (take.window, take.length, take.cycle) = (end - length..end, length, cycle);
         (take.early, take.lag) = (early_margin(tempo, length), tempo.ticks_in(limits::LAG_SECONDS));
         (take.free, take.ended) = (false, Some(out.frame));
 
-        let rescaled = |tick: Ticks| end - (end - tick).scaled(scale);
-        for loose in self.loose.of_take(id) {
-            let note = &mut loose.note;
-            note.at = note.at.scaled(scale);
-            note.played.0 = take.began + note.at;
-            if let NoteKind::Sustained(held) = &mut note.kind {
-                *held = held.scaled(scale).clamp(Ticks(1), length);
-            }
-        }
-        for played in &mut self.held {
-            played.start = rescaled(played.start);
-            if matches!(played.fate, Fate::Growing { take, .. } if take == id) {
-                played.fate = take.growing_from(played.start);
-            }
-        }
-        // The stroke with which the player closed the loop is its downbeat again.
+        // The stroke with which the player closed the loop is its first note again.
         self.loose.retain(|loose| {
             let again = take.early_downbeats.contains(&(loose.note.instrument, loose.note.key));
-            let limit = if again { length - take.early } else { length };
-            loose.take != id || loose.note.at < limit
+            let closes = (length - take.early..length + take.early).contains(&loose.note.at);
+            !(loose.take == id && loops_on && again && closes)
         });
-        self.loose.place_again(take);
-
+        // Any other note from the end on has been played into the loop's next pass.
+        let in_cycle =
+            |at: Ticks| if loops_on { at.wrapped(length) } else { at.min(length - Ticks(1)) };
+        for played in &mut self.held {
+            if let Fate::Growing { take: its_take, at, .. } = played.fate
+                && its_take == id
+            {
+                let start = played.start.min(end - Ticks(1));
+                played.fate = take.growing_from(start, in_cycle(at));
+            }
+        }
         take.notes = 0;
         for loose in self.loose.of_take(id) {
+            let note = &mut loose.note;
+            (note.played.0, note.at) = (take.began + note.at, in_cycle(note.at));
+            if let NoteKind::Sustained(held) = &mut note.kind {
+                *held = (*held).clamp(Ticks(1), length);
+            }
             take.notes += 1;
             if loose.complete {
                 loose.report = Some(out.report(Report::Note(take.info, loose.note)));
             }
         }
+        self.loose.place_again(take);
+
         if take.is_empty() {
-            self.takes.remove(index);
+            self.takes.remove(index).announce_end(MachineEvent::TakeEmpty, out);
             return None;
         }
+        let info = take.info;
         self.arm.iter_mut().for_each(|arm| arm.start = Some(end));
-        Some(self.keep(index, Some((tempo, cycle.bars)), out))
+        Some((info, self.keep(index, Some((tempo, cycle.bars)), out)))
     }
 }

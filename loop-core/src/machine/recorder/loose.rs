@@ -2,7 +2,7 @@
 
 use super::{Recorder, Take, TakeId};
 use crate::{
-    Mix, Note, NoteId, Recording, RecordingId, Section, Ticks, Transport, limits,
+    Mix, Note, NoteId, Recording, RecordingId, Section, Ticks, Transport, limits, lineage,
     machine::score::Score,
 };
 
@@ -20,8 +20,14 @@ pub(super) struct LooseNote {
     pub report: Option<u64>,
 }
 
-/// Sorted by place.
-#[derive(Debug, Default)]
+impl LooseNote {
+    fn order(&self) -> (Ticks, NoteId, TakeId) {
+        (self.place, self.id, self.take)
+    }
+}
+
+/// Sorted by [`LooseNote::order`], so that a key that comes up finds its note by a binary search.
+#[derive(Clone, Debug, Default)]
 pub(super) struct Loose(Vec<LooseNote>);
 
 impl Loose {
@@ -34,7 +40,7 @@ impl Loose {
     }
 
     pub fn insert(&mut self, note: LooseNote) {
-        let index = self.0.partition_point(|other| other.place <= note.place);
+        let index = self.0.partition_point(|other| other.order() < note.order());
         self.0.insert(index, note);
     }
 
@@ -42,8 +48,15 @@ impl Loose {
         self.0.retain(keep);
     }
 
-    pub fn find_mut(&mut self, take: TakeId, id: NoteId) -> Option<&mut LooseNote> {
-        self.0.iter_mut().rfind(|note| (note.take, note.id) == (take, id))
+    /// The note of the live note `id`, which a take has at `at`.
+    pub fn find_mut(&mut self, take: &Take, at: Ticks, id: NoteId) -> Option<&mut LooseNote> {
+        let index =
+            self.0.binary_search_by_key(&(take.place(at), id, take.info.id), LooseNote::order);
+        index.ok().map(|index| &mut self.0[index])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &LooseNote> {
+        self.0.iter()
     }
 
     pub fn of_take(&mut self, take: TakeId) -> impl Iterator<Item = &mut LooseNote> {
@@ -53,7 +66,7 @@ impl Loose {
     /// Works out again where a take's notes are replayed.
     pub fn place_again(&mut self, take: &Take) {
         self.of_take(take.info.id).for_each(|loose| loose.place = take.place(loose.note.at));
-        self.0.sort_unstable_by_key(|loose| loose.place);
+        self.0.sort_unstable_by_key(LooseNote::order);
     }
 
     fn starting_at(&self, place: Ticks) -> &[LooseNote] {
@@ -66,21 +79,20 @@ impl Recorder {
         self.loose.starting_at(position).first().map(|note| note.place)
     }
 
-    /// The notes at a place in a section of takes that its snapshot lacks, each with its recording
-    /// and that one's mix.
+    /// Returns the newly recorded notes at `position` that the snapshot does not hold yet. Each
+    /// comes with its recording's id and mix.
     pub fn notes_at(
         &self,
         position: Ticks,
         section: &Section,
-        reports_absorbed: u64,
+        score: &Score,
     ) -> impl Iterator<Item = (RecordingId, Mix, Note)> {
         let here = self.loose.starting_at(position).iter();
         here.take_while(move |loose| loose.place == position).filter_map(move |loose| {
             let take = self.takes.iter().rfind(|take| take.info.id == loose.take)?;
             let recording = section.recording(take.info.recording);
-            let mix = recording.map(|recording| recording.mix).unwrap_or_default();
-            let sounds = take.info.section == section.id && !take.is_absorbed(reports_absorbed);
-            sounds.then_some((take.info.recording, mix, loose.note))
+            let mix = recording.map_or(take.info.mix(), |recording| recording.mix);
+            take.is_replayed_in(section, score).then_some((take.info.recording, mix, loose.note))
         })
     }
 
@@ -89,15 +101,15 @@ impl Recorder {
     pub fn late_notes(
         &self,
         section: &Section,
-        reports_absorbed: u64,
+        score: &Score,
         mut visit: impl FnMut(Ticks, &Recording, Note),
     ) {
-        let takes = self.takes.iter();
-        for take in takes.filter(|take| take.has_loose_notes && take.is_absorbed(reports_absorbed))
+        for take in self.takes.iter().filter(|take| take.has_loose_notes && take.is_absorbed(score))
         {
-            for loose in self.loose.0.iter().filter(|loose| loose.take == take.info.id) {
-                for recording in &section.recordings {
-                    recording.lineage.0.follow(loose.take, loose.note, &mut |note| {
+            for recording in &section.recordings {
+                let Some(steps) = recording.lineage().steps_since(take.info.id) else { continue };
+                for loose in self.loose.iter().filter(|loose| loose.take == take.info.id) {
+                    lineage::apply(steps, loose.note, &mut |note| {
                         if let Some(place) = recording.place(&note) {
                             visit(place, recording, note);
                         }
@@ -111,20 +123,11 @@ impl Recorder {
     pub fn recordings_to_come(
         &self,
         section: &Section,
-        reports_absorbed: u64,
+        score: &Score,
     ) -> impl Iterator<Item = RecordingId> {
-        let takes = self.takes.iter().filter(move |take| {
-            take.info.section == section.id
-                && !take.is_empty()
-                && !take.is_absorbed(reports_absorbed)
-        });
+        let takes =
+            self.takes.iter().filter(|it| !it.is_empty() && it.is_replayed_in(section, score));
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
-    }
-
-    /// Lets go of everything, for another song.
-    pub fn forget_takes(&mut self) {
-        self.takes.clear();
-        self.loose.retain(|_| false);
     }
 
     /// Lets go of what a new snapshot holds, and fits the rest to it.
@@ -134,7 +137,7 @@ impl Recorder {
         self.loose.retain(|loose| {
             let take = takes.iter().rfind(|take| take.info.id == loose.take);
             let reported = loose.report.is_some_and(|report| report <= absorbed);
-            take.is_some_and(|take| !(reported && take.is_absorbed(absorbed)))
+            take.is_some_and(|take| !(reported && take.is_absorbed(score)))
         });
         self.takes.retain_mut(|take| {
             // Most open takes have none left, and looking costs a pass over all loose notes.

@@ -6,24 +6,32 @@
 
 mod arm;
 mod capture;
+mod ending;
 mod free;
+mod held;
 mod loose;
 mod notes;
 mod take;
 
 use std::{collections::VecDeque, ops::Range};
 
+pub(super) use free::FreeFit;
 pub(super) use notes::Run;
 pub(crate) use take::TakeId;
 
-use self::{arm::Arm, loose::Loose, notes::Played, take::Take};
-use super::{MachineEvent, Out, RecordState, Report, TakePlan, Transport, When, score::Score};
-use crate::{Bars, Bpm, Cycle, RecordingId, Ticks, limits};
+use self::{
+    arm::Arm,
+    loose::Loose,
+    notes::Played,
+    take::{Take, early_margin},
+};
+use super::{MachineEvent, Out, RecordState, TakePlan, Transport, When, score::Score};
+use crate::{Bpm, Cycle, RecordingId, Semitones, Ticks, limits};
 
 /// Takes that are open, or ended so lately that a note may still arrive for them.
 const OPEN_TAKES: usize = 512;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Recorder {
     arm: Option<Arm>,
     /// Oldest first. At most one is in progress.
@@ -83,7 +91,17 @@ impl Recorder {
     }
 
     /// Arms for new takes. One in progress that has notes runs to its end first.
-    pub fn arm(&mut self, plan: TakePlan, first: RecordingId, transport: &Transport, heard: Ticks) {
+    pub fn arm(
+        &mut self,
+        plan: TakePlan,
+        first: RecordingId,
+        transport: &Transport,
+        heard: Ticks,
+        out: &mut Out,
+    ) {
+        if self.in_progress().is_some_and(|index| self.takes[index].is_empty()) {
+            self.end_take(transport.cursor, out);
+        }
         self.takes.retain(|take| !take.is_empty() || take.end_report.is_some());
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
         // A boundary that sounds on this very frame is still to come, as it is for any change.
@@ -101,6 +119,21 @@ impl Recorder {
     /// Begins a take whose start the player had not heard yet, but the machine has passed.
     pub fn begin_overdue_take(&mut self, transport: &Transport, score: &Score, out: &mut Out) {
         self.begin_take_before(transport.cursor, transport, score, out);
+    }
+
+    /// Begins a take that the machine has not reached, but that the player already has a note in.
+    /// Otherwise a halt or a jump on the take's first frame would lose that note.
+    pub fn begin_take_played_into(&mut self, transport: &Transport, score: &Score, out: &mut Out) {
+        let Some(arm) = self.arm.filter(|_| transport.is_looping()) else { return };
+        let start = self
+            .in_progress()
+            .map(|it| self.takes[it].window.end.max(transport.cursor))
+            .or(arm.start);
+        let Some(start) = start.filter(|&start| self.has_unrecorded_note_from(start)) else {
+            return;
+        };
+        self.end_take(start, out);
+        self.begin_take_before(start + Ticks(1), transport, score, out);
     }
 
     fn begin_take_before(
@@ -125,12 +158,18 @@ impl Recorder {
     ) {
         let Some(arm) = &mut self.arm else { return };
         let section = score.section(transport.section());
-        let overdub = arm.plan.overdub.and_then(|id| section?.recording(id));
-        let (recording, quantize) = match overdub {
-            Some(recording) => (recording.id, recording.quantize()),
-            None => (arm.next, arm.plan.quantize),
-        };
+        let overdub = arm.plan.overdub.zip(section).and_then(|(id, section)| {
+            let stored = section.recording(id).map(|it| (id, it.quantize(), it.mix.transpose));
+            // If the recording was deleted, the take before this one has made it again.
+            let mut takes = self.takes.iter().filter(|take| take.info.recording == id);
+            let remade =
+                takes.rfind(|take| !take.is_empty() && take.is_replayed_in(section, score));
+            stored.or(remade.map(|take| (id, take.info.quantize, take.info.transpose)))
+        });
+        let (recording, quantize, transpose) =
+            overdub.unwrap_or((arm.next, arm.plan.quantize, Semitones::default()));
         let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
+        take.info.transpose = transpose;
         take.row = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note();
         if arm.plan.exact {
@@ -148,55 +187,22 @@ impl Recorder {
         self.gather(index, out);
     }
 
-    pub fn is_take_over(&self, tick: Ticks) -> bool {
-        self.in_progress().is_some_and(|index| self.takes[index].window.end <= tick)
-    }
-
-    /// Ends the take in progress. The next in its row, if there is one, begins at once.
-    pub fn end_take(&mut self, tick: Ticks, out: &mut Out) {
-        let Some(index) = self.in_progress() else { return };
-        let take = &mut self.takes[index];
-        take.window.end = take.window.end.min(tick);
-        take.ended = Some(out.frame);
-        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.row) {
-            arm.start = Some(tick);
-        }
-        if !take.is_empty() {
-            self.keep(index, None, out);
+    /// Keeps an overdub in step with the transposition of its recording.
+    pub fn follow_transposition(&mut self, score: &Score) {
+        if let Some(take) = self.in_progress().map(|index| &mut self.takes[index].info)
+            && let Some(section) = score.section(take.section)
+            && let Some(recording) = section.recording(take.recording)
+        {
+            take.transpose = recording.mix.transpose;
         }
     }
 
-    /// Ends the take in progress, keeps what was played and disarms.
-    pub fn finish(&mut self, transport: &Transport, out: &mut Out) {
-        self.disarm(transport, out);
-        self.end_take(transport.cursor, out);
-    }
-
-    /// Like [`finish`](Self::finish), and held keys end where the stop was `heard`.
-    pub fn stop(&mut self, heard: Ticks, transport: &Transport, out: &mut Out) {
-        self.disarm(transport, out);
-        // This may leave the take empty, so it comes first.
-        self.cut_held_notes(heard, out);
-        self.end_take(transport.cursor, out);
-    }
-
-    fn disarm(&mut self, transport: &Transport, out: &mut Out) {
-        let is_open = |take: &Take| take.is_empty() && !take.is_out_of_reach(transport);
-        // A note left for the next take, as its early downbeat, has nowhere else to go now.
-        if self.arm.take().is_some() && self.takes.last().is_some_and(is_open) {
-            let index = self.takes.len() - 1;
-            self.gather_if(index, out, |recorder, played| {
-                let take = &recorder.takes[index];
-                let left = take.is_in_time(played.start) && take.is_near_end(played.start);
-                left && played.run.is_some()
-            });
+    /// Keeps the margin for an early downbeat at its length in seconds.
+    pub fn follow_tempo(&mut self, tempo: Bpm) {
+        let take = self.in_progress().map(|index| &mut self.takes[index]);
+        if let Some(take) = take.filter(|take| take.early > Ticks::ZERO) {
+            take.early = early_margin(tempo, take.length);
         }
-    }
-
-    /// The loop has jumped: the take in progress ends here, and the next is aimed anew.
-    pub fn interrupt(&mut self, transport: &Transport, out: &mut Out) {
-        self.end_take(transport.cursor, out);
-        self.arm.iter_mut().for_each(|arm| arm.aim_again(transport));
     }
 
     /// The loop goes on after standing still for `pause`.
@@ -207,47 +213,6 @@ impl Recorder {
         let window = &mut self.takes[index].window;
         *window = window.start + pause..window.end + pause;
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
-    }
-
-    pub fn cancel(&mut self, out: &mut Out) {
-        if self.state() != RecordState::Idle {
-            out.event(MachineEvent::TakeCancelled);
-        }
-        self.arm = None;
-        self.discard_take_in_progress(out);
-        self.takes.retain(|take| take.end_report.is_some());
-    }
-
-    fn discard_take_in_progress(&mut self, out: &mut Out) {
-        let Some(index) = self.in_progress() else { return };
-        let take = self.takes.remove(index);
-        self.loose.retain(|note| note.take != take.info.id);
-        self.all_played().for_each(|played| played.withdraw_from(take.info.id));
-        out.report(Report::TakeCancelled(take.info));
-    }
-
-    /// Reports an ended take that has notes, and counts it against its row.
-    fn keep(&mut self, index: usize, resize: Option<(Bpm, Bars)>, out: &mut Out) -> u64 {
-        let take = &mut self.takes[index];
-        let report = out.report(Report::TakeEnded(take.info, resize));
-        take.end_report = Some(report);
-        let (row, recording) = (take.row, take.info.recording);
-        out.event(MachineEvent::TakeFinished(recording));
-
-        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == row) {
-            let used = arm.next;
-            if arm.count_take() {
-                // If a late note filled this take, the next has begun under the same number.
-                let later = self.takes[index + 1..].iter_mut();
-                later.filter(|take| take.info.recording == used).for_each(|take| {
-                    take.info.recording = arm.next;
-                });
-            } else {
-                self.arm = None;
-                self.discard_take_in_progress(out);
-            }
-        }
-        report
     }
 
     fn in_progress(&self) -> Option<usize> {

@@ -1,13 +1,15 @@
-//! Which take each live note goes to, and how long it is.
+//! Which take each live note goes to.
 
 use super::{Recorder, Take, TakeId, loose::LooseNote};
-use crate::{LiveNote, Note, NoteId, NoteKind, Report, Ticks, limits, machine::Out, unit::Unsaved};
+use crate::{InstrumentSet, LiveNote, Note, NoteKind, Ticks, limits, machine::Out, unit::Unsaved};
 
 /// A live note, in the time the player heard.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Played {
     pub live: LiveNote,
     pub start: Ticks,
+    /// When its key came up. The pedal may hold the note for longer.
+    pub let_go: Option<Ticks>,
     pub end: Option<Ticks>,
     /// How the loop ran, if it did.
     pub run: Option<Run>,
@@ -28,6 +30,8 @@ pub(super) enum Fate {
     /// In a take, with its length still growing.
     Growing {
         take: TakeId,
+        /// Its place in that take, before quantising.
+        at: Ticks,
         /// When it is one cycle long.
         cap: Ticks,
         /// A release may be heard before the cap and still arrive until this.
@@ -56,53 +60,38 @@ impl Played {
 }
 
 impl Take {
-    /// The fate of a key that went down at `start` and has not come up.
-    pub(super) fn growing_from(&self, start: Ticks) -> Fate {
+    /// The fate of a key that went down at `start`, is stored at `at` and has not come up.
+    pub(super) fn growing_from(&self, start: Ticks, at: Ticks) -> Fate {
         let cap = if self.is_in_time(start) { start } else { self.window.start } + self.length;
-        Fate::Growing { take: self.info.id, cap, deadline: cap + self.lag }
+        Fate::Growing { take: self.info.id, at, cap, deadline: cap + self.lag }
     }
 }
 
 impl Recorder {
     pub fn start_note(&mut self, live: LiveNote, start: Ticks, run: Option<Run>, out: &mut Out) {
         let end = (!live.sustained).then_some(start);
-        let mut played = Played { live, start, end, run, fate: Fate::Unrecorded };
+        let mut played = Played { live, start, let_go: end, end, run, fate: Fate::Unrecorded };
         // With the loop halted, only a take that begins straight after can have it.
         let halted = run.is_none();
         let wanted = |&index: &usize| {
             let take = &self.takes[index];
-            (!halted || start <= take.window.start) && self.wants(index, &played)
+            (!halted || start < take.window.start) && self.wants(index, &played)
         };
         if let Some(index) = (0..self.takes.len()).find(wanted) {
             played.fate = self.add(index, &played, out);
         }
-        if !live.sustained {
-            self.remember(played);
-        } else if self.held.len() < limits::SOUNDING_NOTES {
-            self.held.push_back(played);
-        }
+        if live.sustained { self.hold(played, out) } else { self.remember(played) }
     }
 
-    pub fn end_note(&mut self, id: NoteId, end: Ticks, out: &mut Out) {
-        let Some(index) = self.held.iter().position(|played| played.live.id == id) else { return };
-        self.settle(index, end, out);
-        if let Some(played) = self.held.remove(index) {
-            self.remember(Played { end: Some(end), ..played });
-        }
+    pub(super) fn has_unrecorded_note_from(&self, tick: Ticks) -> bool {
+        self.unrecorded().any(|played| played.start >= tick)
     }
 
-    /// Ends the recorded length of every held key, for a pause or a stop.
-    pub fn cut_held_notes(&mut self, end: Ticks, out: &mut Out) {
-        (0..self.held.len()).for_each(|index| self.settle(index, end, out));
-    }
-
-    /// Settles the keys that have been down for longer than their cycle.
-    pub fn cap_held_notes(&mut self, now: Ticks, out: &mut Out) {
-        for index in 0..self.held.len() {
-            if self.held[index].deadline().is_some_and(|deadline| deadline <= now) {
-                self.settle(index, now, out);
-            }
-        }
+    /// The instruments of the notes that the editor has yet to be told of, or may be.
+    pub fn unreported_instruments(&self) -> InstrumentSet {
+        let loose = self.loose.iter().filter(|loose| loose.report.is_none());
+        let held = self.held.iter().map(|played| played.live.instrument);
+        loose.map(|loose| loose.note.instrument).chain(held).collect()
     }
 
     /// The tempo changes at `now`, and each old tick becomes `scale` new ones. What an early player
@@ -114,17 +103,8 @@ impl Recorder {
         };
         // A growing note already has its place in a take.
         for played in self.all_played().filter(|played| played.deadline().is_none()) {
-            (played.start, played.end) = (rescaled(played.start), played.end.map(rescaled));
-        }
-    }
-
-    /// Lets a new row of takes have the keys that have outlasted their notes in an earlier one.
-    pub(super) fn offer_held_notes_again(&mut self, start: Ticks, out: &mut Out) {
-        for index in 0..self.held.len() {
-            if !matches!(self.held[index].fate, Fate::Growing { cap, .. } if cap > start) {
-                self.settle(index, start, out);
-                self.held[index].fate = Fate::Unrecorded;
-            }
+            played.start = rescaled(played.start);
+            (played.let_go, played.end) = (played.let_go.map(rescaled), played.end.map(rescaled));
         }
     }
 
@@ -147,6 +127,10 @@ impl Recorder {
         }
     }
 
+    pub(super) fn unrecorded(&self) -> impl Iterator<Item = &Played> {
+        self.recent.iter().chain(&self.held).filter(|played| played.fate == Fate::Unrecorded)
+    }
+
     pub(super) fn all_played(&mut self) -> impl Iterator<Item = &mut Played> {
         self.recent.iter_mut().chain(&mut self.held)
     }
@@ -161,14 +145,14 @@ impl Recorder {
     fn wants(&self, index: usize, played: &Played) -> bool {
         let take = &self.takes[index];
         if !take.is_in_time(played.start) {
-            let was_let_go = played.end.is_some_and(|end| end <= take.window.start);
+            let was_let_go = played.let_go.is_some_and(|let_go| let_go <= take.window.start);
             return played.start < take.window.start && !was_let_go;
         }
         if !take.is_near_end(played.start) {
             return true;
         }
         // Either way, this is the next downbeat struck a little early.
-        let LiveNote { instrument, key, .. } = played.live;
+        let (instrument, key) = (played.live.instrument, take.stored_key(played.live));
         let player_is_coming_in = take.is_empty() && self.arm.is_some();
         !player_is_coming_in && !take.early_downbeats.contains(&(instrument, key))
     }
@@ -179,7 +163,8 @@ impl Recorder {
             return Fate::PassedOver;
         }
         let take = &mut self.takes[index];
-        let LiveNote { id, instrument, key, velocity, sustained } = played.live;
+        let LiveNote { id, instrument, velocity, sustained, .. } = played.live;
+        let key = take.stored_key(played.live);
         let offset = take.offset_of(played.start);
         let at = (take.phase + offset).wrapped(take.length);
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
@@ -203,49 +188,14 @@ impl Recorder {
         take.notes += 1;
         take.has_loose_notes = true;
 
-        let growing = take.growing_from(played.start);
-        let take_id = take.info.id;
+        let growing = Played { fate: take.growing_from(played.start, at), ..*played };
         if take.ended.is_some() && take.end_report.is_none() {
             self.keep(index, None, out);
         }
-        match played.end {
-            Some(end) => self.complete(take_id, played, end, out),
-            None => growing,
-        }
+        played.end.map_or(growing.fate, |end| self.complete(&growing, end, out))
     }
 
-    fn settle(&mut self, index: usize, end: Ticks, out: &mut Out) {
-        let played = self.held[index];
-        if let Fate::Growing { take, .. } = played.fate {
-            self.held[index].fate = self.complete(take, &played, end, out);
-        }
-    }
-
-    /// Gives a recorded note its final length and reports it.
-    fn complete(&mut self, id: TakeId, played: &Played, end: Ticks, out: &mut Out) -> Fate {
-        let take = self.takes.iter_mut().find(|take| take.info.id == id);
-        let (Some(take), Some(entry)) = (take, self.loose.find_mut(id, played.live.id)) else {
-            return Fate::PassedOver;
-        };
-        if played.live.sustained {
-            // An early downbeat keeps its own length. A key held from before counts from the start.
-            let from = if entry.struck_in_time { played.start } else { take.window.start };
-            if end <= from && !entry.struck_in_time {
-                take.notes -= 1;
-                self.loose.retain(|note| (note.take, note.id) != (id, played.live.id));
-                return Fate::Unrecorded;
-            }
-            entry.note.kind = NoteKind::Sustained((end - from).clamp(Ticks(1), take.length));
-        }
-        entry.complete = true;
-        // A free take's notes wait until their times are known in beats.
-        if !take.free {
-            entry.report = Some(out.report(Report::Note(take.info, entry.note)));
-        }
-        Fate::Recorded(id)
-    }
-
-    fn remember(&mut self, played: Played) {
+    pub(super) fn remember(&mut self, played: Played) {
         if self.recent.len() == limits::RECENT_NOTES {
             self.recent.pop_front();
         }

@@ -3,8 +3,11 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use crate::{
-    Bpm, Cycle, Frames, InstrumentId, Key, Quantize, RecordingId, TakeInfo, Ticks, Transport,
-    limits, recording::sounding_place, time::LoopTime,
+    Bpm, Cycle, Frames, InstrumentId, Key, LiveNote, Quantize, RecordingId, Section, Semitones,
+    TakeInfo, Ticks, Transport, limits,
+    machine::{MachineEvent, Out, score::Score},
+    recording::sounding_place,
+    time::LoopTime,
 };
 
 /// How far ahead of a take a note may be struck and still be its downbeat.
@@ -40,6 +43,8 @@ pub(super) struct Take {
     /// False once a snapshot holds all its notes, which saves looking for them.
     pub has_loose_notes: bool,
     pub ended: Option<Frames>,
+    /// Whether the game has been told that it is cancelled, so that its end raises no event.
+    pub withdrawn: bool,
     pub end_report: Option<u64>,
 }
 
@@ -60,6 +65,7 @@ impl Take {
                 section: transport.section(),
                 recording,
                 quantize,
+                transpose: Semitones::default(),
             },
             row: None,
             window: start..start + length,
@@ -75,6 +81,7 @@ impl Take {
             notes: 0,
             has_loose_notes: false,
             ended: None,
+            withdrawn: false,
             end_report: None,
         }
     }
@@ -83,6 +90,12 @@ impl Take {
         self.free = true;
         self.length = tempo.ticks_in(limits::FREE_TAKE_SECONDS);
         self.window.end = self.window.start + self.length;
+    }
+
+    pub fn announce_end(&self, event: fn(RecordingId) -> MachineEvent, out: &mut Out) {
+        if !self.withdrawn {
+            out.event(event(self.info.recording));
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -113,9 +126,26 @@ impl Take {
         place.filter(|_| !self.free).unwrap_or(Ticks(i64::MAX / 2))
     }
 
+    /// The key to store for a note, so that the recording's transposition brings it back to the one
+    /// that was played. One that would be past MIDI's range is moved into it by octaves.
+    pub fn stored_key(&self, live: LiveNote) -> Key {
+        let shift = if live.pitched { self.info.transpose.get() } else { 0 };
+        let key = i16::from(live.key.get()) - i16::from(shift);
+        let key =
+            if key > 127 { 127 - (127 - key).rem_euclid(12) } else { key.max(key.rem_euclid(12)) };
+        Key::new(key as u8).unwrap_or(live.key)
+    }
+
     /// Whether the editor's snapshot already has this take.
-    pub fn is_absorbed(&self, reports_absorbed: u64) -> bool {
-        self.end_report.is_some_and(|report| report <= reports_absorbed)
+    pub fn is_absorbed(&self, score: &Score) -> bool {
+        self.end_report.is_some_and(|report| report <= score.reports_absorbed())
+    }
+
+    /// Whether the recorder has to replay this take in `section`, because the snapshot lacks it.
+    pub fn is_replayed_in(&self, section: &Section, score: &Score) -> bool {
+        self.info.section == section.id
+            && !self.is_absorbed(score)
+            && !self.end_report.is_some_and(|report| score.is_undone(self.info.id, report))
     }
 
     /// Whether it ended too long ago for a note to arrive for it.

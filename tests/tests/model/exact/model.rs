@@ -50,6 +50,8 @@ pub struct Sound {
     /// Its start and its end on the clock.
     from: f64,
     to: f64,
+    /// When its key came up, on the clock.
+    let_go: f64,
     /// Whether it is a live note that no take has.
     spare: bool,
     /// While its key is down, until when on the clock a take has it.
@@ -99,6 +101,10 @@ impl Model {
     }
 
     pub fn run(&mut self, command: Command, tag: usize) {
+        if matches!(command, Command::Pause | Command::Stop | Command::Record) {
+            self.begin_take_played_into();
+            self.keep_put_off_notes();
+        }
         match command {
             Command::Play => self.playing = true,
             Command::Pause if self.playing => self.halt(),
@@ -116,7 +122,13 @@ impl Model {
                     live.unwrap().spare = true;
                 }
             }
-            Command::Tempo(tempo) => self.tempo = tempo,
+            Command::Tempo(tempo) if tempo == self.tempo => {}
+            Command::Tempo(tempo) => {
+                self.keep_put_off_notes();
+                self.tempo = tempo;
+                let early = self.beats(EARLY_SECONDS);
+                self.take.iter_mut().for_each(|take| take.early = early);
+            }
             Command::Mute(id, muted) => {
                 self.recordings.entry(id).and_modify(|recording| recording.muted = muted);
                 self.release(|sound| muted && sound.recording == Some(id));
@@ -130,7 +142,8 @@ impl Model {
             Command::Release(pad) => {
                 let oldest = self.keys_down.iter().position(|&it| self.sounds[it].pad == pad);
                 let Some(oldest) = oldest else { return };
-                self.sounds[self.keys_down.remove(oldest)].until = Until::PedalUp;
+                let sound = &mut self.sounds[self.keys_down.remove(oldest)];
+                (sound.until, sound.let_go) = (Until::PedalUp, self.clock);
                 self.lift_unless_pedalled(pad.instrument);
             }
             Command::Pedal(instrument, down) => {
@@ -165,6 +178,18 @@ impl Model {
         self.frame += 1;
     }
 
+    /// A note on the frame on which a take is due is in that take, whatever else comes then.
+    fn begin_take_played_into(&mut self) {
+        let downbeat = self.clock + self.next_downbeat - self.played;
+        let is_in_it = |sound: &Sound| sound.spare && !self.is_before(sound.from, downbeat);
+        if self.playing && self.armed.is_some() && self.sounds.iter().any(is_in_it) {
+            self.end_take();
+            if self.armed.is_some() {
+                self.begin_cycle();
+            }
+        }
+    }
+
     fn begin_cycle(&mut self) {
         let start = self.next_downbeat;
         self.next_downbeat += CYCLE;
@@ -180,20 +205,20 @@ impl Model {
             if self.is_held(index) && (from + CYCLE - downbeat).abs() < CLOSE {
                 self.close_calls.get_mut().push(self.sounds[index].start);
             }
-            if self.is_held(index) && covered_until < downbeat + SAME {
+            if self.keys_down.contains(&index) && covered_until < downbeat + SAME {
                 self.end_growth(downbeat, |note| note.tag == tag);
                 self.sounds[index].spare = true;
             }
         }
         for index in (0..self.sounds.len()).filter(|&it| self.sounds[it].spare).collect::<Vec<_>>()
         {
-            let Sound { from, to, pad, .. } = self.sounds[index];
+            let Sound { from, let_go, pad, .. } = self.sounds[index];
             if !self.is_before(from, downbeat - early) {
                 if self.is_before(from, downbeat) {
                     self.take.as_mut().unwrap().early_downbeats.push(pad);
                 }
                 self.record(index, (from - downbeat).max(0.0), from);
-            } else if self.is_held(index) || self.is_before(downbeat, to) {
+            } else if self.keys_down.contains(&index) || self.is_before(downbeat, let_go) {
                 self.record(index, 0.0, downbeat);
             }
         }
@@ -232,7 +257,9 @@ impl Model {
         if until == Until::KeyUp {
             self.keys_down.push(index);
         }
-        let Some(take) = self.take.as_ref().filter(|_| self.playing) else { return };
+        let Some(take) = self.take.as_ref().filter(|_| self.playing) else {
+            return;
+        };
         let at = self.played - take.start;
         let near_end = !self.is_before(at, CYCLE - take.early);
         if !self.is_before(at, CYCLE) || (near_end && take.early_downbeats.contains(&pad)) {
@@ -268,11 +295,14 @@ impl Model {
         self.sounds.iter_mut().for_each(|sound| sound.covered_until = 0.0);
     }
 
-    fn stop(&mut self) {
+    fn keep_put_off_notes(&mut self) {
         let put_off = self.take.as_mut().map(|take| std::mem::take(&mut take.put_off));
         for (index, at) in put_off.unwrap_or_default() {
             self.record(index, at, self.sounds[index].from);
         }
+    }
+
+    fn stop(&mut self) {
         self.halt();
         self.end_take();
         (self.armed, self.played, self.next_downbeat) = (None, 0.0, 0.0);
@@ -296,6 +326,7 @@ impl Model {
             until,
             from,
             to,
+            let_go: from,
             spare,
             covered_until,
         });
@@ -322,6 +353,14 @@ impl Model {
     }
 
     fn end_growth(&mut self, clock: f64, chosen: impl Fn(&Note) -> bool) {
+        // A key from before the take that ends as the take begins is not one of its notes.
+        let is_older =
+            |note: &Note| self.sounds.iter().any(|it| it.tag == note.tag && it.from < clock - SAME);
+        let has_just_begun =
+            |note: &Note| note.growing_from.is_some_and(|from| clock - from < SAME);
+        if let Some(take) = &mut self.take {
+            take.notes.retain(|note| !(chosen(note) && has_just_begun(note) && is_older(note)));
+        }
         for note in self.notes_mut().filter(|note| chosen(note)) {
             if let Some(from) = note.growing_from.take() {
                 note.length = Some((clock - from).min(CYCLE));

@@ -109,6 +109,22 @@ pub fn each_start_has_one_release(rig: &Rig) {
     assert_eq!(sounding, HashMap::new());
 }
 
+pub fn each_take_that_starts_has_an_end(rig: &Rig) {
+    let mut open = None;
+    for event in &rig.events {
+        let Event::Looper(event) = event else { continue };
+        match event.kind {
+            MachineEvent::TakeStarted(id) => assert_eq!(open.replace(id), None, "{event:?}"),
+            MachineEvent::TakeEmpty(id) => assert_eq!(open.take(), Some(id), "{event:?}"),
+            // A capture, or a take that a late note has filled, ends without having started.
+            MachineEvent::TakeFinished(id) => drop(open.take_if(|open| *open == id)),
+            MachineEvent::TakeCancelled => open = None,
+            _ => {}
+        }
+    }
+    assert_eq!(open, None);
+}
+
 pub fn time_never_goes_backwards(rig: &Rig) {
     assert!(rig.events.is_sorted_by_key(|event| match event {
         Event::Note(note) => note.frame,

@@ -1,6 +1,7 @@
 //! What holds whatever the game does.
 
 mod checks;
+mod ledger;
 mod moves;
 mod round_trips;
 
@@ -27,7 +28,20 @@ proptest! {
         checks::each_cycle_replays_the_song(&mut rig);
         checks::stopping_leaves_silence(&mut rig);
         checks::each_start_has_one_release(&rig);
+        checks::each_take_that_starts_has_an_end(&rig);
         checks::time_never_goes_backwards(&rig);
+    }
+
+    #[test]
+    fn a_save_at_any_point_holds_all_that_was_recorded_and_undo_covers_the_rest(
+        start in opening(),
+        moves in moves(),
+        is_on_time in any::<bool>(),
+    ) {
+        let mut rig = Rig::with(Config { events: 1 << 18, log_performance: true, ..Config::default() });
+        perform(&mut rig, &start, &[]);
+        ledger::follow(&mut rig, moves, is_on_time);
+        round_trips::the_log_gives_the_same_samples(&rig);
     }
 
     /// The control side runs after each callback. With one callback from move to move, the

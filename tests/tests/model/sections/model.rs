@@ -32,6 +32,9 @@ pub struct Model {
     queue: Vec<(When, Command)>,
     past: Vec<Song>,
     undone: Vec<Song>,
+    /// Whether the edit being made was asked for before the last undo, and so leaves redo open.
+    keeps_redo: bool,
+    recorded_since_undo: bool,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -111,15 +114,19 @@ impl Model {
         };
         while let Some(index) = self.queue.iter().position(|(when, _)| *when <= boundary) {
             let (_, command) = self.queue.remove(index);
+            self.keeps_redo = !matches!(command, Command::Switch(..));
             self.apply(command);
+            self.keeps_redo = false;
             self.changed_at = self.frame;
         }
         if self.position == 0 {
             self.begin_take();
         }
-        // An overdub whose recording goes meanwhile becomes a new one, quantised as that was.
-        if let Some((id, take)) = &mut self.take {
-            take.quantized = self.song.get(id).map_or(take.quantized, |it| it.quantized);
+        // An overdub whose recording goes meanwhile becomes a new one, quantised and transposed alike.
+        if let Some((id, take)) = &mut self.take
+            && let Some(recording) = self.song.get(id)
+        {
+            (take.quantized, take.transpose) = (recording.quantized, recording.transpose);
         }
         self.replay();
         self.position += 1;
@@ -130,15 +137,17 @@ impl Model {
         match command {
             Command::Strike => {
                 let (at, key, played) = (self.position, self.next_key(), (self.jumps, self.frame));
-                self.take
-                    .iter_mut()
-                    .for_each(|(_, take)| take.notes.push(Note { at, key, played }));
+                if let Some((_, take)) = &mut self.take {
+                    let key = key.wrapping_add_signed(-take.transpose);
+                    take.notes.push(Note { at, key, played });
+                }
                 self.strikes += 1;
                 self.changed_at = self.frame;
             }
             Command::Record { takes, overdub } => {
                 self.row = Some(Row { next: self.numbers_used + 1, left: takes, overdub });
                 self.numbers_used += takes;
+                self.recorded_since_undo = true;
             }
             Command::Mute(id, on, _) => self.set(id, |it| it.muted = on),
             Command::Solo(id, on, _) => self.set(id, |it| it.solo = on),
@@ -148,10 +157,15 @@ impl Model {
             Command::Seek(to) => self.jump(self.section, to),
             Command::Switch(to, _) if to == self.section && self.position < BAR => {}
             Command::Switch(to, _) => self.jump(to, self.position % BAR),
-            Command::Undo if self.take.as_ref().is_some_and(|(_, it)| !it.notes.is_empty()) => {
-                (self.take, self.row) = (None, None);
+            Command::Undo => {
+                if self.take.as_ref().is_some_and(|(_, it)| !it.notes.is_empty()) {
+                    self.recorded_since_undo = false;
+                    self.end_take();
+                    self.row = None;
+                }
+                self.recorded_since_undo &= self.past.is_empty();
+                travel(&mut self.past, &mut self.song, &mut self.undone);
             }
-            Command::Undo => travel(&mut self.past, &mut self.song, &mut self.undone),
             Command::Redo => travel(&mut self.undone, &mut self.song, &mut self.past),
         }
     }
@@ -174,7 +188,9 @@ impl Model {
             return;
         };
         let empty = Recording { notes: vec![], ..take };
-        self.edit(|song| song.entry(id).or_insert(empty).notes.extend(take.notes));
+        self.keeps_redo = !self.recorded_since_undo;
+        self.edit(|song| song.entry(id).or_insert(empty.clone()).notes.extend(take.notes.clone()));
+        self.keeps_redo = false;
         let row = self.row.take().unwrap();
         self.row = (row.left > 1).then_some(Row { next: row.next + 1, left: row.left - 1, ..row });
         self.changed_at = self.frame;
@@ -199,16 +215,17 @@ impl Model {
         }
     }
 
-    fn set(&mut self, id: u32, set: impl FnOnce(&mut Recording)) {
-        self.edit(|song| song.get_mut(&id).map_or((), set));
+    fn set(&mut self, id: u32, set: impl Fn(&mut Recording)) {
+        self.edit(|song| song.get_mut(&id).map_or((), &set));
     }
 
-    fn edit(&mut self, edit: impl FnOnce(&mut Song)) {
+    fn edit(&mut self, edit: impl Fn(&mut Song)) {
         let before = self.song.clone();
         edit(&mut self.song);
         if self.song != before {
             self.past.push(before);
-            self.undone.clear();
+            self.undone.retain(|_| self.keeps_redo);
+            self.undone.iter_mut().for_each(edit);
         }
     }
 }

@@ -127,7 +127,7 @@ impl Player {
             true => self.held.push(instrument.press(key, velocity)?),
             false => instrument.strike(key, velocity)?,
         }
-        self.strokes.push((instrument.id(), key, velocity.to_bits(), sustained));
+        self.strokes.push((instrument.name().into(), key, velocity.to_bits(), sustained));
         Ok(())
     }
 
@@ -218,6 +218,7 @@ impl Player {
             return self.rename();
         }
         self.spare_edits -= 1;
+        self.last_undo = Some(self.speaker.seconds());
         self.restructure(Action::Undo)
     }
 

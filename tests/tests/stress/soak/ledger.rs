@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use loop_audio::{
-    Arrangement, Bars, Bpm, Looper, Meter, NoteKind, RecordingId, Song, SongFile, TakePlan, When,
+    Action, Arrangement, Bars, Bpm, Looper, Meter, NoteKind, RecordingId, SongFile, TakePlan, When,
 };
 
 use super::player::{Player, Stroke};
@@ -67,20 +67,26 @@ impl Ledger {
         looper.undo().unwrap();
         assert!(looper.song().recording(id).is_err());
         looper.redo().unwrap();
-        self.assert_kept_in(&looper.song());
+        self.assert_kept_in(&looper.song_file());
 
         looper.set_muted(id, true).unwrap();
         player.protected = self.takes.iter().map(|take| take.id).collect();
         player.spare_edits = 0;
     }
 
-    pub fn assert_kept_in(&self, song: &Song) {
+    pub fn assert_kept_in(&self, file: &SongFile) {
+        let names: Vec<_> = file.instruments().map(|(name, _)| file.instrument_of(name)).collect();
         for take in &self.takes {
-            let notes = song.recording(take.id).unwrap().notes().iter();
+            let notes = file.song().recording(take.id).unwrap().notes().iter();
             let mut found: Vec<Stroke> = notes
                 .map(|note| {
                     let sustained = note.kind != NoteKind::Impact;
-                    (note.instrument, note.key.get(), note.velocity.get().to_bits(), sustained)
+                    (
+                        names[usize::from(note.instrument.0)].to_string(),
+                        note.key.get(),
+                        note.velocity.get().to_bits(),
+                        sustained,
+                    )
                 })
                 .collect();
             found.sort();
@@ -91,8 +97,9 @@ impl Ledger {
     pub fn assert_saved(&self, looper: &Looper, open: bool) {
         let text = looper.song_file().to_text("song.ron").unwrap();
         let loaded = SongFile::parse(&text, "song.ron").unwrap();
-        self.assert_kept_in(loaded.song());
+        self.assert_kept_in(&loaded);
         if open {
+            looper.queue(When::Now, Action::MarkSaved).unwrap();
             looper.open(loaded).unwrap();
         }
     }

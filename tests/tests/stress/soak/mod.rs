@@ -45,7 +45,7 @@ fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
         player.improvise(COMMANDS_A_MINUTE * (minute + 1), start + REST);
         player.let_go();
         player.speaker.assert_silent_at(start + 60.0);
-        ledger.assert_kept_in(&player.looper.song());
+        ledger.assert_kept_in(&player.looper.song_file());
         // Opening clears the undo history, which would hide a leak, so it is done only once.
         ledger.assert_saved(&player.looper, minute == 1);
         memory.push(allocated_megabytes());

@@ -1,8 +1,8 @@
 //! The game's side of the soak: what it holds, and how it paces its commands.
 
 use loop_audio::{
-    Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, InstrumentId, Looper,
-    PlayingCue, Preset, Recording, RecordingId, Scene, SectionId,
+    Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, Looper, PlayingCue,
+    Preset, Recording, RecordingId, Scene, SectionId,
 };
 use loopwood_tests::Random;
 
@@ -18,7 +18,7 @@ const SONG_NOTES: usize = 200;
 const LATE_SECONDS: f64 = 0.3;
 
 /// The instrument, the key, the velocity's bits, and whether it is sustained.
-pub type Stroke = (InstrumentId, u8, u32, bool);
+pub type Stroke = (String, u8, u32, bool);
 
 pub struct Player {
     pub engine: Engine,
@@ -37,6 +37,8 @@ pub struct Player {
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
     pub spare_edits: u32,
+    /// The second of the last undo.
+    pub last_undo: Option<f64>,
     /// The sections that have just gone, and the second at which each did.
     removed: Vec<(SectionId, f64)>,
     /// Takes that were announced and are not in the song, each with its second.
@@ -70,6 +72,7 @@ impl Player {
             cues: vec![],
             strokes: vec![],
             protected: vec![],
+            last_undo: None,
             spare_edits: 0,
             removed: vec![],
             lost: vec![],
@@ -200,7 +203,9 @@ impl Player {
         // At least a block, so that the engine takes in every command so far.
         for id in self.speaker.play(seconds.max(64.0 / f64::from(RATE))) {
             let went_with = |&(section, _): &(SectionId, f64)| self.speaker.began_in(id, section);
-            if self.looper.song().recording(id).is_err() && !self.removed.iter().any(went_with) {
+            // An undo takes back a take that has been told to end, even before it is announced.
+            let is_excused = self.last_undo == Some(now) || self.removed.iter().any(went_with);
+            if self.looper.song().recording(id).is_err() && !is_excused {
                 self.lost.push((id, now));
             }
         }

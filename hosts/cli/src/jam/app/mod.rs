@@ -6,7 +6,6 @@ mod perform;
 use std::{
     collections::HashMap,
     path::PathBuf,
-    thread::sleep,
     time::{Duration, Instant},
 };
 
@@ -103,19 +102,13 @@ impl App {
         self.band.midi = None;
         self.keyboard.release_all();
         self.looper.stop();
-        // A held note joins the take once the audio thread has released it.
-        let deadline = Instant::now() + Duration::from_millis(500);
-        while self.engine.stats().notes > 0 && Instant::now() < deadline {
-            sleep(Duration::from_millis(5));
-        }
         let state = self.autosave.flush();
         state.problem.map_or(Ok(state.kept_in), |it| Err(format!("not saved: {it}").into()))
     }
 
     /// The section that plays, with the take in progress.
     pub fn section(&self) -> Section {
-        let file = self.looper.song_file();
-        let song = file.song();
+        let song = self.looper.song_with_takes();
         song.section(&self.looper.section()).unwrap_or(&song.sections()[0]).clone()
     }
 

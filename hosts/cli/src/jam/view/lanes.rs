@@ -84,13 +84,9 @@ fn draw_beats(buffer: &mut Buffer, area: Rect, axis: Axis) {
 }
 
 fn label(app: &App, recording: &Recording, colour: Color, selected: bool) -> Line<'static> {
-    let instruments = app.engine.instruments();
-    let name = match recording.notes().first() {
-        Some(note) if recording.name.is_empty() => {
-            instruments[usize::from(note.instrument.0)].name()
-        }
-        _ => &recording.name,
-    };
+    let first = recording.notes().first().filter(|_| recording.name.is_empty());
+    let instrument = first.and_then(|note| app.engine.instrument_of(note.instrument).ok());
+    let name = instrument.as_ref().map_or(&*recording.name, |instrument| instrument.name());
     let name = format!("{}{} {name}", if selected { '›' } else { ' ' }, recording.id.0);
     let name = format!("{name:<13.13} ").fg(colour);
     let flag =

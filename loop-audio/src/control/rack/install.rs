@@ -1,0 +1,140 @@
+//! Choosing the ids of new sounds, and freeing those that nothing needs.
+
+use std::sync::Arc;
+
+use loop_core::{InstrumentId, InstrumentSet};
+use note_library::Preset;
+
+use super::{Named, Provider, Rack, Sound};
+use crate::{Error, link::INSTRUMENTS};
+
+/// A sound that needs an id.
+pub(in crate::control) struct Claim<'a> {
+    pub name: &'a Arc<str>,
+    /// `None` stands for the instrument's present sound, as it is.
+    pub preset: Option<&'a Preset>,
+    /// Whether it is only for recorded notes, and leaves the instrument's present sound alone.
+    pub is_earlier: bool,
+}
+
+/// Where some claims go. Working it out changes nothing, so a call can still be refused.
+pub(in crate::control) struct Plan {
+    /// Each claim's id.
+    pub ids: Vec<InstrumentId>,
+    /// The ids whose sound goes. A claim may then have one of them.
+    pub freed: InstrumentSet,
+    /// The instruments of earlier songs that give way.
+    pub evicted: Vec<Arc<str>>,
+}
+
+impl Rack {
+    /// Finds an id for each claim. The sounds in `recorded` have notes, so they must stay.
+    pub fn plan(&self, claims: &[Claim], recorded: InstrumentSet) -> Result<Plan, Error> {
+        let pedalled = self.sounds().filter(|(_, sound, _)| sound.pedal).map(|(id, ..)| id);
+        let mut kept = recorded | pedalled.collect();
+
+        // The same preset is loaded again in its place, which lets an edit of its file be heard.
+        let mut ids: Vec<_> = claims.iter().map(|claim| self.id_with_same_preset(claim)).collect();
+        kept = kept | ids.iter().flatten().copied().collect();
+        // Any other takes the place of the instrument's present sound, if nothing needs that one.
+        for (claim, id) in claims.iter().zip(&mut ids).filter(|(claim, _)| !claim.is_earlier) {
+            let present = self.find(claim.name).map(|instrument| instrument.sound);
+            *id = id.or(present.ok().filter(|&present| !kept.contains(present)));
+        }
+        kept = kept | ids.iter().flatten().copied().collect();
+
+        let is_claimed =
+            |name: &Arc<str>| claims.iter().any(|it| !it.is_earlier && it.name == name);
+        let staying = self.instruments.iter().filter(|instrument| !is_claimed(&instrument.name));
+        let (idle, staying): (Vec<_>, Vec<_>) =
+            staying.partition(|it| it.provider == Provider::Song && !kept.contains(it.sound));
+        let present: InstrumentSet = idle.iter().chain(&staying).map(|it| it.sound).collect();
+        let in_use = self.sounds().map(|(id, ..)| id);
+        let mut freed: InstrumentSet =
+            in_use.filter(|&id| !(kept | present).contains(id)).collect();
+
+        // Events may still come for an id that is freed now, so those are given out last.
+        let all = (0..INSTRUMENTS as u8).map(InstrumentId);
+        let is_vacant = |id: &InstrumentId| {
+            self.sounds.get(usize::from(id.0)).is_none_or(|sound| sound.preset.is_none())
+        };
+        let mut available = all.filter(is_vacant).chain(freed.iter());
+        let (mut idle, mut evicted) = (idle.into_iter(), vec![]);
+        let mut next_id = || {
+            available.next().or_else(|| {
+                let instrument = idle.next()?;
+                evicted.push(instrument.name.clone());
+                freed = freed | InstrumentSet::from_iter([instrument.sound]);
+                Some(instrument.sound)
+            })
+        };
+        let ids = ids.into_iter().map(|id| id.or_else(&mut next_id)).collect::<Option<_>>();
+        Ok(Plan { ids: ids.ok_or(Error::TOO_MANY_INSTRUMENTS)?, freed, evicted })
+    }
+
+    pub fn free(&mut self, id: InstrumentId) {
+        let sound = self.sound_mut(id);
+        (sound.preset, sound.came_with_song) = (None, false);
+    }
+
+    /// Gives an id to a preset of the instrument `name`.
+    pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
+        let old = self.sounds.get(usize::from(id.0));
+        let is_reload =
+            old.and_then(|it| it.preset.as_ref()).is_some_and(|it| is_same(it, &preset));
+        let sound = Sound {
+            name: name.clone(),
+            preset: Some(preset),
+            came_with_song: is_reload && old.is_some_and(|old| old.came_with_song),
+            pedal: old.is_some_and(|old| old.pedal),
+        };
+        match self.sounds.get_mut(usize::from(id.0)) {
+            Some(old) => *old = sound,
+            None => self.sounds.push(sound),
+        }
+    }
+
+    /// Makes `sound` the present one of an instrument, which is added if it is new.
+    pub fn select(&mut self, name: &Arc<str>, sound: InstrumentId, provider: Provider) {
+        match self.find_mut(name) {
+            Ok(instrument) => {
+                instrument.sound = sound;
+                // An instrument that was there before a song is not that song's to give up.
+                instrument.provider = match (instrument.provider, provider) {
+                    (Provider::Game | Provider::Bank, Provider::Song) => Provider::Game,
+                    _ => provider,
+                };
+            }
+            Err(_) => self.instruments.push(Named {
+                name: name.clone(),
+                sound,
+                provider,
+                pedal: false,
+                player_offset: None,
+                emitter: None,
+                doppler: None,
+            }),
+        }
+    }
+
+    /// Notes which sounds the song that has been opened came with.
+    pub fn set_sounds_of_song(&mut self, ids: &[InstrumentId]) {
+        self.sounds.iter_mut().for_each(|sound| sound.came_with_song = false);
+        ids.iter().for_each(|&id| self.sound_mut(id).came_with_song = true);
+    }
+
+    fn id_with_same_preset(&self, claim: &Claim) -> Option<InstrumentId> {
+        let Some(preset) = claim.preset else { return Some(self.find(claim.name).ok()?.sound) };
+        let mut sounds = self.sounds();
+        sounds.find(|(_, it, own)| it.name == *claim.name && is_same(own, preset)).map(|it| it.0)
+    }
+}
+
+/// Whether two presets are versions of one: the same built-in, file or asset, or made in code under
+/// the same name.
+fn is_same(a: &Preset, b: &Preset) -> bool {
+    let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();
+    a.origin() == b.origin()
+        && a.asset_path() == b.asset_path()
+        && (!is_from_code || a.name() == b.name())
+}
