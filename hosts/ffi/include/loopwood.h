@@ -123,12 +123,14 @@ enum LwEventKind
   LW_EVENT_KIND_TAKE_STARTED = 10,
   // A take is kept: `recording`.
   LW_EVENT_KIND_TAKE_FINISHED = 11,
-  // The take in progress is thrown away.
+  // The take in progress is cancelled or undone, or the loop is disarmed.
   LW_EVENT_KIND_TAKE_CANCELLED = 12,
   // A cue starts: `name`, `volume` and `pan`.
   LW_EVENT_KIND_CUE = 13,
   // A scheme's line starts: `name`, `line`, `volume` and `pan`.
   LW_EVENT_KIND_SCHEME_LINE = 14,
+  // A take ends with no notes: `recording`.
+  LW_EVENT_KIND_TAKE_EMPTY = 15,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -333,7 +335,7 @@ typedef struct {
   uint64_t frame;
   // When that is heard, by `lw_time`, or 0 if the output has no clock.
   double heard_at;
-  // The note's instrument.
+  // The note's instrument, or 0 if that was removed before it had a handle.
   LwInstrument instrument;
   // The same for a note's start and its release.
   uint64_t note_id;
@@ -527,7 +529,8 @@ LwStatus lw_output_problem(LwEngine engine, LwName *problem);
 // Thread: control.
 LwStatus lw_output_close(LwEngine engine);
 
-// Loads a preset, on this thread, as the instrument `name`, or in place of that one's preset.
+// Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
+// Its recordings keep their sound, unless this is the same preset loaded again.
 // `source` is an `LwSource`.
 //
 // Thread: control.
@@ -541,6 +544,12 @@ LwStatus lw_instrument_add(LwEngine engine,
 //
 // Thread: control.
 LwStatus lw_instrument_find(LwEngine engine, const char *name, LwInstrument *instrument);
+
+// Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
+// handle is refused until an instrument of the same name is added.
+//
+// Thread: control.
+LwStatus lw_instrument_remove(LwInstrument instrument);
 
 // Gives what songs and actions call an instrument.
 //
@@ -651,6 +660,7 @@ LwStatus lw_recording_set_volume(LwEngine engine, uint32_t recording, float volu
 LwStatus lw_recording_set_pan(LwEngine engine, uint32_t recording, float pan);
 
 // Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
+// If there is unsaved work, undo brings it back.
 //
 // Thread: control.
 LwStatus lw_song_load(LwEngine engine, const char *path);
@@ -665,10 +675,16 @@ LwStatus lw_song_load_confined(LwEngine engine, const char *path);
 // Thread: control.
 LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 
-// Saves the song. A failure or a crash leaves an existing file as it was.
+// Saves the song, with all that has been played into a take so far. A failure or a crash leaves
+// an existing file as it was.
 //
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
+
+// Gives whether there are recordings that no file holds as they are.
+//
+// Thread: control.
+LwStatus lw_song_has_unsaved_work(LwEngine engine, bool *unsaved);
 
 // Lists the sections. `count` gets how many there are, which may be over `capacity`.
 //
@@ -827,6 +843,12 @@ LwStatus lw_stick_move(LwEngine engine,
                        LwStickTouch *touches,
                        uint32_t capacity,
                        uint32_t *count);
+
+// Returns the error of the last touch whose note or action the engine has refused since the last
+// call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+//
+// Thread: control.
+LwStatus lw_stick_take_refusal(LwEngine engine);
 
 // Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
 // those touches are given as by `lw_stick_move`.

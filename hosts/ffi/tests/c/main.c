@@ -106,7 +106,12 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     CHECK(is_named(name, "flûte") && count == 7 && !strcmp(cut, "fl"));
 
     LwRecordingInfo info;
+    bool unsaved;
+    OK(lw_song_has_unsaved_work(engine, &unsaved));
+    CHECK(unsaved);
     OK(lw_song_save(engine, path));
+    OK(lw_song_has_unsaved_work(engine, &unsaved));
+    CHECK(!unsaved);
     OK(lw_perform(engine, "ClearSection(\"main\")", LW_WHEN_NOW));
     OK(lw_song_recordings(engine, NULL, 0, &count));
     CHECK(count == 0);
@@ -114,6 +119,23 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     OK(lw_song_load(engine, path));
     OK(lw_song_recordings(engine, &info, 1, &count));
     CHECK(count == 1 && info.notes == 3 && info.volume == 0.5f && is_named(info.section, "main"));
+
+    LwInstrument tried;
+    OK(lw_perform(engine, "Instrument(\"tried\", \"noise\")", LW_WHEN_NOW));
+    OK(lw_instrument_find(engine, "tried", &tried));
+    OK(lw_instrument_remove(tried));
+    FAILS(lw_instrument_strike(tried, "60", 1, LW_NOW), REFUSED, "tried");
+
+    // A button whose action is refused is still touched.
+    LwFace aside = {.position = {9, 0, 0}, .orientation = {.w = 1}, .radius = 0.2f};
+    LwSurface button;
+    LwStickTouch touch;
+    OK(lw_button_add(engine, "Delete(9)", &aside, &button));
+    OK(lw_stick_move(engine, 7, (LwVec3){9, 0.02f, 0}, 100.00, &touch, 1, &count));
+    OK(lw_stick_move(engine, 7, (LwVec3){9, -0.02f, 0}, 100.02, &touch, 1, &count));
+    CHECK(count == 1 && touch.surface == button);
+    FAILS(lw_stick_take_refusal(engine), REFUSED, "recording 9");
+    OK(lw_stick_take_refusal(engine));
 
     // What is still held goes with the engine, which valgrind checks.
     LwCue fire;

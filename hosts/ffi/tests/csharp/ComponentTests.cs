@@ -62,6 +62,29 @@ sealed class ComponentTests : IDisposable
         HeadphonesCanBeChosenWhileItRuns();
         FramesGoOnWhileUnitysAudioIsPaused();
         FramesAndCallbacksMakeNoGarbage();
+        ATakeOutlivesAReloadOfScripts();
+    }
+
+    static void ATakeOutlivesAReloadOfScripts()
+    {
+        using (var scene = new ComponentTests())
+        {
+            Engine before = scene.output.Engine;
+            before.Looper.Record(When.Now);
+            scene.Snare(2);
+            Check(before.Looper.HasUnsavedWork, "a take in progress is unsaved");
+            scene.drum.Instrument.Remove();
+            Message<Action>(scene.output, "OnDisable")();
+            typeof(LoopwoodAudio).GetField("engine", BindingFlags.Instance | BindingFlags.NonPublic).SetValue(scene.output, null);
+            Message<Action>(scene.output, "OnEnable")();
+
+            var recordings = new RecordingInfo[2];
+            Check(scene.output.Engine.Looper.GetRecordings(recordings) == 1 && recordings[0].Notes == 1, "the take is back");
+            Check(!scene.output.Engine.Looper.HasUnsavedWork, "it came from a file");
+            scene.output.Engine.Hands.CheckRefusals();
+            Message<Action>(scene.drum, "OnDisable")();
+            before.Dispose();
+        }
     }
 
     static void SoundsComeFromWhereUnityHasThem()

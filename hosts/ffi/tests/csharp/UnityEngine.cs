@@ -31,6 +31,11 @@ namespace UnityEngine
         public static implicit operator bool(MonoBehaviour it) => it != null && !it.destroyed;
     }
 
+    public static class Application
+    {
+        public static bool isEditor => true;
+    }
+
     public class AudioSource
     {
         public void Play() { }

@@ -156,7 +156,8 @@ namespace Loopwood
         public static extern Status lw_output_close(ulong engine);
 
         /// <summary>
-        ///  Loads a preset, on this thread, as the instrument `name`, or in place of that one's preset.
+        ///  Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
+        ///  Its recordings keep their sound, unless this is the same preset loaded again.
         ///  `source` is an `LwSource`.
         ///
         ///  Thread: control.
@@ -171,6 +172,15 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_instrument_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_instrument_find(ulong engine, byte* name, ulong* instrument);
+
+        /// <summary>
+        ///  Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
+        ///  handle is refused until an instrument of the same name is added.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_remove(ulong instrument);
 
         /// <summary>
         ///  Gives what songs and actions call an instrument.
@@ -335,6 +345,7 @@ namespace Loopwood
 
         /// <summary>
         ///  Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
+        ///  If there is unsaved work, undo brings it back.
         ///
         ///  Thread: control.
         /// </summary>
@@ -358,12 +369,21 @@ namespace Loopwood
         public static extern Status lw_song_parse(ulong engine, byte* song, byte* path);
 
         /// <summary>
-        ///  Saves the song. A failure or a crash leaves an existing file as it was.
+        ///  Saves the song, with all that has been played into a take so far. A failure or a crash leaves
+        ///  an existing file as it was.
         ///
         ///  Thread: control.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_song_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_song_save(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Gives whether there are recordings that no file holds as they are.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_has_unsaved_work", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_has_unsaved_work(ulong engine, bool* unsaved);
 
         /// <summary>
         ///  Lists the sections. `count` gets how many there are, which may be over `capacity`.
@@ -568,6 +588,15 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_stick_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_stick_move(ulong engine, uint stick, Vec3 tip, double time, StickTouch* touches, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Returns the error of the last touch whose note or action the engine has refused since the last
+        ///  call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_stick_take_refusal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_stick_take_refusal(ulong engine);
 
         /// <summary>
         ///  Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
@@ -881,7 +910,7 @@ namespace Loopwood
         /// </summary>
         public double HeardAt;
         /// <summary>
-        ///  The note's instrument.
+        ///  The note's instrument, or 0 if that was removed before it had a handle.
         /// </summary>
         public ulong Instrument;
         /// <summary>
@@ -1224,7 +1253,7 @@ namespace Loopwood
         /// </summary>
         TakeFinished = 11,
         /// <summary>
-        ///  The take in progress is thrown away.
+        ///  The take in progress is cancelled or undone, or the loop is disarmed.
         /// </summary>
         TakeCancelled = 12,
         /// <summary>
@@ -1235,6 +1264,10 @@ namespace Loopwood
         ///  A scheme's line starts: `name`, `line`, `volume` and `pan`.
         /// </summary>
         SchemeLine = 14,
+        /// <summary>
+        ///  A take ends with no notes: `recording`.
+        /// </summary>
+        TakeEmpty = 15,
     }
 
     /// <summary>

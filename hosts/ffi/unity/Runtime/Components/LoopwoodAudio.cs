@@ -1,3 +1,4 @@
+using System.IO;
 using UnityEngine;
 
 namespace Loopwood
@@ -9,8 +10,20 @@ namespace Loopwood
         volatile Engine engine;
         volatile float latency;
 
+        // When the editor reloads scripts, it keeps strings but loses the engine. So the song waits in this file.
+        string keptSong = "";
+
         /// <summary>The engine, which the main thread's first use makes.</summary>
-        public Engine Engine => engine ?? (engine = new Engine());
+        public Engine Engine
+        {
+            get
+            {
+                if (engine != null) return engine;
+                engine = new Engine();
+                if (File.Exists(keptSong)) engine.Looper.Load(keptSong);
+                return engine;
+            }
+        }
 
         // Unlike Awake, this also runs after Unity reloads scripts, which loses the engine.
         void OnEnable()
@@ -33,8 +46,18 @@ namespace Loopwood
 
         void OnAudioFilterRead(float[] data, int channels) => engine?.Render(data, channels, latency);
 
-        void OnDisable() => AudioSettings.OnAudioConfigurationChanged -= FollowSettings;
+        void OnDisable()
+        {
+            AudioSettings.OnAudioConfigurationChanged -= FollowSettings;
+            if (!Application.isEditor || engine == null) return;
+            if (!File.Exists(keptSong)) keptSong = Path.GetTempFileName();
+            engine.Looper.Save(keptSong);
+        }
 
-        void OnDestroy() => engine?.Dispose();
+        void OnDestroy()
+        {
+            engine?.Dispose();
+            if (File.Exists(keptSong)) File.Delete(keptSong);
+        }
     }
 }
