@@ -12,6 +12,18 @@ impl InstrumentSet {
         self.0[usize::from(id.0 / 64)] >> (id.0 % 64) & 1 == 1
     }
 
+    /// Adds an instrument, and says whether it is new.
+    pub fn insert(&mut self, id: InstrumentId) -> bool {
+        let is_new = !self.contains(id);
+        self.0[usize::from(id.0 / 64)] |= 1 << (id.0 % 64);
+        is_new
+    }
+
+    /// Whether it has no instruments.
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
     /// The instruments, from the lowest id.
     pub fn iter(mut self) -> impl Iterator<Item = InstrumentId> {
         std::iter::from_fn(move || {
@@ -26,7 +38,7 @@ impl InstrumentSet {
 impl FromIterator<InstrumentId> for InstrumentSet {
     fn from_iter<I: IntoIterator<Item = InstrumentId>>(ids: I) -> Self {
         let mut set = Self::default();
-        ids.into_iter().for_each(|id| set.0[usize::from(id.0 / 64)] |= 1 << (id.0 % 64));
+        ids.into_iter().for_each(|id| _ = set.insert(id));
         set
     }
 }
@@ -50,5 +62,8 @@ mod tests {
         assert!(union.iter().map(|id| id.0).eq([0, 3, 63, 64, 130, 255]));
         let contained = (0..=255).filter(|&id| union.contains(InstrumentId(id)));
         assert!(contained.eq([0, 3, 63, 64, 130, 255]));
+        let mut one = set(&[]);
+        assert!(one.is_empty() && one.insert(InstrumentId(7)) && !one.insert(InstrumentId(7)));
+        assert!(!one.is_empty());
     }
 }

@@ -38,7 +38,7 @@ mod unit;
 
 pub use arrangement::Arrangement;
 pub use cycle::{Bars, Cycle, Meter, Phase};
-pub use editor::Editor;
+pub use editor::{Editor, KeptWork};
 pub use error::Error;
 pub use instrument_set::InstrumentSet;
 pub use machine::{

@@ -74,7 +74,8 @@ impl Velocity {
     }
 }
 
-/// One of an engine's instruments.
+/// One sound of one of an engine's instruments. An instrument has more than one id while recordings
+/// need presets that it had earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstrumentId(pub u8);
 

@@ -203,6 +203,20 @@ impl Song {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
     }
 
+    /// Forgets which takes its notes came from, which means something only to the machine that
+    /// recorded them. Opening a song does this, and is quicker if it has been done already.
+    pub fn forget_takes(&mut self) {
+        self.recordings_mut().for_each(Recording::forget_takes);
+    }
+
+    /// Whether it is a clone of `other` that neither has changed since. Equal songs need not be.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        let addresses = |recording: &Recording| recording.content.address();
+        self.recordings().map(addresses).eq(other.recordings().map(addresses))
+            && self.sections.iter().map(Section::id).eq(other.sections.iter().map(Section::id))
+            && self == other
+    }
+
     pub(crate) fn recordings_mut(&mut self) -> impl Iterator<Item = &mut Recording> {
         self.sections.iter_mut().flat_map(|section| &mut section.recordings)
     }

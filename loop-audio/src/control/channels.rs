@@ -90,8 +90,8 @@ impl Channels {
         self.subscriptions[number].as_ref().map_or(0, |subscription| subscription.missed)
     }
 
-    /// Counts the notes on an id that the audio thread could not tell of against their readers.
-    /// It has to be done before the id goes to another instrument.
+    /// Adds the events that were dropped on an id to the `missed` counts of its readers. This has to
+    /// be done before the id goes to another instrument.
     pub fn count_missed(&mut self, id: InstrumentId, rack: &Rack) {
         self.count_missed_at(id.0.into(), rack);
     }

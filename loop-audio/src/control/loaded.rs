@@ -1,21 +1,44 @@
-//! Loading the samples that an action brings. The lock is free meanwhile, so other threads play on.
+//! The slow part of an action: loading the samples that it brings, or going through a whole song's
+//! notes. The lock is free meanwhile, so other threads play on.
 
 use std::sync::Arc;
 
-use loop_core::Key;
+use loop_core::{InstrumentId, Key, Song};
 use note_library::{Bank, Preset};
 
-use super::Engine;
+use super::{Engine, perform::retime};
 use crate::{Action, Error, SongFile, link::patch::Patch, scene::Table};
 
 /// What an action brings, ready to send.
 pub(super) enum Loaded {
     Instrument(LoadedInstrument),
     /// With a patch for each of its instruments that has a preset.
-    Song(Arc<SongFile>, Vec<Option<Patch>>),
+    Song(Arc<SongFile>, Vec<Option<Patch>>, Renumbered),
+    Edit(PreparedEdit),
     /// With its instruments, and one patch for all its cues and lines.
     Bank(Bank, Vec<LoadedInstrument>, Patch),
     Soundtrack(Arc<SongFile>, Vec<LoadedInstrument>),
+}
+
+/// A song whose notes have the ids that the engine was going to give its instruments.
+pub(super) struct Renumbered {
+    pub ids: Vec<InstrumentId>,
+    pub song: Song,
+}
+
+/// An edit that has been made on a copy of the song. It holds only if the song is still `before`.
+pub(super) struct PreparedEdit {
+    pub before: Song,
+    pub after: Song,
+}
+
+impl Renumbered {
+    pub fn new(file: &SongFile, ids: Vec<InstrumentId>) -> Self {
+        let mut song = file.song().clone();
+        song.forget_takes();
+        song.map_instruments(|id| ids[usize::from(id.0)]);
+        Self { ids, song }
+    }
 }
 
 pub(super) struct LoadedInstrument {
@@ -25,7 +48,7 @@ pub(super) struct LoadedInstrument {
 }
 
 impl Engine {
-    /// `None` for an action that brings no samples.
+    /// `None` for an action that has no slow part.
     pub(super) fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
         Ok(Some(match action {
             Action::Instrument(name, preset) => {
@@ -35,7 +58,15 @@ impl Engine {
                 // Samples that the engine has already are shared, so only changed ones are read.
                 let prepare = |preset: &Preset| self.samples().prepare(preset.zones());
                 let patches = file.instruments().map(|(_, preset)| preset.map(prepare).transpose());
-                Loaded::Song(Arc::clone(file), patches.collect::<Result<_, _>>()?)
+                let patches = patches.collect::<Result<_, _>>()?;
+                let ids = self.control().plan_opening(file)?.ids;
+                Loaded::Song(Arc::clone(file), patches, Renumbered::new(file, ids))
+            }
+            Action::Meter(_) | Action::Bars(..) | Action::Double(_) | Action::Quantize(..) => {
+                let before = self.looper().song();
+                let mut after = before.clone();
+                retime(action, &mut after)?;
+                Loaded::Edit(PreparedEdit { before, after })
             }
             Action::Bank(bank) => {
                 let named = bank.instruments().iter();

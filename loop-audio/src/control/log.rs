@@ -10,10 +10,12 @@ use crate::{
     link::{RateSpan, Status},
 };
 
-/// The most that a log holds. Its file is then sure to be within the limit of a script.
+/// The most that a log holds. It is half the limit of a script, since the sizes below are estimates.
 const BYTES: usize = 512 << 20;
 /// About what a step takes, in memory or as text.
 const STEP_BYTES: usize = 256;
+/// About what a note of a song takes, when the song is written into the log.
+const NOTE_BYTES: usize = 48;
 /// The steps in each shared chunk. Reading the log copies at most this many under the lock.
 const CHUNK_STEPS: usize = 1024;
 /// A log of up to this many actions writes its poses as steps that a person can read.
@@ -104,9 +106,7 @@ impl Log {
         (self.last_at, self.actions) = (at, self.actions + 1);
         if self.recent.len() == CHUNK_STEPS {
             let chunk = PoseRun::pack_poses_among(self.recent.drain(..));
-            let packed =
-                |step: &Step| if let Action::Poses(run) = &step.action { run.size() } else { 0 };
-            self.bytes += chunk.iter().map(|step| STEP_BYTES + packed(step)).sum::<usize>();
+            self.bytes += chunk.iter().map(size_of_step).sum::<usize>();
             self.chunks.push(chunk.into());
         }
     }
@@ -123,6 +123,17 @@ impl LogSoFar {
         }
         Ok(Script { config: self.config, steps, end: Some(self.end), cycles: None })
     }
+}
+
+fn size_of_step(step: &Step) -> usize {
+    let more = match &step.action {
+        Action::Poses(run) => run.size(),
+        Action::Open(file) | Action::Soundtrack(file) => {
+            file.song().recordings().map(|it| STEP_BYTES + NOTE_BYTES * it.notes().len()).sum()
+        }
+        _ => 0,
+    };
+    STEP_BYTES + more
 }
 
 fn seconds_rendered(status: &Status) -> f64 {

@@ -54,10 +54,11 @@ use crate::{
 struct Control {
     config: Config,
     editor: Editor,
-    /// The inputs that have to land before every take that the editor expects has ended.
+    /// How many of the machine's inputs must still land before all expected takes have ended.
     inputs_before_expected_takes: usize,
     garbage: sync::Garbage,
     rack: Rack,
+    left_songs: perform::LeftSongs,
     playfield: perform::Playfield,
     scene: perform::SceneState,
     emitters: Emitters,
@@ -86,6 +87,7 @@ impl Control {
             inputs_before_expected_takes: 0,
             garbage: sync::Garbage::default(),
             rack: Rack::default(),
+            left_songs: perform::LeftSongs::default(),
             playfield: perform::Playfield::default(),
             scene: perform::SceneState::default(),
             emitters: Emitters::default(),

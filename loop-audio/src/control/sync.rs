@@ -62,8 +62,8 @@ impl Control {
                     }
                     if for_machine {
                         self.garbage.add_snapshot(replica.land(frame, heard));
-                        let awaited = &mut self.inputs_before_expected_takes;
-                        if std::mem::replace(awaited, awaited.saturating_sub(1)) == 1 {
+                        let left = &mut self.inputs_before_expected_takes;
+                        if std::mem::replace(left, left.saturating_sub(1)) == 1 {
                             self.editor.absorb(reports.drain(..));
                             self.editor.stop_expecting();
                         }

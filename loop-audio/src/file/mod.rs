@@ -132,7 +132,7 @@ impl SongFile {
         Self { earlier_sounds, ..self }
     }
 
-    /// The same song with other music and more instruments, which come after its own.
+    /// Replaces the music and the instruments. The new list must begin with the old one.
     pub(crate) fn extended(&self, song: Song, instruments: Instruments) -> Self {
         Self::from_parts(song, instruments).with_earlier_sounds(self.earlier_sounds.clone())
     }

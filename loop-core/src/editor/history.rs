@@ -1,6 +1,6 @@
 //! The versions of a song that undo and redo walk through.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::RangeInclusive};
 
 use crate::{InstrumentSet, SectionId, Song, limits, machine::TakeId};
 
@@ -18,32 +18,33 @@ pub(super) struct History {
 pub(super) struct Version {
     pub song: Song,
     /// The takes that belong in the song, but whose end the machine has not reported yet.
-    pub awaited: Vec<TakeId>,
-    /// No later take is in the song, so a late note of one need not look here.
+    pub expected: Vec<TakeId>,
+    /// The newest take in the song. Late notes of newer takes skip this version.
     pub newest_take: Option<TakeId>,
     /// Whether a file holds the song.
     pub is_saved: bool,
-    /// Whether the song was opened in place of the version before it.
-    pub was_opened: bool,
+    /// Counts the songs that have been opened. All edits of one song share its number.
+    pub song_number: u64,
     pub instruments: InstrumentSet,
-    /// What it holds that the next version does not.
+    /// The bytes that dropping this version would free.
     bytes: usize,
 }
 
 impl Version {
-    pub fn opened(song: Song) -> Self {
+    pub fn opened(song: Song, song_number: u64) -> Self {
         let instruments = song.instruments();
-        Self { song, is_saved: true, was_opened: true, instruments, ..Self::default() }
+        Self { song, is_saved: true, song_number, instruments, ..Self::default() }
     }
 
     /// The version that an edit makes of this one.
     pub fn edited(&self, song: Song) -> Self {
-        let (awaited, instruments) = (self.awaited.clone(), song.instruments());
-        Self { song, awaited, newest_take: self.newest_take, instruments, ..Self::default() }
+        let (expected, instruments) = (self.expected.clone(), song.instruments());
+        let Self { newest_take, song_number, .. } = *self;
+        Self { song, expected, newest_take, song_number, instruments, ..Self::default() }
     }
 
-    fn has_unsaved_work(&self) -> bool {
-        !self.awaited.is_empty() || !self.is_saved && self.song.recordings().next().is_some()
+    pub fn has_unsaved_work(&self) -> bool {
+        !self.expected.is_empty() || !self.is_saved && self.song.recordings().next().is_some()
     }
 }
 
@@ -72,20 +73,40 @@ impl History {
 
     /// The present version and those that redo leads to, as far as they are of the same song.
     pub fn onward_mut(&mut self) -> impl Iterator<Item = &mut Version> {
-        let onward = self.versions.range_mut(self.present..).enumerate();
-        onward.take_while(|(steps, it)| *steps == 0 || !it.was_opened).map(|(_, version)| version)
+        let number = self.present().song_number;
+        self.versions.range_mut(self.present..).take_while(move |it| it.song_number == number)
     }
 
-    /// The instruments that any version has notes on.
-    pub fn instruments(&self) -> InstrumentSet {
-        self.versions.iter().fold(InstrumentSet::default(), |set, it| set | it.instruments)
+    /// The instruments that the oldest `count` versions have notes on.
+    pub fn instruments(&self, count: usize) -> InstrumentSet {
+        let versions = self.versions.iter().take(count);
+        versions.fold(InstrumentSet::default(), |set, version| set | version.instruments)
     }
 
-    /// Whether the present song, or one that another was opened over, has work that no file holds.
-    pub fn has_unsaved_work(&self) -> bool {
-        let pairs = self.versions.iter().zip(self.versions.iter().skip(1));
-        let replaced = pairs.filter(|(_, next)| next.was_opened).map(|(version, _)| version);
-        replaced.chain([self.present()]).any(Version::has_unsaved_work)
+    /// The numbers of the first and the last song.
+    pub fn song_numbers(&self) -> RangeInclusive<u64> {
+        self.versions[0].song_number..=self.versions[self.versions.len() - 1].song_number
+    }
+
+    /// The last version of the newest song that has unsaved work, with its index. That is the
+    /// present song, or one that another was opened over.
+    pub fn last_unsaved(&self, is_present_unsaved: bool) -> Option<(usize, &Version)> {
+        let number_at = |index: usize| self.versions[index].song_number;
+        let is_unsaved_end = |&index: &usize| match index == self.present {
+            true => is_present_unsaved || self.present().has_unsaved_work(),
+            false => {
+                number_at(index) != number_at(index + 1) && self.versions[index].has_unsaved_work()
+            }
+        };
+        (0..=self.present).rev().find(is_unsaved_end).map(|index| (index, &self.versions[index]))
+    }
+
+    /// Marks the present version as the one that a file holds. A save may have replaced the file
+    /// that held another version of the same song.
+    pub fn mark_saved(&mut self) {
+        let number = self.present().song_number;
+        self.versions.iter_mut().for_each(|it| it.is_saved &= it.song_number != number);
+        self.present_mut().is_saved = true;
     }
 
     pub fn can_undo(&self) -> bool {
@@ -96,18 +117,12 @@ impl History {
         self.present + 1 < self.versions.len()
     }
 
-    /// Steps back, and says whether that led to another song than the one that was open.
-    pub fn undo(&mut self) -> bool {
-        let leaves_song = self.can_undo() && self.present().was_opened;
+    pub fn undo(&mut self) {
         self.present -= usize::from(self.can_undo());
-        leaves_song
     }
 
-    /// Steps forward, and says whether that led to another song than the one that was open.
-    pub fn redo(&mut self) -> bool {
-        let moves = self.can_redo();
-        self.present += usize::from(moves);
-        moves && self.present().was_opened
+    pub fn redo(&mut self) {
+        self.present += usize::from(self.can_redo());
     }
 
     /// Makes `version` the present one, in place of all that had been undone.
@@ -116,8 +131,13 @@ impl History {
         self.insert_after(self.present, version);
     }
 
-    /// Starts again from `version` alone.
-    pub fn restart(&mut self, version: Version) {
+    /// Puts `version` after the one at `index`, in place of all later ones. With no index, it
+    /// starts again from `version` alone.
+    pub fn branch(&mut self, index: Option<usize>, version: Version) {
+        if let Some(index) = index {
+            self.present = index;
+            return self.push(version);
+        }
         self.discarded.extend(self.versions.drain(..).map(|version| version.song));
         self.versions.push_back(version);
         self.present = 0;
@@ -128,7 +148,7 @@ impl History {
         self.insert_after(self.present, self.present().edited(self.present().song.clone()));
     }
 
-    /// Makes a step for a take in `section`, and marks every version from there on as awaiting it.
+    /// Makes a step for a take in `section`, and marks every version from there on as expecting it.
     ///
     /// The step is the newest, unless the section is gone. Then it goes just before the edit that
     /// removed the section, so that undoing that edit brings the take back too.
@@ -142,15 +162,15 @@ impl History {
             self.forget_undone();
         }
         let mut version = self.versions[index].edited(self.versions[index].song.clone());
-        version.awaited.push(take);
-        self.versions.range_mut(index + 1..).for_each(|later| later.awaited.push(take));
+        version.expected.push(take);
+        self.versions.range_mut(index + 1..).for_each(|later| later.expected.push(take));
         self.insert_after(index, version);
     }
 
     /// Ends the wait for a take. If it added nothing to the song, its step is removed.
     pub fn settle_take(&mut self, take: TakeId, was_added: bool) {
-        let first = self.versions.iter().position(|version| version.awaited.contains(&take));
-        self.versions.iter_mut().for_each(|version| version.awaited.retain(|&it| it != take));
+        let first = self.versions.iter().position(|version| version.expected.contains(&take));
+        self.versions.iter_mut().for_each(|version| version.expected.retain(|&it| it != take));
         let Some(step) = first.filter(|&step| step > 0) else { return };
         if !was_added {
             self.discarded.extend(self.versions.remove(step).map(|version| version.song));

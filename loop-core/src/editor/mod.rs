@@ -1,16 +1,14 @@
 //! The song on the game's side: edits, undo, and the numbers of recordings.
 
 mod history;
+mod merger;
+mod songs;
 mod takes;
 
-use self::{
-    history::{History, Version},
-    takes::Takes,
-};
-use crate::{
-    Error, InstrumentSet, Recording, RecordingId, SectionId, Snapshot, Song, Tweak, limits,
-    song::check_count,
-};
+pub use songs::KeptWork;
+
+use self::{history::History, takes::Takes};
+use crate::{Error, InstrumentSet, RecordingId, Snapshot, Song, Tweak, limits, song::check_count};
 
 /// A slider that rests for longer begins a new step of undo.
 const DRAG_SECONDS: f64 = 0.5;
@@ -48,44 +46,14 @@ impl Editor {
         Self { history, takes: self.takes.clone(), dragged: vec![], ..*self }
     }
 
-    /// Starts over with another song. If that would lose [unsaved](Self::has_unsaved_work) work,
-    /// it is an edit that can be undone. Otherwise it clears the history.
-    pub fn open(&mut self, mut song: Song) {
-        song.recordings_mut().for_each(Recording::forget_takes);
-        // Fresh ids keep a take that is still on its way out of the new song's sections.
-        let first = self.unused_section_id();
-        song.sections.iter_mut().zip(first..).for_each(|(it, id)| it.id = SectionId(id));
-        song.next_section.0 = first + song.sections.len() as u64;
-        self.next_section = song.next_section.0;
-
-        self.last_earlier_recording = self.last_earlier_recording.max(self.last_recording);
-        self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
-        if song == *self.song() {
-            self.mark_saved();
-        }
-        if self.has_unsaved_work() {
-            self.history.push(Version::opened(song));
-        } else {
-            self.history.restart(Version::opened(song));
-        }
-        self.dragged.clear();
-        (self.unsent, self.opens) = (true, true);
-    }
-
-    /// Notes that a file holds the song as it is now.
-    pub fn mark_saved(&mut self) {
-        self.history.present_mut().is_saved = true;
-    }
-
-    /// Whether there are recordings that no file holds as they are: in the song, in an expected
-    /// take, or in a song that this one was opened over.
-    pub fn has_unsaved_work(&self) -> bool {
-        self.history.has_unsaved_work()
-    }
-
     /// The instruments that have notes in the song, in its history or in a take.
     pub fn instruments(&self) -> InstrumentSet {
-        self.history.instruments() | self.takes.instruments()
+        self.history.instruments(usize::MAX) | self.takes.instruments()
+    }
+
+    /// The instruments that have notes in takes that have not ended.
+    pub fn instruments_of_takes(&self) -> InstrumentSet {
+        self.takes.instruments()
     }
 
     /// Makes one undoable edit. One that fails or changes nothing leaves no trace.
@@ -96,7 +64,7 @@ impl Editor {
         edit(&mut song)?;
         song.check_size()?;
         if song != *self.song() {
-            self.next_section = song.next_section.0;
+            self.next_section = self.unused_section_id().max(song.next_section.0);
             self.dragged.clear();
             self.push(song);
         }
@@ -181,12 +149,6 @@ impl Editor {
         self.walk(History::redo);
     }
 
-    /// Whether the next snapshot is of another song than the last, because one has been opened or
-    /// an undo or a redo has crossed such a step.
-    pub fn has_changed_song(&self) -> bool {
-        self.opens
-    }
-
     /// A copy of the song for the machine, if the machine's is out of date.
     pub fn take_snapshot(&mut self) -> Option<Box<Snapshot>> {
         if !std::mem::take(&mut self.unsent) {
@@ -195,7 +157,7 @@ impl Editor {
         let opens = std::mem::take(&mut self.opens);
         self.opening += u32::from(opens);
         let present = self.history.present();
-        let undone = self.takes.awaited.iter().filter(|take| !present.awaited.contains(take));
+        let undone = self.takes.expected.iter().filter(|take| !present.expected.contains(take));
         Some(Box::new(Snapshot {
             song: present.song.clone(),
             reports_absorbed: self.reports,
@@ -209,13 +171,31 @@ impl Editor {
         std::mem::take(&mut self.history.discarded)
     }
 
+    /// Applies a tweak that had been queued. It does not clear redo, since it may have been asked
+    /// for before the undo.
+    fn apply_queued(&mut self, tweak: Tweak) {
+        let mut song = self.song().clone();
+        tweak.apply(&mut song);
+        if song != *self.song() {
+            self.history.repeat_present();
+            for version in self.history.onward_mut() {
+                tweak.apply(&mut version.song);
+                version.is_saved = false;
+            }
+            self.dragged.clear();
+        }
+        self.unsent = true;
+    }
+
     fn push(&mut self, song: Song) {
         self.history.push(self.history.present().edited(song));
         self.unsent = true;
     }
 
-    fn walk(&mut self, step: fn(&mut History) -> bool) {
-        if step(&mut self.history) {
+    fn walk(&mut self, step: fn(&mut History)) {
+        let song_number = self.song_number();
+        step(&mut self.history);
+        if self.song_number() != song_number {
             self.last_recording = self.last_recording.max(self.last_earlier_recording);
             self.opens = true;
         }

@@ -6,13 +6,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::Editor;
-use crate::{
-    Bars, Bpm, Cycle, InstrumentSet, Note, Recording, Report, Song, TakeInfo, Tweak, limits,
-    lineage::{self, Step},
-    machine::TakeId,
-    recording::Content,
-};
+use super::{Editor, merger::Merger};
+use crate::{Bars, Bpm, InstrumentSet, Note, Report, TakeInfo, lineage, machine::TakeId};
 
 /// Ended takes that can still get a late note. More than the machine keeps open.
 const REMEMBERED_TAKES: usize = 1024;
@@ -23,11 +18,11 @@ pub(super) struct Takes {
     /// The notes so far of takes that have not ended.
     drafts: HashMap<TakeId, Vec<Note>>,
     /// The takes that have a step of undo, but have not been reported to end.
-    pub awaited: BTreeSet<TakeId>,
+    pub expected: BTreeSet<TakeId>,
     /// Each ended take, and whether the song had room for it.
     ended: BTreeMap<TakeId, bool>,
     pub unrecorded_notes: u64,
-    /// Whether a take has been asked for since the last undo. Only such a take ends redo.
+    /// Whether a take has been asked for since the last undo. If so, its step clears redo.
     pub asked_since_undo: bool,
 }
 
@@ -74,37 +69,22 @@ impl Editor {
 
     /// Whether a take has its step of undo, but has not been reported to end.
     pub fn expects(&self, take: &TakeInfo) -> bool {
-        self.takes.awaited.contains(&take.id)
+        self.takes.expected.contains(&take.id)
     }
 
     /// Removes the steps of expected takes that did not end after all.
     pub fn stop_expecting(&mut self) {
-        for take in std::mem::take(&mut self.takes.awaited) {
+        for take in std::mem::take(&mut self.takes.expected) {
             self.history.settle_take(take, false);
             self.unsent = true;
         }
     }
 
     fn make_step(&mut self, take: &TakeInfo, forgets_undone: bool) {
-        if self.takes.awaited.insert(take.id) {
+        if self.takes.expected.insert(take.id) {
             self.history.insert_take(take.id, take.section, forgets_undone);
             self.dragged.clear();
         }
-    }
-
-    /// The edit was asked for some time ago, so it must not make a later undo final.
-    fn apply_queued(&mut self, tweak: Tweak) {
-        let mut song = self.song().clone();
-        tweak.apply(&mut song);
-        if song != *self.song() {
-            self.history.repeat_present();
-            for version in self.history.onward_mut() {
-                tweak.apply(&mut version.song);
-                version.is_saved = false;
-            }
-            self.dragged.clear();
-        }
-        self.unsent = true;
     }
 
     fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
@@ -112,7 +92,7 @@ impl Editor {
         let notes = self.takes.drafts.remove(&take.id).unwrap_or_default();
         let mut merger = Merger::default();
         let mut added_to_first = None;
-        for version in self.history.versions_mut().filter(|it| it.awaited.contains(&take.id)) {
+        for version in self.history.versions_mut().filter(|it| it.expected.contains(&take.id)) {
             let added = merger.add_take(&mut version.song, take, &notes, resize);
             added_to_first.get_or_insert(added);
             if added {
@@ -124,7 +104,7 @@ impl Editor {
         let had_room = added_to_first != Some(false);
         self.history.settle_take(take.id, had_room);
         self.takes.unrecorded_notes += if had_room { merger.left_out } else { notes.len() } as u64;
-        self.takes.awaited.remove(&take.id);
+        self.takes.expected.remove(&take.id);
         if self.takes.ended.len() == REMEMBERED_TAKES {
             self.takes.ended.pop_first();
         }
@@ -149,74 +129,5 @@ impl Editor {
         }
         self.takes.unrecorded_notes += merger.left_out.min(notes.len()) as u64;
         self.unsent = true;
-    }
-}
-
-/// Adds the same notes to several versions of a song. Recordings that shared their notes before
-/// share them afterwards too.
-#[derive(Default)]
-struct Merger {
-    /// By a content's address and the number of notes added: that content, held so that its address
-    /// stays its own, and the result.
-    results: HashMap<(usize, usize), (Content, Content)>,
-    /// The take's recording before it has notes, for the versions that lack it.
-    blank: Option<Recording>,
-    /// The instruments of the recordings that have been added to.
-    instruments: InstrumentSet,
-    /// The most notes that any version had no room for.
-    left_out: usize,
-}
-
-impl Merger {
-    /// Says whether the song had a place for the take.
-    fn add_take(
-        &mut self,
-        song: &mut Song,
-        take: &TakeInfo,
-        notes: &[Note],
-        resize: Option<(Bpm, Bars)>,
-    ) -> bool {
-        let room = song.room_for_notes();
-        let is_full = song.recordings().count() >= limits::RECORDINGS;
-        let Some(section) = song.section_by_id_mut(take.section) else { return false };
-        let is_new = section.recording(take.recording).is_none();
-        if room == 0 || is_new && is_full {
-            return false;
-        }
-        if let Some((_, bars)) = resize {
-            section.set_cycle(Cycle { bars, ..section.cycle });
-        }
-        if is_new {
-            let blank = self.blank.get_or_insert_with(|| take.blank_recording());
-            blank.fit(section.cycle);
-            section.insert(blank.clone());
-        }
-        if let Some(recording) = section.recording_mut(take.recording) {
-            self.add_notes(recording, notes, room, Some(Step::Took(take.id)));
-        }
-        song.tempo = resize.map_or(song.tempo, |(tempo, _)| tempo);
-        true
-    }
-
-    /// Adds as many as there is `room` for, since a song past its limits would not load again.
-    /// Returns how many that is.
-    fn add_notes(
-        &mut self,
-        recording: &mut Recording,
-        notes: &[Note],
-        room: usize,
-        origin: Option<Step>,
-    ) -> usize {
-        let count = notes.len().min(room);
-        self.left_out = self.left_out.max(notes.len() - count);
-        let key = (recording.content.address(), count);
-        let (_, result) = self.results.entry(key).or_insert_with(|| {
-            let before = recording.content.clone();
-            recording.add_notes(&notes[..count], origin);
-            (before, recording.content.clone())
-        });
-        recording.content = result.clone();
-        self.instruments = self.instruments | recording.instruments();
-        count
     }
 }

@@ -1,6 +1,6 @@
 //! Looking ahead, by running a copy of the machine.
 
-use super::{Command, Machine, PlayedNote, Report, Signal, Stage, replica::Sent};
+use super::{Command, Machine, PlayedNote, Report, Signal, Stage, playback::Replay, replica::Sent};
 use crate::{Editor, Frames, InstrumentId, InstrumentSet, Moment, Song};
 
 /// A copy of the machine and of the inputs on their way to it, from a [`Replica`](crate::Replica).
@@ -27,7 +27,7 @@ impl Forecast {
     /// to the instruments in `pitched`.
     pub fn notes(mut self, until: Frames, pitched: InstrumentSet) -> Vec<(Frames, PlayedNote)> {
         let mut outcome = Outcome { pitched, ..Outcome::default() };
-        (self.machine.replays, self.machine.quiet_until) = (true, None);
+        (self.machine.replay, self.machine.quiet_until) = (Replay::Starts, None);
         self.on_their_way.retain(|sent| sent.due < until);
         self.run_until(until, &mut outcome);
         outcome.starts

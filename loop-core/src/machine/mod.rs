@@ -26,7 +26,11 @@ use transport::Motion;
 pub use transport::{RecordState, Transport, TransportState};
 
 use self::{
-    playback::Due, playheads::Playheads, recorder::Recorder, score::Score, sounding::Sounding,
+    playback::{Due, Replay},
+    playheads::Playheads,
+    recorder::Recorder,
+    score::Score,
+    sounding::Sounding,
 };
 use crate::{Frames, Mix, Moment, RecordingId, Ticks, limits};
 
@@ -45,8 +49,7 @@ pub struct Machine {
     reports: u64,
     /// The next tick that has anything to fire, while that is known.
     quiet_until: Option<Ticks>,
-    /// Whether it fires the notes of recordings. A [`Replica`] has no use for them.
-    replays: bool,
+    replay: Replay,
     playheads: Playheads,
     // Scratch space.
     due: Vec<Due>,
@@ -57,7 +60,7 @@ impl Machine {
     /// A stopped machine with the default song, for output at `rate` frames a second.
     pub fn new(rate: u32) -> Self {
         Self {
-            replays: true,
+            replay: Replay::Whole,
             playheads: Playheads::with_room(),
             sounding: Sounding::with_room(),
             recorder: Recorder::with_room(),
@@ -78,7 +81,7 @@ impl Machine {
             pedals: [false; 256],
             reports: 0,
             quiet_until: None,
-            replays: false,
+            replay: Replay::Off,
             playheads: Playheads::default(),
             due: vec![],
             mixes: vec![],

@@ -6,6 +6,16 @@ use super::{
 };
 use crate::{Mix, Note, NoteKind, Quantize, RecordingId, Ticks, limits};
 
+/// How much a machine does with the notes of recordings.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Replay {
+    /// Nothing, which is all that a [`Replica`](super::Replica) needs.
+    Off,
+    /// It signals their starts and keeps no track of their ends, for a forecast.
+    Starts,
+    Whole,
+}
+
 /// A note whose time has come.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Due {
@@ -17,7 +27,8 @@ pub(super) struct Due {
 impl Machine {
     /// The first place at or after `position` where a note may sound.
     pub(super) fn next_note(&mut self, position: Ticks) -> Option<Ticks> {
-        let section = self.score.section(self.transport.section()).filter(|_| self.replays)?;
+        let section =
+            self.score.section(self.transport.section()).filter(|_| self.replay != Replay::Off)?;
         let stored = self.playheads.next_note(section, position);
         let mut next = stored.into_iter().chain(self.recorder.next_note(position)).min();
         self.recorder.late_notes(section, &self.score, |place, _, _| {
@@ -51,14 +62,20 @@ impl Machine {
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
             let sustained = kind != NoteKind::Impact;
             let note = PlayedNote { id, instrument, key, velocity, sustained, recording };
-            self.sounding.start(Entry { note, start, end }, mix.volume, mix.pan, out);
+            if self.replay == Replay::Starts {
+                out.signal(Signal::Start(note, mix.volume, mix.pan));
+            } else {
+                self.sounding.start(Entry { note, start, end }, mix.volume, mix.pan, out);
+            }
         }
     }
 
     fn collect_due_notes(&mut self) {
         self.due.clear();
         let transport = &self.transport;
-        let Some(section) = self.score.section(transport.section()).filter(|_| self.replays) else {
+        let Some(section) =
+            self.score.section(transport.section()).filter(|_| self.replay != Replay::Off)
+        else {
             return;
         };
         let position = transport.position();
@@ -87,7 +104,7 @@ impl Machine {
     pub(super) fn remix<T>(&mut self, out: &mut Out, change: impl FnOnce(&mut Self) -> T) -> T {
         let section = self.transport.section();
         self.mixes.clear();
-        if let Some(section) = self.score.section(section).filter(|_| self.replays) {
+        if let Some(section) = self.score.section(section).filter(|_| self.replay != Replay::Off) {
             let any_solo = section.has_solo();
             let stored = section.recordings.iter().map(|recording| (recording.id, recording.mix));
             let taken = self.recorder.recordings_to_come(section, &self.score);

@@ -45,12 +45,16 @@ pub(super) struct Sent {
 struct Expected {
     machine: Machine,
     inputs: usize,
-    takes: EndedTakes,
+    outcome: Outcome,
 }
 
-/// A stage that notes which takes end, and nothing else.
+/// A stage that keeps only what the replica is asked about.
 #[derive(Debug, Default)]
-struct EndedTakes(Vec<TakeInfo>);
+struct Outcome {
+    ended_takes: Vec<TakeInfo>,
+    /// The instruments of the notes that start or are reported.
+    instruments: InstrumentSet,
+}
 
 impl Replica {
     /// The replica of `Machine::new(rate)`.
@@ -71,14 +75,14 @@ impl Replica {
         self.expected = None;
         let Sent { input, .. } = self.on_their_way.pop_front()?;
         self.changes_on_their_way -= usize::from(!input.is_live());
-        input.give_to(&mut self.machine, heard, &mut EndedTakes::default())
+        input.give_to(&mut self.machine, heard, &mut Outcome::default())
     }
 
     /// The machine has played the frames before `until`.
     pub fn advance(&mut self, until: Frames) {
         if until > self.machine.transport.now {
             self.expected = None;
-            self.machine.advance(until, &mut EndedTakes::default());
+            self.machine.advance(until, &mut Outcome::default());
         }
     }
 
@@ -115,7 +119,7 @@ impl Replica {
 
     /// The takes that the inputs on their way will end.
     pub fn ending_takes(&mut self) -> &[TakeInfo] {
-        if self.on_their_way.is_empty() { &[] } else { &self.expected().takes.0 }
+        if self.on_their_way.is_empty() { &[] } else { &self.expected().outcome.ended_takes }
     }
 
     /// The takes that a [`Command::WithdrawTake`] would end if it were sent now. It may arrive
@@ -124,25 +128,32 @@ impl Replica {
         if self.transport().record_state() == RecordState::Idle {
             return vec![];
         }
-        let (mut machine, mut takes) = (self.expected().machine.clone(), EndedTakes::default());
-        machine.advance(Frames(machine.transport.now.0 + delay), &mut takes);
-        machine.run(Command::WithdrawTake, machine.moment(), &mut takes);
-        takes.0
+        let (mut machine, mut outcome) = (self.expected().machine.clone(), Outcome::default());
+        machine.advance(Frames(machine.transport.now.0 + delay), &mut outcome);
+        machine.run(Command::WithdrawTake, machine.moment(), &mut outcome);
+        outcome.ended_takes
     }
 
     /// The instruments of the notes that the editor may yet be told of: those that are on their
-    /// way, those whose keys are down, and those of a free take.
-    pub fn instruments(&self) -> InstrumentSet {
-        let sent = self.on_their_way.iter().filter_map(|sent| match sent.input {
-            Input::Command(Command::Start(note)) => Some(note.instrument),
-            _ => None,
-        });
-        self.machine.recorder.unreported_instruments() | sent.collect()
+    /// way, those whose keys are down, those of a free take and those of a capture on its way.
+    pub fn instruments(&mut self) -> InstrumentSet {
+        let unreported = self.machine.recorder.unreported_instruments();
+        unreported | self.expected().outcome.instruments
     }
 
-    /// The instruments of the notes that a capture would keep.
-    pub fn capturable_instruments(&self) -> InstrumentSet {
-        self.machine.recorder.capturable_instruments(&self.machine.transport)
+    /// The instruments of the notes that a capture would keep if it were sent now.
+    pub fn capturable_instruments(&mut self) -> InstrumentSet {
+        let machine = &self.expected().machine;
+        machine.recorder.capturable_instruments(&machine.transport)
+    }
+
+    /// Whether a note that is on its way might go into a take of the open song. That depends on when it was heard,
+    /// which is left out of what the replica expects.
+    pub fn may_record_notes(&self) -> bool {
+        let is_start = |sent: &Sent| matches!(sent.input, Input::Command(Command::Start(_)));
+        let is_same_song = |sent: &&Sent| !matches!(&sent.input, Input::Snapshot(it) if it.opens);
+        let mut for_open_song = self.on_their_way.iter().rev().take_while(is_same_song);
+        self.machine.recorder.may_accept_notes() && for_open_song.any(is_start)
     }
 
     /// A copy that can be run ahead at leisure, on any thread.
@@ -154,11 +165,11 @@ impl Replica {
         let expected = self.expected.get_or_insert_with(|| Expected {
             machine: self.machine.clone(),
             inputs: 0,
-            takes: EndedTakes::default(),
+            outcome: Outcome::default(),
         });
-        let Expected { machine, inputs, takes } = expected;
+        let Expected { machine, inputs, outcome } = expected;
         for sent in self.on_their_way.range(*inputs..) {
-            sent.input.clone().give_to(machine, machine.moment(), takes);
+            sent.input.clone().give_to(machine, machine.moment(), outcome);
         }
         *inputs = self.on_their_way.len();
         expected
@@ -185,12 +196,18 @@ impl Input {
     }
 }
 
-impl Stage for EndedTakes {
-    fn signal(&mut self, _: Frames, _: Signal) {}
+impl Stage for Outcome {
+    fn signal(&mut self, _: Frames, signal: Signal) {
+        if let Signal::Start(note, ..) = signal {
+            self.instruments.insert(note.instrument);
+        }
+    }
 
     fn report(&mut self, _: Frames, report: Report) {
-        if let Report::TakeEnded(take, _) = report {
-            self.0.push(take);
+        match report {
+            Report::TakeEnded(take, _) => self.ended_takes.push(take),
+            Report::Note(_, note) => _ = self.instruments.insert(note.instrument),
+            _ => {}
         }
     }
 

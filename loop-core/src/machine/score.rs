@@ -34,8 +34,7 @@ impl Score {
         self.snapshot.reports_absorbed
     }
 
-    /// Whether a take whose end has this report was undone. One that ended only after the snapshot
-    /// came is not the end that the editor expected.
+    /// Whether the take was undone. One that ended after the snapshot arrived never counts as such.
     pub fn is_undone(&self, take: TakeId, end_report: u64) -> bool {
         end_report <= self.reports_before && self.snapshot.undone_takes.contains(&take)
     }

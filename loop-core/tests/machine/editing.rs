@@ -107,13 +107,23 @@ fn opening_over_a_saved_song_clears_the_history_and_shares_the_notes() {
 fn opening_over_unsaved_work_can_be_undone_through_any_number_of_songs() {
     let mut rig = Rig::new();
     rig.write("main", "36@0").write("main", "38@0");
+    let kept = rig.editor.work_kept_by_opening(false);
+    assert_eq!(kept.map(|it| it.instruments.iter().collect()), Some(vec![DRUMS]));
     for number in [1, 7] {
         rig.with_editor(|editor| editor.open(opened(number).song().clone()));
-        assert!(rig.editor.has_unsaved_work());
+        assert!(!rig.editor.has_unsaved_work() && rig.editor.work_kept_by_opening(false) == kept);
     }
-    assert_eq!(rig.with_editor(Editor::undo).with_editor(Editor::undo).stored(), "36@0 | 38@0");
+    assert_eq!(rig.with_editor(Editor::undo).stored(), "36@0 | 38@0");
     assert_eq!(rig.editor.reserve_recordings(1), Ok(RecordingId(8)));
     assert_eq!(rig.with_editor(Editor::redo).stored(), "empty");
+}
+
+#[test]
+fn only_the_version_that_was_saved_last_counts_as_saved() {
+    let mut rig = Rig::new();
+    rig.write("main", "36@0").editor.mark_saved();
+    rig.edit(|song| song.clear_section("main")).editor.mark_saved();
+    assert!(rig.with_editor(Editor::undo).editor.has_unsaved_work());
 }
 
 #[test]
@@ -175,4 +185,16 @@ fn the_repeat_of_a_note_sounds_however_lately_the_note_was_played() {
     let mut rig = Rig::new();
     rig.set_cycle(1, "1/8").record(Now).at(100).strike(36).at(150).change(FinishTake);
     assert_eq!(rig.edit(|song| song.double("main")).at(700).replays(), "36@350 36@600");
+}
+
+#[test]
+fn a_song_is_a_clone_only_of_one_that_shares_its_notes_sections_and_settings() {
+    let song = opened(1).song().clone();
+    let mut edited = song.clone();
+    assert!(edited.is_clone_of(&song));
+    to_tempo(90).apply(&mut edited);
+    let mut reopened = opened(1);
+    assert!(reopened.song() == &song && !reopened.song().is_clone_of(&song));
+    reopened.open(song.clone());
+    assert!(!reopened.song().is_clone_of(&song) && !edited.is_clone_of(&song));
 }

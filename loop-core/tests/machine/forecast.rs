@@ -79,9 +79,13 @@ fn a_save_holds_a_capture_that_is_still_on_its_way() {
 fn the_replica_knows_which_instruments_may_yet_get_into_the_song() {
     let ids = |set: InstrumentSet| set.iter().collect::<Vec<_>>();
     let mut rig = Rig::new();
-    rig.strike(90).at(5000).strike(36).press(60).send(Command::Start(live_note(9, 90, false)));
-    assert_eq!(ids(rig.replica.instruments()), [KEYS, FLUTE]);
+    rig.strike(90).at(5000).strike(36).press(60);
     assert_eq!(ids(rig.replica.capturable_instruments()), [DRUMS, KEYS]);
+    rig.send(Command::Start(live_note(9, 90, false)));
+    assert_eq!(ids(rig.replica.instruments()), [KEYS, FLUTE]);
+    assert!(!rig.replica.may_record_notes());
+    rig.send(Command::Capture(RecordingId(1)));
+    assert_eq!(ids(rig.replica.instruments()), [DRUMS, KEYS, FLUTE]);
 
     let mut rig = Rig::new();
     rig.strike(36)

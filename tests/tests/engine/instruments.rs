@@ -159,13 +159,20 @@ fn any_number_of_presets_can_be_tried_and_removed_or_picked_one_after_another() 
 #[test]
 fn any_number_of_songs_open_one_after_another() {
     let mut rig = Rig::new();
+    rig.looper.record(When::Now).and(rig.drums.strike(KICK, 1.0)).unwrap();
     for number in 1..=300 {
-        rig.looper.open(song_with(&format!(r#""new {number}": "metronome""#))).unwrap();
+        let text = format!(
+            r#"(version: 1, instruments: {{"new {number}": "metronome"}}, sections: [(name: "a",
+                bars: 1, recordings: [(notes: {{"new {number}": [(0, 60, 1)]}})])])"#
+        );
+        rig.looper.open(SongFile::parse(&text, "song.ron").unwrap()).unwrap();
         rig.until(0.01 * f64::from(number));
     }
     assert!(rig.engine.instrument("new 299").is_ok() && rig.engine.instrument("new 1").is_err());
     rig.drums.strike(KICK, 1.0).unwrap();
     assert_eq!(rig.looper.song_file().instruments().count(), 1);
+    rig.looper.undo().unwrap();
+    assert_eq!(rig.recorded(), [[(0.0, KICK, 0.0)]]);
 }
 
 #[test]
@@ -198,4 +205,66 @@ fn actions_that_name_only_what_is_built_in_are_read_from_text() {
     for text in [r#"Open("../presets/demo.ron")"#, r#"Bank("../presets/forest.ron")"#, &with_file] {
         assert!(text.parse::<Action>().is_err(), "{text}");
     }
+}
+
+/// Each instrument that a save lists, with its preset.
+fn listed(rig: &Rig) -> Vec<String> {
+    let describe =
+        |(name, preset): (_, Option<&Preset>)| format!("{name}: {}", preset.unwrap().name());
+    let mut listed: Vec<_> = rig.looper.song_file().instruments().map(describe).collect();
+    listed.sort();
+    listed
+}
+
+#[test]
+fn undoing_an_open_brings_back_the_sounds_of_the_earlier_song() {
+    let mut rig = Rig::new();
+    rig.looper.open(song_with(r#""lead": "noise""#)).unwrap();
+    rig.engine.instrument("lead").unwrap().set_preset(builtin("pulse-25")).unwrap();
+    rig.looper.record(When::Now).and(rig.drums.strike(KICK, 1.0)).unwrap();
+    rig.until(0.5).looper.open(song_with(r#""drums": "triangle", "lead": "pulse-12""#)).unwrap();
+    rig.until(1.0).looper.undo().unwrap();
+    assert_eq!(listed(&rig), ["drums: drums", "lead: pulse-25"]);
+    assert_eq!(rig.drums.preset().name(), "drums");
+    rig.looper.redo().unwrap();
+    assert_eq!(listed(&rig), ["drums: triangle", "lead: pulse-12"]);
+}
+
+#[test]
+fn the_pedal_holds_a_key_that_went_down_before_another_preset_was_picked() {
+    let mut rig = Rig::new();
+    let held = rig.keys.press(60, 1.0).unwrap();
+    rig.keys.set_preset(builtin("triangle")).and(rig.keys.set_pedal(true)).unwrap();
+    held.release();
+    rig.until(1.0).keys.set_pedal(false).unwrap();
+    assert_eq!(rig.until(2.0).spans(None), [(0.0, 1.0)]);
+}
+
+#[test]
+fn a_capture_never_puts_a_note_on_another_sound() {
+    let cases: [(&[&str], &[&str]); 2] = [
+        (
+            &[r#"Bars("main", 4)"#, "Capture", r#"RemoveInstrument("keys")"#],
+            &["drums: drums", "keys: keys"],
+        ),
+        (&[r#"Instrument("keys", "kit")"#, r#"Bars("main", 4)"#, "Capture"], &["drums: drums"]),
+    ];
+    for (actions, expected) in cases {
+        let mut rig = Rig::new();
+        rig.looper.play().unwrap();
+        rig.hold(0.1, 0.2, 60);
+        rig.strike(3.0, KICK);
+        rig.until(3.5);
+        actions.iter().for_each(|text| rig.engine.perform(text.parse().unwrap()).unwrap());
+        assert_eq!(listed(rig.until(4.0)), expected);
+    }
+}
+
+#[test]
+fn a_release_stays_on_its_channel_when_its_instrument_goes_and_another_comes() {
+    let mut rig = Rig::playing(&[r#""keys": [(0, 60, 1, 3)]"#]);
+    rig.until(0.5).looper.open(song_with("")).and(rig.keys.clone().remove()).unwrap();
+    rig.engine.add_instrument(builtin("noise")).unwrap();
+    let names: Vec<_> = rig.until(1.0).notes.iter().map(|note| &*note.instrument).collect();
+    assert_eq!(names, ["keys", "keys"]);
 }

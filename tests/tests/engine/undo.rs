@@ -186,7 +186,7 @@ fn undo_brings_back_unsaved_takes_that_a_song_was_opened_over() {
         rig.looper.open(song(tempo, &[r#""drums": [(3, 42, 1)]"#])).unwrap();
     }
     assert_eq!(rig.until(3.0).recorded(), [[(3.0, 42, 0.0)]]);
-    (0..2).for_each(|_| rig.looper.undo().unwrap());
+    rig.looper.undo().unwrap();
     assert_eq!(rig.recorded(), [[(1.0, KICK, 0.0)], [(1.0, SNARE, 0.0)]]);
     rig.looper.play().unwrap();
     assert_eq!(rig.until(4.0).replays(), [3.5, 3.5]);
@@ -200,4 +200,16 @@ fn opening_over_a_saved_song_clears_the_history() {
     assert!(!rig.looper.has_unsaved_work());
     rig.looper.open(song(90.0, &[])).unwrap();
     assert!(!rig.looper.can_undo());
+}
+
+#[test]
+fn a_late_note_that_is_on_its_way_as_a_song_opens_can_be_had_back() {
+    let mut rig = Rig::new();
+    rig.engine.set_latency(Some(std::time::Duration::from_millis(200))).unwrap();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.until(1.0).looper.finish_take().unwrap();
+    rig.strike(1.05, KICK);
+    rig.looper.open(song(90.0, &[])).unwrap();
+    rig.until(2.0).looper.undo().unwrap();
+    assert_eq!(rig.recorded(), [[(1.7, KICK, 0.0)]]);
 }

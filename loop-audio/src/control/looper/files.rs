@@ -23,8 +23,8 @@ struct Listing {
 impl Looper {
     /// Stops, and starts over with a song.
     ///
-    /// If there is [unsaved work](Self::has_unsaved_work), this is an edit, and undo brings the
-    /// earlier song back. Otherwise it clears the history.
+    /// One step of undo brings back the last song that was left with
+    /// [unsaved work](Self::has_unsaved_work). If there is none, opening clears the history.
     ///
     /// An instrument that the engine already has under the same name keeps its handles and its
     /// channel, and gets the song's preset.
@@ -50,8 +50,7 @@ impl Looper {
         Ok(())
     }
 
-    /// Whether there are recordings that no file holds as they are: in the song, in a take, or in
-    /// a song that this one was opened over.
+    /// Whether the song has recordings or a take with notes, and no file holds it as it is.
     ///
     /// A game that stores a [`song_file`](Self::song_file) by itself says so with
     /// [`Action::MarkSaved`].

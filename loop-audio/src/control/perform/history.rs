@@ -1,12 +1,9 @@
 //! Undo and redo, kept in order with the takes that the audio thread has yet to end.
 
-use loop_core::{Change, Command, When};
+use loop_core::{Command, Editor};
 
-use super::{Control, Messages};
-use crate::{Error, control::outbox::change, dsp::BLOCK, link::Message, spatial::SpaceChange};
-
-/// The most messages that going to another song takes.
-pub(super) const RESTART_MESSAGES: usize = 8;
+use super::{Control, Messages, songs::RESTART_MESSAGES};
+use crate::{Error, dsp::BLOCK, link::Message};
 
 impl Control {
     /// In a take that has notes, this takes back that take, which is the last thing the player did.
@@ -16,8 +13,7 @@ impl Control {
             // Undo ends a free take even if it has no notes, since no loop runs meanwhile.
             out.push(Message::Command(Command::WithdrawTake));
         } else {
-            self.editor.undo();
-            self.send_song(out);
+            self.walk_history(Editor::undo, out);
         }
         Ok(())
     }
@@ -25,8 +21,7 @@ impl Control {
     pub(super) fn redo(&mut self, out: &mut Messages) -> Result<(), Error> {
         self.outbox.check_room(RESTART_MESSAGES)?;
         self.expect_ending_takes();
-        self.editor.redo();
-        self.send_song(out);
+        self.walk_history(Editor::redo, out);
         Ok(())
     }
 
@@ -69,22 +64,8 @@ impl Control {
         true
     }
 
-    /// Sends the song if it has changed. If it is another song, the machine starts over with it.
-    pub(super) fn send_song(&mut self, out: &mut Messages) {
-        if !self.editor.has_changed_song() {
-            return out.extend(self.editor.take_snapshot().map(Message::Snapshot));
-        }
-        self.emitters.forget_recordings();
-        out.extend([Command::WithdrawTake, Command::CancelQueued].map(Message::Command));
-        out.push(change(When::Now, Change::Stop));
-        out.push(Message::Space(SpaceChange::ForgetRecordings));
-        out.extend(self.editor.take_snapshot().map(Message::Snapshot));
-        let first = self.editor.song().sections()[0].id();
-        out.extend([Change::Switch(first), Change::Arrange].map(|it| change(When::Now, it)));
-    }
-
     /// Whether there is a take with notes that the editor has no step of undo for.
-    fn has_unreported_take(&mut self) -> bool {
+    pub(super) fn has_unreported_take(&mut self) -> bool {
         let ending = self.outbox.replica.ending_takes();
         ending.iter().any(|take| !self.editor.expects(take)) || self.is_take_under_way()
     }

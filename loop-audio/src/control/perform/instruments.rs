@@ -28,7 +28,8 @@ impl Control {
             .iter()
             .map(|(name, preset)| Claim { name, preset: Some(preset), is_earlier: false })
             .collect();
-        let plan = self.rack.plan(&claims, self.recorded_sounds())?;
+        let needed = self.needed_sounds();
+        let plan = self.rack.plan(&claims, needed)?;
         self.install_sounds(&claims, patches, &plan, provider, more_messages, out)
     }
 
@@ -58,8 +59,7 @@ impl Control {
                 self.rack.select(claim.name, id, provider);
             }
             // A song may list one preset twice for one instrument.
-            if !sent.contains(id) {
-                sent = sent | InstrumentSet::from_iter([id]);
+            if sent.insert(id) {
                 out.push(self.sound_message(id, patch, is_pitched(preset)));
             }
         }
@@ -72,11 +72,12 @@ impl Control {
         out: &mut Messages,
     ) -> Result<(), Error> {
         self.rack.find(name)?;
-        // Each sound of any instrument may be freed, or else be taken off its emitter.
+        // There has to be room for one message for each sound, to free it or clear its emitter.
         self.outbox.check_room(self.rack.sounds().count() + 1)?;
         self.release_all(name, out)?;
         let removed = self.rack.remove(name)?;
-        let plan = self.rack.plan(&[], self.recorded_sounds())?;
+        let needed = self.needed_sounds();
+        let plan = self.rack.plan(&[], needed)?;
         self.free_sounds(&plan, out);
         if removed.emitter.is_some() {
             self.emitters.exchange(removed.emitter, None);
@@ -86,17 +87,17 @@ impl Control {
         Ok(())
     }
 
-    /// The sounds that notes have been played on: in the song and its history, in a take, or in
-    /// what could still be captured.
-    fn recorded_sounds(&self) -> InstrumentSet {
-        let replica = &self.outbox.replica;
-        self.editor.instruments() | replica.instruments() | replica.capturable_instruments()
+    /// The sounds of the song and its history, of a take, and of what could still be captured.
+    fn needed_sounds(&mut self) -> InstrumentSet {
+        let replica = &mut self.outbox.replica;
+        let played = replica.instruments() | replica.capturable_instruments();
+        played | self.editor.instruments() | self.left_songs.sounds(self.editor.song_numbers())
     }
 
     fn free_sounds(&mut self, plan: &Plan, out: &mut Messages) {
-        if plan.freed != InstrumentSet::default() {
-            out.push(Message::Command(Command::ForgetNotes(plan.freed)));
-        }
+        // A capture of a longer cycle could otherwise keep old notes on a sound that has gone.
+        let gone = plan.freed | plan.replaced;
+        out.extend((!gone.is_empty()).then_some(Message::Command(Command::ForgetNotes(gone))));
         for id in plan.freed.iter() {
             self.channels.count_missed(id, &self.rack);
             self.rack.free(id);

@@ -33,7 +33,7 @@ impl Control {
             ReleaseNth(name, note, older) => self.release(name, note, *older, out)?,
             ReleaseAll(name) => self.release_all(name, out)?,
             Pedal(name, true) => self.press_pedal(name, out)?,
-            Pedal(name, false) => self.lift_pedal(name, out)?,
+            Pedal(name, false) => self.move_pedal(name, false, out)?,
             _ => return Ok(false),
         }
         Ok(true)
@@ -52,7 +52,7 @@ impl Control {
 
     pub(super) fn release_all(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
         out.extend(self.rack.keys.release_all(name).map(Command::Release).map(Message::Command));
-        self.lift_pedal(name, out)
+        self.move_pedal(name, false, out)
     }
 
     /// The key of a note on an instrument. A pitch or a General MIDI drum has its key even if the
@@ -81,7 +81,8 @@ impl Control {
         let keys = &mut self.rack.keys;
         let id = if sustained { keys.press(name, note, key)? } else { keys.next_note() };
         if lacks_pedal {
-            self.press_pedal(name, out)?;
+            self.rack.sound_mut(instrument).pedal = true;
+            out.push(Message::Command(Command::Pedal(instrument, true)));
         }
         let note = LiveNote { id, instrument, key, velocity, sustained, pitched };
         out.push(Message::Command(Command::Start(note)));
@@ -102,23 +103,18 @@ impl Control {
         Ok(())
     }
 
+    /// The pedal goes down on every sound of the instrument, since a key may be down on any.
     fn press_pedal(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
-        let instrument = self.rack.find_mut(name)?;
-        self.outbox.check_room(1)?;
-        instrument.pedal = true;
-        let id = instrument.sound;
-        if !std::mem::replace(&mut self.rack.sound_mut(id).pedal, true) {
-            out.push(Message::Command(Command::Pedal(id, true)));
-        }
-        Ok(())
+        self.outbox.check_room(self.rack.sounds_of(name).iter().count())?;
+        self.move_pedal(name, true, out)
     }
 
     /// A lift, like a release, has room reserved.
-    fn lift_pedal(&mut self, name: &str, out: &mut Messages) -> Result<(), Error> {
-        self.rack.find_mut(name)?.pedal = false;
+    fn move_pedal(&mut self, name: &str, down: bool, out: &mut Messages) -> Result<(), Error> {
+        self.rack.find_mut(name)?.pedal = down;
         for id in self.rack.sounds_of(name).iter() {
-            if std::mem::take(&mut self.rack.sound_mut(id).pedal) {
-                out.push(Message::Command(Command::Pedal(id, false)));
+            if std::mem::replace(&mut self.rack.sound_mut(id).pedal, down) != down {
+                out.push(Message::Command(Command::Pedal(id, down)));
             }
         }
         Ok(())

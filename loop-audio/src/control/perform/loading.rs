@@ -5,12 +5,12 @@ use std::sync::{Arc, atomic::Ordering};
 use loop_core::InstrumentId;
 use note_library::Bank;
 
-use super::{Control, Messages, SceneState, history::RESTART_MESSAGES};
+use super::{Control, Messages, SceneState};
 use crate::{
-    Error, SongFile,
+    Action, Error, SongFile,
     control::{
         loaded::{Loaded, LoadedInstrument},
-        rack::{Claim, Provider, is_pitched},
+        rack::{Provider, is_pitched},
         scene::Catalog,
     },
     link::{
@@ -21,12 +21,18 @@ use crate::{
 };
 
 impl Control {
-    pub(super) fn install(&mut self, loaded: Loaded, out: &mut Messages) -> Result<(), Error> {
+    pub(super) fn install(
+        &mut self,
+        action: &Action,
+        loaded: Loaded,
+        out: &mut Messages,
+    ) -> Result<(), Error> {
         match loaded {
             Loaded::Instrument(instrument) => {
                 self.install_instruments(vec![instrument], Provider::Game, 0, out)
             }
-            Loaded::Song(file, patches) => self.open(&file, patches, out),
+            Loaded::Song(file, patches, song) => self.open(&file, patches, song, out),
+            Loaded::Edit(prepared) => self.edit_song(action, Some(prepared), out),
             Loaded::Bank(bank, instruments, patch) => {
                 self.install_bank(&bank, instruments, patch, out)
             }
@@ -34,39 +40,6 @@ impl Control {
                 self.install_soundtrack(&file, instruments, out)
             }
         }
-    }
-
-    fn open(
-        &mut self,
-        file: &SongFile,
-        patches: Vec<Option<Patch>>,
-        out: &mut Messages,
-    ) -> Result<(), Error> {
-        let claims: Vec<_> = file
-            .instruments()
-            .map(|(own_name, preset)| {
-                let name = file.instrument_of(own_name);
-                Claim { name, preset, is_earlier: name != own_name }
-            })
-            .collect();
-        for Claim { name, .. } in claims.iter().filter(|claim| claim.preset.is_none()) {
-            self.rack.find(name).map_err(|_| Error::NoPreset(name.to_string()))?;
-        }
-        // The sounds of unsaved work stay, since undo can bring it back.
-        let mut recorded = self.outbox.replica.instruments();
-        if self.has_unsaved_work() {
-            recorded = recorded | self.editor.instruments();
-        }
-        let plan = self.rack.plan(&claims, recorded)?;
-        self.install_sounds(&claims, patches, &plan, Provider::Song, RESTART_MESSAGES, out)?;
-        self.rack.set_sounds_of_song(&plan.ids);
-
-        let mut song = file.song().clone();
-        song.map_instruments(|id| plan.ids[usize::from(id.0)]);
-        self.withdraw_take(out);
-        self.editor.open(song);
-        self.send_song(out);
-        Ok(())
     }
 
     fn install_bank(

@@ -8,12 +8,15 @@ mod instruments;
 mod live;
 mod loading;
 mod scene;
+mod songs;
 mod space;
 mod takes;
 mod touches;
 
+pub(super) use edits::retime;
 use loop_core::{Command, TakePlan, When};
 pub(super) use scene::{SceneState, check_distance};
+pub(super) use songs::LeftSongs;
 pub(super) use touches::{Playfield, Role};
 
 use super::{Control, Stamp, loaded::Loaded};
@@ -32,7 +35,7 @@ impl Control {
         self.carry_out(action, when, stamp).inspect_err(|error| self.count_refusal(error))
     }
 
-    /// Like [`perform`](Self::perform), for an action that brings samples.
+    /// Like [`perform`](Self::perform), for an action whose slow part has been done.
     pub(super) fn perform_loaded(
         &mut self,
         action: Action,
@@ -40,7 +43,8 @@ impl Control {
         loaded: Loaded,
     ) -> Result<(), Error> {
         let mut messages = std::mem::take(&mut self.messages);
-        self.install(loaded, &mut messages).inspect_err(|error| self.count_refusal(error))?;
+        self.install(&action, loaded, &mut messages)
+            .inspect_err(|error| self.count_refusal(error))?;
         self.send(action, When::Now, stamp, messages);
         Ok(())
     }
@@ -128,7 +132,7 @@ impl Control {
                 self.timing.steady_margin = margin;
             }
             Calibrate => self.timing.calibrate(stamp, self.status.output_buffer()),
-            edit => self.edit_song(edit, out)?,
+            edit => self.edit_song(edit, None, out)?,
         }
         Ok(())
     }

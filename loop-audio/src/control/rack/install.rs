@@ -5,7 +5,7 @@ use std::sync::Arc;
 use loop_core::{InstrumentId, InstrumentSet};
 use note_library::Preset;
 
-use super::{Named, Provider, Rack, Sound};
+use super::{Provider, Rack, RackInstrument, Sound};
 use crate::{Error, link::INSTRUMENTS};
 
 /// A sound that needs an id.
@@ -23,6 +23,8 @@ pub(in crate::control) struct Plan {
     pub ids: Vec<InstrumentId>,
     /// The ids whose sound goes. A claim may then have one of them.
     pub freed: InstrumentSet,
+    /// The ids that stay with their instrument, but get a different preset.
+    pub replaced: InstrumentSet,
     /// The instruments of earlier songs that give way.
     pub evicted: Vec<Arc<str>>,
 }
@@ -36,10 +38,16 @@ impl Rack {
         // The same preset is loaded again in its place, which lets an edit of its file be heard.
         let mut ids: Vec<_> = claims.iter().map(|claim| self.id_with_same_preset(claim)).collect();
         kept = kept | ids.iter().flatten().copied().collect();
-        // Any other takes the place of the instrument's present sound, if nothing needs that one.
+        // A different preset gets the id of the instrument's present sound, if no note needs that.
+        let mut replaced = InstrumentSet::default();
         for (claim, id) in claims.iter().zip(&mut ids).filter(|(claim, _)| !claim.is_earlier) {
             let present = self.find(claim.name).map(|instrument| instrument.sound);
-            *id = id.or(present.ok().filter(|&present| !kept.contains(present)));
+            if let (None, Ok(present)) = (*id, present)
+                && !kept.contains(present)
+            {
+                *id = Some(present);
+                replaced.insert(present);
+            }
         }
         kept = kept | ids.iter().flatten().copied().collect();
 
@@ -53,41 +61,35 @@ impl Rack {
         let mut freed: InstrumentSet =
             in_use.filter(|&id| !(kept | present).contains(id)).collect();
 
-        // Events may still come for an id that is freed now, so those are given out last.
-        let all = (0..INSTRUMENTS as u8).map(InstrumentId);
-        let is_vacant = |id: &InstrumentId| {
-            self.sounds.get(usize::from(id.0)).is_none_or(|sound| sound.preset.is_none())
-        };
-        let mut available = all.filter(is_vacant).chain(freed.iter());
+        // Events may still come for an id that has just been freed, so it is given out last.
+        let unused = (self.sounds.len()..INSTRUMENTS).map(|id| InstrumentId(id as u8));
+        let mut available = unused.chain(self.freed.iter().copied()).chain(freed.iter());
         let (mut idle, mut evicted) = (idle.into_iter(), vec![]);
         let mut next_id = || {
             available.next().or_else(|| {
                 let instrument = idle.next()?;
                 evicted.push(instrument.name.clone());
-                freed = freed | InstrumentSet::from_iter([instrument.sound]);
+                freed.insert(instrument.sound);
                 Some(instrument.sound)
             })
         };
         let ids = ids.into_iter().map(|id| id.or_else(&mut next_id)).collect::<Option<_>>();
-        Ok(Plan { ids: ids.ok_or(Error::TOO_MANY_INSTRUMENTS)?, freed, evicted })
+        Ok(Plan { ids: ids.ok_or(Error::TOO_MANY_INSTRUMENTS)?, freed, replaced, evicted })
     }
 
     pub fn free(&mut self, id: InstrumentId) {
         let sound = self.sound_mut(id);
         (sound.preset, sound.came_with_song) = (None, false);
+        self.freed.push(id);
     }
 
     /// Gives an id to a preset of the instrument `name`.
     pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
         let old = self.sounds.get(usize::from(id.0));
-        let is_reload =
-            old.and_then(|it| it.preset.as_ref()).is_some_and(|it| is_same(it, &preset));
-        let sound = Sound {
-            name: name.clone(),
-            preset: Some(preset),
-            came_with_song: is_reload && old.is_some_and(|old| old.came_with_song),
-            pedal: old.is_some_and(|old| old.pedal),
-        };
+        let (came_with_song, pedal) =
+            old.map_or((false, false), |it| (it.came_with_song, it.pedal));
+        let sound = Sound { name: name.clone(), preset: Some(preset), came_with_song, pedal };
+        self.freed.retain(|&freed| freed != id);
         match self.sounds.get_mut(usize::from(id.0)) {
             Some(old) => *old = sound,
             None => self.sounds.push(sound),
@@ -99,13 +101,13 @@ impl Rack {
         match self.find_mut(name) {
             Ok(instrument) => {
                 instrument.sound = sound;
-                // An instrument that was there before a song is not that song's to give up.
+                // An instrument that the game or a bank added is never evicted.
                 instrument.provider = match (instrument.provider, provider) {
                     (Provider::Game | Provider::Bank, Provider::Song) => Provider::Game,
                     _ => provider,
                 };
             }
-            Err(_) => self.instruments.push(Named {
+            Err(_) => self.instruments.push(RackInstrument {
                 name: name.clone(),
                 sound,
                 provider,
@@ -115,12 +117,6 @@ impl Rack {
                 doppler: None,
             }),
         }
-    }
-
-    /// Notes which sounds the song that has been opened came with.
-    pub fn set_sounds_of_song(&mut self, ids: &[InstrumentId]) {
-        self.sounds.iter_mut().for_each(|sound| sound.came_with_song = false);
-        ids.iter().for_each(|&id| self.sound_mut(id).came_with_song = true);
     }
 
     fn id_with_same_preset(&self, claim: &Claim) -> Option<InstrumentId> {

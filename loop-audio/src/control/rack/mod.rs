@@ -19,14 +19,16 @@ use crate::{Error, spatial::EmitterId};
 #[derive(Default)]
 pub(super) struct Rack {
     /// Oldest first.
-    pub instruments: Vec<Named>,
+    pub instruments: Vec<RackInstrument>,
     /// By id.
     sounds: Vec<Sound>,
+    /// The ids that have been freed and not given out again, oldest first.
+    freed: Vec<InstrumentId>,
     pub keys: HeldKeys,
 }
 
 /// An instrument.
-pub(super) struct Named {
+pub(super) struct RackInstrument {
     pub name: Arc<str>,
     /// The sound of its next live note.
     pub sound: InstrumentId,
@@ -59,16 +61,16 @@ pub(super) struct Sound {
 }
 
 impl Rack {
-    pub fn find(&self, name: &str) -> Result<&Named, Error> {
+    pub fn find(&self, name: &str) -> Result<&RackInstrument, Error> {
         Ok(&self.instruments[self.index_of(name)?])
     }
 
-    pub fn find_mut(&mut self, name: &str) -> Result<&mut Named, Error> {
+    pub fn find_mut(&mut self, name: &str) -> Result<&mut RackInstrument, Error> {
         let index = self.index_of(name)?;
         Ok(&mut self.instruments[index])
     }
 
-    pub fn remove(&mut self, name: &str) -> Result<Named, Error> {
+    pub fn remove(&mut self, name: &str) -> Result<RackInstrument, Error> {
         Ok(self.instruments.remove(self.index_of(name)?))
     }
 
@@ -101,6 +103,16 @@ impl Rack {
     /// The instrument's name for each id, free ones included.
     pub fn names(&self) -> Vec<Arc<str>> {
         self.sounds.iter().map(|sound| sound.name.clone()).collect()
+    }
+
+    /// The sounds that the open song came with.
+    pub fn sounds_of_song(&self) -> InstrumentSet {
+        self.sounds().filter(|(_, sound, _)| sound.came_with_song).map(|(id, ..)| id).collect()
+    }
+
+    pub fn set_sounds_of_song(&mut self, ids: InstrumentSet) {
+        let all = (0..=u8::MAX).map(InstrumentId).zip(&mut self.sounds);
+        all.for_each(|(id, sound)| sound.came_with_song = ids.contains(id));
     }
 
     /// The ids that transposing applies to.

@@ -58,7 +58,7 @@ impl Recorder {
         self.settle_if(now, out, |played| played.deadline().is_some_and(|it| it <= now));
     }
 
-    /// Lets a new row of takes have the keys that have outlasted their notes in an earlier one.
+    /// If a key is still down but its recorded note has ended, the new takes may record it again.
     pub(super) fn offer_held_notes_again(&mut self, start: Ticks, out: &mut Out) {
         for index in 0..self.held.len() {
             let Played { fate, let_go, .. } = self.held[index];

@@ -64,6 +64,11 @@ impl Recorder {
         }
     }
 
+    /// Whether a note that arrives now could go into a take, even one that has just ended.
+    pub fn may_accept_notes(&self) -> bool {
+        self.arm.is_some() || !self.takes.is_empty()
+    }
+
     pub fn overflow(&self) -> u64 {
         self.overflow
     }
