@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 use loopwood_bevy::{
-    Button, Emitter, Instrument, Key, PresetAsset, Touched,
+    Button, Emitter, Instrument, Key, Loopwood, PresetAsset, Touched,
     loop_audio::{
         Preset,
         hands::{Face, TouchKind},
+        note_library::Origin,
     },
 };
 
@@ -17,6 +18,8 @@ use crate::{
     surface::{LitBy, Surface, cap},
 };
 
+/// What songs call the keyboard.
+const NAME: &str = "keyboard";
 const PLACE: Vec3 = vec3(0.85, 0.98, -0.36);
 /// From one white key to the next: wide enough for a stick.
 const PITCH: f32 = 0.064;
@@ -65,6 +68,7 @@ fn spawn(
     mut commands: Commands,
     mut assets: ResMut<Assets<PresetAsset>>,
     mut painter: Painter,
+    engine: Res<Loopwood>,
 ) -> Result {
     let mut presets = Vec::new();
     for (name, ..) in PRESETS {
@@ -72,7 +76,7 @@ fn spawn(
     }
     let pose = Transform::from_translation(PLACE)
         .with_rotation(Quat::from_rotation_y(-0.75) * Quat::from_rotation_x(0.55));
-    let instrument = Instrument::new("keyboard", presets[0].clone());
+    let instrument = Instrument::new(NAME, first_preset(&engine, &presets, &mut assets));
     let keyboard =
         commands.spawn((Keyboard, instrument, Emitter, pose, Visibility::default())).id();
     commands.spawn(painter.draw(table(pose), matte()));
@@ -91,6 +95,19 @@ fn spawn(
         ));
     }
     Ok(())
+}
+
+/// The keyboard starts on the sound that the song has for it, even if no button has that one.
+fn first_preset(
+    engine: &Loopwood,
+    buttons: &[Handle<PresetAsset>],
+    assets: &mut Assets<PresetAsset>,
+) -> Handle<PresetAsset> {
+    let Ok(saved) = engine.instrument(NAME).map(|keyboard| keyboard.preset()) else {
+        return buttons[0].clone();
+    };
+    let button = PRESETS.iter().position(|(name, ..)| *saved.origin() == Origin::Builtin(name));
+    button.map_or_else(|| assets.add(saved), |button| buttons[button].clone())
 }
 
 /// The black keys stand in a row of their own, so that a stick never goes through two keys.

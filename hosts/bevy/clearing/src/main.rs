@@ -10,14 +10,17 @@ mod panel;
 mod ring;
 mod scenery;
 mod shapes;
+mod song;
 mod sound;
 mod surface;
+#[cfg(test)]
+mod testing;
 mod view;
 mod xr;
 
 use bevy::{prelude::*, render::pipelined_rendering::PipelinedRenderingPlugin};
 use clap::Parser;
-use loopwood_bevy::{LoopwoodPlugin, Playback};
+use loopwood_bevy::{Loopwood, LoopwoodPlugin, Playback};
 
 use crate::{capture::Capture, options::Options};
 
@@ -44,8 +47,16 @@ fn main() -> AppExit {
     } else {
         app.add_plugins((xr::with_openxr(bevy).set(window), xr::plugin));
     }
+    app.add_plugins(loopwood);
+    match song::open(&app.world().resource::<Loopwood>().looper(), &options) {
+        Ok(autosave) => app.insert_resource(autosave),
+        Err(error) => {
+            eprintln!("error: {error}");
+            return AppExit::error();
+        }
+    };
     app.insert_resource(options)
-        .add_plugins((loopwood, sound::plugin, view::plugin, flat::plugin, capture::plugin))
+        .add_plugins((sound::plugin, view::plugin, flat::plugin, capture::plugin))
         .add_plugins((drums::plugin, keyboard::plugin, panel::plugin, ring::plugin))
         .add_plugins((scenery::plugin, surface::plugin, label::plugin))
         .run()

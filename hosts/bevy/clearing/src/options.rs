@@ -18,13 +18,24 @@ pub struct Options {
     /// Draw without antialiasing, for a slow GPU
     #[arg(long)]
     pub rough: bool,
-    /// The length of each section
-    #[arg(long, default_value_t = 2, value_parser = value_parser!(u32).range(1..=64))]
-    pub bars: u32,
+    /// The song to open and save to. A new name starts a new song [default: the last one]
+    #[arg(long, value_name = "FILE")]
+    pub song: Option<PathBuf>,
+    /// The length of each section that has no recordings [default: 2 in a new song]
+    #[arg(long, value_parser = value_parser!(u32).range(1..=64))]
+    pub bars: Option<u32>,
     /// The window's height in pixels
     #[arg(long, default_value_t = 720, value_parser = value_parser!(u32).range(180..=4320))]
     pub height: u32,
     /// Write audio.wav and events.txt to this folder instead of playing, at 1/20 s a frame
     #[arg(long, value_name = "FOLDER")]
     pub capture: Option<PathBuf>,
+}
+
+impl Options {
+    /// Where the song is kept if no file is named. A capture leaves the player's own songs alone.
+    pub fn song_folder(&self) -> PathBuf {
+        let data_folder = || dirs::data_local_dir().unwrap_or_default().join("loopwood");
+        self.capture.clone().unwrap_or_else(data_folder)
+    }
 }

@@ -1,16 +1,21 @@
 //! What each control of the panel does.
 
-use bevy::prelude::*;
-use loopwood_bevy::loop_audio::{
-    Bpm, Error, Grid, Looper, Quantize, RecordState, Recording, RecordingId, TakePlan,
-    TransportState, When,
-};
+use std::sync::Arc;
 
-use crate::sound::SECTIONS;
+use bevy::prelude::*;
+use loopwood_bevy::{
+    Loopwood,
+    loop_audio::{
+        Bpm, Error, Grid, Looper, Quantize, RecordState, Recording, RecordingId, TakePlan,
+        TransportState, When,
+    },
+};
 
 /// Recordings on a page.
 pub const ROWS: usize = 4;
-const GRIDS: [Option<&str>; 4] = [None, Some("1/8"), Some("1/16"), Some("1/8T")];
+/// Sections that are shown at once.
+pub const TABS: usize = 3;
+const GRIDS: [&str; 3] = ["1/8", "1/16", "1/8T"];
 
 #[derive(Component, Clone, Copy, Debug)]
 pub enum Control {
@@ -26,7 +31,7 @@ pub enum Control {
     Tempo,
     Faster,
     Page,
-    Section(&'static str),
+    Section(usize),
     Row(usize, RowControl),
 }
 
@@ -41,12 +46,21 @@ pub enum RowControl {
 }
 
 /// The little that the panel knows and the loop machine does not.
-#[derive(Resource, Default)]
+#[derive(Resource)]
 pub struct Panel {
-    grid: usize,
+    grid: Option<Grid>,
     page: usize,
     /// The last take, until it is in the song, and the grid that it was armed with.
-    take: Option<(RecordingId, usize)>,
+    take: Option<(RecordingId, Option<Grid>)>,
+}
+
+/// The panel starts on the grid of the newest recording, as that is the one that Quantise changes.
+impl FromWorld for Panel {
+    fn from_world(world: &mut World) -> Self {
+        let recordings = recordings(&world.resource::<Loopwood>().looper());
+        let grid = recordings.last().and_then(Recording::quantize).map(|quantize| quantize.grid);
+        Self { grid, page: 0, take: None }
+    }
 }
 
 impl Control {
@@ -63,10 +77,7 @@ impl Control {
             Self::Undo => KeyCode::Backspace,
             Self::Slower => KeyCode::Minus,
             Self::Faster => KeyCode::Equal,
-            Self::Section(name) => {
-                let tab = SECTIONS.iter().position(|section| *section == name)?;
-                [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3][tab]
-            }
+            Self::Section(tab) => [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3][tab],
             _ => return None,
         })
     }
@@ -78,9 +89,18 @@ pub fn recordings(looper: &Looper) -> Vec<Recording> {
     song.section(&looper.section()).map(|section| section.recordings().into()).unwrap_or_default()
 }
 
+/// The section on a tab. A song with more sections than tabs shows the playing one's neighbours.
+pub fn section_on(tab: usize, looper: &Looper) -> Option<Arc<str>> {
+    let (song, playing) = (looper.song(), looper.section());
+    let sections = song.sections();
+    let playing = sections.iter().position(|section| *section.name() == playing)?;
+    let first = playing.saturating_sub(1).min(sections.len().saturating_sub(TABS));
+    Some(sections.get(first + tab)?.name().clone())
+}
+
 impl Panel {
-    pub fn grid(&self) -> Option<&'static str> {
-        GRIDS[self.grid]
+    pub fn grid(&self) -> Option<Grid> {
+        self.grid
     }
 
     /// The page that is shown, from 0, and how many there are.
@@ -111,8 +131,11 @@ impl Panel {
                 let (page, pages) = self.pages(&recordings);
                 self.page = (page + 1) % pages;
             }
-            Control::Section(name) if *looper.section() == *name => looper.cancel_switch()?,
-            Control::Section(name) => looper.switch_to(name, When::NextCycle)?,
+            Control::Section(tab) => match section_on(tab, looper) {
+                Some(name) if name == looper.section() => looper.cancel_switch()?,
+                Some(name) => looper.switch_to(&name, When::NextCycle)?,
+                None => {}
+            },
             Control::Row(row, part) => {
                 if let Some(recording) = self.row(row, &recordings) {
                     mix(looper, recording, part)?;
@@ -130,15 +153,17 @@ impl Panel {
             self.page = index / ROWS;
         }
         if grid != self.grid {
-            looper.set_quantize(id, self.quantize()?)?;
+            looper.set_quantize(id, self.quantize())?;
         }
         Ok(())
     }
 
     fn next_grid(&mut self, looper: &Looper, newest: Option<&Recording>) -> Result<(), Error> {
-        self.grid = (self.grid + 1) % GRIDS.len();
+        let place = self.grid.and_then(|grid| GRIDS.iter().position(|it| *it == grid.to_string()));
+        let next = GRIDS.get(place.map_or(0, |place| place + 1));
+        self.grid = next.map(|grid| grid.parse()).transpose()?;
         match (looper.record_state(), newest) {
-            (RecordState::Idle, Some(newest)) => looper.set_quantize(newest.id, self.quantize()?),
+            (RecordState::Idle, Some(newest)) => looper.set_quantize(newest.id, self.quantize()),
             // Armed afresh, it is on the grid from its first repeat. That would end a pause.
             (RecordState::Armed, _) if looper.state() == TransportState::Playing => {
                 looper.cancel_take()?;
@@ -149,15 +174,15 @@ impl Panel {
     }
 
     fn toggle_record(&mut self, looper: &Looper) -> Result<(), Error> {
-        let plan = TakePlan { quantize: self.quantize()?, ..When::NextCycle.into() };
+        let plan = TakePlan { quantize: self.quantize(), ..When::NextCycle.into() };
         if let Some(id) = looper.toggle_record(plan)? {
             self.take = Some((id, self.grid));
         }
         Ok(())
     }
 
-    fn quantize(&self) -> Result<Option<Quantize>, Error> {
-        Ok(self.grid().map(str::parse::<Grid>).transpose()?.map(Quantize::from))
+    fn quantize(&self) -> Option<Quantize> {
+        self.grid.map(Quantize::from)
     }
 }
 
@@ -169,7 +194,9 @@ fn nudge_tempo(looper: &Looper, by: f64) -> Result<(), Error> {
 
 fn mix(looper: &Looper, recording: &Recording, part: RowControl) -> Result<(), Error> {
     let Recording { id, mix, .. } = *recording;
-    let nudged = |tenths: f32| ((mix.volume.get() * 10.0).round() + tenths).clamp(0.0, 20.0) / 10.0;
+    // A song from elsewhere may be louder than the buttons go, and must not jump down.
+    let now = (mix.volume.get() * 10.0).round();
+    let nudged = |tenths: f32| (now + tenths).clamp(0.0, now.max(20.0)) / 10.0;
     match part {
         RowControl::Mute => looper.set_muted(id, !mix.muted),
         RowControl::Solo => looper.set_solo(id, !mix.solo),

@@ -3,14 +3,18 @@
 use bevy::prelude::*;
 use loopwood_bevy::loop_audio::{Looper, RecordState, Recording, TransportState};
 
-use super::control::{Control, Panel, RowControl};
+use super::control::{Control, Panel, RowControl, section_on};
 
 pub const PLAIN: Color = Color::srgb(0.17, 0.2, 0.3);
 pub const LIT: Color = Color::srgb(0.08, 0.52, 0.46);
 const WAITING: Color = Color::srgb(0.75, 0.45, 0.08);
-const RECORDING: Color = Color::srgb(0.88, 0.16, 0.18);
+pub const RECORDING: Color = Color::srgb(0.88, 0.16, 0.18);
 const READY: Color = Color::srgb(0.48, 0.15, 0.2);
 const DARK: Color = Color::srgb(0.11, 0.09, 0.12);
+
+/// How many letters of a name fit on a section's tab, and on a recording's title.
+const TAB_LETTERS: usize = 11;
+const TITLE_LETTERS: usize = 9;
 
 pub fn of(
     control: Control,
@@ -30,9 +34,10 @@ pub fn of(
             RecordState::Recording(_) => ("Finish".into(), RECORDING),
         },
         Control::Metronome => lit_if("Metronome", looper.metronome()),
-        Control::Quantize => {
-            lit_if(&format!("Quantise {}", panel.grid().unwrap_or("off")), panel.grid().is_some())
-        }
+        Control::Quantize => match panel.grid() {
+            Some(grid) => (format!("Quantise {grid}"), LIT),
+            None => ("Quantise off".into(), PLAIN),
+        },
         Control::Undo => possible("Undo", looper.can_undo()),
         Control::Redo => possible("Redo", looper.can_redo()),
         Control::Slower => ("-".into(), PLAIN),
@@ -42,25 +47,39 @@ pub fn of(
             let (page, pages) = panel.pages(recordings);
             possible(&format!("Page {}", page + 1), pages > 1)
         }
-        Control::Section(name) => match looper.queued_section() {
-            Some((_, queued)) if *queued == *name => (name.into(), WAITING),
-            _ => lit_if(name, *looper.section() == *name),
-        },
+        Control::Section(tab) => {
+            section_on(tab, looper).map_or((String::new(), DARK), |name| on_tab(&name, looper))
+        }
         Control::Row(row, part) => {
             panel.row(row, recordings).map_or((String::new(), DARK), |take| in_row(part, take))
         }
     }
 }
 
+fn on_tab(section: &str, looper: &Looper) -> (String, Color) {
+    let text = cut(section, TAB_LETTERS);
+    match looper.queued_section() {
+        Some((_, queued)) if *queued == *section => (text, WAITING),
+        _ => lit_if(&text, *looper.section() == *section),
+    }
+}
+
 fn in_row(part: RowControl, recording: &Recording) -> (String, Color) {
     match part {
-        RowControl::Title => (format!("Loop {}", recording.id.0), DARK),
+        RowControl::Title if recording.name.is_empty() => {
+            (format!("Loop {}", recording.id.0), DARK)
+        }
+        RowControl::Title => (cut(&recording.name, TITLE_LETTERS), DARK),
         RowControl::Mute => ("Mute".into(), if recording.mix.muted { WAITING } else { PLAIN }),
         RowControl::Solo => lit_if("Solo", recording.mix.solo),
         RowControl::Softer => ("-".into(), PLAIN),
         RowControl::Volume => (format!("{:.0}%", recording.mix.volume.get() * 100.0), DARK),
         RowControl::Louder => ("+".into(), PLAIN),
     }
+}
+
+fn cut(name: &str, letters: usize) -> String {
+    name.chars().take(letters).collect()
 }
 
 fn lit_if(text: &str, on: bool) -> (String, Color) {

@@ -9,13 +9,13 @@ use loopwood_bevy::{
     loop_audio::hands::{Face, TouchKind},
 };
 
-use self::control::{Control, Panel, ROWS, RowControl};
+use self::control::{Control, Panel, ROWS, RowControl, TABS};
 pub use self::look::{LIT, PLAIN};
 use crate::{
     flat::Shortcut,
     label::{CREAM, Label, label},
     shapes::{Model, Painter, WOOD, bright, matte, tint},
-    sound::SECTIONS,
+    song::Autosave,
     surface::{Surface, cap},
 };
 
@@ -26,9 +26,13 @@ const CELL: Vec2 = vec2(0.056, 0.07);
 const GAP: f32 = 0.01;
 const LETTER: f32 = 0.019;
 
+/// The line above the panel that says when the song cannot be written.
+#[derive(Component)]
+struct Warning;
+
 pub fn plugin(app: &mut App) {
     app.init_resource::<Panel>().add_systems(Startup, spawn).add_observer(operate);
-    app.add_systems(Update, (receive_take, show).chain());
+    app.add_systems(Update, ((receive_take, show).chain(), show_warning));
 }
 
 /// A key or a button, with its top at y = 0.
@@ -45,7 +49,7 @@ fn lines() -> Vec<Vec<(Control, f32)>> {
         vec![(Play, 3.0), (Pause, 3.0), (Stop, 3.0), (Record, 3.0)],
         vec![(Metronome, 4.0), (Quantize, 5.5), (Undo, 2.5)],
         vec![(Slower, 1.5), (Tempo, 3.5), (Faster, 1.5), (Page, 3.0), (Redo, 2.5)],
-        SECTIONS.map(|name| (Section(name), 4.0)).into(),
+        (0..TABS).map(|tab| (Section(tab), 4.0)).collect(),
     ];
     let row =
         [(Title, 3.5), (Mute, 2.0), (Solo, 2.0), (Softer, 1.25), (Volume, 2.0), (Louder, 1.25)];
@@ -59,6 +63,9 @@ fn spawn(mut commands: Commands, mut painter: Painter) {
     let pose = Transform::from_translation(PLACE)
         .with_rotation(Quat::from_rotation_y(0.75) * Quat::from_rotation_x(1.15));
     commands.spawn(painter.draw(board(pose, whole), matte()));
+    let above = Vec3::NEG_Z * (whole.y / 2.0 + CELL.y);
+    let warning = (Warning, Name::new("Warning"), label("", 2.0 * LETTER, look::RECORDING, above));
+    commands.spawn((pose, Visibility::default(), children![warning]));
 
     for (line, controls) in lines.into_iter().enumerate() {
         let mut column = 0.0;
@@ -112,6 +119,13 @@ fn operate(
 fn receive_take(mut panel: ResMut<Panel>, engine: Res<Loopwood>) {
     if let Err(error) = panel.receive_take(&engine.looper()) {
         warn!("the take was not quantised: {error}");
+    }
+}
+
+fn show_warning(autosave: Res<Autosave>, mut warning: Single<&mut Label, With<Warning>>) {
+    let text = if autosave.is_failing() { "NOT SAVED" } else { "" };
+    if warning.text != text {
+        warning.text = text.into();
     }
 }
 

@@ -88,23 +88,29 @@ impl Clearing {
         self.read("printed")
     }
 
+    /// The first thing that `look` finds while the program runs.
+    pub fn wait_until<T>(&mut self, what: &str, look: impl Fn(&Self) -> Option<T>) -> T {
+        let began = Instant::now();
+        loop {
+            if let Some(found) = look(self) {
+                return found;
+            }
+            assert_eq!(self.process.try_wait().unwrap(), None, "it ended before `{what}`");
+            assert!(began.elapsed() < PATIENCE, "there was no `{what}`");
+            sleep(Duration::from_millis(20));
+        }
+    }
+
     fn read(&self, file: &str) -> String {
         fs::read_to_string(self.folder.path().join(file)).unwrap_or_default()
     }
 
     fn wait_for(&mut self, start: &str, index: usize) -> Vec<String> {
-        let began = Instant::now();
-        loop {
-            if let Some(words) = self.all(start).into_iter().nth(index) {
-                return words;
-            }
-            assert_eq!(self.process.try_wait().unwrap(), None, "it ended before `{start}`");
-            assert!(began.elapsed() < PATIENCE, "there was no `{start}`");
-            sleep(Duration::from_millis(20));
-        }
+        self.wait_until(start, |clearing| clearing.all(start).into_iter().nth(index))
     }
 }
 
+/// This kills the program, as `kill -9` does.
 impl Drop for Clearing {
     fn drop(&mut self) {
         let _ = self.process.kill();

@@ -3,7 +3,7 @@
 mod clearing;
 mod monado;
 
-use std::process::Command;
+use std::{fs, process::Command};
 
 use clearing::{Clearing, RATE};
 use monado::{Hand, Monado};
@@ -41,17 +41,45 @@ fn without_a_headset_clicks_press_record_and_loop_a_drum() {
     let mut clearing = Clearing::start(program, 180);
     assert_eq!(clearing.find("xr"), ["Unavailable"]);
 
-    for name in ["Record", "snare"] {
-        let [x, y] = clearing.surface(name).pixel;
-        // With no window manager, the window is at the screen's corner.
-        xdotool(&["mousemove", &x.to_string(), &y.to_string()]);
-        clearing.wait_frames(3);
-        xdotool(&["click", "1"]);
-        clearing.find(&format!("touch {name}"));
-    }
+    click(&mut clearing, "Record");
+    click(&mut clearing, "snare");
 
     assert_snare_loops(&mut clearing);
     assert_eq!(clearing.all("touch"), [["Record", "desk"], ["snare", "desk"]]);
+}
+
+#[test]
+#[ignore = "needs an X server: run scripts/test-scene"]
+fn a_take_in_progress_is_there_again_after_the_program_is_killed() {
+    let folder = tempfile::tempdir().unwrap();
+    let song = folder.path().join("mine.ron");
+    let start = || {
+        let mut program = Command::new(clearing::PROGRAM);
+        program.args(["--flat", "--song"]).arg(&song);
+        Clearing::start(program, 180)
+    };
+    let mut killed = start();
+    // The pause keeps the take from ending.
+    for name in ["Record", "snare", "Pause"] {
+        click(&mut killed, name);
+    }
+    killed.wait_until("save", |_| fs::read_to_string(&song).ok().filter(|it| it.contains("snare")));
+    assert!(killed.all("recording").is_empty(), "the take has ended");
+    drop(killed);
+
+    let mut clearing = start();
+    assert_eq!(clearing.find("recording")[1..], [SNARE]);
+    click(&mut clearing, "Play");
+    clearing.find(&format!("replayed kit {SNARE}"));
+}
+
+fn click(clearing: &mut Clearing, name: &str) {
+    let [x, y] = clearing.surface(name).pixel;
+    // With no window manager, the window is at the screen's corner.
+    xdotool(&["mousemove", &x.to_string(), &y.to_string()]);
+    clearing.wait_frames(3);
+    xdotool(&["click", "1"]);
+    clearing.find(&format!("touch {name}"));
 }
 
 fn xdotool(arguments: &[&str]) {

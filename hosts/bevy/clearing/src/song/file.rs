@@ -1,0 +1,67 @@
+//! The song's file, which only one clearing at a time writes to.
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+};
+
+use loopwood_bevy::loop_audio::{Error, Problem, SongFile, note_library::write_atomically};
+
+use super::backup;
+
+pub struct OwnedFile {
+    path: PathBuf,
+    /// The system lifts the lock when the process ends, however it ends.
+    lock: Option<File>,
+    /// The text that this clearing last wrote.
+    written: Option<String>,
+}
+
+impl OwnedFile {
+    /// Fails if another clearing has the file.
+    pub fn claim(path: &Path) -> Result<Self, Problem> {
+        Ok(Self { path: path.into(), lock: lock(path)?, written: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes the song atomically. Whatever another program has put in the file is backed up first.
+    pub fn write(&mut self, song: &SongFile) -> Result<(), Error> {
+        if self.lock.is_none() {
+            self.lock = lock(&self.path)?;
+        }
+        let text = song.to_text(&self.path)?;
+        backup::keep_unless_ours(&self.path, self.written.as_deref())?;
+        write_atomically(&self.path, &text)?;
+        self.written = Some(text);
+        Ok(())
+    }
+}
+
+pub fn is_owned(path: &Path) -> bool {
+    lock(path).is_err()
+}
+
+/// Locks a hidden file beside the song, since each write replaces the song's own file.
+///
+/// Where no lock can be made, as on a full disk, this gives `None`. The game can still be played,
+/// and the first write says what is wrong.
+fn lock(song: &Path) -> Result<Option<File>, Problem> {
+    // A link and its target must share one lock.
+    let target = song.canonicalize().unwrap_or_else(|_| song.into());
+    let (Some(folder), Some(name)) = (target.parent(), target.file_name()) else { return Ok(None) };
+    let path = folder.join(format!(".{}.lock", name.display()));
+    let open = |()| File::options().write(true).create(true).truncate(false).open(path);
+    let Ok(file) = fs::create_dir_all(folder).and_then(open) else {
+        return Ok(None);
+    };
+    match file.try_lock() {
+        Ok(()) => Ok(Some(file)),
+        Err(TryLockError::WouldBlock) => {
+            Err(Problem::in_file(song, "another clearing has it open"))
+        }
+        Err(TryLockError::Error(_)) => Ok(None),
+    }
+}

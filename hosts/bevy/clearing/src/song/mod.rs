@@ -1,0 +1,85 @@
+//! The player's song: it is opened at the start, and saved as it changes.
+
+mod autosave;
+mod backup;
+mod file;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use bevy::prelude::*;
+use loopwood_bevy::loop_audio::{Bars, Bpm, Cycle, Error, Looper, Song, SongFile};
+
+pub use self::autosave::Autosave;
+use self::file::OwnedFile;
+use crate::options::Options;
+
+const SECTIONS: [&str; 3] = ["Verse", "Chorus", "Bridge"];
+
+/// Opens the player's song in the looper, and saves it for as long as the result lives.
+pub fn open(looper: &Looper, options: &Options) -> Result<Autosave, Error> {
+    let bars = options.bars.map(Bars::new).transpose()?;
+    let file = match &options.song {
+        Some(path) => open_file(looper, path, bars)?,
+        None => open_first_usable(looper, &options.song_folder(), bars)?,
+    };
+    info!("The song is saved in {}", file.path().display());
+    let autosave = Autosave::start(looper.clone(), file);
+    if let Some(bars) = bars {
+        resize_empty_sections(looper, bars)?;
+    }
+    Ok(autosave)
+}
+
+/// Passes over each file that is broken or that another clearing has, and leaves it as it is.
+fn open_first_usable(
+    looper: &Looper,
+    folder: &Path,
+    bars: Option<Bars>,
+) -> Result<OwnedFile, Error> {
+    let mut number = 1;
+    loop {
+        let path = numbered(folder, number);
+        match open_file(looper, &path, bars) {
+            Err(error) if path.exists() || file::is_owned(&path) => warn!("{error}"),
+            outcome => return outcome,
+        }
+        number += 1;
+    }
+}
+
+fn numbered(folder: &Path, number: u32) -> PathBuf {
+    let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+    folder.join(format!("clearing{suffix}.ron"))
+}
+
+/// A file that does not exist yet starts a new song.
+fn open_file(looper: &Looper, path: &Path, bars: Option<Bars>) -> Result<OwnedFile, Error> {
+    let file = OwnedFile::claim(path)?;
+    looper.open(if path.exists() { SongFile::load(path)? } else { new_song(bars)? })?;
+    Ok(file)
+}
+
+/// The song is opened whole, so that undo cannot take its sections away.
+fn new_song(bars: Option<Bars>) -> Result<SongFile, Error> {
+    let mut cycle = Cycle::default();
+    cycle.bars = bars.unwrap_or(cycle.bars);
+    let mut song = Song::new(Bpm::default(), SECTIONS[0], cycle);
+    for name in &SECTIONS[1..] {
+        song.add_section(name, cycle.bars)?;
+    }
+    SongFile::new(song, &[])
+}
+
+/// A section with recordings keeps its length, since another would cut its music or leave a gap.
+fn resize_empty_sections(looper: &Looper, bars: Bars) -> Result<(), Error> {
+    for section in looper.song().sections().iter().filter(|section| section.cycle().bars != bars) {
+        if section.recordings().is_empty() {
+            looper.set_bars(section.name(), bars)?;
+        } else {
+            info!("{:?} has recordings, so --bars leaves its length alone", section.name());
+        }
+    }
+    Ok(())
+}
