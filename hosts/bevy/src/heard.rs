@@ -6,7 +6,7 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent, NoteId};
 
-use crate::{Instrument, Loopwood, announce};
+use crate::{Instrument, Loopwood, PoseTime, announce};
 
 /// A note starts or is released, live or replayed. It is raised on its instrument's entity, and a
 /// release on the same one as its start, even if that has been despawned.
@@ -56,8 +56,9 @@ pub(crate) fn raise(
     mut sounding: Local<HashMap<NoteId, Vec<Entity>>>,
     instruments: Query<(Entity, &Instrument)>,
     engine: Res<Loopwood>,
+    time: Res<PoseTime>,
 ) {
-    for event in ears.0.drain_heard() {
+    for event in ears.0.drain_heard_by(time.get()) {
         match event {
             loop_audio::Event::Note(note) => {
                 let entities = if note.is_start() {

@@ -16,6 +16,8 @@ mod space;
 mod stick;
 mod store;
 mod surface;
+#[cfg(feature = "openxr")]
+mod xr;
 
 use std::ops::Deref;
 
@@ -37,6 +39,8 @@ pub use pressing::{Press, Release};
 pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
 pub use surface::{Button, Depth, Key, Pad};
+#[cfg(feature = "openxr")]
+pub use xr::enable_xr_clock;
 
 /// Starts an engine, and keeps it in step with the world.
 #[derive(Default)]
@@ -79,6 +83,8 @@ impl Plugin for LoopwoodPlugin {
         app.init_resource::<active::LoadingBank>();
         assets::register(app);
         heard::register(app);
+        #[cfg(feature = "openxr")]
+        xr::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
         app.add_observer(pressing::press).add_observer(pressing::release);
         app.add_observer(stick::lose).add_observer(surface::come_up);

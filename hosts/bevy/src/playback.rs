@@ -41,10 +41,11 @@ pub struct OfflineAudio {
     now: Instant,
 }
 
-/// When this frame's transforms hold. It is set in `First` to the time then.
+/// When this frame's transforms hold. Sticks are timed by it, and events are raised up to it.
 ///
-/// A game that knows better, as from a headset's predicted display time, sets it before
-/// `PostUpdate`.
+/// It is set in `First` to the time then or, with the `openxr` feature, to the headset's predicted
+/// display time. A game that tracks in another way sets it in `PreUpdate`, before
+/// [`LoopwoodSystems::Hear`](crate::LoopwoodSystems::Hear).
 #[derive(Resource, Default)]
 pub struct PoseTime(pub Option<Instant>);
 
@@ -97,7 +98,8 @@ impl MixerRenderer {
 }
 
 impl PoseTime {
-    pub(crate) fn get(&self) -> Instant {
+    /// That time, or the present if none is set.
+    pub fn get(&self) -> Instant {
         self.0.unwrap_or_else(Instant::now)
     }
 }

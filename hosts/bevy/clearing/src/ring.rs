@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use loopwood_bevy::{Loopwood, TickHeard, loop_audio::RecordState};
+use loopwood_bevy::{Loopwood, PoseTime, TickHeard, loop_audio::RecordState};
 
 use crate::shapes::{Model, Painter, bright, facing_player, glow, tint};
 
@@ -45,7 +45,7 @@ fn spawn(mut commands: Commands, mut painter: Painter) {
 }
 
 fn fill(
-    engine: Res<Loopwood>,
+    (engine, shown): (Res<Loopwood>, Res<PoseTime>),
     beads: Query<(&Bead, &MeshMaterial3d<StandardMaterial>)>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
@@ -55,7 +55,7 @@ fn fill(
         RecordState::Armed => Color::srgb(1.0, 0.75, 0.2),
         RecordState::Recording(_) => Color::srgb(1.0, 0.25, 0.2),
     };
-    let t = looper.t() as f32;
+    let t = looper.t_at(shown.get()) as f32;
     for (bead, material) in &beads {
         let color = if bead.0 <= t { passed } else { Color::srgb(0.45, 0.45, 0.55) };
         tint(&mut materials, material, color);
@@ -63,11 +63,11 @@ fn fill(
 }
 
 fn go_round(
-    engine: Res<Loopwood>,
+    (engine, shown): (Res<Loopwood>, Res<PoseTime>),
     mut playhead: Single<&mut Transform, With<Playhead>>,
     time: Res<Time>,
 ) {
-    playhead.translation = place(engine.looper().t() as f32);
+    playhead.translation = place(engine.looper().t_at(shown.get()) as f32);
     playhead.scale.smooth_nudge(&Vec3::ONE, 8.0, time.delta_secs());
 }
 

@@ -5,6 +5,8 @@ mod despawning;
 mod drum;
 mod playing;
 mod space;
+#[cfg(feature = "openxr")]
+mod xr;
 
 use std::time::{Duration, Instant};
 

@@ -1,9 +1,12 @@
+use std::time::{Duration, Instant};
+
+use bevy_app::PreUpdate;
 use bevy_asset::AssetPlugin;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use loopwood_bevy::{
-    Button, Depth, DrawnTip, InstrumentHandle, Key, MixerRenderer, NoteHeard, Pad, Playback, Press,
-    Release, SectionHeard, Stick, TickHeard, Touched,
+    Button, Depth, DrawnTip, InstrumentHandle, Key, LoopwoodSystems, MixerRenderer, NoteHeard, Pad,
+    Playback, PoseTime, Press, Release, SectionHeard, Stick, TickHeard, Touched,
     loop_audio::{
         Action, Bars, When,
         hands::{Face, TouchKind},
@@ -89,6 +92,28 @@ fn ticks_and_sections_are_raised_when_they_are_heard_not_when_they_are_rendered(
     assert!(game.seen::<SectionHeard>().is_empty());
     game.run(4);
     assert_eq!(game.seen::<SectionHeard>(), [SectionHeard { name: "chorus".into() }]);
+}
+
+#[test]
+fn events_are_raised_in_the_frame_that_is_shown_as_they_are_heard() {
+    #[derive(Resource)]
+    struct Shown(Instant);
+
+    let mut game = Game::with(AssetPlugin::default(), Playback::Mixer);
+    let show = |shown: Res<Shown>, mut time: ResMut<PoseTime>| time.0 = Some(shown.0);
+    game.0.add_systems(PreUpdate, show.before(LoopwoodSystems::Hear));
+    game.watch::<TickHeard>();
+    game.engine().looper().play().unwrap();
+    // The output's clock runs an hour ahead, so the real time plays no part.
+    let rendered = Instant::now() + Duration::from_secs(3600);
+    let mut renderer = game.world().resource_mut::<MixerRenderer>().take().unwrap();
+    renderer.render_timed(&mut [0.0; 1024], rendered, Duration::from_millis(40));
+
+    for (milliseconds, ticks) in [(30, 0), (50, 1)] {
+        game.world().insert_resource(Shown(rendered + Duration::from_millis(milliseconds)));
+        game.0.update();
+        assert_eq!(game.seen::<TickHeard>().len(), ticks);
+    }
 }
 
 #[test]

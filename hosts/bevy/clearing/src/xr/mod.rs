@@ -6,16 +6,21 @@ mod sticks;
 use std::time::Duration;
 
 use bevy::{app::PluginGroupBuilder, prelude::*, window::PresentMode};
-use bevy_mod_openxr::{add_xr_plugins, features::handtracking::HandTrackingPlugin};
+use bevy_mod_openxr::{
+    add_xr_plugins, features::handtracking::HandTrackingPlugin, init::OxrInitPlugin,
+};
 use bevy_mod_xr::session::{XrPreDestroySession, XrSessionCreated, session_available};
-use loopwood_bevy::Loopwood;
+use loopwood_bevy::{Loopwood, enable_xr_clock};
 
-/// A little over a frame at 72 Hz: every stroke then sounds equally long after it landed.
-const STEADY_LATENCY: Duration = Duration::from_millis(15);
+/// Poses are predicted over a frame ahead, so the engine knows of a stroke before it lands. Every
+/// stroke can then sound equally soon after it lands, with no margin.
+const STEADY_LATENCY: Duration = Duration::ZERO;
 
 /// Bevy's plugins, drawing to a headset too if there is one.
 pub fn with_openxr(bevy: PluginGroupBuilder) -> PluginGroupBuilder {
-    add_xr_plugins(bevy).disable::<HandTrackingPlugin>()
+    let mut init = OxrInitPlugin::default();
+    enable_xr_clock(&mut init.exts);
+    add_xr_plugins(bevy).set(init).disable::<HandTrackingPlugin>()
 }
 
 pub fn plugin(app: &mut App) {

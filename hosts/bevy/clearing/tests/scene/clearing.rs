@@ -33,7 +33,9 @@ impl Clearing {
     pub fn start(mut program: Command, height: u32) -> Self {
         let folder = tempfile::tempdir().unwrap();
         program.args(["--rough", "--bars", "1", "--height", &height.to_string(), "--capture"]);
-        program.arg(folder.path()).env("RUST_LOG", "warn,loopwood_clearing=debug");
+        program
+            .arg(folder.path())
+            .env("RUST_LOG", "warn,loopwood_clearing=debug,loopwood_bevy=trace");
         // A build for tests would check every draw on the GPU.
         program.env("WGPU_VALIDATION_INDIRECT_CALL", "0").env("WGPU_DEBUG", "0");
         program.stderr(File::create(folder.path().join("printed")).unwrap());

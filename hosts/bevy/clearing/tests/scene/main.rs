@@ -31,6 +31,20 @@ fn in_a_headset_one_hand_presses_record_and_the_other_loops_a_drum() {
     let pulsed: Vec<_> =
         printed.lines().filter_map(|line| Some(line.split_once("pulsed the ")?.1)).collect();
     assert_eq!(pulsed, ["left controller", "right controller"]);
+    assert_poses_are_timed_by_the_runtime(&printed);
+}
+
+fn assert_poses_are_timed_by_the_runtime(printed: &str) {
+    assert!(!printed.contains("estimated"), "the runtime's clock was not read");
+    let lead = |line: &str| line.split_once("poses hold ")?.1.split_once(' ')?.0.parse().ok();
+    let mut leads: Vec<i64> = printed.lines().filter_map(lead).collect();
+    leads.sort();
+    let [least, median, most] = [0, leads.len() / 2, leads.len() - 1].map(|at| leads[at] / 1000);
+    println!("poses lead by {least} to {most} us, and {median} us in the median frame");
+    // A busy machine can make any one frame late, but not all of them.
+    assert!(most > 0, "no pose is ahead of its frame's start");
+    // Two clocks that were mixed up would be apart by the time since the machine was started.
+    assert!(median.abs() < 10_000_000, "the display time is on another clock");
 }
 
 #[test]

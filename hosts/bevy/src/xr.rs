@@ -1,0 +1,73 @@
+//! Poses in a headset. `bevy_mod_openxr` locates them at the time when the frame will be shown,
+//! which is tens of milliseconds ahead, so [`PoseTime`] must be that time too.
+
+use std::time::{Duration, Instant};
+
+use bevy_app::{App, First};
+use bevy_ecs::prelude::*;
+use bevy_mod_openxr::{
+    exts::OxrExtensions,
+    resources::{OxrFrameState, OxrInstance, Pipelined},
+};
+
+use crate::{OfflineAudio, PoseTime, playback::begin_frame};
+
+/// With no clock, a frame is taken to be shown this many periods after it begins: one for the game
+/// to draw it, and one for the runtime to composite it.
+const ESTIMATED_PERIODS: i64 = 2;
+
+/// Asks for the OpenXR extension that reads the runtime's clock, for `OxrInitPlugin::exts`.
+///
+/// Without it, [`PoseTime`] is only an estimate of the frame's display time.
+pub fn enable_xr_clock(extensions: &mut OxrExtensions) {
+    #[cfg(windows)]
+    let is_wanted = &mut extensions.khr_win32_convert_performance_counter_time;
+    #[cfg(not(windows))]
+    let is_wanted = &mut extensions.khr_convert_timespec_time;
+    *is_wanted = true;
+}
+
+pub(crate) fn register(app: &mut App) {
+    // The last frame's state stays in the world when the session stops, and must not be used again.
+    let has_new_frame = resource_exists_and_changed::<OxrFrameState>;
+    app.add_systems(First, set_pose_time.after(begin_frame).run_if(has_new_frame));
+}
+
+fn set_pose_time(
+    mut time: ResMut<PoseTime>,
+    mut has_warned: Local<bool>,
+    frame: Res<OxrFrameState>,
+    instance: Option<Res<OxrInstance>>,
+    pipelined: Option<Res<Pipelined>>,
+    offline: Option<Res<OfflineAudio>>,
+) {
+    let period = frame.predicted_display_period.as_nanos();
+    let (runtime_now, now) = (instance.and_then(|it| read_clock(&it)), Instant::now());
+    let until_display = match runtime_now {
+        Some(runtime_now) => frame.predicted_display_time.as_nanos().saturating_sub(runtime_now),
+        None => {
+            if !std::mem::replace(&mut *has_warned, true) {
+                log::warn!("OpenXR's clock is not enabled, so the time of a stroke is estimated");
+            }
+            period.saturating_mul(ESTIMATED_PERIODS)
+        }
+    };
+    // With pipelined rendering, poses are located for the frame after this one.
+    let lead = until_display.saturating_add(if pipelined.is_some() { period } else { 0 });
+    log::trace!("poses hold {lead} ns ahead");
+    // Offline, time moves only with the frames.
+    if offline.is_none() {
+        let gap = Duration::from_nanos(lead.unsigned_abs());
+        time.0 = if lead < 0 { now.checked_sub(gap) } else { now.checked_add(gap) };
+    }
+}
+
+/// The runtime's present time in nanoseconds, if it can tell.
+fn read_clock(instance: &OxrInstance) -> Option<i64> {
+    #[cfg(windows)]
+    let extension = instance.exts().khr_win32_convert_performance_counter_time;
+    #[cfg(not(windows))]
+    let extension = instance.exts().khr_convert_timespec_time;
+    // `now` panics without the extension.
+    extension.and_then(|_| instance.now().ok()).map(|now| now.as_nanos())
+}
