@@ -9,7 +9,7 @@ use std::{
 use bevy::prelude::*;
 use clap::Parser;
 use loopwood_bevy::{
-    Loopwood, LoopwoodPlugin, Playback, Press, Release,
+    Loopwood, LoopwoodPlugin, OfflineAudio, Playback, Press, Release,
     loop_audio::{Error, Looper},
 };
 
@@ -73,6 +73,16 @@ impl Headless {
         for name in ["Record", key, "Stop"] {
             self.tap(name);
         }
+    }
+
+    /// The sound of the loop's first second, once all that rang has died away.
+    pub fn listen(&mut self) -> Vec<f32> {
+        self.run(40);
+        self.0.world_mut().resource_mut::<OfflineAudio>().samples.clear();
+        self.looper().play().unwrap();
+        self.run(20);
+        self.looper().stop();
+        std::mem::take(&mut self.0.world_mut().resource_mut::<OfflineAudio>().samples)
     }
 
     /// The text on a control, or that of a label which stands alone.

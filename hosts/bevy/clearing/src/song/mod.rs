@@ -57,7 +57,9 @@ fn numbered(folder: &Path, number: u32) -> PathBuf {
 /// A file that does not exist yet starts a new song.
 fn open_file(looper: &Looper, path: &Path, bars: Option<Bars>) -> Result<OwnedFile, Error> {
     let file = OwnedFile::claim(path)?;
-    looper.open(if path.exists() { SongFile::load(path)? } else { new_song(bars)? })?;
+    let song = if path.exists() { SongFile::load(path)? } else { new_song(bars)? };
+    song.warnings().iter().for_each(|warning| warn!("{}: {warning}", path.display()));
+    looper.open(song)?;
     Ok(file)
 }
 

@@ -22,6 +22,13 @@ fn keys_in(file: impl AsRef<Path>) -> Vec<u8> {
     SongFile::load(file).map_or(vec![], |file| keys(file.song()))
 }
 
+#[track_caller]
+fn assert_sounds_alike(one: &[f32], other: &[f32]) {
+    assert!(one.iter().any(|sample| sample.abs() > 0.01), "it is silent");
+    let worst = one.iter().zip(other).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
+    assert!(worst < 1e-4, "they differ by {worst}");
+}
+
 fn bars(game: &Headless) -> Vec<u32> {
     game.looper().song().sections().iter().map(|it| it.cycle().bars.get()).collect()
 }
@@ -152,6 +159,34 @@ fn the_panel_and_the_keyboard_show_the_song_that_is_opened() {
     game.tap("Section(2)");
     assert_eq!(tabs(&mut game), ["a", "b", "outro"]);
     assert!(game.is_lit("Section(1)"));
+}
+
+#[test]
+fn picking_another_sound_leaves_earlier_recordings_as_they_were() {
+    let sounds = |game: &Headless| -> Vec<String> {
+        let file = game.looper().song_file();
+        let sound_of = |id: u8| file.instruments().nth(id.into()).unwrap().1.unwrap().name().into();
+        file.song().recordings().map(|it| sound_of(it.notes()[0].instrument.0)).collect()
+    };
+    let folder = tempdir().unwrap();
+    let mut game = Headless::start(folder.path(), &[]).unwrap();
+    game.record("C4");
+    game.tap("pulse-25");
+    game.record("D4");
+    assert_eq!(sounds(&game), ["triangle", "pulse-25"]);
+    let heard = game.listen();
+    game.tap("noise");
+    assert_sounds_alike(&game.listen(), &heard);
+    drop(game);
+
+    let mut game = Headless::start(folder.path(), &[]).unwrap();
+    assert_sounds_alike(&game.listen(), &heard);
+    game.tap("pulse-12");
+    game.record("E4");
+    drop(game);
+    let mut game = Headless::start(folder.path(), &[]).unwrap();
+    assert_eq!(sounds(&game), ["triangle", "pulse-25", "pulse-12"]);
+    assert!(game.is_lit("pulse-12"));
 }
 
 #[test]
