@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use loop_audio::PlayingCue;
 
 use crate::{
-    ActiveBank, BankLoaded, Emitter, EmitterHandle, Loopwood, active::LoadingBank, also_remove,
+    ActiveBank, BankLoaded, Emitter, EmitterHandle, Loopwood, also_remove, bank::LoadingBank,
     logged,
 };
 

@@ -6,20 +6,24 @@ use loop_audio::Error;
 
 use crate::{
     BankLoaded, EmitterHandle, Loopwood, OfflineAudio, PresetAsset, SongOpened, also_remove,
-    assets::modified, job::Job, logged,
+    assets::modified,
+    job::Job,
+    logged,
+    owned::{Claim, OwnedInstruments},
 };
 
 /// One of the engine's instruments. It sounds from the entity's [`Emitter`](crate::Emitter), if
 /// it has one, and its notes are raised on the entity as [`NoteHeard`](crate::NoteHeard).
 ///
-/// Despawning it lets go of its keys and its pedal. Its recordings play on, from no place.
+/// Despawning it lets go of its keys and its pedal. Its recordings play on, from no place. If it
+/// added the instrument, that leaves the engine unless another entity or the song needs it.
 #[derive(Component, Clone, Debug)]
 #[require(Installing)]
 #[component(on_remove = also_remove::<(Installing, InstrumentHandle)>)]
 pub struct Instrument {
     /// What songs call it.
     pub name: Arc<str>,
-    /// What it plays. Assign another to switch.
+    /// What its live notes play. Assign another to switch: recordings keep their sound.
     pub preset: Handle<PresetAsset>,
 }
 
@@ -34,7 +38,10 @@ pub struct InstrumentHandle {
 }
 
 #[derive(Component, Default)]
-pub(crate) struct Installing(Job<Result<loop_audio::Instrument, Error>>);
+pub(crate) struct Installing {
+    job: Job<Result<loop_audio::Instrument, Error>>,
+    claim: Option<Claim>,
+}
 
 impl Instrument {
     /// An instrument that plays a preset.
@@ -71,24 +78,33 @@ pub(crate) fn install(
     mut handles: Query<&mut InstrumentHandle>,
     mut events: MessageReader<AssetEvent<PresetAsset>>,
     (mut songs, mut banks): (MessageReader<SongOpened>, MessageReader<BankLoaded>),
-    (engine, presets): (Res<Loopwood>, Res<Assets<PresetAsset>>),
+    (engine, presets, mut owned): (
+        Res<Loopwood>,
+        Res<Assets<PresetAsset>>,
+        ResMut<OwnedInstruments>,
+    ),
     offline: Option<Res<OfflineAudio>>,
 ) {
     let reloaded = modified(&mut events);
     // Either may have given any instrument another preset.
     let replaced = songs.read().count() + banks.read().count() > 0;
     for (entity, wanted, mut installing) in &mut instruments {
-        installing.0.wanted |=
-            replaced || wanted.is_changed() || reloaded.contains(&wanted.preset.id());
-        let outcome = installing.0.poll(offline.is_some(), || {
+        let Installing { job, claim } = &mut *installing;
+        job.wanted |= replaced || wanted.is_changed() || reloaded.contains(&wanted.preset.id());
+        let outcome = job.poll(offline.is_some(), || {
             let preset = match wanted.preset == Handle::default() {
                 true => engine.instrument(&wanted.name).map(|_| None).ok()?,
                 false => Some(presets.get(&wanted.preset)?.0.clone()),
             };
-            let (engine, name) = (engine.clone(), wanted.name.clone());
-            Some(move || match preset {
-                Some(preset) => engine.add_instrument_as(&name, preset),
-                None => engine.instrument(&name),
+            *claim = owned.claim(&wanted.name, &engine);
+            let (engine, name, claim) = (engine.clone(), wanted.name.clone(), claim.clone());
+            Some(move || {
+                // A job may outlive its entity, and what it adds must still be removed.
+                let _claim = claim;
+                match preset {
+                    Some(preset) => engine.add_instrument_as(&name, preset),
+                    None => engine.instrument(&name),
+                }
             })
         });
         let Some(instrument) = outcome.and_then(|outcome| logged(entity, outcome)) else {

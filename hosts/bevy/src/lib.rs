@@ -4,14 +4,16 @@
 //! [`Emitter`]s, [`Instrument`]s, [`Pad`]s, [`Key`]s, [`Button`]s and [`Stick`]s are components,
 //! and the rest of the engine is the [`Loopwood`] resource. `docs/embedding.md` is the guide.
 
-mod active;
 mod assets;
+mod bank;
 mod cue;
 mod heard;
 mod instrument;
 mod job;
+mod owned;
 mod playback;
 mod pressing;
+mod song;
 mod space;
 mod stick;
 mod store;
@@ -21,8 +23,8 @@ mod xr;
 
 use std::ops::Deref;
 
-pub use active::{ActiveBank, ActiveSong, BankLoaded, SongOpened};
 pub use assets::{BankAsset, PresetAsset, SongAsset};
+pub use bank::{ActiveBank, BankLoaded};
 use bevy_app::{App, First, Last, Plugin, PostUpdate, PreUpdate};
 use bevy_asset::AssetEventSystems;
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
@@ -36,6 +38,7 @@ use loop_audio::{Config, Engine, Error};
 pub use playback::LoopwoodOutput;
 pub use playback::{MixerRenderer, OfflineAudio, Playback, PoseTime};
 pub use pressing::{Press, Release};
+pub use song::{ActiveSong, SongOpened};
 pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
 pub use surface::{Button, Depth, Key, Pad};
@@ -80,7 +83,7 @@ impl Plugin for LoopwoodPlugin {
         });
         let engine = started.expect("the default settings are in range");
         app.insert_resource(heard::Ears(engine.events())).insert_resource(Loopwood(engine));
-        app.init_resource::<active::LoadingBank>();
+        app.init_resource::<bank::LoadingBank>().init_resource::<owned::OwnedInstruments>();
         assets::register(app);
         heard::register(app);
         #[cfg(feature = "openxr")]
@@ -91,10 +94,10 @@ impl Plugin for LoopwoodPlugin {
 
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),
-            (instrument::install, instrument::link_emitters).chain(),
-            (active::load_bank, active::open_song, cue::play).chain(),
+            (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
+            (bank::load, song::open, cue::play).chain(),
             (surface::place, surface::follow).chain(),
-            (stick::track, stick::swing, surface::read_depths).chain(),
+            (stick::track, stick::swing, stick::log_refusals, surface::read_depths).chain(),
         );
         let after = LoopwoodSystems::Follow.after(TransformSystems::Propagate);
         app.configure_sets(PostUpdate, after.after(AssetEventSystems))

@@ -78,3 +78,12 @@ pub(crate) fn swing(
         drawn.0 = hands.drawn_tip(id).map_or(tip, Into::into).into();
     }
 }
+
+pub(crate) fn log_refusals(surfaces: Query<(Entity, &Placed)>, engine: Res<Loopwood>) {
+    for (surface, error) in engine.hands().take_refusals() {
+        match surfaces.iter().find(|(_, placed)| placed.id == Some(surface)) {
+            Some((entity, _)) => log::warn!("{entity}: {error}"),
+            None => log::warn!("{error}"),
+        }
+    }
+}

@@ -1,4 +1,4 @@
-use std::{fs, io::Cursor};
+use std::{fs, io::Cursor, path::Path};
 
 use bevy_asset::{Asset, AssetPlugin, AssetServer, Handle, LoadState};
 use loopwood_bevy::{
@@ -11,7 +11,7 @@ use tempfile::TempDir;
 use crate::{FRAME, Game, peaks};
 
 const KIT: &str = r#"(version: 1, sounds: [(name: "kick", file: "..\\Samples\\Kick.WAV")])"#;
-const SONG: &str = r#"(version: 1, tempo: 120.0, meter: "4/4", instruments: { "drums": "presets/kit.ron" },
+pub const SONG: &str = r#"(version: 1, tempo: 120.0, meter: "4/4", instruments: { "drums": "presets/kit.ron" },
     sections: [(name: "main", bars: 1, recordings: [(notes: { "drums": [(0.5, "kick", 1.0)] })])])"#;
 
 /// A tenth of a second of a sine.
@@ -26,10 +26,10 @@ pub fn wav(level: f32) -> Vec<u8> {
     bytes.into_inner()
 }
 
-struct Folder(TempDir);
+pub struct Folder(TempDir);
 
 impl Folder {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Self(TempDir::new().unwrap());
         folder.write("samples/kick.wav", wav(0.2));
         folder.write("presets/kit.ron", format!("\u{feff}{KIT}\r\n"));
@@ -37,21 +37,28 @@ impl Folder {
         folder
     }
 
-    fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) {
         let path = self.0.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, contents).unwrap();
     }
 
-    fn game(&self) -> Game {
-        let file_path = self.0.path().to_str().unwrap().into();
-        let watch_for_changes_override = Some(true);
-        let assets = AssetPlugin { file_path, watch_for_changes_override, ..Default::default() };
-        Game::with(assets, Playback::Offline { frame: FRAME })
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn assets(&self, is_watched: bool) -> AssetPlugin {
+        let file_path = self.path().to_str().unwrap().into();
+        let watch_for_changes_override = Some(is_watched);
+        AssetPlugin { file_path, watch_for_changes_override, ..Default::default() }
+    }
+
+    pub fn game(&self) -> Game {
+        Game::with(self.assets(true), Playback::Offline { frame: FRAME })
     }
 }
 
-fn load<A: Asset>(game: &mut Game, path: &'static str) -> Handle<A> {
+pub fn load<A: Asset>(game: &mut Game, path: &'static str) -> Handle<A> {
     game.world().resource::<AssetServer>().load(path)
 }
 
@@ -129,7 +136,7 @@ fn a_bank_reloads_and_may_be_a_pack() {
 }
 
 #[test]
-fn an_entitys_preset_wins_over_a_songs() {
+fn an_entitys_preset_plays_the_live_notes_and_a_songs_plays_its_recordings() {
     let folder = Folder::new();
     let mut game = folder.game();
     game.watch::<SongOpened>();
@@ -141,6 +148,10 @@ fn an_entitys_preset_wins_over_a_songs() {
     game.run_until(|game| !game.seen::<SongOpened>().is_empty());
     game.run(2);
     assert!(game.engine().instrument("drums").unwrap().strike("snare", 1.0).is_ok());
+    let song = game.engine().looper().song_file();
+    let recorded = song.song().recordings().next().unwrap().notes()[0].instrument;
+    let (_, preset) = song.instruments().nth(recorded.0.into()).unwrap();
+    assert_eq!(preset.unwrap().asset_path(), Some("presets/kit.ron"));
 }
 
 #[test]

@@ -2,9 +2,10 @@ use bevy_asset::Assets;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use loopwood_bevy::{
-    ActiveBank, BankAsset, Cue, Emitter, Key, NoteHeard, Stick, Touched,
+    ActiveBank, BankAsset, Cue, Emitter, Instrument, InstrumentHandle, Key, NoteHeard, Stick,
+    Touched,
     loop_audio::{
-        Bank,
+        Bank, Preset, When,
         hands::{Face, TouchKind},
         note_library::MemoryAssets,
     },
@@ -47,6 +48,44 @@ fn removing_the_component_is_enough() {
     game.world().entity_mut(stick).remove::<Stick>();
     game.run(2);
     assert_eq!(game.engine().stats().notes, 0);
+}
+
+#[test]
+fn instruments_of_ever_new_names_can_be_spawned_and_despawned_without_end() {
+    let mut game = Game::new();
+    let preset = game.builtin("triangle").preset;
+    for number in 0..300 {
+        let bell = game.spawn(Instrument::new(format!("bell {number}"), preset.clone()));
+        game.run(1);
+        game.world().get::<InstrumentHandle>(bell).unwrap().strike(60, 1.0).unwrap();
+        game.world().despawn(bell);
+        game.run(1);
+    }
+    assert!(game.engine().instruments().is_empty());
+}
+
+#[test]
+fn an_instrument_stays_while_an_entity_the_song_or_the_games_code_needs_it() {
+    let mut game = Game::new();
+    let (engine, preset) = (game.engine(), game.builtin("triangle").preset);
+    engine.add_instrument_as("in code", Preset::builtin("triangle").unwrap()).unwrap();
+    let entities = ["in code", "shared", "recorded", "idle"]
+        .map(|name| game.spawn(Instrument::new(name, preset.clone())));
+    let twin = game.spawn(Instrument::named("shared"));
+    game.run(2);
+    engine.looper().record(When::Now).unwrap();
+    engine.instrument("recorded").unwrap().strike(60, 1.0).unwrap();
+    let mut names_without = |entities: &[Entity]| {
+        entities.iter().for_each(|&entity| assert!(game.world().despawn(entity)));
+        game.run(2);
+        let mut names: Vec<_> =
+            engine.instruments().iter().map(|it| it.name().to_owned()).collect();
+        names.sort();
+        names
+    };
+    assert_eq!(names_without(&entities), ["in code", "recorded", "shared"]);
+    engine.looper().cancel_take().unwrap();
+    assert_eq!(names_without(&[twin]), ["in code"]);
 }
 
 #[test]

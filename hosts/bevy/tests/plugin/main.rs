@@ -3,7 +3,9 @@
 mod assets;
 mod despawning;
 mod drum;
+mod logged;
 mod playing;
+mod reloading;
 mod space;
 #[cfg(feature = "openxr")]
 mod xr;
@@ -32,6 +34,7 @@ impl Game {
     }
 
     fn with(assets: AssetPlugin, playback: Playback) -> Self {
+        logged::start();
         let mut app = App::new();
         let loopwood = LoopwoodPlugin { playback, ..LoopwoodPlugin::default() };
         app.add_plugins((TaskPoolPlugin::default(), assets, TransformPlugin, loopwood));

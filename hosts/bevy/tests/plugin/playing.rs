@@ -13,7 +13,7 @@ use loopwood_bevy::{
     },
 };
 
-use crate::{Game, peaks};
+use crate::{Game, logged, peaks};
 
 #[derive(Component, Default)]
 struct Starts(usize);
@@ -71,6 +71,18 @@ fn a_pad_that_is_moved_or_turned_over_is_struck_where_it_now_is() {
         game.lower(stick, 10);
         assert_eq!(game.seen::<Touched>().len(), strikes);
     }
+}
+
+#[test]
+fn a_touch_whose_action_is_refused_is_raised_and_logged() {
+    let mut game = Game::new();
+    game.watch::<Touched>();
+    let switch = Action::Switch("no such section".into());
+    let button = game.spawn(Button::new(Face::disc(0.05)).performing(switch));
+    let stick = game.spawn((Stick, Transform::from_xyz(0.0, 0.055, 0.0)));
+    game.lower(stick, 7);
+    assert_eq!(game.seen::<Touched>().len(), 1);
+    assert_eq!(logged::count(&[&format!("{button}: "), "no such section"]), 1);
 }
 
 #[test]

@@ -1,0 +1,134 @@
+//! The song that the looper holds, and what becomes of it when its asset is reloaded.
+
+mod compare;
+mod versions;
+
+use std::sync::Arc;
+
+use bevy_asset::{AssetEvent, Assets, Handle};
+use bevy_ecs::prelude::*;
+use loop_audio::{Engine, Error, RecordState, SongFile, TransportState};
+
+use self::versions::Versions;
+use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::Job};
+
+/// Insert this to open a song in the looper, in place of the one there. Undo brings back any
+/// unsaved work.
+///
+/// When its asset is edited it is opened again, and goes on playing if it was. That is left out
+/// while the player is recording or has takes that the file lacks, and when the game itself has
+/// saved the song there.
+#[derive(Resource)]
+pub struct ActiveSong(pub Handle<SongAsset>);
+
+/// The [`ActiveSong`] is in the looper.
+#[derive(Event, Message, Clone, Debug)]
+pub struct SongOpened;
+
+#[derive(Default)]
+pub(crate) struct Opening {
+    job: Job<Result<Outcome, Error>>,
+    /// Whether the game has asked for the song. Otherwise only its asset has changed.
+    is_requested: bool,
+    /// The instrument that the log has last said the song waits for.
+    awaited: Option<Arc<str>>,
+    versions: Versions,
+}
+
+enum Outcome {
+    Opened(Arc<SongFile>),
+    /// The file holds this version of the looper's own song.
+    Known(Arc<SongFile>),
+    /// Opening the file would have taken the player's takes out of the loop.
+    Skipped,
+}
+
+pub(crate) fn open(
+    mut commands: Commands,
+    mut opening: Local<Opening>,
+    mut events: MessageReader<AssetEvent<SongAsset>>,
+    active: Option<Res<ActiveSong>>,
+    songs: Res<Assets<SongAsset>>,
+    engine: Res<Loopwood>,
+    offline: Option<Res<OfflineAudio>>,
+) {
+    let reloaded = modified(&mut events);
+    let Some(active) = active else { return };
+    let Opening { job, is_requested, awaited, versions } = &mut *opening;
+    versions.follow(&engine.looper());
+    *is_requested |= active.is_changed();
+    job.wanted |= active.is_changed() || reloaded.contains(&active.0.id());
+    let outcome = job.poll(offline.is_some(), || {
+        let file = &songs.get(&active.0)?.0;
+        if let Some(name) = missing_instrument(file, &engine) {
+            if awaited.replace(name.clone()).as_ref() != Some(name) {
+                log::warn!("the song has no preset for {name:?}, and waits for that Instrument");
+            }
+            return None;
+        }
+        let (engine, file) = (engine.clone(), file.clone());
+        let versions = (!std::mem::take(is_requested)).then(|| versions.clone());
+        Some(move || match versions {
+            Some(versions) => reload(file, &versions, &engine),
+            None => replace(file, &engine),
+        })
+    });
+    let Some(outcome) = outcome else { return };
+    let name = active.0.path().map_or("the song".into(), ToString::to_string);
+    match outcome {
+        Ok(Outcome::Opened(file)) => {
+            file.warnings().iter().for_each(|warning| log::warn!("{name}: {warning}"));
+            // Opening keeps the history only if there was unsaved work.
+            if engine.looper().can_undo() {
+                log::info!("{name} is opened over unsaved work, which undo brings back");
+            }
+            *versions = Versions::of(file);
+            announce(&mut commands, SongOpened);
+        }
+        Ok(Outcome::Known(version)) => versions.set_filed(&version),
+        Ok(Outcome::Skipped) => log::info!(
+            "{name} has changed, and is not opened over the player's takes. \
+             Insert ActiveSong again to open it"
+        ),
+        Err(error) => log::error!("{error}"),
+    }
+}
+
+/// An instrument that the song has no preset for, and that the game has yet to add.
+fn missing_instrument<'a>(file: &'a SongFile, engine: &Engine) -> Option<&'a Arc<str>> {
+    let bare = file.instruments().filter(|(_, preset)| preset.is_none());
+    bare.map(|(name, _)| file.instrument_of(name)).find(|name| engine.instrument(name).is_err())
+}
+
+fn reload(file: SongFile, versions: &Versions, engine: &Engine) -> Result<Outcome, Error> {
+    let looper = engine.looper();
+    let outcome = if let Some(version) = versions.find(&file) {
+        Outcome::Known(version)
+    } else if looper.record_state() != RecordState::Idle
+        || compare::has_other_takes(&looper.song_with_takes(), versions.filed().chain([&file]))
+    {
+        Outcome::Skipped
+    } else {
+        return replace(file, engine);
+    };
+    // The change may have been to a preset or a sample, and those load without a halt.
+    for (name, preset) in file.instruments() {
+        if let (Ok(instrument), Some(preset)) =
+            (engine.instrument(file.instrument_of(name)), preset)
+            && compare::is_same_sound(preset, &instrument.preset())
+        {
+            instrument.set_preset(preset.clone())?;
+        }
+    }
+    Ok(outcome)
+}
+
+fn replace(file: SongFile, engine: &Engine) -> Result<Outcome, Error> {
+    let looper = engine.looper();
+    let was_playing = looper.state() == TransportState::Playing;
+    looper.open(file.clone())?;
+    if was_playing {
+        looper.play()?;
+    }
+    Ok(Outcome::Opened(Arc::new(file)))
+}
