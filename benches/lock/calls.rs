@@ -20,7 +20,7 @@ const fn call(name: &'static str, before: Step, run: Step) -> Call {
     Call { name, before, run }
 }
 
-pub const CALLS: [Call; 20] = [
+pub const CALLS: [Call; 21] = [
     call("strike", nothing, |it| it.kit.strike("snare", 0.5)),
     call("`t` after a seek", |it| it.looper.seek(0.5), |it| discard(it.looper.t())),
     call("`upcoming`, 4 s", in_a_take, |it| discard(it.looper.upcoming(Duration::from_secs(4)))),
@@ -38,6 +38,9 @@ pub const CALLS: [Call; 20] = [
     call("`clear_section`", nothing, |it| it.looper.clear_section("main")),
     call("`undo` in a take", in_a_take, |it| it.looper.undo()),
     call("an edit after 1,000 undos", with_undone_edits, |it| it.looper.set_tempo(Bpm::new(90.0)?)),
+    call("the call after a take is undone, with 1,000 more to redo", after_an_undone_take, |it| {
+        discard(it.engine.stats())
+    }),
     call("`set_preset`", nothing, |it| it.keys.set_preset(it.keys.preset())),
     call("`open` over a take", in_a_take, |it| it.looper.open(it.file.clone())),
     call("the call after a take has ended", after_a_take, |it| discard(it.engine.stats())),
@@ -84,6 +87,14 @@ fn after_a_pedal(session: &mut Session) -> Result<(), Error> {
     session.looper.finish_take()?;
     session.play(0.01);
     session.keys.set_pedal(false)?;
+    session.callback();
+    Ok(())
+}
+
+fn after_an_undone_take(session: &mut Session) -> Result<(), Error> {
+    with_undone_edits(session)?;
+    in_a_take(session)?;
+    session.looper.undo()?;
     session.callback();
     Ok(())
 }

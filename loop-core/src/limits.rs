@@ -20,6 +20,9 @@ pub const QUEUED_CHANGES: usize = 64;
 pub const UNDO_DEPTH: usize = 2000;
 /// Bytes that the undo history holds beyond the song. Past it, the oldest edits become final.
 pub const UNDO_BYTES: usize = 64 << 20;
+/// Undone edits that can still be redone after a take has ended among them. The take has to be
+/// added to the song of each.
+pub const REDO_PAST_A_TAKE: usize = 64;
 /// Seconds by which what the player heard may lag behind the machine.
 pub const LAG_SECONDS: f64 = 2.0;
 /// Seconds after which a free take ends by itself.

@@ -59,6 +59,7 @@ pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;
 pub use source::SampleSource;
 pub use text::{
-    Entries, RonFile, StagedFile, is_path, relative_path, resolve_path, write_atomically,
+    Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, resolve_path,
+    write_atomically,
 };
 pub use zone::{Looping, Zone};

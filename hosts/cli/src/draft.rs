@@ -8,12 +8,11 @@ use std::{
 
 use loop_audio::{
     Problem,
-    note_library::{Draft, open_file, write_atomically},
+    note_library::{Draft, holds, open_file, write_atomically},
 };
 
 use crate::{
     Result,
-    backup::holds,
     interrupt::{self, Leftover},
     outputs::{Outputs, cannot_write},
     report,

@@ -53,7 +53,7 @@ impl Outputs {
 
     /// Stages a song that is only added to, and so needs a backup only if a person has edited it.
     pub fn stage_in_place(&mut self, song: &Path) -> Result<Target> {
-        self.stage(song, "ron", !backup::is_as_saved(song))
+        self.stage(song, "ron", !SongFile::is_as_saved(song))
     }
 
     fn stage(&mut self, path: &Path, format: &str, backs_up: bool) -> Result<Target> {

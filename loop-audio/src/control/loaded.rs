@@ -24,6 +24,8 @@ pub(super) enum Loaded {
 pub(super) struct Renumbered {
     pub ids: Vec<InstrumentId>,
     pub song: Song,
+    /// The engine's song at the time, if that was the same music.
+    pub same_as: Option<Song>,
 }
 
 /// An edit that has been made on a copy of the song. It holds only if the song is still `before`.
@@ -37,7 +39,7 @@ impl Renumbered {
         let mut song = file.song().clone();
         song.forget_takes();
         song.map_instruments(|id| ids[usize::from(id.0)]);
-        Self { ids, song }
+        Self { ids, song, same_as: None }
     }
 }
 
@@ -60,7 +62,9 @@ impl Engine {
                 let patches = file.instruments().map(|(_, preset)| preset.map(prepare).transpose());
                 let patches = patches.collect::<Result<_, _>>()?;
                 let ids = self.control().plan_opening(file)?.ids;
-                Loaded::Song(Arc::clone(file), patches, Renumbered::new(file, ids))
+                let mut renumbered = Renumbered::new(file, ids);
+                renumbered.same_as = Some(self.looper().song()).filter(|it| *it == renumbered.song);
+                Loaded::Song(Arc::clone(file), patches, renumbered)
             }
             Action::Meter(_) | Action::Bars(..) | Action::Double(_) | Action::Quantize(..) => {
                 let before = self.looper().song();

@@ -34,7 +34,7 @@ pub use event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind};
 pub use hands::Hands;
 pub use instrument::{HeldNote, Instrument};
 pub use listener::Listener;
-use loop_core::{Editor, RecordingId, Replica, Transport};
+use loop_core::{Editor, RecordingId, Replica, Report, Transport};
 pub use looper::Looper;
 use ringbuf::HeapCons;
 pub use scene::{CuePlan, Mixer, PlayingCue, Scene};
@@ -47,7 +47,7 @@ use self::{
 };
 use crate::{
     Config, Frames,
-    link::{ControlEnd, Entry, Message, News, Spent, Status},
+    link::{ControlEnd, Landing, Message, News, Spent, Status},
     spatial::Acoustics,
 };
 
@@ -74,7 +74,8 @@ struct Control {
     /// Scratch space, so that a live note allocates nothing.
     messages: Vec<Message>,
     status: triple_buffer::Output<Status>,
-    journal: HeapCons<(Frames, Entry)>,
+    journal: HeapCons<(Frames, Report)>,
+    landings: HeapCons<(Frames, Landing)>,
     news: HeapCons<(Frames, News)>,
     spent: HeapCons<Spent>,
 }
@@ -107,6 +108,7 @@ impl Control {
             messages: vec![],
             status: link.status,
             journal: link.journal,
+            landings: link.landings,
             news: link.news,
             spent: link.spent,
         }

@@ -8,7 +8,7 @@ mod write;
 use std::{path::Path, sync::Arc};
 
 use loop_core::Song;
-use note_library::{Assets, Preset, RonFile};
+use note_library::{Assets, Preset, RonFile, holds};
 pub(crate) use read::{read_instruments, read_song};
 pub(crate) use silent::{count_notes, describe_lacking};
 pub(crate) use write::{ron_text, write_file, write_song, written_origin};
@@ -96,6 +96,13 @@ impl SongFile {
     /// The text that [`save`](Self::save) would write to `path`.
     pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
         write::text_for(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(write_song(self, dir)))
+    }
+
+    /// Whether a song's file is exactly what saving its song would write. If not, saving over it
+    /// would lose a person's comments or layout.
+    pub fn is_as_saved(path: impl AsRef<Path>) -> bool {
+        let text = Self::load(&path).and_then(|song| song.to_text(&path));
+        text.is_ok_and(|text| holds(path.as_ref(), text.as_bytes()))
     }
 
     /// The music.

@@ -1,5 +1,5 @@
 use loop_core::{
-    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, RecordingId, Report, Snapshot,
+    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, RecordingId, Snapshot,
     Transport,
 };
 
@@ -17,7 +17,7 @@ pub(crate) struct Order {
     /// It takes effect on this frame, or at once if that has passed.
     pub due: Frames,
     pub heard: Heard,
-    /// Whether the journal is to say when it took effect.
+    /// Whether the log has to know when it took effect.
     pub logged: bool,
     /// It waits until the triggers before this ticket have been taken.
     pub after_triggers: u64,
@@ -74,17 +74,12 @@ impl Heard {
     }
 }
 
-/// What the control side must not miss.
+/// What the replica and the log have to know, to follow the audio thread. There is one for every
+/// live note, so it is kept small.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Entry {
-    Report(Report),
-    /// An order that is logged or is for the machine has taken effect, after any reports that it
-    /// caused.
-    Landed {
-        heard: Moment,
-        logged: bool,
-        for_machine: bool,
-    },
+pub(crate) enum Landing {
+    /// An order that is logged or is for the machine has taken effect, as heard at this moment.
+    Order { heard: Moment, logged: bool, for_machine: bool },
     /// The output goes on at another rate.
     Rate(u32),
 }

@@ -13,8 +13,8 @@ use std::sync::{
 };
 
 use atomic_float::{AtomicF32, AtomicF64};
-use loop_core::{Frames, InstrumentId, limits};
-pub(crate) use message::{Entry, Heard, InstrumentSound, Message, News, Order, Spent, Status};
+use loop_core::{Frames, InstrumentId, Report, limits};
+pub(crate) use message::{Heard, InstrumentSound, Landing, Message, News, Order, Spent, Status};
 pub(crate) use output_clock::{ClockFollower, OutputClock, seconds_since};
 pub(crate) use pace::Pace;
 pub(crate) use rate_span::RateSpan;
@@ -44,7 +44,8 @@ const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + EMITTERS + 2;
 /// The game threads' end.
 pub(crate) struct ControlEnd {
     pub orders: HeapProd<Order>,
-    pub journal: HeapCons<(Frames, Entry)>,
+    pub journal: HeapCons<(Frames, Report)>,
+    pub landings: HeapCons<(Frames, Landing)>,
     pub news: HeapCons<(Frames, News)>,
     pub spent: HeapCons<Spent>,
     pub status: triple_buffer::Output<Status>,
@@ -54,7 +55,8 @@ pub(crate) struct ControlEnd {
 /// The audio thread's end.
 pub(crate) struct RenderEnd {
     pub orders: HeapCons<Order>,
-    pub journal: HeapProd<(Frames, Entry)>,
+    pub journal: HeapProd<(Frames, Report)>,
+    pub landings: HeapProd<(Frames, Landing)>,
     pub news: HeapProd<(Frames, News)>,
     pub spent: HeapProd<Spent>,
     pub status: triple_buffer::Input<Status>,
@@ -62,6 +64,11 @@ pub(crate) struct RenderEnd {
 }
 
 impl RenderEnd {
+    pub fn note_landing(&mut self, frame: Frames, landing: Landing) {
+        let pushed = self.landings.try_push((frame, landing));
+        debug_assert!(pushed.is_ok(), "the queue of landings is sized never to fill");
+    }
+
     /// Tells the game, or counts the news as missed.
     #[inline(always)]
     pub fn announce(&mut self, frame: Frames, news: News) {
@@ -89,13 +96,15 @@ pub(crate) fn link(
     status: &Status,
 ) -> (ControlEnd, RenderEnd) {
     let orders = config.commands + URGENT_ROOM;
-    // The control side empties these two before it sends anything. So they need room only for
+    // The control side empties these three before it sends anything. So they need room only for
     // what one queue of orders can cause, with the callback in progress and the take in hand.
     let spent = orders + voice_slots + 1;
+    let landings = 2 * orders;
     let journal = 8 * orders + limits::TAKE_NOTES + limits::SOUNDING_NOTES;
 
     let (orders_in, orders_out) = HeapRb::new(orders).split();
     let (journal_in, journal_out) = HeapRb::new(journal).split();
+    let (landings_in, landings_out) = HeapRb::new(landings).split();
     let (news_in, news_out) = HeapRb::new(config.events).split();
     let (spent_in, spent_out) = HeapRb::new(spent).split();
     let (status_in, status_out) = triple_buffer::triple_buffer(status);
@@ -109,6 +118,7 @@ pub(crate) fn link(
     let control = ControlEnd {
         orders: orders_in,
         journal: journal_out,
+        landings: landings_out,
         news: news_out,
         spent: spent_out,
         status: status_out,
@@ -117,6 +127,7 @@ pub(crate) fn link(
     let render = RenderEnd {
         orders: orders_out,
         journal: journal_in,
+        landings: landings_in,
         news: news_in,
         spent: spent_in,
         status: status_in,

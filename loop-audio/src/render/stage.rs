@@ -7,7 +7,7 @@ use ringbuf::traits::Producer;
 use super::sampler::{Sampler, VoiceStart};
 use crate::{
     dsp::BLOCK,
-    link::{Entry, METRONOME, News, RenderEnd},
+    link::{METRONOME, News, RenderEnd},
     scene::{Deck, MixerChange, ScenePlayer, Tag},
 };
 
@@ -31,11 +31,6 @@ pub(super) struct SamplerStage {
 }
 
 impl SamplerStage {
-    pub fn write_journal(&mut self, frame: Frames, entry: Entry) {
-        let pushed = self.link.journal.try_push((frame, entry));
-        debug_assert!(pushed.is_ok(), "the journal is sized never to fill");
-    }
-
     /// The scene, and what it plays on at a frame.
     pub fn scene_at(&mut self, frame: Frames) -> (&mut ScenePlayer, Deck<'_>) {
         let Self { sampler, scene, link, .. } = self;
@@ -111,7 +106,8 @@ impl Stage for SamplerStage {
     }
 
     fn report(&mut self, frame: Frames, report: Report) {
-        self.write_journal(frame, Entry::Report(report));
+        let pushed = self.link.journal.try_push((frame, report));
+        debug_assert!(pushed.is_ok(), "the journal is sized never to fill");
     }
 
     fn is_pitched(&self, instrument: InstrumentId) -> bool {

@@ -127,7 +127,7 @@ impl History {
 
     /// Makes `version` the present one, in place of all that had been undone.
     pub fn push(&mut self, version: Version) {
-        self.forget_undone();
+        self.forget_undone(0);
         self.insert_after(self.present, version);
     }
 
@@ -158,8 +158,8 @@ impl History {
         let has_section =
             |&index: &usize| self.versions[index].song.section_by_id(section).is_some();
         let Some(index) = nearest_first.find(has_section) else { return };
-        if forgets_undone && index == self.present {
-            self.forget_undone();
+        if index == self.present {
+            self.forget_undone(if forgets_undone { 0 } else { limits::REDO_PAST_A_TAKE });
         }
         let mut version = self.versions[index].edited(self.versions[index].song.clone());
         version.expected.push(take);
@@ -180,9 +180,11 @@ impl History {
         self.keep_to_limits();
     }
 
-    fn forget_undone(&mut self) {
-        self.discarded.extend(self.versions.drain(self.present + 1..).map(|version| version.song));
-        self.measure(self.present);
+    /// Drops the undone versions, except for the `kept` that redo comes to first.
+    fn forget_undone(&mut self, kept: usize) {
+        let last = (self.present + kept).min(self.versions.len() - 1);
+        self.discarded.extend(self.versions.drain(last + 1..).map(|version| version.song));
+        self.measure(last);
     }
 
     fn insert_after(&mut self, index: usize, version: Version) {

@@ -33,9 +33,6 @@ impl Editor {
 
         self.last_earlier_recording = self.last_earlier_recording.max(self.last_recording);
         self.last_recording = song.recordings().map(|recording| recording.id.0).max().unwrap_or(0);
-        if song == *self.song() {
-            self.mark_saved();
-        }
         let kept = self.history.last_unsaved(may_report_notes).map(|(index, _)| index);
         // The id of its first section is higher than that of any song before it.
         self.history.branch(kept, Version::opened(song, first));
@@ -43,7 +40,7 @@ impl Editor {
         (self.unsent, self.opens) = (true, true);
     }
 
-    /// The most that [`open_over`](Self::open_over) would keep.
+    /// What [`open_over`](Self::open_over) would keep.
     pub fn work_kept_by_opening(&self, may_report_notes: bool) -> Option<KeptWork> {
         let (index, version) = self.history.last_unsaved(may_report_notes)?;
         let instruments = self.history.instruments(index + 1) | self.takes.instruments();

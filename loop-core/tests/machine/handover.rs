@@ -183,3 +183,14 @@ fn a_take_that_is_asked_for_after_an_undo_makes_it_final() {
     rig.write("main", "38@100").with_editor(Editor::undo).record(Now).at(500).strike(36);
     assert!(!rig.at(4100).editor.can_redo());
 }
+
+#[test]
+fn a_take_from_before_the_undos_leaves_the_nearest_sixty_four_to_redo() {
+    let mut rig = Rig::new();
+    (1..=70).for_each(|number| _ = rig.add_section(&number.to_string(), 1));
+    rig.record(Now);
+    (0..70).for_each(|_| rig.editor.undo());
+    rig.at(500).strike(36).at(4100);
+    (0..70).for_each(|_| rig.editor.redo());
+    assert_eq!((rig.editor.song().sections().len(), rig.stored()), (1 + 64, "36@500".into()));
+}

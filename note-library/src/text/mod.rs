@@ -1,6 +1,7 @@
 //! What every stored format shares: reading RON with places, paths, and safe writing.
 
 mod atomic;
+mod backup;
 mod cause;
 mod encoding;
 mod entries;
@@ -11,6 +12,7 @@ mod ron_file;
 mod version;
 
 pub use atomic::{StagedFile, write_atomically};
+pub use backup::{back_up, holds};
 pub(crate) use cause::unknown;
 pub(crate) use encoding::decode_text;
 pub use entries::Entries;

@@ -61,6 +61,7 @@ fn whim(random: &mut Random) -> (When, Action) {
 fn assert_replays(engine: &Engine, live: &[f32]) {
     let dir = tempfile::tempdir().unwrap();
     engine.performance().unwrap().save(dir.path().join("run.ron")).unwrap();
+    eprintln!("the log has {} bytes", dir.path().join("run.ron").metadata().unwrap().len());
     let script = Script::load(dir.path().join("run.ron")).unwrap();
     assert!(script.steps.len() > 200 && live.iter().any(|sample| sample.abs() > 0.2));
     let replayed = ScriptRender::new(script).unwrap().into_audio().unwrap();
@@ -164,7 +165,7 @@ fn a_log_with_more_poses_than_are_written_as_text_replays_bit_for_bit() {
 }
 
 #[test]
-#[ignore = "takes most of a minute"]
+#[ignore = "writes a log of 82 MB"]
 fn an_hour_in_a_headset_replays_bit_for_bit() {
     a_headset_replays(3600);
 }
@@ -178,4 +179,16 @@ fn damaged_poses_are_refused_with_their_line() {
         let error = played.unwrap_err().to_string();
         assert!(error.starts_with("x.ron:2:") && error.contains("packed poses"), "{error}");
     }
+}
+
+/// Saved logs hold this encoding, so it must never change.
+#[test]
+fn packed_poses_are_read_as_they_are_encoded() {
+    let Ok(Action::Poses(run)) = r#"Poses("AQFhAgAAAAAAAADgPwABAAAAgD8AAABAAABAQA==")"#.parse()
+    else {
+        panic!("it should parse")
+    };
+    let [step] = &run.steps().unwrap()[..] else { panic!("it should hold one pose") };
+    assert_eq!((step.at, step.sent), (0.5, None));
+    assert!(matches!(&step.action, Action::Place(name, [1.0, 2.0, 3.0]) if &**name == "a"));
 }

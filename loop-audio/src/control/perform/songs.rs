@@ -89,6 +89,10 @@ impl Control {
         if renumbered.ids != plan.ids {
             renumbered = Renumbered::new(file, plan.ids);
         }
+        // A file that holds the very song that is open has saved it.
+        if renumbered.same_as.is_some_and(|song| song.is_clone_of(self.editor.song())) {
+            self.editor.mark_saved();
+        }
         self.withdraw_take(out);
         self.editor.open_over(renumbered.song, may_report_notes);
         self.restart(out);

@@ -10,7 +10,7 @@ use crate::{
     Error,
     config::check_rate,
     dsp::Limiter,
-    link::{ClockFollower, Entry, Heard, Message},
+    link::{ClockFollower, Heard, Landing, Message},
 };
 
 impl Renderer {
@@ -60,7 +60,7 @@ impl Renderer {
             let (now, old) = (self.machine.transport().now(), self.span);
             self.span = old.followed_by(now, rate);
             self.machine.set_rate(rate);
-            self.stage.write_journal(now, Entry::Rate(rate));
+            self.stage.link.note_landing(now, Landing::Rate(rate));
             self.stage.sampler.set_rate(rate);
             self.stage.scene.set_rate(rate);
             self.limiter = Limiter::new(rate);

@@ -6,7 +6,7 @@ use ringbuf::traits::Producer;
 use super::Renderer;
 use crate::{
     dsp::BLOCK,
-    link::{Entry, InstrumentSound, Message, Order, Spent},
+    link::{InstrumentSound, Landing, Message, Order, Spent},
     spatial::SpaceChange,
 };
 
@@ -43,7 +43,7 @@ impl Renderer {
             }
         }
         if logged || for_machine {
-            self.stage.write_journal(now, Entry::Landed { heard, logged, for_machine });
+            self.stage.link.note_landing(now, Landing::Order { heard, logged, for_machine });
         }
     }
 

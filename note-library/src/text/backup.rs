@@ -1,0 +1,35 @@
+//! Numbered copies of a file that is about to be replaced, since a person may have written it.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::StagedFile;
+
+/// Copies a file to `NAME.1.bak`, or to the first number that is free or has that copy already.
+///
+/// Returns the copy's path, or `None` if there is no file or it is empty.
+pub fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
+    let Some(file) = path.metadata().ok().filter(|file| file.is_file() && file.len() > 0) else {
+        return Ok(None);
+    };
+    let contents = fs::read(path)?;
+    let mut names = (1..).map(|number| path.with_added_extension(format!("{number}.bak")));
+    let backup = names.find(|name| name.symlink_metadata().is_err() || holds(name, &contents));
+    if let Some(backup) = backup.as_ref().filter(|name| !name.exists()) {
+        let staged = StagedFile::create(backup)?;
+        // The copy of a private file is private too.
+        staged.file().set_permissions(file.permissions())?;
+        staged.file().write_all(&contents)?;
+        staged.commit()?;
+    }
+    Ok(backup)
+}
+
+/// Whether a file has exactly these contents.
+pub fn holds(path: &Path, bytes: &[u8]) -> bool {
+    let is_as_long = path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64);
+    is_as_long && fs::read(path).is_ok_and(|own| own == bytes)
+}
