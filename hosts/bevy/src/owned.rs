@@ -32,11 +32,11 @@ pub(crate) fn remove_unclaimed(
     engine: Res<Loopwood>,
 ) {
     let is_unclaimed = |claim: &Claim| Arc::strong_count(claim) == 1;
-    // Reading the song has a cost, so those that were kept wait until another joins them.
+    // Building the song is costly, so this waits until the number of unclaimed instruments changes.
     if owned.0.values().filter(|claim| is_unclaimed(claim)).count() == *kept {
         return;
     }
-    // The song's own stay, since opening it again or `Instrument::named` may need them.
+    // Those that the song lists stay, since reopening it or `Instrument::named` may need them.
     let song = engine.looper().song_file();
     let is_in_song = |name| song.instruments().any(|(sound, _)| *song.instrument_of(sound) == name);
     *kept = 0;

@@ -18,7 +18,7 @@ pub struct Options {
     /// Draw without antialiasing, for a slow GPU
     #[arg(long)]
     pub rough: bool,
-    /// The song to open and save to. A new name starts a new song [default: the last one]
+    /// The song to open and save to; a new name starts one [default: clearing.ron in the data folder]
     #[arg(long, value_name = "FILE")]
     pub song: Option<PathBuf>,
     /// The length of each section that has no recordings [default: 2 in a new song]

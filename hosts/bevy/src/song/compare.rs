@@ -27,8 +27,8 @@ pub(super) fn is_same_sound(one: &Preset, other: &Preset) -> bool {
 
 /// Whether the song has a recording whose notes are in none of the files.
 pub(super) fn has_other_takes<'a>(song: &Song, files: impl Iterator<Item = &'a SongFile>) -> bool {
-    let filed: Vec<_> = files.flat_map(|file| file.song().recordings()).map(notes_of).collect();
-    song.recordings().any(|recording| !filed.contains(&notes_of(recording)))
+    let on_disk: Vec<_> = files.flat_map(|file| file.song().recordings()).map(notes_of).collect();
+    song.recordings().any(|recording| !on_disk.contains(&notes_of(recording)))
 }
 
 /// A recording's notes as if one instrument played them all.

@@ -15,9 +15,9 @@ use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::
 /// Insert this to open a song in the looper, in place of the one there. Undo brings back any
 /// unsaved work.
 ///
-/// When its asset is edited it is opened again, and goes on playing if it was. That is left out
-/// while the player is recording or has takes that the file lacks, and when the game itself has
-/// saved the song there.
+/// When its asset is edited it is opened again, and goes on playing if it was. It is not
+/// reopened while the player is recording or has takes that the file lacks, or after the game's own
+/// save.
 #[derive(Resource)]
 pub struct ActiveSong(pub Handle<SongAsset>);
 
@@ -85,7 +85,7 @@ pub(crate) fn open(
             *versions = Versions::of(file);
             announce(&mut commands, SongOpened);
         }
-        Ok(Outcome::Known(version)) => versions.set_filed(&version),
+        Ok(Outcome::Known(version)) => versions.set_on_disk(&version),
         Ok(Outcome::Skipped) => log::info!(
             "{name} has changed, and is not opened over the player's takes. \
              Insert ActiveSong again to open it"
@@ -102,10 +102,13 @@ fn missing_instrument<'a>(file: &'a SongFile, engine: &Engine) -> Option<&'a Arc
 
 fn reload(file: SongFile, versions: &Versions, engine: &Engine) -> Result<Outcome, Error> {
     let looper = engine.looper();
-    let outcome = if let Some(version) = versions.find(&file) {
+    // Picking a preset can change what is saved without making a new version of the music.
+    let present =
+        || Some(Arc::new(looper.song_file())).filter(|it| compare::is_same_song(&file, it));
+    let outcome = if let Some(version) = versions.find(&file).or_else(present) {
         Outcome::Known(version)
     } else if looper.record_state() != RecordState::Idle
-        || compare::has_other_takes(&looper.song_with_takes(), versions.filed().chain([&file]))
+        || compare::has_other_takes(&looper.song_with_takes(), versions.on_disk().chain([&file]))
     {
         Outcome::Skipped
     } else {

@@ -1,7 +1,7 @@
 //! What the looper has held lately.
 //!
-//! A file that the game saves comes back as a reload a moment later, by when the player may have
-//! changed the song again. Finding the file among these versions tells it from someone's edit.
+//! Saving triggers a reload, and the player may edit the song before it arrives. A file that
+//! matches a recent version is the game's own save.
 
 use std::{collections::VecDeque, sync::Arc};
 
@@ -15,7 +15,7 @@ const RECENT: usize = 512;
 #[derive(Clone, Default)]
 pub(super) struct Versions {
     /// The last version that both the looper and the file have held.
-    filed: Option<Arc<SongFile>>,
+    on_disk: Option<Arc<SongFile>>,
     /// The looper's versions since then, oldest first.
     recent: VecDeque<Arc<SongFile>>,
     /// The looper's song at the last look.
@@ -25,7 +25,7 @@ pub(super) struct Versions {
 impl Versions {
     /// For a file that has just been opened.
     pub fn of(file: Arc<SongFile>) -> Self {
-        Self { filed: Some(file), ..Self::default() }
+        Self { on_disk: Some(file), ..Self::default() }
     }
 
     /// Adds the looper's song, if it has changed.
@@ -40,20 +40,20 @@ impl Versions {
         }
     }
 
-    pub fn filed(&self) -> impl Iterator<Item = &SongFile> {
-        self.filed.as_deref().into_iter()
+    pub fn on_disk(&self) -> impl Iterator<Item = &SongFile> {
+        self.on_disk.as_deref().into_iter()
     }
 
     /// The oldest version that is the same as `file`.
     pub fn find(&self, file: &SongFile) -> Option<Arc<SongFile>> {
-        self.filed.iter().chain(&self.recent).find(|version| is_same_song(file, version)).cloned()
+        self.on_disk.iter().chain(&self.recent).find(|version| is_same_song(file, version)).cloned()
     }
 
     /// Forgets the versions before this one, so that an edit which restores one of them is opened.
-    pub fn set_filed(&mut self, version: &Arc<SongFile>) {
+    pub fn set_on_disk(&mut self, version: &Arc<SongFile>) {
         if let Some(index) = self.recent.iter().position(|other| Arc::ptr_eq(other, version)) {
             self.recent.drain(..=index);
         }
-        self.filed = Some(version.clone());
+        self.on_disk = Some(version.clone());
     }
 }

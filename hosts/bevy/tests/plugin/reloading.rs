@@ -160,6 +160,18 @@ fn saving_to_the_active_song_does_not_interrupt_the_player() {
 }
 
 #[test]
+fn saving_only_a_picked_preset_to_the_active_song_does_not_reopen_it() {
+    let mut session = Session::start("picked.ron");
+    let song = r#"(version: 1, instruments: {"keys": "noise"}, sections: [(name: "a", bars: 1)])"#;
+    session.folder.write(session.name, song);
+    session.reload();
+    session.keys.set_preset(Preset::builtin("pulse-25").unwrap()).unwrap();
+    session.looper.save(session.path()).unwrap();
+    session.reload();
+    assert_eq!(session.state(), (120.0, vec![], 2));
+}
+
+#[test]
 fn saving_to_the_active_song_in_a_take_lets_the_take_go_on() {
     let mut session = Session::start("draft.ron");
     session.begin_take(60);
