@@ -8,7 +8,7 @@ mod write;
 use std::{path::Path, sync::Arc};
 
 use loop_core::Song;
-use note_library::{Assets, Preset, RonFile, holds};
+use note_library::{Assets, Preset, Problem, RonFile, holds};
 pub(crate) use read::{read_instruments, read_song};
 pub(crate) use silent::{count_notes, describe_lacking};
 pub(crate) use write::{ron_text, write_file, write_song, written_origin};
@@ -24,13 +24,15 @@ const ASSET: &str = "asset:";
 /// Each name and preset, by id. One with no preset is left to the game.
 pub(crate) type Instruments = Vec<(Arc<str>, Option<Preset>)>;
 
+/// The names among those that stand for an earlier sound, each with the name of its instrument.
+type EarlierSounds = Vec<(Arc<str>, Arc<str>)>;
+
 /// A song with the instruments that its notes are played on.
 #[derive(Clone, Debug)]
 pub struct SongFile {
     song: Song,
     instruments: Instruments,
-    /// The names among `instruments` that stand for an earlier sound, each with its instrument.
-    earlier_sounds: Vec<(Arc<str>, Arc<str>)>,
+    earlier_sounds: EarlierSounds,
     /// A warning for each instrument that has no notes and whose preset is missing.
     left_out: Vec<String>,
     /// The file that it was loaded from.
@@ -88,8 +90,23 @@ impl SongFile {
     }
 
     /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
-    /// file as it was.
+    /// file as it was. It refuses to replace one of the song's own presets or samples.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        if let Ok(replaced) = path.as_ref().canonicalize() {
+            let mut files = self.instruments().filter_map(|(_, it)| it).flat_map(Preset::files);
+            // Only a file of the same name is worth a look at the disk.
+            let is_it = |file: &Path| {
+                file.file_name() == replaced.file_name()
+                    && file.canonicalize().is_ok_and(|it| it == replaced)
+            };
+            if files.any(is_it) {
+                return Err(Problem::in_file(
+                    path.as_ref(),
+                    "the song plays this file; choose another name",
+                )
+                .into());
+            }
+        }
         write_file(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(write_song(self, dir)))
     }
 
@@ -135,7 +152,7 @@ impl SongFile {
         Self { song, instruments, earlier_sounds: vec![], left_out: vec![], path: None }
     }
 
-    pub(crate) fn with_earlier_sounds(self, earlier_sounds: Vec<(Arc<str>, Arc<str>)>) -> Self {
+    pub(crate) fn with_earlier_sounds(self, earlier_sounds: EarlierSounds) -> Self {
         Self { earlier_sounds, ..self }
     }
 

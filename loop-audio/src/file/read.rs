@@ -10,7 +10,7 @@ use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::{Instruments, SongFile};
+use super::{EarlierSounds, Instruments, SongFile};
 use crate::{Error, NoteRef, error::check, link::INSTRUMENTS};
 
 /// Beyond the longest cycle: 10,000 bars of 64 whole notes.
@@ -105,10 +105,7 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
     Ok(SongFile { earlier_sounds, left_out, ..SongFile::from_parts(song, instruments) })
 }
 
-fn read_earlier_sounds(
-    file: &RonFile,
-    written: &WrittenSong,
-) -> Result<Vec<(Arc<str>, Arc<str>)>, Problem> {
+fn read_earlier_sounds(file: &RonFile, written: &WrittenSong) -> Result<EarlierSounds, Problem> {
     let listed = written.instruments.0.iter().map(|(raw, _)| file.parse_part(raw));
     let mut listed = listed.collect::<Result<HashSet<Arc<str>>, _>>()?;
     let read = |(raw, instrument): &(&RawValue, Arc<str>)| {

@@ -18,6 +18,7 @@ impl Machine {
         } else if !plan.on_first_note {
             self.play(self.moment(), plan.count_in_length(self.transport.span.cycle), out);
         }
+        self.recorder.begin_series();
         self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard), out);
         if plan.free && !plan.on_first_note {
             self.begin_free_take(heard, out);
@@ -88,6 +89,8 @@ impl Machine {
         if self.transport.is_free() {
             return;
         }
+        self.secure_played_notes(out);
+        self.recorder.begin_series();
         let downbeat = self.recorder.capture(id, &self.transport, out);
         if let (Some(downbeat), Motion::Stopped) = (downbeat, self.transport.span.motion) {
             // The player's pulse carries on into the loop.

@@ -268,3 +268,24 @@ fn a_release_stays_on_its_channel_when_its_instrument_goes_and_another_comes() {
     let names: Vec<_> = rig.until(1.0).notes.iter().map(|note| &*note.instrument).collect();
     assert_eq!(names, ["keys", "keys"]);
 }
+
+#[test]
+fn a_recording_keeps_its_drum_when_an_edit_of_the_kit_moves_that_to_another_key() {
+    let (mut rig, dir) = (Rig::new(), tempfile::tempdir().unwrap());
+    let kit = |key: u8| {
+        let recipes = r#"recipes: {"a": Hit(parts: [(source: Tone(440), decay: 1)])}"#;
+        let text = format!(
+            r#"(version: 1, {recipes}, sounds: [(name: "gong", key: {key}, recipe: "a")])"#
+        );
+        fs::write(dir.path().join("kit.ron"), text).unwrap();
+        Preset::load(dir.path().join("kit.ron")).unwrap()
+    };
+    rig.drums.set_preset(kit(84)).unwrap();
+    rig.looper.record(When::Now).and(rig.drums.strike("gong", 1.0)).unwrap();
+    rig.until(1.0).drums.set_preset(kit(90)).unwrap();
+    let played = rig.level(69, 0.0, 0.3);
+    assert_near(rig.until(3.0).level(69, 2.0, 2.3), played, 0.05 * played);
+    let song = dir.path().join("song.ron");
+    rig.looper.save(&song).and(rig.looper.load(&song)).unwrap();
+    assert_eq!(rig.recorded(), [[(0.0, 90, 0.0)]]);
+}

@@ -94,3 +94,33 @@ fn a_song_opens_without_the_file_of_a_preset_that_no_note_needs() {
     assert_eq!(&*rig.until(0.1).notes[0].instrument, "drums");
     assert!(SongFile::parse(&text("tried"), "song.ron").is_err());
 }
+
+#[test]
+fn a_capture_on_a_takes_first_frame_leaves_the_take_its_notes() {
+    let mut rig = Rig::new();
+    rig.strike(0.0, KICK);
+    rig.until(1.0).looper.record(When::Now).unwrap();
+    rig.drums.strike(SNARE, 1.0).and(rig.looper.capture()).unwrap();
+    assert_eq!(saved(rig.until(1.5)), [(0.0, SNARE, 0.0), (0.0, KICK, 0.0)]);
+}
+
+#[test]
+fn a_take_is_saved_that_follows_one_which_was_undone_before_it_began() {
+    let mut rig = Rig::new();
+    let _held = rig.keys.press(60, 1.0).unwrap();
+    rig.until(0.3).looper.record(When::Now).and(rig.looper.undo()).unwrap();
+    rig.looper.record(When::Now).and(rig.drums.strike(KICK, 1.0)).unwrap();
+    assert_eq!(saved(&rig), [(0.0, KICK, 0.0)]);
+}
+
+#[test]
+fn a_song_is_not_saved_over_its_own_preset() {
+    let (rig, dir) = (Rig::new(), tempfile::tempdir().unwrap());
+    let path = dir.path().join("mine.ron");
+    let text = r#"(version: 1, notes: [(recipe: "a")], recipes: {"a": Wave(Harmonics([1]))})"#;
+    std::fs::write(&path, text).unwrap();
+    rig.keys.set_preset(Preset::load(&path).unwrap()).unwrap();
+    rig.looper.record(When::Now).and(rig.keys.strike(60, 1.0)).unwrap();
+    assert!(rig.looper.save(&path).unwrap_err().to_string().contains("plays this file"));
+    assert_eq!(std::fs::read_to_string(path).unwrap(), text);
+}

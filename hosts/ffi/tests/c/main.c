@@ -129,7 +129,6 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     // A button whose action is refused is still touched.
     LwFace aside = {.position = {9, 0, 0}, .orientation = {.w = 1}, .radius = 0.2f};
     LwSurface button;
-    LwStickTouch touch;
     OK(lw_button_add(engine, "Delete(9)", &aside, &button));
     OK(lw_stick_move(engine, 7, (LwVec3){9, 0.02f, 0}, 100.00, &touch, 1, &count));
     OK(lw_stick_move(engine, 7, (LwVec3){9, -0.02f, 0}, 100.02, &touch, 1, &count));

@@ -50,7 +50,8 @@ impl Looper {
         Ok(())
     }
 
-    /// Whether the song has recordings or a take with notes, and no file holds it as it is.
+    /// Whether the song has recordings or a take with notes, and has changed since it was opened or
+    /// saved.
     ///
     /// A game that stores a [`song_file`](Self::song_file) by itself says so with
     /// [`Action::MarkSaved`].

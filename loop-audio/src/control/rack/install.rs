@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use loop_core::{InstrumentId, InstrumentSet};
+use loop_core::{InstrumentId, InstrumentSet, Key};
 use note_library::Preset;
 
 use super::{Provider, Rack, RackInstrument, Sound};
@@ -127,10 +127,13 @@ impl Rack {
 }
 
 /// Whether two presets are versions of one: the same built-in, file or asset, or made in code under
-/// the same name.
+/// the same name. A kit that has moved a sound to another key does not count, since recorded notes
+/// would play the wrong one.
 fn is_same(a: &Preset, b: &Preset) -> bool {
+    let has_moved = |name| matches!((a.key(name), b.key(name)), (Ok(old), Ok(new)) if old != new);
     let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();
     a.origin() == b.origin()
         && a.asset_path() == b.asset_path()
         && (!is_from_code || a.name() == b.name())
+        && !(0..=127).flat_map(Key::new).filter_map(|key| a.sound_name(key)).any(has_moved)
 }

@@ -21,7 +21,7 @@ impl Recorder {
         let start = self.unrecorded().filter(|it| belongs(it)).map(|played| played.start).min()?;
         let downbeat = last.run.map_or(start, |run| run.downbeat);
 
-        let mut take = Take::new(self.takes_begun, recording, None, start, transport);
+        let mut take = Take::new(self.next_take, recording, None, start, transport);
         take.window.end = last.start + Ticks(1);
         (take.phase, take.early) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);

@@ -36,7 +36,7 @@ pub(super) struct Recorder {
     arm: Option<Arm>,
     /// Oldest first. At most one is in progress.
     takes: Vec<Take>,
-    takes_begun: u64,
+    next_take: TakeId,
     loose: Loose,
     /// Live notes that still sound, oldest first.
     held: VecDeque<Played>,
@@ -93,6 +93,10 @@ impl Recorder {
             None => self.arm.and_then(|arm| arm.start),
         };
         self.held.iter().filter_map(Played::deadline).chain(edge.filter(|_| playing)).min()
+    }
+
+    pub fn begin_series(&mut self) {
+        self.next_take = TakeId { series: self.next_take.series + 1, number: 0 };
     }
 
     /// Arms for new takes. One in progress that has notes runs to its end first.
@@ -173,7 +177,7 @@ impl Recorder {
         });
         let (recording, quantize, transpose) =
             overdub.unwrap_or((arm.next, arm.plan.quantize, Semitones::default()));
-        let mut take = Take::new(self.takes_begun, recording, quantize, start, transport);
+        let mut take = Take::new(self.next_take, recording, quantize, start, transport);
         take.info.transpose = transpose;
         take.row = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note();
@@ -229,7 +233,7 @@ impl Recorder {
         if self.takes.len() == OPEN_TAKES {
             self.takes.remove(self.takes.iter().position(Take::is_empty).unwrap_or(0));
         }
-        self.takes_begun += 1;
+        self.next_take.number += 1;
         self.takes.push(take);
         self.takes.len() - 1
     }

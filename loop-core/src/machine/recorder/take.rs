@@ -13,9 +13,15 @@ use crate::{
 /// How far ahead of a take a note may be struck and still be its downbeat.
 const EARLY_SECONDS: f64 = 0.05;
 
-/// Takes are numbered as they begin.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct TakeId(u64);
+/// Takes are numbered as they begin, and each record or capture command starts a new series.
+///
+/// A [`Replica`](crate::Replica) may expect a take that never begins. Its number must then not go
+/// to a take that is asked for later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct TakeId {
+    pub(super) series: u32,
+    pub(super) number: u32,
+}
 
 /// A window of time whose live notes become one recording.
 #[derive(Clone, Debug)]
@@ -51,7 +57,7 @@ pub(super) struct Take {
 impl Take {
     /// A take of one cycle from `start`, in the section that plays.
     pub fn new(
-        number: u64,
+        id: TakeId,
         recording: RecordingId,
         quantize: Option<Quantize>,
         start: Ticks,
@@ -61,7 +67,7 @@ impl Take {
         let length = cycle.length();
         Self {
             info: TakeInfo {
-                id: TakeId(number),
+                id,
                 section: transport.section(),
                 recording,
                 quantize,
