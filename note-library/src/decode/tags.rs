@@ -15,6 +15,11 @@ pub(super) fn id3v2_length(bytes: &[u8]) -> Option<u64> {
     id3v2_length_from(bytes.strip_prefix(b"ID3")?)
 }
 
+pub(super) fn begins_with_tag(bytes: &[u8]) -> bool {
+    let others: [&[u8]; 3] = [b"TAG", b"APETAGEX", b"LYRICSBEGIN"];
+    id3v2_length(bytes).is_some() || others.iter().any(|signature| bytes.starts_with(signature))
+}
+
 /// A tag's header and its footer have the same fields after their signatures.
 fn id3v2_length_from(fields: &[u8]) -> Option<u64> {
     const HAS_FOOTER: u8 = 0x10;

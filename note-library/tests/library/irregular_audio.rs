@@ -174,6 +174,36 @@ fn mp3_files_joined_end_to_end_play_one_after_the_other() {
     }
 }
 
+/// Where each frame of audio starts in the MP3.
+fn mp3_frame_starts() -> Vec<usize> {
+    let first = MP3.len() - headerless_mp3().len();
+    (first..MP3.len()).filter(|at| MP3[*at..].starts_with(&[0xff, 0xfb])).collect()
+}
+
+#[test]
+fn stray_bytes_between_the_frames_of_an_mp3_are_passed_over() {
+    for at in mp3_frame_starts().into_iter().skip(1) {
+        assert_reads_as(&[&MP3[..at], &[0; 3], &MP3[at..]].concat(), &frames(MP3));
+    }
+}
+
+#[test]
+fn an_mp3_that_is_cut_short_before_a_tag_is_not_made_up_with_the_next_file() {
+    let last = mp3_frame_starts().pop().unwrap();
+    for tag in [id3v1(), id3v2(&[0; 200], false)] {
+        for cut in [&MP3[..last], &MP3[..last - 20]] {
+            assert!(decode(&[cut, &tag, headerless_mp3()].concat()).is_err());
+        }
+    }
+}
+
+#[test]
+fn one_frame_that_an_mp3_header_does_not_count_is_left_out() {
+    let longer = [MP3, &MP3[mp3_frame_starts().pop().unwrap()..]].concat();
+    assert_reads_as(&longer, &frames(MP3));
+    assert_reads_as(&[&longer, MP3].concat(), &frames(MP3).repeat(2));
+}
+
 #[test]
 fn joined_mp3_files_of_two_rates_are_refused() {
     let silent_frame = [&[0xff, 0xfb, 0x14, 0xc0][..], &[0; 92]].concat();

@@ -3,13 +3,17 @@
 use std::ops::Range;
 
 use super::frame::{Frame, Layout, START_BYTES, Summary};
-use crate::decode::{Result, Slice, read_at, tags::id3v2_length};
+use crate::decode::{
+    Result, Slice, read_at,
+    tags::{begins_with_tag, id3v2_length},
+};
 
 const BUFFER_BYTES: u64 = 1 << 15;
 
 #[derive(Default)]
 pub(super) struct Split {
-    /// The bytes of each stream.
+    /// The bytes of each stream. A lone frame with no header is left out: symphonia cannot probe
+    /// it, and it is usually one that the header before it did not count.
     pub streams: Vec<Range<u64>>,
     pub ends_inside_a_frame: bool,
 }
@@ -17,6 +21,7 @@ pub(super) struct Split {
 /// The stream that the walk is in.
 struct Current {
     start: u64,
+    last_frame: Range<u64>,
     layout: Layout,
     /// How many more frames its header promises.
     frames_left: Option<u64>,
@@ -29,10 +34,10 @@ pub(super) fn split(file: Slice) -> Result<Split> {
     let (mut split, mut current) = (Split::default(), None::<Current>);
     let mut at = 0;
     while at < end {
-        // The layout of the frame that ends here, if one does.
-        let follows = split.streams.last().is_some_and(|stream| stream.end == at);
-        let expected = current.as_ref().filter(|_| follows).map(|stream| stream.layout);
-        let Some(frame) = bytes.frame_at(at, expected)? else {
+        let follows = current.as_ref().is_some_and(|stream| stream.last_frame.end == at);
+        let unfinished = current.as_ref().filter(|stream| matches!(stream.frames_left, Some(1..)));
+        let expected = if follows { current.as_ref() } else { unfinished };
+        let Some(frame) = bytes.frame_at(at, expected.map(|stream| stream.layout))? else {
             let here = bytes.at(at)?;
             split.ends_inside_a_frame |= follows && here.len() < 4 && here.starts_with(&[0xff]);
             at += id3v2_length(here).unwrap_or(1);
@@ -43,11 +48,19 @@ pub(super) fn split(file: Slice) -> Result<Split> {
             break;
         }
 
-        match current.as_mut().filter(|stream| stream.goes_on_with(&frame, follows)) {
+        // A tag in a gap marks the end of a file, so a stream that still lacks frames was cut
+        // short and must not take the next file's. The cut may lie inside its last frame.
+        let is_cut = match unfinished {
+            Some(stream) if !follows => bytes.has_tag_in(stream.last_frame.start..at)?,
+            _ => false,
+        };
+        let last_frame = at..at + frame.bytes;
+        match current.as_mut().filter(|stream| !is_cut && stream.goes_on_with(&frame)) {
             Some(stream) => {
                 stream.frames_left = stream.frames_left.map(|left| left - 1);
-                split.streams.pop();
-                split.streams.push(stream.start..at + frame.bytes);
+                split.streams.pop_if(|last| last.start == stream.start);
+                split.streams.push(stream.start..last_frame.end);
+                stream.last_frame = last_frame;
             }
             None => {
                 let Summary { frames, bytes } = frame.summary.unwrap_or_default();
@@ -55,8 +68,13 @@ pub(super) fn split(file: Slice) -> Result<Split> {
                     split.streams.push(at..end);
                     break;
                 }
-                current = Some(Current { start: at, layout: frame.layout, frames_left: frames });
-                split.streams.push(at..at + frame.bytes);
+                split.streams.extend(frame.summary.map(|_| last_frame.clone()));
+                current = Some(Current {
+                    start: at,
+                    last_frame,
+                    layout: frame.layout,
+                    frames_left: frames,
+                });
             }
         }
         at += frame.bytes;
@@ -65,11 +83,8 @@ pub(super) fn split(file: Slice) -> Result<Split> {
 }
 
 impl Current {
-    /// A stream of a stated length ends at a gap, so that one that was cut short is found to be
-    /// short and is not made up with the next one's frames.
-    fn goes_on_with(&self, frame: &Frame, follows_directly: bool) -> bool {
-        let has_room = self.frames_left.is_none_or(|left| left > 0 && follows_directly);
-        has_room && frame.summary.is_none() && frame.layout == self.layout
+    fn goes_on_with(&self, frame: &Frame) -> bool {
+        self.frames_left != Some(0) && frame.summary.is_none() && frame.layout == self.layout
     }
 }
 
@@ -92,11 +107,21 @@ impl Buffer {
         Ok(self.bytes.get(range).unwrap_or_default())
     }
 
-    /// Other bytes can look like a frame by chance, so one counts only next to another like it.
-    fn frame_at(&mut self, position: u64, before: Option<Layout>) -> Result<Option<Frame>> {
+    fn has_tag_in(&mut self, positions: Range<u64>) -> Result<bool> {
+        for position in positions {
+            if begins_with_tag(self.at(position)?) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Other bytes can look like a frame by chance, so one counts only if its layout is `expected`
+    /// or another like it follows.
+    fn frame_at(&mut self, position: u64, expected: Option<Layout>) -> Result<Option<Frame>> {
         let Some(frame) = Frame::parse(self.at(position)?) else { return Ok(None) };
         let is_alike = |layout: Option<Layout>| layout == Some(frame.layout);
-        let is_real = is_alike(before)
+        let is_real = is_alike(expected)
             || is_alike(Frame::parse(self.at(position + frame.bytes)?).map(|next| next.layout));
         Ok(is_real.then_some(frame))
     }
