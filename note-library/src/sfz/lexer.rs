@@ -6,10 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{
-    Place, Problem, open_file, resolve_path,
-    text::{decode_text, folder_of},
-};
+use crate::{Place, Problem, open_file, resolve_path, text::folder_of};
 
 /// Of all text, with each include and each variable counted every time that it is used.
 const MAX_MEGABYTES: usize = 16;
@@ -63,7 +60,8 @@ impl Lexer<'_> {
         file.take(length).read_to_end(&mut bytes)?;
         self.open.push(canonical);
         self.read.push(path.into());
-        Ok(without_comments(&decode_text(&bytes)))
+        // The encoding is not guessed, since one stray byte in a comment would garble every name.
+        Ok(without_comments(&encoding_rs::UTF_8.decode(&bytes).0))
     }
 
     fn file(&mut self, path: &Path, text: &str) -> Result<(), Problem> {

@@ -1,9 +1,9 @@
-//! Text in the formats that do not say how it is encoded: `.mes` and SFZ.
+//! The text of `.mes` files, which do not say how they are encoded.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 /// The detector takes its hint as a country's domain. A Western European one makes it favour
-/// Windows-1252, which the tools for these formats wrote.
+/// Windows-1252, which the tools for this format wrote.
 const WESTERN: &[u8] = b"fr";
 
 /// Decodes UTF-8, a Windows code page, or UTF-16 with a byte order mark.

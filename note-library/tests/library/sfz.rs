@@ -131,10 +131,11 @@ fn samples_that_are_all_missing_are_counted_and_their_folder_is_named() {
 }
 
 #[test]
-fn a_file_in_windows_1252_finds_its_samples() {
+fn a_stray_byte_in_a_comment_does_not_garble_the_names_of_samples() {
     let folder = Folder::new();
     folder.wav("Flûte.wav", 1, &[0.5]);
-    let sfz = folder.write("in.sfz", b"<region> sample=Fl\xfbte.wav");
+    let text = [b"// \xa9 2004\n", "<region> sample=Flûte.wav".as_bytes()].concat();
+    let sfz = folder.write("in.sfz", text);
     assert_says(import_sfz(sfz, folder.path("out.ron")).unwrap().text, "\"Flûte.wav\"");
 }
 
