@@ -84,14 +84,17 @@ pub(super) struct DrumChannels {
 
 #[derive(Clone, Copy, Default)]
 struct Part {
-    /// `None` until the file says.
-    drums: Option<bool>,
+    /// Whether its part mode is drums, or `None` until the file says.
+    by_mode: Option<bool>,
+    /// Whether a bank that was chosen since then holds drums, which overrules the mode.
+    by_bank: Option<bool>,
     next_bank: Option<u8>,
 }
 
 impl DrumChannels {
     pub fn contains(&self, channel: u8) -> bool {
-        self.parts[usize::from(channel - 1)].drums.unwrap_or(channel == DRUM_CHANNEL)
+        let part = self.parts[usize::from(channel - 1)];
+        part.by_bank.or(part.by_mode).unwrap_or(channel == DRUM_CHANNEL)
     }
 
     pub fn receive(&mut self, message: DrumMessage) {
@@ -103,7 +106,8 @@ impl DrumChannels {
             // Unlike a bank, this message names its standard, so it needs no announcement.
             DrumMessage::PartMode { standard, channel, drums } => {
                 if self.announced.is_empty() || self.announced.contains(&standard) {
-                    self.part(channel).drums = Some(drums);
+                    let part = self.part(channel);
+                    (part.by_mode, part.by_bank) = (Some(drums), None);
                 }
             }
             DrumMessage::Bank { channel, bank } => self.part(channel).next_bank = Some(bank),
@@ -116,7 +120,11 @@ impl DrumChannels {
                     (Some(Standard::Gm2), Some(GM2_MELODY_BANK)) => false,
                     _ => return,
                 };
-                self.part(channel).drums = Some(drums);
+                // GS chooses its drum kits in bank 0, where XG has keys. In a file that is meant
+                // for GS too, such a bank leaves the choice to the part mode.
+                let may_be_gs =
+                    self.current == Some(Standard::Xg) && self.announced.contains(&Standard::Gs);
+                self.part(channel).by_bank = (drums || !may_be_gs).then_some(drums);
             }
         }
     }

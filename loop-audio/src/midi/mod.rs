@@ -50,14 +50,16 @@ pub struct MidiFile {
     notes: Vec<MidiNote>,
     /// How many more notes it has on keys above 127.
     keys_out_of_range: usize,
-    /// Each tempo's second, and its quarter notes a minute. One is checked only if it is used.
-    tempos: Vec<(f64, f64)>,
+    /// What is amiss in the file, though its notes could be read.
+    warnings: Vec<String>,
     /// Each differs from the one before.
     signatures: Vec<opening::Signature>,
     /// The second of the [`LOOP_END`] cue point.
     loop_end: Option<f64>,
-    /// Empty in a file that counts SMPTE time, which has no beats.
+    /// A tempo is checked only if it is used.
     tempo_map: Vec<timeline::Stretch>,
+    /// A file that counts SMPTE time has no beats.
+    has_beats: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,10 +100,11 @@ impl MidiFile {
             path: path.into(),
             notes: vec![],
             keys_out_of_range: 0,
-            tempos: vec![],
+            warnings: smf.warnings.clone(),
             signatures: vec![],
             loop_end: None,
             tempo_map: vec![],
+            has_beats: matches!(smf.division, smf::Division::TicksPerQuarter(_)),
         };
         file.play_through(smf);
         Ok(file)

@@ -122,6 +122,12 @@ impl MidiFile {
             pickup.map_or(Ticks::ZERO, |pickup| Ticks((-pickup.0).rem_euclid(meter.bar().0)));
         let ticks_at = |second| rest + ticks_at(second);
         let (mut notes, mut warnings) = self.notes_on(&options.channels, [&drums, &keys], ticks_at);
+        warnings.extend_from_slice(&self.warnings);
+        if rest > Ticks::ZERO {
+            warnings.push(format!(
+                "its first bar is taken for a pickup, so a rest before it fills a bar of {meter}"
+            ));
+        }
 
         let takes = options.takes;
         let length = length_of(&notes, self.loop_end.map(ticks_at));

@@ -20,10 +20,12 @@ pub(super) struct Stretch {
     second: f64,
     quarters_before: f64,
     seconds_per_quarter: f64,
+    /// Whether the file sets this tempo. Otherwise it is the default that a track begins with.
+    is_stated: bool,
 }
 
 impl MidiFile {
-    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks }: Smf) {
+    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
         let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
             track.into_iter().map(move |(tick, message)| (tick, number, message))
         });
@@ -36,21 +38,26 @@ impl MidiFile {
             merged.sort_by_key(|&(tick, ..)| tick);
             self.play_track(merged, division, 0.0, drums);
         }
-        if let Division::TicksPerSecond(_) = division {
-            self.tempo_map.clear();
-        }
     }
 
     /// The quarter notes that have passed by a second, if the file has beats.
     pub(super) fn quarters_at(&self, second: f64) -> Option<f64> {
         let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
-        let stretch = self.tempo_map[..begun].last()?;
+        let stretch = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
         Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
     }
 
-    fn change_tempo(&mut self, second: f64, seconds_per_quarter: f64) {
+    /// The second of each tempo that the file sets, and its quarter notes a minute.
+    pub(super) fn stated_tempos(&self) -> impl Iterator<Item = (f64, f64)> {
+        let stated = self.tempo_map.iter().filter(|stretch| stretch.is_stated);
+        stated.map(|stretch| (stretch.second, 60.0 / stretch.seconds_per_quarter))
+    }
+
+    fn change_tempo(&mut self, second: f64, stated: Option<f64>) {
+        let seconds_per_quarter = stated.unwrap_or(DEFAULT_QUARTER_SECONDS);
+        let is_stated = stated.is_some();
         let quarters_before = self.quarters_at(second).unwrap_or(0.0);
-        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter });
+        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter, is_stated });
     }
 
     /// Plays a track from the second `start`, and returns the second at which it ends.
@@ -65,7 +72,7 @@ impl MidiFile {
         // Times count from the last tempo change, so that rounding does not add up.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
         let mut now = start;
-        self.change_tempo(start, quarter);
+        self.change_tempo(start, None);
         for (tick, track, message) in track {
             let ticks = (tick - anchor_tick) as f64;
             now = match division {
@@ -87,8 +94,7 @@ impl MidiFile {
                 Message::Drums(message) => drums.receive(message),
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
-                    self.change_tempo(now, quarter);
-                    self.tempos.push((now, 60.0 / quarter));
+                    self.change_tempo(now, Some(quarter));
                 }
                 Message::Meter(beats, power) => {
                     self.change_signature(Signature { second: now, beats, power });

@@ -112,6 +112,36 @@ fn a_file_that_is_cut_short_anywhere_is_refused() {
 }
 
 #[test]
+fn zeros_do_not_stand_in_for_missing_tracks() {
+    let mut file = [two_tracks(), vec![0; 16]].concat();
+    file[COUNT] = 4;
+    let stderr = folder_with(file).exits(1, "record in.mid -o out.ron");
+    assert_says(&stderr, &["cut short", "track 3 of 4 is missing"]);
+}
+
+#[test]
+fn a_file_that_may_be_cut_short_gives_a_warning() {
+    let mut lacks_a_track = [&two_tracks(), OTHER_CHUNK].concat();
+    lacks_a_track[COUNT] = 3;
+    let ends_early: Track =
+        &[(0, &[0x90, 60, 90]), (100, &[0xff, 0x2f, 0]), (200, &[0x90, 62, 90])];
+    let mut lacks_its_tail = midi(0, MILLISECONDS, &[ends_early]);
+    lacks_its_tail.truncate(lacks_its_tail.len() - 6);
+    for (file, cause) in [(lacks_a_track, "2 of the 3 tracks"), (lacks_its_tail, "last track")] {
+        let stderr = folder_with(file).run("record in.mid -o out.ron");
+        assert_says(&stderr, &["may be cut short", cause]);
+    }
+    assert!(!folder_with(two_tracks()).run("record in.mid -o out.ron").contains("cut short"));
+}
+
+#[test]
+fn padding_may_begin_like_the_name_of_a_track() {
+    for padding in ["M", "MT", "MTr"] {
+        assert_has_both_notes([&two_tracks(), padding.as_bytes()].concat());
+    }
+}
+
+#[test]
 fn a_byte_over_127_spoils_only_its_own_message() {
     let track: Track = &[(0, &[0x90, 60, 200]), (100, &[0x90, 130, 90]), (200, &[0x80, 130, 0])];
     let file = midi(0, MILLISECONDS, &[track]);
@@ -163,6 +193,14 @@ fn xg_goes_by_its_banks_and_part_modes() {
 }
 
 #[test]
+fn bank_0_keeps_the_rhythm_parts_of_a_file_for_both_gs_and_xg() {
+    assert_eq!(drum_channels(&[GS_RESET, XG_ON, &bank(10, 0)]), [10]);
+    assert_eq!(drum_channels(&[GS_RESET, XG_ON, &gs_rhythm_part(15, 2), &bank(16, 0)]), [10, 16]);
+    let banks = [bank(2, 127), bank(3, 127), bank(3, 0)];
+    assert_eq!(drum_channels(&[GS_RESET, XG_ON, &banks[0], &banks[1], &banks[2]]), [2, 10]);
+}
+
+#[test]
 fn general_midi_2_goes_by_its_own_banks_and_general_midi_1_by_none() {
     assert_eq!(drum_channels(&[GM2_ON, &bank(11, 120), &bank(2, 127), &bank(10, 0)]), [10, 11]);
     assert_eq!(drum_channels(&[GM2_ON, &bank(11, 120), &bank(10, 121)]), [11]);
@@ -189,7 +227,7 @@ fn two_signatures(first: [u8; 2], change: u32, then: [u8; 2]) -> Folder {
 #[test]
 fn a_pickup_leads_into_a_bar_line_of_the_metre_that_follows() {
     let folder = two_signatures([1, 3], 250, [3, 2]);
-    assert_says(&folder.run("record in.mid -o out.ron"), &["2 bars of 3/4"]);
+    assert_says(&folder.run("record in.mid -o out.ron"), &["2 bars of 3/4", "taken for a pickup"]);
     assert_eq!(folder.starts("out.ron"), [(36, 1250.0), (38, 1500.0)]);
 
     folder.run("record in.mid --onto song.ron --section beats");
@@ -218,5 +256,23 @@ fn neither_a_long_first_bar_nor_two_short_ones_are_a_pickup() {
         let folder = two_signatures(first, 2000, [3, 2]);
         assert_says(&folder.run("record in.mid -o out.ron"), &[meter]);
         assert_eq!(folder.starts("out.ron"), [(36, 0.0), (38, 2000.0)]);
+    }
+}
+
+#[test]
+fn a_short_first_bar_is_no_pickup_if_its_metre_soon_returns() {
+    let [three, four] = [3, 4].map(|beats| [0xff, 0x58, 4, beats, 2, 24, 8]);
+    for (bars_of_four, is_pickup) in [(1, false), (2, false), (8, true)] {
+        let returns = 1500 + 2000 * bars_of_four;
+        let track: Track = &[
+            (0, &three),
+            (0, &[0x99, 36, 90]),
+            (1500, &four),
+            (returns, &three),
+            (returns + 1500, &four),
+        ];
+        let folder = folder_with(midi(0, MILLISECONDS, &[track]));
+        assert_eq!(folder.run("record in.mid -o out.ron").contains("pickup"), is_pickup);
+        assert_eq!(folder.starts("out.ron"), [(36, if is_pickup { 500.0 } else { 0.0 })]);
     }
 }

@@ -17,6 +17,8 @@ pub(super) struct Smf {
     pub sequential: bool,
     pub division: Division,
     pub tracks: Vec<Track>,
+    /// Signs that the file was cut short, though it may only misstate its sizes.
+    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -38,7 +40,9 @@ pub(super) fn read(bytes: &[u8]) -> Result<Smf, String> {
     }
     let declared = usize::from(u16::from_be_bytes(header.array()?));
     let division = division(&mut header)?;
-    Ok(Smf { sequential: format == 2, division, tracks: tracks(file, declared)? })
+    let mut warnings = vec![];
+    let tracks = tracks(file, declared, &mut warnings)?;
+    Ok(Smf { sequential: format == 2, division, tracks, warnings })
 }
 
 /// An RMID file is a RIFF file with a MIDI file in its `data` chunk. Other files pass unchanged.
@@ -64,10 +68,13 @@ fn chunk_header(file: &mut Reader) -> Result<([u8; 4], usize), String> {
 
 /// Whether the next bytes are a track, even one that is cut short, or another chunk that is whole.
 fn is_at_chunk(mut file: Reader) -> bool {
-    let name = file.at_most(TRACK.len()).bytes;
-    let is_whole = chunk_header(&mut file).is_ok_and(|(_, length)| length <= file.bytes.len());
-    let is_other = is_whole && name.iter().all(|byte| (b' '..=b'~').contains(byte));
-    is_other || (!name.is_empty() && TRACK.starts_with(name))
+    file.bytes.starts_with(TRACK)
+        || chunk_header(&mut file)
+            .is_ok_and(|(name, length)| is_chunk_name(name) && length <= file.bytes.len())
+}
+
+fn is_chunk_name(name: [u8; 4]) -> bool {
+    name.iter().all(|byte| (b' '..=b'~').contains(byte))
 }
 
 fn division(header: &mut Reader) -> Result<Division, String> {
@@ -85,14 +92,37 @@ fn division(header: &mut Reader) -> Result<Division, String> {
 
 /// Some headers count too few tracks, and some count chunks that are not tracks. A file with fewer
 /// chunks than the count has been cut short. What follows the last chunk is padding.
-fn tracks(mut file: Reader, declared: usize) -> Result<Vec<Track>, String> {
+fn tracks(
+    mut file: Reader,
+    declared: usize,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Track>, String> {
     let (mut tracks, mut chunks) = (vec![], 0);
+    let mut last_overruns = false;
     while chunks < declared || is_at_chunk(file) {
-        match chunk_header(&mut file)? {
-            (name, length) if &name == TRACK => tracks.push(track(&mut file, length)?),
-            (_, length) => drop(file.take(length)?),
+        let start = file;
+        let (name, length) = chunk_header(&mut file)?;
+        last_overruns = length > file.bytes.len();
+        if &name == TRACK {
+            tracks.push(track(&mut file, length)?);
+        } else if is_chunk_name(name) {
+            file.take(length)?;
+        } else {
+            let number = tracks.len() + 1;
+            return Err(start.fault(format!(
+                "the data is cut short or damaged: track {number} of {declared} is missing"
+            )));
         }
         chunks += 1;
+    }
+    let held = tracks.len();
+    if held < declared {
+        warnings.push(format!(
+            "it may be cut short: it holds {held} of the {declared} tracks that it counts"
+        ));
+    }
+    if last_overruns {
+        warnings.push("it may be cut short: its last track is shorter than it states".into());
     }
     Ok(tracks)
 }
