@@ -1,10 +1,13 @@
-//! Which lines of which schemes play when. This is pure logic: it knows nothing of voices.
+//! Which lines of which schemes play when. This is pure logic: a [`Performer`] plays them.
 
 use std::{f32::consts::TAU, ops::RangeInclusive};
 
 use note_library::{Bus, Role};
 
-use super::table::{Line, Table};
+use super::{
+    looping::should_restart,
+    table::{Line, Table},
+};
 use crate::render::sampler::scramble;
 
 /// Up to two different schemes, by index.
@@ -15,6 +18,7 @@ pub(super) trait Performer {
     fn start(&mut self, index: usize, line: &Line, choice: Choice);
     fn stop(&mut self, index: usize);
     fn sounding_layers(&mut self, index: usize) -> usize;
+    fn free_voices(&self) -> usize;
 }
 
 /// What was drawn from a line's ranges.
@@ -125,10 +129,13 @@ impl Chooser {
         }
     }
 
-    /// Starts again the loops that a late read or a stolen voice has ended, even in part.
+    /// Restarts each looping line that has lost a layer, once enough voices are free.
     pub fn revive_loops(&mut self, table: &Table, out: &mut impl Performer) {
         for (index, line) in table.lines.iter().enumerate() {
-            if line.on && line.rules.role.loops() && out.sounding_layers(index) < line.zones.len() {
+            if line.on
+                && line.rules.role.loops()
+                && should_restart(line.zones.len(), out.sounding_layers(index), out.free_voices())
+            {
                 out.stop(index);
                 out.start(index, line, self.choose(line));
             }

@@ -121,4 +121,8 @@ impl Performer for Deck<'_> {
     fn sounding_layers(&mut self, index: usize) -> usize {
         self.sampler.voices_of_part(Part::Line(index as u32))
     }
+
+    fn free_voices(&self) -> usize {
+        self.sampler.room()
+    }
 }

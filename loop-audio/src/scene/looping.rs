@@ -33,15 +33,20 @@ impl LoopingCues {
         }
     }
 
-    /// Restarts each that has lost a layer. That waits for free voices, since loops that stole
-    /// each other's would never settle.
+    /// Restarts each cue that has lost a layer, once enough voices are free.
     pub fn revive(&self, deck: &mut Deck) {
         for (sound, started) in &self.0 {
-            let layers = sound.zones.len();
-            if deck.sampler.voices_of_note(sound.note) < layers && deck.sampler.room() >= layers {
+            let sounding = deck.sampler.voices_of_note(sound.note);
+            if should_restart(sound.zones.len(), sounding, deck.sampler.room()) {
                 deck.sampler.fade(deck.offset(), sound.note, STOP_SECONDS);
                 deck.start(Sound { held: deck.gates.holds(sound.tag), ..sound.clone() }, *started);
             }
         }
     }
+}
+
+/// A loop restarts when it has lost a layer, once enough voices are free. Otherwise loops would
+/// keep stealing each other's voices.
+pub(super) fn should_restart(layers: usize, sounding: usize, free_voices: usize) -> bool {
+    sounding < layers && free_voices >= layers
 }

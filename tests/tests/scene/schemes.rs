@@ -143,6 +143,17 @@ fn combat_ends_with_its_bank_and_a_pack_loads_from_a_file() {
 }
 
 #[test]
+fn loops_with_too_few_voices_do_not_keep_restarting() {
+    let fields = r#"cues: [(name: "pair", layers: [(file: "500.wav"), (file: "700.wav")])],
+        schemes: [(name: "wind", lines: [(cue: "pair", role: Loop), (cue: "pair", role: Loop)])]"#;
+    let config = Config { voices: 3, ..Config::default() };
+    let mut rig = Rig::with(fields, config, tempfile::tempdir().unwrap());
+    rig.scene.set_schemes(["wind"]).unwrap();
+    rig.run(5.0);
+    assert_eq!(rig.started().len(), 2);
+}
+
+#[test]
 fn a_loop_that_lost_its_voice_starts_again() {
     let fields = r#"cues: [(name: "hum", file: "700.wav", looping: true)],
         schemes: [(name: "wind", lines: [(file: "500.wav", role: Loop)])]"#;
