@@ -3,7 +3,12 @@
 //! hound writes float samples only under the extensible header, which sox warns of, and it cannot
 //! write a loop. This writer uses the plain header for IEEE float.
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::{
+    io::{self, Seek, SeekFrom, Write},
+    ops::Range,
+};
+
+use note_library::{LoopDirection, SampleReader};
 
 const IEEE_FLOAT: u16 = 3;
 const SAMPLE_BYTES: u16 = 4;
@@ -35,6 +40,17 @@ impl<W: Write + Seek> WavWriter<W> {
     /// Starts a file in `out`, which must be empty.
     pub fn new(out: W, channels: u16, rate: u32) -> io::Result<Self> {
         Self::with_chunks(out, channels, rate, &[])
+    }
+
+    /// Like [`new`](Self::new), with a sample's channels, loop and root key, and its rate rounded
+    /// to a whole number. The audio is still to be [written](Self::write).
+    pub fn for_sample(out: W, sample: &SampleReader) -> io::Result<Self> {
+        let channels = sample.channels().try_into().map_err(io::Error::other)?;
+        let root = sample.root_key();
+        let pitch = root.map(|root| f64::from(root.key.get()) + f64::from(root.cents) / 100.0);
+        let looped = sample.sustain_loop().map(|frames| (frames, sample.loop_direction()));
+        let chunks = sampler_chunk(sample.rate(), pitch, looped);
+        Self::with_chunks(out, channels, sample.rate().round() as u32, &chunks)
     }
 
     /// Like [`new`](Self::new), with further [chunks](chunk) ahead of the audio.
@@ -99,8 +115,34 @@ fn format(channels: u16, rate: u32) -> Option<Vec<u8>> {
     Some(fields)
 }
 
+/// The `smpl` chunk that keeps a pitch, counted in keys, and a loop. With neither, it is left out.
+pub(crate) fn sampler_chunk(
+    rate: f64,
+    pitch: Option<f64>,
+    looped: Option<(Range<usize>, LoopDirection)>,
+) -> Vec<u8> {
+    if pitch.is_none() && looped.is_none() {
+        return vec![];
+    }
+    // The pitch is a key and a fraction of a semitone above it. Key 0 stands for no pitch.
+    let pitch = pitch.unwrap_or(0.0);
+    let (key, fraction) = (pitch as u32, (pitch.fract() * 2_f64.powi(32)) as u32);
+    let frame_nanos = (1e9 / rate).round() as u32;
+    let mut fields = vec![0, 0, frame_nanos, key, fraction, 0, 0, looped.is_some().into(), 0];
+    if let Some((frames, direction)) = looped {
+        let kind = match direction {
+            LoopDirection::Forward => 0,
+            LoopDirection::Alternating => 1,
+            LoopDirection::Backward => 2,
+        };
+        // The chunk gives a loop's last frame, and not the one after it.
+        fields.extend([0, kind, frames.start as u32, frames.end as u32 - 1, 0, 0]);
+    }
+    chunk(b"smpl", &Vec::from_iter(fields.into_iter().flat_map(u32::to_le_bytes)))
+}
+
 /// A RIFF chunk. Its contents must have an even length.
-pub(crate) fn chunk(id: &[u8; 4], contents: &[u8]) -> Vec<u8> {
+fn chunk(id: &[u8; 4], contents: &[u8]) -> Vec<u8> {
     [id, &(contents.len() as u32).to_le_bytes(), contents].concat()
 }
 

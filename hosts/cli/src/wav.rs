@@ -2,7 +2,7 @@
 
 use std::{fs::File, io::BufWriter, path::PathBuf};
 
-use loop_audio::WavWriter;
+use loop_audio::{WavWriter, note_library::SampleReader};
 
 use crate::{
     Result,
@@ -13,6 +13,7 @@ use crate::{
 pub const STEREO: u16 = 2;
 /// A WAV file counts its bytes, the header's too, in 32 bits. A stereo frame has eight.
 pub const MAX_FRAMES: u32 = (u32::MAX - 128) / 8;
+const BUFFER_BYTES: usize = 1 << 16;
 
 /// An output that is written piece by piece.
 pub struct WavFile {
@@ -22,7 +23,12 @@ pub struct WavFile {
 
 impl WavFile {
     pub fn new(Target { path, file }: Target, channels: u16, rate: u32) -> Result<Self> {
-        let writer = WavWriter::new(BufWriter::with_capacity(1 << 16, file), channels, rate);
+        let writer = WavWriter::new(BufWriter::with_capacity(BUFFER_BYTES, file), channels, rate);
+        Ok(Self { writer: writer.map_err(cannot_write(&path))?, path })
+    }
+
+    pub fn for_sample(Target { path, file }: Target, sample: &SampleReader) -> Result<Self> {
+        let writer = WavWriter::for_sample(BufWriter::with_capacity(BUFFER_BYTES, file), sample);
         Ok(Self { writer: writer.map_err(cannot_write(&path))?, path })
     }
 

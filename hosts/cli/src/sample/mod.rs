@@ -1,7 +1,5 @@
 //! The `sample` commands.
 
-mod sampler_chunk;
-
 use std::path::PathBuf;
 
 use clap::Subcommand;
@@ -9,7 +7,7 @@ use loop_audio::note_library::{SampleReader, pitch_name};
 
 use crate::{
     Result,
-    outputs::{Outputs, Target, cannot_write},
+    outputs::{Outputs, Target},
     report::{self, count},
     wav::WavFile,
 };
@@ -38,9 +36,7 @@ impl Sample {
         let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
         let mut outputs = Outputs::sparing([input.as_path()]);
         let target = outputs.stage_as(&output, "wav")?;
-        let file = target.file.try_clone().map_err(cannot_write(&output))?;
         write(&mut reader, target)?;
-        sampler_chunk::append(&file, &reader).map_err(cannot_write(&output))?;
         outputs.commit()?;
         reader.warnings().iter().for_each(|warning| report::warning(&input, warning));
         if reader.rate().fract() != 0.0 {
@@ -53,8 +49,7 @@ impl Sample {
 }
 
 fn write(reader: &mut SampleReader, target: Target) -> Result {
-    let (channels, rate) = (reader.channels().try_into()?, reader.rate().round() as u32);
-    let mut wav = WavFile::new(target, channels, rate)?;
+    let mut wav = WavFile::for_sample(target, reader)?;
     let mut block = vec![Vec::new(); reader.channels()];
     while let frames @ 1.. = reader.read(BLOCK_FRAMES, &mut block)? {
         let values = (0..frames).flat_map(|frame| block.iter().map(move |channel| channel[frame]));
