@@ -42,7 +42,8 @@ pub struct Cleanup {
     committed: bool,
 }
 
-/// Makes signals wait until the guard is dropped. Hold it from making a file to adding it.
+/// Delays signal cleanup until the guard is dropped. Hold it while you create a file and register
+/// it with `add`.
 pub fn defer() -> io::Result<MutexGuard<'static, Cleanup>> {
     let mut cleanup = exit_if_signalled();
     if !cleanup.watching {

@@ -17,7 +17,7 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
 const HUNG_ATTEMPTS: usize = 4;
 /// A host that takes this long to refuse has timed out, and cpal has left a thread waiting in it.
 const SLOW_REFUSAL: Duration = Duration::from_millis(1500);
-/// Such a host is left alone for as long as it has been frozen, up to this.
+/// After a timeout, a host is skipped for as long as it has been timing out, up to this limit.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// Tries some hosts one after another, rests, and tries them again.
@@ -30,7 +30,7 @@ pub(super) struct Search {
     attempt: Option<(Attempt, Instant)>,
     /// When the attempt is given up, or the rest ends.
     deadline: Instant,
-    /// It goes on growing while a device fails as soon as it is opened.
+    /// The next delay between rounds. It resets only after a device has played for a while.
     back_off: Duration,
 }
 

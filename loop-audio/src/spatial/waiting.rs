@@ -42,8 +42,8 @@ impl WaitingPoses {
         Self { slots: (0..=LISTENER).map(empty).collect(), first_due: NEVER.into() }
     }
 
-    /// Posts a pose, to be placed once the audio thread has taken so many orders. None of the
-    /// later orders may hold an older pose of the same thing.
+    /// Stores a pose to apply once the audio thread has taken `after_orders` orders in all. None
+    /// of the later orders may hold an older pose of the same thing.
     pub fn post(&self, pose: SpaceChange, after_orders: u64) {
         let (index, position, orientation) = match pose {
             SpaceChange::Emitter(id, position, _) => (id.0.into(), position, Quat::IDENTITY),

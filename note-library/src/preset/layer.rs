@@ -158,7 +158,7 @@ impl<'a> Reader<'a> {
             });
         }
         let place = &entry.place;
-        // A one-shot never loops, so it has no use for the way back of its file's own loop.
+        // A one-shot never loops, so do not insert the reversed copy of its file's loop.
         let is_unlooped = settings.one_shot && settings.looping == Looping::FromSample;
         let looping = if is_unlooped { &Looping::Off } else { &settings.looping };
         let source = |name: String| {

@@ -25,7 +25,7 @@ const RATE: f64 = 48_000.0;
 /// The highest frequency that is synthesised.
 const TOP_HZ: f64 = 19_000.0;
 
-/// The frames that take as long as what any sample or part costs to set up: a tenth of a second.
+/// The least cost of a sample or a part, in frames (0.1 s). It covers setup.
 const LEAST_COST: usize = 4800;
 
 /// How to synthesise a sound.

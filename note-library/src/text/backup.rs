@@ -8,7 +8,7 @@ use std::{
 
 use super::StagedFile;
 
-/// Copies a file to `NAME.1.bak`, or to the first number that is free or has that copy already.
+/// Copies a file to `NAME.N.bak`, with the lowest free N. An identical backup is reused.
 ///
 /// Returns the copy's path, or `None` if there is no file or it is empty.
 pub fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {

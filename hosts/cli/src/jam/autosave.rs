@@ -63,7 +63,8 @@ impl Autosave {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
         crate::backup::keep_if_edited(path)?;
-        // The file is made after this, so it holds at least as much.
+        // Take the snapshot before saving, so that a note played in between still counts as
+        // unsaved.
         let song = store.engine.looper().song_with_takes();
         store.engine.looper().save(path)?;
         store.source = Some(SongPath::as_it_is(path)?);
