@@ -131,7 +131,6 @@ fn inserting_the_song_again_opens_it_and_undo_brings_the_takes_back() {
     session.edit_tempo("80.0");
     assert_eq!(session.state(), (80.0, vec![KICK], 3));
     session.looper.undo().unwrap();
-    session.looper.undo().unwrap();
     assert_eq!(session.state(), (120.0, vec![KICK, 60, 62], 3));
 }
 
