@@ -42,8 +42,7 @@ pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
     for (index, Move { wait, deed, lag }) in moves.into_iter().enumerate() {
         let mut before = saved(rig.wait(wait));
         assert_holds(&before, &last, "waiting");
-        // A key that was down as its take began may yet be heard to come up before that.
-        before.retain(|&number, _| is_on_time || !ledger.played[usize::from(number)].is_sustained);
+        ledger.retain_certain(&mut before, is_on_time);
         let (action, when) = ledger.action_of(deed, rig);
         if is_on_time && changes_timing(&action) {
             continue;
@@ -78,6 +77,7 @@ pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
         last = saved(rig);
         ledger.check_sounds(&last);
     }
+    ledger.retain_certain(&mut last, is_on_time);
     for name in INSTRUMENTS {
         rig.act(Action::ReleaseAll(name.into()));
     }
@@ -111,6 +111,11 @@ impl Ledger {
             Deed::Reopen => Action::Open(Arc::new(rig.looper.song_file())),
         };
         (action, When::Now)
+    }
+
+    /// With latency, a key that was down as its take began may yet be heard to come up before that.
+    fn retain_certain(&self, saved: &mut Saved, is_on_time: bool) {
+        saved.retain(|&number, _| is_on_time || !self.played[usize::from(number)].is_sustained);
     }
 
     fn check_sounds(&self, saved: &Saved) {
