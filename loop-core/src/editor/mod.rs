@@ -157,7 +157,7 @@ impl Editor {
         let opens = std::mem::take(&mut self.opens);
         self.opening += u32::from(opens);
         let present = self.history.present();
-        let undone = self.takes.expected.iter().filter(|take| !present.expected.contains(take));
+        let undone = self.takes.expected.keys().filter(|take| !present.expected.contains(take));
         Some(Box::new(Snapshot {
             song: present.song.clone(),
             reports_absorbed: self.reports,

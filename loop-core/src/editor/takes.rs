@@ -4,10 +4,12 @@
 //! machine has got there. So an undo straight after a stop takes back that take, and not the edit
 //! before it. The notes are filled in when the machine reports them.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use super::{Editor, merger::Merger};
-use crate::{Bars, Bpm, InstrumentSet, Note, Report, TakeInfo, lineage, machine::TakeId};
+use crate::{
+    Bars, Bpm, InstrumentSet, Note, Report, SectionId, TakeInfo, lineage, machine::TakeId,
+};
 
 /// Ended takes that can still get a late note. More than the machine keeps open.
 const REMEMBERED_TAKES: usize = 1024;
@@ -17,8 +19,8 @@ const REMEMBERED_TAKES: usize = 1024;
 pub(super) struct Takes {
     /// The notes so far of takes that have not ended.
     drafts: HashMap<TakeId, Vec<Note>>,
-    /// The takes that have a step of undo, but have not been reported to end.
-    pub expected: BTreeSet<TakeId>,
+    /// The takes that have a step of undo, but have not been reported to end, and their sections.
+    pub expected: BTreeMap<TakeId, SectionId>,
     /// Each ended take, and whether the song had room for it.
     ended: BTreeMap<TakeId, bool>,
     pub unrecorded_notes: u64,
@@ -69,22 +71,30 @@ impl Editor {
 
     /// Whether a take has its step of undo, but has not been reported to end.
     pub fn expects(&self, take: &TakeInfo) -> bool {
-        self.takes.expected.contains(&take.id)
+        self.takes.expected.contains_key(&take.id)
     }
 
     /// Removes the steps of expected takes that did not end after all.
     pub fn stop_expecting(&mut self) {
-        for take in std::mem::take(&mut self.takes.expected) {
+        for take in std::mem::take(&mut self.takes.expected).into_keys() {
             self.history.settle_take(take, false);
             self.unsent = true;
         }
     }
 
     fn make_step(&mut self, take: &TakeInfo, forgets_undone: bool) {
-        if self.takes.expected.insert(take.id) {
-            self.history.insert_take(take.id, take.section, forgets_undone);
-            self.dragged.clear();
+        match self.takes.expected.insert(take.id, take.section) {
+            Some(section) if section == take.section => return,
+            // A take that begins just as the section changes may have been expected in the other
+            // one. Its step must move to a version that has the right section.
+            Some(_) => {
+                self.history.settle_take(take.id, false);
+                self.unsent = true;
+            }
+            None => {}
         }
+        self.history.insert_take(take.id, take.section, forgets_undone);
+        self.dragged.clear();
     }
 
     fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {

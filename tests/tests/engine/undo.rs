@@ -213,3 +213,17 @@ fn a_late_note_that_is_on_its_way_as_a_song_opens_can_be_had_back() {
     rig.until(2.0).looper.undo().unwrap();
     assert_eq!(rig.recorded(), [[(1.7, KICK, 0.0)]]);
 }
+
+/// Had the two calls come on one frame, the take would have begun in the section that is left.
+#[test]
+fn a_take_that_begins_a_frame_before_its_section_is_deleted_can_be_had_back() {
+    let mut rig = Rig::new();
+    rig.looper.add_section("verse", bars(1)).unwrap();
+    rig.looper.play().unwrap();
+    rig.strike(0.99, KICK);
+    rig.until(1.0).looper.record(When::Now).unwrap();
+    rig.until(1.0 + 1.0 / RATE).looper.delete_section("main").unwrap();
+    rig.looper.undo().unwrap();
+    rig.until(1.5).looper.undo().unwrap();
+    assert_eq!(rig.recorded(), [[(1.98, KICK, 0.0)]]);
+}
