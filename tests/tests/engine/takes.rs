@@ -153,3 +153,15 @@ fn a_take_repeats_complete_while_the_game_thread_stalls_across_its_end() {
     let expected = (0..5).flat_map(|cycle| (0..4).map(move |hit| cycle * 48_000 + hit * 11_776));
     assert_eq!(onsets(&audio), expected.collect::<Vec<u64>>());
 }
+
+/// With a latency of more than a cycle, the first take is over as soon as it begins.
+#[test]
+fn an_early_downbeat_is_kept_by_the_take_after_one_that_began_a_cycle_late() {
+    let mut rig = Rig::new();
+    rig.looper.set_meter("1/16".parse().unwrap()).unwrap();
+    rig.looper.play().unwrap();
+    rig.strike(0.1, KICK);
+    rig.until(0.2).engine.set_latency(Some(std::time::Duration::from_millis(300))).unwrap();
+    rig.looper.record(When::Now).unwrap();
+    assert_eq!(rig.until(1.0).recorded(), [[(0.0, KICK, 0.0)]]);
+}

@@ -15,7 +15,7 @@ impl Recorder {
         take.window.end = take.window.end.min(tick);
         take.ended = Some(out.frame);
         if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.row) {
-            arm.start = Some(tick);
+            arm.start = Some(take.window.end);
         }
         if take.is_empty() {
             take.announce_end(MachineEvent::TakeEmpty, out);
