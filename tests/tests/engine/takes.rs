@@ -165,3 +165,24 @@ fn an_early_downbeat_is_kept_by_the_take_after_one_that_began_a_cycle_late() {
     rig.looper.record(When::Now).unwrap();
     assert_eq!(rig.until(1.0).recorded(), [[(0.0, KICK, 0.0)]]);
 }
+
+/// The note would have been the next take's downbeat, but the seek puts that take off.
+#[test]
+fn a_first_note_just_before_a_queued_seek_stays_in_its_own_take() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    let seek = loop_audio::Action::Seek(loop_audio::Phase::new(0.25).unwrap());
+    rig.until(1.0).looper.queue(When::NextCycle, seek).unwrap();
+    rig.strike(1.99, KICK);
+    assert_eq!(rig.until(6.0).recorded(), [[(3.98, KICK, 0.0)]]);
+}
+
+#[test]
+fn a_first_note_near_the_end_stays_in_its_take_if_a_note_heard_earlier_follows_it() {
+    let mut rig = Rig::new();
+    rig.looper.record(When::NextCycle).unwrap();
+    rig.strike(1.96, KICK);
+    rig.engine.set_latency(Some(std::time::Duration::from_millis(30))).unwrap();
+    rig.strike(1.97, SNARE);
+    assert_eq!(rig.until(6.0).recorded(), [[(3.88, SNARE, 0.0), (3.92, KICK, 0.0)]]);
+}

@@ -68,9 +68,7 @@ impl Recorder {
         if self.arm.is_some() && self.takes.last().is_some_and(is_open) {
             let index = self.takes.len() - 1;
             self.gather_if(index, out, |recorder, played| {
-                let take = &recorder.takes[index];
-                let put_off = take.is_in_time(played.start) && take.is_near_end(played.start);
-                put_off && played.run.is_some()
+                recorder.takes[index].may_put_off(played)
             });
         }
     }
@@ -79,6 +77,9 @@ impl Recorder {
     pub fn interrupt(&mut self, transport: &Transport, out: &mut Out) {
         self.end_take(transport.cursor, out);
         self.arm.iter_mut().for_each(|arm| arm.aim_again(transport));
+        if self.arm.and_then(|arm| arm.start).is_some_and(|start| start > transport.cursor) {
+            self.keep_put_off_notes(transport, out);
+        }
     }
 
     pub fn cancel(&mut self, out: &mut Out) {

@@ -60,6 +60,11 @@ impl Played {
 }
 
 impl Take {
+    /// Whether a note is in this take, but could be meant as the next one's downbeat.
+    pub(super) fn may_put_off(&self, played: &Played) -> bool {
+        played.run.is_some() && self.is_in_time(played.start) && self.is_near_end(played.start)
+    }
+
     /// The fate of a key that went down at `start`, is stored at `at` and has not come up.
     pub(super) fn growing_from(&self, start: Ticks, at: Ticks) -> Fate {
         let cap = if self.is_in_time(start) { start } else { self.window.start } + self.length;
@@ -78,7 +83,14 @@ impl Recorder {
             (!halted || start < take.window.start) && self.wants(index, &played)
         };
         if let Some(index) = (0..self.takes.len()).find(wanted) {
+            let is_first = self.takes[index].is_empty();
             played.fate = self.add(index, &played, out);
+            if is_first {
+                // Notes that were put off while the take was empty are no longer the first.
+                self.gather_if(index, out, |recorder, played| {
+                    recorder.takes[index].may_put_off(played) && recorder.wants(index, played)
+                });
+            }
         }
         if live.sustained { self.hold(played, out) } else { self.remember(played) }
     }
