@@ -105,6 +105,17 @@ fn a_frozen_server_stops_neither_the_loop_nor_shutdown() {
     let renderer = output.close().unwrap();
     assert!(OutputDevice::all().iter().all(|device| device.host != "JACK"));
     assert!(matches!(Output::open(renderer).unwrap().state(), OutputState::Silent(_)));
+
+    // When a client opens, libjack frees those of a dead server, even one that is being closed.
+    // So the threads that hang must end before this server does and the next test opens a client.
+    jack.0.signal("CONT");
+    wait_for("the threads that hung", || !has_thread("loopwood-device"));
+}
+
+fn has_thread(name: &str) -> bool {
+    let threads = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    let mut names = threads.flat_map(|thread| std::fs::read_to_string(thread.path().join("comm")));
+    names.any(|it| it.trim_end() == name)
 }
 
 #[test]
