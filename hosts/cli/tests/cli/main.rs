@@ -15,6 +15,7 @@ mod names;
 mod onto;
 #[cfg(unix)]
 mod outputs;
+mod pinned;
 #[cfg(target_os = "linux")]
 #[cfg(unix)]
 mod pipes;

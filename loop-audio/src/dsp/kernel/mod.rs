@@ -60,8 +60,25 @@ impl InstructionSet {
         sets.into_iter().flatten()
     }
 
+    /// Returns the widest instruction set that the processor has and `LOOPWOOD_VECTOR_BITS` allows.
+    /// Reading the environment allocates, so the audio thread must not call this.
     pub fn best() -> Self {
-        Self::available().last().unwrap_or(Self::Portable)
+        let allowed = std::env::var("LOOPWOOD_VECTOR_BITS").ok();
+        let allowed = allowed.and_then(|bits| bits.trim().parse().ok()).unwrap_or(u32::MAX);
+        Self::available()
+            .filter(|set| set.vector_bits() <= allowed)
+            .last()
+            .unwrap_or(Self::Portable)
+    }
+
+    fn vector_bits(self) -> u32 {
+        match self {
+            Self::Portable => 128,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx2(_) => 256,
+            #[cfg(target_arch = "x86_64")]
+            Self::Avx512(_) => 512,
+        }
     }
 
     #[inline]
