@@ -1,4 +1,5 @@
-//! Every audio format, and WADs: no panic, and a reader keeps its promises.
+//! Fuzzes every audio format, and WADs. Decoding must not panic, and a reader must give the length,
+//! loop and seek behaviour that it documents.
 
 #![no_main]
 

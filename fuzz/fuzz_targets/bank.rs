@@ -1,4 +1,5 @@
-//! Any text is refused with a message, or is a bank whose pack holds the same cues and schemes.
+//! Fuzzes bank files. Any text must either be refused with a message, or load as a bank whose pack
+//! holds the same cues and schemes.
 
 #![no_main]
 

@@ -1,4 +1,5 @@
-//! Any scheme index and list are refused with a message, or become a bank that loads.
+//! Fuzzes the scheme importer. Any index and list must either be refused with a message, or become
+//! a bank that loads.
 
 #![no_main]
 
@@ -11,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = TempDir::new().unwrap();
     let [index, list, bank] =
         ["index.mes", "list.mes", "bank.ron"].map(|it| folder.path().join(it));
-    // Without dots, no path leaves the folder.
+    // Dots are removed so that no path can lead out of the folder.
     let text: Vec<u8> = bytes.iter().copied().filter(|byte| *byte != b'.').collect();
     let mut files = text.splitn(2, |byte| *byte == 0);
     for path in [&index, &list] {

@@ -1,4 +1,4 @@
-//! Standard MIDI files: no panic.
+//! Fuzzes the parser of standard MIDI files, which must not panic.
 
 #![no_main]
 

@@ -1,5 +1,6 @@
-//! A folder of any file names is refused with a message, or becomes a preset that loads and plays
-//! every file that was not left out. The same text read as a preset never panics.
+//! Fuzzes the folder scanner with arbitrary file names. A folder must either be refused with a
+//! message, or become a preset that loads and plays every file that was not left out. Loading the
+//! same text as a preset must not panic.
 
 #![no_main]
 
@@ -14,7 +15,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let folder = TempDir::new().unwrap();
     let root = folder.path().canonicalize().unwrap();
     let preset = root.join("preset.ron");
-    // Without separators, no path leaves the folder.
+    // Path separators are replaced so that no path can lead out of the folder.
     let text = text.replace(['/', '\\'], "_");
     for name in text.lines().take(16) {
         // The system refuses some names.

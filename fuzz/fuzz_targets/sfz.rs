@@ -1,4 +1,5 @@
-//! Any SFZ text is refused with a message, or becomes a preset that loads.
+//! Fuzzes the SFZ importer. Any text must either be refused with a message, or become a preset that
+//! loads.
 
 #![no_main]
 
@@ -19,7 +20,8 @@ static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    // Only a comment keeps its slashes, so that no path leaves the folder.
+    // Every slash and backslash becomes part of a comment, so that no path can lead out of the
+    // folder.
     let text: Vec<u8> = bytes
         .iter()
         .flat_map(|byte| match byte {

@@ -2,27 +2,29 @@ use std::sync::Arc;
 
 use crate::{Bus, Zone};
 
-/// A sound that a game plays by name or by id. A [`Bank`](crate::Bank) holds them.
+/// A sound that a game plays by name or by id. Cues are held in a [`Bank`](crate::Bank).
 #[derive(Clone, Debug)]
 pub struct Cue {
-    /// Unique in its bank.
+    /// The cue's name, which is unique in its bank.
     pub name: Arc<str>,
-    /// Unique in its bank.
+    /// The cue's id, which is unique in its bank.
     pub id: Option<u32>,
-    /// Seconds after it plays in which it will not play again.
+    /// The seconds that must pass after the cue plays before it can play again.
     pub cooldown: f32,
-    /// A new sound on a channel cuts the last one there.
+    /// The cue's channel. A new sound on a channel stops the previous sound on that channel.
     pub channel: Option<u8>,
-    /// Whether it repeats until it is stopped.
+    /// Whether the cue repeats until it is stopped.
     pub looping: bool,
-    /// Where it is mixed. Never [`Bus::Master`].
+    /// The bus that the cue is mixed into. It is never [`Bus::Master`].
     pub bus: Bus,
     pub(crate) zones: Vec<Zone>,
 }
 
 impl Cue {
-    /// One unpitched zone on every key for each layer, with the cue's gain and rate in it and its
-    /// variations as round-robins. Empty if it has no source and declines the beep.
+    /// Returns one unpitched zone for each layer. Each zone covers every key, includes the cue's
+    /// gain and rate, and holds the variations as round-robins.
+    ///
+    /// There are no zones if the cue has no playable source and its beep is turned off.
     pub fn zones(&self) -> &[Zone] {
         &self.zones
     }

@@ -1,4 +1,4 @@
-//! How Loopwood names the samples that it writes, such as `triangle-3-1-C#-v2-rr1.wav`.
+//! Builds the names of the sample files that Loopwood writes, such as `triangle-3-1-C#-v2-rr1.wav`.
 //!
 //! ```
 //! use note_library::{file_name, parse_key};
@@ -12,15 +12,16 @@ use loop_core::Key;
 
 use crate::name::{octave, sharp_name};
 
-/// What a preset's pattern writes for [`note`].
+/// The pattern that a preset uses to match the text that [`note`] returns.
 pub const NOTE_PATTERN: &str = "-{octave}-{index}-{name}";
 
-/// What follows a keyboard's name.
+/// Returns the part of a file name that gives the key. It follows the keyboard's name.
 pub fn note(key: Key) -> String {
     format!("-{}-{}-{}", octave(key), key.get() % 12, sharp_name(key))
 }
 
-/// What ends the name of each round-robin of one of so many `layers`, counted from 0.
+/// Returns the name suffix for each round-robin of a velocity layer. `layer` counts from 0, and
+/// `layers` is the number of layers.
 pub fn tags(layer: usize, layers: usize, round_robins: usize) -> impl Iterator<Item = String> {
     let tag = |tag: &str, index: usize, count: usize| {
         if count > 1 { format!("-{tag}{}", index + 1) } else { String::new() }

@@ -1,4 +1,4 @@
-//! What can sound: pitch names, presets, decoding and synthesis.
+//! Loopwood's sounds: pitch names, presets, decoding and synthesis.
 //!
 //! A [`Preset`] describes an instrument as [`Zone`]s and holds no audio. Each zone's
 //! [`SampleSource`] decodes a file or synthesises a recipe when asked. A [`Bank`] names a scene's

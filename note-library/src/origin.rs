@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 /// Where a preset or a bank came from, so that a song or a script can name it again.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
-    /// The built-in one of this name.
+    /// The built-in preset or bank with this name.
     Builtin(&'static str),
     /// The file at this absolute path.
     File(PathBuf),

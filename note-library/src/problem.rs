@@ -3,7 +3,7 @@ use std::{
     path::PathBuf,
 };
 
-/// Where in a file something stands.
+/// A location in a file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Place {
     /// The file.
@@ -17,19 +17,19 @@ pub struct Place {
 /// It displays as one line, with control characters escaped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
-    /// Where it is.
+    /// The location of the problem.
     pub place: Place,
-    /// What is wrong.
+    /// A description of what is wrong.
     pub cause: String,
 }
 
 impl Problem {
-    /// A problem at a place.
+    /// Creates a problem at a place.
     pub fn at(place: Place, cause: impl fmt::Display) -> Self {
         Self { place, cause: cause.to_string() }
     }
 
-    /// A problem with a file as a whole.
+    /// Creates a problem with a file as a whole.
     pub fn in_file(file: impl Into<PathBuf>, cause: impl fmt::Display) -> Self {
         Self::at(Place { file: file.into(), position: None }, cause)
     }
@@ -48,7 +48,7 @@ impl fmt::Display for Problem {
 
 impl std::error::Error for Problem {}
 
-/// Writes users' text so that it cannot steer a terminal or reorder the line.
+/// Writes untrusted text. Characters that could control a terminal or reorder the line are escaped.
 pub(crate) fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     text.chars().try_for_each(|c| {
         let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
@@ -60,7 +60,7 @@ pub(crate) fn write_escaped(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Resu
     })
 }
 
-/// Users' text, made unable to steer a terminal.
+/// Returns untrusted text, escaped as [`write_escaped`] does it.
 pub(crate) fn printable(text: &str) -> String {
     fmt::from_fn(|f| write_escaped(f, text)).to_string()
 }

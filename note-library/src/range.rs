@@ -1,6 +1,7 @@
 use loop_core::Error;
 
-/// [`Error::check_range`], as the cause of a problem in a file.
+/// Calls [`Error::check_range`], and returns any error as text for the cause of a problem in a
+/// file.
 pub(crate) fn within<T>(what: &'static str, value: T, min: T, max: T) -> Result<(), String>
 where
     T: PartialOrd + Into<f64>,

@@ -7,17 +7,17 @@ use crate::range::within;
 /// Decoded audio.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sample {
-    /// Frames a second.
+    /// The sample rate, in frames a second.
     pub rate: f64,
     /// The frames of each channel, all of one length and all finite.
     pub channels: Vec<Vec<f32>>,
-    /// The frames that repeat while a key is held, if the sample names them itself.
+    /// The loop stored in the sample: the frames that repeat while a key is held.
     pub sustain_loop: Option<Range<usize>>,
-    /// The pitch that the sample says it has.
+    /// The pitch stored in the sample.
     pub root_key: Option<RootKey>,
 }
 
-/// Which way the loop stored in an audio file is played.
+/// The direction in which the loop stored in an audio file is played.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopDirection {
     /// From its start to its end.
@@ -33,7 +33,8 @@ pub enum LoopDirection {
 pub struct RootKey {
     /// The nearest key.
     pub key: Key,
-    /// How far the recording is above that key, from -50 to 50. A `tune` of minus this corrects it.
+    /// The cents by which the recording is above that key, from -50 to 50. To correct the pitch,
+    /// set `tune` to the negative of this value.
     pub cents: f32,
 }
 

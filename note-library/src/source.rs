@@ -13,7 +13,7 @@ use crate::{
     sample::check_loop,
 };
 
-/// Where a zone's audio comes from. Cheap to clone.
+/// The source of a zone's audio: a file, a recipe or a sample in memory. It is cheap to clone.
 ///
 /// Sources are equal when they give the same audio, whichever preset names them, so a cache can
 /// use them as keys.
@@ -33,7 +33,7 @@ struct SampleFile {
     store: Store,
     revision: Revision,
     written: String,
-    /// In capitals, if the file is a WAD.
+    /// The name of the lump in capitals, if the file is a WAD.
     lump: Option<String>,
     named_at: Place,
     trim: Trim,
@@ -62,8 +62,8 @@ impl SampleSource {
         }
     }
 
-    /// Opens the audio to be read piece by piece. Of a file it reads only what gives the length;
-    /// a recipe is synthesised whole.
+    /// Opens the audio to be read piece by piece. For a file, this reads only enough to find the
+    /// length. A recipe is synthesised in full.
     pub fn open(&self) -> Result<SampleReader, Problem> {
         let source = self.clone();
         let blame = Box::new(move |cause: &dyn std::fmt::Display| source.problem(cause));
@@ -85,12 +85,13 @@ impl SampleSource {
         }
     }
 
-    /// Whether it is decoded from a file or an asset, so that [`open`](Self::open) is cheap.
+    /// Returns whether the audio is decoded from a file or an asset, so that [`open`](Self::open)
+    /// is cheap.
     pub fn is_encoded(&self) -> bool {
         matches!(*self.0, Audio::File(_))
     }
 
-    /// A problem with this audio, placed where its preset names it.
+    /// Creates a problem with this audio, at the place where its preset names it.
     pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
         match &*self.0 {
             Audio::File(file) => {
@@ -100,7 +101,7 @@ impl SampleSource {
         }
     }
 
-    /// The file on disk that it is decoded from, if there is one.
+    /// Returns the file on disk that the audio is decoded from, if there is one.
     pub fn path(&self) -> Option<&Path> {
         match &*self.0 {
             Audio::File(file) if file.store.assets().is_none() => Some(&file.canonical),
@@ -136,14 +137,14 @@ impl SampleSource {
         Ok(Self(Arc::new(Audio::File(file.into()))))
     }
 
-    /// The lump of this name, taking the file for a WAD.
+    /// Treats this source's file as a WAD, and returns a source for the lump called `name`.
     pub(crate) fn lump(&self, name: &str) -> Self {
         let Audio::File(wad) = &*self.0 else { return self.clone() };
         let lump = Some(name.to_ascii_uppercase());
         Self(Arc::new(Audio::File(SampleFile { lump, ..*wad.clone() }.into())))
     }
 
-    /// A file's path as it is written, its true path, and the lump that is played.
+    /// Returns a file's path as it was written, its canonical path, and the lump that is played.
     pub(crate) fn stored_at(&self) -> Option<(&str, &Path, Option<&str>)> {
         let Audio::File(file) = &*self.0 else { return None };
         Some((&file.written, &file.canonical, file.lump.as_deref()))

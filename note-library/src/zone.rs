@@ -9,14 +9,15 @@ pub(crate) const TUNE: RangeInclusive<f32> = -4800.0..=4800.0;
 pub(crate) const SECONDS: RangeInclusive<f32> = 0.0..=60.0;
 pub(crate) const TRACKING: RangeInclusive<f32> = 0.0..=1.0;
 
-/// What sounds for a range of keys and velocities, with the preset's defaults filled in.
+/// The samples and settings for a range of keys and velocities, with the preset's defaults filled
+/// in.
 ///
 /// Every zone that matches a note sounds.
 #[derive(Clone, Debug)]
 pub struct Zone {
-    /// The keys it answers to.
+    /// The keys that play this zone.
     pub keys: RangeInclusive<Key>,
-    /// The velocities it answers to, on MIDI's scale of 1 to 127.
+    /// The velocities that play this zone, on MIDI's scale of 1 to 127.
     pub velocities: RangeInclusive<u8>,
     /// The key that plays the samples at their own pitch, or `None` if every key does.
     pub root: Option<Key>,
@@ -24,28 +25,30 @@ pub struct Zone {
     pub tune: f32,
     /// Round-robin samples, played in turn. Never empty.
     pub samples: Vec<SampleSource>,
-    /// What repeats while the key is held.
+    /// The frames that repeat while the key is held.
     pub looping: Looping,
     /// Linear gain at full velocity.
     pub gain: f32,
-    /// How far velocity sets the level: 0 not at all, 1 by its square.
+    /// How much velocity affects the level. At 0 it has no effect, and at 1 the level follows the
+    /// square of the velocity.
     pub velocity_tracking: f32,
-    /// Its place between the speakers.
+    /// The zone's stereo position.
     pub pan: Pan,
     /// Seconds from silence to full level.
     pub attack: f32,
     /// Seconds from the release to silence.
     pub release: f32,
-    /// Whether it plays to its end however soon the key is released.
+    /// Whether a note plays to its end, however soon the key is released.
     pub one_shot: bool,
     /// The choke group that a note in this zone stops.
     pub chokes: Option<u32>,
-    /// The choke group that its own voices belong to.
+    /// The choke group that this zone's voices belong to.
     pub choked_by: Option<u32>,
 }
 
 impl Zone {
-    /// The frames of one of its samples that repeat while the key is held.
+    /// Returns the frames of `sample`, one of this zone's samples, that repeat while the key is
+    /// held.
     pub fn repeated_frames(&self, sample: &Sample) -> Option<Range<usize>> {
         self.looping
             .frames_of(sample.frames(), sample.sustain_loop.clone())
@@ -82,18 +85,19 @@ impl Zone {
 /// Which frames of a zone's samples repeat.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Looping {
-    /// None.
+    /// No frames repeat.
     Off,
-    /// Those that the sample names itself, if any.
+    /// The loop stored in the sample, if it has one.
     FromSample,
     /// The whole sample.
     Whole,
-    /// These.
+    /// This range of frames.
     Frames(Range<usize>),
 }
 
 impl Looping {
-    /// The frames that repeat in a sample of this length, which may name a loop of its `own`.
+    /// Returns the frames that repeat in a sample of `length` frames. `own` is the loop stored in
+    /// the sample, if any.
     pub fn frames_of(&self, length: usize, own: Option<Range<usize>>) -> Option<Range<usize>> {
         match self {
             Self::Off => None,

@@ -1,7 +1,7 @@
 //! `realfft` for `f32`, compiled once.
 //!
-//! Its planner is generic, so each crate that names it compiles every FFT kernel again, which
-//! takes longer than all the rest of that crate. Use this one instead.
+//! The planner in `realfft` is generic, so each crate that uses it compiles every FFT kernel again.
+//! That takes longer than compiling the rest of the crate. Use this crate's [`Planner`] instead.
 
 use std::sync::Arc;
 
@@ -19,13 +19,14 @@ impl Default for Planner {
 }
 
 impl Planner {
-    /// From `frames` real values to their spectrum.
+    /// Plans a transform from `frames` real values to their spectrum.
     #[inline(never)]
     pub fn forward(&mut self, frames: usize) -> Arc<dyn RealToComplex<f32>> {
         self.0.plan_fft_forward(frames)
     }
 
-    /// From a spectrum to `frames` real values, not yet divided by their number.
+    /// Plans a transform from a spectrum to `frames` real values. The output is not normalised:
+    /// divide it by `frames`.
     #[inline(never)]
     pub fn inverse(&mut self, frames: usize) -> Arc<dyn ComplexToReal<f32>> {
         self.0.plan_fft_inverse(frames)

@@ -1,4 +1,4 @@
-//! Measuring what a [`Sample`] sounds like.
+//! Measures the pitch and the loudness of a [`Sample`].
 //!
 //! ```
 //! use note_library::{Sample, analysis};
@@ -20,42 +20,45 @@ use loop_core::Key;
 use self::{partials::Spectrum, series::Series};
 use crate::Sample;
 
-/// Seconds that are measured: enough to part the partials of A0, and to average a vibrato.
+/// The length in seconds of the audio that is measured. It is long enough to separate the partials
+/// of A0, and to average out a vibrato.
 const WINDOW: f64 = 0.6;
-/// Seconds of hammer, pick or breath that are passed over.
+/// The seconds to skip at the start of a note, where hammer, pick or breath noise hides the pitch.
 const ATTACK: f64 = 0.03;
-/// Fewer periods than this are heard as a thump.
+/// A sound with fewer periods than this is heard as a thump, and not as a pitch.
 const MIN_PERIODS: f64 = 14.0;
 const MIN_CONFIDENCE: f64 = 0.5;
-/// Cents that a note may move between the halves of the window. A drum skin moves more.
+/// The most cents that a note may drift between the two halves of the window. A drum skin drifts
+/// further.
 const MAX_DRIFT: f64 = 20.0;
 
 /// A measured pitch.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pitch {
-    /// The frequency of the first partial, even if that one is too weak to hear.
+    /// The frequency of the first partial, even if that partial is too weak to hear.
     pub hertz: f64,
-    /// The share of the sound that lies in this pitch's partials, from 0.5 to 1.
+    /// The fraction of the sound's power that is in this pitch's partials, from 0.5 to 1.
     pub confidence: f64,
 }
 
 impl Pitch {
-    /// The pitch on MIDI's scale, where 69 is 440 Hz and 0.01 is a cent.
+    /// Returns the pitch on MIDI's scale, where 69 is 440 Hz and 0.01 is a cent.
     pub fn key_number(self) -> f64 {
         69.0 + 12.0 * (self.hertz / 440.0).log2()
     }
 
-    /// How many cents sharp of a key it is.
+    /// Returns how many cents the pitch is above `key`.
     pub fn cents_above(self, key: Key) -> f64 {
         (self.key_number() - f64::from(key.get())) * 100.0
     }
 }
 
-/// The pitch of a sample's start, from A0 to C8 and a little past both.
+/// Measures the pitch at the start of a sample. The range is A0 to C8, and a little beyond each.
 ///
-/// Noise, silence and drums have none. A drum that rings on one steady note has that note.
+/// Returns `None` for noise, silence and drums, unless the drum rings on one steady note.
 pub fn pitch(sample: &Sample) -> Option<Pitch> {
-    // A seam that clicks blurs the partials, so a loop repeats only if the sample is too short.
+    // A click at the loop point blurs the partials, so try without the loop first. Repeating the
+    // loop is the fallback for samples that are too short.
     measure(sample, None).or_else(|| measure(sample, Some(sample.sustain_loop.clone()?)))
 }
 
@@ -71,16 +74,17 @@ fn measure(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Pitch> {
         .then_some(Pitch { hertz: series.hertz, confidence: series.share })
 }
 
-/// The RMS level of a sample's loudest 50 milliseconds, which tells a soft hit from a hard one.
+/// Returns the RMS level of a sample's loudest 50 milliseconds. This distinguishes a soft hit from
+/// a hard one.
 pub fn loudness(sample: &Sample) -> f32 {
     let length = ((0.05 * sample.rate) as usize).max(1);
     let blocks = sample.channels.iter().flat_map(|channel| channel.chunks(length));
     (blocks.map(energy).fold(0.0, f64::max) / length as f64).sqrt() as f32
 }
 
-/// The frames after the attack and before the sound has died away.
+/// Returns the frames after the attack and before the sound has died away.
 fn tone(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Vec<f32>> {
-    // Channels can cancel when they are mixed, so the loudest speaks for them all.
+    // Channels can cancel when they are mixed, so only the loudest channel is measured.
     let channel = sample.channels.iter().max_by(|a, b| energy(a).total_cmp(&energy(b)))?;
     let frames = |seconds: f64| ((seconds * sample.rate) as usize).clamp(1, 1 << 20);
     let peak = channel.iter().fold(0.0_f32, |peak, value| peak.max(value.abs()));

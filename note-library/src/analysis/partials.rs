@@ -1,4 +1,4 @@
-//! The peaks of a spectrum.
+//! Finds the partials of a sound, which are the peaks of its spectrum.
 
 use std::{f64::consts::PI, ops::Range};
 
@@ -6,18 +6,20 @@ use loopwood_fft::Planner;
 
 const LOWEST: f64 = 20.0;
 const HIGHEST: f64 = 16_000.0;
-/// Hertz below which power counts for less, as it does to the ear. Hum and thumps are down there.
+/// Power below this frequency in hertz is given less weight, as it is by the ear. This reduces the
+/// effect of hum and thumps.
 const BASS: f64 = 150.0;
-/// The part of its frequency that a partial spreads over, through vibrato or strings in unison.
+/// How far a partial spreads to each side, as a fraction of its frequency. Vibrato and strings in
+/// unison cause the spread.
 const SPREAD: f64 = 0.02;
-/// The weakest peak that counts, in power against the strongest.
+/// The power of the weakest peak that counts as a partial, relative to the strongest peak.
 const FLOOR: f64 = 1e-4;
 const MAX_PARTIALS: usize = 40;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Partial {
     pub hertz: f64,
-    /// Its amplitude, where the squares over the whole spectrum add up to 1.
+    /// The partial's amplitude, scaled so that the squares over the whole spectrum add up to 1.
     pub level: f64,
 }
 
@@ -44,7 +46,7 @@ impl Spectrum {
         Some(Self { powers, bin_hertz: rate / size as f64, blur: 2.0 * rate / length })
     }
 
-    /// The strongest peaks, from the strongest.
+    /// Returns the strongest peaks, with the strongest first.
     pub fn partials(&self) -> Vec<Partial> {
         let hertz = |bin: usize| bin as f64 * self.bin_hertz;
         let weight = |hertz: f64| hertz.powi(2) / (hertz.powi(2) + BASS.powi(2));
@@ -57,7 +59,8 @@ impl Spectrum {
             let near = &self.powers[self.around(hertz(bin))];
             if near.iter().all(|power| *power <= self.powers[bin]) {
                 let level = (near.iter().sum::<f64>() * weight(hertz(bin)) / total).sqrt();
-                // A vibrato's highest sideband is off its centre, so look again from nearer.
+                // With vibrato, the highest sideband is off centre. A second estimate, which starts
+                // from the first, gets closer to the true frequency.
                 partials.push(Partial { hertz: self.centre(self.centre(hertz(bin))), level });
             }
         }
@@ -66,7 +69,7 @@ impl Spectrum {
         partials
     }
 
-    /// The mean frequency of the power near a frequency.
+    /// Returns the power-weighted mean frequency of the bins around `hertz`.
     pub fn centre(&self, hertz: f64) -> f64 {
         let moment: f64 = self.around(hertz).map(|bin| bin as f64 * self.powers[bin]).sum();
         self.bin_hertz * moment / self.powers[self.around(hertz)].iter().sum::<f64>()

@@ -8,21 +8,22 @@ use std::ops::RangeInclusive;
 use super::partials::Partial;
 
 const FUNDAMENTALS: RangeInclusive<f64> = 24.0..=8400.0;
-/// How many of the strongest partials are each tried as every harmonic up to `MAX_ANCHOR`.
+/// The number of partials, from the strongest, that are used as anchors. Each anchor is tried as
+/// every harmonic up to `MAX_ANCHOR`.
 const ANCHORS: usize = 5;
 const MAX_ANCHOR: u32 = 12;
 
 pub(super) struct Series {
     pub hertz: f64,
-    /// The frequency of its strongest partial.
+    /// The frequency of the strongest partial in the series.
     pub strongest: f64,
-    /// Its share of the spectrum's power.
+    /// The fraction of the spectrum's power that is in the series.
     pub share: f64,
     score: f64,
 }
 
 impl Series {
-    /// The best series for partials that are sorted from the strongest.
+    /// Returns the series that best fits `partials`, which must be sorted with the strongest first.
     pub fn fit(partials: &[Partial]) -> Option<Self> {
         let mut best: Option<Self> = None;
         for anchor in partials.iter().take(ANCHORS) {
@@ -52,12 +53,13 @@ impl Series {
         let strongest = members.first()?.1.hertz;
         members.sort_by(|a, b| a.0.total_cmp(&b.0));
 
-        // A series an octave too low accounts for as much, but every other harmonic is missing.
+        // A series that is an octave too low matches the same partials, but lacks every other
+        // harmonic. The score therefore favours a series with few gaps.
         let score = members.iter().zip(1_u8..).map(|((number, partial, closeness), count)| {
             let filled = (f64::from(count) / number).min(1.0);
             partial.level * closeness * (1.0 + filled)
         });
-        // The lowest partials depend least on the stiffness.
+        // The lowest partials get the most weight, because they depend least on the stiffness.
         let (sum, weights) = members.iter().fold((0.0, 0.0), |(sum, all), (number, partial, _)| {
             let weight = (partial.level / number).powi(2);
             (sum + weight * partial.hertz / ratio(*number, stiffness), all + weight)
@@ -67,17 +69,19 @@ impl Series {
     }
 }
 
-/// From none, as in a pipe or an oscillator, to that of a piano's top strings.
+/// Returns the stiffness values to try, from 0 (a pipe or an oscillator) up to the stiffness of a
+/// piano's top strings.
 fn stiffnesses() -> impl Iterator<Item = f64> {
     [0.0].into_iter().chain((0..56).map(|step| 3e-5 * 1.12_f64.powi(step)))
 }
 
-/// A stiff string's partial over its first.
+/// Returns the frequency of a stiff string's partial `number`, divided by that of its first
+/// partial.
 fn ratio(number: f64, stiffness: f64) -> f64 {
     number * ((1.0 + stiffness * number * number) / (1.0 + stiffness)).sqrt()
 }
 
-/// The inverse of [`ratio`].
+/// Returns the partial number that has a frequency ratio. This is the inverse of [`ratio`].
 fn number(ratio: f64, stiffness: f64) -> f64 {
     let square = ratio * ratio * (1.0 + stiffness);
     (2.0 * square / (1.0 + (1.0 + 4.0 * stiffness * square).sqrt())).sqrt()

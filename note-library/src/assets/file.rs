@@ -1,4 +1,4 @@
-//! The one way in which Loopwood opens a user's file for reading.
+//! Opens users' files for reading. All of Loopwood opens such files through this module.
 
 use std::{
     fs::File,
@@ -6,10 +6,10 @@ use std::{
     path::Path,
 };
 
-/// Opens an ordinary file for reading, through any links.
+/// Opens a regular file for reading, and follows any symbolic links.
 ///
-/// Anything else is refused before it is opened. Opening a named pipe waits for a writer who may
-/// never come, and a device may have no end.
+/// Anything else is refused before it is opened. Opening a named pipe blocks until a writer
+/// connects, which may never happen, and a device may have no end.
 ///
 /// ```
 /// let error = note_library::open_file(std::env::temp_dir()).unwrap_err();

@@ -28,7 +28,7 @@ use super::{AssetFile, Assets, store::tidy};
 pub struct MemoryAssets(BTreeMap<String, Arc<[u8]>>);
 
 impl MemoryAssets {
-    /// Adds an asset, in place of any with the same path.
+    /// Adds an asset, and replaces any asset that has the same path.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Arc<[u8]>>) {
         self.0.insert(tidy(path), bytes.into());
     }

@@ -13,29 +13,33 @@ use super::{
 };
 use crate::{Problem, resolve_path, text::match_name};
 
-/// What a preset is read through. Files on disk have links, names that are not text and times of
-/// change, so they do not go through [`Assets`].
+/// The storage that a preset and its samples are read from.
+///
+/// The disk does not go through [`Assets`], because files have symbolic links, modification times
+/// and names that may not be valid text.
 #[derive(Clone)]
 pub(crate) enum Store {
     Disk,
-    /// The disk, within one folder.
+    /// The disk, restricted to one folder.
     Confined(Arc<Confinement>),
     Assets(Arc<dyn Assets>),
-    /// A pack's files. They keep the paths that named them, which may start with `..`.
+    /// The files in a pack. Each is stored under the path that referred to it, which may start with
+    /// `..`.
     Pack(Arc<dyn Assets>),
 }
 
-/// Tells apart two files of one path.
+/// Distinguishes two different files that have the same path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Revision {
-    /// The length and the time of change, so that an edited file is not taken for the old one.
+    /// The file's length and modification time, so that an edited file is not mistaken for the old
+    /// one.
     Disk(u64, Option<SystemTime>),
-    /// The store's address, which is its own for as long as the [`Store`] is kept.
+    /// The memory address of the assets, which is unique for as long as the [`Store`] is alive.
     Assets(usize),
 }
 
 impl Store {
-    /// `None` if the files are on disk.
+    /// Returns the assets, or `None` if the files are on disk.
     pub fn assets(&self) -> Option<&Arc<dyn Assets>> {
         match self {
             Self::Disk | Self::Confined(_) => None,
@@ -50,7 +54,7 @@ impl Store {
         }
     }
 
-    /// A path to what `written` refers to from a folder. Links in it are kept.
+    /// Resolves `written` relative to `folder`. Symbolic links in the path are not resolved.
     pub fn resolve(&self, folder: &Path, written: &str) -> Result<PathBuf, Problem> {
         let assets = match self {
             Self::Disk => return resolve_path(folder, written),
@@ -63,7 +67,7 @@ impl Store {
         found.map(PathBuf::from).map_err(|cause| Problem::in_file(exact, cause))
     }
 
-    /// The one true path of the file that `written` refers to from a folder.
+    /// Returns the canonical path of the file that `written` refers to, relative to `folder`.
     pub fn find(&self, folder: &Path, written: &str) -> Result<PathBuf, String> {
         let path = self.resolve(folder, written).map_err(|problem| problem.cause)?;
         if self.assets().is_some() {
@@ -72,12 +76,12 @@ impl Store {
         check_is_file(&path).and_then(|()| path.canonicalize()).map_err(|error| error.to_string())
     }
 
-    /// The one true path of a file that is named from the top folder.
+    /// Returns the canonical path of a file whose `path` is relative to the top folder.
     pub fn find_from_top(&self, path: &str) -> Result<PathBuf, Problem> {
         self.find(Path::new(""), path).map_err(|cause| Problem::in_file(path, cause))
     }
 
-    /// All of a file, which may have up to so many megabytes.
+    /// Reads a whole file, and refuses one that is larger than `max_megabytes`.
     pub fn read(&self, path: &Path, max_megabytes: u64) -> Result<Vec<u8>, Problem> {
         let (limit, mut bytes) = (max_megabytes << 20, Vec::new());
         self.open(path)
@@ -105,7 +109,8 @@ impl fmt::Debug for Store {
     }
 }
 
-/// The asset that `written` refers to from a folder, if it is spelt exactly.
+/// Returns the asset path that `written` refers to, relative to `folder`. The spelling is not
+/// corrected, and the asset may not exist.
 pub(crate) fn asset_path(folder: &Path, written: &str) -> String {
     tidy(&folder.join(written.replace('\\', "/")).to_string_lossy())
 }
@@ -125,7 +130,8 @@ fn find_asset(assets: &dyn Assets, exact: &str, written: &str) -> Result<String,
     Ok(found)
 }
 
-/// A path with forward slashes, and with `..` only where it leaves the top folder.
+/// Returns `path` with forward slashes and no `.` components. A `..` remains only where it leads
+/// above the top folder.
 pub(super) fn tidy(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {

@@ -1,4 +1,6 @@
-//! The bytes of a pack: a signature, the version, a checksum of the rest, the length of the
+//! Reads and writes the binary format of a pack.
+//!
+//! A pack holds, in order: a signature, the version, a checksum of the rest, the length of the
 //! index, the index in RON, and the files. Numbers are 32 bits and little-endian.
 
 use std::{
@@ -19,13 +21,13 @@ type Bytes = Arc<dyn AsRef<[u8]> + Send + Sync>;
 
 #[derive(Default, Deserialize, Serialize)]
 pub(super) struct Index {
-    /// The bank's own file.
+    /// The path of the bank's own RON file.
     pub bank: String,
-    /// Where each file is, counted from the end of the index.
+    /// The byte range of each file, counted from the end of the index.
     pub files: BTreeMap<String, Range<usize>>,
 }
 
-/// A pack's files, read where they lie.
+/// The files in a pack, read in place without copying.
 pub(super) struct Archive {
     pub index: Index,
     body: Slice,

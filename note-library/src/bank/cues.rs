@@ -38,7 +38,8 @@ fn cue<'a>(entry: &Fields<'a>, names: &mut Names, sounds: &mut Sounds<'a>) -> Cu
         entry.report_at("bus", "a cue plays on one of the buses that feed the master");
     }
     let looping = entry.get("looping").unwrap_or(false);
-    // A beep that never ends is worse than silence.
+    // A looping cue does not fall back to the beep by default, since an endless beep is worse than
+    // silence.
     let beeps = entry.get("beep").unwrap_or(!looping);
     let zones = sounds.zones(entry, &Owner { kind: "cue", name: &name, loops: looping, beeps });
     Cue { name, id, cooldown, channel: entry.get("channel"), looping, bus, zones }

@@ -2,18 +2,19 @@ use std::{fmt, sync::Arc};
 
 use crate::Problem;
 
-/// A sound of a bank that does not play its first source.
+/// A report that a sound in a bank does not play its first source.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fallback {
-    /// The name of its cue or scheme.
+    /// The name of the sound's cue or scheme.
     pub name: Arc<str>,
-    /// What plays in its place.
+    /// The sound that plays instead.
     pub outcome: Outcome,
-    /// Where it is written, why each source was passed over, and what plays.
+    /// A message that gives the sound's place in the file, why each source was skipped, and what
+    /// plays.
     pub problem: Problem,
 }
 
-/// What plays in place of a sound's first source.
+/// The sound that plays when the first source cannot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// A later source, or the remaining variations or layers.

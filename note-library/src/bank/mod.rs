@@ -1,4 +1,7 @@
-//! A scene's instruments, cues and schemes, and the RON format that names them.
+//! Banks, which hold a scene's instruments, cues and schemes.
+//!
+//! This folder reads a bank from RON, finds a playable source for each sound, and packs a bank with
+//! its samples into one file.
 
 mod archive;
 mod cues;
@@ -23,7 +26,7 @@ use crate::{
     text::{is_path, suggest_file},
 };
 
-/// Everything that a scene can sound. It holds no audio and is cheap to clone.
+/// The instruments, cues and schemes of a scene. A bank holds no audio and is cheap to clone.
 ///
 /// ```
 /// let forest = note_library::Bank::builtin("forest")?;
@@ -42,18 +45,20 @@ struct Contents {
     cues: Vec<Cue>,
     schemes: Vec<Scheme>,
     report: Vec<Fallback>,
-    /// What a pack is made from: the text, and how it names each instrument's preset.
+    /// The bank's text. A pack is made from this and from `written_presets`, which holds each
+    /// instrument's preset name or path as the text gives it.
     file: Arc<RonFile>,
     written_presets: Vec<String>,
 }
 
 impl Bank {
-    /// Reads a bank file and its presets, or a pack, and settles on a source for each sound.
+    /// Reads a bank file and its presets, or a pack, and chooses a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
         Self::stored(&Store::Disk, path.as_ref())
     }
 
-    /// Like [`load`](Self::load), but reads the bank and all that it names from `assets`.
+    /// Works like [`load`](Self::load), but reads the bank and every file that it names from
+    /// `assets`.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
         let store = Store::Assets(assets);
         Self::stored(&store, &store.find_from_top(path)?)
@@ -68,13 +73,14 @@ impl Bank {
         read::read(file, origin)
     }
 
-    /// A bank that needs no file, named in any letter case: `forest`.
+    /// Returns a built-in bank, which needs no file. The name is `forest`, in any letter case.
     pub fn builtin(name: &str) -> Result<Self, Problem> {
         let (file, origin) = RonFile::builtin("bank", &BANKS, name)?;
         read::read(file, origin)
     }
 
-    /// The bank that a script or a command line names: a built-in, or a path from `base_dir`.
+    /// Loads the bank that a script or a command line names. `text` is the name of a built-in bank,
+    /// or a path relative to `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
         if is_path(text) {
             return Self::load(resolve_path(base_dir, text)?);
@@ -83,56 +89,56 @@ impl Bank {
         Self::builtin(text).map_err(|problem| suggest_file(problem, text, &Store::Disk, folder))
     }
 
-    /// Its name, or its file's if it gives none.
+    /// Returns the bank's name, or the name of its file if the bank gives none.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// Where it came from.
+    /// Returns where the bank came from.
     pub fn origin(&self) -> &Origin {
         &self.0.origin
     }
 
-    /// Each instrument's name and preset, in the file's order.
+    /// Returns each instrument's name and preset, in the file's order.
     pub fn instruments(&self) -> &[(Arc<str>, Preset)] {
         &self.0.instruments
     }
 
-    /// The cues, in the file's order.
+    /// Returns the cues, in the file's order.
     pub fn cues(&self) -> &[Cue] {
         &self.0.cues
     }
 
-    /// The schemes, in the file's order.
+    /// Returns the schemes, in the file's order.
     pub fn schemes(&self) -> &[Scheme] {
         &self.0.schemes
     }
 
-    /// The cue of this name, in any letter case.
+    /// Finds a cue by its name, in any letter case.
     pub fn cue(&self, name: &str) -> Option<&Cue> {
         self.cues().iter().find(|cue| same_name(&cue.name, name))
     }
 
-    /// The scheme of this name, in any letter case.
+    /// Finds a scheme by its name, in any letter case.
     pub fn scheme(&self, name: &str) -> Option<&Scheme> {
         self.schemes().iter().find(|scheme| same_name(&scheme.name, name))
     }
 
-    /// Its own file and those of its presets and samples.
+    /// Returns the paths of the bank's own file, its presets and its samples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let presets = self.instruments().iter().flat_map(|(_, preset)| preset.files());
         let samples = self.samples().filter_map(SampleSource::path);
         self.origin().path().into_iter().chain(presets).chain(samples)
     }
 
-    /// Those of its cues and lines.
+    /// Returns the samples of the cues and the scheme lines, but not those of the instruments.
     fn samples(&self) -> impl Iterator<Item = &SampleSource> {
         let lines = self.schemes().iter().flat_map(|scheme| &scheme.lines);
         let zones = self.cues().iter().flat_map(Cue::zones).chain(lines.flat_map(Line::zones));
         zones.flat_map(|zone| &zone.samples)
     }
 
-    /// Each sound that does not play its first source, or has none.
+    /// Returns an entry for each sound that does not play its first source, or that has no source.
     pub fn report(&self) -> &[Fallback] {
         &self.0.report
     }

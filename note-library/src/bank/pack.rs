@@ -1,6 +1,6 @@
-//! A bank and all that it plays as one file.
+//! Packs a bank and every file that it plays into one file, and reads such a pack.
 //!
-//! Each file is kept under the path that names it, so the bank's text is read unchanged.
+//! Each file is stored under the path that refers to it, so the bank's text needs no changes.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -20,19 +20,19 @@ use crate::{
     decode::wad_of_lumps,
 };
 
-/// What goes into a pack.
+/// The files and WAD lumps that go into a pack.
 #[derive(Default)]
 struct Wanted<'a> {
-    /// Each path in the pack, and the file that it holds.
+    /// Maps each path in the pack to the file that is stored there.
     files: BTreeMap<String, PathBuf>,
     /// The lumps that are played from each WAD.
     lumps: HashMap<PathBuf, BTreeSet<&'a str>>,
 }
 
 impl Bank {
-    /// The bank with its presets and samples, for [`from_pack`](Self::from_pack).
+    /// Packs the bank with its presets and samples into bytes for [`from_pack`](Self::from_pack).
     ///
-    /// Samples stay as they are encoded. Of a WAD it takes only the lumps that play.
+    /// Samples keep their encoding. From a WAD, only the lumps that play are included.
     pub fn pack(&self) -> Result<Vec<u8>, Problem> {
         let file = &self.0.file;
         let name = file.path().file_name().unwrap_or_default().to_string_lossy();
@@ -56,8 +56,8 @@ impl Bank {
         archive::write(&index, &body).map_err(|cause| file.problem(cause))
     }
 
-    /// Reads what [`pack`](Self::pack) made. The bytes are not copied, so long music streams
-    /// from those that `include_bytes!` gives.
+    /// Reads a pack that [`pack`](Self::pack) made. The bytes are not copied, so long music can
+    /// stream directly from the result of `include_bytes!`.
     ///
     /// ```
     /// # use note_library::Bank;
@@ -87,7 +87,7 @@ impl Bank {
     }
 }
 
-/// The bank in a file, if that is a pack.
+/// Reads a file as a pack. Returns `None` if the file does not start with a pack's signature.
 pub(super) fn read(store: &Store, path: &Path) -> Result<Option<Bank>, Problem> {
     let mut bytes = vec![0; archive::SIGNATURE.len()];
     let start = store.open(path).and_then(|mut file| file.read_exact(&mut bytes).map(|()| file));
@@ -98,7 +98,7 @@ pub(super) fn read(store: &Store, path: &Path) -> Result<Option<Bank>, Problem> 
     unpack(bytes).map(Some).map_err(|cause| Problem::in_file(path, cause))
 }
 
-/// The bank inside is read as text, so that packs cannot nest without end.
+/// Reads a pack's bank. The bank is always parsed as RON text, so that packs cannot nest.
 fn unpack(bytes: impl AsRef<[u8]> + Send + Sync + 'static) -> Result<Bank, Box<dyn Error>> {
     let archive = Archive::read(Arc::new(bytes))?;
     let path = archive.index.bank.clone();
@@ -144,7 +144,7 @@ fn append(
     Ok(())
 }
 
-/// Links can make one path stand for two files.
+/// Returns the error for one path that refers to two files, which symbolic links can cause.
 fn clash(name: &str) -> String {
     format!("two different files would be packed as \"{name}\"; rename one")
 }

@@ -1,10 +1,10 @@
-//! How fast and how loud a sound plays, from its cue's fields and its layer's.
+//! Works out a sound's playback rate and gain from the fields of its cue and its layer.
 
 use serde::Deserialize;
 
 use crate::{preset::Fields, range::within, zone::GAIN};
 
-/// What a PAL Amiga divides by a period.
+/// The clock rate of a PAL Amiga's sound chip. Dividing it by a period gives a sample rate.
 const PAULA_HZ: f64 = 3_546_895.0;
 
 #[derive(Deserialize)]
@@ -18,14 +18,15 @@ enum Rate {
 pub(super) struct Playback {
     pub gain: f32,
     ratio: f64,
-    /// Frames a second, in place of a file's own.
+    /// A sample rate in hertz that replaces the file's own rate.
     hz: Option<f64>,
 }
 
 impl Playback {
     pub const PLAIN: Self = Self { gain: 1.0, ratio: 1.0, hz: None };
 
-    /// Gains and ratios multiply; of two rates in hertz, the inner one wins.
+    /// Applies an entry's `gain` and `rate`. Gains and ratios multiply. If a cue and its layer both
+    /// give a rate in hertz, the layer's rate is used.
     pub fn with(mut self, entry: &Fields<'_>) -> Self {
         let gain = entry.get("gain").unwrap_or(1.0);
         entry.check("gain", within("gain", gain, *GAIN.start(), *GAIN.end()));
@@ -49,7 +50,8 @@ impl Playback {
         self
     }
 
-    /// The tuning of a file with this rate, or of a recipe, which only a ratio changes.
+    /// Returns the tuning in cents for a file whose sample rate is `file_rate`. Pass `None` for a
+    /// recipe, which only a ratio retunes.
     pub fn cents(self, file_rate: Option<f64>) -> f32 {
         let to_hz = self.hz.zip(file_rate).map_or(1.0, |(wanted, own)| wanted / own);
         (1200.0 * (self.ratio * to_hz).log2()) as f32

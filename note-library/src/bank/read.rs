@@ -1,4 +1,4 @@
-//! From a bank's text to its contents.
+//! Parses a bank's text into its instruments, cues and schemes.
 
 use std::{cell::RefCell, collections::HashSet, sync::Arc};
 
@@ -13,7 +13,7 @@ use crate::{
 /// The newest version of the format.
 const VERSION: u32 = 1;
 
-/// An engine holds no more.
+/// The most instruments that an engine can hold.
 const MAX_INSTRUMENTS: usize = 255;
 
 const BANK: Shape = Shape {
@@ -74,7 +74,7 @@ fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> O
     })
 }
 
-/// The names and ids that things of one kind have taken.
+/// The names and ids that are already in use for one kind of entry, such as cues.
 pub(super) struct Names {
     kind: &'static str,
     names: HashSet<String>,
@@ -86,7 +86,7 @@ impl Names {
         Self { kind, names: HashSet::new(), ids: HashSet::new() }
     }
 
-    /// An entry's `name` and `id`.
+    /// Reads an entry's `name` and `id`, and reports either if it is already in use.
     pub fn read(&mut self, entry: &Fields<'_>) -> (Arc<str>, Option<u32>) {
         let name: String = entry.get("name").unwrap_or_default();
         entry.check("name", self.take(&name));

@@ -101,7 +101,7 @@ fn zones<'a>(
         entry.report_at("cue", format!("no cue \"{name}\"; the bank has {hint}"));
         return Vec::new();
     };
-    // A line plays again and again, which a beep should not.
+    // A line plays repeatedly, so it stays silent if its cue fell back to the beep.
     if sounds.report.iter().any(|taken| taken.name == cue.name && taken.outcome == Outcome::Beep) {
         return Vec::new();
     }

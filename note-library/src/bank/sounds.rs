@@ -1,4 +1,4 @@
-//! From the sources, variations and layers of a cue or a line to its zones.
+//! Builds the zones of a cue or a scheme line from its sources, variations and layers.
 
 use std::sync::Arc;
 
@@ -21,13 +21,13 @@ const VARIATION: Shape = Shape { name: "Variation", fields: &[SOURCES] };
 const MAX_LAYERS: usize = 16;
 const MAX_VARIATIONS: usize = 256;
 
-/// Seconds in which a stopped sound fades.
+/// The length in seconds of the fade when a sound is stopped.
 const RELEASE: f32 = 0.03;
 const BEEP_GAIN: f32 = 0.25;
 
-/// Whose sound is being read.
+/// The cue or scheme line whose sound is being read.
 pub(super) struct Owner<'a> {
-    /// What the report puts before the name.
+    /// The words that the report puts before the name, such as "cue".
     pub kind: &'static str,
     pub name: &'a Arc<str>,
     pub loops: bool,
@@ -41,7 +41,7 @@ pub(super) struct Sounds<'a> {
 }
 
 impl<'a> Sounds<'a> {
-    /// An entry's zones. Every source that is passed over goes into the report.
+    /// Returns an entry's zones. Every source that is skipped is added to the report.
     pub fn zones(&mut self, entry: &Fields<'a>, owner: &Owner<'_>) -> Vec<Zone> {
         let playback = Playback::PLAIN.with(entry);
         let layers = self.entries(entry, "layers", &LAYER, MAX_LAYERS);
@@ -75,7 +75,7 @@ impl<'a> Sounds<'a> {
         zones
     }
 
-    /// An unpitched zone on every key, which plays once or loops.
+    /// Returns an unpitched zone that covers every key, and either plays once or loops.
     pub fn zone(&self, samples: Vec<SampleSource>, loops: bool) -> Zone {
         let has_loop = |sample| self.sources.facts(sample).is_some_and(|facts| facts.has_loop);
         let looping = match loops {
@@ -102,7 +102,8 @@ impl<'a> Sounds<'a> {
         }
     }
 
-    /// The variations that can be played, or failing those the entry's own sources.
+    /// Returns a zone of the entry's playable variations. If there are none, the zone plays the
+    /// entry's own source.
     fn layer(
         &mut self,
         entry: &Fields<'a>,
@@ -116,7 +117,8 @@ impl<'a> Sounds<'a> {
             }
             self.sources.first(&variation, loops, search);
         }
-        // Where a variation plays, the entry's own sources are read only for their mistakes.
+        // If a variation plays, the entry's own sources are read only to report any mistakes in
+        // them.
         let own = if search.samples.is_empty() { &mut *search } else { &mut Search::default() };
         self.sources.first(entry, loops, own);
 
@@ -132,7 +134,7 @@ impl<'a> Sounds<'a> {
         Some(zone)
     }
 
-    /// The entries of a list, of which there may be `most`.
+    /// Reads the entries of the field `list`, and reports an error if there are more than `most`.
     pub fn entries(
         &self,
         owner: &Fields<'a>,

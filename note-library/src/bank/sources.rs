@@ -19,7 +19,8 @@ use crate::{
 
 pub(super) const SOURCES: &[&str] = &["file", "lump", "recipe", "sources"];
 
-/// Frames decoded to see that a file is sound: all of a cue, and the start of long music.
+/// The number of frames that are decoded to check that a file is intact. This covers the whole of a
+/// typical cue, and the start of long music.
 const TRIED_FRAMES: usize = 1 << 19;
 
 /// The key that a `Wave` recipe is synthesised at: A4.
@@ -32,14 +33,14 @@ enum Source {
     Recipe(String),
 }
 
-/// What decoding tells of a file or a lump.
+/// The properties of a file or a lump that are found by decoding it.
 #[derive(Clone, Copy)]
 pub(super) struct Facts {
     pub rate: f64,
     pub has_loop: bool,
 }
 
-/// What was found for a sound, and why each source before it was passed over.
+/// The sources that were found for a sound, and the reason why each earlier source was skipped.
 #[derive(Default)]
 pub(super) struct Search {
     pub samples: Vec<SampleSource>,
@@ -58,7 +59,7 @@ impl<'a> Sources<'a> {
         Self { reader, wads, tried: HashMap::new() }
     }
 
-    /// `None` for a recipe.
+    /// Returns the properties of a file that has been decoded, or `None` for a recipe.
     pub fn facts(&self, sample: &SampleSource) -> Option<Facts> {
         self.tried.get(sample)?.clone().ok()
     }
@@ -75,7 +76,8 @@ impl<'a> Sources<'a> {
 
         let mut done = false;
         for source in listed {
-            // A mistake in the bank is one even where an earlier source hides it.
+            // Every source is visited, so that a mistake in the bank is reported even if an earlier
+            // source plays.
             done |= match source {
                 Source::File(name) => !done && self.try_file(entry, &name, None, loops, search),
                 Source::Lump(lump) => {
@@ -146,7 +148,7 @@ impl<'a> Sources<'a> {
     }
 }
 
-/// The last resort of a cue.
+/// Returns the beep that a cue plays when it has no playable source.
 pub(super) fn beep() -> Vec<SampleSource> {
     builtin_recipe("beep").iter().flat_map(renditions).collect()
 }

@@ -1,4 +1,4 @@
-//! Gaps and overlaps in keys and velocities.
+//! Finds gaps and overlaps in the keys and velocities that a preset covers.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,13 +9,15 @@ use crate::{
     preset::{Layout, PartialPreset, Placed, all_keys},
 };
 
-/// Semitones between two samples beyond which the keys between no longer sound like either.
+/// The most semitones allowed between two samples. In a wider gap, the keys in the middle sound
+/// like neither sample.
 const WIDEST_STEP: u8 = 12;
 
 pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
     let by_key: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
     let mut faults = overlaps(&by_key);
-    // Any gap may be the one that the misplaced entry was meant to fill.
+    // If an entry's keys could not be read, it may have been meant to fill any gap, so no gaps are
+    // reported.
     if preset.misplaced {
         return faults;
     }
@@ -39,14 +41,14 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
     faults
 }
 
-/// The runs of velocities at which none of a key's zones sounds.
+/// Returns the ranges of velocities at which none of a key's zones sounds.
 pub(super) fn holes(zones: &[&Placed]) -> Vec<(u8, u8)> {
     let sounds = |velocity: &u8| zones.iter().any(|it| it.zone.velocities.contains(velocity));
     let silent: Vec<u8> = (1..=127).filter(|velocity| !sounds(velocity)).collect();
     silent.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
 }
 
-/// Blames each zone that sounds together with an earlier one, once.
+/// Reports each zone that sounds together with an earlier zone. A zone is reported only once.
 fn overlaps(by_key: &[(Key, Vec<&Placed>)]) -> Vec<Problem> {
     let (mut faults, mut blamed) = (Vec::new(), HashSet::new());
     for (_, zones) in by_key {
@@ -77,7 +79,8 @@ fn overlap(placed: &Placed, other: &Placed) -> Problem {
     at(placed, cause)
 }
 
-/// Where `notes` lie much further apart than the rest do, one was probably left out.
+/// Reports two neighbouring `notes` that are much further apart than the others, since a note
+/// between them was probably left out.
 fn missing_notes(preset: &PartialPreset) -> Vec<Problem> {
     let notes = preset.zones.iter().filter(|placed| placed.layout == Layout::Nearest);
     if notes.clone().any(Placed::is_synthesised) {

@@ -2,7 +2,8 @@ use std::fmt;
 
 use crate::{Problem, problem::printable};
 
-/// Characters of a long line that are shown, and how many of them come before the problem.
+/// An excerpt shows `WINDOW` characters of a long line. If the start of the line is cut off, `LEAD`
+/// of them come before the problem.
 const WINDOW: usize = 66;
 const LEAD: usize = 20;
 
@@ -11,18 +12,19 @@ const LEAD: usize = 20;
 pub enum Severity {
     /// The preset cannot be played.
     Error,
-    /// It can, but may not sound as meant.
+    /// The preset can be played, but may not sound as intended.
     Warning,
 }
 
-/// One thing wrong with a preset. It displays with its line, and is safe to print.
+/// One thing that is wrong with a preset. It displays with an excerpt of its line, and control
+/// characters are escaped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    /// How bad it is.
+    /// How bad the finding is.
     pub severity: Severity,
-    /// Its place and its cause.
+    /// The finding's place and cause.
     pub problem: Problem,
-    /// The line's text before the problem, and from it on.
+    /// The text of the line, split where the problem starts.
     excerpt: Option<(String, String)>,
 }
 

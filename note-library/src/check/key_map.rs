@@ -1,4 +1,4 @@
-//! A preset's keys, drawn in plain text.
+//! Draws a map of a preset's keys in plain text.
 
 use std::collections::HashSet;
 
@@ -25,7 +25,7 @@ const LEGEND: [(&str, &str); 11] = [
     ("2", "velocity layers"),
     ("x2", "round-robins"),
 ];
-/// Longer names are cut.
+/// The width of the column of sound names. Longer names are truncated.
 const NAME_WIDTH: usize = 24;
 
 pub(super) fn draw(preset: &PartialPreset) -> String {
@@ -54,7 +54,7 @@ pub(super) fn draw(preset: &PartialPreset) -> String {
     lines.iter().map(|line| format!("{}\n", line.trim_end())).collect()
 }
 
-/// What a key's zones add up to.
+/// A summary of all the zones on one key.
 struct Summary {
     layers: usize,
     round_robins: usize,
@@ -98,7 +98,7 @@ fn key_cell(key: Key, zones: &[&Placed]) -> String {
     marks.into_iter().filter_map(|(shown, mark)| shown.then_some::<String>(mark)).collect()
 }
 
-/// Explains the marks that are used.
+/// Returns the lines of a legend that explains only the marks used in `cells`.
 fn legend(cells: &[String]) -> Vec<String> {
     let shows = |cell: &String, mark: &str| match mark {
         "2" => cell.chars().take_while(|c| *c != 'x').any(|c| c.is_ascii_digit()),

@@ -1,4 +1,6 @@
-//! Finding everything that is wrong with a preset file.
+//! Checks a preset file, and reports every problem instead of stopping at the first.
+//!
+//! The checks cover the text, the coverage of keys and velocities, and the sound of each sample.
 
 mod coverage;
 mod finding;
@@ -11,7 +13,7 @@ pub use finding::{Finding, Severity};
 
 use crate::{Problem, RonFile, preset::PartialPreset};
 
-/// All that is wrong with a preset file, and a picture of its keys.
+/// Every problem in a preset file, and a map of the preset's keys.
 ///
 /// ```no_run
 /// let check = note_library::PresetCheck::of("piano.ron")?;
@@ -21,9 +23,10 @@ use crate::{Problem, RonFile, preset::PartialPreset};
 /// ```
 #[derive(Clone, Debug)]
 pub struct PresetCheck {
-    /// In the order of the file.
+    /// The problems, in the order of the file.
     pub findings: Vec<Finding>,
-    /// Lines of plain text, at most 80 columns wide. Empty if no key could be read.
+    /// The map of keys, as lines of plain text at most 80 columns wide. It is empty if no key could
+    /// be read.
     pub key_map: String,
 }
 
@@ -40,7 +43,7 @@ impl PresetCheck {
             found.extend(sound::faults(preset));
             found.extend(coverage::faults(preset).into_iter().map(|it| (Severity::Warning, it)));
         }
-        // Where there are too many, errors go before warnings.
+        // If there are too many findings, warnings are dropped before errors.
         found.sort_by_key(|(severity, _)| *severity);
         found.truncate(Self::MAX_FINDINGS);
         found.sort_by_key(|(_, problem)| problem.place.position);
@@ -52,7 +55,7 @@ impl PresetCheck {
         Ok(Self { findings: findings.collect(), key_map })
     }
 
-    /// How many findings have a severity. A preset with no errors can be played.
+    /// Counts the findings of one severity. A preset with no errors can be played.
     pub fn count(&self, severity: Severity) -> usize {
         self.findings.iter().filter(|finding| finding.severity == severity).count()
     }

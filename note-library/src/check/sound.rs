@@ -1,4 +1,4 @@
-//! Faults that only decoding a sample shows.
+//! Finds the faults that appear only when a sample is decoded.
 
 use std::ops::Range;
 
@@ -7,12 +7,14 @@ use loop_core::Key;
 use super::Severity;
 use crate::{Problem, Sample, SampleReader, Zone, analysis, pitch_name, preset::PartialPreset};
 
-/// Cents that a note may be off. A piano's outer octaves are tuned wider than that on purpose.
+/// The cents by which a note may be out of tune. The outer octaves are allowed more, because a
+/// piano's tuning is stretched there on purpose.
 const IN_TUNE: f64 = 20.0;
 const IN_TUNE_AT_THE_ENDS: f64 = 45.0;
-/// Seconds of delay that a player starts to feel.
+/// The delay in seconds that a player starts to notice.
 const LATE: f64 = 0.015;
-/// Seconds on each side of a loop's seam that it is compared with: a period of the lowest note.
+/// The seconds of audio on each side of a loop point that the loop point is compared with. This is
+/// one period of the lowest audible note.
 const NEAR_SEAM: f64 = 0.05;
 
 pub(super) fn faults(preset: &PartialPreset) -> Vec<(Severity, Problem)> {
@@ -49,7 +51,7 @@ fn out_of_tune(sample: &Sample, zone: &Zone) -> Option<String> {
     let recorded = pitch.cents_above(root);
     let heard = recorded + f64::from(zone.tune);
     let allowed = if (36..=90).contains(&root.get()) { IN_TUNE } else { IN_TUNE_AT_THE_ENDS };
-    // A `tune` on a sample that is in tune transposes it on purpose.
+    // If the recording itself is in tune, its `tune` is taken to be a deliberate transposition.
     if heard.abs().min(recorded.abs()) <= allowed {
         return None;
     }
@@ -73,7 +75,7 @@ fn leading_silence(sample: &Sample, peak: f32) -> Option<String> {
         let first = |frames: &Vec<f32>| frames.iter().position(|it| it.abs() >= share * peak);
         sample.channels.iter().filter_map(first).min()
     };
-    // Hiss before a sudden sound is silence too. The foot of a slow swell is not.
+    // Hiss before a sudden sound counts as silence, but the quiet start of a slow swell does not.
     let (faint, clear) = (reaches(0.01)?, reaches(0.1)?);
     let frames = if clear - faint < faint / 4 { faint } else { reaches(1e-4)? };
     let seconds = frames as f64 / sample.rate;
@@ -83,11 +85,12 @@ fn leading_silence(sample: &Sample, peak: f32) -> Option<String> {
     })
 }
 
-/// A loop clicks if its seam bends the wave far more sharply than anything near it does.
+/// Returns a warning if the loop clicks, which is when the wave bends far more sharply at the loop
+/// point than anywhere near it.
 fn click(sample: &Sample, peak: f32) -> Option<String> {
     let Range { start, end } = sample.sustain_loop.clone().filter(|frames| frames.len() > 3)?;
     let near = (NEAR_SEAM * sample.rate) as usize;
-    // A single period of a saw has its one edge at the seam.
+    // A single period of a sawtooth has its one edge at the loop point, and that is not a click.
     if end - start == sample.frames() && end < near {
         return None;
     }

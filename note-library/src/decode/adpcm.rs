@@ -1,4 +1,5 @@
-//! The two four-bit codecs found in WAV files. Each block of bytes starts afresh.
+//! Decodes the two four-bit ADPCM codecs that are found in WAV files. Each block can be decoded
+//! without the blocks before it.
 
 use super::{Blocks, Input, Result, read_at};
 
@@ -31,7 +32,8 @@ impl Adpcm {
         Ok(adpcm)
     }
 
-    /// The length of `bytes` of audio, less the last block's padding if the file has `stated` it.
+    /// Returns the number of frames in `bytes` of audio. If the file has `stated` its length, the
+    /// padding in the last block is left out.
     pub fn frames(&self, bytes: u64, stated: Option<u64>) -> u64 {
         let (block, per_block) = (self.block_bytes as u64, self.frames_in(self.block_bytes) as u64);
         let rest = self.frames_in((bytes % block) as usize) as u64;
@@ -79,7 +81,8 @@ const IMA_STEPS: [i32; 89] = [
     10442, 11487, 12635, 13899, 15289, 16818, 18500, 20350, 22385, 24623, 27086, 29794, 32767,
 ];
 
-/// The channels take turns in words of four bytes, of which the first is the starting state.
+/// Decodes one channel of an IMA block. The channels are interleaved in words of four bytes, and
+/// each channel's first word is its starting state.
 fn ima(bytes: &[u8], channel: usize, channels: usize, mut emit: impl FnMut(i32)) {
     let mut words = bytes.as_chunks::<4>().0.iter().skip(channel).step_by(channels);
     let Some(&[low, high, index, _]) = words.next() else { return };
@@ -99,10 +102,11 @@ fn ima(bytes: &[u8], channel: usize, channels: usize, mut emit: impl FnMut(i32))
 
 const PREDICTORS: [(i32, i32); 7] =
     [(256, 0), (512, -256), (0, 0), (192, 64), (240, 0), (460, -208), (392, -232)];
-/// How the step grows, in 256ths, by the size of a code.
+/// The factor by which the step changes, in 256ths, indexed by the magnitude of a code.
 const GROWTH: [i32; 9] = [230, 230, 230, 230, 307, 409, 512, 614, 768];
 
-/// Four fields of starting state for every channel, and then the channels take turns by the code.
+/// Decodes one channel of a Microsoft block. The block starts with four fields of state for every
+/// channel. After those, the channels are interleaved one code at a time.
 fn microsoft(
     bytes: &[u8],
     channel: usize,

@@ -1,4 +1,4 @@
-//! AIFF and AIFC.
+//! Decodes AIFF and AIFC files.
 
 use super::{
     Header, Input, Opened, Result,
@@ -18,7 +18,7 @@ pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
     let common = chunks.settings("COMM")?;
     let mut common = Fields::new(&common, Order::Big);
     let [channels, frames, bits, exponent, mantissa] = common.numbers([2, 4, 2, 2, 8])?;
-    // An 80-bit float.
+    // The sample rate is an 80-bit float.
     let rate = mantissa as f64 * 2_f64.powi(exponent as i32 - 16_383 - 63);
     let codec = if is_aifc { common.bytes(4)? } else { b"NONE" };
     let (encoding, order) = encoding(codec, bits)?;
@@ -29,7 +29,7 @@ pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
     let offset = Order::Big.unsigned(&read_at(&mut chunks.input, sound.start, 4)?);
     let skipped = SOUND_HEADER_BYTES + offset;
     let (length, frames) = match chunks.is_open_ended(sound, SOUND_HEADER_BYTES) {
-        // The count of frames was not written either.
+        // If the chunk's length was never written, neither was the number of frames.
         true => (sound.room, 0),
         false => (sound.claimed.min(sound.room), frames),
     };
@@ -39,7 +39,7 @@ pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
 
     let name = if is_aifc { "AIFC" } else { "AIFF" };
     let mut header = Header::new(name, rate, channels as usize, frames)?;
-    // The audio is good without them.
+    // The audio is usable without a root key or a loop, so errors in those are ignored.
     let _ = read_instrument(&mut chunks, &mut header);
     Pcm { input: chunks.input, start: sound.start + skipped, encoding, order }.open(header, room)
 }
@@ -68,7 +68,8 @@ fn read_instrument(chunks: &mut Chunks, header: &mut Header) -> Result<()> {
     let instrument = chunks.settings("INST")?;
     let [key, detune, _ranges, _gain, loop_mode, start, end] =
         Fields::new(&instrument, Order::Big).numbers([1, 1, 4, 2, 2, 2, 2])?;
-    // The detune is the correction to apply, so the recording lies the other way.
+    // The detune is the correction to apply, so the recording is off pitch in the opposite
+    // direction.
     header.set_pitch(key as f64 - f64::from(detune as i8) / 100.0);
     if loop_mode != 0 {
         let markers = chunks.settings("MARK")?;
@@ -79,7 +80,7 @@ fn read_instrument(chunks: &mut Chunks, header: &mut Header) -> Result<()> {
     Ok(())
 }
 
-/// The frame that a marker stands before.
+/// Returns the frame position of the marker whose id is `wanted`.
 fn marker(markers: &[u8], wanted: u64) -> Result<u64> {
     let mut markers = Fields::new(markers, Order::Big);
     for _ in 0..markers.number(2)? {
@@ -87,7 +88,7 @@ fn marker(markers: &[u8], wanted: u64) -> Result<u64> {
         if id == wanted {
             return Ok(frame);
         }
-        // With its length, a name takes an even number of bytes.
+        // A name is padded so that, with its length byte, it takes an even number of bytes.
         markers.bytes(name_length as usize | 1)?;
     }
     Err("no such marker".into())

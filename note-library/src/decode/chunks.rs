@@ -1,15 +1,17 @@
-//! The list of named chunks that WAV, AIFF and 8SVX files are made of.
+//! Reads the list of named chunks that WAV, AIFF and 8SVX files are made of.
 
 use std::ops::RangeInclusive;
 
 use super::{Input, Result, fields::Order, read_at, size};
 
-/// Real files have a dozen.
+/// The most chunks that are read. Real files have about a dozen.
 const MAX_CHUNKS: usize = 1024;
-/// No chunk of settings is longer.
+/// The most bytes that are read from a chunk of settings. No real one is longer.
 const MAX_SETTINGS_BYTES: u64 = 1 << 20;
-/// A program that writes to a pipe cannot go back to write the length. It leaves a number just
-/// short of the largest that it allows, often rounded down to a whole frame.
+/// Chunk lengths that mean "unknown".
+///
+/// A program that writes to a pipe cannot seek back to write the length. It leaves a number just
+/// below the largest that it allows, often rounded down to a whole frame.
 const PLACEHOLDERS: [RangeInclusive<u64>; 3] =
     [0x7eff_0000..=0x7f00_ffff, 0x7ffe_0000..=0x8000_ffff, 0xfffe_0000..=0xffff_ffff];
 
@@ -22,14 +24,15 @@ pub(super) struct Chunks {
 pub(super) struct Chunk {
     id: [u8; 4],
     pub start: u64,
-    /// How long it says it is.
+    /// The length that the chunk's header states.
     pub claimed: u64,
-    /// The bytes from its start to the end of the file.
+    /// The number of bytes from the chunk's start to the end of the file.
     pub room: u64,
 }
 
 impl Chunks {
-    /// Walks to the end of the file: the length in the outer header is often wrong.
+    /// Lists the chunks up to the end of the file, because the length in the outer header is often
+    /// wrong.
     pub fn read(mut input: Input, order: Order) -> Result<Self> {
         let size = size(&mut input)?;
         let mut chunk_at = |at: u64| -> Result<Option<Chunk>> {
@@ -48,8 +51,8 @@ impl Chunks {
             list.push(chunk);
             let end = chunk.start + chunk.claimed;
             next = chunk_at(end.next_multiple_of(2))?;
-            // Some writers forget the byte that pads an odd length. Believe that only of a chunk
-            // that leads to another, or to the end.
+            // Some writers forget the byte that pads an odd length. Accept a chunk at the unpadded
+            // position only if it is followed by another chunk, or by the end of the file.
             if end % 2 == 1
                 && let Some(early) = chunk_at(end)?
             {
@@ -69,8 +72,8 @@ impl Chunks {
         Ok(*chunk.ok_or_else(|| format!("cut short or damaged: it has no \"{id}\" chunk"))?)
     }
 
-    /// Whether the length of a chunk of audio was never written, so that the audio runs to the end
-    /// of the file. The chunk's own fields take `header_bytes`.
+    /// Returns whether the length of an audio chunk was never written, so that the audio runs to
+    /// the end of the file. `header_bytes` is the size of the fields before the audio in the chunk.
     pub fn is_open_ended(&self, audio: Chunk, header_bytes: u64) -> bool {
         // A recorder that never closed its file leaves an empty chunk with audio after it. A chunk
         // that is really empty is followed by another.
@@ -80,7 +83,7 @@ impl Chunks {
         is_unclosed || PLACEHOLDERS.iter().any(|sizes| sizes.contains(&audio.claimed))
     }
 
-    /// The contents of a small chunk.
+    /// Reads the contents of a small chunk.
     pub fn settings(&mut self, id: &str) -> Result<Vec<u8>> {
         let chunk = self.find(id)?;
         read_at(&mut self.input, chunk.start, chunk.claimed.min(MAX_SETTINGS_BYTES))

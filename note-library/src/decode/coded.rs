@@ -1,4 +1,4 @@
-//! One stream of FLAC, Vorbis or MP3, decoded by symphonia.
+//! Decodes one stream of FLAC, Vorbis or MP3 with symphonia.
 
 use symphonia::{
     core::{
@@ -19,7 +19,8 @@ use super::{
 
 /// A Vorbis packet overlaps the one before it, and holds at most 4,096 frames.
 const VORBIS_PRE_ROLL: i64 = 8192;
-/// An MP3 packet borrows bits from earlier ones: from nearly a hundred at the lowest bit rate.
+/// An MP3 packet can use bits stored in earlier packets. At the lowest bit rate, it can reach back
+/// nearly a hundred packets.
 const MP3_PRE_ROLL: i64 = 65_536;
 
 /// A stream whose headers have been read. Each container has its own way to find the length.
@@ -43,7 +44,7 @@ impl Stream {
         Ok(Self { track, codec, channels, comments, packets })
     }
 
-    /// Numbers the first decoded frame. Those with negative numbers are never read.
+    /// Sets the number of the first decoded frame. Frames with negative numbers are never read.
     pub fn start_at(&mut self, frame: i64) {
         self.packets.start_at(frame);
     }

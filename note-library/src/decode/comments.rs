@@ -1,4 +1,4 @@
-//! The loop that the Vorbis comments of an Ogg or FLAC file give.
+//! Reads loop points from the Vorbis comments of an Ogg or FLAC file.
 
 use std::ops::Range;
 
@@ -37,7 +37,8 @@ fn looped_frames(
     Ok(start.or(end).map(|_| start.unwrap_or(0)..end.unwrap_or(header.frames as u64)))
 }
 
-/// A whole number counts frames. Anything else is a time, such as `1.5`, `0:01.5` or `00:00:01.5`.
+/// Parses a position as a frame number. A whole number is already in frames. Anything else is a
+/// time, such as `1.5`, `0:01.5` or `00:00:01.5`.
 fn frames(text: &str, rate: f64) -> Option<u64> {
     text.parse().ok().or_else(|| {
         let seconds = text.splitn(3, ':').try_fold(0.0, |sum, part| {

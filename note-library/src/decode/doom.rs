@@ -1,4 +1,4 @@
-//! Doom's DMX sound lumps, and the WADs that hold them.
+//! Decodes Doom's DMX sound lumps, and reads the WAD files that hold them.
 
 use std::{collections::BTreeSet, io::Cursor};
 
@@ -12,20 +12,22 @@ use crate::name::nearest;
 
 const DMX_HEADER_BYTES: u64 = 8;
 const ENTRY_BYTES: u64 = 16;
-/// Freedoom has under 4,000.
+/// The most lumps allowed in a WAD. Freedoom has under 4,000.
 const MAX_LUMPS: u64 = 1 << 18;
 
 pub(super) fn is_wad(start: &[u8]) -> bool {
     start.starts_with(b"IWAD") || start.starts_with(b"PWAD")
 }
 
-/// Format 0, and a count of the tones that follow.
+/// Returns whether a lump is a tune for the PC speaker. Such a lump starts with format 0 and the
+/// number of tones that follow.
 pub(super) fn is_speaker_tune(file: &[u8]) -> bool {
     matches!(file, [0, 0, low, high, tones @ ..]
         if usize::from(u16::from_le_bytes([*low, *high])) == tones.len())
 }
 
-/// Nothing is trimmed: only some lumps have the 16 frames of padding at each end.
+/// Opens a DMX lump. Nothing is trimmed, because only some lumps have the 16 frames of padding at
+/// each end.
 pub(super) fn open_dmx(mut input: Input) -> Result<Opened> {
     let fields = read_at(&mut input, 0, DMX_HEADER_BYTES)?;
     let [_, rate, frames] = Fields::new(&fields, Order::Little).numbers([2, 2, 4])?;
@@ -35,7 +37,7 @@ pub(super) fn open_dmx(mut input: Input) -> Result<Opened> {
     Pcm { input, start: DMX_HEADER_BYTES, encoding, order }.open(header, room)
 }
 
-/// A lump may be in any format, as it may for today's Doom engines.
+/// Opens a lump in a WAD. The lump may be in any audio format, as modern Doom engines allow.
 pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened> {
     let lumps = directory(&mut input)?;
     let sounds = lumps.iter().map(|lump| lump.name.as_str()).filter(|name| name.starts_with("DS"));
@@ -43,7 +45,7 @@ pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened
         let example = sounds.clone().next().map(|name| format!(", such as {name}"));
         return Err(format!("a WAD: name one of its lumps{}", example.unwrap_or_default()).into());
     };
-    // A later lump replaces an earlier one of its name.
+    // A later lump replaces an earlier lump of the same name.
     let Some(lump) = lumps.iter().rfind(|lump| lump.name.eq_ignore_ascii_case(wanted)) else {
         let hint = match sounds.clone().next() {
             Some(_) => format!("the nearest sounds are {}", nearest(wanted, sounds)),
@@ -59,7 +61,8 @@ pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened
         .map_err(|cause| format!("lump {}: {cause}", lump.name).into())
 }
 
-/// A WAD that holds only the wanted lumps of another, whose names are in capitals.
+/// Builds a WAD that holds only the `wanted` lumps of `input`. The wanted names must be in
+/// capitals.
 pub(crate) fn wad_of_lumps(mut input: Input, wanted: &BTreeSet<&str>) -> Result<Vec<u8>> {
     const HEADER_BYTES: usize = 12;
     let word = |number: usize| u32::try_from(number).map(u32::to_le_bytes);

@@ -1,8 +1,8 @@
-//! Numbers in a binary header.
+//! Reads the numbers in a binary header.
 
 use super::Result;
 
-/// Which end of a number comes first.
+/// The byte order of a number.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Order {
     Little,
@@ -10,7 +10,7 @@ pub(super) enum Order {
 }
 
 impl Order {
-    /// The value of up to eight bytes.
+    /// Reads up to eight bytes as an unsigned number.
     pub fn unsigned(self, bytes: &[u8]) -> u64 {
         let append = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
         match self {
@@ -20,7 +20,7 @@ impl Order {
     }
 }
 
-/// Takes a header's fields one after another.
+/// Reads a header's fields one after another.
 pub(super) struct Fields<'a> {
     rest: &'a [u8],
     order: Order,
@@ -35,12 +35,12 @@ impl<'a> Fields<'a> {
         Ok(self.rest.split_off(..count).ok_or("damaged: its header is cut short")?)
     }
 
-    /// An unsigned number of `count` bytes.
+    /// Reads an unsigned number that is `count` bytes long.
     pub fn number(&mut self, count: usize) -> Result<u64> {
         Ok(self.order.unsigned(self.bytes(count)?))
     }
 
-    /// Unsigned numbers with these counts of bytes.
+    /// Reads several unsigned numbers, whose lengths in bytes are `counts`.
     pub fn numbers<const N: usize>(&mut self, counts: [usize; N]) -> Result<[u64; N]> {
         let mut numbers = [0; N];
         for (number, count) in numbers.iter_mut().zip(counts) {

@@ -1,4 +1,4 @@
-//! FLAC in its own container.
+//! Decodes FLAC in its native container.
 
 use super::{
     ENDS_INSIDE_A_FRAME, Opened, Result, Slice,
@@ -7,14 +7,15 @@ use super::{
     read_at, tags, wav,
 };
 
-/// Real files have a dozen.
+/// The most metadata blocks that are read. Real files have about a dozen.
 const MAX_BLOCKS: usize = 1024;
 
-/// What the metadata blocks say that symphonia does not pass on.
+/// The information in the metadata blocks that symphonia does not expose.
 struct Metadata {
-    /// The `smpl` chunk of the WAV file that this one was made from, if it was kept.
+    /// The `smpl` chunk of the WAV file that this file was encoded from. It is empty unless the
+    /// encoder kept it.
     sampler_chunk: Vec<u8>,
-    /// Where the blocks end and the audio starts.
+    /// The byte offset at which the metadata blocks end and the audio starts.
     end: u64,
 }
 

@@ -7,7 +7,7 @@ use crate::{LoopDirection, RootKey, name::key_numbered, range::within};
 const MAX_FRAMES: u64 = 1 << 27;
 const MAX_CHANNELS: u8 = 64;
 
-/// What is known of a sample before it is decoded.
+/// The properties of a sample that are known before it is decoded.
 #[derive(Clone, Debug)]
 pub(crate) struct Header {
     pub format: &'static str,
@@ -17,12 +17,13 @@ pub(crate) struct Header {
     pub sustain_loop: Option<Range<usize>>,
     pub loop_direction: LoopDirection,
     pub root_key: Option<RootKey>,
-    /// What is amiss in the file, though its audio can be read.
+    /// Faults in the file that do not stop its audio from being read.
     pub warnings: Vec<String>,
 }
 
 impl Header {
-    /// Checks what a file claims, before anything is allocated for it.
+    /// Creates a header, and checks the file's stated values before any memory is allocated for
+    /// them.
     pub(super) fn new(
         format: &'static str,
         rate: f64,
@@ -37,7 +38,7 @@ impl Header {
         Ok(Self::plain(format, rate, channels, frames as usize))
     }
 
-    /// A header with no loop, root key or warning.
+    /// Creates an unchecked header with no loop, root key or warning.
     pub(super) fn plain(format: &'static str, rate: f64, channels: usize, frames: usize) -> Self {
         Self {
             format,
@@ -51,7 +52,8 @@ impl Header {
         }
     }
 
-    /// Takes a file's loop if it fits. Editors leave stale loops behind, and the audio is sound.
+    /// Sets the loop if it fits in the audio. A loop that does not fit is only a warning, because
+    /// editors leave stale loops in files whose audio is fine.
     pub(super) fn set_loop(&mut self, start: u64, end: u64, direction: LoopDirection) {
         let frames = self.frames as u64;
         // Writers disagree on whether the end is part of the loop.
@@ -65,7 +67,8 @@ impl Header {
         }
     }
 
-    /// Takes a file's pitch, in semitones on MIDI's scale, if there is such a key.
+    /// Sets the root key from a pitch in semitones on MIDI's scale. A pitch outside MIDI's keys
+    /// gives no root key.
     pub(super) fn set_pitch(&mut self, pitch: f64) {
         let nearest = pitch.round();
         let key = key_numbered(nearest as i64);

@@ -1,4 +1,4 @@
-//! Audio that is already decoded.
+//! Presents audio that is already decoded through the same interface as a file.
 
 use std::sync::Arc;
 

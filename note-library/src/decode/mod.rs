@@ -1,4 +1,7 @@
-//! Audio files to frames. A file's format is told by its content.
+//! Decodes audio files into frames. A file's format is detected from its content, and not its name.
+//!
+//! Each format's module provides a `Header` and an implementation of `Blocks`. [`SampleReader`]
+//! builds seeking and reading on top of those.
 
 mod adpcm;
 mod aiff;
@@ -33,15 +36,15 @@ pub(crate) use trim::Trim;
 
 use crate::{AssetFile, LoopDirection};
 
-/// Why a file cannot be decoded. The reader adds the file's name.
+/// The error says why a file cannot be decoded. The reader adds the file's name.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 type Input = Box<dyn AssetFile>;
 
-/// What each format gives the reader: audio in blocks of its own choosing.
+/// The decoder that each format provides to the reader. The format chooses the size of its blocks.
 trait Blocks: Send {
-    /// Fills `block`, which comes with an empty list for each channel, with a run of frames that
-    /// includes `frame`, and returns the number of the first.
+    /// Fills `block` with a run of frames that includes `frame`, and returns the number of the
+    /// run's first frame. On entry, `block` holds an empty list for each channel.
     fn decode(&mut self, frame: usize, block: &mut [Vec<f32>]) -> Result<usize>;
 }
 
@@ -50,7 +53,8 @@ type Opened = (Header, Box<dyn Blocks>);
 const CUT_SHORT: &str = "cut short: its end is missing";
 const ENDS_INSIDE_A_FRAME: &str = "it ends inside a frame, so it may have been cut short";
 
-/// Enough to see past the zeros that some MP3 files begin with.
+/// The number of bytes that are read to detect the format. It is enough to get past the zeros that
+/// some MP3 files begin with.
 const SNIFFED_BYTES: u64 = 4096;
 
 fn open(input: Input, lump: Option<&str>) -> Result<Opened> {
@@ -84,7 +88,8 @@ fn open(input: Input, lump: Option<&str>) -> Result<Opened> {
     }
 }
 
-/// Up to `length` bytes. Memory is taken for those that are there, whatever a header claimed.
+/// Reads up to `length` bytes from `start`. The buffer grows only with the bytes that exist, so a
+/// false length in a header cannot cause a huge allocation.
 fn read_at(input: &mut (impl Read + Seek), start: u64, length: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(length.min(1 << 16) as usize);
     input.seek(SeekFrom::Start(start))?;

@@ -1,7 +1,8 @@
-//! Vorbis or FLAC in an Ogg container.
+//! Decodes Vorbis or FLAC in an Ogg container.
 //!
-//! A page's granule position counts the frames up to its end. Only the first and the last are
-//! used, to find where the audio starts and ends, since some writers leave others out.
+//! A page's granule position is the number of frames up to the end of that page. Some writers omit
+//! it from pages in the middle, so only the first and last positions are used. They give the start
+//! and the end of the audio.
 
 use std::ops::Range;
 
@@ -20,7 +21,8 @@ pub(super) fn open(file: Slice) -> Result<Opened> {
     let has_start = first_granule(&mut file)? != NO_GRANULE;
     let mut stream = Stream::probe(file, true)?;
 
-    // A stream cut from a longer one starts after time zero, or hides frames before it.
+    // A stream that was cut from a longer one either starts after time zero, or has frames before
+    // time zero that must be skipped.
     let delay = stream.track.delay.unwrap_or(0).into();
     let start = if has_start { stream.track.start_ts.get().saturating_add(delay) } else { 0 };
     stream.start_at(start.min(0));
@@ -31,7 +33,8 @@ pub(super) fn open(file: Slice) -> Result<Opened> {
     stream.open(frames)
 }
 
-/// The granule position of the first page in which a packet of audio ends. Header pages have 0.
+/// Returns the granule position of the first page in which an audio packet ends. Header pages have
+/// position 0 and are skipped.
 fn first_granule(file: &mut Slice) -> Result<u64> {
     let mut at = 0;
     loop {

@@ -1,7 +1,7 @@
-//! The packets of a FLAC, Ogg or MP3 file.
+//! Reads the packets of a FLAC, Ogg or MP3 file.
 //!
-//! Frames are numbered by adding up packet lengths from the start of the file, also when seeking.
-//! That costs a pass over the skipped bytes, without decoding them, and cannot land a frame off.
+//! Frames are numbered by adding up packet lengths from the start of the file, even when seeking. A
+//! seek therefore reads the skipped bytes, without decoding them, but it is always exact.
 
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 
@@ -20,7 +20,7 @@ use super::{CUT_SHORT, Result, Slice, header::check_length};
 
 /// One track's packets, each with the number of its first frame.
 pub(super) struct Packets {
-    /// Lost if rewinding fails.
+    /// The container's reader. It is `None` after a rewind has failed.
     format: Option<Box<dyn FormatReader>>,
     track: u32,
     is_ogg: bool,
@@ -28,7 +28,7 @@ pub(super) struct Packets {
     pub next: i64,
 }
 
-/// What a track's whole packets add up to.
+/// The total length of a track's complete packets.
 #[derive(Default)]
 pub(super) struct Count {
     pub frames: u64,
@@ -63,8 +63,9 @@ impl Packets {
         }
     }
 
-    /// Symphonia trims packets by their container's timestamps, which can be wrong in the middle
-    /// of a file. The reader needs no trimming: it asks only for frames from 0 to the length.
+    /// Removes symphonia's trimming from a packet. That trimming follows the container's
+    /// timestamps, which can be wrong in the middle of a file. The reader does not need it, because
+    /// it asks only for frames from 0 to the sample's length.
     fn untrimmed(&self, mut packet: Packet) -> Packet {
         if self.is_ogg {
             // The trim at the start stays, since the first Vorbis packet gives no frames at all.
@@ -133,8 +134,9 @@ impl Seek for Source {
 }
 
 impl MediaSource for Source {
-    /// Ogg keeps its length at its end. Given the chance to seek in an MP3 that has no length,
-    /// symphonia guesses one from the bit rate and drops the audio after it.
+    /// Lets symphonia seek only in Ogg, which stores its length at the end of the file. If
+    /// symphonia can seek in an MP3 that states no length, it guesses a length from the bit rate
+    /// and drops the audio after that.
     fn is_seekable(&self) -> bool {
         self.is_ogg
     }

@@ -1,4 +1,4 @@
-//! Uncompressed, interleaved audio.
+//! Decodes uncompressed, interleaved audio.
 
 use super::{Blocks, Header, Input, Opened, Result, fields::Order, read_at};
 
@@ -8,9 +8,9 @@ const BLOCK_FRAMES: usize = 2048;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Encoding {
     Unsigned8,
-    /// In this many bytes, from one to eight. Any unused bits are the lowest.
+    /// A signed integer of this many bytes, from one to eight. Any unused bits are the lowest.
     Signed(usize),
-    /// In four bytes, of which the highest is unused.
+    /// A 24-bit integer in four bytes, of which the highest byte is unused.
     Low24,
     Float32,
     Float64,
@@ -53,21 +53,22 @@ impl Encoding {
     }
 }
 
-/// The three parts of a G.711 byte.
+/// Splits a G.711 byte into its sign, exponent and mantissa.
 fn companded(byte: u64) -> (i32, i32, i32) {
     (if byte & 0x80 == 0 { 1 } else { -1 }, (byte >> 4 & 7) as i32, (byte & 15) as i32)
 }
 
 pub(super) struct Pcm {
     pub input: Input,
-    /// Where in the file the first frame is.
+    /// The byte offset of the first frame in the file.
     pub start: u64,
     pub encoding: Encoding,
     pub order: Order,
 }
 
 impl Pcm {
-    /// Checks that the frames of `header` are all within the `room` bytes that follow the start.
+    /// Opens the audio, after checking that all the frames in `header` fit in the `available` bytes
+    /// that follow `start`.
     pub fn open(self, header: Header, room: u64) -> Result<Opened> {
         let held = room / (self.encoding.bytes() * header.channels) as u64;
         let frames = header.frames;
@@ -78,7 +79,8 @@ impl Pcm {
     }
 }
 
-/// With its length, since what follows the audio is not audio.
+/// The `usize` is the length in frames. Decoding stops there, because other data may follow the
+/// audio.
 impl Blocks for (Pcm, usize) {
     fn decode(&mut self, frame: usize, block: &mut [Vec<f32>]) -> Result<usize> {
         let (Pcm { input, start, encoding, order }, frames) = self;

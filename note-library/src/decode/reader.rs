@@ -10,10 +10,11 @@ use std::{
 use super::{Blocks, Header, Input, Opened, Trim, memory, unfold};
 use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
-/// Says which file a cause belongs to.
+/// Turns the cause of an error into a [`Problem`] that names the file.
 type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 
-/// Decodes a sample piece by piece. A frame has the same bits wherever reading started.
+/// Decodes a sample piece by piece. A frame decodes to exactly the same value wherever reading
+/// started.
 ///
 /// ```
 /// use note_library::Preset;
@@ -29,7 +30,8 @@ type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 pub struct SampleReader {
     header: Header,
     blocks: Box<dyn Blocks>,
-    /// The block decoded last, and which of the sample's frames it holds.
+    /// The most recently decoded block. `buffered` is the range of the sample's frames that it
+    /// holds.
     block: Vec<Vec<f32>>,
     held: Range<usize>,
     position: usize,
@@ -44,7 +46,8 @@ impl SampleReader {
         Self::decoding(Box::new(file), lump, Box::new(move |cause| Problem::in_file(&path, cause)))
     }
 
-    /// Opens the bytes of an audio file, or the sound called `lump` in those of a WAD.
+    /// Opens an audio file that is in memory, or the sound called `lump` in a WAD that is in
+    /// memory.
     pub fn from_bytes(
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
         lump: Option<&str>,
@@ -73,7 +76,8 @@ impl SampleReader {
         Ok(Self::new(opened, self.blame))
     }
 
-    /// The sample with the way back of its loop written out, so that the loop plays forwards.
+    /// Converts a backward or alternating loop to a forward loop, by inserting the reversed frames
+    /// into the sample.
     pub(crate) fn unfolded(self) -> Result<Self, Problem> {
         let turns = self.loop_direction() != LoopDirection::Forward;
         let Some(looped) = self.sustain_loop().filter(|_| turns) else { return Ok(self) };
@@ -89,48 +93,50 @@ impl SampleReader {
         Self { header, blocks, block, held: 0..0, position: 0, blame }
     }
 
-    /// The name of the file's format, such as "Ogg Vorbis", or "memory" if there is no file.
+    /// Returns the name of the file's format, such as "Ogg Vorbis", or "memory" if there is no
+    /// file.
     pub fn format(&self) -> &'static str {
         self.header.format
     }
 
-    /// Frames a second.
+    /// Returns the sample rate, in frames a second.
     pub fn rate(&self) -> f64 {
         self.header.rate
     }
 
-    /// How many channels there are: at least one.
+    /// Returns the number of channels, which is at least one.
     pub fn channels(&self) -> usize {
         self.header.channels
     }
 
-    /// The exact length: at least one frame. Reading fails if the file turns out to hold fewer.
+    /// Returns the exact length in frames, which is at least one. Reading fails if the file turns
+    /// out to hold fewer.
     pub fn frames(&self) -> usize {
         self.header.frames
     }
 
-    /// The frames that repeat while a key is held, if the sample names them itself.
+    /// Returns the loop stored in the sample: the frames that repeat while a key is held.
     pub fn sustain_loop(&self) -> Option<Range<usize>> {
         self.header.sustain_loop.clone()
     }
 
-    /// Which way the [loop](Self::sustain_loop) is meant to be played.
+    /// Returns the direction in which the [loop](Self::sustain_loop) is meant to be played.
     pub fn loop_direction(&self) -> LoopDirection {
         self.header.loop_direction
     }
 
-    /// What is amiss in the file, though its audio can be read: an MP3 that ends inside a frame,
-    /// for example, or a stored loop that does not fit.
+    /// Returns the faults in the file that do not stop its audio from being read. Examples are an
+    /// MP3 that ends inside a frame, and a stored loop that does not fit.
     pub fn warnings(&self) -> &[String] {
         &self.header.warnings
     }
 
-    /// The pitch that the sample says it has.
+    /// Returns the pitch stored in the sample.
     pub fn root_key(&self) -> Option<RootKey> {
         self.header.root_key
     }
 
-    /// Moves to a frame, or to the end. The work is left to the next [`read`](Self::read).
+    /// Moves to a frame, or to the end. Nothing is decoded until the next [`read`](Self::read).
     pub fn seek(&mut self, frame: usize) -> Result<(), Problem> {
         let frames = self.frames();
         if frame > frames {
@@ -140,9 +146,11 @@ impl SampleReader {
         Ok(())
     }
 
-    /// Appends `frames` finite frames to `channels`, or as many as are left, and says how many.
+    /// Appends `frames` frames to `channels`, or as many as are left, and returns the number
+    /// appended. Every value is finite.
     ///
-    /// Given fewer lists than the sample has channels, it reads the first channels.
+    /// If `channels` has fewer lists than the sample has channels, only the first channels are
+    /// read.
     pub fn read(&mut self, frames: usize, channels: &mut [Vec<f32>]) -> Result<usize, Problem> {
         let count = frames.min(self.frames() - self.position);
         let end = self.position + count;
@@ -162,7 +170,7 @@ impl SampleReader {
 
     /// Decodes the whole sample, from its start.
     pub fn load(mut self) -> Result<Sample, Problem> {
-        // The lists grow with what is really there, not with what the header claims.
+        // The lists grow as frames are decoded, because the length in the header may be false.
         let mut channels = vec![Vec::new(); self.channels()];
         self.position = 0;
         self.read(usize::MAX, &mut channels)?;
@@ -196,7 +204,7 @@ impl fmt::Debug for SampleReader {
     }
 }
 
-/// A fault in a codec library costs one sample, not the game.
+/// Turns a panic in a codec library into an error, so that one bad sample cannot crash the game.
 fn contain<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("cannot be decoded (damaged)".into()))

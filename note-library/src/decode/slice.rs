@@ -8,7 +8,7 @@ use std::{
 
 use super::{Input, Result, size};
 
-/// Slices of one file share it, and each keeps its own position.
+/// A range of a file. Slices share the open file, and each slice has its own position.
 #[derive(Clone)]
 pub(super) struct Slice {
     file: Arc<Mutex<Input>>,
@@ -23,7 +23,7 @@ impl Slice {
         Ok(Self { file: Arc::new(file.into()), start: 0, length, position: 0 })
     }
 
-    /// As much of `range` as lies within this slice.
+    /// Returns the part of `range` that is within this slice.
     pub fn slice(&self, range: Range<u64>) -> Self {
         let end = range.end.min(self.length);
         let start = range.start.min(end);

@@ -1,4 +1,5 @@
-//! The Amiga's IFF 8SVX. These files are small, so one is decoded when it is opened.
+//! Decodes the Amiga's IFF 8SVX format. These files are small, so the whole file is decoded when it
+//! is opened.
 
 use std::sync::Arc;
 
@@ -15,13 +16,13 @@ const FIBONACCI: [i8; 16] = [-34, -21, -13, -8, -5, -3, -2, -1, 0, 1, 2, 3, 5, 8
 
 pub(super) fn open(input: Input) -> Result<Opened> {
     let mut chunks = Chunks::read(input, Order::Big)?;
-    // The volume comes next, and is not read: it means 16.16 fixed point, but many files hold 255
-    // or 64 for full volume and would be silent.
+    // The next field is the volume, which is ignored. It should be 16.16 fixed point, but many
+    // files hold 255 or 64 for full volume and would be silent.
     let [once, repeat, _, rate, octaves, compression] =
         Fields::new(&chunks.settings("VHDR")?, Order::Big).numbers([4, 4, 4, 2, 1, 1])?;
     let channels = if chunks.settings("CHAN").is_ok_and(|mask| mask == STEREO) { 2 } else { 1 };
 
-    // One channel follows the other.
+    // The channels are stored one after the other, and not interleaved.
     let body = chunks.find("BODY")?;
     let channel_bytes = body.claimed / channels;
     let held = match compression {
@@ -48,7 +49,8 @@ pub(super) fn open(input: Input) -> Result<Opened> {
     Ok((header, Box::new(Arc::new(audio))))
 }
 
-/// A spare byte, a starting value, and then two steps in each byte.
+/// Expands Fibonacci delta compression. The data is a padding byte, a starting value, and then two
+/// four-bit steps in each byte.
 fn expand(packed: &[u8]) -> Vec<u8> {
     let [_, first, steps @ ..] = packed else { return Vec::new() };
     let codes = steps.iter().flat_map(|byte| [byte >> 4, byte & 15]);

@@ -1,16 +1,17 @@
-//! The tags that music players put before and after a stream: ID3, APE and Lyrics3.
+//! Finds and removes the tags that music players put before and after a stream: ID3, APE and
+//! Lyrics3.
 //!
-//! They are no part of the stream's format. A FLAC decoder takes one for the end of the last
-//! frame, and an MP3 decoder can find false frames in a picture.
+//! Tags are not part of the stream's format. A FLAC decoder mistakes a tag for the end of the last
+//! frame, and an MP3 decoder can find false frames in a tag's picture.
 
 use super::{Result, Slice, fields::Order, read_at};
 
 pub(super) const ID3V2_HEADER_BYTES: u64 = 10;
 const ID3V1_BYTES: u64 = 128;
-/// Real files have up to three at each end.
+/// The most tags that are removed from each end of a file. Real files have up to three.
 const MAX_TAGS: usize = 16;
 
-/// The length of the ID3v2 tag that `bytes` begin with, if they do.
+/// Returns the length of the ID3v2 tag at the start of `bytes`, if there is one.
 pub(super) fn id3v2_length(bytes: &[u8]) -> Option<u64> {
     id3v2_length_from(bytes.strip_prefix(b"ID3")?)
 }
@@ -20,7 +21,8 @@ pub(super) fn begins_with_tag(bytes: &[u8]) -> bool {
     id3v2_length(bytes).is_some() || others.iter().any(|signature| bytes.starts_with(signature))
 }
 
-/// A tag's header and its footer have the same fields after their signatures.
+/// Returns a tag's length from the fields after its signature. The header and the footer have the
+/// same fields.
 fn id3v2_length_from(fields: &[u8]) -> Option<u64> {
     const HAS_FOOTER: u8 = 0x10;
     let [2..=4, _, flags, size @ ..] = fields.first_chunk::<7>()? else { return None };
@@ -47,7 +49,8 @@ pub(super) fn without_trailing(mut file: Slice) -> Result<Slice> {
     Ok(file)
 }
 
-/// ID3v1 is tried last, since its short signature is also a part of APE's.
+/// Returns the length of the tag at the end of `tail`. ID3v1 is tried last, because its signature
+/// `TAG` also appears inside APE's `APETAGEX`.
 fn last_tag_length(tail: &[u8]) -> Option<u64> {
     let ape = || {
         let fields = tail.last_chunk::<32>()?.strip_prefix(b"APETAGEX")?;

@@ -1,4 +1,4 @@
-//! A stretch of a file, read as if it were the whole.
+//! Plays a range of a file's frames as if it were the whole file.
 
 use std::ops::Range;
 
@@ -8,12 +8,13 @@ use super::{Blocks, Opened, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Trim {
     pub offset: usize,
-    /// The frame after the last, unless the file is played to its end.
+    /// The frame after the last one played, or `None` to play to the end of the file.
     pub end: Option<usize>,
 }
 
 impl Trim {
-    /// Counts frames of the file from the offset, if they are all played.
+    /// Converts a range of the file's frames to be relative to `offset`. Returns `None` if any of
+    /// the range is trimmed away.
     pub fn renumber(self, frames: &Range<usize>) -> Option<Range<usize>> {
         let renumbered =
             frames.start.checked_sub(self.offset)?..frames.end.checked_sub(self.offset)?;

@@ -1,15 +1,18 @@
 //! Turns a loop that plays backwards, or back and forth, into one that only plays forwards.
 //!
-//! The way back is inserted after the loop's last frame, so a sampler needs only one direction.
+//! A reversed copy of the loop is inserted after the loop's last frame, so a sampler only ever
+//! needs to play forwards.
 
 use std::ops::Range;
 
 use super::{Blocks, Header, LoopDirection, Opened, Result, SampleReader, header::check_length};
 
-/// Each block of the way back costs a backward seek, which is slow in a compressed file.
+/// Blocks are large because each reversed block needs a backward seek, which is slow in a
+/// compressed file.
 const BLOCK_FRAMES: usize = 1 << 15;
 
-/// `reader` reads the sample of `header`, whose loop is `looped`.
+/// Opens the unfolded sample. `header` and `reader` belong to the original sample, and `looped` is
+/// its loop.
 pub(super) fn open(
     mut header: Header,
     looped: Range<usize>,
@@ -18,7 +21,7 @@ pub(super) fn open(
     let Range { start, end } = looped;
     let (mirrored, loop_start) = match header.loop_direction {
         LoopDirection::Forward => (end..end, start),
-        // The frames at which the loop turns are played once.
+        // The first and last frames of the loop are not repeated when the direction changes.
         LoopDirection::Alternating => (start + 1..end - 1, start),
         LoopDirection::Backward => (start..end, end),
     };
@@ -31,9 +34,9 @@ pub(super) fn open(
 
 struct Unfolded {
     reader: SampleReader,
-    /// Where the way back is inserted.
+    /// The frame at which the reversed copy is inserted.
     turn: usize,
-    /// The file's frames that the way back plays, from the last to the first.
+    /// The file's frames that the reversed copy plays, from the last to the first.
     mirrored: Range<usize>,
 }
 

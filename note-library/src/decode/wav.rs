@@ -1,4 +1,4 @@
-//! WAV, with its big-endian and 64-bit variants.
+//! Decodes WAV, including its big-endian and 64-bit variants.
 
 use super::{
     CUT_SHORT, Header, Input, Opened, Result, Slice,
@@ -19,7 +19,8 @@ const A_LAW: u64 = 6;
 const MU_LAW: u64 = 7;
 const IMA_ADPCM: u64 = 0x11;
 const MP3: u64 = 0x55;
-/// Three modes, each with and without padding to a constant bit rate.
+/// The codec tags for Vorbis in WAV: three modes, each with and without padding to a constant bit
+/// rate.
 const VORBIS: [u64; 6] = [0x674f, 0x6750, 0x6751, 0x676f, 0x6770, 0x6771];
 const EXTENSIBLE: u64 = 0xfffe;
 
@@ -82,7 +83,8 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
 
 fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
     if let Ok(sizes) = chunks.settings("ds64") {
-        // RF64 has the length here, and a placeholder in the chunk's own header.
+        // RF64 stores the length in `ds64`, and puts a placeholder in the header of the `data`
+        // chunk.
         let [_, length] = Fields::new(&sizes, Order::Little).numbers([8, 8])?;
         if ![0, u64::MAX].contains(&length) {
             return Ok(length);
@@ -91,8 +93,9 @@ fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
     Ok(if chunks.is_open_ended(data, 0) { data.room } else { data.claimed })
 }
 
-/// Whether 24 bits sit at the bottom of their four bytes, as ALSA writes them, and not at the top,
-/// as the format says. The header is the same, so only the audio can tell.
+/// Returns whether 24-bit values are in the low three of their four bytes, as ALSA writes them. The
+/// format specifies the high three. The header is the same in both cases, so the audio itself has
+/// to be inspected.
 fn is_low_24(pcm: &mut Pcm, length: u64) -> Result<bool> {
     const STEP: u64 = 1 << 16;
     let mut uses_low_byte = false;
@@ -108,7 +111,7 @@ fn is_low_24(pcm: &mut Pcm, length: u64) -> Result<bool> {
     Ok(uses_low_byte)
 }
 
-/// Takes the pitch and the first loop from a `smpl` chunk, as far as it has them.
+/// Copies the pitch and the first loop from a `smpl` chunk to `header`, if the chunk has them.
 pub(super) fn read_sampler_chunk(mut chunk: Fields<'_>, header: &mut Header) {
     let Ok([_, _, _, key, fraction, _, _, loops, _]) = chunk.numbers([4; 9]) else { return };
     // Programs that only store a loop leave the key at zero.

@@ -2,7 +2,8 @@ use loop_core::Key;
 
 use super::same_name;
 
-/// General MIDI's drum keys, after the two that electronic kits send for the hi-hat's edge.
+/// General MIDI's drum keys. They are preceded by 22 and 26, which electronic kits send for the
+/// edge of the hi-hat.
 const DRUMS: [(u8, &str); 49] = [
     (22, "hat-closed-edge"),
     (26, "hat-open-edge"),
@@ -55,9 +56,9 @@ const DRUMS: [(u8, &str); 49] = [
     (81, "triangle-open"),
 ];
 
-/// A key's short General MIDI drum name, such as `"kick"` or `"hat-closed"`.
+/// Returns a key's short General MIDI drum name, such as `"kick"` or `"hat-closed"`.
 ///
-/// Keys 35 to 81 have one, and so do 22 and 26, the hi-hat's edge.
+/// Keys 35 to 81 have a name, and so do 22 and 26, which are the edge of the hi-hat.
 pub fn drum_name(key: Key) -> Option<&'static str> {
     DRUMS.iter().find(|(number, _)| *number == key.get()).map(|(_, name)| *name)
 }

@@ -1,4 +1,5 @@
-//! The names of keys.
+//! Converts between keys and their pitch or drum names, compares names, and suggests corrections
+//! for misspelt names.
 
 mod drum;
 mod note_name;
@@ -23,12 +24,12 @@ pub fn parse_key(text: &str) -> Option<Key> {
     parse_pitch(text).or_else(|| drum_key(text))
 }
 
-/// Compares names in any letter case, taking spaces and underscores for hyphens.
+/// Compares two names, ignoring letter case and treating spaces and underscores as hyphens.
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
     folded(a).eq(folded(b))
 }
 
-/// Up to three names that are most like a misspelt one, as a list in words.
+/// Returns up to three of the `names` that are most like `wanted`, quoted and separated by commas.
 pub(crate) fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> String {
     let short = |name: &str| folded(name).take(64).collect::<String>();
     let wanted = short(wanted);
@@ -38,7 +39,7 @@ pub(crate) fn nearest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) ->
     scored.iter().take(3).map(|(_, name)| format!("\"{name}\"")).collect::<Vec<_>>().join(", ")
 }
 
-/// The name that a misspelt one was meant to be, if any is like it.
+/// Returns the name that `wanted` is probably a misspelling of, or `None` if no name is similar.
 pub(crate) fn closest<'a>(wanted: &str, names: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let short = |name: &str| folded(name).take(128).collect::<String>();
     let wanted = short(wanted);

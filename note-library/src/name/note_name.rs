@@ -4,7 +4,8 @@ use loop_core::Key;
 
 use crate::problem::write_escaped;
 
-/// Any way of naming a note. Functions take `impl Into<NoteName>`, so write the plain value.
+/// Any way of naming a note. Functions take `impl Into<NoteName>`, so you can pass a plain string,
+/// number or tuple.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoteName<'a> {
     /// `"C#3"`, `"Cs3"`, `"db3"`, `"49"` or `"snare"`, in any letter case.
@@ -29,7 +30,7 @@ impl<'a> From<&'a String> for NoteName<'a> {
     }
 }
 
-// A second integer type here would stop plain literals from inferring.
+// Implementing `From` for a second integer type would break type inference for integer literals.
 impl From<u8> for NoteName<'_> {
     fn from(number: u8) -> Self {
         Self::Number(number)
@@ -65,7 +66,8 @@ impl fmt::Display for NoteName<'_> {
     }
 }
 
-/// A note that a preset does not have. Its message gives the nearest names or the range.
+/// The error for a note that a preset does not have. Its message gives the nearest names or the
+/// preset's range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnknownNote(pub(crate) String);
 

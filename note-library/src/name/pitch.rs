@@ -2,12 +2,12 @@ use loop_core::Key;
 
 const NAMES: [&str; 12] = ["C", "C#", "D", "D#", "E", "F", "F#", "G", "G#", "A", "A#", "B"];
 
-/// A key's pitch name, such as `"C#3"`. C4 is key 60.
+/// Returns a key's pitch name, such as `"C#3"`. C4 is key 60.
 pub fn pitch_name(key: Key) -> String {
     format!("{}{}", sharp_name(key), octave(key))
 }
 
-/// A key's name without its octave, such as `"C#"`.
+/// Returns a key's name without its octave, such as `"C#"`.
 pub(crate) fn sharp_name(key: Key) -> &'static str {
     NAMES[usize::from(key.get() % 12)]
 }
@@ -26,7 +26,8 @@ pub(crate) fn parse_pitch(text: &str) -> Option<Key> {
     key_at(octave.parse().ok()?, semitone(name)?)
 }
 
-/// Semitones above C of a name without an octave: -1 for `"Cb"` to 12 for `"B#"`.
+/// Parses a note name without an octave, and returns its semitones above C. The result is from -1
+/// for `"Cb"` to 12 for `"B#"`.
 pub(crate) fn semitone(name: &str) -> Option<i32> {
     let mut letters = name.trim().chars();
     let letter = letters.next()?.to_ascii_uppercase();
@@ -39,12 +40,12 @@ pub(crate) fn semitone(name: &str) -> Option<i32> {
     }
 }
 
-/// The key some semitones above an octave's C.
+/// Returns the key that is `semitone` semitones above the C of `octave`.
 pub(crate) fn key_at(octave: i32, semitone: i32) -> Option<Key> {
     key_numbered((i64::from(octave) + 1) * 12 + i64::from(semitone))
 }
 
-/// The key of a MIDI number, if there is one.
+/// Returns the key with a MIDI number, or `None` if the number is out of range.
 pub(crate) fn key_numbered(number: impl TryInto<u8>) -> Option<Key> {
     Key::new(number.try_into().ok()?).ok()
 }

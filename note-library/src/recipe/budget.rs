@@ -1,6 +1,6 @@
-//! The limit on how much one file may have synthesised.
+//! Limits the amount of audio that one file can ask to have synthesised.
 //!
-//! A recipe of one line can ask for minutes of audio, so the size of a file bounds nothing.
+//! A recipe of one line can ask for minutes of audio, so a limit on the file's size is not enough.
 
 use std::collections::HashSet;
 
@@ -19,13 +19,15 @@ const MAX_SECONDS: f64 = 1800.0;
 /// ```
 #[derive(Debug, Default)]
 pub struct SynthesisBudget {
-    /// An engine makes each sample once, however many zones play it.
+    /// The samples counted so far. An engine synthesises each sample once, however many zones play
+    /// it.
     counted: HashSet<SampleSource>,
     frames: usize,
 }
 
 impl SynthesisBudget {
-    /// Counts the recipes that some zones play. Fails with the cause once the limit is passed.
+    /// Adds the recipes that `zones` play to the total. Returns an error message once the total is
+    /// over the limit.
     pub fn spend<'a>(&mut self, zones: impl IntoIterator<Item = &'a Zone>) -> Result<(), String> {
         for source in zones.into_iter().flat_map(|zone| &zone.samples) {
             let Some(rendition) = source.rendition() else { continue };

@@ -1,4 +1,4 @@
-//! Sounds that are struck and die away.
+//! Synthesises percussive sounds, which are struck and then die away.
 
 use fundsp::prelude32::{highpass_hz, lowpass_hz, softsign};
 
@@ -20,7 +20,8 @@ pub(super) fn synthesise(parts: &[Part], drive: f32, variation: u8) -> Sample {
         frames.iter_mut().for_each(|value| *value = softsign(*value * drive));
     }
 
-    // A sudden start holds both DC and frequencies that would alias when pitched up.
+    // A sudden start contains DC, and frequencies that would alias when pitched up. Filter out
+    // both.
     let mut band =
         highpass_hz(20.0, 0.7) >> lowpass_hz(17_000.0, 0.54) >> lowpass_hz(17_000.0, 1.3);
     band.set_sample_rate(RATE);
@@ -33,7 +34,8 @@ pub(super) fn synthesise(parts: &[Part], drive: f32, variation: u8) -> Sample {
     Sample { rate: RATE, channels: vec![frames], sustain_loop: None, root_key: None }
 }
 
-/// A hit struck again every so many `seconds`: what rings past the end is heard over the start.
+/// Synthesises a seamless loop of a hit that repeats every `seconds`. Any sound past the end of the
+/// loop is mixed into its start.
 pub(super) fn wrapped(parts: &[Part], seconds: f32) -> Sample {
     let length = (f64::from(seconds) * RATE).round() as usize;
     let mut frames = vec![0.0; length];

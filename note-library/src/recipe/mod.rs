@@ -1,4 +1,7 @@
-//! Samples synthesised from a few numbers.
+//! Synthesises samples from recipes, which describe a sound in a few numbers.
+//!
+//! A recipe is a pitched wave, a percussive hit or a loop. Each sample that it makes is a
+//! `Rendition`.
 
 mod budget;
 mod hash;
@@ -19,13 +22,14 @@ pub use self::budget::SynthesisBudget;
 use self::{hash::hash_numbers, part::Part, wave::Wave};
 use crate::{Sample, range::within};
 
-/// Frames a second of a hit, and about the least of a wave.
+/// The sample rate of a hit. A wave's rate is adjusted for tuning, and is about this or higher.
 const RATE: f64 = 48_000.0;
 
 /// The highest frequency that is synthesised.
 const TOP_HZ: f64 = 19_000.0;
 
-/// The least cost of a sample or a part, in frames (0.1 s). It covers setup.
+/// The least cost that is counted for a sample or a part, in frames (0.1 s). It allows for the time
+/// that setting up takes.
 const LEAST_COST: usize = 4800;
 
 /// How to synthesise a sound.
@@ -76,12 +80,12 @@ impl Recipe {
         matches!(self, Self::Wave(_))
     }
 
-    /// How many neighbouring keys of a wave share one sample.
+    /// Returns how many neighbouring keys of a wave share one sample.
     pub fn keys_per_sample(&self) -> usize {
         if matches!(self, Self::Wave(Wave::Noise(_))) { 12 } else { 3 }
     }
 
-    /// The round-robin samples for a key that will be pitched up by at most `cents_up`.
+    /// Returns the round-robin samples for a key. They will be pitched up by at most `cents_up`.
     pub fn renditions(
         self: &Arc<Self>,
         key: Key,
@@ -106,7 +110,8 @@ pub(crate) struct Rendition {
 }
 
 impl Rendition {
-    /// The frames that making it computes, which bounds both the time and the memory.
+    /// Returns the number of frames that synthesis computes, which bounds both its time and its
+    /// memory.
     pub fn cost(&self) -> usize {
         let of_parts = |parts: &[Part]| parts.iter().map(|part| part.cost().max(LEAST_COST)).sum();
         match &*self.recipe {
@@ -116,7 +121,7 @@ impl Rendition {
         }
     }
 
-    /// A wave's frequency.
+    /// Returns a wave's frequency in hertz.
     fn hz(&self) -> f64 {
         440.0 * ((f64::from(self.pitch.0) - 69.0) / 12.0).exp2()
     }

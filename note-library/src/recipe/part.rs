@@ -1,4 +1,4 @@
-//! One strand of a hit: a source under a decaying envelope.
+//! One component of a hit: a sound source shaped by a decaying envelope.
 
 use std::hash::{Hash, Hasher};
 
@@ -19,7 +19,7 @@ use crate::range::within;
 /// The root mean square of a full-scale sine, to which the other sources are matched.
 const LEVEL: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
-/// Where an envelope is at the end of its decay: 60 dB down.
+/// The level of an envelope at the end of its decay, which is 60 dB down.
 const DECAYED: f32 = 0.001;
 
 #[derive(Debug, Deserialize, PartialEq)]
@@ -37,7 +37,8 @@ pub(crate) struct Part {
     hold: f32,
     #[serde(default)]
     delay: f32,
-    /// How many times it is struck, the seconds between, and each strike's level against the last.
+    /// The number of strikes, the seconds between them, and each strike's level relative to the one
+    /// before.
     #[serde(default = "once")]
     strikes: (u8, f32, f32),
 }
@@ -54,7 +55,7 @@ enum Source {
     Glide(f32, f32, f32),
     /// Noise between two frequencies.
     Noise(f32, f32),
-    /// So many unrelated sines between two frequencies, as struck metal has.
+    /// This many inharmonic sines between two frequencies, which sounds like struck metal.
     Metal(f32, f32, u16),
 }
 
@@ -72,18 +73,19 @@ impl Part {
         self.source.check()
     }
 
-    /// The frames from the start of the hit to the end of this part.
+    /// Returns the number of frames from the start of the hit to the end of this part.
     pub fn frames(&self) -> usize {
         self.strike_start(self.strikes.0 - 1) + frames(self.attack + self.hold + self.decay)
     }
 
-    /// The frames that it computes. Strikes that overlap each compute their own.
+    /// Returns the number of frames that mixing this part computes. Overlapping strikes are each
+    /// counted in full.
     pub fn cost(&self) -> usize {
         let strike = frames(self.attack + self.hold + self.decay);
         self.frames().max(usize::from(self.strikes.0) * strike)
     }
 
-    /// Adds the part to a hit that is long enough for it.
+    /// Mixes the part into `hit`, which must be long enough to hold it.
     pub fn mix_into(&self, hit: &mut [f32], seed: u64) {
         let (count, _, ratio) = self.strikes;
         let first = self.strike_start(0);
@@ -98,7 +100,7 @@ impl Part {
                 *out += value * level * (frame + 1) as f32 / attack as f32;
             }
             frames.by_ref().take(hold).for_each(|(out, value)| *out += value * level);
-            // Taking away the final level ends the strike at zero, with no step.
+            // Subtracting the final level makes the strike end at exactly zero, with no click.
             let last = level * DECAYED;
             for (out, value) in frames.take(self::frames(self.decay)) {
                 *out += value * (level - last);
@@ -161,12 +163,14 @@ impl Source {
     }
 }
 
-/// Hundreds of sines cost one FFT when they share a loop.
+/// Renders the sines of a `Metal` source. They all go into one loop, so that hundreds of sines cost
+/// only one FFT.
 fn metal(low: f32, high: f32, count: u16, frames: usize, seed: u64) -> Vec<f32> {
     let length = frames.next_power_of_two().clamp(4096, MAX_FRAMES);
     let mut spectrum = Spectrum::new(length);
     for index in 0..usize::from(count) {
-        // The frequencies ignore the seed: a variation is the same metal, struck again.
+        // The seed changes only the phases, so that a variation sounds like the same object struck
+        // again.
         let position = (index as f32 + random(low.to_bits().into(), index)) / f32::from(count);
         let hz = low * (high / low).powf(position);
         let amplitude = 0.3 + random(high.to_bits().into(), index).powi(2);

@@ -1,4 +1,4 @@
-//! Pitched sounds that sustain on a loop.
+//! Synthesises pitched sounds that sustain on a loop.
 
 use std::f32::consts::PI;
 
@@ -13,18 +13,19 @@ use crate::{Sample, range::within};
 /// Every wave's root mean square, which leaves room for the peaks of noise.
 const LEVEL: f32 = 0.2;
 
-/// High notes repeat their period up to this length, so that a voice seldom wraps.
+/// The shortest loop. High notes repeat their period to fill it, so that a voice seldom wraps
+/// around.
 const MIN_FRAMES: usize = 512;
 
 #[derive(Debug, Deserialize, PartialEq)]
 pub(crate) enum Wave {
-    /// High for this share of each period.
+    /// A pulse wave that is high for this fraction of each period.
     Pulse(f32),
     Triangle,
     Saw,
     /// The level of each harmonic, from the first.
     Harmonics(Vec<f32>),
-    /// Harmonics with this share of their power spread into noise around them.
+    /// Harmonics with this fraction of their power spread into noise around them.
     Noise(f32),
 }
 
@@ -41,7 +42,7 @@ impl Wave {
         }
     }
 
-    /// The length of its loop at `hz`.
+    /// Returns the length in frames of the wave's loop at `hz`.
     pub fn frames(&self, hz: f64) -> usize {
         match self {
             Self::Noise(_) => MAX_FRAMES,
@@ -49,7 +50,8 @@ impl Wave {
         }
     }
 
-    /// A loop at `hz` with nothing above `top_hz`. Its rate is chosen to put it exactly in tune.
+    /// Synthesises a loop at `hz` with no frequencies above `top_hz`. The sample rate is chosen so
+    /// that the loop is exactly in tune.
     pub fn synthesise(&self, hz: f64, top_hz: f64) -> Sample {
         let frames = self.frames(hz);
         let periods = (frames as f64 * hz / RATE) as usize;
@@ -74,7 +76,7 @@ impl Wave {
         }
     }
 
-    /// The amplitude and phase of a harmonic, from the wave's Fourier series.
+    /// Returns the amplitude and phase of a harmonic, from the wave's Fourier series.
     fn harmonic(&self, number: usize) -> (f32, f32) {
         let n = number as f32;
         match self {
@@ -90,7 +92,8 @@ impl Wave {
     }
 }
 
-/// Adds noise of a given power that gathers around the harmonics and falls by 3 dB an octave.
+/// Adds noise of a given power that is concentrated around the harmonics and falls by 3 dB an
+/// octave.
 fn add_noise(spectrum: &mut Spectrum, periods: usize, top_cycles: usize, power: f32) {
     const SKIRT_WIDTH: f32 = 0.04;
     const FLOOR: f32 = 0.12;

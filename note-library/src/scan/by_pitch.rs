@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{drum, instrument::Member, words::Words};
 use crate::name::semitone;
 
-/// Words that differ from note to note of one instrument. Their octaves vary by country.
+/// Solfège note names, which differ from note to note of one instrument. They are not used to find
+/// the key, because their octave numbers vary by country.
 const SOLFEGE: &str = "do ut re ré mi fa sol la si ti reb réb mib solb lab sib dièse bémol";
-/// With fewer keys or semitones than these, the files may be uneven takes of one sound.
+/// If files cover fewer keys or semitones than these limits, they may just be uneven takes of one
+/// sound.
 const LEAST_KEYS: usize = 3;
 const LEAST_SPAN: f64 = 1.75;
 
-/// Takes out of a kit the files that are named alike and clearly differ in pitch.
+/// Removes from `kit`, and returns, the files that have similar names and clearly differ in pitch.
 pub(super) fn take<'a>(kit: &mut Vec<Member<'a>>) -> Vec<Member<'a>> {
     let folder = |member: &Member<'a>| member.file.path.parent();
     let drums = kit.iter().filter(|member| drum::is_named(member.file.stem()));
@@ -31,7 +33,8 @@ pub(super) fn take<'a>(kit: &mut Vec<Member<'a>>) -> Vec<Member<'a>> {
     notes.map(|member| Member { words: words(&member), ..member }).collect()
 }
 
-/// A file's words, without the last number and the others that may only tell notes apart.
+/// Returns the words of a file's name, without the last number and any note names. Those parts may
+/// only distinguish one note from another.
 fn words(member: &Member<'_>) -> Words {
     let mut words = Words::around(member.file.stem(), "");
     if let Some(number) = words.label.iter().rposition(|word| word.parse::<u32>().is_ok()) {

@@ -5,13 +5,14 @@ use std::cmp::Reverse;
 use super::{instrument::Instrument, words::split};
 use crate::{Draft, PresetKind};
 
-/// Takes the instrument that `only` names, or the evident one. There is at least one.
+/// Returns the instrument that `only` names, or else the clear favourite. `all` must not be empty.
 pub(super) fn choose<'a>(
     mut all: Vec<Instrument<'a>>,
     only: Option<&str>,
     draft: &mut Draft,
 ) -> Result<Instrument<'a>, String> {
-    // Among microphones and articulations, the fullest comes first, then the main one.
+    // Among microphones and articulations, prefer the one with the most files, and then the main
+    // microphone.
     all.sort_by_key(|one| {
         let is_main = one.label.ends_with("main") || one.label.ends_with("close");
         (Reverse(one.members.len()), !is_main, one.label.len())

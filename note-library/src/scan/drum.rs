@@ -1,4 +1,4 @@
-//! Which drum a name speaks of.
+//! Recognises drums from the words in file names.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,8 @@ const LOW: &str = "lo low large";
 const OPEN: &str = "open opened op o half loose";
 const PEDAL: &str = "pedal foot ped chick";
 
-/// A name that has a word from each list belongs on the first free key. The first match counts.
+/// Each row gives lists of words, and General MIDI keys. A name that has a word from every list
+/// goes on the first of those keys that is free. The first row that matches is used.
 const DRUMS: &[(&[&str], &[u8])] = &[
     (&[HAT, PEDAL], &[44]),
     (&[HAT, OPEN], &[46]),
@@ -69,16 +70,16 @@ const DRUMS: &[(&[&str], &[u8])] = &[
     (&["bass", "drum drums"], &[36, 35]),
 ];
 
-/// Words that are drums only in a kit, since keyboards have them too.
+/// Words that mean a drum only within a kit, because keyboard samples use them too.
 const IN_A_KIT: &[(&[&str], &[u8])] =
     &[(&["bass"], &[36, 35]), (&["triangle"], &[81, 80]), (&["whistle"], &[71, 72])];
 
-/// Whether the file's own name, or its folder's, is surely a drum's.
+/// Returns whether the name of the file, or of its folder, is certainly a drum's name.
 pub(super) fn is_named(stem: &str) -> bool {
     find(DRUMS, &split(stem)).is_some()
 }
 
-/// The General MIDI keys that suit a sound, the best first.
+/// Returns the General MIDI keys that suit a sound, with the best first.
 pub(super) fn keys(stem: &str) -> Vec<u8> {
     let own = words(own_name(stem)).label;
     let exact = drum_key(own_name(stem)).or_else(|| drum_key(&own.join("-")));
@@ -87,7 +88,8 @@ pub(super) fn keys(stem: &str) -> Vec<u8> {
     exact.map(|key| key.get()).into_iter().chain(likely.iter().copied()).collect()
 }
 
-/// A sound's words. The number that ends its name is a take, unless it tells toms or cymbals apart.
+/// Splits a drum sound's name into words. A number at the end is a take number, unless it
+/// distinguishes the toms or crash cymbals of a set.
 pub(super) fn words(stem: &str) -> Words {
     let all = Words::around(stem, "");
     let is_one_of_a_set = match &all.label[..] {
@@ -108,7 +110,8 @@ pub(super) fn words(stem: &str) -> Words {
     }
 }
 
-/// Makes General MIDI's `kick-2` a sound of its own, unless a `kick-1` or `kick-3` shows it a take.
+/// Treats a General MIDI name such as `kick-2` as a separate sound. If there is also a `kick-1` or
+/// a `kick-3`, the number stays a take number.
 pub(super) fn part_seconds(kit: &mut [Member<'_>]) {
     let mut numbered: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for member in kit {

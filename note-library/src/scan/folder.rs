@@ -7,16 +7,16 @@ use walkdir::{DirEntry, WalkDir};
 use crate::{Draft, Problem, RootKey, Sample, SampleReader, analysis};
 
 const MAX_FILES: usize = 20_000;
-/// Of each sample. Reading no further keeps a scan of gigabytes quick.
+/// The seconds that are read from each sample. Reading no further keeps a scan of gigabytes quick.
 const SECONDS_READ: f64 = 4.0;
-/// A pitch that is less clear than this settles nothing.
+/// A measured pitch with less confidence than this is ignored.
 const MIN_CONFIDENCE: f64 = 0.7;
 
 pub(super) struct File {
     pub path: PathBuf,
-    /// Its path within the folder, with forward slashes.
+    /// The file's path within the folder, with forward slashes.
     pub name: String,
-    /// On MIDI's scale.
+    /// The measured pitch, on MIDI's scale.
     pub pitch: Option<f64>,
     pub root_key: Option<RootKey>,
     pub loops: bool,
@@ -25,7 +25,7 @@ pub(super) struct File {
 }
 
 impl File {
-    /// Its name without the extension.
+    /// Returns the file's name without its extension.
     pub fn stem(&self) -> &str {
         let is_extension = |text: &str| {
             text.len() >= 3 && text.chars().filter(char::is_ascii_alphabetic).count() >= 2
@@ -34,21 +34,24 @@ impl File {
         parts.filter(|(_, end)| is_extension(end) && !end.contains('/')).map_or(&self.name, |p| p.0)
     }
 
-    /// The pitch that it was measured to have, or else says that it has.
+    /// Returns the measured pitch, or else the pitch stored in the file.
     pub fn known_pitch(&self) -> Option<f64> {
         let stated = |root: RootKey| f64::from(root.key.get()) + f64::from(root.cents) / 100.0;
-        // Editors write key 60 into any file that they give a loop.
+        // A stored key of 60 is not trusted, because editors write it into any file that they add a
+        // loop to.
         self.pitch.or(self.root_key.map(stated).filter(|pitch| *pitch != 60.0))
     }
 
-    /// The root key that it states, if its sound bears that out.
+    /// Returns the root key stored in the file, unless the measured pitch contradicts it. A key of
+    /// 60 must be confirmed by measurement.
     pub fn own_root(&self) -> Option<i32> {
         let root = i32::from(self.root_key?.key.get());
         ((self.known_pitch()? - f64::from(root)).abs() < 1.0).then_some(root)
     }
 }
 
-/// The samples, in the order of their names. Never empty.
+/// Finds and measures the folder's samples, and returns them sorted by name. Fails if there are
+/// none.
 pub(super) fn read(
     folder: &Path,
     copies: Option<&Path>,
@@ -118,7 +121,8 @@ fn measure(folder: &Path, path: &Path, draft: &mut Draft) -> Result<File, Proble
     })
 }
 
-/// Libraries for the web hold each sample in several formats. The largest file has lost least.
+/// Keeps one file of each sample, because libraries for the web hold each sample in several
+/// formats. The largest file is kept, since it has lost the least to compression.
 fn without_other_formats(mut files: Vec<File>, draft: &mut Draft) -> Vec<File> {
     let size = |file: &File| file.path.metadata().map_or(0, |metadata| metadata.len());
     files.sort_by_cached_key(|file| (file.stem().to_owned(), u64::MAX - size(file)));

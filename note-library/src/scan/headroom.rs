@@ -3,11 +3,11 @@
 use super::instrument::Member;
 use crate::Draft;
 
-/// Where the loudest sample should peak. The built-in presets peak near here, and a chord of six
-/// such notes stays under full scale, where the limiter would turn the whole mix down.
+/// The target peak of the loudest sample. The built-in presets peak near this level. A chord of six
+/// such notes stays under full scale, so the limiter does not turn the whole mix down.
 const PEAK: f32 = 0.3;
 
-/// The preset's `gain`, unless its samples are quiet enough as they are.
+/// Returns the preset's `gain`, or `None` if its samples are already quiet enough.
 pub(super) fn gain(members: &[Member<'_>], draft: &mut Draft) -> Option<f64> {
     let peak = members.iter().map(|member| member.file.peak).fold(0.0, f32::max);
     // Two decimals are easy to read and to edit.

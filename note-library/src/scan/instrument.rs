@@ -13,21 +13,23 @@ use crate::{PresetKind, name::semitone};
 
 pub(super) struct Instrument<'a> {
     pub kind: PresetKind,
-    /// The words before the note. Microphones and articulations share them.
+    /// The words before the note in the file names. Different microphones and articulations of one
+    /// instrument have the same name.
     pub name: String,
-    /// All its words.
+    /// The words on both sides of the note, which also distinguish microphones and articulations.
     pub label: String,
     pub members: Vec<Member<'a>>,
 }
 
 pub(super) struct Member<'a> {
     pub file: &'a File,
-    /// Where its name gives its note, if it does.
+    /// The part of the file's name that gives its note, if there is one.
     pub mark: Option<Mark>,
     pub words: Words,
 }
 
-/// The files whose names are alike up to a mark, each with that mark's value.
+/// Groups the files whose names are the same up to a mark. Each file is paired with its mark's
+/// value.
 type Families<'a> = BTreeMap<(Form, String), Vec<(i32, &'a File)>>;
 
 pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
@@ -85,7 +87,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
     instruments
 }
 
-/// How many notes a family has, or `None` if its numbers are not notes.
+/// Returns the number of different notes in a family, or `None` if its numbers are not notes.
 fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
     let values: BTreeSet<i32> = files.iter().map(|(value, _)| *value).collect();
     let offsets: Vec<f64> = files
@@ -94,7 +96,7 @@ fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
         .collect();
     let are_notes = match median(offsets.iter().copied()) {
         _ if form != Form::Number => true,
-        // Notes rise with their numbers, and takes do not.
+        // Note numbers rise with the pitch, and take numbers do not.
         Some(offset) => {
             let agreeing = offsets.iter().filter(|own| (*own - offset).abs() < 0.45).count();
             let is_midi =
@@ -111,7 +113,7 @@ fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
     are_notes.then_some(values.len())
 }
 
-/// Each member comes with the words before its note.
+/// Groups keyboard files into instruments. Each member is paired with the words before its note.
 fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
     let mut notes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (_, Member { mark, words, .. }) in &members {
@@ -120,7 +122,8 @@ fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
     let lone_notes: BTreeSet<_> = notes.values().filter(|notes| notes.len() == 1).collect();
     let mut instruments = BTreeMap::new();
     for (name, member) in members {
-        // Labels that change with the note, as in `01_C4` and `02_D4`, say the note again.
+        // A word that changes with the note, such as the number in `01_C4` and `02_D4`, only
+        // repeats the note. Such words are left out of the label.
         let is_lone = notes[&member.words.label].len() == 1 && lone_notes.len() > 1;
         let join = |words: &[String]| {
             let varies = |word: &&str| word.parse::<u64>().is_ok() || semitone(word).is_some();

@@ -1,4 +1,4 @@
-//! A keyboard's entries.
+//! Writes the preset entries for a keyboard.
 
 use std::path::Path;
 
@@ -17,7 +17,8 @@ use crate::{
     file_name, pitch_name,
 };
 
-/// Cents that a sample may be off before it is corrected. Real instruments wander this much.
+/// The cents by which a sample may be out of tune before it is corrected. Real instruments vary by
+/// this much.
 const IN_TUNE: f64 = 8.0;
 
 pub(super) fn write(
@@ -77,7 +78,8 @@ fn original(Member { file, mark, .. }: &Member<'_>, preset: &Path) -> Name {
     Name { patterns: patterns.collect(), path }
 }
 
-/// Plans a layer's copies, whose paths begin with `start`.
+/// Adds copies of a layer's files to the draft, and returns their names. Each copy's path begins
+/// with `start`.
 fn copies(
     layer: &Layer<'_>,
     start: &Path,

@@ -14,8 +14,8 @@ use crate::{
     name::{drum_key, key_numbered},
 };
 
-/// Keys that drummers' files use, each with those that can stand in for it, the nearest first.
-/// Electronic kits send the floor tom's rim on 58.
+/// Each row gives keys that drummers' MIDI files use, and then the keys whose sounds can substitute
+/// for them, with the most similar first. Electronic kits send the floor tom's rim on key 58.
 const STAND_INS: &[(&[u8], &[u8])] = &[
     (&[35, 36], &[36, 35]),
     (&[37, 38, 39, 40], &[38, 40, 37, 39]),
@@ -33,7 +33,7 @@ const SHUT_HATS: [u8; 2] = [42, 44];
 
 struct Sound<'a> {
     name: String,
-    /// The General MIDI keys that suit it.
+    /// The General MIDI keys that suit the sound, with the best first.
     wanted: Vec<u8>,
     members: Vec<&'a Member<'a>>,
 }
@@ -61,7 +61,8 @@ pub(super) fn write(
         let files: Vec<_> = files.iter().map(|member| member.file.name.as_str()).collect();
         draft.decide(format!("{} on {keys:?}: {}", sound.name, files.join(", ")));
 
-        // A hi-hat on its own key chokes by its name. A second one has to say so.
+        // A hi-hat on its General MIDI key chokes automatically, because of its name. A second
+        // hi-hat is on a spare key, so it needs explicit choke settings.
         let spare = sound.wanted.first().filter(|wanted| **wanted != key);
         let shuts =
             spare.is_some_and(|key| SHUT_HATS.contains(key)) && sounds.contains_key(&OPEN_HAT);
@@ -80,7 +81,7 @@ pub(super) fn write(
     Ok(Entry::default().with("sounds", entries))
 }
 
-/// Each sound under its own key.
+/// Groups the files into sounds, and gives each sound its own key.
 fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, String> {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     members.iter().for_each(|member| groups.entry(&member.words.label).or_default().push(member));
@@ -89,7 +90,8 @@ fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, Strin
         let name = if label.is_empty() { "sound".into() } else { label.join("-") };
         Sound { name, wanted: drum::keys(members[0].file.stem()), members }
     });
-    // The choosiest goes first. Of two kicks, the fuller or the more plainly named gets key 36.
+    // Exact General MIDI names are placed first, and then the sounds with the fewest suitable keys.
+    // Of two kicks, the one with more files or the shorter name gets key 36.
     let mut sounds: Vec<_> = sounds.collect();
     sounds.sort_by_key(|sound| {
         let is_exact = drum_key(&sound.name).is_some();

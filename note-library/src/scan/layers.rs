@@ -5,17 +5,19 @@ use std::collections::BTreeSet;
 use super::{instrument::Member, words::LEAST_VELOCITY};
 
 const TOP_VELOCITY: usize = 127;
-/// Takes whose levels differ by this ratio (10 dB) were not meant as round-robins.
+/// Takes whose levels differ by more than this ratio (10 dB) are velocity layers, and not
+/// round-robins.
 const LAYER_RATIO: f32 = 3.16;
 
 pub(super) struct Layer<'a> {
-    /// Its highest velocity, where an even share would be wrong.
+    /// The layer's highest velocity. It is `None` for the top layer, and if the layers divide the
+    /// velocities evenly.
     pub up_to: Option<u8>,
-    /// Round-robins.
+    /// The layer's round-robins.
     pub members: Vec<&'a Member<'a>>,
 }
 
-/// The layers that a whole instrument has, from soft to hard.
+/// The velocity layers that appear anywhere in an instrument, from soft to hard.
 pub(super) struct Ladder {
     ranks: Vec<u32>,
     /// Whether the names end in a bare velocity, as `C4_064` and `C4_127` do.
@@ -32,7 +34,8 @@ impl Ladder {
         Self { ranks: ranks.into_iter().collect(), bare }
     }
 
-    /// From soft to hard. A layer that is missing is played by the next harder, or the hardest.
+    /// Sorts one note's files into layers, from soft to hard. If the note lacks a layer, the next
+    /// harder layer plays instead, or else the note's hardest.
     pub fn layers<'a>(&self, members: &[&'a Member<'a>]) -> Vec<Layer<'a>> {
         let rank = |member: &Member<'_>| rank(member, self.bare);
         let mut members = members.to_vec();
@@ -66,7 +69,8 @@ fn rank(member: &Member<'_>, bare: bool) -> u32 {
     if bare { member.words.takes[0] } else { member.words.layer() }
 }
 
-/// Where names give no layers: one for each file if their levels are far apart, else one for all.
+/// Makes layers for files whose names give none. If their levels are far apart, each file is a
+/// layer. Otherwise they are all round-robins of one layer.
 fn by_loudness<'a>(members: Vec<&'a Member<'a>>) -> Vec<Layer<'a>> {
     let mut rising = members.clone();
     rising.sort_by(|a, b| a.file.loudness.total_cmp(&b.file.loudness));
@@ -81,7 +85,8 @@ fn by_loudness<'a>(members: Vec<&'a Member<'a>>) -> Vec<Layer<'a>> {
     }
 }
 
-/// The most layers and round-robins that any of some notes or sounds has.
+/// Describes the largest number of layers, and of round-robins, that any of the notes or sounds
+/// has.
 pub(super) fn describe<'a>(all: impl Iterator<Item = &'a Vec<Layer<'a>>> + Clone) -> String {
     let layers = all.clone().map(Vec::len).max().unwrap_or(1);
     let takes = all.flatten().map(|layer| layer.members.len()).max().unwrap_or(1);

@@ -1,4 +1,4 @@
-//! The parts of a file's name that might say which note it is.
+//! Finds marks. A mark is a part of a file's name that might give its note, such as `C#3` or `060`.
 
 use std::ops::Range;
 
@@ -9,7 +9,8 @@ const NAMES: [&str; 6] =
 const NUMBERS: [&str; 6] =
     ["{midi}", "{midi:03}", "{midi:02}", "{number:03}", "{number:02}", "{number}"];
 
-/// From the weakest evidence to the strongest.
+/// The way that a mark is written. The variants are ordered from the weakest evidence of a note to
+/// the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Form {
     /// `060`, or a DAW's `001`.
@@ -23,14 +24,14 @@ pub(super) enum Form {
 #[derive(Clone, Debug)]
 pub(super) struct Mark {
     pub form: Form,
-    /// Its bytes in the name.
+    /// The mark's byte range in the name.
     pub span: Range<usize>,
     /// The number, or the note's key if C4 is 60.
     pub value: i32,
 }
 
 impl Mark {
-    /// The patterns that might have written it.
+    /// Returns the pattern placeholders that could produce this mark.
     pub fn spellings(&self) -> Vec<String> {
         match self.form {
             Form::Number => NUMBERS.map(String::from).into(),
@@ -43,7 +44,7 @@ impl Mark {
     }
 }
 
-/// Every reading of a name, from left to right.
+/// Returns every possible mark in a name, from left to right.
 pub(super) fn marks(name: &str) -> Vec<Mark> {
     let mut marks = Vec::new();
     for (start, first) in name.char_indices() {
@@ -97,7 +98,8 @@ fn indexed(text: &str, is_negative: bool) -> Found<'_> {
     ))
 }
 
-/// A letter and its accidental, as semitones above C.
+/// Parses a note letter and its accidental. Returns the semitones above C, and the rest of the
+/// text.
 fn note_name(text: &str) -> Option<(i32, &str)> {
     let (letter, rest) = text.split_at_checked(1)?;
     let natural = semitone(letter)?;

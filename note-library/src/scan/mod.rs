@@ -1,4 +1,7 @@
-//! From a folder of samples to a preset. `docs/importing.md` gives the rules.
+//! Builds a preset from a folder of samples. `docs/importing.md` gives the rules.
+//!
+//! A scan measures each file, groups the files into instruments by their names, chooses one
+//! instrument, and writes it as a keyboard or a kit.
 
 mod by_pitch;
 mod choose;
@@ -30,16 +33,17 @@ use crate::{Draft, PresetKind, Problem, draft::Entry};
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Scan {
-    /// The C that the file names call key 60. Without it, the samples' pitch decides.
+    /// The name that the files give to key 60, such as C3 or C4. If this is `None`, it is worked
+    /// out from the samples' pitch.
     pub middle_c: Option<Key>,
-    /// Which instrument to take, where the folder holds several.
+    /// The name of the instrument to use, if the folder holds several.
     pub only: Option<String>,
     /// A folder for copies of a keyboard's samples, named like `triangle-3-0-C.ogg`.
     pub copy_to: Option<PathBuf>,
 }
 
 impl Scan {
-    /// Scans a folder and those within it, for a preset that will be saved at `preset`.
+    /// Scans a folder and its subfolders, and drafts a preset that will be saved at `preset`.
     pub fn run(
         &self,
         folder: impl AsRef<Path>,

@@ -4,9 +4,9 @@ use loop_core::Key;
 
 use crate::{draft::Entry, preset::Slot};
 
-/// Fewer notes read better one by one.
+/// The fewest notes that are written as a pattern. Fewer notes are easier to read one by one.
 const MIN_RUN: usize = 3;
-/// Cents within which a note's layers share one correction.
+/// A note's layers share one tuning correction if their corrections are within this many cents.
 const SAME_TUNE: f64 = 4.0;
 
 pub(super) struct Note {
@@ -51,7 +51,8 @@ impl Note {
         layers.collect()
     }
 
-    /// Whether `other` is what this note's patterns, in one spelling, give for a slot.
+    /// Returns whether this note's patterns, in the given spelling, produce exactly `other` when
+    /// they are filled in for `slot`.
     fn predicts(&self, other: &Self, spelling: usize, slot: Slot) -> bool {
         let gives = |(own, other): (&Name, &Name)| {
             own.patterns.get(spelling).is_some_and(|own| slot.fill(own).as_ref() == Ok(&other.path))
@@ -71,7 +72,7 @@ pub(super) fn pattern(before: &str, spelling: &str, after: &str) -> String {
     format!("{}{spelling}{}", before.replace('{', "{{"), after.replace('{', "{{"))
 }
 
-/// The entries for notes that are sorted by key.
+/// Returns the preset entries for `notes`, which must be sorted by key.
 pub(super) fn entries(mut notes: &[Note], middle_c: Option<Key>) -> Vec<Entry> {
     let own_entry = |note: &Note| Entry::default().with("note", note.key);
     let mut entries = Vec::new();

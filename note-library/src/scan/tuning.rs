@@ -1,4 +1,4 @@
-//! Settles each sample's key from its name and its pitch.
+//! Decides each sample's key from its name and its pitch.
 
 use std::collections::BTreeMap;
 
@@ -12,13 +12,14 @@ use crate::{
 };
 
 const MIDDLE_C: i32 = 60;
-/// Semitones from its key at which a sample is another note, not just out of tune.
+/// A sample that is more than this many semitones from its key is a different note, and not just
+/// out of tune.
 const WRONG_NOTE: f64 = 0.75;
 
 /// A keyboard's files by key.
 pub(super) type Notes<'a> = BTreeMap<Key, Vec<&'a Member<'a>>>;
 
-/// The notes, and the C that the names call key 60.
+/// Assigns each file to a key. Also returns the C that the names use for key 60, unless that is C4.
 pub(super) fn place<'a>(
     members: &'a [Member<'a>],
     middle_c: Option<Key>,
@@ -57,7 +58,9 @@ pub(super) fn place<'a>(
         let heard = median(members.iter().filter_map(|member| member.file.pitch));
         let heard = heard.filter(|heard| (heard - f64::from(named)).abs() > WRONG_NOTE);
         let heard = heard.map(|heard| heard.round() as i32);
-        // An organ stop or a bell may be measured an octave off, so a name is doubted less for that.
+        // An organ stop or a bell may be measured an octave off. A difference of whole octaves
+        // therefore overrides the name only if `middle_c` was not given and no other file has that
+        // key.
         let number = heard.filter(|heard| {
             (heard - named) % 12 != 0 || middle_c.is_none() && !claimed.contains_key(heard)
         });
@@ -74,7 +77,7 @@ pub(super) fn place<'a>(
     (notes, key_at(4, -name_shift).filter(|_| name_shift != 0 && name_shift % 12 == 0))
 }
 
-/// Semitones from the note in a name to its key.
+/// Returns the semitones to add to the note in a file's name to get its key.
 fn name_shift(members: &[&Member<'_>], middle_c: Option<Key>, draft: &mut Draft) -> i32 {
     if members.is_empty() {
         return 0;
@@ -100,7 +103,7 @@ fn name_shift(members: &[&Member<'_>], middle_c: Option<Key>, draft: &mut Draft)
     shift
 }
 
-/// Semitones from the number in a name to its key.
+/// Returns the semitones to add to the number in a file's name to get its key.
 fn number_shift(members: &[&Member<'_>], draft: &mut Draft) -> i32 {
     let Some(least) = members.iter().filter_map(|m| Some(m.mark.as_ref()?.value)).min() else {
         return 0;
@@ -114,14 +117,15 @@ fn number_shift(members: &[&Member<'_>], draft: &mut Draft) -> i32 {
     shift
 }
 
-/// How far the samples usually are above their marks.
+/// Returns the median of the semitones by which the samples sound above their marks.
 fn offset(members: &[&Member<'_>]) -> Option<f64> {
     median(members.iter().filter_map(|member| {
         Some(member.file.known_pitch()? - f64::from(member.mark.as_ref()?.value))
     }))
 }
 
-/// The cents that bring samples into tune with their key, whatever their octave.
+/// Returns the cents that bring samples into tune with `key`, ignoring differences of whole
+/// octaves.
 pub(super) fn correction(key: Key, members: &[&Member<'_>]) -> Option<f64> {
     let flat_by = members.iter().filter_map(|member| {
         let cents = (f64::from(key.get()) - member.file.known_pitch()?) * 100.0;

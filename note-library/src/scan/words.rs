@@ -1,4 +1,5 @@
-//! What the rest of a name says: the instrument, the velocity layer and the round-robin.
+//! Reads the instrument, the velocity layer and the round-robin from the words around the note in a
+//! file's name.
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -17,21 +18,22 @@ const DYNAMICS: [&[&str]; 10] = [
 ];
 /// The layer of a name that gives none: medium.
 const PLAIN: u32 = 5;
-/// A bare number from here on is a velocity, since nobody records so many round-robins.
+/// A bare number of at least this value is a velocity, since nobody records so many round-robins.
 pub(super) const LEAST_VELOCITY: u32 = 20;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Words {
-    /// Those that tell instruments or microphones apart, in lower case.
+    /// The words that distinguish instruments or microphones, in lower case.
     pub label: Vec<String>,
-    /// Higher is harder.
+    /// The velocity layer. A higher number means a harder note.
     layer: Option<u32>,
-    /// The numbers that only tell one take from another.
+    /// The numbers that only distinguish one take from another.
     pub takes: Vec<u32>,
 }
 
 impl Words {
-    /// Reads the text on each side of the note. Before it, a number is part of the name.
+    /// Reads the text on each side of the note. A bare number before the note is part of the label,
+    /// and one after the note is a take number.
     pub fn around(before: &str, after: &str) -> Self {
         let mut words = Self::default();
         words.read(before, false);
@@ -70,7 +72,8 @@ impl Words {
     }
 }
 
-/// Cuts text at punctuation, between letters and digits, and before the capital of `HiHat`.
+/// Splits text into lower-case words: at punctuation, between letters and digits, and before an
+/// inner capital as in `HiHat`.
 pub(super) fn split(text: &str) -> Vec<String> {
     let letters: Vec<char> = text.nfc().collect();
     let belong_together = |a: &char, b: &char| {
@@ -81,7 +84,8 @@ pub(super) fn split(text: &str) -> Vec<String> {
     };
     let parts = letters.chunk_by(belong_together);
     let mut parts: Vec<_> = parts.map(|part| String::from_iter(part).to_lowercase()).collect();
-    // `2ch` counts channels and is no closed hi-hat, and a folder `mp3` is not mezzo piano.
+    // Rejoin `2ch`, which is a channel count and not a closed hi-hat, and a folder called `mp3`,
+    // which is not mezzo piano.
     for at in 1..parts.len() {
         let is_channels =
             parts[at] == "ch" && parts[at - 1].len() == 1 && parts[at - 1].parse::<u8>().is_ok();

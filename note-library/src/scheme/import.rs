@@ -1,4 +1,4 @@
-//! A scheme index and a scheme list to a bank.
+//! Converts a scheme index and a scheme list to a bank.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -18,19 +18,19 @@ use crate::{
     text::{file_stem, folder_of},
 };
 
-/// The keys of the list that belong to one scheme.
+/// The number of consecutive keys in the list that belong to one scheme.
 const KEYS_PER_SCHEME: u32 = 100;
 
-/// Lists the files that give each sound id a file name.
+/// The name of the index file that lists the tables from sound ids to file names.
 const SOUND_INDEX: &str = "snd_00index.mes";
 
 struct Import<'a> {
     /// The list's folder, which file names are relative to.
     folder: &'a Path,
     bank: &'a Path,
-    /// Read when a line first names a sound by its id.
+    /// The file name of each sound id. The table is read when a line first names a sound by its id.
     sound_ids: Option<HashMap<u32, String>>,
-    /// What the schemes so far have taken.
+    /// The names, ids and list keys that earlier schemes have used.
     names: HashSet<String>,
     ids: HashSet<u32>,
     used_keys: HashSet<u32>,
@@ -77,7 +77,8 @@ pub fn import_schemes(
 }
 
 impl Import<'_> {
-    /// The pairs of the index or the list. Key 0 is a placeholder in both.
+    /// Reads the pairs of the index or the list. Key 0 is a placeholder in both files, and is
+    /// dropped.
     fn pairs(&mut self, path: &Path) -> Result<Vec<Pair>, Problem> {
         self.draft.inputs.push(path.into());
         let mut pairs = mes::read(path, &mut self.draft.left_out)?;
@@ -89,7 +90,8 @@ impl Import<'_> {
         Ok(pairs)
     }
 
-    /// The scheme of an entry in the index, with its share of `lines`, which are sorted by key.
+    /// Converts an entry in the index to a scheme, with the `lines` that belong to it. `lines` must
+    /// be sorted by key.
     fn scheme(&mut self, entry: &Pair, lines: &[Pair]) -> Result<Option<Entry>, Problem> {
         let Some((name, first)) = name_and_first_key(&entry.value) else {
             self.draft.left_out.push(entry.problem("a scheme with no `#` and first key"));
@@ -141,7 +143,8 @@ impl Import<'_> {
             self.warn(pair, format!("sound \"{file}\": {}", problem.cause));
             self.folder.join(file)
         });
-        // The game tells music from ambience only by its folder.
+        // The game that this format comes from distinguishes music from ambience only by its
+        // folder.
         let is_music = file.split('/').rev().skip(1).any(|part| part.eq_ignore_ascii_case("music"));
         let needs_bus = is_music && matches!(options.role(), Role::Loop | Role::Ambient { .. });
         let line = Entry::default().with("file", path_from(self.bank, &path));
@@ -150,7 +153,7 @@ impl Import<'_> {
             .with_some("bus", needs_bus.then(|| Value::Plain("Music".into())))
     }
 
-    /// A line's file, with forward slashes and an extension.
+    /// Returns the name of a line's file, with forward slashes and an extension.
     fn file_name(&mut self, sound: &str) -> Result<String, String> {
         let id = sound.strip_prefix('#').and_then(|id| id.trim_end_matches('#').parse().ok());
         let name = match id {
@@ -185,7 +188,8 @@ impl Import<'_> {
     }
 }
 
-/// Splits `Cellar #200`.
+/// Splits an index entry such as `Cellar #200` into the scheme's name and its first key in the
+/// list.
 fn name_and_first_key(entry: &str) -> Option<(&str, u32)> {
     let (name, rest) = entry.rsplit_once('#')?;
     Some((name.trim(), rest.split_whitespace().next()?.parse().ok()?))

@@ -1,4 +1,4 @@
-//! `.mes` files: `{key}{value}` pairs, among text that is ignored.
+//! Reads `.mes` files, which hold `{key}{value}` pairs. Text outside the braces is ignored.
 
 use std::{fmt::Display, path::Path};
 
@@ -18,7 +18,8 @@ impl Pair {
     }
 }
 
-/// The pairs that have a value, in order and with any that repeat a key.
+/// Returns the pairs whose value is not empty, in the file's order. Pairs that repeat a key are
+/// kept.
 pub(super) fn read(path: &Path, left_out: &mut Vec<Problem>) -> Result<Vec<Pair>, Problem> {
     let bytes = Store::Disk.read(path, MAX_MEGABYTES)?;
     let mut groups = braced(&decode_text(&bytes), path)?.into_iter();
@@ -37,7 +38,7 @@ pub(super) fn read(path: &Path, left_out: &mut Vec<Problem>) -> Result<Vec<Pair>
     Ok(pairs)
 }
 
-/// The text in each pair of braces, and where it opens.
+/// Returns the text in each pair of braces, with the place of its opening brace.
 fn braced(text: &str, path: &Path) -> Result<Vec<(String, Place)>, Problem> {
     let mut groups = Vec::new();
     let mut open: Option<(String, Place)> = None;

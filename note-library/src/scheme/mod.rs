@@ -1,4 +1,6 @@
-//! The surroundings and music of a place.
+//! Schemes, which describe the background sounds and the music of a place in a game.
+//!
+//! This folder holds the types, and an importer for schemes in `.mes` files.
 
 mod hours;
 mod import;
@@ -13,14 +15,15 @@ use serde::Deserialize;
 
 use crate::{Bus, Zone};
 
-/// What a place sounds like: lines that loop, or come and go by chance and by the hour.
+/// The sound of a place. Each of its lines loops, or plays at random during certain hours.
 #[derive(Clone, Debug)]
 pub struct Scheme {
-    /// Unique in its bank.
+    /// The scheme's name, which is unique in its bank.
     pub name: Arc<str>,
-    /// Unique in its bank.
+    /// The scheme's id, which is unique in its bank.
     pub id: Option<u32>,
-    /// At most [`MAX_LINES`](Self::MAX_LINES), with at most one of each combat role.
+    /// The scheme's lines. There are at most [`MAX_LINES`](Self::MAX_LINES), and at most one has
+    /// each combat role.
     pub lines: Vec<Line>,
 }
 
@@ -34,57 +37,58 @@ impl Scheme {
 /// One sound of a [`Scheme`], and when and how it plays.
 #[derive(Clone, Debug)]
 pub struct Line {
-    /// What starts it.
+    /// The trigger that starts the line.
     pub role: Role,
-    /// When it may play.
+    /// The hours in which the line may play.
     pub hours: Hours,
-    /// The range that its volume is drawn from, within 0 to 100.
+    /// The range that the volume is picked from at random, within 0 to 100.
     pub volume: RangeInclusive<u8>,
-    /// The range that its balance is drawn from, within 0 (left) to 100 (right).
+    /// The range that the balance is picked from at random, within 0 (left) to 100 (right).
     pub balance: RangeInclusive<u8>,
-    /// [`Bus::Music`] or [`Bus::Ambience`].
+    /// The bus that the line is mixed into: [`Bus::Music`] or [`Bus::Ambience`].
     pub bus: Bus,
-    /// The metres from the listener at which it is scattered in 3D, in place of a balance.
+    /// The range of distances from the listener, in metres. If this is set, the sound is placed at
+    /// random in 3D instead of using `balance`.
     pub distance: Option<RangeInclusive<f32>>,
     pub(crate) zones: Vec<Zone>,
 }
 
 impl Line {
-    /// Its sound, laid out as a [cue's](crate::Cue::zones). The zones loop if its role
-    /// [does](Role::loops). Empty if its file is absent.
+    /// Returns the line's zones, which are laid out like a [cue's](crate::Cue::zones). They loop if
+    /// the role [loops](Role::loops). There are no zones if the line's file is missing.
     pub fn zones(&self) -> &[Zone] {
         &self.zones
     }
 }
 
-/// What starts a [`Line`].
+/// The trigger that starts a [`Line`], and the way that the line ends.
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
 #[serde(deny_unknown_fields)]
 pub enum Role {
-    /// Chance.
+    /// Starts at random.
     Ambient {
-        /// Its chances in 1,000, every 250 ms.
+        /// The chance that the line starts, out of 1,000. It is tried every 250 ms.
         frequency: u16,
     },
-    /// The scheme. It repeats until the scheme ends.
+    /// Starts with the scheme, and repeats until the scheme ends.
     Loop,
-    /// The scheme. It plays once.
+    /// Starts with the scheme, and plays once.
     Anchor,
-    /// The scheme. It plays once, and then the schemes that played before return.
+    /// Starts with the scheme, and plays once. Then the schemes that were playing before return.
     Over,
-    /// Combat. It plays once.
+    /// Starts with combat, and plays once.
     CombatIntro,
-    /// Combat. It repeats until combat ends.
+    /// Plays in combat, and repeats until combat ends.
     CombatMusic,
 }
 
 impl Role {
-    /// Whether the sound repeats until it is stopped.
+    /// Returns whether the sound repeats until it is stopped.
     pub fn loops(self) -> bool {
         matches!(self, Self::Loop | Self::CombatMusic)
     }
 
-    /// Whether it plays only in combat.
+    /// Returns whether the sound plays only in combat.
     pub fn is_combat(self) -> bool {
         matches!(self, Self::CombatIntro | Self::CombatMusic)
     }

@@ -1,9 +1,10 @@
-//! From the options of a line in a scheme list, such as `/FREQ:40 /TIME:6-17`, to a bank's fields.
+//! Converts the options of a line in a scheme list, such as `/FREQ:40 /TIME:6-17`, to a bank's
+//! fields.
 
 use super::Role;
 use crate::draft::{Entry, Value};
 
-/// What a bare `/SCATTER` means.
+/// The amount of scatter when `/SCATTER` has no value.
 const SCATTER: u8 = 50;
 
 #[derive(Default)]
@@ -14,7 +15,7 @@ pub(super) struct Options {
     volume: Option<(u8, u8)>,
     balance: Option<(u8, u8)>,
     scatter: Option<u8>,
-    /// Why each option that has no effect has none.
+    /// A message for each option that has no effect, which says why.
     pub ignored: Vec<String>,
 }
 
@@ -102,7 +103,7 @@ fn number(text: &str, most: u16) -> Result<u16, String> {
     number.ok_or_else(|| format!("it takes numbers from 0 to {most}"))
 }
 
-/// `6-17`, or `12` for `12-12`.
+/// Parses a range such as `6-17`. A single number such as `12` means `12-12`.
 fn ends(text: &str, most: u8) -> Result<(u8, u8), String> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     Ok((number(first, most.into())? as u8, number(last, most.into())? as u8))

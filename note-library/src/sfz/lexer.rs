@@ -1,4 +1,5 @@
-//! SFZ text to headers and opcodes, through comments, `#define` and `#include`.
+//! Splits SFZ text into headers and opcodes. It removes comments, and handles `#define` and
+//! `#include`.
 
 use std::{
     collections::HashMap,
@@ -8,14 +9,16 @@ use std::{
 
 use crate::{Place, Problem, open_file, resolve_path, text::folder_of};
 
-/// Of all text, with each include and each variable counted every time that it is used.
+/// The limit on the total amount of text. Each include and each variable counts every time that it
+/// is used.
 const MAX_MEGABYTES: usize = 16;
 const MAX_INCLUDES: usize = 10_000;
 const MAX_DEPTH: usize = 32;
 const MAX_VARIABLE: usize = 64;
 const MAX_VALUE: usize = 1024;
 
-/// A place is worked out only when it is needed.
+/// A header or an opcode. The closure returns its place, so that the place is worked out only when
+/// it is needed.
 pub(super) enum Token<'a> {
     Header(&'a str, &'a dyn Fn() -> Place),
     Opcode(&'a str, &'a str, &'a dyn Fn() -> Place),
@@ -35,9 +38,10 @@ pub(super) fn read(path: &Path, sink: Sink<'_>) -> Result<Vec<PathBuf>, Problem>
 
 struct Lexer<'a> {
     sink: Sink<'a>,
-    /// Every include starts from the main file's folder.
+    /// The main file's folder, which every include is relative to.
     folder: &'a Path,
-    /// The chain of includes, canonical.
+    /// The canonical paths of the files that are being read, from the main file to the innermost
+    /// include.
     open: Vec<PathBuf>,
     read: Vec<PathBuf>,
     variables: HashMap<String, String>,
@@ -78,7 +82,7 @@ impl Lexer<'_> {
         Ok(())
     }
 
-    /// Reads what a line starts with, and returns the rest.
+    /// Reads the token or directive at the start of `text`, and returns the rest of the line.
     fn token<'t>(&mut self, text: &'t str, place: &dyn Fn() -> Place) -> Result<&'t str, Problem> {
         let problem = |cause: &str| Problem::at(place(), cause);
         if let Some(text) = text.strip_prefix('<') {
@@ -112,7 +116,8 @@ impl Lexer<'_> {
         }
     }
 
-    /// Replaces each variable. Of `$KEY` and `$KEY_2`, the longer one wins.
+    /// Replaces each variable with its value. If both `$KEY` and `$KEY_2` match, the longer name is
+    /// used.
     fn expand(&mut self, text: &str) -> Result<String, String> {
         let mut pieces = text.split('$');
         let mut expanded = String::from(pieces.next().unwrap_or_default());
@@ -147,13 +152,14 @@ fn directive<'t>(text: &'t str, name: &str) -> Option<&'t str> {
     start.eq_ignore_ascii_case(name).then(|| rest.trim_start())
 }
 
-/// An opcode's name, and what follows its `=`.
+/// Splits text into an opcode's name and the text after its `=`.
 fn split_name(text: &str) -> Option<(&str, &str)> {
     let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$')?;
     Some((&text[..end], text[end..].trim_start().strip_prefix('=')?)).filter(|_| end > 0)
 }
 
-/// A value may hold spaces, so it runs to the next header, directive or opcode.
+/// Splits text into a value and the rest of the line. A value may hold spaces, so it runs to the
+/// next header, directive or opcode.
 fn split_value(text: &str) -> (&str, &str) {
     let starts_token = |at: usize| {
         let rest = &text[at..];
@@ -166,7 +172,7 @@ fn split_value(text: &str) -> (&str, &str) {
     (value.trim(), rest)
 }
 
-/// Keeps the line breaks, so that places stay right.
+/// Removes comments but keeps their line breaks, so that line numbers stay correct.
 fn without_comments(text: &str) -> String {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut kept, mut rest) = (String::new(), text.as_str());

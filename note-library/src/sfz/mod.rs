@@ -1,4 +1,7 @@
-//! From an SFZ file to a preset. `docs/importing.md` lists what is carried over.
+//! Converts an SFZ file to a preset. `docs/importing.md` lists what is carried over.
+//!
+//! The text is parsed into regions. The regions that sound in ordinary playing are matched with
+//! their samples, and then merged into zones.
 
 mod lexer;
 mod opcode;
@@ -15,7 +18,8 @@ use crate::{
 };
 
 const MAX_REGIONS: usize = 20_000;
-/// From the outermost. Each starts as a copy of the one before.
+/// The headers that nest, from the outermost. Each header starts with a copy of the settings of the
+/// header that encloses it.
 const LEVELS: [&str; 4] = ["global", "master", "group", "region"];
 
 /// Turns an SFZ instrument into a preset that will be saved at `preset`.
@@ -56,7 +60,7 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
 struct Parser {
     header: String,
     control: opcode::Control,
-    /// What the open headers have set, each with its place in [`LEVELS`].
+    /// The settings of each open header, with the header's index in [`LEVELS`].
     open: Vec<(usize, Region)>,
     regions: Vec<Region>,
     /// How often each opcode that a preset cannot express was written.

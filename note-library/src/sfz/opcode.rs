@@ -1,4 +1,5 @@
-//! What each opcode sets. A setter returns whether the preset carries the opcode over.
+//! Applies opcodes to a region or to the `<control>` header. Each setter returns whether the preset
+//! can carry the opcode over.
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -29,7 +30,7 @@ impl Control {
         Ok(true)
     }
 
-    /// Where a controller stands until it is moved.
+    /// Returns the initial value of a MIDI controller.
     pub fn controller(&self, number: u8) -> f64 {
         self.controllers.get(&number).copied().unwrap_or(match number {
             7 => 100.0,
@@ -46,7 +47,7 @@ impl Control {
         };
         let key = clamped(value, -1.0, 255.0).ok().map(|key| key as i32).or_else(named);
         match key.ok_or("expected a MIDI number or a name such as c#4")? {
-            // No key at all.
+            // In SFZ, -1 means no key at all, so the offsets do not apply.
             -1 => Ok(-1),
             key => Ok(key + self.note_offset + 12 * self.octave_offset),
         }
@@ -145,7 +146,7 @@ fn loop_mode(word: &str) -> Result<LoopMode, &'static str> {
     }
 }
 
-/// `locc64` as `("locc", 64)`.
+/// Splits a numbered opcode: `locc64` becomes `("locc", 64)`.
 fn numbered(name: &str) -> Option<(&str, u8)> {
     let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
     Some((stem, name[stem.len()..].parse().ok()?))
@@ -155,7 +156,8 @@ fn number(value: &str) -> Result<f64, &'static str> {
     value.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
 }
 
-/// SFZ players clamp a value that is out of range, so real files hold such values.
+/// Parses a number and clamps it. SFZ players clamp a value that is out of range, so real files
+/// hold such values.
 fn clamped(value: &str, low: f64, high: f64) -> Result<f64, &'static str> {
     Ok(number(value)?.clamp(low, high))
 }

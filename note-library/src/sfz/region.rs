@@ -1,4 +1,5 @@
-//! A region with all that it inherits, and whether it sounds in ordinary playing.
+//! Holds a region's settings, including those that it inherits, and decides whether the region
+//! sounds in ordinary playing.
 
 use std::{collections::BTreeMap, rc::Rc};
 
@@ -12,19 +13,20 @@ pub(super) enum LoopMode {
     On,
 }
 
-/// In SFZ's own units.
+/// The settings of a region, in SFZ's own units.
 #[derive(Clone)]
 pub(super) struct Region {
     pub place: Place,
     pub sample: Option<Rc<str>>,
     pub keys: [i32; 2],
     pub velocities: [i32; 2],
-    /// `None` for the root key stored in the sample.
+    /// The root key, or `None` to use the root key stored in the sample.
     pub root: Option<i32>,
     pub tracks_keys: bool,
     pub tune: f64,
     pub transpose: f64,
-    /// Its own, then what its group, master and global headers add.
+    /// The region's own volume, followed by the volumes that its group, master and global headers
+    /// add.
     pub volumes: [f64; 4],
     pub amplitude: f64,
     pub pan: f64,
@@ -32,11 +34,11 @@ pub(super) struct Region {
     pub attack: f64,
     pub release: f64,
     pub offset: usize,
-    /// Inclusive.
+    /// The last frame that is played, inclusive.
     pub end: Option<usize>,
     pub loop_mode: Option<LoopMode>,
     pub loop_start: Option<usize>,
-    /// Inclusive.
+    /// The last frame of the loop, inclusive.
     pub loop_end: Option<usize>,
     pub group: i64,
     pub off_by: i64,
@@ -45,7 +47,7 @@ pub(super) struct Region {
     pub random: [f64; 2],
     pub on_attack: bool,
     pub is_silent: bool,
-    /// Whether it waits for a controller to move or another key to be played.
+    /// Whether the region sounds only after a controller moves or another key is played.
     pub waits: bool,
     pub switch: Option<i32>,
     pub default_switch: Option<i32>,
@@ -72,7 +74,7 @@ impl Region {
             pan: 0.0,
             veltrack: 100.0,
             attack: 0.0,
-            // Long enough not to click.
+            // The default release is just long enough to avoid a click.
             release: 0.03,
             offset: 0,
             end: None,
@@ -114,7 +116,7 @@ impl Region {
     }
 }
 
-/// The regions that a key plays when no controller has moved and no key switch was pressed.
+/// Returns the regions that can sound when no controller has moved and no key switch was pressed.
 pub(super) fn sounding(
     mut regions: Vec<Region>,
     control: &Control,

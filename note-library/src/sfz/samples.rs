@@ -1,4 +1,5 @@
-//! Finds each region's sample, and settles what depends on it: the root key and the loop.
+//! Finds each region's sample, and works out the settings that depend on it: the root key and the
+//! loop.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -18,13 +19,13 @@ pub(super) struct Playable {
     pub region: Region,
     pub path: PathBuf,
     pub root: Option<Key>,
-    /// In cents.
+    /// The tuning in cents.
     pub tune: f64,
     pub looping: Looping,
     pub trim: Trim,
 }
 
-/// What a sample's file says of it.
+/// The information in a sample file's header.
 struct Header {
     path: PathBuf,
     frames: usize,
@@ -49,7 +50,8 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
     playable
 }
 
-/// If none of the samples exists, a clause with their count and any folder that is missing.
+/// If none of the samples exists, returns a clause for the error message. The clause gives their
+/// number, and names a folder that is missing if there is one.
 pub(super) fn absence(regions: &[Region], folder: &Path) -> Option<String> {
     let names: BTreeSet<&str> = regions.iter().filter_map(|it| it.sample.as_deref()).collect();
     let is_missing = |name: &&str| {
@@ -94,7 +96,8 @@ fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
     Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping, trim })
 }
 
-/// It is widened to hold a loop that starts or ends outside it.
+/// Returns the range of the file that the region plays. The range is widened to include a loop that
+/// starts or ends outside it.
 fn trim(region: &Region, looping: &Looping, header: &Header) -> Result<Trim, String> {
     let mut played =
         region.offset..region.end.map_or(header.frames, |last| last.min(header.frames - 1) + 1);

@@ -1,4 +1,5 @@
-//! Regions to zones. Regions that take turns become one zone's round-robins.
+//! Converts regions to zones. Regions that play in sequence or at random become the round-robins of
+//! one zone.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -62,7 +63,7 @@ pub(super) fn write(regions: Vec<Playable>, preset: &Path, draft: &mut Draft) ->
     Entry::hoist(&mut entries, &SETTINGS).with("zones", entries)
 }
 
-/// The regions of each zone, in the order that they take their turns.
+/// Groups the regions into zones. Each zone's regions are sorted in round-robin order.
 fn round_robins(regions: Vec<Playable>, draft: &mut Draft) -> Vec<Vec<Playable>> {
     let mut zones: Vec<Vec<Playable>> = Vec::new();
     let (mut seen, mut indices) = (BTreeMap::new(), BTreeMap::new());
@@ -70,7 +71,8 @@ fn round_robins(regions: Vec<Playable>, draft: &mut Draft) -> Vec<Vec<Playable>>
         let region = &playable.region;
         let mut index = zones.len();
         if region.seq_length > 1 || region.random != [0.0, 1.0] {
-            // A turn that comes again is another microphone, with a zone of its own.
+            // A second region at the same round-robin position is another microphone, so it goes in
+            // a separate zone.
             let area = (playable.keys().into_inner(), playable.velocities().into_inner());
             let repeats = seen.entry((area, playable.turn())).and_modify(|n| *n += 1).or_insert(0);
             index = *indices.entry((area, *repeats)).or_insert(index);
@@ -97,7 +99,7 @@ fn round_robins(regions: Vec<Playable>, draft: &mut Draft) -> Vec<Vec<Playable>>
     zones
 }
 
-/// The stretch of their files that cuts none of the round-robins short.
+/// Returns an `offset` and an `end` for a zone that cut none of its round-robins short.
 fn trim(takes: &[Playable]) -> Entry {
     let offset = takes.iter().map(|take| take.trim.offset).min().filter(|offset| *offset > 0);
     let end = takes.iter().try_fold(0, |last, take| Some(take.trim.end?.max(last)));
@@ -123,7 +125,7 @@ impl Playable {
         self.region.loop_mode == Some(LoopMode::OneShot)
     }
 
-    /// Whether it plays to its end at its own pitch, as a drum does.
+    /// Returns whether the region plays to its end at its own pitch, as a drum does.
     fn is_hit(&self) -> bool {
         self.is_one_shot() && self.root.is_none_or(|root| self.keys() == (root.get()..=root.get()))
     }

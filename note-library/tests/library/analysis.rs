@@ -4,7 +4,7 @@ use note_library::{Preset, Sample, analysis, parse_key};
 
 use crate::{Folder, corpus, key, zone};
 
-/// A second of partials, each a multiple of the key's frequency and an amplitude.
+/// Returns a decaying tone. Each partial is a multiple of the key's frequency, and an amplitude.
 fn tone(number: u8, partials: impl Iterator<Item = (f64, f64)>) -> Sample {
     let first = 440.0 * ((f64::from(number) - 69.0) / 12.0).exp2();
     let mut frames = vec![0.0; 32_000];

@@ -8,7 +8,7 @@ use crate::{
     files, peak,
 };
 
-/// A DMX lump of so many frames.
+/// Builds a DMX lump that is `frames` long.
 pub fn dmx(frames: u8) -> Vec<u8> {
     [vec![3, 0, 0x11, 0x2b, frames, 0, 0, 0], vec![192; frames.into()]].concat()
 }
@@ -17,7 +17,7 @@ pub fn outcomes(bank: &Bank) -> Vec<(&str, Outcome)> {
     bank.report().iter().map(|fallback| (&*fallback.name, fallback.outcome)).collect()
 }
 
-/// The frames a second at which one of a cue's layers plays.
+/// Returns the rate, in frames a second, at which one of a cue's layers plays.
 fn rate(cue: &Cue, layer: usize) -> f64 {
     let zone = &cue.zones()[layer];
     zone.samples[0].load().unwrap().rate * (f64::from(zone.tune) / 1200.0).exp2()
@@ -138,7 +138,7 @@ fn the_forest_needs_no_file_and_its_loops_have_no_seam() {
 
 #[test]
 fn a_loop_recipe_carries_what_rings_past_its_end_over_its_start() {
-    // Held from 0.75 s to 1.25 s, in a loop of one second.
+    // The tone is held from 0.75 s to 1.25 s, in a loop of one second.
     let fields = r#"cues: [(name: "hum", recipe: "hum", looping: true)], recipes: {
         "hum": Loop(seconds: 1, parts: [(source: Tone(1000), delay: 0.75, hold: 0.5, decay: 0.01)]),
     }"#;

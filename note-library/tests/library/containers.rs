@@ -1,4 +1,4 @@
-//! Files built byte by byte, so that each value is known.
+//! Tests the decoders on files that are built byte by byte, so that each value is known.
 
 use note_library::{Problem, Sample, SampleReader};
 
@@ -37,7 +37,7 @@ fn root(sample: &Sample) -> Option<(u8, f32)> {
     sample.root_key.map(|root| (root.key.get(), root.cents.round()))
 }
 
-/// The frames as signed bytes.
+/// Returns the frames as signed bytes.
 fn bytes_of(sample: &Sample) -> Vec<Vec<i8>> {
     let bytes = |channel: &Vec<f32>| channel.iter().map(|value| (value * 128.0) as i8).collect();
     sample.channels.iter().map(bytes).collect()
@@ -91,7 +91,8 @@ fn an_aiff_gives_its_sustain_loop_and_the_opposite_of_its_detune() {
     assert_eq!((bytes_of(&sample), sample.sustain_loop), (vec![vec![1, 2, 3, -4]], Some(1..3)));
 }
 
-/// With the volume of 255 that would be silence if it were taken at its word.
+/// Builds and decodes an 8SVX file. Its volume is 255, which would be silence if it were read as
+/// the format specifies.
 fn svx(parts: [u8; 2], octaves: u8, compression: u8, mask: u8, body: &[u8]) -> Sample {
     let lengths = [0, 0, 0, parts[0], 0, 0, 0, parts[1], 0, 0, 0, 0];
     let header = [&lengths[..], &[0x20, 0xab, octaves, compression, 0, 0, 0, 255]].concat();
@@ -158,7 +159,7 @@ fn headers_that_claim_gigabytes_are_refused_on_opening() {
     }
 }
 
-/// The FLAC of a sine, with one more block of metadata.
+/// Returns the FLAC file of a sine, with one more block of metadata.
 fn flac_with_block(kind: u8, body: &[u8]) -> Vec<u8> {
     let flac = include_bytes!("fixtures/sine.flac");
     let stream_info = [&[0], &flac[5..42]].concat();

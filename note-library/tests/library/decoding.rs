@@ -59,7 +59,7 @@ fn a_file_that_is_cut_short_is_refused() {
     }
 }
 
-/// A plain WAV header of 16-bit audio, followed by two bytes of it.
+/// Builds a plain WAV header for 16-bit audio, followed by two bytes of audio.
 fn wav_claiming(channels: u16, data_bytes: u32) -> Vec<u8> {
     let riff_bytes = data_bytes.saturating_add(36).to_le_bytes();
     let layout = [1, channels, 8000, 0, 16_000, 0, 2, 16].map(u16::to_le_bytes).concat();
@@ -107,7 +107,7 @@ fn real_recordings_have_the_length_in_their_flac_header() {
     }
 }
 
-/// Jumps forwards and backwards, and compares each read with the whole, bit for bit.
+/// Seeks forwards and backwards, and compares each read with a full decode, bit for bit.
 pub fn assert_seeks_exactly(bytes: &[u8], name: &str) {
     let open = || SampleReader::from_bytes(bytes.to_vec(), None).unwrap();
     let (whole, mut reader) = (open().load().unwrap().channels, open());

@@ -4,7 +4,7 @@ use note_library::{Bank, Preset};
 
 use crate::Folder;
 
-/// The blocks of RON on a page. There is at least one.
+/// Returns the blocks of RON on a page of the docs, and checks that there is at least one.
 fn examples(page: &str) -> Vec<String> {
     let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs").join(page);
     let page = fs::read_to_string(page).unwrap();

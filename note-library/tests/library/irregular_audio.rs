@@ -1,4 +1,5 @@
-//! Audio files that bend their format, as recorders, taggers and `cat` leave them.
+//! Tests audio files that break the rules of their format, in the ways that recorders, taggers and
+//! `cat` do.
 
 use note_library::{Problem, Sample, SampleReader};
 
@@ -40,7 +41,7 @@ fn find(bytes: &[u8], wanted: &[u8]) -> usize {
     bytes.windows(wanted.len()).position(|window| window == wanted).unwrap()
 }
 
-/// Overwrites the four bytes that stand `offset` after the start of a chunk's id.
+/// Overwrites the four bytes that are `offset` bytes after the start of a chunk's id.
 fn patched(mut bytes: Vec<u8>, id: &[u8], offset: usize, value: [u8; 4]) -> Vec<u8> {
     let at = find(&bytes, id) + offset;
     bytes[at..at + 4].copy_from_slice(&value);
@@ -49,7 +50,7 @@ fn patched(mut bytes: Vec<u8>, id: &[u8], offset: usize, value: [u8; 4]) -> Vec<
 
 #[test]
 fn a_wav_whose_size_was_never_written_is_read_to_its_end() {
-    // This audio could be taken for the name of a chunk.
+    // These bytes of audio are printable, so they could be mistaken for the name of a chunk.
     let wav = container("WAVE", &[format(1, 1, 8), ("data", vec![96; 12])]);
     let claiming = |size: u32| patched(wav.clone(), b"data", 4, size.to_le_bytes());
     for size in [0, 0x7fff_0000, 0x7fff_f000, 0x8000_0000, u32::MAX] {
@@ -145,7 +146,8 @@ fn an_ogg_page_needs_no_granule_position_but_must_be_there() {
         if page[1] < bytes.len() {
             assert_reads_as(&bytes, &whole);
         } else {
-            // Only the last page's position tells the audio from the padding after it.
+            // Only the last page's granule position shows where the audio ends and the padding
+            // starts.
             assert!(frames(&bytes).starts_with(&whole));
         }
     }
@@ -153,7 +155,7 @@ fn an_ogg_page_needs_no_granule_position_but_must_be_there() {
     assert_says(decode(&gap).unwrap_err(), "damaged");
 }
 
-/// The MP3 from its second frame on. The first frame is the header that states its length.
+/// Returns the MP3 without its first frame, which is the header that states its length.
 fn headerless_mp3() -> &'static [u8] {
     let after_header = find(MP3, b"Info") + 4;
     &MP3[after_header + find(&MP3[after_header..], &[0xff, 0xfb])..]
@@ -174,7 +176,7 @@ fn mp3_files_joined_end_to_end_play_one_after_the_other() {
     }
 }
 
-/// Where each frame of audio starts in the MP3.
+/// Returns the byte offset of each frame of audio in the MP3.
 fn mp3_frame_starts() -> Vec<usize> {
     let first = MP3.len() - headerless_mp3().len();
     (first..MP3.len()).filter(|at| MP3[*at..].starts_with(&[0xff, 0xfb])).collect()

@@ -1,4 +1,4 @@
-//! Stored loops that play backwards, or back and forth.
+//! Tests stored loops that play backwards, or back and forth.
 
 use note_library::{Sample, SampleSource};
 
@@ -10,7 +10,8 @@ use crate::{
 const ALTERNATING: u8 = 1;
 const BACKWARD: u8 = 2;
 
-/// A folder whose `loop.wav` has frames that count up from 0, with a loop from `first` to `last`.
+/// Creates a folder whose `loop.wav` has frames that count up from 0, with a loop from `first` to
+/// `last`.
 fn counting(frames: u32, kind: u8, first: u32, last: u32) -> Folder {
     let data = (0..frames).flat_map(|frame| (frame as f32).to_le_bytes()).collect();
     let mut sampler = sampler(0, 0, first, last);
@@ -25,7 +26,7 @@ fn source(folder: &Folder, settings: &str) -> SampleSource {
     preset.unwrap().zones()[0].samples[0].clone()
 }
 
-/// The first frames that a held key plays.
+/// Returns the first `count` frames that a held key plays.
 fn held(source: &SampleSource, count: usize) -> Vec<u32> {
     let Sample { channels, sustain_loop, .. } = source.load().unwrap();
     let looped = sustain_loop.unwrap();

@@ -1,4 +1,4 @@
-//! note-library through its public API.
+//! Tests note-library through its public API.
 
 mod analysis;
 mod assets;
@@ -30,7 +30,7 @@ use loop_core::Key;
 use note_library::{Bank, Preset, Problem, Sample, Zone};
 use tempfile::TempDir;
 
-/// A folder or a file of real recordings.
+/// Returns the path of a folder or a file in the corpus of real recordings.
 fn corpus(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(path)
 }
@@ -39,7 +39,7 @@ fn key(number: u8) -> Key {
     Key::new(number).unwrap()
 }
 
-/// The one zone that sounds for a key at a MIDI velocity.
+/// Returns the zone that sounds for a key at a MIDI velocity, and checks that there is only one.
 fn zone(preset: &Preset, number: u8, velocity: u8) -> &Zone {
     let sounds = |z: &&Zone| z.keys.contains(&key(number)) && z.velocities.contains(&velocity);
     let zones: Vec<_> = preset.zones().iter().filter(sounds).collect();
@@ -47,18 +47,18 @@ fn zone(preset: &Preset, number: u8, velocity: u8) -> &Zone {
     zones[0]
 }
 
-/// Which of a [`Folder`]'s numbered samples a zone plays.
+/// Returns the lengths of a zone's samples, which identify the numbered samples of a [`Folder`].
 fn files(zone: &Zone) -> Vec<usize> {
     zone.samples.iter().map(|source| source.load().unwrap().channels[0].len()).collect()
 }
 
-/// The names of the files that a key plays at a velocity.
+/// Returns the names of the files that a key plays at a velocity.
 fn plays(preset: &Preset, number: u8, velocity: u8) -> Vec<String> {
     let paths = zone(preset, number, velocity).samples.iter().map(|sample| sample.path().unwrap());
     paths.map(|path| path.file_name().unwrap().to_str().unwrap().into()).collect()
 }
 
-/// The amplitude of each whole number of cycles in some frames.
+/// Returns the amplitude of each frequency bin. Bin `n` is the sine with `n` cycles in `frames`.
 fn spectrum(frames: &[f32]) -> Vec<f64> {
     let mut input = frames.to_vec();
     let fft = loopwood_fft::Planner::default().forward(input.len());

@@ -54,7 +54,7 @@ fn any_changed_or_missing_byte_of_a_pack_is_an_error() {
     }
 }
 
-/// A pack whose one file, its bank, has these bytes.
+/// Builds a pack whose only file is a bank with these bytes.
 fn pack_of(bank: &[u8]) -> Vec<u8> {
     let index = format!(r#"(bank: "b", files: {{"b": (start: 0, end: {})}})"#, bank.len());
     let checked = [&(index.len() as u32).to_le_bytes(), index.as_bytes(), bank].concat();

@@ -1,4 +1,5 @@
-//! Real and generated files, against ffmpeg, sox, oggdec and the AIFF test suite's own values.
+//! Compares the decoding of real and generated files with ffmpeg, sox, oggdec and the AIFF test
+//! suite's own values.
 
 use std::{
     fs,
@@ -74,7 +75,8 @@ fn every_real_file_decodes_as_the_reference_does() {
                 assert_says(SampleReader::from_file(&path, None).unwrap_err(), "not a sample");
                 continue;
             }
-            // ffmpeg and sox misread these; hound, whose files they are, tests for these values.
+            // ffmpeg and sox misread these files. They come from hound, whose tests expect these
+            // values.
             _ if name.contains("24bit-4byte") => (
                 [-96.0, 23_052.0, 8_388_607.0, -8_360_672.0].map(|it| it / 8_388_608.0).into(),
                 0.0,

@@ -1,4 +1,4 @@
-//! A small file cannot ask for hours of synthesis.
+//! Tests that a small file cannot ask for hours of synthesis.
 
 use note_library::{Bank, Preset, SynthesisBudget};
 
@@ -10,7 +10,7 @@ fn list(count: usize, item: impl Fn(usize) -> String) -> String {
     (0..count).map(|index| item(index) + ",\n").collect()
 }
 
-/// Recipes called `r0`, `r1` and so on, of 16 variations each, that differ in pitch.
+/// Returns recipes called `r0`, `r1` and so on. Each has 16 variations and a different pitch.
 fn recipes(count: usize, first_hz: usize, times: &str) -> String {
     let recipe = |index| {
         let part = format!("(source: Tone({}), {times})", first_hz + index);

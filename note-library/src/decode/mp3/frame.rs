@@ -1,11 +1,12 @@
-//! The header of one MP3 frame. Symphonia reads these too, but does not say where they are.
+//! Parses the header of one MP3 frame. Symphonia parses these headers too, but does not report
+//! their positions in the file.
 
 use crate::decode::fields::{Fields, Order};
 
-/// Enough of a frame's start to hold all that is read here.
+/// The number of bytes at the start of a frame that hold everything this module reads.
 pub(super) const START_BYTES: usize = 64;
 
-/// In kilobits a second, for the indices from 1.
+/// The bit rates in kilobits a second, starting at index 1 of the header's bit rate field.
 const MPEG_1_BIT_RATES: [u32; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
 const MPEG_2_BIT_RATES: [u32; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
 
@@ -17,24 +18,25 @@ pub(super) struct Frame {
     pub summary: Option<Summary>,
 }
 
-/// What all the frames of a stream have in common.
+/// The properties that all the frames of a stream share.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Layout {
     rate: u32,
     is_mono: bool,
 }
 
-/// What a Xing, Info or VBRI header states.
+/// The totals that a Xing, Info or VBRI header states.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Summary {
-    /// The MP3 frames that follow the header's own.
+    /// The number of MP3 frames after the frame that holds the header.
     pub frames: Option<u64>,
-    /// The length of the stream, with the header's own frame.
+    /// The length of the stream in bytes, including the frame that holds the header.
     pub bytes: Option<u64>,
 }
 
 impl Frame {
-    /// The frame of Layer III that `bytes` begin with, if they do.
+    /// Parses the Layer III frame at the start of `bytes`. Returns `None` if there is no such
+    /// frame.
     pub fn parse(bytes: &[u8]) -> Option<Self> {
         let word = u32::from_be_bytes(*bytes.first_chunk()?);
         let field = |shift: u32, bits: u32| (word >> shift & ((1 << bits) - 1)) as usize;

@@ -1,4 +1,5 @@
-//! MP3. Files joined end to end play in turn, each without its own delay and padding.
+//! Decodes MP3. Files that were joined end to end play one after another, and each has its own
+//! encoder delay and padding removed.
 
 mod frame;
 mod split;
@@ -10,7 +11,7 @@ pub(super) fn open(file: Slice) -> Result<Opened> {
     let file = tags::without_trailing(file)?;
     let Split { streams, ends_inside_a_frame } = split(file.clone())?;
     let mut streams = streams.into_iter().map(|bytes| file.slice(bytes));
-    // Where no stream was found, symphonia can say what is wrong.
+    // If no stream was found, symphonia gets the whole file so that it can report what is wrong.
     let first = streams.next().unwrap_or_else(|| file.clone());
     let (mut header, blocks) = open_stream(first.clone(), None)?;
 
@@ -30,7 +31,7 @@ pub(super) fn open(file: Slice) -> Result<Opened> {
 fn open_stream(bytes: Slice, known_frames: Option<u64>) -> Result<Opened> {
     let mut stream = Stream::probe(bytes, false)?;
     stream.start_at(-i64::from(stream.track.delay.unwrap_or(0)));
-    // An encoder that writes to a pipe cannot go back, and leaves its header's count at 0.
+    // An encoder that writes to a pipe cannot seek back, so it leaves the count in its header at 0.
     let frames = match known_frames.or(stream.track.num_frames) {
         Some(frames @ 1..) => frames,
         _ => stream.count()?.frames,
@@ -38,14 +39,15 @@ fn open_stream(bytes: Slice, known_frames: Option<u64>) -> Result<Opened> {
     stream.open(frames)
 }
 
-/// One stream, and the frames of the whole sample that it holds.
+/// One stream, and the range of the whole sample's frames that it holds.
 struct Part {
     bytes: Slice,
     start: usize,
     frames: usize,
 }
 
-/// Only the current part has a decoder, so memory does not grow with their number.
+/// Several streams that are decoded as one. Only the current part has a decoder, so memory use does
+/// not grow with the number of parts.
 struct Joined {
     parts: Vec<Part>,
     current: usize,

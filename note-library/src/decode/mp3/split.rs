@@ -12,22 +12,24 @@ const BUFFER_BYTES: u64 = 1 << 15;
 
 #[derive(Default)]
 pub(super) struct Split {
-    /// The bytes of each stream. A lone frame with no header is left out: symphonia cannot probe
-    /// it, and it is usually one that the header before it did not count.
+    /// The byte range of each stream. A single frame with no summary header is left out. Symphonia
+    /// cannot probe such a frame, and it is usually just one that the previous header did not
+    /// count.
     pub streams: Vec<Range<u64>>,
     pub ends_inside_a_frame: bool,
 }
 
-/// The stream that the walk is in.
+/// The stream that is being scanned.
 struct Current {
     start: u64,
     last_frame: Range<u64>,
     layout: Layout,
-    /// How many more frames its header promises.
+    /// The number of frames still to come, according to the stream's summary header.
     frames_left: Option<u64>,
 }
 
-/// Walks from frame to frame, and stops early at a header that accounts for the rest of the file.
+/// Scans the file frame by frame to find its streams. The scan stops early at a summary header that
+/// covers the rest of the file.
 pub(super) fn split(file: Slice) -> Result<Split> {
     let end = file.len();
     let mut bytes = Buffer { file, start: 0, bytes: Vec::new() };
@@ -48,8 +50,9 @@ pub(super) fn split(file: Slice) -> Result<Split> {
             break;
         }
 
-        // A tag in a gap marks the end of a file, so a stream that still lacks frames was cut
-        // short and must not take the next file's. The cut may lie inside its last frame.
+        // A tag between frames marks the end of a joined file. If the stream still lacks frames, it
+        // was cut short and must not continue into the next file. The cut may be inside its last
+        // frame, so the search for a tag starts there.
         let is_cut = match unfinished {
             Some(stream) if !follows => bytes.has_tag_in(stream.last_frame.start..at)?,
             _ => false,
@@ -88,7 +91,7 @@ impl Current {
     }
 }
 
-/// Reads ahead, since the walk looks at a few bytes at a time.
+/// A read-ahead buffer, which is needed because the scan looks at only a few bytes at a time.
 struct Buffer {
     file: Slice,
     start: u64,
@@ -96,7 +99,7 @@ struct Buffer {
 }
 
 impl Buffer {
-    /// The first bytes from a position on.
+    /// Returns up to `START_BYTES` bytes from `position`.
     fn at(&mut self, position: u64) -> Result<&[u8]> {
         let end = (position + START_BYTES as u64).min(self.file.len()).max(position);
         if position < self.start || end > self.start + self.bytes.len() as u64 {
@@ -116,8 +119,8 @@ impl Buffer {
         Ok(false)
     }
 
-    /// Other bytes can look like a frame by chance, so one counts only if its layout is `expected`
-    /// or another like it follows.
+    /// Returns the frame at `position`. Other bytes can look like a frame by chance, so a frame is
+    /// accepted only if its layout is `expected` or a frame with the same layout follows it.
     fn frame_at(&mut self, position: u64, expected: Option<Layout>) -> Result<Option<Frame>> {
         let Some(frame) = Frame::parse(self.at(position)?) else { return Ok(None) };
         let is_alike = |layout: Option<Layout>| layout == Some(frame.layout);
