@@ -66,12 +66,12 @@ impl SampleSource {
     /// length. A recipe is synthesised in full.
     pub fn open(&self) -> Result<SampleReader, Problem> {
         let source = self.clone();
-        let blame = Box::new(move |cause: &dyn std::fmt::Display| source.problem(cause));
+        let to_problem = Box::new(move |cause: &dyn std::fmt::Display| source.problem(cause));
         match &*self.0 {
             Audio::File(file) => {
                 let input =
                     file.store.open(&file.canonical).map_err(|error| self.problem(error))?;
-                let reader = SampleReader::decoding(input, file.lump.as_deref(), blame)?
+                let reader = SampleReader::decoding(input, file.lump.as_deref(), to_problem)?
                     .trimmed(file.trim)?;
                 if let Some(looped) = &file.looped {
                     check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
@@ -79,9 +79,9 @@ impl SampleSource {
                 if file.plays_own_loop { reader.unfolded() } else { Ok(reader) }
             }
             Audio::Recipe(rendition) => {
-                SampleReader::in_memory(rendition.synthesise().into(), blame)
+                SampleReader::in_memory(rendition.synthesise().into(), to_problem)
             }
-            Audio::Memory(sample) => SampleReader::in_memory(sample.clone(), blame),
+            Audio::Memory(sample) => SampleReader::in_memory(sample.clone(), to_problem),
         }
     }
 

@@ -27,7 +27,7 @@ pub(super) struct Spectrum {
     powers: Vec<f64>,
     bin_hertz: f64,
     /// Half the width of a pure tone's peak, in hertz.
-    blur: f64,
+    peak_half_width: f64,
 }
 
 impl Spectrum {
@@ -43,7 +43,7 @@ impl Spectrum {
         }
         fft.process(&mut input, &mut bins).ok()?;
         let powers = bins.iter().map(|bin| bin.norm_sqr().into()).collect();
-        Some(Self { powers, bin_hertz: rate / size as f64, blur: 2.0 * rate / length })
+        Some(Self { powers, bin_hertz: rate / size as f64, peak_half_width: 2.0 * rate / length })
     }
 
     /// Returns the strongest peaks, with the strongest first.
@@ -76,7 +76,7 @@ impl Spectrum {
     }
 
     fn around(&self, hertz: f64) -> Range<usize> {
-        let reach = (SPREAD * hertz).max(1.5 * self.blur);
+        let reach = (SPREAD * hertz).max(1.5 * self.peak_half_width);
         self.bins(hertz - reach, hertz + reach)
     }
 

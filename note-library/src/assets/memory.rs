@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{AssetFile, Assets, store::tidy};
+use super::{AssetFile, Assets, store::normalise_path};
 
 /// Assets held in memory, by path.
 ///
@@ -30,7 +30,7 @@ pub struct MemoryAssets(BTreeMap<String, Arc<[u8]>>);
 impl MemoryAssets {
     /// Adds an asset, and replaces any asset that has the same path.
     pub fn insert(&mut self, path: &str, bytes: impl Into<Arc<[u8]>>) {
-        self.0.insert(tidy(path), bytes.into());
+        self.0.insert(normalise_path(path), bytes.into());
     }
 }
 

@@ -112,7 +112,7 @@ impl fmt::Debug for Store {
 /// Returns the asset path that `written` refers to, relative to `folder`. The spelling is not
 /// corrected, and the asset may not exist.
 pub(crate) fn asset_path(folder: &Path, written: &str) -> String {
-    tidy(&folder.join(written.replace('\\', "/")).to_string_lossy())
+    normalise_path(&folder.join(written.replace('\\', "/")).to_string_lossy())
 }
 
 fn find_asset(assets: &dyn Assets, exact: &str, written: &str) -> Result<String, String> {
@@ -132,7 +132,7 @@ fn find_asset(assets: &dyn Assets, exact: &str, written: &str) -> Result<String,
 
 /// Returns `path` with forward slashes and no `.` components. A `..` remains only where it leads
 /// above the top folder.
-pub(super) fn tidy(path: &str) -> String {
+pub(super) fn normalise_path(path: &str) -> String {
     let mut parts = Vec::new();
     for part in path.split(['/', '\\']) {
         match part {

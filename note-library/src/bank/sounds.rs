@@ -77,7 +77,7 @@ impl<'a> Sounds<'a> {
 
     /// Returns an unpitched zone that covers every key, and either plays once or loops.
     pub fn zone(&self, samples: Vec<SampleSource>, loops: bool) -> Zone {
-        let has_loop = |sample| self.sources.facts(sample).is_some_and(|facts| facts.has_loop);
+        let has_loop = |sample| self.sources.info(sample).is_some_and(|info| info.has_loop);
         let looping = match loops {
             false => Looping::Off,
             true if samples.iter().all(has_loop) => Looping::FromSample,
@@ -123,7 +123,7 @@ impl<'a> Sounds<'a> {
         self.sources.first(entry, loops, own);
 
         let samples = std::mem::take(&mut search.samples);
-        let cents = |sample| playback.cents(self.sources.facts(sample).map(|facts| facts.rate));
+        let cents = |sample| playback.cents(self.sources.info(sample).map(|info| info.rate));
         let tune = cents(samples.first()?);
         if samples.iter().any(|sample| cents(sample) != tune) {
             entry.report("with a `rate` in `Hz` or a `Period`, variations need one sample rate");

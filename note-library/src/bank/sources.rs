@@ -35,7 +35,7 @@ enum Source {
 
 /// The properties of a file or a lump that are found by decoding it.
 #[derive(Clone, Copy)]
-pub(super) struct Facts {
+pub(super) struct SampleInfo {
     pub rate: f64,
     pub has_loop: bool,
 }
@@ -51,7 +51,7 @@ pub(super) struct Search {
 pub(super) struct Sources<'a> {
     pub reader: &'a Reader<'a>,
     wads: Vec<String>,
-    tried: HashMap<SampleSource, Result<Facts, String>>,
+    tried: HashMap<SampleSource, Result<SampleInfo, String>>,
 }
 
 impl<'a> Sources<'a> {
@@ -60,7 +60,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Returns the properties of a file that has been decoded, or `None` for a recipe.
-    pub fn facts(&self, sample: &SampleSource) -> Option<Facts> {
+    pub fn info(&self, sample: &SampleSource) -> Option<SampleInfo> {
         self.tried.get(sample)?.clone().ok()
     }
 
@@ -158,10 +158,10 @@ fn renditions(recipe: &Arc<Recipe>) -> Vec<SampleSource> {
     renditions.map(SampleSource::recipe).collect()
 }
 
-fn decode(sample: &SampleSource) -> Result<Facts, Problem> {
+fn decode(sample: &SampleSource) -> Result<SampleInfo, Problem> {
     let mut reader = sample.open()?;
     reader.read(TRIED_FRAMES, &mut [])?;
-    Ok(Facts { rate: reader.rate(), has_loop: reader.sustain_loop().is_some() })
+    Ok(SampleInfo { rate: reader.rate(), has_loop: reader.sustain_loop().is_some() })
 }
 
 fn builtin_recipe(name: &str) -> Option<Arc<Recipe>> {

@@ -21,13 +21,13 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
     if preset.misplaced {
         return faults;
     }
-    for run in
-        by_key.chunk_by(|a, b| a.1.is_empty() == b.1.is_empty() && holes(&a.1) == holes(&b.1))
-    {
+    for run in by_key.chunk_by(|a, b| {
+        a.1.is_empty() == b.1.is_empty() && velocity_gaps(&a.1) == velocity_gaps(&b.1)
+    }) {
         let ((first, zones), (last, _)) = (&run[0], &run[run.len() - 1]);
         let keys = span(*first, *last);
         if let Some(zone) = zones.first() {
-            faults.extend(holes(zones).into_iter().map(|(soft, hard)| {
+            faults.extend(velocity_gaps(zones).into_iter().map(|(soft, hard)| {
                 at(zone, format!("gap: nothing sounds on {keys} at velocities {soft} to {hard}"))
             }));
         } else if preset.kind == PresetKind::Keyboard
@@ -42,7 +42,7 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
 }
 
 /// Returns the ranges of velocities at which none of a key's zones sounds.
-pub(super) fn holes(zones: &[&Placed]) -> Vec<(u8, u8)> {
+pub(super) fn velocity_gaps(zones: &[&Placed]) -> Vec<(u8, u8)> {
     let sounds = |velocity: &u8| zones.iter().any(|it| it.zone.velocities.contains(velocity));
     let silent: Vec<u8> = (1..=127).filter(|velocity| !sounds(velocity)).collect();
     silent.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
@@ -50,14 +50,14 @@ pub(super) fn holes(zones: &[&Placed]) -> Vec<(u8, u8)> {
 
 /// Reports each zone that sounds together with an earlier zone. A zone is reported only once.
 fn overlaps(by_key: &[(Key, Vec<&Placed>)]) -> Vec<Problem> {
-    let (mut faults, mut blamed) = (Vec::new(), HashSet::new());
+    let (mut faults, mut reported) = (Vec::new(), HashSet::new());
     for (_, zones) in by_key {
         let mut owners: [Option<&Placed>; 128] = [None; 128];
         for placed in zones.iter().filter(|placed| placed.layout != Layout::Stacked) {
             let velocities = placed.zone.velocities.clone();
             let replaced = velocities.map(|velocity| owners[usize::from(velocity)].replace(placed));
             if let Some(other) = replaced.fold(None, Option::or)
-                && blamed.insert(placed.place.position)
+                && reported.insert(placed.place.position)
             {
                 faults.push(overlap(placed, other));
             }

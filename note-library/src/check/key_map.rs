@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use loop_core::Key;
 
-use super::coverage::holes;
+use super::coverage::velocity_gaps;
 use crate::{
     PresetKind, drum_name, pitch_name,
     preset::{PartialPreset, Placed, all_keys},
@@ -66,7 +66,8 @@ struct Summary {
 impl Summary {
     fn of(zones: &[&Placed]) -> Self {
         let zone = || zones.iter().map(|placed| &placed.zone);
-        let silent: usize = holes(zones).iter().map(|(soft, hard)| (*soft..=*hard).len()).sum();
+        let silent: usize =
+            velocity_gaps(zones).iter().map(|(soft, hard)| (*soft..=*hard).len()).sum();
         Self {
             layers: zone().map(|it| it.velocities.start()).collect::<HashSet<_>>().len(),
             round_robins: zone().map(|it| it.samples.len()).max().unwrap_or(0),

@@ -30,18 +30,19 @@ pub(super) fn open(input: Input, is_aifc: bool) -> Result<Opened> {
     let skipped = SOUND_HEADER_BYTES + offset;
     let (length, frames) = match chunks.is_open_ended(sound, SOUND_HEADER_BYTES) {
         // If the chunk's length was never written, neither was the number of frames.
-        true => (sound.room, 0),
-        false => (sound.claimed.min(sound.room), frames),
+        true => (sound.available, 0),
+        false => (sound.claimed.min(sound.available), frames),
     };
-    let room = length.saturating_sub(skipped);
+    let available = length.saturating_sub(skipped);
     // Other readers play all that is there, even where the header counts fewer frames.
-    let frames = frames.max(room / (channels * encoding.bytes() as u64));
+    let frames = frames.max(available / (channels * encoding.bytes() as u64));
 
     let name = if is_aifc { "AIFC" } else { "AIFF" };
     let mut header = Header::new(name, rate, channels as usize, frames)?;
     // The audio is usable without a root key or a loop, so errors in those are ignored.
     let _ = read_instrument(&mut chunks, &mut header);
-    Pcm { input: chunks.input, start: sound.start + skipped, encoding, order }.open(header, room)
+    Pcm { input: chunks.input, start: sound.start + skipped, encoding, order }
+        .open(header, available)
 }
 
 fn encoding(codec: &[u8], bits: u64) -> Result<(Encoding, Order)> {

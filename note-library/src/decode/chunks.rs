@@ -27,7 +27,7 @@ pub(super) struct Chunk {
     /// The length that the chunk's header states.
     pub claimed: u64,
     /// The number of bytes from the chunk's start to the end of the file.
-    pub room: u64,
+    pub available: u64,
 }
 
 impl Chunks {
@@ -41,7 +41,7 @@ impl Chunks {
                 return Ok(None);
             };
             let (start, claimed) = (at + 8, order.unsigned(length));
-            let chunk = Chunk { id: *id, start, claimed, room: size.saturating_sub(start) };
+            let chunk = Chunk { id: *id, start, claimed, available: size.saturating_sub(start) };
             Ok(id.iter().all(|byte| (b' '..=b'~').contains(byte)).then_some(chunk))
         };
 
@@ -57,7 +57,7 @@ impl Chunks {
                 && let Some(early) = chunk_at(end)?
             {
                 let length = early.claimed;
-                if early.room.checked_sub(length).is_some_and(|spare| spare <= 1)
+                if early.available.checked_sub(length).is_some_and(|spare| spare <= 1)
                     || chunk_at(early.start + length)?.is_some()
                 {
                     next = Some(early);
@@ -79,7 +79,7 @@ impl Chunks {
         // that is really empty is followed by another.
         let next = self.list.iter().find(|chunk| chunk.start > audio.start);
         let is_unclosed =
-            audio.claimed <= header_bytes && next.is_none_or(|next| next.claimed > next.room);
+            audio.claimed <= header_bytes && next.is_none_or(|next| next.claimed > next.available);
         is_unclosed || PLACEHOLDERS.iter().any(|sizes| sizes.contains(&audio.claimed))
     }
 

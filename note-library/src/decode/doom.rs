@@ -32,9 +32,9 @@ pub(super) fn open_dmx(mut input: Input) -> Result<Opened> {
     let fields = read_at(&mut input, 0, DMX_HEADER_BYTES)?;
     let [_, rate, frames] = Fields::new(&fields, Order::Little).numbers([2, 2, 4])?;
     let header = Header::new("DMX", rate as f64, 1, frames)?;
-    let room = size(&mut input)?.saturating_sub(DMX_HEADER_BYTES);
+    let available = size(&mut input)?.saturating_sub(DMX_HEADER_BYTES);
     let (encoding, order) = (Encoding::Unsigned8, Order::Little);
-    Pcm { input, start: DMX_HEADER_BYTES, encoding, order }.open(header, room)
+    Pcm { input, start: DMX_HEADER_BYTES, encoding, order }.open(header, available)
 }
 
 /// Opens a lump in a WAD. The lump may be in any audio format, as modern Doom engines allow.

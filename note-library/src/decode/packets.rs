@@ -45,7 +45,7 @@ impl Packets {
     }
 
     pub fn take(&mut self) -> Result<Option<(i64, Packet)>> {
-        let format = self.format.as_mut().ok_or(LOST)?;
+        let format = self.format.as_mut().ok_or(REWIND_FAILED)?;
         loop {
             let packet = match format.next_packet() {
                 Err(Error::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => None,
@@ -78,7 +78,7 @@ impl Packets {
     }
 
     pub fn rewind(&mut self) -> Result<()> {
-        let mut stream = self.format.take().ok_or(LOST)?.into_inner();
+        let mut stream = self.format.take().ok_or(REWIND_FAILED)?.into_inner();
         stream.rewind()?;
         self.format = Some(probe(stream)?);
         self.next = self.first;
@@ -96,7 +96,7 @@ impl Packets {
     }
 }
 
-const LOST: &str = "it could not be read again from its start";
+const REWIND_FAILED: &str = "it could not be read again from its start";
 
 /// Opens a stream's container.
 pub(super) fn open(mut input: Slice, is_ogg: bool) -> Result<Box<dyn FormatReader>> {

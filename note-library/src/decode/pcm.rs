@@ -69,8 +69,8 @@ pub(super) struct Pcm {
 impl Pcm {
     /// Opens the audio, after checking that all the frames in `header` fit in the `available` bytes
     /// that follow `start`.
-    pub fn open(self, header: Header, room: u64) -> Result<Opened> {
-        let held = room / (self.encoding.bytes() * header.channels) as u64;
+    pub fn open(self, header: Header, available: u64) -> Result<Opened> {
+        let held = available / (self.encoding.bytes() * header.channels) as u64;
         let frames = header.frames;
         if held < frames as u64 {
             return Err(format!("cut short: it holds {held} of its {frames} frames").into());

@@ -11,7 +11,7 @@ use super::{Blocks, Header, Input, Opened, Trim, memory, unfold};
 use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
 /// Turns the cause of an error into a [`Problem`] that names the file.
-type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
+type ToProblem = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 
 /// Decodes a sample piece by piece. A frame decodes to exactly the same value wherever reading
 /// started.
@@ -33,9 +33,9 @@ pub struct SampleReader {
     /// The most recently decoded block. `buffered` is the range of the sample's frames that it
     /// holds.
     block: Vec<Vec<f32>>,
-    held: Range<usize>,
+    buffered: Range<usize>,
     position: usize,
-    blame: Blame,
+    to_problem: ToProblem,
 }
 
 impl SampleReader {
@@ -52,28 +52,29 @@ impl SampleReader {
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
         lump: Option<&str>,
     ) -> Result<Self, Problem> {
-        let blame: Blame = Box::new(|cause| Problem::in_file("sample", cause));
-        Self::decoding(Box::new(Cursor::new(bytes)), lump, blame)
+        let to_problem: ToProblem = Box::new(|cause| Problem::in_file("sample", cause));
+        Self::decoding(Box::new(Cursor::new(bytes)), lump, to_problem)
     }
 
     pub(crate) fn decoding(
         input: Input,
         lump: Option<&str>,
-        blame: Blame,
+        to_problem: ToProblem,
     ) -> Result<Self, Problem> {
-        let opened = contain(|| super::open(input, lump)).map_err(|cause| blame(&cause))?;
-        Ok(Self::new(opened, blame))
+        let opened =
+            catch_panic(|| super::open(input, lump)).map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(opened, to_problem))
     }
 
-    pub(crate) fn in_memory(sample: Arc<Sample>, blame: Blame) -> Result<Self, Problem> {
-        sample.check().map_err(|cause| blame(&cause))?;
-        Ok(Self::new(memory::open(sample), blame))
+    pub(crate) fn in_memory(sample: Arc<Sample>, to_problem: ToProblem) -> Result<Self, Problem> {
+        sample.check().map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(memory::open(sample), to_problem))
     }
 
     pub(crate) fn trimmed(self, trim: Trim) -> Result<Self, Problem> {
         let opened =
-            trim.apply((self.header, self.blocks)).map_err(|cause| (self.blame)(&cause))?;
-        Ok(Self::new(opened, self.blame))
+            trim.apply((self.header, self.blocks)).map_err(|cause| (self.to_problem)(&cause))?;
+        Ok(Self::new(opened, self.to_problem))
     }
 
     /// Converts a backward or alternating loop to a forward loop, by inserting the reversed frames
@@ -81,16 +82,16 @@ impl SampleReader {
     pub(crate) fn unfolded(self) -> Result<Self, Problem> {
         let turns = self.loop_direction() != LoopDirection::Forward;
         let Some(looped) = self.sustain_loop().filter(|_| turns) else { return Ok(self) };
-        let Self { header, blocks, blame, .. } = self;
-        let unnamed: Blame = Box::new(|cause| Problem::in_file("", cause));
+        let Self { header, blocks, to_problem, .. } = self;
+        let unnamed: ToProblem = Box::new(|cause| Problem::in_file("", cause));
         let folded = Self::new((header.clone(), blocks), unnamed);
-        let opened = unfold::open(header, looped, folded).map_err(|cause| blame(&cause))?;
-        Ok(Self::new(opened, blame))
+        let opened = unfold::open(header, looped, folded).map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(opened, to_problem))
     }
 
-    fn new((header, blocks): Opened, blame: Blame) -> Self {
+    fn new((header, blocks): Opened, to_problem: ToProblem) -> Self {
         let block = vec![Vec::new(); header.channels];
-        Self { header, blocks, block, held: 0..0, position: 0, blame }
+        Self { header, blocks, block, buffered: 0..0, position: 0, to_problem }
     }
 
     /// Returns the name of the file's format, such as "Ogg Vorbis", or "memory" if there is no
@@ -140,7 +141,7 @@ impl SampleReader {
     pub fn seek(&mut self, frame: usize) -> Result<(), Problem> {
         let frames = self.frames();
         if frame > frames {
-            return Err((self.blame)(&format!("frame {frame} is past its {frames} frames")));
+            return Err((self.to_problem)(&format!("frame {frame} is past its {frames} frames")));
         }
         self.position = frame;
         Ok(())
@@ -155,11 +156,11 @@ impl SampleReader {
         let count = frames.min(self.frames() - self.position);
         let end = self.position + count;
         while self.position < end {
-            if !self.held.contains(&self.position) {
-                contain(|| self.decode_block()).map_err(|cause| (self.blame)(&cause))?;
+            if !self.buffered.contains(&self.position) {
+                catch_panic(|| self.decode_block()).map_err(|cause| (self.to_problem)(&cause))?;
             }
-            let stop = end.min(self.held.end);
-            let wanted = self.position - self.held.start..stop - self.held.start;
+            let stop = end.min(self.buffered.end);
+            let wanted = self.position - self.buffered.start..stop - self.buffered.start;
             for (to, from) in channels.iter_mut().zip(&self.block) {
                 to.extend_from_slice(&from[wanted.clone()]);
             }
@@ -180,11 +181,11 @@ impl SampleReader {
     }
 
     fn decode_block(&mut self) -> super::Result<()> {
-        self.held = 0..0;
+        self.buffered = 0..0;
         self.block.iter_mut().for_each(Vec::clear);
         let start = self.blocks.decode(self.position, &mut self.block)?;
-        let held = start..start + self.block.iter().map(Vec::len).min().unwrap_or(0);
-        if !held.contains(&self.position) {
+        let buffered = start..start + self.block.iter().map(Vec::len).min().unwrap_or(0);
+        if !buffered.contains(&self.position) {
             let (at, frames) = (self.position, self.frames());
             return Err(format!("cut short or damaged: frame {at} of {frames} is missing").into());
         }
@@ -193,7 +194,7 @@ impl SampleReader {
                 return Err(format!("frame {} is not a finite number", start + offset).into());
             }
         }
-        self.held = held;
+        self.buffered = buffered;
         Ok(())
     }
 }
@@ -205,7 +206,7 @@ impl fmt::Debug for SampleReader {
 }
 
 /// Turns a panic in a codec library into an error, so that one bad sample cannot crash the game.
-fn contain<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
+fn catch_panic<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("cannot be decoded (damaged)".into()))
 }

@@ -34,7 +34,7 @@ pub(super) fn open(input: Input) -> Result<Opened> {
     let frames = if octaves > 1 && once + repeat > 0 { held.min(once + repeat) } else { held };
     let mut header = Header::new("8SVX", rate as f64, channels as usize, frames)?;
     header.set_loop(once, once + repeat, LoopDirection::Forward);
-    if body.claimed > body.room {
+    if body.claimed > body.available {
         return Err(CUT_SHORT.into());
     }
 

@@ -44,7 +44,7 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
     };
 
     if codec == MP3 || VORBIS.contains(&codec) {
-        if length > data.room {
+        if length > data.available {
             return Err(CUT_SHORT.into());
         }
         let stream = Slice::whole(chunks.input)?.slice(data.start..data.start + length);
@@ -78,7 +78,7 @@ pub(super) fn open(input: Input, order: Order) -> Result<Opened> {
     if encoding == Encoding::Signed(4) && bits == 24 && is_low_24(&mut pcm, length)? {
         pcm.encoding = Encoding::Low24;
     }
-    pcm.open(header, data.room)
+    pcm.open(header, data.available)
 }
 
 fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
@@ -90,7 +90,7 @@ fn data_length(chunks: &mut Chunks, data: Chunk) -> Result<u64> {
             return Ok(length);
         }
     }
-    Ok(if chunks.is_open_ended(data, 0) { data.room } else { data.claimed })
+    Ok(if chunks.is_open_ended(data, 0) { data.available } else { data.claimed })
 }
 
 /// Returns whether 24-bit values are in the low three of their four bytes, as ALSA writes them. The

@@ -112,7 +112,7 @@ pub(super) fn words(stem: &str) -> Words {
 
 /// Treats a General MIDI name such as `kick-2` as a separate sound. If there is also a `kick-1` or
 /// a `kick-3`, the number stays a take number.
-pub(super) fn part_seconds(kit: &mut [Member<'_>]) {
+pub(super) fn separate_second_drums(kit: &mut [Member<'_>]) {
     let mut numbered: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for member in kit {
         let whole = Words::around(member.file.stem(), "");

@@ -44,7 +44,7 @@ impl File {
 
     /// Returns the root key stored in the file, unless the measured pitch contradicts it. A key of
     /// 60 must be confirmed by measurement.
-    pub fn own_root(&self) -> Option<i32> {
+    pub fn trusted_root(&self) -> Option<i32> {
         let root = i32::from(self.root_key?.key.get());
         ((self.known_pitch()? - f64::from(root)).abs() < 1.0).then_some(root)
     }

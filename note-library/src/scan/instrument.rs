@@ -41,8 +41,8 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
             families.entry(family(file, &mark)).or_default().push((mark.value, file));
         }
     }
-    let spreads: BTreeMap<_, _> =
-        families.iter().map(|(family, files)| (family, spread(family.0, files))).collect();
+    let note_counts: BTreeMap<_, _> =
+        families.iter().map(|(family, files)| (family, note_count(family.0, files))).collect();
 
     let mut keyboards = Vec::new();
     let mut kit = Vec::new();
@@ -50,7 +50,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
         // In `B3_C4` or `A4_f1`, the note is the part that changes most from file to file.
         let strength = |mark: &Mark| {
             let is_dynamic = mark.span.len() == 2 && file.name[mark.span.clone()].starts_with('f');
-            Some((mark.form, spreads[&family(file, mark)]?, !is_dynamic))
+            Some((mark.form, note_counts[&family(file, mark)]?, !is_dynamic))
         };
         let readings = marks(file.stem()).into_iter().filter(|mark| strength(mark).is_some());
         let mark = readings.max_by_key(strength);
@@ -68,7 +68,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
                     Member { file, mark: Some(mark), words },
                 ));
             }
-            _ if !is_drum && file.own_root().is_some() => {
+            _ if !is_drum && file.trusted_root().is_some() => {
                 let mut words = Words::around(file.stem(), "");
                 words.label.clear();
                 keyboards.push((Vec::new(), Member { file, mark: None, words }));
@@ -78,7 +78,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
     }
     let by_pitch = by_pitch::take(&mut kit).into_iter();
     keyboards.extend(by_pitch.map(|member| (member.words.label.clone(), member)));
-    drum::part_seconds(&mut kit);
+    drum::separate_second_drums(&mut kit);
     let mut instruments = group(keyboards);
     if !kit.is_empty() {
         let (name, label) = ("kit".into(), "kit".into());
@@ -88,7 +88,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
 }
 
 /// Returns the number of different notes in a family, or `None` if its numbers are not notes.
-fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
+fn note_count(form: Form, files: &[(i32, &File)]) -> Option<usize> {
     let values: BTreeSet<i32> = files.iter().map(|(value, _)| *value).collect();
     let offsets: Vec<f64> = files
         .iter()

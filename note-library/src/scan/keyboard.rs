@@ -7,7 +7,7 @@ use loop_core::Key;
 use super::{
     Scan,
     instrument::Member,
-    layers::{self, Ladder, Layer},
+    layers::{self, Layer, LayerRanks},
     runs::{self, Name, Note, Part},
     tuning,
 };
@@ -32,8 +32,8 @@ pub(super) fn write(
     let (Some(lowest), Some(highest)) = (notes.keys().next(), notes.keys().next_back()) else {
         return Err("every note is outside MIDI's keys".into());
     };
-    let ladder = Ladder::of(members.iter());
-    let layers: Vec<_> = notes.values().map(|members| ladder.layers(members)).collect();
+    let ranks = LayerRanks::of(members.iter());
+    let layers: Vec<_> = notes.values().map(|members| ranks.layers(members)).collect();
     let (count, lowest, highest) = (notes.len(), pitch_name(*lowest), pitch_name(*highest));
     let depth = layers::describe(layers.iter());
     draft.decide(format!("a keyboard from {lowest} to {highest}; notes: {count}; {depth}"));

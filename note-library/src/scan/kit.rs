@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, path::Path};
 use super::{
     drum,
     instrument::Member,
-    layers::{self, Ladder},
+    layers::{self, LayerRanks},
 };
 use crate::{
     Draft,
@@ -16,7 +16,7 @@ use crate::{
 
 /// Each row gives keys that drummers' MIDI files use, and then the keys whose sounds can substitute
 /// for them, with the most similar first. Electronic kits send the floor tom's rim on key 58.
-const STAND_INS: &[(&[u8], &[u8])] = &[
+const SUBSTITUTES: &[(&[u8], &[u8])] = &[
     (&[35, 36], &[36, 35]),
     (&[37, 38, 39, 40], &[38, 40, 37, 39]),
     (&[42, 44], &[42, 44]),
@@ -44,7 +44,8 @@ pub(super) fn write(
     draft: &mut Draft,
 ) -> Result<Entry, String> {
     let sounds = place(members)?;
-    let layers = sounds.values().map(|s| Ladder::of(s.members.iter().copied()).layers(&s.members));
+    let layers =
+        sounds.values().map(|s| LayerRanks::of(s.members.iter().copied()).layers(&s.members));
     let layers: Vec<_> = layers.collect();
     let depth = layers::describe(layers.iter());
     draft.decide(format!("a kit; sounds: {}; {depth}", sounds.len()));
@@ -52,8 +53,8 @@ pub(super) fn write(
     let mut entries = Vec::new();
     for ((&key, sound), layers) in sounds.iter().zip(&layers) {
         let mut keys = vec![key];
-        for (lacking, stand_ins) in STAND_INS {
-            if stand_ins.iter().find(|key| sounds.contains_key(key)) == Some(&key) {
+        for (lacking, substitutes) in SUBSTITUTES {
+            if substitutes.iter().find(|key| sounds.contains_key(key)) == Some(&key) {
                 keys.extend(lacking.iter().filter(|key| !sounds.contains_key(key)));
             }
         }

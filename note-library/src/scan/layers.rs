@@ -18,13 +18,13 @@ pub(super) struct Layer<'a> {
 }
 
 /// The velocity layers that appear anywhere in an instrument, from soft to hard.
-pub(super) struct Ladder {
+pub(super) struct LayerRanks {
     ranks: Vec<u32>,
     /// Whether the names end in a bare velocity, as `C4_064` and `C4_127` do.
     bare: bool,
 }
 
-impl Ladder {
+impl LayerRanks {
     pub fn of<'a>(members: impl Iterator<Item = &'a Member<'a>> + Clone) -> Self {
         let bare = members.clone().all(|Member { words, .. }| {
             let is_velocity = |number: &u32| (LEAST_VELOCITY..=127).contains(number);

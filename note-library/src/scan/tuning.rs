@@ -40,16 +40,16 @@ pub(super) fn place<'a>(
             Some(mark) => mark.value + name_shift,
             None => {
                 let heard = member.file.pitch.map_or(MIDDLE_C, |pitch| pitch.round() as i32);
-                member.file.own_root().unwrap_or(heard)
+                member.file.trusted_root().unwrap_or(heard)
             }
         };
         claimed.entry(key).or_default().push(member);
     }
     let unmarked = || members.iter().filter(|member| member.mark.is_none());
-    if unmarked().any(|member| member.file.own_root().is_none()) {
+    if unmarked().any(|member| member.file.trusted_root().is_none()) {
         draft.decide("files with no note in their name play at their measured pitch");
     }
-    if unmarked().any(|member| member.file.own_root().is_some()) {
+    if unmarked().any(|member| member.file.trusted_root().is_some()) {
         draft.decide("files with no note in their name play at the root key stored in them");
     }
 

@@ -78,8 +78,9 @@ pub(super) fn split(text: &str) -> Vec<String> {
     let letters: Vec<char> = text.nfc().collect();
     let belong_together = |a: &char, b: &char| {
         // `vH` is one word.
-        let is_hump = a.is_lowercase() && b.is_uppercase() && (*a != 'v' || !"LMH".contains(*b));
-        a.is_alphabetic() && b.is_alphabetic() && !is_hump
+        let is_inner_capital =
+            a.is_lowercase() && b.is_uppercase() && (*a != 'v' || !"LMH".contains(*b));
+        a.is_alphabetic() && b.is_alphabetic() && !is_inner_capital
             || a.is_ascii_digit() && b.is_ascii_digit()
     };
     let parts = letters.chunk_by(belong_together);

@@ -39,11 +39,11 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
 
     let sounding = region::sounding(regions, &control, &mut draft);
     let folder = folder_of(sfz);
-    let absence = samples::absence(&sounding, folder).unwrap_or_default();
+    let missing_clause = samples::missing_clause(&sounding, folder).unwrap_or_default();
     let playable = samples::find(sounding, folder, &mut draft);
     if playable.is_empty() {
         let first = draft.left_out.first().map(|problem| format!("; {problem}"));
-        let cause = format!("no region can be played{absence}{}", first.unwrap_or_default());
+        let cause = format!("no region can be played{missing_clause}{}", first.unwrap_or_default());
         return Err(Problem::in_file(sfz, cause));
     }
     let body = zones::write(playable, preset, &mut draft);

@@ -42,7 +42,11 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
             continue;
         };
         let header = headers.entry(name.clone()).or_insert_with(|| open(folder, name, draft));
-        match header.as_ref().map_err(Clone::clone).and_then(|header| settle(&region, header)) {
+        match header
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|header| resolve_region(&region, header))
+        {
             Ok(found) => playable.push(found),
             Err(cause) => region.leave_out(format!("sample \"{name}\": {cause}"), draft),
         }
@@ -52,7 +56,7 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
 
 /// If none of the samples exists, returns a clause for the error message. The clause gives their
 /// number, and names a folder that is missing if there is one.
-pub(super) fn absence(regions: &[Region], folder: &Path) -> Option<String> {
+pub(super) fn missing_clause(regions: &[Region], folder: &Path) -> Option<String> {
     let names: BTreeSet<&str> = regions.iter().filter_map(|it| it.sample.as_deref()).collect();
     let is_missing = |name: &&str| {
         !name.starts_with('*')
@@ -80,7 +84,7 @@ fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> 
     Ok(Header { path, frames: reader.frames(), sustain_loop, root_key })
 }
 
-fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
+fn resolve_region(region: &Region, header: &Header) -> Result<Playable, String> {
     let (root, sharp_by) = match (region.root, header.root_key) {
         (Some(root), _) => (root, 0.0),
         (None, Some(RootKey { key, cents })) => (key.get().into(), cents.into()),
