@@ -13,7 +13,7 @@ use loop_audio::{Bank, Error, Preset, SongFile};
 
 use crate::store::Store;
 
-/// What an [`Instrument`](crate::Instrument) plays.
+/// The preset that an [`Instrument`](crate::Instrument) plays.
 #[derive(Asset, TypePath, Clone)]
 pub struct PresetAsset(pub Preset);
 
@@ -44,7 +44,8 @@ impl From<SongFile> for SongAsset {
 }
 
 trait Stored: Asset + Sized {
-    /// For loads that do not say their type. One that does may have any name.
+    /// The extensions that select this loader when a load does not name its asset type. A typed
+    /// load may use any file name.
     const EXTENSION: &[&str];
 
     fn read(store: Arc<Store>, path: &str) -> Result<Self, Error>;
@@ -117,7 +118,7 @@ pub(crate) fn register(app: &mut App) {
     one::<SongAsset>(app);
 }
 
-/// The assets that have been reloaded or edited since the last look.
+/// Returns the assets that have been reloaded or edited since `events` was last read.
 pub(crate) fn modified<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Vec<AssetId<A>> {
     let id = |event: &AssetEvent<A>| match *event {
         AssetEvent::Modified { id } => Some(id),

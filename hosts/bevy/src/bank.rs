@@ -1,4 +1,4 @@
-//! The bank that the engine holds.
+//! Loads the active bank into the engine.
 
 use bevy_asset::{AssetEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
@@ -10,7 +10,8 @@ use crate::{BankAsset, Loopwood, OfflineAudio, announce, assets::modified, job::
 #[derive(Resource)]
 pub struct ActiveBank(pub Handle<BankAsset>);
 
-/// The [`ActiveBank`] is in the engine. Choose its schemes now: a new bank starts with none.
+/// Raised when the [`ActiveBank`] has been loaded into the engine. Choose its schemes at this
+/// point, because a new bank starts with none.
 #[derive(Event, Message, Clone, Debug)]
 pub struct BankLoaded;
 

@@ -11,15 +11,16 @@ use crate::{
 
 /// A sound that belongs to its entity, such as a fire's crackle.
 ///
-/// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if it has one,
-/// and stops when it is removed or despawned. Changing it, or the bank, starts it again. For a
-/// sound that should outlive its cause, call [`Scene::play`](loop_audio::Scene::play).
+/// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if there is
+/// one, and stops when it is removed or despawned. Changing this component or the bank restarts the
+/// sound. For a sound that should outlive its entity, call
+/// [`Scene::play`](loop_audio::Scene::play).
 #[derive(Component, Clone, Debug)]
 #[component(on_remove = also_remove::<Started>)]
 pub struct Cue {
-    /// Its name in the bank.
+    /// The cue's name in the bank.
     pub name: Arc<str>,
-    /// From 0 to 4.
+    /// The volume, from 0 to 4.
     pub volume: f32,
 }
 
@@ -27,7 +28,7 @@ pub struct Cue {
 pub(crate) struct Started(Option<PlayingCue>);
 
 impl Cue {
-    /// The cue of this name, at full volume.
+    /// Creates the cue of this name, at full volume.
     pub fn new(name: impl Into<Arc<str>>) -> Self {
         Self { name: name.into(), volume: 1.0 }
     }

@@ -8,8 +8,8 @@ use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent, NoteId}
 
 use crate::{Instrument, Loopwood, PoseTime, announce};
 
-/// A note starts or is released, live or replayed. It is raised on its instrument's entity, and a
-/// release on the same one as its start, even if that has been despawned.
+/// Raised on an instrument's entity when a live or replayed note starts or is released. A release
+/// is raised on the same entity as its start, even if that entity has been despawned.
 #[derive(EntityEvent, Message, Clone, Debug)]
 pub struct NoteHeard {
     /// The [`Instrument`].
@@ -30,7 +30,7 @@ pub struct TickHeard {
 /// Another section has begun.
 #[derive(Event, Message, Clone, Debug, PartialEq)]
 pub struct SectionHeard {
-    /// Its name.
+    /// The section's name.
     pub name: Arc<str>,
 }
 

@@ -15,15 +15,17 @@ use crate::{
 /// One of the engine's instruments. It sounds from the entity's [`Emitter`](crate::Emitter), if
 /// it has one, and its notes are raised on the entity as [`NoteHeard`](crate::NoteHeard).
 ///
-/// Despawning it lets go of its keys and its pedal. Its recordings play on, from no place. If it
-/// added the instrument, that leaves the engine unless another entity or the song needs it.
+/// Despawning it releases its held notes and its pedal. Its recordings keep playing, with no
+/// position. If this entity added the instrument, the instrument is removed from the engine, unless
+/// another entity or the song needs it.
 #[derive(Component, Clone, Debug)]
 #[require(Installing)]
 #[component(on_remove = also_remove::<(Installing, InstrumentHandle)>)]
 pub struct Instrument {
-    /// What songs call it.
+    /// The name by which songs refer to the instrument.
     pub name: Arc<str>,
-    /// What its live notes play. Assign another to switch: recordings keep their sound.
+    /// The preset that live notes play. Assign another to switch sounds. Existing recordings keep
+    /// their sound.
     pub preset: Handle<PresetAsset>,
 }
 
@@ -31,9 +33,9 @@ pub struct Instrument {
 #[derive(Component)]
 pub struct InstrumentHandle {
     instrument: loop_audio::Instrument,
-    /// The name of the emitter that it sounds from.
+    /// The name of the emitter that the instrument sounds from.
     emitter: Option<String>,
-    /// How often its preset has been replaced.
+    /// The number of times that the instrument's preset has been replaced.
     pub(crate) version: u32,
 }
 
@@ -44,12 +46,12 @@ pub(crate) struct Installing {
 }
 
 impl Instrument {
-    /// An instrument that plays a preset.
+    /// Creates an instrument that plays a preset.
     pub fn new(name: impl Into<Arc<str>>, preset: Handle<PresetAsset>) -> Self {
         Self { name: name.into(), preset }
     }
 
-    /// The instrument of this name that a song or a bank brings.
+    /// Refers to the instrument of this name that a song or a bank adds.
     pub fn named(name: impl Into<Arc<str>>) -> Self {
         Self::new(name, Handle::default())
     }
@@ -86,7 +88,7 @@ pub(crate) fn install(
     offline: Option<Res<OfflineAudio>>,
 ) {
     let reloaded = modified(&mut events);
-    // Either may have given any instrument another preset.
+    // Opening a song or loading a bank may have replaced any instrument's preset.
     let replaced = songs.read().count() + banks.read().count() > 0;
     for (entity, wanted, mut installing) in &mut instruments {
         let Installing { job, claim } = &mut *installing;
@@ -99,7 +101,8 @@ pub(crate) fn install(
             *claim = owned.claim(&wanted.name, &engine);
             let (engine, name, claim) = (engine.clone(), wanted.name.clone(), claim.clone());
             Some(move || {
-                // A job may outlive its entity, and what it adds must still be removed.
+                // The job may outlive its entity. Holding the claim ensures that the instrument it
+                // adds is still removed afterwards.
                 let _claim = claim;
                 match preset {
                     Some(preset) => engine.add_instrument_as(&name, preset),
@@ -125,7 +128,8 @@ pub(crate) fn link_emitters(
     mut instruments: Query<(Entity, &mut InstrumentHandle, Option<&EmitterHandle>)>,
     mut removed: RemovedComponents<InstrumentHandle>,
 ) {
-    // One that has gone may have had the same name as one that stays.
+    // Dropping a handle clears its instrument's emitter. A remaining entity may share that
+    // instrument, so every emitter is set again after a removal.
     let unsure = removed.read().count() > 0;
     for (entity, mut instrument, emitter) in &mut instruments {
         let (emitter, name) = (emitter.map(Deref::deref), emitter.map(|it| it.name()));

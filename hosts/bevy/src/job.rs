@@ -1,10 +1,11 @@
-//! Bringing an asset into the engine. That decodes its samples, which must not hold up a frame.
+//! Loads assets into the engine in the background. Loading decodes samples, which must not delay a
+//! frame.
 
 use bevy_tasks::{AsyncComputeTaskPool, Task, TaskPool, futures::check_ready};
 
-/// Runs one job at a time, so that the version of an asset that was asked for last wins.
+/// Runs one job at a time, so that the most recently requested version of an asset is loaded last.
 pub(crate) struct Job<T> {
-    /// Whether the engine lacks the newest version.
+    /// True if the newest version of the asset has yet to start loading.
     pub wanted: bool,
     running: Option<Task<T>>,
 }
@@ -20,8 +21,9 @@ impl<T: Send + 'static> Job<T> {
         self.wanted || self.running.is_some()
     }
 
-    /// Starts the work if it is wanted and `work` can give it, and gives its outcome once.
-    /// `at_once` does it on this thread, so that an offline run is the same every time.
+    /// Starts the job if it is wanted and `work` returns one. Returns the job's result once, when
+    /// it has finished. With `blocking`, the job runs on this thread, so that an offline run is
+    /// deterministic.
     pub fn poll<Work>(&mut self, at_once: bool, work: impl FnOnce() -> Option<Work>) -> Option<T>
     where
         Work: FnOnce() -> T + Send + 'static,

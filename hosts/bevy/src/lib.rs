@@ -48,9 +48,9 @@ pub use xr::enable_xr_clock;
 /// Starts an engine, and keeps it in step with the world.
 #[derive(Default)]
 pub struct LoopwoodPlugin {
-    /// The engine's settings. One that is out of range is logged, and the defaults are used.
+    /// The engine's settings. If any is out of range, an error is logged and the defaults are used.
     pub config: Config,
-    /// Where the sound goes.
+    /// The destination of the audio.
     pub playback: Playback,
 }
 
@@ -66,12 +66,13 @@ impl Deref for Loopwood {
     }
 }
 
-/// When the plugin works, for ordering other systems around it.
+/// The plugin's system sets, for ordering other systems around them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LoopwoodSystems {
-    /// In `PreUpdate`: what has reached the player's ears is raised as events.
+    /// Runs in `PreUpdate`, and raises the events whose sound has reached the player.
     Hear,
-    /// In `PostUpdate`, after transforms have propagated: the engine follows the world.
+    /// Runs in `PostUpdate`, after transforms have propagated, and updates the engine from the
+    /// world.
     Follow,
 }
 
@@ -108,17 +109,18 @@ impl Plugin for LoopwoodPlugin {
     }
 }
 
-/// A system has no caller to tell, so what the engine refuses goes to the log.
+/// Logs an error from the engine, because a system has no caller to return it to.
 fn logged<T>(entity: Entity, outcome: Result<T, Error>) -> Option<T> {
     outcome.inspect_err(|error| log::warn!("{entity}: {error}")).ok()
 }
 
-/// A hook for the removal of a component, which takes the plugin's state for it along.
+/// Removes the plugin's `State` from an entity. Use it as the `on_remove` hook of the component
+/// that the state belongs to.
 fn also_remove<State: Bundle>(mut world: DeferredWorld, hook: HookContext) {
     world.commands().entity(hook.entity).try_remove::<State>();
 }
 
-/// Raises an event both ways: for systems to read, and for observers.
+/// Raises an event both as a message, for systems to read, and as a trigger, for observers.
 fn announce<E>(commands: &mut Commands, event: E)
 where
     E: Message + Clone + for<'a> Event<Trigger<'a>: Default>,

@@ -1,6 +1,7 @@
 //! The instruments that entities have added to the engine.
 //!
-//! An engine holds only so many, so one that no entity needs any more is taken out again.
+//! An engine holds a limited number of instruments, so an instrument is removed once no entity
+//! needs it.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -9,15 +10,17 @@ use loop_audio::Engine;
 
 use crate::Loopwood;
 
-/// An instrument stays for as long as an entity, or a job that loads it, has its claim.
+/// A reference count. An instrument stays in the engine while an entity or a loading job holds a
+/// clone of its claim.
 pub(crate) type Claim = Arc<()>;
 
 #[derive(Resource, Default)]
 pub(crate) struct OwnedInstruments(BTreeMap<Arc<str>, Claim>);
 
 impl OwnedInstruments {
-    /// Call this before adding an instrument. There is no claim on one that a song, a bank or the
-    /// game's own code has added, since that one is never removed.
+    /// Returns a claim on the named instrument. Call this before adding the instrument. Returns
+    /// `None` if a song, a bank or the game's own code added it, since the plugin never removes
+    /// those instruments.
     pub fn claim(&mut self, name: &Arc<str>, engine: &Engine) -> Option<Claim> {
         if engine.instrument(name).is_err() {
             self.0.entry(name.clone()).or_default();
@@ -36,7 +39,8 @@ pub(crate) fn remove_unclaimed(
     if owned.0.values().filter(|claim| is_unclaimed(claim)).count() == *kept {
         return;
     }
-    // Those that the song lists stay, since reopening it or `Instrument::named` may need them.
+    // Instruments that the song lists are kept, since reopening the song or `Instrument::named` may
+    // need them.
     let song = engine.looper().song_file();
     let is_in_song = |name| song.instruments().any(|(sound, _)| *song.instrument_of(sound) == name);
     *kept = 0;

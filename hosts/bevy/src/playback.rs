@@ -1,4 +1,4 @@
-//! Where the sound goes, and the clock that poses are timed by.
+//! The destination of the audio, and the clock that poses are timed by.
 
 use std::time::{Duration, Instant};
 
@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
 use loop_audio::{Config, Engine, Error, Offline, Renderer};
 
-/// Where the sound goes.
+/// The destination of the audio.
 #[derive(Clone, Debug)]
 pub enum Playback {
     /// To a sound card, or to a silent clock if there is none. See [`LoopwoodOutput`].
@@ -17,12 +17,12 @@ pub enum Playback {
     Mixer,
     /// To [`OfflineAudio`], for tests. Time moves only with the app's frames.
     Offline {
-        /// How long each frame lasts.
+        /// The duration of each app frame.
         frame: Duration,
     },
 }
 
-/// The sound card, which says whether it can be heard.
+/// The audio output. Its state says whether sound can be heard.
 #[cfg(feature = "device")]
 #[derive(Resource)]
 pub struct LoopwoodOutput(pub loop_audio::Output);
@@ -34,18 +34,19 @@ pub struct MixerRenderer(SyncCell<Option<Renderer>>);
 /// The sound of [`Playback::Offline`].
 #[derive(Resource)]
 pub struct OfflineAudio {
-    /// All that has been rendered and not drained, as interleaved stereo.
+    /// The audio that has been rendered and not yet drained, as interleaved stereo.
     pub samples: Vec<f32>,
     offline: SyncCell<Offline>,
     frame: Duration,
     now: Instant,
 }
 
-/// When this frame's transforms hold. Sticks are timed by it, and events are raised up to it.
+/// The time that this frame's transforms apply to. Stick movements are stamped with it, and events
+/// are raised up to it.
 ///
-/// It is set in `First` to the time then or, with the `openxr` feature, to the headset's predicted
-/// display time. A game that tracks in another way sets it in `PreUpdate`, before
-/// [`LoopwoodSystems::Hear`](crate::LoopwoodSystems::Hear).
+/// The plugin sets it in `First`, to the current time or, with the `openxr` feature, to the
+/// headset's predicted display time. A game that tracks in another way sets it in `PreUpdate`,
+/// before [`LoopwoodSystems::Hear`](crate::LoopwoodSystems::Hear).
 #[derive(Resource, Default)]
 pub struct PoseTime(pub Option<Instant>);
 
@@ -91,14 +92,14 @@ impl Playback {
 }
 
 impl MixerRenderer {
-    /// The renderer, the first time.
+    /// Takes the renderer. Later calls return `None`.
     pub fn take(&mut self) -> Option<Renderer> {
         self.0.get().take()
     }
 }
 
 impl PoseTime {
-    /// That time, or the present if none is set.
+    /// Returns the pose time, or the current time if none is set.
     pub fn get(&self) -> Instant {
         self.0.unwrap_or_else(Instant::now)
     }

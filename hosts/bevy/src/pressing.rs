@@ -13,11 +13,11 @@ use crate::{
 pub struct Press {
     /// The pad, key or button.
     pub entity: Entity,
-    /// How hard, from 0 to 1.
+    /// The strength of the press, from 0 to 1.
     pub velocity: f32,
 }
 
-/// Trigger this to let a key or a button come up after a [`Press`].
+/// Trigger this to release a key or a button after a [`Press`].
 #[derive(EntityEvent, Clone, Debug)]
 pub struct Release {
     /// The key or button.

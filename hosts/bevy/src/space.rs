@@ -7,11 +7,12 @@ use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::{Loopwood, PoseTime, also_remove, logged};
 
-/// The ears. Put it on the camera or on a child of it, and on one entity at a time.
+/// The point from which the player hears. Put it on the camera or on a child of the camera, and on
+/// one entity at a time.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform)]
 pub struct Listener {
-    /// Whether the sound is binaural, rather than panned between speakers.
+    /// True for binaural sound, and false to pan between speakers.
     pub headphones: bool,
 }
 
@@ -68,7 +69,8 @@ pub(crate) fn move_listener(
         logged(entity, ears.set_headphones(listener.headphones));
     }
     if listener.is_added() {
-        // It has not flown here from where the last one was.
+        // Teleport a new listener, so that the jump from the previous listener causes no doppler
+        // shift.
         logged(entity, ears.place(position, facing));
     }
     if transform.is_changed() {

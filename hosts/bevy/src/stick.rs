@@ -7,13 +7,14 @@ use crate::{Loopwood, PoseTime, also_remove, logged, surface::Placed};
 
 /// The tip of a stick, or a fingertip, which plays the pads, keys and buttons that it meets.
 ///
-/// Remove it while tracking is lost, and for a frame when it teleports. Its keys then come up.
+/// Remove it while tracking is lost, and for a frame when it teleports. That releases its keys.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform, DrawnTip)]
 #[component(on_remove = also_remove::<Tracked>)]
 pub struct Stick;
 
-/// Where in the world to draw a stick's tip: on top of what it has sunk into.
+/// The world position at which to draw a stick's tip. It stays on top of any surface that the tip
+/// has sunk into.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct DrawnTip(pub Vec3);
 
@@ -25,7 +26,7 @@ pub struct Touched {
     pub entity: Entity,
     /// The [`Stick`], or `None` for a [`Press`](crate::Press) or a [`Release`](crate::Release).
     pub stick: Option<Entity>,
-    /// What happened, and how hard.
+    /// The kind of touch, with its velocity.
     pub kind: TouchKind,
 }
 

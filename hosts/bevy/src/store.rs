@@ -1,4 +1,4 @@
-//! One of Bevy's asset sources, as Loopwood's files see it.
+//! Lets Loopwood's file loaders read from one of Bevy's asset sources.
 
 use std::{
     collections::BTreeMap,
@@ -14,7 +14,8 @@ use bevy_asset::{
 use bevy_tasks::{block_on, futures_lite::StreamExt};
 use loop_audio::note_library::{AssetFile, Assets};
 
-/// It keeps each file as it was first read, so a sample that streams cannot change under a voice.
+/// A cache of an asset source's files. Each stays as it was first read, so a streamed sample cannot
+/// change while a voice plays it.
 pub(crate) struct Store {
     server: AssetServer,
     source: AssetSourceId<'static>,

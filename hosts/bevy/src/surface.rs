@@ -17,9 +17,9 @@ use crate::{InstrumentHandle, Loopwood, Touched, also_remove, announce, logged};
 pub struct Pad {
     /// The entity of the [`Instrument`](crate::Instrument) that it plays.
     pub instrument: Entity,
-    /// What it plays on that.
+    /// The note that the pad plays.
     pub note: NoteRef,
-    /// Its face, in the entity's own space, and its response.
+    /// The pad's face, in the entity's own space, and its response.
     pub pad: hands::Pad,
 }
 
@@ -30,9 +30,9 @@ pub struct Pad {
 pub struct Key {
     /// The entity of the [`Instrument`](crate::Instrument) that it plays.
     pub instrument: Entity,
-    /// What it plays on that.
+    /// The note that the key plays.
     pub note: NoteRef,
-    /// Its face, in the entity's own space, and its travel.
+    /// The key's face, in the entity's own space, and its travel.
     pub key: hands::Button,
 }
 
@@ -41,52 +41,54 @@ pub struct Key {
 #[require(Transform, Depth)]
 #[component(on_remove = also_remove::<Placed>)]
 pub struct Button {
-    /// What it does, timed to the moment of the touch.
+    /// The action that the button performs, timed to the moment of the touch.
     pub action: Option<Action>,
-    /// Its face, in the entity's own space, and its travel.
+    /// The button's face, in the entity's own space, and its travel.
     pub button: hands::Button,
 }
 
-/// How far a key or a button is pushed in, in metres. Move a child by this, not the surface.
+/// The distance that a key or a button is pushed in, in metres. Use it to move a child entity, and
+/// not the surface itself.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Depth(pub f32);
 
-/// A surface as the engine has it.
+/// The plugin's state for a surface that has been given to the engine.
 #[derive(Component)]
 pub(crate) struct Placed {
     hands: Hands,
-    /// `None` if the engine refused it.
+    /// The surface's id, or `None` if the engine refused it or its instrument is missing.
     pub id: Option<SurfaceId>,
     face: Face,
-    /// The version of the instrument in which its note was looked up.
+    /// The version of the instrument in which the surface's note was looked up.
     version: Option<u32>,
-    /// Whether the last [`Touched`] left it down.
+    /// True if the last [`Touched`] was a press.
     pub down: bool,
-    /// Its travel while a [`Press`](crate::Press) holds it down, and the note if it is a key.
+    /// Set while a [`Press`](crate::Press) holds the surface down: its travel, and its note if it
+    /// is a key.
     pub pressed: Option<(f32, Option<HeldNote>)>,
 }
 
 impl Pad {
-    /// A pad with the default response.
+    /// Creates a pad with the default response.
     pub fn new(instrument: Entity, note: impl Into<NoteRef>, face: Face) -> Self {
         Self { instrument, note: note.into(), pad: hands::Pad::new(face) }
     }
 }
 
 impl Key {
-    /// A key with the default travel.
+    /// Creates a key with the default travel.
     pub fn new(instrument: Entity, note: impl Into<NoteRef>, face: Face) -> Self {
         Self { instrument, note: note.into(), key: hands::Button::new(face) }
     }
 }
 
 impl Button {
-    /// A button that does nothing by itself.
+    /// Creates a button that has no action.
     pub fn new(face: Face) -> Self {
         Self { action: None, button: hands::Button::new(face) }
     }
 
-    /// The same button, with something to do.
+    /// Sets the action that the button performs.
     pub fn performing(self, action: Action) -> Self {
         Self { action: Some(action), ..self }
     }
@@ -99,7 +101,7 @@ impl Placed {
     }
 }
 
-/// A key or a button that is taken away, or changed, comes up.
+/// Raises a release for a key or a button that is removed or changed while it is down.
 pub(crate) fn come_up(gone: On<Discard, Placed>, mut commands: Commands, all: Query<&Placed>) {
     let entity = gone.entity;
     if all.get(entity).is_ok_and(|placed| placed.down) {
@@ -113,10 +115,10 @@ impl Drop for Placed {
     }
 }
 
-/// The one of the three that an entity has.
+/// A query for whichever of `Pad`, `Key` and `Button` an entity has.
 pub(crate) type AnySurface<'a> = AnyOf<(Ref<'a, Pad>, Ref<'a, Key>, Ref<'a, Button>)>;
 
-/// Gives the engine each surface that is new or changed, or whose instrument is.
+/// Adds each surface to the engine when the surface or its instrument is new or has changed.
 pub(crate) fn place(
     mut commands: Commands,
     surfaces: Query<(Entity, &GlobalTransform, AnySurface, Option<&Placed>)>,

@@ -1,5 +1,5 @@
-//! Poses in a headset. `bevy_mod_openxr` locates them at the time when the frame will be shown,
-//! which is tens of milliseconds ahead, so [`PoseTime`] must be that time too.
+//! Times poses in a headset. `bevy_mod_openxr` predicts them for the time when the frame will be
+//! shown, which is tens of milliseconds ahead, so [`PoseTime`] must be that time too.
 
 use std::time::{Duration, Instant};
 
@@ -12,8 +12,8 @@ use bevy_mod_openxr::{
 
 use crate::{OfflineAudio, PoseTime, playback::begin_frame};
 
-/// With no clock, a frame is taken to be shown this many periods after it begins: one for the game
-/// to draw it, and one for the runtime to composite it.
+/// Without the runtime's clock, a frame is assumed to be shown this many display periods after it
+/// begins: one for the game to draw it, and one for the runtime to composite it.
 const ESTIMATED_PERIODS: i64 = 2;
 
 /// Asks for the OpenXR extension that reads the runtime's clock, for `OxrInitPlugin::exts`.
@@ -62,7 +62,7 @@ fn set_pose_time(
     }
 }
 
-/// The runtime's present time in nanoseconds, if it can tell.
+/// Returns the runtime's current time in nanoseconds, if its clock can be read.
 fn read_clock(instance: &OxrInstance) -> Option<i64> {
     #[cfg(windows)]
     let extension = instance.exts().khr_win32_convert_performance_counter_time;

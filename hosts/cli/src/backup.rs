@@ -12,7 +12,8 @@ use loop_audio::{
 
 use crate::{Result, outputs::cannot_write, report};
 
-/// Keeps the file at `path` if the one at `replacement` differs from it, and says so.
+/// Backs up the file at `path` if the file at `replacement` differs from it, and reports the
+/// backup.
 pub fn keep_before_replacing(path: &Path, replacement: &Path) -> Result {
     if !holds(path, &fs::read(replacement).map_err(cannot_write(path))?)
         && let Some(backup) = keep(path)?
@@ -22,7 +23,8 @@ pub fn keep_before_replacing(path: &Path, replacement: &Path) -> Result {
     Ok(())
 }
 
-/// Keeps a song that is about to be saved in place, if that would lose its comments or its layout.
+/// Backs up a song that is about to be saved in place, if saving would lose its comments or its
+/// layout.
 pub fn keep_if_edited(path: &Path) -> Result {
     if SongFile::is_as_saved(path) { Ok(()) } else { keep(path).map(drop) }
 }

@@ -13,7 +13,7 @@ use crate::{
 
 #[derive(Subcommand)]
 pub enum Bank {
-    /// Report each fallback that a bank takes, and each sound with no source
+    /// Report each fallback that a bank uses, and each sound that has no source
     Check {
         /// The bank, or the name of a built-in one
         #[arg(value_name = "NAME|BANK.ron")]

@@ -14,12 +14,12 @@ use crate::{
     wav::{self, WavFile},
 };
 
-/// Frames in each callback, unless the user asks for another size.
+/// The number of frames in each callback, unless the user asks for another size.
 pub const BLOCK: u32 = 4096;
-/// The longest queue that an engine can have.
+/// The largest event queue that an engine can have.
 const EVENT_QUEUE: usize = 1 << 20;
 
-/// Where a render goes.
+/// The outputs that a render writes.
 #[derive(Default)]
 pub struct Targets<'a> {
     pub audio: Option<Target>,
@@ -30,7 +30,7 @@ pub struct Targets<'a> {
 
 pub struct Bounced {
     pub seconds: f64,
-    /// As the script left it.
+    /// The song as it is at the end of the script.
     pub song: SongFile,
     pub plot: Option<Plot>,
 }
@@ -69,7 +69,8 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
     Ok(Bounced { seconds, song: render.engine().looper().song_file(), plot })
 }
 
-/// Writes the audio of a loop. That comes with no events, so a plain pass of `script` supplies them.
+/// Writes a seamless loop that is already rendered. The loop has no events, so an ordinary render
+/// of `script` supplies them.
 pub fn bounce_loop(
     input: &Path,
     script: Script,
@@ -95,7 +96,8 @@ pub fn bounce_loop(
     Ok(done)
 }
 
-/// Refuses a render that outgrows its outputs. Those that include a WAV file have its `wav_rate`.
+/// Fails if the render is too long for its outputs. `wav_rate` is the sample rate if any output is
+/// a WAV file.
 fn check_length(input: &Path, seconds: f64, wav_rate: Option<u32>) -> Result {
     let (most, limit) = match wav_rate {
         Some(rate) => (f64::from(wav::MAX_FRAMES) / f64::from(rate), "a WAV file's 4 GB hold"),

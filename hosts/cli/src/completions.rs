@@ -14,7 +14,7 @@ pub struct Completions {
 
 impl Completions {
     pub fn run(self) -> Result {
-        // `generate` panics if a write fails, so it gets a buffer.
+        // `generate` panics if a write fails, so it writes to a buffer and not to stdout.
         let mut script = vec![];
         clap_complete::generate(
             self.shell,
@@ -26,7 +26,8 @@ impl Completions {
     }
 }
 
-/// Without this hint, bash splits a file's name at its spaces and will not go on into a folder.
+/// Marks every path argument as a file path. Without this hint, bash splits a file name at its
+/// spaces and does not complete inside a folder.
 fn with_file_hints(command: clap::Command) -> clap::Command {
     let hint = |arg: clap::Arg| match arg.get_value_hint() {
         ValueHint::AnyPath => arg.value_hint(ValueHint::FilePath),

@@ -1,4 +1,4 @@
-//! Saves what a scan or an import made, and loses nothing that was there.
+//! Saves the result of a scan or an import, without losing any existing file.
 
 use std::{
     fs,
@@ -22,7 +22,8 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     let missing = missing_copies(draft)?;
     let mut outputs = Outputs::sparing(draft.inputs.iter().map(PathBuf::as_path));
     outputs.stage_as(path, "ron")?.write(&draft.text)?;
-    // `Outputs` would hold every copy open. They replace nothing, so they need not wait for it.
+    // `Outputs` would hold every copy open. The copies replace no file, so they can be written
+    // before the commit.
     for (original, copy) in missing {
         let (contents, mut cleanup) = (read(original)?, interrupt::defer()?);
         write_atomically(copy, contents)?;
@@ -40,7 +41,8 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     Ok(())
 }
 
-/// The copies that have yet to be made, with their folder ready.
+/// Returns the (original, copy) paths of the copies that do not exist yet, and creates their
+/// folder.
 fn missing_copies(draft: &Draft) -> Result<Vec<(&Path, &Path)>> {
     let mut missing = Vec::new();
     for (original, copy) in &draft.copies {

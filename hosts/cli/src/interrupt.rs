@@ -1,8 +1,8 @@
-//! Ending on a signal with every file as it was.
+//! Exits on a signal, and leaves every file as it was before the command.
 //!
-//! A signal handler can do no more than set a flag. A thread watches that flag, removes what the
-//! command has staged, and exits. So a command needs no checks of its own, and it ends at once even
-//! while it waits for a pipe.
+//! A signal handler can safely do no more than set a flag. A thread watches that flag, removes the
+//! files that the command has staged, and exits. A command therefore needs no checks of its own,
+//! and it ends at once even while it is blocked on a pipe.
 
 use std::{
     fs,
@@ -20,19 +20,20 @@ use std::{
 use crate::{report, signals};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(20);
-/// The command runs on while its folder is removed, and a file that it adds makes that fail.
+/// The command keeps running while its folder is removed. If it adds a file meanwhile, the removal
+/// fails and must be retried.
 const REMOVAL_ATTEMPTS: usize = 100;
 
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static CLEANUP: Mutex<Cleanup> =
     Mutex::new(Cleanup { leftovers: vec![], watching: false, committed: false });
 
-/// What a signal would leave behind.
+/// A file or a folder to remove if a signal ends the command.
 pub enum Leftover {
     File(PathBuf),
-    /// A folder with all that is in it.
+    /// A folder that is removed with all of its contents.
     Tree(PathBuf),
-    /// A folder that goes only if nothing else has been put in it.
+    /// A folder that is removed only if it is empty.
     Folder(PathBuf),
 }
 
@@ -59,12 +60,14 @@ pub fn defer() -> io::Result<MutexGuard<'static, Cleanup>> {
     Ok(cleanup)
 }
 
-/// Call it before the first output is put in place. A later signal lets the command finish.
+/// Makes the command run to its end despite any later signal. Call this before the first output is
+/// moved into place.
 pub fn commit() {
     exit_if_signalled().committed = true;
 }
 
-/// Call it before reporting an error, which the cleanup itself may have caused.
+/// Exits if a signal has arrived. Call this before reporting an error, because the cleanup itself
+/// may have caused the error.
 pub fn check() {
     drop(exit_if_signalled());
 }
@@ -82,7 +85,7 @@ fn exit_if_signalled() -> MutexGuard<'static, Cleanup> {
 }
 
 impl Cleanup {
-    /// Leftovers are removed in the reverse of the order in which they were added.
+    /// Registers a leftover. Leftovers are removed in reverse order, newest first.
     pub fn add(&mut self, leftover: Leftover) {
         self.leftovers.push(leftover);
     }

@@ -19,7 +19,7 @@ const FORMATS: [&str; 11] =
     ["aif", "aiff", "flac", "jsonl", "mid", "mp3", "ogg", "ron", "sfz", "svg", "wav"];
 
 pub struct Outputs {
-    /// Canonical.
+    /// The canonical paths of the command's inputs.
     inputs: HashSet<PathBuf>,
     staged: Vec<Staged>,
 }
@@ -31,7 +31,7 @@ struct Staged {
     backs_up: bool,
 }
 
-/// The file that stands in for an output until the commit.
+/// The temporary file that an output is written to until the commit.
 pub struct Target {
     /// The output, as the user named it.
     pub path: PathBuf,
@@ -39,19 +39,21 @@ pub struct Target {
 }
 
 impl Outputs {
-    /// No outputs yet. None of them may be one of `inputs`.
+    /// Creates an empty set of outputs, which refuses to overwrite any of `inputs`.
     pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let inputs = inputs.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
         Self { inputs, staged: vec![] }
     }
 
-    /// Stages an output of one format, unless its name says that it is another. That is a slip,
-    /// and could overwrite a song with audio. A RON file that the output replaces is backed up.
+    /// Stages an output in `format`. Fails if the path has another known format's extension, since
+    /// that mistake could overwrite a song with audio. A RON file that the output replaces is
+    /// backed up.
     pub fn stage_as(&mut self, path: &Path, format: &str) -> Result<Target> {
         self.stage(path, format, format == "ron")
     }
 
-    /// Stages a song that is only added to, and so needs a backup only if a person has edited it.
+    /// Stages a song that the command only adds to. The old file is backed up only if a person has
+    /// edited it.
     pub fn stage_in_place(&mut self, song: &Path) -> Result<Target> {
         self.stage(song, "ron", !SongFile::is_as_saved(song))
     }
@@ -78,7 +80,7 @@ impl Outputs {
         Ok(Target { path: path.into(), file })
     }
 
-    /// Whether a canonical path is an input or an output.
+    /// Returns true if the canonical `path` is an input or an output.
     pub fn uses(&self, path: &Path) -> bool {
         self.inputs.contains(path) || self.staged.iter().any(|output| output.file.target() == path)
     }
@@ -86,7 +88,8 @@ impl Outputs {
     pub fn commit(self) -> Result {
         let (streams, files): (Vec<_>, Vec<_>) =
             self.staged.into_iter().partition(|output| output.file.is_stream());
-        // A device or a pipe can still fail or hang, so it goes before any file is replaced.
+        // Writing to a device or a pipe can still fail or hang, so do that before any file is
+        // replaced.
         streams.into_iter().try_for_each(Staged::commit)?;
         interrupt::commit();
         for Staged { path, file, .. } in files.iter().filter(|output| output.backs_up) {
@@ -99,7 +102,7 @@ impl Outputs {
 impl Staged {
     fn commit(self) -> Result {
         match self.file.commit() {
-            // The reader has had all that it wanted, as `head` does.
+            // The reader closed the pipe early, as `head` does. That is not a failure.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
             result => Ok(result.map_err(cannot_write(&self.path))?),
         }

@@ -7,7 +7,7 @@ use loop_audio::{
 
 use crate::{Result, report, source::Source, speaker::SpeakerArgs};
 
-/// How far ahead of the device the steps are sent, besides its latency.
+/// The time by which steps are sent ahead of the device, on top of its latency.
 const AHEAD: Duration = Duration::from_millis(100);
 const POLL: Duration = Duration::from_millis(5);
 
@@ -44,7 +44,7 @@ pub struct Playback {
 
 impl Playback {
     pub fn start(script: Script, speaker: &SpeakerArgs) -> Result<Self> {
-        // The high quality is too slow for a device.
+        // High-quality rendering is too slow to keep up with a device.
         let config = Config { quality: Quality::RealTime, ..script.config };
         let (engine, renderer) = Engine::new(config)?;
         let mut player = ScriptPlayer::new(script, &engine)?;

@@ -5,12 +5,12 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loop_audio::Script;
 
-/// A render that is over sooner shows no bar.
+/// The time before the bar appears, so that a quick render shows none.
 const PATIENCE: Duration = Duration::from_millis(500);
 
 pub struct Progress {
     began: Instant,
-    /// The seconds of the song that is played, if one is.
+    /// The length in seconds of the script's song, or 0 if that does not give the render's length.
     expected: f64,
     bar: Option<ProgressBar>,
 }
@@ -25,7 +25,7 @@ impl Progress {
         Self { began: Instant::now(), expected, bar: None }
     }
 
-    /// Shows that `seconds` are rendered, of at least `least`.
+    /// Shows that `seconds` have been rendered, out of a total of at least `least`.
     pub fn show(&mut self, seconds: f64, least: f64) {
         if self.began.elapsed() > PATIENCE {
             let template = "rendering {wide_bar} {pos}/{len} s, {eta} left";
@@ -36,7 +36,7 @@ impl Progress {
     }
 }
 
-/// Turns until it is dropped, for work that does not say how far it is.
+/// Starts a spinner for work that does not report its progress. It spins until it is dropped.
 pub fn spinner() -> ProgressBar {
     let spinner = bar("rendering {spinner} {elapsed}");
     spinner.enable_steady_tick(Duration::from_millis(100));

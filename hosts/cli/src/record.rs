@@ -54,10 +54,10 @@ pub struct Record {
     /// The grid to quantise to: 1/4 to 1/32, with a T for triplets
     #[arg(long, value_name = "1/16")]
     quantize: Option<Grid>,
-    /// The share of the way to the grid that notes move [default: 1]
+    /// How far notes move towards the grid, as a fraction [default: 1]
     #[arg(long, value_name = "0..1", requires = "quantize", value_parser = parse_strength)]
     strength: Option<Strength>,
-    /// The share of a step by which every second step is late [default: 0]
+    /// How late every second step is, as a fraction of a step [default: 0]
     #[arg(long, value_name = "0..0.75", requires = "quantize", value_parser = parse_swing)]
     swing: Option<Swing>,
 }
@@ -128,7 +128,8 @@ fn summary(song: &Song, section: &Section, new: &[RecordingId]) -> String {
     format!("{notes} in {recordings}, {bars} of {} at {:.1} BPM", song.meter(), song.tempo.get())
 }
 
-/// The name of the song's one section that differs at most in letter case, or else `name`.
+/// Returns the song's own spelling of `name`, if exactly one section matches it when case is
+/// ignored. Otherwise returns `name`.
 fn as_spelled_in(song: Option<&SongFile>, name: String) -> String {
     let names = song.iter().flat_map(|song| song.song().sections()).map(|section| section.name());
     let alike: Vec<_> = names.filter(|own| own.to_lowercase() == name.to_lowercase()).collect();

@@ -28,23 +28,23 @@ pub struct Render {
     /// Draw a piano roll over the waveform
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
-    /// Make a song repeat with no seam: what rings past its end is added to its start
+    /// Make a song loop seamlessly, by adding the sound that rings past its end to its start
     #[arg(long = "loop", conflicts_with = "metronome")]
     seamless: bool,
     /// Save the song as the script left it
     #[arg(long, value_name = "SONG.ron")]
     save: Option<PathBuf>,
-    /// Frames a second [default: the script's, or 48000]
+    /// The sample rate [default: the script's, or 48000]
     #[arg(long, value_name = "HZ", value_parser = value_parser!(u32).range(8000..=384_000))]
     rate: Option<u32>,
-    /// Frames in each callback, which leave the output the same
+    /// Frames in each callback; this does not change the output
     #[arg(long, value_name = "FRAMES", default_value_t = BLOCK)]
     #[arg(value_parser = value_parser!(u32).range(1..=1 << 20))]
     block: u32,
-    /// Decides the round-robins [default: the script's, or 0]
+    /// The random seed for round-robins [default: the script's, or 0]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Pitch samples to over 120 dB, slowly
+    /// Pitch samples with a slower resampler that is accurate to over 120 dB
     #[arg(long)]
     high_quality: bool,
 }
@@ -76,7 +76,8 @@ impl Render {
     /// Writes every output or none, and returns the length in seconds.
     fn write(&self, loaded: Playable, script: Script, looped: Option<SeamlessLoop>) -> Result<f64> {
         let (input, rate) = (&*self.source.input, script.config.rate);
-        // The other outputs may lie in the stems' folder, so it is made first and dropped last.
+        // The other outputs may be inside the stems' folder, so the folder is created first and
+        // dropped last.
         let mut stems = self.stems.as_deref().map(|dir| StemFiles::new(dir, rate)).transpose()?;
         let mut outputs = Outputs::sparing(script.files().chain([input]));
         let mut stage = |path: &Option<PathBuf>, format| {
@@ -93,7 +94,8 @@ impl Render {
         if let Some((svg, plot)) = svg.zip(done.plot) {
             svg.write(plot.draw(&input.file_stem().unwrap_or_default().to_string_lossy()))?;
         }
-        // Extra cycles and a chosen section change a song's arrangement, which is not to be saved.
+        // `--cycles` and `--section` change a song's arrangement for this render only, so save the
+        // song as it was loaded.
         let song = if let Playable::Song(song) = loaded { song } else { done.song };
         save.map(|save| save.write_song(&song)).transpose()?;
         let stems = stems.as_mut().map(|stems| stems.finish(song.song(), &outputs)).transpose()?;
@@ -102,7 +104,7 @@ impl Render {
         Ok(done.seconds)
     }
 
-    /// Where the mix goes, if anywhere.
+    /// Returns the path of the mix's WAV file, if one is to be written.
     fn wav(&self) -> Option<PathBuf> {
         let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
         let name = Path::new(self.source.input.file_name().unwrap_or_default());

@@ -1,4 +1,4 @@
-//! Everything said to the user. It goes to stderr, since stdout may be an output file.
+//! Messages to the user. They go to stderr, since stdout may be an output file.
 
 use std::{
     fmt::Display,
@@ -9,7 +9,7 @@ use std::{
 use loop_audio::{Problem, Script};
 
 pub fn say(text: impl Display) {
-    // With stderr closed there is nobody to tell.
+    // If stderr is closed, the failure cannot be reported anywhere.
     let _ = writeln!(stderr(), "{text}");
 }
 

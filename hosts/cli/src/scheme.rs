@@ -14,7 +14,7 @@ pub enum Scheme {
         /// The schemes' names and first keys
         #[arg(value_name = "SCHEMEINDEX.mes")]
         index: PathBuf,
-        /// Their lines
+        /// The schemes' lines
         #[arg(value_name = "SCHEMELIST.mes")]
         list: PathBuf,
         /// The bank to write

@@ -19,13 +19,14 @@ pub fn catch(flag: &Arc<AtomicBool>) -> io::Result<()> {
     for &signal in SIGNALS.iter().filter(|&&signal| !is_hang_up_under_nohup(signal)) {
         signal_hook::flag::register(signal, Arc::clone(flag))?;
     }
-    // With this one caught, a write past the limit on a file's size fails with an ordinary error.
+    // Catching SIGXFSZ makes a write past the file size limit fail with an ordinary error.
     #[cfg(unix)]
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     Ok(())
 }
 
-/// `nohup` starts a command with SIGHUP ignored, and catching that signal would undo it.
+/// Returns true if `signal` is SIGHUP and is ignored. `nohup` starts a command that way, and
+/// catching the signal would defeat it.
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "no safe call tells whether a signal is ignored")]
 fn is_hang_up_under_nohup(signal: c_int) -> bool {

@@ -14,7 +14,7 @@ pub struct Soundtrack {
     /// The song to write
     #[arg(short, long, value_name = "SONG.ron")]
     output: PathBuf,
-    /// Each seed gives other music
+    /// The random seed; each seed gives different music
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// A major or minor key, such as C, F#m or Bb

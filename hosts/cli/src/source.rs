@@ -12,7 +12,7 @@ pub struct Source {
     /// The song or the script
     #[arg(value_name = "SONG.ron|SCRIPT.ron")]
     pub input: PathBuf,
-    /// Cycles to play; in a script, from its last step on
+    /// Cycles to play; for a script, they are counted from its last step
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub cycles: Option<u32>,
     /// Play this section of a song alone
@@ -24,7 +24,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// Arranges a song to repeat the section that was asked for, if one was.
+    /// Applies `--section`, if it was given, by arranging the song to repeat that section.
     pub fn select(&self, playable: Playable) -> Result<Playable> {
         let Some(name) = &self.section else { return Ok(playable) };
         let file = self.song(&playable, "--section")?;
@@ -37,7 +37,7 @@ impl Source {
         Ok(Playable::Song(SongFile::new(song, &instruments.collect::<Result<Vec<_>>>()?)?))
     }
 
-    /// The song, for an option that a script cannot have.
+    /// Returns the song. For a script, fails with a message that `option` needs a song.
     pub fn song<'a>(&self, playable: &'a Playable, option: &str) -> Result<&'a SongFile> {
         match playable {
             Playable::Song(song) => Ok(song),
@@ -58,7 +58,7 @@ impl Source {
     }
 }
 
-/// Answers the name of a section that a song lacks with the names that it has.
+/// Fails if the song has no section of this name. The error lists the song's sections.
 pub fn check_section(path: &Path, file: &SongFile, name: &str) -> Result {
     let Err(error) = file.song().section(name) else { return Ok(()) };
     let names: Vec<_> =

@@ -3,7 +3,7 @@ use loop_audio::{Output, OutputConfig, OutputError, OutputState, Renderer};
 
 use crate::Result;
 
-/// Where a command plays.
+/// The options that choose an audio output.
 #[derive(Args, Default)]
 pub struct SpeakerArgs {
     /// The audio host, such as ALSA [default: the first that works]
@@ -18,7 +18,7 @@ pub struct SpeakerArgs {
 }
 
 impl SpeakerArgs {
-    /// Fails if the user has named a host or a device that cannot be used.
+    /// Opens the output. Fails if the user has named a host or a device that cannot be used.
     pub fn open(&self, renderer: Renderer) -> Result<Output> {
         let (host, device) = (self.host.clone(), self.device.clone());
         let named = host.is_some() || device.is_some();

@@ -9,9 +9,10 @@ use crate::{
     outputs::{Target, cannot_write},
 };
 
-/// The channels of a render.
+/// The number of channels in a render.
 pub const STEREO: u16 = 2;
-/// A WAV file counts its bytes, the header's too, in 32 bits. A stereo frame has eight.
+/// The most frames that a stereo WAV file can hold. Its size, including the header, must fit in 32
+/// bits, and each frame takes eight bytes.
 pub const MAX_FRAMES: u32 = (u32::MAX - 128) / 8;
 const BUFFER_BYTES: usize = 1 << 16;
 

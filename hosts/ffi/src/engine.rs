@@ -1,4 +1,4 @@
-//! Making and destroying an engine, and what concerns the whole of it.
+//! Creating and destroying an engine, and the calls that apply to the whole engine.
 
 use std::{collections::HashMap, ffi::c_char, sync::Arc};
 
@@ -14,44 +14,44 @@ use crate::{
     values::{instant_or_now, when_of},
 };
 
-/// What is fixed when an engine is made. Start from `lw_config_default`.
+/// The settings that are fixed when an engine is created. Start from `lw_config_default`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct LwConfig {
-    /// Output frames a second, 8,000 to 384,000.
+    /// The output sample rate in Hz, from 8,000 to 384,000.
     pub rate: u32,
-    /// Voices that can sound at once, 1 to 16,384.
+    /// The number of voices that can sound at once, from 1 to 16,384.
     pub voices: u32,
-    /// Commands that can wait for the audio thread, 512 to 65,536.
+    /// The capacity of the command queue to the audio thread, from 512 to 65,536.
     pub commands: u32,
-    /// Events that can wait for a slow reader, 16 to 1,048,576.
+    /// The number of events that can wait for a slow reader, from 16 to 1,048,576.
     pub events: u32,
-    /// Decides the round-robins and what schemes choose.
+    /// The random seed for round-robins and for the choices that schemes make.
     pub seed: u64,
 }
 
-/// How the engine stood at the end of its last callback.
+/// The engine's statistics at the end of its last callback.
 #[repr(C)]
 pub struct LwStats {
     /// The frames rendered so far.
     pub frames: u64,
-    /// Callbacks that ended after the device had run out of sound.
+    /// The number of callbacks that finished after the device had run out of audio.
     pub late_callbacks: u64,
-    /// Voices that were faded because their streamed sample was not read in time.
+    /// The number of voices that were faded out because their streamed sample was not read in time.
     pub late_reads: u64,
-    /// Seconds from rendering a frame to hearing it.
+    /// The time in seconds from rendering a frame to hearing it.
     pub latency: f64,
-    /// Output frames a second.
+    /// The output sample rate in Hz.
     pub rate: u32,
-    /// The voices that sound.
+    /// The number of voices that are sounding.
     pub voices: u32,
-    /// The notes that have started and not been released.
+    /// The number of notes that have started and not been released.
     pub notes: u32,
-    /// The share of real time that rendering takes, if the output has a clock.
+    /// The fraction of real time that rendering takes, if the output has a clock.
     pub load: f32,
 }
 
-/// An engine, with the handles that stand for its parts.
+/// An engine, with the handles that the host has been given for its parts.
 pub struct Hosted {
     pub handle: LwEngine,
     pub engine: Engine,
@@ -65,7 +65,7 @@ pub fn hosted(engine: LwEngine) -> Outcome<Arc<Hosted>> {
     handles::get(engine)
 }
 
-/// The engine that another handle belongs to.
+/// Returns the engine that owns the object with this handle.
 pub fn owner_of(handle: u64) -> Outcome<Arc<Hosted>> {
     hosted(handles::engine_of(handle)?)
 }
@@ -80,7 +80,7 @@ pub fn parse_action(text: &str) -> Outcome<Action> {
     text.parse().map_err(refusal)
 }
 
-/// Gives the default config: 48 kHz and 512 voices.
+/// Gets the default config: 48 kHz and 512 voices.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]
@@ -92,7 +92,7 @@ pub unsafe extern "C" fn lw_config_default(config: *mut LwConfig) -> LwStatus {
     })
 }
 
-/// Makes an engine with no instruments and an empty song. There can be 64 at once.
+/// Creates an engine with no instruments and an empty song. Up to 64 engines can exist at once.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -119,8 +119,8 @@ pub unsafe extern "C" fn lw_engine_create(
 
 /// Frees an engine and all that belongs to it, and closes its device.
 ///
-/// The host's audio callback may be running: this waits for a render in progress, later ones give
-/// silence, and nothing is freed on the audio thread.
+/// It is safe to call this while the host's audio callback runs. The call waits for any render in
+/// progress, and later renders produce silence. Nothing is freed on the audio thread.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -134,7 +134,7 @@ pub extern "C" fn lw_engine_destroy(engine: LwEngine) -> LwStatus {
     })
 }
 
-/// Says how the engine stands.
+/// Gets the engine's statistics.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -155,7 +155,8 @@ pub unsafe extern "C" fn lw_engine_stats(engine: LwEngine, stats: *mut LwStats) 
 }
 
 /// Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
-/// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can wait.
+/// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
+/// scheduled for later.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -167,7 +168,7 @@ pub unsafe extern "C" fn lw_perform(
     guard(|| Ok(engine_at(engine)?.looper().queue(when_of(when)?, parse_action(text(action)?)?)?))
 }
 
-/// Performs an action that the player made at `time`, such as `Tap` or `Calibrate`.
+/// Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

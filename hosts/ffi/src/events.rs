@@ -1,4 +1,4 @@
-//! Events of every channel, as one flat struct.
+//! Note, looper and cue events, converted to one flat struct for the host.
 
 use std::time::Instant;
 
@@ -14,18 +14,19 @@ use crate::{
     values::{duration, flag, instant_or_now, seconds},
 };
 
-/// What an event is, and so which of its fields are set. The others are 0.
+/// The kind of an event, which determines the fields that are set. The other fields are 0.
 #[repr(i32)]
 #[derive(Default)]
 pub enum LwEventKind {
-    /// A note starts: `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`, `recording`.
+    /// A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
+    /// `recording`.
     #[default]
     NoteStart = 0,
-    /// A note is released, with the same fields. Every start gets exactly one.
+    /// A note is released. Sets the same fields as a start. Every start has exactly one release.
     NoteRelease = 1,
-    /// A beat: `bar` and `beat`.
+    /// A beat begins. Sets `bar` and `beat`.
     Tick = 2,
-    /// A cycle begins: `cycle`.
+    /// A cycle begins. Sets `cycle`.
     Cycle = 3,
     /// The loop starts or resumes.
     Play = 4,
@@ -33,65 +34,66 @@ pub enum LwEventKind {
     Pause = 5,
     /// The loop stops.
     Stop = 6,
-    /// The loop jumps.
+    /// The loop jumps to another position.
     Seek = 7,
-    /// The tempo changes: `tempo`.
+    /// The tempo changes. Sets `tempo`.
     Tempo = 8,
-    /// Another section begins: `name`, unless it has been deleted since.
+    /// Another section begins. Sets `name`, unless the section has since been deleted.
     Section = 9,
-    /// A take begins: `recording`.
+    /// A take begins. Sets `recording`.
     TakeStarted = 10,
-    /// A take is kept: `recording`.
+    /// A take ends and becomes a recording. Sets `recording`.
     TakeFinished = 11,
     /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled = 12,
-    /// A cue starts: `name`, `volume` and `pan`.
+    /// A cue starts. Sets `name`, `volume` and `pan`.
     Cue = 13,
-    /// A scheme's line starts: `name`, `line`, `volume` and `pan`.
+    /// A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
     SchemeLine = 14,
-    /// A take ends with no notes: `recording`.
+    /// A take ends with no notes. Sets `recording`.
     TakeEmpty = 15,
 }
 
-/// Something that happens in the sound.
+/// A note, looper or cue event.
 #[repr(C)]
 #[derive(Default)]
 pub struct LwEngineEvent {
-    /// The output frame on which it happens.
+    /// The output frame on which the event happens.
     pub frame: u64,
-    /// When that is heard, by `lw_time`, or 0 if the output has no clock.
+    /// The time at which that frame is heard, on the `lw_time` clock, or 0 if the output has no
+    /// clock.
     pub heard_at: f64,
-    /// The note's instrument, or 0 if that was removed before it had a handle.
+    /// The note's instrument, or 0 if the instrument was removed before it had a handle.
     pub instrument: LwInstrument,
-    /// The same for a note's start and its release.
+    /// An id that a note's start and its release share.
     pub note_id: u64,
-    /// The section, the cue or the scheme.
+    /// The name of the section, the cue or the scheme.
     pub name: LwName,
-    /// Cycles since the last stop.
+    /// The number of cycles since the last stop.
     pub cycle: u64,
     /// The new tempo.
     pub tempo: f64,
-    /// What happens.
+    /// The kind of event.
     pub kind: LwEventKind,
     /// The note's MIDI number.
     pub key: u32,
     /// How hard the note was played, from 0 to 1.
     pub velocity: f32,
-    /// The recording of a replayed note or of a take.
+    /// The id of the recording that a replayed note or a take belongs to.
     pub recording: u32,
     /// The bar of the cycle, from 0. Negative during a count-in from a stop.
     pub bar: i32,
     /// The beat of the bar, from 0.
     pub beat: u32,
-    /// Which of the scheme's lines, from 0.
+    /// The index of the line in its scheme, from 0.
     pub line: u32,
-    /// The volume of the cue or the line, with any distance allowed for.
+    /// The volume of the cue or the line, after any attenuation by distance.
     pub volume: f32,
-    /// Its balance, from -1 on the left to 1.
+    /// The stereo balance of the cue or the line, from -1 (left) to 1 (right).
     pub pan: f32,
-    /// Whether the note is a sustained one.
+    /// True for a sustained note, and false for an impact note.
     pub sustained: bool,
-    /// Whether a recording plays the note, rather than the player.
+    /// True if a recording plays the note, and false if the player does.
     pub replayed: bool,
 }
 
@@ -168,7 +170,7 @@ enum Reader {
     Notes(Events<NoteEvent>),
 }
 
-/// Takes no more events than fit, so that the rest wait for the next call.
+/// Moves as many events as fit into `out`. The rest stay queued for the next call.
 fn drain<T>(
     events: &mut Events<T>,
     heard_by: Option<Instant>,
@@ -182,7 +184,8 @@ fn drain<T>(
     }
 }
 
-/// Makes a reader of all of an engine's events from now on, in the order that they happen.
+/// Creates a reader that receives all of an engine's later events, in the order in which they
+/// happen.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -193,7 +196,7 @@ pub unsafe extern "C" fn lw_events_open(engine: LwEngine, reader: *mut LwEvents)
     })
 }
 
-/// Makes a reader of one instrument's notes from now on.
+/// Creates a reader that receives one instrument's later note events.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -207,8 +210,9 @@ pub unsafe extern "C" fn lw_events_open_instrument(
     })
 }
 
-/// Takes up to `capacity` events, oldest first, and leaves the rest. With `heard` 1 it takes those
-/// whose sound reaches the player by `time`, and with 0 all that have been rendered.
+/// Reads up to `capacity` events, oldest first. The rest stay queued. If `heard` is 1, it reads
+/// only the events whose sound reaches the player by `time`. If `heard` is 0, it reads any event
+/// that has been rendered.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -231,7 +235,7 @@ pub unsafe extern "C" fn lw_events_poll(
     })
 }
 
-/// Gives how many events a reader has missed by falling behind.
+/// Gets the number of events that a reader has missed by falling behind.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -252,8 +256,9 @@ pub extern "C" fn lw_events_close(reader: LwEvents) -> LwStatus {
     guard(|| handles::take::<Mutex<Reader>>(reader).map(drop))
 }
 
-/// Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`, at
-/// most ten. `count` gets how many there are, which may be over `capacity`.
+/// Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`. It
+/// looks at most ten seconds ahead. `count` receives the total number of notes, which may exceed
+/// `capacity`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

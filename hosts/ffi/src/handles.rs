@@ -1,7 +1,7 @@
-//! The objects that the host holds by number.
+//! The table of objects that the host refers to by integer handles.
 //!
-//! A handle is a generation above its engine's seat. No generation is given out twice, so a stale
-//! handle can never name a newer object.
+//! A handle is `generation * SLOT_COUNT + slot`, where `slot` is the index of its engine's renderer
+//! slot. No generation is used twice, so a stale handle can never refer to a newer object.
 
 use std::{
     any::Any,
@@ -21,19 +21,20 @@ use crate::{
 
 /// An engine. Destroying it makes all of its other handles stale.
 pub type LwEngine = u64;
-/// An instrument. It lasts as long as its engine, and always has the same handle.
+/// An instrument. Its handle never changes, and lasts as long as its engine.
 pub type LwInstrument = u64;
 /// A sustained note that is held.
 pub type LwNote = u64;
 /// A reader of events.
 pub type LwEvents = u64;
-/// A place that sounds come from.
+/// A position in space that sounds come from.
 pub type LwEmitter = u64;
 /// A pad, a key or a button.
 pub type LwSurface = u64;
-/// One sound of a cue.
+/// One playing instance of a cue.
 pub type LwCue = u64;
-/// A name. It lasts as long as its engine, in which equal names have equal handles.
+/// An interned name. It lasts as long as its engine. Within one engine, equal names have equal
+/// handles.
 pub type LwName = u64;
 
 struct Entry {
@@ -41,7 +42,8 @@ struct Entry {
     object: Arc<dyn Any + Send + Sync>,
 }
 
-/// Held only to look up, add and take: no object is used or freed under it.
+/// The lock is held only to look up, add or remove an entry. No object is used or freed while it is
+/// held.
 static TABLE: Mutex<BTreeMap<u64, Entry>> = Mutex::new(BTreeMap::new());
 
 pub fn stale() -> Failure {
@@ -61,7 +63,8 @@ pub fn add_engine(engine: LwEngine, object: impl Any + Send + Sync) {
     TABLE.lock().insert(engine, Entry { engine, object: Arc::new(object) });
 }
 
-/// Adds an object to the engine that `relative` belongs to, unless that has been destroyed.
+/// Adds an object to the engine that owns the handle `relative`, and returns the object's handle.
+/// Fails if that engine has been destroyed.
 pub fn add(relative: u64, object: impl Any + Send + Sync) -> Outcome<u64> {
     let (handle, object) = (fresh(seat_of(relative)), Arc::new(object));
     let mut table = TABLE.lock();
@@ -75,7 +78,7 @@ pub fn get<T: Any + Send + Sync>(handle: u64) -> Outcome<Arc<T>> {
     object.downcast().map_err(|_| stale())
 }
 
-/// Like `get`, where 0 stands for none.
+/// Looks up an object as `get` does, but returns `None` for the handle 0.
 pub fn optional<T: Any + Send + Sync>(handle: u64) -> Outcome<Option<Arc<T>>> {
     (handle != 0).then(|| get(handle)).transpose()
 }
@@ -84,7 +87,8 @@ pub fn engine_of(handle: u64) -> Outcome<LwEngine> {
     Ok(TABLE.lock().get(&handle).ok_or_else(stale)?.engine)
 }
 
-/// Takes an object out. Of several threads that try, one gets it.
+/// Removes an object from the table and returns it. If several threads try at once, only one
+/// succeeds.
 pub fn take<T: Any + Send + Sync>(handle: u64) -> Outcome<Arc<T>> {
     let object = get(handle)?;
     TABLE.lock().remove(&handle).map(|_| object).ok_or_else(stale)

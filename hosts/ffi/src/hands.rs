@@ -14,13 +14,13 @@ use crate::{
     values::{flag, instant_or_now, narrow},
 };
 
-/// A surface's shape and place, in metres. Its front is its local +Y.
+/// A surface's shape and pose, in metres. Its front faces along its local +Y.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct LwFace {
-    /// Its centre.
+    /// The position of the centre.
     pub position: LwVec3,
-    /// How it is turned from facing up.
+    /// The rotation from facing up.
     pub orientation: LwQuat,
     /// A disc's radius, or 0 for a rectangle.
     pub radius: f32,
@@ -30,29 +30,29 @@ pub struct LwFace {
     pub depth: f32,
 }
 
-/// What a stick did.
+/// The kind of contact that a stick made.
 #[repr(i32)]
 pub enum LwTouchKind {
-    /// It struck a pad.
+    /// The stick struck a pad.
     Strike = 0,
-    /// It pushed a key or a button down.
+    /// The stick pushed a key or a button down.
     Press = 1,
-    /// It let one up.
+    /// The stick released a key or a button.
     Release = 2,
 }
 
-/// A stick's meeting with a surface.
+/// A contact between a stick and a surface.
 #[repr(C)]
 pub struct LwStickTouch {
-    /// The surface, or 0 for one that an action added.
+    /// The surface, or 0 if an action added it, in which case it has no handle.
     pub surface: LwSurface,
-    /// What happened.
+    /// The kind of contact.
     pub kind: LwTouchKind,
-    /// How hard, from 0 to 1.
+    /// The strength of the contact, from 0 to 1.
     pub velocity: f32,
-    /// Where a pad was struck, from -1 to 1 along its X.
+    /// The point at which a pad was struck, from -1 to 1 along the pad's X axis.
     pub x: f32,
-    /// The same along its Z.
+    /// The same point, from -1 to 1 along the pad's Z axis.
     pub z: f32,
     /// 0 for a stroke itself, then 1, 2 and so on for its rebounds.
     pub bounce: u32,
@@ -94,8 +94,8 @@ fn stick_of(number: u32) -> Outcome<StickId> {
     narrow("a stick", number).map(StickId)
 }
 
-/// Adds a pad that strikes a note, or with a null `note` only reports its touches. With `rebound`
-/// 1, a stick that stays pressed into it bounces.
+/// Adds a pad that strikes a note. If `note` is null, the pad only reports its touches. If
+/// `rebound` is 1, a stick that stays pressed into the pad bounces.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -135,7 +135,8 @@ pub unsafe extern "C" fn lw_key_add(
     })
 }
 
-/// Adds a button that performs an action, as for `lw_perform`, or with null only reports touches.
+/// Adds a button that performs an action, written as for `lw_perform`. If `action` is null, the
+/// button only reports its touches.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -155,7 +156,8 @@ pub unsafe extern "C" fn lw_button_add(
     })
 }
 
-/// Moves a surface to where it is on the frame whose sticks come next.
+/// Moves a surface to its pose for the current game frame. Call this before moving that frame's
+/// sticks.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -170,7 +172,7 @@ pub extern "C" fn lw_surface_move(
     })
 }
 
-/// Gives how far a key or a button is pushed in, in metres.
+/// Gets the distance that a key or a button is pushed in, in metres.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -181,7 +183,7 @@ pub unsafe extern "C" fn lw_surface_depth(surface: LwSurface, depth: *mut f32) -
     })
 }
 
-/// Takes a surface away, and releases the note that it holds.
+/// Removes a surface, and releases any note that it holds.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -195,8 +197,9 @@ pub extern "C" fn lw_surface_remove(surface: LwSurface) -> LwStatus {
     })
 }
 
-/// Gives where the tip of a stick, from 0 to 255, was at `time`, and plays what it met. `count`
-/// gets the number of touches, which may be over `capacity`: those play too.
+/// Moves a stick's tip to its position at `time`, and plays the surfaces that it touches. `stick`
+/// is from 0 to 255. `count` receives the total number of touches, which may exceed `capacity`.
+/// Touches that do not fit are still played.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -217,8 +220,9 @@ pub unsafe extern "C" fn lw_stick_move(
     })
 }
 
-/// Returns the error of the last touch whose note or action the engine has refused since the last
-/// call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+/// Returns the error of the latest touch whose note or action the engine refused, or `LW_STATUS_OK`
+/// if it has refused none since the last call. `lw_stick_move` still reports a refused touch, so
+/// that the host can give haptic feedback.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -229,8 +233,8 @@ pub extern "C" fn lw_stick_take_refusal(engine: LwEngine) -> LwStatus {
     })
 }
 
-/// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
-/// those touches are given as by `lw_stick_move`.
+/// Stops tracking a stick. Call this when tracking is lost, or before a teleport. The keys that the
+/// stick holds are released, and those touches are reported as in `lw_stick_move`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -248,7 +252,8 @@ pub unsafe extern "C" fn lw_stick_lose(
     })
 }
 
-/// Gives where to draw a tracked stick's tip: where it is, or on or above what it has sunk into.
+/// Gets the position at which to draw a tracked stick's tip. This is the true position, unless the
+/// tip has sunk into a surface. It is then on or above that surface.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

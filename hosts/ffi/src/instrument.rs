@@ -32,9 +32,9 @@ pub fn instrument_at(instrument: LwInstrument) -> Outcome<Arc<Instrument>> {
     handles::get(instrument)
 }
 
-/// Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
-/// Its recordings keep their sound, unless this is the same preset loaded again.
-/// `source` is an `LwSource`.
+/// Loads a preset on the calling thread, and adds it as the instrument `name`. If that instrument
+/// exists, its next notes use the new preset. Its recordings keep their old sound, unless the same
+/// preset is being reloaded. `source` is an `LwSource`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -55,7 +55,7 @@ pub unsafe extern "C" fn lw_instrument_add(
     })
 }
 
-/// Finds an instrument, such as one that a song or a bank brought.
+/// Finds an instrument by name, such as one that a song or a bank added.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -67,8 +67,8 @@ pub unsafe extern "C" fn lw_instrument_find(
     guard(|| Out::new(instrument)?.set(hosted(engine)?.instrument(text(name)?)?))
 }
 
-/// Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
-/// handle is refused until an instrument of the same name is added.
+/// Releases an instrument's held notes and removes it from the engine. Its recordings keep playing.
+/// Calls with its handle are refused until an instrument of the same name is added.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -76,7 +76,7 @@ pub extern "C" fn lw_instrument_remove(instrument: LwInstrument) -> LwStatus {
     guard(|| Ok(Instrument::clone(&*instrument_at(instrument)?).remove()?))
 }
 
-/// Gives what songs and actions call an instrument.
+/// Gets the name by which songs and actions refer to an instrument.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -130,7 +130,8 @@ pub unsafe extern "C" fn lw_instrument_press(
     })
 }
 
-/// Lets go of a sustained note, and of its handle. This gets through even when the queue is full.
+/// Releases a sustained note and frees its handle. This succeeds even when the command queue is
+/// full.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -1,7 +1,8 @@
 //! Loopwood for C and C#. `generator/` writes the header and the C# bindings from these files.
 //!
-//! Every function has the one safety contract: a pointer is null, or else good for what its type
-//! and its count say, and text ends in a zero byte. Only `pointers` reads or writes through them.
+//! All functions share one safety contract. A pointer is either null, or valid for its type and its
+//! count. Text ends in a zero byte. Only the `pointers` module reads or writes through the host's
+//! pointers.
 #![allow(unsafe_code, reason = "this is the C boundary")]
 #![allow(unsafe_op_in_unsafe_fn, reason = "functions only pass their contract on to `pointers`")]
 

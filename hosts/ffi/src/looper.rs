@@ -12,48 +12,48 @@ use crate::{
     values::{flag, instant, narrow, when_of},
 };
 
-/// Whether the loop runs.
+/// The state of the loop's transport.
 #[repr(i32)]
 pub enum LwTransport {
-    /// Halted at the start.
+    /// Stopped at the start of the cycle.
     Stopped = 0,
-    /// Halted somewhere in the cycle.
+    /// Paused partway through the cycle.
     Paused = 1,
     /// Running.
     Playing = 2,
 }
 
-/// Whether live notes are being recorded.
+/// The state of recording.
 #[repr(i32)]
 pub enum LwTake {
-    /// No.
+    /// Live notes are not being recorded.
     Idle = 0,
-    /// Not yet: a take waits for its start.
+    /// A take is waiting to start.
     Armed = 1,
-    /// Yes.
+    /// Live notes are being recorded.
     Recording = 2,
 }
 
-/// How the loop machine stands.
+/// The state of the loop machine.
 #[repr(C)]
 pub struct LwLooperState {
-    /// The cycle time that the player hears, from 0 to 1.
+    /// The position in the cycle that the player hears, from 0 to 1.
     pub t: f64,
-    /// Quarter notes a minute.
+    /// The tempo, in quarter notes a minute.
     pub tempo: f64,
-    /// The section that plays.
+    /// The current section.
     pub section: LwName,
-    /// The section that a queued switch leads to, or 0.
+    /// The section that is queued to play next, or 0.
     pub queued_section: LwName,
-    /// Whether the loop runs.
+    /// The state of the transport.
     pub transport: LwTransport,
-    /// Whether it records.
+    /// The state of recording.
     pub take: LwTake,
-    /// Whether the click is on.
+    /// True if the metronome is on.
     pub metronome: bool,
-    /// Whether there is an edit to undo.
+    /// True if there is an edit to undo.
     pub can_undo: bool,
-    /// Whether there is an undone edit to make again.
+    /// True if there is an edit to redo.
     pub can_redo: bool,
 }
 
@@ -61,7 +61,8 @@ pub fn looper_at(engine: LwEngine) -> Outcome<Looper> {
     Ok(engine_at(engine)?.looper())
 }
 
-/// Says how the loop machine stands, with the `t` that is heard at `time`.
+/// Gets the state of the loop machine. Its `t` is the position in the cycle that is heard at
+/// `time`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -97,7 +98,7 @@ pub unsafe extern "C" fn lw_looper_state(
     })
 }
 
-/// Plays from where the loop stands.
+/// Starts playing from the current position.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -105,7 +106,7 @@ pub extern "C" fn lw_looper_play(engine: LwEngine) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.play()?))
 }
 
-/// Halts and keeps the place.
+/// Pauses at the current position.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -113,7 +114,7 @@ pub extern "C" fn lw_looper_pause(engine: LwEngine) -> LwStatus {
     guard(|| looper_at(engine).map(|looper| looper.pause()))
 }
 
-/// Halts and goes back to the start. A take in progress is kept.
+/// Stops and returns to the start. A take in progress is kept.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -121,7 +122,7 @@ pub extern "C" fn lw_looper_stop(engine: LwEngine) -> LwStatus {
     guard(|| looper_at(engine).map(|looper| looper.stop()))
 }
 
-/// Sets the tempo, from 1 to 999, keeping `t`.
+/// Sets the tempo, from 1 to 999 BPM. The position in the cycle does not change.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -129,7 +130,7 @@ pub extern "C" fn lw_looper_set_tempo(engine: LwEngine, bpm: f64) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.set_tempo(Bpm::new(bpm)?)?))
 }
 
-/// Turns the click on (1) or off (0).
+/// Turns the metronome on (1) or off (0).
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -137,8 +138,8 @@ pub extern "C" fn lw_looper_set_metronome(engine: LwEngine, on: i32) -> LwStatus
     guard(|| Ok(looper_at(engine)?.set_metronome(flag(on)?)?))
 }
 
-/// Arms for a take of one cycle after `count_in` bars of clicks, starts a halted loop, and gives
-/// the number that the recording will have. `when` is an `LwWhen`.
+/// Arms a take of one cycle, after a count-in of `count_in` bars, and starts the loop if it is not
+/// playing. `recording` receives the id that the recording will have. `when` is an `LwWhen`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -163,7 +164,7 @@ pub extern "C" fn lw_looper_finish_take(engine: LwEngine) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.finish_take()?))
 }
 
-/// Takes back the last edit, if there is one.
+/// Undoes the last edit, if there is one.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -171,7 +172,7 @@ pub extern "C" fn lw_looper_undo(engine: LwEngine) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.undo()?))
 }
 
-/// Makes the last undone edit again, if there is one.
+/// Redoes the last undone edit, if there is one.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -179,7 +180,7 @@ pub extern "C" fn lw_looper_redo(engine: LwEngine) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.redo()?))
 }
 
-/// Switches to a section, in place of any queued switch. `when` is an `LwWhen`.
+/// Switches to a section, replacing any queued switch. `when` is an `LwWhen`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -219,7 +220,7 @@ pub extern "C" fn lw_recording_set_volume(
     guard(|| Ok(looper_at(engine)?.set_volume(RecordingId(recording), volume)?))
 }
 
-/// Places a recording from -1 (left) to 1 (right).
+/// Pans a recording, from -1 (left) to 1 (right).
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -1,4 +1,4 @@
-//! Names go to the host as handles, so that events and lists hold no pointers.
+//! Interned names. The host gets names as handles, so that events and lists hold no pointers.
 
 use std::{ffi::c_char, sync::Arc};
 
@@ -21,8 +21,8 @@ impl Hosted {
     }
 }
 
-/// Copies a name's text. `size` gets the bytes that it needs, its final zero included. If that is
-/// over `capacity`, the copy is cut short, and still ends in a zero.
+/// Copies a name into `text`. `size` receives the number of bytes needed, including the final zero.
+/// If that exceeds `capacity`, the copy is truncated, and still ends in a zero.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -1,4 +1,4 @@
-//! Audio on a device that the library opens.
+//! Playback on an audio device that the library opens.
 
 use std::ffi::c_char;
 
@@ -40,7 +40,8 @@ mod backend {
     }
 }
 
-/// The functions are exported all the same, so that one header fits every build.
+/// Without the `device` feature the output functions are still exported, so that one header fits
+/// every build.
 #[cfg(not(feature = "device"))]
 mod backend {
     use crate::{
@@ -67,8 +68,9 @@ fn not_open() -> Failure {
     Failure::refused("no output is open")
 }
 
-/// Plays on the device of this name, or with null on the default one. If there is none, the engine
-/// runs on a silent clock and `lw_output_problem` says why. Meanwhile `lw_render` is refused.
+/// Starts playing on the named device, or on the default device if `device` is null. If there is no
+/// such device, the engine runs silently on a timer, and `lw_output_problem` says why. `lw_render`
+/// is refused while the output is open.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -81,7 +83,8 @@ pub unsafe extern "C" fn lw_output_open(engine: LwEngine, device: *const c_char)
     })
 }
 
-/// Gives 0 while the device plays, and else the reason that there is no sound.
+/// Gets the reason that the open output is silent, as a name. `problem` receives 0 while the device
+/// plays.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -93,7 +96,7 @@ pub unsafe extern "C" fn lw_output_problem(engine: LwEngine, problem: *mut LwNam
     })
 }
 
-/// Closes the device. The host can then render, or open another.
+/// Closes the device. The host can then call `lw_render`, or open another device.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -13,7 +13,8 @@ fn non_null<T>(pointer: *const T) -> Outcome<NonNull<T>> {
     NonNull::new(pointer.cast_mut()).ok_or_else(null)
 }
 
-/// Where a result goes. It is made before the work is done, so that a null one changes nothing.
+/// An out-pointer for one result. Create it before doing the work, so that a call with a null
+/// pointer fails before it changes anything.
 pub struct Out<T>(NonNull<T>);
 
 impl<T> Out<T> {
@@ -22,13 +23,13 @@ impl<T> Out<T> {
     }
 
     pub fn set(self, value: T) -> Outcome {
-        // SAFETY: the caller of `new` vouched for room for one value.
+        // SAFETY: the caller of `new` guaranteed room for one value.
         unsafe { self.0.write_unaligned(value) };
         Ok(())
     }
 }
 
-/// Where a list of results goes, and its length.
+/// The out-pointers for a list of results and for its length.
 pub struct OutList<T> {
     items: NonNull<T>,
     capacity: usize,
@@ -36,7 +37,7 @@ pub struct OutList<T> {
 }
 
 impl<T> OutList<T> {
-    /// With no capacity, `items` may be null.
+    /// Wraps the host's array. `items` may be null if `capacity` is 0.
     pub unsafe fn new(items: *mut T, capacity: u32, count: *mut u32) -> Outcome<Self> {
         let items = if capacity == 0 { NonNull::dangling() } else { non_null(items)? };
         Ok(Self { items, capacity: capacity as usize, count: Out::new(count)? })
@@ -46,12 +47,12 @@ impl<T> OutList<T> {
         self.capacity
     }
 
-    /// Writes the items that fit, and counts them all.
+    /// Writes the items that fit, and sets the count to the total number of items.
     pub fn set(self, items: impl IntoIterator<Item = Outcome<T>>) -> Outcome {
         let mut count = 0;
         for item in items {
             if count < self.capacity {
-                // SAFETY: the caller of `new` vouched for room for `capacity` values.
+                // SAFETY: the caller of `new` guaranteed room for `capacity` values.
                 unsafe { self.items.add(count).write_unaligned(item?) };
             }
             count += 1;
@@ -61,17 +62,17 @@ impl<T> OutList<T> {
 }
 
 pub unsafe fn read<T: Copy>(pointer: *const T) -> Outcome<T> {
-    // SAFETY: the caller vouches for one value.
+    // SAFETY: the caller guarantees that the pointer is valid for one value.
     Ok(unsafe { non_null(pointer)?.read_unaligned() })
 }
 
 pub unsafe fn bytes<'a>(pointer: *const u8, count: u32) -> Outcome<&'a [u8]> {
-    // SAFETY: the caller vouches for `count` bytes.
+    // SAFETY: the caller guarantees that the pointer is valid for `count` bytes.
     Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), count as usize) })
 }
 
 pub unsafe fn text<'a>(pointer: *const c_char) -> Outcome<&'a str> {
-    // SAFETY: the caller vouches for a zero at the end.
+    // SAFETY: the caller guarantees that the text ends in a zero.
     let text = unsafe { CStr::from_ptr(non_null(pointer)?.as_ptr()) };
     let refusal = |_| Failure(LwStatus::BadText, format!("{text:?} is not UTF-8").into());
     text.to_str().map_err(refusal)
@@ -81,14 +82,15 @@ pub unsafe fn optional_text<'a>(pointer: *const c_char) -> Outcome<Option<&'a st
     (!pointer.is_null()).then(|| text(pointer)).transpose()
 }
 
-/// The host's audio buffer, set to silence.
+/// Fills the host's audio buffer with silence, and returns it as a slice.
 pub unsafe fn silence<'a>(pointer: *mut f32, frames: u32, channels: u32) -> Outcome<&'a mut [f32]> {
     let samples = u64::from(frames) * u64::from(channels);
     if channels == 0 || samples > 1 << 28 || !pointer.is_aligned() {
         return Err(Failure::refused("audio needs a channel, and at most 2^28 aligned samples"));
     }
     let start = non_null(pointer)?;
-    // SAFETY: the caller vouches for the room. It is aligned, and initialised before it is lent.
+    // SAFETY: the caller guarantees room for `samples` values. The pointer is aligned, and the
+    // memory is initialised before the slice is made.
     unsafe {
         start.write_bytes(0, samples as usize);
         Ok(slice::from_raw_parts_mut(start.as_ptr(), samples as usize))

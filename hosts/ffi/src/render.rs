@@ -1,4 +1,4 @@
-//! Audio for the host's own mixer.
+//! Rendering audio into the buffers of the host's own mixer.
 
 use std::time::Instant;
 
@@ -12,7 +12,7 @@ use crate::{
     values::duration,
 };
 
-/// Fills `out` from a source of stereo.
+/// Fills `out` with the stereo that `source` renders, converted to `channels` channels.
 fn pull(
     engine: LwEngine,
     out: &mut [f32],
@@ -33,10 +33,12 @@ fn pull(
     })
 }
 
-/// Overwrites `frames` interleaved frames of `channels` samples each. One channel gets the mean of
-/// left and right, and channels after the second get silence. With a stale or busy engine all do.
+/// Renders `frames` interleaved frames of `channels` samples each, overwriting `out`. Mono output
+/// is the mean of left and right, and channels after the second are silent. If the engine is stale
+/// or busy, every channel is silent.
 ///
-/// It reads no clock, so the same calls give the same samples. For a player, use `lw_render_timed`.
+/// This reads no clock, so the same calls always produce the same samples. For live play, use
+/// `lw_render_timed`.
 ///
 /// Thread: audio.
 #[unsafe(no_mangle)]
@@ -54,8 +56,10 @@ pub unsafe extern "C" fn lw_render(
     })
 }
 
-/// Like `lw_render`, once for each callback, whose first frame will be heard in `latency` seconds.
-/// Notes are then recorded where the player heard the loop to be, and events say when they sound.
+/// Renders as `lw_render` does, and also tracks the output's timing. Call it once in each audio
+/// callback. `latency` is the time in seconds until the first frame is heard. Notes are then
+/// recorded at the loop position that the player heard, and events carry the time at which they are
+/// heard.
 ///
 /// Thread: audio.
 #[unsafe(no_mangle)]
@@ -70,7 +74,7 @@ pub unsafe extern "C" fn lw_render_timed(
         let (now, out) = (Instant::now(), silence(out, frames, channels)?);
         let mut latency = Some(duration(latency)?);
         pull(engine, out, channels, |renderer, stereo| {
-            // Only the first piece begins with the callback.
+            // Only the first piece starts at the callback's time, so only that piece is timed.
             match latency.take() {
                 Some(latency) => renderer.render_timed(stereo, now, latency),
                 None => renderer.render(stereo),
@@ -80,7 +84,8 @@ pub unsafe extern "C" fn lw_render_timed(
     })
 }
 
-/// Like `lw_render`, but waits for samples that stream, so it may run faster than real time.
+/// Renders as `lw_render` does, but waits for streamed samples to be read. It can therefore run
+/// faster than real time.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -96,7 +101,8 @@ pub unsafe extern "C" fn lw_render_offline(
     })
 }
 
-/// Goes on from the same place at another rate. A callback that comes meanwhile gets silence.
+/// Changes the sample rate, and continues from the same position. An audio callback that runs
+/// during the change gets silence.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

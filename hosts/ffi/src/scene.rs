@@ -17,13 +17,13 @@ use crate::{
 #[repr(i32)]
 #[expect(dead_code, reason = "only the host makes these")]
 pub enum LwBus {
-    /// What all the others feed.
+    /// The bus that all the other buses feed.
     Master = 0,
     /// The loop machine and live notes.
     Instruments = 1,
-    /// Cues, unless they name another.
+    /// Cues, unless they name another bus.
     Effects = 2,
-    /// A scheme's surroundings.
+    /// A scheme's ambient sounds.
     Ambience = 3,
     /// A scheme's music, and the soundtrack.
     Music = 4,
@@ -40,7 +40,7 @@ fn scene_at(engine: LwEngine) -> Outcome<Scene> {
     Ok(engine_at(engine)?.scene())
 }
 
-/// Loads a bank, on this thread, in place of the last one. `source` is an `LwSource`.
+/// Loads a bank on the calling thread, replacing the current bank. `source` is an `LwSource`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn lw_bank_load(
     })
 }
 
-/// Like `lw_bank_load`, from the bytes of a pack, which are copied.
+/// Loads a bank as `lw_bank_load` does, but from the bytes of a pack. The bytes are copied.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -75,8 +75,9 @@ pub unsafe extern "C" fn lw_bank_load_pack(
     })
 }
 
-/// Plays a cue at a volume from 0 to 4, from an emitter or with 0 from none. `when` is an `LwWhen`.
-/// `playing` may be null. If it is not, pass its handle to `lw_cue_stop` or `lw_cue_forget`.
+/// Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
+/// is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
+/// must pass to `lw_cue_stop` or `lw_cue_forget`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -99,7 +100,7 @@ pub unsafe extern "C" fn lw_cue_play(
     })
 }
 
-/// Fades one sound of a cue within 30 ms, and gives up its handle.
+/// Fades out a playing cue within 30 ms, and frees its handle.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -109,7 +110,7 @@ pub extern "C" fn lw_cue_stop(playing: LwCue) -> LwStatus {
     })
 }
 
-/// Gives up a cue's handle, and leaves its sound playing.
+/// Frees a cue's handle, and leaves the cue playing.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -117,7 +118,8 @@ pub extern "C" fn lw_cue_forget(playing: LwCue) -> LwStatus {
     guard(|| handles::take::<Playing>(playing).map(drop))
 }
 
-/// Changes to one or two schemes. Either may be null, and with neither the schemes fade out.
+/// Changes to one or two schemes. Either name may be null. If both are null, the current schemes
+/// fade out.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -148,7 +150,7 @@ pub extern "C" fn lw_scene_set_combat(engine: LwEngine, on: i32) -> LwStatus {
     guard(|| Ok(scene_at(engine)?.set_combat(flag(on)?)?))
 }
 
-/// Holds (1) the cues, the schemes, the soundtrack and the loop machine, or lets them go on (0).
+/// Pauses (1) or resumes (0) the cues, the schemes, the soundtrack and the loop machine.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -156,7 +158,7 @@ pub extern "C" fn lw_scene_set_paused(engine: LwEngine, paused: i32) -> LwStatus
     guard(|| Ok(scene_at(engine)?.set_paused(flag(paused)?)?))
 }
 
-/// Repeats a song file on the music bus, apart from the loop machine.
+/// Loops a song file on the music bus, independently of the loop machine.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -164,7 +166,7 @@ pub unsafe extern "C" fn lw_soundtrack_load(engine: LwEngine, path: *const c_cha
     guard(|| Ok(scene_at(engine)?.play_soundtrack(SongFile::load(text(path)?)?)?))
 }
 
-/// Repeats the soundtrack that a seed gives, in E minor, on the music bus.
+/// Generates a soundtrack in E minor from `seed`, and loops it on the music bus.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -182,7 +184,7 @@ pub extern "C" fn lw_bus_set_volume(engine: LwEngine, bus: i32, volume: f32) -> 
     guard(|| Ok(engine_at(engine)?.mixer().set_volume(bus_of(bus)?, volume)?))
 }
 
-/// Gives the peak of an `LwBus`, which falls by 20 dB in 0.3 seconds.
+/// Gets the peak level of an `LwBus`. The level decays by 20 dB in 0.3 seconds.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

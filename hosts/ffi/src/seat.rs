@@ -1,7 +1,8 @@
-//! Where a renderer waits for the host's audio callback.
+//! The slots through which the host's audio callback reaches each engine's renderer.
 //!
-//! Seats are never freed, so a callback can always look at one. It only ever tries the seat's flag
-//! and never takes the renderer out; the control side does all the waiting and all the freeing.
+//! The slots are static, so a callback can safely read one even after its engine is destroyed. The
+//! callback only try-locks a slot, and never takes the renderer out. All waiting and all freeing
+//! happen on control threads.
 
 use std::{
     sync::atomic::{AtomicU64, Ordering},
@@ -17,11 +18,11 @@ use crate::{
     status::{Failure, LwStatus, Outcome},
 };
 
-/// How many engines there can be at once.
+/// The number of slots, and so the number of engines that can exist at once.
 pub const SEATS: usize = 64;
 
 const FREE: u64 = 0;
-/// No handle is this small.
+/// Marks a slot whose engine is being destroyed. No real handle is this small.
 const CLOSING: u64 = 1;
 
 struct Seat {
@@ -31,7 +32,7 @@ struct Seat {
 
 pub struct Occupant {
     pub renderer: Renderer,
-    /// Stereo on its way to another number of channels.
+    /// A scratch buffer for stereo that is then converted to another number of channels.
     pub stereo: Vec<f32>,
 }
 
@@ -62,7 +63,7 @@ fn busy() -> Failure {
     Failure(LwStatus::Busy, "another thread, or the device, has the renderer".into())
 }
 
-/// Reserves a seat, and returns the handle of the engine that will sit there.
+/// Reserves a free slot, and returns a handle for the engine that will use it.
 pub fn claim() -> Outcome<LwEngine> {
     let try_seat = |(index, seat): (usize, &Seat)| {
         let engine = handles::fresh(index);
@@ -82,17 +83,18 @@ pub fn put(engine: LwEngine, renderer: Renderer) -> Outcome {
     Ok(())
 }
 
-/// Lends the renderer if it is free now. This never waits or allocates.
+/// Runs `work` on the renderer, or fails if the renderer is in use. This never waits or allocates.
 pub fn try_with(engine: LwEngine, work: impl FnOnce(&mut Occupant) -> Outcome) -> Outcome {
     let seat = Seat::of(engine);
-    // Before, to leave another engine's flag alone; and after, as the seat may have changed hands.
+    // The first check avoids locking another engine's slot. The second is needed because the slot
+    // may have passed to another engine in between.
     seat.check(engine)?;
     let place = seat.occupant.try_lock();
     seat.check(engine)?;
     work(place.ok_or_else(busy)?.as_mut().ok_or_else(busy)?)
 }
 
-/// Takes the renderer out, once any callback has left it.
+/// Waits for any render in progress to finish, and takes the renderer out of its slot.
 pub fn take(engine: LwEngine) -> Outcome<Renderer> {
     let seat = Seat::of(engine);
     let mut place = seat.wait();
@@ -100,7 +102,8 @@ pub fn take(engine: LwEngine) -> Outcome<Renderer> {
     Ok(place.take().ok_or_else(busy)?.renderer)
 }
 
-/// Turns callbacks away, waits for one that is inside, and frees the renderer on this thread.
+/// Frees an engine's slot. It rejects new callbacks, waits for any render in progress, and drops
+/// the renderer on this thread.
 pub fn vacate(engine: LwEngine) {
     let seat = Seat::of(engine);
     seat.engine.store(CLOSING, Ordering::Release);

@@ -15,37 +15,37 @@ use crate::{
 /// One of the song's sections.
 #[repr(C)]
 pub struct LwSectionInfo {
-    /// What it is called.
+    /// The section's name.
     pub name: LwName,
-    /// The bars in its cycle.
+    /// The number of bars in the section's cycle.
     pub bars: u32,
-    /// The beats in each bar.
+    /// The number of beats in each bar.
     pub beats: u32,
 }
 
 /// One of the song's recordings.
 #[repr(C)]
 pub struct LwRecordingInfo {
-    /// Its label, which may be empty.
+    /// The recording's name, which may be empty.
     pub name: LwName,
-    /// The section that holds it.
+    /// The name of the section that holds the recording.
     pub section: LwName,
-    /// Its number.
+    /// The recording's id.
     pub id: u32,
-    /// How many notes it has.
+    /// The number of notes.
     pub notes: u32,
-    /// Its linear gain.
+    /// The linear gain.
     pub volume: f32,
-    /// Its place from -1 (left) to 1.
+    /// The pan, from -1 (left) to 1 (right).
     pub pan: f32,
-    /// Whether it is muted.
+    /// True if the recording is muted.
     pub muted: bool,
-    /// Whether it is solo.
+    /// True if the recording is soloed.
     pub solo: bool,
 }
 
-/// Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
-/// If there is unsaved work, undo brings it back.
+/// Stops the loop, and replaces the song with a song file and its instruments. If loading fails,
+/// the old song keeps playing. Undo restores any unsaved work.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -53,7 +53,8 @@ pub unsafe extern "C" fn lw_song_load(engine: LwEngine, path: *const c_char) -> 
     guard(|| Ok(looper_at(engine)?.load(text(path)?)?))
 }
 
-/// Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+/// Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
+/// own folder.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -61,7 +62,8 @@ pub unsafe extern "C" fn lw_song_load_confined(engine: LwEngine, path: *const c_
     guard(|| Ok(looper_at(engine)?.open(SongFile::load_confined(text(path)?)?)?))
 }
 
-/// Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
+/// Loads a song as `lw_song_load_confined` does, but from the text `song`. The text is treated as
+/// the contents of the file `path`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -73,8 +75,8 @@ pub unsafe extern "C" fn lw_song_parse(
     guard(|| Ok(looper_at(engine)?.open(SongFile::parse(text(song)?, text(path)?)?)?))
 }
 
-/// Saves the song, with all that has been played into a take so far. A failure or a crash leaves
-/// an existing file as it was.
+/// Saves the song, including the notes of any take in progress. A failure or a crash leaves an
+/// existing file unchanged.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -82,7 +84,7 @@ pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> 
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
 }
 
-/// Gives whether there are recordings that no file holds as they are.
+/// Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -93,7 +95,7 @@ pub unsafe extern "C" fn lw_song_has_unsaved_work(
     guard(|| Out::new(unsaved)?.set(looper_at(engine)?.has_unsaved_work()))
 }
 
-/// Lists the sections. `count` gets how many there are, which may be over `capacity`.
+/// Lists the sections. `count` receives their total number, which may exceed `capacity`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -112,7 +114,7 @@ pub unsafe extern "C" fn lw_song_sections(
     })
 }
 
-/// Lists all recordings. `count` gets how many there are, which may be over `capacity`.
+/// Lists all recordings. `count` receives their total number, which may exceed `capacity`.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -26,7 +26,7 @@ pub struct LwVec3 {
     pub z: f32,
 }
 
-/// An orientation in right-handed space, as a quaternion. 0, 0, 0, 1 is not turned.
+/// An orientation in right-handed space, as a quaternion. The identity is 0, 0, 0, 1.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct LwQuat {
@@ -52,7 +52,7 @@ impl LwQuat {
     }
 }
 
-/// Puts the listener somewhere else with no doppler shift, as for a teleport.
+/// Teleports the listener, with no doppler shift.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -64,7 +64,7 @@ pub extern "C" fn lw_listener_place(
     guard(|| Ok(engine_at(engine)?.listener().place(position.array(), orientation.array())?))
 }
 
-/// Moves the listener on by one frame of the game, to its pose at `time`.
+/// Moves the listener to its pose at `time`. Call this once in each game frame.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -91,7 +91,7 @@ pub extern "C" fn lw_listener_set_headphones(engine: LwEngine, on: i32) -> LwSta
     guard(|| Ok(engine_at(engine)?.listener().set_headphones(flag(on)?)?))
 }
 
-/// Loads the head that headphones are rendered with from a SOFA file, on this thread.
+/// Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -114,7 +114,7 @@ pub unsafe extern "C" fn lw_emitter_add(
     })
 }
 
-/// Puts an emitter somewhere else with no doppler shift.
+/// Teleports an emitter, with no doppler shift.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -122,7 +122,7 @@ pub extern "C" fn lw_emitter_place(emitter: LwEmitter, position: LwVec3) -> LwSt
     guard(|| Ok(handles::get::<Emitter>(emitter)?.place(position.array())?))
 }
 
-/// Moves an emitter on by one frame of the game, to where it is at `time`.
+/// Moves an emitter to its position at `time`. Call this once in each game frame.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -136,7 +136,7 @@ pub extern "C" fn lw_emitter_move(emitter: LwEmitter, position: LwVec3, time: f6
     })
 }
 
-/// Gives up an emitter's handle. The place lasts while an instrument or a recording is on it.
+/// Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -144,7 +144,8 @@ pub extern "C" fn lw_emitter_remove(emitter: LwEmitter) -> LwStatus {
     guard(|| handles::take::<Emitter>(emitter).map(drop))
 }
 
-/// Sounds an instrument's next notes from an emitter, or with 0 in plain stereo.
+/// Makes an instrument's next notes sound from an emitter. If `emitter` is 0, they play in plain
+/// stereo.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -155,7 +156,8 @@ pub extern "C" fn lw_instrument_set_emitter(
     guard(|| Ok(instrument_at(instrument)?.set_emitter(handles::optional(emitter)?.as_deref())?))
 }
 
-/// Sounds a recording's next notes from an emitter, or with 0 from where its instruments are.
+/// Makes a recording's next notes sound from an emitter. If `emitter` is 0, they sound from
+/// wherever their instruments do.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

@@ -1,4 +1,4 @@
-//! Errors and panics become a code, and a message for the calling thread.
+//! Converts errors and panics to a status code, and stores a message for the calling thread.
 
 use std::{
     borrow::Cow,
@@ -9,27 +9,27 @@ use std::{
 
 use loop_audio::Error;
 
-/// How a call went. After any but the first, `lw_last_error` says more.
+/// The result of a call. After any failure, `lw_last_error` has the details.
 #[repr(i32)]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum LwStatus {
-    /// It worked.
+    /// The call succeeded.
     Ok = 0,
-    /// A handle's object is gone, or is of another kind, or never was.
+    /// The handle's object has been freed, is of another kind, or never existed.
     StaleHandle = 1,
-    /// A pointer that is needed is null.
+    /// A required pointer is null.
     NullPointer = 2,
     /// Text is not UTF-8.
     BadText = 3,
-    /// A value out of range, an unknown name, or an edit that the song does not allow.
+    /// A value is out of range, a name is unknown, or the song does not allow the edit.
     Refused = 4,
     /// A file cannot be read or written.
     File = 5,
-    /// The audio thread has not taken the earlier commands. Try again once it has run.
+    /// The command queue is full. Try again once the audio thread has run.
     QueueFull = 6,
-    /// Another thread, or the device, has the renderer.
+    /// Another thread, or the device, is using the renderer.
     Busy = 7,
-    /// A fault in the library. Destroy the engine.
+    /// The library hit an internal fault. Destroy the engine.
     Panic = 8,
 }
 
@@ -58,11 +58,12 @@ impl<E: Into<Error>> From<E> for Failure {
 const MESSAGE_BYTES: usize = 2048;
 
 thread_local! {
-    /// Of a fixed size, so that an audio thread can fail without allocating.
+    /// The last error message. Its size is fixed, so that an audio thread can fail without
+    /// allocating.
     static MESSAGE: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
 }
 
-/// Runs the body of an exported function.
+/// Runs the body of an exported function, and turns an error or a panic into a status.
 pub fn guard(body: impl FnOnce() -> Outcome) -> LwStatus {
     let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -77,8 +78,8 @@ pub fn guard(body: impl FnOnce() -> Outcome) -> LwStatus {
     status
 }
 
-/// Why this thread's last failed call failed. Never null; the next failure overwrites it, and it
-/// ends with the thread.
+/// Returns the error message of this thread's last failed call. The pointer is never null. The next
+/// failure overwrites the text, and the pointer is valid until the thread ends.
 ///
 /// Thread: any.
 #[unsafe(no_mangle)]

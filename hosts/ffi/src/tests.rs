@@ -1,4 +1,4 @@
-//! What the C and C# programs cannot see from outside.
+//! Tests of behaviour that the C and C# test programs cannot observe.
 
 use std::{
     ffi::CStr,
@@ -37,7 +37,8 @@ fn clicking_engine() -> LwEngine {
     engine
 }
 
-/// The status and the peak of one callback, which aborts the test if it allocates or frees.
+/// Runs one callback, and returns its status and peak. The test aborts if the callback allocates or
+/// frees.
 fn callback(engine: LwEngine, channels: u32) -> (LwStatus, f32) {
     let mut out = [1.0; 1536];
     // SAFETY: the frames fit in `out`.

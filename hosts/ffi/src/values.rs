@@ -1,4 +1,4 @@
-//! Plain values. What comes from the host is a number until it has been checked.
+//! Checks and converts the plain numbers that the host passes for enums, flags and times.
 
 use std::{
     sync::LazyLock,
@@ -9,7 +9,7 @@ use loop_audio::When;
 
 use crate::status::{Failure, Outcome};
 
-/// When a queued action happens.
+/// The moment at which a queued action happens.
 #[repr(i32)]
 #[expect(dead_code, reason = "only the host makes these")]
 pub enum LwWhen {
@@ -19,17 +19,17 @@ pub enum LwWhen {
     NextBeat = 1,
     /// On the first beat of the next bar.
     NextBar = 2,
-    /// When the cycle next comes round.
+    /// At the start of the next cycle.
     NextCycle = 3,
 }
 
-/// Where a preset or a bank comes from.
+/// The source of a preset or a bank.
 #[repr(i32)]
 #[derive(Clone, Copy)]
 pub enum LwSource {
-    /// The library, by name.
+    /// One of the library's built-ins, given by name.
     Builtin = 0,
-    /// A file, by path.
+    /// A file, given by path.
     File = 1,
 }
 
@@ -63,7 +63,7 @@ pub fn duration(seconds: f64) -> Outcome<Duration> {
 
 static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
-/// A time from the host, where 0 stands for the moment of the call.
+/// Converts a time from the host to an `Instant`. Returns `None` for 0, which means "now".
 pub fn instant(time: f64) -> Outcome<Option<Instant>> {
     if time == 0.0 {
         return Ok(None);
@@ -81,11 +81,12 @@ pub fn seconds(time: Instant) -> f64 {
     time.duration_since(*EPOCH).as_secs_f64() - EPOCH.duration_since(time).as_secs_f64()
 }
 
-/// Seconds on the steady clock that every `time` is given by. It cannot fail.
+/// Returns the time in seconds on the monotonic clock that every `time` argument uses. It cannot
+/// fail.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub extern "C" fn lw_time() -> f64 {
-    // Never 0, which stands for "now".
+    // The result must never be 0, because a `time` of 0 means "now".
     EPOCH.elapsed().as_secs_f64().max(1e-9)
 }

@@ -1,4 +1,5 @@
-//! `--capture`: the sound and the events go to files, on a clock that waits for each frame.
+//! `--capture`: writes the audio and the events to files. The clock advances by a fixed step for
+//! each frame.
 
 use std::{
     fs::{self, File},
@@ -25,7 +26,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Refuses to overwrite an earlier capture.
+    /// Creates the capture's files. Fails if that would overwrite an earlier capture.
     pub fn create(folder: &Path, sample_rate: u32) -> io::Result<Self> {
         fs::create_dir_all(folder)?;
         let create = |name| File::create_new(folder.join(name)).map(BufWriter::new);
@@ -116,7 +117,8 @@ fn recordings(
     Ok(())
 }
 
-/// Both files are whole after each frame, however the program ends.
+/// Writes the frame's audio and flushes both files, so that they are valid however the program
+/// ends.
 fn end_frame(mut capture: ResMut<Capture>, mut audio: ResMut<OfflineAudio>) -> Result {
     capture.audio.write(&audio.samples)?;
     audio.samples.clear();

@@ -18,11 +18,11 @@ const SKIN: Color = Color::srgb(0.95, 0.88, 0.74);
 const BRASS: Color = Color::srgb(0.95, 0.72, 0.28);
 const SHELL: Color = Color::srgb(0.72, 0.2, 0.16);
 
-/// The kit's instrument.
+/// Marks the entity of the kit's instrument.
 #[derive(Component)]
 pub struct Kit;
 
-/// Its sound, that sound's key, its caption, its shortcut, its place and its radius.
+/// A drum or a cymbal: its sound's name, MIDI key, caption, shortcut, position and radius.
 type Piece = (&'static str, u8, &'static str, KeyCode, Vec3, f32);
 
 const DRUMS: [Piece; 4] = [

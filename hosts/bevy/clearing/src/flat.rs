@@ -12,7 +12,7 @@ const RADIANS_PER_PIXEL: f32 = 0.003;
 #[derive(Component)]
 pub struct Shortcut(pub KeyCode);
 
-/// On the surface that the mouse holds down.
+/// Marks the surface that the mouse holds down.
 #[derive(Component)]
 struct Clicked;
 
@@ -35,7 +35,8 @@ fn click(
     }
 }
 
-/// The pointer may have left the surface by now, so this watches the button itself.
+/// Releases the clicked surface. The pointer may have left the surface, so this watches the mouse
+/// button and not picking events.
 fn let_go(
     mouse: Res<ButtonInput<MouseButton>>,
     clicked: Query<Entity, With<Clicked>>,
@@ -53,7 +54,7 @@ fn type_shortcuts(
     mut commands: Commands,
 ) {
     for (entity, &Shortcut(key)) in &shortcuts {
-        // One frame can hold both edges, in either order.
+        // A key can be both pressed and released within one frame, in either order.
         let (released, held) = (keys.just_released(key), keys.pressed(key));
         if released && held {
             commands.trigger(Release { entity });

@@ -18,10 +18,10 @@ use crate::{
     surface::{LitBy, Surface, cap},
 };
 
-/// What songs call the keyboard.
+/// The name by which songs refer to the keyboard.
 const NAME: &str = "keyboard";
 const PLACE: Vec3 = vec3(0.85, 0.98, -0.36);
-/// From one white key to the next: wide enough for a stick.
+/// The distance from one white key to the next, which is wide enough for a stick.
 const PITCH: f32 = 0.064;
 const MIDDLE_C: u8 = 60;
 
@@ -52,11 +52,11 @@ const KEYS: [(&str, &str, KeyCode); 17] = [
     ("E5", ";", KeyCode::Semicolon),
 ];
 
-/// The keyboard's instrument.
+/// Marks the entity of the keyboard's instrument.
 #[derive(Component)]
 pub struct Keyboard;
 
-/// On a button that gives the keyboard a preset.
+/// The preset that a button gives to the keyboard.
 #[derive(Component)]
 struct Chooses(Handle<PresetAsset>);
 
@@ -97,7 +97,8 @@ fn spawn(
     Ok(())
 }
 
-/// The keyboard starts on the sound that the song has for it, even if no button has that one.
+/// Returns the keyboard's first preset. The song's own preset is used if it has one, even if no
+/// button selects it.
 fn first_preset(
     engine: &Loopwood,
     buttons: &[Handle<PresetAsset>],
@@ -110,7 +111,8 @@ fn first_preset(
     button.map_or_else(|| assets.add(saved), |button| buttons[button].clone())
 }
 
-/// The black keys stand in a row of their own, so that a stick never goes through two keys.
+/// Spawns the keys. The black keys are in a separate row, so that a stick never goes through two
+/// keys.
 fn spawn_keys(commands: &mut Commands, painter: &mut Painter, keyboard: Entity) {
     let mut last_white = -5.5;
     for (key, (note, caption, shortcut)) in (MIDDLE_C..).zip(KEYS) {

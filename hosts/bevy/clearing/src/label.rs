@@ -22,7 +22,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, draw);
 }
 
-/// A label that floats just clear of a surface at `position`.
+/// Creates a label that floats just above a surface at `position`.
 pub fn label(text: &str, size: f32, color: Color, position: Vec3) -> impl Bundle + use<> {
     let pose = Transform::from_translation(position + Vec3::Y * 0.001);
     (Label { text: text.into(), size, color }, pose)

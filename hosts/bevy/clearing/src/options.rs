@@ -33,7 +33,8 @@ pub struct Options {
 }
 
 impl Options {
-    /// Where the song is kept if no file is named. A capture leaves the player's own songs alone.
+    /// Returns the folder for the song if no file is named. A capture uses its own folder, so that
+    /// it leaves the player's songs alone.
     pub fn song_folder(&self) -> PathBuf {
         let data_folder = || dirs::data_local_dir().unwrap_or_default().join("loopwood");
         self.capture.clone().unwrap_or_else(data_folder)

@@ -15,7 +15,7 @@ const BEADS: u8 = 32;
 #[derive(Component)]
 struct Bead(f32);
 
-/// The light that goes round. It swells on each beat.
+/// The light that travels round the ring. It swells on each beat.
 #[derive(Component)]
 struct Playhead;
 
@@ -23,13 +23,13 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Startup, spawn).add_systems(Update, (fill, go_round)).add_observer(swell);
 }
 
-/// Clockwise from the top.
+/// Returns the point on the ring for the cycle time `t`, going clockwise from the top.
 fn place(t: f32) -> Vec3 {
     CENTRE + Vec2::from_angle(t * TAU).yx().extend(0.0) * RADIUS
 }
 
 fn spawn(mut commands: Commands, mut painter: Painter) {
-    // A dark track, or the lights would be lost against the sunset.
+    // A dark track behind the lights keeps them visible against the sunset.
     let night = Color::srgb(0.13, 0.1, 0.24);
     let track = Model::disc(&[(RADIUS - 0.06, night), (RADIUS + 0.06, night)]);
     let upright = Quat::from_rotation_arc(Vec3::Y, Vec3::Z);

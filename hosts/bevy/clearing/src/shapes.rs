@@ -1,4 +1,4 @@
-//! Coloured meshes, and the three finishes that they are drawn in.
+//! Coloured meshes, and the three kinds of material that they are drawn with.
 //!
 //! Every mesh has the same attributes, so the whole scene needs only two shader pipelines.
 
@@ -20,20 +20,20 @@ pub struct Model {
 }
 
 impl Model {
-    /// A level disc, coloured from its centre outwards by pairs of a radius and a colour.
+    /// Creates a level disc, coloured from its centre outwards by pairs of a radius and a colour.
     pub fn disc(rings: &[(f32, Color)]) -> Self {
         let rings: Vec<_> = rings.iter().map(|&(radius, color)| (radius, 0.0, color)).collect();
         Self::turned(&rings)
     }
 
-    /// A soft round light, to be drawn as a [`glow`]. It faces +Y.
+    /// Creates a soft round light that faces +Y, to be drawn with [`glow`].
     pub fn halo(radius: f32) -> Self {
         let stops = [(0.0, 1.0), (0.1, 0.9), (0.18, 0.25), (0.45, 0.05), (1.0, 0.0)];
         let profile = stops.map(|(at, alpha)| (at * radius, 0.0, Color::WHITE.with_alpha(alpha)));
         Self::faceted(&profile, 10)
     }
 
-    /// A profile of radii, heights and colours, turned about the Y axis.
+    /// Revolves a profile of radii, heights and colours about the Y axis.
     pub fn turned(profile: &[(f32, f32, Color)]) -> Self {
         Self::faceted(profile, 32)
     }
@@ -60,13 +60,13 @@ impl Model {
         }
     }
 
-    /// A pole that stands on the ground under `top`.
+    /// Adds a pole from the ground up to `top`.
     pub fn add_pole(&mut self, top: Vec3, radius: f32, color: Color) {
         let pole = Cylinder::new(radius, top.y).mesh().resolution(8);
         self.add(pole, color, Transform::from_translation(top.with_y(top.y / 2.0)));
     }
 
-    /// The corners go anticlockwise, seen from the front.
+    /// Adds a quad whose corners go anticlockwise, seen from the front.
     pub fn add_quad(&mut self, [a, b, c, d]: [(Vec3, Color); 4]) {
         self.add_triangle([a, b, c]);
         self.add_triangle([a, c, d]);
@@ -89,22 +89,23 @@ impl From<Model> for Mesh {
     }
 }
 
-/// Lit by the scene.
+/// Returns a material that the scene's lights shade.
 pub fn matte() -> StandardMaterial {
     StandardMaterial { perceptual_roughness: 0.9, reflectance: 0.1, ..default() }
 }
 
-/// Exactly its own colour, whatever the light and the fog.
+/// Returns a material that shows exactly its own colour, whatever the light and the fog.
 pub fn bright(tint: Color) -> StandardMaterial {
     StandardMaterial { base_color: tint, unlit: true, fog_enabled: false, ..default() }
 }
 
-/// Light that adds to what is behind it.
+/// Returns a material that adds its light to whatever is behind it.
 pub fn glow(tint: Color) -> StandardMaterial {
     StandardMaterial { alpha_mode: AlphaMode::Add, ..bright(tint) }
 }
 
-/// Sets a material's colour. An unchanged one is not sent to the GPU again.
+/// Sets a material's colour. An unchanged material is left alone, so that it is not sent to the GPU
+/// again.
 pub fn tint(
     materials: &mut Assets<StandardMaterial>,
     material: &MeshMaterial3d<StandardMaterial>,
@@ -138,7 +139,7 @@ impl Painter<'_> {
     }
 }
 
-/// A pose at `position` whose +Y faces the player's head.
+/// Returns a pose at `position` whose +Y faces the player's head.
 pub fn facing_player(position: Vec3) -> Transform {
     let towards = (vec3(0.0, 1.6, 0.3) - position).normalize();
     Transform::from_translation(position).with_rotation(Quat::from_rotation_arc(Vec3::Y, towards))

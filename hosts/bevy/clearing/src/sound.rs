@@ -1,4 +1,4 @@
-//! The room and the night's ambience.
+//! The reverb and the night's ambience.
 
 use bevy::prelude::*;
 use loopwood_bevy::{

@@ -1,6 +1,7 @@
 //! How pads, keys and buttons look as they are played.
 //!
-//! A surface stays where it is, because its face follows its transform. Its cap, a child, moves.
+//! A surface's entity must stay still, because the face that sticks hit follows its transform. Only
+//! its cap, a child entity, moves.
 
 use bevy::prelude::*;
 use loopwood_bevy::{Depth, NoteHeard, Touched, loop_audio::hands::TouchKind};
@@ -15,7 +16,7 @@ const FLASH: LinearRgba = LinearRgba::rgb(3.0, 2.0, 0.7);
 #[derive(Component, Default)]
 #[require(Transform, Visibility)]
 pub struct Surface {
-    /// 1 as it is played, fading to 0.
+    /// The brightness of the flash, which is 1 when the surface is played and then fades to 0.
     flash: f32,
     held: bool,
 }
@@ -27,7 +28,7 @@ pub struct LitBy {
     pub key: u8,
 }
 
-/// What is seen of a surface, and what the mouse can click.
+/// The visible part of a surface, which the mouse can click.
 #[derive(Component)]
 pub struct Cap;
 
@@ -36,7 +37,7 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, (fade, sink, flash).chain());
 }
 
-/// A cap, whose top is at the local y = 0.
+/// Creates a cap, whose top is at the local y = 0.
 pub fn cap(drawn: Drawn) -> impl Bundle {
     (Cap, drawn, Pickable::default())
 }

@@ -15,11 +15,11 @@ use loopwood_bevy::{
 
 use crate::{keyboard, label::Label, options::Options, panel, song, surface::Cap};
 
-/// Dropping it ends the game as closing the window does.
+/// A game with no window. Dropping it ends the game, as closing the window does.
 pub struct Headless(App);
 
 impl Headless {
-    /// Keeps its songs in `folder`, as a capture does.
+    /// Starts a game that keeps its songs in `folder`, as a capture does.
     pub fn start(folder: &Path, arguments: &[&str]) -> Result<Self, Error> {
         let capture = ["clearing", "--capture", folder.to_str().unwrap()];
         let options = Options::parse_from(capture.iter().chain(arguments));
@@ -48,7 +48,8 @@ impl Headless {
         (0..frames).for_each(|_| self.0.update());
     }
 
-    /// Waits for another thread. The time limit only ends a test that has failed.
+    /// Runs frames until `condition` is true, to wait for another thread. The time limit only ends
+    /// a test that has failed.
     #[track_caller]
     pub fn run_until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
@@ -75,7 +76,7 @@ impl Headless {
         }
     }
 
-    /// The sound of the loop's first second, once all that rang has died away.
+    /// Waits for earlier sounds to die away, and returns the audio of the loop's first second.
     pub fn listen(&mut self) -> Vec<f32> {
         self.run(40);
         self.0.world_mut().resource_mut::<OfflineAudio>().samples.clear();
@@ -85,7 +86,7 @@ impl Headless {
         std::mem::take(&mut self.0.world_mut().resource_mut::<OfflineAudio>().samples)
     }
 
-    /// The text on a control, or that of a label which stands alone.
+    /// Returns the text of the named control or label.
     pub fn caption(&mut self, name: &str) -> String {
         let mut entity = self.entity(name);
         while let Some(children) = self.0.world().get::<Children>(entity) {

@@ -10,7 +10,7 @@ use loopwood_bevy::Listener;
 
 use crate::{options::Options, scenery};
 
-/// The camera that draws the window. Beside a headset it is a spectator's.
+/// The camera that draws the window. With a headset, it gives a spectator's view.
 #[derive(Component)]
 #[require(MeshPickingCamera)]
 pub struct WindowCamera;
@@ -34,19 +34,20 @@ fn spawn(mut commands: Commands, options: Res<Options>) {
     commands.spawn((Listener { headphones: !options.speakers }, pose));
 }
 
-/// With two lamps, that is cheaper than a pass on the GPU for each view.
+/// Clusters lights on the CPU. With only two lamps, that is cheaper than a GPU pass for each view.
 fn sort_lights_on_cpu(mut settings: ResMut<GlobalClusterSettings>) {
     settings.gpu_clustering = None;
 }
 
-/// A headset's cameras come and go with its session.
+/// Applies the render settings to each new camera. This is an observer because a headset's cameras
+/// are spawned with each session.
 fn dress_camera(camera: On<Add, Camera3d>, options: Res<Options>, mut commands: Commands) {
     let antialiasing = if options.rough { Msaa::Off } else { Msaa::Sample4 };
     let look = (antialiasing, ClusterConfig::Single, Tonemapping::None, scenery::fog());
     commands.entity(camera.entity).insert(look);
 }
 
-/// The listener is between the headset's eyes, or else at the window's camera.
+/// Puts the listener between the headset's eyes, or at the window's camera if there is no headset.
 fn follow_head(
     mut listener: Single<&mut Transform, With<Listener>>,
     eyes: Query<&GlobalTransform, With<XrCamera>>,

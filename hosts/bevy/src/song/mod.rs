@@ -1,4 +1,5 @@
-//! The song that the looper holds, and what becomes of it when its asset is reloaded.
+//! Opens the active song in the looper. When the song's asset is reloaded, this module decides
+//! whether reopening it is needed, and whether that would lose the player's takes.
 
 mod compare;
 mod versions;
@@ -12,25 +13,26 @@ use loop_audio::{Engine, Error, RecordState, SongFile, TransportState};
 use self::versions::Versions;
 use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::Job};
 
-/// Insert this to open a song in the looper, in place of the one there. Undo brings back any
-/// unsaved work.
+/// Insert this to open a song in the looper, replacing the current song. Undo restores any unsaved
+/// work.
 ///
-/// When its asset is edited it is opened again, and goes on playing if it was. It is not
+/// When its asset is edited, the song is reopened, and keeps playing if it was playing. It is not
 /// reopened while the player is recording or has takes that the file lacks, or after the game's own
 /// save.
 #[derive(Resource)]
 pub struct ActiveSong(pub Handle<SongAsset>);
 
-/// The [`ActiveSong`] is in the looper.
+/// Raised when the [`ActiveSong`] has been opened in the looper.
 #[derive(Event, Message, Clone, Debug)]
 pub struct SongOpened;
 
 #[derive(Default)]
 pub(crate) struct Opening {
     job: Job<Result<Outcome, Error>>,
-    /// Whether the game has asked for the song. Otherwise only its asset has changed.
+    /// True if the game asked for the song, and false if only its asset changed.
     is_requested: bool,
-    /// The instrument that the log has last said the song waits for.
+    /// The missing instrument that was last logged, so that the warning is not repeated every
+    /// frame.
     awaited: Option<Arc<str>>,
     versions: Versions,
 }
@@ -94,7 +96,8 @@ pub(crate) fn open(
     }
 }
 
-/// An instrument that the song has no preset for, and that the game has yet to add.
+/// Returns the name of an instrument that the song has no preset for, and that the game has yet to
+/// add.
 fn missing_instrument<'a>(file: &'a SongFile, engine: &Engine) -> Option<&'a Arc<str>> {
     let bare = file.instruments().filter(|(_, preset)| preset.is_none());
     bare.map(|(name, _)| file.instrument_of(name)).find(|name| engine.instrument(name).is_err())
@@ -114,7 +117,8 @@ fn reload(file: SongFile, versions: &Versions, engine: &Engine) -> Result<Outcom
     } else {
         return replace(file, engine);
     };
-    // The change may have been to a preset or a sample, and those load without a halt.
+    // The change may have been to a preset or a sample, which can be reloaded without stopping the
+    // loop.
     for (name, preset) in file.instruments() {
         if let (Ok(instrument), Some(preset)) =
             (engine.instrument(file.instrument_of(name)), preset)

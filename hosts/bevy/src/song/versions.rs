@@ -1,4 +1,4 @@
-//! What the looper has held lately.
+//! The recent versions of the looper's song.
 //!
 //! Saving triggers a reload, and the player may edit the song before it arrives. A file that
 //! matches a recent version is the game's own save.
@@ -9,7 +9,8 @@ use loop_audio::{Looper, Song, SongFile};
 
 use super::compare::is_same_song;
 
-/// At one change a frame, that is several seconds: far longer than a reload takes.
+/// The number of versions to keep. Even at one change a frame they span several seconds, which is
+/// far longer than a reload takes.
 const RECENT: usize = 512;
 
 #[derive(Clone, Default)]
@@ -18,12 +19,12 @@ pub(super) struct Versions {
     on_disk: Option<Arc<SongFile>>,
     /// The looper's versions since then, oldest first.
     recent: VecDeque<Arc<SongFile>>,
-    /// The looper's song at the last look.
+    /// The looper's song at the last call to `follow`.
     seen: Option<Song>,
 }
 
 impl Versions {
-    /// For a file that has just been opened.
+    /// Starts a history from a file that has just been opened.
     pub fn of(file: Arc<SongFile>) -> Self {
         Self { on_disk: Some(file), ..Self::default() }
     }
@@ -44,12 +45,13 @@ impl Versions {
         self.on_disk.as_deref().into_iter()
     }
 
-    /// The oldest version that is the same as `file`.
+    /// Returns the oldest version that is the same as `file`.
     pub fn find(&self, file: &SongFile) -> Option<Arc<SongFile>> {
         self.on_disk.iter().chain(&self.recent).find(|version| is_same_song(file, version)).cloned()
     }
 
-    /// Forgets the versions before this one, so that an edit which restores one of them is opened.
+    /// Records that the file holds `version`. Earlier versions are forgotten, so that an edit which
+    /// restores one of them is opened and not mistaken for a save.
     pub fn set_on_disk(&mut self, version: &Arc<SongFile>) {
         if let Some(index) = self.recent.iter().position(|other| Arc::ptr_eq(other, version)) {
             self.recent.drain(..=index);

@@ -14,7 +14,7 @@ const KIT: &str = r#"(version: 1, sounds: [(name: "kick", file: "..\\Samples\\Ki
 pub const SONG: &str = r#"(version: 1, tempo: 120.0, meter: "4/4", instruments: { "drums": "presets/kit.ron" },
     sections: [(name: "main", bars: 1, recordings: [(notes: { "drums": [(0.5, "kick", 1.0)] })])])"#;
 
-/// A tenth of a second of a sine.
+/// Returns a WAV file with a tenth of a second of a sine.
 pub fn wav(level: f32) -> Vec<u8> {
     let sample_format = hound::SampleFormat::Float;
     let spec =
@@ -169,7 +169,7 @@ fn a_song_that_was_an_asset_is_saved_with_its_presets() {
     };
     let first = open("song.ron");
     first.engine().looper().save(&saved).unwrap();
-    // As a plain file it opens too, on the instruments that are there.
+    // The song also opens as a plain file, using the instruments that are already loaded.
     first.engine().looper().load(&saved).unwrap();
 
     let mut second = open("saves/mine.ron");

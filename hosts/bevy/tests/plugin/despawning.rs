@@ -13,7 +13,7 @@ use loopwood_bevy::{
 
 use crate::Game;
 
-/// An instrument, its key, and a stick that holds the key down.
+/// Sets up an instrument, its key, and a stick that holds the key down.
 fn holding() -> (Game, [Entity; 3]) {
     let mut game = Game::new();
     game.watch::<Touched>();

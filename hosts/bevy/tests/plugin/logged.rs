@@ -1,4 +1,5 @@
-//! What the plugin has logged. All tests share the log, so each looks for words of its own.
+//! Captures the plugin's log. All tests share the log, so each must search for words that only it
+//! causes.
 
 use std::sync::Mutex;
 
@@ -21,12 +22,12 @@ impl Log for Lines {
 }
 
 pub fn start() {
-    // Only the first test to get here sets it.
+    // Only the first call sets the logger. Later calls fail harmlessly.
     let _ = log::set_logger(&LINES);
     log::set_max_level(LevelFilter::Info);
 }
 
-/// How many lines have all of these words.
+/// Returns the number of lines that contain all of these words.
 pub fn count(words: &[&str]) -> usize {
     let lines = LINES.0.lock().unwrap();
     lines.iter().filter(|line| words.iter().all(|word| line.contains(word))).count()

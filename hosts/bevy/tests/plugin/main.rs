@@ -20,7 +20,7 @@ use loopwood_bevy::{
     Instrument, Loopwood, LoopwoodPlugin, OfflineAudio, Playback, PresetAsset, loop_audio::Preset,
 };
 
-/// 480 frames of sound.
+/// One app frame, which is 480 frames of audio.
 const FRAME: Duration = Duration::from_millis(10);
 
 struct Game(App);
@@ -63,13 +63,13 @@ impl Game {
         self.spawn(instrument)
     }
 
-    /// Runs some frames, and gives their sound.
+    /// Runs some frames, and returns their audio.
     fn run(&mut self, frames: usize) -> Vec<f32> {
         (0..frames).for_each(|_| self.0.update());
         std::mem::take(&mut self.world().resource_mut::<OfflineAudio>().samples)
     }
 
-    /// For what happens on other threads.
+    /// Runs frames until `condition` is true, to wait for work on other threads.
     #[track_caller]
     fn run_until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
@@ -89,7 +89,7 @@ impl Game {
         (0..frames).flat_map(step).collect()
     }
 
-    /// Keeps the messages of a kind, as a system reads them.
+    /// Adds a system that collects every message of type `E`, for `seen` to return.
     fn watch<E: Message + Clone>(&mut self) {
         let keep = |mut new: MessageReader<E>, mut seen: ResMut<Seen<E>>| {
             seen.0.extend(new.read().cloned());
@@ -102,7 +102,7 @@ impl Game {
     }
 }
 
-/// The greatest level on the left and on the right.
+/// Returns the peak levels of the left and right channels.
 fn peaks(audio: &[f32]) -> [f32; 2] {
     [0, 1].map(|side| audio.iter().skip(side).step_by(2).fold(0.0, |peak, it| it.abs().max(peak)))
 }

@@ -50,7 +50,7 @@ fn one_stick_presses_record_and_the_others_stroke_comes_round_on_its_own_instrum
     let starts = game.seen::<NoteHeard>().iter().map(|it| &it.note).filter(|it| it.is_start());
     let [live, again] = starts.collect::<Vec<_>>()[..] else { panic!("not two notes") };
     assert!(live.recording.is_none() && again.recording.is_some());
-    // It met the pad halfway between two frames, and is replayed from there.
+    // The stick met the pad halfway between two frames, and the note is replayed from that time.
     assert!((live.frame.0 + 192_000 - 240).abs_diff(again.frame.0) <= 64, "{live:?} {again:?}");
     assert_eq!([kit, keys].map(|it| game.world().get::<Starts>(it).unwrap().0), [2, 0]);
 }

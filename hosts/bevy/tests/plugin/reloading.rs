@@ -79,7 +79,8 @@ impl Session {
         self.game.run(2);
     }
 
-    /// The tempo, each recording's first key, and how often a song has been opened.
+    /// Returns the tempo, each recording's first key, and the number of times that a song has been
+    /// opened.
     fn state(&self) -> (f64, Vec<u8>, usize) {
         let song = self.looper.song_with_takes();
         let keys = song.recordings().map(|recording| recording.notes()[0].key.get()).collect();
@@ -141,7 +142,7 @@ fn saving_to_the_active_song_does_not_interrupt_the_player() {
     session.keys.set_preset(Preset::builtin("pulse-25").unwrap()).unwrap();
     session.record(62);
     session.looper.save(session.path()).unwrap();
-    // The player does not wait for the file to come back.
+    // The player carries on before the saved file is reloaded.
     session.looper.set_tempo(Bpm::new(100.0).unwrap()).unwrap();
     let held = session.keys.press(64, 1.0).unwrap();
     session.reload();

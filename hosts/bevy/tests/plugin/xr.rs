@@ -1,4 +1,5 @@
-//! A headset's frames, from a runtime that has no clock. The clearing's tests use one that has.
+//! Tests with a headset's frames, from a runtime that has no clock. The clearing's tests cover a
+//! runtime that has a clock.
 
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,8 @@ use loopwood_bevy::{Playback, PoseTime};
 
 use crate::{FRAME, Game};
 
-/// Far longer than a test takes, so that each number of periods is told from the others.
+/// The display period. It is far longer than a test takes, so that whole periods can be counted
+/// reliably.
 const PERIOD: Duration = Duration::from_secs(1000);
 
 fn begin_headset_frame(game: &mut Game) {

@@ -1,4 +1,4 @@
-//! Keeps whatever the user's song file lacks in a session, as the jam goes.
+//! Saves the jam to a session folder whenever it differs from the user's song file.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,7 +12,7 @@ use crate::Result;
 
 pub struct Autosave {
     store: Arc<Mutex<Store>>,
-    /// Apart from the store, so that drawing never waits for the disk.
+    /// This has its own lock, separate from the store's, so that drawing never waits for the disk.
     state: Arc<Mutex<SaveState>>,
     _worker: Worker,
 }
@@ -22,7 +22,7 @@ pub struct SaveState {
     pub source: Option<SongPath>,
     /// The session's file, while there is something that the user has not saved.
     pub kept_in: Option<PathBuf>,
-    /// Why the last write failed. It is tried again until it works.
+    /// The error from the last write, if it failed. The write is retried until it succeeds.
     pub problem: Option<String>,
 }
 
@@ -30,20 +30,20 @@ struct Store {
     engine: Engine,
     state: Arc<Mutex<SaveState>>,
     source: Option<SongPath>,
-    /// What the user's file holds, if that is known.
+    /// The song in the user's file, if known.
     saved: Option<Song>,
     session: Option<Session>,
-    /// What the session holds, if that is known.
+    /// The song in the session's file, if known.
     kept: Option<Song>,
 }
 
 impl Autosave {
-    /// For a song that has just been opened, or a new one.
+    /// Starts autosaving a new song, or one that has just been opened.
     pub fn start(engine: &Engine, source: Option<SongPath>) -> Self {
         Self::spawn(engine, source, None)
     }
 
-    /// For a session whose song has just been opened.
+    /// Starts autosaving to an existing session, whose song has just been opened.
     pub fn resume(engine: &Engine, session: Session) -> Self {
         Self::spawn(engine, session.source(), Some(session))
     }
@@ -58,7 +58,7 @@ impl Autosave {
         self.state()
     }
 
-    /// Writes the user's song, which ends the need for a session.
+    /// Writes the user's song file, and deletes the session, which is then not needed.
     pub fn save_as(&self, path: &Path) -> Result {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
@@ -87,7 +87,7 @@ impl Autosave {
     }
 }
 
-/// Even a panic keeps the last notes.
+/// Flushing on drop saves the last notes even after a panic.
 impl Drop for Autosave {
     fn drop(&mut self) {
         self.flush();
@@ -119,7 +119,7 @@ impl Store {
 
     fn end_session(&mut self) {
         self.kept = None;
-        // One that cannot be deleted is offered again, which loses nothing.
+        // A session that cannot be deleted is offered again at the next start, which is harmless.
         let _ = self.session.take().map(Session::delete);
     }
 }

@@ -1,4 +1,4 @@
-//! The instruments under the player's fingers.
+//! The kit and the keyboard that the player plays live, and the MIDI input that is routed to them.
 
 use loop_audio::{
     Engine, Instrument, Preset, PresetKind, TakePlan, When,
@@ -21,7 +21,8 @@ pub struct Band {
 }
 
 impl Band {
-    /// Plays `preset` if there is one, then the open song's instruments, then the built-in ones.
+    /// Chooses a kit and a keyboard. It prefers `preset`, then the open song's instruments, then
+    /// the built-in ones.
     pub fn gather(engine: &Engine, preset: Option<Preset>, port: Option<String>) -> Result<Self> {
         let wanted = preset.map(|preset| find_or_add(engine, preset)).transpose()?;
         for name in KEYBOARDS.into_iter().chain(["kit"]) {
@@ -47,7 +48,7 @@ impl Band {
         Ok(band)
     }
 
-    /// Moves the keys, and the MIDI controller, on to the next keyboard.
+    /// Switches the computer's keys and the MIDI controller to the next keyboard instrument.
     pub fn next_keyboard(&mut self) -> Result {
         let mut all = self.engine.instruments();
         let present = all.iter().position(|it| it.name() == self.keys.name());
@@ -64,7 +65,8 @@ impl Band {
     }
 }
 
-/// A take waits for the player, who then need not watch for its start.
+/// Returns the plan for a take. The take starts on the first note, so the player need not watch for
+/// its start.
 pub fn take_plan() -> TakePlan {
     TakePlan { on_first_note: true, ..When::Now.into() }
 }

@@ -100,13 +100,14 @@ impl Command {
         })
     }
 
-    /// Whether it goes on while its key is held.
+    /// Returns true if the command repeats while its key is held.
     pub fn repeats(self) -> bool {
         matches!(self, Self::Tempo(_) | Self::Select(_) | Self::Edit(Edit::Volume(_)))
     }
 }
 
-/// Windows reports AltGr, which types `[` on many keyboards, as Ctrl with Alt.
+/// Returns true if Ctrl is held without Alt. Windows reports AltGr, which types `[` on many
+/// keyboards, as Ctrl with Alt.
 pub fn is_control(key: KeyEvent) -> bool {
     key.modifiers & (KeyModifiers::CONTROL | KeyModifiers::ALT) == KeyModifiers::CONTROL
 }

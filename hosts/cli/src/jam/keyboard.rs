@@ -10,7 +10,7 @@ use loop_audio::{HeldNote, Key, Preset};
 use super::band::Band;
 use crate::Result;
 
-/// A semitone each, from C.
+/// The letters that play the piano, rising by a semitone each from C.
 pub const PIANO: &str = "awsedftgyhujkolp";
 const PADS: &str = "zxcvbnm";
 const USUAL_DRUMS: [&str; 7] =
@@ -22,7 +22,8 @@ const FIXED_LENGTH: Duration = Duration::from_millis(250);
 pub struct Keyboard {
     pub octave: u8,
     pub reports_releases: bool,
-    /// With the time of each press. A pad holds no note.
+    /// The letters that are down, each with the time of its press and its note. A pad holds no
+    /// note.
     down: HashMap<char, (Instant, Option<HeldNote>)>,
 }
 
@@ -31,7 +32,7 @@ impl Keyboard {
         Self { octave: 4, reports_releases: false, down: HashMap::new() }
     }
 
-    /// The pitch that a letter of the piano plays.
+    /// Returns the pitch that a piano letter plays.
     pub fn pitch(&self, letter: char) -> Option<Key> {
         Key::new(12 * (self.octave + 1) + PIANO.find(letter)? as u8).ok()
     }
@@ -76,7 +77,8 @@ impl Keyboard {
     }
 }
 
-/// Each pad's letter and drum: the usual ones that the kit has, then its others.
+/// Returns each pad's letter and drum. The usual drums come first, if the kit has them, and then
+/// its other drums.
 pub fn pads(kit: &Preset) -> impl Iterator<Item = (char, Key)> + use<> {
     let usual = USUAL_DRUMS.into_iter().filter_map(|name| kit.key(name).ok());
     let others = (0..128).filter_map(|key| Key::new(key).ok()).filter(|&key| kit.has(key));

@@ -1,4 +1,6 @@
-//! The loop machine in a terminal.
+//! `loopwood jam`: the loop machine in a terminal. This module opens the song, the audio output and
+//! the terminal. `app` then handles the keys, `view` draws the screen, and `autosave` protects
+//! unsaved work.
 
 mod app;
 mod autosave;

@@ -22,7 +22,7 @@ use super::{
 use crate::{Result, report::count};
 
 pub enum Choice {
-    /// Its song is open in the engine.
+    /// Resume this session. Its song is already open in the engine.
     Resume(Session),
     Decline,
     Quit,
@@ -36,7 +36,7 @@ struct Offer {
     problem: String,
 }
 
-/// Offers the unsaved jams on `song`, or without one, all of them.
+/// Offers to resume the unsaved jams of `song`, or all unsaved jams if `song` is `None`.
 pub fn ask(terminal: &mut Terminal, engine: &Engine, song: Option<&SongPath>) -> Result<Choice> {
     let belongs = |jam: &Unsaved| {
         song.is_none_or(|song| jam.source.as_ref().is_some_and(|it| it.path == song.path))

@@ -22,7 +22,8 @@ impl Reloader {
         let mut loaded = revision(&path);
         let mut seen = loaded;
         let job = move || {
-            // A file that is still being written, or is away for a rename, gets time to settle.
+            // Reload only when two polls in a row agree. This skips a file that is still being
+            // written, or is briefly missing during a rename.
             let earlier = std::mem::replace(&mut seen, revision(&path));
             if seen == earlier && seen != loaded {
                 loaded = seen;
@@ -33,7 +34,7 @@ impl Reloader {
         Self { outcomes, _worker: Worker::repeat(job) }
     }
 
-    /// How the last reload went, if there has been one since the last call.
+    /// Returns the result of the latest reload, if there has been one since the last call.
     pub fn outcome(&self) -> Option<Result<(), Error>> {
         self.outcomes.try_iter().last()
     }

@@ -1,4 +1,4 @@
-//! The folders that hold unsaved jams, one each.
+//! The session folders. Each holds one unsaved jam.
 
 use std::{
     cmp::Reverse,
@@ -17,13 +17,14 @@ const SONG: &str = "song.ron";
 const SOURCE: &str = "source.json";
 const LOCK: &str = "lock";
 
-/// A folder that this jam alone may write to. The system lifts the lock when the process dies.
+/// A folder that this jam has locked for writing. The system releases the lock when the process
+/// dies.
 pub struct Session {
     folder: PathBuf,
     lock: File,
 }
 
-/// A session that no running jam has.
+/// A session that no running jam has locked.
 pub struct Unsaved {
     folder: PathBuf,
     pub written: SystemTime,
@@ -37,7 +38,8 @@ impl Session {
             fs::create_dir_all(&root)?;
             let folder = tempfile::Builder::new().prefix("jam-").tempdir_in(&root)?;
             let lock = lock(folder.path())?;
-            // Without this the jam is still offered, only not under its song's name.
+            // If the source cannot be serialised, the jam is still offered, but not under its
+            // song's name.
             if let Ok(source) = serde_json::to_vec(&source) {
                 write_atomically(folder.path().join(SOURCE), source).map_err(io::Error::other)?;
             }
@@ -55,7 +57,7 @@ impl Session {
     }
 
     pub fn delete(self) -> Result {
-        // The song goes while the lock is held, so that nobody resumes it meanwhile.
+        // Delete the song while the lock is held, so that no other jam resumes it meanwhile.
         fs::remove_file(self.song()).map_err(|error| Problem::in_file(self.song(), error))?;
         drop(self.lock);
         Ok(fs::remove_dir_all(&self.folder)?)
@@ -63,7 +65,7 @@ impl Session {
 }
 
 impl Unsaved {
-    /// Newest first.
+    /// Returns all unsaved jams, newest first.
     pub fn all() -> Vec<Self> {
         let entries = root().and_then(|root| fs::read_dir(root).ok()).into_iter().flatten();
         let unsaved = |folder: PathBuf| {

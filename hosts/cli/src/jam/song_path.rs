@@ -7,7 +7,7 @@ use std::{
 use loop_audio::Problem;
 use serde::{Deserialize, Serialize};
 
-/// Where a user's song is, and what that file held when the jam last read or wrote it.
+/// The path of a user's song, and the file's checksum when the jam last read or wrote it.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct SongPath {
     pub path: PathBuf,
@@ -29,7 +29,8 @@ impl SongPath {
         read().map_err(|error| Problem::in_file(path, error))
     }
 
-    /// Refuses to replace any file but the jam's own song, and that only as the jam knows it.
+    /// Fails if saving would replace any file other than the jam's own song, or if that song's file
+    /// has changed since the jam last read or wrote it.
     pub fn check_replaceable(path: &Path, own: Option<&Self>) -> Result<(), Problem> {
         let found = Self::as_it_is(path)?;
         let cause = match own {

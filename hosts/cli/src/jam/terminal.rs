@@ -1,4 +1,4 @@
-//! The terminal, which is put back as it was however the jam ends.
+//! Sets up the terminal, and restores it however the jam ends.
 
 use std::{
     io::{self, stdout},
@@ -26,11 +26,11 @@ use ratatui::{
 static TAKEN_OVER: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
-    /// Its own `drop` panics once the terminal has hung up.
+    /// This is never dropped, because its `drop` panics once the terminal has hung up.
     screen: ManuallyDrop<DefaultTerminal>,
     input: Receiver<io::Result<(Event, Instant)>>,
     signalled: Arc<AtomicBool>,
-    /// Whether it says when a key comes up.
+    /// True if the terminal reports key releases.
     pub reports_releases: bool,
 }
 
@@ -50,30 +50,32 @@ impl Terminal {
         TAKEN_OVER.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
         execute!(stdout(), terminal::EnterAlternateScreen, event::EnableFocusChange)?;
-        // Where this is missing, pasted text is merely taken for keys.
+        // If the terminal lacks bracketed paste, pasted text just arrives as key presses.
         let _ = execute!(stdout(), event::EnableBracketedPaste);
         if terminal::supports_keyboard_enhancement().unwrap_or(false) {
             let flags = KeyboardEnhancementFlags::all();
             execute!(stdout(), event::PushKeyboardEnhancementFlags(flags))?;
             this.reports_releases = true;
         }
-        // On a thread of its own, a key is timed when it comes and not when a frame is done.
+        // Input is read on its own thread, so that a key is timed when it arrives and not when a
+        // frame is finished.
         let timed = || event::read().map(|event| (event, Instant::now()));
         thread::spawn(move || while sender.send(timed()).is_ok() {});
         Ok(this)
     }
 
-    /// Whether a signal, or a panic on another thread, has ended the jam.
+    /// Returns true if a signal, or a panic on another thread, has ended the jam.
     pub fn is_closing(&self) -> bool {
         self.signalled.load(Ordering::SeqCst) || !TAKEN_OVER.load(Ordering::SeqCst)
     }
 
-    /// The next event and its time, if one comes soon enough.
+    /// Waits up to `within` for the next event, and returns it with its time.
     pub fn next(&self, within: Duration) -> io::Result<Option<(Event, Instant)>> {
         self.input.recv_timeout(within).ok().transpose()
     }
 
-    /// Draws a frame. No text in it can steer the terminal or reorder a line.
+    /// Draws a frame. Control and bidirectional characters become `?`, so that no text can send
+    /// commands to the terminal or reorder a line.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
         let steers = |c: char| {
             c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -96,7 +98,8 @@ impl Drop for Terminal {
     }
 }
 
-/// Each step is tried by itself, since a terminal may lack one, or be gone.
+/// Restores the terminal. Each step's error is ignored, because the terminal may lack that feature
+/// or be gone.
 fn restore() {
     if TAKEN_OVER.swap(false, Ordering::SeqCst) {
         let _ = execute!(stdout(), event::PopKeyboardEnhancementFlags);

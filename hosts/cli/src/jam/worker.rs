@@ -7,8 +7,8 @@ use std::{
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// A thread that does a job ten times a second until this is dropped, so that no note waits for
-/// a disk.
+/// A thread that runs a job ten times a second until this value is dropped. It keeps disk access
+/// off the input thread, so that no note is delayed.
 pub struct Worker {
     _alive: Sender<Infallible>,
 }

@@ -1,4 +1,5 @@
-//! The page: title, sections, bar numbers, lanes, waveform and seconds, from the top down.
+//! Draws the page. From the top, it has the title, sections, bar numbers, lanes, waveform and time
+//! axis.
 
 use std::ops::Range;
 
@@ -11,7 +12,7 @@ use super::{
 const COLOURS: [&str; 6] = ["#ffb454", "#5ccfe6", "#a6e07a", "#ff8fa3", "#c3a6ff", "#f5e663"];
 const SECTIONS_TOP: f64 = 52.0;
 const BAR_NUMBERS: f64 = 90.0;
-/// Above each panel, for its name.
+/// The space above each panel, which holds the panel's name.
 const GAP: f64 = 28.0;
 const WAVEFORM_HEIGHT: f64 = 150.0;
 
@@ -75,7 +76,8 @@ impl Plot {
         }
     }
 
-    /// The index and the place of every first, second, fourth … frame, about `gap` apart or more.
+    /// Returns the index and x position of every nth entry of `frames`. The stride is the smallest
+    /// power of two that puts them about `gap` apart or more.
     fn spaced(&self, svg: &Svg, frames: &[u64], gap: f64) -> Vec<(usize, f64)> {
         let frames = &frames[..frames.partition_point(|&frame| frame < self.waveform.frames)];
         let [first, .., last] = *frames else {

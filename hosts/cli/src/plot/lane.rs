@@ -8,7 +8,7 @@ use super::{
 };
 
 const DRUM_ROW: f64 = 16.0;
-/// A keyboard's rows are this high, unless the lane would pass its greatest height.
+/// The height of a keyboard's rows. They shrink if the lane would be taller than `KEYBOARD_HEIGHT`.
 const KEY_ROW: f64 = 10.0;
 const KEYBOARD_HEIGHT: f64 = 360.0;
 const BLACK_KEYS: [u8; 5] = [1, 3, 6, 8, 10];

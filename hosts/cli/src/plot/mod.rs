@@ -14,7 +14,7 @@ use waveform::Waveform;
 
 use crate::Result;
 
-/// Times are frames.
+/// The data for a plot, collected during a render. All times are in frames.
 pub struct Plot {
     engine: Engine,
     events: Events<Event>,
@@ -38,7 +38,7 @@ impl Plot {
         }
     }
 
-    /// Takes in the next piece of audio, and the events since the last.
+    /// Adds the next piece of audio, and the events since the last call.
     pub fn catch_up(&mut self, audio: &[f32]) -> Result {
         self.waveform.extend(audio);
         for event in self.events.drain().collect::<Vec<_>>() {
@@ -54,7 +54,7 @@ impl Plot {
         }
     }
 
-    /// Shows other audio under the same notes.
+    /// Replaces the waveform, and keeps the notes.
     pub fn replace_audio(&mut self, audio: &[f32]) {
         self.waveform = Waveform::default();
         self.waveform.extend(audio);

@@ -17,7 +17,7 @@ pub struct Roll {
     pub lanes: HashMap<Arc<str>, Rows>,
     starts: HashMap<NoteId, u64>,
     marks: usize,
-    /// Marks that start in one span of two to this power of frames have been merged.
+    /// Marks that start in the same span of `1 << shift` frames have been merged.
     shift: u32,
 }
 

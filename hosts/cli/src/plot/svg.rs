@@ -1,7 +1,7 @@
 //! The shapes of a plot, and its time axis.
 
 pub const WIDTH: f64 = 1600.0;
-/// The ends of the time axis.
+/// The x positions of the ends of the time axis.
 pub const LEFT: f64 = 130.0;
 pub const RIGHT: f64 = WIDTH - 30.0;
 
@@ -16,7 +16,7 @@ text{font-family:Helvetica,Arial,sans-serif;font-size:11px;fill:#9aa4b5}\
 
 pub struct Svg {
     body: String,
-    /// The length of the time axis.
+    /// The length of the time axis, in frames.
     frames: u64,
 }
 
@@ -42,14 +42,14 @@ impl Svg {
     }
 
     pub fn text(&mut self, class: &str, x: f64, y: f64, text: &str) {
-        // XML has no way to write these.
+        // XML cannot represent these characters.
         let text =
             text.replace(|c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}'), " ");
         let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
         self.body += &format!("<text class=\"{class}\" x=\"{x:.1}\" y=\"{y:.1}\">{text}</text>\n");
     }
 
-    /// Gives names and notes a colour.
+    /// Runs `draw` inside a group that sets the colour of its names and notes.
     pub fn in_colour<T>(&mut self, colour: &str, draw: impl FnOnce(&mut Self) -> T) -> T {
         self.body += &format!("<g color=\"{colour}\">\n");
         let result = draw(self);

@@ -6,7 +6,7 @@ const MOST_COLUMNS: usize = 2048;
 pub struct Waveform {
     pub columns: Vec<Column>,
     pub frames: u64,
-    /// A column spans two to this power of frames.
+    /// Each column spans `1 << shift` frames.
     pub shift: u32,
 }
 
@@ -14,7 +14,7 @@ pub struct Waveform {
 pub struct Column {
     pub low: f32,
     pub high: f32,
-    /// The sum over its frames of the channels' mean square.
+    /// The mean square of the two channels, summed over the column's frames.
     pub energy: f64,
 }
 

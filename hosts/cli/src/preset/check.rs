@@ -21,7 +21,7 @@ pub struct Check {
 impl Check {
     pub fn run(self) -> Result {
         let check = PresetCheck::of(&self.preset)?;
-        // The findings matter even if nobody reads the map.
+        // Ignore a closed stdout, because the findings must still be reported.
         let _ = writeln!(stdout(), "{}", check.key_map);
         check.findings.iter().for_each(|finding| report::say(format_args!("{finding}\n")));
 

@@ -1,4 +1,4 @@
-//! The `preset` commands.
+//! The `preset` commands, which check, bake, scan and import presets. Each has its own module.
 
 mod bake;
 mod check;

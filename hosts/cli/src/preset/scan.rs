@@ -18,7 +18,8 @@ pub struct Scan {
     /// The preset to write
     #[arg(short, long, value_name = "PRESET.ron")]
     output: PathBuf,
-    /// What the file names call MIDI key 60 [default: the samples' pitch decides]
+    /// The note name that the file names use for MIDI key 60 [default: found from the samples'
+    /// pitch]
     #[arg(long, value_name = "C3|C4|C5", value_parser = middle_c)]
     middle_c: Option<Key>,
     /// The instrument to take from a folder that holds several

@@ -1,4 +1,5 @@
-//! The `sample` commands.
+//! The `sample` commands. `sample decode` writes an audio file as the library reads it, and
+//! describes it.
 
 use std::path::PathBuf;
 
@@ -16,7 +17,7 @@ const BLOCK_FRAMES: usize = 1 << 14;
 
 #[derive(Subcommand)]
 pub enum Sample {
-    /// Write what the library reads from an audio file as float WAV
+    /// Decode an audio file as the library does, and write it as float WAV
     Decode {
         /// WAV, AIFF, FLAC, Ogg Vorbis, MP3, 8SVX, a DMX lump or a WAD
         #[arg(value_name = "IN")]

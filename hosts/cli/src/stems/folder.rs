@@ -1,4 +1,4 @@
-//! The folder of stems, in which only an earlier render's own files are replaced or removed.
+//! The folder of stems. Only unchanged files from an earlier render are ever replaced or removed.
 
 use std::{
     collections::HashSet,
@@ -18,26 +18,28 @@ use crate::{
     report::{self, count},
 };
 
-/// A line for each stem of the last render: its checksum and its name.
+/// The name of the file that lists the last render's stems, with a checksum and a name on each
+/// line.
 const LIST: &str = ".loopwood-stems";
 
 pub struct Folder {
     path: PathBuf,
     stage: TempDir,
-    /// After `stage`, so that they are empty when they are dropped.
+    /// This is declared after `stage`, so that the stage is removed first and leaves these folders
+    /// empty.
     _made: MadeFolders,
 }
 
-/// Innermost first. Those that are still empty in the end are removed.
+/// The folders that this command created, innermost first. Dropping this removes the empty ones.
 struct MadeFolders(Vec<PathBuf>);
 
 /// Complete stems that can be moved into their folder.
 pub struct Delivery<'a> {
     folder: &'a Folder,
-    /// Each staged file and its name.
+    /// The path of each staged file, and its final name.
     stems: Vec<(PathBuf, String)>,
     stale: Vec<PathBuf>,
-    /// WAV files that are no part of the render.
+    /// The names of WAV files in the folder that are not part of the render.
     foreign: Vec<String>,
 }
 

@@ -1,4 +1,5 @@
-//! A WAV file for each stem, written piece by piece with one file open at a time.
+//! Writes a WAV file for each stem, piece by piece, with only one file open at a time. The files
+//! are staged in a temporary folder, and moved into place once they are all complete.
 
 mod closed_file;
 mod folder;
@@ -20,7 +21,7 @@ use crate::{
     wav,
 };
 
-/// What a stem gathers before its file is opened for it.
+/// The number of bytes that a stem buffers before its file is opened and written.
 const BATCH_BYTES: usize = 1 << 17;
 const SILENCE: &[f32] = &[0.0; 4096];
 
@@ -37,7 +38,8 @@ struct StemFile {
 }
 
 impl StemFiles {
-    /// Makes the folder if need be. It goes again unless the stems are delivered.
+    /// Creates the folder if necessary. A new folder is removed again unless the stems are
+    /// committed.
     pub fn new(folder: &Path, rate: u32) -> Result<Self> {
         Ok(Self {
             folder: Folder::open(folder).map_err(cannot_write(folder))?,
@@ -46,7 +48,7 @@ impl StemFiles {
         })
     }
 
-    /// Adds a piece of each stem, which brings them to `frames` in all.
+    /// Appends a piece to each stem. `frames` is the stems' total length afterwards.
     pub fn write(&mut self, stems: &[Stem], frames: u64) -> Result {
         let mut write = |index: usize, stem: &Stem| -> io::Result<()> {
             if index == self.files.len() {
@@ -60,7 +62,7 @@ impl StemFiles {
         Ok(written.map_err(cannot_write(self.folder.path()))?)
     }
 
-    /// Completes and names the files, and checks that the folder can take them.
+    /// Finishes and names the files, and checks that nothing in the folder is in their way.
     pub fn finish(&mut self, song: &Song, outputs: &Outputs) -> Result<Delivery<'_>> {
         let mut names = names::Names::default();
         let named = self.files.iter_mut().map(|file| {
@@ -74,7 +76,8 @@ impl StemFiles {
 }
 
 impl StemFile {
-    /// A stem that first sounds late begins with so many samples of silence.
+    /// Creates a stem's file. It begins with `silence` zero samples, for a stem that first sounds
+    /// late.
     fn create(source: StemSource, staged: PathBuf, rate: u32, silence: usize) -> io::Result<Self> {
         let file = BufWriter::with_capacity(BATCH_BYTES, ClosedFile::create(staged.clone())?);
         let mut wav = WavWriter::new(file, wav::STEREO, rate)?;

@@ -1,17 +1,19 @@
-//! File names that every file system takes, and tells apart.
+//! Names for stems that are valid and distinct on every file system.
 
 use std::collections::HashSet;
 
 use loop_audio::{Song, StemSource};
 
-/// Two labels of this many four-byte characters leave a name well under 255 bytes.
+/// The most characters kept from a label. Even with two labels of four-byte characters, a name is
+/// well under 255 bytes.
 const LABEL_CHARS: usize = 24;
 
 #[derive(Default)]
 pub struct Names(HashSet<String>);
 
 impl Names {
-    /// A name begins with a number or a word of ours, so it is never one that Windows reserves.
+    /// Returns an unused file name for a stem. It begins with a number or a fixed word, so it is
+    /// never a name that Windows reserves.
     pub fn next(&mut self, source: &StemSource, song: &Song) -> String {
         let (mut stem, labels) = match source {
             StemSource::Recording(id, instrument) => {

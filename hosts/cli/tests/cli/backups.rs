@@ -1,4 +1,4 @@
-//! A RON file that a person may have written outlives the command that replaces it.
+//! Tests that a command backs up a RON file that a person may have written, before replacing it.
 
 use crate::{
     Folder, SONG, assert_says,

@@ -4,7 +4,7 @@ use loop_audio::{Config, Offline, Preset};
 
 use crate::{Folder, assert_says};
 
-/// Holds each key in turn, then lets all go.
+/// Presses each key in turn, then releases them all, and returns the audio.
 fn play(preset: &Preset, keys: &[u8], velocity: f32, seconds: f64) -> Vec<f32> {
     let mut offline = Offline::new(Config::default()).unwrap();
     let instrument = offline.engine().add_instrument(preset.clone()).unwrap();
@@ -18,7 +18,8 @@ fn play(preset: &Preset, keys: &[u8], velocity: f32, seconds: f64) -> Vec<f32> {
     audio
 }
 
-/// The power of the difference between two presets' notes, against that of the first, in decibels.
+/// Returns the power of the difference between two presets' audio, in decibels relative to the
+/// first preset's power.
 fn difference(presets: &[Preset; 2], keys: &[u8], velocity: f32, seconds: f64) -> f32 {
     let [a, b] = presets.each_ref().map(|preset| play(preset, keys, velocity, seconds));
     let error: f32 = a.iter().zip(&b).map(|(a, b)| (a - b).powi(2)).sum();

@@ -1,7 +1,7 @@
 use crate::{Folder, assert_says, corpus};
 
 impl Folder {
-    /// Checks a preset whose fields start on line 2. Gives the key map and the findings.
+    /// Checks a preset whose fields start on line 2. Returns the key map and the findings.
     #[track_caller]
     fn check(&self, code: i32, fields: &str) -> (String, String) {
         self.write("p.ron", format!("(version: 1,\n{fields}\n)"));

@@ -1,4 +1,5 @@
-//! Real performances on real samples. Times come from midly, which the product does not read with.
+//! Tests with real performances on real samples. The expected times come from midly, which is
+//! independent of the product's MIDI reader.
 
 use std::{collections::BTreeMap, fs};
 
@@ -14,7 +15,7 @@ use crate::{
 /// The samples' own rate, at which a plain mix needs no resampling.
 const RATE: f64 = 44_100.0;
 const CYCLES: usize = 3;
-/// Low enough to leave the limiter idle.
+/// A gain that is low enough to leave the limiter idle.
 const GAIN: f32 = 0.1;
 
 const DRUMS: [(&str, &[u8]); 12] = [
@@ -34,11 +35,11 @@ const DRUMS: [(&str, &[u8]); 12] = [
 const PIANO: [(&str, &[u8]); 5] =
     [("A3vH", &[57]), ("D#4vH", &[63]), ("A4vH", &[69]), ("C5vH", &[72]), ("F#5vH", &[78])];
 
-/// In seconds.
+/// The notes of a MIDI file. All times are in seconds.
 struct Performance {
     /// Each note's start, key and velocity.
     notes: Vec<(f64, u8, u8)>,
-    /// The whole bars that hold every start.
+    /// The length of the whole bars that contain every note's start.
     cycle: f64,
 }
 
@@ -75,7 +76,7 @@ fn performance(file: &[u8]) -> Performance {
 }
 
 /// Records `in.mid` on `preset.ron`, and finds each note of each cycle in the log and the audio.
-/// A sustained note is `held` for so many frames.
+/// `held` is the length in frames of each note, if the notes are sustained.
 fn assert_loops(folder: &Folder, held: Option<usize>) {
     let Performance { notes, cycle } = performance(&folder.read("in.mid"));
     let stderr = folder.run("record in.mid -o song.ron --instrument preset.ron");
@@ -113,7 +114,7 @@ fn assert_loops(folder: &Folder, held: Option<usize>) {
     mix::assert_holds(&folder.audio("a.wav").1, &voices);
 }
 
-/// A folder whose `preset.ron` has an entry in its `list` for each key.
+/// Creates a folder whose `preset.ron` has an entry for each key, in the field named `list`.
 fn with_preset(
     source: &str,
     samples: &[(&str, &[u8])],
@@ -134,7 +135,7 @@ fn with_preset(
 #[test]
 #[ignore = "needs LOOPWOOD_CORPUS"]
 fn every_hit_of_every_groove_is_in_every_cycle() {
-    // Names of its own keep the hi-hats from choking each other.
+    // Custom names keep the hi-hats from choking each other.
     let folder =
         with_preset("drums", &DRUMS, "sounds", |key| format!("name: \"pad {key}\", key: {key}"));
     let paths = fs::read_dir(corpus("midi/groove")).unwrap().map(|entry| entry.unwrap().path());

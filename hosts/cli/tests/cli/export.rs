@@ -4,7 +4,7 @@ use crate::{Folder, SECTIONS, assert_says};
 
 const QUARTER: f64 = 26_880.0;
 
-/// Each track's events as words, with their times in quarter notes.
+/// Exports the song, and returns each track's events as text, with their times in quarter notes.
 fn export(folder: &Folder, options: &str) -> Vec<Vec<String>> {
     folder.run(&format!("export song.ron -o out.mid {options}"));
     let bytes = folder.read("out.mid");

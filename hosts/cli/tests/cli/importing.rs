@@ -1,4 +1,4 @@
-//! `preset scan` and `preset import`, and how what they write sounds.
+//! Tests of `preset scan` and `preset import`, and of the sound of the presets that they write.
 
 use std::{f64::consts::TAU, fs};
 
@@ -13,7 +13,7 @@ fn write_sine(folder: &Folder, name: &str, key: u8) {
     folder.wav(name, 8000, (0..4000).map(|frame| 0.5 * phase(frame).sin() as f32));
 }
 
-/// The left channel of a script's steps on the instrument "it", at 44.1 kHz.
+/// Renders script steps on the instrument "it" at 44.1 kHz, and returns the left channel.
 fn render(folder: &Folder, steps: &str) -> Vec<f64> {
     let script = format!(r#"(version: 1, instruments: {{"it": "it.ron"}}, steps: [{steps}])"#);
     folder.write("script.ron", script);
@@ -26,7 +26,8 @@ fn play(folder: &Folder, key: u8, velocity: f64) -> Vec<f64> {
     render(folder, &format!(r#"{press}, (at: 0.4, do: Release("it", {key}))"#))
 }
 
-/// How far the strongest frequency within an octave of a key is from it, by plain Fourier sums.
+/// Returns the distance in cents from `key` to the strongest frequency near it or an octave below.
+/// It uses plain Fourier sums.
 fn cents_off(frames: &[f64], key: u8) -> i32 {
     let frames = &frames[2000..14_000];
     let power = |cents: &i32| {
@@ -41,7 +42,8 @@ fn cents_off(frames: &[f64], key: u8) -> i32 {
     (-1250..-1150).step_by(10).chain(-110..=110).max_by_key(power).unwrap()
 }
 
-/// The cosine between the starts of a render and of a sample: 1 if it is that sample.
+/// Returns the cosine similarity between the starts of a render and a sample. It is 1 if the render
+/// plays that sample.
 fn likeness(frames: &[f64], folder: &Folder, sample: &str) -> f64 {
     let reader = loop_audio::note_library::SampleReader::from_file(folder.path(sample), None);
     let sample = reader.unwrap().load().unwrap().channels.remove(0);
@@ -50,7 +52,7 @@ fn likeness(frames: &[f64], folder: &Folder, sample: &str) -> f64 {
     sum(|(a, b)| a * b) / (sum(|(a, _)| a * a) * sum(|(_, b)| b * b)).sqrt()
 }
 
-/// A folder with a part of the corpus in `in`, scanned to `it.ron`.
+/// Copies part of the corpus into `in` in a new folder, and scans it to `it.ron`.
 fn scanned(part: &str) -> Folder {
     let folder = Folder::new();
     fs::create_dir(folder.path("in")).unwrap();

@@ -67,7 +67,7 @@ const SECTIONS: &str = r#"(
 /// A working directory that holds `song.ron`.
 struct Folder(TempDir);
 
-/// A start and its release in an event log.
+/// A note in an event log, from its start to its release.
 #[derive(Debug)]
 struct Note {
     key: u8,
@@ -91,7 +91,7 @@ impl Folder {
         fs::write(self.path(name), contents).unwrap();
     }
 
-    /// A mono file, in a folder that is made if need be.
+    /// Writes a mono WAV file, and creates its folder if necessary.
     fn wav(&self, name: &str, sample_rate: u32, frames: impl Iterator<Item = f32>) {
         let sample_format = hound::SampleFormat::Float;
         let spec = hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 32, sample_format };
@@ -101,7 +101,7 @@ impl Folder {
         writer.finalize().unwrap();
     }
 
-    /// Half a second of a sine at 48 kHz, after some frames of silence.
+    /// Writes half a second of a sine at 48 kHz, after `silence` frames of silence.
     fn sine(&self, name: &str, hertz: f32, silence: usize) {
         let tone = (0..24_000).map(|frame| 0.5 * (TAU * hertz * frame as f32 / 48_000.0).sin());
         self.wav(name, 48_000, std::iter::repeat_n(0.0, silence).chain(tone));
@@ -123,8 +123,8 @@ impl Folder {
         names
     }
 
-    /// ALSA knows only the devices in the folder's `alsa.conf`, and no server is found, so no test
-    /// reaches a real device.
+    /// Builds a command that cannot reach a real audio device. ALSA knows only the devices in the
+    /// folder's `alsa.conf`, and no sound server can be found.
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_loopwood"));
         command.args(line.split_whitespace()).current_dir(self.0.path());
@@ -153,7 +153,7 @@ impl Folder {
         self.text(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    /// In frames, in the order of their starts.
+    /// Returns the notes of an event log in order of their starts, with times in frames.
     fn notes(&self, name: &str) -> Vec<Note> {
         let mut notes: Vec<Note> = vec![];
         for event in self.events(name).iter().filter(|event| event["note"].is_u64()) {
@@ -172,7 +172,7 @@ impl Folder {
         notes
     }
 
-    /// The key, start and end of each note that a render plays, in milliseconds.
+    /// Renders, and returns each note's key, with its start and end in milliseconds.
     fn heard(&self, arguments: &str) -> Vec<(u8, f64, f64)> {
         self.run(&format!("render {arguments} --events heard.jsonl"));
         let notes = self.notes("heard.jsonl");
@@ -183,7 +183,7 @@ impl Folder {
         self.heard(arguments).into_iter().map(|(key, start, _)| (key, start)).collect()
     }
 
-    /// The rate, and the frames.
+    /// Returns a WAV file's sample rate and frames.
     fn audio(&self, name: &str) -> (u32, Vec<[f32; 2]>) {
         let reader = hound::WavReader::open(self.path(name)).unwrap();
         let spec = reader.spec();
@@ -197,7 +197,7 @@ impl Folder {
     }
 }
 
-/// A folder of real recordings.
+/// Returns the path of a folder in the corpus of real recordings.
 fn corpus(folder: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("LOOPWOOD_CORPUS").expect("LOOPWOOD_CORPUS is set")).join(folder)
 }

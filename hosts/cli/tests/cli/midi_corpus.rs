@@ -1,4 +1,5 @@
-//! Every real MIDI file, in and out. What each holds is worked out here, with midly.
+//! Records and exports every MIDI file in the corpus. The expected notes are worked out here, with
+//! midly.
 
 use std::fs;
 
@@ -83,7 +84,7 @@ fn notes_of_file(bytes: &[u8]) -> Vec<Note> {
     notes
 }
 
-/// The notes and the bars.
+/// Returns a song's notes, and the number of bars in its first section.
 fn contents(folder: &Folder, name: &str) -> (Vec<Note>, u32) {
     let file = SongFile::load(folder.path(name)).unwrap();
     let song = file.song();

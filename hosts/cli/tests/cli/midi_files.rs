@@ -1,4 +1,5 @@
-//! MIDI files as real programs write them: misstated, wrapped, with drums elsewhere, with a pickup.
+//! MIDI files as real programs write them: with wrong lengths, RMID wrappers, drums on other
+//! channels, or a pickup bar.
 
 use loop_audio::SongFile;
 
@@ -12,12 +13,12 @@ const GM2_ON: &[u8] = &[0xf0, 5, 0x7e, 0x7f, 9, 3, 0xf7];
 const GS_RESET: &[u8] = &[0xf0, 10, 0x41, 0x10, 0x42, 0x12, 0x40, 0, 0x7f, 0, 0x41, 0xf7];
 const XG_ON: &[u8] = &[0xf0, 8, 0x43, 0x10, 0x4c, 0, 0, 0x7e, 0, 0xf7];
 
-/// The last byte of the header's count of tracks, and of the first track's length.
+/// The offsets of the last bytes of the header's track count and of the first track's length.
 const COUNT: usize = 11;
 const FIRST_LENGTH: usize = 21;
 const OTHER_CHUNK: &[u8] = b"XFKM\0\0\0\x02\0\0";
 
-/// Keys 60 and 64, in a track each.
+/// Returns a file with keys 60 and 64, in one track each.
 fn two_tracks() -> Vec<u8> {
     let first: Track = &[(0, &[0x90, 60, 90]), (100, &[0x80, 60, 0])];
     midi(1, MILLISECONDS, &[first, &[(200, &[0x91, 64, 90]), (300, &[0x81, 64, 0])]])
@@ -41,7 +42,7 @@ fn folder_with(file: Vec<u8>) -> Folder {
     folder
 }
 
-/// The instrument, key and velocity of each note that `record` makes of a file.
+/// Records a file, and returns each note's instrument, key and velocity.
 #[track_caller]
 fn recorded(file: Vec<u8>) -> Vec<(String, u8, f32)> {
     let folder = folder_with(file);
@@ -150,7 +151,7 @@ fn a_byte_over_127_spoils_only_its_own_message() {
     assert_says(&stderr, &["1 note left out for a key above 127"]);
 }
 
-/// The channels that play on the kit after some messages.
+/// Returns the channels that play on the kit after the messages in `set_up`.
 #[track_caller]
 fn drum_channels(set_up: &[&[u8]]) -> Vec<u8> {
     // Each channel plays the key 40 above its number.
@@ -161,7 +162,7 @@ fn drum_channels(set_up: &[&[u8]]) -> Vec<u8> {
     notes.into_iter().filter(|note| note.0 == "kit").map(|note| note.1 - 40).collect()
 }
 
-/// A bank select and, after a delta time of 0, a program change.
+/// Returns a bank select and, after a delta time of 0, a program change.
 fn bank(channel: u8, bank: u8) -> [u8; 6] {
     [0xb0 + channel - 1, 0, bank, 0, 0xc0 + channel - 1, 0]
 }
@@ -188,7 +189,7 @@ fn xg_goes_by_its_banks_and_part_modes() {
     assert_eq!(drum_channels(&[XG_ON, &bank(2, 127), &bank(2, 0), &bank(10, 0)]), [0; 0]);
     let part_mode = [0xf0, 8, 0x43, 0x10, 0x4c, 8, 4, 7, 1, 0xf7];
     assert_eq!(drum_channels(&[XG_ON, &part_mode, &[0xc4, 8], &[0xc9, 8]]), [5, 10]);
-    // A bank waits for a program change.
+    // A bank select takes effect only at the next program change.
     assert_eq!(drum_channels(&[XG_ON, &[0xb1, 0, 127]]), [10]);
 }
 
@@ -216,7 +217,7 @@ fn a_channel_can_turn_to_drums_between_two_notes() {
     assert_eq!(notes.iter().map(|note| &note.0).collect::<Vec<_>>(), ["triangle", "kit"]);
 }
 
-/// A kick at the start, and a snare where the time signature changes.
+/// Writes a file with a kick at the start, and a snare where the time signature changes.
 fn two_signatures(first: [u8; 2], change: u32, then: [u8; 2]) -> Folder {
     let [first, then] = [first, then].map(|[beats, power]| [0xff, 0x58, 4, beats, power, 24, 8]);
     let track: Track =

@@ -1,6 +1,6 @@
-//! A plain mix of samples at known times, to hold a render against.
+//! Compares a render with a plain mix of samples at known times.
 
-/// The lags to try, in frames either way.
+/// The largest lag to try in either direction, in frames.
 const REACH: usize = 8;
 
 /// One note's left channel, and the exact frame on which it should start.
@@ -12,8 +12,8 @@ pub struct Voice {
 /// Checks that each voice is in the audio at its full level, and fits best within a frame of its
 /// time.
 ///
-/// Each is compared with what is left of the audio once all the others are taken out. The best
-/// fits of one round are the others' places in the next.
+/// Each voice is compared with the audio that remains once all the other voices are subtracted. The
+/// second round subtracts them at the best positions that the first round found.
 pub fn assert_holds(audio: &[[f32; 2]], voices: &[Voice]) {
     let silence = || std::iter::repeat_n(0.0, REACH);
     let mut rest: Vec<f32> = silence().chain(audio.iter().map(|frame| frame[0])).collect();

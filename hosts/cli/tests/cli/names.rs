@@ -1,4 +1,4 @@
-//! A name that is no built-in's, but would be a file's with its extension.
+//! Tests the error for a name that is not a built-in, but would name a file if `.ron` were added.
 
 use crate::{
     Folder, SONG, assert_says,

@@ -3,7 +3,8 @@ use crate::{
     record::{Track, midi},
 };
 
-/// At 60 BPM: a key on channel 1 at beat 1, a clap on 10 at beat 2.4, a key on 2 at beat 5.
+/// Writes a MIDI file at 60 BPM. It has a key on channel 1 at beat 1, a clap on channel 10 at beat
+/// 2.4, and a key on channel 2 at beat 5.
 fn folder() -> Folder {
     let track: Track = &[
         (0, &[0xff, 0x51, 3, 0x0f, 0x42, 0x40]),

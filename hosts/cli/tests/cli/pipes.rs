@@ -8,7 +8,7 @@ use std::{
 
 use crate::Folder;
 
-/// What a command says, or that it had to be stopped.
+/// Runs a command, and returns its exit status and stderr. The command is killed after ten seconds.
 fn outcome(folder: &Folder, line: &str) -> String {
     let mut child = folder.command(line).stderr(Stdio::piped()).spawn().unwrap();
     let deadline = Instant::now() + Duration::from_secs(10);

@@ -1,4 +1,4 @@
-//! Playback through ALSA's file plugin, which keeps what a sound card would get.
+//! Playback through ALSA's file plugin, which captures the samples that a sound card would get.
 
 use std::{process::Stdio, time::Duration};
 

@@ -7,7 +7,7 @@ fn notes_stand_at_their_times_and_names_stay_text() {
     folder.run("render song.ron --loop --plot a.svg");
     let svg = folder.text("a.svg");
     assert_says(&svg, &[">&lt;a&gt;&amp; <", ">&lt;intro&gt;<", ">kick<", ">snare<"]);
-    // The two seconds run from 130 to 1570.
+    // The two seconds run from x = 130 to x = 1570.
     assert_says(&svg, &[r#"class="note" x="310.0""#, r#"class="note" x="850.0""#]);
 }
 

@@ -3,7 +3,7 @@ use crate::{Folder, assert_says};
 /// Each event's bytes, at its tick.
 pub type Track<'a> = &'a [(u32, &'a [u8])];
 
-/// At 120 BPM a tick is then a millisecond.
+/// The time division that makes a tick last a millisecond at 120 BPM.
 pub const MILLISECONDS: [u8; 2] = 500u16.to_be_bytes();
 
 pub fn midi(format: u8, division: [u8; 2], tracks: &[Track]) -> Vec<u8> {

@@ -8,7 +8,7 @@ use std::{
 
 use crate::{Folder, assert_says};
 
-/// It blocks once its outputs are staged, since nothing reads the pipe.
+/// A render that blocks once its outputs are staged, since nothing reads the pipe.
 const BLOCKED_RENDER: &str = "render song.ron --stems new/stems --save old.ron --events pipe";
 
 fn folder_with_a_pipe() -> Folder {
@@ -55,7 +55,8 @@ fn every_signal_that_ends_a_render_leaves_nothing_behind() {
     }
 }
 
-/// `timeout` signals both a command and its group, and a terminal and its shell both hang up.
+/// Signals do come in pairs. `timeout` signals both a command and its process group, and a terminal
+/// and its shell both send a hang-up.
 #[test]
 fn a_second_signal_does_not_cut_the_cleanup_short() {
     let line = "render song.ron --events out.jsonl --cycles 200000";

@@ -51,7 +51,7 @@ fn eight_sections_stay_in_key_with_stabs_over_an_ostinato_of_eighths() {
     }
 }
 
-/// A click at a join would be a difference from the same notes in one long section.
+/// A click at a join would show as a difference from the same notes rendered in one long section.
 #[test]
 fn joins_and_the_wrap_add_nothing_to_the_notes() {
     let arranged = SongFile::soundtrack(1, MusicalKey::default()).unwrap();

@@ -18,7 +18,7 @@ const SONG: &str = r#"( // written by hand
     ])],
 )"#;
 
-/// The keys of each recording's notes, lowest first.
+/// Returns the keys of each recording's notes, lowest first.
 fn keys_of(song: &loop_audio::Song) -> Vec<Vec<u8>> {
     let keys = |it: &loop_audio::Recording| it.notes().iter().map(|note| note.key.get()).collect();
     let mut all: Vec<Vec<u8>> = song.recordings().map(keys).collect();

@@ -20,7 +20,7 @@ fn two_layers_an_undo_and_a_queued_section_are_there_on_reopening() {
     jam.sees("1 kit").sees("2 triangle");
     jam.press("BSpace").loses("2 triangle").press("C-y").sees("2 triangle");
     jam.records("c", "3 kit").sees("adds a layer").press("BSpace").loses("3 kit");
-    // Near the cycle's edge, the switch would come before it could be seen to wait.
+    // Near the end of the cycle, the switch would happen before the test could see it queued.
     jam.until("the playhead in the first bar", || {
         let screen = jam.screen();
         let ruler = screen.lines().nth(2).and_then(|ruler| ruler.split_once('▼'));

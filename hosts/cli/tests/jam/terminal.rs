@@ -38,7 +38,8 @@ fn a_signal_restores_the_terminal_and_keeps_the_take_in_progress() {
     for signal in ["TERM", "HUP"] {
         let tmux = Tmux::new();
         let jam = tmux.jam("");
-        // The key goes first, so the lane has its name whether or not the drum shares its tick.
+        // The key is pressed first, so the lane is named after the keyboard even if the drum falls
+        // on the same tick.
         jam.sees("press Space").press("Space a z").sees("1 triangle");
         jam.signal(signal).sees("exit 0, cooked");
         assert_eq!(jam.shows(RESTORED.0), RESTORED.1);

@@ -38,7 +38,7 @@ impl Tmux {
         SongFile::load(self.path(name)).unwrap().song().clone()
     }
 
-    /// The songs of the unsaved jams.
+    /// Returns the songs of the unsaved jams.
     pub fn unsaved(&self) -> Vec<Song> {
         let data = if cfg!(target_os = "macos") { "Library/Application Support" } else { "data" };
         let folders = fs::read_dir(self.path(data).join("loopwood/jams")).into_iter().flatten();
@@ -83,7 +83,7 @@ impl Drop for Tmux {
 }
 
 impl Pane<'_> {
-    /// Sends words that are keys' names, or else text.
+    /// Sends each word as the key of that name, or as text if no key has that name.
     pub fn press(&self, keys: &str) -> &Self {
         self.run("send-keys", &Vec::from_iter(keys.split(' ')));
         self
@@ -106,7 +106,7 @@ impl Pane<'_> {
         self
     }
 
-    /// Records a whole cycle with these keys in it, and waits for what the screen then says.
+    /// Records a whole cycle with these keys in it, and waits for the screen to show `then`.
     pub fn records(&self, keys: &str, then: &str) -> &Self {
         self.press("Space").sees("ARMED").press(keys).sees(then)
     }
@@ -131,7 +131,7 @@ impl Pane<'_> {
         self.run("capture-pane", &["-pJ"])
     }
 
-    /// The value of a tmux format.
+    /// Returns the value of a tmux format.
     pub fn shows(&self, format: &str) -> String {
         self.run("display-message", &["-p", format]).trim().into()
     }

@@ -2,7 +2,7 @@
 
 use std::{env, error::Error, fs, path::Path};
 
-/// The files that export something, in the order that the bindings list them.
+/// The source files that export something, in the order in which the bindings list them.
 const FILES: [&str; 14] = [
     "status",
     "handles",
@@ -20,7 +20,7 @@ const FILES: [&str; 14] = [
     "scene",
 ];
 
-/// Functions take these as plain integers, so the generators do not find them by themselves.
+/// Functions take these enums as plain integers, so the generators would not find them unaided.
 const ENUMS: [&str; 3] = ["LwWhen", "LwSource", "LwBus"];
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -136,7 +136,7 @@ static void a_loop_is_recorded_replayed_and_saved(const char *path) {
     FAILS(lw_stick_take_refusal(engine), REFUSED, "recording 9");
     OK(lw_stick_take_refusal(engine));
 
-    // What is still held goes with the engine, which valgrind checks.
+    // Destroying the engine frees the handles that are still open. Valgrind checks for leaks.
     LwCue fire;
     OK(lw_cue_play(engine, "fire", 1, stage, LW_WHEN_NOW, &fire));
     OK(lw_instrument_press(lead, "60", 1, LW_NOW, &held));

@@ -30,7 +30,7 @@ sealed class ComponentTests : IDisposable
 
     ComponentTests() : this(new Vector3(1, 0, 2), new Quaternion(0, 0, 0, 1)) { }
 
-    // The owner goes first, which is the worse of the orders that Unity may choose.
+    // The engine's owner is destroyed first, which is the worst order that Unity may choose.
     public void Dispose()
     {
         Message<Action>(output, "OnDisable")();

@@ -91,7 +91,7 @@ static class Program
 
     static void AnEngineOutlivesItsLastReference()
     {
-        // Another thread makes it, so that no stack still points at it.
+        // Another thread creates the engine, so that no stack still refers to it.
         Instrument kit = null;
         var maker = new Thread(() => kit = new Engine().AddInstrument("drums", "kit"));
         maker.Start();
@@ -103,7 +103,7 @@ static class Program
 
     static void UnloadingScriptsFreesTheirEngines()
     {
-        // Together they are over the limit of 64.
+        // The two reloads together create more engines than the limit of 64.
         for (int reload = 0; reload < 2; reload++)
         {
             AppDomain scripts = AppDomain.CreateDomain("scripts");

@@ -6,21 +6,23 @@ using static Loopwood.Interop;
 namespace Loopwood
 {
     /// <summary>
-    /// A loop machine and its instruments. Any thread but the audio callback's may call it, and the
-    /// callback calls <see cref="Render"/>. A <c>time</c> is by <see cref="Time"/>, or 0 for now.
+    /// A loop machine and its instruments. The audio callback may call only <see cref="Render"/>.
+    /// Any other thread may call the rest. A <c>time</c> argument is on the <see cref="Time"/>
+    /// clock, or is 0 for now.
     /// </summary>
     public sealed unsafe class Engine : IDisposable
     {
-        // Its parts and its device go on using an engine that the program no longer refers to.
+        // This set keeps each engine from being collected. Its instruments and its device may still
+        // use it after the program has dropped its last reference.
         static readonly HashSet<Engine> Undisposed = new HashSet<Engine>();
 
         readonly Dictionary<ulong, Instrument> instruments = new Dictionary<ulong, Instrument>();
         readonly Dictionary<ulong, string> names = new Dictionary<ulong, string>();
 
-        /// <summary>An engine with the default config.</summary>
+        /// <summary>Creates an engine with the default config.</summary>
         public Engine() : this(Config.Default) { }
 
-        /// <summary>An engine with no instruments and an empty song.</summary>
+        /// <summary>Creates an engine with no instruments and an empty song.</summary>
         public Engine(Config config)
         {
             ulong handle;
@@ -36,7 +38,9 @@ namespace Loopwood
         /// <summary>Frees an engine that was not disposed of, when scripts are unloaded.</summary>
         ~Engine() { if (Handle != 0) Native.lw_engine_destroy(Handle); }
 
-        /// <summary>Frees it and all of its parts. This is safe while the audio callback runs.</summary>
+        /// <summary>
+        /// Frees the engine and all of its parts. This is safe while the audio callback runs.
+        /// </summary>
         public void Dispose()
         {
             Native.lw_engine_destroy(Handle).CheckUnlessGone();
@@ -46,13 +50,15 @@ namespace Loopwood
 
         internal ulong Handle { get; }
 
-        /// <summary>Seconds on the steady clock that every time is given by.</summary>
+        /// <summary>
+        /// The time in seconds on the monotonic clock that every time argument uses.
+        /// </summary>
         public static double Time => Native.lw_time();
 
         /// <summary>The loop machine and its song.</summary>
         public Looper Looper { get; }
 
-        /// <summary>The ears that hear the emitters.</summary>
+        /// <summary>The listener that hears the emitters.</summary>
         public Listener Listener { get; }
 
         /// <summary>The pads, keys and buttons that tracked hands play.</summary>
@@ -61,16 +67,17 @@ namespace Loopwood
         /// <summary>The cues, the schemes, the soundtrack and the buses.</summary>
         public Scene Scene { get; }
 
-        /// <summary>How it stood at the end of its last callback.</summary>
+        /// <summary>The engine's statistics at the end of its last callback.</summary>
         public Stats Stats
         {
             get { Stats value; Native.lw_engine_stats(Handle, &value).Check(); return value; }
         }
 
         /// <summary>
-        /// Overwrites an audio callback's interleaved buffer. It never locks, waits or allocates, and
-        /// once the engine is disposed of it gives silence. Give the seconds until the buffer is heard,
-        /// so that notes are recorded where the player heard the loop to be.
+        /// Renders into an audio callback's interleaved buffer, overwriting it. This never locks,
+        /// waits or allocates, and writes silence once the engine is disposed of. Pass the seconds
+        /// until the buffer is heard as the latency, so that notes are recorded at the loop
+        /// position that the player heard.
         /// </summary>
         public Status Render(float[] audio, int channels, double? latency = null)
         {
@@ -81,24 +88,29 @@ namespace Loopwood
                     : Native.lw_render(Handle, start, frames, (uint)channels);
         }
 
-        /// <summary>Renders stereo faster than real time, waiting for samples that stream.</summary>
+        /// <summary>
+        /// Renders stereo faster than real time, waiting for streamed samples to be read.
+        /// </summary>
         public void RenderOffline(float[] audio)
         {
             fixed (float* start = audio)
                 Native.lw_render_offline(Handle, start, (uint)audio.Length / 2, 2).Check();
         }
 
-        /// <summary>Goes on from the same place at another rate.</summary>
+        /// <summary>Changes the sample rate, and continues from the same position.</summary>
         public void SetRate(int rate) => Native.lw_render_set_rate(Handle, (uint)rate).Check();
 
-        /// <summary>Plays on a device, by default the system's, rather than through <see cref="Render"/>.</summary>
+        /// <summary>
+        /// Plays on an audio device instead of through <see cref="Render"/>. Null selects the
+        /// system's default device.
+        /// </summary>
         public void OpenOutput(string device = null)
         {
             fixed (byte* deviceText = Utf8(device))
                 Native.lw_output_open(Handle, deviceText).Check();
         }
 
-        /// <summary>Why the open output is silent, or null while it plays.</summary>
+        /// <summary>The reason that the open output is silent, or null while it plays.</summary>
         public string OutputProblem
         {
             get { ulong value; Native.lw_output_problem(Handle, &value).Check(); return NameOf(value); }
@@ -114,14 +126,17 @@ namespace Loopwood
                 Native.lw_perform(Handle, actionText, (int)when).Check();
         }
 
-        /// <summary>Performs an action that the player made at a time.</summary>
+        /// <summary>Performs an action that the player triggered at the given time.</summary>
         public void PerformAt(string action, double time)
         {
             fixed (byte* actionText = Utf8(action))
                 Native.lw_perform_at(Handle, actionText, time).Check();
         }
 
-        /// <summary>Loads a preset as the instrument of this name, or in place of that one's preset.</summary>
+        /// <summary>
+        /// Loads a preset as the named instrument. If that instrument exists, its preset is
+        /// replaced.
+        /// </summary>
         public Instrument AddInstrument(string name, string preset, Source source = Source.Builtin)
         {
             ulong handle;
@@ -130,7 +145,7 @@ namespace Loopwood
             return InstrumentOf(handle);
         }
 
-        /// <summary>Finds an instrument, such as one that a song or a bank brought.</summary>
+        /// <summary>Finds an instrument by name, such as one that a song or a bank added.</summary>
         public Instrument FindInstrument(string name)
         {
             ulong handle;
@@ -139,7 +154,7 @@ namespace Loopwood
             return InstrumentOf(handle);
         }
 
-        /// <summary>Adds a place for sounds to come from.</summary>
+        /// <summary>Adds an emitter for sounds to come from.</summary>
         public Emitter AddEmitter(Vec3 position)
         {
             ulong handle;
@@ -147,7 +162,7 @@ namespace Loopwood
             return new Emitter(handle);
         }
 
-        /// <summary>A new reader of all events.</summary>
+        /// <summary>Creates a reader of all events.</summary>
         public EventReader OpenEvents()
         {
             ulong handle;
@@ -155,7 +170,9 @@ namespace Loopwood
             return new EventReader(handle);
         }
 
-        /// <summary>The instrument of an event, or null if it has none.</summary>
+        /// <summary>
+        /// Returns the instrument for an event's handle, or null if the handle is 0.
+        /// </summary>
         public Instrument InstrumentOf(ulong handle)
         {
             if (handle == 0) return null;
@@ -168,7 +185,10 @@ namespace Loopwood
             }
         }
 
-        /// <summary>The text of a name in an event, a list or a state, or null. It is made only once.</summary>
+        /// <summary>
+        /// Returns the text for a name handle from an event, a list or a state, or null if the
+        /// handle is 0. Each string is allocated once and cached.
+        /// </summary>
         public string NameOf(ulong name)
         {
             if (name == 0) return null;

@@ -10,7 +10,9 @@ namespace Loopwood
 
         internal Hands(Engine engine) { this.engine = engine; }
 
-        /// <summary>Adds a pad that strikes a note, or with a null note only reports touches.</summary>
+        /// <summary>
+        /// Adds a pad that strikes a note. If the note is null, the pad only reports touches.
+        /// </summary>
         public Surface AddPad(Face face, Instrument instrument, string note, bool rebound = false)
         {
             ulong surface;
@@ -28,7 +30,10 @@ namespace Loopwood
             return new Surface(surface);
         }
 
-        /// <summary>Adds a button that performs an action, or with null only reports touches.</summary>
+        /// <summary>
+        /// Adds a button that performs an action. If the action is null, the button only reports
+        /// touches.
+        /// </summary>
         public Surface AddButton(Face face, string action)
         {
             ulong surface;
@@ -37,7 +42,10 @@ namespace Loopwood
             return new Surface(surface);
         }
 
-        /// <summary>Moves a stick's tip, plays what it met, and returns how many touches it wrote.</summary>
+        /// <summary>
+        /// Moves a stick's tip, and plays the surfaces that it touches. Returns the number of
+        /// touches written.
+        /// </summary>
         public int MoveStick(byte stick, Vec3 tip, StickTouch[] touches, double time = 0)
         {
             uint count;
@@ -49,7 +57,9 @@ namespace Loopwood
         /// <summary>Throws if the engine has refused a touch's note or action since the last call.</summary>
         public void CheckRefusals() => Native.lw_stick_take_refusal(engine.Handle).Check();
 
-        /// <summary>Says that a stick is no longer tracked, and returns how many releases it wrote.</summary>
+        /// <summary>
+        /// Stops tracking a stick, and releases its keys. Returns the number of releases written.
+        /// </summary>
         public int LoseStick(byte stick, StickTouch[] touches)
         {
             uint count;
@@ -58,7 +68,7 @@ namespace Loopwood
             return Filled(count, touches);
         }
 
-        /// <summary>Where to draw a tracked stick's tip.</summary>
+        /// <summary>Returns the position at which to draw a tracked stick's tip.</summary>
         public Vec3 DrawnTip(byte stick)
         {
             Vec3 tip;
@@ -72,20 +82,23 @@ namespace Loopwood
     {
         internal Surface(ulong handle) { Handle = handle; }
 
-        /// <summary>What events and touches call it.</summary>
+        /// <summary>The handle that identifies this surface in events and touches.</summary>
         public ulong Handle { get; }
 
-        /// <summary>How far it is pushed in, in metres.</summary>
+        /// <summary>The distance that the surface is pushed in, in metres.</summary>
         public float Depth
         {
             get { float value; Native.lw_surface_depth(Handle, &value).Check(); return value; }
         }
 
-        /// <summary>Moves it to where it is on the frame whose sticks come next.</summary>
+        /// <summary>
+        /// Moves the surface to its pose for the current game frame. Call this before moving that
+        /// frame's sticks.
+        /// </summary>
         public void MoveTo(Vec3 position, Quat orientation) =>
             Native.lw_surface_move(Handle, position, orientation).Check();
 
-        /// <summary>Takes it away, and releases the note that it holds.</summary>
+        /// <summary>Removes the surface, and releases any note that it holds.</summary>
         public void Dispose() => Native.lw_surface_remove(Handle).CheckUnlessGone();
     }
 }

@@ -15,7 +15,7 @@ namespace Loopwood
 
         internal ulong Handle { get; }
 
-        /// <summary>What songs and actions call it.</summary>
+        /// <summary>The name by which songs and actions refer to the instrument.</summary>
         public string Name { get; }
 
         /// <summary>Plays an impact note.</summary>
@@ -44,14 +44,20 @@ namespace Loopwood
         public void SetPedal(bool down, double time = 0) =>
             Native.lw_instrument_set_pedal(Handle, Flag(down), time).Check();
 
-        /// <summary>Sounds its next notes from an emitter, or with null in plain stereo.</summary>
+        /// <summary>
+        /// Makes the instrument's next notes sound from an emitter. With null, they play in plain
+        /// stereo.
+        /// </summary>
         public void SetEmitter(Emitter emitter) =>
             Native.lw_instrument_set_emitter(Handle, emitter?.Handle ?? 0).Check();
 
-        /// <summary>Lets go of its keys and takes it out of the engine. Its recordings play on.</summary>
+        /// <summary>
+        /// Releases the instrument's held notes and removes it from the engine. Its recordings keep
+        /// playing.
+        /// </summary>
         public void Remove() => Native.lw_instrument_remove(Handle).Check();
 
-        /// <summary>A new reader of its notes, live and replayed.</summary>
+        /// <summary>Creates a reader of the instrument's live and replayed notes.</summary>
         public EventReader OpenEvents()
         {
             ulong reader;
@@ -66,14 +72,14 @@ namespace Loopwood
         }
     }
 
-    /// <summary>A key that is down.</summary>
+    /// <summary>A sustained note that is being held.</summary>
     public struct HeldNote
     {
         internal HeldNote(ulong handle) { Handle = handle; }
 
         internal ulong Handle { get; }
 
-        /// <summary>Lets go of it, unless that has been done.</summary>
+        /// <summary>Releases the note. Releasing it again does nothing.</summary>
         public void Release(double time = 0) => Native.lw_note_release(Handle, time).CheckUnlessGone();
     }
 }

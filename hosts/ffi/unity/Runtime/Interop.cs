@@ -3,7 +3,10 @@ using System.Text;
 
 namespace Loopwood
 {
-    /// <summary>A call that the library refused. It changed nothing, and the engine plays on.</summary>
+    /// <summary>
+    /// The error for a call that the library refused. The call changed nothing, and the engine
+    /// keeps playing.
+    /// </summary>
     public sealed class LoopwoodException : Exception
     {
         internal LoopwoodException(Status status, string message) : base(message) { Status = status; }
@@ -12,7 +15,9 @@ namespace Loopwood
         public Status Status { get; }
     }
 
-    /// <summary>Text and errors across the boundary, with no garbage unless a call fails.</summary>
+    /// <summary>
+    /// Passes text and errors across the native boundary, with no garbage unless a call fails.
+    /// </summary>
     internal static unsafe class Interop
     {
         [ThreadStatic] static byte[] first;
@@ -27,7 +32,10 @@ namespace Loopwood
             throw new LoopwoodException(status, Encoding.UTF8.GetString(message, length));
         }
 
-        /// <summary>For giving something up, which its engine's end may already have done.</summary>
+        /// <summary>
+        /// Checks the status of a call that frees something. A stale handle is allowed, because
+        /// destroying the engine may already have freed the object.
+        /// </summary>
         public static void CheckUnlessGone(this Status status)
         {
             if (status != Status.StaleHandle) status.Check();
@@ -35,10 +43,12 @@ namespace Loopwood
 
         public static int Flag(bool on) => on ? 1 : 0;
 
-        /// <summary>How much of an array a list has filled.</summary>
+        /// <summary>Returns the number of array elements that a native call filled.</summary>
         public static int Filled(uint count, Array array) => (int)Math.Min(count, (uint)array.Length);
 
-        /// <summary>A call's first text, in a buffer that this thread's next call reuses.</summary>
+        /// <summary>
+        /// Encodes a call's first text argument, in a buffer that this thread's next call reuses.
+        /// </summary>
         public static byte[] Utf8(string text) => Encode(text, ref first);
 
         public static byte[] SecondUtf8(string text) => Encode(text, ref second);

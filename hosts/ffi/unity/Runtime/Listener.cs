@@ -2,18 +2,18 @@ using static Loopwood.Interop;
 
 namespace Loopwood
 {
-    /// <summary>The ears that hear the emitters, in right-handed space.</summary>
+    /// <summary>The listener that hears the emitters, in right-handed space.</summary>
     public sealed unsafe class Listener
     {
         readonly Engine engine;
 
         internal Listener(Engine engine) { this.engine = engine; }
 
-        /// <summary>Teleports it, with no doppler shift.</summary>
+        /// <summary>Teleports the listener, with no doppler shift.</summary>
         public void Place(Vec3 position, Quat orientation) =>
             Native.lw_listener_place(engine.Handle, position, orientation).Check();
 
-        /// <summary>Moves it on by one frame of the game.</summary>
+        /// <summary>Moves the listener. Call this once in each game frame.</summary>
         public void MoveTo(Vec3 position, Quat orientation, double time = 0) =>
             Native.lw_listener_move(engine.Handle, position, orientation, time).Check();
 
@@ -21,7 +21,7 @@ namespace Loopwood
         public void SetHeadphones(bool on) =>
             Native.lw_listener_set_headphones(engine.Handle, Flag(on)).Check();
 
-        /// <summary>Loads the head that headphones are rendered with from a SOFA file.</summary>
+        /// <summary>Loads the HRTF for headphone rendering from a SOFA file.</summary>
         public void LoadHrtf(string path)
         {
             fixed (byte* pathText = Utf8(path))

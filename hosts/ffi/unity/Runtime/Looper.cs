@@ -2,17 +2,23 @@ using static Loopwood.Interop;
 
 namespace Loopwood
 {
-    /// <summary>The loop machine. <see cref="Engine.Perform"/> makes the edits that are not here.</summary>
+    /// <summary>
+    /// The loop machine. Use <see cref="Engine.Perform"/> for edits that have no method here.
+    /// </summary>
     public sealed unsafe class Looper
     {
         readonly Engine engine;
 
         internal Looper(Engine engine) { this.engine = engine; }
 
-        /// <summary>How it stands, with the cycle time that is heard now.</summary>
+        /// <summary>
+        /// The loop machine's state, with the position in the cycle that is heard now.
+        /// </summary>
         public LooperState State => StateAt(0);
 
-        /// <summary>How it stands, with the cycle time that is heard at a time.</summary>
+        /// <summary>
+        /// Returns the state, with the position in the cycle that is heard at the given time.
+        /// </summary>
         public LooperState StateAt(double time)
         {
             LooperState state;
@@ -20,31 +26,33 @@ namespace Loopwood
             return state;
         }
 
-        /// <summary>Plays from where the loop stands.</summary>
+        /// <summary>Starts playing from the current position.</summary>
         public void Play() => Native.lw_looper_play(engine.Handle).Check();
 
-        /// <summary>Halts and keeps the place.</summary>
+        /// <summary>Pauses at the current position.</summary>
         public void Pause() => Native.lw_looper_pause(engine.Handle).Check();
 
-        /// <summary>Halts and goes back to the start. A take in progress is kept.</summary>
+        /// <summary>Stops and returns to the start. A take in progress is kept.</summary>
         public void Stop() => Native.lw_looper_stop(engine.Handle).Check();
 
         /// <summary>Ends the take in progress, keeps it and disarms.</summary>
         public void FinishTake() => Native.lw_looper_finish_take(engine.Handle).Check();
 
-        /// <summary>Takes back the last edit, if there is one.</summary>
+        /// <summary>Undoes the last edit, if there is one.</summary>
         public void Undo() => Native.lw_looper_undo(engine.Handle).Check();
 
-        /// <summary>Makes the last undone edit again, if there is one.</summary>
+        /// <summary>Redoes the last undone edit, if there is one.</summary>
         public void Redo() => Native.lw_looper_redo(engine.Handle).Check();
 
-        /// <summary>Sets the tempo, keeping the place in the cycle.</summary>
+        /// <summary>Sets the tempo. The position in the cycle does not change.</summary>
         public void SetTempo(double bpm) => Native.lw_looper_set_tempo(engine.Handle, bpm).Check();
 
-        /// <summary>Turns the click on or off.</summary>
+        /// <summary>Turns the metronome on or off.</summary>
         public void SetMetronome(bool on) => Native.lw_looper_set_metronome(engine.Handle, Flag(on)).Check();
 
-        /// <summary>Arms for a take, starts a halted loop, and returns the recording's number.</summary>
+        /// <summary>
+        /// Arms a take, starts the loop if it is not playing, and returns the recording's id.
+        /// </summary>
         public uint Record(When when = When.NextCycle, int countInBars = 0)
         {
             uint recording;
@@ -52,7 +60,7 @@ namespace Loopwood
             return recording;
         }
 
-        /// <summary>Switches to a section, in place of any queued switch.</summary>
+        /// <summary>Switches to a section, replacing any queued switch.</summary>
         public void SwitchTo(string section, When when = When.NextCycle)
         {
             fixed (byte* sectionText = Utf8(section))
@@ -71,11 +79,14 @@ namespace Loopwood
         public void SetVolume(uint recording, float volume) =>
             Native.lw_recording_set_volume(engine.Handle, recording, volume).Check();
 
-        /// <summary>Places a recording from -1 (left) to 1 (right).</summary>
+        /// <summary>Pans a recording, from -1 (left) to 1 (right).</summary>
         public void SetPan(uint recording, float pan) =>
             Native.lw_recording_set_pan(engine.Handle, recording, pan).Check();
 
-        /// <summary>Sounds a recording from an emitter, or with null from where its instruments are.</summary>
+        /// <summary>
+        /// Makes a recording sound from an emitter. With null, it sounds from wherever its
+        /// instruments do.
+        /// </summary>
         public void SetEmitter(uint recording, Emitter emitter) =>
             Native.lw_recording_set_emitter(engine.Handle, recording, emitter?.Handle ?? 0).Check();
 
@@ -97,7 +108,10 @@ namespace Loopwood
             return Filled(count, recordings);
         }
 
-        /// <summary>Likewise, with the replayed notes that will be heard within some seconds.</summary>
+        /// <summary>
+        /// Fills an array with the replayed notes that will be heard within <c>ahead</c> seconds,
+        /// and returns how many it wrote.
+        /// </summary>
         public int GetUpcoming(double ahead, EngineEvent[] notes, double time = 0)
         {
             uint count;
@@ -106,34 +120,44 @@ namespace Loopwood
             return Filled(count, notes);
         }
 
-        /// <summary>Stops, and starts over with a song file.</summary>
+        /// <summary>Stops the loop, and replaces the song with a song file.</summary>
         public void Load(string path)
         {
             fixed (byte* pathText = Utf8(path))
                 Native.lw_song_load(engine.Handle, pathText).Check();
         }
 
-        /// <summary>Like Load, for a song from someone else: it may name no file outside its own folder.</summary>
+        /// <summary>
+        /// Loads an untrusted song, which may not refer to any file outside its own folder.
+        /// </summary>
         public void LoadConfined(string path)
         {
             fixed (byte* pathText = Utf8(path))
                 Native.lw_song_load_confined(engine.Handle, pathText).Check();
         }
 
-        /// <summary>Like LoadConfined, from a song's text, as if that were the file at a path.</summary>
+        /// <summary>
+        /// Loads an untrusted song from text, which is treated as the contents of the file at the
+        /// given path.
+        /// </summary>
         public void Parse(string song, string path = "song.ron")
         {
             fixed (byte* songText = Utf8(song), pathText = SecondUtf8(path))
                 Native.lw_song_parse(engine.Handle, songText, pathText).Check();
         }
 
-        /// <summary>Whether there are recordings that no file holds as they are.</summary>
+        /// <summary>
+        /// True if the song has recordings, and has changed since it was opened or saved.
+        /// </summary>
         public bool HasUnsavedWork
         {
             get { bool value; Native.lw_song_has_unsaved_work(engine.Handle, &value).Check(); return value; }
         }
 
-        /// <summary>Saves the song, with all that has been played into a take. A failure leaves an existing file as it was.</summary>
+        /// <summary>
+        /// Saves the song, including the notes of any take in progress. A failure leaves an
+        /// existing file unchanged.
+        /// </summary>
         public void Save(string path)
         {
             fixed (byte* pathText = Utf8(path))

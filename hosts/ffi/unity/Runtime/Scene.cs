@@ -10,7 +10,7 @@ namespace Loopwood
 
         internal Scene(Engine engine) { this.engine = engine; }
 
-        /// <summary>Loads a bank in place of the last one, and adds its instruments.</summary>
+        /// <summary>Loads a bank, replacing the current bank, and adds its instruments.</summary>
         public void LoadBank(string bank, Source source = Source.Builtin)
         {
             fixed (byte* bankText = Utf8(bank))
@@ -40,7 +40,9 @@ namespace Loopwood
             return new PlayingCue(playing);
         }
 
-        /// <summary>Changes to one or two schemes, or with none fades them out.</summary>
+        /// <summary>
+        /// Changes to one or two schemes. With none, the current schemes fade out.
+        /// </summary>
         public void SetSchemes(string first = null, string second = null)
         {
             fixed (byte* firstText = Utf8(first), secondText = SecondUtf8(second))
@@ -53,17 +55,19 @@ namespace Loopwood
         /// <summary>Fades from the schemes to their combat music, or back.</summary>
         public void SetCombat(bool on) => Native.lw_scene_set_combat(engine.Handle, Flag(on)).Check();
 
-        /// <summary>Holds the cues, the schemes, the soundtrack and the loop machine, or lets them go on.</summary>
+        /// <summary>
+        /// Pauses or resumes the cues, the schemes, the soundtrack and the loop machine.
+        /// </summary>
         public void SetPaused(bool paused) => Native.lw_scene_set_paused(engine.Handle, Flag(paused)).Check();
 
-        /// <summary>Repeats a song file on the music bus.</summary>
+        /// <summary>Loops a song file on the music bus.</summary>
         public void LoadSoundtrack(string path)
         {
             fixed (byte* pathText = Utf8(path))
                 Native.lw_soundtrack_load(engine.Handle, pathText).Check();
         }
 
-        /// <summary>Repeats the soundtrack that a seed gives on the music bus.</summary>
+        /// <summary>Generates a soundtrack from a seed, and loops it on the music bus.</summary>
         public void GenerateSoundtrack(ulong seed) =>
             Native.lw_soundtrack_generate(engine.Handle, seed).Check();
 
@@ -71,7 +75,7 @@ namespace Loopwood
         public void SetVolume(Bus bus, float volume) =>
             Native.lw_bus_set_volume(engine.Handle, (int)bus, volume).Check();
 
-        /// <summary>A bus's peak, which falls by 20 dB in 0.3 seconds.</summary>
+        /// <summary>Returns a bus's peak level, which decays by 20 dB in 0.3 seconds.</summary>
         public float Level(Bus bus)
         {
             float level;
@@ -80,17 +84,19 @@ namespace Loopwood
         }
     }
 
-    /// <summary>One sound of a cue.</summary>
+    /// <summary>One playing instance of a cue.</summary>
     public struct PlayingCue : IDisposable
     {
         internal PlayingCue(ulong handle) { Handle = handle; }
 
         internal ulong Handle { get; }
 
-        /// <summary>Fades it within 30 ms.</summary>
+        /// <summary>Fades out the cue within 30 ms.</summary>
         public void Stop() => Native.lw_cue_stop(Handle).CheckUnlessGone();
 
-        /// <summary>Leaves it playing, with no way to stop it.</summary>
+        /// <summary>
+        /// Frees the handle. The cue keeps playing, and cannot be stopped afterwards.
+        /// </summary>
         public void Dispose() => Native.lw_cue_forget(Handle).CheckUnlessGone();
     }
 }

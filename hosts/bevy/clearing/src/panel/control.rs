@@ -1,4 +1,4 @@
-//! What each control of the panel does.
+//! The panel's controls, and their effects on the loop machine.
 
 use std::sync::Arc;
 
@@ -11,9 +11,9 @@ use loopwood_bevy::{
     },
 };
 
-/// Recordings on a page.
+/// The number of recordings on a page.
 pub const ROWS: usize = 4;
-/// Sections that are shown at once.
+/// The number of sections that are shown at once.
 pub const TABS: usize = 3;
 const GRIDS: [&str; 3] = ["1/8", "1/16", "1/8T"];
 
@@ -45,16 +45,16 @@ pub enum RowControl {
     Louder,
 }
 
-/// The little that the panel knows and the loop machine does not.
+/// The panel's own state. Everything else is read from the loop machine.
 #[derive(Resource)]
 pub struct Panel {
     grid: Option<Grid>,
     page: usize,
-    /// The last take, until it is in the song, and the grid that it was armed with.
+    /// The latest take and the grid that it was armed with, until the take appears in the song.
     take: Option<(RecordingId, Option<Grid>)>,
 }
 
-/// The panel starts on the grid of the newest recording, as that is the one that Quantise changes.
+/// The panel starts with the newest recording's grid, because Quantise changes that recording.
 impl FromWorld for Panel {
     fn from_world(world: &mut World) -> Self {
         let recordings = recordings(&world.resource::<Loopwood>().looper());
@@ -83,13 +83,14 @@ impl Control {
     }
 }
 
-/// The recordings of the section that is playing.
+/// Returns the recordings of the current section.
 pub fn recordings(looper: &Looper) -> Vec<Recording> {
     let song = looper.song();
     song.section(&looper.section()).map(|section| section.recordings().into()).unwrap_or_default()
 }
 
-/// The section on a tab. A song with more sections than tabs shows the playing one's neighbours.
+/// Returns the name of the section on a tab. If there are more sections than tabs, the tabs show
+/// the current section and its neighbours.
 pub fn section_on(tab: usize, looper: &Looper) -> Option<Arc<str>> {
     let (song, playing) = (looper.song(), looper.section());
     let sections = song.sections();
@@ -103,7 +104,7 @@ impl Panel {
         self.grid
     }
 
-    /// The page that is shown, from 0, and how many there are.
+    /// Returns the current page, from 0, and the number of pages.
     pub fn pages(&self, recordings: &[Recording]) -> (usize, usize) {
         let pages = recordings.len().div_ceil(ROWS).max(1);
         (self.page.min(pages - 1), pages)
@@ -145,7 +146,8 @@ impl Panel {
         Ok(())
     }
 
-    /// Once a take is in the song, turns to its row and gives it any grid chosen meanwhile.
+    /// Shows a take's page once the take is in the song, and applies any grid that was chosen while
+    /// it was recorded.
     pub fn receive_take(&mut self, looper: &Looper) -> Result<(), Error> {
         let arrived = self.take.take_if(|(id, _)| looper.song().recording(*id).is_ok());
         let Some((id, grid)) = arrived else { return Ok(()) };
@@ -164,7 +166,8 @@ impl Panel {
         self.grid = next.map(|grid| grid.parse()).transpose()?;
         match (looper.record_state(), newest) {
             (RecordState::Idle, Some(newest)) => looper.set_quantize(newest.id, self.quantize()),
-            // Armed afresh, it is on the grid from its first repeat. That would end a pause.
+            // Arm the take again, so that it is quantised from its first repeat. This is skipped
+            // while paused, because arming would resume the loop.
             (RecordState::Armed, _) if looper.state() == TransportState::Playing => {
                 looper.cancel_take()?;
                 self.toggle_record(looper)
@@ -187,14 +190,14 @@ impl Panel {
 }
 
 fn nudge_tempo(looper: &Looper, by: f64) -> Result<(), Error> {
-    // A tapped tempo may lie outside the buttons' range, and must not jump into it.
+    // A tapped tempo may be outside the buttons' range, and must not jump into that range.
     let now = looper.song().tempo.get();
     looper.set_tempo(Bpm::new((now.round() + by).clamp(now.min(30.0), now.max(300.0)))?)
 }
 
 fn mix(looper: &Looper, recording: &Recording, part: RowControl) -> Result<(), Error> {
     let Recording { id, mix, .. } = *recording;
-    // A song from elsewhere may be louder than the buttons go, and must not jump down.
+    // A loaded song may have a volume above the buttons' range, which must not jump down.
     let now = (mix.volume.get() * 10.0).round();
     let nudged = |tenths: f32| (now + tenths).clamp(0.0, now.max(20.0)) / 10.0;
     match part {

@@ -1,4 +1,4 @@
-//! What each control of the panel says, and its colour.
+//! The caption and the colour of each of the panel's controls.
 
 use bevy::prelude::*;
 use loopwood_bevy::loop_audio::{Looper, RecordState, Recording, TransportState};
@@ -12,7 +12,7 @@ pub const RECORDING: Color = Color::srgb(0.88, 0.16, 0.18);
 const READY: Color = Color::srgb(0.48, 0.15, 0.2);
 const DARK: Color = Color::srgb(0.11, 0.09, 0.12);
 
-/// How many letters of a name fit on a section's tab, and on a recording's title.
+/// The number of letters of a name that fit on a section's tab, and on a recording's title.
 const TAB_LETTERS: usize = 11;
 const TITLE_LETTERS: usize = 9;
 

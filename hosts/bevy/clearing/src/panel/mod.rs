@@ -1,4 +1,5 @@
-//! The loop machine's panel, at the player's left.
+//! The loop machine's panel, at the player's left. This module lays out and updates the controls.
+//! `control` carries out a press, and `look` chooses each caption and colour.
 
 mod control;
 mod look;
@@ -35,14 +36,14 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Update, ((receive_take, show).chain(), show_warning));
 }
 
-/// A key or a button, with its top at y = 0.
+/// Returns the model of a key or a button, with its top at y = 0.
 pub fn slab(size: Vec2, color: Color) -> Model {
     let mut model = Model::default();
     model.add(Cuboid::new(size.x, 0.024, size.y), color, Transform::from_xyz(0.0, -0.012, 0.0));
     model
 }
 
-/// Each line's controls, with their widths in columns.
+/// Returns each line's controls, with their widths in columns.
 fn lines() -> Vec<Vec<(Control, f32)>> {
     use {Control::*, RowControl::*};
     let mut lines = vec![
@@ -129,7 +130,8 @@ fn show_warning(autosave: Res<Autosave>, mut warning: Single<&mut Label, With<Wa
     }
 }
 
-/// The panel keeps no copy of the machine's state, so it is right after an undo too.
+/// Updates each control's caption and colour. They are read from the loop machine every frame, so
+/// they stay right after an undo.
 fn show(
     (panel, engine): (Res<Panel>, Res<Loopwood>),
     controls: Query<(&Control, &Children)>,

@@ -1,4 +1,5 @@
-//! Fireflies. Each answers to one note of the scale, and shines while the keyboard holds it.
+//! Fireflies. Each belongs to one pitch class, and shines while the keyboard plays that pitch
+//! class.
 
 use bevy::prelude::*;
 use loopwood_bevy::NoteHeard;
@@ -14,13 +15,13 @@ const COUNT: u8 = 120;
 #[derive(Component)]
 struct Firefly {
     home: Vec3,
-    /// Radians a second of its wandering, on each axis.
+    /// The speed of the firefly's wandering on each axis, in radians a second.
     pace: Vec3,
     pitch_class: usize,
     shine: f32,
 }
 
-/// How many notes of each pitch class are sounding.
+/// The number of sounding notes in each pitch class.
 #[derive(Resource, Default)]
 struct Sounding([u32; 12]);
 

@@ -1,4 +1,5 @@
-//! The clearing itself.
+//! The scenery around the instruments: the sky, the woods, and a pond and fireflies that react to
+//! notes.
 
 mod fireflies;
 mod pond;
@@ -14,12 +15,12 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Startup, (sky::spawn, woods::spawn));
 }
 
-/// A random number from `low` to `high`.
+/// Returns a random number from `low` to `high`.
 fn between(dice: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
     low.lerp(high, dice.f32())
 }
 
-/// A point on the ground, `distance` from the origin in a random direction.
+/// Returns a point on the ground, `distance` from the origin in a random direction.
 fn around(dice: &mut fastrand::Rng, distance: f32) -> Vec3 {
     Quat::from_rotation_y(dice.f32() * std::f32::consts::TAU) * Vec3::Z * distance
 }

@@ -1,4 +1,4 @@
-//! The pond, which every drum ripples, live or replayed.
+//! The pond, which ripples at every live or replayed drum note.
 
 use bevy::prelude::*;
 use loopwood_bevy::NoteHeard;
@@ -15,7 +15,7 @@ const RIPPLE_SECONDS: f32 = 2.2;
 
 #[derive(Component)]
 struct Ripple {
-    /// From 0 to 1.
+    /// The fraction of the ripple's life that has passed, from 0 to 1.
     age: f32,
     reach: f32,
     color: Color,

@@ -1,4 +1,4 @@
-//! The ground and all that stands still on it, as one mesh.
+//! The ground and the static scenery on it, as one mesh.
 
 use bevy::prelude::*;
 use fastrand::Rng;

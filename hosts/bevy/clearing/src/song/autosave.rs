@@ -17,7 +17,8 @@ use super::file::OwnedFile;
 
 const INTERVAL: Duration = Duration::from_millis(100);
 
-/// Dropping it writes the song a last time, and waits for that.
+/// The handle of the autosave thread. Dropping it saves the song once more, and waits for the
+/// write.
 #[derive(Resource)]
 pub struct Autosave {
     is_failing: Arc<AtomicBool>,
@@ -26,7 +27,7 @@ pub struct Autosave {
 }
 
 impl Autosave {
-    /// The song that the looper has now is not written until it changes.
+    /// Starts the thread. The looper's current song is not written until it changes.
     pub fn start(looper: Looper, file: OwnedFile) -> Self {
         let is_failing = Arc::<AtomicBool>::default();
         let saved = looper.song_file();
@@ -36,14 +37,15 @@ impl Autosave {
             while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 saver.save();
             }
-            // A last write that fails is logged, even if the one before it failed too.
+            // Clear the flag, so that a failure of the final write is logged even if the previous
+            // write failed too.
             saver.is_failing.store(false, Ordering::Relaxed);
             saver.save();
         });
         Self { is_failing, stop, thread: Some(thread) }
     }
 
-    /// Whether the last write failed. It is tried again until it works.
+    /// Returns true if the last write failed. The write is retried until it succeeds.
     pub fn is_failing(&self) -> bool {
         self.is_failing.load(Ordering::Relaxed)
     }

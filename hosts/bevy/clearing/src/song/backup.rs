@@ -8,10 +8,11 @@ use loopwood_bevy::loop_audio::{
     note_library::{back_up, holds},
 };
 
-/// Copies the file to `NAME.1.bak`, or to the next free number, unless it holds `written`.
+/// Copies the file to `NAME.1.bak`, or to the next free number, unless it still holds `written`,
+/// the text that this program last wrote.
 ///
-/// Before the first write, the file is ours if saving its song would give the same text. Then it
-/// has no comments or layout to lose.
+/// Before the first write, the file needs no backup if saving its song would give the same text. It
+/// then has no comments or layout to lose.
 pub fn keep_unless_ours(path: &Path, written: Option<&str>) -> Result<(), Problem> {
     let is_ours =
         written.map_or_else(|| SongFile::is_as_saved(path), |it| holds(path, it.as_bytes()));

@@ -11,14 +11,14 @@ use super::backup;
 
 pub struct OwnedFile {
     path: PathBuf,
-    /// The system lifts the lock when the process ends, however it ends.
+    /// The system releases the lock when the process ends, however it ends.
     lock: Option<File>,
     /// The text that this clearing last wrote.
     written: Option<String>,
 }
 
 impl OwnedFile {
-    /// Fails if another clearing has the file.
+    /// Locks the song's file. Fails if another clearing has locked it.
     pub fn claim(path: &Path) -> Result<Self, Problem> {
         Ok(Self { path: path.into(), lock: lock(path)?, written: None })
     }
@@ -46,8 +46,8 @@ pub fn is_owned(path: &Path) -> bool {
 
 /// Locks a hidden file beside the song, since each write replaces the song's own file.
 ///
-/// Where no lock can be made, as on a full disk, this gives `None`. The game can still be played,
-/// and the first write says what is wrong.
+/// Returns `None` if no lock can be made, as on a full disk. The game can still be played, and the
+/// first write reports the problem.
 fn lock(song: &Path) -> Result<Option<File>, Problem> {
     // A link and its target must share one lock.
     let target = song.canonicalize().unwrap_or_else(|_| song.into());

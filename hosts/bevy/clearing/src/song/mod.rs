@@ -17,7 +17,7 @@ use crate::options::Options;
 
 const SECTIONS: [&str; 3] = ["Verse", "Chorus", "Bridge"];
 
-/// Opens the player's song in the looper, and saves it for as long as the result lives.
+/// Opens the player's song in the looper, and keeps saving it until the result is dropped.
 pub fn open(looper: &Looper, options: &Options) -> Result<Autosave, Error> {
     let bars = options.bars.map(Bars::new).transpose()?;
     let file = match &options.song {
@@ -32,7 +32,8 @@ pub fn open(looper: &Looper, options: &Options) -> Result<Autosave, Error> {
     Ok(autosave)
 }
 
-/// Passes over each file that is broken or that another clearing has, and leaves it as it is.
+/// Opens the first usable song in `folder`. A file that is broken, or locked by another clearing,
+/// is skipped and left unchanged.
 fn open_first_usable(
     looper: &Looper,
     folder: &Path,
@@ -54,7 +55,7 @@ fn numbered(folder: &Path, number: u32) -> PathBuf {
     folder.join(format!("clearing{suffix}.ron"))
 }
 
-/// A file that does not exist yet starts a new song.
+/// Locks and opens a song file. If the file does not exist yet, this starts a new song.
 fn open_file(looper: &Looper, path: &Path, bars: Option<Bars>) -> Result<OwnedFile, Error> {
     let file = OwnedFile::claim(path)?;
     let song = if path.exists() { SongFile::load(path)? } else { new_song(bars)? };
@@ -63,7 +64,8 @@ fn open_file(looper: &Looper, path: &Path, bars: Option<Bars>) -> Result<OwnedFi
     Ok(file)
 }
 
-/// The song is opened whole, so that undo cannot take its sections away.
+/// Builds a new song with all of its sections. They are added before the song is opened, so that
+/// undo cannot remove them.
 fn new_song(bars: Option<Bars>) -> Result<SongFile, Error> {
     let mut cycle = Cycle::default();
     cycle.bars = bars.unwrap_or(cycle.bars);
@@ -74,7 +76,8 @@ fn new_song(bars: Option<Bars>) -> Result<SongFile, Error> {
     SongFile::new(song, &[])
 }
 
-/// A section with recordings keeps its length, since another would cut its music or leave a gap.
+/// Sets the length of each empty section. A section with recordings keeps its length, since a
+/// change would cut its music or leave a gap.
 fn resize_empty_sections(looper: &Looper, bars: Bars) -> Result<(), Error> {
     for section in looper.song().sections().iter().filter(|section| section.cycle().bars != bars) {
         if section.recordings().is_empty() {

@@ -1,4 +1,5 @@
-//! Playing in a headset, through OpenXR.
+//! Playing in a headset, through OpenXR. `controllers` sets up the actions, and `sticks` puts a
+//! stick in each hand.
 
 mod controllers;
 mod sticks;
@@ -12,11 +13,12 @@ use bevy_mod_openxr::{
 use bevy_mod_xr::session::{XrPreDestroySession, XrSessionCreated, session_available};
 use loopwood_bevy::{Loopwood, enable_xr_clock};
 
-/// Poses are predicted over a frame ahead, so the engine knows of a stroke before it lands. Every
-/// stroke can then sound equally soon after it lands, with no margin.
+/// The margin for steady latency. Poses are predicted more than a frame ahead, so the engine knows
+/// of a stroke before it hits. Every stroke can therefore sound after the same delay, with no
+/// margin.
 const STEADY_LATENCY: Duration = Duration::ZERO;
 
-/// Bevy's plugins, drawing to a headset too if there is one.
+/// Adds OpenXR to Bevy's plugins, so that they also draw to a headset if there is one.
 pub fn with_openxr(bevy: PluginGroupBuilder) -> PluginGroupBuilder {
     let mut init = OxrInitPlugin::default();
     enable_xr_clock(&mut init.exts);
@@ -32,7 +34,7 @@ pub fn plugin(app: &mut App) {
         .add_systems(XrPreDestroySession, steady_latency(None));
 }
 
-/// Waiting for the monitor would hold the headset to the monitor's rate.
+/// Turns vsync off, because waiting for the monitor would limit the headset to the monitor's rate.
 fn unpace_window(mut window: Single<&mut Window>) {
     window.present_mode = PresentMode::AutoNoVsync;
 }

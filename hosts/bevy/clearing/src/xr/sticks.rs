@@ -12,7 +12,7 @@ use openxr::{HapticVibration, Path};
 use super::controllers::Controllers;
 use crate::shapes::{Model, Painter, matte};
 
-/// From the controller to the tip.
+/// The distance from the controller to the stick's tip, in metres.
 const REACH: f32 = 0.28;
 const PULSE_NANOS: i64 = 25_000_000;
 
@@ -48,7 +48,7 @@ fn spawn(
     Ok(())
 }
 
-/// It points along +Y.
+/// Returns the model of a stick, which points along +Y.
 fn stick() -> Model {
     let maple = Color::srgb(0.95, 0.8, 0.55);
     let mut stick =
@@ -67,8 +67,9 @@ fn despawn(holders: Query<Entity, With<Holder>>, mut commands: Commands) {
     }
 }
 
-/// A controller that is not tracked keeps its last pose, which must not hold a key down.
-/// Its flags go stale too when the session stops, as it does when the headset is taken off.
+/// Hides and disables the stick of a controller that is not tracked. Such a controller keeps its
+/// last pose, which must not hold a key down. The session is checked too, because the tracking
+/// flags go stale when it stops, as when the headset is taken off.
 fn follow_tracking(
     mut holders: Query<(&Holder, &XrSpaceLocationFlags, &mut Visibility)>,
     sticks: Query<(), With<Stick>>,
@@ -93,7 +94,8 @@ fn rest_on_surfaces(
     mut models: Query<&mut Transform>,
 ) -> Result {
     for (holder, hand) in &holders {
-        // Both are of the last frame, so a free stick points straight ahead however fast it moves.
+        // The tip and the hand's pose are both from the last frame, so a free stick points straight
+        // ahead however fast it moves.
         let tip = tips.get(holder.tip).map(|tip| hand.affine().inverse().transform_point3(tip.0));
         let direction = tip.unwrap_or_default().normalize_or(Vec3::NEG_Z);
         models.get_mut(holder.model)?.rotation = Quat::from_rotation_arc(Vec3::Y, direction);

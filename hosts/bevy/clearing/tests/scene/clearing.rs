@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_loopwood-clearing");
 pub const RATE: usize = 48_000;
-/// Every wait is for the program's own progress. This only ends a run that has gone wrong.
+/// Every wait is for the program's own progress. This limit only ends a run that has gone wrong.
 const PATIENCE: Duration = Duration::from_secs(200);
 
 pub struct Clearing {
@@ -36,13 +36,13 @@ impl Clearing {
         program
             .arg(folder.path())
             .env("RUST_LOG", "warn,loopwood_clearing=debug,loopwood_bevy=trace");
-        // A build for tests would check every draw on the GPU.
+        // Without these settings, a test build would validate every draw on the GPU.
         program.env("WGPU_VALIDATION_INDIRECT_CALL", "0").env("WGPU_DEBUG", "0");
         program.stderr(File::create(folder.path().join("printed")).unwrap());
         Self { process: program.spawn().unwrap(), folder }
     }
 
-    /// The words that follow `start`, on each whole line so far that has it.
+    /// Returns the remaining words of each complete event line that begins with `start`.
     pub fn all(&self, start: &str) -> Vec<Vec<String>> {
         let (events, start) = (self.read("events.txt"), format!("{start} "));
         let lines = events.split_inclusive('\n').filter_map(|line| line.strip_suffix('\n'));
@@ -58,12 +58,12 @@ impl Clearing {
         lines.filter_map(words).collect()
     }
 
-    /// The first such line, once there is one.
+    /// Waits for the first line that begins with `start`, and returns its remaining words.
     pub fn find(&mut self, start: &str) -> Vec<String> {
         self.wait_for(start, 0)
     }
 
-    /// The first such line that is yet to be written.
+    /// Waits for a new line that begins with `start`, and returns its remaining words.
     pub fn next(&mut self, start: &str) -> Vec<String> {
         self.wait_for(start, self.all(start).len())
     }
@@ -90,7 +90,7 @@ impl Clearing {
         self.read("printed")
     }
 
-    /// The first thing that `look` finds while the program runs.
+    /// Polls `look` while the program runs, and returns the first value that it finds.
     pub fn wait_until<T>(&mut self, what: &str, look: impl Fn(&Self) -> Option<T>) -> T {
         let began = Instant::now();
         loop {
@@ -117,7 +117,7 @@ impl Drop for Clearing {
     fn drop(&mut self) {
         let _ = self.process.kill();
         let _ = self.process.wait();
-        // Shown if the test failed.
+        // The test harness shows this output only if the test failed.
         println!("{}{}", self.read("events.txt"), self.printed());
     }
 }

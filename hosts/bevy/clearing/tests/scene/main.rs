@@ -43,7 +43,7 @@ fn assert_poses_are_timed_by_the_runtime(printed: &str) {
     println!("poses lead by {least} to {most} us, and {median} us in the median frame");
     // A busy machine can make any one frame late, but not all of them.
     assert!(most > 0, "no pose is ahead of its frame's start");
-    // Two clocks that were mixed up would be apart by the time since the machine was started.
+    // If two clocks were mixed up, they would differ by the machine's uptime.
     assert!(median.abs() < 10_000_000, "the display time is on another clock");
 }
 
@@ -104,7 +104,8 @@ fn assert_snare_loops(clearing: &mut Clearing) {
     assert_eq!(clearing.find("recording")[1..], [SNARE]);
     let [live, replayed] = ["live", "replayed"]
         .map(|source| clearing.find(&format!("{source} kit {SNARE}"))[0].parse::<usize>().unwrap());
-    // A stroke is recorded when it landed, which is up to two video frames before it is heard.
+    // A stroke is recorded at the moment it hit, which is up to two video frames before it is
+    // heard.
     let expected = live + CYCLE - RATE / 10..=live + CYCLE + 1;
     assert!(expected.contains(&replayed), "played at {live}, replayed at {replayed}");
 

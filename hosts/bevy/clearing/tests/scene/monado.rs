@@ -13,7 +13,7 @@ use crate::clearing::{Clearing, PROGRAM, numbers};
 const POSITION: usize = 16;
 const ACTIVE: usize = 105;
 
-/// The offset of its block.
+/// A hand. Its value is the offset of that hand's block in the driver's state.
 #[derive(Clone, Copy)]
 pub enum Hand {
     Left = 136,
@@ -29,7 +29,7 @@ fn from_script(name: &str) -> String {
     env::var(name).unwrap_or_else(|_| panic!("{name} is not set: run scripts/test-scene"))
 }
 
-/// The scene, on the libraries that Monado was built with.
+/// Returns a command that runs the scene with the libraries that Monado was built with.
 pub fn program() -> Command {
     let mut program = Command::new(from_script("DEBIAN_ROOT"));
     program.args(["run", &from_script("MONADO_ROOT"), PROGRAM]);
@@ -45,7 +45,7 @@ impl Monado {
         let mut state = [0; 376];
         socket.read_exact(&mut state).unwrap();
         let mut monado = Self { socket, state };
-        // Overhead, clear of every surface.
+        // Start with both hands overhead, clear of every surface.
         monado.place(Hand::Left, [-0.3, 2.0, 0.0]);
         monado.place(Hand::Right, [0.3, 2.0, 0.0]);
         monado

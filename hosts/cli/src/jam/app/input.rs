@@ -1,4 +1,4 @@
-//! What a key means in each mode.
+//! Handles terminal input in each mode.
 
 use std::{path::PathBuf, time::Instant};
 
@@ -15,7 +15,7 @@ impl App {
         match (event, &mut self.mode) {
             (Event::Key(key), _) => return self.handle_key(key, time),
             (Event::Paste(text), Mode::Saving(name)) => name.push_str(text.trim()),
-            // The releases would go to another window.
+            // Key releases would go to another window, so the notes would stick.
             (Event::FocusLost, _) => self.keyboard.release_all(),
             _ => {}
         }
@@ -57,7 +57,7 @@ impl App {
     }
 }
 
-/// No shell has been at this name, so `~` is still in it.
+/// Turns a typed name into a song's path. No shell has expanded the name, so this expands `~`.
 fn typed_path(name: &str) -> PathBuf {
     let at_home = name.strip_prefix("~/").and_then(|rest| Some(dirs::home_dir()?.join(rest)));
     let path = at_home.unwrap_or_else(|| name.into());

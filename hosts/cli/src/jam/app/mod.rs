@@ -29,14 +29,14 @@ pub struct App {
     pub output: Output,
     pub mode: Mode,
     pub notice: Option<Notice>,
-    /// Why the preset's file does not load, until it does.
+    /// The error from the last reload of the preset. A successful reload clears it.
     pub preset_problem: Option<String>,
     /// The notes that the player hears.
     pub sounding: HashMap<NoteId, NoteEvent>,
     selected: Option<RecordingId>,
     events: Events<Event>,
     missed_events: u64,
-    /// The notes that takes had no room for, as last told.
+    /// The number of notes that takes had no room for, as last reported to the player.
     unrecorded_notes: u64,
 }
 
@@ -44,9 +44,9 @@ pub struct App {
 pub enum Mode {
     Playing,
     Help,
-    /// With the file name so far.
+    /// The player is typing a file name. Holds the text so far.
     Saving(String),
-    /// The user wants to quit, but the jam could not be kept.
+    /// The player asked to quit, but the jam could not be autosaved.
     AboutToLose,
     Quit,
 }
@@ -97,7 +97,7 @@ impl App {
         Ok(())
     }
 
-    /// Stops, and returns the file that holds the jam if the user has not saved it.
+    /// Stops playing, and returns the autosave's path if the player has not saved the jam.
     pub fn finish(mut self) -> Result<Option<PathBuf>> {
         self.band.midi = None;
         self.keyboard.release_all();
@@ -106,13 +106,14 @@ impl App {
         state.problem.map_or(Ok(state.kept_in), |it| Err(format!("not saved: {it}").into()))
     }
 
-    /// The section that plays, with the take in progress.
+    /// Returns the current section, including any take in progress.
     pub fn section(&self) -> Section {
         let song = self.looper.song_with_takes();
         song.section(&self.looper.section()).unwrap_or(&song.sections()[0]).clone()
     }
 
-    /// Which of a section's recordings is selected. Unless another was chosen, it is the newest.
+    /// Returns the index of the selected recording in `section`. The default is the newest
+    /// recording.
     pub fn selected_in(&self, section: &Section) -> usize {
         let all = section.recordings();
         let chosen = all.iter().position(|recording| Some(recording.id) == self.selected);

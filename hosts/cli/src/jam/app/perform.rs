@@ -1,4 +1,4 @@
-//! What each command asks of the loop machine.
+//! Carries out each command on the loop machine.
 
 use std::{env, time::Instant};
 
@@ -60,7 +60,8 @@ impl App {
     }
 
     fn record(&self, section: &Section) -> Result {
-        // A first take begins the loop, and a later one needs something to play along to.
+        // The first take starts the loop by itself. For a later take the loop must already be
+        // playing, so that the player can play along.
         if self.looper.record_state() == RecordState::Idle && !section.recordings().is_empty() {
             self.looper.play()?;
         }

@@ -30,13 +30,13 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
             notice.or_else(|| problem(app)).unwrap_or_else(|| hint(app, section).bold()).into(),
         ],
     };
-    // Until there is music to look at, there is room to say why it will not be heard.
+    // While the section is empty, there is room to explain why there is no sound.
     if let (OutputState::Silent(why), []) = (app.output.state(), section.recordings()) {
         lines.insert(0, format!("No sound: {why}").light_red().into());
     }
 
-    // An error with a long path grows upwards, so that its cause shows. The spare row of a long
-    // line allows for the breaks between words.
+    // The area grows upwards to fit an error with a long path, so that the cause stays visible. A
+    // line that wraps gets one spare row, because it breaks between words.
     let inner = area.inner(Margin::new(1, 0));
     let rows = |line: &Line| match line.width().div_ceil(inner.width.into()) {
         rows @ ..2 => rows,

@@ -36,7 +36,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
     frame.render_widget((name.bold() + kept).right_aligned(), right);
 }
 
-/// The sections, from as far left as keeps the playing one in sight.
+/// Returns the section tabs, scrolled just far enough to keep the playing section in view.
 pub fn tabs(app: &App, width: u16) -> Line<'static> {
     let (song, playing) = (app.looper.song(), app.looper.section());
     let queued = app.looper.queued_section().map(|(_, name)| name);

@@ -52,7 +52,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
     }
 }
 
-/// Lays a cycle out over some columns.
+/// Maps times in a cycle to screen columns.
 #[derive(Clone, Copy)]
 struct Axis {
     cycle: Cycle,
@@ -60,13 +60,13 @@ struct Axis {
 }
 
 impl Axis {
-    /// Past the width, for a time past the cycle's end.
+    /// Returns the column of a time. For a time past the cycle's end, the column is past the width.
     fn column(self, at: Ticks) -> usize {
         (at.0 as f64 * f64::from(self.width) / self.cycle.length().0 as f64) as usize
     }
 }
 
-/// Numbers the bars and dots the beats, as many of them as have room.
+/// Draws bar numbers and beat marks, skipping some if there is no room for all.
 fn draw_beats(buffer: &mut Buffer, area: Rect, axis: Axis) {
     let Cycle { meter, bars } = axis.cycle;
     let bars_apart = (bars.get() * 6).div_ceil(area.width.into()).next_power_of_two();
@@ -104,7 +104,8 @@ fn label(app: &App, recording: &Recording, colour: Color, selected: bool) -> Lin
     ])
 }
 
-/// Half a cell is one step of pitch. Only the keys in use get a step, so a low lane shows a tune.
+/// Draws a recording's notes, with half a cell for each step of pitch. Only the keys in use get a
+/// step, so that even a short lane shows the shape of a tune.
 fn draw_notes(buffer: &mut Buffer, area: Rect, axis: Axis, recording: &Recording, colour: Color) {
     let keys: BTreeSet<_> = recording.schedule().map(|(_, note)| note.key).collect();
     let keys = Vec::from_iter(keys);

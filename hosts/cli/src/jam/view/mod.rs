@@ -1,4 +1,5 @@
-//! The screen.
+//! Draws the jam's screen. This module lays out the rows, and each submodule draws one part from
+//! the state in `App`.
 
 mod guide;
 mod header;

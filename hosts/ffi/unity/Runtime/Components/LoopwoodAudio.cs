@@ -10,10 +10,13 @@ namespace Loopwood
         volatile Engine engine;
         volatile float latency;
 
-        // When the editor reloads scripts, it keeps strings but loses the engine. So the song waits in this file.
+        // When the editor reloads scripts, strings survive but the engine is lost. The song is
+        // therefore saved to this file, and loaded into the next engine.
         string keptSong = "";
 
-        /// <summary>The engine, which the main thread's first use makes.</summary>
+        /// <summary>
+        /// The engine. It is created on first use, which must be on the main thread.
+        /// </summary>
         public Engine Engine
         {
             get

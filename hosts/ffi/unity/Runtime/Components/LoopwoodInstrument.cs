@@ -8,26 +8,31 @@ namespace Loopwood
     [Serializable]
     public sealed class NoteUnityEvent : UnityEvent<int, float> { }
 
-    /// <summary>An instrument that sounds from this object, and says when its notes are heard.</summary>
+    /// <summary>
+    /// An instrument that sounds from this object, and raises events as its notes are heard.
+    /// </summary>
     [DefaultExecutionOrder(-999)]
     public sealed class LoopwoodInstrument : MonoBehaviour
     {
-        /// <summary>The engine's owner.</summary>
+        /// <summary>The component that owns the engine.</summary>
         public LoopwoodAudio output;
 
-        /// <summary>What songs call it. Each instrument needs its own. Empty is the object's name.</summary>
+        /// <summary>
+        /// The unique name by which songs refer to the instrument. If it is empty, the object's
+        /// name is used.
+        /// </summary>
         public string instrumentName = "";
 
-        /// <summary>Whether the preset is a built-in's name or a file's path.</summary>
+        /// <summary>Selects whether the preset is a built-in's name or a file's path.</summary>
         public Source source = Source.Builtin;
 
-        /// <summary>What it plays.</summary>
+        /// <summary>The preset that the instrument plays.</summary>
         public string preset = "kit";
 
-        /// <summary>A note, live or replayed, is heard to start.</summary>
+        /// <summary>Raised when the start of a live or replayed note is heard.</summary>
         public NoteUnityEvent noteStarted = new NoteUnityEvent();
 
-        /// <summary>A note is heard to be released.</summary>
+        /// <summary>Raised when the release of a note is heard.</summary>
         public NoteUnityEvent noteReleased = new NoteUnityEvent();
 
         Emitter emitter;
@@ -47,7 +52,7 @@ namespace Loopwood
 
         void LateUpdate()
         {
-            // The owner may have gone with another scene.
+            // The engine's owner may have been destroyed along with another scene.
             if (!output) return;
             emitter?.MoveTo(transform.position.ToLoopwood());
             // A handler may disable this component.

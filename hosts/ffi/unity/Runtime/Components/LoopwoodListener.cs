@@ -5,10 +5,10 @@ namespace Loopwood
     /// <summary>Makes the listener follow this object, which is usually the camera.</summary>
     public sealed class LoopwoodListener : MonoBehaviour
     {
-        /// <summary>The engine's owner.</summary>
+        /// <summary>The component that owns the engine.</summary>
         public LoopwoodAudio output;
 
-        /// <summary>Whether sound is binaural, rather than panned between speakers.</summary>
+        /// <summary>True for binaural sound, and false to pan between speakers.</summary>
         public bool headphones = true;
 
         bool? sentHeadphones;
@@ -17,7 +17,7 @@ namespace Loopwood
 
         void LateUpdate()
         {
-            // The owner may have gone with another scene.
+            // The engine's owner may have been destroyed along with another scene.
             if (!output) return;
             Listener listener = output.Engine.Listener;
             if (sentHeadphones != headphones) listener.SetHeadphones(headphones);
