@@ -53,10 +53,10 @@ pub(crate) fn play(
         return;
     }
     let new_bank = loaded.read().count() > 0;
-    for (entity, cue, has_a_place, emitter, started) in &cues {
+    for (entity, cue, has_emitter, emitter, started) in &cues {
         let newly_placed = emitter.as_ref().is_some_and(Ref::is_added);
         let due = new_bank || newly_placed || cue.is_changed() || !started;
-        if due && has_a_place == emitter.is_some() {
+        if due && has_emitter == emitter.is_some() {
             let scene = engine.scene();
             let playing = scene.cue(&*cue.name).and_then(|plan| {
                 emitter.iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()

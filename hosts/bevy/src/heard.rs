@@ -43,7 +43,7 @@ pub struct LooperHeard(pub LooperEvent);
 pub struct CueHeard(pub CueEvent);
 
 #[derive(Resource)]
-pub(crate) struct Ears(pub Events<loop_audio::Event>);
+pub(crate) struct EngineEvents(pub Events<loop_audio::Event>);
 
 pub(crate) fn register(app: &mut App) {
     app.add_message::<NoteHeard>().add_message::<TickHeard>().add_message::<SectionHeard>();
@@ -52,13 +52,13 @@ pub(crate) fn register(app: &mut App) {
 
 pub(crate) fn raise(
     mut commands: Commands,
-    mut ears: ResMut<Ears>,
+    mut events: ResMut<EngineEvents>,
     mut sounding: Local<HashMap<NoteId, Vec<Entity>>>,
     instruments: Query<(Entity, &Instrument)>,
     engine: Res<Loopwood>,
     time: Res<PoseTime>,
 ) {
-    for event in ears.0.drain_heard_by(time.get()) {
+    for event in events.0.drain_heard_by(time.get()) {
         match event {
             loop_audio::Event::Note(note) => {
                 let entities = if note.is_start() {
@@ -75,13 +75,13 @@ pub(crate) fn raise(
             loop_audio::Event::Cue(cue) => announce(&mut commands, CueHeard(cue)),
             loop_audio::Event::Looper(event) => {
                 announce(&mut commands, LooperHeard(event));
-                raise_in_brief(event.kind, &mut commands, &engine);
+                raise_tick_or_section(event.kind, &mut commands, &engine);
             }
         }
     }
 }
 
-fn raise_in_brief(event: MachineEvent, commands: &mut Commands, engine: &Loopwood) {
+fn raise_tick_or_section(event: MachineEvent, commands: &mut Commands, engine: &Loopwood) {
     match event {
         MachineEvent::Tick { bar, beat } => announce(commands, TickHeard { bar, beat }),
         MachineEvent::Section(id) => {

@@ -130,10 +130,10 @@ pub(crate) fn link_emitters(
 ) {
     // Dropping a handle clears its instrument's emitter. A remaining entity may share that
     // instrument, so every emitter is set again after a removal.
-    let unsure = removed.read().count() > 0;
+    let any_removed = removed.read().count() > 0;
     for (entity, mut instrument, emitter) in &mut instruments {
         let (emitter, name) = (emitter.map(Deref::deref), emitter.map(|it| it.name()));
-        if (instrument.emitter.as_deref() != name || (unsure && name.is_some()))
+        if (instrument.emitter.as_deref() != name || (any_removed && name.is_some()))
             && logged(entity, instrument.set_emitter(emitter)).is_some()
         {
             instrument.emitter = name.map(String::from);

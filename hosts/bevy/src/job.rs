@@ -24,14 +24,14 @@ impl<T: Send + 'static> Job<T> {
     /// Starts the job if it is wanted and `work` returns one. Returns the job's result once, when
     /// it has finished. With `blocking`, the job runs on this thread, so that an offline run is
     /// deterministic.
-    pub fn poll<Work>(&mut self, at_once: bool, work: impl FnOnce() -> Option<Work>) -> Option<T>
+    pub fn poll<Work>(&mut self, blocking: bool, work: impl FnOnce() -> Option<Work>) -> Option<T>
     where
         Work: FnOnce() -> T + Send + 'static,
     {
         if self.wanted && self.running.is_none() {
             let work = work()?;
             self.wanted = false;
-            if at_once {
+            if blocking {
                 return Some(work());
             }
             let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);

@@ -83,7 +83,7 @@ impl Plugin for LoopwoodPlugin {
             self.playback.start(Config::default(), app)
         });
         let engine = started.expect("the default settings are in range");
-        app.insert_resource(heard::Ears(engine.events())).insert_resource(Loopwood(engine));
+        app.insert_resource(heard::EngineEvents(engine.events())).insert_resource(Loopwood(engine));
         app.init_resource::<bank::LoadingBank>().init_resource::<owned::OwnedInstruments>();
         assets::register(app);
         heard::register(app);
@@ -91,14 +91,14 @@ impl Plugin for LoopwoodPlugin {
         xr::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
         app.add_observer(pressing::press).add_observer(pressing::release);
-        app.add_observer(stick::lose).add_observer(surface::come_up);
+        app.add_observer(stick::lose).add_observer(surface::release_on_discard);
 
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),
             (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
             (bank::load, song::open, cue::play).chain(),
             (surface::place, surface::follow).chain(),
-            (stick::track, stick::swing, stick::log_refusals, surface::read_depths).chain(),
+            (stick::track, stick::move_sticks, stick::log_refusals, surface::read_depths).chain(),
         );
         let after = LoopwoodSystems::Follow.after(TransformSystems::Propagate);
         app.configure_sets(PostUpdate, after.after(AssetEventSystems))

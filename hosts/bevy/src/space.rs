@@ -64,16 +64,16 @@ pub(crate) fn move_listener(
 ) {
     let Some((entity, transform, listener)) = listeners.iter().next() else { return };
     let (position, facing) = (transform.translation().to_array(), transform.rotation().to_array());
-    let ears = engine.listener();
+    let handle = engine.listener();
     if listener.is_changed() {
-        logged(entity, ears.set_headphones(listener.headphones));
+        logged(entity, handle.set_headphones(listener.headphones));
     }
     if listener.is_added() {
         // Teleport a new listener, so that the jump from the previous listener causes no doppler
         // shift.
-        logged(entity, ears.place(position, facing));
+        logged(entity, handle.place(position, facing));
     }
     if transform.is_changed() {
-        logged(entity, ears.move_to_at(position, facing, time.get()));
+        logged(entity, handle.move_to_at(position, facing, time.get()));
     }
 }

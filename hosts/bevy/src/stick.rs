@@ -66,7 +66,7 @@ pub(crate) fn track(
     }
 }
 
-pub(crate) fn swing(
+pub(crate) fn move_sticks(
     mut commands: Commands,
     mut sticks: Query<(Entity, &GlobalTransform, &Tracked, &mut DrawnTip)>,
     mut surfaces: Surfaces,

@@ -102,7 +102,11 @@ impl Placed {
 }
 
 /// Raises a release for a key or a button that is removed or changed while it is down.
-pub(crate) fn come_up(gone: On<Discard, Placed>, mut commands: Commands, all: Query<&Placed>) {
+pub(crate) fn release_on_discard(
+    gone: On<Discard, Placed>,
+    mut commands: Commands,
+    all: Query<&Placed>,
+) {
     let entity = gone.entity;
     if all.get(entity).is_ok_and(|placed| placed.down) {
         announce(&mut commands, Touched { entity, stick: None, kind: TouchKind::Release });
@@ -126,13 +130,13 @@ pub(crate) fn place(
     engine: Res<Loopwood>,
 ) {
     for (entity, transform, (pad, key, button), placed) in &surfaces {
-        let (changed, player, face) = match (&pad, &key, &button) {
+        let (changed, instrument_entity, face) = match (&pad, &key, &button) {
             (Some(it), ..) => (it.is_changed(), Some(it.instrument), it.pad.face),
             (_, Some(it), _) => (it.is_changed(), Some(it.instrument), it.key.face),
             (.., Some(it)) => (it.is_changed(), None, it.button.face),
             _ => continue,
         };
-        let instrument = player.and_then(|player| instruments.get(player).ok());
+        let instrument = instrument_entity.and_then(|it| instruments.get(it).ok());
         let version = instrument.map(|it| it.version);
         if !changed && placed.is_some_and(|placed| placed.version == version) {
             continue;

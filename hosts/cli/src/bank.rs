@@ -41,7 +41,7 @@ impl Bank {
             Self::Pack { input, output } => {
                 let bank = load(&input)?;
                 let pack = bank.pack()?;
-                let mut outputs = Outputs::sparing(bank.files());
+                let mut outputs = Outputs::protecting(bank.files());
                 outputs.stage_as(&output, "pack")?.write(&pack)?;
                 outputs.commit()?;
                 let size = count(pack.len(), "byte");

@@ -36,7 +36,7 @@ impl Demo {
 }
 
 fn write(script: Script, path: &Path) -> Result {
-    let mut outputs = Outputs::sparing([]);
+    let mut outputs = Outputs::protecting([]);
     let audio = Some(outputs.stage_as(path, "wav")?);
     let done = bounce("the demo".as_ref(), script, BLOCK, Targets { audio, ..Targets::default() })?;
     outputs.commit()?;

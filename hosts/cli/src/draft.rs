@@ -20,7 +20,7 @@ use crate::{
 
 pub fn save(draft: &Draft, path: &Path) -> Result {
     let missing = missing_copies(draft)?;
-    let mut outputs = Outputs::sparing(draft.inputs.iter().map(PathBuf::as_path));
+    let mut outputs = Outputs::protecting(draft.inputs.iter().map(PathBuf::as_path));
     outputs.stage_as(path, "ron")?.write(&draft.text)?;
     // `Outputs` would hold every copy open. The copies replace no file, so they can be written
     // before the commit.

@@ -40,7 +40,8 @@ impl Export {
         let exported = midi::export(&song, &options).map_err(cannot_write(&self.output))?;
 
         let presets = song.instruments().filter_map(|(_, preset)| preset);
-        let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
+        let mut outputs =
+            Outputs::protecting(presets.flat_map(Preset::files).chain([&*self.input]));
         outputs.stage_as(&self.output, "mid")?.write(&exported.bytes)?;
         outputs.commit()?;
 

@@ -40,7 +40,7 @@ pub struct Target {
 
 impl Outputs {
     /// Creates an empty set of outputs, which refuses to overwrite any of `inputs`.
-    pub fn sparing<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
+    pub fn protecting<'a>(inputs: impl IntoIterator<Item = &'a Path>) -> Self {
         let inputs = inputs.into_iter().filter_map(|path| path.canonicalize().ok()).collect();
         Self { inputs, staged: vec![] }
     }
@@ -93,7 +93,7 @@ impl Outputs {
         streams.into_iter().try_for_each(Staged::commit)?;
         interrupt::commit();
         for Staged { path, file, .. } in files.iter().filter(|output| output.backs_up) {
-            file.stage_path().map(|new| backup::keep_before_replacing(path, new)).transpose()?;
+            file.stage_path().map(|new| backup::back_up_before_replacing(path, new)).transpose()?;
         }
         files.into_iter().try_for_each(Staged::commit)
     }

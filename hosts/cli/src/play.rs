@@ -59,14 +59,14 @@ impl Playback {
 
     /// Plays on until the last sound has been heard.
     pub fn wait(mut self) -> Result {
-        let mut told = self.output.state();
-        report::say(format_args!("{told}; Ctrl-C stops"));
+        let mut reported = self.output.state();
+        report::say(format_args!("{reported}; Ctrl-C stops"));
         while !self.player.is_finished() {
             sleep(POLL);
             let state = self.output.state();
-            if state != told {
+            if state != reported {
                 report::say(&state);
-                told = state;
+                reported = state;
             }
             self.player.update(AHEAD + self.engine.stats().latency)?;
         }

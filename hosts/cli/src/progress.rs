@@ -6,7 +6,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use loop_audio::Script;
 
 /// The time before the bar appears, so that a quick render shows none.
-const PATIENCE: Duration = Duration::from_millis(500);
+const DELAY: Duration = Duration::from_millis(500);
 
 pub struct Progress {
     began: Instant,
@@ -27,7 +27,7 @@ impl Progress {
 
     /// Shows that `seconds` have been rendered, out of a total of at least `least`.
     pub fn show(&mut self, seconds: f64, least: f64) {
-        if self.began.elapsed() > PATIENCE {
+        if self.began.elapsed() > DELAY {
             let template = "rendering {wide_bar} {pos}/{len} s, {eta} left";
             let bar = self.bar.get_or_insert_with(|| bar(template));
             bar.update(|state| state.set_len(self.expected.max(least).max(seconds) as u64));

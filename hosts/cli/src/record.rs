@@ -75,7 +75,8 @@ impl Record {
         let in_place = self.output.is_none() || self.output == self.onto;
         let output = self.output.or(self.onto).expect("clap asks for one of them");
         let presets = song.instruments().filter_map(|(_, preset)| preset);
-        let mut outputs = Outputs::sparing(presets.flat_map(Preset::files).chain([&*self.input]));
+        let mut outputs =
+            Outputs::protecting(presets.flat_map(Preset::files).chain([&*self.input]));
         let target = if in_place {
             outputs.stage_in_place(&output)
         } else {

@@ -79,7 +79,7 @@ impl Render {
         // The other outputs may be inside the stems' folder, so the folder is created first and
         // dropped last.
         let mut stems = self.stems.as_deref().map(|dir| StemFiles::new(dir, rate)).transpose()?;
-        let mut outputs = Outputs::sparing(script.files().chain([input]));
+        let mut outputs = Outputs::protecting(script.files().chain([input]));
         let mut stage = |path: &Option<PathBuf>, format| {
             path.as_ref().map(|path| outputs.stage_as(path, format)).transpose()
         };

@@ -25,7 +25,7 @@ pub struct Soundtrack {
 impl Soundtrack {
     pub fn run(self) -> Result {
         let song = SongFile::soundtrack(self.seed, self.key)?;
-        let mut outputs = Outputs::sparing([]);
+        let mut outputs = Outputs::protecting([]);
         outputs.stage_as(&self.output, "ron")?.write_song(&song)?;
         outputs.commit()?;
         report::wrote(&self.output, count(song.song().sections().len(), "section"));

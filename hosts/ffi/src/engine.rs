@@ -9,7 +9,7 @@ use crate::{
     handles::{self, LwEngine, LwInstrument, LwName, LwSurface},
     output::Output,
     pointers::{Out, read, text},
-    seat,
+    renderer_slot,
     status::{Failure, LwStatus, Outcome, guard},
     values::{instant_or_now, when_of},
 };
@@ -52,7 +52,7 @@ pub struct LwStats {
 }
 
 /// An engine, with the handles that the host has been given for its parts.
-pub struct Hosted {
+pub struct HostedEngine {
     pub handle: LwEngine,
     pub engine: Engine,
     pub instruments: Mutex<HashMap<Arc<str>, LwInstrument>>,
@@ -61,12 +61,12 @@ pub struct Hosted {
     pub output: Mutex<Option<Output>>,
 }
 
-pub fn hosted(engine: LwEngine) -> Outcome<Arc<Hosted>> {
+pub fn hosted(engine: LwEngine) -> Outcome<Arc<HostedEngine>> {
     handles::get(engine)
 }
 
 /// Returns the engine that owns the object with this handle.
-pub fn owner_of(handle: u64) -> Outcome<Arc<Hosted>> {
+pub fn owner_of(handle: u64) -> Outcome<Arc<HostedEngine>> {
     hosted(handles::engine_of(handle)?)
 }
 
@@ -106,12 +106,12 @@ pub unsafe extern "C" fn lw_engine_create(
         let [voices, commands, events] = [voices, commands, events].map(|count| count as usize);
         let config = Config { rate, voices, commands, events, seed, ..Config::default() };
         let (engine, renderer) = Engine::new(config)?;
-        let handle = seat::claim()?;
-        seat::put(handle, renderer)?;
+        let handle = renderer_slot::claim()?;
+        renderer_slot::put(handle, renderer)?;
         let (instruments, names, surfaces, output) = Default::default();
         handles::add_engine(
             handle,
-            Hosted { handle, engine, instruments, names, surfaces, output },
+            HostedEngine { handle, engine, instruments, names, surfaces, output },
         );
         out.set(handle)
     })
@@ -126,9 +126,9 @@ pub unsafe extern "C" fn lw_engine_create(
 #[unsafe(no_mangle)]
 pub extern "C" fn lw_engine_destroy(engine: LwEngine) -> LwStatus {
     guard(|| {
-        let hosted = handles::take::<Hosted>(engine)?;
+        let hosted = handles::take::<HostedEngine>(engine)?;
         handles::remove_all_of(engine);
-        seat::vacate(engine);
+        renderer_slot::free(engine);
         hosted.output.lock().take();
         Ok(())
     })

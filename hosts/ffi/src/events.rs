@@ -6,7 +6,7 @@ use loop_audio::{Event, Events, Frames, LooperEvent, MachineEvent, NoteEvent};
 use parking_lot::Mutex;
 
 use crate::{
-    engine::{Hosted, engine_at, hosted, owner_of},
+    engine::{HostedEngine, engine_at, hosted, owner_of},
     handles::{self, LwEngine, LwEvents, LwInstrument, LwName},
     instrument::instrument_at,
     pointers::{Out, OutList},
@@ -103,7 +103,7 @@ impl LwEngineEvent {
     }
 }
 
-impl Hosted {
+impl HostedEngine {
     fn event(&self, event: Event) -> Outcome<LwEngineEvent> {
         match event {
             Event::Note(note) => self.note_event(note),

@@ -15,7 +15,7 @@ use std::{
 use parking_lot::Mutex;
 
 use crate::{
-    seat::SEATS,
+    renderer_slot::SLOT_COUNT,
     status::{Failure, LwStatus, Outcome},
 };
 
@@ -50,25 +50,25 @@ pub fn stale() -> Failure {
     Failure(LwStatus::StaleHandle, "the handle is stale, or of another kind".into())
 }
 
-pub fn fresh(seat: usize) -> u64 {
+pub fn new_handle(slot: usize) -> u64 {
     static GENERATION: AtomicU64 = AtomicU64::new(1);
-    GENERATION.fetch_add(1, Ordering::Relaxed) * SEATS as u64 + seat as u64
+    GENERATION.fetch_add(1, Ordering::Relaxed) * SLOT_COUNT as u64 + slot as u64
 }
 
-pub fn seat_of(handle: u64) -> usize {
-    (handle % SEATS as u64) as usize
+pub fn slot_index(handle: u64) -> usize {
+    (handle % SLOT_COUNT as u64) as usize
 }
 
 pub fn add_engine(engine: LwEngine, object: impl Any + Send + Sync) {
     TABLE.lock().insert(engine, Entry { engine, object: Arc::new(object) });
 }
 
-/// Adds an object to the engine that owns the handle `relative`, and returns the object's handle.
+/// Adds an object to the engine that owns the handle `sibling`, and returns the object's handle.
 /// Fails if that engine has been destroyed.
-pub fn add(relative: u64, object: impl Any + Send + Sync) -> Outcome<u64> {
-    let (handle, object) = (fresh(seat_of(relative)), Arc::new(object));
+pub fn add(sibling: u64, object: impl Any + Send + Sync) -> Outcome<u64> {
+    let (handle, object) = (new_handle(slot_index(sibling)), Arc::new(object));
     let mut table = TABLE.lock();
-    let engine = table.get(&relative).ok_or_else(stale)?.engine;
+    let engine = table.get(&sibling).ok_or_else(stale)?.engine;
     table.insert(handle, Entry { engine, object });
     Ok(handle)
 }

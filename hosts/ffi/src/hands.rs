@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use loop_audio::hands::{Button, Face, Hands, Pad, StickId, SurfaceId, Touch, TouchKind};
 
 use crate::{
-    engine::{Hosted, engine_at, hosted, owner_of, parse_action},
+    engine::{HostedEngine, engine_at, hosted, owner_of, parse_action},
     handles::{self, LwEngine, LwInstrument, LwSurface},
     instrument::instrument_at,
     pointers::{Out, OutList, optional_text, read, text},
@@ -66,7 +66,7 @@ impl LwFace {
     }
 }
 
-impl Hosted {
+impl HostedEngine {
     fn surface(&self, id: SurfaceId) -> Outcome<LwSurface> {
         let handle = handles::add(self.handle, id)?;
         self.surfaces.lock().insert(id, handle);

@@ -6,7 +6,7 @@ use loop_audio::{HeldNote, Instrument, Preset};
 use parking_lot::Mutex;
 
 use crate::{
-    engine::{Hosted, hosted, owner_of},
+    engine::{HostedEngine, hosted, owner_of},
     handles::{self, LwEngine, LwInstrument, LwName, LwNote},
     pointers::{Out, text},
     status::{LwStatus, Outcome, guard},
@@ -15,7 +15,7 @@ use crate::{
 
 type Held = Mutex<Option<HeldNote>>;
 
-impl Hosted {
+impl HostedEngine {
     pub fn instrument(&self, name: &str) -> Outcome<LwInstrument> {
         let mut instruments = self.instruments.lock();
         if let Some(&handle) = instruments.get(name) {

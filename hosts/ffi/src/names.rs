@@ -3,13 +3,13 @@
 use std::{ffi::c_char, sync::Arc};
 
 use crate::{
-    engine::Hosted,
+    engine::HostedEngine,
     handles::{self, LwName},
     pointers::OutList,
     status::{LwStatus, Outcome, guard},
 };
 
-impl Hosted {
+impl HostedEngine {
     pub fn name(&self, name: &Arc<str>) -> Outcome<LwName> {
         let mut names = self.names.lock();
         if let Some(&handle) = names.get(name) {

@@ -18,18 +18,18 @@ mod backend {
 
     use crate::{
         handles::LwEngine,
-        seat,
+        renderer_slot,
         status::{Failure, Outcome},
     };
 
     pub fn open(engine: LwEngine, device: Option<&str>) -> Outcome<Output> {
         let config = OutputConfig { device: device.map(Into::into), ..OutputConfig::default() };
-        let output = Output::open_with(seat::take(engine)?, &config);
+        let output = Output::open_with(renderer_slot::take(engine)?, &config);
         output.map_err(|error| Failure::refused(error.to_string()))
     }
 
     pub fn close(engine: LwEngine, output: Output) -> Outcome {
-        seat::put(engine, output.close().ok_or(Failure::refused("the device has hung"))?)
+        renderer_slot::put(engine, output.close().ok_or(Failure::refused("the device has hung"))?)
     }
 
     pub fn problem(output: &Output) -> Option<String> {

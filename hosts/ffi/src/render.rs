@@ -7,20 +7,20 @@ use loop_audio::{Renderer, spread_stereo};
 use crate::{
     handles::LwEngine,
     pointers::silence,
-    seat::{self, Occupant},
+    renderer_slot::{self, RenderState},
     status::{LwStatus, Outcome, guard},
     values::duration,
 };
 
 /// Fills `out` with the stereo that `source` renders, converted to `channels` channels.
-fn pull(
+fn render_channels(
     engine: LwEngine,
     out: &mut [f32],
     channels: u32,
     mut source: impl FnMut(&mut Renderer, &mut [f32]) -> Outcome,
 ) -> Outcome {
     let channels = channels as usize;
-    seat::try_with(engine, |Occupant { renderer, stereo }| {
+    renderer_slot::try_with(engine, |RenderState { renderer, stereo }| {
         if channels == 2 {
             return source(renderer, out);
         }
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn lw_render(
     channels: u32,
 ) -> LwStatus {
     guard(|| {
-        pull(engine, silence(out, frames, channels)?, channels, |renderer, stereo| {
+        render_channels(engine, silence(out, frames, channels)?, channels, |renderer, stereo| {
             renderer.render(stereo);
             Ok(())
         })
@@ -73,7 +73,7 @@ pub unsafe extern "C" fn lw_render_timed(
     guard(|| {
         let (now, out) = (Instant::now(), silence(out, frames, channels)?);
         let mut latency = Some(duration(latency)?);
-        pull(engine, out, channels, |renderer, stereo| {
+        render_channels(engine, out, channels, |renderer, stereo| {
             // Only the first piece starts at the callback's time, so only that piece is timed.
             match latency.take() {
                 Some(latency) => renderer.render_timed(stereo, now, latency),
@@ -97,7 +97,9 @@ pub unsafe extern "C" fn lw_render_offline(
 ) -> LwStatus {
     guard(|| {
         let out = silence(out, frames, channels)?;
-        pull(engine, out, channels, |renderer, stereo| Ok(renderer.render_offline(stereo)?))
+        render_channels(engine, out, channels, |renderer, stereo| {
+            Ok(renderer.render_offline(stereo)?)
+        })
     })
 }
 
@@ -108,9 +110,9 @@ pub unsafe extern "C" fn lw_render_offline(
 #[unsafe(no_mangle)]
 pub extern "C" fn lw_render_set_rate(engine: LwEngine, rate: u32) -> LwStatus {
     guard(|| {
-        let mut renderer = seat::take(engine)?;
+        let mut renderer = renderer_slot::take(engine)?;
         let outcome = renderer.set_rate(rate);
-        seat::put(engine, renderer)?;
+        renderer_slot::put(engine, renderer)?;
         Ok(outcome?)
     })
 }

@@ -16,8 +16,8 @@ use crate::{
     handles::LwEngine,
     looper::looper_at,
     render::lw_render_timed,
+    renderer_slot,
     scene::{lw_bank_load_pack, lw_cue_play},
-    seat,
     status::{Failure, LwStatus, guard, lw_last_error},
 };
 
@@ -115,7 +115,7 @@ fn a_callback_neither_allocates_nor_frees_while_its_engine_is_destroyed() {
 fn a_render_in_progress_holds_up_destroying_but_not_another_callback() {
     let engine = clicking_engine();
     let (done, destroyed) = mpsc::channel();
-    let inside = seat::try_with(engine, |_| {
+    let inside = renderer_slot::try_with(engine, |_| {
         assert_eq!(callback(engine, 2), (LwStatus::Busy, 0.0));
         thread::spawn(move || done.send(lw_engine_destroy(engine)));
         assert!(destroyed.recv_timeout(Duration::from_millis(100)).is_err());

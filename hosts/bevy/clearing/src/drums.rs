@@ -71,7 +71,7 @@ fn spawn(
 
 fn drum(radius: f32) -> Model {
     let (rim, bottom) = (radius + 0.008, -radius * 0.9);
-    Model::turned(&[
+    Model::revolved(&[
         (0.0, 0.0, SKIN),
         (radius - 0.006, 0.0, SKIN.darker(0.1)),
         (radius - 0.005, 0.006, BRASS),
@@ -86,7 +86,7 @@ fn drum(radius: f32) -> Model {
 }
 
 fn cymbal(radius: f32) -> Model {
-    Model::turned(&[
+    Model::revolved(&[
         (0.0, 0.0, BRASS.lighter(0.15)),
         (radius * 0.4, -0.002, BRASS),
         (radius * 0.7, -0.005, BRASS.lighter(0.1)),

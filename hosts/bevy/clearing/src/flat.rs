@@ -20,7 +20,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(MeshPickingPlugin)
         .insert_resource(MeshPickingSettings { require_markers: true, ..default() })
         .add_observer(click)
-        .add_systems(Update, (let_go, type_shortcuts, look_around));
+        .add_systems(Update, (release_clicked, type_shortcuts, look_around));
 }
 
 fn click(
@@ -37,7 +37,7 @@ fn click(
 
 /// Releases the clicked surface. The pointer may have left the surface, so this watches the mouse
 /// button and not picking events.
-fn let_go(
+fn release_clicked(
     mouse: Res<ButtonInput<MouseButton>>,
     clicked: Query<Entity, With<Clicked>>,
     mut commands: Commands,

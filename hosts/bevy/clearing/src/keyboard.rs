@@ -22,7 +22,7 @@ use crate::{
 const NAME: &str = "keyboard";
 const PLACE: Vec3 = vec3(0.85, 0.98, -0.36);
 /// The distance from one white key to the next, which is wide enough for a stick.
-const PITCH: f32 = 0.064;
+const KEY_SPACING: f32 = 0.064;
 const MIDDLE_C: u8 = 60;
 
 const PRESETS: [(&str, &str, KeyCode); 5] = [
@@ -84,13 +84,13 @@ fn spawn(
 
     for (place, ((name, caption, shortcut), preset)) in PRESETS.into_iter().zip(presets).enumerate()
     {
-        let size = vec2(PITCH * 2.0 - 0.01, 0.06);
+        let size = vec2(KEY_SPACING * 2.0 - 0.01, 0.06);
         let drawn = painter.draw(slab(size, Color::WHITE), bright(PLAIN));
         commands.spawn((
             Name::new(name),
             Button::new(Face::rectangle(size.x, size.y)),
             (Surface::default(), Chooses(preset), Shortcut(shortcut), ChildOf(keyboard)),
-            Transform::from_xyz((place as f32 - 2.0) * PITCH * 2.0, 0.0, -0.16),
+            Transform::from_xyz((place as f32 - 2.0) * KEY_SPACING * 2.0, 0.0, -0.16),
             children![(cap(drawn), children![label(caption, 0.022, CREAM, Vec3::ZERO)])],
         ));
     }
@@ -117,10 +117,15 @@ fn spawn_keys(commands: &mut Commands, painter: &mut Painter, keyboard: Entity) 
     let mut last_white = -5.5;
     for (key, (note, caption, shortcut)) in (MIDDLE_C..).zip(KEYS) {
         let (place, size, color, ink) = if note.contains('#') {
-            (vec3((last_white + 0.5) * PITCH, 0.012, -0.06), vec2(0.05, 0.1), INK, CREAM)
+            (vec3((last_white + 0.5) * KEY_SPACING, 0.012, -0.06), vec2(0.05, 0.1), INK, CREAM)
         } else {
             last_white += 1.0;
-            (vec3(last_white * PITCH, 0.0, 0.065), vec2(PITCH - 0.006, 0.14), CREAM, INK)
+            (
+                vec3(last_white * KEY_SPACING, 0.0, 0.065),
+                vec2(KEY_SPACING - 0.006, 0.14),
+                CREAM,
+                INK,
+            )
         };
         let caption = label(caption, 0.022, ink, Vec3::Z * size.y * 0.25);
         commands.spawn((
@@ -135,7 +140,7 @@ fn spawn_keys(commands: &mut Commands, painter: &mut Painter, keyboard: Entity) 
 
 fn table(pose: Transform) -> Model {
     let mut table = Model::default();
-    let top = Cuboid::new(PITCH * 11.0, 0.04, 0.38);
+    let top = Cuboid::new(KEY_SPACING * 11.0, 0.04, 0.38);
     table.add(top, WOOD, pose * Transform::from_xyz(0.0, -0.035, -0.03));
     for x in [-0.28, 0.28] {
         table.add_pole(pose * vec3(x, -0.05, -0.03), 0.022, WOOD);

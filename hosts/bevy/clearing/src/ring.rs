@@ -20,7 +20,7 @@ struct Bead(f32);
 struct Playhead;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, spawn).add_systems(Update, (fill, go_round)).add_observer(swell);
+    app.add_systems(Startup, spawn).add_systems(Update, (fill, move_playhead)).add_observer(swell);
 }
 
 /// Returns the point on the ring for the cycle time `t`, going clockwise from the top.
@@ -62,7 +62,7 @@ fn fill(
     }
 }
 
-fn go_round(
+fn move_playhead(
     (engine, shown): (Res<Loopwood>, Res<PoseTime>),
     mut playhead: Single<&mut Transform, With<Playhead>>,
     time: Res<Time>,

@@ -23,7 +23,7 @@ impl Model {
     /// Creates a level disc, coloured from its centre outwards by pairs of a radius and a colour.
     pub fn disc(rings: &[(f32, Color)]) -> Self {
         let rings: Vec<_> = rings.iter().map(|&(radius, color)| (radius, 0.0, color)).collect();
-        Self::turned(&rings)
+        Self::revolved(&rings)
     }
 
     /// Creates a soft round light that faces +Y, to be drawn with [`glow`].
@@ -34,7 +34,7 @@ impl Model {
     }
 
     /// Revolves a profile of radii, heights and colours about the Y axis.
-    pub fn turned(profile: &[(f32, f32, Color)]) -> Self {
+    pub fn revolved(profile: &[(f32, f32, Color)]) -> Self {
         Self::faceted(profile, 32)
     }
 

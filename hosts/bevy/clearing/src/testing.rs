@@ -51,9 +51,9 @@ impl Headless {
     /// Runs frames until `condition` is true, to wait for another thread. The time limit only ends
     /// a test that has failed.
     #[track_caller]
-    pub fn run_until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) {
+    pub fn run_until(&mut self, mut condition: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
-        while !is_so(self) {
+        while !condition(self) {
             assert!(start.elapsed() < Duration::from_secs(20), "it did not happen");
             self.run(1);
             sleep(Duration::from_millis(20));

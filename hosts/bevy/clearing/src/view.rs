@@ -16,9 +16,9 @@ use crate::{options::Options, scenery};
 pub struct WindowCamera;
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Startup, (spawn, sort_lights_on_cpu))
+    app.add_systems(Startup, (spawn, cluster_lights_on_cpu))
         .add_systems(Update, follow_head)
-        .add_observer(dress_camera);
+        .add_observer(configure_camera);
 }
 
 pub fn window(height: u32) -> WindowPlugin {
@@ -35,13 +35,13 @@ fn spawn(mut commands: Commands, options: Res<Options>) {
 }
 
 /// Clusters lights on the CPU. With only two lamps, that is cheaper than a GPU pass for each view.
-fn sort_lights_on_cpu(mut settings: ResMut<GlobalClusterSettings>) {
+fn cluster_lights_on_cpu(mut settings: ResMut<GlobalClusterSettings>) {
     settings.gpu_clustering = None;
 }
 
 /// Applies the render settings to each new camera. This is an observer because a headset's cameras
 /// are spawned with each session.
-fn dress_camera(camera: On<Add, Camera3d>, options: Res<Options>, mut commands: Commands) {
+fn configure_camera(camera: On<Add, Camera3d>, options: Res<Options>, mut commands: Commands) {
     let antialiasing = if options.rough { Msaa::Off } else { Msaa::Sample4 };
     let look = (antialiasing, ClusterConfig::Single, Tonemapping::None, scenery::fog());
     commands.entity(camera.entity).insert(look);

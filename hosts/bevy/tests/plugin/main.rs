@@ -71,9 +71,9 @@ impl Game {
 
     /// Runs frames until `condition` is true, to wait for work on other threads.
     #[track_caller]
-    fn run_until(&mut self, mut is_so: impl FnMut(&mut Self) -> bool) {
+    fn run_until(&mut self, mut condition: impl FnMut(&mut Self) -> bool) {
         let start = Instant::now();
-        while !is_so(self) {
+        while !condition(self) {
             assert!(start.elapsed() < Duration::from_secs(30), "it did not happen");
             self.0.update();
             std::thread::sleep(FRAME);

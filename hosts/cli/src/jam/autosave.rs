@@ -21,7 +21,7 @@ pub struct Autosave {
 pub struct SaveState {
     pub source: Option<SongPath>,
     /// The session's file, while there is something that the user has not saved.
-    pub kept_in: Option<PathBuf>,
+    pub autosave_path: Option<PathBuf>,
     /// The error from the last write, if it failed. The write is retried until it succeeds.
     pub problem: Option<String>,
 }
@@ -34,7 +34,7 @@ struct Store {
     saved: Option<Song>,
     session: Option<Session>,
     /// The song in the session's file, if known.
-    kept: Option<Song>,
+    autosaved: Option<Song>,
 }
 
 impl Autosave {
@@ -62,12 +62,12 @@ impl Autosave {
     pub fn save_as(&self, path: &Path) -> Result {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
-        crate::backup::keep_if_edited(path)?;
+        crate::backup::back_up_if_edited(path)?;
         // Take the snapshot before saving, so that a note played in between still counts as
         // unsaved.
         let song = store.engine.looper().song_with_takes();
         store.engine.looper().save(path)?;
-        store.source = Some(SongPath::as_it_is(path)?);
+        store.source = Some(SongPath::inspect(path)?);
         store.saved = Some(song);
         store.end_session();
         store.update();
@@ -76,10 +76,11 @@ impl Autosave {
 
     fn spawn(engine: &Engine, source: Option<SongPath>, session: Option<Session>) -> Self {
         let song = engine.looper().song();
-        let (saved, kept) = if session.is_some() { (None, Some(song)) } else { (Some(song), None) };
+        let (saved, autosaved) =
+            if session.is_some() { (None, Some(song)) } else { (Some(song), None) };
         let state = Arc::default();
         let (engine, shared) = (engine.clone(), Arc::clone(&state));
-        let mut store = Store { engine, state: shared, source, saved, session, kept };
+        let mut store = Store { engine, state: shared, source, saved, session, autosaved };
         store.update();
         let store = Arc::new(Mutex::new(store));
         let shared = Arc::clone(&store);
@@ -96,29 +97,30 @@ impl Drop for Autosave {
 
 impl Store {
     fn update(&mut self) {
-        let problem = self.keep().err().map(|error| error.to_string());
-        let kept_in = self.session.as_ref().filter(|_| self.kept.is_some()).map(Session::song);
-        *lock(&self.state) = SaveState { source: self.source.clone(), kept_in, problem };
+        let problem = self.sync_session().err().map(|error| error.to_string());
+        let autosave_path =
+            self.session.as_ref().filter(|_| self.autosaved.is_some()).map(Session::song);
+        *lock(&self.state) = SaveState { source: self.source.clone(), autosave_path, problem };
     }
 
-    fn keep(&mut self) -> Result {
+    fn sync_session(&mut self) -> Result {
         let song = &self.engine.looper().song_with_takes();
         let blank = self.source.is_none() && song.recordings().next().is_none();
         if blank || self.saved.as_ref() == Some(song) {
             self.end_session();
-        } else if self.kept.as_ref() != Some(song) {
+        } else if self.autosaved.as_ref() != Some(song) {
             let session = match &self.session {
                 Some(session) => session,
                 None => self.session.insert(Session::create(self.source.as_ref())?),
             };
             self.engine.looper().song_file().save(session.song())?;
-            self.kept = Some(song.clone());
+            self.autosaved = Some(song.clone());
         }
         Ok(())
     }
 
     fn end_session(&mut self) {
-        self.kept = None;
+        self.autosaved = None;
         // A session that cannot be deleted is offered again at the next start, which is harmless.
         let _ = self.session.take().map(Session::delete);
     }

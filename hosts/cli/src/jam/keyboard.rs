@@ -7,7 +7,7 @@ use std::{
 
 use loop_audio::{HeldNote, Key, Preset};
 
-use super::band::Band;
+use super::live_instruments::LiveInstruments;
 use crate::Result;
 
 /// The letters that play the piano, rising by a semitone each from C.
@@ -41,16 +41,19 @@ impl Keyboard {
         self.octave = self.octave.saturating_add_signed(octaves).min(7);
     }
 
-    pub fn press(&mut self, letter: char, time: Instant, band: &Band) -> Result {
+    pub fn press(&mut self, letter: char, time: Instant, instruments: &LiveInstruments) -> Result {
         // Windows reports a key's repeats as presses.
         if self.reports_releases && self.down.contains_key(&letter) {
             return Ok(());
         }
         self.release(letter, time);
         if let Some(pitch) = self.pitch(letter) {
-            self.down.insert(letter, (time, Some(band.keys.press_at(pitch, VELOCITY, time)?)));
-        } else if let Some((_, drum)) = pads(&band.kit.preset()).find(|&(pad, _)| pad == letter) {
-            band.kit.strike_at(drum, VELOCITY, time)?;
+            self.down
+                .insert(letter, (time, Some(instruments.keys.press_at(pitch, VELOCITY, time)?)));
+        } else if let Some((_, drum)) =
+            pads(&instruments.kit.preset()).find(|&(pad, _)| pad == letter)
+        {
+            instruments.kit.strike_at(drum, VELOCITY, time)?;
             self.down.insert(letter, (time, None));
         }
         Ok(())

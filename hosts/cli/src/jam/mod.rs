@@ -4,9 +4,9 @@
 
 mod app;
 mod autosave;
-mod band;
 mod command;
 mod keyboard;
+mod live_instruments;
 mod offer;
 mod reload;
 mod session;
@@ -24,8 +24,8 @@ use clap::Args;
 use loop_audio::{Config, Engine, Preset, SongFile};
 
 use self::{
-    app::App, autosave::Autosave, band::Band, offer::Choice, song_path::SongPath,
-    terminal::Terminal,
+    app::App, autosave::Autosave, live_instruments::LiveInstruments, offer::Choice,
+    song_path::SongPath, terminal::Terminal,
 };
 use crate::{Result, report, speaker::SpeakerArgs};
 
@@ -49,7 +49,7 @@ impl Jam {
         if !stdin().is_terminal() || !stdout().is_terminal() {
             return Err("jam needs a terminal, but its input or output is redirected".into());
         }
-        let path = self.song.as_deref().map(SongPath::as_it_is).transpose()?;
+        let path = self.song.as_deref().map(SongPath::inspect).transpose()?;
         let song = self.song.as_ref().filter(|song| song.exists());
         let song = song.map(SongFile::load).transpose()?;
         let preset = self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?;
@@ -65,8 +65,8 @@ impl Jam {
                 Autosave::start(&engine, path)
             }
         };
-        let band = Band::gather(&engine, preset, self.midi)?;
-        let mut app = App::new(engine, output, band, autosave)?;
+        let instruments = LiveInstruments::new(&engine, preset, self.midi)?;
+        let mut app = App::new(engine, output, instruments, autosave)?;
         let played = app.run(&mut terminal);
         drop(terminal);
         if let Some(file) = app.finish()? {

@@ -16,7 +16,7 @@ pub struct SongPath {
 }
 
 impl SongPath {
-    pub fn as_it_is(path: &Path) -> Result<Self, Problem> {
+    pub fn inspect(path: &Path) -> Result<Self, Problem> {
         let read = || {
             let checksum = match fs::metadata(path) {
                 Ok(file) if file.is_file() => Some(crc32fast::hash(&fs::read(path)?)),
@@ -32,7 +32,7 @@ impl SongPath {
     /// Fails if saving would replace any file other than the jam's own song, or if that song's file
     /// has changed since the jam last read or wrote it.
     pub fn check_replaceable(path: &Path, own: Option<&Self>) -> Result<(), Problem> {
-        let found = Self::as_it_is(path)?;
+        let found = Self::inspect(path)?;
         let cause = match own {
             _ if found.checksum.is_none() || own == Some(&found) => return Ok(()),
             Some(own) if own.path == found.path => "it has changed since it was opened",

@@ -23,7 +23,7 @@ use ratatui::{
     },
 };
 
-static TAKEN_OVER: AtomicBool = AtomicBool::new(false);
+static NEEDS_RESTORE: AtomicBool = AtomicBool::new(false);
 
 pub struct Terminal {
     /// This is never dropped, because its `drop` panics once the terminal has hung up.
@@ -47,7 +47,7 @@ impl Terminal {
         let screen = ManuallyDrop::new(DefaultTerminal::new(CrosstermBackend::new(stdout()))?);
         let (sender, input) = mpsc::channel();
         let mut this = Self { screen, input, signalled, reports_releases: cfg!(windows) };
-        TAKEN_OVER.store(true, Ordering::SeqCst);
+        NEEDS_RESTORE.store(true, Ordering::SeqCst);
         terminal::enable_raw_mode()?;
         execute!(stdout(), terminal::EnterAlternateScreen, event::EnableFocusChange)?;
         // If the terminal lacks bracketed paste, pasted text just arrives as key presses.
@@ -66,7 +66,7 @@ impl Terminal {
 
     /// Returns true if a signal, or a panic on another thread, has ended the jam.
     pub fn is_closing(&self) -> bool {
-        self.signalled.load(Ordering::SeqCst) || !TAKEN_OVER.load(Ordering::SeqCst)
+        self.signalled.load(Ordering::SeqCst) || !NEEDS_RESTORE.load(Ordering::SeqCst)
     }
 
     /// Waits up to `within` for the next event, and returns it with its time.
@@ -77,13 +77,13 @@ impl Terminal {
     /// Draws a frame. Control and bidirectional characters become `?`, so that no text can send
     /// commands to the terminal or reorder a line.
     pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> io::Result<()> {
-        let steers = |c: char| {
+        let is_control_code = |c: char| {
             c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
         };
         self.screen.draw(|frame| {
             draw(frame);
             for cell in &mut frame.buffer_mut().content {
-                if cell.symbol().contains(steers) {
+                if cell.symbol().contains(is_control_code) {
                     cell.set_char('?');
                 }
             }
@@ -101,7 +101,7 @@ impl Drop for Terminal {
 /// Restores the terminal. Each step's error is ignored, because the terminal may lack that feature
 /// or be gone.
 fn restore() {
-    if TAKEN_OVER.swap(false, Ordering::SeqCst) {
+    if NEEDS_RESTORE.swap(false, Ordering::SeqCst) {
         let _ = execute!(stdout(), event::PopKeyboardEnhancementFlags);
         let _ = execute!(stdout(), event::DisableBracketedPaste);
         let _ = execute!(stdout(), event::DisableFocusChange);

@@ -8,7 +8,7 @@ use std::{
 use loop_audio::{Key, NoteEvent, NoteId};
 
 /// With more marks than this, neighbours on a key are merged.
-const MOST_MARKS: usize = 12_000;
+const MAX_MARKS: usize = 12_000;
 
 pub type Rows = BTreeMap<Key, Vec<Mark>>;
 
@@ -38,13 +38,13 @@ impl Roll {
             // A row's first mark is not counted, since no merging can remove it.
             self.marks += usize::from(!row.is_empty());
             row.push(Mark { start, end, velocity: note.velocity });
-            if self.marks > MOST_MARKS {
-                self.thin();
+            if self.marks > MAX_MARKS {
+                self.merge_marks();
             }
         }
     }
 
-    fn thin(&mut self) {
+    fn merge_marks(&mut self) {
         loop {
             self.marks = 0;
             for row in self.lanes.values_mut().flat_map(Rows::values_mut) {
@@ -59,7 +59,7 @@ impl Roll {
                 });
                 self.marks += row.len() - 1;
             }
-            if self.marks <= MOST_MARKS * 3 / 4 {
+            if self.marks <= MAX_MARKS * 3 / 4 {
                 return;
             }
             self.shift += 1;

@@ -1,6 +1,6 @@
 //! The outline of audio of any length, in bounded memory.
 
-const MOST_COLUMNS: usize = 2048;
+const MAX_COLUMNS: usize = 2048;
 
 #[derive(Default)]
 pub struct Waveform {
@@ -21,7 +21,7 @@ pub struct Column {
 impl Waveform {
     pub fn extend(&mut self, audio: &[f32]) {
         for &[left, right] in audio.as_chunks().0 {
-            if (self.frames >> self.shift) as usize == MOST_COLUMNS {
+            if (self.frames >> self.shift) as usize == MAX_COLUMNS {
                 self.columns = self.columns.chunks(2).map(|two| two[0].with(two[1])).collect();
                 self.shift += 1;
             }

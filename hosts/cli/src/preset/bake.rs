@@ -56,7 +56,7 @@ impl Bake {
         let (preset, samples) = (&names[names.len() - 1], names.len() - 1);
         interrupt::commit();
         fs::create_dir_all(&dir).map_err(cannot_write(&dir))?;
-        backup::keep_before_replacing(&dir.join(preset), &stage.path().join(preset))?;
+        backup::back_up_before_replacing(&dir.join(preset), &stage.path().join(preset))?;
         move_in(&names, stage.path(), &dir)?;
         report::wrote(&dir.join(preset), format_args!("with {}", report::count(samples, "sample")));
         Ok(())

@@ -35,7 +35,7 @@ impl Sample {
     pub fn run(self) -> Result {
         let Self::Decode { input, lump, output } = self;
         let mut reader = SampleReader::from_file(&input, lump.as_deref())?;
-        let mut outputs = Outputs::sparing([input.as_path()]);
+        let mut outputs = Outputs::protecting([input.as_path()]);
         let target = outputs.stage_as(&output, "wav")?;
         write(&mut reader, target)?;
         outputs.commit()?;

@@ -34,7 +34,7 @@ pub struct Folder {
 struct MadeFolders(Vec<PathBuf>);
 
 /// Complete stems that can be moved into their folder.
-pub struct Delivery<'a> {
+pub struct StagedStems<'a> {
     folder: &'a Folder,
     /// The path of each staged file, and its final name.
     stems: Vec<(PathBuf, String)>,
@@ -67,7 +67,7 @@ impl Folder {
         &self,
         stems: Vec<(PathBuf, String)>,
         outputs: &Outputs,
-    ) -> io::Result<Delivery<'_>> {
+    ) -> io::Result<StagedStems<'_>> {
         let folder = self.path.canonicalize()?;
         let in_the_way = |name: &str, why| io::Error::other(format!("{name:?} {why}"));
         if let Some((_, name)) = stems.iter().find(|(_, name)| outputs.uses(&folder.join(name))) {
@@ -96,19 +96,19 @@ impl Folder {
         let lines = stems.iter().map(|(file, name)| Ok(format!("{} {name}\n", checksum(file)?)));
         fs::write(self.stage().join(LIST), lines.collect::<io::Result<String>>()?)?;
         foreign.sort();
-        Ok(Delivery { folder: self, stems, stale, foreign })
+        Ok(StagedStems { folder: self, stems, stale, foreign })
     }
 }
 
-impl Delivery<'_> {
+impl StagedStems<'_> {
     pub fn commit(self) -> Result {
         let Folder { path, stage, .. } = self.folder;
-        let deliver = || {
+        let move_into_place = || {
             self.stale.iter().try_for_each(fs::remove_file)?;
             fs::rename(stage.path().join(LIST), path.join(LIST))?;
             self.stems.iter().try_for_each(|(file, name)| fs::rename(file, path.join(name)))
         };
-        deliver().map_err(cannot_write(path))?;
+        move_into_place().map_err(cannot_write(path))?;
         if let Some(first) = self.foreign.first() {
             let others = count(self.foreign.len(), "other WAV file");
             report::warning(path, format!("it also holds {others}, such as {first:?}"));

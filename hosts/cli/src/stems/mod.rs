@@ -1,19 +1,19 @@
 //! Writes a WAV file for each stem, piece by piece, with only one file open at a time. The files
 //! are staged in a temporary folder, and moved into place once they are all complete.
 
-mod closed_file;
 mod folder;
 mod names;
+mod reopening_file;
 
 use std::{
     io::{self, BufWriter},
     path::{Path, PathBuf},
 };
 
-use closed_file::ClosedFile;
-pub use folder::Delivery;
 use folder::Folder;
+pub use folder::StagedStems;
 use loop_audio::{Song, Stem, StemSource, WavWriter};
+use reopening_file::ReopeningFile;
 
 use crate::{
     Result,
@@ -34,7 +34,7 @@ pub struct StemFiles {
 struct StemFile {
     source: StemSource,
     staged: PathBuf,
-    wav: WavWriter<BufWriter<ClosedFile>>,
+    wav: WavWriter<BufWriter<ReopeningFile>>,
 }
 
 impl StemFiles {
@@ -63,15 +63,15 @@ impl StemFiles {
     }
 
     /// Finishes and names the files, and checks that nothing in the folder is in their way.
-    pub fn finish(&mut self, song: &Song, outputs: &Outputs) -> Result<Delivery<'_>> {
+    pub fn finish(&mut self, song: &Song, outputs: &Outputs) -> Result<StagedStems<'_>> {
         let mut names = names::Names::default();
         let named = self.files.iter_mut().map(|file| {
             file.wav.flush()?;
             Ok((file.staged.clone(), names.next(&file.source, song)))
         });
         let named = named.collect::<io::Result<_>>();
-        let delivery = named.and_then(|named| self.folder.prepare(named, outputs));
-        Ok(delivery.map_err(cannot_write(self.folder.path()))?)
+        let staged = named.and_then(|named| self.folder.prepare(named, outputs));
+        Ok(staged.map_err(cannot_write(self.folder.path()))?)
     }
 }
 
@@ -79,7 +79,7 @@ impl StemFile {
     /// Creates a stem's file. It begins with `silence` zero samples, for a stem that first sounds
     /// late.
     fn create(source: StemSource, staged: PathBuf, rate: u32, silence: usize) -> io::Result<Self> {
-        let file = BufWriter::with_capacity(BATCH_BYTES, ClosedFile::create(staged.clone())?);
+        let file = BufWriter::with_capacity(BATCH_BYTES, ReopeningFile::create(staged.clone())?);
         let mut wav = WavWriter::new(file, wav::STEREO, rate)?;
         for start in (0..silence).step_by(SILENCE.len()) {
             wav.write(&SILENCE[..SILENCE.len().min(silence - start)])?;

@@ -11,7 +11,7 @@ use std::{
 use loop_audio::{Song, SongFile};
 use tempfile::TempDir;
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Tmux(TempDir);
 
@@ -100,7 +100,7 @@ impl Pane<'_> {
     pub fn until(&self, what: &str, holds: impl Fn() -> bool) -> &Self {
         let start = Instant::now();
         while !holds() {
-            assert!(start.elapsed() < PATIENCE, "waited for {what:?} on\n{}", self.screen());
+            assert!(start.elapsed() < TIMEOUT, "waited for {what:?} on\n{}", self.screen());
             sleep(Duration::from_millis(30));
         }
         self

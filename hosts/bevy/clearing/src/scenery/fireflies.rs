@@ -16,7 +16,7 @@ const COUNT: u8 = 120;
 struct Firefly {
     home: Vec3,
     /// The speed of the firefly's wandering on each axis, in radians a second.
-    pace: Vec3,
+    speed: Vec3,
     pitch_class: usize,
     shine: f32,
 }
@@ -31,16 +31,15 @@ pub fn plugin(app: &mut App) {
 }
 
 fn spawn(mut commands: Commands, mut painter: Painter) {
-    let dice = &mut fastrand::Rng::with_seed(3);
+    let rng = &mut fastrand::Rng::with_seed(3);
     let halo = painter.mesh(Model::halo(0.09));
     let colors: [_; 12] = std::array::from_fn(|class| {
         painter.finish(glow(Color::hsl(30.0 + class as f32 * 6.0, 1.0, 0.65)))
     });
     for pitch_class in (0..12).cycle().take(COUNT.into()) {
-        let home =
-            vec3(between(dice, -6.0, 6.0), between(dice, 0.6, 2.8), between(dice, -9.0, -2.5));
-        let pace = Vec3::from_array([(); 3].map(|()| between(dice, 0.2, 0.7)));
-        let firefly = Firefly { home, pace, pitch_class, shine: 0.0 };
+        let home = vec3(between(rng, -6.0, 6.0), between(rng, 0.6, 2.8), between(rng, -9.0, -2.5));
+        let speed = Vec3::from_array([(); 3].map(|()| between(rng, 0.2, 0.7)));
+        let firefly = Firefly { home, speed, pitch_class, shine: 0.0 };
         commands.spawn((firefly, halo.clone(), colors[pitch_class].clone()));
     }
 }
@@ -71,7 +70,7 @@ fn fly(
         if sounding.0[firefly.pitch_class] == 0 {
             firefly.shine.smooth_nudge(&0.0, 2.5, time.delta_secs());
         }
-        let drift = (firefly.pace * time.elapsed_secs() + firefly.home).map(f32::sin);
+        let drift = (firefly.speed * time.elapsed_secs() + firefly.home).map(f32::sin);
         let size = 0.8 + 0.3 * drift.x + 4.0 * firefly.shine;
         *pose = facing_player(firefly.home + drift * 0.4).with_scale(Vec3::splat(size));
     }

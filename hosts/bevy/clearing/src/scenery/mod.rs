@@ -16,11 +16,11 @@ pub fn plugin(app: &mut App) {
 }
 
 /// Returns a random number from `low` to `high`.
-fn between(dice: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
-    low.lerp(high, dice.f32())
+fn between(rng: &mut fastrand::Rng, low: f32, high: f32) -> f32 {
+    low.lerp(high, rng.f32())
 }
 
 /// Returns a point on the ground, `distance` from the origin in a random direction.
-fn around(dice: &mut fastrand::Rng, distance: f32) -> Vec3 {
-    Quat::from_rotation_y(dice.f32() * std::f32::consts::TAU) * Vec3::Z * distance
+fn around(rng: &mut fastrand::Rng, distance: f32) -> Vec3 {
+    Quat::from_rotation_y(rng.f32() * std::f32::consts::TAU) * Vec3::Z * distance
 }

@@ -35,13 +35,13 @@ fn spawn(mut commands: Commands, mut painter: Painter) {
         (RADIUS * 0.9, Color::srgb(0.08, 0.24, 0.44)),
         (RADIUS, Color::srgb(0.14, 0.4, 0.5)),
     ]);
-    let dice = &mut fastrand::Rng::with_seed(2);
+    let rng = &mut fastrand::Rng::with_seed(2);
     for _ in 0..22 {
-        let distance = RADIUS * between(dice, 0.65, 0.9);
-        let pose = Transform::from_translation(around(dice, distance));
-        let leaf = Cylinder::new(between(dice, 0.09, 0.18), 0.03).mesh().resolution(9);
+        let distance = RADIUS * between(rng, 0.65, 0.9);
+        let pose = Transform::from_translation(around(rng, distance));
+        let leaf = Cylinder::new(between(rng, 0.09, 0.18), 0.03).mesh().resolution(9);
         water.add(leaf, Color::srgb(0.1, 0.36, 0.28), pose);
-        if dice.bool() {
+        if rng.bool() {
             water.add(Sphere::new(0.055).mesh().uv(6, 4), Color::srgb(1.0, 0.7, 0.85), pose);
         }
     }
@@ -67,9 +67,9 @@ fn ripple(
         return;
     }
     // Each drum has a place and a colour of its own.
-    let dice = &mut fastrand::Rng::with_seed(heard.note.key.get().into());
-    let place = CENTRE + around(dice, RADIUS * 0.35) + Vec3::Y * 0.02;
-    let color = Color::hsl(dice.f32() * 360.0, 0.9, 0.8);
+    let rng = &mut fastrand::Rng::with_seed(heard.note.key.get().into());
+    let place = CENTRE + around(rng, RADIUS * 0.35) + Vec3::Y * 0.02;
+    let color = Color::hsl(rng.f32() * 360.0, 0.9, 0.8);
     commands.spawn((
         Ripple { age: 0.0, reach: RADIUS * (0.25 + 0.4 * heard.note.velocity), color },
         (mesh.0.clone(), painter.finish(glow(color))),

@@ -28,15 +28,14 @@ pub fn fog() -> DistanceFog {
 }
 
 pub fn spawn(mut commands: Commands, mut painter: Painter) {
-    let mut sky = Model::turned(&GRADIENT.map(|(degrees, color)| {
+    let mut sky = Model::revolved(&GRADIENT.map(|(degrees, color)| {
         let (sin, cos) = degrees.to_radians().sin_cos();
         (RADIUS * cos, RADIUS * sin, color)
     }));
-    let dice = &mut fastrand::Rng::with_seed(1);
+    let rng = &mut fastrand::Rng::with_seed(1);
     for _ in 0..400 {
-        let direction =
-            (around(dice, 1.0) + Vec3::Y * (0.2 + dice.f32().powi(3) * 3.0)).normalize();
-        let star = Sphere::new(between(dice, 0.1, 0.25)).mesh().uv(4, 2);
+        let direction = (around(rng, 1.0) + Vec3::Y * (0.2 + rng.f32().powi(3) * 3.0)).normalize();
+        let star = Sphere::new(between(rng, 0.1, 0.25)).mesh().uv(4, 2);
         sky.add(star, Color::srgb(1.0, 0.95, 0.9), Transform::from_translation(direction * 110.0));
     }
     commands.spawn(painter.draw(sky, bright(Color::WHITE)));

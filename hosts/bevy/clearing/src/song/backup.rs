@@ -13,7 +13,7 @@ use loopwood_bevy::loop_audio::{
 ///
 /// Before the first write, the file needs no backup if saving its song would give the same text. It
 /// then has no comments or layout to lose.
-pub fn keep_unless_ours(path: &Path, written: Option<&str>) -> Result<(), Problem> {
+pub fn back_up_unless_ours(path: &Path, written: Option<&str>) -> Result<(), Problem> {
     let is_ours =
         written.map_or_else(|| SongFile::is_as_saved(path), |it| holds(path, it.as_bytes()));
     let failed = |error| Problem::in_file(path, format!("cannot back it up: {error}"));

@@ -33,7 +33,7 @@ impl OwnedFile {
             self.lock = lock(&self.path)?;
         }
         let text = song.to_text(&self.path)?;
-        backup::keep_unless_ours(&self.path, self.written.as_deref())?;
+        backup::back_up_unless_ours(&self.path, self.written.as_deref())?;
         write_atomically(&self.path, &text)?;
         self.written = Some(text);
         Ok(())

@@ -29,13 +29,13 @@ pub fn plugin(app: &mut App) {
     let announce = || info!("There is no headset, so play with the mouse and keyboard.");
     app.add_plugins((controllers::plugin, sticks::plugin))
         .add_systems(Startup, announce.run_if(not(session_available)))
-        .add_systems(Startup, unpace_window.run_if(session_available))
+        .add_systems(Startup, disable_vsync.run_if(session_available))
         .add_systems(XrSessionCreated, steady_latency(Some(STEADY_LATENCY)))
         .add_systems(XrPreDestroySession, steady_latency(None));
 }
 
 /// Turns vsync off, because waiting for the monitor would limit the headset to the monitor's rate.
-fn unpace_window(mut window: Single<&mut Window>) {
+fn disable_vsync(mut window: Single<&mut Window>) {
     window.present_mode = PresentMode::AutoNoVsync;
 }
 

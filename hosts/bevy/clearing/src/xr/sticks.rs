@@ -52,7 +52,7 @@ fn spawn(
 fn stick() -> Model {
     let maple = Color::srgb(0.95, 0.8, 0.55);
     let mut stick =
-        Model::turned(&[(0.004, REACH, maple), (0.009, -0.12, maple), (0.0, -0.12, maple)]);
+        Model::revolved(&[(0.004, REACH, maple), (0.009, -0.12, maple), (0.0, -0.12, maple)]);
     stick.add(
         Sphere::new(0.011).mesh().uv(10, 6),
         Color::WHITE,

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_loopwood-clearing");
 pub const RATE: usize = 48_000;
 /// Every wait is for the program's own progress. This limit only ends a run that has gone wrong.
-const PATIENCE: Duration = Duration::from_secs(200);
+const TIMEOUT: Duration = Duration::from_secs(200);
 
 pub struct Clearing {
     process: Child,
@@ -98,7 +98,7 @@ impl Clearing {
                 return found;
             }
             assert_eq!(self.process.try_wait().unwrap(), None, "it ended before `{what}`");
-            assert!(began.elapsed() < PATIENCE, "there was no `{what}`");
+            assert!(began.elapsed() < TIMEOUT, "there was no `{what}`");
             sleep(Duration::from_millis(20));
         }
     }

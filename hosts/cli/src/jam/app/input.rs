@@ -51,7 +51,7 @@ impl App {
                 self.perform(command, time)?;
             }
         } else if let Some(letter) = letter.filter(|_| is_press) {
-            self.keyboard.press(letter.to_ascii_lowercase(), time, &self.band)?;
+            self.keyboard.press(letter.to_ascii_lowercase(), time, &self.instruments)?;
         }
         Ok(())
     }

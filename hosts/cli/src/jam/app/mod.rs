@@ -14,7 +14,10 @@ use loop_audio::{
     RecordingId, Section,
 };
 
-use super::{autosave::Autosave, band::Band, keyboard::Keyboard, terminal::Terminal, view};
+use super::{
+    autosave::Autosave, keyboard::Keyboard, live_instruments::LiveInstruments, terminal::Terminal,
+    view,
+};
 use crate::{Result, report::count};
 
 const FRAME: Duration = Duration::from_millis(33);
@@ -23,7 +26,7 @@ const NOTICE_TIME: Duration = Duration::from_secs(5);
 pub struct App {
     pub engine: Engine,
     pub looper: Looper,
-    pub band: Band,
+    pub instruments: LiveInstruments,
     pub keyboard: Keyboard,
     pub autosave: Autosave,
     pub output: Output,
@@ -47,7 +50,7 @@ pub enum Mode {
     /// The player is typing a file name. Holds the text so far.
     Saving(String),
     /// The player asked to quit, but the jam could not be autosaved.
-    AboutToLose,
+    ConfirmingQuit,
     Quit,
 }
 
@@ -58,14 +61,19 @@ pub struct Notice {
 }
 
 impl App {
-    pub fn new(engine: Engine, output: Output, band: Band, autosave: Autosave) -> Result<Self> {
+    pub fn new(
+        engine: Engine,
+        output: Output,
+        instruments: LiveInstruments,
+        autosave: Autosave,
+    ) -> Result<Self> {
         let looper = engine.looper();
         looper.set_metronome(looper.song().recordings().next().is_none())?;
         Ok(Self {
             events: engine.events(),
             engine,
             looper,
-            band,
+            instruments,
             keyboard: Keyboard::new(),
             autosave,
             output,
@@ -99,11 +107,11 @@ impl App {
 
     /// Stops playing, and returns the autosave's path if the player has not saved the jam.
     pub fn finish(mut self) -> Result<Option<PathBuf>> {
-        self.band.midi = None;
+        self.instruments.midi = None;
         self.keyboard.release_all();
         self.looper.stop();
         let state = self.autosave.flush();
-        state.problem.map_or(Ok(state.kept_in), |it| Err(format!("not saved: {it}").into()))
+        state.problem.map_or(Ok(state.autosave_path), |it| Err(format!("not saved: {it}").into()))
     }
 
     /// Returns the current section, including any take in progress.
@@ -128,8 +136,8 @@ impl App {
         self.keyboard.release_due();
         self.notice.take_if(|notice| notice.since.elapsed() > NOTICE_TIME);
         self.follow_events();
-        self.tell_of_reload();
-        self.tell_of_unrecorded_notes();
+        self.report_reload();
+        self.report_unrecorded_notes();
     }
 
     fn follow_events(&mut self) {
@@ -149,8 +157,8 @@ impl App {
         }
     }
 
-    fn tell_of_reload(&mut self) {
-        if let Some(outcome) = self.band.reloader.as_ref().and_then(|it| it.outcome()) {
+    fn report_reload(&mut self) {
+        if let Some(outcome) = self.instruments.reloader.as_ref().and_then(|it| it.outcome()) {
             self.notice = None;
             self.preset_problem = outcome.err().map(|error| error.to_string());
             if self.preset_problem.is_none() {
@@ -159,7 +167,7 @@ impl App {
         }
     }
 
-    fn tell_of_unrecorded_notes(&mut self) {
+    fn report_unrecorded_notes(&mut self) {
         let unrecorded = self.engine.stats().unrecorded_notes;
         if std::mem::replace(&mut self.unrecorded_notes, unrecorded) < unrecorded {
             let notes = count(unrecorded as usize, "note");

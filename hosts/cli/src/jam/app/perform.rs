@@ -8,8 +8,8 @@ use super::{App, Mode};
 use crate::{
     Result,
     jam::{
-        band::take_plan,
         command::{Command, Edit},
+        live_instruments::take_plan,
     },
 };
 
@@ -48,12 +48,12 @@ impl App {
             }
             Command::Edit(edit) => self.edit(edit, &section)?,
             Command::Octave(step) => self.keyboard.shift(step),
-            Command::NextKeyboard => self.band.next_keyboard()?,
+            Command::NextKeyboard => self.instruments.next_keyboard()?,
             Command::Save => self.mode = Mode::Saving(self.suggested_file()),
             Command::Help => self.mode = Mode::Help,
             Command::Quit => {
-                let safe = mode == Mode::AboutToLose || self.autosave.flush().problem.is_none();
-                self.mode = if safe { Mode::Quit } else { Mode::AboutToLose };
+                let safe = mode == Mode::ConfirmingQuit || self.autosave.flush().problem.is_none();
+                self.mode = if safe { Mode::Quit } else { Mode::ConfirmingQuit };
             }
         }
         Ok(())

@@ -21,7 +21,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
             "Save as: ".bold() + Span::from(format!("{name}▏")),
             notice.unwrap_or("Enter saves, Esc goes back.".dim()).into(),
         ],
-        Mode::AboutToLose => {
+        Mode::ConfirmingQuit => {
             let text =
                 "This jam could not be kept. Ctrl+S saves it elsewhere; Ctrl+Q again loses it.";
             vec![text.light_red().bold().into()]

@@ -25,7 +25,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
 
     let save = app.autosave.state();
     let name = save.source.map_or("untitled".into(), |source| source.name());
-    let kept = match (save.problem, save.kept_in) {
+    let save_status = match (save.problem, save.autosave_path) {
         (Some(_), _) => " NOT SAVED ".white().on_red(),
         (None, Some(_)) => " autosaved ".dim(),
         (None, None) => " ".into(),
@@ -33,7 +33,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
     let widths = [Constraint::Length(transport.width() as u16), Constraint::Fill(1)];
     let [left, right] = Layout::horizontal(widths).areas(area);
     frame.render_widget(transport, left);
-    frame.render_widget((name.bold() + kept).right_aligned(), right);
+    frame.render_widget((name.bold() + save_status).right_aligned(), right);
 }
 
 /// Returns the section tabs, scrolled just far enough to keep the playing section in view.

@@ -12,7 +12,7 @@ use crate::jam::{
 };
 
 pub fn lines(app: &App) -> [Line<'static>; 3] {
-    let (keys, kit) = (&app.band.keys, &app.band.kit);
+    let (keys, kit) = (&app.instruments.keys, &app.instruments.kit);
     let cap = |letter: char, instrument: &Instrument, key: Option<Key>, unlit: Style| {
         let mut notes = app.sounding.values();
         let lit = notes.any(|note| Some(note.key) == key && *note.instrument == *instrument.name());

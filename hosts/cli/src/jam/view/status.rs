@@ -21,7 +21,7 @@ pub fn line(app: &App) -> Line<'static> {
         2 | 3 => "■".fg(Color::Yellow),
         _ => "■".fg(Color::Green),
     };
-    let midi = match app.band.midi.as_ref().map(|input| input.connected()).as_deref() {
+    let midi = match app.instruments.midi.as_ref().map(|input| input.connected()).as_deref() {
         None => "off".into(),
         Some([]) => "none".into(),
         Some([port]) => format!("{port:.12}"),

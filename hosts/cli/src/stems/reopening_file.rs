@@ -6,12 +6,12 @@ use std::{
 
 /// A file that is open only during each call. A song may have thousands of stems, and a process
 /// may be allowed as few as 256 open files.
-pub struct ClosedFile {
+pub struct ReopeningFile {
     path: PathBuf,
     position: u64,
 }
 
-impl ClosedFile {
+impl ReopeningFile {
     pub fn create(path: PathBuf) -> io::Result<Self> {
         File::create(&path)?;
         Ok(Self { path, position: 0 })
@@ -26,7 +26,7 @@ impl ClosedFile {
     }
 }
 
-impl Write for ClosedFile {
+impl Write for ReopeningFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.while_open(|file| file.write(bytes))
     }
@@ -36,7 +36,7 @@ impl Write for ClosedFile {
     }
 }
 
-impl Seek for ClosedFile {
+impl Seek for ReopeningFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.while_open(|file| file.seek(to))
     }

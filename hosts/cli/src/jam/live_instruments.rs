@@ -12,7 +12,7 @@ use crate::Result;
 const KEYBOARDS: [&str; 5] = ["triangle", "pulse-25", "pulse-50", "pulse-12", "noise"];
 const DRUM_CHANNEL: u8 = 10;
 
-pub struct Band {
+pub struct LiveInstruments {
     engine: Engine,
     pub kit: Instrument,
     pub keys: Instrument,
@@ -20,10 +20,10 @@ pub struct Band {
     pub midi: Option<MidiInput>,
 }
 
-impl Band {
+impl LiveInstruments {
     /// Chooses a kit and a keyboard. It prefers `preset`, then the open song's instruments, then
     /// the built-in ones.
-    pub fn gather(engine: &Engine, preset: Option<Preset>, port: Option<String>) -> Result<Self> {
+    pub fn new(engine: &Engine, preset: Option<Preset>, port: Option<String>) -> Result<Self> {
         let wanted = preset.map(|preset| find_or_add(engine, preset)).transpose()?;
         for name in KEYBOARDS.into_iter().chain(["kit"]) {
             find_or_add(engine, Preset::builtin(name)?)?;
@@ -38,14 +38,14 @@ impl Band {
             _ => None,
         });
         let engine = engine.clone();
-        let mut band = Self { engine, kit, keys, reloader, midi: None };
-        match MidiInput::open(&band.engine, port.as_deref(), band.midi_map()) {
-            Ok(input) => band.midi = Some(input),
+        let mut instruments = Self { engine, kit, keys, reloader, midi: None };
+        match MidiInput::open(&instruments.engine, port.as_deref(), instruments.midi_map()) {
+            Ok(input) => instruments.midi = Some(input),
             Err(error) if port.is_some() => return Err(error.into()),
             // The computer's keyboard is enough, and the status line says that MIDI is off.
             Err(_) => {}
         }
-        Ok(band)
+        Ok(instruments)
     }
 
     /// Switches the computer's keys and the MIDI controller to the next keyboard instrument.
