@@ -48,9 +48,9 @@ pub use xr::enable_xr_clock;
 /// Starts an engine, and keeps it in step with the world.
 #[derive(Default)]
 pub struct LoopwoodPlugin {
-    /// The engine's settings. One that is out of range is logged, and the defaults are used.
+    /// The engine's settings. If any is out of range, an error is logged and the defaults are used.
     pub config: Config,
-    /// Where the sound goes.
+    /// The destination of the audio.
     pub playback: Playback,
 }
 
@@ -66,12 +66,13 @@ impl Deref for Loopwood {
     }
 }
 
-/// When the plugin works, for ordering other systems around it.
+/// The plugin's system sets, for ordering other systems around them.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LoopwoodSystems {
-    /// In `PreUpdate`: what has reached the player's ears is raised as events.
+    /// Runs in `PreUpdate`, and raises the events whose sound has reached the player.
     Hear,
-    /// In `PostUpdate`, after transforms have propagated: the engine follows the world.
+    /// Runs in `PostUpdate`, after transforms have propagated, and updates the engine from the
+    /// world.
     Follow,
 }
 
@@ -82,7 +83,7 @@ impl Plugin for LoopwoodPlugin {
             self.playback.start(Config::default(), app)
         });
         let engine = started.expect("the default settings are in range");
-        app.insert_resource(heard::Ears(engine.events())).insert_resource(Loopwood(engine));
+        app.insert_resource(heard::EngineEvents(engine.events())).insert_resource(Loopwood(engine));
         app.init_resource::<bank::LoadingBank>().init_resource::<owned::OwnedInstruments>();
         assets::register(app);
         heard::register(app);
@@ -90,14 +91,14 @@ impl Plugin for LoopwoodPlugin {
         xr::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
         app.add_observer(pressing::press).add_observer(pressing::release);
-        app.add_observer(stick::lose).add_observer(surface::come_up);
+        app.add_observer(stick::lose).add_observer(surface::release_on_discard);
 
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),
             (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
             (bank::load, song::open, cue::play).chain(),
             (surface::place, surface::follow).chain(),
-            (stick::track, stick::swing, stick::log_refusals, surface::read_depths).chain(),
+            (stick::track, stick::move_sticks, stick::log_refusals, surface::read_depths).chain(),
         );
         let after = LoopwoodSystems::Follow.after(TransformSystems::Propagate);
         app.configure_sets(PostUpdate, after.after(AssetEventSystems))
@@ -108,17 +109,18 @@ impl Plugin for LoopwoodPlugin {
     }
 }
 
-/// A system has no caller to tell, so what the engine refuses goes to the log.
+/// Logs an error from the engine, because a system has no caller to return it to.
 fn logged<T>(entity: Entity, outcome: Result<T, Error>) -> Option<T> {
     outcome.inspect_err(|error| log::warn!("{entity}: {error}")).ok()
 }
 
-/// A hook for the removal of a component, which takes the plugin's state for it along.
+/// Removes the plugin's `State` from an entity. Use it as the `on_remove` hook of the component
+/// that the state belongs to.
 fn also_remove<State: Bundle>(mut world: DeferredWorld, hook: HookContext) {
     world.commands().entity(hook.entity).try_remove::<State>();
 }
 
-/// Raises an event both ways: for systems to read, and for observers.
+/// Raises an event both as a message, for systems to read, and as a trigger, for observers.
 fn announce<E>(commands: &mut Commands, event: E)
 where
     E: Message + Clone + for<'a> Event<Trigger<'a>: Default>,

@@ -7,11 +7,12 @@ use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::{Loopwood, PoseTime, also_remove, logged};
 
-/// The ears. Put it on the camera or on a child of it, and on one entity at a time.
+/// The point from which the player hears. Put it on the camera or on a child of the camera, and on
+/// one entity at a time.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[require(Transform)]
 pub struct Listener {
-    /// Whether the sound is binaural, rather than panned between speakers.
+    /// True for binaural sound, and false to pan between speakers.
     pub headphones: bool,
 }
 
@@ -63,15 +64,16 @@ pub(crate) fn move_listener(
 ) {
     let Some((entity, transform, listener)) = listeners.iter().next() else { return };
     let (position, facing) = (transform.translation().to_array(), transform.rotation().to_array());
-    let ears = engine.listener();
+    let handle = engine.listener();
     if listener.is_changed() {
-        logged(entity, ears.set_headphones(listener.headphones));
+        logged(entity, handle.set_headphones(listener.headphones));
     }
     if listener.is_added() {
-        // It has not flown here from where the last one was.
-        logged(entity, ears.place(position, facing));
+        // Teleport a new listener, so that the jump from the previous listener causes no doppler
+        // shift.
+        logged(entity, handle.place(position, facing));
     }
     if transform.is_changed() {
-        logged(entity, ears.move_to_at(position, facing, time.get()));
+        logged(entity, handle.move_to_at(position, facing, time.get()));
     }
 }

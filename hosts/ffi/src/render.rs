@@ -1,4 +1,4 @@
-//! Audio for the host's own mixer.
+//! Rendering audio into the buffers of the host's own mixer.
 
 use std::time::Instant;
 
@@ -7,20 +7,20 @@ use loop_audio::{Renderer, spread_stereo};
 use crate::{
     handles::LwEngine,
     pointers::silence,
-    seat::{self, Occupant},
+    renderer_slot::{self, RenderState},
     status::{LwStatus, Outcome, guard},
     values::duration,
 };
 
-/// Fills `out` from a source of stereo.
-fn pull(
+/// Fills `out` with the stereo that `source` renders, converted to `channels` channels.
+fn render_channels(
     engine: LwEngine,
     out: &mut [f32],
     channels: u32,
     mut source: impl FnMut(&mut Renderer, &mut [f32]) -> Outcome,
 ) -> Outcome {
     let channels = channels as usize;
-    seat::try_with(engine, |Occupant { renderer, stereo }| {
+    renderer_slot::try_with(engine, |RenderState { renderer, stereo }| {
         if channels == 2 {
             return source(renderer, out);
         }
@@ -33,10 +33,12 @@ fn pull(
     })
 }
 
-/// Overwrites `frames` interleaved frames of `channels` samples each. One channel gets the mean of
-/// left and right, and channels after the second get silence. With a stale or busy engine all do.
+/// Renders `frames` interleaved frames of `channels` samples each, overwriting `out`. Mono output
+/// is the mean of left and right, and channels after the second are silent. If the engine is stale
+/// or busy, every channel is silent.
 ///
-/// It reads no clock, so the same calls give the same samples. For a player, use `lw_render_timed`.
+/// This reads no clock, so the same calls always produce the same samples. For live play, use
+/// `lw_render_timed`.
 ///
 /// Thread: audio.
 #[unsafe(no_mangle)]
@@ -47,15 +49,17 @@ pub unsafe extern "C" fn lw_render(
     channels: u32,
 ) -> LwStatus {
     guard(|| {
-        pull(engine, silence(out, frames, channels)?, channels, |renderer, stereo| {
+        render_channels(engine, silence(out, frames, channels)?, channels, |renderer, stereo| {
             renderer.render(stereo);
             Ok(())
         })
     })
 }
 
-/// Like `lw_render`, once for each callback, whose first frame will be heard in `latency` seconds.
-/// Notes are then recorded where the player heard the loop to be, and events say when they sound.
+/// Renders as `lw_render` does, and also tracks the output's timing. Call it once in each audio
+/// callback. `latency` is the time in seconds until the first frame is heard. Notes are then
+/// recorded at the loop position that the player heard, and events carry the time at which they are
+/// heard.
 ///
 /// Thread: audio.
 #[unsafe(no_mangle)]
@@ -69,8 +73,8 @@ pub unsafe extern "C" fn lw_render_timed(
     guard(|| {
         let (now, out) = (Instant::now(), silence(out, frames, channels)?);
         let mut latency = Some(duration(latency)?);
-        pull(engine, out, channels, |renderer, stereo| {
-            // Only the first piece begins with the callback.
+        render_channels(engine, out, channels, |renderer, stereo| {
+            // Only the first piece starts at the callback's time, so only that piece is timed.
             match latency.take() {
                 Some(latency) => renderer.render_timed(stereo, now, latency),
                 None => renderer.render(stereo),
@@ -80,7 +84,8 @@ pub unsafe extern "C" fn lw_render_timed(
     })
 }
 
-/// Like `lw_render`, but waits for samples that stream, so it may run faster than real time.
+/// Renders as `lw_render` does, but waits for streamed samples to be read. It can therefore run
+/// faster than real time.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -92,19 +97,22 @@ pub unsafe extern "C" fn lw_render_offline(
 ) -> LwStatus {
     guard(|| {
         let out = silence(out, frames, channels)?;
-        pull(engine, out, channels, |renderer, stereo| Ok(renderer.render_offline(stereo)?))
+        render_channels(engine, out, channels, |renderer, stereo| {
+            Ok(renderer.render_offline(stereo)?)
+        })
     })
 }
 
-/// Goes on from the same place at another rate. A callback that comes meanwhile gets silence.
+/// Changes the sample rate, and continues from the same position. An audio callback that runs
+/// during the change gets silence.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub extern "C" fn lw_render_set_rate(engine: LwEngine, rate: u32) -> LwStatus {
     guard(|| {
-        let mut renderer = seat::take(engine)?;
+        let mut renderer = renderer_slot::take(engine)?;
         let outcome = renderer.set_rate(rate);
-        seat::put(engine, renderer)?;
+        renderer_slot::put(engine, renderer)?;
         Ok(outcome?)
     })
 }

@@ -1,4 +1,4 @@
-//! What the C and C# programs cannot see from outside.
+//! Tests of behaviour that the C and C# test programs cannot observe.
 
 use std::{
     ffi::CStr,
@@ -16,8 +16,8 @@ use crate::{
     handles::LwEngine,
     looper::looper_at,
     render::lw_render_timed,
+    renderer_slot,
     scene::{lw_bank_load_pack, lw_cue_play},
-    seat,
     status::{Failure, LwStatus, guard, lw_last_error},
 };
 
@@ -37,7 +37,8 @@ fn clicking_engine() -> LwEngine {
     engine
 }
 
-/// The status and the peak of one callback, which aborts the test if it allocates or frees.
+/// Runs one callback, and returns its status and peak. The test aborts if the callback allocates or
+/// frees.
 fn callback(engine: LwEngine, channels: u32) -> (LwStatus, f32) {
     let mut out = [1.0; 1536];
     // SAFETY: the frames fit in `out`.
@@ -114,7 +115,7 @@ fn a_callback_neither_allocates_nor_frees_while_its_engine_is_destroyed() {
 fn a_render_in_progress_holds_up_destroying_but_not_another_callback() {
     let engine = clicking_engine();
     let (done, destroyed) = mpsc::channel();
-    let inside = seat::try_with(engine, |_| {
+    let inside = renderer_slot::try_with(engine, |_| {
         assert_eq!(callback(engine, 2), (LwStatus::Busy, 0.0));
         thread::spawn(move || done.send(lw_engine_destroy(engine)));
         assert!(destroyed.recv_timeout(Duration::from_millis(100)).is_err());

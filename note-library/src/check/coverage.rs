@@ -1,4 +1,4 @@
-//! Gaps and overlaps in keys and velocities.
+//! Finds gaps and overlaps in the keys and velocities that a preset covers.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -9,23 +9,25 @@ use crate::{
     preset::{Layout, PartialPreset, Placed, all_keys},
 };
 
-/// Semitones between two samples beyond which the keys between no longer sound like either.
+/// The most semitones allowed between two samples. In a wider gap, the keys in the middle sound
+/// like neither sample.
 const WIDEST_STEP: u8 = 12;
 
 pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
     let by_key: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
     let mut faults = overlaps(&by_key);
-    // Any gap may be the one that the misplaced entry was meant to fill.
+    // If an entry's keys could not be read, it may have been meant to fill any gap, so no gaps are
+    // reported.
     if preset.misplaced {
         return faults;
     }
-    for run in
-        by_key.chunk_by(|a, b| a.1.is_empty() == b.1.is_empty() && holes(&a.1) == holes(&b.1))
-    {
+    for run in by_key.chunk_by(|a, b| {
+        a.1.is_empty() == b.1.is_empty() && velocity_gaps(&a.1) == velocity_gaps(&b.1)
+    }) {
         let ((first, zones), (last, _)) = (&run[0], &run[run.len() - 1]);
         let keys = span(*first, *last);
         if let Some(zone) = zones.first() {
-            faults.extend(holes(zones).into_iter().map(|(soft, hard)| {
+            faults.extend(velocity_gaps(zones).into_iter().map(|(soft, hard)| {
                 at(zone, format!("gap: nothing sounds on {keys} at velocities {soft} to {hard}"))
             }));
         } else if preset.kind == PresetKind::Keyboard
@@ -39,23 +41,23 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
     faults
 }
 
-/// The runs of velocities at which none of a key's zones sounds.
-pub(super) fn holes(zones: &[&Placed]) -> Vec<(u8, u8)> {
+/// Returns the ranges of velocities at which none of a key's zones sounds.
+pub(super) fn velocity_gaps(zones: &[&Placed]) -> Vec<(u8, u8)> {
     let sounds = |velocity: &u8| zones.iter().any(|it| it.zone.velocities.contains(velocity));
     let silent: Vec<u8> = (1..=127).filter(|velocity| !sounds(velocity)).collect();
     silent.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
 }
 
-/// Blames each zone that sounds together with an earlier one, once.
+/// Reports each zone that sounds together with an earlier zone. A zone is reported only once.
 fn overlaps(by_key: &[(Key, Vec<&Placed>)]) -> Vec<Problem> {
-    let (mut faults, mut blamed) = (Vec::new(), HashSet::new());
+    let (mut faults, mut reported) = (Vec::new(), HashSet::new());
     for (_, zones) in by_key {
         let mut owners: [Option<&Placed>; 128] = [None; 128];
         for placed in zones.iter().filter(|placed| placed.layout != Layout::Stacked) {
             let velocities = placed.zone.velocities.clone();
             let replaced = velocities.map(|velocity| owners[usize::from(velocity)].replace(placed));
             if let Some(other) = replaced.fold(None, Option::or)
-                && blamed.insert(placed.place.position)
+                && reported.insert(placed.place.position)
             {
                 faults.push(overlap(placed, other));
             }
@@ -77,7 +79,8 @@ fn overlap(placed: &Placed, other: &Placed) -> Problem {
     at(placed, cause)
 }
 
-/// Where `notes` lie much further apart than the rest do, one was probably left out.
+/// Reports two neighbouring `notes` that are much further apart than the others, since a note
+/// between them was probably left out.
 fn missing_notes(preset: &PartialPreset) -> Vec<Problem> {
     let notes = preset.zones.iter().filter(|placed| placed.layout == Layout::Nearest);
     if notes.clone().any(Placed::is_synthesised) {

@@ -10,10 +10,11 @@ use std::{
 use super::{Blocks, Header, Input, Opened, Trim, memory, unfold};
 use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
-/// Says which file a cause belongs to.
-type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
+/// Turns the cause of an error into a [`Problem`] that names the file.
+type ToProblem = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 
-/// Decodes a sample piece by piece. A frame has the same bits wherever reading started.
+/// Decodes a sample piece by piece. A frame decodes to exactly the same value wherever reading
+/// started.
 ///
 /// ```
 /// use note_library::Preset;
@@ -29,11 +30,12 @@ type Blame = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 pub struct SampleReader {
     header: Header,
     blocks: Box<dyn Blocks>,
-    /// The block decoded last, and which of the sample's frames it holds.
+    /// The most recently decoded block. `buffered` is the range of the sample's frames that it
+    /// holds.
     block: Vec<Vec<f32>>,
-    held: Range<usize>,
+    buffered: Range<usize>,
     position: usize,
-    blame: Blame,
+    to_problem: ToProblem,
 }
 
 impl SampleReader {
@@ -44,114 +46,121 @@ impl SampleReader {
         Self::decoding(Box::new(file), lump, Box::new(move |cause| Problem::in_file(&path, cause)))
     }
 
-    /// Opens the bytes of an audio file, or the sound called `lump` in those of a WAD.
+    /// Opens an audio file that is in memory, or the sound called `lump` in a WAD that is in
+    /// memory.
     pub fn from_bytes(
         bytes: impl AsRef<[u8]> + Send + Sync + 'static,
         lump: Option<&str>,
     ) -> Result<Self, Problem> {
-        let blame: Blame = Box::new(|cause| Problem::in_file("sample", cause));
-        Self::decoding(Box::new(Cursor::new(bytes)), lump, blame)
+        let to_problem: ToProblem = Box::new(|cause| Problem::in_file("sample", cause));
+        Self::decoding(Box::new(Cursor::new(bytes)), lump, to_problem)
     }
 
     pub(crate) fn decoding(
         input: Input,
         lump: Option<&str>,
-        blame: Blame,
+        to_problem: ToProblem,
     ) -> Result<Self, Problem> {
-        let opened = contain(|| super::open(input, lump)).map_err(|cause| blame(&cause))?;
-        Ok(Self::new(opened, blame))
+        let opened =
+            catch_panic(|| super::open(input, lump)).map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(opened, to_problem))
     }
 
-    pub(crate) fn in_memory(sample: Arc<Sample>, blame: Blame) -> Result<Self, Problem> {
-        sample.check().map_err(|cause| blame(&cause))?;
-        Ok(Self::new(memory::open(sample), blame))
+    pub(crate) fn in_memory(sample: Arc<Sample>, to_problem: ToProblem) -> Result<Self, Problem> {
+        sample.check().map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(memory::open(sample), to_problem))
     }
 
     pub(crate) fn trimmed(self, trim: Trim) -> Result<Self, Problem> {
         let opened =
-            trim.apply((self.header, self.blocks)).map_err(|cause| (self.blame)(&cause))?;
-        Ok(Self::new(opened, self.blame))
+            trim.apply((self.header, self.blocks)).map_err(|cause| (self.to_problem)(&cause))?;
+        Ok(Self::new(opened, self.to_problem))
     }
 
-    /// The sample with the way back of its loop written out, so that the loop plays forwards.
+    /// Converts a backward or alternating loop to a forward loop, by inserting the reversed frames
+    /// into the sample.
     pub(crate) fn unfolded(self) -> Result<Self, Problem> {
         let turns = self.loop_direction() != LoopDirection::Forward;
         let Some(looped) = self.sustain_loop().filter(|_| turns) else { return Ok(self) };
-        let Self { header, blocks, blame, .. } = self;
-        let unnamed: Blame = Box::new(|cause| Problem::in_file("", cause));
+        let Self { header, blocks, to_problem, .. } = self;
+        let unnamed: ToProblem = Box::new(|cause| Problem::in_file("", cause));
         let folded = Self::new((header.clone(), blocks), unnamed);
-        let opened = unfold::open(header, looped, folded).map_err(|cause| blame(&cause))?;
-        Ok(Self::new(opened, blame))
+        let opened = unfold::open(header, looped, folded).map_err(|cause| to_problem(&cause))?;
+        Ok(Self::new(opened, to_problem))
     }
 
-    fn new((header, blocks): Opened, blame: Blame) -> Self {
+    fn new((header, blocks): Opened, to_problem: ToProblem) -> Self {
         let block = vec![Vec::new(); header.channels];
-        Self { header, blocks, block, held: 0..0, position: 0, blame }
+        Self { header, blocks, block, buffered: 0..0, position: 0, to_problem }
     }
 
-    /// The name of the file's format, such as "Ogg Vorbis", or "memory" if there is no file.
+    /// Returns the name of the file's format, such as "Ogg Vorbis", or "memory" if there is no
+    /// file.
     pub fn format(&self) -> &'static str {
         self.header.format
     }
 
-    /// Frames a second.
+    /// Returns the sample rate, in frames a second.
     pub fn rate(&self) -> f64 {
         self.header.rate
     }
 
-    /// How many channels there are: at least one.
+    /// Returns the number of channels, which is at least one.
     pub fn channels(&self) -> usize {
         self.header.channels
     }
 
-    /// The exact length: at least one frame. Reading fails if the file turns out to hold fewer.
+    /// Returns the exact length in frames, which is at least one. Reading fails if the file turns
+    /// out to hold fewer.
     pub fn frames(&self) -> usize {
         self.header.frames
     }
 
-    /// The frames that repeat while a key is held, if the sample names them itself.
+    /// Returns the loop stored in the sample: the frames that repeat while a key is held.
     pub fn sustain_loop(&self) -> Option<Range<usize>> {
         self.header.sustain_loop.clone()
     }
 
-    /// Which way the [loop](Self::sustain_loop) is meant to be played.
+    /// Returns the direction in which the [loop](Self::sustain_loop) is meant to be played.
     pub fn loop_direction(&self) -> LoopDirection {
         self.header.loop_direction
     }
 
-    /// What is amiss in the file, though its audio can be read: an MP3 that ends inside a frame,
-    /// for example, or a stored loop that does not fit.
+    /// Returns the faults in the file that do not stop its audio from being read. Examples are an
+    /// MP3 that ends inside a frame, and a stored loop that does not fit.
     pub fn warnings(&self) -> &[String] {
         &self.header.warnings
     }
 
-    /// The pitch that the sample says it has.
+    /// Returns the pitch stored in the sample.
     pub fn root_key(&self) -> Option<RootKey> {
         self.header.root_key
     }
 
-    /// Moves to a frame, or to the end. The work is left to the next [`read`](Self::read).
+    /// Moves to a frame, or to the end. Nothing is decoded until the next [`read`](Self::read).
     pub fn seek(&mut self, frame: usize) -> Result<(), Problem> {
         let frames = self.frames();
         if frame > frames {
-            return Err((self.blame)(&format!("frame {frame} is past its {frames} frames")));
+            return Err((self.to_problem)(&format!("frame {frame} is past its {frames} frames")));
         }
         self.position = frame;
         Ok(())
     }
 
-    /// Appends `frames` finite frames to `channels`, or as many as are left, and says how many.
+    /// Appends `frames` frames to `channels`, or as many as are left, and returns the number
+    /// appended. Every value is finite.
     ///
-    /// Given fewer lists than the sample has channels, it reads the first channels.
+    /// If `channels` has fewer lists than the sample has channels, only the first channels are
+    /// read.
     pub fn read(&mut self, frames: usize, channels: &mut [Vec<f32>]) -> Result<usize, Problem> {
         let count = frames.min(self.frames() - self.position);
         let end = self.position + count;
         while self.position < end {
-            if !self.held.contains(&self.position) {
-                contain(|| self.decode_block()).map_err(|cause| (self.blame)(&cause))?;
+            if !self.buffered.contains(&self.position) {
+                catch_panic(|| self.decode_block()).map_err(|cause| (self.to_problem)(&cause))?;
             }
-            let stop = end.min(self.held.end);
-            let wanted = self.position - self.held.start..stop - self.held.start;
+            let stop = end.min(self.buffered.end);
+            let wanted = self.position - self.buffered.start..stop - self.buffered.start;
             for (to, from) in channels.iter_mut().zip(&self.block) {
                 to.extend_from_slice(&from[wanted.clone()]);
             }
@@ -162,7 +171,7 @@ impl SampleReader {
 
     /// Decodes the whole sample, from its start.
     pub fn load(mut self) -> Result<Sample, Problem> {
-        // The lists grow with what is really there, not with what the header claims.
+        // The lists grow as frames are decoded, because the length in the header may be false.
         let mut channels = vec![Vec::new(); self.channels()];
         self.position = 0;
         self.read(usize::MAX, &mut channels)?;
@@ -172,11 +181,11 @@ impl SampleReader {
     }
 
     fn decode_block(&mut self) -> super::Result<()> {
-        self.held = 0..0;
+        self.buffered = 0..0;
         self.block.iter_mut().for_each(Vec::clear);
         let start = self.blocks.decode(self.position, &mut self.block)?;
-        let held = start..start + self.block.iter().map(Vec::len).min().unwrap_or(0);
-        if !held.contains(&self.position) {
+        let buffered = start..start + self.block.iter().map(Vec::len).min().unwrap_or(0);
+        if !buffered.contains(&self.position) {
             let (at, frames) = (self.position, self.frames());
             return Err(format!("cut short or damaged: frame {at} of {frames} is missing").into());
         }
@@ -185,7 +194,7 @@ impl SampleReader {
                 return Err(format!("frame {} is not a finite number", start + offset).into());
             }
         }
-        self.held = held;
+        self.buffered = buffered;
         Ok(())
     }
 }
@@ -196,8 +205,8 @@ impl fmt::Debug for SampleReader {
     }
 }
 
-/// A fault in a codec library costs one sample, not the game.
-fn contain<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
+/// Turns a panic in a codec library into an error, so that one bad sample cannot crash the game.
+fn catch_panic<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("cannot be decoded (damaged)".into()))
 }

@@ -13,21 +13,23 @@ use crate::{PresetKind, name::semitone};
 
 pub(super) struct Instrument<'a> {
     pub kind: PresetKind,
-    /// The words before the note. Microphones and articulations share them.
+    /// The words before the note in the file names. Different microphones and articulations of one
+    /// instrument have the same name.
     pub name: String,
-    /// All its words.
+    /// The words on both sides of the note, which also distinguish microphones and articulations.
     pub label: String,
     pub members: Vec<Member<'a>>,
 }
 
 pub(super) struct Member<'a> {
     pub file: &'a File,
-    /// Where its name gives its note, if it does.
+    /// The part of the file's name that gives its note, if there is one.
     pub mark: Option<Mark>,
     pub words: Words,
 }
 
-/// The files whose names are alike up to a mark, each with that mark's value.
+/// Groups the files whose names are the same up to a mark. Each file is paired with its mark's
+/// value.
 type Families<'a> = BTreeMap<(Form, String), Vec<(i32, &'a File)>>;
 
 pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
@@ -39,8 +41,8 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
             families.entry(family(file, &mark)).or_default().push((mark.value, file));
         }
     }
-    let spreads: BTreeMap<_, _> =
-        families.iter().map(|(family, files)| (family, spread(family.0, files))).collect();
+    let note_counts: BTreeMap<_, _> =
+        families.iter().map(|(family, files)| (family, note_count(family.0, files))).collect();
 
     let mut keyboards = Vec::new();
     let mut kit = Vec::new();
@@ -48,7 +50,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
         // In `B3_C4` or `A4_f1`, the note is the part that changes most from file to file.
         let strength = |mark: &Mark| {
             let is_dynamic = mark.span.len() == 2 && file.name[mark.span.clone()].starts_with('f');
-            Some((mark.form, spreads[&family(file, mark)]?, !is_dynamic))
+            Some((mark.form, note_counts[&family(file, mark)]?, !is_dynamic))
         };
         let readings = marks(file.stem()).into_iter().filter(|mark| strength(mark).is_some());
         let mark = readings.max_by_key(strength);
@@ -66,7 +68,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
                     Member { file, mark: Some(mark), words },
                 ));
             }
-            _ if !is_drum && file.own_root().is_some() => {
+            _ if !is_drum && file.trusted_root().is_some() => {
                 let mut words = Words::around(file.stem(), "");
                 words.label.clear();
                 keyboards.push((Vec::new(), Member { file, mark: None, words }));
@@ -76,7 +78,7 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
     }
     let by_pitch = by_pitch::take(&mut kit).into_iter();
     keyboards.extend(by_pitch.map(|member| (member.words.label.clone(), member)));
-    drum::part_seconds(&mut kit);
+    drum::separate_second_drums(&mut kit);
     let mut instruments = group(keyboards);
     if !kit.is_empty() {
         let (name, label) = ("kit".into(), "kit".into());
@@ -85,8 +87,8 @@ pub(super) fn sort(files: &[File]) -> Vec<Instrument<'_>> {
     instruments
 }
 
-/// How many notes a family has, or `None` if its numbers are not notes.
-fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
+/// Returns the number of different notes in a family, or `None` if its numbers are not notes.
+fn note_count(form: Form, files: &[(i32, &File)]) -> Option<usize> {
     let values: BTreeSet<i32> = files.iter().map(|(value, _)| *value).collect();
     let offsets: Vec<f64> = files
         .iter()
@@ -94,7 +96,7 @@ fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
         .collect();
     let are_notes = match median(offsets.iter().copied()) {
         _ if form != Form::Number => true,
-        // Notes rise with their numbers, and takes do not.
+        // Note numbers rise with the pitch, and take numbers do not.
         Some(offset) => {
             let agreeing = offsets.iter().filter(|own| (*own - offset).abs() < 0.45).count();
             let is_midi =
@@ -111,7 +113,7 @@ fn spread(form: Form, files: &[(i32, &File)]) -> Option<usize> {
     are_notes.then_some(values.len())
 }
 
-/// Each member comes with the words before its note.
+/// Groups keyboard files into instruments. Each member is paired with the words before its note.
 fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
     let mut notes: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
     for (_, Member { mark, words, .. }) in &members {
@@ -120,7 +122,8 @@ fn group(members: Vec<(Vec<String>, Member<'_>)>) -> Vec<Instrument<'_>> {
     let lone_notes: BTreeSet<_> = notes.values().filter(|notes| notes.len() == 1).collect();
     let mut instruments = BTreeMap::new();
     for (name, member) in members {
-        // Labels that change with the note, as in `01_C4` and `02_D4`, say the note again.
+        // A word that changes with the note, such as the number in `01_C4` and `02_D4`, only
+        // repeats the note. Such words are left out of the label.
         let is_lone = notes[&member.words.label].len() == 1 && lone_notes.len() > 1;
         let join = |words: &[String]| {
             let varies = |word: &&str| word.parse::<u64>().is_ok() || semitone(word).is_some();

@@ -1,4 +1,5 @@
-//! Finds each region's sample, and settles what depends on it: the root key and the loop.
+//! Finds each region's sample, and works out the settings that depend on it: the root key and the
+//! loop.
 
 use std::{
     collections::{BTreeSet, HashMap},
@@ -18,13 +19,13 @@ pub(super) struct Playable {
     pub region: Region,
     pub path: PathBuf,
     pub root: Option<Key>,
-    /// In cents.
+    /// The tuning in cents.
     pub tune: f64,
     pub looping: Looping,
     pub trim: Trim,
 }
 
-/// What a sample's file says of it.
+/// The information in a sample file's header.
 struct Header {
     path: PathBuf,
     frames: usize,
@@ -41,7 +42,11 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
             continue;
         };
         let header = headers.entry(name.clone()).or_insert_with(|| open(folder, name, draft));
-        match header.as_ref().map_err(Clone::clone).and_then(|header| settle(&region, header)) {
+        match header
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|header| resolve_region(&region, header))
+        {
             Ok(found) => playable.push(found),
             Err(cause) => region.leave_out(format!("sample \"{name}\": {cause}"), draft),
         }
@@ -49,8 +54,9 @@ pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Ve
     playable
 }
 
-/// If none of the samples exists, a clause with their count and any folder that is missing.
-pub(super) fn absence(regions: &[Region], folder: &Path) -> Option<String> {
+/// If none of the samples exists, returns a clause for the error message. The clause gives their
+/// number, and names a folder that is missing if there is one.
+pub(super) fn missing_clause(regions: &[Region], folder: &Path) -> Option<String> {
     let names: BTreeSet<&str> = regions.iter().filter_map(|it| it.sample.as_deref()).collect();
     let is_missing = |name: &&str| {
         !name.starts_with('*')
@@ -78,7 +84,7 @@ fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> 
     Ok(Header { path, frames: reader.frames(), sustain_loop, root_key })
 }
 
-fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
+fn resolve_region(region: &Region, header: &Header) -> Result<Playable, String> {
     let (root, sharp_by) = match (region.root, header.root_key) {
         (Some(root), _) => (root, 0.0),
         (None, Some(RootKey { key, cents })) => (key.get().into(), cents.into()),
@@ -94,7 +100,8 @@ fn settle(region: &Region, header: &Header) -> Result<Playable, String> {
     Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping, trim })
 }
 
-/// It is widened to hold a loop that starts or ends outside it.
+/// Returns the range of the file that the region plays. The range is widened to include a loop that
+/// starts or ends outside it.
 fn trim(region: &Region, looping: &Looping, header: &Header) -> Result<Trim, String> {
     let mut played =
         region.offset..region.end.map_or(header.frames, |last| last.min(header.frames - 1) + 1);

@@ -18,11 +18,11 @@ const SKIN: Color = Color::srgb(0.95, 0.88, 0.74);
 const BRASS: Color = Color::srgb(0.95, 0.72, 0.28);
 const SHELL: Color = Color::srgb(0.72, 0.2, 0.16);
 
-/// The kit's instrument.
+/// Marks the entity of the kit's instrument.
 #[derive(Component)]
 pub struct Kit;
 
-/// Its sound, that sound's key, its caption, its shortcut, its place and its radius.
+/// A drum or a cymbal: its sound's name, MIDI key, caption, shortcut, position and radius.
 type Piece = (&'static str, u8, &'static str, KeyCode, Vec3, f32);
 
 const DRUMS: [Piece; 4] = [
@@ -71,7 +71,7 @@ fn spawn(
 
 fn drum(radius: f32) -> Model {
     let (rim, bottom) = (radius + 0.008, -radius * 0.9);
-    Model::turned(&[
+    Model::revolved(&[
         (0.0, 0.0, SKIN),
         (radius - 0.006, 0.0, SKIN.darker(0.1)),
         (radius - 0.005, 0.006, BRASS),
@@ -86,7 +86,7 @@ fn drum(radius: f32) -> Model {
 }
 
 fn cymbal(radius: f32) -> Model {
-    Model::turned(&[
+    Model::revolved(&[
         (0.0, 0.0, BRASS.lighter(0.15)),
         (radius * 0.4, -0.002, BRASS),
         (radius * 0.7, -0.005, BRASS.lighter(0.1)),

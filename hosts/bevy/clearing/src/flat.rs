@@ -12,7 +12,7 @@ const RADIANS_PER_PIXEL: f32 = 0.003;
 #[derive(Component)]
 pub struct Shortcut(pub KeyCode);
 
-/// On the surface that the mouse holds down.
+/// Marks the surface that the mouse holds down.
 #[derive(Component)]
 struct Clicked;
 
@@ -20,7 +20,7 @@ pub fn plugin(app: &mut App) {
     app.add_plugins(MeshPickingPlugin)
         .insert_resource(MeshPickingSettings { require_markers: true, ..default() })
         .add_observer(click)
-        .add_systems(Update, (let_go, type_shortcuts, look_around));
+        .add_systems(Update, (release_clicked, type_shortcuts, look_around));
 }
 
 fn click(
@@ -35,8 +35,9 @@ fn click(
     }
 }
 
-/// The pointer may have left the surface by now, so this watches the button itself.
-fn let_go(
+/// Releases the clicked surface. The pointer may have left the surface, so this watches the mouse
+/// button and not picking events.
+fn release_clicked(
     mouse: Res<ButtonInput<MouseButton>>,
     clicked: Query<Entity, With<Clicked>>,
     mut commands: Commands,
@@ -53,7 +54,7 @@ fn type_shortcuts(
     mut commands: Commands,
 ) {
     for (entity, &Shortcut(key)) in &shortcuts {
-        // One frame can hold both edges, in either order.
+        // A key can be both pressed and released within one frame, in either order.
         let (released, held) = (keys.just_released(key), keys.pressed(key));
         if released && held {
             commands.trigger(Release { entity });

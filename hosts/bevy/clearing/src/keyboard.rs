@@ -18,11 +18,11 @@ use crate::{
     surface::{LitBy, Surface, cap},
 };
 
-/// What songs call the keyboard.
+/// The name by which songs refer to the keyboard.
 const NAME: &str = "keyboard";
 const PLACE: Vec3 = vec3(0.85, 0.98, -0.36);
-/// From one white key to the next: wide enough for a stick.
-const PITCH: f32 = 0.064;
+/// The distance from one white key to the next, which is wide enough for a stick.
+const KEY_SPACING: f32 = 0.064;
 const MIDDLE_C: u8 = 60;
 
 const PRESETS: [(&str, &str, KeyCode); 5] = [
@@ -52,11 +52,11 @@ const KEYS: [(&str, &str, KeyCode); 17] = [
     ("E5", ";", KeyCode::Semicolon),
 ];
 
-/// The keyboard's instrument.
+/// Marks the entity of the keyboard's instrument.
 #[derive(Component)]
 pub struct Keyboard;
 
-/// On a button that gives the keyboard a preset.
+/// The preset that a button gives to the keyboard.
 #[derive(Component)]
 struct Chooses(Handle<PresetAsset>);
 
@@ -84,20 +84,21 @@ fn spawn(
 
     for (place, ((name, caption, shortcut), preset)) in PRESETS.into_iter().zip(presets).enumerate()
     {
-        let size = vec2(PITCH * 2.0 - 0.01, 0.06);
+        let size = vec2(KEY_SPACING * 2.0 - 0.01, 0.06);
         let drawn = painter.draw(slab(size, Color::WHITE), bright(PLAIN));
         commands.spawn((
             Name::new(name),
             Button::new(Face::rectangle(size.x, size.y)),
             (Surface::default(), Chooses(preset), Shortcut(shortcut), ChildOf(keyboard)),
-            Transform::from_xyz((place as f32 - 2.0) * PITCH * 2.0, 0.0, -0.16),
+            Transform::from_xyz((place as f32 - 2.0) * KEY_SPACING * 2.0, 0.0, -0.16),
             children![(cap(drawn), children![label(caption, 0.022, CREAM, Vec3::ZERO)])],
         ));
     }
     Ok(())
 }
 
-/// The keyboard starts on the sound that the song has for it, even if no button has that one.
+/// Returns the keyboard's first preset. The song's own preset is used if it has one, even if no
+/// button selects it.
 fn first_preset(
     engine: &Loopwood,
     buttons: &[Handle<PresetAsset>],
@@ -110,15 +111,21 @@ fn first_preset(
     button.map_or_else(|| assets.add(saved), |button| buttons[button].clone())
 }
 
-/// The black keys stand in a row of their own, so that a stick never goes through two keys.
+/// Spawns the keys. The black keys are in a separate row, so that a stick never goes through two
+/// keys.
 fn spawn_keys(commands: &mut Commands, painter: &mut Painter, keyboard: Entity) {
     let mut last_white = -5.5;
     for (key, (note, caption, shortcut)) in (MIDDLE_C..).zip(KEYS) {
         let (place, size, color, ink) = if note.contains('#') {
-            (vec3((last_white + 0.5) * PITCH, 0.012, -0.06), vec2(0.05, 0.1), INK, CREAM)
+            (vec3((last_white + 0.5) * KEY_SPACING, 0.012, -0.06), vec2(0.05, 0.1), INK, CREAM)
         } else {
             last_white += 1.0;
-            (vec3(last_white * PITCH, 0.0, 0.065), vec2(PITCH - 0.006, 0.14), CREAM, INK)
+            (
+                vec3(last_white * KEY_SPACING, 0.0, 0.065),
+                vec2(KEY_SPACING - 0.006, 0.14),
+                CREAM,
+                INK,
+            )
         };
         let caption = label(caption, 0.022, ink, Vec3::Z * size.y * 0.25);
         commands.spawn((
@@ -133,7 +140,7 @@ fn spawn_keys(commands: &mut Commands, painter: &mut Painter, keyboard: Entity) 
 
 fn table(pose: Transform) -> Model {
     let mut table = Model::default();
-    let top = Cuboid::new(PITCH * 11.0, 0.04, 0.38);
+    let top = Cuboid::new(KEY_SPACING * 11.0, 0.04, 0.38);
     table.add(top, WOOD, pose * Transform::from_xyz(0.0, -0.035, -0.03));
     for x in [-0.28, 0.28] {
         table.add_pole(pose * vec3(x, -0.05, -0.03), 0.022, WOOD);

@@ -1,4 +1,4 @@
-//! Keeps whatever the user's song file lacks in a session, as the jam goes.
+//! Saves the jam to a session folder whenever it differs from the user's song file.
 
 use std::{
     path::{Path, PathBuf},
@@ -12,7 +12,7 @@ use crate::Result;
 
 pub struct Autosave {
     store: Arc<Mutex<Store>>,
-    /// Apart from the store, so that drawing never waits for the disk.
+    /// This has its own lock, separate from the store's, so that drawing never waits for the disk.
     state: Arc<Mutex<SaveState>>,
     _worker: Worker,
 }
@@ -21,8 +21,8 @@ pub struct Autosave {
 pub struct SaveState {
     pub source: Option<SongPath>,
     /// The session's file, while there is something that the user has not saved.
-    pub kept_in: Option<PathBuf>,
-    /// Why the last write failed. It is tried again until it works.
+    pub autosave_path: Option<PathBuf>,
+    /// The error from the last write, if it failed. The write is retried until it succeeds.
     pub problem: Option<String>,
 }
 
@@ -30,20 +30,20 @@ struct Store {
     engine: Engine,
     state: Arc<Mutex<SaveState>>,
     source: Option<SongPath>,
-    /// What the user's file holds, if that is known.
+    /// The song in the user's file, if known.
     saved: Option<Song>,
     session: Option<Session>,
-    /// What the session holds, if that is known.
-    kept: Option<Song>,
+    /// The song in the session's file, if known.
+    autosaved: Option<Song>,
 }
 
 impl Autosave {
-    /// For a song that has just been opened, or a new one.
+    /// Starts autosaving a new song, or one that has just been opened.
     pub fn start(engine: &Engine, source: Option<SongPath>) -> Self {
         Self::spawn(engine, source, None)
     }
 
-    /// For a session whose song has just been opened.
+    /// Starts autosaving to an existing session, whose song has just been opened.
     pub fn resume(engine: &Engine, session: Session) -> Self {
         Self::spawn(engine, session.source(), Some(session))
     }
@@ -58,16 +58,16 @@ impl Autosave {
         self.state()
     }
 
-    /// Writes the user's song, which ends the need for a session.
+    /// Writes the user's song file, and deletes the session, which is then not needed.
     pub fn save_as(&self, path: &Path) -> Result {
         let mut store = lock(&self.store);
         SongPath::check_replaceable(path, store.source.as_ref())?;
-        crate::backup::keep_if_edited(path)?;
+        crate::backup::back_up_if_edited(path)?;
         // Take the snapshot before saving, so that a note played in between still counts as
         // unsaved.
         let song = store.engine.looper().song_with_takes();
         store.engine.looper().save(path)?;
-        store.source = Some(SongPath::as_it_is(path)?);
+        store.source = Some(SongPath::inspect(path)?);
         store.saved = Some(song);
         store.end_session();
         store.update();
@@ -76,10 +76,11 @@ impl Autosave {
 
     fn spawn(engine: &Engine, source: Option<SongPath>, session: Option<Session>) -> Self {
         let song = engine.looper().song();
-        let (saved, kept) = if session.is_some() { (None, Some(song)) } else { (Some(song), None) };
+        let (saved, autosaved) =
+            if session.is_some() { (None, Some(song)) } else { (Some(song), None) };
         let state = Arc::default();
         let (engine, shared) = (engine.clone(), Arc::clone(&state));
-        let mut store = Store { engine, state: shared, source, saved, session, kept };
+        let mut store = Store { engine, state: shared, source, saved, session, autosaved };
         store.update();
         let store = Arc::new(Mutex::new(store));
         let shared = Arc::clone(&store);
@@ -87,7 +88,7 @@ impl Autosave {
     }
 }
 
-/// Even a panic keeps the last notes.
+/// Flushing on drop saves the last notes even after a panic.
 impl Drop for Autosave {
     fn drop(&mut self) {
         self.flush();
@@ -96,30 +97,31 @@ impl Drop for Autosave {
 
 impl Store {
     fn update(&mut self) {
-        let problem = self.keep().err().map(|error| error.to_string());
-        let kept_in = self.session.as_ref().filter(|_| self.kept.is_some()).map(Session::song);
-        *lock(&self.state) = SaveState { source: self.source.clone(), kept_in, problem };
+        let problem = self.sync_session().err().map(|error| error.to_string());
+        let autosave_path =
+            self.session.as_ref().filter(|_| self.autosaved.is_some()).map(Session::song);
+        *lock(&self.state) = SaveState { source: self.source.clone(), autosave_path, problem };
     }
 
-    fn keep(&mut self) -> Result {
+    fn sync_session(&mut self) -> Result {
         let song = &self.engine.looper().song_with_takes();
         let blank = self.source.is_none() && song.recordings().next().is_none();
         if blank || self.saved.as_ref() == Some(song) {
             self.end_session();
-        } else if self.kept.as_ref() != Some(song) {
+        } else if self.autosaved.as_ref() != Some(song) {
             let session = match &self.session {
                 Some(session) => session,
                 None => self.session.insert(Session::create(self.source.as_ref())?),
             };
             self.engine.looper().song_file().save(session.song())?;
-            self.kept = Some(song.clone());
+            self.autosaved = Some(song.clone());
         }
         Ok(())
     }
 
     fn end_session(&mut self) {
-        self.kept = None;
-        // One that cannot be deleted is offered again, which loses nothing.
+        self.autosaved = None;
+        // A session that cannot be deleted is offered again at the next start, which is harmless.
         let _ = self.session.take().map(Session::delete);
     }
 }

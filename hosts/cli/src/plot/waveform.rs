@@ -1,12 +1,12 @@
 //! The outline of audio of any length, in bounded memory.
 
-const MOST_COLUMNS: usize = 2048;
+const MAX_COLUMNS: usize = 2048;
 
 #[derive(Default)]
 pub struct Waveform {
     pub columns: Vec<Column>,
     pub frames: u64,
-    /// A column spans two to this power of frames.
+    /// Each column spans `1 << shift` frames.
     pub shift: u32,
 }
 
@@ -14,14 +14,14 @@ pub struct Waveform {
 pub struct Column {
     pub low: f32,
     pub high: f32,
-    /// The sum over its frames of the channels' mean square.
+    /// The mean square of the two channels, summed over the column's frames.
     pub energy: f64,
 }
 
 impl Waveform {
     pub fn extend(&mut self, audio: &[f32]) {
         for &[left, right] in audio.as_chunks().0 {
-            if (self.frames >> self.shift) as usize == MOST_COLUMNS {
+            if (self.frames >> self.shift) as usize == MAX_COLUMNS {
                 self.columns = self.columns.chunks(2).map(|two| two[0].with(two[1])).collect();
                 self.shift += 1;
             }

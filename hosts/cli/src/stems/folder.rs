@@ -1,4 +1,4 @@
-//! The folder of stems, in which only an earlier render's own files are replaced or removed.
+//! The folder of stems. Only unchanged files from an earlier render are ever replaced or removed.
 
 use std::{
     collections::HashSet,
@@ -18,26 +18,28 @@ use crate::{
     report::{self, count},
 };
 
-/// A line for each stem of the last render: its checksum and its name.
+/// The name of the file that lists the last render's stems, with a checksum and a name on each
+/// line.
 const LIST: &str = ".loopwood-stems";
 
 pub struct Folder {
     path: PathBuf,
     stage: TempDir,
-    /// After `stage`, so that they are empty when they are dropped.
+    /// This is declared after `stage`, so that the stage is removed first and leaves these folders
+    /// empty.
     _made: MadeFolders,
 }
 
-/// Innermost first. Those that are still empty in the end are removed.
+/// The folders that this command created, innermost first. Dropping this removes the empty ones.
 struct MadeFolders(Vec<PathBuf>);
 
 /// Complete stems that can be moved into their folder.
-pub struct Delivery<'a> {
+pub struct StagedStems<'a> {
     folder: &'a Folder,
-    /// Each staged file and its name.
+    /// The path of each staged file, and its final name.
     stems: Vec<(PathBuf, String)>,
     stale: Vec<PathBuf>,
-    /// WAV files that are no part of the render.
+    /// The names of WAV files in the folder that are not part of the render.
     foreign: Vec<String>,
 }
 
@@ -65,7 +67,7 @@ impl Folder {
         &self,
         stems: Vec<(PathBuf, String)>,
         outputs: &Outputs,
-    ) -> io::Result<Delivery<'_>> {
+    ) -> io::Result<StagedStems<'_>> {
         let folder = self.path.canonicalize()?;
         let in_the_way = |name: &str, why| io::Error::other(format!("{name:?} {why}"));
         if let Some((_, name)) = stems.iter().find(|(_, name)| outputs.uses(&folder.join(name))) {
@@ -94,19 +96,19 @@ impl Folder {
         let lines = stems.iter().map(|(file, name)| Ok(format!("{} {name}\n", checksum(file)?)));
         fs::write(self.stage().join(LIST), lines.collect::<io::Result<String>>()?)?;
         foreign.sort();
-        Ok(Delivery { folder: self, stems, stale, foreign })
+        Ok(StagedStems { folder: self, stems, stale, foreign })
     }
 }
 
-impl Delivery<'_> {
+impl StagedStems<'_> {
     pub fn commit(self) -> Result {
         let Folder { path, stage, .. } = self.folder;
-        let deliver = || {
+        let move_into_place = || {
             self.stale.iter().try_for_each(fs::remove_file)?;
             fs::rename(stage.path().join(LIST), path.join(LIST))?;
             self.stems.iter().try_for_each(|(file, name)| fs::rename(file, path.join(name)))
         };
-        deliver().map_err(cannot_write(path))?;
+        move_into_place().map_err(cannot_write(path))?;
         if let Some(first) = self.foreign.first() {
             let others = count(self.foreign.len(), "other WAV file");
             report::warning(path, format!("it also holds {others}, such as {first:?}"));

@@ -1,4 +1,4 @@
-//! What each command asks of the loop machine.
+//! Carries out each command on the loop machine.
 
 use std::{env, time::Instant};
 
@@ -8,8 +8,8 @@ use super::{App, Mode};
 use crate::{
     Result,
     jam::{
-        band::take_plan,
         command::{Command, Edit},
+        live_instruments::take_plan,
     },
 };
 
@@ -48,19 +48,20 @@ impl App {
             }
             Command::Edit(edit) => self.edit(edit, &section)?,
             Command::Octave(step) => self.keyboard.shift(step),
-            Command::NextKeyboard => self.band.next_keyboard()?,
+            Command::NextKeyboard => self.instruments.next_keyboard()?,
             Command::Save => self.mode = Mode::Saving(self.suggested_file()),
             Command::Help => self.mode = Mode::Help,
             Command::Quit => {
-                let safe = mode == Mode::AboutToLose || self.autosave.flush().problem.is_none();
-                self.mode = if safe { Mode::Quit } else { Mode::AboutToLose };
+                let safe = mode == Mode::ConfirmingQuit || self.autosave.flush().problem.is_none();
+                self.mode = if safe { Mode::Quit } else { Mode::ConfirmingQuit };
             }
         }
         Ok(())
     }
 
     fn record(&self, section: &Section) -> Result {
-        // A first take begins the loop, and a later one needs something to play along to.
+        // The first take starts the loop by itself. For a later take the loop must already be
+        // playing, so that the player can play along.
         if self.looper.record_state() == RecordState::Idle && !section.recordings().is_empty() {
             self.looper.play()?;
         }
