@@ -1,9 +1,13 @@
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, error::check};
 
 /// The longest queue of commands.
 pub(crate) const MOST_COMMANDS: usize = 65_536;
+
+/// The most instruments in an engine. The last [`InstrumentId`](crate::InstrumentId) is kept for
+/// the metronome.
+pub(crate) const INSTRUMENTS: usize = u8::MAX as usize;
 
 /// What is fixed when an engine is made.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +29,7 @@ pub struct Config {
 }
 
 /// How samples are pitched. `docs/performance.md` has the figures.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Quality {
     /// Hundreds of voices on a hundredth of a core, with noise at about the level of 16 bits.
     #[default]
@@ -46,6 +50,12 @@ impl Default for Config {
             quality: Quality::RealTime,
         }
     }
+}
+
+/// Returns how many voices can exist at once when `voices` may sound. A stolen voice fades out
+/// beside the voice that replaced it, so there are spare slots: at least 64, even in a small pool.
+pub(crate) fn voice_slots(voices: usize) -> usize {
+    voices + voices.max(64)
 }
 
 impl Config {

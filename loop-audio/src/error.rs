@@ -1,6 +1,6 @@
 use note_library::{Problem, UnknownNote};
 
-use crate::link::INSTRUMENTS;
+use crate::config::INSTRUMENTS;
 
 /// Why a call was refused. A refused call changes nothing, and the engine plays on.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -26,4 +26,4 @@ pub use loop_core::hands::{
     Button, Face, Pad, Rebound, Shape, StickId, Surface, SurfaceId, Touch, TouchKind, VelocityCurve,
 };
 
-pub use crate::control::Hands;
+pub use crate::handles::Hands;

@@ -24,65 +24,64 @@
 //! # Ok::<(), loop_audio::Error>(())
 //! ```
 
+// The audio thread must not lock, sleep, print or panic. These lints cover the whole crate, and
+// each folder that never runs on that thread turns off the ones that it needs to.
+#![deny(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::print_stderr,
+    clippy::print_stdout,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+#![warn(missing_debug_implementations)]
+
 mod action;
-mod allocation_guard;
-mod bake;
 mod config;
 mod control;
+#[cfg(any(feature = "device", feature = "midi-input"))]
+mod device;
 mod dsp;
 mod error;
-mod file;
+mod formats;
+mod handles;
 pub mod hands;
 mod link;
+mod load;
 pub mod midi;
-mod note_ref;
 mod offline;
-#[cfg(feature = "device")]
-mod output;
+mod prepared;
 mod render;
-mod scene;
-mod script;
-mod seamless;
-mod sound_name;
-mod spatial;
-mod spread;
-mod stem;
-mod stream;
-#[cfg(any(feature = "device", feature = "midi-input"))]
-mod system;
-mod wav;
+mod tools;
 
-pub use action::Action;
-pub use bake::{Bake, BakeOptions};
+pub use action::{Action, NoteRef, PoseRun, Script, SongFile, SoundName, SoundRef, Step};
 pub use config::{Config, Quality};
-pub use control::{
-    CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
-    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, Scene, Stats,
-};
+#[cfg(feature = "device")]
+pub use device::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
+pub use dsp::{Falloff, spread_stereo};
 pub use error::Error;
-pub use file::SongFile;
+pub use formats::{Playable, WavWriter};
+pub use handles::{
+    CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
+    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction, Scene, Stats,
+};
+pub use link::{ClockSource, HostTime, SystemClock};
 pub use loop_core::{
-    Arrangement, Bars, Bpm, Cycle, Frames, Grid, InstrumentId, InstrumentSet, Key, MachineEvent,
-    Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Phase, Quantize, RecordState, Recording,
-    RecordingId, Section, SectionId, Semitones, Song, Strength, Swing, TakePlan, Ticks,
-    TransportState, Velocity, Volume, When, limits,
+    Arrangement, Bars, Bpm, ClipNoteId, Cycle, Frames, Grid, InstrumentId, InstrumentSet, Key,
+    MachineEvent, Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase,
+    Quantize, RecordState, Recording, RecordingId, Section, SectionId, Semitones, Song, Strength,
+    Swing, TakePlan, Ticks, TransportState, Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{
     self, Bank, Bus, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
-pub use note_ref::NoteRef;
-pub use offline::Offline;
-#[cfg(feature = "device")]
-pub use output::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
+pub use offline::{Offline, ScriptPlayer, ScriptRender, Stem, StemSource};
+pub use prepared::Hrtf;
 pub use render::Renderer;
-pub use script::{Playable, PoseRun, Script, ScriptPlayer, ScriptRender, Step};
-pub use seamless::SeamlessLoop;
-pub use sound_name::{SoundName, SoundRef};
-pub use spatial::{Falloff, Hrtf};
-pub use spread::spread_stereo;
-pub use stem::{Stem, StemSource};
-pub use wav::WavWriter;
+pub use tools::{Bake, BakeOptions, SeamlessLoop};
 
 #[cfg(test)]
 #[global_allocator]

@@ -8,50 +8,50 @@
 //! - The [`Editor`] owns the song and its undo history. It takes in the machine's [`Report`]s and
 //!   hands the machine new copies.
 //!
-//! A [`Replica`] follows the machine from the editor's thread, and tells what the commands that are
-//! still on their way will do.
+//! Every change to a song is an [`Edit`], and applying an edit returns its inverse for undo. A
+//! [`Replica`] follows the machine from the editor's thread, and predicts what the commands that are
+//! still in the queue will do.
 //!
-//! Games use both through the `loop-audio` crate.
+//! Games use all of this through the `loop-audio` crate.
 
-mod arrangement;
-mod clock;
-mod cycle;
-mod editor;
+// Much of this crate runs on the audio thread, so none of it may lock, sleep, print or panic.
+#![deny(
+    clippy::disallowed_methods,
+    clippy::disallowed_types,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::print_stderr,
+    clippy::print_stdout,
+    clippy::unreachable,
+    clippy::unwrap_used
+)]
+#![warn(missing_debug_implementations)]
+
+mod edit;
 mod error;
 pub mod hands;
-mod instrument_set;
+mod id;
 pub mod limits;
-mod lineage;
 mod machine;
-mod mix;
-mod musical_key;
-mod note;
-mod quantize;
-mod recording;
-mod section;
+mod param;
+mod random;
+mod replica;
 mod song;
 mod soundtrack;
-mod taps;
 mod time;
-mod tweak;
-mod unit;
 
-pub use arrangement::Arrangement;
-pub use cycle::{Bars, Cycle, Meter, Phase};
-pub use editor::{Editor, KeptWork};
+pub use edit::{Edit, Editor, KeptWork};
 pub use error::Error;
-pub use instrument_set::InstrumentSet;
+pub use id::{Bus, ClipNoteId, InstrumentId, NoteId, RecordingId, SectionId};
 pub use machine::{
-    Change, Command, Forecast, Input, LiveNote, Machine, MachineEvent, PlayedNote, RecordState,
-    Replica, Report, Signal, Snapshot, Stage, TakeInfo, TakePlan, Transport, TransportState, When,
+    Change, Command, LiveNote, Machine, MachineEvent, PlayedNote, RecordState, Report, Signal,
+    Sink, Snapshot, TakeInfo, TakePlan, Transport, TransportState, When,
 };
-pub use mix::{Mix, Pan, Semitones, Volume};
-pub use musical_key::{MusicalKey, UnknownKey};
-pub use note::{InstrumentId, Key, Note, NoteId, NoteKind, Velocity};
-pub use quantize::{Grid, Quantize, Strength, Swing};
-pub use recording::{Recording, RecordingId};
-pub use section::{Section, SectionId};
-pub use song::Song;
-pub use taps::{TapOffset, TapTempo};
-pub use time::{Bpm, Frames, Moment, Ticks};
-pub use tweak::{MixChange, Tweak};
+pub use param::{Param, ParamChange, ParamSpec, Target, Value};
+pub use random::Random;
+pub use replica::{Forecast, Input, Replica};
+pub use song::{
+    Arrangement, Grid, InstrumentSet, Key, Mix, MusicalKey, Note, NoteKind, Pan, Quantize,
+    Recording, Section, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
+};
+pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};

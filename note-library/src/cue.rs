@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::{Bus, Zone};
 
 /// A sound that a game plays by name or by id. Cues are held in a [`Bank`](crate::Bank).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cue {
     /// The cue's name, which is unique in its bank.
     pub name: Arc<str>,

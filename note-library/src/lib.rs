@@ -21,7 +21,6 @@
 pub mod analysis;
 mod assets;
 mod bank;
-mod bus;
 mod check;
 mod cue;
 mod decode;
@@ -33,6 +32,7 @@ mod preset;
 mod problem;
 mod range;
 mod recipe;
+pub mod ron_writer;
 mod sample;
 mod scan;
 mod scheme;
@@ -43,11 +43,11 @@ mod zone;
 
 pub use assets::{AssetFile, Assets, MemoryAssets, open_file};
 pub use bank::{Bank, Fallback, Outcome};
-pub use bus::Bus;
 pub use check::{Finding, PresetCheck, Severity};
 pub use cue::Cue;
 pub use decode::SampleReader;
 pub use draft::Draft;
+pub use loop_core::Bus;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use origin::Origin;
 pub use preset::{Preset, PresetKind};

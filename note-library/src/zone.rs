@@ -13,7 +13,20 @@ pub(crate) const TRACKING: RangeInclusive<f32> = 0.0..=1.0;
 /// in.
 ///
 /// Every zone that matches a note sounds.
-#[derive(Clone, Debug)]
+///
+/// ```
+/// use note_library::{Preset, PresetKind, Sample, Zone, parse_key};
+///
+/// let channels = vec![vec![0.5; 4800]];
+/// let sample = Sample { rate: 48_000.0, channels, sustain_loop: None, root_key: None };
+/// let [low, high] = ["C3", "C5"].map(|name| parse_key(name).unwrap());
+/// let zone = Zone::new(low..=high, vec![sample.into()]).with(|zone| zone.root = parse_key("C4"));
+/// let preset = Preset::from_zones("organ", PresetKind::Keyboard, vec![zone])?;
+/// assert!(preset.has(high));
+/// # Ok::<(), note_library::Problem>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Zone {
     /// The keys that play this zone.
     pub keys: RangeInclusive<Key>,
@@ -47,6 +60,33 @@ pub struct Zone {
 }
 
 impl Zone {
+    /// Makes a zone that plays samples on some keys, at every velocity and at the samples' own pitch.
+    /// Its other settings are the defaults of a keyboard preset.
+    pub fn new(keys: RangeInclusive<Key>, samples: Vec<SampleSource>) -> Self {
+        Self {
+            keys,
+            velocities: 1..=127,
+            root: None,
+            tune: 0.0,
+            samples,
+            looping: Looping::FromSample,
+            gain: 1.0,
+            velocity_tracking: 0.85,
+            pan: Pan::default(),
+            attack: 0.0,
+            release: 0.15,
+            one_shot: false,
+            chokes: None,
+            choked_by: None,
+        }
+    }
+
+    /// Returns the zone with some of its settings changed.
+    pub fn with(mut self, change: impl FnOnce(&mut Self)) -> Self {
+        change(&mut self);
+        self
+    }
+
     /// Returns the frames of `sample`, one of this zone's samples, that repeat while the key is
     /// held.
     pub fn repeated_frames(&self, sample: &Sample) -> Option<Range<usize>> {

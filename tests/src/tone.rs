@@ -7,22 +7,12 @@ use loop_audio::{Key, Looping, Pan, Sample, Zone};
 /// A zone over every key that repeats the whole of `sample` at its own pitch and level.
 pub fn looped_zone(sample: Sample) -> Zone {
     let key = |number| Key::new(number).expect("a MIDI note number");
-    Zone {
-        keys: key(0)..=key(127),
-        velocities: 1..=127,
-        root: None,
-        tune: 0.0,
-        samples: vec![sample.into()],
-        looping: Looping::Whole,
-        gain: 1.0,
-        velocity_tracking: 0.0,
-        pan: Pan::new(0.0).expect("the centre"),
-        attack: 0.0,
-        release: 0.0,
-        one_shot: false,
-        chokes: None,
-        choked_by: None,
-    }
+    Zone::new(key(0)..=key(127), vec![sample.into()]).with(|it| {
+        it.looping = Looping::Whole;
+        it.velocity_tracking = 0.0;
+        it.pan = Pan::new(0.0).expect("the centre");
+        it.release = 0.0;
+    })
 }
 
 /// The frames of a sine that starts at zero.

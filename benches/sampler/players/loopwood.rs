@@ -1,5 +1,5 @@
 use loop_audio::{
-    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample, Zone,
+    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample,
 };
 use loopwood_tests::looped_zone;
 
@@ -34,7 +34,7 @@ impl Loopwood {
         let zone = |frames: &Vec<f32>| {
             let (rate, channels) = (RATE.into(), vec![frames.clone()]);
             let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
-            Zone { root, release, ..looped_zone(sample) }
+            looped_zone(sample).with(|it| (it.root, it.release) = (root, release))
         };
         let zones: Vec<_> = workload.samples.iter().map(zone).collect();
 
@@ -43,7 +43,11 @@ impl Loopwood {
             let mut layers = Vec::new();
             for (layer, voice) in (1..).zip(voices) {
                 let (gain, pan, zone) = (voice.gain, Pan::new(voice.pan)?, &zones[voice.sample]);
-                layers.push(Zone { velocities: layer..=layer, gain, pan, ..zone.clone() });
+                layers.push(zone.clone().with(|it| {
+                    it.velocities = layer..=layer;
+                    it.gain = gain;
+                    it.pan = pan;
+                }));
             }
             let keys = engine.add_instrument(Preset::from_zones(
                 "noise",

@@ -14,15 +14,15 @@ use loop_audio::{Bank, Error, Preset, SongFile};
 use crate::store::Store;
 
 /// The preset that an [`Instrument`](crate::Instrument) plays.
-#[derive(Asset, TypePath, Clone)]
+#[derive(Clone, Debug, PartialEq, Asset, TypePath)]
 pub struct PresetAsset(pub Preset);
 
 /// Cues and schemes, for [`ActiveBank`](crate::ActiveBank): a RON file or a pack.
-#[derive(Asset, TypePath, Clone)]
+#[derive(Clone, Debug, PartialEq, Asset, TypePath)]
 pub struct BankAsset(pub Bank);
 
 /// A song, for [`ActiveSong`](crate::ActiveSong) or as a soundtrack.
-#[derive(Asset, TypePath, Clone)]
+#[derive(Clone, Debug, PartialEq, Asset, TypePath)]
 pub struct SongAsset(pub SongFile);
 
 impl From<Preset> for PresetAsset {

@@ -7,12 +7,12 @@ use loop_audio::Error;
 use crate::{BankAsset, Loopwood, OfflineAudio, announce, assets::modified, job::Job};
 
 /// Insert this to load a bank. It is loaded again whenever its asset changes.
-#[derive(Resource)]
+#[derive(Clone, Debug, PartialEq, Resource)]
 pub struct ActiveBank(pub Handle<BankAsset>);
 
 /// Raised when the [`ActiveBank`] has been loaded into the engine. Choose its schemes at this
 /// point, because a new bank starts with none.
-#[derive(Event, Message, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Event, Message)]
 pub struct BankLoaded;
 
 #[derive(Resource, Default)]

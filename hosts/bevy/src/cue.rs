@@ -15,7 +15,7 @@ use crate::{
 /// one, and stops when it is removed or despawned. Changing this component or the bank restarts the
 /// sound. For a sound that should outlive its entity, call
 /// [`Scene::play`](loop_audio::Scene::play).
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Component)]
 #[component(on_remove = also_remove::<Started>)]
 pub struct Cue {
     /// The cue's name in the bank.

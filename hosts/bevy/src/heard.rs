@@ -10,7 +10,7 @@ use crate::{Instrument, Loopwood, PoseTime, announce};
 
 /// Raised on an instrument's entity when a live or replayed note starts or is released. A release
 /// is raised on the same entity as its start, even if that entity has been despawned.
-#[derive(EntityEvent, Message, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, EntityEvent, Message)]
 pub struct NoteHeard {
     /// The [`Instrument`].
     pub entity: Entity,
@@ -35,11 +35,11 @@ pub struct SectionHeard {
 }
 
 /// Any event of the looper, ticks and sections included.
-#[derive(Event, Message, Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Event, Message)]
 pub struct LooperHeard(pub LooperEvent);
 
 /// A cue or a scheme's line starts.
-#[derive(Event, Message, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Event, Message)]
 pub struct CueHeard(pub CueEvent);
 
 #[derive(Resource)]
@@ -77,6 +77,7 @@ pub(crate) fn raise(
                 announce(&mut commands, LooperHeard(event));
                 raise_tick_or_section(event.kind, &mut commands, &engine);
             }
+            _ => {}
         }
     }
 }

@@ -18,7 +18,7 @@ use crate::{
 /// Despawning it releases its held notes and its pedal. Its recordings keep playing, with no
 /// position. If this entity added the instrument, the instrument is removed from the engine, unless
 /// another entity or the song needs it.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Component)]
 #[require(Installing)]
 #[component(on_remove = also_remove::<(Installing, InstrumentHandle)>)]
 pub struct Instrument {
@@ -30,7 +30,7 @@ pub struct Instrument {
 }
 
 /// The engine's handle, to play an [`Instrument`] from code. It appears once the preset is loaded.
-#[derive(Component)]
+#[derive(Debug, Component)]
 pub struct InstrumentHandle {
     instrument: loop_audio::Instrument,
     /// The name of the emitter that the instrument sounds from.

@@ -46,7 +46,7 @@ pub use surface::{Button, Depth, Key, Pad};
 pub use xr::enable_xr_clock;
 
 /// Starts an engine, and keeps it in step with the world.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoopwoodPlugin {
     /// The engine's settings. If any is out of range, an error is logged and the defaults are used.
     pub config: Config,
@@ -55,7 +55,7 @@ pub struct LoopwoodPlugin {
 }
 
 /// The engine: its looper, scene, mixer and all else that is not a component.
-#[derive(Resource, Clone)]
+#[derive(Clone, Debug, Resource)]
 pub struct Loopwood(Engine);
 
 impl Deref for Loopwood {

@@ -8,7 +8,7 @@ use bevy_platform::cell::SyncCell;
 use loop_audio::{Config, Engine, Error, Offline, Renderer};
 
 /// The destination of the audio.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Playback {
     /// To a sound card, or to a silent clock if there is none. See [`LoopwoodOutput`].
     #[cfg(feature = "device")]
@@ -24,15 +24,15 @@ pub enum Playback {
 
 /// The audio output. Its state says whether sound can be heard.
 #[cfg(feature = "device")]
-#[derive(Resource)]
+#[derive(Debug, Resource)]
 pub struct LoopwoodOutput(pub loop_audio::Output);
 
 /// The renderer, until the game's mixer takes it.
-#[derive(Resource)]
+#[derive(Debug, Resource)]
 pub struct MixerRenderer(SyncCell<Option<Renderer>>);
 
 /// The sound of [`Playback::Offline`].
-#[derive(Resource)]
+#[derive(Debug, Resource)]
 pub struct OfflineAudio {
     /// The audio that has been rendered and not yet drained, as interleaved stereo.
     pub samples: Vec<f32>,
@@ -47,7 +47,7 @@ pub struct OfflineAudio {
 /// The plugin sets it in `First`, to the current time or, with the `openxr` feature, to the
 /// headset's predicted display time. A game that tracks in another way sets it in `PreUpdate`,
 /// before [`LoopwoodSystems::Hear`](crate::LoopwoodSystems::Hear).
-#[derive(Resource, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Resource)]
 pub struct PoseTime(pub Option<Instant>);
 
 impl Default for Playback {

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Trigger this to strike a pad, or to push a key or a button down until its [`Release`].
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, EntityEvent)]
 pub struct Press {
     /// The pad, key or button.
     pub entity: Entity,
@@ -18,7 +18,7 @@ pub struct Press {
 }
 
 /// Trigger this to release a key or a button after a [`Press`].
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, EntityEvent)]
 pub struct Release {
     /// The key or button.
     pub entity: Entity,

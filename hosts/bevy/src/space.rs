@@ -9,7 +9,7 @@ use crate::{Loopwood, PoseTime, also_remove, logged};
 
 /// The point from which the player hears. Put it on the camera or on a child of the camera, and on
 /// one entity at a time.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
 #[require(Transform)]
 pub struct Listener {
     /// True for binaural sound, and false to pan between speakers.
@@ -17,13 +17,13 @@ pub struct Listener {
 }
 
 /// A place that the entity's [`Instrument`](crate::Instrument) or [`Cue`](crate::Cue) sounds from.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
 #[require(Transform)]
 #[component(on_remove = also_remove::<EmitterHandle>)]
 pub struct Emitter;
 
 /// The engine's handle, to put cues and recordings on an [`Emitter`], or to teleport it.
-#[derive(Component)]
+#[derive(Debug, Component)]
 pub struct EmitterHandle(loop_audio::Emitter);
 
 impl Deref for EmitterHandle {

@@ -8,19 +8,19 @@ use crate::{Loopwood, PoseTime, also_remove, logged, surface::Placed};
 /// The tip of a stick, or a fingertip, which plays the pads, keys and buttons that it meets.
 ///
 /// Remove it while tracking is lost, and for a frame when it teleports. That releases its keys.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
 #[require(Transform, DrawnTip)]
 #[component(on_remove = also_remove::<Tracked>)]
 pub struct Stick;
 
 /// The world position at which to draw a stick's tip. It stays on top of any surface that the tip
 /// has sunk into.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
 pub struct DrawnTip(pub Vec3);
 
 /// A pad was struck, or a key or a button went down or came up. It is raised on that entity at
 /// once, for haptics and controls.
-#[derive(EntityEvent, Message, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, EntityEvent, Message)]
 pub struct Touched {
     /// The pad, key or button.
     pub entity: Entity,

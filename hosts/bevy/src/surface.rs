@@ -11,7 +11,7 @@ use loop_audio::{
 use crate::{InstrumentHandle, Loopwood, Touched, also_remove, announce, logged};
 
 /// A surface that sticks strike, for an impact note. Its front is the entity's +Y.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Component)]
 #[require(Transform)]
 #[component(on_remove = also_remove::<Placed>)]
 pub struct Pad {
@@ -24,7 +24,7 @@ pub struct Pad {
 }
 
 /// A surface that holds a sustained note while it is down.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Component)]
 #[require(Transform, Depth)]
 #[component(on_remove = also_remove::<Placed>)]
 pub struct Key {
@@ -37,7 +37,7 @@ pub struct Key {
 }
 
 /// A surface that raises [`Touched`], and may perform an action as it goes down.
-#[derive(Component, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Component)]
 #[require(Transform, Depth)]
 #[component(on_remove = also_remove::<Placed>)]
 pub struct Button {

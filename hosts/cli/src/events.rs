@@ -74,12 +74,14 @@ impl EventLog {
 
     fn write_new(&mut self) -> io::Result<()> {
         for event in self.events.drain() {
-            let (frame, kind) = match event {
-                Event::Note(note) => (note.frame, note_kind(&note)),
-                Event::Looper(event) => (event.frame, machine_kind(event.kind, &self.looper)),
-                Event::Cue(event) => (event.frame, cue_kind(&event)),
+            let kind = match &event {
+                Event::Note(note) => Some(note_kind(note)),
+                Event::Looper(event) => machine_kind(event.kind, &self.looper),
+                Event::Cue(event) => Some(cue_kind(event)),
+                _ => None,
             };
-            serde_json::to_writer(&mut self.out, &Line { frame: frame.0, kind })?;
+            let Some(kind) = kind else { continue };
+            serde_json::to_writer(&mut self.out, &Line { frame: event.frame().0, kind })?;
             self.out.write_all(b"\n")?;
         }
         match self.events.missed() {
@@ -108,8 +110,8 @@ fn cue_kind(event: &CueEvent) -> Kind {
     }
 }
 
-fn machine_kind(event: MachineEvent, looper: &Looper) -> Kind {
-    match event {
+fn machine_kind(event: MachineEvent, looper: &Looper) -> Option<Kind> {
+    Some(match event {
         MachineEvent::Tick { bar, beat } => Kind::Tick { bar, beat },
         MachineEvent::Cycle(cycle) => Kind::Cycle { cycle },
         MachineEvent::Play => Kind::Play,
@@ -124,5 +126,6 @@ fn machine_kind(event: MachineEvent, looper: &Looper) -> Kind {
         MachineEvent::TakeFinished(id) => Kind::TakeFinished { recording: id.0 },
         MachineEvent::TakeEmpty(id) => Kind::TakeEmpty { recording: id.0 },
         MachineEvent::TakeCancelled => Kind::TakeCancelled,
-    }
+        _ => return None,
+    })
 }

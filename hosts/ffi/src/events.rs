@@ -10,7 +10,7 @@ use crate::{
     handles::{self, LwEngine, LwEvents, LwInstrument, LwName},
     instrument::instrument_at,
     pointers::{Out, OutList},
-    status::{LwStatus, Outcome, guard},
+    status::{Failure, LwStatus, Outcome, guard},
     values::{duration, flag, instant_or_now, seconds},
 };
 
@@ -116,6 +116,7 @@ impl HostedEngine {
                 pan: cue.pan,
                 ..LwEngineEvent::at(cue.frame, cue.heard_at)
             }),
+            event => Err(no_c_form(&event)),
         }
     }
 
@@ -161,8 +162,15 @@ impl HostedEngine {
                 LwEngineEvent { recording: id.0, ..plain(Kind::TakeEmpty) }
             }
             MachineEvent::TakeCancelled => plain(Kind::TakeCancelled),
+            kind => return Err(no_c_form(&kind)),
         })
     }
+}
+
+/// The library is built together with the engine, so an event that it does not know is a fault in the
+/// library. Reporting that is better than dropping the event.
+fn no_c_form(event: &impl std::fmt::Debug) -> Failure {
+    Failure::refused(format!("the event {event:?} has no form in C"))
 }
 
 enum Reader {

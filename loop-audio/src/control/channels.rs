@@ -7,21 +7,21 @@ use std::{
 
 use loop_core::{Frames, InstrumentId, PlayedNote, limits};
 
-use super::rack::Rack;
-use crate::link::{Gauges, METRONOME, News, SCENE_CHANNEL};
+use super::instruments::InstrumentTable;
+use crate::link::{METRONOME, Notification, SCENE_CHANNEL, SharedAtomics};
 
-pub(super) struct Channels {
+pub(crate) struct Channels {
     /// By number; a closed one leaves a gap.
     subscriptions: Vec<Option<Subscription>>,
     capacity: usize,
-    gauges: Arc<Gauges>,
+    atomics: Arc<SharedAtomics>,
     /// Replayed notes that have been rendered and may not have been heard yet.
     rendered: VecDeque<(Frames, PlayedNote)>,
 }
 
 /// Whose news it is.
 #[derive(Clone, PartialEq)]
-pub(super) enum Channel {
+pub(crate) enum Channel {
     /// The notes on every sound that the instrument of this name has had.
     Instrument(Arc<str>),
     Looper,
@@ -32,7 +32,7 @@ struct Subscription {
     /// `None` for every channel.
     channel: Option<Channel>,
     /// News keeps its channel, since a note's id may stand for another instrument when it is read.
-    queue: VecDeque<(Frames, News, Channel)>,
+    queue: VecDeque<(Frames, Notification, Channel)>,
     missed: u64,
 }
 
@@ -43,12 +43,12 @@ impl Subscription {
 }
 
 impl Channels {
-    pub fn new(gauges: Arc<Gauges>, capacity: usize) -> Self {
-        Self { subscriptions: vec![], capacity, gauges, rendered: VecDeque::new() }
+    pub fn new(atomics: Arc<SharedAtomics>, capacity: usize) -> Self {
+        Self { subscriptions: vec![], capacity, atomics, rendered: VecDeque::new() }
     }
 
-    pub fn subscribe(&mut self, channel: Option<Channel>, rack: &Rack) -> usize {
-        self.count_all_missed(rack);
+    pub fn subscribe(&mut self, channel: Option<Channel>, instruments: &InstrumentTable) -> usize {
+        self.count_all_missed(instruments);
         let number = self.subscriptions.iter().position(Option::is_none).unwrap_or_else(|| {
             self.subscriptions.push(None);
             self.subscriptions.len() - 1
@@ -62,17 +62,23 @@ impl Channels {
         self.subscriptions[number] = None;
     }
 
-    pub fn publish(&mut self, frame: Frames, news: News, rate: u32, rack: &Rack) {
-        let channel = channel_at(news.channel(), rack);
+    pub fn publish(
+        &mut self,
+        frame: Frames,
+        notifications: Notification,
+        rate: u32,
+        instruments: &InstrumentTable,
+    ) {
+        let channel = channel_at(notifications.channel(), instruments);
         for subscription in self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel))
         {
             if subscription.queue.len() == self.capacity {
                 subscription.queue.pop_front();
                 subscription.missed += 1;
             }
-            subscription.queue.push_back((frame, news, channel.clone()));
+            subscription.queue.push_back((frame, notifications, channel.clone()));
         }
-        if let News::Start(note @ PlayedNote { recording: Some(_), .. }) = news {
+        if let Notification::Start(note @ PlayedNote { recording: Some(_), .. }) = notifications {
             let oldest = frame.0.saturating_sub((limits::LAG_SECONDS * f64::from(rate)) as u64);
             while self.rendered.pop_front_if(|(frame, _)| frame.0 < oldest).is_some() {}
             self.rendered.push_back((frame, note));
@@ -80,20 +86,24 @@ impl Channels {
     }
 
     /// A subscription's next news, unless it is for after `last_frame`.
-    pub fn next(&mut self, number: usize, last_frame: f64) -> Option<(Frames, News, Channel)> {
+    pub fn next(
+        &mut self,
+        number: usize,
+        last_frame: f64,
+    ) -> Option<(Frames, Notification, Channel)> {
         let queue = &mut self.subscriptions[number].as_mut()?.queue;
         queue.pop_front_if(|(frame, ..)| frame.0 as f64 <= last_frame)
     }
 
-    pub fn missed(&mut self, number: usize, rack: &Rack) -> u64 {
-        self.count_all_missed(rack);
+    pub fn missed(&mut self, number: usize, instruments: &InstrumentTable) -> u64 {
+        self.count_all_missed(instruments);
         self.subscriptions[number].as_ref().map_or(0, |subscription| subscription.missed)
     }
 
     /// Adds the events that were dropped on an id to the `missed` counts of its readers. This has to
     /// be done before the id goes to another instrument.
-    pub fn count_missed(&mut self, id: InstrumentId, rack: &Rack) {
-        self.count_missed_at(id.0.into(), rack);
+    pub fn count_missed(&mut self, id: InstrumentId, instruments: &InstrumentTable) {
+        self.count_missed_at(id.0.into(), instruments);
     }
 
     /// The replayed notes that have been rendered for `frame` or later.
@@ -102,14 +112,15 @@ impl Channels {
         self.rendered.range(first..).copied()
     }
 
-    fn count_all_missed(&mut self, rack: &Rack) {
-        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, rack));
+    fn count_all_missed(&mut self, instruments: &InstrumentTable) {
+        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, instruments));
     }
 
-    fn count_missed_at(&mut self, index: usize, rack: &Rack) {
-        let counter = &self.gauges.missed[index];
+    fn count_missed_at(&mut self, index: usize, instruments: &InstrumentTable) {
+        let counter = &self.atomics.missed[index];
         if counter.load(Ordering::Relaxed) > 0 {
-            let (missed, channel) = (counter.swap(0, Ordering::Relaxed), channel_at(index, rack));
+            let (missed, channel) =
+                (counter.swap(0, Ordering::Relaxed), channel_at(index, instruments));
             let readers = self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel));
             readers.for_each(|subscription| subscription.missed += missed);
         }
@@ -117,10 +128,10 @@ impl Channels {
 }
 
 /// The channel that the audio thread knows by this [index](News::channel).
-fn channel_at(index: usize, rack: &Rack) -> Channel {
+fn channel_at(index: usize, instruments: &InstrumentTable) -> Channel {
     match u8::try_from(index).map(InstrumentId) {
         Ok(METRONOME) => Channel::Looper,
-        Ok(id) => Channel::Instrument(rack.sound(id).name.clone()),
+        Ok(id) => Channel::Instrument(instruments.sound(id).name.clone()),
         Err(_) => Channel::Scene,
     }
 }

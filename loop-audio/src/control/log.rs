@@ -5,7 +5,8 @@ use std::{collections::VecDeque, sync::Arc};
 use loop_core::{Frames, Moment, When};
 
 use crate::{
-    Action, Config, Error, PoseRun, Script, Step,
+    Config, Error,
+    action::{Action, PoseRun, Script, Step},
     config::MOST_COMMANDS,
     link::{RateSpan, Status},
 };
@@ -22,7 +23,7 @@ const CHUNK_STEPS: usize = 1024;
 const READABLE_ACTIONS: usize = 400_000;
 
 #[derive(Default)]
-pub(super) struct Log {
+pub(crate) struct Log {
     /// The steps before `recent`, with their poses packed.
     chunks: Vec<Arc<[Step]>>,
     recent: Vec<Step>,
@@ -42,11 +43,11 @@ struct Logged {
     when: When,
     /// How far the control side had seen the audio thread get, in seconds.
     sent: f64,
-    has_order: bool,
+    has_message: bool,
 }
 
 /// A copy of the log that shares its memory.
-pub(super) struct LogSoFar {
+pub(crate) struct LogSoFar {
     chunks: Vec<Arc<[Step]>>,
     is_short: bool,
     config: Config,
@@ -55,10 +56,10 @@ pub(super) struct LogSoFar {
 
 impl Log {
     /// Logs an action, and says whether the audio thread is to report when its order lands.
-    pub fn push(&mut self, action: Action, when: When, has_order: bool, status: &Status) -> bool {
+    pub fn push(&mut self, action: Action, when: When, has_message: bool, status: &Status) -> bool {
         // These change what later actions do, even when the audio thread is told nothing.
         use Action::{MarkSaved, RemoveEmitter, RemoveInstrument};
-        if !has_order && !matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_)) {
+        if !has_message && !matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_)) {
             return false;
         }
         let sent = seconds_rendered(status);
@@ -67,16 +68,16 @@ impl Log {
             self.unlogged_actions += 1;
             return false;
         }
-        self.on_their_way.push_back(Logged { action, when, sent, has_order });
-        self.add_steps_without_orders();
-        has_order
+        self.on_their_way.push_back(Logged { action, when, sent, has_message });
+        self.add_steps_without_messages();
+        has_message
     }
 
     /// The oldest order that was logged has taken effect on `frame`.
     pub fn land(&mut self, frame: Frames, heard: Moment, span: &RateSpan) {
         if let Some(logged) = self.on_their_way.pop_front() {
             self.add_step(logged, span.seconds_at(frame.0 as f64), span.seconds_at(heard.frames()));
-            self.add_steps_without_orders();
+            self.add_steps_without_messages();
         }
     }
 
@@ -93,8 +94,8 @@ impl Log {
     }
 
     /// Such an action has no frame of its own. It only has to keep its place among the others.
-    fn add_steps_without_orders(&mut self) {
-        while let Some(logged) = self.on_their_way.pop_front_if(|logged| !logged.has_order) {
+    fn add_steps_without_messages(&mut self) {
+        while let Some(logged) = self.on_their_way.pop_front_if(|logged| !logged.has_message) {
             let at = logged.sent.max(self.last_at);
             self.add_step(logged, at, at);
         }

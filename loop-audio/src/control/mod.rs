@@ -1,133 +1,95 @@
-//! The game threads' side: cheap handles onto one locked [`Control`].
+//! Checks each action against what the game has set up, and sends its messages to the audio thread.
 //!
-//! Every call first takes in what the audio thread has done, then acts, then sends its orders.
-//! The audio thread never touches the lock.
+//! All game threads share one [`Control`] behind a lock, which the audio thread never touches. Each
+//! call first takes in what the audio thread has done, then acts, and then sends its messages.
+//! `dispatch.rs` is the place to start reading.
+//!
+//! Thread: game. Imports: `load`.
 
-#![allow(clippy::disallowed_types, reason = "only the audio thread must not lock")]
-
+mod audio_link;
 mod channels;
-mod emitter;
-mod emitters;
-mod engine;
-mod event;
-mod hands;
-mod instrument;
-mod listener;
-mod loaded;
+mod dispatch;
+mod inbox;
+mod installing;
+mod instruments;
 mod log;
-mod looper;
-mod outbox;
-pub(crate) mod patches;
-mod perform;
+mod opening;
 mod poses;
-mod rack;
 mod scene;
-mod stats;
-mod sync;
+mod song;
+mod space;
+mod surfaces;
 mod timing;
 
-use std::time::Instant;
+use std::sync::Arc;
 
-pub use emitter::Emitter;
-pub use engine::Engine;
-pub use event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind};
-pub use hands::Hands;
-pub use instrument::{HeldNote, Instrument};
-pub use listener::Listener;
-use loop_core::{Editor, RecordingId, Replica, Report, Transport};
-pub use looper::Looper;
-use ringbuf::HeapCons;
-pub use scene::{CuePlan, Mixer, PlayingCue, Scene};
-pub use stats::Stats;
-pub(crate) use timing::Stamp;
+use loop_core::Transport;
 
 use self::{
-    channels::Channels, emitters::Emitters, log::Log, outbox::Outbox, poses::Poses, rack::Rack,
-    timing::Timing,
+    audio_link::AudioLink, channels::Channels, inbox::Inbox, log::Log, scene::SceneControl,
+    song::SongControl, space::SpaceControl, surfaces::SurfaceTable, timing::Timing,
+};
+pub(crate) use self::{
+    channels::Channel,
+    instruments::{InstrumentTable, numbered},
+    poses::Pose,
+    scene::{Catalog, check_distance},
+    surfaces::Role,
+    timing::{Hearing, Stamp},
 };
 use crate::{
-    Config, Frames,
-    link::{ControlEnd, Landing, Message, News, Spent, Status},
-    spatial::Acoustics,
+    Config,
+    link::{ClockSource, ControlEnd, HostTime, Status},
 };
 
-struct Control {
-    config: Config,
-    editor: Editor,
-    /// How many of the machine's inputs must still land before all expected takes have ended.
-    inputs_before_expected_takes: usize,
-    garbage: sync::Garbage,
-    rack: Rack,
-    left_songs: perform::LeftSongs,
-    playfield: perform::Playfield,
-    scene: perform::SceneState,
-    emitters: Emitters,
-    acoustics: Acoustics,
-    poses: Poses,
-    outbox: Outbox,
-    channels: Channels,
-    timing: Timing,
-    log: Option<Log>,
-    dropped_commands: u64,
-    /// The number that the last `Record` or `Capture` set aside.
-    reserved: RecordingId,
-    /// Scratch space, so that a live note allocates nothing.
-    messages: Vec<Message>,
-    status: triple_buffer::Output<Status>,
-    journal: HeapCons<(Frames, Report)>,
-    landings: HeapCons<(Frames, Landing)>,
-    news: HeapCons<(Frames, News)>,
-    spent: HeapCons<Spent>,
+/// The game's side of an engine. Each part looks after one subject. An action that touches several
+/// parts is a method of `Control` itself.
+pub(crate) struct Control {
+    pub config: Config,
+    pub song: SongControl,
+    pub instruments: InstrumentTable,
+    pub scene: SceneControl,
+    pub space: SpaceControl,
+    pub surfaces: SurfaceTable,
+    pub timing: Timing,
+
+    pub link: AudioLink,
+    pub inbox: Inbox,
+    pub channels: Channels,
+    pub log: Option<Log>,
 }
 
 impl Control {
-    fn new(config: Config, link: ControlEnd) -> Self {
+    pub fn new(config: Config, end: ControlEnd, clock: Arc<dyn ClockSource>) -> Self {
+        let ControlEnd { messages, reports, receipts, notifications, garbage, status, atomics } =
+            end;
         Self {
             config,
-            editor: Editor::default(),
-            inputs_before_expected_takes: 0,
-            garbage: sync::Garbage::default(),
-            rack: Rack::default(),
-            left_songs: perform::LeftSongs::default(),
-            playfield: perform::Playfield::default(),
-            scene: perform::SceneState::default(),
-            emitters: Emitters::default(),
-            acoustics: Acoustics::default(),
-            poses: Poses::default(),
-            outbox: Outbox::new(
-                link.orders,
-                config.commands,
-                Replica::new(config.rate),
-                link.gauges.clone(),
-            ),
-            channels: Channels::new(link.gauges, config.events),
-            timing: Timing::default(),
+            song: SongControl::default(),
+            instruments: InstrumentTable::default(),
+            scene: SceneControl::default(),
+            space: SpaceControl::default(),
+            surfaces: SurfaceTable::default(),
+            timing: Timing::new(clock),
+            link: AudioLink::new(&config, messages, status, atomics.clone()),
+            inbox: Inbox { reports, receipts, notifications, garbage, discarded: <_>::default() },
+            channels: Channels::new(atomics, config.events),
             log: config.log_performance.then(Log::default),
-            dropped_commands: 0,
-            reserved: RecordingId(0),
-            messages: vec![],
-            status: link.status,
-            journal: link.journal,
-            landings: link.landings,
-            news: link.news,
-            spent: link.spent,
         }
     }
 
-    fn status(&self) -> &Status {
-        self.status.output_buffer()
+    /// Returns the audio thread's state at the end of its last callback.
+    pub fn status(&self) -> &Status {
+        self.link.status()
     }
 
-    /// The transport once the orders on their way have landed, so a game reads what it has set.
-    fn transport(&mut self) -> &Transport {
-        if self.outbox.replica.inputs_on_their_way() == 0 {
-            return &self.status.output_buffer().transport;
-        }
-        self.outbox.replica.transport()
+    /// Returns the transport as it will be once the queued messages have arrived.
+    pub fn transport(&mut self) -> &Transport {
+        self.link.transport()
     }
 
-    /// The frame being heard at `time`, or now.
-    fn audible_frame(&self, time: Option<Instant>) -> f64 {
+    /// Returns the frame that the player hears at `time`, or now.
+    pub fn audible_frame(&self, time: Option<HostTime>) -> f64 {
         self.timing.audible_frame(time, self.status())
     }
 }

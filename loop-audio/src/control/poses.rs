@@ -3,15 +3,23 @@
 //! While the output is paused they would fill the queue. So they get only half of it, and past that
 //! the newest of each thing waits here. The audio thread is told of it too, by another way.
 
-use std::{collections::BTreeMap, ops::Bound, sync::Arc, time::Instant};
+use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
 use loop_core::When;
 
-use super::{Control, Stamp};
-use crate::{Action, Error, link::Message, spatial::LONGEST_STEP_SECONDS};
+use super::{
+    Control,
+    space::{SpaceControl, listener_pose},
+    timing::Stamp,
+};
+use crate::{
+    Error,
+    action::Action,
+    link::{HostTime, LONGEST_STEP_SECONDS, Message, SpaceChange},
+};
 
 #[derive(Default)]
-pub(super) struct Poses {
+pub(crate) struct Poses {
     last_moved: BTreeMap<Mover, PoseTime>,
     /// Each with the number of orders that had been sent when its mover began to wait.
     waiting: BTreeMap<Mover, (Pose, u64)>,
@@ -30,35 +38,35 @@ impl Poses {
 /// An emitter's name, or `None` for the listener.
 type Mover = Option<Arc<str>>;
 
-pub(super) enum Pose {
+pub(crate) enum Pose {
     Emitter(Arc<str>, [f32; 3]),
     Listener([f32; 3], [f32; 4]),
 }
 
 impl Control {
     /// Puts something in a pose with no doppler shift.
-    pub(super) fn place(&mut self, pose: Pose) -> Result<(), Error> {
-        self.poses.last_moved.remove(&pose.mover());
-        self.send_pose(pose, None).map(drop)
+    pub(crate) fn place(&mut self, pose: Pose) -> Result<(), Error> {
+        self.space.poses.last_moved.remove(&pose.mover());
+        self.send_or_hold_pose(pose, None).map(drop)
     }
 
     /// Moves something on by one frame of the game, to its pose at `time`, or now.
-    pub(super) fn move_on(&mut self, pose: Pose, time: Option<Instant>) -> Result<(), Error> {
-        let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.status()));
+    pub(crate) fn move_on(&mut self, pose: Pose, time: Option<HostTime>) -> Result<(), Error> {
+        let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.link.status()));
         let (mover, time) = (pose.mover(), time.map_or_else(now, PoseTime::Game));
-        let last = self.poses.last_moved.get(&mover).copied();
-        if self.send_pose(pose, time.step_since(last))? {
-            self.poses.last_moved.insert(mover, time.no_earlier_than(last));
+        let last = self.space.poses.last_moved.get(&mover).copied();
+        if self.send_or_hold_pose(pose, time.step_since(last))? {
+            self.space.poses.last_moved.insert(mover, time.no_earlier_than(last));
         } else {
-            self.poses.last_moved.remove(&mover);
+            self.space.poses.last_moved.remove(&mover);
         }
         Ok(())
     }
 
-    pub(super) fn send_waiting_poses(&mut self) {
-        while !self.poses.waiting.is_empty()
-            && self.outbox.check_room_for_pose().is_ok()
-            && let Some(pose) = self.poses.next_in_turn()
+    pub(crate) fn send_waiting_poses(&mut self) {
+        while !self.space.poses.waiting.is_empty()
+            && self.link.check_room_for_pose().is_ok()
+            && let Some(pose) = self.space.poses.next_in_turn()
         {
             // It was checked when it came, but an action may have removed its emitter since.
             let _ = self.perform(pose.action(None), When::Now, Stamp::Now);
@@ -66,34 +74,36 @@ impl Control {
     }
 
     /// The emitter may outlast its name, so a pose that waits goes first. It has room set aside.
-    pub(super) fn drop_emitter(&mut self, name: &Arc<str>) {
+    pub(crate) fn drop_emitter(&mut self, name: &Arc<str>) {
         let mover = Some(name.clone());
-        self.poses.last_moved.remove(&mover);
-        if let Some(action) = self.poses.waiting.remove(&mover).map(|(pose, _)| pose.action(None))
-            && let Ok(Some(change)) = self.pose(&action)
+        self.space.poses.last_moved.remove(&mover);
+        if let Some((pose, _)) = self.space.poses.waiting.remove(&mover)
+            && let Ok(change) = pose.checked(&self.space)
         {
-            self.send(action, When::Now, Stamp::Now, vec![Message::Space(change)]);
+            self.link.push(Message::Space(change));
+            self.send(pose.action(None), When::Now, Stamp::Now);
         }
         // The removal sends nothing, so it works even when the queue is full.
         let _ = self.perform(Action::RemoveEmitter(name.clone()), When::Now, Stamp::Now);
     }
 
     /// Says whether it was sent. If not, it waits.
-    fn send_pose(&mut self, pose: Pose, seconds: Option<f32>) -> Result<bool, Error> {
-        let (mover, action) = (pose.mover(), pose.action(seconds));
-        if self.outbox.check_room_for_pose() == Err(Error::QueueFull) {
+    fn send_or_hold_pose(&mut self, pose: Pose, seconds: Option<f32>) -> Result<bool, Error> {
+        let mover = pose.mover();
+        if self.link.check_room_for_pose() == Err(Error::QueueFull) {
             // A bad pose is refused now, while there is a caller to tell.
-            let change = self.pose(&action)?;
-            let since = self.poses.waiting.get(&mover).map_or(self.outbox.sent(), |&(_, it)| it);
+            let change = pose.checked(&self.space)?;
+            let since =
+                self.space.poses.waiting.get(&mover).map_or(self.link.sent(), |&(_, it)| it);
             // A log holds only what the queue carries, and its replay must sound the same.
-            if let Some(change) = change.filter(|_| self.log.is_none()) {
-                self.outbox.gauges.poses.post(change, since);
+            if self.log.is_none() {
+                self.link.atomics.poses.post(change, since);
             }
-            self.poses.waiting.insert(mover, (pose, since));
+            self.space.poses.waiting.insert(mover, (pose, since));
             return Ok(false);
         }
-        self.perform(action, When::Now, Stamp::Now)?;
-        self.poses.waiting.remove(&mover);
+        self.perform(pose.action(seconds), When::Now, Stamp::Now)?;
+        self.space.poses.waiting.remove(&mover);
         Ok(true)
     }
 }
@@ -101,6 +111,14 @@ impl Control {
 impl Pose {
     fn mover(&self) -> Mover {
         if let Self::Emitter(name, _) = self { Some(name.clone()) } else { None }
+    }
+
+    /// Checks the pose, and returns the change that puts its mover there at once.
+    fn checked(&self, space: &SpaceControl) -> Result<SpaceChange, Error> {
+        match *self {
+            Self::Emitter(ref name, to) => space.emitter_pose(name, to, 0.0),
+            Self::Listener(to, facing) => listener_pose(to, facing, 0.0),
+        }
     }
 
     /// A move that takes `seconds`, or else a placing.
@@ -119,7 +137,7 @@ impl Pose {
 /// When a pose held.
 #[derive(Clone, Copy, Debug)]
 enum PoseTime {
-    Game(Instant),
+    Game(HostTime),
     /// Seconds of output.
     Output(f64),
 }

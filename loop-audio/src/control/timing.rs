@@ -1,12 +1,12 @@
 //! When an action sounds, and what the player was hearing as they made it.
 
-use std::time::Instant;
+use std::sync::Arc;
 
-use loop_core::{Bpm, Frames, Moment, TapOffset, TapTempo};
+use loop_core::{Bpm, Frames, Moment, Param, ParamChange, TapOffset, TapTempo};
 
 use crate::{
     dsp::BLOCK,
-    link::{Heard, OutputClock, Status, seconds_since},
+    link::{ClockSource, Heard, HostTime, OutputClock, Status},
 };
 
 /// How far past the rendered audio a game may ask, as for the display time of a video frame.
@@ -18,15 +18,15 @@ pub(crate) enum Stamp {
     /// At the call.
     Now,
     /// At this time on the game's clock.
-    At(Instant),
+    At(HostTime),
     /// At this moment of a script, which may also say what the player heard.
     Scripted { at: Moment, heard: Option<Moment> },
     /// This many seconds before a time on the game's clock, or before the call.
-    Before(f64, Option<Instant>),
+    Before(f64, Option<HostTime>),
 }
 
 impl Stamp {
-    pub(super) fn earlier(self, seconds: f64, rate: u32) -> Self {
+    pub(crate) fn earlier(self, seconds: f64, rate: u32) -> Self {
         let back =
             |moment: Moment| Moment::from_frames(moment.frames() - seconds * f64::from(rate));
         match self {
@@ -40,7 +40,7 @@ impl Stamp {
 
 /// Says when frames are heard. It is a copy, so it can be used with the engine's lock free.
 #[derive(Clone, Copy)]
-pub(super) struct Hearing {
+pub(crate) struct Hearing {
     clock: Option<OutputClock>,
     /// In frames.
     latency: f64,
@@ -48,26 +48,49 @@ pub(super) struct Hearing {
 
 impl Hearing {
     /// When a frame is heard, if the output has a clock.
-    pub fn time_of(self, frame: Frames) -> Option<Instant> {
-        self.clock?.time_of(frame.0 as f64 + self.latency)
+    pub fn time_of(self, frame: Frames) -> Option<HostTime> {
+        Some(self.clock?.time_of(frame.0 as f64 + self.latency))
     }
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Timing {
+pub(crate) struct Timing {
+    clock: Arc<dyn ClockSource>,
     /// These three are in seconds.
-    pub latency: Option<f64>,
+    latency: Option<f64>,
     pub player_offset: f64,
-    pub steady_margin: Option<f64>,
+    steady_margin: Option<f64>,
     /// Where an offline render has got to, which stands in for the present.
     pub offline_now: Option<Moment>,
     /// Second 0 for sticks that are timed on the game's clock.
-    epoch: Option<Instant>,
+    epoch: Option<HostTime>,
     tempo_taps: TapTempo,
     offset_taps: TapOffset,
 }
 
 impl Timing {
+    pub fn new(clock: Arc<dyn ClockSource>) -> Self {
+        Self {
+            clock,
+            latency: Param::Latency.default_value().optional(),
+            player_offset: Param::PlayerOffset.default_value().number(),
+            steady_margin: Param::SteadyLatency.default_value().optional(),
+            offline_now: None,
+            epoch: None,
+            tempo_taps: TapTempo::default(),
+            offset_taps: TapOffset::default(),
+        }
+    }
+
+    /// Sets one of the parameters of latency compensation.
+    pub fn set(&mut self, change: ParamChange) {
+        match change.param() {
+            Param::Latency => self.latency = change.value().optional(),
+            Param::PlayerOffset => self.player_offset = change.value().number(),
+            Param::SteadyLatency => self.steady_margin = change.value().optional(),
+            _ => {}
+        }
+    }
+
     /// Seconds from rendering a frame to hearing it.
     pub fn latency(&self, status: &Status) -> f64 {
         self.latency.or(status.clock.map(|clock| clock.latency)).unwrap_or(0.0)
@@ -112,7 +135,7 @@ impl Timing {
     }
 
     /// The frame being heard at `time`, or now.
-    pub fn audible_frame(&self, time: Option<Instant>, status: &Status) -> f64 {
+    pub fn audible_frame(&self, time: Option<HostTime>, status: &Status) -> f64 {
         let rendering = self.frame_or_last(time.map_or(Stamp::Now, Stamp::At), status);
         let rate = f64::from(status.transport.rate());
         let audible = rendering - self.latency(status) * rate;
@@ -129,10 +152,10 @@ impl Timing {
     pub fn seconds_of(&mut self, stamp: Stamp, status: &Status) -> f64 {
         let time = match stamp {
             Stamp::At(time) => time,
-            Stamp::Now if self.offline_now.is_none() => Instant::now(),
+            Stamp::Now if self.offline_now.is_none() => self.clock.now(),
             _ => return self.output_seconds(stamp, status),
         };
-        seconds_since(*self.epoch.get_or_insert(time), time)
+        time.seconds_since(*self.epoch.get_or_insert(time))
     }
 
     pub fn tap(&mut self, stamp: Stamp, quarters_per_tap: f64, status: &Status) -> Option<Bpm> {
@@ -167,7 +190,7 @@ impl Timing {
                 Some(frame - seconds * f64::from(status.transport.rate()))
             }
             (Stamp::At(time), Some(clock)) => Some(clock.frame_at(time)),
-            (Stamp::Now, Some(clock)) => Some(clock.frame_at(Instant::now())),
+            (Stamp::Now, Some(clock)) => Some(clock.frame_at(self.clock.now())),
             (_, None) => self.offline_now.map(Moment::frames),
         }
     }

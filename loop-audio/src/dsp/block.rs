@@ -1,6 +1,9 @@
 /// The frames that are rendered at a time, whatever size the host's callbacks are.
 pub(crate) const BLOCK: usize = 64;
 
+/// A gain for each frame of a block.
+pub(crate) type Gains = [f32; BLOCK];
+
 /// One block of stereo audio, aligned for the widest vectors.
 #[derive(Clone, Debug, PartialEq)]
 #[repr(C, align(64))]

@@ -77,12 +77,13 @@ impl ExactWave {
     ) {
         let count = frames.len();
         for (done, frame) in frames.enumerate() {
-            let sides = self.frame_at(position + done as f64 * step, step.clamp(1.0, WIDEST));
+            let channel_gains =
+                self.frame_at(position + done as f64 * step, step.clamp(1.0, WIDEST));
             let share = done as f32 / count as f32;
             let gain =
                 |side: usize| gains.start[side] + share * (gains.end[side] - gains.start[side]);
-            out.left[frame] += gain(0) * sides[0];
-            out.right[frame] += gain(1) * sides[1];
+            out.left[frame] += gain(0) * channel_gains[0];
+            out.right[frame] += gain(1) * channel_gains[1];
         }
     }
 

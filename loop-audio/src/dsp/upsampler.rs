@@ -38,6 +38,7 @@ pub(crate) struct Upsampler {
     inverse: Arc<dyn ComplexToReal<f32>>,
 }
 
+#[expect(clippy::expect_used, reason = "samples are upsampled only as they load")]
 impl Upsampler {
     /// An upsampler for samples of one rate. Those of one planner share their transforms.
     pub fn new(rate: f64, band: Band, planner: &mut Planner) -> Self {

@@ -1,19 +1,23 @@
 use loop_core::{
-    Command, Frames, InstrumentId, MachineEvent, Moment, PlayedNote, RecordingId, Snapshot,
-    Transport,
+    Command, Frames, InstrumentId, MachineEvent, Moment, ParamChange, PlayedNote, RecordingId,
+    Snapshot, Transport,
 };
 
 use super::{
-    METRONOME, OutputClock, Pace, RateSpan, SCENE_CHANNEL,
-    patch::{Patch, PatchSlot},
+    METRONOME, SCENE_CHANNEL,
+    load_meter::LoadMeter,
+    output_clock::OutputClock,
+    rate_span::RateSpan,
+    scene_change::{SceneChange, Started},
+    space_change::{EmitterId, SpaceChange},
 };
 use crate::{
-    scene::{MixerChange, SceneChange, Sends, Soundtrack, Started, Table},
-    spatial::{EmitterId, Hrtf, SpaceChange},
+    dsp::Sends,
+    prepared::{BankTable, Hrtf, Patch, PatchSlot, Soundtrack},
 };
 
 /// A message for the audio thread, and its timing.
-pub(crate) struct Order {
+pub(crate) struct TimedMessage {
     /// It takes effect on this frame, or at once if that has passed.
     pub due: Frames,
     pub heard: Heard,
@@ -31,7 +35,8 @@ pub(crate) enum Message {
     Instrument(InstrumentId, Option<InstrumentSound>),
     ScenePatch(PatchSlot, Box<Patch>),
     Scene(SceneChange),
-    Mixer(MixerChange),
+    /// Sets a parameter that only the audio thread holds.
+    Set(ParamChange),
     Sends(Box<Sends>),
     Space(SpaceChange),
     /// Puts many recordings on emitters, or takes them off, with one place in the queue.
@@ -77,23 +82,23 @@ impl Heard {
 /// What the replica and the log have to know, to follow the audio thread. There is one for every
 /// live note, so it is kept small.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Landing {
+pub(crate) enum Receipt {
     /// An order that is logged or is for the machine has taken effect, as heard at this moment.
-    Order { heard: Moment, logged: bool, for_machine: bool },
+    TimedMessage { heard: Moment, logged: bool, for_machine: bool },
     /// The output goes on at another rate.
     Rate(u32),
 }
 
 /// What a slow reader may miss.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum News {
+pub(crate) enum Notification {
     Start(PlayedNote),
     Release(PlayedNote),
     Machine(MachineEvent),
     Scene(Started),
 }
 
-impl News {
+impl Notification {
     pub fn channel(&self) -> usize {
         match self {
             Self::Start(note) | Self::Release(note) => note.instrument.0.into(),
@@ -105,10 +110,10 @@ impl News {
 
 /// Memory on its way back to be freed.
 #[expect(dead_code, reason = "held only to be dropped")]
-pub(crate) enum Spent {
+pub(crate) enum Garbage {
     Snapshot(Box<Snapshot>),
     Patch(Box<Patch>),
-    Table(Box<Table>),
+    BankTable(Box<BankTable>),
     Soundtrack(Box<Soundtrack>),
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
@@ -120,10 +125,10 @@ pub(crate) struct Status {
     pub transport: Transport,
     /// The frames handed to the host. The transport is up to a block further on.
     pub delivered: Frames,
-    pub orders_taken: u64,
+    pub messages_taken: u64,
     pub clock: Option<OutputClock>,
     pub span: RateSpan,
-    pub pace: Pace,
+    pub load_meter: LoadMeter,
     pub voices: usize,
     /// Whether a filter has more to give of voices that have ended.
     pub ringing: bool,

@@ -1,8 +1,10 @@
 //! The map from the game's clock to the output's frames.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use loop_core::Frames;
+
+use super::host_time::HostTime;
 
 /// Short enough that clocks 100 ppm apart move only 0.2 ms in two windows.
 const WINDOW_SECONDS: f64 = 1.0;
@@ -10,7 +12,7 @@ const WINDOW_SECONDS: f64 = 1.0;
 /// When frames are rendered and heard, on the game's clock.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OutputClock {
-    epoch: Instant,
+    epoch: HostTime,
     /// Seconds from the epoch to when frame 0 would have been rendered, at the present pace.
     origin: f64,
     rate: f64,
@@ -22,19 +24,13 @@ pub(crate) struct OutputClock {
 
 impl OutputClock {
     /// The frame that an endless series of tiny callbacks would be rendering at `time`.
-    pub fn frame_at(&self, time: Instant) -> f64 {
-        (seconds_since(self.epoch, time) - self.origin) * self.rate
+    pub fn frame_at(&self, time: HostTime) -> f64 {
+        (time.seconds_since(self.epoch) - self.origin) * self.rate
     }
 
     /// The inverse of [`frame_at`](Self::frame_at).
-    pub fn time_of(&self, frame: f64) -> Option<Instant> {
-        let seconds = self.origin + frame / self.rate;
-        let distance = Duration::try_from_secs_f64(seconds.abs()).ok()?;
-        if seconds < 0.0 {
-            self.epoch.checked_sub(distance)
-        } else {
-            self.epoch.checked_add(distance)
-        }
+    pub fn time_of(&self, frame: f64) -> HostTime {
+        self.epoch.plus_seconds(self.origin + frame / self.rate)
     }
 }
 
@@ -43,7 +39,7 @@ impl OutputClock {
 /// A callback can be late but never early, so the earliest of the recent ones tells the truth.
 #[derive(Debug, Default)]
 pub(crate) struct ClockFollower {
-    epoch: Option<Instant>,
+    epoch: Option<HostTime>,
     window_start: Frames,
     /// This window and the one before.
     windows: [Window; 2],
@@ -69,7 +65,7 @@ impl ClockFollower {
         first: Frames,
         frames: usize,
         rate: u32,
-        now: Instant,
+        now: HostTime,
         latency: Duration,
     ) -> OutputClock {
         let (epoch, rate) = (*self.epoch.get_or_insert(now), f64::from(rate));
@@ -77,7 +73,7 @@ impl ClockFollower {
             (self.window_start, self.windows) = (first, [Window::default(), self.windows[0]]);
         }
         let [this, last] = &mut self.windows;
-        let rendered = seconds_since(epoch, now) - first.0 as f64 / rate;
+        let rendered = now.seconds_since(epoch) - first.0 as f64 / rate;
         this.rendered = this.rendered.min(rendered);
         this.heard = this.heard.min(rendered + latency.as_secs_f64());
         this.callback = this.callback.max(frames);
@@ -86,9 +82,4 @@ impl ClockFollower {
         let callback = this.callback.max(last.callback) as f64;
         OutputClock { epoch, origin, rate, latency: this.heard.min(last.heard) - origin, callback }
     }
-}
-
-pub(crate) fn seconds_since(epoch: Instant, time: Instant) -> f64 {
-    let after = time.saturating_duration_since(epoch);
-    after.as_secs_f64() - epoch.saturating_duration_since(time).as_secs_f64()
 }

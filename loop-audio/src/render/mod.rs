@@ -1,10 +1,22 @@
-//! The audio thread's side. Nothing here allocates, frees, locks, waits or panics.
+//! Makes the sound. Once it is built, nothing here allocates, frees, locks, waits or panics.
+//!
+//! The [`Renderer`] runs the loop machine and the scene. Both start voices in the sampler, whose
+//! sound passes through the 3D space and the mixer.
+//!
+//! Thread: audio. Imports: `link`.
 
-#![deny(clippy::disallowed_types, clippy::unwrap_used, clippy::expect_used, clippy::panic)]
-
+mod allocation_guard;
+mod mixer;
 mod renderer;
-pub(crate) mod sampler;
-mod stage;
+mod sampler;
+mod scene;
+mod signal_chain;
+mod space;
 
-pub use renderer::Renderer;
-pub(crate) use stage::Clicks;
+pub use self::renderer::Renderer;
+pub(crate) use self::{
+    allocation_guard::guarded,
+    mixer::{StemKey, Stems},
+    renderer::{Clicks, RendererParts},
+    sampler::Supply,
+};

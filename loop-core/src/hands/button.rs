@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Face, TouchKind, VelocityCurve, trail::Trail};
+use super::{TouchKind, curve::VelocityCurve, face::Face, trail::Trail};
 
 /// The shares of the travel at which it goes down and comes up. The gap keeps it from chattering.
 const PRESS_AT: f32 = 0.7;

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Velocity};
+use crate::{Error, song::Velocity};
 
 /// Turns a stick's speed into a surface into a note's velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

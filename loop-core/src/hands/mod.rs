@@ -3,6 +3,10 @@
 //! Lengths are metres and times are seconds. A surface's front is its local +Y, so one that is not
 //! turned lies flat and faces up. Each frame, move the surfaces and then the sticks.
 //!
+//! Thread: game. Imports: `song`.
+//!
+//! Thread: game. Imports: `song`.
+//!
 //! ```
 //! use loop_core::hands::{Face, Pad, StickId, Surfaces, TouchKind};
 //!
@@ -32,7 +36,7 @@ pub use pad::Pad;
 pub use rebound::Rebound;
 pub use surfaces::{Surface, Surfaces};
 
-use crate::Velocity;
+use crate::song::Velocity;
 
 /// One of the pads and buttons of a [`Surfaces`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

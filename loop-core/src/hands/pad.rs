@@ -1,7 +1,13 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Face, Rebound, TouchKind, VelocityCurve, rebound::Flight, trail::Trail};
+use super::{
+    TouchKind,
+    curve::VelocityCurve,
+    face::Face,
+    rebound::{Flight, Rebound},
+    trail::Trail,
+};
 
 /// How far in metres a stick must rise before it strikes again: far above tracking noise, and far
 /// below the smallest roll.

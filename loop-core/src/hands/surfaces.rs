@@ -3,8 +3,11 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 
 use super::{
-    Button, Face, Pad, StickId, SurfaceId, Touch, TouchKind, button::Push, face::check_position,
-    pad::Stroke, trail::Trail,
+    StickId, SurfaceId, Touch, TouchKind,
+    button::{Button, Push},
+    face::{Face, check_position},
+    pad::{Pad, Stroke},
+    trail::Trail,
 };
 use crate::Error;
 

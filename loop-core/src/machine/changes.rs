@@ -1,7 +1,16 @@
 //! Play, pause, stop, seek and section changes, now or on a boundary.
 
-use super::{Change, Machine, MachineEvent, Motion, Out, Report, When, score::Amendment};
-use crate::{Moment, SectionId, Ticks};
+use super::{
+    Machine,
+    command::{Change, When},
+    score::Amendment,
+    sink::{MachineEvent, Out, Report},
+    transport::Motion,
+};
+use crate::{
+    SectionId,
+    time::{Moment, Ticks},
+};
 
 impl Machine {
     pub(super) fn request(&mut self, when: When, change: Change, heard: Moment, out: &mut Out) {
@@ -85,9 +94,9 @@ impl Machine {
             }
             Change::Metronome(on) => self.transport.metronome = on,
             Change::FinishTake => self.finish_take(heard, out),
-            Change::Tweak(tweak) => {
-                let report = out.report(Report::Tweaked(tweak));
-                self.remix(out, |machine| machine.score.amend(report, Amendment::Tweak(tweak)));
+            Change::Set(change) => {
+                let report = out.report(Report::ParamChanged(change));
+                self.remix(out, |machine| machine.score.amend(report, Amendment::Set(change)));
                 self.follow_score(moment, out);
             }
         }
@@ -142,7 +151,7 @@ impl Machine {
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
         transport.queue.retain(|(_, change)| {
-            change.is_switch() || matches!(change, Change::Tweak(_) | Change::Metronome(_))
+            change.is_switch() || matches!(change, Change::Set(_) | Change::Metronome(_))
         });
         if was_free {
             self.follow_score(moment, out);

@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::TakeId;
 use crate::{
-    Cycle, InstrumentId, InstrumentSet, Key, NoteId, Phase, Quantize, RecordingId, SectionId, Song,
-    Ticks, Tweak, Velocity,
+    InstrumentId, NoteId, RecordingId, SectionId,
+    id::TakeId,
+    param::ParamChange,
+    song::{InstrumentSet, Key, Quantize, Song, Velocity},
+    time::{Cycle, Phase, Ticks},
 };
 
 /// Something for the machine to do.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     /// Starts a live note.
     Start(LiveNote),
@@ -38,13 +40,13 @@ pub enum Command {
 
 impl Command {
     /// Whether it is the player's note or pedal.
-    pub(super) fn is_live(self) -> bool {
+    pub(crate) fn is_live(self) -> bool {
         matches!(self, Self::Start(_) | Self::Release(_) | Self::Pedal(..))
     }
 }
 
 /// A note from the player.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LiveNote {
     /// Chosen by the caller, and below 2⁶³: the machine numbers replayed notes from there.
     pub id: NoteId,
@@ -81,8 +83,8 @@ pub enum Change {
     Metronome(bool),
     /// Ends the take in progress, keeps it and disarms.
     FinishTake,
-    /// Edits the song.
-    Tweak(Tweak),
+    /// Sets the tempo, or a parameter of a recording.
+    Set(ParamChange),
 }
 
 impl Change {
@@ -92,7 +94,7 @@ impl Change {
 
     pub(super) fn overrides(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Tweak(this), Self::Tweak(that)) => this.overrides(that),
+            (Self::Set(this), Self::Set(that)) => this.overrides(that),
             _ if self.is_switch() => other.is_switch(),
             _ => std::mem::discriminant(&self) == std::mem::discriminant(&other),
         }
@@ -163,7 +165,7 @@ impl From<When> for TakePlan {
 }
 
 /// A copy of the [`Editor`](crate::Editor)'s song, for the machine to play.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub(crate) song: Song,
     /// How many of the machine's reports the song reflects.

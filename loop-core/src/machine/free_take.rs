@@ -1,7 +1,13 @@
 //! A free take, whose length sets the cycle and the tempo.
 
-use super::{Machine, MachineEvent, Motion, Out, recorder::FreeFit, score::Amendment};
-use crate::{Bars, Bpm, Cycle, Moment, Ticks};
+use super::{
+    Machine,
+    recorder::FreeFit,
+    score::Amendment,
+    sink::{MachineEvent, Out},
+    transport::Motion,
+};
+use crate::time::{Bars, Bpm, Cycle, Moment, Ticks};
 
 impl Machine {
     pub(super) fn begin_free_take(&mut self, heard: Moment, out: &mut Out) {

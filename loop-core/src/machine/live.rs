@@ -1,11 +1,17 @@
 //! The player's notes and pedals.
 
 use super::{
-    LiveNote, Machine, Out, PlayedNote,
+    Machine,
+    command::LiveNote,
     recorder::Run,
+    sink::{Out, PlayedNote},
     sounding::{End, Entry},
 };
-use crate::{Frames, InstrumentId, Key, Moment, NoteId, Pan, Ticks, Volume};
+use crate::{
+    InstrumentId, NoteId,
+    song::{Key, Pan, Volume},
+    time::{Frames, Moment, Ticks},
+};
 
 impl Machine {
     pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {

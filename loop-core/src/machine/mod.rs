@@ -1,38 +1,42 @@
-//! The loop machine itself. One made by [`Machine::new`] never allocates or frees afterwards.
-//! A clone has no room set aside, and allocates as it goes.
+//! The loop machine itself: it plays a copy of the song, and records takes.
+//!
+//! A machine that [`Machine::new`] made never allocates or frees afterwards. A clone has no memory
+//! reserved and allocates as it runs, so clones are only for game threads.
+//!
+//! Thread: audio. Imports: `song`.
 
 mod changes;
 mod command;
-mod forecast;
 mod free_take;
+mod inspect;
 mod live;
 mod playback;
 mod playheads;
 mod recorder;
-mod replica;
 mod score;
+mod sink;
 mod sounding;
-mod stage;
 mod takes;
 mod transport;
 
-pub use command::{Change, Command, LiveNote, Snapshot, TakePlan, When};
-pub use forecast::Forecast;
-pub(crate) use recorder::TakeId;
-pub use replica::{Input, Replica};
-use stage::Out;
-pub use stage::{MachineEvent, PlayedNote, Report, Signal, Stage, TakeInfo};
-use transport::Motion;
-pub use transport::{RecordState, Transport, TransportState};
-
+pub use self::{
+    command::{Change, Command, LiveNote, Snapshot, TakePlan, When},
+    sink::{MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
+    transport::{RecordState, Transport, TransportState},
+};
 use self::{
     playback::{Due, Replay},
     playheads::Playheads,
     recorder::Recorder,
     score::Score,
+    sink::Out,
     sounding::Sounding,
 };
-use crate::{Frames, Mix, Moment, RecordingId, Ticks, limits};
+use crate::{
+    RecordingId, limits,
+    song::Mix,
+    time::{Frames, Moment, Ticks},
+};
 
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
@@ -71,7 +75,7 @@ impl Machine {
     }
 
     /// A machine that records but replays nothing, and allocates as it goes.
-    fn silent(rate: u32) -> Self {
+    pub(crate) fn silent(rate: u32) -> Self {
         let score = Score::default();
         Self {
             transport: Transport::new(score.song(), rate),
@@ -113,20 +117,20 @@ impl Machine {
     }
 
     /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
-    pub fn advance(&mut self, until: Frames, stage: &mut dyn Stage) {
+    pub fn advance(&mut self, until: Frames, sink: &mut dyn Sink) {
         if until > self.transport.now {
-            self.on_stage(stage, |machine, out| machine.play_until(until, out));
+            self.with_sink(sink, |machine, out| machine.play_until(until, out));
         }
     }
 
     /// Carries out a command now. `heard` is the moment that the player was hearing as they gave
     /// it, which is where a note is recorded.
-    pub fn run(&mut self, command: Command, heard: Moment, stage: &mut dyn Stage) {
+    pub fn run(&mut self, command: Command, heard: Moment, sink: &mut dyn Sink) {
         // An early player's notes are recorded ahead, but the transport cannot jump there.
         let heard = self.transport.within_reach(heard);
         let heard = if command.is_live() { heard } else { self.no_later_than_now(heard) };
         self.quiet_until = None;
-        self.on_stage(stage, |machine, out| match command {
+        self.with_sink(sink, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
             Command::Release(id) => machine.release_live(id, heard, out),
             Command::Pedal(instrument, down) => machine.set_pedal(instrument, down, heard, out),
@@ -142,9 +146,9 @@ impl Machine {
     }
 
     /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.
-    pub fn adopt(&mut self, snapshot: Box<Snapshot>, stage: &mut dyn Stage) -> Box<Snapshot> {
+    pub fn adopt(&mut self, snapshot: Box<Snapshot>, sink: &mut dyn Sink) -> Box<Snapshot> {
         self.quiet_until = None;
-        self.on_stage(stage, |machine, out| {
+        self.with_sink(sink, |machine, out| {
             let (opens, reports) = (snapshot.opens, out.reports);
             let old = machine.remix(out, |machine| machine.score.replace(snapshot, reports));
             if opens {
@@ -160,7 +164,7 @@ impl Machine {
         })
     }
 
-    fn moment(&self) -> Moment {
+    pub(crate) fn moment(&self) -> Moment {
         self.transport.now.into()
     }
 
@@ -169,12 +173,12 @@ impl Machine {
         moment.min(Moment::from_frames(self.moment().frames() + 0.5))
     }
 
-    fn on_stage<T>(
+    fn with_sink<T>(
         &mut self,
-        stage: &mut dyn Stage,
+        sink: &mut dyn Sink,
         act: impl FnOnce(&mut Self, &mut Out) -> T,
     ) -> T {
-        let mut out = Out { stage, frame: self.transport.now, reports: self.reports };
+        let mut out = Out { sink, frame: self.transport.now, reports: self.reports };
         let result = act(self, &mut out);
         self.reports = out.reports;
         self.transport.record = self.recorder.state();

@@ -1,14 +1,19 @@
 //! Firing the notes of recordings.
 
 use super::{
-    Machine, Out, PlayedNote, Signal,
+    Machine,
+    sink::{Out, PlayedNote, Signal},
     sounding::{End, Entry},
 };
-use crate::{Mix, Note, NoteKind, Quantize, RecordingId, Ticks, limits};
+use crate::{
+    RecordingId, limits,
+    song::{Mix, Note, NoteKind, Quantize},
+    time::Ticks,
+};
 
 /// How much a machine does with the notes of recordings.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Replay {
+pub(crate) enum Replay {
     /// Nothing, which is all that a [`Replica`](super::Replica) needs.
     Off,
     /// It signals their starts and keeps no track of their ends, for a forecast.
@@ -54,7 +59,7 @@ impl Machine {
         let cycle = self.transport.span.cycle.length();
         for &Due { recording, mix, note } in &self.due {
             let Note { instrument, velocity, kind, .. } = note;
-            let Some(key) = mix.key_of(&note, out.stage.is_pitched(instrument)) else { continue };
+            let Some(key) = mix.key_of(&note, out.sink.is_pitched(instrument)) else { continue };
             let end = match kind {
                 NoteKind::Impact => End::of_impact(start, &self.transport.span.clock),
                 NoteKind::Sustained(length) => End::At(cursor + length.clamp(Ticks(1), cycle)),
@@ -90,8 +95,8 @@ impl Machine {
         self.playheads.pass(section, position, |it, note| add(it.id, it.mix, note));
 
         let any_solo = self.playheads.any_solo();
-        let loose = self.recorder.notes_at(position, section, &self.score);
-        let audible = loose.filter(|(_, mix, _)| mix.is_audible(any_solo));
+        let pending = self.recorder.notes_at(position, section, &self.score);
+        let audible = pending.filter(|(_, mix, _)| mix.is_audible(any_solo));
         audible.for_each(|(recording, mix, note)| add(recording, mix, note));
         self.recorder.late_notes(section, &self.score, |place, recording, note| {
             if place == position && recording.mix.is_audible(any_solo) {

@@ -5,7 +5,11 @@ use std::{
     collections::{BinaryHeap, binary_heap::PeekMut},
 };
 
-use crate::{Note, Recording, Section, SectionId, Ticks, limits};
+use crate::{
+    SectionId, limits,
+    song::{Note, Recording, Section},
+    time::Ticks,
+};
 
 /// The next note of each audible recording in the section that plays, soonest first.
 ///

@@ -1,7 +1,14 @@
 use arrayvec::ArrayVec;
 
-use super::{Snapshot, TakeId};
-use crate::{Bars, Bpm, Section, SectionId, Song, Tweak, limits};
+use super::command::Snapshot;
+use crate::{
+    SectionId,
+    id::TakeId,
+    limits,
+    param::ParamChange,
+    song::{Section, Song},
+    time::{Bars, Bpm},
+};
 
 /// The song as the machine plays it: the editor's last snapshot, plus the machine's own edits
 /// that the editor had not heard of when it made that snapshot.
@@ -16,7 +23,7 @@ pub(super) struct Score {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Amendment {
-    Tweak(Tweak),
+    Set(ParamChange),
     /// A free take has set the tempo and the length of its section.
     FreeTake(TakeId, SectionId, Bpm, Bars),
 }
@@ -51,7 +58,7 @@ impl Score {
     pub fn replace(&mut self, mut snapshot: Box<Snapshot>, reports: u64) -> Box<Snapshot> {
         self.reports_before = reports;
         self.amendments.retain(|(report, amendment)| {
-            let is_for_another_song = snapshot.opens && matches!(amendment, Amendment::Tweak(_));
+            let is_for_another_song = snapshot.opens && matches!(amendment, Amendment::Set(_));
             !is_for_another_song && *report > snapshot.reports_absorbed
         });
         self.amendments.iter().for_each(|(_, amendment)| amendment.apply(&mut snapshot));
@@ -62,7 +69,7 @@ impl Score {
 impl Amendment {
     fn apply(self, Snapshot { song, undone_takes, .. }: &mut Snapshot) {
         match self {
-            Self::Tweak(tweak) => tweak.apply(song),
+            Self::Set(change) => _ = song.set(change),
             Self::FreeTake(take, section, tempo, bars) => {
                 if !undone_takes.contains(&take)
                     && let Some(section) = song.section_by_id_mut(section)

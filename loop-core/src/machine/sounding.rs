@@ -1,7 +1,11 @@
 use std::collections::VecDeque;
 
-use super::{Out, PlayedNote, Signal};
-use crate::{Frames, NoteId, Pan, Ticks, Volume, clock::Clock, limits};
+use super::sink::{Out, PlayedNote, Signal};
+use crate::{
+    NoteId, limits,
+    song::{Pan, Volume},
+    time::{Clock, Frames, Ticks},
+};
 
 /// The time from an impact note's start to its release: long enough for a light to be seen.
 const IMPACT_SECONDS: f64 = 0.1;

@@ -1,7 +1,10 @@
 //! The ways into and out of a take that also move the transport.
 
-use super::{Machine, Motion, Out, TakePlan};
-use crate::{Moment, RecordingId, Ticks};
+use super::{Machine, command::TakePlan, sink::Out, transport::Motion};
+use crate::{
+    RecordingId,
+    time::{Moment, Ticks},
+};
 
 impl Machine {
     pub(super) fn record(

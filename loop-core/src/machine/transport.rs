@@ -1,9 +1,10 @@
 use arrayvec::ArrayVec;
 
-use super::{Change, When};
+use super::command::{Change, When};
 use crate::{
-    Bpm, Cycle, Frames, Moment, RecordingId, SectionId, Song, Ticks, clock::Clock, limits,
-    time::LoopTime,
+    RecordingId, SectionId, limits,
+    song::Song,
+    time::{Bpm, Clock, Cycle, Frames, LoopTime, Moment, Ticks},
 };
 
 /// Enough to look back over the output's latency while a tempo slider is dragged.

@@ -1,11 +1,14 @@
 //! A song made from a seed: one ostinato, under stabs that change from section to section.
+//!
+//! Thread: game. Imports: `song`.
 
-mod dice;
 mod parts;
 
-use self::{dice::Dice, parts::Passage};
+use self::parts::Passage;
 use crate::{
-    Arrangement, Bars, Bpm, Cycle, Error, MusicalKey, Pan, Recording, RecordingId, Song, Volume,
+    Error, Random, RecordingId,
+    song::{Arrangement, MusicalKey, Pan, Recording, Song, Volume},
+    time::{Bars, Bpm, Cycle},
 };
 
 const TEMPO: f64 = 125.0;
@@ -53,10 +56,10 @@ impl Song {
     ///
     /// Instruments 0 to 3 are General MIDI drums, bass and chords, the ostinato, and the stabs.
     pub fn soundtrack(seed: u64, key: MusicalKey) -> Result<Self, Error> {
-        let mut dice = Dice::new(seed);
-        let ostinato = dice.pick(&OSTINATOS);
+        let mut random = Random::new(seed);
+        let ostinato = random.pick(&OSTINATOS);
         let progressions = if key.minor { IN_MINOR } else { IN_MAJOR };
-        let progressions = progressions.map(|choices| dice.pick(&choices));
+        let progressions = progressions.map(|choices| random.pick(&choices));
 
         let bars = Bars::new(BARS)?;
         let mut song = Self::new(Bpm::new(TEMPO)?, FORM[0].0, Cycle { bars, ..Cycle::default() });
@@ -64,11 +67,11 @@ impl Song {
         for (section, energy, progression) in FORM {
             let passage = Passage { key, ostinato, roots: progressions[progression], energy };
             for (name, volume, pan, notes) in [
-                ("drums", 1.2, 0.0, passage.drums(&mut dice)?),
+                ("drums", 1.2, 0.0, passage.drums(&mut random)?),
                 ("bass", 1.5, 0.0, passage.bass()?),
                 ("chords", 0.9, 0.15, passage.chords()?),
                 ("ostinato", 1.3, -0.25, passage.ostinato()?),
-                ("stabs", 1.3, 0.3, passage.stabs(&mut dice)?),
+                ("stabs", 1.3, 0.3, passage.stabs(&mut random)?),
             ] {
                 if notes.is_empty() {
                     continue;

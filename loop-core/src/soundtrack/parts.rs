@@ -2,8 +2,12 @@
 //!
 //! Every note is released before its bar ends, so a change of section has nothing to cut.
 
-use super::{BARS, dice::Dice};
-use crate::{Error, InstrumentId, Key, MusicalKey, Note, NoteKind, Ticks, Velocity};
+use super::BARS;
+use crate::{
+    Error, InstrumentId, Random,
+    song::{Key, MusicalKey, Note, NoteKind, Velocity},
+    time::Ticks,
+};
 
 const DRUMS: InstrumentId = InstrumentId(0);
 const BASS_AND_CHORDS: InstrumentId = InstrumentId(1);
@@ -70,8 +74,8 @@ impl Passage {
     }
 
     /// A figure over the ostinato's roots, answered by another, then repeated, then varied.
-    pub fn stabs(&self, dice: &mut Dice) -> Notes {
-        let [call, answer, ending] = [(); 3].map(|()| self.figure(dice));
+    pub fn stabs(&self, random: &mut Random) -> Notes {
+        let [call, answer, ending] = [(); 3].map(|()| self.figure(random));
         let mut notes = Vec::new();
         for (bar, figure) in bars().zip([&call, &answer, &call, &ending]) {
             let ends = figure.iter().skip(1).map(|(step, _)| *step).chain([8]);
@@ -85,8 +89,8 @@ impl Passage {
         Ok(notes)
     }
 
-    pub fn drums(&self, dice: &mut Dice) -> Notes {
-        let pushed_kick = dice.pick(&[3, 5, 7]);
+    pub fn drums(&self, random: &mut Random) -> Notes {
+        let pushed_kick = random.pick(&[3, 5, 7]);
         let mut hits = Vec::new();
         let fills = |bar, step| self.energy > 0 && u32::from(bar) == BARS - 1 && step >= 6;
         for (bar, step) in eighths().filter(|&(bar, step)| !fills(bar, step)) {
@@ -107,20 +111,22 @@ impl Passage {
         }
         if self.energy > 0 {
             let times = [2.0, 1.5, 1.0, 0.5].map(|before| f64::from(BARS * 8) - before);
-            hits.extend(times.into_iter().zip(dice.pick(&FILLS)).map(|(at, key)| (at, key, 0.75)));
+            hits.extend(
+                times.into_iter().zip(random.pick(&FILLS)).map(|(at, key)| (at, key, 0.75)),
+            );
         }
         let strike = |(at, key, velocity)| note(DRUMS, at, key, velocity, NoteKind::Impact);
         hits.into_iter().map(strike).collect()
     }
 
     /// The steps and degrees of one bar's stabs. There is always one.
-    fn figure(&self, dice: &mut Dice) -> Vec<(u8, u8)> {
+    fn figure(&self, random: &mut Random) -> Vec<(u8, u8)> {
         let roots: Vec<u8> = (0..8).filter(|&step| self.ostinato[usize::from(step)] == 0).collect();
-        let certain = dice.pick(&roots);
+        let certain = random.pick(&roots);
         let mut figure = Vec::new();
         for step in roots {
-            if step == certain || dice.chance(10 + 20 * self.energy) {
-                figure.push((step, dice.pick(&[THIRD, FIFTH, OCTAVE])));
+            if step == certain || random.chance(10 + 20 * self.energy) {
+                figure.push((step, random.pick(&[THIRD, FIFTH, OCTAVE])));
             }
         }
         figure

@@ -51,6 +51,16 @@ struct Contents {
     written_presets: Vec<String>,
 }
 
+/// Banks are equal if they have the same origin and sounds. The layout of their text does not count.
+impl PartialEq for Bank {
+    fn eq(&self, other: &Self) -> bool {
+        let (this, that) = (&*self.0, &*other.0);
+        (&this.name, &this.origin, &this.instruments)
+            == (&that.name, &that.origin, &that.instruments)
+            && (&this.cues, &this.schemes) == (&that.cues, &that.schemes)
+    }
+}
+
 impl Bank {
     /// Reads a bank file and its presets, or a pack, and chooses a source for each sound.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use loop_core::Pan;
+use loop_core::Key;
 
 use super::{
     Fallback, Outcome,
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Looping, Problem, SampleSource, SynthesisBudget, Zone,
-    preset::{Fields, Shape, all_keys},
+    preset::{Fields, Shape},
 };
 
 pub(super) const SOUND: &[&str] = &["gain", "rate", "variations"];
@@ -83,23 +83,8 @@ impl<'a> Sounds<'a> {
             true if samples.iter().all(has_loop) => Looping::FromSample,
             true => Looping::Whole,
         };
-        let keys: Vec<_> = all_keys().collect();
-        Zone {
-            keys: keys[0]..=keys[keys.len() - 1],
-            velocities: 1..=127,
-            root: None,
-            tune: 0.0,
-            samples,
-            looping,
-            gain: 1.0,
-            velocity_tracking: 0.0,
-            pan: Pan::default(),
-            attack: 0.0,
-            release: RELEASE,
-            one_shot: !loops,
-            chokes: None,
-            choked_by: None,
-        }
+        let zone = Zone::new(Key::LOWEST..=Key::HIGHEST, samples);
+        Zone { looping, velocity_tracking: 0.0, release: RELEASE, one_shot: !loops, ..zone }
     }
 
     /// Returns a zone of the entry's playable variations. If there are none, the zone plays the

@@ -21,7 +21,7 @@ use crate::{Problem, RonFile, preset::PartialPreset};
 /// print!("{}", check.key_map);
 /// # Ok::<(), note_library::Problem>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PresetCheck {
     /// The problems, in the order of the file.
     pub findings: Vec<Finding>,

@@ -49,30 +49,15 @@ impl Layer {
 
     /// Puts the layer on some keys. A wave is synthesised at `root`, which must be its top key.
     pub fn zone(&self, reader: &Reader<'_>, keys: RangeInclusive<Key>, root: Key) -> Placed {
-        let Settings { gain, tune, pan, attack, release, velocity_tracking, one_shot, .. } =
-            self.settings;
+        let settings = &self.settings.zone;
         let samples = match &self.audio {
             Audio::Files(files) => files.clone(),
             Audio::Recipe(recipe) => {
-                recipe.renditions(root, tune).map(SampleSource::recipe).collect()
+                recipe.renditions(root, settings.tune).map(SampleSource::recipe).collect()
             }
         };
-        let zone = Zone {
-            keys,
-            velocities: self.velocities.clone(),
-            root: Some(root),
-            tune,
-            samples,
-            looping: self.settings.looping.clone(),
-            gain,
-            velocity_tracking,
-            pan,
-            attack,
-            release,
-            one_shot,
-            chokes: None,
-            choked_by: None,
-        };
+        let velocities = self.velocities.clone();
+        let zone = Zone { keys, velocities, root: Some(root), samples, ..settings.clone() };
         if let (true, Err(cause)) = (self.sounds(), zone.check()) {
             reader.report(self.place.clone(), cause);
         }
@@ -123,7 +108,7 @@ impl<'a> Reader<'a> {
         velocities: RangeInclusive<u8>,
         mut settings: Settings,
     ) -> Layer {
-        if let Looping::Frames(frames) = &mut settings.looping {
+        if let Looping::Frames(frames) = &mut settings.zone.looping {
             match settings.trim.renumber(frames) {
                 Some(renumbered) => *frames = renumbered,
                 None => entry.report("the loop must lie between `offset` and `end`"),
@@ -159,8 +144,8 @@ impl<'a> Reader<'a> {
         }
         let place = &entry.place;
         // A one-shot never loops, so do not insert the reversed copy of its file's loop.
-        let is_unlooped = settings.one_shot && settings.looping == Looping::FromSample;
-        let looping = if is_unlooped { &Looping::Off } else { &settings.looping };
+        let is_unlooped = settings.zone.one_shot && settings.zone.looping == Looping::FromSample;
+        let looping = if is_unlooped { &Looping::Off } else { &settings.zone.looping };
         let source = |name: String| {
             let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));
             let source = name.and_then(|name| {

@@ -36,7 +36,7 @@ use crate::{
 };
 
 /// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Preset(Arc<Contents>);
 
 /// How an instrument's keys are laid out.
@@ -48,7 +48,7 @@ pub enum PresetKind {
     Kit,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 struct Contents {
     metadata: Metadata,
     kind: PresetKind,
@@ -58,7 +58,7 @@ struct Contents {
     names: SoundNames,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 struct Metadata {
     name: String,
     author: Option<String>,

@@ -1,10 +1,15 @@
 //! The fields that a preset, a note, a sound and a layer all have.
 
-use loop_core::Pan;
+use loop_core::Key;
 use serde::Deserialize;
 
 use super::fields::Fields;
-use crate::{Looping, decode::Trim, range::within};
+use crate::{
+    Looping, Zone,
+    decode::Trim,
+    range::within,
+    ron_writer::{Entry, Value},
+};
 
 pub(super) const SETTINGS: &[&str] = &[
     "gain",
@@ -19,59 +24,61 @@ pub(super) const SETTINGS: &[&str] = &[
     "end",
 ];
 
-/// How samples are played, with what the enclosing entries say filled in.
+/// The settings of an entry, including those that it inherits from the entries around it.
 #[derive(Clone, Debug)]
 pub(super) struct Settings {
-    pub gain: f32,
-    pub tune: f32,
-    pub pan: Pan,
-    pub attack: f32,
-    pub release: f32,
-    pub velocity_tracking: f32,
-    pub one_shot: bool,
-    pub looping: Looping,
+    /// The zone that the entry's zones are copied from. Its keys and samples are placeholders.
+    pub zone: Zone,
     pub trim: Trim,
 }
 
 impl Settings {
     pub fn keyboard() -> Self {
-        Self {
-            gain: 1.0,
-            tune: 0.0,
-            pan: Pan::default(),
-            attack: 0.0,
-            release: 0.15,
-            velocity_tracking: 0.85,
-            one_shot: false,
-            looping: Looping::FromSample,
-            trim: Trim::default(),
-        }
+        Self { zone: Zone::new(Key::LOWEST..=Key::LOWEST, vec![]), trim: Trim::default() }
     }
 
     pub fn kit() -> Self {
-        Self { release: 0.03, one_shot: true, looping: Looping::Off, ..Self::keyboard() }
+        let Self { zone, trim } = Self::keyboard();
+        Self { zone: Zone { release: 0.03, one_shot: true, looping: Looping::Off, ..zone }, trim }
     }
 
-    /// Those of an entry inside this one. Gains multiply and tunings add; the rest are replaced.
+    /// Returns the settings of an entry that lies inside this one. Gains multiply and tunings add.
+    /// Any other field that the entry has replaces the inherited value.
     pub fn with(&self, entry: &Fields<'_>) -> Self {
-        Self {
-            gain: self.gain * entry.get("gain").map_or(1.0, |Gain(gain)| gain),
-            tune: self.tune + entry.get("tune").map_or(0.0, |Tune(cents)| cents),
-            pan: entry.get("pan").unwrap_or(self.pan),
-            attack: entry.get("attack").map_or(self.attack, |Seconds(time)| time),
-            release: entry.get("release").map_or(self.release, |Seconds(time)| time),
+        let outer = &self.zone;
+        let zone = Zone {
+            gain: outer.gain * entry.get("gain").map_or(1.0, |Gain(gain)| gain),
+            tune: outer.tune + entry.get("tune").map_or(0.0, |Tune(cents)| cents),
+            pan: entry.get("pan").unwrap_or(outer.pan),
+            attack: entry.get("attack").map_or(outer.attack, |Seconds(time)| time),
+            release: entry.get("release").map_or(outer.release, |Seconds(time)| time),
             velocity_tracking: entry
                 .get("velocity_tracking")
-                .map_or(self.velocity_tracking, |Tracking(share)| share),
-            one_shot: entry.get("one_shot").unwrap_or(self.one_shot),
+                .map_or(outer.velocity_tracking, |Tracking(share)| share),
+            one_shot: entry.get("one_shot").unwrap_or(outer.one_shot),
             looping: entry
                 .get::<WrittenLooping>("looping")
-                .map_or_else(|| self.looping.clone(), Into::into),
-            trim: Trim {
-                offset: entry.get("offset").unwrap_or(self.trim.offset),
-                end: entry.get("end").or(self.trim.end),
-            },
-        }
+                .map_or_else(|| outer.looping.clone(), Into::into),
+            ..outer.clone()
+        };
+        let trim = Trim {
+            offset: entry.get("offset").unwrap_or(self.trim.offset),
+            end: entry.get("end").or(self.trim.end),
+        };
+        Self { zone, trim }
+    }
+}
+
+impl Entry {
+    /// Returns the fields for those settings of a zone that depend on how a note is played. Baking
+    /// cannot put these into a sample, so a baked preset keeps them.
+    pub fn of_playback(zone: &Zone) -> Self {
+        Self::default()
+            .with("pan", Value::number(zone.pan.get()))
+            .with("attack", Value::number(zone.attack))
+            .with("release", Value::number(zone.release))
+            .with("velocity_tracking", Value::number(zone.velocity_tracking))
+            .with("one_shot", zone.one_shot)
     }
 }
 

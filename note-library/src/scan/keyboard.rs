@@ -11,11 +11,7 @@ use super::{
     runs::{self, Name, Note, Part},
     tuning,
 };
-use crate::{
-    Draft,
-    draft::{Entry, path_from},
-    file_name, pitch_name,
-};
+use crate::{Draft, draft::path_from, file_name, pitch_name, ron_writer::Entry};
 
 /// The cents by which a sample may be out of tune before it is corrected. Real instruments vary by
 /// this much.

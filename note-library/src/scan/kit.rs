@@ -9,9 +9,10 @@ use super::{
 };
 use crate::{
     Draft,
-    draft::{Entry, path_from},
+    draft::path_from,
     drum_name,
     name::{drum_key, key_numbered},
+    ron_writer::Entry,
 };
 
 /// Each row gives keys that drummers' MIDI files use, and then the keys whose sounds can substitute

@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 
 use loop_core::Key;
 
-use crate::{Draft, PresetKind, Problem, draft::Entry};
+use crate::{Draft, PresetKind, Problem, ron_writer::Entry};
 
 /// Makes a preset from the names and the sound of a folder's samples.
 ///
@@ -31,7 +31,7 @@ use crate::{Draft, PresetKind, Problem, draft::Entry};
 /// write_atomically("piano.ron", &draft.text)?;
 /// # Ok::<(), note_library::Problem>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scan {
     /// The name that the files give to key 60, such as C3 or C4. If this is `None`, it is worked
     /// out from the samples' pitch.

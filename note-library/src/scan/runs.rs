@@ -2,7 +2,7 @@
 
 use loop_core::Key;
 
-use crate::{draft::Entry, preset::Slot};
+use crate::{preset::Slot, ron_writer::Entry};
 
 /// The fewest notes that are written as a pattern. Fewer notes are easier to read one by one.
 const MIN_RUN: usize = 3;

@@ -12,9 +12,10 @@ use super::{
 };
 use crate::{
     Draft, Problem,
-    draft::{Entry, Value, path_from},
+    draft::path_from,
     name::folded,
     resolve_path,
+    ron_writer::{Entry, Value},
     text::{file_stem, folder_of},
 };
 

@@ -16,7 +16,7 @@ use serde::Deserialize;
 use crate::{Bus, Zone};
 
 /// The sound of a place. Each of its lines loops, or plays at random during certain hours.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Scheme {
     /// The scheme's name, which is unique in its bank.
     pub name: Arc<str>,
@@ -35,7 +35,7 @@ impl Scheme {
 }
 
 /// One sound of a [`Scheme`], and when and how it plays.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Line {
     /// The trigger that starts the line.
     pub role: Role,

@@ -2,7 +2,7 @@
 //! fields.
 
 use super::Role;
-use crate::draft::{Entry, Value};
+use crate::ron_writer::{Entry, Value};
 
 /// The amount of scatter when `/SCATTER` has no value.
 const SCATTER: u8 = 50;

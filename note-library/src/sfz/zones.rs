@@ -10,8 +10,9 @@ use std::{
 use super::{region::LoopMode, samples::Playable};
 use crate::{
     Draft, Looping, Problem,
-    draft::{Entry, Value, path_from},
+    draft::path_from,
     name::key_numbered,
+    ron_writer::{Entry, Value},
     zone::GAIN,
 };
 

@@ -7,7 +7,6 @@ use std::{
 
 use ron::{Options, error::SpannedError, extensions::Extensions, value::RawValue};
 use serde::{Deserialize, de::DeserializeSeed};
-use unicode_normalization::char::is_combining_mark;
 
 use super::{
     cause::explain,
@@ -86,16 +85,6 @@ impl RonFile {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
         Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
-    }
-
-    /// Text as a RON string. Accents stay as they are; quotes and control characters are escaped.
-    pub fn quote(text: &str) -> String {
-        // Rust's escapes are RON's.
-        let written = text.chars().map(|c| match c == '\'' || is_combining_mark(c) {
-            true => c.to_string(),
-            false => c.escape_debug().to_string(),
-        });
-        format!("\"{}\"", written.collect::<String>())
     }
 
     /// The size of its text in bytes.

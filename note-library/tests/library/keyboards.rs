@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use note_library::{Looping, Origin, Preset, PresetKind, Sample, Zone};
+use note_library::{Looping, Origin, Preset, PresetKind, Sample};
 
 use crate::{Folder, assert_says, files, key, zone};
 
@@ -135,16 +135,16 @@ fn zones_made_in_code_are_checked() {
         Folder::new().preset(r#"notes: [(note: 60, file: "1.wav")]"#).unwrap().zones()[0].clone();
     let playing = |rate, channels| {
         let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
-        Zone { samples: vec![sample.into()], ..good.clone() }
+        good.clone().with(|it| it.samples = vec![sample.into()])
     };
     let make = |zone| Preset::from_zones("mine", PresetKind::Keyboard, vec![zone]);
     let good = playing(8000.0, vec![vec![0.5]]);
     assert_eq!(*make(good.clone()).unwrap().origin(), Origin::Memory);
     for (zone, cause) in [
-        (Zone { tune: f32::NAN, ..good.clone() }, "tune must be"),
-        (Zone { release: f32::INFINITY, ..good.clone() }, "release must be"),
-        (Zone { samples: vec![], ..good.clone() }, "there is no sample"),
-        (Zone { looping: Looping::Frames(0..2), ..good.clone() }, "the loop from 0 to 2"),
+        (good.clone().with(|it| it.tune = f32::NAN), "tune must be"),
+        (good.clone().with(|it| it.release = f32::INFINITY), "release must be"),
+        (good.clone().with(|it| it.samples = vec![]), "there is no sample"),
+        (good.clone().with(|it| it.looping = Looping::Frames(0..2)), "the loop from 0 to 2"),
         (playing(f64::NAN, vec![vec![0.5]]), "the sample rate"),
         (playing(8000.0, vec![vec![0.5, f32::NAN]]), "frame 1 is not a finite number"),
         (playing(8000.0, vec![vec![0.5], vec![]]), "the sample's channels differ"),

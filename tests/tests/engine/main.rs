@@ -1,13 +1,20 @@
 //! The whole engine, through its public API, with no sound card.
+//!
+//! These tests share one binary, because each further binary has to be compiled and linked again after
+//! every change to the engine.
 
+mod architecture;
+mod atomics;
 mod callbacks;
 mod channels;
 mod docs;
 mod files;
 mod guard;
 mod hands;
+mod host_clock;
 mod instruments;
 mod mixing;
+mod model;
 mod notes;
 mod pace;
 mod performance;
@@ -15,10 +22,15 @@ mod queues;
 mod recording;
 mod rig;
 mod saving;
+mod scene;
 mod sections;
+mod sound_quality;
+mod spatial;
 mod stems;
 mod strangers;
+mod streaming;
 mod takes;
 mod time;
 mod timing;
 mod undo;
+mod version_1;

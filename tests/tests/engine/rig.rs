@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use loop_audio::{
     Bars, Bpm, Config, Engine, Event, Events, Instrument, Key, Looper, Looping, MachineEvent,
-    NoteEvent, NoteKind, Offline, Preset, PresetKind, RecordingId, Sample, SongFile, Zone,
+    NoteEvent, Offline, Preset, PresetKind, RecordingId, Sample, SongFile, Zone,
 };
 use loopwood_tests::looped_zone;
 pub use loopwood_tests::{assert_near, peak};
@@ -70,7 +70,7 @@ impl Rig {
             match event {
                 Event::Note(note) => self.notes.push(note),
                 Event::Looper(event) => self.news.push((event.frame.0, event.kind)),
-                Event::Cue(_) => {}
+                _ => {}
             }
         }
         assert_eq!(self.events.missed(), 0);
@@ -113,9 +113,8 @@ impl Rig {
     /// Each recording's notes as they are stored: the beat, the key, and the length or 0.
     pub fn recorded(&self) -> Vec<Vec<(f64, u8, f64)>> {
         let beats = |ticks: loop_audio::Ticks| (ticks.quarters() * 1e3).round() / 1e3;
-        let note = |note: &loop_audio::Note| match note.kind {
-            NoteKind::Impact => (beats(note.at), note.key.get(), 0.0),
-            NoteKind::Sustained(length) => (beats(note.at), note.key.get(), beats(length)),
+        let note = |note: &loop_audio::Note| {
+            (beats(note.at), note.key.get(), note.kind.length().map_or(0.0, beats))
         };
         let song = self.looper.song();
         song.recordings().map(|recording| recording.notes().iter().map(note).collect()).collect()
@@ -184,7 +183,11 @@ pub fn song(tempo: f64, recordings: &[&str]) -> SongFile {
 pub fn drums() -> Preset {
     let mut frames = vec![0.0; 32];
     frames[0] = 0.4;
-    let zone = Zone { root: None, looping: Looping::Off, one_shot: true, ..zone(RATE, frames) };
+    let zone = zone(RATE, frames).with(|it| {
+        it.root = None;
+        it.looping = Looping::Off;
+        it.one_shot = true;
+    });
     Preset::from_zones("drums", PresetKind::Kit, vec![zone]).unwrap()
 }
 
@@ -195,5 +198,5 @@ pub fn keys() -> Preset {
 
 fn zone(rate: f64, frames: Vec<f32>) -> Zone {
     let sample = Sample { rate, channels: vec![frames], sustain_loop: None, root_key: None };
-    Zone { root: Some(Key::new(69).unwrap()), release: 0.01, ..looped_zone(sample) }
+    looped_zone(sample).with(|it| (it.root, it.release) = (Some(Key::new(69).unwrap()), 0.01))
 }

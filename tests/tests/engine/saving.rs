@@ -1,6 +1,6 @@
 //! A save holds all that has been played, whenever it comes.
 
-use loop_audio::{NoteKind, Preset, SongFile, TakePlan, When};
+use loop_audio::{Preset, SongFile, TakePlan, When};
 
 use crate::rig::*;
 
@@ -9,9 +9,8 @@ fn saved(rig: &Rig) -> Vec<(f64, u8, f64)> {
     let file = SongFile::parse(&rig.looper.song_file().to_text("a.ron").unwrap(), "a.ron").unwrap();
     let seconds = |ticks| (file.song().tempo.seconds_in(ticks) * 1e3).round() / 1e3;
     let notes = file.song().recordings().flat_map(|recording| recording.notes());
-    let describe = |note: &loop_audio::Note| match note.kind {
-        NoteKind::Impact => (seconds(note.at), note.key.get(), 0.0),
-        NoteKind::Sustained(length) => (seconds(note.at), note.key.get(), seconds(length)),
+    let describe = |note: &loop_audio::Note| {
+        (seconds(note.at), note.key.get(), note.kind.length().map_or(0.0, seconds))
     };
     notes.map(describe).collect()
 }

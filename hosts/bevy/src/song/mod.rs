@@ -19,11 +19,11 @@ use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::
 /// When its asset is edited, the song is reopened, and keeps playing if it was playing. It is not
 /// reopened while the player is recording or has takes that the file lacks, or after the game's own
 /// save.
-#[derive(Resource)]
+#[derive(Clone, Debug, PartialEq, Resource)]
 pub struct ActiveSong(pub Handle<SongAsset>);
 
 /// Raised when the [`ActiveSong`] has been opened in the looper.
-#[derive(Event, Message, Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Event, Message)]
 pub struct SongOpened;
 
 #[derive(Default)]

@@ -45,7 +45,7 @@ impl Plot {
             match event {
                 Event::Note(note) => self.roll.add(note),
                 Event::Looper(event) => self.mark(event.frame.0, event.kind),
-                Event::Cue(_) => {}
+                _ => {}
             }
         }
         match self.events.missed() {

@@ -8,6 +8,7 @@ mod completions;
 mod corpus;
 mod export;
 mod importing;
+mod jam;
 mod midi_corpus;
 mod midi_files;
 mod mix;

@@ -3,7 +3,7 @@
 
 use std::fs;
 
-use loop_audio::{NoteKind, SongFile};
+use loop_audio::SongFile;
 use midly::{Format, MetaMessage, MidiMessage, Smf, Timing, TrackEventKind};
 
 use crate::{Folder, assert_says, corpus, stems::assert_stems_add_up};
@@ -89,10 +89,7 @@ fn contents(folder: &Folder, name: &str) -> (Vec<Note>, u32) {
     let file = SongFile::load(folder.path(name)).unwrap();
     let song = file.song();
     let notes = song.recordings().flat_map(|recording| recording.notes()).map(|note| {
-        let end = match note.kind {
-            NoteKind::Sustained(length) => Some(song.tempo.seconds_in(note.at + length)),
-            NoteKind::Impact => None,
-        };
+        let end = note.kind.length().map(|length| song.tempo.seconds_in(note.at + length));
         let velocity = (note.velocity.get() * 127.0).round() as u8;
         (song.tempo.seconds_in(note.at), note.key.get(), velocity, end)
     });

@@ -2,11 +2,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use note_library::Bank;
 
-use crate::{Error, SoundName};
+use crate::{Error, action::SoundName};
 
 /// Finds a bank's cues and schemes. It never changes, so any thread reads it without a lock.
-#[derive(Default)]
-pub(in crate::control) struct Catalog {
+#[derive(Debug, Default)]
+pub(crate) struct Catalog {
     pub bank: Option<Bank>,
     pub generation: u32,
     by_name: HashMap<Arc<str>, u16>,

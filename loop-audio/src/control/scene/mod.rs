@@ -1,152 +1,154 @@
-//! The game's handles on a scene.
+//! The game's side of the scene: cues, schemes, the soundtrack and the buses.
 
 mod catalog;
-mod cue;
-mod mixer;
 
-use std::sync::{Arc, atomic::Ordering};
+use std::{
+    collections::HashMap,
+    sync::{Arc, atomic::Ordering},
+};
 
-pub(super) use catalog::Catalog;
-pub use cue::{CuePlan, PlayingCue};
-pub use mixer::Mixer;
+use loop_core::{Change, InstrumentId, Param, ParamChange, TransportState, Volume, When};
 use note_library::Bank;
 
-use super::{CueEvent, Engine, Event, Events, channels::Channel};
-use crate::{Action, Error, SongFile, SoundName};
+pub(crate) use self::catalog::Catalog;
+use super::{audio_link::AudioLink, instruments::is_pitched};
+use crate::{
+    Error,
+    action::{SongFile, SoundRef},
+    dsp::Sends,
+    error::check,
+    link::{Message, Place, Play, SceneChange, Tag, Trigger},
+    load::LoadedInstrument,
+    prepared::{BankTable, Patch, PatchSlot, Soundtrack},
+};
 
-/// A handle on a bank's cues and schemes, and on the soundtrack. Clones share it.
-///
-/// ```
-/// use loop_audio::{Bank, Config, Offline, When};
-///
-/// let mut offline = Offline::new(Config::default())?;
-/// let scene = offline.engine().load_bank(&Bank::builtin("forest")?)?;
-/// scene.set_hour(6)?;
-/// scene.set_schemes(["day"])?;
-/// scene.play("step", 0.8)?;
-/// scene.cue("pickup")?.when(When::NextBeat).play()?;
-///
-/// let hearth = offline.engine().add_emitter([2.0, 0.0, -1.0])?;
-/// let fire = scene.cue("fire")?.at(&hearth).play()?;
-/// assert!(offline.render(1.0)?.iter().any(|sample| sample.abs() > 0.01));
-/// fire.stop()?;
-/// # Ok::<(), loop_audio::Error>(())
-/// ```
-#[derive(Clone)]
-pub struct Scene {
-    engine: Engine,
-    catalog: Arc<Catalog>,
-    /// Whether cues go by the trigger queue. A log and an offline render need their exact frame,
-    /// which only an order has.
-    lock_free: bool,
+#[derive(Default)]
+pub(crate) struct SceneControl {
+    pub catalog: Arc<Catalog>,
+    /// The number of cues that have been sent through the message queue.
+    pub cues_played: u64,
+    /// Whether something may keep sounding until the scene is stopped.
+    pub endless: bool,
+    /// The names of the cues and schemes of every bank so far, by the number that events carry. An
+    /// event may be read after its bank has been replaced.
+    pub names: Vec<Arc<str>>,
+    numbers: HashMap<Arc<str>, u32>,
+    /// Whether the audio thread has been sent the reverb and the delay.
+    has_sends: bool,
+    /// Whether pausing the scene paused the loop machine.
+    paused_loop: bool,
 }
 
-impl Engine {
-    /// Loads a bank's sounds, on this thread, and adds its instruments under their names.
-    ///
-    /// An engine has one bank at a time. The sounds of the last one fade, and its handles play no
-    /// more cues.
-    pub fn load_bank(&self, bank: &Bank) -> Result<Scene, Error> {
-        self.perform(Action::Bank(bank.clone()))?;
-        Ok(self.scene())
-    }
-
-    /// The scene of the bank that is loaded. Without one, it has no cues or schemes.
-    pub fn scene(&self) -> Scene {
-        let control = self.lock();
-        let lock_free = control.log.is_none() && control.timing.offline_now.is_none();
-        Scene { engine: self.clone(), catalog: Arc::clone(&control.scene.catalog), lock_free }
-    }
+/// Sends a change that stops sound. It may use the room that is reserved past a full queue.
+pub(super) fn send_stop(change: SceneChange, link: &mut AudioLink) -> Result<(), Error> {
+    link.check_room_for_stop().map(|()| link.push(Message::Scene(change)))
 }
 
-impl Scene {
-    /// Plays a cue, by name or by id, at a volume from 0 to 4.
-    ///
-    /// It takes no lock and allocates nothing, unless the engine is offline or keeps a log. If the
-    /// queue is full the sound is dropped, and [`dropped`](Self::dropped) counts it.
-    pub fn play<'a>(
-        &self,
-        cue: impl Into<SoundName<'a>>,
-        volume: f32,
-    ) -> Result<PlayingCue, Error> {
-        self.cue(cue)?.volume(volume).play()
+pub(crate) fn check_distance(distance: f32) -> Result<f32, Error> {
+    check("a distance", distance, 0.0, 1e9)
+}
+
+impl SceneControl {
+    /// Replaces the bank. The caller has checked that there is room for two messages.
+    pub fn set_bank(&mut self, bank: &Bank, patch: Patch, link: &mut AudioLink) {
+        let generation = self.catalog.generation + 1;
+        let table = BankTable::new(bank, generation, |name| {
+            *self.numbers.entry(name.clone()).or_insert_with(|| {
+                self.names.push(name.clone());
+                self.names.len() as u32 - 1
+            })
+        });
+        self.catalog = Arc::new(Catalog::new(bank, generation));
+        link.atomics.triggers.generation.store(generation, Ordering::Relaxed);
+        link.push(Message::ScenePatch(PatchSlot::Bank, Box::new(patch)));
+        link.push(Message::Scene(SceneChange::Bank(Box::new(table))));
     }
 
-    /// A cue to be given a place or a time, and then played.
-    pub fn cue<'a>(&self, cue: impl Into<SoundName<'a>>) -> Result<CuePlan<'_>, Error> {
-        Ok(CuePlan::new(self, self.catalog.cue(cue.into())?))
-    }
-
-    /// Stops every sound of a cue, and any that waits for a beat.
-    pub fn stop_cue<'a>(&self, cue: impl Into<SoundName<'a>>) -> Result<(), Error> {
-        self.engine.perform(Action::StopCue(cue.into().into()))
-    }
-
-    /// How many cues have been dropped for want of room.
-    pub fn dropped(&self) -> u64 {
-        self.engine.gauges().triggers.dropped.load(Ordering::Relaxed)
-    }
-
-    /// A new reader of the starts of cues and of schemes' lines.
-    pub fn events(&self) -> Events<CueEvent> {
-        let pick = |event| if let Event::Cue(cue) = event { Some(cue) } else { None };
-        Events::new(&self.engine, Some(Channel::Scene), pick)
-    }
-
-    /// Changes to one or two schemes, by name or by id. One that already plays goes on undisturbed.
-    pub fn set_schemes<'a>(
-        &self,
-        schemes: impl IntoIterator<Item = impl Into<SoundName<'a>>>,
+    pub fn play(
+        &mut self,
+        cue: &SoundRef,
+        volume: Volume,
+        place: Place,
+        when: When,
+        link: &mut AudioLink,
     ) -> Result<(), Error> {
-        let schemes = schemes.into_iter().map(|scheme| scheme.into().into());
-        self.engine.perform(Action::Schemes(schemes.collect()))
+        let cue = self.catalog.cue(cue.into())?;
+        link.check_room(1)?;
+        self.cues_played += 1;
+        self.endless |= self.catalog.cues()[usize::from(cue)].looping;
+        let play = Play { generation: self.catalog.generation, cue, volume, place, when };
+        let trigger = Trigger::Play(Tag::message_note(self.cues_played), play);
+        link.push(Message::Scene(SceneChange::Trigger(trigger)));
+        Ok(())
     }
 
-    /// Fades the schemes out.
-    pub fn clear_schemes(&self) -> Result<(), Error> {
-        self.engine.perform(Action::Schemes(vec![]))
+    pub fn set_schemes(&mut self, schemes: &[SoundRef], link: &mut AudioLink) -> Result<(), Error> {
+        if schemes.len() > 2 {
+            return Err(Error::TooMany { what: "schemes at once", limit: 2 });
+        }
+        let find = |at: usize| schemes.get(at).map(|it| self.catalog.scheme(it.into())).transpose();
+        let (first, second) = (find(0)?, find(1)?);
+        let pair = [first, second.filter(|_| second != first)];
+        link.try_push(Message::Scene(SceneChange::Schemes(pair)))?;
+        self.endless |= first.is_some();
+        Ok(())
     }
 
-    /// Sets the hour of the game's day, from 0 to 23. It starts at 12.
-    pub fn set_hour(&self, hour: u8) -> Result<(), Error> {
-        self.engine.perform(Action::Hour(hour))
+    pub fn play_soundtrack(
+        &mut self,
+        file: &SongFile,
+        instruments: Vec<LoadedInstrument>,
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
+        link.check_room(instruments.len() + 1)?;
+        let pitched = instruments.iter().map(|it| is_pitched(&it.preset)).collect();
+        let soundtrack = Soundtrack::new(file.song(), pitched, link.status().transport.rate())?;
+        self.endless = true;
+        link.extend(instruments.into_iter().zip(0..=u8::MAX).map(|(instrument, id)| {
+            Message::ScenePatch(PatchSlot::Soundtrack(InstrumentId(id)), Box::new(instrument.patch))
+        }));
+        link.push(Message::Scene(SceneChange::Soundtrack(Some(Box::new(soundtrack)))));
+        Ok(())
     }
 
-    /// Fades from the schemes to their combat music, or back.
-    pub fn set_combat(&self, on: bool) -> Result<(), Error> {
-        self.engine.perform(Action::Combat(on))
+    pub fn pause_music(&mut self, pause: bool, link: &mut AudioLink) -> Result<(), Error> {
+        link.try_push(Message::Scene(SceneChange::PauseMusic(pause)))?;
+        self.endless |= pause;
+        Ok(())
     }
 
-    /// Loads a song's instruments, on this thread, and repeats it on the music bus at its own
-    /// tempo. The loop machine and its instruments are not touched.
-    pub fn play_soundtrack(&self, song: SongFile) -> Result<(), Error> {
-        self.engine.perform(Action::Soundtrack(Arc::new(song)))
+    /// Pauses or resumes the scene, and the loop machine with it.
+    pub fn pause(&mut self, pause: bool, link: &mut AudioLink) -> Result<(), Error> {
+        link.check_room(2)?;
+        self.endless |= pause;
+        // The scene pauses before the loop, so that queued cues keep waiting for their beat.
+        link.push(Message::Scene(SceneChange::Pause(pause)));
+        let state = link.transport().state();
+        if pause && state == TransportState::Playing {
+            self.paused_loop = true;
+            link.push_change(When::Now, Change::Pause);
+        } else if !pause && std::mem::take(&mut self.paused_loop) && state == TransportState::Paused
+        {
+            link.push_change(When::Now, Change::Play);
+        }
+        Ok(())
     }
 
-    /// Fades the soundtrack out.
-    pub fn stop_soundtrack(&self) -> Result<(), Error> {
-        self.engine.perform(Action::StopSoundtrack)
+    pub fn stop(&mut self, link: &mut AudioLink) -> Result<(), Error> {
+        send_stop(SceneChange::Stop, link)?;
+        (self.endless, self.paused_loop) = (false, false);
+        Ok(())
     }
 
-    /// Turns the sound off or on. While it is off no note or cue starts, those in flight finish,
-    /// and the music and the schemes stop. They start from their beginning when it comes on.
-    pub fn set_sound(&self, on: bool) -> Result<(), Error> {
-        self.engine.perform(Action::Sound(on))
-    }
-
-    /// Holds all that is on the music bus where it is, or lets it go on.
-    pub fn set_music_paused(&self, paused: bool) -> Result<(), Error> {
-        self.engine.perform(Action::PauseMusic(paused))
-    }
-
-    /// Holds the cues, the schemes, the soundtrack and the loop machine where they are, or lets
-    /// them go on. Cues and notes that are played meanwhile do sound.
-    pub fn set_paused(&self, paused: bool) -> Result<(), Error> {
-        self.engine.perform(Action::PauseScene(paused))
-    }
-
-    /// Fades the schemes, the soundtrack, looping cues and all that is paused, and ends combat.
-    pub fn stop(&self) -> Result<(), Error> {
-        self.engine.perform(Action::StopScene)
+    /// Sets a parameter of a bus or of the effects. The effects are built when a send is first used,
+    /// so an engine that never uses them does not pay for their memory.
+    pub fn set_mixer(&mut self, change: ParamChange, link: &mut AudioLink) -> Result<(), Error> {
+        link.check_room(2)?;
+        let is_send = matches!(change.param(), Param::ReverbSend | Param::DelaySend);
+        if is_send && !std::mem::replace(&mut self.has_sends, true) {
+            link.push(Message::Sends(Box::new(Sends::new(link.status().transport.rate()))));
+        }
+        link.push(Message::Set(change));
+        Ok(())
     }
 }

@@ -1,24 +1,33 @@
-mod clock;
-mod orders;
+//! The audio thread's entry point: takes the game's messages, and renders block after block.
 
-use std::sync::{Arc, atomic::Ordering};
+mod clock;
+mod messages;
+mod sink;
+
+use std::{
+    fmt,
+    sync::{Arc, atomic::Ordering},
+};
 
 use loop_core::{Frames, Machine, TransportState, When};
 use ringbuf::traits::{Consumer, Observer};
 
+pub(crate) use self::sink::Clicks;
+use self::sink::SamplerSink;
 use super::{
-    sampler::{Sampler, Stems, Supply},
-    stage::{Clicks, SamplerStage},
+    mixer::Stems,
+    sampler::Supply,
+    scene::ScenePlayer,
+    signal_chain::{SignalChain, offset_in_block},
 };
 use crate::{
     Config,
     dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
     link::{
-        self, ClockFollower, ControlEnd, METRONOME, OutputClock, Pace, RateSpan, Status,
-        patch::Patch,
+        ClockFollower, ClockSource, ControlEnd, FeedWorker, Feeds, LoadMeter, METRONOME,
+        OutputClock, RateSpan, SceneChange, Status, Trigger, connect,
     },
-    scene::{SceneChange, ScenePlayer, Trigger},
-    stream::Streamer,
+    prepared::Patch,
 };
 
 /// The audio thread's half of an engine.
@@ -27,40 +36,60 @@ use crate::{
 /// host asks for, so its output does not depend on the size of the callbacks.
 pub struct Renderer {
     machine: Machine,
-    stage: SamplerStage,
+    sink: SamplerSink,
     limiter: Limiter,
     block: StereoBlock,
     delivered: Frames,
-    orders_taken: u64,
+    messages_taken: u64,
     follower: ClockFollower,
     clock: Option<OutputClock>,
     span: RateSpan,
-    pace: Pace,
+    load_meter: LoadMeter,
+    clock_source: Arc<dyn ClockSource>,
+    /// Holding this keeps the thread that streams samples alive for as long as the renderer.
+    feed_worker: Arc<dyn FeedWorker>,
+}
+
+/// The things that a renderer is made from, apart from its configuration.
+pub(crate) struct RendererParts {
+    pub clock_source: Arc<dyn ClockSource>,
+    pub feeds: Feeds,
+    pub feed_worker: Arc<dyn FeedWorker>,
+    pub metronome: Patch,
+    pub clicks: Clicks,
+}
+
+impl fmt::Debug for Renderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Renderer");
+        fields.field("rate", &self.rate()).field("frames", &self.delivered).finish_non_exhaustive()
+    }
 }
 
 impl Renderer {
-    pub(crate) fn new(config: &Config, metronome: Patch, clicks: Clicks) -> (Self, ControlEnd) {
+    pub(crate) fn new(config: &Config, parts: RendererParts) -> (Self, ControlEnd) {
+        let RendererParts { clock_source, feeds, feed_worker, metronome, clicks } = parts;
         let machine = Machine::new(config.rate);
         let status = Status {
             transport: machine.transport().clone(),
             delivered: Frames(0),
-            orders_taken: 0,
+            messages_taken: 0,
             clock: None,
             span: RateSpan::new(config.rate),
-            pace: Pace::default(),
+            load_meter: LoadMeter::default(),
             voices: 0,
             ringing: false,
             sounding_notes: 0,
             unrecorded_notes: 0,
             late_reads: 0,
         };
-        let mut sampler = Sampler::new(config.rate, config.voices, config.seed);
-        let (control, link) = link::link(config, sampler.voice_slots(), &status);
-        sampler.set_patch(METRONOME, Box::new(metronome));
+        let mut chain = SignalChain::new(config.rate, config.voices, config.seed, feeds);
+        let (control, link) = connect(config, &status);
+        chain.sampler.set_patch(METRONOME, Box::new(metronome));
         let renderer = Self {
             machine,
-            stage: SamplerStage {
-                sampler,
+            sink: SamplerSink {
+                chain,
                 scene: ScenePlayer::new(config.rate, config.seed),
                 link,
                 pitched: [true; 256],
@@ -71,11 +100,13 @@ impl Renderer {
             limiter: Limiter::new(config.rate),
             block: StereoBlock::SILENT,
             delivered: Frames(0),
-            orders_taken: 0,
+            messages_taken: 0,
             follower: ClockFollower::default(),
             clock: None,
             span: RateSpan::new(config.rate),
-            pace: Pace::default(),
+            load_meter: LoadMeter::default(),
+            clock_source,
+            feed_worker,
         };
         (renderer, control)
     }
@@ -110,17 +141,17 @@ impl Renderer {
     fn fill(&mut self, out: &mut [f32], mut go_on: impl FnMut(&mut Self) -> bool) -> usize {
         let _flush_to_zero = FlushToZero::new();
         // Orders that come during the callback wait for the next, so its work is bounded.
-        let last_order = self.orders_taken + self.stage.link.orders.occupied_len() as u64;
-        let last_trigger = self.stage.link.gauges.triggers.queue.end();
+        let last_message = self.messages_taken + self.sink.link.messages.occupied_len() as u64;
+        let last_trigger = self.sink.link.atomics.triggers.queue.end();
         let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
         odd_sample.fill(0.0);
         while !frames.is_empty() {
-            let offset = (self.delivered.0 % BLOCK as u64) as usize;
+            let offset = offset_in_block(self.delivered);
             if offset == 0 {
                 if !go_on(self) {
                     break;
                 }
-                self.render_block(last_order, last_trigger);
+                self.render_block(last_message, last_trigger);
             }
             let (piece, rest) = frames.split_at_mut(frames.len().min(BLOCK - offset));
             let block = self.block.left[offset..].iter().zip(&self.block.right[offset..]);
@@ -134,69 +165,68 @@ impl Renderer {
 
     /// Whether every streaming voice has what the next block needs.
     pub(crate) fn supply(&mut self) -> Supply {
-        self.stage.sampler.supply()
+        self.sink.chain.sampler.supply()
     }
 
-    pub(crate) fn streamer(&self) -> &Arc<Streamer> {
-        self.stage.sampler.streamer()
+    pub(crate) fn feed_worker(&self) -> &dyn FeedWorker {
+        &*self.feed_worker
     }
 
     /// The stems of the last block, if they are kept.
     pub(crate) fn stems(&mut self) -> &mut Option<Stems> {
-        self.stage.sampler.stems()
+        &mut self.sink.chain.stems
     }
 
     /// Makes the notes of this cycle and later ones silent. They still choke and steal.
     pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {
-        self.stage.silent_from = cycle;
+        self.sink.silent_from = cycle;
     }
 
-    fn render_block(&mut self, last_order: u64, last_trigger: u64) {
+    fn render_block(&mut self, last_message: u64, last_trigger: u64) {
         let end = Frames(self.delivered.0 + BLOCK as u64);
-        self.stems().iter_mut().for_each(Stems::clear);
-        self.stage.sampler.fade_starved();
-        let (scene, mut deck) = self.stage.scene_at(self.delivered);
-        scene.begin_block(&mut deck);
+        self.sink.chain.begin_block();
+        let (scene, mut context) = self.sink.scene_at(self.delivered);
+        scene.begin_block(&mut context);
         self.take_triggers(last_trigger);
-        while self.orders_taken < last_order
-            && self.stage.link.orders.first().is_some_and(|order| {
-                order.due < end
-                    && self.stage.link.gauges.triggers.queue.has_taken(order.after_triggers)
+        while self.messages_taken < last_message
+            && self.sink.link.messages.first().is_some_and(|timed| {
+                timed.due < end
+                    && self.sink.link.atomics.triggers.queue.has_taken(timed.after_triggers)
             })
-            && let Some(order) = self.stage.link.orders.try_pop()
+            && let Some(timed) = self.sink.link.messages.try_pop()
         {
-            self.orders_taken += 1;
-            self.advance(order.due);
-            self.obey(order);
+            self.messages_taken += 1;
+            self.advance(timed.due);
+            self.apply(timed);
             self.take_triggers(last_trigger);
         }
         self.advance(end);
-        self.stage.sampler.render(&mut self.block);
+        self.sink.chain.render(&mut self.block);
         self.limiter.process(&mut self.block);
-        self.stage.sampler.mixer().meter_output(&self.block);
-        self.stage.sampler.stems().iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
+        self.sink.chain.mixer.meter_output(&self.block);
+        self.sink.chain.stems.iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
     }
 
     /// Plays the machine's and the scene's frames before `until`.
     fn advance(&mut self, until: Frames) {
         let until = until.max(self.machine.transport().now());
-        let draw = self.stage.scene.next_draw();
+        let draw = self.sink.scene.next_draw();
         if draw < until {
             self.advance(draw);
-            let (scene, mut deck) = self.stage.scene_at(draw);
-            scene.draw(&mut deck);
+            let (scene, mut context) = self.sink.scene_at(draw);
+            scene.draw(&mut context);
         }
-        self.machine.advance(until, &mut self.stage);
-        self.stage.scene.advance(until, &mut self.stage.sampler);
+        self.machine.advance(until, &mut self.sink);
+        self.sink.scene.advance(until, &mut self.sink.chain);
     }
 
     /// Takes what bypasses the queue of orders: the poses that found no room, and then the cues.
     fn take_triggers(&mut self, end: u64) {
-        let offset = (self.machine.transport().now().0 % BLOCK as u64) as usize;
-        self.stage.link.gauges.poses.take(self.orders_taken, |pose| {
-            self.stage.sampler.mixer().spaces().for_each(|space| space.change(offset, pose));
+        let offset = self.offset();
+        self.sink.link.atomics.poses.take(self.messages_taken, |pose| {
+            self.sink.chain.space.change(offset, pose);
         });
-        while let Some(trigger) = self.stage.link.gauges.triggers.take(self.orders_taken, end) {
+        while let Some(trigger) = self.sink.link.atomics.triggers.take(self.messages_taken, end) {
             self.change_scene(SceneChange::Trigger(trigger));
         }
     }
@@ -208,29 +238,34 @@ impl Renderer {
         {
             play.when = When::Now;
         }
-        let (scene, mut deck) = self.stage.scene_at(transport.now());
-        if let Some(spent) = scene.change(change, &mut deck) {
-            self.give_back(spent);
+        let (scene, mut context) = self.sink.scene_at(transport.now());
+        if let Some(garbage) = scene.change(change, &mut context) {
+            self.give_back(garbage);
         }
     }
 
+    /// Returns how far into the block the machine has played.
+    fn offset(&self) -> usize {
+        offset_in_block(self.machine.transport().now())
+    }
+
     fn publish(&mut self) {
-        let levels = self.stage.link.gauges.levels.iter().zip(self.stage.sampler.mixer().levels());
+        let levels = self.sink.link.atomics.levels.iter().zip(self.sink.chain.mixer.levels());
         levels.for_each(|(gauge, level)| gauge.store(level, Ordering::Relaxed));
         let transport = self.machine.transport();
-        self.stage.link.gauges.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
-        self.stage.link.status.write(Status {
+        self.sink.link.atomics.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
+        self.sink.link.status.write(Status {
             transport: transport.clone(),
             delivered: self.delivered,
-            orders_taken: self.orders_taken,
+            messages_taken: self.messages_taken,
             clock: self.clock,
             span: self.span,
-            pace: self.pace,
-            voices: self.stage.sampler.voices(),
-            ringing: self.stage.sampler.mixer().is_ringing(),
+            load_meter: self.load_meter,
+            voices: self.sink.chain.sampler.voices(),
+            ringing: self.sink.chain.is_ringing(),
             sounding_notes: self.machine.sounding_notes(),
             unrecorded_notes: self.machine.unrecorded_notes(),
-            late_reads: self.stage.sampler.late_reads(),
+            late_reads: self.sink.chain.sampler.late_reads(),
         });
     }
 }

@@ -38,6 +38,12 @@ impl Chains {
         self.links[next].previous = previous;
     }
 
+    /// Returns every slot that may be under `key`.
+    pub fn slots(&self, key: u64) -> impl Iterator<Item = usize> {
+        let (head, next) = (self.head(key), |&slot: &usize| Some(self.links[slot].next));
+        std::iter::successors(next(&head), next).take_while(move |&slot| slot != head)
+    }
+
     /// Visits every slot that may be under `key`, and takes out those for which `keep` is false.
     pub fn retain(&mut self, key: u64, mut keep: impl FnMut(usize) -> bool) {
         let head = self.head(key);

@@ -1,9 +1,10 @@
 use std::{ops::Range, sync::Arc};
 
-use super::mixdown::Mixdown;
+use super::context::Playback;
 use crate::{
     dsp::{Chunk, Playhead, Resampler, StereoBlock},
-    stream::{Feed, Feeds, Stream},
+    link::{Feed, Feeds},
+    prepared::Stream,
 };
 
 /// Whether a voice has the chunks that it is about to need. Of several, the greatest counts.
@@ -31,8 +32,8 @@ impl Cursor {
     }
 
     /// A playhead on the stream's first frame.
-    pub fn playhead(&self, pitch: f64, mixdown: &Mixdown) -> Playhead {
-        mixdown.resampler.chunk_playhead(&self.stream.head[0], pitch, mixdown.horizon())
+    pub fn playhead(&self, pitch: f64, playback: &Playback) -> Playhead {
+        playback.resampler.chunk_playhead(&self.stream.head[0], pitch, playback.horizon())
     }
 
     /// Asks for a feed if it has none, and says whether the next `frames` can be played.

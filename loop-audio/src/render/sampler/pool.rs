@@ -1,15 +1,14 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use loop_core::{InstrumentId, NoteId, RecordingId};
+use loop_core::InstrumentId;
 
-use super::{VoiceStart, chains::Chains, mixdown::Mixdown, voice::Voice};
+use super::{VoiceStart, chains::Chains, change::Voices, context::VoiceContext, voice::Voice};
 use crate::{
+    config::voice_slots,
     dsp::prefetch,
-    link::patch::{Lease, PatchZone},
+    prepared::{Lease, PatchZone},
 };
 
-/// Even a small pool has this many slots for the fades of stolen voices.
-const FEWEST_SPARE_SLOTS: usize = 64;
 /// The points of this many voices are asked for together, before they are mixed. Among thousands,
 /// each voice's page has to be looked up afresh, and the processor can do several at once.
 const PREFETCHED_TOGETHER: usize = 16;
@@ -60,7 +59,7 @@ impl Victim {
 impl Pool {
     pub fn new(voices: usize) -> Self {
         let voices = voices.max(1);
-        let slots = voices + voices.max(FEWEST_SPARE_SLOTS);
+        let slots = voice_slots(voices);
         Self {
             slots: (0..slots).map(|_| Slot::default()).collect(),
             used: Vec::with_capacity(slots),
@@ -92,47 +91,48 @@ impl Pool {
         start: &VoiceStart,
         zone: &mut PatchZone,
         lease: &Lease,
-        mixdown: &mut Mixdown,
+        context: &mut VoiceContext,
     ) -> Option<&Voice> {
         let full = self.room == 0 || self.free.is_empty();
-        let stolen = if full { self.steal(offset, mixdown) } else { None };
+        let stolen = if full { self.steal(offset, context) } else { None };
         let slot = if let Some(free) = self.free.pop() {
             self.used.push(free);
             free
         } else {
             // With every spare slot fading already, the stolen voice has to go without its fade.
-            self.cut_off(stolen?, mixdown);
+            self.cut_off(stolen?, context);
             stolen?
         };
         self.room -= 1;
 
         self.by_note.insert(start.note.0, slot);
-        if let Some(group) = zone.choked_by {
+        if let Some(group) = zone.settings.choked_by {
             self.by_choke_group.insert(choke_key(start.instrument, group), slot);
         }
         let Slot { voice, stolen } = &mut self.slots[slot];
         *stolen = false;
-        let voice = voice.insert(Voice::new(offset, start, zone, lease, mixdown));
+        let voice = voice.insert(Voice::new(offset, start, zone, lease, context));
         zone.pass_turn();
         Some(voice)
     }
 
-    pub fn for_note(&mut self, note: NoteId, mut act: impl FnMut(&mut Voice)) {
-        self.by_note.retain(note.0, |slot| {
-            let voice = self.slots[slot].voice.as_mut();
-            voice.filter(|voice| voice.note == note).map(&mut act).is_none()
-        });
-    }
-
-    /// Counts a note's voices that are not fading. Unlike `for_note`, this leaves them indexed.
-    pub fn count_of_note(&mut self, note: NoteId) -> usize {
-        let mut count = 0;
-        self.by_note.retain(note.0, |slot| {
-            let voice = self.slots[slot].voice.as_ref();
-            count += usize::from(voice.is_some_and(|it| it.note == note && !it.is_fading()));
-            true
-        });
-        count
+    /// Visits the selected voices. They can all be found again afterwards.
+    #[inline]
+    pub fn visit(&mut self, voices: Voices, mut act: impl FnMut(&mut Voice)) {
+        let mut act_if_selected = |voice: &mut Voice| {
+            let is_selected = match voices {
+                Voices::OfNote(note) => voice.note == note,
+                Voices::OfRecording(recording) => voice.owner == Some(recording),
+                Voices::Matching(test) => test(voice.note, voice.tag),
+            };
+            if is_selected {
+                act(voice);
+            }
+        };
+        let Voices::OfNote(note) = voices else { return self.for_each(act_if_selected) };
+        for slot in self.by_note.slots(note.0) {
+            self.slots[slot].voice.as_mut().map(&mut act_if_selected);
+        }
     }
 
     /// Visits the voices of a choke group, except those of the note that chokes it. Each is visited
@@ -151,14 +151,6 @@ impl Pool {
                     && voice.note != note
             });
             choked.map(&mut act).is_none()
-        });
-    }
-
-    pub fn for_owner(&mut self, owner: RecordingId, mut act: impl FnMut(&mut Voice)) {
-        self.for_each(|voice| {
-            if voice.owner == Some(owner) {
-                act(voice);
-            }
         });
     }
 
@@ -203,8 +195,8 @@ impl Pool {
         }
     }
 
-    fn cut_off(&mut self, slot: usize, mixdown: &mut Mixdown) {
-        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(mixdown));
+    fn cut_off(&mut self, slot: usize, context: &mut VoiceContext) {
+        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(context.playback));
         self.unlink(slot);
     }
 
@@ -214,7 +206,7 @@ impl Pool {
     }
 
     /// Makes room by fading the voice that will be missed least, and gives its slot.
-    fn steal(&mut self, offset: usize, mixdown: &mut Mixdown) -> Option<usize> {
+    fn steal(&mut self, offset: usize, context: &mut VoiceContext) -> Option<usize> {
         // Voices that have started since the ranking must go before a loop does.
         if self.victims.peek().is_none_or(|Reverse(victim)| victim.is_endless()) {
             self.victims.clear();
@@ -226,7 +218,7 @@ impl Pool {
             }));
         }
         let slot = self.victims.pop()?.0.slot();
-        self.slots[slot].voice.as_mut()?.fade_out(offset, 0, mixdown);
+        self.slots[slot].voice.as_mut()?.fade_out(offset, 0, context);
         self.slots[slot].stolen = true;
         self.room += 1;
         Some(slot)

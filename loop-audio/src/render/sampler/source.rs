@@ -1,12 +1,12 @@
 use std::{ops::Range, sync::Arc};
 
 use super::{
+    context::Playback,
     cursor::{Cursor, Supply},
-    mixdown::Mixdown,
 };
 use crate::{
     dsp::{ExactWave, Playhead, Resampler, StereoBlock, Wave},
-    link::patch::Sound,
+    prepared::Sound,
 };
 
 /// A voice's sound, its place in that, and its speed.
@@ -19,42 +19,42 @@ pub(super) enum Source {
 impl Source {
     /// On the first frame of a sound, at `pitch` times its own frequency.
     #[inline(always)]
-    pub fn new(sound: &Sound, pitch: f64, mixdown: &Mixdown) -> Self {
+    pub fn new(sound: &Sound, pitch: f64, playback: &Playback) -> Self {
         match sound {
             Sound::Resident(wave) => {
-                Self::Resident(Arc::clone(wave), mixdown.resampler.playhead(wave, pitch))
+                Self::Resident(Arc::clone(wave), playback.resampler.playhead(wave, pitch))
             }
             Sound::Streamed(stream) => {
                 let cursor = Cursor::new(stream);
-                let playhead = cursor.playhead(pitch, mixdown);
+                let playhead = cursor.playhead(pitch, playback);
                 Self::Streamed(cursor, playhead)
             }
             Sound::Exact(wave) => Self::Exact {
                 wave: Arc::clone(wave),
                 position: 0.0,
-                step: wave.step(pitch, mixdown.rate),
+                step: wave.step(pitch, playback.rate),
             },
         }
     }
 
-    /// Goes on from the same place at another pitch, or at the mixdown's new rate.
-    pub fn retune(&mut self, pitch: f64, mixdown: &Mixdown) {
-        let resampler = &mixdown.resampler;
+    /// Goes on from the same place at another pitch, or at a new rate.
+    pub fn retune(&mut self, pitch: f64, playback: &Playback) {
+        let resampler = &playback.resampler;
         match self {
             Self::Resident(wave, playhead) => {
                 resampler.retune(playhead, resampler.playhead(wave, pitch));
             }
             Self::Streamed(cursor, playhead) => {
-                resampler.retune(playhead, cursor.playhead(pitch, mixdown));
+                resampler.retune(playhead, cursor.playhead(pitch, playback));
             }
-            Self::Exact { wave, step, .. } => *step = wave.step(pitch, mixdown.rate),
+            Self::Exact { wave, step, .. } => *step = wave.step(pitch, playback.rate),
         }
     }
 
-    /// Call it before the mixdown changes its rate: the filter's length changes too.
-    pub fn leave_rate(&mut self, mixdown: &Mixdown) {
+    /// Call it before the output rate changes: the filter's length changes too.
+    pub fn leave_rate(&mut self, playback: &Playback) {
         if let Self::Resident(_, playhead) | Self::Streamed(_, playhead) = self {
-            mixdown.resampler.unfilter(playhead);
+            playback.resampler.unfilter(playhead);
         }
     }
 
@@ -117,9 +117,9 @@ impl Source {
     }
 
     /// Whether it has what the next block needs.
-    pub fn supply(&mut self, mixdown: &mut Mixdown) -> Supply {
+    pub fn supply(&mut self, playback: &mut Playback) -> Supply {
         let Self::Streamed(cursor, playhead) = self else { return Supply::Ready };
-        cursor.supply(playhead, mixdown.horizon(), mixdown.rate, &mut mixdown.feeds)
+        cursor.supply(playhead, playback.horizon(), playback.rate, &mut playback.feeds)
     }
 
     /// Makes do with the chunks that it has.
@@ -130,9 +130,9 @@ impl Source {
     }
 
     /// Gives back what must not be freed here. Call it before the source is dropped.
-    pub fn close(&mut self, mixdown: &mut Mixdown) {
+    pub fn close(&mut self, playback: &mut Playback) {
         if let Self::Streamed(cursor, _) = self {
-            cursor.close(&mut mixdown.feeds);
+            cursor.close(&mut playback.feeds);
         }
     }
 }

@@ -1,13 +1,19 @@
 use std::ops::Range;
 
-use loop_core::{InstrumentId, NoteId, Pan, RecordingId, Volume};
+use loop_core::{InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
 
-use super::{StemKey, VoiceStart, envelope::Envelope, mixdown::Mixdown, source::Source};
+use super::{
+    VoiceStart,
+    change::VoiceChange,
+    context::{Playback, VoiceContext},
+    envelope::Envelope,
+    source::Source,
+};
 use crate::{
     dsp::{BLOCK, Ramp},
-    link::patch::{Lease, PatchZone},
-    scene::{Part, Tag},
-    spatial::Route,
+    link::{Part, Tag},
+    prepared::{Lease, PatchZone, pitch},
+    render::{mixer::StemKey, space::Route},
 };
 
 /// One sample sounding for one note.
@@ -30,13 +36,13 @@ pub(super) struct Voice {
     release_frames: Option<u32>,
     placing: Placing,
     /// The left and right gain, before the envelope.
-    sides: [Ramp; 2],
+    channel_gains: [Ramp; 2],
     /// The left and right gain of its next frame.
     gains: [f32; 2],
-    /// In a pause `sides` fall to 0, and there it stands still.
+    /// Pausing fades both channels to 0. The sample position then stops.
     paused: bool,
-    /// What `sides` return to after that.
-    first_sides: [f32; 2],
+    /// The channel gains that its volume and pan give, which it returns to after a pause.
+    target_gains: [f32; 2],
 }
 
 /// A voice's gain and pan before its owner's are applied.
@@ -50,7 +56,7 @@ struct Placing {
 impl Placing {
     /// A stereo sound is balanced, and a mono one is panned at constant power.
     #[inline]
-    fn side_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
+    fn channel_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
         let pan = self.pan.map_or(0.0, |own| (own + pan.get()).clamp(-1.0, 1.0));
         [1.0 - pan, 1.0 + pan].map(|share| {
             let side = if self.stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
@@ -67,19 +73,20 @@ impl Voice {
         start: &VoiceStart,
         zone: &PatchZone,
         lease: &Lease,
-        mixdown: &mut Mixdown,
+        context: &mut VoiceContext,
     ) -> Self {
-        let (sound, pitch) = (zone.sound(), zone.pitch(start.key));
-        let shift = mixdown.mixer.space(start.tag.bus).shift(start.route);
+        let (sound, zone) = (zone.sound(), &zone.settings);
+        let pitch = pitch(zone, start.key.get());
+        let shift = context.outputs.space.shift(start.tag.bus, start.route);
         let velocity = start.velocity.get();
         let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
         let placing = Placing {
             gain: zone.gain * touch * sound.scale(),
-            pan: start.route.emitter.is_none().then_some(zone.pan),
+            pan: start.route.emitter.is_none().then_some(zone.pan.get()),
             stereo: sound.is_stereo(),
         };
-        let sides = placing.side_gains(start.volume, start.pan);
-        let envelope = Envelope::new(mixdown.frames(zone.attack));
+        let channel_gains = placing.channel_gains(start.volume, start.pan);
+        let envelope = Envelope::new(context.playback.frames(zone.attack));
         let obeys_release = sound.loops() || (start.sustained && !zone.one_shot);
         Self {
             note: start.note,
@@ -87,67 +94,75 @@ impl Voice {
             owner: start.owner,
             choked_by: zone.choked_by,
             tag: start.tag,
-            source: Source::new(sound, pitch * f64::from(shift), mixdown),
+            source: Source::new(sound, pitch * f64::from(shift), context.playback),
             _lease: lease.clone(),
             route: start.route,
             pitch,
             shift,
             rendered: offset,
-            gains: sides.map(|side| side * envelope.level()),
+            gains: channel_gains.map(|side| side * envelope.level()),
             envelope,
-            release_frames: obeys_release.then(|| mixdown.frames(zone.release)),
+            release_frames: obeys_release.then(|| context.playback.frames(zone.release)),
             placing,
-            sides: sides.map(Ramp::steady),
+            channel_gains: channel_gains.map(Ramp::steady),
             paused: false,
-            first_sides: sides,
+            target_gains: channel_gains,
         }
     }
 
-    pub fn release(&mut self, offset: usize, mixdown: &mut Mixdown) {
-        if let Some(frames) = self.release_frames {
-            self.fade_out(offset, frames, mixdown);
+    /// Makes a change at `offset`, after rendering the frames before it.
+    #[inline]
+    pub fn change(&mut self, offset: usize, change: VoiceChange, context: &mut VoiceContext) {
+        let frames = |seconds| context.playback.frames(seconds);
+        match change {
+            VoiceChange::Release => {
+                if let Some(frames) = self.release_frames {
+                    self.fade_out(offset, frames, context);
+                }
+            }
+            VoiceChange::FadeOut { seconds } => self.fade_out(offset, frames(seconds), context),
+            VoiceChange::Mix(volume, pan) => {
+                self.target_gains = self.placing.channel_gains(volume, pan);
+                let frames = frames(Param::Volume.spec().glide_seconds);
+                self.glide(offset, self.paused, frames, context);
+            }
+            VoiceChange::Pause { seconds } => self.glide(offset, true, frames(seconds), context),
+            VoiceChange::Resume { seconds } => self.glide(offset, false, frames(seconds), context),
         }
     }
 
     /// Reaches silence within `frames` of `offset`.
-    pub fn fade_out(&mut self, offset: usize, frames: u32, mixdown: &mut Mixdown) {
-        self.render_to(offset, mixdown);
-        self.envelope.fade_out(frames.max(mixdown.shortest_fade()), mixdown.shortest_fade());
+    pub fn fade_out(&mut self, offset: usize, frames: u32, context: &mut VoiceContext) {
+        self.render_to(offset, context);
+        self.envelope.fade_out(
+            frames.max(context.playback.shortest_fade()),
+            context.playback.shortest_fade(),
+        );
     }
 
-    pub fn glide(
-        &mut self,
-        offset: usize,
-        volume: Volume,
-        pan: Pan,
-        frames: u32,
-        mixdown: &mut Mixdown,
-    ) {
-        self.render_to(offset, mixdown);
-        let gains = self.placing.side_gains(volume, pan);
-        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames.max(1)));
-    }
-
-    /// Pauses or resumes within `frames` of `offset`.
-    pub fn set_paused(&mut self, offset: usize, paused: bool, frames: u32, mixdown: &mut Mixdown) {
-        self.render_to(offset, mixdown);
+    /// Moves the channel gains within `frames` of `offset`: to 0 if it is paused, or else to their
+    /// targets.
+    fn glide(&mut self, offset: usize, paused: bool, frames: u32, context: &mut VoiceContext) {
+        self.render_to(offset, context);
+        // A voice that has come to rest in a pause must stay at its sample position.
+        let frames = if paused && self.stands_still() { 0 } else { frames };
         self.paused = paused;
-        let gains = if paused { [0.0; 2] } else { self.first_sides };
-        self.sides.iter_mut().zip(gains).for_each(|(side, gain)| side.glide(gain, frames));
+        let gains = if paused { [0.0; 2] } else { self.target_gains };
+        self.channel_gains.iter_mut().zip(gains).for_each(|(ramp, gain)| ramp.glide(gain, frames));
         self.update_gains();
     }
 
-    /// Adds its frames up to `offset` to the mixdown.
-    fn render_to(&mut self, offset: usize, mixdown: &mut Mixdown) {
+    /// Adds its frames up to `offset` to its output.
+    fn render_to(&mut self, offset: usize, context: &mut VoiceContext) {
         let offset = offset.min(BLOCK);
         if self.stands_still() {
             self.rendered = self.rendered.max(offset);
             // Its emitter must not be given to another meanwhile.
-            return mixdown.mixer.space(self.tag.bus).open(offset, self.route);
+            return context.outputs.space.open(self.tag.bus, offset, self.route);
         }
         if self.is_steady() && self.rendered < offset {
             let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
-            self.play(gains, frames, mixdown);
+            self.play(gains, frames, context);
             self.rendered = offset;
         }
         while self.rendered < offset && !self.has_ended() {
@@ -159,73 +174,81 @@ impl Voice {
 
             let from = self.gains;
             self.envelope.advance(count);
-            self.sides.iter_mut().for_each(|side| side.advance(count));
+            self.channel_gains.iter_mut().for_each(|side| side.advance(count));
             self.update_gains();
             let gains = from..self.gains;
-            self.play(gains, frames, mixdown);
+            self.play(gains, frames, context);
         }
     }
 
     #[inline(always)]
-    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, mixdown: &mut Mixdown) {
-        if mixdown.stems.is_some() && self.route.emitter.is_none() && self.tag.bus == Tag::NOTES.bus
+    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, context: &mut VoiceContext) {
+        if context.outputs.stems.is_some()
+            && self.route.emitter.is_none()
+            && self.tag.bus == Tag::NOTES.bus
         {
-            self.play_into_stem(gains.clone(), frames.clone(), mixdown);
+            self.play_into_stem(gains.clone(), frames.clone(), context);
         }
-        let (resampler, input) = (&mut mixdown.resampler, mixdown.mixer.input(self.tag.bus));
-        input.used = true;
-        let block = self.route.emitter.map_or(&mut input.block, |slot| input.space.block(slot));
-        self.source.play(gains, frames.clone(), resampler, block);
+        let block = match self.route.emitter {
+            Some(slot) => context.outputs.space.block(self.tag.bus, slot),
+            None => context.outputs.mixer.input(self.tag.bus),
+        };
+        self.source.play(gains, frames.clone(), &mut context.playback.resampler, block);
         self.source.advance(frames.len());
     }
 
     /// Playing it twice keeps the mix the same bits with stems as without.
     #[cold]
-    fn play_into_stem(&self, gains: Range<[f32; 2]>, frames: Range<usize>, mixdown: &mut Mixdown) {
+    fn play_into_stem(
+        &self,
+        gains: Range<[f32; 2]>,
+        frames: Range<usize>,
+        context: &mut VoiceContext,
+    ) {
         let key = match self.tag.part {
             Part::Notes => StemKey::Notes(self.owner, self.instrument),
             _ => StemKey::Bus(self.tag.bus),
         };
-        if let Some(block) = mixdown.stems.as_mut().and_then(|stems| stems.block(key)) {
-            self.source.play(gains, frames, &mut mixdown.resampler, block);
+        if let Some(block) = context.outputs.stems.as_mut().and_then(|stems| stems.block(key)) {
+            self.source.play(gains, frames, &mut context.playback.resampler, block);
         }
     }
 
     /// Adds the rest of this block, and says whether it will sound in the next.
     #[inline(always)]
-    pub fn finish_block(&mut self, mixdown: &mut Mixdown) -> bool {
+    pub fn finish_block(&mut self, context: &mut VoiceContext) -> bool {
         // The usual case has code of its own, in which the frames are constants.
         if self.rendered == 0 && self.is_steady() && !self.paused {
-            self.play(self.gains..self.gains, 0..BLOCK, mixdown);
+            self.play(self.gains..self.gains, 0..BLOCK, context);
         } else {
-            self.render_to(BLOCK, mixdown);
+            self.render_to(BLOCK, context);
         }
         self.rendered = 0;
         let ended = self.has_ended() || (self.stands_still() && self.is_fading());
         if ended {
-            self.source.close(mixdown);
+            self.source.close(context.playback);
         } else if self.route.emitter.is_some() {
-            self.follow_shift(mixdown);
+            self.follow_shift(context);
         }
         !ended
     }
 
-    fn follow_shift(&mut self, mixdown: &mut Mixdown) {
-        let shift = mixdown.mixer.space(self.tag.bus).shift(self.route);
+    fn follow_shift(&mut self, context: &mut VoiceContext) {
+        let shift = context.outputs.space.shift(self.tag.bus, self.route);
         if std::mem::replace(&mut self.shift, shift) != shift {
-            self.retune(mixdown);
+            self.retune(context.playback);
         }
     }
 
-    fn retune(&mut self, mixdown: &Mixdown) {
-        self.source.retune(self.pitch * f64::from(self.shift), mixdown);
+    fn retune(&mut self, playback: &Playback) {
+        self.source.retune(self.pitch * f64::from(self.shift), playback);
     }
 
     /// Keeps its pitch and its times now that a second has `stretch` times the frames.
-    pub fn enter_rate(&mut self, stretch: f32, mixdown: &Mixdown) {
-        self.retune(mixdown);
+    pub fn enter_rate(&mut self, stretch: f32, playback: &Playback) {
+        self.retune(playback);
         self.envelope.stretch(stretch);
-        self.sides.iter_mut().for_each(|side| side.stretch(stretch));
+        self.channel_gains.iter_mut().for_each(|side| side.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
     }
 
@@ -235,7 +258,7 @@ impl Voice {
 
     /// The greatest level that it can still reach.
     pub fn loudness(&self) -> f32 {
-        let gain = self.sides[0].value().abs().max(self.sides[1].value().abs());
+        let gain = self.channel_gains[0].value().abs().max(self.channel_gains[1].value().abs());
         gain * self.envelope.fade_level() * self.source.peak_ahead()
     }
 
@@ -245,15 +268,15 @@ impl Voice {
     }
 
     fn stands_still(&self) -> bool {
-        self.paused && self.sides[0].frames_left().is_none()
+        self.paused && self.channel_gains[0].frames_left().is_none()
     }
 
     fn is_steady(&self) -> bool {
-        self.envelope.frames_to_corner().is_none() && self.sides[0].frames_left().is_none()
+        self.envelope.frames_to_corner().is_none() && self.channel_gains[0].frames_left().is_none()
     }
 
     fn update_gains(&mut self) {
         let level = self.envelope.level();
-        self.gains = self.sides.map(|side| side.value() * level);
+        self.gains = self.channel_gains.map(|side| side.value() * level);
     }
 }

@@ -1,6 +1,13 @@
 use std::ops::Range;
 
-use crate::{Cycle, RecordingId, TakePlan, Ticks, Transport, When};
+use crate::{
+    RecordingId,
+    machine::{
+        command::{TakePlan, When},
+        transport::Transport,
+    },
+    time::{Cycle, Ticks},
+};
 
 /// A row of takes that has been asked for and is not complete.
 #[derive(Clone, Copy, Debug)]

@@ -1,8 +1,18 @@
 //! Making a take of what was played without recording.
 
-use super::{Played, Recorder, Take, take::early_margin};
+use super::{
+    Recorder,
+    notes::Played,
+    take::{Take, early_margin},
+};
 use crate::{
-    InstrumentSet, RecordingId, Ticks, Transport, TransportState, machine::Out, time::LoopTime,
+    RecordingId,
+    machine::{
+        sink::Out,
+        transport::{Transport, TransportState},
+    },
+    song::InstrumentSet,
+    time::{LoopTime, Ticks},
 };
 
 impl Recorder {

@@ -1,7 +1,13 @@
 //! The ways in which a take ends: by itself, or because it is finished, withdrawn or cancelled.
 
-use super::{Arm, Recorder, Take, loose::LooseNote};
-use crate::{Bars, Bpm, MachineEvent, RecordState, Report, Ticks, Transport, machine::Out};
+use super::{Recorder, arm::Arm, pending::PendingNote, take::Take};
+use crate::{
+    machine::{
+        sink::{MachineEvent, Out, Report},
+        transport::{RecordState, Transport},
+    },
+    time::{Bars, Bpm, Ticks},
+};
 
 impl Recorder {
     pub fn is_take_over(&self, tick: Ticks) -> bool {
@@ -97,7 +103,7 @@ impl Recorder {
     fn discard_take_in_progress(&mut self, out: &mut Out) {
         let Some(index) = self.in_progress() else { return };
         let take = self.takes.remove(index);
-        self.loose.retain(|note| note.take != take.info.id);
+        self.pending.retain(|note| note.take != take.info.id);
         self.all_played().for_each(|played| played.withdraw_from(take.info.id));
         out.report(Report::TakeCancelled(take.info));
     }
@@ -132,8 +138,8 @@ impl Recorder {
             self.arm = None;
             // A take too many runs on if notes have been played in it, and adds to the recording.
             let is_own =
-                |note: &LooseNote| begun.is_some_and(|it| self.takes[it].info.id == note.take);
-            if !self.loose.iter().any(|note| note.struck_in_time && is_own(note)) {
+                |note: &PendingNote| begun.is_some_and(|it| self.takes[it].info.id == note.take);
+            if !self.pending.iter().any(|note| note.struck_in_time && is_own(note)) {
                 self.discard_take_in_progress(out);
             }
         }

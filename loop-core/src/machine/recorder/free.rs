@@ -2,7 +2,13 @@
 
 use super::{Recorder, notes::Fate, take::early_margin};
 use crate::{
-    Bpm, Cycle, MachineEvent, NoteKind, Report, TakeInfo, Ticks, Transport, limits, machine::Out,
+    limits,
+    machine::{
+        sink::{MachineEvent, Out, Report, TakeInfo},
+        transport::Transport,
+    },
+    song::NoteKind,
+    time::{Bpm, Cycle, Ticks},
 };
 
 /// How a free take becomes one cycle.
@@ -22,8 +28,8 @@ impl Recorder {
     /// The least length that holds the start of every note of the take in progress.
     pub fn free_take_extent(&self) -> Ticks {
         let take = self.in_progress().map(|index| self.takes[index].info.id);
-        let notes = self.loose.iter().filter(|loose| Some(loose.take) == take);
-        notes.map(|loose| loose.note.at + Ticks(1)).max().unwrap_or_default()
+        let notes = self.pending.iter().filter(|pending| Some(pending.take) == take);
+        notes.map(|pending| pending.note.at + Ticks(1)).max().unwrap_or_default()
     }
 
     /// Counts the free take in new ticks, `scale` to each old one. The tick `pivot` stays put.
@@ -34,9 +40,9 @@ impl Recorder {
         for length in [&mut take.length, &mut take.early, &mut take.lag] {
             *length = length.scaled(scale);
         }
-        for loose in self.loose.of_take(take.info.id) {
-            loose.note.at = loose.note.at.scaled(scale);
-            if let NoteKind::Sustained(held) = &mut loose.note.kind {
+        for pending in self.pending.of_take(take.info.id) {
+            pending.note.at = pending.note.at.scaled(scale);
+            if let NoteKind::Sustained(held) = &mut pending.note.kind {
                 *held = held.scaled(scale);
             }
         }
@@ -68,10 +74,10 @@ impl Recorder {
         (take.free, take.ended) = (false, Some(out.frame));
 
         // The stroke with which the player closed the loop is its first note again.
-        self.loose.retain(|loose| {
-            let again = take.early_downbeats.contains(&(loose.note.instrument, loose.note.key));
-            let closes = (length - take.early..length + take.early).contains(&loose.note.at);
-            !(loose.take == id && loops_on && again && closes)
+        self.pending.retain(|pending| {
+            let again = take.early_downbeats.contains(&(pending.note.instrument, pending.note.key));
+            let closes = (length - take.early..length + take.early).contains(&pending.note.at);
+            !(pending.take == id && loops_on && again && closes)
         });
         // Any other note from the end on has been played into the loop's next pass.
         let in_cycle =
@@ -85,18 +91,18 @@ impl Recorder {
             }
         }
         take.notes = 0;
-        for loose in self.loose.of_take(id) {
-            let note = &mut loose.note;
+        for pending in self.pending.of_take(id) {
+            let note = &mut pending.note;
             (note.played.0, note.at) = (take.began + note.at, in_cycle(note.at));
             if let NoteKind::Sustained(held) = &mut note.kind {
                 *held = (*held).clamp(Ticks(1), length);
             }
             take.notes += 1;
-            if loose.complete {
-                loose.report = Some(out.report(Report::Note(take.info, loose.note)));
+            if pending.complete {
+                pending.report = Some(out.report(Report::Note(take.info, pending.note)));
             }
         }
-        self.loose.place_again(take);
+        self.pending.place_again(take);
 
         if take.is_empty() {
             self.takes.remove(index).announce_end(MachineEvent::TakeEmpty, out);

@@ -1,7 +1,17 @@
 //! The length of notes that a key or the pedal holds.
 
-use super::{Played, Recorder, TakeId, notes::Fate};
-use crate::{InstrumentId, Key, NoteId, NoteKind, Report, Ticks, limits, machine::Out};
+use super::{
+    Recorder,
+    notes::{Fate, Played},
+};
+use crate::{
+    InstrumentId, NoteId,
+    id::TakeId,
+    limits,
+    machine::sink::{Out, Report},
+    song::{Key, NoteKind},
+    time::Ticks,
+};
 
 impl Recorder {
     /// A key comes up. Its note ends, unless the pedal of its instrument is down.
@@ -83,7 +93,7 @@ impl Recorder {
         let Fate::Growing { take: id, at, .. } = played.fate else { return played.fate };
         let take = self.takes.iter_mut().rfind(|take| take.info.id == id);
         let Some(take) = take else { return Fate::PassedOver };
-        let Some(entry) = self.loose.find_mut(take, at, played.live.id) else {
+        let Some(entry) = self.pending.find_mut(take, at, played.live.id) else {
             return Fate::PassedOver;
         };
         if played.live.sustained {
@@ -91,7 +101,7 @@ impl Recorder {
             let from = if entry.struck_in_time { played.start } else { take.window.start };
             if end <= from && !entry.struck_in_time {
                 take.notes -= 1;
-                self.loose.retain(|note| (note.take, note.id) != (id, played.live.id));
+                self.pending.retain(|note| (note.take, note.id) != (id, played.live.id));
                 return Fate::Unrecorded;
             }
             entry.note.kind = NoteKind::Sustained((end - from).clamp(Ticks(1), take.length));

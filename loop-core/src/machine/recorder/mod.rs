@@ -9,24 +9,32 @@ mod capture;
 mod ending;
 mod free;
 mod held;
-mod loose;
 mod notes;
+mod pending;
 mod take;
 
 use std::{collections::VecDeque, ops::Range};
 
-pub(super) use free::FreeFit;
-pub(super) use notes::Run;
-pub(crate) use take::TakeId;
-
 use self::{
     arm::Arm,
-    loose::Loose,
     notes::Played,
+    pending::PendingNotes,
     take::{Take, early_margin},
 };
-use super::{MachineEvent, Out, RecordState, TakePlan, Transport, When, score::Score};
-use crate::{Bpm, Cycle, RecordingId, Semitones, Ticks, limits};
+pub(super) use self::{free::FreeFit, notes::Run};
+use super::{
+    command::{TakePlan, When},
+    score::Score,
+    sink::{MachineEvent, Out},
+    transport::{RecordState, Transport},
+};
+use crate::{
+    RecordingId,
+    id::TakeId,
+    limits,
+    song::Semitones,
+    time::{Bpm, Cycle, Ticks},
+};
 
 /// Takes that are open, or ended so lately that a note may still arrive for them.
 const OPEN_TAKES: usize = 512;
@@ -37,7 +45,7 @@ pub(super) struct Recorder {
     /// Oldest first. At most one is in progress.
     takes: Vec<Take>,
     next_take: TakeId,
-    loose: Loose,
+    pending: PendingNotes,
     /// Live notes that still sound, oldest first.
     held: VecDeque<Played>,
     /// Live notes that have ended, oldest first.
@@ -49,7 +57,7 @@ impl Recorder {
     pub fn with_room() -> Self {
         Self {
             takes: Vec::with_capacity(OPEN_TAKES),
-            loose: Loose::with_room(),
+            pending: PendingNotes::with_room(),
             held: VecDeque::with_capacity(limits::SOUNDING_NOTES),
             recent: VecDeque::with_capacity(limits::RECENT_NOTES),
             ..Self::default()

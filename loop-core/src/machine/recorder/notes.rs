@@ -1,7 +1,14 @@
 //! Which take each live note goes to.
 
-use super::{Recorder, Take, TakeId, loose::LooseNote};
-use crate::{InstrumentSet, LiveNote, Note, NoteKind, Ticks, limits, machine::Out, unit::Unsaved};
+use super::{Recorder, pending::PendingNote, take::Take};
+use crate::{
+    id::TakeId,
+    limits,
+    machine::{command::LiveNote, sink::Out},
+    param::Unsaved,
+    song::{InstrumentSet, Note, NoteKind},
+    time::Ticks,
+};
 
 /// A live note, in the time the player heard.
 #[derive(Clone, Copy, Debug)]
@@ -101,9 +108,9 @@ impl Recorder {
 
     /// The instruments of the notes that the editor has yet to be told of, or may be.
     pub fn unreported_instruments(&self) -> InstrumentSet {
-        let loose = self.loose.iter().filter(|loose| loose.report.is_none());
+        let pending = self.pending.iter().filter(|pending| pending.report.is_none());
         let held = self.held.iter().map(|played| played.live.instrument);
-        loose.map(|loose| loose.note.instrument).chain(held).collect()
+        pending.map(|pending| pending.note.instrument).chain(held).collect()
     }
 
     /// The tempo changes at `now`, and each old tick becomes `scale` new ones. What an early player
@@ -170,7 +177,7 @@ impl Recorder {
     }
 
     fn add(&mut self, index: usize, played: &Played, out: &mut Out) -> Fate {
-        if self.loose.is_full() {
+        if self.pending.is_full() {
             self.overflow += 1;
             return Fate::PassedOver;
         }
@@ -180,15 +187,17 @@ impl Recorder {
         let offset = take.offset_of(played.start);
         let at = (take.phase + offset).wrapped(take.length);
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
-        let note =
-            Note { at, instrument, key, velocity, kind, played: Unsaved(take.began + offset) };
+        let note = Note {
+            played: Unsaved(take.began + offset),
+            ..Note::new(at, instrument, key, velocity, kind)
+        };
         let struck_in_time = take.is_in_time(played.start);
         let opens_before = if take.opened_by_player { take.early } else { Ticks::ZERO };
         if struck_in_time && played.start < take.window.start + opens_before {
             // More than two handfuls at once are recorded all the same.
             let _ = take.early_downbeats.try_push((instrument, key));
         }
-        self.loose.insert(LooseNote {
+        self.pending.insert(PendingNote {
             place: take.place(at),
             note,
             take: take.info.id,
@@ -198,7 +207,7 @@ impl Recorder {
             report: None,
         });
         take.notes += 1;
-        take.has_loose_notes = true;
+        take.has_pending_notes = true;
 
         let growing = Played { fate: take.growing_from(played.start, at), ..*played };
         if take.ended.is_some() && take.end_report.is_none() {

@@ -3,25 +3,21 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use crate::{
-    Bpm, Cycle, Frames, InstrumentId, Key, LiveNote, Quantize, RecordingId, Section, Semitones,
-    TakeInfo, Ticks, Transport, limits,
-    machine::{MachineEvent, Out, score::Score},
-    recording::sounding_place,
-    time::LoopTime,
+    InstrumentId, RecordingId,
+    id::TakeId,
+    limits,
+    machine::{
+        command::LiveNote,
+        score::Score,
+        sink::{MachineEvent, Out, TakeInfo},
+        transport::Transport,
+    },
+    song::{Key, Quantize, Section, Semitones, sounding_place},
+    time::{Bpm, Cycle, Frames, LoopTime, Ticks},
 };
 
 /// How far ahead of a take a note may be struck and still be its downbeat.
 const EARLY_SECONDS: f64 = 0.05;
-
-/// Takes are numbered as they begin, and each record or capture command starts a new series.
-///
-/// A [`Replica`](crate::Replica) may expect a take that never begins. Its number must then not go
-/// to a take that is asked for later.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct TakeId {
-    pub(super) series: u32,
-    pub(super) number: u32,
-}
 
 /// A window of time whose live notes become one recording.
 #[derive(Clone, Debug)]
@@ -47,7 +43,7 @@ pub(super) struct Take {
     pub free: bool,
     pub notes: u32,
     /// False once a snapshot holds all its notes, which saves looking for them.
-    pub has_loose_notes: bool,
+    pub has_pending_notes: bool,
     pub ended: Option<Frames>,
     /// Whether the game has been told that it is cancelled, so that its end raises no event.
     pub withdrawn: bool,
@@ -85,7 +81,7 @@ impl Take {
             early_downbeats: ArrayVec::new(),
             free: false,
             notes: 0,
-            has_loose_notes: false,
+            has_pending_notes: false,
             ended: None,
             withdrawn: false,
             end_report: None,

@@ -80,7 +80,7 @@ impl Speaker {
                     }
                     _ => {}
                 },
-                Event::Cue(_) => {}
+                _ => {}
             }
         }
         self.takes += finished.len() as u64;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use loop_audio::{Cycle, NoteKind, RecordState, Recording, Section, Ticks, TransportState};
+use loop_audio::{Cycle, RecordState, Recording, Section, Ticks, TransportState};
 use ratatui::{
     Frame,
     buffer::Buffer,
@@ -115,10 +115,7 @@ fn draw_notes(buffer: &mut Buffer, area: Rect, axis: Axis, recording: &Recording
         let step = (2 * higher + 1) * steps / (2 * keys.len());
         let (half, other_half) =
             if step.is_multiple_of(2) { ("▀", "▄") } else { ("▄", "▀") };
-        let columns = match note.kind {
-            NoteKind::Impact => 1,
-            NoteKind::Sustained(length) => axis.column(length).clamp(1, width),
-        };
+        let columns = note.kind.length().map_or(1, |length| axis.column(length).clamp(1, width));
         for column in (axis.column(at)..).take(columns) {
             let cell = &mut buffer[(area.x + (column % width) as u16, area.y + (step / 2) as u16)];
             let full = [other_half, "█"].contains(&cell.symbol());

@@ -1,3 +1,4 @@
+mod changes;
 mod levels;
 mod lifetimes;
 mod pitch;
@@ -7,7 +8,12 @@ use assert_no_alloc::assert_no_alloc;
 use note_library::{Looping, Sample, Zone};
 
 use super::*;
-use crate::{control::patches::SampleCache, dsp::BLOCK};
+use crate::{
+    config::voice_slots,
+    dsp::{BLOCK, StereoBlock},
+    load::SampleCache,
+    render::signal_chain::SignalChain,
+};
 
 const RATE: u32 = 48_000;
 const INSTRUMENT: InstrumentId = InstrumentId(3);
@@ -22,31 +28,20 @@ fn sample(rate: u32, channels: Vec<Vec<f32>>) -> note_library::SampleSource {
 
 /// An unpitched zone over every key that plays `frames` on both sides at their own level.
 fn zone(frames: Vec<f32>) -> Zone {
-    Zone {
-        keys: key(0)..=key(127),
-        velocities: 1..=127,
-        root: None,
-        tune: 0.0,
-        samples: vec![sample(RATE, vec![frames.clone(), frames])],
-        looping: Looping::Off,
-        gain: 1.0,
-        velocity_tracking: 0.0,
-        pan: Pan::new(0.0).unwrap(),
-        attack: 0.0,
-        release: 0.0,
-        one_shot: false,
-        chokes: None,
-        choked_by: None,
-    }
+    Zone::new(key(0)..=key(127), vec![sample(RATE, vec![frames.clone(), frames])]).with(|it| {
+        it.looping = Looping::Off;
+        it.velocity_tracking = 0.0;
+        it.release = 0.0;
+    })
 }
 
 /// A zone that holds one level for ever, so that the output is the sum of the voices' gains.
 fn steady(level: f32) -> Zone {
-    Zone { looping: Looping::Whole, ..zone(vec![level; 100]) }
+    zone(vec![level; 100]).with(|it| it.looping = Looping::Whole)
 }
 
 fn on_key(number: u8, zone: Zone) -> Zone {
-    Zone { keys: key(number)..=key(number), ..zone }
+    zone.with(|it| it.keys = key(number)..=key(number))
 }
 
 /// A live sustained note at full velocity.
@@ -69,42 +64,50 @@ fn patch(zones: &[Zone]) -> Box<Patch> {
     Box::new(SampleCache::default().prepare(zones).unwrap())
 }
 
+fn chain(rate: u32, voices: usize, seed: u64) -> SignalChain {
+    SignalChain::new(rate, voices, seed, Feeds::new(voice_slots(voices)).0)
+}
+
 /// Drives a sampler by absolute frame, under the allocation guard, and keeps what it renders.
 struct Rig {
-    sampler: Sampler,
+    chain: SignalChain,
     left: Vec<f32>,
     right: Vec<f32>,
 }
 
 impl Rig {
     fn new(zones: &[Zone]) -> Self {
-        Self::with(Sampler::new(RATE, 16, 0), zones)
+        Self::with(chain(RATE, 16, 0), zones)
     }
 
-    fn with(mut sampler: Sampler, zones: &[Zone]) -> Self {
-        sampler.set_patch(INSTRUMENT, patch(zones));
-        Self { sampler, left: Vec::new(), right: Vec::new() }
+    fn with(mut chain: SignalChain, zones: &[Zone]) -> Self {
+        chain.sampler.set_patch(INSTRUMENT, patch(zones));
+        Self { chain, left: Vec::new(), right: Vec::new() }
     }
 
-    fn at(&mut self, frame: usize, act: impl FnOnce(&mut Sampler, usize)) -> &mut Self {
+    fn at(&mut self, frame: usize, act: impl FnOnce(&mut SignalChain, usize)) -> &mut Self {
         self.run(frame - frame % BLOCK);
-        assert_no_alloc(|| act(&mut self.sampler, frame % BLOCK));
+        assert_no_alloc(|| act(&mut self.chain, frame % BLOCK));
         self
     }
 
     fn start(&mut self, frame: usize, start: VoiceStart) -> &mut Self {
-        self.at(frame, |sampler, offset| sampler.start(offset, start))
+        self.at(frame, |chain, offset| chain.start(offset, start))
     }
 
     fn release(&mut self, frame: usize, id: u64) -> &mut Self {
-        self.at(frame, |sampler, offset| sampler.release(offset, NoteId(id)))
+        self.change(frame, Voices::OfNote(NoteId(id)), VoiceChange::Release)
+    }
+
+    fn change(&mut self, frame: usize, voices: Voices, change: VoiceChange) -> &mut Self {
+        self.at(frame, |chain, offset| chain.change(offset, voices, change))
     }
 
     /// Renders until there are at least `frames` in all.
     fn run(&mut self, frames: usize) -> &mut Self {
         while self.left.len() < frames {
             let mut block = StereoBlock { left: [9.0; BLOCK], right: [9.0; BLOCK] };
-            assert_no_alloc(|| self.sampler.render(&mut block));
+            assert_no_alloc(|| self.chain.render(&mut block));
             self.left.extend(block.left);
             self.right.extend(block.right);
         }

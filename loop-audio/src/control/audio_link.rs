@@ -1,0 +1,191 @@
+use std::sync::Arc;
+
+use loop_core::{Change, Command, Frames, Input, Replica, TakeInfo, Transport, When};
+use ringbuf::{
+    HeapProd,
+    traits::{Observer, Producer},
+};
+
+use crate::{
+    Config, Error,
+    dsp::BLOCK,
+    link::{HANDLES, Heard, Message, SharedAtomics, Status, TimedMessage},
+};
+
+/// The queue to the audio thread, and what is known of that thread's state.
+///
+/// An action checks that there is room, and then pushes its messages into a batch. The batch is sent
+/// if the action succeeds, and dropped if it is refused. The queue is longer than its stated
+/// capacity, and the extra room is reserved for releases and stops.
+pub(crate) struct AudioLink {
+    queue: HeapProd<TimedMessage>,
+    capacity: usize,
+    /// The messages of the action that is being performed. It is reused, so a live note allocates
+    /// nothing.
+    batch: Vec<Message>,
+    sent: u64,
+    /// The stops and pauses of the loop that have been sent since the queue last had room.
+    urgent_halts: Vec<Change>,
+    /// The number of stops for the scene that have been sent since then.
+    urgent_stops: usize,
+    /// The number of calls that were refused because the queue was full.
+    pub dropped_commands: u64,
+    /// A copy of the machine, which is given everything that is sent to the real one.
+    pub replica: Replica,
+    pub status: triple_buffer::Output<Status>,
+    pub atomics: Arc<SharedAtomics>,
+}
+
+impl AudioLink {
+    pub fn new(
+        config: &Config,
+        queue: HeapProd<TimedMessage>,
+        status: triple_buffer::Output<Status>,
+        atomics: Arc<SharedAtomics>,
+    ) -> Self {
+        Self {
+            queue,
+            capacity: config.commands,
+            batch: vec![],
+            sent: 0,
+            urgent_halts: vec![],
+            urgent_stops: 0,
+            dropped_commands: 0,
+            replica: Replica::new(config.rate),
+            status,
+            atomics,
+        }
+    }
+
+    /// Returns the audio thread's state at the end of its last callback.
+    pub fn status(&self) -> &Status {
+        self.status.output_buffer()
+    }
+
+    /// Returns the transport as it will be once the queued messages have arrived, so that a game
+    /// reads back what it has just set.
+    pub fn transport(&mut self) -> &Transport {
+        if self.replica.inputs_on_their_way() == 0 {
+            return &self.status.output_buffer().transport;
+        }
+        self.replica.transport()
+    }
+
+    /// Returns the takes with notes that would end if the take in progress were withdrawn now.
+    pub fn takes_to_withdraw(&mut self) -> Vec<TakeInfo> {
+        // An offline call takes effect up to a block after the last frame that was rendered.
+        self.replica.takes_to_withdraw(BLOCK as u64)
+    }
+
+    /// Returns whether the take that is armed or in progress has a note.
+    pub fn is_take_under_way(&mut self) -> bool {
+        !self.takes_to_withdraw().is_empty()
+    }
+
+    /// Adds a message to the batch. Room for it must have been checked or reserved.
+    pub fn push(&mut self, message: Message) {
+        self.batch.push(message);
+    }
+
+    pub fn extend(&mut self, messages: impl IntoIterator<Item = Message>) {
+        self.batch.extend(messages);
+    }
+
+    pub fn push_change(&mut self, when: When, change: Change) {
+        self.push(Message::Command(Command::Change(when, change)));
+    }
+
+    /// Adds a message to the batch if the queue has room for it.
+    pub fn try_push(&mut self, message: Message) -> Result<(), Error> {
+        self.check_room(1).map(|()| self.push(message))
+    }
+
+    pub fn batch(&self) -> &[Message] {
+        &self.batch
+    }
+
+    /// Drops the batch of an action that has been refused.
+    pub fn refuse(&mut self, error: &Error) {
+        self.batch.clear();
+        self.dropped_commands += u64::from(*error == Error::QueueFull);
+    }
+
+    pub fn check_room(&mut self, messages: usize) -> Result<(), Error> {
+        if !self.queue.read_is_held() {
+            return Err(Error::NoRenderer);
+        }
+        if self.queue.occupied_len() + messages > self.capacity {
+            return Err(Error::QueueFull);
+        }
+        self.urgent_halts.clear();
+        self.urgent_stops = 0;
+        Ok(())
+    }
+
+    /// A stop for the scene may use the room past a full queue.
+    pub fn check_room_for_stop(&mut self) -> Result<(), Error> {
+        match self.check_room(1) {
+            Err(Error::QueueFull) if self.urgent_stops < HANDLES => self.urgent_stops += 1,
+            room => room?,
+        }
+        Ok(())
+    }
+
+    /// Poses come in floods, so they get only half the queue, and never keep a note out.
+    pub fn check_room_for_pose(&mut self) -> Result<(), Error> {
+        self.check_room(1 + self.capacity / 2)
+    }
+
+    /// Whether a stop or a pause has to be sent. With the queue full, nothing can have started
+    /// the loop since the last one, so one of each is enough.
+    pub fn needs_halt(&mut self, halt: Change) -> bool {
+        if self.check_room(1).is_ok() {
+            return true;
+        }
+        let needed = !self.urgent_halts.contains(&halt);
+        self.urgent_halts.extend(needed.then_some(halt));
+        needed
+    }
+
+    /// Sends the batch. Its messages all take effect on the same frame.
+    pub fn send(&mut self, due: Frames, heard: Heard, logged: bool) {
+        let first = self.sent + 1;
+        let likely_heard = heard.moment(due.max(self.replica.now()));
+        self.queue.push_iter(self.batch.drain(..).map(|message| {
+            self.sent += 1;
+            let input = match &message {
+                Message::Command(command) => Some(Input::Command(*command)),
+                Message::Snapshot(snapshot) => Some(Input::Snapshot(snapshot.clone())),
+                _ => None,
+            };
+            input.into_iter().for_each(|input| self.replica.send(input, due, likely_heard));
+            // A stop must not overtake the cue that it is meant for.
+            let is_for_scene = matches!(message, Message::Scene(_));
+            let after_triggers = if is_for_scene { self.atomics.triggers.queue.end() } else { 0 };
+            TimedMessage {
+                due,
+                heard,
+                logged: logged && self.sent == first,
+                after_triggers,
+                message,
+            }
+        }));
+        self.atomics.triggers.queue.note_messages_sent(self.sent);
+    }
+
+    /// Sends a message whose timing cannot be heard.
+    pub fn send_untimed(&mut self, message: Message) {
+        self.push(message);
+        self.send(Frames(0), Heard::Earlier(0.0), false);
+    }
+
+    /// How many orders have been sent.
+    pub fn sent(&self) -> u64 {
+        self.sent
+    }
+
+    /// Whether the audio thread has taken everything.
+    pub fn is_taken(&self, taken: u64) -> bool {
+        taken == self.sent
+    }
+}

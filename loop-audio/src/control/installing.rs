@@ -1,0 +1,143 @@
+//! Installs what `load` has prepared: instruments, banks and soundtracks. It also removes instruments.
+
+use loop_core::{Command, InstrumentId, InstrumentSet};
+use note_library::Bank;
+
+use super::{
+    Control,
+    instruments::{Claim, Plan, Provider, is_pitched},
+};
+use crate::{
+    Error,
+    link::{InstrumentSound, Message, SpaceChange},
+    load::{Loaded, LoadedInstrument},
+    prepared::Patch,
+};
+
+impl Control {
+    /// Puts the result of an action's slow part into the engine.
+    pub(super) fn install(&mut self, loaded: Loaded) -> Result<(), Error> {
+        match loaded {
+            Loaded::Instrument(it) => self.install_instruments(vec![it], Provider::Game, 0),
+            Loaded::Song(file, patches, song) => self.open(&file, patches, song),
+            Loaded::Edit(precomputed) => self.song.edit(precomputed.edit, &mut self.link),
+            Loaded::Bank(bank, instruments, patch) => self.install_bank(&bank, instruments, patch),
+            Loaded::Soundtrack(file, instruments) => {
+                self.scene.play_soundtrack(&file, instruments, &mut self.link)
+            }
+        }
+    }
+
+    fn install_bank(
+        &mut self,
+        bank: &Bank,
+        mut instruments: Vec<LoadedInstrument>,
+        patch: Patch,
+    ) -> Result<(), Error> {
+        // Loading a scene's sounds must not change what the player is playing.
+        let may_install = |name: &str| {
+            self.instruments.find(name).map_or(true, |it| it.provider == Provider::Bank)
+        };
+        instruments.retain(|it| may_install(&it.name));
+        self.install_instruments(instruments, Provider::Bank, 2)?;
+        self.scene.set_bank(bank, patch, &mut self.link);
+        Ok(())
+    }
+
+    /// Installs them if there is room for them, and for the messages that the caller will add.
+    fn install_instruments(
+        &mut self,
+        instruments: Vec<LoadedInstrument>,
+        provider: Provider,
+        more_messages: usize,
+    ) -> Result<(), Error> {
+        let (described, patches): (Vec<_>, Vec<_>) =
+            instruments.into_iter().map(|it| ((it.name, it.preset), Some(it.patch))).unzip();
+        let claims: Vec<_> = described
+            .iter()
+            .map(|(name, preset)| Claim { name, preset: Some(preset), is_earlier: false })
+            .collect();
+        let needed = self.needed_sounds();
+        let plan = self.instruments.plan(&claims, needed)?;
+        self.install_sounds(&claims, patches, &plan, provider, more_messages)
+    }
+
+    /// Carries out a plan, unless the queue has no room for it. Each claim comes with its patch.
+    pub(crate) fn install_sounds(
+        &mut self,
+        claims: &[Claim],
+        patches: Vec<Option<Patch>>,
+        plan: &Plan,
+        provider: Provider,
+        more_messages: usize,
+    ) -> Result<(), Error> {
+        let changed = plan.freed | plan.ids.iter().copied().collect();
+        self.link.check_room(changed.iter().count() + 1 + more_messages)?;
+        for name in &plan.evicted {
+            let evicted = self.instruments.remove(name)?;
+            self.space.emitters.exchange(evicted.emitter, None);
+        }
+        self.free_sounds(plan);
+
+        let mut sent = InstrumentSet::default();
+        for ((claim, patch), &id) in claims.iter().zip(patches).zip(&plan.ids) {
+            let Some((preset, patch)) = claim.preset.zip(patch) else { continue };
+            self.instruments.set_sound(id, claim.name, preset.clone());
+            if !claim.is_earlier {
+                self.instruments.select(claim.name, id, provider);
+            }
+            // A song may list one preset twice for one instrument.
+            if sent.insert(id) {
+                let message = self.sound_message(id, patch, is_pitched(preset));
+                self.link.push(message);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn remove_instrument(&mut self, name: &str) -> Result<(), Error> {
+        self.instruments.find(name)?;
+        // There has to be room for one message for each sound, to free it or clear its emitter.
+        self.link.check_room(self.instruments.sounds().count() + 1)?;
+        self.instruments.release_all(name, &mut self.link)?;
+        let removed = self.instruments.remove(name)?;
+        let needed = self.needed_sounds();
+        let plan = self.instruments.plan(&[], needed)?;
+        self.free_sounds(&plan);
+        if removed.emitter.is_some() {
+            self.space.emitters.exchange(removed.emitter, None);
+            let sounds = self.instruments.sounds_of(name).iter();
+            self.link.extend(sounds.map(|id| Message::Space(SpaceChange::Instrument(id, None))));
+        }
+        Ok(())
+    }
+
+    /// The sounds of the song and its history, of a take, and of what could still be captured.
+    fn needed_sounds(&mut self) -> InstrumentSet {
+        let replica = &mut self.link.replica;
+        let played = replica.instruments() | replica.capturable_instruments();
+        played
+            | self.song.editor.instruments()
+            | self.song.left_songs.sounds(self.song.editor.song_numbers())
+    }
+
+    fn free_sounds(&mut self, plan: &Plan) {
+        // A capture of a longer cycle could otherwise keep old notes on a sound that has gone.
+        let gone = plan.freed | plan.replaced;
+        self.link
+            .extend((!gone.is_empty()).then_some(Message::Command(Command::ForgetNotes(gone))));
+        for id in plan.freed.iter() {
+            self.channels.count_missed(id, &self.instruments);
+            self.instruments.free(id);
+            self.link.extend((!plan.ids.contains(&id)).then_some(Message::Instrument(id, None)));
+        }
+    }
+
+    fn sound_message(&self, id: InstrumentId, patch: Patch, pitched: bool) -> Message {
+        let instrument = self.instruments.find(&self.instruments.sound(id).name).ok();
+        let emitter = instrument.and_then(|instrument| instrument.emitter);
+        let doppler = instrument.and_then(|instrument| instrument.doppler);
+        let sound = InstrumentSound { patch: Box::new(patch), pitched, emitter, doppler };
+        Message::Instrument(id, Some(sound))
+    }
+}

@@ -1,0 +1,139 @@
+//! Choosing the ids of new sounds, and freeing those that nothing needs.
+
+use std::sync::Arc;
+
+use loop_core::{InstrumentId, InstrumentSet, Key};
+use note_library::Preset;
+
+use super::{InstrumentTable, NamedInstrument, Provider, Sound};
+use crate::{Error, config::INSTRUMENTS};
+
+/// A sound that needs an id.
+pub(crate) struct Claim<'a> {
+    pub name: &'a Arc<str>,
+    /// `None` stands for the instrument's present sound, as it is.
+    pub preset: Option<&'a Preset>,
+    /// Whether it is only for recorded notes, and leaves the instrument's present sound alone.
+    pub is_earlier: bool,
+}
+
+/// Where some claims go. Working it out changes nothing, so a call can still be refused.
+pub(crate) struct Plan {
+    /// Each claim's id.
+    pub ids: Vec<InstrumentId>,
+    /// The ids whose sound goes. A claim may then have one of them.
+    pub freed: InstrumentSet,
+    /// The ids that stay with their instrument, but get a different preset.
+    pub replaced: InstrumentSet,
+    /// The instruments of earlier songs that give way.
+    pub evicted: Vec<Arc<str>>,
+}
+
+impl InstrumentTable {
+    /// Finds an id for each claim. The sounds in `recorded` have notes, so they must stay.
+    pub fn plan(&self, claims: &[Claim], recorded: InstrumentSet) -> Result<Plan, Error> {
+        let pedalled = self.sounds().filter(|(_, sound, _)| sound.pedal).map(|(id, ..)| id);
+        let mut kept = recorded | pedalled.collect();
+
+        // The same preset is loaded again in its place, which lets an edit of its file be heard.
+        let mut ids: Vec<_> = claims.iter().map(|claim| self.id_with_same_preset(claim)).collect();
+        kept = kept | ids.iter().flatten().copied().collect();
+        // A different preset gets the id of the instrument's present sound, if no note needs that.
+        let mut replaced = InstrumentSet::default();
+        for (claim, id) in claims.iter().zip(&mut ids).filter(|(claim, _)| !claim.is_earlier) {
+            let present = self.find(claim.name).map(|instrument| instrument.sound);
+            if let (None, Ok(present)) = (*id, present)
+                && !kept.contains(present)
+            {
+                *id = Some(present);
+                replaced.insert(present);
+            }
+        }
+        kept = kept | ids.iter().flatten().copied().collect();
+
+        let is_claimed =
+            |name: &Arc<str>| claims.iter().any(|it| !it.is_earlier && it.name == name);
+        let staying = self.instruments.iter().filter(|instrument| !is_claimed(&instrument.name));
+        let (idle, staying): (Vec<_>, Vec<_>) =
+            staying.partition(|it| it.provider == Provider::Song && !kept.contains(it.sound));
+        let present: InstrumentSet = idle.iter().chain(&staying).map(|it| it.sound).collect();
+        let in_use = self.sounds().map(|(id, ..)| id);
+        let mut freed: InstrumentSet =
+            in_use.filter(|&id| !(kept | present).contains(id)).collect();
+
+        // Events may still come for an id that has just been freed, so it is given out last.
+        let unused = (self.sounds.len()..INSTRUMENTS).map(|id| InstrumentId(id as u8));
+        let mut available = unused.chain(self.freed.iter().copied()).chain(freed.iter());
+        let (mut idle, mut evicted) = (idle.into_iter(), vec![]);
+        let mut next_id = || {
+            available.next().or_else(|| {
+                let instrument = idle.next()?;
+                evicted.push(instrument.name.clone());
+                freed.insert(instrument.sound);
+                Some(instrument.sound)
+            })
+        };
+        let ids = ids.into_iter().map(|id| id.or_else(&mut next_id)).collect::<Option<_>>();
+        Ok(Plan { ids: ids.ok_or(Error::TOO_MANY_INSTRUMENTS)?, freed, replaced, evicted })
+    }
+
+    pub fn free(&mut self, id: InstrumentId) {
+        let sound = self.sound_mut(id);
+        (sound.preset, sound.came_with_song) = (None, false);
+        self.freed.push(id);
+    }
+
+    /// Gives an id to a preset of the instrument `name`.
+    pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
+        let old = self.sounds.get(usize::from(id.0));
+        let (came_with_song, pedal) =
+            old.map_or((false, false), |it| (it.came_with_song, it.pedal));
+        let sound = Sound { name: name.clone(), preset: Some(preset), came_with_song, pedal };
+        self.freed.retain(|&freed| freed != id);
+        match self.sounds.get_mut(usize::from(id.0)) {
+            Some(old) => *old = sound,
+            None => self.sounds.push(sound),
+        }
+    }
+
+    /// Makes `sound` the present one of an instrument, which is added if it is new.
+    pub fn select(&mut self, name: &Arc<str>, sound: InstrumentId, provider: Provider) {
+        match self.find_mut(name) {
+            Ok(instrument) => {
+                instrument.sound = sound;
+                // An instrument that the game or a bank added is never evicted.
+                instrument.provider = match (instrument.provider, provider) {
+                    (Provider::Game | Provider::Bank, Provider::Song) => Provider::Game,
+                    _ => provider,
+                };
+            }
+            Err(_) => self.instruments.push(NamedInstrument {
+                name: name.clone(),
+                sound,
+                provider,
+                pedal: false,
+                player_offset: None,
+                emitter: None,
+                doppler: None,
+            }),
+        }
+    }
+
+    fn id_with_same_preset(&self, claim: &Claim) -> Option<InstrumentId> {
+        let Some(preset) = claim.preset else { return Some(self.find(claim.name).ok()?.sound) };
+        let mut sounds = self.sounds();
+        sounds.find(|(_, it, own)| it.name == *claim.name && is_same(own, preset)).map(|it| it.0)
+    }
+}
+
+/// Whether two presets are versions of one: the same built-in, file or asset, or made in code under
+/// the same name. A kit that has moved a sound to another key does not count, since recorded notes
+/// would play the wrong one.
+fn is_same(a: &Preset, b: &Preset) -> bool {
+    let has_moved = |name| matches!((a.key(name), b.key(name)), (Ok(old), Ok(new)) if old != new);
+    let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();
+    a.origin() == b.origin()
+        && a.asset_path() == b.asset_path()
+        && (!is_from_code || a.name() == b.name())
+        && !(0..=127).flat_map(Key::new).filter_map(|key| a.sound_name(key)).any(has_moved)
+}

@@ -1,0 +1,158 @@
+//! The game's side of the loop machine: edits, takes, and changes that wait for a beat.
+
+use loop_core::{
+    Change, Command, Edit, Editor, ParamChange, RecordingId, TakePlan, Target, TransportState,
+    When, limits,
+};
+
+use super::{audio_link::AudioLink, opening::LeftSongs};
+use crate::{Error, error::check, link::Message};
+
+pub(crate) struct SongControl {
+    pub editor: Editor,
+    /// How many of the machine's inputs must still arrive before every expected take has ended.
+    pub inputs_before_expected_takes: usize,
+    /// The number that the last `Record` or `Capture` reserved for its recording.
+    pub reserved: RecordingId,
+    pub left_songs: LeftSongs,
+}
+
+impl Default for SongControl {
+    fn default() -> Self {
+        let (editor, inputs_before_expected_takes, left_songs) = Default::default();
+        Self { editor, inputs_before_expected_takes, reserved: RecordingId(0), left_songs }
+    }
+}
+
+/// Sends the machine a change to make now, or on a beat, a bar or a cycle.
+pub(super) fn send_change(change: Change, when: When, link: &mut AudioLink) -> Result<(), Error> {
+    if when == When::Now && matches!(change, Change::Stop | Change::Pause) {
+        // These get through even when the queue is full.
+        if link.needs_halt(change) {
+            link.push_change(when, change);
+        }
+        return Ok(());
+    }
+    link.check_room(1)?;
+    if when != When::Now && !link.transport().has_room_for(change) {
+        return Err(Error::TooMany { what: "queued actions", limit: limits::QUEUED_CHANGES });
+    }
+    link.push_change(when, change);
+    Ok(())
+}
+
+impl SongControl {
+    /// Makes an edit as one step of undo.
+    pub fn edit(&mut self, edit: Edit, link: &mut AudioLink) -> Result<(), Error> {
+        self.with_editor(2, link, |editor| editor.apply(edit))
+    }
+
+    pub fn copy_section(
+        &mut self,
+        from: &str,
+        to: &str,
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
+        self.with_editor(2, link, |editor| editor.copy_section(from, to))
+    }
+
+    /// Sets the tempo or a recording's parameter, now or on a boundary.
+    pub fn set(
+        &mut self,
+        change: ParamChange,
+        when: When,
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
+        if let Target::Recording(id) = change.target() {
+            self.editor.song().recording(id)?;
+        }
+        // A stopped loop would make the change at once. Making it here keeps it in order with undo.
+        if when != When::Now && link.transport().state() != TransportState::Stopped {
+            return send_change(Change::Set(change), when, link);
+        }
+        // A log records this frame, so its replay groups a slider's moves into the same steps of undo.
+        let transport = &link.status().transport;
+        let seconds = transport.now().0 as f64 / f64::from(transport.rate());
+        self.with_editor(1, link, |editor| editor.set(change, seconds))
+    }
+
+    pub fn record(&mut self, plan: TakePlan, link: &mut AudioLink) -> Result<(), Error> {
+        link.check_room(1)?;
+        check("the number of takes", plan.takes, 1, limits::RECORDINGS as u32)?;
+        let song = self.editor.song();
+        plan.overdub.map(|id| song.recording(id)).transpose()?;
+        let section = song.section_by_id(link.transport().section());
+        if plan.free && section.is_some_and(|section| !section.recordings().is_empty()) {
+            return Err(loop_core::Error::SectionNotEmpty.into());
+        }
+        let first = self.editor.reserve_recordings(plan.takes)?;
+        self.reserved = plan.overdub.unwrap_or(first);
+        link.push(Message::Command(Command::Record(plan, first)));
+        Ok(())
+    }
+
+    pub fn capture(&mut self, link: &mut AudioLink) -> Result<(), Error> {
+        link.check_room(1)?;
+        self.reserved = self.editor.reserve_recordings(1)?;
+        link.push(Message::Command(Command::Capture(self.reserved)));
+        Ok(())
+    }
+
+    pub fn can_undo(&self, link: &mut AudioLink) -> bool {
+        self.editor.can_undo() || self.has_unreported_take(link) || link.transport().is_free()
+    }
+
+    pub fn has_unsaved_work(&self, link: &mut AudioLink) -> bool {
+        self.editor.has_unsaved_work() || self.has_unreported_take(link)
+    }
+
+    /// Returns whether there is a take with notes for which the editor has no step of undo yet.
+    pub fn has_unreported_take(&self, link: &mut AudioLink) -> bool {
+        link.replica.ending_takes().iter().any(|take| !self.editor.expects(take))
+            || link.is_take_under_way()
+    }
+
+    /// Makes a step of undo for each take that the queued messages will end. Every edit does this
+    /// first, so that the steps are in the order of the player's calls.
+    pub fn expect_ending_takes(&mut self, link: &mut AudioLink) {
+        let inputs = link.replica.inputs_on_their_way();
+        for take in link.replica.ending_takes() {
+            self.editor.expect(take);
+            self.inputs_before_expected_takes = inputs;
+        }
+    }
+
+    /// Ends a take that has notes, and makes it the newest step of undo. Returns whether there was
+    /// such a take.
+    pub fn withdraw_take(&mut self, link: &mut AudioLink) -> bool {
+        self.expect_ending_takes(link);
+        let takes = link.takes_to_withdraw();
+        if takes.is_empty() {
+            return false;
+        }
+        takes.iter().for_each(|take| self.editor.expect_withdrawn(take));
+        link.push(Message::Command(Command::WithdrawTake));
+        let unsent = link.batch().iter().filter(|message| message.is_for_machine()).count();
+        self.inputs_before_expected_takes = link.replica.inputs_on_their_way() + unsent;
+        true
+    }
+
+    /// Sends the machine a copy of the song, if the song has changed.
+    pub fn push_snapshot(&mut self, link: &mut AudioLink) {
+        link.extend(self.editor.take_snapshot().map(Message::Snapshot));
+    }
+
+    /// Changes the song if the queue has room for this many `messages`, and sends the result.
+    fn with_editor(
+        &mut self,
+        messages: usize,
+        link: &mut AudioLink,
+        change: impl FnOnce(&mut Editor) -> Result<(), loop_core::Error>,
+    ) -> Result<(), Error> {
+        link.check_room(messages)?;
+        self.expect_ending_takes(link);
+        change(&mut self.editor)?;
+        self.push_snapshot(link);
+        Ok(())
+    }
+}

@@ -1,0 +1,193 @@
+//! Turning what tracked sticks do into notes and actions.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    sync::Arc,
+};
+
+use loop_core::{
+    NoteId, When,
+    hands::{StickId, Surface, SurfaceId, Surfaces, Touch, TouchKind},
+};
+
+use note_library::NoteName;
+
+use super::{Control, timing::Stamp};
+use crate::{
+    Error,
+    action::{Action, NoteRef},
+};
+
+/// Each stick is followed on each of them, on every frame.
+const SURFACES: usize = 4096;
+/// The refusals that wait for the game to read them. Past it, the oldest is forgotten.
+const REFUSALS: usize = 64;
+
+type Refusals = Vec<(SurfaceId, Error)>;
+
+/// The scene's pads, keys and buttons, and what each does.
+#[derive(Default)]
+pub(crate) struct SurfaceTable {
+    pub tracker: Surfaces,
+    roles: HashMap<SurfaceId, Role>,
+    /// What scripts call them.
+    names: HashMap<Arc<str>, SurfaceId>,
+    pub refusals: VecDeque<(SurfaceId, Error)>,
+}
+
+#[derive(Clone)]
+pub(crate) enum Role {
+    /// A pad strikes its note, and a key holds it.
+    Note {
+        instrument: Arc<str>,
+        /// A name is looked up at each touch, since another preset may have it on another key.
+        note: NoteRef,
+        held: Option<NoteId>,
+    },
+    Action(Box<Action>),
+    /// The game reads its touches.
+    Silent,
+}
+
+impl Control {
+    /// Adds a surface that a script knows by name, in place of any other of that name.
+    pub(super) fn add_named_surface(
+        &mut self,
+        name: &Arc<str>,
+        surface: Surface,
+        role: Role,
+        stamp: Stamp,
+    ) -> Result<(), Error> {
+        let id = self.add_surface(surface, role)?;
+        if let Some(replaced) = self.surfaces.names.insert(name.clone(), id) {
+            self.remove_surface(replaced, stamp);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn note_role<'a>(
+        &self,
+        instrument: &str,
+        note: impl Into<NoteName<'a>>,
+    ) -> Result<Role, Error> {
+        let note = note.into();
+        let key = self.instruments.present_sound(instrument)?.1.key(note)?;
+        let note = if let NoteName::Text(name) = note { name.into() } else { key.into() };
+        Ok(Role::Note { instrument: instrument.into(), note, held: None })
+    }
+
+    pub(crate) fn add_surface(&mut self, surface: Surface, role: Role) -> Result<SurfaceId, Error> {
+        if self.surfaces.roles.len() == SURFACES {
+            return Err(Error::TooMany { what: "pads, keys and buttons", limit: SURFACES });
+        }
+        let id = self.surfaces.tracker.add(surface)?;
+        self.surfaces.roles.insert(id, role);
+        Ok(id)
+    }
+
+    pub(crate) fn remove_surface(&mut self, id: SurfaceId, stamp: Stamp) {
+        self.let_go(id, stamp);
+        self.surfaces.tracker.remove(id);
+        self.surfaces.roles.remove(&id);
+        self.surfaces.names.retain(|_, named| *named != id);
+    }
+
+    /// With no `tip`, the stick is lost. A touch that is refused is kept for the game to ask about.
+    pub(crate) fn move_stick(
+        &mut self,
+        stick: StickId,
+        tip: Option<[f32; 3]>,
+        stamp: Stamp,
+    ) -> Result<Vec<Touch>, Error> {
+        let (touches, refused) = self.play_stick(stick, tip, stamp)?;
+        let refusals = &mut self.surfaces.refusals;
+        refusals.extend(refused);
+        refusals.drain(..refusals.len().saturating_sub(REFUSALS));
+        Ok(touches)
+    }
+
+    /// An action returns no touches, so it can return the first refusal.
+    pub(super) fn move_scripted_stick(
+        &mut self,
+        stick: StickId,
+        tip: Option<[f32; 3]>,
+        stamp: Stamp,
+    ) -> Result<(), Error> {
+        let (_, refused) = self.play_stick(stick, tip, stamp)?;
+        refused.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// Gives the touches and the refusals. One that is refused does not hold up the others.
+    fn play_stick(
+        &mut self,
+        stick: StickId,
+        tip: Option<[f32; 3]>,
+        stamp: Stamp,
+    ) -> Result<(Vec<Touch>, Refusals), Error> {
+        let (now, rate) =
+            (self.timing.seconds_of(stamp, self.link.status()), self.status().transport.rate());
+        let surfaces = &mut self.surfaces.tracker;
+        let touches = match tip {
+            Some(tip) => surfaces.move_stick(stick, tip, now)?.to_vec(),
+            None => surfaces.lose_stick(stick, now).to_vec(),
+        };
+        let mut refused = vec![];
+        for touch in &touches {
+            let played = self.play_touch(touch, stamp.earlier(now - touch.time, rate));
+            refused.extend(played.err().map(|error| (touch.surface, error)));
+        }
+        Ok((touches, refused))
+    }
+
+    fn play_touch(&mut self, touch: &Touch, stamp: Stamp) -> Result<(), Error> {
+        let action = match (self.surfaces.roles.get(&touch.surface).cloned(), touch.kind) {
+            (_, TouchKind::Release) => {
+                self.let_go(touch.surface, stamp);
+                return Ok(());
+            }
+            (Some(Role::Note { instrument, note, .. }), TouchKind::Strike { velocity, .. }) => {
+                let key = self.instruments.key_on(&instrument, &note)?;
+                Action::Strike(instrument, key.into(), velocity)
+            }
+            (Some(Role::Note { instrument, note, .. }), TouchKind::Press { velocity }) => {
+                let key = self.instruments.key_on(&instrument, &note)?;
+                Action::Press(instrument, key.into(), velocity)
+            }
+            (Some(Role::Action(action)), _) => *action,
+            (Some(Role::Silent) | None, _) => return Ok(()),
+        };
+        let holds = matches!(action, Action::Press(..));
+        self.perform(action, When::Now, stamp)?;
+        if let Some(Role::Note { held, .. }) = self.surfaces.roles.get_mut(&touch.surface) {
+            *held = holds.then(|| self.instruments.keys.last_note());
+        }
+        Ok(())
+    }
+
+    fn let_go(&mut self, surface: SurfaceId, stamp: Stamp) {
+        if let Some(Role::Note { held, .. }) = self.surfaces.roles.get_mut(&surface)
+            && let Some(note) = held.take()
+        {
+            self.release_press(note, stamp);
+        }
+    }
+}
+
+impl SurfaceTable {
+    pub fn find(&self, name: &str) -> Result<SurfaceId, Error> {
+        Ok(*self.names.get(name).ok_or(loop_core::Error::NoSurface)?)
+    }
+}
+
+impl Role {
+    /// A button cannot load files, or move what presses it.
+    pub fn of_action(action: Action) -> Result<Self, Error> {
+        use Action::*;
+        match action {
+            Instrument(..) | Open(_) | Bank(_) | Soundtrack(_) | Stick(..) | LoseStick(_) => {
+                Err(Error::NotForAButton)
+            }
+            action => Ok(Self::Action(Box::new(action))),
+        }
+    }
+}

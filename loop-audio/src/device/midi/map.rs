@@ -1,0 +1,113 @@
+//! What each channel and footswitch does.
+
+use std::{collections::BTreeMap, ops::RangeInclusive};
+
+use loop_core::TakePlan;
+
+use super::MidiInputError;
+use crate::handles::Instrument;
+
+/// Which instrument each channel plays, and which footswitches work the looper.
+///
+/// By default controller 102 records, 103 undoes and 104 goes to the next section. MIDI gives
+/// those numbers no other meaning.
+#[derive(Clone, Debug)]
+pub struct MidiMap {
+    default: Instrument,
+    /// By channel, from 1.
+    channels: BTreeMap<u8, Instrument>,
+    footswitches: Vec<(Footswitch, Job)>,
+    pub(super) take_plan: TakePlan,
+}
+
+/// A pedal, button or pad that works the looper, and does nothing else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Footswitch {
+    /// The controller of this number, on any channel. It is down from the value 64.
+    Controller(u8),
+    /// One key of one channel.
+    Note {
+        /// From 1 to 16.
+        channel: u8,
+        /// Its MIDI note number.
+        key: u8,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Job {
+    Record,
+    Undo,
+    NextSection,
+}
+
+impl MidiMap {
+    /// Every channel plays `instrument`.
+    pub fn new(instrument: Instrument) -> Self {
+        let jobs = [(102, Job::Record), (103, Job::Undo), (104, Job::NextSection)];
+        Self {
+            default: instrument,
+            channels: BTreeMap::new(),
+            footswitches: jobs.map(|(number, job)| (Footswitch::Controller(number), job)).into(),
+            take_plan: TakePlan::default(),
+        }
+    }
+
+    /// Gives a channel, from 1 to 16, an instrument of its own.
+    pub fn channel(mut self, channel: u8, instrument: Instrument) -> Self {
+        self.channels.insert(channel, instrument);
+        self
+    }
+
+    /// Sets what arms for a take, or with `None` that nothing does. Pressed again, it disarms or
+    /// finishes the take.
+    pub fn record(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
+        self.assign(footswitch.into(), Job::Record)
+    }
+
+    /// Sets the take that the footswitch arms for, by default one from the next cycle.
+    pub fn take_plan(self, plan: impl Into<TakePlan>) -> Self {
+        Self { take_plan: plan.into(), ..self }
+    }
+
+    /// Sets what undoes, or with `None` that nothing does.
+    pub fn undo(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
+        self.assign(footswitch.into(), Job::Undo)
+    }
+
+    /// Sets what queues the next section for the next cycle, or with `None` that nothing does.
+    pub fn next_section(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
+        self.assign(footswitch.into(), Job::NextSection)
+    }
+
+    fn assign(mut self, footswitch: Option<Footswitch>, job: Job) -> Self {
+        self.footswitches.retain(|&(other, its_job)| its_job != job && Some(other) != footswitch);
+        self.footswitches.extend(footswitch.map(|footswitch| (footswitch, job)));
+        self
+    }
+
+    pub(super) fn instrument(&self, channel: u8) -> &Instrument {
+        self.channels.get(&channel).unwrap_or(&self.default)
+    }
+
+    pub(super) fn job_of(&self, footswitch: Footswitch) -> Option<Job> {
+        self.footswitches.iter().find(|(other, _)| *other == footswitch).map(|&(_, job)| job)
+    }
+
+    pub(super) fn check(&self) -> Result<(), MidiInputError> {
+        let within = |number, range: RangeInclusive<u8>, what| match range.contains(&number) {
+            true => Ok(()),
+            false => Err(MidiInputError::OutOfRange { what, number }),
+        };
+        let check_channel = |number| within(number, 1..=16, "channel is from 1 to 16");
+        self.channels.keys().copied().try_for_each(check_channel)?;
+        self.footswitches.iter().try_for_each(|&(footswitch, _)| match footswitch {
+            Footswitch::Controller(number) => {
+                within(number, 0..=127, "controller is from 0 to 127")
+            }
+            Footswitch::Note { channel, key } => {
+                check_channel(channel).and(within(key, 0..=127, "note is from 0 to 127"))
+            }
+        })
+    }
+}

@@ -1,0 +1,122 @@
+//! From one port's messages to calls on the engine.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use loop_core::{Key, Velocity, When};
+use note_library::PresetKind;
+
+use super::{
+    SharedMap,
+    map::{Footswitch, Job},
+};
+use crate::{
+    Error,
+    action::Action,
+    control::Stamp,
+    formats::{Channel, ChannelMessage, channel_of},
+    handles::{Engine, HeldNote, Instrument},
+    link::{ClockSource, HostTime},
+};
+
+/// Some switches send 127 at each press and nothing between. Sooner than this, it is an echo.
+const REPEAT_GAP: Duration = Duration::from_millis(250);
+
+/// Each port has its own keys and pedals, so dropping its player releases no one else's notes.
+pub(super) struct Player {
+    engine: Engine,
+    map: SharedMap,
+    channels: [Channel<HeldNote>; 16],
+    /// The last value of each controller that is a footswitch, and when it came.
+    controllers: BTreeMap<u8, (u8, HostTime)>,
+}
+
+impl Player {
+    pub fn new(engine: Engine, map: SharedMap) -> Self {
+        Self { engine, map, channels: Default::default(), controllers: BTreeMap::new() }
+    }
+
+    /// Returns the engine's clock, by which messages must be stamped.
+    pub fn clock(&self) -> Arc<dyn ClockSource> {
+        self.engine.clock().clone()
+    }
+
+    /// Plays one whole message. It takes the engine's lock, so it is not for a real-time thread.
+    pub fn receive(&mut self, bytes: &[u8], time: HostTime) {
+        let Some((&status, data)) = bytes.split_first() else { return };
+        let Some(message) = ChannelMessage::parse(status, data) else { return };
+        let channel = channel_of(status);
+        let footswitch = match message {
+            ChannelMessage::Control(number, _) => Footswitch::Controller(number),
+            ChannelMessage::Press(key, _) | ChannelMessage::Release(key) => {
+                Footswitch::Note { channel, key: key.get() }
+            }
+        };
+        let job = self.map.lock().job_of(footswitch);
+        match job {
+            None => self.play(channel, message, time),
+            // A job that the looper refuses changes nothing, and a footswitch has no one to tell.
+            Some(job) if self.is_new_press(message, time) => drop(self.work(job, time)),
+            Some(_) => {}
+        }
+    }
+
+    fn play(&mut self, channel: u8, message: ChannelMessage, time: HostTime) {
+        if let ChannelMessage::Press(key, _) = message {
+            // A key cannot go down twice. If its release was lost, this keeps it from sticking.
+            self.play(channel, ChannelMessage::Release(key), time);
+        }
+        let instrument = self.map.lock().instrument(channel).clone();
+        let press = |key, velocity| start(&instrument, key, velocity, time);
+        for note in self.channels[usize::from(channel - 1)].receive(message, 0, press) {
+            note.release_at(time);
+        }
+    }
+
+    fn is_new_press(&mut self, message: ChannelMessage, time: HostTime) -> bool {
+        let ChannelMessage::Control(number, value) = message else {
+            return matches!(message, ChannelMessage::Press(..));
+        };
+        match (self.controllers.insert(number, (value, time)), value) {
+            (None | Some((..64, _)), 64..) => true,
+            (Some((127, before)), 127) => time.duration_since(before) >= REPEAT_GAP,
+            _ => false,
+        }
+    }
+
+    fn work(&self, job: Job, time: HostTime) -> Result<(), Error> {
+        match job {
+            Job::Record => {
+                let plan = self.map.lock().take_plan;
+                self.engine.looper().toggle_record_stamped(plan, Stamp::At(time)).map(drop)
+            }
+            Job::Undo => self.engine.perform_at(Action::Undo, time),
+            Job::NextSection => self.queue_next_section(),
+        }
+    }
+
+    /// Each press goes one further. Coming round to the section that plays calls the switch off.
+    fn queue_next_section(&self) -> Result<(), Error> {
+        let looper = self.engine.looper();
+        let (song, playing) = (looper.song(), looper.section());
+        let from = looper.queued_section().map_or_else(|| playing.clone(), |(_, name)| name);
+        let sections = song.sections();
+        let place = sections.iter().position(|section| *section.name() == from).unwrap_or(0);
+        match sections[(place + 1) % sections.len()].name() {
+            next if *next == playing => looper.cancel_switch(),
+            next => looper.switch_to(next, When::NextCycle),
+        }
+    }
+}
+
+/// Kits get impact notes and keyboards sustained ones. A key that the preset lacks is silent.
+fn start(
+    instrument: &Instrument,
+    key: Key,
+    velocity: Velocity,
+    time: HostTime,
+) -> Option<HeldNote> {
+    match instrument.preset().kind() {
+        PresetKind::Kit => instrument.strike_at(key, velocity.get(), time).ok().and(None),
+        PresetKind::Keyboard => instrument.press_at(key, velocity.get(), time).ok(),
+    }
+}

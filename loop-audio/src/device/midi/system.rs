@@ -1,0 +1,93 @@
+//! The system's ports, through midir: ALSA's sequencer, Core MIDI or Windows's.
+
+use std::time::Duration;
+
+use loop_core::Frames;
+
+use super::{
+    player::Player,
+    ports::{CLIENT_NAME, Connection, Port, Ports, is_loopback},
+};
+use crate::{
+    device::system::quieten_alsa,
+    link::{ClockFollower, HostTime},
+};
+
+const MICROS_A_SECOND: u32 = 1_000_000;
+/// After a rest this long, the clocks may have drifted by more than a message is delayed.
+const STALE_MICROS: u64 = 5_000_000;
+
+pub(super) struct SystemPorts {
+    client: midir::MidiInput,
+    #[cfg(target_os = "linux")]
+    departures: Option<super::departures::Departures>,
+}
+
+impl SystemPorts {
+    pub fn open() -> Option<Self> {
+        Some(Self {
+            client: client().ok()?,
+            #[cfg(target_os = "linux")]
+            departures: super::departures::Departures::watch().ok(),
+        })
+    }
+
+    /// The ids of the ports that have gone since the last call, where the system tells.
+    fn departed(&self) -> Vec<String> {
+        #[cfg(target_os = "linux")]
+        if let Some(departures) = &self.departures {
+            return departures.take();
+        }
+        vec![]
+    }
+}
+
+fn client() -> Result<midir::MidiInput, midir::InitError> {
+    quieten_alsa();
+    midir::MidiInput::new(CLIENT_NAME)
+}
+
+impl Ports for SystemPorts {
+    fn list(&mut self) -> Vec<Port> {
+        let describe = |port: &midir::MidiInputPort| {
+            let name = self.client.port_name(port).ok()?;
+            Some(Port { id: port.id(), loopback: is_loopback(&name), name })
+        };
+        // A port that has gone and returned misses one listing, and so gets a new connection.
+        let (ports, departed) = (self.client.ports(), self.departed());
+        ports.iter().filter_map(describe).filter(|port| !departed.contains(&port.id)).collect()
+    }
+
+    fn connect(&self, port: &Port, mut player: Player) -> Result<Box<dyn Connection>, String> {
+        let mut client = client().map_err(|error| error.to_string())?;
+        client.ignore(midir::Ignore::All);
+        let source = client.find_port_by_id(&port.id).ok_or("it has been unplugged")?;
+        let (mut clock, source_clock) = (PortClock::default(), player.clock());
+        let receive = move |micros, bytes: &[u8], _: &mut ()| {
+            player.receive(bytes, clock.time_of(micros, source_clock.now()));
+        };
+        let connection = client.connect(&source, "in", receive, ());
+        Ok(Box::new(connection.map_err(|error| error.to_string())?))
+    }
+}
+
+impl Connection for midir::MidiInputConnection<()> {}
+
+/// Maps a port's timestamps to the game's clock. Like a callback, a message is never early.
+#[derive(Default)]
+pub(super) struct PortClock {
+    follower: ClockFollower,
+    last_micros: u64,
+}
+
+impl PortClock {
+    pub fn time_of(&mut self, micros: u64, arrived: HostTime) -> HostTime {
+        let rest = micros.checked_sub(std::mem::replace(&mut self.last_micros, micros));
+        if rest.is_none_or(|rest| rest > STALE_MICROS) {
+            self.follower = ClockFollower::default();
+        }
+        let clock =
+            self.follower.observe(Frames(micros), 0, MICROS_A_SECOND, arrived, Duration::ZERO);
+        clock.time_of(micros as f64)
+    }
+}

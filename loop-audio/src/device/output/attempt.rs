@@ -1,0 +1,141 @@
+//! Opening a stream on a device. That can hang, as can closing it, so each has its own thread.
+
+use std::{
+    sync::{
+        Arc,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
+};
+
+use cpal::{
+    BufferSize, ErrorKind, Host, HostId, Stream, StreamConfig,
+    traits::{DeviceTrait, StreamTrait},
+};
+
+use super::{
+    callback::Callback,
+    config::OutputConfig,
+    connection::Connection,
+    device::{self, Failure},
+    host::with_host,
+    shared::Shared,
+    state::{OutputError, OutputInfo},
+};
+use crate::device::system::ANSWER_TIME;
+
+const JACK_SETTLES: Duration = Duration::from_millis(50);
+
+/// A connection being made.
+pub(super) struct Attempt(mpsc::Receiver<Outcome>);
+
+type Outcome = Result<Connection, Failure>;
+
+/// Tries each host once, in order. The error tells of them all.
+pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connection, OutputError> {
+    let (mut causes, mut others, mut found) = (vec![], None::<Vec<String>>, false);
+    for host in config.hosts()? {
+        let attempt = Attempt::start(host, config.clone(), rate, Arc::default());
+        let hung = || Err(Failure::device("it does not answer"));
+        let cause = match attempt.wait(ANSWER_TIME).unwrap_or_else(hung) {
+            Ok(connection) => return Ok(connection),
+            Err(Failure::Name(ids)) => {
+                others.get_or_insert_default().extend(ids);
+                "it has no such device".into()
+            }
+            Err(Failure::Host(cause)) => cause,
+            Err(Failure::Device(cause)) => {
+                found = true;
+                cause
+            }
+        };
+        causes.push(format!("{}: {}", host.name(), cause.trim_end_matches('.')));
+    }
+    Err(match config.device.clone().zip(others) {
+        Some((name, known)) if !found => OutputError::NoDevice { name, known },
+        _ => OutputError::Unavailable(causes.join("; ")),
+    })
+}
+
+impl Attempt {
+    /// `token` is held until the attempt has failed or its stream has closed.
+    pub fn start(host: HostId, config: OutputConfig, rate: u32, token: Arc<()>) -> Self {
+        let (answer, answered) = mpsc::channel();
+        let run = move || {
+            if let Err(cause) = with_host(host, |host| run_stream(host, &config, rate, &answer)) {
+                drop(answer.send(Err(Failure::Host(cause))));
+            }
+            drop(token);
+        };
+        // If the thread cannot start, the dropped sender says so.
+        let _ = thread::Builder::new().name("loopwood-device".into()).spawn(run);
+        Self(answered)
+    }
+
+    /// The outcome, if it comes within `timeout`.
+    pub fn wait(&self, timeout: Duration) -> Option<Outcome> {
+        match self.0.recv_timeout(timeout) {
+            Ok(outcome) => Some(outcome),
+            Err(RecvTimeoutError::Timeout) => None,
+            Err(RecvTimeoutError::Disconnected) => {
+                Some(Err(Failure::device("the thread that opens it failed")))
+            }
+        }
+    }
+}
+
+/// Opens a stream, answers with the outcome, and keeps the stream until its connection is dropped.
+fn run_stream(host: &Host, config: &OutputConfig, rate: u32, answer: &mpsc::Sender<Outcome>) {
+    let (stream, info, shared) = match open_stream(host, config, rate) {
+        Ok(opened) => opened,
+        Err(failure) => return drop(answer.send(Err(failure))),
+    };
+    let ((close, closing), (done, closed)) = (mpsc::channel(), mpsc::channel());
+    let connection = Connection { host: host.id(), info, shared: shared.clone(), close, closed };
+    let idle = || Failure::device("it opens, but asks for no sound");
+    // If nobody waits for the connection any more, this drops it.
+    drop(answer.send(shared.starts_running().then_some(connection).ok_or_else(idle)));
+    let _ = closing.recv();
+    close_stream(stream, host.id(), &shared);
+    drop(done);
+}
+
+fn open_stream(
+    host: &Host,
+    config: &OutputConfig,
+    rate: u32,
+) -> Result<(Stream, OutputInfo, Arc<Shared>), Failure> {
+    let id = host.id();
+    let device = device::find(host, config.device.as_deref())?;
+    let offer = device::offer(id, &device, rate)?;
+    let build = |buffer_size| {
+        let shared = Arc::<Shared>::default();
+        let (mut callback, errors) = (Callback::new(shared.clone(), &offer), shared.clone());
+        let stream = device.build_output_stream_raw(
+            StreamConfig { buffer_size, ..offer.config() },
+            offer.sample_format(),
+            move |data, info| callback.run(data, info),
+            move |error| errors.report(error.kind()),
+            None,
+        );
+        stream.and_then(|stream| stream.play().map(|()| (stream, shared)))
+    };
+    let built = build(config.buffer_size(&offer)).or_else(|_| build(BufferSize::Default));
+    let (stream, shared) = built.map_err(Failure::device)?;
+    let (rate, channels) = (offer.sample_rate(), offer.channels());
+    let device = device::name_of(&device);
+    Ok((stream, OutputInfo { host: id.name(), device, rate, channels, reopenings: 0 }, shared))
+}
+
+fn close_stream(stream: Stream, host: HostId, shared: &Shared) {
+    if host.name() == "JACK" {
+        // libjack can hang if it closes a client that is being told of another's going.
+        thread::sleep(JACK_SETTLES);
+        // The next client to open frees those of a dead server, so this one must not be used.
+        if shared.lost.get() == Some(&ErrorKind::DeviceNotAvailable) {
+            return std::mem::forget(stream);
+        }
+    }
+    drop(stream);
+}

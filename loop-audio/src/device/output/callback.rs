@@ -1,0 +1,131 @@
+//! The audio thread: from the renderer's stereo to the device's channels and sample format.
+#![deny(clippy::disallowed_types, clippy::disallowed_methods)]
+
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use cpal::{
+    Data, FromSample, I24, OutputCallbackInfo, SampleFormat, SizedSample, SupportedStreamConfig,
+    U24,
+};
+
+use super::{audio_thread::AudioThread, shared::Shared};
+use crate::{
+    dsp::spread_stereo,
+    render::{Renderer, guarded},
+};
+
+/// The longest callback that is rendered in one piece.
+const SCRATCH_FRAMES: usize = 96_000;
+
+pub(super) struct Callback {
+    shared: Arc<Shared>,
+    thread: AudioThread,
+    rate: u32,
+    channels: usize,
+    scratch: Box<[[f32; 2]]>,
+}
+
+impl Callback {
+    pub fn new(shared: Arc<Shared>, stream: &SupportedStreamConfig) -> Self {
+        let (rate, channels) = (stream.sample_rate(), stream.channels().max(1).into());
+        let scratch = vec![[0.0; 2]; SCRATCH_FRAMES].into();
+        Self { shared, thread: AudioThread::New, rate, channels, scratch }
+    }
+
+    /// Fills a device's buffer: with silence, while it has no renderer.
+    pub fn run(&mut self, data: &mut Data, info: &OutputCallbackInfo) {
+        let frames = (data.len() / self.channels) as u64;
+        self.thread.tend(Duration::from_secs(frames) / self.rate);
+        self.shared.frames.fetch_add(frames, Ordering::Relaxed);
+        let times = info.timestamp();
+        let latency = times.playback.saturating_duration_since(times.callback);
+        let fill = match data.sample_format() {
+            SampleFormat::F32 => Self::fill_as::<f32>,
+            SampleFormat::F64 => Self::fill_as::<f64>,
+            SampleFormat::I8 => Self::fill_as::<i8>,
+            SampleFormat::I16 => Self::fill_as::<i16>,
+            SampleFormat::I24 => Self::fill_as::<I24>,
+            SampleFormat::I32 => Self::fill_as::<i32>,
+            SampleFormat::I64 => Self::fill_as::<i64>,
+            SampleFormat::U8 => Self::fill_as::<u8>,
+            SampleFormat::U16 => Self::fill_as::<u16>,
+            SampleFormat::U24 => Self::fill_as::<U24>,
+            SampleFormat::U32 => Self::fill_as::<u32>,
+            SampleFormat::U64 => Self::fill_as::<u64>,
+            _ => return,
+        };
+        guarded(|| fill(self, data, latency));
+    }
+
+    fn fill_as<T: SizedSample + FromSample<f32>>(&mut self, data: &mut Data, latency: Duration) {
+        self.fill(data.as_slice_mut::<T>().unwrap_or_default(), latency);
+    }
+
+    fn fill<T: SizedSample + FromSample<f32>>(&mut self, out: &mut [T], latency: Duration) {
+        out.fill(T::EQUILIBRIUM);
+        let Some(mut slot) = self.shared.renderer.try_lock() else { return };
+        let underran = self.shared.underran.swap(false, Ordering::Relaxed);
+        let Some(renderer): Option<&mut Renderer> = slot.as_deref_mut() else { return };
+        if underran {
+            renderer.note_underrun();
+        }
+        for (index, piece) in out.chunks_mut(SCRATCH_FRAMES * self.channels).enumerate() {
+            let stereo = &mut self.scratch[..piece.len() / self.channels];
+            match index {
+                0 => renderer.render_timed(stereo.as_flattened_mut(), renderer.now(), latency),
+                _ => renderer.render(stereo.as_flattened_mut()),
+            }
+            // Exactly 1 is one step past the top of a 24-bit sample, where it would wrap.
+            let convert = |sample: f32| T::from_sample_(sample.min(1f32.next_down()));
+            spread_stereo(stereo.as_flattened(), piece, self.channels, convert);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use assert_no_alloc::assert_no_alloc;
+
+    use super::*;
+    use crate::{Config, Engine, SongFile};
+
+    const FRAMES: usize = 100_000;
+
+    fn playing_the_demo() -> Renderer {
+        let (engine, renderer) = Engine::new(Config::default()).unwrap();
+        engine.looper().open(SongFile::demo().unwrap()).unwrap();
+        engine.looper().play().unwrap();
+        renderer
+    }
+
+    #[test]
+    fn any_callback_size_and_channel_count_carries_the_same_sound_without_allocating() {
+        let mut stereo = vec![[0.0; 2]; FRAMES];
+        playing_the_demo().render(stereo.as_flattened_mut());
+        assert!(stereo.iter().any(|[left, right]| left != right));
+
+        for (channels, size) in [(1, 1), (2, 441), (6, FRAMES)] {
+            let shared = Shared {
+                renderer: try_lock::TryLock::new(Some(playing_the_demo().into())),
+                ..Shared::default()
+            };
+            let any_size = cpal::SupportedBufferSize::Unknown;
+            let stream =
+                SupportedStreamConfig::new(channels as u16, 48_000, any_size, SampleFormat::I16);
+            let mut callback = Callback::new(shared.into(), &stream);
+            let mut out = vec![0i16; FRAMES * channels];
+            for piece in out.chunks_mut(size * channels) {
+                assert_no_alloc(|| callback.fill(piece, Duration::ZERO));
+            }
+            for (frame, &[left, right]) in out.chunks(channels).zip(&stereo) {
+                let front = if channels == 1 { [(left + right) / 2.0; 2] } else { [left, right] };
+                for (&sample, wanted) in frame.iter().zip(front.into_iter().chain([0.0; 4])) {
+                    assert!((f32::from(sample) - wanted * 32_768.0).abs() <= 1.0);
+                }
+            }
+        }
+    }
+}

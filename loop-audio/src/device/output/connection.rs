@@ -1,0 +1,59 @@
+use std::{
+    sync::{Arc, atomic::Ordering, mpsc},
+    thread,
+    time::{Duration, Instant},
+};
+
+use cpal::HostId;
+
+use super::{shared::Shared, state::OutputInfo};
+use crate::render::Renderer;
+
+/// How long closing is waited for, and a callback that is under way.
+const CLOSE_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// A stream that plays silence until it is lent a renderer, and closes when this is dropped.
+pub(super) struct Connection {
+    pub host: HostId,
+    pub info: OutputInfo,
+    pub shared: Arc<Shared>,
+    pub close: mpsc::Sender<()>,
+    /// Disconnects once the stream has closed.
+    pub closed: mpsc::Receiver<()>,
+}
+
+impl Connection {
+    /// Hands the renderer to the callbacks.
+    pub fn lend(&self, mut renderer: Box<Renderer>) {
+        // The rate was checked when the stream was opened.
+        let _ = renderer.set_rate(self.info.rate);
+        // With no renderer yet, a callback holds the slot only to see that it is empty.
+        loop {
+            match self.shared.renderer.try_lock() {
+                Some(mut slot) => return *slot = Some(renderer),
+                None => thread::yield_now(),
+            }
+        }
+    }
+
+    /// Takes the renderer back, unless a callback has hung with it.
+    pub fn reclaim(&self) -> Option<Box<Renderer>> {
+        let deadline = Instant::now() + CLOSE_TIMEOUT;
+        loop {
+            match self.shared.renderer.try_lock() {
+                None if Instant::now() < deadline => thread::yield_now(),
+                slot => return slot?.take(),
+            }
+        }
+    }
+
+    pub fn frames(&self) -> u64 {
+        self.shared.frames.load(Ordering::Relaxed)
+    }
+
+    /// Closes, and gives the device a moment to be free again.
+    pub fn close(self) {
+        drop(self.close);
+        let _ = self.closed.recv_timeout(CLOSE_TIMEOUT);
+    }
+}

@@ -1,0 +1,151 @@
+use cpal::{
+    Device,
+    DeviceDirection::Input,
+    Host, HostId, SupportedStreamConfig, SupportedStreamConfigRange,
+    traits::{DeviceTrait, HostTrait},
+};
+
+use super::host::with_host;
+use crate::{config::check_rate, device::system::patiently};
+
+/// ALSA lists these among its devices, but they only convert sound for another, or discard it.
+const ALSA_PLUGINS: [&str; 8] =
+    ["null", "a52", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
+
+/// An output that an [`OutputConfig`](super::OutputConfig) can name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OutputDevice {
+    /// Its host, such as `"ALSA"`.
+    pub host: &'static str,
+    /// What tells it from the host's other devices.
+    pub id: String,
+    /// What to show a player.
+    pub name: String,
+    /// Whether it is its host's own choice.
+    pub is_default: bool,
+}
+
+/// Why a host gave no stream.
+pub(super) enum Failure {
+    /// The host does not run, or has no default device.
+    Host(String),
+    /// It has no device of the name that was asked for, only those with these ids.
+    Name(Vec<String>),
+    /// The device does not play, or gives no answer.
+    Device(String),
+}
+
+impl Failure {
+    pub fn device(cause: impl ToString) -> Self {
+        Self::Device(cause.to_string())
+    }
+}
+
+impl OutputDevice {
+    /// The outputs of every host that answers, in the order in which hosts are tried.
+    pub fn all() -> Vec<Self> {
+        let list = |id| {
+            let found = with_host(id, outputs).unwrap_or_default();
+            found.into_iter().map(|(output, _)| output).filter(Self::is_listed).collect::<Vec<_>>()
+        };
+        cpal::ALL_HOSTS.iter().filter_map(|&id| patiently(move || list(id))).flatten().collect()
+    }
+
+    fn is_listed(&self) -> bool {
+        // A plugin that takes arguments is listed once for each card, as in `a52:CARD=PCH,DEV=0`.
+        let plugin = self.id.split(':').next().unwrap_or_default();
+        self.host != "ALSA" || !ALSA_PLUGINS.contains(&plugin)
+    }
+
+    fn is_called(&self, name: &str) -> bool {
+        [&self.id, &self.name].iter().any(|own| own.to_lowercase() == name.to_lowercase())
+    }
+}
+
+fn outputs(host: &Host) -> Vec<(OutputDevice, Device)> {
+    let id_of = |device: &Device| device.id().map(|id| id.id().to_owned()).unwrap_or_default();
+    let default = host.default_output_device().as_ref().map(id_of);
+    let describe = |device: Device| {
+        let (host, id, name) = (host.id().name(), id_of(&device), name_of(&device));
+        (OutputDevice { host, is_default: default.as_ref() == Some(&id), id, name }, device)
+    };
+    // JACK counts its input among its outputs.
+    let is_input = |it: &Device| it.description().is_ok_and(|it| it.direction() == Input);
+    host.output_devices().into_iter().flatten().filter(|it| !is_input(it)).map(describe).collect()
+}
+
+pub(super) fn name_of(device: &Device) -> String {
+    device.description().map(|it| it.name().to_owned()).unwrap_or_default()
+}
+
+/// The host's device of this id or name, or its default.
+pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
+    let Some(name) = name else {
+        let none = || Failure::Host("it is not running, or has no output".into());
+        return host.default_output_device().ok_or_else(none);
+    };
+    let mut known = vec![];
+    for (output, device) in outputs(host) {
+        if output.is_called(name) {
+            return Ok(device);
+        }
+        known.extend(output.is_listed().then_some(output.id));
+    }
+    Err(Failure::Name(known))
+}
+
+/// How to open a device for an engine that runs at `rate`.
+pub(super) fn offer(
+    host: HostId,
+    device: &Device,
+    rate: u32,
+) -> Result<SupportedStreamConfig, Failure> {
+    let own = device.default_output_config().map_err(Failure::device)?;
+    if own.sample_format().is_dsd() {
+        return Err(Failure::device("the device takes only DSD"));
+    }
+    let offers = device.supported_output_configs().into_iter().flatten();
+    let offer = choose(host.name(), own, offers, rate);
+    check_rate(offer.sample_rate()).map_err(Failure::device)?;
+    Ok(offer)
+}
+
+/// The device's own channels and sample format, at `rate` if it offers that.
+///
+/// On Core Audio, cpal sets the hardware to a stream's rate, for every program and for good. So
+/// there the device keeps its own rate, unless the engine cannot run at it.
+fn choose(
+    host: &str,
+    own: SupportedStreamConfig,
+    offers: impl Iterator<Item = SupportedStreamConfigRange>,
+    rate: u32,
+) -> SupportedStreamConfig {
+    if host == "CoreAudio" && check_rate(own.sample_rate()).is_ok() {
+        return own;
+    }
+    offers
+        .filter(|offer| offer.channels() == own.channels())
+        .filter(|offer| offer.sample_format() == own.sample_format())
+        .find_map(|offer| offer.try_with_sample_rate(rate))
+        .unwrap_or(own)
+}
+
+#[cfg(test)]
+mod tests {
+    use cpal::{SampleFormat::F32, SupportedBufferSize::Unknown};
+
+    use super::*;
+
+    #[test]
+    fn a_core_audio_device_keeps_its_rate_and_others_take_the_engines() {
+        let rate_on = |host, own_rate| {
+            let any_rate = SupportedStreamConfigRange::new(2, 8000, 768_000, Unknown, F32);
+            let own = SupportedStreamConfig::new(2, own_rate, Unknown, F32);
+            choose(host, own, [any_rate].into_iter(), 48_000).sample_rate()
+        };
+        assert_eq!(rate_on("CoreAudio", 44_100), 44_100);
+        assert_eq!(rate_on("CoreAudio", 768_000), 48_000);
+        assert_eq!(rate_on("ALSA", 44_100), 48_000);
+    }
+}

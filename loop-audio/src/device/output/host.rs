@@ -1,0 +1,85 @@
+//! The one way in to cpal's hosts.
+
+use std::{
+    io,
+    sync::{OnceLock, mpsc},
+    thread,
+};
+
+use cpal::{Host, HostId, traits::HostTrait};
+use parking_lot::Mutex;
+
+use crate::device::system::quieten_alsa;
+
+/// Connections to PulseAudio that are not in use. cpal leaves one open when it is dropped, and a
+/// search for a device would soon use up all that the server allows. So each is used again.
+static IDLE: Mutex<Vec<Host>> = Mutex::new(vec![]);
+
+/// Does `work` on a host. Connecting can hang, so callers give this a thread of its own.
+pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<T, String> {
+    quieten_alsa();
+    if cfg!(windows) {
+        keep_com_alive()?;
+    }
+    let is_reused = id.name() == "PulseAudio";
+    let idle = if is_reused { IDLE.lock().pop() } else { None };
+    // A connection fails for good once its server has stopped.
+    let host = match idle.filter(|host| host.devices().is_ok()) {
+        Some(host) => host,
+        None => cpal::host_from_id(id).map_err(|error| error.to_string())?,
+    };
+    let outcome = work(&host);
+    if is_reused {
+        IDLE.lock().push(host);
+    }
+    Ok(outcome)
+}
+
+/// On Windows, cpal makes one COM enumerator of devices for the whole process, on the first thread
+/// that needs it. It also shuts COM down on each thread that ends, which can free the enumerator.
+/// So the first to need it must be a thread that never ends.
+fn keep_com_alive() -> Result<(), String> {
+    static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
+    let make_enumerator = || drop(cpal::default_host().default_output_device());
+    let start = || on_lasting_thread(make_enumerator).map_err(|error| error.to_string());
+    STARTED.get_or_init(start).clone()
+}
+
+/// Does `work` on a thread that then sleeps until the process ends, and waits for it.
+fn on_lasting_thread(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    let (done, finished) = mpsc::channel();
+    thread::Builder::new().name("loopwood-host".into()).spawn(move || {
+        work();
+        let _ = done.send(());
+        loop {
+            thread::park();
+        }
+    })?;
+    finished.recv().map_err(|_| io::Error::other("the host failed to start"))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{cell::Cell, sync::Arc};
+
+    use super::*;
+
+    #[test]
+    fn what_the_lasting_thread_holds_outlives_the_thread_that_asked() {
+        // cpal keeps COM running by a thread-local value in the same way.
+        thread_local!(static HELD: Cell<Option<Arc<()>>> = const { Cell::new(None) });
+        let (made, watched) = mpsc::channel();
+        let make = move || {
+            let value = Arc::new(());
+            made.send(Arc::downgrade(&value)).unwrap();
+            HELD.set(Some(value));
+        };
+        thread::spawn(|| on_lasting_thread(make)).join().unwrap().unwrap();
+        assert!(watched.try_recv().unwrap().upgrade().is_some());
+    }
+
+    #[test]
+    fn a_host_that_panics_is_an_error() {
+        assert!(on_lasting_thread(|| panic!("no COM")).is_err());
+    }
+}

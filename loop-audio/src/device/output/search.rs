@@ -1,0 +1,112 @@
+//! Looking for a device in the background, at growing intervals.
+
+use std::{
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use cpal::HostId;
+
+use super::{attempt::Attempt, config::OutputConfig, connection::Connection, device::Failure};
+use crate::device::system::ANSWER_TIME;
+
+const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
+/// A host is passed over while this many attempts hang in it.
+const HUNG_ATTEMPTS: usize = 4;
+/// A host that takes this long to refuse has timed out, and cpal has left a thread waiting in it.
+const SLOW_REFUSAL: Duration = Duration::from_millis(1500);
+/// After a timeout, a host is skipped for as long as it has been timing out, up to this limit.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+
+/// Tries some hosts one after another, rests, and tries them again.
+pub(super) struct Search {
+    config: OutputConfig,
+    hosts: Vec<Candidate>,
+    /// The index of the host to try next.
+    next: usize,
+    /// The attempt that is under way, and when it began. There is none during a rest.
+    attempt: Option<(Attempt, Instant)>,
+    /// When the attempt is given up, or the rest ends.
+    deadline: Instant,
+    /// The next delay between rounds. It resets only after a device has played for a while.
+    back_off: Duration,
+}
+
+struct Candidate {
+    host: HostId,
+    /// The thread of each attempt on the host holds a clone.
+    token: Arc<()>,
+    /// From the first slow refusal in a row to the latest.
+    frozen: Option<Range<Instant>>,
+}
+
+impl Search {
+    pub fn new(config: OutputConfig, hosts: Vec<HostId>) -> Self {
+        let hosts = hosts
+            .into_iter()
+            .map(|host| Candidate { host, token: Arc::default(), frozen: None })
+            .collect();
+        let (deadline, back_off) = (Instant::now() + FIRST_BACK_OFF, FIRST_BACK_OFF);
+        Self { config, hosts, next: 0, attempt: None, deadline, back_off }
+    }
+
+    /// Starts again after a device of `host` has played for some time and failed.
+    ///
+    /// Only that host is tried from now on. While a sound server restarts, ALSA would take the
+    /// sound card and keep the server from it.
+    pub fn resume(&mut self, host: HostId, played: Duration) {
+        self.hosts.retain(|candidate| candidate.host == host);
+        if played > LONGEST_BACK_OFF {
+            self.back_off = FIRST_BACK_OFF;
+        }
+        self.rest();
+    }
+
+    /// Moves the search on without waiting, and returns a connection once there is one.
+    pub fn poll(&mut self, rate: u32) -> Option<Connection> {
+        if let Some((attempt, began)) = &self.attempt
+            && let Some(outcome) = attempt.wait(Duration::ZERO)
+        {
+            let is_frozen =
+                matches!(outcome, Err(Failure::Host(_))) && began.elapsed() > SLOW_REFUSAL;
+            let frozen = &mut self.hosts[self.next - 1].frozen;
+            let since = frozen.take().map_or(*began, |frozen| frozen.start);
+            *frozen = is_frozen.then(|| since..Instant::now());
+            (self.attempt, self.deadline) = (None, Instant::now());
+            return outcome.ok();
+        }
+        if Instant::now() >= self.deadline {
+            self.try_next_host(rate);
+        }
+        None
+    }
+
+    fn try_next_host(&mut self, rate: u32) {
+        let mut untried = self.hosts.iter().enumerate().skip(self.next);
+        let Some((index, Candidate { host, token, .. })) =
+            untried.find(|(_, it)| it.may_be_tried())
+        else {
+            return self.rest();
+        };
+        let attempt = Attempt::start(*host, self.config.clone(), rate, Arc::clone(token));
+        self.attempt = Some((attempt, Instant::now()));
+        (self.next, self.deadline) = (index + 1, Instant::now() + ANSWER_TIME);
+    }
+
+    fn rest(&mut self) {
+        (self.next, self.attempt, self.deadline) = (0, None, Instant::now() + self.back_off);
+        self.back_off = LONGEST_BACK_OFF.min(2 * self.back_off);
+    }
+}
+
+impl Candidate {
+    fn may_be_tried(&self) -> bool {
+        let is_paused = |Range { start, end }: &Range<Instant>| {
+            end.elapsed() < LONGEST_PAUSE.min(*end - *start)
+        };
+        Arc::strong_count(&self.token) <= HUNG_ATTEMPTS
+            && !self.frozen.as_ref().is_some_and(is_paused)
+    }
+}

@@ -1,0 +1,40 @@
+use std::time::Duration;
+
+use crate::{link::HostTime, render::Renderer};
+
+const CALLBACK_FRAMES: usize = 256;
+/// After a longer hold-up, as in a debugger, the song goes on from where it was.
+const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);
+
+/// Renders at the pace of real time, and throws the sound away.
+pub(super) struct SilentClock {
+    pub renderer: Box<Renderer>,
+    start: HostTime,
+    frames: u64,
+}
+
+impl SilentClock {
+    pub fn new(mut renderer: Box<Renderer>) -> Self {
+        renderer.forget_clock();
+        Self { start: renderer.now(), renderer, frames: 0 }
+    }
+
+    /// Renders what is due, and says how long it is until more will be.
+    pub fn catch_up(&mut self) -> Duration {
+        let now = self.renderer.now();
+        if now.duration_since(self.due()) > LONGEST_CATCH_UP {
+            self.renderer.forget_clock();
+            (self.start, self.frames) = (now, 0);
+        }
+        while self.due() <= now {
+            let due = self.due();
+            self.renderer.render_unheard(&mut [0.0; 2 * CALLBACK_FRAMES], due);
+            self.frames += CALLBACK_FRAMES as u64;
+        }
+        self.due().duration_since(self.renderer.now())
+    }
+
+    fn due(&self) -> HostTime {
+        self.start + Duration::from_secs_f64(self.frames as f64 / f64::from(self.renderer.rate()))
+    }
+}

@@ -1,0 +1,149 @@
+//! The thread that keeps a renderer running: it watches the device, stands in for it while
+//! there is none, and looks for one meanwhile.
+
+use std::{
+    sync::{
+        Arc,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+
+use super::{
+    config::OutputConfig,
+    connection::Connection,
+    search::Search,
+    silent_clock::SilentClock,
+    state::{OutputError, OutputInfo, OutputState},
+};
+use crate::{device::system::ANSWER_TIME, render::Renderer};
+
+const WATCH_INTERVAL: Duration = Duration::from_millis(10);
+/// A device has stalled when it asks for nothing this long after its last frames ran out.
+const STALL: Duration = Duration::from_millis(500);
+
+pub(super) type SharedState = Mutex<OutputState>;
+
+pub(super) struct Supervisor {
+    holder: Holder,
+    watch: Watch,
+}
+
+/// Who has the renderer.
+enum Holder {
+    Device(Connection),
+    Clock(SilentClock),
+}
+
+struct Watch {
+    state: Arc<SharedState>,
+    stop: Receiver<()>,
+    search: Search,
+    /// How many times a device has been opened.
+    openings: u32,
+}
+
+impl Supervisor {
+    pub fn new(
+        renderer: Box<Renderer>,
+        connection: Result<Connection, OutputError>,
+        config: OutputConfig,
+        stop: Receiver<()>,
+    ) -> Self {
+        let hosts = match &connection {
+            Ok(connection) => vec![connection.host],
+            Err(OutputError::Silenced) => vec![],
+            Err(_) => config.hosts().unwrap_or_default(),
+        };
+        let (search, openings) = (Search::new(config, hosts), connection.is_ok().into());
+        let (state, holder) = match connection {
+            Ok(connection) => {
+                connection.lend(renderer);
+                (OutputState::Playing(connection.info.clone()), Holder::Device(connection))
+            }
+            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer))),
+        };
+        let watch = Watch { state: Arc::new(Mutex::new(state)), stop, search, openings };
+        Self { holder, watch }
+    }
+
+    pub fn state(&self) -> Arc<SharedState> {
+        Arc::clone(&self.watch.state)
+    }
+
+    /// Runs until it is told to stop.
+    pub fn run(self) -> Option<Box<Renderer>> {
+        let Self { mut holder, mut watch } = self;
+        loop {
+            holder = match holder {
+                Holder::Device(connection) => match watch.until_lost(&connection) {
+                    Some(renderer) => Holder::Clock(SilentClock::new(renderer)),
+                    None => {
+                        let renderer = connection.reclaim();
+                        connection.close();
+                        return renderer;
+                    }
+                },
+                Holder::Clock(mut clock) => match watch.until_opened(&mut clock) {
+                    Some(connection) => watch.hand_over(clock.renderer, connection),
+                    None => return Some(clock.renderer),
+                },
+            };
+        }
+    }
+}
+
+impl Watch {
+    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Holder {
+        connection.lend(renderer);
+        let info = OutputInfo { reopenings: self.openings, ..connection.info.clone() };
+        self.openings += 1;
+        *self.state.lock() = OutputState::Playing(info);
+        Holder::Device(connection)
+    }
+
+    /// Takes the renderer back from a device that has failed. `None` means stop.
+    fn until_lost(&mut self, connection: &Connection) -> Option<Box<Renderer>> {
+        let (opened, mut frames, mut patience) = (Instant::now(), 0, STALL);
+        let why = loop {
+            self.sleep(WATCH_INTERVAL)?;
+            let asked = connection.frames() - frames;
+            frames += asked;
+            // Counted in looks and not in time, so that pausing the whole process is no stall.
+            patience = patience.saturating_sub(WATCH_INTERVAL);
+            if asked > 0 {
+                let lasts = Duration::from_secs(asked) / connection.info.rate;
+                patience = STALL + lasts.min(ANSWER_TIME);
+            }
+            let lost = connection.shared.lost.get().map(OutputError::unavailable);
+            if let Some(why) = lost.or(patience.is_zero().then_some(OutputError::Stalled)) {
+                break why;
+            }
+        };
+        *self.state.lock() = OutputState::Lost(why);
+        self.search.resume(connection.host, opened.elapsed());
+        loop {
+            match connection.reclaim() {
+                None => self.sleep(WATCH_INTERVAL)?,
+                renderer => return renderer,
+            }
+        }
+    }
+
+    /// Runs the silent clock until a device opens. `None` means stop.
+    fn until_opened(&mut self, clock: &mut SilentClock) -> Option<Connection> {
+        loop {
+            if let Some(connection) = self.search.poll(clock.renderer.rate()) {
+                return Some(connection);
+            }
+            self.sleep(clock.catch_up())?;
+        }
+    }
+
+    /// `None` means stop.
+    fn sleep(&self, time: Duration) -> Option<()> {
+        (self.stop.recv_timeout(time) == Err(RecvTimeoutError::Timeout)).then_some(())
+    }
+}

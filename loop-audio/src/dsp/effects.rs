@@ -1,0 +1,196 @@
+//! All that comes from fundsp, whose generic types are slow to compile and so stay in this file.
+//!
+//! None of these is one of its feedback nodes, which change the processor's denormal flags.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use fundsp::{
+    audionode::AudioNode,
+    delay::TapLinear,
+    filter::Lowpole,
+    prelude32::{U1, lowpass_hz},
+    reverb::Reverb,
+    svf::{FixedSvf, LowpassMode},
+};
+use loop_core::{Bpm, Param};
+
+use super::{BLOCK, Gains, StereoBlock};
+
+/// The reverb takes about twice this long to fall by 60 dB, since its all-passes ring too.
+const REVERB_SECONDS: f64 = 1.0;
+const REVERB_DIFFUSION: f64 = 0.6;
+const REVERB_DAMPING_HERTZ: f32 = 7000.0;
+/// The longest that the reverb can be quiet and still have sound inside it.
+const REVERB_MEMORY_SECONDS: f32 = 1.0;
+/// A longer delay is halved until it fits, which keeps it in time.
+const LONGEST_DELAY_SECONDS: f32 = 2.5;
+/// An effect whose output stays below this, 120 dB down, stops running.
+const QUIET: f32 = 1e-6;
+
+/// A stereo low-pass of 12 dB an octave.
+pub(crate) struct Filter([FixedSvf<f32, LowpassMode<f32>>; 2]);
+
+impl Filter {
+    pub fn new() -> Self {
+        Self([(); 2].map(|()| lowpass_hz(1000.0, FRAC_1_SQRT_2).0))
+    }
+
+    pub fn set_rate(&mut self, rate: u32) {
+        self.0.iter_mut().for_each(|side| side.set_sample_rate(rate.into()));
+    }
+
+    pub fn reset(&mut self) {
+        self.0.iter_mut().for_each(AudioNode::reset);
+    }
+
+    /// `shares` is how much of each frame is replaced by the filtered one.
+    pub fn process(&mut self, block: &mut StereoBlock, hertz: f32, shares: &Gains) {
+        for (filter, side) in self.0.iter_mut().zip([&mut block.left, &mut block.right]) {
+            if filter.cutoff() != hertz {
+                filter.set_cutoff(hertz);
+            }
+            for (frame, share) in side.iter_mut().zip(shares) {
+                *frame = *frame * (1.0 - share) + filter.filter_mono(*frame) * share;
+            }
+        }
+    }
+}
+
+/// The delay's settings.
+#[derive(Clone, Copy)]
+pub(crate) struct Echo {
+    pub tempo: Bpm,
+    pub quarters: f32,
+    pub feedback: f32,
+}
+
+impl Default for Echo {
+    fn default() -> Self {
+        let [quarters, feedback] =
+            [Param::DelayTime, Param::DelayFeedback].map(|it| it.default_value().number() as f32);
+        Self { tempo: Bpm::default(), quarters, feedback }
+    }
+}
+
+impl Echo {
+    fn seconds(self) -> f32 {
+        let mut seconds = self.quarters * 60.0 / self.tempo.get() as f32;
+        while seconds > LONGEST_DELAY_SECONDS {
+            seconds /= 2.0;
+        }
+        seconds
+    }
+}
+
+/// The reverb and the delay, which all buses share. Each runs only while it has sound in it.
+pub(crate) struct Sends {
+    inputs: [StereoBlock; 2],
+    /// For each, the frames until it stops running.
+    awake: [u32; 2],
+    reverb: Reverb<Lowpole<f32, U1>>,
+    delay: Delay,
+    rate: f32,
+}
+
+struct Delay {
+    lines: [TapLinear<U1>; 2],
+    /// What came out of each on the last frame.
+    last: [f32; 2],
+    seconds: f32,
+    feedback: f32,
+    /// It dips to 0 for the time to change, since a jump would click and a slide would bend pitch.
+    gain: f32,
+}
+
+impl Sends {
+    pub(crate) const REVERB: usize = 0;
+    pub(crate) const DELAY: usize = 1;
+
+    /// It allocates.
+    pub fn new(rate: u32) -> Self {
+        let damping = Lowpole::new(REVERB_DAMPING_HERTZ);
+        let lines = [(); 2].map(|()| TapLinear::new(0.0, LONGEST_DELAY_SECONDS));
+        let mut sends = Self {
+            inputs: [StereoBlock::SILENT; 2],
+            awake: [0; 2],
+            reverb: Reverb::new(REVERB_SECONDS, REVERB_DIFFUSION, damping),
+            delay: Delay { lines, last: [0.0; 2], seconds: 0.0, feedback: 0.0, gain: 0.0 },
+            rate: 0.0,
+        };
+        sends.set_rate(rate);
+        sends
+    }
+
+    /// It allocates.
+    pub fn set_rate(&mut self, rate: u32) {
+        self.rate = rate as f32;
+        self.reverb.set_sample_rate(rate.into());
+        self.delay.lines.iter_mut().for_each(|line| line.set_sample_rate(rate.into()));
+    }
+
+    pub(crate) fn is_ringing(&self) -> bool {
+        self.awake != [0; 2]
+    }
+
+    pub(crate) fn feed(&mut self, send: usize, block: &StereoBlock) {
+        if block.peak() > 0.0 {
+            self.inputs[send].add(block);
+            if send == Self::DELAY && self.awake[send] == 0 {
+                // Nothing is heard of it, so it takes its settings at once.
+                self.delay.gain = 0.0;
+                self.delay.seconds = 0.0;
+            }
+            self.keep_awake(send);
+        }
+    }
+
+    /// Ends the block, and gives what comes back from the effects, if anything.
+    pub(crate) fn render(&mut self, echo: Echo) -> Option<StereoBlock> {
+        if !self.is_ringing() {
+            return None;
+        }
+        let mut out = StereoBlock::SILENT;
+        for send in [Self::REVERB, Self::DELAY] {
+            if self.awake[send] == 0 {
+                continue;
+            }
+            let mut block = std::mem::take(&mut self.inputs[send]);
+            for (left, right) in block.left.iter_mut().zip(&mut block.right) {
+                (*left, *right) = match send {
+                    Self::REVERB => self.reverb.filter_stereo(*left, *right),
+                    _ => self.delay.tick([*left, *right], echo, self.rate).into(),
+                };
+            }
+            self.awake[send] = self.awake[send].saturating_sub(BLOCK as u32);
+            if block.peak() > QUIET {
+                self.keep_awake(send);
+            }
+            out.add(&block);
+        }
+        Some(out)
+    }
+
+    fn keep_awake(&mut self, send: usize) {
+        let seconds = [REVERB_MEMORY_SECONDS, LONGEST_DELAY_SECONDS][send];
+        self.awake[send] = (seconds * self.rate) as u32 + 2 * BLOCK as u32;
+    }
+}
+
+impl Delay {
+    fn tick(&mut self, input: [f32; 2], echo: Echo, rate: f32) -> [f32; 2] {
+        let (wanted, step) =
+            (echo.seconds(), (Param::DelayTime.spec().glide_seconds * rate).recip());
+        let settled = (self.seconds, self.feedback) == (wanted, echo.feedback);
+        self.gain = (self.gain + if settled { step } else { -step }).clamp(0.0, 1.0);
+        if self.gain == 0.0 {
+            (self.seconds, self.feedback) = (wanted, echo.feedback);
+        }
+        // The way back in takes a frame, so the tap is a frame short and the output a frame old.
+        let tap = (self.seconds * rate - 1.0).round() / rate;
+        let out = self.last;
+        for ((line, last), input) in self.lines.iter_mut().zip(&mut self.last).zip(input) {
+            *last = self.gain * line.tick(&[input + self.feedback * *last, tap].into())[0];
+        }
+        out
+    }
+}

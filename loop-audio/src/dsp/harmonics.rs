@@ -1,0 +1,40 @@
+//! Real spherical harmonics up to the third order, each with a mean square of 1 over the sphere.
+
+use glam::Vec3;
+
+/// The channels of a third-order ambisonic field.
+pub(crate) const CHANNELS: usize = 16;
+/// The first this many are the same on the left as on the right. The rest change sign.
+pub(crate) const SYMMETRIC: usize = 10;
+
+/// Each is a polynomial of its own order, so a `direction` shorter than 1 fades smoothly to the
+/// first channel alone, which comes from everywhere.
+#[inline(always)]
+pub(crate) fn harmonics(direction: Vec3) -> [f32; CHANNELS] {
+    let Vec3 { x, y, z } = direction;
+    let (xx, yy, zz) = (x * x, y * y, z * z);
+    let level = xx + zz;
+    let shapes = [
+        1.0,
+        y,
+        z,
+        2.0 * yy - level,
+        y * z,
+        zz - xx,
+        y * (2.0 * yy - 3.0 * level),
+        z * (4.0 * yy - level),
+        y * (zz - xx),
+        z * (zz - 3.0 * xx),
+        x,
+        x * y,
+        x * z,
+        x * (4.0 * yy - level),
+        x * y * z,
+        x * (3.0 * zz - xx),
+    ];
+    let squared_scales: [f32; CHANNELS] = [
+        1.0, 3.0, 3.0, 1.25, 15.0, 3.75, 1.75, 2.625, 26.25, 4.375, //
+        3.0, 15.0, 15.0, 2.625, 105.0, 4.375,
+    ];
+    std::array::from_fn(|channel| shapes[channel] * squared_scales[channel].sqrt())
+}

@@ -1,0 +1,113 @@
+//! From ticks to seconds, through the tempo map.
+
+use super::{
+    MidiFile, MidiNote,
+    channel::Channel,
+    drums::DrumChannels,
+    opening::Signature,
+    smf::{Division, Message, Smf},
+};
+
+/// A quarter note lasts this long until a file says otherwise.
+const DEFAULT_QUARTER_SECONDS: f64 = 0.5;
+
+/// A message with its tick and the number of its track.
+type Event = (u64, usize, Message);
+
+/// A stretch of one tempo.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stretch {
+    second: f64,
+    quarters_before: f64,
+    seconds_per_quarter: f64,
+    /// Whether the file sets this tempo. Otherwise it is the default that a track begins with.
+    is_stated: bool,
+}
+
+impl MidiFile {
+    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
+        let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
+            track.into_iter().map(move |(tick, message)| (tick, number, message))
+        });
+        let drums = &mut DrumChannels::default();
+        if sequential {
+            tracks
+                .fold(0.0, |start, track| self.play_track(track.collect(), division, start, drums));
+        } else {
+            let mut merged: Vec<_> = tracks.flatten().collect();
+            merged.sort_by_key(|&(tick, ..)| tick);
+            self.play_track(merged, division, 0.0, drums);
+        }
+    }
+
+    /// The quarter notes that have passed by a second, if the file has beats.
+    pub(crate) fn quarters_at(&self, second: f64) -> Option<f64> {
+        let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
+        let stretch = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
+        Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
+    }
+
+    /// The second of each tempo that the file sets, and its quarter notes a minute.
+    pub(crate) fn stated_tempos(&self) -> impl Iterator<Item = (f64, f64)> {
+        let stated = self.tempo_map.iter().filter(|stretch| stretch.is_stated);
+        stated.map(|stretch| (stretch.second, 60.0 / stretch.seconds_per_quarter))
+    }
+
+    fn change_tempo(&mut self, second: f64, stated: Option<f64>) {
+        let seconds_per_quarter = stated.unwrap_or(DEFAULT_QUARTER_SECONDS);
+        let is_stated = stated.is_some();
+        let quarters_before = self.quarters_at(second).unwrap_or(0.0);
+        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter, is_stated });
+    }
+
+    /// Plays a track from the second `start`, and returns the second at which it ends.
+    fn play_track(
+        &mut self,
+        track: Vec<Event>,
+        division: Division,
+        start: f64,
+        drums: &mut DrumChannels,
+    ) -> f64 {
+        let mut channels: [Channel<usize>; 16] = Default::default();
+        // Times count from the last tempo change, so that rounding does not add up.
+        let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
+        let mut now = start;
+        self.change_tempo(start, None);
+        for (tick, track, message) in track {
+            let ticks = (tick - anchor_tick) as f64;
+            now = match division {
+                Division::TicksPerQuarter(count) => anchor + ticks / count * quarter,
+                Division::TicksPerSecond(count) => anchor + ticks / count,
+            };
+            match message {
+                Message::Channel(channel, message) => {
+                    let press = |key, velocity| {
+                        let (is_drum, start, end) = (drums.contains(channel), now, now);
+                        self.notes.push(MidiNote { channel, is_drum, key, velocity, start, end });
+                        Some(self.notes.len() - 1)
+                    };
+                    for index in channels[usize::from(channel - 1)].receive(message, track, press) {
+                        self.notes[index].end = now;
+                    }
+                }
+                Message::KeyOutOfRange => self.keys_out_of_range += 1,
+                Message::Drums(message) => drums.receive(message),
+                Message::Tempo { seconds_per_quarter } => {
+                    (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
+                    self.change_tempo(now, Some(quarter));
+                }
+                Message::Meter(beats, power) => {
+                    self.change_signature(Signature { second: now, beats, power });
+                }
+                Message::LoopEnd => self.loop_end = Some(now),
+                Message::EndOfTrack => {}
+            }
+        }
+        // What still sounds ends with the track, but a note that begins there lasts a quarter.
+        for index in channels.iter_mut().flat_map(Channel::end_all) {
+            let note = &mut self.notes[index];
+            note.end = if note.start < now { now } else { now + quarter };
+        }
+        now
+    }
+}

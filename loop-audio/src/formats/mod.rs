@@ -1,0 +1,25 @@
+//! Reads and writes files: songs, scripts, MIDI files, SOFA files and WAV files.
+//!
+//! Thread: any but audio. Imports: `action`.
+#![allow(clippy::expect_used, reason = "not on the audio thread")]
+
+mod midi;
+mod playable;
+mod ron_output;
+mod script;
+mod sofa;
+mod song;
+mod wav;
+
+pub(crate) use self::{
+    midi::{Channel, ChannelMessage, MAX_HOURS, MidiNote, channel_of},
+    wav::sampler_chunk,
+};
+pub use self::{
+    midi::{ExportOptions, Exported, MidiFile, export},
+    playable::Playable,
+    wav::WavWriter,
+};
+
+/// The newest format of songs and of scripts.
+pub(crate) const VERSION: u32 = 1;

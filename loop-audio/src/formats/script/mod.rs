@@ -1,0 +1,6 @@
+//! Scripts as RON.
+
+mod read;
+mod write;
+
+pub(super) use self::read::read_script;

@@ -1,0 +1,205 @@
+//! Reads a script, and the files that its actions name.
+
+use std::{path::Path, str::FromStr, sync::Arc};
+
+use loop_core::{MusicalKey, TakePlan, When};
+use note_library::{Bank, Entries, MemoryAssets, Problem, RonFile, is_path, resolve_path};
+use ron::value::RawValue;
+use serde::Deserialize;
+
+use crate::{
+    Config, Error, Quality,
+    action::{Action, Script, SongFile, Step},
+    formats::{
+        VERSION,
+        song::{read_instruments, read_song},
+    },
+    prepared::Hrtf,
+};
+
+#[derive(Deserialize)]
+#[serde(rename = "Script", deny_unknown_fields)]
+struct WrittenScript<'a> {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(borrow)]
+    rate: Option<&'a RawValue>,
+    voices: Option<&'a RawValue>,
+    commands: Option<&'a RawValue>,
+    #[serde(default)]
+    seed: u64,
+    #[serde(default)]
+    quality: Quality,
+    song: Option<&'a RawValue>,
+    bank: Option<&'a RawValue>,
+    #[serde(default)]
+    instruments: Entries<&'a RawValue, &'a RawValue>,
+    steps: Vec<WrittenStep<'a>>,
+    end: Option<&'a RawValue>,
+    cycles: Option<std::num::NonZeroU32>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Step", deny_unknown_fields)]
+struct WrittenStep<'a> {
+    at: f64,
+    #[serde(borrow, rename = "do")]
+    action: &'a RawValue,
+    #[serde(default)]
+    when: When,
+    heard: Option<f64>,
+    sent: Option<f64>,
+}
+
+/// The actions that name other files.
+#[derive(Deserialize)]
+enum Loading<'a> {
+    Instrument(Arc<str>, String),
+    Open(#[serde(borrow)] &'a RawValue),
+    Hrtf(Option<String>),
+    Bank(#[serde(borrow)] &'a RawValue),
+    Soundtrack(#[serde(borrow)] &'a RawValue),
+}
+
+impl Loading<'_> {
+    fn names_a_file(&self, file: &RonFile) -> bool {
+        let text = |raw| file.parse_part::<String>(raw).ok();
+        match self {
+            Self::Instrument(_, preset) => is_path(preset),
+            Self::Bank(raw) => text(raw).is_some_and(|bank| is_path(&bank)),
+            Self::Open(raw) | Self::Soundtrack(raw) => text(raw).is_some(),
+            Self::Hrtf(path) => path.is_some(),
+        }
+    }
+}
+
+impl Script {
+    /// Reads a script file, and the songs and presets that it names.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(read_script(&RonFile::read_up_to(path, Self::MAX_MEGABYTES)?)?)
+    }
+
+    /// Reads a script from text. Errors call it `path`, and other files are looked for beside that.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(read_script(&RonFile::embedded(path.as_ref(), text))?)
+    }
+}
+
+impl FromStr for Action {
+    type Err = Problem;
+
+    /// Reads an action that names no file, as a script writes it: `AddSection("chorus", 4)`.
+    fn from_str(text: &str) -> Result<Self, Problem> {
+        // The action is the only asset, so a song that is written into it can reach no file.
+        let mut assets = MemoryAssets::default();
+        assets.insert("action", text.as_bytes());
+        let file = RonFile::read_asset(Arc::new(assets), "action")?;
+        let raw = file.parse()?;
+        if is_loading(raw) && file.parse_part::<Loading>(raw)?.names_a_file(&file) {
+            return Err(file.problem_at(raw, "only a script can name a file in an action"));
+        }
+        read_action(&file, raw)
+    }
+}
+
+pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
+    file.check_version(VERSION)?;
+    let written: WrittenScript = file.parse()?;
+    let mut config = Config { seed: written.seed, quality: written.quality, ..Config::default() };
+    if let Some(raw) = written.rate {
+        config.rate = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
+    if let Some(raw) = written.voices {
+        config.voices = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
+    if let Some(raw) = written.commands {
+        config.commands = file.parse_part(raw)?;
+        config.check().map_err(|error| file.problem_at(raw, error))?;
+    }
+
+    let step = |raw, action| Step { place: Some(file.place_of(raw)), ..Step::new(0.0, action) };
+    let mut steps = vec![];
+    let instruments = read_instruments(file, &written.instruments)?;
+    if let Some(raw) = written.song {
+        // The script's own instruments play the song, in place of those that the song names.
+        let song = Arc::unwrap_or_clone(song(file, raw)?).with_presets(&instruments);
+        steps.push(step(raw, Action::Open(song.into())));
+    }
+    if let Some(raw) = written.bank {
+        steps.push(step(raw, bank(file, raw)?));
+    }
+    for ((name, preset), &(_, raw)) in instruments.into_iter().zip(&written.instruments.0) {
+        let preset = preset.ok_or_else(|| file.problem_at(raw, "a script must name a preset"))?;
+        steps.push(step(raw, Action::Instrument(name, preset)));
+    }
+    for WrittenStep { at, action: raw, when, heard, sent } in written.steps {
+        let step = Step { at, when, heard, sent, ..step(raw, read_action(file, raw)?) };
+        step.check().map_err(|error| file.problem_at(raw, error))?;
+        steps.push(step);
+    }
+
+    let read_end =
+        |raw| Step::check_time(file.parse_part(raw)?).map_err(|it| file.problem_at(raw, it));
+    let end = written.end.map(read_end).transpose()?;
+    Ok(Script { config, steps, end, cycles: written.cycles.map(Into::into) })
+}
+
+fn is_loading(raw: &RawValue) -> bool {
+    let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
+    ["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name)
+}
+
+fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    if !is_loading(raw) {
+        return read_plain_action(file, raw);
+    }
+    match file.parse_part(raw)? {
+        Loading::Open(raw) => song(file, raw).map(Action::Open),
+        Loading::Soundtrack(raw) => soundtrack(file, raw).map(Action::Soundtrack),
+        Loading::Bank(raw) => bank(file, raw),
+        Loading::Hrtf(None) => Ok(Action::Hrtf(Hrtf::default())),
+        Loading::Hrtf(Some(path)) => {
+            let hrtf = resolve_path(file.dir(), &path).map_err(Error::from).and_then(Hrtf::load);
+            Ok(Action::Hrtf(hrtf.map_err(|error| file.problem_at(raw, error))?))
+        }
+        Loading::Instrument(name, preset) => {
+            let preset = file.preset(&preset);
+            Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
+        }
+    }
+}
+
+/// An action that names no file.
+fn read_plain_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    match raw.trim().get_ron() {
+        "Record" => Ok(Action::Record(TakePlan::default())),
+        _ => file.parse_part(raw),
+    }
+}
+
+fn bank(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+    let bank = Bank::named(&file.parse_part::<String>(raw)?, file.dir());
+    bank.map(Action::Bank).map_err(|problem| file.problem_at(raw, problem))
+}
+
+/// A soundtrack is a song, or the seed of a generated one.
+fn soundtrack(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
+    let Ok(seed) = file.parse_part(raw) else { return song(file, raw) };
+    let generated = SongFile::soundtrack(seed, MusicalKey::default());
+    generated.map(Arc::new).map_err(|error| file.problem_at(raw, error))
+}
+
+/// A song is given by its path, or written out in place.
+fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
+    let song = match file.parse_part::<String>(raw) {
+        Ok(path) => {
+            let song =
+                resolve_path(file.dir(), &path).map_err(Error::from).and_then(SongFile::load);
+            song.map_err(|error| file.problem_at(raw, error))?
+        }
+        Err(_) => read_song(file, file.parse_part(raw)?)?,
+    };
+    Ok(Arc::new(song))
+}

@@ -1,0 +1,74 @@
+//! Writes a script with one line for each step.
+
+use std::path::Path;
+
+use loop_core::When;
+use note_library::{
+    relative_path,
+    ron_writer::{Entry, Value},
+};
+
+use crate::{
+    Config, Error,
+    action::{Action, Script, Step},
+    formats::{
+        VERSION,
+        ron_output::{write_file, written_origin},
+        song::song_entry,
+    },
+};
+
+impl Script {
+    /// Writes the script, with any song that it opens written into it. A failure or a crash
+    /// leaves an existing file as it was.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_file(path.as_ref(), Self::MAX_MEGABYTES << 20, |dir| {
+            let (config, usual) = (self.config, Config::default());
+            let steps = self.steps.iter().map(|step| step_entry(step, dir).map(Value::from));
+            Ok(Entry::default()
+                .with("version", Value::number(VERSION))
+                .with("rate", Value::number(config.rate))
+                .with("voices", Value::number(config.voices))
+                .with("seed", Value::number(config.seed))
+                .with_unless_default("commands", &config.commands, &usual.commands)
+                .with_unless_default("quality", &config.quality, &usual.quality)
+                .with("steps", Value::Lines(steps.collect::<Result<_, _>>()?))
+                .with_some("end", self.end.map(Value::float))
+                .with_some("cycles", self.cycles.map(Value::number)))
+        })
+    }
+}
+
+fn step_entry(step: &Step, dir: &Path) -> Result<Entry, String> {
+    Ok(Entry::default()
+        .with("at", Value::float(step.at))
+        .with("do", action_value(&step.action, dir)?)
+        .with_unless_default("when", &step.when, &When::Now)
+        .with_some("heard", step.heard.map(Value::float))
+        .with_some("sent", step.sent.map(Value::float)))
+}
+
+/// Writes an action. Presets, banks and HRTFs are named by their files, and songs are written out.
+fn action_value(action: &Action, dir: &Path) -> Result<Value, String> {
+    let in_place = |song| vec![Value::Block(song_entry(song, dir))];
+    Ok(match action {
+        Action::Instrument(name, preset) => {
+            let in_code =
+                || format!("the instrument {name:?} was made in code, so no file can name it");
+            let preset = written_origin(preset.origin(), dir).ok_or_else(in_code)?;
+            Value::Variant("Instrument", vec![Value::of(name), Value::of(&preset)])
+        }
+        Action::Open(song) => Value::Variant("Open", in_place(song)),
+        Action::Soundtrack(song) => Value::Variant("Soundtrack", in_place(song)),
+        Action::Bank(bank) => {
+            let in_memory = || format!("the bank {:?} has no file of its own to name", bank.name());
+            let origin = written_origin(bank.origin(), dir).ok_or_else(in_memory)?;
+            Value::Variant("Bank", vec![Value::of(&origin)])
+        }
+        Action::Hrtf(hrtf) => {
+            let path = hrtf.path().map(|path| relative_path(dir, path));
+            Value::Variant("Hrtf", vec![Value::of(&path)])
+        }
+        action => Value::of(action),
+    })
+}

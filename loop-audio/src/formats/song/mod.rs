@@ -1,0 +1,95 @@
+//! Songs as RON that a person can read and edit.
+
+mod read;
+mod write;
+
+use std::{path::Path, sync::Arc};
+
+use note_library::{Assets, Preset, Problem, RonFile, holds};
+
+pub(super) use self::{
+    read::{read_instruments, read_song},
+    write::song_entry,
+};
+use super::{
+    VERSION,
+    ron_output::{text_for, write_file},
+};
+use crate::{Error, action::SongFile};
+
+/// Starts the path of a preset that is among a game's assets.
+const ASSET: &str = "asset:";
+
+impl SongFile {
+    /// Reads a song file and the presets that it names, wherever they are. No sample is decoded
+    /// yet.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_stored(&RonFile::read(path)?)
+    }
+
+    /// Like [`load`](Self::load), for a song from someone else. It is refused if a preset or a
+    /// sample lies outside the song's folder, whether by `..`, an absolute path or a link.
+    pub fn load_confined(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read_stored(&RonFile::read_confined(path)?)
+    }
+
+    /// Like [`load`](Self::load), but reads the song and all that it names from `assets`.
+    pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Error> {
+        Self::read(&RonFile::read_asset(assets, path)?)
+    }
+
+    /// Reads a song from text. Errors call it `path`, and it is
+    /// [confined](Self::load_confined) to the folder of that path.
+    pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&RonFile::confined(path, text))
+    }
+
+    /// Eight bars of drums, bass, chords and melody, on the built-in instruments.
+    pub fn demo() -> Result<Self, Error> {
+        Self::parse(loopwood_presets::DEMO_SONG, "demo.ron")
+    }
+
+    /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
+    /// file as it was. It refuses to replace one of the song's own presets or samples.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        if let Ok(replaced) = path.as_ref().canonicalize() {
+            let mut files = self.instruments().filter_map(|(_, it)| it).flat_map(Preset::files);
+            // Only a file of the same name is worth a look at the disk.
+            let is_it = |file: &Path| {
+                file.file_name() == replaced.file_name()
+                    && file.canonicalize().is_ok_and(|it| it == replaced)
+            };
+            if files.any(is_it) {
+                return Err(Problem::in_file(
+                    path.as_ref(),
+                    "the song plays this file; choose another name",
+                )
+                .into());
+            }
+        }
+        write_file(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
+    }
+
+    /// The text that [`save`](Self::save) would write to `path`.
+    pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
+        text_for(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
+    }
+
+    /// Whether a song's file is exactly what saving its song would write. If not, saving over it
+    /// would lose a person's comments or layout.
+    pub fn is_as_saved(path: impl AsRef<Path>) -> bool {
+        let text = Self::load(&path).and_then(|song| song.to_text(&path));
+        text.is_ok_and(|text| holds(path.as_ref(), text.as_bytes()))
+    }
+
+    pub(crate) fn read_stored(file: &RonFile) -> Result<Self, Error> {
+        let mut song = Self::read(file)?;
+        song.path = Some(file.path().into());
+        Ok(song)
+    }
+
+    fn read(file: &RonFile) -> Result<Self, Error> {
+        file.check_version(VERSION)?;
+        Ok(read_song(file, file.parse()?)?)
+    }
+}

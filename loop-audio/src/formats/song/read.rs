@@ -1,0 +1,223 @@
+//! Reading a song. Values are kept raw where a later check must still name their line.
+
+use std::{collections::HashSet, sync::Arc};
+
+use loop_core::{
+    Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Quantize,
+    Recording, RecordingId, Semitones, Song, Ticks, Velocity, Volume, limits,
+};
+use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key};
+use ron::value::RawValue;
+use serde::Deserialize;
+
+use super::ASSET;
+use crate::{
+    Error,
+    action::{EarlierSounds, Instruments, NoteRef, SongFile},
+    config::INSTRUMENTS,
+    error::check,
+};
+
+/// Beyond the longest cycle: 10,000 bars of 64 whole notes.
+const MOST_BEATS: f64 = 1e7;
+
+#[derive(Deserialize)]
+#[serde(rename = "Song", deny_unknown_fields)]
+pub(crate) struct WrittenSong<'a> {
+    #[serde(rename = "version")]
+    _version: u32,
+    #[serde(default)]
+    tempo: Bpm,
+    #[serde(default)]
+    meter: Meter,
+    #[serde(borrow, default)]
+    instruments: Entries<&'a RawValue, &'a RawValue>,
+    #[serde(default)]
+    earlier_sounds: Entries<&'a RawValue, Arc<str>>,
+    sections: Vec<WrittenSection<'a>>,
+    arrangement: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename = "Section", deny_unknown_fields)]
+struct WrittenSection<'a> {
+    #[serde(borrow)]
+    name: &'a RawValue,
+    bars: Bars,
+    #[serde(default)]
+    recordings: Vec<WrittenRecording<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename = "Recording", default, deny_unknown_fields)]
+struct WrittenRecording<'a> {
+    id: Option<RecordingId>,
+    name: Arc<str>,
+    muted: bool,
+    solo: bool,
+    volume: Volume,
+    pan: Pan,
+    transpose: Semitones,
+    quantize: Option<Quantize>,
+    #[serde(borrow)]
+    notes: Entries<&'a RawValue, Vec<&'a RawValue>>,
+}
+
+/// The beat, the note, the velocity, and the length if it is sustained.
+#[derive(Deserialize)]
+#[serde(expecting = "a note: (beat, name, velocity) or (beat, name, velocity, length)")]
+struct WrittenNote(f64, NoteRef, Velocity, #[serde(default)] Option<f64>);
+
+pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
+    let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
+    let names = recordings().flat_map(|recording| &recording.notes.0);
+    let played =
+        names.map(|(raw, _)| file.parse_part(raw)).collect::<Result<HashSet<Arc<str>>, _>>()?;
+    let (instruments, left_out) =
+        read_needed_instruments(file, &written.instruments, |name| played.contains(name))?;
+    let earlier_sounds = read_earlier_sounds(file, &written)?;
+    let notes = recordings().flat_map(|recording| &recording.notes.0).map(|(_, notes)| notes.len());
+    if notes.sum::<usize>() > limits::NOTES {
+        return Err(file.problem(loop_core::Error::TooMany { what: "notes", limit: limits::NOTES }));
+    }
+    let mut last_id = recordings().filter_map(|recording| recording.id).max().map_or(0, |id| id.0);
+
+    let mut song: Option<Song> = None;
+    for section in &written.sections {
+        let name: String = file.parse_part(section.name)?;
+        let here = |error| file.problem_at(section.name, error);
+        let song = match &mut song {
+            Some(song) => song.add_section(&name, section.bars).map(|()| song).map_err(here)?,
+            none => {
+                let cycle = Cycle { meter: written.meter, bars: section.bars };
+                none.insert(Song::new(written.tempo, &name, cycle))
+            }
+        };
+        for recording in &section.recordings {
+            let id = recording.id.unwrap_or_else(|| {
+                last_id = last_id.saturating_add(1);
+                RecordingId(last_id)
+            });
+            song.add_recording(&name, read_recording(file, recording, id, &instruments)?)
+                .map_err(here)?;
+        }
+    }
+    let mut song = song.ok_or_else(|| file.problem(loop_core::Error::LastSection))?;
+    if let Some(raw) = written.arrangement {
+        let arrangement: Arrangement = file.parse_part(raw)?;
+        song.set_arrangement(arrangement).map_err(|error| file.problem_at(raw, error))?;
+    }
+    let mut song = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
+    song.left_out = left_out;
+    Ok(song)
+}
+
+fn read_earlier_sounds(file: &RonFile, written: &WrittenSong) -> Result<EarlierSounds, Problem> {
+    let listed = written.instruments.0.iter().map(|(raw, _)| file.parse_part(raw));
+    let mut listed = listed.collect::<Result<HashSet<Arc<str>>, _>>()?;
+    let read = |(raw, instrument): &(&RawValue, Arc<str>)| {
+        let name: Arc<str> = file.parse_part(raw)?;
+        let unknown = || format!("{name:?} must be under `instruments`, and only once here");
+        let name = listed.take(&name).ok_or_else(|| file.problem_at(raw, unknown()))?;
+        Ok((name, instrument.clone()))
+    };
+    written.earlier_sounds.0.iter().map(read).collect()
+}
+
+pub(crate) fn read_instruments(
+    file: &RonFile,
+    written: &Entries<&RawValue, &RawValue>,
+) -> Result<Instruments, Problem> {
+    read_needed_instruments(file, written, |_| true).map(|(instruments, _)| instruments)
+}
+
+/// Reads the instruments. One that is not needed and whose file is missing is left out, with a
+/// warning, so that a song still opens after a preset that was only tried has been deleted.
+fn read_needed_instruments(
+    file: &RonFile,
+    written: &Entries<&RawValue, &RawValue>,
+    is_needed: impl Fn(&str) -> bool,
+) -> Result<(Instruments, Vec<String>), Problem> {
+    let mut warnings = vec![];
+    let (mut instruments, mut budget) = (Instruments::new(), SynthesisBudget::default());
+    for &(raw_name, raw_preset) in &written.0 {
+        let name: Arc<str> = file.parse_part(raw_name)?;
+        if instruments.iter().any(|(other, _)| *other == name) {
+            return Err(file.problem_at(raw_name, Error::InstrumentExists(name.to_string())));
+        }
+        if instruments.len() + warnings.len() == INSTRUMENTS {
+            return Err(file.problem_at(raw_name, Error::TOO_MANY_INSTRUMENTS));
+        }
+        let preset: Option<String> = file.parse_part(raw_preset)?;
+        let is_optional = !is_needed(&name) && preset.as_ref().is_some_and(|it| file.lacks(it));
+        let preset = preset.map_or(Ok(None), |preset| match preset.strip_prefix(ASSET) {
+            Some(path) => file.preset_among_assets(path),
+            None => file.preset(&preset).map(Some),
+        });
+        if let Some(problem) = preset.as_ref().err().filter(|_| is_optional) {
+            warnings.push(format!("{name:?} has no notes, and is left out: {problem}"));
+            continue;
+        }
+        let preset = preset.map_err(|problem| file.problem_at(raw_preset, problem))?;
+        let zones = preset.iter().flat_map(Preset::zones);
+        budget.spend(zones).map_err(|cause| file.problem_at(raw_preset, cause))?;
+        instruments.push((name, preset));
+    }
+    Ok((instruments, warnings))
+}
+
+fn read_recording(
+    file: &RonFile,
+    written: &WrittenRecording,
+    id: RecordingId,
+    instruments: &Instruments,
+) -> Result<Recording, Problem> {
+    let mut notes = vec![];
+    for (raw_name, raw_notes) in &written.notes.0 {
+        let name: String = file.parse_part(raw_name)?;
+        let Some(index) = instruments.iter().position(|(known, _)| **known == *name) else {
+            let cause = format!("there is no instrument {name:?}; add it under `instruments`");
+            return Err(file.problem_at(raw_name, cause));
+        };
+        for raw in raw_notes {
+            let note = read_note(file.parse_part(raw)?, index, instruments[index].1.as_ref());
+            notes.push(note.map_err(|cause| file.problem_at(raw, cause))?);
+        }
+    }
+    let mut recording = Recording::new(id, notes, written.quantize);
+    recording.name = written.name.clone();
+    let mix = &mut recording.mix;
+    (mix.muted, mix.solo) = (written.muted, written.solo);
+    (mix.volume, mix.pan, mix.transpose) = (written.volume, written.pan, written.transpose);
+    Ok(recording)
+}
+
+fn read_note(
+    WrittenNote(at, note, velocity, length): WrittenNote,
+    instrument: usize,
+    preset: Option<&Preset>,
+) -> Result<Note, String> {
+    let ticks = |what, beats| match check(what, beats, 0.0, MOST_BEATS) {
+        Ok(beats) => Ok(Ticks::from_quarters(beats)),
+        Err(error) => Err(error.to_string()),
+    };
+    let kind = match length {
+        Some(length) => NoteKind::Sustained(ticks("a note's length", length)?),
+        None => NoteKind::Impact,
+    };
+    let (at, key) = (ticks("a note's beat", at)?, read_key(&note, preset)?);
+    Ok(Note::new(at, InstrumentId(instrument as u8), key, velocity, kind))
+}
+
+/// A key that the preset lacks is silent but kept, so a song outlives changes to its presets.
+fn read_key(note: &NoteRef, preset: Option<&Preset>) -> Result<Key, String> {
+    match (note, preset) {
+        (NoteRef::Key(key), _) => Ok(*key),
+        (NoteRef::Name(name), Some(preset)) => {
+            preset.key(note).or_else(|unknown| parse_key(name).ok_or_else(|| unknown.to_string()))
+        }
+        (NoteRef::Name(name), None) => {
+            parse_key(name).ok_or_else(|| format!("{name:?} is not a note"))
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Writes a song with one line for each beat, and leaves out the fields that have their defaults.
+
+use std::path::Path;
+
+use loop_core::{InstrumentId, Key, Mix, Note, Recording, Section, Ticks};
+use note_library::{
+    Origin, Preset, PresetKind, drum_name, pitch_name,
+    ron_writer::{Entry, Value},
+};
+
+use super::ASSET;
+use crate::{
+    action::{NoteRef, SongFile},
+    formats::{VERSION, ron_output::written_origin},
+};
+
+/// Returns the fields of a song that is to be saved in the folder `dir`.
+pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
+    let song = file.song();
+    let (played, mut instruments, mut earlier_sounds) = (song.instruments(), vec![], vec![]);
+    for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
+        let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
+        let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
+        if preset.is_some() || played.contains(id) {
+            instruments.push((Value::of(name), Value::of(&preset.or(asset))));
+            let instrument = file.instrument_of(name);
+            if instrument != name {
+                earlier_sounds.push((Value::of(name), Value::of(instrument)));
+            }
+        }
+    }
+    let sections = song.sections().iter().map(|section| section_entry(section, file).into());
+    Entry::default()
+        .with("version", Value::number(VERSION))
+        .with("tempo", Value::of(&song.tempo))
+        .with("meter", Value::of(&song.meter()))
+        .with("instruments", Value::Map(instruments))
+        .with_some(
+            "earlier_sounds",
+            (!earlier_sounds.is_empty()).then(|| Value::Map(earlier_sounds)),
+        )
+        .with_unless_default("arrangement", song.arrangement(), &Default::default())
+        .with_comment("A note is (beat, name, velocity), and a sustained one adds its length.")
+        .with("sections", Value::Lines(sections.collect()))
+}
+
+fn section_entry(section: &Section, file: &SongFile) -> Entry {
+    let recordings = section.recordings().iter().map(|it| recording_entry(it, file).into());
+    Entry::default()
+        .with("name", Value::of(section.name()))
+        .with("bars", Value::of(&section.cycle().bars))
+        .with("recordings", Value::Lines(recordings.collect()))
+}
+
+fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
+    let instruments = file.instruments().zip((0..=u8::MAX).map(InstrumentId));
+    let played = instruments.filter(|&(_, id)| recording.instruments().contains(id));
+    let notes = played.map(|((name, preset), id)| {
+        let notes: Vec<_> = recording.notes().iter().filter(|note| note.instrument == id).collect();
+        (Value::of(name), note_lines(&notes, preset))
+    });
+    let (mix, plain) = (recording.mix, Mix::default());
+    Entry::default()
+        .with("id", Value::of(&recording.id))
+        .with_unless_default("name", &recording.name, &Default::default())
+        .with_unless_default("muted", &mix.muted, &plain.muted)
+        .with_unless_default("solo", &mix.solo, &plain.solo)
+        .with_unless_default("volume", &mix.volume, &plain.volume)
+        .with_unless_default("pan", &mix.pan, &plain.pan)
+        .with_unless_default("transpose", &mix.transpose, &plain.transpose)
+        .with_unless_default("quantize", &recording.quantize(), &None)
+        .with("notes", Value::Map(notes.collect()))
+}
+
+/// Lays out one instrument's notes with a line for each beat.
+fn note_lines(notes: &[&Note], preset: Option<&Preset>) -> Value {
+    // Finding a key's name is slow, and a song can have a million notes.
+    let mut names: [Option<Value>; 128] = [const { None }; 128];
+    let mut note_value = |note: &&Note| {
+        let name = names[usize::from(note.key.get())]
+            .get_or_insert_with(|| Value::of(&key_name(note.key, preset)));
+        let length = note.kind.length().map(beats);
+        let fields =
+            [Value::float(beats(note.at)), name.clone(), Value::float(note.velocity.get())];
+        Value::tuple(fields.into_iter().chain(length.map(Value::float)))
+    };
+    let beat_of = |note: &Note| note.at.0 / Ticks::QUARTER.0;
+    let lines = notes.chunk_by(|a, b| beat_of(a) == beat_of(b));
+    Value::Lines(lines.map(|beat| Value::row(beat.iter().map(&mut note_value))).collect())
+}
+
+/// The shortest decimal that reads back as the same tick.
+fn beats(ticks: Ticks) -> f64 {
+    let exact = ticks.quarters();
+    let rounded = |digits| (exact * 10f64.powi(digits)).round() / 10f64.powi(digits);
+    (0..8).map(rounded).find(|&beats| Ticks::from_quarters(beats) == ticks).unwrap_or(exact)
+}
+
+/// The most readable name that reads back as the same key.
+fn key_name(key: Key, preset: Option<&Preset>) -> NoteRef {
+    match preset {
+        Some(kit) if kit.kind() == PresetKind::Kit => {
+            let own = kit.sound_name(key).filter(|_| *kit.origin() != Origin::Memory);
+            let mut names = own.into_iter().chain(drum_name(key));
+            names.find(|name| kit.key(*name) == Ok(key)).map_or(key.into(), NoteRef::from)
+        }
+        _ => pitch_name(key).as_str().into(),
+    }
+}

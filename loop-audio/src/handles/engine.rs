@@ -1,0 +1,268 @@
+use std::{fmt, sync::Arc, time::Duration};
+
+use loop_core::{Frames, InstrumentId, Moment, TransportState, Velocity, When};
+use note_library::{Preset, Problem};
+use parking_lot::{Mutex, MutexGuard};
+
+use super::{
+    event::{Event, Events},
+    instrument::Instrument,
+    stats::Stats,
+};
+use crate::{
+    Config, Error,
+    action::{Action, Script},
+    config::voice_slots,
+    control::{Control, Stamp},
+    link::{ClockSource, FeedWorker, Feeds, HostTime, RateSpan, SharedAtomics, SystemClock},
+    load::{Loaded, LoadedInstrument, SampleCache, Streamer},
+    render::{Clicks, Renderer, RendererParts},
+};
+
+/// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    control: Mutex<Control>,
+    samples: SampleCache,
+    atomics: Arc<SharedAtomics>,
+    clock: Arc<dyn ClockSource>,
+}
+
+/// It shows no state, since that would take the engine's lock, which the caller may be holding.
+impl fmt::Debug for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Engine").finish_non_exhaustive()
+    }
+}
+
+impl Engine {
+    /// An engine with no instruments and an empty song, and the renderer that makes its sound.
+    pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
+        // Fixing the clock's origin can wait for another thread, so it must not be left to the audio
+        // thread. WebAssembly may have no system clock, and an offline engine never reads it.
+        if cfg!(not(target_family = "wasm")) {
+            SystemClock::origin();
+        }
+        Self::with_clock(config, Arc::new(SystemClock))
+    }
+
+    /// Like [`new`](Self::new), for an engine that reads the time from your own [`ClockSource`].
+    pub fn with_clock(
+        config: Config,
+        clock: Arc<dyn ClockSource>,
+    ) -> Result<(Self, Renderer), Error> {
+        config.check()?;
+        let mut samples = SampleCache::default();
+        samples.quality = config.quality;
+        let metronome = Preset::builtin("metronome")?;
+        let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
+        let (feeds, feed_server) = Feeds::new(voice_slots(config.voices));
+        let streamer = Arc::new(Streamer::new(feed_server));
+        let parts = RendererParts {
+            clock_source: clock.clone(),
+            feeds,
+            feed_worker: streamer.clone(),
+            metronome: samples.prepare(metronome.zones())?,
+            clicks: Clicks { accent, beat, velocity: Velocity::new(1.0)? },
+        };
+        samples.streamer = Some(streamer);
+
+        let (renderer, link) = Renderer::new(&config, parts);
+        let atomics = link.atomics.clone();
+        let control = Mutex::new(Control::new(config, link, clock.clone()));
+        Ok((Self(Arc::new(Shared { control, samples, atomics, clock })), renderer))
+    }
+
+    /// Returns the clock that the engine reads the time from.
+    pub fn clock(&self) -> &Arc<dyn ClockSource> {
+        &self.0.clock
+    }
+
+    /// Loads a preset's samples, on this thread, and adds it as an instrument.
+    ///
+    /// Of a long sample only the start is loaded, and the rest streams as it plays.
+    /// The instrument takes the preset's name, with a number after it if that is in use.
+    pub fn add_instrument(&self, preset: Preset) -> Result<Instrument, Error> {
+        let patch = self.0.samples.prepare(preset.zones())?;
+        let mut control = self.control();
+        let name = control.instruments.free_name(&preset);
+        let action = Action::Instrument(name.clone(), preset.clone());
+        let loaded = Loaded::Instrument(LoadedInstrument { name: name.clone(), preset, patch });
+        control.perform_loaded(action, Some(loaded), When::Now, Stamp::Now)?;
+        Instrument::find(self, &control.instruments, &name)
+    }
+
+    /// Adds an instrument under a name that songs and scripts know it by, or
+    /// [sets the preset](Instrument::set_preset) of the one that has this name.
+    pub fn add_instrument_as(&self, name: &str, preset: Preset) -> Result<Instrument, Error> {
+        self.perform(Action::Instrument(name.into(), preset))?;
+        self.instrument(name)
+    }
+
+    /// The instrument of this name, such as one that a song brought.
+    pub fn instrument(&self, name: &str) -> Result<Instrument, Error> {
+        Instrument::find(self, &self.lock().instruments, name)
+    }
+
+    /// The instrument that a note's id stands for, unless it has been removed.
+    pub fn instrument_of(&self, id: InstrumentId) -> Result<Instrument, Error> {
+        let control = self.lock();
+        let sound = control.instruments.sounds().find(|(own, ..)| *own == id);
+        let (_, sound, _) = sound.ok_or_else(|| Error::NoInstrument(format!("number {}", id.0)))?;
+        Instrument::find(self, &control.instruments, &sound.name)
+    }
+
+    /// Every instrument, oldest first.
+    pub fn instruments(&self) -> Vec<Instrument> {
+        let instruments = &self.lock().instruments;
+        instruments
+            .instruments
+            .iter()
+            .flat_map(|it| Instrument::find(self, instruments, &it.name))
+            .collect()
+    }
+
+    /// A new reader of all channels together, in the order that things happen.
+    pub fn events(&self) -> Events<Event> {
+        Events::new(self, None, Some)
+    }
+
+    /// Performs an action now.
+    pub fn perform(&self, action: Action) -> Result<(), Error> {
+        self.perform_stamped(action, When::Now, Stamp::Now)
+    }
+
+    /// Performs an action that the player made at `time`, such as a footswitch's.
+    pub fn perform_at(&self, action: Action, time: impl Into<HostTime>) -> Result<(), Error> {
+        self.perform_stamped(action, When::Now, Stamp::At(time.into()))
+    }
+
+    /// Sets the output's latency, up to a second, or with `None` trusts what the output reports.
+    pub fn set_latency(&self, latency: Option<Duration>) -> Result<(), Error> {
+        self.perform(Action::Latency(latency.map(|latency| latency.as_secs_f64())))
+    }
+
+    /// Sets how many seconds late the player is, from -1 to 1. Their notes are recorded that much
+    /// earlier.
+    pub fn set_player_offset(&self, seconds: f64) -> Result<(), Error> {
+        self.perform(Action::PlayerOffset(seconds))
+    }
+
+    /// Takes one tap that the player made to the running click. From the fourth in a row, it sets
+    /// the player's offset and returns it.
+    pub fn calibrate(&self, tap: impl Into<HostTime>) -> Option<f64> {
+        self.perform_at(Action::Calibrate, tap).ok()?;
+        self.lock().timing.calibrated()
+    }
+
+    /// Makes live notes sound a fixed time after they were played, rather than as soon as they
+    /// can: one callback, one block and `margin`, up to 100 ms.
+    ///
+    /// The margin should cover the time that a timestamped note takes to reach the engine, which
+    /// is about one game frame.
+    pub fn set_steady_latency(&self, margin: Option<Duration>) -> Result<(), Error> {
+        self.perform(Action::SteadyLatency(margin.map(|margin| margin.as_secs_f64())))
+    }
+
+    /// How the engine stands.
+    pub fn stats(&self) -> Stats {
+        self.control().stats()
+    }
+
+    /// The file and the cause of the last read that failed as its sample streamed, if any has.
+    pub fn stream_problem(&self) -> Option<Problem> {
+        FeedWorker::problem(&**self.0.samples.streamer.as_ref()?)
+    }
+
+    /// Everything done so far, as a script that renders to the same samples.
+    ///
+    /// It needs [`Config::log_performance`].
+    pub fn performance(&self) -> Result<Script, Error> {
+        let control = self.control();
+        let log = control.log.as_ref().ok_or(Error::NoLog)?;
+        let so_far = log.so_far(control.config, control.status());
+        drop(control);
+        so_far.into_script()
+    }
+
+    pub(crate) fn perform_stamped(
+        &self,
+        action: Action,
+        when: When,
+        stamp: Stamp,
+    ) -> Result<(), Error> {
+        if when != When::Now && !action.can_wait() {
+            return Err(Error::NotQueueable);
+        }
+        let loaded = self.load(&action)?;
+        self.control().perform_loaded(action, loaded, when, stamp)
+    }
+
+    /// The instrument's name for each id, even if that instrument has been removed.
+    pub(crate) fn instrument_names(&self) -> Vec<Arc<str>> {
+        self.lock().instruments.names()
+    }
+
+    pub(crate) fn rate(&self) -> u32 {
+        self.control().status().transport.rate()
+    }
+
+    pub(crate) fn rate_span(&self) -> RateSpan {
+        self.control().status().span
+    }
+
+    /// Whether the player has a key or a pedal down.
+    pub(crate) fn is_anything_held(&self) -> bool {
+        self.lock().instruments.is_anything_held()
+    }
+
+    /// Whether the scene has been given anything that goes on until it is stopped.
+    pub(crate) fn is_scene_endless(&self) -> bool {
+        self.lock().scene.endless
+    }
+
+    /// Makes calls take effect at `now`, where an offline render has got to.
+    pub(crate) fn set_offline_now(&self, now: Moment) {
+        self.control().timing.offline_now = Some(now);
+    }
+
+    /// If nothing plays, sounds or is on its way, the frame on which the loop halted.
+    pub(crate) fn at_rest_since(&self) -> Option<Frames> {
+        let control = self.control();
+        let status = control.status();
+        let halted = status.transport.state() != TransportState::Playing;
+        let silent = status.voices == 0 && !status.ringing && status.sounding_notes == 0;
+        let at_rest = halted && silent && control.link.is_taken(status.messages_taken);
+        at_rest.then(|| status.transport.last_change())
+    }
+
+    /// The control side, up to date with the audio thread.
+    pub(super) fn control(&self) -> MutexGuard<'_, Control> {
+        let mut control = self.lock();
+        control.sync();
+        while !control.inbox.discarded.is_empty() {
+            let discarded = std::mem::take(&mut control.inbox.discarded);
+            MutexGuard::unlocked(&mut control, || drop(discarded));
+            control.sync();
+        }
+        control
+    }
+
+    pub(super) fn lock(&self) -> MutexGuard<'_, Control> {
+        self.0.control.lock()
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(super) fn atomics(&self) -> &SharedAtomics {
+        &self.0.atomics
+    }
+
+    pub(super) fn samples(&self) -> &SampleCache {
+        &self.0.samples
+    }
+}

@@ -1,0 +1,32 @@
+//! The game's API. Each handle is cheap to clone, and turns its calls into actions.
+//!
+//! Thread: game. Imports: `control`, `render`, `formats`.
+#![allow(clippy::disallowed_types, reason = "not on the audio thread")]
+
+mod cue;
+mod emitter;
+mod engine;
+mod event;
+mod hands;
+mod instrument;
+mod listener;
+mod looper;
+mod mixer;
+mod prepared_action;
+mod scene;
+mod stats;
+
+pub use self::{
+    cue::{CuePlan, PlayingCue},
+    emitter::Emitter,
+    engine::Engine,
+    event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind},
+    hands::Hands,
+    instrument::{HeldNote, Instrument},
+    listener::Listener,
+    looper::Looper,
+    mixer::Mixer,
+    prepared_action::PreparedAction,
+    scene::Scene,
+    stats::Stats,
+};

@@ -1,0 +1,112 @@
+//! The queues that carry a streamed sample's chunks from the reading thread to a voice.
+
+use std::sync::Arc;
+
+use note_library::Problem;
+use ringbuf::{
+    HeapCons, HeapProd, HeapRb,
+    traits::{Consumer, Observer, Producer, Split},
+};
+
+use crate::{dsp::Chunk, prepared::Stream};
+
+/// The most chunks that one voice has made for it in advance.
+pub(crate) const DEEPEST: usize = 16;
+
+/// A voice's supply of the chunks after its stream's head, in order.
+pub(crate) struct Feed {
+    fresh: HeapCons<Box<Chunk>>,
+    played: HeapProd<Box<Chunk>>,
+}
+
+/// The worker's end of a [`Feed`].
+pub(crate) struct FeedWriter {
+    pub fresh: HeapProd<Box<Chunk>>,
+    pub played: HeapCons<Box<Chunk>>,
+}
+
+/// Both ends of a feed that no voice has had yet.
+pub(crate) type Spare = (Box<Feed>, FeedWriter);
+
+pub(crate) enum Request {
+    Open { writer: FeedWriter, stream: Arc<Stream>, frames_a_second: f64 },
+    Close(Box<Feed>),
+}
+
+impl Feed {
+    pub(crate) fn spare() -> Spare {
+        let (fresh_in, fresh_out) = HeapRb::new(DEEPEST).split();
+        let (played_in, played_out) = HeapRb::new(DEEPEST).split();
+        let feed = Self { fresh: fresh_out, played: played_in };
+        (Box::new(feed), FeedWriter { fresh: fresh_in, played: played_out })
+    }
+
+    /// The chunks that have arrived.
+    pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
+        self.fresh.iter().map(Box::as_ref)
+    }
+
+    pub fn len(&self) -> usize {
+        self.fresh.occupied_len()
+    }
+
+    /// Whether no more chunks will arrive.
+    pub fn has_stopped(&self) -> bool {
+        !self.fresh.write_is_held()
+    }
+
+    /// Sends the first chunk back to be freed.
+    pub fn pass(&mut self) {
+        // The worker has no more out than this queue holds.
+        std::mem::forget(self.fresh.try_pop().map(|chunk| self.played.try_push(chunk)));
+    }
+}
+
+/// Where voices get their feeds, and leave them.
+pub(crate) struct Feeds {
+    spares: HeapCons<Spare>,
+    requests: HeapProd<Request>,
+}
+
+/// The reading thread's end of [`Feeds`].
+pub(crate) struct FeedServer {
+    pub requests: HeapCons<Request>,
+    pub spares: HeapProd<Spare>,
+}
+
+/// Whatever fills the feeds. An offline render calls it between blocks, but the audio thread never
+/// does.
+pub(crate) trait FeedWorker: Send + Sync {
+    /// Makes every chunk that a voice has room for, on the calling thread if need be.
+    fn catch_up(&self);
+
+    /// Returns the cause of the last read that failed.
+    fn problem(&self) -> Option<Problem>;
+}
+
+impl Feeds {
+    /// Makes the queues for `count` feeds at once. The feeds themselves are made only when the first
+    /// sample streams.
+    pub fn new(count: usize) -> (Self, FeedServer) {
+        let (spares_in, spares) = HeapRb::new(count).split();
+        // A feed is opened once and closed once, and only then is another made.
+        let (requests, requests_out) = HeapRb::new(2 * count).split();
+        (Self { spares, requests }, FeedServer { requests: requests_out, spares: spares_in })
+    }
+
+    /// Asks for the rest of a stream. `None` if the worker has yet to replace the closed feeds.
+    pub fn open(&mut self, stream: &Arc<Stream>, frames_a_second: f64) -> Option<Box<Feed>> {
+        let (feed, writer) = self.spares.try_pop()?;
+        self.send(Request::Open { writer, stream: Arc::clone(stream), frames_a_second });
+        Some(feed)
+    }
+
+    pub fn close(&mut self, feed: Box<Feed>) {
+        self.send(Request::Close(feed));
+    }
+
+    fn send(&mut self, request: Request) {
+        // The queue cannot fill. Even so, a leak would beat freeing it here.
+        std::mem::forget(self.requests.try_push(request));
+    }
+}

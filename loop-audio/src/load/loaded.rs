@@ -1,0 +1,68 @@
+//! The results of the slow part of an action, which the control side then installs.
+
+use std::sync::Arc;
+
+use loop_core::{Edit, InstrumentId, Song};
+use note_library::{Bank, Preset};
+
+use super::samples::SampleCache;
+use crate::{Error, action::SongFile, prepared::Patch};
+
+/// What an action brings, ready to send.
+pub(crate) enum Loaded {
+    Instrument(LoadedInstrument),
+    /// With a patch for each of its instruments that has a preset.
+    Song(Arc<SongFile>, Vec<Option<Patch>>, Renumbered),
+    Edit(PrecomputedEdit),
+    /// With its instruments, and one patch for all its cues and lines.
+    Bank(Bank, Vec<LoadedInstrument>, Patch),
+    Soundtrack(Arc<SongFile>, Vec<LoadedInstrument>),
+}
+
+/// A song whose notes have the ids that the engine was going to give its instruments.
+pub(crate) struct Renumbered {
+    pub ids: Vec<InstrumentId>,
+    pub song: Song,
+    /// The engine's song at the time, if that was the same music.
+    pub same_as: Option<Song>,
+}
+
+/// An edit whose slow part has been done. It is valid only while the song is still `song`.
+pub(crate) struct PrecomputedEdit {
+    pub song: Song,
+    pub edit: Edit,
+}
+
+impl Loaded {
+    /// Returns the precomputed edit, if this is one and `song` has not changed since.
+    pub fn edit_for(self, song: &Song) -> Option<Edit> {
+        let Self::Edit(precomputed) = self else { return None };
+        song.is_clone_of(&precomputed.song).then_some(precomputed.edit)
+    }
+}
+
+impl Renumbered {
+    pub fn new(file: &SongFile, ids: Vec<InstrumentId>) -> Self {
+        let mut song = file.song().clone();
+        song.forget_takes();
+        song.map_instruments(|id| ids[usize::from(id.0)]);
+        Self { ids, song, same_as: None }
+    }
+}
+
+pub(crate) struct LoadedInstrument {
+    pub name: Arc<str>,
+    pub preset: Preset,
+    pub patch: Patch,
+}
+
+impl SampleCache {
+    pub(crate) fn load_instrument(
+        &self,
+        name: &Arc<str>,
+        preset: &Preset,
+    ) -> Result<LoadedInstrument, Error> {
+        let patch = self.prepare(preset.zones())?;
+        Ok(LoadedInstrument { name: name.clone(), preset: preset.clone(), patch })
+    }
+}

@@ -1,0 +1,15 @@
+//! Does the slow work before an action can take effect: decodes and prepares samples, and streams
+//! the long ones. None of it runs under the engine's lock.
+//!
+//! Thread: any but audio. Imports: `action`, `link`.
+#![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "not on the audio thread")]
+
+mod loaded;
+mod samples;
+mod stream;
+
+pub(crate) use self::{
+    loaded::{Loaded, LoadedInstrument, PrecomputedEdit, Renumbered},
+    samples::SampleCache,
+    stream::Streamer,
+};

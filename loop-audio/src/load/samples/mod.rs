@@ -1,0 +1,250 @@
+//! Turns a preset's zones into a patch, preparing each sample once.
+
+mod threads;
+mod whole;
+
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+    sync::{Arc, Weak},
+};
+
+use loopwood_fft::Planner;
+use note_library::{Looping, Problem, SampleSource, Zone};
+use parking_lot::Mutex;
+
+use super::stream::{Extent, Streamer, open_stream};
+use crate::{
+    Quality,
+    dsp::{Band, ExactWave, Upsampler, Wave},
+    prepared::{Patch, Shape, Sound, Stream, Track, pitch},
+};
+
+/// A zone that rises no further than this keeps its samples' whole band: one semitone.
+const SLIGHT_RISE: f64 = 1.06;
+
+/// The prepared samples that some patch still uses.
+#[derive(Default)]
+pub(crate) struct SampleCache {
+    /// Without one, nothing streams.
+    pub streamer: Option<Arc<Streamer>>,
+    pub quality: Quality,
+    entries: Mutex<HashMap<SoundKey, Entry>>,
+}
+
+/// All that a sound depends on.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct SoundKey {
+    source: SampleSource,
+    looping: Looping,
+    band: Band,
+}
+
+/// A sample may be resident for a small preset while it streams for a big one.
+#[derive(Clone)]
+struct Entry {
+    shape: Shape,
+    wave: Weak<Wave>,
+    stream: Weak<Stream>,
+    exact: Weak<ExactWave>,
+}
+
+impl Entry {
+    fn new(shape: Shape) -> Self {
+        Self { shape, wave: Weak::new(), stream: Weak::new(), exact: Weak::new() }
+    }
+
+    fn is_in_use(&self) -> bool {
+        self.wave.strong_count() + self.stream.strong_count() + self.exact.strong_count() > 0
+    }
+
+    fn remember(&mut self, sound: &Sound) {
+        match sound {
+            Sound::Resident(wave) => self.wave = Arc::downgrade(wave),
+            Sound::Streamed(stream) => self.stream = Arc::downgrade(stream),
+            Sound::Exact(wave) => self.exact = Arc::downgrade(wave),
+        }
+    }
+}
+
+/// How a sample is kept.
+enum Form {
+    Resident,
+    /// With this many chunks in memory.
+    Streamed(usize),
+    Exact,
+}
+
+/// Those made for one patch.
+#[derive(Default)]
+struct Upsamplers {
+    /// By the bits of the sample rate, and the band.
+    made: HashMap<(u64, Band), Arc<Upsampler>>,
+    planner: Planner,
+}
+
+impl Upsamplers {
+    fn get(&mut self, rate: f64, band: Band) -> Arc<Upsampler> {
+        let new = || Upsampler::new(rate, band, &mut self.planner).into();
+        Arc::clone(self.made.entry((rate.to_bits(), band)).or_insert_with(new))
+    }
+}
+
+impl SampleCache {
+    /// Loads and prepares the samples that no living patch has, and shares the rest.
+    pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
+        self.entries.lock().retain(|_, entry| entry.is_in_use());
+        let keys_of = |zone| SoundKey::all_of(zone, self.quality);
+        let mut seen = HashSet::new();
+        let keys: Vec<_> =
+            zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
+        let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
+
+        let upsamplers = Mutex::default();
+        let threads = if big { threads::available() } else { 1 };
+        let sounds = threads::try_map(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
+        let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
+        let of_zone = |zone| keys_of(zone).map(|key| sounds[&key].clone()).collect();
+        Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
+    }
+
+    /// How big a file is. If it cannot be read, loading it will say why.
+    fn survey(&self, key: &SoundKey) -> Option<Extent> {
+        let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
+        let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
+        key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
+    }
+
+    fn sound(
+        &self,
+        key: &SoundKey,
+        big: bool,
+        upsamplers: &Mutex<Upsamplers>,
+    ) -> Result<Sound, Problem> {
+        let known = self.entries.lock().get(key).cloned();
+        let shared = known.and_then(|entry| match self.form(key, &entry.shape, big) {
+            Form::Resident => entry.wave.upgrade().map(Sound::Resident),
+            Form::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
+            Form::Exact => entry.exact.upgrade().map(Sound::Exact),
+        });
+        if let Some(sound) = shared {
+            return Ok(sound);
+        }
+
+        // The lock is not held meanwhile, so a long load holds up no other thread.
+        let (source, reader) = (&key.source, key.source.open()?);
+        let shape = Shape::of(&reader);
+        let repeat = key.repeat(&shape)?;
+        let upsampler = || upsamplers.lock().get(shape.rate, key.band);
+        let sound = match self.form(key, &shape, big) {
+            Form::Resident => {
+                Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
+            }
+            Form::Streamed(head) => {
+                let (source, shape) = (source.clone(), shape.clone());
+                let track = Track { source, shape, repeat, upsampler: upsampler() };
+                Sound::Streamed(open_stream(track, reader, head)?.into())
+            }
+            Form::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
+        };
+        self.entries
+            .lock()
+            .entry(key.clone())
+            .or_insert_with(|| Entry::new(shape))
+            .remember(&sound);
+        Ok(sound)
+    }
+
+    fn form(&self, key: &SoundKey, shape: &Shape, big: bool) -> Form {
+        if self.quality == Quality::High {
+            return Form::Exact;
+        }
+        let can_stream =
+            || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
+        let head = key.extent(shape).and_then(|extent| extent.head(big));
+        head.filter(|_| can_stream()).map_or(Form::Resident, Form::Streamed)
+    }
+}
+
+impl SoundKey {
+    fn all_of(zone: &Zone, quality: Quality) -> impl Iterator<Item = Self> {
+        let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
+        let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
+        let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
+        zone.samples.iter().cloned().map(move |source| Self {
+            source,
+            looping: looping.clone(),
+            band,
+        })
+    }
+
+    fn extent(&self, shape: &Shape) -> Option<Extent> {
+        let frames = self.repeat(shape).ok()?.map_or(shape.frames, |repeat| repeat.end);
+        Some(Extent::new(shape, frames, self.band))
+    }
+
+    fn repeat(
+        &self,
+        Shape { frames, sustain_loop, .. }: &Shape,
+    ) -> Result<Option<Range<usize>>, Problem> {
+        match self.looping.frames_of(*frames, sustain_loop.clone()) {
+            Some(Range { start, end }) if start >= end || end > *frames => {
+                Err(self.source.problem(format!(
+                    "the loop from {start} to {end} does not fit the sample's {frames} frames"
+                )))
+            }
+            repeat => Ok(repeat),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use note_library::{Preset, Sample};
+
+    use super::*;
+
+    fn zone(frames: Vec<f32>, looping: Looping) -> Zone {
+        let sample =
+            Sample { rate: 48_000.0, channels: vec![frames], sustain_loop: None, root_key: None };
+        let model = Preset::builtin("triangle").unwrap().zones()[0].clone();
+        model.with(|it| (it.samples, it.looping) = (vec![sample.into()], looping))
+    }
+
+    fn address(patch: &Patch, zone: usize) -> *const () {
+        match patch.zones[zone].sound() {
+            Sound::Resident(wave) => Arc::as_ptr(wave).cast(),
+            Sound::Streamed(stream) => Arc::as_ptr(stream).cast(),
+            Sound::Exact(wave) => Arc::as_ptr(wave).cast(),
+        }
+    }
+
+    #[test]
+    fn patches_share_a_sample_for_as_long_as_one_of_them_lives() {
+        for quality in [Quality::default(), Quality::High] {
+            let cache = SampleCache { quality, ..SampleCache::default() };
+            let plain = zone(vec![0.5; 100], Looping::Off);
+            let looped = plain.clone().with(|it| it.looping = Looping::Whole);
+            let first = cache.prepare(&[plain.clone(), looped]).unwrap();
+            let second = cache.prepare(&[plain]).unwrap();
+            assert_eq!(address(&first, 0), address(&second, 0));
+            assert_ne!(address(&first, 0), address(&first, 1));
+
+            drop((first, second));
+            cache.prepare(&[]).unwrap();
+            assert!(cache.entries.lock().is_empty());
+        }
+    }
+
+    #[test]
+    fn a_sample_that_cannot_be_played_is_refused_with_the_cause() {
+        let cases = [
+            (0.5, Looping::Frames(10..101), "from 10 to 101 does not fit the sample's 100 frames"),
+            (f32::MAX, Looping::Off, "far beyond full scale"),
+        ];
+        for (level, looping, cause) in cases {
+            let problem = SampleCache::default().prepare(&[zone(vec![level; 100], looping)]).err();
+            assert!(problem.is_some_and(|problem| problem.cause.contains(cause)), "{cause}");
+        }
+    }
+}

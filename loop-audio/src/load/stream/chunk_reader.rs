@@ -1,0 +1,91 @@
+use std::ops::Range;
+
+use note_library::{Problem, SampleReader};
+
+use crate::{
+    dsp::Chunk,
+    prepared::{Shape, Track},
+};
+
+/// A loop up to this long is read once and kept, since a seek for each pass would cost too much.
+const LONGEST_KEPT_LOOP: usize = 2 * Chunk::FRAMES;
+
+type Channels = Vec<Vec<f32>>;
+
+/// Reads a file in the order that it is played, round and round its loop, and cuts it into chunks.
+pub(super) struct ChunkReader {
+    reader: SampleReader,
+    /// The end of the last chunk's input, with which the next one's begins.
+    overlap: Channels,
+    kept_loop: Option<Channels>,
+}
+
+impl ChunkReader {
+    pub fn new(reader: SampleReader) -> Self {
+        let overlap = vec![vec![]; reader.channels().min(2)];
+        Self { reader, overlap, kept_loop: None }
+    }
+
+    /// Opens a track's file again.
+    pub fn open(track: &Track) -> Result<Self, Problem> {
+        let reader = track.source.open()?;
+        if Shape::of(&reader) != track.shape {
+            return Err(track.source.problem("the file has changed since it was loaded"));
+        }
+        Ok(Self::new(reader))
+    }
+
+    /// Makes a chunk: any to begin with, and then the one after the last.
+    pub fn chunk(&mut self, track: &Track, number: usize) -> Result<Chunk, Problem> {
+        let wanted = Chunk::input(number, &track.upsampler);
+        let length = (wanted.end - wanted.start) as usize;
+        let mut input = std::mem::take(&mut self.overlap);
+        input.iter_mut().for_each(|channel| channel.reserve_exact(length - channel.len()));
+        while input[0].len() < length {
+            self.append(track, wanted.start + input[0].len() as i64..wanted.end, &mut input)?;
+        }
+        self.overlap = input.iter().map(|channel| channel[Chunk::FRAMES..].to_vec()).collect();
+
+        let chunk = Chunk::new(number, &input, track.length(), &track.upsampler);
+        if !chunk.peak().is_finite() {
+            return Err(track.source.problem("the sample holds values far beyond full scale"));
+        }
+        Ok(chunk)
+    }
+
+    /// Appends the first of the `played` frames, as far as they lie in one piece.
+    fn append(
+        &mut self,
+        track: &Track,
+        played: Range<i64>,
+        out: &mut Channels,
+    ) -> Result<(), Problem> {
+        let end = track.repeat.as_ref().map_or(track.shape.frames, |repeat| repeat.end) as i64;
+        let count_to = |limit: i64| (played.end.min(limit) - played.start) as usize;
+        let mut silence = |count| out.iter_mut().for_each(|it| it.resize(it.len() + count, 0.0));
+        match &track.repeat {
+            _ if played.start < 0 => silence(count_to(0)),
+            _ if played.start < end => self.read(played.start as usize, count_to(end), out)?,
+            None => silence(count_to(played.end)),
+            Some(repeat) => {
+                let into = ((played.start - end) % repeat.len() as i64) as usize;
+                let count = count_to(played.start + (repeat.len() - into) as i64);
+                if self.kept_loop.is_none() && repeat.len() <= LONGEST_KEPT_LOOP {
+                    let mut whole = vec![vec![]; out.len()];
+                    self.read(repeat.start, repeat.len(), &mut whole)?;
+                    self.kept_loop = Some(whole);
+                }
+                let Some(kept) = &self.kept_loop else {
+                    return self.read(repeat.start + into, count, out);
+                };
+                out.iter_mut().zip(kept).for_each(|(out, kept)| out.extend(&kept[into..][..count]));
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, first: usize, count: usize, out: &mut Channels) -> Result<(), Problem> {
+        self.reader.seek(first)?;
+        self.reader.read(count, out).map(drop)
+    }
+}

@@ -1,0 +1,88 @@
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use note_library::Problem;
+use parking_lot::Mutex;
+
+use super::worker::Worker;
+use crate::link::{FeedServer, FeedWorker};
+
+/// Waking the worker would take a system call on the audio thread, so it looks for work instead.
+const POLL: Duration = Duration::from_millis(10);
+
+/// The thread that reads for an engine. It ends when the engine and its renderer are both gone.
+pub(crate) struct Streamer {
+    shared: Arc<Shared>,
+    /// `None` inside if the target has no threads.
+    thread: OnceLock<Option<JoinHandle<()>>>,
+}
+
+struct Shared {
+    worker: Mutex<Worker>,
+    problem: Mutex<Option<Problem>>,
+    stopping: AtomicBool,
+}
+
+impl Streamer {
+    pub fn new(server: FeedServer) -> Self {
+        let worker = Worker::new(server);
+        let shared = Shared { worker: worker.into(), problem: None.into(), stopping: false.into() };
+        Self { shared: Arc::new(shared), thread: OnceLock::new() }
+    }
+
+    /// Starts the thread unless it runs already, and says whether samples can stream.
+    pub fn start(&self) -> bool {
+        let spawn = || {
+            let shared = Arc::clone(&self.shared);
+            let thread = thread::Builder::new().name("loopwood-stream".into());
+            let thread = thread.spawn(move || shared.run()).ok()?;
+            self.shared.worker.lock().stock();
+            Some(thread)
+        };
+        self.thread.get_or_init(spawn).is_some()
+    }
+}
+
+impl FeedWorker for Streamer {
+    fn catch_up(&self) {
+        while self.shared.step() {}
+    }
+
+    fn problem(&self) -> Option<Problem> {
+        self.shared.problem.lock().clone()
+    }
+}
+
+impl Drop for Streamer {
+    fn drop(&mut self) {
+        self.shared.stopping.store(true, Ordering::Relaxed);
+        if let Some(thread) = self.thread.take().flatten() {
+            thread.thread().unpark();
+            drop(thread.join());
+        }
+    }
+}
+
+impl Shared {
+    fn run(&self) {
+        while !self.stopping.load(Ordering::Relaxed) {
+            if !self.step() {
+                thread::park_timeout(POLL);
+            }
+        }
+    }
+
+    fn step(&self) -> bool {
+        let mut worker = self.worker.lock();
+        worker.step().unwrap_or_else(|problem| {
+            *self.problem.lock() = Some(problem);
+            true
+        })
+    }
+}

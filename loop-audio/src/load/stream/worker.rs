@@ -1,0 +1,138 @@
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use note_library::Problem;
+use ringbuf::{
+    HeapCons, HeapProd,
+    traits::{Consumer, Observer, Producer},
+};
+
+use super::{SECONDS_AHEAD, chunk_reader::ChunkReader};
+use crate::{
+    dsp::Chunk,
+    link::{DEEPEST, Feed, FeedServer, FeedWriter, Request, Spare},
+    prepared::Stream,
+};
+
+/// Makes the chunks of every streaming voice, the most urgent first.
+pub(super) struct Worker {
+    requests: HeapCons<Request>,
+    spares: HeapProd<Spare>,
+    jobs: Vec<Job>,
+    /// How many files may stay open. It falls if the system turns out to allow fewer.
+    most_open: usize,
+}
+
+/// One voice's reading.
+struct Job {
+    writer: FeedWriter,
+    stream: Arc<Stream>,
+    reader: Option<ChunkReader>,
+    /// The number of the next chunk to make.
+    next: usize,
+    /// How many more the voice has room for.
+    room: usize,
+    started: Instant,
+    chunk_time: Duration,
+}
+
+impl Worker {
+    pub fn new(FeedServer { requests, spares }: FeedServer) -> Self {
+        Self { requests, spares, jobs: vec![], most_open: usize::MAX }
+    }
+
+    /// Makes the feeds that voices will take. Call it once.
+    pub fn stock(&mut self) {
+        self.spares.push_iter(std::iter::repeat_with(Feed::spare));
+    }
+
+    /// Makes one chunk, and says whether any was wanted. A voice whose read fails gets no more.
+    pub fn step(&mut self) -> Result<bool, Problem> {
+        self.take_requests();
+        let wanting = self.jobs.iter().enumerate().filter(|(_, job)| job.wants_chunk());
+        let Some((index, _)) = wanting.min_by_key(|(_, job)| job.deadline()) else {
+            return Ok(false);
+        };
+        let made = self.make_chunk(index);
+        if made.is_err() {
+            self.jobs.swap_remove(index);
+        }
+        made.map(|()| true)
+    }
+
+    fn take_requests(&mut self) {
+        while let Some(request) = self.requests.try_pop() {
+            match request {
+                Request::Open { writer, stream, frames_a_second } => {
+                    self.jobs.push(Job::new(writer, stream, frames_a_second));
+                }
+                Request::Close(feed) => drop((feed, self.spares.try_push(Feed::spare()))),
+            }
+        }
+        self.jobs.retain_mut(|job| {
+            job.room += job.writer.played.clear();
+            job.writer.fresh.read_is_held()
+        });
+    }
+
+    fn make_chunk(&mut self, index: usize) -> Result<(), Problem> {
+        let mut reader = self.jobs[index].reader.take().map_or_else(|| self.open(index), Ok)?;
+        let may_stay_open = self.open_files() < self.most_open;
+        let job = &mut self.jobs[index];
+        let chunk = reader.chunk(&job.stream.track, job.next)?;
+        drop(job.writer.fresh.try_push(Box::new(chunk)));
+        job.next += 1;
+        job.room -= 1;
+        job.reader = (may_stay_open && job.next < job.stream.chunks()).then_some(reader);
+        Ok(())
+    }
+
+    /// A process may be allowed as few as 256 open files. If closing another lets this one open,
+    /// that was the trouble: half are left to the game, and the other voices open theirs each time.
+    fn open(&mut self, index: usize) -> Result<ChunkReader, Problem> {
+        let stream = Arc::clone(&self.jobs[index].stream);
+        ChunkReader::open(&stream.track).or_else(|_| {
+            let open = self.open_files();
+            self.close_files(1);
+            let reader = ChunkReader::open(&stream.track)?;
+            self.most_open = (open / 2).max(16);
+            self.close_files(open.saturating_sub(self.most_open));
+            Ok(reader)
+        })
+    }
+
+    fn open_files(&self) -> usize {
+        self.jobs.iter().filter(|job| job.reader.is_some()).count()
+    }
+
+    fn close_files(&mut self, count: usize) {
+        self.jobs.iter_mut().filter_map(|job| job.reader.take()).take(count).for_each(drop);
+    }
+}
+
+impl Job {
+    fn new(writer: FeedWriter, stream: Arc<Stream>, frames_a_second: f64) -> Self {
+        let chunks_a_second = frames_a_second.max(1.0) / Chunk::FRAMES as f64;
+        let room = (SECONDS_AHEAD * chunks_a_second).ceil() as usize;
+        Self {
+            writer,
+            next: stream.head.len(),
+            stream,
+            reader: None,
+            room: room.clamp(Chunk::MOST_NEEDED, DEEPEST),
+            started: Instant::now(),
+            chunk_time: Duration::from_secs_f64(chunks_a_second.recip()),
+        }
+    }
+
+    fn wants_chunk(&self) -> bool {
+        self.room > 0 && self.next < self.stream.chunks()
+    }
+
+    /// When the voice will reach the next chunk.
+    fn deadline(&self) -> Instant {
+        self.started + self.chunk_time * self.next as u32
+    }
+}

@@ -1,0 +1,53 @@
+//! How long the loop will go on.
+
+use loop_core::When;
+
+use crate::{action::Action, handles::Looper};
+
+/// The cycles in the rest of the arrangement, counting the present one, or else 1.
+pub(super) fn cycles_left(looper: &Looper) -> u32 {
+    let arranged = u64::from(looper.song().arrangement().cycles());
+    let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
+    // What is queued to follow is part of the script too.
+    let queued = looper.queued().into_iter().find_map(|(when, action)| {
+        let cycles = match action {
+            Action::FollowArrangement if arranged > 0 => arranged,
+            Action::Switch(_) => 1,
+            _ => return None,
+        };
+        Some(cycles + u64::from(when == When::NextCycle))
+    });
+    queued.or(rest).unwrap_or(1) as u32
+}
+
+/// The least time in which a playing loop stops after `cycles`. The present cycle may be all but
+/// over, so it counts for nothing.
+pub(super) fn seconds_of_cycles(looper: &Looper, cycles: u32) -> f64 {
+    if !looper.queued().is_empty() {
+        // What waits may be a stop, another section or another tempo.
+        return 0.0;
+    }
+    let song = looper.song();
+    let seconds = |section: &str| {
+        song.section(section).map_or(0.0, |section| song.tempo.seconds_in(section.cycle().length()))
+    };
+    let Some(played) = looper.arrangement_progress() else {
+        return seconds(&looper.section()) * f64::from(cycles.saturating_sub(1));
+    };
+
+    let arrangement = song.arrangement();
+    let within_pass = |mut left: u64| -> f64 {
+        let step_seconds = arrangement.steps.iter().map(|(section, repeats)| {
+            let taken = left.min((*repeats).into());
+            left -= taken;
+            seconds(section) * taken as f64
+        });
+        step_seconds.sum()
+    };
+    let pass = u64::from(arrangement.cycles());
+    let since_start = |cycles: u64| {
+        let passes = if arrangement.repeat { cycles / pass } else { 0 };
+        passes as f64 * within_pass(pass) + within_pass(cycles - passes * pass)
+    };
+    since_start(played + u64::from(cycles)) - since_start(played + 1)
+}

@@ -1,0 +1,164 @@
+//! Runs an engine without a sound card, and plays scripts. Time moves only when the caller asks.
+//!
+//! Thread: caller. Imports: `handles`.
+
+mod length;
+mod script_player;
+mod script_render;
+mod stem;
+
+use loop_core::{Frames, Moment};
+
+pub use self::{
+    script_player::ScriptPlayer,
+    script_render::ScriptRender,
+    stem::{Stem, StemSource},
+};
+use crate::{
+    Config, Error,
+    action::Script,
+    dsp::BLOCK,
+    error::check,
+    handles::Engine,
+    render::{Renderer, StemKey, Stems, Supply, guarded},
+};
+
+const DEFAULT_CALLBACK: usize = 4096;
+
+/// An engine with no sound card, for tests and for rendering files. Time moves only when asked.
+///
+/// A call made between two [`render`](Self::render)s takes effect on the exact frame that the
+/// first one reached.
+#[derive(Debug)]
+pub struct Offline {
+    engine: Engine,
+    renderer: Renderer,
+    now: Moment,
+    rendered: Frames,
+    callback: usize,
+    /// Each stem's audio, in step with the mix.
+    stems: Vec<(StemKey, Vec<f32>)>,
+}
+
+impl Offline {
+    /// An engine at frame 0.
+    pub fn new(config: Config) -> Result<Self, Error> {
+        let (engine, renderer) = Engine::new(config)?;
+        engine.set_offline_now(Moment::default());
+        let (now, rendered) = Default::default();
+        Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK, stems: vec![] })
+    }
+
+    /// The engine to play on.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// Sets the most frames that the renderer is asked for at a time. The output stays the same.
+    pub fn set_callback_frames(&mut self, frames: usize) {
+        self.callback = frames.max(1);
+    }
+
+    /// Moves time on, and returns the new audio as interleaved stereo.
+    ///
+    /// Audio and events come in whole blocks of 64 frames. Those of the last, unfinished block
+    /// come with the next call.
+    ///
+    /// It waits for samples that stream, and fails if one of their files cannot be read.
+    pub fn render(&mut self, seconds: f64) -> Result<Vec<f32>, Error> {
+        let what = "a render's length in seconds";
+        let seconds = check(what, seconds.max(0.0), 0.0, Script::MAX_SECONDS)?;
+        let frames = seconds * f64::from(self.renderer.rate());
+        let mut audio = vec![];
+        self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio)?;
+        Ok(audio)
+    }
+
+    pub(crate) fn callback_frames(&self) -> usize {
+        self.callback
+    }
+
+    pub(crate) fn now(&self) -> Moment {
+        self.now
+    }
+
+    /// Appends the blocks that end by `moment`. The next one is left, so calls can land in it.
+    pub(crate) fn render_until(
+        &mut self,
+        moment: Moment,
+        audio: &mut Vec<f32>,
+    ) -> Result<(), Error> {
+        self.now = self.now.max(moment);
+        let end = self.now.nearest_frame().0 / BLOCK as u64 * BLOCK as u64;
+        let start = audio.len();
+        audio.resize(start + 2 * (end - self.rendered.0) as usize, 0.0);
+        self.rendered = Frames(end);
+        // Stems are read after each block.
+        let frames = if self.renderer.stems().is_some() { BLOCK } else { self.callback };
+        let mut outcome = Ok(());
+        for (index, callback) in audio[start..].chunks_mut(frames.saturating_mul(2)).enumerate() {
+            outcome = outcome.and(self.renderer.render_offline(callback));
+            // This also empties the queues of events and takes after each callback.
+            self.engine.set_offline_now(self.now);
+            self.collect_stems(start + 2 * index * frames);
+        }
+        self.engine.set_offline_now(self.now);
+        outcome
+    }
+
+    pub(crate) fn renderer(&mut self) -> &mut Renderer {
+        &mut self.renderer
+    }
+
+    pub(crate) fn stems(&mut self) -> &mut [(StemKey, Vec<f32>)] {
+        &mut self.stems
+    }
+
+    /// Adds the last block to each stem, after the `samples` of the mix that came before it.
+    fn collect_stems(&mut self, samples: usize) {
+        let blocks = self.renderer.stems().as_ref().and_then(Stems::blocks).unwrap_or_default();
+        let new = blocks.iter().skip(self.stems.len());
+        self.stems.extend(new.map(|(key, _)| (*key, vec![0.0; samples])));
+        for ((_, audio), (_, block)) in self.stems.iter_mut().zip(blocks) {
+            audio.extend(
+                block.left.iter().zip(&block.right).flat_map(|(left, right)| [*left, *right]),
+            );
+        }
+    }
+}
+
+impl Renderer {
+    /// Like [`render`](Self::render), but waits for samples that stream, so it may be called
+    /// faster than real time. It gives the same bits as a real-time run with no late read.
+    ///
+    /// It may read files, so it is not for an audio callback. If one cannot be read, the error
+    /// names it, and `out` is filled all the same with that voice faded.
+    pub fn render_offline(&mut self, mut out: &mut [f32]) -> Result<(), Error> {
+        let mut problem = None;
+        let mut failed = false;
+        loop {
+            let go_on = |it: &mut Self| std::mem::take(&mut failed) || it.supply() == Supply::Ready;
+            let left = guarded(|| self.render_while(out, go_on));
+            if left == 0 {
+                return problem.map_or(Ok(()), |problem| Err(Error::File(problem)));
+            }
+            let done = out.len() - left;
+            out = &mut out[done..];
+            failed = self.wait_for_streams() == Supply::Failed;
+            if failed {
+                problem = problem.or(self.feed_worker().problem());
+            }
+        }
+    }
+
+    fn wait_for_streams(&mut self) -> Supply {
+        loop {
+            let supply = self.supply();
+            // Even after a failure, since the worker may not have recorded its cause yet.
+            self.feed_worker().catch_up();
+            if supply != Supply::Pending {
+                return supply;
+            }
+        }
+    }
+}

@@ -1,0 +1,21 @@
+//! Data that is ready for the audio thread to play: patches, streams, banks, soundtracks and HRTFs.
+//!
+//! Other threads build these and free them. The audio thread only plays them.
+//!
+//! Thread: any. Imports: `dsp`.
+
+mod bank;
+mod hrtf;
+mod patch;
+mod soundtrack;
+mod stream;
+mod zone_index;
+
+pub use self::hrtf::Hrtf;
+pub(crate) use self::{
+    bank::{BankTable, FADE_SECONDS, Line},
+    hrtf::{Filters, RATE, TAPS},
+    patch::{Lease, Patch, PatchSlot, PatchZone, Sound, pitch},
+    soundtrack::Soundtrack,
+    stream::{Shape, Stream, Track},
+};

@@ -1,0 +1,77 @@
+use std::ops::RangeInclusive;
+
+use loop_core::Key;
+use note_library::Zone;
+
+/// Finds the zones that answer to a note, looking at none that does not.
+pub(crate) struct ZoneIndex {
+    /// For every 64 zones, a bit for each that covers a key, and for each that covers a velocity.
+    pages: Box<[[[u64; 128]; 2]]>,
+}
+
+impl ZoneIndex {
+    pub fn new(zones: &[Zone]) -> Self {
+        let page = |zones: &[Zone]| {
+            let keys = |zone: &Zone| zone.keys.start().get()..=zone.keys.end().get();
+            [
+                covering(zones.iter().map(keys)),
+                covering(zones.iter().map(|it| it.velocities.clone())),
+            ]
+        };
+        Self { pages: zones.chunks(64).map(page).collect() }
+    }
+
+    /// In the preset's order. `velocity` is MIDI's, up to 127.
+    #[inline]
+    pub fn zones_for(&self, key: Key, velocity: u8) -> impl Iterator<Item = usize> {
+        self.pages.iter().enumerate().flat_map(move |(page, [keys, velocities])| {
+            let mut both = keys[usize::from(key.get())] & velocities[usize::from(velocity)];
+            std::iter::from_fn(move || {
+                let bit = both.trailing_zeros() as usize;
+                both &= both.checked_sub(1)?;
+                Some(64 * page + bit)
+            })
+        })
+    }
+}
+
+/// For each MIDI value, a bit for each of the ranges that holds it.
+fn covering(ranges: impl Iterator<Item = RangeInclusive<u8>>) -> [u64; 128] {
+    let mut table = [0; 128];
+    for (bit, range) in ranges.enumerate() {
+        range
+            .take_while(|&value| value < 128)
+            .for_each(|value| table[usize::from(value)] |= 1 << bit);
+    }
+    table
+}
+
+#[cfg(test)]
+mod tests {
+    use note_library::Preset;
+
+    use super::*;
+
+    #[test]
+    fn a_note_finds_exactly_the_zones_that_cover_it() {
+        let model = Preset::builtin("triangle").unwrap().zones()[0].clone();
+        let key = |number| Key::new(number).unwrap();
+        let zone = |i: u8| {
+            model.clone().with(|it| {
+                (it.keys, it.velocities) =
+                    (key(i % 100)..=key(i % 100 + i % 29), i % 7 * 18..=i % 7 * 18 + i % 90)
+            })
+        };
+        let zones: Vec<_> = (0..200).map(zone).collect();
+        let index = ZoneIndex::new(&zones);
+        for (key, velocity) in (0..128).flat_map(|n| [1, 18, 64, 127].map(|it| (key(n), it))) {
+            let covers = |&i: &usize| {
+                zones[i].keys.contains(&key) && zones[i].velocities.contains(&velocity)
+            };
+            assert!(
+                index.zones_for(key, velocity).eq((0..200).filter(covers)),
+                "{key:?} {velocity}"
+            );
+        }
+    }
+}

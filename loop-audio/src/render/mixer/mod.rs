@@ -1,0 +1,181 @@
+//! The buses.
+//!
+//! ```text
+//! voices ─► bus: low-pass, volume ─┬───────────────────┬─► master: low-pass, volume
+//!                                  └─► reverb, delay ──┘
+//! ```
+//!
+//! A bus that no voice uses costs a test, and one at its defaults changes no bit.
+
+mod stems;
+mod strip;
+
+use loop_core::{Bpm, Param, ParamChange, Target};
+use note_library::Bus;
+
+pub(crate) use self::stems::{StemKey, Stems};
+use self::strip::Strip;
+use crate::{
+    dsp::{Echo, Gains, Sends, StereoBlock},
+    link::{BUSES, VOICE_BUSES, voice_bus_index},
+};
+
+pub(crate) struct Mixer {
+    inputs: [Input; 4],
+    strips: [Strip; BUSES],
+    /// Made by the control side when a send is first turned up.
+    pub sends: Option<Box<Sends>>,
+    echo: Echo,
+}
+
+/// The sum of a bus's voices that play in plain stereo.
+#[derive(Default)]
+struct Input {
+    block: StereoBlock,
+    /// Whether a voice has added to `block`.
+    used: bool,
+}
+
+impl Mixer {
+    pub fn new(rate: u32) -> Self {
+        let strips = std::array::from_fn(|_| Strip::new(rate));
+        Self { inputs: Default::default(), strips, sends: None, echo: Echo::default() }
+    }
+
+    /// Continues at another rate. This allocates.
+    pub fn set_rate(&mut self, rate: u32) {
+        self.strips.iter_mut().for_each(|strip| strip.set_rate(rate));
+        self.sends.iter_mut().for_each(|sends| sends.set_rate(rate));
+    }
+
+    /// Returns the block that a voice in plain stereo adds itself to.
+    #[inline(always)]
+    pub fn input(&mut self, bus: Bus) -> &mut StereoBlock {
+        let input = &mut self.inputs[voice_bus_index(bus)];
+        input.used = true;
+        &mut input.block
+    }
+
+    /// Notes that a sound starts on a bus, so that changes from now on must glide.
+    pub fn wake(&mut self, bus: Bus) {
+        self.strips[bus as usize].sounding = true;
+        self.strips[Bus::Master as usize].sounding = true;
+    }
+
+    /// Sets a parameter of a bus or of the shared effects.
+    pub fn set(&mut self, change: ParamChange) {
+        let value = change.value();
+        match (change.target(), change.param()) {
+            (Target::Bus(bus), param) => self.strips[bus as usize].set(param, value),
+            (_, Param::DelayTime) => self.echo.quarters = value.number() as f32,
+            (_, Param::DelayFeedback) => self.echo.feedback = value.number() as f32,
+            _ => {}
+        }
+    }
+
+    /// Keeps the delay in time with the loop machine.
+    pub fn set_tempo(&mut self, tempo: Bpm) {
+        self.echo.tempo = tempo;
+    }
+
+    /// Whether a filter or an effect has more to give of voices that have ended.
+    pub fn is_ringing(&self) -> bool {
+        self.strips.iter().any(Strip::is_ringing)
+            || self.sends.as_ref().is_some_and(|sends| sends.is_ringing())
+    }
+
+    /// Each bus's level, in the order of [`Bus`].
+    pub fn levels(&self) -> [f32; BUSES] {
+        self.strips.each_ref().map(Strip::level)
+    }
+
+    /// Shows the master's meter a block as it leaves the limiter.
+    pub fn meter_output(&mut self, block: &StereoBlock) {
+        let master = &mut self.strips[Bus::Master as usize];
+        master.meter(master.sounding.then_some(block));
+    }
+
+    /// Ends the block, and overwrites `out` with the mix. `render_space` gives the sound of a bus's
+    /// voices that are on emitters.
+    pub fn render(
+        &mut self,
+        out: &mut StereoBlock,
+        stems: &mut Option<Stems>,
+        mut render_space: impl FnMut(Bus) -> Option<StereoBlock>,
+    ) {
+        let [master, strips @ ..] = &mut self.strips;
+        *out = StereoBlock::SILENT;
+        master.sounding = false;
+        for ((input, strip), bus) in self.inputs.iter_mut().zip(strips).zip(VOICE_BUSES) {
+            let emitters = render_space(bus);
+            let used = std::mem::take(&mut input.used) || emitters.is_some();
+            if !strip.begin_block(used) {
+                strip.meter(None);
+                continue;
+            }
+            let block = &mut input.block;
+            if let Some(emitters) = &emitters {
+                block.add(emitters);
+            }
+            if bus == Bus::Instruments {
+                if let Some(emitters) = &emitters {
+                    add_to_stem(stems, StemKey::Emitters, emitters);
+                }
+                process_with_stems(strip, bus, block, stems);
+            } else {
+                strip.filter(block);
+                strip.amplify(block);
+                add_to_stem(stems, StemKey::Bus(bus), block);
+            }
+            strip.meter(Some(block));
+            self.sends.iter_mut().for_each(|sends| strip.send(block, sends));
+            if std::mem::replace(&mut master.sounding, true) {
+                out.add(block);
+            } else {
+                out.clone_from(block);
+            }
+            *block = StereoBlock::SILENT;
+        }
+
+        if let Some(sends) = &mut self.sends {
+            if master.sounding {
+                master.send(out, sends);
+            }
+            if let Some(returned) = sends.render(self.echo) {
+                out.add(&returned);
+                add_to_stem(stems, StemKey::Bus(Bus::Master), &returned);
+                master.sounding = true;
+            }
+        }
+        if master.begin_block(master.sounding) {
+            process_with_stems(master, Bus::Master, out, stems);
+        }
+    }
+}
+
+/// Filters and amplifies a block that the stems so far add up to, so that they still do. What the
+/// filter changes becomes the bus's own stem.
+fn process_with_stems(
+    strip: &mut Strip,
+    bus: Bus,
+    block: &mut StereoBlock,
+    stems: &mut Option<Stems>,
+) {
+    let dry = (stems.is_some() && strip.is_ringing()).then(|| block.clone());
+    strip.filter(block);
+    if let Some(mut change) = dry {
+        change.scale(&[-1.0; _]);
+        change.add(block);
+        add_to_stem(stems, StemKey::Bus(bus), &change);
+    }
+    let gains: Option<Gains> = strip.amplify(block);
+    if let Some((stems, gains)) = stems.as_mut().zip(gains) {
+        stems.scale(&gains);
+    }
+}
+
+fn add_to_stem(stems: &mut Option<Stems>, key: StemKey, block: &StereoBlock) {
+    if let Some(stem) = stems.as_mut().and_then(|stems| stems.block(key)) {
+        stem.add(block);
+    }
+}

@@ -1,0 +1,53 @@
+use loop_core::{InstrumentId, RecordingId, limits};
+use note_library::Bus;
+
+use crate::dsp::{BLOCK, StereoBlock};
+
+/// Whose sound a stem holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum StemKey {
+    /// A recording's or the player's, on one instrument.
+    Notes(Option<RecordingId>, InstrumentId),
+    /// All the notes on emitters.
+    Emitters,
+    /// What a bus adds to the stems of notes.
+    Bus(Bus),
+}
+
+/// A block for each part of the mix that has sounded, in the order they first did.
+pub(crate) struct Stems {
+    blocks: Vec<(StemKey, StereoBlock)>,
+    overflowed: bool,
+}
+
+impl Stems {
+    pub const LIMIT: usize = limits::RECORDINGS;
+
+    pub fn new() -> Self {
+        Self { blocks: Vec::with_capacity(Self::LIMIT), overflowed: false }
+    }
+
+    /// `None` once there have been too many.
+    pub fn blocks(&self) -> Option<&[(StemKey, StereoBlock)]> {
+        (!self.overflowed).then_some(&self.blocks)
+    }
+
+    pub fn clear(&mut self) {
+        self.blocks.iter_mut().for_each(|(_, block)| *block = StereoBlock::SILENT);
+    }
+
+    /// Gives the stems the gains of a bus or the limiter, so that they still add up to the mix.
+    pub fn scale(&mut self, gains: &[f32; BLOCK]) {
+        self.blocks.iter_mut().for_each(|(_, block)| block.scale(gains));
+    }
+
+    pub fn block(&mut self, key: StemKey) -> Option<&mut StereoBlock> {
+        let known = self.blocks.iter().position(|(other, _)| *other == key);
+        let index = known.unwrap_or(self.blocks.len());
+        self.overflowed |= index == Self::LIMIT;
+        if known.is_none() && index < Self::LIMIT {
+            self.blocks.push((key, StereoBlock::SILENT));
+        }
+        self.blocks.get_mut(index).map(|(_, block)| block)
+    }
+}

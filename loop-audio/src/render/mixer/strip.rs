@@ -1,0 +1,144 @@
+//! One bus's low-pass, volume, sends and meter.
+
+use loop_core::{Param, Value};
+
+use crate::dsp::{BLOCK, Filter, Gains, Ramp, Sends, StereoBlock};
+
+/// A meter falls by 20 dB in this time.
+const METER_SECONDS: f32 = 0.3;
+/// A meter below this reads 0.
+const METER_FLOOR: f32 = 1e-5;
+/// How long the lowest cutoff rings.
+const RING_SECONDS: f32 = 0.25;
+
+pub(super) struct Strip {
+    /// Whether it has sound now. If not, a change takes effect at once.
+    pub sounding: bool,
+    volume: Ramp,
+    sends: [Ramp; 2],
+    filter: Filter,
+    /// The filter's share of the output, and the logarithm of its cutoff.
+    filtered: Ramp,
+    octave: Ramp,
+    /// The frames for which the filter still has to run.
+    ringing: u32,
+    level: f32,
+    meter_fall: f32,
+    rate: f32,
+}
+
+impl Strip {
+    pub fn new(rate: u32) -> Self {
+        let default = |param: Param| Ramp::steady(param.default_value().number() as f32);
+        let off = Ramp::steady(0.0);
+        let mut strip = Self {
+            sounding: false,
+            volume: default(Param::BusVolume),
+            sends: [Param::ReverbSend, Param::DelaySend].map(default),
+            filter: Filter::new(),
+            filtered: off,
+            octave: off,
+            ringing: 0,
+            level: 0.0,
+            meter_fall: 0.0,
+            rate: 0.0,
+        };
+        strip.set_rate(rate);
+        strip
+    }
+
+    pub fn set_rate(&mut self, rate: u32) {
+        self.rate = rate as f32;
+        self.meter_fall = 0.1_f32.powf(BLOCK as f32 / (METER_SECONDS * self.rate));
+        self.filter.set_rate(rate);
+    }
+
+    /// Glides one of the bus's parameters to a new value. On a silent bus it changes at once.
+    pub fn set(&mut self, param: Param, value: Value) {
+        let seconds = if self.sounding { param.spec().glide_seconds } else { 0.0 };
+        let (number, frames) = (value.number() as f32, (seconds * self.rate) as u32);
+        match param {
+            Param::BusVolume => self.volume.glide(number, frames),
+            Param::ReverbSend => self.sends[Sends::REVERB].glide(number, frames),
+            Param::DelaySend => self.sends[Sends::DELAY].glide(number, frames),
+            Param::LowPass => self.set_low_pass(value.optional().map(|_| number), frames),
+            _ => {}
+        }
+    }
+
+    fn set_low_pass(&mut self, hertz: Option<f32>, frames: u32) {
+        if let Some(hertz) = hertz {
+            let was_off = is_off(&self.filtered);
+            self.octave.glide(hertz.log2(), if was_off { 0 } else { frames });
+            if was_off {
+                self.filter.reset();
+            }
+        }
+        self.filtered.glide(hertz.map_or(0.0, |_| 1.0), frames);
+    }
+
+    pub fn is_ringing(&self) -> bool {
+        self.ringing > 0
+    }
+
+    pub fn level(&self) -> f32 {
+        self.level
+    }
+
+    /// Says whether the block has to be processed, given whether anything has come in.
+    pub fn begin_block(&mut self, used: bool) -> bool {
+        self.ringing = match (is_off(&self.filtered), used) {
+            (true, _) => 0,
+            (false, true) => (RING_SECONDS * self.rate) as u32,
+            (false, false) => self.ringing.saturating_sub(BLOCK as u32),
+        };
+        self.sounding = used || self.is_ringing();
+        if !self.sounding {
+            let ramps = [&mut self.volume, &mut self.filtered, &mut self.octave];
+            ramps.into_iter().chain(&mut self.sends).for_each(|ramp| ramp.advance(u32::MAX));
+        }
+        self.sounding
+    }
+
+    pub fn filter(&mut self, block: &mut StereoBlock) {
+        if is_off(&self.filtered) {
+            return;
+        }
+        self.octave.advance(BLOCK as u32);
+        let hertz = self.octave.value().exp2().min(0.45 * self.rate);
+        self.filter.process(block, hertz, &next_block(&mut self.filtered));
+    }
+
+    /// Applies the volume, and returns its gains unless they are all 1.
+    pub fn amplify(&mut self, block: &mut StereoBlock) -> Option<Gains> {
+        let is_unity = self.volume.frames_left().is_none() && self.volume.value() == 1.0;
+        (!is_unity).then(|| next_block(&mut self.volume)).inspect(|gains| block.scale(gains))
+    }
+
+    pub fn send(&mut self, block: &StereoBlock, sends: &mut Sends) {
+        for (send, level) in self.sends.iter_mut().enumerate().filter(|(_, it)| !is_off(it)) {
+            let mut share = block.clone();
+            share.scale(&next_block(level));
+            sends.feed(send, &share);
+        }
+    }
+
+    pub fn meter(&mut self, block: Option<&StereoBlock>) {
+        let level = (self.level * self.meter_fall).max(block.map_or(0.0, StereoBlock::peak));
+        self.level = if level < METER_FLOOR { 0.0 } else { level };
+    }
+}
+
+fn is_off(ramp: &Ramp) -> bool {
+    ramp.frames_left().is_none() && ramp.value() == 0.0
+}
+
+fn next_block(ramp: &mut Ramp) -> Gains {
+    if ramp.frames_left().is_none() {
+        return [ramp.value(); _];
+    }
+    std::array::from_fn(|_| {
+        ramp.advance(1);
+        ramp.value()
+    })
+}

@@ -1,0 +1,86 @@
+//! Carrying out the game's orders, and giving back the memory that they replace.
+
+use loop_core::{InstrumentId, ParamChange, Target};
+use ringbuf::traits::Producer;
+
+use super::Renderer;
+use crate::link::{
+    Garbage, InstrumentSound, Message, Receipt, SceneChange, SpaceChange, TimedMessage,
+};
+
+impl Renderer {
+    pub(super) fn apply(&mut self, timed: TimedMessage) {
+        let transport = self.machine.transport();
+        let now = transport.now();
+        let heard = transport.within_reach(timed.heard.moment(now));
+        let (logged, for_machine) = (timed.logged, timed.message.is_for_machine());
+        match timed.message {
+            Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
+            Message::Snapshot(snapshot) => {
+                let old = self.machine.adopt(snapshot, &mut self.sink);
+                self.give_back(Garbage::Snapshot(old));
+            }
+            Message::Instrument(id, sound) => self.set_instrument(id, sound),
+            Message::ScenePatch(slot, patch) => {
+                self.sink.chain.sampler.set_patch(slot, patch);
+                self.give_back_retired_patches();
+            }
+            Message::Scene(change) => self.change_scene(change),
+            Message::Set(change) => self.set(change),
+            Message::Sends(sends) => self.sink.chain.mixer.sends = Some(sends),
+            Message::Space(change) => self.change_space(change),
+            Message::RecordingEmitters(placed) => {
+                placed
+                    .iter()
+                    .for_each(|&(id, on)| self.change_space(SpaceChange::Recording(id, on)));
+                self.give_back(Garbage::RecordingEmitters(placed));
+            }
+            Message::Hrtf(hrtf) => {
+                self.sink.chain.space.set_hrtf(&hrtf);
+                self.give_back(Garbage::Hrtf(hrtf));
+            }
+        }
+        if logged || for_machine {
+            self.sink.link.send_receipt(now, Receipt::TimedMessage { heard, logged, for_machine });
+        }
+    }
+
+    pub(super) fn give_back(&mut self, garbage: Garbage) {
+        // Its slot was reserved when it was sent. Even so, a leak would beat freeing it here.
+        std::mem::forget(self.sink.link.garbage.try_push(garbage));
+    }
+
+    pub(super) fn give_back_retired_patches(&mut self) {
+        while let Some(patch) = self.sink.chain.sampler.take_retired() {
+            self.give_back(Garbage::Patch(patch));
+        }
+    }
+
+    fn set_instrument(&mut self, id: InstrumentId, sound: Option<InstrumentSound>) {
+        if let Some(InstrumentSound { patch, pitched, emitter, doppler }) = sound {
+            self.sink.pitched[usize::from(id.0)] = pitched;
+            self.sink.chain.sampler.set_patch(id, patch);
+            self.change_space(SpaceChange::Instrument(id, emitter));
+            self.sink.chain.space.set_doppler(id, doppler);
+        } else {
+            self.sink.chain.sampler.remove_patch(id);
+        }
+        self.give_back_retired_patches();
+    }
+
+    /// Passes a parameter to the part of the renderer that holds it.
+    fn set(&mut self, change: ParamChange) {
+        let offset = self.offset();
+        match change.target() {
+            Target::Bus(_) | Target::Effects => self.sink.chain.mixer.set(change),
+            Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
+            Target::Scene => self.change_scene(SceneChange::Set(change)),
+            // The machine gets these in a command or a snapshot, and the timing stays with the game.
+            Target::Song | Target::Recording(_) | Target::Timing => {}
+        }
+    }
+
+    fn change_space(&mut self, change: SpaceChange) {
+        self.sink.chain.space.change(self.offset(), change);
+    }
+}

@@ -1,0 +1,31 @@
+//! How a voice is found and changed after it has started.
+
+use loop_core::{NoteId, Pan, RecordingId, Volume};
+
+use crate::link::Tag;
+
+/// Selects some of the voices that are sounding.
+#[derive(Clone, Copy)]
+pub(crate) enum Voices<'a> {
+    /// The voices of one note. An index finds these without looking at any others.
+    OfNote(NoteId),
+    /// The voices that a recording has started.
+    OfRecording(RecordingId),
+    /// The voices whose note and tag pass a test.
+    Matching(&'a dyn Fn(NoteId, Tag) -> bool),
+}
+
+/// A change to a sounding voice. A voice can be changed any number of times until it has ended.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum VoiceChange {
+    /// Starts the release of the voice's zone, unless the voice plays to the end of its sample.
+    Release,
+    /// Fades to silence, even if the voice ignores a release.
+    FadeOut { seconds: f32 },
+    /// Glides to another volume and pan.
+    Mix(Volume, Pan),
+    /// Fades both channels to 0, and then stops the sample position.
+    Pause { seconds: f32 },
+    /// Fades a paused voice back in.
+    Resume { seconds: f32 },
+}

@@ -1,0 +1,66 @@
+//! What a voice needs from outside itself in order to play.
+
+use super::VoiceStart;
+use crate::{
+    dsp::{BLOCK, Resampler},
+    link::Feeds,
+    render::{
+        mixer::{Mixer, Stems},
+        space::Space,
+    },
+};
+
+/// No fade is shorter than this, or it would click.
+const SHORTEST_FADE_SECONDS: f32 = 0.005;
+
+/// The means of reading samples, which all voices share.
+pub(super) struct Playback {
+    pub resampler: Resampler,
+    pub feeds: Feeds,
+    pub rate: f32,
+}
+
+/// The places that voices add their sound to.
+pub(crate) struct Outputs<'a> {
+    pub space: &'a mut Space,
+    pub mixer: &'a mut Mixer,
+    pub stems: &'a mut Option<Stems>,
+}
+
+/// Both of the above, as each call to a voice takes them.
+pub(super) struct VoiceContext<'a> {
+    pub playback: &'a mut Playback,
+    pub outputs: Outputs<'a>,
+}
+
+impl Playback {
+    pub fn new(rate: u32, feeds: Feeds) -> Self {
+        Self { resampler: Resampler::new(rate), feeds, rate: rate as f32 }
+    }
+
+    pub fn set_rate(&mut self, rate: u32) {
+        (self.resampler, self.rate) = (Resampler::new(rate), rate as f32);
+    }
+
+    pub fn frames(&self, seconds: f32) -> u32 {
+        (seconds * self.rate + 0.5) as u32
+    }
+
+    pub fn shortest_fade(&self) -> u32 {
+        self.frames(SHORTEST_FADE_SECONDS).max(1)
+    }
+
+    /// Returns the frames that a streaming voice must have ready as a block begins: that block, and
+    /// a fade after it in case no more frames arrive.
+    pub fn horizon(&self) -> usize {
+        BLOCK + self.shortest_fade() as usize
+    }
+}
+
+impl Outputs<'_> {
+    /// Readies the bus and the emitter that a note's voices are about to play on.
+    pub(super) fn open(&mut self, offset: usize, start: &VoiceStart) {
+        self.mixer.wake(start.tag.bus);
+        self.space.open(start.tag.bus, offset, start.route);
+    }
+}

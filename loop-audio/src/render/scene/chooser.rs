@@ -1,0 +1,207 @@
+//! Which lines of which schemes play when. This is pure logic: a [`LinePlayer`] plays them.
+
+use std::{f32::consts::TAU, ops::RangeInclusive};
+
+use loop_core::{Param, ParamChange, Random};
+use note_library::{Bus, Role};
+
+use super::looping::should_restart;
+use crate::{
+    link::Pair,
+    prepared::{BankTable, Line},
+};
+
+/// What the choices are carried out on.
+pub(super) trait LinePlayer {
+    fn start(&mut self, index: usize, line: &Line, choice: Choice);
+    fn stop(&mut self, index: usize);
+    fn sounding_layers(&mut self, index: usize) -> usize;
+    fn free_voices(&self) -> usize;
+}
+
+/// What was drawn from a line's ranges.
+#[derive(Clone, Copy)]
+pub(super) struct Choice {
+    /// From 0 to 1.
+    pub volume: f32,
+    /// From -1 to 1.
+    pub pan: f32,
+    /// Radians around the listener, and metres away.
+    pub place: Option<(f32, f32)>,
+}
+
+/// The setters only note a wish. [`settle`](Self::settle) makes it so.
+pub(super) struct Chooser {
+    hour: u8,
+    pub combat: bool,
+    /// With the sound off, nothing plays.
+    pub sound: bool,
+    wanted: Pair,
+    playing: Pair,
+    /// What returns when an `Over` line ends.
+    before: Option<Pair>,
+    /// The schemes in which the present fight began.
+    arena: Option<Pair>,
+    /// The key of the last random draw. Each draw hashes the next key.
+    random: u64,
+}
+
+impl Chooser {
+    pub fn new(seed: u64) -> Self {
+        let (wanted, playing, before, arena) = Default::default();
+        let random = Random::hash(!seed);
+        let hour = Param::Hour.default_value().number() as u8;
+        Self { hour, combat: false, sound: true, wanted, playing, before, arena, random }
+    }
+
+    /// Sets one of the scene's parameters.
+    pub fn set(&mut self, change: ParamChange) {
+        if change.param() == Param::Hour {
+            self.hour = change.value().number() as u8;
+        }
+    }
+
+    pub fn set_schemes(&mut self, pair: Pair, table: &BankTable) {
+        let interrupts = table.first_with(Role::Over, pair).is_some();
+        self.before = interrupts.then(|| self.before.unwrap_or(self.wanted));
+        self.wanted = pair;
+    }
+
+    /// Forgets the fight and the schemes, whose table is gone.
+    pub fn clear(&mut self) {
+        (self.wanted, self.playing, self.before, self.arena) = Default::default();
+        self.combat = false;
+    }
+
+    pub fn waits_for_over(&self) -> bool {
+        self.before.is_some() && self.playing == self.wanted
+    }
+
+    /// Starts and stops lines until what plays is what is wanted.
+    pub fn settle(&mut self, table: &mut BankTable, out: &mut impl LinePlayer) {
+        let fight_begins = self.combat && self.arena.is_none();
+        if fight_begins || !self.sound {
+            // An `Over` line that is cut short has ended.
+            self.wanted = self.before.take().unwrap_or(self.wanted);
+        }
+        if fight_begins {
+            self.arena = Some(self.wanted);
+            table.lines_of(self.playing).for_each(|index| stop(index, table, out));
+        }
+        self.settle_combat(fight_begins, table, out);
+
+        let target = if self.combat || !self.sound { Pair::default() } else { self.wanted };
+        let old = std::mem::replace(&mut self.playing, target);
+        for index in table.lines_of(without(old, target)) {
+            let Line { on, rules, .. } = &table.lines[index];
+            if (*on || rules.bus == Bus::Music) && !rules.role.is_combat() {
+                stop(index, table, out);
+            }
+        }
+        for index in table.lines_of(without(target, old)) {
+            let rules = &table.lines[index].rules;
+            if matches!(rules.role, Role::Anchor | Role::Over) && rules.hours.contains(self.hour) {
+                self.switch(index, true, table, out);
+            }
+        }
+        for index in table.lines_of(target) {
+            let rules = &table.lines[index].rules;
+            if rules.role == Role::Loop {
+                self.switch(index, rules.hours.contains(self.hour), table, out);
+            }
+        }
+    }
+
+    /// Brings the earlier schemes back once an `Over` line has ended, or if none could start.
+    pub fn follow_over(&mut self, table: &mut BankTable, out: &mut impl LinePlayer) {
+        let is_over = |line: &Line| line.on && line.rules.role == Role::Over;
+        let mut started =
+            table.lines_of(self.playing).filter(|&index| is_over(&table.lines[index])).peekable();
+        if started.peek().is_none() || started.any(|index| out.sounding_layers(index) == 0) {
+            self.wanted = self.before.take().unwrap_or(self.wanted);
+            self.settle(table, out);
+        }
+    }
+
+    /// Gives each ambient line its chance. Call it four times a second.
+    pub fn draw(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
+        for index in table.lines_of(self.playing) {
+            let line = &table.lines[index];
+            if let Role::Ambient { frequency } = line.rules.role
+                && line.rules.hours.contains(self.hour)
+                && self.below(1000) < frequency.into()
+            {
+                out.start(index, line, self.choose(line));
+            }
+        }
+    }
+
+    /// Restarts each looping line that has lost a layer, once enough voices are free.
+    pub fn revive_loops(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
+        for (index, line) in table.lines.iter().enumerate() {
+            if line.on
+                && line.rules.role.loops()
+                && should_restart(line.zones.len(), out.sounding_layers(index), out.free_voices())
+            {
+                out.stop(index);
+                out.start(index, line, self.choose(line));
+            }
+        }
+    }
+
+    fn settle_combat(&mut self, begins: bool, table: &mut BankTable, out: &mut impl LinePlayer) {
+        let Some(arena) = self.arena else { return };
+        let audible = self.combat && self.sound;
+        if let Some(music) = table.first_with(Role::CombatMusic, arena) {
+            self.switch(music, audible, table, out);
+        }
+        if let Some(intro) = table.first_with(Role::CombatIntro, arena)
+            && (begins || !audible)
+        {
+            self.switch(intro, audible, table, out);
+        }
+        self.arena = self.combat.then_some(arena);
+    }
+
+    fn switch(&mut self, index: usize, on: bool, table: &mut BankTable, out: &mut impl LinePlayer) {
+        let line = &mut table.lines[index];
+        match (std::mem::replace(&mut line.on, on), on) {
+            (false, true) => out.start(index, line, self.choose(line)),
+            (true, false) => out.stop(index),
+            _ => {}
+        }
+    }
+
+    fn choose(&mut self, Line { rules, .. }: &Line) -> Choice {
+        Choice {
+            volume: self.within(&rules.volume) / 100.0,
+            pan: self.within(&rules.balance) / 50.0 - 1.0,
+            place: rules.distance.as_ref().map(|metres| {
+                let (near, far) = (metres.start(), metres.end());
+                (TAU * self.fraction(), near + (far - near) * self.fraction())
+            }),
+        }
+    }
+
+    fn within(&mut self, range: &RangeInclusive<u8>) -> f32 {
+        f32::from(*range.start()) + self.below(range.len() as u64) as f32
+    }
+
+    fn fraction(&mut self) -> f32 {
+        self.below(1 << 24) as f32 / (1 << 24) as f32
+    }
+
+    fn below(&mut self, limit: u64) -> u64 {
+        self.random = self.random.wrapping_add(1);
+        ((Random::hash(self.random) >> 32) * limit) >> 32
+    }
+}
+
+fn stop(index: usize, table: &mut BankTable, out: &mut impl LinePlayer) {
+    table.lines[index].on = false;
+    out.stop(index);
+}
+
+fn without(pair: Pair, others: Pair) -> Pair {
+    pair.map(|scheme| scheme.filter(|_| !others.contains(&scheme)))
+}

@@ -1,0 +1,130 @@
+//! Starting and fading a scene's voices.
+
+use std::ops::Range;
+
+use loop_core::{Frames, InstrumentId, Key, NoteId, Pan, Velocity, Volume};
+use note_library::{Bus, Role};
+
+use super::chooser::{Choice, LinePlayer};
+use crate::{
+    link::{Notification, Part, RenderEnd, Started, Tag},
+    prepared::{FADE_SECONDS, Line},
+    render::{
+        sampler::{VoiceChange, VoiceStart, Voices},
+        signal_chain::{SignalChain, offset_in_block},
+        space::Route,
+    },
+};
+
+/// What a scene plays on, at one frame.
+pub(crate) struct SceneContext<'a> {
+    pub chain: &'a mut SignalChain,
+    pub link: &'a mut RenderEnd,
+    pub frame: Frames,
+    pub gates: Gates,
+}
+
+/// Some zones of the bank, to be played together.
+#[derive(Clone)]
+pub(super) struct Sound {
+    pub note: NoteId,
+    pub zones: Range<usize>,
+    pub tag: Tag,
+    pub route: Route,
+    /// Whether it starts paused.
+    pub held: bool,
+}
+
+/// The switches that hold sounds back.
+#[derive(Clone, Copy)]
+pub(crate) struct Gates {
+    pub sound: bool,
+    pub music_paused: bool,
+    pub paused: bool,
+    /// How many times the scene has been paused.
+    pub pauses: u32,
+}
+
+impl Gates {
+    /// A looping cue would never finish, so it is held while the sound is off.
+    pub(super) fn holds(self, tag: Tag) -> bool {
+        let muted = !self.sound && tag.endless && matches!(tag.part, Part::Cue(_));
+        let scene_paused = self.paused && tag.played_in_pause != Some(self.pauses);
+        let paused = scene_paused || (self.music_paused && tag.bus == Bus::Music);
+        tag.part != Part::Notes && (muted || paused)
+    }
+}
+
+impl SceneContext<'_> {
+    pub(super) fn offset(&self) -> usize {
+        offset_in_block(self.frame)
+    }
+
+    pub(super) fn fade(&mut self, seconds: f32, which: impl Fn(Tag) -> bool) {
+        self.change(Voices::Matching(&|_, tag| which(tag)), VoiceChange::FadeOut { seconds });
+    }
+
+    pub(super) fn fade_note(&mut self, note: NoteId, seconds: f32) {
+        self.change(Voices::OfNote(note), VoiceChange::FadeOut { seconds });
+    }
+
+    pub(super) fn change(&mut self, voices: Voices, change: VoiceChange) {
+        self.chain.change(self.offset(), voices, change);
+    }
+
+    pub(super) fn start(&mut self, sound: Sound, started: Started) {
+        let Sound { note, zones, tag, route, held } = sound;
+        let Ok(velocity) = Velocity::new(1.0) else { return };
+        let start = VoiceStart {
+            note,
+            instrument: InstrumentId(0),
+            key: Key::LOWEST,
+            velocity,
+            sustained: false,
+            owner: None,
+            volume: Volume::new(started.volume).unwrap_or(Volume::SILENT),
+            pan: started.pan,
+            route,
+            tag,
+        };
+        self.chain.start_from_bank(self.offset(), start, zones);
+        if held {
+            let is_new = |id, other: Tag| id == note && other.part == tag.part;
+            self.change(Voices::Matching(&is_new), VoiceChange::Pause { seconds: 0.0 });
+        }
+        self.link.announce(self.frame, Notification::Scene(started));
+    }
+}
+
+impl LinePlayer for SceneContext<'_> {
+    fn start(&mut self, index: usize, line: &Line, choice: Choice) {
+        let (role, bus) = (line.rules.role, line.rules.bus);
+        let tag = Tag { part: Part::Line(index as u32), bus, endless: role.loops(), ..Tag::NOTES };
+        let held = self.gates.holds(tag);
+        if held && matches!(role, Role::Ambient { .. }) {
+            return;
+        }
+        let (offset, space) = (self.offset(), &mut self.chain.space);
+        let scatter = |(angle, metres)| space.scatter(bus, offset, angle, metres);
+        let route = choice.place.map(scatter).unwrap_or_default();
+        let sound = Sound { note: Tag::LINE_NOTE, zones: line.zones.clone(), tag, route, held };
+        let (volume, pan) = (choice.volume, Pan::new(choice.pan).unwrap_or_default());
+        SceneContext::start(
+            self,
+            sound,
+            Started { name: line.name, line: Some(line.number), volume, pan },
+        );
+    }
+
+    fn stop(&mut self, index: usize) {
+        self.fade(FADE_SECONDS, |tag| tag.part == Part::Line(index as u32));
+    }
+
+    fn sounding_layers(&mut self, index: usize) -> usize {
+        self.chain.sampler.count(Voices::Matching(&|_, tag| tag.part == Part::Line(index as u32)))
+    }
+
+    fn free_voices(&self) -> usize {
+        self.chain.sampler.room()
+    }
+}

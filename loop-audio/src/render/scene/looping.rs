@@ -1,0 +1,59 @@
+//! The looping cues that should be sounding.
+//!
+//! A late read or a stolen voice ends a sound that the game still counts on, and nothing else
+//! would start it again.
+
+use super::{
+    context::{SceneContext, Sound},
+    cues::STOP_SECONDS,
+};
+use crate::{link::Started, render::sampler::Voices};
+
+/// Looping cues that are watched at once. More do play, but are not started again.
+const WATCHED: usize = 1024;
+
+pub(super) struct LoopingCues(Vec<(Sound, Started)>);
+
+impl LoopingCues {
+    pub fn new() -> Self {
+        Self(Vec::with_capacity(WATCHED))
+    }
+
+    pub fn watch(&mut self, sound: &Sound, started: Started) {
+        if self.0.len() < WATCHED {
+            self.0.push((sound.clone(), started));
+        }
+    }
+
+    /// Stops watching the cues that the game has ended.
+    pub fn forget(&mut self, which: impl Fn(&Sound) -> bool) {
+        self.0.retain(|(sound, _)| !which(sound));
+    }
+
+    /// Keeps their emitters for one more block, even while they are silent.
+    pub fn keep_emitters(&self, context: &mut SceneContext) {
+        for (sound, _) in &self.0 {
+            context.chain.space.open(sound.tag.bus, 0, sound.route);
+        }
+    }
+
+    /// Restarts each cue that has lost a layer, once enough voices are free.
+    pub fn revive(&self, context: &mut SceneContext) {
+        for (sound, started) in &self.0 {
+            let sounding = context.chain.sampler.count(Voices::OfNote(sound.note));
+            if should_restart(sound.zones.len(), sounding, context.chain.sampler.room()) {
+                context.fade_note(sound.note, STOP_SECONDS);
+                context.start(
+                    Sound { held: context.gates.holds(sound.tag), ..sound.clone() },
+                    *started,
+                );
+            }
+        }
+    }
+}
+
+/// A loop restarts when it has lost a layer, once enough voices are free. Otherwise loops would
+/// keep stealing each other's voices.
+pub(super) fn should_restart(layers: usize, sounding: usize, free_voices: usize) -> bool {
+    sounding < layers && free_voices >= layers
+}

@@ -1,0 +1,202 @@
+//! Carries out what the game asks of a scene.
+
+use loop_core::{Frames, MachineEvent, Signal, When};
+use note_library::Bus;
+
+use super::{
+    chooser::Chooser,
+    context::{Gates, SceneContext},
+    cues::{Cues, STOP_SECONDS},
+};
+use crate::{
+    link::{Garbage, Pair, Part, SceneChange, Tag, Trigger},
+    prepared::{BankTable, FADE_SECONDS, Soundtrack},
+    render::{
+        sampler::{VoiceChange, VoiceStart, Voices},
+        signal_chain::{SignalChain, offset_in_block},
+        space::Route,
+    },
+};
+
+const DRAWS_A_SECOND: u64 = 4;
+/// Seldom enough that a damaged file does not stutter.
+const DRAWS_TO_A_REVIVAL: u64 = 8;
+const PAUSE_SECONDS: f32 = 0.01;
+
+pub(crate) struct ScenePlayer {
+    pub gates: Gates,
+    table: Box<BankTable>,
+    cues: Cues,
+    chooser: Chooser,
+    soundtrack: Option<Box<Soundtrack>>,
+    /// The frame that has been played up to.
+    now: Frames,
+    /// Draws are counted from a frame, so that they do not drift at any rate.
+    first_draw: Frames,
+    draws: u64,
+    rate: u32,
+}
+
+impl ScenePlayer {
+    pub fn new(rate: u32, seed: u64) -> Self {
+        Self {
+            gates: Gates { sound: true, music_paused: false, paused: false, pauses: 0 },
+            table: Box::default(),
+            cues: Cues::new(),
+            chooser: Chooser::new(seed),
+            soundtrack: None,
+            now: Frames(0),
+            first_draw: Frames(0),
+            draws: 0,
+            rate,
+        }
+    }
+
+    pub fn set_rate(&mut self, rate: u32) {
+        self.table.stretch_cooldowns(self.now, f64::from(rate) / f64::from(self.rate));
+        (self.rate, self.first_draw, self.draws) = (rate, self.now, 0);
+        self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.set_rate(rate));
+    }
+
+    pub fn begin_block(&mut self, context: &mut SceneContext) {
+        self.cues.keep_emitters(&self.table, context);
+        if self.chooser.waits_for_over() {
+            self.chooser.follow_over(&mut self.table, context);
+        }
+    }
+
+    /// The frame on which ambient lines next get their chance.
+    pub fn next_draw(&self) -> Frames {
+        Frames(self.first_draw.0 + (self.draws + 1) * u64::from(self.rate) / DRAWS_A_SECOND)
+    }
+
+    pub fn draw(&mut self, context: &mut SceneContext) {
+        self.draws += 1;
+        if !self.gates.paused {
+            self.chooser.draw(&self.table, context);
+            if self.draws.is_multiple_of(DRAWS_TO_A_REVIVAL) {
+                self.chooser.revive_loops(&self.table, context);
+                self.cues.revive_loops(context);
+            }
+        }
+    }
+
+    /// Plays the soundtrack's frames before `until`.
+    pub fn advance(&mut self, until: Frames, chain: &mut SignalChain) {
+        let from = std::mem::replace(&mut self.now, until);
+        if let Some(soundtrack) = &mut self.soundtrack
+            && !self.gates.holds(Tag::SOUNDTRACK)
+        {
+            soundtrack.advance(from, until, |frame, signal| play_soundtrack(chain, frame, signal));
+        }
+    }
+
+    /// Plays the cues that waited for what the loop machine has reached.
+    pub fn follow(&mut self, event: MachineEvent, context: &mut SceneContext) {
+        let boundary = match event {
+            MachineEvent::Tick { beat: 0, .. } => When::NextBar,
+            MachineEvent::Tick { .. } => When::NextBeat,
+            MachineEvent::Pause if self.gates.paused => return,
+            // Once the loop has halted, no beat will come.
+            MachineEvent::Cycle(_) | MachineEvent::Stop | MachineEvent::Pause => When::NextCycle,
+            _ => return,
+        };
+        self.cues.cross(boundary, &mut self.table, context);
+    }
+
+    /// Makes a change, and returns any memory that it has left over.
+    pub fn change(&mut self, change: SceneChange, context: &mut SceneContext) -> Option<Garbage> {
+        let mut garbage = None;
+        match change {
+            SceneChange::Trigger(Trigger::Play(note, play)) => {
+                self.cues.play(note, play, &mut self.table, context);
+                return None;
+            }
+            SceneChange::Trigger(Trigger::Stop(note)) => self.cues.stop(note, context),
+            SceneChange::StopEvery(cue) => self.cues.stop_every(cue, context),
+            SceneChange::Bank(table) => {
+                context.fade(FADE_SECONDS, |tag| matches!(tag.part, Part::Cue(_) | Part::Line(_)));
+                self.cues.forget_all();
+                self.chooser.clear();
+                return Some(Garbage::BankTable(std::mem::replace(&mut self.table, table)));
+            }
+            SceneChange::Schemes(pair) => self.chooser.set_schemes(pair, &self.table),
+            SceneChange::Set(change) => self.chooser.set(change),
+            SceneChange::Combat(on) => self.chooser.combat = on,
+            SceneChange::Soundtrack(new) => garbage = self.set_soundtrack(new, context),
+            SceneChange::Sound(on) if on != self.gates.sound => {
+                self.chooser.sound = on;
+                self.set_gates(Gates { sound: on, ..self.gates }, context);
+                context.fade(STOP_SECONDS, |tag| match tag.part {
+                    Part::Line(_) => !on && (tag.endless || tag.bus == Bus::Music),
+                    part => part == Part::Soundtrack,
+                });
+                self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.rewind(on));
+            }
+            SceneChange::Sound(_) => {}
+            SceneChange::PauseMusic(on) => {
+                self.set_gates(Gates { music_paused: on, ..self.gates }, context);
+            }
+            SceneChange::Pause(on) => {
+                let pauses = self.gates.pauses.wrapping_add((on && !self.gates.paused).into());
+                self.set_gates(Gates { paused: on, pauses, ..self.gates }, context);
+            }
+            SceneChange::Stop => {
+                let gates = self.gates;
+                context.fade(FADE_SECONDS, |tag| tag.endless || gates.holds(tag));
+                self.gates = Gates { music_paused: false, paused: false, ..gates };
+                self.cues.forget_all();
+                self.chooser.set_schemes(Pair::default(), &self.table);
+                self.chooser.combat = false;
+                garbage = self.set_soundtrack(None, context);
+            }
+        }
+        self.chooser.settle(&mut self.table, context);
+        garbage
+    }
+
+    fn set_soundtrack(
+        &mut self,
+        new: Option<Box<Soundtrack>>,
+        context: &mut SceneContext,
+    ) -> Option<Garbage> {
+        context.fade(FADE_SECONDS, |tag| tag.part == Part::Soundtrack);
+        let old = std::mem::replace(&mut self.soundtrack, new);
+        if let Some(soundtrack) = &mut self.soundtrack {
+            soundtrack.set_rate(self.rate);
+            soundtrack.rewind(self.gates.sound);
+        }
+        old.map(Garbage::Soundtrack)
+    }
+
+    fn set_gates(&mut self, gates: Gates, context: &mut SceneContext) {
+        let old = std::mem::replace(&mut self.gates, gates);
+        context.gates = gates;
+        let seconds = PAUSE_SECONDS;
+        let pauses = |_, tag| gates.holds(tag) && !old.holds(tag);
+        context.change(Voices::Matching(&pauses), VoiceChange::Pause { seconds });
+        let resumes = |_, tag| old.holds(tag) && !gates.holds(tag);
+        context.change(Voices::Matching(&resumes), VoiceChange::Resume { seconds });
+    }
+}
+
+/// Starts or releases one of the soundtrack's notes.
+fn play_soundtrack(chain: &mut SignalChain, frame: Frames, signal: Signal) {
+    let offset = offset_in_block(frame);
+    match signal {
+        Signal::Start(note, volume, pan) => {
+            let start = VoiceStart {
+                note: Tag::soundtrack_note(note.id),
+                owner: None,
+                tag: Tag::SOUNDTRACK,
+                ..VoiceStart::new(note, volume, pan, Route::default())
+            };
+            chain.start(offset, start);
+        }
+        Signal::Release(note) => {
+            let voices = Voices::OfNote(Tag::soundtrack_note(note.id));
+            chain.change(offset, voices, VoiceChange::Release);
+        }
+        _ => {}
+    }
+}

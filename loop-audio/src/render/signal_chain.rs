@@ -1,0 +1,102 @@
+//! The way from a note to the output.
+//!
+//! ```text
+//! sampler ─┬─ voices in plain stereo ─────────┬─► mixer ─► out
+//!          └─ voices on emitters ─► space ────┘
+//! ```
+
+use std::ops::Range;
+
+use loop_core::Frames;
+
+use super::{
+    mixer::{Mixer, Stems},
+    sampler::{Outputs, Sampler, VoiceChange, VoiceStart, Voices},
+    space::Space,
+};
+use crate::{
+    config::voice_slots,
+    dsp::{BLOCK, StereoBlock},
+    link::Feeds,
+};
+
+/// Returns how many frames into its block a frame of the output lies.
+#[inline(always)]
+pub(crate) fn offset_in_block(frame: Frames) -> usize {
+    (frame.0 % BLOCK as u64) as usize
+}
+
+/// The sampler, the space and the mixer, side by side.
+///
+/// An `offset` is a frame of the block that is about to be rendered. Calls come in time order.
+pub(crate) struct SignalChain {
+    pub sampler: Sampler,
+    pub space: Space,
+    pub mixer: Mixer,
+    /// The parts of the mix, if they are also rendered separately.
+    pub stems: Option<Stems>,
+}
+
+impl SignalChain {
+    /// Makes a chain that plays up to `voices` at once. `seed` picks the first round-robins.
+    pub fn new(rate: u32, voices: usize, seed: u64, feeds: Feeds) -> Self {
+        Self {
+            sampler: Sampler::new(rate, voices, seed, feeds),
+            space: Space::new(rate, voice_slots(voices)),
+            mixer: Mixer::new(rate),
+            stems: None,
+        }
+    }
+
+    /// Continues at another rate. This allocates.
+    pub fn set_rate(&mut self, rate: u32) {
+        self.sampler.set_rate(rate);
+        self.space.set_rate(rate);
+        self.mixer.set_rate(rate);
+    }
+
+    /// Starts a voice in every zone of an instrument that matches the note.
+    pub fn start(&mut self, offset: usize, start: VoiceStart) {
+        let (sampler, outputs) = self.split();
+        sampler.start(offset, start, outputs);
+    }
+
+    /// Starts a voice in each of some zones of the bank.
+    pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
+        let (sampler, outputs) = self.split();
+        sampler.start_from_bank(offset, start, zones, outputs);
+    }
+
+    /// Changes voices that are sounding.
+    #[inline]
+    pub fn change(&mut self, offset: usize, voices: Voices, change: VoiceChange) {
+        let (sampler, outputs) = self.split();
+        sampler.change(offset, voices, change, outputs);
+    }
+
+    /// Call this before a block's first event.
+    pub fn begin_block(&mut self) {
+        self.stems.iter_mut().for_each(Stems::clear);
+        let (sampler, outputs) = self.split();
+        sampler.fade_starved(outputs);
+    }
+
+    /// Finishes the block, and overwrites `out` with it.
+    pub fn render(&mut self, out: &mut StereoBlock) {
+        let (sampler, outputs) = self.split();
+        sampler.finish_block(outputs);
+        self.space.advance_clock();
+        self.mixer.render(out, &mut self.stems, |bus| self.space.render(bus));
+    }
+
+    /// Returns whether a filter or an effect still rings with voices that have ended.
+    pub fn is_ringing(&self) -> bool {
+        self.space.is_ringing() || self.mixer.is_ringing()
+    }
+
+    #[inline(always)]
+    fn split(&mut self) -> (&mut Sampler, Outputs<'_>) {
+        let Self { sampler, space, mixer, stems } = self;
+        (sampler, Outputs { space, mixer, stems })
+    }
+}

@@ -1,0 +1,88 @@
+//! Mixes the sounds that one bus has on emitters, for speakers or for headphones.
+
+use super::{
+    binaural::{Decoder, Field, FieldHistory},
+    motion::{Ears, Emitter},
+    panner::{Easing, Panner},
+    routes::Slot,
+};
+use crate::dsp::{Acoustics, Kernel, StereoBlock, Task};
+
+/// After a switch between speakers and headphones, both are mixed until the old one is 170 dB down.
+const CROSSFADE_SECONDS: f64 = 20.0 * Easing::GAIN_SECONDS as f64;
+
+pub(super) struct BusMix {
+    /// This bus's sound on each emitter, by [`Slot`].
+    pub panners: Vec<Panner>,
+    /// The slots that sound, in the order in which they are mixed.
+    pub sounding: Vec<Slot>,
+    crossfade_end: f64,
+    field: Box<Field>,
+    pub history: FieldHistory,
+    /// The blocks for which the decoder still has to run.
+    pub ringing: usize,
+}
+
+impl BusMix {
+    pub fn new(slots: usize, decoder: &Decoder) -> Self {
+        Self {
+            panners: Vec::with_capacity(slots),
+            sounding: Vec::with_capacity(slots),
+            crossfade_end: 0.0,
+            field: Box::new(Field([[0.0; _]; _])),
+            history: decoder.new_history(),
+            ringing: 0,
+        }
+    }
+
+    /// Call this when the listener switches between speakers and headphones.
+    pub fn begin_crossfade(&mut self, now: f64) {
+        if !self.sounding.is_empty() {
+            self.crossfade_end = now + CROSSFADE_SECONDS;
+        }
+    }
+}
+
+/// The mixing of one block, which is compiled once for each instruction set.
+pub(super) struct MixTask<'a> {
+    pub bus: &'a mut BusMix,
+    pub emitters: &'a [Emitter],
+    pub ears: Ears,
+    pub acoustics: Acoustics,
+    pub easing: Easing,
+    pub decoder: &'a Decoder,
+    pub now: f64,
+    pub out: &'a mut StereoBlock,
+}
+
+impl Task for MixTask<'_> {
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        self.mix(kernel);
+    }
+}
+
+impl MixTask<'_> {
+    #[inline(always)]
+    fn mix<K: Kernel>(self, _: K) {
+        let Self { bus, emitters, ears, acoustics, easing, decoder, now, out } = self;
+        let both = now < bus.crossfade_end;
+        let (speakers, headphones) = (both || !acoustics.headphones, both || acoustics.headphones);
+        // This is a separate pass so that the square roots and divisions of several emitters overlap.
+        for slot in bus.sounding.iter().map(|slot| slot.index()) {
+            bus.panners[slot].locate(&emitters[slot].motion, &ears, &acoustics, now);
+        }
+        for slot in &bus.sounding {
+            let panner = &mut bus.panners[slot.index()];
+            let field = headphones.then_some(&mut bus.field.0);
+            panner.spread::<K>(&acoustics, easing, speakers.then_some(&mut *out), field);
+        }
+        if headphones && !bus.sounding.is_empty() {
+            bus.ringing = 1 + decoder.tail_blocks();
+        }
+        if bus.ringing > 0 {
+            decoder.decode::<K>(&mut bus.field, &mut bus.history, out);
+            bus.ringing -= 1;
+        }
+    }
+}

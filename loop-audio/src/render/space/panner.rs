@@ -1,0 +1,144 @@
+//! Gives the sound of one emitter its direction, its distance gain and its doppler shift.
+
+use glam::Vec3;
+
+use super::motion::{Ears, Motion};
+use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, StereoBlock, harmonics};
+
+/// Nearer than this to the head's centre, in metres, a sound loses its direction.
+const HEAD_RADIUS: f32 = 0.09;
+/// A shift this near its target lands on it, so that a thing at rest is exactly in tune.
+const IN_TUNE: f32 = 1e-5;
+
+/// How far gains and pitch move towards their targets in one block.
+#[derive(Clone, Copy)]
+pub(super) struct Easing {
+    gain: f32,
+    pitch: f32,
+}
+
+impl Easing {
+    pub const GAIN_SECONDS: f32 = 0.005;
+    const PITCH_SECONDS: f32 = 0.03;
+
+    pub fn new(rate: u32) -> Self {
+        let share = |seconds: f32| 1.0 - (-(BLOCK as f32) / (seconds * rate as f32)).exp();
+        Self { gain: share(Self::GAIN_SECONDS), pitch: share(Self::PITCH_SECONDS) }
+    }
+}
+
+/// How an emitter reaches the listener at one moment.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Bearing {
+    /// From the head. It is shorter than 1 inside it.
+    direction: Vec3,
+    gain: f32,
+    shift: f32,
+}
+
+/// The sound that one bus has on one emitter.
+#[derive(Default)]
+pub(super) struct Panner {
+    /// What its voices have added in this block.
+    pub block: StereoBlock,
+    field_gains: [f32; CHANNELS],
+    speaker_gains: [f32; 2],
+    bearing: Bearing,
+    /// The doppler shift, as a ratio of pitches.
+    pub shift: f32,
+    /// Whether a voice has used it in this block, and whether one did in the last.
+    pub used: bool,
+    pub sounding: bool,
+}
+
+impl Panner {
+    /// Starts from where it is now, since nothing was heard of where it has been.
+    pub fn wake(&mut self, motion: &Motion, ears: &Ears, acoustics: &Acoustics, now: f64) {
+        self.locate(motion, ears, acoustics, now);
+        self.shift = self.bearing.shift;
+        self.speaker_gains = self.speaker_targets(acoustics);
+        self.field_gains = self.field_targets(acoustics);
+        self.sounding = true;
+    }
+
+    #[inline(always)]
+    pub fn locate(&mut self, motion: &Motion, ears: &Ears, acoustics: &Acoustics, now: f64) {
+        let offset = (motion.position(now) - ears.position) * acoustics.distance_scale;
+        let metres = offset.length();
+        let line = offset * metres.max(HEAD_RADIUS).recip();
+        let speeds = (ears.velocity.dot(line), motion.velocity(now).dot(line));
+        self.bearing = Bearing {
+            direction: ears.from_world * line,
+            gain: acoustics.gain(metres),
+            shift: acoustics.doppler(speeds.0, speeds.1),
+        };
+    }
+
+    /// Adds its block to the outputs that are given, and moves on to the next.
+    #[inline(always)]
+    pub fn spread<K: Kernel>(
+        &mut self,
+        acoustics: &Acoustics,
+        easing: Easing,
+        speakers: Option<&mut StereoBlock>,
+        field: Option<&mut [[f32; BLOCK]; CHANNELS]>,
+    ) {
+        // Its voices are centred at constant power, and this undoes that.
+        let mut mono = [0.0; BLOCK];
+        for (frame, (left, right)) in
+            mono.iter_mut().zip(self.block.left.iter().zip(&self.block.right))
+        {
+            *frame = (left + right) * std::f32::consts::FRAC_1_SQRT_2;
+        }
+        self.block = StereoBlock::SILENT;
+
+        if let Some(StereoBlock { left, right }) = speakers {
+            let targets = self.speaker_targets(acoustics);
+            add::<K, _>(&mono, &mut self.speaker_gains, targets, easing, [left, right]);
+        }
+        if let Some(field) = field {
+            let targets = self.field_targets(acoustics);
+            add::<K, _>(&mono, &mut self.field_gains, targets, easing, field);
+        }
+        let gap = self.shift - self.bearing.shift;
+        let gap = if gap.abs() < IN_TUNE { 0.0 } else { gap * (1.0 - easing.pitch) };
+        self.shift = self.bearing.shift + gap;
+    }
+
+    #[inline(always)]
+    fn speaker_targets(&self, acoustics: &Acoustics) -> [f32; 2] {
+        let gain = if acoustics.headphones { 0.0 } else { self.bearing.gain };
+        let pan = self.bearing.direction.x.clamp(-1.0, 1.0);
+        [1.0 - pan, 1.0 + pan].map(|share| gain * (share / 2.0).sqrt())
+    }
+
+    #[inline(always)]
+    fn field_targets(&self, acoustics: &Acoustics) -> [f32; CHANNELS] {
+        let gain = if acoustics.headphones { self.bearing.gain } else { 0.0 };
+        let mut targets = harmonics(self.bearing.direction);
+        targets.iter_mut().for_each(|target| *target *= gain);
+        targets
+    }
+}
+
+/// Adds `mono` to each output, with a gain that moves in a straight line towards its target.
+#[inline(always)]
+fn add<'a, K: Kernel, const N: usize>(
+    mono: &[f32; BLOCK],
+    gains: &mut [f32; N],
+    targets: [f32; N],
+    easing: Easing,
+    outs: impl IntoIterator<Item = &'a mut [f32; BLOCK]>,
+) {
+    let (starts, mut changes) = (*gains, targets);
+    for (change, gain) in changes.iter_mut().zip(gains) {
+        *change = (*change - *gain) * easing.gain;
+        *gain += *change;
+    }
+    for ((out, &start), &change) in outs.into_iter().zip(&starts).zip(&changes) {
+        for i in 0..BLOCK {
+            let gain = K::mul_add(change, i as f32 / BLOCK as f32, start);
+            out[i] = K::mul_add(gain, mono[i], out[i]);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Rendering an instrument to one file for each note.
+
+mod names;
+mod render;
+mod text;
+mod wav;
+
+use std::ops::RangeInclusive;
+
+use loop_core::Key;
+use note_library::{Preset, PresetKind, Problem, Zone, pitch_name, ron_writer::Entry};
+
+use crate::{Error, error::check};
+
+/// The longest file, in seconds.
+const MAX_SECONDS: f64 = 600.0;
+
+/// How much of an instrument to bake.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct BakeOptions {
+    /// The lowest key. Default: the instrument's.
+    pub from: Option<Key>,
+    /// The highest key. Default: the instrument's.
+    pub to: Option<Key>,
+    /// Seconds in each file, 0.1 to 600. A longer sample is faded out there, and a loop is repeated
+    /// up to there, at least once. Default: whole samples, and a second of a loop.
+    pub seconds: Option<f64>,
+}
+
+/// An instrument as WAV files, and a preset that plays them as it sounded.
+///
+/// The files hold pitch, gain and loops. The preset keeps what depends on how a note is played:
+/// attack, release, pan, velocity and choke.
+///
+/// ```
+/// use loop_audio::{Bake, BakeOptions, Key, Preset};
+///
+/// let (from, to) = (Key::new(48).ok(), Key::new(48).ok());
+/// let bake = Bake::new(Preset::builtin("triangle")?, BakeOptions { from, to, seconds: None })?;
+/// assert_eq!(Vec::from_iter(bake.file_names()), ["triangle-3-0-C.wav", "triangle.ron"]);
+/// assert!(bake.contents().next().unwrap()?.starts_with(b"RIFF"));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Bake {
+    preset: Preset,
+    seconds: Option<f64>,
+    notes: Vec<BakedNote>,
+    /// The preset's name, as the files have it.
+    prefix: String,
+}
+
+/// A keyboard's note or a kit's sound.
+#[derive(Debug)]
+struct BakedNote {
+    /// Never empty. Only a kit's sound has several.
+    keys: Vec<Key>,
+    /// A kit's name for it.
+    name: String,
+    /// What its files' names start with.
+    prefix: String,
+    /// From soft to hard.
+    zones: Vec<Zone>,
+}
+
+impl Bake {
+    /// Plans the files. It renders none of them.
+    pub fn new(preset: Preset, options: BakeOptions) -> Result<Self, Error> {
+        options
+            .seconds
+            .map(|it| check("the length in seconds", it, 0.1, MAX_SECONDS))
+            .transpose()?;
+        let range = options.from.map_or(0, Key::get)..=options.to.map_or(127, Key::get);
+        let mut notes = notes(&preset, range);
+        if notes.is_empty() {
+            let keys = preset.zones().iter().map(|zone| &zone.keys);
+            let ends = [keys.clone().map(|it| it.start()).min(), keys.map(|it| it.end()).max()];
+            let [low, high] = ends.map(|key| key.copied().map(pitch_name).unwrap_or_default());
+            let cause = format!("no key in that range; its keys are from {low} to {high}");
+            return Err(Problem::in_file(preset.name(), cause).into());
+        }
+        let prefix = names::safe(preset.name());
+        names::give_prefixes(&mut notes, preset.kind(), &prefix);
+        Ok(Self { preset, seconds: options.seconds, notes, prefix })
+    }
+
+    /// The files' names, which suit any file system. The preset's comes last.
+    pub fn file_names(&self) -> impl Iterator<Item = String> {
+        self.notes.iter().flat_map(BakedNote::file_names).chain([format!("{}.ron", self.prefix)])
+    }
+
+    /// Renders the files one at a time, in the order of their names.
+    pub fn contents(&self) -> impl Iterator<Item = Result<Vec<u8>, Error>> {
+        let zones =
+            self.notes.iter().flat_map(|note| note.zones.iter().map(|it| (note.keys[0], it)));
+        let files = zones.flat_map(move |(key, zone)| {
+            let root = zone.root.map(|_| key);
+            zone.samples.iter().map(move |source| {
+                let file = wav::encode(&render::note(zone, source, key, self.seconds)?, root);
+                Ok(file.map_err(|error| Problem::in_file(self.preset.name(), error))?)
+            })
+        });
+        files.chain([Ok(text::write(self).into_bytes())])
+    }
+}
+
+fn notes(preset: &Preset, range: RangeInclusive<u8>) -> Vec<BakedNote> {
+    let mut keys: Vec<Key> = range.filter_map(|number| Key::new(number).ok()).collect();
+    keys.retain(|key| preset.has(*key));
+    // A sound's own key goes before any other that plays it.
+    keys.sort_by_key(|key| preset.sound_name(*key).is_some_and(|it| preset.key(it) != Ok(*key)));
+
+    let mut notes: Vec<BakedNote> = Vec::new();
+    for key in keys {
+        let zones = preset.zones().iter().filter(|zone| zone.keys.contains(&key));
+        let mut zones: Vec<Zone> = zones.cloned().collect();
+        zones.sort_by_key(|zone| *zone.velocities.start());
+        let name = preset.sound_name(key).map_or_else(|| format!("key-{}", key.get()), Into::into);
+        match notes.iter_mut().find(|note| note.name == name) {
+            Some(note) if preset.kind() == PresetKind::Kit && same_sound(&note.zones, &zones) => {
+                note.keys.push(key);
+            }
+            taken => {
+                let name = if taken.is_some() { format!("{name}-{}", key.get()) } else { name };
+                notes.push(BakedNote { keys: vec![key], name, prefix: String::new(), zones });
+            }
+        }
+    }
+    notes
+}
+
+fn same_sound(a: &[Zone], b: &[Zone]) -> bool {
+    let same = |(a, b): (&Zone, &Zone)| {
+        a.root.or(b.root).is_none()
+            && (&a.samples, &a.velocities, a.tune, a.gain, a.chokes, a.choked_by)
+                == (&b.samples, &b.velocities, b.tune, b.gain, b.chokes, b.choked_by)
+            && Entry::of_playback(a) == Entry::of_playback(b)
+    };
+    a.len() == b.len() && a.iter().zip(b).all(same)
+}

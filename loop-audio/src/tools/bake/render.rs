@@ -1,0 +1,84 @@
+//! Plays one sample on one key.
+
+use std::{f32::consts::SQRT_2, ops::Range};
+
+use loop_core::Key;
+use note_library::{Looping, Preset, PresetKind, Sample, SampleSource, Zone};
+
+use super::MAX_SECONDS;
+use crate::{Config, Error, dsp::BLOCK, offline::Offline, prepared::pitch};
+
+const RATE: u32 = 48_000;
+/// The gain of the render, which keeps it clear of the master limiter. It is undone afterwards.
+const HEADROOM: f32 = 1.0 / 256.0;
+/// Frames of a sample after which the engine's filters have forgotten what came before.
+const SETTLING: f64 = 1024.0;
+/// Rounding a loop of this many frames moves its pitch by at most 0.36 cents.
+const SHORTEST_LOOP: f64 = 2400.0;
+const LOOPED_SECONDS: f64 = 1.0;
+/// Frames over which a sample that is cut short fades out.
+const FADE: usize = 2400;
+
+/// A note at full velocity, with no attack, release or pan.
+pub(super) fn note(
+    zone: &Zone,
+    source: &SampleSource,
+    key: Key,
+    seconds: Option<f64>,
+) -> Result<Sample, Error> {
+    let sample = source.load()?;
+    let rate = f64::from(RATE);
+    // Frames of the sample in each frame of the file.
+    let speed = sample.rate * pitch(zone, key.get()) / rate;
+    let whole = (sample.channels[0].len() as f64 / speed).ceil() as usize;
+    let repeat = zone.repeated_frames(&sample);
+    let fitted = repeat.as_ref().map(|it| fit_loop(it, speed, seconds.unwrap_or(LOOPED_SECONDS)));
+    let (sustain_loop, cents) = fitted.unzip();
+    let frames = match &sustain_loop {
+        Some(looped) => looped.end,
+        None => seconds.map_or(whole, |seconds| whole.min((seconds * rate) as usize)),
+    };
+    if frames as f64 > MAX_SECONDS * rate {
+        let cause = format!("on key {} it lasts longer than {MAX_SECONDS} s", key.get());
+        return Err(source.problem(cause).into());
+    }
+
+    // A mono voice in the centre gives each side half its power.
+    let (channels, pan_law) = if sample.channels.len() > 1 { (2, 1.0) } else { (1, SQRT_2) };
+    let mut bare = Zone::new(zone.keys.clone(), vec![sample.into()]);
+    (bare.root, bare.tune) = (zone.root, zone.tune + cents.unwrap_or(0.0));
+    (bare.looping, bare.gain) = (repeat.map_or(Looping::Off, Looping::Frames), HEADROOM);
+    let audio = play(bare, key, frames)?;
+    let fade = if sustain_loop.is_none() && frames < whole { FADE } else { 1 };
+    let channel = |side: usize| {
+        let values = audio.iter().skip(side).step_by(2).zip((1..=frames).rev());
+        let gain =
+            |left: usize| zone.gain * pan_law / HEADROOM * left.min(fade) as f32 / fade as f32;
+        values.map(|(value, left)| value * gain(left)).collect()
+    };
+    Ok(Sample {
+        rate,
+        channels: (0..channels).map(channel).collect(),
+        sustain_loop,
+        root_key: None,
+    })
+}
+
+/// A loop of whole frames in the file that holds whole repeats of the sample's, and the cents that
+/// the note must be retuned by for that to be exact.
+fn fit_loop(repeat: &Range<usize>, speed: f64, seconds: f64) -> (Range<usize>, f32) {
+    let start = ((repeat.start as f64 + SETTLING) / speed + SETTLING).ceil();
+    let period = repeat.len() as f64 / speed;
+    let room = seconds * f64::from(RATE) - start;
+    let exact = period * (room / period).floor().max((SHORTEST_LOOP / period).ceil());
+    let cents = 1200.0 * (exact / exact.round()).log2();
+    (start as usize..(start + exact.round()) as usize, cents as f32)
+}
+
+fn play(zone: Zone, key: Key, frames: usize) -> Result<Vec<f32>, Error> {
+    let mut offline = Offline::new(Config { rate: RATE, voices: 4, ..Config::default() })?;
+    let preset = Preset::from_zones("bake", PresetKind::Keyboard, vec![zone])?;
+    let instrument = offline.engine().add_instrument(preset)?;
+    let _held = instrument.press(key, 1.0)?;
+    offline.render((frames + BLOCK) as f64 / f64::from(RATE))
+}

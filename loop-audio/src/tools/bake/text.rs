@@ -1,0 +1,136 @@
+//! The preset that goes beside baked files, in the shortest form that can say it.
+
+use note_library::{
+    PresetKind, Zone, file_name, parse_key,
+    ron_writer::{Entry, Value},
+};
+
+use super::{Bake, BakedNote};
+
+pub(super) fn write(bake: &Bake) -> String {
+    let (preset, notes) = (&bake.preset, &bake.notes);
+    let writer = Writer { bake, shared: Entry::of_playback(&notes[0].zones[0]) };
+    let head = Entry::default()
+        .with("version", Value::number(1))
+        .with("name", preset.name())
+        .with_some("author", preset.author())
+        .with_some("licence", preset.licence())
+        .with_some("description", preset.description())
+        .join(writer.shared.clone())
+        .with("looping", Value::Plain("FromSample".into()));
+
+    let layered = notes.iter().all(is_layered);
+    let whole = match preset.kind() {
+        PresetKind::Keyboard if layered && is_plain_keyboard(notes) => head
+            .with("range", Value::pair(notes[0].keys[0], notes[notes.len() - 1].keys[0]))
+            .with("notes", writer.patterns()),
+        PresetKind::Kit if layered && notes.iter().all(needs_no_hat_default) => {
+            head.with("sounds", Vec::from_iter(notes.iter().map(|note| writer.sound(note))))
+        }
+        _ => head.with("zones", Vec::from_iter(notes.iter().flat_map(|note| writer.zones(note)))),
+    };
+    whole.to_document()
+}
+
+const FILE: [&str; 2] = ["file", "files"];
+const PATTERN: [&str; 2] = ["pattern", "patterns"];
+
+struct Writer<'a> {
+    bake: &'a Bake,
+    /// The settings that are written once, at the top of the preset.
+    shared: Entry,
+}
+
+impl Writer<'_> {
+    /// Returns an entry for each run of keys that have the same layers and settings.
+    fn patterns(&self) -> Vec<Entry> {
+        let prefix = format!("{}{}", self.bake.prefix, file_name::NOTE_PATTERN);
+        let plays = |note: &BakedNote| self.layers(note, PATTERN, &prefix);
+        let runs = self.bake.notes.chunk_by(|a, b| plays(a) == plays(b)).map(|run| {
+            let [from, to] = [&run[0], &run[run.len() - 1]].map(|note| note.keys[0]);
+            Entry::default().with("from", from).with("to", to).join(plays(&run[0]))
+        });
+        runs.collect()
+    }
+
+    fn sound(&self, note: &BakedNote) -> Entry {
+        Entry::default()
+            .with("name", &*note.name)
+            .with_all(["key", "keys"], note.keys.iter().map(|key| key.get()).collect())
+            .join(self.choke(&note.zones[0]))
+            .join(self.layers(note, FILE, &note.prefix))
+    }
+
+    fn zones(&self, note: &BakedNote) -> Vec<Entry> {
+        let is_kit = self.bake.preset.kind() == PresetKind::Kit;
+        let mut entries = Vec::new();
+        for key in note.keys.iter().map(|key| key.get()) {
+            for (index, zone) in note.zones.iter().enumerate() {
+                let (soft, hard) = zone.velocities.clone().into_inner();
+                let overlaps = note.zones[..index].iter().any(|it| *it.velocities.end() >= soft);
+                let entry = Entry::default()
+                    .with("key", key)
+                    .with_some("name", is_kit.then_some(&*note.name))
+                    .with_some("root", (!is_kit && zone.root.is_some()).then_some(key))
+                    .with("velocities", Value::pair(soft, hard))
+                    .with_some("stacked", overlaps.then_some(true))
+                    .join(self.choke(zone));
+                entries.push(entry.join(self.plays(note, index, FILE, &note.prefix)));
+            }
+        }
+        entries
+    }
+
+    fn layers(&self, note: &BakedNote, field: [&'static str; 2], prefix: &str) -> Entry {
+        let layers = note.zones.iter().enumerate().map(|(index, zone)| {
+            let top = (note.zones.len() > 1).then_some(*zone.velocities.end());
+            Entry::default().with_some("up_to", top).join(self.plays(note, index, field, prefix))
+        });
+        Entry::default().with_layers(layers.collect())
+    }
+
+    /// Returns a zone's files, and the settings in which it differs from the preset.
+    fn plays(
+        &self,
+        note: &BakedNote,
+        zone: usize,
+        field: [&'static str; 2],
+        prefix: &str,
+    ) -> Entry {
+        let names = note.endings(zone).map(|ending| format!("{prefix}{ending}"));
+        let own = Entry::of_playback(&note.zones[zone]).without(&self.shared);
+        Entry::default().with_all(field, names.collect()).join(own)
+    }
+
+    fn choke(&self, zone: &Zone) -> Entry {
+        let all = || self.bake.notes.iter().flat_map(|note| &note.zones);
+        let chokes = zone.chokes.filter(|_| all().any(|other| other.choked_by == zone.chokes));
+        Entry::default()
+            .with_some("choke_group", zone.choked_by.map(|group| group.to_string()))
+            .with_some("chokes", chokes.map(|group| group.to_string()))
+    }
+}
+
+/// Whether a note's zones share out all velocities, and choke alike.
+fn is_layered(note: &BakedNote) -> bool {
+    let first = &note.zones[0];
+    let top = note.zones.iter().try_fold(0, |below: u8, zone| {
+        let chokes_alike = (zone.chokes, zone.choked_by) == (first.chokes, first.choked_by);
+        let follows = below.checked_add(1) == Some(*zone.velocities.start());
+        (chokes_alike && follows).then_some(*zone.velocities.end())
+    });
+    top == Some(127)
+}
+
+/// Whether the keys are pitched, choke nothing and leave no gap.
+fn is_plain_keyboard(notes: &[BakedNote]) -> bool {
+    let mut zones = notes.iter().flat_map(|note| &note.zones);
+    zones.all(|zone| zone.root.is_some() && zone.chokes.is_none())
+        && notes.windows(2).all(|pair| pair[0].keys[0].get() + 1 == pair[1].keys[0].get())
+}
+
+/// Among `sounds`, an open hi-hat with no group would be given one.
+fn needs_no_hat_default(note: &BakedNote) -> bool {
+    let is_open_hat = parse_key(&note.name).is_some_and(|key| matches!(key.get(), 26 | 46));
+    !is_open_hat || note.zones[0].choked_by.is_some()
+}

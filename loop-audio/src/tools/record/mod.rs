@@ -1,0 +1,219 @@
+//! Playing a MIDI file into the engine as live input.
+
+mod onto;
+mod script;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks, limits};
+use note_library::{Preset, PresetKind};
+
+use self::script::{Played, script_of};
+use crate::{
+    Error,
+    action::{Script, SongFile, count_notes, describe_lacking},
+    formats::{MAX_HOURS, MidiFile, MidiNote},
+    offline::ScriptRender,
+};
+
+/// How to record a MIDI file. The default is one take that holds all of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RecordOptions {
+    /// Plays every channel. By default drum channels play `kit` and the rest `triangle`.
+    pub instrument: Option<Preset>,
+    /// The loop's tempo, by default that of the first full bar. Notes keep their times in seconds.
+    pub tempo: Option<Bpm>,
+    /// By default that of the first full bar.
+    pub meter: Option<Meter>,
+    /// The bars in a cycle. By default the fewest with which the takes hold every note.
+    pub bars: Option<Bars>,
+    /// The cycles to record in a row. Each that has notes becomes a recording.
+    pub takes: u32,
+    /// Quantises the recordings.
+    pub quantize: Option<Quantize>,
+    /// The channels to record, from 1. With none, all are.
+    pub channels: Vec<u8>,
+    /// The section to record into, by default the first.
+    pub section: Option<String>,
+    /// Makes [`MidiFile::record_onto`] keep the notes' times in seconds rather than their beats.
+    pub keep_seconds: bool,
+}
+
+impl Default for RecordOptions {
+    fn default() -> Self {
+        Self {
+            instrument: None,
+            tempo: None,
+            meter: None,
+            bars: None,
+            takes: 1,
+            quantize: None,
+            channels: vec![],
+            section: None,
+            keep_seconds: false,
+        }
+    }
+}
+
+/// What [`MidiFile::record`] made.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Recorded {
+    /// The song, with a recording for each take.
+    pub song: SongFile,
+    /// The new recordings.
+    pub recordings: Vec<RecordingId>,
+    /// A line for each group of notes that was left out or may not sound as meant.
+    pub warnings: Vec<String>,
+}
+
+impl MidiFile {
+    /// Plays the file into an engine of its own, with second 0 on the first downbeat. If the file
+    /// opens with a pickup, a rest before that fills its bar.
+    ///
+    /// Kits get impact notes and keyboards sustained ones. It fails if no note can be recorded.
+    pub fn record(&self, options: &RecordOptions) -> Result<Recorded, Error> {
+        let mut recorded = self.record_takes(options, false)?;
+        if let Some(name) = &options.section {
+            recorded.song.song_mut().rename_section("main", name)?;
+        }
+        Ok(recorded)
+    }
+
+    /// Records into a new song. `by_beats` plays the file at the song's tempo, not at its own.
+    pub(super) fn record_takes(
+        &self,
+        options: &RecordOptions,
+        by_beats: bool,
+    ) -> Result<Recorded, Error> {
+        let (script, expected, warnings) = self.plan(options, by_beats)?;
+        let mut render = ScriptRender::new(script)?;
+        while render.next_piece().map_err(|error| self.blame(error))?.is_some() {}
+
+        let song = render.engine().looper().song_file();
+        let kept: usize = song.song().recordings().map(|take| take.notes().len()).sum();
+        if kept != expected {
+            let limit = limits::TAKE_NOTES;
+            let cause = format!("only {kept} of {expected} notes fit: a take holds {limit}");
+            return Err(self.problem(cause));
+        }
+        let recordings = song.song().recordings().map(|take| take.id).collect();
+        Ok(Recorded { song, recordings, warnings })
+    }
+
+    /// The script that records the file, the number of its notes, and the warnings.
+    fn plan(
+        &self,
+        options: &RecordOptions,
+        by_beats: bool,
+    ) -> Result<(Script, usize, Vec<String>), Error> {
+        self.check_size()?;
+        let tempo = options.tempo.map_or_else(|| self.first_tempo(), Ok)?;
+        let meter = options.meter.map_or_else(|| self.first_meter(), Ok)?;
+        let preset = |default| options.instrument.clone().map_or(Preset::builtin(default), Ok);
+        let (drums, keys) = (preset("kit")?, preset("triangle")?);
+        let ticks_at = |second| {
+            let quarters = self.quarters_at(second).filter(|_| by_beats);
+            quarters.map_or(tempo.ticks_in(second), Ticks::from_quarters)
+        };
+        let pickup = self.pickup_end().filter(|_| !options.keep_seconds).map(ticks_at);
+        let rest =
+            pickup.map_or(Ticks::ZERO, |pickup| Ticks((-pickup.0).rem_euclid(meter.bar().0)));
+        let ticks_at = |second| rest + ticks_at(second);
+        let (mut notes, mut warnings) = self.notes_on(&options.channels, [&drums, &keys], ticks_at);
+        warnings.extend_from_slice(&self.warnings);
+        if rest > Ticks::ZERO {
+            warnings.push(format!(
+                "its first bar is taken for a pickup, so a rest before it fills a bar of {meter}"
+            ));
+        }
+
+        let takes = options.takes;
+        let length = length_of(&notes, self.loop_end.map(ticks_at));
+        let bars = options.bars.map_or_else(|| self.bars_for(length, meter, takes), Ok)?;
+        let cycle = Cycle { meter, bars };
+        let last_take_ends = cycle.length() * takes.into();
+        let late = notes.extract_if(.., |note| note.start >= last_take_ends).count();
+        if late > 0 {
+            let (late, bar) = (count_notes(late), u64::from(bars.get()) * u64::from(takes));
+            warnings
+                .push(format!("{late} left out after the last take, which ends with bar {bar}"));
+        }
+        if notes.is_empty() {
+            return Err(self.problem(format!("no notes to record: {}", warnings.join("; "))));
+        }
+
+        let plan =
+            TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
+        Ok((script_of(&notes, tempo, cycle, plan), notes.len(), warnings))
+    }
+
+    /// The notes of some channels, or with none of all, and warnings of those that cannot play.
+    fn notes_on<'a>(
+        &self,
+        channels: &[u8],
+        [drums, keys]: [&'a Preset; 2],
+        ticks_at: impl Fn(f64) -> Ticks,
+    ) -> (Vec<Played<'a>>, Vec<String>) {
+        let (mut notes, mut lacking) = (vec![], BTreeMap::new());
+        let is_chosen = |note: &&MidiNote| channels.is_empty() || channels.contains(&note.channel);
+        for &MidiNote { is_drum, key, velocity, start, end, .. } in
+            self.notes.iter().filter(is_chosen)
+        {
+            let preset = if is_drum { drums } else { keys };
+            let is_kit = preset.kind() == PresetKind::Kit;
+            if preset.has(key) {
+                let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
+                notes.push(Played { preset, key, velocity, start, end });
+            } else {
+                *lacking.entry((preset.name(), is_kit, key)).or_default() += 1;
+            }
+        }
+        let out_of_range = (self.keys_out_of_range > 0).then(|| {
+            format!("{} left out for a key above 127", count_notes(self.keys_out_of_range))
+        });
+        let warnings = self.empty_channels(channels).into_iter().chain(out_of_range);
+        (notes, warnings.chain(describe_lacking(lacking)).collect())
+    }
+
+    /// A line on the chosen channels that have no notes, if any has none.
+    fn empty_channels(&self, chosen: &[u8]) -> Option<String> {
+        let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel).collect();
+        let empty = &chosen.iter().copied().collect::<BTreeSet<_>>() - &used;
+        let list =
+            |set: &BTreeSet<u8>| set.iter().map(u8::to_string).collect::<Vec<_>>().join(", ");
+        (!empty.is_empty()).then(|| {
+            format!("channel {} has no notes; the file uses {}", list(&empty), list(&used))
+        })
+    }
+
+    fn check_size(&self) -> Result<(), Error> {
+        Err(self.problem(match self.notes.len() {
+            0 => "the file holds no notes".into(),
+            count if count > limits::NOTES => {
+                format!("it has {count} notes, and a song holds at most {}", limits::NOTES)
+            }
+            _ if self.notes.iter().any(|note| note.end > MAX_HOURS * 3600.0) => {
+                format!("its notes pass the limit of {MAX_HOURS} hours")
+            }
+            _ => return Ok(()),
+        }))
+    }
+
+    fn bars_for(&self, length: Ticks, meter: Meter, takes: u32) -> Result<Bars, Error> {
+        let bars = (length.0 as u64).div_ceil(meter.bar().0 as u64 * u64::from(takes.max(1)));
+        Bars::new(bars as u32).map_err(|error| self.problem(format!("it is too long: {error}")))
+    }
+
+    fn blame(&self, error: Error) -> Error {
+        if let Error::File(_) = error { error } else { self.problem(error) }
+    }
+}
+
+/// A note may end on the last bar line, but one that starts there needs another bar. A file's own
+/// `loop_end` counts instead, if every note starts before it.
+fn length_of(notes: &[Played], loop_end: Option<Ticks>) -> Ticks {
+    let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
+    let marked = loop_end.filter(|&end| notes.last().is_some_and(|note| note.start < end));
+    marked.or(ends.max()).unwrap_or(Ticks(1))
+}

@@ -1,0 +1,72 @@
+//! A script that plays a file's notes into a take, as a player would.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+use loop_core::{Bpm, Cycle, Key, TakePlan, Ticks, Velocity};
+use note_library::Preset;
+
+use crate::{
+    Config,
+    action::{Action, Script, Step},
+};
+
+/// A note of the file, on an instrument and in the loop's time.
+pub(super) struct Played<'a> {
+    pub preset: &'a Preset,
+    pub key: Key,
+    pub velocity: Velocity,
+    pub start: Ticks,
+    /// An impact note has none.
+    pub end: Option<Ticks>,
+}
+
+/// `notes` are in the order of their starts.
+pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePlan) -> Script {
+    let presets: BTreeMap<_, _> = notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
+    let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
+    let set_up = presets.into_iter().map(add).chain([
+        Action::Tempo(tempo),
+        Action::Meter(cycle.meter),
+        Action::Bars("main".into(), cycle.bars),
+        Action::Record(plan),
+    ]);
+    let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
+    steps.extend(steps_of(notes, tempo));
+
+    // A stop keeps the take in progress. Nobody hears the sound, and notes are recorded finer than
+    // a frame, so the cheapest engine gives the same song.
+    let end = steps.last().map(|step| step.at + 1.0);
+    let config = Config { rate: 8000, voices: 1, ..Config::default() };
+    Script { config, steps, end, cycles: None }
+}
+
+/// The strikes, presses and releases.
+fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
+    // At one instant this puts the releases of earlier notes first, and a start before its own.
+    let edges = notes.iter().enumerate().flat_map(|(index, note)| {
+        [Some((note.start, index, false)), note.end.map(|end| (end, index, true))]
+    });
+    let mut edges: Vec<_> = edges.flatten().collect();
+    edges.sort_unstable();
+
+    let mut down = HashMap::<_, Vec<usize>>::new();
+    edges.into_iter().map(move |(tick, index, is_release)| {
+        let Played { preset, key, velocity, end, .. } = notes[index];
+        let name: Arc<str> = preset.name().into();
+        let presses = down.entry((preset.name(), key)).or_default();
+        let action = if is_release {
+            let older = presses.partition_point(|&press| press < index);
+            presses.remove(older);
+            Action::ReleaseNth(name, key.into(), older)
+        } else if end.is_some() {
+            presses.push(index);
+            Action::Press(name, key.into(), velocity)
+        } else {
+            Action::Strike(name, key.into(), velocity)
+        };
+        Step::new(tempo.seconds_in(tick), action)
+    })
+}

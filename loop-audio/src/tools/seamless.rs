@@ -1,0 +1,84 @@
+use std::sync::Arc;
+
+use loop_core::{Arrangement, Section, Song, limits};
+
+use crate::{
+    Config, Error,
+    action::{Script, SongFile},
+    error::check,
+    offline::{ScriptRender, Stem},
+};
+
+/// It is built in memory: 1 GB.
+const MOST_FRAMES: f64 = (1u64 << 27) as f64;
+
+/// A song as audio that repeats with no seam: what rings past its end is added to its start.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SeamlessLoop {
+    /// Interleaved stereo, as long as the music to the nearest frame.
+    pub audio: Vec<f32>,
+    /// The stems, if they were asked for.
+    pub stems: Vec<Stem>,
+}
+
+impl SeamlessLoop {
+    /// Renders `cycles` of a song, or else its arrangement, or else one cycle.
+    pub fn render(
+        mut song: SongFile,
+        cycles: Option<u32>,
+        config: Config,
+        with_stems: bool,
+    ) -> Result<Self, Error> {
+        let cycles = cycles.unwrap_or(song.song().arrangement().cycles().max(1));
+        let seconds = song.song().tempo.seconds_in(song.song().length_of(cycles));
+        let rate = f64::from(config.rate);
+        check("a seamless loop's length in seconds", seconds, 1e-3, (MOST_FRAMES / rate).floor())?;
+
+        // The next pass plays too, in silence, so that its first notes choke what they should.
+        let steps = steps_of(song.song(), cycles);
+        song.song_mut().set_arrangement(Arrangement { steps, repeat: true })?;
+        let script = Script { config, cycles: Some(cycles + 1), ..Script::of_song(song, None)? };
+        let mut render = ScriptRender::new(script)?;
+        render.silence_from_cycle(cycles.into());
+        if with_stems {
+            render.keep_stems();
+        }
+
+        let samples = 2 * (seconds * rate).round() as usize;
+        let mut looped = Self { audio: vec![0.0; samples], stems: vec![] };
+        let mut position = 0;
+        while let Some(piece) = render.next_piece()? {
+            fold(&mut looped.audio, position, piece);
+            let length = piece.len();
+            for (index, stem) in render.stems().into_iter().enumerate() {
+                if index == looped.stems.len() {
+                    looped.stems.push(Stem { source: stem.source, audio: vec![0.0; samples] });
+                }
+                fold(&mut looped.stems[index].audio, position, &stem.audio);
+            }
+            position += length;
+        }
+        looped.keep_within_full_scale();
+        Ok(looped)
+    }
+
+    /// Tails on top of a loud start can pass full scale. One gain for it all leaves no seam.
+    fn keep_within_full_scale(&mut self) {
+        let peak = self.audio.iter().fold(1.0, |peak: f32, sample| peak.max(sample.abs()));
+        let stems = self.stems.iter_mut().flat_map(|stem| &mut stem.audio);
+        self.audio.iter_mut().chain(stems).for_each(|sample| *sample /= peak);
+    }
+}
+
+/// The first `cycles` of a song as steps of an arrangement.
+fn steps_of(song: &Song, cycles: u32) -> Vec<(Arc<str>, u32)> {
+    let order: Vec<_> = song.running_order().take(cycles as usize).map(Section::name).collect();
+    let runs = order.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(limits::ARRANGEMENT_STEPS));
+    runs.map(|run| (run[0].clone(), run.len() as u32)).collect()
+}
+
+fn fold(ring: &mut [f32], position: usize, piece: &[f32]) {
+    let length = ring.len();
+    (position..).zip(piece).for_each(|(index, sample)| ring[index % length] += sample);
+}

@@ -1,0 +1,331 @@
+//! The undo history: the song as it is now, and the edits that lead from it to every other version.
+//!
+//! ```text
+//! version 0 ◄─edit─ version 1 ◄─edit─ the present song ─edit─► version 3
+//!            undo               undo                    redo
+//! ```
+//!
+//! Undo applies the edit that leads to the previous version, and keeps that edit's inverse for redo.
+
+use std::{
+    cmp::Reverse,
+    collections::VecDeque,
+    iter::repeat,
+    mem::{replace, take},
+    ops::RangeInclusive,
+};
+
+use super::edits::Edit;
+use crate::{
+    Error, SectionId,
+    id::TakeId,
+    limits,
+    param::{Param, ParamChange, Target},
+    song::{InstrumentSet, Song},
+};
+
+#[derive(Debug)]
+pub(super) struct History {
+    song: Song,
+    /// Every version of the song, oldest first.
+    versions: VecDeque<Version>,
+    /// The index of the version that `song` is. The versions after it have been undone.
+    present: usize,
+    /// Edits that have left the history. Freeing thousands takes time, so the caller chooses when.
+    pub discarded: Vec<Edit>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Version {
+    /// The edit that makes this version from its neighbour on the side of the present. Any music
+    /// that the edit stores belongs to this version. The present version's edit is empty.
+    pub edit: Edit,
+    /// The takes that belong in this version, but whose end the machine has not reported yet.
+    pub expected: Vec<TakeId>,
+    /// The newest take in this version. The late notes of newer takes skip this version.
+    pub newest_take: Option<TakeId>,
+    /// Whether this version has been saved to a file.
+    pub is_saved: bool,
+    /// Tells apart the songs that have been opened. All versions of one song share its number.
+    pub song_number: u64,
+    /// The instruments that have notes in the music that `edit` stores.
+    pub instruments: InstrumentSet,
+    /// The bytes that dropping `edit` would free.
+    bytes: usize,
+}
+
+impl Version {
+    /// Returns the version that an edit of this version starts as.
+    fn successor(&self) -> Self {
+        let Self { newest_take, song_number, .. } = *self;
+        Self { expected: self.expected.clone(), newest_take, song_number, ..Self::default() }
+    }
+
+    fn has_unsaved_work(&self, has_recordings: bool) -> bool {
+        !self.expected.is_empty() || !self.is_saved && has_recordings
+    }
+}
+
+impl Default for History {
+    fn default() -> Self {
+        let versions = [Version::default()].into();
+        Self { song: Song::default(), versions, present: 0, discarded: vec![] }
+    }
+}
+
+impl History {
+    /// Returns a copy that has only the present version.
+    pub fn present_alone(&self) -> Self {
+        let versions = [self.present().clone()].into();
+        Self { song: self.song.clone(), versions, present: 0, discarded: vec![] }
+    }
+
+    pub fn song(&self) -> &Song {
+        &self.song
+    }
+
+    pub fn present(&self) -> &Version {
+        &self.versions[self.present]
+    }
+
+    /// Returns the present song and every version, to add notes to without making a step of undo.
+    pub fn parts_mut(&mut self) -> (&mut Song, impl Iterator<Item = &mut Version>) {
+        (&mut self.song, self.versions.iter_mut())
+    }
+
+    /// Returns the instruments that have notes in the oldest `count` versions. The last of those
+    /// versions must be the present one, a later one, or the last of its song.
+    pub fn instruments(&self, count: usize) -> InstrumentSet {
+        let present = if count > self.present { self.song.instruments() } else { <_>::default() };
+        self.versions.iter().take(count).fold(present, |set, version| set | version.instruments)
+    }
+
+    /// Returns the numbers of the first and the last song.
+    pub fn song_numbers(&self) -> RangeInclusive<u64> {
+        self.versions[0].song_number..=self.versions[self.versions.len() - 1].song_number
+    }
+
+    pub fn has_unsaved_work(&self) -> bool {
+        self.present().has_unsaved_work(self.song.recordings().next().is_some())
+    }
+
+    /// Finds the newest song that has unsaved work: the present song, or one that another was opened
+    /// over. Returns that song's last version, with its index.
+    pub fn last_unsaved(&self, is_present_unsaved: bool) -> Option<(usize, &Version)> {
+        if is_present_unsaved || self.has_unsaved_work() {
+            return Some((self.present, self.present()));
+        }
+        // The edit that leads back to another song stores the whole of that song.
+        self.versions.range(..self.present).enumerate().rfind(|&(index, version)| {
+            version.song_number != self.versions[index + 1].song_number
+                && version.has_unsaved_work(version.edit.recordings().next().is_some())
+        })
+    }
+
+    /// Marks the present version as saved. The song's other versions count as unsaved from now on,
+    /// since the save may have replaced the file that held one of them.
+    pub fn mark_saved(&mut self) {
+        let number = self.present().song_number;
+        self.versions.iter_mut().for_each(|it| it.is_saved &= it.song_number != number);
+        self.versions[self.present].is_saved = true;
+    }
+
+    pub fn can_undo(&self) -> bool {
+        self.present > 0
+    }
+
+    pub fn can_redo(&self) -> bool {
+        self.present + 1 < self.versions.len()
+    }
+
+    pub fn undo(&mut self) {
+        self.go_to(self.present - usize::from(self.can_undo()));
+    }
+
+    pub fn redo(&mut self) {
+        self.go_to(self.present + usize::from(self.can_redo()));
+    }
+
+    /// Makes an edit as a new step, and forgets what had been undone. Returns false if the edit
+    /// changes nothing, and then makes no step.
+    pub fn push(&mut self, edit: Edit) -> Result<bool, Error> {
+        let mut song = self.song.clone();
+        let inverse = edit.apply(&mut song)?;
+        song.check_size()?;
+        if song == self.song {
+            return Ok(false);
+        }
+        song.count_note_ids();
+        self.song = song;
+        self.forget_undone(0);
+        self.add_step(inverse, self.present().successor());
+        self.keep_to_limits();
+        Ok(true)
+    }
+
+    /// Makes a change as part of the last step, as for a slider that is still being dragged.
+    /// Returns false if it changes nothing.
+    pub fn extend_last_step(&mut self, change: ParamChange) -> bool {
+        let Some(inverse) = self.song.set(change).filter(|&it| it != change) else { return false };
+        self.versions[self.present].is_saved = false;
+        let undo = &mut self.versions[self.present - 1].edit;
+        if !undo.parts().iter().any(|it| matches!(it, Edit::Set(it) if change.overrides(*it))) {
+            *undo = [Edit::Set(inverse), take(undo)].into_iter().collect();
+        }
+        true
+    }
+
+    /// Makes a change as a new step, but keeps what had been undone. The change holds in those
+    /// undone versions too. Returns false if it changes nothing.
+    pub fn insert_change(&mut self, change: ParamChange) -> bool {
+        let Some(inverse) = self.song.set(change).filter(|&it| it != change) else { return false };
+        self.add_step(Edit::Set(inverse), self.present().successor());
+        let number = self.present().song_number;
+        let undone = self.versions.range_mut(self.present + 1..);
+        for version in undone.take_while(|it| it.song_number == number) {
+            version.edit.overwrite(change);
+            version.is_saved = false;
+        }
+        self.keep_to_limits();
+        true
+    }
+
+    /// Makes `song` the present song. Undo then leads to the version at index `kept`, and all
+    /// versions after that one are forgotten. With no index, the whole history is forgotten.
+    pub fn open(&mut self, song: Song, song_number: u64, kept: Option<usize>) {
+        self.go_to(kept.unwrap_or(self.present));
+        self.forget_undone(0);
+        let inverse = Edit::ReplaceSong(song).apply(&mut self.song).unwrap_or_default();
+        self.song.count_note_ids();
+        self.add_step(inverse, Version { is_saved: true, song_number, ..Version::default() });
+        if kept.is_none() {
+            let earlier = self.versions.drain(..take(&mut self.present));
+            self.discarded.extend(earlier.map(|version| version.edit));
+        }
+        self.keep_to_limits();
+    }
+
+    /// Makes a step for a take in `section`, and marks every version from that step on as expecting
+    /// the take. The step changes nothing until the take's notes are added to those versions.
+    ///
+    /// The step is the newest one, unless the section has been deleted. Then the step goes just
+    /// before the deletion, so that undoing the deletion brings the take back too.
+    pub fn insert_take(&mut self, take: TakeId, section: SectionId, forgets_undone: bool) {
+        let (present, Some(index)) = (self.present, self.nearest_with(section)) else { return };
+        if index == present {
+            self.forget_undone(if forgets_undone { 0 } else { limits::REDO_PAST_A_TAKE });
+        }
+        self.go_to(index);
+        // A free take sets the tempo, so undoing the take must restore that as well.
+        let tempo = ParamChange::of_checked(Target::Song, Param::Tempo, self.song.tempo);
+        let section = self.song.section_by_id(section).cloned().map(Edit::ReplaceSection);
+        let inverse = section.into_iter().chain([Edit::Set(tempo)]).collect();
+        self.add_step(inverse, self.present().successor());
+        self.versions.range_mut(self.present..).for_each(|version| version.expected.push(take));
+        self.go_to(present + usize::from(index <= present));
+        self.keep_to_limits();
+    }
+
+    /// Stops expecting a take. If the take added nothing to the song, its step is removed.
+    pub fn settle_take(&mut self, take: TakeId, was_added: bool) {
+        let first = self.versions.iter().position(|version| version.expected.contains(&take));
+        self.versions.iter_mut().for_each(|version| version.expected.retain(|&it| it != take));
+        let Some(step) = first.filter(|&step| step > 0) else { return };
+        let is_undone = step > self.present;
+        if was_added {
+            self.measure(if is_undone { step } else { step - 1 });
+        } else if let Some(mut removed) = self.versions.remove(step) {
+            if !is_undone {
+                // The two versions are equal, so the edit that led to the removed one serves the other.
+                removed.edit = replace(&mut self.versions[step - 1].edit, removed.edit);
+                self.present -= 1;
+                self.measure(step - 1);
+            }
+            self.discarded.push(removed.edit);
+        }
+        self.keep_to_limits();
+    }
+
+    /// Returns the index of the version nearest to the present that has a section, looking back first.
+    fn nearest_with(&self, section: SectionId) -> Option<usize> {
+        if self.song.section_by_id(section).is_some() {
+            return Some(self.present);
+        }
+        let mut others = (0..self.present).rev().chain(self.present + 1..self.versions.len());
+        others.find(|&index| self.versions[index].edit.sections().any(|it| it.id == section))
+    }
+
+    /// Undoes or redoes until the version at `index` is the present one.
+    fn go_to(&mut self, index: usize) {
+        while self.present != index {
+            let next = if index < self.present { self.present - 1 } else { self.present + 1 };
+            let inverse = take(&mut self.versions[next].edit).apply(&mut self.song);
+            let restore_excess = excess_of(&self.song).apply(&mut self.song);
+            // An edit fails only if it names a recording that an earlier step removed as excess.
+            self.versions[self.present].edit = restore_excess.into_iter().chain(inverse).collect();
+            let left = replace(&mut self.present, next);
+            self.measure(left);
+            self.measure(next);
+        }
+    }
+
+    /// Adds `version` after the present one, and makes it the present. `inverse` leads back from it.
+    fn add_step(&mut self, inverse: Edit, version: Version) {
+        self.versions[self.present].edit = inverse;
+        self.measure(self.present);
+        self.present += 1;
+        self.versions.insert(self.present, version);
+    }
+
+    /// Forgets the undone versions, except for the first `kept` that redo would reach.
+    fn forget_undone(&mut self, kept: usize) {
+        let end = (self.present + 1 + kept).min(self.versions.len());
+        self.discarded.extend(self.versions.drain(end..).map(|version| version.edit));
+    }
+
+    /// Updates the size and the instruments of a version whose edit has changed.
+    fn measure(&mut self, index: usize) {
+        let Version { edit, bytes, instruments, .. } = &mut self.versions[index];
+        *bytes = edit.bytes_apart_from(&self.song);
+        *instruments = edit.recordings().fold(<_>::default(), |set, it| set | it.instruments());
+    }
+
+    /// Forgets the oldest versions. The last edit can always be undone, however large it is.
+    fn keep_to_limits(&mut self) {
+        let mut bytes: usize = self.versions.iter().map(|version| version.bytes).sum();
+        while self.present > 1
+            && (self.versions.len() > limits::UNDO_DEPTH + 1 || bytes > limits::UNDO_BYTES)
+            && let Some(oldest) = self.versions.pop_front()
+        {
+            bytes -= oldest.bytes;
+            self.discarded.push(oldest.edit);
+            self.present -= 1;
+        }
+    }
+}
+
+/// Returns the edit that removes a song's newest recordings and notes until it is within its limits.
+///
+/// A take is added to the stored music without a check, since only the present song's size is known.
+/// So undo or redo can lead to a song that is too large, and such a song would not load once saved.
+fn excess_of(song: &Song) -> Edit {
+    if song.check_size().is_ok() {
+        return Edit::default();
+    }
+    let mut recordings = song.recordings().count().saturating_sub(limits::RECORDINGS);
+    let mut notes = song.note_count().saturating_sub(limits::NOTES);
+    let in_sections = song.sections.iter().flat_map(|it| it.recordings.iter().zip(repeat(it.id)));
+    let mut newest_first: Vec<_> = in_sections.collect();
+    newest_first.sort_by_key(|(recording, _)| Reverse((recording.last_note_id(), recording.id)));
+    let removals = newest_first.into_iter().map_while(|(recording, section)| {
+        (recordings + notes > 0).then(|| {
+            let stays = recordings == 0 && notes < recording.notes().len();
+            let mut rest = stays.then(|| recording.clone());
+            rest.iter_mut().for_each(|rest| rest.remove_newest_notes(notes));
+            recordings = recordings.saturating_sub(1);
+            notes = notes.saturating_sub(recording.notes().len());
+            Edit::PutRecording(section, recording.id, rest)
+        })
+    });
+    removals.collect()
+}

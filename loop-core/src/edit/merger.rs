@@ -1,0 +1,76 @@
+//! Adds a take's notes to the song and to the music that the undo history stores.
+
+use std::collections::HashMap;
+
+use super::edits::Edit;
+use crate::{
+    machine::TakeInfo,
+    song::{Content, Note, Recording, Section, Step},
+    time::{Bars, Cycle},
+};
+
+/// Adds the same notes to several versions of a recording. Versions that shared their notes before
+/// still share them afterwards, so the history does not grow by a copy for each version.
+#[derive(Default)]
+pub(super) struct Merger {
+    /// The original and the result of each merge so far, by the original's address and the number of
+    /// notes added. Holding the original keeps its address from being used again.
+    results: HashMap<(usize, usize), (Content, Content)>,
+    /// The take's recording before it has notes, for the versions that lack that recording.
+    blank: Option<Recording>,
+}
+
+/// A take that has ended, with its notes.
+pub(super) struct EndedTake<'a> {
+    pub info: &'a TakeInfo,
+    pub notes: &'a [Note],
+    /// The length that a free take gives its section.
+    pub bars: Option<Bars>,
+}
+
+impl Merger {
+    /// Adds a take to its section, in a new recording unless it is an overdub.
+    pub fn add_to_section(&mut self, section: &mut Section, take: &EndedTake) {
+        if let Some(bars) = take.bars {
+            section.set_cycle(Cycle { bars, ..section.cycle });
+        }
+        let mut recording = section.remove(take.info.recording).unwrap_or_else(|| {
+            let blank = self.blank(take);
+            blank.fit(section.cycle);
+            blank.clone()
+        });
+        self.add_notes(&mut recording, take.notes, Some(Step::Took(take.info.id)));
+        section.insert(recording);
+    }
+
+    /// Adds a take wherever an edit stores its section or its recording. Returns whether the edit
+    /// stores the section.
+    pub fn add_to_edit(&mut self, edit: &mut Edit, take: &EndedTake) -> bool {
+        for part in edit.parts_mut() {
+            if let Edit::PutRecording(section, id, recording) = part
+                && (*section, *id) == (take.info.section, take.info.recording)
+            {
+                let recording = recording.get_or_insert_with(|| self.blank(take).clone());
+                self.add_notes(recording, take.notes, Some(Step::Took(take.info.id)));
+            }
+        }
+        let sections = edit.sections_mut().filter(|section| section.id == take.info.section);
+        sections.map(|section| self.add_to_section(section, take)).count() > 0
+    }
+
+    /// Adds notes to a recording. `origin` is their take's step in the recording's lineage, unless
+    /// the lineage has that step already.
+    pub fn add_notes(&mut self, recording: &mut Recording, notes: &[Note], origin: Option<Step>) {
+        let key = (recording.content.address(), notes.len());
+        let (_, result) = self.results.entry(key).or_insert_with(|| {
+            let before = recording.content.clone();
+            recording.add_notes(notes, origin);
+            (before, recording.content.clone())
+        });
+        recording.content = result.clone();
+    }
+
+    fn blank(&mut self, take: &EndedTake) -> &mut Recording {
+        self.blank.get_or_insert_with(|| take.info.blank_recording())
+    }
+}

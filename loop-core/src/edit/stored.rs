@@ -1,0 +1,110 @@
+//! The music that is stored inside the edits of the undo history.
+//!
+//! The inverse of a deletion, for example, stores the deleted recording. A take's notes can arrive
+//! after later edits have been made, and must then be added to these stored recordings too.
+
+use std::{collections::BTreeMap, slice};
+
+use super::edits::Edit;
+use crate::{
+    param::{ParamChange, Target},
+    song::{Recording, Section, Song},
+};
+
+impl Edit {
+    /// Returns the edits of a group, or else this edit alone.
+    pub(super) fn parts(&self) -> &[Self] {
+        match self {
+            Self::Group(parts) => parts,
+            edit => slice::from_ref(edit),
+        }
+    }
+
+    pub(super) fn parts_mut(&mut self) -> &mut [Self] {
+        match self {
+            Self::Group(parts) => parts,
+            edit => slice::from_mut(edit),
+        }
+    }
+
+    pub(super) fn sections(&self) -> impl Iterator<Item = &Section> {
+        self.parts().iter().flat_map(|part| match part {
+            Self::ReplaceSong(song) => &song.sections[..],
+            Self::InsertSection(_, section) | Self::ReplaceSection(section) => {
+                slice::from_ref(section)
+            }
+            _ => &[],
+        })
+    }
+
+    pub(super) fn sections_mut(&mut self) -> impl Iterator<Item = &mut Section> {
+        self.parts_mut().iter_mut().flat_map(Self::own_sections_mut)
+    }
+
+    pub(super) fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        let alone = self.parts().iter().filter_map(|part| match part {
+            Self::PutRecording(_, _, recording) => recording.as_ref(),
+            _ => None,
+        });
+        self.sections().flat_map(Section::recordings).chain(alone)
+    }
+
+    pub(super) fn recordings_mut(&mut self) -> impl Iterator<Item = &mut Recording> {
+        self.parts_mut().iter_mut().flat_map(|part| {
+            let (alone, sections) = match part {
+                Self::PutRecording(_, _, recording) => (recording.as_mut(), &mut [][..]),
+                part => (None, part.own_sections_mut()),
+            };
+            sections.iter_mut().flat_map(|section| &mut section.recordings).chain(alone)
+        })
+    }
+
+    /// Sets a parameter wherever the edit stores a value for it, so that applying the edit does not
+    /// bring the earlier value back.
+    pub(super) fn overwrite(&mut self, change: ParamChange) {
+        for part in self.parts_mut() {
+            match part {
+                Self::Set(stored) if change.overrides(*stored) => *stored = change,
+                Self::ReplaceSong(song) => _ = song.set(change),
+                _ => {}
+            }
+        }
+        for recording in self.recordings_mut() {
+            if change.target() == Target::Recording(recording.id) {
+                recording.mix.set(change.param(), change.value());
+            }
+        }
+    }
+
+    /// Estimates the bytes that dropping the edit would free while `song` is alive.
+    pub(super) fn bytes_apart_from(&self, song: &Song) -> usize {
+        // Most stored recordings are still in the song under the same id, and need no wider search.
+        let differs = |stored: &&Recording| {
+            !song.recording(stored.id).is_ok_and(|it| it.shared_memory() == stored.shared_memory())
+        };
+        let differing = self.recordings().filter(differs);
+        let mut blocks: BTreeMap<_, _> = differing.flat_map(Recording::shared_memory).collect();
+        if !blocks.is_empty() {
+            for (address, _) in song.recordings().flat_map(Recording::shared_memory) {
+                blocks.remove(&address);
+            }
+        }
+        let lists = self.sections().map(|it| size_of_val(&*it.recordings) + it.name.len());
+        let own = self.parts().iter().map(|part| match part {
+            Self::SetArrangement(arrangement) => size_of_val(&*arrangement.steps),
+            Self::RenameRecording(_, name) | Self::RenameSection(_, name) => name.len(),
+            _ => 0,
+        });
+        size_of_val(self.parts()) + blocks.into_values().chain(lists).chain(own).sum::<usize>()
+    }
+
+    fn own_sections_mut(&mut self) -> &mut [Section] {
+        match self {
+            Self::ReplaceSong(song) => &mut song.sections,
+            Self::InsertSection(_, section) | Self::ReplaceSection(section) => {
+                slice::from_mut(section)
+            }
+            _ => &mut [],
+        }
+    }
+}

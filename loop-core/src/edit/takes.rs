@@ -1,0 +1,209 @@
+//! Turning the machine's reports into recordings.
+//!
+//! A take's step of undo is made as soon as the take is known to end, which may be before the
+//! machine has got there. So an undo straight after a stop takes back that take, and not the edit
+//! before it. The notes are filled in when the machine reports them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::{
+    Editor,
+    edits::Edit,
+    merger::{EndedTake, Merger},
+};
+use crate::{
+    SectionId,
+    id::TakeId,
+    limits,
+    machine::{Report, TakeInfo},
+    param::{Param, ParamChange, Target},
+    song::{InstrumentSet, Note, Recording, apply_steps},
+    time::{Bars, Bpm},
+};
+
+/// Ended takes that can still get a late note. More than the machine keeps open.
+const REMEMBERED_TAKES: usize = 1024;
+
+/// What the editor knows of the machine's takes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Takes {
+    /// The notes so far of takes that have not ended.
+    drafts: HashMap<TakeId, Vec<Note>>,
+    /// The takes that have a step of undo, but have not been reported to end, and their sections.
+    pub expected: BTreeMap<TakeId, SectionId>,
+    /// Each ended take, and whether the song had room for it.
+    ended: BTreeMap<TakeId, bool>,
+    pub unrecorded_notes: u64,
+    /// Whether a take has been asked for since the last undo. If so, its step clears redo.
+    pub asked_since_undo: bool,
+}
+
+impl Takes {
+    pub fn instruments(&self) -> InstrumentSet {
+        self.drafts.values().flatten().map(|note| note.instrument).collect()
+    }
+}
+
+impl Editor {
+    /// Takes in the machine's next reports. None may be skipped.
+    pub fn absorb(&mut self, reports: impl IntoIterator<Item = Report>) {
+        // A lifted pedal ends many notes at once, and their recording is sorted once for all.
+        let mut late_notes = BTreeMap::<TakeId, Vec<Note>>::new();
+        for report in reports {
+            self.reports += 1;
+            match report {
+                Report::Note(take, note) => match self.takes.ended.get(&take.id) {
+                    Some(true) => late_notes.entry(take.id).or_default().push(note),
+                    Some(false) => self.takes.unrecorded_notes += 1,
+                    None => self.takes.drafts.entry(take.id).or_default().push(note),
+                },
+                Report::TakeEnded(take, resize) => self.keep(&take, resize),
+                Report::TakeCancelled(take) => drop(self.takes.drafts.remove(&take.id)),
+                Report::Opened => self.opening -= 1,
+                // The song that it was queued for is no longer open.
+                Report::ParamChanged(_) if self.opens || self.opening > 0 => {}
+                Report::ParamChanged(change) => self.apply_queued(change),
+            }
+        }
+        late_notes.into_iter().for_each(|(take, notes)| self.add_late_notes(take, notes));
+    }
+
+    /// Makes the step of undo for a take that is about to end, unless it has one.
+    pub fn expect(&mut self, take: &TakeInfo) {
+        self.make_step(take, self.takes.asked_since_undo);
+    }
+
+    /// Like [`expect`](Self::expect), for a take that is ended only to be undone. Redo brings back
+    /// the take, and then whatever had been undone before it.
+    pub fn expect_withdrawn(&mut self, take: &TakeInfo) {
+        self.make_step(take, false);
+    }
+
+    /// Whether a take has its step of undo, but has not been reported to end.
+    pub fn expects(&self, take: &TakeInfo) -> bool {
+        self.takes.expected.contains_key(&take.id)
+    }
+
+    /// Removes the steps of expected takes that did not end after all.
+    pub fn stop_expecting(&mut self) {
+        for take in std::mem::take(&mut self.takes.expected).into_keys() {
+            self.history.settle_take(take, false);
+            self.unsent = true;
+        }
+    }
+
+    fn make_step(&mut self, take: &TakeInfo, forgets_undone: bool) {
+        match self.takes.expected.insert(take.id, take.section) {
+            Some(section) if section == take.section => return,
+            // A take that begins just as the section changes may have been expected in the other
+            // one. Its step must move to a version that has the right section.
+            Some(_) => {
+                self.history.settle_take(take.id, false);
+                self.unsent = true;
+            }
+            None => {}
+        }
+        self.history.insert_take(take.id, take.section, forgets_undone);
+        self.dragged.clear();
+    }
+
+    /// Adds a take that has ended to every version that expects it.
+    fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
+        self.expect(take);
+        let mut notes = self.takes.drafts.remove(&take.id).unwrap_or_default();
+        let (played, room) = (notes.len(), self.room_for(take));
+        notes.truncate(room);
+        if room > 0 {
+            self.add_take(take, notes, resize);
+        }
+        self.history.settle_take(take.id, room > 0);
+        self.takes.unrecorded_notes += played.saturating_sub(room) as u64;
+        self.takes.expected.remove(&take.id);
+        if self.takes.ended.len() == REMEMBERED_TAKES {
+            self.takes.ended.pop_first();
+        }
+        self.takes.ended.insert(take.id, room > 0);
+        self.unsent = true;
+    }
+
+    /// Returns how many of a take's notes fit, since a song past its limits would not load again.
+    fn room_for(&self, take: &TakeInfo) -> usize {
+        let song = self.song();
+        let section = song.section_by_id(take.section);
+        let is_full = song.recordings().count() >= limits::RECORDINGS;
+        match section.filter(|_| self.history.present().expected.contains(&take.id)) {
+            Some(section) if is_full && section.recording(take.recording).is_none() => 0,
+            Some(_) => song.room_for_notes(),
+            // The take is not in the present song. The history checks the size if it comes back.
+            None => usize::MAX,
+        }
+    }
+
+    fn add_take(&mut self, info: &TakeInfo, mut notes: Vec<Note>, resize: Option<(Bpm, Bars)>) {
+        let is_in_present = self.history.present().expected.contains(&info.id);
+        let (song, versions) = self.history.parts_mut();
+        notes.iter_mut().for_each(|note| *note = note.numbered(&mut song.last_note_id.0));
+        let take = EndedTake { info, notes: &notes, bars: resize.map(|(_, bars)| bars) };
+        let tempo = resize.map(|(it, _)| ParamChange::of_checked(Target::Song, Param::Tempo, it));
+        let instruments: InstrumentSet = notes.iter().map(|note| note.instrument).collect();
+
+        let mut merger = Merger::default();
+        if let Some(section) = song.section_by_id_mut(info.section).filter(|_| is_in_present) {
+            merger.add_to_section(section, &take);
+            tempo.map(|tempo| song.set(tempo));
+        }
+        let mut song_number = None;
+        for version in versions.filter(|it| it.expected.contains(&info.id)) {
+            if *song_number.get_or_insert(version.song_number) != version.song_number {
+                break;
+            }
+            let has_section = merger.add_to_edit(&mut version.edit, &take);
+            if let Some(tempo) = tempo {
+                version.edit.overwrite(tempo);
+                // An edit that brings the take's section back must bring the take's tempo with it.
+                let edits = [std::mem::take(&mut version.edit)].into_iter();
+                version.edit = edits.chain(has_section.then_some(Edit::Set(tempo))).collect();
+            }
+            version.newest_take = version.newest_take.max(Some(info.id));
+            version.instruments = version.instruments | instruments;
+            version.is_saved = false;
+        }
+    }
+
+    /// Adds notes that arrive after their take has ended: keys that were held past its end, or notes
+    /// that latency delayed. They are part of the take's step of undo, so they join every version
+    /// that has the take, and every copy of its recording.
+    fn add_late_notes(&mut self, take: TakeId, mut notes: Vec<Note>) {
+        let (song, versions) = self.history.parts_mut();
+        let (mut last_id, mut room) = (song.last_note_id.0, song.room_for_notes());
+        notes.iter_mut().for_each(|note| *note = note.numbered(&mut last_id));
+
+        let mut merger = Merger::default();
+        // Adds at most `room` notes. Returns how many there were to add.
+        let mut add = |recording: &mut Recording, room: usize| {
+            let Some(steps) = recording.lineage().steps_since(take) else { return 0 };
+            let mut edited = vec![];
+            for &note in &notes {
+                apply_steps(steps, note, &mut last_id, &mut |note| edited.push(note));
+            }
+            merger.add_notes(recording, &edited[..edited.len().min(room)], None);
+            edited.len()
+        };
+        let mut left_out = 0;
+        for recording in song.recordings_mut() {
+            let wanted = add(recording, room);
+            left_out = left_out.max(wanted.saturating_sub(room));
+            room = room.saturating_sub(wanted);
+        }
+        for version in versions.filter(|it| it.newest_take >= Some(take)) {
+            for recording in version.edit.recordings_mut() {
+                add(recording, usize::MAX);
+                version.instruments = version.instruments | recording.instruments();
+            }
+            version.is_saved = false;
+        }
+        song.last_note_id.0 = last_id;
+        self.takes.unrecorded_notes += left_out.min(notes.len()) as u64;
+        self.unsent = true;
+    }
+}

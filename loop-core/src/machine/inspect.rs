@@ -1,0 +1,44 @@
+//! The extra calls that a [`Replica`](crate::Replica) makes on its own copy of the machine.
+
+use super::{Machine, command::Command, playback::Replay, sink::Sink};
+use crate::{song::InstrumentSet, time::Moment};
+
+impl Machine {
+    /// Returns how many reports the machine has made.
+    pub(crate) fn reports(&self) -> u64 {
+        self.reports
+    }
+
+    /// Returns whether a take is armed to begin with the player's next note.
+    pub(crate) fn waits_for_first_note(&self) -> bool {
+        self.recorder.waits_for_first_note()
+    }
+
+    /// Returns whether a note that arrives now could go into a take.
+    pub(crate) fn may_accept_notes(&self) -> bool {
+        self.recorder.may_accept_notes()
+    }
+
+    /// Returns the instruments of the notes that the machine may still report.
+    pub(crate) fn unreported_instruments(&self) -> InstrumentSet {
+        self.recorder.unreported_instruments()
+    }
+
+    /// Returns the instruments of the notes that a capture would keep now.
+    pub(crate) fn capturable_instruments(&self) -> InstrumentSet {
+        self.recorder.capturable_instruments(&self.transport)
+    }
+
+    /// Makes the machine signal the starts of replayed notes from now on, but not their releases.
+    pub(crate) fn replay_starts_only(&mut self) {
+        (self.replay, self.quiet_until) = (Replay::Starts, None);
+    }
+
+    /// Ends the take in progress and every held note at `heard`, and reports them all.
+    pub(crate) fn report_all_notes(&mut self, heard: Moment, sink: &mut dyn Sink) {
+        self.run(Command::WithdrawTake, heard, sink);
+        self.with_sink(sink, |machine, out| {
+            machine.recorder.cut_held_notes(machine.transport.tick_at(heard), out);
+        });
+    }
+}

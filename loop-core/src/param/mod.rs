@@ -1,0 +1,134 @@
+//! Numbers with a range: the parameters that a game can set, and the unit types such as `Volume`.
+//!
+//! A number is checked once, where it enters, so the audio thread never meets a NaN.
+//!
+//! Thread: any. Imports: none.
+
+mod table;
+mod units;
+
+pub use self::table::{Param, ParamSpec};
+pub(crate) use self::units::{Unsaved, stored_as_text, unit};
+use crate::{Bus, Error, InstrumentId, RecordingId};
+
+/// The thing that a parameter is set on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The song as a whole.
+    Song,
+    /// One recording of the song.
+    Recording(RecordingId),
+    /// The instrument that this sound belongs to.
+    Instrument(InstrumentId),
+    /// One bus of the mixer.
+    Bus(Bus),
+    /// The effects that all buses share.
+    Effects,
+    /// The listener.
+    Listener,
+    /// The scene's cues and schemes.
+    Scene,
+    /// The engine's latency compensation.
+    Timing,
+}
+
+/// A value that is within the range of its parameter. A switch is 0 for off and 1 for on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Value(f64);
+
+impl Value {
+    /// No value, as for a filter that is off. No range includes infinity, so infinity can stand for
+    /// this and keep a queued change small.
+    const UNSET: Self = Self(f64::INFINITY);
+
+    /// Returns the number, or `None` if the parameter is unset.
+    pub fn optional(self) -> Option<f64> {
+        (self != Self::UNSET).then_some(self.0)
+    }
+
+    /// Returns the number, for a parameter that cannot be unset.
+    pub fn number(self) -> f64 {
+        self.optional().unwrap_or_default()
+    }
+
+    /// Returns whether a switch is on.
+    pub fn is_on(self) -> bool {
+        self.number() != 0.0
+    }
+}
+
+impl Param {
+    /// Returns the value that the parameter has until it is set.
+    pub fn default_value(self) -> Value {
+        self.spec().default.map_or(Value::UNSET, Value)
+    }
+
+    /// Checks a number against the parameter's range. `None` unsets a parameter whose default is to
+    /// be unset, and gives any other parameter its default.
+    pub fn check(self, number: Option<f64>) -> Result<Value, Error> {
+        let (Some(number), ParamSpec { name, min, max, .. }) = (number, self.spec()) else {
+            return Ok(self.default_value());
+        };
+        Error::check_range(name, number, min, max).map(|()| Value(number))
+    }
+}
+
+/// A new value for one parameter of one target. It holds no heap memory, so the audio thread can
+/// queue it and apply it on a beat.
+///
+/// ```
+/// use loop_core::{Param, ParamChange, Song, Target};
+///
+/// let mut song = Song::default();
+/// let previous = song.set(ParamChange::new(Target::Song, Param::Tempo, 96)?);
+/// assert_eq!((song.tempo.get(), previous.unwrap().value().number()), (96.0, 120.0));
+/// assert!(ParamChange::new(Target::Song, Param::Tempo, 0).is_err());
+/// # Ok::<(), loop_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ParamChange {
+    target: Target,
+    param: Param,
+    value: Value,
+}
+
+impl ParamChange {
+    /// Checks the value against the parameter's range.
+    pub fn new(target: Target, param: Param, value: impl Into<f64>) -> Result<Self, Error> {
+        Self::optional(target, param, Some(value))
+    }
+
+    /// Like [`new`](Self::new), for a parameter that `None` unsets.
+    pub fn optional(
+        target: Target,
+        param: Param,
+        value: Option<impl Into<f64>>,
+    ) -> Result<Self, Error> {
+        Ok(Self { target, param, value: param.check(value.map(Into::into))? })
+    }
+
+    /// Skips the check, for a value that comes from a unit type and so is in range already.
+    pub(crate) fn of_checked(target: Target, param: Param, value: impl Into<f64>) -> Self {
+        Self { target, param, value: Value(value.into()) }
+    }
+
+    /// Returns the thing that the parameter is set on.
+    pub fn target(self) -> Target {
+        self.target
+    }
+
+    /// Returns the parameter that is set.
+    pub fn param(self) -> Param {
+        self.param
+    }
+
+    /// Returns the new value.
+    pub fn value(self) -> Value {
+        self.value
+    }
+
+    /// Returns whether both changes set the same parameter of the same target.
+    pub(crate) fn overrides(self, other: Self) -> bool {
+        (self.target, self.param) == (other.target, other.param)
+    }
+}

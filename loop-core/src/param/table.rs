@@ -1,0 +1,109 @@
+//! The range, the default and the glide of every parameter.
+
+/// One row of the table of parameters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ParamSpec {
+    /// The words by which error messages name the parameter.
+    pub name: &'static str,
+    /// The least value allowed.
+    pub min: f64,
+    /// The greatest value allowed.
+    pub max: f64,
+    /// The value until it is set. `None` means that the parameter starts unset.
+    pub default: Option<f64>,
+    /// The seconds in which a sound moves to a new value, so that the change does not click.
+    pub glide_seconds: f32,
+    /// Whether a slider usually sets it. One drag of a slider is one step of undo.
+    pub is_continuous: bool,
+}
+
+/// Declares [`Param`] and its [`ParamSpec`]s from one list, so that no parameter can lack a row.
+macro_rules! params {
+    ($($(#[$doc:meta])* $param:ident:
+        $name:literal, $min:expr, $max:expr, $default:expr, $glide:literal, $continuous:literal;
+    )*) => {
+        /// A setting that a game can change while the engine plays.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Param {
+            $($(#[$doc])* $param,)*
+        }
+
+        impl Param {
+            /// Returns the parameter's range, default and glide.
+            pub const fn spec(self) -> ParamSpec {
+                match self {
+                    $(Self::$param => ParamSpec {
+                        name: $name,
+                        min: $min,
+                        max: $max,
+                        default: $default,
+                        glide_seconds: $glide,
+                        is_continuous: $continuous,
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+/// A millionth as an `f32` holds it. That is slightly below the `f64`, and must be in range too.
+const MILLIONTH: f64 = 1e-6_f32 as f64;
+
+params! {
+    //              name                      min        max       default      glide continuous
+    /// The song's tempo, in quarter notes a minute.
+    Tempo:          "tempo",                  1.0,       999.0,    Some(120.0), 0.0,  true;
+
+    /// Whether a recording is muted.
+    Mute:           "mute",                   0.0,       1.0,      Some(0.0),   0.03, false;
+    /// Whether a recording is solo.
+    Solo:           "solo",                   0.0,       1.0,      Some(0.0),   0.03, false;
+    /// A recording's linear gain.
+    Volume:         "volume",                 0.0,       4.0,      Some(1.0),   0.01, true;
+    /// A recording's position from left to right.
+    Pan:            "pan",                    -1.0,      1.0,      Some(0.0),   0.01, true;
+    /// The semitones by which a recording is transposed.
+    Transpose:      "transpose",              -48.0,     48.0,     Some(0.0),   0.0,  false;
+
+    /// Whether an instrument follows the doppler shift. While this is unset, only a kit does.
+    Doppler:        "doppler",                0.0,       1.0,      None,        0.0,  false;
+    /// The seconds by which an instrument's player is late. Unset, the engine's offset applies.
+    InstrumentOffset: "the offset",           -1.0,      1.0,      None,        0.0,  true;
+
+    /// A bus's linear gain.
+    BusVolume:      "volume",                 0.0,       4.0,      Some(1.0),   0.02, true;
+    /// The cutoff of a bus's low-pass filter, in hertz. Unset, the filter is off.
+    LowPass:        "the cutoff",             20.0,      20_000.0, None,        0.02, true;
+    /// The gain with which a bus is sent to the reverb.
+    ReverbSend:     "volume",                 0.0,       4.0,      Some(0.0),   0.02, true;
+    /// The gain with which a bus is sent to the delay.
+    DelaySend:      "volume",                 0.0,       4.0,      Some(0.0),   0.02, true;
+
+    /// The delay's time, in quarter notes.
+    DelayTime:      "the delay's time",       0.125,     4.0,      Some(0.75),  0.03, true;
+    /// The level of each of the delay's echoes, relative to the echo before it.
+    DelayFeedback:  "the delay's feedback",   0.0,       0.9,      Some(0.35),  0.03, true;
+
+    /// Whether the listener wears headphones.
+    Headphones:     "headphones",             0.0,       1.0,      Some(0.0),   0.0,  false;
+    /// How fast sounds fade with distance.
+    Rolloff:        "the rolloff",            0.0,       1e3,      Some(1.0),   0.0,  true;
+    /// The least gain that distance can give a sound.
+    Floor:          "the floor",              0.0,       1.0,      Some(0.0),   0.0,  true;
+    /// The factor by which speeds are scaled for the doppler shift.
+    DopplerScale:   "the doppler scale",      0.0,       1e3,      Some(1.0),   0.0,  true;
+    /// The metres in one unit of the game's world.
+    DistanceScale:  "the distance scale",     MILLIONTH, 1e6,      Some(1.0),   0.0,  true;
+
+    /// The hour of the game's day, which decides the lines that schemes play.
+    Hour:           "the hour",               0.0,       23.0,     Some(12.0),  0.0,  false;
+
+    /// The output's latency in seconds. Unset, the engine trusts what the output reports.
+    Latency:        "the latency",            0.0,       1.0,      None,        0.0,  true;
+    /// The seconds by which the player is late.
+    PlayerOffset:   "the offset",             -1.0,      1.0,      Some(0.0),   0.0,  true;
+    /// The seconds by which live notes are delayed to remove jitter. Unset, they sound at once.
+    SteadyLatency:  "the margin",             0.0,       0.1,      None,        0.0,  true;
+}

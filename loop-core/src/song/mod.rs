@@ -1,0 +1,336 @@
+//! The music as data: a song holds sections, which hold recordings, which hold notes.
+//!
+//! Thread: any. The audio thread only reads a song and sets its parameters. Imports: `time`.
+
+mod arrangement;
+mod instrument_set;
+mod lineage;
+mod mix;
+mod musical_key;
+mod note;
+mod quantize;
+mod recording;
+mod section;
+
+use std::{mem::replace, sync::Arc};
+
+pub use self::{
+    arrangement::Arrangement,
+    instrument_set::InstrumentSet,
+    mix::{Mix, Pan, Semitones, Volume},
+    musical_key::{MusicalKey, UnknownKey},
+    note::{Key, Note, NoteKind, Velocity},
+    quantize::{Grid, Quantize, Strength, Swing},
+    recording::Recording,
+    section::Section,
+};
+pub(crate) use self::{
+    lineage::{Step, apply_steps},
+    recording::{Content, sounding_place},
+};
+use crate::{
+    ClipNoteId, Error, InstrumentId, RecordingId, SectionId, limits,
+    param::{Param, ParamChange, Target, Unsaved},
+    time::{Bars, Bpm, Cycle, Meter, Ticks},
+};
+
+/// Everything the loop machine plays. It always has at least one section.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Song {
+    /// The tempo.
+    pub tempo: Bpm,
+    pub(crate) sections: Vec<Section>,
+    arrangement: Arrangement,
+    /// The id of the next section to be added.
+    pub(crate) next_section: Unsaved<u64>,
+    /// The highest note id that has been given out. Undo does not lower it, so no id is used twice.
+    pub(crate) last_note_id: Unsaved<ClipNoteId>,
+}
+
+impl Default for Song {
+    /// One empty section, `main`, of two bars of 4/4 at 120 BPM.
+    fn default() -> Self {
+        Self::new(Bpm::default(), "main", Cycle::default())
+    }
+}
+
+impl Song {
+    /// A song of one empty section.
+    pub fn new(tempo: Bpm, section: &str, cycle: Cycle) -> Self {
+        let first = Section { id: SectionId(0), name: section.into(), cycle, recordings: vec![] };
+        Self {
+            tempo,
+            sections: vec![first],
+            arrangement: Arrangement::default(),
+            next_section: Unsaved(1),
+            last_note_id: Unsaved::default(),
+        }
+    }
+
+    /// The metre of every section.
+    pub fn meter(&self) -> Meter {
+        self.sections[0].cycle.meter
+    }
+
+    /// The sections in order.
+    pub fn sections(&self) -> &[Section] {
+        &self.sections
+    }
+
+    /// The section of this name.
+    pub fn section(&self, name: &str) -> Result<&Section, Error> {
+        Ok(&self.sections[self.index_of(name)?])
+    }
+
+    /// The section that the machine means by `id`, unless it has been deleted.
+    pub fn section_by_id(&self, id: SectionId) -> Option<&Section> {
+        self.sections.iter().find(|section| section.id == id)
+    }
+
+    /// The recordings of all sections.
+    pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
+        self.sections.iter().flat_map(Section::recordings)
+    }
+
+    /// The recording of this number.
+    pub fn recording(&self, id: RecordingId) -> Result<&Recording, Error> {
+        self.sections.iter().find_map(|section| section.recording(id)).ok_or(Error::NoRecording(id))
+    }
+
+    /// The recording of this number, to change.
+    pub fn recording_mut(&mut self, id: RecordingId) -> Result<&mut Recording, Error> {
+        let found = self.sections.iter_mut().find_map(|section| section.recording_mut(id));
+        found.ok_or(Error::NoRecording(id))
+    }
+
+    /// The instruments that its notes are played on.
+    pub fn instruments(&self) -> InstrumentSet {
+        self.recordings().fold(InstrumentSet::default(), |set, it| set | it.instruments())
+    }
+
+    /// The order in which sections play by themselves.
+    pub fn arrangement(&self) -> &Arrangement {
+        &self.arrangement
+    }
+
+    /// The sections that play from the start, one for each cycle, without end: those of the
+    /// arrangement over and over, or else the first.
+    pub fn running_order(&self) -> impl Iterator<Item = &Section> {
+        let steps = self.arrangement.steps.iter().cycle();
+        let arranged = steps.flat_map(|(name, cycles)| {
+            self.section(name).into_iter().cycle().take(*cycles as usize)
+        });
+        arranged.chain(std::iter::repeat(&self.sections[0]))
+    }
+
+    /// How long the first `cycles` of the [running order](Self::running_order) last.
+    pub fn length_of(&self, cycles: u32) -> Ticks {
+        let sum = |count: u32| -> i64 {
+            self.running_order().take(count as usize).map(|section| section.cycle.length().0).sum()
+        };
+        let pass = self.arrangement.cycles().max(1);
+        let passes = sum(pass).saturating_mul((cycles / pass).into());
+        Ticks(passes.saturating_add(sum(cycles % pass)))
+    }
+
+    /// Sets a parameter of the song or of a recording, and returns the change that sets it back.
+    /// Returns `None` if the song has no such target or parameter. It never allocates.
+    pub fn set(&mut self, change: ParamChange) -> Option<ParamChange> {
+        let (target, param, value) = (change.target(), change.param(), change.value());
+        let previous = match (target, param) {
+            (Target::Song, Param::Tempo) => replace(&mut self.tempo, Bpm::of_value(value)).into(),
+            (Target::Recording(id), _) => self.recording_mut(id).ok()?.mix.set(param, value)?,
+            _ => return None,
+        };
+        Some(ParamChange::of_checked(target, param, previous))
+    }
+
+    /// Sets the metre. Notes keep their times, counted from the start of the cycle.
+    pub fn set_meter(&mut self, meter: Meter) {
+        for section in &mut self.sections {
+            section.set_cycle(Cycle { meter, ..section.cycle });
+        }
+    }
+
+    /// Sets a section's length. Notes past its end are kept, and silent until it grows again.
+    pub fn set_bars(&mut self, section: &str, bars: Bars) -> Result<(), Error> {
+        let section = self.section_mut(section)?;
+        section.set_cycle(Cycle { bars, ..section.cycle });
+        Ok(())
+    }
+
+    /// Doubles a section's length and repeats its music.
+    pub fn double(&mut self, section: &str) -> Result<(), Error> {
+        self.count_note_ids();
+        let index = self.index_of(section)?;
+        self.sections[index].double(&mut self.last_note_id.0)
+    }
+
+    /// Adds an empty section at the end.
+    pub fn add_section(&mut self, name: &str, bars: Bars) -> Result<(), Error> {
+        self.check_name_is_free(name)?;
+        check_count("sections", self.sections.len() + 1, limits::SECTIONS)?;
+        let id = SectionId(self.next_section.0);
+        self.next_section.0 += 1;
+        let cycle = Cycle { meter: self.meter(), bars };
+        self.sections.push(Section { id, name: name.into(), cycle, recordings: vec![] });
+        Ok(())
+    }
+
+    /// Renames a section, in the arrangement too.
+    pub fn rename_section(&mut self, from: &str, to: &str) -> Result<(), Error> {
+        if from != to {
+            self.check_name_is_free(to)?;
+        }
+        let to: Arc<str> = to.into();
+        self.section_mut(from)?.name = to.clone();
+        let steps = self.arrangement.steps.iter_mut();
+        steps.filter(|(name, _)| **name == *from).for_each(|(name, _)| *name = to.clone());
+        Ok(())
+    }
+
+    /// Moves a section so that `index` others come before it, or to the end.
+    pub fn move_section(&mut self, name: &str, index: usize) -> Result<(), Error> {
+        let section = self.sections.remove(self.index_of(name)?);
+        self.sections.insert(index.min(self.sections.len()), section);
+        Ok(())
+    }
+
+    /// Deletes a section and its steps in the arrangement.
+    pub fn delete_section(&mut self, name: &str) -> Result<(), Error> {
+        let index = self.index_of(name)?;
+        if self.sections.len() == 1 {
+            return Err(Error::LastSection);
+        }
+        self.sections.remove(index);
+        self.arrangement.steps.retain(|(step, _)| **step != *name);
+        Ok(())
+    }
+
+    /// Deletes all of a section's recordings.
+    pub fn clear_section(&mut self, name: &str) -> Result<(), Error> {
+        self.section_mut(name)?.recordings.clear();
+        Ok(())
+    }
+
+    /// Sets the arrangement.
+    pub fn set_arrangement(&mut self, arrangement: Arrangement) -> Result<(), Error> {
+        let limit = limits::ARRANGEMENT_STEPS;
+        check_count("steps in its arrangement", arrangement.steps.len(), limit)?;
+        for (name, cycles) in &arrangement.steps {
+            self.index_of(name)?;
+            Error::check_range("a step's number of cycles", *cycles, 1, limit as u32)?;
+        }
+        self.arrangement = arrangement;
+        Ok(())
+    }
+
+    /// Adds a recording to a section.
+    pub fn add_recording(&mut self, section: &str, recording: Recording) -> Result<(), Error> {
+        if self.recording(recording.id).is_ok() {
+            return Err(Error::RecordingExists(recording.id));
+        }
+        self.check_room_for(1, recording.notes().len())?;
+        self.section_mut(section)?.insert(recording);
+        Ok(())
+    }
+
+    /// Deletes a recording.
+    pub fn delete_recording(&mut self, id: RecordingId) -> Result<(), Error> {
+        self.recording(id)?;
+        for section in &mut self.sections {
+            section.recordings.retain(|recording| recording.id != id);
+        }
+        Ok(())
+    }
+
+    /// Renumbers the instruments of every note.
+    pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
+        self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
+    }
+
+    /// Forgets which takes its notes came from, which means something only to the machine that
+    /// recorded them. Opening a song does this, and is quicker if it has been done already.
+    pub fn forget_takes(&mut self) {
+        self.recordings_mut().for_each(Recording::forget_takes);
+    }
+
+    /// Whether it is a clone of `other` that neither has changed since. Equal songs need not be.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        let addresses = |recording: &Recording| recording.content.address();
+        self.recordings().map(addresses).eq(other.recordings().map(addresses))
+            && self.sections.iter().map(Section::id).eq(other.sections.iter().map(Section::id))
+            && self.last_note_id.0 == other.last_note_id.0
+            && self == other
+    }
+
+    pub(crate) fn recordings_mut(&mut self) -> impl Iterator<Item = &mut Recording> {
+        self.sections.iter_mut().flat_map(|section| &mut section.recordings)
+    }
+
+    /// Raises the counter of note ids above every note that the song holds. A recording that was
+    /// made elsewhere comes with ids of its own.
+    pub(crate) fn count_note_ids(&mut self) {
+        let ids = self.recordings().map(Recording::last_note_id);
+        self.last_note_id.0 = ids.fold(self.last_note_id.0, Ord::max);
+    }
+
+    pub(crate) fn check_size(&self) -> Result<(), Error> {
+        self.check_room_for(0, 0)
+    }
+
+    pub(crate) fn note_count(&self) -> usize {
+        self.recordings().map(|recording| recording.notes().len()).sum()
+    }
+
+    pub(crate) fn room_for_notes(&self) -> usize {
+        limits::NOTES.saturating_sub(self.note_count())
+    }
+
+    pub(crate) fn section_by_id_mut(&mut self, id: SectionId) -> Option<&mut Section> {
+        self.sections.iter_mut().find(|section| section.id == id)
+    }
+
+    fn check_room_for(&self, recordings: usize, notes: usize) -> Result<(), Error> {
+        check_count("recordings", self.recordings().count() + recordings, limits::RECORDINGS)?;
+        check_count("notes", self.note_count() + notes, limits::NOTES)
+    }
+
+    pub(crate) fn section_mut(&mut self, name: &str) -> Result<&mut Section, Error> {
+        let index = self.index_of(name)?;
+        Ok(&mut self.sections[index])
+    }
+
+    pub(crate) fn index_of(&self, name: &str) -> Result<usize, Error> {
+        let index = self.sections.iter().position(|section| *section.name == *name);
+        index.ok_or_else(|| Error::NoSection(name.into()))
+    }
+
+    pub(crate) fn check_name_is_free(&self, name: &str) -> Result<(), Error> {
+        match self.index_of(name) {
+            Ok(_) => Err(Error::SectionExists(name.into())),
+            Err(_) => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn check_count(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::TooMany { what, limit }) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_recording_after_the_last_that_fits_is_refused_and_left_out() {
+        let empty = |id: usize| Recording::new(RecordingId(id as u32), vec![], None);
+        let mut song = Song::default();
+        // Adding them one by one would count them all each time.
+        song.sections[0].recordings = (1..4096).map(empty).collect();
+        song.add_recording("main", empty(4096)).unwrap();
+        let too_many = Error::TooMany { what: "recordings", limit: 4096 };
+        assert_eq!(song.add_recording("main", empty(4097)), Err(too_many));
+        assert_eq!(song.recordings().count(), 4096);
+    }
+}

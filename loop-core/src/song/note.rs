@@ -1,0 +1,112 @@
+use super::mix::Semitones;
+use crate::{
+    ClipNoteId, InstrumentId,
+    param::{Unsaved, unit},
+    time::{LoopTime, Ticks},
+};
+
+/// One note of a recording.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Note {
+    /// Where in the cycle it was played. Quantising leaves this as it is.
+    pub at: Ticks,
+    /// What it was played on.
+    pub instrument: InstrumentId,
+    /// Which key or drum.
+    pub key: Key,
+    /// How hard.
+    pub velocity: Velocity,
+    /// Whether it was struck or held.
+    pub kind: NoteKind,
+    pub(crate) id: Unsaved<ClipNoteId>,
+    /// When it was played live.
+    pub(crate) played: Unsaved<LoopTime>,
+}
+
+impl Note {
+    pub(crate) const NEVER_PLAYED: Unsaved<LoopTime> = Unsaved(LoopTime::NEVER);
+
+    /// A note that is written rather than played.
+    pub fn new(
+        at: Ticks,
+        instrument: InstrumentId,
+        key: Key,
+        velocity: Velocity,
+        kind: NoteKind,
+    ) -> Self {
+        Self {
+            at,
+            instrument,
+            key,
+            velocity,
+            kind,
+            id: Unsaved::default(),
+            played: Self::NEVER_PLAYED,
+        }
+    }
+
+    /// Returns the note's id. A note gets one when it is put in a recording, and has 0 until then.
+    /// Comparisons of notes ignore the id.
+    pub fn id(&self) -> ClipNoteId {
+        self.id.0
+    }
+
+    /// Returns the same note with the next id from the counter `last_id`.
+    pub(crate) fn numbered(self, last_id: &mut ClipNoteId) -> Self {
+        Self { id: Unsaved(last_id.advance()), ..self }
+    }
+
+    /// A total order, so that equal songs list and fire their notes alike.
+    pub(crate) fn order(&self) -> impl Ord + use<> {
+        (self.at, self.instrument, self.key, self.velocity.0.to_bits(), self.kind)
+    }
+}
+
+/// How a note ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// An impact note rings out by itself, like a drum.
+    Impact,
+    /// A sustained note is held for this long, like a key.
+    Sustained(Ticks),
+}
+
+impl NoteKind {
+    /// Returns how long the note is held, or `None` for an impact note.
+    pub fn length(self) -> Option<Ticks> {
+        match self {
+            Self::Impact => None,
+            Self::Sustained(length) => Some(length),
+        }
+    }
+}
+
+unit! {
+    /// A MIDI note number, 0 to 127. C4 is 60; on a kit it is the General MIDI drum key.
+    #[derive(Eq, Ord, Hash)]
+    Key(u8), "a MIDI note number", 0, 127
+}
+
+impl Key {
+    /// MIDI note 0, which is C-1.
+    pub const LOWEST: Self = Self(0);
+    /// MIDI note 127, which is G9.
+    pub const HIGHEST: Self = Self(127);
+
+    /// The key that many semitones away, if MIDI has it.
+    pub fn transposed(self, by: Semitones) -> Option<Self> {
+        self.0.checked_add_signed(by.get()).filter(|&key| key <= 127).map(Self)
+    }
+}
+
+unit! {
+    /// How hard a note is played, 0 to 1.
+    Velocity(f32), "velocity", 0, 1
+}
+
+impl Velocity {
+    pub(crate) fn clamped(velocity: f32) -> Self {
+        Self(if velocity.is_nan() { 0.0 } else { velocity.clamp(0.0, 1.0) })
+    }
+}

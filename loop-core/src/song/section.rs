@@ -1,0 +1,88 @@
+use std::sync::Arc;
+
+use super::{lineage::Step, recording::Recording};
+use crate::{
+    ClipNoteId, Error, RecordingId, SectionId,
+    time::{Bars, Cycle},
+};
+
+/// A part of a song, such as a verse: recordings that play together.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub(crate) id: SectionId,
+    pub(crate) name: Arc<str>,
+    pub(crate) cycle: Cycle,
+    /// Sorted by id.
+    pub(crate) recordings: Vec<Recording>,
+}
+
+impl Section {
+    /// What the machine knows it by.
+    pub fn id(&self) -> SectionId {
+        self.id
+    }
+
+    /// Its name, unique in the song.
+    pub fn name(&self) -> &Arc<str> {
+        &self.name
+    }
+
+    /// Its length.
+    pub fn cycle(&self) -> Cycle {
+        self.cycle
+    }
+
+    /// Its recordings, oldest first.
+    pub fn recordings(&self) -> &[Recording] {
+        &self.recordings
+    }
+
+    /// Whether any of its recordings is solo.
+    pub fn has_solo(&self) -> bool {
+        self.recordings.iter().any(|recording| recording.mix.solo)
+    }
+
+    pub(crate) fn recording(&self, id: RecordingId) -> Option<&Recording> {
+        self.index_of(id).ok().map(|index| &self.recordings[index])
+    }
+
+    pub(crate) fn recording_mut(&mut self, id: RecordingId) -> Option<&mut Recording> {
+        self.index_of(id).ok().map(|index| &mut self.recordings[index])
+    }
+
+    pub(crate) fn insert(&mut self, mut recording: Recording) {
+        recording.fit(self.cycle);
+        let (Ok(index) | Err(index)) = self.index_of(recording.id);
+        self.recordings.insert(index, recording);
+    }
+
+    pub(crate) fn remove(&mut self, id: RecordingId) -> Option<Recording> {
+        self.index_of(id).ok().map(|index| self.recordings.remove(index))
+    }
+
+    pub(crate) fn set_cycle(&mut self, cycle: Cycle) {
+        self.cycle = cycle;
+        self.recordings.iter_mut().for_each(|recording| recording.fit(cycle));
+    }
+
+    /// Makes the cycle twice as long and repeats the music in its second half.
+    pub(crate) fn double(&mut self, last_id: &mut ClipNoteId) -> Result<(), Error> {
+        let length = self.cycle.length();
+        self.cycle.bars = Bars::new(self.cycle.bars.get() * 2)?;
+        self.recordings
+            .iter_mut()
+            .for_each(|it| it.reshape(Step::Doubled(length), self.cycle, last_id));
+        Ok(())
+    }
+
+    fn index_of(&self, id: RecordingId) -> Result<usize, usize> {
+        self.recordings.binary_search_by_key(&id, |recording| recording.id)
+    }
+}
+
+/// Sections are equal if their music is: the id is not saved.
+impl PartialEq for Section {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.cycle, &self.recordings) == (&other.name, other.cycle, &other.recordings)
+    }
+}

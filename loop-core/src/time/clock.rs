@@ -1,0 +1,146 @@
+use super::{Bpm, Frames, Moment, Ticks};
+
+/// Parts of a tick kept at the anchor, so that tempo changes do not add up their rounding.
+const FINE: i128 = Moment::PER_FRAME as i128;
+/// A billionth of a beat a minute errs by a fiftieth of a frame in a day.
+const TEMPO_SCALE: f64 = 1e9;
+
+/// Converts between the output's time and musical time.
+///
+/// It runs whether or not the loop plays. Every conversion starts from one anchor and rounds
+/// once, so no error builds up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Clock {
+    anchor: Moment,
+    fine_ticks_at_anchor: i128,
+    tempo: Bpm,
+    /// The ticks in [`TEMPO_SCALE`] seconds.
+    speed: i64,
+    rate: u32,
+}
+
+impl Clock {
+    pub fn new(tempo: Bpm, rate: u32) -> Self {
+        let speed = (tempo.get() * TEMPO_SCALE).round() as i64 * (Ticks::QUARTER.0 / 60);
+        Self { anchor: Moment(0), fine_ticks_at_anchor: 0, tempo, speed, rate }
+    }
+
+    pub fn tempo(&self) -> Bpm {
+        self.tempo
+    }
+
+    pub fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    /// The clock that goes on from `moment` at another tempo.
+    pub fn with_tempo(&self, moment: Moment, tempo: Bpm) -> Self {
+        let fine_ticks_at_anchor = self.fine_ticks_at(moment);
+        Self { anchor: moment, fine_ticks_at_anchor, ..Self::new(tempo, self.rate) }
+    }
+
+    /// The clock that goes on from `moment` at another frame rate.
+    pub fn with_rate(&self, moment: Moment, rate: u32) -> Self {
+        Self { rate, ..self.with_tempo(moment, self.tempo) }
+    }
+
+    /// The clock on which `tick` falls exactly at `moment`.
+    pub fn aligned(&self, moment: Moment, tick: Ticks) -> Self {
+        Self { anchor: moment, fine_ticks_at_anchor: i128::from(tick.0) * FINE, ..*self }
+    }
+
+    pub fn nearest_tick(&self, moment: Moment) -> Ticks {
+        Ticks((self.fine_ticks_at(moment) + FINE / 2).div_euclid(FINE) as i64)
+    }
+
+    pub fn moment_of(&self, tick: Ticks) -> Moment {
+        let (ticks, frames) = self.ticks_per_frames();
+        let fine_ticks = i128::from(tick.0) * FINE - self.fine_ticks_at_anchor;
+        Moment(self.anchor.0 + (fine_ticks * frames).div_euclid(ticks) as i64)
+    }
+
+    /// The first tick that sounds on `frame` or later.
+    pub fn first_tick_of(&self, frame: Frames) -> Ticks {
+        let (ticks, frames) = self.ticks_per_frames();
+        let since_anchor = Moment::from(frame).0 - Moment::PER_FRAME / 2 - self.anchor.0;
+        let scaled = self.fine_ticks_at_anchor * frames + i128::from(since_anchor) * ticks;
+        Ticks(-(-scaled).div_euclid(frames * FINE) as i64)
+    }
+
+    fn fine_ticks_at(&self, moment: Moment) -> i128 {
+        let (ticks, frames) = self.ticks_per_frames();
+        let since_anchor = i128::from(moment.0) - i128::from(self.anchor.0);
+        self.fine_ticks_at_anchor + (since_anchor * ticks).div_euclid(frames)
+    }
+
+    /// The speed as an exact fraction.
+    fn ticks_per_frames(&self) -> (i128, i128) {
+        (self.speed.into(), i128::from(self.rate) * TEMPO_SCALE as i128)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bpm(value: f64) -> Bpm {
+        Bpm::new(value).unwrap()
+    }
+
+    #[test]
+    fn a_beat_after_a_year_is_on_its_frame() {
+        let clock = Clock::new(bpm(130.0), 44_100);
+        let beats = 130 * 60 * 24 * 365;
+        let frame = clock.moment_of(Ticks::QUARTER * beats).nearest_frame();
+        assert_eq!(frame, Frames(44_100 * 3600 * 24 * 365));
+    }
+
+    #[test]
+    fn every_tick_belongs_to_exactly_one_frame() {
+        for tempo in [1.0, 97.3, 999.0] {
+            let clock = Clock::new(bpm(120.0), 48_000).with_tempo(Moment(12_345), bpm(tempo));
+            for frame in (1..5000).map(Frames) {
+                let first = clock.first_tick_of(frame);
+                assert!(clock.moment_of(first).nearest_frame() >= frame);
+                assert!(clock.moment_of(first - Ticks(1)).nearest_frame() < frame);
+            }
+        }
+    }
+
+    #[test]
+    fn a_hundred_thousand_tempo_changes_do_not_drift() {
+        let mut clock = Clock::new(bpm(100.0), 48_000);
+        for step in 0..100_000 {
+            let tempo = if step % 2 == 0 { 100.0 } else { 140.0 };
+            clock = clock.with_tempo(Frames(step * 7).into(), bpm(tempo));
+        }
+        let quarters = clock.nearest_tick(Frames(700_000).into()).quarters();
+        assert!((quarters - 700_000.0 / 24_000.0).abs() < 1e-5, "{quarters}");
+    }
+
+    #[test]
+    fn a_moment_has_the_nearest_tick() {
+        // A frame is 26.88 ticks.
+        let clock = Clock::new(bpm(120.0), 48_000);
+        let ticks =
+            [-1.0, 1.0, 4.0, 5.0].map(|frames| clock.nearest_tick(Moment::from_frames(frames)).0);
+        assert_eq!(ticks, [-27, 27, 108, 134]);
+    }
+
+    #[test]
+    fn a_new_tempo_or_rate_goes_on_from_the_same_beat() {
+        // The change is on beat 2, and a beat has been 24,000 frames.
+        let (clock, change) = (Clock::new(bpm(120.0), 48_000), Frames(48_000).into());
+        let slower = clock.with_tempo(change, bpm(90.0));
+        assert_eq!(slower.moment_of(Ticks::QUARTER * 3), Frames(48_000 + 32_000).into());
+        let coarser = slower.with_rate(change, 30_000);
+        assert_eq!(coarser.moment_of(Ticks::QUARTER * 3), Frames(48_000 + 20_000).into());
+        assert_eq!((coarser.tempo(), coarser.rate()), (bpm(90.0), 30_000));
+    }
+
+    #[test]
+    fn aligning_moves_the_beats_and_keeps_the_tempo() {
+        let clock = Clock::new(bpm(120.0), 48_000).aligned(Frames(1000).into(), Ticks::QUARTER * 5);
+        assert_eq!(clock.moment_of(Ticks::QUARTER * 6), Frames(25_000).into());
+    }
+}

@@ -1,0 +1,186 @@
+//! Frames, ticks, tempo and metre. Time is kept in integers, so that it never drifts.
+//!
+//! Thread: any. Imports: `param`.
+
+mod clock;
+mod cycle;
+mod taps;
+
+use std::ops::{Add, AddAssign, Mul, Sub};
+
+pub(crate) use self::clock::Clock;
+pub use self::{
+    cycle::{Bars, Cycle, Meter, Phase},
+    taps::{TapOffset, TapTempo},
+};
+use crate::param::{Param, unit};
+
+/// A count of output frames, or a frame's number since the engine began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Frames(pub u64);
+
+/// A point on the output's clock, finer than a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub(crate) i64);
+
+impl Moment {
+    pub(crate) const PER_FRAME: i64 = 1 << 16;
+
+    /// The moment that lies this many frames after frame 0.
+    pub fn from_frames(frames: f64) -> Self {
+        // `round` is a library call on baseline x86-64, and each live note comes here five times.
+        Self((frames * Self::PER_FRAME as f64 + 0.5f64.copysign(frames)) as i64)
+    }
+
+    /// How many frames after frame 0 it lies.
+    pub fn frames(self) -> f64 {
+        self.0 as f64 / Self::PER_FRAME as f64
+    }
+
+    /// The frame on which something due at this moment sounds.
+    pub fn nearest_frame(self) -> Frames {
+        Frames((self.0.saturating_add(Self::PER_FRAME / 2) / Self::PER_FRAME).max(0) as u64)
+    }
+}
+
+impl From<Frames> for Moment {
+    fn from(frames: Frames) -> Self {
+        Self(frames.0 as i64 * Self::PER_FRAME)
+    }
+}
+
+/// Musical time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ticks(pub i64);
+
+impl Ticks {
+    /// No time.
+    pub const ZERO: Self = Self(0);
+    /// A quarter note. It divides by 3, 5 and 7, so tuplets are exact.
+    pub const QUARTER: Self = Self(645_120);
+
+    /// The nearest tick to a number of quarter notes.
+    pub fn from_quarters(quarters: f64) -> Self {
+        Self::QUARTER.scaled(quarters)
+    }
+
+    /// The time in quarter notes.
+    pub fn quarters(self) -> f64 {
+        self.share_of(Self::QUARTER)
+    }
+
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self((self.0 as f64 * factor).round() as i64)
+    }
+
+    pub(crate) fn share_of(self, whole: Self) -> f64 {
+        self.0 as f64 / whole.0 as f64
+    }
+
+    /// The place within a repeating period, never negative.
+    pub(crate) fn wrapped(self, period: Self) -> Self {
+        Self(self.0.rem_euclid(period.0))
+    }
+
+    /// The first multiple of `step` at or after this time.
+    pub(crate) fn rounded_up(self, step: Self) -> Self {
+        self + Self(-self.0).wrapped(step)
+    }
+}
+
+impl Add for Ticks {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
+
+impl AddAssign for Ticks {
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Sub for Ticks {
+    type Output = Self;
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 - other.0)
+    }
+}
+
+impl Mul<i64> for Ticks {
+    type Output = Self;
+    fn mul(self, times: i64) -> Self {
+        Self(self.0 * times)
+    }
+}
+
+/// A time on a clock that stands still while the loop is paused.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoopTime {
+    /// Counts the stops and jumps, from 1. Times on either side of one do not compare.
+    pub stretch: u64,
+    pub tick: Ticks,
+}
+
+impl LoopTime {
+    pub const NEVER: Self = Self { stretch: 0, tick: Ticks::ZERO };
+
+    /// Whether it is in the same stretch as `other`, and no earlier.
+    pub fn follows(self, other: Self) -> bool {
+        self.stretch == other.stretch && self.tick >= other.tick
+    }
+}
+
+impl Add<Ticks> for LoopTime {
+    type Output = Self;
+    fn add(self, ticks: Ticks) -> Self {
+        Self { tick: self.tick + ticks, ..self }
+    }
+}
+
+unit! {
+    /// Tempo in quarter notes a minute, 1 to 999, whatever the metre.
+    Bpm(f64), Param::Tempo
+}
+
+impl Bpm {
+    /// The musical time that passes in `seconds`.
+    pub fn ticks_in(self, seconds: f64) -> Ticks {
+        Ticks::from_quarters(seconds * self.0 / 60.0)
+    }
+
+    /// The seconds that `ticks` last.
+    pub fn seconds_in(self, ticks: Ticks) -> f64 {
+        ticks.quarters() * 60.0 / self.0
+    }
+
+    pub(crate) fn clamped(bpm: f64) -> Self {
+        let range = Param::Tempo.spec();
+        Self(bpm.clamp(range.min, range.max))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rounding_up_leaves_a_time_that_is_on_a_step() {
+        let rounded = [-11, -1, 0, 1, 10, 13].map(|ticks| Ticks(ticks).rounded_up(Ticks(10)).0);
+        assert_eq!(rounded, [-10, 0, 0, 10, 10, 20]);
+    }
+
+    #[test]
+    fn a_loop_time_follows_only_times_up_to_its_own_in_the_same_stretch() {
+        let at = |stretch, tick| LoopTime { stretch, tick: Ticks(tick) };
+        let time = at(2, 5) + Ticks(3);
+        let others = [at(2, 7), at(2, 8), at(2, 9), at(1, 7), LoopTime::NEVER];
+        assert_eq!(others.map(|other| time.follows(other)), [true, true, false, false, false]);
+    }
+
+    #[test]
+    fn a_measured_tempo_is_brought_into_range() {
+        assert_eq!([0.2, 97.5, 5000.0].map(|bpm| Bpm::clamped(bpm).get()), [1.0, 97.5, 999.0]);
+    }
+}

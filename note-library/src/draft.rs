@@ -1,0 +1,58 @@
+//! Presets and banks that Loopwood writes, for people to read and edit.
+
+use std::{
+    fmt::Display,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Problem, SampleReader,
+    problem::printable,
+    relative_path,
+    ron_writer::{Entry, Value},
+    text::folder_of,
+};
+
+/// A preset or a bank that has yet to be saved, and how it came about. Making one writes nothing.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Draft {
+    /// The file as RON.
+    pub text: String,
+    /// What was decided, each as a line that is safe to print.
+    pub decisions: Vec<String>,
+    /// The files or the regions that the preset does not play, and why.
+    pub left_out: Vec<Problem>,
+    /// What is amiss in the files that it was made from.
+    pub warnings: Vec<Problem>,
+    /// The files that it was made from, which no output should replace.
+    pub inputs: Vec<PathBuf>,
+    /// Each original, and the copy of it that the preset plays. The caller makes the copies.
+    pub copies: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Draft {
+    pub(crate) fn decide(&mut self, decision: impl Display) {
+        self.decisions.push(printable(&decision.to_string()));
+    }
+
+    pub(crate) fn leave_out(&mut self, file: &Path, why: impl Display) {
+        self.left_out.push(Problem::in_file(file, why));
+    }
+
+    /// Passes on what is amiss in a sample.
+    pub(crate) fn warn_of(&mut self, file: &Path, sample: &SampleReader) {
+        self.warnings.extend(sample.warnings().iter().map(|cause| Problem::in_file(file, cause)));
+    }
+
+    /// Writes the text: the version, the name, and then the fields of `body`.
+    pub(crate) fn write(&mut self, name: &str, body: Entry) {
+        let head = Entry::default().with("version", Value::number(1)).with("name", name);
+        self.text = head.join(body).to_document();
+    }
+}
+
+/// How the preset that is saved at `preset` names a file.
+pub(crate) fn path_from(preset: &Path, file: &Path) -> String {
+    relative_path(folder_of(preset), file)
+}

@@ -1,0 +1,111 @@
+//! The engine's one atomic protocol, under every interleaving and reordering that loom can make.
+
+#[path = "../../../loop-audio/src/link/ticket_queue.rs"]
+mod ticket_queue;
+
+use loom::{
+    sync::{Arc, atomic},
+    thread,
+};
+use ticket_queue::TicketQueue;
+
+fn check(model: impl Fn() + Send + Sync + 'static) {
+    let mut builder = loom::model::Builder::new();
+    builder.preemption_bound = Some(3);
+    builder.check(model);
+}
+
+/// The values that can be taken now. Each was sent as three equal words.
+fn drain(queue: &TicketQueue, messages_taken: u64) -> Vec<u64> {
+    let end = queue.end();
+    let whole = |(_, [first, second, third]): (u64, [u64; 3])| {
+        assert!(first == second && second == third, "a torn entry");
+        first
+    };
+    std::iter::from_fn(|| queue.pop(messages_taken, end)).map(whole).collect()
+}
+
+fn on_a_thread<T: Send + 'static>(
+    queue: &Arc<TicketQueue>,
+    work: impl FnOnce(&TicketQueue) -> T + Send + 'static,
+) -> thread::JoinHandle<T> {
+    let queue = queue.clone();
+    thread::spawn(move || work(&queue))
+}
+
+/// Reads beside the senders. Loom finds its races only if it starts after them, on its own thread.
+fn race_to_drain(queue: &Arc<TicketQueue>) -> Vec<u64> {
+    on_a_thread(queue, |it| drain(it, 0)).join().unwrap()
+}
+
+#[test]
+fn what_is_accepted_arrives_once_and_whole_while_slots_are_used_again() {
+    check(|| {
+        let queue = Arc::new(TicketQueue::new(1, 0));
+        let senders =
+            [1, 2].map(|value| on_a_thread(&queue, move |it| it.push([value; 3]).map(|_| value)));
+        let mut taken = race_to_drain(&queue);
+        let sent: Vec<_> = senders.into_iter().filter_map(|it| it.join().unwrap()).collect();
+        taken.extend(drain(&queue, 0));
+        taken.sort();
+        assert!(!sent.is_empty());
+        assert_eq!(taken, sent);
+    });
+}
+
+#[test]
+fn a_stop_gets_into_a_full_queue_after_its_cue_and_overwrites_nothing() {
+    let play_and_stop = |queue: &TicketQueue, cue: u64| {
+        queue.reserve().then_some(())?;
+        let played = queue.push([cue; 3]).map(|_| queue.push_reserved([cue + 1; 3]));
+        queue.end_reservation();
+        played.map(|()| [cue, cue + 1])
+    };
+    check(move || {
+        let queue = Arc::new(TicketQueue::new(1, 1));
+        let sender = on_a_thread(&queue, move |it| [10, 20].map(|cue| play_and_stop(it, cue)));
+        let mut taken = race_to_drain(&queue);
+        let sent: Vec<_> = sender.join().unwrap().into_iter().flatten().flatten().collect();
+        taken.extend(drain(&queue, 0));
+        assert_eq!(taken, sent);
+    });
+}
+
+#[test]
+fn an_entry_and_an_order_never_wait_for_each_other() {
+    check(|| {
+        let queue = Arc::new(TicketQueue::new(2, 0));
+        let cue = on_a_thread(&queue, |it| it.push([1; 3]));
+        let order = on_a_thread(&queue, |it| {
+            let waits_for = it.end();
+            it.note_messages_sent(1);
+            waits_for
+        });
+        let order_waits_for = order.join().unwrap();
+        cue.join().unwrap();
+
+        let mut taken = drain(&queue, 0);
+        assert!(queue.has_taken(order_waits_for), "the order is stuck");
+        taken.extend(drain(&queue, 1));
+        assert_eq!(taken, [1]);
+    });
+}
+
+#[test]
+fn neither_an_entry_nor_an_order_overtakes_what_its_thread_sent_before() {
+    check(|| {
+        let queue = Arc::new(TicketQueue::new(2, 0));
+        let sender = on_a_thread(&queue, |it| {
+            it.push([1; 3]);
+            let order_waits_for = it.end();
+            it.note_messages_sent(1);
+            it.push([2; 3]);
+            order_waits_for
+        });
+        let mut before_the_order = race_to_drain(&queue);
+        let order_waits_for = sender.join().unwrap();
+        assert_eq!(queue.has_taken(order_waits_for), !before_the_order.is_empty());
+        before_the_order.extend(drain(&queue, 0));
+        assert_eq!((before_the_order, drain(&queue, 1)), (vec![1], vec![2]));
+    });
+}

@@ -1,0 +1,86 @@
+//! An engine on the game's own clock never needs the system's.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicI64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use assert_no_alloc::assert_no_alloc;
+use loop_audio::{ClockSource, Config, Engine, HostTime, Preset, SystemClock, When};
+
+/// Its origin is nowhere near the system clock's, so a stray `Instant` could not pass for it.
+const START: HostTime = HostTime(-7_000_000_000_000_000);
+const CALLBACK: Duration = Duration::from_millis(20);
+const LATENCY: Duration = Duration::from_millis(100);
+
+struct GameClock(AtomicI64);
+
+impl ClockSource for GameClock {
+    fn now(&self) -> HostTime {
+        HostTime(self.0.load(Relaxed))
+    }
+}
+
+#[test]
+fn notes_are_recorded_and_events_are_timed_by_the_games_clock() {
+    let clock = Arc::new(GameClock(START.0.into()));
+    let (engine, mut renderer) = Engine::with_clock(Config::default(), clock.clone()).unwrap();
+    let kit = engine.add_instrument(Preset::builtin("kit").unwrap()).unwrap();
+    let (looper, mut notes) = (engine.looper(), kit.events());
+    looper.record(When::Now).unwrap();
+
+    let mut audio = [0.0; 2 * 960];
+    for callback in 0..250 {
+        clock.0.store((START + CALLBACK * callback).0, Relaxed);
+        assert_no_alloc(|| renderer.render_timed(&mut audio, clock.now(), LATENCY));
+        match callback {
+            // At 0.6 s the player hears beat 1. An unstamped call reads the clock by itself.
+            30 => kit.strike("kick", 1.0).unwrap(),
+            // This stroke was made at 1.1 s, as the player heard beat 2.
+            57 => kit.strike_at("snare", 1.0, START + Duration::from_millis(1100)).unwrap(),
+            _ => {}
+        }
+    }
+
+    let song = looper.song();
+    let recorded = song.recordings().flat_map(|recording| recording.notes());
+    assert_eq!(recorded.map(|note| note.at.quarters()).collect::<Vec<_>>(), [1.0, 2.0]);
+    // The last callback began at 4.98 s, and the cycle is four seconds long.
+    assert!((looper.t() - 0.88 / 4.0).abs() < 1e-6, "{}", looper.t());
+    let replayed = notes.drain().find(|note| note.recording.is_some()).unwrap();
+    let heard = replayed.host_time.unwrap().seconds_since(START);
+    assert!((heard - 4.6).abs() < 1e-6, "{heard}");
+    assert_eq!(replayed.heard_at, None);
+    // No time passes on this clock within a callback.
+    assert_eq!(engine.stats().worst_callback, Duration::ZERO);
+}
+
+#[test]
+fn an_instant_converts_to_the_system_clocks_time_and_back() {
+    let (now, hour) = (Instant::now(), Duration::from_secs(3600));
+    for instant in [now, now + hour, now - Duration::from_secs(1)] {
+        assert_eq!(SystemClock.instant_at(instant.into()), Some(instant));
+    }
+    assert_eq!(HostTime::from(now + hour).duration_since(now.into()), hour);
+}
+
+#[test]
+fn extreme_times_cause_no_overflow() {
+    let (engine, mut renderer) = Engine::new(Config::default()).unwrap();
+    let kit = engine.add_instrument(Preset::builtin("kit").unwrap()).unwrap();
+    let (looper, mut events) = (engine.looper(), engine.events());
+    looper.record(When::Now).unwrap();
+    let extremes = [i64::MIN, 0, i64::MAX].map(HostTime);
+    for (callback, call) in extremes.iter().flat_map(|&a| extremes.map(|b| (a, b))) {
+        let mut audio = [0.0; 512];
+        renderer.render_timed(&mut audio, callback, Duration::MAX);
+        kit.strike_at("kick", 1.0, call).unwrap();
+        assert!((0.0..=1.0).contains(&looper.t_at(call)));
+        events.drain_heard_by(call).for_each(drop);
+        looper.upcoming_at(call, CALLBACK);
+        assert!(audio.iter().all(|sample| sample.is_finite()));
+    }
+}

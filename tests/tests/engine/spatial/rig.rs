@@ -1,0 +1,129 @@
+use std::f64::consts::TAU;
+
+use loop_audio::{
+    Config, Emitter, Engine, HeldNote, Instrument, Looping, Offline, Preset, PresetKind, Sample,
+    Zone,
+};
+pub use loopwood_tests::greatest_difference;
+use loopwood_tests::{looped_zone, sine};
+
+pub const RATE: u32 = 48_000;
+pub const AHEAD: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+const CLICK_LEVEL: f32 = 0.25;
+
+fn zone(frames: Vec<f32>, rate: u32) -> Zone {
+    let (rate, channels) = (rate.into(), vec![frames]);
+    looped_zone(Sample { rate, channels, sustain_loop: None, root_key: None })
+}
+
+/// A sine at a level of 0.5, on every key.
+pub fn tone(hertz: f64, kind: PresetKind) -> Preset {
+    Preset::from_zones("tone", kind, vec![zone(sine(hertz, 0.5, RATE, RATE as usize), RATE)])
+        .unwrap()
+}
+
+/// An offline engine with one instrument on one emitter, and no falloff.
+pub struct Rig {
+    pub offline: Offline,
+    pub engine: Engine,
+    pub instrument: Instrument,
+    pub emitter: Emitter,
+}
+
+impl Rig {
+    pub fn new(preset: Preset, rate: u32) -> Self {
+        let offline = Offline::new(Config { rate, ..Config::default() }).unwrap();
+        let engine = offline.engine().clone();
+        let instrument = engine.add_instrument(preset).unwrap();
+        let emitter = engine.add_emitter([0.0, 0.0, -2.0]).unwrap();
+        instrument.set_emitter(Some(&emitter)).unwrap();
+        engine.listener().set_rolloff(0.0).unwrap();
+        Self { offline, engine, instrument, emitter }
+    }
+
+    /// A 1 kHz tone that follows the doppler shift.
+    pub fn with_tone() -> Self {
+        Self::new(tone(1000.0, PresetKind::Kit), RATE)
+    }
+
+    /// A click on headphones, for [`response`](Self::response).
+    pub fn with_click(rate: u32) -> Self {
+        let mut frames = vec![0.0; 256];
+        frames[128] = CLICK_LEVEL;
+        let zones = vec![zone(frames, rate).with(|it| it.looping = Looping::Off)];
+        let rig = Self::new(Preset::from_zones("click", PresetKind::Kit, zones).unwrap(), rate);
+        rig.engine.listener().set_headphones(true).unwrap();
+        rig
+    }
+
+    pub fn press(&self) -> HeldNote {
+        self.instrument.press(60, 1.0).unwrap()
+    }
+
+    pub fn run(&mut self, seconds: f64) -> [Vec<f32>; 2] {
+        sides(&self.offline.render(seconds).unwrap())
+    }
+
+    /// Each ear's impulse response.
+    pub fn response(&mut self, position: [f32; 3]) -> [Vec<f32>; 2] {
+        self.emitter.place(position).unwrap();
+        self.instrument.strike(60, 1.0).unwrap();
+        let ears = self.run(1024.0 / f64::from(self.engine.stats().rate));
+        ears.map(|ear| ear.iter().map(|frame| frame / CLICK_LEVEL).collect())
+    }
+}
+
+/// Two metres away, so many degrees to the right and up.
+pub fn toward(azimuth: f32, elevation: f32) -> [f32; 3] {
+    let (right, up) = (azimuth.to_radians(), elevation.to_radians());
+    [right.sin() * up.cos(), up.sin(), -right.cos() * up.cos()].map(|it| 2.0 * it)
+}
+
+pub fn sides(audio: &[f32]) -> [Vec<f32>; 2] {
+    [0, 1].map(|side| audio.iter().skip(side).step_by(2).copied().collect())
+}
+
+pub fn between(signal: &[f32], from: f64, to: f64) -> &[f32] {
+    &signal[(from * f64::from(RATE)) as usize..(to * f64::from(RATE)) as usize]
+}
+
+pub fn rms(signal: &[f32]) -> f64 {
+    (signal.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>() / signal.len() as f64).sqrt()
+}
+
+/// A tone's frequency, from its rising zero crossings.
+pub fn hertz(signal: &[f32]) -> f64 {
+    let rising = signal.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
+    let times: Vec<_> =
+        rising.map(|(i, it)| i as f64 + f64::from(it[0] / (it[0] - it[1]))).collect();
+    (times.len() - 1) as f64 * f64::from(RATE) / (times[times.len() - 1] - times[0])
+}
+
+/// The power and the phase of a response at one frequency.
+fn at_frequency(response: &[f32], hertz: f64, rate: u32) -> (f64, f64) {
+    let (mut re, mut im) = (0.0, 0.0);
+    for (i, &x) in response.iter().enumerate() {
+        let (sin, cos) = (-TAU * hertz * i as f64 / f64::from(rate)).sin_cos();
+        (re, im) = (re + f64::from(x) * cos, im + f64::from(x) * sin);
+    }
+    (re * re + im * im, im.atan2(re))
+}
+
+/// The mean power in the octave around a frequency, up to 19 kHz.
+pub fn octave_db(response: &[f32], centre: f64, rate: u32) -> f64 {
+    let (low, high) = (centre / 2.0_f64.sqrt(), (centre * 2.0_f64.sqrt()).min(19_000.0));
+    let hertz = (0..24).map(|i| low + (high - low) * (f64::from(i) + 0.5) / 24.0);
+    10.0 * (hertz.map(|hertz| at_frequency(response, hertz, rate).0).sum::<f64>() / 24.0).log10()
+}
+
+/// The microseconds by which the right ear leads, from 200 to 1,500 Hz: the peak of their
+/// correlation, with every frequency counting alike.
+pub fn right_ear_lead([left, right]: &[Vec<f32>; 2], rate: u32) -> f64 {
+    let phase = |ear, hertz| at_frequency(ear, hertz, rate).1;
+    let band = (4..=30).map(|i| 50.0 * f64::from(i));
+    let leads: Vec<_> = band.map(|it| (it, phase(right, it) - phase(left, it))).collect();
+    let fit = |micros: i32| -> f64 {
+        leads.iter().map(|(hertz, lead)| (lead - TAU * hertz * f64::from(micros) / 1e6).cos()).sum()
+    };
+    (-1000..=1000).max_by(|&a, &b| fit(a).total_cmp(&fit(b))).unwrap().into()
+}

@@ -1,0 +1,123 @@
+use std::{
+    io::{self, Cursor, Read, Seek, SeekFrom},
+    sync::{
+        Arc, RwLock,
+        atomic::{AtomicUsize, Ordering::SeqCst},
+    },
+};
+
+use loop_audio::{
+    Looping, Preset, PresetKind, Zone,
+    note_library::{AssetFile, Assets},
+};
+use loopwood_tests::sine;
+
+pub const FILE_RATE: u32 = 44_100;
+/// Long enough to stream in any preset.
+pub const FRAMES: usize = 21 * FILE_RATE as usize;
+const PRESET: &str = r#"(version: 1, notes: [(note: 60, file: "long.wav")])"#;
+const BANK: &str = r#"(version: 1, cues: [
+    (name: "river", file: "long.wav", looping: true, channel: 0),
+    (name: "layered", layers: [(file: "long.wav"), (recipe: "step", gain: 0.01)], looping: true),
+    (name: "on-its-channel", recipe: "step", channel: 0),
+], schemes: [(name: "valley", lines: [(cue: "layered", role: Loop, volume: 50)])])"#;
+
+/// Holds one long WAV file, counts its readers, and can stall or fail.
+pub struct Disk {
+    wav: Arc<[u8]>,
+    /// Opening waits while this is held for writing.
+    pub gate: RwLock<()>,
+    pub opened: AtomicUsize,
+    pub most_open: AtomicUsize,
+    /// Reading fails from this byte on.
+    pub damaged_from: Arc<AtomicUsize>,
+}
+
+impl Disk {
+    /// Each channel is the sum of its sines, and fades to a third so that chunks differ in scale.
+    pub fn new(channels: &[&[f64]]) -> Arc<Self> {
+        let tone = |hertz: &f64| sine(*hertz, 0.2, FILE_RATE, FRAMES);
+        let tones: Vec<Vec<_>> = channels.iter().map(|it| it.iter().map(tone).collect()).collect();
+        let spec = hound::WavSpec {
+            channels: channels.len() as u16,
+            sample_rate: FILE_RATE,
+            bits_per_sample: 32,
+            sample_format: hound::SampleFormat::Float,
+        };
+        let mut wav = Cursor::new(vec![]);
+        let mut writer = hound::WavWriter::new(&mut wav, spec).unwrap();
+        for frame in 0..FRAMES {
+            let level = 1.0 - frame as f32 / (1.5 * FRAMES as f32);
+            for sines in &tones {
+                writer.write_sample(level * sines.iter().map(|it| it[frame]).sum::<f32>()).unwrap();
+            }
+        }
+        writer.finalize().unwrap();
+        Arc::new(Self {
+            wav: wav.into_inner().into(),
+            gate: RwLock::default(),
+            opened: 0.into(),
+            most_open: usize::MAX.into(),
+            damaged_from: Arc::new(usize::MAX.into()),
+        })
+    }
+
+    /// The file on C4, over every key and at its own level.
+    pub fn zone(self: &Arc<Self>, looping: Looping) -> Zone {
+        let zone = Preset::load_from(self.clone(), "long.ron").unwrap().zones()[0].clone();
+        let keys = loop_audio::Key::new(0).unwrap()..=loop_audio::Key::new(127).unwrap();
+        zone.with(|it| {
+            it.keys = keys;
+            it.looping = looping;
+            it.velocity_tracking = 0.0;
+            it.release = 0.01;
+        })
+    }
+
+    pub fn preset(self: &Arc<Self>) -> Preset {
+        keyboard(self.zone(Looping::Off))
+    }
+
+    pub fn open_now(&self) -> usize {
+        Arc::strong_count(&self.damaged_from) - 1
+    }
+}
+
+pub fn keyboard(zone: Zone) -> Preset {
+    Preset::from_zones("long", PresetKind::Keyboard, vec![zone]).unwrap()
+}
+
+impl Assets for Disk {
+    fn open(&self, path: &str) -> io::Result<Box<dyn AssetFile>> {
+        drop(self.gate.read());
+        match path {
+            "long.ron" => Ok(Box::new(Cursor::new(PRESET))),
+            "bank.ron" => Ok(Box::new(Cursor::new(BANK))),
+            "long.wav" if self.open_now() < self.most_open.load(SeqCst) => {
+                self.opened.fetch_add(1, SeqCst);
+                Ok(Box::new(File(Cursor::new(self.wav.clone()), self.damaged_from.clone())))
+            }
+            "long.wav" => Err(io::Error::other("too many open files")),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+}
+
+struct File(Cursor<Arc<[u8]>>, Arc<AtomicUsize>);
+
+impl Read for File {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        // The end stays readable, since opening a WAV file looks for chunks there.
+        let damaged = self.1.load(SeqCst)..self.0.get_ref().len();
+        if damaged.contains(&(self.0.position() as usize)) {
+            return Err(io::Error::other("bad sector"));
+        }
+        self.0.read(buffer)
+    }
+}
+
+impl Seek for File {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
