@@ -27,6 +27,8 @@ mod sample;
 mod signals;
 mod soundtrack;
 mod stems;
+#[cfg(unix)]
+mod tutorial;
 mod wav;
 
 use std::{
