@@ -1,4 +1,4 @@
-//! The README's drum.
+//! The drum that `docs/embedding.md` shows.
 
 use bevy_app::Startup;
 use bevy_asset::Assets;
@@ -27,7 +27,7 @@ fn spawn_drum(mut commands: Commands, mut presets: ResMut<Assets<PresetAsset>>) 
 }
 
 #[test]
-fn the_readmes_drum_sounds_when_the_stick_meets_it() {
+fn the_manuals_drum_sounds_when_the_stick_meets_it() {
     let mut game = Game::new();
     game.0.add_systems(Startup, spawn_drum);
     game.run(1);
@@ -38,5 +38,5 @@ fn the_readmes_drum_sounds_when_the_stick_meets_it() {
 
     let source = include_str!("drum.rs");
     let shown = &source[source.find("fn spawn_drum").unwrap()..source.find("\n#[test]").unwrap()];
-    assert!(include_str!("../../../../README.md").contains(shown));
+    assert!(include_str!("../../../../docs/embedding.md").contains(shown));
 }
