@@ -22,3 +22,9 @@ pub fn render(renderer: &mut Renderer, frames: usize) -> Vec<f32> {
     assert_no_alloc(|| renderer.render(&mut audio));
     audio
 }
+
+// The Rust programs of the manual's tutorials run as doctests, exactly as they are written.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tutorial-game.md")]
+#[doc = include_str!("../../docs/tutorial-testing.md")]
+struct Tutorials;

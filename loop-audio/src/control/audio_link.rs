@@ -65,7 +65,7 @@ impl AudioLink {
     /// Returns the transport as it will be once the queued messages have arrived, so that a game
     /// reads back what it has just set.
     pub fn transport(&mut self) -> &Transport {
-        if self.replica.inputs_on_their_way() == 0 {
+        if self.replica.inputs_in_flight() == 0 {
             return &self.status.output_buffer().transport;
         }
         self.replica.transport()

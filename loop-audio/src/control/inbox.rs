@@ -71,13 +71,13 @@ impl Control {
                 }
             };
             if let Some(log) = self.log.as_mut().filter(|_| logged) {
-                log.land(frame, heard, &status.span);
+                log.confirm(frame, heard, &status.span);
             }
             if for_machine {
                 self.inbox
                     .discarded
                     .garbage
-                    .extend(replica.land(frame, heard).map(Garbage::Snapshot));
+                    .extend(replica.confirm(frame, heard).map(Garbage::Snapshot));
                 let left = &mut self.song.inputs_before_expected_takes;
                 if std::mem::replace(left, left.saturating_sub(1)) == 1 {
                     // An expected take that has not been reported by this input is not coming.

@@ -28,7 +28,7 @@ pub(crate) struct Log {
     chunks: Vec<Arc<[Step]>>,
     recent: Vec<Step>,
     /// The actions that the audio thread has not got to. The first of them has sent an order.
-    on_their_way: VecDeque<Logged>,
+    in_flight: VecDeque<Logged>,
     /// When the last step took effect, in seconds.
     last_at: f64,
     actions: usize,
@@ -68,14 +68,14 @@ impl Log {
             self.unlogged_actions += 1;
             return false;
         }
-        self.on_their_way.push_back(Logged { action, when, sent, has_message });
+        self.in_flight.push_back(Logged { action, when, sent, has_message });
         self.add_steps_without_messages();
         has_message
     }
 
     /// The oldest order that was logged has taken effect on `frame`.
-    pub fn land(&mut self, frame: Frames, heard: Moment, span: &RateSpan) {
-        if let Some(logged) = self.on_their_way.pop_front() {
+    pub fn confirm(&mut self, frame: Frames, heard: Moment, span: &RateSpan) {
+        if let Some(logged) = self.in_flight.pop_front() {
             self.add_step(logged, span.seconds_at(frame.0 as f64), span.seconds_at(heard.frames()));
             self.add_steps_without_messages();
         }
@@ -95,7 +95,7 @@ impl Log {
 
     /// Such an action has no frame of its own. It only has to keep its place among the others.
     fn add_steps_without_messages(&mut self) {
-        while let Some(logged) = self.on_their_way.pop_front_if(|logged| !logged.has_message) {
+        while let Some(logged) = self.in_flight.pop_front_if(|logged| !logged.has_message) {
             let at = logged.sent.max(self.last_at);
             self.add_step(logged, at, at);
         }

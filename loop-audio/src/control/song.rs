@@ -115,7 +115,7 @@ impl SongControl {
     /// Makes a step of undo for each take that the queued messages will end. Every edit does this
     /// first, so that the steps are in the order of the player's calls.
     pub fn expect_ending_takes(&mut self, link: &mut AudioLink) {
-        let inputs = link.replica.inputs_on_their_way();
+        let inputs = link.replica.inputs_in_flight();
         for take in link.replica.ending_takes() {
             self.editor.expect(take);
             self.inputs_before_expected_takes = inputs;
@@ -133,7 +133,7 @@ impl SongControl {
         takes.iter().for_each(|take| self.editor.expect_withdrawn(take));
         link.push(Message::Command(Command::WithdrawTake));
         let unsent = link.batch().iter().filter(|message| message.is_for_machine()).count();
-        self.inputs_before_expected_takes = link.replica.inputs_on_their_way() + unsent;
+        self.inputs_before_expected_takes = link.replica.inputs_in_flight() + unsent;
         true
     }
 

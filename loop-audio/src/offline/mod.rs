@@ -20,7 +20,7 @@ use crate::{
     dsp::BLOCK,
     error::check,
     handles::Engine,
-    render::{Renderer, StemKey, Stems, Supply, guarded},
+    render::{ChunkStatus, Renderer, StemKey, Stems, guarded},
 };
 
 const DEFAULT_CALLBACK: usize = 4096;
@@ -137,26 +137,28 @@ impl Renderer {
         let mut problem = None;
         let mut failed = false;
         loop {
-            let go_on = |it: &mut Self| std::mem::take(&mut failed) || it.supply() == Supply::Ready;
+            let go_on = |it: &mut Self| {
+                std::mem::take(&mut failed) || it.chunk_status() == ChunkStatus::Ready
+            };
             let left = guarded(|| self.render_while(out, go_on));
             if left == 0 {
                 return problem.map_or(Ok(()), |problem| Err(Error::File(problem)));
             }
             let done = out.len() - left;
             out = &mut out[done..];
-            failed = self.wait_for_streams() == Supply::Failed;
+            failed = self.wait_for_streams() == ChunkStatus::Failed;
             if failed {
                 problem = problem.or(self.feed_worker().problem());
             }
         }
     }
 
-    fn wait_for_streams(&mut self) -> Supply {
+    fn wait_for_streams(&mut self) -> ChunkStatus {
         loop {
-            let supply = self.supply();
+            let supply = self.chunk_status();
             // Even after a failure, since the worker may not have recorded its cause yet.
             self.feed_worker().catch_up();
-            if supply != Supply::Pending {
+            if supply != ChunkStatus::Pending {
                 return supply;
             }
         }

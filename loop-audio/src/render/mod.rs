@@ -18,5 +18,5 @@ pub(crate) use self::{
     allocation_guard::guarded,
     mixer::{StemKey, Stems},
     renderer::{Clicks, RendererParts},
-    sampler::Supply,
+    sampler::ChunkStatus,
 };

@@ -13,7 +13,7 @@ use crate::{
 #[derive(Debug)]
 pub struct Forecast {
     machine: Machine,
-    on_their_way: Vec<Sent>,
+    in_flight: Vec<Sent>,
 }
 
 /// A stage that keeps the replayed notes and the reports.
@@ -25,8 +25,8 @@ struct Outcome {
 }
 
 impl Forecast {
-    pub(super) fn new(machine: Machine, on_their_way: Vec<Sent>) -> Self {
-        Self { machine, on_their_way }
+    pub(super) fn new(machine: Machine, in_flight: Vec<Sent>) -> Self {
+        Self { machine, in_flight }
     }
 
     /// The replayed notes that start before `until` if no more inputs come. Transposing applies
@@ -34,7 +34,7 @@ impl Forecast {
     pub fn notes(mut self, until: Frames, pitched: InstrumentSet) -> Vec<(Frames, PlayedNote)> {
         let mut outcome = Outcome { pitched, ..Outcome::default() };
         self.machine.replay_starts_only();
-        self.on_their_way.retain(|sent| sent.due < until);
+        self.in_flight.retain(|sent| sent.due < until);
         self.run_until(until, &mut outcome);
         outcome.starts
     }
@@ -50,7 +50,7 @@ impl Forecast {
     }
 
     fn run_until(&mut self, until: Frames, outcome: &mut Outcome) {
-        for Sent { input, due, heard } in self.on_their_way.drain(..) {
+        for Sent { input, due, heard } in self.in_flight.drain(..) {
             self.machine.advance(due, outcome);
             input.give_to(&mut self.machine, heard, outcome);
         }

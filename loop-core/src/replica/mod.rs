@@ -33,9 +33,9 @@ pub enum Input {
 #[derive(Debug)]
 pub struct Replica {
     machine: Machine,
-    on_their_way: VecDeque<Sent>,
+    in_flight: VecDeque<Sent>,
     /// How many of those are not the player's notes or pedals.
-    changes_on_their_way: usize,
+    changes_in_flight: usize,
     expected: Option<Expected>,
 }
 
@@ -67,21 +67,21 @@ impl Replica {
     /// The replica of `Machine::new(rate)`.
     pub fn new(rate: u32) -> Self {
         let machine = Machine::silent(rate);
-        Self { machine, on_their_way: VecDeque::new(), changes_on_their_way: 0, expected: None }
+        Self { machine, in_flight: VecDeque::new(), changes_in_flight: 0, expected: None }
     }
 
     /// Notes an input that has been sent, to take effect on the frame `due` or as soon as it can.
     pub fn send(&mut self, input: Input, due: Frames, heard: Moment) {
-        self.changes_on_their_way += usize::from(!input.is_live());
-        self.on_their_way.push_back(Sent { input, due, heard });
+        self.changes_in_flight += usize::from(!input.is_live());
+        self.in_flight.push_back(Sent { input, due, heard });
     }
 
     /// The machine has taken the oldest input on `frame`. Returns the snapshot that this replaces.
-    pub fn land(&mut self, frame: Frames, heard: Moment) -> Option<Box<Snapshot>> {
+    pub fn confirm(&mut self, frame: Frames, heard: Moment) -> Option<Box<Snapshot>> {
         self.advance(frame);
         self.expected = None;
-        let Sent { input, .. } = self.on_their_way.pop_front()?;
-        self.changes_on_their_way -= usize::from(!input.is_live());
+        let Sent { input, .. } = self.in_flight.pop_front()?;
+        self.changes_in_flight -= usize::from(!input.is_live());
         input.give_to(&mut self.machine, heard, &mut Outcome::default())
     }
 
@@ -106,8 +106,8 @@ impl Replica {
     }
 
     /// How many inputs the machine has not taken yet.
-    pub fn inputs_on_their_way(&self) -> usize {
-        self.on_their_way.len()
+    pub fn inputs_in_flight(&self) -> usize {
+        self.in_flight.len()
     }
 
     /// How many reports the machine has made so far.
@@ -118,7 +118,7 @@ impl Replica {
     /// Where the machine will stand once the inputs on their way have arrived.
     pub fn transport(&mut self) -> &Transport {
         // Notes move the transport only when a take waits for one.
-        if self.changes_on_their_way == 0 && !self.machine.waits_for_first_note() {
+        if self.changes_in_flight == 0 && !self.machine.waits_for_first_note() {
             return self.machine.transport();
         }
         self.expected().machine.transport()
@@ -126,7 +126,7 @@ impl Replica {
 
     /// The takes that the inputs on their way will end.
     pub fn ending_takes(&mut self) -> &[TakeInfo] {
-        if self.on_their_way.is_empty() { &[] } else { &self.expected().outcome.ended_takes }
+        if self.in_flight.is_empty() { &[] } else { &self.expected().outcome.ended_takes }
     }
 
     /// The takes that a [`Command::WithdrawTake`] would end if it were sent now. It may arrive
@@ -159,13 +159,13 @@ impl Replica {
     pub fn may_record_notes(&self) -> bool {
         let is_start = |sent: &Sent| matches!(sent.input, Input::Command(Command::Start(_)));
         let is_same_song = |sent: &&Sent| !matches!(&sent.input, Input::Snapshot(it) if it.opens);
-        let mut for_open_song = self.on_their_way.iter().rev().take_while(is_same_song);
+        let mut for_open_song = self.in_flight.iter().rev().take_while(is_same_song);
         self.machine.may_accept_notes() && for_open_song.any(is_start)
     }
 
     /// A copy that can be run ahead at leisure, on any thread.
     pub fn forecast(&self) -> Forecast {
-        Forecast::new(self.machine.clone(), self.on_their_way.iter().cloned().collect())
+        Forecast::new(self.machine.clone(), self.in_flight.iter().cloned().collect())
     }
 
     fn expected(&mut self) -> &Expected {
@@ -175,10 +175,10 @@ impl Replica {
             outcome: Outcome::default(),
         });
         let Expected { machine, inputs, outcome } = expected;
-        for sent in self.on_their_way.range(*inputs..) {
+        for sent in self.in_flight.range(*inputs..) {
             sent.input.clone().give_to(machine, machine.moment(), outcome);
         }
-        *inputs = self.on_their_way.len();
+        *inputs = self.in_flight.len();
         expected
     }
 }

@@ -8,6 +8,8 @@ mod completions;
 mod corpus;
 mod export;
 mod importing;
+#[cfg(target_os = "linux")]
+mod interruptions;
 mod jam;
 mod midi_corpus;
 mod midi_files;
@@ -18,14 +20,15 @@ mod onto;
 mod outputs;
 mod pinned;
 #[cfg(target_os = "linux")]
-#[cfg(unix)]
 mod pipes;
 mod play;
 mod plot;
 mod record;
 mod render;
 mod sample;
-#[cfg(target_os = "linux")]
+// The terminal tests of `jam` include source that needs this module at the root.
+#[cfg(unix)]
+#[path = "../../src/signals.rs"]
 mod signals;
 mod soundtrack;
 mod stems;

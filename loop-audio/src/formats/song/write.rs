@@ -37,7 +37,7 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
         .with("instruments", Value::Map(instruments))
         .with_some(
             "earlier_sounds",
-            (!earlier_sounds.is_empty()).then(|| Value::Map(earlier_sounds)),
+            (!earlier_sounds.is_empty()).then_some(Value::Map(earlier_sounds)),
         )
         .with_unless_default("arrangement", song.arrangement(), &Default::default())
         .with_comment("A note is (beat, name, velocity), and a sustained one adds its length.")

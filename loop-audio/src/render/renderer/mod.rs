@@ -16,7 +16,7 @@ pub(crate) use self::sink::Clicks;
 use self::sink::SamplerSink;
 use super::{
     mixer::Stems,
-    sampler::Supply,
+    sampler::ChunkStatus,
     scene::ScenePlayer,
     signal_chain::{SignalChain, offset_in_block},
 };
@@ -164,8 +164,8 @@ impl Renderer {
     }
 
     /// Whether every streaming voice has what the next block needs.
-    pub(crate) fn supply(&mut self) -> Supply {
-        self.sink.chain.sampler.supply()
+    pub(crate) fn chunk_status(&mut self) -> ChunkStatus {
+        self.sink.chain.sampler.chunk_status()
     }
 
     pub(crate) fn feed_worker(&self) -> &dyn FeedWorker {

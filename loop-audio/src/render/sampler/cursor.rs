@@ -9,7 +9,7 @@ use crate::{
 
 /// Whether a voice has the chunks that it is about to need. Of several, the greatest counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Supply {
+pub(crate) enum ChunkStatus {
     Ready,
     /// A read failed, so they will never come.
     Failed,
@@ -37,15 +37,15 @@ impl Cursor {
     }
 
     /// Asks for a feed if it has none, and says whether the next `frames` can be played.
-    pub fn supply(
+    pub fn chunk_status(
         &mut self,
         playhead: &Playhead,
         frames: usize,
         rate: f32,
         feeds: &mut Feeds,
-    ) -> Supply {
+    ) -> ChunkStatus {
         if self.starved {
-            return Supply::Ready;
+            return ChunkStatus::Ready;
         }
         if self.feed.is_none() {
             self.feed = feeds.open(&self.stream, playhead.speed() * f64::from(rate));
@@ -55,9 +55,9 @@ impl Cursor {
         let fed = self.feed.as_ref().map_or(0, |feed| feed.len());
         let needed = (self.number + playhead.chunks_read(frames)).min(self.stream.chunks());
         match self.number.max(self.stream.head.len()) + fed >= needed {
-            true => Supply::Ready,
-            false if stopped => Supply::Failed,
-            false => Supply::Pending,
+            true => ChunkStatus::Ready,
+            false if stopped => ChunkStatus::Failed,
+            false => ChunkStatus::Pending,
         }
     }
 

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use loop_core::{InstrumentId, Key, NoteId, Pan, PlayedNote, RecordingId, Velocity, Volume};
 
-pub(crate) use self::cursor::Supply;
+pub(crate) use self::cursor::ChunkStatus;
 pub(super) use self::{
     change::{VoiceChange, Voices},
     context::Outputs,
@@ -167,11 +167,12 @@ impl Sampler {
     }
 
     /// Returns whether every streaming voice has the chunks that the next block needs.
-    pub fn supply(&mut self) -> Supply {
-        let mut supply = Supply::Ready;
+    pub fn chunk_status(&mut self) -> ChunkStatus {
+        let mut supply = ChunkStatus::Ready;
         if self.streaming {
-            self.pool
-                .for_each(|voice| supply = supply.max(voice.source.supply(&mut self.playback)));
+            self.pool.for_each(|voice| {
+                supply = supply.max(voice.source.chunk_status(&mut self.playback))
+            });
         }
         supply
     }
@@ -182,7 +183,7 @@ impl Sampler {
             let context = &mut VoiceContext { playback: &mut self.playback, outputs };
             self.pool.for_each(|voice| {
                 self.streaming |= voice.source.is_streamed();
-                if voice.source.supply(context.playback) != Supply::Ready {
+                if voice.source.chunk_status(context.playback) != ChunkStatus::Ready {
                     voice.source.starve();
                     voice.fade_out(0, 0, context);
                     self.late_reads += 1;

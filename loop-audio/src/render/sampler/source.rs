@@ -2,7 +2,7 @@ use std::{ops::Range, sync::Arc};
 
 use super::{
     context::Playback,
-    cursor::{Cursor, Supply},
+    cursor::{ChunkStatus, Cursor},
 };
 use crate::{
     dsp::{ExactWave, Playhead, Resampler, StereoBlock, Wave},
@@ -117,9 +117,9 @@ impl Source {
     }
 
     /// Whether it has what the next block needs.
-    pub fn supply(&mut self, playback: &mut Playback) -> Supply {
-        let Self::Streamed(cursor, playhead) = self else { return Supply::Ready };
-        cursor.supply(playhead, playback.horizon(), playback.rate, &mut playback.feeds)
+    pub fn chunk_status(&mut self, playback: &mut Playback) -> ChunkStatus {
+        let Self::Streamed(cursor, playhead) = self else { return ChunkStatus::Ready };
+        cursor.chunk_status(playhead, playback.horizon(), playback.rate, &mut playback.feeds)
     }
 
     /// Makes do with the chunks that it has.

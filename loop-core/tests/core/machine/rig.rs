@@ -220,7 +220,7 @@ impl Rig {
 
     fn mirror(&mut self, input: Input, heard: Moment) {
         self.replica.send(input, Frames(0), heard);
-        self.replica.land(Frames(self.now()), heard);
+        self.replica.confirm(Frames(self.now()), heard);
     }
 
     fn exchange(&mut self) -> &mut Self {

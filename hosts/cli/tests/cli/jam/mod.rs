@@ -4,8 +4,6 @@
 
 mod playing;
 mod saving;
-#[path = "../../../src/signals.rs"]
-mod signals;
 mod terminal;
 mod tmux;
 
