@@ -4,7 +4,7 @@ use crate::hands::{
     STICK, assert_close, frames, heights, key, scene, step_through, track, track_exactly,
 };
 
-/// True for a press and false for a release.
+/// Returns true for each press and false for each release.
 fn presses(touches: &[Touch]) -> Vec<bool> {
     touches.iter().map(|touch| touch.kind != TouchKind::Release).collect()
 }
@@ -91,7 +91,8 @@ fn a_teleport_into_a_key_presses_nothing_and_a_hitch_does_not_let_one_go() {
 #[test]
 fn a_press_and_a_release_have_the_exact_times_of_70_and_25_percent_of_the_travel() {
     let (mut surfaces, _) = scene(key());
-    // It turns at 0.102 seconds, and is 0.01 from there at 7 mm deep and 0.02 at 2.5 mm.
+    // The tip turns at 0.102 seconds. It is 7 mm deep 0.01 seconds before that, and 2.5 mm deep
+    // 0.02 seconds after.
     let path = |time: f64| [0.0, 15.0 * (time - 0.102).powi(2) - 0.0085, 0.0];
     let touches = track_exactly(&mut surfaces, frames(0.2), path);
     assert_close(touches.iter().map(|touch| touch.time), &[0.092, 0.122]);
@@ -154,7 +155,7 @@ fn removing_a_key_says_whether_it_was_down() {
 
 #[test]
 fn after_a_gap_in_the_tracking_a_finger_must_come_from_the_front_again() {
-    // It is found just short of the key, or partly into it, where it was last seen.
+    // The finger reappears where it was last seen: just short of the key, or partly into it.
     for height in [0.001, -0.003] {
         let (mut surfaces, _) = scene(key());
         let path = [(0.0, 0.01), (0.05, height), (1.0, height), (1.05, -0.01)];

@@ -41,7 +41,7 @@ fn a_tip_that_came_from_behind_is_drawn_where_it_is_and_a_lost_one_nowhere() {
 
 #[test]
 fn a_bouncing_tip_flies_as_a_thrown_ball_does() {
-    // It leaves at 0.1 seconds and 3 m/s, and lands 0.08 seconds later.
+    // The tip leaves the pad at 0.1 seconds and 3 m/s, and hits it again 0.08 seconds later.
     let heights = [0.12, 0.14, 0.16].map(|time| {
         let (mut surfaces, _) = scene(snare().with_rebound());
         track_exactly(&mut surfaces, frames(time), |time| {

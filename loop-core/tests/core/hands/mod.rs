@@ -34,7 +34,7 @@ impl Random {
     }
 }
 
-/// A pad on which a strike's velocity is a tenth of its speed, up to 10 m/s.
+/// Returns a pad on which a strike's velocity is a tenth of its speed, up to 10 m/s.
 fn snare() -> Pad {
     let curve = VelocityCurve { full_speed: 10.0, exponent: 1.0, floor: 0.0 };
     Pad { curve, ..Pad::new(Face::disc(0.17)) }
@@ -44,13 +44,13 @@ fn key() -> Button {
     Button::new(Face::rectangle(0.024, 0.15))
 }
 
-/// The velocity, the place and the bounce.
+/// Returns a strike's velocity, position and bounce number.
 fn strike(touch: &Touch) -> (f32, [f32; 2], u32) {
     let TouchKind::Strike { velocity, place, bounce } = touch.kind else { panic!("{touch:?}") };
     (velocity.get(), place, bounce)
 }
 
-/// Equal but for the rounding of `f32`.
+/// Asserts that the values are equal, apart from `f32` rounding.
 #[track_caller]
 fn assert_close<T: Into<f64>>(found: impl IntoIterator<Item = T>, expected: &[f64]) {
     let found: Vec<f64> = found.into_iter().map(T::into).collect();
@@ -86,19 +86,19 @@ fn track_exactly(
     times.into_iter().flat_map(step).collect()
 }
 
-/// Moves a stick to each time's height over the origin, without noise.
+/// Moves a stick above the origin through these pairs of time and height, without noise.
 fn step_through(surfaces: &mut Surfaces, stick: StickId, frames: &[(f64, f32)]) -> Vec<Touch> {
     let step =
         |&(time, height)| surfaces.move_stick(stick, [0.0, height, 0.0], time).unwrap().to_vec();
     frames.iter().flat_map(step).collect()
 }
 
-/// The times of frames at 200 Hz, from 0 to `seconds`.
+/// Returns the times of frames at 200 Hz, from 0 to `seconds`.
 fn frames(seconds: f64) -> impl Iterator<Item = f64> {
     (0..=(seconds * 200.0).round() as u32).map(|frame| f64::from(frame) / 200.0)
 }
 
-/// A height that goes smoothly through these times and heights, over the origin.
+/// Returns a path above the origin that goes smoothly through these pairs of time and height.
 fn heights(points: &[(f64, f64)]) -> impl Fn(f64) -> [f64; 3] {
     move |time| {
         let next = points.partition_point(|&(at, _)| at <= time).clamp(1, points.len() - 1);

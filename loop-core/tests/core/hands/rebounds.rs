@@ -2,7 +2,7 @@ use loop_core::hands::Touch;
 
 use crate::hands::{assert_close, frames, heights, scene, snare, strike, track, track_exactly};
 
-/// A stick that meets the pad at 0.1 seconds, and stays pressed in.
+/// Returns the path of a stick that meets the pad at 0.1 seconds, and stays pressed in.
 fn press(speed: f64, depth: f64) -> impl Fn(f64) -> [f64; 3] {
     move |time| [0.0, (speed * (0.1 - time)).max(-depth), 0.0]
 }
@@ -42,14 +42,14 @@ fn a_short_press_is_a_drag_and_a_plain_stroke_stays_single() {
 
 #[test]
 fn each_bounce_keeps_three_quarters_of_the_speed_until_the_stick_comes_to_rest() {
-    // The next would be at 0.127 m/s.
+    // The next bounce would be at 0.127 m/s, which is too slow.
     let velocities = buzz(press(0.4, 0.01)).into_iter().map(|touch| strike(&touch).0);
     assert_close(velocities, &[0.04, 0.03, 0.0225, 0.016875]);
 }
 
 #[test]
 fn pressing_up_to_five_centimetres_deep_shortens_the_gaps_until_they_would_blur() {
-    // Each keeps 3/4 of the last, times 7/8 at half the pressure or 3/4 at all of it.
+    // Each gap is 3/4 of the previous gap, times 7/8 at half pressure or 3/4 at full pressure.
     assert_close(gaps(&buzz(press(4.0, 0.025))), &[0.08, 0.0525, 0.03445, 0.02261, 0.01484]);
     for depth in [0.05, 0.2] {
         assert_close(gaps(&buzz(press(4.0, depth))), &[0.08, 0.045, 0.02531, 0.01424]);

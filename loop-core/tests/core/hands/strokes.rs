@@ -8,13 +8,14 @@ use crate::hands::{Random, STICK, scene, snare, strike};
 struct Swing {
     top: f64,
     amplitude: f64,
-    /// Radians a second.
+    /// The angular frequency, in radians a second.
     pace: f64,
     drift: [f64; 2],
 }
 
 impl Swing {
-    /// It crosses the pad at `speed`. Faster strokes start higher and go further through.
+    /// Creates a swing that crosses the pad at `speed`. Faster strokes start higher and go further
+    /// through.
     fn new(speed: f64, random: &mut Random) -> Self {
         let top = 0.01 + speed * random.between(0.02, 0.07);
         let overshoot = speed * random.between(0.004, 0.03);

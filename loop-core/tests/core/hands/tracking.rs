@@ -1,4 +1,4 @@
-//! What is made of the way from one frame to the next.
+//! How a tip's path between two frames is interpolated.
 
 use loop_core::hands::{Face, Pad, Touch};
 
@@ -16,7 +16,7 @@ fn strikes(frames: &[(f64, f32)]) -> usize {
 fn a_stroke_that_speeds_up_or_brakes_has_its_exact_time_speed_and_place() {
     for acceleration in [40.0, 0.0, -40.0] {
         let (mut surfaces, _) = scene(Pad { face: Face::rectangle(0.4, 0.2), ..snare() });
-        // It meets the pad at 5 seconds and 3 m/s, curving sideways, between uneven frames.
+        // The tip meets the pad at 5 seconds and 3 m/s, curving sideways, between uneven frames.
         let touches =
             track_exactly(&mut surfaces, [4.95, 4.97, 4.98, 4.993, 5.012, 5.02], |time| {
                 let t = time - 5.0;
@@ -28,7 +28,7 @@ fn a_stroke_that_speeds_up_or_brakes_has_its_exact_time_speed_and_place() {
     }
 }
 
-/// The strikes of a swing that turns at 0.05 seconds, `depth` below the pad.
+/// Returns the strikes of a swing that turns at 0.05 seconds, `depth` below the pad.
 fn swing(depth: f64, frames: [f64; 3]) -> Vec<Touch> {
     let path = |time: f64| [0.0, 20.0 * (time - 0.05).powi(2) - depth, 0.0];
     track_exactly(&mut scene(snare()).0, frames, path)
@@ -89,7 +89,7 @@ fn a_stick_that_is_lost_above_the_pad_and_found_below_it_strikes_nothing() {
 }
 
 #[test]
-fn a_repeated_or_older_sample_is_passed_over() {
+fn a_repeated_or_older_sample_is_ignored() {
     let (mut surfaces, _) = scene(snare());
     let path = [(1.0, 0.01), (1.0, -0.5), (0.99, -0.5), (1.01, -0.03), (1.01, -0.03)];
     assert_close(times(&step_through(&mut surfaces, STICK, &path)), &[1.0025]);

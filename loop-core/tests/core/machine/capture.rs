@@ -1,20 +1,20 @@
-//! Making a recording of what was played without one.
+//! Capturing notes that were played while nothing was recording.
 
 use loop_core::{Command::CancelTake, TransportState};
 
-use crate::machine::{rig::*, take_plans::row};
+use crate::machine::{rig::*, take_plans::series};
 
 #[test]
 fn capture_keeps_the_last_cycles_worth_of_notes_in_their_places() {
     for mut rig in Rig::prompt_and_stalled() {
         rig.at(100).change(Play);
-        // The snare at 3,120 is the last one's twin from the pass before.
+        // The snare at 3,120 is the same stroke as the last snare, one pass earlier.
         for (at, key) in [(1100, 35), (3120, 38), (3150, 42), (5100, 36), (7100, 38)] {
             rig.at(at).strike(key);
         }
         assert_eq!(rig.at(9500).capture().at(13_200).replays(), "38@11100 42@11150 36@13100");
         assert_eq!(rig.wake().stored(), "36@1000 38@3000 42@3050");
-        assert_eq!(rig.news(), "play@100 kept1@9500");
+        assert_eq!(rig.events(), "play@100 kept1@9500");
     }
 }
 
@@ -33,7 +33,7 @@ fn a_captured_key_keeps_its_length_whether_or_not_it_is_still_down() {
 }
 
 #[test]
-fn capture_starts_a_stopped_loop_in_the_players_pulse() {
+fn capture_starts_a_stopped_loop_in_the_players_beat() {
     let mut rig = Rig::new();
     rig.at(10_300).strike(36).at(11_300).strike(38).at(12_000).capture();
     assert_eq!(rig.at(15_400).replays(), "36@14300 38@15300");
@@ -76,6 +76,13 @@ fn an_early_players_captured_note_does_not_sound_twice_in_its_pass() {
 #[test]
 fn the_notes_of_a_cancelled_take_can_be_captured_and_those_of_a_kept_one_cannot() {
     let mut rig = Rig::new();
-    rig.record(row(2)).at(3000).strike(36).at(4500).strike(38).press(60).at(5000).run(CancelTake);
+    rig.record(series(2))
+        .at(3000)
+        .strike(36)
+        .at(4500)
+        .strike(38)
+        .press(60)
+        .at(5000)
+        .run(CancelTake);
     assert_eq!(rig.capture().release(60).stored(), "36@3000 | 38@500 60@500+500");
 }

@@ -19,7 +19,7 @@ fn to_muted(muted: bool) -> ParamChange {
     ParamChange::new(Target::Recording(RecordingId(1)), Param::Mute, muted).unwrap()
 }
 
-/// An editor that has opened a song of one empty recording.
+/// Returns an editor that has opened a song of one empty recording.
 fn opened(number: u32) -> Editor {
     let (mut editor, mut song) = (Editor::default(), Song::default());
     song.add_recording("main", Recording::new(RecordingId(number), vec![], None)).unwrap();

@@ -68,7 +68,7 @@ fn a_save_holds_a_key_that_has_outlasted_its_take() {
 }
 
 #[test]
-fn a_save_holds_a_capture_that_is_still_on_its_way() {
+fn a_save_holds_a_capture_that_is_still_in_flight() {
     let mut rig = Rig::new();
     rig.change(Play).at(500).strike(36).at(1000).send(Command::Capture(RecordingId(1)));
     assert_eq!((rig.saved(), rig.stored()), ("36@500".into(), "".into()));

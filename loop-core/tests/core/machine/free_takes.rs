@@ -11,7 +11,7 @@ fn free() -> TakePlan {
     TakePlan { free: true, ..TakePlan::default() }
 }
 
-/// A free take has run since 1,000, and began with a stroke.
+/// Returns a rig in which a free take began at 1,000 with a stroke.
 fn begun() -> Rig {
     let mut rig = Rig::new();
     rig.at(1000).record(free()).strike(36).clear_log();
@@ -29,7 +29,7 @@ fn a_free_take_loops_as_it_was_played() {
         rig.at(1000).record(free()).strike(36).at(2200).press(60).at(2800).release(60);
         assert!(rig.at(9000).strike(38).transport().is_free());
         assert!(!rig.at(10_600).change(FinishTake).transport().is_free());
-        assert_eq!(rig.news(), "play@1000 take1@1000 kept1@10600 tempo100@10600");
+        assert_eq!(rig.events(), "play@1000 take1@1000 kept1@10600 tempo100@10600");
         rig.clear_log().add_section("verse", 1).at(20_250);
         assert_eq!(
             rig.notes(),
@@ -49,7 +49,7 @@ fn it_becomes_the_power_of_two_of_bars_that_moves_the_tempo_least() {
 }
 
 #[test]
-fn it_stops_a_running_loop_and_has_no_pulse_until_it_ends() {
+fn it_stops_a_running_loop_and_has_no_beat_until_it_ends() {
     let mut rig = Rig::new();
     rig.change(Play).at(700).clear_log().record(free()).change(Play).at(5000).capture();
     assert_eq!(rig.everything(), "stop@700 play@700 take1@700");
@@ -62,7 +62,7 @@ fn it_can_wait_for_the_first_note_in_a_stopped_or_a_running_loop() {
         let mut rig = Rig::new();
         rig.record(TakePlan { on_first_note: true, ..free() }).at(300).change(change);
         rig.at(1000).strike(36).at(5800).change(FinishTake);
-        assert_eq!(rig.news(), format!("play@{play} take1@1000 kept1@5800 tempo100@5800"));
+        assert_eq!(rig.events(), format!("play@{play} take1@1000 kept1@5800 tempo100@5800"));
     }
 }
 
@@ -112,7 +112,10 @@ fn an_empty_one_stops_and_waits_for_a_note() {
     rig.record(free()).at(3000).change(FinishTake);
     assert_eq!(rig.transport().record_state(), RecordState::Armed);
     rig.at(4000).strike(36).at(6000).change(FinishTake);
-    assert_eq!(rig.news(), "play@0 take1@0 empty1@3000 stop@3000 play@4000 take1@4000 kept1@6000");
+    assert_eq!(
+        rig.events(),
+        "play@0 take1@0 empty1@3000 stop@3000 play@4000 take1@4000 kept1@6000"
+    );
 }
 
 #[test]
@@ -188,10 +191,10 @@ fn it_goes_on_through_a_change_of_metre() {
 
 #[test]
 fn cancelling_it_or_deleting_its_section_stops_and_leaves_the_tempo_alone() {
-    assert_eq!(begun().at(3500).run(CancelTake).news(), "cancelled@3500 stop@3500");
+    assert_eq!(begun().at(3500).run(CancelTake).events(), "cancelled@3500 stop@3500");
     let mut rig = begun();
     rig.add_section("verse", 1).at(3500).edit(Edit::DeleteSection("main".into()));
-    assert_eq!(rig.news(), "cancelled@3500 stop@3500 verse@3500");
+    assert_eq!(rig.events(), "cancelled@3500 stop@3500 verse@3500");
 }
 
 #[test]
@@ -200,6 +203,6 @@ fn it_ends_by_itself_after_ten_minutes() {
     rig.at(10).record(free()).strike(36);
     rig.machine.advance(Frames(6011), &mut rig.log);
     // Ten minutes are 300 bars, and 256 of them fit at 102.4 BPM.
-    assert_eq!(rig.news(), "play@10 take1@10 kept1@6010 tempo102@6010");
+    assert_eq!(rig.events(), "play@10 take1@10 kept1@6010 tempo102@6010");
     assert_eq!(rig.replays(), "36@6010");
 }

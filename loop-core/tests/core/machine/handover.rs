@@ -4,11 +4,11 @@ use loop_core::{Command::CancelTake, Editor, RecordingId, Song};
 
 use crate::machine::{
     rig::*,
-    take_plans::{overdub, row},
+    take_plans::{overdub, series},
 };
 
-/// A take has ended at 4,000, and the editor has not heard of it.
-fn unheard_take() -> Rig {
+/// Returns a rig in which a take has ended at 4,000, and the editor has not read its reports.
+fn unreported_take() -> Rig {
     let mut rig = Rig::new();
     rig.stall().record(NextCycle).at(750).strike(36).at(3100).strike(38).at(4100).clear_log();
     rig
@@ -16,7 +16,7 @@ fn unheard_take() -> Rig {
 
 #[test]
 fn a_take_repeats_alike_before_and_after_the_editor_hears_of_it() {
-    let mut rig = unheard_take();
+    let mut rig = unreported_take();
     rig.at(9000).add_section("verse", 1).at(12_000).wake().at(16_000);
     assert_eq!(rig.replays_of(1), "36@4750 38@7100 36@8750 38@11100 36@12750 38@15100");
     assert_eq!((rig.stored(), rig.mixes()), ("36@750 38@3100".into(), "".into()));
@@ -38,8 +38,8 @@ fn notes_on_one_tick_fire_in_the_same_order_wherever_they_are_held() {
 }
 
 #[test]
-fn an_unheard_take_sounds_only_in_its_own_section() {
-    let mut rig = unheard_take();
+fn an_unreported_take_sounds_only_in_its_own_section() {
+    let mut rig = unreported_take();
     rig.add_section("verse", 2).write("verse", "").switch(Now, "verse").change(mix(
         2,
         Param::Solo,
@@ -50,12 +50,12 @@ fn an_unheard_take_sounds_only_in_its_own_section() {
 }
 
 #[test]
-fn an_unheard_take_follows_a_new_cycle_length() {
-    assert_eq!(unheard_take().set_cycle(1, "4/4").at(8000).replays(), "36@4750 36@6750");
+fn an_unreported_take_follows_a_new_cycle_length() {
+    assert_eq!(unreported_take().set_cycle(1, "4/4").at(8000).replays(), "36@4750 36@6750");
 }
 
 #[test]
-fn an_unheard_overdub_follows_its_recordings_grid_and_mix() {
+fn an_unreported_overdub_follows_its_recordings_grid_and_mix() {
     let mut rig = Rig::new();
     rig.write("main", "").stall().record(overdub(1)).at(600).strike(36).at(4100);
     rig.edit(Edit::Quantize(RecordingId(1), quarters()));
@@ -64,9 +64,9 @@ fn an_unheard_overdub_follows_its_recordings_grid_and_mix() {
 }
 
 #[test]
-fn a_solo_silences_an_unheard_take_and_has_nothing_to_silence_of_an_empty_one() {
+fn a_solo_silences_an_unreported_take_and_has_nothing_to_silence_of_an_empty_one() {
     let mut rig = Rig::new();
-    rig.write("main", "").stall().record(row(2)).at(500).press(60).at(1500).release(60);
+    rig.write("main", "").stall().record(series(2)).at(500).press(60).at(1500).release(60);
     rig.at(4700).clear_log().change(mix(1, Param::Solo, true));
     assert_eq!(rig.everything(), "-60@4700 silence2@4700");
     assert_eq!(rig.at(9000).replays(), "");
@@ -74,21 +74,21 @@ fn a_solo_silences_an_unheard_take_and_has_nothing_to_silence_of_an_empty_one() 
 
 #[test]
 fn undoing_a_take_silences_it_at_once() {
-    let mut rig = unheard_take();
+    let mut rig = unreported_take();
     rig.wake().with_editor(Editor::undo).at(9000);
     assert_eq!((rig.replays(), rig.mixes()), ("".into(), "silence1@4100".into()));
 }
 
 #[test]
-fn cancelling_a_take_leaves_an_unheard_one_playing() {
-    let mut rig = unheard_take();
+fn cancelling_a_take_leaves_an_unreported_one_playing() {
+    let mut rig = unreported_take();
     rig.record(Now).at(4300).strike(42).run(CancelTake);
     assert_eq!(rig.at(9000).replays(), "36@4750 38@7100 36@8750");
 }
 
 #[test]
-fn an_unheard_take_outlasts_any_number_of_empty_ones() {
-    let mut rig = unheard_take();
+fn an_unreported_take_outlasts_any_number_of_empty_ones() {
+    let mut rig = unreported_take();
     rig.record(Now);
     (4101..4620).for_each(|at| _ = rig.at(at).change(seek(0.0)));
     assert_eq!(rig.at(5500).replays(), "36@5369");
@@ -98,12 +98,12 @@ fn an_unheard_take_outlasts_any_number_of_empty_ones() {
 fn what_the_machine_did_to_one_song_stays_out_of_the_next() {
     // The editor reads those reports before the new song is sent, or after.
     for reads_first in [true, false] {
-        let mut rig = unheard_take();
+        let mut rig = unreported_take();
         rig.change(tempo(60.0)).clear_log().editor.open(Song::default());
         if !reads_first {
             rig.with_editor(|_| {}).at(9000);
         }
-        assert_eq!(rig.wake().at(9000).news(), "tempo120@4100");
+        assert_eq!(rig.wake().at(9000).events(), "tempo120@4100");
         assert_eq!((rig.editor.song(), rig.replays()), (&Song::default(), "".into()));
         assert_eq!(rig.record(Now).strike(42).at(9100).change(Stop).stored(), "42@1000");
     }
@@ -111,7 +111,7 @@ fn what_the_machine_did_to_one_song_stays_out_of_the_next() {
 
 #[test]
 fn a_song_from_another_machine_plays_from_its_first_pass() {
-    let song = unheard_take().wake().editor.song().clone();
+    let song = unreported_take().wake().editor.song().clone();
     let mut rig = Rig::new();
     rig.with_editor(|editor| editor.open(song)).change(Play);
     assert_eq!(rig.at(4000).replays(), "36@750 38@3100");
@@ -127,7 +127,8 @@ fn undoing_the_deletion_of_a_section_brings_back_the_take_that_was_under_way_in_
     assert_eq!((rig.editor.song().sections().len(), rig.editor.unrecorded_notes()), (2, 0));
 }
 
-/// A take has been finished and undone, and the editor has not heard of its end.
+/// Returns a rig in which a take has been finished and undone, and the editor has not read the
+/// report of its end.
 fn undone_before_its_report() -> Rig {
     let mut rig = Rig::new();
     rig.write("main", "38@100").record(Now).at(750).strike(36).at(1000).stall();

@@ -4,11 +4,12 @@ use loop_core::{Command::Pedal, Editor, RecordingId, TakePlan};
 
 use crate::machine::{
     rig::*,
-    take_plans::{overdub, row},
+    take_plans::{overdub, series},
     takes::armed,
 };
 
-/// A take of one stroke has just ended at 4,000, and key 60 has been down since 3,000.
+/// Returns a rig in which a take of one stroke has just ended at 4,000, and key 60 has been down
+/// since 3,000.
 fn held_past_the_end() -> Rig {
     let mut rig = Rig::new();
     rig.record(NextCycle).at(500).strike(36).at(3000).press(60).at(4100).clear_log();
@@ -23,7 +24,7 @@ fn a_key_held_into_the_take_starts_it() {
 }
 
 #[test]
-fn a_key_held_past_the_end_keeps_its_length_and_shows_once_it_is_let_go() {
+fn a_key_held_past_the_end_keeps_its_length_and_shows_once_it_is_released() {
     let mut rig = held_past_the_end();
     assert_eq!(rig.stored(), "36@500");
     assert_eq!(rig.at(5500).release(60).stored(), "36@500 60@3000+2500");
@@ -32,8 +33,9 @@ fn a_key_held_past_the_end_keeps_its_length_and_shows_once_it_is_let_go() {
 }
 
 #[test]
-fn a_key_that_is_never_let_go_is_a_cycle_long_once_no_release_can_be_on_its_way() {
-    // Two seconds after it has lasted a cycle, counted from the take's start at the earliest.
+fn a_key_that_is_never_released_is_a_cycle_long_once_no_release_can_be_in_flight() {
+    // The note is stored two seconds after it has lasted a whole cycle. For a key that was already
+    // down, that cycle is counted from the take's start.
     for (press, settled, stored) in [(2000, 10_000, "60@0+4000"), (7250, 13_250, "60@3250+4000")] {
         let mut rig = armed();
         assert_eq!(rig.at(press).press(60).at(settled).stored(), "empty");
@@ -87,14 +89,14 @@ fn a_key_pressed_in_a_pause_starts_the_next_take() {
 }
 
 #[test]
-fn a_key_is_recorded_once_in_a_row_however_long_it_is_held() {
+fn a_key_is_recorded_once_in_a_series_however_long_it_is_held() {
     let mut rig = Rig::new();
-    rig.record(row(2)).press(60).at(5000).strike(36).at(9000).release(60);
+    rig.record(series(2)).press(60).at(5000).strike(36).at(9000).release(60);
     assert_eq!(rig.stored(), "60@0+4000 | 36@1000");
 }
 
 #[test]
-fn a_new_row_gets_a_key_only_if_it_has_outlasted_its_earlier_note() {
+fn a_new_series_gets_a_key_only_if_it_has_outlasted_its_earlier_note() {
     let mut rig = Rig::new();
     rig.record(NextCycle).press(60).at(3000).press(64).record(NextCycle);
     rig.at(4500).release(60).release(64);

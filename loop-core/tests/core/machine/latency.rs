@@ -5,7 +5,7 @@ use loop_core::{
     Frames, RecordState, TakePlan,
 };
 
-use crate::machine::{rig::*, take_plans::row, takes::armed};
+use crate::machine::{rig::*, take_plans::series, takes::armed};
 
 #[test]
 fn a_late_or_early_player_is_recorded_where_they_heard_the_loop() {
@@ -34,24 +34,24 @@ fn a_note_that_arrives_two_seconds_after_its_take_still_joins_it() {
     rig.at(4500).strike(36).lag(2000).at(9890).add_section("verse", 1).at(9900).strike(38);
     assert_eq!(rig.at(10_000).strike(42).stored(), "36@500 38@3900");
     assert_eq!(rig.at(12_000).replays(), "36@8500 38@11900");
-    assert_eq!(rig.news(), "take1@4000 kept1@8000");
+    assert_eq!(rig.events(), "take1@4000 kept1@8000");
 }
 
 #[test]
-fn a_late_note_fills_a_take_that_seemed_empty_and_calls_off_the_next() {
+fn a_late_note_fills_a_take_that_seemed_empty_and_cancels_the_next() {
     let mut rig = armed();
     rig.lag(300).at(8100).strike(36).at(9000).strike(38).at(12_500);
     assert_eq!(
         (rig.stored(), rig.transport().record_state()),
         ("36@3800".into(), RecordState::Idle)
     );
-    assert_eq!(rig.news(), "take1@4000 empty1@8000 take1@8000 kept1@8100");
+    assert_eq!(rig.events(), "take1@4000 empty1@8000 take1@8000 kept1@8100");
 }
 
 #[test]
-fn in_a_row_the_take_after_one_that_was_filled_late_gets_the_next_number() {
+fn in_a_series_the_take_after_one_that_was_filled_late_gets_the_next_number() {
     for mut rig in Rig::prompt_and_stalled() {
-        rig.record(row(2)).lag(300).at(4100).strike(36).at(5300).strike(38).at(9500);
+        rig.record(series(2)).lag(300).at(4100).strike(36).at(5300).strike(38).at(9500);
         assert_eq!([1, 2].map(|id| rig.replays_of(id)), ["36@7800", "38@9000"]);
         assert_eq!(rig.wake().stored(), "36@3800 | 38@1000");
     }
@@ -66,7 +66,7 @@ fn a_late_note_does_not_fill_a_cancelled_take() {
 fn record_pressed_before_the_heard_downbeat_takes_that_cycle() {
     let mut rig = Rig::new();
     rig.change(Play).at(3000).press(60).at(4050).release(60).lag(200).at(4100).record(NextCycle);
-    assert_eq!(rig.news(), "play@0 take1@4100");
+    assert_eq!(rig.events(), "play@0 take1@4100");
     assert_eq!(rig.at(4200).strike(36).at(8100).stored(), "36@0 60@0+50");
 }
 
@@ -74,7 +74,7 @@ fn record_pressed_before_the_heard_downbeat_takes_that_cycle() {
 fn a_take_does_not_reach_back_past_a_jump() {
     let mut rig = Rig::new();
     rig.change(Play).at(1000).change(seek(0.025)).lag(300).at(1100).record(NextCycle);
-    assert_eq!(rig.at(5000).news(), "play@0 seek@1000 take1@4900");
+    assert_eq!(rig.at(5000).events(), "play@0 seek@1000 take1@4900");
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn a_stop_heard_before_the_take_leaves_no_empty_recording() {
 }
 
 #[test]
-fn a_key_that_is_let_go_at_once_is_still_a_note() {
+fn a_key_that_is_released_at_once_is_still_a_note() {
     assert_eq!(armed().at(4500).press(60).release(60).at(8100).stored(), "60@500+0");
 }
 
@@ -131,7 +131,8 @@ fn an_early_player_cannot_move_the_transport_into_the_future() {
 #[test]
 fn an_early_players_notes_stay_out_of_a_later_take_when_the_tempo_drops() {
     let mut rig = Rig::new();
-    // The 40 ms that these lie ahead are a beat's twelfth, which at 1 BPM lasts five seconds.
+    // These notes are 40 ms ahead. That is a twelfth of a beat, which would last five seconds at 1
+    // BPM.
     rig.lag(-40).at(500).press(60).at(1000).release(60).strike(36).press(64).change(tempo(1.0));
     rig.at(1500).release(64).at(2000).record(Now).at(9000).change(Stop);
     assert_eq!(rig.stored(), "");

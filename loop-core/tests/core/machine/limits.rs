@@ -7,7 +7,8 @@ use loop_core::{
 
 use crate::machine::{rig::*, take_plans::overdub};
 
-/// Recording 1 is empty and in `main`. Another section leaves room for this many notes.
+/// Returns a rig whose song has room for only `notes` more notes. Recording 1 is empty and in
+/// `main`, and another section holds the rest.
 fn with_room_for(notes: usize) -> Rig {
     let mut rig = Rig::new();
     let note = rig.write("main", "").add_section("stored", 2).parse("36@0");

@@ -5,7 +5,7 @@ use loop_core::{Command, Command::Pedal, Frames, LiveNote, Velocity};
 use crate::machine::rig::*;
 
 #[test]
-fn a_key_sounds_until_it_is_let_go() {
+fn a_key_sounds_until_it_is_released() {
     let mut rig = Rig::new();
     assert_eq!(rig.press(60).at(100).press(64).at(900).machine.sounding_notes(), 2);
     assert_eq!(rig.release(64).at(950).release(60).release(60).machine.sounding_notes(), 0);

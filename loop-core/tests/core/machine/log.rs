@@ -1,4 +1,4 @@
-//! A stage that checks the machine's promises, and writes what it gets as `what@frame`.
+//! A sink that checks the machine's guarantees, and formats each signal as `what@frame`.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -41,7 +41,7 @@ impl Sink for Log {
 }
 
 impl Rig {
-    /// Leaves what has happened so far out of later answers.
+    /// Clears the log, so that later queries return only new signals.
     pub fn clear_log(&mut self) -> &mut Self {
         self.log.signals.clear();
         self
@@ -51,12 +51,12 @@ impl Rig {
         self.list(|_| true)
     }
 
-    /// Starts as `+key` and releases as `-key`, live or replayed.
+    /// Lists starts as `+key` and releases as `-key`, for both live and replayed notes.
     pub fn notes(&self) -> String {
         self.list(|signal| matches!(signal, Signal::Start(..) | Signal::Release(_)))
     }
 
-    /// The starts of replayed notes.
+    /// Lists the starts of replayed notes.
     pub fn replays(&self) -> String {
         self.starts(|recording| recording.is_some())
     }
@@ -65,13 +65,13 @@ impl Rig {
         self.starts(|recording| recording == Some(number))
     }
 
-    /// The machine's events, other than beats and cycles.
-    pub fn news(&self) -> String {
-        self.list(|signal| matches!(signal, Signal::Machine(event) if !is_pulse(event)))
+    /// Lists the machine's events, other than beats and cycles.
+    pub fn events(&self) -> String {
+        self.list(|signal| matches!(signal, Signal::Machine(event) if !is_beat_or_cycle(event)))
     }
 
-    pub fn pulse(&self) -> String {
-        self.list(|signal| matches!(signal, Signal::Machine(event) if is_pulse(event)))
+    pub fn beats(&self) -> String {
+        self.list(|signal| matches!(signal, Signal::Machine(event) if is_beat_or_cycle(event)))
     }
 
     pub fn cycles(&self) -> String {
@@ -99,7 +99,7 @@ impl Rig {
     }
 }
 
-fn is_pulse(event: &MachineEvent) -> bool {
+fn is_beat_or_cycle(event: &MachineEvent) -> bool {
     matches!(event, MachineEvent::Tick { .. } | MachineEvent::Cycle(_))
 }
 

@@ -9,7 +9,7 @@ fn a_change_waits_for_its_boundary() {
     for (when, frame) in [(Now, 700), (NextBeat, 1100), (NextBar, 2100), (NextCycle, 4100)] {
         let mut rig = Rig::new();
         rig.write("main", "36@750").at(100).change(Play).at(700).queue(when, Stop);
-        assert_eq!(rig.at(5000).news(), format!("play@100 stop@{frame}"));
+        assert_eq!(rig.at(5000).events(), format!("play@100 stop@{frame}"));
     }
 }
 
@@ -24,7 +24,7 @@ fn a_change_comes_before_the_notes_on_its_boundary() {
 
 #[test]
 fn nothing_waits_unless_the_loop_plays() {
-    assert_eq!(Rig::new().at(700).queue(NextCycle, Play).news(), "play@700");
+    assert_eq!(Rig::new().at(700).queue(NextCycle, Play).events(), "play@700");
 }
 
 #[test]
@@ -32,7 +32,7 @@ fn in_a_count_in_the_next_cycle_is_the_first() {
     let mut rig = Rig::new();
     rig.record(TakePlan { count_in: 3, ..TakePlan::default() }).at(1700);
     rig.queue(NextCycle, Stop).queue(NextBar, tempo(60.0));
-    assert_eq!(rig.at(11_000).news(), "play@0 tempo60@2000 stop@10000");
+    assert_eq!(rig.at(11_000).events(), "play@0 tempo60@2000 stop@10000");
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn a_stop_makes_the_queued_settings_and_forgets_the_queued_moves() {
     for change in [tempo(60.0), Metronome(true), seek(0.5), Play] {
         rig.queue(NextBar, change);
     }
-    assert_eq!(rig.change(Stop).at(5000).news(), "play@0 stop@100 verse@100 tempo60@100");
+    assert_eq!(rig.change(Stop).at(5000).events(), "play@0 stop@100 verse@100 tempo60@100");
     assert!(rig.transport().metronome());
 }
 
@@ -80,14 +80,14 @@ fn a_full_queue_has_room_only_for_a_replacement_and_makes_other_changes_at_once(
     }
     assert!(rig.transport().has_room_for(mix(7, Param::Mute, false)));
     assert!(!rig.transport().has_room_for(Pause));
-    assert_eq!(rig.queue(NextBar, Pause).news(), "play@0 pause@100");
+    assert_eq!(rig.queue(NextBar, Pause).events(), "play@0 pause@100");
 }
 
 #[test]
 fn a_queued_edit_outlasts_a_snapshot_that_was_made_without_it() {
     let mut rig = Rig::new();
     rig.stall().change(Play).at(100).queue(NextBeat, tempo(60.0)).at(600).add_section("verse", 1);
-    assert_eq!(rig.at(700).wake().news(), "play@0 tempo60@500");
+    assert_eq!(rig.at(700).wake().events(), "play@0 tempo60@500");
     assert_eq!(rig.editor.song().tempo.get(), 60.0);
 }
 
@@ -96,7 +96,7 @@ fn a_queued_edit_can_be_undone_as_soon_as_the_editor_hears_of_it() {
     let mut rig = Rig::new();
     rig.stall().change(Play).at(100).queue(NextBeat, tempo(60.0)).at(600);
     rig.editor.absorb(rig.log.reports.pop_front());
-    assert_eq!(rig.with_editor(Editor::undo).news(), "play@0 tempo60@500 tempo120@600");
+    assert_eq!(rig.with_editor(Editor::undo).events(), "play@0 tempo60@500 tempo120@600");
 }
 
 #[test]
@@ -108,5 +108,5 @@ fn an_edit_is_not_lost_behind_three_full_queues_that_the_editor_has_not_heard_of
         (0..QUEUED_CHANGES as u32)
             .for_each(|id| _ = rig.queue(NextBeat, mix(id, Param::Mute, true)));
     }
-    assert_eq!(rig.at(3600).add_section("verse", 1).news(), "play@0 tempo60@500");
+    assert_eq!(rig.at(3600).add_section("verse", 1).events(), "play@0 tempo60@500");
 }

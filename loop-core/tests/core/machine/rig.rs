@@ -1,4 +1,4 @@
-//! A machine wired to an editor and a log, with a player at the controls.
+//! A test rig: a machine connected to an editor and a log, with methods that act as the player.
 
 use loop_core::{
     Bars, Change, Command, Editor, Frames, Grid, Input, InstrumentId, Key, LiveNote, Machine,
@@ -9,7 +9,8 @@ pub use loop_core::{Change::*, Edit, Param, ParamChange, Target, When::*};
 
 use crate::machine::log::Log;
 
-/// Keys below 48 are played on this, up to 83 on [`KEYS`], and the rest on [`FLUTE`].
+/// Keys below 48 are played on this instrument, keys up to 83 on [`KEYS`], and the rest on
+/// [`FLUTE`].
 pub const DRUMS: InstrumentId = InstrumentId(0);
 pub const KEYS: InstrumentId = InstrumentId(1);
 pub const FLUTE: InstrumentId = InstrumentId(2);
@@ -20,7 +21,7 @@ pub const TICK_RATE: u32 = 2 * Ticks::QUARTER.0 as u32;
 pub struct Rig {
     pub machine: Machine,
     pub editor: Editor,
-    /// It is given all that the machine is, and must stay in step with it.
+    /// A replica that gets every input that the machine gets, and must stay in the same state.
     pub replica: Replica,
     pub log: Log,
     lag: f64,
@@ -47,7 +48,8 @@ impl Rig {
         }
     }
 
-    /// Two rigs, for what must sound the same whether or not the editor hears of it.
+    /// Returns one rig whose editor reads reports and one whose editor is stalled. Use them for
+    /// behaviour that must sound the same in both.
     pub fn prompt_and_stalled() -> [Self; 2] {
         [false, true].map(|stalled| Self { stalled, ..Self::new() })
     }
@@ -64,13 +66,13 @@ impl Rig {
         self
     }
 
-    /// From now on the player hears the loop this many frames late.
+    /// Makes the player hear the loop this many frames late.
     pub fn lag(&mut self, frames: i32) -> &mut Self {
         self.lag = frames.into();
         self
     }
 
-    /// From now on the editor reads no reports. Its edits still reach the machine.
+    /// Stops the editor from reading reports. Its edits still reach the machine.
     pub fn stall(&mut self) -> &mut Self {
         self.stalled = true;
         self
@@ -155,12 +157,12 @@ impl Rig {
         self.add_recording(section, Recording::new(id, notes, None))
     }
 
-    /// The song's notes to a tenth of a frame, with ` | ` between recordings.
+    /// Lists the song's notes to a tenth of a frame, with ` | ` between recordings.
     pub fn stored(&self) -> String {
         self.describe(self.editor.song())
     }
 
-    /// Likewise, as they would be saved now.
+    /// Lists the notes as [`stored`](Self::stored) does, for the song as it would be saved now.
     pub fn saved(&self) -> String {
         let (editor, now) = (self.editor.without_history(), Frames(self.now()));
         self.describe(&self.replica.forecast().song(editor, now, now.into()))
@@ -190,7 +192,7 @@ impl Rig {
         self.machine.transport()
     }
 
-    /// `t` on a frame, to three decimals.
+    /// Returns `t` at a frame, to three decimal places.
     pub fn t_at(&self, frame: u64) -> f64 {
         (self.transport().t_at(Frames(frame).into()) * 1000.0).round() / 1000.0
     }

@@ -1,4 +1,4 @@
-//! One take: what it holds, and how it ends.
+//! The notes that a single take records, and the ways in which it ends.
 
 use loop_core::{
     Command::CancelTake,
@@ -8,7 +8,7 @@ use loop_core::{
 
 use crate::machine::rig::*;
 
-/// Playing since 0, and armed for the cycle from 4,000 to 8,000.
+/// Returns a rig that has played since 0, and is armed for the cycle from 4,000 to 8,000.
 pub fn armed() -> Rig {
     let mut rig = Rig::new();
     rig.change(Play).at(1000).record(NextCycle).clear_log();
@@ -24,21 +24,21 @@ fn a_take_holds_the_notes_of_the_next_cycle_and_repeats_them() {
     assert_eq!(state(rig.at(5750).release(60).at(8000).strike(38).at(8001)), Idle);
     assert_eq!(rig.stored(), "36@0 60@1250+500");
     assert_eq!(rig.at(14_000).replays(), "36@8000 60@9250 36@12000 60@13250");
-    assert_eq!(rig.news(), "take1@4000 kept1@8000");
+    assert_eq!(rig.events(), "take1@4000 kept1@8000");
 }
 
 #[test]
 fn record_starts_a_stopped_loop_and_the_take_begins_as_its_downbeat_sounds() {
     let mut rig = Rig::new();
     assert_eq!(rig.at(300).record(NextCycle).transport().record_state(), Armed);
-    assert_eq!(rig.at(301).news(), "play@300 take1@300");
+    assert_eq!(rig.at(301).events(), "play@300 take1@300");
 }
 
 #[test]
 fn an_empty_take_stores_nothing_and_begins_again() {
     let mut rig = armed();
     assert_eq!(rig.at(9000).strike(36).at(13_000).stored(), "36@1000");
-    assert_eq!(rig.news(), "take1@4000 empty1@8000 take1@8000 kept1@12000");
+    assert_eq!(rig.events(), "take1@4000 empty1@8000 take1@8000 kept1@12000");
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn cancelling_stores_nothing_before_or_during_the_take() {
     for (at, before) in [(3000, ""), (6000, "take1@4000 ")] {
         let mut rig = armed();
         rig.at(at - 500).strike(36).at(at).run(CancelTake).run(CancelTake).at(7000).strike(38);
-        assert_eq!(rig.at(13_000).news(), format!("{before}cancelled@{at}"));
+        assert_eq!(rig.at(13_000).events(), format!("{before}cancelled@{at}"));
         assert_eq!((rig.stored(), rig.replays()), ("".into(), "".into()));
     }
 }
@@ -68,7 +68,7 @@ fn a_note_just_before_a_take_in_mid_cycle_keeps_its_place() {
 #[test]
 fn in_a_very_short_cycle_a_note_may_be_early_by_a_quarter_of_it() {
     let mut rig = Rig::new();
-    // The cycle lasts 125.
+    // The cycle lasts 125 frames.
     rig.set_cycle(1, "1/16").change(Play).at(10).record(NextCycle);
     assert_eq!(rig.at(90).strike(38).at(95).strike(36).at(300).stored(), "36@0");
 }
@@ -136,7 +136,7 @@ fn a_take_waits_out_a_pause_and_leaves_out_what_is_played_in_it() {
     rig.at(4500).strike(36).at(5000).change(Pause).at(5200).strike(37).at(9000).strike(37);
     rig.at(10_000).change(Play).at(10_500).strike(38).at(12_900).strike(42);
     assert_eq!(rig.at(13_100).stored(), "36@500 38@1500 42@3900");
-    assert_eq!(rig.news(), "take1@4000 pause@5000 play@10000 kept1@13000");
+    assert_eq!(rig.events(), "take1@4000 pause@5000 play@10000 kept1@13000");
 }
 
 #[test]
@@ -146,8 +146,8 @@ fn a_note_in_a_pause_at_the_end_of_an_empty_take_is_not_kept_by_a_stop() {
 
 #[test]
 fn an_armed_take_waits_out_a_pause() {
-    let news = armed().at(2000).change(Pause).at(7000).change(Play).at(9100).news();
-    assert_eq!(news, "pause@2000 play@7000 take1@9000");
+    let events = armed().at(2000).change(Pause).at(7000).change(Play).at(9100).events();
+    assert_eq!(events, "pause@2000 play@7000 take1@9000");
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn in_a_short_cycle_a_note_quantised_back_sounds_in_the_very_next_pass() {
 }
 
 #[test]
-fn a_first_note_that_was_put_off_for_the_next_take_is_kept_if_that_is_held_up() {
+fn a_first_note_that_was_deferred_for_the_next_take_is_kept_if_that_is_held_up() {
     for change in [Pause, seek(0.5), tempo(480.0), Stop] {
         let mut rig = Rig::new();
         rig.record(Now).at(3960).strike(36).at(3970).change(change).at(5000).change(Play);
@@ -196,7 +196,11 @@ fn a_note_on_a_takes_first_frame_survives_a_halt_on_that_frame() {
         let mut rig = Rig::new();
         assert_eq!(rig.record(Now).strike(36).change(halt).saved(), "36@0", "{halt:?}");
         let mut rig = Rig::new();
-        rig.record(crate::machine::take_plans::row(2)).strike(36).at(4000).strike(38).change(halt);
+        rig.record(crate::machine::take_plans::series(2))
+            .strike(36)
+            .at(4000)
+            .strike(38)
+            .change(halt);
         assert_eq!(rig.change(Stop).stored(), "36@0 | 38@0", "{halt:?}");
     }
 }

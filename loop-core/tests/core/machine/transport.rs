@@ -1,4 +1,4 @@
-//! Play, pause, stop, seek and tempo, and what the transport tells of them.
+//! Play, pause, stop, seek and tempo, and how the transport reports them.
 
 use loop_core::{Frames, TransportState};
 
@@ -9,7 +9,7 @@ fn beats_and_cycles_are_counted_from_the_start() {
     let mut rig = Rig::new();
     rig.set_cycle(2, "3/8").at(100).change(Play).at(1900);
     let first = "cycle0@100 0:0@100 0:1@350 0:2@600 1:0@850 1:1@1100 1:2@1350";
-    assert_eq!(rig.pulse(), format!("{first} cycle1@1600 0:0@1600 0:1@1850"));
+    assert_eq!(rig.beats(), format!("{first} cycle1@1600 0:0@1600 0:1@1850"));
 }
 
 #[test]
@@ -33,12 +33,12 @@ fn pause_keeps_the_place_and_stop_goes_back_to_the_start() {
 }
 
 #[test]
-fn a_change_to_the_state_that_holds_is_no_news() {
+fn a_change_to_the_state_that_holds_raises_no_event() {
     let mut rig = Rig::new();
     for change in [Stop, Pause, Play, Play, tempo(120.0), Pause, Pause, Stop, Stop] {
         rig.change(change);
     }
-    assert_eq!(rig.news(), "play@0 pause@0 stop@0");
+    assert_eq!(rig.events(), "play@0 pause@0 stop@0");
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn stop_after_counts_the_present_cycle_and_lets_its_last_notes_play_out() {
     let mut rig = Rig::new();
     rig.write("main", "60@3500+1000").change(Play).at(1000).change(StopAfter(2));
     assert_eq!(rig.at(9000).notes(), "+60@3500 -60@4500 +60@7500 -60@8500");
-    assert_eq!(rig.change(Play).at(14_000).news(), "play@0 stop@8000 play@9000");
+    assert_eq!(rig.change(Play).at(14_000).events(), "play@0 stop@8000 play@9000");
     assert_eq!(rig.cycles(), "cycle0@0 cycle1@4000 cycle0@9000 cycle1@13000");
 }
 
@@ -74,7 +74,7 @@ fn a_seek_fires_nothing_in_between() {
     let mut rig = Rig::new();
     rig.write("main", "36@1000 38@3250").change(Play).at(500).change(seek(0.75));
     assert_eq!(rig.at(2600).replays(), "38@750 36@2500");
-    assert_eq!(rig.news(), "play@0 seek@500");
+    assert_eq!(rig.events(), "play@0 seek@500");
 }
 
 #[test]
@@ -91,7 +91,7 @@ fn a_tempo_change_keeps_t_and_takes_effect_at_once() {
     let mut rig = Rig::new();
     rig.write("main", "36@1500").change(Play).at(1000).change(tempo(60.0));
     assert_eq!((rig.t(), rig.at(3000).t()), (0.25, 0.5));
-    assert_eq!((rig.replays(), rig.news()), ("36@2000".into(), "play@0 tempo60@1000".into()));
+    assert_eq!((rig.replays(), rig.events()), ("36@2000".into(), "play@0 tempo60@1000".into()));
 }
 
 #[test]
@@ -116,7 +116,7 @@ fn nothing_of_a_frame_is_replayed_until_the_machine_advances_past_it() {
 fn t_can_be_asked_for_a_moment_before_the_last_changes() {
     let mut rig = Rig::new();
     rig.at(200).change(Play).at(1200).change(tempo(60.0)).at(2000).change(Pause).at(2400);
-    // However many changes fall on one frame, they take up the memory of one.
+    // Changes on the same frame use only one entry of the transport's history.
     (0..40).for_each(|_| _ = rig.change(seek(0.9)));
     assert_eq!([100, 600, 1600, 2200, 2400].map(|at| rig.t_at(at)), [0.0, 0.1, 0.3, 0.35, 0.9]);
 }

@@ -1,4 +1,4 @@
-//! Every edit has an inverse, and undo and redo lead through exactly the songs that there were.
+//! Every edit has an inverse, and undo and redo restore exactly the earlier versions of the song.
 
 use loop_core::{
     Arrangement, Edit, Editor, InstrumentId, Param, ParamChange, Quantize, RecordingId, Song,
@@ -15,7 +15,7 @@ use crate::song::{bars, recording, song};
 enum Step {
     Edit(Edit),
     Copy(&'static str, &'static str),
-    /// A slider's move, which joins the last step of undo if it moved that slider lately.
+    /// A slider's move, which joins the last undo step if that step moved the same slider.
     Drag(ParamChange),
     Undo,
     Redo,
@@ -34,7 +34,7 @@ fn change() -> impl Strategy<Value = ParamChange> {
     prop_oneof![of_recording, tempo]
 }
 
-/// Edits of every kind that a player makes. Many of them fail, or change nothing.
+/// Generates edits of every kind that a player makes. Many of them fail, or change nothing.
 fn edit() -> impl Strategy<Value = Edit> {
     let id = || (1..5u32).prop_map(RecordingId);
     let quantize = |grid: &str| grid.parse::<loop_core::Grid>().ok().map(Quantize::from);

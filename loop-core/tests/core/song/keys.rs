@@ -4,7 +4,8 @@ fn key(text: &str) -> MusicalKey {
     text.parse().unwrap()
 }
 
-/// The pitch classes that the key's soundtrack uses, with C as 0, and that of its first bass note.
+/// Returns the pitch classes that the key's soundtrack uses, with C as 0, and the pitch class of
+/// its first bass note.
 fn scale_and_tonic(text: &str) -> (Vec<u8>, u8) {
     let song = Song::soundtrack(1, key(text)).unwrap();
     let notes = song.recordings().flat_map(|recording| recording.notes());

@@ -52,7 +52,7 @@ fn transposing_leaves_kits_alone_and_drops_notes_that_leave_midis_range() {
 }
 
 #[test]
-fn each_change_sets_its_own_value_and_passes_over_a_missing_recording() {
+fn each_change_sets_its_own_value_and_ignores_a_missing_recording() {
     let mut song = song();
     let mute = ParamChange::new(Target::Recording(RecordingId(2)), Param::Mute, true).unwrap();
     for change in [tempo(90.0), mute, volume(2, 0.5), pan(2, -1.0), transpose(2, 3), pan(9, 1.0)] {

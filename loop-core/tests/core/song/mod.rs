@@ -20,7 +20,7 @@ fn bars(count: u32) -> Bars {
     Bars::new(count).unwrap()
 }
 
-/// A stroke on instrument 0, so many quarter notes into the cycle.
+/// Returns an impact note on instrument 0, `quarters` quarter notes into the cycle.
 fn hit(quarters: f64, key: u8) -> Note {
     let (key, velocity) = (Key::new(key).unwrap(), Velocity::new(0.8).unwrap());
     Note::new(Ticks::from_quarters(quarters), InstrumentId(0), key, velocity, NoteKind::Impact)
@@ -30,7 +30,8 @@ fn recording(id: u32, quarters: &[f64]) -> Recording {
     Recording::new(RecordingId(id), quarters.iter().map(|&at| hit(at, 36)).collect(), None)
 }
 
-/// `main`, of two bars of 4/4, holds recording 1. `chorus`, of three, holds recording 2.
+/// Returns a song in which `main` has two bars of 4/4 and recording 1, and `chorus` has three bars
+/// and recording 2.
 fn song() -> Song {
     let mut song = Song::default();
     song.add_section("chorus", bars(3)).unwrap();
@@ -39,7 +40,7 @@ fn song() -> Song {
     song
 }
 
-/// Where a recording's notes sound, in quarter notes.
+/// Returns the positions at which a recording's notes sound, in quarter notes.
 fn sounding(song: &Song, id: u32) -> Vec<f64> {
     song.recording(RecordingId(id)).unwrap().schedule().map(|(at, _)| at.quarters()).collect()
 }

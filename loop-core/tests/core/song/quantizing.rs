@@ -2,7 +2,8 @@ use loop_core::{Cycle, Error, Grid, Quantize, Strength, Swing, Ticks};
 
 use crate::song::bars;
 
-/// Where a note sounds in a cycle of two bars, in quarter notes to four places.
+/// Returns the position at which a note sounds in a cycle of two bars, in quarter notes to four
+/// decimal places.
 fn moved(quantize: Quantize, meter: &str, quarters: f64) -> f64 {
     let cycle = Cycle { meter: meter.parse().unwrap(), bars: bars(2) };
     let moved = quantize.apply(Ticks::from_quarters(quarters), cycle).quarters();

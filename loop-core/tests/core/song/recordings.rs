@@ -10,7 +10,7 @@ fn instruments(recording: &Recording) -> Vec<u8> {
     recording.notes().iter().map(|note| note.instrument.0).collect()
 }
 
-/// A note on each of these instruments, one after another.
+/// Returns a recording with one note on each of these instruments, in turn.
 fn played_on(id: u32, instruments: &[u8]) -> Recording {
     let note = |(&on, beat): (&u8, u8)| {
         let mut note = hit(beat.into(), 60);
@@ -89,7 +89,7 @@ fn renumbering_instruments_reaches_every_section_and_copies_only_what_changes() 
     assert_eq!(untouched(&after), untouched(&before));
 }
 
-/// A million notes, as copies that share them.
+/// Returns a song of a million notes, made of copies of a recording that share their memory.
 fn full_song() -> Song {
     let (mut song, mut copy) = (Song::default(), recording(0, &[0.0; 5000]));
     for id in 1..=200 {

@@ -15,7 +15,7 @@ const OPEN_HAT: u8 = 46;
 const CRASH: u8 = 49;
 const RIDE: u8 = 51;
 
-/// Those of seeds 0 to 3.
+/// The soundtracks of seeds 0 to 3.
 static SONGS: LazyLock<Vec<Song>> = LazyLock::new(|| {
     let song = |(seed, key): (u64, &str)| Song::soundtrack(seed, key.parse().unwrap()).unwrap();
     (0..).zip(["Em", "Bb", "C#m", "G"]).map(song).collect()
@@ -47,7 +47,7 @@ fn bar(note: &Note) -> u8 {
     start(note) as u8 / 8
 }
 
-/// The semitones from the bass of its bar up to a note.
+/// Returns the semitones from the bass note of a note's bar up to that note.
 fn above_bass(section: &Section, note: &Note) -> u8 {
     let bass = part(section, "bass").iter().find(|bass| bar(bass) == bar(note)).unwrap();
     note.key.get() - bass.key.get()
@@ -57,7 +57,7 @@ fn in_each_bar(steps: &[u8]) -> Vec<u8> {
     [0, 8, 16, 24].iter().flat_map(|bar| steps.iter().map(move |step| bar + step)).collect()
 }
 
-/// The eighths on which a drum is hit, before the place of the fill.
+/// Returns the eighths on which a drum is hit, up to where the fill would begin.
 fn hits(section: &Section, drum: u8) -> Vec<u8> {
     let notes = part(section, "drums").iter().filter(|note| note.key.get() == drum);
     notes.map(|note| start(note) as u8).filter(|&at| at < 30).collect()
@@ -70,7 +70,7 @@ fn eight_sections_of_four_bars_play_in_order_and_repeat() {
     assert!(song.running_order().take(9).map(|section| &**section.name()).eq(form));
     assert!(song.arrangement().repeat);
     assert!(song.sections().iter().all(|section| section.cycle().length().quarters() == 16.0));
-    // Five parts in each, less the chords of two.
+    // Each section has five parts, except for two sections that have no chords.
     assert!(song.recordings().map(|recording| recording.id.0).eq(1..=38));
 }
 
@@ -211,7 +211,8 @@ fn the_ostinato_is_to_the_left_and_the_stabs_answer_from_the_right() {
     assert!(pan("ostinato") < 0.0 && pan("bass") == 0.0 && pan("stabs") > 0.0);
 }
 
-/// A game may store only the seed. These notes are pinned, and depend on every earlier roll.
+/// A game may store only the seed, so its music must never change. These notes depend on every
+/// random number drawn before them.
 #[test]
 fn a_seeds_music_never_changes() {
     let stabs = part(SONGS[0].section("return").unwrap(), "stabs");

@@ -5,7 +5,7 @@ fn tempos<const N: usize>(seconds: [f64; N], quarters_per_tap: f64) -> [Option<f
     seconds.map(|at| taps.tap(at, quarters_per_tap).map(Bpm::get))
 }
 
-/// The offset after each tap, for taps a second apart that are this late.
+/// Returns the offset after each tap, for taps a second apart that are this late.
 fn offsets<const N: usize>(late: [f64; N]) -> [Option<f64>; N] {
     let (mut taps, mut seconds) = (TapOffset::default(), 0.0);
     late.map(|late| {
