@@ -5,11 +5,14 @@ use crate::RecordingId;
 #[non_exhaustive]
 pub enum Error {
     /// A number outside its range, or not a number at all.
-    #[error("{what} must be from {} to {}, not {}", written(*.min), written(*.max), written(*.value))]
+    #[error(
+        "{what} must be from {} to {}, not {}",
+        format_number(*.min), format_number(*.max), format_number(*.value)
+    )]
     OutOfRange {
         /// The quantity, in words.
         what: &'static str,
-        /// What was given.
+        /// The value that was given.
         value: f64,
         /// The least value allowed.
         min: f64,
@@ -43,12 +46,12 @@ pub enum Error {
     /// A free take would move the cycle's end under existing recordings.
     #[error("a free take sets the cycle's length, so the section that is playing must be empty")]
     SectionNotEmpty,
-    /// One of the [`limits`](crate::limits) is passed.
+    /// The song would exceed one of the [`limits`](crate::limits).
     #[error("a song holds at most {limit} {what}")]
     TooMany {
-        /// What there are too many of.
+        /// The kind of item that there are too many of.
         what: &'static str,
-        /// How many there may be.
+        /// The most that a song may hold.
         limit: usize,
     },
 }
@@ -67,8 +70,9 @@ impl Error {
     }
 }
 
-/// A number as its caller wrote it: the `f32` 1.2 is not shown as 1.2000000476837158.
-fn written(number: f64) -> String {
+/// Formats a number as the caller wrote it, so that the `f32` 1.2 is not shown as
+/// 1.2000000476837158.
+fn format_number(number: f64) -> String {
     let was_f32 = f64::from(number as f32) == number && number.fract() != 0.0;
     if was_f32 { (number as f32).to_string() } else { number.to_string() }
 }

@@ -31,16 +31,16 @@ impl ClipNoteId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NoteId(pub u64);
 
-/// Identifies one sound of one of an engine's instruments. An instrument has more than one id while
-/// recordings still need presets that it had earlier.
+/// Identifies one of an engine's instruments together with one preset. An instrument has more than
+/// one id while recordings still need presets that it had earlier.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct InstrumentId(pub u8);
 
 /// Identifies a take. Takes are numbered as they begin, and each record or capture command starts
 /// a new series of numbers.
 ///
-/// A [`Replica`](crate::Replica) may predict a take that never begins. The series keeps that take's
-/// id from going to a take that the player asks for later.
+/// A [`Replica`](crate::Replica) may predict a take that never begins. Because each command starts
+/// a new series, that take's id cannot be reused for a take that the player asks for later.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TakeId {
     pub series: u32,

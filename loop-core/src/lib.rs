@@ -5,12 +5,12 @@
 //!
 //! - The [`Machine`] plays a copy of the song and records takes. It never allocates, so it can
 //!   run on an audio thread.
-//! - The [`Editor`] owns the song and its undo history. It takes in the machine's [`Report`]s and
-//!   hands the machine new copies.
+//! - The [`Editor`] owns the song and its undo history. It receives the machine's [`Report`]s and
+//!   sends the machine new copies of the song.
 //!
 //! Every change to a song is an [`Edit`], and applying an edit returns its inverse for undo. A
-//! [`Replica`] follows the machine from the editor's thread, and predicts what the commands that are
-//! still in the queue will do.
+//! [`Replica`] follows the machine from the editor's thread, and predicts what the commands that
+//! are still in the queue will do.
 //!
 //! Games use all of this through the `loop-audio` crate.
 

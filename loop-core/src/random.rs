@@ -1,4 +1,4 @@
-//! The one random generator.
+//! The engine's only random number generator.
 
 /// The SplitMix64 generator. It is written out here so that no update of a dependency can change
 /// the music that a seed gives.

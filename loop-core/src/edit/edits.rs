@@ -75,8 +75,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// Makes the edit, and returns the edit that takes it back. If the edit fails, the song is left
-    /// as it was.
+    /// Applies the edit, and returns its inverse. If the edit fails, the song is unchanged.
     pub fn apply(self, song: &mut Song) -> Result<Self, Error> {
         Ok(match self {
             Self::Set(change) => song.set(change).map(Self::Set).unwrap_or_default(),
@@ -168,8 +167,8 @@ impl Edit {
         })
     }
 
-    /// Does the slow part of an edit that goes through many notes. Returns an edit that has the same
-    /// effect on `song`, and on no other song, and that is quick to apply.
+    /// Does the slow part of an edit that touches many notes in advance. Returns an edit that is
+    /// quick to apply and has the same effect, but is valid only for `song` as it is.
     pub fn precompute(self, song: &Song) -> Result<Self, Error> {
         let mut copy = song.clone();
         self.apply(&mut copy)?.apply(&mut copy)

@@ -5,7 +5,8 @@
 //!            undo               undo                    redo
 //! ```
 //!
-//! Undo applies the edit that leads to the previous version, and keeps that edit's inverse for redo.
+//! Undo applies the edit that leads to the previous version, and keeps that edit's inverse for
+//! redo.
 
 use std::{
     cmp::Reverse,
@@ -29,16 +30,19 @@ pub(super) struct History {
     song: Song,
     /// Every version of the song, oldest first.
     versions: VecDeque<Version>,
-    /// The index of the version that `song` is. The versions after it have been undone.
+    /// The index of the present version, which `song` holds. The versions after it have been
+    /// undone.
     present: usize,
-    /// Edits that have left the history. Freeing thousands takes time, so the caller chooses when.
+    /// Edits that have been removed from the history. Freeing thousands of edits takes time, so the
+    /// caller chooses when to do it.
     pub discarded: Vec<Edit>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Version {
-    /// The edit that makes this version from its neighbour on the side of the present. Any music
-    /// that the edit stores belongs to this version. The present version's edit is empty.
+    /// The edit that produces this version from the neighbouring version that is nearer the
+    /// present. Any music that the edit stores belongs to this version. The present version's edit
+    /// is empty.
     pub edit: Edit,
     /// The takes that belong in this version, but whose end the machine has not reported yet.
     pub expected: Vec<TakeId>,
@@ -46,7 +50,8 @@ pub(super) struct Version {
     pub newest_take: Option<TakeId>,
     /// Whether this version has been saved to a file.
     pub is_saved: bool,
-    /// Tells apart the songs that have been opened. All versions of one song share its number.
+    /// Identifies the opened song that this is a version of. All versions of one song share the
+    /// number.
     pub song_number: u64,
     /// The instruments that have notes in the music that `edit` stores.
     pub instruments: InstrumentSet,
@@ -55,7 +60,7 @@ pub(super) struct Version {
 }
 
 impl Version {
-    /// Returns the version that an edit of this version starts as.
+    /// Returns the initial state of a new version that follows this one.
     fn successor(&self) -> Self {
         let Self { newest_take, song_number, .. } = *self;
         Self { expected: self.expected.clone(), newest_take, song_number, ..Self::default() }
@@ -88,7 +93,8 @@ impl History {
         &self.versions[self.present]
     }
 
-    /// Returns the present song and every version, to add notes to without making a step of undo.
+    /// Returns the present song and every version, so that notes can be added without making an
+    /// undo step.
     pub fn parts_mut(&mut self) -> (&mut Song, impl Iterator<Item = &mut Version>) {
         (&mut self.song, self.versions.iter_mut())
     }
@@ -109,8 +115,8 @@ impl History {
         self.present().has_unsaved_work(self.song.recordings().next().is_some())
     }
 
-    /// Finds the newest song that has unsaved work: the present song, or one that another was opened
-    /// over. Returns that song's last version, with its index.
+    /// Finds the newest song that has unsaved work. That is the present song, or a song that was
+    /// replaced by opening another. Returns that song's last version, with its index.
     pub fn last_unsaved(&self, is_present_unsaved: bool) -> Option<(usize, &Version)> {
         if is_present_unsaved || self.has_unsaved_work() {
             return Some((self.present, self.present()));
@@ -159,7 +165,7 @@ impl History {
         self.song = song;
         self.forget_undone(0);
         self.add_step(inverse, self.present().successor());
-        self.keep_to_limits();
+        self.enforce_limits();
         Ok(true)
     }
 
@@ -175,8 +181,8 @@ impl History {
         true
     }
 
-    /// Makes a change as a new step, but keeps what had been undone. The change holds in those
-    /// undone versions too. Returns false if it changes nothing.
+    /// Makes a change as a new step, but keeps the undone versions and applies the change to them
+    /// too. Returns false if it changes nothing.
     pub fn insert_change(&mut self, change: ParamChange) -> bool {
         let Some(inverse) = self.song.set(change).filter(|&it| it != change) else { return false };
         self.add_step(Edit::Set(inverse), self.present().successor());
@@ -186,7 +192,7 @@ impl History {
             version.edit.overwrite(change);
             version.is_saved = false;
         }
-        self.keep_to_limits();
+        self.enforce_limits();
         true
     }
 
@@ -202,7 +208,7 @@ impl History {
             let earlier = self.versions.drain(..take(&mut self.present));
             self.discarded.extend(earlier.map(|version| version.edit));
         }
-        self.keep_to_limits();
+        self.enforce_limits();
     }
 
     /// Makes a step for a take in `section`, and marks every version from that step on as expecting
@@ -223,11 +229,11 @@ impl History {
         self.add_step(inverse, self.present().successor());
         self.versions.range_mut(self.present..).for_each(|version| version.expected.push(take));
         self.go_to(present + usize::from(index <= present));
-        self.keep_to_limits();
+        self.enforce_limits();
     }
 
     /// Stops expecting a take. If the take added nothing to the song, its step is removed.
-    pub fn settle_take(&mut self, take: TakeId, was_added: bool) {
+    pub fn stop_expecting(&mut self, take: TakeId, was_added: bool) {
         let first = self.versions.iter().position(|version| version.expected.contains(&take));
         self.versions.iter_mut().for_each(|version| version.expected.retain(|&it| it != take));
         let Some(step) = first.filter(|&step| step > 0) else { return };
@@ -236,17 +242,19 @@ impl History {
             self.measure(if is_undone { step } else { step - 1 });
         } else if let Some(mut removed) = self.versions.remove(step) {
             if !is_undone {
-                // The two versions are equal, so the edit that led to the removed one serves the other.
+                // The removed version equals the one before it, so the edit that led to the removed
+                // version leads to that one too.
                 removed.edit = replace(&mut self.versions[step - 1].edit, removed.edit);
                 self.present -= 1;
                 self.measure(step - 1);
             }
             self.discarded.push(removed.edit);
         }
-        self.keep_to_limits();
+        self.enforce_limits();
     }
 
-    /// Returns the index of the version nearest to the present that has a section, looking back first.
+    /// Returns the index of the nearest version that contains `section`. Earlier versions are
+    /// searched before undone ones.
     fn nearest_with(&self, section: SectionId) -> Option<usize> {
         if self.song.section_by_id(section).is_some() {
             return Some(self.present);
@@ -260,7 +268,7 @@ impl History {
         while self.present != index {
             let next = if index < self.present { self.present - 1 } else { self.present + 1 };
             let inverse = take(&mut self.versions[next].edit).apply(&mut self.song);
-            let restore_excess = excess_of(&self.song).apply(&mut self.song);
+            let restore_excess = trim_to_limits(&self.song).apply(&mut self.song);
             // An edit fails only if it names a recording that an earlier step removed as excess.
             self.versions[self.present].edit = restore_excess.into_iter().chain(inverse).collect();
             let left = replace(&mut self.present, next);
@@ -269,7 +277,8 @@ impl History {
         }
     }
 
-    /// Adds `version` after the present one, and makes it the present. `inverse` leads back from it.
+    /// Adds `version` after the present version, and makes it the present. `inverse` is the edit
+    /// that undoes the step.
     fn add_step(&mut self, inverse: Edit, version: Version) {
         self.versions[self.present].edit = inverse;
         self.measure(self.present);
@@ -290,8 +299,9 @@ impl History {
         *instruments = edit.recordings().fold(<_>::default(), |set, it| set | it.instruments());
     }
 
-    /// Forgets the oldest versions. The last edit can always be undone, however large it is.
-    fn keep_to_limits(&mut self) {
+    /// Forgets the oldest versions until the history is within its limits. The last edit can always
+    /// be undone, however large it is.
+    fn enforce_limits(&mut self) {
         let mut bytes: usize = self.versions.iter().map(|version| version.bytes).sum();
         while self.present > 1
             && (self.versions.len() > limits::UNDO_DEPTH + 1 || bytes > limits::UNDO_BYTES)
@@ -304,11 +314,13 @@ impl History {
     }
 }
 
-/// Returns the edit that removes a song's newest recordings and notes until it is within its limits.
+/// Returns the edit that removes a song's newest recordings and notes until it is within its
+/// limits.
 ///
-/// A take is added to the stored music without a check, since only the present song's size is known.
-/// So undo or redo can lead to a song that is too large, and such a song would not load once saved.
-fn excess_of(song: &Song) -> Edit {
+/// A take is added to the stored music without a check, since only the present song's size is
+/// known. So undo or redo can lead to a song that is too large, and such a song would not load once
+/// saved.
+fn trim_to_limits(song: &Song) -> Edit {
     if song.check_size().is_ok() {
         return Edit::default();
     }

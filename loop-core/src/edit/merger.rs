@@ -13,10 +13,10 @@ use crate::{
 /// still share them afterwards, so the history does not grow by a copy for each version.
 #[derive(Default)]
 pub(super) struct Merger {
-    /// The original and the result of each merge so far, by the original's address and the number of
-    /// notes added. Holding the original keeps its address from being used again.
+    /// The content before and after each merge so far. The key is the original's address and the
+    /// number of notes added. Holding the original stops its address from being reused.
     results: HashMap<(usize, usize), (Content, Content)>,
-    /// The take's recording before it has notes, for the versions that lack that recording.
+    /// An empty recording for the take, used in the versions that lack the take's recording.
     blank: Option<Recording>,
 }
 
@@ -36,10 +36,10 @@ impl Merger {
         }
         let mut recording = section.remove(take.info.recording).unwrap_or_else(|| {
             let blank = self.blank(take);
-            blank.fit(section.cycle);
+            blank.set_cycle(section.cycle);
             blank.clone()
         });
-        self.add_notes(&mut recording, take.notes, Some(Step::Took(take.info.id)));
+        self.add_notes(&mut recording, take.notes, Some(Step::TakeAdded(take.info.id)));
         section.insert(recording);
     }
 
@@ -51,15 +51,15 @@ impl Merger {
                 && (*section, *id) == (take.info.section, take.info.recording)
             {
                 let recording = recording.get_or_insert_with(|| self.blank(take).clone());
-                self.add_notes(recording, take.notes, Some(Step::Took(take.info.id)));
+                self.add_notes(recording, take.notes, Some(Step::TakeAdded(take.info.id)));
             }
         }
         let sections = edit.sections_mut().filter(|section| section.id == take.info.section);
         sections.map(|section| self.add_to_section(section, take)).count() > 0
     }
 
-    /// Adds notes to a recording. `origin` is their take's step in the recording's lineage, unless
-    /// the lineage has that step already.
+    /// Adds notes to a recording. `origin` is the step that logs their take, or `None` if the take
+    /// is already logged.
     pub fn add_notes(&mut self, recording: &mut Recording, notes: &[Note], origin: Option<Step>) {
         let key = (recording.content.address(), notes.len());
         let (_, result) = self.results.entry(key).or_insert_with(|| {

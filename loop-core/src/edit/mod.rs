@@ -18,7 +18,7 @@ use crate::{
     song::{InstrumentSet, Song, check_count},
 };
 
-/// A slider that rests for longer begins a new step of undo.
+/// If a slider is still for longer than this, its next move begins a new undo step.
 const DRAG_SECONDS: f64 = 0.5;
 
 /// Owns the song: makes edits, undoes them, and turns the machine's takes into recordings.
@@ -26,38 +26,43 @@ const DRAG_SECONDS: f64 = 0.5;
 pub struct Editor {
     history: History,
     takes: Takes,
-    /// The sliders that have moved since any other edit, each with the second of its last move.
+    /// The sliders that have moved since the last edit of another kind, each with the time of its
+    /// last move in seconds.
     dragged: Vec<(ParamChange, f64)>,
-    /// The highest number that a recording of the open song has had, or has had set aside.
+    /// The highest recording number that has been used or reserved in the open song.
     last_recording: u32,
-    /// The same for all songs that were open before it.
+    /// The highest recording number that was used or reserved in any song that was open earlier.
     last_earlier_recording: u32,
+    /// The number of reports received from the machine.
     reports: u64,
-    unsent: bool,
+    /// Whether the machine's copy of the song is out of date.
+    needs_snapshot: bool,
     /// Whether the next snapshot is the first of an opened song.
-    opens: bool,
-    /// How many such snapshots the machine has not reported yet.
-    opening: u32,
+    opens_song: bool,
+    /// The number of snapshots that opened a song, and that the machine has not confirmed with
+    /// `Report::Opened` yet.
+    unconfirmed_opens: u32,
 }
 
 impl Editor {
-    /// The song as it is now.
+    /// Returns the current song.
     pub fn song(&self) -> &Song {
         self.history.song()
     }
 
-    /// A copy without the history, to try out reports that the machine has not made yet.
+    /// Returns a copy of the editor without its undo history. Use it to try out reports that the
+    /// machine has not made yet.
     pub fn without_history(&self) -> Self {
         let history = self.history.present_alone();
         Self { history, takes: self.takes.clone(), dragged: vec![], ..*self }
     }
 
-    /// The instruments that have notes in the song, in its history or in a take.
+    /// Returns the instruments that have notes in the song, in its history or in a take.
     pub fn instruments(&self) -> InstrumentSet {
         self.history.instruments(usize::MAX) | self.takes.instruments()
     }
 
-    /// The instruments that have notes in takes that have not ended.
+    /// Returns the instruments that have notes in takes that have not ended.
     pub fn instruments_of_takes(&self) -> InstrumentSet {
         self.takes.instruments()
     }
@@ -66,7 +71,7 @@ impl Editor {
     pub fn apply(&mut self, edit: Edit) -> Result<(), Error> {
         if self.history.push(edit)? {
             self.dragged.clear();
-            self.unsent = true;
+            self.needs_snapshot = true;
         }
         Ok(())
     }
@@ -85,7 +90,7 @@ impl Editor {
         if has_changed {
             self.dragged.retain(|&(it, moved)| !change.overrides(it) && is_moving(moved));
             self.dragged.extend(is_continuous.then_some((change, seconds)));
-            self.unsent = true;
+            self.needs_snapshot = true;
         }
         Ok(())
     }
@@ -98,7 +103,7 @@ impl Editor {
         Ok(())
     }
 
-    /// Sets numbers aside for `takes` recordings, and returns the first. A full song refuses.
+    /// Reserves numbers for `takes` recordings, and returns the first. Fails if the song is full.
     pub fn reserve_recordings(&mut self, takes: u32) -> Result<RecordingId, Error> {
         check_count("notes", self.song().note_count() + 1, limits::NOTES)?;
         let first = self.next_recording(takes)?;
@@ -107,88 +112,89 @@ impl Editor {
         Ok(first)
     }
 
-    /// Whether this number has been given to a recording, or set aside for one.
+    /// Returns whether this number has been given to a recording, or reserved for one.
     pub fn has_numbered(&self, id: RecordingId) -> bool {
         (1..=self.last_recording).contains(&id.0)
     }
 
-    /// How many notes of takes were left out because the song had reached a limit.
+    /// Returns the number of played notes that were left out because the song had reached a limit.
     pub fn unrecorded_notes(&self) -> u64 {
         self.takes.unrecorded_notes
     }
 
-    /// How many of the machine's reports it has taken in.
+    /// Returns the number of reports that the editor has received from the machine.
     pub fn reports(&self) -> u64 {
         self.reports
     }
 
-    /// Whether there is an edit to undo.
+    /// Returns whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
         self.history.can_undo()
     }
 
-    /// Whether there is an undone edit to make again.
+    /// Returns whether there is an edit to redo.
     pub fn can_redo(&self) -> bool {
         self.history.can_redo()
     }
 
-    /// Takes back the last edit, if there is one.
+    /// Undoes the last edit, if there is one.
     pub fn undo(&mut self) {
         self.takes.asked_since_undo &= !self.can_undo();
-        self.walk(History::undo);
+        self.undo_or_redo(History::undo);
     }
 
-    /// Makes the last undone edit again, if there is one.
+    /// Redoes the last undone edit, if there is one.
     pub fn redo(&mut self) {
-        self.walk(History::redo);
+        self.undo_or_redo(History::redo);
     }
 
-    /// A copy of the song for the machine, if the machine's is out of date.
+    /// Returns a copy of the song for the machine, or `None` if the machine's copy is up to date.
     pub fn take_snapshot(&mut self) -> Option<Box<Snapshot>> {
-        if !std::mem::take(&mut self.unsent) {
+        if !std::mem::take(&mut self.needs_snapshot) {
             return None;
         }
-        let opens = std::mem::take(&mut self.opens);
-        self.opening += u32::from(opens);
+        let opens_song = std::mem::take(&mut self.opens_song);
+        self.unconfirmed_opens += u32::from(opens_song);
         let present = self.history.present();
         let undone = self.takes.expected.keys().filter(|take| !present.expected.contains(take));
         Some(Box::new(Snapshot {
             song: self.song().clone(),
             reports_absorbed: self.reports,
             undone_takes: undone.copied().collect(),
-            opens,
+            opens_song,
         }))
     }
 
-    /// The edits that have left the history, for the caller to free where that holds nothing up.
+    /// Returns the edits that have been removed from the history, so that the caller can free them
+    /// where the delay does no harm.
     pub fn take_discarded(&mut self) -> Vec<Edit> {
         std::mem::take(&mut self.history.discarded)
     }
 
-    /// Applies a change that had waited for a beat. It does not clear redo, since the player may have
-    /// queued it before the undo.
+    /// Applies a change that the machine had queued for a beat. This does not clear the redo
+    /// history, because the player may have queued the change before the undo.
     fn apply_queued(&mut self, change: ParamChange) {
         if self.history.insert_change(change) {
             self.dragged.clear();
         }
-        self.unsent = true;
+        self.needs_snapshot = true;
     }
 
-    fn walk(&mut self, step: fn(&mut History)) {
+    fn undo_or_redo(&mut self, step: fn(&mut History)) {
         let song_number = self.song_number();
         step(&mut self.history);
         if self.song_number() != song_number {
             self.last_recording = self.last_recording.max(self.last_earlier_recording);
-            self.opens = true;
+            self.opens_song = true;
         }
         self.dragged.clear();
-        self.unsent = true;
+        self.needs_snapshot = true;
     }
 
     fn next_recording(&self, count: u32) -> Result<RecordingId, Error> {
         let total = self.song().recordings().count().saturating_add(count as usize);
         check_count("recordings", total, limits::RECORDINGS)?;
-        // Numbers are never used twice, so a hand-written one near the top can use them up.
+        // Numbers are never reused, so a song file with a number near `u32::MAX` can exhaust them.
         let used_up = Error::TooMany { what: "recording numbers", limit: u32::MAX as usize };
         self.last_recording.checked_add(count + 2).ok_or(used_up)?;
         Ok(RecordingId(self.last_recording + 1))

@@ -78,7 +78,8 @@ impl Edit {
 
     /// Estimates the bytes that dropping the edit would free while `song` is alive.
     pub(super) fn bytes_apart_from(&self, song: &Song) -> usize {
-        // Most stored recordings are still in the song under the same id, and need no wider search.
+        // Most stored recordings are still in the song under the same id. Only the others need to
+        // be compared with every recording.
         let differs = |stored: &&Recording| {
             !song.recording(stored.id).is_ok_and(|it| it.shared_memory() == stored.shared_memory())
         };

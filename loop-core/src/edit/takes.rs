@@ -1,8 +1,8 @@
-//! Turning the machine's reports into recordings.
+//! Turns the machine's reports into recordings.
 //!
-//! A take's step of undo is made as soon as the take is known to end, which may be before the
-//! machine has got there. So an undo straight after a stop takes back that take, and not the edit
-//! before it. The notes are filled in when the machine reports them.
+//! A take's undo step is made as soon as the take is known to be ending, which may be before the
+//! machine has ended it. So an undo straight after a stop undoes that take, and not the edit before
+//! it. The notes are added when the machine reports them.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -21,20 +21,22 @@ use crate::{
     time::{Bars, Bpm},
 };
 
-/// Ended takes that can still get a late note. More than the machine keeps open.
+/// The number of ended takes that can still receive a late note. It exceeds the number of takes
+/// that the machine tracks.
 const REMEMBERED_TAKES: usize = 1024;
 
-/// What the editor knows of the machine's takes.
+/// The editor's record of the machine's takes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Takes {
-    /// The notes so far of takes that have not ended.
+    /// The notes reported so far for each take that has not ended.
     drafts: HashMap<TakeId, Vec<Note>>,
-    /// The takes that have a step of undo, but have not been reported to end, and their sections.
+    /// The section of each take that has an undo step, but whose end has not been reported.
     pub expected: BTreeMap<TakeId, SectionId>,
     /// Each ended take, and whether the song had room for it.
     ended: BTreeMap<TakeId, bool>,
     pub unrecorded_notes: u64,
-    /// Whether a take has been asked for since the last undo. If so, its step clears redo.
+    /// Whether a take has been requested since the last undo. If so, the take's undo step clears
+    /// the redo history.
     pub asked_since_undo: bool,
 }
 
@@ -45,9 +47,10 @@ impl Takes {
 }
 
 impl Editor {
-    /// Takes in the machine's next reports. None may be skipped.
+    /// Processes the machine's next reports. Every report must be passed in, in order.
     pub fn absorb(&mut self, reports: impl IntoIterator<Item = Report>) {
-        // A lifted pedal ends many notes at once, and their recording is sorted once for all.
+        // Lifting the pedal ends many notes at once. Late notes are collected first, so that their
+        // recording is sorted only once.
         let mut late_notes = BTreeMap::<TakeId, Vec<Note>>::new();
         for report in reports {
             self.reports += 1;
@@ -57,29 +60,29 @@ impl Editor {
                     Some(false) => self.takes.unrecorded_notes += 1,
                     None => self.takes.drafts.entry(take.id).or_default().push(note),
                 },
-                Report::TakeEnded(take, resize) => self.keep(&take, resize),
+                Report::TakeEnded(take, resize) => self.commit_take(&take, resize),
                 Report::TakeCancelled(take) => drop(self.takes.drafts.remove(&take.id)),
-                Report::Opened => self.opening -= 1,
-                // The song that it was queued for is no longer open.
-                Report::ParamChanged(_) if self.opens || self.opening > 0 => {}
+                Report::Opened => self.unconfirmed_opens -= 1,
+                // The change was queued for a song that is no longer open.
+                Report::ParamChanged(_) if self.opens_song || self.unconfirmed_opens > 0 => {}
                 Report::ParamChanged(change) => self.apply_queued(change),
             }
         }
         late_notes.into_iter().for_each(|(take, notes)| self.add_late_notes(take, notes));
     }
 
-    /// Makes the step of undo for a take that is about to end, unless it has one.
+    /// Makes the undo step for a take that is about to end, unless the take already has one.
     pub fn expect(&mut self, take: &TakeInfo) {
         self.make_step(take, self.takes.asked_since_undo);
     }
 
-    /// Like [`expect`](Self::expect), for a take that is ended only to be undone. Redo brings back
-    /// the take, and then whatever had been undone before it.
+    /// Works like [`expect`](Self::expect), for a take that is being ended only so that it can be
+    /// undone. Redo restores the take, and then any edits that were undone before it.
     pub fn expect_withdrawn(&mut self, take: &TakeInfo) {
         self.make_step(take, false);
     }
 
-    /// Whether a take has its step of undo, but has not been reported to end.
+    /// Returns whether a take has its undo step, but its end has not been reported.
     pub fn expects(&self, take: &TakeInfo) -> bool {
         self.takes.expected.contains_key(&take.id)
     }
@@ -87,8 +90,8 @@ impl Editor {
     /// Removes the steps of expected takes that did not end after all.
     pub fn stop_expecting(&mut self) {
         for take in std::mem::take(&mut self.takes.expected).into_keys() {
-            self.history.settle_take(take, false);
-            self.unsent = true;
+            self.history.stop_expecting(take, false);
+            self.needs_snapshot = true;
         }
     }
 
@@ -98,8 +101,8 @@ impl Editor {
             // A take that begins just as the section changes may have been expected in the other
             // one. Its step must move to a version that has the right section.
             Some(_) => {
-                self.history.settle_take(take.id, false);
-                self.unsent = true;
+                self.history.stop_expecting(take.id, false);
+                self.needs_snapshot = true;
             }
             None => {}
         }
@@ -108,7 +111,7 @@ impl Editor {
     }
 
     /// Adds a take that has ended to every version that expects it.
-    fn keep(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
+    fn commit_take(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
         self.expect(take);
         let mut notes = self.takes.drafts.remove(&take.id).unwrap_or_default();
         let (played, room) = (notes.len(), self.room_for(take));
@@ -116,14 +119,14 @@ impl Editor {
         if room > 0 {
             self.add_take(take, notes, resize);
         }
-        self.history.settle_take(take.id, room > 0);
+        self.history.stop_expecting(take.id, room > 0);
         self.takes.unrecorded_notes += played.saturating_sub(room) as u64;
         self.takes.expected.remove(&take.id);
         if self.takes.ended.len() == REMEMBERED_TAKES {
             self.takes.ended.pop_first();
         }
         self.takes.ended.insert(take.id, room > 0);
-        self.unsent = true;
+        self.needs_snapshot = true;
     }
 
     /// Returns how many of a take's notes fit, since a song past its limits would not load again.
@@ -134,7 +137,8 @@ impl Editor {
         match section.filter(|_| self.history.present().expected.contains(&take.id)) {
             Some(section) if is_full && section.recording(take.recording).is_none() => 0,
             Some(_) => song.room_for_notes(),
-            // The take is not in the present song. The history checks the size if it comes back.
+            // The take is not in the present song. The history checks the size if undo or redo
+            // restores the take.
             None => usize::MAX,
         }
     }
@@ -170,9 +174,9 @@ impl Editor {
         }
     }
 
-    /// Adds notes that arrive after their take has ended: keys that were held past its end, or notes
-    /// that latency delayed. They are part of the take's step of undo, so they join every version
-    /// that has the take, and every copy of its recording.
+    /// Adds notes that arrive after their take has ended: keys that were held past its end, or
+    /// notes that latency delayed. They are part of the take's undo step, so they are added to
+    /// every version that has the take, and to every copy of its recording.
     fn add_late_notes(&mut self, take: TakeId, mut notes: Vec<Note>) {
         let (song, versions) = self.history.parts_mut();
         let (mut last_id, mut room) = (song.last_note_id.0, song.room_for_notes());
@@ -181,7 +185,7 @@ impl Editor {
         let mut merger = Merger::default();
         // Adds at most `room` notes. Returns how many there were to add.
         let mut add = |recording: &mut Recording, room: usize| {
-            let Some(steps) = recording.lineage().steps_since(take) else { return 0 };
+            let Some(steps) = recording.take_log().steps_since(take) else { return 0 };
             let mut edited = vec![];
             for &note in &notes {
                 apply_steps(steps, note, &mut last_id, &mut |note| edited.push(note));
@@ -204,6 +208,6 @@ impl Editor {
         }
         song.last_note_id.0 = last_id;
         self.takes.unrecorded_notes += left_out.min(notes.len()) as u64;
-        self.unsent = true;
+        self.needs_snapshot = true;
     }
 }

@@ -1,39 +1,41 @@
 use serde::{Deserialize, Serialize};
 
-use super::{TouchKind, curve::VelocityCurve, face::Face, trail::Trail};
+use super::{TouchKind, curve::VelocityCurve, face::Face, tip_path::TipPath};
 
-/// The shares of the travel at which it goes down and comes up. The gap keeps it from chattering.
+/// The fractions of its travel at which a button is pressed and released. The gap between them
+/// prevents chatter.
 const PRESS_AT: f32 = 0.7;
 const RELEASE_AT: f32 = 0.25;
-/// Metres in front of it from which a tip counts as coming from the front.
+/// The distance in metres in front of a button from which a tip counts as approaching from the
+/// front.
 const FRONT: f32 = 0.002;
-/// Metres that a tip may stray past the edge without slipping off.
+/// The distance in metres that a tip may stray past the edge without slipping off.
 const EDGE: f32 = 0.004;
 
 /// A key or a button, which moves as it is pushed from the front.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Button {
-    /// Its shape and place at rest.
+    /// The button's shape, and its position at rest.
     pub face: Face,
-    /// How far it goes in, from 0.004 metres.
+    /// The distance in metres that the button can be pushed in. It is at least 0.004.
     #[serde(default = "Button::default_travel")]
     pub travel: f32,
-    /// How hard it sounds for a speed.
+    /// The curve that converts the tip's speed to a velocity.
     #[serde(default = "Button::default_curve")]
     pub curve: VelocityCurve,
 }
 
-/// One stick's dealings with one button.
+/// The state of one stick's contact with one button.
 #[derive(Debug, Default)]
-pub(super) struct Push {
+pub(super) struct PressState {
     in_front: bool,
     touching: bool,
     pub down: bool,
 }
 
 impl Button {
-    /// A button with a centimetre of travel and a curve for fingers.
+    /// Creates a button with a centimetre of travel and a velocity curve that suits fingers.
     pub fn new(face: Face) -> Self {
         Self { face, travel: Self::default_travel(), curve: Self::default_curve() }
     }
@@ -47,20 +49,20 @@ impl Button {
     }
 }
 
-impl Push {
-    /// Follows the trail's last step, and tells of this stick's own presses and releases.
+impl PressState {
+    /// Processes the path's last step, and calls `touch` for each press or release by this stick.
     pub fn follow(
         &mut self,
         button: &Button,
-        trail: &Trail,
+        path: &TipPath,
         mut touch: impl FnMut(f64, TouchKind),
     ) {
-        let (now, tip) = trail.last();
-        if let Some(crossing) = trail.descent_through(0.0).filter(|_| self.in_front) {
+        let (now, tip) = path.last();
+        if let Some(crossing) = path.descent_through(0.0).filter(|_| self.in_front) {
             self.in_front = false;
             self.touching = button.face.covers(crossing.point, 0.0);
         }
-        let bottom = trail.descent_through(-PRESS_AT * button.travel);
+        let bottom = path.descent_through(-PRESS_AT * button.travel);
         if let Some(crossing) = bottom.filter(|_| self.touching && !self.down) {
             self.down = true;
             let velocity = button.curve.velocity(crossing.speed);
@@ -72,19 +74,20 @@ impl Push {
         let top = -RELEASE_AT * button.travel;
         if self.down && (!self.touching || tip.y >= top) {
             self.down = false;
-            let time = trail.ascent_through(top).map_or(now, |crossing| crossing.time);
+            let time = path.ascent_through(top).map_or(now, |crossing| crossing.time);
             touch(time, TouchKind::Release);
         }
     }
 
-    /// The tip got here by no known way. A key that is down stays so if the tip is still in it.
+    /// Resets the approach after a gap or a jump in the tracking. A button that is down stays down
+    /// if the tip is still inside it.
     pub fn forget_approach(&mut self) {
         (self.in_front, self.touching) = (false, self.down);
     }
 
-    /// How far this stick has pushed the button in.
-    pub fn depth(&self, button: &Button, trail: &Trail) -> Option<f32> {
-        let depth = -trail.last().1.y;
+    /// Returns how far this stick has pushed the button in, or `None` if it is not touching.
+    pub fn depth(&self, button: &Button, path: &TipPath) -> Option<f32> {
+        let depth = -path.last().1.y;
         (self.touching && depth >= 0.0).then(|| depth.min(button.travel))
     }
 }

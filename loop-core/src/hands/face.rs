@@ -3,19 +3,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
-/// Far enough for any world in which `f32` still tells millimetres apart, and then some.
+/// The largest coordinate, in metres. It is well beyond the distance at which an `f32` can still
+/// resolve a millimetre.
 const FURTHEST: f32 = 1e6;
 
-/// The flat front of a pad or a button, and where it is.
+/// The flat front of a pad or a button, with its position and orientation.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Face {
-    /// Its outline.
+    /// The face's outline.
     pub shape: Shape,
-    /// Its centre.
+    /// The position of the face's centre.
     #[serde(default)]
     pub position: [f32; 3],
-    /// How it is turned from facing +Y, as a quaternion's x, y, z and w.
+    /// The face's rotation from facing +Y, as a quaternion's x, y, z and w.
     #[serde(default = "unturned")]
     pub orientation: [f32; 4],
 }
@@ -34,22 +35,22 @@ fn unturned() -> [f32; 4] {
 }
 
 impl Face {
-    /// A disc at the origin, facing up.
+    /// Creates a disc at the origin, facing up.
     pub fn disc(radius: f32) -> Self {
         Self { shape: Shape::Disc(radius), position: [0.0; 3], orientation: unturned() }
     }
 
-    /// A rectangle at the origin, facing up.
+    /// Creates a rectangle at the origin, facing up.
     pub fn rectangle(width: f32, depth: f32) -> Self {
         Self { shape: Shape::Rectangle(width, depth), ..Self::disc(0.0) }
     }
 
-    /// The same face with its centre here.
+    /// Returns the same face with its centre at `position`.
     pub fn at(self, position: impl Into<mint::Point3<f32>>) -> Self {
         Self { position: position.into().into(), ..self }
     }
 
-    /// The same face turned this way.
+    /// Returns the same face with this orientation.
     pub fn turned(self, orientation: impl Into<mint::Quaternion<f32>>) -> Self {
         Self { orientation: orientation.into().into(), ..self }
     }
@@ -63,8 +64,9 @@ impl Face {
         check_position(self.position)
     }
 
-    /// A point in the face's own frame, where Y is the height above it.
-    pub(super) fn localise(&self, point: Vec3) -> Vec3 {
+    /// Converts a world point to the face's local coordinates, in which Y is the height above the
+    /// face.
+    pub(super) fn local_point(&self, point: Vec3) -> Vec3 {
         self.rotation().inverse() * (point - Vec3::from(self.position))
     }
 
@@ -72,7 +74,7 @@ impl Face {
         self.rotation() * local + Vec3::from(self.position)
     }
 
-    /// Whether a local point is over or under the face, or within `margin` of its edge.
+    /// Returns whether a local point is over or under the face, or within `margin` of its edge.
     pub(super) fn covers(&self, local: Vec3, margin: f32) -> bool {
         let [x, z] = self.half_size().map(|half| half + margin);
         match self.shape {

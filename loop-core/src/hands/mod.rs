@@ -1,9 +1,7 @@
 //! Playing with tracked hands: sticks that strike pads and press buttons.
 //!
-//! Lengths are metres and times are seconds. A surface's front is its local +Y, so one that is not
-//! turned lies flat and faces up. Each frame, move the surfaces and then the sticks.
-//!
-//! Thread: game. Imports: `song`.
+//! Lengths are in metres and times are in seconds. A surface's front is its local +Y, so a surface
+//! that is not rotated is flat and faces up. In each frame, move the surfaces and then the sticks.
 //!
 //! Thread: game. Imports: `song`.
 //!
@@ -27,7 +25,7 @@ mod face;
 mod pad;
 mod rebound;
 mod surfaces;
-mod trail;
+mod tip_path;
 
 pub use button::Button;
 pub use curve::VelocityCurve;
@@ -38,7 +36,7 @@ pub use surfaces::{Surface, Surfaces};
 
 use crate::song::Velocity;
 
-/// One of the pads and buttons of a [`Surfaces`].
+/// Identifies a pad or a button in a [`Surfaces`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SurfaceId(u32);
 
@@ -49,36 +47,36 @@ pub struct SurfaceId(u32);
 #[serde(transparent)]
 pub struct StickId(pub u8);
 
-/// Something that a stick did to a surface.
+/// A strike, a press or a release that a stick made on a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
-    /// When, which is between two frames.
+    /// The time of the touch in seconds, interpolated between two frames.
     pub time: f64,
-    /// With what.
+    /// The stick that made the touch.
     pub stick: StickId,
-    /// To what.
+    /// The surface that was touched.
     pub surface: SurfaceId,
-    /// What.
+    /// The kind of touch.
     pub kind: TouchKind,
 }
 
-/// What a stick did.
+/// The kinds of [`Touch`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TouchKind {
-    /// It struck a pad.
+    /// The stick struck a pad.
     Strike {
-        /// From its speed into the pad.
+        /// The velocity, from the stick's speed into the pad.
         velocity: Velocity,
-        /// The pad's local X and Z, from -1 to 1 at its edges.
+        /// The point of impact in the pad's local X and Z, each from -1 to 1 between the edges.
         place: [f32; 2],
-        /// 0 for the stroke itself, then 1, 2… for its rebounds.
+        /// The number of the bounce: 0 for the stroke itself, then 1, 2… for its rebounds.
         bounce: u32,
     },
-    /// It pushed a button down.
+    /// The stick pushed a button down.
     Press {
-        /// From its speed into the button.
+        /// The velocity, from the stick's speed into the button.
         velocity: Velocity,
     },
-    /// The last stick on a button let it up.
+    /// The last stick that held a button down released it.
     Release,
 }

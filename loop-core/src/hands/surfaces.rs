@@ -4,26 +4,26 @@ use glam::Vec3;
 
 use super::{
     StickId, SurfaceId, Touch, TouchKind,
-    button::{Button, Push},
+    button::{Button, PressState},
     face::{Face, check_position},
-    pad::{Pad, Stroke},
-    trail::Trail,
+    pad::{Pad, StrokeState},
+    tip_path::TipPath,
 };
 use crate::Error;
 
-/// Something to play on.
+/// A pad or a button.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Surface {
-    /// It is struck.
+    /// A surface that is struck.
     Pad(Pad),
-    /// It is pressed and released.
+    /// A surface that is pressed and released.
     Button(Button),
 }
 
 /// The pads and buttons of a scene, and what each stick is doing to each.
 ///
-/// A stick is followed in each surface's own frame, so a pad that swings into a still stick is
-/// struck too. A gap in the tracking, or a jump that no arm could make, strikes nothing.
+/// A stick is tracked in each surface's local coordinates, so a pad that swings into a still stick
+/// is struck too. A gap in the tracking, or a jump that no arm could make, strikes nothing.
 #[derive(Debug, Default)]
 pub struct Surfaces {
     surfaces: BTreeMap<SurfaceId, Tracked>,
@@ -40,9 +40,9 @@ struct Tracked {
 
 #[derive(Debug, Default)]
 struct Contact {
-    trail: Trail,
-    stroke: Stroke,
-    push: Push,
+    path: TipPath,
+    stroke: StrokeState,
+    push: PressState,
 }
 
 impl Surfaces {
@@ -55,12 +55,12 @@ impl Surfaces {
         Ok(SurfaceId(self.added))
     }
 
-    /// Takes a surface away, and says whether it was a button that was down.
+    /// Removes a surface, and returns whether it was a button that was down.
     pub fn remove(&mut self, id: SurfaceId) -> bool {
         self.surfaces.remove(&id).is_some_and(|tracked| tracked.is_down())
     }
 
-    /// Moves a surface to where it is on the frame whose sticks come next.
+    /// Moves a surface. Call this before moving the sticks for the same frame.
     pub fn move_surface(
         &mut self,
         id: SurfaceId,
@@ -76,9 +76,11 @@ impl Surfaces {
         Ok(())
     }
 
-    /// Gives a stick's position at a time, and returns what it did since its last, in order.
+    /// Sets a stick's position at a time. Returns the touches that the stick made since its
+    /// previous position, in order of time.
     ///
-    /// A time that is not after the last is passed over: trackers repeat their samples.
+    /// A sample that is not later than the previous one is ignored, because trackers repeat their
+    /// samples.
     pub fn move_stick(
         &mut self,
         stick: StickId,
@@ -100,8 +102,8 @@ impl Surfaces {
         Ok(&self.touches)
     }
 
-    /// Says that a stick is no longer tracked, or is about to be teleported. Returns the releases
-    /// of the buttons that it held.
+    /// Forgets a stick that is no longer tracked, or is about to be teleported. Returns the
+    /// releases of the buttons that it held.
     pub fn lose_stick(&mut self, stick: StickId, time: f64) -> &[Touch] {
         self.touches.clear();
         self.sticks.remove(&stick);
@@ -115,7 +117,8 @@ impl Surfaces {
         &self.touches
     }
 
-    /// Where to draw a stick's tip: where it is, or on or bouncing above what it has sunk into.
+    /// Returns the position at which to draw a stick's tip. This is the tracked position, unless
+    /// the tip is inside a surface. Then the tip is drawn on that surface, or bouncing above it.
     pub fn drawn_tip(&self, stick: StickId) -> Option<mint::Point3<f32>> {
         let &(_, tip) = self.sticks.get(&stick)?;
         let held_up = self.surfaces.values().filter_map(|tracked| tracked.drawn_tip(stick));
@@ -123,13 +126,13 @@ impl Surfaces {
         Some(first_met.unwrap_or(tip).to_array().into())
     }
 
-    /// How far a button is pushed in, in metres, for drawing it.
+    /// Returns how far a button is pushed in, in metres, for drawing it.
     pub fn depth(&self, id: SurfaceId) -> f32 {
         let Some(Tracked { surface: Surface::Button(button), contacts }) = self.surfaces.get(&id)
         else {
             return 0.0;
         };
-        contacts.values().filter_map(|it| it.push.depth(button, &it.trail)).fold(0.0, f32::max)
+        contacts.values().filter_map(|it| it.push.depth(button, &it.path)).fold(0.0, f32::max)
     }
 }
 
@@ -147,15 +150,15 @@ impl Tracked {
                 touch(time, kind);
             }
         };
-        let Contact { trail, stroke, push } = self.contacts.entry(stick).or_default();
-        let local = self.surface.face().localise(tip);
-        if !trail.extend(time, local) {
-            *stroke = Stroke::default();
+        let Contact { path, stroke, push } = self.contacts.entry(stick).or_default();
+        let local = self.surface.face().local_point(tip);
+        if !path.extend(time, local) {
+            *stroke = StrokeState::default();
             push.forget_approach();
         }
         match &self.surface {
-            Surface::Pad(pad) => stroke.follow(pad, trail, &mut touch),
-            Surface::Button(button) => push.follow(button, trail, &mut touch),
+            Surface::Pad(pad) => stroke.follow(pad, path, &mut touch),
+            Surface::Button(button) => push.follow(button, path, &mut touch),
         }
     }
 
@@ -164,11 +167,11 @@ impl Tracked {
     }
 
     fn drawn_tip(&self, stick: StickId) -> Option<Vec3> {
-        let Contact { trail, stroke, push } = self.contacts.get(&stick)?;
-        let (time, local) = trail.last();
+        let Contact { path, stroke, push } = self.contacts.get(&stick)?;
+        let (time, local) = path.last();
         let height = match &self.surface {
             Surface::Pad(_) => stroke.drawn_height(time)?,
-            Surface::Button(button) => -push.depth(button, trail)?,
+            Surface::Button(button) => -push.depth(button, path)?,
         };
         Some(self.surface.face().world_point(local.with_y(height)))
     }

@@ -1,11 +1,11 @@
-//! Play, pause, stop, seek and section changes, now or on a boundary.
+//! Play, pause, stop, seek and section changes, made at once or on a beat, a bar or a cycle.
 
 use super::{
     Machine,
     command::{Change, When},
-    score::Amendment,
-    sink::{MachineEvent, Out, Report},
-    transport::Motion,
+    sink::{MachineEvent, Report, SinkWriter},
+    song_copy::LocalEdit,
+    transport::PlayState,
 };
 use crate::{
     SectionId,
@@ -13,21 +13,31 @@ use crate::{
 };
 
 impl Machine {
-    pub(super) fn request(&mut self, when: When, change: Change, heard: Moment, out: &mut Out) {
+    /// Queues a change in place of any that it overrides. The change is made at once if the loop is
+    /// not playing or the queue is full.
+    pub(super) fn request(
+        &mut self,
+        when: When,
+        change: Change,
+        heard: Moment,
+        out: &mut SinkWriter,
+    ) {
         let transport = &mut self.transport;
         transport.queue.retain(|(_, queued)| !change.overrides(*queued));
         let waits = when != When::Now && transport.is_looping();
         if !(waits && transport.queue.try_push((when, change)).is_ok()) {
-            // On a boundary it is different: the take that is due there begins after the jump.
+            // A queued jump needs no flush, because a take that is due on the same boundary begins
+            // after the jump.
             if matches!(change, Change::Seek(_)) || change.is_switch() {
-                self.secure_played_notes(out);
+                self.flush_waiting_notes(out);
             }
             self.apply(change, self.moment(), heard, out);
         }
     }
 
-    /// Wraps the cycle and makes the changes that waited for the cursor's beat, if it is on one.
-    pub(super) fn cross_boundary(&mut self, moment: Moment, out: &mut Out) {
+    /// Handles the beat at the cursor, if there is one: wraps the cycle at its end, and applies the
+    /// changes that were queued for that beat.
+    pub(super) fn cross_boundary(&mut self, moment: Moment, out: &mut SinkWriter) {
         let cursor = self.transport.cursor;
         let mut boundaries = [When::NextCycle, When::NextBar, When::NextBeat].into_iter();
         let counting_in = self.transport.position() < Ticks::ZERO;
@@ -41,7 +51,7 @@ impl Machine {
         self.apply_queued(boundary, moment, out);
     }
 
-    fn apply_queued(&mut self, boundary: When, moment: Moment, out: &mut Out) {
+    fn apply_queued(&mut self, boundary: When, moment: Moment, out: &mut SinkWriter) {
         while let Some(index) = self.transport.queue.iter().position(|(when, _)| *when <= boundary)
         {
             let (_, change) = self.transport.queue.remove(index);
@@ -49,13 +59,14 @@ impl Machine {
         }
     }
 
-    fn wrap(&mut self, moment: Moment, out: &mut Out) {
+    /// Begins the next cycle, and then stops or follows the arrangement if either is due.
+    fn wrap(&mut self, moment: Moment, out: &mut SinkWriter) {
         let transport = &mut self.transport;
         transport.downbeat = transport.cursor;
         transport.cycles_played += 1;
         transport.cycles_left = transport.cycles_left.map(|left| left.saturating_sub(1));
         let overruled = transport.queue.iter().any(|(_, change)| change.is_switch());
-        let arranged = !overruled && !self.score.song().arrangement().steps.is_empty();
+        let arranged = !overruled && !self.song_copy.song().arrangement().steps.is_empty();
         if transport.cycles_left == Some(0) {
             self.stop(moment, moment, out);
         } else if let (true, Some(played)) = (arranged, &mut transport.arranged) {
@@ -67,7 +78,7 @@ impl Machine {
         }
     }
 
-    fn apply(&mut self, change: Change, moment: Moment, heard: Moment, out: &mut Out) {
+    fn apply(&mut self, change: Change, moment: Moment, heard: Moment, out: &mut SinkWriter) {
         match change {
             Change::Play if self.transport.is_free() => self.resume_free_take(heard, out),
             Change::Play => self.play(moment, Ticks::ZERO, out),
@@ -96,24 +107,26 @@ impl Machine {
             Change::FinishTake => self.finish_take(heard, out),
             Change::Set(change) => {
                 let report = out.report(Report::ParamChanged(change));
-                self.remix(out, |machine| machine.score.amend(report, Amendment::Set(change)));
-                self.follow_score(moment, out);
+                self.edit_and_signal_mixes(out, |machine| {
+                    machine.song_copy.apply_local_edit(report, LocalEdit::Set(change))
+                });
+                self.sync_with_song(moment, out);
             }
         }
     }
 
-    /// Starts or resumes. From a stop, `count_in` passes before the first downbeat.
-    pub(super) fn play(&mut self, moment: Moment, count_in: Ticks, out: &mut Out) {
-        let position = match self.transport.span.motion {
-            Motion::Looping { .. } | Motion::Free | Motion::FreePaused { .. } => return,
-            Motion::Paused { position } => position,
-            Motion::Stopped => {
+    /// Starts or resumes the loop. From a stop, the first downbeat comes after `count_in`.
+    pub(super) fn play(&mut self, moment: Moment, count_in: Ticks, out: &mut SinkWriter) {
+        let position = match self.transport.span.state {
+            PlayState::Looping { .. } | PlayState::Free | PlayState::FreePaused { .. } => return,
+            PlayState::Paused { position } => position,
+            PlayState::Stopped => {
                 self.enter_arrangement(moment, out);
                 Ticks::ZERO - count_in
             }
         };
         let transport = &mut self.transport;
-        let (downbeat, paused) = (transport.downbeat, transport.span.motion != Motion::Stopped);
+        let (downbeat, paused) = (transport.downbeat, transport.span.state != PlayState::Stopped);
         transport.loop_from(moment, position);
         let pause = if paused { transport.downbeat - downbeat } else { Ticks::ZERO };
         transport.paused_for += pause;
@@ -121,32 +134,33 @@ impl Machine {
         out.event(MachineEvent::Play);
     }
 
-    fn pause(&mut self, moment: Moment, heard: Moment, out: &mut Out) {
+    fn pause(&mut self, moment: Moment, heard: Moment, out: &mut SinkWriter) {
         if self.transport.is_looping() {
-            self.secure_played_notes(out);
+            self.flush_waiting_notes(out);
             let position = self.transport.position();
-            self.transport.pause_lead = self.transport.tick_at(moment) - self.transport.cursor;
-            self.transport.change(moment, |span| span.motion = Motion::Paused { position });
+            self.transport.pause_offset = self.transport.tick_at(moment) - self.transport.cursor;
+            self.transport.change(moment, |span| span.state = PlayState::Paused { position });
             self.release_replayed(out);
             self.recorder.cut_held_notes(self.transport.tick_at(heard), out);
             out.event(MachineEvent::Pause);
         }
     }
 
-    /// Stops, and leaves replayed notes to reach their ends. What was queued happens now.
-    pub(super) fn stop(&mut self, moment: Moment, heard: Moment, out: &mut Out) {
+    /// Stops the loop, and lets replayed notes play to their ends. Queued switches and settings are
+    /// applied at once, and other queued changes are dropped.
+    pub(super) fn stop(&mut self, moment: Moment, heard: Moment, out: &mut SinkWriter) {
         let was_free = self.transport.is_free();
         if was_free {
             self.cut_free_take(heard, out);
         }
-        self.secure_played_notes(out);
+        self.flush_waiting_notes(out);
         self.recorder.stop(self.transport.tick_at(heard), &self.transport, out);
         let transport = &mut self.transport;
-        if transport.span.motion != Motion::Stopped {
-            transport.change(moment, |span| span.motion = Motion::Stopped);
+        if transport.span.state != PlayState::Stopped {
+            transport.change(moment, |span| span.state = PlayState::Stopped);
             out.event(MachineEvent::Stop);
         }
-        transport.break_off();
+        transport.start_epoch();
         transport.cycles_played = 0;
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
@@ -154,27 +168,28 @@ impl Machine {
             change.is_switch() || matches!(change, Change::Set(_) | Change::Metronome(_))
         });
         if was_free {
-            self.follow_score(moment, out);
+            self.sync_with_song(moment, out);
         }
         self.apply_queued(When::NextCycle, moment, out);
     }
 
     fn arranged_section(&self) -> Option<SectionId> {
-        let song = self.score.song();
+        let song = self.song_copy.song();
         let name = song.arrangement().section_after(self.transport.arranged?)?;
         song.sections.iter().find(|section| section.name == *name).map(|section| section.id)
     }
 
-    fn enter_arrangement(&mut self, moment: Moment, out: &mut Out) {
+    fn enter_arrangement(&mut self, moment: Moment, out: &mut SinkWriter) {
         if let Some(section) = self.arranged_section() {
             self.switch(section, moment, out);
         }
     }
 
-    /// Enters a section's first bar at the same place in the bar, so the pulse never stumbles.
-    fn switch(&mut self, id: SectionId, moment: Moment, out: &mut Out) {
+    /// Switches to a section's first bar. The position within the bar is kept, so that the beat
+    /// stays regular.
+    fn switch(&mut self, id: SectionId, moment: Moment, out: &mut SinkWriter) {
         self.finish_free_take(moment, out);
-        let Some(cycle) = self.score.section(id).map(|section| section.cycle) else { return };
+        let Some(cycle) = self.song_copy.section(id).map(|section| section.cycle) else { return };
         let position = self.transport.position();
         let entry = position.min(position.wrapped(cycle.meter.bar()));
         let changed = id != self.transport.section();
@@ -187,48 +202,48 @@ impl Machine {
         }
     }
 
-    fn jump(&mut self, position: Ticks, moment: Moment, out: &mut Out) {
+    fn jump(&mut self, position: Ticks, moment: Moment, out: &mut SinkWriter) {
         self.release_replayed(out);
-        self.transport.break_off();
+        self.transport.start_epoch();
         self.reposition(position, moment, out);
     }
 
-    fn reposition(&mut self, position: Ticks, moment: Moment, out: &mut Out) {
+    fn reposition(&mut self, position: Ticks, moment: Moment, out: &mut SinkWriter) {
         let transport = &mut self.transport;
-        match transport.span.motion {
-            Motion::Looping { .. } => transport.place(moment, position),
-            Motion::Stopped if position == Ticks::ZERO => {}
-            _ => transport.change(moment, |span| span.motion = Motion::Paused { position }),
+        match transport.span.state {
+            PlayState::Looping { .. } => transport.set_position(moment, position),
+            PlayState::Stopped if position == Ticks::ZERO => {}
+            _ => transport.change(moment, |span| span.state = PlayState::Paused { position }),
         }
         self.recorder.interrupt(&self.transport, out);
     }
 
-    /// Brings the transport into line with a song that has been edited.
-    pub(super) fn follow_score(&mut self, moment: Moment, out: &mut Out) {
+    /// Updates the transport and the recorder after the song has been edited.
+    pub(super) fn sync_with_song(&mut self, moment: Moment, out: &mut SinkWriter) {
         self.transport.queue.retain(|(_, change)| match change {
-            Change::Switch(section) => self.score.section(*section).is_some(),
+            Change::Switch(section) => self.song_copy.section(*section).is_some(),
             _ => true,
         });
-        self.recorder.follow_transposition(&self.score);
-        let tempo = self.score.song().tempo;
+        self.recorder.follow_transposition(&self.song_copy);
+        let tempo = self.song_copy.song().tempo;
         if tempo != self.transport.tempo() {
             let scale = tempo.get() / self.transport.tempo().get();
-            self.recorder.keep_put_off_notes(&self.transport, out);
+            self.recorder.add_deferred_notes(&self.transport, out);
             self.rescale_takes(self.transport.tick_at(moment), scale);
             self.recorder.follow_tempo(tempo);
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));
             out.event(MachineEvent::Tempo(tempo));
         }
-        let cycle = self.score.section(self.transport.section()).map(|section| section.cycle);
+        let cycle = self.song_copy.section(self.transport.section()).map(|section| section.cycle);
         if cycle != Some(self.transport.span.cycle) {
-            self.secure_played_notes(out);
+            self.flush_waiting_notes(out);
         }
         match cycle {
             None => {
                 if self.transport.is_free() {
                     self.withdraw_take(moment, out);
                 }
-                self.switch(self.score.song().sections[0].id, moment, out);
+                self.switch(self.song_copy.song().sections[0].id, moment, out);
             }
             Some(cycle) if cycle != self.transport.span.cycle => {
                 let position = self.transport.position();

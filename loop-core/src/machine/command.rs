@@ -1,4 +1,4 @@
-//! What goes into the machine.
+//! The machine's inputs: commands and snapshots.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,36 +10,36 @@ use crate::{
     time::{Cycle, Phase, Ticks},
 };
 
-/// Something for the machine to do.
+/// An instruction to the machine.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     /// Starts a live note.
     Start(LiveNote),
-    /// Lets go of a key.
+    /// Releases a key.
     Release(NoteId),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(InstrumentId, bool),
-    /// Makes a change now, or queues it in place of any other of its kind.
+    /// Makes a change at once, or queues it. It replaces any queued change of the same kind.
     Change(When, Change),
-    /// Forgets the queued section switch.
+    /// Cancels the queued section switch.
     CancelSwitch,
-    /// Forgets every queued change.
+    /// Cancels every queued change.
     CancelQueued,
-    /// Arms for takes, whose recordings are numbered from the one given.
+    /// Arms the recorder for a series of takes. Their recordings are numbered from the given id.
     Record(TakePlan, RecordingId),
-    /// Disarms, and throws away the take in progress.
+    /// Disarms the recorder, and discards the take in progress.
     CancelTake,
     /// Like [`CancelTake`](Self::CancelTake), but the take is reported as ended, so that the editor
     /// can keep it in the history.
     WithdrawTake,
-    /// Keeps the remembered live notes on these instruments out of any later capture.
+    /// Excludes the live notes played so far on these instruments from any later capture.
     ForgetNotes(InstrumentSet),
     /// Turns the last cycle's worth of unrecorded live notes into this recording.
     Capture(RecordingId),
 }
 
 impl Command {
-    /// Whether it is the player's note or pedal.
+    /// Returns whether the command is one of the player's notes or pedals.
     pub(crate) fn is_live(self) -> bool {
         matches!(self, Self::Start(_) | Self::Release(_) | Self::Pedal(..))
     }
@@ -48,40 +48,41 @@ impl Command {
 /// A note from the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LiveNote {
-    /// Chosen by the caller, and below 2⁶³: the machine numbers replayed notes from there.
+    /// An id that the caller chooses. It must be below 2⁶³, where the ids of replayed notes begin.
     pub id: NoteId,
-    /// What it is played on.
+    /// The instrument that plays the note.
     pub instrument: InstrumentId,
-    /// Which key or drum.
+    /// The note's key or drum.
     pub key: Key,
-    /// How hard.
+    /// How hard the note is played.
     pub velocity: Velocity,
-    /// Whether it lasts until a [`Command::Release`].
+    /// Whether the note lasts until a [`Command::Release`].
     pub sustained: bool,
-    /// Whether transposing applies to its instrument.
+    /// Whether transposing applies to the note's instrument.
     pub pitched: bool,
 }
 
 /// A change that can wait for a beat, a bar or a cycle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
-    /// Plays from where the machine stands.
+    /// Plays from the current position.
     Play,
-    /// Halts and keeps the place.
+    /// Halts the loop and keeps its position.
     Pause,
-    /// Halts and goes back to the start.
+    /// Halts the loop and returns to the start.
     Stop,
     /// Stops after this many cycles, counting the present one. Their last notes play out.
     StopAfter(u32),
-    /// Jumps to a place in the cycle.
+    /// Jumps to a position in the cycle.
     Seek(Phase),
-    /// Leaves the arrangement and enters a section's first bar, at the same place in the bar.
+    /// Stops following the arrangement, and switches to a section's first bar at the same position
+    /// within the bar.
     Switch(SectionId),
     /// Follows the arrangement from its first step.
     Arrange,
     /// Turns the click on or off.
     Metronome(bool),
-    /// Ends the take in progress, keeps it and disarms.
+    /// Ends the take in progress, keeps its notes and disarms the recorder.
     FinishTake,
     /// Sets the tempo, or a parameter of a recording.
     Set(ParamChange),
@@ -92,6 +93,7 @@ impl Change {
         matches!(self, Self::Switch(_) | Self::Arrange)
     }
 
+    /// R whether this change replaces `other` in the queue.
     pub(super) fn overrides(self, other: Self) -> bool {
         match (self, other) {
             (Self::Set(this), Self::Set(that)) => this.overrides(that),
@@ -101,39 +103,56 @@ impl Change {
     }
 }
 
-/// When something happens. Unless the loop is playing, every one of these means now.
+/// The time at which a change or a take starts. If the loop is not playing, every variant means at
+/// once.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum When {
     /// At once.
     #[default]
     Now,
-    /// On the next tick of the metronome.
+    /// On the next beat.
     NextBeat,
     /// On the first beat of the next bar.
     NextBar,
-    /// When `t` next comes round to 0.
+    /// At the start of the next cycle, when `t` returns to 0.
     NextCycle,
 }
 
-/// How to record. The default is one take of the next cycle.
+/// The settings for a take or a series of takes. The default is one take of the next cycle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TakePlan {
-    /// When the take begins. It lasts one cycle from there.
+    /// The time at which the take begins. It lasts one cycle, so a take that begins partway through
+    /// the cycle continues across the cycle's end.
     pub when: When,
-    /// Begins with the first note instead, and starts a stopped loop there.
+    /// Whether the take begins with the player's first note instead. That note also starts a
+    /// stopped loop.
     pub on_first_note: bool,
-    /// Bars of clicks before it begins, even with the metronome off.
+    /// The number of bars of clicks before the take, which sound even if the metronome is off. The
+    /// count-in continues through a seek or a section switch.
     pub count_in: u8,
-    /// How many takes to make in a row. Empty ones do not count.
+    /// The number of consecutive takes to make. Each becomes its own recording, and empty takes do
+    /// not count.
+    ///
+    /// A note in the last 50 ms of a take stays in that take. If it would be that take's only note,
+    /// it becomes the downbeat of the next take instead.
     pub takes: u32,
-    /// Adds the notes to this recording rather than making a new one.
+    /// A recording to add the notes to, instead of making a new one. If that recording is not in
+    /// the section where the take starts, the notes make a new recording.
+    ///
+    /// The new notes replay at the pitch that was played, whatever the recording's transposition.
+    /// If storing them that way would leave MIDI's range, they are moved by octaves.
     pub overdub: Option<RecordingId>,
-    /// Quantises the new recording.
+    /// The quantising settings for the new recording.
     pub quantize: Option<Quantize>,
-    /// Begins at once and runs until it is finished; its length then sets the bars and the tempo.
+    /// Whether this is a free take, which begins at once and runs until it is finished. Its length
+    /// then sets the section's bars and the tempo: it becomes 1, 2, 4, 8… bars, whichever changes
+    /// the tempo least.
+    ///
+    /// A free take lasts ten minutes at most, and needs an empty section.
     pub free: bool,
-    /// Takes no note for an early downbeat. For a player that is never early, such as a file.
+    /// Whether to turn off the rule that a slightly early note counts as the downbeat. Use this for
+    /// a source that is never early, such as a file.
     pub exact: bool,
 }
 
@@ -168,10 +187,10 @@ impl From<When> for TakePlan {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub(crate) song: Song,
-    /// How many of the machine's reports the song reflects.
+    /// The number of the machine's reports that the editor had applied to `song`.
     pub(crate) reports_absorbed: u64,
     /// The takes that were undone before the editor had their reports. They must not sound.
     pub(crate) undone_takes: Vec<TakeId>,
-    /// Whether it is the first of a song that has just been opened.
-    pub(crate) opens: bool,
+    /// Whether this is the first snapshot of a song that has just been opened.
+    pub(crate) opens_song: bool,
 }

@@ -31,7 +31,7 @@ impl Machine {
 
     /// Makes the machine signal the starts of replayed notes from now on, but not their releases.
     pub(crate) fn replay_starts_only(&mut self) {
-        (self.replay, self.quiet_until) = (Replay::Starts, None);
+        (self.replay, self.next_due_tick) = (Replay::Starts, None);
     }
 
     /// Ends the take in progress and every held note at `heard`, and reports them all.

@@ -3,9 +3,9 @@
 use super::{
     Machine,
     command::LiveNote,
-    recorder::Run,
-    sink::{Out, PlayedNote},
-    sounding::{End, Entry},
+    recorder::LoopRun,
+    sink::{PlayedNote, SinkWriter},
+    sounding::{End, SoundingNote},
 };
 use crate::{
     InstrumentId, NoteId,
@@ -14,17 +14,22 @@ use crate::{
 };
 
 impl Machine {
-    pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut Out) {
+    pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut SinkWriter) {
         let LiveNote { id, instrument, key, velocity, sustained, .. } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
         self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
         if self.pedals[usize::from(instrument.0)] {
-            self.lift(instrument, heard, out, |other| other == key);
+            self.release_pedalled(instrument, heard, out, |other| other == key);
         }
 
         let note = PlayedNote { id, instrument, key, velocity, sustained, recording: None };
         let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
-        self.sounding.start(Entry { note, start, end }, Volume::default(), Pan::default(), out);
+        self.sounding.start(
+            SoundingNote { note, start, end },
+            Volume::default(),
+            Pan::default(),
+            out,
+        );
 
         let starts_take = self.recorder.waits_for_first_note();
         if starts_take {
@@ -32,21 +37,21 @@ impl Machine {
         }
         let transport = &self.transport;
         let run = (starts_take || transport.was_playing_at(heard))
-            .then_some(Run { began: transport.unbroken_since, downbeat: transport.downbeat });
+            .then_some(LoopRun { began: transport.unbroken_since, downbeat: transport.downbeat });
         self.recorder.start_note(live, transport.tick_at(heard), run, out);
         if starts_take && !self.transport.is_free() {
             self.catch_up(out);
         }
     }
 
-    pub(super) fn release_live(&mut self, id: NoteId, heard: Moment, out: &mut Out) {
+    pub(super) fn release_live(&mut self, id: NoteId, heard: Moment, out: &mut SinkWriter) {
         let is_pedalled = |instrument: InstrumentId| self.pedals[usize::from(instrument.0)];
         match self.sounding.find_mut(id).filter(|entry| entry.end == End::KeyUp) {
             Some(entry) if is_pedalled(entry.note.instrument) => entry.end = End::PedalUp,
             Some(_) => self.sounding.release_key(id, out),
             None => {}
         }
-        self.recorder.let_go(id, self.transport.tick_at(heard), is_pedalled, out);
+        self.recorder.release_key(id, self.transport.tick_at(heard), is_pedalled, out);
     }
 
     pub(super) fn set_pedal(
@@ -54,25 +59,26 @@ impl Machine {
         instrument: InstrumentId,
         down: bool,
         heard: Moment,
-        out: &mut Out,
+        out: &mut SinkWriter,
     ) {
         self.pedals[usize::from(instrument.0)] = down;
         if !down {
-            self.lift(instrument, heard, out, |_| true);
+            self.release_pedalled(instrument, heard, out, |_| true);
         }
     }
 
-    /// Releases notes that only the pedal still holds.
-    fn lift(
+    /// Releases the instrument's notes that only the pedal holds, on the keys that `chosen`
+    /// accepts.
+    fn release_pedalled(
         &mut self,
         instrument: InstrumentId,
         heard: Moment,
-        out: &mut Out,
+        out: &mut SinkWriter,
         chosen: impl Fn(Key) -> bool,
     ) {
         let is_lifted = |on: InstrumentId, key: Key| on == instrument && chosen(key);
         self.recorder.lift_pedal(self.transport.tick_at(heard), is_lifted, out);
-        self.sounding.release(out, |Entry { note, end, .. }| {
+        self.sounding.release(out, |SoundingNote { note, end, .. }| {
             *end == End::PedalUp && is_lifted(note.instrument, note.key)
         });
     }

@@ -1,7 +1,11 @@
 //! The loop machine itself: it plays a copy of the song, and records takes.
 //!
-//! A machine that [`Machine::new`] made never allocates or frees afterwards. A clone has no memory
-//! reserved and allocates as it runs, so clones are only for game threads.
+//! A machine from [`Machine::new`] never allocates or frees memory afterwards. A clone has no
+//! memory reserved and allocates as it runs, so clones are only for game threads.
+//!
+//! A parameter named `heard` is the time in the output that the player was hearing when they acted.
+//! Latency usually puts it behind the machine. An "early" player, such as one whose input has
+//! predicted timestamps, can put it ahead.
 //!
 //! Thread: audio. Imports: `song`.
 
@@ -13,8 +17,8 @@ mod live;
 mod playback;
 mod playheads;
 mod recorder;
-mod score;
 mod sink;
+mod song_copy;
 mod sounding;
 mod takes;
 mod transport;
@@ -25,12 +29,12 @@ pub use self::{
     transport::{RecordState, Transport, TransportState},
 };
 use self::{
-    playback::{Due, Replay},
+    playback::{DueNote, Replay},
     playheads::Playheads,
     recorder::Recorder,
-    score::Score,
-    sink::Out,
-    sounding::Sounding,
+    sink::SinkWriter,
+    song_copy::SongCopy,
+    sounding::SoundingNotes,
 };
 use crate::{
     RecordingId, limits,
@@ -40,51 +44,53 @@ use crate::{
 
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
-/// Call [`advance`](Self::advance) to move time on, and [`run`](Self::run) or
-/// [`adopt`](Self::adopt) to act at the frame reached. What the stage receives does not depend
-/// on the size of the steps.
+/// Call [`advance`](Self::advance) to move time forward, and [`run`](Self::run) or
+/// [`adopt`](Self::adopt) to act at the current frame. The signals and reports that the sink
+/// receives do not depend on the size of the steps.
 #[derive(Clone, Debug)]
 pub struct Machine {
     transport: Transport,
-    score: Score,
-    sounding: Sounding,
+    song_copy: SongCopy,
+    sounding: SoundingNotes,
     recorder: Recorder,
     pedals: [bool; 256],
     reports: u64,
-    /// The next tick that has anything to fire, while that is known.
-    quiet_until: Option<Ticks>,
+    /// A cache of the next tick at which anything is due. `None` means that it must be computed
+    /// again.
+    next_due_tick: Option<Ticks>,
     replay: Replay,
     playheads: Playheads,
-    // Scratch space.
-    due: Vec<Due>,
+    // These buffers are reused between calls, to avoid allocating.
+    due: Vec<DueNote>,
     mixes: Vec<(RecordingId, Mix)>,
 }
 
 impl Machine {
-    /// A stopped machine with the default song, for output at `rate` frames a second.
+    /// Creates a stopped machine with the default song, for output at `rate` frames a second.
     pub fn new(rate: u32) -> Self {
         Self {
-            replay: Replay::Whole,
-            playheads: Playheads::with_room(),
-            sounding: Sounding::with_room(),
-            recorder: Recorder::with_room(),
+            replay: Replay::Full,
+            playheads: Playheads::preallocated(),
+            sounding: SoundingNotes::preallocated(),
+            recorder: Recorder::preallocated(),
             due: Vec::with_capacity(limits::SOUNDING_NOTES),
             mixes: Vec::with_capacity(limits::RECORDINGS),
-            ..Self::silent(rate)
+            ..Self::without_playback(rate)
         }
     }
 
-    /// A machine that records but replays nothing, and allocates as it goes.
-    pub(crate) fn silent(rate: u32) -> Self {
-        let score = Score::default();
+    /// Creates a machine that records but replays nothing. It reserves no memory, so it allocates
+    /// as it runs.
+    pub(crate) fn without_playback(rate: u32) -> Self {
+        let song_copy = SongCopy::default();
         Self {
-            transport: Transport::new(score.song(), rate),
-            score,
-            sounding: Sounding::default(),
+            transport: Transport::new(song_copy.song(), rate),
+            song_copy,
+            sounding: SoundingNotes::default(),
             recorder: Recorder::default(),
             pedals: [false; 256],
             reports: 0,
-            quiet_until: None,
+            next_due_tick: None,
             replay: Replay::Off,
             playheads: Playheads::default(),
             due: vec![],
@@ -92,44 +98,48 @@ impl Machine {
         }
     }
 
-    /// Where it stands.
+    /// Returns the transport, which holds the play state and the position.
     pub fn transport(&self) -> &Transport {
         &self.transport
     }
 
-    /// How many notes have started and not been released.
+    /// Returns the number of notes that have started and have not been released.
     pub fn sounding_notes(&self) -> usize {
         self.sounding.iter().count()
     }
 
-    /// How many live notes were left out of a take that had reached its limit.
+    /// Returns the number of live notes that were left out because a take had reached its limit.
     pub fn unrecorded_notes(&self) -> u64 {
-        self.recorder.overflow()
+        self.recorder.dropped_notes()
     }
 
-    /// Goes on from the same place at another frame rate.
+    /// Changes the frame rate, and keeps the musical position.
     pub fn set_rate(&mut self, rate: u32) {
         let now = self.moment();
-        self.sounding
-            .stretch(self.transport.now, f64::from(rate) / f64::from(self.transport.rate()));
+        self.sounding.rescale_impacts(
+            self.transport.now,
+            f64::from(rate) / f64::from(self.transport.rate()),
+        );
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
-        self.quiet_until = None;
+        self.next_due_tick = None;
     }
 
-    /// Plays the frames before `until`. The window is half open, so a note on its edge fires once.
+    /// Plays up to the frame `until`, but not that frame itself. A note on the boundary between two
+    /// calls therefore starts only once.
     pub fn advance(&mut self, until: Frames, sink: &mut dyn Sink) {
         if until > self.transport.now {
             self.with_sink(sink, |machine, out| machine.play_until(until, out));
         }
     }
 
-    /// Carries out a command now. `heard` is the moment that the player was hearing as they gave
-    /// it, which is where a note is recorded.
+    /// Carries out a command at the current frame. `heard` is the moment that the player was
+    /// hearing when they gave the command. A note is recorded at that moment.
     pub fn run(&mut self, command: Command, heard: Moment, sink: &mut dyn Sink) {
-        // An early player's notes are recorded ahead, but the transport cannot jump there.
+        // An early player's notes may be recorded in the future, but other commands cannot move the
+        // transport there.
         let heard = self.transport.within_reach(heard);
         let heard = if command.is_live() { heard } else { self.no_later_than_now(heard) };
-        self.quiet_until = None;
+        self.next_due_tick = None;
         self.with_sink(sink, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
             Command::Release(id) => machine.release_live(id, heard, out),
@@ -147,19 +157,21 @@ impl Machine {
 
     /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.
     pub fn adopt(&mut self, snapshot: Box<Snapshot>, sink: &mut dyn Sink) -> Box<Snapshot> {
-        self.quiet_until = None;
+        self.next_due_tick = None;
         self.with_sink(sink, |machine, out| {
-            let (opens, reports) = (snapshot.opens, out.reports);
-            let old = machine.remix(out, |machine| machine.score.replace(snapshot, reports));
-            if opens {
+            let (opens_song, reports) = (snapshot.opens_song, out.reports);
+            let old = machine
+                .edit_and_signal_mixes(out, |machine| machine.song_copy.replace(snapshot, reports));
+            if opens_song {
                 out.report(Report::Opened);
-                // Going from the start of one song to the start of the next is not a switch.
+                // Moving from the old song's first section to the new song's first section does not
+                // count as a section switch.
                 if old.song.sections[0].id == machine.transport.section() {
-                    machine.transport.span.section = machine.score.song().sections[0].id;
+                    machine.transport.span.section = machine.song_copy.song().sections[0].id;
                 }
             }
-            machine.follow_score(machine.moment(), out);
-            machine.recorder.hand_over(&machine.score, &machine.transport);
+            machine.sync_with_song(machine.moment(), out);
+            machine.recorder.sync_with_snapshot(&machine.song_copy, &machine.transport);
             old
         })
     }
@@ -168,7 +180,7 @@ impl Machine {
         self.transport.now.into()
     }
 
-    /// The present frame reaches half a frame past its own moment.
+    /// Limits a moment to the current frame, which extends half a frame past its exact time.
     fn no_later_than_now(&self, moment: Moment) -> Moment {
         moment.min(Moment::from_frames(self.moment().frames() + 0.5))
     }
@@ -176,28 +188,28 @@ impl Machine {
     fn with_sink<T>(
         &mut self,
         sink: &mut dyn Sink,
-        act: impl FnOnce(&mut Self, &mut Out) -> T,
+        act: impl FnOnce(&mut Self, &mut SinkWriter) -> T,
     ) -> T {
-        let mut out = Out { sink, frame: self.transport.now, reports: self.reports };
+        let mut out = SinkWriter { sink, frame: self.transport.now, reports: self.reports };
         let result = act(self, &mut out);
         self.reports = out.reports;
         self.transport.record = self.recorder.state();
         result
     }
 
-    /// Fires what has fallen behind because the loop was started in the past.
-    fn catch_up(&mut self, out: &mut Out) {
+    /// Plays the ticks that are overdue because the loop was started at a moment in the past.
+    fn catch_up(&mut self, out: &mut SinkWriter) {
         self.play_until(self.transport.now, out);
     }
 
-    fn play_until(&mut self, until: Frames, out: &mut Out) {
+    fn play_until(&mut self, until: Frames, out: &mut SinkWriter) {
         loop {
-            // Firing a tick may change the tempo, so the window's end is worked out each time.
+            // Processing a tick may change the tempo, so the end tick is computed again each time.
             let clock = self.transport.span.clock;
             let end = clock.first_tick_of(until);
-            let next = self.quiet_until.take().unwrap_or_else(|| self.next_tick());
+            let next = self.next_due_tick.take().unwrap_or_else(|| self.next_tick());
             if next >= end {
-                self.quiet_until = Some(next);
+                self.next_due_tick = Some(next);
                 self.transport.cursor = self.transport.cursor.max(end);
                 self.transport.now = until;
                 return;
@@ -206,11 +218,12 @@ impl Machine {
             out.frame = out.frame.max(moment.nearest_frame());
             self.transport.now = out.frame;
             self.transport.cursor = next;
-            self.fire(moment, out);
+            self.process_tick(moment, out);
             self.transport.cursor += Ticks(1);
         }
     }
 
+    /// R the next tick at which a beat, a note's start or end, or a take's start or end is due.
     fn next_tick(&mut self) -> Ticks {
         let in_loop = self.transport.is_looping().then(|| {
             let beat = self.transport.next(When::NextBeat, self.transport.cursor);
@@ -226,21 +239,22 @@ impl Machine {
         next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
     }
 
-    /// Does everything due at the cursor: endings first, then changes, then beginnings.
-    fn fire(&mut self, moment: Moment, out: &mut Out) {
+    /// Processes everything that is due at the cursor. Notes and takes end first, then queued
+    /// changes apply, and then takes and notes begin.
+    fn process_tick(&mut self, moment: Moment, out: &mut SinkWriter) {
         self.sounding.release_due(|| self.transport.cursor, out);
         self.end_due_take(moment, out);
         if self.transport.is_looping() {
             self.cross_boundary(moment, out);
         }
         if self.transport.is_looping() {
-            self.recorder.begin_due_take(&self.transport, &self.score, out);
-            self.mark_beat(out);
-            self.fire_notes(out);
+            self.recorder.begin_due_take(&self.transport, &self.song_copy, out);
+            self.signal_beat(out);
+            self.start_due_notes(out);
         }
     }
 
-    fn mark_beat(&self, out: &mut Out) {
+    fn signal_beat(&self, out: &mut SinkWriter) {
         let transport = &self.transport;
         let (position, meter) = (transport.position(), transport.span.cycle.meter);
         if position.wrapped(meter.beat()) != Ticks::ZERO {

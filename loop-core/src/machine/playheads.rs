@@ -1,4 +1,4 @@
-//! Finding a section's next note, at a cost that does not grow with its recordings.
+//! Finds a section's next note without searching all of its recordings.
 
 use std::{
     cmp::Reverse,
@@ -13,12 +13,13 @@ use crate::{
 
 /// The next note of each audible recording in the section that plays, soonest first.
 ///
-/// They move on note by note. After a jump or an edit, each is found again by a binary search.
+/// The playheads advance one note at a time. After a jump or an edit, each is found again by a
+/// binary search.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playheads {
     heap: BinaryHeap<Reverse<Playhead>>,
-    /// The section and the position that they were last moved to.
-    place: Option<(SectionId, Ticks)>,
+    /// The section and the position that the playheads were last moved to.
+    last_position: Option<(SectionId, Ticks)>,
     any_solo: bool,
 }
 
@@ -32,31 +33,32 @@ struct Playhead {
 }
 
 impl Playheads {
-    pub fn with_room() -> Self {
+    pub fn preallocated() -> Self {
         Self { heap: BinaryHeap::with_capacity(limits::RECORDINGS), ..Self::default() }
     }
 
-    /// Call this whenever the song changes.
+    /// Makes the next lookup search again. Call this whenever the song changes.
     pub fn invalidate(&mut self) {
-        self.place = None;
+        self.last_position = None;
     }
 
-    /// Whether the section that they were last moved in has a solo recording.
+    /// Returns whether the section of the last lookup has a solo recording.
     pub fn any_solo(&self) -> bool {
         self.any_solo
     }
 
-    /// The place of the first note at or after `position`.
+    /// Returns the position of the first note at or after `position`.
     pub fn next_note(&mut self, section: &Section, position: Ticks) -> Option<Ticks> {
-        let went_on = self.place.is_some_and(|(id, last)| id == section.id && last <= position);
-        if !went_on || self.soonest().is_some_and(|at| at < position) {
+        let moved_forward =
+            self.last_position.is_some_and(|(id, last)| id == section.id && last <= position);
+        if !moved_forward || self.soonest().is_some_and(|at| at < position) {
             self.seek(section, position);
         }
         self.soonest()
     }
 
     /// Visits the notes at `position`, and moves past them.
-    pub fn pass(
+    pub fn advance_past(
         &mut self,
         section: &Section,
         position: Ticks,
@@ -72,7 +74,7 @@ impl Playheads {
                 None => drop(PeekMut::pop(top)),
             }
         }
-        self.place = Some((section.id, position + Ticks(1)));
+        self.last_position = Some((section.id, position + Ticks(1)));
     }
 
     fn soonest(&self) -> Option<Ticks> {
@@ -80,7 +82,7 @@ impl Playheads {
     }
 
     fn seek(&mut self, section: &Section, position: Ticks) {
-        (self.place, self.any_solo) = (Some((section.id, position)), section.has_solo());
+        (self.last_position, self.any_solo) = (Some((section.id, position)), section.has_solo());
         self.heap.clear();
         for (it, recording) in section.recordings.iter().zip(0..) {
             let note = it.first_scheduled_from(position);

@@ -1,4 +1,4 @@
-//! What comes out of the machine.
+//! The machine's outputs: signals and reports.
 
 use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
@@ -8,56 +8,56 @@ use crate::{
     time::{Bars, Bpm, Frames},
 };
 
-/// What the machine plays on.
+/// The receiver of a machine's output.
 pub trait Sink {
-    /// Something happens on `frame`. Frames never go backwards.
+    /// Receives a signal that takes effect on `frame`. Frames never go backwards.
     fn signal(&mut self, frame: Frames, signal: Signal);
 
-    /// A report for the [`Editor`](crate::Editor), which must get every one, in order.
+    /// Receives a report. Every report must be passed to the [`Editor`](crate::Editor), in order.
     fn report(&mut self, frame: Frames, report: Report);
 
-    /// Whether transposing applies to this instrument.
+    /// Returns whether transposing applies to this instrument.
     fn is_pitched(&self, instrument: InstrumentId) -> bool;
 }
 
-/// Something to sound or to show.
+/// An output of the machine that is to be played or displayed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Signal {
     /// A note starts. It gets exactly one [`Release`](Self::Release).
     Start(PlayedNote, Volume, Pan),
     /// A note is released. An impact note's release comes a tenth of a second after its start.
     Release(PlayedNote),
-    /// A recording falls silent, and what still rings of it should fade.
+    /// A recording is silenced. Any of its notes that still ring should fade out.
     Silence(RecordingId),
-    /// A recording's level or place changes, for what still rings of it too.
+    /// A recording's volume or pan changes. This also applies to its notes that still ring.
     Mix(RecordingId, Volume, Pan),
     /// The metronome sounds.
     Click {
         /// Whether this is the first beat of a bar.
         accent: bool,
     },
-    /// News of the machine itself.
+    /// The machine's own state changes, or a beat passes.
     Machine(MachineEvent),
 }
 
 /// A note as it sounds, live or replayed.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlayedNote {
-    /// The same for its start and its release.
+    /// The note's id, which is the same for its start and its release.
     pub id: NoteId,
-    /// What it sounds on.
+    /// The instrument that plays the note.
     pub instrument: InstrumentId,
-    /// Which key or drum, after transposing.
+    /// The note's key or drum, after transposing.
     pub key: Key,
-    /// How hard.
+    /// How hard the note is played.
     pub velocity: Velocity,
-    /// Whether it is a sustained note rather than an impact note.
+    /// Whether this is a sustained note rather than an impact note.
     pub sustained: bool,
-    /// The recording that plays it, or `None` for the player.
+    /// The recording that plays the note, or `None` for a live note.
     pub recording: Option<RecordingId>,
 }
 
-/// News of the loop machine.
+/// An event of the loop machine's transport or recorder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum MachineEvent {
@@ -68,7 +68,7 @@ pub enum MachineEvent {
         /// The beat of the bar, from 0.
         beat: u8,
     },
-    /// A cycle begins. They are counted from 0 since the last stop.
+    /// A cycle begins. Cycles are counted from 0 since the last stop.
     Cycle(u64),
     /// The loop starts or resumes.
     Play,
@@ -76,17 +76,18 @@ pub enum MachineEvent {
     Pause,
     /// The loop stops.
     Stop,
-    /// The loop jumps to another place in the cycle.
+    /// The loop jumps to another position in the cycle.
     Seek,
     /// The tempo changes.
     Tempo(Bpm),
     /// Another section begins.
     Section(SectionId),
-    /// A take begins. One of the next three events ends it.
+    /// A take begins. This is always followed by [`TakeFinished`](Self::TakeFinished),
+    /// [`TakeEmpty`](Self::TakeEmpty) or [`TakeCancelled`](Self::TakeCancelled).
     TakeStarted(RecordingId),
-    /// A take is kept as, or in, this recording.
+    /// A take ends, and becomes this recording or is added to it.
     TakeFinished(RecordingId),
-    /// A take ends with no notes. If the loop is still armed, it begins again.
+    /// A take ends with no notes. If the loop is still armed, the take begins again.
     TakeEmpty(RecordingId),
     /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled,
@@ -95,31 +96,32 @@ pub enum MachineEvent {
 /// A change to the song that the machine made by itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Report {
-    /// A note of a take is complete. One held past the take's end is reported after that end.
+    /// A note of a take has its final length. A note that is held past the take's end is reported
+    /// after that end.
     Note(TakeInfo, Note),
-    /// A take is kept. A free take also sets the tempo and its section's bars.
+    /// A take has ended with notes. A free take also sets the tempo and its section's bars.
     TakeEnded(TakeInfo, Option<(Bpm, Bars)>),
     /// A take is thrown away.
     TakeCancelled(TakeInfo),
-    /// A queued edit has been made.
+    /// The machine has applied a parameter change.
     ParamChanged(ParamChange),
-    /// The machine has the song that was opened. Earlier reports were about the one before.
+    /// The machine has received a newly opened song. Earlier reports were about the previous song.
     Opened,
 }
 
-/// Which take a report is about, and where it goes.
+/// Identifies the take that a report is about, and the section and recording that it belongs to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TakeInfo {
     pub(crate) id: TakeId,
     pub(crate) section: SectionId,
     pub(crate) recording: RecordingId,
     pub(crate) quantize: Option<Quantize>,
-    /// The transposition of the recording that it is overdubbed onto.
+    /// The transposition of the recording that the take is overdubbed onto.
     pub(crate) transpose: Semitones,
 }
 
 impl TakeInfo {
-    /// How the take is played back while the song lacks its recording.
+    /// Returns the mix with which the take is replayed until the song has its recording.
     pub(crate) fn mix(&self) -> Mix {
         Mix { transpose: self.transpose, ..Mix::default() }
     }
@@ -131,14 +133,14 @@ impl TakeInfo {
     }
 }
 
-/// A stage at one frame, which numbers the reports.
-pub(super) struct Out<'a> {
+/// Writes to a sink. It stamps each output with the current frame, and counts the reports.
+pub(super) struct SinkWriter<'a> {
     pub sink: &'a mut dyn Sink,
     pub frame: Frames,
     pub reports: u64,
 }
 
-impl Out<'_> {
+impl SinkWriter<'_> {
     pub fn signal(&mut self, signal: Signal) {
         self.sink.signal(self.frame, signal);
     }
@@ -147,7 +149,7 @@ impl Out<'_> {
         self.signal(Signal::Machine(event));
     }
 
-    /// Returns the report's number, from 1.
+    /// Sends a report, and returns its number. Reports are numbered from 1.
     pub fn report(&mut self, report: Report) -> u64 {
         self.sink.report(self.frame, report);
         self.reports += 1;

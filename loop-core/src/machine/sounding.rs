@@ -1,43 +1,48 @@
 use std::collections::VecDeque;
 
-use super::sink::{Out, PlayedNote, Signal};
+use super::sink::{PlayedNote, Signal, SinkWriter};
 use crate::{
     NoteId, limits,
     song::{Pan, Volume},
     time::{Clock, Frames, Ticks},
 };
 
-/// The time from an impact note's start to its release: long enough for a light to be seen.
+/// The time from an impact note's start to its release. It is long enough for a player to see a
+/// light that the note turns on.
 const IMPACT_SECONDS: f64 = 0.1;
 
-/// The notes between their start and their release.
+/// The notes that have started and have not been released.
 ///
-/// Notes enter and leave only through here, which is why each start gets exactly one release.
+/// Every note is started and released through this type, which guarantees that each start gets
+/// exactly one release.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Sounding {
-    /// Oldest first, which is also how most leave.
-    notes: VecDeque<Entry>,
-    // No note ends before these. The one that set them may have been released early.
+pub(super) struct SoundingNotes {
+    /// The notes, oldest first. Most are also released in that order.
+    notes: VecDeque<SoundingNote>,
+    // No note ends before these two times. They are only lower bounds, because the note that set
+    // one may have been released early.
     next_end: Option<Ticks>,
     next_impact_end: Option<Frames>,
-    /// No impact note that sounds started before this.
+    /// No sounding impact note started before this frame.
     oldest_impact: Option<Frames>,
+    /// The number of ids that have been given to replayed notes.
     replayed: u64,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Entry {
+pub(super) struct SoundingNote {
     pub note: PlayedNote,
     pub start: Frames,
     pub end: End,
 }
 
+/// The event or the time that ends a note.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum End {
     KeyUp,
     PedalUp,
     At(Ticks),
-    /// An impact note ends on a frame, whatever the tempo does meanwhile.
+    /// An impact note ends on a fixed frame, even if the tempo changes.
     Impact(Frames),
 }
 
@@ -55,8 +60,8 @@ impl End {
     }
 }
 
-impl Sounding {
-    pub fn with_room() -> Self {
+impl SoundingNotes {
+    pub fn preallocated() -> Self {
         Self { notes: VecDeque::with_capacity(limits::SOUNDING_NOTES), ..Self::default() }
     }
 
@@ -71,9 +76,10 @@ impl Sounding {
     }
 
     #[inline]
-    pub fn start(&mut self, entry: Entry, volume: Volume, pan: Pan, out: &mut Out) {
-        let Entry { note, start, end } = entry;
-        // In a roll, each stroke ends the one before, so that starts and releases alternate.
+    pub fn start(&mut self, entry: SoundingNote, volume: Volume, pan: Pan, out: &mut SinkWriter) {
+        let SoundingNote { note, start, end } = entry;
+        // In a drum roll, each stroke releases the previous stroke, so that starts and releases
+        // alternate.
         while !note.sustained
             && let Some(index) = self.earlier_stroke(&note, start)
         {
@@ -90,9 +96,9 @@ impl Sounding {
         out.signal(Signal::Start(note, volume, pan));
     }
 
-    /// From `now` on, each frame at the old rate is `factor` frames. Impact notes keep their length
-    /// in seconds.
-    pub fn stretch(&mut self, now: Frames, factor: f64) {
+    /// Adjusts the ends of impact notes for a new frame rate, so that they keep their length in
+    /// seconds. From `now` on, each old frame is `factor` new frames.
+    pub fn rescale_impacts(&mut self, now: Frames, factor: f64) {
         let stretched =
             |end: Frames| Frames(now.0 + (end.0.saturating_sub(now.0) as f64 * factor) as u64);
         for entry in &mut self.notes {
@@ -101,26 +107,26 @@ impl Sounding {
         self.next_impact_end = self.next_impact_end.map(stretched);
     }
 
-    pub fn find_mut(&mut self, id: NoteId) -> Option<&mut Entry> {
+    pub fn find_mut(&mut self, id: NoteId) -> Option<&mut SoundingNote> {
         self.notes.iter_mut().find(|entry| entry.note.id == id)
     }
 
-    pub fn release_key(&mut self, id: NoteId, out: &mut Out) {
+    pub fn release_key(&mut self, id: NoteId, out: &mut SinkWriter) {
         if let Some(index) = self.notes.iter().position(|entry| entry.note.id == id) {
             self.release_at(index, out);
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Entry> {
+    pub fn iter(&self) -> impl Iterator<Item = &SoundingNote> {
         self.notes.iter()
     }
 
-    /// Releases the notes that end by a tick, or by the stage's frame. The tick takes a long
-    /// division, and is seldom needed.
-    pub fn release_due(&mut self, tick: impl FnOnce() -> Ticks, out: &mut Out) {
+    /// Releases the notes that end by `tick` or by the frame of `out`. `tick` is a closure because
+    /// computing it takes a slow division, and it is seldom needed.
+    pub fn release_due(&mut self, tick: impl FnOnce() -> Ticks, out: &mut SinkWriter) {
         let frame = out.frame;
         if self.next_impact_end.is_some_and(|end| end <= frame) {
-            // Impact notes all last alike, so they end in the order that they began.
+            // All impact notes have the same length, so they end in the order in which they began.
             let mut index = 0;
             while let Some(entry) = self.notes.get(index) {
                 match entry.end.frame() {
@@ -141,7 +147,7 @@ impl Sounding {
         }
     }
 
-    pub fn release(&mut self, out: &mut Out, chosen: impl Fn(&Entry) -> bool) {
+    pub fn release(&mut self, out: &mut SinkWriter, chosen: impl Fn(&SoundingNote) -> bool) {
         self.notes.retain(|entry| {
             let release = chosen(entry);
             if release {
@@ -151,16 +157,17 @@ impl Sounding {
         });
     }
 
-    fn release_at(&mut self, index: usize, out: &mut Out) {
+    fn release_at(&mut self, index: usize, out: &mut SinkWriter) {
         if let Some(entry) = self.notes.remove(index) {
             out.signal(Signal::Release(entry.note));
         }
     }
 
-    /// An impact note like this one, from before `start`.
+    /// Returns the index of an impact note that started before `start`, with the same key,
+    /// instrument and recording as `note`.
     fn earlier_stroke(&self, note: &PlayedNote, start: Frames) -> Option<usize> {
         let drum = |it: &PlayedNote| (it.key, it.instrument, it.sustained, it.recording);
-        // Keys that have been held for longer need no look.
+        // Skip the notes that are older than every impact note, which are all sustained notes.
         let oldest = self.oldest_impact?;
         let [first, end] =
             [oldest, start].map(|frame| self.notes.partition_point(|it| it.start < frame));

@@ -7,30 +7,33 @@ use crate::{
     time::{Bpm, Clock, Cycle, Frames, LoopTime, Moment, Ticks},
 };
 
-/// Enough to look back over the output's latency while a tempo slider is dragged.
+/// The number of earlier spans to keep. It is enough to look back over the output's latency while a
+/// tempo slider is dragged.
 const REMEMBERED_SPANS: usize = 16;
 
-/// Where the machine stands, what is queued, and where it stood a moment ago.
+/// The machine's play state and position, its queued changes, and a short history of its position.
 ///
-/// It holds no heap memory, so the audio thread can publish copies of it.
+/// A transport holds no heap memory, so the audio thread can publish copies of it.
 #[derive(Clone, Debug)]
 pub struct Transport {
     pub(super) span: Span,
     earlier: ArrayVec<Span, REMEMBERED_SPANS>,
     pub(super) now: Frames,
-    /// Everything before this tick has fired.
+    /// The next tick to process. Everything before it has been played.
     pub(super) cursor: Ticks,
-    /// The downbeat of the present pass. During a count-in it lies ahead.
+    /// The tick at which the current pass of the loop began. During a count-in it is in the future.
     pub(super) downbeat: Ticks,
-    /// Since when the loop has run without a halt or a jump.
+    /// The tick since which the loop has run without a halt or a jump.
     pub(super) unbroken_since: Ticks,
-    /// How far past the cursor the pause fell: a frame plays the ticks on both sides of it.
-    pub(super) pause_lead: Ticks,
-    /// The ticks spent in pauses that have ended.
+    /// The ticks from the cursor to the exact moment of the pause. The two can differ because a
+    /// frame covers the ticks on both sides of its moment.
+    pub(super) pause_offset: Ticks,
+    /// The total length of the pauses that have ended.
     pub(super) paused_for: Ticks,
-    stretch: u64,
+    /// The current [`LoopTime::epoch`].
+    epoch: u64,
     pub(super) queue: ArrayVec<(When, Change), { limits::QUEUED_CHANGES }>,
-    /// The cycles played of the arrangement, while it is followed.
+    /// The number of cycles of the arrangement that have played, or `None` if it is not followed.
     pub(super) arranged: Option<u64>,
     pub(super) cycles_played: u64,
     pub(super) cycles_left: Option<u32>,
@@ -38,18 +41,18 @@ pub struct Transport {
     pub(super) record: RecordState,
 }
 
-/// A stretch of time in which `t` moves evenly.
+/// A period of time in which `t` moves at a constant rate.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub since: Moment,
     pub clock: Clock,
-    pub motion: Motion,
+    pub state: PlayState,
     pub section: SectionId,
     pub cycle: Cycle,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Motion {
+pub(super) enum PlayState {
     Stopped,
     Paused {
         position: Ticks,
@@ -57,9 +60,9 @@ pub(super) enum Motion {
     Looping {
         first_downbeat: Ticks,
     },
-    /// A free take runs: there is no cycle yet.
+    /// A free take is running, so there is no cycle yet.
     Free,
-    /// A free take waits, after running for this long.
+    /// A free take is paused, after running for `elapsed`.
     FreePaused {
         elapsed: Ticks,
     },
@@ -68,22 +71,22 @@ pub(super) enum Motion {
 /// Whether the loop runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TransportState {
-    /// Halted at the start.
+    /// The loop is halted at its start.
     Stopped,
-    /// Halted somewhere in the cycle.
+    /// The loop is halted at a position in the cycle.
     Paused,
-    /// Running.
+    /// The loop is running.
     Playing,
 }
 
 /// Whether live notes are being recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RecordState {
-    /// No.
+    /// No take is armed or in progress.
     Idle,
-    /// Not yet: a take waits for its start.
+    /// A take is waiting for its start.
     Armed,
-    /// Yes, for this recording.
+    /// A take for this recording is in progress.
     Recording(RecordingId),
 }
 
@@ -94,7 +97,7 @@ impl Transport {
             span: Span {
                 since: Moment(0),
                 clock: Clock::new(song.tempo, rate),
-                motion: Motion::Stopped,
+                state: PlayState::Stopped,
                 section: first.id,
                 cycle: first.cycle,
             },
@@ -103,9 +106,9 @@ impl Transport {
             cursor: Ticks::ZERO,
             downbeat: Ticks::ZERO,
             unbroken_since: Ticks::ZERO,
-            pause_lead: Ticks::ZERO,
+            pause_offset: Ticks::ZERO,
             paused_for: Ticks::ZERO,
-            stretch: 1,
+            epoch: 1,
             queue: ArrayVec::new(),
             arranged: Some(0),
             cycles_played: 0,
@@ -115,91 +118,94 @@ impl Transport {
         }
     }
 
-    /// The first frame that the machine has not played yet.
+    /// Returns the first frame that the machine has not played yet.
     pub fn now(&self) -> Frames {
         self.now
     }
 
-    /// Frames a second.
+    /// Returns the number of frames in a second.
     pub fn rate(&self) -> u32 {
         self.span.clock.rate()
     }
 
-    /// The frame on which the state, tempo, place or section last changed.
+    /// Returns the frame on which the state, the tempo, the position or the section last changed.
     pub fn last_change(&self) -> Frames {
         self.span.since.nearest_frame()
     }
 
-    /// The nearest moment to `heard` that is within [`LAG_SECONDS`](limits::LAG_SECONDS) of now.
+    /// Clamps `heard` to within [`LAG_SECONDS`](limits::LAG_SECONDS) of the current frame.
     pub fn within_reach(&self, heard: Moment) -> Moment {
         let (now, lag) = (self.now.0 as f64, limits::LAG_SECONDS * f64::from(self.rate()));
         heard.clamp(Moment::from_frames(now - lag), Moment::from_frames(now + lag))
     }
 
-    /// The cycle time at a recent or coming moment, from 0 to 1.
+    /// Returns the position in the cycle, from 0 to 1, at a moment in the recent past or the near
+    /// future.
     pub fn t_at(&self, moment: Moment) -> f64 {
         let span = self.span_at(moment);
         let length = span.cycle.length();
-        match span.motion {
-            Motion::Stopped | Motion::Free | Motion::FreePaused { .. } => 0.0,
-            Motion::Paused { position } => position.share_of(length).clamp(0.0, 1.0),
-            Motion::Looping { first_downbeat } => {
+        match span.state {
+            PlayState::Stopped | PlayState::Free | PlayState::FreePaused { .. } => 0.0,
+            PlayState::Paused { position } => position.fraction_of(length).clamp(0.0, 1.0),
+            PlayState::Looping { first_downbeat } => {
                 let elapsed = span.clock.nearest_tick(moment) - first_downbeat;
-                elapsed.max(Ticks::ZERO).wrapped(length).share_of(length)
+                elapsed.max(Ticks::ZERO).wrapped(length).fraction_of(length)
             }
         }
     }
 
-    /// The seconds by which a moment follows the nearest beat, if the loop was playing.
+    /// Returns the seconds from the nearest beat to `moment`, which are negative before the beat.
+    /// Returns `None` if the loop was not playing at that moment.
     pub fn seconds_after_beat(&self, moment: Moment) -> Option<f64> {
         let span = self.span_at(moment);
-        let Motion::Looping { first_downbeat } = span.motion else { return None };
+        let PlayState::Looping { first_downbeat } = span.state else { return None };
         let beat = span.cycle.meter.beat();
         let in_beat = (span.clock.nearest_tick(moment) - first_downbeat).wrapped(beat);
         let after = if in_beat * 2 >= beat { in_beat - beat } else { in_beat };
         Some(span.clock.tempo().seconds_in(after))
     }
 
-    /// Whether the loop runs.
+    /// Returns whether the loop is stopped, paused or playing.
     pub fn state(&self) -> TransportState {
-        match self.span.motion {
-            Motion::Stopped => TransportState::Stopped,
-            Motion::Paused { .. } | Motion::FreePaused { .. } => TransportState::Paused,
-            Motion::Looping { .. } | Motion::Free => TransportState::Playing,
+        match self.span.state {
+            PlayState::Stopped => TransportState::Stopped,
+            PlayState::Paused { .. } | PlayState::FreePaused { .. } => TransportState::Paused,
+            PlayState::Looping { .. } | PlayState::Free => TransportState::Playing,
         }
     }
 
-    /// Whether live notes are being recorded.
+    /// Returns whether live notes are being recorded.
     pub fn record_state(&self) -> RecordState {
         self.record
     }
 
-    /// Whether a free take runs, or is paused.
+    /// Returns whether a free take is running or paused.
     pub fn is_free(&self) -> bool {
-        matches!(self.span.motion, Motion::Free | Motion::FreePaused { .. })
+        matches!(self.span.state, PlayState::Free | PlayState::FreePaused { .. })
     }
 
-    /// The section that plays.
+    /// Returns the current section.
     pub fn section(&self) -> SectionId {
         self.span.section
     }
 
-    /// Whether the metronome sounds.
+    /// Returns whether the metronome is on.
     pub fn metronome(&self) -> bool {
         self.metronome
     }
 
-    /// The changes that wait for a beat, a bar or a cycle.
+    /// Returns the changes that wait for a beat, a bar or a cycle.
     pub fn queued(&self) -> &[(When, Change)] {
         &self.queue
     }
 
-    /// Whether a change can be queued: there is room, or it replaces another.
+    /// Returns whether a change can be queued, because the queue has room or the change replaces
+    /// another.
     pub fn has_room_for(&self, change: Change) -> bool {
         !self.queue.is_full() || self.queue.iter().any(|(_, queued)| change.overrides(*queued))
     }
 
-    /// The cycles played of the arrangement, while it is followed.
+    /// Returns how many cycles of the arrangement have played, or `None` if it is not followed.
     pub fn arranged_cycles(&self) -> Option<u64> {
         self.arranged
     }
@@ -209,7 +215,7 @@ impl Transport {
     }
 
     pub(super) fn is_looping(&self) -> bool {
-        matches!(self.span.motion, Motion::Looping { .. })
+        matches!(self.span.state, PlayState::Looping { .. })
     }
 
     pub(super) fn is_playing(&self) -> bool {
@@ -217,7 +223,7 @@ impl Transport {
     }
 
     pub(super) fn was_playing_at(&self, moment: Moment) -> bool {
-        matches!(self.span_at(moment).motion, Motion::Looping { .. } | Motion::Free)
+        matches!(self.span_at(moment).state, PlayState::Looping { .. } | PlayState::Free)
     }
 
     pub(super) fn tick_at(&self, moment: Moment) -> Ticks {
@@ -225,25 +231,26 @@ impl Transport {
     }
 
     pub(super) fn loop_time(&self, tick: Ticks) -> LoopTime {
-        LoopTime { stretch: self.stretch, tick: tick - self.paused_for }
+        LoopTime { epoch: self.epoch, tick: tick - self.paused_for }
     }
 
-    /// Leaves the present pass for good, at a stop or a jump.
-    pub(super) fn break_off(&mut self) {
-        self.stretch += 1;
-        (self.unbroken_since, self.pause_lead) = (self.cursor, Ticks::ZERO);
+    /// Starts a new epoch at a stop or a jump, after which the current pass can never be resumed.
+    pub(super) fn start_epoch(&mut self) {
+        self.epoch += 1;
+        (self.unbroken_since, self.pause_offset) = (self.cursor, Ticks::ZERO);
     }
 
-    /// The next place in the cycle to fire: the cycle's length if the wrap is due.
+    /// Returns the cursor's position in the cycle. This equals the cycle's length when the cycle is
+    /// about to wrap.
     pub(super) fn position(&self) -> Ticks {
-        match self.span.motion {
-            Motion::Stopped | Motion::Free | Motion::FreePaused { .. } => Ticks::ZERO,
-            Motion::Paused { position } => position,
-            Motion::Looping { .. } => self.cursor - self.downbeat,
+        match self.span.state {
+            PlayState::Stopped | PlayState::Free | PlayState::FreePaused { .. } => Ticks::ZERO,
+            PlayState::Paused { position } => position,
+            PlayState::Looping { .. } => self.cursor - self.downbeat,
         }
     }
 
-    /// The tick at which `when` next comes, counting from `from`.
+    /// Returns the first tick at or after `from` that is on the boundary `when`.
     pub(super) fn next(&self, when: When, from: Ticks) -> Ticks {
         let cycle = self.span.cycle;
         let step = match when {
@@ -255,7 +262,7 @@ impl Transport {
         self.downbeat + (from - self.downbeat).rounded_up(step)
     }
 
-    /// Changes how `t` moves from `moment` on.
+    /// Starts a new span at `moment`, and keeps the previous span for looking up earlier moments.
     pub(super) fn change(&mut self, moment: Moment, change: impl FnOnce(&mut Span)) {
         if self.span.since < moment {
             if self.earlier.is_full() {
@@ -267,20 +274,21 @@ impl Transport {
         change(&mut self.span);
     }
 
-    /// Loops on from `position`. That, or the point at which a pause fell, is exactly at `moment`.
+    /// Starts looping from `position`, and aligns the clock so that `position` falls exactly at
+    /// `moment`. After a pause, the exact point of the pause falls at `moment` instead.
     pub(super) fn loop_from(&mut self, moment: Moment, position: Ticks) {
         let tick = self.tick_at(moment);
         self.change(moment, |span| span.clock = span.clock.aligned(moment, tick));
-        self.cursor = tick - std::mem::take(&mut self.pause_lead);
+        self.cursor = tick - std::mem::take(&mut self.pause_offset);
         self.unbroken_since = self.cursor;
-        self.place(moment, position);
+        self.set_position(moment, position);
     }
 
-    /// Calls the cursor's place `position`, and leaves the clock as it runs.
-    pub(super) fn place(&mut self, moment: Moment, position: Ticks) {
+    /// Makes `position` the cursor's position in the cycle, without changing the clock.
+    pub(super) fn set_position(&mut self, moment: Moment, position: Ticks) {
         let first_downbeat = self.cursor - position;
         self.downbeat = first_downbeat;
-        self.change(moment, |span| span.motion = Motion::Looping { first_downbeat });
+        self.change(moment, |span| span.state = PlayState::Looping { first_downbeat });
     }
 
     fn span_at(&self, moment: Moment) -> &Span {

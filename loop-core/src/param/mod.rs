@@ -18,7 +18,7 @@ pub enum Target {
     Song,
     /// One recording of the song.
     Recording(RecordingId),
-    /// The instrument that this sound belongs to.
+    /// The instrument that this id belongs to.
     Instrument(InstrumentId),
     /// One bus of the mixer.
     Bus(Bus),
@@ -37,8 +37,8 @@ pub enum Target {
 pub struct Value(f64);
 
 impl Value {
-    /// No value, as for a filter that is off. No range includes infinity, so infinity can stand for
-    /// this and keep a queued change small.
+    /// The value of a parameter that is unset, such as a filter that is off. No range includes
+    /// infinity, and using it in place of an `Option` keeps a queued change small.
     const UNSET: Self = Self(f64::INFINITY);
 
     /// Returns the number, or `None` if the parameter is unset.
@@ -93,12 +93,12 @@ pub struct ParamChange {
 }
 
 impl ParamChange {
-    /// Checks the value against the parameter's range.
+    /// Creates a change. Fails if the value is outside the parameter's range.
     pub fn new(target: Target, param: Param, value: impl Into<f64>) -> Result<Self, Error> {
         Self::optional(target, param, Some(value))
     }
 
-    /// Like [`new`](Self::new), for a parameter that `None` unsets.
+    /// Works like [`new`](Self::new), for a parameter that `None` unsets.
     pub fn optional(
         target: Target,
         param: Param,
@@ -107,7 +107,8 @@ impl ParamChange {
         Ok(Self { target, param, value: param.check(value.map(Into::into))? })
     }
 
-    /// Skips the check, for a value that comes from a unit type and so is in range already.
+    /// Creates a change without the range check, for a value that comes from a unit type and so is
+    /// already in range.
     pub(crate) fn of_checked(target: Target, param: Param, value: impl Into<f64>) -> Self {
         Self { target, param, value: Value(value.into()) }
     }

@@ -10,11 +10,11 @@ pub struct ParamSpec {
     pub min: f64,
     /// The greatest value allowed.
     pub max: f64,
-    /// The value until it is set. `None` means that the parameter starts unset.
+    /// The parameter's initial value. `None` means that the parameter starts unset.
     pub default: Option<f64>,
     /// The seconds in which a sound moves to a new value, so that the change does not click.
     pub glide_seconds: f32,
-    /// Whether a slider usually sets it. One drag of a slider is one step of undo.
+    /// Whether a slider usually sets the parameter. One drag of a slider is one step of undo.
     pub is_continuous: bool,
 }
 
@@ -48,7 +48,8 @@ macro_rules! params {
     };
 }
 
-/// A millionth as an `f32` holds it. That is slightly below the `f64`, and must be in range too.
+/// One millionth, rounded to an `f32`. This is slightly less than the `f64` value, and a caller who
+/// passes the `f32` must still be in range.
 const MILLIONTH: f64 = 1e-6_f32 as f64;
 
 params! {

@@ -1,8 +1,9 @@
-//! Numbers that are checked once, where they enter.
+//! Macros that declare number types whose range is checked once, when a value is created.
 
 /// Declares a number that holds only values in a range, whether it comes from code or a file.
 ///
-/// The number of a parameter takes its range and its default from the table of parameters.
+/// A type that is declared with a `Param` takes its range and its default from the table of
+/// parameters.
 macro_rules! unit {
     ($(#[$meta:meta])* $name:ident($number:ty), Param::$param:ident) => {
         unit! {
@@ -38,13 +39,13 @@ macro_rules! unit {
         pub struct $name($number);
 
         impl $name {
-            /// Checks the range.
+            /// Creates a value. Fails if the number is out of range.
             pub fn new(value: $number) -> Result<Self, $crate::Error> {
                 $crate::Error::check_range::<f64>($what, value.into(), $min.into(), $max.into())?;
                 Ok(Self(value))
             }
 
-            /// The plain number.
+            /// Returns the plain number.
             pub const fn get(self) -> $number {
                 self.0
             }

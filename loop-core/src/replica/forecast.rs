@@ -1,6 +1,6 @@
-//! Looking ahead, by running a copy of the machine.
+//! Predicts what the machine will play, by running a copy of it.
 
-use super::Sent;
+use super::SentInput;
 use crate::{
     InstrumentId,
     edit::Editor,
@@ -9,56 +9,56 @@ use crate::{
     time::{Frames, Moment},
 };
 
-/// A copy of the machine and of the inputs on their way to it, from a [`Replica`](crate::Replica).
+/// A copy of the machine and of its queued inputs, made by a [`Replica`](crate::Replica).
 #[derive(Debug)]
 pub struct Forecast {
     machine: Machine,
-    in_flight: Vec<Sent>,
+    in_flight: Vec<SentInput>,
 }
 
-/// A stage that keeps the replayed notes and the reports.
+/// A sink that collects the replayed notes and the reports.
 #[derive(Default)]
-struct Outcome {
+struct Collector {
     starts: Vec<(Frames, PlayedNote)>,
     reports: Vec<Report>,
     pitched: InstrumentSet,
 }
 
 impl Forecast {
-    pub(super) fn new(machine: Machine, in_flight: Vec<Sent>) -> Self {
+    pub(super) fn new(machine: Machine, in_flight: Vec<SentInput>) -> Self {
         Self { machine, in_flight }
     }
 
-    /// The replayed notes that start before `until` if no more inputs come. Transposing applies
-    /// to the instruments in `pitched`.
+    /// Returns the replayed notes that will start before `until` if no more inputs are sent.
+    /// Transposing applies to the instruments in `pitched`.
     pub fn notes(mut self, until: Frames, pitched: InstrumentSet) -> Vec<(Frames, PlayedNote)> {
-        let mut outcome = Outcome { pitched, ..Outcome::default() };
+        let mut outcome = Collector { pitched, ..Collector::default() };
         self.machine.replay_starts_only();
         self.in_flight.retain(|sent| sent.due < until);
         self.run_until(until, &mut outcome);
         outcome.starts
     }
 
-    /// The editor's song with every note played so far, as if the take in progress and the keys
-    /// that are down ended on the frame `now`, at which the player hears the moment `heard`.
+    /// Returns the editor's song with every note played so far. The take in progress and any held
+    /// keys are treated as ending on the frame `now`, when the player hears the moment `heard`.
     pub fn song(mut self, mut editor: Editor, now: Frames, heard: Moment) -> Song {
-        let mut outcome = Outcome::default();
+        let mut outcome = Collector::default();
         self.run_until(now, &mut outcome);
         self.machine.report_all_notes(heard, &mut outcome);
         editor.absorb(outcome.reports);
         editor.song().clone()
     }
 
-    fn run_until(&mut self, until: Frames, outcome: &mut Outcome) {
-        for Sent { input, due, heard } in self.in_flight.drain(..) {
+    fn run_until(&mut self, until: Frames, outcome: &mut Collector) {
+        for SentInput { input, due, heard } in self.in_flight.drain(..) {
             self.machine.advance(due, outcome);
-            input.give_to(&mut self.machine, heard, outcome);
+            input.apply_to(&mut self.machine, heard, outcome);
         }
         self.machine.advance(until, outcome);
     }
 }
 
-impl Sink for Outcome {
+impl Sink for Collector {
     fn signal(&mut self, frame: Frames, signal: Signal) {
         if let Signal::Start(note @ PlayedNote { recording: Some(_), .. }, ..) = signal {
             self.starts.push((frame, note));

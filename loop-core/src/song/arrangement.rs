@@ -2,30 +2,32 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-/// An order in which sections play by themselves.
+/// An order in which sections play automatically.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Arrangement {
-    /// Each section's name and how many cycles it plays. With no steps, nothing is arranged.
+    /// Each step's section name and number of cycles. An empty list means that there is no
+    /// arrangement.
     pub steps: Vec<(Arc<str>, u32)>,
-    /// Whether it starts again after the last step, rather than stopping.
+    /// Whether the arrangement starts again after its last step, rather than stopping.
     #[serde(default)]
     pub repeat: bool,
 }
 
 impl Arrangement {
-    /// An arrangement that plays once.
+    /// Creates an arrangement that plays once.
     pub fn new<'a>(steps: impl IntoIterator<Item = (&'a str, u32)>) -> Self {
         let steps = steps.into_iter().map(|(name, cycles)| (name.into(), cycles)).collect();
         Self { steps, repeat: false }
     }
 
-    /// The cycles in one pass through it.
+    /// Returns the number of cycles in one pass through the arrangement.
     pub fn cycles(&self) -> u32 {
         self.steps.iter().map(|(_, cycles)| cycles).sum()
     }
 
-    /// The section that plays after `played` cycles, or `None` once it is over.
+    /// Returns the section that plays after `played` cycles, or `None` if the arrangement has
+    /// ended.
     pub fn section_after(&self, played: u64) -> Option<&Arc<str>> {
         let mut left = if self.repeat { played.checked_rem(self.cycles().into())? } else { played };
         for (name, cycles) in &self.steps {

@@ -2,29 +2,29 @@ use std::ops::BitOr;
 
 use crate::InstrumentId;
 
-/// Some of an engine's instruments.
+/// A set of instrument ids, stored as one bit for each id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct InstrumentSet([u64; 4]);
 
 impl InstrumentSet {
-    /// Whether the instrument is one of them.
+    /// Returns whether the set contains the instrument.
     pub fn contains(self, id: InstrumentId) -> bool {
         self.0[usize::from(id.0 / 64)] >> (id.0 % 64) & 1 == 1
     }
 
-    /// Adds an instrument, and says whether it is new.
+    /// Adds an instrument, and returns true if the set did not contain it.
     pub fn insert(&mut self, id: InstrumentId) -> bool {
         let is_new = !self.contains(id);
         self.0[usize::from(id.0 / 64)] |= 1 << (id.0 % 64);
         is_new
     }
 
-    /// Whether it has no instruments.
+    /// Returns whether the set is empty.
     pub fn is_empty(self) -> bool {
         self == Self::default()
     }
 
-    /// The instruments, from the lowest id.
+    /// Returns the instruments in ascending order of id.
     pub fn iter(mut self) -> impl Iterator<Item = InstrumentId> {
         std::iter::from_fn(move || {
             let (word, first) = self.0.iter_mut().zip([0, 64, 128, 192]).find(|it| *it.0 != 0)?;

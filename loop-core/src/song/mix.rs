@@ -3,7 +3,7 @@ use std::mem::replace;
 use super::note::{Key, Note};
 use crate::param::{Param, Value, unit};
 
-/// How a recording is played back.
+/// The playback settings of a recording.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Mix {
@@ -11,11 +11,11 @@ pub struct Mix {
     pub muted: bool,
     /// While any recording of a section is solo, the others are silent.
     pub solo: bool,
-    /// Its level.
+    /// The recording's level.
     pub volume: Volume,
-    /// Its place between the speakers.
+    /// The recording's stereo position.
     pub pan: Pan,
-    /// How far its pitched notes are moved. Kits stay as they are.
+    /// The interval by which pitched notes are transposed. Kits are not transposed.
     pub transpose: Semitones,
 }
 
@@ -33,12 +33,14 @@ impl Mix {
         })
     }
 
-    /// Whether it sounds in a section that has, or has not, a solo recording.
+    /// Returns whether the recording is audible. `any_solo` says whether any recording in its
+    /// section is solo.
     pub fn is_audible(&self, any_solo: bool) -> bool {
         !self.muted && (self.solo || !any_solo)
     }
 
-    /// The key that a note sounds on, unless transposing takes it out of MIDI's range.
+    /// Returns the key that a note sounds on, or `None` if transposing takes it out of MIDI's
+    /// range.
     pub fn key_of(&self, note: &Note, pitched: bool) -> Option<Key> {
         if pitched { note.key.transposed(self.transpose) } else { Some(note.key) }
     }
@@ -55,7 +57,7 @@ impl Volume {
 }
 
 unit! {
-    /// A place between the speakers, from -1 (left) to 1 (right).
+    /// A stereo position, from -1 (left) to 1 (right).
     Pan(f32), Param::Pan
 }
 

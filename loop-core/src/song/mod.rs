@@ -4,13 +4,13 @@
 
 mod arrangement;
 mod instrument_set;
-mod lineage;
 mod mix;
 mod musical_key;
 mod note;
 mod quantize;
 mod recording;
 mod section;
+mod take_log;
 
 use std::{mem::replace, sync::Arc};
 
@@ -25,8 +25,8 @@ pub use self::{
     section::Section,
 };
 pub(crate) use self::{
-    lineage::{Step, apply_steps},
-    recording::{Content, sounding_place},
+    recording::{Content, sounding_position},
+    take_log::{Step, apply_steps},
 };
 use crate::{
     ClipNoteId, Error, InstrumentId, RecordingId, SectionId, limits,
@@ -48,14 +48,14 @@ pub struct Song {
 }
 
 impl Default for Song {
-    /// One empty section, `main`, of two bars of 4/4 at 120 BPM.
+    /// Returns a song with one empty section, `main`, of two bars of 4/4 at 120 BPM.
     fn default() -> Self {
         Self::new(Bpm::default(), "main", Cycle::default())
     }
 }
 
 impl Song {
-    /// A song of one empty section.
+    /// Creates a song with one empty section.
     pub fn new(tempo: Bpm, section: &str, cycle: Cycle) -> Self {
         let first = Section { id: SectionId(0), name: section.into(), cycle, recordings: vec![] };
         Self {
@@ -67,54 +67,54 @@ impl Song {
         }
     }
 
-    /// The metre of every section.
+    /// Returns the metre, which all sections share.
     pub fn meter(&self) -> Meter {
         self.sections[0].cycle.meter
     }
 
-    /// The sections in order.
+    /// Returns the sections in order.
     pub fn sections(&self) -> &[Section] {
         &self.sections
     }
 
-    /// The section of this name.
+    /// Returns the section with this name.
     pub fn section(&self, name: &str) -> Result<&Section, Error> {
         Ok(&self.sections[self.index_of(name)?])
     }
 
-    /// The section that the machine means by `id`, unless it has been deleted.
+    /// Returns the section with this id, or `None` if it has been deleted.
     pub fn section_by_id(&self, id: SectionId) -> Option<&Section> {
         self.sections.iter().find(|section| section.id == id)
     }
 
-    /// The recordings of all sections.
+    /// Returns the recordings of all sections.
     pub fn recordings(&self) -> impl Iterator<Item = &Recording> {
         self.sections.iter().flat_map(Section::recordings)
     }
 
-    /// The recording of this number.
+    /// Returns the recording with this number.
     pub fn recording(&self, id: RecordingId) -> Result<&Recording, Error> {
         self.sections.iter().find_map(|section| section.recording(id)).ok_or(Error::NoRecording(id))
     }
 
-    /// The recording of this number, to change.
+    /// Returns the recording with this number, mutably.
     pub fn recording_mut(&mut self, id: RecordingId) -> Result<&mut Recording, Error> {
         let found = self.sections.iter_mut().find_map(|section| section.recording_mut(id));
         found.ok_or(Error::NoRecording(id))
     }
 
-    /// The instruments that its notes are played on.
+    /// Returns the instruments that the song's notes use.
     pub fn instruments(&self) -> InstrumentSet {
         self.recordings().fold(InstrumentSet::default(), |set, it| set | it.instruments())
     }
 
-    /// The order in which sections play by themselves.
+    /// Returns the order in which sections play automatically.
     pub fn arrangement(&self) -> &Arrangement {
         &self.arrangement
     }
 
-    /// The sections that play from the start, one for each cycle, without end: those of the
-    /// arrangement over and over, or else the first.
+    /// Returns an endless iterator over the section that plays in each cycle. It repeats the
+    /// arrangement, or the first section if there is no arrangement.
     pub fn running_order(&self) -> impl Iterator<Item = &Section> {
         let steps = self.arrangement.steps.iter().cycle();
         let arranged = steps.flat_map(|(name, cycles)| {
@@ -123,7 +123,8 @@ impl Song {
         arranged.chain(std::iter::repeat(&self.sections[0]))
     }
 
-    /// How long the first `cycles` of the [running order](Self::running_order) last.
+    /// Returns the total length of the first `cycles` cycles of the [running
+    /// order](Self::running_order).
     pub fn length_of(&self, cycles: u32) -> Ticks {
         let sum = |count: u32| -> i64 {
             self.running_order().take(count as usize).map(|section| section.cycle.length().0).sum()
@@ -152,7 +153,8 @@ impl Song {
         }
     }
 
-    /// Sets a section's length. Notes past its end are kept, and silent until it grows again.
+    /// Sets a section's length. Notes past the new end are kept, but are silent until the section
+    /// is lengthened again.
     pub fn set_bars(&mut self, section: &str, bars: Bars) -> Result<(), Error> {
         let section = self.section_mut(section)?;
         section.set_cycle(Cycle { bars, ..section.cycle });
@@ -189,7 +191,7 @@ impl Song {
         Ok(())
     }
 
-    /// Moves a section so that `index` others come before it, or to the end.
+    /// Moves a section to `index`, or to the end if `index` is too large.
     pub fn move_section(&mut self, name: &str, index: usize) -> Result<(), Error> {
         let section = self.sections.remove(self.index_of(name)?);
         self.sections.insert(index.min(self.sections.len()), section);
@@ -249,13 +251,15 @@ impl Song {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
     }
 
-    /// Forgets which takes its notes came from, which means something only to the machine that
-    /// recorded them. Opening a song does this, and is quicker if it has been done already.
+    /// Removes the record of which takes the notes came from. Only the machine that recorded them
+    /// can use that record. Opening a song calls this, and is quicker if it has been called
+    /// already.
     pub fn forget_takes(&mut self) {
         self.recordings_mut().for_each(Recording::forget_takes);
     }
 
-    /// Whether it is a clone of `other` that neither has changed since. Equal songs need not be.
+    /// Returns whether this song is a clone of `other`, and neither has changed since. This is
+    /// stricter than equality, because the two must share their notes in memory.
     pub fn is_clone_of(&self, other: &Self) -> bool {
         let addresses = |recording: &Recording| recording.content.address();
         self.recordings().map(addresses).eq(other.recordings().map(addresses))
@@ -326,7 +330,7 @@ mod tests {
     fn the_recording_after_the_last_that_fits_is_refused_and_left_out() {
         let empty = |id: usize| Recording::new(RecordingId(id as u32), vec![], None);
         let mut song = Song::default();
-        // Adding them one by one would count them all each time.
+        // `add_recording` counts every recording on each call, so it would be slow here.
         song.sections[0].recordings = (1..4096).map(empty).collect();
         song.add_recording("main", empty(4096)).unwrap();
         let too_many = Error::TooMany { what: "recordings", limit: 4096 };

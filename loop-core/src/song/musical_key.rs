@@ -3,10 +3,11 @@ use std::str::FromStr;
 const MAJOR: [u8; 7] = [0, 2, 4, 5, 7, 9, 11];
 const MINOR: [u8; 7] = [0, 2, 3, 5, 7, 8, 10];
 
-/// The key of a piece of music, written `"Em"`, `"Bb"` or `"F# minor"`. The default is E minor.
+/// The key of a piece of music. The default is E minor. Parse text such as `"Em"`, `"Bb"` or
+/// `"F# minor"` to get another key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MusicalKey {
-    /// Semitones above C.
+    /// The tonic, in semitones above C.
     pub(crate) tonic: u8,
     pub(crate) minor: bool,
 }
@@ -17,7 +18,8 @@ pub struct MusicalKey {
 pub struct UnknownKey(String);
 
 impl MusicalKey {
-    /// The semitones from the tonic up to a degree of the scale. Degree 7 is the octave.
+    /// Returns the number of semitones from the tonic up to a degree of the scale. Degree 7 is the
+    /// octave.
     pub(crate) fn semitones(self, degree: u8) -> u8 {
         let scale = if self.minor { MINOR } else { MAJOR };
         degree / 7 * 12 + scale[usize::from(degree % 7)]

@@ -8,25 +8,26 @@ use crate::{
 /// One note of a recording.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Note {
-    /// Where in the cycle it was played. Quantising leaves this as it is.
+    /// The position in the cycle at which the note was played. Quantising does not change it.
     pub at: Ticks,
-    /// What it was played on.
+    /// The instrument that plays the note.
     pub instrument: InstrumentId,
-    /// Which key or drum.
+    /// The note's key or drum.
     pub key: Key,
-    /// How hard.
+    /// How hard the note was played.
     pub velocity: Velocity,
-    /// Whether it was struck or held.
+    /// Whether the note was struck or held.
     pub kind: NoteKind,
     pub(crate) id: Unsaved<ClipNoteId>,
-    /// When it was played live.
+    /// The time at which the note was played live. Playback uses it to avoid repeating a note that
+    /// the player has only just played.
     pub(crate) played: Unsaved<LoopTime>,
 }
 
 impl Note {
     pub(crate) const NEVER_PLAYED: Unsaved<LoopTime> = Unsaved(LoopTime::NEVER);
 
-    /// A note that is written rather than played.
+    /// Creates a note that was not played live.
     pub fn new(
         at: Ticks,
         instrument: InstrumentId,
@@ -56,8 +57,9 @@ impl Note {
         Self { id: Unsaved(last_id.advance()), ..self }
     }
 
-    /// A total order, so that equal songs list and fire their notes alike.
-    pub(crate) fn order(&self) -> impl Ord + use<> {
+    /// Returns a key that orders notes totally, so that equal songs list and start their notes in
+    /// the same order.
+    pub(crate) fn sort_key(&self) -> impl Ord + use<> {
         (self.at, self.instrument, self.key, self.velocity.0.to_bits(), self.kind)
     }
 }
@@ -94,7 +96,7 @@ impl Key {
     /// MIDI note 127, which is G9.
     pub const HIGHEST: Self = Self(127);
 
-    /// The key that many semitones away, if MIDI has it.
+    /// Returns this key transposed, or `None` if the result is outside MIDI's range.
     pub fn transposed(self, by: Semitones) -> Option<Self> {
         self.0.checked_add_signed(by.get()).filter(|&key| key <= 127).map(Self)
     }

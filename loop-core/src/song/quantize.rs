@@ -8,13 +8,13 @@ use crate::{
     time::{Cycle, Ticks},
 };
 
-/// Moves the starts of notes towards a grid when they are played back. Lengths stay.
+/// Settings that move the starts of notes towards a grid during playback. Lengths do not change.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Quantize {
-    /// The steps to move towards.
+    /// The grid that notes move towards.
     pub grid: Grid,
-    /// How far to move.
+    /// How far each note moves towards the grid.
     #[serde(default)]
     pub strength: Strength,
     /// How late every second step is.
@@ -23,10 +23,11 @@ pub struct Quantize {
 }
 
 impl Quantize {
-    /// The furthest that a note moves: half a quarter note that has the most swing.
+    /// The furthest that a note can move: half of a quarter-note step that the most swing has
+    /// lengthened.
     pub(crate) const LONGEST_SHIFT: Ticks = Ticks(Ticks::QUARTER.0 * 7 / 8);
 
-    /// Where a note played at `at` sounds.
+    /// Returns the position at which a note that was played at `at` sounds.
     pub fn apply(self, at: Ticks, cycle: Cycle) -> Ticks {
         // The grid starts again in each bar, so that it fits odd metres.
         let bar = cycle.meter.bar();
@@ -49,7 +50,7 @@ impl From<Grid> for Quantize {
 }
 
 unit! {
-    /// The share of the way to the grid that a note moves, 0 to 1.
+    /// The fraction of the distance to the grid that a note moves, 0 to 1.
     Strength(f64), "strength", 0, 1
 }
 
@@ -60,7 +61,8 @@ impl Default for Strength {
 }
 
 unit! {
-    /// The share of a step by which every second step is late, 0 to 0.75. A third is a shuffle.
+    /// The fraction of a step by which every second step is late, 0 to 0.75. A third gives a
+    /// shuffle.
     #[derive(Default)]
     Swing(f64), "swing", 0, 0.75
 }

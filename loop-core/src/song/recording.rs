@@ -2,24 +2,24 @@ use std::sync::Arc;
 
 use super::{
     instrument_set::InstrumentSet,
-    lineage::{Lineage, Step, apply_steps},
     mix::Mix,
     note::Note,
     quantize::Quantize,
+    take_log::{Step, TakeLog, apply_steps},
 };
 use crate::{
     ClipNoteId, InstrumentId, RecordingId,
     time::{Cycle, Ticks},
 };
 
-/// One cycle of notes. Cheap to clone: clones share their notes.
+/// One cycle of notes. Cloning is cheap, because clones share their notes.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recording {
-    /// Its number.
+    /// The recording's number.
     pub id: RecordingId,
     /// A label, which may be empty.
     pub name: Arc<str>,
-    /// How it is played back.
+    /// The recording's playback settings.
     pub mix: Mix,
     pub(crate) content: Content,
 }
@@ -32,54 +32,54 @@ pub(crate) struct Content(Arc<Scheduled>);
 #[derive(Debug)]
 struct Scheduled {
     source: Source,
-    /// Where each note sounds and its index, in sounding order.
+    /// Each note's position after quantising and its index in `source.notes`, sorted by position.
     schedule: Box<[(Ticks, u32)]>,
     instruments: InstrumentSet,
     last_note_id: ClipNoteId,
 }
 
-/// What a schedule is worked out from.
+/// The data from which a schedule is computed.
 #[derive(Clone, Debug, Default)]
 struct Source {
     notes: Arc<[Note]>,
     quantize: Option<Quantize>,
     cycle: Cycle,
-    lineage: Lineage,
+    take_log: TakeLog,
 }
 
 impl Recording {
-    /// A recording of these notes, to be added to a song.
+    /// Creates a recording of these notes, ready to be added to a song.
     pub fn new(id: RecordingId, mut notes: Vec<Note>, quantize: Option<Quantize>) -> Self {
-        notes.sort_by_key(Note::order);
+        notes.sort_by_key(Note::sort_key);
         let mut last_id = ClipNoteId::default();
         let notes = notes.iter().map(|note| note.numbered(&mut last_id)).collect();
         let content = Content::new(Source { notes, quantize, ..Source::default() });
         Self { id, name: Arc::default(), mix: Mix::default(), content }
     }
 
-    /// The notes as they were played, in that order.
+    /// Returns the notes with their unquantised times, sorted by time.
     pub fn notes(&self) -> &[Note] {
         &self.source().notes
     }
 
-    /// The notes in the order they sound, each with its place in the cycle after quantising.
+    /// Returns the notes in the order in which they sound, each with its position after quantising.
     ///
     /// Notes past the end of a shortened cycle are kept, but are silent and left out here.
     pub fn schedule(&self) -> impl Iterator<Item = (Ticks, &Note)> {
         (0..).map_while(|index| self.scheduled(index))
     }
 
-    /// The instruments that its notes are played on.
+    /// Returns the instruments that the recording's notes use.
     pub fn instruments(&self) -> InstrumentSet {
         self.content.0.instruments
     }
 
-    /// How it is quantised.
+    /// Returns the recording's quantising settings, if it has any.
     pub fn quantize(&self) -> Option<Quantize> {
         self.source().quantize
     }
 
-    /// Quantises it, or with `None` restores the timing as played.
+    /// Quantises the recording. `None` restores the timing as played.
     pub fn set_quantize(&mut self, quantize: Option<Quantize>) {
         self.change(|source| source.quantize = quantize);
     }
@@ -87,22 +87,22 @@ impl Recording {
     /// Moves the notes of one instrument to another.
     pub fn swap_instrument(&mut self, from: InstrumentId, to: InstrumentId) {
         // Swapping adds no notes, so the counter is never used.
-        self.reshape(Step::Swapped(from, to), self.source().cycle, &mut self.last_note_id());
+        self.apply_step(Step::Swapped(from, to), self.source().cycle, &mut self.last_note_id());
     }
 
-    /// Applies a step to every note, and to those that its takes have yet to deliver.
-    pub(crate) fn reshape(&mut self, step: Step, cycle: Cycle, last_id: &mut ClipNoteId) {
+    /// Applies a step to every note, and logs it so that it also applies to notes that arrive late.
+    pub(crate) fn apply_step(&mut self, step: Step, cycle: Cycle, last_id: &mut ClipNoteId) {
         let mut notes = Vec::with_capacity(2 * self.notes().len());
         for &note in self.notes() {
             apply_steps(&[step], note, last_id, &mut |note| notes.push(note));
         }
         self.change(|source| {
             (source.notes, source.cycle) = (sorted(notes), cycle);
-            source.lineage.push(step);
+            source.take_log.push(step);
         });
     }
 
-    /// Returns the highest id among its notes.
+    /// Returns the highest id among the recording's notes.
     pub(crate) fn last_note_id(&self) -> ClipNoteId {
         self.content.0.last_note_id
     }
@@ -122,53 +122,55 @@ impl Recording {
         }
     }
 
-    /// The note at `index` in the schedule, with its place.
+    /// Returns the note at `index` in the schedule, with its position.
     pub(crate) fn scheduled(&self, index: usize) -> Option<(Ticks, &Note)> {
         let &(at, note) = self.content.0.schedule.get(index)?;
         Some((at, &self.notes()[note as usize]))
     }
 
-    /// The index in the schedule of the first note at or after `position`.
+    /// Returns the index in the schedule of the first note at or after `position`.
     pub(crate) fn first_scheduled_from(&self, position: Ticks) -> usize {
         self.content.0.schedule.partition_point(|&(at, _)| at < position)
     }
 
-    /// Where a note would sound in it.
-    pub(crate) fn place(&self, note: &Note) -> Option<Ticks> {
-        sounding_place(note.at, self.quantize(), self.source().cycle)
+    /// Returns the position at which a note would sound in this recording.
+    pub(crate) fn replay_position(&self, note: &Note) -> Option<Ticks> {
+        sounding_position(note.at, self.quantize(), self.source().cycle)
     }
 
-    pub(crate) fn lineage(&self) -> &Lineage {
-        &self.source().lineage
+    pub(crate) fn take_log(&self) -> &TakeLog {
+        &self.source().take_log
     }
 
-    /// Adds notes. `origin` is their take's step in the lineage, unless the lineage has it already.
+    /// Adds notes. `origin` is the step that logs their take, or `None` if the take is already
+    /// logged.
     pub(crate) fn add_notes(&mut self, notes: &[Note], origin: Option<Step>) {
         self.change(|source| {
             source.notes = sorted([&*source.notes, notes].concat());
-            origin.into_iter().for_each(|step| source.lineage.push(step));
+            origin.into_iter().for_each(|step| source.take_log.push(step));
         });
     }
 
-    /// Forgets which takes it came from and when its notes were played. Both mean something only
-    /// to the machine that recorded them.
+    /// Clears the take log and the times at which the notes were played live. Only the machine that
+    /// recorded the notes can use those.
     pub(crate) fn forget_takes(&mut self) {
-        if !self.lineage().is_empty() {
+        if !self.take_log().is_empty() {
             let forget = |&note: &Note| Note { played: Note::NEVER_PLAYED, ..note };
             self.change(|source| {
                 source.notes = source.notes.iter().map(forget).collect();
-                source.lineage = Lineage::default();
+                source.take_log = TakeLog::default();
             });
         }
     }
 
-    pub(crate) fn fit(&mut self, cycle: Cycle) {
+    pub(crate) fn set_cycle(&mut self, cycle: Cycle) {
         if self.source().cycle != cycle {
             self.change(|source| source.cycle = cycle);
         }
     }
 
-    /// The address and the size of each block of memory that its clones share.
+    /// Returns the address and the size of each block of memory that clones of this recording
+    /// share.
     pub(crate) fn shared_memory(&self) -> [(usize, usize); 3] {
         let schedule = size_of::<Scheduled>() + size_of_val(&*self.content.0.schedule);
         [
@@ -191,18 +193,19 @@ impl Recording {
 
 impl Content {
     fn new(source: Source) -> Self {
-        let place = |(note, index): (&Note, u32)| {
-            Some((sounding_place(note.at, source.quantize, source.cycle)?, index))
+        let schedule_entry = |(note, index): (&Note, u32)| {
+            Some((sounding_position(note.at, source.quantize, source.cycle)?, index))
         };
         let mut schedule = Vec::with_capacity(source.notes.len());
-        schedule.extend(source.notes.iter().zip(0..).filter_map(place));
+        schedule.extend(source.notes.iter().zip(0..).filter_map(schedule_entry));
         schedule.sort();
         let instruments = source.notes.iter().map(|note| note.instrument).collect();
         let last_note_id = source.notes.iter().map(Note::id).max().unwrap_or_default();
         Self(Arc::new(Scheduled { source, schedule: schedule.into(), instruments, last_note_id }))
     }
 
-    /// The same for all clones, and for nothing else while one of them lives.
+    /// Returns an address that all clones share. No other content has that address while a clone is
+    /// alive.
     pub fn address(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
     }
@@ -218,11 +221,16 @@ impl PartialEq for Content {
 }
 
 fn sorted(mut notes: Vec<Note>) -> Arc<[Note]> {
-    notes.sort_by_key(Note::order);
+    notes.sort_by_key(Note::sort_key);
     notes.into()
 }
 
-/// Where a note played at `at` sounds, unless that is past the cycle's end.
-pub(crate) fn sounding_place(at: Ticks, quantize: Option<Quantize>, cycle: Cycle) -> Option<Ticks> {
+/// Returns the position at which a note played at `at` sounds, or `None` if `at` is past the
+/// cycle's end.
+pub(crate) fn sounding_position(
+    at: Ticks,
+    quantize: Option<Quantize>,
+    cycle: Cycle,
+) -> Option<Ticks> {
     (at < cycle.length()).then(|| quantize.map_or(at, |quantize| quantize.apply(at, cycle)))
 }

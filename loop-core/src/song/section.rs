@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{lineage::Step, recording::Recording};
+use super::{recording::Recording, take_log::Step};
 use crate::{
     ClipNoteId, Error, RecordingId, SectionId,
     time::{Bars, Cycle},
@@ -12,32 +12,32 @@ pub struct Section {
     pub(crate) id: SectionId,
     pub(crate) name: Arc<str>,
     pub(crate) cycle: Cycle,
-    /// Sorted by id.
+    /// The section's recordings, sorted by id.
     pub(crate) recordings: Vec<Recording>,
 }
 
 impl Section {
-    /// What the machine knows it by.
+    /// Returns the id by which the machine identifies the section.
     pub fn id(&self) -> SectionId {
         self.id
     }
 
-    /// Its name, unique in the song.
+    /// Returns the section's name, which is unique in the song.
     pub fn name(&self) -> &Arc<str> {
         &self.name
     }
 
-    /// Its length.
+    /// Returns the section's metre and number of bars.
     pub fn cycle(&self) -> Cycle {
         self.cycle
     }
 
-    /// Its recordings, oldest first.
+    /// Returns the section's recordings, oldest first.
     pub fn recordings(&self) -> &[Recording] {
         &self.recordings
     }
 
-    /// Whether any of its recordings is solo.
+    /// Returns whether any recording in the section is solo.
     pub fn has_solo(&self) -> bool {
         self.recordings.iter().any(|recording| recording.mix.solo)
     }
@@ -51,7 +51,7 @@ impl Section {
     }
 
     pub(crate) fn insert(&mut self, mut recording: Recording) {
-        recording.fit(self.cycle);
+        recording.set_cycle(self.cycle);
         let (Ok(index) | Err(index)) = self.index_of(recording.id);
         self.recordings.insert(index, recording);
     }
@@ -62,7 +62,7 @@ impl Section {
 
     pub(crate) fn set_cycle(&mut self, cycle: Cycle) {
         self.cycle = cycle;
-        self.recordings.iter_mut().for_each(|recording| recording.fit(cycle));
+        self.recordings.iter_mut().for_each(|recording| recording.set_cycle(cycle));
     }
 
     /// Makes the cycle twice as long and repeats the music in its second half.
@@ -71,7 +71,7 @@ impl Section {
         self.cycle.bars = Bars::new(self.cycle.bars.get() * 2)?;
         self.recordings
             .iter_mut()
-            .for_each(|it| it.reshape(Step::Doubled(length), self.cycle, last_id));
+            .for_each(|it| it.apply_step(Step::Doubled(length), self.cycle, last_id));
         Ok(())
     }
 
@@ -80,7 +80,7 @@ impl Section {
     }
 }
 
-/// Sections are equal if their music is: the id is not saved.
+/// Sections are equal if their music is equal. The id is ignored, because it is not saved.
 impl PartialEq for Section {
     fn eq(&self, other: &Self) -> bool {
         (&self.name, self.cycle, &self.recordings) == (&other.name, other.cycle, &other.recordings)

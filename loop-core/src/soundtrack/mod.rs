@@ -1,4 +1,5 @@
-//! A song made from a seed: one ostinato, under stabs that change from section to section.
+//! Generates a song from a seed. One ostinato runs throughout, under stabs that change from section
+//! to section.
 //!
 //! Thread: game. Imports: `song`.
 
@@ -26,7 +27,8 @@ const FORM: [(&str, u8, usize); 8] = [
     ("return", 1, 0),
 ];
 
-/// A bar of eighth notes, in degrees above the chord's root. Stabs fall on the roots.
+/// The ostinatos to choose from. Each is a bar of eighth notes, in scale degrees above the chord's
+/// root. Stabs fall on the steps that play the root.
 const OSTINATOS: [[u8; 8]; 6] = [
     [0, 0, 7, 0, 0, 4, 0, 2],
     [0, 0, 4, 0, 0, 7, 0, 4],
@@ -36,8 +38,9 @@ const OSTINATOS: [[u8; 8]; 6] = [
     [0, 0, 0, 4, 0, 0, 7, 4],
 ];
 
-/// Each bar's root as a degree, for the opening, the theme and the middle. All of them lead back
-/// to the tonic, and none has the scale's diminished chord.
+/// Three choices of chord progression for each of the opening, the theme and the middle. A
+/// progression gives each bar's root as a scale degree. Every progression leads back to the tonic,
+/// and none has the scale's diminished chord.
 type Progressions = [[[u8; BARS as usize]; 3]; 3];
 
 const IN_MINOR: Progressions = [
@@ -52,9 +55,11 @@ const IN_MAJOR: Progressions = [
 ];
 
 impl Song {
-    /// Eight sections of four bars, arranged to repeat. The same seed and key give the same notes.
+    /// Generates a song of eight sections of four bars, arranged to repeat. The same seed and key
+    /// give the same notes.
     ///
-    /// Instruments 0 to 3 are General MIDI drums, bass and chords, the ostinato, and the stabs.
+    /// Instrument 0 plays General MIDI drums, 1 the bass and the chords, 2 the ostinato, and 3 the
+    /// stabs.
     pub fn soundtrack(seed: u64, key: MusicalKey) -> Result<Self, Error> {
         let mut random = Random::new(seed);
         let ostinato = random.pick(&OSTINATOS);

@@ -1,6 +1,6 @@
-//! What each instrument plays in one section. Times and lengths are in eighth notes.
+//! Generates each instrument's part for one section. Times and lengths are in eighth notes.
 //!
-//! Every note is released before its bar ends, so a change of section has nothing to cut.
+//! Every note is released before its bar ends, so a change of section never cuts a note short.
 
 use super::BARS;
 use crate::{
@@ -22,12 +22,12 @@ const CRASH: u8 = 49;
 const RIDE: u8 = 51;
 const FILLS: [[u8; 4]; 3] = [[SNARE; 4], [50, 48, 45, 43], [SNARE, SNARE, 47, 43]];
 
-/// Degrees above a chord's root.
+/// These intervals are in scale degrees above a chord's root.
 const THIRD: u8 = 2;
 const FIFTH: u8 = 4;
 const OCTAVE: u8 = 7;
 
-/// The bass's lowest note, E1. Each root lies in the octave from there.
+/// The bass's lowest note, E1. Each root is in the octave above this note.
 const LOWEST: u8 = 28;
 
 type Notes = Result<Vec<Note>, Error>;
@@ -50,7 +50,8 @@ impl Passage {
         notes.collect()
     }
 
-    /// Long roots, which turn into three, three and two eighths as the energy rises.
+    /// Returns the bass line. It holds each root for a bar at energy 0, and otherwise plays the
+    /// root in a rhythm of three, three and two eighths.
     pub fn bass(&self) -> Notes {
         let rhythm: &[_] =
             if self.energy == 0 { &[(0, 7.5)] } else { &[(0, 2.6), (3, 2.6), (6, 1.6)] };
@@ -62,7 +63,8 @@ impl Passage {
         notes.collect()
     }
 
-    /// Triads folded into the octave from G3, so that each voice moves by little.
+    /// Returns the chords. Each triad is voiced within the octave above G3, so that the voices move
+    /// only a little.
     pub fn chords(&self) -> Notes {
         let notes = bars().filter(|_| self.energy != 1).flat_map(|bar| {
             [0, THIRD, FIFTH].map(|degree| {
@@ -73,7 +75,7 @@ impl Passage {
         notes.collect()
     }
 
-    /// A figure over the ostinato's roots, answered by another, then repeated, then varied.
+    /// Returns the stabs. The four bars are a call, an answer, the call again and an ending.
     pub fn stabs(&self, random: &mut Random) -> Notes {
         let [call, answer, ending] = [(); 3].map(|()| self.figure(random));
         let mut notes = Vec::new();
@@ -119,7 +121,7 @@ impl Passage {
         hits.into_iter().map(strike).collect()
     }
 
-    /// The steps and degrees of one bar's stabs. There is always one.
+    /// Returns the steps and the degrees of one bar's stabs. A bar always has at least one stab.
     fn figure(&self, random: &mut Random) -> Vec<(u8, u8)> {
         let roots: Vec<u8> = (0..8).filter(|&step| self.ostinato[usize::from(step)] == 0).collect();
         let certain = random.pick(&roots);
@@ -132,7 +134,7 @@ impl Passage {
         figure
     }
 
-    /// A degree of a bar's chord, so many octaves above the bass.
+    /// Returns the MIDI note for a degree of a bar's chord, `octaves` octaves above the bass.
     fn pitch(&self, bar: u8, degree: u8, octaves: u8) -> u8 {
         let (key, root) = (self.key, self.roots[usize::from(bar)]);
         let interval = key.semitones(root + degree) - key.semitones(root);

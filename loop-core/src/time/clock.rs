@@ -1,20 +1,22 @@
 use super::{Bpm, Frames, Moment, Ticks};
 
-/// Parts of a tick kept at the anchor, so that tempo changes do not add up their rounding.
+/// The number of subdivisions of a tick that the anchor stores, so that rounding errors do not
+/// accumulate over tempo changes.
 const FINE: i128 = Moment::PER_FRAME as i128;
-/// A billionth of a beat a minute errs by a fiftieth of a frame in a day.
+/// The tempo is stored in billionths of a BPM. An error of that size is a fiftieth of a frame in a
+/// day.
 const TEMPO_SCALE: f64 = 1e9;
 
 /// Converts between the output's time and musical time.
 ///
-/// It runs whether or not the loop plays. Every conversion starts from one anchor and rounds
-/// once, so no error builds up.
+/// The clock runs whether or not the loop plays. Every conversion starts from one anchor point and
+/// rounds once, so no error accumulates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Clock {
     anchor: Moment,
     fine_ticks_at_anchor: i128,
     tempo: Bpm,
-    /// The ticks in [`TEMPO_SCALE`] seconds.
+    /// The number of ticks in [`TEMPO_SCALE`] seconds.
     speed: i64,
     rate: u32,
 }
@@ -33,18 +35,18 @@ impl Clock {
         self.rate
     }
 
-    /// The clock that goes on from `moment` at another tempo.
+    /// Returns a clock that continues from `moment` at another tempo.
     pub fn with_tempo(&self, moment: Moment, tempo: Bpm) -> Self {
         let fine_ticks_at_anchor = self.fine_ticks_at(moment);
         Self { anchor: moment, fine_ticks_at_anchor, ..Self::new(tempo, self.rate) }
     }
 
-    /// The clock that goes on from `moment` at another frame rate.
+    /// Returns a clock that continues from `moment` at another frame rate.
     pub fn with_rate(&self, moment: Moment, rate: u32) -> Self {
         Self { rate, ..self.with_tempo(moment, self.tempo) }
     }
 
-    /// The clock on which `tick` falls exactly at `moment`.
+    /// Returns a clock with the same tempo, on which `tick` falls exactly at `moment`.
     pub fn aligned(&self, moment: Moment, tick: Ticks) -> Self {
         Self { anchor: moment, fine_ticks_at_anchor: i128::from(tick.0) * FINE, ..*self }
     }
@@ -59,7 +61,7 @@ impl Clock {
         Moment(self.anchor.0 + (fine_ticks * frames).div_euclid(ticks) as i64)
     }
 
-    /// The first tick that sounds on `frame` or later.
+    /// Returns the first tick that sounds on `frame` or later.
     pub fn first_tick_of(&self, frame: Frames) -> Ticks {
         let (ticks, frames) = self.ticks_per_frames();
         let since_anchor = Moment::from(frame).0 - Moment::PER_FRAME / 2 - self.anchor.0;
@@ -73,7 +75,7 @@ impl Clock {
         self.fine_ticks_at_anchor + (since_anchor * ticks).div_euclid(frames)
     }
 
-    /// The speed as an exact fraction.
+    /// Returns the speed in ticks per frame, as an exact numerator and denominator.
     fn ticks_per_frames(&self) -> (i128, i128) {
         (self.speed.into(), i128::from(self.rate) * TEMPO_SCALE as i128)
     }
@@ -129,7 +131,7 @@ mod tests {
 
     #[test]
     fn a_new_tempo_or_rate_goes_on_from_the_same_beat() {
-        // The change is on beat 2, and a beat has been 24,000 frames.
+        // The change is on beat 2, and each beat before it lasts 24,000 frames.
         let (clock, change) = (Clock::new(bpm(120.0), 48_000), Frames(48_000).into());
         let slower = clock.with_tempo(change, bpm(90.0));
         assert_eq!(slower.moment_of(Ticks::QUARTER * 3), Frames(48_000 + 32_000).into());

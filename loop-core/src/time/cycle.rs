@@ -9,26 +9,26 @@ use crate::{
 /// The length of one pass of the loop.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cycle {
-    /// The beats in each bar.
+    /// The time signature.
     pub meter: Meter,
-    /// The bars in the cycle.
+    /// The number of bars in the cycle.
     pub bars: Bars,
 }
 
 impl Cycle {
-    /// The whole cycle.
+    /// Returns the length of the whole cycle.
     pub fn length(self) -> Ticks {
         self.meter.bar() * i64::from(self.bars.0)
     }
 }
 
 unit! {
-    /// The bars in a cycle, 1 to 10,000.
+    /// The number of bars in a cycle, 1 to 10,000.
     Bars(u32), "the number of bars", 1, 10_000
 }
 
 impl Bars {
-    /// The power of two nearest to a measured number of bars.
+    /// Returns the power of two nearest to a measured number of bars.
     pub(crate) fn nearest_power_of_two(bars: f64) -> Self {
         Self(1 << bars.log2().round().clamp(0.0, 13.0) as u32)
     }
@@ -41,7 +41,7 @@ impl Default for Bars {
 }
 
 unit! {
-    /// A place in the cycle: `t`, from 0 at the downbeat to 1 at the end.
+    /// A position in the cycle, called `t`. It runs from 0 at the downbeat to 1 at the end.
     Phase(f64), "t", 0, 1
 }
 
@@ -53,7 +53,8 @@ pub struct Meter {
 }
 
 impl Meter {
-    /// `beats` (1 to 64) notes of the value `unit` (1, 2, 4, 8, 16 or 32) in each bar.
+    /// Creates a metre with `beats` beats in a bar (1 to 64), each of the note value `unit` (1, 2,
+    /// 4, 8, 16 or 32).
     pub fn new(beats: u8, unit: u8) -> Result<Self, Error> {
         if (1..=64).contains(&beats) && unit.is_power_of_two() && unit <= 32 {
             Ok(Self { beats, unit })
@@ -62,22 +63,22 @@ impl Meter {
         }
     }
 
-    /// The upper number.
+    /// Returns the number of beats in a bar, which is the upper number.
     pub fn beats(self) -> u8 {
         self.beats
     }
 
-    /// The lower number.
+    /// Returns the note value of a beat, which is the lower number.
     pub fn unit(self) -> u8 {
         self.unit
     }
 
-    /// The time from one metronome tick to the next.
+    /// Returns the length of a beat, which is the time from one metronome click to the next.
     pub fn beat(self) -> Ticks {
         Ticks(Ticks::QUARTER.0 * 4 / i64::from(self.unit))
     }
 
-    /// The length of a bar.
+    /// Returns the length of a bar.
     pub fn bar(self) -> Ticks {
         self.beat() * i64::from(self.beats)
     }

@@ -19,25 +19,26 @@ use crate::param::{Param, unit};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Frames(pub u64);
 
-/// A point on the output's clock, finer than a frame.
+/// A time on the output's clock, with a resolution finer than a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment(pub(crate) i64);
 
 impl Moment {
     pub(crate) const PER_FRAME: i64 = 1 << 16;
 
-    /// The moment that lies this many frames after frame 0.
+    /// Returns the moment that is this many frames after frame 0.
     pub fn from_frames(frames: f64) -> Self {
-        // `round` is a library call on baseline x86-64, and each live note comes here five times.
+        // This avoids `round`, which is a library call on baseline x86-64. The function is called
+        // five times for each live note.
         Self((frames * Self::PER_FRAME as f64 + 0.5f64.copysign(frames)) as i64)
     }
 
-    /// How many frames after frame 0 it lies.
+    /// Returns the number of frames from frame 0 to this moment.
     pub fn frames(self) -> f64 {
         self.0 as f64 / Self::PER_FRAME as f64
     }
 
-    /// The frame on which something due at this moment sounds.
+    /// Returns the frame on which something due at this moment sounds.
     pub fn nearest_frame(self) -> Frames {
         Frames((self.0.saturating_add(Self::PER_FRAME / 2) / Self::PER_FRAME).max(0) as u64)
     }
@@ -49,40 +50,43 @@ impl From<Frames> for Moment {
     }
 }
 
-/// Musical time.
+/// A position or a length in musical time.
+///
+/// A tick is 1/645,120 of a quarter note, and a played note is stored to the nearest tick. At 48
+/// kHz a tick is shorter than a frame from 5 BPM up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Ticks(pub i64);
 
 impl Ticks {
     /// No time.
     pub const ZERO: Self = Self(0);
-    /// A quarter note. It divides by 3, 5 and 7, so tuplets are exact.
+    /// The length of a quarter note. It is divisible by 3, 5 and 7, so tuplets are exact.
     pub const QUARTER: Self = Self(645_120);
 
-    /// The nearest tick to a number of quarter notes.
+    /// Converts a number of quarter notes to the nearest tick.
     pub fn from_quarters(quarters: f64) -> Self {
         Self::QUARTER.scaled(quarters)
     }
 
-    /// The time in quarter notes.
+    /// Returns the time in quarter notes.
     pub fn quarters(self) -> f64 {
-        self.share_of(Self::QUARTER)
+        self.fraction_of(Self::QUARTER)
     }
 
     pub(crate) fn scaled(self, factor: f64) -> Self {
         Self((self.0 as f64 * factor).round() as i64)
     }
 
-    pub(crate) fn share_of(self, whole: Self) -> f64 {
+    pub(crate) fn fraction_of(self, whole: Self) -> f64 {
         self.0 as f64 / whole.0 as f64
     }
 
-    /// The place within a repeating period, never negative.
+    /// Returns the position within a repeating period. The result is never negative.
     pub(crate) fn wrapped(self, period: Self) -> Self {
         Self(self.0.rem_euclid(period.0))
     }
 
-    /// The first multiple of `step` at or after this time.
+    /// Returns the first multiple of `step` at or after this time.
     pub(crate) fn rounded_up(self, step: Self) -> Self {
         self + Self(-self.0).wrapped(step)
     }
@@ -115,20 +119,21 @@ impl Mul<i64> for Ticks {
     }
 }
 
-/// A time on a clock that stands still while the loop is paused.
+/// A time on a clock that does not advance while the loop is paused.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LoopTime {
-    /// Counts the stops and jumps, from 1. Times on either side of one do not compare.
-    pub stretch: u64,
+    /// A counter that starts at 1 and rises at each stop or jump. Times from different epochs
+    /// cannot be compared.
+    pub epoch: u64,
     pub tick: Ticks,
 }
 
 impl LoopTime {
-    pub const NEVER: Self = Self { stretch: 0, tick: Ticks::ZERO };
+    pub const NEVER: Self = Self { epoch: 0, tick: Ticks::ZERO };
 
-    /// Whether it is in the same stretch as `other`, and no earlier.
+    /// Returns whether this time is in the same epoch as `other`, and is not earlier.
     pub fn follows(self, other: Self) -> bool {
-        self.stretch == other.stretch && self.tick >= other.tick
+        self.epoch == other.epoch && self.tick >= other.tick
     }
 }
 
@@ -145,12 +150,12 @@ unit! {
 }
 
 impl Bpm {
-    /// The musical time that passes in `seconds`.
+    /// Returns the musical time that passes in `seconds`.
     pub fn ticks_in(self, seconds: f64) -> Ticks {
         Ticks::from_quarters(seconds * self.0 / 60.0)
     }
 
-    /// The seconds that `ticks` last.
+    /// Returns the length of `ticks` in seconds.
     pub fn seconds_in(self, ticks: Ticks) -> f64 {
         ticks.quarters() * 60.0 / self.0
     }
@@ -172,8 +177,8 @@ mod tests {
     }
 
     #[test]
-    fn a_loop_time_follows_only_times_up_to_its_own_in_the_same_stretch() {
-        let at = |stretch, tick| LoopTime { stretch, tick: Ticks(tick) };
+    fn a_loop_time_follows_only_times_up_to_its_own_in_the_same_epoch() {
+        let at = |epoch, tick| LoopTime { epoch, tick: Ticks(tick) };
         let time = at(2, 5) + Ticks(3);
         let others = [at(2, 7), at(2, 8), at(2, 9), at(1, 7), LoopTime::NEVER];
         assert_eq!(others.map(|other| time.follows(other)), [true, true, false, false, false]);

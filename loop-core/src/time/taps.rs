@@ -1,4 +1,4 @@
-//! What a few taps say: a tempo, or how late a player is.
+//! Measures a tempo, or a player's lateness, from a few taps.
 
 use std::collections::VecDeque;
 
@@ -8,12 +8,12 @@ use super::Bpm;
 const LONGEST_GAP_SECONDS: f64 = 2.5;
 const REMEMBERED_TAPS: usize = 8;
 
-/// The last taps in a row: the second of each, and what was noted with it.
+/// The latest taps of the current series. Each has its time in seconds and a value.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Taps<T>(VecDeque<(f64, T)>);
 
 impl<T> Taps<T> {
-    fn push(&mut self, seconds: f64, noted: T) {
+    fn push(&mut self, seconds: f64, value: T) {
         let follows =
             |(last, _): &(f64, T)| seconds > *last && seconds - last <= LONGEST_GAP_SECONDS;
         if !self.0.back().is_some_and(follows) {
@@ -22,17 +22,17 @@ impl<T> Taps<T> {
         if self.0.len() == REMEMBERED_TAPS {
             self.0.pop_front();
         }
-        self.0.push_back((seconds, noted));
+        self.0.push_back((seconds, value));
     }
 }
 
-/// Works a tempo out from taps.
+/// Calculates a tempo from taps.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TapTempo(Taps<()>);
 
 impl TapTempo {
-    /// Adds a tap at a time in seconds. From the second on, returns the tempo at which
-    /// taps fall `quarters_per_tap` apart.
+    /// Adds a tap at a time in seconds. From the second tap on, returns the tempo at which the taps
+    /// are `quarters_per_tap` quarter notes apart.
     pub fn tap(&mut self, seconds: f64, quarters_per_tap: f64) -> Option<Bpm> {
         self.0.push(seconds, ());
         let Taps(taps) = &self.0;
@@ -41,7 +41,7 @@ impl TapTempo {
     }
 }
 
-/// Works out how late a player is from their taps to the click.
+/// Measures how late a player is, from their taps along with the metronome.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TapOffset(Taps<f64>);
 
@@ -51,7 +51,8 @@ impl TapOffset {
         self.0.push(seconds, late);
     }
 
-    /// The mean of the middle half of four or more taps, so that a stray one does not count.
+    /// Returns the player's lateness in seconds, or `None` before the fourth tap. It is the mean of
+    /// the middle half of the taps, so a stray tap does not affect it.
     pub fn offset(&self) -> Option<f64> {
         let mut errors: Vec<f64> = self.0.0.iter().map(|&(_, late)| late).collect();
         errors.sort_by(f64::total_cmp);

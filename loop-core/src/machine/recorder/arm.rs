@@ -9,19 +9,21 @@ use crate::{
     time::{Cycle, Ticks},
 };
 
-/// A row of takes that has been asked for and is not complete.
+/// The state of a series of takes that has been requested and is not complete.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Arm {
+pub(super) struct ArmState {
     pub plan: TakePlan,
-    /// The first recording's number, which also names the row.
+    /// The number of the first take's recording, which also identifies the series.
     pub first: RecordingId,
+    /// The number of the next take's recording.
     pub next: RecordingId,
-    /// When the next take begins, if that is known.
+    /// The tick at which the next take begins, if that is known.
     pub start: Option<Ticks>,
+    /// Whether any take of the series has begun.
     begun: bool,
 }
 
-impl Arm {
+impl ArmState {
     pub fn new(plan: TakePlan, first: RecordingId) -> Self {
         Self { plan, first, next: first, start: None, begun: false }
     }
@@ -30,19 +32,20 @@ impl Arm {
         self.plan.free || (self.plan.on_first_note && !self.begun)
     }
 
-    /// Settles when the next take begins: no sooner than `from`.
-    pub fn aim(&mut self, transport: &Transport, from: Ticks) {
-        self.aim_after(transport, from, self.plan.count_in_length(transport.span.cycle));
+    /// Schedules the start of the next take, at `from` or later.
+    pub fn schedule(&mut self, transport: &Transport, from: Ticks) {
+        self.schedule_after(transport, from, self.plan.count_in_length(transport.span.cycle));
     }
 
-    /// Settles it again after a jump. What has been counted in stays counted.
-    pub fn aim_again(&mut self, transport: &Transport) {
+    /// Schedules the start again after a jump. The part of the count-in that has already played is
+    /// not repeated.
+    pub fn reschedule(&mut self, transport: &Transport) {
         let whole = self.plan.count_in_length(transport.span.cycle);
         let left = self.start.map_or(whole, |start| start - transport.cursor);
-        self.aim_after(transport, transport.cursor, left.clamp(Ticks::ZERO, whole));
+        self.schedule_after(transport, transport.cursor, left.clamp(Ticks::ZERO, whole));
     }
 
-    fn aim_after(&mut self, transport: &Transport, from: Ticks, count_in: Ticks) {
+    fn schedule_after(&mut self, transport: &Transport, from: Ticks, count_in: Ticks) {
         if self.waits_for_first_note() {
             return;
         }
@@ -65,7 +68,7 @@ impl Arm {
         (self.begun, self.start) = (true, None);
     }
 
-    /// Counts a kept take, and says whether more are wanted.
+    /// Counts a committed take, and returns whether the series needs more takes.
     pub fn count_take(&mut self) -> bool {
         self.next.0 += 1;
         self.plan.free = false;

@@ -1,14 +1,14 @@
-//! Making a take of what was played without recording.
+//! Capture, which makes a take from notes that were played while nothing was recording.
 
 use super::{
     Recorder,
-    notes::Played,
+    notes::TrackedNote,
     take::{Take, early_margin},
 };
 use crate::{
     RecordingId,
     machine::{
-        sink::Out,
+        sink::SinkWriter,
         transport::{Transport, TransportState},
     },
     song::InstrumentSet,
@@ -16,15 +16,17 @@ use crate::{
 };
 
 impl Recorder {
-    /// Keeps the cycle's worth of unrecorded notes that ends with the last of them.
+    /// Makes a take from the unrecorded notes in one cycle's length, ending with the last such
+    /// note.
     ///
-    /// Returns the tick of their downbeat, or `None` if there are none. Notes played over the loop
-    /// keep their places in it; of those played without it, the first is the downbeat.
+    /// Returns the tick of the take's downbeat, or `None` if there are no notes. Notes that were
+    /// played over the loop keep their positions in it. If the loop was not playing, the first note
+    /// becomes the downbeat.
     pub fn capture(
         &mut self,
         recording: RecordingId,
         transport: &Transport,
-        out: &mut Out,
+        out: &mut SinkWriter,
     ) -> Option<Ticks> {
         let (last, belongs) = self.last_phrase(transport)?;
         let length = transport.span.cycle.length();
@@ -33,11 +35,11 @@ impl Recorder {
 
         let mut take = Take::new(self.next_take, recording, None, start, transport);
         take.window.end = last.start + Ticks(1);
-        (take.phase, take.early) = ((start - downbeat).wrapped(length), Ticks::ZERO);
+        (take.phase, take.early_margin) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);
         let in_present_pass = match transport.state() {
             TransportState::Playing => run_of(&last) == Some(transport.unbroken_since),
-            // The loop is about to go on from these notes.
+            // The loop is about to start as a continuation of these notes.
             TransportState::Stopped => true,
             TransportState::Paused => false,
         };
@@ -45,13 +47,14 @@ impl Recorder {
             take.began = LoopTime::NEVER;
         }
         let index = self.push_take(take, transport);
-        self.gather_if(index, out, |_, played| belongs(played));
-        // Earlier passes over the same phrase are not for a second capture.
-        self.all_played().for_each(Played::pass_over);
+        self.add_earlier_notes_if(index, out, |_, played| belongs(played));
+        // The remaining notes are earlier attempts at the phrase. A second capture must not take
+        // them.
+        self.tracked_notes_mut().for_each(TrackedNote::mark_skipped);
         Some(downbeat)
     }
 
-    /// The instruments of the notes that [`capture`](Self::capture) would keep now.
+    /// Returns the instruments of the notes that [`capture`](Self::capture) would keep now.
     pub fn capturable_instruments(&self, transport: &Transport) -> InstrumentSet {
         let Some((_, belongs)) = self.last_phrase(transport) else {
             return InstrumentSet::default();
@@ -60,24 +63,25 @@ impl Recorder {
     }
 
     pub fn forget_notes(&mut self, instruments: InstrumentSet) {
-        self.all_played()
+        self.tracked_notes_mut()
             .filter(|it| instruments.contains(it.live.instrument))
-            .for_each(Played::pass_over);
+            .for_each(TrackedNote::mark_skipped);
     }
 
-    /// The last unrecorded note, and a test of whether another is in the cycle that ends with it.
+    /// Returns the last unrecorded note, and a predicate that accepts the notes in the cycle that
+    /// ends with it.
     fn last_phrase(
         &self,
         transport: &Transport,
-    ) -> Option<(Played, impl Fn(&Played) -> bool + use<>)> {
+    ) -> Option<(TrackedNote, impl Fn(&TrackedNote) -> bool + use<>)> {
         let last = *self.unrecorded().max_by_key(|played| played.start)?;
         let length = transport.span.cycle.length();
-        // The margin leaves out the last note's twin from the pass before.
+        // The margin leaves out the same note as it was played one pass earlier.
         let earliest = last.start - length + early_margin(transport.tempo(), length);
-        Some((last, move |it: &Played| it.start >= earliest && run_of(it) == run_of(&last)))
+        Some((last, move |it: &TrackedNote| it.start >= earliest && run_of(it) == run_of(&last)))
     }
 }
 
-fn run_of(played: &Played) -> Option<Ticks> {
+fn run_of(played: &TrackedNote) -> Option<Ticks> {
     played.run.map(|run| run.began)
 }

@@ -1,9 +1,9 @@
 //! The ways in which a take ends: by itself, or because it is finished, withdrawn or cancelled.
 
-use super::{Recorder, arm::Arm, pending::PendingNote, take::Take};
+use super::{Recorder, arm::ArmState, pending::PendingNote, take::Take};
 use crate::{
     machine::{
-        sink::{MachineEvent, Out, Report},
+        sink::{MachineEvent, Report, SinkWriter},
         transport::{RecordState, Transport},
     },
     time::{Bars, Bpm, Ticks},
@@ -14,46 +14,47 @@ impl Recorder {
         self.in_progress().is_some_and(|index| self.takes[index].window.end <= tick)
     }
 
-    /// Ends the take in progress. The next in its row, if there is one, begins at once.
-    pub fn end_take(&mut self, tick: Ticks, out: &mut Out) {
+    /// Ends the take in progress. The next take of its series, if there is one, is scheduled to
+    /// follow at once.
+    pub fn end_take(&mut self, tick: Ticks, out: &mut SinkWriter) {
         let Some(index) = self.in_progress() else { return };
         let take = &mut self.takes[index];
         take.window.end = take.window.end.min(tick);
         take.ended = Some(out.frame);
-        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.row) {
+        if let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == take.first_in_series) {
             arm.start = Some(take.window.end);
         }
         if take.is_empty() {
             take.announce_end(MachineEvent::TakeEmpty, out);
         } else {
-            self.keep(index, None, out);
+            self.commit_take(index, None, out);
         }
     }
 
-    /// Ends the take in progress, keeps what was played and disarms.
-    pub fn finish(&mut self, transport: &Transport, out: &mut Out) {
+    /// Ends the take in progress, keeps its notes and disarms the recorder.
+    pub fn finish(&mut self, transport: &Transport, out: &mut SinkWriter) {
         self.disarm(transport, out);
         self.end_take(transport.cursor, out);
     }
 
-    /// Like [`finish`](Self::finish), and held keys end where the stop was `heard`.
-    pub fn stop(&mut self, heard: Ticks, transport: &Transport, out: &mut Out) {
+    /// Works like [`finish`](Self::finish), and also ends every held note at `heard`.
+    pub fn stop(&mut self, heard: Ticks, transport: &Transport, out: &mut SinkWriter) {
         self.disarm(transport, out);
-        // This may leave the take empty, so it comes first.
+        // Cutting the held notes may leave the take empty, so it must come before the take ends.
         self.cut_held_notes(heard, out);
         self.end_take(transport.cursor, out);
     }
 
     /// Tells the game that the take in progress, or the one that is armed, is cancelled.
-    pub fn announce_withdrawal(&mut self, out: &mut Out) {
+    pub fn announce_withdrawal(&mut self, out: &mut SinkWriter) {
         if self.state() != RecordState::Idle {
             out.event(MachineEvent::TakeCancelled);
         }
         self.takes.iter_mut().for_each(|take| take.withdrawn |= take.ended.is_none());
     }
 
-    /// Like [`stop`](Self::stop), but keys that belong to earlier takes go on growing.
-    pub fn withdraw(&mut self, heard: Ticks, transport: &Transport, out: &mut Out) {
+    /// Works like [`stop`](Self::stop), but does not end the held notes of earlier takes.
+    pub fn withdraw(&mut self, heard: Ticks, transport: &Transport, out: &mut SinkWriter) {
         self.disarm(transport, out);
         if let Some(index) = self.in_progress() {
             self.cut_held_notes_of(self.takes[index].info.id, heard, out);
@@ -62,69 +63,82 @@ impl Recorder {
         self.forget_empty_takes();
     }
 
-    fn disarm(&mut self, transport: &Transport, out: &mut Out) {
-        self.keep_put_off_notes(transport, out);
+    fn disarm(&mut self, transport: &Transport, out: &mut SinkWriter) {
+        self.add_deferred_notes(transport, out);
         self.arm = None;
     }
 
-    /// A first note just before the end of a take is put off, to be the next take's downbeat. Call
-    /// this when the next take may not follow on time, and the note goes into this one after all.
-    pub fn keep_put_off_notes(&mut self, transport: &Transport, out: &mut Out) {
-        let is_open = |take: &Take| take.is_empty() && !take.is_out_of_reach(transport);
+    /// Adds deferred notes to the take in which they were played.
+    ///
+    /// If a take's first note comes just before the take's end, the note is deferred to become the
+    /// next take's downbeat. Call this when that next take may not follow on time.
+    pub fn add_deferred_notes(&mut self, transport: &Transport, out: &mut SinkWriter) {
+        let is_open = |take: &Take| take.is_empty() && !take.is_expired(transport);
         if self.arm.is_some() && self.takes.last().is_some_and(is_open) {
             let index = self.takes.len() - 1;
-            self.gather_if(index, out, |recorder, played| {
-                recorder.takes[index].may_put_off(played)
+            self.add_earlier_notes_if(index, out, |recorder, played| {
+                recorder.takes[index].may_defer(played)
             });
         }
     }
 
-    /// The loop has jumped: the take in progress ends here, and the next is aimed anew.
-    pub fn interrupt(&mut self, transport: &Transport, out: &mut Out) {
+    /// Handles a jump of the loop: ends the take in progress, and reschedules the next take.
+    pub fn interrupt(&mut self, transport: &Transport, out: &mut SinkWriter) {
         self.end_take(transport.cursor, out);
-        self.arm.iter_mut().for_each(|arm| arm.aim_again(transport));
+        self.arm.iter_mut().for_each(|arm| arm.reschedule(transport));
         if self.arm.and_then(|arm| arm.start).is_some_and(|start| start > transport.cursor) {
-            self.keep_put_off_notes(transport, out);
+            self.add_deferred_notes(transport, out);
         }
     }
 
-    pub fn cancel(&mut self, out: &mut Out) {
+    pub fn cancel(&mut self, out: &mut SinkWriter) {
         self.announce_withdrawal(out);
         self.arm = None;
         self.discard_take_in_progress(out);
         self.forget_empty_takes();
     }
 
-    /// Keeps a late note from filling a take after the player has called it off.
+    /// Removes the takes that were not committed, so that a late note cannot fill a take that the
+    /// player has cancelled.
     fn forget_empty_takes(&mut self) {
         self.takes.retain(|take| take.end_report.is_some());
     }
 
-    fn discard_take_in_progress(&mut self, out: &mut Out) {
+    fn discard_take_in_progress(&mut self, out: &mut SinkWriter) {
         let Some(index) = self.in_progress() else { return };
         let take = self.takes.remove(index);
         self.pending.retain(|note| note.take != take.info.id);
-        self.all_played().for_each(|played| played.withdraw_from(take.info.id));
+        self.tracked_notes_mut().for_each(|played| played.withdraw_from(take.info.id));
         out.report(Report::TakeCancelled(take.info));
     }
 
-    /// Reports an ended take that has notes, and counts it against its row.
-    pub(super) fn keep(&mut self, index: usize, resize: Option<(Bpm, Bars)>, out: &mut Out) -> u64 {
+    /// Reports an ended take that has notes, and counts it towards its series. Returns the number
+    /// of the report.
+    pub(super) fn commit_take(
+        &mut self,
+        index: usize,
+        resize: Option<(Bpm, Bars)>,
+        out: &mut SinkWriter,
+    ) -> u64 {
         let take = &mut self.takes[index];
         let report = out.report(Report::TakeEnded(take.info, resize));
         take.end_report = Some(report);
         take.announce_end(MachineEvent::TakeFinished, out);
-        let (row, recording) = (take.row, take.info.recording);
+        let (first_in_series, recording) = (take.first_in_series, take.info.recording);
 
-        // A late note may fill a take whose number a later one has used. That only adds to it.
-        let counts = |arm: &&mut Arm| recording == arm.next || Some(recording) == arm.plan.overdub;
-        let Some(arm) = self.arm.as_mut().filter(|arm| Some(arm.first) == row).filter(counts)
+        // A late note may fill an empty take after a later take has used the same recording number.
+        // The note then only adds to that recording, so the take is not counted.
+        let counts =
+            |arm: &&mut ArmState| recording == arm.next || Some(recording) == arm.plan.overdub;
+        let Some(arm) =
+            self.arm.as_mut().filter(|arm| Some(arm.first) == first_in_series).filter(counts)
         else {
             return report;
         };
         let (used, wants_more) = (arm.next, arm.count_take());
         let next = arm.next;
-        // If a late note filled this take, the one after it has begun, usually under its number.
+        // If a late note filled this take, the next take has already begun, usually with the same
+        // recording number.
         let begun = self.in_progress();
         if let Some(take) =
             begun.map(|it| &self.takes[it]).filter(|it| it.info.recording != recording)
@@ -136,10 +150,11 @@ impl Recorder {
             later.filter(|recording| **recording == used).for_each(|recording| *recording = next);
         } else {
             self.arm = None;
-            // A take too many runs on if notes have been played in it, and adds to the recording.
+            // The series is complete, so a take that has already begun is surplus. If notes have
+            // been played in that take, it continues and adds to the recording.
             let is_own =
                 |note: &PendingNote| begun.is_some_and(|it| self.takes[it].info.id == note.take);
-            if !self.pending.iter().any(|note| note.struck_in_time && is_own(note)) {
+            if !self.pending.iter().any(|note| note.struck_in_take && is_own(note)) {
                 self.discard_take_in_progress(out);
             }
         }

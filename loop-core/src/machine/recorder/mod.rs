@@ -1,8 +1,12 @@
-//! Turning live notes into takes.
+//! Turns live notes into takes.
 //!
-//! A take is a window of time. A live note goes to the take in whose window it was *heard*, which
-//! may have ended by the time the note arrives. The recorder replays a take's notes itself until
-//! a snapshot from the editor holds them, so the loop goes on however long the editor stalls.
+//! A take is a window of time. A live note goes to the take in whose window the player *heard* it,
+//! even if that take has ended by the time the note arrives. The recorder replays a take's notes
+//! itself until a snapshot from the editor holds them, so the loop keeps playing however long the
+//! editor stalls.
+//!
+//! One record command arms a *series* of takes. A take that ends with notes is *committed*, which
+//! means that its end is reported to the editor.
 
 mod arm;
 mod capture;
@@ -16,16 +20,16 @@ mod take;
 use std::{collections::VecDeque, ops::Range};
 
 use self::{
-    arm::Arm,
-    notes::Played,
+    arm::ArmState,
+    notes::TrackedNote,
     pending::PendingNotes,
     take::{Take, early_margin},
 };
-pub(super) use self::{free::FreeFit, notes::Run};
+pub(super) use self::{free::FreeFit, notes::LoopRun};
 use super::{
     command::{TakePlan, When},
-    score::Score,
-    sink::{MachineEvent, Out},
+    sink::{MachineEvent, SinkWriter},
+    song_copy::SongCopy,
     transport::{RecordState, Transport},
 };
 use crate::{
@@ -36,28 +40,30 @@ use crate::{
     time::{Bpm, Cycle, Ticks},
 };
 
-/// Takes that are open, or ended so lately that a note may still arrive for them.
-const OPEN_TAKES: usize = 512;
+/// The most takes that the recorder tracks. These are the take in progress, and ended takes that
+/// may still get a note or that no snapshot holds yet.
+const TRACKED_TAKES: usize = 512;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Recorder {
-    arm: Option<Arm>,
-    /// Oldest first. At most one is in progress.
+    arm: Option<ArmState>,
+    /// The tracked takes, oldest first. At most one is in progress.
     takes: Vec<Take>,
     next_take: TakeId,
     pending: PendingNotes,
     /// Live notes that still sound, oldest first.
-    held: VecDeque<Played>,
+    held: VecDeque<TrackedNote>,
     /// Live notes that have ended, oldest first.
-    recent: VecDeque<Played>,
-    overflow: u64,
+    recent: VecDeque<TrackedNote>,
+    /// The number of notes that were not recorded because `pending` was full.
+    dropped_notes: u64,
 }
 
 impl Recorder {
-    pub fn with_room() -> Self {
+    pub fn preallocated() -> Self {
         Self {
-            takes: Vec::with_capacity(OPEN_TAKES),
-            pending: PendingNotes::with_room(),
+            takes: Vec::with_capacity(TRACKED_TAKES),
+            pending: PendingNotes::preallocated(),
             held: VecDeque::with_capacity(limits::SOUNDING_NOTES),
             recent: VecDeque::with_capacity(limits::RECENT_NOTES),
             ..Self::default()
@@ -72,16 +78,16 @@ impl Recorder {
         }
     }
 
-    /// Whether a note that arrives now could go into a take, even one that has just ended.
+    /// Returns whether a note that arrives now could go into a take, even one that has just ended.
     pub fn may_accept_notes(&self) -> bool {
         self.arm.is_some() || !self.takes.is_empty()
     }
 
-    pub fn overflow(&self) -> u64 {
-        self.overflow
+    pub fn dropped_notes(&self) -> u64 {
+        self.dropped_notes
     }
 
-    /// When the metronome sounds whether or not it is on.
+    /// Returns the ticks of the count-in, during which the metronome clicks even if it is off.
     pub fn count_in(&self, cycle: Cycle) -> Range<Ticks> {
         self.arm.and_then(|arm| arm.count_in(cycle)).unwrap_or_default()
     }
@@ -94,53 +100,71 @@ impl Recorder {
         self.arm.is_some_and(|arm| arm.plan.free)
     }
 
-    /// The next tick at which a take begins or ends, or a held note reaches its cap.
+    /// Returns the next tick at which a take begins or ends, or a held note reaches its deadline.
     pub fn next_tick(&self, playing: bool) -> Option<Ticks> {
         let edge = match self.in_progress() {
             Some(index) => Some(self.takes[index].window.end),
             None => self.arm.and_then(|arm| arm.start),
         };
-        self.held.iter().filter_map(Played::deadline).chain(edge.filter(|_| playing)).min()
+        self.held.iter().filter_map(TrackedNote::deadline).chain(edge.filter(|_| playing)).min()
     }
 
     pub fn begin_series(&mut self) {
         self.next_take = TakeId { series: self.next_take.series + 1, number: 0 };
     }
 
-    /// Arms for new takes. One in progress that has notes runs to its end first.
+    /// Arms the recorder for a new series of takes. If the take in progress has notes, it runs to
+    /// its end first.
     pub fn arm(
         &mut self,
         plan: TakePlan,
         first: RecordingId,
         transport: &Transport,
         heard: Ticks,
-        out: &mut Out,
+        out: &mut SinkWriter,
     ) {
         if self.in_progress().is_some_and(|index| self.takes[index].is_empty()) {
             self.end_take(transport.cursor, out);
         }
         self.takes.retain(|take| !take.is_empty() || take.end_report.is_some());
         let busy_until = self.in_progress().map(|index| self.takes[index].window.end);
-        // A boundary that sounds on this very frame is still to come, as it is for any change.
+        // A boundary on the current frame has not passed yet, so the take can start on it, just as
+        // a queued change would.
         let on_boundary = plan.when != When::Now || plan.count_in > 0;
         let from = if on_boundary { heard.min(transport.cursor) } else { heard };
-        let mut arm = Arm::new(plan, first);
-        arm.aim(transport, busy_until.unwrap_or(from.max(transport.unbroken_since)));
+        let mut arm = ArmState::new(plan, first);
+        arm.schedule(transport, busy_until.unwrap_or(from.max(transport.unbroken_since)));
         self.arm = Some(arm);
     }
 
-    pub fn begin_due_take(&mut self, transport: &Transport, score: &Score, out: &mut Out) {
-        self.begin_take_before(transport.cursor + Ticks(1), transport, score, out);
+    pub fn begin_due_take(
+        &mut self,
+        transport: &Transport,
+        song_copy: &SongCopy,
+        out: &mut SinkWriter,
+    ) {
+        self.begin_take_before(transport.cursor + Ticks(1), transport, song_copy, out);
     }
 
-    /// Begins a take whose start the player had not heard yet, but the machine has passed.
-    pub fn begin_overdue_take(&mut self, transport: &Transport, score: &Score, out: &mut Out) {
-        self.begin_take_before(transport.cursor, transport, score, out);
+    /// Begins a take whose start the machine has passed, but the player had not heard when they
+    /// asked to record.
+    pub fn begin_overdue_take(
+        &mut self,
+        transport: &Transport,
+        song_copy: &SongCopy,
+        out: &mut SinkWriter,
+    ) {
+        self.begin_take_before(transport.cursor, transport, song_copy, out);
     }
 
-    /// Begins a take that the machine has not reached, but that the player already has a note in.
+    /// Begins the next take ahead of the machine, if the player has already played a note in it.
     /// Otherwise a halt or a jump on the take's first frame would lose that note.
-    pub fn begin_take_played_into(&mut self, transport: &Transport, score: &Score, out: &mut Out) {
+    pub fn begin_take_with_early_notes(
+        &mut self,
+        transport: &Transport,
+        song_copy: &SongCopy,
+        out: &mut SinkWriter,
+    ) {
         let Some(arm) = self.arm.filter(|_| transport.is_looping()) else { return };
         let start = self
             .in_progress()
@@ -150,19 +174,19 @@ impl Recorder {
             return;
         };
         self.end_take(start, out);
-        self.begin_take_before(start + Ticks(1), transport, score, out);
+        self.begin_take_before(start + Ticks(1), transport, song_copy, out);
     }
 
     fn begin_take_before(
         &mut self,
         tick: Ticks,
         transport: &Transport,
-        score: &Score,
-        out: &mut Out,
+        song_copy: &SongCopy,
+        out: &mut SinkWriter,
     ) {
         let start = self.arm.and_then(|arm| arm.start).filter(|&start| start < tick);
         if let (Some(start), None) = (start, self.in_progress()) {
-            self.begin_take(start, transport, score, out);
+            self.begin_take(start, transport, song_copy, out);
         }
     }
 
@@ -170,27 +194,28 @@ impl Recorder {
         &mut self,
         start: Ticks,
         transport: &Transport,
-        score: &Score,
-        out: &mut Out,
+        song_copy: &SongCopy,
+        out: &mut SinkWriter,
     ) {
         let Some(arm) = &mut self.arm else { return };
-        let section = score.section(transport.section());
+        let section = song_copy.section(transport.section());
         let overdub = arm.plan.overdub.zip(section).and_then(|(id, section)| {
             let stored = section.recording(id).map(|it| (id, it.quantize(), it.mix.transpose));
-            // If the recording was deleted, the take before this one has made it again.
+            // If the recording was deleted, an earlier take may have recreated it, although the
+            // snapshot does not hold it yet.
             let mut takes = self.takes.iter().filter(|take| take.info.recording == id);
             let remade =
-                takes.rfind(|take| !take.is_empty() && take.is_replayed_in(section, score));
+                takes.rfind(|take| !take.is_empty() && take.is_replayed_in(section, song_copy));
             stored.or(remade.map(|take| (id, take.info.quantize, take.info.transpose)))
         });
         let (recording, quantize, transpose) =
             overdub.unwrap_or((arm.next, arm.plan.quantize, Semitones::default()));
         let mut take = Take::new(self.next_take, recording, quantize, start, transport);
         take.info.transpose = transpose;
-        take.row = Some(arm.first);
+        take.first_in_series = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note();
         if arm.plan.exact {
-            take.early = Ticks::ZERO;
+            take.early_margin = Ticks::ZERO;
         }
         if arm.plan.free {
             take.make_free(transport.tempo());
@@ -201,44 +226,46 @@ impl Recorder {
         }
         out.event(MachineEvent::TakeStarted(recording));
         let index = self.push_take(take, transport);
-        self.gather(index, out);
+        self.add_earlier_notes(index, out);
     }
 
-    /// Keeps an overdub in step with the transposition of its recording.
-    pub fn follow_transposition(&mut self, score: &Score) {
+    /// Updates an overdub in progress with the current transposition of its recording.
+    pub fn follow_transposition(&mut self, song_copy: &SongCopy) {
         if let Some(take) = self.in_progress().map(|index| &mut self.takes[index].info)
-            && let Some(section) = score.section(take.section)
+            && let Some(section) = song_copy.section(take.section)
             && let Some(recording) = section.recording(take.recording)
         {
             take.transpose = recording.mix.transpose;
         }
     }
 
-    /// Keeps the margin for an early downbeat at its length in seconds.
+    /// Updates the margin for an early downbeat after a tempo change, so that it keeps its length
+    /// in seconds.
     pub fn follow_tempo(&mut self, tempo: Bpm) {
         let take = self.in_progress().map(|index| &mut self.takes[index]);
-        if let Some(take) = take.filter(|take| take.early > Ticks::ZERO) {
-            take.early = early_margin(tempo, take.length);
+        if let Some(take) = take.filter(|take| take.early_margin > Ticks::ZERO) {
+            take.early_margin = early_margin(tempo, take.length);
         }
     }
 
-    /// The loop goes on after standing still for `pause`.
+    /// Moves the take in progress later by the length of a pause, or reschedules the armed take.
     pub fn resume(&mut self, pause: Ticks, transport: &Transport) {
         let Some(index) = self.in_progress() else {
-            return self.arm.iter_mut().for_each(|arm| arm.aim(transport, transport.cursor));
+            return self.arm.iter_mut().for_each(|arm| arm.schedule(transport, transport.cursor));
         };
         let window = &mut self.takes[index].window;
         *window = window.start + pause..window.end + pause;
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
     }
 
+    /// R the index of the take in progress.
     fn in_progress(&self) -> Option<usize> {
         self.takes.iter().rposition(|take| take.ended.is_none())
     }
 
     fn push_take(&mut self, take: Take, transport: &Transport) -> usize {
-        self.takes.retain(|take| !take.is_empty() || !take.is_out_of_reach(transport));
-        if self.takes.len() == OPEN_TAKES {
+        self.takes.retain(|take| !take.is_empty() || !take.is_expired(transport));
+        if self.takes.len() == TRACKED_TAKES {
             self.takes.remove(self.takes.iter().position(Take::is_empty).unwrap_or(0));
         }
         self.next_take.number += 1;

@@ -1,185 +1,214 @@
-//! Which take each live note goes to.
+//! Decides which take each live note goes to.
 
 use super::{Recorder, pending::PendingNote, take::Take};
 use crate::{
     id::TakeId,
     limits,
-    machine::{command::LiveNote, sink::Out},
+    machine::{command::LiveNote, sink::SinkWriter},
     param::Unsaved,
     song::{InstrumentSet, Note, NoteKind},
     time::Ticks,
 };
 
-/// A live note, in the time the player heard.
+/// A live note that the recorder tracks. Its times are those that the player heard.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Played {
+pub(super) struct TrackedNote {
     pub live: LiveNote,
     pub start: Ticks,
-    /// When its key came up. The pedal may hold the note for longer.
-    pub let_go: Option<Ticks>,
+    /// The tick at which the key was released. The pedal may hold the note for longer.
+    pub key_up: Option<Ticks>,
     pub end: Option<Ticks>,
-    /// How the loop ran, if it did.
-    pub run: Option<Run>,
-    pub fate: Fate,
+    /// The run of the loop during which the note was played, or `None` if the loop was halted.
+    pub run: Option<LoopRun>,
+    pub status: NoteStatus,
 }
 
-/// A stretch of looping with no halt or jump in it.
+/// A period in which the loop played without a halt or a jump.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::machine) struct Run {
+pub(in crate::machine) struct LoopRun {
     pub began: Ticks,
     pub downbeat: Ticks,
 }
 
+/// Whether a live note has been recorded, and in which take.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Fate {
+pub(super) enum NoteStatus {
+    /// The note is in no take, and a take or a capture may still record it.
     Unrecorded,
-    PassedOver,
-    /// In a take, with its length still growing.
+    /// The note is in no take, and a capture must ignore it.
+    Skipped,
+    /// The note is in a take, but is still held, so its length is not final.
     Growing {
         take: TakeId,
-        /// Its place in that take, before quantising.
+        /// The note's position in that take, before quantising.
         at: Ticks,
-        /// When it is one cycle long.
-        cap: Ticks,
-        /// A release may be heard before the cap and still arrive until this.
+        /// The tick at which the note reaches its greatest length, which is one cycle.
+        latest_end: Ticks,
+        /// The last tick at which a release that was heard before `latest_end` can still arrive.
         deadline: Ticks,
     },
+    /// The note is in this take, with its final length.
     Recorded(TakeId),
 }
 
-impl Played {
+impl TrackedNote {
     pub fn deadline(&self) -> Option<Ticks> {
-        if let Fate::Growing { deadline, .. } = self.fate { Some(deadline) } else { None }
+        if let NoteStatus::Growing { deadline, .. } = self.status { Some(deadline) } else { None }
     }
 
-    pub fn pass_over(&mut self) {
-        if self.fate == Fate::Unrecorded {
-            self.fate = Fate::PassedOver;
+    pub fn mark_skipped(&mut self) {
+        if self.status == NoteStatus::Unrecorded {
+            self.status = NoteStatus::Skipped;
         }
     }
 
     pub fn withdraw_from(&mut self, cancelled: TakeId) {
-        if matches!(self.fate, Fate::Growing { take, .. } | Fate::Recorded(take) if take == cancelled)
-        {
-            self.fate = Fate::Unrecorded;
+        if matches!(
+            self.status,
+            NoteStatus::Growing { take, .. } | NoteStatus::Recorded(take) if take == cancelled
+        ) {
+            self.status = NoteStatus::Unrecorded;
         }
     }
 }
 
 impl Take {
-    /// Whether a note is in this take, but could be meant as the next one's downbeat.
-    pub(super) fn may_put_off(&self, played: &Played) -> bool {
-        played.run.is_some() && self.is_in_time(played.start) && self.is_near_end(played.start)
+    /// Returns whether a note is inside this take, but so near the end that it could be meant as
+    /// the next take's downbeat.
+    pub(super) fn may_defer(&self, played: &TrackedNote) -> bool {
+        played.run.is_some() && self.covers(played.start) && self.is_near_end(played.start)
     }
 
-    /// The fate of a key that went down at `start`, is stored at `at` and has not come up.
-    pub(super) fn growing_from(&self, start: Ticks, at: Ticks) -> Fate {
-        let cap = if self.is_in_time(start) { start } else { self.window.start } + self.length;
-        Fate::Growing { take: self.info.id, at, cap, deadline: cap + self.lag }
+    /// Returns the status of a note whose key went down at `start` and is still down. The take
+    /// stores the note at `at`.
+    pub(super) fn growing_status(&self, start: Ticks, at: Ticks) -> NoteStatus {
+        let latest_end = if self.covers(start) { start } else { self.window.start } + self.length;
+        NoteStatus::Growing {
+            take: self.info.id,
+            at,
+            latest_end,
+            deadline: latest_end + self.max_lag,
+        }
     }
 }
 
 impl Recorder {
-    pub fn start_note(&mut self, live: LiveNote, start: Ticks, run: Option<Run>, out: &mut Out) {
+    pub fn start_note(
+        &mut self,
+        live: LiveNote,
+        start: Ticks,
+        run: Option<LoopRun>,
+        out: &mut SinkWriter,
+    ) {
         let end = (!live.sustained).then_some(start);
-        let mut played = Played { live, start, let_go: end, end, run, fate: Fate::Unrecorded };
-        // With the loop halted, only a take that begins straight after can have it.
+        let mut played =
+            TrackedNote { live, start, key_up: end, end, run, status: NoteStatus::Unrecorded };
+        // A note played while the loop is halted can only go to a take that begins after the note.
         let halted = run.is_none();
         let wanted = |&index: &usize| {
             let take = &self.takes[index];
-            (!halted || start < take.window.start) && self.wants(index, &played)
+            (!halted || start < take.window.start) && self.accepts(index, &played)
         };
         if let Some(index) = (0..self.takes.len()).find(wanted) {
             let is_first = self.takes[index].is_empty();
-            played.fate = self.add(index, &played, out);
+            played.status = self.add(index, &played, out);
             if is_first {
-                // Notes that were put off while the take was empty are no longer the first.
-                self.gather_if(index, out, |recorder, played| {
-                    recorder.takes[index].may_put_off(played) && recorder.wants(index, played)
+                // Notes were deferred because they would have been the take's first. The take is no
+                // longer empty, so they belong to it.
+                self.add_earlier_notes_if(index, out, |recorder, played| {
+                    recorder.takes[index].may_defer(played) && recorder.accepts(index, played)
                 });
             }
         }
-        if live.sustained { self.hold(played, out) } else { self.remember(played) }
+        if live.sustained { self.push_held(played, out) } else { self.push_recent(played) }
     }
 
     pub(super) fn has_unrecorded_note_from(&self, tick: Ticks) -> bool {
         self.unrecorded().any(|played| played.start >= tick)
     }
 
-    /// The instruments of the notes that the editor has yet to be told of, or may be.
+    /// Returns the instruments of the notes that may still be reported to the editor.
     pub fn unreported_instruments(&self) -> InstrumentSet {
         let pending = self.pending.iter().filter(|pending| pending.report.is_none());
         let held = self.held.iter().map(|played| played.live.instrument);
         pending.map(|pending| pending.note.instrument).chain(held).collect()
     }
 
-    /// The tempo changes at `now`, and each old tick becomes `scale` new ones. What an early player
-    /// has played ahead stays as far ahead in seconds, or a slower take would catch up with it.
+    /// Rescales the times after `now` for a tempo change, in which each old tick becomes `scale`
+    /// new ticks.
+    ///
+    /// An early player's notes must stay the same number of seconds ahead. Otherwise a slower tempo
+    /// would delay them, and they could fall into a later take.
     pub fn rescale_ahead(&mut self, now: Ticks, scale: f64) {
         let rescaled = |tick: Ticks| match tick - now {
             ahead @ Ticks(1..) => now + ahead.scaled(scale),
             _ => tick,
         };
-        // A growing note already has its place in a take.
-        for played in self.all_played().filter(|played| played.deadline().is_none()) {
+        // A growing note is skipped, because it already has its position in a take.
+        for played in self.tracked_notes_mut().filter(|played| played.deadline().is_none()) {
             played.start = rescaled(played.start);
-            (played.let_go, played.end) = (played.let_go.map(rescaled), played.end.map(rescaled));
+            (played.key_up, played.end) = (played.key_up.map(rescaled), played.end.map(rescaled));
         }
     }
 
-    /// Offers a take the notes that were played before it was there.
-    pub(super) fn gather(&mut self, take: usize, out: &mut Out) {
-        self.gather_if(take, out, |recorder, played| recorder.wants(take, played));
+    /// Adds to a take the unrecorded notes that belong in it, but arrived before it was created.
+    pub(super) fn add_earlier_notes(&mut self, take: usize, out: &mut SinkWriter) {
+        self.add_earlier_notes_if(take, out, |recorder, played| recorder.accepts(take, played));
     }
 
-    pub(super) fn gather_if(
+    pub(super) fn add_earlier_notes_if(
         &mut self,
         take: usize,
-        out: &mut Out,
-        wanted: impl Fn(&Self, &Played) -> bool,
+        out: &mut SinkWriter,
+        wanted: impl Fn(&Self, &TrackedNote) -> bool,
     ) {
         for index in 0..self.recent.len() + self.held.len() {
-            let played = *self.played_mut(index);
-            if played.fate == Fate::Unrecorded && wanted(self, &played) {
-                self.played_mut(index).fate = self.add(take, &played, out);
+            let played = *self.tracked_note_mut(index);
+            if played.status == NoteStatus::Unrecorded && wanted(self, &played) {
+                self.tracked_note_mut(index).status = self.add(take, &played, out);
             }
         }
     }
 
-    pub(super) fn unrecorded(&self) -> impl Iterator<Item = &Played> {
-        self.recent.iter().chain(&self.held).filter(|played| played.fate == Fate::Unrecorded)
+    pub(super) fn unrecorded(&self) -> impl Iterator<Item = &TrackedNote> {
+        self.recent
+            .iter()
+            .chain(&self.held)
+            .filter(|played| played.status == NoteStatus::Unrecorded)
     }
 
-    pub(super) fn all_played(&mut self) -> impl Iterator<Item = &mut Played> {
+    pub(super) fn tracked_notes_mut(&mut self) -> impl Iterator<Item = &mut TrackedNote> {
         self.recent.iter_mut().chain(&mut self.held)
     }
 
-    fn played_mut(&mut self, index: usize) -> &mut Played {
+    fn tracked_note_mut(&mut self, index: usize) -> &mut TrackedNote {
         match index.checked_sub(self.recent.len()) {
             Some(index) => &mut self.held[index],
             None => &mut self.recent[index],
         }
     }
 
-    fn wants(&self, index: usize, played: &Played) -> bool {
+    /// R whether a note belongs in the take at `index`.
+    fn accepts(&self, index: usize, played: &TrackedNote) -> bool {
         let take = &self.takes[index];
-        if !take.is_in_time(played.start) {
-            let was_let_go = played.let_go.is_some_and(|let_go| let_go <= take.window.start);
-            return played.start < take.window.start && !was_let_go;
+        if !take.covers(played.start) {
+            let was_released = played.key_up.is_some_and(|key_up| key_up <= take.window.start);
+            return played.start < take.window.start && !was_released;
         }
         if !take.is_near_end(played.start) {
             return true;
         }
-        // Either way, this is the next downbeat struck a little early.
+        // A note near the end is the next downbeat, struck a little early, in two cases: it would
+        // be the take's first note, or it repeats the take's own early downbeat.
         let (instrument, key) = (played.live.instrument, take.stored_key(played.live));
-        let player_is_coming_in = take.is_empty() && self.arm.is_some();
-        !player_is_coming_in && !take.early_downbeats.contains(&(instrument, key))
+        let would_be_first_note = take.is_empty() && self.arm.is_some();
+        !would_be_first_note && !take.early_downbeats.contains(&(instrument, key))
     }
 
-    fn add(&mut self, index: usize, played: &Played, out: &mut Out) -> Fate {
+    fn add(&mut self, index: usize, played: &TrackedNote, out: &mut SinkWriter) -> NoteStatus {
         if self.pending.is_full() {
-            self.overflow += 1;
-            return Fate::PassedOver;
+            self.dropped_notes += 1;
+            return NoteStatus::Skipped;
         }
         let take = &mut self.takes[index];
         let LiveNote { id, instrument, velocity, sustained, .. } = played.live;
@@ -191,32 +220,33 @@ impl Recorder {
             played: Unsaved(take.began + offset),
             ..Note::new(at, instrument, key, velocity, kind)
         };
-        let struck_in_time = take.is_in_time(played.start);
-        let opens_before = if take.opened_by_player { take.early } else { Ticks::ZERO };
-        if struck_in_time && played.start < take.window.start + opens_before {
-            // More than two handfuls at once are recorded all the same.
+        let struck_in_take = take.covers(played.start);
+        let opens_before = if take.opened_by_player { take.early_margin } else { Ticks::ZERO };
+        if struck_in_take && played.start < take.window.start + opens_before {
+            // If the list is full, the note is still recorded. Only a repeat of it at the take's
+            // end goes undetected.
             let _ = take.early_downbeats.try_push((instrument, key));
         }
         self.pending.insert(PendingNote {
-            place: take.place(at),
+            position: take.replay_position(at),
             note,
             take: take.info.id,
             id,
-            struck_in_time,
+            struck_in_take,
             complete: false,
             report: None,
         });
         take.notes += 1;
         take.has_pending_notes = true;
 
-        let growing = Played { fate: take.growing_from(played.start, at), ..*played };
+        let growing = TrackedNote { status: take.growing_status(played.start, at), ..*played };
         if take.ended.is_some() && take.end_report.is_none() {
-            self.keep(index, None, out);
+            self.commit_take(index, None, out);
         }
-        played.end.map_or(growing.fate, |end| self.complete(&growing, end, out))
+        played.end.map_or(growing.status, |end| self.complete(&growing, end, out))
     }
 
-    pub(super) fn remember(&mut self, played: Played) {
+    pub(super) fn push_recent(&mut self, played: TrackedNote) {
         if self.recent.len() == limits::RECENT_NOTES {
             self.recent.pop_front();
         }

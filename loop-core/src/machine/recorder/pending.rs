@@ -5,37 +5,40 @@ use crate::{
     ClipNoteId, NoteId, RecordingId,
     id::TakeId,
     limits,
-    machine::{score::Score, transport::Transport},
+    machine::{song_copy::SongCopy, transport::Transport},
     song::{Mix, Note, Recording, Section, apply_steps},
     time::Ticks,
 };
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PendingNote {
-    /// Where in the cycle it is replayed.
-    pub place: Ticks,
+    /// The position in the cycle at which the note is replayed.
+    pub position: Ticks,
     pub note: Note,
     pub take: TakeId,
     pub id: NoteId,
-    /// False for a key that was already down when the take began.
-    pub struck_in_time: bool,
-    /// Whether its length is final.
+    /// Whether the note was struck in the take. This is false for a key that was already down when
+    /// the take began.
+    pub struck_in_take: bool,
+    /// Whether the note's length is final.
     pub complete: bool,
+    /// The number of the report that sent the note to the editor, once it has been sent.
     pub report: Option<u64>,
 }
 
 impl PendingNote {
-    fn order(&self) -> (Ticks, NoteId, TakeId) {
-        (self.place, self.id, self.take)
+    fn sort_key(&self) -> (Ticks, NoteId, TakeId) {
+        (self.position, self.id, self.take)
     }
 }
 
-/// Sorted by [`PendingNote::order`], so that a key that comes up finds its note by a binary search.
+/// The pending notes, sorted by [`PendingNote::sort_key`] so that a key release can find its note
+/// by binary search.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PendingNotes(Vec<PendingNote>);
 
 impl PendingNotes {
-    pub fn with_room() -> Self {
+    pub fn preallocated() -> Self {
         Self(Vec::with_capacity(limits::TAKE_NOTES))
     }
 
@@ -44,7 +47,7 @@ impl PendingNotes {
     }
 
     pub fn insert(&mut self, note: PendingNote) {
-        let index = self.0.partition_point(|other| other.order() < note.order());
+        let index = self.0.partition_point(|other| other.sort_key() < note.sort_key());
         self.0.insert(index, note);
     }
 
@@ -52,10 +55,12 @@ impl PendingNotes {
         self.0.retain(keep);
     }
 
-    /// The note of the live note `id`, which a take has at `at`.
+    /// Returns the pending note for the live note `id`, which `take` stores at `at`.
     pub fn find_mut(&mut self, take: &Take, at: Ticks, id: NoteId) -> Option<&mut PendingNote> {
-        let index =
-            self.0.binary_search_by_key(&(take.place(at), id, take.info.id), PendingNote::order);
+        let index = self.0.binary_search_by_key(
+            &(take.replay_position(at), id, take.info.id),
+            PendingNote::sort_key,
+        );
         index.ok().map(|index| &mut self.0[index])
     }
 
@@ -67,20 +72,21 @@ impl PendingNotes {
         self.0.iter_mut().filter(move |note| note.take == take)
     }
 
-    /// Works out again where a take's notes are replayed.
-    pub fn place_again(&mut self, take: &Take) {
-        self.of_take(take.info.id).for_each(|pending| pending.place = take.place(pending.note.at));
-        self.0.sort_unstable_by_key(PendingNote::order);
+    /// Recomputes the positions at which a take's notes are replayed.
+    pub fn update_positions(&mut self, take: &Take) {
+        self.of_take(take.info.id)
+            .for_each(|pending| pending.position = take.replay_position(pending.note.at));
+        self.0.sort_unstable_by_key(PendingNote::sort_key);
     }
 
-    fn starting_at(&self, place: Ticks) -> &[PendingNote] {
-        &self.0[self.0.partition_point(|note| note.place < place)..]
+    fn starting_at(&self, position: Ticks) -> &[PendingNote] {
+        &self.0[self.0.partition_point(|note| note.position < position)..]
     }
 }
 
 impl Recorder {
     pub fn next_note(&self, position: Ticks) -> Option<Ticks> {
-        self.pending.starting_at(position).first().map(|note| note.place)
+        self.pending.starting_at(position).first().map(|note| note.position)
     }
 
     /// Returns the newly recorded notes at `position` that the snapshot does not hold yet. Each
@@ -89,35 +95,40 @@ impl Recorder {
         &self,
         position: Ticks,
         section: &Section,
-        score: &Score,
+        song_copy: &SongCopy,
     ) -> impl Iterator<Item = (RecordingId, Mix, Note)> {
         let here = self.pending.starting_at(position).iter();
-        here.take_while(move |pending| pending.place == position).filter_map(move |pending| {
+        here.take_while(move |pending| pending.position == position).filter_map(move |pending| {
             let take = self.takes.iter().rfind(|take| take.info.id == pending.take)?;
             let recording = section.recording(take.info.recording);
             let mix = recording.map_or(take.info.mix(), |recording| recording.mix);
-            take.is_replayed_in(section, score).then_some((take.info.recording, mix, pending.note))
+            take.is_replayed_in(section, song_copy).then_some((
+                take.info.recording,
+                mix,
+                pending.note,
+            ))
         })
     }
 
-    /// Visits the notes that are still missing from a section's stored recordings, such as held
-    /// keys, each at the place where the editor will put it.
+    /// Visits the pending notes of takes that the snapshot already holds, such as keys that are
+    /// still down. Each note comes with the position and the recording that the editor will give
+    /// it.
     pub fn late_notes(
         &self,
         section: &Section,
-        score: &Score,
+        song_copy: &SongCopy,
         mut visit: impl FnMut(Ticks, &Recording, Note),
     ) {
         for take in
-            self.takes.iter().filter(|take| take.has_pending_notes && take.is_absorbed(score))
+            self.takes.iter().filter(|take| take.has_pending_notes && take.is_absorbed(song_copy))
         {
             for recording in &section.recordings {
-                let Some(steps) = recording.lineage().steps_since(take.info.id) else { continue };
+                let Some(steps) = recording.take_log().steps_since(take.info.id) else { continue };
                 for pending in self.pending.iter().filter(|pending| pending.take == take.info.id) {
                     // Only the editor numbers notes, so these ids are thrown away.
                     apply_steps(steps, pending.note, &mut ClipNoteId(0), &mut |note| {
-                        if let Some(place) = recording.place(&note) {
-                            visit(place, recording, note);
+                        if let Some(position) = recording.replay_position(&note) {
+                            visit(position, recording, note);
                         }
                     });
                 }
@@ -125,40 +136,43 @@ impl Recorder {
         }
     }
 
-    /// The recordings that takes have made in a section and that its snapshot lacks.
-    pub fn recordings_to_come(
+    /// Returns the ids of the recordings that takes have made in `section`, and that the snapshot
+    /// does not hold yet.
+    pub fn pending_recordings(
         &self,
         section: &Section,
-        score: &Score,
+        song_copy: &SongCopy,
     ) -> impl Iterator<Item = RecordingId> {
         let takes =
-            self.takes.iter().filter(|it| !it.is_empty() && it.is_replayed_in(section, score));
+            self.takes.iter().filter(|it| !it.is_empty() && it.is_replayed_in(section, song_copy));
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
     }
 
-    /// Lets go of what a new snapshot holds, and fits the rest to it.
-    pub fn hand_over(&mut self, score: &Score, transport: &Transport) {
-        let absorbed = score.reports_absorbed();
+    /// Drops the notes and takes that a new snapshot holds. Updates the remaining takes with the
+    /// snapshot's cycle and quantising.
+    pub fn sync_with_snapshot(&mut self, song_copy: &SongCopy, transport: &Transport) {
+        let absorbed = song_copy.reports_absorbed();
         let takes = &self.takes;
         self.pending.retain(|pending| {
             let take = takes.iter().rfind(|take| take.info.id == pending.take);
             let reported = pending.report.is_some_and(|report| report <= absorbed);
-            take.is_some_and(|take| !(reported && take.is_absorbed(score)))
+            take.is_some_and(|take| !(reported && take.is_absorbed(song_copy)))
         });
         self.takes.retain_mut(|take| {
-            // Most open takes have none left, and looking costs a pass over all loose notes.
+            // The search passes over all pending notes, so skip the many takes that are known to
+            // have none.
             if take.has_pending_notes {
                 take.has_pending_notes = self.pending.of_take(take.info.id).next().is_some();
             }
-            take.has_pending_notes || !take.is_out_of_reach(transport)
+            take.has_pending_notes || !take.is_expired(transport)
         });
         for take in &mut self.takes {
-            let Some(section) = score.section(take.info.section) else { continue };
+            let Some(section) = song_copy.section(take.info.section) else { continue };
             let recording = section.recording(take.info.recording);
             let quantize = recording.map_or(take.info.quantize, |recording| recording.quantize());
             if (take.cycle, take.info.quantize) != (section.cycle, quantize) {
                 (take.cycle, take.info.quantize) = (section.cycle, quantize);
-                self.pending.place_again(take);
+                self.pending.update_positions(take);
             }
         }
     }

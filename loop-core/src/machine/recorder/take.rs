@@ -8,50 +8,55 @@ use crate::{
     limits,
     machine::{
         command::LiveNote,
-        score::Score,
-        sink::{MachineEvent, Out, TakeInfo},
+        sink::{MachineEvent, SinkWriter, TakeInfo},
+        song_copy::SongCopy,
         transport::Transport,
     },
-    song::{Key, Quantize, Section, Semitones, sounding_place},
+    song::{Key, Quantize, Section, Semitones, sounding_position},
     time::{Bpm, Cycle, Frames, LoopTime, Ticks},
 };
 
-/// How far ahead of a take a note may be struck and still be its downbeat.
+/// The longest time before a take at which a note still counts as the take's downbeat.
 const EARLY_SECONDS: f64 = 0.05;
 
 /// A window of time whose live notes become one recording.
 #[derive(Clone, Debug)]
 pub(super) struct Take {
     pub info: TakeInfo,
-    /// The row of takes that it belongs to, by its first recording.
-    pub row: Option<RecordingId>,
+    /// The first recording of the series that the take belongs to, or `None` for a capture.
+    pub first_in_series: Option<RecordingId>,
     pub window: Range<Ticks>,
-    /// The start of the window, which a pause does not move on this clock.
+    /// The start of the window in loop time, which a pause does not move.
     pub began: LoopTime,
-    /// The place in the cycle where the window begins.
+    /// The position in the cycle at which the window begins.
     pub phase: Ticks,
-    /// The cycle's length while it was recorded.
+    /// The cycle's length when the take was recorded.
     pub length: Ticks,
-    /// The cycle that its notes are now replayed in.
+    /// The cycle that the take's notes are replayed in, which follows later edits.
     pub cycle: Cycle,
-    pub early: Ticks,
-    /// The longest that a note may take to arrive.
-    pub lag: Ticks,
-    /// Whether the player's own action marks its start, rather than the grid.
+    /// The time before the window in which a note counts as an early downbeat.
+    pub early_margin: Ticks,
+    /// The longest time that a note may take to arrive.
+    pub max_lag: Ticks,
+    /// Whether the take began with the player's own action, rather than on the grid.
     pub opened_by_player: bool,
+    /// The notes that were struck as the take's downbeat just before the window, or that opened the
+    /// take. If one is struck again at the take's end, the repeat is left out.
     pub early_downbeats: ArrayVec<(InstrumentId, Key), 16>,
     pub free: bool,
     pub notes: u32,
-    /// False once a snapshot holds all its notes, which saves looking for them.
+    /// Whether the take may have pending notes. This saves searching for them once a snapshot holds
+    /// them all.
     pub has_pending_notes: bool,
     pub ended: Option<Frames>,
-    /// Whether the game has been told that it is cancelled, so that its end raises no event.
+    /// Whether the game has been told that the take is cancelled. If so, its end raises no event.
     pub withdrawn: bool,
+    /// The number of the report that committed the take, if it has been committed.
     pub end_report: Option<u64>,
 }
 
 impl Take {
-    /// A take of one cycle from `start`, in the section that plays.
+    /// Creates a take of one cycle from `start`, in the current section.
     pub fn new(
         id: TakeId,
         recording: RecordingId,
@@ -69,14 +74,14 @@ impl Take {
                 quantize,
                 transpose: Semitones::default(),
             },
-            row: None,
+            first_in_series: None,
             window: start..start + length,
             began: transport.loop_time(start),
             phase: (start - transport.downbeat).wrapped(length),
             length,
             cycle,
-            early: early_margin(transport.tempo(), length),
-            lag: transport.tempo().ticks_in(limits::LAG_SECONDS),
+            early_margin: early_margin(transport.tempo(), length),
+            max_lag: transport.tempo().ticks_in(limits::LAG_SECONDS),
             opened_by_player: false,
             early_downbeats: ArrayVec::new(),
             free: false,
@@ -94,7 +99,7 @@ impl Take {
         self.window.end = self.window.start + self.length;
     }
 
-    pub fn announce_end(&self, event: fn(RecordingId) -> MachineEvent, out: &mut Out) {
+    pub fn announce_end(&self, event: fn(RecordingId) -> MachineEvent, out: &mut SinkWriter) {
         if !self.withdrawn {
             out.event(event(self.info.recording));
         }
@@ -104,32 +109,34 @@ impl Take {
         self.notes == 0
     }
 
-    /// Whether a note heard at `start` is inside the window, or an early downbeat.
-    pub fn is_in_time(&self, start: Ticks) -> bool {
-        (self.window.start - self.early..self.window.end).contains(&start)
+    /// Returns whether a note heard at `start` is inside the window, or is an early downbeat.
+    pub fn covers(&self, start: Ticks) -> bool {
+        (self.window.start - self.early_margin..self.window.end).contains(&start)
     }
 
-    /// Whether a note heard at `start` could be meant as the downbeat after this take.
+    /// Returns whether a note heard at `start` could be meant as the downbeat after this take.
     pub fn is_near_end(&self, start: Ticks) -> bool {
-        start >= self.window.start + self.length - self.early
+        start >= self.window.start + self.length - self.early_margin
     }
 
-    /// How long after the window's start a note heard at `start` counts as played.
+    /// Returns the offset from the window's start at which to record a note heard at `start`.
     ///
-    /// Nothing goes before the cycle's start, where a first pass would miss it.
+    /// An early note may have a negative offset. It is never put before the cycle's start, because
+    /// the first pass would then miss it.
     pub fn offset_of(&self, start: Ticks) -> Ticks {
-        let earliest = if self.is_in_time(start) { Ticks::ZERO - self.phase } else { Ticks::ZERO };
+        let earliest = if self.covers(start) { Ticks::ZERO - self.phase } else { Ticks::ZERO };
         (start - self.window.start).max(earliest)
     }
 
-    /// Where a note played at `at` is replayed. One that is never replayed goes past every cycle.
-    pub fn place(&self, at: Ticks) -> Ticks {
-        let place = sounding_place(at, self.info.quantize, self.cycle);
-        place.filter(|_| !self.free).unwrap_or(Ticks(i64::MAX / 2))
+    /// Returns the position at which a note played at `at` is replayed. A note that is not replayed
+    /// gets a position beyond the end of any cycle.
+    pub fn replay_position(&self, at: Ticks) -> Ticks {
+        let position = sounding_position(at, self.info.quantize, self.cycle);
+        position.filter(|_| !self.free).unwrap_or(Ticks(i64::MAX / 2))
     }
 
-    /// The key to store for a note, so that the recording's transposition brings it back to the one
-    /// that was played. One that would be past MIDI's range is moved into it by octaves.
+    /// Returns the key to store for a note, such that the recording's transposition restores the
+    /// pitch that was played. A key outside MIDI's range is moved into the range by octaves.
     pub fn stored_key(&self, live: LiveNote) -> Key {
         let shift = if live.pitched { self.info.transpose.get() } else { 0 };
         let key = i16::from(live.key.get()) - i16::from(shift);
@@ -138,25 +145,27 @@ impl Take {
         Key::new(key as u8).unwrap_or(live.key)
     }
 
-    /// Whether the editor's snapshot already has this take.
-    pub fn is_absorbed(&self, score: &Score) -> bool {
-        self.end_report.is_some_and(|report| report <= score.reports_absorbed())
+    /// Returns whether the editor's snapshot already has this take.
+    pub fn is_absorbed(&self, song_copy: &SongCopy) -> bool {
+        self.end_report.is_some_and(|report| report <= song_copy.reports_absorbed())
     }
 
-    /// Whether the recorder has to replay this take in `section`, because the snapshot lacks it.
-    pub fn is_replayed_in(&self, section: &Section, score: &Score) -> bool {
+    /// Returns whether the recorder has to replay this take in `section`, because the snapshot
+    /// lacks it.
+    pub fn is_replayed_in(&self, section: &Section, song_copy: &SongCopy) -> bool {
         self.info.section == section.id
-            && !self.is_absorbed(score)
-            && !self.end_report.is_some_and(|report| score.is_undone(self.info.id, report))
+            && !self.is_absorbed(song_copy)
+            && !self.end_report.is_some_and(|report| song_copy.is_undone(self.info.id, report))
     }
 
-    /// Whether it ended too long ago for a note to arrive for it.
-    pub fn is_out_of_reach(&self, transport: &Transport) -> bool {
-        let reach = 2.0 * limits::LAG_SECONDS * f64::from(transport.rate());
-        self.ended.is_some_and(|ended| transport.now.0 > ended.0 + reach as u64)
+    /// Returns whether the take ended so long ago that no note can still arrive for it.
+    pub fn is_expired(&self, transport: &Transport) -> bool {
+        let lifetime = 2.0 * limits::LAG_SECONDS * f64::from(transport.rate());
+        self.ended.is_some_and(|ended| transport.now.0 > ended.0 + lifetime as u64)
     }
 }
 
+/// R how early a note may be and still count as a downbeat. This is at most a quarter of the cycle.
 pub(super) fn early_margin(tempo: Bpm, cycle: Ticks) -> Ticks {
     tempo.ticks_in(EARLY_SECONDS).min(Ticks(cycle.0 / 4))
 }

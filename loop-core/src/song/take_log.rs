@@ -3,34 +3,40 @@ use std::sync::Arc;
 use super::note::Note;
 use crate::{ClipNoteId, InstrumentId, id::TakeId, time::Ticks};
 
-/// The takes that went into a recording, and what has been done to their notes since.
+/// A log of the takes that were added to a recording, and of the edits made to their notes since.
 ///
-/// A key held past its take's end joins the recording late, and has to catch up with those edits.
+/// A key that is held past the end of its take is added to the recording late. The log lets the
+/// same edits be applied to that note.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Lineage(Arc<[Step]>);
+pub(crate) struct TakeLog(Arc<[Step]>);
 
+/// One entry of a [`TakeLog`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Step {
-    Took(TakeId),
+    /// This take's notes were added.
+    TakeAdded(TakeId),
     /// The cycle was doubled from this length.
     Doubled(Ticks),
+    /// The notes of the first instrument were moved to the second.
     Swapped(InstrumentId, InstrumentId),
 }
 
-impl Lineage {
+impl TakeLog {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
+    /// Appends a step. Edits made before the first take are not logged, as no late note needs them.
     pub fn push(&mut self, step: Step) {
-        if !self.is_empty() || matches!(step, Step::Took(_)) {
+        if !self.is_empty() || matches!(step, Step::TakeAdded(_)) {
             self.0 = [&*self.0, &[step]].concat().into();
         }
     }
 
-    /// What has been done to the notes of `take`, or `None` if that take is not in the recording.
+    /// Returns the steps from the addition of `take` onwards, or `None` if that take is not in the
+    /// recording.
     pub fn steps_since(&self, take: TakeId) -> Option<&[Step]> {
-        let index = self.0.iter().rposition(|&step| step == Step::Took(take))?;
+        let index = self.0.iter().rposition(|&step| step == Step::TakeAdded(take))?;
         Some(&self.0[index..])
     }
 }
@@ -50,12 +56,12 @@ pub(crate) fn apply_steps(
                 if note.at < length {
                     apply_steps(&steps[index + 1..], repeat.numbered(last_id), last_id, visit);
                 } else {
-                    // A silent note beyond the end stays beyond it.
+                    // A note beyond the cycle's end is silent. Move it so that it stays silent.
                     note = repeat;
                 }
             }
             Step::Swapped(from, to) if note.instrument == from => note.instrument = to,
-            Step::Swapped(..) | Step::Took(_) => {}
+            Step::Swapped(..) | Step::TakeAdded(_) => {}
         }
     }
     visit(note);

@@ -10,25 +10,26 @@ use crate::{
     time::{Bars, Bpm},
 };
 
-/// The song as the machine plays it: the editor's last snapshot, plus the machine's own edits
-/// that the editor had not heard of when it made that snapshot.
+/// The machine's copy of the song. It is the editor's last snapshot, plus the machine's own edits
+/// that the editor had not received when it made that snapshot.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Score {
+pub(super) struct SongCopy {
     snapshot: Box<Snapshot>,
-    /// How many reports the machine had made when it got the snapshot.
+    /// The number of reports that the machine had made when the snapshot arrived.
     reports_before: u64,
-    /// Each with the number of the report that tells the editor of it.
-    amendments: ArrayVec<(u64, Amendment), { 4 * limits::QUEUED_CHANGES }>,
+    /// The machine's own edits, each with the number of the report that sends it to the editor.
+    local_edits: ArrayVec<(u64, LocalEdit), { 4 * limits::QUEUED_CHANGES }>,
 }
 
+/// An edit that the machine makes to its own copy of the song, without waiting for the editor.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Amendment {
+pub(super) enum LocalEdit {
     Set(ParamChange),
     /// A free take has set the tempo and the length of its section.
     FreeTake(TakeId, SectionId, Bpm, Bars),
 }
 
-impl Score {
+impl SongCopy {
     pub fn song(&self) -> &Song {
         &self.snapshot.song
     }
@@ -41,32 +42,34 @@ impl Score {
         self.snapshot.reports_absorbed
     }
 
-    /// Whether the take was undone. One that ended after the snapshot arrived never counts as such.
+    /// Returns whether the take was undone. This is never true of a take that ended after the
+    /// snapshot arrived.
     pub fn is_undone(&self, take: TakeId, end_report: u64) -> bool {
         end_report <= self.reports_before && self.snapshot.undone_takes.contains(&take)
     }
 
-    pub fn amend(&mut self, report: u64, amendment: Amendment) {
-        if self.amendments.is_full() {
-            self.amendments.remove(0);
+    pub fn apply_local_edit(&mut self, report: u64, edit: LocalEdit) {
+        if self.local_edits.is_full() {
+            self.local_edits.remove(0);
         }
-        self.amendments.push((report, amendment));
-        amendment.apply(&mut self.snapshot);
+        self.local_edits.push((report, edit));
+        edit.apply(&mut self.snapshot);
     }
 
-    /// Returns the old snapshot, to be freed elsewhere.
+    /// Installs a new snapshot, and applies to it the local edits that it lacks. Returns the old
+    /// snapshot, to be freed on another thread.
     pub fn replace(&mut self, mut snapshot: Box<Snapshot>, reports: u64) -> Box<Snapshot> {
         self.reports_before = reports;
-        self.amendments.retain(|(report, amendment)| {
-            let is_for_another_song = snapshot.opens && matches!(amendment, Amendment::Set(_));
+        self.local_edits.retain(|(report, edit)| {
+            let is_for_another_song = snapshot.opens_song && matches!(edit, LocalEdit::Set(_));
             !is_for_another_song && *report > snapshot.reports_absorbed
         });
-        self.amendments.iter().for_each(|(_, amendment)| amendment.apply(&mut snapshot));
+        self.local_edits.iter().for_each(|(_, edit)| edit.apply(&mut snapshot));
         std::mem::replace(&mut self.snapshot, snapshot)
     }
 }
 
-impl Amendment {
+impl LocalEdit {
     fn apply(self, Snapshot { song, undone_takes, .. }: &mut Snapshot) {
         match self {
             Self::Set(change) => _ = song.set(change),
