@@ -1,21 +1,21 @@
-//! What distance and speed do to a sound.
+//! Distance attenuation and the doppler shift.
 
 use loop_core::{Param, Value};
 use serde::{Deserialize, Serialize};
 
-/// In metres a second.
+/// The speed of sound, in metres a second.
 const SPEED_OF_SOUND: f32 = 340.0;
 const TOP_SPEED: f32 = 0.9 * SPEED_OF_SOUND;
 
 /// How a sound's gain falls with its distance of `m` metres.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Falloff {
-    /// `1 / (1 + 0.05 · rolloff · m)`
+    /// The gain is `1 / (1 + 0.05 · rolloff · m)`.
     #[default]
     Gentle,
-    /// `m ^ -rolloff`, from one metre on.
+    /// The gain is `m ^ -rolloff` beyond one metre, and 1 within it.
     Power,
-    /// `1 / (1 + rolloff · (m - 1))`, from one metre on.
+    /// The gain is `1 / (1 + rolloff · (m - 1))` beyond one metre, and 1 within it.
     Inverse,
 }
 
@@ -26,7 +26,7 @@ pub(crate) struct Acoustics {
     pub rolloff: f32,
     pub floor: f32,
     pub doppler_scale: f32,
-    /// Metres in one unit of the game's world.
+    /// The number of metres in one unit of the game's world.
     pub distance_scale: f32,
     pub headphones: bool,
 }
@@ -69,7 +69,8 @@ impl Acoustics {
         gain.max(self.floor)
     }
 
-    /// The ratio of pitches, given both speeds along the line from the listener to the emitter.
+    /// Returns the doppler shift as a ratio of pitches. Both speeds are measured along the line
+    /// from the listener to the emitter.
     #[inline(always)]
     pub fn doppler(&self, listener: f32, emitter: f32) -> f32 {
         let scale = self.doppler_scale * self.distance_scale;

@@ -1,4 +1,4 @@
-/// The frames that are rendered at a time, whatever size the host's callbacks are.
+/// The number of frames that are rendered at a time, whatever size the host's callbacks are.
 pub(crate) const BLOCK: usize = 64;
 
 /// A gain for each frame of a block.
@@ -21,7 +21,7 @@ impl StereoBlock {
         }
     }
 
-    /// The greatest level on either side.
+    /// Returns the greatest magnitude in either channel.
     pub fn peak(&self) -> f32 {
         // Unlike `f32::max`, this form is one vector instruction.
         let greater = |a: f32, b: f32| if a > b { a } else { b };

@@ -8,43 +8,47 @@ use super::{
     wave::RINGING,
 };
 
-/// The silent points on each side of a chunk's own: more than the six that a frame reads.
+/// The number of silent points that pad each end of a chunk. It exceeds the six points that the
+/// interpolator reads for one frame.
 const PADDING: usize = 8;
-/// How far apart chunks begin, as a position.
+/// The distance between the starts of two neighbouring chunks, in the units of a position.
 const SPAN: i64 = Chunk::FRAMES as i64 * FRAME;
 
-/// A stretch of the points that a whole sample's [`Wave`] would hold, with a scale of its own.
+/// One piece of a streamed sample. It holds a run of the points that the whole sample's [`Wave`]
+/// would hold, quantised with its own scale.
 ///
-/// Chunks do not overlap. Interpolating and filtering are linear, so a frame that reads across an
-/// edge is the sum of what each side gives with the other silent, and there is no seam at any pitch.
+/// Chunks do not overlap. Interpolation and filtering are linear, so a frame that reads across a
+/// boundary is the sum of both chunks' outputs, each computed as if the other were silent. The join
+/// is therefore seamless at any pitch.
 pub(crate) struct Chunk(Wave);
 
 impl Chunk {
     pub const FRAMES: usize = 8192;
-    /// The most that a playhead needs at once, counting the one that it is in.
+    /// The most chunks that a playhead needs at once, including its current chunk.
     pub const MOST_NEEDED: usize = 4;
 
-    /// How many chunks a sample of `frames` has, if it does not loop.
+    /// Returns the number of chunks in a sample that is `frames` long and does not loop.
     pub fn count(frames: usize) -> usize {
         (frames + 2 * RINGING).div_ceil(Self::FRAMES)
     }
 
-    /// The frames that a chunk is made from. Those outside the sample are silent.
+    /// Returns the range of sample frames that chunk `number` is made from. Frames outside the
+    /// sample count as silence.
     pub fn input(number: usize, upsampler: &Upsampler) -> Range<i64> {
         let start = number as i64 * Self::FRAMES as i64 - RINGING as i64;
         let reach = upsampler.reach() as i64;
         start - reach..start + Self::FRAMES as i64 + reach
     }
 
-    /// Prepares the [`input`](Self::input) of one channel or two. `length` is the sample's, unless
-    /// it loops.
+    /// Makes a chunk from one or two channels of its [`input`](Self::input) frames. `length` is the
+    /// sample's length in frames, or `None` if the sample loops.
     pub fn new(
         number: usize,
         input: &[Vec<f32>],
         length: Option<usize>,
         upsampler: &Upsampler,
     ) -> Self {
-        // Any thread may make it, and each must get the same bits.
+        // Any thread may make a chunk, and every thread must compute exactly the same bits.
         let _flush_to_zero = FlushToZero::new();
         let frames = length.map_or(Self::FRAMES, |length| {
             (length + 2 * RINGING - number * Self::FRAMES).min(Self::FRAMES)
@@ -61,28 +65,29 @@ impl Chunk {
         self.0.is_stereo()
     }
 
-    /// Its greatest level.
+    /// Returns the chunk's peak level.
     pub fn peak(&self) -> f32 {
         self.0.scale() * f32::from(i16::MAX)
     }
 }
 
-/// A playhead in a streamed sample counts from the start of the chunk that it is in.
+/// In a streamed sample, a playhead's position is relative to the start of its current chunk.
 impl Playhead {
-    /// How many chunks its next `frames` read, counting the one that it is in.
+    /// Returns how many chunks the next `frames` frames read from, including the current chunk.
     pub fn chunks_read(&self, frames: usize) -> usize {
         let frames = frames + if self.filtered { 2 * HalfBand::MAX_WEIGHTS } else { 0 };
         let last = self.position + frames as i64 * self.step + PADDING as i64 * POINT;
         (last.max(0) / SPAN) as usize + 1
     }
 
-    /// Whether, in chunk `number`, it is past the end of a sample of `frames`.
+    /// Returns whether a playhead in chunk `number` is past the end of a sample that is `frames`
+    /// long.
     pub fn has_passed(&self, number: usize, frames: usize) -> bool {
         let frames_left = (frames + 2 * RINGING) as i64 - number as i64 * Chunk::FRAMES as i64;
         self.position.div_euclid(FRAME) >= frames_left
     }
 
-    /// Moves on, and counts the chunks that it has left behind.
+    /// Advances by `frames` output frames, and returns how many chunk boundaries were crossed.
     pub fn advance_in_chunks(&mut self, frames: usize) -> usize {
         self.position += frames as i64 * self.step;
         let passed = self.position.max(0) / SPAN;
@@ -90,22 +95,24 @@ impl Playhead {
         passed as usize
     }
 
-    /// The frames of its sample that it passes for each frame of output.
+    /// Returns the playback speed, in frames of the sample for each frame of output.
     pub fn speed(&self) -> f64 {
         self.step as f64 / FRAME as f64
     }
 }
 
 impl Resampler {
-    /// A playhead on the first frame of a streamed sample. It moves no faster than lets `horizon`
-    /// frames fit in [`Chunk::MOST_NEEDED`], which at 48 kHz is six octaves up.
+    /// Returns a playhead on the first frame of a streamed sample. Its speed is capped so that
+    /// `horizon` output frames read at most [`Chunk::MOST_NEEDED`] chunks. At 48 kHz the cap is six
+    /// octaves up.
     pub fn chunk_playhead(&self, first: &Chunk, pitch: f64, horizon: usize) -> Playhead {
         let room = (Chunk::MOST_NEEDED - 1) * Chunk::FRAMES - PADDING;
         let fastest = room as f64 / (horizon + 2 * HalfBand::MAX_WEIGHTS) as f64;
         self.playhead(&first.0, pitch.min(fastest * POINTS_A_FRAME * self.rate / first.0.rate))
     }
 
-    /// Like [`play`](Self::play), for the share of the chunk that is `ahead` of the playhead's own.
+    /// Adds one chunk's contribution to `out`, as [`play`](Self::play) does for a whole wave.
+    /// `ahead` is the number of chunks by which this chunk follows the playhead's current chunk.
     pub fn play_chunk(
         &mut self,
         (ahead, Chunk(wave)): (usize, &Chunk),

@@ -1,6 +1,7 @@
-//! All that comes from fundsp, whose generic types are slow to compile and so stay in this file.
+//! The low-pass filter, the reverb and the delay. They are built on fundsp, whose generic types are
+//! slow to compile, so no other file uses that crate.
 //!
-//! None of these is one of its feedback nodes, which change the processor's denormal flags.
+//! fundsp's feedback nodes are avoided, because they change the processor's denormal flags.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -16,13 +17,13 @@ use loop_core::{Bpm, Param};
 
 use super::{BLOCK, Gains, StereoBlock};
 
-/// The reverb takes about twice this long to fall by 60 dB, since its all-passes ring too.
+/// The reverb takes about twice this long to fall by 60 dB, because its all-pass filters ring too.
 const REVERB_SECONDS: f64 = 1.0;
 const REVERB_DIFFUSION: f64 = 0.6;
 const REVERB_DAMPING_HERTZ: f32 = 7000.0;
-/// The longest that the reverb can be quiet and still have sound inside it.
+/// The longest time for which the reverb's output can be quiet while sound is still inside it.
 const REVERB_MEMORY_SECONDS: f32 = 1.0;
-/// A longer delay is halved until it fits, which keeps it in time.
+/// A longer delay time is halved until it fits, which keeps the echoes in time with the beat.
 const LONGEST_DELAY_SECONDS: f32 = 2.5;
 /// An effect whose output stays below this, 120 dB down, stops running.
 const QUIET: f32 = 1e-6;
@@ -43,7 +44,8 @@ impl Filter {
         self.0.iter_mut().for_each(AudioNode::reset);
     }
 
-    /// `shares` is how much of each frame is replaced by the filtered one.
+    /// Filters a block in place. `shares` is the wet mix of each frame, from 0 (dry) to 1
+    /// (filtered).
     pub fn process(&mut self, block: &mut StereoBlock, hertz: f32, shares: &Gains) {
         for (filter, side) in self.0.iter_mut().zip([&mut block.left, &mut block.right]) {
             if filter.cutoff() != hertz {
@@ -85,7 +87,7 @@ impl Echo {
 /// The reverb and the delay, which all buses share. Each runs only while it has sound in it.
 pub(crate) struct Sends {
     inputs: [StereoBlock; 2],
-    /// For each, the frames until it stops running.
+    /// The number of frames until each effect stops running.
     awake: [u32; 2],
     reverb: Reverb<Lowpole<f32, U1>>,
     delay: Delay,
@@ -94,11 +96,12 @@ pub(crate) struct Sends {
 
 struct Delay {
     lines: [TapLinear<U1>; 2],
-    /// What came out of each on the last frame.
+    /// Each delay line's output on the previous frame.
     last: [f32; 2],
     seconds: f32,
     feedback: f32,
-    /// It dips to 0 for the time to change, since a jump would click and a slide would bend pitch.
+    /// The output gain. It dips to 0 while the settings change, because a jump in the delay time
+    /// would click and a glide would bend the pitch.
     gain: f32,
 }
 
@@ -106,7 +109,7 @@ impl Sends {
     pub(crate) const REVERB: usize = 0;
     pub(crate) const DELAY: usize = 1;
 
-    /// It allocates.
+    /// Makes both effects. This allocates.
     pub fn new(rate: u32) -> Self {
         let damping = Lowpole::new(REVERB_DAMPING_HERTZ);
         let lines = [(); 2].map(|()| TapLinear::new(0.0, LONGEST_DELAY_SECONDS));
@@ -121,7 +124,7 @@ impl Sends {
         sends
     }
 
-    /// It allocates.
+    /// Changes the sample rate. This allocates.
     pub fn set_rate(&mut self, rate: u32) {
         self.rate = rate as f32;
         self.reverb.set_sample_rate(rate.into());
@@ -136,7 +139,7 @@ impl Sends {
         if block.peak() > 0.0 {
             self.inputs[send].add(block);
             if send == Self::DELAY && self.awake[send] == 0 {
-                // Nothing is heard of it, so it takes its settings at once.
+                // The delay is silent, so it can take its settings at once, with no fade.
                 self.delay.gain = 0.0;
                 self.delay.seconds = 0.0;
             }
@@ -144,7 +147,7 @@ impl Sends {
         }
     }
 
-    /// Ends the block, and gives what comes back from the effects, if anything.
+    /// Processes the block's input and returns the effects' output, or `None` if both are idle.
     pub(crate) fn render(&mut self, echo: Echo) -> Option<StereoBlock> {
         if !self.is_ringing() {
             return None;
@@ -185,7 +188,8 @@ impl Delay {
         if self.gain == 0.0 {
             (self.seconds, self.feedback) = (wanted, echo.feedback);
         }
-        // The way back in takes a frame, so the tap is a frame short and the output a frame old.
+        // The feedback path adds one frame of delay, so the tap is one frame shorter. Returning the
+        // previous frame's output restores the full delay time.
         let tap = (self.seconds * rate - 1.0).round() / rate;
         let out = self.last;
         for ((line, last), input) in self.lines.iter_mut().zip(&mut self.last).zip(input) {

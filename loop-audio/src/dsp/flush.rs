@@ -2,9 +2,10 @@
 
 use std::marker::PhantomData;
 
-/// While it lives, this thread treats subnormal numbers as zero.
+/// A guard that makes this thread treat subnormal numbers as zero until the guard is dropped.
 ///
-/// Decaying signals pass through them, and some processors take a hundred times as long there.
+/// Decaying signals become subnormal, and some processors take a hundred times as long to compute
+/// with such numbers.
 #[must_use]
 pub(crate) struct FlushToZero {
     before: mode::Flags,

@@ -2,13 +2,16 @@
 
 use glam::Vec3;
 
-/// The channels of a third-order ambisonic field.
+/// The number of channels in a third-order ambisonic field.
 pub(crate) const CHANNELS: usize = 16;
-/// The first this many are the same on the left as on the right. The rest change sign.
+/// The number of leading channels that stay the same when left and right are mirrored. The other
+/// channels change sign.
 pub(crate) const SYMMETRIC: usize = 10;
 
-/// Each is a polynomial of its own order, so a `direction` shorter than 1 fades smoothly to the
-/// first channel alone, which comes from everywhere.
+/// Returns each channel's gain for a sound from `direction`.
+///
+/// Each harmonic is a polynomial of its own order. So as `direction` shrinks from length 1 to 0,
+/// the sound fades smoothly into the first channel, which is omnidirectional.
 #[inline(always)]
 pub(crate) fn harmonics(direction: Vec3) -> [f32; CHANNELS] {
     let Vec3 { x, y, z } = direction;

@@ -1,15 +1,17 @@
 use super::{BLOCK, StereoBlock};
 
-/// Longer than the gap between the peaks of a 20 Hz tone, so the gain does not follow its shape.
+/// The hold time. It is longer than the gap between the peaks of a 20 Hz tone, so that the gain
+/// does not follow the waveform.
 const HOLD_SECONDS: f32 = 0.05;
 /// The time constant of the release.
 const RELEASE_SECONDS: f32 = 0.1;
-/// The release aims a little above 1, so that it gets there.
+/// The release is exponential, so it aims a little above 1 in order to reach 1.
 const RELEASE_AIM: f32 = 1.01;
 /// A limited peak this close to full scale restarts the hold.
 const NEAR_FULL_SCALE: f32 = 0.97;
 
-/// Keeps the master within full scale, with no latency: it looks ahead only inside a block.
+/// Keeps the master bus within full scale. It adds no latency, because it looks ahead only within a
+/// block.
 pub(crate) struct Limiter {
     gains: [f32; BLOCK],
     hold_blocks: u32,
@@ -28,7 +30,7 @@ impl Limiter {
         }
     }
 
-    /// The gain that `process` last gave each frame.
+    /// Returns the gain that the last call to `process` applied to each frame.
     pub fn gains(&self) -> &[f32; BLOCK] {
         &self.gains
     }
@@ -58,13 +60,13 @@ impl Limiter {
 
         for channel in [&mut block.left, &mut block.right] {
             for (frame, gain) in channel.iter_mut().zip(self.gains) {
-                // The clamp takes off only what rounding left.
+                // The clamp only removes rounding error.
                 *frame = (*frame * gain).clamp(-1.0, 1.0);
             }
         }
     }
 
-    /// Lowers the gain along the gentlest straight line that is in time for every frame.
+    /// Lowers the gain along the gentlest straight line that keeps every frame within full scale.
     fn attack(&mut self, block: &StereoBlock, from: f32, to: f32) {
         let slope_for = |i: usize| {
             let peak = block.left[i].abs().max(block.right[i].abs()).max(1.0);
@@ -75,10 +77,10 @@ impl Limiter {
     }
 }
 
-/// The greatest magnitude, after silencing any frame that is not finite.
+/// Silences any frame that is not finite, and returns the greatest magnitude.
 fn finite_peak(channel: &mut [f32; BLOCK]) -> f32 {
     channel.iter_mut().for_each(|frame| *frame = if frame.is_finite() { *frame } else { 0.0 });
-    // Magnitudes order as their bits do, and an integer maximum vectorises.
+    // Non-negative floats sort in the same order as their bits, and an integer maximum vectorises.
     f32::from_bits(channel.iter().map(|frame| frame.abs().to_bits()).fold(0, u32::max))
 }
 
@@ -91,7 +93,8 @@ mod tests {
 
     const RATE: u32 = 48_000;
 
-    /// The left channel and the gains, for `input` on the left and half of it on the right.
+    /// Limits `input` on the left with half of it on the right. Returns the left output and the
+    /// gains.
     fn limit(input: &[f32]) -> (Vec<f32>, Vec<f32>) {
         let mut limiter = Limiter::new(RATE);
         let (mut output, mut gains) = (Vec::new(), Vec::new());

@@ -1,6 +1,6 @@
 use std::f64::consts::{PI, TAU};
 
-/// How far down the stop band is. It is also the flatness of the pass band.
+/// The attenuation of the stop band. It also sets the ripple of the pass band.
 const ATTENUATION_DB: f64 = 90.0;
 
 /// A Kaiser-windowed sinc with unit gain. Frequencies are in cycles per tap.
@@ -11,28 +11,28 @@ pub(super) struct LowPass {
 }
 
 impl LowPass {
-    /// A filter that falls from pass to stop over `width`, and is halfway at `cutoff`.
+    /// Designs a filter whose transition band is `width` wide, and whose gain is 0.5 at `cutoff`.
     pub fn new(cutoff: f64, width: f64) -> Self {
         Self::attenuating(ATTENUATION_DB, cutoff, width)
     }
 
-    /// The same, with its stop band `decibels` down.
+    /// Designs a filter as [`new`](Self::new) does, with its stop band `decibels` down.
     pub fn attenuating(decibels: f64, cutoff: f64, width: f64) -> Self {
         let length = (decibels - 7.95) / (14.36 * width);
         Self { cutoff, reach: (length / 2.0).ceil() as usize, beta: 0.1102 * (decibels - 8.7) }
     }
 
-    /// The taps on each side of the centre.
+    /// Returns the number of taps on each side of the centre.
     pub fn reach(&self) -> usize {
         self.reach
     }
 
-    /// The tap at a distance from the centre of at most `reach`.
+    /// Returns the tap at `distance` from the centre. `distance` must be at most `reach`.
     pub fn tap(&self, distance: usize) -> f64 {
         self.at(distance as f64)
     }
 
-    /// The filter between its taps.
+    /// Returns the impulse response at `x` taps from the centre, where `x` may be fractional.
     pub fn at(&self, x: f64) -> f64 {
         let window = bessel_i0(self.beta * (1.0 - (x / self.reach as f64).powi(2)).max(0.0).sqrt());
         let sinc =

@@ -1,5 +1,8 @@
 //! Signal processing that knows nothing of notes or loops: resampling, filters and effects.
 //!
+//! A sample is upsampled as it loads. Its upsampled values are called *points*, to tell them from
+//! the *frames* of the sample or the output. A voice then interpolates between the points.
+//!
 //! Thread: any. Imports: none.
 
 mod acoustics;

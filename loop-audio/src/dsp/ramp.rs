@@ -1,4 +1,4 @@
-/// A value that moves in a straight line to a target, and lands on it exactly.
+/// A value that moves in a straight line to a target, and ends exactly on the target.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Ramp {
     target: f32,
@@ -15,25 +15,25 @@ impl Ramp {
         self.target - self.slope * self.frames_left as f32
     }
 
-    /// The frames until it lands, if it is moving.
+    /// Returns the number of frames until the target is reached, or `None` if the ramp is at rest.
     pub fn frames_left(&self) -> Option<u32> {
         (self.frames_left > 0).then_some(self.frames_left)
     }
 
-    /// Sets off from where it is now.
+    /// Starts moving from the current value to `target`, over `frames` frames.
     pub fn glide(&mut self, target: f32, frames: u32) {
         let slope = (target - self.value()) / frames.max(1) as f32;
         *self = Self { target, slope, frames_left: frames };
     }
 
-    /// Stops short of the target if that is more than `frames` away.
+    /// Ends the ramp within `frames`. The slope stays the same, so it may stop short of the target.
     pub fn stop_within(&mut self, frames: u32) {
         let cut = self.frames_left.saturating_sub(frames);
         self.target -= self.slope * cut as f32;
         self.frames_left -= cut;
     }
 
-    /// Takes `factor` times as many frames for the rest of the way.
+    /// Makes the rest of the ramp take `factor` times as many frames.
     pub fn stretch(&mut self, factor: f32) {
         self.glide(self.target, (self.frames_left as f32 * factor).ceil() as u32);
     }

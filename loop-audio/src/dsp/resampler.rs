@@ -6,24 +6,25 @@ use super::{
     kernel::{self, GROUP, Group, InstructionSet, Kernel, MAX_STEP, POINT, Task, polynomial},
 };
 
-/// A place in a wave, and how fast it moves.
+/// A playback position in a wave, and its speed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Playhead {
     /// The earliest position that the next frame reads. It is negative before the wave begins.
     pub(super) position: i64,
     pub(super) step: i64,
-    /// Whether it moves fast enough to need the half-band filter.
+    /// True if the pitch is high enough to alias without the half-band filter.
     pub(super) filtered: bool,
 }
 
 impl Playhead {
-    /// Moves on through a whole wave, and round its loop.
+    /// Advances by `frames` output frames in a wave that is wholly in memory, wrapping at its loop.
     #[inline(always)]
     pub fn advance_in_wave(&mut self, wave: &Wave, frames: usize) {
         self.position = wave.wrap(self.position + self.step * frames as i64);
     }
 
-    /// Asks for the points of the next block: all of them, up to four semitones above the root.
+    /// Prefetches the next block's points. This covers all of them at pitches of up to four
+    /// semitones above the root.
     #[inline(always)]
     pub fn prefetch(&self, wave: &Wave) {
         const POINTS: usize = BLOCK * 5 / 2;
@@ -35,13 +36,14 @@ impl Playhead {
         self.position >= wave.end
     }
 
-    /// The greatest level still to come, before `Wave::scale`.
+    /// Returns the peak level of the rest of the wave, before `Wave::scale` is applied.
     pub fn peak_ahead(&self, wave: &Wave) -> f32 {
         wave.peak_from(self.position)
     }
 }
 
-/// Plays waves at any pitch into a block. It keeps nothing between calls, so voices share one.
+/// Plays waves at any pitch into a block. It holds no state between calls, so all voices share one
+/// resampler.
 pub(crate) struct Resampler {
     pub(super) rate: f64,
     instruction_set: InstructionSet,
@@ -65,7 +67,7 @@ impl Resampler {
         }
     }
 
-    /// A playhead on the first frame of `wave`, to play it at `pitch` times its own frequency.
+    /// Returns a playhead on the first frame of `wave`, to play it at `pitch` times its frequency.
     pub fn playhead(&self, wave: &Wave, pitch: f64) -> Playhead {
         let step = ((pitch * wave.rate / self.rate * POINT as f64) as i64).clamp(1, MAX_STEP);
         let filtered = wave.top * pitch > self.half_band.aliases_from;
@@ -73,17 +75,18 @@ impl Resampler {
         Playhead { position: Wave::START - behind, step, filtered }
     }
 
-    /// Gives a playhead the speed of `model`, and keeps its place in the sound.
+    /// Gives a playhead the speed of `model`, without moving it in the sound.
     pub fn retune(&self, playhead: &mut Playhead, mut model: Playhead) {
         let behind =
             |it: &Playhead| if it.filtered { look_behind(&self.half_band, it.step) } else { 0 };
         let place = playhead.position + behind(playhead);
-        // The filter waits until it has enough to look back on: a stream's last chunk is gone.
+        // The filter reads behind the playhead, and a stream's previous chunk is no longer
+        // available. So the filter turns on only once there are enough points behind.
         model.filtered &= playhead.filtered || place >= behind(&model);
         *playhead = Playhead { position: place - behind(&model), ..model };
     }
 
-    /// Turns a playhead's filter off, and keeps its place in the sound.
+    /// Turns a playhead's filter off, without moving the playhead in the sound.
     pub fn unfilter(&self, playhead: &mut Playhead) {
         self.retune(playhead, Playhead { filtered: false, ..*playhead });
     }
@@ -110,13 +113,13 @@ impl Resampler {
     }
 }
 
-/// How far before a frame the half-band filter starts to read.
+/// Returns how far before a frame's position the half-band filter starts to read.
 fn look_behind(half_band: &HalfBand, step: i64) -> i64 {
     half_band.weights.len() as i64 * step - step / 2
 }
 
-/// The work of [`Resampler::play`]. It is passed by reference: a copy would have to wait for the
-/// voice before it to finish.
+/// The arguments of [`Resampler::play`], as a [`Task`]. It is passed by reference, because a copy
+/// would stall the processor until the previous voice had finished.
 struct Play<'a> {
     half_band: &'a HalfBand,
     scratch: &'a mut Scratch,
@@ -135,7 +138,7 @@ impl Task for &mut Play<'_> {
     }
 }
 
-/// The usual case, compiled apart so that its loops unroll.
+/// The usual case of a whole, unfiltered block. It is compiled separately so that its loops unroll.
 struct WholeBlock<'a, 'b>(&'a mut Play<'b>);
 
 impl Task for WholeBlock<'_, '_> {
@@ -197,7 +200,8 @@ fn read(
     }
 }
 
-/// For a group that reaches outside the stored points.
+/// Interpolates one group with scalar code. This is for a group that reads outside the stored
+/// points.
 #[cold]
 fn read_frame_by_frame(wave: &Wave, points: &[i16], mut position: i64, step: i64, out: &mut Group) {
     for frame in out {
@@ -206,8 +210,8 @@ fn read_frame_by_frame(wave: &Wave, points: &[i16], mut position: i64, step: i64
     }
 }
 
-/// Filters the frames, given the points halfway between them. It takes the whole block, however
-/// few frames are wanted, so that the sums stay in registers.
+/// Applies the half-band filter to the frames, given the points halfway between them. It always
+/// filters a whole block, however few frames are needed, so that the sums stay in registers.
 #[inline(always)]
 fn decimate<K: Kernel>(_: K, weights: &[f32], scratch: &mut Scratch) {
     let (frames, halfway) = (scratch.frames.as_flattened_mut(), scratch.halfway.as_flattened());

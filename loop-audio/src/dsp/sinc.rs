@@ -1,19 +1,21 @@
-//! The high-quality resampler: a long windowed sinc, straight on a sample's own floats.
+//! The high-quality resampler: a long windowed sinc, applied directly to a sample's original
+//! floats.
 //!
-//! It is the textbook method, and a few hundred times dearer than the real-time one.
+//! This is the textbook method. It is a few hundred times slower than the real-time resampler.
 
 use std::{ops::Range, sync::LazyLock};
 
 use super::{StereoBlock, low_pass::LowPass};
 
 const ATTENUATION_DB: f64 = 140.0;
-/// The filter falls from pass to stop over this share of the rate: 20 to 24.1 kHz at 44.1 kHz.
+/// The width of the transition band, as a fraction of the rate. At 44.1 kHz it spans 20 to
+/// 24.1 kHz.
 const WIDTH: f64 = 0.093;
-/// Cubic pieces for each frame of the filter's length.
+/// The filter is stored as a piecewise cubic, with this many pieces for each frame of its length.
 const PIECES: usize = 64;
-/// Past this speed the filter grows no longer, so that the cost has a bound.
+/// The filter lengthens with the playback speed, but only up to this speed, to bound the cost.
 const WIDEST: f64 = 16.0;
-/// Keeps positions far from overflow.
+/// The greatest playback speed. It keeps positions far from overflow.
 const FASTEST: f64 = 32_768.0;
 
 /// One half of the filter. Each piece holds the coefficients of a cubic, the constant first.
@@ -27,9 +29,9 @@ static FILTER: LazyLock<Box<[[f32; 4]]>> = LazyLock::new(|| {
     (0..filter.reach() * PIECES).map(|index| piece(index).map(|it| it as f32)).collect()
 });
 
-/// A sample as it was read.
+/// A sample's original frames, with no upsampling or quantising.
 pub(crate) struct ExactWave {
-    /// One or two, which end where the loop does.
+    /// One or two channels. If the sample loops, they end where the loop ends.
     channels: Vec<Vec<f32>>,
     repeat: Option<Range<usize>>,
     rate: f64,
@@ -43,7 +45,7 @@ impl ExactWave {
         Self { channels, repeat, rate, peak, filter: &FILTER }
     }
 
-    /// Its frames for each of an output's, at `pitch` times its own frequency.
+    /// Returns the frames of the sample for each output frame, at `pitch` times its own frequency.
     pub fn step(&self, pitch: f64, rate: f32) -> f64 {
         (pitch * self.rate / f64::from(rate)).min(FASTEST)
     }
@@ -60,13 +62,14 @@ impl ExactWave {
         self.repeat.is_some()
     }
 
-    /// Whether the filter's ringing too is over at `position`, in frames of the sample.
+    /// Returns whether the sample and the filter's ringing have both ended at `position`, which
+    /// counts frames of the sample.
     pub fn has_finished(&self, position: f64) -> bool {
         !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * WIDEST
     }
 
-    /// Adds `frames` of `out`, moving `step` frames of the sample for each. The gains are as
-    /// for [`Resampler::play`](super::Resampler::play).
+    /// Adds the sample to `frames` of `out`, advancing by `step` sample frames for each output
+    /// frame. The gains are as for [`Resampler::play`](super::Resampler::play).
     pub fn play(
         &self,
         position: f64,
@@ -87,7 +90,8 @@ impl ExactWave {
         }
     }
 
-    /// A filter that is `stretch` times as long cuts off that much lower, which stops aliases.
+    /// Returns the left and right values at `position`. The filter is made `stretch` times as long,
+    /// which lowers its cutoff by that factor and so prevents aliasing.
     fn frame_at(&self, position: f64, stretch: f64) -> [f32; 2] {
         let (reach, scale) = (self.reach() * stretch, PIECES as f64 / stretch);
         let first = (position - reach).ceil().max(0.0) as usize;
@@ -119,7 +123,8 @@ impl ExactWave {
         }
     }
 
-    /// Takes whole loops off a position, once the filter no longer sees what came before the loop.
+    /// Wraps a position back by whole loops, but never so far that the filter would reach the
+    /// frames before the loop.
     pub fn wrapped(&self, position: f64) -> f64 {
         let Some(repeat) = &self.repeat else { return position };
         let clear = repeat.start as f64 + self.reach() * WIDEST;

@@ -1,7 +1,8 @@
-/// Writes interleaved stereo to frames of any number of channels, each sample through `convert`.
+/// Copies interleaved stereo to a buffer with any number of channels, and passes each sample
+/// through `convert`.
 ///
-/// One channel gets the mean of left and right, and channels after the second get silence. It stops
-/// at the end of either buffer.
+/// A mono buffer gets the mean of left and right, and channels after the second get silence.
+/// Copying stops at the end of either buffer.
 ///
 /// ```
 /// let (mut mono, mut quad) = ([9.0; 2], [9.0; 4]);

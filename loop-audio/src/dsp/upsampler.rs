@@ -7,32 +7,34 @@ use super::{
     low_pass::LowPass,
 };
 
-/// This many frames become so many points. Two points a frame would take the memory of plain
-/// floats, and one point fewer pays for the guards around a sample of half a second.
+/// The upsampling ratio: 32 frames become 63 points. Exactly two 16-bit points a frame would take
+/// as much memory as the original floats. One point fewer in 64 makes up for the guard frames of a
+/// sample that lasts half a second.
 const RATIO: (usize, usize) = (32, 63);
-/// One frame, as a position.
+/// The length of one frame, in the units of a position.
 pub(super) const FRAME: i64 = POINT / RATIO.0 as i64 * RATIO.1 as i64;
 pub(super) const POINTS_A_FRAME: f64 = RATIO.1 as f64 / RATIO.0 as f64;
 
-/// The filter passes up to this share below its cutoff, and stops from this share above it.
+/// Half the width of the transition band, as a fraction of the cutoff.
 const SKIRT: f64 = 0.025;
 
 /// How much of a sample's spectrum is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Band {
-    /// All that a 48 kHz recording holds.
+    /// Keeps every frequency that a 48 kHz recording can hold.
     Full,
-    /// Up to 19 kHz. At 48 kHz it rises six semitones before it needs filtering as it plays.
+    /// Keeps up to 19 kHz. At 48 kHz the sample can then be played six semitones higher before it
+    /// needs the half-band filter.
     Narrow,
 }
 
-/// Nearly doubles the rate of samples as they load, and undoes the droop of the interpolation to
-/// come.
+/// Nearly doubles the rate of samples as they load. It also boosts the treble, to cancel the droop
+/// of the interpolator that will play them.
 pub(crate) struct Upsampler {
     rate: f64,
     cutoff: f64,
     reach: usize,
-    /// The filter's gain in each bin of the points' spectrum, with the transform's scale.
+    /// The filter's gain for each bin of the upsampled spectrum, including the FFT's normalisation.
     response: Vec<f32>,
     forward: Arc<dyn RealToComplex<f32>>,
     inverse: Arc<dyn ComplexToReal<f32>>,
@@ -40,14 +42,16 @@ pub(crate) struct Upsampler {
 
 #[expect(clippy::expect_used, reason = "samples are upsampled only as they load")]
 impl Upsampler {
-    /// An upsampler for samples of one rate. Those of one planner share their transforms.
+    /// Makes an upsampler for samples of one rate. Upsamplers that are made with the same planner
+    /// share their FFT plans.
     pub fn new(rate: f64, band: Band, planner: &mut Planner) -> Self {
         let cutoff = (rate / 2.0).min(match band {
             Band::Full => 24_000.0,
             Band::Narrow => 19_300.0,
         });
         let filter = LowPass::new(cutoff / (2.0 * rate), SKIRT * cutoff / rate);
-        // Undoing the droop lengthens the filter a little. Pieces must begin on a point.
+        // Correcting the droop lengthens the filter a little. The reach is rounded up so that each
+        // FFT window begins exactly on a point.
         let reach = (filter.reach() / 2 + 16).next_multiple_of(RATIO.0);
         let size = (10 * reach).next_power_of_two();
 
@@ -59,7 +63,8 @@ impl Upsampler {
         }
         design.process(&mut taps, &mut spectrum).expect("the plan made the buffers");
         let response = spectrum[..=points_in(size) / 2].iter().enumerate().map(|(bin, gain)| {
-            // The droop nears zero in the stop band, where there is nothing to restore.
+            // The interpolator's gain nears zero in the stop band, so limit the correction. There
+            // is nothing to restore in that band.
             let frequency = (bin as f64 / points_in(size) as f64).min(0.3);
             gain.re / (polynomial::gain_at(frequency) * size as f64) as f32
         });
@@ -78,18 +83,18 @@ impl Upsampler {
         self.rate
     }
 
-    /// The highest frequency that it lets through, in hertz.
+    /// Returns the highest frequency that the filter passes, in hertz.
     pub(super) fn top(&self) -> f64 {
         self.cutoff * (1.0 + SKIRT)
     }
 
-    /// How many frames away the input still affects the output.
+    /// Returns the greatest distance, in frames, at which the input still affects the output.
     pub(super) fn reach(&self) -> usize {
         self.reach
     }
 
-    /// The points of the first `frames` frames of `input`, which is silent before its
-    /// start and after its end.
+    /// Upsamples the first `frames` frames of `input` and returns their points. The input counts as
+    /// silent before its start and after its end.
     pub(super) fn run(&self, input: &[f32], frames: usize) -> Vec<f32> {
         let size = self.forward.len();
         let hop = size - 2 * self.reach;
@@ -113,7 +118,8 @@ impl Upsampler {
             // Putting a zero after each frame would mirror the spectrum like this.
             upper.iter_mut().zip(lower[..size / 2].iter().rev()).for_each(|(u, l)| *u = l.conj());
             spectrum.iter_mut().zip(&self.response).for_each(|(bin, gain)| *bin *= gain);
-            // The transform wants both ends real. The top one is far into the stop band.
+            // The inverse FFT needs the first and last bins to be real. The last bin is far into
+            // the stop band, so changing it is harmless.
             (spectrum[0].im, spectrum[points_in(size) / 2].im) = (0.0, 0.0);
             self.inverse
                 .process_with_scratch(&mut spectrum, &mut points, &mut scratch)
@@ -125,7 +131,7 @@ impl Upsampler {
     }
 }
 
-/// The points that fall within the first so many frames.
+/// Returns the number of points that fall within the first `frames` frames.
 pub(super) const fn points_in(frames: usize) -> usize {
     frames / RATIO.0 * RATIO.1 + (frames % RATIO.0 * RATIO.1).div_ceil(RATIO.0)
 }

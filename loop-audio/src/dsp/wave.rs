@@ -6,13 +6,14 @@ use super::{
     upsampler::{FRAME, POINTS_A_FRAME, points_in},
 };
 
-/// Frames of the filter's ringing that are kept before the first frame and after the last.
+/// The number of frames of filter ringing that are stored before the sample and after it.
 pub(super) const RINGING: usize = 16;
-/// Frames stored past the end, so that a kernel can finish a group that began before it.
+/// The number of frames stored past the end, so that a kernel can finish a group that began before
+/// the end.
 const GUARD: usize = 128;
 /// A shorter loop is repeated up to this many frames, so that voices seldom have to wrap.
 const SHORTEST_LOOP: usize = 256;
-/// The points that share one entry of `peaks_ahead`.
+/// The number of points that share one entry of `peaks_ahead`.
 const PEAK_SPAN: usize = 4096;
 
 /// A sample made ready to play: just under two 16-bit points a frame.
@@ -21,17 +22,18 @@ const PEAK_SPAN: usize = 4096;
 pub(crate) struct Wave {
     pub(super) left: Box<[i16]>,
     pub(super) right: Option<Box<[i16]>>,
-    /// The level that one unit of a point stands for.
+    /// The level of a point whose value is 1.
     scale: f32,
-    /// Points a second.
+    /// The number of points in a second.
     pub(super) rate: f64,
-    /// The highest frequency in it, in hertz.
+    /// The highest frequency in the wave, in hertz.
     pub(super) top: f64,
-    /// The position at which it ends or wraps.
+    /// The position at which playback ends, or wraps if the wave loops.
     pub(super) end: i64,
-    /// How far back it wraps, if it loops. That need not be a whole number of points.
+    /// The distance that a position jumps back when it wraps, or `None` if the wave does not loop.
+    /// This need not be a whole number of points.
     pub(super) period: Option<i64>,
-    /// The greatest level from each span onwards.
+    /// The peak level from the start of each span to the end of the wave.
     peaks_ahead: Box<[f32]>,
 }
 
@@ -41,7 +43,8 @@ impl Wave {
     /// The position of the sample's first frame.
     pub(super) const START: i64 = RINGING as i64 * FRAME - polynomial::POINTS_BEFORE as i64 * POINT;
 
-    /// Prepares one channel or two of equal length. `repeat` lies inside them and is not empty.
+    /// Upsamples and stores one channel, or two of equal length. The loop, `repeat`, must be inside
+    /// the channels and must not be empty.
     pub fn new(
         left: &[f32],
         right: Option<&[f32]>,
@@ -50,7 +53,8 @@ impl Wave {
     ) -> Self {
         let period = repeat.as_ref().map(|repeat| SHORTEST_LOOP.next_multiple_of(repeat.len()));
         let end = match repeat.as_ref().zip(period) {
-            // The filtered loop repeats exactly only once the frames before it are out of reach.
+            // The filtered loop repeats exactly only once the filter no longer reaches the frames
+            // before the loop.
             Some((repeat, period)) => RINGING + repeat.start + upsampler.reach() + period,
             None => RINGING + left.len() + RINGING,
         };
@@ -73,7 +77,7 @@ impl Wave {
         Self::from_points(&left, right.as_deref(), end, period, upsampler)
     }
 
-    /// Stores what `upsampler` made. `end` and `period` count frames.
+    /// Quantises and stores the points that `upsampler` made. `end` and `period` count frames.
     pub(super) fn from_points(
         left: &[f32],
         right: Option<&[f32]>,
@@ -96,7 +100,7 @@ impl Wave {
         }
     }
 
-    /// The gain that brings its points back to the sample's own level.
+    /// Returns the gain that restores the 16-bit points to the sample's original level.
     pub fn scale(&self) -> f32 {
         self.scale
     }
@@ -109,7 +113,7 @@ impl Wave {
         self.period.is_some()
     }
 
-    /// The same place in the sound, brought back inside the loop if it has passed its end.
+    /// Wraps a position back into the loop if it has passed the loop's end.
     #[inline(always)]
     pub(super) fn wrap(&self, position: i64) -> i64 {
         match self.period {
@@ -120,7 +124,8 @@ impl Wave {
         }
     }
 
-    /// The greatest level still to come, in units of a point.
+    /// Returns the peak level that playback from `position` can reach, on the scale of the 16-bit
+    /// points.
     pub(super) fn peak_from(&self, position: i64) -> f32 {
         let earliest = position.min(self.end - self.period.unwrap_or(0)).max(0);
         let span = (earliest / POINT) as usize / PEAK_SPAN;
@@ -129,7 +134,7 @@ impl Wave {
 }
 
 fn peaks_ahead(left: &[f32], right: &[f32]) -> Box<[f32]> {
-    // Magnitudes order as their bits do, and an integer maximum vectorises.
+    // Non-negative floats sort in the same order as their bits, and an integer maximum vectorises.
     let peak = |span: &[f32]| span.iter().map(|point| point.abs().to_bits()).fold(0, u32::max);
     let spans = left.chunks(PEAK_SPAN).zip(right.chunks(PEAK_SPAN));
     let mut greatest = 0;

@@ -10,10 +10,11 @@ use ringbuf::{
 
 use crate::{dsp::Chunk, prepared::Stream};
 
-/// The most chunks that one voice has made for it in advance.
+/// The most chunks that are read ahead for one voice.
 pub(crate) const DEEPEST: usize = 16;
 
-/// A voice's supply of the chunks after its stream's head, in order.
+/// The voice's end of a pair of queues. It receives, in order, the chunks that follow the stream's
+/// head, and returns each chunk once it has been played.
 pub(crate) struct Feed {
     fresh: HeapCons<Box<Chunk>>,
     played: HeapProd<Box<Chunk>>,
@@ -25,7 +26,7 @@ pub(crate) struct FeedWriter {
     pub played: HeapCons<Box<Chunk>>,
 }
 
-/// Both ends of a feed that no voice has had yet.
+/// Both ends of a feed that no voice has used yet.
 pub(crate) type Spare = (Box<Feed>, FeedWriter);
 
 pub(crate) enum Request {
@@ -41,7 +42,7 @@ impl Feed {
         (Box::new(feed), FeedWriter { fresh: fresh_in, played: played_out })
     }
 
-    /// The chunks that have arrived.
+    /// Returns the chunks that have arrived and have not been passed yet.
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
         self.fresh.iter().map(Box::as_ref)
     }
@@ -50,19 +51,20 @@ impl Feed {
         self.fresh.occupied_len()
     }
 
-    /// Whether no more chunks will arrive.
+    /// Returns whether the writer has been dropped, so that no more chunks will arrive.
     pub fn has_stopped(&self) -> bool {
         !self.fresh.write_is_held()
     }
 
     /// Sends the first chunk back to be freed.
     pub fn pass(&mut self) {
-        // The worker has no more out than this queue holds.
+        // The push cannot fail, because the worker never has more chunks in flight than this queue
+        // holds.
         std::mem::forget(self.fresh.try_pop().map(|chunk| self.played.try_push(chunk)));
     }
 }
 
-/// Where voices get their feeds, and leave them.
+/// The audio thread's supply of feeds, which voices open and close.
 pub(crate) struct Feeds {
     spares: HeapCons<Spare>,
     requests: HeapProd<Request>,
@@ -74,10 +76,10 @@ pub(crate) struct FeedServer {
     pub spares: HeapProd<Spare>,
 }
 
-/// Whatever fills the feeds. An offline render calls it between blocks, but the audio thread never
-/// does.
+/// The worker that fills the feeds. An offline render calls it between blocks, but the audio thread
+/// never does.
 pub(crate) trait FeedWorker: Send + Sync {
-    /// Makes every chunk that a voice has room for, on the calling thread if need be.
+    /// Fills every open feed with chunks, on the calling thread if need be.
     fn catch_up(&self);
 
     /// Returns the cause of the last read that failed.
@@ -85,16 +87,17 @@ pub(crate) trait FeedWorker: Send + Sync {
 }
 
 impl Feeds {
-    /// Makes the queues for `count` feeds at once. The feeds themselves are made only when the first
-    /// sample streams.
+    /// Makes the queues for `count` feeds at once. The feeds themselves are made only when the
+    /// first sample streams.
     pub fn new(count: usize) -> (Self, FeedServer) {
         let (spares_in, spares) = HeapRb::new(count).split();
-        // A feed is opened once and closed once, and only then is another made.
+        // Each feed causes one request to open and one to close, and is replaced only after that.
         let (requests, requests_out) = HeapRb::new(2 * count).split();
         (Self { spares, requests }, FeedServer { requests: requests_out, spares: spares_in })
     }
 
-    /// Asks for the rest of a stream. `None` if the worker has yet to replace the closed feeds.
+    /// Opens a feed for the rest of a stream. Returns `None` if there is no spare feed, because the
+    /// worker has not yet replaced the closed ones.
     pub fn open(&mut self, stream: &Arc<Stream>, frames_a_second: f64) -> Option<Box<Feed>> {
         let (feed, writer) = self.spares.try_pop()?;
         self.send(Request::Open { writer, stream: Arc::clone(stream), frames_a_second });
@@ -106,7 +109,8 @@ impl Feeds {
     }
 
     fn send(&mut self, request: Request) {
-        // The queue cannot fill. Even so, a leak would beat freeing it here.
+        // The queue cannot fill. If it did, leaking the request would be better than freeing it on
+        // the audio thread.
         std::mem::forget(self.requests.try_push(request));
     }
 }

@@ -8,8 +8,9 @@ use std::{
 
 /// A time on the game's clock, in nanoseconds from an origin that the [`ClockSource`] chooses.
 ///
-/// Every call that takes a time also takes an [`Instant`], which converts to the time of the default
-/// [`SystemClock`]. If you give the engine another clock, pass it that clock's times instead.
+/// Every call that takes a time also takes an [`Instant`], which converts to the time of the
+/// default [`SystemClock`]. If you give the engine another clock, pass it that clock's times
+/// instead.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct HostTime(pub i64);
 
@@ -55,8 +56,8 @@ fn nanoseconds(duration: Duration) -> i64 {
 }
 
 /// The clock from which an engine reads the time. Give one to
-/// [`Engine::with_clock`](crate::Engine::with_clock) where there is no [`Instant`], as in a browser,
-/// or where the game keeps time by another clock.
+/// [`Engine::with_clock`](crate::Engine::with_clock) where there is no [`Instant`], as in a
+/// browser, or where the game keeps time by another clock.
 ///
 /// ```
 /// use std::{
@@ -87,12 +88,12 @@ fn nanoseconds(duration: Duration) -> i64 {
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
 pub trait ClockSource: Send + Sync {
-    /// Returns the time now. The audio thread calls this too, so it must not lock, wait or allocate.
-    /// The time must never go backwards.
+    /// Returns the time now. The audio thread calls this too, so it must not lock, wait or
+    /// allocate. The time must never go backwards.
     fn now(&self) -> HostTime;
 
-    /// Converts one of this clock's times to an [`Instant`], for the `heard_at` of events. By default
-    /// there is no such conversion.
+    /// Converts one of this clock's times to an [`Instant`], for the `heard_at` of events. By
+    /// default there is no such conversion.
     fn instant_at(&self, _time: HostTime) -> Option<Instant> {
         None
     }

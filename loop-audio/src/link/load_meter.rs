@@ -1,4 +1,4 @@
-//! Whether the audio thread keeps up.
+//! Measures whether the audio thread keeps up with the device.
 
 use std::time::Duration;
 
@@ -12,13 +12,13 @@ pub(crate) struct LoadMeter {
     pub load: f32,
     pub worst_callback: Duration,
     pub late_callbacks: u64,
-    /// When the device will have played all that it has.
+    /// The time at which the device will have played all the audio that it has been given.
     runs_dry: Option<HostTime>,
     underran: bool,
 }
 
 impl LoadMeter {
-    /// Notes that rendering frames that last for `lasts` took `took`.
+    /// Records one render, which took `took` and produced audio that lasts for `lasts`.
     pub fn rendered(&mut self, took: Duration, lasts: Duration) {
         let weight = (lasts.as_secs_f32() / LOAD_SECONDS).min(1.0);
         if weight > 0.0 {
@@ -27,7 +27,8 @@ impl LoadMeter {
         self.worst_callback = self.worst_callback.max(took);
     }
 
-    /// Notes that a device's callback began at `began`, for frames to be heard `latency` later.
+    /// Records a device callback, and counts it if it finished late. The callback began at `began`,
+    /// and its frames will be heard `latency` later.
     pub fn delivered(
         &mut self,
         began: HostTime,
@@ -41,13 +42,13 @@ impl LoadMeter {
         self.runs_dry = Some(began + latency.max(lasts) + lasts);
     }
 
-    /// Counts the next callback as late, on the device's word.
+    /// Counts the next callback as late, because the device has reported an underrun.
     #[cfg(feature = "device")]
     pub fn note_underrun(&mut self) {
         self.underran = true;
     }
 
-    /// The next callback is another device's first, and so cannot be late.
+    /// Forgets the deadline. The next callback is a new stream's first, so it cannot be late.
     pub fn restart(&mut self) {
         self.runs_dry = None;
     }

@@ -18,12 +18,12 @@ use crate::{
 
 /// A message for the audio thread, and its timing.
 pub(crate) struct TimedMessage {
-    /// It takes effect on this frame, or at once if that has passed.
+    /// The frame on which the message takes effect. If that has passed, it takes effect at once.
     pub due: Frames,
     pub heard: Heard,
-    /// Whether the log has to know when it took effect.
+    /// True if the performance log needs a receipt that says when the message took effect.
     pub logged: bool,
-    /// It waits until the triggers before this ticket have been taken.
+    /// The message waits until every trigger before this ticket has been taken.
     pub after_triggers: u64,
     pub message: Message,
 }
@@ -31,7 +31,7 @@ pub(crate) struct TimedMessage {
 pub(crate) enum Message {
     Command(Command),
     Snapshot(Box<Snapshot>),
-    /// Gives an id its sound, or with `None` frees the id.
+    /// Sets an instrument's sound, or with `None` frees the instrument's id.
     Instrument(InstrumentId, Option<InstrumentSound>),
     ScenePatch(PatchSlot, Box<Patch>),
     Scene(SceneChange),
@@ -39,14 +39,14 @@ pub(crate) enum Message {
     Set(ParamChange),
     Sends(Box<Sends>),
     Space(SpaceChange),
-    /// Puts many recordings on emitters, or takes them off, with one place in the queue.
+    /// Assigns many recordings to emitters, or removes them, using only one slot of the queue.
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
 }
 
 pub(crate) type RecordingEmitters = Box<[(RecordingId, Option<EmitterId>)]>;
 
-/// What the notes of one [`InstrumentId`] sound like, and where.
+/// The patch that plays the notes of one [`InstrumentId`], and their settings in 3D space.
 pub(crate) struct InstrumentSound {
     pub patch: Box<Patch>,
     pub pitched: bool,
@@ -55,22 +55,22 @@ pub(crate) struct InstrumentSound {
 }
 
 impl Message {
-    /// Whether it goes to the machine, so that the machine's replica needs it too.
+    /// Returns whether the message goes to the loop machine, so that the replica needs it too.
     pub fn is_for_machine(&self) -> bool {
         matches!(self, Self::Command(_) | Self::Snapshot(_))
     }
 }
 
-/// What the player was hearing when they acted.
+/// The moment of the output that the player was hearing when they acted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Heard {
     At(Moment),
-    /// This many frames before the order takes effect.
+    /// This many frames before the message takes effect.
     Earlier(f64),
 }
 
 impl Heard {
-    /// The moment that was heard, for an order that takes effect on `frame`.
+    /// Returns the moment that was heard, for a message that takes effect on `frame`.
     pub fn moment(self, frame: Frames) -> Moment {
         match self {
             Self::At(moment) => moment,
@@ -79,17 +79,19 @@ impl Heard {
     }
 }
 
-/// What the replica and the log have to know, to follow the audio thread. There is one for every
-/// live note, so it is kept small.
+/// A confirmation from the audio thread, which lets the replica and the performance log follow it.
+/// Every live note causes a receipt, so the type is kept small.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Receipt {
-    /// An order that is logged or is for the machine has taken effect, as heard at this moment.
+    /// A message that is logged or is for the machine has taken effect. `heard` is the moment that
+    /// was used for it.
     TimedMessage { heard: Moment, logged: bool, for_machine: bool },
-    /// The output goes on at another rate.
+    /// The output has changed to this sample rate.
     Rate(u32),
 }
 
-/// What a slow reader may miss.
+/// An event for the game. If the game reads too slowly and the queue fills, notifications are
+/// dropped and counted.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Notification {
     Start(PlayedNote),
@@ -108,7 +110,7 @@ impl Notification {
     }
 }
 
-/// Memory on its way back to be freed.
+/// Memory that the audio thread sends back, so that another thread frees it.
 #[expect(dead_code, reason = "held only to be dropped")]
 pub(crate) enum Garbage {
     Snapshot(Box<Snapshot>),
@@ -119,18 +121,18 @@ pub(crate) enum Garbage {
     Hrtf(Hrtf),
 }
 
-/// The audio thread at the end of its last callback.
+/// The audio thread's state at the end of its last callback.
 #[derive(Clone, Debug)]
 pub(crate) struct Status {
     pub transport: Transport,
-    /// The frames handed to the host. The transport is up to a block further on.
+    /// The number of frames handed to the host. The transport is up to a block ahead of this.
     pub delivered: Frames,
     pub messages_taken: u64,
     pub clock: Option<OutputClock>,
     pub span: RateSpan,
     pub load_meter: LoadMeter,
     pub voices: usize,
-    /// Whether a filter has more to give of voices that have ended.
+    /// True if a filter or an effect may still be sounding, even if its voices have ended.
     pub ringing: bool,
     pub sounding_notes: usize,
     pub unrecorded_notes: u64,

@@ -48,17 +48,19 @@ use crate::{
     config::{INSTRUMENTS, voice_slots},
 };
 
-/// The last slot is the metronome's, and the channel of the machine's own events.
+/// The last instrument id belongs to the metronome. It is also the event channel of the loop
+/// machine's own events.
 pub(crate) const METRONOME: InstrumentId = InstrumentId(u8::MAX);
-/// The channel of cues and lines. Those before it are the instruments'.
+/// The event channel of cues and scheme lines. The lower channels belong to the instruments.
 pub(crate) const SCENE_CHANNEL: usize = 256;
-/// Keys that can be down at once.
+/// The number of keys that can be down at once.
 pub(crate) const HELD_KEYS: usize = 4096;
-/// Room past a full queue for all that must get through: a release for every key, a lift for
-/// every pedal, a stop for every handle on a cue, a last pose for every emitter, a pause and a stop.
+/// Extra slots in the message queue for the messages that must never be refused: a release for
+/// every key, a lift for every pedal, a stop for every cue handle, a last pose for every emitter, a
+/// pause and a stop.
 const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + EMITTERS + 2;
 
-/// The game threads' end.
+/// The game threads' ends of the queues.
 pub(crate) struct ControlEnd {
     pub messages: HeapProd<TimedMessage>,
     pub reports: HeapCons<(Frames, Report)>,
@@ -69,7 +71,7 @@ pub(crate) struct ControlEnd {
     pub atomics: Arc<SharedAtomics>,
 }
 
-/// The audio thread's end.
+/// The audio thread's ends of the queues.
 pub(crate) struct RenderEnd {
     pub messages: HeapCons<TimedMessage>,
     pub reports: HeapProd<(Frames, Report)>,
@@ -86,7 +88,7 @@ impl RenderEnd {
         debug_assert!(pushed.is_ok(), "the queue of landings is sized never to fill");
     }
 
-    /// Tells the game, or counts the news as missed.
+    /// Sends a notification to the game, or counts it as missed if the queue is full.
     #[inline(always)]
     pub fn announce(&mut self, frame: Frames, notifications: Notification) {
         if self.notifications.try_push((frame, notifications)).is_err() {
@@ -95,12 +97,13 @@ impl RenderEnd {
     }
 }
 
-/// What any thread uses without a lock.
+/// The state that any thread can use without a lock.
 pub(crate) struct SharedAtomics {
     pub t: AtomicF64,
-    /// For each channel, the news that found the queue full.
+    /// The number of notifications on each event channel that were dropped because the queue was
+    /// full.
     pub missed: [AtomicU64; SCENE_CHANNEL + 1],
-    /// Each bus's meter.
+    /// The level on each bus's meter.
     pub levels: [AtomicF32; BUSES],
     pub triggers: Triggers,
     pub poses: WaitingPoses,
@@ -109,8 +112,8 @@ pub(crate) struct SharedAtomics {
 /// Makes both ends of every queue.
 pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEnd) {
     let messages = config.commands + URGENT_ROOM;
-    // The control side empties these three before it sends anything. So they need room only for
-    // what one queue of orders can cause, with the callback in progress and the take in hand.
+    // The control side empties these three queues before it sends anything. So they need room only
+    // for the results of one full message queue, the callback in progress and the take in progress.
     let garbage = messages + voice_slots(config.voices) + 1; // Each voice may hold a replaced patch.
     let receipts = 2 * messages;
     let reports = 8 * messages + limits::TAKE_NOTES + limits::SOUNDING_NOTES;

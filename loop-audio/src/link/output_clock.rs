@@ -9,39 +9,41 @@ use super::host_time::HostTime;
 /// Short enough that clocks 100 ppm apart move only 0.2 ms in two windows.
 const WINDOW_SECONDS: f64 = 1.0;
 
-/// When frames are rendered and heard, on the game's clock.
+/// Converts between times on the game's clock and the frames that are rendered or heard then.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct OutputClock {
     epoch: HostTime,
-    /// Seconds from the epoch to when frame 0 would have been rendered, at the present pace.
+    /// The seconds from the epoch to the time when frame 0 would have been rendered, extrapolated
+    /// from recent callbacks.
     origin: f64,
     rate: f64,
-    /// Seconds from rendering a frame to hearing it, as the output reports.
+    /// The seconds from rendering a frame to hearing it, as the output reports.
     pub latency: f64,
-    /// The frames of the longest recent callback.
+    /// The length of the longest recent callback, in frames.
     pub callback: f64,
 }
 
 impl OutputClock {
-    /// The frame that an endless series of tiny callbacks would be rendering at `time`.
+    /// Returns the frame that is being rendered at `time`, as if rendering were continuous rather
+    /// than done in callbacks.
     pub fn frame_at(&self, time: HostTime) -> f64 {
         (time.seconds_since(self.epoch) - self.origin) * self.rate
     }
 
-    /// The inverse of [`frame_at`](Self::frame_at).
+    /// Returns the time at which `frame` is rendered. This inverts [`frame_at`](Self::frame_at).
     pub fn time_of(&self, frame: f64) -> HostTime {
         self.epoch.plus_seconds(self.origin + frame / self.rate)
     }
 }
 
-/// Works the [`OutputClock`] out from the times of callbacks.
+/// Estimates the [`OutputClock`] from the times of callbacks.
 ///
-/// A callback can be late but never early, so the earliest of the recent ones tells the truth.
+/// A callback can be late but never early, so the estimate follows the earliest recent callback.
 #[derive(Debug, Default)]
 pub(crate) struct ClockFollower {
     epoch: Option<HostTime>,
     window_start: Frames,
-    /// This window and the one before.
+    /// The current window, and the previous one.
     windows: [Window; 2],
 }
 
@@ -59,7 +61,8 @@ impl Default for Window {
 }
 
 impl ClockFollower {
-    /// Notes that a callback for `frames` from `first` began at `now`.
+    /// Records a callback that began at `now` and renders `frames` frames from `first`. Returns the
+    /// updated estimate.
     pub fn observe(
         &mut self,
         first: Frames,

@@ -1,13 +1,13 @@
 use loop_core::Frames;
 
-/// The stretch of output since the rate last changed, which says what time a frame is.
+/// The output since the sample rate last changed. It converts between frames and seconds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RateSpan {
     pub first: Frames,
-    /// How long the frames before it lasted.
+    /// The duration of all the frames before `first`.
     seconds: f64,
     rate: f64,
-    /// The rate before it. The control side may yet ask about those frames.
+    /// The rate before `first`. The control side may still ask for the times of those frames.
     earlier_rate: f64,
 }
 

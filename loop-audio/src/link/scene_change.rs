@@ -5,7 +5,7 @@ use loop_core::{Pan, ParamChange};
 use super::triggers::Trigger;
 use crate::prepared::{BankTable, Soundtrack};
 
-/// Up to two different schemes, by index.
+/// The indices of up to two different schemes.
 pub(crate) type Pair = [Option<u16>; 2];
 
 /// A change to the scene's cues, schemes or soundtrack.
@@ -23,7 +23,7 @@ pub(crate) enum SceneChange {
     Stop,
 }
 
-/// A cue or a line has started.
+/// A notification that a cue or a scheme line has started.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Started {
     pub name: u32,

@@ -5,22 +5,23 @@ use loop_core::{InstrumentId, RecordingId};
 
 use crate::dsp::Falloff;
 
-/// Emitters in an engine.
+/// The number of emitters that an engine can hold.
 pub(crate) const EMITTERS: usize = 1024;
 
-/// A move of up to this long is one step of a series. A longer one is a glide, complete in itself.
+/// A move of up to this length is treated as one step in a series of poses. A longer move is a
+/// single, complete glide.
 pub(crate) const LONGEST_STEP_SECONDS: f32 = 0.25;
 
-/// The game's number for an emitter. It is used again once that emitter is gone.
+/// The control side's number for an emitter. The number is reused once that emitter is gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct EmitterId(pub u16);
 
-/// How something gets to a new pose.
+/// The way in which the listener or an emitter reaches a new pose.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Travel {
-    /// At once, with no speed.
+    /// It jumps to the pose, and has no velocity.
     Placed,
-    /// Along a straight line, in this many seconds.
+    /// It moves along a straight line, in this many seconds.
     Moved(f32),
 }
 

@@ -8,24 +8,27 @@ pub(crate) const BUSES: usize = 5;
 pub(crate) const VOICE_BUSES: [Bus; 4] =
     [Bus::Instruments, Bus::Effects, Bus::Ambience, Bus::Music];
 
-/// Returns a bus's index in [`VOICE_BUSES`]. The remainder saves its callers a bounds check.
+/// Returns a bus's index in [`VOICE_BUSES`]. The `%` lets the compiler drop the bounds check where
+/// the index is used.
 #[inline(always)]
 pub(crate) fn voice_bus_index(bus: Bus) -> usize {
     (bus as usize).wrapping_sub(1) % VOICE_BUSES.len()
 }
 
-/// What a voice plays for, and where it is mixed.
+/// Identifies what started a voice, and the bus that the voice is mixed into.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Tag {
     pub part: Part,
     pub bus: Bus,
-    /// Whether it is a loop that nothing would start again if its voice were stolen.
+    /// True for a looping cue or line. Such a voice never ends by itself, and is stolen last.
     pub endless: bool,
-    /// The pause in which a cue was played. That pause does not hold it, so a menu is heard.
+    /// The number of the pause during which this cue was played, if any. That pause does not apply
+    /// to the cue, so a pause menu's sounds are heard.
     pub played_in_pause: Option<u32>,
 }
 
-/// Cues and lines go by their index in the [`BankTable`](crate::prepared::BankTable).
+/// The source of a voice. Cues and lines are identified by their index in the
+/// [`BankTable`](crate::prepared::BankTable).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     /// The player's notes, live or replayed, and the metronome.
@@ -40,15 +43,16 @@ impl Tag {
         Self { part: Part::Notes, bus: Bus::Instruments, endless: false, played_in_pause: None };
     pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, ..Self::NOTES };
 
-    /// What every line's voices count as. Their part tells them apart.
+    /// All scheme lines share this note id. Find one line's voices by [`Tag::part`].
     pub const LINE_NOTE: NoteId = Self::note(0, 0);
 
-    /// The note of a cue that went by the order queue, counted from 1.
+    /// Returns the note id of a cue that was sent through the message queue. `number` counts from
+    /// 1.
     pub const fn message_note(number: u64) -> NoteId {
         Self::note(1, number)
     }
 
-    /// The note of a cue that went by the trigger queue.
+    /// Returns the note id of a cue that was sent through the trigger queue.
     pub const fn triggered_note(ticket: u64) -> NoteId {
         Self::note(2, ticket)
     }
@@ -57,7 +61,7 @@ impl Tag {
         Self::note(3, replayed.0)
     }
 
-    /// These lie above the player's live notes and below the replayed ones.
+    /// Makes a note id in a range above the ids of live notes and below those of replayed notes.
     const fn note(kind: u64, number: u64) -> NoteId {
         NoteId((4 + kind) << 60 | (number % (1 << 60)))
     }

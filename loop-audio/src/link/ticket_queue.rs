@@ -1,9 +1,11 @@
-//! A queue that any thread writes with no lock, kept in step with a second queue, of orders.
+//! A queue that any thread can write without a lock. Its entries stay in order with the messages of
+//! a second queue.
 //!
-//! A sender claims a ticket, fills that slot and stamps it. The reader stops at the first slot with
-//! no stamp, so a sender that is descheduled halfway delays later entries but never the reader.
+//! A sender claims a ticket, fills that ticket's slot and then stamps the slot as complete. The
+//! reader stops at the first slot with no stamp. So a sender that is descheduled halfway delays
+//! later entries, but never blocks the reader.
 
-// From the parent, so that the tests can put loom's atomics in their place.
+// These are imported through the parent module, so that the tests can substitute loom's atomics.
 use super::atomic::{
     AtomicU64, AtomicUsize,
     Ordering::{AcqRel, Acquire, Relaxed, Release},
@@ -13,19 +15,20 @@ pub(crate) type Words = [u64; 3];
 
 pub(crate) struct TicketQueue {
     slots: Box<[Slot]>,
-    /// The slots for ordinary entries. The rest are for reservations.
+    /// The number of slots for ordinary entries. The other slots are for reservations.
     capacity: u64,
     claimed: AtomicU64,
     taken: AtomicU64,
     reservations: AtomicUsize,
-    /// An entry waits for the orders before it, and an order may wait for the entries before it.
-    /// Each reads the other's count first, so they never wait for each other.
+    /// The number of messages sent on the other queue. An entry waits for the messages before it,
+    /// and a message may wait for the entries before it. Each sender reads the other queue's count
+    /// before it adds to its own, so an entry and a message never wait for each other.
     messages_sent: AtomicU64,
 }
 
 #[derive(Default)]
 struct Slot {
-    /// One more than the ticket of the entry that is complete in it.
+    /// The entry's ticket plus one. It is stored last, to mark the entry as complete.
     stamp: AtomicU64,
     after_messages: AtomicU64,
     words: [AtomicU64; 3],
@@ -38,7 +41,7 @@ impl TicketQueue {
         Self { slots, capacity: capacity as u64, claimed, taken, reservations, messages_sent }
     }
 
-    /// Sets room aside for one entry, and says whether there was any.
+    /// Reserves room for one entry. Returns false if every reservation is in use.
     pub fn reserve(&self) -> bool {
         let most = self.slots.len() - self.capacity as usize;
         let add = |count| (count < most).then_some(count + 1);
@@ -49,7 +52,7 @@ impl TicketQueue {
         self.reservations.fetch_sub(1, Release);
     }
 
-    /// The entry's ticket, or `None` if the queue is full.
+    /// Adds an entry and returns its ticket, or returns `None` if the queue is full.
     pub fn push(&self, words: Words) -> Option<u64> {
         let claim = |next| (next < self.taken.load(Acquire) + self.capacity).then_some(next + 1);
         let messages = self.messages_sent.load(Acquire);
@@ -58,28 +61,30 @@ impl TicketQueue {
         Some(ticket)
     }
 
-    /// Each reservation may call this once, if a [`push`](Self::push) has succeeded under it.
+    /// Adds an entry in reserved room, so it cannot fail. The holder of a reservation may call this
+    /// once, and only after a [`push`](Self::push) has succeeded while it held the reservation.
     pub fn push_reserved(&self, words: Words) {
         let messages = self.messages_sent.load(Acquire);
         self.fill(self.claimed.fetch_add(1, AcqRel), messages, words);
     }
 
-    /// Makes later entries wait until this many orders have been taken.
+    /// Makes later entries wait until `count` messages have been taken.
     pub fn note_messages_sent(&self, count: u64) {
         self.messages_sent.store(count, Release);
     }
 
-    /// The ticket after the last one that has been handed out.
+    /// Returns the next ticket that will be claimed.
     pub fn end(&self) -> u64 {
         self.claimed.load(Acquire)
     }
 
-    /// Whether every entry before the ticket `end` has been taken.
+    /// Returns whether every entry before the ticket `end` has been taken.
     pub fn has_taken(&self, end: u64) -> bool {
         self.taken.load(Relaxed) >= end
     }
 
-    /// The next entry before `end`, if the orders before it have been taken. For one thread only.
+    /// Takes the next entry and its ticket, if the ticket is before `end` and the messages before
+    /// the entry have been taken. Only one thread may call this.
     pub fn pop(&self, messages_taken: u64, end: u64) -> Option<(u64, Words)> {
         let ticket = Some(self.taken.load(Relaxed)).filter(|&ticket| ticket < end)?;
         let slot = self.slot(ticket);

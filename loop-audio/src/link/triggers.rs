@@ -1,4 +1,4 @@
-//! How any thread plays and stops cues without taking a lock.
+//! Lets any thread play and stop cues without taking a lock.
 
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
@@ -10,9 +10,9 @@ use super::{
     ticket_queue::{TicketQueue, Words},
 };
 
-/// Cues that can wait for the audio thread.
+/// The number of cues that can be queued for the audio thread.
 const PLAYS: usize = 1024;
-/// Handles on cues that can be alive at once. Each has room set aside for its stop.
+/// The number of cue handles that can exist at once. Each reserves a slot for its stop.
 pub(crate) const HANDLES: usize = 3072;
 
 const STOP: u64 = u64::MAX;
@@ -25,7 +25,7 @@ pub(crate) enum Trigger {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Play {
-    /// The bank that `cue` is an index into.
+    /// The generation of the bank that `cue` is an index into.
     pub generation: u32,
     pub cue: u16,
     pub volume: Volume,
@@ -37,16 +37,16 @@ pub(crate) struct Play {
 pub(crate) enum Place {
     Centre,
     Emitter(EmitterId),
-    /// In the game's units, from no direction.
+    /// A distance in the game's units. The sound is attenuated, but has no direction.
     Distance(f32),
 }
 
 pub(crate) struct Triggers {
-    /// Each handle on a cue holds a reservation in it.
+    /// Each cue handle holds a reservation in this queue.
     pub queue: TicketQueue,
-    /// The bank that is loaded.
+    /// The generation of the bank that is loaded.
     pub generation: AtomicU32,
-    /// Cues that found no room.
+    /// The number of cues that were dropped because a queue was full.
     pub dropped: AtomicU64,
 }
 
@@ -55,17 +55,18 @@ impl Triggers {
         Self { queue: TicketQueue::new(PLAYS, HANDLES), generation: 0.into(), dropped: 0.into() }
     }
 
-    /// The note that the cue will be, or `None` if the queue is full.
+    /// Queues a cue and returns the note id that it will have, or `None` if the queue is full.
     pub fn play(&self, play: Play) -> Option<NoteId> {
         self.queue.push(play.to_words()).map(Tag::triggered_note)
     }
 
-    /// Each handle may call this once.
+    /// Queues a stop in the slot that a cue handle reserved. Each handle may call this once.
     pub fn stop(&self, note: NoteId) {
         self.queue.push_reserved([STOP, note.0, 0]);
     }
 
-    /// The next trigger before `end`, if the orders before it have been taken. For one thread only.
+    /// Takes the next trigger before the ticket `end`, if the messages before that trigger have
+    /// been taken. Only one thread may call this.
     pub fn take(&self, messages_taken: u64, end: u64) -> Option<Trigger> {
         Some(match self.queue.pop(messages_taken, end)? {
             (_, [STOP, note, _]) => Trigger::Stop(NoteId(note)),

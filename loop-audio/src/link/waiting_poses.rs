@@ -1,7 +1,7 @@
-//! How the audio thread learns of poses that found no room in the queue.
+//! Passes poses to the audio thread when the message queue has no room for them.
 //!
-//! A paused output leaves the queue full of old poses. Each thing's newest pose is posted here, so
-//! that the sounds played meanwhile start in the right place.
+//! While the output is paused, the queue fills with old poses. The newest pose of each emitter and
+//! of the listener is stored here, so that sounds played meanwhile start in the right place.
 
 use std::sync::atomic::{
     AtomicU64,
@@ -13,11 +13,12 @@ use glam::{Quat, Vec3, Vec4};
 
 use super::space_change::{EMITTERS, EmitterId, SpaceChange, Travel};
 
-/// The listener's slot follows the emitters'.
+/// The index of the listener's slot, which comes after the emitters' slots.
 const LISTENER: usize = EMITTERS;
 const NEVER: u64 = u64::MAX;
 
-/// One thread at a time posts, and one takes. Neither waits for the other.
+/// One pose slot for each emitter and one for the listener. One thread at a time posts, and one
+/// thread takes. Neither waits for the other.
 pub(crate) struct WaitingPoses {
     slots: Box<[Slot]>,
     /// The least `after_messages` of any slot, so that an empty set costs one load to check.
@@ -42,8 +43,8 @@ impl WaitingPoses {
         Self { slots: (0..=LISTENER).map(empty).collect(), first_due: NEVER.into() }
     }
 
-    /// Stores a pose to apply once the audio thread has taken `after_messages` orders in all. None
-    /// of the later orders may hold an older pose of the same thing.
+    /// Stores a pose to apply once the audio thread has taken `after_messages` messages in all. No
+    /// later message may hold an older pose of the same emitter or listener.
     pub fn post(&self, pose: SpaceChange, after_messages: u64) {
         let (index, position, orientation) = match pose {
             SpaceChange::Emitter(id, position, _) => (id.0.into(), position, Quat::IDENTITY),
@@ -59,12 +60,12 @@ impl WaitingPoses {
         self.first_due.fetch_min(after_messages, AcqRel);
     }
 
-    /// Hands over each pose whose earlier orders have been taken.
+    /// Calls `place` with each pose that is due once `messages_taken` messages have been taken.
     pub fn take(&self, messages_taken: u64, mut place: impl FnMut(SpaceChange)) {
         if self.first_due.load(Relaxed) > messages_taken {
             return;
         }
-        // A swap sees every slot that was marked before it, which a store would not.
+        // Unlike a store, a swap also acquires, so the loop sees every slot marked before it.
         self.first_due.swap(NEVER, AcqRel);
         let mut next_due = NEVER;
         for (index, slot) in self.slots.iter().enumerate() {
@@ -84,7 +85,7 @@ impl Slot {
         if index != LISTENER {
             return SpaceChange::Emitter(EmitterId(index as u16), position, Travel::Placed);
         }
-        // A mix of two orientations may have any length.
+        // A read during a write can mix two orientations, so the quaternion must be normalised.
         let orientation = Vec4::from(self.orientation.each_ref().map(|cell| cell.load(Relaxed)));
         let orientation = Quat::from_vec4(orientation.normalize_or(Vec4::W));
         SpaceChange::Listener(position, orientation, Travel::Placed)

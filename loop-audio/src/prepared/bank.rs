@@ -5,18 +5,19 @@ use std::{ops::Range, sync::Arc};
 use loop_core::{Frames, Key};
 use note_library::{Bank, Bus, Role, Zone};
 
-/// Seconds in which a scheme's loops come and go.
+/// The time over which a scheme's loops fade in and out.
 pub(crate) const FADE_SECONDS: f32 = 0.75;
-/// A looping cue may start anywhere in its wave, and would click without this attack.
+/// A looping cue's sample may begin in the middle of a waveform, so it would click without this
+/// attack.
 const LOOP_ATTACK_SECONDS: f32 = 0.005;
 
 #[derive(Default)]
 pub(crate) struct BankTable {
-    /// Counts the banks that the engine has loaded.
+    /// The number of this bank among those that the engine has loaded.
     pub generation: u32,
     pub(crate) cues: Box<[Cue]>,
     pub(crate) lines: Box<[Line]>,
-    /// Each scheme's part of `lines`.
+    /// Each scheme's range of indices in `lines`.
     pub(crate) schemes: Box<[Range<usize>]>,
 }
 
@@ -32,17 +33,18 @@ pub(crate) struct Cue {
 }
 
 pub(crate) struct Line {
-    /// Its scheme's name, and its place there.
+    /// The number that stands for the scheme's name in events.
     pub name: u32,
+    /// The line's position within its scheme.
     pub number: u8,
     pub zones: Range<usize>,
     pub rules: note_library::Line,
-    /// Whether it has been started and not stopped. An ambient line never is.
+    /// True if the line has been started and not stopped. It is always false for an ambient line.
     pub on: bool,
 }
 
 impl BankTable {
-    /// The zones of the bank's patch, with every cue's first and then every line's.
+    /// Returns the zones of the bank's patch: those of every cue, and then those of every line.
     pub fn zones(bank: &Bank) -> Vec<Zone> {
         let cues = bank.cues().iter().map(|cue| (cue.zones(), cue.looping, LOOP_ATTACK_SECONDS));
         let lines = bank.schemes().iter().flat_map(|scheme| &scheme.lines);
@@ -56,7 +58,7 @@ impl BankTable {
         adapted.collect()
     }
 
-    /// `number_of` gives the number by which events tell a name.
+    /// Builds the table. `number_of` returns the number that stands for a name in events.
     pub fn new(bank: &Bank, generation: u32, mut number_of: impl FnMut(&Arc<str>) -> u32) -> Self {
         let mut end = 0;
         let mut take = |zones: &[Zone]| {
@@ -88,7 +90,8 @@ impl BankTable {
         Self { generation, cues, lines: lines.into(), schemes: schemes.into() }
     }
 
-    /// Keeps the seconds left of each cooldown, now that a second has `stretch` times the frames.
+    /// Rescales the cooldowns after the sample rate is multiplied by `stretch`, so that each has
+    /// the same number of seconds left.
     pub(crate) fn stretch_cooldowns(&mut self, now: Frames, stretch: f64) {
         for cue in &mut self.cues {
             let left = cue.ready_from.saturating_sub(now.0);
@@ -96,7 +99,7 @@ impl BankTable {
         }
     }
 
-    /// The lines of up to two schemes, by index.
+    /// Returns the indices of the lines of up to two schemes.
     pub(crate) fn lines_of(&self, pair: [Option<u16>; 2]) -> impl Iterator<Item = usize> + use<> {
         let range = |scheme: u16| self.schemes[usize::from(scheme)].clone();
         pair.map(|scheme| scheme.map_or(0..0, range)).into_iter().flatten()

@@ -1,4 +1,4 @@
-//! How a head shapes the sound from each direction.
+//! The filters that describe how a head shapes the sound from each direction.
 
 use std::{fmt, path::Path, sync::Arc};
 
@@ -12,7 +12,7 @@ pub(crate) type Filters = [[f32; TAPS]; CHANNELS];
 /// Martin, copyright 1994 MIT Media Laboratory, which are free to use if the authors are cited.
 const KEMAR: &[u8; size_of::<Filters>()] = include_bytes!("kemar.f32");
 
-/// A head-related transfer function, for headphones. Clones share it.
+/// A head-related transfer function, for headphones. Clones share the same filters.
 ///
 /// The default is built in. It is derived from the measurements of a KEMAR dummy head that Bill
 /// Gardner and Keith Martin made at the MIT Media Lab.
@@ -27,12 +27,12 @@ impl Hrtf {
         Self { filters: Arc::new(filters), path: Some(path.into()) }
     }
 
-    /// The left ear's filter at 48 kHz for each channel of a third-order ambisonic field.
+    /// Returns the left ear's filter at 48 kHz for each channel of a third-order ambisonic field.
     pub fn filters(&self) -> &[[f32; 96]; 16] {
         &self.filters
     }
 
-    /// The file that it was loaded from.
+    /// Returns the file that the HRTF was loaded from, or `None` for the built-in HRTF.
     pub(crate) fn path(&self) -> Option<&Path> {
         self.path.as_deref()
     }

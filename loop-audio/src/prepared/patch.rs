@@ -13,12 +13,12 @@ pub(crate) struct Patch {
     pub lease: Lease,
 }
 
-/// Where the sampler keeps a patch.
+/// The slot in which the sampler stores a patch.
 #[derive(Clone, Copy)]
 pub(crate) enum PatchSlot {
     Instrument(InstrumentId),
     Soundtrack(InstrumentId),
-    /// All the cues and lines.
+    /// The one patch that holds all the cues and scheme lines.
     Bank,
 }
 
@@ -38,8 +38,9 @@ impl From<InstrumentId> for PatchSlot {
     }
 }
 
-/// Held by every voice of a patch. A patch is not given back while one is out, so a voice never
-/// holds the last reference to a sound, and never frees one.
+/// A count of the voices that use a patch: each voice holds a clone. A replaced patch is sent back
+/// to be freed only when no voice holds one. So a voice never has the last reference to a sound,
+/// and never frees a sound on the audio thread.
 pub(crate) type Lease = Arc<()>;
 
 /// A prepared sample.
@@ -67,7 +68,8 @@ impl Sound {
         }
     }
 
-    /// The gain that brings it to the sample's own level. A stream's chunks apply their own.
+    /// Returns the gain that restores the sample's original level. It is 1 for a stream, whose
+    /// chunks each apply their own gain.
     pub fn scale(&self) -> f32 {
         if let Self::Resident(wave) = self { wave.scale() } else { 1.0 }
     }
@@ -75,21 +77,21 @@ impl Sound {
 
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
-    /// The round-robins. Never empty.
+    /// The round-robin samples. There is always at least one.
     sounds: Box<[Sound]>,
-    /// The one that plays next.
+    /// The index of the round-robin that plays next.
     turn: usize,
     /// The zone's settings, without its samples.
     pub settings: Zone,
 }
 
 impl PatchZone {
-    /// Begins at the round-robin that `count` notes would reach.
+    /// Sets the next round-robin to `count`, modulo the number of round-robins.
     pub fn set_first_turn(&mut self, count: u64) {
         self.turn = (count % self.sounds.len() as u64) as usize;
     }
 
-    /// The round-robin whose turn it is.
+    /// Returns the round-robin that plays next.
     pub fn sound(&self) -> &Sound {
         &self.sounds[self.turn]
     }
@@ -113,7 +115,7 @@ impl Patch {
     }
 }
 
-/// How many times its own frequency a zone's sample sounds at on a key.
+/// Returns the pitch ratio at which a zone's sample plays for a key, where 1 is its own pitch.
 pub(crate) fn pitch(zone: &Zone, key: u8) -> f64 {
     let semitones = zone.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
     ((semitones + f64::from(zone.tune) / 100.0) / 12.0).exp2()

@@ -1,4 +1,5 @@
-//! A song on a machine of its own, which leaves the player's song and undo history alone.
+//! A song that plays on its own loop machine, so the player's song and undo history are not
+//! affected.
 
 use loop_core::{
     Change, Command, Editor, Frames, InstrumentId, Machine, Report, SectionId, Signal, Sink, Song,
@@ -9,7 +10,7 @@ pub(crate) struct Soundtrack {
     /// The machine's clock stops while the music is paused, so every note resumes where it was.
     machine: Machine,
     first: SectionId,
-    /// Whether transposing applies to each instrument, by id.
+    /// True for each instrument that transposition applies to, indexed by id.
     pitched: Box<[bool]>,
 }
 

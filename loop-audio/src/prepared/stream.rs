@@ -1,4 +1,4 @@
-//! A long sample of which only the start is in memory.
+//! Streamed samples, which are read from their source as they play.
 
 use std::{ops::Range, sync::Arc};
 
@@ -6,14 +6,14 @@ use note_library::{SampleReader, SampleSource};
 
 use crate::dsp::{Chunk, Upsampler};
 
-/// A sample of which only the start is in memory.
+/// A long sample of which only the start is in memory.
 pub(crate) struct Stream {
-    /// Its first chunks. Never empty, and never all of them.
+    /// The first chunks, which stay in memory. There is at least one, and never the whole sample.
     pub head: Box<[Chunk]>,
     pub track: Track,
 }
 
-/// All that a stream's chunks depend on.
+/// Everything that is needed to make a stream's chunks.
 pub(crate) struct Track {
     pub source: SampleSource,
     pub shape: Shape,
@@ -21,7 +21,7 @@ pub(crate) struct Track {
     pub upsampler: Arc<Upsampler>,
 }
 
-/// What a file's header says.
+/// A sample's rate, channels, length and loop, as its file's header gives them.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Shape {
     pub rate: f64,
@@ -42,12 +42,13 @@ impl Shape {
 }
 
 impl Stream {
-    /// Its frames, unless it loops.
+    /// Returns the length in frames, or `None` if the stream loops.
     pub fn length(&self) -> Option<usize> {
         self.track.length()
     }
 
-    /// How many chunks it has. A loop is unrolled, so with one they never end.
+    /// Returns the number of chunks. A loop is unrolled into endless chunks, so a looping stream
+    /// returns `usize::MAX`.
     pub fn chunks(&self) -> usize {
         self.length().map_or(usize::MAX, Chunk::count)
     }

@@ -3,9 +3,10 @@ use std::ops::RangeInclusive;
 use loop_core::Key;
 use note_library::Zone;
 
-/// Finds the zones that answer to a note, looking at none that does not.
+/// Finds the zones that cover a key and a velocity, without testing the zones one by one.
 pub(crate) struct ZoneIndex {
-    /// For every 64 zones, a bit for each that covers a key, and for each that covers a velocity.
+    /// One page for every 64 zones. A page holds a bit mask of the zones that cover each key, and a
+    /// bit mask of the zones that cover each velocity.
     pages: Box<[[[u64; 128]; 2]]>,
 }
 
@@ -21,7 +22,8 @@ impl ZoneIndex {
         Self { pages: zones.chunks(64).map(page).collect() }
     }
 
-    /// In the preset's order. `velocity` is MIDI's, up to 127.
+    /// Returns the indices of the matching zones, in the preset's order. `velocity` is a MIDI
+    /// velocity, up to 127.
     #[inline]
     pub fn zones_for(&self, key: Key, velocity: u8) -> impl Iterator<Item = usize> {
         self.pages.iter().enumerate().flat_map(move |(page, [keys, velocities])| {
@@ -35,7 +37,7 @@ impl ZoneIndex {
     }
 }
 
-/// For each MIDI value, a bit for each of the ranges that holds it.
+/// Returns a mask for each MIDI value, in which bit `i` is set if range `i` contains the value.
 fn covering(ranges: impl Iterator<Item = RangeInclusive<u8>>) -> [u64; 128] {
     let mut table = [0; 128];
     for (bit, range) in ranges.enumerate() {

@@ -1,4 +1,4 @@
-//! The way from a note to the output.
+//! The signal path from a note to the output.
 //!
 //! ```text
 //! sampler ─┬─ voices in plain stereo ─────────┬─► mixer ─► out
@@ -20,13 +20,13 @@ use crate::{
     link::Feeds,
 };
 
-/// Returns how many frames into its block a frame of the output lies.
+/// Returns a frame's offset from the start of its block.
 #[inline(always)]
 pub(crate) fn offset_in_block(frame: Frames) -> usize {
     (frame.0 % BLOCK as u64) as usize
 }
 
-/// The sampler, the space and the mixer, side by side.
+/// The sampler, the 3D space and the mixer, which together turn notes into a block of audio.
 ///
 /// An `offset` is a frame of the block that is about to be rendered. Calls come in time order.
 pub(crate) struct SignalChain {
@@ -61,7 +61,7 @@ impl SignalChain {
         sampler.start(offset, start, outputs);
     }
 
-    /// Starts a voice in each of some zones of the bank.
+    /// Starts a voice in each zone of the bank whose index is in `zones`.
     pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
         let (sampler, outputs) = self.split();
         sampler.start_from_bank(offset, start, zones, outputs);
@@ -74,7 +74,8 @@ impl SignalChain {
         sampler.change(offset, voices, change, outputs);
     }
 
-    /// Call this before a block's first event.
+    /// Clears the stems, and fades the voices whose chunks are late. Call this before a block's
+    /// first event.
     pub fn begin_block(&mut self) {
         self.stems.iter_mut().for_each(Stems::clear);
         let (sampler, outputs) = self.split();
@@ -89,7 +90,7 @@ impl SignalChain {
         self.mixer.render(out, &mut self.stems, |bus| self.space.render(bus));
     }
 
-    /// Returns whether a filter or an effect still rings with voices that have ended.
+    /// Returns whether a filter or an effect may still be sounding, even with no voices.
     pub fn is_ringing(&self) -> bool {
         self.space.is_ringing() || self.mixer.is_ringing()
     }

@@ -1,4 +1,5 @@
-//! Eight frames at a time: one load a frame, then a transposition.
+//! The AVX2 kernel. It makes eight frames at a time, with one load for each frame and then a
+//! transposition.
 
 use std::arch::x86_64::*;
 
@@ -33,8 +34,8 @@ impl Kernel for Avx2 {
     }
 }
 
-/// Asks for the points that the same frames of the next block will read. There are too many voices
-/// for the processor to follow them by itself.
+/// Prefetches the points that the same frames of the next block will read. There are too many
+/// voices for the hardware prefetcher to track.
 #[inline]
 #[target_feature(enable = "sse")]
 pub(super) fn prefetch_next_block(points: &[i16], position: i64, step: i64) {
@@ -55,12 +56,13 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
         _mm256_set1_epi32(position as i32 ^ i32::MIN),
         _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step as i32)),
     );
-    // The next eight frames' pairs of points, and their distances from the middle of those.
+    // Loads the next eight frames' pairs of points, and works out each frame's distance from the
+    // middle of its points.
     let mut gather = || {
         prefetch_next_block(points, position, step);
         let row = |lane: i64| {
             let first = ((position + lane * step) >> 32) as usize;
-            // SAFETY: it is called once for each vector of the groups that lie inside `points`.
+            // SAFETY: `gather` is called once for each vector of the groups that fit in `points`.
             unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
         };
         let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
@@ -76,7 +78,7 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
         unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), evaluate(pairs, distance)) };
     };
 
-    // Each vector is gathered a turn early, so that the arithmetic never waits for it.
+    // Each vector is gathered one iteration early, so that the arithmetic never waits for a load.
     let mut next = gather();
     for frames in others {
         fill(frames, std::mem::replace(&mut next, gather()));
@@ -85,8 +87,9 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
     groups
 }
 
-/// From the rows of frames 0 and 4, 1 and 5 and so on, each frame's inner, middle and outer pair:
-/// its points 2 and 3, 4 and 1, and 0 and 5.
+/// Rearranges eight frames' points into three vectors: the inner pairs (points 2 and 3), the middle
+/// pairs (4 and 1) and the outer pairs (0 and 5). The inputs hold the rows of frames 0 and 4, 1 and
+/// 5, and so on.
 #[inline]
 #[target_feature(enable = "avx2")]
 fn transpose([a, b, c, d]: [__m256i; 4]) -> [__m256i; 3] {

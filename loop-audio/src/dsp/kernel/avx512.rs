@@ -1,4 +1,5 @@
-//! Sixteen frames at a time: two loads bring in all their points, and permutations pair them.
+//! The AVX-512 kernel. It makes sixteen frames at a time: two loads fetch all their points, and
+//! permutations arrange the points in pairs.
 
 use std::arch::x86_64::*;
 
@@ -8,11 +9,11 @@ use super::{
     polynomial,
 };
 
-/// The points in two vectors.
+/// The number of points in two vectors.
 const WINDOW: usize = 64;
 /// The greatest step at which the six points of a group's last frame are in the window.
 const WIDEST_STEP: i64 = (WINDOW as i64 - 6) * POINT / (GROUP as i64 - 1);
-/// A lane holds a position within the window in 32 bits, of which these are the fraction.
+/// Each lane holds a position within the window in 32 bits. This many of the bits are the fraction.
 const FRACTION_BITS: u32 = 32 - WINDOW.ilog2();
 
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +21,8 @@ pub(crate) struct Avx512(Avx2);
 
 impl Avx512 {
     pub(super) fn detect() -> Option<Self> {
-        // VBMI is not used, but the processors that lack it slow their clock for wide vectors.
+        // VBMI is not used. It is required because processors without it lower their clock speed
+        // when they run 512-bit instructions.
         let worthwhile = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vbmi");
@@ -49,7 +51,7 @@ impl Kernel for Avx512 {
     }
 }
 
-/// Out of line, so that the usual steps do not pay to set it up.
+/// Falls back to AVX2. This is not inlined, so that ordinary steps do not pay for its set-up.
 #[inline(never)]
 fn interpolate_wide_steps(
     avx2: Avx2,
@@ -68,7 +70,7 @@ fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) 
     let lanes = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
     let lane_steps = _mm512_mullo_epi32(lanes, narrow(step));
     for (done, group) in out.iter_mut().enumerate() {
-        // A negative position becomes an index that no slice has.
+        // A negative position wraps to a huge index, for which `get` returns `None`.
         let rest = points.get((position >> 32) as usize..);
         let Some(window) = rest.and_then(<[i16]>::first_chunk::<WINDOW>) else { return done };
         // A group reads up to two cache lines.

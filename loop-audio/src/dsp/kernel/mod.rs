@@ -1,4 +1,5 @@
-//! Interpolation, vectorised across time, with one file for each instruction set.
+//! The inner loop of resampling: interpolation that is vectorised across time. Each instruction set
+//! has its own file, and all are tested against the scalar code in `polynomial`.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]
@@ -10,22 +11,23 @@ mod portable;
 #[cfg(test)]
 mod tests;
 
-/// One point, in positions and steps: they have 32 bits of fraction.
+/// The length of one point in positions and steps, which are fixed-point with 32 bits of fraction.
 pub(super) const POINT: i64 = 1 << 32;
 /// The greatest step. It keeps the position of a block's last frame far from overflow.
 pub(super) const MAX_STEP: i64 = POINT << 16;
-/// The frames that a kernel makes at a time.
+/// The number of frames that a kernel makes at a time.
 pub(super) const GROUP: usize = 16;
 pub(super) type Group = [f32; GROUP];
 
-/// The code for one instruction set. A value is proof that this processor has it.
+/// The code for one instruction set. A value of the type exists only if this processor supports
+/// that set.
 pub(crate) trait Kernel: Copy {
-    /// Fills groups with [`polynomial::interpolate`] at `position`, `position + step` and so on.
-    /// Counts those filled: it may stop after a block, and stops at the first group that comes too
-    /// near an end of `points`.
+    /// Fills groups with [`polynomial::interpolate`] at `position`, `position + step` and so on,
+    /// and returns how many groups were filled. A kernel may stop after one block, and always stops
+    /// at the first group that comes too near an end of `points`.
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize;
 
-    /// `a * b + c`, fused where that is the faster.
+    /// Returns `a * b + c`, with a fused multiply-add where that is faster.
     #[inline(always)]
     fn mul_add(a: f32, b: f32, c: f32) -> f32 {
         a.mul_add(b, c)
@@ -34,7 +36,8 @@ pub(crate) trait Kernel: Copy {
 
 /// Work that is compiled once for each instruction set, so that its plain loops vectorise for it.
 pub(crate) trait Task {
-    /// Must be `#[inline(always)]`, as must the loops that it calls.
+    /// Does the work. This method and the loops that it calls must be `#[inline(always)]`, so that
+    /// they are compiled for the kernel's instruction set.
     fn run(self, kernel: impl Kernel);
 }
 
@@ -48,7 +51,7 @@ pub(crate) enum InstructionSet {
 }
 
 impl InstructionSet {
-    /// Those that this processor has, the fastest last.
+    /// Returns the instruction sets that this processor supports, with the fastest last.
     fn available() -> impl Iterator<Item = Self> {
         let sets = [
             Some(Self::Portable),
@@ -93,10 +96,11 @@ impl InstructionSet {
     }
 }
 
-/// The points that the portable and AVX2 kernels load for a frame: its six, and two to fill a vector.
+/// The number of points that the portable and AVX2 kernels load for a frame: the six that it needs,
+/// and two more to fill a vector.
 const ROW: usize = 8;
 
-/// How many groups from `position` on, up to `most`, have all their rows inside `points`.
+/// Returns how many groups from `position` on, up to `most`, read only inside `points`.
 #[inline(always)]
 fn groups_inside(points: &[i16], position: i64, step: i64, most: usize) -> usize {
     if !(0..=MAX_STEP).contains(&step) || position < 0 {
@@ -109,7 +113,7 @@ fn groups_inside(points: &[i16], position: i64, step: i64, most: usize) -> usize
     (1..most + 1).rfind(fits).unwrap_or(0)
 }
 
-/// Asks for a stretch of memory to be brought into the nearest cache, where there is a way to ask.
+/// Prefetches `count` values into the L1 cache. This does nothing except on x86-64.
 #[inline(always)]
 pub(crate) fn prefetch<T>(first: *const T, count: usize) {
     const CACHE_LINE: usize = 64;

@@ -1,18 +1,20 @@
 //! The interpolator, and the scalar reference that every kernel is tested against.
 //!
-//! It is a fourth-order polynomial through no point in particular, weighted by six. Its
-//! coefficients are the least-squares fit that leaves least image energy for sines spread evenly
-//! from zero to a quarter of a cycle per point, with unit gain at zero. That range is about all
-//! that a sample holds once it is upsampled. Flatness was left out of the fit, because the
-//! upsampler can undo the droop for nothing.
+//! The interpolator is a fourth-order polynomial computed from six points. It need not pass through
+//! any of them. Its coefficients are the least-squares fit that leaves the least image energy for
+//! sines spread evenly from zero to a quarter of a cycle per point, with unit gain at zero. An
+//! upsampled sample holds almost nothing above that range. The fit ignores the flatness of the pass
+//! band, because the upsampler corrects the droop at no extra cost.
 
 use std::f64::consts::TAU;
 
-/// The points that a frame reads before the one at or just before its own time.
+/// A frame is interpolated from the point at or just before its time, this many earlier points, and
+/// three later points.
 pub const POINTS_BEFORE: usize = 2;
 
-/// For each power of the distance from the middle of the six points, the weights of the inner,
-/// middle and outer pair. Even powers weigh a pair's sum; odd ones its later less its earlier.
+/// The weights of the inner, middle and outer pair of points, for each power of the distance from
+/// the middle of the six points. Even powers multiply a pair's sum, and odd powers multiply its
+/// later point minus its earlier point.
 const COEFFICIENTS: [[f32; 3]; 5] = [
     [0.384_677_62, 0.110_769_66, 0.004_551_959],
     [0.222_324_61, 0.222_469_85, 0.022_086_978],
@@ -21,13 +23,15 @@ const COEFFICIENTS: [[f32; 3]; 5] = [
     [0.033_719_52, -0.049_192_723, 0.015_117_67],
 ];
 
-/// The frame that the six points from `position` give, if all of them exist.
+/// Interpolates one frame from the six points that start at `position`. Returns `None` if any of
+/// those points is outside `points`.
 pub fn interpolate(points: &[i16], position: i64) -> Option<f32> {
     let row: &[i16; 6] = points.get(usize::try_from(position >> 32).ok()?..)?.first_chunk()?;
     Some(evaluate_row(row.map(f32::from), distance(position as u32), |a, b, c| a * b + c))
 }
 
-/// The distance from the middle of the six points, for the fraction of a position.
+/// Converts a position's fraction to the distance from the middle of the six points, which runs
+/// from -0.5 to 0.5.
 #[inline(always)]
 pub(super) fn distance(fraction: u32) -> f32 {
     (fraction ^ 1 << 31) as i32 as f32 / super::POINT as f32
@@ -44,8 +48,8 @@ pub(super) fn evaluate_row(
     evaluate(sums, differences, distance, |value| value, |a, b| a * b, mul_add)
 }
 
-/// The polynomial, for numbers or for vectors of them. The weights depend on the distance alone,
-/// so they are worked out while the points are still on their way.
+/// Evaluates the polynomial on scalars or on vectors. The weights depend only on the distance, so
+/// the processor can compute them while the points are still loading.
 #[inline(always)]
 pub(super) fn evaluate<V: Copy>(
     sums: [V; 3],
@@ -68,9 +72,10 @@ pub(super) fn evaluate<V: Copy>(
     mul_add(odd_part, distance, weigh([even(0), even(1), even(2)], sums))
 }
 
-/// The interpolator's gain for a sine of `frequency` cycles per point.
+/// Returns the interpolator's gain for a sine of `frequency` cycles per point.
 pub fn gain_at(frequency: f64) -> f64 {
-    // The gain is the same at every distance, images apart, so take it where only one power counts.
+    // Apart from images, the gain is the same at every distance. So use distance 0, where only the
+    // constant terms count.
     let inner = (TAU * frequency * 0.5).cos();
     // The pairs are a point apart, so each cosine follows from the two before it.
     let twice_apart = 4.0 * inner * inner - 2.0;

@@ -16,13 +16,13 @@ impl Portable {
 impl Kernel for Portable {
     #[inline(always)]
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
-        // One copy a frame gathers its points. The arithmetic then runs across frames.
+        // Gather each frame's points with one copy, so that the arithmetic can run across frames.
         let mut rows = [[0_i32; 3]; BLOCK + 1];
         let filled = groups_inside(points, position, step, out.len().min(BLOCK / GROUP));
         for frame in 0..filled * GROUP {
             let first = ((position + frame as i64 * step) >> 32) as usize;
-            // SAFETY: the frame's row lies inside `points`. Its two spare points land in the next
-            // row, and there is one after the last.
+            // SAFETY: the frame's row is inside `points`. The two extra points overflow into the
+            // next row, and `rows` has a spare row at its end for that.
             unsafe {
                 let row = rows.as_mut_ptr().add(frame);
                 points.as_ptr().add(first).copy_to_nonoverlapping(row.cast(), ROW);
@@ -39,8 +39,10 @@ impl Kernel for Portable {
     }
 }
 
-/// Each `i32` of a row holds two points. Out of line, the loop is vectorised as a loop: on NEON, one
-/// `ld3` turns four rows into columns.
+/// Interpolates one frame from each row. Each `i32` of a row holds two points.
+///
+/// This is not inlined, so that the compiler vectorises it as a loop. On NEON, one `ld3` then turns
+/// four rows into columns.
 #[inline(never)]
 fn evaluate(rows: &[[i32; 3]], mut fraction: u32, step: u32, frames: &mut [f32]) {
     let split = |pair: i32| {

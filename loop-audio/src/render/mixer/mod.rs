@@ -1,11 +1,12 @@
-//! The buses.
+//! Mixes the buses into the master, with each bus's filter, volume and effect sends.
 //!
 //! ```text
 //! voices ─► bus: low-pass, volume ─┬───────────────────┬─► master: low-pass, volume
 //!                                  └─► reverb, delay ──┘
 //! ```
 //!
-//! A bus that no voice uses costs a test, and one at its defaults changes no bit.
+//! A bus that no voice uses is skipped. A bus at its default settings passes its input unchanged,
+//! bit for bit.
 
 mod stems;
 mod strip;
@@ -23,7 +24,7 @@ use crate::{
 pub(crate) struct Mixer {
     inputs: [Input; 4],
     strips: [Strip; BUSES],
-    /// Made by the control side when a send is first turned up.
+    /// The reverb and the delay. The control side allocates them when a send level is first set.
     pub sends: Option<Box<Sends>>,
     echo: Echo,
 }
@@ -32,7 +33,7 @@ pub(crate) struct Mixer {
 #[derive(Default)]
 struct Input {
     block: StereoBlock,
-    /// Whether a voice has added to `block`.
+    /// True if a voice has added to `block`.
     used: bool,
 }
 
@@ -56,7 +57,7 @@ impl Mixer {
         &mut input.block
     }
 
-    /// Notes that a sound starts on a bus, so that changes from now on must glide.
+    /// Marks a bus and the master as sounding, so that later parameter changes glide.
     pub fn wake(&mut self, bus: Bus) {
         self.strips[bus as usize].sounding = true;
         self.strips[Bus::Master as usize].sounding = true;
@@ -78,25 +79,25 @@ impl Mixer {
         self.echo.tempo = tempo;
     }
 
-    /// Whether a filter or an effect has more to give of voices that have ended.
+    /// Returns whether a filter or an effect may still be sounding, even with no voices.
     pub fn is_ringing(&self) -> bool {
         self.strips.iter().any(Strip::is_ringing)
             || self.sends.as_ref().is_some_and(|sends| sends.is_ringing())
     }
 
-    /// Each bus's level, in the order of [`Bus`].
+    /// Returns each bus's level, in the order of [`Bus`].
     pub fn levels(&self) -> [f32; BUSES] {
         self.strips.each_ref().map(Strip::level)
     }
 
-    /// Shows the master's meter a block as it leaves the limiter.
+    /// Updates the master's meter from the limiter's output.
     pub fn meter_output(&mut self, block: &StereoBlock) {
         let master = &mut self.strips[Bus::Master as usize];
         master.meter(master.sounding.then_some(block));
     }
 
-    /// Ends the block, and overwrites `out` with the mix. `render_space` gives the sound of a bus's
-    /// voices that are on emitters.
+    /// Finishes the block, and overwrites `out` with the mix. `render_space` returns the sound of a
+    /// bus's voices that are on emitters.
     pub fn render(
         &mut self,
         out: &mut StereoBlock,
@@ -153,8 +154,9 @@ impl Mixer {
     }
 }
 
-/// Filters and amplifies a block that the stems so far add up to, so that they still do. What the
-/// filter changes becomes the bus's own stem.
+/// Applies a strip's filter and volume to `block`, which must be the sum of the stems so far. The
+/// stems are updated so that they still add up to it: the difference that the filter makes goes
+/// into the bus's own stem, and every stem gets the volume.
 fn process_with_stems(
     strip: &mut Strip,
     bus: Bus,

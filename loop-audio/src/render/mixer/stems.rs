@@ -3,18 +3,18 @@ use note_library::Bus;
 
 use crate::dsp::{BLOCK, StereoBlock};
 
-/// Whose sound a stem holds.
+/// Identifies the part of the mix that a stem holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum StemKey {
-    /// A recording's or the player's, on one instrument.
+    /// The notes of one recording on one instrument, or the live notes if there is no recording.
     Notes(Option<RecordingId>, InstrumentId),
     /// All the notes on emitters.
     Emitters,
-    /// What a bus adds to the stems of notes.
+    /// The rest of a bus's contribution to the mix, which is not in any stem of notes.
     Bus(Bus),
 }
 
-/// A block for each part of the mix that has sounded, in the order they first did.
+/// One block for each part of the mix that has sounded, in the order in which they first sounded.
 pub(crate) struct Stems {
     blocks: Vec<(StemKey, StereoBlock)>,
     overflowed: bool,
@@ -27,7 +27,7 @@ impl Stems {
         Self { blocks: Vec::with_capacity(Self::LIMIT), overflowed: false }
     }
 
-    /// `None` once there have been too many.
+    /// Returns the stems, or `None` if more than [`LIMIT`](Self::LIMIT) were needed.
     pub fn blocks(&self) -> Option<&[(StemKey, StereoBlock)]> {
         (!self.overflowed).then_some(&self.blocks)
     }
@@ -36,7 +36,7 @@ impl Stems {
         self.blocks.iter_mut().for_each(|(_, block)| *block = StereoBlock::SILENT);
     }
 
-    /// Gives the stems the gains of a bus or the limiter, so that they still add up to the mix.
+    /// Applies a bus's or the limiter's gains to every stem, so that they still add up to the mix.
     pub fn scale(&mut self, gains: &[f32; BLOCK]) {
         self.blocks.iter_mut().for_each(|(_, block)| block.scale(gains));
     }

@@ -8,19 +8,20 @@ use crate::dsp::{BLOCK, Filter, Gains, Ramp, Sends, StereoBlock};
 const METER_SECONDS: f32 = 0.3;
 /// A meter below this reads 0.
 const METER_FLOOR: f32 = 1e-5;
-/// How long the lowest cutoff rings.
+/// The time for which the filter rings at its lowest cutoff.
 const RING_SECONDS: f32 = 0.25;
 
 pub(super) struct Strip {
-    /// Whether it has sound now. If not, a change takes effect at once.
+    /// True while the bus has sound. On a silent bus, a change takes effect at once.
     pub sounding: bool,
     volume: Ramp,
     sends: [Ramp; 2],
     filter: Filter,
-    /// The filter's share of the output, and the logarithm of its cutoff.
+    /// The filter's wet mix, from 0 (bypassed) to 1.
     filtered: Ramp,
+    /// The base-2 logarithm of the cutoff, so that the cutoff glides evenly in pitch.
     octave: Ramp,
-    /// The frames for which the filter still has to run.
+    /// The number of frames for which the filter must still run.
     ringing: u32,
     level: f32,
     meter_fall: f32,
@@ -85,7 +86,8 @@ impl Strip {
         self.level
     }
 
-    /// Says whether the block has to be processed, given whether anything has come in.
+    /// Starts a block, and returns whether it needs processing. `used` is true if the bus has
+    /// input.
     pub fn begin_block(&mut self, used: bool) -> bool {
         self.ringing = match (is_off(&self.filtered), used) {
             (true, _) => 0,

@@ -1,4 +1,4 @@
-//! The renderer and real time: timed callbacks, and changes of rate.
+//! The renderer's handling of real time: timed callbacks, and changes of sample rate.
 
 use std::time::Duration;
 
@@ -14,11 +14,18 @@ use crate::{
 };
 
 impl Renderer {
-    /// Like [`render`](Self::render), for a callback that began at `now` and whose first frame
-    /// will be heard `latency` later.
+    /// Renders as [`render`](Self::render) does, for a callback that began at `now`. `out` may have
+    /// any length. `latency` is the time until its first frame is heard, including any delay that
+    /// your own mixer adds. For other channel counts and sample formats, see
+    /// [`spread_stereo`](crate::spread_stereo).
     ///
-    /// That ties the game's clock to the output's: notes are recorded where the player heard the
-    /// loop to be, events say when they will be heard, and `t` moves smoothly.
+    /// These times map the game's clock, which by default is that of
+    /// [`Instant`](std::time::Instant), to output frames. Notes are then recorded at the position
+    /// in the loop that the player heard, events say when they will be heard, and `t` moves
+    /// smoothly.
+    ///
+    /// Callbacks can be late but not early, so the mapping follows the earliest callback of the
+    /// last one to two seconds. After a dropout it is correct again within two seconds.
     pub fn render_timed(&mut self, out: &mut [f32], now: impl Into<HostTime>, latency: Duration) {
         self.render_for_device(out, now.into(), latency);
     }
@@ -35,7 +42,8 @@ impl Renderer {
         self.publish();
     }
 
-    /// Like [`render_timed`](Self::render_timed), with no device that could run dry.
+    /// Renders as [`render_timed`](Self::render_timed) does, when there is no device. The callback
+    /// is never counted as late.
     #[cfg(feature = "device")]
     pub(crate) fn render_unheard(&mut self, out: &mut [f32], now: HostTime) {
         self.render_on_clock(out, now, Duration::ZERO);
@@ -47,7 +55,8 @@ impl Renderer {
         self.load_meter.note_underrun();
     }
 
-    /// Says how long that took, and how long the frames last.
+    /// Updates the output clock and fills `out`. Returns the time that rendering took, and the
+    /// duration of the audio.
     fn render_on_clock(
         &mut self,
         out: &mut [f32],
@@ -63,8 +72,8 @@ impl Renderer {
         (took, lasts)
     }
 
-    /// Goes on from the same place in the song, and in every sound, at another rate. Call it
-    /// between streams, not from an audio callback.
+    /// Changes the sample rate. The song and every sound continue from the same position. This
+    /// allocates, so call it between streams, not from an audio callback.
     pub fn set_rate(&mut self, rate: u32) -> Result<(), Error> {
         check_rate(rate)?;
         if rate != self.rate() {
@@ -75,7 +84,7 @@ impl Renderer {
             self.sink.chain.set_rate(rate);
             self.sink.scene.set_rate(rate);
             self.limiter = Limiter::new(rate);
-            // What waits for a later frame keeps its time.
+            // Convert the frames of queued messages, so that each stays due at the same time.
             let retimed = |moment: Moment| match moment > now.into() {
                 true => Moment::from_frames(self.span.frame_at(old.seconds_at(moment.frames()))),
                 false => moment,
@@ -94,7 +103,7 @@ impl Renderer {
         Ok(())
     }
 
-    /// Readies it for callbacks that have nothing to do with those so far.
+    /// Discards the timing of earlier callbacks. Call this when a new stream starts.
     pub(crate) fn forget_clock(&mut self) {
         (self.follower, self.clock) = (ClockFollower::default(), None);
         self.load_meter.restart();

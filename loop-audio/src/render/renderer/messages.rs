@@ -1,4 +1,4 @@
-//! Carrying out the game's orders, and giving back the memory that they replace.
+//! Applies the game's messages, and sends back the memory that they replace.
 
 use loop_core::{InstrumentId, ParamChange, Target};
 use ringbuf::traits::Producer;
@@ -46,7 +46,8 @@ impl Renderer {
     }
 
     pub(super) fn give_back(&mut self, garbage: Garbage) {
-        // Its slot was reserved when it was sent. Even so, a leak would beat freeing it here.
+        // The garbage queue is sized never to fill. If it did, leaking would be better than freeing
+        // on the audio thread.
         std::mem::forget(self.sink.link.garbage.try_push(garbage));
     }
 
@@ -75,7 +76,8 @@ impl Renderer {
             Target::Bus(_) | Target::Effects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
-            // The machine gets these in a command or a snapshot, and the timing stays with the game.
+            // The machine gets the first two in a command or a snapshot. Timing parameters stay on
+            // the control side.
             Target::Song | Target::Recording(_) | Target::Timing => {}
         }
     }

@@ -30,10 +30,28 @@ use crate::{
     prepared::Patch,
 };
 
-/// The audio thread's half of an engine.
+/// The audio thread's half of an engine. Call it from your audio callback to get the sound.
 ///
-/// It works in blocks of 64 frames on its own clock and hands them out in whatever pieces the
-/// host asks for, so its output does not depend on the size of the callbacks.
+/// ```
+/// use loop_audio::{Config, Engine, Preset};
+///
+/// let (engine, mut renderer) = Engine::new(Config::default())?;
+/// let kit = engine.add_instrument(Preset::builtin("kit")?)?;
+///
+/// // The buffer holds 256 frames of interleaved stereo. Nothing is playing yet.
+/// let mut buffer = [0.0; 2 * 256];
+/// renderer.render(&mut buffer);
+/// assert!(buffer.iter().all(|&sample| sample == 0.0));
+///
+/// // A game thread strikes a drum, and the next buffer holds its sound.
+/// kit.strike("snare", 0.8)?;
+/// renderer.render(&mut buffer);
+/// assert!(buffer.iter().any(|&sample| sample.abs() > 0.01));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// The renderer works in blocks of 64 frames, and copies them out in pieces of whatever size the
+/// host asks for. So its output does not depend on the size of the callbacks.
 pub struct Renderer {
     machine: Machine,
     sink: SamplerSink,
@@ -111,23 +129,24 @@ impl Renderer {
         (renderer, control)
     }
 
-    /// Frames a second.
+    /// Returns the sample rate, in frames a second.
     pub fn rate(&self) -> u32 {
         self.machine.transport().rate()
     }
 
     /// Overwrites `out` with the next frames, as interleaved stereo.
     ///
-    /// It never allocates, locks or waits, and it reads no clock: live notes are recorded on the
-    /// frame they sound, less any latency that the game has set.
+    /// This never allocates, locks or waits. It reads no clock, so a live note is recorded at the
+    /// frame on which it sounds, minus any latency that the game has set.
     ///
-    /// Long samples stream at the pace of real time. To go faster than that, call
+    /// Long samples are streamed only fast enough for real time. To render faster than that, call
     /// [`render_offline`](Self::render_offline).
     pub fn render(&mut self, out: &mut [f32]) {
         self.render_while(out, |_| true);
     }
 
-    /// Renders until `out` is full or `go_on` refuses a block, and counts the samples left.
+    /// Renders until `out` is full, or until `go_on` returns false before a block. Returns the
+    /// number of samples that were not filled.
     pub(crate) fn render_while(
         &mut self,
         out: &mut [f32],
@@ -140,7 +159,7 @@ impl Renderer {
 
     fn fill(&mut self, out: &mut [f32], mut go_on: impl FnMut(&mut Self) -> bool) -> usize {
         let _flush_to_zero = FlushToZero::new();
-        // Orders that come during the callback wait for the next, so its work is bounded.
+        // Messages that arrive during this callback wait for the next one, which bounds its work.
         let last_message = self.messages_taken + self.sink.link.messages.occupied_len() as u64;
         let last_trigger = self.sink.link.atomics.triggers.queue.end();
         let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
@@ -163,7 +182,7 @@ impl Renderer {
         if frames.is_empty() { 0 } else { 2 * frames.len() + odd_sample.len() }
     }
 
-    /// Whether every streaming voice has what the next block needs.
+    /// Returns whether every streaming voice has the chunks that the next block needs.
     pub(crate) fn chunk_status(&mut self) -> ChunkStatus {
         self.sink.chain.sampler.chunk_status()
     }
@@ -172,12 +191,12 @@ impl Renderer {
         &*self.feed_worker
     }
 
-    /// The stems of the last block, if they are kept.
+    /// Returns the stems of the last block, which are `None` unless stems are being rendered.
     pub(crate) fn stems(&mut self) -> &mut Option<Stems> {
         &mut self.sink.chain.stems
     }
 
-    /// Makes the notes of this cycle and later ones silent. They still choke and steal.
+    /// Silences the notes of `cycle` and later cycles. They still choke and steal other voices.
     pub(crate) fn silence_from_cycle(&mut self, cycle: u64) {
         self.sink.silent_from = cycle;
     }
@@ -207,7 +226,7 @@ impl Renderer {
         self.sink.chain.stems.iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
     }
 
-    /// Plays the machine's and the scene's frames before `until`.
+    /// Runs the loop machine and the scene up to the frame `until`.
     fn advance(&mut self, until: Frames) {
         let until = until.max(self.machine.transport().now());
         let draw = self.sink.scene.next_draw();
@@ -220,7 +239,8 @@ impl Renderer {
         self.sink.scene.advance(until, &mut self.sink.chain);
     }
 
-    /// Takes what bypasses the queue of orders: the poses that found no room, and then the cues.
+    /// Applies the input that bypasses the message queue: first the poses that did not fit in that
+    /// queue, and then the cue triggers.
     fn take_triggers(&mut self, end: u64) {
         let offset = self.offset();
         self.sink.link.atomics.poses.take(self.messages_taken, |pose| {

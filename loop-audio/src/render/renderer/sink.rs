@@ -21,7 +21,7 @@ pub(crate) struct Clicks {
     pub velocity: Velocity,
 }
 
-/// Carries what the machine does to the sampler and to the game.
+/// Passes the loop machine's signals and reports on to the sampler, the scene and the game.
 pub(super) struct SamplerSink {
     pub chain: SignalChain,
     pub scene: ScenePlayer,
@@ -33,7 +33,7 @@ pub(super) struct SamplerSink {
 }
 
 impl SamplerSink {
-    /// The scene, and what it plays on at a frame.
+    /// Returns the scene player, and a context in which it can act at `frame`.
     pub fn scene_at(&mut self, frame: Frames) -> (&mut ScenePlayer, SceneContext<'_>) {
         let Self { chain, scene, link, .. } = self;
         let gates = scene.gates;

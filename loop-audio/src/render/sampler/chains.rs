@@ -1,8 +1,11 @@
-/// A hash table from keys to the pool's slots, in memory fixed up front.
+/// A hash table from keys to the pool's slots, with separate chaining. It allocates only when it is
+/// made.
 ///
-/// A slot is in it under one key at most. Keys may share a chain, so callers check what they find.
+/// Each slot is stored under at most one key. Different keys may share a chain, so callers must
+/// check each slot that they find.
 pub(super) struct Chains {
-    /// A ring of links for each chain. The slots' links come first, then each chain's head.
+    /// Each chain is a circular, doubly linked list. The slots' links come first, and then each
+    /// chain's head.
     links: Box<[Link]>,
     slots: usize,
 }
@@ -31,7 +34,7 @@ impl Chains {
         self.links[slot] = Link { previous: head, next };
     }
 
-    /// Takes a slot out, if it is in.
+    /// Removes a slot from its chain. This does nothing if the slot is in no chain.
     pub fn remove(&mut self, slot: usize) {
         let Link { previous, next } = std::mem::replace(&mut self.links[slot], Link::alone(slot));
         self.links[previous].next = next;
@@ -44,7 +47,7 @@ impl Chains {
         std::iter::successors(next(&head), next).take_while(move |&slot| slot != head)
     }
 
-    /// Visits every slot that may be under `key`, and takes out those for which `keep` is false.
+    /// Visits every slot that may be under `key`, and removes those for which `keep` is false.
     pub fn retain(&mut self, key: u64, mut keep: impl FnMut(usize) -> bool) {
         let head = self.head(key);
         let mut slot = self.links[head].next;

@@ -1,4 +1,4 @@
-//! How a voice is found and changed after it has started.
+//! The types that select sounding voices and describe a change to them.
 
 use loop_core::{NoteId, Pan, RecordingId, Volume};
 

@@ -1,4 +1,4 @@
-//! What a voice needs from outside itself in order to play.
+//! The shared state that a voice needs in order to play.
 
 use super::VoiceStart;
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 /// No fade is shorter than this, or it would click.
 const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
-/// The means of reading samples, which all voices share.
+/// The resampler and the feeds, which all voices share to read their samples.
 pub(super) struct Playback {
     pub resampler: Resampler,
     pub feeds: Feeds,
@@ -27,7 +27,7 @@ pub(crate) struct Outputs<'a> {
     pub stems: &'a mut Option<Stems>,
 }
 
-/// Both of the above, as each call to a voice takes them.
+/// The [`Playback`] and the [`Outputs`] together, to pass to a voice as one argument.
 pub(super) struct VoiceContext<'a> {
     pub playback: &'a mut Playback,
     pub outputs: Outputs<'a>,
@@ -50,15 +50,15 @@ impl Playback {
         self.frames(SHORTEST_FADE_SECONDS).max(1)
     }
 
-    /// Returns the frames that a streaming voice must have ready as a block begins: that block, and
-    /// a fade after it in case no more frames arrive.
+    /// Returns how many frames a streaming voice must have ready as a block begins. They cover that
+    /// block, and a fade after it in case no more chunks arrive.
     pub fn horizon(&self) -> usize {
         BLOCK + self.shortest_fade() as usize
     }
 }
 
 impl Outputs<'_> {
-    /// Readies the bus and the emitter that a note's voices are about to play on.
+    /// Prepares the bus and the emitter that a note's voices are about to play on.
     pub(super) fn open(&mut self, offset: usize, start: &VoiceStart) {
         self.mixer.wake(start.tag.bus);
         self.space.open(start.tag.bus, offset, start.route);

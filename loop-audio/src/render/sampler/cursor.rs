@@ -7,22 +7,23 @@ use crate::{
     prepared::Stream,
 };
 
-/// Whether a voice has the chunks that it is about to need. Of several, the greatest counts.
+/// The availability of the chunks that a voice is about to need. The variants are ordered so that
+/// the status of several voices is the maximum of theirs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum ChunkStatus {
     Ready,
-    /// A read failed, so they will never come.
+    /// A read failed, so the chunks will never arrive.
     Failed,
-    /// They are on their way.
+    /// The chunks are still being read.
     Pending,
 }
 
-/// The chunk of a stream that a voice is in.
+/// A voice's current chunk in a stream, and its feed of later chunks.
 pub(super) struct Cursor {
     stream: Arc<Stream>,
     number: usize,
     feed: Option<Box<Feed>>,
-    /// Whether the voice is fading for want of chunks, and so needs no more.
+    /// True if the voice is fading out because its chunks were late. It then needs no more.
     pub starved: bool,
 }
 
@@ -31,12 +32,12 @@ impl Cursor {
         Self { stream: Arc::clone(stream), number: 0, feed: None, starved: false }
     }
 
-    /// A playhead on the stream's first frame.
+    /// Returns a playhead on the stream's first frame.
     pub fn playhead(&self, pitch: f64, playback: &Playback) -> Playhead {
         playback.resampler.chunk_playhead(&self.stream.head[0], pitch, playback.horizon())
     }
 
-    /// Asks for a feed if it has none, and says whether the next `frames` can be played.
+    /// Opens a feed if the cursor has none, and returns whether the next `frames` can be played.
     pub fn chunk_status(
         &mut self,
         playhead: &Playhead,
@@ -50,7 +51,7 @@ impl Cursor {
         if self.feed.is_none() {
             self.feed = feeds.open(&self.stream, playhead.speed() * f64::from(rate));
         }
-        // In this order, a feed that has stopped is seen with all that it ever sent.
+        // Check for a stop before counting, so that the count includes a stopped feed's last chunk.
         let stopped = self.feed.as_ref().is_some_and(|feed| feed.has_stopped());
         let fed = self.feed.as_ref().map_or(0, |feed| feed.len());
         let needed = (self.number + playhead.chunks_read(frames)).min(self.stream.chunks());
@@ -61,7 +62,7 @@ impl Cursor {
         }
     }
 
-    /// Adds the next frames to `out`, without moving on.
+    /// Adds the next frames to `out`, without advancing.
     pub fn play(
         &self,
         playhead: Playhead,
@@ -90,8 +91,8 @@ impl Cursor {
         self.stream.length().is_some_and(|frames| playhead.has_passed(self.number, frames))
     }
 
-    /// The greatest level in the rest of the head, or else in this chunk. Later chunks are left
-    /// out, since which of them have arrived is a matter of timing.
+    /// Returns the peak level of the rest of the head, or of the current chunk once the head is
+    /// over. Later chunks are ignored, because their arrival depends on thread timing.
     pub fn peak_ahead(&self) -> f32 {
         let certain = self.stream.head.len().saturating_sub(self.number).max(1);
         self.chunks().take(certain).map(Chunk::peak).fold(0.0, f32::max)
@@ -101,7 +102,7 @@ impl Cursor {
         self.feed.take().into_iter().for_each(|feed| feeds.close(feed));
     }
 
-    /// This chunk, and the later ones that are at hand.
+    /// Returns the current chunk, and the later chunks that are in memory.
     fn chunks(&self) -> impl Iterator<Item = &Chunk> {
         let head = self.stream.head.get(self.number..).unwrap_or_default();
         head.iter().chain(self.feed.iter().flat_map(|feed| feed.chunks()))

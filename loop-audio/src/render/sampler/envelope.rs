@@ -1,9 +1,9 @@
 use crate::dsp::Ramp;
 
-/// A voice's level from its attack to its silence.
+/// A voice's amplitude envelope: a linear attack, and a fade to silence.
 pub(super) struct Envelope {
     attack: Ramp,
-    /// Falls from 1 to 0. The level follows its square, which meets silence with no corner.
+    /// This ramp falls from 1 to 0. The level follows its square, which reaches silence smoothly.
     fade: Ramp,
     fading: bool,
 }
@@ -19,7 +19,7 @@ impl Envelope {
         self.attack.value() * self.fade_level()
     }
 
-    /// The level, leaving out the attack.
+    /// Returns the level without the attack.
     pub fn fade_level(&self) -> f32 {
         self.fade.value() * self.fade.value()
     }
@@ -32,13 +32,14 @@ impl Envelope {
         self.fading && self.fade.frames_left().is_none()
     }
 
-    /// The frames until the level next turns a corner, if it is moving.
+    /// Returns the number of frames until the attack or the fade ends, whichever is sooner, or
+    /// `None` if the level is steady.
     pub fn frames_to_corner(&self) -> Option<u32> {
         self.attack.frames_left().into_iter().chain(self.fade.frames_left()).min()
     }
 
-    /// Reaches silence within `frames`. An attack goes on for `grace` frames at most, so that even
-    /// a note released as it starts is heard.
+    /// Fades to silence within `frames`. An unfinished attack continues for up to `grace` frames,
+    /// so that even a note that is released as it starts is heard.
     pub fn fade_out(&mut self, frames: u32, grace: u32) {
         if !self.fading {
             self.attack.stop_within(grace);

@@ -1,7 +1,7 @@
 //! Turns notes into sound.
 //!
-//! A voice is rendered up to each event that touches it, and then to the end of the block. So
-//! every event takes effect on its own frame, and a voice that none touches costs one pass.
+//! A voice is rendered up to each event that affects it, and then to the end of the block. So every
+//! event takes effect on its exact frame, and a voice with no events is rendered in one pass.
 
 mod chains;
 mod change;
@@ -44,7 +44,7 @@ pub(crate) struct VoiceStart {
     pub instrument: InstrumentId,
     pub key: Key,
     pub velocity: Velocity,
-    /// Whether it is a sustained note rather than an impact note.
+    /// True for a sustained note, and false for an impact note.
     pub sustained: bool,
     /// The recording that plays it, or `None` for a live note.
     pub owner: Option<RecordingId>,
@@ -71,13 +71,13 @@ pub(crate) struct Sampler {
     patches: Patches,
     pool: Pool,
     playback: Playback,
-    /// Whether any voice may be streaming. If none is, streaming costs nothing.
+    /// True if any voice may be streaming. While it is false, the checks on streams are skipped.
     streaming: bool,
     late_reads: u64,
 }
 
 impl Sampler {
-    /// A sampler that plays up to `voices` at once. `seed` picks the first round-robins.
+    /// Makes a sampler that plays up to `voices` at once. `seed` picks the first round-robins.
     pub fn new(rate: u32, voices: usize, seed: u64, feeds: Feeds) -> Self {
         let (pool, playback) = (Pool::new(voices), Playback::new(rate, feeds));
         let patches = Patches::new(seed, pool.capacity());
@@ -92,17 +92,17 @@ impl Sampler {
         self.pool.for_each(|voice| voice.enter_rate(stretch, &self.playback));
     }
 
-    /// Gives an instrument its patch. The voices of the one before it play on.
+    /// Puts a patch in a slot. Voices of the previous patch keep playing.
     pub fn set_patch(&mut self, slot: impl Into<PatchSlot>, patch: Box<Patch>) {
         self.patches.set(slot.into(), Some(patch));
     }
 
-    /// Takes an instrument's patch away. Its voices play on.
+    /// Removes an instrument's patch. Its voices keep playing.
     pub fn remove_patch(&mut self, instrument: InstrumentId) {
         self.patches.set(instrument.into(), None);
     }
 
-    /// A replaced patch that no voice uses any more, for another thread to free.
+    /// Takes a replaced patch that no voice uses any more, for another thread to free.
     pub fn take_retired(&mut self) -> Option<Box<Patch>> {
         self.patches.take_retired()
     }
@@ -129,7 +129,7 @@ impl Sampler {
         }
     }
 
-    /// Starts a voice in each of some zones of the bank.
+    /// Starts a voice in each zone of the bank whose index is in `zones`.
     pub fn start_from_bank(
         &mut self,
         offset: usize,
@@ -203,7 +203,7 @@ impl Sampler {
         self.pool.retain(|voice| voice.finish_block(context));
     }
 
-    /// Returns the output's frames a second.
+    /// Returns the output's sample rate.
     pub fn rate(&self) -> f32 {
         self.playback.rate
     }

@@ -7,14 +7,16 @@ use crate::prepared::{Patch, PatchSlot};
 /// Each instrument's patch, and the replaced ones that are waiting for their voices to end.
 pub(super) struct Patches {
     current: Box<[Option<Box<Patch>>]>,
-    /// It never grows past its capacity, as long as the retired ones are taken after each change.
+    /// This never grows past its capacity, provided that `take_retired` empties it of unused
+    /// patches after each change.
     #[expect(clippy::vec_box, reason = "unboxing a patch would free its box on the audio thread")]
     replaced: Vec<Box<Patch>>,
     seed: u64,
 }
 
 impl Patches {
-    /// Each of `voices` may be the last to sound from a replaced patch.
+    /// Makes an empty table. Each of the `voices` may keep one replaced patch alive, so that much
+    /// room is reserved.
     pub fn new(seed: u64, voices: usize) -> Self {
         Self {
             current: (0..=PatchSlot::Bank.index()).map(|_| None).collect(),

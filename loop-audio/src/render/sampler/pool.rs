@@ -9,21 +9,24 @@ use crate::{
     prepared::{Lease, PatchZone},
 };
 
-/// The points of this many voices are asked for together, before they are mixed. Among thousands,
-/// each voice's page has to be looked up afresh, and the processor can do several at once.
+/// The number of voices whose points are prefetched together, before they are mixed. With thousands
+/// of voices, each voice's memory misses the TLB, and the processor can handle several such misses
+/// at once.
 const PREFETCHED_TOGETHER: usize = 16;
 
 /// The sounding voices, and the choice of which to steal when there are too many.
 pub(super) struct Pool {
     slots: Box<[Slot]>,
-    /// The slots in use, in the order in which they are mixed, and the rest.
+    /// The slots in use, in the order in which they are mixed.
     used: Vec<usize>,
     free: Vec<usize>,
-    /// How many more voices can start before one is stolen. Stolen ones no longer count.
+    /// The number of voices that can still start before one is stolen. A stolen voice that is still
+    /// fading takes up no room.
     room: usize,
     by_note: Chains,
     by_choke_group: Chains,
-    /// Ranked when a block first needs one, so that a burst of notes pays for one pass.
+    /// The candidates for stealing. They are ranked when a block first steals a voice, so that a
+    /// burst of notes needs only one pass over the voices.
     victims: BinaryHeap<Reverse<Victim>>,
 }
 
@@ -33,13 +36,15 @@ struct Slot {
     stolen: bool,
 }
 
-/// A slot with its rank. The least is stolen first: released, then quiet, then old, and a scene's
-/// loops last. It is one number, so that the heap compares without a branch.
+/// A slot and its rank for stealing. The lowest rank is stolen first: released voices, then quiet
+/// voices, then old voices, and a scene's loops last. It is packed into one integer, so that the
+/// heap compares without branching.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Victim(u128);
 
 impl Victim {
-    /// From the top: a bit each for endless and held, 31 of loudness, 64 of note and 31 of slot.
+    /// Packs a rank. From the highest bit down: 1 bit for endless, 1 for held, 31 for loudness, 64
+    /// for the note id and 31 for the slot.
     fn new(slot: usize, voice: &Voice) -> Self {
         let held = !voice.is_fading();
         let state = u128::from(held && voice.tag.endless) << 1 | u128::from(held);
@@ -79,7 +84,7 @@ impl Pool {
         self.room
     }
 
-    /// The most voices that it holds, counting those that fade after being stolen.
+    /// Returns the most voices that the pool can hold, including stolen voices that are fading.
     pub fn capacity(&self) -> usize {
         self.slots.len()
     }
@@ -99,7 +104,8 @@ impl Pool {
             self.used.push(free);
             free
         } else {
-            // With every spare slot fading already, the stolen voice has to go without its fade.
+            // Every spare slot already holds a fading voice, so cut the stolen voice off with no
+            // fade.
             self.cut_off(stolen?, context);
             stolen?
         };
@@ -116,7 +122,7 @@ impl Pool {
         Some(voice)
     }
 
-    /// Visits the selected voices. They can all be found again afterwards.
+    /// Visits the selected voices. Unlike [`choke`](Self::choke), this leaves them in the indexes.
     #[inline]
     pub fn visit(&mut self, voices: Voices, mut act: impl FnMut(&mut Voice)) {
         let mut act_if_selected = |voice: &mut Voice| {
@@ -135,8 +141,8 @@ impl Pool {
         }
     }
 
-    /// Visits the voices of a choke group, except those of the note that chokes it. Each is visited
-    /// once in its life, so a roll costs no more for each hit than a single one.
+    /// Visits the voices of a choke group, except those of the note that chokes it. Each visited
+    /// voice leaves the group's index, so a hit in a drum roll costs no more than a single hit.
     pub fn choke(
         &mut self,
         &VoiceStart { instrument, note, tag, .. }: &VoiceStart,
@@ -183,7 +189,8 @@ impl Pool {
         self.used.truncate(kept);
     }
 
-    /// Asks for the points of the voices from `first` on, and for the voices after those.
+    /// Prefetches the points of one batch of voices from `first` on, and the slots of the next
+    /// batch.
     #[inline(always)]
     fn prefetch(&self, first: usize) {
         let mut batches = self.used[first..].chunks(PREFETCHED_TOGETHER);
@@ -205,9 +212,10 @@ impl Pool {
         self.by_choke_group.remove(slot);
     }
 
-    /// Makes room by fading the voice that will be missed least, and gives its slot.
+    /// Makes room by fading the voice with the lowest rank, and returns its slot.
     fn steal(&mut self, offset: usize, context: &mut VoiceContext) -> Option<usize> {
-        // Voices that have started since the ranking must go before a loop does.
+        // Rank again before stealing a loop, because voices that have started since the last
+        // ranking must be stolen first.
         if self.victims.peek().is_none_or(|Reverse(victim)| victim.is_endless()) {
             self.victims.clear();
             self.victims.extend(self.used.iter().filter_map(|&slot| {

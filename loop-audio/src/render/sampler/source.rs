@@ -9,7 +9,7 @@ use crate::{
     prepared::Sound,
 };
 
-/// A voice's sound, its place in that, and its speed.
+/// A voice's sample, with its playback position and speed.
 pub(super) enum Source {
     Resident(Arc<Wave>, Playhead),
     Streamed(Cursor, Playhead),
@@ -17,7 +17,7 @@ pub(super) enum Source {
 }
 
 impl Source {
-    /// On the first frame of a sound, at `pitch` times its own frequency.
+    /// Starts on the first frame of a sound, to play it at `pitch` times its own frequency.
     #[inline(always)]
     pub fn new(sound: &Sound, pitch: f64, playback: &Playback) -> Self {
         match sound {
@@ -37,7 +37,7 @@ impl Source {
         }
     }
 
-    /// Goes on from the same place at another pitch, or at a new rate.
+    /// Continues from the same position at another pitch, or at a new output rate.
     pub fn retune(&mut self, pitch: f64, playback: &Playback) {
         let resampler = &playback.resampler;
         match self {
@@ -51,14 +51,15 @@ impl Source {
         }
     }
 
-    /// Call it before the output rate changes: the filter's length changes too.
+    /// Turns the half-band filter off. Call this before the output rate changes, because the
+    /// position depends on the filter's length, which changes with the rate.
     pub fn leave_rate(&mut self, playback: &Playback) {
         if let Self::Resident(_, playhead) | Self::Streamed(_, playhead) = self {
             playback.resampler.unfilter(playhead);
         }
     }
 
-    /// Adds the next frames to `out`, without moving on.
+    /// Adds the next frames to `out`, without advancing.
     #[inline(always)]
     pub fn play(
         &self,
@@ -103,7 +104,7 @@ impl Source {
         }
     }
 
-    /// The greatest level still to come, before [`Sound::scale`].
+    /// Returns the peak level of the rest of the sound, before [`Sound::scale`] is applied.
     pub fn peak_ahead(&self) -> f32 {
         match self {
             Self::Resident(wave, playhead) => playhead.peak_ahead(wave),
@@ -116,20 +117,21 @@ impl Source {
         matches!(self, Self::Streamed(..))
     }
 
-    /// Whether it has what the next block needs.
+    /// Returns whether the source has the chunks that the next block needs.
     pub fn chunk_status(&mut self, playback: &mut Playback) -> ChunkStatus {
         let Self::Streamed(cursor, playhead) = self else { return ChunkStatus::Ready };
         cursor.chunk_status(playhead, playback.horizon(), playback.rate, &mut playback.feeds)
     }
 
-    /// Makes do with the chunks that it has.
+    /// Marks a stream as starved, so that it stops waiting for more chunks.
     pub fn starve(&mut self) {
         if let Self::Streamed(cursor, _) = self {
             cursor.starved = true;
         }
     }
 
-    /// Gives back what must not be freed here. Call it before the source is dropped.
+    /// Sends a stream's feed back to the worker, because the audio thread must not free it. Call
+    /// this before the source is dropped.
     pub fn close(&mut self, playback: &mut Playback) {
         if let Self::Streamed(cursor, _) = self {
             cursor.close(&mut playback.feeds);

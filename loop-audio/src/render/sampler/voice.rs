@@ -26,35 +26,37 @@ pub(super) struct Voice {
     pub source: Source,
     _lease: Lease,
     route: Route,
-    /// Its own pitch, and the doppler shift on top of that.
+    /// The note's pitch ratio, before the doppler shift.
     pitch: f64,
+    /// The doppler shift, as a ratio that multiplies `pitch`.
     shift: f32,
-    /// The frame of this block that it has been rendered up to.
+    /// The number of frames of the current block that have been rendered.
     rendered: usize,
     envelope: Envelope,
-    /// `None` if it ignores its release.
+    /// The length of the release, or `None` if the voice ignores a release.
     release_frames: Option<u32>,
     placing: Placing,
     /// The left and right gain, before the envelope.
     channel_gains: [Ramp; 2],
-    /// The left and right gain of its next frame.
+    /// The left and right gain of the next frame, including the envelope.
     gains: [f32; 2],
     /// Pausing fades both channels to 0. The sample position then stops.
     paused: bool,
-    /// The channel gains that its volume and pan give, which it returns to after a pause.
+    /// The channel gains for the current volume and pan. The voice returns to them after a pause.
     target_gains: [f32; 2],
 }
 
-/// A voice's gain and pan before its owner's are applied.
+/// A voice's own gain and pan, before the volume and pan of its recording or cue are applied.
 struct Placing {
     gain: f32,
-    /// `None` on an emitter, where it is centred.
+    /// The zone's pan, or `None` for a voice on an emitter, which is always centred.
     pan: Option<f32>,
     stereo: bool,
 }
 
 impl Placing {
-    /// A stereo sound is balanced, and a mono one is panned at constant power.
+    /// Returns the left and right gain. A stereo sound is balanced, and a mono sound is panned at
+    /// constant power.
     #[inline]
     fn channel_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
         let pan = self.pan.map_or(0.0, |own| (own + pan.get()).clamp(-1.0, 1.0));
@@ -66,7 +68,7 @@ impl Placing {
 }
 
 impl Voice {
-    /// A voice on the round-robin whose turn it is.
+    /// Makes a voice that plays the zone's next round-robin.
     #[inline(always)]
     pub fn new(
         offset: usize,
@@ -131,7 +133,7 @@ impl Voice {
         }
     }
 
-    /// Reaches silence within `frames` of `offset`.
+    /// Fades to silence over `frames` from `offset`, but never faster than the shortest fade.
     pub fn fade_out(&mut self, offset: usize, frames: u32, context: &mut VoiceContext) {
         self.render_to(offset, context);
         self.envelope.fade_out(
@@ -140,11 +142,11 @@ impl Voice {
         );
     }
 
-    /// Moves the channel gains within `frames` of `offset`: to 0 if it is paused, or else to their
-    /// targets.
+    /// Glides the channel gains over `frames` from `offset`: to 0 if `paused` is true, and
+    /// otherwise to their targets.
     fn glide(&mut self, offset: usize, paused: bool, frames: u32, context: &mut VoiceContext) {
         self.render_to(offset, context);
-        // A voice that has come to rest in a pause must stay at its sample position.
+        // A glide would advance the sample position, so a fully paused voice must not start one.
         let frames = if paused && self.stands_still() { 0 } else { frames };
         self.paused = paused;
         let gains = if paused { [0.0; 2] } else { self.target_gains };
@@ -152,12 +154,12 @@ impl Voice {
         self.update_gains();
     }
 
-    /// Adds its frames up to `offset` to its output.
+    /// Renders the voice up to `offset`, and adds the frames to its output.
     fn render_to(&mut self, offset: usize, context: &mut VoiceContext) {
         let offset = offset.min(BLOCK);
         if self.stands_still() {
             self.rendered = self.rendered.max(offset);
-            // Its emitter must not be given to another meanwhile.
+            // Keep the emitter's slot in use, so that it is not reused during the pause.
             return context.outputs.space.open(self.tag.bus, offset, self.route);
         }
         if self.is_steady() && self.rendered < offset {
@@ -166,7 +168,8 @@ impl Voice {
             self.rendered = offset;
         }
         while self.rendered < offset && !self.has_ended() {
-            // Gains move in straight lines, so each stretch ends at the envelope's next corner.
+            // Gains are interpolated linearly, so split the frames where the attack or the fade
+            // ends.
             let corner = self.envelope.frames_to_corner().unwrap_or(u32::MAX);
             let count = corner.min((offset - self.rendered) as u32);
             let frames = self.rendered..self.rendered + count as usize;
@@ -197,7 +200,8 @@ impl Voice {
         self.source.advance(frames.len());
     }
 
-    /// Playing it twice keeps the mix the same bits with stems as without.
+    /// Plays the frames into the voice's stem too. Rendering them twice keeps the mix identical,
+    /// bit for bit, with and without stems.
     #[cold]
     fn play_into_stem(
         &self,
@@ -214,10 +218,11 @@ impl Voice {
         }
     }
 
-    /// Adds the rest of this block, and says whether it will sound in the next.
+    /// Renders the rest of this block, and returns whether the voice continues into the next.
     #[inline(always)]
     pub fn finish_block(&mut self, context: &mut VoiceContext) -> bool {
-        // The usual case has code of its own, in which the frames are constants.
+        // The usual case has its own branch, so that its range of frames is a compile-time
+        // constant.
         if self.rendered == 0 && self.is_steady() && !self.paused {
             self.play(self.gains..self.gains, 0..BLOCK, context);
         } else {
@@ -244,7 +249,8 @@ impl Voice {
         self.source.retune(self.pitch * f64::from(self.shift), playback);
     }
 
-    /// Keeps its pitch and its times now that a second has `stretch` times the frames.
+    /// Adapts to an output rate that is `stretch` times the old rate. The pitch and the durations
+    /// stay the same.
     pub fn enter_rate(&mut self, stretch: f32, playback: &Playback) {
         self.retune(playback);
         self.envelope.stretch(stretch);
@@ -256,7 +262,7 @@ impl Voice {
         self.envelope.is_fading()
     }
 
-    /// The greatest level that it can still reach.
+    /// Returns the greatest level that the voice can still reach.
     pub fn loudness(&self) -> f32 {
         let gain = self.channel_gains[0].value().abs().max(self.channel_gains[1].value().abs());
         gain * self.envelope.fade_level() * self.source.peak_ahead()

@@ -1,4 +1,5 @@
-//! Which lines of which schemes play when. This is pure logic: a [`LinePlayer`] plays them.
+//! Decides when each line of a scheme plays. This is pure logic, and a [`LinePlayer`] makes the
+//! sound.
 
 use std::{f32::consts::TAU, ops::RangeInclusive};
 
@@ -11,7 +12,7 @@ use crate::{
     prepared::{BankTable, Line},
 };
 
-/// What the choices are carried out on.
+/// Starts and stops the lines that the [`Chooser`] picks.
 pub(super) trait LinePlayer {
     fn start(&mut self, index: usize, line: &Line, choice: Choice);
     fn stop(&mut self, index: usize);
@@ -19,28 +20,30 @@ pub(super) trait LinePlayer {
     fn free_voices(&self) -> usize;
 }
 
-/// What was drawn from a line's ranges.
+/// The values that were picked at random from a line's ranges.
 #[derive(Clone, Copy)]
 pub(super) struct Choice {
-    /// From 0 to 1.
+    /// The volume, from 0 to 1.
     pub volume: f32,
-    /// From -1 to 1.
+    /// The pan, from -1 to 1.
     pub pan: f32,
-    /// Radians around the listener, and metres away.
+    /// The angle around the listener in radians and the distance in metres, if the line has a
+    /// position.
     pub place: Option<(f32, f32)>,
 }
 
-/// The setters only note a wish. [`settle`](Self::settle) makes it so.
+/// The state of the schemes. Its setters only record the wanted state, and [`settle`](Self::settle)
+/// then starts and stops lines to match.
 pub(super) struct Chooser {
     hour: u8,
     pub combat: bool,
-    /// With the sound off, nothing plays.
+    /// False while the sound is switched off. No line plays then.
     pub sound: bool,
     wanted: Pair,
     playing: Pair,
-    /// What returns when an `Over` line ends.
+    /// The schemes to restore when an `Over` line ends.
     before: Option<Pair>,
-    /// The schemes in which the present fight began.
+    /// The schemes that were wanted when the current combat began.
     arena: Option<Pair>,
     /// The key of the last random draw. Each draw hashes the next key.
     random: u64,
@@ -67,7 +70,7 @@ impl Chooser {
         self.wanted = pair;
     }
 
-    /// Forgets the fight and the schemes, whose table is gone.
+    /// Forgets the combat and the schemes. Call this when the bank is replaced.
     pub fn clear(&mut self) {
         (self.wanted, self.playing, self.before, self.arena) = Default::default();
         self.combat = false;
@@ -77,11 +80,11 @@ impl Chooser {
         self.before.is_some() && self.playing == self.wanted
     }
 
-    /// Starts and stops lines until what plays is what is wanted.
+    /// Starts and stops lines until the lines that play match the wanted state.
     pub fn settle(&mut self, table: &mut BankTable, out: &mut impl LinePlayer) {
         let fight_begins = self.combat && self.arena.is_none();
         if fight_begins || !self.sound {
-            // An `Over` line that is cut short has ended.
+            // Cutting an `Over` line short counts as its end, so restore the earlier schemes.
             self.wanted = self.before.take().unwrap_or(self.wanted);
         }
         if fight_begins {
@@ -123,7 +126,7 @@ impl Chooser {
         }
     }
 
-    /// Gives each ambient line its chance. Call it four times a second.
+    /// Starts each ambient line at random, by its frequency. Call this four times a second.
     pub fn draw(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
         for index in table.lines_of(self.playing) {
             let line = &table.lines[index];

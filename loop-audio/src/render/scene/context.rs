@@ -16,7 +16,7 @@ use crate::{
     },
 };
 
-/// What a scene plays on, at one frame.
+/// The parts of the renderer that the scene acts on, and the frame at which it acts.
 pub(crate) struct SceneContext<'a> {
     pub chain: &'a mut SignalChain,
     pub link: &'a mut RenderEnd,
@@ -31,22 +31,23 @@ pub(super) struct Sound {
     pub zones: Range<usize>,
     pub tag: Tag,
     pub route: Route,
-    /// Whether it starts paused.
+    /// True if the sound starts paused.
     pub held: bool,
 }
 
-/// The switches that hold sounds back.
+/// The switches that mute or pause the scene's sounds.
 #[derive(Clone, Copy)]
 pub(crate) struct Gates {
     pub sound: bool,
     pub music_paused: bool,
     pub paused: bool,
-    /// How many times the scene has been paused.
+    /// The number of times that the scene has been paused.
     pub pauses: u32,
 }
 
 impl Gates {
-    /// A looping cue would never finish, so it is held while the sound is off.
+    /// Returns whether a voice with this tag should be paused. A looping cue would never finish, so
+    /// it is paused while the sound is off.
     pub(super) fn holds(self, tag: Tag) -> bool {
         let muted = !self.sound && tag.endless && matches!(tag.part, Part::Cue(_));
         let scene_paused = self.paused && tag.played_in_pause != Some(self.pauses);

@@ -1,4 +1,4 @@
-//! Cooldowns, channels, and cues that wait for a beat.
+//! Plays cues. This handles cooldowns, channels, and cues that wait for a beat.
 
 use std::sync::atomic::Ordering;
 
@@ -14,9 +14,9 @@ use crate::{
     render::space::Route,
 };
 
-/// Cues that can wait for a beat. More are dropped and counted.
+/// The number of cues that can wait for a beat. Any more are dropped and counted.
 const WAITING: usize = 256;
-/// Seconds in which a new sound on a channel cuts the last.
+/// The time in which a sound fades out when a new sound starts on its channel.
 const CUT_SECONDS: f32 = 0.005;
 pub(super) const STOP_SECONDS: f32 = 0.03;
 
@@ -26,7 +26,7 @@ pub(super) struct Cues {
 }
 
 struct Playing {
-    /// The last sound on each.
+    /// The note that last started on each channel.
     channels: [Option<NoteId>; 256],
     looping: LoopingCues,
 }
@@ -74,14 +74,16 @@ impl Cues {
         }
     }
 
-    /// Plays the cues that waited for this boundary or a lesser one.
+    /// Plays the cues that were waiting for this boundary or a smaller one. For example, a bar line
+    /// is also a beat.
     pub fn cross(&mut self, boundary: When, table: &mut BankTable, context: &mut SceneContext) {
         for request in self.waiting.extract_if(.., |request| request.when <= boundary) {
             self.playing.start(request, table, context);
         }
     }
 
-    /// Keeps the emitters of waiting cues for one more block, even if the game has removed them.
+    /// Keeps the emitters of waiting and looping cues alive for one more block, even if the game
+    /// has removed them.
     pub fn keep_emitters(&self, table: &BankTable, context: &mut SceneContext) {
         self.playing.looping.keep_emitters(context);
         for request in &self.waiting {
@@ -106,7 +108,8 @@ impl Cues {
         self.playing.looping.revive(context);
     }
 
-    /// Keeps every cue from starting, or starting again. The caller fades those that sound.
+    /// Cancels every waiting cue, and stops restarting the looping cues. The caller fades the cues
+    /// that are sounding.
     pub fn forget_all(&mut self) {
         self.waiting.clear();
         self.playing.looping.forget(|_| true);

@@ -1,6 +1,6 @@
-//! The looping cues that should be sounding.
+//! Tracks the looping cues that should be sounding, and restarts them.
 //!
-//! A late read or a stolen voice ends a sound that the game still counts on, and nothing else
+//! A late read or voice stealing can end a loop that the game expects to continue, and nothing else
 //! would start it again.
 
 use super::{
@@ -9,7 +9,8 @@ use super::{
 };
 use crate::{link::Started, render::sampler::Voices};
 
-/// Looping cues that are watched at once. More do play, but are not started again.
+/// The number of looping cues that can be watched at once. Any more still play, but are never
+/// restarted.
 const WATCHED: usize = 1024;
 
 pub(super) struct LoopingCues(Vec<(Sound, Started)>);
@@ -30,7 +31,7 @@ impl LoopingCues {
         self.0.retain(|(sound, _)| !which(sound));
     }
 
-    /// Keeps their emitters for one more block, even while they are silent.
+    /// Keeps the watched cues' emitters alive for one more block, even while the cues are silent.
     pub fn keep_emitters(&self, context: &mut SceneContext) {
         for (sound, _) in &self.0 {
             context.chain.space.open(sound.tag.bus, 0, sound.route);
@@ -52,8 +53,8 @@ impl LoopingCues {
     }
 }
 
-/// A loop restarts when it has lost a layer, once enough voices are free. Otherwise loops would
-/// keep stealing each other's voices.
+/// Returns whether a loop has lost a layer and there are enough free voices to restart it. Without
+/// the second condition, loops would keep stealing each other's voices.
 pub(super) fn should_restart(layers: usize, sounding: usize, free_voices: usize) -> bool {
     sounding < layers && free_voices >= layers
 }

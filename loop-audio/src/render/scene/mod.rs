@@ -1,7 +1,7 @@
-//! A scene on the audio thread: cues, schemes and the soundtrack, and the buses that they feed.
+//! Plays a scene on the audio thread: its cues, its schemes and its soundtrack.
 //!
-//! All of them play on the sampler's voices. Each voice carries a [`Tag`], by which the scene
-//! finds it again to fade or to pause it.
+//! All of these play on the sampler's voices. Each voice carries a [`Tag`](crate::link::Tag), by
+//! which the scene finds the voice again to fade or pause it.
 
 mod chooser;
 mod context;

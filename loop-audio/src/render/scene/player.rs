@@ -1,4 +1,4 @@
-//! Carries out what the game asks of a scene.
+//! Applies the game's changes to the scene, and runs the scene's timers.
 
 use loop_core::{Frames, MachineEvent, Signal, When};
 use note_library::Bus;
@@ -18,8 +18,10 @@ use crate::{
     },
 };
 
+/// The number of random draws in a second. At each draw, every ambient line has a chance to start.
 const DRAWS_A_SECOND: u64 = 4;
-/// Seldom enough that a damaged file does not stutter.
+/// Loops that have lost a voice are restarted once in this many draws. That is seldom enough that a
+/// damaged file does not stutter.
 const DRAWS_TO_A_REVIVAL: u64 = 8;
 const PAUSE_SECONDS: f32 = 0.01;
 
@@ -29,9 +31,10 @@ pub(crate) struct ScenePlayer {
     cues: Cues,
     chooser: Chooser,
     soundtrack: Option<Box<Soundtrack>>,
-    /// The frame that has been played up to.
+    /// The frame up to which the scene has played.
     now: Frames,
-    /// Draws are counted from a frame, so that they do not drift at any rate.
+    /// The frame from which draws are counted. Counting from a fixed frame avoids rounding drift at
+    /// any rate.
     first_draw: Frames,
     draws: u64,
     rate: u32,
@@ -65,7 +68,7 @@ impl ScenePlayer {
         }
     }
 
-    /// The frame on which ambient lines next get their chance.
+    /// Returns the frame of the next random draw for ambient lines.
     pub fn next_draw(&self) -> Frames {
         Frames(self.first_draw.0 + (self.draws + 1) * u64::from(self.rate) / DRAWS_A_SECOND)
     }
@@ -91,20 +94,20 @@ impl ScenePlayer {
         }
     }
 
-    /// Plays the cues that waited for what the loop machine has reached.
+    /// Plays the cues that were waiting for the beat, bar or cycle that `event` marks.
     pub fn follow(&mut self, event: MachineEvent, context: &mut SceneContext) {
         let boundary = match event {
             MachineEvent::Tick { beat: 0, .. } => When::NextBar,
             MachineEvent::Tick { .. } => When::NextBeat,
             MachineEvent::Pause if self.gates.paused => return,
-            // Once the loop has halted, no beat will come.
+            // Once the loop has stopped or paused no beat will come, so play every waiting cue.
             MachineEvent::Cycle(_) | MachineEvent::Stop | MachineEvent::Pause => When::NextCycle,
             _ => return,
         };
         self.cues.cross(boundary, &mut self.table, context);
     }
 
-    /// Makes a change, and returns any memory that it has left over.
+    /// Applies a change, and returns any memory that it replaced, for another thread to free.
     pub fn change(&mut self, change: SceneChange, context: &mut SceneContext) -> Option<Garbage> {
         let mut garbage = None;
         match change {

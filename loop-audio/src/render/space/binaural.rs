@@ -7,16 +7,17 @@ use crate::{
     prepared::{Filters, RATE, TAPS},
 };
 
-/// The zero crossings on each side of the sinc that carries the filters to another rate.
+/// The number of zero crossings on each side of the sinc that resamples the filters.
 const LOBES: f32 = 12.0;
 
-/// Every emitter's sound in one block, by direction.
+/// One block of the ambisonic field, which holds every emitter's sound, encoded by direction.
 #[repr(C, align(64))]
 pub(super) struct Field(pub [[f32; BLOCK]; CHANNELS]);
 
-/// One filter for each channel serves both ears, as the head is taken to be symmetric.
+/// Decodes the field for headphones. One filter for each channel serves both ears, because the head
+/// is assumed to be symmetric.
 pub(super) struct Decoder {
-    /// At the table's own rate.
+    /// The HRTF's filters at their original rate.
     table: Box<Filters>,
     rate: u32,
     taps: usize,
@@ -48,12 +49,13 @@ impl Decoder {
         &self.table
     }
 
-    /// The blocks that it rings for after its last input.
+    /// Returns the number of blocks for which the filters ring after their last input.
     pub fn tail_blocks(&self) -> usize {
         self.taps.div_ceil(BLOCK)
     }
 
-    /// Resamples the filters in place, so the audio thread may call it.
+    /// Replaces the filters, and resamples them to the output rate. This does not allocate, so the
+    /// audio thread may call it.
     pub fn set_table(&mut self, table: &Filters) {
         *self.table = *table;
         self.filters.fill(0.0);
@@ -73,7 +75,7 @@ impl Decoder {
         }
     }
 
-    /// Adds what the ears hear of `field` to `out`, and empties it.
+    /// Adds the binaural sound of `field` to `out`, and clears `field`.
     #[inline(always)]
     pub fn decode<K: Kernel>(
         &self,
@@ -95,7 +97,8 @@ impl Decoder {
         }
     }
 
-    /// The sum of some channels, each through its filter. The sums stay in registers.
+    /// Filters each of `channels` and returns their sum. The loops are arranged so that the sums
+    /// stay in registers.
     #[inline(always)]
     fn filter<K: Kernel>(
         &self,

@@ -8,7 +8,8 @@ use super::{
 };
 use crate::dsp::{Acoustics, Kernel, StereoBlock, Task};
 
-/// After a switch between speakers and headphones, both are mixed until the old one is 170 dB down.
+/// After a switch between speakers and headphones, both are mixed until the old mode is 170 dB
+/// down.
 const CROSSFADE_SECONDS: f64 = 20.0 * Easing::GAIN_SECONDS as f64;
 
 pub(super) struct BusMix {
@@ -19,7 +20,7 @@ pub(super) struct BusMix {
     crossfade_end: f64,
     field: Box<Field>,
     pub history: FieldHistory,
-    /// The blocks for which the decoder still has to run.
+    /// The number of blocks for which the decoder must still run.
     pub ringing: usize,
 }
 
@@ -35,7 +36,8 @@ impl BusMix {
         }
     }
 
-    /// Call this when the listener switches between speakers and headphones.
+    /// Starts a crossfade if the bus is sounding. Call this when the listener switches between
+    /// speakers and headphones.
     pub fn begin_crossfade(&mut self, now: f64) {
         if !self.sounding.is_empty() {
             self.crossfade_end = now + CROSSFADE_SECONDS;
@@ -68,7 +70,8 @@ impl MixTask<'_> {
         let Self { bus, emitters, ears, acoustics, easing, decoder, now, out } = self;
         let both = now < bus.crossfade_end;
         let (speakers, headphones) = (both || !acoustics.headphones, both || acoustics.headphones);
-        // This is a separate pass so that the square roots and divisions of several emitters overlap.
+        // This is a separate pass so that the square roots and divisions of several emitters
+        // overlap.
         for slot in bus.sounding.iter().map(|slot| slot.index()) {
             bus.panners[slot].locate(&emitters[slot].motion, &ears, &acoustics, now);
         }

@@ -40,7 +40,8 @@ pub(crate) struct Space {
     /// The slot of each [`EmitterId`]. An id that has never been used has a slot past the end.
     slots: Box<[Slot]>,
     free: Vec<Slot>,
-    /// How many more emitters may outlive their ids.
+    /// The number of further emitters that may be orphaned. An orphan has no id, and lasts only
+    /// while it sounds.
     orphan_room: usize,
     routes: Routes,
     head: Head,
@@ -118,8 +119,8 @@ impl Space {
         }
     }
 
-    /// Sets whether an instrument's next notes follow the doppler shift. With `None`, only an
-    /// unpitched instrument's do.
+    /// Sets whether an instrument's next notes follow the doppler shift. With `None`, they follow
+    /// it only if the instrument is unpitched.
     pub fn set_doppler(&mut self, instrument: InstrumentId, on: Option<bool>) {
         self.routes.doppler[usize::from(instrument.0)] = on;
     }
@@ -141,8 +142,8 @@ impl Space {
         Route { emitter: Some(self.slots[usize::from(id.0)]), doppler: true }
     }
 
-    /// Opens a route to a temporary emitter, which is level with the listener and lasts as long as it
-    /// sounds. If there is no room for one, the route is plain stereo.
+    /// Opens a route to a temporary emitter, which is level with the listener and lasts as long as
+    /// it sounds. If there is no room for one, the route is plain stereo.
     pub fn scatter(&mut self, bus: Bus, offset: usize, radians: f32, metres: f32) -> Route {
         let Some(room) = self.orphan_room.checked_sub(1) else { return Route::default() };
         self.orphan_room = room;
@@ -162,7 +163,7 @@ impl Space {
         self.acoustics.gain(distance * self.acoustics.distance_scale)
     }
 
-    /// Readies a route for a voice that starts `offset` frames into the block. This also keeps the
+    /// Prepares a route for a voice that starts `offset` frames into the block. This also keeps the
     /// route's emitter alive for one more block.
     pub fn open(&mut self, bus: Bus, offset: usize, route: Route) {
         let Some(slot) = route.emitter else { return };
@@ -178,8 +179,8 @@ impl Space {
         }
     }
 
-    /// Returns the block that a voice on an emitter adds itself to, centred. The voice must ask for
-    /// it in every block, or the emitter counts as silent.
+    /// Returns the block that a voice on an emitter adds its sound to, panned to the centre. The
+    /// voice must call this in every block, or the emitter counts as silent.
     #[inline(always)]
     pub fn block(&mut self, bus: Bus, slot: Slot) -> &mut StereoBlock {
         let panner = &mut self.buses[voice_bus_index(bus)].panners[slot.index()];
@@ -238,8 +239,8 @@ impl Space {
         Some(out)
     }
 
-    /// Gives an id to a new emitter. If the last emitter with this id still sounds and there is room,
-    /// that emitter keeps its slot until it is silent.
+    /// Assigns an id to a new emitter. If the previous emitter with this id still sounds and there
+    /// is room for an orphan, that emitter keeps its slot until it is silent.
     fn add(&mut self, id: EmitterId, position: Vec3) {
         let last = self.slots[usize::from(id.0)];
         let slot = match self.emitters.get_mut(last.index()) {

@@ -1,15 +1,15 @@
-//! Smooth paths from poses that arrive a frame at a time. Times are seconds of output.
+//! Makes smooth paths from poses that arrive once in each game frame. Times are seconds of output.
 
 use glam::{Quat, Vec3};
 
 use crate::link::{LONGEST_STEP_SECONDS, Travel};
 
-/// How late the next step may be before the thing counts as having stopped.
+/// An emitter or the listener counts as at rest once its next step is this late.
 const PATIENCE_SECONDS: f32 = 0.1;
-/// Speed is averaged over about this long, since the times of frames jitter.
+/// Velocity is averaged over about this long, because the times of game frames jitter.
 const AVERAGING_SECONDS: f32 = 0.04;
-/// The share of an unfinished step's time that the next one takes over. Steps that land in a bunch
-/// are thus spread out again, and the lag drains away once they stop doing so.
+/// The fraction of an unfinished step's remaining time that is added to the next step. This spreads
+/// out steps that arrive in a burst, and the lag decays once they arrive evenly again.
 const CARRIED_OVER: f32 = 0.75;
 
 /// A point that moves.
@@ -18,11 +18,11 @@ pub(super) struct Motion {
     from: Vec3,
     to: Vec3,
     arrival: f64,
-    /// One over the seconds from `from` to `to`.
+    /// The reciprocal of the seconds that the move from `from` to `to` takes.
     pace: f32,
     velocity: Vec3,
     stopped_from: f64,
-    /// Whether this is a long move, rather than one frame's step.
+    /// True for a single long move, and false for one game frame's step.
     gliding: bool,
 }
 
@@ -40,7 +40,8 @@ impl Motion {
         } else {
             (to - from, seconds)
         };
-        // Each step counts by its length in time, so a mistimed frame cancels with the next.
+        // Each step is weighted by its duration, so one step's timing error cancels with the
+        // next's.
         let span = seconds.max(AVERAGING_SECONDS);
         let patience = if is_step { PATIENCE_SECONDS } else { 0.0 };
         *self = Self {
@@ -74,9 +75,10 @@ impl Motion {
 #[derive(Default)]
 pub(super) struct Emitter {
     pub motion: Motion,
-    /// The number of buses on which it sounds.
+    /// The number of buses on which the emitter sounds.
     pub sounding_buses: u8,
-    /// Whether its id has gone to another emitter, so that it lasts only while it sounds.
+    /// True if the emitter has no id, because it is temporary or its id was reused. It then lasts
+    /// only while it sounds.
     pub orphaned: bool,
 }
 
@@ -88,11 +90,11 @@ pub(super) struct Head {
     to: Quat,
 }
 
-/// The head at one moment.
+/// The head's position, velocity and orientation at one moment.
 pub(super) struct Ears {
     pub position: Vec3,
     pub velocity: Vec3,
-    /// Turns a direction in the world into one from the head.
+    /// The rotation from world coordinates to the head's coordinates.
     pub from_world: glam::Mat3,
 }
 

@@ -7,10 +7,11 @@ use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, StereoBlock, harmonics};
 
 /// Nearer than this to the head's centre, in metres, a sound loses its direction.
 const HEAD_RADIUS: f32 = 0.09;
-/// A shift this near its target lands on it, so that a thing at rest is exactly in tune.
+/// A doppler shift this near its target snaps to the target, so that an emitter at rest is exactly
+/// in tune.
 const IN_TUNE: f32 = 1e-5;
 
-/// How far gains and pitch move towards their targets in one block.
+/// The fractions of the way to their targets that gains and pitch move in one block.
 #[derive(Clone, Copy)]
 pub(super) struct Easing {
     gain: f32,
@@ -27,10 +28,11 @@ impl Easing {
     }
 }
 
-/// How an emitter reaches the listener at one moment.
+/// An emitter's direction, distance gain and doppler shift for the listener, at one moment.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bearing {
-    /// From the head. It is shorter than 1 inside it.
+    /// The direction in the head's coordinates. It is a unit vector, or shorter if the emitter is
+    /// inside the head.
     direction: Vec3,
     gain: f32,
     shift: f32,
@@ -39,20 +41,22 @@ pub(super) struct Bearing {
 /// The sound that one bus has on one emitter.
 #[derive(Default)]
 pub(super) struct Panner {
-    /// What its voices have added in this block.
+    /// The sum of the voices on this emitter and bus, for the current block.
     pub block: StereoBlock,
     field_gains: [f32; CHANNELS],
     speaker_gains: [f32; 2],
     bearing: Bearing,
     /// The doppler shift, as a ratio of pitches.
     pub shift: f32,
-    /// Whether a voice has used it in this block, and whether one did in the last.
+    /// True if a voice has used this panner in the current block.
     pub used: bool,
+    /// True while this panner is in its bus's list of sounding slots.
     pub sounding: bool,
 }
 
 impl Panner {
-    /// Starts from where it is now, since nothing was heard of where it has been.
+    /// Starts sounding, with the gains and the shift set straight to their targets. The panner was
+    /// silent, so there is nothing to glide from.
     pub fn wake(&mut self, motion: &Motion, ears: &Ears, acoustics: &Acoustics, now: f64) {
         self.locate(motion, ears, acoustics, now);
         self.shift = self.bearing.shift;
@@ -74,7 +78,7 @@ impl Panner {
         };
     }
 
-    /// Adds its block to the outputs that are given, and moves on to the next.
+    /// Pans the block into whichever outputs are given, and then clears it for the next block.
     #[inline(always)]
     pub fn spread<K: Kernel>(
         &mut self,
@@ -83,7 +87,7 @@ impl Panner {
         speakers: Option<&mut StereoBlock>,
         field: Option<&mut [[f32; BLOCK]; CHANNELS]>,
     ) {
-        // Its voices are centred at constant power, and this undoes that.
+        // The voices were panned to the centre at constant power. This recovers the mono signal.
         let mut mono = [0.0; BLOCK];
         for (frame, (left, right)) in
             mono.iter_mut().zip(self.block.left.iter().zip(&self.block.right))

@@ -1,10 +1,10 @@
-//! Which emitter a note sounds on.
+//! Decides which emitter a note sounds on.
 
 use loop_core::{InstrumentId, RecordingId, limits};
 
 use crate::link::EmitterId;
 
-/// The audio thread's place for an emitter, which lasts as long as any voice is on it.
+/// The audio thread's index for an emitter. It stays valid as long as any voice is on that emitter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Slot(pub(super) u16);
 
@@ -15,20 +15,21 @@ impl Slot {
     }
 }
 
-/// Where a voice's sound goes. It is fixed when the voice starts.
+/// The destination of a voice's sound. It is fixed when the voice starts.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Route {
-    /// `None` for plain stereo.
+    /// The emitter that the voice plays on, or `None` for plain stereo.
     pub emitter: Option<Slot>,
-    /// Whether its pitch follows the emitter's doppler shift.
+    /// True if the voice's pitch follows the emitter's doppler shift.
     pub doppler: bool,
 }
 
 pub(super) struct Routes {
     pub instruments: [Option<EmitterId>; 256],
-    /// `None` leaves it to the kind of preset.
+    /// Each instrument's doppler setting. With `None`, only an unpitched instrument is shifted.
     pub doppler: [Option<bool>; 256],
-    /// Sorted. The control side never has more than fit.
+    /// The recordings that have their own emitter, sorted by id. The control side never sends more
+    /// than the capacity, so inserting does not allocate.
     pub recordings: Vec<(RecordingId, EmitterId)>,
 }
 

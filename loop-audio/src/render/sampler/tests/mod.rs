@@ -26,7 +26,7 @@ fn sample(rate: u32, channels: Vec<Vec<f32>>) -> note_library::SampleSource {
     Sample { rate: rate.into(), channels, sustain_loop: None, root_key: None }.into()
 }
 
-/// An unpitched zone over every key that plays `frames` on both sides at their own level.
+/// Makes an unpitched zone over every key, which plays `frames` in both channels at unit gain.
 fn zone(frames: Vec<f32>) -> Zone {
     Zone::new(key(0)..=key(127), vec![sample(RATE, vec![frames.clone(), frames])]).with(|it| {
         it.looping = Looping::Off;
@@ -35,7 +35,7 @@ fn zone(frames: Vec<f32>) -> Zone {
     })
 }
 
-/// A zone that holds one level for ever, so that the output is the sum of the voices' gains.
+/// Makes a zone that holds one level for ever, so that the output is the sum of the voices' gains.
 fn steady(level: f32) -> Zone {
     zone(vec![level; 100]).with(|it| it.looping = Looping::Whole)
 }
@@ -44,7 +44,7 @@ fn on_key(number: u8, zone: Zone) -> Zone {
     zone.with(|it| it.keys = key(number)..=key(number))
 }
 
-/// A live sustained note at full velocity.
+/// Makes a live sustained note at full velocity.
 fn note(id: u64, number: u8) -> VoiceStart {
     VoiceStart {
         note: NoteId(id),
@@ -68,7 +68,7 @@ fn chain(rate: u32, voices: usize, seed: u64) -> SignalChain {
     SignalChain::new(rate, voices, seed, Feeds::new(voice_slots(voices)).0)
 }
 
-/// Drives a sampler by absolute frame, under the allocation guard, and keeps what it renders.
+/// Drives a sampler by absolute frame, under the allocation guard, and stores what it renders.
 struct Rig {
     chain: SignalChain,
     left: Vec<f32>,
@@ -114,7 +114,7 @@ impl Rig {
         self
     }
 
-    /// The greatest change between two frames, from `frame` on.
+    /// Returns the greatest change between two neighbouring frames, from `frame` on.
     fn greatest_jump(&self, frame: usize) -> f32 {
         self.left[frame..].windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(0.0, f32::max)
     }
