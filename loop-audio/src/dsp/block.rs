@@ -16,8 +16,8 @@ impl StereoBlock {
     pub const SILENT: Self = Self { left: [0.0; BLOCK], right: [0.0; BLOCK] };
 
     pub fn scale(&mut self, gains: &[f32; BLOCK]) {
-        for side in [&mut self.left, &mut self.right] {
-            side.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
+        for channel in [&mut self.left, &mut self.right] {
+            channel.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
         }
     }
 

@@ -37,22 +37,21 @@ impl Filter {
     }
 
     pub fn set_rate(&mut self, rate: u32) {
-        self.0.iter_mut().for_each(|side| side.set_sample_rate(rate.into()));
+        self.0.iter_mut().for_each(|channel| channel.set_sample_rate(rate.into()));
     }
 
     pub fn reset(&mut self) {
         self.0.iter_mut().for_each(AudioNode::reset);
     }
 
-    /// Filters a block in place. `shares` is the wet mix of each frame, from 0 (dry) to 1
-    /// (filtered).
-    pub fn process(&mut self, block: &mut StereoBlock, hertz: f32, shares: &Gains) {
-        for (filter, side) in self.0.iter_mut().zip([&mut block.left, &mut block.right]) {
+    /// Filters a block in place. `wet_mix` has a value for each frame, from 0 (dry) to 1 (wet).
+    pub fn process(&mut self, block: &mut StereoBlock, hertz: f32, wet_mix: &Gains) {
+        for (filter, channel) in self.0.iter_mut().zip([&mut block.left, &mut block.right]) {
             if filter.cutoff() != hertz {
                 filter.set_cutoff(hertz);
             }
-            for (frame, share) in side.iter_mut().zip(shares) {
-                *frame = *frame * (1.0 - share) + filter.filter_mono(*frame) * share;
+            for (frame, wet) in channel.iter_mut().zip(wet_mix) {
+                *frame = *frame * (1.0 - wet) + filter.filter_mono(*frame) * wet;
             }
         }
     }
@@ -88,7 +87,7 @@ impl Echo {
 pub(crate) struct Sends {
     inputs: [StereoBlock; 2],
     /// The number of frames until each effect stops running.
-    awake: [u32; 2],
+    frames_left: [u32; 2],
     reverb: Reverb<Lowpole<f32, U1>>,
     delay: Delay,
     rate: f32,
@@ -115,7 +114,7 @@ impl Sends {
         let lines = [(); 2].map(|()| TapLinear::new(0.0, LONGEST_DELAY_SECONDS));
         let mut sends = Self {
             inputs: [StereoBlock::SILENT; 2],
-            awake: [0; 2],
+            frames_left: [0; 2],
             reverb: Reverb::new(REVERB_SECONDS, REVERB_DIFFUSION, damping),
             delay: Delay { lines, last: [0.0; 2], seconds: 0.0, feedback: 0.0, gain: 0.0 },
             rate: 0.0,
@@ -132,18 +131,18 @@ impl Sends {
     }
 
     pub(crate) fn is_ringing(&self) -> bool {
-        self.awake != [0; 2]
+        self.frames_left != [0; 2]
     }
 
     pub(crate) fn feed(&mut self, send: usize, block: &StereoBlock) {
         if block.peak() > 0.0 {
             self.inputs[send].add(block);
-            if send == Self::DELAY && self.awake[send] == 0 {
+            if send == Self::DELAY && self.frames_left[send] == 0 {
                 // The delay is silent, so it can take its settings at once, with no fade.
                 self.delay.gain = 0.0;
                 self.delay.seconds = 0.0;
             }
-            self.keep_awake(send);
+            self.keep_running(send);
         }
     }
 
@@ -154,7 +153,7 @@ impl Sends {
         }
         let mut out = StereoBlock::SILENT;
         for send in [Self::REVERB, Self::DELAY] {
-            if self.awake[send] == 0 {
+            if self.frames_left[send] == 0 {
                 continue;
             }
             let mut block = std::mem::take(&mut self.inputs[send]);
@@ -164,18 +163,18 @@ impl Sends {
                     _ => self.delay.tick([*left, *right], echo, self.rate).into(),
                 };
             }
-            self.awake[send] = self.awake[send].saturating_sub(BLOCK as u32);
+            self.frames_left[send] = self.frames_left[send].saturating_sub(BLOCK as u32);
             if block.peak() > QUIET {
-                self.keep_awake(send);
+                self.keep_running(send);
             }
             out.add(&block);
         }
         Some(out)
     }
 
-    fn keep_awake(&mut self, send: usize) {
+    fn keep_running(&mut self, send: usize) {
         let seconds = [REVERB_MEMORY_SECONDS, LONGEST_DELAY_SECONDS][send];
-        self.awake[send] = (seconds * self.rate) as u32 + 2 * BLOCK as u32;
+        self.frames_left[send] = (seconds * self.rate) as u32 + 2 * BLOCK as u32;
     }
 }
 

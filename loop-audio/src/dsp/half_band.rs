@@ -20,12 +20,12 @@ impl HalfBand {
         // The pass band reaches 20 kHz. Below 44.1 kHz it covers the same fraction of the rate as
         // at 44.1 kHz. At very high rates it is wider than needed, because Kaiser's formula fails
         // for very short filters.
-        let kept = (20_000.0 / rate).clamp(0.35, 20_000.0 / 44_100.0);
-        let filter = LowPass::new(0.25, 0.5 - kept);
+        let pass_band = (20_000.0 / rate).clamp(0.35, 20_000.0 / 44_100.0);
+        let filter = LowPass::new(0.25, 0.5 - pass_band);
         let distances = (1..=filter.reach()).step_by(2);
         Self {
             weights: distances.map(|distance| filter.tap(distance) as f32).collect(),
-            aliases_from: rate * (1.0 - kept),
+            aliases_from: rate * (1.0 - pass_band),
         }
     }
 }

@@ -16,22 +16,22 @@ pub(crate) const SYMMETRIC: usize = 10;
 pub(crate) fn harmonics(direction: Vec3) -> [f32; CHANNELS] {
     let Vec3 { x, y, z } = direction;
     let (xx, yy, zz) = (x * x, y * y, z * z);
-    let level = xx + zz;
+    let horizontal = xx + zz;
     let shapes = [
         1.0,
         y,
         z,
-        2.0 * yy - level,
+        2.0 * yy - horizontal,
         y * z,
         zz - xx,
-        y * (2.0 * yy - 3.0 * level),
-        z * (4.0 * yy - level),
+        y * (2.0 * yy - 3.0 * horizontal),
+        z * (4.0 * yy - horizontal),
         y * (zz - xx),
         z * (zz - 3.0 * xx),
         x,
         x * y,
         x * z,
-        x * (4.0 * yy - level),
+        x * (4.0 * yy - horizontal),
         x * y * z,
         x * (3.0 * zz - xx),
     ];

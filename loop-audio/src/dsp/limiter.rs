@@ -6,7 +6,7 @@ const HOLD_SECONDS: f32 = 0.05;
 /// The time constant of the release.
 const RELEASE_SECONDS: f32 = 0.1;
 /// The release is exponential, so it aims a little above 1 in order to reach 1.
-const RELEASE_AIM: f32 = 1.01;
+const RELEASE_TARGET: f32 = 1.01;
 /// A limited peak this close to full scale restarts the hold.
 const NEAR_FULL_SCALE: f32 = 0.97;
 
@@ -54,7 +54,7 @@ impl Limiter {
             self.hold_left -= 1;
             self.gains = [gain; BLOCK];
         } else {
-            let slope = (RELEASE_AIM - gain) * self.release_per_block / BLOCK as f32;
+            let slope = (RELEASE_TARGET - gain) * self.release_per_block / BLOCK as f32;
             self.gains = std::array::from_fn(|i| (gain + slope * (i + 1) as f32).min(allowed));
         }
 

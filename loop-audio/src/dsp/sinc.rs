@@ -10,17 +10,17 @@ use super::{StereoBlock, low_pass::LowPass};
 const ATTENUATION_DB: f64 = 140.0;
 /// The width of the transition band, as a fraction of the rate. At 44.1 kHz it spans 20 to
 /// 24.1 kHz.
-const WIDTH: f64 = 0.093;
+const TRANSITION_WIDTH: f64 = 0.093;
 /// The filter is stored as a piecewise cubic, with this many pieces for each frame of its length.
 const PIECES: usize = 64;
 /// The filter lengthens with the playback speed, but only up to this speed, to bound the cost.
-const WIDEST: f64 = 16.0;
+const MAX_STRETCH: f64 = 16.0;
 /// The greatest playback speed. It keeps positions far from overflow.
-const FASTEST: f64 = 32_768.0;
+const MAX_STEP: f64 = 32_768.0;
 
 /// One half of the filter. Each piece holds the coefficients of a cubic, the constant first.
 static FILTER: LazyLock<Box<[[f32; 4]]>> = LazyLock::new(|| {
-    let filter = LowPass::attenuating(ATTENUATION_DB, 0.5, WIDTH);
+    let filter = LowPass::attenuating(ATTENUATION_DB, 0.5, TRANSITION_WIDTH);
     let piece = |index: usize| {
         let [a, b, c, d] =
             [-1.0, 0.0, 1.0, 2.0].map(|step| filter.at((index as f64 + step) / PIECES as f64));
@@ -47,7 +47,7 @@ impl ExactWave {
 
     /// Returns the frames of the sample for each output frame, at `pitch` times its own frequency.
     pub fn step(&self, pitch: f64, rate: f32) -> f64 {
-        (pitch * self.rate / f64::from(rate)).min(FASTEST)
+        (pitch * self.rate / f64::from(rate)).min(MAX_STEP)
     }
 
     pub fn peak(&self) -> f32 {
@@ -65,7 +65,7 @@ impl ExactWave {
     /// Returns whether the sample and the filter's ringing have both ended at `position`, which
     /// counts frames of the sample.
     pub fn has_finished(&self, position: f64) -> bool {
-        !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * WIDEST
+        !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * MAX_STRETCH
     }
 
     /// Adds the sample to `frames` of `out`, advancing by `step` sample frames for each output
@@ -80,13 +80,13 @@ impl ExactWave {
     ) {
         let count = frames.len();
         for (done, frame) in frames.enumerate() {
-            let channel_gains =
-                self.frame_at(position + done as f64 * step, step.clamp(1.0, WIDEST));
+            let values = self.frame_at(position + done as f64 * step, step.clamp(1.0, MAX_STRETCH));
             let share = done as f32 / count as f32;
-            let gain =
-                |side: usize| gains.start[side] + share * (gains.end[side] - gains.start[side]);
-            out.left[frame] += gain(0) * channel_gains[0];
-            out.right[frame] += gain(1) * channel_gains[1];
+            let gain = |channel: usize| {
+                gains.start[channel] + share * (gains.end[channel] - gains.start[channel])
+            };
+            out.left[frame] += gain(0) * values[0];
+            out.right[frame] += gain(1) * values[1];
         }
     }
 
@@ -127,7 +127,7 @@ impl ExactWave {
     /// frames before the loop.
     pub fn wrapped(&self, position: f64) -> f64 {
         let Some(repeat) = &self.repeat else { return position };
-        let clear = repeat.start as f64 + self.reach() * WIDEST;
+        let clear = repeat.start as f64 + self.reach() * MAX_STRETCH;
         if position > clear { clear + (position - clear) % repeat.len() as f64 } else { position }
     }
 

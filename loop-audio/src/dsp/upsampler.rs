@@ -16,7 +16,7 @@ pub(super) const FRAME: i64 = POINT / RATIO.0 as i64 * RATIO.1 as i64;
 pub(super) const POINTS_A_FRAME: f64 = RATIO.1 as f64 / RATIO.0 as f64;
 
 /// Half the width of the transition band, as a fraction of the cutoff.
-const SKIRT: f64 = 0.025;
+const HALF_TRANSITION: f64 = 0.025;
 
 /// How much of a sample's spectrum is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +49,7 @@ impl Upsampler {
             Band::Full => 24_000.0,
             Band::Narrow => 19_300.0,
         });
-        let filter = LowPass::new(cutoff / (2.0 * rate), SKIRT * cutoff / rate);
+        let filter = LowPass::new(cutoff / (2.0 * rate), HALF_TRANSITION * cutoff / rate);
         // Correcting the droop lengthens the filter a little. The reach is rounded up so that each
         // FFT window begins exactly on a point.
         let reach = (filter.reach() / 2 + 16).next_multiple_of(RATIO.0);
@@ -85,7 +85,7 @@ impl Upsampler {
 
     /// Returns the highest frequency that the filter passes, in hertz.
     pub(super) fn top(&self) -> f64 {
-        self.cutoff * (1.0 + SKIRT)
+        self.cutoff * (1.0 + HALF_TRANSITION)
     }
 
     /// Returns the greatest distance, in frames, at which the input still affects the output.

@@ -42,7 +42,7 @@ impl Feed {
         (Box::new(feed), FeedWriter { fresh: fresh_in, played: played_out })
     }
 
-    /// Returns the chunks that have arrived and have not been passed yet.
+    /// Returns the chunks that have arrived and have not been discarded yet.
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
         self.fresh.iter().map(Box::as_ref)
     }
@@ -57,7 +57,7 @@ impl Feed {
     }
 
     /// Sends the first chunk back to be freed.
-    pub fn pass(&mut self) {
+    pub fn discard_first(&mut self) {
         // The push cannot fail, because the worker never has more chunks in flight than this queue
         // holds.
         std::mem::forget(self.fresh.try_pop().map(|chunk| self.played.try_push(chunk)));

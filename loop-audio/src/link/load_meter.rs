@@ -13,18 +13,18 @@ pub(crate) struct LoadMeter {
     pub worst_callback: Duration,
     pub late_callbacks: u64,
     /// The time at which the device will have played all the audio that it has been given.
-    runs_dry: Option<HostTime>,
+    deadline: Option<HostTime>,
     underran: bool,
 }
 
 impl LoadMeter {
-    /// Records one render, which took `took` and produced audio that lasts for `lasts`.
-    pub fn rendered(&mut self, took: Duration, lasts: Duration) {
-        let weight = (lasts.as_secs_f32() / LOAD_SECONDS).min(1.0);
+    /// Records one render, which took `render_time` and produced `audio_length` of audio.
+    pub fn rendered(&mut self, render_time: Duration, audio_length: Duration) {
+        let weight = (audio_length.as_secs_f32() / LOAD_SECONDS).min(1.0);
         if weight > 0.0 {
-            self.load += weight * (took.div_duration_f32(lasts) - self.load);
+            self.load += weight * (render_time.div_duration_f32(audio_length) - self.load);
         }
-        self.worst_callback = self.worst_callback.max(took);
+        self.worst_callback = self.worst_callback.max(render_time);
     }
 
     /// Records a device callback, and counts it if it finished late. The callback began at `began`,
@@ -32,14 +32,14 @@ impl LoadMeter {
     pub fn delivered(
         &mut self,
         began: HostTime,
-        took: Duration,
-        lasts: Duration,
+        render_time: Duration,
+        audio_length: Duration,
         latency: Duration,
     ) {
-        let ran_dry = self.runs_dry.is_some_and(|dry| began + took > dry);
-        self.late_callbacks += u64::from(std::mem::take(&mut self.underran) || ran_dry);
+        let missed_deadline = self.deadline.is_some_and(|deadline| began + render_time > deadline);
+        self.late_callbacks += u64::from(std::mem::take(&mut self.underran) || missed_deadline);
         // Some hosts report no latency, but every device holds one buffer while it plays another.
-        self.runs_dry = Some(began + latency.max(lasts) + lasts);
+        self.deadline = Some(began + latency.max(audio_length) + audio_length);
     }
 
     /// Counts the next callback as late, because the device has reported an underrun.
@@ -50,6 +50,6 @@ impl LoadMeter {
 
     /// Forgets the deadline. The next callback is a new stream's first, so it cannot be late.
     pub fn restart(&mut self) {
-        self.runs_dry = None;
+        self.deadline = None;
     }
 }

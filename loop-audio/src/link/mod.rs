@@ -90,9 +90,9 @@ impl RenderEnd {
 
     /// Sends a notification to the game, or counts it as missed if the queue is full.
     #[inline(always)]
-    pub fn announce(&mut self, frame: Frames, notifications: Notification) {
-        if self.notifications.try_push((frame, notifications)).is_err() {
-            self.atomics.missed[notifications.channel()].fetch_add(1, Ordering::Relaxed);
+    pub fn announce(&mut self, frame: Frames, notification: Notification) {
+        if self.notifications.try_push((frame, notification)).is_err() {
+            self.atomics.missed[notification.channel()].fetch_add(1, Ordering::Relaxed);
         }
     }
 }
@@ -114,7 +114,8 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
     let messages = config.commands + URGENT_ROOM;
     // The control side empties these three queues before it sends anything. So they need room only
     // for the results of one full message queue, the callback in progress and the take in progress.
-    let garbage = messages + voice_slots(config.voices) + 1; // Each voice may hold a replaced patch.
+    // Each voice may also hold a replaced patch, which becomes garbage when the voice ends.
+    let garbage = messages + voice_slots(config.voices) + 1;
     let receipts = 2 * messages;
     let reports = 8 * messages + limits::TAKE_NOTES + limits::SOUNDING_NOTES;
 

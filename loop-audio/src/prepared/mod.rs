@@ -15,7 +15,7 @@ pub use self::hrtf::Hrtf;
 pub(crate) use self::{
     bank::{BankTable, FADE_SECONDS, Line},
     hrtf::{Filters, RATE, TAPS},
-    patch::{Lease, Patch, PatchSlot, PatchZone, Sound, pitch},
+    patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, pitch},
     soundtrack::Soundtrack,
     stream::{Shape, Stream, Track},
 };

@@ -10,7 +10,7 @@ use crate::dsp::{ExactWave, Wave};
 pub(crate) struct Patch {
     pub zones: Box<[PatchZone]>,
     pub index: ZoneIndex,
-    pub lease: Lease,
+    pub use_count: UseCount,
 }
 
 /// The slot in which the sampler stores a patch.
@@ -41,7 +41,7 @@ impl From<InstrumentId> for PatchSlot {
 /// A count of the voices that use a patch: each voice holds a clone. A replaced patch is sent back
 /// to be freed only when no voice holds one. So a voice never has the last reference to a sound,
 /// and never frees a sound on the audio thread.
-pub(crate) type Lease = Arc<()>;
+pub(crate) type UseCount = Arc<()>;
 
 /// A prepared sample.
 #[derive(Clone)]
@@ -80,24 +80,25 @@ pub(crate) struct PatchZone {
     /// The round-robin samples. There is always at least one.
     sounds: Box<[Sound]>,
     /// The index of the round-robin that plays next.
-    turn: usize,
+    next_sound: usize,
     /// The zone's settings, without its samples.
     pub settings: Zone,
 }
 
 impl PatchZone {
     /// Sets the next round-robin to `count`, modulo the number of round-robins.
-    pub fn set_first_turn(&mut self, count: u64) {
-        self.turn = (count % self.sounds.len() as u64) as usize;
+    pub fn set_round_robin(&mut self, count: u64) {
+        self.next_sound = (count % self.sounds.len() as u64) as usize;
     }
 
     /// Returns the round-robin that plays next.
     pub fn sound(&self) -> &Sound {
-        &self.sounds[self.turn]
+        &self.sounds[self.next_sound]
     }
 
-    pub fn pass_turn(&mut self) {
-        self.turn = if self.turn + 1 < self.sounds.len() { self.turn + 1 } else { 0 };
+    pub fn advance_round_robin(&mut self) {
+        self.next_sound =
+            if self.next_sound + 1 < self.sounds.len() { self.next_sound + 1 } else { 0 };
     }
 }
 
@@ -108,10 +109,10 @@ impl Patch {
         let index = ZoneIndex::new(zones);
         let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
             sounds,
-            turn: 0,
+            next_sound: 0,
             settings: zone.clone().with(|it| it.samples = vec![]),
         });
-        Self { zones: zones.collect(), index, lease: Lease::default() }
+        Self { zones: zones.collect(), index, use_count: UseCount::default() }
     }
 }
 

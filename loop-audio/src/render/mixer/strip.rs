@@ -18,9 +18,9 @@ pub(super) struct Strip {
     sends: [Ramp; 2],
     filter: Filter,
     /// The filter's wet mix, from 0 (bypassed) to 1.
-    filtered: Ramp,
+    wet_mix: Ramp,
     /// The base-2 logarithm of the cutoff, so that the cutoff glides evenly in pitch.
-    octave: Ramp,
+    log_cutoff: Ramp,
     /// The number of frames for which the filter must still run.
     ringing: u32,
     level: f32,
@@ -37,8 +37,8 @@ impl Strip {
             volume: default(Param::BusVolume),
             sends: [Param::ReverbSend, Param::DelaySend].map(default),
             filter: Filter::new(),
-            filtered: off,
-            octave: off,
+            wet_mix: off,
+            log_cutoff: off,
             ringing: 0,
             level: 0.0,
             meter_fall: 0.0,
@@ -69,13 +69,13 @@ impl Strip {
 
     fn set_low_pass(&mut self, hertz: Option<f32>, frames: u32) {
         if let Some(hertz) = hertz {
-            let was_off = is_off(&self.filtered);
-            self.octave.glide(hertz.log2(), if was_off { 0 } else { frames });
+            let was_off = is_off(&self.wet_mix);
+            self.log_cutoff.glide(hertz.log2(), if was_off { 0 } else { frames });
             if was_off {
                 self.filter.reset();
             }
         }
-        self.filtered.glide(hertz.map_or(0.0, |_| 1.0), frames);
+        self.wet_mix.glide(hertz.map_or(0.0, |_| 1.0), frames);
     }
 
     pub fn is_ringing(&self) -> bool {
@@ -89,26 +89,26 @@ impl Strip {
     /// Starts a block, and returns whether it needs processing. `used` is true if the bus has
     /// input.
     pub fn begin_block(&mut self, used: bool) -> bool {
-        self.ringing = match (is_off(&self.filtered), used) {
+        self.ringing = match (is_off(&self.wet_mix), used) {
             (true, _) => 0,
             (false, true) => (RING_SECONDS * self.rate) as u32,
             (false, false) => self.ringing.saturating_sub(BLOCK as u32),
         };
         self.sounding = used || self.is_ringing();
         if !self.sounding {
-            let ramps = [&mut self.volume, &mut self.filtered, &mut self.octave];
+            let ramps = [&mut self.volume, &mut self.wet_mix, &mut self.log_cutoff];
             ramps.into_iter().chain(&mut self.sends).for_each(|ramp| ramp.advance(u32::MAX));
         }
         self.sounding
     }
 
     pub fn filter(&mut self, block: &mut StereoBlock) {
-        if is_off(&self.filtered) {
+        if is_off(&self.wet_mix) {
             return;
         }
-        self.octave.advance(BLOCK as u32);
-        let hertz = self.octave.value().exp2().min(0.45 * self.rate);
-        self.filter.process(block, hertz, &next_block(&mut self.filtered));
+        self.log_cutoff.advance(BLOCK as u32);
+        let hertz = self.log_cutoff.value().exp2().min(0.45 * self.rate);
+        self.filter.process(block, hertz, &next_block(&mut self.wet_mix));
     }
 
     /// Applies the volume, and returns its gains unless they are all 1.
@@ -119,9 +119,9 @@ impl Strip {
 
     pub fn send(&mut self, block: &StereoBlock, sends: &mut Sends) {
         for (send, level) in self.sends.iter_mut().enumerate().filter(|(_, it)| !is_off(it)) {
-            let mut share = block.clone();
-            share.scale(&next_block(level));
-            sends.feed(send, &share);
+            let mut scaled = block.clone();
+            scaled.scale(&next_block(level));
+            sends.feed(send, &scaled);
         }
     }
 

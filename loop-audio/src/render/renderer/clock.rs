@@ -37,8 +37,8 @@ impl Renderer {
     }
 
     fn render_for_device(&mut self, out: &mut [f32], now: HostTime, latency: Duration) {
-        let (took, lasts) = self.render_on_clock(out, now, latency);
-        self.load_meter.delivered(now, took, lasts, latency);
+        let (render_time, audio_length) = self.render_on_clock(out, now, latency);
+        self.load_meter.delivered(now, render_time, audio_length, latency);
         self.publish();
     }
 
@@ -66,10 +66,10 @@ impl Renderer {
         let (began, frames, rate) = (self.clock_source.now(), out.len() / 2, self.rate());
         self.clock = Some(self.follower.observe(self.delivered, frames, rate, now, latency));
         self.fill(out, |_| true);
-        let took = self.clock_source.now().duration_since(began);
-        let lasts = Duration::from_secs(frames as u64) / rate;
-        self.load_meter.rendered(took, lasts);
-        (took, lasts)
+        let render_time = self.clock_source.now().duration_since(began);
+        let audio_length = Duration::from_secs(frames as u64) / rate;
+        self.load_meter.rendered(render_time, audio_length);
+        (render_time, audio_length)
     }
 
     /// Changes the sample rate. The song and every sound continue from the same position. This

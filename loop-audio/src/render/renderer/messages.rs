@@ -18,12 +18,12 @@ impl Renderer {
             Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
             Message::Snapshot(snapshot) => {
                 let old = self.machine.adopt(snapshot, &mut self.sink);
-                self.give_back(Garbage::Snapshot(old));
+                self.send_garbage(Garbage::Snapshot(old));
             }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),
             Message::ScenePatch(slot, patch) => {
                 self.sink.chain.sampler.set_patch(slot, patch);
-                self.give_back_retired_patches();
+                self.send_retired_patches();
             }
             Message::Scene(change) => self.change_scene(change),
             Message::Set(change) => self.set(change),
@@ -33,11 +33,11 @@ impl Renderer {
                 placed
                     .iter()
                     .for_each(|&(id, on)| self.change_space(SpaceChange::Recording(id, on)));
-                self.give_back(Garbage::RecordingEmitters(placed));
+                self.send_garbage(Garbage::RecordingEmitters(placed));
             }
             Message::Hrtf(hrtf) => {
                 self.sink.chain.space.set_hrtf(&hrtf);
-                self.give_back(Garbage::Hrtf(hrtf));
+                self.send_garbage(Garbage::Hrtf(hrtf));
             }
         }
         if logged || for_machine {
@@ -45,15 +45,15 @@ impl Renderer {
         }
     }
 
-    pub(super) fn give_back(&mut self, garbage: Garbage) {
+    pub(super) fn send_garbage(&mut self, garbage: Garbage) {
         // The garbage queue is sized never to fill. If it did, leaking would be better than freeing
         // on the audio thread.
         std::mem::forget(self.sink.link.garbage.try_push(garbage));
     }
 
-    pub(super) fn give_back_retired_patches(&mut self) {
+    pub(super) fn send_retired_patches(&mut self) {
         while let Some(patch) = self.sink.chain.sampler.take_retired() {
-            self.give_back(Garbage::Patch(patch));
+            self.send_garbage(Garbage::Patch(patch));
         }
     }
 
@@ -66,7 +66,7 @@ impl Renderer {
         } else {
             self.sink.chain.sampler.remove_patch(id);
         }
-        self.give_back_retired_patches();
+        self.send_retired_patches();
     }
 
     /// Passes a parameter to the part of the renderer that holds it.

@@ -145,19 +145,23 @@ impl Renderer {
         self.render_while(out, |_| true);
     }
 
-    /// Renders until `out` is full, or until `go_on` returns false before a block. Returns the
-    /// number of samples that were not filled.
+    /// Renders until `out` is full, or until `should_continue` returns false before a block. Returns
+    /// the number of samples that were not filled.
     pub(crate) fn render_while(
         &mut self,
         out: &mut [f32],
-        go_on: impl FnMut(&mut Self) -> bool,
+        should_continue: impl FnMut(&mut Self) -> bool,
     ) -> usize {
-        let left = self.fill(out, go_on);
+        let left = self.fill(out, should_continue);
         self.publish();
         left
     }
 
-    fn fill(&mut self, out: &mut [f32], mut go_on: impl FnMut(&mut Self) -> bool) -> usize {
+    fn fill(
+        &mut self,
+        out: &mut [f32],
+        mut should_continue: impl FnMut(&mut Self) -> bool,
+    ) -> usize {
         let _flush_to_zero = FlushToZero::new();
         // Messages that arrive during this callback wait for the next one, which bounds its work.
         let last_message = self.messages_taken + self.sink.link.messages.occupied_len() as u64;
@@ -167,7 +171,7 @@ impl Renderer {
         while !frames.is_empty() {
             let offset = offset_in_block(self.delivered);
             if offset == 0 {
-                if !go_on(self) {
+                if !should_continue(self) {
                     break;
                 }
                 self.render_block(last_message, last_trigger);
@@ -178,7 +182,7 @@ impl Renderer {
             self.delivered.0 += piece.len() as u64;
             frames = rest;
         }
-        self.give_back_retired_patches();
+        self.send_retired_patches();
         if frames.is_empty() { 0 } else { 2 * frames.len() + odd_sample.len() }
     }
 
@@ -260,7 +264,7 @@ impl Renderer {
         }
         let (scene, mut context) = self.sink.scene_at(transport.now());
         if let Some(garbage) = scene.change(change, &mut context) {
-            self.give_back(garbage);
+            self.send_garbage(garbage);
         }
     }
 
@@ -271,7 +275,7 @@ impl Renderer {
 
     fn publish(&mut self) {
         let levels = self.sink.link.atomics.levels.iter().zip(self.sink.chain.mixer.levels());
-        levels.for_each(|(gauge, level)| gauge.store(level, Ordering::Relaxed));
+        levels.for_each(|(atomic, level)| atomic.store(level, Ordering::Relaxed));
         let transport = self.machine.transport();
         self.sink.link.atomics.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
         self.sink.link.status.write(Status {

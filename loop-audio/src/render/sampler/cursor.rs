@@ -81,7 +81,7 @@ impl Cursor {
             if let Some(feed) = &mut self.feed
                 && self.number >= self.stream.head.len()
             {
-                feed.pass();
+                feed.discard_first();
             }
             self.number += 1;
         }

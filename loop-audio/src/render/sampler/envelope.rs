@@ -34,7 +34,7 @@ impl Envelope {
 
     /// Returns the number of frames until the attack or the fade ends, whichever is sooner, or
     /// `None` if the level is steady.
-    pub fn frames_to_corner(&self) -> Option<u32> {
+    pub fn frames_to_breakpoint(&self) -> Option<u32> {
         self.attack.frames_left().into_iter().chain(self.fade.frames_left()).min()
     }
 

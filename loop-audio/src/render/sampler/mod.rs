@@ -87,9 +87,9 @@ impl Sampler {
     /// Continues at another rate.
     pub fn set_rate(&mut self, rate: u32) {
         let stretch = rate as f32 / self.playback.rate;
-        self.pool.for_each(|voice| voice.source.leave_rate(&self.playback));
+        self.pool.for_each(|voice| voice.source.before_rate_change(&self.playback));
         self.playback.set_rate(rate);
-        self.pool.for_each(|voice| voice.enter_rate(stretch, &self.playback));
+        self.pool.for_each(|voice| voice.after_rate_change(stretch, &self.playback));
     }
 
     /// Puts a patch in a slot. Voices of the previous patch keep playing.
@@ -124,7 +124,7 @@ impl Sampler {
                 let frames = context.playback.frames(CHOKE_SECONDS);
                 pool.choke(&start, group, |voice| voice.fade_out(offset, frames, context));
             }
-            let voice = pool.start(offset, &start, zone, &patch.lease, context);
+            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
             *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
         }
     }
@@ -142,7 +142,7 @@ impl Sampler {
         let context = &mut VoiceContext { playback, outputs };
         context.outputs.open(offset, &start);
         for zone in patch.zones.get_mut(zones).unwrap_or_default() {
-            let voice = pool.start(offset, &start, zone, &patch.lease, context);
+            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
             *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
         }
     }
@@ -168,13 +168,13 @@ impl Sampler {
 
     /// Returns whether every streaming voice has the chunks that the next block needs.
     pub fn chunk_status(&mut self) -> ChunkStatus {
-        let mut supply = ChunkStatus::Ready;
+        let mut status = ChunkStatus::Ready;
         if self.streaming {
             self.pool.for_each(|voice| {
-                supply = supply.max(voice.source.chunk_status(&mut self.playback))
+                status = status.max(voice.source.chunk_status(&mut self.playback))
             });
         }
-        supply
+        status
     }
 
     /// Fades the voices that are about to run out of chunks. Call it before a block's first event.

@@ -28,7 +28,7 @@ impl Patches {
     pub fn set(&mut self, slot: PatchSlot, mut patch: Option<Box<Patch>>) {
         let seed = Random::hash(self.seed).wrapping_add((slot.index() as u64) << 32);
         for (zone, index) in patch.iter_mut().flat_map(|patch| &mut patch.zones).zip(0..) {
-            zone.set_first_turn(Random::hash(seed.wrapping_add(index)) >> 32);
+            zone.set_round_robin(Random::hash(seed.wrapping_add(index)) >> 32);
         }
         self.replaced.extend(std::mem::replace(&mut self.current[slot.index()], patch));
     }
@@ -38,7 +38,8 @@ impl Patches {
     }
 
     pub fn take_retired(&mut self) -> Option<Box<Patch>> {
-        let unused = self.replaced.iter().position(|patch| Arc::strong_count(&patch.lease) == 1)?;
+        let unused =
+            self.replaced.iter().position(|patch| Arc::strong_count(&patch.use_count) == 1)?;
         Some(self.replaced.swap_remove(unused))
     }
 }

@@ -6,7 +6,7 @@ use super::{VoiceStart, chains::Chains, change::Voices, context::VoiceContext, v
 use crate::{
     config::voice_slots,
     dsp::prefetch,
-    prepared::{Lease, PatchZone},
+    prepared::{PatchZone, UseCount},
 };
 
 /// The number of voices whose points are prefetched together, before they are mixed. With thousands
@@ -95,7 +95,7 @@ impl Pool {
         offset: usize,
         start: &VoiceStart,
         zone: &mut PatchZone,
-        lease: &Lease,
+        use_count: &UseCount,
         context: &mut VoiceContext,
     ) -> Option<&Voice> {
         let full = self.room == 0 || self.free.is_empty();
@@ -117,8 +117,8 @@ impl Pool {
         }
         let Slot { voice, stolen } = &mut self.slots[slot];
         *stolen = false;
-        let voice = voice.insert(Voice::new(offset, start, zone, lease, context));
-        zone.pass_turn();
+        let voice = voice.insert(Voice::new(offset, start, zone, use_count, context));
+        zone.advance_round_robin();
         Some(voice)
     }
 

@@ -53,7 +53,7 @@ impl Source {
 
     /// Turns the half-band filter off. Call this before the output rate changes, because the
     /// position depends on the filter's length, which changes with the rate.
-    pub fn leave_rate(&mut self, playback: &Playback) {
+    pub fn before_rate_change(&mut self, playback: &Playback) {
         if let Self::Resident(_, playhead) | Self::Streamed(_, playhead) = self {
             playback.resampler.unfilter(playhead);
         }

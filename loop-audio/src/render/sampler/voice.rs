@@ -12,7 +12,7 @@ use super::{
 use crate::{
     dsp::{BLOCK, Ramp},
     link::{Part, Tag},
-    prepared::{Lease, PatchZone, pitch},
+    prepared::{PatchZone, UseCount, pitch},
     render::{mixer::StemKey, space::Route},
 };
 
@@ -24,7 +24,7 @@ pub(super) struct Voice {
     pub choked_by: Option<u32>,
     pub tag: Tag,
     pub source: Source,
-    _lease: Lease,
+    _use_count: UseCount,
     route: Route,
     /// The note's pitch ratio, before the doppler shift.
     pitch: f64,
@@ -35,7 +35,7 @@ pub(super) struct Voice {
     envelope: Envelope,
     /// The length of the release, or `None` if the voice ignores a release.
     release_frames: Option<u32>,
-    placing: Placing,
+    base_mix: BaseMix,
     /// The left and right gain, before the envelope.
     channel_gains: [Ramp; 2],
     /// The left and right gain of the next frame, including the envelope.
@@ -47,22 +47,22 @@ pub(super) struct Voice {
 }
 
 /// A voice's own gain and pan, before the volume and pan of its recording or cue are applied.
-struct Placing {
+struct BaseMix {
     gain: f32,
     /// The zone's pan, or `None` for a voice on an emitter, which is always centred.
     pan: Option<f32>,
     stereo: bool,
 }
 
-impl Placing {
+impl BaseMix {
     /// Returns the left and right gain. A stereo sound is balanced, and a mono sound is panned at
     /// constant power.
     #[inline]
     fn channel_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
         let pan = self.pan.map_or(0.0, |own| (own + pan.get()).clamp(-1.0, 1.0));
         [1.0 - pan, 1.0 + pan].map(|share| {
-            let side = if self.stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
-            side * self.gain * volume.get()
+            let gain = if self.stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
+            gain * self.gain * volume.get()
         })
     }
 }
@@ -74,20 +74,20 @@ impl Voice {
         offset: usize,
         start: &VoiceStart,
         zone: &PatchZone,
-        lease: &Lease,
+        use_count: &UseCount,
         context: &mut VoiceContext,
     ) -> Self {
         let (sound, zone) = (zone.sound(), &zone.settings);
         let pitch = pitch(zone, start.key.get());
         let shift = context.outputs.space.shift(start.tag.bus, start.route);
         let velocity = start.velocity.get();
-        let touch = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
-        let placing = Placing {
-            gain: zone.gain * touch * sound.scale(),
+        let velocity_gain = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
+        let base_mix = BaseMix {
+            gain: zone.gain * velocity_gain * sound.scale(),
             pan: start.route.emitter.is_none().then_some(zone.pan.get()),
             stereo: sound.is_stereo(),
         };
-        let channel_gains = placing.channel_gains(start.volume, start.pan);
+        let channel_gains = base_mix.channel_gains(start.volume, start.pan);
         let envelope = Envelope::new(context.playback.frames(zone.attack));
         let obeys_release = sound.loops() || (start.sustained && !zone.one_shot);
         Self {
@@ -97,15 +97,15 @@ impl Voice {
             choked_by: zone.choked_by,
             tag: start.tag,
             source: Source::new(sound, pitch * f64::from(shift), context.playback),
-            _lease: lease.clone(),
+            _use_count: use_count.clone(),
             route: start.route,
             pitch,
             shift,
             rendered: offset,
-            gains: channel_gains.map(|side| side * envelope.level()),
+            gains: channel_gains.map(|gain| gain * envelope.level()),
             envelope,
             release_frames: obeys_release.then(|| context.playback.frames(zone.release)),
-            placing,
+            base_mix,
             channel_gains: channel_gains.map(Ramp::steady),
             paused: false,
             target_gains: channel_gains,
@@ -124,7 +124,7 @@ impl Voice {
             }
             VoiceChange::FadeOut { seconds } => self.fade_out(offset, frames(seconds), context),
             VoiceChange::Mix(volume, pan) => {
-                self.target_gains = self.placing.channel_gains(volume, pan);
+                self.target_gains = self.base_mix.channel_gains(volume, pan);
                 let frames = frames(Param::Volume.spec().glide_seconds);
                 self.glide(offset, self.paused, frames, context);
             }
@@ -147,7 +147,7 @@ impl Voice {
     fn glide(&mut self, offset: usize, paused: bool, frames: u32, context: &mut VoiceContext) {
         self.render_to(offset, context);
         // A glide would advance the sample position, so a fully paused voice must not start one.
-        let frames = if paused && self.stands_still() { 0 } else { frames };
+        let frames = if paused && self.is_fully_paused() { 0 } else { frames };
         self.paused = paused;
         let gains = if paused { [0.0; 2] } else { self.target_gains };
         self.channel_gains.iter_mut().zip(gains).for_each(|(ramp, gain)| ramp.glide(gain, frames));
@@ -157,7 +157,7 @@ impl Voice {
     /// Renders the voice up to `offset`, and adds the frames to its output.
     fn render_to(&mut self, offset: usize, context: &mut VoiceContext) {
         let offset = offset.min(BLOCK);
-        if self.stands_still() {
+        if self.is_fully_paused() {
             self.rendered = self.rendered.max(offset);
             // Keep the emitter's slot in use, so that it is not reused during the pause.
             return context.outputs.space.open(self.tag.bus, offset, self.route);
@@ -170,14 +170,14 @@ impl Voice {
         while self.rendered < offset && !self.has_ended() {
             // Gains are interpolated linearly, so split the frames where the attack or the fade
             // ends.
-            let corner = self.envelope.frames_to_corner().unwrap_or(u32::MAX);
-            let count = corner.min((offset - self.rendered) as u32);
+            let breakpoint = self.envelope.frames_to_breakpoint().unwrap_or(u32::MAX);
+            let count = breakpoint.min((offset - self.rendered) as u32);
             let frames = self.rendered..self.rendered + count as usize;
             self.rendered = frames.end;
 
             let from = self.gains;
             self.envelope.advance(count);
-            self.channel_gains.iter_mut().for_each(|side| side.advance(count));
+            self.channel_gains.iter_mut().for_each(|gain| gain.advance(count));
             self.update_gains();
             let gains = from..self.gains;
             self.play(gains, frames, context);
@@ -229,7 +229,7 @@ impl Voice {
             self.render_to(BLOCK, context);
         }
         self.rendered = 0;
-        let ended = self.has_ended() || (self.stands_still() && self.is_fading());
+        let ended = self.has_ended() || (self.is_fully_paused() && self.is_fading());
         if ended {
             self.source.close(context.playback);
         } else if self.route.emitter.is_some() {
@@ -251,10 +251,10 @@ impl Voice {
 
     /// Adapts to an output rate that is `stretch` times the old rate. The pitch and the durations
     /// stay the same.
-    pub fn enter_rate(&mut self, stretch: f32, playback: &Playback) {
+    pub fn after_rate_change(&mut self, stretch: f32, playback: &Playback) {
         self.retune(playback);
         self.envelope.stretch(stretch);
-        self.channel_gains.iter_mut().for_each(|side| side.stretch(stretch));
+        self.channel_gains.iter_mut().for_each(|gain| gain.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
     }
 
@@ -273,16 +273,17 @@ impl Voice {
         self.envelope.has_ended() || self.source.has_finished()
     }
 
-    fn stands_still(&self) -> bool {
+    fn is_fully_paused(&self) -> bool {
         self.paused && self.channel_gains[0].frames_left().is_none()
     }
 
     fn is_steady(&self) -> bool {
-        self.envelope.frames_to_corner().is_none() && self.channel_gains[0].frames_left().is_none()
+        self.envelope.frames_to_breakpoint().is_none()
+            && self.channel_gains[0].frames_left().is_none()
     }
 
     fn update_gains(&mut self) {
         let level = self.envelope.level();
-        self.gains = self.channel_gains.map(|side| side.value() * level);
+        self.gains = self.channel_gains.map(|gain| gain.value() * level);
     }
 }

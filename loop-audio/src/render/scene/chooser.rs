@@ -42,19 +42,28 @@ pub(super) struct Chooser {
     wanted: Pair,
     playing: Pair,
     /// The schemes to restore when an `Over` line ends.
-    before: Option<Pair>,
+    interrupted: Option<Pair>,
     /// The schemes that were wanted when the current combat began.
-    arena: Option<Pair>,
+    combat_schemes: Option<Pair>,
     /// The key of the last random draw. Each draw hashes the next key.
     random: u64,
 }
 
 impl Chooser {
     pub fn new(seed: u64) -> Self {
-        let (wanted, playing, before, arena) = Default::default();
+        let (wanted, playing, interrupted, combat_schemes) = Default::default();
         let random = Random::hash(!seed);
         let hour = Param::Hour.default_value().number() as u8;
-        Self { hour, combat: false, sound: true, wanted, playing, before, arena, random }
+        Self {
+            hour,
+            combat: false,
+            sound: true,
+            wanted,
+            playing,
+            interrupted,
+            combat_schemes,
+            random,
+        }
     }
 
     /// Sets one of the scene's parameters.
@@ -66,32 +75,32 @@ impl Chooser {
 
     pub fn set_schemes(&mut self, pair: Pair, table: &BankTable) {
         let interrupts = table.first_with(Role::Over, pair).is_some();
-        self.before = interrupts.then(|| self.before.unwrap_or(self.wanted));
+        self.interrupted = interrupts.then(|| self.interrupted.unwrap_or(self.wanted));
         self.wanted = pair;
     }
 
     /// Forgets the combat and the schemes. Call this when the bank is replaced.
     pub fn clear(&mut self) {
-        (self.wanted, self.playing, self.before, self.arena) = Default::default();
+        (self.wanted, self.playing, self.interrupted, self.combat_schemes) = Default::default();
         self.combat = false;
     }
 
     pub fn waits_for_over(&self) -> bool {
-        self.before.is_some() && self.playing == self.wanted
+        self.interrupted.is_some() && self.playing == self.wanted
     }
 
     /// Starts and stops lines until the lines that play match the wanted state.
     pub fn settle(&mut self, table: &mut BankTable, out: &mut impl LinePlayer) {
-        let fight_begins = self.combat && self.arena.is_none();
-        if fight_begins || !self.sound {
+        let combat_begins = self.combat && self.combat_schemes.is_none();
+        if combat_begins || !self.sound {
             // Cutting an `Over` line short counts as its end, so restore the earlier schemes.
-            self.wanted = self.before.take().unwrap_or(self.wanted);
+            self.wanted = self.interrupted.take().unwrap_or(self.wanted);
         }
-        if fight_begins {
-            self.arena = Some(self.wanted);
+        if combat_begins {
+            self.combat_schemes = Some(self.wanted);
             table.lines_of(self.playing).for_each(|index| stop(index, table, out));
         }
-        self.settle_combat(fight_begins, table, out);
+        self.settle_combat(combat_begins, table, out);
 
         let target = if self.combat || !self.sound { Pair::default() } else { self.wanted };
         let old = std::mem::replace(&mut self.playing, target);
@@ -121,7 +130,7 @@ impl Chooser {
         let mut started =
             table.lines_of(self.playing).filter(|&index| is_over(&table.lines[index])).peekable();
         if started.peek().is_none() || started.any(|index| out.sounding_layers(index) == 0) {
-            self.wanted = self.before.take().unwrap_or(self.wanted);
+            self.wanted = self.interrupted.take().unwrap_or(self.wanted);
             self.settle(table, out);
         }
     }
@@ -140,7 +149,7 @@ impl Chooser {
     }
 
     /// Restarts each looping line that has lost a layer, once enough voices are free.
-    pub fn revive_loops(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
+    pub fn restart_loops(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
         for (index, line) in table.lines.iter().enumerate() {
             if line.on
                 && line.rules.role.loops()
@@ -153,17 +162,17 @@ impl Chooser {
     }
 
     fn settle_combat(&mut self, begins: bool, table: &mut BankTable, out: &mut impl LinePlayer) {
-        let Some(arena) = self.arena else { return };
+        let Some(combat_schemes) = self.combat_schemes else { return };
         let audible = self.combat && self.sound;
-        if let Some(music) = table.first_with(Role::CombatMusic, arena) {
+        if let Some(music) = table.first_with(Role::CombatMusic, combat_schemes) {
             self.switch(music, audible, table, out);
         }
-        if let Some(intro) = table.first_with(Role::CombatIntro, arena)
+        if let Some(intro) = table.first_with(Role::CombatIntro, combat_schemes)
             && (begins || !audible)
         {
             self.switch(intro, audible, table, out);
         }
-        self.arena = self.combat.then_some(arena);
+        self.combat_schemes = self.combat.then_some(combat_schemes);
     }
 
     fn switch(&mut self, index: usize, on: bool, table: &mut BankTable, out: &mut impl LinePlayer) {

@@ -32,7 +32,7 @@ pub(super) struct Sound {
     pub tag: Tag,
     pub route: Route,
     /// True if the sound starts paused.
-    pub held: bool,
+    pub starts_paused: bool,
 }
 
 /// The switches that mute or pause the scene's sounds.
@@ -48,7 +48,7 @@ pub(crate) struct Gates {
 impl Gates {
     /// Returns whether a voice with this tag should be paused. A looping cue would never finish, so
     /// it is paused while the sound is off.
-    pub(super) fn holds(self, tag: Tag) -> bool {
+    pub(super) fn should_pause(self, tag: Tag) -> bool {
         let muted = !self.sound && tag.endless && matches!(tag.part, Part::Cue(_));
         let scene_paused = self.paused && tag.played_in_pause != Some(self.pauses);
         let paused = scene_paused || (self.music_paused && tag.bus == Bus::Music);
@@ -74,7 +74,7 @@ impl SceneContext<'_> {
     }
 
     pub(super) fn start(&mut self, sound: Sound, started: Started) {
-        let Sound { note, zones, tag, route, held } = sound;
+        let Sound { note, zones, tag, route, starts_paused } = sound;
         let Ok(velocity) = Velocity::new(1.0) else { return };
         let start = VoiceStart {
             note,
@@ -89,7 +89,7 @@ impl SceneContext<'_> {
             tag,
         };
         self.chain.start_from_bank(self.offset(), start, zones);
-        if held {
+        if starts_paused {
             let is_new = |id, other: Tag| id == note && other.part == tag.part;
             self.change(Voices::Matching(&is_new), VoiceChange::Pause { seconds: 0.0 });
         }
@@ -101,14 +101,15 @@ impl LinePlayer for SceneContext<'_> {
     fn start(&mut self, index: usize, line: &Line, choice: Choice) {
         let (role, bus) = (line.rules.role, line.rules.bus);
         let tag = Tag { part: Part::Line(index as u32), bus, endless: role.loops(), ..Tag::NOTES };
-        let held = self.gates.holds(tag);
-        if held && matches!(role, Role::Ambient { .. }) {
+        let starts_paused = self.gates.should_pause(tag);
+        if starts_paused && matches!(role, Role::Ambient { .. }) {
             return;
         }
         let (offset, space) = (self.offset(), &mut self.chain.space);
         let scatter = |(angle, metres)| space.scatter(bus, offset, angle, metres);
         let route = choice.place.map(scatter).unwrap_or_default();
-        let sound = Sound { note: Tag::LINE_NOTE, zones: line.zones.clone(), tag, route, held };
+        let sound =
+            Sound { note: Tag::LINE_NOTE, zones: line.zones.clone(), tag, route, starts_paused };
         let (volume, pan) = (choice.volume, Pan::new(choice.pan).unwrap_or_default());
         SceneContext::start(
             self,

@@ -76,7 +76,12 @@ impl Cues {
 
     /// Plays the cues that were waiting for this boundary or a smaller one. For example, a bar line
     /// is also a beat.
-    pub fn cross(&mut self, boundary: When, table: &mut BankTable, context: &mut SceneContext) {
+    pub fn play_waiting(
+        &mut self,
+        boundary: When,
+        table: &mut BankTable,
+        context: &mut SceneContext,
+    ) {
         for request in self.waiting.extract_if(.., |request| request.when <= boundary) {
             self.playing.start(request, table, context);
         }
@@ -104,8 +109,8 @@ impl Cues {
         context.fade(STOP_SECONDS, |tag| tag.part == Part::Cue(cue.into()));
     }
 
-    pub fn revive_loops(&self, context: &mut SceneContext) {
-        self.playing.looping.revive(context);
+    pub fn restart_loops(&self, context: &mut SceneContext) {
+        self.playing.looping.restart(context);
     }
 
     /// Cancels every waiting cue, and stops restarting the looping cues. The caller fades the cues
@@ -133,9 +138,9 @@ impl Playing {
         let played_in_pause = context.gates.paused.then_some(context.gates.pauses);
         let part = Part::Cue(request.cue.into());
         let tag = Tag { part, bus: cue.bus, endless: cue.looping, played_in_pause };
-        let held = context.gates.holds(tag);
+        let starts_paused = context.gates.should_pause(tag);
         let started = Started { name: cue.name, line: None, volume, pan: Pan::default() };
-        let sound = Sound { note, zones: cue.zones.clone(), tag, route, held };
+        let sound = Sound { note, zones: cue.zones.clone(), tag, route, starts_paused };
         if cue.looping {
             self.looping.watch(&sound, started);
         }

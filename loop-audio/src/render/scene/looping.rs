@@ -39,13 +39,13 @@ impl LoopingCues {
     }
 
     /// Restarts each cue that has lost a layer, once enough voices are free.
-    pub fn revive(&self, context: &mut SceneContext) {
+    pub fn restart(&self, context: &mut SceneContext) {
         for (sound, started) in &self.0 {
             let sounding = context.chain.sampler.count(Voices::OfNote(sound.note));
             if should_restart(sound.zones.len(), sounding, context.chain.sampler.room()) {
                 context.fade_note(sound.note, STOP_SECONDS);
                 context.start(
-                    Sound { held: context.gates.holds(sound.tag), ..sound.clone() },
+                    Sound { starts_paused: context.gates.should_pause(sound.tag), ..sound.clone() },
                     *started,
                 );
             }

@@ -22,7 +22,7 @@ use crate::{
 const DRAWS_A_SECOND: u64 = 4;
 /// Loops that have lost a voice are restarted once in this many draws. That is seldom enough that a
 /// damaged file does not stutter.
-const DRAWS_TO_A_REVIVAL: u64 = 8;
+const DRAWS_BETWEEN_RESTARTS: u64 = 8;
 const PAUSE_SECONDS: f32 = 0.01;
 
 pub(crate) struct ScenePlayer {
@@ -77,9 +77,9 @@ impl ScenePlayer {
         self.draws += 1;
         if !self.gates.paused {
             self.chooser.draw(&self.table, context);
-            if self.draws.is_multiple_of(DRAWS_TO_A_REVIVAL) {
-                self.chooser.revive_loops(&self.table, context);
-                self.cues.revive_loops(context);
+            if self.draws.is_multiple_of(DRAWS_BETWEEN_RESTARTS) {
+                self.chooser.restart_loops(&self.table, context);
+                self.cues.restart_loops(context);
             }
         }
     }
@@ -88,7 +88,7 @@ impl ScenePlayer {
     pub fn advance(&mut self, until: Frames, chain: &mut SignalChain) {
         let from = std::mem::replace(&mut self.now, until);
         if let Some(soundtrack) = &mut self.soundtrack
-            && !self.gates.holds(Tag::SOUNDTRACK)
+            && !self.gates.should_pause(Tag::SOUNDTRACK)
         {
             soundtrack.advance(from, until, |frame, signal| play_soundtrack(chain, frame, signal));
         }
@@ -104,7 +104,7 @@ impl ScenePlayer {
             MachineEvent::Cycle(_) | MachineEvent::Stop | MachineEvent::Pause => When::NextCycle,
             _ => return,
         };
-        self.cues.cross(boundary, &mut self.table, context);
+        self.cues.play_waiting(boundary, &mut self.table, context);
     }
 
     /// Applies a change, and returns any memory that it replaced, for another thread to free.
@@ -146,7 +146,7 @@ impl ScenePlayer {
             }
             SceneChange::Stop => {
                 let gates = self.gates;
-                context.fade(FADE_SECONDS, |tag| tag.endless || gates.holds(tag));
+                context.fade(FADE_SECONDS, |tag| tag.endless || gates.should_pause(tag));
                 self.gates = Gates { music_paused: false, paused: false, ..gates };
                 self.cues.forget_all();
                 self.chooser.set_schemes(Pair::default(), &self.table);
@@ -176,9 +176,9 @@ impl ScenePlayer {
         let old = std::mem::replace(&mut self.gates, gates);
         context.gates = gates;
         let seconds = PAUSE_SECONDS;
-        let pauses = |_, tag| gates.holds(tag) && !old.holds(tag);
+        let pauses = |_, tag| gates.should_pause(tag) && !old.should_pause(tag);
         context.change(Voices::Matching(&pauses), VoiceChange::Pause { seconds });
-        let resumes = |_, tag| old.holds(tag) && !gates.holds(tag);
+        let resumes = |_, tag| old.should_pause(tag) && !gates.should_pause(tag);
         context.change(Voices::Matching(&resumes), VoiceChange::Resume { seconds });
     }
 }

@@ -2,15 +2,15 @@
 
 use super::{
     binaural::{Decoder, Field, FieldHistory},
-    motion::{Ears, Emitter},
-    panner::{Easing, Panner},
+    motion::{Emitter, HeadPose},
+    panner::{Panner, Smoothing},
     routes::Slot,
 };
 use crate::dsp::{Acoustics, Kernel, StereoBlock, Task};
 
 /// After a switch between speakers and headphones, both are mixed until the old mode is 170 dB
 /// down.
-const CROSSFADE_SECONDS: f64 = 20.0 * Easing::GAIN_SECONDS as f64;
+const CROSSFADE_SECONDS: f64 = 20.0 * Smoothing::GAIN_SECONDS as f64;
 
 pub(super) struct BusMix {
     /// This bus's sound on each emitter, by [`Slot`].
@@ -49,9 +49,9 @@ impl BusMix {
 pub(super) struct MixTask<'a> {
     pub bus: &'a mut BusMix,
     pub emitters: &'a [Emitter],
-    pub ears: Ears,
+    pub listener: HeadPose,
     pub acoustics: Acoustics,
-    pub easing: Easing,
+    pub smoothing: Smoothing,
     pub decoder: &'a Decoder,
     pub now: f64,
     pub out: &'a mut StereoBlock,
@@ -67,18 +67,18 @@ impl Task for MixTask<'_> {
 impl MixTask<'_> {
     #[inline(always)]
     fn mix<K: Kernel>(self, _: K) {
-        let Self { bus, emitters, ears, acoustics, easing, decoder, now, out } = self;
+        let Self { bus, emitters, listener, acoustics, smoothing, decoder, now, out } = self;
         let both = now < bus.crossfade_end;
         let (speakers, headphones) = (both || !acoustics.headphones, both || acoustics.headphones);
         // This is a separate pass so that the square roots and divisions of several emitters
         // overlap.
         for slot in bus.sounding.iter().map(|slot| slot.index()) {
-            bus.panners[slot].locate(&emitters[slot].motion, &ears, &acoustics, now);
+            bus.panners[slot].locate(&emitters[slot].motion, &listener, &acoustics, now);
         }
         for slot in &bus.sounding {
             let panner = &mut bus.panners[slot.index()];
             let field = headphones.then_some(&mut bus.field.0);
-            panner.spread::<K>(&acoustics, easing, speakers.then_some(&mut *out), field);
+            panner.spread::<K>(&acoustics, smoothing, speakers.then_some(&mut *out), field);
         }
         if headphones && !bus.sounding.is_empty() {
             bus.ringing = 1 + decoder.tail_blocks();

@@ -21,7 +21,7 @@ use self::{
     binaural::Decoder,
     bus_mix::{BusMix, MixTask},
     motion::{Emitter, Head, Motion},
-    panner::{Easing, Panner},
+    panner::{Panner, Smoothing},
     routes::{Routes, Slot},
 };
 use crate::{
@@ -49,7 +49,7 @@ pub(crate) struct Space {
     /// The seconds of output before this block.
     now: f64,
     frame_seconds: f64,
-    easing: Easing,
+    smoothing: Smoothing,
     decoder: Decoder,
     buses: [BusMix; 4],
     instruction_set: InstructionSet,
@@ -70,7 +70,7 @@ impl Space {
             acoustics: Acoustics::default(),
             now: 0.0,
             frame_seconds: f64::from(rate).recip(),
-            easing: Easing::new(rate),
+            smoothing: Smoothing::new(rate),
             buses: VOICE_BUSES.map(|_| BusMix::new(capacity, &decoder)),
             decoder,
             instruction_set: InstructionSet::best(),
@@ -79,7 +79,7 @@ impl Space {
 
     /// Continues at another rate. This allocates.
     pub fn set_rate(&mut self, rate: u32) {
-        (self.frame_seconds, self.easing) = (f64::from(rate).recip(), Easing::new(rate));
+        (self.frame_seconds, self.smoothing) = (f64::from(rate).recip(), Smoothing::new(rate));
         self.decoder = Decoder::new(self.decoder.table(), rate);
         self.buses.iter_mut().for_each(|bus| bus.history = self.decoder.new_history());
     }
@@ -148,8 +148,8 @@ impl Space {
         let Some(room) = self.orphan_room.checked_sub(1) else { return Route::default() };
         self.orphan_room = room;
         let away = Vec3::new(radians.sin(), 0.0, -radians.cos()) * metres;
-        let ears = self.head.ears(self.time(offset));
-        let position = ears.position + away / self.acoustics.distance_scale;
+        let listener = self.head.pose(self.time(offset));
+        let position = listener.position + away / self.acoustics.distance_scale;
         let slot = self.vacant_slot();
         let emitter = &mut self.emitters[slot.index()];
         (emitter.motion, emitter.orphaned) = (Motion::at(position), true);
@@ -173,7 +173,7 @@ impl Space {
         let panner = &mut bus.panners[slot.index()];
         panner.used = true;
         if !panner.sounding {
-            panner.wake(&emitter.motion, &self.head.ears(now), &self.acoustics, now);
+            panner.wake(&emitter.motion, &self.head.pose(now), &self.acoustics, now);
             emitter.sounding_buses += 1;
             bus.sounding.push(slot);
         }
@@ -216,9 +216,9 @@ impl Space {
         self.instruction_set.run(MixTask {
             bus,
             emitters: &self.emitters,
-            ears: self.head.ears(self.now),
+            listener: self.head.pose(self.now),
             acoustics: self.acoustics,
-            easing: self.easing,
+            smoothing: self.smoothing,
             decoder: &self.decoder,
             now: self.now,
             out: &mut out,

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use crate::link::{LONGEST_STEP_SECONDS, Travel};
 
 /// An emitter or the listener counts as at rest once its next step is this late.
-const PATIENCE_SECONDS: f32 = 0.1;
+const STEP_TIMEOUT_SECONDS: f32 = 0.1;
 /// Velocity is averaged over about this long, because the times of game frames jitter.
 const AVERAGING_SECONDS: f32 = 0.04;
 /// The fraction of an unfinished step's remaining time that is added to the next step. This spreads
@@ -19,7 +19,7 @@ pub(super) struct Motion {
     to: Vec3,
     arrival: f64,
     /// The reciprocal of the seconds that the move from `from` to `to` takes.
-    pace: f32,
+    inverse_duration: f32,
     velocity: Vec3,
     stopped_from: f64,
     /// True for a single long move, and false for one game frame's step.
@@ -43,21 +43,21 @@ impl Motion {
         // Each step is weighted by its duration, so one step's timing error cancels with the
         // next's.
         let span = seconds.max(AVERAGING_SECONDS);
-        let patience = if is_step { PATIENCE_SECONDS } else { 0.0 };
+        let timeout = if is_step { STEP_TIMEOUT_SECONDS } else { 0.0 };
         *self = Self {
             from,
             to,
             arrival: now + f64::from(duration),
-            pace: 1.0 / duration.max(f32::EPSILON),
+            inverse_duration: 1.0 / duration.max(f32::EPSILON),
             velocity: self.velocity(now) * (1.0 - seconds / span) + step / span,
             gliding: !is_step,
-            stopped_from: now + f64::from(seconds + patience),
+            stopped_from: now + f64::from(seconds + timeout),
         };
     }
 
     #[inline(always)]
     pub fn position(&self, now: f64) -> Vec3 {
-        self.to + (self.from - self.to) * self.share_left(now)
+        self.to + (self.from - self.to) * self.fraction_left(now)
     }
 
     #[inline(always)]
@@ -66,8 +66,8 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn share_left(&self, now: f64) -> f32 {
-        ((self.arrival - now) as f32 * self.pace).clamp(0.0, 1.0)
+    fn fraction_left(&self, now: f64) -> f32 {
+        ((self.arrival - now) as f32 * self.inverse_duration).clamp(0.0, 1.0)
     }
 }
 
@@ -91,7 +91,7 @@ pub(super) struct Head {
 }
 
 /// The head's position, velocity and orientation at one moment.
-pub(super) struct Ears {
+pub(super) struct HeadPose {
     pub position: Vec3,
     pub velocity: Vec3,
     /// The rotation from world coordinates to the head's coordinates.
@@ -104,8 +104,8 @@ impl Head {
         self.motion.go(position, travel, now);
     }
 
-    pub fn ears(&self, now: f64) -> Ears {
-        Ears {
+    pub fn pose(&self, now: f64) -> HeadPose {
+        HeadPose {
             position: self.motion.position(now),
             velocity: self.motion.velocity(now),
             from_world: glam::Mat3::from_quat(self.orientation(now).conjugate()),
@@ -113,6 +113,6 @@ impl Head {
     }
 
     fn orientation(&self, now: f64) -> Quat {
-        self.to.slerp(self.from, self.motion.share_left(now)).normalize()
+        self.to.slerp(self.from, self.motion.fraction_left(now)).normalize()
     }
 }

@@ -2,23 +2,23 @@
 
 use glam::Vec3;
 
-use super::motion::{Ears, Motion};
+use super::motion::{HeadPose, Motion};
 use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, StereoBlock, harmonics};
 
 /// Nearer than this to the head's centre, in metres, a sound loses its direction.
 const HEAD_RADIUS: f32 = 0.09;
 /// A doppler shift this near its target snaps to the target, so that an emitter at rest is exactly
 /// in tune.
-const IN_TUNE: f32 = 1e-5;
+const SHIFT_TOLERANCE: f32 = 1e-5;
 
 /// The fractions of the way to their targets that gains and pitch move in one block.
 #[derive(Clone, Copy)]
-pub(super) struct Easing {
+pub(super) struct Smoothing {
     gain: f32,
     pitch: f32,
 }
 
-impl Easing {
+impl Smoothing {
     pub const GAIN_SECONDS: f32 = 0.005;
     const PITCH_SECONDS: f32 = 0.03;
 
@@ -57,8 +57,8 @@ pub(super) struct Panner {
 impl Panner {
     /// Starts sounding, with the gains and the shift set straight to their targets. The panner was
     /// silent, so there is nothing to glide from.
-    pub fn wake(&mut self, motion: &Motion, ears: &Ears, acoustics: &Acoustics, now: f64) {
-        self.locate(motion, ears, acoustics, now);
+    pub fn wake(&mut self, motion: &Motion, listener: &HeadPose, acoustics: &Acoustics, now: f64) {
+        self.locate(motion, listener, acoustics, now);
         self.shift = self.bearing.shift;
         self.speaker_gains = self.speaker_targets(acoustics);
         self.field_gains = self.field_targets(acoustics);
@@ -66,13 +66,19 @@ impl Panner {
     }
 
     #[inline(always)]
-    pub fn locate(&mut self, motion: &Motion, ears: &Ears, acoustics: &Acoustics, now: f64) {
-        let offset = (motion.position(now) - ears.position) * acoustics.distance_scale;
+    pub fn locate(
+        &mut self,
+        motion: &Motion,
+        listener: &HeadPose,
+        acoustics: &Acoustics,
+        now: f64,
+    ) {
+        let offset = (motion.position(now) - listener.position) * acoustics.distance_scale;
         let metres = offset.length();
         let line = offset * metres.max(HEAD_RADIUS).recip();
-        let speeds = (ears.velocity.dot(line), motion.velocity(now).dot(line));
+        let speeds = (listener.velocity.dot(line), motion.velocity(now).dot(line));
         self.bearing = Bearing {
-            direction: ears.from_world * line,
+            direction: listener.from_world * line,
             gain: acoustics.gain(metres),
             shift: acoustics.doppler(speeds.0, speeds.1),
         };
@@ -83,7 +89,7 @@ impl Panner {
     pub fn spread<K: Kernel>(
         &mut self,
         acoustics: &Acoustics,
-        easing: Easing,
+        smoothing: Smoothing,
         speakers: Option<&mut StereoBlock>,
         field: Option<&mut [[f32; BLOCK]; CHANNELS]>,
     ) {
@@ -98,14 +104,14 @@ impl Panner {
 
         if let Some(StereoBlock { left, right }) = speakers {
             let targets = self.speaker_targets(acoustics);
-            add::<K, _>(&mono, &mut self.speaker_gains, targets, easing, [left, right]);
+            add::<K, _>(&mono, &mut self.speaker_gains, targets, smoothing, [left, right]);
         }
         if let Some(field) = field {
             let targets = self.field_targets(acoustics);
-            add::<K, _>(&mono, &mut self.field_gains, targets, easing, field);
+            add::<K, _>(&mono, &mut self.field_gains, targets, smoothing, field);
         }
         let gap = self.shift - self.bearing.shift;
-        let gap = if gap.abs() < IN_TUNE { 0.0 } else { gap * (1.0 - easing.pitch) };
+        let gap = if gap.abs() < SHIFT_TOLERANCE { 0.0 } else { gap * (1.0 - smoothing.pitch) };
         self.shift = self.bearing.shift + gap;
     }
 
@@ -131,12 +137,12 @@ fn add<'a, K: Kernel, const N: usize>(
     mono: &[f32; BLOCK],
     gains: &mut [f32; N],
     targets: [f32; N],
-    easing: Easing,
+    smoothing: Smoothing,
     outs: impl IntoIterator<Item = &'a mut [f32; BLOCK]>,
 ) {
     let (starts, mut changes) = (*gains, targets);
     for (change, gain) in changes.iter_mut().zip(gains) {
-        *change = (*change - *gain) * easing.gain;
+        *change = (*change - *gain) * smoothing.gain;
         *gain += *change;
     }
     for ((out, &start), &change) in outs.into_iter().zip(&starts).zip(&changes) {

@@ -25,10 +25,10 @@ fn round_robins_go_in_turn_from_a_start_that_the_seed_picks() {
             |i| rig.start(i * 256, note(i as u64, 60)).run(i * 256 + 64).left[i * 256 + 50];
         std::array::from_fn::<_, 7, _>(|i| hit(i).round() as u8)
     };
-    let messages: Vec<_> = (0..12).map(order).collect();
-    assert!(messages.iter().all(|order| order.windows(2).all(|pair| pair[1] == pair[0] % 3 + 1)));
-    assert!((1..=3).all(|first| messages.iter().any(|order| order[0] == first)));
-    assert_eq!(order(5), messages[5]);
+    let orders: Vec<_> = (0..12).map(order).collect();
+    assert!(orders.iter().all(|order| order.windows(2).all(|pair| pair[1] == pair[0] % 3 + 1)));
+    assert!((1..=3).all(|first| orders.iter().any(|order| order[0] == first)));
+    assert_eq!(order(5), orders[5]);
 }
 
 #[test]
