@@ -1,4 +1,4 @@
-/// The frames that are rendered at a time, whatever size the host's callbacks are.
+/// The number of frames that are rendered at a time, whatever size the host's callbacks are.
 pub(crate) const BLOCK: usize = 64;
 
 /// A gain for each frame of a block.
@@ -16,12 +16,12 @@ impl StereoBlock {
     pub const SILENT: Self = Self { left: [0.0; BLOCK], right: [0.0; BLOCK] };
 
     pub fn scale(&mut self, gains: &[f32; BLOCK]) {
-        for side in [&mut self.left, &mut self.right] {
-            side.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
+        for channel in [&mut self.left, &mut self.right] {
+            channel.iter_mut().zip(gains).for_each(|(frame, gain)| *frame *= gain);
         }
     }
 
-    /// The greatest level on either side.
+    /// Returns the greatest magnitude in either channel.
     pub fn peak(&self) -> f32 {
         // Unlike `f32::max`, this form is one vector instruction.
         let greater = |a: f32, b: f32| if a > b { a } else { b };

@@ -2,33 +2,36 @@
 
 use glam::Vec3;
 
-/// The channels of a third-order ambisonic field.
+/// The number of channels in a third-order ambisonic field.
 pub(crate) const CHANNELS: usize = 16;
-/// The first this many are the same on the left as on the right. The rest change sign.
+/// The number of leading channels that stay the same when left and right are mirrored. The other
+/// channels change sign.
 pub(crate) const SYMMETRIC: usize = 10;
 
-/// Each is a polynomial of its own order, so a `direction` shorter than 1 fades smoothly to the
-/// first channel alone, which comes from everywhere.
+/// Returns each channel's gain for a sound from `direction`.
+///
+/// Each harmonic is a polynomial of its own order. So as `direction` shrinks from length 1 to 0,
+/// the sound fades smoothly into the first channel, which is omnidirectional.
 #[inline(always)]
 pub(crate) fn harmonics(direction: Vec3) -> [f32; CHANNELS] {
     let Vec3 { x, y, z } = direction;
     let (xx, yy, zz) = (x * x, y * y, z * z);
-    let level = xx + zz;
+    let horizontal = xx + zz;
     let shapes = [
         1.0,
         y,
         z,
-        2.0 * yy - level,
+        2.0 * yy - horizontal,
         y * z,
         zz - xx,
-        y * (2.0 * yy - 3.0 * level),
-        z * (4.0 * yy - level),
+        y * (2.0 * yy - 3.0 * horizontal),
+        z * (4.0 * yy - horizontal),
         y * (zz - xx),
         z * (zz - 3.0 * xx),
         x,
         x * y,
         x * z,
-        x * (4.0 * yy - level),
+        x * (4.0 * yy - horizontal),
         x * y * z,
         x * (3.0 * zz - xx),
     ];

@@ -10,15 +10,15 @@ use crate::dsp::{ExactWave, Wave};
 pub(crate) struct Patch {
     pub zones: Box<[PatchZone]>,
     pub index: ZoneIndex,
-    pub lease: Lease,
+    pub use_count: UseCount,
 }
 
-/// Where the sampler keeps a patch.
+/// The slot in which the sampler stores a patch.
 #[derive(Clone, Copy)]
 pub(crate) enum PatchSlot {
     Instrument(InstrumentId),
     Soundtrack(InstrumentId),
-    /// All the cues and lines.
+    /// The one patch that holds all the cues and scheme lines.
     Bank,
 }
 
@@ -38,9 +38,10 @@ impl From<InstrumentId> for PatchSlot {
     }
 }
 
-/// Held by every voice of a patch. A patch is not given back while one is out, so a voice never
-/// holds the last reference to a sound, and never frees one.
-pub(crate) type Lease = Arc<()>;
+/// A count of the voices that use a patch: each voice holds a clone. A replaced patch is sent back
+/// to be freed only when no voice holds one. So a voice never has the last reference to a sound,
+/// and never frees a sound on the audio thread.
+pub(crate) type UseCount = Arc<()>;
 
 /// A prepared sample.
 #[derive(Clone)]
@@ -67,7 +68,8 @@ impl Sound {
         }
     }
 
-    /// The gain that brings it to the sample's own level. A stream's chunks apply their own.
+    /// Returns the gain that restores the sample's original level. It is 1 for a stream, whose
+    /// chunks each apply their own gain.
     pub fn scale(&self) -> f32 {
         if let Self::Resident(wave) = self { wave.scale() } else { 1.0 }
     }
@@ -75,27 +77,28 @@ impl Sound {
 
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
-    /// The round-robins. Never empty.
+    /// The round-robin samples. There is always at least one.
     sounds: Box<[Sound]>,
-    /// The one that plays next.
-    turn: usize,
+    /// The index of the round-robin that plays next.
+    next_sound: usize,
     /// The zone's settings, without its samples.
     pub settings: Zone,
 }
 
 impl PatchZone {
-    /// Begins at the round-robin that `count` notes would reach.
-    pub fn set_first_turn(&mut self, count: u64) {
-        self.turn = (count % self.sounds.len() as u64) as usize;
+    /// Sets the next round-robin to `count`, modulo the number of round-robins.
+    pub fn set_round_robin(&mut self, count: u64) {
+        self.next_sound = (count % self.sounds.len() as u64) as usize;
     }
 
-    /// The round-robin whose turn it is.
+    /// Returns the round-robin that plays next.
     pub fn sound(&self) -> &Sound {
-        &self.sounds[self.turn]
+        &self.sounds[self.next_sound]
     }
 
-    pub fn pass_turn(&mut self) {
-        self.turn = if self.turn + 1 < self.sounds.len() { self.turn + 1 } else { 0 };
+    pub fn advance_round_robin(&mut self) {
+        self.next_sound =
+            if self.next_sound + 1 < self.sounds.len() { self.next_sound + 1 } else { 0 };
     }
 }
 
@@ -106,14 +109,14 @@ impl Patch {
         let index = ZoneIndex::new(zones);
         let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
             sounds,
-            turn: 0,
+            next_sound: 0,
             settings: zone.clone().with(|it| it.samples = vec![]),
         });
-        Self { zones: zones.collect(), index, lease: Lease::default() }
+        Self { zones: zones.collect(), index, use_count: UseCount::default() }
     }
 }
 
-/// How many times its own frequency a zone's sample sounds at on a key.
+/// Returns the pitch ratio at which a zone's sample plays for a key, where 1 is its own pitch.
 pub(crate) fn pitch(zone: &Zone, key: u8) -> f64 {
     let semitones = zone.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
     ((semitones + f64::from(zone.tune) / 100.0) / 12.0).exp2()

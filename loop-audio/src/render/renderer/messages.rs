@@ -1,4 +1,4 @@
-//! Carrying out the game's orders, and giving back the memory that they replace.
+//! Applies the game's messages, and sends back the memory that they replace.
 
 use loop_core::{InstrumentId, ParamChange, Target};
 use ringbuf::traits::Producer;
@@ -18,12 +18,12 @@ impl Renderer {
             Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
             Message::Snapshot(snapshot) => {
                 let old = self.machine.adopt(snapshot, &mut self.sink);
-                self.give_back(Garbage::Snapshot(old));
+                self.send_garbage(Garbage::Snapshot(old));
             }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),
             Message::ScenePatch(slot, patch) => {
                 self.sink.chain.sampler.set_patch(slot, patch);
-                self.give_back_retired_patches();
+                self.send_retired_patches();
             }
             Message::Scene(change) => self.change_scene(change),
             Message::Set(change) => self.set(change),
@@ -33,11 +33,11 @@ impl Renderer {
                 placed
                     .iter()
                     .for_each(|&(id, on)| self.change_space(SpaceChange::Recording(id, on)));
-                self.give_back(Garbage::RecordingEmitters(placed));
+                self.send_garbage(Garbage::RecordingEmitters(placed));
             }
             Message::Hrtf(hrtf) => {
                 self.sink.chain.space.set_hrtf(&hrtf);
-                self.give_back(Garbage::Hrtf(hrtf));
+                self.send_garbage(Garbage::Hrtf(hrtf));
             }
         }
         if logged || for_machine {
@@ -45,14 +45,15 @@ impl Renderer {
         }
     }
 
-    pub(super) fn give_back(&mut self, garbage: Garbage) {
-        // Its slot was reserved when it was sent. Even so, a leak would beat freeing it here.
+    pub(super) fn send_garbage(&mut self, garbage: Garbage) {
+        // The garbage queue is sized never to fill. If it did, leaking would be better than freeing
+        // on the audio thread.
         std::mem::forget(self.sink.link.garbage.try_push(garbage));
     }
 
-    pub(super) fn give_back_retired_patches(&mut self) {
+    pub(super) fn send_retired_patches(&mut self) {
         while let Some(patch) = self.sink.chain.sampler.take_retired() {
-            self.give_back(Garbage::Patch(patch));
+            self.send_garbage(Garbage::Patch(patch));
         }
     }
 
@@ -65,7 +66,7 @@ impl Renderer {
         } else {
             self.sink.chain.sampler.remove_patch(id);
         }
-        self.give_back_retired_patches();
+        self.send_retired_patches();
     }
 
     /// Passes a parameter to the part of the renderer that holds it.
@@ -75,7 +76,8 @@ impl Renderer {
             Target::Bus(_) | Target::Effects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
-            // The machine gets these in a command or a snapshot, and the timing stays with the game.
+            // The machine gets the first two in a command or a snapshot. Timing parameters stay on
+            // the control side.
             Target::Song | Target::Recording(_) | Target::Timing => {}
         }
     }

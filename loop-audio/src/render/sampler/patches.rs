@@ -7,14 +7,16 @@ use crate::prepared::{Patch, PatchSlot};
 /// Each instrument's patch, and the replaced ones that are waiting for their voices to end.
 pub(super) struct Patches {
     current: Box<[Option<Box<Patch>>]>,
-    /// It never grows past its capacity, as long as the retired ones are taken after each change.
+    /// This never grows past its capacity, provided that `take_retired` empties it of unused
+    /// patches after each change.
     #[expect(clippy::vec_box, reason = "unboxing a patch would free its box on the audio thread")]
     replaced: Vec<Box<Patch>>,
     seed: u64,
 }
 
 impl Patches {
-    /// Each of `voices` may be the last to sound from a replaced patch.
+    /// Makes an empty table. Each of the `voices` may keep one replaced patch alive, so that much
+    /// room is reserved.
     pub fn new(seed: u64, voices: usize) -> Self {
         Self {
             current: (0..=PatchSlot::Bank.index()).map(|_| None).collect(),
@@ -26,7 +28,7 @@ impl Patches {
     pub fn set(&mut self, slot: PatchSlot, mut patch: Option<Box<Patch>>) {
         let seed = Random::hash(self.seed).wrapping_add((slot.index() as u64) << 32);
         for (zone, index) in patch.iter_mut().flat_map(|patch| &mut patch.zones).zip(0..) {
-            zone.set_first_turn(Random::hash(seed.wrapping_add(index)) >> 32);
+            zone.set_round_robin(Random::hash(seed.wrapping_add(index)) >> 32);
         }
         self.replaced.extend(std::mem::replace(&mut self.current[slot.index()], patch));
     }
@@ -36,7 +38,8 @@ impl Patches {
     }
 
     pub fn take_retired(&mut self) -> Option<Box<Patch>> {
-        let unused = self.replaced.iter().position(|patch| Arc::strong_count(&patch.lease) == 1)?;
+        let unused =
+            self.replaced.iter().position(|patch| Arc::strong_count(&patch.use_count) == 1)?;
         Some(self.replaced.swap_remove(unused))
     }
 }

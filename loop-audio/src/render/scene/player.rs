@@ -1,4 +1,4 @@
-//! Carries out what the game asks of a scene.
+//! Applies the game's changes to the scene, and runs the scene's timers.
 
 use loop_core::{Frames, MachineEvent, Signal, When};
 use note_library::Bus;
@@ -18,9 +18,11 @@ use crate::{
     },
 };
 
+/// The number of random draws in a second. At each draw, every ambient line has a chance to start.
 const DRAWS_A_SECOND: u64 = 4;
-/// Seldom enough that a damaged file does not stutter.
-const DRAWS_TO_A_REVIVAL: u64 = 8;
+/// Loops that have lost a voice are restarted once in this many draws. That is seldom enough that a
+/// damaged file does not stutter.
+const DRAWS_BETWEEN_RESTARTS: u64 = 8;
 const PAUSE_SECONDS: f32 = 0.01;
 
 pub(crate) struct ScenePlayer {
@@ -29,9 +31,10 @@ pub(crate) struct ScenePlayer {
     cues: Cues,
     chooser: Chooser,
     soundtrack: Option<Box<Soundtrack>>,
-    /// The frame that has been played up to.
+    /// The frame up to which the scene has played.
     now: Frames,
-    /// Draws are counted from a frame, so that they do not drift at any rate.
+    /// The frame from which draws are counted. Counting from a fixed frame avoids rounding drift at
+    /// any rate.
     first_draw: Frames,
     draws: u64,
     rate: u32,
@@ -65,7 +68,7 @@ impl ScenePlayer {
         }
     }
 
-    /// The frame on which ambient lines next get their chance.
+    /// Returns the frame of the next random draw for ambient lines.
     pub fn next_draw(&self) -> Frames {
         Frames(self.first_draw.0 + (self.draws + 1) * u64::from(self.rate) / DRAWS_A_SECOND)
     }
@@ -74,9 +77,9 @@ impl ScenePlayer {
         self.draws += 1;
         if !self.gates.paused {
             self.chooser.draw(&self.table, context);
-            if self.draws.is_multiple_of(DRAWS_TO_A_REVIVAL) {
-                self.chooser.revive_loops(&self.table, context);
-                self.cues.revive_loops(context);
+            if self.draws.is_multiple_of(DRAWS_BETWEEN_RESTARTS) {
+                self.chooser.restart_loops(&self.table, context);
+                self.cues.restart_loops(context);
             }
         }
     }
@@ -85,26 +88,26 @@ impl ScenePlayer {
     pub fn advance(&mut self, until: Frames, chain: &mut SignalChain) {
         let from = std::mem::replace(&mut self.now, until);
         if let Some(soundtrack) = &mut self.soundtrack
-            && !self.gates.holds(Tag::SOUNDTRACK)
+            && !self.gates.should_pause(Tag::SOUNDTRACK)
         {
             soundtrack.advance(from, until, |frame, signal| play_soundtrack(chain, frame, signal));
         }
     }
 
-    /// Plays the cues that waited for what the loop machine has reached.
+    /// Plays the cues that were waiting for the beat, bar or cycle that `event` marks.
     pub fn follow(&mut self, event: MachineEvent, context: &mut SceneContext) {
         let boundary = match event {
             MachineEvent::Tick { beat: 0, .. } => When::NextBar,
             MachineEvent::Tick { .. } => When::NextBeat,
             MachineEvent::Pause if self.gates.paused => return,
-            // Once the loop has halted, no beat will come.
+            // Once the loop has stopped or paused no beat will come, so play every waiting cue.
             MachineEvent::Cycle(_) | MachineEvent::Stop | MachineEvent::Pause => When::NextCycle,
             _ => return,
         };
-        self.cues.cross(boundary, &mut self.table, context);
+        self.cues.play_waiting(boundary, &mut self.table, context);
     }
 
-    /// Makes a change, and returns any memory that it has left over.
+    /// Applies a change, and returns any memory that it replaced, for another thread to free.
     pub fn change(&mut self, change: SceneChange, context: &mut SceneContext) -> Option<Garbage> {
         let mut garbage = None;
         match change {
@@ -143,7 +146,7 @@ impl ScenePlayer {
             }
             SceneChange::Stop => {
                 let gates = self.gates;
-                context.fade(FADE_SECONDS, |tag| tag.endless || gates.holds(tag));
+                context.fade(FADE_SECONDS, |tag| tag.endless || gates.should_pause(tag));
                 self.gates = Gates { music_paused: false, paused: false, ..gates };
                 self.cues.forget_all();
                 self.chooser.set_schemes(Pair::default(), &self.table);
@@ -173,9 +176,9 @@ impl ScenePlayer {
         let old = std::mem::replace(&mut self.gates, gates);
         context.gates = gates;
         let seconds = PAUSE_SECONDS;
-        let pauses = |_, tag| gates.holds(tag) && !old.holds(tag);
+        let pauses = |_, tag| gates.should_pause(tag) && !old.should_pause(tag);
         context.change(Voices::Matching(&pauses), VoiceChange::Pause { seconds });
-        let resumes = |_, tag| old.holds(tag) && !gates.holds(tag);
+        let resumes = |_, tag| old.should_pause(tag) && !gates.should_pause(tag);
         context.change(Voices::Matching(&resumes), VoiceChange::Resume { seconds });
     }
 }

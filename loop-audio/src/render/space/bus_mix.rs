@@ -2,14 +2,15 @@
 
 use super::{
     binaural::{Decoder, Field, FieldHistory},
-    motion::{Ears, Emitter},
-    panner::{Easing, Panner},
+    motion::{Emitter, HeadPose},
+    panner::{Panner, Smoothing},
     routes::Slot,
 };
 use crate::dsp::{Acoustics, Kernel, StereoBlock, Task};
 
-/// After a switch between speakers and headphones, both are mixed until the old one is 170 dB down.
-const CROSSFADE_SECONDS: f64 = 20.0 * Easing::GAIN_SECONDS as f64;
+/// After a switch between speakers and headphones, both are mixed until the old mode is 170 dB
+/// down.
+const CROSSFADE_SECONDS: f64 = 20.0 * Smoothing::GAIN_SECONDS as f64;
 
 pub(super) struct BusMix {
     /// This bus's sound on each emitter, by [`Slot`].
@@ -19,7 +20,7 @@ pub(super) struct BusMix {
     crossfade_end: f64,
     field: Box<Field>,
     pub history: FieldHistory,
-    /// The blocks for which the decoder still has to run.
+    /// The number of blocks for which the decoder must still run.
     pub ringing: usize,
 }
 
@@ -35,7 +36,8 @@ impl BusMix {
         }
     }
 
-    /// Call this when the listener switches between speakers and headphones.
+    /// Starts a crossfade if the bus is sounding. Call this when the listener switches between
+    /// speakers and headphones.
     pub fn begin_crossfade(&mut self, now: f64) {
         if !self.sounding.is_empty() {
             self.crossfade_end = now + CROSSFADE_SECONDS;
@@ -47,9 +49,9 @@ impl BusMix {
 pub(super) struct MixTask<'a> {
     pub bus: &'a mut BusMix,
     pub emitters: &'a [Emitter],
-    pub ears: Ears,
+    pub listener: HeadPose,
     pub acoustics: Acoustics,
-    pub easing: Easing,
+    pub smoothing: Smoothing,
     pub decoder: &'a Decoder,
     pub now: f64,
     pub out: &'a mut StereoBlock,
@@ -65,17 +67,18 @@ impl Task for MixTask<'_> {
 impl MixTask<'_> {
     #[inline(always)]
     fn mix<K: Kernel>(self, _: K) {
-        let Self { bus, emitters, ears, acoustics, easing, decoder, now, out } = self;
+        let Self { bus, emitters, listener, acoustics, smoothing, decoder, now, out } = self;
         let both = now < bus.crossfade_end;
         let (speakers, headphones) = (both || !acoustics.headphones, both || acoustics.headphones);
-        // This is a separate pass so that the square roots and divisions of several emitters overlap.
+        // This is a separate pass so that the square roots and divisions of several emitters
+        // overlap.
         for slot in bus.sounding.iter().map(|slot| slot.index()) {
-            bus.panners[slot].locate(&emitters[slot].motion, &ears, &acoustics, now);
+            bus.panners[slot].locate(&emitters[slot].motion, &listener, &acoustics, now);
         }
         for slot in &bus.sounding {
             let panner = &mut bus.panners[slot.index()];
             let field = headphones.then_some(&mut bus.field.0);
-            panner.spread::<K>(&acoustics, easing, speakers.then_some(&mut *out), field);
+            panner.spread::<K>(&acoustics, smoothing, speakers.then_some(&mut *out), field);
         }
         if headphones && !bus.sounding.is_empty() {
             bus.ringing = 1 + decoder.tail_blocks();

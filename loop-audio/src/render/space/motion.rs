@@ -1,15 +1,15 @@
-//! Smooth paths from poses that arrive a frame at a time. Times are seconds of output.
+//! Makes smooth paths from poses that arrive once in each game frame. Times are seconds of output.
 
 use glam::{Quat, Vec3};
 
 use crate::link::{LONGEST_STEP_SECONDS, Travel};
 
-/// How late the next step may be before the thing counts as having stopped.
-const PATIENCE_SECONDS: f32 = 0.1;
-/// Speed is averaged over about this long, since the times of frames jitter.
+/// An emitter or the listener counts as at rest once its next step is this late.
+const STEP_TIMEOUT_SECONDS: f32 = 0.1;
+/// Velocity is averaged over about this long, because the times of game frames jitter.
 const AVERAGING_SECONDS: f32 = 0.04;
-/// The share of an unfinished step's time that the next one takes over. Steps that land in a bunch
-/// are thus spread out again, and the lag drains away once they stop doing so.
+/// The fraction of an unfinished step's remaining time that is added to the next step. This spreads
+/// out steps that arrive in a burst, and the lag decays once they arrive evenly again.
 const CARRIED_OVER: f32 = 0.75;
 
 /// A point that moves.
@@ -18,11 +18,11 @@ pub(super) struct Motion {
     from: Vec3,
     to: Vec3,
     arrival: f64,
-    /// One over the seconds from `from` to `to`.
-    pace: f32,
+    /// The reciprocal of the seconds that the move from `from` to `to` takes.
+    inverse_duration: f32,
     velocity: Vec3,
     stopped_from: f64,
-    /// Whether this is a long move, rather than one frame's step.
+    /// True for a single long move, and false for one game frame's step.
     gliding: bool,
 }
 
@@ -40,23 +40,24 @@ impl Motion {
         } else {
             (to - from, seconds)
         };
-        // Each step counts by its length in time, so a mistimed frame cancels with the next.
+        // Each step is weighted by its duration, so one step's timing error cancels with the
+        // next's.
         let span = seconds.max(AVERAGING_SECONDS);
-        let patience = if is_step { PATIENCE_SECONDS } else { 0.0 };
+        let timeout = if is_step { STEP_TIMEOUT_SECONDS } else { 0.0 };
         *self = Self {
             from,
             to,
             arrival: now + f64::from(duration),
-            pace: 1.0 / duration.max(f32::EPSILON),
+            inverse_duration: 1.0 / duration.max(f32::EPSILON),
             velocity: self.velocity(now) * (1.0 - seconds / span) + step / span,
             gliding: !is_step,
-            stopped_from: now + f64::from(seconds + patience),
+            stopped_from: now + f64::from(seconds + timeout),
         };
     }
 
     #[inline(always)]
     pub fn position(&self, now: f64) -> Vec3 {
-        self.to + (self.from - self.to) * self.share_left(now)
+        self.to + (self.from - self.to) * self.fraction_left(now)
     }
 
     #[inline(always)]
@@ -65,8 +66,8 @@ impl Motion {
     }
 
     #[inline(always)]
-    fn share_left(&self, now: f64) -> f32 {
-        ((self.arrival - now) as f32 * self.pace).clamp(0.0, 1.0)
+    fn fraction_left(&self, now: f64) -> f32 {
+        ((self.arrival - now) as f32 * self.inverse_duration).clamp(0.0, 1.0)
     }
 }
 
@@ -74,9 +75,10 @@ impl Motion {
 #[derive(Default)]
 pub(super) struct Emitter {
     pub motion: Motion,
-    /// The number of buses on which it sounds.
+    /// The number of buses on which the emitter sounds.
     pub sounding_buses: u8,
-    /// Whether its id has gone to another emitter, so that it lasts only while it sounds.
+    /// True if the emitter has no id, because it is temporary or its id was reused. It then lasts
+    /// only while it sounds.
     pub orphaned: bool,
 }
 
@@ -88,11 +90,11 @@ pub(super) struct Head {
     to: Quat,
 }
 
-/// The head at one moment.
-pub(super) struct Ears {
+/// The head's position, velocity and orientation at one moment.
+pub(super) struct HeadPose {
     pub position: Vec3,
     pub velocity: Vec3,
-    /// Turns a direction in the world into one from the head.
+    /// The rotation from world coordinates to the head's coordinates.
     pub from_world: glam::Mat3,
 }
 
@@ -102,8 +104,8 @@ impl Head {
         self.motion.go(position, travel, now);
     }
 
-    pub fn ears(&self, now: f64) -> Ears {
-        Ears {
+    pub fn pose(&self, now: f64) -> HeadPose {
+        HeadPose {
             position: self.motion.position(now),
             velocity: self.motion.velocity(now),
             from_world: glam::Mat3::from_quat(self.orientation(now).conjugate()),
@@ -111,6 +113,6 @@ impl Head {
     }
 
     fn orientation(&self, now: f64) -> Quat {
-        self.to.slerp(self.from, self.motion.share_left(now)).normalize()
+        self.to.slerp(self.from, self.motion.fraction_left(now)).normalize()
     }
 }
