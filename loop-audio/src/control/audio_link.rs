@@ -12,10 +12,10 @@ use crate::{
     link::{HANDLES, Heard, Message, SharedAtomics, Status, TimedMessage},
 };
 
-/// The queue to the audio thread, and what is known of that thread's state.
+/// The queue to the audio thread, and the last known state of that thread.
 ///
-/// An action checks that there is room, and then pushes its messages into a batch. The batch is sent
-/// if the action succeeds, and dropped if it is refused. The queue is longer than its stated
+/// An action checks that there is room, and then pushes its messages into a batch. The batch is
+/// sent if the action succeeds, and dropped if it is refused. The queue is longer than its stated
 /// capacity, and the extra room is reserved for releases and stops.
 pub(crate) struct AudioLink {
     queue: HeapProd<TimedMessage>,
@@ -26,7 +26,7 @@ pub(crate) struct AudioLink {
     sent: u64,
     /// The stops and pauses of the loop that have been sent since the queue last had room.
     urgent_halts: Vec<Change>,
-    /// The number of stops for the scene that have been sent since then.
+    /// The number of scene stops that have been sent since the queue last had room.
     urgent_stops: usize,
     /// The number of calls that were refused because the queue was full.
     pub dropped_commands: u64,
@@ -78,7 +78,7 @@ impl AudioLink {
     }
 
     /// Returns whether the take that is armed or in progress has a note.
-    pub fn is_take_under_way(&mut self) -> bool {
+    pub fn take_has_notes(&mut self) -> bool {
         !self.takes_to_withdraw().is_empty()
     }
 
@@ -122,7 +122,8 @@ impl AudioLink {
         Ok(())
     }
 
-    /// A stop for the scene may use the room past a full queue.
+    /// Checks that there is room for a scene stop, which may use the reserved room when the queue
+    /// is full.
     pub fn check_room_for_stop(&mut self) -> Result<(), Error> {
         match self.check_room(1) {
             Err(Error::QueueFull) if self.urgent_stops < HANDLES => self.urgent_stops += 1,
@@ -131,13 +132,14 @@ impl AudioLink {
         Ok(())
     }
 
-    /// Poses come in floods, so they get only half the queue, and never keep a note out.
+    /// Checks that there is room for a pose. Games send many poses, so poses may fill only half of
+    /// the queue and never block a note.
     pub fn check_room_for_pose(&mut self) -> Result<(), Error> {
         self.check_room(1 + self.capacity / 2)
     }
 
-    /// Whether a stop or a pause has to be sent. With the queue full, nothing can have started
-    /// the loop since the last one, so one of each is enough.
+    /// Returns whether a stop or a pause has to be sent. While the queue is full, nothing can
+    /// restart the loop, so one stop and one pause are enough.
     pub fn needs_halt(&mut self, halt: Change) -> bool {
         if self.check_room(1).is_ok() {
             return true;
@@ -173,19 +175,19 @@ impl AudioLink {
         self.atomics.triggers.queue.note_messages_sent(self.sent);
     }
 
-    /// Sends a message whose timing cannot be heard.
+    /// Sends a message whose timing has no effect on the audio.
     pub fn send_untimed(&mut self, message: Message) {
         self.push(message);
         self.send(Frames(0), Heard::Earlier(0.0), false);
     }
 
-    /// How many orders have been sent.
+    /// Returns the number of messages that have been sent.
     pub fn sent(&self) -> u64 {
         self.sent
     }
 
-    /// Whether the audio thread has taken everything.
-    pub fn is_taken(&self, taken: u64) -> bool {
+    /// Returns whether `taken`, the audio thread's count of messages, covers every message sent.
+    pub fn all_taken(&self, taken: u64) -> bool {
         taken == self.sent
     }
 }

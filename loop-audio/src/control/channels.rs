@@ -1,4 +1,4 @@
-//! Fanning the audio thread's one queue of news out to any number of readers.
+//! Copies the audio thread's single queue of notifications to any number of readers.
 
 use std::{
     collections::VecDeque,
@@ -11,7 +11,7 @@ use super::instruments::InstrumentTable;
 use crate::link::{METRONOME, Notification, SCENE_CHANNEL, SharedAtomics};
 
 pub(crate) struct Channels {
-    /// By number; a closed one leaves a gap.
+    /// The subscriptions, indexed by reader number. A closed subscription leaves a gap.
     subscriptions: Vec<Option<Subscription>>,
     capacity: usize,
     atomics: Arc<SharedAtomics>,
@@ -19,19 +19,20 @@ pub(crate) struct Channels {
     rendered: VecDeque<(Frames, PlayedNote)>,
 }
 
-/// Whose news it is.
+/// The source of a notification.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Channel {
-    /// The notes on every sound that the instrument of this name has had.
+    /// The notes of the instrument with this name, on its current and earlier sounds.
     Instrument(Arc<str>),
     Looper,
     Scene,
 }
 
 struct Subscription {
-    /// `None` for every channel.
+    /// The channel to read, or `None` for every channel.
     channel: Option<Channel>,
-    /// News keeps its channel, since a note's id may stand for another instrument when it is read.
+    /// The unread notifications. Each is stored with its channel, because a note's instrument id
+    /// may belong to another instrument by the time it is read.
     queue: VecDeque<(Frames, Notification, Channel)>,
     missed: u64,
 }
@@ -47,8 +48,12 @@ impl Channels {
         Self { subscriptions: vec![], capacity, atomics, rendered: VecDeque::new() }
     }
 
-    pub fn subscribe(&mut self, channel: Option<Channel>, instruments: &InstrumentTable) -> usize {
-        self.count_all_missed(instruments);
+    pub fn subscribe(
+        &mut self,
+        channel: Option<Channel>,
+        instrument_table: &InstrumentTable,
+    ) -> usize {
+        self.count_all_missed(instrument_table);
         let number = self.subscriptions.iter().position(Option::is_none).unwrap_or_else(|| {
             self.subscriptions.push(None);
             self.subscriptions.len() - 1
@@ -65,27 +70,28 @@ impl Channels {
     pub fn publish(
         &mut self,
         frame: Frames,
-        notifications: Notification,
+        notification: Notification,
         rate: u32,
-        instruments: &InstrumentTable,
+        instrument_table: &InstrumentTable,
     ) {
-        let channel = channel_at(notifications.channel(), instruments);
+        let channel = channel_at(notification.channel(), instrument_table);
         for subscription in self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel))
         {
             if subscription.queue.len() == self.capacity {
                 subscription.queue.pop_front();
                 subscription.missed += 1;
             }
-            subscription.queue.push_back((frame, notifications, channel.clone()));
+            subscription.queue.push_back((frame, notification, channel.clone()));
         }
-        if let Notification::Start(note @ PlayedNote { recording: Some(_), .. }) = notifications {
+        if let Notification::Start(note @ PlayedNote { recording: Some(_), .. }) = notification {
             let oldest = frame.0.saturating_sub((limits::LAG_SECONDS * f64::from(rate)) as u64);
             while self.rendered.pop_front_if(|(frame, _)| frame.0 < oldest).is_some() {}
             self.rendered.push_back((frame, note));
         }
     }
 
-    /// A subscription's next news, unless it is for after `last_frame`.
+    /// Removes and returns a subscription's next notification, unless its frame is after
+    /// `last_frame`.
     pub fn next(
         &mut self,
         number: usize,
@@ -95,43 +101,43 @@ impl Channels {
         queue.pop_front_if(|(frame, ..)| frame.0 as f64 <= last_frame)
     }
 
-    pub fn missed(&mut self, number: usize, instruments: &InstrumentTable) -> u64 {
-        self.count_all_missed(instruments);
+    pub fn missed(&mut self, number: usize, instrument_table: &InstrumentTable) -> u64 {
+        self.count_all_missed(instrument_table);
         self.subscriptions[number].as_ref().map_or(0, |subscription| subscription.missed)
     }
 
-    /// Adds the events that were dropped on an id to the `missed` counts of its readers. This has to
-    /// be done before the id goes to another instrument.
-    pub fn count_missed(&mut self, id: InstrumentId, instruments: &InstrumentTable) {
-        self.count_missed_at(id.0.into(), instruments);
+    /// Adds the events that the audio thread dropped for `id` to the `missed` counts of their
+    /// readers. Call this before the id is reused for another instrument.
+    pub fn count_missed(&mut self, id: InstrumentId, instrument_table: &InstrumentTable) {
+        self.count_missed_at(id.0.into(), instrument_table);
     }
 
-    /// The replayed notes that have been rendered for `frame` or later.
+    /// Returns the rendered replayed notes that start on `frame` or later.
     pub fn rendered_from(&self, frame: f64) -> impl Iterator<Item = (Frames, PlayedNote)> {
         let first = self.rendered.partition_point(|(start, _)| (start.0 as f64) < frame);
         self.rendered.range(first..).copied()
     }
 
-    fn count_all_missed(&mut self, instruments: &InstrumentTable) {
-        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, instruments));
+    fn count_all_missed(&mut self, instrument_table: &InstrumentTable) {
+        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, instrument_table));
     }
 
-    fn count_missed_at(&mut self, index: usize, instruments: &InstrumentTable) {
+    fn count_missed_at(&mut self, index: usize, instrument_table: &InstrumentTable) {
         let counter = &self.atomics.missed[index];
         if counter.load(Ordering::Relaxed) > 0 {
             let (missed, channel) =
-                (counter.swap(0, Ordering::Relaxed), channel_at(index, instruments));
+                (counter.swap(0, Ordering::Relaxed), channel_at(index, instrument_table));
             let readers = self.subscriptions.iter_mut().flatten().filter(|it| it.wants(&channel));
             readers.for_each(|subscription| subscription.missed += missed);
         }
     }
 }
 
-/// The channel that the audio thread knows by this [index](News::channel).
-fn channel_at(index: usize, instruments: &InstrumentTable) -> Channel {
+/// Returns the channel for the audio thread's channel [index](Notification::channel).
+fn channel_at(index: usize, instrument_table: &InstrumentTable) -> Channel {
     match u8::try_from(index).map(InstrumentId) {
         Ok(METRONOME) => Channel::Looper,
-        Ok(id) => Channel::Instrument(instruments.sound(id).name.clone()),
+        Ok(id) => Channel::Instrument(instrument_table.sound(id).name.clone()),
         Err(_) => Channel::Scene,
     }
 }

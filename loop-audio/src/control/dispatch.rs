@@ -1,4 +1,4 @@
-//! Takes each action to the part of [`Control`] that handles it.
+//! Routes each action to the part of [`Control`] that handles it.
 
 use loop_core::{Change, Command, Edit, NoteId, Param, ParamChange, TakePlan, Target, When};
 
@@ -29,7 +29,8 @@ impl Control {
         self.perform_loaded(action, None, when, stamp)
     }
 
-    /// Like [`perform`](Self::perform), with the result of the action's slow part if it has one.
+    /// Performs an action as [`perform`](Self::perform) does. `loaded` is the result of the
+    /// action's slow part, if it has one.
     pub(crate) fn perform_loaded(
         &mut self,
         action: Action,
@@ -37,7 +38,8 @@ impl Control {
         when: When,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        // These are logged in their resolved form, so that a replay does not depend on their timing.
+        // These are logged in their resolved form, so that a replay does not depend on their
+        // timing.
         let action = match action {
             Action::Tap => {
                 let beat = self.song.editor.song().meter().beat().quarters();
@@ -58,7 +60,7 @@ impl Control {
             Some((name, key, 0)) => Action::Release(name, key.into()),
             Some((name, key, older)) => Action::ReleaseNth(name, key.into(), older),
         };
-        // The key is down, and releases always get through.
+        // This cannot fail: the key is down, and a full queue never refuses a release.
         let _ = self.perform(action, When::Now, stamp);
     }
 
@@ -74,7 +76,8 @@ impl Control {
         self.link.send(due, heard, logged);
     }
 
-    /// The match has no wildcard arm, so an action that lacks a handler does not compile.
+    /// Calls the action's handler. The match has no wildcard arm, so an action that lacks a handler
+    /// does not compile.
     #[deny(clippy::wildcard_enum_match_arm)]
     fn dispatch(
         &mut self,
@@ -86,7 +89,8 @@ impl Control {
         use Action as A;
         let Self { song, instruments, scene, space, timing, link, .. } = self;
         match *action {
-            // Only a button performs these without loading them first, and it may not.
+            // These actions must be loaded first. Only a button could skip that step, and a button
+            // is not allowed to perform them.
             A::Instrument(..) | A::Open(_) | A::Bank(_) | A::Soundtrack(_) => {
                 self.install(loaded.ok_or(Error::NotForAButton)?)
             }
@@ -126,7 +130,7 @@ impl Control {
             A::Capture => song.capture(link),
             A::FinishTake => send_change(Change::FinishTake, when, link),
             A::CancelTake => link.try_push(Message::Command(Command::CancelTake)),
-            // A tap that gives a tempo has become `Tempo` by now.
+            // `perform_loaded` has already turned a tap that sets the tempo into `Tempo`.
             A::Tap => Ok(()),
 
             // Parameters.
@@ -204,8 +208,8 @@ impl Control {
                 Ok(())
             }
 
-            // Surfaces and sticks. These send nothing themselves: the notes and actions that a stick
-            // causes are performed and logged in its place.
+            // Surfaces and sticks. These send nothing themselves: the notes and actions that a
+            // stick causes are performed and logged in its place.
             A::Pad(ref name, ref instrument, ref note, pad) => {
                 self.add_named_surface(name, pad.into(), self.note_role(instrument, note)?, stamp)
             }

@@ -1,4 +1,4 @@
-//! Taking in what the audio thread has done.
+//! Reads the queues from the audio thread, and updates the game's side from them.
 
 use loop_core::{Edit, Frames, Report};
 use ringbuf::{HeapCons, traits::Consumer};
@@ -15,7 +15,7 @@ pub(crate) struct Inbox {
     pub discarded: Discarded,
 }
 
-/// Memory that is no longer needed. Freeing it can take long, so that is done with the lock free.
+/// Memory that is no longer needed. Freeing it can be slow, so it is freed with the lock released.
 #[derive(Default)]
 pub(crate) struct Discarded {
     garbage: Vec<Garbage>,
@@ -29,17 +29,17 @@ impl Discarded {
 }
 
 impl Control {
-    /// Takes in all that the audio thread had done by the end of its last callback, and no more.
-    /// What a call does then depends only on that frame, which lets a log replay it exactly.
+    /// Reads everything that the audio thread had done by the end of its last callback, and nothing
+    /// later. The result of a call then depends only on that frame, so a log can replay it exactly.
     pub(crate) fn sync(&mut self) {
         self.link.status.update();
-        self.follow_machine();
+        self.sync_machine();
         let status = self.link.status();
         let (now, rate) = (status.transport.now(), status.transport.rate());
-        while let Some((frame, notifications)) =
+        while let Some((frame, notification)) =
             pop_if(&mut self.inbox.notifications, |frame, _| frame < now)
         {
-            self.channels.publish(frame, notifications, rate, &self.instruments);
+            self.channels.publish(frame, notification, rate, &self.instruments);
         }
         self.inbox.discarded.garbage.extend(self.inbox.garbage.pop_iter());
         self.inbox.discarded.edits.append(&mut self.song.editor.take_discarded());
@@ -51,8 +51,9 @@ impl Control {
         self.send_waiting_poses();
     }
 
-    /// Gives the replica the inputs that have landed, and the editor the machine's reports.
-    fn follow_machine(&mut self) {
+    /// Confirms to the replica the inputs that have taken effect, and passes the machine's reports
+    /// to the editor.
+    fn sync_machine(&mut self) {
         let status = self.link.status.output_buffer();
         let now = status.transport.now();
         // The rate changes between callbacks, on the frame that the next one begins with.
@@ -78,9 +79,10 @@ impl Control {
                     .discarded
                     .garbage
                     .extend(replica.confirm(frame, heard).map(Garbage::Snapshot));
-                let left = &mut self.song.inputs_before_expected_takes;
-                if std::mem::replace(left, left.saturating_sub(1)) == 1 {
-                    // An expected take that has not been reported by this input is not coming.
+                let remaining = &mut self.song.inputs_before_expected_takes;
+                if std::mem::replace(remaining, remaining.saturating_sub(1)) == 1 {
+                    // This is the last input that could end an expected take. A take that has not
+                    // been reported by this point will never be reported.
                     let so_far =
                         replica.reports().saturating_sub(self.song.editor.reports()) as usize;
                     self.song

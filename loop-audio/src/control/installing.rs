@@ -1,11 +1,12 @@
-//! Installs what `load` has prepared: instruments, banks and soundtracks. It also removes instruments.
+//! Installs what `load` has prepared: instruments, banks and soundtracks. It also removes
+//! instruments.
 
 use loop_core::{Command, InstrumentId, InstrumentSet};
 use note_library::Bank;
 
 use super::{
     Control,
-    instruments::{Claim, Plan, Provider, is_pitched},
+    instruments::{Plan, Provider, SoundRequest, is_pitched},
 };
 use crate::{
     Error,
@@ -44,7 +45,8 @@ impl Control {
         Ok(())
     }
 
-    /// Installs them if there is room for them, and for the messages that the caller will add.
+    /// Installs instruments if the queue has room for their messages, and for `more_messages` that
+    /// the caller will add.
     fn install_instruments(
         &mut self,
         instruments: Vec<LoadedInstrument>,
@@ -53,19 +55,20 @@ impl Control {
     ) -> Result<(), Error> {
         let (described, patches): (Vec<_>, Vec<_>) =
             instruments.into_iter().map(|it| ((it.name, it.preset), Some(it.patch))).unzip();
-        let claims: Vec<_> = described
+        let requests: Vec<_> = described
             .iter()
-            .map(|(name, preset)| Claim { name, preset: Some(preset), is_earlier: false })
+            .map(|(name, preset)| SoundRequest { name, preset: Some(preset), is_earlier: false })
             .collect();
         let needed = self.needed_sounds();
-        let plan = self.instruments.plan(&claims, needed)?;
-        self.install_sounds(&claims, patches, &plan, provider, more_messages)
+        let plan = self.instruments.plan(&requests, needed)?;
+        self.install_sounds(&requests, patches, &plan, provider, more_messages)
     }
 
-    /// Carries out a plan, unless the queue has no room for it. Each claim comes with its patch.
+    /// Carries out a plan, unless the queue has no room for it. `patches` has one entry for each
+    /// request.
     pub(crate) fn install_sounds(
         &mut self,
-        claims: &[Claim],
+        requests: &[SoundRequest],
         patches: Vec<Option<Patch>>,
         plan: &Plan,
         provider: Provider,
@@ -75,16 +78,16 @@ impl Control {
         self.link.check_room(changed.iter().count() + 1 + more_messages)?;
         for name in &plan.evicted {
             let evicted = self.instruments.remove(name)?;
-            self.space.emitters.exchange(evicted.emitter, None);
+            self.space.emitters.move_reference(evicted.emitter, None);
         }
         self.free_sounds(plan);
 
         let mut sent = InstrumentSet::default();
-        for ((claim, patch), &id) in claims.iter().zip(patches).zip(&plan.ids) {
-            let Some((preset, patch)) = claim.preset.zip(patch) else { continue };
-            self.instruments.set_sound(id, claim.name, preset.clone());
-            if !claim.is_earlier {
-                self.instruments.select(claim.name, id, provider);
+        for ((request, patch), &id) in requests.iter().zip(patches).zip(&plan.ids) {
+            let Some((preset, patch)) = request.preset.zip(patch) else { continue };
+            self.instruments.set_sound(id, request.name, preset.clone());
+            if !request.is_earlier {
+                self.instruments.select(request.name, id, provider);
             }
             // A song may list one preset twice for one instrument.
             if sent.insert(id) {
@@ -105,24 +108,26 @@ impl Control {
         let plan = self.instruments.plan(&[], needed)?;
         self.free_sounds(&plan);
         if removed.emitter.is_some() {
-            self.space.emitters.exchange(removed.emitter, None);
+            self.space.emitters.move_reference(removed.emitter, None);
             let sounds = self.instruments.sounds_of(name).iter();
             self.link.extend(sounds.map(|id| Message::Space(SpaceChange::Instrument(id, None))));
         }
         Ok(())
     }
 
-    /// The sounds of the song and its history, of a take, and of what could still be captured.
+    /// Returns the sounds that are used by the song, its undo history, the take in progress, or
+    /// notes that could still be captured.
     fn needed_sounds(&mut self) -> InstrumentSet {
         let replica = &mut self.link.replica;
         let played = replica.instruments() | replica.capturable_instruments();
         played
             | self.song.editor.instruments()
-            | self.song.left_songs.sounds(self.song.editor.song_numbers())
+            | self.song.closed_songs.sounds(self.song.editor.song_numbers())
     }
 
     fn free_sounds(&mut self, plan: &Plan) {
-        // A capture of a longer cycle could otherwise keep old notes on a sound that has gone.
+        // The machine must forget recent notes on these sounds. Otherwise a capture of a longer
+        // cycle could record notes whose sound no longer exists.
         let gone = plan.freed | plan.replaced;
         self.link
             .extend((!gone.is_empty()).then_some(Message::Command(Command::ForgetNotes(gone))));

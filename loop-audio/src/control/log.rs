@@ -11,13 +11,15 @@ use crate::{
     link::{RateSpan, Status},
 };
 
-/// The most that a log holds. It is half the limit of a script, since the sizes below are estimates.
-const BYTES: usize = 512 << 20;
-/// About what a step takes, in memory or as text.
+/// The maximum size of a log in bytes. It is half the limit of a script file, because the sizes
+/// below are estimates.
+const MAX_BYTES: usize = 512 << 20;
+/// The approximate size of a step in bytes, in memory or as text.
 const STEP_BYTES: usize = 256;
-/// About what a note of a song takes, when the song is written into the log.
+/// The approximate size of a note in bytes, when its song is written into the log.
 const NOTE_BYTES: usize = 48;
-/// The steps in each shared chunk. Reading the log copies at most this many under the lock.
+/// The number of steps in each shared chunk. Reading the log copies at most this many steps under
+/// the lock.
 const CHUNK_STEPS: usize = 1024;
 /// A log of up to this many actions writes its poses as steps that a person can read.
 const READABLE_ACTIONS: usize = 400_000;
@@ -27,13 +29,14 @@ pub(crate) struct Log {
     /// The steps before `recent`, with their poses packed.
     chunks: Vec<Arc<[Step]>>,
     recent: Vec<Step>,
-    /// The actions that the audio thread has not got to. The first of them has sent an order.
+    /// The actions that the audio thread has not confirmed yet. The first of these always has a
+    /// message in flight.
     in_flight: VecDeque<Logged>,
-    /// When the last step took effect, in seconds.
+    /// The time at which the last step took effect, in seconds.
     last_at: f64,
     actions: usize,
     bytes: usize,
-    /// The second at which it became full.
+    /// The time at which the log became full, in seconds.
     full_since: Option<f64>,
     pub unlogged_actions: u64,
 }
@@ -41,13 +44,13 @@ pub(crate) struct Log {
 struct Logged {
     action: Action,
     when: When,
-    /// How far the control side had seen the audio thread get, in seconds.
+    /// The number of seconds that were known to be rendered when the action was performed.
     sent: f64,
     has_message: bool,
 }
 
 /// A copy of the log that shares its memory.
-pub(crate) struct LogSoFar {
+pub(crate) struct LogSnapshot {
     chunks: Vec<Arc<[Step]>>,
     is_short: bool,
     config: Config,
@@ -55,15 +58,16 @@ pub(crate) struct LogSoFar {
 }
 
 impl Log {
-    /// Logs an action, and says whether the audio thread is to report when its order lands.
+    /// Logs an action. Returns whether the receipt for its message has to be passed to
+    /// [`confirm`](Self::confirm).
     pub fn push(&mut self, action: Action, when: When, has_message: bool, status: &Status) -> bool {
-        // These change what later actions do, even when the audio thread is told nothing.
+        // These actions affect later actions, so they are logged even when they send no message.
         use Action::{MarkSaved, RemoveEmitter, RemoveInstrument};
         if !has_message && !matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_)) {
             return false;
         }
         let sent = seconds_rendered(status);
-        if self.bytes >= BYTES {
+        if self.bytes >= MAX_BYTES {
             self.full_since.get_or_insert(sent);
             self.unlogged_actions += 1;
             return false;
@@ -73,7 +77,7 @@ impl Log {
         has_message
     }
 
-    /// The oldest order that was logged has taken effect on `frame`.
+    /// Records that the oldest logged message in flight took effect on `frame`.
     pub fn confirm(&mut self, frame: Frames, heard: Moment, span: &RateSpan) {
         if let Some(logged) = self.in_flight.pop_front() {
             self.add_step(logged, span.seconds_at(frame.0 as f64), span.seconds_at(heard.frames()));
@@ -81,11 +85,11 @@ impl Log {
         }
     }
 
-    pub fn so_far(&self, config: Config, status: &Status) -> LogSoFar {
+    pub fn snapshot(&self, config: Config, status: &Status) -> LogSnapshot {
         let Config { voices, seed, quality, .. } = config;
         // The replay must never find its queue full, however long the live one was.
         let (rate, commands) = (status.transport.rate(), MOST_COMMANDS);
-        LogSoFar {
+        LogSnapshot {
             chunks: self.chunks.iter().cloned().chain([self.recent.as_slice().into()]).collect(),
             is_short: self.actions <= READABLE_ACTIONS,
             config: Config { rate, voices, seed, quality, commands, ..Config::default() },
@@ -93,7 +97,8 @@ impl Log {
         }
     }
 
-    /// Such an action has no frame of its own. It only has to keep its place among the others.
+    /// Turns the actions at the front of `in_flight` that sent no message into steps. Such an
+    /// action has no frame of its own, and only has to keep its order among the others.
     fn add_steps_without_messages(&mut self) {
         while let Some(logged) = self.in_flight.pop_front_if(|logged| !logged.has_message) {
             let at = logged.sent.max(self.last_at);
@@ -113,7 +118,7 @@ impl Log {
     }
 }
 
-impl LogSoFar {
+impl LogSnapshot {
     pub fn into_script(self) -> Result<Script, Error> {
         let mut steps = vec![];
         for step in self.chunks.iter().flat_map(|chunk| &**chunk) {

@@ -1,8 +1,8 @@
 //! Checks each action against what the game has set up, and sends its messages to the audio thread.
 //!
 //! All game threads share one [`Control`] behind a lock, which the audio thread never touches. Each
-//! call first takes in what the audio thread has done, then acts, and then sends its messages.
-//! `dispatch.rs` is the place to start reading.
+//! call first reads the queues from the audio thread, then performs its action, and then sends its
+//! messages. `dispatch.rs` is the place to start reading.
 //!
 //! Thread: game. Imports: `load`.
 
@@ -35,15 +35,15 @@ pub(crate) use self::{
     poses::Pose,
     scene::{Catalog, check_distance},
     surfaces::Role,
-    timing::{Hearing, Stamp},
+    timing::{AudibleClock, Stamp},
 };
 use crate::{
     Config,
     link::{ClockSource, ControlEnd, HostTime, Status},
 };
 
-/// The game's side of an engine. Each part looks after one subject. An action that touches several
-/// parts is a method of `Control` itself.
+/// The game's side of an engine. Each field handles one subject. An action that involves several
+/// fields is a method of `Control` itself.
 pub(crate) struct Control {
     pub config: Config,
     pub song: SongControl,

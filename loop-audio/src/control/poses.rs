@@ -1,7 +1,9 @@
-//! The poses that handles give, frame by frame.
+//! The poses that emitter and listener handles send on every frame of the game.
 //!
-//! While the output is paused they would fill the queue. So they get only half of it, and past that
-//! the newest of each thing waits here. The audio thread is told of it too, by another way.
+//! While the output is paused, poses would fill the message queue, so they may use only half of it.
+//! Beyond that, the newest pose of each emitter and of the listener waits here. A waiting pose is
+//! also posted to the audio thread through the shared atomics, unless the engine logs its
+//! performance.
 
 use std::{collections::BTreeMap, ops::Bound, sync::Arc};
 
@@ -21,17 +23,19 @@ use crate::{
 #[derive(Default)]
 pub(crate) struct Poses {
     last_moved: BTreeMap<Mover, PoseTime>,
-    /// Each with the number of orders that had been sent when its mover began to wait.
+    /// The newest unsent pose of each mover, with the number of messages that had been sent when
+    /// that mover began to wait.
     waiting: BTreeMap<Mover, (Pose, u64)>,
-    /// Whose waiting pose was sent last. They take turns, in case there is never room for all.
-    last_served: Mover,
+    /// The mover whose waiting pose was sent last. Movers take turns, in case the queue never has
+    /// room for all their poses.
+    last_sent: Mover,
 }
 
 impl Poses {
-    fn next_in_turn(&mut self) -> Option<Pose> {
-        let later = self.waiting.range((Bound::Excluded(&self.last_served), Bound::Unbounded));
-        self.last_served = later.chain(&self.waiting).next()?.0.clone();
-        self.waiting.remove(&self.last_served).map(|(pose, _)| pose)
+    fn pop_next_waiting(&mut self) -> Option<Pose> {
+        let later = self.waiting.range((Bound::Excluded(&self.last_sent), Bound::Unbounded));
+        self.last_sent = later.chain(&self.waiting).next()?.0.clone();
+        self.waiting.remove(&self.last_sent).map(|(pose, _)| pose)
     }
 }
 
@@ -44,14 +48,15 @@ pub(crate) enum Pose {
 }
 
 impl Control {
-    /// Puts something in a pose with no doppler shift.
+    /// Moves an emitter or the listener at once, with no doppler shift.
     pub(crate) fn place(&mut self, pose: Pose) -> Result<(), Error> {
         self.space.poses.last_moved.remove(&pose.mover());
         self.send_or_hold_pose(pose, None).map(drop)
     }
 
-    /// Moves something on by one frame of the game, to its pose at `time`, or now.
-    pub(crate) fn move_on(&mut self, pose: Pose, time: Option<HostTime>) -> Result<(), Error> {
+    /// Moves an emitter or the listener by one frame of the game, to its pose at `time`. `None`
+    /// means now.
+    pub(crate) fn move_to(&mut self, pose: Pose, time: Option<HostTime>) -> Result<(), Error> {
         let now = || PoseTime::Output(self.timing.output_seconds(Stamp::Now, self.link.status()));
         let (mover, time) = (pose.mover(), time.map_or_else(now, PoseTime::Game));
         let last = self.space.poses.last_moved.get(&mover).copied();
@@ -66,14 +71,16 @@ impl Control {
     pub(crate) fn send_waiting_poses(&mut self) {
         while !self.space.poses.waiting.is_empty()
             && self.link.check_room_for_pose().is_ok()
-            && let Some(pose) = self.space.poses.next_in_turn()
+            && let Some(pose) = self.space.poses.pop_next_waiting()
         {
-            // It was checked when it came, but an action may have removed its emitter since.
+            // The pose was checked when it arrived, but an action may have removed its emitter
+            // since then.
             let _ = self.perform(pose.action(None), When::Now, Stamp::Now);
         }
     }
 
-    /// The emitter may outlast its name, so a pose that waits goes first. It has room set aside.
+    /// Frees an emitter's name when its last handle is dropped. The emitter may still be in use, so
+    /// its waiting pose is sent first. The queue has room reserved for that pose.
     pub(crate) fn drop_emitter(&mut self, name: &Arc<str>) {
         let mover = Some(name.clone());
         self.space.poses.last_moved.remove(&mover);
@@ -87,15 +94,17 @@ impl Control {
         let _ = self.perform(Action::RemoveEmitter(name.clone()), When::Now, Stamp::Now);
     }
 
-    /// Says whether it was sent. If not, it waits.
+    /// Sends a pose, or stores it if poses have filled their share of the queue. Returns whether
+    /// the pose was sent.
     fn send_or_hold_pose(&mut self, pose: Pose, seconds: Option<f32>) -> Result<bool, Error> {
         let mover = pose.mover();
         if self.link.check_room_for_pose() == Err(Error::QueueFull) {
-            // A bad pose is refused now, while there is a caller to tell.
+            // An invalid pose is refused here, while the error can still be returned to the caller.
             let change = pose.checked(&self.space)?;
             let since =
                 self.space.poses.waiting.get(&mover).map_or(self.link.sent(), |&(_, it)| it);
-            // A log holds only what the queue carries, and its replay must sound the same.
+            // A log holds only what the queue carries. Posting the pose would make the live audio
+            // differ from the replay.
             if self.log.is_none() {
                 self.link.atomics.poses.post(change, since);
             }
@@ -121,7 +130,7 @@ impl Pose {
         }
     }
 
-    /// A move that takes `seconds`, or else a placing.
+    /// Returns the action that moves to this pose in `seconds`, or at once with `None`.
     fn action(&self, seconds: Option<f32>) -> Action {
         match (self, seconds) {
             (Self::Emitter(name, to), Some(seconds)) => Action::Move(name.clone(), *to, seconds),
@@ -134,7 +143,7 @@ impl Pose {
     }
 }
 
-/// When a pose held.
+/// The time that a pose applies to.
 #[derive(Clone, Copy, Debug)]
 enum PoseTime {
     Game(HostTime),
@@ -143,18 +152,21 @@ enum PoseTime {
 }
 
 impl PoseTime {
-    /// The seconds since the last pose, unless that is too old to give a speed.
+    /// Returns the seconds since the last pose, or `None` if that pose is too old to give a speed
+    /// or was timed on the other clock.
     fn step_since(self, last: Option<Self>) -> Option<f32> {
         let seconds = match (last?, self) {
             (Self::Game(last), Self::Game(now)) => now.duration_since(last).as_secs_f32(),
             (Self::Output(last), Self::Output(now)) => (now - last).max(0.0) as f32,
             _ => return None,
         };
-        // Frames that come at once are still steps, where a move of no time is a placing.
+        // A move of zero seconds would count as a teleport, so two poses with the same time get a
+        // tiny duration.
         (seconds <= LONGEST_STEP_SECONDS).then_some(seconds.max(1e-6))
     }
 
-    /// Predicted times can go backwards, and the overlap must not count twice.
+    /// Returns the later of two game times. Predicted times can go backwards, and the overlap must
+    /// not count twice.
     fn no_earlier_than(self, last: Option<Self>) -> Self {
         match (last, self) {
             (Some(Self::Game(last)), Self::Game(now)) => Self::Game(now.max(last)),

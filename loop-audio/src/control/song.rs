@@ -5,29 +5,30 @@ use loop_core::{
     When, limits,
 };
 
-use super::{audio_link::AudioLink, opening::LeftSongs};
+use super::{audio_link::AudioLink, opening::ClosedSongs};
 use crate::{Error, error::check, link::Message};
 
 pub(crate) struct SongControl {
     pub editor: Editor,
-    /// How many of the machine's inputs must still arrive before every expected take has ended.
+    /// The number of in-flight inputs that the machine must still process before every expected
+    /// take has ended.
     pub inputs_before_expected_takes: usize,
-    /// The number that the last `Record` or `Capture` reserved for its recording.
+    /// The id that the last `Record` or `Capture` reserved for its recording.
     pub reserved: RecordingId,
-    pub left_songs: LeftSongs,
+    pub closed_songs: ClosedSongs,
 }
 
 impl Default for SongControl {
     fn default() -> Self {
-        let (editor, inputs_before_expected_takes, left_songs) = Default::default();
-        Self { editor, inputs_before_expected_takes, reserved: RecordingId(0), left_songs }
+        let (editor, inputs_before_expected_takes, closed_songs) = Default::default();
+        Self { editor, inputs_before_expected_takes, reserved: RecordingId(0), closed_songs }
     }
 }
 
 /// Sends the machine a change to make now, or on a beat, a bar or a cycle.
 pub(super) fn send_change(change: Change, when: When, link: &mut AudioLink) -> Result<(), Error> {
     if when == When::Now && matches!(change, Change::Stop | Change::Pause) {
-        // These get through even when the queue is full.
+        // A stop or a pause is sent even when the queue is full.
         if link.needs_halt(change) {
             link.push_change(when, change);
         }
@@ -66,11 +67,13 @@ impl SongControl {
         if let Target::Recording(id) = change.target() {
             self.editor.song().recording(id)?;
         }
-        // A stopped loop would make the change at once. Making it here keeps it in order with undo.
+        // A stopped loop would apply the change at once, so it is applied here instead. That keeps
+        // it in the right order in the undo history.
         if when != When::Now && link.transport().state() != TransportState::Stopped {
             return send_change(Change::Set(change), when, link);
         }
-        // A log records this frame, so its replay groups a slider's moves into the same steps of undo.
+        // The editor groups a slider's moves by time. The log records this same frame, so a replay
+        // groups them into the same steps of undo.
         let transport = &link.status().transport;
         let seconds = transport.now().0 as f64 / f64::from(transport.rate());
         self.with_editor(1, link, |editor| editor.set(change, seconds))
@@ -109,7 +112,7 @@ impl SongControl {
     /// Returns whether there is a take with notes for which the editor has no step of undo yet.
     pub fn has_unreported_take(&self, link: &mut AudioLink) -> bool {
         link.replica.ending_takes().iter().any(|take| !self.editor.expects(take))
-            || link.is_take_under_way()
+            || link.take_has_notes()
     }
 
     /// Makes a step of undo for each take that the queued messages will end. Every edit does this

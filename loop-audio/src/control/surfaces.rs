@@ -1,4 +1,4 @@
-//! Turning what tracked sticks do into notes and actions.
+//! Turns the movements of tracked sticks into notes and actions.
 
 use std::{
     collections::{HashMap, VecDeque},
@@ -18,39 +18,42 @@ use crate::{
     action::{Action, NoteRef},
 };
 
-/// Each stick is followed on each of them, on every frame.
-const SURFACES: usize = 4096;
-/// The refusals that wait for the game to read them. Past it, the oldest is forgotten.
-const REFUSALS: usize = 64;
+/// The maximum number of surfaces. It is limited because every stick is tested against every
+/// surface on every frame.
+const MAX_SURFACES: usize = 4096;
+/// The maximum number of refusals that are kept for the game to read. Beyond that, the oldest is
+/// dropped.
+const MAX_REFUSALS: usize = 64;
 
 type Refusals = Vec<(SurfaceId, Error)>;
 
-/// The scene's pads, keys and buttons, and what each does.
+/// The engine's pads, keys and buttons, and the role of each.
 #[derive(Default)]
 pub(crate) struct SurfaceTable {
     pub tracker: Surfaces,
     roles: HashMap<SurfaceId, Role>,
-    /// What scripts call them.
+    /// The names that scripts use for surfaces.
     names: HashMap<Arc<str>, SurfaceId>,
     pub refusals: VecDeque<(SurfaceId, Error)>,
 }
 
 #[derive(Clone)]
 pub(crate) enum Role {
-    /// A pad strikes its note, and a key holds it.
+    /// The surface plays a note. A pad strikes the note, and a key holds it.
     Note {
         instrument: Arc<str>,
-        /// A name is looked up at each touch, since another preset may have it on another key.
+        /// The note to play. A name is looked up at each touch, because another preset may map it
+        /// to another key.
         note: NoteRef,
         held: Option<NoteId>,
     },
     Action(Box<Action>),
-    /// The game reads its touches.
+    /// The surface does nothing by itself, and the game acts on its touches.
     Silent,
 }
 
 impl Control {
-    /// Adds a surface that a script knows by name, in place of any other of that name.
+    /// Adds a surface that a script refers to by name. It replaces any surface with that name.
     pub(super) fn add_named_surface(
         &mut self,
         name: &Arc<str>,
@@ -71,14 +74,14 @@ impl Control {
         note: impl Into<NoteName<'a>>,
     ) -> Result<Role, Error> {
         let note = note.into();
-        let key = self.instruments.present_sound(instrument)?.1.key(note)?;
+        let key = self.instruments.current_sound(instrument)?.1.key(note)?;
         let note = if let NoteName::Text(name) = note { name.into() } else { key.into() };
         Ok(Role::Note { instrument: instrument.into(), note, held: None })
     }
 
     pub(crate) fn add_surface(&mut self, surface: Surface, role: Role) -> Result<SurfaceId, Error> {
-        if self.surfaces.roles.len() == SURFACES {
-            return Err(Error::TooMany { what: "pads, keys and buttons", limit: SURFACES });
+        if self.surfaces.roles.len() == MAX_SURFACES {
+            return Err(Error::TooMany { what: "pads, keys and buttons", limit: MAX_SURFACES });
         }
         let id = self.surfaces.tracker.add(surface)?;
         self.surfaces.roles.insert(id, role);
@@ -86,13 +89,14 @@ impl Control {
     }
 
     pub(crate) fn remove_surface(&mut self, id: SurfaceId, stamp: Stamp) {
-        self.let_go(id, stamp);
+        self.release_held_note(id, stamp);
         self.surfaces.tracker.remove(id);
         self.surfaces.roles.remove(&id);
         self.surfaces.names.retain(|_, named| *named != id);
     }
 
-    /// With no `tip`, the stick is lost. A touch that is refused is kept for the game to ask about.
+    /// Moves a stick, or marks it as lost if `tip` is `None`. The errors of refused touches are
+    /// stored for the game to read.
     pub(crate) fn move_stick(
         &mut self,
         stick: StickId,
@@ -102,11 +106,12 @@ impl Control {
         let (touches, refused) = self.play_stick(stick, tip, stamp)?;
         let refusals = &mut self.surfaces.refusals;
         refusals.extend(refused);
-        refusals.drain(..refusals.len().saturating_sub(REFUSALS));
+        refusals.drain(..refusals.len().saturating_sub(MAX_REFUSALS));
         Ok(touches)
     }
 
-    /// An action returns no touches, so it can return the first refusal.
+    /// Moves a stick for an action. An action has no touches to return, so the first refusal is
+    /// returned as its error.
     pub(super) fn move_scripted_stick(
         &mut self,
         stick: StickId,
@@ -117,7 +122,8 @@ impl Control {
         refused.into_iter().next().map_or(Ok(()), |(_, error)| Err(error))
     }
 
-    /// Gives the touches and the refusals. One that is refused does not hold up the others.
+    /// Moves a stick and plays its touches. Returns the touches and the refusals. A refused touch
+    /// does not prevent the others from playing.
     fn play_stick(
         &mut self,
         stick: StickId,
@@ -142,7 +148,7 @@ impl Control {
     fn play_touch(&mut self, touch: &Touch, stamp: Stamp) -> Result<(), Error> {
         let action = match (self.surfaces.roles.get(&touch.surface).cloned(), touch.kind) {
             (_, TouchKind::Release) => {
-                self.let_go(touch.surface, stamp);
+                self.release_held_note(touch.surface, stamp);
                 return Ok(());
             }
             (Some(Role::Note { instrument, note, .. }), TouchKind::Strike { velocity, .. }) => {
@@ -164,7 +170,7 @@ impl Control {
         Ok(())
     }
 
-    fn let_go(&mut self, surface: SurfaceId, stamp: Stamp) {
+    fn release_held_note(&mut self, surface: SurfaceId, stamp: Stamp) {
         if let Some(Role::Note { held, .. }) = self.surfaces.roles.get_mut(&surface)
             && let Some(note) = held.take()
         {
@@ -180,7 +186,8 @@ impl SurfaceTable {
 }
 
 impl Role {
-    /// A button cannot load files, or move what presses it.
+    /// Returns the role of a button that performs `action`. A button may not load files or move
+    /// sticks.
     pub fn of_action(action: Action) -> Result<Self, Error> {
         use Action::*;
         match action {

@@ -1,4 +1,4 @@
-//! When an action sounds, and what the player was hearing as they made it.
+//! Works out when an action takes effect, and what the player was hearing when they made it.
 
 use std::sync::Arc;
 
@@ -12,10 +12,10 @@ use crate::{
 /// How far past the rendered audio a game may ask, as for the display time of a video frame.
 const PREDICTION_SECONDS: f64 = 0.25;
 
-/// When an action was made.
+/// The time at which an action was made.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Stamp {
-    /// At the call.
+    /// At the time of the call.
     Now,
     /// At this time on the game's clock.
     At(HostTime),
@@ -38,16 +38,17 @@ impl Stamp {
     }
 }
 
-/// Says when frames are heard. It is a copy, so it can be used with the engine's lock free.
+/// A copy of the output's clock and latency, which converts frames to the times at which they are
+/// heard. It can be used without the engine's lock.
 #[derive(Clone, Copy)]
-pub(crate) struct Hearing {
+pub(crate) struct AudibleClock {
     clock: Option<OutputClock>,
-    /// In frames.
+    /// The output's latency, in frames.
     latency: f64,
 }
 
-impl Hearing {
-    /// When a frame is heard, if the output has a clock.
+impl AudibleClock {
+    /// Returns the time at which a frame is heard, if the output has a clock.
     pub fn time_of(self, frame: Frames) -> Option<HostTime> {
         Some(self.clock?.time_of(frame.0 as f64 + self.latency))
     }
@@ -55,13 +56,13 @@ impl Hearing {
 
 pub(crate) struct Timing {
     clock: Arc<dyn ClockSource>,
-    /// These three are in seconds.
+    /// The latency that the game has set, if any. This and the next two fields are in seconds.
     latency: Option<f64>,
     pub player_offset: f64,
     steady_margin: Option<f64>,
-    /// Where an offline render has got to, which stands in for the present.
+    /// The position that an offline render has reached, which is used as the current time.
     pub offline_now: Option<Moment>,
-    /// Second 0 for sticks that are timed on the game's clock.
+    /// The time that counts as second 0 for sticks that are timed on the game's clock.
     epoch: Option<HostTime>,
     tempo_taps: TapTempo,
     offset_taps: TapOffset,
@@ -91,12 +92,13 @@ impl Timing {
         }
     }
 
-    /// Seconds from rendering a frame to hearing it.
+    /// Returns the seconds from rendering a frame to hearing it.
     pub fn latency(&self, status: &Status) -> f64 {
         self.latency.or(status.clock.map(|clock| clock.latency)).unwrap_or(0.0)
     }
 
-    /// The frame on which an action takes effect, and what its player was hearing.
+    /// Returns the frame on which an action takes effect, and the moment that its player was
+    /// hearing.
     pub fn resolve(
         &self,
         stamp: Stamp,
@@ -111,8 +113,9 @@ impl Timing {
             return (Frames(0), Heard::Earlier(lag + before * rate));
         };
         let scripted = matches!(stamp, Stamp::Scripted { .. }) || self.offline_now.is_some();
-        // A stalled output or a wrong timestamp must not put a note far in the future. But a
-        // headset gives its poses for the time at which the frame will be shown.
+        // A stalled output or a wrong timestamp must not put a note far in the future, so the time
+        // is capped. A timestamp is allowed a short lead, because a headset gives its poses for the
+        // time at which the frame will be shown.
         let is_stamped = matches!(stamp, Stamp::At(_) | Stamp::Before(_, Some(_)));
         let lead = if is_stamped { PREDICTION_SECONDS * rate } else { 0.0 };
         let present = status.clock.filter(|_| !scripted);
@@ -127,28 +130,29 @@ impl Timing {
         let due = match (margin, status.clock) {
             _ if scripted => made + margin.unwrap_or(0.0),
             (Some(margin), Some(clock)) => made + clock.callback + BLOCK as f64 + margin,
-            // The transport cannot jump ahead, so a button waits for the moment that it was pressed.
+            // The transport cannot jump ahead, so a button press with a predicted time waits until
+            // that time.
             _ if is_predicted && !live => made.min(heard.frames()),
             _ => 0.0,
         };
         (Moment::from_frames(due).nearest_frame(), Heard::At(heard))
     }
 
-    /// The frame being heard at `time`, or now.
+    /// Returns the frame that is heard at `time`, or now with `None`.
     pub fn audible_frame(&self, time: Option<HostTime>, status: &Status) -> f64 {
         let rendering = self.frame_or_last(time.map_or(Stamp::Now, Stamp::At), status);
         let rate = f64::from(status.transport.rate());
         let audible = rendering - self.latency(status) * rate;
-        // If the output stalls, so does what is heard.
+        // The cap stops the audible position from running ahead when the output stalls.
         audible.min(status.transport.now().0 as f64 + PREDICTION_SECONDS * rate)
     }
 
-    pub fn hearing(&self, status: &Status) -> Hearing {
+    pub fn audible_clock(&self, status: &Status) -> AudibleClock {
         let latency = self.latency(status) * f64::from(status.transport.rate());
-        Hearing { clock: status.clock, latency }
+        AudibleClock { clock: status.clock, latency }
     }
 
-    /// An action's time in seconds, on the clock that it was stamped by.
+    /// Returns an action's time in seconds, on the clock that stamped it.
     pub fn seconds_of(&mut self, stamp: Stamp, status: &Status) -> f64 {
         let time = match stamp {
             Stamp::At(time) => time,
@@ -162,12 +166,13 @@ impl Timing {
         self.tempo_taps.tap(self.output_seconds(stamp, status), quarters_per_tap)
     }
 
-    /// How much had been rendered when an action was made.
+    /// Returns the seconds of output that had been rendered when an action was made.
     pub fn output_seconds(&self, stamp: Stamp, status: &Status) -> f64 {
         status.span.seconds_at(self.frame_or_last(stamp, status))
     }
 
-    /// Takes a tap to the click, and sets the player's offset once there are enough.
+    /// Registers a tap in time with the metronome, and sets the player's offset once there are
+    /// enough taps.
     pub fn calibrate(&mut self, stamp: Stamp, status: &Status) {
         let rate = f64::from(status.transport.rate());
         let heard = self.frame_or_last(stamp, status) - self.latency(status) * rate;
@@ -181,7 +186,8 @@ impl Timing {
         self.offset_taps.offset()
     }
 
-    /// The frame being rendered when an action was made, if anything says.
+    /// Returns the frame that was being rendered when an action was made. Returns `None` if neither
+    /// a script, the output's clock nor an offline render gives that frame.
     fn frame_of(&self, stamp: Stamp, status: &Status) -> Option<f64> {
         match (stamp, status.clock) {
             (Stamp::Scripted { at, .. }, _) => Some(at.frames()),

@@ -10,7 +10,27 @@ use crate::{
     link::{HANDLES, Place, Play},
 };
 
-/// A cue that is about to be played. It can be kept and played many times.
+/// A builder that sets a cue's volume, position and start time, and then plays the cue.
+///
+/// ```
+/// use loop_audio::{Bank, Config, Offline, When};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let scene = offline.engine().load_bank(&Bank::builtin("forest")?)?;
+/// let mut cues = scene.events();
+/// offline.engine().looper().play()?;
+/// offline.render(0.1)?;
+///
+/// scene.cue("pickup")?.volume(0.5).when(When::NextBeat).play()?;
+/// offline.render(1.0)?;
+///
+/// // At the default 120 BPM, the next beat is half a second from the start.
+/// let frames: Vec<u64> = cues.drain().map(|cue| cue.frame.0).collect();
+/// assert_eq!(frames, [24_000]);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// [`Scene::cue`] returns this builder. It is `Copy`, so it can be stored and played many times.
 #[derive(Clone, Copy, Debug)]
 #[must_use = "nothing sounds until `play` is called"]
 pub struct CuePlan<'a> {
@@ -28,7 +48,26 @@ enum Source<'a> {
     Distance(f32),
 }
 
-/// A handle that can stop one sound of a cue. If it is dropped, the sound plays on.
+/// A handle that can stop one sound of a cue.
+///
+/// ```
+/// use loop_audio::{Bank, Config, Offline};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let scene = offline.engine().load_bank(&Bank::builtin("forest")?)?;
+///
+/// // This cue loops until it is stopped.
+/// let fire = scene.play("fire", 1.0)?;
+/// offline.render(1.0)?;
+/// assert!(offline.engine().stats().voices > 0);
+///
+/// fire.stop()?;
+/// offline.render(0.5)?;
+/// assert_eq!(offline.engine().stats().voices, 0);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Dropping the handle does not stop the sound.
 #[derive(Debug)]
 pub struct PlayingCue {
     engine: Engine,
@@ -39,7 +78,7 @@ pub struct PlayingCue {
 enum Sent {
     Dropped,
     Triggered(NoteId),
-    Ordered(u64),
+    AsAction(u64),
 }
 
 impl<'a> CuePlan<'a> {
@@ -47,27 +86,29 @@ impl<'a> CuePlan<'a> {
         Self { scene, cue, volume: 1.0, source: Source::Centre, when: When::Now }
     }
 
-    /// At a volume from 0 to 4, rather than 1.
+    /// Sets the volume, from 0 to 4. The default is 1.
     pub fn volume(self, volume: f32) -> Self {
         Self { volume, ..self }
     }
 
-    /// From an emitter, which it follows.
+    /// Plays the cue from an emitter. The sound follows the emitter as it moves.
     pub fn at(self, emitter: &'a Emitter) -> Self {
         Self { source: Source::Emitter(emitter), ..self }
     }
 
-    /// As loud as the listener's falloff makes it at this distance, from no direction.
+    /// Attenuates the cue by the listener's falloff for this distance, without giving it a
+    /// direction.
     pub fn distance(self, distance: f32) -> Self {
         Self { source: Source::Distance(distance), ..self }
     }
 
-    /// On the loop machine's next beat, bar or cycle. Unless the loop plays, that is now.
+    /// Delays the cue until the loop machine's next beat, bar or cycle. If the loop is not playing,
+    /// the cue starts at once.
     pub fn when(self, when: When) -> Self {
         Self { when, ..self }
     }
 
-    /// Plays it, as [`Scene::play`] does.
+    /// Plays the cue, as [`Scene::play`] does.
     pub fn play(self) -> Result<PlayingCue, Error> {
         let Scene { engine, catalog, lock_free } = self.scene;
         let triggers = &engine.atomics().triggers;
@@ -89,7 +130,7 @@ impl<'a> CuePlan<'a> {
             let play = Play { generation: catalog.generation, cue, volume, place, when };
             triggers.play(play).map_or(Sent::Dropped, Sent::Triggered)
         } else {
-            self.order(volume)?
+            self.send_as_action(volume)?
         };
         if let Sent::Dropped = playing.sent {
             triggers.dropped.fetch_add(1, Ordering::Relaxed);
@@ -97,7 +138,7 @@ impl<'a> CuePlan<'a> {
         Ok(playing)
     }
 
-    fn order(self, volume: Volume) -> Result<Sent, Error> {
+    fn send_as_action(self, volume: Volume) -> Result<Sent, Error> {
         let Scene { engine, catalog, .. } = self.scene;
         let cue = SoundRef::Name(catalog.cues()[usize::from(self.cue)].name.clone());
         let action = match self.source {
@@ -107,7 +148,7 @@ impl<'a> CuePlan<'a> {
         };
         let mut control = engine.control();
         match control.perform(action, self.when, Stamp::Now) {
-            Ok(()) => Ok(Sent::Ordered(control.scene.cues_played)),
+            Ok(()) => Ok(Sent::AsAction(control.scene.cues_played)),
             Err(Error::QueueFull) => Ok(Sent::Dropped),
             Err(error) => Err(error),
         }
@@ -115,12 +156,15 @@ impl<'a> CuePlan<'a> {
 }
 
 impl PlayingCue {
-    /// Fades the sound within 30 ms, or keeps it from starting. This works with the queue full.
+    /// Fades the sound out within 30 ms, or cancels it if it has not started. This works even when
+    /// the queue is full.
+    ///
+    /// This takes no lock and allocates nothing, on the same terms as [`Scene::play`].
     pub fn stop(self) -> Result<(), Error> {
         match self.sent {
             Sent::Dropped => {}
             Sent::Triggered(note) => self.engine.atomics().triggers.stop(note),
-            Sent::Ordered(number) => self.engine.perform(Action::StopNthCue(number))?,
+            Sent::AsAction(number) => self.engine.perform(Action::StopNthCue(number))?,
         }
         Ok(())
     }

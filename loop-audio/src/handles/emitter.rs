@@ -11,11 +11,7 @@ use crate::{
     link::{EmitterId, HostTime},
 };
 
-/// A handle on a place in the world that sounds come from. Clones share it.
-///
-/// A position is a [`mint`] vector or an array: +X is right, +Y up and -Z ahead. The emitter is
-/// removed once its handles are dropped and no instrument or recording is on it. Notes that still
-/// ring then finish where they are.
+/// A handle on a point in the game's world that sounds come from.
 ///
 /// ```
 /// use loop_audio::{Config, Offline, Preset};
@@ -26,11 +22,24 @@ use crate::{
 /// kit.set_emitter(Some(&stage))?;
 /// kit.strike("snare", 0.8)?;
 ///
+/// // The snare is heard on the right, which is channel 1.
 /// let audio = offline.render(0.1)?;
-/// let peak = |side| audio.iter().skip(side).step_by(2).fold(0.0, |peak, x| x.max(peak));
+/// let peak = |channel| audio.iter().skip(channel).step_by(2).fold(0.0, |peak, x| x.max(peak));
 /// assert!(peak(1) > 100.0 * peak(0));
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
+///
+/// A position is a [`mint`] vector or an array: +X is right, +Y is up and -Z is ahead. The 3D
+/// renderer costs nothing while no emitter sounds.
+///
+/// Clones refer to the same emitter. The emitter is removed once all its handles are dropped and no
+/// instrument or recording uses it. Notes that still ring then finish at its last position.
+///
+/// # Doppler shift
+///
+/// Pitch is multiplied by (340 + l) / (340 + e), where `l` and `e` are the listener's and the
+/// emitter's speeds in m/s along the line from the listener to the emitter. Each speed is capped at
+/// 90% of 340. The shift glides over about 0.1 s.
 #[derive(Clone, Debug)]
 pub struct Emitter(Arc<Shared>);
 
@@ -54,33 +63,42 @@ impl Engine {
 }
 
 impl Emitter {
-    /// What actions and logs call it.
+    /// Returns the name that actions and logs use for the emitter.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// Puts it somewhere else with no doppler shift, as for a teleport.
+    /// Moves the emitter at once, with no doppler shift, as for a teleport.
     pub fn place(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
         self.0.engine.control().place(self.pose(position))
     }
 
-    /// Moves it on by one frame of the game. Its speed comes from the time since the last move.
-    /// The first move, or one after a quarter of a second without any, only places it.
+    /// Moves the emitter to its position for this frame of the game.
+    ///
+    /// The move glides over the time since the previous move, which also gives the emitter's speed.
+    /// The first move, or one after a quarter of a second without any, acts like
+    /// [`place`](Self::place). An emitter that has not moved for 0.1 s longer than its usual
+    /// interval counts as at rest.
+    ///
+    /// With [`Renderer::render`](crate::Renderer::render), which has no clock, this call is timed
+    /// only to the nearest callback, so the doppler shift wavers. Use
+    /// [`move_to_at`](Self::move_to_at) there. Do not mix the two methods on one emitter or
+    /// listener.
     pub fn move_to(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
-        self.0.engine.control().move_on(self.pose(position), None)
+        self.0.engine.control().move_to(self.pose(position), None)
     }
 
-    /// Like [`move_to`](Self::move_to), to where it is at `time`. The frame's own time gives a
-    /// truer speed than the time of the call.
+    /// Moves the emitter as [`move_to`](Self::move_to) does, to its position at `time`. The game
+    /// frame's own time gives a more accurate speed than the time of the call.
     pub fn move_to_at(
         &self,
         position: impl Into<Vector3<f32>>,
         time: impl Into<HostTime>,
     ) -> Result<(), Error> {
-        self.0.engine.control().move_on(self.pose(position), Some(time.into()))
+        self.0.engine.control().move_to(self.pose(position), Some(time.into()))
     }
 
-    /// The name by which `engine` knows it.
+    /// Returns the emitter's name, or an error if the emitter does not belong to `engine`.
     pub(super) fn name_in(&self, engine: &Engine) -> Result<Arc<str>, Error> {
         self.id_in(engine).map(|_| self.0.name.clone())
     }

@@ -19,7 +19,24 @@ use crate::{
     render::{Clicks, Renderer, RendererParts},
 };
 
-/// The game's handle on an engine. Clones share it, and any thread but the audio thread may call.
+/// The game's handle on an engine, from which it gets every other handle.
+///
+/// ```
+/// use loop_audio::{Config, Offline, Preset};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let engine = offline.engine().clone();
+/// let kit = engine.add_instrument(Preset::builtin("kit")?)?;
+/// kit.strike("snare", 0.8)?;
+///
+/// let audio = offline.render(1.0)?;
+/// assert!(audio.iter().any(|sample| sample.abs() > 0.01));
+/// assert_eq!(engine.stats().frames.0, 48_000);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Clones refer to the same engine. Any thread but the audio thread may call its methods. To render
+/// in your own audio callback, create the engine with [`new`](Self::new).
 #[derive(Clone)]
 pub struct Engine(Arc<Shared>);
 
@@ -30,7 +47,8 @@ struct Shared {
     clock: Arc<dyn ClockSource>,
 }
 
-/// It shows no state, since that would take the engine's lock, which the caller may be holding.
+/// Prints no state. Reading the state would take the engine's lock, which the caller may be
+/// holding.
 impl fmt::Debug for Engine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Engine").finish_non_exhaustive()
@@ -38,17 +56,19 @@ impl fmt::Debug for Engine {
 }
 
 impl Engine {
-    /// An engine with no instruments and an empty song, and the renderer that makes its sound.
+    /// Creates an engine with no instruments and an empty song, and the renderer that produces its
+    /// audio.
     pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
-        // Fixing the clock's origin can wait for another thread, so it must not be left to the audio
-        // thread. WebAssembly may have no system clock, and an offline engine never reads it.
+        // Initialising the clock's origin can wait for another thread, so the audio thread must not
+        // be the first to read it. WebAssembly is skipped because it may have no system clock, and
+        // an offline engine never reads the clock.
         if cfg!(not(target_family = "wasm")) {
             SystemClock::origin();
         }
         Self::with_clock(config, Arc::new(SystemClock))
     }
 
-    /// Like [`new`](Self::new), for an engine that reads the time from your own [`ClockSource`].
+    /// Creates an engine as [`new`](Self::new) does, but with your own [`ClockSource`].
     pub fn with_clock(
         config: Config,
         clock: Arc<dyn ClockSource>,
@@ -80,10 +100,10 @@ impl Engine {
         &self.0.clock
     }
 
-    /// Loads a preset's samples, on this thread, and adds it as an instrument.
+    /// Loads a preset's samples on the calling thread, and adds the preset as an instrument.
     ///
-    /// Of a long sample only the start is loaded, and the rest streams as it plays.
-    /// The instrument takes the preset's name, with a number after it if that is in use.
+    /// Only the start of a long sample is loaded, and the rest streams as it plays. The instrument
+    /// takes the preset's name, followed by a number if that name is in use.
     pub fn add_instrument(&self, preset: Preset) -> Result<Instrument, Error> {
         let patch = self.0.samples.prepare(preset.zones())?;
         let mut control = self.control();
@@ -94,19 +114,20 @@ impl Engine {
         Instrument::find(self, &control.instruments, &name)
     }
 
-    /// Adds an instrument under a name that songs and scripts know it by, or
-    /// [sets the preset](Instrument::set_preset) of the one that has this name.
+    /// Adds an instrument under the name that songs and scripts use for it. If an instrument
+    /// already has this name, this [sets its preset](Instrument::set_preset) instead.
     pub fn add_instrument_as(&self, name: &str, preset: Preset) -> Result<Instrument, Error> {
         self.perform(Action::Instrument(name.into(), preset))?;
         self.instrument(name)
     }
 
-    /// The instrument of this name, such as one that a song brought.
+    /// Returns the instrument with this name. Use it to get an instrument that a song has added.
     pub fn instrument(&self, name: &str) -> Result<Instrument, Error> {
         Instrument::find(self, &self.lock().instruments, name)
     }
 
-    /// The instrument that a note's id stands for, unless it has been removed.
+    /// Returns the instrument that a note's id refers to. Fails if that instrument has been
+    /// removed.
     pub fn instrument_of(&self, id: InstrumentId) -> Result<Instrument, Error> {
         let control = self.lock();
         let sound = control.instruments.sounds().find(|(own, ..)| *own == id);
@@ -114,17 +135,13 @@ impl Engine {
         Instrument::find(self, &control.instruments, &sound.name)
     }
 
-    /// Every instrument, oldest first.
+    /// Returns every instrument, oldest first.
     pub fn instruments(&self) -> Vec<Instrument> {
-        let instruments = &self.lock().instruments;
-        instruments
-            .instruments
-            .iter()
-            .flat_map(|it| Instrument::find(self, instruments, &it.name))
-            .collect()
+        let table = &self.lock().instruments;
+        table.instruments.iter().flat_map(|it| Instrument::find(self, table, &it.name)).collect()
     }
 
-    /// A new reader of all channels together, in the order that things happen.
+    /// Returns a new reader of the events of all channels, in the order in which they happen.
     pub fn events(&self) -> Events<Event> {
         Events::new(self, None, Some)
     }
@@ -134,12 +151,13 @@ impl Engine {
         self.perform_stamped(action, When::Now, Stamp::Now)
     }
 
-    /// Performs an action that the player made at `time`, such as a footswitch's.
+    /// Performs an action that the player made at `time`, such as pressing a footswitch.
     pub fn perform_at(&self, action: Action, time: impl Into<HostTime>) -> Result<(), Error> {
         self.perform_stamped(action, When::Now, Stamp::At(time.into()))
     }
 
-    /// Sets the output's latency, up to a second, or with `None` trusts what the output reports.
+    /// Sets the output's latency, up to a second. With `None`, the engine uses the latency that the
+    /// output reports.
     pub fn set_latency(&self, latency: Option<Duration>) -> Result<(), Error> {
         self.perform(Action::Latency(latency.map(|latency| latency.as_secs_f64())))
     }
@@ -150,15 +168,19 @@ impl Engine {
         self.perform(Action::PlayerOffset(seconds))
     }
 
-    /// Takes one tap that the player made to the running click. From the fourth in a row, it sets
-    /// the player's offset and returns it.
+    /// Registers one tap that the player made in time with the running metronome. From the fourth
+    /// tap in a row, this sets the player's offset and returns it, in seconds.
+    ///
+    /// Stray taps are ignored. The offset must be under half a beat, so use a slow tempo to measure
+    /// a large offset.
     pub fn calibrate(&self, tap: impl Into<HostTime>) -> Option<f64> {
         self.perform_at(Action::Calibrate, tap).ok()?;
         self.lock().timing.calibrated()
     }
 
-    /// Makes live notes sound a fixed time after they were played, rather than as soon as they
-    /// can: one callback, one block and `margin`, up to 100 ms.
+    /// Makes live notes sound a fixed time after they were played, rather than as soon as possible.
+    /// The delay is one callback, plus one block, plus `margin`, which may be up to 100 ms. `None`
+    /// turns the delay off.
     ///
     /// The margin should cover the time that a timestamped note takes to reach the engine, which
     /// is about one game frame.
@@ -166,25 +188,26 @@ impl Engine {
         self.perform(Action::SteadyLatency(margin.map(|margin| margin.as_secs_f64())))
     }
 
-    /// How the engine stands.
+    /// Returns the engine's counters and timings. Any thread but the audio thread may call this.
     pub fn stats(&self) -> Stats {
         self.control().stats()
     }
 
-    /// The file and the cause of the last read that failed as its sample streamed, if any has.
+    /// Returns the file and the cause of the last failed read of a streamed sample, if there was
+    /// one.
     pub fn stream_problem(&self) -> Option<Problem> {
         FeedWorker::problem(&**self.0.samples.streamer.as_ref()?)
     }
 
-    /// Everything done so far, as a script that renders to the same samples.
+    /// Returns every action so far, as a script that renders to the same samples.
     ///
-    /// It needs [`Config::log_performance`].
+    /// Fails unless [`Config::log_performance`] is set.
     pub fn performance(&self) -> Result<Script, Error> {
         let control = self.control();
         let log = control.log.as_ref().ok_or(Error::NoLog)?;
-        let so_far = log.so_far(control.config, control.status());
+        let snapshot = log.snapshot(control.config, control.status());
         drop(control);
-        so_far.into_script()
+        snapshot.into_script()
     }
 
     pub(crate) fn perform_stamped(
@@ -200,7 +223,7 @@ impl Engine {
         self.control().perform_loaded(action, loaded, when, stamp)
     }
 
-    /// The instrument's name for each id, even if that instrument has been removed.
+    /// Returns the instrument's name for each id, even if that instrument has been removed.
     pub(crate) fn instrument_names(&self) -> Vec<Arc<str>> {
         self.lock().instruments.names()
     }
@@ -213,32 +236,34 @@ impl Engine {
         self.control().status().span
     }
 
-    /// Whether the player has a key or a pedal down.
+    /// Returns whether the player has a key or a pedal down.
     pub(crate) fn is_anything_held(&self) -> bool {
         self.lock().instruments.is_anything_held()
     }
 
-    /// Whether the scene has been given anything that goes on until it is stopped.
+    /// Returns whether the scene may have a sound that lasts until it is stopped.
     pub(crate) fn is_scene_endless(&self) -> bool {
         self.lock().scene.endless
     }
 
-    /// Makes calls take effect at `now`, where an offline render has got to.
+    /// Makes calls take effect at `now`, the position that an offline render has reached.
     pub(crate) fn set_offline_now(&self, now: Moment) {
         self.control().timing.offline_now = Some(now);
     }
 
-    /// If nothing plays, sounds or is on its way, the frame on which the loop halted.
+    /// Returns the frame on which the loop halted, if the loop is not playing, nothing sounds and
+    /// no message is queued.
     pub(crate) fn at_rest_since(&self) -> Option<Frames> {
         let control = self.control();
         let status = control.status();
         let halted = status.transport.state() != TransportState::Playing;
         let silent = status.voices == 0 && !status.ringing && status.sounding_notes == 0;
-        let at_rest = halted && silent && control.link.is_taken(status.messages_taken);
+        let at_rest = halted && silent && control.link.all_taken(status.messages_taken);
         at_rest.then(|| status.transport.last_change())
     }
 
-    /// The control side, up to date with the audio thread.
+    /// Locks the control state and brings it up to date with the audio thread. Garbage is freed
+    /// with the lock released, so that other threads do not wait for it.
     pub(super) fn control(&self) -> MutexGuard<'_, Control> {
         let mut control = self.lock();
         control.sync();

@@ -4,14 +4,34 @@ use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
 
 use super::engine::Engine;
 use crate::{
-    control::{Channel, Control, Hearing},
+    control::{AudibleClock, Channel, Control},
     link::{ClockSource, HostTime, Notification, Started},
 };
 
-/// One reader of an event channel. Each reader gets every event from when it was made.
+/// A reader of an event channel, which tells the game when notes, beats and cues happen.
 ///
-/// A reader that falls more than [`Config::events`](crate::Config::events) behind misses some,
-/// and [`missed`](Self::missed) counts them. That never affects the sound or a recording.
+/// ```
+/// use loop_audio::{Config, NoteEventKind, Offline, Preset};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+/// let mut notes = kit.events();
+///
+/// // An event can be read only after its frame has been rendered.
+/// kit.strike("snare", 0.8)?;
+/// assert_eq!(notes.drain().count(), 0);
+///
+/// offline.render(0.5)?;
+/// let kinds: Vec<_> = notes.drain().map(|note| note.kind).collect();
+/// assert_eq!(kinds, [NoteEventKind::Start, NoteEventKind::Release]);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Each reader gets its own copy of every event that happens after the reader was created.
+///
+/// A reader that falls more than [`Config::events`](crate::Config::events) events behind misses
+/// some, and [`missed`](Self::missed) counts them. A slow reader never affects the sound or a
+/// recording.
 #[derive(Debug)]
 pub struct Events<T> {
     engine: Engine,
@@ -23,34 +43,35 @@ pub struct Events<T> {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NoteEvent {
-    /// Start or release. Every start gets exactly one release.
+    /// The kind of event: a start or a release. Every start gets exactly one release.
     pub kind: NoteEventKind,
-    /// The output frame on which it happens.
+    /// The output frame on which the event happens.
     pub frame: Frames,
-    /// When that frame is heard, if the output is timed and the engine has the default clock.
+    /// The time at which `frame` is heard, if the output is timed and the engine has the default
+    /// clock.
     pub heard_at: Option<Instant>,
-    /// When that frame is heard, on whichever clock the engine has, if the output is timed.
+    /// The time on the engine's clock at which `frame` is heard, if the output is timed.
     pub host_time: Option<HostTime>,
     /// The instrument's name.
     pub instrument: Arc<str>,
-    /// Which key or drum.
+    /// The key or drum that is played.
     pub key: Key,
-    /// How hard it was played, 0 to 1.
+    /// The note's velocity, from 0 to 1.
     pub velocity: f32,
-    /// Whether it is a sustained note. An impact note's release follows within a tenth of a second.
+    /// True for a sustained note. An impact note's release follows within a tenth of a second.
     pub sustained: bool,
-    /// The recording that plays it, or `None` for the player.
+    /// The recording that plays the note, or `None` for a live note.
     pub recording: Option<RecordingId>,
-    /// The same for a start and its release.
+    /// The note's id, which is the same for a start and its release.
     pub id: NoteId,
 }
 
-/// Which end of a note an event is.
+/// The kind of a [`NoteEvent`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoteEventKind {
-    /// It starts.
+    /// The note starts.
     Start,
-    /// It is released.
+    /// The note is released.
     Release,
 }
 
@@ -58,13 +79,14 @@ pub enum NoteEventKind {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LooperEvent {
-    /// What happens.
+    /// The kind of event, with its details.
     pub kind: MachineEvent,
-    /// The output frame on which it happens.
+    /// The output frame on which the event happens.
     pub frame: Frames,
-    /// When that frame is heard, if the output is timed and the engine has the default clock.
+    /// The time at which `frame` is heard, if the output is timed and the engine has the default
+    /// clock.
     pub heard_at: Option<Instant>,
-    /// When that frame is heard, on whichever clock the engine has, if the output is timed.
+    /// The time on the engine's clock at which `frame` is heard, if the output is timed.
     pub host_time: Option<HostTime>,
 }
 
@@ -74,17 +96,19 @@ pub struct LooperEvent {
 pub struct CueEvent {
     /// The cue's name, or the scheme's.
     pub name: Arc<str>,
-    /// Which of the scheme's lines, from 0, or `None` for a cue.
+    /// The index of the scheme's line, from 0, or `None` for a cue.
     pub line: Option<usize>,
-    /// The volume that it was played at, with any distance allowed for.
+    /// The volume at which the sound was played, including the attenuation of
+    /// [`CuePlan::distance`](crate::CuePlan::distance).
     pub volume: f32,
-    /// Its balance, from -1 on the left to 1.
+    /// The sound's balance, from -1 (left) to 1 (right).
     pub pan: f32,
-    /// The output frame on which it starts.
+    /// The output frame on which the sound starts.
     pub frame: Frames,
-    /// When that frame is heard, if the output is timed and the engine has the default clock.
+    /// The time at which `frame` is heard, if the output is timed and the engine has the default
+    /// clock.
     pub heard_at: Option<Instant>,
-    /// When that frame is heard, on whichever clock the engine has, if the output is timed.
+    /// The time on the engine's clock at which `frame` is heard, if the output is timed.
     pub host_time: Option<HostTime>,
 }
 
@@ -135,7 +159,7 @@ impl NoteEvent {
         }
     }
 
-    /// Whether this is a start rather than a release.
+    /// Returns whether this is a start rather than a release.
     pub fn is_start(&self) -> bool {
         self.kind == NoteEventKind::Start
     }
@@ -151,36 +175,39 @@ impl<T> Events<T> {
         Self { engine: engine.clone(), number: channels.subscribe(channel, instruments), pick }
     }
 
-    /// The events rendered since the last call, in order. They are heard one latency later.
+    /// Returns the events that have been rendered since the last call, in order. The player hears
+    /// them after the output's latency.
     pub fn drain(&mut self) -> impl Iterator<Item = T> {
         let end = self.engine.control().status().transport.now();
         self.up_to(end.0 as f64)
     }
 
-    /// The events whose sound has reached the player. Later ones wait for a later call.
+    /// Returns the events whose sound has reached the player. Later events stay queued.
     pub fn drain_heard(&mut self) -> impl Iterator<Item = T> {
         let frame = self.engine.control().audible_frame(None);
         self.up_to(frame)
     }
 
-    /// The events whose sound reaches the player by `time`, such as a video frame's display time.
+    /// Returns the events whose sound reaches the player by `time`, such as a video frame's display
+    /// time.
     pub fn drain_heard_by(&mut self, time: impl Into<HostTime>) -> impl Iterator<Item = T> {
         let frame = self.engine.control().audible_frame(Some(time.into()));
         self.up_to(frame)
     }
 
-    /// How many events this reader has missed.
+    /// Returns the number of events that this reader has missed.
     pub fn missed(&self) -> u64 {
         let Control { channels, instruments, .. } = &mut *self.engine.control();
         channels.missed(self.number, instruments)
     }
 
-    /// The lock is not held between items, so the loop's body can call the engine.
+    /// Returns the queued events up to `last_frame`. The lock is released between items, so the
+    /// caller can use the engine while it iterates.
     fn up_to(&mut self, last_frame: f64) -> impl Iterator<Item = T> {
         let next = move || {
             let mut control = self.engine.lock();
-            let (frame, notifications, channel) = control.channels.next(self.number, last_frame)?;
-            (self.pick)(control.event(frame, notifications, channel, &**self.engine.clock())?)
+            let (frame, notification, channel) = control.channels.next(self.number, last_frame)?;
+            (self.pick)(control.event(frame, notification, channel, &**self.engine.clock())?)
         };
         std::iter::from_fn(next)
     }
@@ -192,13 +219,14 @@ impl<T> Drop for Events<T> {
     }
 }
 
-/// Returns when a frame is heard: on the engine's clock, and as an `Instant` if that clock has them.
+/// Returns when a frame is heard, both as a `HostTime` and, if the engine's clock can convert that,
+/// as an `Instant`.
 pub(super) fn heard_times(
-    hearing: Hearing,
+    audible_clock: AudibleClock,
     frame: Frames,
     clock: &dyn ClockSource,
 ) -> (Option<HostTime>, Option<Instant>) {
-    let time = hearing.time_of(frame);
+    let time = audible_clock.time_of(frame);
     (time, time.and_then(|time| clock.instant_at(time)))
 }
 
@@ -206,17 +234,17 @@ impl Control {
     fn event(
         &self,
         frame: Frames,
-        notifications: Notification,
+        notification: Notification,
         channel: Channel,
         clock: &dyn ClockSource,
     ) -> Option<Event> {
         let heard @ (host_time, heard_at) =
-            heard_times(self.timing.hearing(self.status()), frame, clock);
+            heard_times(self.timing.audible_clock(self.status()), frame, clock);
         let of_note = |kind, note| {
             let Channel::Instrument(name) = channel else { return None };
             Some(Event::Note(NoteEvent::new(kind, frame, heard, name, note)))
         };
-        match notifications {
+        match notification {
             Notification::Start(note) => of_note(NoteEventKind::Start, note),
             Notification::Release(note) => of_note(NoteEventKind::Release, note),
             Notification::Scene(Started { name, line, volume, pan }) => {

@@ -9,17 +9,41 @@ use crate::{
     link::HostTime,
 };
 
-/// A handle on an engine's pads, keys and buttons. Clones share them.
+/// A handle on an engine's pads, keys and buttons, which the player touches with tracked sticks.
 ///
-/// Each frame, move the surfaces that have moved, and then each stick. A note is recorded at the
-/// moment that the stick met the surface, not at the frame's.
+/// ```
+/// use std::time::{Duration, Instant};
+///
+/// use loop_audio::{Config, Offline, Preset, hands::{Face, Pad, StickId}};
+///
+/// let offline = Offline::new(Config::default())?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+/// let hands = offline.engine().hands();
+/// let snare = hands.add_pad(Pad::new(Face::disc(0.18).at([0.0, 0.8, -0.4])), &kit, "snare")?;
+///
+/// // The tip is 2 cm above the pad on one frame, and 2 cm below it on the next.
+/// let (stick, start) = (StickId(0), Instant::now());
+/// hands.move_stick(stick, [0.0, 0.82, -0.4], start)?;
+/// let touches = hands.move_stick(stick, [0.0, 0.78, -0.4], start + Duration::from_millis(11))?;
+///
+/// assert_eq!(touches.len(), 1);
+/// assert_eq!(touches[0].surface, snare);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// On each frame, first move the surfaces that have moved, and then each stick. A note is recorded
+/// at the moment when the stick met the surface, not at the time of the frame. Clones refer to the
+/// same surfaces.
+///
+/// Positions and orientations are [`mint`] types or plain arrays. The logic that detects touches is
+/// in [`loop_core::hands`], which needs no engine.
 #[derive(Clone, Debug)]
 pub struct Hands {
     engine: Engine,
 }
 
 impl Engine {
-    /// The pads, keys and buttons that tracked hands play.
+    /// Returns a handle on the pads, keys and buttons that tracked hands play.
     pub fn hands(&self) -> Hands {
         Hands { engine: self.clone() }
     }
@@ -27,6 +51,9 @@ impl Engine {
 
 impl Hands {
     /// Adds a pad that strikes a note.
+    ///
+    /// A pad or a key that is given its note by name looks the name up at each touch, so it follows
+    /// a change of preset.
     pub fn add_pad<'a>(
         &self,
         pad: Pad,
@@ -37,6 +64,16 @@ impl Hands {
     }
 
     /// Adds a key that holds a note while it is down.
+    ///
+    /// ```
+    /// use loop_audio::{Config, Offline, Preset, hands::{Button, Face}};
+    ///
+    /// let offline = Offline::new(Config::default())?;
+    /// let keys = offline.engine().add_instrument(Preset::builtin("triangle")?)?;
+    /// let face = Face::rectangle(0.024, 0.15).at([0.5, 0.9, -0.3]);
+    /// offline.engine().hands().add_key(Button::new(face), &keys, "C4")?;
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
     pub fn add_key<'a>(
         &self,
         key: Button,
@@ -46,22 +83,35 @@ impl Hands {
         self.add_playing(key.into(), instrument, note.into())
     }
 
-    /// Adds a button that performs an action as it goes down, such as [`Action::Record`].
+    /// Adds a button that performs an action as it goes down.
+    ///
+    /// ```
+    /// use loop_audio::{Action, Config, Offline, TakePlan, hands::{Button, Face}};
+    ///
+    /// let offline = Offline::new(Config::default())?;
+    /// let button = Button::new(Face::disc(0.03).at([-0.5, 1.0, -0.3]));
+    /// offline.engine().hands().add_button(button, Action::Record(TakePlan::default()))?;
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
     pub fn add_button(&self, button: Button, action: Action) -> Result<SurfaceId, Error> {
         self.engine.lock().add_surface(button.into(), Role::of_action(action)?)
     }
 
-    /// Adds a pad or a button that does nothing by itself. The game acts on its touches.
+    /// Adds a pad or a button that does nothing by itself, so that the game can act on its touches.
+    ///
+    /// For rim and bell zones, add a pad this way and choose the note yourself.
+    /// [`TouchKind::Strike`](crate::hands::TouchKind::Strike) gives the position of the stroke,
+    /// from -1 to 1 on each axis.
     pub fn add_surface(&self, surface: impl Into<Surface>) -> Result<SurfaceId, Error> {
         self.engine.lock().add_surface(surface.into(), Role::Silent)
     }
 
-    /// Takes a surface away, and releases the note that it holds.
+    /// Removes a surface, and releases the note that it holds.
     pub fn remove(&self, surface: SurfaceId) {
         self.engine.control().remove_surface(surface, Stamp::Now);
     }
 
-    /// Moves a surface to where it is on the frame whose sticks come next.
+    /// Sets a surface's pose for this frame. Call this before moving the frame's sticks.
     pub fn move_surface(
         &self,
         surface: SurfaceId,
@@ -71,11 +121,12 @@ impl Hands {
         Ok(self.engine.lock().surfaces.tracker.move_surface(surface, position, orientation)?)
     }
 
-    /// Gives where a stick's tip was at `time`, and plays what it met since its last position.
+    /// Moves a stick's tip to its position at `time`, and plays the surfaces that the tip has
+    /// touched since its previous position.
     ///
     /// Returns those touches, for haptics and visuals, even if the engine refused a touch's note or
-    /// action. [`take_refusals`](Self::take_refusals) tells of those. The call itself fails only for
-    /// a bad position or stick.
+    /// action. [`take_refusals`](Self::take_refusals) returns such errors. The call itself fails
+    /// only for an invalid position or stick.
     pub fn move_stick(
         &self,
         stick: StickId,
@@ -85,24 +136,26 @@ impl Hands {
         self.engine.control().move_stick(stick, Some(tip.into().into()), Stamp::At(time.into()))
     }
 
-    /// The notes and actions of touches that the engine has refused since the last call, each with
-    /// its surface. The last 64 are kept.
+    /// Returns the errors of the touches whose note or action the engine has refused since the last
+    /// call, each with its surface. Only the last 64 errors are kept.
     pub fn take_refusals(&self) -> Vec<(SurfaceId, Error)> {
         self.engine.lock().surfaces.refusals.drain(..).collect()
     }
 
-    /// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up.
+    /// Reports that a stick is no longer tracked, or is about to be teleported. The keys that it
+    /// holds down are released, and their touches are returned.
     pub fn lose_stick(&self, stick: StickId) -> Vec<Touch> {
-        // Only releases can follow, and they always get through.
+        // Losing a stick causes only releases, which are never refused.
         self.engine.control().move_stick(stick, None, Stamp::Now).unwrap_or_default()
     }
 
-    /// Where to draw a stick's tip: where it is, or on or bouncing above what it has sunk into.
+    /// Returns the position at which to draw a stick's tip. If the tracked tip has sunk into a
+    /// surface, the drawn tip rests on that surface or bounces above it.
     pub fn drawn_tip(&self, stick: StickId) -> Option<mint::Point3<f32>> {
         self.engine.lock().surfaces.tracker.drawn_tip(stick)
     }
 
-    /// How far a key or a button is pushed in, in metres.
+    /// Returns how far a key or a button is pushed in, in metres.
     pub fn depth(&self, surface: SurfaceId) -> f32 {
         self.engine.lock().surfaces.tracker.depth(surface)
     }

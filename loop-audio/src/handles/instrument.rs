@@ -15,22 +15,61 @@ use crate::{
     link::HostTime,
 };
 
-/// A handle on one of an engine's instruments. Clones share it.
+/// A handle that plays live notes on one of an engine's instruments.
 ///
-/// Its notes sound at once, and go into the take in progress. A note is named `"C#3"`, `"snare"`,
-/// `49`, `(3, 1)` or `(3, "C#")`, and a velocity is from 0 to 1.
+/// ```
+/// use loop_audio::{Config, Offline, Preset};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+/// let mut notes = kit.events();
+///
+/// offline.render(0.5)?;
+/// kit.strike("snare", 0.8)?;
+/// offline.render(0.5)?;
+///
+/// // The snare is MIDI key 38, and half a second is 24,000 frames.
+/// let start = notes.drain().next().unwrap();
+/// assert_eq!((start.key.get(), start.frame.0), (38, 24_000));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Notes sound at once, and are recorded into the take in progress. A note can be given as `"C#3"`,
+/// `"snare"`, `49`, `(3, 1)` or `(3, "C#")`, and a velocity is from 0 to 1. Clones refer to the
+/// same instrument.
 ///
 /// Each `_at` method takes the time at which the player acted, on the game's clock. The note is
-/// recorded where the player heard the loop to be at that time.
+/// recorded at the position in the loop that the player was hearing at that time.
 #[derive(Clone, Debug)]
 pub struct Instrument {
     engine: Engine,
     name: Arc<str>,
-    /// What it played when the handle was made, to answer with once it has been removed.
-    first_sound: (InstrumentId, Preset),
+    /// The instrument's id and preset when the handle was created. `id` and `preset` return these
+    /// once the instrument has been removed.
+    fallback_sound: (InstrumentId, Preset),
 }
 
-/// A key that is down. Dropping it releases the key.
+/// A sustained note whose key stays down until this handle is released or dropped.
+///
+/// ```
+/// use loop_audio::{Config, Offline, Preset};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let keys = offline.engine().add_instrument(Preset::builtin("triangle")?)?;
+/// let mut notes = keys.events();
+///
+/// let held = keys.press("C3", 0.7)?;
+/// offline.render(0.5)?;
+/// held.release();
+/// offline.render(0.5)?;
+///
+/// // The note starts on frame 0, and is released half a second later.
+/// let frames: Vec<u64> = notes.drain().map(|note| note.frame.0).collect();
+/// assert_eq!(frames, [0, 24_000]);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// [`Instrument::press`] returns this handle. Store it for as long as the player holds the key.
 #[derive(Debug)]
 #[must_use = "dropping this releases the note"]
 pub struct HeldNote {
@@ -42,45 +81,52 @@ pub struct HeldNote {
 impl Instrument {
     pub(super) fn find(
         engine: &Engine,
-        instruments: &InstrumentTable,
+        table: &InstrumentTable,
         name: &str,
     ) -> Result<Self, Error> {
-        let (id, preset) = instruments.present_sound(name)?;
-        let name = instruments.sound(id).name.clone();
-        Ok(Self { engine: engine.clone(), name, first_sound: (id, preset.clone()) })
+        let (id, preset) = table.current_sound(name)?;
+        let name = table.sound(id).name.clone();
+        Ok(Self { engine: engine.clone(), name, fallback_sound: (id, preset.clone()) })
     }
 
-    /// What its next notes carry in a [`Song`](crate::Song). Another preset may have another id.
+    /// Returns the id that the instrument's next notes will have in a [`Song`](crate::Song). The id
+    /// may change when the preset changes.
     pub fn id(&self) -> InstrumentId {
         self.sound().0
     }
 
-    /// What songs, scripts and events call it.
+    /// Returns the name that songs, scripts and events use for the instrument.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What it plays.
+    /// Returns the instrument's current preset.
     pub fn preset(&self) -> Preset {
         self.sound().1
     }
 
-    /// Loads another preset, on this thread, and plays it from the next live note on.
+    /// Loads another preset on the calling thread, and plays it from the next live note on.
     ///
-    /// Recordings keep the sound that they were played with. Only a new version of the same preset
-    /// changes them: one from the same file or asset, or made in code under the same name.
+    /// Recordings keep the preset that they were played with, and stay on the instrument's event
+    /// channel and emitter. They change only if this is a new version of the same preset: one from
+    /// the same file or asset, or one made in code under the same name. If a reloaded kit has moved
+    /// a sound to another key, its recordings keep the earlier version until the song is opened
+    /// again.
     pub fn set_preset(&self, preset: Preset) -> Result<(), Error> {
         self.engine.perform(Action::Instrument(self.name.clone(), preset))
     }
 
-    /// Lets go of its keys and takes it out of the engine. Its recordings play on, and are saved.
+    /// Releases the instrument's keys and removes it from the engine. Its recordings keep playing,
+    /// and are still saved.
     ///
-    /// Other handles on it are refused from now on, until an instrument of its name is added.
+    /// Calls on the instrument's other handles are refused, and so are strokes on its pads, until
+    /// an instrument with the same name is added.
     pub fn remove(self) -> Result<(), Error> {
         self.engine.perform(Action::RemoveInstrument(self.name))
     }
 
-    /// A new reader of this instrument's channel: starts and releases, live and replayed.
+    /// Returns a new reader of the starts and releases of this instrument's notes, both live and
+    /// replayed.
     pub fn events(&self) -> Events<NoteEvent> {
         let pick = |event| if let Event::Note(note) = event { Some(note) } else { None };
         Events::new(&self.engine, Some(Channel::Instrument(self.name.clone())), pick)
@@ -120,7 +166,10 @@ impl Instrument {
         self.hold(note.into(), velocity, Stamp::At(time.into()))
     }
 
-    /// Presses or lifts the sustain pedal. A take records it as the length of notes.
+    /// Presses or lifts the sustain pedal. A take records the pedal by making notes longer.
+    ///
+    /// Each instrument has its own pedal. Pressing a key whose note only the pedal holds ends that
+    /// earlier note. Lifting the pedal never ends the note of a key that is down.
     pub fn set_pedal(&self, down: bool) -> Result<(), Error> {
         self.engine.perform(Action::Pedal(self.name.clone(), down))
     }
@@ -130,26 +179,28 @@ impl Instrument {
         self.engine.perform_at(Action::Pedal(self.name.clone(), down), time)
     }
 
-    /// Lets go of every key and lifts the pedal. Recordings play on.
+    /// Releases every key and lifts the pedal. Recordings keep playing.
     pub fn release_all(&self) {
-        // Releases always get through, and a removed instrument has nothing to let go of.
+        // The error can be ignored. A full queue never refuses a release, and a removed instrument
+        // has no keys down.
         let _ = self.engine.perform(Action::ReleaseAll(self.name.clone()));
     }
 
-    /// Sets how many seconds late this instrument's player is, in place of the engine's offset.
+    /// Sets how many seconds late this instrument's player is. With `None`, the engine's offset
+    /// applies.
     pub fn set_player_offset(&self, seconds: Option<f64>) -> Result<(), Error> {
         self.engine.perform(Action::InstrumentOffset(self.name.clone(), seconds))
     }
 
-    /// Sounds it from an emitter, or with `None` in plain stereo, from the next note on. That goes
-    /// for its replayed notes too.
+    /// Plays the instrument from an emitter, or in plain stereo with `None`, from its next note on.
+    /// This applies to its replayed notes too.
     pub fn set_emitter(&self, emitter: Option<&Emitter>) -> Result<(), Error> {
         let emitter = emitter.map(|emitter| emitter.name_in(&self.engine)).transpose()?;
         self.engine.perform(Action::InstrumentEmitter(self.name.clone(), emitter))
     }
 
-    /// Sets whether its next notes follow the doppler shift. By default a kit's do, and a
-    /// keyboard's do not, so that moving one's head leaves the music in tune.
+    /// Sets whether the instrument's next notes follow the doppler shift. By default a kit's notes
+    /// do. A keyboard's notes do not, so that the music stays in tune when the player's head moves.
     pub fn set_doppler(&self, on: bool) -> Result<(), Error> {
         self.engine.perform(Action::Doppler(self.name.clone(), on))
     }
@@ -161,8 +212,8 @@ impl Instrument {
 
     fn sound(&self) -> (InstrumentId, Preset) {
         let control = self.engine.lock();
-        let present = control.instruments.present_sound(&self.name);
-        present.map_or_else(|_| self.first_sound.clone(), |(id, preset)| (id, preset.clone()))
+        let current = control.instruments.current_sound(&self.name);
+        current.map_or_else(|_| self.fallback_sound.clone(), |(id, preset)| (id, preset.clone()))
     }
 
     fn start(
@@ -173,7 +224,7 @@ impl Instrument {
         stamp: Stamp,
     ) -> Result<NoteId, Error> {
         let mut control = self.engine.control();
-        let key = control.instruments.present_sound(&self.name)?.1.key(note)?;
+        let key = control.instruments.current_sound(&self.name)?.1.key(note)?;
         let action = action(self.name.clone(), key.into(), Velocity::new(velocity)?);
         control.perform(action, When::Now, stamp)?;
         Ok(control.instruments.keys.last_note())
@@ -181,10 +232,10 @@ impl Instrument {
 }
 
 impl HeldNote {
-    /// Lets go of the key. This gets through even when the queue is full.
+    /// Releases the key. This works even when the queue is full.
     pub fn release(self) {}
 
-    /// Lets go of the key, as the player did at `time`.
+    /// Releases the key, as the player did at `time`.
     pub fn release_at(mut self, time: impl Into<HostTime>) {
         self.released = Stamp::At(time.into());
     }

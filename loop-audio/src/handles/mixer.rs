@@ -6,7 +6,7 @@ use note_library::Bus;
 use super::engine::Engine;
 use crate::{Error, action::Action};
 
-/// A handle on the buses. Changes glide over 20 ms, except on a bus that is silent.
+/// A handle on the mixer, which sets each bus's volume, filter and effects.
 ///
 /// ```
 /// use loop_audio::{Bank, Bus, Config, Offline};
@@ -19,44 +19,51 @@ use crate::{Error, action::Action};
 /// assert_eq!(mixer.level(Bus::Effects), 0.0);
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
+///
+/// Changes glide over 20 ms, except on a bus that is silent. The mixer needs no bank. An effect
+/// runs only while it has sound in it. On headphones, each bus that has a sound on an emitter costs
+/// one binaural decoder.
 #[derive(Clone, Debug)]
 pub struct Mixer(Engine);
 
 impl Engine {
-    /// The buses.
+    /// Returns a handle on the mixer.
     pub fn mixer(&self) -> Mixer {
         Mixer(self.clone())
     }
 }
 
 impl Mixer {
-    /// Sets a bus's volume, from 0 to 4. It starts at 1.
+    /// Sets a bus's volume, from 0 to 4. The default is 1.
     pub fn set_volume(&self, bus: Bus, volume: f32) -> Result<(), Error> {
         self.0.perform(Action::BusVolume(bus, Volume::new(volume)?))
     }
 
-    /// A bus's peak after its volume, which falls by 20 dB in 0.3 seconds. It takes no lock.
+    /// Returns a bus's peak level, measured after its volume is applied. The reading decays by 20
+    /// dB in 0.3 seconds. This takes no lock.
     pub fn level(&self, bus: Bus) -> f32 {
         self.0.atomics().levels[bus as usize].load(Ordering::Relaxed)
     }
 
-    /// Muffles a bus above a frequency from 20 to 20,000 Hz, or with `None` does not.
+    /// Sets the cutoff of a bus's low-pass filter, from 20 to 20,000 Hz. `None` turns the filter
+    /// off.
     pub fn set_low_pass(&self, bus: Bus, hertz: Option<f32>) -> Result<(), Error> {
         self.0.perform(Action::LowPass(bus, hertz))
     }
 
-    /// Sets how much of a bus goes to the reverb, from 0 to 4. It starts at 0.
+    /// Sets how much of a bus is sent to the reverb, from 0 to 4. The default is 0.
     pub fn set_reverb(&self, bus: Bus, level: f32) -> Result<(), Error> {
         self.0.perform(Action::Reverb(bus, Volume::new(level)?))
     }
 
-    /// Sets how much of a bus goes to the delay, from 0 to 4. It starts at 0.
+    /// Sets how much of a bus is sent to the delay, from 0 to 4. The default is 0.
     pub fn set_delay(&self, bus: Bus, level: f32) -> Result<(), Error> {
         self.0.perform(Action::Delay(bus, Volume::new(level)?))
     }
 
-    /// Sets the delay's time, from 1/8 to 4 quarter notes of the loop machine, and the level of
-    /// each echo against the last, up to 0.9. They start at 0.75 and 0.35.
+    /// Sets the delay's time and feedback. The time is from 1/8 to 4 quarter notes at the loop
+    /// machine's tempo. The feedback is the level of each echo relative to the one before, up to
+    /// 0.9. The defaults are 0.75 and 0.35.
     pub fn set_echo(&self, quarters: f32, feedback: f32) -> Result<(), Error> {
         self.0.perform(Action::Echo(quarters, feedback))
     }

@@ -1,7 +1,7 @@
 //! Splits an action into its slow part and its quick part.
 //!
-//! The slow part loads the samples that the action brings, or goes through all the notes of a song.
-//! It runs without the engine's lock, so other threads keep playing meanwhile.
+//! The slow part loads the samples that the action needs, or processes every note of a song. It
+//! runs without the engine's lock, so other threads can keep playing meanwhile.
 
 use std::{fmt, sync::Arc};
 
@@ -19,8 +19,8 @@ use crate::{
 
 /// An action whose slow part has been done, so that it can take effect at once.
 ///
-/// [`Engine::perform`] prepares and installs an action in one call. Split the two when the thread that
-/// decides the moment has no time to load samples.
+/// [`Engine::perform`] prepares and installs an action in one call. Split the two when the thread
+/// that decides the moment has no time to load samples.
 ///
 /// ```
 /// use loop_audio::{Action, Config, Offline, Preset};
@@ -58,8 +58,9 @@ impl fmt::Debug for PreparedAction {
 }
 
 impl Engine {
-    /// Does the slow part of an action on this thread, such as loading the samples of a preset, a song
-    /// or a bank. The engine does not change until the result is [installed](PreparedAction::install).
+    /// Does the slow part of an action on the calling thread, such as loading the samples of a
+    /// preset, a song or a bank. The engine does not change until the result is
+    /// [installed](PreparedAction::install).
     pub fn prepare(&self, action: Action) -> Result<PreparedAction, Error> {
         Ok(PreparedAction { engine: self.clone(), loaded: self.load(&action)?, action })
     }

@@ -1,4 +1,4 @@
-//! The game's handles on a scene.
+//! The game's handle on a scene.
 
 use std::sync::{Arc, atomic::Ordering};
 
@@ -15,7 +15,7 @@ use crate::{
     control::{Catalog, Channel},
 };
 
-/// A handle on a bank's cues and schemes, and on the soundtrack. Clones share it.
+/// A handle that plays a bank's cues and schemes, and the soundtrack.
 ///
 /// ```
 /// use loop_audio::{Bank, Config, Offline, When};
@@ -33,26 +33,30 @@ use crate::{
 /// fire.stop()?;
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
+///
+/// A cue is a sound effect that the game plays. A scheme is a set of ambient sounds and music that
+/// plays by itself. Clones refer to the same scene.
 #[derive(Clone, Debug)]
 pub struct Scene {
     pub(super) engine: Engine,
     pub(super) catalog: Arc<Catalog>,
-    /// Whether cues go by the trigger queue. A log and an offline render need their exact frame,
-    /// which only an order has.
+    /// True if cues use the lock-free trigger queue. A performance log and an offline render need
+    /// each cue's exact frame, which only a `TimedMessage` has.
     pub(super) lock_free: bool,
 }
 
 impl Engine {
-    /// Loads a bank's sounds, on this thread, and adds its instruments under their names.
+    /// Loads a bank's sounds on the calling thread, and adds its instruments under their names.
     ///
-    /// An engine has one bank at a time. The sounds of the last one fade, and its handles play no
-    /// more cues.
+    /// An engine has one bank at a time. The previous bank's sounds fade out, and its `Scene`
+    /// handles can no longer play cues.
     pub fn load_bank(&self, bank: &Bank) -> Result<Scene, Error> {
         self.perform(Action::Bank(bank.clone()))?;
         Ok(self.scene())
     }
 
-    /// The scene of the bank that is loaded. Without one, it has no cues or schemes.
+    /// Returns the scene of the loaded bank. If no bank is loaded, the scene has no cues or
+    /// schemes.
     pub fn scene(&self) -> Scene {
         let control = self.lock();
         let lock_free = control.log.is_none() && control.timing.offline_now.is_none();
@@ -63,8 +67,17 @@ impl Engine {
 impl Scene {
     /// Plays a cue, by name or by id, at a volume from 0 to 4.
     ///
-    /// It takes no lock and allocates nothing, unless the engine is offline or keeps a log. If the
-    /// queue is full the sound is dropped, and [`dropped`](Self::dropped) counts it.
+    /// This takes no lock and allocates nothing. A name is found fastest if it is spelt exactly as
+    /// in the bank. If the queue is full, the sound is dropped and [`dropped`](Self::dropped)
+    /// counts it.
+    ///
+    /// An [`Offline`](crate::Offline) engine, or an engine that logs its performance, is the
+    /// exception. It sends cues as it sends notes: under the engine's lock, for their exact frame.
+    ///
+    /// Looping cues and schemes' looping lines are the last voices to be stolen. If voice stealing
+    /// or a late read fades a looping cue, a scheme's loop or one of their layers, the sound starts
+    /// again within two seconds once voices are free. Up to 1,024 looping cues are watched for
+    /// this.
     pub fn play<'a>(
         &self,
         cue: impl Into<SoundName<'a>>,
@@ -73,28 +86,36 @@ impl Scene {
         self.cue(cue)?.volume(volume).play()
     }
 
-    /// A cue to be given a place or a time, and then played.
+    /// Returns a builder that can set a cue's volume, position and start time before playing it.
     pub fn cue<'a>(&self, cue: impl Into<SoundName<'a>>) -> Result<CuePlan<'_>, Error> {
         Ok(CuePlan::new(self, self.catalog.cue(cue.into())?))
     }
 
-    /// Stops every sound of a cue, and any that waits for a beat.
+    /// Fades out every sound of a cue in 30 ms, and cancels any play of it that is waiting for a
+    /// beat.
     pub fn stop_cue<'a>(&self, cue: impl Into<SoundName<'a>>) -> Result<(), Error> {
         self.engine.perform(Action::StopCue(cue.into().into()))
     }
 
-    /// How many cues have been dropped for want of room.
+    /// Returns the number of cues that have been dropped because a queue was full.
+    ///
+    /// Up to 1,024 cues can wait for the audio thread, and up to 256 for a beat. Stops still work
+    /// when these queues are full.
     pub fn dropped(&self) -> u64 {
         self.engine.atomics().triggers.dropped.load(Ordering::Relaxed)
     }
 
-    /// A new reader of the starts of cues and of schemes' lines.
+    /// Returns a new reader that gets an event whenever a cue or a scheme's line starts.
     pub fn events(&self) -> Events<CueEvent> {
         let pick = |event| if let Event::Cue(cue) = event { Some(cue) } else { None };
         Events::new(&self.engine, Some(Channel::Scene), pick)
     }
 
-    /// Changes to one or two schemes, by name or by id. One that already plays goes on undisturbed.
+    /// Changes to one or two schemes, by name or by id. A scheme that is already playing continues
+    /// undisturbed.
+    ///
+    /// Random choices are made on the audio clock from [`Config::seed`](crate::Config::seed). Long
+    /// files stream, and loop without a gap.
     pub fn set_schemes<'a>(
         &self,
         schemes: impl IntoIterator<Item = impl Into<SoundName<'a>>>,
@@ -108,7 +129,7 @@ impl Scene {
         self.engine.perform(Action::Schemes(vec![]))
     }
 
-    /// Sets the hour of the game's day, from 0 to 23. It starts at 12.
+    /// Sets the hour of the game's day, from 0 to 23. The default is 12.
     pub fn set_hour(&self, hour: u8) -> Result<(), Error> {
         self.engine.perform(Action::Hour(hour))
     }
@@ -118,8 +139,11 @@ impl Scene {
         self.engine.perform(Action::Combat(on))
     }
 
-    /// Loads a song's instruments, on this thread, and repeats it on the music bus at its own
-    /// tempo. The loop machine and its instruments are not touched.
+    /// Loads a song's instruments on the calling thread, and repeats the song on the music bus at
+    /// its own tempo.
+    ///
+    /// The loop machine, its instruments and the undo history are not affected. Cues that wait for
+    /// a beat follow the loop machine's beats, not the soundtrack's.
     pub fn play_soundtrack(&self, song: SongFile) -> Result<(), Error> {
         self.engine.perform(Action::Soundtrack(Arc::new(song)))
     }
@@ -129,24 +153,25 @@ impl Scene {
         self.engine.perform(Action::StopSoundtrack)
     }
 
-    /// Turns the sound off or on. While it is off no note or cue starts, those in flight finish,
-    /// and the music and the schemes stop. They start from their beginning when it comes on.
+    /// Turns the sound off or on. While it is off, no note or cue starts, and those that are
+    /// already sounding finish. The music and the schemes stop, and restart from their beginning
+    /// when the sound is turned on.
     pub fn set_sound(&self, on: bool) -> Result<(), Error> {
         self.engine.perform(Action::Sound(on))
     }
 
-    /// Holds all that is on the music bus where it is, or lets it go on.
+    /// Pauses or resumes everything on the music bus.
     pub fn set_music_paused(&self, paused: bool) -> Result<(), Error> {
         self.engine.perform(Action::PauseMusic(paused))
     }
 
-    /// Holds the cues, the schemes, the soundtrack and the loop machine where they are, or lets
-    /// them go on. Cues and notes that are played meanwhile do sound.
+    /// Pauses or resumes the cues, the schemes, the soundtrack and the loop machine. Cues and notes
+    /// that are played during the pause still sound.
     pub fn set_paused(&self, paused: bool) -> Result<(), Error> {
         self.engine.perform(Action::PauseScene(paused))
     }
 
-    /// Fades the schemes, the soundtrack, looping cues and all that is paused, and ends combat.
+    /// Fades out the schemes, the soundtrack, looping cues and every paused sound, and ends combat.
     pub fn stop(&self) -> Result<(), Error> {
         self.engine.perform(Action::StopScene)
     }

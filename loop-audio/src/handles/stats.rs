@@ -4,37 +4,43 @@ use loop_core::Frames;
 
 use crate::control::Control;
 
-/// How the engine stood at the end of its last callback.
+/// The engine's counters and timings at the end of its last callback.
 ///
 /// The times are measured by an `Output` and by
 /// [`Renderer::render_timed`](crate::Renderer::render_timed), and are 0 without either.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stats {
-    /// Output frames a second.
+    /// The output's sample rate, in Hz.
     pub rate: u32,
-    /// The frames handed to the output so far.
+    /// The number of frames delivered to the output so far.
     pub frames: Frames,
-    /// The voices that sound, fading ones included.
+    /// The number of voices that are sounding, including those that are fading out.
     pub voices: usize,
-    /// The notes that have started and not been released.
+    /// The number of notes that have started and have not been released.
     pub notes: usize,
-    /// Live notes left out of a take because it, or the song, had reached a limit.
+    /// The number of live notes left out of a take because the take or the song had reached a
+    /// limit.
     pub unrecorded_notes: u64,
-    /// Voices that were faded because their streamed sample was not read in time, or at all.
+    /// The number of voices that were faded out because their streamed sample was read late or
+    /// could not be read.
     pub late_reads: u64,
-    /// The time from rendering a frame to hearing it.
+    /// The time from rendering a frame to hearing it. PipeWire reports 0, so call
+    /// [`Engine::set_latency`](crate::Engine::set_latency) there.
     pub latency: Duration,
-    /// The share of real time that rendering took over the last half second. At 1 it cannot keep up.
+    /// The share of real time that rendering took over the last half second. At 1, rendering cannot
+    /// keep up with the output.
     pub load: f32,
-    /// The longest that rendering one callback has taken.
+    /// The longest time that rendering one callback has taken.
     pub worst_callback: Duration,
-    /// Callbacks that ended after the device had run out of sound.
+    /// The number of callbacks that ended after the device had run out of audio. A callback counts
+    /// as late by the device's own report or by the clock. PulseAudio makes no such report.
     pub late_callbacks: u64,
-    /// Calls refused with [`Error::QueueFull`](crate::Error::QueueFull). Cues are counted by
-    /// [`Scene::dropped`](crate::Scene::dropped).
+    /// The number of calls refused with [`Error::QueueFull`](crate::Error::QueueFull). Cues are
+    /// counted by [`Scene::dropped`](crate::Scene::dropped).
     pub dropped_commands: u64,
-    /// Actions that came after the performance log was full. The log ends before the first of them.
+    /// The number of actions performed after the performance log became full. The log ends before
+    /// the first such action.
     pub unlogged_actions: u64,
 }
 

@@ -1,4 +1,4 @@
-//! The keys that the player holds down, and the numbers of live notes.
+//! The keys that the player holds down, and the ids of live notes.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use crate::{Error, action::NoteRef, link::HELD_KEYS};
 
 #[derive(Default)]
 pub(crate) struct HeldKeys {
-    /// Oldest first.
+    /// The presses that are down, oldest first.
     held: Vec<Held>,
     notes: u64,
 }
@@ -17,7 +17,7 @@ struct Held {
     id: NoteId,
     instrument: Arc<str>,
     key: Key,
-    /// What the press called it. Another preset may have that name on another key.
+    /// The name or number that the press used. Another preset may map that name to another key.
     note: NoteRef,
 }
 
@@ -49,13 +49,15 @@ impl HeldKeys {
         Ok(id)
     }
 
-    /// The key that is down for a press of this very name, if there is one.
+    /// Returns the key that is down for a press that used exactly this name or number, if there is
+    /// one.
     pub fn key_pressed_as(&self, instrument: &str, note: &NoteRef) -> Option<Key> {
-        let is_it = |held: &&Held| held.note == *note && *held.instrument == *instrument;
-        self.held.iter().find(is_it).map(|held| held.key)
+        let is_match = |held: &&Held| held.note == *note && *held.instrument == *instrument;
+        self.held.iter().find(is_match).map(|held| held.key)
     }
 
-    /// Lets go of the press of a key that has `older` ones before it, if there is one.
+    /// Removes one press of a key and returns its id. `older` is the number of presses of that key
+    /// that come before it.
     pub fn release(&mut self, instrument: &str, key: Key, older: usize) -> Option<NoteId> {
         let (index, _) = self.presses(instrument, key).nth(older)?;
         Some(self.held.remove(index).id)
@@ -65,7 +67,8 @@ impl HeldKeys {
         self.held.extract_if(.., move |held| *held.instrument == *instrument).map(|held| held.id)
     }
 
-    /// A press's instrument and key, and how many older presses of that key are down.
+    /// Returns a press's instrument and key, and the number of older presses of that key that are
+    /// down.
     pub fn find(&self, id: NoteId) -> Option<(Arc<str>, Key, usize)> {
         let Held { instrument, key, .. } = self.held.iter().find(|held| held.id == id)?;
         let older = self.presses(instrument, *key).position(|(_, held)| held.id == id)?;

@@ -14,10 +14,11 @@ impl InstrumentTable {
         self.set_pedal(name, false, link)
     }
 
-    /// The key of a note on an instrument. A pitch or a General MIDI drum has its key even if the
-    /// preset lacks it, since the name may have been given while another preset was there.
+    /// Returns the key of a note on an instrument. The name of a pitch or of a General MIDI drum
+    /// resolves even if the preset lacks it, because the name may have been given while the
+    /// instrument had another preset.
     pub fn key_on(&self, name: &str, note: &NoteRef) -> Result<Key, Error> {
-        let (_, preset) = self.present_sound(name)?;
+        let (_, preset) = self.current_sound(name)?;
         match note {
             NoteRef::Key(key) => Ok(*key),
             NoteRef::Name(text) => Ok(preset.key(note).or_else(|it| parse_key(text).ok_or(it))?),
@@ -32,9 +33,9 @@ impl InstrumentTable {
         sustained: bool,
         link: &mut AudioLink,
     ) -> Result<(), Error> {
-        let (instrument, preset) = self.present_sound(name)?;
+        let (instrument, preset) = self.current_sound(name)?;
         let (key, pitched) = (preset.key(note)?, is_pitched(preset));
-        // The pedal may have gone down before the player picked this sound.
+        // The pedal may have been pressed before the player selected this sound.
         let lacks_pedal = self.find(name)?.pedal && !self.sound(instrument).pedal;
         link.check_room(1 + usize::from(lacks_pedal))?;
         let keys = &mut self.keys;
@@ -62,9 +63,9 @@ impl InstrumentTable {
         Ok(())
     }
 
-    /// Moves the pedal on every sound of the instrument, since a key may be down on any of them.
+    /// Sets the pedal on every sound of the instrument, because a key may be down on any of them.
     pub fn set_pedal(&mut self, name: &str, down: bool, link: &mut AudioLink) -> Result<(), Error> {
-        // A lift, like a release, has room reserved in the queue.
+        // Lifting the pedal needs no check: like a release, it has room reserved in the queue.
         if down {
             link.check_room(self.sounds_of(name).iter().count())?;
         }

@@ -1,8 +1,9 @@
 //! The engine's instruments and their sounds.
 //!
-//! The game knows an instrument by its name. A note carries an [`InstrumentId`], which stands for
-//! one sound of an instrument. When the player picks another preset, it gets an id of its own, so
-//! the notes that were recorded before sound as they did.
+//! The game refers to an instrument by name. A note carries an [`InstrumentId`], which identifies
+//! one *sound*: an instrument together with one of its presets. When the player selects another
+//! preset, that preset gets an id of its own, so the notes that were recorded before keep their
+//! sound.
 
 mod held;
 mod live;
@@ -14,7 +15,7 @@ use loop_core::{InstrumentId, InstrumentSet, Param, ParamChange, Target};
 use note_library::{Preset, PresetKind};
 
 use self::held::HeldKeys;
-pub(super) use self::plan::{Claim, Plan};
+pub(super) use self::plan::{Plan, SoundRequest};
 use super::audio_link::AudioLink;
 use crate::{
     Error,
@@ -23,19 +24,19 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct InstrumentTable {
-    /// Oldest first.
+    /// The instruments, oldest first.
     pub instruments: Vec<NamedInstrument>,
-    /// By id.
+    /// The sounds, indexed by id.
     sounds: Vec<Sound>,
-    /// The ids that have been freed and not given out again, oldest first.
+    /// The ids that have been freed and not yet reused, oldest first.
     freed: Vec<InstrumentId>,
     pub keys: HeldKeys,
 }
 
-/// An instrument.
+/// An instrument as the game sees it: a name, a current sound and its settings.
 pub(crate) struct NamedInstrument {
     pub name: Arc<str>,
-    /// The sound of its next live note.
+    /// The current sound, which the next live note plays.
     pub sound: InstrumentId,
     pub provider: Provider,
     pub pedal: bool,
@@ -44,24 +45,26 @@ pub(crate) struct NamedInstrument {
     pub doppler: Option<bool>,
 }
 
-/// What gave an instrument its preset.
+/// The source of an instrument's preset.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Provider {
     Game,
-    /// The next bank may replace its preset.
+    /// A bank added the instrument. The next bank may replace its preset.
     Bank,
-    /// A song added it. It gives way if a later song needs the room.
+    /// A song added the instrument. It is evicted if its id is needed and no note uses it.
     Song,
 }
 
 pub(crate) struct Sound {
-    /// Its instrument's name. It stays when the id is freed, for the events that are still to come.
+    /// The instrument's name. It is kept after the id is freed, for events that are still in
+    /// flight.
     pub name: Arc<str>,
-    /// `None` once the id is free.
+    /// The preset, or `None` once the id is free.
     pub preset: Option<Preset>,
-    /// Whether the open song came with it, and so is saved with it even if no note is played on it.
+    /// True if the song was opened with this sound. The sound is then saved with the song even if
+    /// it has no notes.
     pub came_with_song: bool,
-    /// Whether the machine has its pedal down.
+    /// True if the loop machine has been told that this sound's pedal is down.
     pub pedal: bool,
 }
 
@@ -79,8 +82,8 @@ impl InstrumentTable {
         Ok(self.instruments.remove(self.index_of(name)?))
     }
 
-    /// The id and the preset of an instrument's next live note.
-    pub fn present_sound(&self, name: &str) -> Result<(InstrumentId, &Preset), Error> {
+    /// Returns the id and the preset that an instrument's next live note will play.
+    pub fn current_sound(&self, name: &str) -> Result<(InstrumentId, &Preset), Error> {
         let id = self.find(name)?.sound;
         let preset = self.sound(id).preset.as_ref();
         Ok((id, preset.ok_or_else(|| Error::NoInstrument(name.into()))?))
@@ -94,19 +97,19 @@ impl InstrumentTable {
         &mut self.sounds[usize::from(id.0)]
     }
 
-    /// The ids that are in use, each with its sound and that one's preset.
+    /// Returns each id that is in use, with its sound and preset.
     pub fn sounds(&self) -> impl Iterator<Item = (InstrumentId, &Sound, &Preset)> {
         let all = (0..=u8::MAX).map(InstrumentId).zip(&self.sounds);
         all.filter_map(|(id, sound)| Some((id, sound, sound.preset.as_ref()?)))
     }
 
-    /// An instrument's present sound, and the earlier ones that are still in use.
+    /// Returns an instrument's current sound, and its earlier sounds that are still in use.
     pub fn sounds_of(&self, name: &str) -> InstrumentSet {
         self.sounds().filter(|(_, sound, _)| *sound.name == *name).map(|(id, ..)| id).collect()
     }
 
-    /// Like [`sounds_of`](Self::sounds_of), but fails if there are none. An instrument that has been
-    /// removed still has sounds while recordings play them.
+    /// Returns the same as [`sounds_of`](Self::sounds_of), but fails if there are no sounds. An
+    /// instrument that has been removed still has sounds while recordings play them.
     pub fn known_sounds_of(&self, name: &str) -> Result<InstrumentSet, Error> {
         let sounds = self.sounds_of(name);
         if sounds.is_empty() { Err(Error::NoInstrument(name.into())) } else { Ok(sounds) }
@@ -124,7 +127,7 @@ impl InstrumentTable {
             self.find_mut(&name)?.player_offset = value.optional();
             return Ok(());
         }
-        // Each of its sounds gets the change, so that its recordings follow too.
+        // Every sound of the instrument gets the change, so that it applies to recordings too.
         let sounds = self.sounds_of(&name);
         link.check_room(sounds.iter().count())?;
         for id in sounds.iter() {
@@ -137,12 +140,12 @@ impl InstrumentTable {
         Ok(())
     }
 
-    /// The instrument's name for each id, free ones included.
+    /// Returns the instrument's name for each id, including freed ids.
     pub fn names(&self) -> Vec<Arc<str>> {
         self.sounds.iter().map(|sound| sound.name.clone()).collect()
     }
 
-    /// The sounds that the open song came with.
+    /// Returns the sounds that the current song was opened with.
     pub fn sounds_of_song(&self) -> InstrumentSet {
         self.sounds().filter(|(_, sound, _)| sound.came_with_song).map(|(id, ..)| id).collect()
     }
@@ -152,12 +155,12 @@ impl InstrumentTable {
         all.for_each(|(id, sound)| sound.came_with_song = ids.contains(id));
     }
 
-    /// The ids that transposing applies to.
+    /// Returns the ids that transposing applies to.
     pub fn pitched(&self) -> InstrumentSet {
         self.sounds().filter(|(.., preset)| is_pitched(preset)).map(|(id, ..)| id).collect()
     }
 
-    /// The preset's name, with a number after it if an instrument or a recording has that name.
+    /// Returns the preset's name, followed by a number if a sound in use already has that name.
     pub fn free_name(&self, preset: &Preset) -> Arc<str> {
         let is_taken = |name: &str| self.sounds().any(|(_, sound, _)| *sound.name == *name);
         numbered(preset.name(), is_taken)
@@ -177,7 +180,7 @@ pub(crate) fn is_pitched(preset: &Preset) -> bool {
     preset.kind() != PresetKind::Kit
 }
 
-/// `base`, or else the first of `base 2`, `base 3` and so on that is not taken.
+/// Returns the first of `base`, `base 2`, `base 3` and so on that is not taken.
 pub(crate) fn numbered(base: &str, is_taken: impl Fn(&str) -> bool) -> Arc<str> {
     let numbered = (2..).map(|number| format!("{base} {number}"));
     let mut names = [base.to_owned()].into_iter().chain(numbered);

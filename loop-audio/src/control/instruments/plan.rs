@@ -1,4 +1,4 @@
-//! Choosing the ids of new sounds, and freeing those that nothing needs.
+//! Chooses the ids of new sounds, and frees the ids that are no longer needed.
 
 use std::sync::Arc;
 
@@ -9,59 +9,66 @@ use super::{InstrumentTable, NamedInstrument, Provider, Sound};
 use crate::{Error, config::INSTRUMENTS};
 
 /// A sound that needs an id.
-pub(crate) struct Claim<'a> {
+pub(crate) struct SoundRequest<'a> {
     pub name: &'a Arc<str>,
-    /// `None` stands for the instrument's present sound, as it is.
+    /// The preset to load, or `None` to use the instrument's current sound unchanged.
     pub preset: Option<&'a Preset>,
-    /// Whether it is only for recorded notes, and leaves the instrument's present sound alone.
+    /// True if the sound is only for recorded notes, and does not become the instrument's current
+    /// sound.
     pub is_earlier: bool,
 }
 
-/// Where some claims go. Working it out changes nothing, so a call can still be refused.
+/// The ids chosen for a list of requests. Making a plan changes nothing, so the call can still be
+/// refused.
 pub(crate) struct Plan {
-    /// Each claim's id.
+    /// Each request's id.
     pub ids: Vec<InstrumentId>,
-    /// The ids whose sound goes. A claim may then have one of them.
+    /// The ids whose sounds are removed. A request may reuse one of these ids.
     pub freed: InstrumentSet,
     /// The ids that stay with their instrument, but get a different preset.
     pub replaced: InstrumentSet,
-    /// The instruments of earlier songs that give way.
+    /// The instruments of earlier songs that are removed to free their ids.
     pub evicted: Vec<Arc<str>>,
 }
 
 impl InstrumentTable {
-    /// Finds an id for each claim. The sounds in `recorded` have notes, so they must stay.
-    pub fn plan(&self, claims: &[Claim], recorded: InstrumentSet) -> Result<Plan, Error> {
+    /// Finds an id for each request. The sounds in `recorded` have notes, so they must be kept.
+    pub fn plan(&self, requests: &[SoundRequest], recorded: InstrumentSet) -> Result<Plan, Error> {
         let pedalled = self.sounds().filter(|(_, sound, _)| sound.pedal).map(|(id, ..)| id);
         let mut kept = recorded | pedalled.collect();
 
-        // The same preset is loaded again in its place, which lets an edit of its file be heard.
-        let mut ids: Vec<_> = claims.iter().map(|claim| self.id_with_same_preset(claim)).collect();
+        // A reloaded preset keeps its id, so that recordings play the edited version of its file.
+        let mut ids: Vec<_> =
+            requests.iter().map(|request| self.id_with_same_preset(request)).collect();
         kept = kept | ids.iter().flatten().copied().collect();
-        // A different preset gets the id of the instrument's present sound, if no note needs that.
+        // A different preset reuses the id of the instrument's current sound, if no note needs that
+        // sound.
         let mut replaced = InstrumentSet::default();
-        for (claim, id) in claims.iter().zip(&mut ids).filter(|(claim, _)| !claim.is_earlier) {
-            let present = self.find(claim.name).map(|instrument| instrument.sound);
-            if let (None, Ok(present)) = (*id, present)
-                && !kept.contains(present)
+        for (request, id) in
+            requests.iter().zip(&mut ids).filter(|(request, _)| !request.is_earlier)
+        {
+            let current = self.find(request.name).map(|instrument| instrument.sound);
+            if let (None, Ok(current)) = (*id, current)
+                && !kept.contains(current)
             {
-                *id = Some(present);
-                replaced.insert(present);
+                *id = Some(current);
+                replaced.insert(current);
             }
         }
         kept = kept | ids.iter().flatten().copied().collect();
 
-        let is_claimed =
-            |name: &Arc<str>| claims.iter().any(|it| !it.is_earlier && it.name == name);
-        let staying = self.instruments.iter().filter(|instrument| !is_claimed(&instrument.name));
+        let is_requested =
+            |name: &Arc<str>| requests.iter().any(|it| !it.is_earlier && it.name == name);
+        let staying = self.instruments.iter().filter(|instrument| !is_requested(&instrument.name));
         let (idle, staying): (Vec<_>, Vec<_>) =
             staying.partition(|it| it.provider == Provider::Song && !kept.contains(it.sound));
-        let present: InstrumentSet = idle.iter().chain(&staying).map(|it| it.sound).collect();
+        let current: InstrumentSet = idle.iter().chain(&staying).map(|it| it.sound).collect();
         let in_use = self.sounds().map(|(id, ..)| id);
         let mut freed: InstrumentSet =
-            in_use.filter(|&id| !(kept | present).contains(id)).collect();
+            in_use.filter(|&id| !(kept | current).contains(id)).collect();
 
-        // Events may still come for an id that has just been freed, so it is given out last.
+        // Events may still be in flight for an id that has just been freed, so such ids are reused
+        // last.
         let unused = (self.sounds.len()..INSTRUMENTS).map(|id| InstrumentId(id as u8));
         let mut available = unused.chain(self.freed.iter().copied()).chain(freed.iter());
         let (mut idle, mut evicted) = (idle.into_iter(), vec![]);
@@ -83,7 +90,7 @@ impl InstrumentTable {
         self.freed.push(id);
     }
 
-    /// Gives an id to a preset of the instrument `name`.
+    /// Assigns `id` to a preset of the instrument `name`.
     pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
         let old = self.sounds.get(usize::from(id.0));
         let (came_with_song, pedal) =
@@ -96,7 +103,7 @@ impl InstrumentTable {
         }
     }
 
-    /// Makes `sound` the present one of an instrument, which is added if it is new.
+    /// Makes `sound` an instrument's current sound, and adds the instrument if it is new.
     pub fn select(&mut self, name: &Arc<str>, sound: InstrumentId, provider: Provider) {
         match self.find_mut(name) {
             Ok(instrument) => {
@@ -119,16 +126,16 @@ impl InstrumentTable {
         }
     }
 
-    fn id_with_same_preset(&self, claim: &Claim) -> Option<InstrumentId> {
-        let Some(preset) = claim.preset else { return Some(self.find(claim.name).ok()?.sound) };
+    fn id_with_same_preset(&self, request: &SoundRequest) -> Option<InstrumentId> {
+        let Some(preset) = request.preset else { return Some(self.find(request.name).ok()?.sound) };
         let mut sounds = self.sounds();
-        sounds.find(|(_, it, own)| it.name == *claim.name && is_same(own, preset)).map(|it| it.0)
+        sounds.find(|(_, it, own)| it.name == *request.name && is_same(own, preset)).map(|it| it.0)
     }
 }
 
-/// Whether two presets are versions of one: the same built-in, file or asset, or made in code under
-/// the same name. A kit that has moved a sound to another key does not count, since recorded notes
-/// would play the wrong one.
+/// Returns whether `a` and `b` are versions of the same preset: the same built-in, file or asset,
+/// or made in code under the same name. A kit that has moved a drum to another key does not count,
+/// because recorded notes would play the wrong drum.
 fn is_same(a: &Preset, b: &Preset) -> bool {
     let has_moved = |name| matches!((a.key(name), b.key(name)), (Ok(old), Ok(new)) if old != new);
     let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();

@@ -4,7 +4,8 @@ use note_library::Bank;
 
 use crate::{Error, action::SoundName};
 
-/// Finds a bank's cues and schemes. It never changes, so any thread reads it without a lock.
+/// An index of a bank's cues and schemes. It never changes, so any thread can read it without a
+/// lock.
 #[derive(Debug, Default)]
 pub(crate) struct Catalog {
     pub bank: Option<Bank>,

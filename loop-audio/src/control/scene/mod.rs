@@ -27,19 +27,19 @@ pub(crate) struct SceneControl {
     pub catalog: Arc<Catalog>,
     /// The number of cues that have been sent through the message queue.
     pub cues_played: u64,
-    /// Whether something may keep sounding until the scene is stopped.
+    /// True if something may keep sounding until the scene is stopped.
     pub endless: bool,
-    /// The names of the cues and schemes of every bank so far, by the number that events carry. An
-    /// event may be read after its bank has been replaced.
+    /// The names of the cues and schemes of every bank so far, indexed by the number that events
+    /// carry. Old names are kept because an event may be read after its bank has been replaced.
     pub names: Vec<Arc<str>>,
     numbers: HashMap<Arc<str>, u32>,
-    /// Whether the audio thread has been sent the reverb and the delay.
+    /// True once the reverb and the delay have been sent to the audio thread.
     has_sends: bool,
-    /// Whether pausing the scene paused the loop machine.
+    /// True if pausing the scene also paused the loop machine.
     paused_loop: bool,
 }
 
-/// Sends a change that stops sound. It may use the room that is reserved past a full queue.
+/// Sends a change that stops sound. It may use the reserved room when the queue is full.
 pub(super) fn send_stop(change: SceneChange, link: &mut AudioLink) -> Result<(), Error> {
     link.check_room_for_stop().map(|()| link.push(Message::Scene(change)))
 }
@@ -140,8 +140,8 @@ impl SceneControl {
         Ok(())
     }
 
-    /// Sets a parameter of a bus or of the effects. The effects are built when a send is first used,
-    /// so an engine that never uses them does not pay for their memory.
+    /// Sets a parameter of a bus or of the effects. The effects are built when a send is first
+    /// used, so an engine that never uses them does not pay for their memory.
     pub fn set_mixer(&mut self, change: ParamChange, link: &mut AudioLink) -> Result<(), Error> {
         link.check_room(2)?;
         let is_send = matches!(change.param(), Param::ReverbSend | Param::DelaySend);

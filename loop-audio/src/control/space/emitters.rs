@@ -10,12 +10,13 @@ use crate::{
     link::{EMITTERS, EmitterId},
 };
 
-/// The engine's emitters, and what is on them.
+/// The engine's emitters, and the recordings that use them.
 #[derive(Default)]
 pub(crate) struct Emitters {
     named: HashMap<Arc<str>, EmitterId>,
-    /// By id: how many names, instruments and recordings keep each in being.
-    holders: Vec<usize>,
+    /// The number of names, instruments and recordings that refer to each emitter, indexed by id.
+    /// An id whose count is 0 is free.
+    reference_counts: Vec<usize>,
     pub recordings: BTreeMap<RecordingId, EmitterId>,
 }
 
@@ -24,53 +25,59 @@ impl Emitters {
         self.named.get(name).copied().ok_or_else(|| Error::NoEmitter(name.into()))
     }
 
-    /// Names are used again, so that the replay of a log has no more than there were at once.
+    /// Returns an unused name. Names are reused, so that the replay of a log never has more
+    /// emitters than existed at once.
     pub fn free_name(&self) -> Arc<str> {
-        let first = self.holders.iter().position(|&count| count == 0).unwrap_or(self.holders.len());
+        let first = self
+            .reference_counts
+            .iter()
+            .position(|&count| count == 0)
+            .unwrap_or(self.reference_counts.len());
         let mut names = (first + 1..).map(|number| format!("emitter {number}"));
         names.find(|name| !self.named.contains_key(&**name)).unwrap_or_default().into()
     }
 
-    /// Makes an emitter. One that had this name is removed.
+    /// Adds an emitter. Any emitter that already has this name is removed.
     pub fn add(&mut self, name: &Arc<str>) -> Result<EmitterId, Error> {
         let last = self.named.get(name).map(|id| usize::from(id.0));
-        let vacant = last.filter(|&last| self.holders[last] == 1);
-        let vacant = vacant.or_else(|| self.holders.iter().position(|&count| count == 0));
-        let index = vacant.unwrap_or(self.holders.len());
+        let vacant = last.filter(|&last| self.reference_counts[last] == 1);
+        let vacant = vacant.or_else(|| self.reference_counts.iter().position(|&count| count == 0));
+        let index = vacant.unwrap_or(self.reference_counts.len());
         if index == EMITTERS {
             return Err(Error::TooMany { what: "emitters", limit: EMITTERS });
         }
-        self.holders.resize(self.holders.len().max(index + 1), 0);
+        self.reference_counts.resize(self.reference_counts.len().max(index + 1), 0);
         let id = EmitterId(index as u16);
         let replaced = self.named.insert(name.clone(), id);
-        self.exchange(replaced, Some(id));
+        self.move_reference(replaced, Some(id));
         Ok(id)
     }
 
     pub fn remove(&mut self, name: &str) -> Result<(), Error> {
         let id = self.find(name)?;
         self.named.remove(name);
-        self.exchange(Some(id), None);
+        self.move_reference(Some(id), None);
         Ok(())
     }
 
     pub fn set_recording(&mut self, recording: RecordingId, emitter: Option<EmitterId>) {
         let old = self.recordings.remove(&recording);
         self.recordings.extend(emitter.map(|emitter| (recording, emitter)));
-        self.exchange(old, emitter);
+        self.move_reference(old, emitter);
     }
 
-    pub fn are_all_held(&self) -> bool {
-        self.holders.len() == EMITTERS && !self.holders.contains(&0)
+    pub fn are_all_in_use(&self) -> bool {
+        self.reference_counts.len() == EMITTERS && !self.reference_counts.contains(&0)
     }
 
-    /// The fewest of `recordings` that are all that holds some emitter. The first win a tie.
-    pub fn sole_holders(&self, mut recordings: Vec<RecordingId>) -> Vec<RecordingId> {
+    /// Returns the smallest group of `recordings` whose removal would free an emitter. In a tie,
+    /// the group that comes first wins.
+    pub fn smallest_group_to_free(&self, mut recordings: Vec<RecordingId>) -> Vec<RecordingId> {
         let emitter_of = |recording: &RecordingId| usize::from(self.recordings[recording].0);
-        let mut others = self.holders.clone();
+        let mut others = self.reference_counts.clone();
         recordings.iter().for_each(|recording| others[emitter_of(recording)] -= 1);
         let freeable = recordings.iter().map(emitter_of).filter(|&emitter| others[emitter] == 0);
-        let chosen = freeable.min_by_key(|&emitter| self.holders[emitter]);
+        let chosen = freeable.min_by_key(|&emitter| self.reference_counts[emitter]);
         recordings.retain(|recording| Some(emitter_of(recording)) == chosen);
         recordings
     }
@@ -78,12 +85,12 @@ impl Emitters {
     pub fn forget_recordings(&mut self) {
         std::mem::take(&mut self.recordings)
             .into_values()
-            .for_each(|id| self.exchange(Some(id), None));
+            .for_each(|id| self.move_reference(Some(id), None));
     }
 
-    /// Notes that a holder has left one emitter for another.
-    pub fn exchange(&mut self, old: Option<EmitterId>, new: Option<EmitterId>) {
-        new.into_iter().for_each(|id| self.holders[usize::from(id.0)] += 1);
-        old.into_iter().for_each(|id| self.holders[usize::from(id.0)] -= 1);
+    /// Moves one reference from the emitter `old` to the emitter `new`.
+    pub fn move_reference(&mut self, old: Option<EmitterId>, new: Option<EmitterId>) {
+        new.into_iter().for_each(|id| self.reference_counts[usize::from(id.0)] += 1);
+        old.into_iter().for_each(|id| self.reference_counts[usize::from(id.0)] -= 1);
     }
 }

@@ -16,8 +16,9 @@ use crate::{
     link::{Message, SpaceChange, Travel},
 };
 
-/// The greatest coordinate. Even with the greatest scales, distances and speeds stay far from overflow.
-const FARTHEST: f32 = 1e9;
+/// The largest allowed coordinate. Even at the largest scales, it keeps distances and speeds far
+/// from overflow.
+const MAX_COORDINATE: f32 = 1e9;
 
 #[derive(Default)]
 pub(crate) struct SpaceControl {
@@ -30,7 +31,7 @@ pub(super) fn send_pose(pose: SpaceChange, link: &mut AudioLink) -> Result<(), E
     link.check_room_for_pose().map(|()| link.push(Message::Space(pose)))
 }
 
-/// Checks a pose of the listener, which it reaches in `seconds`.
+/// Checks a pose, and returns the change that moves the listener there in `seconds`.
 pub(super) fn listener_pose(
     position: [f32; 3],
     orientation: [f32; 4],
@@ -43,7 +44,7 @@ pub(super) fn listener_pose(
 }
 
 impl SpaceControl {
-    /// Checks a position of an emitter, which it reaches in `seconds`.
+    /// Checks a position, and returns the change that moves an emitter there in `seconds`.
     pub fn emitter_pose(
         &self,
         name: &str,
@@ -63,16 +64,16 @@ impl SpaceControl {
     ) -> Result<(), Error> {
         link.check_room(1)?;
         let position = point(position)?;
-        if self.emitters.are_all_held() {
+        if self.emitters.are_all_in_use() {
             let deleted = self.deleted_recordings(song).collect();
-            self.take_off_emitters(self.emitters.sole_holders(deleted), link)?;
+            self.take_off_emitters(self.emitters.smallest_group_to_free(deleted), link)?;
         }
         link.push(Message::Space(SpaceChange::Add(self.emitters.add(name)?, position)));
         Ok(())
     }
 
-    /// Puts an instrument on an emitter, or with `None` in plain stereo. Each of its sounds is moved,
-    /// so that its recordings follow too.
+    /// Puts an instrument on an emitter, or in plain stereo with `None`. Every sound of the
+    /// instrument is moved, so that its recordings move too.
     pub fn put_instrument(
         &mut self,
         name: &str,
@@ -85,11 +86,12 @@ impl SpaceControl {
         let instrument = instruments.find_mut(name)?;
         link.check_room(sounds.iter().count())?;
         link.extend(sounds.iter().map(|id| Message::Space(SpaceChange::Instrument(id, emitter))));
-        self.emitters.exchange(std::mem::replace(&mut instrument.emitter, emitter), emitter);
+        self.emitters.move_reference(std::mem::replace(&mut instrument.emitter, emitter), emitter);
         Ok(())
     }
 
-    /// Puts a recording on an emitter, or with `None` wherever its instruments are.
+    /// Puts a recording on an emitter. With `None`, its notes play from their instruments'
+    /// positions.
     pub fn put_recording(
         &mut self,
         id: RecordingId,
@@ -100,7 +102,8 @@ impl SpaceControl {
         let emitter = emitter.map(|name| self.emitters.find(name)).transpose()?;
         link.check_room(1)?;
         if !self.emitters.recordings.contains_key(&id) {
-            // A take may be put on an emitter before it ends, so that its first replay sounds there.
+            // A take may be put on an emitter before it ends, so that its first replay sounds
+            // there.
             if id < song.reserved || !song.editor.has_numbered(id) {
                 song.editor.song().recording(id)?;
             }
@@ -146,7 +149,8 @@ impl SpaceControl {
         placed.filter(|&id| song.editor.song().recording(id).is_err())
     }
 
-    /// Takes recordings off their emitters, if the queue has room for that and for one more message.
+    /// Takes recordings off their emitters, if the queue has room for that and for one more
+    /// message.
     fn take_off_emitters(
         &mut self,
         recordings: Vec<RecordingId>,
@@ -163,7 +167,7 @@ impl SpaceControl {
 
 fn point(position: [f32; 3]) -> Result<Vec3, Error> {
     for coordinate in position {
-        check("a coordinate", coordinate, -FARTHEST, FARTHEST)?;
+        check("a coordinate", coordinate, -MAX_COORDINATE, MAX_COORDINATE)?;
     }
     Ok(Vec3::from_array(position))
 }

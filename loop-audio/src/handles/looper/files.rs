@@ -12,35 +12,39 @@ use crate::{
     control::{Control, Stamp, numbered},
 };
 
-/// One of the engine's sounds, as a song file may list it.
+/// One of the engine's sounds, with the details that a song file needs to list it.
 struct Listing {
     id: InstrumentId,
     instrument: Arc<str>,
     preset: Preset,
     came_with_song: bool,
-    /// Whether its instrument plays it now.
-    is_present: bool,
+    /// True if this is its instrument's current sound.
+    is_current: bool,
 }
 
 impl Looper {
-    /// Stops, and starts over with a song.
+    /// Stops the loop, and replaces the current song with `song`.
     ///
-    /// One step of undo brings back the last song that was left with
-    /// [unsaved work](Self::has_unsaved_work). If there is none, opening clears the history.
+    /// One step of undo restores the last song that was replaced while it had [unsaved
+    /// work](Self::has_unsaved_work), with its presets and the take that was in progress. If there
+    /// is no such song, opening clears the undo history.
     ///
-    /// An instrument that the engine already has under the same name keeps its handles and its
-    /// channel, and gets the song's preset.
+    /// If the engine already has an instrument with the name of one of the song's, that instrument
+    /// keeps its handles and its event channel, and gets the song's preset.
+    ///
+    /// Songs do not store emitters. After opening a song, get each of its instruments with
+    /// [`Engine::instrument`](crate::Engine::instrument) and put it on an emitter.
     pub fn open(&self, song: SongFile) -> Result<(), Error> {
         self.engine.perform(Action::Open(Arc::new(song)))
     }
 
-    /// [Opens](Self::open) a song file. If that fails, the present song plays on.
+    /// [Opens](Self::open) a song file. If that fails, the current song keeps playing.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.open(SongFile::load(path)?)
     }
 
-    /// Saves [all that has been played](Self::song_with_takes). A failure or a crash leaves an
-    /// existing file as it was.
+    /// Saves the [song with its takes](Self::song_with_takes). A failure or a crash leaves an
+    /// existing file unchanged.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (song, listings) = self.song_and_sounds();
         file_of(song.clone(), listings).save(path)?;
@@ -52,25 +56,25 @@ impl Looper {
         Ok(())
     }
 
-    /// Whether the song has recordings or a take with notes, and has changed since it was opened or
-    /// saved.
+    /// Returns whether the song has changed since it was opened or saved, and has recordings or a
+    /// take with notes. Recordings that have been deleted or undone do not count.
     ///
-    /// A game that stores a [`song_file`](Self::song_file) by itself says so with
-    /// [`Action::MarkSaved`].
+    /// [`save`](Self::save) marks the song as saved. A game that stores a
+    /// [`song_file`](Self::song_file) by itself should perform [`Action::MarkSaved`].
     pub fn has_unsaved_work(&self) -> bool {
         let Control { song, link, .. } = &mut *self.engine.control();
         song.has_unsaved_work(link)
     }
 
-    /// The song with every note that has been played into a take or captured, whether or not the
-    /// audio thread has got to it. A key that is down has its length so far, and a free take is
-    /// fitted as if it ended now. The take itself goes on unchanged.
+    /// Returns the song with every note that has been played into a take or captured, even if the
+    /// audio thread has not processed the note yet. A key that is down gets its length so far, and
+    /// a free take is fitted as if it ended now. The take in progress is not affected.
     pub fn song_with_takes(&self) -> Song {
         self.song_and_sounds().0
     }
 
-    /// The [song with its takes](Self::song_with_takes), ready to save. It lists the instruments
-    /// that have notes, and those that the song was opened with.
+    /// Returns the [song with its takes](Self::song_with_takes), ready to save. The file lists the
+    /// instruments that have notes, and the instruments that the song was opened with.
     pub fn song_file(&self) -> SongFile {
         let (song, listings) = self.song_and_sounds();
         file_of(song, listings)
@@ -78,18 +82,17 @@ impl Looper {
 
     fn song_and_sounds(&self) -> (Song, Vec<Listing>) {
         let control = self.engine.control();
-        let (timing, status, instruments) =
-            (&control.timing, control.status(), &control.instruments);
+        let (timing, status, table) = (&control.timing, control.status(), &control.instruments);
         let (due, heard) = timing.resolve(Stamp::Now, false, timing.player_offset, status);
         let now = due.max(status.transport.now());
         let (forecast, editor) =
             (control.link.replica.forecast(), control.song.editor.without_history());
-        let listings = instruments.sounds().map(|(id, sound, preset)| Listing {
+        let listings = table.sounds().map(|(id, sound, preset)| Listing {
             id,
             instrument: sound.name.clone(),
             preset: preset.clone(),
             came_with_song: sound.came_with_song,
-            is_present: instruments.instruments.iter().any(|instrument| instrument.sound == id),
+            is_current: table.instruments.iter().any(|instrument| instrument.sound == id),
         });
         let listings = listings.collect();
         drop(control);
@@ -97,8 +100,11 @@ impl Looper {
     }
 }
 
-/// Lists the sounds that the song needs. An instrument's name goes to its present sound or, if that
-/// is not needed, to its last. Its other sounds get their preset's name in brackets.
+/// Builds a song file that lists only the sounds that the song needs.
+///
+/// An instrument's current sound is listed under the instrument's name. If the song does not need
+/// that sound, the instrument's last listed sound takes the name. Its other sounds are listed as
+/// `instrument (preset)`.
 fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
     let played = song.instruments();
     listings.retain(|listing| listing.came_with_song || played.contains(listing.id));
@@ -108,7 +114,7 @@ fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
     for Listing { id, instrument, preset, .. } in &listings {
         let own = listings.iter().filter(|other| other.instrument == *instrument);
         let mut name = instrument.clone();
-        if own.max_by_key(|other| other.is_present).is_some_and(|main| main.id != *id) {
+        if own.max_by_key(|other| other.is_current).is_some_and(|main| main.id != *id) {
             name = numbered(&format!("{instrument} ({})", preset.name()), |name| {
                 listings.iter().any(|other| *other.instrument == *name)
                     || earlier_sounds.iter().any(|(other, _)| **other == *name)

@@ -10,50 +10,86 @@ use loop_core::{Bpm, Meter, Phase, RecordState, RecordingId, TakePlan, When};
 use super::engine::Engine;
 use crate::{Error, action::Action, control::Stamp};
 
-/// A handle on an engine's loop machine. Clones share it.
+/// A handle on an engine's loop machine, which records live notes and repeats them in every cycle.
 ///
-/// Every edit of the song can be undone. Reads reflect the calls made so far, whether or not the
-/// audio thread has got to them; a take shows in the song once its end has been rendered.
+/// ```
+/// use loop_audio::{Bars, Config, Offline, Preset, When};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+/// let looper = offline.engine().looper();
+/// looper.set_bars("main", Bars::new(1)?)?; // One bar at 120 BPM lasts two seconds.
+///
+/// let recording = looper.record(When::NextCycle)?;
+/// offline.render(0.5)?;
+/// kit.strike("snare", 0.8)?;
+/// offline.render(2.0)?;
+/// assert_eq!(looper.song().recording(recording)?.notes().len(), 1);
+///
+/// looper.undo()?;
+/// assert_eq!(looper.song().recordings().count(), 0);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Each method that changes something performs one [`Action`], and [`Engine::perform`] accepts any
+/// of those actions. Every edit of the song can be undone. Clones refer to the same loop machine.
+///
+/// Queries reflect all the calls made so far, even if the audio thread has not processed them yet.
+/// A take appears in the song once its end has been rendered.
+///
+/// Every note and click starts on the frame nearest to its exact time. [`limits`](crate::limits)
+/// gives the size of the largest song.
 #[derive(Clone, Debug)]
 pub struct Looper {
     engine: Engine,
 }
 
 impl Engine {
-    /// The loop machine.
+    /// Returns a handle on the loop machine.
     pub fn looper(&self) -> Looper {
         Looper { engine: self.clone() }
     }
 }
 
 impl Looper {
-    /// Plays from where the loop stands.
+    /// Starts playing from the loop's current position.
     pub fn play(&self) -> Result<(), Error> {
         self.engine.perform(Action::Play)
     }
 
-    /// Halts and keeps the place, in a take too. This gets through even when the queue is full.
+    /// Pauses the loop at its current position. This works even when the queue is full.
+    ///
+    /// Pausing releases the replayed notes and leaves the player's keys down. A take in progress
+    /// waits, even a free take. Held keys are recorded up to the pause, and notes played during the
+    /// pause are not in the take.
     pub fn pause(&self) {
         let _ = self.engine.perform(Action::Pause);
     }
 
-    /// Halts and goes back to the start. A take in progress is kept. This gets through even when
-    /// the queue is full.
+    /// Stops the loop and returns to the start. This works even when the queue is full.
+    ///
+    /// Stopping releases the replayed notes and leaves the player's keys down. A take in progress
+    /// is kept.
     pub fn stop(&self) {
         let _ = self.engine.perform(Action::Stop);
     }
 
-    /// Jumps to `t`, from 0 to 1. A take in progress ends there and is kept.
+    /// Jumps to the cycle time `t`, from 0 to 1. The notes between the old and the new position are
+    /// not played. A take in progress ends and is kept.
     pub fn seek(&self, t: f64) -> Result<(), Error> {
         self.engine.perform(Action::Seek(Phase::new(t)?))
     }
 
-    /// Sets the tempo at once, keeping `t`.
+    /// Sets the tempo at once, without changing the position in the cycle. The tempo is 1 to 999
+    /// quarter notes a minute, in any metre.
     pub fn set_tempo(&self, tempo: Bpm) -> Result<(), Error> {
         self.engine.perform(Action::Tempo(tempo))
     }
 
-    /// One tap on the beat. From the second in a row, the taps set the tempo.
+    /// Registers one tap on the beat. From the second tap in a row, the taps set the tempo.
+    ///
+    /// The tempo is the average of the last eight taps. A gap of over 2.5 seconds starts a new
+    /// series.
     pub fn tap(&self) -> Result<(), Error> {
         self.engine.perform(Action::Tap)
     }
@@ -63,61 +99,109 @@ impl Looper {
         self.engine.perform(Action::Meter(meter))
     }
 
-    /// Turns the click on or off. Tick events come either way.
+    /// Turns the metronome's click on or off. Tick events are sent in both cases.
     pub fn set_metronome(&self, on: bool) -> Result<(), Error> {
         self.engine.perform(Action::Metronome(on))
     }
 
-    /// Performs an action on the next beat, bar or cycle, in place of any of its kind that waits.
+    /// Performs an action on the next beat, bar or cycle. It replaces any queued action of the same
+    /// kind.
     ///
-    /// That goes for the transport, the tempo, the metronome, takes, section switches, and a
-    /// recording's mute, solo, volume, pan and transposition.
+    /// These actions can be queued: the transport, the tempo, the metronome, takes, section
+    /// switches, and a recording's mute, solo, volume, pan and transposition.
     pub fn queue(&self, when: When, action: Action) -> Result<(), Error> {
         self.engine.perform_stamped(action, when, Stamp::Now)
     }
 
-    /// Forgets everything that is queued.
+    /// Cancels every queued action.
+    ///
+    /// An armed take is not cancelled, and [`queued`](Self::queued) does not list it. Use
+    /// [`record_state`](Self::record_state) and [`cancel_take`](Self::cancel_take) for takes.
     pub fn cancel_queued(&self) -> Result<(), Error> {
         self.engine.perform(Action::CancelQueued)
     }
 
-    /// Arms for a take, given a [`When`] or a whole [`TakePlan`], and starts a halted loop.
+    /// Arms a take, given a [`When`] or a whole [`TakePlan`], and starts the loop if it is not
+    /// playing.
     ///
-    /// Returns the number that the recording will have. Further takes in a row count up from it.
+    /// Returns the id that the recording will have. If the plan has several takes, their ids count
+    /// up from that id.
+    ///
+    /// # Special cases
+    ///
+    /// - If nothing is played, nothing is stored. The take ends with `TakeEmpty`, and starts again
+    ///   in the next cycle.
+    /// - A note that comes up to 50 ms before the take is recorded as the downbeat, at `t` = 0. If
+    ///   it is struck again in the take's last 50 ms, only one of the two is kept.
+    /// - A key that is down when the take starts is recorded at `t` = 0.
+    /// - A key that is down when the take ends keeps its full length, up to one cycle, and appears
+    ///   in the song once it is released. If meanwhile the recording is copied or doubled, or its
+    ///   other notes are moved to another instrument, the same edit is applied to this note.
+    /// - The sustain pedal is recorded as longer notes. A key that was released before the take is
+    ///   not recorded, even if the pedal still holds its note.
+    /// - If the loop stops or seeks, the section switches, or the cycle's length changes, the take
+    ///   ends there and is kept. A free take sets its own length, so a new cycle length does not
+    ///   end it.
+    /// - If the take's section is deleted, the take ends. Undo restores the section with the take
+    ///   in it.
+    /// - If the song is full, the call is refused.
+    /// - A take that reaches a limit keeps the notes that fit, so the song still loads. The other
+    ///   notes only sound live, and [`Stats::unrecorded_notes`](crate::Stats::unrecorded_notes)
+    ///   counts them.
     pub fn record(&self, plan: impl Into<TakePlan>) -> Result<RecordingId, Error> {
         self.begin_recording(Action::Record(plan.into()))
     }
 
-    /// A record button: it [arms](Self::record) if idle, disarms if armed, and finishes a take in
-    /// progress. If it arms, it returns the number that the recording will have.
+    /// Acts as a record button: [arms](Self::record) a take if idle, disarms if armed, and finishes
+    /// a take in progress. If it arms a take, it returns the id that the recording will have.
     pub fn toggle_record(&self, plan: impl Into<TakePlan>) -> Result<Option<RecordingId>, Error> {
         self.toggle_record_stamped(plan.into(), Stamp::Now)
     }
 
-    /// Ends the take in progress, keeps it and disarms. This closes the loop of a free take.
+    /// Ends the take in progress, keeps it and disarms. For a free take, this sets the end of the
+    /// loop.
     pub fn finish_take(&self) -> Result<(), Error> {
         self.engine.perform(Action::FinishTake)
     }
 
-    /// Disarms, and throws away the take in progress.
+    /// Disarms, and discards the take in progress.
     pub fn cancel_take(&self) -> Result<(), Error> {
         self.engine.perform(Action::CancelTake)
     }
 
-    /// Keeps the last cycle's worth of notes that were played without recording.
+    /// Makes a recording from the last cycle's worth of notes that were played without recording.
     ///
-    /// Returns the number that the recording has from the next callback on, if there were any.
+    /// Returns the id that the recording will have from the next callback on. If there are no notes
+    /// to capture, no recording is made.
+    ///
+    /// The captured cycle ends with the last note played, and each note keeps its position in the
+    /// loop. A note can be captured only once, but [`redo`](Self::redo) restores a capture that was
+    /// undone. If the loop was stopped, the first captured note becomes the downbeat, and the loop
+    /// starts in time with the player's beat, at the current tempo.
     pub fn capture(&self) -> Result<RecordingId, Error> {
         self.begin_recording(Action::Capture)
     }
 
-    /// Takes back the last edit, if there is one. In a take that has notes, it cancels that take,
-    /// and [`redo`](Self::redo) brings back what had been played of it.
+    /// Undoes the last edit, if there is one. During a take that has notes, this cancels the take
+    /// instead, and [`redo`](Self::redo) restores the part that had been played.
+    ///
+    /// Each edit is one step, with one exception for dragged sliders. A tempo, volume or pan change
+    /// joins the previous step if it follows the same setting's last change within half a second of
+    /// rendered audio, with no other kind of edit in between.
+    ///
+    /// Straight after [`stop`](Self::stop), [`finish_take`](Self::finish_take) or
+    /// [`capture`](Self::capture), this undoes that take, even if the audio thread has not finished
+    /// it yet. A take enters the song only once its end has been rendered, so an edit made before
+    /// then does not affect it. Undo still reverts that edit first, and then the take.
     pub fn undo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Undo)
     }
 
-    /// Makes the last undone edit again, if there is one.
+    /// Redoes the last undone edit, if there is one.
+    ///
+    /// A new edit or take clears the redo history once it is in the song. A take or a queued action
+    /// that was requested before the undo does not clear the history. After such a take, at most 64
+    /// undone edits can still be redone.
     pub fn redo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Redo)
     }
@@ -131,7 +215,7 @@ impl Looper {
         let state = control.transport().record_state();
         let action = match state {
             RecordState::Idle => Action::Record(plan),
-            RecordState::Armed if !control.link.is_take_under_way() => Action::CancelTake,
+            RecordState::Armed if !control.link.take_has_notes() => Action::CancelTake,
             RecordState::Armed | RecordState::Recording(_) => Action::FinishTake,
         };
         control.perform(action, When::Now, stamp)?;

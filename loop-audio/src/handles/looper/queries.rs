@@ -1,4 +1,4 @@
-//! Reading the loop machine.
+//! The [`Looper`] methods that read the loop machine's state.
 
 use std::{
     sync::{Arc, atomic::Ordering},
@@ -21,55 +21,57 @@ use crate::{
 const LONGEST_LOOK_AHEAD: Duration = Duration::from_secs(10);
 
 impl Looper {
-    /// The cycle time that the player hears now, from 0 to 1. With a timed output it moves
-    /// smoothly between callbacks.
+    /// Returns the cycle time that the player hears now, from 0 to 1. With a timed output, the
+    /// value moves smoothly between callbacks.
     pub fn t(&self) -> f64 {
         self.t_when(None)
     }
 
-    /// The cycle time that the player hears at `time`, such as a video frame's display time.
+    /// Returns the cycle time that the player hears at `time`, such as a video frame's display
+    /// time.
     pub fn t_at(&self, time: impl Into<HostTime>) -> f64 {
         self.t_when(Some(time.into()))
     }
 
-    /// The cycle time at the end of the last callback. It takes no lock, so even an audio thread
-    /// can read it.
+    /// Returns the cycle time at the end of the last callback. This takes no lock, so even an audio
+    /// thread can call it.
     pub fn rendered_t(&self) -> f64 {
         self.engine.atomics().t.load(Ordering::Relaxed)
     }
 
-    /// Whether the loop runs.
+    /// Returns whether the loop is playing, paused or stopped.
     pub fn state(&self) -> TransportState {
         self.engine.control().transport().state()
     }
 
-    /// Whether live notes are being recorded.
+    /// Returns whether the loop machine is idle, armed or recording.
     pub fn record_state(&self) -> RecordState {
         self.engine.control().transport().record_state()
     }
 
-    /// Whether the click is on.
+    /// Returns whether the metronome's click is on.
     pub fn metronome(&self) -> bool {
         self.engine.control().transport().metronome()
     }
 
-    /// The song: its tempo, sections and recordings. The copy shares the notes, so it is cheap.
+    /// Returns a copy of the song: its tempo, sections and recordings. The copy shares the notes,
+    /// so it is cheap.
     pub fn song(&self) -> Song {
         self.engine.control().song.editor.song().clone()
     }
 
-    /// Whether there is an edit to undo.
+    /// Returns whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
         let Control { song, link, .. } = &mut *self.engine.control();
         song.can_undo(link)
     }
 
-    /// Whether there is an undone edit to make again.
+    /// Returns whether there is an undone edit to redo.
     pub fn can_redo(&self) -> bool {
         self.engine.control().song.editor.can_redo()
     }
 
-    /// The name of the section that plays.
+    /// Returns the name of the current section.
     pub fn section(&self) -> Arc<str> {
         let mut control = self.engine.control();
         let (playing, song) = (control.transport().section(), control.song.editor.song());
@@ -77,7 +79,8 @@ impl Looper {
         section.unwrap_or(&song.sections()[0]).name().clone()
     }
 
-    /// The section that a queued switch leads to, and when.
+    /// Returns when the queued switch will happen and the section that it leads to, if a switch is
+    /// queued.
     pub fn queued_section(&self) -> Option<(When, Arc<str>)> {
         self.queued().into_iter().find_map(|(when, action)| match action {
             Action::Switch(section) => Some((when, section)),
@@ -85,7 +88,7 @@ impl Looper {
         })
     }
 
-    /// The actions that wait for a beat, a bar or a cycle, oldest first.
+    /// Returns the actions that are waiting for a beat, a bar or a cycle, oldest first.
     pub fn queued(&self) -> Vec<(When, Action)> {
         let mut control = self.engine.control();
         let queued = control.transport().queued().to_vec();
@@ -94,29 +97,31 @@ impl Looper {
         queued.into_iter().filter_map(as_action).collect()
     }
 
-    /// How many cycles of the arrangement have been played, while it is followed.
+    /// Returns how many cycles of the arrangement have been played, or `None` if the loop is not
+    /// following an arrangement.
     pub fn arrangement_progress(&self) -> Option<u64> {
         let mut control = self.engine.control();
         let arranged = !control.song.editor.song().arrangement().steps.is_empty();
         control.transport().arranged_cycles().filter(|_| arranged)
     }
 
-    /// A new reader of the machine's channel: ticks, cycles, and changes of transport, section
-    /// and take.
+    /// Returns a new reader of the loop machine's events: ticks, cycles, and changes of transport,
+    /// section and take.
     pub fn events(&self) -> Events<LooperEvent> {
         let pick = |event| if let Event::Looper(event) = event { Some(event) } else { None };
         Events::new(&self.engine, Some(Channel::Looper), pick)
     }
 
-    /// The starts of the replayed notes that will be heard within `ahead`, at most ten seconds,
-    /// if the player changes nothing. Queued actions and the arrangement are allowed for.
+    /// Predicts the starts of the replayed notes that will be heard within `ahead`, which is capped
+    /// at ten seconds. The prediction assumes that the player changes nothing. It includes queued
+    /// actions, the arrangement and the take in progress.
     ///
-    /// The `id`s of these events are not those that the notes will have.
+    /// The `id`s of these events differ from the ids that the notes will have when they play.
     pub fn upcoming(&self, ahead: Duration) -> Vec<NoteEvent> {
         self.upcoming_when(None, ahead)
     }
 
-    /// Like [`upcoming`](Self::upcoming), counting from `time`.
+    /// Predicts notes as [`upcoming`](Self::upcoming) does, but counts from `time`.
     pub fn upcoming_at(&self, time: impl Into<HostTime>, ahead: Duration) -> Vec<NoteEvent> {
         self.upcoming_when(Some(time.into()), ahead)
     }
@@ -131,10 +136,11 @@ impl Looper {
         let control = self.engine.control();
         let (from, rate) = (control.audible_frame(time), control.status().transport.rate());
         let rendered: Vec<_> = control.channels.rendered_from(from).collect();
-        let (forecast, hearing) =
-            (control.link.replica.forecast(), control.timing.hearing(control.status()));
+        let (forecast, audible_clock) =
+            (control.link.replica.forecast(), control.timing.audible_clock(control.status()));
         let (names, pitched) = (control.instruments.names(), control.instruments.pitched());
-        // The rest takes time in proportion to the notes, so other threads need not wait for it.
+        // The forecast takes time in proportion to the number of notes, so the lock is released
+        // first.
         drop(control);
 
         let frames = ahead.min(LONGEST_LOOK_AHEAD).as_secs_f64() * f64::from(rate);
@@ -144,7 +150,7 @@ impl Looper {
             .filter(|&(frame, _)| frame.0 as f64 >= from && frame < until)
             .map(|(frame, note)| {
                 let name = names[usize::from(note.instrument.0)].clone();
-                let heard = heard_times(hearing, frame, &**self.engine.clock());
+                let heard = heard_times(audible_clock, frame, &**self.engine.clock());
                 NoteEvent::new(NoteEventKind::Start, frame, heard, name, note)
             })
             .collect()

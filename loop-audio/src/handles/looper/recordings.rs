@@ -1,4 +1,4 @@
-//! Editing recordings.
+//! The [`Looper`] methods that edit recordings.
 
 use loop_core::{Pan, Quantize, RecordingId, Semitones, Volume};
 
@@ -11,6 +11,10 @@ use crate::{
 
 impl Looper {
     /// Mutes or unmutes a recording.
+    ///
+    /// Silencing a recording, by this call, [`set_solo`](Self::set_solo) or
+    /// [`delete`](Self::delete), releases its notes and fades those that still ring. Other
+    /// recordings and the player's keys keep sounding, even on the same pitch.
     pub fn set_muted(&self, recording: RecordingId, muted: bool) -> Result<(), Error> {
         self.engine.perform(Action::Mute(recording, muted))
     }
@@ -25,13 +29,17 @@ impl Looper {
         self.engine.perform(Action::Volume(recording, Volume::new(volume)?))
     }
 
-    /// Places a recording from -1 (left) to 1 (right).
+    /// Pans a recording, from -1 (left) to 1 (right).
     pub fn set_pan(&self, recording: RecordingId, pan: f32) -> Result<(), Error> {
         self.engine.perform(Action::Pan(recording, Pan::new(pan)?))
     }
 
-    /// Sounds a recording from an emitter, or with `None` from where its instruments are, from its
-    /// next note on. It may be the take that is armed. This is no part of the song, or of undo.
+    /// Plays a recording from an emitter, from its next note on. With `None`, each note plays from
+    /// its instrument's position. `recording` may be the id of the armed take.
+    ///
+    /// This setting is not stored in the song or in the undo history, and opening a song clears it.
+    /// A deleted recording keeps its emitter, in case of an undo, until the engine runs out of
+    /// emitters.
     pub fn set_emitter(
         &self,
         recording: RecordingId,
@@ -41,12 +49,16 @@ impl Looper {
         self.engine.perform(Action::RecordingEmitter(recording, emitter))
     }
 
-    /// Transposes a recording by up to 48 semitones, from its next note on. Kits stay as they are.
+    /// Transposes a recording by up to 48 semitones, from its next note on. Notes on kits are not
+    /// transposed.
     pub fn set_transpose(&self, recording: RecordingId, semitones: i8) -> Result<(), Error> {
         self.engine.perform(Action::Transpose(recording, Semitones::new(semitones)?))
     }
 
-    /// Quantises a recording, or with `None` restores its timing as played.
+    /// Quantises a recording. `None` restores its timing as played.
+    ///
+    /// Quantising moves each start to the nearest step, wraps from the end of the cycle to 0, and
+    /// keeps lengths. If two strokes of one note fall on the same step, only the louder one sounds.
     pub fn set_quantize(
         &self,
         recording: RecordingId,
@@ -56,6 +68,9 @@ impl Looper {
     }
 
     /// Moves a recording's notes from one instrument to another, from its next note on.
+    ///
+    /// Passing one instrument twice, as in `looper.swap_instrument(recording, &keys, &keys)`, gives
+    /// the recording that instrument's current preset.
     pub fn swap_instrument(
         &self,
         recording: RecordingId,
@@ -65,7 +80,7 @@ impl Looper {
         self.engine.perform(Action::SwapInstrument(recording, from.name().into(), to.name().into()))
     }
 
-    /// Labels a recording.
+    /// Sets a recording's name.
     pub fn rename(&self, recording: RecordingId, name: &str) -> Result<(), Error> {
         self.engine.perform(Action::Rename(recording, name.into()))
     }
