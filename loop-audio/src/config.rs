@@ -2,39 +2,66 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, error::check};
 
-/// The longest queue of commands.
+/// The largest allowed value of [`Config::commands`].
 pub(crate) const MOST_COMMANDS: usize = 65_536;
 
-/// The most instruments in an engine. The last [`InstrumentId`](crate::InstrumentId) is kept for
-/// the metronome.
+/// The maximum number of instruments in an engine. The last [`InstrumentId`](crate::InstrumentId)
+/// is reserved for the metronome.
 pub(crate) const INSTRUMENTS: usize = u8::MAX as usize;
 
-/// What is fixed when an engine is made.
+/// The settings that are fixed when an engine is created.
+///
+/// ```
+/// use loop_audio::{Config, Offline};
+///
+/// let config = Config { rate: 32_000, voices: 64, ..Config::default() };
+/// let mut offline = Offline::new(config)?;
+///
+/// // One second is 32,000 frames, and each frame has a left and a right sample.
+/// assert_eq!(offline.render(1.0)?.len(), 64_000);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Creating an engine fails if a field is outside its range.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Config {
-    /// Output frames a second, 8,000 to 384,000. A sound card may choose another. Default 48,000.
+    /// The sample rate in Hz, from 8,000 to 384,000. A sound card may choose another rate. The
+    /// default is 48,000.
     pub rate: u32,
-    /// Voices that can sound at once, 1 to 16,384. Default 512.
+    /// The number of voices that can sound at once, from 1 to 16,384. The default is 512.
     pub voices: usize,
-    /// Decides the round-robins and what schemes choose. One seed and input give one output.
+    /// The seed for random choices: round-robin samples, and the sounds that schemes play. The same
+    /// seed and the same input always give the same output.
     pub seed: u64,
-    /// Commands that can wait for the audio thread, 512 to 65,536. Default 4,096.
+    /// The number of commands that can be queued for the audio thread, from 512 to 65,536. The
+    /// default is 4,096.
+    ///
+    /// Emitter and listener poses may fill only half of the queue, so they never block a note. By
+    /// default that is 0.4 s of 64 emitters at 72 Hz. Beyond that, as when the output is paused,
+    /// only each handle's newest pose is kept, and sounds that are played meanwhile start at that
+    /// pose. If the engine logs its performance, those sounds start at the old position instead,
+    /// and the pose is sent by the first call after there is room. A pose that is given as an
+    /// [`Action`](crate::Action) is refused when that half is full.
     pub commands: usize,
-    /// Events that can wait for a slow reader, 16 to 1,048,576. Default 16,384.
+    /// The number of events that can be queued for a slow reader, from 16 to 1,048,576. The default
+    /// is 16,384.
     pub events: usize,
-    /// Whether to keep every action for [`Engine::performance`](crate::Engine::performance).
+    /// If true, the engine logs every action for
+    /// [`Engine::performance`](crate::Engine::performance).
     pub log_performance: bool,
-    /// How samples are pitched.
+    /// The quality of the resampling that changes a sample's pitch.
     pub quality: Quality,
 }
 
-/// How samples are pitched. `docs/performance.md` has the figures.
+/// The quality of the resampling that changes a sample's pitch. `docs/performance.md` has the
+/// figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Quality {
-    /// Hundreds of voices on a hundredth of a core, with noise at about the level of 16 bits.
+    /// Plays hundreds of voices on a hundredth of a core, with about as much noise as 16-bit audio.
     #[default]
     RealTime,
-    /// For offline renders: over 120 dB, at hundreds of times the cost. No sample streams.
+    /// Keeps noise over 120 dB below the signal, at hundreds of times the cost. It is meant for
+    /// offline renders, and loads every sample whole instead of streaming it.
     High,
 }
 

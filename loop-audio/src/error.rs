@@ -2,7 +2,7 @@ use note_library::{Problem, UnknownNote};
 
 use crate::config::INSTRUMENTS;
 
-/// Why a call was refused. A refused call changes nothing, and the engine plays on.
+/// The reason why a call was refused. A refused call changes nothing, and the engine keeps playing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -30,7 +30,7 @@ pub enum Error {
     /// A [`Scene`](crate::Scene) was asked for a cue after another bank was loaded.
     #[error("another bank has been loaded since this scene's")]
     BankReplaced,
-    /// A song leaves an instrument to the game, which has not added it.
+    /// A song gives no preset for an instrument, and the game has not added that instrument.
     #[error(
         "the song gives no preset for {0:?}: name one, or add that instrument before opening it"
     )]
@@ -53,12 +53,12 @@ pub enum Error {
     /// A [`PoseRun`](crate::PoseRun) is damaged, or was performed outside a script.
     #[error("packed poses can be played only by a script, and only as they were logged")]
     PackedPoses,
-    /// A limit of the engine is passed.
+    /// The call would exceed one of the engine's limits.
     #[error("an engine holds at most {limit} {what}")]
     TooMany {
-        /// What there are too many of.
+        /// The name of the things that are limited, such as `"emitters"`.
         what: &'static str,
-        /// How many there may be.
+        /// The maximum number of those things.
         limit: usize,
     },
     /// [`Config::log_performance`](crate::Config::log_performance) is off.
@@ -71,7 +71,7 @@ impl Error {
         Self::TooMany { what: "instruments", limit: INSTRUMENTS };
 }
 
-/// Gives a value back if it is [in range](loop_core::Error::check_range).
+/// Returns `value` if it is [in range](loop_core::Error::check_range), and an error otherwise.
 pub(crate) fn check<T>(what: &'static str, value: T, min: T, max: T) -> Result<T, Error>
 where
     T: Copy + PartialOrd + Into<f64>,

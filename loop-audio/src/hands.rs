@@ -1,6 +1,6 @@
 //! Playing with tracked hands: sticks that strike pads and press keys and buttons.
 //!
-//! Lengths are metres. A surface's front is its local +Y, so one that is not turned faces up.
+//! Lengths are in metres. A surface's front is its local +Y, so an unrotated surface faces up.
 //!
 //! ```
 //! use std::time::{Duration, Instant};
@@ -12,10 +12,11 @@
 //! let hands = offline.engine().hands();
 //! hands.add_pad(Pad::new(Face::disc(0.18).at([0.0, 0.8, -0.4])), &kit, "snare")?;
 //!
-//! // Each frame, for each stick:
+//! // Report the position of each stick's tip on every frame.
 //! let start = Instant::now();
+//! let next_frame = start + Duration::from_millis(11);
 //! hands.move_stick(StickId(0), [0.0, 0.82, -0.4], start)?;
-//! let touches = hands.move_stick(StickId(0), [0.0, 0.78, -0.4], start + Duration::from_millis(11))?;
+//! let touches = hands.move_stick(StickId(0), [0.0, 0.78, -0.4], next_frame)?;
 //!
 //! assert_eq!(touches.len(), 1);
 //! assert!(offline.render(0.1)?.iter().any(|sample| sample.abs() > 0.05));

@@ -1,14 +1,15 @@
 //! A loop machine and instrument sequencer for games and VR.
 //!
-//! An [`Engine`] is a cloneable handle for game threads. Its [`Renderer`] goes to the audio
-//! thread: a sound card's, the game's own mixer, or, as here, none at all.
+//! An [`Engine`] is a cloneable handle for game threads. Its [`Renderer`] runs on the audio
+//! thread, which belongs to a sound card or to the game's own mixer. This example uses [`Offline`],
+//! which renders on the calling thread instead.
 //!
 //! ```
 //! use loop_audio::{Bpm, Config, Offline, Preset, When};
 //!
 //! let mut offline = Offline::new(Config::default())?;
 //! let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
-//! let mut ripples = kit.events();
+//! let mut notes = kit.events();
 //!
 //! let looper = offline.engine().looper();
 //! looper.set_tempo(Bpm::new(120.0)?)?;
@@ -17,8 +18,8 @@
 //! kit.strike("snare", 0.8)?;
 //! offline.render(9.0)?;
 //!
-//! // Once live, then once in each cycle of four seconds.
-//! let starts = ripples.drain().filter(|note| note.is_start());
+//! // The snare sounds once live, and then once in each cycle of four seconds.
+//! let starts = notes.drain().filter(|note| note.is_start());
 //! let frames: Vec<u64> = starts.map(|note| note.frame.0).collect();
 //! assert_eq!(frames, [24_000, 216_000, 408_000]);
 //! # Ok::<(), loop_audio::Error>(())

@@ -1,5 +1,6 @@
-//! Standard MIDI files, as a player whose notes the engine records, and as a song's [`export`].
-//! The feature `midi-input` adds `MidiInput`, for controllers.
+//! Reads and writes standard MIDI files. The engine can record a file's notes as if a player had
+//! played them, and can [`export`] a song. The `midi-input` feature adds `MidiInput`, which reads
+//! controllers.
 //!
 //! ```no_run
 //! use loop_audio::midi::{MidiFile, RecordOptions};

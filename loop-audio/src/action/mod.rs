@@ -30,65 +30,84 @@ use crate::{dsp::Falloff, prepared::Hrtf};
 
 type Name = Arc<str>;
 
-/// Anything a game can ask of the engine, as data.
+/// One request that a game can make of the engine, as data.
 ///
-/// Each method of a handle such as [`Looper`](crate::Looper) performs one of these, and a
-/// [`Script`](crate::Script) is a list of them. Instruments, sections and emitters go by name.
+/// ```
+/// use loop_audio::{Action, Bpm, Config, Offline};
+///
+/// let offline = Offline::new(Config::default())?;
+/// let engine = offline.engine();
+/// engine.perform(Action::Tempo(Bpm::new(90.0)?))?;
+/// engine.perform(r#"AddSection("chorus", 4)"#.parse::<Action>()?)?;
+///
+/// // A new song has one section, so "chorus" is the second.
+/// let song = engine.looper().song();
+/// assert_eq!(song.tempo, Bpm::new(90.0)?);
+/// assert_eq!(song.sections().len(), 2);
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// The methods of handles such as [`Looper`](crate::Looper) make their changes by performing
+/// actions, and a [`Script`] is a list of timed actions. An action refers to instruments, sections
+/// and emitters by name.
+///
+/// [`str::parse`] reads an action as a script writes it, such as `Seek(0.5)`. It refuses an action
+/// that names a file, but accepts a built-in name, as in `Bank("forest")`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Action {
-    /// Adds an instrument of this name, or gives it another preset for its next notes. Recordings
-    /// keep their sound, unless this is the same preset loaded again.
+    /// Adds an instrument with this name, or gives an existing instrument another preset for its
+    /// next notes. Recordings keep their sound, unless this is the same preset loaded again.
     #[serde(skip)]
     Instrument(Name, Preset),
-    /// Lets go of an instrument's keys and removes it. Its recordings play on.
+    /// Releases an instrument's keys and removes it. Its recordings keep playing.
     RemoveInstrument(Name),
-    /// Stops, and starts over with this song and its instruments. Over unsaved work, it is an edit
-    /// that can be undone.
+    /// Stops the loop, and opens this song with its instruments. If the previous song had unsaved
+    /// work, this can be undone.
     #[serde(skip)]
     Open(Arc<SongFile>),
-    /// Says that the song as it stands is safe in a file, so that opening another need not keep it.
+    /// Marks the current song as saved, so that opening another song need not keep it for undo.
     MarkSaved,
 
     /// Plays an impact note on an instrument.
     Strike(Name, NoteRef, Velocity),
     /// Starts a sustained note on an instrument.
     Press(Name, NoteRef, Velocity),
-    /// Lets go of a key. If it is down several times, this ends the oldest press.
+    /// Releases a key. If the key has several presses down, this ends the oldest.
     Release(Name, NoteRef),
-    /// Ends the press of a key that has this many older ones still down.
+    /// Releases one of a key's presses that are still down, by index. The oldest has index 0.
     ReleaseNth(Name, NoteRef, usize),
-    /// Lets go of all of an instrument's keys, and lifts its pedal.
+    /// Releases all of an instrument's keys, and lifts its pedal.
     ReleaseAll(Name),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(Name, bool),
 
-    /// Plays from where the loop stands.
+    /// Starts playing from the loop's current position.
     Play,
-    /// Halts and keeps the place.
+    /// Pauses the loop at its current position.
     Pause,
-    /// Halts and goes back to the start. A take in progress is kept.
+    /// Stops the loop and returns to the start. A take in progress is kept.
     Stop,
-    /// Stops after this many cycles, counting the present one. Their last notes play out.
+    /// Stops after this many cycles, counting the current one. The last notes play to their end.
     StopAfter(u32),
-    /// Jumps to this `t`.
+    /// Jumps to this cycle time.
     Seek(Phase),
     /// Sets the tempo.
     Tempo(Bpm),
-    /// One tap of tap tempo.
+    /// Registers one tap on the beat. From the second tap in a row, the taps set the tempo.
     Tap,
     /// Sets the metre.
     Meter(Meter),
     /// Turns the click on or off.
     Metronome(bool),
 
-    /// Arms for recording.
+    /// Arms a take.
     Record(TakePlan),
     /// Ends the take in progress and keeps it.
     FinishTake,
-    /// Disarms, and throws away the take in progress.
+    /// Disarms, and discards the take in progress.
     CancelTake,
-    /// Keeps what was just played as a recording.
+    /// Makes a recording from the notes that were just played.
     Capture,
 
     /// Mutes or unmutes a recording.
@@ -97,15 +116,16 @@ pub enum Action {
     Solo(RecordingId, bool),
     /// Sets a recording's level.
     Volume(RecordingId, Volume),
-    /// Sets a recording's place between the speakers.
+    /// Pans a recording between left and right.
     Pan(RecordingId, Pan),
     /// Transposes a recording.
     Transpose(RecordingId, Semitones),
     /// Quantises a recording, or restores its timing.
     Quantize(RecordingId, Option<Quantize>),
-    /// Moves a recording's notes from one instrument to the present sound of another, or of itself.
+    /// Moves a recording's notes from the first instrument to the current preset of the second.
+    /// Both may be the same instrument.
     SwapInstrument(RecordingId, Name, Name),
-    /// Labels a recording.
+    /// Sets a recording's name.
     Rename(RecordingId, Name),
     /// Deletes a recording.
     Delete(RecordingId),
@@ -116,7 +136,7 @@ pub enum Action {
     CopySection(Name, Name),
     /// Renames a section.
     RenameSection(Name, Name),
-    /// Moves a section so that this many come before it.
+    /// Moves a section to this index in the list of sections.
     MoveSection(Name, usize),
     /// Deletes a section.
     DeleteSection(Name),
@@ -128,83 +148,90 @@ pub enum Action {
     Double(Name),
     /// Switches to a section.
     Switch(Name),
-    /// Forgets the queued switch.
+    /// Cancels the queued switch.
     CancelSwitch,
-    /// Forgets everything that is queued.
+    /// Cancels every queued action.
     CancelQueued,
     /// Sets the arrangement, and follows it from the next cycle.
     Arrange(Arrangement),
     /// Follows the arrangement from its first step.
     FollowArrangement,
 
-    /// Adds a pad of this name that strikes an instrument's note, or replaces the surface.
+    /// Adds a named pad that strikes an instrument's note. It replaces any surface with that name.
+    /// The first name is the pad's, and the second is the instrument's.
     Pad(Name, Name, NoteRef, Pad),
-    /// Adds a key of this name that holds an instrument's note, or replaces the surface.
+    /// Adds a named key that holds an instrument's note. It replaces any surface with that name.
+    /// The first name is the key's, and the second is the instrument's.
     Key(Name, Name, NoteRef, Button),
-    /// Adds a button of this name that performs an action, or replaces the surface.
+    /// Adds a named button that performs an action. It replaces any surface with that name.
     Button(Name, Button, Box<Action>),
     /// Gives a pad, a key or a button a new position and orientation.
     MoveSurface(Name, [f32; 3], [f32; 4]),
-    /// Takes a pad, a key or a button away.
+    /// Removes a pad, a key or a button.
     RemoveSurface(Name),
-    /// Says where a stick's tip is.
+    /// Reports the position of a stick's tip.
     Stick(StickId, [f32; 3]),
-    /// Says that a stick is no longer tracked.
+    /// Reports that a stick is no longer tracked.
     LoseStick(StickId),
 
-    /// Takes back the last edit.
+    /// Undoes the last edit.
     Undo,
-    /// Makes the last undone edit again.
+    /// Redoes the last undone edit.
     Redo,
 
-    /// Adds an emitter at a position. One that had this name is removed.
+    /// Adds an emitter at a position. Any emitter that already has this name is removed.
     Emitter(Name, [f32; 3]),
-    /// Gives up an emitter's name. It lasts while an instrument or a recording is on it.
+    /// Frees an emitter's name. The emitter itself lasts while an instrument or a recording uses
+    /// it.
     RemoveEmitter(Name),
-    /// Puts an emitter somewhere else, with no doppler shift.
+    /// Moves an emitter at once, with no doppler shift.
     Place(Name, [f32; 3]),
     /// Moves an emitter along a straight line, in this many seconds.
     Move(Name, [f32; 3], f32),
-    /// Puts an instrument's next notes on an emitter, or with `None` in plain stereo.
+    /// Plays an instrument's next notes from an emitter, or in plain stereo with `None`.
     InstrumentEmitter(Name, Option<Name>),
-    /// Puts a recording's next notes on an emitter, or with `None` where their instruments are.
+    /// Plays a recording's next notes from an emitter, or from their instruments' positions with
+    /// `None`.
     RecordingEmitter(RecordingId, Option<Name>),
     /// Sets whether an instrument's next notes follow the doppler shift.
     Doppler(Name, bool),
     /// Gives the listener a position and an orientation `[x, y, z, w]`, with no doppler shift.
     PlaceListener([f32; 3], [f32; 4]),
-    /// Moves the listener along a straight line and turns it the short way, in this many seconds.
+    /// Moves the listener along a straight line and turns it by the shortest rotation, in this many
+    /// seconds.
     MoveListener([f32; 3], [f32; 4], f32),
-    /// Many poses with their times, as a long performance log holds them. Only a script can play it.
+    /// Holds many timed poses in the packed form that a long performance log uses. Only a script
+    /// can perform this action.
     Poses(PoseRun),
     /// Renders emitters binaurally, or pans them between speakers.
     Headphones(bool),
-    /// Sets the head that headphones are rendered with.
+    /// Sets the head-related transfer function (HRTF) that is used for headphones.
     #[serde(skip)]
     Hrtf(Hrtf),
     /// Sets the curve by which sounds fade with distance.
     Falloff(Falloff),
-    /// Sets how fast they fade.
+    /// Sets how fast sounds fade with distance.
     Rolloff(f32),
-    /// Sets the gain below which distance takes no sound.
+    /// Sets the lowest gain to which distance can fade a sound.
     Floor(f32),
     /// Scales speeds for the doppler shift.
     DopplerScale(f32),
-    /// Sets the metres in one unit of the game's world.
+    /// Sets the number of metres in one unit of the game's world.
     DistanceScale(f32),
 
-    /// Adds a bank's instruments, and puts its cues and schemes in place of the last bank's.
+    /// Adds a bank's instruments, and replaces the previous bank's cues and schemes.
     #[serde(skip)]
     Bank(Bank),
     /// Plays a cue.
     Cue(SoundRef, Volume),
     /// Plays a cue on an emitter.
     CueAt(SoundRef, Volume, Name),
-    /// Plays a cue as loud as it is at a distance.
+    /// Plays a cue, attenuated for this distance but with no direction.
     CueFrom(SoundRef, Volume, f32),
     /// Stops every sound of a cue.
     StopCue(SoundRef),
-    /// Stops the sound of one `Cue`, `CueAt` or `CueFrom`. They are counted from 1.
+    /// Stops the sound of one `Cue`, `CueAt` or `CueFrom` action. These actions are numbered from
+    /// 1, in the order in which they were performed.
     StopNthCue(u64),
     /// Changes to these schemes: none, one or two.
     Schemes(Vec<SoundRef>),
@@ -212,7 +239,7 @@ pub enum Action {
     Hour(u8),
     /// Begins or ends combat.
     Combat(bool),
-    /// Repeats a song on the music bus, apart from the loop machine.
+    /// Repeats a song on the music bus, independently of the loop machine.
     #[serde(skip)]
     Soundtrack(Arc<SongFile>),
     /// Fades the soundtrack out.
@@ -223,12 +250,12 @@ pub enum Action {
     PauseMusic(bool),
     /// Pauses or resumes the cues, the schemes, the soundtrack and the loop machine.
     PauseScene(bool),
-    /// Fades the schemes, the soundtrack, looping cues and all that is paused, and ends combat.
+    /// Fades out the schemes, the soundtrack, looping cues and every paused sound, and ends combat.
     StopScene,
 
     /// Sets a bus's volume.
     BusVolume(Bus, Volume),
-    /// Muffles a bus above a frequency, or with `None` does not.
+    /// Sets the cutoff of a bus's low-pass filter in Hz. `None` turns the filter off.
     LowPass(Bus, Option<f32>),
     /// Sets how much of a bus goes to the reverb.
     Reverb(Bus, Volume),
@@ -237,15 +264,18 @@ pub enum Action {
     /// Sets the delay's time in quarter notes, and its feedback.
     Echo(f32, f32),
 
-    /// Sets the output's latency in seconds, or with `None` trusts what the output reports.
+    /// Sets the output's latency in seconds. With `None`, the engine uses the latency that the
+    /// output reports.
     Latency(Option<f64>),
     /// Sets how many seconds late the player is.
     PlayerOffset(f64),
-    /// Sets that for one instrument's player, or with `None` leaves it to `PlayerOffset`.
+    /// Sets how many seconds late one instrument's player is. With `None`, `PlayerOffset` applies.
     InstrumentOffset(Name, Option<f64>),
-    /// One tap to the click. From the fourth on, they set the player's offset.
+    /// Registers one tap in time with the metronome. From the fourth tap in a row, the taps set the
+    /// player's offset.
     Calibrate,
-    /// Delays live notes by one callback and this many seconds, for no jitter.
+    /// Delays live notes by one callback, one block and this many seconds, which removes jitter.
+    /// `None` turns the delay off.
     SteadyLatency(Option<f64>),
 }
 
@@ -271,8 +301,8 @@ impl Action {
         }
     }
 
-    /// Returns the action's edit, if that edit works out again where notes sound. Such an edit takes
-    /// long in a large song, so it is precomputed before the engine's lock is taken.
+    /// Returns the action's edit, if that edit recalculates when notes sound. Such an edit is slow
+    /// in a large song, so it is precomputed before the engine's lock is taken.
     pub(crate) fn retiming_edit(&self) -> Option<Edit> {
         Some(match self {
             Self::Meter(meter) => Edit::SetMeter(*meter),

@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// A note in an action or a file: a MIDI number, or a name such as `"C#3"` or `"snare"`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoteRef {
-    /// By number.
+    /// A MIDI key number.
     Key(Key),
-    /// By name.
+    /// The name of a pitch or a drum.
     Name(Arc<str>),
 }
 

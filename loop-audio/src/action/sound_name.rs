@@ -1,25 +1,25 @@
-//! How cues and schemes are named: borrowed in a call, and owned in an action.
+//! The two forms of a cue's or a scheme's name: borrowed in a call, and owned in an action.
 
 use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-/// A cue or a scheme as a call names it: `"door"`, in any letter case, or `3`.
+/// The name or id of a cue or a scheme in a call, such as `"door"` (in any letter case) or `3`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SoundName<'a> {
-    /// By name.
+    /// The name that the bank gives the cue or scheme.
     Name(&'a str),
-    /// By id.
+    /// The id that the bank gives the cue or scheme.
     Id(u32),
 }
 
-/// A cue or a scheme in an action or a file.
+/// The name or id of a cue or a scheme in an action or a file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected a name in quotes, or an id")]
 pub enum SoundRef {
-    /// By id.
+    /// The id that the bank gives the cue or scheme.
     Id(u32),
-    /// By name.
+    /// The name that the bank gives the cue or scheme.
     Name(Arc<str>),
 }
 

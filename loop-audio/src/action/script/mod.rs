@@ -1,4 +1,5 @@
-//! Timed actions: the headless harness, and the log of a live performance.
+//! Scripts: lists of timed actions. They drive tests that have no sound card, and hold the log of a
+//! live performance.
 
 mod poses;
 mod step;
@@ -11,17 +12,41 @@ pub use self::{poses::PoseRun, step::Step};
 use super::{Action, song_file::SongFile};
 use crate::{Config, Error};
 
-/// A list of timed actions, which covers all that a game can ask of the engine.
+/// A list of timed actions, which can express everything that a game can ask of the engine.
+///
+/// ```
+/// use loop_audio::{Config, Offline, Preset, ScriptRender};
+///
+/// let mut offline = Offline::new(Config { log_performance: true, ..Config::default() })?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+/// let mut live = offline.render(0.5)?;
+/// kit.strike("snare", 0.8)?;
+/// live.extend(offline.render(0.5)?);
+///
+/// // The log is a script of two steps: add the instrument, and strike the snare.
+/// let script = offline.engine().performance()?;
+/// assert_eq!(script.steps.len(), 2);
+///
+/// // Rendering the script gives exactly the same samples.
+/// let replay = ScriptRender::new(script)?.into_audio()?;
+/// assert!(replay.starts_with(&live));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// A script can also be built from [`Step`]s, or [loaded](Self::load) from a file.
+/// [`ScriptRender`](crate::ScriptRender) renders it offline, and
+/// [`ScriptPlayer`](crate::ScriptPlayer) plays it on a running engine.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Script {
-    /// The engine to render it on. A file holds its rate, voices, seed, commands and quality.
+    /// The configuration of the engine that renders the script. A script file stores only its
+    /// `rate`, `voices`, `seed`, `commands` and `quality`.
     pub config: Config,
-    /// What happens. Steps at the same time happen in this order.
+    /// The timed actions. Steps that have the same time are performed in this order.
     pub steps: Vec<Step>,
-    /// The second at which the loop is stopped and every key let go.
+    /// The time in seconds at which the loop is stopped and every key is released.
     pub end: Option<f64>,
-    /// With no `end`, the cycles to play from the last step on, counting the one in progress.
-    /// The default is the rest of the arrangement, or one.
+    /// The number of cycles to play after the last step if there is no `end`, counting the cycle in
+    /// progress. The default is the rest of the arrangement, or one cycle without an arrangement.
     pub cycles: Option<u32>,
 }
 
@@ -32,7 +57,8 @@ impl Script {
     /// The size of the largest script file. A performance log can be far larger than a song.
     pub(crate) const MAX_MEGABYTES: u64 = 1024;
 
-    /// Plays a song from its start: for `cycles`, or else through its arrangement, or else once.
+    /// Returns a script that plays a song from its start, for `cycles` cycles. With `None`, it
+    /// plays the song's arrangement, or one cycle if the song has no arrangement.
     pub fn of_song(mut song: SongFile, cycles: Option<u32>) -> Result<Self, Error> {
         let mut arrangement = song.song().arrangement().clone();
         if !arrangement.steps.is_empty() && cycles > Some(arrangement.cycles()) {
@@ -44,7 +70,7 @@ impl Script {
         Ok(Self { steps: steps.into(), cycles, ..Self::default() })
     }
 
-    /// The songs that it opens.
+    /// Returns the songs that the script opens or plays as a soundtrack.
     pub fn songs(&self) -> impl Iterator<Item = &SongFile> {
         self.steps.iter().filter_map(|step| match &step.action {
             Action::Open(song) | Action::Soundtrack(song) => Some(&**song),
@@ -52,7 +78,7 @@ impl Script {
         })
     }
 
-    /// The files of the songs, banks, presets, samples and HRTFs that it plays.
+    /// Returns the paths of the songs, banks, presets, samples and HRTFs that the script uses.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let added = self.steps.iter().filter_map(|step| match &step.action {
             Action::Instrument(_, preset) => Some(preset),

@@ -1,5 +1,5 @@
-//! Poses in a compact form. An hour in a headset makes millions of them, which as text would take
-//! ten times the room.
+//! Poses in a compact form. An hour in a headset produces millions of poses, which would take ten
+//! times as much space as text.
 
 use std::sync::Arc;
 
@@ -16,14 +16,15 @@ use crate::{Error, action::Action};
 #[derive(Clone, Debug, PartialEq)]
 pub struct PoseRun(Arc<[u8]>);
 
-/// This type is part of the script format: add variants at the end, and change nothing else.
+/// The decoded contents of a [`PoseRun`]. This type and [`Item`] are part of the script format: add
+/// variants at the end, and change nothing else.
 #[derive(Default, Serialize, Deserialize)]
 struct Packed {
     emitters: Vec<Arc<str>>,
     items: Vec<Item>,
 }
 
-/// An emitter goes by its index in [`Packed::emitters`].
+/// A time or a pose. A pose refers to its emitter by an index into [`Packed::emitters`].
 #[derive(Serialize, Deserialize)]
 enum Item {
     /// The `at` and the `sent` of the poses that follow.
@@ -35,7 +36,7 @@ enum Item {
 }
 
 impl PoseRun {
-    /// The steps that it stands for.
+    /// Unpacks the run into its steps.
     pub fn steps(&self) -> Result<Vec<Step>, Error> {
         let Packed { emitters, items } =
             postcard::from_bytes(&self.0).or(Err(Error::PackedPoses))?;
@@ -59,7 +60,7 @@ impl PoseRun {
         Ok(steps)
     }
 
-    /// The same steps, with each unbroken run of poses packed into one.
+    /// Returns `steps` with each unbroken run of poses packed into one step.
     pub(crate) fn pack_poses_among(steps: impl Iterator<Item = Step>) -> Vec<Step> {
         let (mut packed_steps, mut run, mut time) = (vec![], Packed::default(), None);
         for step in steps {
@@ -78,7 +79,7 @@ impl PoseRun {
         packed_steps
     }
 
-    /// How many bytes it takes in memory.
+    /// Returns the size of the packed data in bytes.
     pub(crate) fn size(&self) -> usize {
         self.0.len()
     }
@@ -101,7 +102,8 @@ impl Packed {
         })
     }
 
-    /// A step at the time of the first pose, if there is one.
+    /// Packs the run into one step at the time of its first pose. Returns `None` if the run is
+    /// empty.
     fn into_step(self) -> Option<Step> {
         let &Item::Time(at, sent) = self.items.first()? else { return None };
         let bytes = postcard::to_stdvec(&self).expect("names and numbers all serialise");

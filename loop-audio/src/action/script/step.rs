@@ -7,23 +7,24 @@ use crate::{Error, action::Action, error::check};
 /// One action of a script. Times are seconds from the start.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Step {
-    /// When it is performed.
+    /// The time at which the action is performed.
     pub at: f64,
-    /// What is performed.
+    /// The action to perform.
     pub action: Action,
-    /// The boundary that it then waits for.
+    /// The beat, bar or cycle that the action waits for after `at`.
     pub when: When,
-    /// What the player was hearing. The default is `at`, less the latency and the player's offset.
+    /// The time in the output that the player was hearing when they acted. The default is `at`
+    /// minus the latency and the player's offset.
     pub heard: Option<f64>,
-    /// How far the engine had got when the game made the call, if not to `at`. Logs need this to
-    /// replay a call that raced with the end of a take.
+    /// The time that the engine had rendered up to when the game made the call, if that is before
+    /// `at`. A log needs this to replay a call that raced with the end of a take.
     pub sent: Option<f64>,
-    /// Where it stands in its file, for errors.
+    /// The step's position in its file, for error messages.
     pub place: Option<Place>,
 }
 
 impl Step {
-    /// An action that takes effect at `at` seconds.
+    /// Returns a step whose action takes effect at `at` seconds.
     pub fn new(at: f64, action: Action) -> Self {
         Self { at, action, when: When::Now, heard: None, sent: None, place: None }
     }

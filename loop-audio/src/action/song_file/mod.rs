@@ -11,13 +11,35 @@ use note_library::Preset;
 pub(crate) use self::warnings::{count_notes, describe_lacking};
 use crate::{Error, config::INSTRUMENTS};
 
-/// Each name and preset, by id. One with no preset is left to the game.
+/// The name and preset of each instrument, indexed by id. If an instrument has no preset, the game
+/// must add that instrument.
 pub(crate) type Instruments = Vec<(Arc<str>, Option<Preset>)>;
 
-/// The names among those that stand for an earlier sound, each with the name of its instrument.
+/// The entries of [`Instruments`] that are an earlier sound of another instrument. Each pair is the
+/// entry's name and that instrument's name.
 pub(crate) type EarlierSounds = Vec<(Arc<str>, Arc<str>)>;
 
-/// A song with the instruments that its notes are played on.
+/// A song together with the instruments that its notes are played on.
+///
+/// ```
+/// use loop_audio::{Config, Offline, SongFile};
+///
+/// let song = SongFile::demo()?;
+/// assert_eq!(song.instruments().count(), 5);
+///
+/// // Opening the song adds its instruments to the engine.
+/// let mut offline = Offline::new(Config::default())?;
+/// let looper = offline.engine().looper();
+/// looper.open(song)?;
+/// assert!(offline.engine().instrument("bass").is_ok());
+///
+/// looper.play()?;
+/// assert!(offline.render(0.5)?.iter().any(|sample| sample.abs() > 0.01));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// [`load`](Self::load) and [`save`](Self::save) read and write the song as RON.
+/// [`Looper::song_file`](crate::Looper::song_file) returns the song that an engine has open.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SongFile {
     song: Song,
@@ -25,13 +47,14 @@ pub struct SongFile {
     earlier_sounds: EarlierSounds,
     /// A warning for each instrument that has no notes and whose preset is missing.
     pub(crate) left_out: Vec<String>,
-    /// The file that it was loaded from.
+    /// The file that the song was loaded from.
     pub(crate) path: Option<Arc<Path>>,
 }
 
 impl SongFile {
-    /// A song made in code. Each note's [`InstrumentId`](crate::InstrumentId) is an index into
-    /// `instruments`, whose names must differ.
+    /// Creates a song file from a song that was made in code. Each note's
+    /// [`InstrumentId`](crate::InstrumentId) is an index into `instruments`, whose names must
+    /// differ.
     pub fn new(song: Song, instruments: &[(&str, Preset)]) -> Result<Self, Error> {
         let notes = song.recordings().flat_map(|recording| recording.notes());
         if let Some(id) =
@@ -51,19 +74,22 @@ impl SongFile {
         Ok(Self::from_parts(song, named.collect()))
     }
 
-    /// The music.
+    /// Returns the song itself: its tempo, sections and recordings.
     pub fn song(&self) -> &Song {
         &self.song
     }
 
-    /// Each instrument's name and preset, in the order of their ids. One that a game made in code
-    /// is saved with no preset, and the game must add it before opening the song.
+    /// Returns each instrument's name and preset, in the order of their ids. A preset that a game
+    /// made in code is not saved, so the game must add that instrument before opening the song.
     pub fn instruments(&self) -> impl Iterator<Item = (&Arc<str>, Option<&Preset>)> {
         self.instruments.iter().map(|(name, preset)| (name, preset.as_ref()))
     }
 
-    /// The instrument that the notes listed under `name` are played on. That is `name` itself,
-    /// unless it stands for a sound that the player had picked for another instrument earlier.
+    /// Returns the name of the instrument that plays the notes listed under `name`.
+    ///
+    /// This is usually `name` itself. If the player changed an instrument's preset between
+    /// recordings, the earlier preset is listed under a name of its own, and this returns the
+    /// instrument's name.
     pub fn instrument_of<'a>(&'a self, name: &'a Arc<str>) -> &'a Arc<str> {
         self.earlier_sounds.iter().find(|(sound, _)| sound == name).map_or(name, |(_, it)| it)
     }
@@ -76,12 +102,13 @@ impl SongFile {
         Self { earlier_sounds, ..self }
     }
 
-    /// Replaces the music and the instruments. The new list must begin with the old one.
+    /// Returns a copy with another song and list of instruments. The new list must begin with the
+    /// old one.
     pub(crate) fn extended(&self, song: Song, instruments: Instruments) -> Self {
         Self::from_parts(song, instruments).with_earlier_sounds(self.earlier_sounds.clone())
     }
 
-    /// Gives the instruments of these names these presets, for all their notes.
+    /// Replaces the preset of each instrument that `presets` names, and of its earlier sounds too.
     pub(crate) fn with_presets(mut self, presets: &Instruments) -> Self {
         for index in 0..self.instruments.len() {
             let instrument = self.instrument_of(&self.instruments[index].0);

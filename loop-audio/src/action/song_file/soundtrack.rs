@@ -5,7 +5,7 @@ use super::SongFile;
 use crate::Error;
 
 impl SongFile {
-    /// The [soundtrack](Song::soundtrack) of a seed, on the built-in instruments.
+    /// Generates the [soundtrack](Song::soundtrack) for a seed, on the built-in instruments.
     ///
     /// ```
     /// use loop_audio::{MusicalKey, SongFile};
@@ -15,7 +15,8 @@ impl SongFile {
     /// # Ok::<(), loop_audio::Error>(())
     /// ```
     pub fn soundtrack(seed: u64, key: MusicalKey) -> Result<Self, Error> {
-        // Named apart from a player's own instruments, which it may play beside.
+        // The prefix keeps these names distinct from the player's own instruments, which may play
+        // at the same time.
         let instruments = [
             ("soundtrack-drums", Preset::builtin("kit")?),
             ("soundtrack-bass", Preset::builtin("triangle")?),

@@ -1,4 +1,4 @@
-//! The notes that a song holds and never sounds.
+//! Warnings about notes that a song holds but can never play.
 
 use std::collections::BTreeMap;
 
@@ -8,9 +8,9 @@ use note_library::{PresetKind, drum_name, pitch_name};
 use super::SongFile;
 
 impl SongFile {
-    /// A line for each group of notes that cannot sound: those that their instrument lacks, and
-    /// those past the end of their section. Also one for each unplayed instrument that was left out
-    /// because its preset is missing.
+    /// Returns a warning for each group of notes that cannot sound: notes that their instrument
+    /// lacks, notes transposed out of range, and notes past the end of their section. There is also
+    /// a warning for each instrument without notes that was left out because its preset is missing.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.left_out.clone();
         let mut lacking = BTreeMap::<(&str, bool, Key), usize>::new();
@@ -44,7 +44,8 @@ impl SongFile {
     }
 }
 
-/// A line for each instrument, whether it is a kit, and key, with how many notes ask for it.
+/// Returns a warning for each key that an instrument lacks. `counts` maps
+/// `(instrument, is_kit, key)` to the number of notes on that key.
 pub(crate) fn describe_lacking(
     counts: BTreeMap<(&str, bool, Key), usize>,
 ) -> impl Iterator<Item = String> {
