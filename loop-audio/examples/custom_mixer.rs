@@ -1,5 +1,5 @@
-//! Loopwood as one input of a game's own mixer, which needs no `device` feature. A thread stands
-//! in for the mixer's callback, and the game draws its level meter.
+//! Plays Loopwood as one input of a game's own mixer, which needs no `device` feature. A thread
+//! simulates the mixer's callback, and the game draws a level meter.
 //!
 //! `cargo run --example custom_mixer`
 
@@ -14,7 +14,7 @@ use loop_audio::{Bus, Config, Engine, Error, Renderer, SongFile};
 const RATE: u32 = 44_100;
 const CALLBACK: Duration = Duration::from_millis(10);
 const FRAMES: usize = 441;
-/// From a callback until its first frame is heard. Ask your audio API.
+/// The time from a callback until its first frame is heard. Your audio API reports this.
 const LATENCY: Duration = Duration::from_millis(20);
 
 struct GameMixer {
@@ -23,9 +23,9 @@ struct GameMixer {
 }
 
 impl GameMixer {
-    /// Fills interleaved stereo. Nothing here allocates, locks or waits.
+    /// Fills `out` with interleaved stereo. Nothing here allocates, locks or waits.
     fn callback(&mut self, out: &mut [f32]) {
-        // This overwrites the buffer, so it goes first.
+        // This call overwrites the buffer, so it comes before the game's own sounds.
         self.loopwood.render_timed(out, Instant::now(), LATENCY);
         for frame in out.chunks_mut(2) {
             self.hum_phase = (self.hum_phase + 55.0 / RATE as f32).fract();
@@ -34,7 +34,7 @@ impl GameMixer {
         }
     }
 
-    /// Stands in for a sound card for two seconds, and returns the peak of the mix.
+    /// Simulates a sound card for two seconds, and returns the peak of the mix.
     fn run(&mut self) -> f32 {
         let (start, mut buffer, mut peak) = (Instant::now(), [0.0; 2 * FRAMES], 0.0_f32);
         for done in 1..=200 {

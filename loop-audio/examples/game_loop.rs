@@ -11,7 +11,7 @@ use std::{
 use loop_audio::{Bars, Config, Engine, Output, Preset, When};
 
 const GAME_FRAME: Duration = Duration::from_millis(11);
-/// Stands in for the game's input: milliseconds from the start, and the drum.
+/// The simulated input: each stroke's time in milliseconds from the start, and its drum.
 const STROKES: [(u64, &str); 4] = [(250, "kick"), (750, "snare"), (1250, "kick"), (1500, "clap")];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -30,7 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut live, mut replayed) = (vec![], vec![]);
     while replayed.len() < 2 * STROKES.len() {
         assert!(start.elapsed() < Duration::from_secs(30), "the loop should have come round twice");
-        // A stroke happens between frames. Given its time, it is recorded where it was played.
+        // Strokes happen between frames. Passing a stroke's time records it when it was played.
         while let Some((time, drum)) = strokes.next_if(|(time, _)| *time <= Instant::now()) {
             kit.strike_at(drum, 0.8, time)?;
         }

@@ -1,4 +1,10 @@
-//! Derives the built-in HRTF from a SOFA file. `docs/spatial.md` has the command.
+//! Derives the built-in HRTF, a table of 6 kB, from a SOFA file. The input below is in Debian's
+//! `libmysofa1` package.
+//!
+//! ```sh
+//! cargo run -p loop-audio --example hrtf_table -- \
+//!     /usr/share/libmysofa/MIT_KEMAR_normal_pinna.sofa loop-audio/src/prepared/kemar.f32
+//! ```
 
 use loop_audio::Hrtf;
 

@@ -18,7 +18,7 @@ fn main() -> Result<(), Error> {
     looper.set_bars("main", Bars::new(1)?)?;
     let take = looper.record(When::NextCycle)?;
 
-    // Time moves only in `render`, so each call lands on an exact frame.
+    // Time advances only in `render`, so each call takes effect on an exact frame.
     let mut audio = offline.render(0.5)?;
     kit.strike("kick", 0.8)?;
     audio.extend(offline.render(0.5)?);

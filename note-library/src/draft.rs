@@ -13,21 +13,23 @@ use crate::{
     text::folder_of,
 };
 
-/// A preset or a bank that has yet to be saved, and how it came about. Making one writes nothing.
+/// A preset or a bank that has yet to be saved, with a record of how it was made. Making a draft
+/// writes no files.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Draft {
     /// The file as RON.
     pub text: String,
-    /// What was decided, each as a line that is safe to print.
+    /// The decisions that were made, each as a line that is safe to print.
     pub decisions: Vec<String>,
     /// The files or the regions that the preset does not play, and why.
     pub left_out: Vec<Problem>,
-    /// What is amiss in the files that it was made from.
+    /// The faults that were found in the input files.
     pub warnings: Vec<Problem>,
-    /// The files that it was made from, which no output should replace.
+    /// The input files, which no output should replace.
     pub inputs: Vec<PathBuf>,
-    /// Each original, and the copy of it that the preset plays. The caller makes the copies.
+    /// The path of each original sample, with the path of the copy that the preset plays. The
+    /// caller makes the copies.
     pub copies: Vec<(PathBuf, PathBuf)>,
 }
 
@@ -40,7 +42,7 @@ impl Draft {
         self.left_out.push(Problem::in_file(file, why));
     }
 
-    /// Passes on what is amiss in a sample.
+    /// Adds a sample's warnings to the draft.
     pub(crate) fn warn_of(&mut self, file: &Path, sample: &SampleReader) {
         self.warnings.extend(sample.warnings().iter().map(|cause| Problem::in_file(file, cause)));
     }
@@ -52,7 +54,7 @@ impl Draft {
     }
 }
 
-/// How the preset that is saved at `preset` names a file.
+/// Returns the path by which the preset that is saved at `preset` refers to `file`.
 pub(crate) fn path_from(preset: &Path, file: &Path) -> String {
     relative_path(folder_of(preset), file)
 }

@@ -1,5 +1,5 @@
-//! Writes RON as a person would lay it out. Every song, script, preset and bank that Loopwood writes
-//! goes through here, so all text is escaped in one place.
+//! Writes RON as a person would lay it out. Every song, script, preset and bank that Loopwood
+//! writes goes through here, so all text is escaped in one place.
 //!
 //! ```
 //! use note_library::ron_writer::{Entry, Value};
@@ -111,8 +111,8 @@ impl Entry {
         self
     }
 
-    /// Removes those of `fields` that have the same value in all the entries, and returns them so that
-    /// they can be written once above the entries.
+    /// Removes each of `fields` that has the same value in all the entries. Returns the removed
+    /// fields, so that they can be written once above the entries.
     pub(crate) fn hoist(entries: &mut [Self], fields: &[&str]) -> Self {
         let mut shared = entries.first().cloned().unwrap_or_default();
         shared.0.retain(|field| {
@@ -149,7 +149,8 @@ impl Value {
         Self::Plain(number.to_string())
     }
 
-    /// Writes a float with a decimal point, and with every digit that it needs to read back exactly.
+    /// Writes a float with a decimal point, and with every digit that it needs to read back
+    /// exactly.
     pub fn float(number: impl Debug) -> Self {
         Self::Plain(format!("{number:?}"))
     }
@@ -181,8 +182,8 @@ impl Value {
         text.len()
     }
 
-    /// Appends the value to a line that is indented `depth` times. With no depth, the value stays on
-    /// that line.
+    /// Appends the value to a line that is indented `depth` times. With no depth, the value stays
+    /// on that line.
     fn write(&self, text: &mut String, depth: Option<usize>) {
         match self {
             Self::Plain(plain) => *text += plain,

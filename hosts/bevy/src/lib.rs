@@ -1,8 +1,51 @@
 //! The Loopwood loop machine as a Bevy plugin.
 //!
+//! ```ignore
+//! App::new().add_plugins((DefaultPlugins, LoopwoodPlugin::default())).run();
+//! ```
+//!
 //! Add [`LoopwoodPlugin`] after Bevy's asset and transform plugins. Then a [`Listener`],
 //! [`Emitter`]s, [`Instrument`]s, [`Pad`]s, [`Key`]s, [`Button`]s and [`Stick`]s are components,
-//! and the rest of the engine is the [`Loopwood`] resource. `docs/embedding.md` is the guide.
+//! and the rest of the engine is the [`Loopwood`] resource. `docs/embedding.md` is an introduction,
+//! and this reference has the detail.
+//!
+//! The crate uses Bevy's ECS and asset crates, and no renderer. It re-exports [`loop_audio`], and
+//! has the same features for audio hosts. Import [`Button`], [`Key`], [`Press`] and [`Release`] by
+//! name, because Bevy has types with those names too.
+//!
+//! # Components
+//!
+//! Each component follows the position and rotation of its `GlobalTransform`. A face's size is in
+//! metres, whatever the scale. Poses are read in `PostUpdate`, and are timed by [`PoseTime`]. For a
+//! mouse or a keyboard, trigger [`Press`] and [`Release`] on a surface. Anything that the engine
+//! refuses, such as a note that a preset lacks, is logged.
+//!
+//! # Events
+//!
+//! Every event that the plugin raises can be observed, or read with a `MessageReader`.
+//!
+//! - [`NoteHeard`] is raised on the instrument's entity in `PreUpdate`, once its sound reaches the
+//!   player by the frame's [`PoseTime`].
+//! - [`TickHeard`], [`SectionHeard`], [`LooperHeard`] and [`CueHeard`] are raised at the same
+//!   point, on no entity.
+//! - [`Touched`] is raised on the surface at once.
+//! - [`BankLoaded`] and [`SongOpened`] are raised when their asset is in the engine.
+//!
+//! # Assets
+//!
+//! ```ignore
+//! commands.spawn(Instrument::new("keys", server.load("piano.ron"))); // A PresetAsset.
+//! commands.insert_resource(ActiveBank(server.load("forest.ron"))); // A BankAsset, or a pack.
+//! commands.insert_resource(ActiveSong(server.load("song.ron"))); // A SongAsset.
+//! ```
+//!
+//! Assets may come from any asset source, and samples are decoded off the main thread. With Bevy's
+//! `file_watcher` feature, saving an asset or any file that it names reloads it. If the new version
+//! is broken, the last good version keeps playing. After a failed load, save the asset itself
+//! again.
+//!
+//! An asset's files stay in memory in their encoded form, and long samples are decoded as they
+//! play. To stream from disk instead, add `Preset::load(path)?` to `Assets<PresetAsset>`.
 
 mod assets;
 mod bank;

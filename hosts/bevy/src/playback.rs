@@ -8,6 +8,8 @@ use bevy_platform::cell::SyncCell;
 use loop_audio::{Config, Engine, Error, Offline, Renderer};
 
 /// The destination of the audio.
+///
+/// The default is `Device` with the default config, or `Mixer` if the `device` feature is off.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Playback {
     /// To a sound card, or to a silent clock if there is none. See [`LoopwoodOutput`].
@@ -15,7 +17,19 @@ pub enum Playback {
     Device(loop_audio::OutputConfig),
     /// To the game's own mixer, which takes the [`MixerRenderer`].
     Mixer,
-    /// To [`OfflineAudio`], for tests. Time moves only with the app's frames.
+    /// To [`OfflineAudio`], for tests. Time moves only with the app's frames: each `app.update()`
+    /// renders `frame` of audio.
+    ///
+    /// ```ignore
+    /// let playback = Playback::Offline { frame: Duration::from_millis(10) };
+    /// app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), TransformPlugin));
+    /// app.add_plugins(LoopwoodPlugin { playback, ..Default::default() });
+    /// ```
+    ///
+    /// An asset enters the engine in the same frame in which Bevy finishes loading it. Bevy still
+    /// reads files in the background, so wait for [`SongOpened`](crate::SongOpened),
+    /// [`BankLoaded`](crate::BankLoaded) or an [`InstrumentHandle`](crate::InstrumentHandle) before
+    /// you start the loop.
     Offline {
         /// The duration of each app frame.
         frame: Duration,
@@ -47,6 +61,20 @@ pub struct OfflineAudio {
 /// The plugin sets it in `First`, to the current time or, with the `openxr` feature, to the
 /// headset's predicted display time. A game that tracks in another way sets it in `PreUpdate`,
 /// before [`LoopwoodSystems::Hear`](crate::LoopwoodSystems::Hear).
+///
+/// Pass `pose_time.get()` to `Looper::t_at` and the other methods that take a time.
+///
+/// # In a headset
+///
+/// `bevy_mod_openxr` locates the controllers at the frame's predicted display time, which is tens
+/// of milliseconds ahead. With the `openxr` feature this resource holds that time, with or without
+/// pipelined rendering. Strokes are then recorded at the moment of impact, and events are raised in
+/// the frame that is on display as they are heard.
+///
+/// The exact time needs `enable_xr_clock`, and a runtime with `XR_KHR_convert_timespec_time` or its
+/// Win32 equivalent. Otherwise the time is two display periods after the frame's start, or three
+/// with pipelined rendering, and the log says that it is an estimate. With no headset it is the
+/// frame's start.
 #[derive(Clone, Debug, Default, PartialEq, Resource)]
 pub struct PoseTime(pub Option<Instant>);
 

@@ -17,6 +17,8 @@ pub struct Listener {
 }
 
 /// A place that the entity's [`Instrument`](crate::Instrument) or [`Cue`](crate::Cue) sounds from.
+///
+/// When this is removed or despawned, notes that still ring finish at its last position.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
 #[require(Transform)]
 #[component(on_remove = also_remove::<EmitterHandle>)]

@@ -24,6 +24,8 @@ pub struct Pad {
 }
 
 /// A surface that holds a sustained note while it is down.
+///
+/// Removing or despawning a key releases its note. The other surfaces are released in the same way.
 #[derive(Clone, Debug, PartialEq, Component)]
 #[require(Transform, Depth)]
 #[component(on_remove = also_remove::<Placed>)]

@@ -19,6 +19,12 @@ const ESTIMATED_PERIODS: i64 = 2;
 /// Asks for the OpenXR extension that reads the runtime's clock, for `OxrInitPlugin::exts`.
 ///
 /// Without it, [`PoseTime`] is only an estimate of the frame's display time.
+///
+/// ```ignore
+/// let mut init = OxrInitPlugin::default();
+/// loopwood_bevy::enable_xr_clock(&mut init.exts);
+/// app.add_plugins((add_xr_plugins(DefaultPlugins).set(init), LoopwoodPlugin::default()));
+/// ```
 pub fn enable_xr_clock(extensions: &mut OxrExtensions) {
     #[cfg(windows)]
     let is_wanted = &mut extensions.khr_win32_convert_performance_counter_time;

@@ -21,5 +21,5 @@ pub use self::{
     wav::WavWriter,
 };
 
-/// The newest format of songs and of scripts.
+/// The newest version of the song and script formats.
 pub(crate) const VERSION: u32 = 1;

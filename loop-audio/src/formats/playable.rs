@@ -18,8 +18,8 @@ pub enum Playable {
     Script(Script),
 }
 
-/// What a faulty file was meant to be. A script has `steps` where a song has `sections`, and a
-/// preset `notes` or `sounds`.
+/// The fields that show which kind of file a faulty one was meant to be. A script has `steps`, a
+/// song has `sections`, and a preset has `notes` or `sounds`.
 #[derive(Deserialize)]
 struct Kind {
     steps: Option<IgnoredAny>,
@@ -36,7 +36,8 @@ impl Playable {
         if file.size() > RonFile::MAX_BYTES {
             return Self::read_large(&file);
         }
-        // Each reader gives up at the first field of the other's, so a long file is read once.
+        // Each reader fails at the first field that belongs to the other format, so a long file is
+        // parsed in full only once.
         let not_a_song = match SongFile::read_stored(&file) {
             Ok(song) => return Ok(Self::Song(song)),
             Err(error) => error,
@@ -55,7 +56,7 @@ impl Playable {
         })
     }
 
-    /// Only a script may be this large.
+    /// Reads a file that is over a song's size limit, and so can only be a script.
     fn read_large(file: &RonFile) -> Result<Self, Error> {
         read_script(file).map(Self::Script).map_err(|problem| match file.parse() {
             Ok(Kind { steps: None, .. }) => {
@@ -66,8 +67,8 @@ impl Playable {
         })
     }
 
-    /// The script that [plays it](Script::of_song). Given `cycles`, that plays so many from its
-    /// last step on.
+    /// Returns the script itself, or the script that [plays the song](Script::of_song). With
+    /// `cycles`, the loop plays that many cycles from the script's last step on.
     pub fn into_script(self, cycles: Option<u32>) -> Result<Script, Error> {
         match self {
             Self::Song(song) => Script::of_song(song, cycles),
@@ -76,8 +77,8 @@ impl Playable {
         }
     }
 
-    /// The script that loops a song without end, unless it has an arrangement that does not
-    /// repeat. A script ends as it is written.
+    /// Returns a script that loops the song without end, unless the song has an arrangement that
+    /// does not repeat. A script is returned unchanged.
     pub fn into_looping_script(self) -> Result<Script, Error> {
         match self {
             Self::Song(song) => {

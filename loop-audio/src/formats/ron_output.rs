@@ -1,4 +1,4 @@
-//! What saving a song and saving a script have in common.
+//! The code that saving a song and saving a script share.
 
 use std::path::Path;
 
@@ -30,7 +30,8 @@ pub(super) fn text_for(
     Ok(text)
 }
 
-/// What a file in `dir` calls a preset, unless it was made in code.
+/// Returns the name or the path by which a file in `dir` refers to a preset or a bank. Returns
+/// `None` if it was made in code.
 pub(crate) fn written_origin(origin: &Origin, dir: &Path) -> Option<String> {
     match origin {
         Origin::Builtin(name) => Some((*name).into()),

@@ -1,7 +1,7 @@
-//! Writing 32-bit float WAV files.
+//! Writes 32-bit float WAV files.
 //!
-//! hound writes float samples only under the extensible header, which sox warns of, and it cannot
-//! write a loop. This writer uses the plain header for IEEE float.
+//! The hound crate writes float samples only with the extensible header, which sox warns about, and
+//! it cannot write a loop. This writer uses the plain header for IEEE float.
 
 use std::{
     io::{self, Seek, SeekFrom, Write},
@@ -42,8 +42,8 @@ impl<W: Write + Seek> WavWriter<W> {
         Self::with_chunks(out, channels, rate, &[])
     }
 
-    /// Like [`new`](Self::new), with a sample's channels, loop and root key, and its rate rounded
-    /// to a whole number. The audio is still to be [written](Self::write).
+    /// Starts a file like [`new`](Self::new), with a sample's channels, loop and root key, and with
+    /// its rate rounded to a whole number. The audio must still be [written](Self::write).
     pub fn for_sample(out: W, sample: &SampleReader) -> io::Result<Self> {
         let channels = sample.channels().try_into().map_err(io::Error::other)?;
         let root = sample.root_key();
@@ -53,7 +53,7 @@ impl<W: Write + Seek> WavWriter<W> {
         Self::with_chunks(out, channels, sample.rate().round() as u32, &chunks)
     }
 
-    /// Like [`new`](Self::new), with further [chunks](chunk) ahead of the audio.
+    /// Starts a file like [`new`](Self::new), with further [chunks](chunk) before the audio.
     pub(crate) fn with_chunks(out: W, channels: u16, rate: u32, more: &[u8]) -> io::Result<Self> {
         let format = format(channels, rate).ok_or_else(|| {
             let cause = format!("a WAV file cannot have {channels} channels at {rate} Hz");
@@ -76,12 +76,12 @@ impl<W: Write + Seek> WavWriter<W> {
         Ok(())
     }
 
-    /// The frames that have been written.
+    /// Returns the number of frames that have been written.
     pub fn frames(&self) -> u32 {
         self.data_bytes / self.frame_bytes
     }
 
-    /// Brings the header up to date, so that the file is whole as it stands.
+    /// Brings the header up to date, so that the file is valid even if nothing more is written.
     pub fn flush(&mut self) -> io::Result<()> {
         let end = self.out.stream_position()?;
         self.out.rewind()?;
@@ -104,7 +104,7 @@ impl<W: Write + Seek> WavWriter<W> {
     }
 }
 
-/// The contents of the `fmt ` chunk, unless a field is 0 or too large for it.
+/// Returns the contents of the `fmt ` chunk, or `None` if a value is 0 or too large for its field.
 fn format(channels: u16, rate: u32) -> Option<Vec<u8>> {
     let frame_bytes = channels.checked_mul(SAMPLE_BYTES)?;
     let bytes_a_second = rate.checked_mul(frame_bytes.into()).filter(|&bytes| bytes > 0)?;
@@ -115,7 +115,8 @@ fn format(channels: u16, rate: u32) -> Option<Vec<u8>> {
     Some(fields)
 }
 
-/// The `smpl` chunk that keeps a pitch, counted in keys, and a loop. With neither, it is left out.
+/// Returns the `smpl` chunk that stores a pitch, as a fractional MIDI key, and a loop. If there is
+/// neither, returns no bytes.
 pub(crate) fn sampler_chunk(
     rate: f64,
     pitch: Option<f64>,
@@ -124,7 +125,7 @@ pub(crate) fn sampler_chunk(
     if pitch.is_none() && looped.is_none() {
         return vec![];
     }
-    // The pitch is a key and a fraction of a semitone above it. Key 0 stands for no pitch.
+    // The pitch is stored as a key and a fraction of a semitone above it. Key 0 means no pitch.
     let pitch = pitch.unwrap_or(0.0);
     let (key, fraction) = (pitch as u32, (pitch.fract() * 2_f64.powi(32)) as u32);
     let frame_nanos = (1e9 / rate).round() as u32;
@@ -141,7 +142,7 @@ pub(crate) fn sampler_chunk(
     chunk(b"smpl", &Vec::from_iter(fields.into_iter().flat_map(u32::to_le_bytes)))
 }
 
-/// A RIFF chunk. Its contents must have an even length.
+/// Returns a RIFF chunk. The contents must have an even length.
 fn chunk(id: &[u8; 4], contents: &[u8]) -> Vec<u8> {
     [id, &(contents.len() as u32).to_le_bytes(), contents].concat()
 }

@@ -8,26 +8,28 @@ use note_library::{Bank, Preset};
 use super::samples::SampleCache;
 use crate::{Error, action::SongFile, prepared::Patch};
 
-/// What an action brings, ready to send.
+/// The data that was loaded for an action, ready to be sent to the audio thread.
 pub(crate) enum Loaded {
     Instrument(LoadedInstrument),
-    /// With a patch for each of its instruments that has a preset.
+    /// A song, with a patch for each of its instruments that has a preset.
     Song(Arc<SongFile>, Vec<Option<Patch>>, Renumbered),
     Edit(PrecomputedEdit),
-    /// With its instruments, and one patch for all its cues and lines.
+    /// A bank, with its instruments, and one patch for all its cues and lines.
     Bank(Bank, Vec<LoadedInstrument>, Patch),
     Soundtrack(Arc<SongFile>, Vec<LoadedInstrument>),
 }
 
-/// A song whose notes have the ids that the engine was going to give its instruments.
+/// A song whose notes use the instrument ids that the engine was expected to assign, as of the time
+/// of loading.
 pub(crate) struct Renumbered {
     pub ids: Vec<InstrumentId>,
     pub song: Song,
-    /// The engine's song at the time, if that was the same music.
+    /// The engine's song at the time of loading, if it held the same music.
     pub same_as: Option<Song>,
 }
 
-/// An edit whose slow part has been done. It is valid only while the song is still `song`.
+/// An edit whose slow part has been done. The edit is valid only while the engine's song is still
+/// `song`.
 pub(crate) struct PrecomputedEdit {
     pub song: Song,
     pub edit: Edit,

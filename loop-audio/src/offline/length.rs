@@ -1,14 +1,15 @@
-//! How long the loop will go on.
+//! Works out how much longer the loop will play after a script's last step.
 
 use loop_core::When;
 
 use crate::{action::Action, handles::Looper};
 
-/// The cycles in the rest of the arrangement, counting the present one, or else 1.
+/// Returns the number of cycles left in the arrangement, including the current cycle. With no
+/// arrangement, returns 1.
 pub(super) fn cycles_left(looper: &Looper) -> u32 {
     let arranged = u64::from(looper.song().arrangement().cycles());
     let rest = looper.arrangement_progress().map(|played| arranged - played % arranged);
-    // What is queued to follow is part of the script too.
+    // A queued switch or arrangement is part of the script too, so it must be heard.
     let queued = looper.queued().into_iter().find_map(|(when, action)| {
         let cycles = match action {
             Action::FollowArrangement if arranged > 0 => arranged,
@@ -20,11 +21,11 @@ pub(super) fn cycles_left(looper: &Looper) -> u32 {
     queued.or(rest).unwrap_or(1) as u32
 }
 
-/// The least time in which a playing loop stops after `cycles`. The present cycle may be all but
-/// over, so it counts for nothing.
+/// Returns the shortest time that a playing loop can take to stop after `cycles`. The current cycle
+/// may be almost over, so it is not counted.
 pub(super) fn seconds_of_cycles(looper: &Looper, cycles: u32) -> f64 {
     if !looper.queued().is_empty() {
-        // What waits may be a stop, another section or another tempo.
+        // A queued action may stop the loop, switch the section or change the tempo.
         return 0.0;
     }
     let song = looper.song();

@@ -25,10 +25,25 @@ use crate::{
 
 const DEFAULT_CALLBACK: usize = 4096;
 
-/// An engine with no sound card, for tests and for rendering files. Time moves only when asked.
+/// An engine with no sound card, for tests and for rendering files.
 ///
-/// A call made between two [`render`](Self::render)s takes effect on the exact frame that the
-/// first one reached.
+/// ```
+/// use loop_audio::{Config, Offline, Preset};
+///
+/// let mut offline = Offline::new(Config::default())?;
+/// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+///
+/// let mut audio = offline.render(0.5)?;
+/// kit.strike("snare", 0.8)?;
+/// audio.extend(offline.render(0.5)?);
+///
+/// // The audio is interleaved stereo at 48 kHz, and the snare starts at exactly 0.5 s.
+/// assert_eq!(audio.iter().position(|&sample| sample != 0.0), Some(2 * 24_000));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Time advances only in [`render`](Self::render). A call that is made between two renders takes
+/// effect on the exact frame that the first render reached.
 #[derive(Debug)]
 pub struct Offline {
     engine: Engine,
@@ -36,12 +51,12 @@ pub struct Offline {
     now: Moment,
     rendered: Frames,
     callback: usize,
-    /// Each stem's audio, in step with the mix.
+    /// Each stem's audio, aligned with the mix.
     stems: Vec<(StemKey, Vec<f32>)>,
 }
 
 impl Offline {
-    /// An engine at frame 0.
+    /// Creates an engine at frame 0.
     pub fn new(config: Config) -> Result<Self, Error> {
         let (engine, renderer) = Engine::new(config)?;
         engine.set_offline_now(Moment::default());
@@ -49,22 +64,23 @@ impl Offline {
         Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK, stems: vec![] })
     }
 
-    /// The engine to play on.
+    /// Returns the engine.
     pub fn engine(&self) -> &Engine {
         &self.engine
     }
 
-    /// Sets the most frames that the renderer is asked for at a time. The output stays the same.
+    /// Sets the largest number of frames that the renderer is asked for at a time. This does not
+    /// change the output.
     pub fn set_callback_frames(&mut self, frames: usize) {
         self.callback = frames.max(1);
     }
 
-    /// Moves time on, and returns the new audio as interleaved stereo.
+    /// Advances time by `seconds`, and returns the new audio as interleaved stereo.
     ///
-    /// Audio and events come in whole blocks of 64 frames. Those of the last, unfinished block
-    /// come with the next call.
+    /// Audio and events come in whole blocks of 64 frames. If the last block is incomplete, its
+    /// audio and events come with the next call.
     ///
-    /// It waits for samples that stream, and fails if one of their files cannot be read.
+    /// This waits for streamed samples, and fails if one of their files cannot be read.
     pub fn render(&mut self, seconds: f64) -> Result<Vec<f32>, Error> {
         let what = "a render's length in seconds";
         let seconds = check(what, seconds.max(0.0), 0.0, Script::MAX_SECONDS)?;
@@ -82,7 +98,8 @@ impl Offline {
         self.now
     }
 
-    /// Appends the blocks that end by `moment`. The next one is left, so calls can land in it.
+    /// Appends the blocks that end by `moment`. The block that contains `moment` is not rendered
+    /// yet, so that calls can still take effect in it.
     pub(crate) fn render_until(
         &mut self,
         moment: Moment,
@@ -114,7 +131,8 @@ impl Offline {
         &mut self.stems
     }
 
-    /// Adds the last block to each stem, after the `samples` of the mix that came before it.
+    /// Appends the last block to each stem. A new stem is first padded with `samples` of silence,
+    /// which is the length of the mix before that block.
     fn collect_stems(&mut self, samples: usize) {
         let blocks = self.renderer.stems().as_ref().and_then(Stems::blocks).unwrap_or_default();
         let new = blocks.iter().skip(self.stems.len());
@@ -128,11 +146,11 @@ impl Offline {
 }
 
 impl Renderer {
-    /// Like [`render`](Self::render), but waits for samples that stream, so it may be called
-    /// faster than real time. It gives the same bits as a real-time run with no late read.
+    /// Renders like [`render`](Self::render), but waits for streamed samples, so it may be called
+    /// faster than real time. The output is bit-identical to a real-time run with no late read.
     ///
-    /// It may read files, so it is not for an audio callback. If one cannot be read, the error
-    /// names it, and `out` is filled all the same with that voice faded.
+    /// This may read files, so do not call it from an audio callback. If a file cannot be read, the
+    /// error names it, and `out` is still filled, with that voice faded out.
     pub fn render_offline(&mut self, mut out: &mut [f32]) -> Result<(), Error> {
         let mut problem = None;
         let mut failed = false;
@@ -156,7 +174,8 @@ impl Renderer {
     fn wait_for_streams(&mut self) -> ChunkStatus {
         loop {
             let supply = self.chunk_status();
-            // Even after a failure, since the worker may not have recorded its cause yet.
+            // Catch up even after a failure, because the worker may not have recorded the cause
+            // yet.
             self.feed_worker().catch_up();
             if supply != ChunkStatus::Pending {
                 return supply;

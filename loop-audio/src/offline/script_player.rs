@@ -12,14 +12,41 @@ use crate::{
     handles::Engine,
 };
 
-/// How often the end of the last cycle is looked for while keys are down.
+/// The interval at which the player checks whether the loop has stopped, while keys are held or the
+/// scene plays.
 const STOP_CHECK_SECONDS: f64 = 0.005;
-/// How long keys and the scene go on after the last step of a script whose loop is not playing.
+/// The time for which held keys and the scene keep sounding after a script's last step, if the loop
+/// is not playing.
 const LAST_NOTE_SECONDS: f64 = 1.0;
 
-/// Feeds a script to an engine, each step stamped with its exact frame.
+/// Feeds a script to a running engine, and stamps each step with its exact frame.
 ///
-/// Use it to play a script on a sound card. [`ScriptRender`](crate::ScriptRender) does so offline.
+/// ```
+/// use std::time::Duration;
+///
+/// use loop_audio::{Config, Offline, Script, ScriptPlayer};
+///
+/// let script = r#"(
+///     version: 1,
+///     instruments: { "kit": "kit" },
+///     steps: [(at: 0.5, do: Strike("kit", "snare", 0.8))],
+/// )"#;
+/// // An offline engine takes the place of a sound card here.
+/// let mut offline = Offline::new(Config::default())?;
+/// let mut player = ScriptPlayer::new(Script::parse(script, "snare.ron")?, offline.engine())?;
+///
+/// let mut audio = vec![];
+/// while !player.is_finished() {
+///     player.update(Duration::from_millis(100))?;
+///     audio.extend(offline.render(0.03)?);
+/// }
+/// // The step was sent early, and still sounds at exactly 0.5 s.
+/// assert_eq!(audio.iter().position(|&sample| sample != 0.0), Some(2 * 24_000));
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
+///
+/// Use this to play a script on a sound card. To render a script to memory or to a file, use
+/// [`ScriptRender`](crate::ScriptRender).
 #[derive(Debug)]
 pub struct ScriptPlayer {
     engine: Engine,
@@ -28,7 +55,8 @@ pub struct ScriptPlayer {
     cycles: Option<u32>,
     /// The engine's frame at the script's second 0.
     start: Frames,
-    /// And its time, which holds when the rate changes.
+    /// The engine's time in seconds at `start`. Unlike the frame, it stays valid if the sample rate
+    /// changes.
     start_seconds: f64,
     /// The time of the last step performed.
     last_step: f64,
@@ -41,7 +69,7 @@ pub struct ScriptPlayer {
 }
 
 impl ScriptPlayer {
-    /// A player whose second 0 is the engine's next frame. It performs nothing yet.
+    /// Creates a player whose second 0 is the engine's next frame. No step is performed yet.
     pub fn new(script: Script, engine: &Engine) -> Result<Self, Error> {
         let Script { mut steps, end, cycles, .. } = script;
         steps.iter().try_for_each(|step| step.check().map_err(|error| step.blame(error)))?;
@@ -69,20 +97,21 @@ impl ScriptPlayer {
         })
     }
 
-    /// Performs the steps that are due within `ahead` of what the engine has rendered. Call it
-    /// more often than that, and make it longer than a callback.
+    /// Performs the steps that are due within `ahead` of what the engine has rendered. Call this at
+    /// intervals shorter than `ahead`, and make `ahead` longer than an audio callback.
     pub fn update(&mut self, ahead: Duration) -> Result<(), Error> {
         let stats = self.engine.stats();
         let ahead = ahead.as_secs_f64() * f64::from(stats.rate);
         self.perform_until(Moment::from_frames(stats.frames.0 as f64 + ahead))
     }
 
-    /// Whether the script is over and its last sound has died away.
+    /// Returns whether the script is over and its last sound has died away.
     pub fn is_finished(&self) -> bool {
         self.finished_at().is_some()
     }
 
-    /// The frame on which the script or the loop ended, once all is quiet.
+    /// Returns the frame on which the script or the loop ended, or `None` until every sound has
+    /// died away.
     pub(super) fn finished_at(&self) -> Option<Frames> {
         let halted = self.engine.at_rest_since().filter(|_| self.ended)?;
         Some(halted.max(self.moment(self.end_seconds()).nearest_frame()))
@@ -92,7 +121,7 @@ impl ScriptPlayer {
         self.least_seconds
     }
 
-    /// When the next call to the engine is to be made.
+    /// Returns the time of the next call to the engine, or `None` if the script has ended.
     pub(super) fn next_call(&self) -> Option<Moment> {
         let seconds = match self.steps.front() {
             Some(step) => step.sent.unwrap_or(step.at),
@@ -125,7 +154,7 @@ impl ScriptPlayer {
         Ok(())
     }
 
-    /// If the next step is a run of poses, puts those poses in its place.
+    /// If the next step is a packed run of poses, replaces it with a step for each pose.
     fn unpack_poses(&mut self) -> Result<(), Error> {
         let Some(packed @ Step { action: Action::Poses(run), .. }) = self.steps.front() else {
             return Ok(());
@@ -142,7 +171,8 @@ impl ScriptPlayer {
         Ok(())
     }
 
-    /// A full queue empties, and a take that ends just as a step names it is there a block later.
+    /// Returns whether the step may succeed if it is tried again. A full queue will drain, and a
+    /// take that ends just as a step names it will exist one block later.
     fn may_pass(&self, error: &Error) -> bool {
         let rendered = Moment::from(self.engine.stats().frames);
         match error {
@@ -160,8 +190,8 @@ impl ScriptPlayer {
         self.engine.perform_stamped(step.action.clone(), step.when, stamp)
     }
 
-    /// Stops the loop, and once it has stopped lets go of any key that the script left down, and
-    /// stops the scene.
+    /// Stops the loop. Once the loop has stopped, releases any key that the script left down and
+    /// stops the scene. This is called repeatedly until it sets `ended`.
     fn finish(&mut self) -> Result<(), Error> {
         let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
         let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);

@@ -30,40 +30,42 @@ pub struct ScriptRender {
     offline: Offline,
     player: ScriptPlayer,
     audio: Vec<f32>,
-    /// The samples at the front of `audio` that the last call returned.
+    /// The number of samples at the front of `audio` that the last call returned.
     returned: usize,
-    /// The samples that all earlier calls returned.
+    /// The number of samples that all earlier calls returned.
     total: u64,
     finished: bool,
 }
 
 impl ScriptRender {
-    /// An engine with the script's configuration, at frame 0.
+    /// Creates an engine with the script's configuration, at frame 0.
     pub fn new(script: Script) -> Result<Self, Error> {
         let offline = Offline::new(script.config)?;
         let player = ScriptPlayer::new(script, offline.engine())?;
         Ok(Self { offline, player, audio: vec![], returned: 0, total: 0, finished: false })
     }
 
-    /// The engine, for its events and its song.
+    /// Returns the engine, for reading its events and its song.
     pub fn engine(&self) -> &Engine {
         self.offline.engine()
     }
 
-    /// Sets the most frames that the renderer is asked for at a time. The output stays the same.
+    /// Sets the largest number of frames that the renderer is asked for at a time. This does not
+    /// change the output.
     pub fn set_callback_frames(&mut self, frames: usize) {
         self.offline.set_callback_frames(frames);
     }
 
-    /// The seconds that the audio is known to last at least, to refuse a render that is too long.
+    /// Returns a lower bound on the audio's length in seconds. Use it to refuse a render that would
+    /// be too long.
     ///
-    /// The cycles after the last step count once that step is performed: for a song, from the
-    /// first piece on.
+    /// The cycles that follow the last step are included once that step has been performed. For a
+    /// song, that is from the first piece on.
     pub fn least_seconds(&self) -> f64 {
         self.player.least_seconds()
     }
 
-    /// The next piece of interleaved stereo, which may be empty, or `None` at the end.
+    /// Renders the next piece of interleaved stereo, which may be empty. Returns `None` at the end.
     pub fn next_piece(&mut self) -> Result<Option<&[f32]>, Error> {
         if self.finished {
             return Ok(None);
@@ -86,29 +88,31 @@ impl ScriptRender {
         let last_sound = self.audio.iter().rposition(|&sample| sample != 0.0);
         let sounding = last_sound.map_or(0, |index| index / 2 * 2 + 2);
         if let Some(end) = self.player.finished_at() {
-            // How far the last piece ran past the end must not depend on its size.
+            // Trim the audio to the exact end, so that its length does not depend on the piece
+            // size.
             self.returned = sounding.max((2 * end.0).saturating_sub(self.total) as usize);
             self.audio.resize(self.returned, 0.0);
             self.finished = true;
         } else if self.player.next_call().is_none() && !self.is_playing() {
-            // Silence here may turn out to be past the end, so it waits.
+            // Trailing silence may turn out to be past the end, so it is held back for now.
             self.returned = sounding;
         }
         Ok(Some(&self.audio[..self.returned]))
     }
 
-    /// Renders stems as well as the mix, which stays the same. Call it before the first piece.
+    /// Renders stems as well as the mix, and leaves the mix unchanged. Call this before the first
+    /// piece.
     pub fn keep_stems(&mut self) {
         self.offline.renderer().stems().get_or_insert_with(Stems::new);
     }
 
-    /// The stems of the last piece, in the order that they first sounded. One that is new was
-    /// silent in every earlier piece.
+    /// Returns the stems of the last piece, in the order in which they first sounded. A stem that
+    /// appears for the first time was silent in every earlier piece.
     pub fn stems(&mut self) -> Vec<Stem> {
         let names = self.engine().instrument_names();
         let (mut stems, mut places) = (Vec::<Stem>::new(), HashMap::new());
         for (key, audio) in self.offline.stems() {
-            // The sounds that one instrument has had share its stem.
+            // All the presets that one instrument has played share its stem.
             let place = *places.entry(StemSource::of(*key, &names)).or_insert_with_key(|source| {
                 stems.push(Stem { source: source.clone(), audio: vec![0.0; self.returned] });
                 stems.len() - 1
@@ -122,7 +126,7 @@ impl ScriptRender {
         self.offline.renderer().silence_from_cycle(cycle);
     }
 
-    /// All the rest, as interleaved stereo.
+    /// Renders the rest of the script, and returns it as interleaved stereo.
     pub fn into_audio(mut self) -> Result<Vec<f32>, Error> {
         let mut audio = vec![];
         while let Some(piece) = self.next_piece()? {

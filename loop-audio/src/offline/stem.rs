@@ -5,29 +5,30 @@ use note_library::Bus;
 
 use crate::{link::METRONOME, render::StemKey};
 
-/// One part of a mix. The stems of a render add up to it, limiter included.
+/// One part of a mix. The stems of a render add up to the mix, including the limiter's effect.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stem {
-    /// Whose sound it is.
+    /// The source of the sound.
     pub source: StemSource,
-    /// Interleaved stereo, as long as the mix that it comes with.
+    /// The audio, as interleaved stereo of the same length as the mix that it comes with.
     pub audio: Vec<f32>,
 }
 
-/// Whose sound a [`Stem`] holds.
+/// The source of a [`Stem`]'s sound.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StemSource {
-    /// What a recording plays on the instrument of this name.
+    /// The notes that a recording plays on the instrument of this name.
     Recording(RecordingId, Arc<str>),
-    /// What the player plays on the instrument of this name.
+    /// The notes that the player plays live on the instrument of this name.
     Live(Arc<str>),
-    /// The clicks.
+    /// The metronome's clicks.
     Metronome,
     /// All the notes on emitters.
     Emitters,
-    /// A bus's cues, schemes and soundtrack. The master's holds the reverb and the delay, and that
-    /// of the master or the instruments also what its low-pass changes.
+    /// A bus's cues, schemes and soundtrack. The master bus's stem also holds the reverb and the
+    /// delay. The stems of the master and instruments buses also hold the difference that the bus's
+    /// low-pass filter makes.
     Bus(Bus),
 }
 

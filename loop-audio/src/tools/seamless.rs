@@ -9,21 +9,23 @@ use crate::{
     offline::{ScriptRender, Stem},
 };
 
-/// It is built in memory: 1 GB.
+/// The length limit of a loop, which is built in memory. This many frames take 1 GB.
 const MOST_FRAMES: f64 = (1u64 << 27) as f64;
 
-/// A song as audio that repeats with no seam: what rings past its end is added to its start.
+/// A song as audio that repeats with no seam. Any sound that rings past the end is added to the
+/// start.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SeamlessLoop {
-    /// Interleaved stereo, as long as the music to the nearest frame.
+    /// The audio, as interleaved stereo. It is as long as the music, to the nearest frame.
     pub audio: Vec<f32>,
     /// The stems, if they were asked for.
     pub stems: Vec<Stem>,
 }
 
 impl SeamlessLoop {
-    /// Renders `cycles` of a song, or else its arrangement, or else one cycle.
+    /// Renders `cycles` cycles of a song. With `None`, renders the song's arrangement, or one cycle
+    /// if it has no arrangement.
     pub fn render(
         mut song: SongFile,
         cycles: Option<u32>,
@@ -35,7 +37,8 @@ impl SeamlessLoop {
         let rate = f64::from(config.rate);
         check("a seamless loop's length in seconds", seconds, 1e-3, (MOST_FRAMES / rate).floor())?;
 
-        // The next pass plays too, in silence, so that its first notes choke what they should.
+        // One more cycle is played silently, so that the notes at the start of the loop choke the
+        // tails from its end.
         let steps = steps_of(song.song(), cycles);
         song.song_mut().set_arrangement(Arrangement { steps, repeat: true })?;
         let script = Script { config, cycles: Some(cycles + 1), ..Script::of_song(song, None)? };
@@ -63,7 +66,8 @@ impl SeamlessLoop {
         Ok(looped)
     }
 
-    /// Tails on top of a loud start can pass full scale. One gain for it all leaves no seam.
+    /// Scales the audio down if it passes full scale, as it can where tails are added to a loud
+    /// start. One gain is used throughout, so that there is no seam.
     fn keep_within_full_scale(&mut self) {
         let peak = self.audio.iter().fold(1.0, |peak: f32, sample| peak.max(sample.abs()));
         let stems = self.stems.iter_mut().flat_map(|stem| &mut stem.audio);
@@ -71,7 +75,7 @@ impl SeamlessLoop {
     }
 }
 
-/// The first `cycles` of a song as steps of an arrangement.
+/// Returns the first `cycles` cycles of a song as the steps of an arrangement.
 fn steps_of(song: &Song, cycles: u32) -> Vec<(Arc<str>, u32)> {
     let order: Vec<_> = song.running_order().take(cycles as usize).map(Section::name).collect();
     let runs = order.chunk_by(|a, b| a == b).flat_map(|run| run.chunks(limits::ARRANGEMENT_STEPS));

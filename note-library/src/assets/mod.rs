@@ -12,10 +12,17 @@ pub use file::open_file;
 pub use memory::MemoryAssets;
 pub(crate) use store::{Revision, Store, asset_path};
 
-/// A source of presets and samples: an archive, a bundle, a map in memory.
+/// A source of presets and samples, such as an archive, a bundle or a map in memory.
 ///
-/// Paths have forward slashes and no `.` or `..` components, so no path leads above the top folder.
-/// The methods are never called on the audio thread.
+/// To load from an archive or from memory, pass [`MemoryAssets`] or your own implementation to
+/// `load_from` of [`Preset`](crate::Preset), [`Bank`](crate::Bank) or `SongFile`.
+///
+/// Only [`open`](Self::open) is required. If you also implement [`list`](Self::list), names match
+/// as they do on disk: in any letter case, and with accents in either Unicode form.
+///
+/// Backslashes and `..` in a preset's paths always work, but no path can lead above the top folder.
+/// The paths that these methods receive have forward slashes and no `.` or `..` components. The
+/// methods are never called on the audio thread.
 pub trait Assets: Send + Sync {
     /// Opens the asset that has exactly this path, positioned at its first byte.
     fn open(&self, path: &str) -> io::Result<Box<dyn AssetFile>>;

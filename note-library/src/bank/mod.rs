@@ -63,6 +63,11 @@ impl PartialEq for Bank {
 
 impl Bank {
     /// Reads a bank file and its presets, or a pack, and chooses a source for each sound.
+    ///
+    /// Loading decodes up to the first 524,288 frames of each file, to check that it can be
+    /// decoded. Sounds that name the same file, lump or recipe share one sample. A file is held
+    /// twice only if one cue loops it and another plays it once. A pack that fails its checksum is
+    /// an error.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
         Self::stored(&Store::Disk, path.as_ref())
     }

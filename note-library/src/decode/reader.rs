@@ -27,6 +27,35 @@ type ToProblem = Box<dyn Fn(&dyn fmt::Display) -> Problem + Send>;
 /// assert_eq!(channels[0], source.load()?.channels[0][100..150]);
 /// # Ok::<(), note_library::Problem>(())
 /// ```
+///
+/// Opening reads only headers, with two exceptions. An 8SVX file is decoded whole, and an MP3 or
+/// FLAC file is scanned if its header does not give the length of the whole file. A header that
+/// exceeds a limit is refused on opening. A seek in FLAC, Ogg or MP3 reads the bytes that it passes
+/// without decoding them, and a backward seek reads from the start of the file.
+///
+/// # Formats and irregular files
+///
+/// - A WAV or AIFF file that was written to a pipe or never closed, so that its sizes are 0 or
+///   placeholders, is read to its end.
+/// - 24-bit samples in four bytes may sit at either end of the four bytes, and the audio shows
+///   which.
+/// - A `smpl` chunk with root key 0 gives the sample no root key.
+/// - AIFF and AIFC are read in either byte order. The loop is the `INST` chunk's sustain loop.
+/// - ID3 tags before a file are skipped. So are ID3, APE and Lyrics3 tags after a FLAC, Ogg or MP3
+///   stream.
+/// - Ogg Vorbis is read to its exact last frame, and a page with no granule position is read whole.
+///   A WAV file may hold a whole Ogg Vorbis stream.
+/// - An MP3 with stray bytes between its frames is read whole.
+/// - If an MP3 has one frame more than its header counts, only the counted frames are read.
+/// - MP3 files that are joined end to end play in turn, and must share one rate and channel count.
+/// - If an MP3 or FLAC file states no length and ends inside a frame, its whole frames are read,
+///   with a warning.
+/// - Only the first of an 8SVX file's octaves is read. The volume field is ignored, because many
+///   files store a value that would mean silence.
+/// - Nothing is trimmed from a DMX lump. PC speaker lumps (`DP*`) and empty stubs are refused.
+///
+/// `loopwood sample decode`, `preset check`, `preset scan` and `preset import` print the
+/// [`warnings`](Self::warnings).
 pub struct SampleReader {
     header: Header,
     blocks: Box<dyn Blocks>,

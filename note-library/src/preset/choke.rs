@@ -1,4 +1,4 @@
-//! Numbers for the choke groups that a preset names.
+//! Assigns numbers to the choke groups that a preset names.
 
 use loop_core::Key;
 
@@ -7,22 +7,23 @@ use crate::{Place, name::same_name};
 
 pub(super) const CHOKE: &[&str] = &["choke_group", "chokes"];
 
-/// The group that sounds named as hi-hats use when they name none.
+/// The default choke group of sounds that have the names of hi-hats.
 const HAT_GROUP: &str = "hat";
 
-/// Far more than one for each key.
+/// The limit on groups, which is far more than one for each key.
 const MAX_GROUPS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Groups {
-    /// Each group's name, and whether anything belongs to it. Its index is its number.
+    /// Each group's name, and whether any sound belongs to it. A group's number is its index.
     known: Vec<(String, bool)>,
-    /// Where `chokes` is written, and the group that it names.
+    /// The place of each entry that has `chokes`, and the group that it names.
     choked: Vec<(Place, u32)>,
 }
 
 impl Groups {
-    /// The group that an entry stops, and its own. `drum` is the key of its General MIDI name.
+    /// Returns the group that an entry chokes, and the group that it belongs to. `drum` is the
+    /// General MIDI key of the entry's name, which selects the defaults for hi-hats.
     pub fn read(&mut self, entry: &Fields<'_>, drum: Option<Key>) -> (Option<u32>, Option<u32>) {
         let hat = |keys: &[u8]| keys.contains(&drum?.get()).then(|| HAT_GROUP.to_owned());
         if self.known.len() > MAX_GROUPS {
@@ -35,7 +36,7 @@ impl Groups {
         (chokes, own.map(|name| self.number(name, true)))
     }
 
-    /// Reports each `chokes` that would stop nothing.
+    /// Reports each `chokes` that names a group with no sounds.
     pub fn finish(self, reader: &Reader<'_>) {
         for (place, number) in self.choked {
             if let (name, false) = &self.known[number as usize] {

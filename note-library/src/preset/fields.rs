@@ -1,4 +1,5 @@
-//! One entry of a preset or a bank, read a field at a time so that no fault hides another.
+//! Reads one entry of a preset or a bank. Each field is parsed separately, so that one error does
+//! not hide another.
 
 use std::{
     fmt::{self, Display},
@@ -17,9 +18,10 @@ use crate::{Entries, Place, name::closest, text::unknown};
 /// The fields that say on which keys and at which velocities an entry sounds.
 const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocities", "up_to"];
 
-/// A kind of entry. `docs/presets.md` and `docs/scene.md` explain each field.
+/// A kind of entry, with the fields that it may have. `docs/presets.md` and `docs/scene.md` explain
+/// each field.
 pub(crate) struct Shape {
-    /// What RON allows before the opening bracket.
+    /// The struct name that RON allows before the opening bracket.
     pub name: &'static str,
     pub fields: &'static [&'static [&'static str]],
 }
@@ -53,13 +55,15 @@ impl<'a> Fields<'a> {
         }
         for (name, value) in reader.until_full(misspelt) {
             reader.report(file.place_of_text(name), unknown("field", name, &known));
-            // Read as what was meant, it causes no second problem and hides none.
+            // Treat the field as the one that was probably meant. Then it is not also reported as
+            // missing, and any error in its value is still found.
             fields.values.extend(closest(name, known.iter().copied()).map(|meant| (meant, value)));
         }
         Some(fields)
     }
 
-    /// Whether the field is written, however wrongly.
+    /// Returns whether the field is present, even with an invalid value. `None` and `[]` count as
+    /// absent.
     pub fn has(&self, name: &str) -> bool {
         self.raw(name).is_some_and(|raw| !matches!(raw.get_ron().trim(), "None" | "[]"))
     }
@@ -68,18 +72,18 @@ impl<'a> Fields<'a> {
         names.iter().any(|name| self.has(name))
     }
 
-    /// A field's value. One that cannot be parsed is reported, and counts as left out.
+    /// Parses a field's value. A value that cannot be parsed is reported, and counts as absent.
     pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
         let value = self.reader.file.parse_part::<Option<T>>(self.raw(name)?);
         self.reader.keep(value.inspect_err(|_| self.doubt(name)))?
     }
 
-    /// The items of a list, each with its place in the file.
+    /// Returns the items of a list, unparsed, so that each still has its place in the file.
     pub fn list(&self, name: &str) -> Vec<&'a RawValue> {
         self.get(name).unwrap_or_default()
     }
 
-    /// The entries of a map, in order and with any that repeat a name.
+    /// Returns the entries of a map in order, including any that repeat a name.
     pub fn map(&self, name: &str) -> Vec<(String, &'a RawValue)> {
         let raw = self.raw(name).filter(|_| self.has(name));
         let entries = raw.map(|raw| self.reader.file.parse_seed(Some(raw), PhantomData));
@@ -103,7 +107,8 @@ impl<'a> Fields<'a> {
         outcome.unwrap_or_else(|cause| self.report_at(name, cause));
     }
 
-    /// A fault in some fields leaves it open where the entry sounds.
+    /// Records that the entry's keys or velocities are uncertain, if the faulty field `name` is one
+    /// that sets them.
     fn doubt(&self, name: &str) {
         if PLACING.contains(&name) {
             self.reader.misplace();

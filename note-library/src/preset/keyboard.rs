@@ -1,4 +1,4 @@
-//! Spreads a keyboard's notes over its range.
+//! Reads a keyboard's notes, and spreads them over its range.
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
@@ -19,10 +19,12 @@ use crate::pitch_name;
 const NOTE: Shape =
     Shape { name: "Note", fields: &[NAMING, RUN, PLAYS, PATTERNS, &["layers"], SETTINGS] };
 
-/// Semitones that the outermost samples are pitched by, when the preset gives no range.
+/// The number of semitones by which the range extends past the lowest and the highest note, if the
+/// preset gives no range.
 const REACH: u8 = 12;
 
-/// An entry that names no note, held under `None`, plays every key that has no entry.
+/// The layers of each listed note. An entry that names no note is stored under `None`, and plays
+/// every key that has no entry of its own.
 type Notes = BTreeMap<Option<Key>, Vec<Layer>>;
 
 pub(super) fn read<'a>(
@@ -43,7 +45,8 @@ pub(super) fn read<'a>(
         for layer in notes.get(&note).into_iter().flatten() {
             match (layer.wave(), note) {
                 (None, Some(root)) => zones.push(layer.zone(reader, span(run), root)),
-                // A wave is made afresh every few keys and only pitched down, so it cannot alias.
+                // A wave is synthesised again every few keys and only pitched down, so it cannot
+                // alias.
                 (wave, _) => {
                     for keys in run.chunks(wave.map_or(1, |wave| wave.keys_per_sample())) {
                         zones.push(layer.zone(reader, span(keys), *span(keys).end()));
@@ -92,7 +95,7 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
     notes
 }
 
-/// Each note that a pattern covers, with the pattern's entry and settings.
+/// Returns each note that a pattern covers, with the pattern's entry and settings.
 fn patterned_notes<'e, 'a>(
     reader: &Reader<'_>,
     runs: &'e [Fields<'a>],
@@ -122,12 +125,13 @@ fn reaches(notes: &Notes, key: Key) -> bool {
         && roots.any(|root| key.get() <= root + REACH)
 }
 
-/// The entry that plays a key: its own, else the one for every key, else the nearest.
+/// Returns the entry that plays a key. That is the key's own entry, or else the entry for every
+/// key, or else the entry of the nearest note.
 fn entry_for(notes: &Notes, key: Key) -> Option<Key> {
     if notes.contains_key(&None) {
         return Some(key).filter(|_| notes.contains_key(&Some(key)));
     }
-    // From the top, so that a tie pitches down, which cannot alias.
+    // Search from the top, so that a tie chooses the higher note. Pitching down cannot alias.
     notes.keys().flatten().rev().copied().min_by_key(|root| root.get().abs_diff(key.get()))
 }
 

@@ -22,10 +22,11 @@ const SOUND: Shape = Shape {
     fields: &[&["name", "key", "keys"], CHOKE, PLAYS, &["layers"], SETTINGS],
 };
 
-/// A kit's names for its keys. A sound with several keys comes once for each, its own first.
+/// A kit's names for its keys. A sound with several keys is listed once for each, with its main key
+/// first.
 pub(super) type SoundNames = Vec<(Key, String)>;
 
-/// The hi-hat's edge keys, each with the key that stands in for it.
+/// The hi-hat's edge keys, each with the key whose sound it plays if it has none of its own.
 const EDGES: [(u8, u8); 2] = [(22, 42), (26, 46)];
 
 pub(super) fn read<'a>(
@@ -77,7 +78,7 @@ pub(super) fn complete(zones: &mut Vec<Zone>, names: &mut SoundNames) {
     fill_hat_edges(zones, names);
 }
 
-/// A sound's keys, none of them `taken`.
+/// Returns a sound's keys. It fails if the sound's name or one of its keys is already `taken`.
 fn keys_of(entry: &Fields<'_>, name: &str, taken: &SoundNames) -> Result<Vec<Key>, String> {
     let listed: Vec<WrittenKey> = entry.get("keys").unwrap_or_default();
     let mut keys = Vec::new();
@@ -103,7 +104,8 @@ fn keys_of(entry: &Fields<'_>, name: &str, taken: &SoundNames) -> Result<Vec<Key
     Ok(keys)
 }
 
-/// Electronic kits send many hi-hat hits on the edge keys, which would otherwise be lost.
+/// Gives the hi-hat's edge keys the ordinary hi-hat sounds, unless they have their own. Electronic
+/// kits send many hits on those keys, which would otherwise be silent.
 fn fill_hat_edges(zones: &mut Vec<Zone>, names: &mut SoundNames) {
     for (edge, plain) in EDGES {
         let (Ok(edge), Ok(plain)) = (Key::new(edge), Key::new(plain)) else { continue };

@@ -1,4 +1,4 @@
-//! What one note or sound plays at each velocity.
+//! Reads the velocity layers of a note or a sound.
 
 use std::{ops::RangeInclusive, sync::Arc};
 
@@ -28,13 +28,13 @@ pub(super) struct Layer {
 }
 
 enum Audio {
-    /// Empty only after a problem was reported.
+    /// The list is empty only if a problem has been reported.
     Files(Vec<SampleSource>),
     Recipe(Arc<Recipe>),
 }
 
 impl Layer {
-    /// The recipe, if it is one that can be synthesised at any pitch.
+    /// Returns the layer's recipe, if it can be synthesised at any pitch.
     pub fn wave(&self) -> Option<&Recipe> {
         match &self.audio {
             Audio::Recipe(recipe) if recipe.is_wave() => Some(recipe),
@@ -42,12 +42,13 @@ impl Layer {
         }
     }
 
-    /// Whether its audio was found.
+    /// Returns whether the layer's audio was found.
     pub fn sounds(&self) -> bool {
         !matches!(&self.audio, Audio::Files(files) if files.is_empty())
     }
 
-    /// Puts the layer on some keys. A wave is synthesised at `root`, which must be its top key.
+    /// Makes a zone that plays the layer on `keys`. A wave is synthesised at `root`, which must
+    /// then be the highest of the keys.
     pub fn zone(&self, reader: &Reader<'_>, keys: RangeInclusive<Key>, root: Key) -> Placed {
         let settings = &self.settings.zone;
         let samples = match &self.audio {
@@ -66,7 +67,8 @@ impl Layer {
 }
 
 impl<'a> Reader<'a> {
-    /// The layers of a note or a sound: those it lists, or the one that it is.
+    /// Returns the layers of a note or a sound. An entry with no `layers` field is itself a single
+    /// layer.
     pub(super) fn layers(
         &'a self,
         owner: &Fields<'a>,
@@ -80,7 +82,7 @@ impl<'a> Reader<'a> {
             owner.report("with `layers`, each layer names its samples");
         }
         let raws = owner.list("layers");
-        // One more than can fit is enough to be refused below.
+        // Read at most one layer too many, which is enough to cause the error below.
         let raws = self.until_full(raws).take(usize::from(TOP_VELOCITY) + 1);
         let entries: Vec<_> =
             raws.filter_map(|raw| Fields::read(self, Some(raw), &LAYER)).collect();
@@ -100,7 +102,7 @@ impl<'a> Reader<'a> {
         layers
     }
 
-    /// The layer that an entry's own `file`, `files`, `pattern`, `patterns` or `recipe` makes.
+    /// Makes a layer from an entry's own `file`, `files`, `pattern`, `patterns` or `recipe`.
     pub(super) fn layer(
         &self,
         entry: &Fields<'a>,
@@ -157,7 +159,8 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Where the first of the remaining layers ends. Layers without `up_to` share what is left evenly.
+/// Returns the top velocity of the first of the remaining layers. Layers without `up_to` evenly
+/// share the velocities that are left.
 fn top_velocity(below: u8, remaining: &[Option<u8>]) -> Result<u8, String> {
     let stated = remaining.iter().zip(1..).find_map(|(up_to, count)| Some(((*up_to)?, count)));
     let (limit, sharers) = stated.unwrap_or((TOP_VELOCITY, remaining.len()));

@@ -1,4 +1,4 @@
-//! Finding a preset's keys by name.
+//! Finds a preset's keys by name.
 
 use loop_core::Key;
 
@@ -10,17 +10,17 @@ use crate::{
 };
 
 impl Preset {
-    /// Whether anything sounds for a key.
+    /// Returns whether the preset has a sound for a key.
     pub fn has(&self, key: Key) -> bool {
         self.zones().iter().any(|zone| zone.keys.contains(&key))
     }
 
-    /// The name of the sound on a kit's key.
+    /// Returns the name of the sound on a kit's key.
     pub fn sound_name(&self, key: Key) -> Option<&str> {
         self.0.names.iter().find(|(own, _)| *own == key).map(|(_, name)| name.as_str())
     }
 
-    /// The key of a note that this preset has. Only a failure allocates.
+    /// Returns the key of a note that this preset has. This allocates only if it fails.
     ///
     /// A kit tries its own names first, then General MIDI's, then pitch names.
     pub fn key<'a>(&self, note: impl Into<NoteName<'a>>) -> Result<Key, UnknownNote> {

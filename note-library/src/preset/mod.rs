@@ -1,4 +1,7 @@
-//! Instruments as data, and the RON format that describes them.
+//! Presets, which describe instruments as data, and the reader of their RON format.
+//!
+//! A file lists `notes` (a keyboard), `sounds` (a kit) or explicit `zones`. The reader turns each
+//! of these forms into zones, and can report many problems in one pass.
 
 mod choke;
 mod fields;
@@ -35,11 +38,12 @@ use crate::{
     text::{is_path, suggest_file},
 };
 
-/// An instrument: what sounds for each key and velocity. It holds no audio and is cheap to clone.
+/// An instrument's description, which says what sounds for each key and velocity. It holds no audio
+/// and is cheap to clone.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preset(Arc<Contents>);
 
-/// How an instrument's keys are laid out.
+/// The way in which an instrument's keys are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PresetKind {
     /// Each key is a pitch.
@@ -67,7 +71,11 @@ struct Metadata {
 }
 
 impl Preset {
-    /// Reads a preset file and checks that its samples exist. It decodes none of them.
+    /// Reads a preset file and checks that its samples exist. The error for a missing sample says
+    /// where it was looked for.
+    ///
+    /// No sample is decoded yet. Samples are decoded when the instrument is added to an engine,
+    /// except long samples, which stream.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Problem> {
         Self::stored(&Store::Disk, path.as_ref())
     }
@@ -77,26 +85,29 @@ impl Preset {
         read::read(&file, file.origin()?)
     }
 
-    /// Like [`load`](Self::load), but reads the preset and its samples from `assets`.
+    /// Reads a preset like [`load`](Self::load), but takes the preset and its samples from
+    /// `assets`.
     ///
-    /// Presets that are given clones of one `Arc` share their samples, so give a new one when the
+    /// Presets that are given clones of one `Arc` share their samples, so pass a new `Arc` when the
     /// assets' contents change.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
         read::read(&RonFile::read_asset(assets, path)?, Origin::Memory)
     }
 
-    /// One of the [built-in presets](Self::builtin_names), named in any letter case.
+    /// Returns one of the [built-in presets](Self::builtin_names). The name may be in any letter
+    /// case.
     pub fn builtin(name: &str) -> Result<Self, Problem> {
         let (file, origin) = RonFile::builtin("preset", &PRESETS, name)?;
         read::read(&file, origin)
     }
 
-    /// The names of the presets that need no file.
+    /// Returns the names of the built-in presets, which need no file.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> + Clone {
         PRESETS.iter().map(|(name, _)| *name)
     }
 
-    /// The preset that a song or a command line names: a built-in, or a path from `base_dir`.
+    /// Loads the preset that a song or a command line names. `text` is a built-in's name, or a path
+    /// relative to `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
         if is_path(text) {
             return Self::load(resolve_path(base_dir, text)?);
@@ -105,7 +116,7 @@ impl Preset {
         Self::builtin(text).map_err(|problem| suggest_file(problem, text, &Store::Disk, folder))
     }
 
-    /// An instrument made in code. A kit's sounds go by their General MIDI names.
+    /// Makes a preset in code. A kit's sounds get their General MIDI names.
     pub fn from_zones(
         name: impl Into<String>,
         kind: PresetKind,
@@ -138,54 +149,56 @@ impl Preset {
         Self(Arc::new(contents))
     }
 
-    /// Where it is among the assets that it was [read from](Self::load_from), if it was.
+    /// Returns the preset's path among the assets, if it was read by
+    /// [`load_from`](Self::load_from).
     pub fn asset_path(&self) -> Option<&str> {
         self.0.asset_path.as_deref()
     }
 
-    /// Its name, or its file's if it gives none.
+    /// Returns the preset's name. If its file gives none, this is the file's name without the
+    /// extension.
     pub fn name(&self) -> &str {
         &self.0.metadata.name
     }
 
-    /// Who made it.
+    /// Returns the preset's author.
     pub fn author(&self) -> Option<&str> {
         self.0.metadata.author.as_deref()
     }
 
-    /// The terms it may be used under.
+    /// Returns the terms under which the preset may be used.
     pub fn licence(&self) -> Option<&str> {
         self.0.metadata.licence.as_deref()
     }
 
-    /// What it sounds like.
+    /// Returns the description of how the preset sounds.
     pub fn description(&self) -> Option<&str> {
         self.0.metadata.description.as_deref()
     }
 
-    /// Whether it is a keyboard or a kit.
+    /// Returns whether the preset is a keyboard or a kit.
     pub fn kind(&self) -> PresetKind {
         self.0.kind
     }
 
-    /// Where it came from.
+    /// Returns the source that the preset was loaded from.
     pub fn origin(&self) -> &Origin {
         &self.0.origin
     }
 
-    /// Its own file and those of its samples.
+    /// Returns the paths of the preset's own file and of its samples.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let samples = self.zones().iter().flat_map(|zone| &zone.samples);
         self.origin().path().into_iter().chain(samples.filter_map(|sample| sample.path()))
     }
 
-    /// Everything that can sound. Never empty.
+    /// Returns the preset's zones. There is always at least one.
     pub fn zones(&self) -> &[Zone] {
         &self.0.zones
     }
 }
 
-/// Every key, from the lowest.
+/// Returns every key, from the lowest to the highest.
 pub(crate) fn all_keys() -> impl DoubleEndedIterator<Item = Key> + Clone {
     (0..=127).filter_map(|number| Key::new(number).ok())
 }

@@ -1,4 +1,4 @@
-//! Which note a keyboard's entry is.
+//! Works out which note a keyboard's entry describes.
 
 use loop_core::Key;
 
@@ -21,7 +21,8 @@ struct Naming {
     name: Option<String>,
 }
 
-/// The key of an entry that has some of [`NAMING`]. After a contradiction it is a best guess.
+/// Returns the key that an entry's [`NAMING`] fields give. If the fields contradict each other,
+/// this reports the problem and returns a best guess.
 pub(super) fn read(entry: &Fields<'_>) -> Option<Key> {
     let naming = Naming {
         note: entry.key("note"),
@@ -35,7 +36,7 @@ pub(super) fn read(entry: &Fields<'_>) -> Option<Key> {
     })
 }
 
-/// The key that an entry's fields agree on, or `None` if it has none of them.
+/// Returns the key that an entry's naming fields agree on, or `None` if it has none of them.
 fn key_of(entry: &Naming) -> Result<Option<Key>, String> {
     entry.index.map_or(Ok(()), |index| within("index", index, 0, 11))?;
     let named = entry.name.as_deref().map(|name| {

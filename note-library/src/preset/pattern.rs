@@ -1,4 +1,4 @@
-//! One entry for a run of notes whose files are named alike.
+//! Reads patterns. A pattern is one entry for a run of notes whose files are named alike.
 
 use loop_core::Key;
 
@@ -15,7 +15,7 @@ pub(super) struct Run {
     from: Key,
     to: Key,
     step: u8,
-    /// What the files call key 60.
+    /// The note that the file names use for key 60.
     middle_c: u8,
 }
 
@@ -23,9 +23,9 @@ pub(super) struct Run {
 #[derive(Clone, Copy)]
 pub(crate) struct Slot {
     pub key: Key,
-    /// As the files count them.
+    /// The note's octave, as the file names number it.
     octave: i32,
-    /// Its place in the run, from 1.
+    /// The note's position in the run, from 1.
     number: i32,
 }
 
@@ -58,13 +58,13 @@ impl Run {
 }
 
 impl Slot {
-    /// The notes of a run that goes on to the top key.
+    /// Returns the notes of a run from `from` up to the highest key.
     pub fn run(from: Key, step: u8, middle_c: Option<Key>) -> impl Iterator<Item = Self> {
         let to = super::all_keys().next_back().unwrap_or(from);
         Run { from, to, step, middle_c: middle_c.map_or(MIDDLE_C, Key::get) }.slots()
     }
 
-    /// The file name that a pattern gives this note.
+    /// Returns the file name that a pattern gives this note.
     pub fn fill(&self, pattern: &str) -> Result<String, String> {
         let (mut name, mut rest) = (String::new(), pattern);
         while let Some((before, after)) = rest.split_once('{') {

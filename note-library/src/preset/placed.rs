@@ -1,20 +1,21 @@
 use crate::{Place, Zone};
 
-/// A zone and the entry that it came from. It has no samples if none could be found.
+/// A zone, with the place of the entry that it came from. The zone has no samples if none could be
+/// found.
 pub(crate) struct Placed {
     pub zone: Zone,
     pub place: Place,
     pub layout: Layout,
 }
 
-/// How a zone came by its keys.
+/// The way in which a zone's keys were chosen.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Layout {
-    /// No other note or sound is nearer to them.
+    /// The zone has the keys that are nearer to its note or sound than to any other.
     Nearest,
-    /// They are written out.
+    /// The keys are written out in the file.
     Written,
-    /// They are written out, and meant to overlap other zones.
+    /// The keys are written out in the file, and are meant to overlap other zones.
     Stacked,
 }
 

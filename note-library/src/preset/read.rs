@@ -1,4 +1,4 @@
-//! From a preset's text to its zones, going on past each problem to find the next.
+//! Turns a preset's text into zones. Reading continues after a problem, to find any others.
 
 use std::cell::RefCell;
 
@@ -34,7 +34,7 @@ pub(crate) struct PartialPreset {
     pub kind: PresetKind,
     pub zones: Vec<Placed>,
     pub names: SoundNames,
-    /// Whether an error keeps some entry from the keys or velocities that it was meant for.
+    /// True if an error has kept some entry from the keys or velocities that it was meant for.
     pub misplaced: bool,
 }
 
@@ -55,14 +55,15 @@ impl PartialPreset {
     pub fn read(file: &RonFile, max_problems: usize) -> (Option<Self>, Vec<Problem>) {
         let problems = RefCell::default();
         let reader = Reader::new(file, &problems, max_problems);
-        // Only a file with no version at all can be taken for one of today's.
+        // A file with no version is still read as the newest format, to find its other problems. A
+        // file with an unsupported version is not.
         let is_readable =
             reader.keep(file.check_version(VERSION)).is_some() || file.lacks_version();
         let preset = is_readable.then(|| Fields::read(&reader, None, &PRESET)).flatten();
         (preset.map(|preset| Self::of(&reader, &preset)), problems.take())
     }
 
-    /// The zones that answer to a key.
+    /// Returns the zones that a key plays.
     pub fn on(&self, key: Key) -> Vec<&Placed> {
         self.zones.iter().filter(|placed| placed.zone.keys.contains(&key)).collect()
     }

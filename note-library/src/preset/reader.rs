@@ -1,4 +1,4 @@
-//! What the entries of a preset or a bank share: the file, its recipes and its problems.
+//! The state that the entries of a preset or a bank share: the file, its recipes and its problems.
 
 use std::{
     cell::{Cell, RefCell},
@@ -14,12 +14,13 @@ use crate::{
     recipe::Recipe,
 };
 
-/// What every entry of one file is read against.
+/// The context in which every entry of one file is read.
 pub(crate) struct Reader<'a> {
     pub file: &'a RonFile,
-    /// `None` for one that has a problem.
+    /// The recipes by name. A recipe that has a problem is `None`.
     recipes: BTreeMap<String, Option<Arc<Recipe>>>,
-    /// The recipes' names by their folded forms, so that any letter case is found quickly.
+    /// The recipes' names, keyed by their case-folded forms, so that a name in any letter case is
+    /// found quickly.
     recipe_names: BTreeMap<String, String>,
     problems: &'a RefCell<Vec<Problem>>,
     max_problems: usize,
@@ -38,13 +39,13 @@ impl<'a> Reader<'a> {
 
     pub fn report(&self, place: Place, cause: impl Display) {
         let problem = Problem::at(place, cause);
-        // A pattern's entry is read once for each of its notes.
+        // Skip duplicates, because a pattern's entry is read once for each of its notes.
         if !self.is_full() && !self.problems.borrow().contains(&problem) {
             self.problems.borrow_mut().push(problem);
         }
     }
 
-    /// Notes that an entry with an error is not where it was meant to be.
+    /// Records that an error has kept an entry from the keys or velocities that it was meant for.
     pub fn misplace(&self) {
         self.misplaced.set(true);
     }
@@ -53,12 +54,12 @@ impl<'a> Reader<'a> {
         self.misplaced.get()
     }
 
-    /// The value, or `None` once its problem is reported.
+    /// Returns the value, or reports the problem and returns `None`.
     pub fn keep<T>(&self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|Problem { place, cause }| self.report(place, cause)).ok()
     }
 
-    /// The items, for as long as more problems are wanted.
+    /// Yields the items until the limit on problems is reached.
     pub fn until_full<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
         items.into_iter().take_while(|_| !self.is_full())
     }
@@ -67,7 +68,7 @@ impl<'a> Reader<'a> {
         self.problems.borrow().len() >= self.max_problems
     }
 
-    /// A reader that knows the `recipes` of a preset or a bank.
+    /// Returns a reader that also holds the `recipes` of a preset or a bank.
     pub fn with_recipes(&self, owner: &Fields<'a>) -> Self {
         let mut recipes = BTreeMap::new();
         for (name, raw) in self.until_full(owner.map("recipes")) {
@@ -84,7 +85,8 @@ impl<'a> Reader<'a> {
         Self { recipe_names: names.collect(), recipes, misplaced: self.misplaced.clone(), ..*self }
     }
 
-    /// The recipe of a name, or `None` if its problem has been reported.
+    /// Looks up a recipe by name. Returns `None` if the recipe has a problem, which has already
+    /// been reported.
     pub fn recipe(&self, name: &str) -> Result<Option<Arc<Recipe>>, String> {
         let any_case =
             || self.recipes.get(self.recipe_names.get(&String::from_iter(folded(name)))?);

@@ -82,7 +82,7 @@ impl Entry {
     }
 }
 
-/// [`Looping`] as it is written.
+/// The form in which a file writes a [`Looping`].
 #[derive(Clone, Copy, Deserialize)]
 enum WrittenLooping {
     Off,
@@ -102,7 +102,8 @@ impl From<WrittenLooping> for Looping {
     }
 }
 
-/// Declares a number that is refused as it is read, so that the error points at it.
+/// Declares number types whose range is checked during parsing, so that an error points at the
+/// number.
 macro_rules! bounded {
     ($($name:ident, $what:literal, $range:path;)*) => {$(
         #[derive(Clone, Copy, Deserialize)]

@@ -1,4 +1,4 @@
-//! Keys as a preset writes them.
+//! Reads keys, which a preset may write as names or as numbers.
 
 use std::{fmt, ops::RangeInclusive};
 
@@ -16,7 +16,7 @@ impl Fields<'_> {
         self.get(name).map(|WrittenKey(key)| key)
     }
 
-    /// A lowest and a highest key.
+    /// Reads a range that is written as its lowest and its highest key.
     pub fn key_range(&self, name: &str) -> Option<RangeInclusive<Key>> {
         let (WrittenKey(lowest), WrittenKey(highest)) = self.get(name)?;
         if lowest > highest {

@@ -1,4 +1,4 @@
-//! Zones written out in full, for layouts that `notes` and `sounds` cannot say.
+//! Reads zones that are written out in full, for layouts that `notes` and `sounds` cannot describe.
 
 use ron::value::RawValue;
 

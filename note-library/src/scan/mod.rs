@@ -44,6 +44,9 @@ pub struct Scan {
 
 impl Scan {
     /// Scans a folder and its subfolders, and drafts a preset that will be saved at `preset`.
+    ///
+    /// The pitch of each sample is measured by [`analysis`](crate::analysis). One `gain` is set for
+    /// the whole preset, so the samples keep their relative levels.
     pub fn run(
         &self,
         folder: impl AsRef<Path>,

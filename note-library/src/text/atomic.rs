@@ -1,3 +1,5 @@
+//! Replaces files atomically, so that a failure or a crash leaves the old contents intact.
+
 use std::{
     fs::{self, File},
     io::{self, Seek, Write},
@@ -8,10 +10,11 @@ use tempfile::NamedTempFile;
 
 use crate::Problem;
 
-/// As many links in a row as Linux follows.
+/// The number of symbolic links in a row that are followed, which is the same as Linux's limit.
 const MAX_LINKS: usize = 40;
 
-/// Writes a whole [`StagedFile`]: a failure or a crash leaves either the old contents or the new.
+/// Writes a whole file through a [`StagedFile`], so that a failure or a crash leaves either the old
+/// contents or the new.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<(), Problem> {
     let path = path.as_ref();
     let write = || {
@@ -22,10 +25,10 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Resu
     write().map_err(|error| Problem::in_file(path, format!("cannot write: {error}")))
 }
 
-/// New contents for a file, which stays as it was unless they are committed.
+/// The new contents of a file. The file is unchanged until they are committed.
 ///
-/// A replaced file keeps its permissions, a read-only one is refused, and a symbolic link is
-/// written through. A device, a pipe or `/dev/stdout` is written to, and never replaced.
+/// A replaced file keeps its permissions, a read-only file is refused, and a symbolic link's target
+/// is written. A device, a pipe or `/dev/stdout` is written to, and never replaced.
 #[derive(Debug)]
 pub struct StagedFile {
     target: PathBuf,
@@ -34,14 +37,14 @@ pub struct StagedFile {
 
 #[derive(Debug)]
 enum Stage {
-    /// To be renamed to the target.
+    /// A temporary file in the target's folder, which is renamed to the target.
     Beside(NamedTempFile),
-    /// To be copied into the target.
+    /// An unnamed temporary file, which is copied into the target.
     Spool(File),
 }
 
 impl StagedFile {
-    /// An empty stage for the file at `path`.
+    /// Creates an empty temporary file for the new contents of `path`.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let target = follow_links(path.as_ref())?;
         let old = fs::metadata(&target).ok();
@@ -66,7 +69,7 @@ impl StagedFile {
         Ok(Self { target, stage: Stage::Beside(new) })
     }
 
-    /// Where the new contents are written.
+    /// Returns the file to write the new contents to.
     pub fn file(&self) -> &File {
         match &self.stage {
             Stage::Beside(new) => new.as_file(),
@@ -74,18 +77,18 @@ impl StagedFile {
         }
     }
 
-    /// The absolute path of the target, past any links.
+    /// Returns the absolute path of the target, with symbolic links resolved.
     pub fn target(&self) -> &Path {
         &self.target
     }
 
-    /// The hidden file that holds the new contents, for a program to remove when a signal ends it.
-    /// A device or a pipe has none.
+    /// Returns the path of the hidden file that holds the new contents, so that a program can
+    /// remove it when a signal ends the program. Returns `None` for a device or a pipe.
     pub fn stage_path(&self) -> Option<&Path> {
         if let Stage::Beside(new) = &self.stage { Some(new.path()) } else { None }
     }
 
-    /// Whether the target is a device or a pipe, whose commit can fail half way.
+    /// Returns whether the target is a device or a pipe, in which case a commit can fail half way.
     pub fn is_stream(&self) -> bool {
         matches!(self.stage, Stage::Spool(_))
     }
@@ -106,7 +109,8 @@ impl StagedFile {
     }
 }
 
-/// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
+/// Resolves symbolic links. Unlike `canonicalize`, this follows a link to a file that does not
+/// exist yet.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = std::path::absolute(path)?;
     for _ in 0..MAX_LINKS {
@@ -121,7 +125,8 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("too many symbolic links"))
 }
 
-/// Whether it names an open file, as `/dev/stdout` does even when that is redirected to disk.
+/// Returns whether a path names an open file descriptor, as `/dev/stdout` does even when it is
+/// redirected to a file.
 fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd") || path.starts_with("/proc")
 }

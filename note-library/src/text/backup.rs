@@ -1,4 +1,4 @@
-//! Numbered copies of a file that is about to be replaced, since a person may have written it.
+//! Makes numbered backups of a file before it is replaced, because a person may have written it.
 
 use std::{
     fs,
@@ -28,7 +28,7 @@ pub fn back_up(path: &Path) -> io::Result<Option<PathBuf>> {
     Ok(backup)
 }
 
-/// Whether a file has exactly these contents.
+/// Returns whether a file has exactly these contents.
 pub fn holds(path: &Path, bytes: &[u8]) -> bool {
     let is_as_long = path.metadata().is_ok_and(|it| it.is_file() && it.len() == bytes.len() as u64);
     is_as_long && fs::read(path).is_ok_and(|own| own == bytes)

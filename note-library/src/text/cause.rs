@@ -1,10 +1,10 @@
-//! The parser's errors, in words that need no Rust.
+//! Rewords the RON parser's errors for readers who do not know Rust.
 
 use ron::Error;
 
 use crate::name::closest;
 
-/// The cause of an error that stands between the texts `before` and `after`.
+/// Explains an error. `before` and `after` are the file's text on each side of the error.
 pub(super) fn explain(error: Error, before: &str, after: &str) -> String {
     match error {
         Error::NoSuchStructField { expected, found, .. } => unknown("field", &found, expected),
@@ -23,7 +23,8 @@ pub(super) fn explain(error: Error, before: &str, after: &str) -> String {
     }
 }
 
-/// Says what a `kind` of word should have been.
+/// Returns the message for an unknown field or value. It suggests the closest known word, or else
+/// lists them all.
 pub(crate) fn unknown(kind: &str, found: &str, known: &[&str]) -> String {
     match closest(found, known.iter().copied()) {
         Some(meant) => format!("unknown {kind} `{found}`; did you mean `{meant}`?"),
@@ -63,7 +64,7 @@ fn expectation(error: &Error, before: &str, after: &str) -> Option<String> {
     Some(format!("expected {expected}"))
 }
 
-/// A value without the name of its type.
+/// Removes the type's name from serde's description of a value.
 fn plain(found: &str) -> &str {
     match found.find(['`', '"']) {
         Some(start) => &found[start..],
@@ -72,7 +73,8 @@ fn plain(found: &str) -> &str {
     }
 }
 
-/// serde describes a tuple by its Rust type, and then its length.
+/// Describes a wrong length. serde's own text names a tuple's Rust type, so only the length is
+/// taken from it.
 fn length(expected: &str, found: usize) -> String {
     match expected.split(' ').find(|word| word.parse::<u8>().is_ok()) {
         Some(length) if expected.contains("tuple") => format!("{length} values here, not {found}"),
@@ -80,7 +82,7 @@ fn length(expected: &str, found: usize) -> String {
     }
 }
 
-/// The field whose value has just begun where some text ends.
+/// Returns the name of the field whose value has just begun at the end of `text`.
 fn field_ending(text: &str) -> Option<&str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
     let text =

@@ -1,4 +1,4 @@
-//! Finding the file of a preset or a bank: on disk, among assets, or built in.
+//! Finds the file of a preset or a bank, which may be on disk, among assets or built in.
 
 use std::{path::Path, sync::Arc};
 
@@ -9,12 +9,12 @@ use crate::{
     name::same_name,
 };
 
-/// Whether a name is a file's rather than a built-in's.
+/// Returns whether a name is a file's path rather than a built-in's name.
 pub fn is_path(name: &str) -> bool {
     name.contains(['.', '/', '\\'])
 }
 
-/// Adds to the error for an unknown built-in, if the folder has a RON file of that name.
+/// Adds a hint to the error for an unknown built-in, if the folder has a RON file of that name.
 pub(crate) fn suggest_file(
     mut problem: Problem,
     name: &str,
@@ -29,7 +29,7 @@ pub(crate) fn suggest_file(
 }
 
 impl RonFile {
-    /// Where a file that was read from its store came from.
+    /// Returns the origin of a file that was read from its store.
     pub(crate) fn origin(&self) -> Result<Origin, Problem> {
         if self.store.assets().is_some() {
             return Ok(Origin::Memory);
@@ -37,8 +37,8 @@ impl RonFile {
         std::path::absolute(self.path()).map(Origin::File).map_err(|error| self.problem(error))
     }
 
-    /// Like [`read`](Self::read), for a file that is [confined](Self::confined) to its folder.
-    /// The file itself may not be a link out of that folder.
+    /// Reads a file like [`read`](Self::read), and [confines](Self::confined) it to its folder. The
+    /// file itself may not be a link that leads out of that folder.
     pub fn read_confined(path: impl AsRef<Path>) -> Result<Self, Problem> {
         let path = path.as_ref();
         let confinement = Confinement::to(folder_of(path));
@@ -48,27 +48,30 @@ impl RonFile {
         Self::read_from(&Store::Confined(confinement.into()), path)
     }
 
-    /// Like [`embedded`](Self::embedded), but each [preset](Self::preset) that the text names, and
-    /// each of its samples, must lie within the folder of `name`, also after following links.
+    /// Takes text like [`embedded`](Self::embedded), but each [preset](Self::preset) that the text
+    /// names, and each of its samples, must be inside the folder of `name`, even after following
+    /// links.
     pub fn confined(name: impl AsRef<Path>, text: impl Into<String>) -> Self {
         let mut file = Self::embedded(name.as_ref(), text);
         file.store = Store::Confined(Confinement::to(file.dir()).into());
         file
     }
 
-    /// Like [`read`](Self::read), from `assets`. The files that it names are then there too.
+    /// Reads a file like [`read`](Self::read), but from `assets`. The files that it names are read
+    /// from `assets` too.
     pub fn read_asset(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Problem> {
         let store = Store::Assets(assets);
         Self::read_from(&store, &store.find_from_top(path)?)
     }
 
-    /// Whether `written` is a path that this file may name, but no file is there.
+    /// Returns whether `written` is a path that this file may name, but at which no file exists.
     pub fn lacks(&self, written: &str) -> bool {
         let is_missing = |problem: Problem| problem.cause.starts_with(super::path::NO_SUCH_FILE);
         is_path(written) && self.store.resolve(self.dir(), written).is_err_and(is_missing)
     }
 
-    /// The preset that this file names: a built-in, or a path from its folder.
+    /// Loads a preset that this file names. `written` is a built-in's name, or a path relative to
+    /// this file's folder.
     pub fn preset(&self, written: &str) -> Result<Preset, Problem> {
         if !is_path(written) {
             let suggest = |problem| suggest_file(problem, written, &self.store, self.dir());
@@ -77,7 +80,8 @@ impl RonFile {
         Preset::stored(&self.store, &self.store.resolve(self.dir(), written)?)
     }
 
-    /// The preset at a path from the top of this file's assets, if it has such an asset.
+    /// Loads the preset at a path relative to the top of this file's assets. Returns `None` if
+    /// there is no such asset.
     pub fn preset_among_assets(&self, path: &str) -> Result<Option<Preset>, Problem> {
         let found = self.store.assets().and_then(|_| self.store.find_from_top(path).ok());
         found.map(|path| Preset::stored(&self.store, &path)).transpose()
@@ -87,7 +91,8 @@ impl RonFile {
         self.store.assets().map(|_| self.path().to_string_lossy().into())
     }
 
-    /// One of some named texts, in any letter case. Errors call it a `kind`.
+    /// Returns the built-in text of this name, in any letter case. `kind` is the word that the
+    /// error uses for it, such as "preset".
     pub(crate) fn builtin(
         kind: &str,
         builtins: &[(&'static str, &'static str)],

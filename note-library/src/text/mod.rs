@@ -1,4 +1,5 @@
-//! What every stored format shares: reading RON with places, paths, and safe writing.
+//! The code that every file format shares. It reads RON with errors that give a line and a column,
+//! resolves the paths that files contain, and writes files safely.
 
 mod atomic;
 mod backup;

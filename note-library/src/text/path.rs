@@ -1,22 +1,26 @@
+//! Resolves the paths that are written in files, and makes the relative paths to write there.
+
 use std::path::{Component, Path, PathBuf, absolute};
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{Problem, name::closest};
 
-/// Finds what a path written in a file refers to, as Windows would: backslashes separate folders,
-/// and another letter case will do where the exact one does not exist. So will an accent stored
-/// apart from its letter, as macOS does.
+/// Finds the file that a path written in a file refers to, as Windows would. Backslashes separate
+/// folders, and a name matches in another letter case if there is no exact match. A name also
+/// matches if its accents are stored apart from their letters, as on macOS.
 ///
-/// Fails if there is no such file, and says where it looked, or if several differ only in case.
+/// This fails if several files differ only in case, or if there is no such file. The error says
+/// where the file was looked for.
 pub fn resolve_path(base_dir: impl AsRef<Path>, written: &str) -> Result<PathBuf, Problem> {
     resolve_checked(base_dir.as_ref(), written, |_| Ok(()))
 }
 
-/// How the cause begins when a path leads to nothing.
+/// The start of the error's cause when a path leads to no file.
 pub(super) const NO_SUCH_FILE: &str = "no such file";
 
-/// Like [`resolve_path`], but `check` may refuse each folder on the way, and the file.
+/// Resolves a path like [`resolve_path`], but lets `check` refuse the file or any folder on the way
+/// to it.
 pub(crate) fn resolve_checked(
     base_dir: &Path,
     written: &str,
@@ -47,7 +51,8 @@ fn match_in_folder(folder: &Path, wanted: &str, written: &str) -> Result<String,
     })
 }
 
-/// Which of a folder's names is meant by `wanted`, a part of the path `written`.
+/// Returns the name in a folder that matches `wanted`, which is one component of the path
+/// `written`.
 pub(crate) fn match_name(
     names: impl IntoIterator<Item = String>,
     wanted: &str,
@@ -66,7 +71,7 @@ pub(crate) fn match_name(
     match &matches[..] {
         [name] => Ok(name.clone()),
         [one, other, ..] => Err(format!("could be {one:?} or {other:?}")),
-        // "drums\tom.wav" holds a tab.
+        // A control character suggests an unescaped backslash: "drums\tom.wav" holds a tab.
         [] if written.contains(char::is_control) => {
             Err(format!("{NO_SUCH_FILE}; a backslash starts an escape, so write / or \\\\"))
         }
@@ -79,9 +84,9 @@ pub(crate) fn match_name(
     }
 }
 
-/// The path to write in a file kept in `from_dir` so that it refers to `to`, with forward slashes.
+/// Returns the path, with forward slashes, by which a file in `from_dir` refers to `to`.
 ///
-/// It is absolute only if no relative path exists, as between two Windows drives.
+/// The path is absolute only if no relative path exists, as between two Windows drives.
 pub fn relative_path(from_dir: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
     let to = to.as_ref();
     let from = real_dir(from_dir.as_ref());
@@ -95,17 +100,18 @@ pub fn relative_path(from_dir: impl AsRef<Path>, to: impl AsRef<Path>) -> String
     parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
-/// A file's name without its extension.
+/// Returns a file's name without its extension.
 pub(crate) fn file_stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The folder that holds a file, which is empty for the working directory.
+/// Returns the folder that holds a file. The path is empty for the working directory.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
 }
 
-/// Follows links as far as the folder exists, since `..` leaves a link's target, not the link.
+/// Makes a folder's path absolute, and resolves links in as much of it as exists. That is needed
+/// because `..` leads to the parent of a link's target, and not to the parent of the link.
 pub(crate) fn real_dir(dir: &Path) -> PathBuf {
     let dir = absolute(Path::new(".").join(dir)).unwrap_or_else(|_| dir.into());
     let real = dir

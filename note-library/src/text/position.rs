@@ -1,4 +1,4 @@
-/// Bytes between remembered positions.
+/// The number of bytes between two cached positions.
 const STRIDE: usize = 256;
 
 /// Turns byte offsets into lines and columns in constant time, however long the lines are.
@@ -20,7 +20,7 @@ impl Positions {
     }
 }
 
-/// The rest of some text from a line and a column, which count from 1.
+/// Returns the rest of `text` from a line and a column, both numbered from 1.
 pub(super) fn from_position(text: &str, line: usize, column: usize) -> &str {
     let earlier: usize = text.split_inclusive('\n').take(line - 1).map(str::len).sum();
     let mut rest = text[earlier..].chars();
@@ -31,7 +31,7 @@ pub(super) fn from_position(text: &str, line: usize, column: usize) -> &str {
 fn advance(from: (usize, usize), bytes: &[u8]) -> (usize, usize) {
     bytes.iter().fold(from, |(line, column), byte| match byte {
         b'\n' => (line + 1, 1),
-        // The later bytes of a UTF-8 character.
+        // A UTF-8 continuation byte does not start a new column.
         0x80..=0xbf => (line, column),
         _ => (line, column + 1),
     })

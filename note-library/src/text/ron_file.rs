@@ -43,14 +43,14 @@ const MAX_MEGABYTES: u64 = 64;
 #[derive(Debug)]
 pub struct RonFile {
     path: PathBuf,
-    /// Where the files that it names are.
+    /// The store that holds the files that this file names.
     pub(crate) store: Store,
     text: String,
     positions: OnceLock<Positions>,
 }
 
 impl RonFile {
-    /// The largest file that is read.
+    /// The size limit of a file, in bytes.
     pub const MAX_BYTES: u64 = MAX_MEGABYTES << 20;
 
     /// Reads a UTF-8 file of up to 64 MB.
@@ -58,7 +58,7 @@ impl RonFile {
         Self::read_from(&Store::Disk, path.as_ref())
     }
 
-    /// Like [`read`](Self::read), for a kind of file that has another limit.
+    /// Reads a file like [`read`](Self::read), with another size limit.
     pub fn read_up_to(path: impl AsRef<Path>, megabytes: u64) -> Result<Self, Problem> {
         Self::read_limited(&Store::Disk, path.as_ref(), megabytes)
     }
@@ -73,7 +73,7 @@ impl RonFile {
         Ok(Self { store: store.clone(), ..Self::embedded(path, text) })
     }
 
-    /// Takes text that is already in memory. Problems call it `name`.
+    /// Takes text that is already in memory. `name` is the file name that problems give it.
     pub fn embedded(name: impl Into<PathBuf>, text: impl Into<String>) -> Self {
         let mut text = text.into();
         if text.starts_with('\u{feff}') {
@@ -87,24 +87,25 @@ impl RonFile {
         Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
     }
 
-    /// The size of its text in bytes.
+    /// Returns the size of the text in bytes.
     pub fn size(&self) -> u64 {
         self.text.len() as u64
     }
 
-    /// The path or name, as it was given.
+    /// Returns the path or the name, as it was given.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The folder that the paths written in the file are relative to.
+    /// Returns the folder that the paths written in the file are relative to.
     pub fn dir(&self) -> &Path {
         folder_of(&self.path)
     }
 
-    /// Gives the file's `version`, which must be from 1 to `newest`.
+    /// Returns the file's `version`, which must be from 1 to `newest`.
     ///
-    /// Call it before [`parse`](Self::parse), which would blame a newer file's unknown fields.
+    /// Call this before [`parse`](Self::parse), which would report a newer file's fields as unknown
+    /// instead of reporting its version.
     pub fn check_version(&self, newest: u32) -> Result<u32, Problem> {
         let mut version = None;
         let Err(Problem { place, cause }) = self.parse_seed(None, FindVersion(&mut version)) else {
@@ -123,7 +124,7 @@ impl RonFile {
         Err(Problem { place, cause })
     }
 
-    /// Whether the file is sound RON that has no `version`.
+    /// Returns whether the file is valid RON that has no `version`.
     pub(crate) fn lacks_version(&self) -> bool {
         self.parse_seed(None, FindVersion(&mut None)).is_ok()
     }
@@ -138,7 +139,7 @@ impl RonFile {
         self.parse_text(raw.get_ron(), PhantomData)
     }
 
-    /// Parses a raw part, or with `None` the whole file, through a seed.
+    /// Parses a raw part, or with `None` the whole file, using a serde seed.
     pub(crate) fn parse_seed<'a, S: DeserializeSeed<'a>>(
         &'a self,
         raw: Option<&'a RawValue>,
@@ -159,25 +160,27 @@ impl RonFile {
         &self.text
     }
 
-    /// Where a slice of this file's text starts.
+    /// Returns the place at which a slice of this file's text starts.
     pub(crate) fn place_of_text(&self, text: &str) -> Place {
         let positions = self.positions.get_or_init(|| Positions::new(&self.text));
         self.place(self.offset_of(text).map(|offset| positions.at(&self.text, offset)))
     }
 
-    /// Where a raw part of this file starts. Cheap enough to call for every entry.
+    /// Returns the place at which a raw part of this file starts. This is cheap enough to call for
+    /// every entry.
     pub fn place_of(&self, raw: &RawValue) -> Place {
-        // A raw value includes the comments before it. Trimming parses it again.
+        // A raw value includes the comments before it. Trimming those parses the value again, so it
+        // is done only if there is a comment.
         let text = raw.get_ron().trim_start();
         self.place_of_text(if text.starts_with('/') { raw.trim().get_ron() } else { text })
     }
 
-    /// A problem with a raw part of this file.
+    /// Returns a problem at a raw part of this file.
     pub fn problem_at(&self, raw: &RawValue, cause: impl Display) -> Problem {
         Problem::at(self.place_of(raw), cause)
     }
 
-    /// A problem with the file as a whole.
+    /// Returns a problem with the file as a whole.
     pub fn problem(&self, cause: impl Display) -> Problem {
         Problem::in_file(&self.path, cause)
     }
@@ -186,13 +189,14 @@ impl RonFile {
         Place { file: self.path.clone(), position }
     }
 
-    /// Where a slice of this file's text starts, in bytes.
+    /// Returns the byte offset at which a slice of this file's text starts.
     fn offset_of(&self, text: &str) -> Option<usize> {
         let offset = text.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         (offset <= self.text.len()).then_some(offset)
     }
 
-    /// Places and explains an error in a slice of this file's text.
+    /// Turns a parse error in a slice of this file's text into a problem with a place and a plain
+    /// cause.
     fn problem_from(&self, error: SpannedError, text: &str) -> Problem {
         let start = error.span.start;
         let after = from_position(text, start.line, start.col).trim_start_matches(' ');
@@ -201,7 +205,7 @@ impl RonFile {
     }
 }
 
-/// These keep ron's recursion limit of 128.
+/// Returns the parser's options, which keep ron's default recursion limit of 128.
 fn options() -> Options {
     Options::default()
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)

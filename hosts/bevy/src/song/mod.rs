@@ -13,12 +13,35 @@ use loop_audio::{Engine, Error, RecordState, SongFile, TransportState};
 use self::versions::Versions;
 use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::Job};
 
-/// Insert this to open a song in the looper, replacing the current song. Undo restores any unsaved
-/// work.
+/// Insert this to open a song in the looper, replacing the current song.
 ///
-/// When its asset is edited, the song is reopened, and keeps playing if it was playing. It is not
-/// reopened while the player is recording or has takes that the file lacks, or after the game's own
-/// save.
+/// If the loop was playing, it starts again from the beginning of the new song. Undo restores any
+/// unsaved work, and the log says so.
+///
+/// # Reloading
+///
+/// A reload of the asset never removes the player's takes from the loop:
+///
+/// - If the game saved the song to that file, or only a preset or a sample changed, the loop
+///   continues undisturbed.
+/// - If the file was edited while a take is armed or in progress, or while the loop has takes that
+///   the file lacks, the loop continues, and the log says so. To open the edited file, insert
+///   `ActiveSong` again.
+/// - If the file was edited at any other time, the song is opened as if `ActiveSong` had been
+///   inserted, and [`SongOpened`] is raised.
+///
+/// In each case, the instruments' current presets are reloaded. A preset that only earlier
+/// recordings play is reloaded when the song is next opened.
+///
+/// # Presets
+///
+/// A saved song names an asset's preset by its asset path, so the preset opens as an asset again.
+/// If the song is opened as a plain file, or names a preset that was made in code, an
+/// [`Instrument::new`](crate::Instrument::new) with that name must exist. `ActiveSong` waits for
+/// that instrument, and says so in the log.
+///
+/// If both the song and an entity give a preset for one instrument, live notes play the entity's
+/// preset and the song's recordings play the song's preset.
 #[derive(Clone, Debug, PartialEq, Resource)]
 pub struct ActiveSong(pub Handle<SongAsset>);
 

@@ -1,7 +1,7 @@
-//! ALSA's reports of the ports that go.
+//! Watches ALSA's announcements of ports that have been removed.
 //!
-//! A port that goes and returns between two listings has the same name and address in both, but
-//! its connection is cut. Only the sequencer's announcement tells of that.
+//! A port that is removed and added again between two listings has the same name and address in
+//! both, but its connection has been cut. Only the sequencer's announcement reveals that.
 
 use alsa::{
     Direction,
@@ -24,7 +24,7 @@ impl Departures {
         Ok(Self(sequencer))
     }
 
-    /// The ids of the ports that have gone since the last call, as midir spells them.
+    /// Returns the ids of the ports that have been removed since the last call, in midir's format.
     pub fn take(&self) -> Vec<String> {
         let (mut input, mut ids) = (self.0.input(), vec![]);
         while let Ok(event) = input.event_input() {

@@ -1,7 +1,8 @@
-//! JACK's ports.
+//! Reads MIDI from JACK's ports.
 //!
-//! midir stamps a JACK message with the time of its callback, which is up to a period out, and
-//! allocates on the real-time thread. So this reads each message's frame itself.
+//! midir stamps a JACK message with the time of its callback, which is wrong by up to one period,
+//! and it allocates on the real-time thread. So this module uses JACK directly, and reads each
+//! message's frame.
 
 use std::{
     sync::{
@@ -25,15 +26,16 @@ use super::{
 };
 use crate::link::{ClockFollower, ClockSource};
 
-/// Once the server has gone, opening a client makes libjack free all the others in the process.
-/// This gives their owners, such as the output, time to close them first.
+/// The wait before reconnecting after the server has stopped. Opening a client then makes libjack
+/// free every other client in the process, so their owners, such as the output, need time to close
+/// them first.
 const REOPEN_DELAY: Duration = Duration::from_secs(2);
-/// libjack can deadlock if a client is closed just as it is told that another has been. This keeps
-/// the closing of ours apart from any other's.
+/// The pause before and after closing a client. libjack can deadlock if a client is closed while it
+/// is being notified that another has closed.
 const SETTLING: Duration = Duration::from_millis(50);
 
 pub(super) struct JackPorts {
-    /// Or when the server was found to have gone.
+    /// The client that lists the ports, or the time at which the server was found to have stopped.
     session: Result<Session<()>, Instant>,
 }
 
@@ -70,7 +72,7 @@ fn new_client() -> Result<Client, jack::Error> {
 
 fn sources(client: &Client) -> Vec<Port> {
     let describe = |name: String| {
-        // A bridged port is called `system:midi_capture_1`, and only its alias says what it is.
+        // A bridged port has a name like `system:midi_capture_1`, and only its alias identifies it.
         let aliases = client.port_by_name(&name).and_then(|port| port.aliases().ok());
         let loopback = aliases.iter().flatten().chain([&name]).any(|name| is_loopback(name));
         Port { id: name.clone(), name, loopback }
@@ -79,7 +81,7 @@ fn sources(client: &Client) -> Vec<Port> {
     names.into_iter().map(describe).collect()
 }
 
-/// A running client, which is never touched once its server has gone: see [`REOPEN_DELAY`].
+/// A running client. It is never used once its server has stopped: see [`REOPEN_DELAY`].
 struct Session<P> {
     client: Option<AsyncClient<Shutdown, P>>,
     gone: Arc<AtomicBool>,
@@ -88,7 +90,7 @@ struct Session<P> {
 struct Shutdown(Arc<AtomicBool>);
 
 impl NotificationHandler for Shutdown {
-    // The trait asks for no more than a signal handler may do, and this is one atomic store.
+    // The trait requires this to be as safe as a signal handler, and one atomic store is.
     #[allow(unsafe_code)]
     unsafe fn shutdown(&mut self, _: ClientStatus, _: &str) {
         self.0.store(true, SeqCst);
@@ -120,7 +122,7 @@ impl<P> Drop for Session<P> {
 
 /// A client with one port, connected to one source.
 struct Link {
-    /// Dropped first, so that its notes end at once.
+    /// This field is dropped first, so that the port's notes end at once.
     relay: Relay,
     session: Session<Reader>,
     port: jack::Port<Unowned>,
@@ -153,11 +155,11 @@ impl Connection for Link {
     }
 }
 
-/// Runs on JACK's real-time thread, so it neither locks nor allocates.
+/// The process callback. It runs on JACK's real-time thread, so it neither locks nor allocates.
 struct Reader {
     port: jack::Port<MidiIn>,
     rate: u32,
-    /// The period's first frame. JACK's own count wraps in a day.
+    /// The period's first frame, in 64 bits. JACK's own 32-bit count wraps after about a day.
     frame: Frames,
     clock: ClockFollower,
     clock_source: Arc<dyn ClockSource>,
@@ -170,7 +172,7 @@ impl ProcessHandler for Reader {
         self.frame.0 += u64::from(scope.last_frame_time().wrapping_sub(self.frame.0 as u32));
         let now = self.clock_source.now();
         let clock = self.clock.observe(self.frame, 0, self.rate, now, Duration::ZERO);
-        // A period brings what was played during the one before.
+        // Each period delivers the messages that were played during the previous period.
         let first = self.frame.0 as f64 - f64::from(scope.n_frames());
         for event in self.port.iter(scope) {
             if let Ok(bytes) = event.bytes.try_into() {

@@ -1,4 +1,4 @@
-//! What each channel and footswitch does.
+//! Maps MIDI channels to instruments, and footswitches to looper commands.
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
@@ -7,29 +7,41 @@ use loop_core::TakePlan;
 use super::MidiInputError;
 use crate::handles::Instrument;
 
-/// Which instrument each channel plays, and which footswitches work the looper.
+/// The instrument that each channel plays, and the footswitches that control the looper.
 ///
 /// By default controller 102 records, 103 undoes and 104 goes to the next section. MIDI gives
 /// those numbers no other meaning.
 #[derive(Clone, Debug)]
 pub struct MidiMap {
     default: Instrument,
-    /// By channel, from 1.
+    /// The instruments of the channels that have their own, by channel number from 1.
     channels: BTreeMap<u8, Instrument>,
     footswitches: Vec<(Footswitch, Job)>,
     pub(super) take_plan: TakePlan,
 }
 
-/// A pedal, button or pad that works the looper, and does nothing else.
+/// A pedal, button or pad that controls the looper. Its messages play no notes.
+///
+/// ```
+/// use loop_audio::midi::{Footswitch, MidiMap};
+/// # use loop_audio::{Config, Engine, Preset};
+/// # let (engine, _renderer) = Engine::new(Config::default())?;
+/// # let keys = engine.add_instrument(Preset::builtin("triangle")?)?;
+/// # let kit = engine.add_instrument(Preset::builtin("kit")?)?;
+///
+/// let map = MidiMap::new(keys).channel(10, kit).undo(Footswitch::Note { channel: 10, key: 49 });
+/// # Ok::<(), loop_audio::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Footswitch {
-    /// The controller of this number, on any channel. It is down from the value 64.
+    /// The controller of this number, on any channel. It triggers when its value rises to 64 or
+    /// more, or when it sends 127 again after at least 250 ms.
     Controller(u8),
     /// One key of one channel.
     Note {
-        /// From 1 to 16.
+        /// The channel, from 1 to 16.
         channel: u8,
-        /// Its MIDI note number.
+        /// The key's MIDI note number.
         key: u8,
     },
 }
@@ -42,7 +54,7 @@ pub(super) enum Job {
 }
 
 impl MidiMap {
-    /// Every channel plays `instrument`.
+    /// Creates a map in which every channel plays `instrument`.
     pub fn new(instrument: Instrument) -> Self {
         let jobs = [(102, Job::Record), (103, Job::Undo), (104, Job::NextSection)];
         Self {
@@ -59,23 +71,25 @@ impl MidiMap {
         self
     }
 
-    /// Sets what arms for a take, or with `None` that nothing does. Pressed again, it disarms or
+    /// Sets the footswitch that arms a take, or removes it with `None`. A second press disarms or
     /// finishes the take.
     pub fn record(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
         self.assign(footswitch.into(), Job::Record)
     }
 
-    /// Sets the take that the footswitch arms for, by default one from the next cycle.
+    /// Sets the plan of the take that the footswitch arms. By default the take starts with the next
+    /// cycle.
     pub fn take_plan(self, plan: impl Into<TakePlan>) -> Self {
         Self { take_plan: plan.into(), ..self }
     }
 
-    /// Sets what undoes, or with `None` that nothing does.
+    /// Sets the footswitch that undoes, or removes it with `None`.
     pub fn undo(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
         self.assign(footswitch.into(), Job::Undo)
     }
 
-    /// Sets what queues the next section for the next cycle, or with `None` that nothing does.
+    /// Sets the footswitch that queues the next section for the next cycle, or removes it with
+    /// `None`.
     pub fn next_section(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
         self.assign(footswitch.into(), Job::NextSection)
     }

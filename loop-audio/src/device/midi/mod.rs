@@ -1,4 +1,5 @@
-//! MIDI controllers: a thread watches the ports, and gives each one a player.
+//! Plays an engine from MIDI controllers. A thread watches the system's ports, and gives each port
+//! a `Player` that turns its messages into calls on the engine.
 
 #[cfg(target_os = "linux")]
 mod departures;
@@ -28,13 +29,13 @@ use self::watcher::Watcher;
 use super::system::{ANSWER_TIME, patiently};
 use crate::handles::Engine;
 
-/// One map for every port's player.
+/// The map that the players of all ports share.
 type SharedMap = Arc<Mutex<MidiMap>>;
 
-/// How often the ports are listed, to see what has been plugged in or pulled out.
+/// The interval at which the ports are listed, to find what has been plugged in or unplugged.
 const SCAN_INTERVAL: Duration = Duration::from_millis(200);
 
-/// Plays an engine from MIDI ports. Dropping it closes them and releases their notes.
+/// Plays an engine from MIDI ports.
 ///
 /// ```no_run
 /// use loop_audio::{Config, Engine, Preset, midi::{MidiInput, MidiMap}};
@@ -42,20 +43,33 @@ const SCAN_INTERVAL: Duration = Duration::from_millis(200);
 /// let (engine, renderer) = Engine::new(Config::default())?;
 /// let keys = engine.add_instrument(Preset::builtin("triangle")?)?;
 /// let kit = engine.add_instrument(Preset::builtin("kit")?)?;
-/// let input = MidiInput::open(&engine, None, MidiMap::new(keys).channel(10, kit))?;
+///
+/// // Listen to every port that has "piano" in its name. This fails if there is none.
+/// let input = MidiInput::open(&engine, Some("piano"), MidiMap::new(keys).channel(10, kit))?;
+/// assert!(!input.connected().is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// Dropping the input closes the ports and releases their notes.
+///
+/// Ports are read through midir, and are listed five times a second. With the `midi-jack` feature,
+/// JACK's ports are read instead if a server is running when the input is opened. After a JACK
+/// server stops, the input waits two seconds and then looks for a new server.
+///
+/// A note is recorded at its port's timestamp, however late it reaches the engine. On JACK the
+/// timestamp is the message's frame. midir gives only the time of JACK's callback, so JACK is read
+/// through the `jack` crate.
 #[derive(Debug)]
 #[must_use = "dropping this closes the ports"]
 pub struct MidiInput {
     connected: Arc<Mutex<Vec<String>>>,
     stop: mpsc::Sender<()>,
     map: SharedMap,
-    /// Says whether the ports opened, and disconnects once they are closed.
+    /// Receives the result of opening the ports, and disconnects once they are closed.
     reports: Mutex<mpsc::Receiver<Result<(), MidiInputError>>>,
 }
 
-/// Why MIDI input could not be opened.
+/// The reason that MIDI input could not be opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum MidiInputError {
@@ -65,25 +79,25 @@ pub enum MidiInputError {
     /// No port has the name.
     #[error("no MIDI input is called {name:?}; {}", describe(ports))]
     NoSuchPort {
-        /// What was asked for.
+        /// The name that was asked for.
         name: String,
-        /// The ports that there are.
+        /// The names of the available ports.
         ports: Vec<String>,
     },
-    /// The port that was named would not open, as when another program has it.
+    /// The named port could not be opened, for example because another program is using it.
     #[error("cannot open the MIDI input {port:?}: {cause}")]
     Refused {
-        /// Its name.
+        /// The port's name.
         port: String,
-        /// What the system said.
+        /// The system's error message.
         cause: String,
     },
-    /// The [`MidiMap`] has a number that MIDI does not.
+    /// The [`MidiMap`] has a channel, controller or note number outside MIDI's range.
     #[error("a MIDI {what}, not {number}")]
     OutOfRange {
-        /// Which number, and its range.
+        /// The kind of number, and its range.
         what: &'static str,
-        /// What the map has.
+        /// The number in the map.
         number: u8,
     },
     /// The system would not start a thread.
@@ -100,10 +114,15 @@ fn describe(ports: &[String]) -> String {
 }
 
 impl MidiInput {
-    /// Listens to the port called `port`, or else to those with that in their name, in any case.
-    /// With `None` it listens to every port but loopback ones, whenever they are plugged in.
+    /// Listens to the port whose name is exactly `port`. If there is none, listens to the ports
+    /// whose names contain `port`, in any letter case. If no port matches, the error lists the
+    /// ports.
     ///
-    /// A port that is unplugged has its notes released, and plays again when it is back.
+    /// With `None`, listens to every port except loopback ports, including any that is plugged in
+    /// later. Loopback ports are recognised by their names.
+    ///
+    /// Unplugging a port releases its held and pedalled notes. The port plays again when it is
+    /// plugged back in.
     pub fn open(engine: &Engine, port: Option<&str>, map: MidiMap) -> Result<Self, MidiInputError> {
         map.check()?;
         let (engine, wanted) = (engine.clone(), port.map(String::from));
@@ -121,7 +140,7 @@ impl MidiInput {
             *names.lock() = watcher.connected();
             drop(report.send(Ok(())));
             while stopped.recv_timeout(SCAN_INTERVAL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                // A port that refuses is tried again in the next scan.
+                // A port that fails to open is tried again in the next scan.
                 let _ = watcher.scan();
                 *names.lock() = watcher.connected();
             }
@@ -130,17 +149,17 @@ impl MidiInput {
         Ok(Self { connected, stop, map, reports: Mutex::new(opened) })
     }
 
-    /// Plays by another map from the next message on. Keys that are down stay down.
+    /// Replaces the map from the next message on. Keys that are down stay down.
     pub fn set_map(&self, map: MidiMap) -> Result<(), MidiInputError> {
         map.check().map(|()| *self.map.lock() = map)
     }
 
-    /// The names of the ports that it is listening to now.
+    /// Returns the names of the ports that are connected at present.
     pub fn connected(&self) -> Vec<String> {
         self.connected.lock().clone()
     }
 
-    /// The names of all the ports that there are, loopback ones included.
+    /// Returns the names of all the available ports, including loopback ports.
     pub fn ports() -> Result<Vec<String>, MidiInputError> {
         let listing = patiently(|| Ok(ports::names(&ports::open()?.list())));
         listing.unwrap_or(Err(MidiInputError::Unavailable))

@@ -1,4 +1,4 @@
-//! From one port's messages to calls on the engine.
+//! Turns one port's messages into calls on the engine.
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -18,15 +18,17 @@ use crate::{
     link::{ClockSource, HostTime},
 };
 
-/// Some switches send 127 at each press and nothing between. Sooner than this, it is an echo.
+/// Some switches send 127 for each press and nothing in between. A repeat that comes sooner than
+/// this is a duplicate, and not a new press.
 const REPEAT_GAP: Duration = Duration::from_millis(250);
 
-/// Each port has its own keys and pedals, so dropping its player releases no one else's notes.
+/// The state of one port. Each port has its own keys and pedals, so dropping its player releases no
+/// other port's notes.
 pub(super) struct Player {
     engine: Engine,
     map: SharedMap,
     channels: [Channel<HeldNote>; 16],
-    /// The last value of each controller that is a footswitch, and when it came.
+    /// The last value of each controller that is a footswitch, and the time of that value.
     controllers: BTreeMap<u8, (u8, HostTime)>,
 }
 
@@ -40,7 +42,8 @@ impl Player {
         self.engine.clock().clone()
     }
 
-    /// Plays one whole message. It takes the engine's lock, so it is not for a real-time thread.
+    /// Plays one whole message. This takes the engine's lock, so do not call it on a real-time
+    /// thread.
     pub fn receive(&mut self, bytes: &[u8], time: HostTime) {
         let Some((&status, data)) = bytes.split_first() else { return };
         let Some(message) = ChannelMessage::parse(status, data) else { return };
@@ -54,7 +57,8 @@ impl Player {
         let job = self.map.lock().job_of(footswitch);
         match job {
             None => self.play(channel, message, time),
-            // A job that the looper refuses changes nothing, and a footswitch has no one to tell.
+            // A refused command changes nothing, and a footswitch has no caller to report the error
+            // to.
             Some(job) if self.is_new_press(message, time) => drop(self.work(job, time)),
             Some(_) => {}
         }
@@ -62,7 +66,7 @@ impl Player {
 
     fn play(&mut self, channel: u8, message: ChannelMessage, time: HostTime) {
         if let ChannelMessage::Press(key, _) = message {
-            // A key cannot go down twice. If its release was lost, this keeps it from sticking.
+            // A key cannot go down twice. Releasing it first ends a note whose release was lost.
             self.play(channel, ChannelMessage::Release(key), time);
         }
         let instrument = self.map.lock().instrument(channel).clone();
@@ -94,7 +98,8 @@ impl Player {
         }
     }
 
-    /// Each press goes one further. Coming round to the section that plays calls the switch off.
+    /// Queues the section after the queued one, or after the current one if none is queued.
+    /// Wrapping round to the current section cancels the switch.
     fn queue_next_section(&self) -> Result<(), Error> {
         let looper = self.engine.looper();
         let (song, playing) = (looper.song(), looper.section());
@@ -108,7 +113,8 @@ impl Player {
     }
 }
 
-/// Kits get impact notes and keyboards sustained ones. A key that the preset lacks is silent.
+/// Starts an impact note on a kit, or a sustained note on a keyboard. A key that the preset lacks
+/// is silent.
 fn start(
     instrument: &Instrument,
     key: Key,

@@ -1,11 +1,12 @@
-//! What a MIDI service offers, and which of its ports to listen to.
+//! The interface to a MIDI service, and the choice of which of its ports to listen to.
 
 use super::{MidiInputError, player::Player, system::SystemPorts};
 
-/// What other programs see this one as.
+/// The client name that other programs see.
 pub(super) const CLIENT_NAME: &str = "loopwood-midi";
 
-/// Ports that repeat what is sent to them, which may be a controller that is already heard.
+/// Parts of the names of loopback ports. Such a port repeats what is sent to it, which may
+/// duplicate a controller that is already connected.
 const LOOPBACKS: [&str; 6] =
     ["midi through", "iac driver", "loopmidi", "loopbe", "loopback", "virmidi"];
 
@@ -14,9 +15,9 @@ pub(super) trait Ports {
     fn connect(&self, port: &Port, player: Player) -> Result<Box<dyn Connection>, String>;
 }
 
-/// Dropping it drops its player.
+/// An open port. Dropping the connection drops its player.
 pub(super) trait Connection {
-    /// Whether it has been cut, though a port of its name may be there again.
+    /// Returns whether the connection has been cut, even if a port of the same name exists again.
     fn is_broken(&self) -> bool {
         false
     }
@@ -24,13 +25,13 @@ pub(super) trait Connection {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Port {
-    /// Two controllers of one make may differ only in this.
+    /// The system's id for the port. Two controllers of the same model may differ only in this.
     pub id: String,
     pub name: String,
     pub loopback: bool,
 }
 
-/// JACK's ports if a server runs, and otherwise the system's.
+/// Opens JACK's ports if a server is running, and otherwise the system's ports.
 pub(super) fn open() -> Result<Box<dyn Ports>, MidiInputError> {
     #[cfg(feature = "midi-jack")]
     if let Some(ports) = super::jack::JackPorts::open() {
@@ -57,7 +58,8 @@ pub(super) fn choose(mut ports: Vec<Port>, wanted: Option<&str>) -> Vec<Port> {
         Some(name) => {
             let part = without_address(name).to_lowercase();
             ports.retain(|port| port.name.to_lowercase().contains(&part));
-            // "MIDI" is part of most names, and is not meant to bring in the loopback too.
+            // "MIDI" is part of most names, so loopback ports are chosen only if nothing else
+            // matches.
             if ports.iter().any(|port| !port.loopback) {
                 ports.retain(|port| !port.loopback);
             }
@@ -66,7 +68,8 @@ pub(super) fn choose(mut ports: Vec<Port>, wanted: Option<&str>) -> Vec<Port> {
     ports
 }
 
-/// ALSA ends a name with an address such as `24:0`, which may be another after replugging.
+/// Removes the address, such as `24:0`, with which ALSA ends a name. The address may change when
+/// the device is plugged in again.
 fn without_address(name: &str) -> &str {
     let is_address = |word: &str| {
         word.split_once(':').is_some_and(|(client, port)| {

@@ -17,16 +17,17 @@ use ringbuf::{
 use super::player::Player;
 use crate::link::HostTime;
 
-/// Two seconds of a MIDI cable at full speed.
+/// The queue holds two seconds of messages from a MIDI cable at full speed.
 const QUEUE_LENGTH: usize = 2048;
 
-/// The thread that plays. Dropping this ends it, and so releases its notes.
+/// The thread that plays the queued messages. Dropping this ends the thread, which releases its
+/// notes.
 pub(super) struct Relay {
     closed: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
-/// The real-time thread's end.
+/// The real-time thread's end of the queue.
 pub(super) struct Inlet {
     queue: HeapProd<([u8; 3], HostTime)>,
     closed: Arc<AtomicBool>,
@@ -68,7 +69,8 @@ impl Drop for Relay {
 
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
 impl Inlet {
-    /// A full queue closes the relay, since the message that is lost may be a release.
+    /// Queues a message. A full queue closes the relay, because the lost message may be a release
+    /// and its note would otherwise stick.
     pub fn send(&mut self, bytes: [u8; 3], time: HostTime) {
         if self.queue.try_push((bytes, time)).is_err() {
             self.closed.store(true, SeqCst);

@@ -1,4 +1,4 @@
-//! The system's ports, through midir: ALSA's sequencer, Core MIDI or Windows's.
+//! Reads the system's MIDI ports through midir: ALSA's sequencer, Core MIDI or Windows MIDI.
 
 use std::time::Duration;
 
@@ -14,7 +14,8 @@ use crate::{
 };
 
 const MICROS_A_SECOND: u32 = 1_000_000;
-/// After a rest this long, the clocks may have drifted by more than a message is delayed.
+/// After a gap this long, the two clocks may have drifted apart by more than a message's delay, so
+/// the mapping starts afresh.
 const STALE_MICROS: u64 = 5_000_000;
 
 pub(super) struct SystemPorts {
@@ -32,7 +33,8 @@ impl SystemPorts {
         })
     }
 
-    /// The ids of the ports that have gone since the last call, where the system tells.
+    /// Returns the ids of the ports that have been removed since the last call. Only ALSA reports
+    /// these.
     fn departed(&self) -> Vec<String> {
         #[cfg(target_os = "linux")]
         if let Some(departures) = &self.departures {
@@ -53,7 +55,8 @@ impl Ports for SystemPorts {
             let name = self.client.port_name(port).ok()?;
             Some(Port { id: port.id(), loopback: is_loopback(&name), name })
         };
-        // A port that has gone and returned misses one listing, and so gets a new connection.
+        // A port that was removed and added again is left out of one listing, so that it gets a new
+        // connection.
         let (ports, departed) = (self.client.ports(), self.departed());
         ports.iter().filter_map(describe).filter(|port| !departed.contains(&port.id)).collect()
     }
@@ -73,7 +76,8 @@ impl Ports for SystemPorts {
 
 impl Connection for midir::MidiInputConnection<()> {}
 
-/// Maps a port's timestamps to the game's clock. Like a callback, a message is never early.
+/// Maps a port's timestamps to the game's clock. Like an audio callback, a message can arrive late
+/// but never early, so the same clock follower works for both.
 #[derive(Default)]
 pub(super) struct PortClock {
     follower: ClockFollower,

@@ -10,7 +10,7 @@ use crate::{
     Bars, Bpm, ClockSource, Config, NoteKind, Offline, Preset, RecordState, SystemClock, When,
 };
 
-/// An engine at 120 bpm with `triangle`, and `kit` on channel 10.
+/// Returns an engine at 120 BPM, and a map that plays `triangle`, with `kit` on channel 10.
 fn rig() -> (Offline, MidiMap) {
     let offline = Offline::new(Config::default()).unwrap();
     let add = |name| offline.engine().add_instrument(Preset::builtin(name).unwrap()).unwrap();
@@ -143,7 +143,8 @@ fn a_channel_that_midi_lacks_is_refused() {
 #[test]
 fn late_messages_keep_the_spacing_of_their_timestamps() {
     let (mut clock, start) = (PortClock::default(), SystemClock.now());
-    // The port's clock, the arrival and the true time, in ms. At the end the port's starts over.
+    // Each row is the port's timestamp, the arrival and the true time, in ms. In the last row the
+    // port's clock has restarted.
     for (stamp, arrival, played) in [(700, 0, 0), (800, 130, 100), (1000, 309, 300), (5, 400, 400)]
     {
         let time = clock.time_of(stamp * 1000, start + Duration::from_millis(arrival));
@@ -168,7 +169,7 @@ fn loopback_ports_are_heard_only_by_name() {
     assert_eq!(chosen(Some(all[2])), all[2..]);
 }
 
-/// Ports that hold one key and pedal another as soon as they are connected.
+/// Fake ports. On connection, each holds one key down and sustains another with the pedal.
 #[derive(Clone, Default)]
 struct Sockets(Rc<RefCell<Vec<Port>>>);
 

@@ -1,4 +1,4 @@
-//! Keeps the connections in step with what is plugged in.
+//! Opens and closes connections as ports are plugged in and unplugged.
 
 use super::{
     MidiInputError, SharedMap,
@@ -16,7 +16,8 @@ pub(super) struct Watcher {
 }
 
 impl Watcher {
-    /// A port that is asked for by name must be there now, and open.
+    /// Connects to the ports. If a port is asked for by name, this fails unless that port exists
+    /// and opens.
     pub fn start(
         ports: Box<dyn Ports>,
         wanted: Option<String>,
@@ -34,7 +35,8 @@ impl Watcher {
         Ok(watcher)
     }
 
-    /// Closes the ports that have gone and opens the new ones. One that refuses stops no other.
+    /// Closes the ports that have been removed, and opens the new ones. A port that fails to open
+    /// does not stop the others.
     pub fn scan(&mut self) -> Result<(), MidiInputError> {
         let mut chosen = choose(self.ports.list(), self.wanted.as_deref());
         self.connections.retain(|(port, link)| chosen.contains(port) && !link.is_broken());

@@ -1,4 +1,5 @@
-//! Opening a stream on a device. That can hang, as can closing it, so each has its own thread.
+//! Opens a stream on a device. Opening and closing can both hang, so each stream has a thread of
+//! its own for them.
 
 use std::{
     sync::{
@@ -25,14 +26,15 @@ use super::{
 };
 use crate::device::system::ANSWER_TIME;
 
+/// The pause before a JACK stream is closed. See [`close_stream`].
 const JACK_SETTLES: Duration = Duration::from_millis(50);
 
-/// A connection being made.
+/// A connection that is being opened on another thread.
 pub(super) struct Attempt(mpsc::Receiver<Outcome>);
 
 type Outcome = Result<Connection, Failure>;
 
-/// Tries each host once, in order. The error tells of them all.
+/// Tries each host once, in order. If none works, the error covers all of them.
 pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connection, OutputError> {
     let (mut causes, mut others, mut found) = (vec![], None::<Vec<String>>, false);
     for host in config.hosts()? {
@@ -59,7 +61,8 @@ pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connecti
 }
 
 impl Attempt {
-    /// `token` is held until the attempt has failed or its stream has closed.
+    /// Starts opening a stream. The thread holds `token` until the attempt has failed or its stream
+    /// has closed, so that the caller can count the threads that are still running.
     pub fn start(host: HostId, config: OutputConfig, rate: u32, token: Arc<()>) -> Self {
         let (answer, answered) = mpsc::channel();
         let run = move || {
@@ -68,12 +71,12 @@ impl Attempt {
             }
             drop(token);
         };
-        // If the thread cannot start, the dropped sender says so.
+        // If the thread cannot start, the sender is dropped, and `wait` reports a failure.
         let _ = thread::Builder::new().name("loopwood-device".into()).spawn(run);
         Self(answered)
     }
 
-    /// The outcome, if it comes within `timeout`.
+    /// Returns the outcome, or `None` if it does not arrive within `timeout`.
     pub fn wait(&self, timeout: Duration) -> Option<Outcome> {
         match self.0.recv_timeout(timeout) {
             Ok(outcome) => Some(outcome),
@@ -85,7 +88,8 @@ impl Attempt {
     }
 }
 
-/// Opens a stream, answers with the outcome, and keeps the stream until its connection is dropped.
+/// Opens a stream, sends the outcome to `answer`, and keeps the stream open until its connection is
+/// dropped.
 fn run_stream(host: &Host, config: &OutputConfig, rate: u32, answer: &mpsc::Sender<Outcome>) {
     let (stream, info, shared) = match open_stream(host, config, rate) {
         Ok(opened) => opened,
@@ -94,7 +98,7 @@ fn run_stream(host: &Host, config: &OutputConfig, rate: u32, answer: &mpsc::Send
     let ((close, closing), (done, closed)) = (mpsc::channel(), mpsc::channel());
     let connection = Connection { host: host.id(), info, shared: shared.clone(), close, closed };
     let idle = || Failure::device("it opens, but asks for no sound");
-    // If nobody waits for the connection any more, this drops it.
+    // If the caller has stopped waiting, the send fails and the connection is dropped.
     drop(answer.send(shared.starts_running().then_some(connection).ok_or_else(idle)));
     let _ = closing.recv();
     close_stream(stream, host.id(), &shared);
@@ -130,9 +134,11 @@ fn open_stream(
 
 fn close_stream(stream: Stream, host: HostId, shared: &Shared) {
     if host.name() == "JACK" {
-        // libjack can hang if it closes a client that is being told of another's going.
+        // libjack can hang if a client is closed while it is being notified that another has
+        // closed.
         thread::sleep(JACK_SETTLES);
-        // The next client to open frees those of a dead server, so this one must not be used.
+        // After a server has died, opening a client frees all the old ones. So this stream is
+        // leaked, because closing it could use freed memory.
         if shared.lost.get() == Some(&ErrorKind::DeviceNotAvailable) {
             return std::mem::forget(stream);
         }

@@ -1,11 +1,13 @@
-//! What is done once to the thread that a device calls back on.
+//! Sets up the thread on which a device calls back: silences ALSA's messages, and raises the
+//! thread's priority.
 #![deny(clippy::disallowed_types, clippy::disallowed_methods)]
 
 use std::time::{Duration, Instant};
 
 use crate::device::system::quieten_alsa;
 
-/// How long a device is watched before its thread gets real-time priority.
+/// The time for which a device's callback rate is measured before its thread gets real-time
+/// priority.
 const TRIAL: Duration = Duration::from_millis(200);
 
 pub(super) enum AudioThread {
@@ -15,7 +17,8 @@ pub(super) enum AudioThread {
 }
 
 impl AudioThread {
-    /// Call it at the start of each callback, with the time that its frames last.
+    /// Advances the set-up. Call this at the start of each callback, with the duration of that
+    /// callback's frames.
     pub fn tend(&mut self, callback: Duration) {
         match self {
             Self::New => {
@@ -24,7 +27,8 @@ impl AudioThread {
             }
             Self::OnTrial { since, rendered } if since.elapsed() < TRIAL => *rendered += callback,
             Self::OnTrial { since, rendered } => {
-                // A device that never waits, such as a file, would starve every other thread.
+                // At real-time priority, a device that never blocks, such as a file, would starve
+                // every other thread.
                 if *rendered < 2 * since.elapsed() {
                     raise_priority();
                 }
@@ -35,7 +39,8 @@ impl AudioThread {
     }
 }
 
-/// Elsewhere cpal sees to this. It is refused unless the user's `rtprio` limit allows it.
+/// Gives this thread real-time priority on Linux, if the user's `rtprio` limit allows it. On other
+/// systems cpal does this itself.
 fn raise_priority() {
     #[cfg(target_os = "linux")]
     {

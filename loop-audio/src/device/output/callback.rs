@@ -1,4 +1,5 @@
-//! The audio thread: from the renderer's stereo to the device's channels and sample format.
+//! The audio callback, which converts the renderer's stereo to the device's channels and sample
+//! format.
 #![deny(clippy::disallowed_types, clippy::disallowed_methods)]
 
 use std::{
@@ -35,7 +36,7 @@ impl Callback {
         Self { shared, thread: AudioThread::New, rate, channels, scratch }
     }
 
-    /// Fills a device's buffer: with silence, while it has no renderer.
+    /// Fills a device's buffer. The buffer is silent while the stream has no renderer.
     pub fn run(&mut self, data: &mut Data, info: &OutputCallbackInfo) {
         let frames = (data.len() / self.channels) as u64;
         self.thread.tend(Duration::from_secs(frames) / self.rate);

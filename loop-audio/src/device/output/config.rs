@@ -2,22 +2,24 @@ use cpal::{BufferSize, HostId, SupportedBufferSize, SupportedStreamConfig};
 
 use super::state::OutputError;
 
-/// The default callback: 256 frames at 48 kHz.
+/// The default length of a callback. Rounded up to a power of two, it is 256 frames at 48 kHz.
 const CALLBACK_SECONDS: f64 = 0.005;
 
-/// Where an [`Output`](super::Output) plays. Names may be in any letter case.
+/// The host and the device on which an [`Output`](super::Output) plays. Names may be in any letter
+/// case.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct OutputConfig {
-    /// A host such as `"JACK"`. By default, the first that works.
+    /// A host such as `"JACK"`. The default is the first host that works.
     pub host: Option<String>,
-    /// An [`OutputDevice`](super::OutputDevice)'s id or name. By default, the host's own choice.
+    /// An [`OutputDevice`](super::OutputDevice)'s id or name. The default is the host's default
+    /// device.
     pub device: Option<String>,
-    /// Frames a callback, as far as the device allows. By default, about 5 ms.
+    /// The number of frames in a callback, as far as the device allows. The default is about 5 ms.
     pub buffer: Option<u32>,
 }
 
 impl OutputConfig {
-    /// The hosts to try, in order.
+    /// Returns the hosts to try, in order.
     pub(super) fn hosts(&self) -> Result<Vec<HostId>, OutputError> {
         let Some(name) = &self.host else { return Ok(cpal::ALL_HOSTS.into()) };
         let known = || cpal::ALL_HOSTS.iter().map(|id| id.name().into()).collect();

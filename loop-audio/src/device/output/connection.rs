@@ -9,10 +9,10 @@ use cpal::HostId;
 use super::{shared::Shared, state::OutputInfo};
 use crate::render::Renderer;
 
-/// How long closing is waited for, and a callback that is under way.
+/// The longest wait for a stream to close, or for a running callback to return.
 const CLOSE_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// A stream that plays silence until it is lent a renderer, and closes when this is dropped.
+/// An open stream. It plays silence until it is given a renderer, and closes when this is dropped.
 pub(super) struct Connection {
     pub host: HostId,
     pub info: OutputInfo,
@@ -27,7 +27,7 @@ impl Connection {
     pub fn lend(&self, mut renderer: Box<Renderer>) {
         // The rate was checked when the stream was opened.
         let _ = renderer.set_rate(self.info.rate);
-        // With no renderer yet, a callback holds the slot only to see that it is empty.
+        // A callback with no renderer holds the lock only briefly, so this wait is short.
         loop {
             match self.shared.renderer.try_lock() {
                 Some(mut slot) => return *slot = Some(renderer),
@@ -36,7 +36,7 @@ impl Connection {
         }
     }
 
-    /// Takes the renderer back, unless a callback has hung with it.
+    /// Takes the renderer back. Returns `None` if a callback has hung while holding it.
     pub fn reclaim(&self) -> Option<Box<Renderer>> {
         let deadline = Instant::now() + CLOSE_TIMEOUT;
         loop {
@@ -51,7 +51,7 @@ impl Connection {
         self.shared.frames.load(Ordering::Relaxed)
     }
 
-    /// Closes, and gives the device a moment to be free again.
+    /// Closes the stream, and waits briefly for the device to become free.
     pub fn close(self) {
         drop(self.close);
         let _ = self.closed.recv_timeout(CLOSE_TIMEOUT);

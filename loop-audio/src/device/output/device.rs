@@ -8,7 +8,8 @@ use cpal::{
 use super::host::with_host;
 use crate::{config::check_rate, device::system::patiently};
 
-/// ALSA lists these among its devices, but they only convert sound for another, or discard it.
+/// ALSA lists these plugins among its devices, but they only convert sound for another device, or
+/// discard it.
 const ALSA_PLUGINS: [&str; 8] =
     ["null", "a52", "lavrate", "samplerate", "speexrate", "speex", "upmix", "vdownmix"];
 
@@ -16,21 +17,21 @@ const ALSA_PLUGINS: [&str; 8] =
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OutputDevice {
-    /// Its host, such as `"ALSA"`.
+    /// The device's host, such as `"ALSA"`.
     pub host: &'static str,
-    /// What tells it from the host's other devices.
+    /// An id that is unique among the host's devices.
     pub id: String,
-    /// What to show a player.
+    /// The name to show to a player.
     pub name: String,
-    /// Whether it is its host's own choice.
+    /// True if this is the host's default device.
     pub is_default: bool,
 }
 
-/// Why a host gave no stream.
+/// The reason that a host did not open a stream.
 pub(super) enum Failure {
     /// The host does not run, or has no default device.
     Host(String),
-    /// It has no device of the name that was asked for, only those with these ids.
+    /// The host has no device of the requested name. These are the ids of the devices that it has.
     Name(Vec<String>),
     /// The device does not play, or gives no answer.
     Device(String),
@@ -43,7 +44,10 @@ impl Failure {
 }
 
 impl OutputDevice {
-    /// The outputs of every host that answers, in the order in which hosts are tried.
+    /// Returns the outputs of every host that answers, in the order in which hosts are tried.
+    ///
+    /// ALSA's `null` device and its converters, such as `upmix` and `a52`, are not listed, but an
+    /// [`OutputConfig`](super::OutputConfig) can still name them.
     pub fn all() -> Vec<Self> {
         let list = |id| {
             let found = with_host(id, outputs).unwrap_or_default();
@@ -79,7 +83,7 @@ pub(super) fn name_of(device: &Device) -> String {
     device.description().map(|it| it.name().to_owned()).unwrap_or_default()
 }
 
-/// The host's device of this id or name, or its default.
+/// Returns the host's device that has this id or name, or with `None` its default device.
 pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
     let Some(name) = name else {
         let none = || Failure::Host("it is not running, or has no output".into());
@@ -95,7 +99,7 @@ pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
     Err(Failure::Name(known))
 }
 
-/// How to open a device for an engine that runs at `rate`.
+/// Returns the stream configuration with which to open a device, for an engine that runs at `rate`.
 pub(super) fn offer(
     host: HostId,
     device: &Device,
@@ -111,10 +115,10 @@ pub(super) fn offer(
     Ok(offer)
 }
 
-/// The device's own channels and sample format, at `rate` if it offers that.
+/// Chooses the device's own channels and sample format, at `rate` if the device supports it.
 ///
-/// On Core Audio, cpal sets the hardware to a stream's rate, for every program and for good. So
-/// there the device keeps its own rate, unless the engine cannot run at it.
+/// On Core Audio, cpal sets the hardware to a stream's rate, permanently and for every program. So
+/// there the device keeps its own rate, unless the engine cannot run at that rate.
 fn choose(
     host: &str,
     own: SupportedStreamConfig,

@@ -1,4 +1,5 @@
-//! The one way in to cpal's hosts.
+//! Connects to cpal's hosts. All access goes through [`with_host`], which works around their
+//! faults.
 
 use std::{
     io,
@@ -11,8 +12,9 @@ use parking_lot::Mutex;
 
 use crate::device::system::quieten_alsa;
 
-/// Connections to PulseAudio that are not in use. cpal leaves one open when it is dropped, and a
-/// search for a device would soon use up all that the server allows. So each is used again.
+/// The connections to PulseAudio that are not in use. cpal leaves a connection open when it is
+/// dropped, so a search for a device would soon reach the server's limit. Connections are reused to
+/// avoid that.
 static IDLE: Mutex<Vec<Host>> = Mutex::new(vec![]);
 
 /// Does `work` on a host. Connecting can hang, so callers give this a thread of its own.
@@ -23,7 +25,7 @@ pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<
     }
     let is_reused = id.name() == "PulseAudio";
     let idle = if is_reused { IDLE.lock().pop() } else { None };
-    // A connection fails for good once its server has stopped.
+    // A connection never works again once its server has stopped.
     let host = match idle.filter(|host| host.devices().is_ok()) {
         Some(host) => host,
         None => cpal::host_from_id(id).map_err(|error| error.to_string())?,
@@ -35,9 +37,11 @@ pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<
     Ok(outcome)
 }
 
-/// On Windows, cpal makes one COM enumerator of devices for the whole process, on the first thread
-/// that needs it. It also shuts COM down on each thread that ends, which can free the enumerator.
-/// So the first to need it must be a thread that never ends.
+/// Keeps cpal's COM device enumerator alive on Windows.
+///
+/// cpal makes one enumerator for the whole process, on the first thread that needs it. It also
+/// shuts COM down on each thread that ends, which can free the enumerator. So the enumerator must
+/// be made on a thread that never ends.
 fn keep_com_alive() -> Result<(), String> {
     static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
     let make_enumerator = || drop(cpal::default_host().default_output_device());
@@ -45,7 +49,8 @@ fn keep_com_alive() -> Result<(), String> {
     STARTED.get_or_init(start).clone()
 }
 
-/// Does `work` on a thread that then sleeps until the process ends, and waits for it.
+/// Runs `work` on a new thread, and waits for `work` to finish. The thread then sleeps until the
+/// process ends.
 fn on_lasting_thread(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let (done, finished) = mpsc::channel();
     thread::Builder::new().name("loopwood-host".into()).spawn(move || {

@@ -1,4 +1,4 @@
-//! Looking for a device in the background, at growing intervals.
+//! Searches for a device in the background, at growing intervals.
 
 use std::{
     ops::Range,
@@ -13,22 +13,22 @@ use crate::device::system::ANSWER_TIME;
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
-/// A host is passed over while this many attempts hang in it.
+/// A host is skipped while this many attempts are hanging in it.
 const HUNG_ATTEMPTS: usize = 4;
-/// A host that takes this long to refuse has timed out, and cpal has left a thread waiting in it.
+/// A host that takes this long to fail has timed out, and cpal has left a thread waiting for it.
 const SLOW_REFUSAL: Duration = Duration::from_millis(1500);
 /// After a timeout, a host is skipped for as long as it has been timing out, up to this limit.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
-/// Tries some hosts one after another, rests, and tries them again.
+/// Tries a list of hosts one after another, waits, and then tries them again.
 pub(super) struct Search {
     config: OutputConfig,
     hosts: Vec<Candidate>,
     /// The index of the host to try next.
     next: usize,
-    /// The attempt that is under way, and when it began. There is none during a rest.
+    /// The attempt in progress, and its start time. There is none during the wait between rounds.
     attempt: Option<(Attempt, Instant)>,
-    /// When the attempt is given up, or the rest ends.
+    /// The time at which the attempt is abandoned, or at which the wait between rounds ends.
     deadline: Instant,
     /// The next delay between rounds. It resets only after a device has played for a while.
     back_off: Duration,
@@ -36,9 +36,10 @@ pub(super) struct Search {
 
 struct Candidate {
     host: HostId,
-    /// The thread of each attempt on the host holds a clone.
+    /// Each attempt's thread holds a clone, so the reference count shows how many are still
+    /// running.
     token: Arc<()>,
-    /// From the first slow refusal in a row to the latest.
+    /// The time from the first to the latest of the host's consecutive timeouts.
     frozen: Option<Range<Instant>>,
 }
 
@@ -54,8 +55,8 @@ impl Search {
 
     /// Starts again after a device of `host` has played for some time and failed.
     ///
-    /// Only that host is tried from now on. While a sound server restarts, ALSA would take the
-    /// sound card and keep the server from it.
+    /// Only that host is tried from then on. Otherwise, while a sound server restarts, ALSA would
+    /// take the sound card and lock the server out.
     pub fn resume(&mut self, host: HostId, played: Duration) {
         self.hosts.retain(|candidate| candidate.host == host);
         if played > LONGEST_BACK_OFF {
@@ -64,7 +65,7 @@ impl Search {
         self.rest();
     }
 
-    /// Moves the search on without waiting, and returns a connection once there is one.
+    /// Advances the search without blocking, and returns a connection once one has opened.
     pub fn poll(&mut self, rate: u32) -> Option<Connection> {
         if let Some((attempt, began)) = &self.attempt
             && let Some(outcome) = attempt.wait(Duration::ZERO)

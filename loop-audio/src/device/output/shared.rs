@@ -12,23 +12,24 @@ use try_lock::TryLock;
 
 use crate::{device::system::ANSWER_TIME, render::Renderer};
 
-/// A device has filled its buffer by this long after its first callback.
+/// The time after its first callback by which a device has filled its buffer.
 const PREFILL: Duration = Duration::from_millis(10);
 
-/// What a stream's callbacks share with its keeper.
+/// The state that a stream's callbacks share with the supervisor.
 #[derive(Default)]
 pub(super) struct Shared {
-    /// Nobody waits for this but the keeper: a callback that finds it taken plays silence.
+    /// Only the supervisor waits for this lock. A callback that finds it locked plays silence.
     pub renderer: TryLock<Option<Box<Renderer>>>,
-    /// The frames that the device has asked for.
+    /// The number of frames that the device has asked for.
     pub frames: AtomicU64,
-    /// Whether the device has reported running dry since the last callback.
+    /// True if the device has reported an underrun since the last callback.
     pub underran: AtomicBool,
     pub lost: OnceLock<ErrorKind>,
 }
 
 impl Shared {
-    /// A stream can open, and even fill its buffer, and yet never play.
+    /// Waits for the device to ask for more audio after filling its buffer, and returns whether it
+    /// did. A stream can open, and even fill its buffer, and yet never play.
     pub fn starts_running(&self) -> bool {
         let (start, mut prefilled) = (Instant::now(), 0);
         while start.elapsed() < ANSWER_TIME && self.lost.get().is_none() {
@@ -42,14 +43,14 @@ impl Shared {
         false
     }
 
-    /// Notes an error of the stream. The audio thread may call this.
+    /// Records an error of the stream. The audio thread may call this.
     #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
     pub fn report(&self, error: ErrorKind) {
         use ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated, Xrun};
         match error {
             DeviceNotAvailable | HostUnavailable | StreamInvalidated => drop(self.lost.set(error)),
             Xrun => self.underran.store(true, Ordering::Relaxed),
-            // Any other that matters shows as a stall.
+            // Any other error that matters is detected as a stall.
             _ => {}
         }
     }

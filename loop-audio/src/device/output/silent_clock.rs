@@ -3,10 +3,11 @@ use std::time::Duration;
 use crate::{link::HostTime, render::Renderer};
 
 const CALLBACK_FRAMES: usize = 256;
-/// After a longer hold-up, as in a debugger, the song goes on from where it was.
+/// The longest delay that the clock catches up on. After a longer one, as in a debugger, the song
+/// continues from where it was.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);
 
-/// Renders at the pace of real time, and throws the sound away.
+/// Renders in real time, and discards the audio.
 pub(super) struct SilentClock {
     pub renderer: Box<Renderer>,
     start: HostTime,
@@ -19,7 +20,7 @@ impl SilentClock {
         Self { start: renderer.now(), renderer, frames: 0 }
     }
 
-    /// Renders what is due, and says how long it is until more will be.
+    /// Renders the audio that is due, and returns the time until more is due.
     pub fn catch_up(&mut self) -> Duration {
         let now = self.renderer.now();
         if now.duration_since(self.due()) > LONGEST_CATCH_UP {

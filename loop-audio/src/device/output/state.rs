@@ -1,52 +1,63 @@
 use std::fmt;
 
-/// Whether an [`Output`](super::Output) can be heard. In every state the loop, the recording and
-/// the events go on.
+/// The state of an [`Output`](super::Output), which says whether it can be heard. The loop,
+/// recording and events continue in every state.
 #[derive(Clone, Debug, PartialEq)]
 pub enum OutputState {
-    /// It plays on a device.
+    /// The output is playing on a device.
     Playing(OutputInfo),
-    /// It has not had a device yet. It keeps looking for one, unless the error is
-    /// [`Silenced`](OutputError::Silenced) or [`NoHost`](OutputError::NoHost).
+    /// The output has not had a device yet. Either no host has a working device, or none has the
+    /// device that the config names, or `LOOPWOOD_SILENT=1` is set.
+    ///
+    /// The output keeps looking for a device, unless the error is
+    /// [`Silenced`](OutputError::Silenced) or [`NoHost`](OutputError::NoHost). The hosts are tried
+    /// again, in order, after 0.1 s and then at doubling intervals up to 2 s. A host that times out
+    /// is tried less often, down to once a minute.
     Silent(OutputError),
-    /// Its device vanished or stalled, and it keeps trying to open it again.
+    /// The device has vanished or stalled, and the output keeps trying to open it again.
+    ///
+    /// A device counts as stalled once it has asked for no audio for half a second after its last
+    /// frames ran out. The silent clock takes over from the same position in the song. The same
+    /// host is asked for the device that the config names, or else for its default device, at the
+    /// same intervals as in [`Silent`](Self::Silent).
     Lost(OutputError),
 }
 
-/// The device that plays.
+/// A description of the device that is playing.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OutputInfo {
-    /// Its host, such as `"ALSA"`.
+    /// The device's host, such as `"ALSA"`.
     pub host: &'static str,
-    /// Its name.
+    /// The device's name.
     pub device: String,
-    /// Frames a second.
+    /// The sample rate, in frames a second.
     pub rate: u32,
-    /// The sound goes to the first two, or is mixed down for a single one.
+    /// The number of channels. The sound goes to the first two, or is mixed down if there is only
+    /// one.
     pub channels: u16,
-    /// How often it has been lost and opened again.
+    /// The number of times that the device has been lost and opened again.
     pub reopenings: u32,
 }
 
-/// Why there is no sound.
+/// The reason that there is no sound.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OutputError {
     /// This build has no audio host of that name.
     #[error("there is no audio host {name:?}; the hosts are {known:?}")]
     NoHost {
-        /// What was asked for.
+        /// The name that was asked for.
         name: String,
-        /// What there is.
+        /// The names of the hosts in this build.
         known: Vec<String>,
     },
     /// No host has an output of that name.
     #[error("there is no audio device {name:?}; the devices are {known:?}")]
     NoDevice {
-        /// What was asked for.
+        /// The name that was asked for.
         name: String,
-        /// What there is.
+        /// The ids of the available devices.
         known: Vec<String>,
     },
     /// There is no device, or it cannot be opened, or it has gone.
@@ -55,7 +66,7 @@ pub enum OutputError {
     /// The device no longer asks for sound.
     #[error("the audio device has stalled")]
     Stalled,
-    /// The environment forbids sound.
+    /// `LOOPWOOD_SILENT=1` is set in the environment.
     #[error("LOOPWOOD_SILENT is set")]
     Silenced,
 }

@@ -1,5 +1,5 @@
-//! The thread that keeps a renderer running: it watches the device, stands in for it while
-//! there is none, and looks for one meanwhile.
+//! The thread that keeps a renderer running. It watches the device, and while there is none it runs
+//! the silent clock and searches for one.
 
 use std::{
     sync::{
@@ -21,7 +21,7 @@ use super::{
 use crate::{device::system::ANSWER_TIME, render::Renderer};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
-/// A device has stalled when it asks for nothing this long after its last frames ran out.
+/// A device has stalled if it has asked for no audio for this long after its last frames ran out.
 const STALL: Duration = Duration::from_millis(500);
 
 pub(super) type SharedState = Mutex<OutputState>;
@@ -31,7 +31,7 @@ pub(super) struct Supervisor {
     watch: Watch,
 }
 
-/// Who has the renderer.
+/// The current owner of the renderer.
 enum Holder {
     Device(Connection),
     Clock(SilentClock),
@@ -41,7 +41,7 @@ struct Watch {
     state: Arc<SharedState>,
     stop: Receiver<()>,
     search: Search,
-    /// How many times a device has been opened.
+    /// The number of times that a device has been opened.
     openings: u32,
 }
 
@@ -73,7 +73,7 @@ impl Supervisor {
         Arc::clone(&self.watch.state)
     }
 
-    /// Runs until it is told to stop.
+    /// Runs until the [`Output`](super::Output) stops, and then returns the renderer.
     pub fn run(self) -> Option<Box<Renderer>> {
         let Self { mut holder, mut watch } = self;
         loop {
@@ -104,14 +104,16 @@ impl Watch {
         Holder::Device(connection)
     }
 
-    /// Takes the renderer back from a device that has failed. `None` means stop.
+    /// Waits until the device fails, and takes the renderer back from it. Returns `None` if the
+    /// output is stopped first.
     fn until_lost(&mut self, connection: &Connection) -> Option<Box<Renderer>> {
         let (opened, mut frames, mut patience) = (Instant::now(), 0, STALL);
         let why = loop {
             self.sleep(WATCH_INTERVAL)?;
             let asked = connection.frames() - frames;
             frames += asked;
-            // Counted in looks and not in time, so that pausing the whole process is no stall.
+            // This counts polls and not elapsed time, so that suspending the whole process is not
+            // taken for a stall.
             patience = patience.saturating_sub(WATCH_INTERVAL);
             if asked > 0 {
                 let lasts = Duration::from_secs(asked) / connection.info.rate;
@@ -132,7 +134,7 @@ impl Watch {
         }
     }
 
-    /// Runs the silent clock until a device opens. `None` means stop.
+    /// Runs the silent clock until a device opens. Returns `None` if the output is stopped first.
     fn until_opened(&mut self, clock: &mut SilentClock) -> Option<Connection> {
         loop {
             if let Some(connection) = self.search.poll(clock.renderer.rate()) {
@@ -142,7 +144,7 @@ impl Watch {
         }
     }
 
-    /// `None` means stop.
+    /// Sleeps for `time`. Returns `None` at once if the output is stopped.
     fn sleep(&self, time: Duration) -> Option<()> {
         (self.stop.recv_timeout(time) == Err(RecvTimeoutError::Timeout)).then_some(())
     }

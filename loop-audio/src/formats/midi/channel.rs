@@ -1,4 +1,5 @@
-//! When each note ends. Channels may share an instrument, so each has its own keys and pedal here.
+//! Tracks a channel's keys and sustain pedal, to decide when each note ends. Channels may share an
+//! instrument, so each channel's state is kept here and not in the instrument.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -7,7 +8,7 @@ use loop_core::{Key, Velocity};
 const PEDAL: u8 = 64;
 const ALL_SOUND_OFF: u8 = 120;
 const RESET_CONTROLLERS: u8 = 121;
-/// The mode changes that follow it imply it.
+/// The higher controller numbers are mode changes, which also imply "all notes off".
 const ALL_NOTES_OFF: u8 = 123;
 
 #[derive(Clone, Copy)]
@@ -18,7 +19,8 @@ pub(crate) enum ChannelMessage {
 }
 
 impl ChannelMessage {
-    /// `None` for a message that is neither a note nor a controller, or is out of range.
+    /// Parses a message. Returns `None` if it is neither a note nor a controller, or is out of
+    /// range.
     pub fn parse(status: u8, data: &[u8]) -> Option<Self> {
         let key = |number| Key::new(number).ok();
         Some(match (status >> 4, data) {
@@ -32,7 +34,7 @@ impl ChannelMessage {
     }
 }
 
-/// The channel of a status byte, from 1.
+/// Returns the channel of a status byte, numbered from 1.
 pub(crate) fn channel_of(status: u8) -> u8 {
     (status & 0x0f) + 1
 }
@@ -40,12 +42,13 @@ pub(crate) fn channel_of(status: u8) -> u8 {
 /// Notes by key, oldest first.
 type Sounding<K, Note> = BTreeMap<K, VecDeque<Note>>;
 
-/// A `Note` is whatever the caller needs to end one: its index in a file, or a live key.
+/// The keys and the pedal of one channel. A `Note` is whatever the caller needs to end a note: its
+/// index in a file, or the handle of a live key.
 pub(crate) struct Channel<Note> {
     pedal: bool,
-    /// By key and track. No entry is empty.
+    /// The notes whose keys are down, by key and track. No entry is empty.
     down: Sounding<(Key, usize), Note>,
-    /// Let go, but held by the pedal.
+    /// The notes whose keys have been released, but which the pedal still holds.
     pedalled: Sounding<Key, Note>,
 }
 
@@ -56,7 +59,8 @@ impl<Note> Default for Channel<Note> {
 }
 
 impl<Note> Channel<Note> {
-    /// Returns the notes that the message ends. A press calls `start` for the note to hold, if any.
+    /// Applies a message, and returns the notes that it ends. For a press, this calls `start`,
+    /// which returns the note to hold, if any.
     pub fn receive(
         &mut self,
         message: ChannelMessage,
@@ -91,7 +95,8 @@ impl<Note> Channel<Note> {
         ended
     }
 
-    /// The oldest press of a key in this track or, if it has none, in another.
+    /// Removes and returns the oldest press of a key in this track or, if the track has none, in
+    /// another track.
     fn lift(&mut self, key: Key, track: usize) -> Option<Note> {
         let own = self.down.get_key_value(&(key, track));
         let (&place, _) = own.or_else(|| self.down.range((key, 0)..=(key, usize::MAX)).next())?;
@@ -101,7 +106,7 @@ impl<Note> Channel<Note> {
         oldest
     }
 
-    /// Returns every note that still sounds.
+    /// Removes and returns every note that still sounds.
     pub fn end_all(&mut self) -> impl Iterator<Item = Note> + use<Note> {
         take_all(&mut self.down).chain(take_all(&mut self.pedalled))
     }

@@ -1,8 +1,8 @@
-//! Which channels of a file play drums.
+//! Works out which channels of a file play drums.
 //!
-//! Channel 10 does at first. Three standards extend General MIDI with ways to change that, and they
-//! disagree: bank 127 holds drum kits in XG, and pianos and organs in GS. So a bank is read by the
-//! standard that the file last announced.
+//! At first only channel 10 does. Three standards extend General MIDI with ways to change that, and
+//! they disagree: bank 127 holds drum kits in XG, and pianos and organs in GS. So a bank is read by
+//! the standard that the file last announced.
 
 use super::DRUM_CHANNEL;
 
@@ -14,14 +14,14 @@ const GM2_MELODY_BANK: u8 = 121;
 /// An extension of General MIDI.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Standard {
-    /// Roland's.
+    /// Roland's GS.
     Gs,
-    /// Yamaha's.
+    /// Yamaha's XG.
     Xg,
     Gm2,
 }
 
-/// A message that bears on which channels play drums. Channels count from 1.
+/// A message that affects which channels play drums. Channels are numbered from 1.
 #[derive(Clone, Copy)]
 pub(super) enum DrumMessage {
     /// Resets every channel, and announces a standard or, with `None`, plain General MIDI.
@@ -43,7 +43,8 @@ pub(super) enum DrumMessage {
 }
 
 impl DrumMessage {
-    /// Reads a system-exclusive message. The byte after the maker's is a device's number.
+    /// Reads a system-exclusive message. The byte after the manufacturer's id is a device number,
+    /// which is ignored.
     pub fn from_sysex(bytes: &[u8]) -> Option<Self> {
         use Standard::{Gm2, Gs, Xg};
         Some(match *bytes.strip_prefix(&[0xf0]).unwrap_or(bytes) {
@@ -64,7 +65,8 @@ impl DrumMessage {
     }
 }
 
-/// GS numbers the drum channel's block 0, and the other channels' in order after it.
+/// Returns the channel of a GS block. Block 0 is the drum channel, and the other channels follow in
+/// order.
 fn gs_channel(block: u8) -> u8 {
     match block {
         0 => DRUM_CHANNEL,
@@ -77,16 +79,17 @@ fn gs_channel(block: u8) -> u8 {
 pub(super) struct DrumChannels {
     /// The standard by which banks are read.
     current: Option<Standard>,
-    /// A file that is meant for several makes of synthesiser announces several standards.
+    /// Every standard that the file has announced. A file that is meant for several makes of
+    /// synthesiser announces several.
     announced: Vec<Standard>,
     parts: [Part; 16],
 }
 
 #[derive(Clone, Copy, Default)]
 struct Part {
-    /// Whether its part mode is drums, or `None` until the file says.
+    /// True if the part mode is drums, or `None` until the file sets the mode.
     by_mode: Option<bool>,
-    /// Whether a bank that was chosen since then holds drums, which overrules the mode.
+    /// True if a bank that was chosen after the part mode holds drums. This overrules the mode.
     by_bank: Option<bool>,
     next_bank: Option<u8>,
 }
@@ -120,8 +123,8 @@ impl DrumChannels {
                     (Some(Standard::Gm2), Some(GM2_MELODY_BANK)) => false,
                     _ => return,
                 };
-                // GS chooses its drum kits in bank 0, where XG has keys. In a file that is meant
-                // for GS too, such a bank leaves the choice to the part mode.
+                // GS has its drum kits in bank 0, where XG has pitched instruments. In a file that
+                // is also meant for GS, such a bank leaves the choice to the part mode.
                 let may_be_gs =
                     self.current == Some(Standard::Xg) && self.announced.contains(&Standard::Gs);
                 self.part(channel).by_bank = (drums || !may_be_gs).then_some(drums);

@@ -1,4 +1,4 @@
-//! A song's notes as they are heard, laid out on tracks and channels.
+//! Exports a song: lays out its notes, as they are heard, on MIDI tracks and channels.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -14,25 +14,27 @@ use super::{
 };
 use crate::{Error, action::SongFile, error::check};
 
-/// MIDI needs a release where an impact note has none: a thirty-second note later.
+/// The length that is given to an impact note, a thirty-second note, because MIDI needs a release
+/// for every note.
 const IMPACT: Ticks = Ticks(Ticks::QUARTER.0 / 8);
 
-/// What to export. The default is the arrangement, or else every section once.
+/// The part of a song to export. The default is the arrangement or, if there is none, every section
+/// once.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExportOptions {
-    /// The cycles to write. The music repeats to fill them.
+    /// The number of cycles to write. The music repeats to fill them.
     pub cycles: Option<u32>,
     /// Writes this section alone.
     pub section: Option<String>,
 }
 
-/// What [`export`] made.
+/// The result of [`export`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Exported {
     /// A standard MIDI file of type 1.
     pub bytes: Vec<u8>,
-    /// How many notes it holds.
+    /// The number of notes in the file.
     pub notes: usize,
 }
 
@@ -45,7 +47,8 @@ struct Heard {
     kind: NoteKind,
 }
 
-/// Writes a song as it is heard: arranged, quantised, transposed, and without what is silent.
+/// Writes a song as it is heard: arranged, quantised, transposed, and without its silent recordings
+/// and notes.
 ///
 /// ```
 /// use loop_audio::{SongFile, midi};
@@ -55,6 +58,16 @@ struct Heard {
 /// assert_eq!(again.song.song().sections()[0].cycle().bars.get(), 8);
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
+///
+/// A note that lies inside a longer note of the same key goes to a further track, so that both keep
+/// their lengths. After 15 instruments that are not kits, channels continue on the next MIDI port.
+/// Velocities run from 1 to 127, and an impact note lasts a thirty-second note. The file ends on
+/// the last bar line, except that a note held past the end keeps its length.
+///
+/// A quarter note has 26,880 ticks. So [`MidiFile::record`](super::MidiFile::record) brings the
+/// song back in the same number of bars, with each note within a frame of its beat at 48 kHz and 54
+/// BPM or more. MIDI rounds the tempo to a whole number of microseconds for each quarter note, an
+/// error of about one part in a million, and cannot store a tempo below 3.6 BPM.
 pub fn export(file: &SongFile, options: &ExportOptions) -> Result<Exported, Error> {
     let song = arranged(file.song(), options.section.as_deref())?;
     let cycles = options.cycles.unwrap_or(song.arrangement().cycles());
@@ -88,7 +101,7 @@ pub fn export(file: &SongFile, options: &ExportOptions) -> Result<Exported, Erro
     Ok(Exported { bytes, notes })
 }
 
-/// The song with an arrangement of what is to be written.
+/// Returns a copy of the song whose arrangement lists the sections to be written.
 fn arranged(song: &Song, section: Option<&str>) -> Result<Song, Error> {
     let mut arranged = song.clone();
     if let Some(name) = section {
@@ -146,7 +159,7 @@ fn tracks_of(
         } else {
             let next = pitched.len() as u8;
             let index = *pitched.entry(id).or_insert(next);
-            // Each port has fifteen channels besides the drums'.
+            // Each port has fifteen channels besides the drum channel.
             let channel = index % 15 + 1;
             (index / 15, channel + u8::from(channel >= DRUM_CHANNEL))
         };
@@ -162,12 +175,13 @@ fn tracks_of(
     Ok(tracks)
 }
 
-/// A release ends the oldest press of its key in its track, so a note that lies inside a longer
-/// one of the same key goes to a further track.
+/// Splits notes into tracks. A release ends the oldest press of its key in its track, so a note
+/// that lies inside a longer note of the same key must go to a further track.
 fn unnested(mut notes: Vec<TrackNote>) -> Vec<Vec<TrackNote>> {
     notes.sort_by_key(|note| (note.start, note.end));
     let mut tracks: Vec<Vec<_>> = vec![];
-    // Each key's last release in each track, which is earlier from one track to the next.
+    // The time of each key's last release in each track. The times decrease from one track to the
+    // next.
     let mut releases = BTreeMap::<Key, Vec<u64>>::new();
     for note in notes {
         let releases = releases.entry(note.key).or_default();

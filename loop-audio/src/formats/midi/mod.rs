@@ -1,4 +1,7 @@
 //! Reads and writes standard MIDI files.
+//!
+//! `smf` parses the bytes, and `timeline` turns the events into notes that are timed in seconds.
+//! `export` lays a song out on tracks, and `write` encodes them.
 
 mod channel;
 mod drums;
@@ -21,46 +24,91 @@ pub(crate) use self::channel::{Channel, ChannelMessage, channel_of};
 pub use self::export::{ExportOptions, Exported, export};
 use crate::Error;
 
-/// General MIDI's. Channels count from 1 everywhere but in a message's bytes.
+/// General MIDI's drum channel. Channels are numbered from 1 everywhere except in a message's
+/// bytes.
 const DRUM_CHANNEL: u8 = 10;
 pub(crate) const MAX_HOURS: f64 = 24.0;
-/// The cue point on an export's last bar line, which rests may precede and notes may be held past.
+/// The name of the cue point that marks an export's last bar line. The notes alone do not show that
+/// line, because they may end before it or be held past it.
 const LOOP_END: &[u8] = b"loopEnd";
 
-/// The notes of a MIDI file of type 0, 1 or 2, in seconds. The file may be wrapped as RMID.
+/// The notes of a MIDI file of type 0, 1 or 2, timed in seconds. The file may be wrapped as RMID.
+///
+/// # How a file is read
+///
+/// - **Tempo changes and SMPTE time** decide each note's time in seconds.
+/// - **Tracks** play together in types 0 and 1, and one after another in type 2.
+/// - **Running status** carries across meta and system events.
+/// - **The sustain pedal** lengthens its own channel's notes, until it lifts or the key is struck
+///   again.
+/// - **A key that is pressed again while it is down** starts another note. Each release ends the
+///   oldest press on its channel, preferring a press in its own track.
+/// - **"All notes off"** releases the channel's keys. **"All sound off"** also ends its pedalled
+///   notes.
+/// - **A note that is never released** ends with the file, or with its track in type 2. A note that
+///   starts at that point lasts a quarter note.
+/// - **A pickup** is a first bar whose time signature is shorter than the next. A leading rest pads
+///   it to a full bar, with a warning, so that the first full bar starts on a bar line. If the
+///   short time signature returns after one or two bars of the next, the metres alternate, and the
+///   bar is not a pickup.
+/// - **A wrong track length**, or a track count that is too low or includes other chunks, is
+///   tolerated: the tracks are read up to their end events. A warning says that the file may be
+///   truncated if there are fewer tracks than the count, or if the last track's length runs past
+///   the end of the file.
+/// - **A velocity over 127** counts as 127.
+/// - **A note with a key over 127** is left out, with a warning.
+///
+/// # Drum channels
+///
+/// Channel 10 plays drums until the file says otherwise. A reset message restores that default, and
+/// announces the standard by which banks (controller 0) are read. A bank takes effect at the next
+/// program change. In General MIDI 1, or if no standard is announced, banks change nothing.
+///
+/// | Standard | A channel plays drums after | A channel plays keys after |
+/// |---|---|---|
+/// | GS | "Use for rhythm part" with a drum map | The same message with "off" |
+/// | XG | Bank 126 or 127, or a drum part mode | Any other bank, or the normal part mode |
+/// | General MIDI 2 | Bank 120 | Bank 121 |
+///
+/// The GS and XG part messages need no reset before them. They are ignored in a file that announces
+/// only a different one of these three standards.
+///
+/// In XG, bank 0 switches even channel 10 to keys. GS keeps its drum kits in bank 0, so if the file
+/// has announced GS too, the channel follows its part mode instead, and channel 10 keeps playing
+/// drums.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MidiFile {
     pub(crate) path: PathBuf,
-    /// In the order that they start.
+    /// The notes, in the order in which they start.
     pub(crate) notes: Vec<MidiNote>,
-    /// How many more notes it has on keys above 127.
+    /// The number of notes that were left out because their keys are above 127.
     pub(crate) keys_out_of_range: usize,
-    /// What is amiss in the file, though its notes could be read.
+    /// The faults in the file that did not prevent its notes from being read.
     pub(crate) warnings: Vec<String>,
-    /// Each differs from the one before.
+    /// The time signatures, each of which differs from the one before.
     signatures: Vec<opening::Signature>,
-    /// The second of the [`LOOP_END`] cue point.
+    /// The time of the [`LOOP_END`] cue point, in seconds.
     pub(crate) loop_end: Option<f64>,
-    /// A tempo is checked only if it is used.
+    /// The tempo changes. A tempo's range is checked only if the song uses that tempo.
     tempo_map: Vec<timeline::Stretch>,
-    /// A file that counts SMPTE time has no beats.
+    /// False if the file counts SMPTE time, which has no beats.
     has_beats: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MidiNote {
     pub(crate) channel: u8,
-    /// Whether its channel plays drums when it starts.
+    /// True if the note's channel plays drums when the note starts.
     pub(crate) is_drum: bool,
     pub(crate) key: Key,
     pub(crate) velocity: Velocity,
     pub(crate) start: f64,
-    /// When neither its key nor its channel's pedal holds it any longer.
+    /// The time at which neither the key nor the channel's pedal holds the note any longer.
     pub(crate) end: f64,
 }
 
 impl MidiFile {
-    /// The size of the largest file.
+    /// The size limit of a file, in bytes.
     pub const MAX_BYTES: u64 = 64 << 20;
 
     /// Reads a file.
@@ -73,7 +121,7 @@ impl MidiFile {
         Self::parse(&bytes, path)
     }
 
-    /// Reads a file's bytes. Errors call it `path`.
+    /// Reads a file from its bytes. `path` is the name that errors give it.
     pub fn parse(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         if bytes.len() as u64 > Self::MAX_BYTES {

@@ -1,4 +1,4 @@
-//! From ticks to seconds, through the tempo map.
+//! Turns a file's events into notes, and converts their ticks to seconds through the tempo map.
 
 use super::{
     MidiFile, MidiNote,
@@ -14,13 +14,13 @@ const DEFAULT_QUARTER_SECONDS: f64 = 0.5;
 /// A message with its tick and the number of its track.
 type Event = (u64, usize, Message);
 
-/// A stretch of one tempo.
+/// A part of the file that has one tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stretch {
     second: f64,
     quarters_before: f64,
     seconds_per_quarter: f64,
-    /// Whether the file sets this tempo. Otherwise it is the default that a track begins with.
+    /// True if the file sets this tempo, and false for the default that a track begins with.
     is_stated: bool,
 }
 
@@ -40,14 +40,15 @@ impl MidiFile {
         }
     }
 
-    /// The quarter notes that have passed by a second, if the file has beats.
+    /// Returns the number of quarter notes from the start to `second`, or `None` if the file has no
+    /// beats.
     pub(crate) fn quarters_at(&self, second: f64) -> Option<f64> {
         let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
         let stretch = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
         Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
     }
 
-    /// The second of each tempo that the file sets, and its quarter notes a minute.
+    /// Returns the time in seconds and the BPM of each tempo that the file sets.
     pub(crate) fn stated_tempos(&self) -> impl Iterator<Item = (f64, f64)> {
         let stated = self.tempo_map.iter().filter(|stretch| stretch.is_stated);
         stated.map(|stretch| (stretch.second, 60.0 / stretch.seconds_per_quarter))
@@ -60,7 +61,8 @@ impl MidiFile {
         self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter, is_stated });
     }
 
-    /// Plays a track from the second `start`, and returns the second at which it ends.
+    /// Reads the notes of a track that starts at `start` seconds, and returns the time at which the
+    /// track ends.
     fn play_track(
         &mut self,
         track: Vec<Event>,
@@ -69,7 +71,7 @@ impl MidiFile {
         drums: &mut DrumChannels,
     ) -> f64 {
         let mut channels: [Channel<usize>; 16] = Default::default();
-        // Times count from the last tempo change, so that rounding does not add up.
+        // Times count from the last tempo change, so that rounding errors do not accumulate.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
         let mut now = start;
         self.change_tempo(start, None);
@@ -103,7 +105,8 @@ impl MidiFile {
                 Message::EndOfTrack => {}
             }
         }
-        // What still sounds ends with the track, but a note that begins there lasts a quarter.
+        // Notes that still sound end with the track, but a note that starts at the very end lasts a
+        // quarter note.
         for index in channels.iter_mut().flat_map(Channel::end_all) {
             let note = &mut self.notes[index];
             note.end = if note.start < now { now } else { now + quarter };

@@ -1,4 +1,4 @@
-//! Tracks of notes as the bytes of a standard MIDI file.
+//! Encodes tracks of notes as the bytes of a standard MIDI file.
 
 use loop_core::{Key, Song, Ticks};
 use midly::{
@@ -10,20 +10,21 @@ use midly::{
 use super::LOOP_END;
 use crate::{Error, error::check};
 
-/// Ticks in a quarter note. It divides the engine's, and the usual 96, 384, 480 and 960 divide it.
+/// The number of ticks in a quarter note. It divides the engine's number, and is a multiple of the
+/// usual 96, 384, 480 and 960.
 const DIVISION: u16 = 26_880;
-/// A quarter note's microseconds must fit in 24 bits.
+/// The slowest tempo at which a quarter note's length in microseconds fits in MIDI's 24 bits.
 const SLOWEST_BPM: f64 = 3.6;
 
 pub(super) struct Track {
     pub name: String,
     pub port: u8,
     pub channel: u8,
-    /// In the order that they start.
+    /// The notes, in the order in which they start.
     pub notes: Vec<TrackNote>,
 }
 
-/// In the file's ticks.
+/// A note that is timed in the file's ticks.
 pub(super) struct TrackNote {
     pub start: u64,
     pub end: u64,
@@ -35,7 +36,8 @@ pub(super) fn file_ticks(ticks: Ticks) -> u64 {
     (ticks.quarters() * f64::from(DIVISION)).round() as u64
 }
 
-/// A first track of tempo, metre and `markers`, then `tracks`. None ends before `end`.
+/// Encodes a file. Its first track holds the tempo, the metre and `markers`, and `tracks` follow.
+/// No track ends before `end`.
 pub(super) fn file(
     song: &Song,
     markers: &[(u64, &str)],
@@ -73,7 +75,7 @@ fn events_of(track: &Track) -> Vec<(u64, TrackEventKind<'_>)> {
         events.push((note.start, on_channel(MidiMessage::NoteOn { key, vel })));
         events.push((note.end, on_channel(MidiMessage::NoteOff { key, vel: 64.into() })));
     }
-    // The sort is stable, which at one instant leaves releases before starts.
+    // The sort is stable, so releases stay before the starts at the same tick.
     events.sort_by_key(|&(at, _)| at);
     events
 }
@@ -83,7 +85,7 @@ fn with_deltas(mut events: Vec<(u64, TrackEventKind)>, end: u64) -> Vec<TrackEve
     events.push((last, Meta(MetaMessage::EndOfTrack)));
     let (longest, mut now, mut track) = (u28::max_value(), 0, vec![]);
     for (at, kind) in events {
-        // Empty text bridges a rest that is too long for one delta.
+        // Empty text events split a rest that is too long for one delta time.
         while at - now > longest.as_int().into() {
             track.push(TrackEvent { delta: longest, kind: Meta(MetaMessage::Text(b"")) });
             now += u64::from(longest.as_int());

@@ -1,4 +1,4 @@
-//! Scripts as RON.
+//! Reads and writes scripts as RON.
 
 mod read;
 mod write;

@@ -79,7 +79,8 @@ impl Script {
         Ok(read_script(&RonFile::read_up_to(path, Self::MAX_MEGABYTES)?)?)
     }
 
-    /// Reads a script from text. Errors call it `path`, and other files are looked for beside that.
+    /// Reads a script from text. `path` is the name that errors give it, and other files are looked
+    /// for in that path's folder.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(read_script(&RonFile::embedded(path.as_ref(), text))?)
     }
@@ -123,7 +124,7 @@ pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
     let mut steps = vec![];
     let instruments = read_instruments(file, &written.instruments)?;
     if let Some(raw) = written.song {
-        // The script's own instruments play the song, in place of those that the song names.
+        // The script's own instruments replace the presets that the song names.
         let song = Arc::unwrap_or_clone(song(file, raw)?).with_presets(&instruments);
         steps.push(step(raw, Action::Open(song.into())));
     }
@@ -171,7 +172,7 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     }
 }
 
-/// An action that names no file.
+/// Reads an action that names no file.
 fn read_plain_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     match raw.trim().get_ron() {
         "Record" => Ok(Action::Record(TakePlan::default())),
@@ -184,14 +185,14 @@ fn bank(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
     bank.map(Action::Bank).map_err(|problem| file.problem_at(raw, problem))
 }
 
-/// A soundtrack is a song, or the seed of a generated one.
+/// Reads a soundtrack, which is given as a song or as the seed of a generated song.
 fn soundtrack(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
     let Ok(seed) = file.parse_part(raw) else { return song(file, raw) };
     let generated = SongFile::soundtrack(seed, MusicalKey::default());
     generated.map(Arc::new).map_err(|error| file.problem_at(raw, error))
 }
 
-/// A song is given by its path, or written out in place.
+/// Reads a song, which is given by its path or written out in place.
 fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
     let song = match file.parse_part::<String>(raw) {
         Ok(path) => {

@@ -19,8 +19,8 @@ use crate::{
 };
 
 impl Script {
-    /// Writes the script, with any song that it opens written into it. A failure or a crash
-    /// leaves an existing file as it was.
+    /// Writes the script, and embeds any song that it opens. A failure or a crash leaves an
+    /// existing file as it was.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         write_file(path.as_ref(), Self::MAX_MEGABYTES << 20, |dir| {
             let (config, usual) = (self.config, Config::default());

@@ -1,7 +1,8 @@
 //! Fits the decoder's filters to measured responses, one frequency at a time.
 //!
-//! Sixteen channels can follow a head's phase only at low frequencies, which is also where the ear
-//! uses it. Above those, only the magnitudes are fitted: the method known as MagLS.
+//! Sixteen ambisonic channels can reproduce a head's phase response only at low frequencies, which
+//! are also where the ear uses phase. At higher frequencies only the magnitudes are fitted. This
+//! method is known as MagLS.
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI, TAU};
 
@@ -19,17 +20,18 @@ const BIN_HERTZ: f32 = RATE as f32 / FRAMES as f32;
 const LOWEST_HERTZ: f32 = 250.0;
 const HIGHEST_HERTZ: f32 = 19_000.0;
 const MAGNITUDES_FROM_HERTZ: f32 = 1800.0;
-/// Keeps a notch from outweighing all the other directions. It is a share of their level.
+/// A floor that is added to each direction's level, as a fraction of the average level. It keeps a
+/// notch from outweighing all the other directions.
 const QUIETEST: f32 = 0.3;
-/// The tap at which a sound reaches the centre of the head. The nearer ear has it earlier.
+/// The tap at which a sound reaches the centre of the head. It reaches the nearer ear earlier.
 const CENTRE: usize = 30;
 const FADE_IN: usize = 12;
 const FADE_OUT: usize = 32;
 
-/// The fit is made over this many even directions, however the measurements are spread.
+/// The fit uses this many evenly spread directions, however the measurements are distributed.
 const DIRECTIONS: usize = 1000;
-/// A direction with no measurement within this angle borrows the nearest, and counts for little.
-/// That keeps the fit tame where nothing was measured, as under a dummy head.
+/// A direction with no measurement within this angle uses the nearest measurement, with a low
+/// weight. That keeps the fit stable where nothing was measured, such as under a dummy head.
 const GAP_DEGREES: f32 = 10.0;
 const GAP_WEIGHT: f32 = 0.1;
 
@@ -47,7 +49,7 @@ pub(super) struct Measurement {
     pub delays: [f32; 2],
 }
 
-/// What the left ear should hear from one direction.
+/// The response that the left ear should have for one direction.
 struct Target<'a> {
     harmonics: [f32; CHANNELS],
     weight: f32,
@@ -68,7 +70,8 @@ pub(super) fn fit(measured: &Measured) -> Result<Filters, String> {
         let mut gains;
         if hertz < MAGNITUDES_FROM_HERTZ {
             gains = solve(&targets, &weights, &wanted);
-            // The phase that all directions share is the rig's delay and the loudspeaker's.
+            // Remove the phase that all directions share, which comes from the delays of the
+            // measuring equipment and the loudspeaker.
             let shared = Complex::cis(-gains[0].arg());
             gains = gains.map(|gain| gain * shared);
         } else {
@@ -79,7 +82,8 @@ pub(super) fn fit(measured: &Measured) -> Result<Filters, String> {
             }
             gains = solve(&targets, &relative(&weights, &wanted), &wanted);
         }
-        // Over all directions, each ear gets the power that it would from a centred sound.
+        // Normalise so that, averaged over all directions, each ear gets the same power as from a
+        // centred sound.
         let diffuse = gains.iter().map(Complex::norm_sqr).sum::<f32>().sqrt();
         spectrum[bin] = gains.map(|gain| gain * (FRAC_1_SQRT_2 / diffuse));
     }
@@ -90,14 +94,15 @@ pub(super) fn fit(measured: &Measured) -> Result<Filters, String> {
     usable.then_some(filters).ok_or_else(|| "its responses are silent or not finite".into())
 }
 
-/// Both ears count, the right one in a mirror. Of several distances, the farthest is used.
+/// Returns two targets for each direction: the left ear's response, and the right ear's mirrored.
+/// If sources were measured at several distances, only the farthest are used.
 fn targets(measurements: &[Measurement]) -> Option<Vec<Target<'_>>> {
     let farthest = measurements.iter().map(|it| it.position.length()).fold(0.0, f32::max);
     let far = measurements.iter().filter(|it| it.position.length() > 0.8 * farthest);
     let far: Vec<_> = far.filter_map(|it| Some((it.position.try_normalize()?, it))).collect();
     let mut targets = vec![];
     for index in 0..DIRECTIONS {
-        // A Fibonacci spiral.
+        // A Fibonacci spiral spreads the directions evenly over the sphere.
         let height = 1.0 - (2 * index + 1) as f32 / DIRECTIONS as f32;
         let (sin, cos) = (index as f32 * PI * (3.0 - 5.0_f32.sqrt())).sin_cos();
         let radius = (1.0 - height * height).sqrt();
@@ -116,7 +121,7 @@ fn targets(measurements: &[Measurement]) -> Option<Vec<Target<'_>>> {
     Some(targets)
 }
 
-/// Each target's response at a frequency in radians a frame.
+/// Returns each target's response at a frequency that is given in radians a frame.
 fn responses_at(targets: &[Target], radians: f32) -> Vec<Complex<f32>> {
     let frames = 0..targets[0].response.len();
     let turns: Vec<_> = frames.map(|frame| Complex::cis(-radians * frame as f32)).collect();
@@ -127,7 +132,7 @@ fn responses_at(targets: &[Target], radians: f32) -> Vec<Complex<f32>> {
     targets.iter().map(response).collect()
 }
 
-/// Weights under which an error counts against its target's own level, as it does for the ear.
+/// Returns weights that measure each error relative to its target's own level, as the ear does.
 /// Without them, the far side of the head comes out too loud.
 fn relative(weights: &[f32], wanted: &[Complex<f32>]) -> Vec<f32> {
     let usual = (wanted.iter().map(Complex::norm_sqr).sum::<f32>() / wanted.len() as f32).sqrt();
@@ -135,7 +140,8 @@ fn relative(weights: &[f32], wanted: &[Complex<f32>]) -> Vec<f32> {
     weights.iter().zip(wanted).map(|(weight, wanted)| weight / level(wanted).powi(2)).collect()
 }
 
-/// The matrix of the normal equations, inverted. It is positive definite, so needs no pivoting.
+/// Returns the inverse of the matrix of the normal equations. The matrix is positive definite, so
+/// it needs no pivoting.
 fn inverse_gram(targets: &[Target], weights: &[f32]) -> [[f32; CHANNELS]; CHANNELS] {
     let product = |a: usize, b: usize| -> f32 {
         targets
@@ -158,7 +164,7 @@ fn inverse_gram(targets: &[Target], weights: &[f32]) -> [[f32; CHANNELS]; CHANNE
     matrix
 }
 
-/// The gains that come nearest to what is wanted, by weighted least squares.
+/// Returns the gains that best match `wanted`, by weighted least squares.
 fn solve(targets: &[Target], weights: &[f32], wanted: &[Complex<f32>]) -> Gains {
     let sums: Gains = std::array::from_fn(|channel| {
         let terms = targets.iter().zip(weights).zip(wanted);
@@ -168,7 +174,8 @@ fn solve(targets: &[Target], weights: &[f32], wanted: &[Complex<f32>]) -> Gains 
         .map(|row| row.iter().zip(sums).map(|(factor, sum)| sum * factor).sum())
 }
 
-/// Holds the highest gains. Below the lowest, keeps the delays and lets the head's shadow vanish.
+/// Extends the spectrum outside the fitted band. Above the band, the gains of the highest bin are
+/// repeated. Below it, the delays are kept and the head's shadow fades out towards 0 Hz.
 fn extend(spectrum: &mut [Gains], lowest: usize, highest: usize) {
     let (bottom, top) = (spectrum[lowest], spectrum[highest]);
     spectrum[highest..].fill(top);

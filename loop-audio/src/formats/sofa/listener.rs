@@ -1,5 +1,5 @@
-//! Where a SOFA file's listener stands and looks. Its sources are placed in the room, and the fit
-//! needs them from the head.
+//! The position and the orientation of a SOFA file's listener. The file places its sources in the
+//! room, but the fit needs them relative to the head.
 //!
 //! SOFA's axes are +X ahead, +Y to the left and +Z up.
 
@@ -13,10 +13,11 @@ pub(super) struct Listener {
 }
 
 impl Listener {
-    /// Where a source is from the head, in the engine's axes.
+    /// Returns a source's position relative to the head, in the engine's axes.
     pub fn locate(&self, source: Vec3) -> Vec3 {
         let ahead = self.view.normalize_or(Vec3::X);
-        // An `up` along the view says nothing of the head's tilt, so the head counts as upright.
+        // An `up` that is parallel to the view does not define the head's tilt, so the head is then
+        // taken to be upright.
         let mut lefts =
             [self.up.normalize_or_zero(), Vec3::Z].map(|up| up.cross(ahead)).into_iter();
         let left = lefts.find(|left| left.length() > 1e-3).map_or(Vec3::Y, Vec3::normalize);
@@ -25,7 +26,7 @@ impl Listener {
     }
 }
 
-/// Converts an azimuth and an elevation in degrees, and a radius.
+/// Converts an azimuth and an elevation in degrees, and a radius, to cartesian coordinates.
 pub(super) fn from_spherical(Vec3 { x: azimuth, y: elevation, z: radius }: Vec3) -> Vec3 {
     let (left, ahead) = azimuth.to_radians().sin_cos();
     let (up, level) = elevation.to_radians().sin_cos();

@@ -1,4 +1,4 @@
-//! Impulse responses from a SOFA file.
+//! Reads the impulse responses in a SOFA file.
 
 use std::{io::Read, path::Path};
 
@@ -14,7 +14,8 @@ use super::{
 };
 
 const MAX_BYTES: u64 = 1 << 30;
-/// Anything later is the room, and not the head.
+/// Responses are cut to this length, because anything later comes from the room and not from the
+/// head.
 const LONGEST_SECONDS: f32 = 0.05;
 
 pub(super) fn read(path: &Path) -> Result<Measured, String> {
@@ -67,7 +68,8 @@ fn parse(bytes: &[u8]) -> Option<Measured> {
     Some(Measured { rate, measurements: measurements.collect() })
 }
 
-/// A variable's vector for one measurement. It may have one for each, one for all, or none.
+/// Returns a variable's vector for one measurement. A variable may hold a vector for each
+/// measurement, one vector for all of them, or none.
 fn vector(values: &[f32], measurement: usize) -> Vec3 {
     let (vectors, _) = values.as_chunks::<3>();
     vectors.get(measurement).or(vectors.first()).map_or(Vec3::ZERO, |&vector| vector.into())
@@ -78,7 +80,8 @@ fn coordinate_type(file: &ParsedHdf, variable: &str) -> Option<String> {
     attributes.into_iter().find(|attribute| attribute.name == "Type")?.value
 }
 
-/// sofar opens a file only at a rate that it is given, and the fit needs no resampling.
+/// Returns the file's own sample rate. sofar resamples to a rate that it must be given, and the fit
+/// needs no resampling.
 fn own_rate(file: &ParsedHdf) -> Option<f32> {
     let rate = file.get_child("Data.SamplingRate")?.ok()?;
     match rate.dt.size {

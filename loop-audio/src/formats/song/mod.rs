@@ -1,4 +1,4 @@
-//! Songs as RON that a person can read and edit.
+//! Reads and writes songs as RON that a person can read and edit.
 
 mod read;
 mod write;
@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{Error, action::SongFile};
 
-/// Starts the path of a preset that is among a game's assets.
+/// The prefix of the path of a preset that is among a game's assets.
 const ASSET: &str = "asset:";
 
 impl SongFile {
@@ -27,24 +27,26 @@ impl SongFile {
         Self::read_stored(&RonFile::read(path)?)
     }
 
-    /// Like [`load`](Self::load), for a song from someone else. It is refused if a preset or a
-    /// sample lies outside the song's folder, whether by `..`, an absolute path or a link.
+    /// Reads an untrusted song like [`load`](Self::load). The song is refused if a preset or a
+    /// sample is outside the song's folder, whether through `..`, an absolute path or a link.
     pub fn load_confined(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_stored(&RonFile::read_confined(path)?)
     }
 
-    /// Like [`load`](Self::load), but reads the song and all that it names from `assets`.
+    /// Reads a song like [`load`](Self::load), but takes the song and every file that it names from
+    /// `assets`.
     pub fn load_from(assets: Arc<dyn Assets>, path: &str) -> Result<Self, Error> {
         Self::read(&RonFile::read_asset(assets, path)?)
     }
 
-    /// Reads a song from text. Errors call it `path`, and it is
-    /// [confined](Self::load_confined) to the folder of that path.
+    /// Reads a song from text. `path` is the name that errors give it, and the song is
+    /// [confined](Self::load_confined) to that path's folder.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read(&RonFile::confined(path, text))
     }
 
-    /// Eight bars of drums, bass, chords and melody, on the built-in instruments.
+    /// Returns the demo song: eight bars of drums, bass, chords and melody, on the built-in
+    /// instruments.
     pub fn demo() -> Result<Self, Error> {
         Self::parse(loopwood_presets::DEMO_SONG, "demo.ron")
     }
@@ -54,7 +56,7 @@ impl SongFile {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         if let Ok(replaced) = path.as_ref().canonicalize() {
             let mut files = self.instruments().filter_map(|(_, it)| it).flat_map(Preset::files);
-            // Only a file of the same name is worth a look at the disk.
+            // Compare the names first, to avoid a disk access for every sample.
             let is_it = |file: &Path| {
                 file.file_name() == replaced.file_name()
                     && file.canonicalize().is_ok_and(|it| it == replaced)
@@ -70,13 +72,13 @@ impl SongFile {
         write_file(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
     }
 
-    /// The text that [`save`](Self::save) would write to `path`.
+    /// Returns the text that [`save`](Self::save) would write to `path`.
     pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
         text_for(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
     }
 
-    /// Whether a song's file is exactly what saving its song would write. If not, saving over it
-    /// would lose a person's comments or layout.
+    /// Returns whether a song's file is exactly what saving its song would write. If it is not,
+    /// saving over it would lose a person's comments or layout.
     pub fn is_as_saved(path: impl AsRef<Path>) -> bool {
         let text = Self::load(&path).and_then(|song| song.to_text(&path));
         text.is_ok_and(|text| holds(path.as_ref(), text.as_bytes()))

@@ -1,4 +1,4 @@
-//! Reading a song. Values are kept raw where a later check must still name their line.
+//! Reads a song. A value is kept as raw text wherever a later check must be able to name its line.
 
 use std::{collections::HashSet, sync::Arc};
 
@@ -18,7 +18,8 @@ use crate::{
     error::check,
 };
 
-/// Beyond the longest cycle: 10,000 bars of 64 whole notes.
+/// A limit on a note's beat and length. It is beyond the longest cycle, which is 10,000 bars of 64
+/// whole notes.
 const MOST_BEATS: f64 = 1e7;
 
 #[derive(Deserialize)]
@@ -63,7 +64,8 @@ struct WrittenRecording<'a> {
     notes: Entries<&'a RawValue, Vec<&'a RawValue>>,
 }
 
-/// The beat, the note, the velocity, and the length if it is sustained.
+/// A note as it is written: the beat, the name or key, the velocity, and the length if the note is
+/// sustained.
 #[derive(Deserialize)]
 #[serde(expecting = "a note: (beat, name, velocity) or (beat, name, velocity, length)")]
 struct WrittenNote(f64, NoteRef, Velocity, #[serde(default)] Option<f64>);
@@ -131,8 +133,9 @@ pub(crate) fn read_instruments(
     read_needed_instruments(file, written, |_| true).map(|(instruments, _)| instruments)
 }
 
-/// Reads the instruments. One that is not needed and whose file is missing is left out, with a
-/// warning, so that a song still opens after a preset that was only tried has been deleted.
+/// Reads the instruments, and returns them with any warnings. An instrument that is not needed and
+/// whose file is missing is left out, with a warning. So a song still opens after the player has
+/// deleted a preset that was only tried out.
 fn read_needed_instruments(
     file: &RonFile,
     written: &Entries<&RawValue, &RawValue>,
@@ -209,7 +212,8 @@ fn read_note(
     Ok(Note::new(at, InstrumentId(instrument as u8), key, velocity, kind))
 }
 
-/// A key that the preset lacks is silent but kept, so a song outlives changes to its presets.
+/// Returns a note's key. A key that the preset lacks is kept, though it is silent, so that a song
+/// survives changes to its presets.
 fn read_key(note: &NoteRef, preset: Option<&Preset>) -> Result<Key, String> {
     match (note, preset) {
         (NoteRef::Key(key), _) => Ok(*key),

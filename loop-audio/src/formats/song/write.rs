@@ -89,14 +89,14 @@ fn note_lines(notes: &[&Note], preset: Option<&Preset>) -> Value {
     Value::Lines(lines.map(|beat| Value::row(beat.iter().map(&mut note_value))).collect())
 }
 
-/// The shortest decimal that reads back as the same tick.
+/// Converts ticks to beats, as the shortest decimal that reads back as the same tick.
 fn beats(ticks: Ticks) -> f64 {
     let exact = ticks.quarters();
     let rounded = |digits| (exact * 10f64.powi(digits)).round() / 10f64.powi(digits);
     (0..8).map(rounded).find(|&beats| Ticks::from_quarters(beats) == ticks).unwrap_or(exact)
 }
 
-/// The most readable name that reads back as the same key.
+/// Returns the most readable name that reads back as the same key.
 fn key_name(key: Key, preset: Option<&Preset>) -> NoteRef {
     match preset {
         Some(kit) if kit.kind() == PresetKind::Kit => {

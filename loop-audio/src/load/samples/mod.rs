@@ -20,19 +20,20 @@ use crate::{
     prepared::{Patch, Shape, Sound, Stream, Track, pitch},
 };
 
-/// A zone that rises no further than this keeps its samples' whole band: one semitone.
+/// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
+/// samples' full bandwidth.
 const SLIGHT_RISE: f64 = 1.06;
 
-/// The prepared samples that some patch still uses.
+/// A cache of the prepared samples that some patch still uses.
 #[derive(Default)]
 pub(crate) struct SampleCache {
-    /// Without one, nothing streams.
+    /// The streaming thread. If there is none, every sample is held in memory.
     pub streamer: Option<Arc<Streamer>>,
     pub quality: Quality,
     entries: Mutex<HashMap<SoundKey, Entry>>,
 }
 
-/// All that a sound depends on.
+/// The inputs that determine a prepared sound.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct SoundKey {
     source: SampleSource,
@@ -40,7 +41,8 @@ struct SoundKey {
     band: Band,
 }
 
-/// A sample may be resident for a small preset while it streams for a big one.
+/// The prepared versions of one sample. A sample may be resident for a small preset while it
+/// streams for a big one.
 #[derive(Clone)]
 struct Entry {
     shape: Shape,
@@ -67,18 +69,18 @@ impl Entry {
     }
 }
 
-/// How a sample is kept.
+/// The way in which a sample is stored.
 enum Form {
     Resident,
-    /// With this many chunks in memory.
+    /// Streamed, with this many of its first chunks in memory.
     Streamed(usize),
     Exact,
 }
 
-/// Those made for one patch.
+/// The upsamplers that have been made for one patch, so that its samples can share them.
 #[derive(Default)]
 struct Upsamplers {
-    /// By the bits of the sample rate, and the band.
+    /// The key is the bit pattern of the sample rate, and the band.
     made: HashMap<(u64, Band), Arc<Upsampler>>,
     planner: Planner,
 }
@@ -91,7 +93,8 @@ impl Upsamplers {
 }
 
 impl SampleCache {
-    /// Loads and prepares the samples that no living patch has, and shares the rest.
+    /// Makes a patch for `zones`. Samples that an existing patch holds are shared, and the rest are
+    /// loaded and prepared.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
         self.entries.lock().retain(|_, entry| entry.is_in_use());
         let keys_of = |zone| SoundKey::all_of(zone, self.quality);
@@ -108,7 +111,8 @@ impl SampleCache {
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
-    /// How big a file is. If it cannot be read, loading it will say why.
+    /// Returns the size of an encoded sample. An unreadable file gives `None`, and its error is
+    /// reported later, when the file is loaded.
     fn survey(&self, key: &SoundKey) -> Option<Extent> {
         let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
         let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
@@ -131,7 +135,7 @@ impl SampleCache {
             return Ok(sound);
         }
 
-        // The lock is not held meanwhile, so a long load holds up no other thread.
+        // The cache is unlocked during loading, so that a long load blocks no other thread.
         let (source, reader) = (&key.source, key.source.open()?);
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;

@@ -1,3 +1,5 @@
+//! Maps a slice in parallel, for loading the samples of a big preset.
+
 use std::{
     sync::{
         OnceLock,
@@ -6,14 +8,15 @@ use std::{
     thread,
 };
 
-/// The threads to use at most, the caller's included.
+/// The largest number of threads to use, including the calling thread.
 const MOST: usize = 4;
 
 pub(super) fn available() -> usize {
     thread::available_parallelism().map_or(1, usize::from).min(MOST)
 }
 
-/// Maps the items in order, on this thread and others. The error is that of the first that fails.
+/// Maps the items on up to `threads` threads, including this one, and returns the results in order.
+/// If any item fails, returns the error of the first that does.
 pub(super) fn try_map<T: Sync, U: Send + Sync, E: Send + Sync>(
     threads: usize,
     items: &[T],
@@ -31,7 +34,7 @@ pub(super) fn try_map<T: Sync, U: Send + Sync, E: Send + Sync>(
         }
     };
     thread::scope(|scope| {
-        // A thread that cannot start only leaves more for this one.
+        // If a thread cannot start, the remaining threads do its share.
         (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });

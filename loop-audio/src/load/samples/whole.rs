@@ -1,4 +1,4 @@
-//! Samples that stay in memory whole.
+//! Loads the samples that are held entirely in memory.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use note_library::{Problem, SampleReader, SampleSource};
 
 use crate::dsp::{ExactWave, Upsampler, Wave};
 
-/// More than the sum of a filter's weights.
+/// A bound on the sum of a filter's weights, used to check that filtering cannot overflow.
 const HEADROOM: f32 = 1024.0;
 
 pub(super) fn wave(
@@ -35,7 +35,7 @@ fn check_level(source: &SampleSource, level: f32) -> Result<(), Problem> {
     level.is_finite().then_some(()).ok_or_else(overflow)
 }
 
-/// The first two channels, up to the end of the loop.
+/// Reads the first two channels, up to the end of the loop or, with no loop, of the file.
 fn read_whole(
     source: &SampleSource,
     mut reader: SampleReader,

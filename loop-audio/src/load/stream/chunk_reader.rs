@@ -7,15 +7,16 @@ use crate::{
     prepared::{Shape, Track},
 };
 
-/// A loop up to this long is read once and kept, since a seek for each pass would cost too much.
+/// A loop of up to this many frames is read once and cached, because a seek for each pass would
+/// cost too much.
 const LONGEST_KEPT_LOOP: usize = 2 * Chunk::FRAMES;
 
 type Channels = Vec<Vec<f32>>;
 
-/// Reads a file in the order that it is played, round and round its loop, and cuts it into chunks.
+/// Reads a file in playback order, repeating its loop, and cuts the audio into chunks.
 pub(super) struct ChunkReader {
     reader: SampleReader,
-    /// The end of the last chunk's input, with which the next one's begins.
+    /// The end of the previous chunk's input, which is also the start of the next chunk's input.
     overlap: Channels,
     kept_loop: Option<Channels>,
 }
@@ -35,7 +36,8 @@ impl ChunkReader {
         Ok(Self::new(reader))
     }
 
-    /// Makes a chunk: any to begin with, and then the one after the last.
+    /// Makes the chunk of this number. The first call may ask for any chunk, and each later call
+    /// must ask for the next.
     pub fn chunk(&mut self, track: &Track, number: usize) -> Result<Chunk, Problem> {
         let wanted = Chunk::input(number, &track.upsampler);
         let length = (wanted.end - wanted.start) as usize;
@@ -53,7 +55,8 @@ impl ChunkReader {
         Ok(chunk)
     }
 
-    /// Appends the first of the `played` frames, as far as they lie in one piece.
+    /// Appends frames from the start of `played`, a range in playback order. It stops at the first
+    /// boundary: the start or the end of the sample, or the end of a pass through the loop.
     fn append(
         &mut self,
         track: &Track,

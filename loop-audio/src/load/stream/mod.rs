@@ -16,7 +16,8 @@ pub(super) use self::residency::Extent;
 pub(crate) use self::streamer::Streamer;
 use crate::prepared::{Stream, Track};
 
-/// How much of a sample is ready ahead of its voice, and so how long a read may take.
+/// The seconds of audio that are prepared ahead of a voice. A read may take this long before it is
+/// late.
 const SECONDS_AHEAD: f64 = 0.65;
 
 /// Makes a stream, and reads its first `head` chunks into memory.

@@ -1,6 +1,6 @@
-//! Which samples stream, and how much of them stays in memory.
+//! Decides which samples stream, and how much of each stays in memory.
 //!
-//! The choice rests on the preset and its files alone, so that a song always renders the same.
+//! The choice depends only on the preset and its files, so that a song always renders the same.
 
 use super::SECONDS_AHEAD;
 use crate::{
@@ -8,12 +8,12 @@ use crate::{
     prepared::Shape,
 };
 
-/// A preset whose samples fit in this many bytes keeps them all, apart from very long ones.
+/// A preset whose samples fit in this many bytes holds them all in memory, except very long ones.
 const SMALL_PRESET: u64 = 32 << 20;
 /// A sample longer than this streams in any preset.
 const VERY_LONG_SECONDS: f64 = 20.0;
 
-/// A file, as far as a zone plays it.
+/// The size of the part of a file that a zone plays.
 pub(crate) struct Extent {
     rate: f64,
     channels: usize,
@@ -22,12 +22,13 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    /// `frames` end with the file, or with its loop.
+    /// Creates an extent. `frames` counts up to the end of the loop or, with no loop, of the file.
     pub fn new(shape: &Shape, frames: usize, band: Band) -> Self {
         Self { rate: shape.rate, channels: shape.channels.min(2), frames, band }
     }
 
-    /// Whether a preset of these is too big to keep whole. It takes no more than it needs to tell.
+    /// Returns whether these samples together are too big to hold in memory. It stops reading
+    /// `extents` as soon as the limit is passed.
     pub fn make_a_big_preset(extents: impl Iterator<Item = Self>) -> bool {
         let mut total = 0;
         extents.map(|it| 4 * it.channels as u64 * it.frames as u64).any(|bytes| {
@@ -36,9 +37,9 @@ impl Extent {
         })
     }
 
-    /// The chunks to keep in memory, if it is to stream.
+    /// Returns the number of chunks to hold in memory, or `None` if the sample should not stream.
     pub fn head(&self, in_big_preset: bool) -> Option<usize> {
-        // A zone that rises gets through its head sooner.
+        // A zone that is pitched up plays through those chunks faster, so it needs more of them.
         let seconds = SECONDS_AHEAD * if self.band == Band::Narrow { 2.0 } else { 1.0 };
         let head = ((seconds * self.rate) as usize).div_ceil(Chunk::FRAMES).max(Chunk::MOST_NEEDED);
         let saves_memory = self.frames > 2 * head * Chunk::FRAMES;

@@ -13,13 +13,15 @@ use parking_lot::Mutex;
 use super::worker::Worker;
 use crate::link::{FeedServer, FeedWorker};
 
-/// Waking the worker would take a system call on the audio thread, so it looks for work instead.
+/// The interval at which the worker polls for work. Waking it would take a system call on the audio
+/// thread.
 const POLL: Duration = Duration::from_millis(10);
 
-/// The thread that reads for an engine. It ends when the engine and its renderer are both gone.
+/// The thread that reads an engine's streamed samples. The thread ends when the engine and its
+/// renderer have both been dropped.
 pub(crate) struct Streamer {
     shared: Arc<Shared>,
-    /// `None` inside if the target has no threads.
+    /// Set on first use. It holds `None` if the target has no threads.
     thread: OnceLock<Option<JoinHandle<()>>>,
 }
 
@@ -36,7 +38,7 @@ impl Streamer {
         Self { shared: Arc::new(shared), thread: OnceLock::new() }
     }
 
-    /// Starts the thread unless it runs already, and says whether samples can stream.
+    /// Starts the thread unless it is already running, and returns whether samples can stream.
     pub fn start(&self) -> bool {
         let spawn = || {
             let shared = Arc::clone(&self.shared);

@@ -21,18 +21,19 @@ pub(super) struct Worker {
     requests: HeapCons<Request>,
     spares: HeapProd<Spare>,
     jobs: Vec<Job>,
-    /// How many files may stay open. It falls if the system turns out to allow fewer.
+    /// The number of files that may stay open. It is lowered if the system turns out to allow
+    /// fewer.
     most_open: usize,
 }
 
-/// One voice's reading.
+/// The read state of one streaming voice.
 struct Job {
     writer: FeedWriter,
     stream: Arc<Stream>,
     reader: Option<ChunkReader>,
     /// The number of the next chunk to make.
     next: usize,
-    /// How many more the voice has room for.
+    /// The number of further chunks that the voice's queue has room for.
     room: usize,
     started: Instant,
     chunk_time: Duration,
@@ -43,12 +44,13 @@ impl Worker {
         Self { requests, spares, jobs: vec![], most_open: usize::MAX }
     }
 
-    /// Makes the feeds that voices will take. Call it once.
+    /// Fills the queue of spare feeds that voices take from. Call this once.
     pub fn stock(&mut self) {
         self.spares.push_iter(std::iter::repeat_with(Feed::spare));
     }
 
-    /// Makes one chunk, and says whether any was wanted. A voice whose read fails gets no more.
+    /// Makes the most urgent chunk, and returns whether any chunk was needed. If a read fails, that
+    /// voice gets no more chunks.
     pub fn step(&mut self) -> Result<bool, Problem> {
         self.take_requests();
         let wanting = self.jobs.iter().enumerate().filter(|(_, job)| job.wants_chunk());
@@ -89,8 +91,10 @@ impl Worker {
         Ok(())
     }
 
-    /// A process may be allowed as few as 256 open files. If closing another lets this one open,
-    /// that was the trouble: half are left to the game, and the other voices open theirs each time.
+    /// Opens a job's file. A process may be allowed as few as 256 open files, so after a failure
+    /// this closes another job's file and tries again. If that works, the limit was the cause. The
+    /// worker then keeps only half as many files open and leaves the rest to the game. Voices
+    /// beyond that number reopen their file for each chunk.
     fn open(&mut self, index: usize) -> Result<ChunkReader, Problem> {
         let stream = Arc::clone(&self.jobs[index].stream);
         ChunkReader::open(&stream.track).or_else(|_| {
@@ -131,7 +135,7 @@ impl Job {
         self.room > 0 && self.next < self.stream.chunks()
     }
 
-    /// When the voice will reach the next chunk.
+    /// Returns the time at which the voice will reach the next chunk.
     fn deadline(&self) -> Instant {
         self.started + self.chunk_time * self.next as u32
     }

@@ -1,4 +1,5 @@
-//! Rendering an instrument to one file for each note.
+//! Bakes an instrument: renders each of its notes to a WAV file, and writes a preset that plays
+//! those files.
 
 mod names;
 mod render;
@@ -12,25 +13,27 @@ use note_library::{Preset, PresetKind, Problem, Zone, pitch_name, ron_writer::En
 
 use crate::{Error, error::check};
 
-/// The longest file, in seconds.
+/// The length limit of a baked file, in seconds.
 const MAX_SECONDS: f64 = 600.0;
 
-/// How much of an instrument to bake.
+/// The range of keys to bake, and the length of each file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BakeOptions {
-    /// The lowest key. Default: the instrument's.
+    /// The lowest key. The default is the instrument's lowest.
     pub from: Option<Key>,
-    /// The highest key. Default: the instrument's.
+    /// The highest key. The default is the instrument's highest.
     pub to: Option<Key>,
-    /// Seconds in each file, 0.1 to 600. A longer sample is faded out there, and a loop is repeated
-    /// up to there, at least once. Default: whole samples, and a second of a loop.
+    /// The length of each file in seconds, from 0.1 to 600. A longer sample is faded out at this
+    /// length. A loop is repeated up to this length, and at least once. By default samples are
+    /// baked whole, and loops for one second.
     pub seconds: Option<f64>,
 }
 
-/// An instrument as WAV files, and a preset that plays them as it sounded.
+/// An instrument rendered as WAV files, with a preset that plays them so that they sound like the
+/// original.
 ///
-/// The files hold pitch, gain and loops. The preset keeps what depends on how a note is played:
-/// attack, release, pan, velocity and choke.
+/// Pitch, gain and loops are baked into the files. The settings that depend on how a note is played
+/// stay in the preset: attack, release, pan, velocity and choke.
 ///
 /// ```
 /// use loop_audio::{Bake, BakeOptions, Key, Preset};
@@ -46,25 +49,25 @@ pub struct Bake {
     preset: Preset,
     seconds: Option<f64>,
     notes: Vec<BakedNote>,
-    /// The preset's name, as the files have it.
+    /// The preset's name in the form that file names use.
     prefix: String,
 }
 
 /// A keyboard's note or a kit's sound.
 #[derive(Debug)]
 struct BakedNote {
-    /// Never empty. Only a kit's sound has several.
+    /// The keys that play it. There is at least one, and only a kit's sound has several.
     keys: Vec<Key>,
-    /// A kit's name for it.
+    /// The sound's name, if the preset is a kit.
     name: String,
-    /// What its files' names start with.
+    /// The start of the name of each of its files.
     prefix: String,
-    /// From soft to hard.
+    /// The velocity layers, from soft to hard.
     zones: Vec<Zone>,
 }
 
 impl Bake {
-    /// Plans the files. It renders none of them.
+    /// Plans the files, without rendering any.
     pub fn new(preset: Preset, options: BakeOptions) -> Result<Self, Error> {
         options
             .seconds
@@ -84,12 +87,12 @@ impl Bake {
         Ok(Self { preset, seconds: options.seconds, notes, prefix })
     }
 
-    /// The files' names, which suit any file system. The preset's comes last.
+    /// Returns the files' names, which are valid on any file system. The preset file comes last.
     pub fn file_names(&self) -> impl Iterator<Item = String> {
         self.notes.iter().flat_map(BakedNote::file_names).chain([format!("{}.ron", self.prefix)])
     }
 
-    /// Renders the files one at a time, in the order of their names.
+    /// Renders the files one at a time, in the order of [`file_names`](Self::file_names).
     pub fn contents(&self) -> impl Iterator<Item = Result<Vec<u8>, Error>> {
         let zones =
             self.notes.iter().flat_map(|note| note.zones.iter().map(|it| (note.keys[0], it)));
@@ -107,7 +110,7 @@ impl Bake {
 fn notes(preset: &Preset, range: RangeInclusive<u8>) -> Vec<BakedNote> {
     let mut keys: Vec<Key> = range.filter_map(|number| Key::new(number).ok()).collect();
     keys.retain(|key| preset.has(*key));
-    // A sound's own key goes before any other that plays it.
+    // Sort a sound's own key before any other key that plays it.
     keys.sort_by_key(|key| preset.sound_name(*key).is_some_and(|it| preset.key(it) != Ok(*key)));
 
     let mut notes: Vec<BakedNote> = Vec::new();

@@ -6,11 +6,13 @@ use note_library::{PresetKind, file_name};
 
 use super::BakedNote;
 
-/// Characters kept of a name. At four bytes each, a file's name stays under 255 bytes.
+/// The number of characters of a name that are kept. Even at four bytes each, a file's name stays
+/// under 255 bytes.
 const LONGEST: usize = 48;
 
 impl BakedNote {
-    /// What follows the prefix in the name of each round-robin of a zone.
+    /// Returns the part of the file name that follows the prefix, for each round-robin sample of a
+    /// zone.
     pub(super) fn endings(&self, zone: usize) -> impl Iterator<Item = String> {
         let tags = file_name::tags(zone, self.zones.len(), self.zones[zone].samples.len());
         tags.map(|tags| tags + ".wav")
@@ -39,7 +41,8 @@ pub(super) fn give_prefixes(notes: &mut [BakedNote], kind: PresetKind, preset: &
     }
 }
 
-/// A name with only letters, digits, `_` and inner hyphens, that is no device on Windows.
+/// Reduces a name to letters, digits, `_` and inner hyphens, and avoids the device names that
+/// Windows reserves.
 pub(super) fn safe(name: &str) -> String {
     let name: String = name.chars().take(LONGEST).collect();
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '_');

@@ -11,15 +11,15 @@ use crate::{Config, Error, dsp::BLOCK, offline::Offline, prepared::pitch};
 const RATE: u32 = 48_000;
 /// The gain of the render, which keeps it clear of the master limiter. It is undone afterwards.
 const HEADROOM: f32 = 1.0 / 256.0;
-/// Frames of a sample after which the engine's filters have forgotten what came before.
+/// The number of frames after which the engine's filters no longer depend on earlier input.
 const SETTLING: f64 = 1024.0;
-/// Rounding a loop of this many frames moves its pitch by at most 0.36 cents.
+/// The shortest loop, in frames. Rounding its length changes its pitch by at most 0.36 cents.
 const SHORTEST_LOOP: f64 = 2400.0;
 const LOOPED_SECONDS: f64 = 1.0;
-/// Frames over which a sample that is cut short fades out.
+/// The length in frames of the fade-out of a sample that is cut short.
 const FADE: usize = 2400;
 
-/// A note at full velocity, with no attack, release or pan.
+/// Renders a note at full velocity, with no attack, release or pan.
 pub(super) fn note(
     zone: &Zone,
     source: &SampleSource,
@@ -28,7 +28,7 @@ pub(super) fn note(
 ) -> Result<Sample, Error> {
     let sample = source.load()?;
     let rate = f64::from(RATE);
-    // Frames of the sample in each frame of the file.
+    // The number of source frames that each frame of the baked file covers.
     let speed = sample.rate * pitch(zone, key.get()) / rate;
     let whole = (sample.channels[0].len() as f64 / speed).ceil() as usize;
     let repeat = zone.repeated_frames(&sample);
@@ -43,7 +43,7 @@ pub(super) fn note(
         return Err(source.problem(cause).into());
     }
 
-    // A mono voice in the centre gives each side half its power.
+    // Centring a mono voice gives each channel half its power, so that is undone here.
     let (channels, pan_law) = if sample.channels.len() > 1 { (2, 1.0) } else { (1, SQRT_2) };
     let mut bare = Zone::new(zone.keys.clone(), vec![sample.into()]);
     (bare.root, bare.tune) = (zone.root, zone.tune + cents.unwrap_or(0.0));
@@ -64,8 +64,8 @@ pub(super) fn note(
     })
 }
 
-/// A loop of whole frames in the file that holds whole repeats of the sample's, and the cents that
-/// the note must be retuned by for that to be exact.
+/// Chooses the baked file's loop, which is a whole number of frames and holds a whole number of
+/// repeats of the sample's loop. Also returns the retuning, in cents, that makes this fit exact.
 fn fit_loop(repeat: &Range<usize>, speed: f64, seconds: f64) -> (Range<usize>, f32) {
     let start = ((repeat.start as f64 + SETTLING) / speed + SETTLING).ceil();
     let period = repeat.len() as f64 / speed;

@@ -1,4 +1,4 @@
-//! The preset that goes beside baked files, in the shortest form that can say it.
+//! Writes the preset that plays the baked files, in the shortest form that can describe it.
 
 use note_library::{
     PresetKind, Zone, file_name, parse_key,
@@ -111,7 +111,8 @@ impl Writer<'_> {
     }
 }
 
-/// Whether a note's zones share out all velocities, and choke alike.
+/// Returns whether a note's zones cover all velocities with no gap or overlap, and have the same
+/// choke settings.
 fn is_layered(note: &BakedNote) -> bool {
     let first = &note.zones[0];
     let top = note.zones.iter().try_fold(0, |below: u8, zone| {
@@ -122,14 +123,15 @@ fn is_layered(note: &BakedNote) -> bool {
     top == Some(127)
 }
 
-/// Whether the keys are pitched, choke nothing and leave no gap.
+/// Returns whether all the keys are pitched and consecutive, and choke nothing.
 fn is_plain_keyboard(notes: &[BakedNote]) -> bool {
     let mut zones = notes.iter().flat_map(|note| &note.zones);
     zones.all(|zone| zone.root.is_some() && zone.chokes.is_none())
         && notes.windows(2).all(|pair| pair[0].keys[0].get() + 1 == pair[1].keys[0].get())
 }
 
-/// Among `sounds`, an open hi-hat with no group would be given one.
+/// Returns whether a note can be listed under `sounds`. An open hi-hat with no choke group cannot,
+/// because reading it from there would give it the default group.
 fn needs_no_hat_default(note: &BakedNote) -> bool {
     let is_open_hat = parse_key(&note.name).is_some_and(|key| matches!(key.get(), 26 | 46));
     !is_open_hat || note.zones[0].choked_by.is_some()

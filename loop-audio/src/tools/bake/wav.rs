@@ -1,4 +1,4 @@
-//! A baked note as a WAV file, with its root key and its loop in a `smpl` chunk.
+//! Encodes a baked note as a WAV file, with its root key and its loop in a `smpl` chunk.
 
 use std::io::{self, Cursor};
 

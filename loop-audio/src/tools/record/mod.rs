@@ -1,4 +1,4 @@
-//! Playing a MIDI file into the engine as live input.
+//! Records a MIDI file as a song, by playing its notes into an engine as live input.
 
 mod onto;
 mod script;
@@ -16,22 +16,29 @@ use crate::{
     offline::ScriptRender,
 };
 
-/// How to record a MIDI file. The default is one take that holds all of it.
+/// The options for recording a MIDI file. The default is one take that holds the whole file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecordOptions {
-    /// Plays every channel. By default drum channels play `kit` and the rest `triangle`.
+    /// The preset that plays every channel. By default drum channels play `kit`, and the others
+    /// play `triangle`.
     pub instrument: Option<Preset>,
-    /// The loop's tempo, by default that of the first full bar. Notes keep their times in seconds.
+    /// The loop's tempo. The default is the tempo of the file's first full bar. Notes keep their
+    /// times in seconds.
     pub tempo: Option<Bpm>,
-    /// By default that of the first full bar.
+    /// The loop's metre. The default is the metre of the file's first full bar.
     pub meter: Option<Meter>,
-    /// The bars in a cycle. By default the fewest with which the takes hold every note.
+    /// The number of bars in a cycle. The default is the fewest with which the takes hold every
+    /// note.
+    ///
+    /// A sustained note may end on the last bar line, but a note that starts there needs another
+    /// bar. In a file that [`export`](crate::midi::export) wrote, the `loopEnd` cue point decides
+    /// the default.
     pub bars: Option<Bars>,
-    /// The cycles to record in a row. Each that has notes becomes a recording.
+    /// The number of cycles to record in a row. Each cycle that has notes becomes a recording.
     pub takes: u32,
     /// Quantises the recordings.
     pub quantize: Option<Quantize>,
-    /// The channels to record, from 1. With none, all are.
+    /// The channels to record, numbered from 1. If this is empty, every channel is recorded.
     pub channels: Vec<u8>,
     /// The section to record into, by default the first.
     pub section: Option<String>,
@@ -55,7 +62,7 @@ impl Default for RecordOptions {
     }
 }
 
-/// What [`MidiFile::record`] made.
+/// The result of [`MidiFile::record`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Recorded {
@@ -68,10 +75,11 @@ pub struct Recorded {
 }
 
 impl MidiFile {
-    /// Plays the file into an engine of its own, with second 0 on the first downbeat. If the file
-    /// opens with a pickup, a rest before that fills its bar.
+    /// Plays the file into a new engine and records it, with second 0 on the first downbeat. If the
+    /// file opens with a pickup, a leading rest pads the pickup to a full bar.
     ///
-    /// Kits get impact notes and keyboards sustained ones. It fails if no note can be recorded.
+    /// Kits record impact notes, and keyboards record sustained notes. This fails if no note can be
+    /// recorded.
     pub fn record(&self, options: &RecordOptions) -> Result<Recorded, Error> {
         let mut recorded = self.record_takes(options, false)?;
         if let Some(name) = &options.section {
@@ -101,7 +109,8 @@ impl MidiFile {
         Ok(Recorded { song, recordings, warnings })
     }
 
-    /// The script that records the file, the number of its notes, and the warnings.
+    /// Returns the script that records the file, the number of notes that it plays, and the
+    /// warnings.
     fn plan(
         &self,
         options: &RecordOptions,
@@ -148,7 +157,8 @@ impl MidiFile {
         Ok((script_of(&notes, tempo, cycle, plan), notes.len(), warnings))
     }
 
-    /// The notes of some channels, or with none of all, and warnings of those that cannot play.
+    /// Returns the notes on `channels`, or on every channel if that is empty, and warnings about
+    /// the notes that cannot be played.
     fn notes_on<'a>(
         &self,
         channels: &[u8],
@@ -176,7 +186,7 @@ impl MidiFile {
         (notes, warnings.chain(describe_lacking(lacking)).collect())
     }
 
-    /// A line on the chosen channels that have no notes, if any has none.
+    /// Returns a warning if any of the chosen channels has no notes.
     fn empty_channels(&self, chosen: &[u8]) -> Option<String> {
         let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel).collect();
         let empty = &chosen.iter().copied().collect::<BTreeSet<_>>() - &used;
@@ -210,8 +220,9 @@ impl MidiFile {
     }
 }
 
-/// A note may end on the last bar line, but one that starts there needs another bar. A file's own
-/// `loop_end` counts instead, if every note starts before it.
+/// Returns the length that is needed to hold the notes. A note may end on the last bar line, but a
+/// note that starts there needs another bar. The file's own `loop_end` is used instead if every
+/// note starts before it.
 fn length_of(notes: &[Played], loop_end: Option<Ticks>) -> Ticks {
     let ends = notes.iter().map(|note| note.end.unwrap_or_default().max(note.start + Ticks(1)));
     let marked = loop_end.filter(|&end| notes.last().is_some_and(|note| note.start < end));

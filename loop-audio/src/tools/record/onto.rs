@@ -1,4 +1,4 @@
-//! Adding a MIDI file's takes to a song.
+//! Adds a MIDI file's takes to an existing song.
 
 use loop_core::{InstrumentId, RecordingId};
 use note_library::{Origin, Preset};
@@ -14,8 +14,9 @@ use crate::{
 impl MidiFile {
     /// Records the file with a song's tempo and metre, and returns the song with the takes added.
     ///
-    /// They go into the first section or the one named in `options`, which is made if it is new.
-    /// Notes keep their beats, so they line up with the song whatever the file's tempo.
+    /// The takes go into the first section, or into the section that `options` names, which is
+    /// created if needed. Notes keep their beats, so they line up with the song whatever the file's
+    /// tempo.
     pub fn record_onto(&self, onto: &SongFile, options: &RecordOptions) -> Result<Recorded, Error> {
         let mut song = onto.song().clone();
         let name = options.section.clone().unwrap_or_else(|| song.sections()[0].name().to_string());
@@ -60,7 +61,8 @@ impl MidiFile {
     }
 }
 
-/// The song's instrument that has this preset, or else a new one under a name that is free.
+/// Returns the song's instrument that has this preset. If there is none, adds one under an unused
+/// name.
 fn place(
     name: &str,
     preset: Option<&Preset>,

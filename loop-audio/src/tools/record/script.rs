@@ -1,4 +1,4 @@
-//! A script that plays a file's notes into a take, as a player would.
+//! Builds a script that plays a file's notes into a take, as a player would.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -13,17 +13,17 @@ use crate::{
     action::{Action, Script, Step},
 };
 
-/// A note of the file, on an instrument and in the loop's time.
+/// A note of the file, with its instrument, and timed in the loop's ticks.
 pub(super) struct Played<'a> {
     pub preset: &'a Preset,
     pub key: Key,
     pub velocity: Velocity,
     pub start: Ticks,
-    /// An impact note has none.
+    /// The time of the release, or `None` for an impact note.
     pub end: Option<Ticks>,
 }
 
-/// `notes` are in the order of their starts.
+/// Builds the script. `notes` must be sorted by their starts.
 pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePlan) -> Script {
     let presets: BTreeMap<_, _> = notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
     let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
@@ -36,16 +36,17 @@ pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePl
     let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
     steps.extend(steps_of(notes, tempo));
 
-    // A stop keeps the take in progress. Nobody hears the sound, and notes are recorded finer than
-    // a frame, so the cheapest engine gives the same song.
+    // The script's final stop keeps the take in progress. Nobody hears the audio, and notes are
+    // recorded more precisely than a frame, so the cheapest configuration gives the same song.
     let end = steps.last().map(|step| step.at + 1.0);
     let config = Config { rate: 8000, voices: 1, ..Config::default() };
     Script { config, steps, end, cycles: None }
 }
 
-/// The strikes, presses and releases.
+/// Returns a step for each strike, press and release.
 fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
-    // At one instant this puts the releases of earlier notes first, and a start before its own.
+    // Among events at the same tick, this order puts the releases of earlier notes first, and each
+    // note's start before its own release.
     let edges = notes.iter().enumerate().flat_map(|(index, note)| {
         [Some((note.start, index, false)), note.end.map(|end| (end, index, true))]
     });

@@ -1,7 +1,8 @@
-//! The chunks of a standard MIDI file.
+//! Parses the chunks of a standard MIDI file.
 //!
 //! Real files misstate the lengths and the number of their tracks, and carry running status across
-//! meta and system events. midly loses notes in those, so this module reads the bytes itself.
+//! meta and system events. The midly crate loses notes in such files, so this module reads the
+//! bytes itself.
 
 mod reader;
 mod track;
@@ -13,7 +14,7 @@ const HEADER: &[u8; 4] = b"MThd";
 const TRACK: &[u8; 4] = b"MTrk";
 
 pub(super) struct Smf {
-    /// Whether the tracks play one after another, as in type 2.
+    /// True if the tracks play one after another, as in type 2.
     pub sequential: bool,
     pub division: Division,
     pub tracks: Vec<Track>,
@@ -45,7 +46,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Smf, String> {
     Ok(Smf { sequential: format == 2, division, tracks, warnings })
 }
 
-/// An RMID file is a RIFF file with a MIDI file in its `data` chunk. Other files pass unchanged.
+/// Returns the MIDI file in the `data` chunk of an RMID file, which is a kind of RIFF file. Any
+/// other file is returned unchanged.
 fn unwrap_rmid(mut file: Reader) -> Result<Reader, String> {
     if !file.bytes.starts_with(b"RIFF") || file.bytes.get(8..12) != Some(b"RMID") {
         return Ok(file);
@@ -54,7 +56,8 @@ fn unwrap_rmid(mut file: Reader) -> Result<Reader, String> {
     loop {
         let (name, length) = (file.array()?, u32::from_le_bytes(file.array()?) as usize);
         if &name == b"data" {
-            // The MIDI file has lengths of its own, which tell whether it is whole.
+            // A short chunk is accepted here, because the MIDI file's own lengths show whether it
+            // is whole.
             return Ok(file.at_most(length));
         }
         file.take(length)?;
@@ -66,7 +69,8 @@ fn chunk_header(file: &mut Reader) -> Result<([u8; 4], usize), String> {
     Ok((file.array()?, u32::from_be_bytes(file.array()?) as usize))
 }
 
-/// Whether the next bytes are a track, even one that is cut short, or another chunk that is whole.
+/// Returns whether the next bytes start a track, even a truncated one, or a complete chunk of
+/// another kind.
 fn is_at_chunk(mut file: Reader) -> bool {
     file.bytes.starts_with(TRACK)
         || chunk_header(&mut file)
@@ -90,8 +94,9 @@ fn division(header: &mut Reader) -> Result<Division, String> {
     }
 }
 
-/// Some headers count too few tracks, and some count chunks that are not tracks. A file with fewer
-/// chunks than the count has been cut short. What follows the last chunk is padding.
+/// Reads all the tracks. Some headers count too few tracks, and some count chunks that are not
+/// tracks. A file with fewer chunks than the count has been cut short. Any bytes after the last
+/// chunk are padding.
 fn tracks(
     mut file: Reader,
     declared: usize,
@@ -127,8 +132,8 @@ fn tracks(
     Ok(tracks)
 }
 
-/// Reads a track and moves past it. Its end-of-track event is trusted over its `stated` length,
-/// which counts only for a track that has no such event.
+/// Reads a track and moves past it. The end-of-track event is trusted over the `stated` length,
+/// which is used only for a track that has no such event.
 fn track(file: &mut Reader, stated: usize) -> Result<Track, String> {
     let read_to_its_end = |limit| {
         let mut events = file.at_most(limit);

@@ -1,10 +1,10 @@
-//! Reading a MIDI file's bytes, with errors that give their place.
+//! Reads a MIDI file's bytes, with errors that give the byte offset.
 
 /// The unread part of a file or of a chunk.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a> {
     pub bytes: &'a [u8],
-    /// The place of the first of them in the file.
+    /// The offset of `bytes` in the file.
     pub offset: usize,
 }
 
@@ -13,7 +13,7 @@ impl<'a> Reader<'a> {
         Self { bytes, offset: 0 }
     }
 
-    /// A second reader of the next `count` bytes, or of all if there are fewer.
+    /// Returns a second reader of the next `count` bytes, or of all that remain if there are fewer.
     pub fn at_most(&self, count: usize) -> Self {
         Self { bytes: &self.bytes[..count.min(self.bytes.len())], ..*self }
     }
@@ -30,7 +30,8 @@ impl<'a> Reader<'a> {
         self.take(length as usize)
     }
 
-    /// A number of variable length: seven bits a byte, with the top bit set on all but the last.
+    /// Reads a variable-length number, which has seven bits in each byte. The top bit is set in
+    /// every byte but the last.
     pub fn number(&mut self) -> Result<u32, String> {
         let mut number = 0;
         for _ in 0..4 {

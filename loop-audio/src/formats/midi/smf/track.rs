@@ -1,4 +1,4 @@
-//! The events of one track.
+//! Parses the events of one track.
 
 use super::reader::Reader;
 use crate::formats::midi::{
@@ -39,7 +39,8 @@ pub(super) fn read(events: &mut Reader) -> Result<Track, String> {
             ..0xf0 => channel_message(events, *running.insert(status))?,
             0xff => meta_message(events)?,
             0xf0 | 0xf7 => DrumMessage::from_sysex(events.counted_bytes()?).map(Message::Drums),
-            // These are live messages, which recorders let slip into files.
+            // These system messages belong on a live connection, but some recorders write them to
+            // files.
             0xf2 => events.take(2).map(|_| None)?,
             0xf1 | 0xf3 => events.take(1).map(|_| None)?,
             _ => None,
@@ -53,8 +54,9 @@ pub(super) fn has_ended(track: &Track) -> bool {
     matches!(track.last(), Some((_, Message::EndOfTrack)))
 }
 
-/// Editors that scale or transpose notes can push a byte past 127. That spoils one message at
-/// most: a velocity or a value counts as 127, and a key or a controller is left out.
+/// Reads a channel message. Editors that scale or transpose notes can push a data byte past 127,
+/// and that affects only the one message. Such a velocity or value counts as 127, and a message
+/// with such a key or controller number is left out.
 fn channel_message(events: &mut Reader, status: u8) -> Result<Option<Message>, String> {
     let channel = channel_of(status);
     let data = events.take(if matches!(status >> 4, 0xc | 0xd) { 1 } else { 2 })?;
