@@ -4,16 +4,18 @@
 use std::{sync::mpsc, thread, time::Duration};
 
 /// The longest wait for a server to answer. Wireless headphones take three seconds to wake.
-pub(crate) const ANSWER_TIME: Duration = Duration::from_secs(4);
+pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// Runs `work` on a thread of its own, and returns `None` if it does not finish in time.
 ///
 /// The separate thread also means that `work` can silence ALSA's messages without affecting the
 /// caller's thread.
-pub(crate) fn patiently<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+pub(crate) fn with_timeout<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
     let (answer, answered) = mpsc::channel();
     thread::Builder::new().spawn(move || drop(answer.send(work()))).ok()?;
-    answered.recv_timeout(ANSWER_TIME).ok()
+    answered.recv_timeout(ANSWER_TIMEOUT).ok()
 }
 
 /// Redirects the calling thread's ALSA messages to a buffer. ALSA otherwise prints a line for every

@@ -155,10 +155,10 @@ impl Renderer {
         let mut problem = None;
         let mut failed = false;
         loop {
-            let go_on = |it: &mut Self| {
+            let can_continue = |it: &mut Self| {
                 std::mem::take(&mut failed) || it.chunk_status() == ChunkStatus::Ready
             };
-            let left = guarded(|| self.render_while(out, go_on));
+            let left = guarded(|| self.render_while(out, can_continue));
             if left == 0 {
                 return problem.map_or(Ok(()), |problem| Err(Error::File(problem)));
             }
@@ -173,12 +173,12 @@ impl Renderer {
 
     fn wait_for_streams(&mut self) -> ChunkStatus {
         loop {
-            let supply = self.chunk_status();
+            let status = self.chunk_status();
             // Catch up even after a failure, because the worker may not have recorded the cause
             // yet.
             self.feed_worker().catch_up();
-            if supply != ChunkStatus::Pending {
-                return supply;
+            if status != ChunkStatus::Pending {
+                return status;
             }
         }
     }

@@ -142,7 +142,7 @@ impl ScriptPlayer {
                 Ok(()) => {
                     self.last_step = self.steps.pop_front().map_or(self.last_step, |step| step.at);
                 }
-                Err(error) if self.may_pass(&error) => {
+                Err(error) if self.is_transient(&error) => {
                     self.retry_at = Frames(self.engine.stats().frames.0 + BLOCK as u64);
                     break;
                 }
@@ -173,7 +173,7 @@ impl ScriptPlayer {
 
     /// Returns whether the step may succeed if it is tried again. A full queue will drain, and a
     /// take that ends just as a step names it will exist one block later.
-    fn may_pass(&self, error: &Error) -> bool {
+    fn is_transient(&self, error: &Error) -> bool {
         let rendered = Moment::from(self.engine.stats().frames);
         match error {
             Error::QueueFull => true,

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// The length limit of a loop, which is built in memory. This many frames take 1 GB.
-const MOST_FRAMES: f64 = (1u64 << 27) as f64;
+const MAX_FRAMES: f64 = (1u64 << 27) as f64;
 
 /// A song as audio that repeats with no seam. Any sound that rings past the end is added to the
 /// start.
@@ -35,7 +35,7 @@ impl SeamlessLoop {
         let cycles = cycles.unwrap_or(song.song().arrangement().cycles().max(1));
         let seconds = song.song().tempo.seconds_in(song.song().length_of(cycles));
         let rate = f64::from(config.rate);
-        check("a seamless loop's length in seconds", seconds, 1e-3, (MOST_FRAMES / rate).floor())?;
+        check("a seamless loop's length in seconds", seconds, 1e-3, (MAX_FRAMES / rate).floor())?;
 
         // One more cycle is played silently, so that the notes at the start of the loop choke the
         // tails from its end.
@@ -52,13 +52,13 @@ impl SeamlessLoop {
         let mut looped = Self { audio: vec![0.0; samples], stems: vec![] };
         let mut position = 0;
         while let Some(piece) = render.next_piece()? {
-            fold(&mut looped.audio, position, piece);
+            add_wrapped(&mut looped.audio, position, piece);
             let length = piece.len();
             for (index, stem) in render.stems().into_iter().enumerate() {
                 if index == looped.stems.len() {
                     looped.stems.push(Stem { source: stem.source, audio: vec![0.0; samples] });
                 }
-                fold(&mut looped.stems[index].audio, position, &stem.audio);
+                add_wrapped(&mut looped.stems[index].audio, position, &stem.audio);
             }
             position += length;
         }
@@ -82,7 +82,7 @@ fn steps_of(song: &Song, cycles: u32) -> Vec<(Arc<str>, u32)> {
     runs.map(|run| (run[0].clone(), run.len() as u32)).collect()
 }
 
-fn fold(ring: &mut [f32], position: usize, piece: &[f32]) {
+fn add_wrapped(ring: &mut [f32], position: usize, piece: &[f32]) {
     let length = ring.len();
     (position..).zip(piece).for_each(|(index, sample)| ring[index % length] += sample);
 }

@@ -37,7 +37,8 @@ impl<'a> Fields<'a> {
     /// Reads an entry of a list, or with `None` the whole file.
     pub fn read(reader: &'a Reader<'a>, raw: Option<&'a RawValue>, shape: &Shape) -> Option<Self> {
         let file = reader.file;
-        let written = file.parse_seed(raw, Pairs(shape.name)).inspect_err(|_| reader.misplace());
+        let written =
+            file.parse_seed(raw, Pairs(shape.name)).inspect_err(|_| reader.mark_misplaced());
         let written = reader.keep(written)?;
         let place = raw.map_or_else(|| file.problem("").place, |raw| file.place_of(raw));
         let mut fields = Self { reader, place, values: Vec::new() };
@@ -75,7 +76,7 @@ impl<'a> Fields<'a> {
     /// Parses a field's value. A value that cannot be parsed is reported, and counts as absent.
     pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
         let value = self.reader.file.parse_part::<Option<T>>(self.raw(name)?);
-        self.reader.keep(value.inspect_err(|_| self.doubt(name)))?
+        self.reader.keep(value.inspect_err(|_| self.mark_misplaced_by(name)))?
     }
 
     /// Returns the items of a list, unparsed, so that each still has its place in the file.
@@ -98,7 +99,7 @@ impl<'a> Fields<'a> {
 
     /// Reports a problem with one field's value.
     pub fn report_at(&self, name: &str, cause: impl Display) {
-        self.doubt(name);
+        self.mark_misplaced_by(name);
         self.reader.report(self.place_of(name), cause);
     }
 
@@ -109,9 +110,9 @@ impl<'a> Fields<'a> {
 
     /// Records that the entry's keys or velocities are uncertain, if the faulty field `name` is one
     /// that sets them.
-    fn doubt(&self, name: &str) {
+    fn mark_misplaced_by(&self, name: &str) {
         if PLACING.contains(&name) {
-            self.reader.misplace();
+            self.reader.mark_misplaced();
         }
     }
 

@@ -8,7 +8,7 @@ use ron::value::RawValue;
 use super::{
     Placed, all_keys,
     fields::{Fields, Shape},
-    layer::{Layer, PATTERNS, PLAYS},
+    layer::{AUDIO_FIELDS, Layer, PATTERNS},
     note::{self, NAMING, NO_NOTE},
     pattern::{RUN, Run, Slot},
     reader::Reader,
@@ -17,7 +17,7 @@ use super::{
 use crate::pitch_name;
 
 const NOTE: Shape =
-    Shape { name: "Note", fields: &[NAMING, RUN, PLAYS, PATTERNS, &["layers"], SETTINGS] };
+    Shape { name: "Note", fields: &[NAMING, RUN, AUDIO_FIELDS, PATTERNS, &["layers"], SETTINGS] };
 
 /// The number of semitones by which the range extends past the lowest and the highest note, if the
 /// preset gives no range.
@@ -36,7 +36,7 @@ pub(super) fn read<'a>(
     let notes = read_notes(reader, entries, settings);
     let playable = |key: &Key| match &range {
         Some(range) => range.contains(key),
-        None => notes.contains_key(&None) || reaches(&notes, *key),
+        None => notes.contains_key(&None) || is_within_reach(&notes, *key),
     };
     let keys: Vec<Key> = all_keys().filter(playable).collect();
     let mut zones = Vec::new();
@@ -67,7 +67,7 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
     let mut notes = Notes::new();
     for entry in reader.until_full(&singles) {
         let key = note::read(entry);
-        let plays = entry.has_any(PLAYS) || entry.has("layers");
+        let plays = entry.has_any(AUDIO_FIELDS) || entry.has("layers");
         let layers = match key.and_then(|key| patterned.remove(&key)) {
             Some((run, slot, settings)) if !plays => {
                 reader.layers(run, Some(slot), &settings.with(entry))
@@ -75,16 +75,16 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
             _ => reader.layers(entry, None, &outer.with(entry)),
         };
         if key.is_none() && entry.has_any(NAMING) {
-            reader.misplace();
+            reader.mark_misplaced();
             continue;
         }
         if key.is_none() && layers.iter().any(|layer| layer.wave().is_none()) {
-            if layers.iter().any(Layer::sounds) {
-                reader.misplace();
+            if layers.iter().any(Layer::has_audio) {
+                reader.mark_misplaced();
                 entry.report(NO_NOTE);
             }
         } else if notes.insert(key, layers).is_some() {
-            reader.misplace();
+            reader.mark_misplaced();
             let note = key.map_or("an entry for every key".into(), pitch_name);
             entry.report(format!("{note} is listed twice"));
         }
@@ -107,7 +107,7 @@ fn patterned_notes<'e, 'a>(
         let mut twice = None;
         let run = Run::read(entry);
         if run.is_none() {
-            reader.misplace();
+            reader.mark_misplaced();
         }
         for slot in run.iter().flat_map(Run::slots) {
             twice = twice.or(patterned.insert(slot.key, (entry, slot, settings.clone())));
@@ -119,7 +119,7 @@ fn patterned_notes<'e, 'a>(
     patterned
 }
 
-fn reaches(notes: &Notes, key: Key) -> bool {
+fn is_within_reach(notes: &Notes, key: Key) -> bool {
     let mut roots = notes.keys().flatten().map(|root| root.get());
     roots.clone().any(|root| root <= key.get() + REACH)
         && roots.any(|root| key.get() <= root + REACH)

@@ -7,7 +7,7 @@ use super::{
     Placed, all_keys,
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
-    layer::PLAYS,
+    layer::AUDIO_FIELDS,
     reader::Reader,
     settings::{SETTINGS, Settings},
     written_key::WrittenKey,
@@ -19,7 +19,7 @@ use crate::{
 
 const SOUND: Shape = Shape {
     name: "Sound",
-    fields: &[&["name", "key", "keys"], CHOKE, PLAYS, &["layers"], SETTINGS],
+    fields: &[&["name", "key", "keys"], CHOKE, AUDIO_FIELDS, &["layers"], SETTINGS],
 };
 
 /// A kit's names for its keys. A sound with several keys is listed once for each, with its main key

@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{Looping, Place, SampleSource, Zone, decode::Trim, recipe::Recipe};
 
-pub(super) const PLAYS: &[&str] = &["file", "files", "recipe"];
+pub(super) const AUDIO_FIELDS: &[&str] = &["file", "files", "recipe"];
 pub(super) const PATTERNS: &[&str] = &["pattern", "patterns"];
-const LAYER: Shape = Shape { name: "Layer", fields: &[&["up_to"], PLAYS, PATTERNS, SETTINGS] };
+const LAYER: Shape =
+    Shape { name: "Layer", fields: &[&["up_to"], AUDIO_FIELDS, PATTERNS, SETTINGS] };
 
 pub(super) const TOP_VELOCITY: u8 = 127;
 
@@ -43,7 +44,7 @@ impl Layer {
     }
 
     /// Returns whether the layer's audio was found.
-    pub fn sounds(&self) -> bool {
+    pub fn has_audio(&self) -> bool {
         !matches!(&self.audio, Audio::Files(files) if files.is_empty())
     }
 
@@ -59,7 +60,7 @@ impl Layer {
         };
         let velocities = self.velocities.clone();
         let zone = Zone { keys, velocities, root: Some(root), samples, ..settings.clone() };
-        if let (true, Err(cause)) = (self.sounds(), zone.check()) {
+        if let (true, Err(cause)) = (self.has_audio(), zone.check()) {
             reader.report(self.place.clone(), cause);
         }
         Placed { zone, place: self.place.clone(), layout: Layout::Nearest }
@@ -78,7 +79,7 @@ impl<'a> Reader<'a> {
         if !owner.has("layers") {
             return vec![self.layer(owner, slot, 1..=TOP_VELOCITY, outer.clone())];
         }
-        if owner.has_any(PLAYS) || owner.has_any(PATTERNS) {
+        if owner.has_any(AUDIO_FIELDS) || owner.has_any(PATTERNS) {
             owner.report("with `layers`, each layer names its samples");
         }
         let raws = owner.list("layers");
@@ -122,7 +123,7 @@ impl<'a> Reader<'a> {
 
     fn audio(&self, entry: &Fields<'a>, slot: Option<Slot>, settings: &Settings) -> Option<Audio> {
         let given: Vec<_> =
-            PLAYS.iter().chain(PATTERNS).copied().filter(|field| entry.has(field)).collect();
+            AUDIO_FIELDS.iter().chain(PATTERNS).copied().filter(|field| entry.has(field)).collect();
         let names: Vec<String> = match (&given[..], slot) {
             (["recipe"], _) => {
                 if settings.trim != Trim::default() {

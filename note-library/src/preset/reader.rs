@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Records that an error has kept an entry from the keys or velocities that it was meant for.
-    pub fn misplace(&self) {
+    pub fn mark_misplaced(&self) {
         self.misplaced.set(true);
     }
 

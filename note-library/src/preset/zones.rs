@@ -7,7 +7,7 @@ use super::{
     choke::{CHOKE, Groups},
     fields::{Fields, Shape},
     kit::SoundNames,
-    layer::{PLAYS, TOP_VELOCITY},
+    layer::{AUDIO_FIELDS, TOP_VELOCITY},
     reader::Reader,
     settings::{SETTINGS, Settings},
 };
@@ -15,7 +15,12 @@ use crate::Zone;
 
 const ZONE: Shape = Shape {
     name: "Zone",
-    fields: &[&["key", "keys", "root", "velocities", "name", "stacked"], CHOKE, PLAYS, SETTINGS],
+    fields: &[
+        &["key", "keys", "root", "velocities", "name", "stacked"],
+        CHOKE,
+        AUDIO_FIELDS,
+        SETTINGS,
+    ],
 };
 
 /// Reads the zones, and adds the names that they give their keys to `names`.

@@ -22,7 +22,7 @@ use loop_core::Frames;
 use super::{
     player::Player,
     ports::{CLIENT_NAME, Connection, Port, Ports, is_loopback},
-    relay::{Inlet, Relay},
+    relay::{Relay, RelaySender},
 };
 use crate::link::{ClockFollower, ClockSource};
 
@@ -32,7 +32,7 @@ use crate::link::{ClockFollower, ClockSource};
 const REOPEN_DELAY: Duration = Duration::from_secs(2);
 /// The pause before and after closing a client. libjack can deadlock if a client is closed while it
 /// is being notified that another has closed.
-const SETTLING: Duration = Duration::from_millis(50);
+const CLOSE_DELAY: Duration = Duration::from_millis(50);
 
 pub(super) struct JackPorts {
     /// The client that lists the ports, or the time at which the server was found to have stopped.
@@ -114,9 +114,9 @@ impl<P> Drop for Session<P> {
             return std::mem::forget(self.client.take());
         }
         let inactive = self.client.take().map(AsyncClient::deactivate);
-        thread::sleep(SETTLING);
+        thread::sleep(CLOSE_DELAY);
         drop(inactive);
-        thread::sleep(SETTLING);
+        thread::sleep(CLOSE_DELAY);
     }
 }
 
@@ -132,14 +132,14 @@ struct Link {
 impl Link {
     fn open(
         source: &str,
-        (relay, inlet): (Relay, Inlet),
+        (relay, sender): (Relay, RelaySender),
         clock_source: Arc<dyn ClockSource>,
     ) -> Result<Self, jack::Error> {
         let client = new_client()?;
         let (own, rate) = (client.register_port("in", MidiIn::default())?, client.sample_rate());
         let (port, name) = (own.clone_unowned(), own.name()?);
         let clock = ClockFollower::default();
-        let reader = Reader { port: own, rate, frame: Frames(0), clock, clock_source, inlet };
+        let reader = Reader { port: own, rate, frame: Frames(0), clock, clock_source, sender };
         let session = Session::start(client, reader)?;
         let client = session.client().ok_or(jack::Error::ClientIsNoLongerAlive)?;
         client.connect_ports_by_name(source, &name)?;
@@ -163,7 +163,7 @@ struct Reader {
     frame: Frames,
     clock: ClockFollower,
     clock_source: Arc<dyn ClockSource>,
-    inlet: Inlet,
+    sender: RelaySender,
 }
 
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
@@ -176,7 +176,7 @@ impl ProcessHandler for Reader {
         let first = self.frame.0 as f64 - f64::from(scope.n_frames());
         for event in self.port.iter(scope) {
             if let Ok(bytes) = event.bytes.try_into() {
-                self.inlet.send(bytes, clock.time_of(first + f64::from(event.time)));
+                self.sender.send(bytes, clock.time_of(first + f64::from(event.time)));
             }
         }
         Control::Continue

@@ -16,7 +16,7 @@ pub struct MidiMap {
     default: Instrument,
     /// The instruments of the channels that have their own, by channel number from 1.
     channels: BTreeMap<u8, Instrument>,
-    footswitches: Vec<(Footswitch, Job)>,
+    footswitches: Vec<(Footswitch, Command)>,
     pub(super) take_plan: TakePlan,
 }
 
@@ -47,7 +47,7 @@ pub enum Footswitch {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Job {
+pub(super) enum Command {
     Record,
     Undo,
     NextSection,
@@ -56,11 +56,13 @@ pub(super) enum Job {
 impl MidiMap {
     /// Creates a map in which every channel plays `instrument`.
     pub fn new(instrument: Instrument) -> Self {
-        let jobs = [(102, Job::Record), (103, Job::Undo), (104, Job::NextSection)];
+        let commands = [(102, Command::Record), (103, Command::Undo), (104, Command::NextSection)];
         Self {
             default: instrument,
             channels: BTreeMap::new(),
-            footswitches: jobs.map(|(number, job)| (Footswitch::Controller(number), job)).into(),
+            footswitches: commands
+                .map(|(number, command)| (Footswitch::Controller(number), command))
+                .into(),
             take_plan: TakePlan::default(),
         }
     }
@@ -74,7 +76,7 @@ impl MidiMap {
     /// Sets the footswitch that arms a take, or removes it with `None`. A second press disarms or
     /// finishes the take.
     pub fn record(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
-        self.assign(footswitch.into(), Job::Record)
+        self.assign(footswitch.into(), Command::Record)
     }
 
     /// Sets the plan of the take that the footswitch arms. By default the take starts with the next
@@ -85,18 +87,19 @@ impl MidiMap {
 
     /// Sets the footswitch that undoes, or removes it with `None`.
     pub fn undo(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
-        self.assign(footswitch.into(), Job::Undo)
+        self.assign(footswitch.into(), Command::Undo)
     }
 
     /// Sets the footswitch that queues the next section for the next cycle, or removes it with
     /// `None`.
     pub fn next_section(self, footswitch: impl Into<Option<Footswitch>>) -> Self {
-        self.assign(footswitch.into(), Job::NextSection)
+        self.assign(footswitch.into(), Command::NextSection)
     }
 
-    fn assign(mut self, footswitch: Option<Footswitch>, job: Job) -> Self {
-        self.footswitches.retain(|&(other, its_job)| its_job != job && Some(other) != footswitch);
-        self.footswitches.extend(footswitch.map(|footswitch| (footswitch, job)));
+    fn assign(mut self, footswitch: Option<Footswitch>, command: Command) -> Self {
+        self.footswitches
+            .retain(|&(other, assigned)| assigned != command && Some(other) != footswitch);
+        self.footswitches.extend(footswitch.map(|footswitch| (footswitch, command)));
         self
     }
 
@@ -104,8 +107,11 @@ impl MidiMap {
         self.channels.get(&channel).unwrap_or(&self.default)
     }
 
-    pub(super) fn job_of(&self, footswitch: Footswitch) -> Option<Job> {
-        self.footswitches.iter().find(|(other, _)| *other == footswitch).map(|&(_, job)| job)
+    pub(super) fn command_of(&self, footswitch: Footswitch) -> Option<Command> {
+        self.footswitches
+            .iter()
+            .find(|(other, _)| *other == footswitch)
+            .map(|&(_, command)| command)
     }
 
     pub(super) fn check(&self) -> Result<(), MidiInputError> {

@@ -26,7 +26,7 @@ use parking_lot::Mutex;
 
 pub use self::map::{Footswitch, MidiMap};
 use self::watcher::Watcher;
-use super::system::{ANSWER_TIME, patiently};
+use super::system::{ANSWER_TIMEOUT, with_timeout};
 use crate::handles::Engine;
 
 /// The map that the players of all ports share.
@@ -145,7 +145,7 @@ impl MidiInput {
                 *names.lock() = watcher.connected();
             }
         })?;
-        opened.recv_timeout(ANSWER_TIME).unwrap_or(Err(MidiInputError::Unavailable))?;
+        opened.recv_timeout(ANSWER_TIMEOUT).unwrap_or(Err(MidiInputError::Unavailable))?;
         Ok(Self { connected, stop, map, reports: Mutex::new(opened) })
     }
 
@@ -161,7 +161,7 @@ impl MidiInput {
 
     /// Returns the names of all the available ports, including loopback ports.
     pub fn ports() -> Result<Vec<String>, MidiInputError> {
-        let listing = patiently(|| Ok(ports::names(&ports::open()?.list())));
+        let listing = with_timeout(|| Ok(ports::names(&ports::open()?.list())));
         listing.unwrap_or(Err(MidiInputError::Unavailable))
     }
 }
@@ -169,6 +169,6 @@ impl MidiInput {
 impl Drop for MidiInput {
     fn drop(&mut self) {
         let _ = self.stop.send(());
-        let _ = self.reports.get_mut().recv_timeout(ANSWER_TIME);
+        let _ = self.reports.get_mut().recv_timeout(ANSWER_TIMEOUT);
     }
 }

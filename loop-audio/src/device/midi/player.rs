@@ -7,7 +7,7 @@ use note_library::PresetKind;
 
 use super::{
     SharedMap,
-    map::{Footswitch, Job},
+    map::{Command, Footswitch},
 };
 use crate::{
     Error,
@@ -54,12 +54,14 @@ impl Player {
                 Footswitch::Note { channel, key: key.get() }
             }
         };
-        let job = self.map.lock().job_of(footswitch);
-        match job {
+        let command = self.map.lock().command_of(footswitch);
+        match command {
             None => self.play(channel, message, time),
             // A refused command changes nothing, and a footswitch has no caller to report the error
             // to.
-            Some(job) if self.is_new_press(message, time) => drop(self.work(job, time)),
+            Some(command) if self.is_new_press(message, time) => {
+                drop(self.run_command(command, time))
+            }
             Some(_) => {}
         }
     }
@@ -87,14 +89,14 @@ impl Player {
         }
     }
 
-    fn work(&self, job: Job, time: HostTime) -> Result<(), Error> {
-        match job {
-            Job::Record => {
+    fn run_command(&self, command: Command, time: HostTime) -> Result<(), Error> {
+        match command {
+            Command::Record => {
                 let plan = self.map.lock().take_plan;
                 self.engine.looper().toggle_record_stamped(plan, Stamp::At(time)).map(drop)
             }
-            Job::Undo => self.engine.perform_at(Action::Undo, time),
-            Job::NextSection => self.queue_next_section(),
+            Command::Undo => self.engine.perform_at(Action::Undo, time),
+            Command::NextSection => self.queue_next_section(),
         }
     }
 

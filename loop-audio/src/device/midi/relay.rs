@@ -28,14 +28,14 @@ pub(super) struct Relay {
 }
 
 /// The real-time thread's end of the queue.
-pub(super) struct Inlet {
+pub(super) struct RelaySender {
     queue: HeapProd<([u8; 3], HostTime)>,
     closed: Arc<AtomicBool>,
     thread: Thread,
 }
 
 impl Relay {
-    pub fn start(mut player: Player) -> io::Result<(Self, Inlet)> {
+    pub fn start(mut player: Player) -> io::Result<(Self, RelaySender)> {
         let (queue, mut messages) = HeapRb::<([u8; 3], HostTime)>::new(QUEUE_LENGTH).split();
         let closed = Arc::new(AtomicBool::new(false));
         let stop = Arc::clone(&closed);
@@ -48,8 +48,8 @@ impl Relay {
                 }
             }
         })?;
-        let inlet = Inlet { queue, closed: closed.clone(), thread: thread.thread().clone() };
-        Ok((Self { closed, thread: Some(thread) }, inlet))
+        let sender = RelaySender { queue, closed: closed.clone(), thread: thread.thread().clone() };
+        Ok((Self { closed, thread: Some(thread) }, sender))
     }
 
     pub fn is_closed(&self) -> bool {
@@ -68,7 +68,7 @@ impl Drop for Relay {
 }
 
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
-impl Inlet {
+impl RelaySender {
     /// Queues a message. A full queue closes the relay, because the lost message may be a release
     /// and its note would otherwise stick.
     pub fn send(&mut self, bytes: [u8; 3], time: HostTime) {

@@ -86,8 +86,8 @@ pub(super) struct PortClock {
 
 impl PortClock {
     pub fn time_of(&mut self, micros: u64, arrived: HostTime) -> HostTime {
-        let rest = micros.checked_sub(std::mem::replace(&mut self.last_micros, micros));
-        if rest.is_none_or(|rest| rest > STALE_MICROS) {
+        let gap = micros.checked_sub(std::mem::replace(&mut self.last_micros, micros));
+        if gap.is_none_or(|gap| gap > STALE_MICROS) {
             self.follower = ClockFollower::default();
         }
         let clock =

@@ -24,10 +24,10 @@ use super::{
     shared::Shared,
     state::{OutputError, OutputInfo},
 };
-use crate::device::system::ANSWER_TIME;
+use crate::device::system::ANSWER_TIMEOUT;
 
 /// The pause before a JACK stream is closed. See [`close_stream`].
-const JACK_SETTLES: Duration = Duration::from_millis(50);
+const JACK_CLOSE_DELAY: Duration = Duration::from_millis(50);
 
 /// A connection that is being opened on another thread.
 pub(super) struct Attempt(mpsc::Receiver<Outcome>);
@@ -40,7 +40,7 @@ pub(super) fn try_each_host(config: &OutputConfig, rate: u32) -> Result<Connecti
     for host in config.hosts()? {
         let attempt = Attempt::start(host, config.clone(), rate, Arc::default());
         let hung = || Err(Failure::device("it does not answer"));
-        let cause = match attempt.wait(ANSWER_TIME).unwrap_or_else(hung) {
+        let cause = match attempt.wait(ANSWER_TIMEOUT).unwrap_or_else(hung) {
             Ok(connection) => return Ok(connection),
             Err(Failure::Name(ids)) => {
                 others.get_or_insert_default().extend(ids);
@@ -136,7 +136,7 @@ fn close_stream(stream: Stream, host: HostId, shared: &Shared) {
     if host.name() == "JACK" {
         // libjack can hang if a client is closed while it is being notified that another has
         // closed.
-        thread::sleep(JACK_SETTLES);
+        thread::sleep(JACK_CLOSE_DELAY);
         // After a server has died, opening a client frees all the old ones. So this stream is
         // leaked, because closing it could use freed memory.
         if shared.lost.get() == Some(&ErrorKind::DeviceNotAvailable) {

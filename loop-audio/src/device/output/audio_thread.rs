@@ -8,25 +8,27 @@ use crate::device::system::quieten_alsa;
 
 /// The time for which a device's callback rate is measured before its thread gets real-time
 /// priority.
-const TRIAL: Duration = Duration::from_millis(200);
+const MEASURING_TIME: Duration = Duration::from_millis(200);
 
 pub(super) enum AudioThread {
     New,
-    OnTrial { since: Instant, rendered: Duration },
+    Measuring { since: Instant, rendered: Duration },
     Settled,
 }
 
 impl AudioThread {
     /// Advances the set-up. Call this at the start of each callback, with the duration of that
     /// callback's frames.
-    pub fn tend(&mut self, callback: Duration) {
+    pub fn on_callback(&mut self, callback: Duration) {
         match self {
             Self::New => {
                 quieten_alsa();
-                *self = Self::OnTrial { since: Instant::now(), rendered: Duration::ZERO };
+                *self = Self::Measuring { since: Instant::now(), rendered: Duration::ZERO };
             }
-            Self::OnTrial { since, rendered } if since.elapsed() < TRIAL => *rendered += callback,
-            Self::OnTrial { since, rendered } => {
+            Self::Measuring { since, rendered } if since.elapsed() < MEASURING_TIME => {
+                *rendered += callback
+            }
+            Self::Measuring { since, rendered } => {
                 // At real-time priority, a device that never blocks, such as a file, would starve
                 // every other thread.
                 if *rendered < 2 * since.elapsed() {

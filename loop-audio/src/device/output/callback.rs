@@ -39,7 +39,7 @@ impl Callback {
     /// Fills a device's buffer. The buffer is silent while the stream has no renderer.
     pub fn run(&mut self, data: &mut Data, info: &OutputCallbackInfo) {
         let frames = (data.len() / self.channels) as u64;
-        self.thread.tend(Duration::from_secs(frames) / self.rate);
+        self.thread.on_callback(Duration::from_secs(frames) / self.rate);
         self.shared.frames.fetch_add(frames, Ordering::Relaxed);
         let times = info.timestamp();
         let latency = times.playback.saturating_duration_since(times.callback);

@@ -24,7 +24,7 @@ pub(super) struct Connection {
 
 impl Connection {
     /// Hands the renderer to the callbacks.
-    pub fn lend(&self, mut renderer: Box<Renderer>) {
+    pub fn attach_renderer(&self, mut renderer: Box<Renderer>) {
         // The rate was checked when the stream was opened.
         let _ = renderer.set_rate(self.info.rate);
         // A callback with no renderer holds the lock only briefly, so this wait is short.

@@ -6,7 +6,7 @@ use cpal::{
 };
 
 use super::host::with_host;
-use crate::{config::check_rate, device::system::patiently};
+use crate::{config::check_rate, device::system::with_timeout};
 
 /// ALSA lists these plugins among its devices, but they only convert sound for another device, or
 /// discard it.
@@ -53,7 +53,7 @@ impl OutputDevice {
             let found = with_host(id, outputs).unwrap_or_default();
             found.into_iter().map(|(output, _)| output).filter(Self::is_listed).collect::<Vec<_>>()
         };
-        cpal::ALL_HOSTS.iter().filter_map(|&id| patiently(move || list(id))).flatten().collect()
+        cpal::ALL_HOSTS.iter().filter_map(|&id| with_timeout(move || list(id))).flatten().collect()
     }
 
     fn is_listed(&self) -> bool {

@@ -45,13 +45,13 @@ pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<
 fn keep_com_alive() -> Result<(), String> {
     static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
     let make_enumerator = || drop(cpal::default_host().default_output_device());
-    let start = || on_lasting_thread(make_enumerator).map_err(|error| error.to_string());
+    let start = || on_permanent_thread(make_enumerator).map_err(|error| error.to_string());
     STARTED.get_or_init(start).clone()
 }
 
 /// Runs `work` on a new thread, and waits for `work` to finish. The thread then sleeps until the
 /// process ends.
-fn on_lasting_thread(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
+fn on_permanent_thread(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     let (done, finished) = mpsc::channel();
     thread::Builder::new().name("loopwood-host".into()).spawn(move || {
         work();
@@ -70,7 +70,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn what_the_lasting_thread_holds_outlives_the_thread_that_asked() {
+    fn what_the_permanent_thread_holds_outlives_the_thread_that_asked() {
         // cpal keeps COM running by a thread-local value in the same way.
         thread_local!(static HELD: Cell<Option<Arc<()>>> = const { Cell::new(None) });
         let (made, watched) = mpsc::channel();
@@ -79,12 +79,12 @@ mod tests {
             made.send(Arc::downgrade(&value)).unwrap();
             HELD.set(Some(value));
         };
-        thread::spawn(|| on_lasting_thread(make)).join().unwrap().unwrap();
+        thread::spawn(|| on_permanent_thread(make)).join().unwrap().unwrap();
         assert!(watched.try_recv().unwrap().upgrade().is_some());
     }
 
     #[test]
     fn a_host_that_panics_is_an_error() {
-        assert!(on_lasting_thread(|| panic!("no COM")).is_err());
+        assert!(on_permanent_thread(|| panic!("no COM")).is_err());
     }
 }

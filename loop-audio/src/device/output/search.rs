@@ -9,14 +9,14 @@ use std::{
 use cpal::HostId;
 
 use super::{attempt::Attempt, config::OutputConfig, connection::Connection, device::Failure};
-use crate::device::system::ANSWER_TIME;
+use crate::device::system::ANSWER_TIMEOUT;
 
 const FIRST_BACK_OFF: Duration = Duration::from_millis(100);
 const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
 /// A host is skipped while this many attempts are hanging in it.
 const HUNG_ATTEMPTS: usize = 4;
 /// A host that takes this long to fail has timed out, and cpal has left a thread waiting for it.
-const SLOW_REFUSAL: Duration = Duration::from_millis(1500);
+const SLOW_FAILURE: Duration = Duration::from_millis(1500);
 /// After a timeout, a host is skipped for as long as it has been timing out, up to this limit.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
@@ -40,14 +40,14 @@ struct Candidate {
     /// running.
     token: Arc<()>,
     /// The time from the first to the latest of the host's consecutive timeouts.
-    frozen: Option<Range<Instant>>,
+    timeouts: Option<Range<Instant>>,
 }
 
 impl Search {
     pub fn new(config: OutputConfig, hosts: Vec<HostId>) -> Self {
         let hosts = hosts
             .into_iter()
-            .map(|host| Candidate { host, token: Arc::default(), frozen: None })
+            .map(|host| Candidate { host, token: Arc::default(), timeouts: None })
             .collect();
         let (deadline, back_off) = (Instant::now() + FIRST_BACK_OFF, FIRST_BACK_OFF);
         Self { config, hosts, next: 0, attempt: None, deadline, back_off }
@@ -62,7 +62,7 @@ impl Search {
         if played > LONGEST_BACK_OFF {
             self.back_off = FIRST_BACK_OFF;
         }
-        self.rest();
+        self.end_round();
     }
 
     /// Advances the search without blocking, and returns a connection once one has opened.
@@ -70,11 +70,11 @@ impl Search {
         if let Some((attempt, began)) = &self.attempt
             && let Some(outcome) = attempt.wait(Duration::ZERO)
         {
-            let is_frozen =
-                matches!(outcome, Err(Failure::Host(_))) && began.elapsed() > SLOW_REFUSAL;
-            let frozen = &mut self.hosts[self.next - 1].frozen;
-            let since = frozen.take().map_or(*began, |frozen| frozen.start);
-            *frozen = is_frozen.then(|| since..Instant::now());
+            let timed_out =
+                matches!(outcome, Err(Failure::Host(_))) && began.elapsed() > SLOW_FAILURE;
+            let timeouts = &mut self.hosts[self.next - 1].timeouts;
+            let since = timeouts.take().map_or(*began, |timeouts| timeouts.start);
+            *timeouts = timed_out.then(|| since..Instant::now());
             (self.attempt, self.deadline) = (None, Instant::now());
             return outcome.ok();
         }
@@ -89,14 +89,14 @@ impl Search {
         let Some((index, Candidate { host, token, .. })) =
             untried.find(|(_, it)| it.may_be_tried())
         else {
-            return self.rest();
+            return self.end_round();
         };
         let attempt = Attempt::start(*host, self.config.clone(), rate, Arc::clone(token));
         self.attempt = Some((attempt, Instant::now()));
-        (self.next, self.deadline) = (index + 1, Instant::now() + ANSWER_TIME);
+        (self.next, self.deadline) = (index + 1, Instant::now() + ANSWER_TIMEOUT);
     }
 
-    fn rest(&mut self) {
+    fn end_round(&mut self) {
         (self.next, self.attempt, self.deadline) = (0, None, Instant::now() + self.back_off);
         self.back_off = LONGEST_BACK_OFF.min(2 * self.back_off);
     }
@@ -108,6 +108,6 @@ impl Candidate {
             end.elapsed() < LONGEST_PAUSE.min(*end - *start)
         };
         Arc::strong_count(&self.token) <= HUNG_ATTEMPTS
-            && !self.frozen.as_ref().is_some_and(is_paused)
+            && !self.timeouts.as_ref().is_some_and(is_paused)
     }
 }

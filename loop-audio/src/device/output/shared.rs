@@ -10,7 +10,7 @@ use std::{
 use cpal::ErrorKind;
 use try_lock::TryLock;
 
-use crate::{device::system::ANSWER_TIME, render::Renderer};
+use crate::{device::system::ANSWER_TIMEOUT, render::Renderer};
 
 /// The time after its first callback by which a device has filled its buffer.
 const PREFILL: Duration = Duration::from_millis(10);
@@ -32,7 +32,7 @@ impl Shared {
     /// did. A stream can open, and even fill its buffer, and yet never play.
     pub fn starts_running(&self) -> bool {
         let (start, mut prefilled) = (Instant::now(), 0);
-        while start.elapsed() < ANSWER_TIME && self.lost.get().is_none() {
+        while start.elapsed() < ANSWER_TIMEOUT && self.lost.get().is_none() {
             thread::sleep(PREFILL);
             match self.frames.load(Ordering::Relaxed) {
                 frames if prefilled == 0 => prefilled = frames,

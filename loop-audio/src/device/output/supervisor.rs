@@ -18,7 +18,7 @@ use super::{
     silent_clock::SilentClock,
     state::{OutputError, OutputInfo, OutputState},
 };
-use crate::{device::system::ANSWER_TIME, render::Renderer};
+use crate::{device::system::ANSWER_TIMEOUT, render::Renderer};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
 /// A device has stalled if it has asked for no audio for this long after its last frames ran out.
@@ -27,17 +27,17 @@ const STALL: Duration = Duration::from_millis(500);
 pub(super) type SharedState = Mutex<OutputState>;
 
 pub(super) struct Supervisor {
-    holder: Holder,
-    watch: Watch,
+    owner: Owner,
+    monitor: Monitor,
 }
 
 /// The current owner of the renderer.
-enum Holder {
+enum Owner {
     Device(Connection),
     Clock(SilentClock),
 }
 
-struct Watch {
+struct Monitor {
     state: Arc<SharedState>,
     stop: Receiver<()>,
     search: Search,
@@ -58,36 +58,36 @@ impl Supervisor {
             Err(_) => config.hosts().unwrap_or_default(),
         };
         let (search, openings) = (Search::new(config, hosts), connection.is_ok().into());
-        let (state, holder) = match connection {
+        let (state, owner) = match connection {
             Ok(connection) => {
-                connection.lend(renderer);
-                (OutputState::Playing(connection.info.clone()), Holder::Device(connection))
+                connection.attach_renderer(renderer);
+                (OutputState::Playing(connection.info.clone()), Owner::Device(connection))
             }
-            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer))),
+            Err(why) => (OutputState::Silent(why), Owner::Clock(SilentClock::new(renderer))),
         };
-        let watch = Watch { state: Arc::new(Mutex::new(state)), stop, search, openings };
-        Self { holder, watch }
+        let monitor = Monitor { state: Arc::new(Mutex::new(state)), stop, search, openings };
+        Self { owner, monitor }
     }
 
     pub fn state(&self) -> Arc<SharedState> {
-        Arc::clone(&self.watch.state)
+        Arc::clone(&self.monitor.state)
     }
 
     /// Runs until the [`Output`](super::Output) stops, and then returns the renderer.
     pub fn run(self) -> Option<Box<Renderer>> {
-        let Self { mut holder, mut watch } = self;
+        let Self { mut owner, mut monitor } = self;
         loop {
-            holder = match holder {
-                Holder::Device(connection) => match watch.until_lost(&connection) {
-                    Some(renderer) => Holder::Clock(SilentClock::new(renderer)),
+            owner = match owner {
+                Owner::Device(connection) => match monitor.until_lost(&connection) {
+                    Some(renderer) => Owner::Clock(SilentClock::new(renderer)),
                     None => {
                         let renderer = connection.reclaim();
                         connection.close();
                         return renderer;
                     }
                 },
-                Holder::Clock(mut clock) => match watch.until_opened(&mut clock) {
-                    Some(connection) => watch.hand_over(clock.renderer, connection),
+                Owner::Clock(mut clock) => match monitor.until_opened(&mut clock) {
+                    Some(connection) => monitor.hand_over(clock.renderer, connection),
                     None => return Some(clock.renderer),
                 },
             };
@@ -95,32 +95,32 @@ impl Supervisor {
     }
 }
 
-impl Watch {
-    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Holder {
-        connection.lend(renderer);
+impl Monitor {
+    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Owner {
+        connection.attach_renderer(renderer);
         let info = OutputInfo { reopenings: self.openings, ..connection.info.clone() };
         self.openings += 1;
         *self.state.lock() = OutputState::Playing(info);
-        Holder::Device(connection)
+        Owner::Device(connection)
     }
 
     /// Waits until the device fails, and takes the renderer back from it. Returns `None` if the
     /// output is stopped first.
     fn until_lost(&mut self, connection: &Connection) -> Option<Box<Renderer>> {
-        let (opened, mut frames, mut patience) = (Instant::now(), 0, STALL);
+        let (opened, mut frames, mut until_stall) = (Instant::now(), 0, STALL);
         let why = loop {
             self.sleep(WATCH_INTERVAL)?;
             let asked = connection.frames() - frames;
             frames += asked;
             // This counts polls and not elapsed time, so that suspending the whole process is not
             // taken for a stall.
-            patience = patience.saturating_sub(WATCH_INTERVAL);
+            until_stall = until_stall.saturating_sub(WATCH_INTERVAL);
             if asked > 0 {
                 let lasts = Duration::from_secs(asked) / connection.info.rate;
-                patience = STALL + lasts.min(ANSWER_TIME);
+                until_stall = STALL + lasts.min(ANSWER_TIMEOUT);
             }
             let lost = connection.shared.lost.get().map(OutputError::unavailable);
-            if let Some(why) = lost.or(patience.is_zero().then_some(OutputError::Stalled)) {
+            if let Some(why) = lost.or(until_stall.is_zero().then_some(OutputError::Stalled)) {
                 break why;
             }
         };

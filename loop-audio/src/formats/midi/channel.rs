@@ -76,7 +76,7 @@ impl<Note> Channel<Note> {
                 }
             }
             ChannelMessage::Release(key) => {
-                let oldest = self.lift(key, track);
+                let oldest = self.take_oldest_press(key, track);
                 self.pedalled.entry(key).or_default().extend(oldest);
             }
             ChannelMessage::Control(PEDAL, value) => self.pedal = value >= 64,
@@ -97,7 +97,7 @@ impl<Note> Channel<Note> {
 
     /// Removes and returns the oldest press of a key in this track or, if the track has none, in
     /// another track.
-    fn lift(&mut self, key: Key, track: usize) -> Option<Note> {
+    fn take_oldest_press(&mut self, key: Key, track: usize) -> Option<Note> {
         let own = self.down.get_key_value(&(key, track));
         let (&place, _) = own.or_else(|| self.down.range((key, 0)..=(key, usize::MAX)).next())?;
         let mut presses = self.down.remove(&place)?;

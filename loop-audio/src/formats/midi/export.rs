@@ -39,7 +39,7 @@ pub struct Exported {
 }
 
 /// A note that sounds, timed from the start of its cycle.
-struct Heard {
+struct AudibleNote {
     part: (RecordingId, InstrumentId),
     at: Ticks,
     key: Key,
@@ -86,7 +86,7 @@ pub fn export(file: &SongFile, options: &ExportOptions) -> Result<Exported, Erro
             markers.push((file_ticks(downbeat), &**section.name()));
         }
         let length = section.cycle().length();
-        for &Heard { part, at, key, velocity, kind } in &heard[section.name()] {
+        for &AudibleNote { part, at, key, velocity, kind } in &heard[section.name()] {
             let at = downbeat + at;
             let release =
                 kind.length().map_or((at + IMPACT).min(end), |held| at + held.min(length));
@@ -113,7 +113,7 @@ fn arranged(song: &Song, section: Option<&str>) -> Result<Song, Error> {
     Ok(arranged)
 }
 
-fn heard_in(section: &Section, file: &SongFile) -> Vec<Heard> {
+fn heard_in(section: &Section, file: &SongFile) -> Vec<AudibleNote> {
     let presets: Vec<_> = file.instruments().map(|(_, preset)| preset).collect();
     let any_solo = section.has_solo();
     let audible = |it: &&Recording| it.mix.is_audible(any_solo) && it.mix.volume != Volume::SILENT;
@@ -134,7 +134,7 @@ fn heard_in(section: &Section, file: &SongFile) -> Vec<Heard> {
             let key = recording.mix.key_of(note, pitched);
             let key = key.filter(|&key| preset.is_none_or(|preset| preset.has(key)))?;
             let velocity = ((note.velocity.get() * 127.0).round() as u8).max(1);
-            Some(Heard {
+            Some(AudibleNote {
                 part: (recording.id, note.instrument),
                 at,
                 key,

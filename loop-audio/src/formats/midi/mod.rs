@@ -90,7 +90,7 @@ pub struct MidiFile {
     /// The time of the [`LOOP_END`] cue point, in seconds.
     pub(crate) loop_end: Option<f64>,
     /// The tempo changes. A tempo's range is checked only if the song uses that tempo.
-    tempo_map: Vec<timeline::Stretch>,
+    tempo_map: Vec<timeline::TempoSegment>,
     /// False if the file counts SMPTE time, which has no beats.
     has_beats: bool,
 }
@@ -139,7 +139,7 @@ impl MidiFile {
             tempo_map: vec![],
             has_beats: matches!(smf.division, smf::Division::TicksPerQuarter(_)),
         };
-        file.play_through(smf);
+        file.read_tracks(smf);
         Ok(file)
     }
 

@@ -16,7 +16,7 @@ type Event = (u64, usize, Message);
 
 /// A part of the file that has one tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stretch {
+pub(crate) struct TempoSegment {
     second: f64,
     quarters_before: f64,
     seconds_per_quarter: f64,
@@ -25,45 +25,50 @@ pub(crate) struct Stretch {
 }
 
 impl MidiFile {
-    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
+    pub(super) fn read_tracks(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
         let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
             track.into_iter().map(move |(tick, message)| (tick, number, message))
         });
         let drums = &mut DrumChannels::default();
         if sequential {
             tracks
-                .fold(0.0, |start, track| self.play_track(track.collect(), division, start, drums));
+                .fold(0.0, |start, track| self.read_track(track.collect(), division, start, drums));
         } else {
             let mut merged: Vec<_> = tracks.flatten().collect();
             merged.sort_by_key(|&(tick, ..)| tick);
-            self.play_track(merged, division, 0.0, drums);
+            self.read_track(merged, division, 0.0, drums);
         }
     }
 
     /// Returns the number of quarter notes from the start to `second`, or `None` if the file has no
     /// beats.
     pub(crate) fn quarters_at(&self, second: f64) -> Option<f64> {
-        let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
-        let stretch = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
-        Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
+        let begun = self.tempo_map.partition_point(|segment| segment.second <= second);
+        let segment = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
+        Some(segment.quarters_before + (second - segment.second) / segment.seconds_per_quarter)
     }
 
     /// Returns the time in seconds and the BPM of each tempo that the file sets.
     pub(crate) fn stated_tempos(&self) -> impl Iterator<Item = (f64, f64)> {
-        let stated = self.tempo_map.iter().filter(|stretch| stretch.is_stated);
-        stated.map(|stretch| (stretch.second, 60.0 / stretch.seconds_per_quarter))
+        let stated = self.tempo_map.iter().filter(|segment| segment.is_stated);
+        stated.map(|segment| (segment.second, 60.0 / segment.seconds_per_quarter))
     }
 
     fn change_tempo(&mut self, second: f64, stated: Option<f64>) {
         let seconds_per_quarter = stated.unwrap_or(DEFAULT_QUARTER_SECONDS);
         let is_stated = stated.is_some();
         let quarters_before = self.quarters_at(second).unwrap_or(0.0);
-        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter, is_stated });
+        self.tempo_map.push(TempoSegment {
+            second,
+            quarters_before,
+            seconds_per_quarter,
+            is_stated,
+        });
     }
 
     /// Reads the notes of a track that starts at `start` seconds, and returns the time at which the
     /// track ends.
-    fn play_track(
+    fn read_track(
         &mut self,
         track: Vec<Event>,
         division: Division,

@@ -22,7 +22,7 @@ const HIGHEST_HERTZ: f32 = 19_000.0;
 const MAGNITUDES_FROM_HERTZ: f32 = 1800.0;
 /// A floor that is added to each direction's level, as a fraction of the average level. It keeps a
 /// notch from outweighing all the other directions.
-const QUIETEST: f32 = 0.3;
+const LEVEL_FLOOR: f32 = 0.3;
 /// The tap at which a sound reaches the centre of the head. It reaches the nearer ear earlier.
 const CENTRE: usize = 30;
 const FADE_IN: usize = 12;
@@ -80,7 +80,7 @@ pub(super) fn fit(measured: &Measured) -> Result<Filters, String> {
                 let below: Complex<f32> = below.map(|(gain, harmonic)| gain * harmonic).sum();
                 *wanted = Complex::from_polar(wanted.norm(), below.arg());
             }
-            gains = solve(&targets, &relative(&weights, &wanted), &wanted);
+            gains = solve(&targets, &relative_weights(&weights, &wanted), &wanted);
         }
         // Normalise so that, averaged over all directions, each ear gets the same power as from a
         // centred sound.
@@ -124,9 +124,10 @@ fn targets(measurements: &[Measurement]) -> Option<Vec<Target<'_>>> {
 /// Returns each target's response at a frequency that is given in radians a frame.
 fn responses_at(targets: &[Target], radians: f32) -> Vec<Complex<f32>> {
     let frames = 0..targets[0].response.len();
-    let turns: Vec<_> = frames.map(|frame| Complex::cis(-radians * frame as f32)).collect();
+    let phasors: Vec<_> = frames.map(|frame| Complex::cis(-radians * frame as f32)).collect();
     let response = |target: &Target| {
-        let sum: Complex<f32> = turns.iter().zip(target.response).map(|(turn, x)| turn * x).sum();
+        let sum: Complex<f32> =
+            phasors.iter().zip(target.response).map(|(phasor, x)| phasor * x).sum();
         sum * Complex::cis(-radians * target.delay)
     };
     targets.iter().map(response).collect()
@@ -134,9 +135,9 @@ fn responses_at(targets: &[Target], radians: f32) -> Vec<Complex<f32>> {
 
 /// Returns weights that measure each error relative to its target's own level, as the ear does.
 /// Without them, the far side of the head comes out too loud.
-fn relative(weights: &[f32], wanted: &[Complex<f32>]) -> Vec<f32> {
-    let usual = (wanted.iter().map(Complex::norm_sqr).sum::<f32>() / wanted.len() as f32).sqrt();
-    let level = |wanted: &Complex<f32>| wanted.norm() / usual + QUIETEST;
+fn relative_weights(weights: &[f32], wanted: &[Complex<f32>]) -> Vec<f32> {
+    let rms = (wanted.iter().map(Complex::norm_sqr).sum::<f32>() / wanted.len() as f32).sqrt();
+    let level = |wanted: &Complex<f32>| wanted.norm() / rms + LEVEL_FLOOR;
     weights.iter().zip(wanted).map(|(weight, wanted)| weight / level(wanted).powi(2)).collect()
 }
 

@@ -20,7 +20,7 @@ use crate::{
 
 /// A limit on a note's beat and length. It is beyond the longest cycle, which is 10,000 bars of 64
 /// whole notes.
-const MOST_BEATS: f64 = 1e7;
+const MAX_BEATS: f64 = 1e7;
 
 #[derive(Deserialize)]
 #[serde(rename = "Song", deny_unknown_fields)]
@@ -200,7 +200,7 @@ fn read_note(
     instrument: usize,
     preset: Option<&Preset>,
 ) -> Result<Note, String> {
-    let ticks = |what, beats| match check(what, beats, 0.0, MOST_BEATS) {
+    let ticks = |what, beats| match check(what, beats, 0.0, MAX_BEATS) {
         Ok(beats) => Ok(Ticks::from_quarters(beats)),
         Err(error) => Err(error.to_string()),
     };

@@ -22,7 +22,7 @@ use crate::{
 
 /// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
 /// samples' full bandwidth.
-const SLIGHT_RISE: f64 = 1.06;
+const MAX_FULL_BAND_PITCH: f64 = 1.06;
 
 /// A cache of the prepared samples that some patch still uses.
 #[derive(Default)]
@@ -70,7 +70,7 @@ impl Entry {
 }
 
 /// The way in which a sample is stored.
-enum Form {
+enum Storage {
     Resident,
     /// Streamed, with this many of its first chunks in memory.
     Streamed(usize),
@@ -101,7 +101,7 @@ impl SampleCache {
         let mut seen = HashSet::new();
         let keys: Vec<_> =
             zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
-        let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
+        let big = Extent::exceed_small_preset(keys.iter().filter_map(|key| self.probe_extent(key)));
 
         let upsamplers = Mutex::default();
         let threads = if big { threads::available() } else { 1 };
@@ -113,7 +113,7 @@ impl SampleCache {
 
     /// Returns the size of an encoded sample. An unreadable file gives `None`, and its error is
     /// reported later, when the file is loaded.
-    fn survey(&self, key: &SoundKey) -> Option<Extent> {
+    fn probe_extent(&self, key: &SoundKey) -> Option<Extent> {
         let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
         let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
         key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
@@ -126,10 +126,10 @@ impl SampleCache {
         upsamplers: &Mutex<Upsamplers>,
     ) -> Result<Sound, Problem> {
         let known = self.entries.lock().get(key).cloned();
-        let shared = known.and_then(|entry| match self.form(key, &entry.shape, big) {
-            Form::Resident => entry.wave.upgrade().map(Sound::Resident),
-            Form::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
-            Form::Exact => entry.exact.upgrade().map(Sound::Exact),
+        let shared = known.and_then(|entry| match self.storage(key, &entry.shape, big) {
+            Storage::Resident => entry.wave.upgrade().map(Sound::Resident),
+            Storage::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
+            Storage::Exact => entry.exact.upgrade().map(Sound::Exact),
         });
         if let Some(sound) = shared {
             return Ok(sound);
@@ -140,16 +140,16 @@ impl SampleCache {
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
         let upsampler = || upsamplers.lock().get(shape.rate, key.band);
-        let sound = match self.form(key, &shape, big) {
-            Form::Resident => {
+        let sound = match self.storage(key, &shape, big) {
+            Storage::Resident => {
                 Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
             }
-            Form::Streamed(head) => {
+            Storage::Streamed(head) => {
                 let (source, shape) = (source.clone(), shape.clone());
                 let track = Track { source, shape, repeat, upsampler: upsampler() };
                 Sound::Streamed(open_stream(track, reader, head)?.into())
             }
-            Form::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
+            Storage::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
         };
         self.entries
             .lock()
@@ -159,21 +159,21 @@ impl SampleCache {
         Ok(sound)
     }
 
-    fn form(&self, key: &SoundKey, shape: &Shape, big: bool) -> Form {
+    fn storage(&self, key: &SoundKey, shape: &Shape, big: bool) -> Storage {
         if self.quality == Quality::High {
-            return Form::Exact;
+            return Storage::Exact;
         }
         let can_stream =
             || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
         let head = key.extent(shape).and_then(|extent| extent.head(big));
-        head.filter(|_| can_stream()).map_or(Form::Resident, Form::Streamed)
+        head.filter(|_| can_stream()).map_or(Storage::Resident, Storage::Streamed)
     }
 }
 
 impl SoundKey {
     fn all_of(zone: &Zone, quality: Quality) -> impl Iterator<Item = Self> {
         let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
-        let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
+        let rises = pitch(zone, zone.keys.end().get()) > MAX_FULL_BAND_PITCH;
         let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
         zone.samples.iter().cloned().map(move |source| Self {
             source,

@@ -9,10 +9,10 @@ use std::{
 };
 
 /// The largest number of threads to use, including the calling thread.
-const MOST: usize = 4;
+const MAX_THREADS: usize = 4;
 
 pub(super) fn available() -> usize {
-    thread::available_parallelism().map_or(1, usize::from).min(MOST)
+    thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS)
 }
 
 /// Maps the items on up to `threads` threads, including this one, and returns the results in order.

@@ -9,7 +9,7 @@ use crate::{
 
 /// A loop of up to this many frames is read once and cached, because a seek for each pass would
 /// cost too much.
-const LONGEST_KEPT_LOOP: usize = 2 * Chunk::FRAMES;
+const MAX_CACHED_LOOP: usize = 2 * Chunk::FRAMES;
 
 type Channels = Vec<Vec<f32>>;
 
@@ -18,13 +18,13 @@ pub(super) struct ChunkReader {
     reader: SampleReader,
     /// The end of the previous chunk's input, which is also the start of the next chunk's input.
     overlap: Channels,
-    kept_loop: Option<Channels>,
+    cached_loop: Option<Channels>,
 }
 
 impl ChunkReader {
     pub fn new(reader: SampleReader) -> Self {
         let overlap = vec![vec![]; reader.channels().min(2)];
-        Self { reader, overlap, kept_loop: None }
+        Self { reader, overlap, cached_loop: None }
     }
 
     /// Opens a track's file again.
@@ -73,15 +73,17 @@ impl ChunkReader {
             Some(repeat) => {
                 let into = ((played.start - end) % repeat.len() as i64) as usize;
                 let count = count_to(played.start + (repeat.len() - into) as i64);
-                if self.kept_loop.is_none() && repeat.len() <= LONGEST_KEPT_LOOP {
+                if self.cached_loop.is_none() && repeat.len() <= MAX_CACHED_LOOP {
                     let mut whole = vec![vec![]; out.len()];
                     self.read(repeat.start, repeat.len(), &mut whole)?;
-                    self.kept_loop = Some(whole);
+                    self.cached_loop = Some(whole);
                 }
-                let Some(kept) = &self.kept_loop else {
+                let Some(cached) = &self.cached_loop else {
                     return self.read(repeat.start + into, count, out);
                 };
-                out.iter_mut().zip(kept).for_each(|(out, kept)| out.extend(&kept[into..][..count]));
+                out.iter_mut()
+                    .zip(cached)
+                    .for_each(|(out, cached)| out.extend(&cached[into..][..count]));
             }
         }
         Ok(())

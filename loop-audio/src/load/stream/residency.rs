@@ -29,7 +29,7 @@ impl Extent {
 
     /// Returns whether these samples together are too big to hold in memory. It stops reading
     /// `extents` as soon as the limit is passed.
-    pub fn make_a_big_preset(extents: impl Iterator<Item = Self>) -> bool {
+    pub fn exceed_small_preset(extents: impl Iterator<Item = Self>) -> bool {
         let mut total = 0;
         extents.map(|it| 4 * it.channels as u64 * it.frames as u64).any(|bytes| {
             total += bytes;

@@ -44,7 +44,7 @@ impl Streamer {
             let shared = Arc::clone(&self.shared);
             let thread = thread::Builder::new().name("loopwood-stream".into());
             let thread = thread.spawn(move || shared.run()).ok()?;
-            self.shared.worker.lock().stock();
+            self.shared.worker.lock().fill_spares();
             Some(thread)
         };
         self.thread.get_or_init(spawn).is_some()

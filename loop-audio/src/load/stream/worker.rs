@@ -23,7 +23,7 @@ pub(super) struct Worker {
     jobs: Vec<Job>,
     /// The number of files that may stay open. It is lowered if the system turns out to allow
     /// fewer.
-    most_open: usize,
+    max_open_files: usize,
 }
 
 /// The read state of one streaming voice.
@@ -41,11 +41,11 @@ struct Job {
 
 impl Worker {
     pub fn new(FeedServer { requests, spares }: FeedServer) -> Self {
-        Self { requests, spares, jobs: vec![], most_open: usize::MAX }
+        Self { requests, spares, jobs: vec![], max_open_files: usize::MAX }
     }
 
     /// Fills the queue of spare feeds that voices take from. Call this once.
-    pub fn stock(&mut self) {
+    pub fn fill_spares(&mut self) {
         self.spares.push_iter(std::iter::repeat_with(Feed::spare));
     }
 
@@ -81,7 +81,7 @@ impl Worker {
 
     fn make_chunk(&mut self, index: usize) -> Result<(), Problem> {
         let mut reader = self.jobs[index].reader.take().map_or_else(|| self.open(index), Ok)?;
-        let may_stay_open = self.open_files() < self.most_open;
+        let may_stay_open = self.open_files() < self.max_open_files;
         let job = &mut self.jobs[index];
         let chunk = reader.chunk(&job.stream.track, job.next)?;
         drop(job.writer.fresh.try_push(Box::new(chunk)));
@@ -101,8 +101,8 @@ impl Worker {
             let open = self.open_files();
             self.close_files(1);
             let reader = ChunkReader::open(&stream.track)?;
-            self.most_open = (open / 2).max(16);
-            self.close_files(open.saturating_sub(self.most_open));
+            self.max_open_files = (open / 2).max(16);
+            self.close_files(open.saturating_sub(self.max_open_files));
             Ok(reader)
         })
     }

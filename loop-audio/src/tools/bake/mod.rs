@@ -83,7 +83,7 @@ impl Bake {
             return Err(Problem::in_file(preset.name(), cause).into());
         }
         let prefix = names::safe(preset.name());
-        names::give_prefixes(&mut notes, preset.kind(), &prefix);
+        names::assign_prefixes(&mut notes, preset.kind(), &prefix);
         Ok(Self { preset, seconds: options.seconds, notes, prefix })
     }
 

@@ -8,7 +8,7 @@ use super::BakedNote;
 
 /// The number of characters of a name that are kept. Even at four bytes each, a file's name stays
 /// under 255 bytes.
-const LONGEST: usize = 48;
+const MAX_NAME_CHARS: usize = 48;
 
 impl BakedNote {
     /// Returns the part of the file name that follows the prefix, for each round-robin sample of a
@@ -25,7 +25,7 @@ impl BakedNote {
 }
 
 /// Names the notes so that no two files differ only in letter case.
-pub(super) fn give_prefixes(notes: &mut [BakedNote], kind: PresetKind, preset: &str) {
+pub(super) fn assign_prefixes(notes: &mut [BakedNote], kind: PresetKind, preset: &str) {
     let mut taken = HashSet::new();
     for note in notes {
         let key = note.keys[0];
@@ -44,7 +44,7 @@ pub(super) fn give_prefixes(notes: &mut [BakedNote], kind: PresetKind, preset: &
 /// Reduces a name to letters, digits, `_` and inner hyphens, and avoids the device names that
 /// Windows reserves.
 pub(super) fn safe(name: &str) -> String {
-    let name: String = name.chars().take(LONGEST).collect();
+    let name: String = name.chars().take(MAX_NAME_CHARS).collect();
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '_');
     let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-");
     match name.to_lowercase().trim_end_matches(char::is_numeric) {

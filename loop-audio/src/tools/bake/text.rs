@@ -75,7 +75,7 @@ impl Writer<'_> {
                     .with("velocities", Value::pair(soft, hard))
                     .with_some("stacked", overlaps.then_some(true))
                     .join(self.choke(zone));
-                entries.push(entry.join(self.plays(note, index, FILE, &note.prefix)));
+                entries.push(entry.join(self.zone_fields(note, index, FILE, &note.prefix)));
             }
         }
         entries
@@ -84,13 +84,15 @@ impl Writer<'_> {
     fn layers(&self, note: &BakedNote, field: [&'static str; 2], prefix: &str) -> Entry {
         let layers = note.zones.iter().enumerate().map(|(index, zone)| {
             let top = (note.zones.len() > 1).then_some(*zone.velocities.end());
-            Entry::default().with_some("up_to", top).join(self.plays(note, index, field, prefix))
+            Entry::default()
+                .with_some("up_to", top)
+                .join(self.zone_fields(note, index, field, prefix))
         });
         Entry::default().with_layers(layers.collect())
     }
 
     /// Returns a zone's files, and the settings in which it differs from the preset.
-    fn plays(
+    fn zone_fields(
         &self,
         note: &BakedNote,
         zone: usize,

@@ -96,7 +96,7 @@ impl MidiFile {
     ) -> Result<Recorded, Error> {
         let (script, expected, warnings) = self.plan(options, by_beats)?;
         let mut render = ScriptRender::new(script)?;
-        while render.next_piece().map_err(|error| self.blame(error))?.is_some() {}
+        while render.next_piece().map_err(|error| self.with_file_name(error))?.is_some() {}
 
         let song = render.engine().looper().song_file();
         let kept: usize = song.song().recordings().map(|take| take.notes().len()).sum();
@@ -215,7 +215,7 @@ impl MidiFile {
         Bars::new(bars as u32).map_err(|error| self.problem(format!("it is too long: {error}")))
     }
 
-    fn blame(&self, error: Error) -> Error {
+    fn with_file_name(&self, error: Error) -> Error {
         if let Error::File(_) = error { error } else { self.problem(error) }
     }
 }

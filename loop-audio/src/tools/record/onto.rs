@@ -36,7 +36,9 @@ impl MidiFile {
 
         let mut instruments: Instruments =
             onto.instruments().map(|(name, preset)| (name.clone(), preset.cloned())).collect();
-        let ids = takes.instruments().map(|(name, preset)| place(name, preset, &mut instruments));
+        let ids = takes
+            .instruments()
+            .map(|(name, preset)| find_or_add_instrument(name, preset, &mut instruments));
         let ids = ids.collect::<Result<Vec<_>, _>>()?;
         let mut takes = takes.song().clone();
         takes.map_instruments(|id| ids[usize::from(id.0)]);
@@ -63,7 +65,7 @@ impl MidiFile {
 
 /// Returns the song's instrument that has this preset. If there is none, adds one under an unused
 /// name.
-fn place(
+fn find_or_add_instrument(
     name: &str,
     preset: Option<&Preset>,
     instruments: &mut Instruments,
