@@ -1,4 +1,4 @@
-//! Spreads a keyboard's notes over its range.
+//! Reads a keyboard's notes, and spreads them over its range.
 
 use std::{collections::BTreeMap, ops::RangeInclusive};
 
@@ -8,7 +8,7 @@ use ron::value::RawValue;
 use super::{
     Placed, all_keys,
     fields::{Fields, Shape},
-    layer::{Layer, PATTERNS, PLAYS},
+    layer::{AUDIO_FIELDS, Layer, PATTERNS},
     note::{self, NAMING, NO_NOTE},
     pattern::{RUN, Run, Slot},
     reader::Reader,
@@ -17,12 +17,14 @@ use super::{
 use crate::pitch_name;
 
 const NOTE: Shape =
-    Shape { name: "Note", fields: &[NAMING, RUN, PLAYS, PATTERNS, &["layers"], SETTINGS] };
+    Shape { name: "Note", fields: &[NAMING, RUN, AUDIO_FIELDS, PATTERNS, &["layers"], SETTINGS] };
 
-/// Semitones that the outermost samples are pitched by, when the preset gives no range.
+/// The number of semitones by which the range extends past the lowest and the highest note, if the
+/// preset gives no range.
 const REACH: u8 = 12;
 
-/// An entry that names no note, held under `None`, plays every key that has no entry.
+/// The layers of each listed note. An entry that names no note is stored under `None`, and plays
+/// every key that has no entry of its own.
 type Notes = BTreeMap<Option<Key>, Vec<Layer>>;
 
 pub(super) fn read<'a>(
@@ -34,7 +36,7 @@ pub(super) fn read<'a>(
     let notes = read_notes(reader, entries, settings);
     let playable = |key: &Key| match &range {
         Some(range) => range.contains(key),
-        None => notes.contains_key(&None) || reaches(&notes, *key),
+        None => notes.contains_key(&None) || is_within_reach(&notes, *key),
     };
     let keys: Vec<Key> = all_keys().filter(playable).collect();
     let mut zones = Vec::new();
@@ -43,7 +45,8 @@ pub(super) fn read<'a>(
         for layer in notes.get(&note).into_iter().flatten() {
             match (layer.wave(), note) {
                 (None, Some(root)) => zones.push(layer.zone(reader, span(run), root)),
-                // A wave is made afresh every few keys and only pitched down, so it cannot alias.
+                // A wave is synthesised again every few keys and only pitched down, so it cannot
+                // alias.
                 (wave, _) => {
                     for keys in run.chunks(wave.map_or(1, |wave| wave.keys_per_sample())) {
                         zones.push(layer.zone(reader, span(keys), *span(keys).end()));
@@ -64,7 +67,7 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
     let mut notes = Notes::new();
     for entry in reader.until_full(&singles) {
         let key = note::read(entry);
-        let plays = entry.has_any(PLAYS) || entry.has("layers");
+        let plays = entry.has_any(AUDIO_FIELDS) || entry.has("layers");
         let layers = match key.and_then(|key| patterned.remove(&key)) {
             Some((run, slot, settings)) if !plays => {
                 reader.layers(run, Some(slot), &settings.with(entry))
@@ -72,16 +75,16 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
             _ => reader.layers(entry, None, &outer.with(entry)),
         };
         if key.is_none() && entry.has_any(NAMING) {
-            reader.misplace();
+            reader.mark_misplaced();
             continue;
         }
         if key.is_none() && layers.iter().any(|layer| layer.wave().is_none()) {
-            if layers.iter().any(Layer::sounds) {
-                reader.misplace();
+            if layers.iter().any(Layer::has_audio) {
+                reader.mark_misplaced();
                 entry.report(NO_NOTE);
             }
         } else if notes.insert(key, layers).is_some() {
-            reader.misplace();
+            reader.mark_misplaced();
             let note = key.map_or("an entry for every key".into(), pitch_name);
             entry.report(format!("{note} is listed twice"));
         }
@@ -92,7 +95,7 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
     notes
 }
 
-/// Each note that a pattern covers, with the pattern's entry and settings.
+/// Returns each note that a pattern covers, with the pattern's entry and settings.
 fn patterned_notes<'e, 'a>(
     reader: &Reader<'_>,
     runs: &'e [Fields<'a>],
@@ -104,7 +107,7 @@ fn patterned_notes<'e, 'a>(
         let mut twice = None;
         let run = Run::read(entry);
         if run.is_none() {
-            reader.misplace();
+            reader.mark_misplaced();
         }
         for slot in run.iter().flat_map(Run::slots) {
             twice = twice.or(patterned.insert(slot.key, (entry, slot, settings.clone())));
@@ -116,18 +119,19 @@ fn patterned_notes<'e, 'a>(
     patterned
 }
 
-fn reaches(notes: &Notes, key: Key) -> bool {
+fn is_within_reach(notes: &Notes, key: Key) -> bool {
     let mut roots = notes.keys().flatten().map(|root| root.get());
     roots.clone().any(|root| root <= key.get() + REACH)
         && roots.any(|root| key.get() <= root + REACH)
 }
 
-/// The entry that plays a key: its own, else the one for every key, else the nearest.
+/// Returns the entry that plays a key. That is the key's own entry, or else the entry for every
+/// key, or else the entry of the nearest note.
 fn entry_for(notes: &Notes, key: Key) -> Option<Key> {
     if notes.contains_key(&None) {
         return Some(key).filter(|_| notes.contains_key(&Some(key)));
     }
-    // From the top, so that a tie pitches down, which cannot alias.
+    // Search from the top, so that a tie chooses the higher note. Pitching down cannot alias.
     notes.keys().flatten().rev().copied().min_by_key(|root| root.get().abs_diff(key.get()))
 }
 

@@ -17,24 +17,25 @@ use ringbuf::{
 use super::player::Player;
 use crate::link::HostTime;
 
-/// Two seconds of a MIDI cable at full speed.
+/// The queue holds two seconds of messages from a MIDI cable at full speed.
 const QUEUE_LENGTH: usize = 2048;
 
-/// The thread that plays. Dropping this ends it, and so releases its notes.
+/// The thread that plays the queued messages. Dropping this ends the thread, which releases its
+/// notes.
 pub(super) struct Relay {
     closed: Arc<AtomicBool>,
     thread: Option<JoinHandle<()>>,
 }
 
-/// The real-time thread's end.
-pub(super) struct Inlet {
+/// The real-time thread's end of the queue.
+pub(super) struct RelaySender {
     queue: HeapProd<([u8; 3], HostTime)>,
     closed: Arc<AtomicBool>,
     thread: Thread,
 }
 
 impl Relay {
-    pub fn start(mut player: Player) -> io::Result<(Self, Inlet)> {
+    pub fn start(mut player: Player) -> io::Result<(Self, RelaySender)> {
         let (queue, mut messages) = HeapRb::<([u8; 3], HostTime)>::new(QUEUE_LENGTH).split();
         let closed = Arc::new(AtomicBool::new(false));
         let stop = Arc::clone(&closed);
@@ -47,8 +48,8 @@ impl Relay {
                 }
             }
         })?;
-        let inlet = Inlet { queue, closed: closed.clone(), thread: thread.thread().clone() };
-        Ok((Self { closed, thread: Some(thread) }, inlet))
+        let sender = RelaySender { queue, closed: closed.clone(), thread: thread.thread().clone() };
+        Ok((Self { closed, thread: Some(thread) }, sender))
     }
 
     pub fn is_closed(&self) -> bool {
@@ -67,8 +68,9 @@ impl Drop for Relay {
 }
 
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
-impl Inlet {
-    /// A full queue closes the relay, since the message that is lost may be a release.
+impl RelaySender {
+    /// Queues a message. A full queue closes the relay, because the lost message may be a release
+    /// and its note would otherwise stick.
     pub fn send(&mut self, bytes: [u8; 3], time: HostTime) {
         if self.queue.try_push((bytes, time)).is_err() {
             self.closed.store(true, SeqCst);

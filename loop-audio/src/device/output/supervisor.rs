@@ -1,5 +1,5 @@
-//! The thread that keeps a renderer running: it watches the device, stands in for it while
-//! there is none, and looks for one meanwhile.
+//! The thread that keeps a renderer running. It watches the device, and while there is none it runs
+//! the silent clock and searches for one.
 
 use std::{
     sync::{
@@ -18,30 +18,30 @@ use super::{
     silent_clock::SilentClock,
     state::{OutputError, OutputInfo, OutputState},
 };
-use crate::{device::system::ANSWER_TIME, render::Renderer};
+use crate::{device::system::ANSWER_TIMEOUT, render::Renderer};
 
 const WATCH_INTERVAL: Duration = Duration::from_millis(10);
-/// A device has stalled when it asks for nothing this long after its last frames ran out.
+/// A device has stalled if it has asked for no audio for this long after its last frames ran out.
 const STALL: Duration = Duration::from_millis(500);
 
 pub(super) type SharedState = Mutex<OutputState>;
 
 pub(super) struct Supervisor {
-    holder: Holder,
-    watch: Watch,
+    owner: Owner,
+    monitor: Monitor,
 }
 
-/// Who has the renderer.
-enum Holder {
+/// The current owner of the renderer.
+enum Owner {
     Device(Connection),
     Clock(SilentClock),
 }
 
-struct Watch {
+struct Monitor {
     state: Arc<SharedState>,
     stop: Receiver<()>,
     search: Search,
-    /// How many times a device has been opened.
+    /// The number of times that a device has been opened.
     openings: u32,
 }
 
@@ -58,36 +58,36 @@ impl Supervisor {
             Err(_) => config.hosts().unwrap_or_default(),
         };
         let (search, openings) = (Search::new(config, hosts), connection.is_ok().into());
-        let (state, holder) = match connection {
+        let (state, owner) = match connection {
             Ok(connection) => {
-                connection.lend(renderer);
-                (OutputState::Playing(connection.info.clone()), Holder::Device(connection))
+                connection.attach_renderer(renderer);
+                (OutputState::Playing(connection.info.clone()), Owner::Device(connection))
             }
-            Err(why) => (OutputState::Silent(why), Holder::Clock(SilentClock::new(renderer))),
+            Err(why) => (OutputState::Silent(why), Owner::Clock(SilentClock::new(renderer))),
         };
-        let watch = Watch { state: Arc::new(Mutex::new(state)), stop, search, openings };
-        Self { holder, watch }
+        let monitor = Monitor { state: Arc::new(Mutex::new(state)), stop, search, openings };
+        Self { owner, monitor }
     }
 
     pub fn state(&self) -> Arc<SharedState> {
-        Arc::clone(&self.watch.state)
+        Arc::clone(&self.monitor.state)
     }
 
-    /// Runs until it is told to stop.
+    /// Runs until the [`Output`](super::Output) stops, and then returns the renderer.
     pub fn run(self) -> Option<Box<Renderer>> {
-        let Self { mut holder, mut watch } = self;
+        let Self { mut owner, mut monitor } = self;
         loop {
-            holder = match holder {
-                Holder::Device(connection) => match watch.until_lost(&connection) {
-                    Some(renderer) => Holder::Clock(SilentClock::new(renderer)),
+            owner = match owner {
+                Owner::Device(connection) => match monitor.until_lost(&connection) {
+                    Some(renderer) => Owner::Clock(SilentClock::new(renderer)),
                     None => {
                         let renderer = connection.reclaim();
                         connection.close();
                         return renderer;
                     }
                 },
-                Holder::Clock(mut clock) => match watch.until_opened(&mut clock) {
-                    Some(connection) => watch.hand_over(clock.renderer, connection),
+                Owner::Clock(mut clock) => match monitor.until_opened(&mut clock) {
+                    Some(connection) => monitor.hand_over(clock.renderer, connection),
                     None => return Some(clock.renderer),
                 },
             };
@@ -95,30 +95,32 @@ impl Supervisor {
     }
 }
 
-impl Watch {
-    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Holder {
-        connection.lend(renderer);
+impl Monitor {
+    fn hand_over(&mut self, renderer: Box<Renderer>, connection: Connection) -> Owner {
+        connection.attach_renderer(renderer);
         let info = OutputInfo { reopenings: self.openings, ..connection.info.clone() };
         self.openings += 1;
         *self.state.lock() = OutputState::Playing(info);
-        Holder::Device(connection)
+        Owner::Device(connection)
     }
 
-    /// Takes the renderer back from a device that has failed. `None` means stop.
+    /// Waits until the device fails, and takes the renderer back from it. Returns `None` if the
+    /// output is stopped first.
     fn until_lost(&mut self, connection: &Connection) -> Option<Box<Renderer>> {
-        let (opened, mut frames, mut patience) = (Instant::now(), 0, STALL);
+        let (opened, mut frames, mut until_stall) = (Instant::now(), 0, STALL);
         let why = loop {
             self.sleep(WATCH_INTERVAL)?;
             let asked = connection.frames() - frames;
             frames += asked;
-            // Counted in looks and not in time, so that pausing the whole process is no stall.
-            patience = patience.saturating_sub(WATCH_INTERVAL);
+            // This counts polls and not elapsed time, so that suspending the whole process is not
+            // taken for a stall.
+            until_stall = until_stall.saturating_sub(WATCH_INTERVAL);
             if asked > 0 {
                 let lasts = Duration::from_secs(asked) / connection.info.rate;
-                patience = STALL + lasts.min(ANSWER_TIME);
+                until_stall = STALL + lasts.min(ANSWER_TIMEOUT);
             }
             let lost = connection.shared.lost.get().map(OutputError::unavailable);
-            if let Some(why) = lost.or(patience.is_zero().then_some(OutputError::Stalled)) {
+            if let Some(why) = lost.or(until_stall.is_zero().then_some(OutputError::Stalled)) {
                 break why;
             }
         };
@@ -132,7 +134,7 @@ impl Watch {
         }
     }
 
-    /// Runs the silent clock until a device opens. `None` means stop.
+    /// Runs the silent clock until a device opens. Returns `None` if the output is stopped first.
     fn until_opened(&mut self, clock: &mut SilentClock) -> Option<Connection> {
         loop {
             if let Some(connection) = self.search.poll(clock.renderer.rate()) {
@@ -142,7 +144,7 @@ impl Watch {
         }
     }
 
-    /// `None` means stop.
+    /// Sleeps for `time`. Returns `None` at once if the output is stopped.
     fn sleep(&self, time: Duration) -> Option<()> {
         (self.stop.recv_timeout(time) == Err(RecvTimeoutError::Timeout)).then_some(())
     }

@@ -1,4 +1,4 @@
-//! From ticks to seconds, through the tempo map.
+//! Turns a file's events into notes, and converts their ticks to seconds through the tempo map.
 
 use super::{
     MidiFile, MidiNote,
@@ -14,54 +14,61 @@ const DEFAULT_QUARTER_SECONDS: f64 = 0.5;
 /// A message with its tick and the number of its track.
 type Event = (u64, usize, Message);
 
-/// A stretch of one tempo.
+/// A part of the file that has one tempo.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stretch {
+pub(crate) struct TempoSegment {
     second: f64,
     quarters_before: f64,
     seconds_per_quarter: f64,
-    /// Whether the file sets this tempo. Otherwise it is the default that a track begins with.
+    /// True if the file sets this tempo, and false for the default that a track begins with.
     is_stated: bool,
 }
 
 impl MidiFile {
-    pub(super) fn play_through(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
+    pub(super) fn read_tracks(&mut self, Smf { sequential, division, tracks, .. }: Smf) {
         let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
             track.into_iter().map(move |(tick, message)| (tick, number, message))
         });
         let drums = &mut DrumChannels::default();
         if sequential {
             tracks
-                .fold(0.0, |start, track| self.play_track(track.collect(), division, start, drums));
+                .fold(0.0, |start, track| self.read_track(track.collect(), division, start, drums));
         } else {
             let mut merged: Vec<_> = tracks.flatten().collect();
             merged.sort_by_key(|&(tick, ..)| tick);
-            self.play_track(merged, division, 0.0, drums);
+            self.read_track(merged, division, 0.0, drums);
         }
     }
 
-    /// The quarter notes that have passed by a second, if the file has beats.
+    /// Returns the number of quarter notes from the start to `second`, or `None` if the file has no
+    /// beats.
     pub(crate) fn quarters_at(&self, second: f64) -> Option<f64> {
-        let begun = self.tempo_map.partition_point(|stretch| stretch.second <= second);
-        let stretch = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
-        Some(stretch.quarters_before + (second - stretch.second) / stretch.seconds_per_quarter)
+        let begun = self.tempo_map.partition_point(|segment| segment.second <= second);
+        let segment = self.tempo_map[..begun].last().filter(|_| self.has_beats)?;
+        Some(segment.quarters_before + (second - segment.second) / segment.seconds_per_quarter)
     }
 
-    /// The second of each tempo that the file sets, and its quarter notes a minute.
+    /// Returns the time in seconds and the BPM of each tempo that the file sets.
     pub(crate) fn stated_tempos(&self) -> impl Iterator<Item = (f64, f64)> {
-        let stated = self.tempo_map.iter().filter(|stretch| stretch.is_stated);
-        stated.map(|stretch| (stretch.second, 60.0 / stretch.seconds_per_quarter))
+        let stated = self.tempo_map.iter().filter(|segment| segment.is_stated);
+        stated.map(|segment| (segment.second, 60.0 / segment.seconds_per_quarter))
     }
 
     fn change_tempo(&mut self, second: f64, stated: Option<f64>) {
         let seconds_per_quarter = stated.unwrap_or(DEFAULT_QUARTER_SECONDS);
         let is_stated = stated.is_some();
         let quarters_before = self.quarters_at(second).unwrap_or(0.0);
-        self.tempo_map.push(Stretch { second, quarters_before, seconds_per_quarter, is_stated });
+        self.tempo_map.push(TempoSegment {
+            second,
+            quarters_before,
+            seconds_per_quarter,
+            is_stated,
+        });
     }
 
-    /// Plays a track from the second `start`, and returns the second at which it ends.
-    fn play_track(
+    /// Reads the notes of a track that starts at `start` seconds, and returns the time at which the
+    /// track ends.
+    fn read_track(
         &mut self,
         track: Vec<Event>,
         division: Division,
@@ -69,7 +76,7 @@ impl MidiFile {
         drums: &mut DrumChannels,
     ) -> f64 {
         let mut channels: [Channel<usize>; 16] = Default::default();
-        // Times count from the last tempo change, so that rounding does not add up.
+        // Times count from the last tempo change, so that rounding errors do not accumulate.
         let (mut anchor_tick, mut anchor, mut quarter) = (0, start, DEFAULT_QUARTER_SECONDS);
         let mut now = start;
         self.change_tempo(start, None);
@@ -103,7 +110,8 @@ impl MidiFile {
                 Message::EndOfTrack => {}
             }
         }
-        // What still sounds ends with the track, but a note that begins there lasts a quarter.
+        // Notes that still sound end with the track, but a note that starts at the very end lasts a
+        // quarter note.
         for index in channels.iter_mut().flat_map(Channel::end_all) {
             let note = &mut self.notes[index];
             note.end = if note.start < now { now } else { now + quarter };

@@ -20,19 +20,20 @@ use crate::{
     prepared::{Patch, Shape, Sound, Stream, Track, pitch},
 };
 
-/// A zone that rises no further than this keeps its samples' whole band: one semitone.
-const SLIGHT_RISE: f64 = 1.06;
+/// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
+/// samples' full bandwidth.
+const MAX_FULL_BAND_PITCH: f64 = 1.06;
 
-/// The prepared samples that some patch still uses.
+/// A cache of the prepared samples that some patch still uses.
 #[derive(Default)]
 pub(crate) struct SampleCache {
-    /// Without one, nothing streams.
+    /// The streaming thread. If there is none, every sample is held in memory.
     pub streamer: Option<Arc<Streamer>>,
     pub quality: Quality,
     entries: Mutex<HashMap<SoundKey, Entry>>,
 }
 
-/// All that a sound depends on.
+/// The inputs that determine a prepared sound.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct SoundKey {
     source: SampleSource,
@@ -40,7 +41,8 @@ struct SoundKey {
     band: Band,
 }
 
-/// A sample may be resident for a small preset while it streams for a big one.
+/// The prepared versions of one sample. A sample may be resident for a small preset while it
+/// streams for a big one.
 #[derive(Clone)]
 struct Entry {
     shape: Shape,
@@ -67,18 +69,18 @@ impl Entry {
     }
 }
 
-/// How a sample is kept.
-enum Form {
+/// The way in which a sample is stored.
+enum Storage {
     Resident,
-    /// With this many chunks in memory.
+    /// Streamed, with this many of its first chunks in memory.
     Streamed(usize),
     Exact,
 }
 
-/// Those made for one patch.
+/// The upsamplers that have been made for one patch, so that its samples can share them.
 #[derive(Default)]
 struct Upsamplers {
-    /// By the bits of the sample rate, and the band.
+    /// The key is the bit pattern of the sample rate, and the band.
     made: HashMap<(u64, Band), Arc<Upsampler>>,
     planner: Planner,
 }
@@ -91,14 +93,15 @@ impl Upsamplers {
 }
 
 impl SampleCache {
-    /// Loads and prepares the samples that no living patch has, and shares the rest.
+    /// Makes a patch for `zones`. Samples that an existing patch holds are shared, and the rest are
+    /// loaded and prepared.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
         self.entries.lock().retain(|_, entry| entry.is_in_use());
         let keys_of = |zone| SoundKey::all_of(zone, self.quality);
         let mut seen = HashSet::new();
         let keys: Vec<_> =
             zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
-        let big = Extent::make_a_big_preset(keys.iter().filter_map(|key| self.survey(key)));
+        let big = Extent::exceed_small_preset(keys.iter().filter_map(|key| self.probe_extent(key)));
 
         let upsamplers = Mutex::default();
         let threads = if big { threads::available() } else { 1 };
@@ -108,8 +111,9 @@ impl SampleCache {
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
-    /// How big a file is. If it cannot be read, loading it will say why.
-    fn survey(&self, key: &SoundKey) -> Option<Extent> {
+    /// Returns the size of an encoded sample. An unreadable file gives `None`, and its error is
+    /// reported later, when the file is loaded.
+    fn probe_extent(&self, key: &SoundKey) -> Option<Extent> {
         let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
         let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
         key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
@@ -122,30 +126,30 @@ impl SampleCache {
         upsamplers: &Mutex<Upsamplers>,
     ) -> Result<Sound, Problem> {
         let known = self.entries.lock().get(key).cloned();
-        let shared = known.and_then(|entry| match self.form(key, &entry.shape, big) {
-            Form::Resident => entry.wave.upgrade().map(Sound::Resident),
-            Form::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
-            Form::Exact => entry.exact.upgrade().map(Sound::Exact),
+        let shared = known.and_then(|entry| match self.storage(key, &entry.shape, big) {
+            Storage::Resident => entry.wave.upgrade().map(Sound::Resident),
+            Storage::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
+            Storage::Exact => entry.exact.upgrade().map(Sound::Exact),
         });
         if let Some(sound) = shared {
             return Ok(sound);
         }
 
-        // The lock is not held meanwhile, so a long load holds up no other thread.
+        // The cache is unlocked during loading, so that a long load blocks no other thread.
         let (source, reader) = (&key.source, key.source.open()?);
         let shape = Shape::of(&reader);
         let repeat = key.repeat(&shape)?;
         let upsampler = || upsamplers.lock().get(shape.rate, key.band);
-        let sound = match self.form(key, &shape, big) {
-            Form::Resident => {
+        let sound = match self.storage(key, &shape, big) {
+            Storage::Resident => {
                 Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
             }
-            Form::Streamed(head) => {
+            Storage::Streamed(head) => {
                 let (source, shape) = (source.clone(), shape.clone());
                 let track = Track { source, shape, repeat, upsampler: upsampler() };
                 Sound::Streamed(open_stream(track, reader, head)?.into())
             }
-            Form::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
+            Storage::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
         };
         self.entries
             .lock()
@@ -155,21 +159,21 @@ impl SampleCache {
         Ok(sound)
     }
 
-    fn form(&self, key: &SoundKey, shape: &Shape, big: bool) -> Form {
+    fn storage(&self, key: &SoundKey, shape: &Shape, big: bool) -> Storage {
         if self.quality == Quality::High {
-            return Form::Exact;
+            return Storage::Exact;
         }
         let can_stream =
             || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
         let head = key.extent(shape).and_then(|extent| extent.head(big));
-        head.filter(|_| can_stream()).map_or(Form::Resident, Form::Streamed)
+        head.filter(|_| can_stream()).map_or(Storage::Resident, Storage::Streamed)
     }
 }
 
 impl SoundKey {
     fn all_of(zone: &Zone, quality: Quality) -> impl Iterator<Item = Self> {
         let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
-        let rises = pitch(zone, zone.keys.end().get()) > SLIGHT_RISE;
+        let rises = pitch(zone, zone.keys.end().get()) > MAX_FULL_BAND_PITCH;
         let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
         zone.samples.iter().cloned().map(move |source| Self {
             source,

@@ -7,23 +7,24 @@ use crate::{
     prepared::{Shape, Track},
 };
 
-/// A loop up to this long is read once and kept, since a seek for each pass would cost too much.
-const LONGEST_KEPT_LOOP: usize = 2 * Chunk::FRAMES;
+/// A loop of up to this many frames is read once and cached, because a seek for each pass would
+/// cost too much.
+const MAX_CACHED_LOOP: usize = 2 * Chunk::FRAMES;
 
 type Channels = Vec<Vec<f32>>;
 
-/// Reads a file in the order that it is played, round and round its loop, and cuts it into chunks.
+/// Reads a file in playback order, repeating its loop, and cuts the audio into chunks.
 pub(super) struct ChunkReader {
     reader: SampleReader,
-    /// The end of the last chunk's input, with which the next one's begins.
+    /// The end of the previous chunk's input, which is also the start of the next chunk's input.
     overlap: Channels,
-    kept_loop: Option<Channels>,
+    cached_loop: Option<Channels>,
 }
 
 impl ChunkReader {
     pub fn new(reader: SampleReader) -> Self {
         let overlap = vec![vec![]; reader.channels().min(2)];
-        Self { reader, overlap, kept_loop: None }
+        Self { reader, overlap, cached_loop: None }
     }
 
     /// Opens a track's file again.
@@ -35,7 +36,8 @@ impl ChunkReader {
         Ok(Self::new(reader))
     }
 
-    /// Makes a chunk: any to begin with, and then the one after the last.
+    /// Makes the chunk of this number. The first call may ask for any chunk, and each later call
+    /// must ask for the next.
     pub fn chunk(&mut self, track: &Track, number: usize) -> Result<Chunk, Problem> {
         let wanted = Chunk::input(number, &track.upsampler);
         let length = (wanted.end - wanted.start) as usize;
@@ -53,7 +55,8 @@ impl ChunkReader {
         Ok(chunk)
     }
 
-    /// Appends the first of the `played` frames, as far as they lie in one piece.
+    /// Appends frames from the start of `played`, a range in playback order. It stops at the first
+    /// boundary: the start or the end of the sample, or the end of a pass through the loop.
     fn append(
         &mut self,
         track: &Track,
@@ -70,15 +73,17 @@ impl ChunkReader {
             Some(repeat) => {
                 let into = ((played.start - end) % repeat.len() as i64) as usize;
                 let count = count_to(played.start + (repeat.len() - into) as i64);
-                if self.kept_loop.is_none() && repeat.len() <= LONGEST_KEPT_LOOP {
+                if self.cached_loop.is_none() && repeat.len() <= MAX_CACHED_LOOP {
                     let mut whole = vec![vec![]; out.len()];
                     self.read(repeat.start, repeat.len(), &mut whole)?;
-                    self.kept_loop = Some(whole);
+                    self.cached_loop = Some(whole);
                 }
-                let Some(kept) = &self.kept_loop else {
+                let Some(cached) = &self.cached_loop else {
                     return self.read(repeat.start + into, count, out);
                 };
-                out.iter_mut().zip(kept).for_each(|(out, kept)| out.extend(&kept[into..][..count]));
+                out.iter_mut()
+                    .zip(cached)
+                    .for_each(|(out, cached)| out.extend(&cached[into..][..count]));
             }
         }
         Ok(())
