@@ -1,10 +1,10 @@
-//! What lets kira render with no device.
+//! A backend that lets kira render with no audio device.
 
 use std::convert::Infallible;
 
 use kira::backend::{Backend, Renderer};
 
-/// Only holds the renderer. Its setting is the rate.
+/// A backend that only holds kira's renderer. Its one setting is the sample rate.
 pub struct NoDevice(Option<Renderer>);
 
 impl NoDevice {

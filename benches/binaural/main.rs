@@ -1,4 +1,5 @@
-//! Moving sources on headphones, beside OpenAL Soft. `docs/performance.md` has the method.
+//! Measures moving sources on headphones, in Loopwood and in OpenAL Soft. `docs/performance.md`
+//! gives the method.
 
 mod loopwood;
 #[cfg(target_os = "linux")]
@@ -43,7 +44,8 @@ fn main() -> Result<()> {
     for ((name, player), cost) in players.iter_mut().zip(&least) {
         let db = right_ear_db(player.as_mut());
         println!("| {name} | {cost:.2} ns ({:.1}×) | {db:.0} dB |", cost / least[0]);
-        // Panning would give far more, and silence or a fixed mix nothing.
+        // Plain panning would give a far greater difference between the ears, and silence or a
+        // fixed mix would give none.
         if !(6.0..30.0).contains(&db) {
             return Err(format!("{name} is not rendering binaurally").into());
         }
@@ -51,7 +53,7 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// The CPU time of this thread, the game's calls included.
+/// Returns this thread's CPU time for one frame of one source, including the calls that move it.
 fn nanoseconds_per_source_frame(player: &mut dyn Player, moves: &[(u32, Vec<Pose>)]) -> f64 {
     let mut out = [0.0; 2 * CALLBACK];
     let start = ThreadTime::now();
@@ -62,7 +64,7 @@ fn nanoseconds_per_source_frame(player: &mut dyn Player, moves: &[(u32, Vec<Pose
     start.elapsed().as_nanos() as f64 / (moves.len() * CALLBACKS_A_MOVE * CALLBACK * SOURCES) as f64
 }
 
-/// How much louder the right ear is once every source has gone to the right.
+/// Moves every source to the right, and returns how much louder the right ear is than the left.
 fn right_ear_db(player: &mut dyn Player) -> f32 {
     let right = [(); SOURCES].map(|()| Pose { position: [2.0, 0.0, 0.0], velocity: [0.0; 3] });
     player.move_sources(&right, 2 * ROUNDS * MOVES_A_ROUND);

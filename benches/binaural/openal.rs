@@ -17,11 +17,12 @@ pub struct Binaural {
 }
 
 impl Binaural {
-    /// The library reads its `hrtf-mode` once, so each mode gets its own copy of it, in `scratch`.
+    /// Opens OpenAL Soft in one HRTF mode and starts every source. The library reads its
+    /// `hrtf-mode` only once, so each mode loads its own copy of the library from `scratch`.
     pub fn new(prefix: &Path, mode: &str, scratch: &Path) -> Result<Self> {
         let copy = scratch.join(format!("{mode}.so"));
         std::fs::copy(prefix.join("lib/libopenal.so.1"), &copy)?;
-        // The copy finds what it depends on beside itself.
+        // The copy looks for its dependencies in its own folder, so link them there.
         for entry in prefix.join("lib").read_dir()?.flatten() {
             let link = scratch.join(entry.file_name());
             if !link.is_symlink() {
@@ -36,7 +37,7 @@ impl Binaural {
         let library = loopwood_benches::load(copy)?;
         let al = OpenAl::open(library, RATE, true)?;
         let sources = (0..SOURCES).map(|source| al.play(al.add_buffer(&noise(source))?));
-        // SAFETY: the signatures are those of its headers.
+        // SAFETY: the signatures match the library's headers.
         unsafe {
             Ok(Self {
                 sources: sources.collect::<Result<_>>()?,

@@ -1,4 +1,4 @@
-//! Sixty-four loops of noise, each circling the listener at its own pace and height.
+//! Sixty-four loops of noise, each circling the listener at its own speed and height.
 
 pub const RATE: u32 = 48_000;
 pub const CALLBACK: usize = 128;
@@ -13,18 +13,19 @@ pub struct Pose {
 }
 
 pub trait Player {
-    /// `moves` counts the game's frames.
+    /// Moves each source to its pose. `moves` is the number of the game's frame.
     fn move_sources(&mut self, poses: &[Pose], moves: u32);
     fn render(&mut self, out: &mut [f32; 2 * CALLBACK]);
 }
 
-/// Two seconds, quiet enough that the sum of all stays under full scale.
+/// Returns two seconds of noise, quiet enough that all the sources together stay under full scale.
 pub fn noise(source: usize) -> Vec<f32> {
     let mut random = fastrand::Rng::with_seed(source as u64);
     (0..2 * RATE).map(|_| 0.02 * (random.f32() - 0.5)).collect()
 }
 
-/// The circles are off centre, so each source has a doppler shift that keeps changing.
+/// Returns every source's pose on game frame `moves`. The circles are off centre, so each source
+/// has a doppler shift that keeps changing.
 pub fn poses(moves: u32) -> Vec<Pose> {
     let pose = |source: usize| {
         let (pace, height) = (0.5 + source as f32 / 32.0, (source % 5) as f32 - 2.0);

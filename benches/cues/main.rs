@@ -1,4 +1,4 @@
-//! What playing a cue costs its caller, beside kira's `play`.
+//! Measures the time that playing a cue takes on the calling thread, and compares kira's `play`.
 
 use std::{
     error::Error,
@@ -15,7 +15,7 @@ use kira::{
 use loop_audio::{Bank, Config, Engine, When};
 
 const ROUNDS: usize = 2000;
-/// Within kira's default capacity.
+/// The number of calls in a round. It is within kira's default capacity for sounds.
 const CALLS: u32 = 100;
 
 fn main() -> Result<(), Box<dyn Error>> {

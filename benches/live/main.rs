@@ -1,5 +1,5 @@
-//! 256 voices on a JACK server for ten minutes, or the given seconds, while four threads send
-//! commands.
+//! Plays 256 voices on a JACK server while four threads send commands. The run lasts ten minutes,
+//! or the number of seconds given as an argument.
 
 use std::{
     collections::VecDeque,
@@ -47,7 +47,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(())
 }
 
-/// Keeps its keys down, replacing the oldest all the time, and counts its commands.
+/// Holds [`KEYS_EACH`] keys until `end`, and keeps replacing the oldest key and changing the tempo.
+/// Returns the number of commands sent.
 fn play(engine: &Engine, keys: &Instrument, end: Instant) -> usize {
     let (mut held, mut commands) = (VecDeque::new(), 0);
     while Instant::now() < end {

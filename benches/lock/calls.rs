@@ -1,4 +1,4 @@
-//! The calls that are timed, each with what has to happen before it.
+//! The calls that are timed, each with the setup that it needs.
 
 use std::time::Duration;
 
@@ -59,7 +59,7 @@ fn nothing(_: &mut Session) -> Result<(), Error> {
     Ok(())
 }
 
-/// A take has 200 notes so far.
+/// Starts a take and plays 200 notes into it.
 fn in_a_take(session: &mut Session) -> Result<(), Error> {
     session.looper.record(TakePlan::from(When::Now))?;
     for _ in 0..200 {
@@ -76,7 +76,8 @@ fn after_a_take(session: &mut Session) -> Result<(), Error> {
     Ok(())
 }
 
-/// The keys were played in a take that has ended, so each joins its recording late.
+/// Lifts the pedal on keys that were played in a take that has already ended. Each note is
+/// therefore added to its recording late.
 fn after_a_pedal(session: &mut Session) -> Result<(), Error> {
     session.looper.record(When::Now)?;
     session.keys.set_pedal(true)?;

@@ -1,5 +1,5 @@
-//! Shows how long each call keeps other threads waiting, on a song of 512 recordings, and that
-//! playback costs what its notes do, however many recordings hold them.
+//! Shows how long each call keeps other threads waiting, on a song of 512 recordings. Also shows
+//! that the cost of playback depends on the number of notes, not on how many recordings hold them.
 
 mod calls;
 mod session;
@@ -106,7 +106,7 @@ fn cpu_time(work: impl FnOnce()) -> Duration {
     start.elapsed()
 }
 
-/// In milliseconds.
+/// Returns the median of [`ROUNDS`] measurements, in milliseconds.
 fn median(mut measure: impl FnMut() -> Result<Duration>) -> Result<f64> {
     let mut times = (0..ROUNDS).map(|_| measure()).collect::<Result<Vec<_>>>()?;
     times.sort();

@@ -19,7 +19,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Plays two bars in which no two notes are at one time. A performance log is kept.
+    /// Starts playing two bars in which no two notes start together. The engine keeps a performance
+    /// log.
     pub fn new(recordings: u32, notes_each: u32) -> Result<Self> {
         let (mut song, total) = (Song::default(), recordings * notes_each);
         let (key, velocity) = (Key::new(42)?, Velocity::new(0.1)?);
@@ -35,7 +36,8 @@ impl Session {
 
         let (engine, renderer) =
             Engine::new(Config { log_performance: true, ..Config::default() })?;
-        // The song's id for the kit is then not the engine's, which is the dearer case to open.
+        // Adding the keys first gives the kit different ids in the song and in the engine. That is
+        // the slower case to open.
         let keys = engine.add_instrument_as("keys", Preset::builtin("triangle")?)?;
         let looper = engine.looper();
         looper.open(file.clone())?;
@@ -43,12 +45,12 @@ impl Session {
         Ok(Self { kit: engine.instrument("kit")?, keys, engine, looper, file, renderer })
     }
 
-    /// Renders one callback, and leaves the control side to catch up in its next call.
+    /// Renders one callback. The control side processes the results during the next engine call.
     pub fn callback(&mut self) {
         self.renderer.render(&mut [0.0; 2 * CALLBACK_FRAMES]);
     }
 
-    /// Renders as under a game that calls the engine after every callback.
+    /// Renders for `seconds`, and calls the engine after every callback as a game might.
     pub fn play(&mut self, seconds: f64) {
         for _ in 0..(seconds * RATE / CALLBACK_FRAMES as f64).ceil() as usize {
             self.callback();

@@ -1,4 +1,4 @@
-//! Every contender on the same workloads.
+//! Measures every contender on the same workloads.
 
 use std::ops::RangeInclusive;
 
@@ -12,11 +12,12 @@ use crate::{
 /// One contender's figures.
 pub struct Standing {
     pub name: String,
-    /// Nanoseconds for a voice-frame, around the root and well above it.
+    /// The nanoseconds for one frame of one voice: within six semitones of the root, and from 7 to
+    /// 12 semitones above it.
     pub costs: [f64; 2],
-    /// At 5, 10 and 15 kHz.
+    /// The purity of a sine at 5, 10 and 15 kHz.
     pub purity_db: [f64; 3],
-    /// An octave up.
+    /// The level of the worst alias when a sample is played an octave up.
     pub alias_db: f64,
 }
 
@@ -34,7 +35,7 @@ pub fn measure(contenders: &[Contender]) -> Result<Vec<Standing>> {
     contenders.iter().enumerate().map(standing).collect()
 }
 
-/// Costs are also given as multiples of the first one's.
+/// Prints the table. Each cost is also given as a multiple of the first contender's cost.
 pub fn print(standings: &[Standing]) {
     println!("| Engine | ±6 semitones | +7 to +12 | Quality at 5 / 10 / 15 kHz | Alias at +12 |");
     println!("|---|---|---|---|---|");

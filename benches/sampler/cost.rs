@@ -7,10 +7,10 @@ use cpu_time::ThreadTime;
 use crate::{players::Player, workload::CALLBACK};
 
 pub const ROUNDS: usize = 200;
-/// The callbacks in a round.
+/// The number of callbacks in a round.
 pub const ROUND: usize = 32;
 
-/// Of the next callbacks.
+/// Renders `callbacks` callbacks, and returns their cost for each frame.
 pub fn per_frame(player: &mut dyn Player, callbacks: usize) -> f64 {
     let mut out = [0.0; 2 * CALLBACK];
     let start = ThreadTime::now();
@@ -20,7 +20,8 @@ pub fn per_frame(player: &mut dyn Player, callbacks: usize) -> f64 {
     start.elapsed().as_nanos() as f64 / (callbacks * CALLBACK) as f64
 }
 
-/// Of each player's best round. They take turns, so that all meet the same noise.
+/// Returns the cost for each frame in each player's fastest round. The players take turns, so that
+/// other load on the machine affects them all alike.
 pub fn least_in_turns<'a>(players: impl IntoIterator<Item = &'a mut dyn Player>) -> Vec<f64> {
     let mut entries: Vec<_> = players.into_iter().map(|player| (player, f64::INFINITY)).collect();
     for _ in 0..ROUNDS {

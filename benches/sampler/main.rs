@@ -1,5 +1,5 @@
-//! The cost and quality of Loopwood's sampler beside its peers, and beside its own targets.
-//! `scripts/bench` runs it, and docs/performance.md gives the method.
+//! Measures the cost and quality of Loopwood's sampler against its peers and its own targets.
+//! `scripts/bench` runs it, and `docs/performance.md` gives the method.
 
 mod comparison;
 mod cost;
@@ -13,7 +13,8 @@ mod workload;
 
 use loopwood_benches::Result;
 
-/// The start comes first, while the process is as cold as a game's.
+/// The parts of the benchmark, in the order in which they run. `start` comes first, so that it is
+/// measured in a fresh process, as in a game.
 const PARTS: [&str; 9] =
     ["start", "peers", "aliases", "memory", "scaling", "idle", "tails", "bursts", "high-quality"];
 

@@ -1,4 +1,4 @@
-//! What an engine's output holds.
+//! Measures an engine's output: its purity, its aliases, and the number of voices in it.
 
 use crate::{
     Result,
@@ -8,12 +8,15 @@ use crate::{
 };
 
 const AUDIBLE_HERTZ: f64 = 20_000.0;
-/// OpenAL Soft 1.19 keeps 12 bits of a step's fraction. Markers are twice this far apart.
+/// The fraction by which a marker's pitch may be off. OpenAL Soft 1.19 keeps only 12 fractional
+/// bits of its playback step. Neighbouring markers are twice this far apart.
 const PITCH_TOLERANCE: f64 = 0.0004;
-/// A bin of noise alone has this many times the median's power once in 2³² tries.
+/// The ratio of a marker's power to the median power of the noise, above which it counts as heard.
+/// A bin that holds only noise reaches this ratio once in 2³² tries.
 const MARKER_OVER_NOISE: f64 = 32.0;
 
-/// A sine's power over that of noise, aliases and images: the worse of three semitones up and down.
+/// Returns the ratio of a sine's power to that of all noise, aliases and images. The sine is played
+/// three semitones up and three down, and the worse result counts.
 pub fn purity_db(contender: &Contender, hertz: f64) -> Result<f64> {
     let purity_db = |semitones| -> Result<f64> {
         let (spectrum, pitched) = play_sine(contender, hertz, semitones)?;
@@ -24,8 +27,8 @@ pub fn purity_db(contender: &Contender, hertz: f64) -> Result<f64> {
     Ok(purity_db(-3)?.min(purity_db(3)?))
 }
 
-/// The strongest stray tone that can be heard, for sines all over a sample's band, against the
-/// level at which the engine plays a low one.
+/// Returns the level of the strongest audible stray tone, for sines across a sample's whole band.
+/// It is relative to the level at which the engine plays a sine of 500 Hz.
 pub fn worst_alias_db(contender: &Contender, semitones: i8) -> Result<f64> {
     let mut worst: f64 = 0.0;
     for hertz in (125..RATE / 2).step_by(250) {
@@ -38,7 +41,7 @@ pub fn worst_alias_db(contender: &Contender, semitones: i8) -> Result<f64> {
     Ok(10.0 * (worst / low.peak(0.0..AUDIBLE_HERTZ)).log10())
 }
 
-/// Counts the voices whose marker stands out of the noise, at the pitch where it should be.
+/// Counts the voices whose marker sine is clearly above the noise at its expected pitch.
 pub fn voices_heard(player: &mut dyn Player, workload: &Workload) -> Result<usize> {
     let spectrum = Spectrum::of(player, 1 << 19)?;
     let is_heard = |voice: &&Voice| {
@@ -51,7 +54,8 @@ pub fn voices_heard(player: &mut dyn Player, workload: &Workload) -> Result<usiz
     Ok(workload.voices.iter().filter(is_heard).count())
 }
 
-/// Also gives the frequency that it should sound at.
+/// Plays a sine, and returns the output's spectrum and the frequency at which the sine should
+/// sound.
 fn play_sine(contender: &Contender, hertz: f64, semitones: i8) -> Result<(Spectrum, f64)> {
     let workload = Workload::sine(hertz, semitones);
     let spectrum = Spectrum::of((contender.start)(&workload)?.as_mut(), 1 << 14)?;

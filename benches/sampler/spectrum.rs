@@ -8,7 +8,7 @@ use crate::{
     workload::{CALLBACK, RATE},
 };
 
-/// The frames left for an attack to pass.
+/// The number of frames that are skipped so that a note's attack is not measured.
 const SETTLING: usize = 16 * CALLBACK;
 /// Further than this many bins from a sine, the window leaks less than −140 dB of it.
 const SKIRT: f64 = 32.0;
@@ -35,12 +35,13 @@ impl Spectrum {
         Ok(Self { powers, bin_hertz: f64::from(RATE) / frames as f64 })
     }
 
-    /// The frequencies that a sine spreads over. They also cover an engine's rounding of its pitch.
+    /// Returns the band over which the window spreads a sine. It is also wide enough to cover an
+    /// engine's rounding of the pitch.
     pub fn skirt(&self, hertz: f64) -> Range<f64> {
         hertz - SKIRT * self.bin_hertz..hertz + SKIRT * self.bin_hertz
     }
 
-    /// The powers of the bins between two frequencies.
+    /// Returns the powers of the bins between two frequencies.
     pub fn band(&self, hertz: Range<f64>) -> &[f64] {
         let bin = |hertz: f64| ((hertz / self.bin_hertz).ceil() as usize).min(self.powers.len());
         self.powers.get(bin(hertz.start)..bin(hertz.end)).unwrap_or_default()

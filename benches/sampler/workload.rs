@@ -4,15 +4,15 @@ use loopwood_tests::sine;
 
 /// The rate of the samples and of the output.
 pub const RATE: u32 = 48_000;
-/// The frames in a callback.
+/// The number of frames in a callback.
 pub const CALLBACK: usize = 128;
 /// The key that plays a sample at its own pitch.
 pub const ROOT: u8 = 60;
-/// The voices of the usual workload.
+/// The number of voices in the usual workload.
 pub const VOICES: usize = 256;
-/// The samples of the usual workload.
+/// The number of samples in the usual workload.
 pub const SAMPLES: usize = 64;
-/// The pitches of the usual workload.
+/// The pitches of the usual workload, in semitones from the root.
 pub const USUAL: RangeInclusive<i8> = -6..=6;
 
 const SAMPLE_FRAMES: usize = 2 * RATE as usize;
@@ -31,12 +31,13 @@ pub struct Voice {
 }
 
 impl Workload {
-    /// White noise, so that no engine can gain by a narrow spectrum, over each sample's marker.
+    /// Returns voices that play white noise, so that no engine can gain from a narrow spectrum.
+    /// Each sample also holds a marker: a sine by which its voices can be found in the output.
     pub fn noise(voices: usize, semitones: RangeInclusive<i8>) -> Self {
         Self::noise_over(SAMPLES, voices, semitones)
     }
 
-    /// The same with another number of samples.
+    /// Returns a workload like [`Self::noise`], but with `count` samples.
     pub fn noise_over(count: usize, voices: usize, semitones: RangeInclusive<i8>) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
         let noise = |sample| {
@@ -55,7 +56,7 @@ impl Workload {
         Self { samples, voices: voices.collect() }
     }
 
-    /// One voice on a sine of a whole number of hertz.
+    /// Returns one voice that plays a sine. `hertz` must be a whole number, so that the sine loops.
     pub fn sine(hertz: f64, semitones: i8) -> Self {
         Self {
             samples: vec![sine(hertz, 0.9, RATE, SAMPLE_FRAMES)],
@@ -69,18 +70,19 @@ impl Voice {
         ROOT.strict_add_signed(self.semitones)
     }
 
-    /// Frames of its sample for each frame of output.
+    /// Returns the number of sample frames that the voice reads for each frame of output.
     pub fn speed(&self) -> f64 {
         (f64::from(self.semitones) / 12.0).exp2()
     }
 
-    /// Where its sample's marker sounds.
+    /// Returns the frequency at which this voice plays its sample's marker.
     pub fn marker_hertz(&self) -> f64 {
         marker_hertz(self.sample) * self.speed()
     }
 }
 
-/// A sine that fits the loop. Those of 64 samples lie within a semitone, so no two voices share one.
+/// Returns the frequency of a sample's marker, which fits the loop a whole number of times. The
+/// markers of 64 samples are all within a semitone, so no two voices sound at the same frequency.
 fn marker_hertz(sample: usize) -> f64 {
     4000.0 + 3.5 * sample as f64
 }

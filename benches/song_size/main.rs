@@ -1,6 +1,6 @@
-//! Shows that rendering costs what sounds, not what is stored.
+//! Shows that the cost of rendering depends on the notes that sound, not on how many are stored.
 //!
-//! Every song has the same bar over and over, so the notes come equally densely.
+//! Every song repeats the same bar, so all have the same density of notes.
 
 use std::{error::Error, time::Duration};
 
@@ -31,7 +31,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         for player in &mut players {
             let start = ThreadTime::now();
             (0..ROUND_FRAMES / CALLBACK_FRAMES).for_each(|_| player.renderer.render(&mut buffer));
-            // The first bar has no tails from the one before.
+            // Skip the first bar, which is cheaper because no notes ring on into it.
             if round > 0 {
                 player.best = player.best.min(start.elapsed());
             }

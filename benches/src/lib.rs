@@ -1,4 +1,4 @@
-//! What the benchmarks share: the peers that are written in C, loaded at run time.
+//! Code that the benchmarks share. It loads the peers that have a C interface at run time.
 #![allow(unsafe_code)]
 
 pub mod open_al;
@@ -7,7 +7,7 @@ use std::{ffi::c_void, path::PathBuf};
 
 use libloading::Library;
 
-/// A benchmark only reports its errors.
+/// A result with any error, since a benchmark only prints its errors.
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// A pointer to something that a C library owns.
 pub type Handle = *mut c_void;
@@ -21,13 +21,13 @@ macro_rules! call {
     }};
 }
 
-/// Where `scripts/bench` has installed OpenAL Soft and FluidSynth.
+/// Returns the folder in which `scripts/bench` has installed OpenAL Soft and FluidSynth.
 pub fn peers_prefix() -> Option<PathBuf> {
     std::env::var_os("PEERS_PREFIX").map(PathBuf::from)
 }
 
-/// Loads a library for good, so that pointers to its functions stay valid.
+/// Loads a library and never unloads it, so that pointers to its functions stay valid.
 pub fn load(path: PathBuf) -> Result<&'static Library> {
-    // SAFETY: the peers' initialisers ask nothing of the program that loads them.
+    // SAFETY: the peers' initialisers place no requirements on the program that loads them.
     Ok(Box::leak(Box::new(unsafe { Library::new(path)? })))
 }

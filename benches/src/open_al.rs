@@ -9,7 +9,7 @@ use libloading::Library;
 
 use crate::{Handle, Result, call};
 
-/// A source's place, as three floats.
+/// The property that holds a source's position, as three floats.
 pub const AL_POSITION: i32 = 0x1004;
 
 const AL_LOOPING: i32 = 0x1007;
@@ -23,9 +23,10 @@ const ALC_FORMAT_CHANNELS_SOFT: i32 = 0x1990;
 const ALC_FORMAT_TYPE_SOFT: i32 = 0x1991;
 const ALC_HRTF_SOFT: i32 = 0x1992;
 
-/// A device that gives stereo floats. Sources belong to the one that its library opened last.
+/// A loopback device that renders stereo floats. New sources belong to whichever device their
+/// library opened last.
 pub struct OpenAl {
-    /// For the calls that are not wrapped here.
+    /// The library itself, for the calls that are not wrapped here.
     pub library: &'static Library,
     rate: i32,
     device: Handle,
@@ -42,7 +43,7 @@ pub struct OpenAl {
 /// No other thread may be reading the environment.
 pub unsafe fn configure(file: &Path, settings: &str) -> Result<()> {
     std::fs::write(file, format!("[general]\ndrivers = null\n{settings}"))?;
-    // SAFETY: the caller vouches for it.
+    // SAFETY: the caller guarantees that no other thread is reading the environment.
     unsafe { std::env::set_var("ALSOFT_CONF", file) };
     Ok(())
 }
@@ -58,7 +59,7 @@ impl OpenAl {
             [0, 0],
         ];
         let (al, attributes, mut has_hrtf) = (library, attributes.as_flattened().as_ptr(), 0);
-        // SAFETY: the signatures are those of its headers, and the attributes end with a zero.
+        // SAFETY: the signatures match the library's headers, and the attributes end with a zero.
         unsafe {
             let device =
                 call!(al, alcLoopbackOpenDeviceSOFT(std::ptr::null() => *const c_char) -> Handle);
@@ -81,9 +82,9 @@ impl OpenAl {
         }
     }
 
-    /// Such as `1.25.2`.
+    /// Returns the library's version, such as `1.25.2`.
     pub fn version(&self) -> Result<String> {
-        // SAFETY: a context is current, so it gives a string.
+        // SAFETY: a context is current, so the call returns a valid string.
         let version = unsafe {
             CStr::from_ptr(call!(self.library, alGetString(AL_VERSION => i32) -> *const c_char))
         };
@@ -93,7 +94,7 @@ impl OpenAl {
     /// Copies mono frames at the device's rate into a new buffer.
     pub fn add_buffer(&self, frames: &[f32]) -> Result<u32> {
         let mut buffer = 0;
-        // SAFETY: each pointer is to as much as the call is told.
+        // SAFETY: each pointer is valid for the size that is passed with it.
         unsafe {
             call!(self.library, alGenBuffers(1 => i32, &mut buffer => *mut u32));
             call!(self.library, alBufferData(
@@ -120,9 +121,9 @@ impl OpenAl {
         self.check().map(|()| source)
     }
 
-    /// Fails if any call since the last check has.
+    /// Returns an error if any call has failed since the last check.
     pub fn check(&self) -> Result<()> {
-        // SAFETY: it takes nothing.
+        // SAFETY: the function takes no arguments.
         match unsafe { call!(self.library, alGetError() -> i32) } {
             0 => Ok(()),
             error => Err(format!("OpenAL Soft refused a call with error {error:#x}").into()),
@@ -131,14 +132,14 @@ impl OpenAl {
 
     /// Overwrites `out` with the next frames, as interleaved stereo.
     pub fn render(&mut self, out: &mut [f32]) {
-        // SAFETY: the device is open, and gives stereo floats.
+        // SAFETY: the device is open, and renders stereo floats.
         unsafe { (self.render_samples)(self.device, out.as_mut_ptr(), out.len() as i32 / 2) }
     }
 }
 
 impl Drop for OpenAl {
     fn drop(&mut self) {
-        // SAFETY: both are its own, and are not used again.
+        // SAFETY: `self` owns both handles, and they are not used again.
         unsafe {
             (self.destroy_context)(self.context);
             (self.close_device)(self.device);

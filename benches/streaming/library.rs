@@ -12,7 +12,7 @@ pub const NOTES: usize = 36;
 pub const LOWEST_KEY: usize = 48;
 const RATE: usize = 44_100;
 const SECONDS: usize = 30;
-/// The files are copies of this many encodes.
+/// The number of different files that are encoded. The other files are copies of them.
 const ENCODES: usize = 6;
 
 pub fn sample(index: usize) -> PathBuf {
@@ -27,7 +27,7 @@ fn folder() -> PathBuf {
     PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("streaming")
 }
 
-/// Writes the presets and samples that an earlier run has not.
+/// Writes the presets, and any samples that an earlier run has not already written.
 pub fn generate(files: usize) -> Result<()> {
     fs::create_dir_all(folder())?;
     let unfinished = folder().join("unfinished.ogg");
@@ -49,7 +49,8 @@ pub fn generate(files: usize) -> Result<()> {
     Ok(())
 }
 
-/// Twelve harmonics with vibrato over noise, different on each side, as 16-bit stereo.
+/// Returns 16-bit stereo audio: twelve harmonics with vibrato over noise, different in each
+/// channel.
 fn tone(index: usize) -> Vec<u8> {
     let mut random = fastrand::Rng::with_seed(index as u64);
     let mut phases = [0.0_f32; 2];

@@ -1,6 +1,6 @@
-//! Loads a big library and holds notes on it in real time, beside kira.
+//! Loads a big sample library and holds notes on it in real time, in Loopwood and in kira.
 //!
-//! Each row runs in a process of its own, so that the memory is its own too.
+//! Each row runs in its own process, so that its memory figure includes no other row's.
 
 #[path = "../kira_backend.rs"]
 mod kira_backend;
@@ -26,7 +26,7 @@ const SECONDS: usize = 10;
 const CHORD: usize = 64;
 const ROW_VARIABLE: &str = "LOOPWOOD_STREAMING_ROW";
 
-/// The engine, the files and the held notes.
+/// The rows of the table: the engine, the number of files and the number of held notes.
 const ROWS: [(&str, usize, usize); 5] = [
     ("Loopwood", 180, 64),
     ("kira, static", 180, 64),

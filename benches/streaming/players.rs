@@ -15,7 +15,7 @@ pub trait Player {
     fn press(&mut self, file: usize) -> Result<()>;
     fn render(&mut self, out: &mut [f32]);
     fn voices(&mut self) -> usize;
-    /// `None` if it does not count them.
+    /// Returns the number of late reads, or `None` if the engine does not count them.
     fn late_reads(&self) -> Option<u64>;
 }
 
@@ -66,7 +66,8 @@ impl Player for Loopwood {
 
 struct Kira {
     manager: AudioManager<NoDevice>,
-    /// Empty if it streams. A streaming sound plays once, so each press opens its file.
+    /// The decoded sounds, or none when kira streams. A streaming sound can play only once, so each
+    /// press then opens its file.
     sounds: Vec<StaticSoundData>,
 }
 

@@ -1,5 +1,5 @@
-//! The part of `loop-audio` that differs on ARM, with its tests. Optimising this takes seconds,
-//! where the whole crate takes minutes.
+//! The part of `loop-audio` that differs on ARM, with its tests. An optimised build of this file
+//! takes seconds, whereas one of the whole crate takes minutes.
 #![allow(dead_code, reason = "its callers are left out")]
 
 #[path = "../../loop-audio/src/dsp"]

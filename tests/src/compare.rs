@@ -6,19 +6,19 @@ pub fn assert_near(measured: f64, expected: f64, tolerance: f64) {
     assert!((measured - expected).abs() <= tolerance, "{measured} is not {expected} ± {tolerance}");
 }
 
-/// The greatest magnitude.
+/// Returns the greatest magnitude of any sample.
 pub fn peak(signal: &[f32]) -> f32 {
     signal.iter().fold(0.0, |peak, sample| peak.max(sample.abs()))
 }
 
-/// How far apart two signals of one length get.
+/// Returns the greatest difference between corresponding samples of two signals of equal length.
 #[track_caller]
 pub fn greatest_difference(a: &[f32], b: &[f32]) -> f32 {
     assert_eq!(a.len(), b.len());
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
 }
 
-/// Fails unless `audio` begins with the very bits of `start`.
+/// Fails unless `audio` begins with `start`, bit for bit.
 #[track_caller]
 pub fn assert_starts_with(audio: &[f32], start: &[f32]) {
     assert!(audio.len() >= start.len(), "{} samples of {}", audio.len(), start.len());

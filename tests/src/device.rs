@@ -9,7 +9,7 @@ use loop_audio::Renderer;
 pub struct Random(pub u64);
 
 impl Random {
-    /// The next number.
+    /// Returns the next number.
     pub fn fraction(&mut self) -> f64 {
         self.0 =
             self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
@@ -17,22 +17,22 @@ impl Random {
     }
 }
 
-/// Times are seconds on the game's clock, which is never the real one.
+/// A simulated sound card. Its times are seconds on a simulated game clock, never on the real one.
 pub struct Device {
     renderer: Renderer,
     epoch: Instant,
     random: Random,
-    /// When the next callback comes, after its nominal time.
+    /// The delay of the next callback after its nominal time.
     lateness: f64,
-    /// The frames in each callback.
+    /// The number of frames in each callback.
     pub callback: usize,
-    /// From a frame's nominal render time until it is heard.
+    /// The time from a frame's nominal render time until it is heard.
     pub latency: f64,
-    /// Whether callbacks report that latency, rather than none.
+    /// If true, callbacks report the latency. Otherwise they report zero.
     pub reports_latency: bool,
-    /// How much slower its clock runs than the game's: 1e-4 is 100 ppm.
+    /// The fraction by which the device's clock runs slower than the game's: 1e-4 is 100 ppm.
     pub drift: f64,
-    /// Interleaved stereo.
+    /// All the audio rendered so far, as interleaved stereo.
     pub audio: Vec<f32>,
 }
 
@@ -40,9 +40,9 @@ impl Device {
     /// Callbacks are up to this late, or half their period if that is less.
     const JITTER: f64 = 0.003;
 
-    /// A device that reports its latency and has no drift.
+    /// Creates a device that reports its latency and has no drift.
     pub fn new(renderer: Renderer, callback: usize, latency: f64) -> Self {
-        // Far enough ahead that the real clock never gets there.
+        // The epoch is so far ahead that the real clock never reaches it.
         let epoch = Instant::now() + Duration::from_secs(1_000_000);
         let (random, audio) = (Random(callback as u64), vec![]);
         Self {
@@ -58,17 +58,17 @@ impl Device {
         }
     }
 
-    /// A time as the game would give it to the engine.
+    /// Converts seconds into the `Instant` that the game would pass to the engine.
     pub fn instant(&self, seconds: f64) -> Instant {
         self.epoch + Duration::from_secs_f64(seconds)
     }
 
-    /// When the player really hears a frame.
+    /// Returns the time at which the player really hears a frame.
     pub fn time_heard(&self, frame: f64) -> f64 {
         self.nominal_time(frame) + self.latency
     }
 
-    /// Runs the callbacks that come by `seconds`.
+    /// Runs every callback that is due by `seconds`.
     pub fn run_until(&mut self, seconds: f64) {
         loop {
             let start = self.audio.len();

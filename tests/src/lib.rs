@@ -1,4 +1,4 @@
-//! What the headless tests share.
+//! Helpers that the headless tests share.
 //!
 //! Linking this crate installs the allocation guard: an allocation or a free inside an
 //! [`Offline`](loop_audio::Offline) render, or inside [`render`], aborts the test, in release too.

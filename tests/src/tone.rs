@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use loop_audio::{Key, Looping, Pan, Sample, Zone};
 
-/// A zone over every key that repeats the whole of `sample` at its own pitch and level.
+/// Returns a zone over every key that loops the whole of `sample` at its own pitch and level.
 pub fn looped_zone(sample: Sample) -> Zone {
     let key = |number| Key::new(number).expect("a MIDI note number");
     Zone::new(key(0)..=key(127), vec![sample.into()]).with(|it| {
@@ -15,7 +15,7 @@ pub fn looped_zone(sample: Sample) -> Zone {
     })
 }
 
-/// The frames of a sine that starts at zero.
+/// Returns the frames of a sine that starts at zero.
 pub fn sine(hertz: f64, level: f64, rate: u32, frames: usize) -> Vec<f32> {
     (0..frames).map(|i| (level * (TAU * hertz * i as f64 / f64::from(rate)).sin()) as f32).collect()
 }
@@ -23,14 +23,14 @@ pub fn sine(hertz: f64, level: f64, rate: u32, frames: usize) -> Vec<f32> {
 /// The sine of a given frequency that fits a signal best.
 #[derive(Debug)]
 pub struct Tone {
-    /// Its amplitude.
+    /// The sine's amplitude.
     pub level: f64,
-    /// Its power over that of everything else.
+    /// The ratio of the sine's power to that of the rest of the signal.
     pub purity_db: f64,
 }
 
 impl Tone {
-    /// Fits it by least squares, so the signal need not hold whole cycles.
+    /// Fits a sine of `hertz` by least squares, so the signal need not hold whole cycles.
     pub fn measure(signal: &[f32], hertz: f64, rate: u32) -> Self {
         let sum = |term: &dyn Fn(f64, f64, f64) -> f64| -> f64 {
             let angle = |i| TAU * hertz * i as f64 / f64::from(rate);

@@ -22,7 +22,7 @@ fn callback(renderer: &mut Renderer, out: &mut [f32]) {
     renderer.render_timed(out, Instant::now(), Duration::from_millis(5));
 }
 
-/// A preset whose sample is long enough to stream.
+/// Writes and loads a preset whose sample is long enough to stream.
 fn streaming_preset(folder: &tempfile::TempDir) -> Preset {
     let sample_format = hound::SampleFormat::Float;
     let spec =
@@ -37,7 +37,7 @@ fn streaming_preset(folder: &tempfile::TempDir) -> Preset {
     Preset::load(path).unwrap()
 }
 
-/// One round of one thread's commands.
+/// Sends one round of commands for the thread with the number `job`.
 fn command(job: usize, round: usize, engine: &Engine, band: &[Instrument; 2]) -> Result<(), Error> {
     let ([keys, drum], looper, x) = (band, engine.looper(), round as f32 / 10.0);
     match job {
@@ -94,7 +94,8 @@ fn commands_from_four_threads_leave_every_note_released() {
         events.drain().for_each(|it| *if it.is_start() { &mut starts } else { &mut releases } += 1)
     };
     let errors: Vec<_> = thread::scope(|scope| {
-        // The audio thread runs until this is dropped, as it is in a panic too.
+        // The audio thread runs until `running` is dropped, which also happens if this thread
+        // panics.
         let running = Arc::new(());
         let (wanted, renderer, callbacks) = (Arc::downgrade(&running), &mut renderer, &callbacks);
         scope.spawn(move || {

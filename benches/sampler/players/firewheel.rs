@@ -21,17 +21,18 @@ use crate::{
     workload::{CALLBACK, RATE, Workload},
 };
 
-/// Room for all that a voice reads in a callback an octave up. With less it works in pieces.
+/// The block size. It holds all the frames that a voice reads in one callback an octave up. With a
+/// smaller block, Firewheel would split the work into pieces.
 const BLOCK: u32 = 3 * CALLBACK as u32;
 
 struct Firewheel {
-    /// It is dropped first, or the context would wait for it.
+    /// This field must be dropped first, because dropping the context waits for the processor.
     processor: FirewheelProcessor,
     _context: FirewheelContext,
     played: Duration,
 }
 
-/// Each voice is a mono sampler node, and a node for its gain and pan.
+/// Starts the workload, with a mono sampler node and a node for gain and pan for each voice.
 pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
     let mut context = FirewheelContext::new(FirewheelConfig::default());
     let resource = |frames: &Vec<f32>| vec![frames.clone()].into();

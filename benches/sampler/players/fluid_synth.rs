@@ -15,7 +15,7 @@ use crate::{
     workload::{CALLBACK, RATE, ROOT, VOICES, Workload},
 };
 
-/// Its fastest, its default and its best, with their values of `fluid_interp`.
+/// FluidSynth's fastest, default and best interpolations, with their values of `fluid_interp`.
 const INTERPOLATIONS: [(&str, i32); 3] = [("nearest", 0), ("4th order", 4), ("7th order", 7)];
 const SETTINGS: [(&CStr, i32); 5] = [
     (c"synth.polyphony", VOICES as i32),
@@ -28,7 +28,8 @@ const WARNINGS: i32 = 2;
 const FAILED: i32 = -1;
 const EVERY_CHANNEL: i32 = -1;
 
-/// The synthesiser and the frames, then a buffer, an offset and a stride for each side.
+/// The signature of `fluid_synth_write_float`. It takes the synthesiser and the number of frames,
+/// then a buffer, an offset and a stride for each channel.
 type Write = unsafe extern "C" fn(Handle, i32, *mut f32, i32, i32, *mut f32, i32, i32) -> i32;
 
 struct FluidSynth {
@@ -41,12 +42,12 @@ struct FluidSynth {
 
 pub fn contenders(prefix: &Path, scratch: &Path) -> Result<[Contender; 3]> {
     let library = loopwood_benches::load(prefix.join("lib/libfluidsynth.so.3"))?;
-    // It would warn at every start that the font has no drum kit.
-    // SAFETY: a level may have no function to log it.
+    // Turn off warnings, or FluidSynth would warn at every start that the font has no drum kit.
+    // SAFETY: a log level's function may be null.
     unsafe {
         call!(library, fluid_set_log_function(WARNINGS => i32, null_mut() => Handle, null_mut() => Handle) -> Handle)
     };
-    // SAFETY: it gives a static string.
+    // SAFETY: the function returns a static string.
     let version = unsafe { CStr::from_ptr(call!(library, fluid_version_str() -> *const c_char)) };
     Ok(INTERPOLATIONS.map(|(mode, interpolation)| {
         let (name, scratch) =
@@ -61,11 +62,12 @@ fn start(
     workload: &Workload,
     scratch: &Path,
 ) -> Result<Box<dyn Player>> {
-    // It shares the samples of fonts that have the same path, so each gets a new one.
+    // FluidSynth shares samples between fonts that have the same path, so each font gets a new
+    // path.
     let font = tempfile::NamedTempFile::new_in(scratch)?;
     std::fs::write(&font, sound_font::write(workload))?;
     let path = CString::new(font.path().as_os_str().as_encoded_bytes())?;
-    // SAFETY: the signatures are those of its headers, and every string ends with a zero.
+    // SAFETY: the signatures match the library's headers, and every string ends with a zero.
     unsafe {
         let settings = call!(fluid, new_fluid_settings() -> Handle);
         let mut results = Vec::new();
@@ -97,14 +99,14 @@ fn start(
 impl Player for FluidSynth {
     fn render(&mut self, out: &mut [f32; 2 * CALLBACK]) {
         let out = out.as_mut_ptr();
-        // SAFETY: each side takes every other float of `out`.
+        // SAFETY: each channel is written to every other float of `out`.
         unsafe { (self.write)(self.synth, CALLBACK as i32, out, 0, 2, out, 1, 2) };
     }
 }
 
 impl Drop for FluidSynth {
     fn drop(&mut self) {
-        // SAFETY: both are its own, and the settings outlive the synthesiser.
+        // SAFETY: `self` owns both handles, and the settings outlive the synthesiser.
         unsafe {
             (self.delete_synth)(self.synth);
             (self.delete_settings)(self.settings);

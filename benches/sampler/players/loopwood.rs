@@ -11,12 +11,13 @@ use crate::{
 
 const ZONES_PER_INSTRUMENT: usize = 32;
 
-/// Each voice is a velocity layer of an instrument, with its own sample, gain and pan.
+/// Loopwood as a player. Each voice is a velocity layer of an instrument, with its own sample, gain
+/// and pan.
 pub struct Loopwood {
     pub engine: Engine,
     pub held: Vec<HeldNote>,
     renderer: Renderer,
-    /// The key and the velocity that start each voice.
+    /// The instrument, key and velocity that start each voice.
     notes: Vec<(Instrument, u8, f32)>,
 }
 
@@ -27,7 +28,7 @@ pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
 }
 
 impl Loopwood {
-    /// With no key down. Its notes take `release` seconds to fade.
+    /// Loads the workload, but presses no key. A released note takes `release` seconds to fade.
     pub fn new(workload: &Workload, config: Config, release: f32) -> Result<Self> {
         let (engine, renderer) = Engine::new(config)?;
         let root = Some(Key::new(ROOT)?);
@@ -69,7 +70,7 @@ impl Loopwood {
         Ok(())
     }
 
-    /// The same with impact notes, which last a tenth of a second.
+    /// Starts every voice in the next callback as an impact note, which lasts a tenth of a second.
     pub fn strike_all(&mut self) -> Result<()> {
         Ok(self.notes.iter().try_for_each(|(keys, key, velocity)| keys.strike(*key, *velocity))?)
     }

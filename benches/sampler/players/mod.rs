@@ -1,4 +1,4 @@
-//! Each engine, set to play a workload.
+//! An adapter for each engine that is measured, so that all can play the same workload.
 
 mod firewheel;
 mod fluid_synth;
@@ -41,7 +41,7 @@ impl Contender {
 
 pub const KIRA: &str = "kira";
 
-/// Loopwood comes first. The peers may keep files in `scratch`.
+/// Returns every available contender, with Loopwood first. The peers may write files in `scratch`.
 pub fn contenders(scratch: &Path) -> Result<Vec<Contender>> {
     let mut contenders = vec![
         Contender::new("Loopwood", loopwood::start),

@@ -25,7 +25,8 @@ impl Player for Mixer<[f32; 2]> {
     }
 }
 
-/// oddio has no pan. This does the work of its `Speed`, `FixedGain` and `MonoToStereo` as well.
+/// A looping voice with a pan, which oddio lacks. It also does the work of oddio's `Speed`,
+/// `FixedGain` and `MonoToStereo`.
 struct Panned {
     cycle: Cycle<f32>,
     speed: f32,

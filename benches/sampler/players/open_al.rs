@@ -24,10 +24,11 @@ const AL_NUM_RESAMPLERS_SOFT: i32 = 0x1210;
 const AL_SOURCE_RESAMPLER_SOFT: i32 = 0x1212;
 const AL_RESAMPLER_NAME_SOFT: i32 = 0x1213;
 
-/// The two fastest, then the two best.
+/// OpenAL Soft's two fastest resamplers, then its two best.
 const RESAMPLERS: [&str; 4] = ["Nearest", "Linear", "47th order Sinc (fast)", "47th order Sinc"];
 
-/// Debian's own copy joins in if it is installed: 1.19 is faster than later versions.
+/// Returns a contender for each resampler. Debian's own copy of the library is included if it is
+/// installed, because its version, 1.19, is faster than later ones.
 pub fn contenders(prefix: &Path, scratch: &Path) -> Result<Vec<Contender>> {
     // SAFETY: no other thread of the benchmark reads the environment.
     unsafe { open_al::configure(&scratch.join("alsoft.conf"), "")? };
@@ -61,7 +62,7 @@ fn start(
         // A full pan is at the speaker, 30° from straight ahead.
         let (right, ahead) = (voice.pan * 30f32.to_radians()).sin_cos();
         let position = [right, 0.0, -ahead];
-        // SAFETY: the signatures are those of its headers, and a position is three floats.
+        // SAFETY: the signatures match the library's headers, and a position is three floats.
         unsafe {
             call!(library, alSourcefv(source => u32, AL_POSITION => i32, position.as_ptr() => *const f32));
             call!(library, alSourcef(source => u32, AL_GAIN => i32, voice.gain => f32));
@@ -74,7 +75,7 @@ fn start(
 }
 
 fn find_resampler(al: &Library, wanted: &str) -> Result<i32> {
-    // SAFETY: a context is current, so each resampler that it counts has a name.
+    // SAFETY: a context is current, so every index below the count of resamplers has a name.
     unsafe {
         for index in 0..call!(al, alGetInteger(AL_NUM_RESAMPLERS_SOFT => i32) -> i32) {
             let name = call!(al, alGetStringiSOFT(AL_RESAMPLER_NAME_SOFT => i32, index => i32) -> *const c_char);

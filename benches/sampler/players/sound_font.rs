@@ -10,7 +10,7 @@ const COARSE_TUNE: i16 = 51;
 const SAMPLE: i16 = 53;
 const SAMPLE_MODE: i16 = 54;
 
-/// The silent points that the format asks for after each sample.
+/// The number of silent sample points that the format requires after each sample.
 const GAP: usize = 46;
 const NAME: [u8; 20] = [0; 20];
 
@@ -56,7 +56,7 @@ fn generators(voice: &Voice) -> [[i16; 2]; 6] {
         // A cutoff above half the rate makes rustysynth skip its filter.
         [FILTER_CUTOFF, 14_400],
         [PAN, (voice.pan * 500.0) as i16],
-        // In centibels, of which players apply 40%.
+        // Attenuation is in centibels, and players apply only 40% of the value.
         [ATTENUATION, (-200.0 * voice.gain.log10() / 0.4) as i16],
         [COARSE_TUNE, voice.semitones.into()],
         [SAMPLE_MODE, 1],

@@ -17,7 +17,7 @@ pub fn idle() -> Result<Vec<Row>> {
 }
 
 pub fn high_quality() -> Result<Vec<Row>> {
-    // One at each of the usual pitches.
+    // One voice plays at each of the usual pitches.
     const FEW: usize = 13;
     let config = Config { quality: Quality::High, ..Config::default() };
     let mut loopwood = Loopwood::new(&Workload::noise_over(FEW, FEW, USUAL), config, 0.0)?;
@@ -73,8 +73,8 @@ pub fn bursts() -> Result<Vec<Row>> {
     cases.into_iter().map(row).collect()
 }
 
-/// The cost of the callback in which every voice starts, over that of one in which they play on.
-/// The voices that are `sounding` before it fill the pool.
+/// Returns the cost of the callback in which every voice starts, as a multiple of the cost of a
+/// later, steady callback. `sounding` voices already fill the pool before the burst.
 fn burst(sounding: usize, start: Start) -> Result<f64> {
     let config = Config { voices: sounding.max(VOICES), ..Config::default() };
     let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), config, 0.0)?;

@@ -54,7 +54,7 @@ struct MallocInfo {
     _free_bytes: [usize; 2],
 }
 
-/// By every thread, and not yet freed.
+/// Returns the bytes that all threads have allocated and not yet freed.
 fn allocated_bytes(libc: &Library) -> Result<usize> {
     // SAFETY: the signature is that of `malloc.h`.
     let info = unsafe { call!(libc, mallinfo2() -> MallocInfo) };

@@ -1,4 +1,4 @@
-//! What Loopwood sets out to reach, each measured beside its target.
+//! Loopwood's performance targets. Each function measures some of them and returns table rows.
 
 mod load;
 mod memory;
@@ -23,7 +23,7 @@ use crate::{
     workload::RATE,
 };
 
-/// What is measured, the figure, and the target.
+/// A row of the table: the name of the measure, the measured figure, and the target.
 pub struct Row(String, String, &'static str);
 
 impl fmt::Display for Row {
@@ -32,7 +32,8 @@ impl fmt::Display for Row {
     }
 }
 
-/// Over ±6 semitones. Loopwood is the first of `standings`.
+/// Compares Loopwood's speed with its peers' over ±6 semitones, and reports its quality. Loopwood
+/// must be the first of `measurements`.
 pub fn lead(standings: &[Standing]) -> Result<Vec<Row>> {
     let (own, peers) = standings.split_first().ok_or("nothing was measured")?;
     let fastest = peers.iter().min_by(|a, b| a.costs[0].total_cmp(&b.costs[0]));
@@ -60,7 +61,8 @@ pub fn aliases(loopwood: &Contender) -> Result<Vec<Row>> {
     Ok(vec![Row(measure, format!("{worst:.0} dB"), "under -80 dB")])
 }
 
-/// The CPU time is that of all threads. It is what a busy machine disturbs least.
+/// Measures the time to load every built-in instrument and render a first frame. It also reports
+/// the CPU time of all threads, which a busy machine disturbs least.
 pub fn start_up() -> Result<Vec<Row>> {
     let (mut waits, mut least_work) = (Vec::new(), Duration::MAX);
     for _ in 0..20 {
@@ -79,7 +81,7 @@ pub fn start_up() -> Result<Vec<Row>> {
     Ok(vec![Row(measure, format!("{first} / {least} / {work} ms"), "under 100 ms")])
 }
 
-/// The percentage of a core that a cost for each frame comes to.
+/// Converts a cost in nanoseconds for each frame into a percentage of one core.
 fn percent_of_core(nanoseconds: f64) -> f64 {
     nanoseconds * f64::from(RATE) / 1e7
 }

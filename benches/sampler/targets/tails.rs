@@ -10,7 +10,7 @@ use crate::{
     workload::{CALLBACK, RATE, USUAL, VOICES, Workload},
 };
 
-/// A tail is played this many times, and each of its rounds costs the least that it took in any.
+/// The number of times that a tail is played. Each round's cost is its lowest in any repeat.
 const TAKES: usize = 20;
 const HELD_SECONDS: f32 = 1.0;
 const RELEASE_SECONDS: f32 = 2.0;
@@ -41,7 +41,8 @@ pub fn tails() -> Result<Vec<Row>> {
     Ok(voices.into_iter().chain(effects).collect())
 }
 
-/// The cost of each round while every key is down, and for `seconds` after.
+/// Holds every key and then releases them. Returns the cost of each round while the keys are down,
+/// and of each round in the `seconds` after their release.
 fn hold_and_release(loopwood: &mut Loopwood, seconds: f32) -> Result<(Vec<f64>, Vec<f64>)> {
     let rounds = |seconds| vec![f64::INFINITY; (seconds * RATE as f32) as usize / CALLBACK / ROUND];
     let (mut held, mut tail) = (rounds(HELD_SECONDS), rounds(seconds));

@@ -1,7 +1,8 @@
-//! The source tree shows the design, and these tests keep it so.
+//! Checks that the source tree keeps to its documented design.
 //!
 //! Each folder of `loop-core` and `loop-audio` says in its `mod.rs` which thread runs it and which
-//! folders it imports. A folder may use those, whatever they may use, and the files in the root.
+//! folders it imports. A folder may use the folders that it lists, any folder that they may use,
+//! and the files in the crate's root.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -22,7 +23,7 @@ struct SourceFile {
 }
 
 impl SourceFile {
-    /// The file's code, without its comments and its tests.
+    /// Returns the file's code, without its comments and its tests.
     fn code(&self) -> String {
         let code = self.text.split("#[cfg(test)]\nmod tests {").next().unwrap();
         code.lines().map(|line| line.split("//").next().unwrap()).collect::<Vec<_>>().join(" ")
@@ -32,12 +33,12 @@ impl SourceFile {
         self.path.ends_with("mod.rs")
     }
 
-    /// The folder directly under `src` that holds the file, unless the file lies in `src` itself.
+    /// Returns the folder directly under `src` that holds the file, or `None` for a file in `src`.
     fn folder(&self) -> Option<&str> {
         (self.is_folder() || self.module.len() > 1).then(|| &*self.module[0])
     }
 
-    /// The text of the header after a label such as `Thread:`, up to the end of that sentence.
+    /// Returns the header's text after a label such as `Thread:`, up to the end of that sentence.
     fn declared(&self, label: &str) -> String {
         let header: Vec<_> = self.text.lines().map_while(|line| line.strip_prefix("//!")).collect();
         let header = header.concat();
@@ -46,7 +47,7 @@ impl SourceFile {
         after.split('.').next().unwrap().trim().into()
     }
 
-    /// Every path in the code that starts with `crate` or `super`, made absolute.
+    /// Returns every path in the code that starts with `crate` or `super`, made absolute.
     fn paths(&self) -> Vec<Module> {
         let code = self.code();
         let starts = code.match_indices("crate::").chain(code.match_indices("super::"));
@@ -82,7 +83,7 @@ fn expand<'a>(text: &'a str, mut path: Module, paths: &mut Vec<Module>) -> &'a s
     })
 }
 
-/// The source files of a crate, apart from those that hold only tests.
+/// Returns the source files of a crate, apart from those that hold only tests.
 fn sources(name: &str) -> Vec<SourceFile> {
     fn walk(folder: &Path, module: &Module, files: &mut Vec<SourceFile>) {
         for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
@@ -110,7 +111,7 @@ fn top_folders(files: &[SourceFile]) -> impl Iterator<Item = (&str, &SourceFile)
     headers.map(|file| (&*file.module[0], file))
 }
 
-/// Everything that can be reached from `start` in one step or more.
+/// Returns every node that can be reached from `start` in one step or more.
 fn reachable<T: Ord + Clone>(graph: &Graph<T>, start: &T) -> BTreeSet<T> {
     let (mut found, mut next) = (BTreeSet::new(), vec![start.clone()]);
     while let Some(node) = next.pop() {
@@ -159,7 +160,7 @@ fn no_two_folders_at_any_depth_import_each_other() {
         let mut graph = Graph::<Module>::new();
         for (from, to) in files.iter().flat_map(|it| it.paths().into_iter().map(move |to| (it, to)))
         {
-            // The import joins the two siblings at which the paths part.
+            // The import counts as an edge between the two sibling modules where the paths diverge.
             let shared = from.module.iter().zip(&to).take_while(|(a, b)| a == b).count();
             if let (Some(from), Some(to)) = (from.module.get(..=shared), to.get(..=shared))
                 && folders.contains(from)
@@ -203,7 +204,7 @@ fn no_folder_that_the_audio_thread_runs_turns_off_the_real_time_lints() {
         for file in
             files.iter().filter(|it| real_time.iter().any(|real| it.folder() == Some(real.0)))
         {
-            // A single function may be excused, with its reason. A whole file or folder may not.
+            // A single function may allow a lint, with a reason. A whole file or folder may not.
             let code = file.code();
             let allowed = code.split("#![").skip(1).map(|rest| rest.split(']').next().unwrap());
             let is_excused =

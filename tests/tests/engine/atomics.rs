@@ -1,4 +1,5 @@
-//! The engine's one atomic protocol, under every interleaving and reordering that loom can make.
+//! Checks the ticket queue, which is the engine's only atomic protocol, under every interleaving
+//! and reordering that loom can make.
 
 #[path = "../../../loop-audio/src/link/ticket_queue.rs"]
 mod ticket_queue;
@@ -15,7 +16,8 @@ fn check(model: impl Fn() + Send + Sync + 'static) {
     builder.check(model);
 }
 
-/// The values that can be taken now. Each was sent as three equal words.
+/// Pops every value that is ready, and checks that none is torn. Each was sent as three equal
+/// words.
 fn drain(queue: &TicketQueue, messages_taken: u64) -> Vec<u64> {
     let end = queue.end();
     let whole = |(_, [first, second, third]): (u64, [u64; 3])| {
@@ -33,7 +35,8 @@ fn on_a_thread<T: Send + 'static>(
     thread::spawn(move || work(&queue))
 }
 
-/// Reads beside the senders. Loom finds its races only if it starts after them, on its own thread.
+/// Drains the queue while the senders run. Loom finds the reader's races only if the reader starts
+/// after the senders, on its own thread.
 fn race_to_drain(queue: &Arc<TicketQueue>) -> Vec<u64> {
     on_a_thread(queue, |it| drain(it, 0)).join().unwrap()
 }

@@ -1,4 +1,4 @@
-//! The manual's examples are real.
+//! Checks that the examples in `docs/files.md` work.
 
 use loop_audio::{Action, Script, ScriptRender, SongFile};
 

@@ -1,4 +1,4 @@
-//! Tracked sticks, through the engine.
+//! Tracked sticks that play pads, keys and buttons through the whole engine.
 
 use std::{f64::consts::TAU, time::Duration};
 
@@ -57,7 +57,8 @@ fn a_script_presses_record_with_one_hand_and_drums_with_the_other() {
     let engine = render.engine().clone();
     render.into_audio().unwrap();
 
-    // Record goes down at 0.1 s, the snare is met at 0.6025 s, and the key is held from 1.1 to 1.6 s.
+    // Record is pressed at 0.1 s, the snare is hit at 0.6025 s, and the key is held from 1.1 to 1.6
+    // s.
     let song = engine.looper().song();
     let notes = song.recordings().next().unwrap().notes();
     assert_eq!(notes.iter().map(|note| note.key.get()).collect::<Vec<_>>(), [SNARE, 60]);

@@ -1,4 +1,4 @@
-//! An engine on the game's own clock never needs the system's.
+//! An engine that is given the game's own clock never needs the system clock.
 
 use std::{
     sync::{
@@ -11,7 +11,8 @@ use std::{
 use assert_no_alloc::assert_no_alloc;
 use loop_audio::{ClockSource, Config, Engine, HostTime, Preset, SystemClock, When};
 
-/// Its origin is nowhere near the system clock's, so a stray `Instant` could not pass for it.
+/// The game clock's first time. It is far from the system clock's times, so a test fails if the
+/// engine reads the system clock by mistake.
 const START: HostTime = HostTime(-7_000_000_000_000_000);
 const CALLBACK: Duration = Duration::from_millis(20);
 const LATENCY: Duration = Duration::from_millis(100);
@@ -37,7 +38,7 @@ fn notes_are_recorded_and_events_are_timed_by_the_games_clock() {
         clock.0.store((START + CALLBACK * callback).0, Relaxed);
         assert_no_alloc(|| renderer.render_timed(&mut audio, clock.now(), LATENCY));
         match callback {
-            // At 0.6 s the player hears beat 1. An unstamped call reads the clock by itself.
+            // At 0.6 s the player hears beat 1. A call with no timestamp reads the clock itself.
             30 => kit.strike("kick", 1.0).unwrap(),
             // This stroke was made at 1.1 s, as the player heard beat 2.
             57 => kit.strike_at("snare", 1.0, START + Duration::from_millis(1100)).unwrap(),

@@ -12,7 +12,7 @@ fn builtin(name: &str) -> Preset {
     Preset::builtin(name).unwrap()
 }
 
-/// A song of one empty section, with these entries under `instruments`.
+/// Returns a song of one empty section, with these entries under `instruments`.
 fn song_with(instruments: &str) -> SongFile {
     let text = format!(
         r#"(version: 1, instruments: {{{instruments}}}, sections: [(name: "a", bars: 1)])"#
@@ -20,12 +20,14 @@ fn song_with(instruments: &str) -> SongFile {
     SongFile::parse(&text, "song.ron").unwrap()
 }
 
-/// The second harmonic of C4 over its first, from a second on. A triangle wave has none.
+/// Returns the ratio of C4's second harmonic to its first, shortly after `from` seconds. A triangle
+/// wave has no second harmonic.
 fn brightness(rig: &Rig, from: f64) -> f64 {
     rig.level(72, from + 0.1, from + 0.4) / rig.level(60, from + 0.1, from + 0.4)
 }
 
-/// Recording 1 has a triangle's C4 at 0 s, and recording 2 a pulse's at 1 s, both played on "keys".
+/// Records two takes on "keys". Recording 1 has a C4 on a triangle wave at 0 s, and recording 2 has
+/// a C4 on a pulse wave at 1 s.
 fn with_two_sounds() -> Rig {
     let mut rig = Rig::new();
     rig.keys.set_preset(builtin("triangle")).unwrap();
@@ -207,7 +209,7 @@ fn actions_that_name_only_what_is_built_in_are_read_from_text() {
     }
 }
 
-/// Each instrument that a save lists, with its preset.
+/// Returns each instrument that a save would list, with the name of its preset.
 fn listed(rig: &Rig) -> Vec<String> {
     let describe =
         |(name, preset): (_, Option<&Preset>)| format!("{name}: {}", preset.unwrap().name());

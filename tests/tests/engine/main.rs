@@ -1,7 +1,7 @@
-//! The whole engine, through its public API, with no sound card.
+//! Tests of the whole engine through its public API, with no sound card.
 //!
-//! These tests share one binary, because each further binary has to be compiled and linked again after
-//! every change to the engine.
+//! These tests share one binary, because each further binary has to be compiled and linked again
+//! after every change to the engine.
 
 mod architecture;
 mod atomics;

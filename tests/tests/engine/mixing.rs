@@ -5,7 +5,8 @@ use crate::rig::*;
 const FIRST: RecordingId = RecordingId(1);
 const DRONE: &str = r#""keys": [(0.0, "A4", 1.0, 3.9)]"#;
 
-/// The greatest jump between frames, as a share of the most that a sine of `KEY_LEVEL` makes.
+/// Returns the greatest jump between frames, as a multiple of the greatest jump in a sine of
+/// `KEY_LEVEL` at the pitch of `key`.
 fn steepness(rig: &Rig, key: u8) -> f64 {
     let jumps = rig.audio.iter().zip(&rig.audio[2..]).map(|(before, after)| (after - before).abs());
     f64::from(jumps.fold(0.0, f32::max)) / (KEY_LEVEL * std::f64::consts::TAU * hertz(key) / RATE)
@@ -23,7 +24,7 @@ fn volume_pan_mute_and_solo_act_on_a_sounding_note_without_a_click() {
     ];
     for (change, level) in changes {
         let mut rig = Rig::playing(&[DRONE, ""]);
-        // On a crest of the sine, where a cut would be worst.
+        // Make the change on a crest of the sine, where a sudden cut would click the most.
         change(&rig.until(220.25 / 440.0).looper);
         assert_near(rig.until(1.0).level(69, 0.6, 0.9), level * KEY_LEVEL, 1e-3);
         assert!(steepness(&rig, 69) < 1.5, "{}", steepness(&rig, 69));

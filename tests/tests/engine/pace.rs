@@ -1,4 +1,4 @@
-//! What the engine says of its output, and what it keeps when the output changes.
+//! The statistics on the engine's output, and the state that survives a change of sample rate.
 
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,8 @@ use loopwood_tests::{Tone, render};
 fn a_callback_is_late_once_the_device_has_played_all_it_had() {
     let (engine, mut renderer) = Engine::new(Config::default()).unwrap();
     let start = Instant::now();
-    // Callbacks of 10 seconds that are heard 20 later, so that the real clock plays no part.
+    // Each callback is 10 seconds long, with 20 of latency, so that real time is too short to
+    // matter.
     let mut buffer = vec![0.0; 2 * 480_000];
     for (second, late) in [(0, 0), (10, 0), (35, 0), (66, 1), (76, 1)] {
         let now = start + Duration::from_secs(second);
@@ -67,7 +68,7 @@ fn a_scripts_steps_and_their_log_keep_their_seconds_when_the_rate_changes() {
     let script = Script { config, steps, end: Some(4.0), cycles: None };
     let mut player = ScriptPlayer::new(script, &engine).unwrap();
 
-    // The second step is on its way when the rate changes, and the third is not.
+    // When the rate changes, the second step is already queued and the third is not.
     player.update(Duration::from_secs(2)).unwrap();
     render(&mut renderer, 48_000);
     renderer.set_rate(32_000).unwrap();

@@ -1,4 +1,4 @@
-//! A live run, logged and rendered again.
+//! Logs live runs, and checks that rendering each log gives the same audio.
 
 use std::{
     sync::{
@@ -29,7 +29,8 @@ fn logging_engine() -> (Engine, loop_audio::Renderer) {
     (engine, renderer)
 }
 
-/// Something that a player might do. Some are refused, and those are not logged.
+/// Returns a random action that a player might perform. The engine refuses some, and does not log
+/// those.
 fn whim(random: &mut Random) -> (When, Action) {
     let mut pick = |count: usize| (random.fraction() * count as f64) as usize;
     let when = [When::Now, When::NextBeat, When::NextBar, When::NextCycle][pick(4)];

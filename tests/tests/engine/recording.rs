@@ -2,7 +2,7 @@ use loop_audio::{Grid, MachineEvent, RecordState, RecordingId, TakePlan, When};
 
 use crate::rig::*;
 
-/// Playing since 0, and armed for the cycle from 2 to 4 seconds.
+/// Returns a rig that has played since 0 s, and is armed to record the cycle from 2 to 4 s.
 fn armed() -> Rig {
     armed_with(TakePlan::default())
 }
@@ -179,7 +179,8 @@ fn a_note_quantised_forwards_does_not_sound_twice_in_its_own_pass() {
     let mut rig = armed_with(TakePlan { quantize: quarters(), ..TakePlan::default() });
     rig.strike(2.4, KICK);
     rig.strike(3.9, SNARE);
-    // The snare wraps to t = 0, and at 4 seconds it has only just been played.
+    // The snare is quantised to t = 0. It is not replayed at 4 s, because it has only just been
+    // played.
     assert_eq!(rig.until(6.9).replays(), [4.5, 6.0, 6.5]);
 }
 

@@ -13,16 +13,17 @@ pub const RATE: f64 = 48_000.0;
 pub const KICK: u8 = 36;
 pub const SNARE: u8 = 38;
 
-/// At 120 BPM with one bar of 4/4, so a beat is half a second and a cycle two.
+/// An engine and all that it has output. The loop is one bar of 4/4 at 120 BPM, so a beat lasts
+/// half a second and a cycle lasts two seconds.
 pub struct Rig {
     pub offline: Offline,
     pub engine: Engine,
     pub looper: Looper,
-    /// Every sound is one frame long.
+    /// A kit in which every sound is one frame long.
     pub drums: Instrument,
-    /// Sines that last as long as the key is down.
+    /// A keyboard of sines that last as long as the key is down.
     pub keys: Instrument,
-    /// Interleaved stereo.
+    /// All the audio rendered so far, as interleaved stereo.
     pub audio: Vec<f32>,
     pub notes: Vec<NoteEvent>,
     pub news: Vec<(u64, MachineEvent)>,
@@ -62,7 +63,7 @@ impl Rig {
         rig
     }
 
-    /// Renders up to this second.
+    /// Renders until `seconds` after the start, and collects the events.
     pub fn until(&mut self, seconds: f64) -> &mut Self {
         self.audio.extend(self.offline.render(seconds - self.now).unwrap());
         self.now = seconds;
@@ -87,14 +88,14 @@ impl Rig {
         held.release();
     }
 
-    /// The seconds at which recordings started a note.
+    /// Returns the times, in seconds, at which recordings started a note.
     pub fn replays(&self) -> Vec<f64> {
         let starts = self.notes.iter().filter(|note| note.is_start() && note.recording.is_some());
         starts.map(|note| seconds(note.frame.0)).collect()
     }
 
-    /// The start and the release of each note of a recording, or of the player, in seconds.
-    /// It fails unless every start has had exactly one release.
+    /// Returns the start and release times, in seconds, of each note of recording `owner`, or of
+    /// each live note for `None`. Fails unless every start has had exactly one release.
     pub fn spans(&self, owner: Option<u32>) -> Vec<(f64, f64)> {
         let (starts, releases): (Vec<&NoteEvent>, Vec<_>) =
             self.notes.iter().partition(|note| note.is_start());
@@ -110,7 +111,7 @@ impl Rig {
             .collect()
     }
 
-    /// Each recording's notes as they are stored: the beat, the key, and the length or 0.
+    /// Returns each recording's stored notes: the beat, the key, and the length (0 for an impact).
     pub fn recorded(&self) -> Vec<Vec<(f64, u8, f64)>> {
         let beats = |ticks: loop_audio::Ticks| (ticks.quarters() * 1e3).round() / 1e3;
         let note = |note: &loop_audio::Note| {
@@ -120,12 +121,12 @@ impl Rig {
         song.recordings().map(|recording| recording.notes().iter().map(note).collect()).collect()
     }
 
-    /// The frames on which a drum's one-frame sound peaks.
+    /// Returns the frames on which a drum's one-frame sound peaks.
     pub fn onsets(&self) -> Vec<u64> {
         onsets(&self.audio)
     }
 
-    /// The left channel's amplitude at a key's pitch, between two times.
+    /// Returns the left channel's amplitude at a key's pitch, between two times.
     pub fn level(&self, key: u8, from: f64, to: f64) -> f64 {
         let frames = (from * RATE) as usize..(to * RATE) as usize;
         let left: Vec<f32> = frames.map(|frame| self.audio[2 * frame]).collect();
@@ -137,7 +138,7 @@ pub fn onsets(stereo: &[f32]) -> Vec<u64> {
     (0..).zip(stereo.chunks(2)).filter(|(_, frame)| frame[0] > 0.1).map(|(at, _)| at).collect()
 }
 
-/// The amplitude of one frequency, given in cycles a frame, through a Hann window.
+/// Returns the amplitude of one frequency, given in cycles a frame, through a Hann window.
 pub fn amplitude(signal: &[f32], frequency: f64) -> f64 {
     let turn = std::f64::consts::TAU;
     let (mut real, mut imaginary) = (0.0, 0.0);
@@ -157,7 +158,7 @@ pub fn hertz(key: u8) -> f64 {
 /// The left channel's amplitude for one key of `keys`.
 pub const KEY_LEVEL: f64 = 0.2 * std::f64::consts::FRAC_1_SQRT_2;
 
-/// To a tenth of a millisecond.
+/// Converts a frame to seconds, rounded to a tenth of a millisecond.
 pub fn seconds(frame: u64) -> f64 {
     (frame as f64 / RATE * 1e4).round() / 1e4
 }

@@ -1,10 +1,11 @@
-//! A save holds all that has been played, whenever it comes.
+//! A save holds everything that has been played, at whatever moment it is made.
 
 use loop_audio::{Preset, SongFile, TakePlan, When};
 
 use crate::rig::*;
 
-/// The start, the key and the length of each note in a save that is read back, in seconds.
+/// Saves the song and reads it back. Returns each note's start, key and length, with times in
+/// seconds.
 fn saved(rig: &Rig) -> Vec<(f64, u8, f64)> {
     let file = SongFile::parse(&rig.looper.song_file().to_text("a.ron").unwrap(), "a.ron").unwrap();
     let seconds = |ticks| (file.song().tempo.seconds_in(ticks) * 1e3).round() / 1e3;

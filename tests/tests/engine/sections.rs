@@ -4,7 +4,8 @@ use loop_audio::{
 
 use crate::rig::*;
 
-/// A one-bar verse with a kick on each beat, and a two-bar chorus with a snare on beats 0, 2 and 5.
+/// Opens a song with a one-bar verse that has a kick on each beat, and a two-bar chorus that has a
+/// snare on beats 0, 2 and 5.
 fn verse_and_chorus() -> Rig {
     let text = r#"(version: 1, instruments: {"drums": None}, sections: [
         (name: "verse", bars: 1, recordings: [(notes: {"drums": [(0, 36, 1), (1, 36, 1), (2, 36, 1), (3, 36, 1)]})]),
@@ -186,7 +187,7 @@ fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
     rig.looper.swap_instrument(id, &rig.keys, &rig.drums).unwrap();
     rig.until(2.5);
     held.release();
-    // With one long callback, the repeat sounds before the editor hears of the release.
+    // With one long callback, the repeat sounds before the editor is notified of the release.
     rig.offline.set_callback_frames(usize::MAX);
     rig.until(6.0);
 

@@ -1,4 +1,4 @@
-//! Sines through the whole engine.
+//! Plays sines through the whole engine, and measures their level, purity and aliases.
 
 use loop_audio::{Config, Engine, Key, Offline, Preset, PresetKind, Quality, Sample, SongFile};
 use loopwood_tests::{Tone, looped_zone, render, sine};
@@ -9,7 +9,7 @@ const USUAL_RATES: [(u32, u32); 4] =
 /// A looped stereo sine, and how it is played.
 #[derive(Clone, Copy, Debug)]
 struct Sine {
-    /// A multiple of 50, so that the loop holds whole cycles.
+    /// The frequency. It must be a multiple of 50, so that the loop holds whole cycles.
     hertz: u32,
     level: f64,
     semitones: i8,
@@ -23,7 +23,7 @@ impl Sine {
         f64::from(self.hertz) * (f64::from(self.semitones) / 12.0).exp2()
     }
 
-    /// What the left side holds at `hertz`, once the start of the note has passed.
+    /// Plays the sine, and measures the left channel at `hertz` once the note's start has passed.
     fn measure_at(self, hertz: f64) -> Tone {
         let (sample_rate, rate) = self.rates;
         let frames = sine(self.hertz.into(), self.level, sample_rate, sample_rate as usize / 50);
@@ -50,7 +50,7 @@ impl Sine {
     }
 }
 
-/// Every combination, at half of full scale.
+/// Returns a sine at half of full scale for every combination of the arguments.
 fn sines(hertz: &[u32], semitones: &[i8], rates: &[(u32, u32)]) -> Vec<Sine> {
     let mut sines = Vec::new();
     for &hertz in hertz {
@@ -145,6 +145,7 @@ fn high_quality_plays_the_same_music_on_the_same_frames() {
     });
     let power: f32 = fast.iter().map(|sample| sample * sample).sum();
     let difference: f32 = fast.iter().zip(&high).map(|(a, b)| (a - b).powi(2)).sum();
-    // They differ only above 19 kHz. One frame's shift would leave far more.
+    // The renders differ only above 19 kHz. A shift of one frame would give a far greater
+    // difference.
     assert!(difference > 0.0 && difference < 1e-4 * power, "{}", difference / power);
 }

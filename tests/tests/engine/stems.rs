@@ -5,7 +5,8 @@ use loop_audio::{
 };
 use loopwood_tests::{greatest_difference, peak};
 
-/// Loud enough for the limiter. The open hat of one recording is choked by the other's closed hat.
+/// A song that reaches the limiter at a high `VOLUME`. The open hat of one recording is choked by
+/// the other's closed hat.
 const SONG: &str = r#"(version: 1, tempo: 150, instruments: {"kit": "kit", "pad": "triangle"},
     sections: [(name: "main", bars: 1, recordings: [
         (volume: VOLUME, notes: {"kit": [(0, "hat-closed", 1), (1, "kick", 1), (3, "crash", 1)]}),

@@ -1,4 +1,4 @@
-//! Songs from other people, which may not read outside their folder or ask for too much.
+//! Untrusted songs, which must not read outside their folder or ask for too much synthesis.
 
 use std::{
     fs,
@@ -51,7 +51,7 @@ impl Home {
         path
     }
 
-    /// Opens a downloaded song on one preset, from its path and from its text.
+    /// Opens a downloaded song that uses `preset`, once from its path and once from its text.
     fn confined(&self, preset: &str) -> [Result<SongFile, Error>; 2] {
         let path = self.write("download/song.ron", song(&[preset]));
         [SongFile::load_confined(&path), SongFile::parse(&song(&[preset]), &path)]

@@ -1,4 +1,4 @@
-//! The other ways to begin, end and extend a take.
+//! Count-ins, free takes, overdubs, captures, and other ways to begin, end or extend a take.
 
 use loop_audio::{Config, Engine, MachineEvent, RecordState, RecordingId, TakePlan, When};
 use loopwood_tests::render;
@@ -166,7 +166,7 @@ fn an_early_downbeat_is_kept_by_the_take_after_one_that_began_a_cycle_late() {
     assert_eq!(rig.until(1.0).recorded(), [[(0.0, KICK, 0.0)]]);
 }
 
-/// The note would have been the next take's downbeat, but the seek puts that take off.
+/// The note would have been the next take's downbeat, but the seek postpones that take.
 #[test]
 fn a_first_note_just_before_a_queued_seek_stays_in_its_own_take() {
     let mut rig = Rig::new();

@@ -173,7 +173,8 @@ fn a_song_has_the_same_pitch_and_speed_at_every_rate() {
         let last = left.iter().rposition(|&sample| sample != 0.0).unwrap();
         assert_near(first as f64 / rate, 0.5, 1e-4);
         assert_near(last as f64 / rate, 1.51, 1e-3);
-        // A second's window falls by 1% within a fifth of a hertz, which is half a cent.
+        // Over a window of one second, the measured level falls by 1% if the pitch is off by a
+        // fifth of a hertz, which is half a cent.
         assert_near(amplitude(&left[first..][..rate as usize], hertz(76) / rate), KEY_LEVEL, 1e-3);
     }
 }

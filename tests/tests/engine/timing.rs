@@ -1,4 +1,4 @@
-//! What the player heard, on a simulated sound card.
+//! Checks on a simulated sound card that recording and events follow what the player hears.
 
 use std::time::Duration;
 
@@ -20,7 +20,7 @@ struct Game {
 }
 
 impl Game {
-    /// The loop plays from frame 0, at 120 BPM.
+    /// Creates a game whose loop plays from frame 0, at 120 BPM.
     fn new(callback: usize, latency: f64, recordings: &[&str]) -> Self {
         let (engine, renderer) = Engine::new(Config::default()).unwrap();
         let (drums, looper) = (engine.add_instrument(drums()).unwrap(), engine.looper());
@@ -39,7 +39,8 @@ impl Game {
         time
     }
 
-    /// The game learns of something on its first frame after it happened.
+    /// Runs to the first game frame after `time`, which is when a game would learn of something
+    /// that happened then. Returns `time` as an `Instant`.
     fn notice(&mut self, time: f64) -> std::time::Instant {
         while self.next_frame() < time {}
         self.device.instant(time)
@@ -56,7 +57,7 @@ impl Game {
         self.drums.strike_at(KICK, 1.0, time).unwrap();
     }
 
-    /// The worst distance of the recorded notes from consecutive sixteenths, in milliseconds.
+    /// Returns the greatest distance of the recorded notes from consecutive sixteenths, in ms.
     fn worst_error(&mut self, notes: usize) -> f64 {
         (0..72).for_each(|_| _ = self.next_frame());
         let song = self.looper.song();
@@ -228,7 +229,8 @@ fn upcoming_notes_are_the_ones_that_come() {
     game.strike(2400.0, 0.0);
     game.notice(0.5);
 
-    // The take's first repeat, a queued switch, tempo and mute all lie ahead of some question.
+    // Each of these falls within the look-ahead of some call: the take's first repeat, and a queued
+    // switch, tempo and mute.
     let mut answers = vec![];
     for second in 1..10 {
         while game.next_frame() < f64::from(second) {
@@ -271,7 +273,7 @@ fn strokes_stamped_with_a_headsets_predicted_time_are_recorded_at_that_time() {
         let mut game = Game::new(256, 0.01, &[]);
         game.perform(0.1, Action::Stop);
         game.perform(0.2, Action::Record(plan));
-        // Each is known on the first frame whose predicted time is past it.
+        // The game learns of each stroke on the first frame whose predicted time is past it.
         for step in 0..=16 {
             let time = 1.0 + 0.125 * f64::from(step);
             game.notice(time - lead);

@@ -125,7 +125,7 @@ fn undo_in_a_fluffed_take_drops_that_take_and_not_the_one_before() {
     assert_eq!(rig.until(7.0).recorded(), [[(1.0, KICK, 0.0)]]);
 }
 
-/// Recording 1 is a kick, and a second take has begun at 2.2 s.
+/// Returns a rig in which recording 1 is a kick, and a second take has begun at 2.2 s.
 fn in_a_second_take() -> Rig {
     let mut rig = Rig::new();
     rig.looper.record(When::NextCycle).unwrap();
@@ -214,7 +214,7 @@ fn a_late_note_that_is_on_its_way_as_a_song_opens_can_be_had_back() {
     assert_eq!(rig.recorded(), [[(1.7, KICK, 0.0)]]);
 }
 
-/// Had the two calls come on one frame, the take would have begun in the section that is left.
+/// If both calls came on the same frame, the take would begin in the remaining section instead.
 #[test]
 fn a_take_that_begins_a_frame_before_its_section_is_deleted_can_be_had_back() {
     let mut rig = Rig::new();

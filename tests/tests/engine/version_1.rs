@@ -1,4 +1,5 @@
-//! Files of format version 1 keep their meaning. If this fails, mend the reader, never the fixtures.
+//! Files of format version 1 must keep their meaning. If a test here fails, fix the reader, never
+//! the fixtures.
 
 use loop_audio::{
     Arrangement, Bank, Bus, Looping, Mix, NoteKind, Pan, Preset, PresetKind, Quantize, RecordingId,
@@ -10,7 +11,7 @@ fn fixture(name: &str) -> String {
     format!("{}/fixtures/version-1/{name}", env!("CARGO_MANIFEST_DIR"))
 }
 
-/// The length of each sample: `soft.wav` has 400 frames and the other files 300.
+/// Returns the length of each sample. `soft.wav` has 400 frames, and the other files have 300.
 fn frames(zone: &Zone) -> Vec<usize> {
     zone.samples.iter().map(|source| source.load().unwrap().channels[0].len()).collect()
 }

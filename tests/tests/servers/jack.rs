@@ -8,7 +8,7 @@ use crate::{process::Process, wait_for};
 
 pub struct Jack(pub Process);
 
-/// A recording of this process's output, under way.
+/// A recording of this process's output that is still in progress.
 pub struct Capture(Process, NamedTempFile);
 
 impl Jack {
@@ -20,7 +20,7 @@ impl Jack {
         server
     }
 
-    /// Every port, and under each the ports that it is connected to.
+    /// Returns a listing of every port, each followed by the ports that it is connected to.
     pub fn connections(&self) -> String {
         String::from_utf8(Command::new("jack_lsp").arg("-c").output().unwrap().stdout).unwrap()
     }

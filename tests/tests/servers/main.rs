@@ -1,4 +1,5 @@
-//! The engine on real sound servers. `scripts/test-servers` gives these their private names.
+//! Tests of the engine on real sound servers. `scripts/test-servers` runs them, and sets the
+//! private names that their servers use.
 
 mod jack;
 mod midi;
@@ -11,7 +12,7 @@ use std::time::{Duration, Instant};
 
 use loop_audio::{Output, OutputConfig, OutputInfo, OutputState, Renderer};
 
-/// Fails after a time that even a loaded machine does not need.
+/// Waits until `condition` holds. Fails after 30 seconds, which is ample even on a busy machine.
 #[track_caller]
 fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();

@@ -10,9 +10,9 @@ use loop_audio::{
 use crate::{jack::Jack, open_on, process::Process, wait_for};
 
 const RATE: u32 = 48_000;
-/// 21 ms, so that a message's place within its period matters.
+/// The server's period in frames. It lasts 21 ms, so a message's offset within a period matters.
 const PERIOD: u32 = 1024;
-/// Frames. Nothing in the pattern is a multiple of the period.
+/// The pattern's length in frames. No spacing in the pattern is a multiple of the period.
 const PATTERN_LENGTH: u32 = 30_011;
 /// The frame and the key of each note.
 const PATTERN: [(u32, u8); 4] = [(0, 36), (7001, 38), (12_345, 42), (22_222, 46)];
@@ -23,14 +23,14 @@ fn engine_with(preset: &str) -> (Engine, Renderer, MidiMap) {
     (engine, renderer, map)
 }
 
-/// `notes` is the pattern's length, then each note's start, key and length.
+/// Starts `jack_midiseq`. `notes` is the pattern's length, then each note's start, key and length.
 fn sequencer(jack: &Jack, name: &str, notes: &str) -> Process {
     let process = Process::start(Command::new("jack_midiseq").arg(name).args(notes.split(' ')));
     wait_for("jack_midiseq", || jack.connections().contains(&format!("{name}:out")));
     process
 }
 
-/// Records a take, and returns the most that any two notes' spacing is out, in seconds.
+/// Records a take, and returns the greatest error in the spacing of any two notes, in seconds.
 fn worst_spacing_in_a_take(engine: &Engine) -> f64 {
     let looper = engine.looper();
     let id = looper.record(TakePlan { exact: true, ..TakePlan::default() }).unwrap();
@@ -107,7 +107,7 @@ fn a_lost_port_or_server_releases_its_notes_and_is_heard_again_when_it_is_back()
     drop(output);
 }
 
-/// `scripts/test-servers` fails if JACK or ALSA prints meanwhile.
+/// `scripts/test-servers` also fails if JACK or ALSA prints anything during this test.
 #[test]
 fn with_no_server_and_no_sequencer_there_is_an_error() {
     let (engine, _renderer, map) = engine_with("kit");

@@ -1,6 +1,6 @@
 use std::process::{Child, Command, Stdio};
 
-/// A quiet program that ends when this is dropped.
+/// A child process whose output is discarded. Dropping this ends the process.
 pub struct Process(pub Child);
 
 impl Process {
@@ -18,7 +18,7 @@ impl Process {
 impl Drop for Process {
     fn drop(&mut self) {
         if self.0.try_wait().unwrap().is_none() {
-            // Asked to end, a server gives its place in shared memory back.
+            // Use TERM, not KILL, so that a server frees its slot in shared memory.
             self.signal("CONT");
             self.signal("TERM");
             self.0.wait().unwrap();

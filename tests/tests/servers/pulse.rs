@@ -43,7 +43,7 @@ impl Pulse {
         assert!(Command::new("pactl").args(options).output().unwrap().status.success());
     }
 
-    /// The clients, other than the one that asks.
+    /// Returns the number of clients, not counting the `pactl` that lists them.
     pub fn connections(&self) -> usize {
         list("clients").lines().count() - 1
     }

@@ -12,7 +12,7 @@ fn is_lost(output: &Output) -> bool {
     matches!(output.state(), OutputState::Lost(_))
 }
 
-/// Waits until the engine has rendered this much more.
+/// Waits until the engine has rendered another `seconds` of audio.
 fn let_pass(engine: &Engine, seconds: f64) {
     let stats = engine.stats();
     let until = stats.frames.0 + (seconds * f64::from(stats.rate)) as u64;
@@ -64,7 +64,7 @@ fn a_take_goes_on_while_jack_is_killed_and_restarted_at_another_rate() {
     let notes = song.recording(take).unwrap().notes();
     let numbers: Vec<_> = notes.iter().map(|note| note.key.get()).collect();
     assert_eq!(numbers, [36, 69, 38, 36]);
-    // The song has kept its place: only noticing the loss took time from it.
+    // The song has kept its position, apart from the time that it took to notice the lost server.
     let hits: Vec<_> = [0, 2, 3].map(|index| notes[index].at.quarters() / 2.0).into();
     for (hits, times) in hits.windows(2).zip(times.windows(2)) {
         let missing = (times[1] - times[0]).as_secs_f64() - (hits[1] - hits[0]);
@@ -106,8 +106,9 @@ fn a_frozen_server_stops_neither_the_loop_nor_shutdown() {
     assert!(OutputDevice::all().iter().all(|device| device.host != "JACK"));
     assert!(matches!(Output::open(renderer).unwrap().state(), OutputState::Silent(_)));
 
-    // When a client opens, libjack frees those of a dead server, even one that is being closed.
-    // So the threads that hang must end before this server does and the next test opens a client.
+    // When a client opens, libjack frees the clients of a dead server, even one that is being
+    // closed. So the hung threads must end before this server does and the next test opens a
+    // client.
     jack.0.signal("CONT");
     wait_for("the threads that hung", || !has_thread("loopwood-device"));
 }

@@ -1,4 +1,4 @@
-//! Running the present test again in a process of its own.
+//! Runs the current test again in a process of its own.
 
 use std::{env, process::Command};
 
@@ -8,7 +8,7 @@ pub fn is_child() -> bool {
     env::var_os(CHILD).is_some()
 }
 
-/// The present test, started by `shell` after its `setup` commands.
+/// Returns a command in which `shell` runs the `setup` commands and then the current test.
 pub fn command(shell: &[&str], setup: &str) -> Command {
     let mut command = Command::new(shell[0]);
     command
@@ -28,7 +28,7 @@ pub fn assert_passes(command: &mut Command) {
     assert!(output.status.success() && said.contains("1 passed"), "{}\n{said}", output.status);
 }
 
-/// Runs `test` with this much address space, and two minutes of CPU time.
+/// Runs `test` in a child process limited to `megabytes` of address space and two minutes of CPU.
 pub fn capped(megabytes: u32, test: impl FnOnce()) {
     if is_child() {
         return test();

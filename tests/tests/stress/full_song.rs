@@ -7,7 +7,7 @@ use loop_audio::{
 
 use crate::songs::{count_notes, on_keys, with_notes};
 
-/// A take of four seconds has begun in `"main"`.
+/// Opens `song` and begins a take of four seconds in its section `"main"`.
 fn recording_onto(song: SongFile) -> (Offline, Looper, Instrument, RecordingId) {
     let mut offline = Offline::new(Config::default()).unwrap();
     let looper = offline.engine().looper();

@@ -37,7 +37,8 @@ fn a_file_has_at_most_64_megabytes() {
 #[test]
 fn brackets_nest_at_most_64_deep() {
     capped(128, || {
-        // The version is looked for past fields of any shape, since a newer file may have them.
+        // The reader skips fields of any shape to find the version, since a newer file may have
+        // them.
         let nested = |open: &str, close: &str, depth: usize| {
             let (open, close) = (open.repeat(depth - 1), close.repeat(depth - 1));
             SongFile::parse(&format!("(new: {open}1{close}, version: 2)"), "song.ron")
@@ -140,7 +141,7 @@ fn a_seamless_loop_lasts_at_most_2796_seconds() {
     });
 }
 
-/// A mono WAV of 16 bits whose audio is a hole in the file, so it takes no room on the disk.
+/// Writes a silent, 16-bit mono WAV as a sparse file, so that it takes no room on the disk.
 fn write_silence(path: &Path, frames: u32) {
     let sample_format = hound::SampleFormat::Int;
     let spec =

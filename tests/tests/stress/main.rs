@@ -1,4 +1,5 @@
-//! Long runs, kills, a full disk, and input at its limits. The figures are in docs/limits.md.
+//! Tests of long runs, killed processes, a full disk, and input at the limits in `docs/limits.md`.
+//! The measured figures are in `docs/performance.md`.
 
 // Memory is read from /proc, and capped with the shell's `ulimit`.
 #![cfg(target_os = "linux")]

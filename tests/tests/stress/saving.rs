@@ -29,7 +29,7 @@ fn beside(song: &Path) -> Vec<PathBuf> {
 #[test]
 #[ignore = "starts a thousand processes"]
 fn a_kill_during_a_save_leaves_the_old_song_or_the_new_one() {
-    // With three in turn, a song from before the last finished save would show.
+    // The child saves three songs in turn, so a file older than the last finished save is detected.
     let songs = [300, 100, 200].map(with_notes);
     if child::is_child() {
         let path = song_in(env::var(DIR).unwrap());
@@ -64,8 +64,8 @@ fn a_kill_during_a_save_leaves_the_old_song_or_the_new_one() {
     assert!(unwritten + written >= 10, "the kills missed the writing of the file");
 }
 
-/// Kills a child that does nothing but save, `share` of the way through a save, and returns how
-/// many it had finished.
+/// Starts a child that does nothing but save, and kills it `share` of the way through a save.
+/// Returns the number of saves that it had finished.
 fn kill_while_saving(dir: &Path, share: f64) -> usize {
     let mut command = child::command(&["sh"], "");
     let mut child =

@@ -5,7 +5,8 @@ use loop_audio::{
     Velocity,
 };
 
-/// One recording in `"stored"`, after an empty `"main"`. Its numbers are as long as a player's.
+/// Returns a song with an empty `"main"`, and one recording of `count` notes in `"stored"`. The
+/// notes' times and velocities have as many digits as those of a real performance.
 pub fn with_notes(count: usize) -> SongFile {
     let note = |index: i64| {
         let velocity = Velocity::new(0.1 + (index % 883) as f32 / 997.0).unwrap();

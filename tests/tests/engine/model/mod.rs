@@ -1,6 +1,7 @@
-//! Random commands against the whole engine: no note may stick, double or drop.
+//! Gives random commands to the whole engine, and checks that no note is stuck, doubled or lost.
 //!
-//! The runs are seeded. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make longer and other ones.
+//! The runs are seeded. Set `PROPTEST_CASES` for a longer run, or `PROPTEST_RNG_SEED` for a
+//! different one.
 
 mod exact;
 mod invariants;

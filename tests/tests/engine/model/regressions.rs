@@ -141,7 +141,7 @@ fn a_free_take_heard_to_end_before_it_began_still_loops() {
     let mut rig = Rig::new();
     rig.wait(SECOND).act(Action::Record(TakePlan { free: true, ..TakePlan::default() }));
     rig.act(kick()).act_late(Action::FinishTake, When::Now, Some(800.0)).unwrap();
-    // The shortest cycle there is: one bar at 999 BPM.
+    // The take gets the shortest possible cycle: one bar at 999 BPM.
     assert_eq!(starts(rig.wait(2500)), [SECOND, SECOND, SECOND + 1922]);
 }
 

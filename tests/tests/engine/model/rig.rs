@@ -8,7 +8,7 @@ use loop_audio::{
 };
 use loopwood_tests::looped_zone;
 
-/// The lowest rate, so that a second costs little.
+/// The lowest rate that the engine allows, so that a second is cheap to render.
 pub const RATE: u32 = 8000;
 pub const SECOND: u64 = RATE as u64;
 pub const INSTRUMENTS: [&str; 2] = ["keys", "kit"];
@@ -67,7 +67,8 @@ pub fn seconds(frames: f64) -> f64 {
     frames / f64::from(RATE)
 }
 
-/// A tone that loops for as long as a key is held, or for the kit a short one.
+/// Returns a preset with a tone that loops while a key is held. If `name` starts with "kit", the
+/// tone is a short one-shot instead.
 pub fn preset(name: &str) -> Preset {
     let is_kit = name.starts_with("kit");
     let wave = (0..200).map(|frame| 0.1 * (frame as f32 * 0.3).cos()).collect();

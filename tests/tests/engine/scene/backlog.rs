@@ -1,4 +1,4 @@
-//! Sounds on emitters after the output has been paused for so long that poses found no room.
+//! Sounds on emitters, after the output has been paused for so long that poses overflow the queue.
 
 use loop_audio::{Emitter, Preset};
 
@@ -6,7 +6,7 @@ use crate::scene::rig::*;
 
 const AHEAD: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 
-/// An emitter that has been to the left for more frames than the queue holds.
+/// Returns a rig and an emitter that was placed on the left more times than the queue can hold.
 fn after_a_long_pause() -> (Rig, Emitter) {
     let rig = Rig::new(r#"cues: [(name: "hum", file: "500.wav", looping: true)]"#);
     let emitter = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();

@@ -1,4 +1,4 @@
-//! Real `.mes` files, through the importer, with a tone for each sound that they name.
+//! Imports and plays real `.mes` files, with a test tone in place of each sound that they name.
 
 use std::{env, fs, path::PathBuf};
 

@@ -12,7 +12,7 @@ const CUES: &str = r#"cues: [
     (name: "kill", layers: [(file: "500.wav"), (file: "600.wav", gain: 0.4)]),
 ]"#;
 
-/// An 8SVX file of a sine with `period` frames in each cycle.
+/// Returns an 8SVX file of a sine with `period` frames in each cycle.
 fn svx(period: u32, frames: u32) -> Vec<u8> {
     let wave =
         (0..frames).map(|i| (100.0 * (TAU * f64::from(i) / f64::from(period)).sin()).round() as i8);
@@ -158,7 +158,7 @@ fn a_full_queue_drops_and_counts_cues_but_lets_stops_through() {
         rig.started();
         (0..6000).for_each(|_| drop(rig.scene.play("low", 0.0).unwrap()));
         hum.stop().unwrap();
-        // The other loop has outlasted a flood of voices.
+        // The other loop still plays, although thousands of cues have competed for its voice.
         assert_near(rig.run(0.5).between(0.1, 0.5).gain(100.0), 0.5, 0.01);
         assert!(rig.scene.dropped() > 1000);
         assert_eq!(rig.started().len() as u64 + rig.scene.dropped(), 6000);

@@ -30,7 +30,7 @@ fn the_soundtrack_sounds_as_its_song_does_on_the_music_bus_and_leaves_the_looper
     let mut script = Script::of_song(soundtrack(), Some(1)).unwrap();
     script.config.rate = RATE;
     let song = side(&ScriptRender::new(script).unwrap().into_audio().unwrap(), 0).between(0.0, 4.0);
-    // They differ in which round-robin each drum starts on.
+    // The two renders differ in which round-robin sample each drum starts on.
     assert_near(heard.share_of(&song), 1.0, 0.1);
 
     let (looper, mixer) = (rig.engine.looper(), rig.engine.mixer());
@@ -99,7 +99,8 @@ fn a_pause_holds_its_buses_without_a_click() {
             all.0.extend(rig.run(0.1).0);
             assert_eq!(rig.settled(TONES), tones);
         }
-        // Resumed tones meet in other phases, so the bound is that of all three at their steepest.
+        // The tones resume in different relative phases, so the bound is the sum of all three
+        // tones' steepest slopes.
         assert!(steady <= 9.0 && all.between(0.9, 1.1).roughness(100.0) < 1.02 * steady);
         assert!(all.between(1.104, 1.2).roughness(100.0) <= 9.05);
     }

@@ -1,4 +1,4 @@
-//! What goes on when the output changes its rate, as it may when a device is reopened.
+//! Sounds and takes must continue when the output's rate changes, as it may when a device reopens.
 
 use loop_audio::{Bars, Config, MusicalKey, Preset, SongFile, TakePlan, When};
 use loopwood_tests::Tone;
@@ -6,7 +6,7 @@ use loopwood_tests::Tone;
 use crate::scene::rig::*;
 
 impl Rig {
-    /// The left side of some seconds at the renderer's present rate.
+    /// Renders `seconds` at the renderer's current rate, and returns the left channel.
     fn left(&mut self, seconds: f64) -> Vec<f32> {
         let frames = (seconds * f64::from(self.renderer.rate())).round() as usize;
         let mut audio = vec![0.0; 2 * frames];

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 pub const RATE: u32 = 16_000;
 const LEVEL: f64 = 0.125;
 
-/// An engine whose cues go by the lock-free queue.
+/// An engine with a bank loaded. Its cues go through the lock-free queue.
 pub struct Rig {
     pub engine: Engine,
     pub scene: Scene,
@@ -17,11 +17,12 @@ pub struct Rig {
     pub folder: TempDir,
 }
 
-/// One side of a stretch of output.
+/// One channel of a stretch of output.
 pub struct Heard(pub Vec<f32>);
 
 impl Rig {
-    /// `fields` are a bank's, in which `"500.wav"` is one second of a sine at 500 Hz.
+    /// Loads a bank with these RON `fields`. A file that they name like `"500.wav"` is created as
+    /// one second of a sine at 500 Hz.
     pub fn new(fields: &str) -> Self {
         Self::with(fields, Config::default(), tempfile::tempdir().unwrap())
     }
@@ -54,8 +55,8 @@ impl Rig {
         side(&self.stereo(seconds), 0)
     }
 
-    /// Lets fades end, and says which of some tones sound then at their full level. The others
-    /// must be silent.
+    /// Waits for fades to end, and returns those of `tones` that then sound at their full level.
+    /// Fails unless the others are silent.
     pub fn settled(&mut self, tones: &[u32]) -> Vec<u32> {
         self.run(0.8);
         let heard = self.run(0.1);
@@ -75,7 +76,7 @@ impl Rig {
 }
 
 impl Heard {
-    /// A tone's level against that of its file, played in the centre.
+    /// Returns a tone's level, relative to the level of its file when played in the centre.
     pub fn gain(&self, hertz: f64) -> f64 {
         Tone::measure(&self.0, hertz, RATE).level / (LEVEL * FRAC_1_SQRT_2)
     }
@@ -84,7 +85,7 @@ impl Heard {
         Self(self.0[frames(from)..frames(to)].to_vec())
     }
 
-    /// How much of `other` it holds: 1 if they are the same.
+    /// Returns the gain with which `other` is present in this signal: 1 if they are the same.
     pub fn share_of(&self, other: &Self) -> f64 {
         let dot = |a: &Self, b: &Self| a.0.iter().zip(&b.0).map(|(a, b)| a * b).sum::<f32>();
         (dot(self, other) / dot(other, other)).into()
@@ -98,7 +99,8 @@ impl Heard {
         peak(&self.0).into()
     }
 
-    /// The greatest step between frames, against that of one steady tone. A click is far above 1.
+    /// Returns the greatest step between frames, relative to the greatest step in one steady tone
+    /// at `hertz`. A click gives far more than 1.
     pub fn roughness(&self, hertz: f64) -> f64 {
         let step = self.0.windows(2).map(|it| (it[1] - it[0]).abs()).fold(0.0, f32::max);
         f64::from(step) / (LEVEL * FRAC_1_SQRT_2 * std::f64::consts::TAU * hertz / f64::from(RATE))

@@ -8,7 +8,7 @@ const OCTAVES: [f64; 8] = [125.0, 250.0, 500.0, 1000.0, 2000.0, 4000.0, 8000.0, 
 fn turning_the_head_equals_moving_the_source_the_other_way() {
     let mut rig = Rig::with_click(RATE);
     let (sin, cos) = 20.0_f32.to_radians().sin_cos();
-    // Forty degrees to the left, and forty degrees up.
+    // The head turns forty degrees to the left, and then forty degrees up.
     for (turn, same) in [([0.0, sin, 0.0, cos], (40.0, 0.0)), ([sin, 0.0, 0.0, cos], (0.0, -40.0))]
     {
         rig.engine.listener().place([5.0, 1.0, 0.0], turn).unwrap();
@@ -43,7 +43,7 @@ fn front_back_and_height_sound_different() {
         OCTAVES.map(|centre| octave_db(&left, centre, RATE))
     };
     let (front, back, above) = (spectrum(0.0, 0.0), spectrum(180.0, 0.0), spectrum(0.0, 60.0));
-    // The pinna shades what is behind it, and has a notch near 8 kHz for what is level with it.
+    // The outer ear dulls sounds from behind, and has a notch near 8 kHz for sounds at ear level.
     assert!(front[5] > back[5] + 2.0, "{front:?} {back:?}");
     assert!(above[6] > front[6] + 2.0, "{front:?} {above:?}");
 }

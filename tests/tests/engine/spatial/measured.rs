@@ -1,4 +1,4 @@
-//! Against the KEMAR measurements themselves, from Debian's libmysofa1.
+//! Compares the binaural output with the original KEMAR measurements, from Debian's libmysofa1.
 
 use loop_audio::{Action, Hrtf, Script, Step};
 use sofar::reader::{Filter, OpenOptions};

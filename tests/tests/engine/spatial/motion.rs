@@ -5,13 +5,14 @@ use loopwood_tests::{Tone, render};
 
 use crate::spatial::rig::*;
 
-/// The seconds of frames at 72 Hz that are each up to 2 ms early or late.
+/// Returns the nominal time and the real length, in seconds, of game frames at 72 Hz that are each
+/// up to 2 ms early or late.
 fn jittery_frames(count: u32) -> impl Iterator<Item = (f32, f64)> {
     let jitter = |frame: u32| 0.002 * f64::from(frame * frame * 7919 % 101) / 50.0;
     (0..count).map(move |it| (it as f32 / 72.0, 1.0 / 72.0 + jitter(it + 1) - jitter(it)))
 }
 
-/// The tone's pitch while it comes straight on from far away, at so many units a second.
+/// Returns the tone's pitch while it approaches head-on from far away, at `speed` units a second.
 fn pitch_at_speed(mut rig: Rig, speed: f32) -> f64 {
     rig.emitter.place([0.0, 0.0, -2.0 * speed.abs()]).unwrap();
     let to = [0.0, 0.0, speed - 2.0 * speed.abs()];
@@ -120,7 +121,7 @@ fn a_teleport_and_a_switch_to_headphones_do_not_click() {
     left.extend_from_slice(&rig.run(0.1)[0]);
     rig.engine.listener().set_headphones(true).unwrap();
     left.extend_from_slice(&rig.run(0.3)[0]);
-    // A sine of level 0.36 bends by 0.006 a frame.
+    // The second difference of a sine of level 0.36 is at most 0.006. A click would exceed it.
     let bends = left[100..].windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs());
     assert!(bends.fold(0.0, f32::max) < 0.009);
     assert!(rms(between(&left, 0.17, 0.19)) < 1e-3 && rms(between(&left, 0.4, 0.49)) > 0.05);
@@ -135,7 +136,7 @@ fn a_shift_that_brings_in_the_alias_filter_does_not_click() {
     rig.engine.perform(Action::Move(rig.emitter.name().into(), [0.0, 0.0, -449.0], 0.3)).unwrap();
     let [left, _] = rig.run(0.7);
     assert!((hertz(between(&left, 0.25, 0.29)) - 2000.0).abs() < 1.0);
-    // At 2 kHz, a sine of level 0.354 bends by 0.024 a frame.
+    // At 2 kHz, the second difference of a sine of level 0.354 is at most 0.024.
     assert!(left.windows(3).all(|it| (it[0] - 2.0 * it[1] + it[2]).abs() < 0.025));
 }
 
@@ -220,7 +221,7 @@ fn more_moving_emitters_than_the_queue_holds_take_turns() {
     };
     let crowd: Vec<_> = (0..400).map(sound_on_the_left).collect();
     let mut audio = vec![];
-    // They cross over only once the backlog has built up.
+    // The emitters move to the right only once the backlog has built up.
     for x in [[-1.0; 20], [1.0; 20]].concat() {
         crowd.iter().for_each(|(emitter, _)| emitter.place([x, 0.0, 0.0]).unwrap());
         audio = render(&mut renderer, 512);
@@ -249,7 +250,7 @@ fn bad_values_are_refused_and_extreme_ones_stay_finite() {
     }
 }
 
-/// The power of a 1 kHz tone that lies 200 Hz or more from it, over the rest.
+/// Returns the ratio of the power that is 200 Hz or more from 1 kHz to the power that is nearer.
 fn splatter_db(signal: &[f32]) -> f64 {
     let window = |i: usize| (std::f32::consts::PI * i as f32 / 2400.0).sin().powi(4);
     let (mut near, mut far) = (0.0, 0.0);

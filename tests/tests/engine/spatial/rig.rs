@@ -16,7 +16,7 @@ fn zone(frames: Vec<f32>, rate: u32) -> Zone {
     looped_zone(Sample { rate, channels, sustain_loop: None, root_key: None })
 }
 
-/// A sine at a level of 0.5, on every key.
+/// Returns a preset that plays a sine at a level of 0.5 on every key.
 pub fn tone(hertz: f64, kind: PresetKind) -> Preset {
     Preset::from_zones("tone", kind, vec![zone(sine(hertz, 0.5, RATE, RATE as usize), RATE)])
         .unwrap()
@@ -41,12 +41,12 @@ impl Rig {
         Self { offline, engine, instrument, emitter }
     }
 
-    /// A 1 kHz tone that follows the doppler shift.
+    /// Returns a rig with a 1 kHz tone that follows the doppler shift.
     pub fn with_tone() -> Self {
         Self::new(tone(1000.0, PresetKind::Kit), RATE)
     }
 
-    /// A click on headphones, for [`response`](Self::response).
+    /// Returns a rig that plays a click on headphones, for [`response`](Self::response).
     pub fn with_click(rate: u32) -> Self {
         let mut frames = vec![0.0; 256];
         frames[128] = CLICK_LEVEL;
@@ -64,7 +64,7 @@ impl Rig {
         sides(&self.offline.render(seconds).unwrap())
     }
 
-    /// Each ear's impulse response.
+    /// Returns each ear's impulse response for a source at `position`.
     pub fn response(&mut self, position: [f32; 3]) -> [Vec<f32>; 2] {
         self.emitter.place(position).unwrap();
         self.instrument.strike(60, 1.0).unwrap();
@@ -73,7 +73,7 @@ impl Rig {
     }
 }
 
-/// Two metres away, so many degrees to the right and up.
+/// Returns the position two metres away, `azimuth` degrees to the right and `elevation` degrees up.
 pub fn toward(azimuth: f32, elevation: f32) -> [f32; 3] {
     let (right, up) = (azimuth.to_radians(), elevation.to_radians());
     [right.sin() * up.cos(), up.sin(), -right.cos() * up.cos()].map(|it| 2.0 * it)
@@ -91,7 +91,7 @@ pub fn rms(signal: &[f32]) -> f64 {
     (signal.iter().map(|&x| f64::from(x).powi(2)).sum::<f64>() / signal.len() as f64).sqrt()
 }
 
-/// A tone's frequency, from its rising zero crossings.
+/// Returns a tone's frequency, measured from its rising zero crossings.
 pub fn hertz(signal: &[f32]) -> f64 {
     let rising = signal.windows(2).enumerate().filter(|(_, pair)| pair[0] < 0.0 && pair[1] >= 0.0);
     let times: Vec<_> =
@@ -99,7 +99,7 @@ pub fn hertz(signal: &[f32]) -> f64 {
     (times.len() - 1) as f64 * f64::from(RATE) / (times[times.len() - 1] - times[0])
 }
 
-/// The power and the phase of a response at one frequency.
+/// Returns the power and the phase of a response at one frequency.
 fn at_frequency(response: &[f32], hertz: f64, rate: u32) -> (f64, f64) {
     let (mut re, mut im) = (0.0, 0.0);
     for (i, &x) in response.iter().enumerate() {
@@ -109,15 +109,15 @@ fn at_frequency(response: &[f32], hertz: f64, rate: u32) -> (f64, f64) {
     (re * re + im * im, im.atan2(re))
 }
 
-/// The mean power in the octave around a frequency, up to 19 kHz.
+/// Returns the mean power in the octave around a frequency, up to 19 kHz.
 pub fn octave_db(response: &[f32], centre: f64, rate: u32) -> f64 {
     let (low, high) = (centre / 2.0_f64.sqrt(), (centre * 2.0_f64.sqrt()).min(19_000.0));
     let hertz = (0..24).map(|i| low + (high - low) * (f64::from(i) + 0.5) / 24.0);
     10.0 * (hertz.map(|hertz| at_frequency(response, hertz, rate).0).sum::<f64>() / 24.0).log10()
 }
 
-/// The microseconds by which the right ear leads, from 200 to 1,500 Hz: the peak of their
-/// correlation, with every frequency counting alike.
+/// Returns the microseconds by which the right ear leads the left, from 200 to 1,500 Hz. This is
+/// the peak of the ears' cross-correlation, with every frequency weighted equally.
 pub fn right_ear_lead([left, right]: &[Vec<f32>; 2], rate: u32) -> f64 {
     let phase = |ear, hertz| at_frequency(ear, hertz, rate).1;
     let band = (4..=30).map(|i| 50.0 * f64::from(i));

@@ -1,11 +1,11 @@
-//! Looping cues and lines that a late read has faded.
+//! Looping cues and scheme lines whose voices have faded out because of a late read.
 
 use loop_audio::{Bank, Config, Engine, PlayingCue, Renderer, Scene};
 use loopwood_tests::{Tone, render};
 
 use crate::streaming::{disk::Disk, peak};
 
-/// Starts a sound of the disk's bank, and lets it run out of chunks.
+/// Starts a sound from the disk's bank, and stalls the disk until the sound runs out of chunks.
 fn starved<T>(start: impl FnOnce(&Scene) -> T) -> (Scene, T, Renderer) {
     let disk = Disk::new(&[&[500.0], &[500.0]]);
     let (engine, mut renderer) = Engine::new(Config::default()).unwrap();
@@ -17,7 +17,7 @@ fn starved<T>(start: impl FnOnce(&Scene) -> T) -> (Scene, T, Renderer) {
     (scene, playing, renderer)
 }
 
-/// The left side of the last second of the next three.
+/// Renders three more seconds, and returns the left channel of the last second.
 fn later(renderer: &mut Renderer) -> Vec<f32> {
     let mut audio = vec![0.0; 6 * 48_000];
     renderer.render_offline(&mut audio).unwrap();

@@ -13,7 +13,7 @@ use loop_audio::{
 use loopwood_tests::sine;
 
 pub const FILE_RATE: u32 = 44_100;
-/// Long enough to stream in any preset.
+/// The file's length, which is long enough for it to stream in any preset.
 pub const FRAMES: usize = 21 * FILE_RATE as usize;
 const PRESET: &str = r#"(version: 1, notes: [(note: 60, file: "long.wav")])"#;
 const BANK: &str = r#"(version: 1, cues: [
@@ -22,10 +22,10 @@ const BANK: &str = r#"(version: 1, cues: [
     (name: "on-its-channel", recipe: "step", channel: 0),
 ], schemes: [(name: "valley", lines: [(cue: "layered", role: Loop, volume: 50)])])"#;
 
-/// Holds one long WAV file, counts its readers, and can stall or fail.
+/// A simulated disk that holds one long WAV file, counts its readers, and can stall or fail.
 pub struct Disk {
     wav: Arc<[u8]>,
-    /// Opening waits while this is held for writing.
+    /// Opening a file blocks while a test holds this lock for writing.
     pub gate: RwLock<()>,
     pub opened: AtomicUsize,
     pub most_open: AtomicUsize,
@@ -34,7 +34,8 @@ pub struct Disk {
 }
 
 impl Disk {
-    /// Each channel is the sum of its sines, and fades to a third so that chunks differ in scale.
+    /// Creates a file in which each channel is the sum of sines at the given frequencies. It fades
+    /// to a third of its level, so that its chunks differ in scale.
     pub fn new(channels: &[&[f64]]) -> Arc<Self> {
         let tone = |hertz: &f64| sine(*hertz, 0.2, FILE_RATE, FRAMES);
         let tones: Vec<Vec<_>> = channels.iter().map(|it| it.iter().map(tone).collect()).collect();
@@ -62,7 +63,7 @@ impl Disk {
         })
     }
 
-    /// The file on C4, over every key and at its own level.
+    /// Returns a zone that plays the file on every key, at its own level and with its root on C4.
     pub fn zone(self: &Arc<Self>, looping: Looping) -> Zone {
         let zone = Preset::load_from(self.clone(), "long.ron").unwrap().zones()[0].clone();
         let keys = loop_audio::Key::new(0).unwrap()..=loop_audio::Key::new(127).unwrap();

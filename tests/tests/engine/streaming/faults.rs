@@ -5,7 +5,8 @@ use loopwood_tests::render;
 
 use crate::streaming::{disk::Disk, key, peak};
 
-/// Sines this slow move by under 0.0006 a frame, and are never near zero together.
+/// The frequencies for each channel. Sines this slow change by under 0.0006 a frame, and these two
+/// are never near zero together.
 const SLOW: &[&[f64]] = &[&[20.0], &[13.0]];
 
 #[track_caller]

@@ -36,7 +36,7 @@ fn every_streamed_frame_is_within_80_db_of_the_resident_one() {
 
         let errors: Vec<f32> = streamed.iter().zip(&resident).map(|(a, b)| a - b).collect();
         let decibels = 20.0 * (peak(&errors) / peak(&resident)).log10();
-        // Their 16-bit scales differ, so no error at all would mean that nothing streamed.
+        // The two are scaled to 16 bits differently, so no error would mean that nothing streamed.
         assert!((-120.0..-80.0).contains(&decibels), "{key} {looping:?}: {decibels} dB");
         assert_eq!(peak(&streamed[streamed.len() - 2000..]) == 0.0, looping == Looping::Off);
     }
@@ -54,7 +54,7 @@ fn offline_gives_the_bits_of_real_time_for_every_callback_size() {
         let audio: Vec<f32> = callbacks.flat_map(|_| render(&mut renderer, 1000)).collect();
         (engine.stats().late_reads == 0).then_some(audio)
     };
-    // As fast as this machine can keep up with.
+    // Use the shortest pause between callbacks at which this machine has no late reads.
     let expected = [2, 20, 200].into_iter().find_map(real_time).unwrap();
     assert!(peak(&expected[380_000..]) > 0.3);
     for callback in [1, 63, 128, 96_000] {
@@ -65,7 +65,7 @@ fn offline_gives_the_bits_of_real_time_for_every_callback_size() {
 #[test]
 fn all_512_voices_stream_even_where_few_files_may_be_open() {
     let disk = Disk::new(&STEREO[..1]);
-    // A zone that does not rise has the shortest head.
+    // A zone that is never pitched up keeps the shortest head in memory, so it streams soonest.
     let zone = disk.zone(Looping::Off).with(|it| it.root = None);
     let one = hold(Config::default(), keyboard(zone.clone()), &[60], 1.0, 4096);
     disk.most_open.store(200, SeqCst);

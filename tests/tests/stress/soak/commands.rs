@@ -90,7 +90,7 @@ impl Player {
         self.pick(&self.instruments.clone())
     }
 
-    /// Names that may or may not be in use.
+    /// Picks a section name, which may or may not be in the song.
     fn section(&mut self) -> &'static str {
         self.pick(&["main", "verse", "chorus", "bridge"])
     }
@@ -205,7 +205,7 @@ impl Player {
         })
     }
 
-    /// The name is new, so this is sure to be a step of undo.
+    /// Renames a recording. The name is always new, so this is sure to add a step of undo.
     fn rename(&mut self) -> Outcome {
         let id = self.recording();
         self.looper.rename(id, &self.commands.to_string())?;

@@ -1,4 +1,4 @@
-//! Takes whose notes are counted as they are played, to be looked for in the song ever after.
+//! Counted takes: their notes are listed as they are played, and later looked for in the song.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use loop_audio::{
 
 use super::player::{Player, Stroke};
 
-/// Each is followed for this many minutes, and then deleted.
+/// The number of minutes for which a counted take is checked before it is deleted.
 const FOLLOWED: usize = 4;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ struct CountedTake {
 }
 
 impl Ledger {
-    /// Records three seconds of random commands into a section of their own, from a stop.
+    /// Records three seconds of random commands into a new section. The loop must be stopped.
     pub fn record_counted_take(&mut self, player: &mut Player) {
         let looper = player.looper.clone();
         let section = format!("counted after {}", player.commands);
@@ -57,7 +57,7 @@ impl Ledger {
         }
         player.speaker.play(0.06);
         player.lift_keys();
-        // Any sooner, and a late player's next notes would rightly join the take.
+        // Without this wait, the next notes of a player who hears late would rightly join the take.
         player.speaker.play(0.25);
 
         let mut strokes = std::mem::take(&mut player.strokes);

@@ -1,7 +1,8 @@
-//! Minute after minute of random commands. Each minute has a counted take, then anything at all,
-//! then a rest in which everything must fall silent.
+//! A soak test: many minutes of random commands. Each minute begins with a take whose notes are
+//! counted, goes on with commands of any kind, and ends with a rest in which all must fall silent.
 //!
-//! `LOOPWOOD_SOAK_MINUTES=1440` makes it a day, and `LOOPWOOD_SOAK_SEED` another one.
+//! Set `LOOPWOOD_SOAK_MINUTES=1440` to simulate a day, and `LOOPWOOD_SOAK_SEED` for a different
+//! run.
 
 mod commands;
 mod ledger;
@@ -13,7 +14,7 @@ use std::{env, fs};
 use self::{commands::COMMANDS, ledger::Ledger, player::Player};
 use crate::child;
 
-/// Ten million a day.
+/// This rate comes to ten million commands a day.
 const COMMANDS_A_MINUTE: u64 = 6945;
 /// The second of each minute at which the rest begins.
 const REST: f64 = 36.0;
@@ -22,7 +23,8 @@ fn setting(name: &str, default: u64) -> u64 {
     env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
-/// Resident memory would creep up for hours, as the pages of the queues are first used.
+/// Returns the size of the process's data segment. Resident memory would be a poor measure, because
+/// it creeps up for hours as the pages of the queues are first used.
 fn allocated_megabytes() -> f64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmData:")).unwrap();
@@ -31,7 +33,7 @@ fn allocated_megabytes() -> f64 {
 
 #[test]
 fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
-    // Other tests would add to its memory.
+    // Run in a child process, because other tests would add to the measured memory.
     if !child::is_child() {
         return child::assert_passes(&mut child::command(&["sh"], ""));
     }
@@ -56,7 +58,7 @@ fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
 
     let undone = player.undo_everything();
     let (stats, speaker) = (player.engine.stats(), &player.speaker);
-    // By then the undo history is full.
+    // The undo history is full after the first quarter of the run, so memory should then be steady.
     let warm_from = minutes / 4;
     let warm = &memory[warm_from as usize..];
     let (settled, most) = (warm[0], warm.iter().copied().fold(0.0, f64::max));

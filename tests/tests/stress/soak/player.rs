@@ -1,4 +1,4 @@
-//! The game's side of the soak: what it holds, and how it paces its commands.
+//! The game's side of the soak test: the handles that it holds, and the timing of its commands.
 
 use loop_audio::{
     Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, Looper, PlayingCue,
@@ -12,12 +12,14 @@ use super::{
 };
 
 const QUEUE: usize = 512;
-/// Past this, the largest recordings are deleted, so that the song is no cause of growth.
+/// The most notes to keep in the song. Beyond this the largest recordings are deleted, so that the
+/// song itself does not make memory grow.
 const SONG_NOTES: usize = 200;
-/// A late note can finish a take this long after its section was deleted, and it goes with that.
+/// A late note can finish a take this long after the take's section was deleted. The take is then
+/// deleted with the section.
 const LATE_SECONDS: f64 = 0.3;
 
-/// The instrument, the key, the velocity's bits, and whether it is sustained.
+/// A played note: its instrument, its key, the bits of its velocity, and whether it is sustained.
 pub type Stroke = (String, u8, u32, bool);
 
 pub struct Player {
@@ -37,18 +39,19 @@ pub struct Player {
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
     pub spare_edits: u32,
-    /// The second of the last undo.
+    /// The time of the last undo, in seconds.
     pub last_undo: Option<f64>,
-    /// The sections that have just gone, and the second at which each did.
+    /// The sections that were recently removed, each with the time of its removal in seconds.
     removed: Vec<(SectionId, f64)>,
-    /// Takes that were announced and are not in the song, each with its second.
+    /// Takes that were announced as finished but are not in the song, each with the time in
+    /// seconds.
     pub lost: Vec<(RecordingId, f64)>,
     pub commands: u64,
     pub refused: u64,
     pub floods: u64,
-    /// For each of the [`COMMANDS`].
+    /// The number of times that the engine accepted each of the [`COMMANDS`].
     pub accepted: Vec<u64>,
-    /// Indices of the [`COMMANDS`], each as often as its weight.
+    /// Indices into [`COMMANDS`], each repeated as often as its command's weight.
     deck: Vec<usize>,
     random: Random,
 }
@@ -102,7 +105,7 @@ impl Player {
         choices[self.below(choices.len())].clone()
     }
 
-    /// Gives one random command. While `counting`, it is none that could change a take.
+    /// Gives one random command. While `counting`, it picks only commands that leave takes alone.
     pub fn command(&mut self, counting: bool) {
         let index = loop {
             let card = self.below(self.deck.len());
@@ -118,7 +121,7 @@ impl Player {
         }
     }
 
-    /// The audio thread stalls until the queue is full, and for a hundred commands more.
+    /// Gives commands without rendering until the queue is full, and then gives a hundred more.
     pub fn flood(&mut self, counting: bool) {
         let dropped = |engine: &Engine| engine.stats().dropped_commands;
         self.floods += 1;
@@ -130,7 +133,7 @@ impl Player {
         assert!(dropped(&self.engine) > before);
     }
 
-    /// Gives any commands, spread out so that they number `total` by `second`.
+    /// Gives commands of any kind, spread out so that their count reaches `total` at `second`.
     pub fn improvise(&mut self, total: u64, second: f64) {
         while self.commands < total {
             let before = self.commands;
@@ -147,7 +150,7 @@ impl Player {
         }
     }
 
-    /// Lets go of all that would sound for ever, at times with the queue full.
+    /// Ends everything that would otherwise sound for ever. Half the time it fills the queue first.
     pub fn let_go(&mut self) {
         self.scene.stop().unwrap();
         self.scene.set_paused(false).unwrap();
@@ -161,7 +164,8 @@ impl Player {
         self.play(0.1);
         // A cue that was waiting for a beat has started at the stop.
         self.scene.stop_cue("fire").unwrap();
-        // An early player's release is ahead by beats, which at 1 BPM would outlast the rest.
+        // An early player's release is scheduled some beats ahead. At 1 BPM it would come after the
+        // rest has ended, so restore the tempo.
         self.looper.set_tempo(Bpm::default()).unwrap();
     }
 
@@ -170,7 +174,7 @@ impl Player {
         self.instruments.iter().for_each(|it| it.set_pedal(false).unwrap());
     }
 
-    /// Returns the number of steps.
+    /// Undoes the whole history, and returns the number of steps.
     pub fn undo_everything(&mut self) -> usize {
         let mut steps = 0;
         while self.looper.can_undo() {
@@ -200,10 +204,10 @@ impl Player {
     fn play(&mut self, seconds: f64) {
         let now = self.speaker.seconds();
         self.removed.retain(|(_, second)| now - second <= LATE_SECONDS);
-        // At least a block, so that the engine takes in every command so far.
+        // Render at least a block, so that the engine processes every command so far.
         for id in self.speaker.play(seconds.max(64.0 / f64::from(RATE))) {
             let went_with = |&(section, _): &(SectionId, f64)| self.speaker.began_in(id, section);
-            // An undo takes back a take that has been told to end, even before it is announced.
+            // An undo removes a take that has been asked to end, even before it is announced.
             let is_excused = self.last_undo == Some(now) || self.removed.iter().any(went_with);
             if self.looper.song().recording(id).is_err() && !is_excused {
                 self.lost.push((id, now));

@@ -1,4 +1,4 @@
-//! The audio thread's side of the soak, which checks every sample and event.
+//! The audio thread's side of the soak test, which checks every sample and event.
 
 use std::collections::HashSet;
 
@@ -12,13 +12,14 @@ pub struct Speaker {
     renderer: Renderer,
     frames: u64,
     prompt: Events<Event>,
-    /// Never read.
+    /// A reader that is never drained, so that it misses events.
     stalled: Events<Event>,
-    /// Started, and not released.
+    /// The notes that have started and have not been released.
     sounding: HashSet<NoteId>,
     missed_at_last_rest: u64,
     section: SectionId,
-    /// An empty take begins again, perhaps in another section.
+    /// Each take begun since the last rest, with its section. An id may appear more than once,
+    /// because an empty take begins again, perhaps in another section.
     begun: Vec<(RecordingId, SectionId)>,
     pub peak: f32,
     pub notes: u64,
@@ -72,7 +73,7 @@ impl Speaker {
                     MachineEvent::Section(section) => self.section = section,
                     MachineEvent::TakeStarted(id) => self.begun.push((id, self.section)),
                     MachineEvent::TakeFinished(id) => {
-                        // A capture has no start.
+                        // A capture has no `TakeStarted` event.
                         if self.begun.iter().all(|&(begun, _)| begun != id) {
                             self.begun.push((id, self.section));
                         }
@@ -87,7 +88,7 @@ impl Speaker {
         finished
     }
 
-    /// Whether a take of this recording has begun in a section since the last rest.
+    /// Returns true if a take of `recording` has begun in `section` since the last rest.
     pub fn began_in(&self, recording: RecordingId, section: SectionId) -> bool {
         self.begun.contains(&(recording, section))
     }

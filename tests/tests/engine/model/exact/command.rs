@@ -1,5 +1,5 @@
-//! What the model understands. A new command needs a line in each of the two lists here, and an
-//! arm in `Model::run`.
+//! The commands that the model understands. A new command needs a line in `Command::any`, a line in
+//! `Command::action`, and an arm in `Model::run`.
 
 use loop_audio::{Action, Bpm, RecordingId, TakePlan};
 use proptest::prelude::*;

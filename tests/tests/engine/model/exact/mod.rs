@@ -1,4 +1,4 @@
-//! The engine against a model that predicts every start, every release and every recording.
+//! Compares the engine with a model that predicts every start, every release and every recording.
 
 mod command;
 mod model;
@@ -17,16 +17,17 @@ use crate::model::{
     seeded,
 };
 
-/// Each command's notes have a velocity of their own, by which their replays are known.
+/// The divisor that turns a command's number, its tag, into a velocity. Each command's note thus
+/// has a unique velocity, which identifies its replays.
 const TAGS: f32 = 256.0;
-/// A tenth of the shortest frame.
+/// A tenth of a frame at the slowest tempo, in beats.
 const TOLERANCE_BEATS: f64 = 2.5e-5;
 
-/// How long to wait before a command.
+/// The time to wait before a command.
 #[derive(Clone, Copy, Debug)]
 enum Wait {
     Frames(u64),
-    /// Until this many frames after the next downbeat, where the hard cases are.
+    /// Wait until this many frames after the next downbeat, where the hard cases are.
     Downbeat(i64),
 }
 
@@ -63,7 +64,7 @@ proptest! {
     }
 }
 
-/// The engine and the model, in step.
+/// The engine and the model, which are given the same commands on the same frames.
 struct Pair {
     rig: Rig,
     model: Model,
@@ -102,7 +103,8 @@ impl Pair {
         self.model.run(command, tag);
     }
 
-    /// Whether no command came so near to a note or a downbeat that either may be first.
+    /// Returns false if a command came so near to a note or a downbeat that rounding could put
+    /// either one first.
     fn is_decided(&self) -> bool {
         let is_near = |frame: &u64| self.commands.iter().any(|it| it.abs_diff(*frame) <= 1);
         !self.model.close_calls.borrow().iter().any(is_near)

@@ -5,11 +5,12 @@ use std::{cell::RefCell, collections::BTreeMap};
 use super::command::{Command, Pad};
 use crate::model::rig::SECOND;
 
-/// Beats in a cycle.
+/// The number of beats in a cycle.
 pub const CYCLE: f64 = 2.0;
 const EARLY_SECONDS: f64 = 0.05;
 const IMPACT_FRAMES: u64 = SECOND / 10;
-/// Beats by which equal times may differ here, and in the engine, which rounds to ticks.
+/// Two times that differ by less than `SAME` beats are equal in this model. Times that differ by
+/// less than `CLOSE` may be equal or swapped in the engine, which rounds to ticks.
 const SAME: f64 = 1e-9;
 const CLOSE: f64 = 1e-5;
 
@@ -22,17 +23,17 @@ pub struct Model {
     pub recordings: BTreeMap<u32, Recording>,
     /// The frames on which two times were so close that rounding to ticks may have swapped them.
     pub close_calls: RefCell<Vec<u64>>,
-    /// Beats since frame 0.
+    /// The number of beats since frame 0. This clock keeps running while the loop is halted.
     clock: f64,
-    /// Beats played since the last stop.
+    /// The number of beats played since the last stop.
     played: f64,
     next_downbeat: f64,
     playing: bool,
-    /// The number that the next take will have.
+    /// The id of the next take, if recording is armed.
     armed: Option<u32>,
     records: u32,
     take: Option<Take>,
-    /// Indices into `sounds`.
+    /// The notes that are not yet released. These and `keys_down` are indices into `sounds`.
     sounding: Vec<usize>,
     keys_down: Vec<usize>,
     pedals: [bool; 2],
@@ -40,21 +41,21 @@ pub struct Model {
 
 #[derive(Clone, Debug)]
 pub struct Sound {
-    /// The number of the command that played it first.
+    /// The number of the command that first played the note.
     pub tag: usize,
     pub pad: Pad,
     pub recording: Option<u32>,
     pub start: u64,
     pub end: Option<u64>,
     until: Until,
-    /// Its start and its end on the clock.
+    /// The time on the clock at which the note started. `to` is the time at which it ended.
     from: f64,
     to: f64,
-    /// When its key came up, on the clock.
+    /// The time on the clock at which the note's key came up.
     let_go: f64,
-    /// Whether it is a live note that no take has.
+    /// True for a live note that is in no take.
     spare: bool,
-    /// While its key is down, until when on the clock a take has it.
+    /// The time on the clock up to which a take already covers this note, while its key is down.
     covered_until: f64,
 }
 
@@ -78,20 +79,21 @@ pub struct Note {
     pub at: f64,
     /// `None` for an impact note.
     pub length: Option<f64>,
-    /// When it sounds next, in beats played.
+    /// The time at which the note next sounds, in beats played.
     next: f64,
-    /// While its key is down, where on the clock its length counts from.
+    /// The time on the clock from which the note's length is counted, while its key is down.
     growing_from: Option<f64>,
 }
 
 struct Take {
     id: u32,
-    /// In beats played.
+    /// The take's start, in beats played.
     start: f64,
     early: f64,
     early_downbeats: Vec<Pad>,
     notes: Vec<Note>,
-    /// A first note that came too near the end, unless no further take follows.
+    /// Notes that came near the end of a take that was still empty, each with its beat. They become
+    /// the downbeat of the next take, and stay in this take only if none follows.
     put_off: Vec<(usize, f64)>,
 }
 
@@ -157,7 +159,7 @@ impl Model {
         ((self.next_downbeat - self.played) / self.beats(1.0 / SECOND as f64)).round() as u64
     }
 
-    /// Plays one frame: all that is nearer to it than to the next.
+    /// Plays one frame, with every event that is nearer to this frame than to the next.
     pub fn step(&mut self) {
         let step = self.beats(1.0 / SECOND as f64);
         let (frame, clock) = (self.frame, self.clock);
@@ -178,7 +180,8 @@ impl Model {
         self.frame += 1;
     }
 
-    /// A note on the frame on which a take is due is in that take, whatever else comes then.
+    /// Begins a take that is due on this frame if a note has already been played into it. That note
+    /// belongs to the take, whatever other command comes on the same frame.
     fn begin_take_played_into(&mut self) {
         let downbeat = self.clock + self.next_downbeat - self.played;
         let is_in_it = |sound: &Sound| sound.spare && !self.is_before(sound.from, downbeat);
@@ -353,7 +356,7 @@ impl Model {
     }
 
     fn end_growth(&mut self, clock: f64, chosen: impl Fn(&Note) -> bool) {
-        // A key from before the take that ends as the take begins is not one of its notes.
+        // Drop a note that was held from before the take if it ends just as the take begins.
         let is_older =
             |note: &Note| self.sounds.iter().any(|it| it.tag == note.tag && it.from < clock - SAME);
         let has_just_begun =

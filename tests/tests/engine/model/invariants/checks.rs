@@ -11,7 +11,8 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     let song = rig.looper.song();
     let section = song.section(&rig.looper.section()).unwrap();
     let quarters = section.cycle().length().quarters();
-    // An edit sends a new snapshot, which would hide a stale one, so the tempo stays if it can.
+    // Change the tempo only if the cycle is too long to wait for. An edit sends a new snapshot,
+    // which would hide a stale one.
     let mut tempo = song.tempo.get();
     if quarters * 60.0 / tempo > 2.0 {
         tempo = 999.0;
@@ -40,7 +41,8 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     }
 
     let written = written_notes(section);
-    // The first may be part of a pass in which notes were played, and the last is unfinished.
+    // Skip the first cycle, which may overlap a pass in which notes were played live, and the last,
+    // which is unfinished.
     cycles.pop();
     for (_, mut heard) in cycles.into_iter().skip(1) {
         heard.sort_by_key(|&(who, _)| who);
@@ -56,7 +58,7 @@ fn is_cycle(event: &Event) -> bool {
     matches!(event, Event::Looper(it) if matches!(it.kind, MachineEvent::Cycle(_)))
 }
 
-/// The notes that a section sounds, each with its place in quarter notes.
+/// Returns the notes that a section should play, each with its position in quarter notes.
 fn written_notes(section: &Section) -> Vec<(Who, f64)> {
     let mut written = vec![];
     for recording in section.recordings() {
@@ -68,7 +70,7 @@ fn written_notes(section: &Section) -> Vec<(Who, f64)> {
             steps.entry((place, note.instrument, note.key)).or_default().push(note);
         }
         for ((place, instrument, _), notes) in steps {
-            // Of strokes that quantising brings together, only the loudest sounds.
+            // When quantising moves several strokes onto one step, only the loudest sounds.
             let loudest = notes.iter().rev().max_by_key(|it| it.velocity.get().to_bits()).unwrap();
             let name = INSTRUMENTS[usize::from(instrument.0)];
             for note in notes.iter().filter(|note| note.at == loudest.at) {
@@ -116,7 +118,7 @@ pub fn each_take_that_starts_has_an_end(rig: &Rig) {
         match event.kind {
             MachineEvent::TakeStarted(id) => assert_eq!(open.replace(id), None, "{event:?}"),
             MachineEvent::TakeEmpty(id) => assert_eq!(open.take(), Some(id), "{event:?}"),
-            // A capture, or a take that a late note has filled, ends without having started.
+            // A capture finishes with no start event. So does an empty take that gains a late note.
             MachineEvent::TakeFinished(id) => drop(open.take_if(|open| *open == id)),
             MachineEvent::TakeCancelled => open = None,
             _ => {}

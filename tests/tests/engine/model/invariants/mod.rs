@@ -1,4 +1,4 @@
-//! What holds whatever the game does.
+//! Properties that must hold whatever the game does, checked on random sequences of actions.
 
 mod checks;
 mod ledger;
@@ -44,8 +44,8 @@ proptest! {
         round_trips::the_log_gives_the_same_samples(&rig);
     }
 
-    /// The control side runs after each callback. With one callback from move to move, the
-    /// recorder replays takes for many cycles that would otherwise be in a snapshot.
+    /// The control side runs after each callback. With only one callback between moves it seldom
+    /// runs, so for many cycles the recorder replays takes that would otherwise be in a snapshot.
     #[test]
     fn output_is_the_same_however_often_the_control_side_runs(
         start in opening(),
@@ -128,7 +128,7 @@ fn perform(rig: &mut Rig, start: &[Action], moves: &[Move]) {
             }
             Deed::Reopen => (Action::Open(Arc::new(rig.looper.song_file())), When::Now),
         };
-        // Many moves name what is not there. A refusal is as good an answer as any.
+        // Many moves name a recording or a section that does not exist, so a refusal is acceptable.
         let _ = rig.act_late(action, when, *lag);
         for t in [rig.looper.t(), rig.looper.rendered_t()] {
             assert!((0.0..=1.0).contains(&t), "t is {t}");
@@ -137,7 +137,8 @@ fn perform(rig: &mut Rig, start: &[Action], moves: &[Move]) {
     }
 }
 
-/// Ends all that would go on changing the song or the transport, without a stop.
+/// Ends everything that would go on changing the song or the transport, but leaves the loop
+/// playing.
 fn let_go(rig: &mut Rig) {
     for name in INSTRUMENTS {
         rig.act(Action::ReleaseAll(name.into()));

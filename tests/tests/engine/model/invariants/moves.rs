@@ -12,10 +12,11 @@ use crate::model::rig::{INSTRUMENTS, SECOND, key, press, release, strike};
 
 #[derive(Clone, Debug)]
 pub struct Move {
-    /// Frames since the move before.
+    /// The number of frames since the previous move.
     pub wait: u64,
     pub deed: Deed,
-    /// The frames by which the player's hearing lags, if the engine is not to work that out.
+    /// The number of frames by which the player hears the loop late. With `None`, the engine works
+    /// out the lag itself.
     pub lag: Option<f64>,
 }
 
@@ -23,7 +24,7 @@ pub struct Move {
 pub enum Deed {
     Act(Action, When),
     ReplacePreset(&'static str),
-    /// Opens the song as it stands.
+    /// Opens a copy of the current song.
     Reopen,
 }
 

@@ -1,4 +1,4 @@
-//! Ways out and back that must change nothing.
+//! Round trips that must change nothing: saving and opening, undo and redo, and replaying the log.
 
 use loop_audio::{ScriptRender, Song, SongFile};
 use loopwood_tests::assert_starts_with;

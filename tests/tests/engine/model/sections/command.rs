@@ -1,4 +1,4 @@
-//! What the model of sections and edits understands.
+//! The commands that the model of sections and edits understands.
 
 use loop_audio::{Action, Grid, Phase, RecordingId, Semitones, TakePlan, When};
 use proptest::{option, prelude::*, sample::select};
@@ -16,10 +16,10 @@ pub enum Command {
     Mute(u32, bool, When),
     Solo(u32, bool, When),
     Transpose(u32, i8),
-    /// To eighths, or not at all.
+    /// Quantises a recording to eighths, or removes its quantising.
     Quantize(u32, bool),
     Delete(u32),
-    /// To this frame of the first bar.
+    /// Seeks to this frame of the first bar.
     Seek(u64),
     Switch(usize, When),
     Undo,

@@ -1,4 +1,4 @@
-//! The engine against a model of sections, rows of takes, edits and undo.
+//! Compares the engine with a model of sections, consecutive takes, edits and undo.
 //!
 //! Notes fall on every tenth frame and other commands halfway between, so rounding never decides
 //! which comes first.
@@ -17,7 +17,8 @@ use crate::model::{rig::Rig, seeded};
 
 const SONG: &str = r#"(version: 1, tempo: 500.0, meter: "2/4",
     sections: [(name: "main", bars: 1), (name: "long", bars: 2)])"#;
-/// The game sees what the machine did once that block has been rendered.
+/// The number of frames to wait until the game can see a change that the machine made. The change
+/// shows only once its block has been rendered.
 const SETTLING_FRAMES: u64 = 70;
 
 proptest! {
@@ -61,7 +62,7 @@ proptest! {
 /// Waits at least `frames`, until a frame that suits the command.
 fn advance(rig: &mut Rig, model: &mut Model, frames: u64, command: Command) {
     let suits = |model: &Model| match command {
-        // Neither on a beat nor halfway between two steps of the grid.
+        // A stroke must be neither on a step of the grid nor halfway between two steps.
         Command::Strike => {
             model.frame.is_multiple_of(10) && !model.position.is_multiple_of(BEAT / 4)
         }

@@ -1,4 +1,5 @@
-//! Two sections that loop without a halt, in whole frames. It shares no code with the engine.
+//! A model of two sections that loop without stopping, timed in whole frames. It shares no code
+//! with the engine.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use loop_audio::When;
 
 use super::command::Command;
 
-/// One bar of 2/4 long, and two.
+/// The sections' names. The first is one bar of 2/4 long, and the second is two bars.
 pub const SECTIONS: [&str; 2] = ["main", "long"];
 pub const BEAT: u64 = 960;
 const BAR: u64 = 2 * BEAT;
@@ -21,7 +22,7 @@ pub struct Model {
     pub song: Song,
     /// The frame, recording and key of each replayed note.
     pub replays: Vec<(u64, u32, u8)>,
-    /// When the machine last changed the song by itself.
+    /// The frame on which the machine last changed the song by itself.
     pub changed_at: u64,
     pub row: Option<Row>,
     section: usize,
@@ -32,7 +33,8 @@ pub struct Model {
     queue: Vec<(When, Command)>,
     past: Vec<Song>,
     undone: Vec<Song>,
-    /// Whether the edit being made was asked for before the last undo, and so leaves redo open.
+    /// True if the current edit was requested before the last undo. Such an edit does not clear the
+    /// redo history.
     keeps_redo: bool,
     recorded_since_undo: bool,
 }
@@ -51,7 +53,7 @@ pub struct Recording {
 pub struct Note {
     at: u64,
     key: u8,
-    /// The jumps before it was played, and the frame.
+    /// The number of jumps before the note was played, and the frame on which it was played.
     played: (u32, u64),
 }
 
@@ -66,12 +68,13 @@ impl Model {
         BAR * (self.section as u64 + 1)
     }
 
-    /// Each stroke has a key of its own, so that quantising merges none.
+    /// Returns the key for the next stroke. Strokes get different keys, so that quantising does not
+    /// merge them.
     pub fn next_key(&self) -> u8 {
         24 + self.strikes % 37
     }
 
-    /// Says whether the command is accepted.
+    /// Applies or queues a command, and returns false if it is refused.
     pub fn run(&mut self, command: Command) -> bool {
         use Command::*;
         if let Mute(id, ..)
@@ -122,7 +125,8 @@ impl Model {
         if self.position == 0 {
             self.begin_take();
         }
-        // An overdub whose recording goes meanwhile becomes a new one, quantised and transposed alike.
+        // If an overdub's recording is removed during the take, the take becomes a new recording
+        // with the same quantising and transposition.
         if let Some((id, take)) = &mut self.take
             && let Some(recording) = self.song.get(id)
         {
