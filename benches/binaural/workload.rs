@@ -28,11 +28,11 @@ pub fn noise(source: usize) -> Vec<f32> {
 /// has a doppler shift that keeps changing.
 pub fn poses(moves: u32) -> Vec<Pose> {
     let pose = |source: usize| {
-        let (pace, height) = (0.5 + source as f32 / 32.0, (source % 5) as f32 - 2.0);
-        let (sin, cos) = (source as f32 + pace * moves as f32 * MOVE_SECONDS as f32).sin_cos();
+        let (speed, height) = (0.5 + source as f32 / 32.0, (source % 5) as f32 - 2.0);
+        let (sin, cos) = (source as f32 + speed * moves as f32 * MOVE_SECONDS as f32).sin_cos();
         Pose {
             position: [1.0 + 4.0 * sin, height, -4.0 * cos],
-            velocity: [4.0 * pace * cos, 0.0, 4.0 * pace * sin],
+            velocity: [4.0 * speed * cos, 0.0, 4.0 * speed * sin],
         }
     };
     (0..SOURCES).map(pose).collect()

@@ -61,10 +61,10 @@ fn longest_wait(call: &Call, notes_each: u32) -> Result<Duration> {
         let waiter = scope.spawn(|| {
             let mut longest = Duration::ZERO;
             while !is_done.load(Ordering::Relaxed) {
-                let (counts, asked) = (has_begun.load(Ordering::Relaxed), Instant::now());
+                let (is_timed, asked) = (has_begun.load(Ordering::Relaxed), Instant::now());
                 // This takes the lock and does nothing else.
                 keys.id();
-                longest = longest.max(if counts { asked.elapsed() } else { Duration::ZERO });
+                longest = longest.max(if is_timed { asked.elapsed() } else { Duration::ZERO });
                 locks.fetch_add(1, Ordering::Relaxed);
             }
             longest

@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// One contender's figures.
-pub struct Standing {
+pub struct Measurement {
     pub name: String,
     /// The nanoseconds for one frame of one voice: within six semitones of the root, and from 7 to
     /// 12 semitones above it.
@@ -21,29 +21,32 @@ pub struct Standing {
     pub alias_db: f64,
 }
 
-pub fn measure(contenders: &[Contender]) -> Result<Vec<Standing>> {
+pub fn measure(contenders: &[Contender]) -> Result<Vec<Measurement>> {
     let (usual, high) = (costs(contenders, USUAL)?, costs(contenders, 7..=12)?);
-    let standing = |(index, contender): (usize, &Contender)| {
+    let measurement = |(index, contender): (usize, &Contender)| {
         let purity_db = |hertz| quality::purity_db(contender, hertz);
-        Ok(Standing {
+        Ok(Measurement {
             name: contender.name.clone(),
             costs: [usual[index], high[index]],
             purity_db: [purity_db(5_000.0)?, purity_db(10_000.0)?, purity_db(15_000.0)?],
             alias_db: quality::worst_alias_db(contender, 12)?,
         })
     };
-    contenders.iter().enumerate().map(standing).collect()
+    contenders.iter().enumerate().map(measurement).collect()
 }
 
 /// Prints the table. Each cost is also given as a multiple of the first contender's cost.
-pub fn print(standings: &[Standing]) {
+pub fn print(measurements: &[Measurement]) {
     println!("| Engine | ±6 semitones | +7 to +12 | Quality at 5 / 10 / 15 kHz | Alias at +12 |");
     println!("|---|---|---|---|---|");
-    for Standing { name, costs, purity_db: [low, middle, high], alias_db } in standings {
-        let [usual, risen] = [0, 1]
-            .map(|i| format!("{:.2} ns ({:.1}×)", costs[i], costs[i] / standings[0].costs[i]));
+    for Measurement { name, costs, purity_db: [low, middle, high], alias_db } in measurements {
+        let [usual, pitched_up] = [0, 1]
+            .map(|i| format!("{:.2} ns ({:.1}×)", costs[i], costs[i] / measurements[0].costs[i]));
         let quality = format!("{low:.0} / {middle:.0} / {high:.0} dB");
-        println!("| {name} | {usual} | {risen} | {quality} | {} dB |", alias_db.round() as i32);
+        println!(
+            "| {name} | {usual} | {pitched_up} | {quality} | {} dB |",
+            alias_db.round() as i32
+        );
     }
 }
 

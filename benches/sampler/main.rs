@@ -34,9 +34,9 @@ fn main() -> Result<()> {
         rows.extend(match part {
             "start" => targets::start_up()?,
             "peers" => {
-                let standings = comparison::measure(&contenders)?;
-                comparison::print(&standings);
-                targets::lead(&standings)?
+                let measurements = comparison::measure(&contenders)?;
+                comparison::print(&measurements);
+                targets::lead(&measurements)?
             }
             "aliases" => targets::aliases(&contenders[0])?,
             "memory" => targets::memory(scratch.path())?,

@@ -17,7 +17,7 @@ pub use tails::tails;
 
 use crate::{
     Result,
-    comparison::Standing,
+    comparison::Measurement,
     players::{Contender, KIRA},
     quality,
     workload::RATE,
@@ -34,12 +34,12 @@ impl fmt::Display for Row {
 
 /// Compares Loopwood's speed with its peers' over ±6 semitones, and reports its quality. Loopwood
 /// must be the first of `measurements`.
-pub fn lead(standings: &[Standing]) -> Result<Vec<Row>> {
-    let (own, peers) = standings.split_first().ok_or("nothing was measured")?;
+pub fn lead(measurements: &[Measurement]) -> Result<Vec<Row>> {
+    let (own, peers) = measurements.split_first().ok_or("nothing was measured")?;
     let fastest = peers.iter().min_by(|a, b| a.costs[0].total_cmp(&b.costs[0]));
     let kira = peers.iter().find(|peer| peer.name == KIRA);
     let (fastest, kira) = fastest.zip(kira).ok_or("no peer was measured")?;
-    let lead = |peer: &Standing| format!("{:.1}×", peer.costs[0] / own.costs[0]);
+    let lead = |peer: &Measurement| format!("{:.1}×", peer.costs[0] / own.costs[0]);
     let purity_db = own.purity_db[0].min(own.purity_db[1]);
     Ok(vec![
         Row(

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The number of times that a tail is played. Each round's cost is its lowest in any repeat.
-const TAKES: usize = 20;
+const REPEATS: usize = 20;
 const HELD_SECONDS: f32 = 1.0;
 const RELEASE_SECONDS: f32 = 2.0;
 const RING_SECONDS: f32 = 12.0;
@@ -26,7 +26,7 @@ pub fn tails() -> Result<Vec<Row>> {
 
         let mut loopwood = Loopwood::new(&workload, Config::default(), RELEASE_SECONDS)?;
         let (held, tail) = hold_and_release(&mut loopwood, 1.1 * RELEASE_SECONDS)?;
-        let figure = format!("{:.2}× held ones", dearest(&tail) / dearest(&held));
+        let figure = format!("{:.2}× held ones", highest(&tail) / highest(&held));
         voices.push(Row(format!("Released voices{depth}"), figure, "no spike"));
 
         let mut loopwood = Loopwood::new(&workload, Config::default(), 0.0)?;
@@ -34,7 +34,7 @@ pub fn tails() -> Result<Vec<Row>> {
         loopwood.engine.mixer().set_delay(Bus::Instruments, 1.0)?;
         let (_, tail) = hold_and_release(&mut loopwood, RING_SECONDS)?;
         // The voices end in the first round.
-        let [worst, last] = [dearest(&tail[1..]), tail[tail.len() - 1]].map(percent_of_core);
+        let [worst, last] = [highest(&tail[1..]), tail[tail.len() - 1]].map(percent_of_core);
         let figure = format!("{worst:.2}% of a core, and {last:.3}% after {RING_SECONDS} s");
         effects.push(Row(format!("Reverb and delay tails{depth}"), figure, "next to nothing"));
     }
@@ -49,7 +49,7 @@ fn hold_and_release(loopwood: &mut Loopwood, seconds: f32) -> Result<(Vec<f64>, 
     let play = |loopwood: &mut Loopwood, costs: &mut [f64]| {
         costs.iter_mut().for_each(|least| *least = least.min(cost::per_frame(loopwood, ROUND)));
     };
-    for _ in 0..TAKES {
+    for _ in 0..REPEATS {
         loopwood.press_all()?;
         play(loopwood, &mut held);
         loopwood.expect_voices(VOICES)?;
@@ -60,6 +60,6 @@ fn hold_and_release(loopwood: &mut Loopwood, seconds: f32) -> Result<(Vec<f64>, 
     Ok((held, tail))
 }
 
-fn dearest(costs: &[f64]) -> f64 {
+fn highest(costs: &[f64]) -> f64 {
     costs.iter().copied().fold(0.0, f64::max)
 }

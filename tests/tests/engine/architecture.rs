@@ -180,9 +180,9 @@ fn no_two_folders_at_any_depth_import_each_other() {
 #[test]
 fn at_most_five_files_lie_in_the_root_and_each_folder_says_its_job() {
     for files in CRATES.map(sources) {
-        let loose: Vec<_> =
+        let in_root: Vec<_> =
             files.iter().filter(|file| file.folder().is_none()).map(|file| &file.path).collect();
-        assert!(loose.len() <= 5, "{loose:?}");
+        assert!(in_root.len() <= 5, "{in_root:?}");
         for file in files.iter().filter(|file| file.is_folder()) {
             assert!(file.text.starts_with("//!"), "{} has no header", file.path.display());
         }

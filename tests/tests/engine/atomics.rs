@@ -79,16 +79,16 @@ fn an_entry_and_an_order_never_wait_for_each_other() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let cue = on_a_thread(&queue, |it| it.push([1; 3]));
-        let order = on_a_thread(&queue, |it| {
+        let message = on_a_thread(&queue, |it| {
             let waits_for = it.end();
             it.note_messages_sent(1);
             waits_for
         });
-        let order_waits_for = order.join().unwrap();
+        let message_waits_for = message.join().unwrap();
         cue.join().unwrap();
 
         let mut taken = drain(&queue, 0);
-        assert!(queue.has_taken(order_waits_for), "the order is stuck");
+        assert!(queue.has_taken(message_waits_for), "the order is stuck");
         taken.extend(drain(&queue, 1));
         assert_eq!(taken, [1]);
     });
@@ -100,15 +100,15 @@ fn neither_an_entry_nor_an_order_overtakes_what_its_thread_sent_before() {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let sender = on_a_thread(&queue, |it| {
             it.push([1; 3]);
-            let order_waits_for = it.end();
+            let message_waits_for = it.end();
             it.note_messages_sent(1);
             it.push([2; 3]);
-            order_waits_for
+            message_waits_for
         });
-        let mut before_the_order = race_to_drain(&queue);
-        let order_waits_for = sender.join().unwrap();
-        assert_eq!(queue.has_taken(order_waits_for), !before_the_order.is_empty());
-        before_the_order.extend(drain(&queue, 0));
-        assert_eq!((before_the_order, drain(&queue, 1)), (vec![1], vec![2]));
+        let mut before_the_message = race_to_drain(&queue);
+        let message_waits_for = sender.join().unwrap();
+        assert_eq!(queue.has_taken(message_waits_for), !before_the_message.is_empty());
+        before_the_message.extend(drain(&queue, 0));
+        assert_eq!((before_the_message, drain(&queue, 1)), (vec![1], vec![2]));
     });
 }

@@ -31,7 +31,7 @@ fn logging_engine() -> (Engine, loop_audio::Renderer) {
 
 /// Returns a random action that a player might perform. The engine refuses some, and does not log
 /// those.
-fn whim(random: &mut Random) -> (When, Action) {
+fn random_action(random: &mut Random) -> (When, Action) {
     let mut pick = |count: usize| (random.fraction() * count as f64) as usize;
     let when = [When::Now, When::NextBeat, When::NextBar, When::NextCycle][pick(4)];
     let velocity = loop_audio::Velocity::new(pick(100) as f32 / 99.0).unwrap();
@@ -79,7 +79,7 @@ fn a_run_with_latency_and_timestamps_replays_bit_for_bit() {
         while now < 15.0 {
             now += 0.05 * random.fraction();
             device.run_until(now + 0.01);
-            let _ = match whim(&mut random) {
+            let _ = match random_action(&mut random) {
                 (When::Now, action) => engine.perform_at(action, device.instant(now)),
                 (when, action) => engine.looper().queue(when, action),
             };
@@ -106,7 +106,7 @@ fn a_run_in_which_the_game_races_the_audio_thread_replays_bit_for_bit() {
             while engine.stats().frames.0 < step * 400 {
                 std::thread::yield_now();
             }
-            let (when, action) = whim(&mut random);
+            let (when, action) = random_action(&mut random);
             let _ = engine.looper().queue(when, action);
         }
         let last = engine.stats().frames.0;

@@ -38,8 +38,8 @@ fn record_arms_for_the_next_cycle_and_takes_only_that() {
     rig.strike(4.2, KICK);
     assert_eq!(rig.looper.record_state(), RecordState::Idle);
     assert_eq!(rig.until(7.0).recorded(), [[(1.0, SNARE, 0.0)]]);
-    assert!(rig.news.contains(&(96_000, MachineEvent::TakeStarted(RecordingId(1)))));
-    assert!(rig.news.contains(&(192_000, MachineEvent::TakeFinished(RecordingId(1)))));
+    assert!(rig.machine_events.contains(&(96_000, MachineEvent::TakeStarted(RecordingId(1)))));
+    assert!(rig.machine_events.contains(&(192_000, MachineEvent::TakeFinished(RecordingId(1)))));
 }
 
 #[test]

@@ -26,7 +26,7 @@ pub struct Rig {
     /// All the audio rendered so far, as interleaved stereo.
     pub audio: Vec<f32>,
     pub notes: Vec<NoteEvent>,
-    pub news: Vec<(u64, MachineEvent)>,
+    pub machine_events: Vec<(u64, MachineEvent)>,
     events: Events<Event>,
     now: f64,
 }
@@ -50,7 +50,7 @@ impl Rig {
             looper,
             audio: vec![],
             notes: vec![],
-            news: vec![],
+            machine_events: vec![],
             now: 0.0,
         }
     }
@@ -70,7 +70,7 @@ impl Rig {
         for event in self.events.drain() {
             match event {
                 Event::Note(note) => self.notes.push(note),
-                Event::Looper(event) => self.news.push((event.frame.0, event.kind)),
+                Event::Looper(event) => self.machine_events.push((event.frame.0, event.kind)),
                 _ => {}
             }
         }

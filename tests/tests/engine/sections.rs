@@ -65,8 +65,10 @@ fn a_switch_waits_for_its_boundary_and_keeps_the_place_in_the_bar() {
         let mut rig = playing();
         rig.until(0.7).looper.switch_to("chorus", when).unwrap();
         rig.until(4.9);
-        let switches =
-            rig.news.iter().filter(|(_, event)| matches!(event, MachineEvent::Section(_)));
+        let switches = rig
+            .machine_events
+            .iter()
+            .filter(|(_, event)| matches!(event, MachineEvent::Section(_)));
         assert_eq!(switches.map(|(frame, _)| seconds(*frame)).collect::<Vec<_>>(), [at]);
         assert_eq!(times_of(&rig, SNARE), snares);
         assert!(times_of(&rig, KICK).iter().all(|&kick| kick < at));
@@ -206,7 +208,8 @@ fn a_count_in_goes_on_through_the_switches_of_an_arrangement() {
     rig.looper.play().unwrap();
     let plan = loop_audio::TakePlan { count_in: 2, ..Default::default() };
     let id = rig.until(1.0).looper.record(plan).unwrap();
-    let began = rig.until(7.0).news.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
+    let began =
+        rig.until(7.0).machine_events.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
     assert_eq!(began.map(|(frame, _)| seconds(*frame)), Some(6.0));
 }
 

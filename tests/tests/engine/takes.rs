@@ -118,7 +118,7 @@ fn capture_keeps_the_last_pass_of_what_was_played_over_the_loop() {
     let id = rig.until(4.7).looper.capture().unwrap();
     assert_eq!(rig.until(7.0).recorded(), [[(1.0, KICK, 0.0), (3.0, SNARE, 0.0)]]);
     assert_eq!(rig.replays(), [5.5, 6.5]);
-    assert!(rig.news.contains(&(225_600, MachineEvent::TakeFinished(id))));
+    assert!(rig.machine_events.contains(&(225_600, MachineEvent::TakeFinished(id))));
 
     rig.looper.capture().unwrap();
     assert_eq!(rig.until(8.0).recorded().len(), 1);

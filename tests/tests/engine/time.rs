@@ -117,7 +117,7 @@ fn ticks_and_cycles_come_with_the_metronome_off() {
         (96_000, tick(0, 0)),
         (105_600, Stop),
     ];
-    assert_eq!(rig.news, expected);
+    assert_eq!(rig.machine_events, expected);
     assert!(rig.audio.iter().all(|&sample| sample == 0.0));
 }
 
@@ -138,7 +138,7 @@ fn setting_the_same_tempo_changes_nothing() {
             rig.until(f64::from(nudge) * 0.00731).looper.set_tempo(bpm(120.0)).unwrap();
         }
         rig.until(4.0);
-        (rig.audio, rig.news, rig.looper.can_undo())
+        (rig.audio, rig.machine_events, rig.looper.can_undo())
     };
     assert!(render(500) == render(0));
 }

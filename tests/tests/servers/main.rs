@@ -14,9 +14,9 @@ use loop_audio::{Output, OutputConfig, OutputInfo, OutputState, Renderer};
 
 /// Waits until `condition` holds. Fails after 30 seconds, which is ample even on a busy machine.
 #[track_caller]
-fn wait_for(what: &str, mut is_so: impl FnMut() -> bool) {
+fn wait_for(what: &str, mut condition: impl FnMut() -> bool) {
     let start = Instant::now();
-    while !is_so() {
+    while !condition() {
         assert!(start.elapsed() < Duration::from_secs(30), "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(2));
     }

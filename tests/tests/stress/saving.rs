@@ -21,7 +21,7 @@ fn song_in(dir: impl AsRef<Path>) -> PathBuf {
     dir.as_ref().join("song.ron")
 }
 
-fn beside(song: &Path) -> Vec<PathBuf> {
+fn other_files(song: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(song.parent().unwrap()).unwrap();
     entries.map(|entry| entry.unwrap().path()).filter(|path| path != song).collect()
 }
@@ -51,13 +51,13 @@ fn a_kill_during_a_save_leaves_the_old_song_or_the_new_one() {
         assert_eq!(SongFile::load(&path).unwrap().song(), songs[kept].song());
         renamed += usize::from(kept == new);
 
-        let left = beside(&path);
+        let left = other_files(&path);
         assert!(left.len() <= 1, "{left:?}");
-        for stage in left {
-            assert!(stage.file_name().unwrap().to_str().unwrap().starts_with(".loopwood"));
-            let is_whole = fs::read(&stage).unwrap() == texts[new].as_bytes();
+        for temporary in left {
+            assert!(temporary.file_name().unwrap().to_str().unwrap().starts_with(".loopwood"));
+            let is_whole = fs::read(&temporary).unwrap() == texts[new].as_bytes();
             *(if is_whole { &mut written } else { &mut unwritten }) += 1;
-            fs::remove_file(stage).unwrap();
+            fs::remove_file(temporary).unwrap();
         }
     }
     println!("{unwritten} kills while writing, {written} before the rename, {renamed} after it");
@@ -110,7 +110,7 @@ fn save_until_full(path: &Path) {
             Err(error) => refusals.push(error.to_string()),
         }
         assert_eq!(SongFile::load(path).unwrap().song(), saved.song());
-        assert_eq!(beside(path), [] as [PathBuf; 0]);
+        assert_eq!(other_files(path), [] as [PathBuf; 0]);
     }
     assert_eq!(saved.song(), with_notes(100).song());
     eprintln!("{} saves refused: {}", refusals.len(), refusals[0]);

@@ -16,7 +16,7 @@ fn after_a_long_pause() -> (Rig, Emitter) {
 
 #[track_caller]
 fn assert_only_on_the_right(audio: &[f32]) {
-    let [left, right] = [0, 1].map(|index| side(audio, index).peak());
+    let [left, right] = [0, 1].map(|index| channel(audio, index).peak());
     assert!(right > 0.05 && left < 1e-3, "{left} on the left, {right} on the right");
 }
 

@@ -125,8 +125,8 @@ fn a_cue_sounds_from_its_emitter_or_as_loud_as_its_distance_through_its_bus() {
     let right = rig.engine.add_emitter([20.0, 0.0, 0.0]).unwrap();
     rig.scene.cue("low").unwrap().at(&right).play().unwrap();
     let audio = rig.stereo(0.5);
-    assert!(side(&audio, 0).gain(200.0) < 0.001);
-    assert_near(side(&audio, 1).gain(200.0), 0.5 / 2.0 * 2.0_f64.sqrt(), 0.005);
+    assert!(channel(&audio, 0).gain(200.0) < 0.001);
+    assert_near(channel(&audio, 1).gain(200.0), 0.5 / 2.0 * 2.0_f64.sqrt(), 0.005);
 }
 
 #[test]

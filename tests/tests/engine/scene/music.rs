@@ -29,7 +29,8 @@ fn the_soundtrack_sounds_as_its_song_does_on_the_music_bus_and_leaves_the_looper
     let heard = rig.run(4.0);
     let mut script = Script::of_song(soundtrack(), Some(1)).unwrap();
     script.config.rate = RATE;
-    let song = side(&ScriptRender::new(script).unwrap().into_audio().unwrap(), 0).between(0.0, 4.0);
+    let song =
+        channel(&ScriptRender::new(script).unwrap().into_audio().unwrap(), 0).between(0.0, 4.0);
     // The two renders differ in which round-robin sample each drum starts on.
     assert_near(heard.share_of(&song), 1.0, 0.1);
 

@@ -11,7 +11,7 @@ impl Rig {
         let frames = (seconds * f64::from(self.renderer.rate())).round() as usize;
         let mut audio = vec![0.0; 2 * frames];
         self.renderer.render_offline(&mut audio).unwrap();
-        side(&audio, 0).0
+        channel(&audio, 0).0
     }
 }
 

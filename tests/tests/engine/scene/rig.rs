@@ -52,7 +52,7 @@ impl Rig {
     }
 
     pub fn run(&mut self, seconds: f64) -> Heard {
-        side(&self.stereo(seconds), 0)
+        channel(&self.stereo(seconds), 0)
     }
 
     /// Waits for fades to end, and returns those of `tones` that then sound at their full level.
@@ -111,8 +111,8 @@ pub fn frames(seconds: f64) -> usize {
     (seconds * f64::from(RATE)).round() as usize
 }
 
-pub fn side(audio: &[f32], side: usize) -> Heard {
-    Heard(audio.iter().skip(side).step_by(2).copied().collect())
+pub fn channel(audio: &[f32], channel: usize) -> Heard {
+    Heard(audio.iter().skip(channel).step_by(2).copied().collect())
 }
 
 pub fn write_tone(path: &Path, hertz: f64, seconds: f64) {

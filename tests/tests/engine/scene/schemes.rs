@@ -120,14 +120,14 @@ fn a_line_sounds_at_its_balance_or_scattered_around_the_listener() {
         rig.scene.set_schemes([scheme]).unwrap();
         let audio = rig.stereo(1.1);
         rig.scene.clear_schemes().unwrap();
-        [0, 1].map(|it| side(&audio, it).between(0.1, 0.9).gain(900.0) / 2.0_f64.sqrt())
+        [0, 1].map(|it| channel(&audio, it).between(0.1, 0.9).gain(900.0) / 2.0_f64.sqrt())
     };
     let [left, right] = gains("left");
     assert!((left - 0.4).abs() < 0.005 && right == 0.0);
     let places: Vec<_> = (0..30).map(|_| gains("far")).collect();
     // The default falloff halves a sound at 20 metres.
     places.iter().for_each(|[left, right]| assert_near(left.hypot(*right), 0.5, 0.005));
-    assert!([0, 1].iter().all(|&side| places.iter().any(|it| it[side] > 0.48)));
+    assert!([0, 1].iter().all(|&channel| places.iter().any(|it| it[channel] > 0.48)));
 }
 
 #[test]

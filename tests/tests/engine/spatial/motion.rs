@@ -88,7 +88,7 @@ fn timed_poses_give_the_true_speed_whatever_the_callbacks() {
             audio.extend(render(&mut renderer, 2048));
         }
     }
-    for piece in between(&sides(&audio)[0], 0.5, 0.9).chunks(960) {
+    for piece in between(&split_channels(&audio)[0], 0.5, 0.9).chunks(960) {
         assert!((hertz(piece) - 1062.5).abs() < 0.1, "{}", hertz(piece));
     }
 }
@@ -122,8 +122,8 @@ fn a_teleport_and_a_switch_to_headphones_do_not_click() {
     rig.engine.listener().set_headphones(true).unwrap();
     left.extend_from_slice(&rig.run(0.3)[0]);
     // The second difference of a sine of level 0.36 is at most 0.006. A click would exceed it.
-    let bends = left[100..].windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs());
-    assert!(bends.fold(0.0, f32::max) < 0.009);
+    let second_differences = left[100..].windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs());
+    assert!(second_differences.fold(0.0, f32::max) < 0.009);
     assert!(rms(between(&left, 0.17, 0.19)) < 1e-3 && rms(between(&left, 0.4, 0.49)) > 0.05);
 }
 
@@ -180,7 +180,7 @@ fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_after
     rig.engine.listener().place([9.0, 0.0, 0.0], AHEAD).unwrap();
     assert!(rig.emitter.place([f32::NAN; 3]).is_err());
 
-    let [left, right] = rig.run(0.5).map(|side| between(&side, 0.3, 0.5).to_vec());
+    let [left, right] = rig.run(0.5).map(|channel| between(&channel, 0.3, 0.5).to_vec());
     assert!(rms(&left) > 0.3 && rms(&right) < 1e-3);
     assert!((hertz(&left) - 1000.0).abs() < 0.01);
     assert_eq!(rig.engine.stats().dropped_commands, 0);
@@ -189,11 +189,11 @@ fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_after
 #[test]
 fn an_emitter_keeps_the_pose_that_waited_when_its_handle_is_dropped_with_the_queue_full() {
     let mut rig = Rig::with_tone();
-    let stage = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
-    rig.instrument.set_emitter(Some(&stage)).unwrap();
+    let emitter = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
+    rig.instrument.set_emitter(Some(&emitter)).unwrap();
     while rig.engine.listener().set_floor(0.0).is_ok() {}
-    stage.place([2.0, 0.0, 0.0]).unwrap();
-    drop(stage);
+    emitter.place([2.0, 0.0, 0.0]).unwrap();
+    drop(emitter);
     rig.run(0.1);
     let _held = rig.press();
     let [left, right] = rig.run(0.1);
@@ -226,7 +226,7 @@ fn more_moving_emitters_than_the_queue_holds_take_turns() {
         crowd.iter().for_each(|(emitter, _)| emitter.place([x, 0.0, 0.0]).unwrap());
         audio = render(&mut renderer, 512);
     }
-    let [left, right] = sides(&audio);
+    let [left, right] = split_channels(&audio);
     assert!(rms(&left) < 1e-3 && rms(&right) > 0.1);
 }
 

@@ -61,7 +61,7 @@ impl Rig {
     }
 
     pub fn run(&mut self, seconds: f64) -> [Vec<f32>; 2] {
-        sides(&self.offline.render(seconds).unwrap())
+        split_channels(&self.offline.render(seconds).unwrap())
     }
 
     /// Returns each ear's impulse response for a source at `position`.
@@ -79,8 +79,8 @@ pub fn toward(azimuth: f32, elevation: f32) -> [f32; 3] {
     [right.sin() * up.cos(), up.sin(), -right.cos() * up.cos()].map(|it| 2.0 * it)
 }
 
-pub fn sides(audio: &[f32]) -> [Vec<f32>; 2] {
-    [0, 1].map(|side| audio.iter().skip(side).step_by(2).copied().collect())
+pub fn split_channels(audio: &[f32]) -> [Vec<f32>; 2] {
+    [0, 1].map(|channel| audio.iter().skip(channel).step_by(2).copied().collect())
 }
 
 pub fn between(signal: &[f32], from: f64, to: f64) -> &[f32] {

@@ -48,7 +48,7 @@ fn replayed_notes_come_from_their_instrument_unless_the_recording_has_a_place() 
     rig.run(0.1);
     rig.instrument.strike("kick", 0.8).unwrap();
     rig.run(0.95);
-    let cycle = |rig: &mut Rig| rig.run(1.0).map(|side| rms(&side) > 0.005);
+    let cycle = |rig: &mut Rig| rig.run(1.0).map(|channel| rms(&channel) > 0.005);
     assert_eq!(cycle(&mut rig), [true, false]);
     // The recording keeps its emitter, though the handle is dropped.
     looper.set_emitter(take, Some(&rig.engine.add_emitter([2.0, 0.0, 0.0]).unwrap())).unwrap();

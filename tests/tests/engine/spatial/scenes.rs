@@ -8,7 +8,7 @@ fn start(name: &str) -> ScriptRender {
 }
 
 fn render(name: &str) -> [Vec<f32>; 2] {
-    sides(&start(name).into_audio().unwrap())
+    split_channels(&start(name).into_audio().unwrap())
 }
 
 #[test]

@@ -15,58 +15,72 @@ pub struct Command {
     pub name: &'static str,
     pub weight: usize,
     pub leaves_takes_alone: bool,
-    pub give: fn(&mut Player) -> Outcome,
+    pub run: fn(&mut Player) -> Outcome,
 }
 
-const fn safe(name: &'static str, weight: usize, give: fn(&mut Player) -> Outcome) -> Command {
-    Command { name, weight, leaves_takes_alone: true, give }
+const fn keeps_takes(
+    name: &'static str,
+    weight: usize,
+    run: fn(&mut Player) -> Outcome,
+) -> Command {
+    Command { name, weight, leaves_takes_alone: true, run }
 }
 
-const fn wild(name: &'static str, weight: usize, give: fn(&mut Player) -> Outcome) -> Command {
-    Command { name, weight, leaves_takes_alone: false, give }
+const fn alters_takes(
+    name: &'static str,
+    weight: usize,
+    run: fn(&mut Player) -> Outcome,
+) -> Command {
+    Command { name, weight, leaves_takes_alone: false, run }
 }
 
 pub const COMMANDS: &[Command] = &[
-    safe("strike", 200, |it| it.note(false)),
-    safe("press", 200, |it| it.note(true)),
-    safe("release", 300, Player::release),
-    safe("pedal", 80, |it| it.instrument().set_pedal(it.one_in(3))),
-    safe("preset", 1, Player::swap_preset),
-    safe("read", 100, Player::read),
-    safe("metronome", 10, |it| it.queue(|it| Ok(Action::Metronome(it.one_in(2))))),
-    wild("transport", 30, |it| it.queue(Player::transport)),
-    wild("stop after", 1, |it| it.engine.perform(Action::StopAfter(1))),
-    wild("tempo", 40, |it| it.queue(Player::tempo)),
-    wild("tap", 3, |it| it.looper.tap()),
-    wild("meter", 2, |it| it.now(|it| Ok(Action::Meter(Meter::new(it.pick(&[1, 3, 4, 7]), 8)?)))),
-    wild("offset", 2, |it| it.now(|it| Ok(Action::PlayerOffset(it.between(-0.2, 0.2).into())))),
-    wild("record", 20, Player::record),
-    wild("finish take", 4, |it| it.queue(|_| Ok(Action::FinishTake))),
-    wild("cancel take", 2, |it| it.looper.cancel_take()),
-    wild("capture", 4, |it| it.looper.capture().map(drop)),
-    wild("cancel queued", 4, |it| {
+    keeps_takes("strike", 200, |it| it.note(false)),
+    keeps_takes("press", 200, |it| it.note(true)),
+    keeps_takes("release", 300, Player::release),
+    keeps_takes("pedal", 80, |it| it.instrument().set_pedal(it.one_in(3))),
+    keeps_takes("preset", 1, Player::swap_preset),
+    keeps_takes("read", 100, Player::read),
+    keeps_takes("metronome", 10, |it| it.queue(|it| Ok(Action::Metronome(it.one_in(2))))),
+    alters_takes("transport", 30, |it| it.queue(Player::transport)),
+    alters_takes("stop after", 1, |it| it.engine.perform(Action::StopAfter(1))),
+    alters_takes("tempo", 40, |it| it.queue(Player::tempo)),
+    alters_takes("tap", 3, |it| it.looper.tap()),
+    alters_takes("meter", 2, |it| {
+        it.now(|it| Ok(Action::Meter(Meter::new(it.pick(&[1, 3, 4, 7]), 8)?)))
+    }),
+    alters_takes("offset", 2, |it| {
+        it.now(|it| Ok(Action::PlayerOffset(it.between(-0.2, 0.2).into())))
+    }),
+    alters_takes("record", 20, Player::record),
+    alters_takes("finish take", 4, |it| it.queue(|_| Ok(Action::FinishTake))),
+    alters_takes("cancel take", 2, |it| it.looper.cancel_take()),
+    alters_takes("capture", 4, |it| it.looper.capture().map(drop)),
+    alters_takes("cancel queued", 4, |it| {
         it.now(|it| Ok(it.pick(&[Action::CancelQueued, Action::CancelSwitch])))
     }),
-    wild("mix", 250, |it| it.queue(Player::mix)),
-    wild("edit recording", 40, |it| it.now(Player::edit_recording)),
-    wild("rename", 100, Player::rename),
-    wild("undo", 60, Player::undo),
-    wild("redo", 30, |it| it.restructure(Action::Redo)),
-    wild("edit section", 30, |it| it.edit_section().and_then(|edit| it.restructure(edit))),
-    wild("switch", 15, |it| it.queue(|it| Ok(Action::Switch(it.section().into())))),
-    wild("arrange", 4, Player::arrange),
-    wild("follow arrangement", 2, |it| it.queue(|_| Ok(Action::FollowArrangement))),
-    safe("add emitter", 10, Player::add_emitter),
-    safe("move emitter", 600, |it| it.emitter().move_to(it.position())),
-    safe("place emitter", 50, |it| it.emitter().place(it.position())),
-    safe("move listener", 200, |it| it.engine.listener().move_to(it.position(), it.facing())),
-    safe("route", 20, Player::route),
-    safe("acoustics", 20, |it| it.now(Player::acoustics)),
-    safe("cue", 40, Player::cue),
-    safe("stop cue", 40, |it| it.cues.pop().map_or(Ok(()), |cue| cue.stop())),
-    safe("schemes", 10, |it| it.now(Player::schemes)),
-    wild("hold scene", 10, |it| it.now(Player::hold_scene)),
-    safe("bus", 40, |it| it.now(Player::bus)),
+    alters_takes("mix", 250, |it| it.queue(Player::mix)),
+    alters_takes("edit recording", 40, |it| it.now(Player::edit_recording)),
+    alters_takes("rename", 100, Player::rename),
+    alters_takes("undo", 60, Player::undo),
+    alters_takes("redo", 30, |it| it.restructure(Action::Redo)),
+    alters_takes("edit section", 30, |it| it.edit_section().and_then(|edit| it.restructure(edit))),
+    alters_takes("switch", 15, |it| it.queue(|it| Ok(Action::Switch(it.section().into())))),
+    alters_takes("arrange", 4, Player::arrange),
+    alters_takes("follow arrangement", 2, |it| it.queue(|_| Ok(Action::FollowArrangement))),
+    keeps_takes("add emitter", 10, Player::add_emitter),
+    keeps_takes("move emitter", 600, |it| it.emitter().move_to(it.position())),
+    keeps_takes("place emitter", 50, |it| it.emitter().place(it.position())),
+    keeps_takes("move listener", 200, |it| {
+        it.engine.listener().move_to(it.position(), it.facing())
+    }),
+    keeps_takes("route", 20, Player::route),
+    keeps_takes("acoustics", 20, |it| it.now(Player::acoustics)),
+    keeps_takes("cue", 40, Player::cue),
+    keeps_takes("stop cue", 40, |it| it.cues.pop().map_or(Ok(()), |cue| cue.stop())),
+    keeps_takes("schemes", 10, |it| it.now(Player::schemes)),
+    alters_takes("hold scene", 10, |it| it.now(Player::hold_scene)),
+    keeps_takes("bus", 40, |it| it.now(Player::bus)),
 ];
 
 type Choice = Result<Action, Error>;
@@ -209,16 +223,16 @@ impl Player {
     fn rename(&mut self) -> Outcome {
         let id = self.recording();
         self.looper.rename(id, &self.commands.to_string())?;
-        self.spare_edits += 1;
+        self.undoable_edits += 1;
         Ok(())
     }
 
     fn undo(&mut self) -> Outcome {
-        if self.spare_edits == 0 {
+        if self.undoable_edits == 0 {
             return self.rename();
         }
-        self.spare_edits -= 1;
-        self.last_undo = Some(self.speaker.seconds());
+        self.undoable_edits -= 1;
+        self.last_undo = Some(self.output.seconds());
         self.restructure(Action::Undo)
     }
 

@@ -42,23 +42,23 @@ impl Ledger {
         player.strokes.clear();
         let flood = player.below(100);
         for step in 0..50 {
-            player.speaker.play(0.06);
+            player.output.play(0.06);
             match step == flood {
                 true => player.flood(true),
                 false => (0..10).for_each(|_| player.command(true)),
             }
         }
-        player.speaker.play(0.06);
+        player.output.play(0.06);
         match player.below(3) {
             0 => looper.finish_take().unwrap(),
             1 => looper.stop(),
             // The take ends by itself, and repeats, while the game is stalled.
-            _ => drop(player.speaker.play(4.0)),
+            _ => drop(player.output.play(4.0)),
         }
-        player.speaker.play(0.06);
+        player.output.play(0.06);
         player.lift_keys();
         // Without this wait, the next notes of a player who hears late would rightly join the take.
-        player.speaker.play(0.25);
+        player.output.play(0.25);
 
         let mut strokes = std::mem::take(&mut player.strokes);
         strokes.sort();
@@ -71,7 +71,7 @@ impl Ledger {
 
         looper.set_muted(id, true).unwrap();
         player.protected = self.takes.iter().map(|take| take.id).collect();
-        player.spare_edits = 0;
+        player.undoable_edits = 0;
     }
 
     pub fn assert_kept_in(&self, file: &SongFile) {

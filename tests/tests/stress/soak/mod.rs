@@ -6,8 +6,8 @@
 
 mod commands;
 mod ledger;
+mod output;
 mod player;
-mod speaker;
 
 use std::{env, fs};
 
@@ -44,9 +44,9 @@ fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
     for minute in 0..minutes {
         let start = 60.0 * minute as f64;
         ledger.record_counted_take(&mut player);
-        player.improvise(COMMANDS_A_MINUTE * (minute + 1), start + REST);
-        player.let_go();
-        player.speaker.assert_silent_at(start + 60.0);
+        player.give_commands_until(COMMANDS_A_MINUTE * (minute + 1), start + REST);
+        player.release_everything();
+        player.output.assert_silent_at(start + 60.0);
         ledger.assert_kept_in(&player.looper.song_file());
         // Opening clears the undo history, which would hide a leak, so it is done only once.
         ledger.assert_saved(&player.looper, minute == 1);
@@ -57,24 +57,20 @@ fn random_commands_leave_no_stuck_voice_lost_recording_bad_sample_or_leak() {
     }
 
     let undone = player.undo_everything();
-    let (stats, speaker) = (player.engine.stats(), &player.speaker);
+    let (stats, output) = (player.engine.stats(), &player.output);
     // The undo history is full after the first quarter of the run, so memory should then be steady.
     let warm_from = minutes / 4;
     let warm = &memory[warm_from as usize..];
     let (settled, most) = (warm[0], warm.iter().copied().fold(0.0, f64::max));
     eprintln!("{minutes} minutes, {} commands, {} refused", player.commands, player.refused);
     eprintln!("{} floods met a full queue {} times", player.floods, stats.dropped_commands);
-    eprintln!("{} notes counted in {minutes} takes; {} takes in all", ledger.notes, speaker.takes);
-    eprintln!(
-        "{} notes sounded; a stalled reader missed {} events",
-        speaker.notes,
-        speaker.missed()
-    );
+    eprintln!("{} notes counted in {minutes} takes; {} takes in all", ledger.notes, output.takes);
+    eprintln!("{} notes sounded; a stalled reader missed {} events", output.notes, output.missed());
     eprintln!("{settled:.1} MB once warm, {most:.1} MB at most, {undone} steps of undo");
 
     assert_eq!(player.lost, []);
     assert_eq!(stats.unrecorded_notes, 0);
-    assert!(stats.dropped_commands > 0 && speaker.missed() > 0 && speaker.peak > 0.5);
+    assert!(stats.dropped_commands > 0 && output.missed() > 0 && output.peak > 0.5);
     assert!(undone > 1900, "the undo history never filled");
     assert!(most < settled + 4.0, "memory grew");
     for (command, accepted) in COMMANDS.iter().zip(&player.accepted) {

@@ -8,7 +8,7 @@ use loopwood_tests::Random;
 
 use super::{
     commands::COMMANDS,
-    speaker::{RATE, Speaker},
+    output::{OutputChecker, RATE},
 };
 
 const QUEUE: usize = 512;
@@ -26,7 +26,7 @@ pub struct Player {
     pub engine: Engine,
     pub looper: Looper,
     pub scene: Scene,
-    pub speaker: Speaker,
+    pub output: OutputChecker,
     /// A kit, then keyboards.
     pub instruments: [Instrument; 3],
     pub keyboards: [Preset; 3],
@@ -38,7 +38,7 @@ pub struct Player {
     /// The recordings that commands leave alone.
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
-    pub spare_edits: u32,
+    pub undoable_edits: u32,
     /// The time of the last undo, in seconds.
     pub last_undo: Option<f64>,
     /// The sections that were recently removed, each with the time of its removal in seconds.
@@ -52,7 +52,7 @@ pub struct Player {
     /// The number of times that the engine accepted each of the [`COMMANDS`].
     pub accepted: Vec<u64>,
     /// Indices into [`COMMANDS`], each repeated as often as its command's weight.
-    deck: Vec<usize>,
+    weighted_commands: Vec<usize>,
     random: Random,
 }
 
@@ -63,11 +63,11 @@ impl Player {
         let (engine, renderer) = Engine::new(config).unwrap();
         let preset = |name| Preset::builtin(name).unwrap();
         let add = |name| engine.add_instrument(preset(name)).unwrap();
-        let cards = |index: usize| std::iter::repeat_n(index, COMMANDS[index].weight);
+        let repeated = |index: usize| std::iter::repeat_n(index, COMMANDS[index].weight);
         Self {
             looper: engine.looper(),
             scene: engine.load_bank(&Bank::builtin("forest").unwrap()).unwrap(),
-            speaker: Speaker::new(&engine, renderer),
+            output: OutputChecker::new(&engine, renderer),
             instruments: ["kit", "triangle", "pulse-25"].map(add),
             keyboards: ["triangle", "pulse-25", "pulse-50"].map(preset),
             held: vec![],
@@ -76,14 +76,14 @@ impl Player {
             strokes: vec![],
             protected: vec![],
             last_undo: None,
-            spare_edits: 0,
+            undoable_edits: 0,
             removed: vec![],
             lost: vec![],
             commands: 0,
             refused: 0,
             floods: 0,
             accepted: vec![0; COMMANDS.len()],
-            deck: (0..COMMANDS.len()).flat_map(cards).collect(),
+            weighted_commands: (0..COMMANDS.len()).flat_map(repeated).collect(),
             random: Random(seed),
             engine,
         }
@@ -108,13 +108,13 @@ impl Player {
     /// Gives one random command. While `counting`, it picks only commands that leave takes alone.
     pub fn command(&mut self, counting: bool) {
         let index = loop {
-            let card = self.below(self.deck.len());
-            if !counting || COMMANDS[self.deck[card]].leaves_takes_alone {
-                break self.deck[card];
+            let drawn = self.below(self.weighted_commands.len());
+            if !counting || COMMANDS[self.weighted_commands[drawn]].leaves_takes_alone {
+                break self.weighted_commands[drawn];
             }
         };
         self.commands += 1;
-        match (COMMANDS[index].give)(self) {
+        match (COMMANDS[index].run)(self) {
             Ok(()) => self.accepted[index] += 1,
             Err(Error::QueueFull | Error::Song(_) | Error::TooMany { .. }) => self.refused += 1,
             Err(error) => panic!("{}: {error}", COMMANDS[index].name),
@@ -134,14 +134,14 @@ impl Player {
     }
 
     /// Gives commands of any kind, spread out so that their count reaches `total` at `second`.
-    pub fn improvise(&mut self, total: u64, second: f64) {
+    pub fn give_commands_until(&mut self, total: u64, second: f64) {
         while self.commands < total {
             let before = self.commands;
             match self.one_in(800) && total - before > 1000 {
                 true => self.flood(false),
                 false => (0..=self.below(14)).for_each(|_| self.command(false)),
             }
-            let left = second - self.speaker.seconds();
+            let left = second - self.output.seconds();
             let share = (self.commands - before) as f64 / (total - before) as f64;
             self.play(left * share.min(1.0));
             if self.one_in(10) {
@@ -151,7 +151,7 @@ impl Player {
     }
 
     /// Ends everything that would otherwise sound for ever. Half the time it fills the queue first.
-    pub fn let_go(&mut self) {
+    pub fn release_everything(&mut self) {
         self.scene.stop().unwrap();
         self.scene.set_paused(false).unwrap();
         self.scene.set_music_paused(false).unwrap();
@@ -179,7 +179,7 @@ impl Player {
         let mut steps = 0;
         while self.looper.can_undo() {
             self.looper.undo().unwrap();
-            self.speaker.play(0.01);
+            self.output.play(0.01);
             steps += 1;
         }
         steps
@@ -196,19 +196,21 @@ impl Player {
         self.engine.perform(action)?;
         let after = self.looper.song();
         let gone = before.sections().iter().filter(|it| after.section_by_id(it.id()).is_none());
-        self.removed.extend(gone.map(|section| (section.id(), self.speaker.seconds())));
+        self.removed.extend(gone.map(|section| (section.id(), self.output.seconds())));
         Ok(())
     }
 
     /// Renders, and looks in the song for each take that was announced.
     fn play(&mut self, seconds: f64) {
-        let now = self.speaker.seconds();
+        let now = self.output.seconds();
         self.removed.retain(|(_, second)| now - second <= LATE_SECONDS);
         // Render at least a block, so that the engine processes every command so far.
-        for id in self.speaker.play(seconds.max(64.0 / f64::from(RATE))) {
-            let went_with = |&(section, _): &(SectionId, f64)| self.speaker.began_in(id, section);
+        for id in self.output.play(seconds.max(64.0 / f64::from(RATE))) {
+            let was_removed_with =
+                |&(section, _): &(SectionId, f64)| self.output.began_in(id, section);
             // An undo removes a take that has been asked to end, even before it is announced.
-            let is_excused = self.last_undo == Some(now) || self.removed.iter().any(went_with);
+            let is_excused =
+                self.last_undo == Some(now) || self.removed.iter().any(was_removed_with);
             if self.looper.song().recording(id).is_err() && !is_excused {
                 self.lost.push((id, now));
             }
@@ -223,7 +225,7 @@ impl Player {
             notes += recording.notes().len().max(8);
             if notes > SONG_NOTES {
                 self.looper.delete(recording.id).unwrap();
-                self.spare_edits += 1;
+                self.undoable_edits += 1;
             }
         }
     }

@@ -58,7 +58,7 @@ proptest! {
         pair.run(Command::Stop);
         pair.wait(Wait::Frames(SECOND / 4));
 
-        prop_assume!(pair.is_decided());
+        prop_assume!(pair.is_unambiguous());
         pair.check_sounds();
         pair.check_recordings();
     }
@@ -105,9 +105,9 @@ impl Pair {
 
     /// Returns false if a command came so near to a note or a downbeat that rounding could put
     /// either one first.
-    fn is_decided(&self) -> bool {
+    fn is_unambiguous(&self) -> bool {
         let is_near = |frame: &u64| self.commands.iter().any(|it| it.abs_diff(*frame) <= 1);
-        !self.model.close_calls.borrow().iter().any(is_near)
+        !self.model.ambiguous_frames.borrow().iter().any(is_near)
     }
 
     fn check_sounds(&self) {
@@ -116,8 +116,8 @@ impl Pair {
         let heard = self.rig.notes().filter(|note| note.is_start()).map(|note| {
             let instrument = INSTRUMENTS.iter().position(|it| **it == *note.instrument).unwrap();
             let pad = Pad { instrument, key: note.key.get() };
-            let who = ((note.velocity * TAGS) as usize, pad, note.recording.map(|id| id.0));
-            (who, note.frame.0, ends.get(&note.id).copied())
+            let identity = ((note.velocity * TAGS) as usize, pad, note.recording.map(|id| id.0));
+            (identity, note.frame.0, ends.get(&note.id).copied())
         });
         let predicted = self.model.sounds.iter();
         let predicted = predicted.map(|it| ((it.tag, it.pad, it.recording), it.start, it.end));

@@ -22,7 +22,7 @@ pub struct Model {
     pub sounds: Vec<Sound>,
     pub recordings: BTreeMap<u32, Recording>,
     /// The frames on which two times were so close that rounding to ticks may have swapped them.
-    pub close_calls: RefCell<Vec<u64>>,
+    pub ambiguous_frames: RefCell<Vec<u64>>,
     /// The number of beats since frame 0. This clock keeps running while the loop is halted.
     clock: f64,
     /// The number of beats played since the last stop.
@@ -52,9 +52,9 @@ pub struct Sound {
     from: f64,
     to: f64,
     /// The time on the clock at which the note's key came up.
-    let_go: f64,
+    key_up_at: f64,
     /// True for a live note that is in no take.
-    spare: bool,
+    is_unrecorded: bool,
     /// The time on the clock up to which a take already covers this note, while its key is down.
     covered_until: f64,
 }
@@ -94,7 +94,7 @@ struct Take {
     notes: Vec<Note>,
     /// Notes that came near the end of a take that was still empty, each with its beat. They become
     /// the downbeat of the next take, and stay in this take only if none follows.
-    put_off: Vec<(usize, f64)>,
+    deferred: Vec<(usize, f64)>,
 }
 
 impl Model {
@@ -105,7 +105,7 @@ impl Model {
     pub fn run(&mut self, command: Command, tag: usize) {
         if matches!(command, Command::Pause | Command::Stop | Command::Record) {
             self.begin_take_played_into();
-            self.keep_put_off_notes();
+            self.keep_deferred_notes();
         }
         match command {
             Command::Play => self.playing = true,
@@ -121,12 +121,12 @@ impl Model {
                 self.armed = None;
                 for note in self.take.take().into_iter().flat_map(|take| take.notes) {
                     let live = self.sounds.iter_mut().find(|sound| sound.tag == note.tag);
-                    live.unwrap().spare = true;
+                    live.unwrap().is_unrecorded = true;
                 }
             }
             Command::Tempo(tempo) if tempo == self.tempo => {}
             Command::Tempo(tempo) => {
-                self.keep_put_off_notes();
+                self.keep_deferred_notes();
                 self.tempo = tempo;
                 let early = self.beats(EARLY_SECONDS);
                 self.take.iter_mut().for_each(|take| take.early = early);
@@ -145,7 +145,7 @@ impl Model {
                 let oldest = self.keys_down.iter().position(|&it| self.sounds[it].pad == pad);
                 let Some(oldest) = oldest else { return };
                 let sound = &mut self.sounds[self.keys_down.remove(oldest)];
-                (sound.until, sound.let_go) = (Until::PedalUp, self.clock);
+                (sound.until, sound.key_up_at) = (Until::PedalUp, self.clock);
                 self.lift_unless_pedalled(pad.instrument);
             }
             Command::Pedal(instrument, down) => {
@@ -184,7 +184,7 @@ impl Model {
     /// belongs to the take, whatever other command comes on the same frame.
     fn begin_take_played_into(&mut self) {
         let downbeat = self.clock + self.next_downbeat - self.played;
-        let is_in_it = |sound: &Sound| sound.spare && !self.is_before(sound.from, downbeat);
+        let is_in_it = |sound: &Sound| sound.is_unrecorded && !self.is_before(sound.from, downbeat);
         if self.playing && self.armed.is_some() && self.sounds.iter().any(is_in_it) {
             self.end_take();
             if self.armed.is_some() {
@@ -199,29 +199,30 @@ impl Model {
         self.end_take();
         let Some(id) = self.armed else { return };
         let early = self.beats(EARLY_SECONDS);
-        let (early_downbeats, notes, put_off) = Default::default();
-        self.take = Some(Take { id, start, early, early_downbeats, notes, put_off });
+        let (early_downbeats, notes, deferred) = Default::default();
+        self.take = Some(Take { id, start, early, early_downbeats, notes, deferred });
 
         let downbeat = self.clock + start - self.played;
         for index in self.sounding.clone() {
             let Sound { tag, from, covered_until, .. } = self.sounds[index];
             if self.is_held(index) && (from + CYCLE - downbeat).abs() < CLOSE {
-                self.close_calls.get_mut().push(self.sounds[index].start);
+                self.ambiguous_frames.get_mut().push(self.sounds[index].start);
             }
             if self.keys_down.contains(&index) && covered_until < downbeat + SAME {
                 self.end_growth(downbeat, |note| note.tag == tag);
-                self.sounds[index].spare = true;
+                self.sounds[index].is_unrecorded = true;
             }
         }
-        for index in (0..self.sounds.len()).filter(|&it| self.sounds[it].spare).collect::<Vec<_>>()
+        for index in
+            (0..self.sounds.len()).filter(|&it| self.sounds[it].is_unrecorded).collect::<Vec<_>>()
         {
-            let Sound { from, let_go, pad, .. } = self.sounds[index];
+            let Sound { from, key_up_at, pad, .. } = self.sounds[index];
             if !self.is_before(from, downbeat - early) {
                 if self.is_before(from, downbeat) {
                     self.take.as_mut().unwrap().early_downbeats.push(pad);
                 }
                 self.record(index, (from - downbeat).max(0.0), from);
-            } else if self.keys_down.contains(&index) || self.is_before(downbeat, let_go) {
+            } else if self.keys_down.contains(&index) || self.is_before(downbeat, key_up_at) {
                 self.record(index, 0.0, downbeat);
             }
         }
@@ -239,7 +240,7 @@ impl Model {
         for (&id, recording) in &mut self.recordings {
             for note in &mut recording.notes {
                 if is_close(note.next, until) {
-                    self.close_calls.get_mut().push(self.frame);
+                    self.ambiguous_frames.get_mut().push(self.frame);
                 }
                 if note.next < until {
                     let start = self.clock + note.next - self.played;
@@ -269,7 +270,7 @@ impl Model {
             return;
         }
         if near_end && take.notes.is_empty() {
-            self.take.as_mut().unwrap().put_off.push((index, at));
+            self.take.as_mut().unwrap().deferred.push((index, at));
         } else {
             self.record(index, at.max(0.0), self.clock);
         }
@@ -279,7 +280,7 @@ impl Model {
     fn record(&mut self, index: usize, at: f64, from: f64) {
         let held = self.is_held(index);
         let (take, sound) = (self.take.as_mut().unwrap(), &mut self.sounds[index]);
-        (sound.spare, sound.covered_until) = (false, from + CYCLE);
+        (sound.is_unrecorded, sound.covered_until) = (false, from + CYCLE);
         let length = if held { CYCLE } else { (sound.to - from).min(CYCLE) };
         take.notes.push(Note {
             tag: sound.tag,
@@ -298,9 +299,9 @@ impl Model {
         self.sounds.iter_mut().for_each(|sound| sound.covered_until = 0.0);
     }
 
-    fn keep_put_off_notes(&mut self) {
-        let put_off = self.take.as_mut().map(|take| std::mem::take(&mut take.put_off));
-        for (index, at) in put_off.unwrap_or_default() {
+    fn keep_deferred_notes(&mut self) {
+        let deferred = self.take.as_mut().map(|take| std::mem::take(&mut take.deferred));
+        for (index, at) in deferred.unwrap_or_default() {
             self.record(index, at, self.sounds[index].from);
         }
     }
@@ -318,7 +319,7 @@ impl Model {
             let stroke = (pad, recording, until);
             self.release(|it| (it.pad, it.recording, it.until) == stroke && it.start < start);
         }
-        let spare = recording.is_none();
+        let is_unrecorded = recording.is_none();
         let (to, covered_until) = (from, from);
         self.sounds.push(Sound {
             tag,
@@ -329,8 +330,8 @@ impl Model {
             until,
             from,
             to,
-            let_go: from,
-            spare,
+            key_up_at: from,
+            is_unrecorded,
             covered_until,
         });
         self.sounding.push(self.sounds.len() - 1);
@@ -387,7 +388,7 @@ impl Model {
 
     fn is_before(&self, a: f64, b: f64) -> bool {
         if is_close(a, b) {
-            self.close_calls.borrow_mut().push(self.frame);
+            self.ambiguous_frames.borrow_mut().push(self.frame);
         }
         a < b - SAME
     }

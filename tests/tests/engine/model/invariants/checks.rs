@@ -5,7 +5,7 @@ use loop_audio::{Action, Bpm, Event, MachineEvent, Note, RecordingId, Section};
 use crate::model::rig::{INSTRUMENTS, Rig, SECOND};
 
 /// A note's recording, instrument, key and velocity.
-type Who = (RecordingId, &'static str, u8, u32);
+type NoteIdentity = (RecordingId, &'static str, u8, u32);
 
 pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     let song = rig.looper.song();
@@ -25,7 +25,7 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     let cycle = (quarters * quarter) as u64 + 1;
     assert!((0..200).any(|_| downbeats(rig.wait(cycle)) >= 4), "the loop does not come round");
 
-    let mut cycles: Vec<(u64, Vec<(Who, f64)>)> = vec![];
+    let mut cycles: Vec<(u64, Vec<(NoteIdentity, f64)>)> = vec![];
     for event in &rig.events[first_event..] {
         match (event, cycles.last_mut()) {
             (Event::Looper(it), _) if is_cycle(event) => {
@@ -33,8 +33,9 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
             }
             (Event::Note(note), Some((downbeat, heard))) if note.is_start() => {
                 let name = INSTRUMENTS.into_iter().find(|it| **it == *note.instrument).unwrap();
-                let who = (note.recording.unwrap(), name, note.key.get(), note.velocity.to_bits());
-                heard.push((who, (note.frame.0 - *downbeat) as f64));
+                let identity =
+                    (note.recording.unwrap(), name, note.key.get(), note.velocity.to_bits());
+                heard.push((identity, (note.frame.0 - *downbeat) as f64));
             }
             _ => {}
         }
@@ -45,7 +46,7 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     // which is unfinished.
     cycles.pop();
     for (_, mut heard) in cycles.into_iter().skip(1) {
-        heard.sort_by_key(|&(who, _)| who);
+        heard.sort_by_key(|&(identity, _)| identity);
         let agree = heard.len() == written.len()
             && heard.iter().zip(&written).all(|(heard, written)| {
                 heard.0 == written.0 && (heard.1 - written.1 * quarter).abs() <= 1.0
@@ -59,7 +60,7 @@ fn is_cycle(event: &Event) -> bool {
 }
 
 /// Returns the notes that a section should play, each with its position in quarter notes.
-fn written_notes(section: &Section) -> Vec<(Who, f64)> {
+fn written_notes(section: &Section) -> Vec<(NoteIdentity, f64)> {
     let mut written = vec![];
     for recording in section.recordings() {
         if !recording.mix.is_audible(section.has_solo()) {
@@ -75,12 +76,12 @@ fn written_notes(section: &Section) -> Vec<(Who, f64)> {
             let name = INSTRUMENTS[usize::from(instrument.0)];
             for note in notes.iter().filter(|note| note.at == loudest.at) {
                 let Some(key) = recording.mix.key_of(note, name != "kit") else { continue };
-                let who = (recording.id, name, key.get(), note.velocity.get().to_bits());
-                written.push((who, place.quarters()));
+                let identity = (recording.id, name, key.get(), note.velocity.get().to_bits());
+                written.push((identity, place.quarters()));
             }
         }
     }
-    written.sort_by_key(|&(who, _)| who);
+    written.sort_by_key(|&(identity, _)| identity);
     written
 }
 

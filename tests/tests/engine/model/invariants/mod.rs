@@ -24,7 +24,7 @@ proptest! {
     fn the_loop_plays_its_song_and_no_note_sticks(start in opening(), moves in moves()) {
         let mut rig = Rig::new();
         perform(&mut rig, &start, &moves);
-        let_go(&mut rig);
+        settle(&mut rig);
         checks::each_cycle_replays_the_song(&mut rig);
         checks::stopping_leaves_silence(&mut rig);
         checks::each_start_has_one_release(&rig);
@@ -81,7 +81,7 @@ proptest! {
         let mut rig = Rig::new();
         let first = rig.looper.song();
         perform(&mut rig, &start, &moves);
-        let_go(&mut rig);
+        settle(&mut rig);
         round_trips::saving_keeps_the_song(&rig);
         round_trips::undo_leads_to_and_redo_back_from(&rig, &first);
     }
@@ -139,7 +139,7 @@ fn perform(rig: &mut Rig, start: &[Action], moves: &[Move]) {
 
 /// Ends everything that would go on changing the song or the transport, but leaves the loop
 /// playing.
-fn let_go(rig: &mut Rig) {
+fn settle(rig: &mut Rig) {
     for name in INSTRUMENTS {
         rig.act(Action::ReleaseAll(name.into()));
     }

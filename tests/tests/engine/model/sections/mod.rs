@@ -32,7 +32,7 @@ proptest! {
         rig.looper.open(SongFile::parse(SONG, "song.ron").unwrap()).unwrap();
         rig.looper.play().unwrap();
         for (wait, command) in commands {
-            if matches!(command, Command::Record { .. }) && model.row.is_some() {
+            if matches!(command, Command::Record { .. }) && model.series.is_some() {
                 continue;
             }
             advance(&mut rig, &mut model, wait, command);

@@ -24,7 +24,7 @@ pub struct Model {
     pub replays: Vec<(u64, u32, u8)>,
     /// The frame on which the machine last changed the song by itself.
     pub changed_at: u64,
-    pub row: Option<Row>,
+    pub series: Option<TakeSeries>,
     section: usize,
     jumps: u32,
     strikes: u8,
@@ -57,7 +57,7 @@ pub struct Note {
     played: (u32, u64),
 }
 
-pub struct Row {
+pub struct TakeSeries {
     next: u32,
     left: u32,
     overdub: Option<u32>,
@@ -149,7 +149,8 @@ impl Model {
                 self.changed_at = self.frame;
             }
             Command::Record { takes, overdub } => {
-                self.row = Some(Row { next: self.numbers_used + 1, left: takes, overdub });
+                self.series =
+                    Some(TakeSeries { next: self.numbers_used + 1, left: takes, overdub });
                 self.numbers_used += takes;
                 self.recorded_since_undo = true;
             }
@@ -165,12 +166,12 @@ impl Model {
                 if self.take.as_ref().is_some_and(|(_, it)| !it.notes.is_empty()) {
                     self.recorded_since_undo = false;
                     self.end_take();
-                    self.row = None;
+                    self.series = None;
                 }
                 self.recorded_since_undo &= self.past.is_empty();
-                travel(&mut self.past, &mut self.song, &mut self.undone);
+                step_history(&mut self.past, &mut self.song, &mut self.undone);
             }
-            Command::Redo => travel(&mut self.undone, &mut self.song, &mut self.past),
+            Command::Redo => step_history(&mut self.undone, &mut self.song, &mut self.past),
         }
     }
 
@@ -181,9 +182,9 @@ impl Model {
     }
 
     fn begin_take(&mut self) {
-        let Some(row) = &self.row else { return };
+        let Some(series) = &self.series else { return };
         let is_here = |id: &u32| self.song.get(id).is_some_and(|it| it.section == self.section);
-        let id = row.overdub.filter(is_here).unwrap_or(row.next);
+        let id = series.overdub.filter(is_here).unwrap_or(series.next);
         self.take = Some((id, Recording { section: self.section, ..Recording::default() }));
     }
 
@@ -195,8 +196,12 @@ impl Model {
         self.keeps_redo = !self.recorded_since_undo;
         self.edit(|song| song.entry(id).or_insert(empty.clone()).notes.extend(take.notes.clone()));
         self.keeps_redo = false;
-        let row = self.row.take().unwrap();
-        self.row = (row.left > 1).then_some(Row { next: row.next + 1, left: row.left - 1, ..row });
+        let series = self.series.take().unwrap();
+        self.series = (series.left > 1).then_some(TakeSeries {
+            next: series.next + 1,
+            left: series.left - 1,
+            ..series
+        });
         self.changed_at = self.frame;
     }
 
@@ -234,6 +239,6 @@ impl Model {
     }
 }
 
-fn travel(from: &mut Vec<Song>, present: &mut Song, to: &mut Vec<Song>) {
+fn step_history(from: &mut Vec<Song>, present: &mut Song, to: &mut Vec<Song>) {
     to.extend(from.pop().map(|song| std::mem::replace(present, song)));
 }

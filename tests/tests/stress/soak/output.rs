@@ -7,11 +7,11 @@ use loopwood_tests::render;
 
 pub const RATE: u32 = 8000;
 
-pub struct Speaker {
+pub struct OutputChecker {
     engine: Engine,
     renderer: Renderer,
     frames: u64,
-    prompt: Events<Event>,
+    events: Events<Event>,
     /// A reader that is never drained, so that it misses events.
     stalled: Events<Event>,
     /// The notes that have started and have not been released.
@@ -26,13 +26,13 @@ pub struct Speaker {
     pub takes: u64,
 }
 
-impl Speaker {
+impl OutputChecker {
     pub fn new(engine: &Engine, renderer: Renderer) -> Self {
         Self {
             engine: engine.clone(),
             renderer,
             frames: 0,
-            prompt: engine.events(),
+            events: engine.events(),
             stalled: engine.events(),
             sounding: HashSet::new(),
             missed_at_last_rest: 0,
@@ -62,7 +62,7 @@ impl Speaker {
         self.frames += frames as u64;
 
         let mut finished = vec![];
-        for event in self.prompt.drain() {
+        for event in self.events.drain() {
             match event {
                 Event::Note(note) if note.is_start() => {
                     self.notes += 1;
@@ -97,7 +97,7 @@ impl Speaker {
         self.play(second - self.seconds());
         let stats = self.engine.stats();
         assert_eq!((stats.voices, stats.notes), (0, 0), "voices and notes at {second} s");
-        let missed = self.prompt.missed();
+        let missed = self.events.missed();
         if std::mem::replace(&mut self.missed_at_last_rest, missed) == missed {
             assert_eq!(self.sounding, HashSet::new(), "notes with no release at {second} s");
         }
