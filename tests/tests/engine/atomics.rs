@@ -1,4 +1,5 @@
-//! The engine's one atomic protocol, under every interleaving and reordering that loom can make.
+//! Checks the ticket queue, which is the engine's only atomic protocol, under every interleaving
+//! and reordering that loom can make.
 
 #[path = "../../../loop-audio/src/link/ticket_queue.rs"]
 mod ticket_queue;
@@ -15,7 +16,8 @@ fn check(model: impl Fn() + Send + Sync + 'static) {
     builder.check(model);
 }
 
-/// The values that can be taken now. Each was sent as three equal words.
+/// Pops every value that is ready, and checks that none is torn. Each was sent as three equal
+/// words.
 fn drain(queue: &TicketQueue, messages_taken: u64) -> Vec<u64> {
     let end = queue.end();
     let whole = |(_, [first, second, third]): (u64, [u64; 3])| {
@@ -33,7 +35,8 @@ fn on_a_thread<T: Send + 'static>(
     thread::spawn(move || work(&queue))
 }
 
-/// Reads beside the senders. Loom finds its races only if it starts after them, on its own thread.
+/// Drains the queue while the senders run. Loom finds the reader's races only if the reader starts
+/// after the senders, on its own thread.
 fn race_to_drain(queue: &Arc<TicketQueue>) -> Vec<u64> {
     on_a_thread(queue, |it| drain(it, 0)).join().unwrap()
 }
@@ -76,16 +79,16 @@ fn an_entry_and_an_order_never_wait_for_each_other() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let cue = on_a_thread(&queue, |it| it.push([1; 3]));
-        let order = on_a_thread(&queue, |it| {
+        let message = on_a_thread(&queue, |it| {
             let waits_for = it.end();
             it.note_messages_sent(1);
             waits_for
         });
-        let order_waits_for = order.join().unwrap();
+        let message_waits_for = message.join().unwrap();
         cue.join().unwrap();
 
         let mut taken = drain(&queue, 0);
-        assert!(queue.has_taken(order_waits_for), "the order is stuck");
+        assert!(queue.has_taken(message_waits_for), "the order is stuck");
         taken.extend(drain(&queue, 1));
         assert_eq!(taken, [1]);
     });
@@ -97,15 +100,15 @@ fn neither_an_entry_nor_an_order_overtakes_what_its_thread_sent_before() {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let sender = on_a_thread(&queue, |it| {
             it.push([1; 3]);
-            let order_waits_for = it.end();
+            let message_waits_for = it.end();
             it.note_messages_sent(1);
             it.push([2; 3]);
-            order_waits_for
+            message_waits_for
         });
-        let mut before_the_order = race_to_drain(&queue);
-        let order_waits_for = sender.join().unwrap();
-        assert_eq!(queue.has_taken(order_waits_for), !before_the_order.is_empty());
-        before_the_order.extend(drain(&queue, 0));
-        assert_eq!((before_the_order, drain(&queue, 1)), (vec![1], vec![2]));
+        let mut before_the_message = race_to_drain(&queue);
+        let message_waits_for = sender.join().unwrap();
+        assert_eq!(queue.has_taken(message_waits_for), !before_the_message.is_empty());
+        before_the_message.extend(drain(&queue, 0));
+        assert_eq!((before_the_message, drain(&queue, 1)), (vec![1], vec![2]));
     });
 }

@@ -4,7 +4,8 @@ use loop_audio::{
 
 use crate::rig::*;
 
-/// A one-bar verse with a kick on each beat, and a two-bar chorus with a snare on beats 0, 2 and 5.
+/// Opens a song with a one-bar verse that has a kick on each beat, and a two-bar chorus that has a
+/// snare on beats 0, 2 and 5.
 fn verse_and_chorus() -> Rig {
     let text = r#"(version: 1, instruments: {"drums": None}, sections: [
         (name: "verse", bars: 1, recordings: [(notes: {"drums": [(0, 36, 1), (1, 36, 1), (2, 36, 1), (3, 36, 1)]})]),
@@ -64,8 +65,10 @@ fn a_switch_waits_for_its_boundary_and_keeps_the_place_in_the_bar() {
         let mut rig = playing();
         rig.until(0.7).looper.switch_to("chorus", when).unwrap();
         rig.until(4.9);
-        let switches =
-            rig.news.iter().filter(|(_, event)| matches!(event, MachineEvent::Section(_)));
+        let switches = rig
+            .machine_events
+            .iter()
+            .filter(|(_, event)| matches!(event, MachineEvent::Section(_)));
         assert_eq!(switches.map(|(frame, _)| seconds(*frame)).collect::<Vec<_>>(), [at]);
         assert_eq!(times_of(&rig, SNARE), snares);
         assert!(times_of(&rig, KICK).iter().all(|&kick| kick < at));
@@ -186,7 +189,7 @@ fn a_key_held_past_its_take_is_doubled_copied_and_swapped_with_the_rest() {
     rig.looper.swap_instrument(id, &rig.keys, &rig.drums).unwrap();
     rig.until(2.5);
     held.release();
-    // With one long callback, the repeat sounds before the editor hears of the release.
+    // With one long callback, the repeat sounds before the editor is notified of the release.
     rig.offline.set_callback_frames(usize::MAX);
     rig.until(6.0);
 
@@ -205,7 +208,8 @@ fn a_count_in_goes_on_through_the_switches_of_an_arrangement() {
     rig.looper.play().unwrap();
     let plan = loop_audio::TakePlan { count_in: 2, ..Default::default() };
     let id = rig.until(1.0).looper.record(plan).unwrap();
-    let began = rig.until(7.0).news.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
+    let began =
+        rig.until(7.0).machine_events.iter().find(|(_, it)| *it == MachineEvent::TakeStarted(id));
     assert_eq!(began.map(|(frame, _)| seconds(*frame)), Some(6.0));
 }
 

@@ -1,4 +1,4 @@
-//! The other ways to begin, end and extend a take.
+//! Count-ins, free takes, overdubs, captures, and other ways to begin, end or extend a take.
 
 use loop_audio::{Config, Engine, MachineEvent, RecordState, RecordingId, TakePlan, When};
 use loopwood_tests::render;
@@ -118,7 +118,7 @@ fn capture_keeps_the_last_pass_of_what_was_played_over_the_loop() {
     let id = rig.until(4.7).looper.capture().unwrap();
     assert_eq!(rig.until(7.0).recorded(), [[(1.0, KICK, 0.0), (3.0, SNARE, 0.0)]]);
     assert_eq!(rig.replays(), [5.5, 6.5]);
-    assert!(rig.news.contains(&(225_600, MachineEvent::TakeFinished(id))));
+    assert!(rig.machine_events.contains(&(225_600, MachineEvent::TakeFinished(id))));
 
     rig.looper.capture().unwrap();
     assert_eq!(rig.until(8.0).recorded().len(), 1);
@@ -166,7 +166,7 @@ fn an_early_downbeat_is_kept_by_the_take_after_one_that_began_a_cycle_late() {
     assert_eq!(rig.until(1.0).recorded(), [[(0.0, KICK, 0.0)]]);
 }
 
-/// The note would have been the next take's downbeat, but the seek puts that take off.
+/// The note would have been the next take's downbeat, but the seek postpones that take.
 #[test]
 fn a_first_note_just_before_a_queued_seek_stays_in_its_own_take() {
     let mut rig = Rig::new();

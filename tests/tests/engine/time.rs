@@ -117,7 +117,7 @@ fn ticks_and_cycles_come_with_the_metronome_off() {
         (96_000, tick(0, 0)),
         (105_600, Stop),
     ];
-    assert_eq!(rig.news, expected);
+    assert_eq!(rig.machine_events, expected);
     assert!(rig.audio.iter().all(|&sample| sample == 0.0));
 }
 
@@ -138,7 +138,7 @@ fn setting_the_same_tempo_changes_nothing() {
             rig.until(f64::from(nudge) * 0.00731).looper.set_tempo(bpm(120.0)).unwrap();
         }
         rig.until(4.0);
-        (rig.audio, rig.news, rig.looper.can_undo())
+        (rig.audio, rig.machine_events, rig.looper.can_undo())
     };
     assert!(render(500) == render(0));
 }
@@ -173,7 +173,8 @@ fn a_song_has_the_same_pitch_and_speed_at_every_rate() {
         let last = left.iter().rposition(|&sample| sample != 0.0).unwrap();
         assert_near(first as f64 / rate, 0.5, 1e-4);
         assert_near(last as f64 / rate, 1.51, 1e-3);
-        // A second's window falls by 1% within a fifth of a hertz, which is half a cent.
+        // Over a window of one second, the measured level falls by 1% if the pitch is off by a
+        // fifth of a hertz, which is half a cent.
         assert_near(amplitude(&left[first..][..rate as usize], hertz(76) / rate), KEY_LEVEL, 1e-3);
     }
 }

@@ -5,13 +5,14 @@ use loopwood_tests::{Tone, render};
 
 use crate::spatial::rig::*;
 
-/// The seconds of frames at 72 Hz that are each up to 2 ms early or late.
+/// Returns the nominal time and the real length, in seconds, of game frames at 72 Hz that are each
+/// up to 2 ms early or late.
 fn jittery_frames(count: u32) -> impl Iterator<Item = (f32, f64)> {
     let jitter = |frame: u32| 0.002 * f64::from(frame * frame * 7919 % 101) / 50.0;
     (0..count).map(move |it| (it as f32 / 72.0, 1.0 / 72.0 + jitter(it + 1) - jitter(it)))
 }
 
-/// The tone's pitch while it comes straight on from far away, at so many units a second.
+/// Returns the tone's pitch while it approaches head-on from far away, at `speed` units a second.
 fn pitch_at_speed(mut rig: Rig, speed: f32) -> f64 {
     rig.emitter.place([0.0, 0.0, -2.0 * speed.abs()]).unwrap();
     let to = [0.0, 0.0, speed - 2.0 * speed.abs()];
@@ -87,7 +88,7 @@ fn timed_poses_give_the_true_speed_whatever_the_callbacks() {
             audio.extend(render(&mut renderer, 2048));
         }
     }
-    for piece in between(&sides(&audio)[0], 0.5, 0.9).chunks(960) {
+    for piece in between(&split_channels(&audio)[0], 0.5, 0.9).chunks(960) {
         assert!((hertz(piece) - 1062.5).abs() < 0.1, "{}", hertz(piece));
     }
 }
@@ -120,9 +121,9 @@ fn a_teleport_and_a_switch_to_headphones_do_not_click() {
     left.extend_from_slice(&rig.run(0.1)[0]);
     rig.engine.listener().set_headphones(true).unwrap();
     left.extend_from_slice(&rig.run(0.3)[0]);
-    // A sine of level 0.36 bends by 0.006 a frame.
-    let bends = left[100..].windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs());
-    assert!(bends.fold(0.0, f32::max) < 0.009);
+    // The second difference of a sine of level 0.36 is at most 0.006. A click would exceed it.
+    let second_differences = left[100..].windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs());
+    assert!(second_differences.fold(0.0, f32::max) < 0.009);
     assert!(rms(between(&left, 0.17, 0.19)) < 1e-3 && rms(between(&left, 0.4, 0.49)) > 0.05);
 }
 
@@ -135,7 +136,7 @@ fn a_shift_that_brings_in_the_alias_filter_does_not_click() {
     rig.engine.perform(Action::Move(rig.emitter.name().into(), [0.0, 0.0, -449.0], 0.3)).unwrap();
     let [left, _] = rig.run(0.7);
     assert!((hertz(between(&left, 0.25, 0.29)) - 2000.0).abs() < 1.0);
-    // At 2 kHz, a sine of level 0.354 bends by 0.024 a frame.
+    // At 2 kHz, the second difference of a sine of level 0.354 is at most 0.024.
     assert!(left.windows(3).all(|it| (it[0] - 2.0 * it[1] + it[2]).abs() < 0.025));
 }
 
@@ -179,7 +180,7 @@ fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_after
     rig.engine.listener().place([9.0, 0.0, 0.0], AHEAD).unwrap();
     assert!(rig.emitter.place([f32::NAN; 3]).is_err());
 
-    let [left, right] = rig.run(0.5).map(|side| between(&side, 0.3, 0.5).to_vec());
+    let [left, right] = rig.run(0.5).map(|channel| between(&channel, 0.3, 0.5).to_vec());
     assert!(rms(&left) > 0.3 && rms(&right) < 1e-3);
     assert!((hertz(&left) - 1000.0).abs() < 0.01);
     assert_eq!(rig.engine.stats().dropped_commands, 0);
@@ -188,11 +189,11 @@ fn while_the_output_is_paused_poses_keep_no_note_out_and_the_newest_arrive_after
 #[test]
 fn an_emitter_keeps_the_pose_that_waited_when_its_handle_is_dropped_with_the_queue_full() {
     let mut rig = Rig::with_tone();
-    let stage = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
-    rig.instrument.set_emitter(Some(&stage)).unwrap();
+    let emitter = rig.engine.add_emitter([-2.0, 0.0, 0.0]).unwrap();
+    rig.instrument.set_emitter(Some(&emitter)).unwrap();
     while rig.engine.listener().set_floor(0.0).is_ok() {}
-    stage.place([2.0, 0.0, 0.0]).unwrap();
-    drop(stage);
+    emitter.place([2.0, 0.0, 0.0]).unwrap();
+    drop(emitter);
     rig.run(0.1);
     let _held = rig.press();
     let [left, right] = rig.run(0.1);
@@ -220,12 +221,12 @@ fn more_moving_emitters_than_the_queue_holds_take_turns() {
     };
     let crowd: Vec<_> = (0..400).map(sound_on_the_left).collect();
     let mut audio = vec![];
-    // They cross over only once the backlog has built up.
+    // The emitters move to the right only once the backlog has built up.
     for x in [[-1.0; 20], [1.0; 20]].concat() {
         crowd.iter().for_each(|(emitter, _)| emitter.place([x, 0.0, 0.0]).unwrap());
         audio = render(&mut renderer, 512);
     }
-    let [left, right] = sides(&audio);
+    let [left, right] = split_channels(&audio);
     assert!(rms(&left) < 1e-3 && rms(&right) > 0.1);
 }
 
@@ -249,7 +250,7 @@ fn bad_values_are_refused_and_extreme_ones_stay_finite() {
     }
 }
 
-/// The power of a 1 kHz tone that lies 200 Hz or more from it, over the rest.
+/// Returns the ratio of the power that is 200 Hz or more from 1 kHz to the power that is nearer.
 fn splatter_db(signal: &[f32]) -> f64 {
     let window = |i: usize| (std::f32::consts::PI * i as f32 / 2400.0).sin().powi(4);
     let (mut near, mut far) = (0.0, 0.0);

@@ -1,4 +1,4 @@
-//! Takes whose notes are counted as they are played, to be looked for in the song ever after.
+//! Counted takes: their notes are listed as they are played, and later looked for in the song.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ use loop_audio::{
 
 use super::player::{Player, Stroke};
 
-/// Each is followed for this many minutes, and then deleted.
+/// The number of minutes for which a counted take is checked before it is deleted.
 const FOLLOWED: usize = 4;
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ struct CountedTake {
 }
 
 impl Ledger {
-    /// Records three seconds of random commands into a section of their own, from a stop.
+    /// Records three seconds of random commands into a new section. The loop must be stopped.
     pub fn record_counted_take(&mut self, player: &mut Player) {
         let looper = player.looper.clone();
         let section = format!("counted after {}", player.commands);
@@ -42,23 +42,23 @@ impl Ledger {
         player.strokes.clear();
         let flood = player.below(100);
         for step in 0..50 {
-            player.speaker.play(0.06);
+            player.output.play(0.06);
             match step == flood {
                 true => player.flood(true),
                 false => (0..10).for_each(|_| player.command(true)),
             }
         }
-        player.speaker.play(0.06);
+        player.output.play(0.06);
         match player.below(3) {
             0 => looper.finish_take().unwrap(),
             1 => looper.stop(),
             // The take ends by itself, and repeats, while the game is stalled.
-            _ => drop(player.speaker.play(4.0)),
+            _ => drop(player.output.play(4.0)),
         }
-        player.speaker.play(0.06);
+        player.output.play(0.06);
         player.lift_keys();
-        // Any sooner, and a late player's next notes would rightly join the take.
-        player.speaker.play(0.25);
+        // Without this wait, the next notes of a player who hears late would rightly join the take.
+        player.output.play(0.25);
 
         let mut strokes = std::mem::take(&mut player.strokes);
         strokes.sort();
@@ -71,7 +71,7 @@ impl Ledger {
 
         looper.set_muted(id, true).unwrap();
         player.protected = self.takes.iter().map(|take| take.id).collect();
-        player.spare_edits = 0;
+        player.undoable_edits = 0;
     }
 
     pub fn assert_kept_in(&self, file: &SongFile) {

@@ -1,4 +1,4 @@
-//! The game's side of the soak: what it holds, and how it paces its commands.
+//! The game's side of the soak test: the handles that it holds, and the timing of its commands.
 
 use loop_audio::{
     Action, Bank, Bpm, Config, Emitter, Engine, Error, HeldNote, Instrument, Looper, PlayingCue,
@@ -8,23 +8,25 @@ use loopwood_tests::Random;
 
 use super::{
     commands::COMMANDS,
-    speaker::{RATE, Speaker},
+    output::{OutputChecker, RATE},
 };
 
 const QUEUE: usize = 512;
-/// Past this, the largest recordings are deleted, so that the song is no cause of growth.
+/// The most notes to keep in the song. Beyond this the largest recordings are deleted, so that the
+/// song itself does not make memory grow.
 const SONG_NOTES: usize = 200;
-/// A late note can finish a take this long after its section was deleted, and it goes with that.
+/// A late note can finish a take this long after the take's section was deleted. The take is then
+/// deleted with the section.
 const LATE_SECONDS: f64 = 0.3;
 
-/// The instrument, the key, the velocity's bits, and whether it is sustained.
+/// A played note: its instrument, its key, the bits of its velocity, and whether it is sustained.
 pub type Stroke = (String, u8, u32, bool);
 
 pub struct Player {
     pub engine: Engine,
     pub looper: Looper,
     pub scene: Scene,
-    pub speaker: Speaker,
+    pub output: OutputChecker,
     /// A kit, then keyboards.
     pub instruments: [Instrument; 3],
     pub keyboards: [Preset; 3],
@@ -36,20 +38,21 @@ pub struct Player {
     /// The recordings that commands leave alone.
     pub protected: Vec<RecordingId>,
     /// At least this many edits can be undone before a protected recording would be.
-    pub spare_edits: u32,
-    /// The second of the last undo.
+    pub undoable_edits: u32,
+    /// The time of the last undo, in seconds.
     pub last_undo: Option<f64>,
-    /// The sections that have just gone, and the second at which each did.
+    /// The sections that were recently removed, each with the time of its removal in seconds.
     removed: Vec<(SectionId, f64)>,
-    /// Takes that were announced and are not in the song, each with its second.
+    /// Takes that were announced as finished but are not in the song, each with the time in
+    /// seconds.
     pub lost: Vec<(RecordingId, f64)>,
     pub commands: u64,
     pub refused: u64,
     pub floods: u64,
-    /// For each of the [`COMMANDS`].
+    /// The number of times that the engine accepted each of the [`COMMANDS`].
     pub accepted: Vec<u64>,
-    /// Indices of the [`COMMANDS`], each as often as its weight.
-    deck: Vec<usize>,
+    /// Indices into [`COMMANDS`], each repeated as often as its command's weight.
+    weighted_commands: Vec<usize>,
     random: Random,
 }
 
@@ -60,11 +63,11 @@ impl Player {
         let (engine, renderer) = Engine::new(config).unwrap();
         let preset = |name| Preset::builtin(name).unwrap();
         let add = |name| engine.add_instrument(preset(name)).unwrap();
-        let cards = |index: usize| std::iter::repeat_n(index, COMMANDS[index].weight);
+        let repeated = |index: usize| std::iter::repeat_n(index, COMMANDS[index].weight);
         Self {
             looper: engine.looper(),
             scene: engine.load_bank(&Bank::builtin("forest").unwrap()).unwrap(),
-            speaker: Speaker::new(&engine, renderer),
+            output: OutputChecker::new(&engine, renderer),
             instruments: ["kit", "triangle", "pulse-25"].map(add),
             keyboards: ["triangle", "pulse-25", "pulse-50"].map(preset),
             held: vec![],
@@ -73,14 +76,14 @@ impl Player {
             strokes: vec![],
             protected: vec![],
             last_undo: None,
-            spare_edits: 0,
+            undoable_edits: 0,
             removed: vec![],
             lost: vec![],
             commands: 0,
             refused: 0,
             floods: 0,
             accepted: vec![0; COMMANDS.len()],
-            deck: (0..COMMANDS.len()).flat_map(cards).collect(),
+            weighted_commands: (0..COMMANDS.len()).flat_map(repeated).collect(),
             random: Random(seed),
             engine,
         }
@@ -102,23 +105,23 @@ impl Player {
         choices[self.below(choices.len())].clone()
     }
 
-    /// Gives one random command. While `counting`, it is none that could change a take.
+    /// Gives one random command. While `counting`, it picks only commands that leave takes alone.
     pub fn command(&mut self, counting: bool) {
         let index = loop {
-            let card = self.below(self.deck.len());
-            if !counting || COMMANDS[self.deck[card]].leaves_takes_alone {
-                break self.deck[card];
+            let drawn = self.below(self.weighted_commands.len());
+            if !counting || COMMANDS[self.weighted_commands[drawn]].leaves_takes_alone {
+                break self.weighted_commands[drawn];
             }
         };
         self.commands += 1;
-        match (COMMANDS[index].give)(self) {
+        match (COMMANDS[index].run)(self) {
             Ok(()) => self.accepted[index] += 1,
             Err(Error::QueueFull | Error::Song(_) | Error::TooMany { .. }) => self.refused += 1,
             Err(error) => panic!("{}: {error}", COMMANDS[index].name),
         }
     }
 
-    /// The audio thread stalls until the queue is full, and for a hundred commands more.
+    /// Gives commands without rendering until the queue is full, and then gives a hundred more.
     pub fn flood(&mut self, counting: bool) {
         let dropped = |engine: &Engine| engine.stats().dropped_commands;
         self.floods += 1;
@@ -130,15 +133,15 @@ impl Player {
         assert!(dropped(&self.engine) > before);
     }
 
-    /// Gives any commands, spread out so that they number `total` by `second`.
-    pub fn improvise(&mut self, total: u64, second: f64) {
+    /// Gives commands of any kind, spread out so that their count reaches `total` at `second`.
+    pub fn give_commands_until(&mut self, total: u64, second: f64) {
         while self.commands < total {
             let before = self.commands;
             match self.one_in(800) && total - before > 1000 {
                 true => self.flood(false),
                 false => (0..=self.below(14)).for_each(|_| self.command(false)),
             }
-            let left = second - self.speaker.seconds();
+            let left = second - self.output.seconds();
             let share = (self.commands - before) as f64 / (total - before) as f64;
             self.play(left * share.min(1.0));
             if self.one_in(10) {
@@ -147,8 +150,8 @@ impl Player {
         }
     }
 
-    /// Lets go of all that would sound for ever, at times with the queue full.
-    pub fn let_go(&mut self) {
+    /// Ends everything that would otherwise sound for ever. Half the time it fills the queue first.
+    pub fn release_everything(&mut self) {
         self.scene.stop().unwrap();
         self.scene.set_paused(false).unwrap();
         self.scene.set_music_paused(false).unwrap();
@@ -161,7 +164,8 @@ impl Player {
         self.play(0.1);
         // A cue that was waiting for a beat has started at the stop.
         self.scene.stop_cue("fire").unwrap();
-        // An early player's release is ahead by beats, which at 1 BPM would outlast the rest.
+        // An early player's release is scheduled some beats ahead. At 1 BPM it would come after the
+        // rest has ended, so restore the tempo.
         self.looper.set_tempo(Bpm::default()).unwrap();
     }
 
@@ -170,12 +174,12 @@ impl Player {
         self.instruments.iter().for_each(|it| it.set_pedal(false).unwrap());
     }
 
-    /// Returns the number of steps.
+    /// Undoes the whole history, and returns the number of steps.
     pub fn undo_everything(&mut self) -> usize {
         let mut steps = 0;
         while self.looper.can_undo() {
             self.looper.undo().unwrap();
-            self.speaker.play(0.01);
+            self.output.play(0.01);
             steps += 1;
         }
         steps
@@ -192,19 +196,21 @@ impl Player {
         self.engine.perform(action)?;
         let after = self.looper.song();
         let gone = before.sections().iter().filter(|it| after.section_by_id(it.id()).is_none());
-        self.removed.extend(gone.map(|section| (section.id(), self.speaker.seconds())));
+        self.removed.extend(gone.map(|section| (section.id(), self.output.seconds())));
         Ok(())
     }
 
     /// Renders, and looks in the song for each take that was announced.
     fn play(&mut self, seconds: f64) {
-        let now = self.speaker.seconds();
+        let now = self.output.seconds();
         self.removed.retain(|(_, second)| now - second <= LATE_SECONDS);
-        // At least a block, so that the engine takes in every command so far.
-        for id in self.speaker.play(seconds.max(64.0 / f64::from(RATE))) {
-            let went_with = |&(section, _): &(SectionId, f64)| self.speaker.began_in(id, section);
-            // An undo takes back a take that has been told to end, even before it is announced.
-            let is_excused = self.last_undo == Some(now) || self.removed.iter().any(went_with);
+        // Render at least a block, so that the engine processes every command so far.
+        for id in self.output.play(seconds.max(64.0 / f64::from(RATE))) {
+            let was_removed_with =
+                |&(section, _): &(SectionId, f64)| self.output.began_in(id, section);
+            // An undo removes a take that has been asked to end, even before it is announced.
+            let is_excused =
+                self.last_undo == Some(now) || self.removed.iter().any(was_removed_with);
             if self.looper.song().recording(id).is_err() && !is_excused {
                 self.lost.push((id, now));
             }
@@ -219,7 +225,7 @@ impl Player {
             notes += recording.notes().len().max(8);
             if notes > SONG_NOTES {
                 self.looper.delete(recording.id).unwrap();
-                self.spare_edits += 1;
+                self.undoable_edits += 1;
             }
         }
     }

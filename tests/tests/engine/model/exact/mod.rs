@@ -1,4 +1,4 @@
-//! The engine against a model that predicts every start, every release and every recording.
+//! Compares the engine with a model that predicts every start, every release and every recording.
 
 mod command;
 mod model;
@@ -17,16 +17,17 @@ use crate::model::{
     seeded,
 };
 
-/// Each command's notes have a velocity of their own, by which their replays are known.
+/// The divisor that turns a command's number, its tag, into a velocity. Each command's note thus
+/// has a unique velocity, which identifies its replays.
 const TAGS: f32 = 256.0;
-/// A tenth of the shortest frame.
+/// A tenth of a frame at the slowest tempo, in beats.
 const TOLERANCE_BEATS: f64 = 2.5e-5;
 
-/// How long to wait before a command.
+/// The time to wait before a command.
 #[derive(Clone, Copy, Debug)]
 enum Wait {
     Frames(u64),
-    /// Until this many frames after the next downbeat, where the hard cases are.
+    /// Wait until this many frames after the next downbeat, where the hard cases are.
     Downbeat(i64),
 }
 
@@ -57,13 +58,13 @@ proptest! {
         pair.run(Command::Stop);
         pair.wait(Wait::Frames(SECOND / 4));
 
-        prop_assume!(pair.is_decided());
+        prop_assume!(pair.is_unambiguous());
         pair.check_sounds();
         pair.check_recordings();
     }
 }
 
-/// The engine and the model, in step.
+/// The engine and the model, which are given the same commands on the same frames.
 struct Pair {
     rig: Rig,
     model: Model,
@@ -102,10 +103,11 @@ impl Pair {
         self.model.run(command, tag);
     }
 
-    /// Whether no command came so near to a note or a downbeat that either may be first.
-    fn is_decided(&self) -> bool {
+    /// Returns false if a command came so near to a note or a downbeat that rounding could put
+    /// either one first.
+    fn is_unambiguous(&self) -> bool {
         let is_near = |frame: &u64| self.commands.iter().any(|it| it.abs_diff(*frame) <= 1);
-        !self.model.close_calls.borrow().iter().any(is_near)
+        !self.model.ambiguous_frames.borrow().iter().any(is_near)
     }
 
     fn check_sounds(&self) {
@@ -114,8 +116,8 @@ impl Pair {
         let heard = self.rig.notes().filter(|note| note.is_start()).map(|note| {
             let instrument = INSTRUMENTS.iter().position(|it| **it == *note.instrument).unwrap();
             let pad = Pad { instrument, key: note.key.get() };
-            let who = ((note.velocity * TAGS) as usize, pad, note.recording.map(|id| id.0));
-            (who, note.frame.0, ends.get(&note.id).copied())
+            let identity = ((note.velocity * TAGS) as usize, pad, note.recording.map(|id| id.0));
+            (identity, note.frame.0, ends.get(&note.id).copied())
         });
         let predicted = self.model.sounds.iter();
         let predicted = predicted.map(|it| ((it.tag, it.pad, it.recording), it.start, it.end));

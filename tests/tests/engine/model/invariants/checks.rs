@@ -5,13 +5,14 @@ use loop_audio::{Action, Bpm, Event, MachineEvent, Note, RecordingId, Section};
 use crate::model::rig::{INSTRUMENTS, Rig, SECOND};
 
 /// A note's recording, instrument, key and velocity.
-type Who = (RecordingId, &'static str, u8, u32);
+type NoteIdentity = (RecordingId, &'static str, u8, u32);
 
 pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     let song = rig.looper.song();
     let section = song.section(&rig.looper.section()).unwrap();
     let quarters = section.cycle().length().quarters();
-    // An edit sends a new snapshot, which would hide a stale one, so the tempo stays if it can.
+    // Change the tempo only if the cycle is too long to wait for. An edit sends a new snapshot,
+    // which would hide a stale one.
     let mut tempo = song.tempo.get();
     if quarters * 60.0 / tempo > 2.0 {
         tempo = 999.0;
@@ -24,7 +25,7 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
     let cycle = (quarters * quarter) as u64 + 1;
     assert!((0..200).any(|_| downbeats(rig.wait(cycle)) >= 4), "the loop does not come round");
 
-    let mut cycles: Vec<(u64, Vec<(Who, f64)>)> = vec![];
+    let mut cycles: Vec<(u64, Vec<(NoteIdentity, f64)>)> = vec![];
     for event in &rig.events[first_event..] {
         match (event, cycles.last_mut()) {
             (Event::Looper(it), _) if is_cycle(event) => {
@@ -32,18 +33,20 @@ pub fn each_cycle_replays_the_song(rig: &mut Rig) {
             }
             (Event::Note(note), Some((downbeat, heard))) if note.is_start() => {
                 let name = INSTRUMENTS.into_iter().find(|it| **it == *note.instrument).unwrap();
-                let who = (note.recording.unwrap(), name, note.key.get(), note.velocity.to_bits());
-                heard.push((who, (note.frame.0 - *downbeat) as f64));
+                let identity =
+                    (note.recording.unwrap(), name, note.key.get(), note.velocity.to_bits());
+                heard.push((identity, (note.frame.0 - *downbeat) as f64));
             }
             _ => {}
         }
     }
 
     let written = written_notes(section);
-    // The first may be part of a pass in which notes were played, and the last is unfinished.
+    // Skip the first cycle, which may overlap a pass in which notes were played live, and the last,
+    // which is unfinished.
     cycles.pop();
     for (_, mut heard) in cycles.into_iter().skip(1) {
-        heard.sort_by_key(|&(who, _)| who);
+        heard.sort_by_key(|&(identity, _)| identity);
         let agree = heard.len() == written.len()
             && heard.iter().zip(&written).all(|(heard, written)| {
                 heard.0 == written.0 && (heard.1 - written.1 * quarter).abs() <= 1.0
@@ -56,8 +59,8 @@ fn is_cycle(event: &Event) -> bool {
     matches!(event, Event::Looper(it) if matches!(it.kind, MachineEvent::Cycle(_)))
 }
 
-/// The notes that a section sounds, each with its place in quarter notes.
-fn written_notes(section: &Section) -> Vec<(Who, f64)> {
+/// Returns the notes that a section should play, each with its position in quarter notes.
+fn written_notes(section: &Section) -> Vec<(NoteIdentity, f64)> {
     let mut written = vec![];
     for recording in section.recordings() {
         if !recording.mix.is_audible(section.has_solo()) {
@@ -68,17 +71,17 @@ fn written_notes(section: &Section) -> Vec<(Who, f64)> {
             steps.entry((place, note.instrument, note.key)).or_default().push(note);
         }
         for ((place, instrument, _), notes) in steps {
-            // Of strokes that quantising brings together, only the loudest sounds.
+            // When quantising moves several strokes onto one step, only the loudest sounds.
             let loudest = notes.iter().rev().max_by_key(|it| it.velocity.get().to_bits()).unwrap();
             let name = INSTRUMENTS[usize::from(instrument.0)];
             for note in notes.iter().filter(|note| note.at == loudest.at) {
                 let Some(key) = recording.mix.key_of(note, name != "kit") else { continue };
-                let who = (recording.id, name, key.get(), note.velocity.get().to_bits());
-                written.push((who, place.quarters()));
+                let identity = (recording.id, name, key.get(), note.velocity.get().to_bits());
+                written.push((identity, place.quarters()));
             }
         }
     }
-    written.sort_by_key(|&(who, _)| who);
+    written.sort_by_key(|&(identity, _)| identity);
     written
 }
 
@@ -116,7 +119,7 @@ pub fn each_take_that_starts_has_an_end(rig: &Rig) {
         match event.kind {
             MachineEvent::TakeStarted(id) => assert_eq!(open.replace(id), None, "{event:?}"),
             MachineEvent::TakeEmpty(id) => assert_eq!(open.take(), Some(id), "{event:?}"),
-            // A capture, or a take that a late note has filled, ends without having started.
+            // A capture finishes with no start event. So does an empty take that gains a late note.
             MachineEvent::TakeFinished(id) => drop(open.take_if(|open| *open == id)),
             MachineEvent::TakeCancelled => open = None,
             _ => {}

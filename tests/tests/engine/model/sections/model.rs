@@ -1,4 +1,5 @@
-//! Two sections that loop without a halt, in whole frames. It shares no code with the engine.
+//! A model of two sections that loop without stopping, timed in whole frames. It shares no code
+//! with the engine.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use loop_audio::When;
 
 use super::command::Command;
 
-/// One bar of 2/4 long, and two.
+/// The sections' names. The first is one bar of 2/4 long, and the second is two bars.
 pub const SECTIONS: [&str; 2] = ["main", "long"];
 pub const BEAT: u64 = 960;
 const BAR: u64 = 2 * BEAT;
@@ -21,9 +22,9 @@ pub struct Model {
     pub song: Song,
     /// The frame, recording and key of each replayed note.
     pub replays: Vec<(u64, u32, u8)>,
-    /// When the machine last changed the song by itself.
+    /// The frame on which the machine last changed the song by itself.
     pub changed_at: u64,
-    pub row: Option<Row>,
+    pub series: Option<TakeSeries>,
     section: usize,
     jumps: u32,
     strikes: u8,
@@ -32,7 +33,8 @@ pub struct Model {
     queue: Vec<(When, Command)>,
     past: Vec<Song>,
     undone: Vec<Song>,
-    /// Whether the edit being made was asked for before the last undo, and so leaves redo open.
+    /// True if the current edit was requested before the last undo. Such an edit does not clear the
+    /// redo history.
     keeps_redo: bool,
     recorded_since_undo: bool,
 }
@@ -51,11 +53,11 @@ pub struct Recording {
 pub struct Note {
     at: u64,
     key: u8,
-    /// The jumps before it was played, and the frame.
+    /// The number of jumps before the note was played, and the frame on which it was played.
     played: (u32, u64),
 }
 
-pub struct Row {
+pub struct TakeSeries {
     next: u32,
     left: u32,
     overdub: Option<u32>,
@@ -66,12 +68,13 @@ impl Model {
         BAR * (self.section as u64 + 1)
     }
 
-    /// Each stroke has a key of its own, so that quantising merges none.
+    /// Returns the key for the next stroke. Strokes get different keys, so that quantising does not
+    /// merge them.
     pub fn next_key(&self) -> u8 {
         24 + self.strikes % 37
     }
 
-    /// Says whether the command is accepted.
+    /// Applies or queues a command, and returns false if it is refused.
     pub fn run(&mut self, command: Command) -> bool {
         use Command::*;
         if let Mute(id, ..)
@@ -122,7 +125,8 @@ impl Model {
         if self.position == 0 {
             self.begin_take();
         }
-        // An overdub whose recording goes meanwhile becomes a new one, quantised and transposed alike.
+        // If an overdub's recording is removed during the take, the take becomes a new recording
+        // with the same quantising and transposition.
         if let Some((id, take)) = &mut self.take
             && let Some(recording) = self.song.get(id)
         {
@@ -145,7 +149,8 @@ impl Model {
                 self.changed_at = self.frame;
             }
             Command::Record { takes, overdub } => {
-                self.row = Some(Row { next: self.numbers_used + 1, left: takes, overdub });
+                self.series =
+                    Some(TakeSeries { next: self.numbers_used + 1, left: takes, overdub });
                 self.numbers_used += takes;
                 self.recorded_since_undo = true;
             }
@@ -161,12 +166,12 @@ impl Model {
                 if self.take.as_ref().is_some_and(|(_, it)| !it.notes.is_empty()) {
                     self.recorded_since_undo = false;
                     self.end_take();
-                    self.row = None;
+                    self.series = None;
                 }
                 self.recorded_since_undo &= self.past.is_empty();
-                travel(&mut self.past, &mut self.song, &mut self.undone);
+                step_history(&mut self.past, &mut self.song, &mut self.undone);
             }
-            Command::Redo => travel(&mut self.undone, &mut self.song, &mut self.past),
+            Command::Redo => step_history(&mut self.undone, &mut self.song, &mut self.past),
         }
     }
 
@@ -177,9 +182,9 @@ impl Model {
     }
 
     fn begin_take(&mut self) {
-        let Some(row) = &self.row else { return };
+        let Some(series) = &self.series else { return };
         let is_here = |id: &u32| self.song.get(id).is_some_and(|it| it.section == self.section);
-        let id = row.overdub.filter(is_here).unwrap_or(row.next);
+        let id = series.overdub.filter(is_here).unwrap_or(series.next);
         self.take = Some((id, Recording { section: self.section, ..Recording::default() }));
     }
 
@@ -191,8 +196,12 @@ impl Model {
         self.keeps_redo = !self.recorded_since_undo;
         self.edit(|song| song.entry(id).or_insert(empty.clone()).notes.extend(take.notes.clone()));
         self.keeps_redo = false;
-        let row = self.row.take().unwrap();
-        self.row = (row.left > 1).then_some(Row { next: row.next + 1, left: row.left - 1, ..row });
+        let series = self.series.take().unwrap();
+        self.series = (series.left > 1).then_some(TakeSeries {
+            next: series.next + 1,
+            left: series.left - 1,
+            ..series
+        });
         self.changed_at = self.frame;
     }
 
@@ -230,6 +239,6 @@ impl Model {
     }
 }
 
-fn travel(from: &mut Vec<Song>, present: &mut Song, to: &mut Vec<Song>) {
+fn step_history(from: &mut Vec<Song>, present: &mut Song, to: &mut Vec<Song>) {
     to.extend(from.pop().map(|song| std::mem::replace(present, song)));
 }

@@ -1,4 +1,4 @@
-//! The audio thread's side of the soak, which checks every sample and event.
+//! The audio thread's side of the soak test, which checks every sample and event.
 
 use std::collections::HashSet;
 
@@ -7,31 +7,32 @@ use loopwood_tests::render;
 
 pub const RATE: u32 = 8000;
 
-pub struct Speaker {
+pub struct OutputChecker {
     engine: Engine,
     renderer: Renderer,
     frames: u64,
-    prompt: Events<Event>,
-    /// Never read.
+    events: Events<Event>,
+    /// A reader that is never drained, so that it misses events.
     stalled: Events<Event>,
-    /// Started, and not released.
+    /// The notes that have started and have not been released.
     sounding: HashSet<NoteId>,
     missed_at_last_rest: u64,
     section: SectionId,
-    /// An empty take begins again, perhaps in another section.
+    /// Each take begun since the last rest, with its section. An id may appear more than once,
+    /// because an empty take begins again, perhaps in another section.
     begun: Vec<(RecordingId, SectionId)>,
     pub peak: f32,
     pub notes: u64,
     pub takes: u64,
 }
 
-impl Speaker {
+impl OutputChecker {
     pub fn new(engine: &Engine, renderer: Renderer) -> Self {
         Self {
             engine: engine.clone(),
             renderer,
             frames: 0,
-            prompt: engine.events(),
+            events: engine.events(),
             stalled: engine.events(),
             sounding: HashSet::new(),
             missed_at_last_rest: 0,
@@ -61,7 +62,7 @@ impl Speaker {
         self.frames += frames as u64;
 
         let mut finished = vec![];
-        for event in self.prompt.drain() {
+        for event in self.events.drain() {
             match event {
                 Event::Note(note) if note.is_start() => {
                     self.notes += 1;
@@ -72,7 +73,7 @@ impl Speaker {
                     MachineEvent::Section(section) => self.section = section,
                     MachineEvent::TakeStarted(id) => self.begun.push((id, self.section)),
                     MachineEvent::TakeFinished(id) => {
-                        // A capture has no start.
+                        // A capture has no `TakeStarted` event.
                         if self.begun.iter().all(|&(begun, _)| begun != id) {
                             self.begun.push((id, self.section));
                         }
@@ -87,7 +88,7 @@ impl Speaker {
         finished
     }
 
-    /// Whether a take of this recording has begun in a section since the last rest.
+    /// Returns true if a take of `recording` has begun in `section` since the last rest.
     pub fn began_in(&self, recording: RecordingId, section: SectionId) -> bool {
         self.begun.contains(&(recording, section))
     }
@@ -96,7 +97,7 @@ impl Speaker {
         self.play(second - self.seconds());
         let stats = self.engine.stats();
         assert_eq!((stats.voices, stats.notes), (0, 0), "voices and notes at {second} s");
-        let missed = self.prompt.missed();
+        let missed = self.events.missed();
         if std::mem::replace(&mut self.missed_at_last_rest, missed) == missed {
             assert_eq!(self.sounding, HashSet::new(), "notes with no release at {second} s");
         }
