@@ -47,7 +47,7 @@ pub const CALLS: [Call; 21] = [
     call("the call after a pedal on 127 keys lifts", after_a_pedal, |it| {
         discard(it.engine.stats())
     }),
-    call("the call after 60 slider moves land", after_a_drag, |it| discard(it.engine.stats())),
+    call("the call after 60 slider moves", after_a_drag, |it| discard(it.engine.stats())),
 ];
 
 fn discard<T>(result: T) -> Result<(), Error> {

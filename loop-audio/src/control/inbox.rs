@@ -87,12 +87,12 @@ impl Control {
                         replica.reports().saturating_sub(self.song.editor.reports()) as usize;
                     self.song
                         .editor
-                        .absorb(reports_before(now, &mut self.inbox.reports).take(so_far));
+                        .apply_reports(reports_before(now, &mut self.inbox.reports).take(so_far));
                     self.song.editor.stop_expecting();
                 }
             }
         }
-        self.song.editor.absorb(reports_before(now, &mut self.inbox.reports));
+        self.song.editor.apply_reports(reports_before(now, &mut self.inbox.reports));
         replica.advance(now);
         debug_assert_eq!(
             replica.reports(),

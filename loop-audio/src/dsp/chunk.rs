@@ -25,7 +25,7 @@ pub(crate) struct Chunk(Wave);
 impl Chunk {
     pub const FRAMES: usize = 8192;
     /// The most chunks that a playhead needs at once, including its current chunk.
-    pub const MOST_NEEDED: usize = 4;
+    pub const MAX_NEEDED: usize = 4;
 
     /// Returns the number of chunks in a sample that is `frames` long and does not loop.
     pub fn count(frames: usize) -> usize {
@@ -103,10 +103,10 @@ impl Playhead {
 
 impl Resampler {
     /// Returns a playhead on the first frame of a streamed sample. Its speed is capped so that
-    /// `horizon` output frames read at most [`Chunk::MOST_NEEDED`] chunks. At 48 kHz the cap is six
+    /// `horizon` output frames read at most [`Chunk::MAX_NEEDED`] chunks. At 48 kHz the cap is six
     /// octaves up.
     pub fn chunk_playhead(&self, first: &Chunk, pitch: f64, horizon: usize) -> Playhead {
-        let room = (Chunk::MOST_NEEDED - 1) * Chunk::FRAMES - PADDING;
+        let room = (Chunk::MAX_NEEDED - 1) * Chunk::FRAMES - PADDING;
         let fastest = room as f64 / (horizon + 2 * HalfBand::MAX_WEIGHTS) as f64;
         self.playhead(&first.0, pitch.min(fastest * POINTS_A_FRAME * self.rate / first.0.rate))
     }

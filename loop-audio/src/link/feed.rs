@@ -11,18 +11,18 @@ use ringbuf::{
 use crate::{dsp::Chunk, prepared::Stream};
 
 /// The most chunks that are read ahead for one voice.
-pub(crate) const DEEPEST: usize = 16;
+pub(crate) const MAX_READ_AHEAD: usize = 16;
 
 /// The voice's end of a pair of queues. It receives, in order, the chunks that follow the stream's
 /// head, and returns each chunk once it has been played.
 pub(crate) struct Feed {
-    fresh: HeapCons<Box<Chunk>>,
+    ready: HeapCons<Box<Chunk>>,
     played: HeapProd<Box<Chunk>>,
 }
 
 /// The worker's end of a [`Feed`].
 pub(crate) struct FeedWriter {
-    pub fresh: HeapProd<Box<Chunk>>,
+    pub ready: HeapProd<Box<Chunk>>,
     pub played: HeapCons<Box<Chunk>>,
 }
 
@@ -36,31 +36,31 @@ pub(crate) enum Request {
 
 impl Feed {
     pub(crate) fn spare() -> Spare {
-        let (fresh_in, fresh_out) = HeapRb::new(DEEPEST).split();
-        let (played_in, played_out) = HeapRb::new(DEEPEST).split();
-        let feed = Self { fresh: fresh_out, played: played_in };
-        (Box::new(feed), FeedWriter { fresh: fresh_in, played: played_out })
+        let (ready_in, ready_out) = HeapRb::new(MAX_READ_AHEAD).split();
+        let (played_in, played_out) = HeapRb::new(MAX_READ_AHEAD).split();
+        let feed = Self { ready: ready_out, played: played_in };
+        (Box::new(feed), FeedWriter { ready: ready_in, played: played_out })
     }
 
     /// Returns the chunks that have arrived and have not been discarded yet.
     pub fn chunks(&self) -> impl Iterator<Item = &Chunk> {
-        self.fresh.iter().map(Box::as_ref)
+        self.ready.iter().map(Box::as_ref)
     }
 
     pub fn len(&self) -> usize {
-        self.fresh.occupied_len()
+        self.ready.occupied_len()
     }
 
     /// Returns whether the writer has been dropped, so that no more chunks will arrive.
     pub fn has_stopped(&self) -> bool {
-        !self.fresh.write_is_held()
+        !self.ready.write_is_held()
     }
 
     /// Sends the first chunk back to be freed.
     pub fn discard_first(&mut self) {
         // The push cannot fail, because the worker never has more chunks in flight than this queue
         // holds.
-        std::mem::forget(self.fresh.try_pop().map(|chunk| self.played.try_push(chunk)));
+        std::mem::forget(self.ready.try_pop().map(|chunk| self.played.try_push(chunk)));
     }
 }
 

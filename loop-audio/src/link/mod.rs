@@ -30,7 +30,7 @@ use ringbuf::{
 
 pub use self::host_time::{ClockSource, HostTime, SystemClock};
 pub(crate) use self::{
-    feed::{DEEPEST, Feed, FeedServer, FeedWorker, FeedWriter, Feeds, Request, Spare},
+    feed::{Feed, FeedServer, FeedWorker, FeedWriter, Feeds, MAX_READ_AHEAD, Request, Spare},
     load_meter::LoadMeter,
     message::{
         Garbage, Heard, InstrumentSound, Message, Notification, Receipt, Status, TimedMessage,
@@ -85,7 +85,7 @@ pub(crate) struct RenderEnd {
 impl RenderEnd {
     pub fn send_receipt(&mut self, frame: Frames, receipt: Receipt) {
         let pushed = self.receipts.try_push((frame, receipt));
-        debug_assert!(pushed.is_ok(), "the queue of landings is sized never to fill");
+        debug_assert!(pushed.is_ok(), "the queue of receipts is sized never to fill");
     }
 
     /// Sends a notification to the game, or counts it as missed if the queue is full.

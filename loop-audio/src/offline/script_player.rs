@@ -72,12 +72,12 @@ impl ScriptPlayer {
     /// Creates a player whose second 0 is the engine's next frame. No step is performed yet.
     pub fn new(script: Script, engine: &Engine) -> Result<Self, Error> {
         let Script { mut steps, end, cycles, .. } = script;
-        steps.iter().try_for_each(|step| step.check().map_err(|error| step.blame(error)))?;
+        steps.iter().try_for_each(|step| step.check().map_err(|error| step.locate_error(error)))?;
         end.map(Step::check_time).transpose()?;
         if let Some(end) = end {
             for step in &steps {
                 check("a step's time, given `end`,", step.at, 0.0, end)
-                    .map_err(|it| step.blame(it))?;
+                    .map_err(|it| step.locate_error(it))?;
             }
         }
         steps.sort_by(|a, b| a.at.total_cmp(&b.at));
@@ -147,7 +147,10 @@ impl ScriptPlayer {
                     break;
                 }
                 Err(error) => {
-                    return Err(self.steps.front().map_or(error.clone(), |step| step.blame(error)));
+                    return Err(self
+                        .steps
+                        .front()
+                        .map_or(error.clone(), |step| step.locate_error(error)));
                 }
             }
         }
@@ -165,7 +168,7 @@ impl ScriptPlayer {
             }
             _ => Err(Error::PackedPoses),
         };
-        let poses = run.steps().and_then(checked).map_err(|error| packed.blame(error))?;
+        let poses = run.steps().and_then(checked).map_err(|error| packed.locate_error(error))?;
         self.steps.pop_front();
         poses.into_iter().rev().for_each(|pose| self.steps.push_front(pose));
         Ok(())

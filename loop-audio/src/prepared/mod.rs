@@ -17,5 +17,5 @@ pub(crate) use self::{
     hrtf::{Filters, RATE, TAPS},
     patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, pitch},
     soundtrack::Soundtrack,
-    stream::{Shape, Stream, Track},
+    stream::{SampleFormat, Stream, StreamFile},
 };

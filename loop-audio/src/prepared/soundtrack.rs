@@ -32,7 +32,10 @@ impl Soundtrack {
 
         let mut machine = Machine::new(rate);
         if let Some(snapshot) = editor.take_snapshot() {
-            machine.adopt(snapshot, &mut SignalSink { pitched: &pitched, on_signal: |_, _| {} });
+            machine.set_snapshot(
+                snapshot,
+                &mut SignalSink { pitched: &pitched, on_signal: |_, _| {} },
+            );
         }
         Ok(Self { machine, first, pitched })
     }

@@ -10,27 +10,27 @@ use crate::dsp::{Chunk, Upsampler};
 pub(crate) struct Stream {
     /// The first chunks, which stay in memory. There is at least one, and never the whole sample.
     pub head: Box<[Chunk]>,
-    pub track: Track,
+    pub file: StreamFile,
 }
 
 /// Everything that is needed to make a stream's chunks.
-pub(crate) struct Track {
+pub(crate) struct StreamFile {
     pub source: SampleSource,
-    pub shape: Shape,
+    pub format: SampleFormat,
     pub repeat: Option<Range<usize>>,
     pub upsampler: Arc<Upsampler>,
 }
 
 /// A sample's rate, channels, length and loop, as its file's header gives them.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Shape {
+pub(crate) struct SampleFormat {
     pub rate: f64,
     pub channels: usize,
     pub frames: usize,
     pub sustain_loop: Option<Range<usize>>,
 }
 
-impl Shape {
+impl SampleFormat {
     pub fn of(reader: &SampleReader) -> Self {
         Self {
             rate: reader.rate(),
@@ -44,7 +44,7 @@ impl Shape {
 impl Stream {
     /// Returns the length in frames, or `None` if the stream loops.
     pub fn length(&self) -> Option<usize> {
-        self.track.length()
+        self.file.length()
     }
 
     /// Returns the number of chunks. A loop is unrolled into endless chunks, so a looping stream
@@ -54,8 +54,8 @@ impl Stream {
     }
 }
 
-impl Track {
+impl StreamFile {
     pub fn length(&self) -> Option<usize> {
-        self.repeat.is_none().then_some(self.shape.frames)
+        self.repeat.is_none().then_some(self.format.frames)
     }
 }

@@ -159,7 +159,7 @@ impl Editor {
         let undone = self.takes.expected.keys().filter(|take| !present.expected.contains(take));
         Some(Box::new(Snapshot {
             song: self.song().clone(),
-            reports_absorbed: self.reports,
+            reports_applied: self.reports,
             undone_takes: undone.copied().collect(),
             opens_song,
         }))

@@ -48,7 +48,7 @@ impl Takes {
 
 impl Editor {
     /// Processes the machine's next reports. Every report must be passed in, in order.
-    pub fn absorb(&mut self, reports: impl IntoIterator<Item = Report>) {
+    pub fn apply_reports(&mut self, reports: impl IntoIterator<Item = Report>) {
         // Lifting the pedal ends many notes at once. Late notes are collected first, so that their
         // recording is sorted only once.
         let mut late_notes = BTreeMap::<TakeId, Vec<Note>>::new();

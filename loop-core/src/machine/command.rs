@@ -188,7 +188,7 @@ impl From<When> for TakePlan {
 pub struct Snapshot {
     pub(crate) song: Song,
     /// The number of the machine's reports that the editor had applied to `song`.
-    pub(crate) reports_absorbed: u64,
+    pub(crate) reports_applied: u64,
     /// The takes that were undone before the editor had their reports. They must not sound.
     pub(crate) undone_takes: Vec<TakeId>,
     /// Whether this is the first snapshot of a song that has just been opened.

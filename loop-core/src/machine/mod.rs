@@ -45,7 +45,7 @@ use crate::{
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
 /// Call [`advance`](Self::advance) to move time forward, and [`run`](Self::run) or
-/// [`adopt`](Self::adopt) to act at the current frame. The signals and reports that the sink
+/// [`set_snapshot`](Self::set_snapshot) to act at the current frame. The signals and reports that the sink
 /// receives do not depend on the size of the steps.
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -137,7 +137,7 @@ impl Machine {
     pub fn run(&mut self, command: Command, heard: Moment, sink: &mut dyn Sink) {
         // An early player's notes may be recorded in the future, but other commands cannot move the
         // transport there.
-        let heard = self.transport.within_reach(heard);
+        let heard = self.transport.clamp_lag(heard);
         let heard = if command.is_live() { heard } else { self.no_later_than_now(heard) };
         self.next_due_tick = None;
         self.with_sink(sink, |machine, out| match command {
@@ -156,7 +156,7 @@ impl Machine {
     }
 
     /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.
-    pub fn adopt(&mut self, snapshot: Box<Snapshot>, sink: &mut dyn Sink) -> Box<Snapshot> {
+    pub fn set_snapshot(&mut self, snapshot: Box<Snapshot>, sink: &mut dyn Sink) -> Box<Snapshot> {
         self.next_due_tick = None;
         self.with_sink(sink, |machine, out| {
             let (opens_song, reports) = (snapshot.opens_song, out.reports);

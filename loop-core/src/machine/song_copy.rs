@@ -38,8 +38,8 @@ impl SongCopy {
         self.song().section_by_id(id)
     }
 
-    pub fn reports_absorbed(&self) -> u64 {
-        self.snapshot.reports_absorbed
+    pub fn reports_applied(&self) -> u64 {
+        self.snapshot.reports_applied
     }
 
     /// Returns whether the take was undone. This is never true of a take that ended after the
@@ -62,7 +62,7 @@ impl SongCopy {
         self.reports_before = reports;
         self.local_edits.retain(|(report, edit)| {
             let is_for_another_song = snapshot.opens_song && matches!(edit, LocalEdit::Set(_));
-            !is_for_another_song && *report > snapshot.reports_absorbed
+            !is_for_another_song && *report > snapshot.reports_applied
         });
         self.local_edits.iter().for_each(|(_, edit)| edit.apply(&mut snapshot));
         std::mem::replace(&mut self.snapshot, snapshot)

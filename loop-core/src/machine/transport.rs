@@ -134,7 +134,7 @@ impl Transport {
     }
 
     /// Clamps `heard` to within [`LAG_SECONDS`](limits::LAG_SECONDS) of the current frame.
-    pub fn within_reach(&self, heard: Moment) -> Moment {
+    pub fn clamp_lag(&self, heard: Moment) -> Moment {
         let (now, lag) = (self.now.0 as f64, limits::LAG_SECONDS * f64::from(self.rate()));
         heard.clamp(Moment::from_frames(now - lag), Moment::from_frames(now + lag))
     }

@@ -45,7 +45,7 @@ impl Forecast {
         let mut outcome = Collector::default();
         self.run_until(now, &mut outcome);
         self.machine.report_all_notes(heard, &mut outcome);
-        editor.absorb(outcome.reports);
+        editor.apply_reports(outcome.reports);
         editor.song().clone()
     }
 

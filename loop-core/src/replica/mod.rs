@@ -4,6 +4,8 @@
 //! But it is deterministic. A second machine that gets the same inputs on the same frames is in the
 //! same state. A clone of that second machine can then be given the inputs that are still in flight
 //! (sent but not yet applied), to predict their effect.
+//!
+//! Thread: game. Imports: `edit`.
 
 mod forecast;
 
@@ -22,7 +24,7 @@ use crate::{
 pub enum Input {
     /// A command for [`Machine::run`].
     Command(Command),
-    /// A snapshot for [`Machine::adopt`].
+    /// A snapshot for [`Machine::set_snapshot`].
     Snapshot(Box<Snapshot>),
 }
 
@@ -200,7 +202,7 @@ impl Input {
     ) -> Option<Box<Snapshot>> {
         match self {
             Self::Command(command) => machine.run(command, heard, sink),
-            Self::Snapshot(snapshot) => return Some(machine.adopt(snapshot, sink)),
+            Self::Snapshot(snapshot) => return Some(machine.set_snapshot(snapshot, sink)),
         }
         None
     }

@@ -7,11 +7,11 @@ use super::{
 };
 use crate::{
     Bus, Cue,
-    preset::{Fields, Shape},
+    preset::{Fields, Schema},
     range::within,
 };
 
-const CUE: Shape = Shape {
+const CUE: Schema = Schema {
     name: "Cue",
     fields: &[
         &["name", "id", "cooldown", "channel", "looping", "bus", "beep", "layers"],
@@ -26,7 +26,7 @@ pub(super) fn read<'a>(bank: &Fields<'a>, sounds: &mut Sounds<'a>) -> Vec<Cue> {
     let mut names = Names::of("cue");
     let entries = sounds.entries(bank, "cues", &CUE, MAX_CUES);
     let reader = sounds.sources.reader;
-    reader.until_full(&entries).map(|entry| cue(entry, &mut names, sounds)).collect()
+    reader.until_problem_limit(&entries).map(|entry| cue(entry, &mut names, sounds)).collect()
 }
 
 fn cue<'a>(entry: &Fields<'a>, names: &mut Names, sounds: &mut Sounds<'a>) -> Cue {

@@ -51,7 +51,7 @@ struct Contents {
     written_presets: Vec<String>,
 }
 
-/// Banks are equal if they have the same origin and sounds. The layout of their text does not count.
+/// Banks with the same origin and sounds are equal, however their text is laid out.
 impl PartialEq for Bank {
     fn eq(&self, other: &Self) -> bool {
         let (this, that) = (&*self.0, &*other.0);

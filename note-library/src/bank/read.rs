@@ -6,7 +6,7 @@ use super::{Bank, Contents, cues, schemes, sounds::Sounds, sources::Sources};
 use crate::{
     Origin, Problem, RonFile, SynthesisBudget,
     name::folded,
-    preset::{Fields, Reader, Shape},
+    preset::{Fields, Reader, Schema},
     text::file_stem,
 };
 
@@ -16,7 +16,7 @@ const VERSION: u32 = 1;
 /// The most instruments that an engine can hold.
 const MAX_INSTRUMENTS: usize = 255;
 
-const BANK: Shape = Shape {
+const BANK: Schema = Schema {
     name: "Bank",
     fields: &[&["version", "name", "instruments", "wads", "cues", "schemes", "recipes"]],
 };
@@ -40,20 +40,23 @@ fn contents<'a>(reader: &'a Reader<'a>, file: Arc<RonFile>, origin: Origin) -> O
     let mut names = Names::of("instrument");
     let (mut instruments, mut written_presets) = (Vec::new(), Vec::new());
     let mut budget = SynthesisBudget::default();
-    for (name, raw) in reader.until_full(bank.map("instruments")) {
+    for (name, raw) in reader.until_problem_limit(bank.map("instruments")) {
         if instruments.len() == MAX_INSTRUMENTS {
             let cause = format!("over the limit of {MAX_INSTRUMENTS} instruments");
             reader.report(reader.file.place_of(raw), cause);
             return None;
         }
-        reader.keep(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
-        let written: String = reader.keep(reader.file.parse_part(raw))?;
+        reader
+            .ok_or_report(names.take(&name).map_err(|cause| reader.file.problem_at(raw, cause)))?;
+        let written: String = reader.ok_or_report(reader.file.parse_part(raw))?;
         let preset = reader.file.preset(&written).map_err(|problem| match problem.place.position {
             Some(_) => problem,
             None => reader.file.problem_at(raw, format!("\"{written}\": {}", problem.cause)),
         });
-        let preset = reader.keep(preset)?;
-        reader.keep(budget.spend(preset.zones()).map_err(|it| reader.file.problem_at(raw, it)))?;
+        let preset = reader.ok_or_report(preset)?;
+        reader.ok_or_report(
+            budget.spend(preset.zones()).map_err(|it| reader.file.problem_at(raw, it)),
+        )?;
         instruments.push((name.into(), preset));
         written_presets.push(written);
     }

@@ -13,12 +13,12 @@ use super::{
 use crate::{
     Bus, Cue, Hours, Line, Role, Scheme, Zone,
     name::{nearest, same_name},
-    preset::{Fields, Shape},
+    preset::{Fields, Schema},
     range::within,
 };
 
-const SCHEME: Shape = Shape { name: "Scheme", fields: &[&["name", "id", "lines"]] };
-const LINE: Shape = Shape {
+const SCHEME: Schema = Schema { name: "Scheme", fields: &[&["name", "id", "lines"]] };
+const LINE: Schema = Schema {
     name: "Line",
     fields: &[
         &["role", "hours", "volume", "balance", "scatter", "distance", "bus", "cue"],

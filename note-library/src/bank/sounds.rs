@@ -11,12 +11,12 @@ use super::{
 };
 use crate::{
     Looping, Problem, SampleSource, SynthesisBudget, Zone,
-    preset::{Fields, Shape},
+    preset::{Fields, Schema},
 };
 
 pub(super) const SOUND: &[&str] = &["gain", "rate", "variations"];
-const LAYER: Shape = Shape { name: "Layer", fields: &[SOURCES, SOUND] };
-const VARIATION: Shape = Shape { name: "Variation", fields: &[SOURCES] };
+const LAYER: Schema = Schema { name: "Layer", fields: &[SOURCES, SOUND] };
+const VARIATION: Schema = Schema { name: "Variation", fields: &[SOURCES] };
 
 const MAX_LAYERS: usize = 16;
 const MAX_VARIATIONS: usize = 256;
@@ -124,14 +124,17 @@ impl<'a> Sounds<'a> {
         &self,
         owner: &Fields<'a>,
         list: &str,
-        shape: &Shape,
+        schema: &Schema,
         most: usize,
     ) -> Vec<Fields<'a>> {
         let (reader, raws) = (self.sources.reader, owner.list(list));
         if raws.len() > most {
             owner.report_at(list, format!("over the limit of {most} {list}"));
         }
-        reader.until_full(raws).filter_map(|raw| Fields::read(reader, Some(raw), shape)).collect()
+        reader
+            .until_problem_limit(raws)
+            .filter_map(|raw| Fields::read(reader, Some(raw), schema))
+            .collect()
     }
 }
 

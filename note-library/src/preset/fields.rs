@@ -20,7 +20,7 @@ const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocit
 
 /// A kind of entry, with the fields that it may have. `docs/presets.md` and `docs/scene.md` explain
 /// each field.
-pub(crate) struct Shape {
+pub(crate) struct Schema {
     /// The struct name that RON allows before the opening bracket.
     pub name: &'static str,
     pub fields: &'static [&'static [&'static str]],
@@ -35,17 +35,21 @@ pub(crate) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// Reads an entry of a list, or with `None` the whole file.
-    pub fn read(reader: &'a Reader<'a>, raw: Option<&'a RawValue>, shape: &Shape) -> Option<Self> {
+    pub fn read(
+        reader: &'a Reader<'a>,
+        raw: Option<&'a RawValue>,
+        schema: &Schema,
+    ) -> Option<Self> {
         let file = reader.file;
         let written =
-            file.parse_seed(raw, Pairs(shape.name)).inspect_err(|_| reader.mark_misplaced());
-        let written = reader.keep(written)?;
+            file.parse_seed(raw, Pairs(schema.name)).inspect_err(|_| reader.mark_misplaced());
+        let written = reader.ok_or_report(written)?;
         let place = raw.map_or_else(|| file.problem("").place, |raw| file.place_of(raw));
         let mut fields = Self { reader, place, values: Vec::new() };
 
-        let known = shape.fields.concat();
+        let known = schema.fields.concat();
         let mut misspelt = Vec::new();
-        for (name, value) in reader.until_full(written) {
+        for (name, value) in reader.until_problem_limit(written) {
             match known.iter().find(|known| **known == name) {
                 Some(known) if fields.has(known) => {
                     reader.report(file.place_of_text(name), format!("`{name}` is given twice"));
@@ -54,7 +58,7 @@ impl<'a> Fields<'a> {
                 None => misspelt.push((name, value)),
             }
         }
-        for (name, value) in reader.until_full(misspelt) {
+        for (name, value) in reader.until_problem_limit(misspelt) {
             reader.report(file.place_of_text(name), unknown("field", name, &known));
             // Treat the field as the one that was probably meant. Then it is not also reported as
             // missing, and any error in its value is still found.
@@ -76,7 +80,7 @@ impl<'a> Fields<'a> {
     /// Parses a field's value. A value that cannot be parsed is reported, and counts as absent.
     pub fn get<T: Deserialize<'a>>(&self, name: &str) -> Option<T> {
         let value = self.reader.file.parse_part::<Option<T>>(self.raw(name)?);
-        self.reader.keep(value.inspect_err(|_| self.mark_misplaced_by(name)))?
+        self.reader.ok_or_report(value.inspect_err(|_| self.mark_misplaced_by(name)))?
     }
 
     /// Returns the items of a list, unparsed, so that each still has its place in the file.
@@ -88,7 +92,8 @@ impl<'a> Fields<'a> {
     pub fn map(&self, name: &str) -> Vec<(String, &'a RawValue)> {
         let raw = self.raw(name).filter(|_| self.has(name));
         let entries = raw.map(|raw| self.reader.file.parse_seed(Some(raw), PhantomData));
-        let Entries(entries) = entries.and_then(|it| self.reader.keep(it)).unwrap_or_default();
+        let Entries(entries) =
+            entries.and_then(|it| self.reader.ok_or_report(it)).unwrap_or_default();
         entries
     }
 

@@ -7,7 +7,7 @@ use ron::value::RawValue;
 
 use super::{
     Placed, all_keys,
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     layer::{AUDIO_FIELDS, Layer, PATTERNS},
     note::{self, NAMING, NO_NOTE},
     pattern::{RUN, Run, Slot},
@@ -16,8 +16,8 @@ use super::{
 };
 use crate::pitch_name;
 
-const NOTE: Shape =
-    Shape { name: "Note", fields: &[NAMING, RUN, AUDIO_FIELDS, PATTERNS, &["layers"], SETTINGS] };
+const NOTE: Schema =
+    Schema { name: "Note", fields: &[NAMING, RUN, AUDIO_FIELDS, PATTERNS, &["layers"], SETTINGS] };
 
 /// The number of semitones by which the range extends past the lowest and the highest note, if the
 /// preset gives no range.
@@ -59,13 +59,14 @@ pub(super) fn read<'a>(
 }
 
 fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Settings) -> Notes {
-    let entries = reader.until_full(raws).filter_map(|raw| Fields::read(reader, Some(raw), &NOTE));
+    let entries =
+        reader.until_problem_limit(raws).filter_map(|raw| Fields::read(reader, Some(raw), &NOTE));
     let (runs, singles): (Vec<_>, Vec<_>) =
         entries.partition(|entry| entry.has_any(RUN) || entry.has_any(PATTERNS));
 
     let mut patterned = patterned_notes(reader, &runs, outer);
     let mut notes = Notes::new();
-    for entry in reader.until_full(&singles) {
+    for entry in reader.until_problem_limit(&singles) {
         let key = note::read(entry);
         let plays = entry.has_any(AUDIO_FIELDS) || entry.has("layers");
         let layers = match key.and_then(|key| patterned.remove(&key)) {
@@ -89,7 +90,7 @@ fn read_notes<'a>(reader: &'a Reader<'a>, raws: &[&'a RawValue], outer: &Setting
             entry.report(format!("{note} is listed twice"));
         }
     }
-    for (key, (entry, slot, settings)) in reader.until_full(patterned) {
+    for (key, (entry, slot, settings)) in reader.until_problem_limit(patterned) {
         notes.insert(Some(key), reader.layers(entry, Some(slot), &settings));
     }
     notes
@@ -102,7 +103,7 @@ fn patterned_notes<'e, 'a>(
     outer: &Settings,
 ) -> BTreeMap<Key, (&'e Fields<'a>, Slot, Settings)> {
     let mut patterned = BTreeMap::new();
-    for entry in reader.until_full(runs) {
+    for entry in reader.until_problem_limit(runs) {
         let settings = outer.with(entry);
         let mut twice = None;
         let run = Run::read(entry);

@@ -6,7 +6,7 @@ use ron::value::RawValue;
 use super::{
     Placed, all_keys,
     choke::{CHOKE, Groups},
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     layer::AUDIO_FIELDS,
     reader::Reader,
     settings::{SETTINGS, Settings},
@@ -17,7 +17,7 @@ use crate::{
     name::{drum_key, nearest, same_name},
 };
 
-const SOUND: Shape = Shape {
+const SOUND: Schema = Schema {
     name: "Sound",
     fields: &[&["name", "key", "keys"], CHOKE, AUDIO_FIELDS, &["layers"], SETTINGS],
 };
@@ -41,7 +41,7 @@ pub(super) fn read<'a>(
         reader.report(place, "a kit has at most 128 sounds, one for each key");
     }
     let (mut zones, mut names) = (Vec::new(), SoundNames::new());
-    for raw in reader.until_full(raws).take(most) {
+    for raw in reader.until_problem_limit(raws).take(most) {
         let Some(entry) = Fields::read(reader, Some(raw), &SOUND) else { continue };
         if !entry.has("name") {
             entry.report("a sound needs a `name`");

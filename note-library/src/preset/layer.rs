@@ -6,7 +6,7 @@ use loop_core::Key;
 
 use super::{
     Layout, Placed,
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     pattern::Slot,
     reader::Reader,
     settings::{SETTINGS, Settings},
@@ -15,8 +15,8 @@ use crate::{Looping, Place, SampleSource, Zone, decode::Trim, recipe::Recipe};
 
 pub(super) const AUDIO_FIELDS: &[&str] = &["file", "files", "recipe"];
 pub(super) const PATTERNS: &[&str] = &["pattern", "patterns"];
-const LAYER: Shape =
-    Shape { name: "Layer", fields: &[&["up_to"], AUDIO_FIELDS, PATTERNS, SETTINGS] };
+const LAYER: Schema =
+    Schema { name: "Layer", fields: &[&["up_to"], AUDIO_FIELDS, PATTERNS, SETTINGS] };
 
 pub(super) const TOP_VELOCITY: u8 = 127;
 
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
         }
         let raws = owner.list("layers");
         // Read at most one layer too many, which is enough to cause the error below.
-        let raws = self.until_full(raws).take(usize::from(TOP_VELOCITY) + 1);
+        let raws = self.until_problem_limit(raws).take(usize::from(TOP_VELOCITY) + 1);
         let entries: Vec<_> =
             raws.filter_map(|raw| Fields::read(self, Some(raw), &LAYER)).collect();
         let limits: Vec<Option<u8>> = entries.iter().map(|entry| entry.get("up_to")).collect();
@@ -156,7 +156,7 @@ impl<'a> Reader<'a> {
             });
             source.inspect_err(|cause| entry.report(cause)).ok()
         };
-        Some(Audio::Files(self.until_full(names).filter_map(source).collect()))
+        Some(Audio::Files(self.until_problem_limit(names).filter_map(source).collect()))
     }
 }
 

@@ -25,7 +25,7 @@ use loopwood_presets::PRESETS;
 
 use self::kit::SoundNames;
 pub(crate) use self::{
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     pattern::Slot,
     placed::{Layout, Placed},
     read::PartialPreset,

@@ -7,7 +7,7 @@ use loop_core::Key;
 use super::{
     Contents, Metadata, Placed, Preset,
     choke::Groups,
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     keyboard,
     kit::{self, SoundNames},
     reader::Reader,
@@ -19,7 +19,7 @@ use crate::{Origin, PresetKind, Problem, RonFile, SynthesisBudget, text::file_st
 /// The newest version of the format.
 const VERSION: u32 = 1;
 
-const PRESET: Shape = Shape {
+const PRESET: Schema = Schema {
     name: "Preset",
     fields: &[
         &["version", "name", "author", "licence", "description"],
@@ -58,7 +58,7 @@ impl PartialPreset {
         // A file with no version is still read as the newest format, to find its other problems. A
         // file with an unsupported version is not.
         let is_readable =
-            reader.keep(file.check_version(VERSION)).is_some() || file.lacks_version();
+            reader.ok_or_report(file.check_version(VERSION)).is_some() || file.lacks_version();
         let preset = is_readable.then(|| Fields::read(&reader, None, &PRESET)).flatten();
         (preset.map(|preset| Self::of(&reader, &preset)), problems.take())
     }
@@ -100,7 +100,7 @@ impl PartialPreset {
         placed.extend(zones::read(reader, &zones, &keyboard, &mut groups, &mut names));
         groups.finish(reader);
         let mut budget = SynthesisBudget::default();
-        reader.keep(placed.iter().try_for_each(|Placed { zone, place, .. }| {
+        reader.ok_or_report(placed.iter().try_for_each(|Placed { zone, place, .. }| {
             budget.spend([zone]).map_err(|cause| Problem::at(place.clone(), cause))
         }));
 

@@ -55,12 +55,12 @@ impl<'a> Reader<'a> {
     }
 
     /// Returns the value, or reports the problem and returns `None`.
-    pub fn keep<T>(&self, result: Result<T, Problem>) -> Option<T> {
+    pub fn ok_or_report<T>(&self, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|Problem { place, cause }| self.report(place, cause)).ok()
     }
 
     /// Yields the items until the limit on problems is reached.
-    pub fn until_full<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
+    pub fn until_problem_limit<I: IntoIterator>(&self, items: I) -> impl Iterator<Item = I::Item> {
         items.into_iter().take_while(|_| !self.is_full())
     }
 
@@ -71,7 +71,7 @@ impl<'a> Reader<'a> {
     /// Returns a reader that also holds the `recipes` of a preset or a bank.
     pub fn with_recipes(&self, owner: &Fields<'a>) -> Self {
         let mut recipes = BTreeMap::new();
-        for (name, raw) in self.until_full(owner.map("recipes")) {
+        for (name, raw) in self.until_problem_limit(owner.map("recipes")) {
             let fault = |cause| self.file.problem_at(raw, format!("recipe \"{name}\": {cause}"));
             let recipe = self.file.parse_part(raw).and_then(|recipe: Recipe| {
                 if recipes.contains_key(&name) {
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
                 }
                 recipe.check().map_err(fault).map(|()| Arc::new(recipe))
             });
-            recipes.insert(name, self.keep(recipe));
+            recipes.insert(name, self.ok_or_report(recipe));
         }
         let names = recipes.keys().rev().map(|name| (folded(name).collect(), name.clone()));
         Self { recipe_names: names.collect(), recipes, misplaced: self.misplaced.clone(), ..*self }

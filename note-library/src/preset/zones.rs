@@ -5,7 +5,7 @@ use ron::value::RawValue;
 use super::{
     Layout, Placed,
     choke::{CHOKE, Groups},
-    fields::{Fields, Shape},
+    fields::{Fields, Schema},
     kit::SoundNames,
     layer::{AUDIO_FIELDS, TOP_VELOCITY},
     reader::Reader,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::Zone;
 
-const ZONE: Shape = Shape {
+const ZONE: Schema = Schema {
     name: "Zone",
     fields: &[
         &["key", "keys", "root", "velocities", "name", "stacked"],
@@ -32,7 +32,7 @@ pub(super) fn read<'a>(
     names: &mut SoundNames,
 ) -> Vec<Placed> {
     let mut zones = Vec::new();
-    for raw in reader.until_full(raws) {
+    for raw in reader.until_problem_limit(raws) {
         let Some(entry) = Fields::read(reader, Some(raw), &ZONE) else { continue };
         if entry.has("key") == entry.has("keys") {
             entry.report("a zone has `key`, or `keys: (lowest, highest)`");

@@ -75,7 +75,7 @@ fn a_stop_gets_into_a_full_queue_after_its_cue_and_overwrites_nothing() {
 }
 
 #[test]
-fn an_entry_and_an_order_never_wait_for_each_other() {
+fn an_entry_and_a_message_never_wait_for_each_other() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let cue = on_a_thread(&queue, |it| it.push([1; 3]));
@@ -88,14 +88,14 @@ fn an_entry_and_an_order_never_wait_for_each_other() {
         cue.join().unwrap();
 
         let mut taken = drain(&queue, 0);
-        assert!(queue.has_taken(message_waits_for), "the order is stuck");
+        assert!(queue.has_taken(message_waits_for), "the message is stuck");
         taken.extend(drain(&queue, 1));
         assert_eq!(taken, [1]);
     });
 }
 
 #[test]
-fn neither_an_entry_nor_an_order_overtakes_what_its_thread_sent_before() {
+fn neither_an_entry_nor_a_message_overtakes_what_its_thread_sent_before() {
     check(|| {
         let queue = Arc::new(TicketQueue::new(2, 0));
         let sender = on_a_thread(&queue, |it| {

@@ -203,7 +203,7 @@ fn opening_over_a_saved_song_clears_the_history() {
 }
 
 #[test]
-fn a_late_note_that_is_on_its_way_as_a_song_opens_can_be_had_back() {
+fn a_late_note_that_is_in_flight_as_a_song_opens_can_be_restored() {
     let mut rig = Rig::new();
     rig.engine.set_latency(Some(std::time::Duration::from_millis(200))).unwrap();
     rig.looper.record(When::NextCycle).unwrap();

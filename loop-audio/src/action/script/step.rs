@@ -41,7 +41,7 @@ impl Step {
         Ok(())
     }
 
-    pub(crate) fn blame(&self, error: Error) -> Error {
+    pub(crate) fn locate_error(&self, error: Error) -> Error {
         self.place.clone().map_or(error.clone(), |place| Problem::at(place, error).into())
     }
 }

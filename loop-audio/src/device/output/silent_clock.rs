@@ -16,7 +16,7 @@ pub(super) struct SilentClock {
 
 impl SilentClock {
     pub fn new(mut renderer: Box<Renderer>) -> Self {
-        renderer.forget_clock();
+        renderer.reset_clock();
         Self { start: renderer.now(), renderer, frames: 0 }
     }
 
@@ -24,12 +24,12 @@ impl SilentClock {
     pub fn catch_up(&mut self) -> Duration {
         let now = self.renderer.now();
         if now.duration_since(self.due()) > LONGEST_CATCH_UP {
-            self.renderer.forget_clock();
+            self.renderer.reset_clock();
             (self.start, self.frames) = (now, 0);
         }
         while self.due() <= now {
             let due = self.due();
-            self.renderer.render_unheard(&mut [0.0; 2 * CALLBACK_FRAMES], due);
+            self.renderer.render_without_device(&mut [0.0; 2 * CALLBACK_FRAMES], due);
             self.frames += CALLBACK_FRAMES as u64;
         }
         self.due().duration_since(self.renderer.now())

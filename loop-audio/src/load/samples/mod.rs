@@ -17,7 +17,7 @@ use super::stream::{Extent, Streamer, open_stream};
 use crate::{
     Quality,
     dsp::{Band, ExactWave, Upsampler, Wave},
-    prepared::{Patch, Shape, Sound, Stream, Track, pitch},
+    prepared::{Patch, SampleFormat, Sound, Stream, StreamFile, pitch},
 };
 
 /// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
@@ -45,15 +45,15 @@ struct SoundKey {
 /// streams for a big one.
 #[derive(Clone)]
 struct Entry {
-    shape: Shape,
+    format: SampleFormat,
     wave: Weak<Wave>,
     stream: Weak<Stream>,
     exact: Weak<ExactWave>,
 }
 
 impl Entry {
-    fn new(shape: Shape) -> Self {
-        Self { shape, wave: Weak::new(), stream: Weak::new(), exact: Weak::new() }
+    fn new(format: SampleFormat) -> Self {
+        Self { format, wave: Weak::new(), stream: Weak::new(), exact: Weak::new() }
     }
 
     fn is_in_use(&self) -> bool {
@@ -114,8 +114,8 @@ impl SampleCache {
     /// Returns the size of an encoded sample. An unreadable file gives `None`, and its error is
     /// reported later, when the file is loaded.
     fn probe_extent(&self, key: &SoundKey) -> Option<Extent> {
-        let known = self.entries.lock().get(key).map(|entry| entry.shape.clone());
-        let read = || key.source.open().ok().map(|reader| Shape::of(&reader));
+        let known = self.entries.lock().get(key).map(|entry| entry.format.clone());
+        let read = || key.source.open().ok().map(|reader| SampleFormat::of(&reader));
         key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
     }
 
@@ -126,7 +126,7 @@ impl SampleCache {
         upsamplers: &Mutex<Upsamplers>,
     ) -> Result<Sound, Problem> {
         let known = self.entries.lock().get(key).cloned();
-        let shared = known.and_then(|entry| match self.storage(key, &entry.shape, big) {
+        let shared = known.and_then(|entry| match self.storage(key, &entry.format, big) {
             Storage::Resident => entry.wave.upgrade().map(Sound::Resident),
             Storage::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
             Storage::Exact => entry.exact.upgrade().map(Sound::Exact),
@@ -137,35 +137,35 @@ impl SampleCache {
 
         // The cache is unlocked during loading, so that a long load blocks no other thread.
         let (source, reader) = (&key.source, key.source.open()?);
-        let shape = Shape::of(&reader);
-        let repeat = key.repeat(&shape)?;
-        let upsampler = || upsamplers.lock().get(shape.rate, key.band);
-        let sound = match self.storage(key, &shape, big) {
+        let format = SampleFormat::of(&reader);
+        let repeat = key.repeat(&format)?;
+        let upsampler = || upsamplers.lock().get(format.rate, key.band);
+        let sound = match self.storage(key, &format, big) {
             Storage::Resident => {
                 Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
             }
             Storage::Streamed(head) => {
-                let (source, shape) = (source.clone(), shape.clone());
-                let track = Track { source, shape, repeat, upsampler: upsampler() };
-                Sound::Streamed(open_stream(track, reader, head)?.into())
+                let (source, format) = (source.clone(), format.clone());
+                let file = StreamFile { source, format, repeat, upsampler: upsampler() };
+                Sound::Streamed(open_stream(file, reader, head)?.into())
             }
             Storage::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
         };
         self.entries
             .lock()
             .entry(key.clone())
-            .or_insert_with(|| Entry::new(shape))
+            .or_insert_with(|| Entry::new(format))
             .remember(&sound);
         Ok(sound)
     }
 
-    fn storage(&self, key: &SoundKey, shape: &Shape, big: bool) -> Storage {
+    fn storage(&self, key: &SoundKey, format: &SampleFormat, big: bool) -> Storage {
         if self.quality == Quality::High {
             return Storage::Exact;
         }
         let can_stream =
             || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
-        let head = key.extent(shape).and_then(|extent| extent.head(big));
+        let head = key.extent(format).and_then(|extent| extent.head(big));
         head.filter(|_| can_stream()).map_or(Storage::Resident, Storage::Streamed)
     }
 }
@@ -182,14 +182,14 @@ impl SoundKey {
         })
     }
 
-    fn extent(&self, shape: &Shape) -> Option<Extent> {
-        let frames = self.repeat(shape).ok()?.map_or(shape.frames, |repeat| repeat.end);
-        Some(Extent::new(shape, frames, self.band))
+    fn extent(&self, format: &SampleFormat) -> Option<Extent> {
+        let frames = self.repeat(format).ok()?.map_or(format.frames, |repeat| repeat.end);
+        Some(Extent::new(format, frames, self.band))
     }
 
     fn repeat(
         &self,
-        Shape { frames, sustain_loop, .. }: &Shape,
+        SampleFormat { frames, sustain_loop, .. }: &SampleFormat,
     ) -> Result<Option<Range<usize>>, Problem> {
         match self.looping.frames_of(*frames, sustain_loop.clone()) {
             Some(Range { start, end }) if start >= end || end > *frames => {

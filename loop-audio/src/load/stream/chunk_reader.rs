@@ -4,7 +4,7 @@ use note_library::{Problem, SampleReader};
 
 use crate::{
     dsp::Chunk,
-    prepared::{Shape, Track},
+    prepared::{SampleFormat, StreamFile},
 };
 
 /// A loop of up to this many frames is read once and cached, because a seek for each pass would
@@ -27,30 +27,30 @@ impl ChunkReader {
         Self { reader, overlap, cached_loop: None }
     }
 
-    /// Opens a track's file again.
-    pub fn open(track: &Track) -> Result<Self, Problem> {
-        let reader = track.source.open()?;
-        if Shape::of(&reader) != track.shape {
-            return Err(track.source.problem("the file has changed since it was loaded"));
+    /// Opens a stream's file again.
+    pub fn open(file: &StreamFile) -> Result<Self, Problem> {
+        let reader = file.source.open()?;
+        if SampleFormat::of(&reader) != file.format {
+            return Err(file.source.problem("the file has changed since it was loaded"));
         }
         Ok(Self::new(reader))
     }
 
     /// Makes the chunk of this number. The first call may ask for any chunk, and each later call
     /// must ask for the next.
-    pub fn chunk(&mut self, track: &Track, number: usize) -> Result<Chunk, Problem> {
-        let wanted = Chunk::input(number, &track.upsampler);
+    pub fn chunk(&mut self, file: &StreamFile, number: usize) -> Result<Chunk, Problem> {
+        let wanted = Chunk::input(number, &file.upsampler);
         let length = (wanted.end - wanted.start) as usize;
         let mut input = std::mem::take(&mut self.overlap);
         input.iter_mut().for_each(|channel| channel.reserve_exact(length - channel.len()));
         while input[0].len() < length {
-            self.append(track, wanted.start + input[0].len() as i64..wanted.end, &mut input)?;
+            self.append(file, wanted.start + input[0].len() as i64..wanted.end, &mut input)?;
         }
         self.overlap = input.iter().map(|channel| channel[Chunk::FRAMES..].to_vec()).collect();
 
-        let chunk = Chunk::new(number, &input, track.length(), &track.upsampler);
+        let chunk = Chunk::new(number, &input, file.length(), &file.upsampler);
         if !chunk.peak().is_finite() {
-            return Err(track.source.problem("the sample holds values far beyond full scale"));
+            return Err(file.source.problem("the sample holds values far beyond full scale"));
         }
         Ok(chunk)
     }
@@ -59,14 +59,14 @@ impl ChunkReader {
     /// boundary: the start or the end of the sample, or the end of a pass through the loop.
     fn append(
         &mut self,
-        track: &Track,
+        file: &StreamFile,
         played: Range<i64>,
         out: &mut Channels,
     ) -> Result<(), Problem> {
-        let end = track.repeat.as_ref().map_or(track.shape.frames, |repeat| repeat.end) as i64;
+        let end = file.repeat.as_ref().map_or(file.format.frames, |repeat| repeat.end) as i64;
         let count_to = |limit: i64| (played.end.min(limit) - played.start) as usize;
         let mut silence = |count| out.iter_mut().for_each(|it| it.resize(it.len() + count, 0.0));
-        match &track.repeat {
+        match &file.repeat {
             _ if played.start < 0 => silence(count_to(0)),
             _ if played.start < end => self.read(played.start as usize, count_to(end), out)?,
             None => silence(count_to(played.end)),

@@ -14,7 +14,7 @@ use note_library::{Problem, SampleReader};
 use self::chunk_reader::ChunkReader;
 pub(super) use self::residency::Extent;
 pub(crate) use self::streamer::Streamer;
-use crate::prepared::{Stream, Track};
+use crate::prepared::{Stream, StreamFile};
 
 /// The seconds of audio that are prepared ahead of a voice. A read may take this long before it is
 /// late.
@@ -22,11 +22,11 @@ const SECONDS_AHEAD: f64 = 0.65;
 
 /// Makes a stream, and reads its first `head` chunks into memory.
 pub(super) fn open_stream(
-    track: Track,
+    file: StreamFile,
     reader: SampleReader,
     head: usize,
 ) -> Result<Stream, Problem> {
     let mut reader = ChunkReader::new(reader);
-    let head = (0..head).map(|number| reader.chunk(&track, number)).collect::<Result<_, _>>()?;
-    Ok(Stream { head, track })
+    let head = (0..head).map(|number| reader.chunk(&file, number)).collect::<Result<_, _>>()?;
+    Ok(Stream { head, file })
 }

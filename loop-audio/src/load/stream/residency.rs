@@ -5,7 +5,7 @@
 use super::SECONDS_AHEAD;
 use crate::{
     dsp::{Band, Chunk},
-    prepared::Shape,
+    prepared::SampleFormat,
 };
 
 /// A preset whose samples fit in this many bytes holds them all in memory, except very long ones.
@@ -23,8 +23,8 @@ pub(crate) struct Extent {
 
 impl Extent {
     /// Creates an extent. `frames` counts up to the end of the loop or, with no loop, of the file.
-    pub fn new(shape: &Shape, frames: usize, band: Band) -> Self {
-        Self { rate: shape.rate, channels: shape.channels.min(2), frames, band }
+    pub fn new(format: &SampleFormat, frames: usize, band: Band) -> Self {
+        Self { rate: format.rate, channels: format.channels.min(2), frames, band }
     }
 
     /// Returns whether these samples together are too big to hold in memory. It stops reading
@@ -41,7 +41,7 @@ impl Extent {
     pub fn head(&self, in_big_preset: bool) -> Option<usize> {
         // A zone that is pitched up plays through those chunks faster, so it needs more of them.
         let seconds = SECONDS_AHEAD * if self.band == Band::Narrow { 2.0 } else { 1.0 };
-        let head = ((seconds * self.rate) as usize).div_ceil(Chunk::FRAMES).max(Chunk::MOST_NEEDED);
+        let head = ((seconds * self.rate) as usize).div_ceil(Chunk::FRAMES).max(Chunk::MAX_NEEDED);
         let saves_memory = self.frames > 2 * head * Chunk::FRAMES;
         let very_long = self.frames as f64 > VERY_LONG_SECONDS * self.rate;
         (saves_memory && (in_big_preset || very_long)).then_some(head)

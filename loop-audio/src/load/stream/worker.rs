@@ -12,7 +12,7 @@ use ringbuf::{
 use super::{SECONDS_AHEAD, chunk_reader::ChunkReader};
 use crate::{
     dsp::Chunk,
-    link::{DEEPEST, Feed, FeedServer, FeedWriter, Request, Spare},
+    link::{Feed, FeedServer, FeedWriter, MAX_READ_AHEAD, Request, Spare},
     prepared::Stream,
 };
 
@@ -75,7 +75,7 @@ impl Worker {
         }
         self.jobs.retain_mut(|job| {
             job.room += job.writer.played.clear();
-            job.writer.fresh.read_is_held()
+            job.writer.ready.read_is_held()
         });
     }
 
@@ -83,8 +83,8 @@ impl Worker {
         let mut reader = self.jobs[index].reader.take().map_or_else(|| self.open(index), Ok)?;
         let may_stay_open = self.open_files() < self.max_open_files;
         let job = &mut self.jobs[index];
-        let chunk = reader.chunk(&job.stream.track, job.next)?;
-        drop(job.writer.fresh.try_push(Box::new(chunk)));
+        let chunk = reader.chunk(&job.stream.file, job.next)?;
+        drop(job.writer.ready.try_push(Box::new(chunk)));
         job.next += 1;
         job.room -= 1;
         job.reader = (may_stay_open && job.next < job.stream.chunks()).then_some(reader);
@@ -97,10 +97,10 @@ impl Worker {
     /// beyond that number reopen their file for each chunk.
     fn open(&mut self, index: usize) -> Result<ChunkReader, Problem> {
         let stream = Arc::clone(&self.jobs[index].stream);
-        ChunkReader::open(&stream.track).or_else(|_| {
+        ChunkReader::open(&stream.file).or_else(|_| {
             let open = self.open_files();
             self.close_files(1);
-            let reader = ChunkReader::open(&stream.track)?;
+            let reader = ChunkReader::open(&stream.file)?;
             self.max_open_files = (open / 2).max(16);
             self.close_files(open.saturating_sub(self.max_open_files));
             Ok(reader)
@@ -125,7 +125,7 @@ impl Job {
             next: stream.head.len(),
             stream,
             reader: None,
-            room: room.clamp(Chunk::MOST_NEEDED, DEEPEST),
+            room: room.clamp(Chunk::MAX_NEEDED, MAX_READ_AHEAD),
             started: Instant::now(),
             chunk_time: Duration::from_secs_f64(chunks_a_second.recip()),
         }

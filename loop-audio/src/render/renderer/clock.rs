@@ -45,7 +45,7 @@ impl Renderer {
     /// Renders as [`render_timed`](Self::render_timed) does, when there is no device. The callback
     /// is never counted as late.
     #[cfg(feature = "device")]
-    pub(crate) fn render_unheard(&mut self, out: &mut [f32], now: HostTime) {
+    pub(crate) fn render_without_device(&mut self, out: &mut [f32], now: HostTime) {
         self.render_on_clock(out, now, Duration::ZERO);
         self.publish();
     }
@@ -99,12 +99,12 @@ impl Renderer {
                 }
             }
         }
-        self.forget_clock();
+        self.reset_clock();
         Ok(())
     }
 
     /// Discards the timing of earlier callbacks. Call this when a new stream starts.
-    pub(crate) fn forget_clock(&mut self) {
+    pub(crate) fn reset_clock(&mut self) {
         (self.follower, self.clock) = (ClockFollower::default(), None);
         self.load_meter.restart();
         self.publish();

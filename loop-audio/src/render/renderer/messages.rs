@@ -12,12 +12,12 @@ impl Renderer {
     pub(super) fn apply(&mut self, timed: TimedMessage) {
         let transport = self.machine.transport();
         let now = transport.now();
-        let heard = transport.within_reach(timed.heard.moment(now));
+        let heard = transport.clamp_lag(timed.heard.moment(now));
         let (logged, for_machine) = (timed.logged, timed.message.is_for_machine());
         match timed.message {
             Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
             Message::Snapshot(snapshot) => {
-                let old = self.machine.adopt(snapshot, &mut self.sink);
+                let old = self.machine.set_snapshot(snapshot, &mut self.sink);
                 self.send_garbage(Garbage::Snapshot(old));
             }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),

@@ -107,7 +107,7 @@ impl Sink for SamplerSink {
 
     fn report(&mut self, frame: Frames, report: Report) {
         let pushed = self.link.reports.try_push((frame, report));
-        debug_assert!(pushed.is_ok(), "the journal is sized never to fill");
+        debug_assert!(pushed.is_ok(), "the queue of reports is sized never to fill");
     }
 
     fn is_pitched(&self, instrument: InstrumentId) -> bool {

@@ -119,8 +119,10 @@ impl Recorder {
         song_copy: &SongCopy,
         mut visit: impl FnMut(Ticks, &Recording, Note),
     ) {
-        for take in
-            self.takes.iter().filter(|take| take.has_pending_notes && take.is_absorbed(song_copy))
+        for take in self
+            .takes
+            .iter()
+            .filter(|take| take.has_pending_notes && take.is_in_snapshot(song_copy))
         {
             for recording in &section.recordings {
                 let Some(steps) = recording.take_log().steps_since(take.info.id) else { continue };
@@ -151,12 +153,12 @@ impl Recorder {
     /// Drops the notes and takes that a new snapshot holds. Updates the remaining takes with the
     /// snapshot's cycle and quantising.
     pub fn sync_with_snapshot(&mut self, song_copy: &SongCopy, transport: &Transport) {
-        let absorbed = song_copy.reports_absorbed();
+        let applied = song_copy.reports_applied();
         let takes = &self.takes;
         self.pending.retain(|pending| {
             let take = takes.iter().rfind(|take| take.info.id == pending.take);
-            let reported = pending.report.is_some_and(|report| report <= absorbed);
-            take.is_some_and(|take| !(reported && take.is_absorbed(song_copy)))
+            let reported = pending.report.is_some_and(|report| report <= applied);
+            take.is_some_and(|take| !(reported && take.is_in_snapshot(song_copy)))
         });
         self.takes.retain_mut(|take| {
             // The search passes over all pending notes, so skip the many takes that are known to

@@ -146,15 +146,15 @@ impl Take {
     }
 
     /// Returns whether the editor's snapshot already has this take.
-    pub fn is_absorbed(&self, song_copy: &SongCopy) -> bool {
-        self.end_report.is_some_and(|report| report <= song_copy.reports_absorbed())
+    pub fn is_in_snapshot(&self, song_copy: &SongCopy) -> bool {
+        self.end_report.is_some_and(|report| report <= song_copy.reports_applied())
     }
 
     /// Returns whether the recorder has to replay this take in `section`, because the snapshot
     /// lacks it.
     pub fn is_replayed_in(&self, section: &Section, song_copy: &SongCopy) -> bool {
         self.info.section == section.id
-            && !self.is_absorbed(song_copy)
+            && !self.is_in_snapshot(song_copy)
             && !self.end_report.is_some_and(|report| song_copy.is_undone(self.info.id, report))
     }
 

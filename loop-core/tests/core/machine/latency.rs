@@ -24,7 +24,7 @@ fn a_late_or_early_player_is_recorded_where_they_heard_the_loop() {
 fn what_was_heard_is_within_two_seconds_of_now() {
     let mut rig = Rig::new();
     let transport = rig.at(5000).transport();
-    let reached = [0, 4000, 9000].map(|at| transport.within_reach(Frames(at).into()).frames());
+    let reached = [0, 4000, 9000].map(|at| transport.clamp_lag(Frames(at).into()).frames());
     assert_eq!(reached, [3000.0, 4000.0, 7000.0]);
 }
 

@@ -95,7 +95,7 @@ fn a_queued_edit_outlasts_a_snapshot_that_was_made_without_it() {
 fn a_queued_edit_can_be_undone_as_soon_as_the_editor_hears_of_it() {
     let mut rig = Rig::new();
     rig.stall().change(Play).at(100).queue(NextBeat, tempo(60.0)).at(600);
-    rig.editor.absorb(rig.log.reports.pop_front());
+    rig.editor.apply_reports(rig.log.reports.pop_front());
     assert_eq!(rig.with_editor(Editor::undo).events(), "play@0 tempo60@500 tempo120@600");
 }
 

@@ -228,12 +228,12 @@ impl Rig {
     fn exchange(&mut self) -> &mut Self {
         loop {
             if !self.stalled {
-                self.editor.absorb(self.log.reports.drain(..));
+                self.editor.apply_reports(self.log.reports.drain(..));
             }
             self.replica.advance(Frames(self.now()));
             let Some(snapshot) = self.editor.take_snapshot() else { return self };
             self.mirror(Input::Snapshot(snapshot.clone()), Frames(self.now()).into());
-            self.machine.adopt(snapshot, &mut self.log);
+            self.machine.set_snapshot(snapshot, &mut self.log);
         }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 
 use loop_audio::{Action, Event, MachineEvent, When};
 
-use super::moves::{Deed, Move};
+use super::moves::{Move, Operation};
 use crate::model::rig::{INSTRUMENTS, Rig, SECOND, preset, press, release, strike};
 
 /// A note's number, which its key and its velocity are made from.
@@ -39,11 +39,11 @@ struct Ledger {
 pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
     let mut ledger = Ledger::default();
     let mut last = Saved::new();
-    for (index, Move { wait, deed, lag }) in moves.into_iter().enumerate() {
+    for (index, Move { wait, operation, lag }) in moves.into_iter().enumerate() {
         let mut before = saved(rig.wait(wait));
         assert_holds(&before, &last, "waiting");
         ledger.retain_certain(&mut before, is_on_time);
-        let (action, when) = ledger.action_of(deed, rig);
+        let (action, when) = ledger.action_of(operation, rig);
         if is_on_time && changes_timing(&action) {
             continue;
         }
@@ -90,25 +90,25 @@ pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
 }
 
 impl Ledger {
-    fn action_of(&mut self, deed: Deed, rig: &Rig) -> (Action, When) {
+    fn action_of(&mut self, operation: Operation, rig: &Rig) -> (Action, When) {
         let number = self.played.len() as Number;
         let (key, velocity) = (24 + number, velocity_of(number));
-        let action = match deed {
-            Deed::Act(Action::Strike(name, ..), _) => strike(&name, key, velocity),
-            Deed::Act(Action::Press(name, ..), _) => {
+        let action = match operation {
+            Operation::Act(Action::Strike(name, ..), _) => strike(&name, key, velocity),
+            Operation::Act(Action::Press(name, ..), _) => {
                 self.held.push((name.clone(), key));
                 press(&name, key, velocity)
             }
-            Deed::Act(Action::Release(..), _) if !self.held.is_empty() => {
+            Operation::Act(Action::Release(..), _) if !self.held.is_empty() => {
                 let (name, key) = self.held.remove(0);
                 release(&name, key)
             }
-            Deed::Act(action, when) => return (action, when),
-            Deed::ReplacePreset(name) => {
+            Operation::Act(action, when) => return (action, when),
+            Operation::ReplacePreset(name) => {
                 self.picks += 1;
                 Action::Instrument(name.into(), preset(&format!("{name} {}", self.picks % 3)))
             }
-            Deed::Reopen => Action::Open(Arc::new(rig.looper.song_file())),
+            Operation::Reopen => Action::Open(Arc::new(rig.looper.song_file())),
         };
         (action, When::Now)
     }

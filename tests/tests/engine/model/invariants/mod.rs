@@ -11,7 +11,7 @@ use loop_audio::{Action, Config, When};
 use loopwood_tests::assert_starts_with;
 use proptest::prelude::*;
 
-use self::moves::{Deed, Move, moves, opening};
+use self::moves::{Move, Operation, moves, opening};
 use crate::model::{
     rig::{INSTRUMENTS, Rig, SECOND, preset, press, strike},
     seeded,
@@ -77,7 +77,7 @@ proptest! {
         mut moves in moves(),
     ) {
         // Opening a song clears the history.
-        moves.retain(|it| !matches!(it.deed, Deed::Reopen));
+        moves.retain(|it| !matches!(it.operation, Operation::Reopen));
         let mut rig = Rig::new();
         let first = rig.looper.song();
         perform(&mut rig, &start, &moves);
@@ -119,14 +119,14 @@ fn perform(rig: &mut Rig, start: &[Action], moves: &[Move]) {
     for action in start {
         rig.act(action.clone());
     }
-    for Move { wait, deed, lag } in moves {
+    for Move { wait, operation, lag } in moves {
         rig.wait(*wait);
-        let (action, when) = match deed {
-            Deed::Act(action, when) => (action.clone(), *when),
-            Deed::ReplacePreset(name) => {
+        let (action, when) = match operation {
+            Operation::Act(action, when) => (action.clone(), *when),
+            Operation::ReplacePreset(name) => {
                 (Action::Instrument((*name).into(), preset(name)), When::Now)
             }
-            Deed::Reopen => (Action::Open(Arc::new(rig.looper.song_file())), When::Now),
+            Operation::Reopen => (Action::Open(Arc::new(rig.looper.song_file())), When::Now),
         };
         // Many moves name a recording or a section that does not exist, so a refusal is acceptable.
         let _ = rig.act_late(action, when, *lag);

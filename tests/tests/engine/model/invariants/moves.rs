@@ -14,14 +14,14 @@ use crate::model::rig::{INSTRUMENTS, SECOND, key, press, release, strike};
 pub struct Move {
     /// The number of frames since the previous move.
     pub wait: u64,
-    pub deed: Deed,
+    pub operation: Operation,
     /// The number of frames by which the player hears the loop late. With `None`, the engine works
     /// out the lag itself.
     pub lag: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
-pub enum Deed {
+pub enum Operation {
     Act(Action, When),
     ReplacePreset(&'static str),
     /// Opens a copy of the current song.
@@ -31,17 +31,20 @@ pub enum Deed {
 pub fn moves() -> impl Strategy<Value = Vec<Move>> {
     let wait = prop_oneof![3 => 0..2u64, 2 => 0..100u64, 6 => 0..SECOND / 5, 1 => 0..2 * SECOND];
     let lag = option::weighted(0.4, prop_oneof![-2.0..2.0, 0.0..800.0, -1e3..2e4]);
-    let now = |action| Deed::Act(action, When::Now);
-    let deed = prop_oneof![
+    let now = |action| Operation::Act(action, When::Now);
+    let operation = prop_oneof![
         30 => live().prop_map(now),
         8 => plan().prop_map(Action::Record).prop_map(now),
-        20 => (queueable(), when()).prop_map(|(action, when)| Deed::Act(action, when)),
+        20 => (queueable(), when()).prop_map(|(action, when)| Operation::Act(action, when)),
         14 => edit().prop_map(now),
         7 => control().prop_map(now),
-        1 => select(&INSTRUMENTS).prop_map(Deed::ReplacePreset),
-        1 => Just(Deed::Reopen),
+        1 => select(&INSTRUMENTS).prop_map(Operation::ReplacePreset),
+        1 => Just(Operation::Reopen),
     ];
-    vec((wait, deed, lag).prop_map(|(wait, deed, lag)| Move { wait, deed, lag }), 1..70)
+    vec(
+        (wait, operation, lag).prop_map(|(wait, operation, lag)| Move { wait, operation, lag }),
+        1..70,
+    )
 }
 
 /// Sets up a short cycle, so that takes end between moves.
