@@ -1,6 +1,9 @@
 //! The destination of the audio, and the clock that poses are timed by.
 
-use std::time::{Duration, Instant};
+use std::{
+    fmt,
+    time::{Duration, Instant},
+};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -42,17 +45,29 @@ pub enum Playback {
 pub struct LoopwoodOutput(pub loop_audio::Output);
 
 /// The renderer, until the game's mixer takes it.
-#[derive(Debug, Resource)]
+#[derive(Resource)]
 pub struct MixerRenderer(SyncCell<Option<Renderer>>);
 
+impl fmt::Debug for MixerRenderer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("MixerRenderer").finish_non_exhaustive()
+    }
+}
+
 /// The sound of [`Playback::Offline`].
-#[derive(Debug, Resource)]
+#[derive(Resource)]
 pub struct OfflineAudio {
     /// The audio that has been rendered and not yet drained, as interleaved stereo.
     pub samples: Vec<f32>,
     offline: SyncCell<Offline>,
     frame: Duration,
     now: Instant,
+}
+
+impl fmt::Debug for OfflineAudio {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("OfflineAudio").field("frame", &self.frame).finish_non_exhaustive()
+    }
 }
 
 /// The time that this frame's transforms apply to. Stick movements are stamped with it, and events

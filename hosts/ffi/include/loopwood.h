@@ -18,29 +18,29 @@
 // As a `time`: the moment of the call.
 #define LW_NOW 0.0
 
-// How a call went. After any but the first, `lw_last_error` says more.
+// The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It worked.
+  // The call succeeded.
   LW_STATUS_OK = 0,
-  // A handle's object is gone, or is of another kind, or never was.
+  // The handle's object has been freed, is of another kind, or never existed.
   LW_STATUS_STALE_HANDLE = 1,
-  // A pointer that is needed is null.
+  // A required pointer is null.
   LW_STATUS_NULL_POINTER = 2,
   // Text is not UTF-8.
   LW_STATUS_BAD_TEXT = 3,
-  // A value out of range, an unknown name, or an edit that the song does not allow.
+  // A value is out of range, a name is unknown, or the song does not allow the edit.
   LW_STATUS_REFUSED = 4,
   // A file cannot be read or written.
   LW_STATUS_FILE = 5,
-  // The audio thread has not taken the earlier commands. Try again once it has run.
+  // The command queue is full. Try again once the audio thread has run.
   LW_STATUS_QUEUE_FULL = 6,
-  // Another thread, or the device, has the renderer.
+  // Another thread, or the device, is using the renderer.
   LW_STATUS_BUSY = 7,
-  // A fault in the library. Destroy the engine.
+  // The library hit an internal fault. Destroy the engine.
   LW_STATUS_PANIC = 8,
 };
 #ifndef __cplusplus
@@ -51,15 +51,15 @@ typedef int32_t LwStatus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Whether the loop runs.
+// The state of the loop's transport.
 enum LwTransport
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // Halted at the start.
+  // Stopped at the start of the cycle.
   LW_TRANSPORT_STOPPED = 0,
-  // Halted somewhere in the cycle.
+  // Paused partway through the cycle.
   LW_TRANSPORT_PAUSED = 1,
   // Running.
   LW_TRANSPORT_PLAYING = 2,
@@ -72,17 +72,17 @@ typedef int32_t LwTransport;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Whether live notes are being recorded.
+// The state of recording.
 enum LwTake
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // No.
+  // Live notes are not being recorded.
   LW_TAKE_IDLE = 0,
-  // Not yet: a take waits for its start.
+  // A take is waiting to start.
   LW_TAKE_ARMED = 1,
-  // Yes.
+  // Live notes are being recorded.
   LW_TAKE_RECORDING = 2,
 };
 #ifndef __cplusplus
@@ -93,19 +93,20 @@ typedef int32_t LwTake;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What an event is, and so which of its fields are set. The others are 0.
+// The kind of an event, which determines the fields that are set. The other fields are 0.
 enum LwEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // A note starts: `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`, `recording`.
+  // A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
+  // `recording`.
   LW_EVENT_KIND_NOTE_START = 0,
-  // A note is released, with the same fields. Every start gets exactly one.
+  // A note is released. Sets the same fields as a start. Every start has exactly one release.
   LW_EVENT_KIND_NOTE_RELEASE = 1,
-  // A beat: `bar` and `beat`.
+  // A beat begins. Sets `bar` and `beat`.
   LW_EVENT_KIND_TICK = 2,
-  // A cycle begins: `cycle`.
+  // A cycle begins. Sets `cycle`.
   LW_EVENT_KIND_CYCLE = 3,
   // The loop starts or resumes.
   LW_EVENT_KIND_PLAY = 4,
@@ -113,23 +114,23 @@ enum LwEventKind
   LW_EVENT_KIND_PAUSE = 5,
   // The loop stops.
   LW_EVENT_KIND_STOP = 6,
-  // The loop jumps.
+  // The loop jumps to another position.
   LW_EVENT_KIND_SEEK = 7,
-  // The tempo changes: `tempo`.
+  // The tempo changes. Sets `tempo`.
   LW_EVENT_KIND_TEMPO = 8,
-  // Another section begins: `name`, unless it has been deleted since.
+  // Another section begins. Sets `name`, unless the section has since been deleted.
   LW_EVENT_KIND_SECTION = 9,
-  // A take begins: `recording`.
+  // A take begins. Sets `recording`.
   LW_EVENT_KIND_TAKE_STARTED = 10,
-  // A take is kept: `recording`.
+  // A take ends and becomes a recording. Sets `recording`.
   LW_EVENT_KIND_TAKE_FINISHED = 11,
   // The take in progress is cancelled or undone, or the loop is disarmed.
   LW_EVENT_KIND_TAKE_CANCELLED = 12,
-  // A cue starts: `name`, `volume` and `pan`.
+  // A cue starts. Sets `name`, `volume` and `pan`.
   LW_EVENT_KIND_CUE = 13,
-  // A scheme's line starts: `name`, `line`, `volume` and `pan`.
+  // A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
   LW_EVENT_KIND_SCHEME_LINE = 14,
-  // A take ends with no notes: `recording`.
+  // A take ends with no notes. Sets `recording`.
   LW_EVENT_KIND_TAKE_EMPTY = 15,
 };
 #ifndef __cplusplus
@@ -140,17 +141,17 @@ typedef int32_t LwEventKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What a stick did.
+// The kind of contact that a stick made.
 enum LwTouchKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // It struck a pad.
+  // The stick struck a pad.
   LW_TOUCH_KIND_STRIKE = 0,
-  // It pushed a key or a button down.
+  // The stick pushed a key or a button down.
   LW_TOUCH_KIND_PRESS = 1,
-  // It let one up.
+  // The stick released a key or a button.
   LW_TOUCH_KIND_RELEASE = 2,
 };
 #ifndef __cplusplus
@@ -161,7 +162,7 @@ typedef int32_t LwTouchKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// When a queued action happens.
+// The moment at which a queued action happens.
 enum LwWhen
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
@@ -173,7 +174,7 @@ enum LwWhen
   LW_WHEN_NEXT_BEAT = 1,
   // On the first beat of the next bar.
   LW_WHEN_NEXT_BAR = 2,
-  // When the cycle next comes round.
+  // At the start of the next cycle.
   LW_WHEN_NEXT_CYCLE = 3,
 };
 #ifndef __cplusplus
@@ -184,15 +185,15 @@ typedef int32_t LwWhen;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// Where a preset or a bank comes from.
+// The source of a preset or a bank.
 enum LwSource
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // The library, by name.
+  // One of the library's built-ins, given by name.
   LW_SOURCE_BUILTIN = 0,
-  // A file, by path.
+  // A file, given by path.
   LW_SOURCE_FILE = 1,
 };
 #ifndef __cplusplus
@@ -209,13 +210,13 @@ enum LwBus
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // What all the others feed.
+  // The bus that all the other buses feed.
   LW_BUS_MASTER = 0,
   // The loop machine and live notes.
   LW_BUS_INSTRUMENTS = 1,
-  // Cues, unless they name another.
+  // Cues, unless they name another bus.
   LW_BUS_EFFECTS = 2,
-  // A scheme's surroundings.
+  // A scheme's ambient sounds.
   LW_BUS_AMBIENCE = 3,
   // A scheme's music, and the soundtrack.
   LW_BUS_MUSIC = 4,
@@ -228,144 +229,146 @@ typedef int32_t LwBus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
-// What is fixed when an engine is made. Start from `lw_config_default`.
+// The settings that are fixed when an engine is created. Start from `lw_config_default`.
 typedef struct {
-  // Output frames a second, 8,000 to 384,000.
+  // The output sample rate in Hz, from 8,000 to 384,000.
   uint32_t rate;
-  // Voices that can sound at once, 1 to 16,384.
+  // The number of voices that can sound at once, from 1 to 16,384.
   uint32_t voices;
-  // Commands that can wait for the audio thread, 512 to 65,536.
+  // The capacity of the command queue to the audio thread, from 512 to 65,536.
   uint32_t commands;
-  // Events that can wait for a slow reader, 16 to 1,048,576.
+  // The number of events that can wait for a slow reader, from 16 to 1,048,576.
   uint32_t events;
-  // Decides the round-robins and what schemes choose.
+  // The random seed for round-robins and for the choices that schemes make.
   uint64_t seed;
 } LwConfig;
 
 // An engine. Destroying it makes all of its other handles stale.
 typedef uint64_t LwEngine;
 
-// How the engine stood at the end of its last callback.
+// The engine's statistics at the end of its last callback.
 typedef struct {
   // The frames rendered so far.
   uint64_t frames;
-  // Callbacks that ended after the device had run out of sound.
+  // The number of callbacks that finished after the device had run out of audio.
   uint64_t late_callbacks;
-  // Voices that were faded because their streamed sample was not read in time.
+  // The number of voices that were faded out because their streamed sample was not read in time.
   uint64_t late_reads;
-  // Seconds from rendering a frame to hearing it.
+  // The time in seconds from rendering a frame to hearing it.
   double latency;
-  // Output frames a second.
+  // The output sample rate in Hz.
   uint32_t rate;
-  // The voices that sound.
+  // The number of voices that are sounding.
   uint32_t voices;
-  // The notes that have started and not been released.
+  // The number of notes that have started and not been released.
   uint32_t notes;
-  // The share of real time that rendering takes, if the output has a clock.
+  // The fraction of real time that rendering takes, if the output has a clock.
   float load;
 } LwStats;
 
-// A name. It lasts as long as its engine, in which equal names have equal handles.
+// An interned name. It lasts as long as its engine. Within one engine, equal names have equal
+// handles.
 typedef uint64_t LwName;
 
-// An instrument. It lasts as long as its engine, and always has the same handle.
+// An instrument. Its handle never changes, and lasts as long as its engine.
 typedef uint64_t LwInstrument;
 
 // A sustained note that is held.
 typedef uint64_t LwNote;
 
-// How the loop machine stands.
+// The state of the loop machine.
 typedef struct {
-  // The cycle time that the player hears, from 0 to 1.
+  // The position in the cycle that the player hears, from 0 to 1.
   double t;
-  // Quarter notes a minute.
+  // The tempo, in quarter notes a minute.
   double tempo;
-  // The section that plays.
+  // The current section.
   LwName section;
-  // The section that a queued switch leads to, or 0.
+  // The section that is queued to play next, or 0.
   LwName queued_section;
-  // Whether the loop runs.
+  // The state of the transport.
   LwTransport transport;
-  // Whether it records.
+  // The state of recording.
   LwTake take;
-  // Whether the click is on.
+  // True if the metronome is on.
   bool metronome;
-  // Whether there is an edit to undo.
+  // True if there is an edit to undo.
   bool can_undo;
-  // Whether there is an undone edit to make again.
+  // True if there is an edit to redo.
   bool can_redo;
 } LwLooperState;
 
 // One of the song's sections.
 typedef struct {
-  // What it is called.
+  // The section's name.
   LwName name;
-  // The bars in its cycle.
+  // The number of bars in the section's cycle.
   uint32_t bars;
-  // The beats in each bar.
+  // The number of beats in each bar.
   uint32_t beats;
 } LwSectionInfo;
 
 // One of the song's recordings.
 typedef struct {
-  // Its label, which may be empty.
+  // The recording's name, which may be empty.
   LwName name;
-  // The section that holds it.
+  // The name of the section that holds the recording.
   LwName section;
-  // Its number.
+  // The recording's id.
   uint32_t id;
-  // How many notes it has.
+  // The number of notes.
   uint32_t notes;
-  // Its linear gain.
+  // The linear gain.
   float volume;
-  // Its place from -1 (left) to 1.
+  // The pan, from -1 (left) to 1 (right).
   float pan;
-  // Whether it is muted.
+  // True if the recording is muted.
   bool muted;
-  // Whether it is solo.
+  // True if the recording is soloed.
   bool solo;
 } LwRecordingInfo;
 
 // A reader of events.
 typedef uint64_t LwEvents;
 
-// Something that happens in the sound.
+// A note, looper or cue event.
 typedef struct {
-  // The output frame on which it happens.
+  // The output frame on which the event happens.
   uint64_t frame;
-  // When that is heard, by `lw_time`, or 0 if the output has no clock.
+  // The time at which that frame is heard, on the `lw_time` clock, or 0 if the output has no
+  // clock.
   double heard_at;
-  // The note's instrument, or 0 if that was removed before it had a handle.
+  // The note's instrument, or 0 if the instrument was removed before it had a handle.
   LwInstrument instrument;
-  // The same for a note's start and its release.
+  // An id that a note's start and its release share.
   uint64_t note_id;
-  // The section, the cue or the scheme.
+  // The name of the section, the cue or the scheme.
   LwName name;
-  // Cycles since the last stop.
+  // The number of cycles since the last stop.
   uint64_t cycle;
   // The new tempo.
   double tempo;
-  // What happens.
+  // The kind of event.
   LwEventKind kind;
   // The note's MIDI number.
   uint32_t key;
   // How hard the note was played, from 0 to 1.
   float velocity;
-  // The recording of a replayed note or of a take.
+  // The id of the recording that a replayed note or a take belongs to.
   uint32_t recording;
   // The bar of the cycle, from 0. Negative during a count-in from a stop.
   int32_t bar;
   // The beat of the bar, from 0.
   uint32_t beat;
-  // Which of the scheme's lines, from 0.
+  // The index of the line in its scheme, from 0.
   uint32_t line;
-  // The volume of the cue or the line, with any distance allowed for.
+  // The volume of the cue or the line, after any attenuation by distance.
   float volume;
-  // Its balance, from -1 on the left to 1.
+  // The stereo balance of the cue or the line, from -1 (left) to 1 (right).
   float pan;
-  // Whether the note is a sustained one.
+  // True for a sustained note, and false for an impact note.
   bool sustained;
-  // Whether a recording plays the note, rather than the player.
+  // True if a recording plays the note, and false if the player does.
   bool replayed;
 } LwEngineEvent;
 
@@ -379,7 +382,7 @@ typedef struct {
   float z;
 } LwVec3;
 
-// An orientation in right-handed space, as a quaternion. 0, 0, 0, 1 is not turned.
+// An orientation in right-handed space, as a quaternion. The identity is 0, 0, 0, 1.
 typedef struct {
   // The vector part's X.
   float x;
@@ -391,14 +394,14 @@ typedef struct {
   float w;
 } LwQuat;
 
-// A place that sounds come from.
+// A position in space that sounds come from.
 typedef uint64_t LwEmitter;
 
-// A surface's shape and place, in metres. Its front is its local +Y.
+// A surface's shape and pose, in metres. Its front faces along its local +Y.
 typedef struct {
-  // Its centre.
+  // The position of the centre.
   LwVec3 position;
-  // How it is turned from facing up.
+  // The rotation from facing up.
   LwQuat orientation;
   // A disc's radius, or 0 for a rectangle.
   float radius;
@@ -411,90 +414,96 @@ typedef struct {
 // A pad, a key or a button.
 typedef uint64_t LwSurface;
 
-// A stick's meeting with a surface.
+// A contact between a stick and a surface.
 typedef struct {
-  // The surface, or 0 for one that an action added.
+  // The surface, or 0 if an action added it, in which case it has no handle.
   LwSurface surface;
-  // What happened.
+  // The kind of contact.
   LwTouchKind kind;
-  // How hard, from 0 to 1.
+  // The strength of the contact, from 0 to 1.
   float velocity;
-  // Where a pad was struck, from -1 to 1 along its X.
+  // The point at which a pad was struck, from -1 to 1 along the pad's X axis.
   float x;
-  // The same along its Z.
+  // The same point, from -1 to 1 along the pad's Z axis.
   float z;
   // 0 for a stroke itself, then 1, 2 and so on for its rebounds.
   uint32_t bounce;
 } LwStickTouch;
 
-// One sound of a cue.
+// One playing instance of a cue.
 typedef uint64_t LwCue;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// Why this thread's last failed call failed. Never null; the next failure overwrites it, and it
-// ends with the thread.
+// Returns the error message of this thread's last failed call. The pointer is never null. The next
+// failure overwrites the text, and the pointer is valid until the thread ends.
 //
 // Thread: any.
 const char *lw_last_error(void);
 
-// Seconds on the steady clock that every `time` is given by. It cannot fail.
+// Returns the time in seconds on the monotonic clock that every `time` argument uses. It cannot
+// fail.
 //
 // Thread: control.
 double lw_time(void);
 
-// Gives the default config: 48 kHz and 512 voices.
+// Gets the default config: 48 kHz and 512 voices.
 //
 // Thread: any.
 LwStatus lw_config_default(LwConfig *config);
 
-// Makes an engine with no instruments and an empty song. There can be 64 at once.
+// Creates an engine with no instruments and an empty song. Up to 64 engines can exist at once.
 //
 // Thread: control.
 LwStatus lw_engine_create(const LwConfig *config, LwEngine *engine);
 
 // Frees an engine and all that belongs to it, and closes its device.
 //
-// The host's audio callback may be running: this waits for a render in progress, later ones give
-// silence, and nothing is freed on the audio thread.
+// It is safe to call this while the host's audio callback runs. The call waits for any render in
+// progress, and later renders produce silence. Nothing is freed on the audio thread.
 //
 // Thread: control.
 LwStatus lw_engine_destroy(LwEngine engine);
 
-// Says how the engine stands.
+// Gets the engine's statistics.
 //
 // Thread: control.
 LwStatus lw_engine_stats(LwEngine engine, LwStats *stats);
 
 // Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
-// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can wait.
+// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
+// scheduled for later.
 //
 // Thread: control.
 LwStatus lw_perform(LwEngine engine, const char *action, int32_t when);
 
-// Performs an action that the player made at `time`, such as `Tap` or `Calibrate`.
+// Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.
 //
 // Thread: control.
 LwStatus lw_perform_at(LwEngine engine, const char *action, double time);
 
-// Copies a name's text. `size` gets the bytes that it needs, its final zero included. If that is
-// over `capacity`, the copy is cut short, and still ends in a zero.
+// Copies a name into `text`. `size` receives the number of bytes needed, including the final zero.
+// If that exceeds `capacity`, the copy is truncated, and still ends in a zero.
 //
 // Thread: control.
 LwStatus lw_name_text(LwName name, char *text, uint32_t capacity, uint32_t *size);
 
-// Overwrites `frames` interleaved frames of `channels` samples each. One channel gets the mean of
-// left and right, and channels after the second get silence. With a stale or busy engine all do.
+// Renders `frames` interleaved frames of `channels` samples each, overwriting `out`. Mono output
+// is the mean of left and right, and channels after the second are silent. If the engine is stale
+// or busy, every channel is silent.
 //
-// It reads no clock, so the same calls give the same samples. For a player, use `lw_render_timed`.
+// This reads no clock, so the same calls always produce the same samples. For live play, use
+// `lw_render_timed`.
 //
 // Thread: audio.
 LwStatus lw_render(LwEngine engine, float *out, uint32_t frames, uint32_t channels);
 
-// Like `lw_render`, once for each callback, whose first frame will be heard in `latency` seconds.
-// Notes are then recorded where the player heard the loop to be, and events say when they sound.
+// Renders as `lw_render` does, and also tracks the output's timing. Call it once in each audio
+// callback. `latency` is the time in seconds until the first frame is heard. Notes are then
+// recorded at the loop position that the player heard, and events carry the time at which they are
+// heard.
 //
 // Thread: audio.
 LwStatus lw_render_timed(LwEngine engine,
@@ -503,35 +512,39 @@ LwStatus lw_render_timed(LwEngine engine,
                          uint32_t channels,
                          double latency);
 
-// Like `lw_render`, but waits for samples that stream, so it may run faster than real time.
+// Renders as `lw_render` does, but waits for streamed samples to be read. It can therefore run
+// faster than real time.
 //
 // Thread: control.
 LwStatus lw_render_offline(LwEngine engine, float *out, uint32_t frames, uint32_t channels);
 
-// Goes on from the same place at another rate. A callback that comes meanwhile gets silence.
+// Changes the sample rate, and continues from the same position. An audio callback that runs
+// during the change gets silence.
 //
 // Thread: control.
 LwStatus lw_render_set_rate(LwEngine engine, uint32_t rate);
 
-// Plays on the device of this name, or with null on the default one. If there is none, the engine
-// runs on a silent clock and `lw_output_problem` says why. Meanwhile `lw_render` is refused.
+// Starts playing on the named device, or on the default device if `device` is null. If there is no
+// such device, the engine runs silently on a timer, and `lw_output_problem` says why. `lw_render`
+// is refused while the output is open.
 //
 // Thread: control.
 LwStatus lw_output_open(LwEngine engine, const char *device);
 
-// Gives 0 while the device plays, and else the reason that there is no sound.
+// Gets the reason that the open output is silent, as a name. `problem` receives 0 while the device
+// plays.
 //
 // Thread: control.
 LwStatus lw_output_problem(LwEngine engine, LwName *problem);
 
-// Closes the device. The host can then render, or open another.
+// Closes the device. The host can then call `lw_render`, or open another device.
 //
 // Thread: control.
 LwStatus lw_output_close(LwEngine engine);
 
-// Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
-// Its recordings keep their sound, unless this is the same preset loaded again.
-// `source` is an `LwSource`.
+// Loads a preset on the calling thread, and adds it as the instrument `name`. If that instrument
+// exists, its next notes use the new preset. Its recordings keep their old sound, unless the same
+// preset is being reloaded. `source` is an `LwSource`.
 //
 // Thread: control.
 LwStatus lw_instrument_add(LwEngine engine,
@@ -540,18 +553,18 @@ LwStatus lw_instrument_add(LwEngine engine,
                            const char *preset,
                            LwInstrument *instrument);
 
-// Finds an instrument, such as one that a song or a bank brought.
+// Finds an instrument by name, such as one that a song or a bank added.
 //
 // Thread: control.
 LwStatus lw_instrument_find(LwEngine engine, const char *name, LwInstrument *instrument);
 
-// Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
-// handle is refused until an instrument of the same name is added.
+// Releases an instrument's held notes and removes it from the engine. Its recordings keep playing.
+// Calls with its handle are refused until an instrument of the same name is added.
 //
 // Thread: control.
 LwStatus lw_instrument_remove(LwInstrument instrument);
 
-// Gives what songs and actions call an instrument.
+// Gets the name by which songs and actions refer to an instrument.
 //
 // Thread: control.
 LwStatus lw_instrument_name(LwInstrument instrument, LwName *name);
@@ -573,7 +586,8 @@ LwStatus lw_instrument_press(LwInstrument instrument,
                              double time,
                              LwNote *held);
 
-// Lets go of a sustained note, and of its handle. This gets through even when the queue is full.
+// Releases a sustained note and frees its handle. This succeeds even when the command queue is
+// full.
 //
 // Thread: control.
 LwStatus lw_note_release(LwNote held, double time);
@@ -583,38 +597,39 @@ LwStatus lw_note_release(LwNote held, double time);
 // Thread: control.
 LwStatus lw_instrument_set_pedal(LwInstrument instrument, int32_t down, double time);
 
-// Says how the loop machine stands, with the `t` that is heard at `time`.
+// Gets the state of the loop machine. Its `t` is the position in the cycle that is heard at
+// `time`.
 //
 // Thread: control.
 LwStatus lw_looper_state(LwEngine engine, double time, LwLooperState *state);
 
-// Plays from where the loop stands.
+// Starts playing from the current position.
 //
 // Thread: control.
 LwStatus lw_looper_play(LwEngine engine);
 
-// Halts and keeps the place.
+// Pauses at the current position.
 //
 // Thread: control.
 LwStatus lw_looper_pause(LwEngine engine);
 
-// Halts and goes back to the start. A take in progress is kept.
+// Stops and returns to the start. A take in progress is kept.
 //
 // Thread: control.
 LwStatus lw_looper_stop(LwEngine engine);
 
-// Sets the tempo, from 1 to 999, keeping `t`.
+// Sets the tempo, from 1 to 999 BPM. The position in the cycle does not change.
 //
 // Thread: control.
 LwStatus lw_looper_set_tempo(LwEngine engine, double bpm);
 
-// Turns the click on (1) or off (0).
+// Turns the metronome on (1) or off (0).
 //
 // Thread: control.
 LwStatus lw_looper_set_metronome(LwEngine engine, int32_t on);
 
-// Arms for a take of one cycle after `count_in` bars of clicks, starts a halted loop, and gives
-// the number that the recording will have. `when` is an `LwWhen`.
+// Arms a take of one cycle, after a count-in of `count_in` bars, and starts the loop if it is not
+// playing. `recording` receives the id that the recording will have. `when` is an `LwWhen`.
 //
 // Thread: control.
 LwStatus lw_looper_record(LwEngine engine, int32_t when, uint32_t count_in, uint32_t *recording);
@@ -624,17 +639,17 @@ LwStatus lw_looper_record(LwEngine engine, int32_t when, uint32_t count_in, uint
 // Thread: control.
 LwStatus lw_looper_finish_take(LwEngine engine);
 
-// Takes back the last edit, if there is one.
+// Undoes the last edit, if there is one.
 //
 // Thread: control.
 LwStatus lw_looper_undo(LwEngine engine);
 
-// Makes the last undone edit again, if there is one.
+// Redoes the last undone edit, if there is one.
 //
 // Thread: control.
 LwStatus lw_looper_redo(LwEngine engine);
 
-// Switches to a section, in place of any queued switch. `when` is an `LwWhen`.
+// Switches to a section, replacing any queued switch. `when` is an `LwWhen`.
 //
 // Thread: control.
 LwStatus lw_looper_switch(LwEngine engine, const char *section, int32_t when);
@@ -654,39 +669,41 @@ LwStatus lw_recording_set_solo(LwEngine engine, uint32_t recording, int32_t solo
 // Thread: control.
 LwStatus lw_recording_set_volume(LwEngine engine, uint32_t recording, float volume);
 
-// Places a recording from -1 (left) to 1 (right).
+// Pans a recording, from -1 (left) to 1 (right).
 //
 // Thread: control.
 LwStatus lw_recording_set_pan(LwEngine engine, uint32_t recording, float pan);
 
-// Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
-// If there is unsaved work, undo brings it back.
+// Stops the loop, and replaces the song with a song file and its instruments. If loading fails,
+// the old song keeps playing. Undo restores any unsaved work.
 //
 // Thread: control.
 LwStatus lw_song_load(LwEngine engine, const char *path);
 
-// Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+// Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
+// own folder.
 //
 // Thread: control.
 LwStatus lw_song_load_confined(LwEngine engine, const char *path);
 
-// Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
+// Loads a song as `lw_song_load_confined` does, but from the text `song`. The text is treated as
+// the contents of the file `path`.
 //
 // Thread: control.
 LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 
-// Saves the song, with all that has been played into a take so far. A failure or a crash leaves
-// an existing file as it was.
+// Saves the song, including the notes of any take in progress. A failure or a crash leaves an
+// existing file unchanged.
 //
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
 
-// Gives whether there are recordings that no file holds as they are.
+// Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.
 //
 // Thread: control.
 LwStatus lw_song_has_unsaved_work(LwEngine engine, bool *unsaved);
 
-// Lists the sections. `count` gets how many there are, which may be over `capacity`.
+// Lists the sections. `count` receives their total number, which may exceed `capacity`.
 //
 // Thread: control.
 LwStatus lw_song_sections(LwEngine engine,
@@ -694,7 +711,7 @@ LwStatus lw_song_sections(LwEngine engine,
                           uint32_t capacity,
                           uint32_t *count);
 
-// Lists all recordings. `count` gets how many there are, which may be over `capacity`.
+// Lists all recordings. `count` receives their total number, which may exceed `capacity`.
 //
 // Thread: control.
 LwStatus lw_song_recordings(LwEngine engine,
@@ -702,18 +719,20 @@ LwStatus lw_song_recordings(LwEngine engine,
                             uint32_t capacity,
                             uint32_t *count);
 
-// Makes a reader of all of an engine's events from now on, in the order that they happen.
+// Creates a reader that receives all of an engine's later events, in the order in which they
+// happen.
 //
 // Thread: control.
 LwStatus lw_events_open(LwEngine engine, LwEvents *reader);
 
-// Makes a reader of one instrument's notes from now on.
+// Creates a reader that receives one instrument's later note events.
 //
 // Thread: control.
 LwStatus lw_events_open_instrument(LwInstrument instrument, LwEvents *reader);
 
-// Takes up to `capacity` events, oldest first, and leaves the rest. With `heard` 1 it takes those
-// whose sound reaches the player by `time`, and with 0 all that have been rendered.
+// Reads up to `capacity` events, oldest first. The rest stay queued. If `heard` is 1, it reads
+// only the events whose sound reaches the player by `time`. If `heard` is 0, it reads any event
+// that has been rendered.
 //
 // Thread: control.
 LwStatus lw_events_poll(LwEvents reader,
@@ -723,7 +742,7 @@ LwStatus lw_events_poll(LwEvents reader,
                         uint32_t capacity,
                         uint32_t *count);
 
-// Gives how many events a reader has missed by falling behind.
+// Gets the number of events that a reader has missed by falling behind.
 //
 // Thread: control.
 LwStatus lw_events_missed(LwEvents reader, uint64_t *missed);
@@ -733,8 +752,9 @@ LwStatus lw_events_missed(LwEvents reader, uint64_t *missed);
 // Thread: control.
 LwStatus lw_events_close(LwEvents reader);
 
-// Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`, at
-// most ten. `count` gets how many there are, which may be over `capacity`.
+// Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`. It
+// looks at most ten seconds ahead. `count` receives the total number of notes, which may exceed
+// `capacity`.
 //
 // Thread: control.
 LwStatus lw_looper_upcoming(LwEngine engine,
@@ -744,12 +764,12 @@ LwStatus lw_looper_upcoming(LwEngine engine,
                             uint32_t capacity,
                             uint32_t *count);
 
-// Puts the listener somewhere else with no doppler shift, as for a teleport.
+// Teleports the listener, with no doppler shift.
 //
 // Thread: control.
 LwStatus lw_listener_place(LwEngine engine, LwVec3 position, LwQuat orientation);
 
-// Moves the listener on by one frame of the game, to its pose at `time`.
+// Moves the listener to its pose at `time`. Call this once in each game frame.
 //
 // Thread: control.
 LwStatus lw_listener_move(LwEngine engine, LwVec3 position, LwQuat orientation, double time);
@@ -759,7 +779,7 @@ LwStatus lw_listener_move(LwEngine engine, LwVec3 position, LwQuat orientation, 
 // Thread: control.
 LwStatus lw_listener_set_headphones(LwEngine engine, int32_t on);
 
-// Loads the head that headphones are rendered with from a SOFA file, on this thread.
+// Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
 //
 // Thread: control.
 LwStatus lw_listener_load_hrtf(LwEngine engine, const char *path);
@@ -769,33 +789,35 @@ LwStatus lw_listener_load_hrtf(LwEngine engine, const char *path);
 // Thread: control.
 LwStatus lw_emitter_add(LwEngine engine, LwVec3 position, LwEmitter *emitter);
 
-// Puts an emitter somewhere else with no doppler shift.
+// Teleports an emitter, with no doppler shift.
 //
 // Thread: control.
 LwStatus lw_emitter_place(LwEmitter emitter, LwVec3 position);
 
-// Moves an emitter on by one frame of the game, to where it is at `time`.
+// Moves an emitter to its position at `time`. Call this once in each game frame.
 //
 // Thread: control.
 LwStatus lw_emitter_move(LwEmitter emitter, LwVec3 position, double time);
 
-// Gives up an emitter's handle. The place lasts while an instrument or a recording is on it.
+// Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
 //
 // Thread: control.
 LwStatus lw_emitter_remove(LwEmitter emitter);
 
-// Sounds an instrument's next notes from an emitter, or with 0 in plain stereo.
+// Makes an instrument's next notes sound from an emitter. If `emitter` is 0, they play in plain
+// stereo.
 //
 // Thread: control.
 LwStatus lw_instrument_set_emitter(LwInstrument instrument, LwEmitter emitter);
 
-// Sounds a recording's next notes from an emitter, or with 0 from where its instruments are.
+// Makes a recording's next notes sound from an emitter. If `emitter` is 0, they sound from
+// wherever their instruments do.
 //
 // Thread: control.
 LwStatus lw_recording_set_emitter(LwEngine engine, uint32_t recording, LwEmitter emitter);
 
-// Adds a pad that strikes a note, or with a null `note` only reports its touches. With `rebound`
-// 1, a stick that stays pressed into it bounces.
+// Adds a pad that strikes a note. If `note` is null, the pad only reports its touches. If
+// `rebound` is 1, a stick that stays pressed into the pad bounces.
 //
 // Thread: control.
 LwStatus lw_pad_add(LwInstrument instrument,
@@ -812,28 +834,31 @@ LwStatus lw_key_add(LwInstrument instrument,
                     const LwFace *face,
                     LwSurface *surface);
 
-// Adds a button that performs an action, as for `lw_perform`, or with null only reports touches.
+// Adds a button that performs an action, written as for `lw_perform`. If `action` is null, the
+// button only reports its touches.
 //
 // Thread: control.
 LwStatus lw_button_add(LwEngine engine, const char *action, const LwFace *face, LwSurface *surface);
 
-// Moves a surface to where it is on the frame whose sticks come next.
+// Moves a surface to its pose for the current game frame. Call this before moving that frame's
+// sticks.
 //
 // Thread: control.
 LwStatus lw_surface_move(LwSurface surface, LwVec3 position, LwQuat orientation);
 
-// Gives how far a key or a button is pushed in, in metres.
+// Gets the distance that a key or a button is pushed in, in metres.
 //
 // Thread: control.
 LwStatus lw_surface_depth(LwSurface surface, float *depth);
 
-// Takes a surface away, and releases the note that it holds.
+// Removes a surface, and releases any note that it holds.
 //
 // Thread: control.
 LwStatus lw_surface_remove(LwSurface surface);
 
-// Gives where the tip of a stick, from 0 to 255, was at `time`, and plays what it met. `count`
-// gets the number of touches, which may be over `capacity`: those play too.
+// Moves a stick's tip to its position at `time`, and plays the surfaces that it touches. `stick`
+// is from 0 to 255. `count` receives the total number of touches, which may exceed `capacity`.
+// Touches that do not fit are still played.
 //
 // Thread: control.
 LwStatus lw_stick_move(LwEngine engine,
@@ -844,14 +869,15 @@ LwStatus lw_stick_move(LwEngine engine,
                        uint32_t capacity,
                        uint32_t *count);
 
-// Returns the error of the last touch whose note or action the engine has refused since the last
-// call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+// Returns the error of the latest touch whose note or action the engine refused, or `LW_STATUS_OK`
+// if it has refused none since the last call. `lw_stick_move` still reports a refused touch, so
+// that the host can give haptic feedback.
 //
 // Thread: control.
 LwStatus lw_stick_take_refusal(LwEngine engine);
 
-// Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
-// those touches are given as by `lw_stick_move`.
+// Stops tracking a stick. Call this when tracking is lost, or before a teleport. The keys that the
+// stick holds are released, and those touches are reported as in `lw_stick_move`.
 //
 // Thread: control.
 LwStatus lw_stick_lose(LwEngine engine,
@@ -860,23 +886,25 @@ LwStatus lw_stick_lose(LwEngine engine,
                        uint32_t capacity,
                        uint32_t *count);
 
-// Gives where to draw a tracked stick's tip: where it is, or on or above what it has sunk into.
+// Gets the position at which to draw a tracked stick's tip. This is the true position, unless the
+// tip has sunk into a surface. It is then on or above that surface.
 //
 // Thread: control.
 LwStatus lw_stick_drawn_tip(LwEngine engine, uint32_t stick, LwVec3 *tip);
 
-// Loads a bank, on this thread, in place of the last one. `source` is an `LwSource`.
+// Loads a bank on the calling thread, replacing the current bank. `source` is an `LwSource`.
 //
 // Thread: control.
 LwStatus lw_bank_load(LwEngine engine, int32_t source, const char *bank);
 
-// Like `lw_bank_load`, from the bytes of a pack, which are copied.
+// Loads a bank as `lw_bank_load` does, but from the bytes of a pack. The bytes are copied.
 //
 // Thread: control.
 LwStatus lw_bank_load_pack(LwEngine engine, const uint8_t *pack, uint32_t size);
 
-// Plays a cue at a volume from 0 to 4, from an emitter or with 0 from none. `when` is an `LwWhen`.
-// `playing` may be null. If it is not, pass its handle to `lw_cue_stop` or `lw_cue_forget`.
+// Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
+// is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
+// must pass to `lw_cue_stop` or `lw_cue_forget`.
 //
 // Thread: control.
 LwStatus lw_cue_play(LwEngine engine,
@@ -886,17 +914,18 @@ LwStatus lw_cue_play(LwEngine engine,
                      int32_t when,
                      LwCue *playing);
 
-// Fades one sound of a cue within 30 ms, and gives up its handle.
+// Fades out a playing cue within 30 ms, and frees its handle.
 //
 // Thread: control.
 LwStatus lw_cue_stop(LwCue playing);
 
-// Gives up a cue's handle, and leaves its sound playing.
+// Frees a cue's handle, and leaves the cue playing.
 //
 // Thread: control.
 LwStatus lw_cue_forget(LwCue playing);
 
-// Changes to one or two schemes. Either may be null, and with neither the schemes fade out.
+// Changes to one or two schemes. Either name may be null. If both are null, the current schemes
+// fade out.
 //
 // Thread: control.
 LwStatus lw_scene_set_schemes(LwEngine engine, const char *first, const char *second);
@@ -911,17 +940,17 @@ LwStatus lw_scene_set_hour(LwEngine engine, uint32_t hour);
 // Thread: control.
 LwStatus lw_scene_set_combat(LwEngine engine, int32_t on);
 
-// Holds (1) the cues, the schemes, the soundtrack and the loop machine, or lets them go on (0).
+// Pauses (1) or resumes (0) the cues, the schemes, the soundtrack and the loop machine.
 //
 // Thread: control.
 LwStatus lw_scene_set_paused(LwEngine engine, int32_t paused);
 
-// Repeats a song file on the music bus, apart from the loop machine.
+// Loops a song file on the music bus, independently of the loop machine.
 //
 // Thread: control.
 LwStatus lw_soundtrack_load(LwEngine engine, const char *path);
 
-// Repeats the soundtrack that a seed gives, in E minor, on the music bus.
+// Generates a soundtrack in E minor from `seed`, and loops it on the music bus.
 //
 // Thread: control.
 LwStatus lw_soundtrack_generate(LwEngine engine, uint64_t seed);
@@ -931,7 +960,7 @@ LwStatus lw_soundtrack_generate(LwEngine engine, uint64_t seed);
 // Thread: control.
 LwStatus lw_bus_set_volume(LwEngine engine, int32_t bus, float volume);
 
-// Gives the peak of an `LwBus`, which falls by 20 dB in 0.3 seconds.
+// Gets the peak level of an `LwBus`. The level decays by 20 dB in 0.3 seconds.
 //
 // Thread: control.
 LwStatus lw_bus_level(LwEngine engine, int32_t bus, float *level);

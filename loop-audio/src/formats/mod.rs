@@ -11,14 +11,16 @@ mod sofa;
 mod song;
 mod wav;
 
-pub(crate) use self::{
-    midi::{Channel, ChannelMessage, MAX_HOURS, MidiNote, channel_of},
-    wav::sampler_chunk,
-};
+#[cfg(feature = "midi-input")]
+pub(crate) use self::midi::{Channel, ChannelMessage, channel_of};
 pub use self::{
     midi::{ExportOptions, Exported, MidiFile, export},
     playable::Playable,
     wav::WavWriter,
+};
+pub(crate) use self::{
+    midi::{MAX_HOURS, MidiNote},
+    wav::sampler_chunk,
 };
 
 /// The newest version of the song and script formats.

@@ -17,8 +17,8 @@ namespace Loopwood
 
 
         /// <summary>
-        ///  Why this thread's last failed call failed. Never null; the next failure overwrites it, and it
-        ///  ends with the thread.
+        ///  Returns the error message of this thread's last failed call. The pointer is never null. The next
+        ///  failure overwrites the text, and the pointer is valid until the thread ends.
         ///
         ///  Thread: any.
         /// </summary>
@@ -26,7 +26,8 @@ namespace Loopwood
         public static extern byte* lw_last_error();
 
         /// <summary>
-        ///  Seconds on the steady clock that every `time` is given by. It cannot fail.
+        ///  Returns the time in seconds on the monotonic clock that every `time` argument uses. It cannot
+        ///  fail.
         ///
         ///  Thread: control.
         /// </summary>
@@ -34,7 +35,7 @@ namespace Loopwood
         public static extern double lw_time();
 
         /// <summary>
-        ///  Gives the default config: 48 kHz and 512 voices.
+        ///  Gets the default config: 48 kHz and 512 voices.
         ///
         ///  Thread: any.
         /// </summary>
@@ -42,7 +43,7 @@ namespace Loopwood
         public static extern Status lw_config_default(Config* config);
 
         /// <summary>
-        ///  Makes an engine with no instruments and an empty song. There can be 64 at once.
+        ///  Creates an engine with no instruments and an empty song. Up to 64 engines can exist at once.
         ///
         ///  Thread: control.
         /// </summary>
@@ -52,8 +53,8 @@ namespace Loopwood
         /// <summary>
         ///  Frees an engine and all that belongs to it, and closes its device.
         ///
-        ///  The host's audio callback may be running: this waits for a render in progress, later ones give
-        ///  silence, and nothing is freed on the audio thread.
+        ///  It is safe to call this while the host's audio callback runs. The call waits for any render in
+        ///  progress, and later renders produce silence. Nothing is freed on the audio thread.
         ///
         ///  Thread: control.
         /// </summary>
@@ -61,7 +62,7 @@ namespace Loopwood
         public static extern Status lw_engine_destroy(ulong engine);
 
         /// <summary>
-        ///  Says how the engine stands.
+        ///  Gets the engine's statistics.
         ///
         ///  Thread: control.
         /// </summary>
@@ -70,7 +71,8 @@ namespace Loopwood
 
         /// <summary>
         ///  Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
-        ///  `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can wait.
+        ///  `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
+        ///  scheduled for later.
         ///
         ///  Thread: control.
         /// </summary>
@@ -78,7 +80,7 @@ namespace Loopwood
         public static extern Status lw_perform(ulong engine, byte* action, int when);
 
         /// <summary>
-        ///  Performs an action that the player made at `time`, such as `Tap` or `Calibrate`.
+        ///  Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -86,8 +88,8 @@ namespace Loopwood
         public static extern Status lw_perform_at(ulong engine, byte* action, double time);
 
         /// <summary>
-        ///  Copies a name's text. `size` gets the bytes that it needs, its final zero included. If that is
-        ///  over `capacity`, the copy is cut short, and still ends in a zero.
+        ///  Copies a name into `text`. `size` receives the number of bytes needed, including the final zero.
+        ///  If that exceeds `capacity`, the copy is truncated, and still ends in a zero.
         ///
         ///  Thread: control.
         /// </summary>
@@ -95,10 +97,12 @@ namespace Loopwood
         public static extern Status lw_name_text(ulong name, byte* text, uint capacity, uint* size);
 
         /// <summary>
-        ///  Overwrites `frames` interleaved frames of `channels` samples each. One channel gets the mean of
-        ///  left and right, and channels after the second get silence. With a stale or busy engine all do.
+        ///  Renders `frames` interleaved frames of `channels` samples each, overwriting `out`. Mono output
+        ///  is the mean of left and right, and channels after the second are silent. If the engine is stale
+        ///  or busy, every channel is silent.
         ///
-        ///  It reads no clock, so the same calls give the same samples. For a player, use `lw_render_timed`.
+        ///  This reads no clock, so the same calls always produce the same samples. For live play, use
+        ///  `lw_render_timed`.
         ///
         ///  Thread: audio.
         /// </summary>
@@ -106,8 +110,10 @@ namespace Loopwood
         public static extern Status lw_render(ulong engine, float* @out, uint frames, uint channels);
 
         /// <summary>
-        ///  Like `lw_render`, once for each callback, whose first frame will be heard in `latency` seconds.
-        ///  Notes are then recorded where the player heard the loop to be, and events say when they sound.
+        ///  Renders as `lw_render` does, and also tracks the output's timing. Call it once in each audio
+        ///  callback. `latency` is the time in seconds until the first frame is heard. Notes are then
+        ///  recorded at the loop position that the player heard, and events carry the time at which they are
+        ///  heard.
         ///
         ///  Thread: audio.
         /// </summary>
@@ -115,7 +121,8 @@ namespace Loopwood
         public static extern Status lw_render_timed(ulong engine, float* @out, uint frames, uint channels, double latency);
 
         /// <summary>
-        ///  Like `lw_render`, but waits for samples that stream, so it may run faster than real time.
+        ///  Renders as `lw_render` does, but waits for streamed samples to be read. It can therefore run
+        ///  faster than real time.
         ///
         ///  Thread: control.
         /// </summary>
@@ -123,7 +130,8 @@ namespace Loopwood
         public static extern Status lw_render_offline(ulong engine, float* @out, uint frames, uint channels);
 
         /// <summary>
-        ///  Goes on from the same place at another rate. A callback that comes meanwhile gets silence.
+        ///  Changes the sample rate, and continues from the same position. An audio callback that runs
+        ///  during the change gets silence.
         ///
         ///  Thread: control.
         /// </summary>
@@ -131,8 +139,9 @@ namespace Loopwood
         public static extern Status lw_render_set_rate(ulong engine, uint rate);
 
         /// <summary>
-        ///  Plays on the device of this name, or with null on the default one. If there is none, the engine
-        ///  runs on a silent clock and `lw_output_problem` says why. Meanwhile `lw_render` is refused.
+        ///  Starts playing on the named device, or on the default device if `device` is null. If there is no
+        ///  such device, the engine runs silently on a timer, and `lw_output_problem` says why. `lw_render`
+        ///  is refused while the output is open.
         ///
         ///  Thread: control.
         /// </summary>
@@ -140,7 +149,8 @@ namespace Loopwood
         public static extern Status lw_output_open(ulong engine, byte* device);
 
         /// <summary>
-        ///  Gives 0 while the device plays, and else the reason that there is no sound.
+        ///  Gets the reason that the open output is silent, as a name. `problem` receives 0 while the device
+        ///  plays.
         ///
         ///  Thread: control.
         /// </summary>
@@ -148,7 +158,7 @@ namespace Loopwood
         public static extern Status lw_output_problem(ulong engine, ulong* problem);
 
         /// <summary>
-        ///  Closes the device. The host can then render, or open another.
+        ///  Closes the device. The host can then call `lw_render`, or open another device.
         ///
         ///  Thread: control.
         /// </summary>
@@ -156,9 +166,9 @@ namespace Loopwood
         public static extern Status lw_output_close(ulong engine);
 
         /// <summary>
-        ///  Loads a preset, on this thread, as the instrument `name`, or for that one's next notes.
-        ///  Its recordings keep their sound, unless this is the same preset loaded again.
-        ///  `source` is an `LwSource`.
+        ///  Loads a preset on the calling thread, and adds it as the instrument `name`. If that instrument
+        ///  exists, its next notes use the new preset. Its recordings keep their old sound, unless the same
+        ///  preset is being reloaded. `source` is an `LwSource`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -166,7 +176,7 @@ namespace Loopwood
         public static extern Status lw_instrument_add(ulong engine, byte* name, int source, byte* preset, ulong* instrument);
 
         /// <summary>
-        ///  Finds an instrument, such as one that a song or a bank brought.
+        ///  Finds an instrument by name, such as one that a song or a bank added.
         ///
         ///  Thread: control.
         /// </summary>
@@ -174,8 +184,8 @@ namespace Loopwood
         public static extern Status lw_instrument_find(ulong engine, byte* name, ulong* instrument);
 
         /// <summary>
-        ///  Lets go of an instrument's keys and takes it out of the engine. Its recordings play on. Its
-        ///  handle is refused until an instrument of the same name is added.
+        ///  Releases an instrument's held notes and removes it from the engine. Its recordings keep playing.
+        ///  Calls with its handle are refused until an instrument of the same name is added.
         ///
         ///  Thread: control.
         /// </summary>
@@ -183,7 +193,7 @@ namespace Loopwood
         public static extern Status lw_instrument_remove(ulong instrument);
 
         /// <summary>
-        ///  Gives what songs and actions call an instrument.
+        ///  Gets the name by which songs and actions refer to an instrument.
         ///
         ///  Thread: control.
         /// </summary>
@@ -207,7 +217,8 @@ namespace Loopwood
         public static extern Status lw_instrument_press(ulong instrument, byte* note, float velocity, double time, ulong* held);
 
         /// <summary>
-        ///  Lets go of a sustained note, and of its handle. This gets through even when the queue is full.
+        ///  Releases a sustained note and frees its handle. This succeeds even when the command queue is
+        ///  full.
         ///
         ///  Thread: control.
         /// </summary>
@@ -223,7 +234,8 @@ namespace Loopwood
         public static extern Status lw_instrument_set_pedal(ulong instrument, int down, double time);
 
         /// <summary>
-        ///  Says how the loop machine stands, with the `t` that is heard at `time`.
+        ///  Gets the state of the loop machine. Its `t` is the position in the cycle that is heard at
+        ///  `time`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -231,7 +243,7 @@ namespace Loopwood
         public static extern Status lw_looper_state(ulong engine, double time, LooperState* state);
 
         /// <summary>
-        ///  Plays from where the loop stands.
+        ///  Starts playing from the current position.
         ///
         ///  Thread: control.
         /// </summary>
@@ -239,7 +251,7 @@ namespace Loopwood
         public static extern Status lw_looper_play(ulong engine);
 
         /// <summary>
-        ///  Halts and keeps the place.
+        ///  Pauses at the current position.
         ///
         ///  Thread: control.
         /// </summary>
@@ -247,7 +259,7 @@ namespace Loopwood
         public static extern Status lw_looper_pause(ulong engine);
 
         /// <summary>
-        ///  Halts and goes back to the start. A take in progress is kept.
+        ///  Stops and returns to the start. A take in progress is kept.
         ///
         ///  Thread: control.
         /// </summary>
@@ -255,7 +267,7 @@ namespace Loopwood
         public static extern Status lw_looper_stop(ulong engine);
 
         /// <summary>
-        ///  Sets the tempo, from 1 to 999, keeping `t`.
+        ///  Sets the tempo, from 1 to 999 BPM. The position in the cycle does not change.
         ///
         ///  Thread: control.
         /// </summary>
@@ -263,7 +275,7 @@ namespace Loopwood
         public static extern Status lw_looper_set_tempo(ulong engine, double bpm);
 
         /// <summary>
-        ///  Turns the click on (1) or off (0).
+        ///  Turns the metronome on (1) or off (0).
         ///
         ///  Thread: control.
         /// </summary>
@@ -271,8 +283,8 @@ namespace Loopwood
         public static extern Status lw_looper_set_metronome(ulong engine, int on);
 
         /// <summary>
-        ///  Arms for a take of one cycle after `count_in` bars of clicks, starts a halted loop, and gives
-        ///  the number that the recording will have. `when` is an `LwWhen`.
+        ///  Arms a take of one cycle, after a count-in of `count_in` bars, and starts the loop if it is not
+        ///  playing. `recording` receives the id that the recording will have. `when` is an `LwWhen`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -288,7 +300,7 @@ namespace Loopwood
         public static extern Status lw_looper_finish_take(ulong engine);
 
         /// <summary>
-        ///  Takes back the last edit, if there is one.
+        ///  Undoes the last edit, if there is one.
         ///
         ///  Thread: control.
         /// </summary>
@@ -296,7 +308,7 @@ namespace Loopwood
         public static extern Status lw_looper_undo(ulong engine);
 
         /// <summary>
-        ///  Makes the last undone edit again, if there is one.
+        ///  Redoes the last undone edit, if there is one.
         ///
         ///  Thread: control.
         /// </summary>
@@ -304,7 +316,7 @@ namespace Loopwood
         public static extern Status lw_looper_redo(ulong engine);
 
         /// <summary>
-        ///  Switches to a section, in place of any queued switch. `when` is an `LwWhen`.
+        ///  Switches to a section, replacing any queued switch. `when` is an `LwWhen`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -336,7 +348,7 @@ namespace Loopwood
         public static extern Status lw_recording_set_volume(ulong engine, uint recording, float volume);
 
         /// <summary>
-        ///  Places a recording from -1 (left) to 1 (right).
+        ///  Pans a recording, from -1 (left) to 1 (right).
         ///
         ///  Thread: control.
         /// </summary>
@@ -344,8 +356,8 @@ namespace Loopwood
         public static extern Status lw_recording_set_pan(ulong engine, uint recording, float pan);
 
         /// <summary>
-        ///  Stops, and starts over with a song file and its instruments. If that fails, the song plays on.
-        ///  If there is unsaved work, undo brings it back.
+        ///  Stops the loop, and replaces the song with a song file and its instruments. If loading fails,
+        ///  the old song keeps playing. Undo restores any unsaved work.
         ///
         ///  Thread: control.
         /// </summary>
@@ -353,7 +365,8 @@ namespace Loopwood
         public static extern Status lw_song_load(ulong engine, byte* path);
 
         /// <summary>
-        ///  Like `lw_song_load`, for a song from someone else: it may name no file outside its own folder.
+        ///  Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
+        ///  own folder.
         ///
         ///  Thread: control.
         /// </summary>
@@ -361,7 +374,8 @@ namespace Loopwood
         public static extern Status lw_song_load_confined(ulong engine, byte* path);
 
         /// <summary>
-        ///  Like `lw_song_load_confined`, from a song's text, as if that were the file `path`.
+        ///  Loads a song as `lw_song_load_confined` does, but from the text `song`. The text is treated as
+        ///  the contents of the file `path`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -369,8 +383,8 @@ namespace Loopwood
         public static extern Status lw_song_parse(ulong engine, byte* song, byte* path);
 
         /// <summary>
-        ///  Saves the song, with all that has been played into a take so far. A failure or a crash leaves
-        ///  an existing file as it was.
+        ///  Saves the song, including the notes of any take in progress. A failure or a crash leaves an
+        ///  existing file unchanged.
         ///
         ///  Thread: control.
         /// </summary>
@@ -378,7 +392,7 @@ namespace Loopwood
         public static extern Status lw_song_save(ulong engine, byte* path);
 
         /// <summary>
-        ///  Gives whether there are recordings that no file holds as they are.
+        ///  Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.
         ///
         ///  Thread: control.
         /// </summary>
@@ -386,7 +400,7 @@ namespace Loopwood
         public static extern Status lw_song_has_unsaved_work(ulong engine, bool* unsaved);
 
         /// <summary>
-        ///  Lists the sections. `count` gets how many there are, which may be over `capacity`.
+        ///  Lists the sections. `count` receives their total number, which may exceed `capacity`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -394,7 +408,7 @@ namespace Loopwood
         public static extern Status lw_song_sections(ulong engine, SectionInfo* sections, uint capacity, uint* count);
 
         /// <summary>
-        ///  Lists all recordings. `count` gets how many there are, which may be over `capacity`.
+        ///  Lists all recordings. `count` receives their total number, which may exceed `capacity`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -402,7 +416,8 @@ namespace Loopwood
         public static extern Status lw_song_recordings(ulong engine, RecordingInfo* recordings, uint capacity, uint* count);
 
         /// <summary>
-        ///  Makes a reader of all of an engine's events from now on, in the order that they happen.
+        ///  Creates a reader that receives all of an engine's later events, in the order in which they
+        ///  happen.
         ///
         ///  Thread: control.
         /// </summary>
@@ -410,7 +425,7 @@ namespace Loopwood
         public static extern Status lw_events_open(ulong engine, ulong* reader);
 
         /// <summary>
-        ///  Makes a reader of one instrument's notes from now on.
+        ///  Creates a reader that receives one instrument's later note events.
         ///
         ///  Thread: control.
         /// </summary>
@@ -418,8 +433,9 @@ namespace Loopwood
         public static extern Status lw_events_open_instrument(ulong instrument, ulong* reader);
 
         /// <summary>
-        ///  Takes up to `capacity` events, oldest first, and leaves the rest. With `heard` 1 it takes those
-        ///  whose sound reaches the player by `time`, and with 0 all that have been rendered.
+        ///  Reads up to `capacity` events, oldest first. The rest stay queued. If `heard` is 1, it reads
+        ///  only the events whose sound reaches the player by `time`. If `heard` is 0, it reads any event
+        ///  that has been rendered.
         ///
         ///  Thread: control.
         /// </summary>
@@ -427,7 +443,7 @@ namespace Loopwood
         public static extern Status lw_events_poll(ulong reader, int heard, double time, EngineEvent* events, uint capacity, uint* count);
 
         /// <summary>
-        ///  Gives how many events a reader has missed by falling behind.
+        ///  Gets the number of events that a reader has missed by falling behind.
         ///
         ///  Thread: control.
         /// </summary>
@@ -443,8 +459,9 @@ namespace Loopwood
         public static extern Status lw_events_close(ulong reader);
 
         /// <summary>
-        ///  Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`, at
-        ///  most ten. `count` gets how many there are, which may be over `capacity`.
+        ///  Lists the starts of the replayed notes that will be heard within `ahead` seconds of `time`. It
+        ///  looks at most ten seconds ahead. `count` receives the total number of notes, which may exceed
+        ///  `capacity`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -452,7 +469,7 @@ namespace Loopwood
         public static extern Status lw_looper_upcoming(ulong engine, double time, double ahead, EngineEvent* events, uint capacity, uint* count);
 
         /// <summary>
-        ///  Puts the listener somewhere else with no doppler shift, as for a teleport.
+        ///  Teleports the listener, with no doppler shift.
         ///
         ///  Thread: control.
         /// </summary>
@@ -460,7 +477,7 @@ namespace Loopwood
         public static extern Status lw_listener_place(ulong engine, Vec3 position, Quat orientation);
 
         /// <summary>
-        ///  Moves the listener on by one frame of the game, to its pose at `time`.
+        ///  Moves the listener to its pose at `time`. Call this once in each game frame.
         ///
         ///  Thread: control.
         /// </summary>
@@ -476,7 +493,7 @@ namespace Loopwood
         public static extern Status lw_listener_set_headphones(ulong engine, int on);
 
         /// <summary>
-        ///  Loads the head that headphones are rendered with from a SOFA file, on this thread.
+        ///  Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
         ///
         ///  Thread: control.
         /// </summary>
@@ -492,7 +509,7 @@ namespace Loopwood
         public static extern Status lw_emitter_add(ulong engine, Vec3 position, ulong* emitter);
 
         /// <summary>
-        ///  Puts an emitter somewhere else with no doppler shift.
+        ///  Teleports an emitter, with no doppler shift.
         ///
         ///  Thread: control.
         /// </summary>
@@ -500,7 +517,7 @@ namespace Loopwood
         public static extern Status lw_emitter_place(ulong emitter, Vec3 position);
 
         /// <summary>
-        ///  Moves an emitter on by one frame of the game, to where it is at `time`.
+        ///  Moves an emitter to its position at `time`. Call this once in each game frame.
         ///
         ///  Thread: control.
         /// </summary>
@@ -508,7 +525,7 @@ namespace Loopwood
         public static extern Status lw_emitter_move(ulong emitter, Vec3 position, double time);
 
         /// <summary>
-        ///  Gives up an emitter's handle. The place lasts while an instrument or a recording is on it.
+        ///  Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
         ///
         ///  Thread: control.
         /// </summary>
@@ -516,7 +533,8 @@ namespace Loopwood
         public static extern Status lw_emitter_remove(ulong emitter);
 
         /// <summary>
-        ///  Sounds an instrument's next notes from an emitter, or with 0 in plain stereo.
+        ///  Makes an instrument's next notes sound from an emitter. If `emitter` is 0, they play in plain
+        ///  stereo.
         ///
         ///  Thread: control.
         /// </summary>
@@ -524,7 +542,8 @@ namespace Loopwood
         public static extern Status lw_instrument_set_emitter(ulong instrument, ulong emitter);
 
         /// <summary>
-        ///  Sounds a recording's next notes from an emitter, or with 0 from where its instruments are.
+        ///  Makes a recording's next notes sound from an emitter. If `emitter` is 0, they sound from
+        ///  wherever their instruments do.
         ///
         ///  Thread: control.
         /// </summary>
@@ -532,8 +551,8 @@ namespace Loopwood
         public static extern Status lw_recording_set_emitter(ulong engine, uint recording, ulong emitter);
 
         /// <summary>
-        ///  Adds a pad that strikes a note, or with a null `note` only reports its touches. With `rebound`
-        ///  1, a stick that stays pressed into it bounces.
+        ///  Adds a pad that strikes a note. If `note` is null, the pad only reports its touches. If
+        ///  `rebound` is 1, a stick that stays pressed into the pad bounces.
         ///
         ///  Thread: control.
         /// </summary>
@@ -549,7 +568,8 @@ namespace Loopwood
         public static extern Status lw_key_add(ulong instrument, byte* note, Face* face, ulong* surface);
 
         /// <summary>
-        ///  Adds a button that performs an action, as for `lw_perform`, or with null only reports touches.
+        ///  Adds a button that performs an action, written as for `lw_perform`. If `action` is null, the
+        ///  button only reports its touches.
         ///
         ///  Thread: control.
         /// </summary>
@@ -557,7 +577,8 @@ namespace Loopwood
         public static extern Status lw_button_add(ulong engine, byte* action, Face* face, ulong* surface);
 
         /// <summary>
-        ///  Moves a surface to where it is on the frame whose sticks come next.
+        ///  Moves a surface to its pose for the current game frame. Call this before moving that frame's
+        ///  sticks.
         ///
         ///  Thread: control.
         /// </summary>
@@ -565,7 +586,7 @@ namespace Loopwood
         public static extern Status lw_surface_move(ulong surface, Vec3 position, Quat orientation);
 
         /// <summary>
-        ///  Gives how far a key or a button is pushed in, in metres.
+        ///  Gets the distance that a key or a button is pushed in, in metres.
         ///
         ///  Thread: control.
         /// </summary>
@@ -573,7 +594,7 @@ namespace Loopwood
         public static extern Status lw_surface_depth(ulong surface, float* depth);
 
         /// <summary>
-        ///  Takes a surface away, and releases the note that it holds.
+        ///  Removes a surface, and releases any note that it holds.
         ///
         ///  Thread: control.
         /// </summary>
@@ -581,8 +602,9 @@ namespace Loopwood
         public static extern Status lw_surface_remove(ulong surface);
 
         /// <summary>
-        ///  Gives where the tip of a stick, from 0 to 255, was at `time`, and plays what it met. `count`
-        ///  gets the number of touches, which may be over `capacity`: those play too.
+        ///  Moves a stick's tip to its position at `time`, and plays the surfaces that it touches. `stick`
+        ///  is from 0 to 255. `count` receives the total number of touches, which may exceed `capacity`.
+        ///  Touches that do not fit are still played.
         ///
         ///  Thread: control.
         /// </summary>
@@ -590,8 +612,9 @@ namespace Loopwood
         public static extern Status lw_stick_move(ulong engine, uint stick, Vec3 tip, double time, StickTouch* touches, uint capacity, uint* count);
 
         /// <summary>
-        ///  Returns the error of the last touch whose note or action the engine has refused since the last
-        ///  call, or `LW_STATUS_OK`. `lw_stick_move` gives such a touch all the same, for haptics.
+        ///  Returns the error of the latest touch whose note or action the engine refused, or `LW_STATUS_OK`
+        ///  if it has refused none since the last call. `lw_stick_move` still reports a refused touch, so
+        ///  that the host can give haptic feedback.
         ///
         ///  Thread: control.
         /// </summary>
@@ -599,8 +622,8 @@ namespace Loopwood
         public static extern Status lw_stick_take_refusal(ulong engine);
 
         /// <summary>
-        ///  Says that a stick is no longer tracked, or is about to be teleported. Its keys come up, and
-        ///  those touches are given as by `lw_stick_move`.
+        ///  Stops tracking a stick. Call this when tracking is lost, or before a teleport. The keys that the
+        ///  stick holds are released, and those touches are reported as in `lw_stick_move`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -608,7 +631,8 @@ namespace Loopwood
         public static extern Status lw_stick_lose(ulong engine, uint stick, StickTouch* touches, uint capacity, uint* count);
 
         /// <summary>
-        ///  Gives where to draw a tracked stick's tip: where it is, or on or above what it has sunk into.
+        ///  Gets the position at which to draw a tracked stick's tip. This is the true position, unless the
+        ///  tip has sunk into a surface. It is then on or above that surface.
         ///
         ///  Thread: control.
         /// </summary>
@@ -616,7 +640,7 @@ namespace Loopwood
         public static extern Status lw_stick_drawn_tip(ulong engine, uint stick, Vec3* tip);
 
         /// <summary>
-        ///  Loads a bank, on this thread, in place of the last one. `source` is an `LwSource`.
+        ///  Loads a bank on the calling thread, replacing the current bank. `source` is an `LwSource`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -624,7 +648,7 @@ namespace Loopwood
         public static extern Status lw_bank_load(ulong engine, int source, byte* bank);
 
         /// <summary>
-        ///  Like `lw_bank_load`, from the bytes of a pack, which are copied.
+        ///  Loads a bank as `lw_bank_load` does, but from the bytes of a pack. The bytes are copied.
         ///
         ///  Thread: control.
         /// </summary>
@@ -632,8 +656,9 @@ namespace Loopwood
         public static extern Status lw_bank_load_pack(ulong engine, byte* pack, uint size);
 
         /// <summary>
-        ///  Plays a cue at a volume from 0 to 4, from an emitter or with 0 from none. `when` is an `LwWhen`.
-        ///  `playing` may be null. If it is not, pass its handle to `lw_cue_stop` or `lw_cue_forget`.
+        ///  Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
+        ///  is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
+        ///  must pass to `lw_cue_stop` or `lw_cue_forget`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -641,7 +666,7 @@ namespace Loopwood
         public static extern Status lw_cue_play(ulong engine, byte* cue, float volume, ulong emitter, int when, ulong* playing);
 
         /// <summary>
-        ///  Fades one sound of a cue within 30 ms, and gives up its handle.
+        ///  Fades out a playing cue within 30 ms, and frees its handle.
         ///
         ///  Thread: control.
         /// </summary>
@@ -649,7 +674,7 @@ namespace Loopwood
         public static extern Status lw_cue_stop(ulong playing);
 
         /// <summary>
-        ///  Gives up a cue's handle, and leaves its sound playing.
+        ///  Frees a cue's handle, and leaves the cue playing.
         ///
         ///  Thread: control.
         /// </summary>
@@ -657,7 +682,8 @@ namespace Loopwood
         public static extern Status lw_cue_forget(ulong playing);
 
         /// <summary>
-        ///  Changes to one or two schemes. Either may be null, and with neither the schemes fade out.
+        ///  Changes to one or two schemes. Either name may be null. If both are null, the current schemes
+        ///  fade out.
         ///
         ///  Thread: control.
         /// </summary>
@@ -681,7 +707,7 @@ namespace Loopwood
         public static extern Status lw_scene_set_combat(ulong engine, int on);
 
         /// <summary>
-        ///  Holds (1) the cues, the schemes, the soundtrack and the loop machine, or lets them go on (0).
+        ///  Pauses (1) or resumes (0) the cues, the schemes, the soundtrack and the loop machine.
         ///
         ///  Thread: control.
         /// </summary>
@@ -689,7 +715,7 @@ namespace Loopwood
         public static extern Status lw_scene_set_paused(ulong engine, int paused);
 
         /// <summary>
-        ///  Repeats a song file on the music bus, apart from the loop machine.
+        ///  Loops a song file on the music bus, independently of the loop machine.
         ///
         ///  Thread: control.
         /// </summary>
@@ -697,7 +723,7 @@ namespace Loopwood
         public static extern Status lw_soundtrack_load(ulong engine, byte* path);
 
         /// <summary>
-        ///  Repeats the soundtrack that a seed gives, in E minor, on the music bus.
+        ///  Generates a soundtrack in E minor from `seed`, and loops it on the music bus.
         ///
         ///  Thread: control.
         /// </summary>
@@ -713,7 +739,7 @@ namespace Loopwood
         public static extern Status lw_bus_set_volume(ulong engine, int bus, float volume);
 
         /// <summary>
-        ///  Gives the peak of an `LwBus`, which falls by 20 dB in 0.3 seconds.
+        ///  Gets the peak level of an `LwBus`. The level decays by 20 dB in 0.3 seconds.
         ///
         ///  Thread: control.
         /// </summary>
@@ -724,35 +750,35 @@ namespace Loopwood
     }
 
     /// <summary>
-    ///  What is fixed when an engine is made. Start from `lw_config_default`.
+    ///  The settings that are fixed when an engine is created. Start from `lw_config_default`.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Config
     {
         /// <summary>
-        ///  Output frames a second, 8,000 to 384,000.
+        ///  The output sample rate in Hz, from 8,000 to 384,000.
         /// </summary>
         public uint Rate;
         /// <summary>
-        ///  Voices that can sound at once, 1 to 16,384.
+        ///  The number of voices that can sound at once, from 1 to 16,384.
         /// </summary>
         public uint Voices;
         /// <summary>
-        ///  Commands that can wait for the audio thread, 512 to 65,536.
+        ///  The capacity of the command queue to the audio thread, from 512 to 65,536.
         /// </summary>
         public uint Commands;
         /// <summary>
-        ///  Events that can wait for a slow reader, 16 to 1,048,576.
+        ///  The number of events that can wait for a slow reader, from 16 to 1,048,576.
         /// </summary>
         public uint Events;
         /// <summary>
-        ///  Decides the round-robins and what schemes choose.
+        ///  The random seed for round-robins and for the choices that schemes make.
         /// </summary>
         public ulong Seed;
     }
 
     /// <summary>
-    ///  How the engine stood at the end of its last callback.
+    ///  The engine's statistics at the end of its last callback.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Stats
@@ -762,75 +788,75 @@ namespace Loopwood
         /// </summary>
         public ulong Frames;
         /// <summary>
-        ///  Callbacks that ended after the device had run out of sound.
+        ///  The number of callbacks that finished after the device had run out of audio.
         /// </summary>
         public ulong LateCallbacks;
         /// <summary>
-        ///  Voices that were faded because their streamed sample was not read in time.
+        ///  The number of voices that were faded out because their streamed sample was not read in time.
         /// </summary>
         public ulong LateReads;
         /// <summary>
-        ///  Seconds from rendering a frame to hearing it.
+        ///  The time in seconds from rendering a frame to hearing it.
         /// </summary>
         public double Latency;
         /// <summary>
-        ///  Output frames a second.
+        ///  The output sample rate in Hz.
         /// </summary>
         public uint Rate;
         /// <summary>
-        ///  The voices that sound.
+        ///  The number of voices that are sounding.
         /// </summary>
         public uint Voices;
         /// <summary>
-        ///  The notes that have started and not been released.
+        ///  The number of notes that have started and not been released.
         /// </summary>
         public uint Notes;
         /// <summary>
-        ///  The share of real time that rendering takes, if the output has a clock.
+        ///  The fraction of real time that rendering takes, if the output has a clock.
         /// </summary>
         public float Load;
     }
 
     /// <summary>
-    ///  How the loop machine stands.
+    ///  The state of the loop machine.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct LooperState
     {
         /// <summary>
-        ///  The cycle time that the player hears, from 0 to 1.
+        ///  The position in the cycle that the player hears, from 0 to 1.
         /// </summary>
         public double T;
         /// <summary>
-        ///  Quarter notes a minute.
+        ///  The tempo, in quarter notes a minute.
         /// </summary>
         public double Tempo;
         /// <summary>
-        ///  The section that plays.
+        ///  The current section.
         /// </summary>
         public ulong Section;
         /// <summary>
-        ///  The section that a queued switch leads to, or 0.
+        ///  The section that is queued to play next, or 0.
         /// </summary>
         public ulong QueuedSection;
         /// <summary>
-        ///  Whether the loop runs.
+        ///  The state of the transport.
         /// </summary>
         public Transport Transport;
         /// <summary>
-        ///  Whether it records.
+        ///  The state of recording.
         /// </summary>
         public Take Take;
         /// <summary>
-        ///  Whether the click is on.
+        ///  True if the metronome is on.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Metronome;
         /// <summary>
-        ///  Whether there is an edit to undo.
+        ///  True if there is an edit to undo.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool CanUndo;
         /// <summary>
-        ///  Whether there is an undone edit to make again.
+        ///  True if there is an edit to redo.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool CanRedo;
     }
@@ -842,15 +868,15 @@ namespace Loopwood
     public unsafe partial struct SectionInfo
     {
         /// <summary>
-        ///  What it is called.
+        ///  The section's name.
         /// </summary>
         public ulong Name;
         /// <summary>
-        ///  The bars in its cycle.
+        ///  The number of bars in the section's cycle.
         /// </summary>
         public uint Bars;
         /// <summary>
-        ///  The beats in each bar.
+        ///  The number of beats in each bar.
         /// </summary>
         public uint Beats;
     }
@@ -862,67 +888,68 @@ namespace Loopwood
     public unsafe partial struct RecordingInfo
     {
         /// <summary>
-        ///  Its label, which may be empty.
+        ///  The recording's name, which may be empty.
         /// </summary>
         public ulong Name;
         /// <summary>
-        ///  The section that holds it.
+        ///  The name of the section that holds the recording.
         /// </summary>
         public ulong Section;
         /// <summary>
-        ///  Its number.
+        ///  The recording's id.
         /// </summary>
         public uint Id;
         /// <summary>
-        ///  How many notes it has.
+        ///  The number of notes.
         /// </summary>
         public uint Notes;
         /// <summary>
-        ///  Its linear gain.
+        ///  The linear gain.
         /// </summary>
         public float Volume;
         /// <summary>
-        ///  Its place from -1 (left) to 1.
+        ///  The pan, from -1 (left) to 1 (right).
         /// </summary>
         public float Pan;
         /// <summary>
-        ///  Whether it is muted.
+        ///  True if the recording is muted.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Muted;
         /// <summary>
-        ///  Whether it is solo.
+        ///  True if the recording is soloed.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Solo;
     }
 
     /// <summary>
-    ///  Something that happens in the sound.
+    ///  A note, looper or cue event.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct EngineEvent
     {
         /// <summary>
-        ///  The output frame on which it happens.
+        ///  The output frame on which the event happens.
         /// </summary>
         public ulong Frame;
         /// <summary>
-        ///  When that is heard, by `lw_time`, or 0 if the output has no clock.
+        ///  The time at which that frame is heard, on the `lw_time` clock, or 0 if the output has no
+        ///  clock.
         /// </summary>
         public double HeardAt;
         /// <summary>
-        ///  The note's instrument, or 0 if that was removed before it had a handle.
+        ///  The note's instrument, or 0 if the instrument was removed before it had a handle.
         /// </summary>
         public ulong Instrument;
         /// <summary>
-        ///  The same for a note's start and its release.
+        ///  An id that a note's start and its release share.
         /// </summary>
         public ulong NoteId;
         /// <summary>
-        ///  The section, the cue or the scheme.
+        ///  The name of the section, the cue or the scheme.
         /// </summary>
         public ulong Name;
         /// <summary>
-        ///  Cycles since the last stop.
+        ///  The number of cycles since the last stop.
         /// </summary>
         public ulong Cycle;
         /// <summary>
@@ -930,7 +957,7 @@ namespace Loopwood
         /// </summary>
         public double Tempo;
         /// <summary>
-        ///  What happens.
+        ///  The kind of event.
         /// </summary>
         public EventKind Kind;
         /// <summary>
@@ -942,7 +969,7 @@ namespace Loopwood
         /// </summary>
         public float Velocity;
         /// <summary>
-        ///  The recording of a replayed note or of a take.
+        ///  The id of the recording that a replayed note or a take belongs to.
         /// </summary>
         public uint Recording;
         /// <summary>
@@ -954,23 +981,23 @@ namespace Loopwood
         /// </summary>
         public uint Beat;
         /// <summary>
-        ///  Which of the scheme's lines, from 0.
+        ///  The index of the line in its scheme, from 0.
         /// </summary>
         public uint Line;
         /// <summary>
-        ///  The volume of the cue or the line, with any distance allowed for.
+        ///  The volume of the cue or the line, after any attenuation by distance.
         /// </summary>
         public float Volume;
         /// <summary>
-        ///  Its balance, from -1 on the left to 1.
+        ///  The stereo balance of the cue or the line, from -1 (left) to 1 (right).
         /// </summary>
         public float Pan;
         /// <summary>
-        ///  Whether the note is a sustained one.
+        ///  True for a sustained note, and false for an impact note.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Sustained;
         /// <summary>
-        ///  Whether a recording plays the note, rather than the player.
+        ///  True if a recording plays the note, and false if the player does.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Replayed;
     }
@@ -996,7 +1023,7 @@ namespace Loopwood
     }
 
     /// <summary>
-    ///  An orientation in right-handed space, as a quaternion. 0, 0, 0, 1 is not turned.
+    ///  An orientation in right-handed space, as a quaternion. The identity is 0, 0, 0, 1.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Quat
@@ -1020,17 +1047,17 @@ namespace Loopwood
     }
 
     /// <summary>
-    ///  A surface's shape and place, in metres. Its front is its local +Y.
+    ///  A surface's shape and pose, in metres. Its front faces along its local +Y.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct Face
     {
         /// <summary>
-        ///  Its centre.
+        ///  The position of the centre.
         /// </summary>
         public Vec3 Position;
         /// <summary>
-        ///  How it is turned from facing up.
+        ///  The rotation from facing up.
         /// </summary>
         public Quat Orientation;
         /// <summary>
@@ -1048,29 +1075,29 @@ namespace Loopwood
     }
 
     /// <summary>
-    ///  A stick's meeting with a surface.
+    ///  A contact between a stick and a surface.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct StickTouch
     {
         /// <summary>
-        ///  The surface, or 0 for one that an action added.
+        ///  The surface, or 0 if an action added it, in which case it has no handle.
         /// </summary>
         public ulong Surface;
         /// <summary>
-        ///  What happened.
+        ///  The kind of contact.
         /// </summary>
         public TouchKind Kind;
         /// <summary>
-        ///  How hard, from 0 to 1.
+        ///  The strength of the contact, from 0 to 1.
         /// </summary>
         public float Velocity;
         /// <summary>
-        ///  Where a pad was struck, from -1 to 1 along its X.
+        ///  The point at which a pad was struck, from -1 to 1 along the pad's X axis.
         /// </summary>
         public float X;
         /// <summary>
-        ///  The same along its Z.
+        ///  The same point, from -1 to 1 along the pad's Z axis.
         /// </summary>
         public float Z;
         /// <summary>
@@ -1081,20 +1108,20 @@ namespace Loopwood
 
 
     /// <summary>
-    ///  How a call went. After any but the first, `lw_last_error` says more.
+    ///  The result of a call. After any failure, `lw_last_error` has the details.
     /// </summary>
     public enum Status : int
     {
         /// <summary>
-        ///  It worked.
+        ///  The call succeeded.
         /// </summary>
         Ok = 0,
         /// <summary>
-        ///  A handle's object is gone, or is of another kind, or never was.
+        ///  The handle's object has been freed, is of another kind, or never existed.
         /// </summary>
         StaleHandle = 1,
         /// <summary>
-        ///  A pointer that is needed is null.
+        ///  A required pointer is null.
         /// </summary>
         NullPointer = 2,
         /// <summary>
@@ -1102,7 +1129,7 @@ namespace Loopwood
         /// </summary>
         BadText = 3,
         /// <summary>
-        ///  A value out of range, an unknown name, or an edit that the song does not allow.
+        ///  A value is out of range, a name is unknown, or the song does not allow the edit.
         /// </summary>
         Refused = 4,
         /// <summary>
@@ -1110,21 +1137,21 @@ namespace Loopwood
         /// </summary>
         File = 5,
         /// <summary>
-        ///  The audio thread has not taken the earlier commands. Try again once it has run.
+        ///  The command queue is full. Try again once the audio thread has run.
         /// </summary>
         QueueFull = 6,
         /// <summary>
-        ///  Another thread, or the device, has the renderer.
+        ///  Another thread, or the device, is using the renderer.
         /// </summary>
         Busy = 7,
         /// <summary>
-        ///  A fault in the library. Destroy the engine.
+        ///  The library hit an internal fault. Destroy the engine.
         /// </summary>
         Panic = 8,
     }
 
     /// <summary>
-    ///  When a queued action happens.
+    ///  The moment at which a queued action happens.
     /// </summary>
     public enum When : int
     {
@@ -1141,37 +1168,37 @@ namespace Loopwood
         /// </summary>
         NextBar = 2,
         /// <summary>
-        ///  When the cycle next comes round.
+        ///  At the start of the next cycle.
         /// </summary>
         NextCycle = 3,
     }
 
     /// <summary>
-    ///  Where a preset or a bank comes from.
+    ///  The source of a preset or a bank.
     /// </summary>
     public enum Source : int
     {
         /// <summary>
-        ///  The library, by name.
+        ///  One of the library's built-ins, given by name.
         /// </summary>
         Builtin = 0,
         /// <summary>
-        ///  A file, by path.
+        ///  A file, given by path.
         /// </summary>
         File = 1,
     }
 
     /// <summary>
-    ///  Whether the loop runs.
+    ///  The state of the loop's transport.
     /// </summary>
     public enum Transport : int
     {
         /// <summary>
-        ///  Halted at the start.
+        ///  Stopped at the start of the cycle.
         /// </summary>
         Stopped = 0,
         /// <summary>
-        ///  Halted somewhere in the cycle.
+        ///  Paused partway through the cycle.
         /// </summary>
         Paused = 1,
         /// <summary>
@@ -1181,43 +1208,44 @@ namespace Loopwood
     }
 
     /// <summary>
-    ///  Whether live notes are being recorded.
+    ///  The state of recording.
     /// </summary>
     public enum Take : int
     {
         /// <summary>
-        ///  No.
+        ///  Live notes are not being recorded.
         /// </summary>
         Idle = 0,
         /// <summary>
-        ///  Not yet: a take waits for its start.
+        ///  A take is waiting to start.
         /// </summary>
         Armed = 1,
         /// <summary>
-        ///  Yes.
+        ///  Live notes are being recorded.
         /// </summary>
         Recording = 2,
     }
 
     /// <summary>
-    ///  What an event is, and so which of its fields are set. The others are 0.
+    ///  The kind of an event, which determines the fields that are set. The other fields are 0.
     /// </summary>
     public enum EventKind : int
     {
         /// <summary>
-        ///  A note starts: `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`, `recording`.
+        ///  A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
+        ///  `recording`.
         /// </summary>
         NoteStart = 0,
         /// <summary>
-        ///  A note is released, with the same fields. Every start gets exactly one.
+        ///  A note is released. Sets the same fields as a start. Every start has exactly one release.
         /// </summary>
         NoteRelease = 1,
         /// <summary>
-        ///  A beat: `bar` and `beat`.
+        ///  A beat begins. Sets `bar` and `beat`.
         /// </summary>
         Tick = 2,
         /// <summary>
-        ///  A cycle begins: `cycle`.
+        ///  A cycle begins. Sets `cycle`.
         /// </summary>
         Cycle = 3,
         /// <summary>
@@ -1233,23 +1261,23 @@ namespace Loopwood
         /// </summary>
         Stop = 6,
         /// <summary>
-        ///  The loop jumps.
+        ///  The loop jumps to another position.
         /// </summary>
         Seek = 7,
         /// <summary>
-        ///  The tempo changes: `tempo`.
+        ///  The tempo changes. Sets `tempo`.
         /// </summary>
         Tempo = 8,
         /// <summary>
-        ///  Another section begins: `name`, unless it has been deleted since.
+        ///  Another section begins. Sets `name`, unless the section has since been deleted.
         /// </summary>
         Section = 9,
         /// <summary>
-        ///  A take begins: `recording`.
+        ///  A take begins. Sets `recording`.
         /// </summary>
         TakeStarted = 10,
         /// <summary>
-        ///  A take is kept: `recording`.
+        ///  A take ends and becomes a recording. Sets `recording`.
         /// </summary>
         TakeFinished = 11,
         /// <summary>
@@ -1257,34 +1285,34 @@ namespace Loopwood
         /// </summary>
         TakeCancelled = 12,
         /// <summary>
-        ///  A cue starts: `name`, `volume` and `pan`.
+        ///  A cue starts. Sets `name`, `volume` and `pan`.
         /// </summary>
         Cue = 13,
         /// <summary>
-        ///  A scheme's line starts: `name`, `line`, `volume` and `pan`.
+        ///  A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
         /// </summary>
         SchemeLine = 14,
         /// <summary>
-        ///  A take ends with no notes: `recording`.
+        ///  A take ends with no notes. Sets `recording`.
         /// </summary>
         TakeEmpty = 15,
     }
 
     /// <summary>
-    ///  What a stick did.
+    ///  The kind of contact that a stick made.
     /// </summary>
     public enum TouchKind : int
     {
         /// <summary>
-        ///  It struck a pad.
+        ///  The stick struck a pad.
         /// </summary>
         Strike = 0,
         /// <summary>
-        ///  It pushed a key or a button down.
+        ///  The stick pushed a key or a button down.
         /// </summary>
         Press = 1,
         /// <summary>
-        ///  It let one up.
+        ///  The stick released a key or a button.
         /// </summary>
         Release = 2,
     }
@@ -1295,7 +1323,7 @@ namespace Loopwood
     public enum Bus : int
     {
         /// <summary>
-        ///  What all the others feed.
+        ///  The bus that all the other buses feed.
         /// </summary>
         Master = 0,
         /// <summary>
@@ -1303,11 +1331,11 @@ namespace Loopwood
         /// </summary>
         Instruments = 1,
         /// <summary>
-        ///  Cues, unless they name another.
+        ///  Cues, unless they name another bus.
         /// </summary>
         Effects = 2,
         /// <summary>
-        ///  A scheme's surroundings.
+        ///  A scheme's ambient sounds.
         /// </summary>
         Ambience = 3,
         /// <summary>

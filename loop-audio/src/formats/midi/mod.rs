@@ -20,6 +20,7 @@ use std::{
 use loop_core::{Key, Velocity};
 use note_library::Problem;
 
+#[cfg(feature = "midi-input")]
 pub(crate) use self::channel::{Channel, ChannelMessage, channel_of};
 pub use self::export::{ExportOptions, Exported, export};
 use crate::Error;
