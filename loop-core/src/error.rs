@@ -43,7 +43,7 @@ pub enum Error {
     /// The pad or button has been removed.
     #[error("there is no such pad or button")]
     NoSurface,
-    /// A free take would move the cycle's end under existing recordings.
+    /// A free take needs an empty section, because it changes the cycle's length.
     #[error("a free take sets the cycle's length, so the section that is playing must be empty")]
     SectionNotEmpty,
     /// The song would exceed one of the [`limits`](crate::limits).

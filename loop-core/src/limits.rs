@@ -22,8 +22,9 @@ pub const UNDO_DEPTH: usize = 2000;
 /// The most bytes that the undo history holds in addition to the song. Beyond this, the oldest
 /// edits can no longer be undone.
 pub const UNDO_BYTES: usize = 64 << 20;
-/// The most undone edits that can still be redone after a take that was requested before the undo
-/// has ended. The limit exists because the take must be added to each undone version of the song.
+/// A take may be requested before an undo and end after it. This is the most undone edits that can
+/// still be redone once such a take has ended. The limit exists because the take must be added to
+/// each undone version of the song.
 pub const REDO_PAST_A_TAKE: usize = 64;
 /// The most seconds by which the sound that the player hears may lag behind the machine.
 pub const LAG_SECONDS: f64 = 2.0;

@@ -7,7 +7,8 @@ pub enum Origin {
     Builtin(&'static str),
     /// The file at this absolute path.
     File(PathBuf),
-    /// [`Preset::from_zones`](crate::Preset::from_zones), a pack, or [`Assets`](crate::Assets).
+    /// Made by [`Preset::from_zones`](crate::Preset::from_zones), or read from a pack or from
+    /// [`Assets`](crate::Assets).
     Memory,
 }
 

@@ -60,8 +60,8 @@ pub struct Zone {
 }
 
 impl Zone {
-    /// Makes a zone that plays samples on some keys, at every velocity and at the samples' own pitch.
-    /// Its other settings are the defaults of a keyboard preset.
+    /// Makes a zone that plays `samples` on `keys`, at every velocity and at the samples' own
+    /// pitch. Its other settings are the defaults of a keyboard preset.
     pub fn new(keys: RangeInclusive<Key>, samples: Vec<SampleSource>) -> Self {
         Self {
             keys,

@@ -10,7 +10,8 @@ const DELAY: Duration = Duration::from_millis(500);
 
 pub struct Progress {
     began: Instant,
-    /// The length in seconds of the script's song, or 0 if that does not give the render's length.
+    /// The expected length of the render in seconds, taken from the script's song. It is 0 if the
+    /// song does not determine that length.
     expected: f64,
     bar: Option<ProgressBar>,
 }

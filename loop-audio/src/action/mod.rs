@@ -73,9 +73,11 @@ pub enum Action {
     Strike(Name, NoteRef, Velocity),
     /// Starts a sustained note on an instrument.
     Press(Name, NoteRef, Velocity),
-    /// Releases a key. If the key has several presses down, this ends the oldest.
+    /// Releases a key. If the key was pressed several times without a release, this ends the oldest
+    /// press.
     Release(Name, NoteRef),
-    /// Releases one of a key's presses that are still down, by index. The oldest has index 0.
+    /// Ends one press of a key that was pressed several times without a release. The oldest press
+    /// has index 0.
     ReleaseNth(Name, NoteRef, usize),
     /// Releases all of an instrument's keys, and lifts its pedal.
     ReleaseAll(Name),
@@ -90,7 +92,7 @@ pub enum Action {
     Stop,
     /// Stops after this many cycles, counting the current one. The last notes play to their end.
     StopAfter(u32),
-    /// Jumps to this cycle time.
+    /// Jumps to this position in the cycle.
     Seek(Phase),
     /// Sets the tempo.
     Tempo(Bpm),
@@ -150,7 +152,7 @@ pub enum Action {
     Switch(Name),
     /// Cancels the queued switch.
     CancelSwitch,
-    /// Cancels every queued action.
+    /// Cancels every queued action, except an armed take and cues that wait for a beat.
     CancelQueued,
     /// Sets the arrangement, and follows it from the next cycle.
     Arrange(Arrangement),
@@ -244,7 +246,7 @@ pub enum Action {
     Soundtrack(Arc<SongFile>),
     /// Fades the soundtrack out.
     StopSoundtrack,
-    /// Turns the sound on or off.
+    /// Turns the sound on or off. While it is off, no note or cue starts.
     Sound(bool),
     /// Pauses or resumes the music bus.
     PauseMusic(bool),
@@ -267,7 +269,8 @@ pub enum Action {
     /// Sets the output's latency in seconds. With `None`, the engine uses the latency that the
     /// output reports.
     Latency(Option<f64>),
-    /// Sets how many seconds late the player is.
+    /// Sets how many seconds late the player usually plays. Their notes are recorded that much
+    /// earlier.
     PlayerOffset(f64),
     /// Sets how many seconds late one instrument's player is. With `None`, `PlayerOffset` applies.
     InstrumentOffset(Name, Option<f64>),

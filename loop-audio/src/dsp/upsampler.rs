@@ -8,8 +8,8 @@ use super::{
 };
 
 /// The upsampling ratio: 32 frames become 63 points. Exactly two 16-bit points a frame would take
-/// as much memory as the original floats. One point fewer in 64 makes up for the guard frames of a
-/// sample that lasts half a second.
+/// as much memory as the original floats. Using 63 points instead of 64 saves enough memory for the
+/// padding (guard frames) around any sample of half a second or more.
 const RATIO: (usize, usize) = (32, 63);
 /// The length of one frame, in the units of a position.
 pub(super) const FRAME: i64 = POINT / RATIO.0 as i64 * RATIO.1 as i64;

@@ -159,7 +159,7 @@ impl PlayingCue {
     /// Fades the sound out within 30 ms, or cancels it if it has not started. This works even when
     /// the queue is full.
     ///
-    /// This takes no lock and allocates nothing, on the same terms as [`Scene::play`].
+    /// This takes no lock and allocates nothing, with the same exceptions as [`Scene::play`].
     pub fn stop(self) -> Result<(), Error> {
         match self.sent {
             Sent::Dropped => {}

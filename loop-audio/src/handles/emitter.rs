@@ -77,8 +77,8 @@ impl Emitter {
     ///
     /// The move glides over the time since the previous move, which also gives the emitter's speed.
     /// The first move, or one after a quarter of a second without any, acts like
-    /// [`place`](Self::place). An emitter that has not moved for 0.1 s longer than its usual
-    /// interval counts as at rest.
+    /// [`place`](Self::place). If the next move is more than 0.1 s overdue, judging by the usual
+    /// interval between moves, the emitter counts as at rest.
     ///
     /// With [`Renderer::render`](crate::Renderer::render), which has no clock, this call is timed
     /// only to the nearest callback, so the doppler shift wavers. Use

@@ -162,8 +162,8 @@ impl Engine {
         self.perform(Action::Latency(latency.map(|latency| latency.as_secs_f64())))
     }
 
-    /// Sets how many seconds late the player is, from -1 to 1. Their notes are recorded that much
-    /// earlier.
+    /// Sets how many seconds late the player usually plays, from -1 to 1. Their notes are recorded
+    /// that much earlier.
     pub fn set_player_offset(&self, seconds: f64) -> Result<(), Error> {
         self.perform(Action::PlayerOffset(seconds))
     }
@@ -193,8 +193,8 @@ impl Engine {
         self.control().stats()
     }
 
-    /// Returns the file and the cause of the last failed read of a streamed sample, if there was
-    /// one.
+    /// Returns the last error in reading a streamed sample, if there was one. It names the file and
+    /// the cause.
     pub fn stream_problem(&self) -> Option<Problem> {
         FeedWorker::problem(&**self.0.samples.streamer.as_ref()?)
     }

@@ -75,7 +75,7 @@ pub enum NoteEventKind {
     Release,
 }
 
-/// A tick, a cycle, or a change of the transport, section or take.
+/// A beat, the start of a cycle, or a change of the transport, section or take.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LooperEvent {

@@ -31,9 +31,9 @@ use crate::{
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
 ///
-/// On each frame, first move the surfaces that have moved, and then each stick. A note is recorded
-/// at the moment when the stick met the surface, not at the time of the frame. Clones refer to the
-/// same surfaces.
+/// On each game frame, first move the surfaces that have moved, and then each stick. A note is
+/// recorded at the moment when the stick met the surface, not at the time of the frame. Clones
+/// refer to the same surfaces.
 ///
 /// Positions and orientations are [`mint`] types or plain arrays. The logic that detects touches is
 /// in [`loop_core::hands`], which needs no engine.
@@ -52,8 +52,8 @@ impl Engine {
 impl Hands {
     /// Adds a pad that strikes a note.
     ///
-    /// A pad or a key that is given its note by name looks the name up at each touch, so it follows
-    /// a change of preset.
+    /// If the note is given by name, a pad or a key looks that name up at each touch. So it still
+    /// plays the right note after a change of preset.
     pub fn add_pad<'a>(
         &self,
         pad: Pad,
@@ -136,8 +136,8 @@ impl Hands {
         self.engine.control().move_stick(stick, Some(tip.into().into()), Stamp::At(time.into()))
     }
 
-    /// Returns the errors of the touches whose note or action the engine has refused since the last
-    /// call, each with its surface. Only the last 64 errors are kept.
+    /// Returns an error for each touch since the last call whose note or action the engine refused.
+    /// Each error comes with the surface that was touched. Only the last 64 errors are kept.
     pub fn take_refusals(&self) -> Vec<(SurfaceId, Error)> {
         self.engine.lock().surfaces.refusals.drain(..).collect()
     }

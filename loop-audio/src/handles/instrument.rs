@@ -168,8 +168,9 @@ impl Instrument {
 
     /// Presses or lifts the sustain pedal. A take records the pedal by making notes longer.
     ///
-    /// Each instrument has its own pedal. Pressing a key whose note only the pedal holds ends that
-    /// earlier note. Lifting the pedal never ends the note of a key that is down.
+    /// Each instrument has its own pedal. If a released key still sounds because of the pedal,
+    /// pressing the key again ends that earlier note. Lifting the pedal never ends the note of a
+    /// key that is down.
     pub fn set_pedal(&self, down: bool) -> Result<(), Error> {
         self.engine.perform(Action::Pedal(self.name.clone(), down))
     }

@@ -1,4 +1,4 @@
-//! The game's API. Each handle is cheap to clone, and turns its calls into actions.
+//! The game's API. A handle turns its calls into actions, and most handles are cheap to clone.
 //!
 //! Thread: game. Imports: `control`, `render`, `formats`.
 #![allow(clippy::disallowed_types, reason = "not on the audio thread")]

@@ -19,8 +19,8 @@ use crate::{
 
 /// An action whose slow part has been done, so that it can take effect at once.
 ///
-/// [`Engine::perform`] prepares and installs an action in one call. Split the two when the thread
-/// that decides the moment has no time to load samples.
+/// [`Engine::perform`] prepares and installs an action in one call. Use the two steps separately if
+/// the thread that must trigger the action has no time to load samples.
 ///
 /// ```
 /// use loop_audio::{Action, Config, Offline, Preset};

@@ -74,10 +74,10 @@ impl Scene {
     /// An [`Offline`](crate::Offline) engine, or an engine that logs its performance, is the
     /// exception. It sends cues as it sends notes: under the engine's lock, for their exact frame.
     ///
-    /// Looping cues and schemes' looping lines are the last voices to be stolen. If voice stealing
-    /// or a late read fades a looping cue, a scheme's loop or one of their layers, the sound starts
-    /// again within two seconds once voices are free. Up to 1,024 looping cues are watched for
-    /// this.
+    /// When the engine runs out of voices, it steals those of looping cues and looping scheme lines
+    /// last. Such a loop, or one of its layers, can still be faded out by voice stealing or because
+    /// its file was read too late. It then starts again within two seconds once voices are free. Up
+    /// to 1,024 looping cues are watched for this.
     pub fn play<'a>(
         &self,
         cue: impl Into<SoundName<'a>>,

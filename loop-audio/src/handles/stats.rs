@@ -34,7 +34,8 @@ pub struct Stats {
     /// The longest time that rendering one callback has taken.
     pub worst_callback: Duration,
     /// The number of callbacks that ended after the device had run out of audio. A callback counts
-    /// as late by the device's own report or by the clock. PulseAudio makes no such report.
+    /// as late if the device reports an underrun, or if the clock shows one. PulseAudio makes no
+    /// such report.
     pub late_callbacks: u64,
     /// The number of calls refused with [`Error::QueueFull`](crate::Error::QueueFull). Cues are
     /// counted by [`Scene::dropped`](crate::Scene::dropped).

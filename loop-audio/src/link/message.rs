@@ -23,7 +23,8 @@ pub(crate) struct TimedMessage {
     pub heard: Heard,
     /// True if the performance log needs a receipt that says when the message took effect.
     pub logged: bool,
-    /// The message waits until every trigger before this ticket has been taken.
+    /// A position (ticket) in the queue of cue triggers. The message waits until every trigger
+    /// before that position has been taken.
     pub after_triggers: u64,
     pub message: Message,
 }

@@ -21,7 +21,8 @@ const NEVER: u64 = u64::MAX;
 /// thread takes. Neither waits for the other.
 pub(crate) struct WaitingPoses {
     slots: Box<[Slot]>,
-    /// The least `after_messages` of any slot, so that an empty set costs one load to check.
+    /// The least `after_messages` of any slot, so that a single atomic load shows when no pose is
+    /// due.
     first_due: AtomicU64,
 }
 

@@ -28,7 +28,7 @@ pub(crate) struct Cue {
     pub cooldown: f32,
     pub channel: Option<u8>,
     pub looping: bool,
-    /// The frame on which its cooldown ends.
+    /// The frame on which the cue's cooldown ends.
     pub ready_from: u64,
 }
 

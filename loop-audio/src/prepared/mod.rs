@@ -1,6 +1,7 @@
 //! Data that is ready for the audio thread to play: patches, streams, banks, soundtracks and HRTFs.
 //!
-//! Other threads build these and free them. The audio thread only plays them.
+//! A patch is a preset whose samples have been loaded and upsampled. Other threads build this data
+//! and free it. The audio thread only plays it.
 //!
 //! Thread: any. Imports: `dsp`.
 

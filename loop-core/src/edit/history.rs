@@ -40,13 +40,14 @@ pub(super) struct History {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Version {
-    /// The edit that produces this version from the neighbouring version that is nearer the
-    /// present. Any music that the edit stores belongs to this version. The present version's edit
-    /// is empty.
+    /// The edit that produces this version. It applies to the next version if this one is in the
+    /// past, and to the previous version if this one has been undone. Any music that the edit
+    /// stores belongs to this version. The present version's edit is empty.
     pub edit: Edit,
     /// The takes that belong in this version, but whose end the machine has not reported yet.
     pub expected: Vec<TakeId>,
-    /// The newest take in this version. The late notes of newer takes skip this version.
+    /// The newest take in this version. A note that arrives late from a newer take is not added to
+    /// this version.
     pub newest_take: Option<TakeId>,
     /// Whether this version has been saved to a file.
     pub is_saved: bool,
@@ -269,7 +270,8 @@ impl History {
             let next = if index < self.present { self.present - 1 } else { self.present + 1 };
             let inverse = take(&mut self.versions[next].edit).apply(&mut self.song);
             let restore_excess = trim_to_limits(&self.song).apply(&mut self.song);
-            // An edit fails only if it names a recording that an earlier step removed as excess.
+            // An edit fails only if it names a recording that `trim_to_limits` removed in an
+            // earlier step.
             self.versions[self.present].edit = restore_excess.into_iter().chain(inverse).collect();
             let left = replace(&mut self.present, next);
             self.measure(left);

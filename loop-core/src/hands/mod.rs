@@ -1,7 +1,8 @@
 //! Playing with tracked hands: sticks that strike pads and press buttons.
 //!
 //! Lengths are in metres and times are in seconds. A surface's front is its local +Y, so a surface
-//! that is not rotated is flat and faces up. In each frame, move the surfaces and then the sticks.
+//! that is not rotated is flat and faces up. In each game frame, move the surfaces and then the
+//! sticks.
 //!
 //! Thread: game. Imports: `song`.
 //!
@@ -50,7 +51,7 @@ pub struct StickId(pub u8);
 /// A strike, a press or a release that a stick made on a surface.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Touch {
-    /// The time of the touch in seconds, interpolated between two frames.
+    /// The time of the touch in seconds, interpolated between two game frames.
     pub time: f64,
     /// The stick that made the touch.
     pub stick: StickId,

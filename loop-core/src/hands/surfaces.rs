@@ -20,7 +20,7 @@ pub enum Surface {
     Button(Button),
 }
 
-/// The pads and buttons of a scene, and what each stick is doing to each.
+/// A set of pads and buttons, with the state of each stick's contact with each of them.
 ///
 /// A stick is tracked in each surface's local coordinates, so a pad that swings into a still stick
 /// is struck too. A gap in the tracking, or a jump that no arm could make, strikes nothing.
@@ -79,8 +79,8 @@ impl Surfaces {
     /// Sets a stick's position at a time. Returns the touches that the stick made since its
     /// previous position, in order of time.
     ///
-    /// A sample that is not later than the previous one is ignored, because trackers repeat their
-    /// samples.
+    /// A position whose time is not later than the previous one's is ignored, because trackers
+    /// sometimes repeat a reading.
     pub fn move_stick(
         &mut self,
         stick: StickId,

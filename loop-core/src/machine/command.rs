@@ -19,7 +19,8 @@ pub enum Command {
     Release(NoteId),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(InstrumentId, bool),
-    /// Makes a change at once, or queues it. It replaces any queued change of the same kind.
+    /// Makes a change at once, or queues it. It replaces any queued change that sets the same
+    /// thing.
     Change(When, Change),
     /// Cancels the queued section switch.
     CancelSwitch,
@@ -71,7 +72,7 @@ pub enum Change {
     Pause,
     /// Halts the loop and returns to the start.
     Stop,
-    /// Stops after this many cycles, counting the present one. Their last notes play out.
+    /// Stops after this many cycles, counting the present one. The last notes play to their end.
     StopAfter(u32),
     /// Jumps to a position in the cycle.
     Seek(Phase),
@@ -93,7 +94,7 @@ impl Change {
         matches!(self, Self::Switch(_) | Self::Arrange)
     }
 
-    /// R whether this change replaces `other` in the queue.
+    /// Returns whether this change replaces `other` in the queue.
     pub(super) fn overrides(self, other: Self) -> bool {
         match (self, other) {
             (Self::Set(this), Self::Set(that)) => this.overrides(that),
@@ -141,7 +142,8 @@ pub struct TakePlan {
     /// the section where the take starts, the notes make a new recording.
     ///
     /// The new notes replay at the pitch that was played, whatever the recording's transposition.
-    /// If storing them that way would leave MIDI's range, they are moved by octaves.
+    /// To achieve that, they are stored with the opposite transposition. A note that this would
+    /// take outside MIDI's range is moved by octaves.
     pub overdub: Option<RecordingId>,
     /// The quantising settings for the new recording.
     pub quantize: Option<Quantize>,

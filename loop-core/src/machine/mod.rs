@@ -4,8 +4,8 @@
 //! memory reserved and allocates as it runs, so clones are only for game threads.
 //!
 //! A parameter named `heard` is the time in the output that the player was hearing when they acted.
-//! Latency usually puts it behind the machine. An "early" player, such as one whose input has
-//! predicted timestamps, can put it ahead.
+//! Because of latency, it is usually earlier than the machine's own time. It can be later, for
+//! example if the input has predicted timestamps. Comments call such a player "early".
 //!
 //! Thread: audio. Imports: `song`.
 
@@ -45,8 +45,8 @@ use crate::{
 /// Plays a song cycle after cycle, and records what the player adds.
 ///
 /// Call [`advance`](Self::advance) to move time forward, and [`run`](Self::run) or
-/// [`set_snapshot`](Self::set_snapshot) to act at the current frame. The signals and reports that the sink
-/// receives do not depend on the size of the steps.
+/// [`set_snapshot`](Self::set_snapshot) to act at the current frame. The signals and reports that
+/// the sink receives do not depend on how far each call advances.
 #[derive(Clone, Debug)]
 pub struct Machine {
     transport: Transport,
@@ -180,7 +180,8 @@ impl Machine {
         self.transport.now.into()
     }
 
-    /// Limits a moment to the current frame, which extends half a frame past its exact time.
+    /// Clamps a moment so that it is no later than the current frame. Moments are rounded to the
+    /// nearest frame, so the limit is half a frame after the current frame's exact time.
     fn no_later_than_now(&self, moment: Moment) -> Moment {
         moment.min(Moment::from_frames(self.moment().frames() + 0.5))
     }
@@ -223,7 +224,8 @@ impl Machine {
         }
     }
 
-    /// R the next tick at which a beat, a note's start or end, or a take's start or end is due.
+    /// Returns the next tick at which a beat, a note's start or end, or a take's start or end is
+    /// due.
     fn next_tick(&mut self) -> Ticks {
         let in_loop = self.transport.is_looping().then(|| {
             let beat = self.transport.next(When::NextBeat, self.transport.cursor);

@@ -121,7 +121,7 @@ pub struct TakeInfo {
 }
 
 impl TakeInfo {
-    /// Returns the mix with which the take is replayed until the song has its recording.
+    /// Returns the mix that the take is replayed with, until the song holds the take's recording.
     pub(crate) fn mix(&self) -> Mix {
         Mix { transpose: self.transpose, ..Mix::default() }
     }

@@ -63,8 +63,8 @@ impl Param {
         self.spec().default.map_or(Value::UNSET, Value)
     }
 
-    /// Checks a number against the parameter's range. `None` unsets a parameter whose default is to
-    /// be unset, and gives any other parameter its default.
+    /// Checks a number against the parameter's range. `None` gives the parameter's default, which
+    /// for some parameters is to be unset.
     pub fn check(self, number: Option<f64>) -> Result<Value, Error> {
         let (Some(number), ParamSpec { name, min, max, .. }) = (number, self.spec()) else {
             return Ok(self.default_value());

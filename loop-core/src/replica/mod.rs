@@ -161,8 +161,9 @@ impl Replica {
         machine.capturable_instruments()
     }
 
-    /// Returns whether a note in flight might go into a take of the open song. The answer is
-    /// cautious, because the outcome depends on when the note was heard, which predictions ignore.
+    /// Returns whether a note in flight might go into a take of the open song. This returns true
+    /// when in doubt, because the outcome depends on when the note was heard, which predictions
+    /// ignore.
     pub fn may_record_notes(&self) -> bool {
         let is_start = |sent: &SentInput| matches!(sent.input, Input::Command(Command::Start(_)));
         let is_same_song =

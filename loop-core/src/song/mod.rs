@@ -251,9 +251,9 @@ impl Song {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
     }
 
-    /// Removes the record of which takes the notes came from. Only the machine that recorded them
-    /// can use that record. Opening a song calls this, and is quicker if it has been called
-    /// already.
+    /// Removes the log of which takes the notes came from. Only the machine that recorded the notes
+    /// can use that log. Opening a song removes the log too, so calling this beforehand makes
+    /// opening quicker.
     pub fn forget_takes(&mut self) {
         self.recordings_mut().for_each(Recording::forget_takes);
     }

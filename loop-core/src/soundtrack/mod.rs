@@ -1,5 +1,5 @@
-//! Generates a song from a seed. One ostinato runs throughout, under stabs that change from section
-//! to section.
+//! Generates a song from a seed. One ostinato (a short repeating figure) runs throughout. Stabs
+//! (short accents) play over it, and change from section to section.
 //!
 //! Thread: game. Imports: `song`.
 
@@ -38,9 +38,9 @@ const OSTINATOS: [[u8; 8]; 6] = [
     [0, 0, 0, 4, 0, 0, 7, 4],
 ];
 
-/// Three choices of chord progression for each of the opening, the theme and the middle. A
-/// progression gives each bar's root as a scale degree. Every progression leads back to the tonic,
-/// and none has the scale's diminished chord.
+/// The chord progressions to choose from: three for the opening, three for the theme and three for
+/// the middle. A progression gives each bar's root as a scale degree. Every progression leads back
+/// to the tonic, and none has the scale's diminished chord.
 type Progressions = [[[u8; BARS as usize]; 3]; 3];
 
 const IN_MINOR: Progressions = [

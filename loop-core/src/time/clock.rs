@@ -3,8 +3,8 @@ use super::{Bpm, Frames, Moment, Ticks};
 /// The number of subdivisions of a tick that the anchor stores, so that rounding errors do not
 /// accumulate over tempo changes.
 const FINE: i128 = Moment::PER_FRAME as i128;
-/// The tempo is stored in billionths of a BPM. An error of that size is a fiftieth of a frame in a
-/// day.
+/// The tempo is stored in billionths of a BPM. An error of one billionth adds up to only a fiftieth
+/// of a frame in a day.
 const TEMPO_SCALE: f64 = 1e9;
 
 /// Converts between the output's time and musical time.

@@ -36,7 +36,7 @@ pub(crate) use trim::Trim;
 
 use crate::{AssetFile, LoopDirection};
 
-/// The error says why a file cannot be decoded. The reader adds the file's name.
+/// A result whose error says why a file cannot be decoded. The reader adds the file's name.
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 type Input = Box<dyn AssetFile>;

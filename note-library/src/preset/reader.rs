@@ -45,7 +45,8 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Records that an error has kept an entry from the keys or velocities that it was meant for.
+    /// Records that an entry does not cover the keys or velocities that it was meant for, because
+    /// it has an error.
     pub fn mark_misplaced(&self) {
         self.misplaced.set(true);
     }

@@ -100,7 +100,7 @@ fn round_robins(regions: Vec<Playable>, draft: &mut Draft) -> Vec<Vec<Playable>>
     zones
 }
 
-/// Returns an `offset` and an `end` for a zone that cut none of its round-robins short.
+/// Returns a zone's `offset` and `end`, chosen so that none of its round-robins is cut short.
 fn trim(takes: &[Playable]) -> Entry {
     let offset = takes.iter().map(|take| take.trim.offset).min().filter(|offset| *offset > 0);
     let end = takes.iter().try_fold(0, |last, take| Some(take.trim.end?.max(last)));

@@ -59,7 +59,8 @@ impl StagedFile {
             _ => {}
         }
         let folder = target.parent().unwrap_or(&target);
-        // `File::create_new` gives the usual permissions, where tempfile's own are private.
+        // `File::create_new` gives the usual permissions. By default, tempfile would let only the
+        // owner read the file.
         let new = tempfile::Builder::new()
             .prefix(".loopwood")
             .make_in(folder, |path| File::create_new(path))?;

@@ -1,5 +1,5 @@
-//! Checks the ticket queue, which is the engine's only atomic protocol, under every interleaving
-//! and reordering that loom can make.
+//! Checks the ticket queue, which carries cue triggers without a lock, under every interleaving and
+//! reordering that loom can make.
 
 #[path = "../../../loop-audio/src/link/ticket_queue.rs"]
 mod ticket_queue;

@@ -128,7 +128,8 @@ fn missing_instrument<'a>(file: &'a SongFile, engine: &Engine) -> Option<&'a Arc
 
 fn reload(file: SongFile, versions: &Versions, engine: &Engine) -> Result<Outcome, Error> {
     let looper = engine.looper();
-    // Picking a preset can change what is saved without making a new version of the music.
+    // Changing a preset changes what is saved, but adds no entry to `versions`. So the file is
+    // compared with the looper's present song too.
     let present =
         || Some(Arc::new(looper.song_file())).filter(|it| compare::is_same_song(&file, it));
     let outcome = if let Some(version) = versions.find(&file).or_else(present) {

@@ -50,8 +50,8 @@ impl Versions {
         self.on_disk.iter().chain(&self.recent).find(|version| is_same_song(file, version)).cloned()
     }
 
-    /// Records that the file holds `version`. Earlier versions are forgotten, so that an edit which
-    /// restores one of them is opened and not mistaken for a save.
+    /// Records that the file holds `version`. Earlier versions are forgotten. If someone edits the
+    /// file back to one of them, the file is then opened, and not mistaken for the game's own save.
     pub fn set_on_disk(&mut self, version: &Arc<SongFile>) {
         if let Some(index) = self.recent.iter().position(|other| Arc::ptr_eq(other, version)) {
             self.recent.drain(..=index);

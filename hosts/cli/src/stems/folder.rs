@@ -25,8 +25,8 @@ const LIST: &str = ".loopwood-stems";
 pub struct Folder {
     path: PathBuf,
     stage: TempDir,
-    /// This is declared after `stage`, so that the stage is removed first and leaves these folders
-    /// empty.
+    /// This is declared after `stage`, so that the temporary folder is removed first and leaves
+    /// these folders empty.
     _made: MadeFolders,
 }
 

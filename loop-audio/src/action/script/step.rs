@@ -16,8 +16,8 @@ pub struct Step {
     /// The time in the output that the player was hearing when they acted. The default is `at`
     /// minus the latency and the player's offset.
     pub heard: Option<f64>,
-    /// The time that the engine had rendered up to when the game made the call, if that is before
-    /// `at`. A log needs this to replay a call that raced with the end of a take.
+    /// How far the engine had rendered when the game made the call, if that is before `at`. A log
+    /// needs this to replay a call that raced with the end of a take.
     pub sent: Option<f64>,
     /// The step's position in its file, for error messages.
     pub place: Option<Place>,

@@ -15,8 +15,8 @@ use crate::{Error, config::INSTRUMENTS};
 /// must add that instrument.
 pub(crate) type Instruments = Vec<(Arc<str>, Option<Preset>)>;
 
-/// The entries of [`Instruments`] that are an earlier sound of another instrument. Each pair is the
-/// entry's name and that instrument's name.
+/// The entries of [`Instruments`] that hold a preset which an instrument played before its preset
+/// was changed. Each pair is the entry's name and that instrument's name.
 pub(crate) type EarlierSounds = Vec<(Arc<str>, Arc<str>)>;
 
 /// A song together with the instruments that its notes are played on.

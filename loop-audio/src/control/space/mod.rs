@@ -143,7 +143,7 @@ impl SpaceControl {
     }
 
     /// Returns the deleted recordings that are still on emitters, oldest first. A deleted recording
-    /// keeps its emitter in case of an undo, until that room is needed.
+    /// keeps its emitter in case of an undo, until the engine runs out of emitters.
     fn deleted_recordings(&self, song: &SongControl) -> impl Iterator<Item = RecordingId> {
         let placed = self.emitters.recordings.range(..song.reserved).map(|(&id, _)| id);
         placed.filter(|&id| song.editor.song().recording(id).is_err())

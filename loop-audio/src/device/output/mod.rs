@@ -1,7 +1,8 @@
 //! Plays a renderer on a sound card, and keeps it running when there is none.
 //!
 //! A supervisor thread shares the renderer with the audio callback. If the device fails, the
-//! supervisor takes the renderer back, runs it on a silent clock and searches for a device.
+//! supervisor takes the renderer back, runs it on a silent clock and searches for a device. The
+//! silent clock renders in real time and discards the audio.
 
 mod attempt;
 mod audio_thread;
@@ -63,8 +64,8 @@ use crate::render::Renderer;
 /// abandoned after four seconds.
 ///
 /// A device plays at the engine's rate if it offers that rate, and otherwise at its own, from 8 to
-/// 384 kHz. It keeps its own channels and sample format. On Core Audio a device keeps its own rate
-/// whenever the engine can run at it, because a change would affect every other program.
+/// 384 kHz. The device keeps its own channels and sample format. On Core Audio a device keeps its
+/// own rate whenever the engine can run at it, because a change would affect every other program.
 ///
 /// A lost device may come back at another rate. Held keys, tails, cues, ambient loops, the
 /// soundtrack and a take in progress then continue in tune and in time.

@@ -17,7 +17,8 @@ const LONGEST_BACK_OFF: Duration = Duration::from_secs(2);
 const HUNG_ATTEMPTS: usize = 4;
 /// A host that takes this long to fail has timed out, and cpal has left a thread waiting for it.
 const SLOW_FAILURE: Duration = Duration::from_millis(1500);
-/// After a timeout, a host is skipped for as long as it has been timing out, up to this limit.
+/// After a timeout, a host is skipped for a while. The pause is as long as its run of timeouts has
+/// lasted so far, up to this limit.
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 /// Tries a list of hosts one after another, waits, and then tries them again.

@@ -12,7 +12,7 @@ use try_lock::TryLock;
 
 use crate::{device::system::ANSWER_TIMEOUT, render::Renderer};
 
-/// The time after its first callback by which a device has filled its buffer.
+/// A device is assumed to have filled its buffer this long after its first callback.
 const PREFILL: Duration = Duration::from_millis(10);
 
 /// The state that a stream's callbacks share with the supervisor.

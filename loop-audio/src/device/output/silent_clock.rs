@@ -3,8 +3,8 @@ use std::time::Duration;
 use crate::{link::HostTime, render::Renderer};
 
 const CALLBACK_FRAMES: usize = 256;
-/// The longest delay that the clock catches up on. After a longer one, as in a debugger, the song
-/// continues from where it was.
+/// The longest delay that the clock catches up on. After a longer delay, such as a stop in a
+/// debugger, the song continues from where it was.
 const LONGEST_CATCH_UP: Duration = Duration::from_secs(1);
 
 /// Renders in real time, and discards the audio.

@@ -50,8 +50,8 @@ const LOOP_END: &[u8] = b"loopEnd";
 ///   starts at that point lasts a quarter note.
 /// - **A pickup** is a first bar whose time signature is shorter than the next. A leading rest pads
 ///   it to a full bar, with a warning, so that the first full bar starts on a bar line. If the
-///   short time signature returns after one or two bars of the next, the metres alternate, and the
-///   bar is not a pickup.
+///   short time signature returns after one or two bars of the longer one, the metres are taken to
+///   alternate, and the first bar is not a pickup.
 /// - **A wrong track length**, or a track count that is too low or includes other chunks, is
 ///   tolerated: the tracks are read up to their end events. A warning says that the file may be
 ///   truncated if there are fewer tracks than the count, or if the last track's length runs past
@@ -71,8 +71,8 @@ const LOOP_END: &[u8] = b"loopEnd";
 /// | XG | Bank 126 or 127, or a drum part mode | Any other bank, or the normal part mode |
 /// | General MIDI 2 | Bank 120 | Bank 121 |
 ///
-/// The GS and XG part messages need no reset before them. They are ignored in a file that announces
-/// only a different one of these three standards.
+/// The GS and XG part messages need no reset before them. A GS or XG part message is ignored if the
+/// file announces another of these three standards, and not the message's own.
 ///
 /// In XG, bank 0 switches even channel 10 to keys. GS keeps its drum kits in bank 0, so if the file
 /// has announced GS too, the channel follows its part mode instead, and channel 10 keeps playing

@@ -26,7 +26,8 @@ impl Hrtf {
     /// 2. A direction that is more than 10° from any measurement uses the nearest measurement, with
     ///    a low weight. KEMAR, the built-in head, has no measurements below −40°.
     /// 3. The fit is by least squares up to 1.8 kHz, and by magnitude alone above that (MagLS).
-    ///    Third order cannot follow the phase there, and the ear does not use it.
+    ///    Third-order ambisonics cannot reproduce the phase at those frequencies, and the ear does
+    ///    not use it.
     /// 4. The mean power over all directions is made flat, and the shared delay is removed, so that
     ///    music keeps its tone and level.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {

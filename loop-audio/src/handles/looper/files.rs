@@ -25,12 +25,12 @@ struct Listing {
 impl Looper {
     /// Stops the loop, and replaces the current song with `song`.
     ///
-    /// One step of undo restores the last song that was replaced while it had [unsaved
-    /// work](Self::has_unsaved_work), with its presets and the take that was in progress. If there
-    /// is no such song, opening clears the undo history.
+    /// After opening, one undo goes back to the most recent song that had [unsaved
+    /// work](Self::has_unsaved_work) when it was replaced. That song returns with its presets and
+    /// the take that was in progress. If there is no such song, opening clears the undo history.
     ///
-    /// If the engine already has an instrument with the name of one of the song's, that instrument
-    /// keeps its handles and its event channel, and gets the song's preset.
+    /// If one of the song's instruments has the same name as one of the engine's, the engine's
+    /// instrument keeps its handles and its event channel, and gets the song's preset.
     ///
     /// Songs do not store emitters. After opening a song, get each of its instruments with
     /// [`Engine::instrument`](crate::Engine::instrument) and put it on an emitter.
@@ -68,7 +68,8 @@ impl Looper {
 
     /// Returns the song with every note that has been played into a take or captured, even if the
     /// audio thread has not processed the note yet. A key that is down gets its length so far, and
-    /// a free take is fitted as if it ended now. The take in progress is not affected.
+    /// a free take gets the bars and tempo that it would have if it ended now. The take in progress
+    /// is not affected.
     pub fn song_with_takes(&self) -> Song {
         self.song_and_sounds().0
     }

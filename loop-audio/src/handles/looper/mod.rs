@@ -74,8 +74,8 @@ impl Looper {
         let _ = self.engine.perform(Action::Stop);
     }
 
-    /// Jumps to the cycle time `t`, from 0 to 1. The notes between the old and the new position are
-    /// not played. A take in progress ends and is kept.
+    /// Jumps to the position `t` in the cycle, from 0 to 1. The notes between the old and the new
+    /// position are not played. A take in progress ends and is kept.
     pub fn seek(&self, t: f64) -> Result<(), Error> {
         self.engine.perform(Action::Seek(Phase::new(t)?))
     }
@@ -99,16 +99,18 @@ impl Looper {
         self.engine.perform(Action::Meter(meter))
     }
 
-    /// Turns the metronome's click on or off. Tick events are sent in both cases.
+    /// Turns the metronome's click on or off. Each beat sends a `Tick` event in both cases.
     pub fn set_metronome(&self, on: bool) -> Result<(), Error> {
         self.engine.perform(Action::Metronome(on))
     }
 
-    /// Performs an action on the next beat, bar or cycle. It replaces any queued action of the same
-    /// kind.
+    /// Performs an action on the next beat, bar or cycle. It replaces any queued action that sets
+    /// the same thing.
     ///
-    /// These actions can be queued: the transport, the tempo, the metronome, takes, section
-    /// switches, and a recording's mute, solo, volume, pan and transposition.
+    /// These actions can be queued: `Play`, `Pause`, `Stop`, `Seek`, `Tempo`, `Metronome`,
+    /// `Record`, `FinishTake`, `Switch`, `FollowArrangement`, `Mute`, `Solo`, `Volume`, `Pan` and
+    /// `Transpose`. So can `Cue`, `CueAt` and `CueFrom`, but cues wait in a separate queue, where
+    /// they do not replace each other and are not cancelled by `cancel_queued`.
     pub fn queue(&self, when: When, action: Action) -> Result<(), Error> {
         self.engine.perform_stamped(action, when, Stamp::Now)
     }
@@ -185,14 +187,15 @@ impl Looper {
     /// Undoes the last edit, if there is one. During a take that has notes, this cancels the take
     /// instead, and [`redo`](Self::redo) restores the part that had been played.
     ///
-    /// Each edit is one step, with one exception for dragged sliders. A tempo, volume or pan change
-    /// joins the previous step if it follows the same setting's last change within half a second of
-    /// rendered audio, with no other kind of edit in between.
+    /// Each edit is one step, with one exception for dragged sliders. Changes to the same tempo,
+    /// volume or pan merge into one step if each follows the last within half a second, with no
+    /// other kind of edit in between. That time is measured in rendered audio.
     ///
     /// Straight after [`stop`](Self::stop), [`finish_take`](Self::finish_take) or
     /// [`capture`](Self::capture), this undoes that take, even if the audio thread has not finished
-    /// it yet. A take enters the song only once its end has been rendered, so an edit made before
-    /// then does not affect it. Undo still reverts that edit first, and then the take.
+    /// it yet. A take enters the song only once its end has been rendered. An edit made between
+    /// your call and that moment does not affect the take, but it counts as the newer step. So undo
+    /// reverts the edit first, and then the take.
     pub fn undo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Undo)
     }

@@ -21,20 +21,20 @@ use crate::{
 const LONGEST_LOOK_AHEAD: Duration = Duration::from_secs(10);
 
 impl Looper {
-    /// Returns the cycle time that the player hears now, from 0 to 1. With a timed output, the
-    /// value moves smoothly between callbacks.
+    /// Returns the position in the cycle that the player hears now, from 0 to 1. With an `Output`
+    /// or `Renderer::render_timed`, the value moves smoothly between callbacks.
     pub fn t(&self) -> f64 {
         self.t_when(None)
     }
 
-    /// Returns the cycle time that the player hears at `time`, such as a video frame's display
-    /// time.
+    /// Returns the position in the cycle that the player hears at `time`, such as a video frame's
+    /// display time.
     pub fn t_at(&self, time: impl Into<HostTime>) -> f64 {
         self.t_when(Some(time.into()))
     }
 
-    /// Returns the cycle time at the end of the last callback. This takes no lock, so even an audio
-    /// thread can call it.
+    /// Returns the position in the cycle at the end of the last callback. This takes no lock, so
+    /// even an audio thread can call it.
     pub fn rendered_t(&self) -> f64 {
         self.engine.atomics().t.load(Ordering::Relaxed)
     }
@@ -79,8 +79,7 @@ impl Looper {
         section.unwrap_or(&song.sections()[0]).name().clone()
     }
 
-    /// Returns when the queued switch will happen and the section that it leads to, if a switch is
-    /// queued.
+    /// If a section switch is queued, returns when it will happen and the new section's name.
     pub fn queued_section(&self) -> Option<(When, Arc<str>)> {
         self.queued().into_iter().find_map(|(when, action)| match action {
             Action::Switch(section) => Some((when, section)),

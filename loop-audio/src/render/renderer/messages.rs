@@ -76,8 +76,8 @@ impl Renderer {
             Target::Bus(_) | Target::Effects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
-            // The machine gets the first two in a command or a snapshot. Timing parameters stay on
-            // the control side.
+            // The machine gets song and recording parameters in a command or a snapshot. Timing
+            // parameters stay on the control side.
             Target::Song | Target::Recording(_) | Target::Timing => {}
         }
     }

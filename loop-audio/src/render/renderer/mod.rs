@@ -145,8 +145,8 @@ impl Renderer {
         self.render_while(out, |_| true);
     }
 
-    /// Renders until `out` is full, or until `should_continue` returns false before a block. Returns
-    /// the number of samples that were not filled.
+    /// Renders until `out` is full, or until `should_continue` returns false before a block.
+    /// Returns the number of samples that were not filled.
     pub(crate) fn render_while(
         &mut self,
         out: &mut [f32],

@@ -20,7 +20,7 @@ pub(super) struct Playback {
     pub rate: f32,
 }
 
-/// The places that voices add their sound to.
+/// The buffers that voices add their sound to.
 pub(crate) struct Outputs<'a> {
     pub space: &'a mut Space,
     pub mixer: &'a mut Mixer,

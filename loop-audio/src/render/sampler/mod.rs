@@ -55,7 +55,7 @@ pub(crate) struct VoiceStart {
 }
 
 impl VoiceStart {
-    /// Describes one of the loop machine's notes, on the bus of the instruments.
+    /// Describes one of the loop machine's notes, which play on the `Instruments` bus.
     #[inline]
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
         let PlayedNote { id: note, instrument, key, velocity, sustained, recording: owner } = note;

@@ -40,8 +40,8 @@ pub(crate) struct Space {
     /// The slot of each [`EmitterId`]. An id that has never been used has a slot past the end.
     slots: Box<[Slot]>,
     free: Vec<Slot>,
-    /// The number of further emitters that may be orphaned. An orphan has no id, and lasts only
-    /// while it sounds.
+    /// The number of further orphans that there is room for. An orphan is an emitter that has no
+    /// id, and lasts only while it sounds.
     orphan_room: usize,
     routes: Routes,
     head: Head,
@@ -56,7 +56,8 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    /// Makes a space for `voices` voices. Each may outlive its emitter, and so needs a spare slot.
+    /// Makes a space for `voices` voices. Each voice may outlive its emitter, so the space reserves
+    /// a spare emitter slot for each.
     pub fn new(rate: u32, voices: usize) -> Self {
         let (capacity, decoder) =
             (EMITTERS + voices, Decoder::new(Hrtf::default().filters(), rate));

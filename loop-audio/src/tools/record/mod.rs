@@ -27,8 +27,8 @@ pub struct RecordOptions {
     pub tempo: Option<Bpm>,
     /// The loop's metre. The default is the metre of the file's first full bar.
     pub meter: Option<Meter>,
-    /// The number of bars in a cycle. The default is the fewest with which the takes hold every
-    /// note.
+    /// The number of bars in a cycle. The default is the fewest bars that let every note fit into
+    /// the takes.
     ///
     /// A sustained note may end on the last bar line, but a note that starts there needs another
     /// bar. In a file that [`export`](crate::midi::export) wrote, the `loopEnd` cue point decides

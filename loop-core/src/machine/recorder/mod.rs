@@ -146,8 +146,8 @@ impl Recorder {
         self.begin_take_before(transport.cursor + Ticks(1), transport, song_copy, out);
     }
 
-    /// Begins a take whose start the machine has passed, but the player had not heard when they
-    /// asked to record.
+    /// Begins a take late. The machine has passed the take's start, but the player had not heard
+    /// that point yet when they asked to record.
     pub fn begin_overdue_take(
         &mut self,
         transport: &Transport,
@@ -239,8 +239,8 @@ impl Recorder {
         }
     }
 
-    /// Updates the margin for an early downbeat after a tempo change, so that it keeps its length
-    /// in seconds.
+    /// Updates how early a note may be and still count as the downbeat. That margin keeps its
+    /// length in seconds after a tempo change.
     pub fn follow_tempo(&mut self, tempo: Bpm) {
         let take = self.in_progress().map(|index| &mut self.takes[index]);
         if let Some(take) = take.filter(|take| take.early_margin > Ticks::ZERO) {
@@ -258,7 +258,7 @@ impl Recorder {
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
     }
 
-    /// R the index of the take in progress.
+    /// Returns the index of the take in progress.
     fn in_progress(&self) -> Option<usize> {
         self.takes.iter().rposition(|take| take.ended.is_none())
     }

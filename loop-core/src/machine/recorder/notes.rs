@@ -188,7 +188,7 @@ impl Recorder {
         }
     }
 
-    /// R whether a note belongs in the take at `index`.
+    /// Returns whether a note belongs in the take at `index`.
     fn accepts(&self, index: usize, played: &TrackedNote) -> bool {
         let take = &self.takes[index];
         if !take.covers(played.start) {

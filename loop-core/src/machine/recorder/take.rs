@@ -165,7 +165,8 @@ impl Take {
     }
 }
 
-/// R how early a note may be and still count as a downbeat. This is at most a quarter of the cycle.
+/// Returns how early a note may be and still count as a downbeat. This is at most a quarter of the
+/// cycle.
 pub(super) fn early_margin(tempo: Bpm, cycle: Ticks) -> Ticks {
     tempo.ticks_in(EARLY_SECONDS).min(Ticks(cycle.0 / 4))
 }

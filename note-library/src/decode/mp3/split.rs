@@ -13,8 +13,8 @@ const BUFFER_BYTES: u64 = 1 << 15;
 #[derive(Default)]
 pub(super) struct Split {
     /// The byte range of each stream. A single frame with no summary header is left out. Symphonia
-    /// cannot probe such a frame, and it is usually just one that the previous header did not
-    /// count.
+    /// cannot probe such a frame, which usually belongs to the previous stream and was missed by
+    /// that stream's frame count.
     pub streams: Vec<Range<u64>>,
     pub ends_inside_a_frame: bool,
 }

@@ -146,8 +146,8 @@ impl Panel {
         Ok(())
     }
 
-    /// Shows a take's page once the take is in the song, and applies any grid that was chosen while
-    /// it was recorded.
+    /// Once a take is in the song, turns to the page that lists it. Also applies any quantising
+    /// grid that was chosen during the take.
     pub fn receive_take(&mut self, looper: &Looper) -> Result<(), Error> {
         let arrived = self.take.take_if(|(id, _)| looper.song().recording(*id).is_ok());
         let Some((id, grid)) = arrived else { return Ok(()) };
