@@ -54,6 +54,9 @@ pub enum Error {
         /// The most that a song may hold.
         limit: usize,
     },
+    /// An edit would leave the song with parts that contradict each other.
+    #[error("a song cannot have {0}")]
+    Inconsistent(&'static str),
 }
 
 impl Error {

@@ -1,5 +1,5 @@
 //! Writes RON as a person would lay it out. Every song, script, preset and bank that Loopwood
-//! writes goes through here, so all text is escaped in one place.
+//! writes goes through here.
 //!
 //! ```
 //! use note_library::ron_writer::{Entry, Value};
@@ -217,8 +217,8 @@ impl Value {
     }
 }
 
-/// Appends a struct that starts on a line indented `depth` times. If `break_at` is given too, each
-/// field goes on a line of its own.
+/// Appends a struct. With `break_at`, each field gets its own line. Otherwise the fields share a
+/// line, and only the values inside them may break, at `depth`.
 fn write_fields(text: &mut String, entry: &Entry, break_at: Option<usize>, depth: Option<usize>) {
     let mut comment = None;
     let fields = entry.0.iter().filter_map(|field| match *field {

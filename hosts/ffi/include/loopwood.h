@@ -491,8 +491,8 @@ LwStatus lw_perform_at(LwEngine engine, const char *action, double time);
 LwStatus lw_name_text(LwName name, char *text, uint32_t capacity, uint32_t *size);
 
 // Renders `frames` interleaved frames of `channels` samples each, overwriting `out`. Mono output
-// is the mean of left and right, and channels after the second are silent. If the engine is stale
-// or busy, every channel is silent.
+// is the mean of left and right, and channels after the second are silent. If the handle is stale
+// or the engine is busy, every channel is silent.
 //
 // This reads no clock, so the same calls always produce the same samples. For live play, use
 // `lw_render_timed`.

@@ -167,8 +167,8 @@ impl HostedEngine {
     }
 }
 
-/// The library is built together with the engine, so an event that it does not know is a fault in the
-/// library. Reporting that is better than dropping the event.
+/// The library is built together with the engine, so an event that it does not know is a fault in
+/// the library. Reporting that is better than dropping the event.
 fn no_c_form(event: &impl std::fmt::Debug) -> Failure {
     Failure::refused(format!("the event {event:?} has no form in C"))
 }

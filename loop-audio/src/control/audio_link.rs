@@ -25,9 +25,9 @@ pub(crate) struct AudioLink {
     batch: Vec<Message>,
     sent: u64,
     /// The stops and pauses of the loop that have been sent since the queue last had room.
-    urgent_halts: Vec<Change>,
+    loop_halts_while_full: Vec<Change>,
     /// The number of scene stops that have been sent since the queue last had room.
-    urgent_stops: usize,
+    scene_stops_while_full: usize,
     /// The number of calls that were refused because the queue was full.
     pub dropped_commands: u64,
     /// A copy of the machine, which is given everything that is sent to the real one.
@@ -48,8 +48,8 @@ impl AudioLink {
             capacity: config.commands,
             batch: vec![],
             sent: 0,
-            urgent_halts: vec![],
-            urgent_stops: 0,
+            loop_halts_while_full: vec![],
+            scene_stops_while_full: 0,
             dropped_commands: 0,
             replica: Replica::new(config.rate),
             status,
@@ -117,8 +117,8 @@ impl AudioLink {
         if self.queue.occupied_len() + messages > self.capacity {
             return Err(Error::QueueFull);
         }
-        self.urgent_halts.clear();
-        self.urgent_stops = 0;
+        self.loop_halts_while_full.clear();
+        self.scene_stops_while_full = 0;
         Ok(())
     }
 
@@ -126,7 +126,9 @@ impl AudioLink {
     /// is full.
     pub fn check_room_for_stop(&mut self) -> Result<(), Error> {
         match self.check_room(1) {
-            Err(Error::QueueFull) if self.urgent_stops < HANDLES => self.urgent_stops += 1,
+            Err(Error::QueueFull) if self.scene_stops_while_full < HANDLES => {
+                self.scene_stops_while_full += 1
+            }
             room => room?,
         }
         Ok(())
@@ -144,8 +146,8 @@ impl AudioLink {
         if self.check_room(1).is_ok() {
             return true;
         }
-        let needed = !self.urgent_halts.contains(&halt);
-        self.urgent_halts.extend(needed.then_some(halt));
+        let needed = !self.loop_halts_while_full.contains(&halt);
+        self.loop_halts_while_full.extend(needed.then_some(halt));
         needed
     }
 
@@ -172,7 +174,7 @@ impl AudioLink {
                 message,
             }
         }));
-        self.atomics.triggers.queue.note_messages_sent(self.sent);
+        self.atomics.triggers.queue.set_messages_sent(self.sent);
     }
 
     /// Sends a message whose timing has no effect on the audio.

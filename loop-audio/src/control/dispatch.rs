@@ -38,8 +38,8 @@ impl Control {
         when: When,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        // These are logged in their resolved form, so that a replay does not depend on their
-        // timing.
+        // `Tap` becomes `Tempo`, and `Record` takes its `when`, so that the log replays without the
+        // original timing.
         let action = match action {
             Action::Tap => {
                 let beat = self.song.editor.song().meter().beat().quarters();
@@ -89,8 +89,8 @@ impl Control {
         use Action as A;
         let Self { song, instruments, scene, space, timing, link, .. } = self;
         match *action {
-            // These actions must be loaded first. Only a button could skip that step, and a button
-            // is not allowed to perform them.
+            // `Engine::load` has already loaded these. Only a button passes no `loaded`, and a
+            // button refuses these actions.
             A::Instrument(..) | A::Open(_) | A::Bank(_) | A::Soundtrack(_) => {
                 self.install(loaded.ok_or(Error::NotForAButton)?)
             }
@@ -145,8 +145,8 @@ impl Control {
             A::Delay(bus, gain) => self.set(Target::Bus(bus), Param::DelaySend, gain, when),
             A::LowPass(bus, hertz) => self.set_optional(Target::Bus(bus), Param::LowPass, hertz),
             A::Echo(quarters, feedback) => {
-                self.set(Target::Effects, Param::DelayTime, quarters, when)?;
-                self.set(Target::Effects, Param::DelayFeedback, feedback, when)
+                self.set(Target::SendEffects, Param::DelayTime, quarters, when)?;
+                self.set(Target::SendEffects, Param::DelayFeedback, feedback, when)
             }
             A::Headphones(on) => self.set(Target::Listener, Param::Headphones, on, when),
             A::Rolloff(rolloff) => self.set(Target::Listener, Param::Rolloff, rolloff, when),
@@ -173,10 +173,11 @@ impl Control {
             }
 
             // Edits of the song.
-            A::Meter(_) | A::Bars(..) | A::Double(_) | A::Quantize(..) => {
-                let precomputed = loaded.and_then(|it| it.edit_for(song.editor.song()));
-                song.edit(precomputed.or_else(|| action.retiming_edit()).unwrap_or_default(), link)
-            }
+            // A button has no chance to precompute these edits, so it makes them under the lock.
+            A::Meter(_) | A::Bars(..) | A::Double(_) | A::Quantize(..) => match loaded {
+                Some(precomputed) => self.install(precomputed),
+                None => song.edit(action.retiming_edit().ok_or(Error::NotForAButton)?, link),
+            },
             A::SwapInstrument(id, ref from, ref to) => {
                 let (from, to) = (instruments.known_sounds_of(from)?, instruments.find(to)?.sound);
                 song.edit(Edit::SwapInstruments(id, from, to), link)
@@ -263,9 +264,10 @@ impl Control {
             A::StopCue(ref cue) => {
                 send_stop(SceneChange::StopEvery(scene.catalog.cue(cue.into())?), link)
             }
-            A::StopNthCue(number) => {
-                send_stop(SceneChange::Trigger(Trigger::Stop(Tag::message_note(number))), link)
-            }
+            A::StopNthCue(number) => send_stop(
+                SceneChange::Trigger(Trigger::Stop(Tag::note_of_queued_cue(number))),
+                link,
+            ),
             A::Schemes(ref schemes) => scene.set_schemes(schemes, link),
             A::Combat(on) => link.try_push(Message::Scene(SceneChange::Combat(on))),
             A::StopSoundtrack => send_stop(SceneChange::Soundtrack(None), link),
@@ -302,7 +304,7 @@ impl Control {
         match change.target() {
             Target::Song | Target::Recording(_) => self.song.set(change, when, link),
             Target::Instrument(sound) => self.instruments.set(sound, change, link),
-            Target::Bus(_) | Target::Effects => self.scene.set_mixer(change, link),
+            Target::Bus(_) | Target::SendEffects => self.scene.set_mixer(change, link),
             Target::Listener | Target::Scene => link.try_push(Message::Set(change)),
             Target::Timing => {
                 self.timing.set(change);

@@ -63,9 +63,7 @@ impl Control {
         let replica = &mut self.link.replica;
         while let Some((frame, receipt)) = pop_if(&mut self.inbox.receipts, has_happened) {
             let (heard, logged, for_machine) = match receipt {
-                Receipt::TimedMessage { heard, logged, for_machine } => {
-                    (heard, logged, for_machine)
-                }
+                Receipt::Applied { heard, logged, for_machine } => (heard, logged, for_machine),
                 Receipt::Rate(rate) => {
                     replica.set_rate(frame, rate);
                     continue;

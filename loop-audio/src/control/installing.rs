@@ -21,7 +21,9 @@ impl Control {
         match loaded {
             Loaded::Instrument(it) => self.install_instruments(vec![it], Provider::Game, 0),
             Loaded::Song(file, patches, song) => self.open(&file, patches, song),
-            Loaded::Edit(precomputed) => self.song.edit(precomputed.edit, &mut self.link),
+            Loaded::Edit(it) => {
+                self.song.edit(it.edit_for(self.song.editor.song()), &mut self.link)
+            }
             Loaded::Bank(bank, instruments, patch) => self.install_bank(&bank, instruments, patch),
             Loaded::Soundtrack(file, instruments) => {
                 self.scene.play_soundtrack(&file, instruments, &mut self.link)

@@ -10,8 +10,8 @@ use crate::{Error, error::check, link::Message};
 
 pub(crate) struct SongControl {
     pub editor: Editor,
-    /// The number of in-flight inputs that the machine must still process before every expected
-    /// take has ended.
+    /// The number of queued inputs, up to the last one that could end an expected take. When this
+    /// reaches 0, any take that is still expected is dropped.
     pub inputs_before_expected_takes: usize,
     /// The id that the last `Record` or `Capture` reserved for its recording.
     pub reserved: RecordingId,

@@ -88,7 +88,7 @@ impl Timing {
             Param::Latency => self.latency = change.value().optional(),
             Param::PlayerOffset => self.player_offset = change.value().number(),
             Param::SteadyLatency => self.steady_margin = change.value().optional(),
-            _ => {}
+            param => debug_assert!(false, "the timing has no handler for {param:?}"),
         }
     }
 

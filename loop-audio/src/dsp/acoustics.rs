@@ -55,7 +55,7 @@ impl Acoustics {
             Param::DopplerScale => self.doppler_scale = number,
             Param::DistanceScale => self.distance_scale = number,
             Param::Headphones => self.headphones = value.is_on(),
-            _ => {}
+            param => debug_assert!(false, "the listener has no handler for {param:?}"),
         }
     }
 

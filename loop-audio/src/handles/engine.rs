@@ -59,12 +59,6 @@ impl Engine {
     /// Creates an engine with no instruments and an empty song, and the renderer that produces its
     /// audio.
     pub fn new(config: Config) -> Result<(Self, Renderer), Error> {
-        // Initialising the clock's origin can wait for another thread, so the audio thread must not
-        // be the first to read it. WebAssembly is skipped because it may have no system clock, and
-        // an offline engine never reads the clock.
-        if cfg!(not(target_family = "wasm")) {
-            SystemClock::origin();
-        }
         Self::with_clock(config, Arc::new(SystemClock))
     }
 
@@ -74,6 +68,11 @@ impl Engine {
         clock: Arc<dyn ClockSource>,
     ) -> Result<(Self, Renderer), Error> {
         config.check()?;
+        // Initialising the system clock's origin can wait for another thread, so the audio thread
+        // must not be the first to read it. WebAssembly may have no system clock.
+        if cfg!(not(target_family = "wasm")) {
+            SystemClock::origin();
+        }
         let mut samples = SampleCache::default();
         samples.quality = config.quality;
         let metronome = Preset::builtin("metronome")?;

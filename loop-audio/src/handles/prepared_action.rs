@@ -98,8 +98,7 @@ impl Engine {
             }
             action => {
                 let Some(edit) = action.retiming_edit() else { return Ok(None) };
-                let song = self.looper().song();
-                Loaded::Edit(PrecomputedEdit { edit: edit.precompute(&song)?, song })
+                Loaded::Edit(PrecomputedEdit::new(edit, self.looper().song())?)
             }
         }))
     }

@@ -90,6 +90,10 @@ fn nanoseconds(duration: Duration) -> i64 {
 pub trait ClockSource: Send + Sync {
     /// Returns the time now. The audio thread calls this too, so it must not lock, wait or
     /// allocate. The time must never go backwards.
+    ///
+    /// While an output plays, the clock must run in real time and be finer than a millisecond,
+    /// because it also times the callbacks and paces an output that has no device. A clock that
+    /// the game steps suits only a game that renders the sound itself.
     fn now(&self) -> HostTime;
 
     /// Converts one of this clock's times to an [`Instant`], for the `heard_at` of events. By

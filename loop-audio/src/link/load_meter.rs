@@ -44,7 +44,7 @@ impl LoadMeter {
 
     /// Counts the next callback as late, because the device has reported an underrun.
     #[cfg(feature = "device")]
-    pub fn note_underrun(&mut self) {
+    pub fn report_underrun(&mut self) {
         self.underran = true;
     }
 

@@ -86,7 +86,7 @@ impl Heard {
 pub(crate) enum Receipt {
     /// A message that is logged or is for the machine has taken effect. `heard` is the moment that
     /// was used for it.
-    TimedMessage { heard: Moment, logged: bool, for_machine: bool },
+    Applied { heard: Moment, logged: bool, for_machine: bool },
     /// The output has changed to this sample rate.
     Rate(u32),
 }

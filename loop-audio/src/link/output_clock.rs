@@ -6,7 +6,7 @@ use loop_core::Frames;
 
 use super::host_time::HostTime;
 
-/// Short enough that clocks 100 ppm apart move only 0.2 ms in two windows.
+/// The length of one measuring window. Over two windows, a drift of 100 ppm adds only 0.2 ms.
 const WINDOW_SECONDS: f64 = 1.0;
 
 /// Converts between times on the game's clock and the frames that are rendered or heard then.

@@ -48,12 +48,12 @@ impl Tag {
 
     /// Returns the note id of a cue that was sent through the message queue. `number` counts from
     /// 1.
-    pub const fn message_note(number: u64) -> NoteId {
+    pub const fn note_of_queued_cue(number: u64) -> NoteId {
         Self::note(1, number)
     }
 
     /// Returns the note id of a cue that was sent through the trigger queue.
-    pub const fn triggered_note(ticket: u64) -> NoteId {
+    pub const fn note_of_triggered_cue(ticket: u64) -> NoteId {
         Self::note(2, ticket)
     }
 

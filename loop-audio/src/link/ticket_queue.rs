@@ -69,7 +69,7 @@ impl TicketQueue {
     }
 
     /// Makes later entries wait until `count` messages have been taken.
-    pub fn note_messages_sent(&self, count: u64) {
+    pub fn set_messages_sent(&self, count: u64) {
         self.messages_sent.store(count, Release);
     }
 

@@ -57,7 +57,7 @@ impl Triggers {
 
     /// Queues a cue and returns the note id that it will have, or `None` if the queue is full.
     pub fn play(&self, play: Play) -> Option<NoteId> {
-        self.queue.push(play.to_words()).map(Tag::triggered_note)
+        self.queue.push(play.to_words()).map(Tag::note_of_triggered_cue)
     }
 
     /// Queues a stop in the slot that a cue handle reserved. Each handle may call this once.
@@ -70,7 +70,9 @@ impl Triggers {
     pub fn take(&self, messages_taken: u64, end: u64) -> Option<Trigger> {
         Some(match self.queue.pop(messages_taken, end)? {
             (_, [STOP, note, _]) => Trigger::Stop(NoteId(note)),
-            (ticket, words) => Trigger::Play(Tag::triggered_note(ticket), Play::from_words(words)),
+            (ticket, words) => {
+                Trigger::Play(Tag::note_of_triggered_cue(ticket), Play::from_words(words))
+            }
         })
     }
 }

@@ -26,6 +26,8 @@ pub(crate) struct WaitingPoses {
     first_due: AtomicU64,
 }
 
+/// The newest pose of one emitter, or of the listener.
+///
 /// A pose that is read while it is overwritten may mix the old with the new. The writer then marks
 /// the slot again, so the next block corrects that.
 struct Slot {

@@ -28,18 +28,21 @@ pub(crate) struct Renumbered {
     pub same_as: Option<Song>,
 }
 
-/// An edit whose slow part has been done. The edit is valid only while the engine's song is still
-/// `song`.
+/// An edit whose slow part has been done on a copy of the engine's song.
 pub(crate) struct PrecomputedEdit {
-    pub song: Song,
-    pub edit: Edit,
+    song: Song,
+    original: Edit,
+    precomputed: Edit,
 }
 
-impl Loaded {
-    /// Returns the precomputed edit, if this is one and `song` has not changed since.
-    pub fn edit_for(self, song: &Song) -> Option<Edit> {
-        let Self::Edit(precomputed) = self else { return None };
-        song.is_clone_of(&precomputed.song).then_some(precomputed.edit)
+impl PrecomputedEdit {
+    pub fn new(original: Edit, song: Song) -> Result<Self, Error> {
+        Ok(Self { precomputed: original.clone().precompute(&song)?, original, song })
+    }
+
+    /// Returns the quick form of the edit, or the original if `song` has changed since the copy.
+    pub fn edit_for(self, song: &Song) -> Edit {
+        if song.is_clone_of(&self.song) { self.precomputed } else { self.original }
     }
 }
 

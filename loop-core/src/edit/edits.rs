@@ -102,7 +102,8 @@ impl Edit {
             }
             Self::CopySection(from, to, first) => {
                 let Section { cycle, mut recordings, .. } = song.section(&from)?.clone();
-                recordings.iter_mut().zip(first.0..).for_each(|(it, id)| it.id = RecordingId(id));
+                let ids = (0..).map(|index| RecordingId(first.0.saturating_add(index)));
+                recordings.iter_mut().zip(ids).for_each(|(it, id)| it.id = id);
                 song.add_section(&to, cycle.bars)?;
                 song.section_mut(&to)?.recordings = recordings;
                 Self::DeleteSection(to)
@@ -171,6 +172,7 @@ impl Edit {
     /// quick to apply and has the same effect, but is valid only for `song` as it is.
     pub fn precompute(self, song: &Song) -> Result<Self, Error> {
         let mut copy = song.clone();
+        // The inverse of the inverse stores the finished result.
         self.apply(&mut copy)?.apply(&mut copy)
     }
 

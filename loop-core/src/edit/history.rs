@@ -40,9 +40,9 @@ pub(super) struct History {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Version {
-    /// The edit that produces this version. It applies to the next version if this one is in the
-    /// past, and to the previous version if this one has been undone. Any music that the edit
-    /// stores belongs to this version. The present version's edit is empty.
+    /// The edit that moves the song to this version from its neighbour on the side of the present:
+    /// an undo for an earlier version, and a redo for a later one. Any music that the edit stores
+    /// belongs to this version. The present version's edit is empty.
     pub edit: Edit,
     /// The takes that belong in this version, but whose end the machine has not reported yet.
     pub expected: Vec<TakeId>,
@@ -100,8 +100,8 @@ impl History {
         (&mut self.song, self.versions.iter_mut())
     }
 
-    /// Returns the instruments that have notes in the oldest `count` versions. The last of those
-    /// versions must be the present one, a later one, or the last of its song.
+    /// Returns the instruments that have notes in the oldest `count` versions. An earlier version
+    /// stores only differences, so `count` must reach the present version or the end of a song.
     pub fn instruments(&self, count: usize) -> InstrumentSet {
         let present = if count > self.present { self.song.instruments() } else { <_>::default() };
         self.versions.iter().take(count).fold(present, |set, version| set | version.instruments)
@@ -159,6 +159,7 @@ impl History {
         let mut song = self.song.clone();
         let inverse = edit.apply(&mut song)?;
         song.check_size()?;
+        song.check_consistency()?;
         if song == self.song {
             return Ok(false);
         }
@@ -243,8 +244,8 @@ impl History {
             self.measure(if is_undone { step } else { step - 1 });
         } else if let Some(mut removed) = self.versions.remove(step) {
             if !is_undone {
-                // The removed version equals the one before it, so the edit that led to the removed
-                // version leads to that one too.
+                // The take added nothing, so its version and the previous one are the same song.
+                // The edit that led to the take's version now leads to the previous one.
                 removed.edit = replace(&mut self.versions[step - 1].edit, removed.edit);
                 self.present -= 1;
                 self.measure(step - 1);
@@ -270,8 +271,8 @@ impl History {
             let next = if index < self.present { self.present - 1 } else { self.present + 1 };
             let inverse = take(&mut self.versions[next].edit).apply(&mut self.song);
             let restore_excess = trim_to_limits(&self.song).apply(&mut self.song);
-            // An edit fails only if it names a recording that `trim_to_limits` removed in an
-            // earlier step.
+            // Errors are ignored here. An edit fails only if `trim_to_limits` has removed its
+            // recording in an earlier step.
             self.versions[self.present].edit = restore_excess.into_iter().chain(inverse).collect();
             let left = replace(&mut self.present, next);
             self.measure(left);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::edits::Edit;
 use crate::{
     machine::TakeInfo,
-    song::{Content, Note, Recording, Section, Step},
+    song::{Content, Note, Recording, Section, TakeLogEntry},
     time::{Bars, Cycle},
 };
 
@@ -39,7 +39,7 @@ impl Merger {
             blank.set_cycle(section.cycle);
             blank.clone()
         });
-        self.add_notes(&mut recording, take.notes, Some(Step::TakeAdded(take.info.id)));
+        self.add_notes(&mut recording, take.notes, Some(TakeLogEntry::TakeAdded(take.info.id)));
         section.insert(recording);
     }
 
@@ -51,7 +51,7 @@ impl Merger {
                 && (*section, *id) == (take.info.section, take.info.recording)
             {
                 let recording = recording.get_or_insert_with(|| self.blank(take).clone());
-                self.add_notes(recording, take.notes, Some(Step::TakeAdded(take.info.id)));
+                self.add_notes(recording, take.notes, Some(TakeLogEntry::TakeAdded(take.info.id)));
             }
         }
         let sections = edit.sections_mut().filter(|section| section.id == take.info.section);
@@ -60,7 +60,12 @@ impl Merger {
 
     /// Adds notes to a recording. `origin` is the step that logs their take, or `None` if the take
     /// is already logged.
-    pub fn add_notes(&mut self, recording: &mut Recording, notes: &[Note], origin: Option<Step>) {
+    pub fn add_notes(
+        &mut self,
+        recording: &mut Recording,
+        notes: &[Note],
+        origin: Option<TakeLogEntry>,
+    ) {
         let key = (recording.content.address(), notes.len());
         let (_, result) = self.results.entry(key).or_insert_with(|| {
             let before = recording.content.clone();

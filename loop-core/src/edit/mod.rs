@@ -70,6 +70,8 @@ impl Editor {
     /// Makes an edit as one step of undo. An edit that fails or changes nothing makes no step.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Error> {
         if self.history.push(edit)? {
+            let numbers = self.history.song().recordings().map(|it| it.id.0);
+            self.last_recording = numbers.fold(self.last_recording, u32::max);
             self.dragged.clear();
             self.needs_snapshot = true;
         }
@@ -98,9 +100,7 @@ impl Editor {
     /// Adds a copy of a section at the end. Its recordings get new numbers, in the same order.
     pub fn copy_section(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let count = self.song().section(from)?.recordings.len() as u32;
-        self.apply(Edit::CopySection(from.into(), to.into(), self.next_recording(count)?))?;
-        self.last_recording += count;
-        Ok(())
+        self.apply(Edit::CopySection(from.into(), to.into(), self.next_recording(count)?))
     }
 
     /// Reserves numbers for `takes` recordings, and returns the first. Fails if the song is full.

@@ -76,8 +76,8 @@ impl Editor {
         self.make_step(take, self.takes.asked_since_undo);
     }
 
-    /// Works like [`expect`](Self::expect), for a take that is being ended only so that it can be
-    /// undone. Redo restores the take, and then any edits that were undone before it.
+    /// Works like [`expect`](Self::expect), for a take that an undo is interrupting. The redo
+    /// history is kept: redo restores the take, and then any edits that were undone before it.
     pub fn expect_withdrawn(&mut self, take: &TakeInfo) {
         self.make_step(take, false);
     }
@@ -178,24 +178,31 @@ impl Editor {
     /// notes that latency delayed. They are part of the take's undo step, so they are added to
     /// every version that has the take, and to every copy of its recording.
     fn add_late_notes(&mut self, take: TakeId, mut notes: Vec<Note>) {
+        let was_saved = self.history.present().is_saved;
         let (song, versions) = self.history.parts_mut();
-        let (mut last_id, mut room) = (song.last_note_id.0, song.room_for_notes());
-        notes.iter_mut().for_each(|note| *note = note.numbered(&mut last_id));
+        let (mut last_played, mut room) = (song.last_note_id.0, song.room_for_notes());
+        notes.iter_mut().for_each(|note| *note = note.numbered(&mut last_played));
 
-        let mut merger = Merger::default();
+        let (mut merger, mut last_id) = (Merger::default(), last_played);
         // Adds at most `room` notes. Returns how many there were to add.
         let mut add = |recording: &mut Recording, room: usize| {
             let Some(steps) = recording.take_log().steps_since(take) else { return 0 };
-            let mut edited = vec![];
-            for &note in &notes {
-                apply_steps(steps, note, &mut last_id, &mut |note| edited.push(note));
+            // Repeats are numbered from the same id in every version, and one step at a time. So a
+            // repeat has the same id in all the versions that hold it.
+            let (mut edited, mut last_repeat) = (notes.clone(), last_played);
+            for step in steps.chunks(1) {
+                for note in std::mem::take(&mut edited) {
+                    apply_steps(step, note, &mut last_repeat, &mut |note| edited.push(note));
+                }
             }
+            last_id = last_id.max(last_repeat);
             merger.add_notes(recording, &edited[..edited.len().min(room)], None);
             edited.len()
         };
-        let mut left_out = 0;
+        let (mut left_out, mut is_in_present) = (0, false);
         for recording in song.recordings_mut() {
             let wanted = add(recording, room);
+            is_in_present |= wanted > 0;
             left_out = left_out.max(wanted.saturating_sub(room));
             room = room.saturating_sub(wanted);
         }
@@ -207,6 +214,9 @@ impl Editor {
             version.is_saved = false;
         }
         song.last_note_id.0 = last_id;
+        if was_saved && !is_in_present {
+            self.history.mark_saved();
+        }
         self.takes.unrecorded_notes += left_out.min(notes.len()) as u64;
         self.needs_snapshot = true;
     }

@@ -23,7 +23,7 @@ pub enum Target {
     /// One bus of the mixer.
     Bus(Bus),
     /// The effects that all buses share.
-    Effects,
+    SendEffects,
     /// The listener.
     Listener,
     /// The scene's cues and schemes.
@@ -64,7 +64,7 @@ impl Param {
     }
 
     /// Checks a number against the parameter's range. `None` gives the parameter's default, which
-    /// for some parameters is to be unset.
+    /// may be unset.
     pub fn check(self, number: Option<f64>) -> Result<Value, Error> {
         let (Some(number), ParamSpec { name, min, max, .. }) = (number, self.spec()) else {
             return Ok(self.default_value());

@@ -14,14 +14,15 @@ pub struct ParamSpec {
     pub default: Option<f64>,
     /// The seconds in which a sound moves to a new value, so that the change does not click.
     pub glide_seconds: f32,
-    /// Whether a slider usually sets the parameter. One drag of a slider is one step of undo.
+    /// Whether a slider usually sets the parameter. If the parameter is part of the song, one drag
+    /// of the slider is one step of undo.
     pub is_continuous: bool,
 }
 
 /// Declares [`Param`] and its [`ParamSpec`]s from one list, so that no parameter can lack a row.
 macro_rules! params {
     ($($(#[$doc:meta])* $param:ident:
-        $name:literal, $min:expr, $max:expr, $default:expr, $glide:literal, $continuous:literal;
+        $name:literal, $min:expr, $max:expr, $default:expr, $glide:expr, $continuous:literal;
     )*) => {
         /// A setting that a game can change while the engine plays.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,19 +53,31 @@ macro_rules! params {
 /// passes the `f32` must still be in range.
 const MILLIONTH: f64 = 1e-6_f32 as f64;
 
+// Parameters that one smoother moves together have one glide.
+/// The glide of a recording's volume and pan.
+const MIX: f32 = 0.01;
+/// The fade of a recording that is muted, or that another's solo silences.
+const MUTE: f32 = 0.03;
+/// The fade of the delay's echoes, before it changes and again after.
+const ECHO: f32 = 0.03;
+/// The time constant with which a 3D sound's gains follow their targets.
+const GAIN: f32 = 0.005;
+/// The time constant with which a 3D sound's doppler shift follows its target.
+const PITCH: f32 = 0.03;
+
 params! {
     //              name                      min        max       default      glide continuous
     /// The song's tempo, in quarter notes a minute.
     Tempo:          "tempo",                  1.0,       999.0,    Some(120.0), 0.0,  true;
 
     /// Whether a recording is muted.
-    Mute:           "mute",                   0.0,       1.0,      Some(0.0),   0.03, false;
+    Mute:           "mute",                   0.0,       1.0,      Some(0.0),   MUTE, false;
     /// Whether a recording is solo.
-    Solo:           "solo",                   0.0,       1.0,      Some(0.0),   0.03, false;
+    Solo:           "solo",                   0.0,       1.0,      Some(0.0),   MUTE, false;
     /// A recording's linear gain.
-    Volume:         "volume",                 0.0,       4.0,      Some(1.0),   0.01, true;
+    Volume:         "volume",                 0.0,       4.0,      Some(1.0),   MIX,  true;
     /// A recording's position from left to right.
-    Pan:            "pan",                    -1.0,      1.0,      Some(0.0),   0.01, true;
+    Pan:            "pan",                    -1.0,      1.0,      Some(0.0),   MIX,  true;
     /// The semitones by which a recording is transposed.
     Transpose:      "transpose",              -48.0,     48.0,     Some(0.0),   0.0,  false;
 
@@ -83,20 +96,20 @@ params! {
     DelaySend:      "volume",                 0.0,       4.0,      Some(0.0),   0.02, true;
 
     /// The delay's time, in quarter notes.
-    DelayTime:      "the delay's time",       0.125,     4.0,      Some(0.75),  0.03, true;
+    DelayTime:      "the delay's time",       0.125,     4.0,      Some(0.75),  ECHO, true;
     /// The level of each of the delay's echoes, relative to the echo before it.
-    DelayFeedback:  "the delay's feedback",   0.0,       0.9,      Some(0.35),  0.03, true;
+    DelayFeedback:  "the delay's feedback",   0.0,       0.9,      Some(0.35),  ECHO, true;
 
     /// Whether the listener wears headphones.
-    Headphones:     "headphones",             0.0,       1.0,      Some(0.0),   0.0,  false;
+    Headphones:     "headphones",             0.0,       1.0,      Some(0.0),   GAIN, false;
     /// How fast sounds fade with distance.
-    Rolloff:        "the rolloff",            0.0,       1e3,      Some(1.0),   0.0,  true;
+    Rolloff:        "the rolloff",            0.0,       1e3,      Some(1.0),   GAIN, true;
     /// The least gain that distance can give a sound.
-    Floor:          "the floor",              0.0,       1.0,      Some(0.0),   0.0,  true;
+    Floor:          "the floor",              0.0,       1.0,      Some(0.0),   GAIN, true;
     /// The factor by which speeds are scaled for the doppler shift.
-    DopplerScale:   "the doppler scale",      0.0,       1e3,      Some(1.0),   0.0,  true;
+    DopplerScale:   "the doppler scale",      0.0,       1e3,      Some(1.0),   PITCH, true;
     /// The metres in one unit of the game's world.
-    DistanceScale:  "the distance scale",     MILLIONTH, 1e6,      Some(1.0),   0.0,  true;
+    DistanceScale:  "the distance scale",     MILLIONTH, 1e6,      Some(1.0),   GAIN, true;
 
     /// The hour of the game's day, which decides the lines that schemes play.
     Hour:           "the hour",               0.0,       23.0,     Some(12.0),  0.0,  false;

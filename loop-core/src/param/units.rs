@@ -9,21 +9,21 @@ macro_rules! unit {
         unit! {
             $(#[$meta])*
             $name($number),
-            $crate::Param::$param.spec().name,
-            $crate::Param::$param.spec().min,
-            $crate::Param::$param.spec().max
+            $crate::param::Param::$param.spec().name,
+            $crate::param::Param::$param.spec().min,
+            $crate::param::Param::$param.spec().max
         }
 
         impl $name {
             /// Converts a value that has been checked against the same parameter.
-            pub(crate) fn of_value(value: $crate::Value) -> Self {
+            pub(crate) fn of_value(value: $crate::param::Value) -> Self {
                 Self(value.number() as $number)
             }
         }
 
         impl Default for $name {
             fn default() -> Self {
-                Self::of_value($crate::Param::$param.default_value())
+                Self::of_value($crate::param::Param::$param.default_value())
             }
         }
 

@@ -40,7 +40,7 @@ pub struct Replica {
     in_flight: VecDeque<SentInput>,
     /// The number of inputs in flight that are not the player's notes or pedals.
     changes_in_flight: usize,
-    expected: Option<Expected>,
+    prediction: Option<Prediction>,
 }
 
 /// An input, with the frame on which it is due and the moment that the player was hearing when they
@@ -54,7 +54,7 @@ pub(super) struct SentInput {
 
 /// The predicted machine, after it has applied the first `inputs` of the inputs in flight.
 #[derive(Debug)]
-struct Expected {
+struct Prediction {
     machine: Machine,
     inputs: usize,
     outcome: Collector,
@@ -72,7 +72,7 @@ impl Replica {
     /// Creates the replica of `Machine::new(rate)`.
     pub fn new(rate: u32) -> Self {
         let machine = Machine::without_playback(rate);
-        Self { machine, in_flight: VecDeque::new(), changes_in_flight: 0, expected: None }
+        Self { machine, in_flight: VecDeque::new(), changes_in_flight: 0, prediction: None }
     }
 
     /// Records that an input has been sent. It takes effect on the frame `due`, or as soon after as
@@ -86,7 +86,7 @@ impl Replica {
     /// returns the snapshot that it replaced.
     pub fn confirm(&mut self, frame: Frames, heard: Moment) -> Option<Box<Snapshot>> {
         self.advance(frame);
-        self.expected = None;
+        self.prediction = None;
         let SentInput { input, .. } = self.in_flight.pop_front()?;
         self.changes_in_flight -= usize::from(!input.is_live());
         input.apply_to(&mut self.machine, heard, &mut Collector::default())
@@ -95,7 +95,7 @@ impl Replica {
     /// Records that the machine has played the frames before `until`.
     pub fn advance(&mut self, until: Frames) {
         if until > self.machine.transport().now() {
-            self.expected = None;
+            self.prediction = None;
             self.machine.advance(until, &mut Collector::default());
         }
     }
@@ -103,7 +103,7 @@ impl Replica {
     /// Records that the machine changed its frame rate at `frame`.
     pub fn set_rate(&mut self, frame: Frames, rate: u32) {
         self.advance(frame);
-        self.expected = None;
+        self.prediction = None;
         self.machine.set_rate(rate);
     }
 
@@ -128,12 +128,12 @@ impl Replica {
         if self.changes_in_flight == 0 && !self.machine.waits_for_first_note() {
             return self.machine.transport();
         }
-        self.expected().machine.transport()
+        self.predict().machine.transport()
     }
 
     /// Returns the takes that the inputs in flight will end.
     pub fn ending_takes(&mut self) -> &[TakeInfo] {
-        if self.in_flight.is_empty() { &[] } else { &self.expected().outcome.ended_takes }
+        if self.in_flight.is_empty() { &[] } else { &self.predict().outcome.ended_takes }
     }
 
     /// Returns the takes that a [`Command::WithdrawTake`] would end if it were sent now. The
@@ -142,7 +142,7 @@ impl Replica {
         if self.transport().record_state() == RecordState::Idle {
             return vec![];
         }
-        let (mut machine, mut outcome) = (self.expected().machine.clone(), Collector::default());
+        let (mut machine, mut outcome) = (self.predict().machine.clone(), Collector::default());
         machine.advance(Frames(machine.transport().now().0 + delay), &mut outcome);
         machine.run(Command::WithdrawTake, machine.moment(), &mut outcome);
         outcome.ended_takes
@@ -152,12 +152,12 @@ impl Replica {
     /// notes in flight, held keys, the notes of a free take and the notes of a capture in flight.
     pub fn instruments(&mut self) -> InstrumentSet {
         let unreported = self.machine.unreported_instruments();
-        unreported | self.expected().outcome.instruments
+        unreported | self.predict().outcome.instruments
     }
 
     /// Returns the instruments of the notes that a capture would keep if it were sent now.
     pub fn capturable_instruments(&mut self) -> InstrumentSet {
-        let machine = &self.expected().machine;
+        let machine = &self.predict().machine;
         machine.capturable_instruments()
     }
 
@@ -177,18 +177,18 @@ impl Replica {
         Forecast::new(self.machine.clone(), self.in_flight.iter().cloned().collect())
     }
 
-    fn expected(&mut self) -> &Expected {
-        let expected = self.expected.get_or_insert_with(|| Expected {
+    fn predict(&mut self) -> &Prediction {
+        let prediction = self.prediction.get_or_insert_with(|| Prediction {
             machine: self.machine.clone(),
             inputs: 0,
             outcome: Collector::default(),
         });
-        let Expected { machine, inputs, outcome } = expected;
+        let Prediction { machine, inputs, outcome } = prediction;
         for sent in self.in_flight.range(*inputs..) {
             sent.input.clone().apply_to(machine, machine.moment(), outcome);
         }
         *inputs = self.in_flight.len();
-        expected
+        prediction
     }
 }
 

@@ -26,7 +26,7 @@ pub use self::{
 };
 pub(crate) use self::{
     recording::{Content, sounding_position},
-    take_log::{Step, apply_steps},
+    take_log::{TakeLogEntry, apply_steps},
 };
 use crate::{
     ClipNoteId, Error, InstrumentId, RecordingId, SectionId, limits,
@@ -281,6 +281,23 @@ impl Song {
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {
         self.check_room_for(0, 0)
+    }
+
+    /// Refuses a song that a hand-made [`Edit`](crate::Edit) has left unfit to be saved.
+    pub(crate) fn check_consistency(&self) -> Result<(), Error> {
+        fn has_duplicates<T: Ord>(ids: impl Iterator<Item = T>) -> bool {
+            let mut ids: Vec<_> = ids.collect();
+            ids.sort_unstable();
+            ids.windows(2).any(|pair| pair[0] == pair[1])
+        }
+        check_count("sections", self.sections.len(), limits::SECTIONS)?;
+        let faults = [
+            (has_duplicates(self.recordings().map(|it| it.id)), "two recordings with one number"),
+            (has_duplicates(self.sections.iter().map(|it| it.id.0)), "two sections with one id"),
+            (self.sections.iter().any(|it| it.cycle.meter != self.meter()), "two metres"),
+        ];
+        let fault = faults.into_iter().find(|(is_present, _)| *is_present);
+        fault.map_or(Ok(()), |(_, what)| Err(Error::Inconsistent(what)))
     }
 
     pub(crate) fn note_count(&self) -> usize {

@@ -5,7 +5,7 @@ use super::{
     mix::Mix,
     note::Note,
     quantize::Quantize,
-    take_log::{Step, TakeLog, apply_steps},
+    take_log::{TakeLog, TakeLogEntry, apply_steps},
 };
 use crate::{
     ClipNoteId, InstrumentId, RecordingId,
@@ -87,11 +87,20 @@ impl Recording {
     /// Moves the notes of one instrument to another.
     pub fn swap_instrument(&mut self, from: InstrumentId, to: InstrumentId) {
         // Swapping adds no notes, so the counter is never used.
-        self.apply_step(Step::Swapped(from, to), self.source().cycle, &mut self.last_note_id());
+        self.apply_step(
+            TakeLogEntry::Swapped(from, to),
+            self.source().cycle,
+            &mut self.last_note_id(),
+        );
     }
 
     /// Applies a step to every note, and logs it so that it also applies to notes that arrive late.
-    pub(crate) fn apply_step(&mut self, step: Step, cycle: Cycle, last_id: &mut ClipNoteId) {
+    pub(crate) fn apply_step(
+        &mut self,
+        step: TakeLogEntry,
+        cycle: Cycle,
+        last_id: &mut ClipNoteId,
+    ) {
         let mut notes = Vec::with_capacity(2 * self.notes().len());
         for &note in self.notes() {
             apply_steps(&[step], note, last_id, &mut |note| notes.push(note));
@@ -144,7 +153,7 @@ impl Recording {
 
     /// Adds notes. `origin` is the step that logs their take, or `None` if the take is already
     /// logged.
-    pub(crate) fn add_notes(&mut self, notes: &[Note], origin: Option<Step>) {
+    pub(crate) fn add_notes(&mut self, notes: &[Note], origin: Option<TakeLogEntry>) {
         self.change(|source| {
             source.notes = sorted([&*source.notes, notes].concat());
             origin.into_iter().for_each(|step| source.take_log.push(step));

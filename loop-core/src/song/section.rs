@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{recording::Recording, take_log::Step};
+use super::{recording::Recording, take_log::TakeLogEntry};
 use crate::{
     ClipNoteId, Error, RecordingId, SectionId,
     time::{Bars, Cycle},
@@ -71,7 +71,7 @@ impl Section {
         self.cycle.bars = Bars::new(self.cycle.bars.get() * 2)?;
         self.recordings
             .iter_mut()
-            .for_each(|it| it.apply_step(Step::Doubled(length), self.cycle, last_id));
+            .for_each(|it| it.apply_step(TakeLogEntry::Doubled(length), self.cycle, last_id));
         Ok(())
     }
 

@@ -8,11 +8,11 @@ use crate::{ClipNoteId, InstrumentId, id::TakeId, time::Ticks};
 /// A key that is held past the end of its take is added to the recording late. The log lets the
 /// same edits be applied to that note.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TakeLog(Arc<[Step]>);
+pub(crate) struct TakeLog(Arc<[TakeLogEntry]>);
 
 /// One entry of a [`TakeLog`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Step {
+pub(crate) enum TakeLogEntry {
     /// This take's notes were added.
     TakeAdded(TakeId),
     /// The cycle was doubled from this length.
@@ -27,16 +27,16 @@ impl TakeLog {
     }
 
     /// Appends a step. Edits made before the first take are not logged, as no late note needs them.
-    pub fn push(&mut self, step: Step) {
-        if !self.is_empty() || matches!(step, Step::TakeAdded(_)) {
+    pub fn push(&mut self, step: TakeLogEntry) {
+        if !self.is_empty() || matches!(step, TakeLogEntry::TakeAdded(_)) {
             self.0 = [&*self.0, &[step]].concat().into();
         }
     }
 
     /// Returns the steps from the addition of `take` onwards, or `None` if that take is not in the
     /// recording.
-    pub fn steps_since(&self, take: TakeId) -> Option<&[Step]> {
-        let index = self.0.iter().rposition(|&step| step == Step::TakeAdded(take))?;
+    pub fn steps_since(&self, take: TakeId) -> Option<&[TakeLogEntry]> {
+        let index = self.0.iter().rposition(|&step| step == TakeLogEntry::TakeAdded(take))?;
         Some(&self.0[index..])
     }
 }
@@ -44,14 +44,14 @@ impl TakeLog {
 /// Applies the steps to a note, and visits the result and each repeat that doubling adds. The
 /// repeats are numbered from the counter `last_id`.
 pub(crate) fn apply_steps(
-    steps: &[Step],
+    steps: &[TakeLogEntry],
     mut note: Note,
     last_id: &mut ClipNoteId,
     visit: &mut impl FnMut(Note),
 ) {
     for (index, &step) in steps.iter().enumerate() {
         match step {
-            Step::Doubled(length) => {
+            TakeLogEntry::Doubled(length) => {
                 let repeat = Note { at: note.at + length, played: Note::NEVER_PLAYED, ..note };
                 if note.at < length {
                     apply_steps(&steps[index + 1..], repeat.numbered(last_id), last_id, visit);
@@ -60,8 +60,8 @@ pub(crate) fn apply_steps(
                     note = repeat;
                 }
             }
-            Step::Swapped(from, to) if note.instrument == from => note.instrument = to,
-            Step::Swapped(..) | Step::TakeAdded(_) => {}
+            TakeLogEntry::Swapped(from, to) if note.instrument == from => note.instrument = to,
+            TakeLogEntry::Swapped(..) | TakeLogEntry::TakeAdded(_) => {}
         }
     }
     visit(note);

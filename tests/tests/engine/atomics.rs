@@ -81,7 +81,7 @@ fn an_entry_and_a_message_never_wait_for_each_other() {
         let cue = on_a_thread(&queue, |it| it.push([1; 3]));
         let message = on_a_thread(&queue, |it| {
             let waits_for = it.end();
-            it.note_messages_sent(1);
+            it.set_messages_sent(1);
             waits_for
         });
         let message_waits_for = message.join().unwrap();
@@ -101,7 +101,7 @@ fn neither_an_entry_nor_a_message_overtakes_what_its_thread_sent_before() {
         let sender = on_a_thread(&queue, |it| {
             it.push([1; 3]);
             let message_waits_for = it.end();
-            it.note_messages_sent(1);
+            it.set_messages_sent(1);
             it.push([2; 3]);
             message_waits_for
         });

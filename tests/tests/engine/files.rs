@@ -1,6 +1,9 @@
 use std::{fs, path::Path};
 
-use loop_audio::{Config, Preset, Quality, Script, ScriptRender, SongFile, When};
+use loop_audio::{
+    Action, Config, Hrtf, Preset, Quality, Script, ScriptRender, SongFile, Step, When,
+    hands::{Button, Face},
+};
 
 use crate::rig::*;
 
@@ -192,4 +195,13 @@ fn a_saved_script_keeps_its_quality_and_names_only_a_high_one() {
         assert_eq!(Script::load(&path).unwrap().config, config);
         assert_eq!(fs::read_to_string(&path).unwrap().contains("quality"), named);
     }
+}
+
+#[test]
+fn a_script_with_a_button_that_names_a_file_is_refused_when_it_is_saved() {
+    let dir = tempfile::tempdir().unwrap();
+    let (button, pressed) = (Button::new(Face::disc(0.03)), Action::Hrtf(Hrtf::default()));
+    let steps = vec![Step::new(0.0, Action::Button("ears".into(), button, pressed.into()))];
+    let refusal = Script { steps, ..Script::default() }.save(dir.path().join("run.ron"));
+    assert!(refusal.unwrap_err().to_string().contains("a button whose action names a file"));
 }

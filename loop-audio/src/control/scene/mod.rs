@@ -77,7 +77,7 @@ impl SceneControl {
         self.cues_played += 1;
         self.endless |= self.catalog.cues()[usize::from(cue)].looping;
         let play = Play { generation: self.catalog.generation, cue, volume, place, when };
-        let trigger = Trigger::Play(Tag::message_note(self.cues_played), play);
+        let trigger = Trigger::Play(Tag::note_of_queued_cue(self.cues_played), play);
         link.push(Message::Scene(SceneChange::Trigger(trigger)));
         Ok(())
     }

@@ -71,7 +71,7 @@ impl Callback {
         let underran = self.shared.underran.swap(false, Ordering::Relaxed);
         let Some(renderer): Option<&mut Renderer> = slot.as_deref_mut() else { return };
         if underran {
-            renderer.note_underrun();
+            renderer.report_underrun();
         }
         for (index, piece) in out.chunks_mut(SCRATCH_FRAMES * self.channels).enumerate() {
             let stereo = &mut self.scratch[..piece.len() / self.channels];

@@ -69,6 +69,17 @@ fn action_value(action: &Action, dir: &Path) -> Result<Value, String> {
             let path = hrtf.path().map(|path| relative_path(dir, path));
             Value::Variant("Hrtf", vec![Value::of(&path)])
         }
+        Action::Button(_, _, pressed) if names_a_file(pressed) => {
+            return Err("a script cannot hold a button whose action names a file".into());
+        }
         action => Value::of(action),
     })
+}
+
+fn names_a_file(action: &Action) -> bool {
+    use Action::{Bank, Button, Hrtf, Instrument, Open, Soundtrack};
+    match action {
+        Button(_, _, pressed) => names_a_file(pressed),
+        action => matches!(action, Instrument(..) | Open(_) | Soundtrack(_) | Bank(_) | Hrtf(_)),
+    }
 }

@@ -69,7 +69,8 @@ impl Looper {
     /// Returns the song with every note that has been played into a take or captured, even if the
     /// audio thread has not processed the note yet. A key that is down gets its length so far, and
     /// a free take gets the bars and tempo that it would have if it ended now. The take in progress
-    /// is not affected.
+    /// is not affected. The [ids](loop_core::Note::id) of notes that are not yet in
+    /// [`song`](Self::song) are provisional, and may differ in the next call.
     pub fn song_with_takes(&self) -> Song {
         self.song_and_sounds().0
     }

@@ -70,7 +70,7 @@ impl Mixer {
             (Target::Bus(bus), param) => self.strips[bus as usize].set(param, value),
             (_, Param::DelayTime) => self.echo.quarters = value.number() as f32,
             (_, Param::DelayFeedback) => self.echo.feedback = value.number() as f32,
-            _ => {}
+            (_, param) => debug_assert!(false, "the effects have no handler for {param:?}"),
         }
     }
 

@@ -63,7 +63,7 @@ impl Strip {
             Param::ReverbSend => self.sends[Sends::REVERB].glide(number, frames),
             Param::DelaySend => self.sends[Sends::DELAY].glide(number, frames),
             Param::LowPass => self.set_low_pass(value.optional().map(|_| number), frames),
-            _ => {}
+            param => debug_assert!(false, "a bus has no handler for {param:?}"),
         }
     }
 

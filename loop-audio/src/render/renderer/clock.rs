@@ -51,8 +51,8 @@ impl Renderer {
     }
 
     #[cfg(feature = "device")]
-    pub(crate) fn note_underrun(&mut self) {
-        self.load_meter.note_underrun();
+    pub(crate) fn report_underrun(&mut self) {
+        self.load_meter.report_underrun();
     }
 
     /// Updates the output clock and fills `out`. Returns the time that rendering took, and the

@@ -41,7 +41,7 @@ impl Renderer {
             }
         }
         if logged || for_machine {
-            self.sink.link.send_receipt(now, Receipt::TimedMessage { heard, logged, for_machine });
+            self.sink.link.send_receipt(now, Receipt::Applied { heard, logged, for_machine });
         }
     }
 
@@ -73,7 +73,7 @@ impl Renderer {
     fn set(&mut self, change: ParamChange) {
         let offset = self.offset();
         match change.target() {
-            Target::Bus(_) | Target::Effects => self.sink.chain.mixer.set(change),
+            Target::Bus(_) | Target::SendEffects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
             // The machine gets song and recording parameters in a command or a snapshot. Timing

@@ -1,6 +1,7 @@
 //! Gives the sound of one emitter its direction, its distance gain and its doppler shift.
 
 use glam::Vec3;
+use loop_core::Param;
 
 use super::motion::{HeadPose, Motion};
 use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, StereoBlock, harmonics};
@@ -19,8 +20,8 @@ pub(super) struct Smoothing {
 }
 
 impl Smoothing {
-    pub const GAIN_SECONDS: f32 = 0.005;
-    const PITCH_SECONDS: f32 = 0.03;
+    pub const GAIN_SECONDS: f32 = Param::Rolloff.spec().glide_seconds;
+    const PITCH_SECONDS: f32 = Param::DopplerScale.spec().glide_seconds;
 
     pub fn new(rate: u32) -> Self {
         let share = |seconds: f32| 1.0 - (-(BLOCK as f32) / (seconds * rate as f32)).exp();

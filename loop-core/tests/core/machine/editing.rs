@@ -231,3 +231,40 @@ fn undo_never_leads_to_a_song_past_its_limit_and_redo_restores_what_had_no_room(
     assert_eq!(count(rig.with_editor(Editor::undo)), NOTES);
     assert_eq!(rig.with_editor(Editor::redo).stored(), "36@100 60@200+3900");
 }
+
+#[test]
+fn the_repeats_of_held_keys_have_the_same_ids_in_every_version() {
+    let notes = |rig: &Rig| -> Vec<_> {
+        let notes = rig.editor.song().recordings().flat_map(Recording::notes);
+        notes.map(|note| (note.at, note.key, note.id())).collect()
+    };
+    let mut rig = Rig::new();
+    rig.record(Now).at(100).press(60).at(200).press(64).at(4100);
+    rig.edit(Edit::Double("main".into())).edit(Edit::Double("main".into()));
+    rig.stall().release(60).release(64).wake();
+    let doubled_twice = notes(&rig);
+    assert_eq!(doubled_twice.len(), 8);
+    assert_eq!(notes(rig.with_editor(Editor::undo)), doubled_twice[..4]);
+}
+
+#[test]
+fn a_held_key_of_a_deleted_recording_leaves_the_saved_song_saved() {
+    let mut rig = Rig::new();
+    rig.write("main", "36@500").record(Now).at(50).strike(38).at(100).press(60).at(4100);
+    rig.edit(Edit::DeleteRecording(RecordingId(2))).with_editor(Editor::mark_saved).release(60);
+    assert!(!rig.editor.has_unsaved_work());
+}
+
+#[test]
+fn an_edit_that_would_use_an_id_twice_is_refused() {
+    let mut editor = opened(1);
+    let song = editor.song().clone();
+    let section = &song.sections()[0];
+    let copy = |first| Edit::CopySection(section.name().clone(), "copy".into(), RecordingId(first));
+    let refusal = editor.apply(copy(1)).unwrap_err();
+    assert_eq!(refusal.to_string(), "a song cannot have two recordings with one number");
+    assert_eq!(editor.song(), &song);
+
+    editor.apply(copy(7)).unwrap();
+    assert_eq!(editor.reserve_recordings(1), Ok(RecordingId(8)));
+}
