@@ -15,8 +15,18 @@ use loopwood_benches::Result;
 
 /// The parts of the benchmark, in the order in which they run. `start` comes first, so that it is
 /// measured in a fresh process, as in a game.
-const PARTS: [&str; 9] =
-    ["start", "peers", "aliases", "memory", "scaling", "idle", "tails", "bursts", "high-quality"];
+const PARTS: [&str; 10] = [
+    "start",
+    "peers",
+    "modulated",
+    "aliases",
+    "memory",
+    "scaling",
+    "idle",
+    "tails",
+    "bursts",
+    "high-quality",
+];
 
 fn main() -> Result<()> {
     // Cargo adds `--bench`. Other arguments name the parts to run.
@@ -38,6 +48,7 @@ fn main() -> Result<()> {
                 comparison::print(&measurements);
                 targets::lead(&measurements)?
             }
+            "modulated" => targets::modulated(&contenders)?,
             "aliases" => targets::aliases(&contenders[0])?,
             "memory" => targets::memory(scratch.path())?,
             "scaling" => targets::scaling()?,

@@ -21,6 +21,22 @@ const SAMPLE_FRAMES: usize = 2 * RATE as usize;
 pub struct Workload {
     pub samples: Vec<Vec<f32>>,
     pub voices: Vec<Voice>,
+    /// Whether each voice has the envelope, the moving filter and the vibrato of [`modulation`].
+    pub is_modulated: bool,
+}
+
+/// The settings of a modulated voice. Both envelopes are still moving when the timing ends.
+pub mod modulation {
+    /// The seconds in which the level would fall by 100 dB.
+    pub const DECAY_SECONDS: f32 = 100.0;
+    /// The low-pass filter's cutoff, before its envelope raises it.
+    pub const CUTOFF_HERTZ: f32 = 1500.0;
+    pub const RESONANCE_DB: f32 = 6.0;
+    /// The envelope starts the cutoff this much higher, and lowers it again over `SWEEP_SECONDS`.
+    pub const SWEEP_CENTS: f32 = 2400.0;
+    pub const SWEEP_SECONDS: f32 = 30.0;
+    pub const VIBRATO_HERTZ: f32 = 5.5;
+    pub const VIBRATO_CENTS: f32 = 20.0;
 }
 
 pub struct Voice {
@@ -53,7 +69,7 @@ impl Workload {
             gain: 0.02 + 0.02 * random.f32(),
             pan: 1.6 * random.f32() - 0.8,
         });
-        Self { samples, voices: voices.collect() }
+        Self { samples, voices: voices.collect(), is_modulated: false }
     }
 
     /// Returns one voice that plays a sine. `hertz` must be a whole number, so that the sine loops.
@@ -61,6 +77,7 @@ impl Workload {
         Self {
             samples: vec![sine(hertz, 0.9, RATE, SAMPLE_FRAMES)],
             voices: vec![Voice { sample: 0, semitones, gain: 1.0, pan: 0.0 }],
+            is_modulated: false,
         }
     }
 }

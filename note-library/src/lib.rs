@@ -62,4 +62,7 @@ pub use text::{
     Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, resolve_path,
     write_atomically,
 };
-pub use zone::{Looping, Zone};
+pub use zone::{
+    Curve, Envelope, EnvelopeCurve, Filter, FilterKind, Lfo, LfoShape, Looping, ModSource,
+    ModTarget, Modulation, Stage, Trigger, Zone,
+};

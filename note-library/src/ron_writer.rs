@@ -111,14 +111,18 @@ impl Entry {
         self
     }
 
+    /// Returns the fields that have the same value in all the entries.
+    pub fn shared(entries: &[Self]) -> Self {
+        let mut shared = entries.first().cloned().unwrap_or_default();
+        shared.0.retain(|field| entries.iter().all(|entry| entry.0.contains(field)));
+        shared
+    }
+
     /// Removes each of `fields` that has the same value in all the entries. Returns the removed
     /// fields, so that they can be written once above the entries.
     pub(crate) fn hoist(entries: &mut [Self], fields: &[&str]) -> Self {
-        let mut shared = entries.first().cloned().unwrap_or_default();
-        shared.0.retain(|field| {
-            matches!(field, Field::Named(name, _) if fields.contains(name))
-                && entries.iter().all(|entry| entry.0.contains(field))
-        });
+        let mut shared = Self::shared(entries);
+        shared.0.retain(|field| matches!(field, Field::Named(name, _) if fields.contains(name)));
         entries.iter_mut().for_each(|entry| *entry = std::mem::take(entry).without(&shared));
         shared
     }

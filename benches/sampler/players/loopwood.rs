@@ -1,12 +1,16 @@
 use loop_audio::{
-    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample,
+    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample, Zone,
+    note_library::{
+        Envelope, EnvelopeCurve, Filter, FilterKind, Lfo, LfoShape, ModSource, ModTarget,
+        Modulation,
+    },
 };
 use loopwood_tests::looped_zone;
 
 use super::Player;
 use crate::{
     Result,
-    workload::{CALLBACK, RATE, ROOT, Workload},
+    workload::{CALLBACK, RATE, ROOT, Workload, modulation::*},
 };
 
 const ZONES_PER_INSTRUMENT: usize = 32;
@@ -27,6 +31,22 @@ pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
     Ok(Box::new(loopwood))
 }
 
+fn modulate(zone: &mut Zone) {
+    (zone.decay, zone.sustain, zone.curve) = (0.6 * DECAY_SECONDS, 0.0, EnvelopeCurve::Exponential);
+    let (mut filter, mut sweep) =
+        (Filter::new(FilterKind::LowPass, CUTOFF_HERTZ), Envelope::default());
+    filter.resonance = RESONANCE_DB;
+    (sweep.decay, sweep.sustain, sweep.curve) = (SWEEP_SECONDS, 0.0, EnvelopeCurve::Linear);
+    let mut vibrato = Lfo::new(VIBRATO_HERTZ);
+    vibrato.shape = LfoShape::Triangle;
+    (zone.filters, zone.mod_envelopes, zone.lfos) = (vec![filter], vec![sweep], vec![vibrato]);
+    zone.modulations = [
+        Modulation::new(ModSource::Envelope(1), ModTarget::Cutoff(1), SWEEP_CENTS),
+        Modulation::new(ModSource::Lfo(1), ModTarget::Pitch, VIBRATO_CENTS),
+    ]
+    .into();
+}
+
 impl Loopwood {
     /// Loads the workload, but presses no key. A released note takes `release` seconds to fade.
     pub fn new(workload: &Workload, config: Config, release: f32) -> Result<Self> {
@@ -35,7 +55,8 @@ impl Loopwood {
         let zone = |frames: &Vec<f32>| {
             let (rate, channels) = (RATE.into(), vec![frames.clone()]);
             let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
-            looped_zone(sample).with(|it| (it.root, it.release) = (root, release))
+            let zone = looped_zone(sample).with(|it| (it.root, it.release) = (root, release));
+            if workload.is_modulated { zone.with(modulate) } else { zone }
         };
         let zones: Vec<_> = workload.samples.iter().map(zone).collect();
 

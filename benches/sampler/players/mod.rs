@@ -40,6 +40,7 @@ impl Contender {
 }
 
 pub const KIRA: &str = "kira";
+pub const RUSTYSYNTH: &str = "rustysynth";
 
 /// Returns every available contender, with Loopwood first. The peers may write files in `scratch`.
 pub fn contenders(scratch: &Path) -> Result<Vec<Contender>> {
@@ -48,7 +49,7 @@ pub fn contenders(scratch: &Path) -> Result<Vec<Contender>> {
         Contender::new(KIRA, kira::start),
         Contender::new("Firewheel", firewheel::start),
         Contender::new("oddio", oddio::start),
-        Contender::new("rustysynth, filter bypassed", rustysynth::start),
+        Contender::new(RUSTYSYNTH, rustysynth::start),
     ];
     match loopwood_benches::peers_prefix() {
         Some(prefix) => {

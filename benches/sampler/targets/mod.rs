@@ -2,6 +2,7 @@
 
 mod load;
 mod memory;
+mod modulated;
 mod tails;
 
 use std::{
@@ -13,6 +14,7 @@ use cpu_time::ProcessTime;
 pub use load::{bursts, high_quality, idle, scaling};
 use loop_audio::{Config, Engine, Preset};
 pub use memory::memory;
+pub use modulated::modulated;
 pub use tails::tails;
 
 use crate::{

@@ -1,9 +1,10 @@
 use std::ops::Range;
 
 use super::{
-    BLOCK, StereoBlock, Wave,
+    BLOCK, Row, StereoBlock, Wave,
     half_band::HalfBand,
     kernel::{self, GROUP, Group, InstructionSet, Kernel, MAX_STEP, POINT, Task, polynomial},
+    upsampler::FRAME,
 };
 
 /// A playback position in a wave, and its speed.
@@ -21,6 +22,20 @@ impl Playhead {
     #[inline(always)]
     pub fn advance_in_wave(&mut self, wave: &Wave, frames: usize) {
         self.position = wave.wrap(self.position + self.step * frames as i64);
+    }
+
+    /// Moves on by a number of the sample's own frames.
+    pub fn skip(&mut self, frames: usize) {
+        self.position += frames as i64 * FRAME;
+    }
+
+    /// Moves from a pass of a looping wave to the same place in the sample as it was recorded.
+    pub fn leave_loop(&mut self, wave: &Wave) {
+        let Some(repeat) = &wave.repeat else { return };
+        let start = Wave::START + repeat.start as i64 * FRAME;
+        if self.position > start {
+            self.position = start + (self.position - start) % (repeat.len() as i64 * FRAME);
+        }
     }
 
     /// Prefetches the next block's points. This covers all of them at pitches of up to four
@@ -53,7 +68,7 @@ pub(crate) struct Resampler {
 
 #[repr(C, align(64))]
 struct Scratch {
-    frames: [Group; BLOCK / GROUP],
+    frames: Row,
     halfway: [Group; (BLOCK + 2 * HalfBand::MAX_WEIGHTS) / GROUP],
 }
 
@@ -111,6 +126,26 @@ impl Resampler {
             instruction_set.run(play);
         }
     }
+
+    /// Overwrites one row for each of the wave's channels with its next block, at unit gain.
+    #[inline(always)]
+    pub fn fill(&mut self, wave: &Wave, playhead: &Playhead, rows: &mut [Row]) {
+        let Self { instruction_set, half_band, scratch, .. } = self;
+        instruction_set.run(&mut Fill { half_band, scratch, wave, playhead, rows });
+    }
+
+    /// Adds `frames` of one row, or of two for a stereo sound, to `out`. The gains are as for
+    /// [`play`](Self::play).
+    #[inline(always)]
+    pub fn mix(
+        &self,
+        rows: &[Row],
+        gains: Range<[f32; 2]>,
+        frames: Range<usize>,
+        out: &mut StereoBlock,
+    ) {
+        self.instruction_set.run(&mut Mix { rows, gains, frames, out });
+    }
 }
 
 /// Returns how far before a frame's position the half-band filter starts to read.
@@ -152,28 +187,90 @@ impl Play<'_> {
     #[inline(always)]
     fn resample_and_mix(&mut self, kernel: impl Kernel, frames: Range<usize>, filtered: bool) {
         let (Range { start, end }, groups) = (self.gains.clone(), frames.len().div_ceil(GROUP));
-        self.resample(kernel, &self.wave.left, groups, filtered);
-        mix(kernel, &self.scratch.frames, start[0]..end[0], &mut self.out.left[frames.clone()]);
-        if let Some(right) = &self.wave.right {
-            self.resample(kernel, right, groups, filtered);
+        let Scratch { frames: row, halfway } = self.scratch;
+        let filter = filtered.then_some(self.half_band);
+        let (wave, playhead) = (self.wave, self.playhead);
+        resample(kernel, (wave, &wave.left), playhead, filter, halfway, row, groups);
+        mix(kernel, row.as_flattened(), start[0]..end[0], &mut self.out.left[frames.clone()]);
+        if let Some(right) = &wave.right {
+            resample(kernel, (wave, right), playhead, filter, halfway, row, groups);
         }
-        mix(kernel, &self.scratch.frames, start[1]..end[1], &mut self.out.right[frames]);
+        mix(kernel, row.as_flattened(), start[1]..end[1], &mut self.out.right[frames]);
     }
+}
 
-    /// Resamples one of the wave's channels into the first groups of `scratch.frames`.
+/// The arguments of [`Resampler::fill`], as a [`Task`].
+struct Fill<'a> {
+    half_band: &'a HalfBand,
+    scratch: &'a mut Scratch,
+    wave: &'a Wave,
+    playhead: &'a Playhead,
+    rows: &'a mut [Row],
+}
+
+impl Task for &mut Fill<'_> {
     #[inline(always)]
-    fn resample(&mut self, kernel: impl Kernel, points: &[i16], groups: usize, filtered: bool) {
-        let &Playhead { position, step, .. } = self.playhead;
-        let frames = &mut self.scratch.frames[..groups];
-        if !filtered {
-            return read(kernel, self.wave, points, position, step, frames);
+    fn run(self, kernel: impl Kernel) {
+        let (wave, halfway) = (self.wave, &mut self.scratch.halfway);
+        let filter = self.playhead.filtered.then_some(self.half_band);
+        for (channel, row) in self.rows.iter_mut().enumerate() {
+            let points = wave.right.as_ref().filter(|_| channel == 1).unwrap_or(&wave.left);
+            resample(kernel, (wave, points), self.playhead, filter, halfway, row, BLOCK / GROUP);
         }
-        let weights = &self.half_band.weights;
-        let halfway = &mut self.scratch.halfway[..groups + (2 * weights.len()).div_ceil(GROUP)];
-        read(kernel, self.wave, points, position, step, halfway);
-        read(kernel, self.wave, points, position + look_behind(self.half_band, step), step, frames);
-        decimate(kernel, weights, self.scratch);
     }
+}
+
+/// The arguments of [`Resampler::mix`], as a [`Task`].
+struct Mix<'a> {
+    rows: &'a [Row],
+    gains: Range<[f32; 2]>,
+    frames: Range<usize>,
+    out: &'a mut StereoBlock,
+}
+
+impl Task for &mut Mix<'_> {
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        // A whole block has its own branch, so that its loops unroll.
+        if self.frames == (0..BLOCK) {
+            self.mix(kernel, 0..BLOCK);
+        } else {
+            self.mix(kernel, self.frames.clone());
+        }
+    }
+}
+
+impl Mix<'_> {
+    #[inline(always)]
+    fn mix(&mut self, kernel: impl Kernel, frames: Range<usize>) {
+        let (Some(left), Some(right)) = (self.rows.first(), self.rows.last()) else { return };
+        let (left, right) =
+            (&left.as_flattened()[frames.clone()], &right.as_flattened()[frames.clone()]);
+        let Range { start, end } = self.gains;
+        mix(kernel, left, start[0]..end[0], &mut self.out.left[frames.clone()]);
+        mix(kernel, right, start[1]..end[1], &mut self.out.right[frames]);
+    }
+}
+
+/// Resamples one of a wave's channels into the first `groups` of `row`, through the half-band
+/// filter if one is given.
+#[inline(always)]
+fn resample(
+    kernel: impl Kernel,
+    (wave, points): (&Wave, &[i16]),
+    &Playhead { position, step, .. }: &Playhead,
+    filter: Option<&HalfBand>,
+    halfway: &mut [Group],
+    row: &mut Row,
+    groups: usize,
+) {
+    let frames = &mut row[..groups];
+    let Some(half_band) = filter else { return read(kernel, wave, points, position, step, frames) };
+    let weights = &half_band.weights;
+    let needed = groups + (2 * weights.len()).div_ceil(GROUP);
+    read(kernel, wave, points, position, step, &mut halfway[..needed]);
+    read(kernel, wave, points, position + look_behind(half_band, step), step, frames);
+    decimate(kernel, weights, row, halfway);
 }
 
 /// Interpolates `points`, following the wave's loop and giving silence outside it.
@@ -213,8 +310,8 @@ fn read_frame_by_frame(wave: &Wave, points: &[i16], mut position: i64, step: i64
 /// Applies the half-band filter to the frames, given the points halfway between them. It always
 /// filters a whole block, however few frames are needed, so that the sums stay in registers.
 #[inline(always)]
-fn decimate<K: Kernel>(_: K, weights: &[f32], scratch: &mut Scratch) {
-    let (frames, halfway) = (scratch.frames.as_flattened_mut(), scratch.halfway.as_flattened());
+fn decimate<K: Kernel>(_: K, weights: &[f32], row: &mut Row, halfway: &[Group]) {
+    let (frames, halfway) = (row.as_flattened_mut(), halfway.as_flattened());
     let mut sums: [f32; BLOCK] = std::array::from_fn(|i| 0.5 * frames[i]);
     for (away, &weight) in weights.iter().enumerate() {
         let before = &halfway[weights.len() - 1 - away..][..BLOCK];
@@ -227,13 +324,13 @@ fn decimate<K: Kernel>(_: K, weights: &[f32], scratch: &mut Scratch) {
 }
 
 #[inline(always)]
-fn mix<K: Kernel>(_: K, source: &[Group], gains: Range<f32>, out: &mut [f32]) {
+fn mix<K: Kernel>(_: K, source: &[f32], gains: Range<f32>, out: &mut [f32]) {
     if gains.start == gains.end {
-        let frames = out.iter_mut().zip(source.as_flattened());
+        let frames = out.iter_mut().zip(source);
         return frames.for_each(|(out, &frame)| *out = K::mul_add(gains.start, frame, *out));
     }
     let slope = (gains.end - gains.start) / out.len() as f32;
-    for (i, (out, &frame)) in out.iter_mut().zip(source.as_flattened()).enumerate() {
+    for (i, (out, &frame)) in out.iter_mut().zip(source).enumerate() {
         *out = K::mul_add(K::mul_add(slope, i as i32 as f32, gains.start), frame, *out);
     }
 }

@@ -123,6 +123,11 @@ impl ExactWave {
         }
     }
 
+    /// Returns the place in the sample as it was recorded, for a position in any pass of its loop.
+    pub fn leave_loop(&self, position: f64) -> f64 {
+        self.stored_frame(position as usize) as f64 + position.fract()
+    }
+
     /// Wraps a position back by whole loops, but never so far that the filter would reach the
     /// frames before the loop.
     pub fn wrapped(&self, position: f64) -> f64 {

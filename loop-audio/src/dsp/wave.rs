@@ -35,6 +35,8 @@ pub(crate) struct Wave {
     pub(super) period: Option<i64>,
     /// The peak level from the start of each span to the end of the wave.
     peaks_ahead: Box<[f32]>,
+    /// The frames of the sample that repeat.
+    pub(super) repeat: Option<Range<usize>>,
 }
 
 impl Wave {
@@ -74,7 +76,7 @@ impl Wave {
             points
         };
         let (left, right) = (upsample(left), right.map(upsample));
-        Self::from_points(&left, right.as_deref(), end, period, upsampler)
+        Self { repeat, ..Self::from_points(&left, right.as_deref(), end, period, upsampler) }
     }
 
     /// Quantises and stores the points that `upsampler` made. `end` and `period` count frames.
@@ -97,6 +99,7 @@ impl Wave {
             end: end as i64 * FRAME,
             period: period.map(|frames| frames as i64 * FRAME),
             peaks_ahead,
+            repeat: None,
         }
     }
 

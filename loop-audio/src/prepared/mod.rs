@@ -6,6 +6,7 @@
 //! Thread: any. Imports: `dsp`.
 
 mod bank;
+mod controllers;
 mod hrtf;
 mod patch;
 mod soundtrack;
@@ -15,8 +16,9 @@ mod zone_index;
 pub use self::hrtf::Hrtf;
 pub(crate) use self::{
     bank::{BankTable, FADE_SECONDS, Line},
+    controllers::Controllers,
     hrtf::{Filters, RATE, TAPS},
-    patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, pitch},
+    patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, ZoneSounds, pitch},
     soundtrack::Soundtrack,
     stream::{SampleFormat, Stream, StreamFile},
 };

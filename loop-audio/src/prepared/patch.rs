@@ -1,9 +1,9 @@
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use loop_core::InstrumentId;
-use note_library::Zone;
+use loop_core::{InstrumentId, Random};
+use note_library::{Curve, Envelope, Trigger, Zone};
 
-use super::{stream::Stream, zone_index::ZoneIndex};
+use super::{controllers::Controllers, stream::Stream, zone_index::ZoneIndex};
 use crate::dsp::{ExactWave, Wave};
 
 /// A preset made ready for the audio thread. It suits any output rate.
@@ -11,6 +11,12 @@ pub(crate) struct Patch {
     pub zones: Box<[PatchZone]>,
     pub index: ZoneIndex,
     pub use_count: UseCount,
+    pub controllers: Controllers,
+    /// Gives each note the seed of its random numbers.
+    pub random: Random,
+    pub has_sequences: bool,
+    /// Whether any zone's trigger depends on the notes that are held.
+    pub follows_held_notes: bool,
 }
 
 /// The slot in which the sampler stores a patch.
@@ -75,45 +81,118 @@ impl Sound {
     }
 }
 
+/// A zone's round-robin samples, prepared.
+pub(crate) struct ZoneSounds {
+    /// There is always at least one.
+    pub played: Box<[Sound]>,
+    /// The same samples without their loops, if the release ends a loop. Otherwise this is empty.
+    pub unlooped: Box<[Sound]>,
+}
+
 /// A [`Zone`] with its samples prepared.
 pub(crate) struct PatchZone {
-    /// The round-robin samples. There is always at least one.
-    sounds: Box<[Sound]>,
+    sounds: ZoneSounds,
     /// The index of the round-robin that plays next.
     next_sound: usize,
+    /// The index of the first zone with the same keys and velocities. Such zones start their
+    /// round-robins together, so that two microphones play the same take.
+    first_of_stack: u64,
+    /// The turn that the zone's sequence has come to, counted from 1.
+    turn: u16,
+    /// Whether the zone's voices need a modulator.
+    pub is_modulated: bool,
+    /// Whether anything but its key and its velocity decides if a note plays the zone.
+    pub is_conditional: bool,
     /// The zone's settings, without its samples.
-    pub settings: Zone,
+    pub settings: Arc<Zone>,
 }
 
 impl PatchZone {
-    /// Sets the next round-robin to `count`, modulo the number of round-robins.
-    pub fn set_round_robin(&mut self, count: u64) {
-        self.next_sound = (count % self.sounds.len() as u64) as usize;
-    }
-
     /// Returns the round-robin that plays next.
     pub fn sound(&self) -> &Sound {
-        &self.sounds[self.next_sound]
+        &self.sounds.played[self.next_sound]
+    }
+
+    /// Returns that round-robin without its loop, if it has a loop that the release ends.
+    pub fn unlooped(&self) -> Option<&Sound> {
+        self.sounds.unlooped.get(self.next_sound).filter(|_| self.sound().loops())
     }
 
     pub fn advance_round_robin(&mut self) {
-        self.next_sound =
-            if self.next_sound + 1 < self.sounds.len() { self.next_sound + 1 } else { 0 };
+        let next = self.next_sound + 1;
+        self.next_sound = if next < self.sounds.played.len() { next } else { 0 };
+    }
+
+    pub fn has_its_turn(&self) -> bool {
+        self.turn == self.settings.sequence.0
+    }
+
+    /// Moves the zone's sequence on, if the zone is one that a start, or else a release, triggers.
+    pub fn advance_sequence(&mut self, is_release: bool) {
+        if is_release == (self.settings.trigger == Trigger::Release) {
+            self.turn = self.turn % self.settings.sequence.1 + 1;
+        }
     }
 }
 
 impl Patch {
     /// Joins each zone to its prepared samples.
-    pub fn new(zones: &[Zone], sounds: Vec<Box<[Sound]>>) -> Self {
-        assert!(sounds.iter().all(|it| !it.is_empty()), "presets and banks refuse an empty zone");
-        let index = ZoneIndex::new(zones);
-        let zones = zones.iter().zip(sounds).map(|(zone, sounds)| PatchZone {
+    pub fn new(zones: &[Zone], sounds: Vec<ZoneSounds>) -> Self {
+        assert!(
+            sounds.iter().all(|it| !it.played.is_empty()),
+            "presets and banks refuse an empty zone"
+        );
+        let mut stacks = HashMap::new();
+        let prepared = zones.iter().zip(sounds).zip(0..).map(|((zone, sounds), index)| PatchZone {
             sounds,
             next_sound: 0,
-            settings: zone.clone().with(|it| it.samples = vec![]),
+            first_of_stack: *stacks.entry((&zone.keys, &zone.velocities)).or_insert(index),
+            turn: 1,
+            is_modulated: is_modulated(zone),
+            is_conditional: is_conditional(zone),
+            settings: zone.clone().with(|it| it.samples = vec![]).into(),
         });
-        Self { zones: zones.collect(), index, use_count: UseCount::default() }
+        Self {
+            zones: prepared.collect(),
+            index: ZoneIndex::new(zones),
+            use_count: UseCount::default(),
+            controllers: Controllers::default(),
+            random: Random::new(0),
+            has_sequences: zones.iter().any(|zone| zone.sequence.1 > 1),
+            follows_held_notes: zones.iter().any(|zone| zone.trigger != Trigger::Start),
+        }
     }
+
+    /// Picks the first round-robins, and starts the notes' random numbers.
+    pub fn seed(&mut self, seed: u64, has_stacks: bool) {
+        self.random = Random::new(!seed);
+        for (zone, index) in self.zones.iter_mut().zip(0..) {
+            let leader = if has_stacks { zone.first_of_stack } else { index };
+            let count = Random::hash(seed.wrapping_add(leader)) >> 32;
+            zone.next_sound = (count % zone.sounds.played.len() as u64) as usize;
+        }
+    }
+}
+
+/// Returns whether a zone needs more than an attack, a release and a fixed gain, pan and pitch.
+fn is_modulated(zone: &Zone) -> bool {
+    let mut plain = Envelope::default();
+    (plain.attack, plain.release) = (zone.attack, zone.release);
+    zone.envelope() != plain
+        || zone.velocity_curve != Curve::Squared
+        || zone.velocity_tracking < 0.0
+        || zone.width != 1.0
+        || zone.loop_until_release
+        || !zone.filters.is_empty()
+        || !zone.modulations.is_empty()
+        || zone.choke_time.is_some()
+        || (zone.polyphony, zone.key_polyphony, zone.polyphony_group) != (None, None, 0)
+}
+
+fn is_conditional(zone: &Zone) -> bool {
+    (zone.trigger, zone.sequence, zone.chance) != (Trigger::Start, (1, 1), (0.0, 1.0))
+        || zone.switches.is_some()
+        || !zone.when.is_empty()
 }
 
 /// Returns the pitch ratio at which a zone's sample plays for a key, where 1 is its own pitch.

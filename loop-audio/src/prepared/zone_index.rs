@@ -23,11 +23,12 @@ impl ZoneIndex {
     }
 
     /// Returns the indices of the matching zones, in the preset's order. `velocity` is a MIDI
-    /// velocity, up to 127.
+    /// velocity, up to 127, or `None` for any.
     #[inline]
-    pub fn zones_for(&self, key: Key, velocity: u8) -> impl Iterator<Item = usize> {
+    pub fn zones_for(&self, key: Key, velocity: Option<u8>) -> impl Iterator<Item = usize> {
         self.pages.iter().enumerate().flat_map(move |(page, [keys, velocities])| {
-            let mut both = keys[usize::from(key.get())] & velocities[usize::from(velocity)];
+            let mut both = keys[usize::from(key.get())]
+                & velocity.map_or(u64::MAX, |it| velocities[usize::from(it)]);
             std::iter::from_fn(move || {
                 let bit = both.trailing_zeros() as usize;
                 both &= both.checked_sub(1)?;
@@ -71,7 +72,7 @@ mod tests {
                 zones[i].keys.contains(&key) && zones[i].velocities.contains(&velocity)
             };
             assert!(
-                index.zones_for(key, velocity).eq((0..200).filter(covers)),
+                index.zones_for(key, Some(velocity)).eq((0..200).filter(covers)),
                 "{key:?} {velocity}"
             );
         }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use loop_core::Frames;
+use loop_core::{Frames, InstrumentId};
 
 use super::{
     mixer::{Mixer, Stems},
@@ -72,6 +72,18 @@ impl SignalChain {
     pub fn change(&mut self, offset: usize, voices: Voices, change: VoiceChange) {
         let (sampler, outputs) = self.split();
         sampler.change(offset, voices, change, outputs);
+    }
+
+    /// Sets one of an instrument's controllers, from 0 to 1. `None` restores its default.
+    pub fn set_controller(
+        &mut self,
+        offset: usize,
+        instrument: InstrumentId,
+        number: u8,
+        value: Option<f32>,
+    ) {
+        let (sampler, outputs) = self.split();
+        sampler.set_controller(offset, instrument, (number, value), outputs);
     }
 
     /// Clears the stems, and fades the voices whose chunks are late. Call this before a block's

@@ -147,7 +147,8 @@ impl<'a> Reader<'a> {
         }
         let place = &entry.place;
         // A one-shot never loops, so do not insert the reversed copy of its file's loop.
-        let is_unlooped = settings.zone.one_shot && settings.zone.looping == Looping::FromSample;
+        let is_unlooped =
+            settings.zone.plays_to_end() && settings.zone.looping == Looping::FromSample;
         let looping = if is_unlooped { &Looping::Off } else { &settings.zone.looping };
         let source = |name: String| {
             let name = slot.map_or(Ok(name.clone()), |slot| slot.fill(&name));

@@ -1,28 +1,54 @@
 //! The fields that a preset, a note, a sound and a layer all have.
 
+use std::sync::Arc;
+
 use loop_core::Key;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::fields::Fields;
 use crate::{
-    Looping, Zone,
+    Looping, Modulation, Zone,
     decode::Trim,
     range::within,
     ron_writer::{Entry, Value},
 };
 
-pub(super) const SETTINGS: &[&str] = &[
-    "gain",
-    "tune",
-    "pan",
-    "attack",
-    "release",
-    "velocity_tracking",
-    "one_shot",
-    "looping",
-    "offset",
-    "end",
-];
+/// Lists the settings that are read and written exactly as [`Zone`] holds them, and whose innermost
+/// value wins. Those in brackets are lists, which have a second name for a single item.
+macro_rules! plain_settings {
+    ($($field:ident),*; $([$item:ident, $list:ident]),*) => {
+        /// The name of every setting.
+        pub(crate) const SETTINGS: &[&str] = &[
+            "gain", "tune", "looping", "offset", "end", "modulations", "switch", "switches",
+            "default_switch", $(stringify!($field),)* $(stringify!($item), stringify!($list),)*
+        ];
+
+        fn read_plain_settings(zone: &mut Zone, entry: &Fields<'_>) {
+            $(set(zone, entry, stringify!($field), |it| &mut it.$field, entry.get(stringify!($field)));)*
+            $(
+                let (item, list) = (stringify!($item), stringify!($list));
+                if entry.has(item) && entry.has(list) {
+                    entry.report_at(list, format!("give `{item}` or `{list}`, not both"));
+                }
+                set(zone, entry, item, |it| &mut it.$list, entry.get(item).map(|it| vec![it]));
+                set(zone, entry, list, |it| &mut it.$list, entry.get(list));
+            )*
+        }
+
+        fn write_plain_settings(zone: &Zone, usual: &Zone) -> Entry {
+            Entry::default()
+                $(.with_unless_default(stringify!($field), &zone.$field, &usual.$field))*
+                $(.join(list_entry([stringify!($item), stringify!($list)], &zone.$list)))*
+        }
+    };
+}
+
+plain_settings! {
+    pan, width, velocity_tracking, velocity_curve, one_shot, loop_until_release,
+    delay, attack, hold, decay, sustain, release, curve, controllers,
+    trigger, sequence, chance, when, choke_time, polyphony, key_polyphony, polyphony_group;
+    [filter, filters], [lfo, lfos], [mod_envelope, mod_envelopes]
+}
 
 /// The settings of an entry, including those that it inherits from the entries around it.
 #[derive(Clone, Debug)]
@@ -42,25 +68,21 @@ impl Settings {
         Self { zone: Zone { release: 0.03, one_shot: true, looping: Looping::Off, ..zone }, trim }
     }
 
-    /// Returns the settings of an entry that lies inside this one. Gains multiply and tunings add.
-    /// Any other field that the entry has replaces the inherited value.
+    /// Returns the settings of an entry that lies inside this one. Gains multiply, tunings add, and
+    /// modulations are appended. Any other field that the entry has replaces the inherited value.
     pub fn with(&self, entry: &Fields<'_>) -> Self {
-        let outer = &self.zone;
-        let zone = Zone {
-            gain: outer.gain * entry.get("gain").map_or(1.0, |Gain(gain)| gain),
-            tune: outer.tune + entry.get("tune").map_or(0.0, |Tune(cents)| cents),
-            pan: entry.get("pan").unwrap_or(outer.pan),
-            attack: entry.get("attack").map_or(outer.attack, |Seconds(time)| time),
-            release: entry.get("release").map_or(outer.release, |Seconds(time)| time),
-            velocity_tracking: entry
-                .get("velocity_tracking")
-                .map_or(outer.velocity_tracking, |Tracking(share)| share),
-            one_shot: entry.get("one_shot").unwrap_or(outer.one_shot),
-            looping: entry
-                .get::<WrittenLooping>("looping")
-                .map_or_else(|| outer.looping.clone(), Into::into),
-            ..outer.clone()
-        };
+        let mut zone = self.zone.clone();
+        zone.gain *= entry.get("gain").map_or(1.0, |Gain(gain)| gain);
+        zone.tune += entry.get("tune").map_or(0.0, |Tune(cents)| cents);
+        zone.looping = entry.get::<WrittenLooping>("looping").map_or(zone.looping, Into::into);
+        let switch = entry.key("switch").map(|key| key..=key);
+        zone.switches = entry.key_range("switches").or(switch).or(zone.switches);
+        zone.default_switch = entry.key("default_switch").or(zone.default_switch);
+        let added = entry.get::<Vec<Modulation>>("modulations");
+        let modulations =
+            added.map(|added| zone.modulations.iter().cloned().chain(added).collect());
+        set::<Arc<_>>(&mut zone, entry, "modulations", |it| &mut it.modulations, modulations);
+        read_plain_settings(&mut zone, entry);
         let trim = Trim {
             offset: entry.get("offset").unwrap_or(self.trim.offset),
             end: entry.get("end").or(self.trim.end),
@@ -69,16 +91,47 @@ impl Settings {
     }
 }
 
+/// Gives one of a zone's fields the value that the entry has for it, if any. A value that is out of
+/// range is reported where it is written, and is not kept.
+fn set<T>(
+    zone: &mut Zone,
+    entry: &Fields<'_>,
+    name: &str,
+    field: impl Fn(&mut Zone) -> &mut T,
+    value: Option<T>,
+) {
+    let Some(value) = value else { return };
+    let inherited = std::mem::replace(field(zone), value);
+    if let Err(cause) = zone.check_settings() {
+        entry.report_at(name, cause);
+        *field(zone) = inherited;
+    }
+}
+
 impl Entry {
-    /// Returns the fields for those settings of a zone that depend on how a note is played. Baking
-    /// cannot put these into a sample, so a baked preset keeps them.
+    /// Returns the fields for a zone's settings, apart from its gain, its tuning and its loop.
+    /// A setting is left out if it has the value that both a keyboard and a kit start with.
     pub fn of_playback(zone: &Zone) -> Self {
-        Self::default()
-            .with("pan", Value::number(zone.pan.get()))
-            .with("attack", Value::number(zone.attack))
-            .with("release", Value::number(zone.release))
-            .with("velocity_tracking", Value::number(zone.velocity_tracking))
-            .with("one_shot", zone.one_shot)
+        let switch = zone.switches.clone().map(|keys| match keys.into_inner() {
+            (lowest, highest) if lowest == highest => Self::default().with("switch", lowest),
+            (lowest, highest) => Self::default().with("switches", Value::pair(lowest, highest)),
+        });
+        let modulations: Vec<_> = zone.modulations.iter().map(Value::of).collect();
+        // A keyboard and a kit differ in these two, so they are always written.
+        let usual =
+            Zone { release: f32::NAN, one_shot: !zone.one_shot, ..Settings::keyboard().zone };
+        write_plain_settings(zone, &usual)
+            .join(switch.unwrap_or_default())
+            .with_some("default_switch", zone.default_switch)
+            .with_some("modulations", (!modulations.is_empty()).then_some(modulations))
+    }
+}
+
+/// Returns a field for one item or for a list, or no field for an empty list.
+fn list_entry(names: [&'static str; 2], items: &[impl Serialize]) -> Entry {
+    match items {
+        [] => Entry::default(),
+        items => Entry::default().with_all(names, items.iter().map(Value::of).collect()),
     }
 }
 
@@ -123,6 +176,4 @@ macro_rules! bounded {
 bounded! {
     Gain, "gain", crate::zone::GAIN;
     Tune, "tune", crate::zone::TUNE;
-    Seconds, "a time in seconds", crate::zone::SECONDS;
-    Tracking, "velocity_tracking", crate::zone::TRACKING;
 }

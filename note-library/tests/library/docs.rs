@@ -29,7 +29,7 @@ fn write_patterned_files(folder: &Folder) {
 
 #[test]
 fn every_preset_in_the_manual_loads() {
-    for example in examples("presets.md") {
+    for example in [examples("presets.md"), examples("voice.md")].concat() {
         let folder = Folder::new();
         for sample in example.split('"').filter(|text| text.ends_with(".wav")) {
             folder.wav(sample, 1, &[0.5]);

@@ -1,7 +1,7 @@
 //! The AVX2 kernel. It makes eight frames at a time, with one load for each frame and then a
 //! transposition.
 
-use std::arch::x86_64::*;
+use std::{arch::x86_64::*, mem::transmute};
 
 use super::{Group, Kernel, POINT, Task, groups_inside, polynomial};
 
@@ -31,6 +31,25 @@ impl Kernel for Avx2 {
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
         // SAFETY: `self` exists, so the processor has the features.
         unsafe { interpolate(points, position, step, out) }
+    }
+
+    #[inline(always)]
+    fn transpose(self, read: impl Fn(usize) -> Group, mut write: impl FnMut(usize, Group)) {
+        // SAFETY: `self` exists, so the processor has the features. Any bits are a valid vector and
+        // a valid group, and two vectors are as long as a group.
+        unsafe {
+            for side in 0..2 {
+                let mut squares = [[_mm256_setzero_ps(); LANES]; 2];
+                for (row, vector) in squares.as_flattened_mut().iter_mut().enumerate() {
+                    *vector = transmute::<Group, [__m256; 2]>(read(row))[side];
+                }
+                let (upper, lower) = (transpose_square(squares[0]), transpose_square(squares[1]));
+                for column in 0..LANES {
+                    let group = transmute::<[__m256; 2], Group>([upper[column], lower[column]]);
+                    write(LANES * side + column, group);
+                }
+            }
+        }
     }
 }
 
@@ -115,4 +134,27 @@ fn evaluate([inner, middle, outer]: [__m256i; 3], distance: __m256) -> __m256 {
         |a, b| _mm256_mul_ps(a, b),
         |a, b, c| _mm256_fmadd_ps(a, b, c),
     )
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transpose_square([a, b, c, d, e, f, g, h]: [__m256; LANES]) -> [__m256; LANES] {
+    // Transposes the two squares of four that lie side by side in four rows.
+    let in_halves = |a, b, c, d| {
+        let (ab, cd) = (_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d));
+        let (late_ab, late_cd) = (_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d));
+        [
+            _mm256_shuffle_ps::<0x44>(ab, cd),
+            _mm256_shuffle_ps::<0xee>(ab, cd),
+            _mm256_shuffle_ps::<0x44>(late_ab, late_cd),
+            _mm256_shuffle_ps::<0xee>(late_ab, late_cd),
+        ]
+    };
+    let (upper, lower) = (in_halves(a, b, c, d), in_halves(e, f, g, h));
+    let mut columns = [a; LANES];
+    for column in 0..4 {
+        columns[column] = _mm256_permute2f128_ps::<0x20>(upper[column], lower[column]);
+        columns[column + 4] = _mm256_permute2f128_ps::<0x31>(upper[column], lower[column]);
+    }
+    columns
 }

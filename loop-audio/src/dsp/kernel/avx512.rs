@@ -1,7 +1,7 @@
 //! The AVX-512 kernel. It makes sixteen frames at a time: two loads fetch all their points, and
 //! permutations arrange the points in pairs.
 
-use std::arch::x86_64::*;
+use std::{arch::x86_64::*, mem::transmute};
 
 use super::{
     GROUP, Group, Kernel, POINT, Task,
@@ -48,6 +48,23 @@ impl Kernel for Avx512 {
         }
         // SAFETY: `self` exists, so the processor has the features.
         unsafe { interpolate(points, position, step, out) }
+    }
+
+    #[inline(always)]
+    fn transpose(self, read: impl Fn(usize) -> Group, mut write: impl FnMut(usize, Group)) {
+        // SAFETY: `self` exists, so the processor has the features. Any bits are a valid vector and
+        // a valid group, and the two are equally long.
+        unsafe {
+            let mut rows = [_mm512_setzero_ps(); GROUP];
+            for (row, vector) in rows.iter_mut().enumerate() {
+                *vector = transmute::<Group, __m512>(read(row));
+            }
+            // Interleaving the two halves of a square four times transposes it.
+            let columns = interleave(interleave(interleave(interleave(rows))));
+            for (column, vector) in columns.into_iter().enumerate() {
+                write(column, transmute::<__m512, Group>(vector));
+            }
+        }
     }
 }
 
@@ -116,4 +133,18 @@ fn evaluate(pairs: [__m512i; 3], distance: __m512) -> __m512 {
         |a, b| _mm512_mul_ps(a, b),
         |a, b, c| _mm512_fmadd_ps(a, b, c),
     )
+}
+
+/// Treats the rows as one list, and interleaves its first half with its second.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn interleave(rows: [__m512; GROUP]) -> [__m512; GROUP] {
+    let early = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+    let late = _mm512_add_epi32(early, _mm512_set1_epi32(8));
+    let mut out = rows;
+    for row in 0..GROUP / 2 {
+        out[2 * row] = _mm512_permutex2var_ps(rows[row], early, rows[row + GROUP / 2]);
+        out[2 * row + 1] = _mm512_permutex2var_ps(rows[row], late, rows[row + GROUP / 2]);
+    }
+    out
 }

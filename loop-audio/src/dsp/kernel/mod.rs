@@ -27,6 +27,10 @@ pub(crate) trait Kernel: Copy {
     /// at the first group that comes too near an end of `points`.
     fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize;
 
+    /// Transposes a square of sixteen groups. `read` supplies each row, and `write` is given each
+    /// column.
+    fn transpose(self, read: impl Fn(usize) -> Group, write: impl FnMut(usize, Group));
+
     /// Returns `a * b + c`, with a fused multiply-add where that is faster.
     #[inline(always)]
     fn mul_add(a: f32, b: f32, c: f32) -> f32 {

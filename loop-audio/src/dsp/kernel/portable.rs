@@ -1,5 +1,7 @@
 //! Plain loops, shaped so that the compiler vectorises them for NEON, SSE2 and WebAssembly.
 
+use wide::f32x4;
+
 use super::{GROUP, Group, Kernel, ROW, Task, groups_inside, polynomial};
 use crate::dsp::BLOCK;
 
@@ -30,6 +32,25 @@ impl Kernel for Portable {
         }
         evaluate(&rows, position as u32, step as u32, out[..filled].as_flattened_mut());
         filled
+    }
+
+    #[inline(always)]
+    fn transpose(self, read: impl Fn(usize) -> Group, mut write: impl FnMut(usize, Group)) {
+        // The compiler finds no shuffles for a plain loop, so this works in squares of four.
+        for column in (0..GROUP).step_by(4) {
+            let mut columns = [[0.0; GROUP]; 4];
+            for row in (0..GROUP).step_by(4) {
+                let quarter =
+                    |down: usize| f32x4::from(read(row + down).as_chunks::<4>().0[column / 4]);
+                let square = f32x4::transpose([quarter(0), quarter(1), quarter(2), quarter(3)]);
+                for (out, quarter) in columns.iter_mut().zip(square) {
+                    out[row..row + 4].copy_from_slice(&quarter.to_array());
+                }
+            }
+            for (across, group) in columns.into_iter().enumerate() {
+                write(column + across, group);
+            }
+        }
     }
 
     #[cfg(not(target_arch = "aarch64"))]

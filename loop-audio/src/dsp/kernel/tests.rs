@@ -68,3 +68,24 @@ fn the_polynomial_leaves_images_far_below_a_sine_anywhere_in_the_band() {
         assert!(purity_db > least_db, "{hertz} Hz: {purity_db} dB");
     }
 }
+
+struct Transpose<'a>(&'a [Group; GROUP], &'a mut [Group; GROUP]);
+
+impl Task for Transpose<'_> {
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        kernel.transpose(|row| self.0[row], |column, group| self.1[column] = group);
+    }
+}
+
+#[test]
+fn every_kernel_transposes_a_square() {
+    let square = |at: fn(usize, usize) -> usize| -> [Group; GROUP] {
+        std::array::from_fn(|row| std::array::from_fn(|column| at(row, column) as f32))
+    };
+    for set in InstructionSet::available() {
+        let mut columns = [[0.0; GROUP]; GROUP];
+        set.run(Transpose(&square(|row, column| 100 * row + column), &mut columns));
+        assert_eq!(columns, square(|row, column| 100 * column + row), "{set:?}");
+    }
+}

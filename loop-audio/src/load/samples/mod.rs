@@ -10,14 +10,14 @@ use std::{
 };
 
 use loopwood_fft::Planner;
-use note_library::{Looping, Problem, SampleSource, Zone};
+use note_library::{Looping, ModTarget, Problem, SampleSource, Zone};
 use parking_lot::Mutex;
 
 use super::stream::{Extent, Streamer, open_stream};
 use crate::{
     Quality,
-    dsp::{Band, ExactWave, Upsampler, Wave},
-    prepared::{Patch, SampleFormat, Sound, Stream, StreamFile, pitch},
+    dsp::{Band, Chunk, ExactWave, Upsampler, Wave},
+    prepared::{Patch, SampleFormat, Sound, Stream, StreamFile, ZoneSounds, pitch},
 };
 
 /// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
@@ -39,6 +39,8 @@ struct SoundKey {
     source: SampleSource,
     looping: Looping,
     band: Band,
+    /// Whether a voice may jump to any part of the sample, which a stream cannot do.
+    needs_seeking: bool,
 }
 
 /// The prepared versions of one sample. A sample may be resident for a small preset while it
@@ -99,15 +101,23 @@ impl SampleCache {
         self.entries.lock().retain(|_, entry| entry.is_in_use());
         let keys_of = |zone| SoundKey::all_of(zone, self.quality);
         let mut seen = HashSet::new();
-        let keys: Vec<_> =
-            zones.iter().flat_map(keys_of).filter(|key| seen.insert(key.clone())).collect();
+        let keys: Vec<_> = zones
+            .iter()
+            .flat_map(keys_of)
+            .flatten()
+            .filter(|key| seen.insert(key.clone()))
+            .collect();
         let big = Extent::exceed_small_preset(keys.iter().filter_map(|key| self.probe_extent(key)));
 
         let upsamplers = Mutex::default();
         let threads = if big { threads::available() } else { 1 };
         let sounds = threads::try_map(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
         let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
-        let of_zone = |zone| keys_of(zone).map(|key| sounds[&key].clone()).collect();
+        let of_zone = |zone| {
+            let [played, unlooped] =
+                keys_of(zone).map(|keys| keys.iter().map(|key| sounds[key].clone()).collect());
+            ZoneSounds { played, unlooped }
+        };
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
@@ -163,23 +173,31 @@ impl SampleCache {
         if self.quality == Quality::High {
             return Storage::Exact;
         }
-        let can_stream =
-            || key.source.is_encoded() && self.streamer.as_ref().is_some_and(|it| it.start());
+        let can_stream = || {
+            key.source.is_encoded()
+                && !key.needs_seeking
+                && self.streamer.as_ref().is_some_and(|it| it.start())
+        };
         let head = key.extent(format).and_then(|extent| extent.head(big));
         head.filter(|_| can_stream()).map_or(Storage::Resident, Storage::Streamed)
     }
 }
 
 impl SoundKey {
-    fn all_of(zone: &Zone, quality: Quality) -> impl Iterator<Item = Self> {
-        let looping = if zone.one_shot { &Looping::Off } else { &zone.looping };
+    /// Returns the keys of a zone's round-robins, and then those of its [`ZoneSounds::unlooped`].
+    fn all_of(zone: &Zone, quality: Quality) -> [Vec<Self>; 2] {
+        let looping = if zone.plays_to_end() { &Looping::Off } else { &zone.looping };
         let rises = pitch(zone, zone.keys.end().get()) > MAX_FULL_BAND_PITCH;
         let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
-        zone.samples.iter().cloned().map(move |source| Self {
-            source,
-            looping: looping.clone(),
-            band,
-        })
+        let leaves_loop = zone.loop_until_release && *looping != Looping::Off;
+        let offsets = zone.modulations.iter().filter(|it| it.to == ModTarget::Offset);
+        let skips_far = offsets.map(|it| it.depth.abs()).sum::<f32>() > Chunk::FRAMES as f32;
+        let needs_seeking = leaves_loop || skips_far;
+        let keys = |looping: &Looping| {
+            let key = |source| Self { source, looping: looping.clone(), band, needs_seeking };
+            zone.samples.iter().cloned().map(key).collect()
+        };
+        [keys(looping), if leaves_loop { keys(&Looping::Off) } else { vec![] }]
     }
 
     fn extent(&self, format: &SampleFormat) -> Option<Extent> {

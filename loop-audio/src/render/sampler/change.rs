@@ -15,6 +15,18 @@ pub(crate) enum Voices<'a> {
     Matching(&'a dyn Fn(NoteId, Tag) -> bool),
 }
 
+impl Voices<'_> {
+    /// Returns whether a voice of this note, recording and tag is selected.
+    #[inline(always)]
+    pub(super) fn include(self, note: NoteId, owner: Option<RecordingId>, tag: Tag) -> bool {
+        match self {
+            Self::OfNote(selected) => note == selected,
+            Self::OfRecording(recording) => owner == Some(recording),
+            Self::Matching(test) => test(note, tag),
+        }
+    }
+}
+
 /// A change to a sounding voice. A voice can be changed any number of times until it has ended.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum VoiceChange {

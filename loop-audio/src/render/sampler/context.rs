@@ -1,22 +1,25 @@
 //! The shared state that a voice needs in order to play.
 
-use super::VoiceStart;
+use loop_core::Bus;
+
+use super::{VoiceStart, modulator::ModulatorStore};
 use crate::{
-    dsp::{BLOCK, Resampler},
+    dsp::{BLOCK, Resampler, StereoBlock},
     link::Feeds,
     render::{
         mixer::{Mixer, Stems},
-        space::Space,
+        space::{Route, Space},
     },
 };
 
 /// No fade is shorter than this, or it would click.
-const SHORTEST_FADE_SECONDS: f32 = 0.005;
+pub(super) const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
-/// The resampler and the feeds, which all voices share to read their samples.
+/// The resampler, the feeds and the spare modulators, which all voices share.
 pub(super) struct Playback {
     pub resampler: Resampler,
     pub feeds: Feeds,
+    pub modulators: ModulatorStore,
     pub rate: f32,
 }
 
@@ -34,8 +37,13 @@ pub(super) struct VoiceContext<'a> {
 }
 
 impl Playback {
-    pub fn new(rate: u32, feeds: Feeds) -> Self {
-        Self { resampler: Resampler::new(rate), feeds, rate: rate as f32 }
+    pub fn new(rate: u32, feeds: Feeds, voices: usize) -> Self {
+        Self {
+            resampler: Resampler::new(rate),
+            feeds,
+            modulators: ModulatorStore::new(voices),
+            rate: rate as f32,
+        }
     }
 
     pub fn set_rate(&mut self, rate: u32) {
@@ -58,6 +66,19 @@ impl Playback {
 }
 
 impl Outputs<'_> {
+    pub(super) fn reborrow(&mut self) -> Outputs<'_> {
+        Outputs { space: self.space, mixer: self.mixer, stems: self.stems }
+    }
+
+    /// Returns the block that a voice adds its sound to: its emitter's, or else its bus's.
+    #[inline(always)]
+    pub(super) fn block(&mut self, bus: Bus, route: Route) -> &mut StereoBlock {
+        match route.emitter {
+            Some(slot) => self.space.block(bus, slot),
+            None => self.mixer.input(bus),
+        }
+    }
+
     /// Prepares the bus and the emitter that a note's voices are about to play on.
     pub(super) fn open(&mut self, offset: usize, start: &VoiceStart) {
         self.mixer.wake(start.tag.bus);

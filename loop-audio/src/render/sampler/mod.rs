@@ -8,14 +8,16 @@ mod change;
 mod context;
 mod cursor;
 mod envelope;
+mod held;
+mod modulator;
+mod note;
 mod patches;
 mod pool;
 mod source;
+mod starting;
 #[cfg(test)]
 mod tests;
 mod voice;
-
-use std::ops::Range;
 
 use loop_core::{InstrumentId, Key, NoteId, Pan, PlayedNote, RecordingId, Velocity, Volume};
 
@@ -26,16 +28,16 @@ pub(super) use self::{
 };
 use self::{
     context::{Playback, VoiceContext},
+    held::HeldNotes,
     patches::Patches,
     pool::Pool,
 };
 use super::space::Route;
 use crate::{
+    dsp::{BLOCK, FilterBank},
     link::{Feeds, Part, Tag},
     prepared::{Patch, PatchSlot},
 };
-
-const CHOKE_SECONDS: f32 = 0.01;
 
 /// A note to play.
 #[derive(Clone, Copy, Debug)]
@@ -44,6 +46,8 @@ pub(crate) struct VoiceStart {
     pub instrument: InstrumentId,
     pub key: Key,
     pub velocity: Velocity,
+    /// The key switch that the player had last pressed.
+    pub switch: Option<Key>,
     /// True for a sustained note, and false for an impact note.
     pub sustained: bool,
     /// The recording that plays it, or `None` for a live note.
@@ -60,7 +64,19 @@ impl VoiceStart {
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
         let PlayedNote { id: note, instrument, key, velocity, sustained, recording: owner } = note;
         let tag = Tag::NOTES;
-        Self { note, instrument, key, velocity, sustained, owner, volume, pan, route, tag }
+        Self {
+            note,
+            instrument,
+            key,
+            velocity,
+            switch: None,
+            sustained,
+            owner,
+            volume,
+            pan,
+            route,
+            tag,
+        }
     }
 }
 
@@ -74,14 +90,29 @@ pub(crate) struct Sampler {
     /// True if any voice may be streaming. While it is false, the checks on streams are skipped.
     streaming: bool,
     late_reads: u64,
+    filter_bank: Box<FilterBank>,
+    /// True if any voice may have filters. While it is false, the filter bank is skipped.
+    filtering: bool,
+    held: HeldNotes,
+    /// The first frame of the block that is about to be rendered.
+    frame: u64,
 }
 
 impl Sampler {
     /// Makes a sampler that plays up to `voices` at once. `seed` picks the first round-robins.
     pub fn new(rate: u32, voices: usize, seed: u64, feeds: Feeds) -> Self {
-        let (pool, playback) = (Pool::new(voices), Playback::new(rate, feeds));
-        let patches = Patches::new(seed, pool.capacity());
-        Self { patches, pool, playback, streaming: false, late_reads: 0 }
+        let pool = Pool::new(voices);
+        Self {
+            patches: Patches::new(seed, pool.capacity()),
+            playback: Playback::new(rate, feeds, pool.capacity()),
+            pool,
+            streaming: false,
+            late_reads: 0,
+            filter_bank: FilterBank::new().into(),
+            filtering: false,
+            held: HeldNotes::new(),
+            frame: 0,
+        }
     }
 
     /// Continues at another rate.
@@ -107,51 +138,44 @@ impl Sampler {
         self.patches.take_retired()
     }
 
-    /// Starts a voice in every zone that matches the note.
-    pub fn start(&mut self, offset: usize, start: VoiceStart, outputs: Outputs) {
-        let Self { patches, pool, playback, streaming, .. } = self;
-        let slot = match start.tag.part {
-            Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
-            _ => PatchSlot::Instrument(start.instrument),
-        };
-        let Some(patch) = patches.current(slot) else { return };
-        let velocity = ((start.velocity.get() * 127.0 + 0.5) as u8).max(1);
-        let context = &mut VoiceContext { playback, outputs };
-        context.outputs.open(offset, &start);
-        for index in patch.index.zones_for(start.key, velocity) {
-            let zone = &mut patch.zones[index];
-            if let Some(group) = zone.settings.chokes {
-                let frames = context.playback.frames(CHOKE_SECONDS);
-                pool.choke(&start, group, |voice| voice.fade_out(offset, frames, context));
-            }
-            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
-            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
-        }
-    }
-
-    /// Starts a voice in each zone of the bank whose index is in `zones`.
-    pub fn start_from_bank(
+    /// Changes voices that are sounding. The release of a note also starts its release zones.
+    #[inline]
+    pub fn change(
         &mut self,
         offset: usize,
-        start: VoiceStart,
-        zones: Range<usize>,
-        outputs: Outputs,
+        voices: Voices,
+        change: VoiceChange,
+        mut outputs: Outputs,
     ) {
-        let Self { patches, pool, playback, streaming, .. } = self;
-        let Some(patch) = patches.current(PatchSlot::Bank) else { return };
-        let context = &mut VoiceContext { playback, outputs };
-        context.outputs.open(offset, &start);
-        for zone in patch.zones.get_mut(zones).unwrap_or_default() {
-            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
-            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
+        let context =
+            &mut VoiceContext { playback: &mut self.playback, outputs: outputs.reborrow() };
+        self.pool.visit(voices, |voice| voice.change(offset, change, context));
+        match (voices, change) {
+            (Voices::OfNote(note), VoiceChange::Release) => {
+                if let Some((start, frame)) = self.held.release(note) {
+                    self.start_release_zones(offset, start, frame, outputs);
+                }
+            }
+            _ => self.held.follow(voices, change),
         }
     }
 
-    /// Changes voices that are sounding.
-    #[inline]
-    pub fn change(&mut self, offset: usize, voices: Voices, change: VoiceChange, outputs: Outputs) {
+    /// Sets one of an instrument's controllers, from 0 to 1. `None` restores its default.
+    pub fn set_controller(
+        &mut self,
+        offset: usize,
+        instrument: InstrumentId,
+        (number, value): (u8, Option<f32>),
+        outputs: Outputs,
+    ) {
+        let Some(patch) = self.patches.current(instrument.into()) else { return };
+        patch.controllers.set(number, value);
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
-        self.pool.visit(voices, |voice| voice.change(offset, change, context));
+        self.pool.for_each(|voice| {
+            if voice.instrument == instrument && voice.tag.part == Part::Notes {
+                voice.follow_controllers(offset, &patch.controllers, context);
+            }
+        });
     }
 
     /// Counts the selected voices that are not fading out.
@@ -200,7 +224,10 @@ impl Sampler {
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
     pub fn finish_block(&mut self, outputs: Outputs) {
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
+        self.filtering =
+            self.filtering && self.pool.render_filtered(&mut self.filter_bank, context);
         self.pool.retain(|voice| voice.finish_block(context));
+        self.frame += BLOCK as u64;
     }
 
     /// Returns the output's sample rate.

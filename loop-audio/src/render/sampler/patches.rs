@@ -27,9 +27,9 @@ impl Patches {
 
     pub fn set(&mut self, slot: PatchSlot, mut patch: Option<Box<Patch>>) {
         let seed = Random::hash(self.seed).wrapping_add((slot.index() as u64) << 32);
-        for (zone, index) in patch.iter_mut().flat_map(|patch| &mut patch.zones).zip(0..) {
-            zone.set_round_robin(Random::hash(seed.wrapping_add(index)) >> 32);
-        }
+        // A bank's zones all have one key, although they belong to different cues.
+        let has_stacks = !matches!(slot, PatchSlot::Bank);
+        patch.iter_mut().for_each(|patch| patch.seed(seed, has_stacks));
         self.replaced.extend(std::mem::replace(&mut self.current[slot.index()], patch));
     }
 

@@ -1,11 +1,12 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
+use arrayvec::ArrayVec;
 use loop_core::InstrumentId;
 
 use super::{VoiceStart, chains::Chains, change::Voices, context::VoiceContext, voice::Voice};
 use crate::{
     config::voice_slots,
-    dsp::prefetch,
+    dsp::{FilterBank, LANES, prefetch},
     prepared::{PatchZone, UseCount},
 };
 
@@ -94,10 +95,10 @@ impl Pool {
         &mut self,
         offset: usize,
         start: &VoiceStart,
-        zone: &mut PatchZone,
+        zone: &PatchZone,
         use_count: &UseCount,
         context: &mut VoiceContext,
-    ) -> Option<&Voice> {
+    ) -> Option<&mut Voice> {
         let full = self.room == 0 || self.free.is_empty();
         let stolen = if full { self.steal(offset, context) } else { None };
         let slot = if let Some(free) = self.free.pop() {
@@ -117,21 +118,14 @@ impl Pool {
         }
         let Slot { voice, stolen } = &mut self.slots[slot];
         *stolen = false;
-        let voice = voice.insert(Voice::new(offset, start, zone, use_count, context));
-        zone.advance_round_robin();
-        Some(voice)
+        Some(voice.insert(Voice::new(offset, start, zone, use_count, context)))
     }
 
     /// Visits the selected voices. Unlike [`choke`](Self::choke), this leaves them in the indexes.
     #[inline]
     pub fn visit(&mut self, voices: Voices, mut act: impl FnMut(&mut Voice)) {
         let mut act_if_selected = |voice: &mut Voice| {
-            let is_selected = match voices {
-                Voices::OfNote(note) => voice.note == note,
-                Voices::OfRecording(recording) => voice.owner == Some(recording),
-                Voices::Matching(test) => test(voice.note, voice.tag),
-            };
-            if is_selected {
+            if voices.include(voice.note, voice.owner, voice.tag) {
                 act(voice);
             }
         };
@@ -158,6 +152,64 @@ impl Pool {
             });
             choked.map(&mut act).is_none()
         });
+    }
+
+    /// Chokes the oldest notes until fewer than `limit` voices pass the test `counts`. Only the
+    /// voices of `start`'s own player count, and those of its own note are never choked.
+    pub fn limit(
+        &mut self,
+        (offset, start): (usize, &VoiceStart),
+        limit: u16,
+        counts: impl Fn(&Voice) -> bool,
+        context: &mut VoiceContext,
+    ) {
+        let player = (start.instrument, start.owner, start.tag.part);
+        let counts = |it: &Voice| (it.instrument, it.owner, it.tag.part) == player && counts(it);
+        loop {
+            // The slots are in the order in which their voices started.
+            let voices = self.used.iter().filter_map(|&slot| self.slots[slot].voice.as_ref());
+            let counted = voices.filter(|voice| counts(voice));
+            let is_full = counted.clone().count() >= limit.into();
+            let oldest = counted.map(|voice| voice.note).find(|&note| note != start.note);
+            let Some(oldest) = oldest.filter(|_| is_full) else { return };
+            self.visit(Voices::OfNote(oldest), |voice| {
+                if counts(voice) {
+                    voice.choke(offset, context);
+                }
+            });
+        }
+    }
+
+    /// Renders the rest of the block for every voice that has filters, a bank's worth at a time.
+    /// Returns whether there is any such voice.
+    pub fn render_filtered(&mut self, bank: &mut FilterBank, context: &mut VoiceContext) -> bool {
+        let (mut index, mut found) = (0, false);
+        while index < self.used.len() {
+            // Each voice's slot, and its first lane.
+            let (mut loaded, mut lane) = (ArrayVec::<(usize, usize), LANES>::new(), 0);
+            self.prefetch(index);
+            while let Some(&slot) = self.used.get(index) {
+                if let Some(voice) = self.slots[slot].voice.as_mut().filter(|it| it.lanes() > 0) {
+                    found = true;
+                    if lane + voice.lanes() > LANES {
+                        break;
+                    }
+                    if voice.load_lanes(bank, lane, context) {
+                        loaded.push((slot, lane));
+                        lane += voice.lanes();
+                    }
+                }
+                index += 1;
+            }
+            if lane > 0 {
+                bank.run(context.playback.rate);
+            }
+            for (slot, lane) in loaded {
+                self.slots[slot].voice.iter_mut().for_each(|it| it.mix_lanes(bank, lane, context));
+            }
+            bank.clear();
+        }
+        found
     }
 
     pub fn for_each(&mut self, mut act: impl FnMut(&mut Voice)) {
@@ -203,7 +255,7 @@ impl Pool {
     }
 
     fn cut_off(&mut self, slot: usize, context: &mut VoiceContext) {
-        self.slots[slot].voice.iter_mut().for_each(|voice| voice.source.close(context.playback));
+        self.slots[slot].voice.iter_mut().for_each(|voice| voice.close(context.playback));
         self.unlink(slot);
     }
 

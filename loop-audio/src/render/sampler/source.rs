@@ -5,7 +5,7 @@ use super::{
     cursor::{ChunkStatus, Cursor},
 };
 use crate::{
-    dsp::{ExactWave, Playhead, Resampler, StereoBlock, Wave},
+    dsp::{BLOCK, Chunk, ExactWave, Playhead, Resampler, Row, StereoBlock, Wave},
     prepared::Sound,
 };
 
@@ -35,6 +35,36 @@ impl Source {
                 step: wave.step(pitch, playback.rate),
             },
         }
+    }
+
+    /// Starts `frames` frames into the sample. A stream skips one chunk at most, so that the rest
+    /// of its head gives the first reads time to arrive.
+    pub fn skip(&mut self, frames: usize) {
+        match self {
+            Self::Resident(_, playhead) => playhead.skip(frames),
+            Self::Streamed(_, playhead) => playhead.skip(frames.min(Chunk::FRAMES)),
+            Self::Exact { position, .. } => *position += frames as f64,
+        }
+        self.advance(0);
+    }
+
+    /// Continues from the same place in `unlooped`, which is the same sample without its loop.
+    pub fn leave_loop(&mut self, unlooped: &Sound) {
+        match (self, unlooped) {
+            (Self::Resident(wave, playhead), Sound::Resident(whole)) => {
+                playhead.leave_loop(wave);
+                *wave = Arc::clone(whole);
+            }
+            (Self::Exact { wave, position, .. }, Sound::Exact(whole)) => {
+                (*position, *wave) = (wave.leave_loop(*position), Arc::clone(whole));
+            }
+            _ => debug_assert!(false, "a loop that the release ends is never streamed"),
+        }
+    }
+
+    /// Returns the gain that restores the sample's original level, as [`Sound::scale`] does.
+    pub fn scale(&self) -> f32 {
+        if let Self::Resident(wave, _) = self { wave.scale() } else { 1.0 }
     }
 
     /// Continues from the same position at another pitch, or at a new output rate.
@@ -74,6 +104,32 @@ impl Source {
                 cursor.play(*playhead, gains, frames, resampler, out);
             }
             Self::Exact { wave, position, step } => wave.play(*position, *step, gains, frames, out),
+        }
+    }
+
+    /// Overwrites one row for each channel with the next frames, at unit gain and without
+    /// advancing. The rows are silent outside `frames`.
+    #[inline(always)]
+    pub fn fill(&self, frames: Range<usize>, resampler: &mut Resampler, rows: &mut [Row]) {
+        match self {
+            Self::Resident(wave, playhead) if frames == (0..BLOCK) => {
+                resampler.fill(wave, playhead, rows)
+            }
+            _ => self.fill_through_a_block(frames, resampler, rows),
+        }
+    }
+
+    #[inline(never)]
+    fn fill_through_a_block(
+        &self,
+        frames: Range<usize>,
+        resampler: &mut Resampler,
+        rows: &mut [Row],
+    ) {
+        let mut block = StereoBlock::SILENT;
+        self.play([1.0; 2]..[1.0; 2], frames, resampler, &mut block);
+        for (row, channel) in rows.iter_mut().zip([&block.left, &block.right]) {
+            row.as_flattened_mut().copy_from_slice(channel);
         }
     }
 

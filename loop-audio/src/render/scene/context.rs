@@ -81,6 +81,7 @@ impl SceneContext<'_> {
             instrument: InstrumentId(0),
             key: Key::LOWEST,
             velocity,
+            switch: None,
             sustained: false,
             owner: None,
             volume: Volume::new(started.volume).unwrap_or(Volume::SILENT),

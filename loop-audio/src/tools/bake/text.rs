@@ -9,7 +9,8 @@ use super::{Bake, BakedNote};
 
 pub(super) fn write(bake: &Bake) -> String {
     let (preset, notes) = (&bake.preset, &bake.notes);
-    let writer = Writer { bake, shared: Entry::of_playback(&notes[0].zones[0]) };
+    let settings: Vec<_> = notes.iter().flat_map(|it| &it.zones).map(Entry::of_playback).collect();
+    let writer = Writer { bake, shared: Entry::shared(&settings) };
     let head = Entry::default()
         .with("version", Value::number(1))
         .with("name", preset.name())

@@ -1,11 +1,15 @@
 mod changes;
+mod conditions;
+mod envelopes;
+mod filters;
 mod levels;
 mod lifetimes;
+mod modulations;
 mod pitch;
 mod zones;
 
 use assert_no_alloc::assert_no_alloc;
-use note_library::{Looping, Sample, Zone};
+use note_library::{Curve, Looping, ModSource, ModTarget, Modulation, Sample, Zone};
 
 use super::*;
 use crate::{
@@ -40,6 +44,25 @@ fn steady(level: f32) -> Zone {
     zone(vec![level; 100]).with(|it| it.looping = Looping::Whole)
 }
 
+/// Makes a zone that plays a sine for ever. Its frequency must be a whole number of hertz.
+fn sine(hertz: u32) -> Zone {
+    let phase = |frame: u32| f64::from(frame * hertz % RATE) / f64::from(RATE);
+    let frames = (0..RATE).map(|frame| (std::f64::consts::TAU * phase(frame)).sin() as f32);
+    zone(frames.collect()).with(|it| it.looping = Looping::Whole)
+}
+
+fn modulated(zone: Zone, modulations: impl Into<std::sync::Arc<[Modulation]>>) -> Zone {
+    zone.with(|it| it.modulations = modulations.into())
+}
+
+fn at_velocity(midi: u8, start: VoiceStart) -> VoiceStart {
+    VoiceStart { velocity: Velocity::new(f32::from(midi) / 127.0).unwrap(), ..start }
+}
+
+fn decibels(gain: f32) -> f32 {
+    20.0 * gain.abs().log10()
+}
+
 fn on_key(number: u8, zone: Zone) -> Zone {
     zone.with(|it| it.keys = key(number)..=key(number))
 }
@@ -51,6 +74,7 @@ fn note(id: u64, number: u8) -> VoiceStart {
         instrument: INSTRUMENT,
         key: key(number),
         velocity: Velocity::new(1.0).unwrap(),
+        switch: None,
         sustained: true,
         owner: None,
         volume: Volume::new(1.0).unwrap(),
@@ -103,6 +127,31 @@ impl Rig {
         self.at(frame, |chain, offset| chain.change(offset, voices, change))
     }
 
+    fn control(&mut self, frame: usize, number: u8, value: f32) -> &mut Self {
+        self.at(frame, |chain, offset| {
+            chain.set_controller(offset, INSTRUMENT, number, Some(value))
+        })
+    }
+
+    /// Returns the left channel's value at a frame.
+    fn left_at(&mut self, frame: usize) -> f32 {
+        self.run(frame + 1).left[frame]
+    }
+
+    /// Returns the level of a sine in decibels, over the tenth of a second from `frame` on.
+    fn level_at(&mut self, frame: usize) -> f32 {
+        let frames = &self.run(frame + 4800).left[frame..][..4800];
+        decibels((frames.iter().map(|it| it * it).sum::<f32>() / 2400.0).sqrt())
+    }
+
+    /// Returns the frequency of a sine, over the period that begins first after `frame`.
+    fn hertz_at(&mut self, frame: usize) -> f32 {
+        let frames = &self.run(frame + 1000).left[frame..];
+        let rises = frames.windows(2).enumerate().filter(|(_, it)| it[0] < 0.0 && it[1] >= 0.0);
+        let times: Vec<_> = rises.map(|(at, it)| at as f32 + it[0] / (it[0] - it[1])).collect();
+        RATE as f32 / (times[1] - times[0])
+    }
+
     /// Renders until there are at least `frames` in all.
     fn run(&mut self, frames: usize) -> &mut Self {
         while self.left.len() < frames {
@@ -127,4 +176,9 @@ impl Rig {
 #[track_caller]
 fn assert_near(actual: f32, expected: f32) {
     assert!((actual - expected).abs() < 1e-3, "{actual} is not {expected}");
+}
+
+#[track_caller]
+fn assert_within(actual: f32, expected: f32, tolerance: f32) {
+    assert!((actual - expected).abs() <= tolerance, "{actual} is not {expected} ± {tolerance}");
 }

@@ -1,3 +1,7 @@
+//! One sample, sounding for one note.
+
+mod modulated;
+
 use std::ops::Range;
 
 use loop_core::{InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
@@ -7,6 +11,7 @@ use super::{
     change::VoiceChange,
     context::{Playback, VoiceContext},
     envelope::Envelope,
+    modulator::{Modulator, Span},
     source::Source,
 };
 use crate::{
@@ -16,6 +21,8 @@ use crate::{
     render::{mixer::StemKey, space::Route},
 };
 
+const CHOKE_SECONDS: f32 = 0.01;
+
 /// One sample sounding for one note.
 pub(super) struct Voice {
     pub note: NoteId,
@@ -24,12 +31,16 @@ pub(super) struct Voice {
     pub choked_by: Option<u32>,
     pub tag: Tag,
     pub source: Source,
+    /// The voice's envelopes, filters and modulations, if its zone has any.
+    modulator: Option<Box<Modulator>>,
     _use_count: UseCount,
     route: Route,
     /// The note's pitch ratio, before the doppler shift.
     pitch: f64,
     /// The doppler shift, as a ratio that multiplies `pitch`.
     shift: f32,
+    /// The ratio by which modulations multiply `pitch`.
+    bend: f32,
     /// The number of frames of the current block that have been rendered.
     rendered: usize,
     envelope: Envelope,
@@ -77,7 +88,7 @@ impl Voice {
         use_count: &UseCount,
         context: &mut VoiceContext,
     ) -> Self {
-        let (sound, zone) = (zone.sound(), &zone.settings);
+        let (sound, zone) = (zone.sound(), &*zone.settings);
         let pitch = pitch(zone, start.key.get());
         let shift = context.outputs.space.shift(start.tag.bus, start.route);
         let velocity = start.velocity.get();
@@ -89,7 +100,7 @@ impl Voice {
         };
         let channel_gains = base_mix.channel_gains(start.volume, start.pan);
         let envelope = Envelope::new(context.playback.frames(zone.attack));
-        let obeys_release = sound.loops() || (start.sustained && !zone.one_shot);
+        let obeys_release = sound.loops() || (start.sustained && !zone.plays_to_end());
         Self {
             note: start.note,
             instrument: start.instrument,
@@ -97,10 +108,12 @@ impl Voice {
             choked_by: zone.choked_by,
             tag: start.tag,
             source: Source::new(sound, pitch * f64::from(shift), context.playback),
+            modulator: None,
             _use_count: use_count.clone(),
             route: start.route,
             pitch,
             shift,
+            bend: 1.0,
             rendered: offset,
             gains: channel_gains.map(|gain| gain * envelope.level()),
             envelope,
@@ -117,19 +130,31 @@ impl Voice {
     pub fn change(&mut self, offset: usize, change: VoiceChange, context: &mut VoiceContext) {
         let frames = |seconds| context.playback.frames(seconds);
         match change {
-            VoiceChange::Release => {
-                if let Some(frames) = self.release_frames {
-                    self.fade_out(offset, frames, context);
+            VoiceChange::Release => match self.release_frames {
+                Some(frames) if self.modulator.is_none() => self.fade_out(offset, frames, context),
+                Some(_) => {
+                    self.render_to(offset, context);
+                    self.modulator.iter_mut().for_each(|modulator| modulator.release());
                 }
-            }
+                None => {}
+            },
             VoiceChange::FadeOut { seconds } => self.fade_out(offset, frames(seconds), context),
             VoiceChange::Mix(volume, pan) => {
+                self.modulator.iter_mut().for_each(|modulator| modulator.mix = (volume, pan));
                 self.target_gains = self.base_mix.channel_gains(volume, pan);
                 let frames = frames(Param::Volume.spec().glide_seconds);
                 self.glide(offset, self.paused, frames, context);
             }
             VoiceChange::Pause { seconds } => self.glide(offset, true, frames(seconds), context),
             VoiceChange::Resume { seconds } => self.glide(offset, false, frames(seconds), context),
+        }
+    }
+
+    /// Stops the voice for another note, in its zone's choke time.
+    pub fn choke(&mut self, offset: usize, context: &mut VoiceContext) {
+        self.render_to(offset, context);
+        if !self.modulator.as_mut().is_some_and(|modulator| modulator.choke()) {
+            self.fade_out(offset, context.playback.frames(CHOKE_SECONDS), context);
         }
     }
 
@@ -168,10 +193,15 @@ impl Voice {
             self.rendered = offset;
         }
         while self.rendered < offset && !self.has_ended() {
-            // Gains are interpolated linearly, so split the frames where the attack or the fade
-            // ends.
-            let breakpoint = self.envelope.frames_to_breakpoint().unwrap_or(u32::MAX);
-            let count = breakpoint.min((offset - self.rendered) as u32);
+            // Gains are interpolated linearly, so split the frames where an envelope turns a corner.
+            let mut count = (offset - self.rendered) as u32;
+            count = count.min(self.envelope.frames_to_breakpoint().unwrap_or(count));
+            let mut is_in_delay = false;
+            if let Some(modulator) = &mut self.modulator {
+                count = count.min(modulator.frames_to_breakpoint().unwrap_or(count));
+                is_in_delay = modulator.is_in_delay();
+                modulator.advance(count);
+            }
             let frames = self.rendered..self.rendered + count as usize;
             self.rendered = frames.end;
 
@@ -180,24 +210,35 @@ impl Voice {
             self.channel_gains.iter_mut().for_each(|gain| gain.advance(count));
             self.update_gains();
             let gains = from..self.gains;
-            self.play(gains, frames, context);
+            match &mut self.modulator {
+                _ if is_in_delay => context.outputs.space.open(self.tag.bus, offset, self.route),
+                Some(modulator) if modulator.is_filtered => modulator.defer(Span { frames, gains }),
+                _ => self.play(gains, frames, context),
+            }
         }
     }
 
     #[inline(always)]
     fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, context: &mut VoiceContext) {
-        if context.outputs.stems.is_some()
-            && self.route.emitter.is_none()
-            && self.tag.bus == Tag::NOTES.bus
-        {
-            self.play_into_stem(gains.clone(), frames.clone(), context);
+        if let Some(key) = self.stem(context) {
+            self.play_into_stem(key, gains.clone(), frames.clone(), context);
         }
-        let block = match self.route.emitter {
-            Some(slot) => context.outputs.space.block(self.tag.bus, slot),
-            None => context.outputs.mixer.input(self.tag.bus),
-        };
+        let block = context.outputs.block(self.tag.bus, self.route);
         self.source.play(gains, frames.clone(), &mut context.playback.resampler, block);
         self.source.advance(frames.len());
+    }
+
+    /// Returns the stem that the voice adds itself to, if stems are being rendered. The stems of
+    /// emitters and of other buses are taken from the mixer instead.
+    #[inline(always)]
+    fn stem(&self, context: &VoiceContext) -> Option<StemKey> {
+        let has_stem = context.outputs.stems.is_some()
+            && self.route.emitter.is_none()
+            && self.tag.bus == Tag::NOTES.bus;
+        has_stem.then_some(match self.tag.part {
+            Part::Notes => StemKey::Notes(self.owner, self.instrument),
+            _ => StemKey::Bus(self.tag.bus),
+        })
     }
 
     /// Plays the frames into the voice's stem too. Rendering them twice keeps the mix identical,
@@ -205,14 +246,11 @@ impl Voice {
     #[cold]
     fn play_into_stem(
         &self,
+        key: StemKey,
         gains: Range<[f32; 2]>,
         frames: Range<usize>,
         context: &mut VoiceContext,
     ) {
-        let key = match self.tag.part {
-            Part::Notes => StemKey::Notes(self.owner, self.instrument),
-            _ => StemKey::Bus(self.tag.bus),
-        };
         if let Some(block) = context.outputs.stems.as_mut().and_then(|stems| stems.block(key)) {
             self.source.play(gains, frames, &mut context.playback.resampler, block);
         }
@@ -225,17 +263,27 @@ impl Voice {
         // constant.
         if self.rendered == 0 && self.is_steady() && !self.paused {
             self.play(self.gains..self.gains, 0..BLOCK, context);
-        } else {
+        } else if self.rendered < BLOCK {
             self.render_to(BLOCK, context);
         }
         self.rendered = 0;
         let ended = self.has_ended() || (self.is_fully_paused() && self.is_fading());
         if ended {
-            self.source.close(context.playback);
-        } else if self.route.emitter.is_some() {
+            self.close(context.playback);
+            return false;
+        }
+        if self.route.emitter.is_some() {
             self.follow_shift(context);
         }
-        !ended
+        self.evaluate_modulation(BLOCK as u32, context.playback);
+        true
+    }
+
+    /// Hands back the memory that the audio thread must not free. Call this before the voice is
+    /// dropped.
+    pub fn close(&mut self, playback: &mut Playback) {
+        self.source.close(playback);
+        self.modulator.take().into_iter().for_each(|it| playback.modulators.give_back(it));
     }
 
     fn follow_shift(&mut self, context: &mut VoiceContext) {
@@ -246,7 +294,7 @@ impl Voice {
     }
 
     fn retune(&mut self, playback: &Playback) {
-        self.source.retune(self.pitch * f64::from(self.shift), playback);
+        self.source.retune(self.pitch * f64::from(self.shift * self.bend), playback);
     }
 
     /// Adapts to an output rate that is `stretch` times the old rate. The pitch and the durations
@@ -254,23 +302,27 @@ impl Voice {
     pub fn after_rate_change(&mut self, stretch: f32, playback: &Playback) {
         self.retune(playback);
         self.envelope.stretch(stretch);
+        self.modulator.iter_mut().for_each(|modulator| modulator.stretch(stretch));
         self.channel_gains.iter_mut().for_each(|gain| gain.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
     }
 
     pub fn is_fading(&self) -> bool {
-        self.envelope.is_fading()
+        self.envelope.is_fading() || self.modulator.as_ref().is_some_and(|it| it.is_released())
     }
 
     /// Returns the greatest level that the voice can still reach.
     pub fn loudness(&self) -> f32 {
         let gain = self.channel_gains[0].value().abs().max(self.channel_gains[1].value().abs());
-        gain * self.envelope.fade_level() * self.source.peak_ahead()
+        let level = self.modulator.as_ref().map_or(1.0, |modulator| modulator.peak_ahead());
+        gain * self.envelope.fade_level() * self.source.peak_ahead() * level
     }
 
     #[inline]
     fn has_ended(&self) -> bool {
-        self.envelope.has_ended() || self.source.has_finished()
+        self.envelope.has_ended()
+            || self.source.has_finished()
+            || self.modulator.as_ref().is_some_and(|it| it.has_ended())
     }
 
     fn is_fully_paused(&self) -> bool {
@@ -278,12 +330,18 @@ impl Voice {
     }
 
     fn is_steady(&self) -> bool {
-        self.envelope.frames_to_breakpoint().is_none()
+        self.modulator.is_none()
+            && self.envelope.frames_to_breakpoint().is_none()
             && self.channel_gains[0].frames_left().is_none()
     }
 
+    #[inline(always)]
     fn update_gains(&mut self) {
         let level = self.envelope.level();
-        self.gains = self.channel_gains.map(|gain| gain.value() * level);
+        let [left, right] = self.modulator.as_ref().map_or([1.0; 2], |it| it.gains());
+        self.gains = [
+            self.channel_gains[0].value() * level * left,
+            self.channel_gains[1].value() * level * right,
+        ];
     }
 }

@@ -1,0 +1,131 @@
+//! Chooses the zones that a note plays, and starts their voices.
+
+use std::ops::Range;
+
+use note_library::{Trigger, Zone};
+
+use super::{
+    Outputs, Sampler, VoiceStart, context::VoiceContext, note::NoteFacts, pool::Pool, voice::Voice,
+};
+use crate::{link::Part, prepared::PatchSlot};
+
+impl Sampler {
+    /// Starts a voice in every zone that matches the note.
+    pub fn start(&mut self, offset: usize, start: VoiceStart, outputs: Outputs) {
+        let Some(patch) = self.patches.current(slot_of(&start)) else { return };
+        let is_legato =
+            patch.follows_held_notes && self.held.press(&start, self.frame + offset as u64);
+        let trigger = if is_legato { Trigger::Legato } else { Trigger::First };
+        self.start_zones(offset, &start, trigger, 0.0, outputs);
+    }
+
+    /// Starts a voice in each zone of the bank whose index is in `zones`. A bank's zones have no
+    /// conditions and no modulations.
+    pub fn start_from_bank(
+        &mut self,
+        offset: usize,
+        start: VoiceStart,
+        zones: Range<usize>,
+        outputs: Outputs,
+    ) {
+        let Self { patches, pool, playback, streaming, .. } = self;
+        let Some(patch) = patches.current(PatchSlot::Bank) else { return };
+        let context = &mut VoiceContext { playback, outputs };
+        context.outputs.open(offset, &start);
+        for zone in patch.zones.get_mut(zones).unwrap_or_default() {
+            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
+            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
+            zone.advance_round_robin();
+        }
+    }
+
+    /// Starts the zones that the release of a note triggers. The note started on frame `pressed`.
+    pub(super) fn start_release_zones(
+        &mut self,
+        offset: usize,
+        start: VoiceStart,
+        pressed: u64,
+        outputs: Outputs,
+    ) {
+        let seconds_held = (self.frame + offset as u64 - pressed) as f32 / self.playback.rate;
+        self.start_zones(offset, &start, Trigger::Release, seconds_held, outputs);
+    }
+
+    #[inline(always)]
+    fn start_zones(
+        &mut self,
+        offset: usize,
+        start: &VoiceStart,
+        trigger: Trigger,
+        seconds_held: f32,
+        outputs: Outputs,
+    ) {
+        let Self { patches, pool, playback, streaming, filtering, .. } = self;
+        let Some(patch) = patches.current(slot_of(start)) else { return };
+        let (&VoiceStart { key, switch, .. }, is_release) = (start, trigger == Trigger::Release);
+        let (velocity, seed) = (start.velocity.get(), patch.random.next_u64());
+        let note = NoteFacts { key, velocity, switch, trigger, seconds_held, seed };
+        let context = &mut VoiceContext { playback, outputs };
+        context.outputs.open(offset, start);
+
+        let midi_velocity = ((velocity * 127.0 + 0.5) as u8).max(1);
+        for index in patch.index.zones_for(key, Some(midi_velocity)) {
+            let zone = &mut patch.zones[index];
+            let is_played = match zone.is_conditional {
+                true => zone.has_its_turn() && note.meets(&zone.settings, &patch.controllers),
+                false => !is_release,
+            };
+            if !is_played {
+                continue;
+            }
+            if let Some(group) = zone.settings.chokes {
+                pool.choke(start, group, |voice| voice.choke(offset, context));
+            }
+            if zone.is_modulated {
+                keep_to_polyphony(pool, offset, start, &zone.settings, context);
+            }
+            let Some(voice) = pool.start(offset, start, zone, &patch.use_count, context) else {
+                continue;
+            };
+            if zone.is_modulated {
+                voice.modulate((start, &note), zone, &patch.controllers, context.playback);
+                *filtering |= voice.lanes() > 0;
+            }
+            *streaming |= voice.source.is_streamed();
+            zone.advance_round_robin();
+        }
+        // A sequence moves on at every velocity, so that all the layers of a key stay in step.
+        if patch.has_sequences {
+            patch
+                .index
+                .zones_for(key, None)
+                .for_each(|it| patch.zones[it].advance_sequence(is_release));
+        }
+    }
+}
+
+/// Makes room for one more voice of a zone, within its limits on polyphony.
+fn keep_to_polyphony(
+    pool: &mut Pool,
+    offset: usize,
+    start: &VoiceStart,
+    zone: &Zone,
+    context: &mut VoiceContext,
+) {
+    if let Some(most) = zone.key_polyphony {
+        let on_key = |it: &Voice| it.polyphony_group() == Some((zone.polyphony_group, start.key));
+        pool.limit((offset, start), most, on_key, context);
+    }
+    if let Some(most) = zone.polyphony {
+        let in_group =
+            |it: &Voice| it.polyphony_group().is_some_and(|it| it.0 == zone.polyphony_group);
+        pool.limit((offset, start), most, in_group, context);
+    }
+}
+
+fn slot_of(start: &VoiceStart) -> PatchSlot {
+    match start.tag.part {
+        Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
+        _ => PatchSlot::Instrument(start.instrument),
+    }
+}

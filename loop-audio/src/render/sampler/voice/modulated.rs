@@ -1,0 +1,169 @@
+//! The work that only a voice with a [`Modulator`] does.
+
+use loop_core::{Key, Param};
+use note_library::ModTarget;
+
+use super::Voice;
+use crate::{
+    dsp::{BLOCK, FilterBank, Ramp, Row},
+    prepared::{Controllers, PatchZone},
+    render::sampler::{
+        VoiceStart,
+        context::{Playback, VoiceContext},
+        envelope::Envelope,
+        modulator::Modulator,
+        note::NoteFacts,
+    },
+};
+
+impl Voice {
+    /// Gives a voice that has just been made its zone's envelopes, filters and modulations.
+    #[inline(never)]
+    pub fn modulate(
+        &mut self,
+        (start, note): (&VoiceStart, &NoteFacts),
+        zone: &PatchZone,
+        controllers: &Controllers,
+        playback: &mut Playback,
+    ) {
+        let (mut modulator, offset) =
+            Modulator::new(&zone.settings, note, controllers, playback.rate);
+        let settings = &*zone.settings;
+        let has_width = settings.width != 1.0
+            || settings.modulations.iter().any(|it| it.to == ModTarget::Width);
+        modulator.is_filtered = !settings.filters.is_empty() || has_width && self.base_mix.stereo;
+        (modulator.mix, modulator.unlooped) = ((start.volume, start.pan), zone.unlooped().cloned());
+        self.modulator = playback.modulators.take(modulator);
+        self.envelope = Envelope::new(0);
+        self.source.skip(offset);
+        self.set_base_mix();
+        self.channel_gains = self.target_gains.map(Ramp::steady);
+        self.update_gains();
+        self.evaluate_modulation((BLOCK - self.rendered.min(BLOCK)) as u32, playback);
+    }
+
+    /// Follows a change of the instrument's controllers, from `offset` on.
+    pub fn follow_controllers(
+        &mut self,
+        offset: usize,
+        controllers: &Controllers,
+        context: &mut VoiceContext,
+    ) {
+        if self.modulator.is_none() {
+            return;
+        }
+        self.render_to(offset, context);
+        self.modulator.iter_mut().for_each(|it| it.follow(controllers, context.playback.rate));
+        let before = self.target_gains;
+        self.set_base_mix();
+        if self.target_gains != before {
+            let frames = context.playback.frames(Param::Volume.spec().glide_seconds);
+            self.glide(offset, self.paused, frames, context);
+        }
+    }
+
+    /// Returns the voice's polyphony group and its key, if it counts towards a limit.
+    pub fn polyphony_group(&self) -> Option<(u32, Key)> {
+        self.modulator.as_ref().filter(|_| !self.envelope.is_fading())?.polyphony_group()
+    }
+
+    /// Returns the number of lanes that the voice needs in the filter bank, which may be 0.
+    #[inline(always)]
+    pub fn lanes(&self) -> usize {
+        let is_filtered = self.modulator.as_ref().is_some_and(|it| it.is_filtered);
+        usize::from(is_filtered) << usize::from(self.base_mix.stereo)
+    }
+
+    /// Plays the rest of the block into the bank's lanes from `lane` on, with no gain applied.
+    /// Returns false if the voice is silent throughout the block, and so uses no lane.
+    #[inline(always)]
+    pub fn load_lanes(
+        &mut self,
+        bank: &mut FilterBank,
+        lane: usize,
+        context: &mut VoiceContext,
+    ) -> bool {
+        let lanes = self.lanes();
+        self.render_to(BLOCK, context);
+        let Some(modulator) = &self.modulator else { return false };
+        let (Some(first), Some(last)) = (modulator.spans.first(), modulator.spans.last()) else {
+            return false;
+        };
+        let (frames, rows) = (first.frames.start..last.frames.end, &mut bank.rows[lane..][..lanes]);
+        self.source.fill(frames.clone(), &mut context.playback.resampler, rows);
+        self.source.advance(frames.len());
+        if let [left, right] = rows
+            && modulator.width != 1.0
+        {
+            narrow(left, right, modulator.width);
+        }
+        (0..lanes).for_each(|channel| bank.load(lane + channel, &modulator.filters, channel));
+        true
+    }
+
+    /// Adds the voice's filtered lanes to its output.
+    #[inline(always)]
+    pub fn mix_lanes(&mut self, bank: &FilterBank, lane: usize, context: &mut VoiceContext) {
+        let (rows, stem) = (&bank.rows[lane..][..self.lanes()], self.stem(context));
+        let (VoiceContext { playback, outputs }, Some(modulator)) = (context, &mut self.modulator)
+        else {
+            return;
+        };
+        (0..rows.len())
+            .for_each(|channel| bank.store(lane + channel, &mut modulator.filters, channel));
+        let mix_into = |block: &mut _| {
+            for span in &modulator.spans {
+                playback.resampler.mix(rows, span.gains.clone(), span.frames.clone(), block);
+            }
+        };
+        stem.and_then(|key| outputs.stems.as_mut()?.block(key)).map(mix_into);
+        mix_into(outputs.block(self.tag.bus, self.route));
+        modulator.spans.clear();
+    }
+
+    /// Sets the pitch, the filters and the level's target for the next `frames`.
+    #[inline(always)]
+    pub(super) fn evaluate_modulation(&mut self, frames: u32, playback: &Playback) {
+        let Some(modulator) = self.modulator.as_mut().filter(|_| !self.paused) else { return };
+        modulator.evaluate(frames);
+        let (pitch, leaves_loop) =
+            (modulator.pitch, modulator.is_released() && modulator.unlooped.is_some());
+        if std::mem::replace(&mut self.bend, pitch) != pitch {
+            self.retune(playback);
+        }
+        if leaves_loop {
+            self.leave_loop();
+        }
+    }
+
+    /// Plays on from the same place in the sample, but past the end of its loop.
+    #[cold]
+    fn leave_loop(&mut self) {
+        let Some(modulator) = &mut self.modulator else { return };
+        let (Some(sound), old_scale) = (modulator.unlooped.take(), self.source.scale()) else {
+            return;
+        };
+        self.source.leave_loop(&sound);
+        let factor = old_scale / self.source.scale();
+        modulator.filters.iter_mut().for_each(|filter| filter.rescale(factor));
+        self.set_base_mix();
+        self.channel_gains = self.target_gains.map(Ramp::steady);
+        self.update_gains();
+    }
+
+    fn set_base_mix(&mut self) {
+        let Some(modulator) = &self.modulator else { return };
+        let ((gain, pan), (volume, outer_pan)) = (modulator.base, modulator.mix);
+        self.base_mix.gain = gain * self.source.scale();
+        self.base_mix.pan = self.base_mix.pan.and(Some(pan));
+        self.target_gains = self.base_mix.channel_gains(volume, outer_pan);
+    }
+}
+
+/// Scales the difference between two channels by `width`.
+fn narrow(left: &mut Row, right: &mut Row, width: f32) {
+    for (left, right) in left.as_flattened_mut().iter_mut().zip(right.as_flattened_mut()) {
+        let (mid, side) = (0.5 * (*left + *right), 0.5 * width * (*left - *right));
+        (*left, *right) = (mid + side, mid - side);
+    }
+}
