@@ -175,13 +175,19 @@ impl Voice {
             let frames = self.rendered..self.rendered + count as usize;
             self.rendered = frames.end;
 
-            let from = self.gains;
-            self.envelope.advance(count);
-            self.channel_gains.iter_mut().for_each(|gain| gain.advance(count));
-            self.update_gains();
-            let gains = from..self.gains;
+            let gains = self.advance_gains(count);
             self.play(gains, frames, context);
         }
+    }
+
+    /// Advances the envelope and any glide. Returns the gains before and after.
+    #[inline(always)]
+    fn advance_gains(&mut self, frames: u32) -> Range<[f32; 2]> {
+        let from = self.gains;
+        self.envelope.advance(frames);
+        self.channel_gains.iter_mut().for_each(|gain| gain.advance(frames));
+        self.update_gains();
+        from..self.gains
     }
 
     #[inline(always)]
@@ -221,10 +227,14 @@ impl Voice {
     /// Renders the rest of this block, and returns whether the voice continues into the next.
     #[inline(always)]
     pub fn finish_block(&mut self, context: &mut VoiceContext) -> bool {
-        // The usual case has its own branch, so that its range of frames is a compile-time
+        // The usual cases have their own branches, so that their range of frames is a compile-time
         // constant.
-        if self.rendered == 0 && self.is_steady() && !self.paused {
+        let is_whole = self.rendered == 0 && !self.paused;
+        if is_whole && self.is_steady() {
             self.play(self.gains..self.gains, 0..BLOCK, context);
+        } else if is_whole && self.envelope.frames_to_breakpoint() >= Some(BLOCK as u32) {
+            let gains = self.advance_gains(BLOCK as u32);
+            self.play(gains, 0..BLOCK, context);
         } else {
             self.render_to(BLOCK, context);
         }
