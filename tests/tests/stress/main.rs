@@ -1,5 +1,5 @@
 //! Tests of long runs, killed processes, a full disk, and input at the limits in `docs/limits.md`.
-//! The measured figures are in `docs/performance.md`.
+//! `docs/performance.md` describes them.
 
 // Memory is read from /proc, and capped with the shell's `ulimit`.
 #![cfg(target_os = "linux")]
