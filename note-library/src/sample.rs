@@ -1,11 +1,11 @@
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use loop_core::Key;
 
 use crate::range::within;
 
 /// Decoded audio.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Sample {
     /// The sample rate, in frames a second.
     pub rate: f64,
@@ -36,6 +36,19 @@ pub struct RootKey {
     /// The cents by which the recording is above that key, from -50 to 50. To correct the pitch,
     /// set `tune` to the negative of this value.
     pub cents: f32,
+}
+
+/// Shows the size of the audio, and not its frames.
+impl fmt::Debug for Sample {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sample")
+            .field("rate", &self.rate)
+            .field("channels", &self.channels.len())
+            .field("frames", &self.frames())
+            .field("sustain_loop", &self.sustain_loop)
+            .field("root_key", &self.root_key)
+            .finish()
+    }
 }
 
 impl Sample {

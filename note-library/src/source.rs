@@ -15,8 +15,8 @@ use crate::{
 
 /// The source of a zone's audio: a file, a recipe or a sample in memory. It is cheap to clone.
 ///
-/// Sources are equal when they give the same audio, whichever preset names them, so a cache can
-/// use them as keys.
+/// Sources are equal if they play the same part of one file or the same recipe, whichever preset
+/// names them, so a cache can use them as keys. A sample in memory equals only its own clones.
 #[derive(Clone, Debug)]
 pub struct SampleSource(Arc<Audio>);
 

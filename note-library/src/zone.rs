@@ -12,7 +12,7 @@ pub(crate) const TRACKING: RangeInclusive<f32> = 0.0..=1.0;
 /// The samples and settings for a range of keys and velocities, with the preset's defaults filled
 /// in.
 ///
-/// Every zone that matches a note sounds.
+/// Every zone that matches a note sounds. A game finds this crate as `loop_audio::note_library`.
 ///
 /// ```
 /// use note_library::{Preset, PresetKind, Sample, Zone, parse_key};
@@ -102,6 +102,9 @@ impl Zone {
         }
         if self.velocities.is_empty() {
             return Err("the lowest velocity is above the highest".into());
+        }
+        if *self.velocities.start() > 127 || *self.velocities.end() == 0 {
+            return Err("no note has these velocities, which run from 1 to 127".into());
         }
         if self.samples.is_empty() {
             return Err("there is no sample".into());

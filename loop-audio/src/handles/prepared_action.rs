@@ -61,6 +61,9 @@ impl Engine {
     /// Does the slow part of an action on the calling thread, such as loading the samples of a
     /// preset, a song or a bank. The engine does not change until the result is
     /// [installed](PreparedAction::install).
+    ///
+    /// This fails if the slow part fails, as for a missing file. Every other check is made when the
+    /// result is installed.
     pub fn prepare(&self, action: Action) -> Result<PreparedAction, Error> {
         Ok(PreparedAction { engine: self.clone(), loaded: self.load(&action)?, action })
     }

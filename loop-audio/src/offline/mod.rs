@@ -78,12 +78,13 @@ impl Offline {
     /// Advances time by `seconds`, and returns the new audio as interleaved stereo.
     ///
     /// Audio and events come in whole blocks of 64 frames. If the last block is incomplete, its
-    /// audio and events come with the next call.
+    /// audio and events come with the next call. A cycle ends on the first frame of the next one,
+    /// so render a block past the end of a take before you use its recording.
     ///
     /// This waits for streamed samples, and fails if one of their files cannot be read.
     pub fn render(&mut self, seconds: f64) -> Result<Vec<f32>, Error> {
         let what = "a render's length in seconds";
-        let seconds = check(what, seconds.max(0.0), 0.0, Script::MAX_SECONDS)?;
+        let seconds = check(what, seconds.clamp(0.0, f64::INFINITY), 0.0, Script::MAX_SECONDS)?;
         let frames = seconds * f64::from(self.renderer.rate());
         let mut audio = vec![];
         self.render_until(Moment::from_frames(self.now.frames() + frames), &mut audio)?;

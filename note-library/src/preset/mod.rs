@@ -18,7 +18,7 @@ mod settings;
 mod written_key;
 mod zones;
 
-use std::{path::Path, sync::Arc};
+use std::{fmt, path::Path, sync::Arc};
 
 use loop_core::Key;
 use loopwood_presets::PRESETS;
@@ -39,8 +39,8 @@ use crate::{
 };
 
 /// An instrument's description, which says what sounds for each key and velocity. It holds no audio
-/// and is cheap to clone.
-#[derive(Clone, Debug, PartialEq)]
+/// and is cheap to clone. Equal presets have the same zones and the same [origin](Self::origin).
+#[derive(Clone, PartialEq)]
 pub struct Preset(Arc<Contents>);
 
 /// The way in which an instrument's keys are laid out.
@@ -52,7 +52,7 @@ pub enum PresetKind {
     Kit,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(PartialEq)]
 struct Contents {
     metadata: Metadata,
     kind: PresetKind,
@@ -68,6 +68,18 @@ struct Metadata {
     author: Option<String>,
     licence: Option<String>,
     description: Option<String>,
+}
+
+/// Shows the number of zones, since a preset can have thousands.
+impl fmt::Debug for Preset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Preset")
+            .field("name", &self.name())
+            .field("kind", &self.kind())
+            .field("origin", self.origin())
+            .field("zones", &self.zones().len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Preset {

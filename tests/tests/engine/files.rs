@@ -205,3 +205,12 @@ fn a_script_with_a_button_that_names_a_file_is_refused_when_it_is_saved() {
     let refusal = Script { steps, ..Script::default() }.save(dir.path().join("run.ron"));
     assert!(refusal.unwrap_err().to_string().contains("a button whose action names a file"));
 }
+
+#[test]
+fn a_song_equals_its_saved_copy() {
+    let dir = tempfile::tempdir().unwrap();
+    let (song, path) = (SongFile::parse(SONG, "song.ron").unwrap(), dir.path().join("copy.ron"));
+    song.save(&path).unwrap();
+    assert_eq!(SongFile::load(&path).unwrap(), song);
+    assert_ne!(SongFile::parse(&SONG.replace("kick", "snare"), "song.ron").unwrap(), song);
+}

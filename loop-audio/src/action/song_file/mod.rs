@@ -40,7 +40,7 @@ pub(crate) type EarlierSounds = Vec<(Arc<str>, Arc<str>)>;
 ///
 /// [`load`](Self::load) and [`save`](Self::save) read and write the song as RON.
 /// [`Looper::song_file`](crate::Looper::song_file) returns the song that an engine has open.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct SongFile {
     song: Song,
     instruments: Instruments,
@@ -49,6 +49,14 @@ pub struct SongFile {
     pub(crate) left_out: Vec<String>,
     /// The file that the song was loaded from.
     pub(crate) path: Option<Arc<Path>>,
+}
+
+/// Songs with the same music and instruments are equal, whichever file they came from.
+impl PartialEq for SongFile {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.song, &self.instruments, &self.earlier_sounds)
+            == (&other.song, &other.instruments, &other.earlier_sounds)
+    }
 }
 
 impl SongFile {

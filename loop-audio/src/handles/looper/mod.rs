@@ -35,7 +35,7 @@ use crate::{Error, action::Action, control::Stamp};
 /// of those actions. Every edit of the song can be undone. Clones refer to the same loop machine.
 ///
 /// Queries reflect all the calls made so far, even if the audio thread has not processed them yet.
-/// A take appears in the song once its end has been rendered.
+/// A take appears in the song once the first block after its end has been rendered.
 ///
 /// Every note and click starts on the frame nearest to its exact time. [`limits`](crate::limits)
 /// gives the size of the largest song.
@@ -202,9 +202,9 @@ impl Looper {
 
     /// Redoes the last undone edit, if there is one.
     ///
-    /// A new edit or take clears the redo history once it is in the song. A take or a queued action
-    /// that was requested before the undo does not clear the history. After such a take, at most 64
-    /// undone edits can still be redone.
+    /// A new edit or take clears the redo history once it is in the song. But if you arm a take and
+    /// then undo, you can still redo up to 64 edits after that take ends. An action that was queued
+    /// before the undo does not clear the redo history either.
     pub fn redo(&self) -> Result<(), Error> {
         self.engine.perform(Action::Redo)
     }
