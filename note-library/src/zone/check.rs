@@ -17,6 +17,9 @@ impl Zone {
         if self.velocities.is_empty() {
             return Err("the lowest velocity is above the highest".into());
         }
+        if *self.velocities.start() > 127 || *self.velocities.end() == 0 {
+            return Err("no note has these velocities, which run from 1 to 127".into());
+        }
         if self.samples.is_empty() {
             return Err("there is no sample".into());
         }
