@@ -61,6 +61,8 @@ impl Playhead {
 /// resampler.
 pub(crate) struct Resampler {
     pub(super) rate: f64,
+    /// The step at which one point is read in a second.
+    unit_step: f64,
     instruction_set: InstructionSet,
     half_band: HalfBand,
     scratch: Scratch,
@@ -76,6 +78,7 @@ impl Resampler {
     pub fn new(rate: u32) -> Self {
         Self {
             rate: rate.into(),
+            unit_step: POINT as f64 / f64::from(rate),
             instruction_set: InstructionSet::best(),
             half_band: HalfBand::new(rate.into()),
             scratch: Scratch { frames: [[0.0; _]; _], halfway: [[0.0; _]; _] },
@@ -99,6 +102,15 @@ impl Resampler {
         // available. So the filter turns on only once there are enough points behind.
         model.filtered &= playhead.filtered || place >= behind(&model);
         *playhead = Playhead { position: place - behind(&model), ..model };
+    }
+
+    /// Works like [`retune`](Self::retune), but is quick enough to call in every block.
+    #[inline(always)]
+    pub fn bend(&self, playhead: &mut Playhead, wave: &Wave, pitch: f64) {
+        if playhead.filtered || wave.top * pitch > self.half_band.aliases_from {
+            return self.retune(playhead, self.playhead(wave, pitch));
+        }
+        playhead.step = ((pitch * (wave.rate * self.unit_step)) as i64).clamp(1, MAX_STEP);
     }
 
     /// Turns a playhead's filter off, without moving the playhead in the sound.

@@ -224,9 +224,8 @@ impl Sampler {
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
     pub fn finish_block(&mut self, outputs: Outputs) {
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
-        self.filtering =
-            self.filtering && self.pool.render_filtered(&mut self.filter_bank, context);
-        self.pool.retain(|voice| voice.finish_block(context));
+        let bank = self.filtering.then_some(&mut *self.filter_bank);
+        self.filtering = self.pool.finish_block(bank, context);
         self.frame += BLOCK as u64;
     }
 

@@ -180,55 +180,32 @@ impl Pool {
         }
     }
 
-    /// Renders the rest of the block for every voice that has filters, a bank's worth at a time.
-    /// Returns whether there is any such voice.
-    pub fn render_filtered(&mut self, bank: &mut FilterBank, context: &mut VoiceContext) -> bool {
-        let (mut index, mut found) = (0, false);
-        while index < self.used.len() {
-            // Each voice's slot, and its first lane.
-            let (mut loaded, mut lane) = (ArrayVec::<(usize, usize), LANES>::new(), 0);
-            self.prefetch(index);
-            while let Some(&slot) = self.used.get(index) {
-                if let Some(voice) = self.slots[slot].voice.as_mut().filter(|it| it.lanes() > 0) {
-                    found = true;
-                    if lane + voice.lanes() > LANES {
-                        break;
-                    }
-                    if voice.load_lanes(bank, lane, context) {
-                        loaded.push((slot, lane));
-                        lane += voice.lanes();
-                    }
-                }
-                index += 1;
-            }
-            if lane > 0 {
-                bank.run(context.playback.rate);
-            }
-            for (slot, lane) in loaded {
-                self.slots[slot].voice.iter_mut().for_each(|it| it.mix_lanes(bank, lane, context));
-            }
-            bank.clear();
-        }
-        found
-    }
-
     pub fn for_each(&mut self, mut act: impl FnMut(&mut Voice)) {
         for &slot in &self.used {
             self.slots[slot].voice.as_mut().map(&mut act);
         }
     }
 
-    /// Visits every voice, and frees those for which `keep` is false.
+    /// Renders the rest of the block for every voice, and frees those that end. With no `bank`, no
+    /// voice has filters. Returns whether any voice was filtered.
     #[inline]
-    pub fn retain(&mut self, mut keep: impl FnMut(&mut Voice) -> bool) {
+    pub fn finish_block(
+        &mut self,
+        mut bank: Option<&mut FilterBank>,
+        context: &mut VoiceContext,
+    ) -> bool {
         self.victims.clear();
-        let mut kept = 0;
+        let (mut kept, mut filtered_up_to, mut has_filtered) = (0, 0, false);
         for index in 0..self.used.len() {
             if index % PREFETCHED_TOGETHER == 0 {
                 self.prefetch(index + 1);
             }
+            if let Some(bank) = bank.as_mut().filter(|_| index == filtered_up_to) {
+                let (voices, lanes) = self.filter_batch(index, bank, context);
+                (filtered_up_to, has_filtered) = (index + voices, has_filtered || lanes > 0);
+            }
             let slot = self.used[index];
-            if self.slots[slot].voice.as_mut().is_some_and(&mut keep) {
+            if self.slots[slot].voice.as_mut().is_some_and(|voice| voice.finish_block(context)) {
                 self.used[kept] = slot;
                 kept += 1;
             } else {
@@ -239,6 +216,44 @@ impl Pool {
             }
         }
         self.used.truncate(kept);
+        has_filtered
+    }
+
+    /// Renders the filtered voices from `first` on, until the bank is full. Returns the number of
+    /// voices that were passed, filtered or not, and the number of lanes that were used.
+    ///
+    /// Each step is a short loop of its own, so that the processor works on several voices at once.
+    #[inline(never)]
+    fn filter_batch(
+        &mut self,
+        first: usize,
+        bank: &mut FilterBank,
+        context: &mut VoiceContext,
+    ) -> (usize, usize) {
+        // Each filtered voice's slot, and its first lane.
+        let (mut batch, mut passed, mut lanes) = (ArrayVec::<_, LANES>::new(), 0, 0);
+        for &slot in &self.used[first..] {
+            if let Some(voice) = self.slots[slot].voice.as_mut().filter(|it| it.lanes() > 0) {
+                if lanes + voice.lanes() > LANES {
+                    break;
+                }
+                batch.push((slot, lanes));
+                lanes += voice.lanes();
+                voice.finish_spans(context);
+            }
+            passed += 1;
+        }
+        if lanes > 0 {
+            for &(slot, lane) in &batch {
+                self.slots[slot].voice.iter_mut().for_each(|it| it.load_lanes(bank, lane, context));
+            }
+            bank.run(context.playback.rate);
+            for &(slot, lane) in &batch {
+                self.slots[slot].voice.iter_mut().for_each(|it| it.mix_lanes(bank, lane, context));
+            }
+            bank.clear();
+        }
+        (passed, lanes)
     }
 
     /// Prefetches the points of one batch of voices from `first` on, and the slots of the next

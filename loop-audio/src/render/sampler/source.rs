@@ -81,6 +81,15 @@ impl Source {
         }
     }
 
+    /// Works like [`retune`](Self::retune), for a pitch that changes in every block.
+    #[inline(always)]
+    pub fn bend(&mut self, pitch: f64, playback: &Playback) {
+        match self {
+            Self::Resident(wave, playhead) => playback.resampler.bend(playhead, wave, pitch),
+            _ => self.retune(pitch, playback),
+        }
+    }
+
     /// Turns the half-band filter off. Call this before the output rate changes, because the
     /// position depends on the filter's length, which changes with the rate.
     pub fn before_rate_change(&mut self, playback: &Playback) {

@@ -11,8 +11,8 @@ impl Slot {
     pub const GAIN: Self = Self(0);
     pub const VOLUME: Self = Self(1);
     pub const PAN: Self = Self(2);
-    pub const WIDTH: Self = Self(3);
-    pub const PITCH: Self = Self(4);
+    pub const PITCH: Self = Self(3);
+    pub const WIDTH: Self = Self(4);
     /// The first of three slots for each filter: its cutoff, its resonance and its gain.
     const FILTERS: u8 = 5;
 
@@ -42,7 +42,7 @@ impl Amounts {
     pub fn of(zone: &Zone) -> Self {
         let mut amounts = Self([0.0; _]);
         let (levels, filters) = amounts.0.split_at_mut(Slot::FILTERS.into());
-        levels.copy_from_slice(&[zone.gain, 0.0, zone.pan.get(), zone.width, 0.0]);
+        levels.copy_from_slice(&[zone.gain, 0.0, zone.pan.get(), 0.0, zone.width]);
         for (slots, filter) in filters.as_chunks_mut().0.iter_mut().zip(&zone.filters) {
             *slots = [1200.0 * filter.cutoff.log2(), filter.resonance, filter.gain];
         }

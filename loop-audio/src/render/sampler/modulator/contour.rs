@@ -1,7 +1,7 @@
 use arrayvec::ArrayVec;
 use note_library::{Curve, Envelope, EnvelopeCurve, Stage};
 
-use crate::dsp::exp2;
+use crate::dsp::{BLOCK, exp2};
 
 /// An exponential fall never reaches 0, so it ends at this level, which is -90 dB.
 const FLOOR: f32 = 1.0 / 32_768.0;
@@ -17,6 +17,8 @@ pub(super) struct Contour {
     from: f32,
     /// The base-2 logarithm of the segment's last level over its first, if it is exponential.
     doublings: f32,
+    /// The factor by which such a segment falls in a block.
+    fall_in_a_block: f32,
     /// The frames until the segment ends, which is 0 while the level rests.
     frames_left: u32,
     /// The reciprocal of the segment's length in frames.
@@ -88,6 +90,7 @@ impl Contour {
             segment: delay,
             from: 0.0,
             doublings: 0.0,
+            fall_in_a_block: 1.0,
             frames_left: 0,
             share_of_a_frame: 0.0,
             index: 0,
@@ -148,6 +151,7 @@ impl Contour {
     pub fn stretch(&mut self, factor: f32) {
         self.frames_left = (self.frames_left as f32 * factor).ceil() as u32;
         (self.rate, self.share_of_a_frame) = (self.rate * factor, self.share_of_a_frame / factor);
+        self.fall_in_a_block = self.fall_in_a_block.powf(factor.recip());
     }
 
     #[inline(always)]
@@ -164,6 +168,9 @@ impl Contour {
         let left = self.frames_left as f32 * self.share_of_a_frame;
         let (from, to) = (self.from, self.segment.to);
         self.level = match self.segment.shape {
+            Shape::Fall(EnvelopeCurve::Exponential) if frames == BLOCK as u32 => {
+                self.level * self.fall_in_a_block
+            }
             Shape::Fall(EnvelopeCurve::Exponential) => from * exp2(self.doublings * (1.0 - left)),
             Shape::Fall(EnvelopeCurve::Smooth) => to + (from - to) * left * left,
             Shape::Convex => from + (to - from) * Curve::Convex.at(1.0 - left),
@@ -188,6 +195,8 @@ impl Contour {
             self.frames_left = (segment.seconds * share_of_its_time * self.rate + 0.5) as u32;
             if self.frames_left > 0 {
                 self.share_of_a_frame = (self.frames_left as f32).recip();
+                self.fall_in_a_block =
+                    (self.doublings * self.share_of_a_frame * BLOCK as f32).exp2();
                 return;
             }
             (self.level, self.index) = (segment.to, self.index + 1);

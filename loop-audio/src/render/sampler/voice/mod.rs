@@ -273,6 +273,8 @@ impl Voice {
         } else if is_whole && self.envelope.frames_to_breakpoint() >= Some(BLOCK as u32) {
             let gains = self.advance_gains(BLOCK as u32);
             self.play(gains, 0..BLOCK, context);
+        } else if let Some(gains) = self.advance_whole_block() {
+            self.play(gains, 0..BLOCK, context);
         } else if self.rendered < BLOCK {
             self.render_to(BLOCK, context);
         }

@@ -1,5 +1,7 @@
 //! The work that only a voice with a [`Modulator`] does.
 
+use std::ops::Range;
+
 use loop_core::{Key, Param};
 use note_library::ModTarget;
 
@@ -11,7 +13,7 @@ use crate::{
         VoiceStart,
         context::{Playback, VoiceContext},
         envelope::Envelope,
-        modulator::Modulator,
+        modulator::{Modulator, Span},
         note::NoteFacts,
     },
 };
@@ -74,20 +76,39 @@ impl Voice {
         usize::from(is_filtered) << usize::from(self.base_mix.stereo)
     }
 
-    /// Plays the rest of the block into the bank's lanes from `lane` on, with no gain applied.
-    /// Returns false if the voice is silent throughout the block, and so uses no lane.
+    /// Advances the gains over a whole block, and returns them. Does nothing and returns `None` if
+    /// the block has a start, an event or a turn of an envelope in it.
     #[inline(always)]
-    pub fn load_lanes(
-        &mut self,
-        bank: &mut FilterBank,
-        lane: usize,
-        context: &mut VoiceContext,
-    ) -> bool {
+    pub(super) fn advance_whole_block(&mut self) -> Option<Range<[f32; 2]>> {
+        let modulator = self.modulator.as_mut().filter(|_| self.rendered == 0 && !self.paused)?;
+        let is_straight = |frames: Option<u32>| frames.is_none_or(|it| it > BLOCK as u32);
+        if modulator.is_in_delay()
+            || !is_straight(modulator.frames_to_breakpoint())
+            || !is_straight(self.envelope.frames_to_breakpoint())
+        {
+            return None;
+        }
+        modulator.advance(BLOCK as u32);
+        self.rendered = BLOCK;
+        Some(self.advance_gains(BLOCK as u32))
+    }
+
+    /// Works out a filtered voice's gains for the rest of the block.
+    #[inline(always)]
+    pub fn finish_spans(&mut self, context: &mut VoiceContext) {
+        match (self.advance_whole_block(), &mut self.modulator) {
+            (Some(gains), Some(modulator)) => modulator.defer(Span { frames: 0..BLOCK, gains }),
+            _ => self.render_to(BLOCK, context),
+        }
+    }
+
+    /// Plays the voice's spans into the bank's lanes from `lane` on, with no gain applied.
+    #[inline(always)]
+    pub fn load_lanes(&mut self, bank: &mut FilterBank, lane: usize, context: &mut VoiceContext) {
         let lanes = self.lanes();
-        self.render_to(BLOCK, context);
-        let Some(modulator) = &self.modulator else { return false };
+        let Some(modulator) = &self.modulator else { return };
         let (Some(first), Some(last)) = (modulator.spans.first(), modulator.spans.last()) else {
-            return false;
+            return;
         };
         let (frames, rows) = (first.frames.start..last.frames.end, &mut bank.rows[lane..][..lanes]);
         self.source.fill(frames.clone(), &mut context.playback.resampler, rows);
@@ -98,7 +119,6 @@ impl Voice {
             narrow(left, right, modulator.width);
         }
         (0..lanes).for_each(|channel| bank.load(lane + channel, &modulator.filters, channel));
-        true
     }
 
     /// Adds the voice's filtered lanes to its output.
@@ -109,6 +129,9 @@ impl Voice {
         else {
             return;
         };
+        if modulator.spans.is_empty() {
+            return;
+        }
         (0..rows.len())
             .for_each(|channel| bank.store(lane + channel, &mut modulator.filters, channel));
         let mix_into = |block: &mut _| {
@@ -129,7 +152,7 @@ impl Voice {
         let (pitch, leaves_loop) =
             (modulator.pitch, modulator.is_released() && modulator.unlooped.is_some());
         if std::mem::replace(&mut self.bend, pitch) != pitch {
-            self.retune(playback);
+            self.source.bend(self.pitch * f64::from(self.shift * pitch), playback);
         }
         if leaves_loop {
             self.leave_loop();
