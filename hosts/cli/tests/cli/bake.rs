@@ -1,4 +1,4 @@
-use std::fs;
+use std::{f32::consts::TAU, fs};
 
 use loop_audio::{Config, Offline, Preset};
 
@@ -120,4 +120,45 @@ fn inputs_are_never_overwritten_and_a_failure_changes_nothing() {
     assert_says(&folder.exits(1, "preset bake kit -o new --from C8"), &["no key in that range"]);
     assert_eq!((folder.names(), folder.text("old/kick.wav")), (before, "old".into()));
     assert_eq!(fs::read_dir(folder.path("old")).unwrap().count(), 1);
+}
+
+/// Bakes a preset whose `a.wav` is 0.2 s of 400 Hz and then 0.2 s of 1,000 Hz, at 32 kHz.
+fn bake_fields(folder: &Folder, fields: &str) -> [Preset; 2] {
+    let tone = |hertz: f32| (0..6400).map(move |at| 0.2 * (TAU * hertz * at as f32 / 32e3).sin());
+    folder.wav("a.wav", 32_000, tone(400.0).chain(tone(1000.0)));
+    folder.write("p.ron", format!("(version: 1, {fields})"));
+    folder.run("preset bake p.ron -o out --from 58 --to 64");
+    assert!(!folder.run("preset check out/p.ron").contains("overlap"));
+    ["p.ron", "out/p.ron"].map(|name| Preset::load(folder.path(name)).unwrap())
+}
+
+#[test]
+fn a_baked_preset_keeps_its_envelopes_filters_modulations_and_conditions() {
+    let shaping = "delay: 0.01, hold: 0.02, decay: 0.3, sustain: 0.4, curve: Exponential,
+        velocity_curve: Linear, filter: (cutoff: 300, resonance: 6), lfo: (rate: 6),
+        mod_envelope: (decay: 0.2, sustain: 0), controllers: {1: 90}, key_polyphony: 1,
+        modulations: [
+            (from: Envelope(1), via: Velocity, to: Cutoff(1), depth: 2400),
+            (from: Lfo(1), via: Controller(1), to: Pitch, depth: 40),
+            (from: KeysAbove(60), to: Volume, depth: -2),
+        ],";
+    let zones = |zones: &[&str]| {
+        let zones =
+            zones.iter().map(|it| format!("(keys: (0, 127), root: 60, file: \"a.wav\", {it}),"));
+        format!("zones: [{}]", String::from_iter(zones))
+    };
+    for fields in [
+        format!(r#"{shaping} notes: [(note: 60, file: "a.wav", gain: 2)]"#),
+        format!(r#"{shaping} sounds: [(name: "it", keys: [60, 62, 63], file: "a.wav", tune: 50)]"#),
+        zones(&["trigger: First", "trigger: Legato, tune: 300", "trigger: Release, gain: 0.5"]),
+        zones(&["chance: (0, 0.5)", "chance: (0.5, 1), tune: 700"]),
+        zones(&["switch: 1, default_switch: 1", "switch: 2", "when: {4: (1, 127)}"]),
+        zones(&["sequence: (1, 2)", "sequence: (2, 2), tune: 700, gain: 0.5"]),
+        zones(&["looping: Frames(0, 1600), loop_until_release: true, release: 9", ""]),
+        zones(&["modulations: [(from: Velocity, to: Offset, depth: 7000)], tune: 30"]),
+    ] {
+        let folder = Folder::new();
+        let decibels = difference(&bake_fields(&folder, &fields), &[62, 63, 60, 62], 0.7, 0.13);
+        assert!(decibels < -40.0, "{decibels} dB for {fields}");
+    }
 }

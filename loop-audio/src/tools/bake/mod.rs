@@ -9,7 +9,9 @@ mod wav;
 use std::ops::RangeInclusive;
 
 use loop_core::Key;
-use note_library::{Preset, PresetKind, Problem, Zone, pitch_name, ron_writer::Entry};
+use note_library::{
+    Looping, ModTarget, Preset, PresetKind, Problem, Zone, pitch_name, ron_writer::Entry,
+};
 
 use crate::{Error, error::check};
 
@@ -33,7 +35,7 @@ pub struct BakeOptions {
 /// original.
 ///
 /// Pitch, gain and loops are baked into the files. The settings that depend on how a note is played
-/// stay in the preset: attack, release, pan, velocity and choke.
+/// stay in the preset: envelopes, filters, modulations, conditions, pan, velocity and choke.
 ///
 /// ```
 /// use loop_audio::{Bake, BakeOptions, Key, Preset};
@@ -97,7 +99,7 @@ impl Bake {
         let zones =
             self.notes.iter().flat_map(|note| note.zones.iter().map(|it| (note.keys[0], it)));
         let files = zones.flat_map(move |(key, zone)| {
-            let root = zone.root.map(|_| key);
+            let root = if is_copied(zone) { zone.root } else { zone.root.map(|_| key) };
             zone.samples.iter().map(move |source| {
                 let file = wav::encode(&render::note(zone, source, key, self.seconds)?, root);
                 Ok(file.map_err(|error| Problem::in_file(self.preset.name(), error))?)
@@ -109,14 +111,27 @@ impl Bake {
 
 fn notes(preset: &Preset, range: RangeInclusive<u8>) -> Vec<BakedNote> {
     let mut keys: Vec<Key> = range.filter_map(|number| Key::new(number).ok()).collect();
-    keys.retain(|key| preset.has(*key));
+    let (Some(&lowest), Some(&highest)) = (keys.first(), keys.last()) else { return Vec::new() };
     // Sort a sound's own key before any other key that plays it.
     keys.sort_by_key(|key| preset.sound_name(*key).is_some_and(|it| preset.key(it) != Ok(*key)));
 
     let mut notes: Vec<BakedNote> = Vec::new();
     for key in keys {
         let zones = preset.zones().iter().filter(|zone| zone.keys.contains(&key));
-        let mut zones: Vec<Zone> = zones.cloned().collect();
+        let zones = zones.filter_map(|zone| {
+            if !is_copied(zone) {
+                return Some(zone.clone());
+            }
+            // A copied zone serves all of its keys, so only one of them lists it.
+            let (low, high) = (lowest.max(*zone.keys.start()), highest.min(*zone.keys.end()));
+            let root = zone.root.filter(|_| preset.kind() == PresetKind::Keyboard);
+            let own_key = root.map_or(low, |root| root.clamp(low, high));
+            (key == own_key).then(|| zone.clone().with(|it| it.keys = low..=high))
+        });
+        let mut zones: Vec<Zone> = zones.collect();
+        if zones.is_empty() {
+            continue;
+        }
         zones.sort_by_key(|zone| *zone.velocities.start());
         let name = preset.sound_name(key).map_or_else(|| format!("key-{}", key.get()), Into::into);
         match notes.iter_mut().find(|note| note.name == name) {
@@ -132,9 +147,20 @@ fn notes(preset: &Preset, range: RangeInclusive<u8>) -> Vec<BakedNote> {
     notes
 }
 
+/// Returns whether a zone keeps its samples' frames, its keys and its tuning, instead of being
+/// rendered for each key. Resampling would move the frames that an offset skips, and the frame at
+/// which a released note leaves its loop. Separate zones would each count their own sequence.
+fn is_copied(zone: &Zone) -> bool {
+    let leaves_loop =
+        zone.loop_until_release && zone.looping != Looping::Off && !zone.plays_to_end();
+    let shares_sequence = zone.sequence.1 > 1 && zone.keys.start() != zone.keys.end();
+    leaves_loop || shares_sequence || zone.modulations.iter().any(|it| it.to == ModTarget::Offset)
+}
+
 fn same_sound(a: &[Zone], b: &[Zone]) -> bool {
     let same = |(a, b): (&Zone, &Zone)| {
         a.root.or(b.root).is_none()
+            && !is_copied(a)
             && (&a.samples, &a.velocities, a.tune, a.gain, a.chokes, a.choked_by)
                 == (&b.samples, &b.velocities, b.tune, b.gain, b.chokes, b.choked_by)
             && Entry::of_playback(a) == Entry::of_playback(b)

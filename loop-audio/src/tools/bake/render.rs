@@ -5,7 +5,7 @@ use std::{f32::consts::SQRT_2, ops::Range};
 use loop_core::Key;
 use note_library::{Looping, Preset, PresetKind, Sample, SampleSource, Zone};
 
-use super::MAX_SECONDS;
+use super::{MAX_SECONDS, is_copied};
 use crate::{Config, Error, dsp::BLOCK, offline::Offline, prepared::pitch};
 
 const RATE: u32 = 48_000;
@@ -19,7 +19,7 @@ const LOOPED_SECONDS: f64 = 1.0;
 /// The length in frames of the fade-out of a sample that is cut short.
 const FADE: usize = 2400;
 
-/// Renders a note at full velocity, with no attack, release or pan.
+/// Renders a note at full velocity, with no envelope, filter, modulation or pan.
 pub(super) fn note(
     zone: &Zone,
     source: &SampleSource,
@@ -27,6 +27,9 @@ pub(super) fn note(
     seconds: Option<f64>,
 ) -> Result<Sample, Error> {
     let sample = source.load()?;
+    if is_copied(zone) {
+        return Ok(copy(zone, sample, key, seconds));
+    }
     let rate = f64::from(RATE);
     // The number of source frames that each frame of the baked file covers.
     let speed = sample.rate * pitch(zone, key.get()) / rate;
@@ -49,12 +52,10 @@ pub(super) fn note(
     (bare.root, bare.tune) = (zone.root, zone.tune + cents.unwrap_or(0.0));
     (bare.looping, bare.gain) = (repeat.map_or(Looping::Off, Looping::Frames), HEADROOM);
     let audio = play(bare, key, frames)?;
-    let fade = if sustain_loop.is_none() && frames < whole { FADE } else { 1 };
+    let is_cut = sustain_loop.is_none() && frames < whole;
     let channel = |side: usize| {
-        let values = audio.iter().skip(side).step_by(2).zip((1..=frames).rev());
-        let gain =
-            |left: usize| zone.gain * pan_law / HEADROOM * left.min(fade) as f32 / fade as f32;
-        values.map(|(value, left)| value * gain(left)).collect()
+        let values = audio.iter().skip(side).step_by(2);
+        scaled(values, frames, zone.gain * pan_law / HEADROOM, is_cut)
     };
     Ok(Sample {
         rate,
@@ -62,6 +63,29 @@ pub(super) fn note(
         sustain_loop,
         root_key: None,
     })
+}
+
+/// Returns a sample with only its gain applied. `seconds` is its longest time when played on `key`.
+fn copy(zone: &Zone, sample: Sample, key: Key, seconds: Option<f64>) -> Sample {
+    let (whole, sustain_loop) = (sample.channels[0].len(), zone.repeated_frames(&sample));
+    let frames_a_second = sample.rate * pitch(zone, key.get());
+    let limit = seconds.filter(|_| sustain_loop.is_none());
+    let frames = limit.map_or(whole, |it| whole.min((it * frames_a_second).ceil() as usize));
+    let channels = sample.channels.iter().take(2);
+    let channels = channels.map(|it| scaled(it.iter(), frames, zone.gain, frames < whole));
+    Sample { rate: sample.rate.round(), channels: channels.collect(), sustain_loop, root_key: None }
+}
+
+/// Multiplies the first `frames` values by `gain`, and fades them out if the sample is cut short.
+fn scaled<'a>(
+    values: impl Iterator<Item = &'a f32>,
+    frames: usize,
+    gain: f32,
+    is_cut: bool,
+) -> Vec<f32> {
+    let fade = if is_cut { FADE } else { 1 };
+    let gain = |left: usize| gain * left.min(fade) as f32 / fade as f32;
+    values.zip((1..=frames).rev()).map(|(value, left)| value * gain(left)).collect()
 }
 
 /// Chooses the baked file's loop, which is a whole number of frames and holds a whole number of

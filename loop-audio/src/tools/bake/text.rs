@@ -5,7 +5,7 @@ use note_library::{
     ron_writer::{Entry, Value},
 };
 
-use super::{Bake, BakedNote};
+use super::{Bake, BakedNote, is_copied};
 
 pub(super) fn write(bake: &Bake) -> String {
     let (preset, notes) = (&bake.preset, &bake.notes);
@@ -68,11 +68,21 @@ impl Writer<'_> {
         for key in note.keys.iter().map(|key| key.get()) {
             for (index, zone) in note.zones.iter().enumerate() {
                 let (soft, hard) = zone.velocities.clone().into_inner();
-                let overlaps = note.zones[..index].iter().any(|it| *it.velocities.end() >= soft);
-                let entry = Entry::default()
-                    .with("key", key)
+                let mut overlaps =
+                    note.zones[..index].iter().any(|it| *it.velocities.end() >= soft);
+                let placing = if is_copied(zone) {
+                    overlaps =
+                        self.bake.preset.zones().iter().filter(|it| meet(it, zone)).count() > 1;
+                    Entry::default()
+                        .with("keys", Value::pair(zone.keys.start().get(), zone.keys.end().get()))
+                        .with_some("root", zone.root.map(|root| root.get()))
+                        .with_unless_default("tune", &zone.tune, &0.0)
+                } else {
+                    let root = (!is_kit && zone.root.is_some()).then_some(key);
+                    Entry::default().with("key", key).with_some("root", root)
+                };
+                let entry = placing
                     .with_some("name", is_kit.then_some(&*note.name))
-                    .with_some("root", (!is_kit && zone.root.is_some()).then_some(key))
                     .with("velocities", Value::pair(soft, hard))
                     .with_some("stacked", overlaps.then_some(true))
                     .join(self.choke(zone));
@@ -114,16 +124,23 @@ impl Writer<'_> {
     }
 }
 
-/// Returns whether a note's zones cover all velocities with no gap or overlap, and have the same
-/// choke settings.
+/// Returns whether a note's zones cover all velocities with no gap or overlap, have the same
+/// choke settings, and are all rendered for its key.
 fn is_layered(note: &BakedNote) -> bool {
     let first = &note.zones[0];
     let top = note.zones.iter().try_fold(0, |below: u8, zone| {
         let chokes_alike = (zone.chokes, zone.choked_by) == (first.chokes, first.choked_by);
         let follows = below.checked_add(1) == Some(*zone.velocities.start());
-        (chokes_alike && follows).then_some(*zone.velocities.end())
+        (chokes_alike && follows && !is_copied(zone)).then_some(*zone.velocities.end())
     });
     top == Some(127)
+}
+
+/// Returns whether two zones have a key and a velocity in common.
+fn meet(a: &Zone, b: &Zone) -> bool {
+    a.keys.start().max(b.keys.start()) <= a.keys.end().min(b.keys.end())
+        && a.velocities.start().max(b.velocities.start())
+            <= a.velocities.end().min(b.velocities.end())
 }
 
 /// Returns whether all the keys are pitched and consecutive, and choke nothing.
