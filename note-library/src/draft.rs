@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use crate::{
@@ -31,6 +32,9 @@ pub struct Draft {
     /// The path of each original sample, with the path of the copy that the preset plays. The
     /// caller makes the copies.
     pub copies: Vec<(PathBuf, PathBuf)>,
+    /// The path and the contents of each sample that comes from an archive. The caller writes these
+    /// files.
+    pub unpacked: Vec<(PathBuf, Arc<[u8]>)>,
 }
 
 impl Draft {

@@ -26,6 +26,7 @@ mod cue;
 mod decode;
 mod draft;
 pub mod file_name;
+mod hydrogen;
 mod name;
 mod origin;
 mod preset;
@@ -38,6 +39,7 @@ mod scan;
 mod scheme;
 mod sfz;
 mod source;
+mod summary;
 mod text;
 mod zone;
 
@@ -47,6 +49,7 @@ pub use check::{Finding, PresetCheck, Severity};
 pub use cue::Cue;
 pub use decode::SampleReader;
 pub use draft::Draft;
+pub use hydrogen::{import_hydrogen, is_hydrogen_kit};
 pub use loop_core::Bus;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use origin::Origin;
@@ -58,6 +61,7 @@ pub use scan::Scan;
 pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;
 pub use source::SampleSource;
+pub use summary::summarise;
 pub use text::{
     Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, resolve_path,
     write_atomically,

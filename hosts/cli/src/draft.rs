@@ -1,6 +1,7 @@
 //! Saves the result of a scan or an import, without losing any existing file.
 
 use std::{
+    borrow::Cow,
     fs,
     io::Read,
     path::{Path, PathBuf},
@@ -8,7 +9,7 @@ use std::{
 
 use loop_audio::{
     Problem,
-    note_library::{Draft, holds, open_file, write_atomically},
+    note_library::{Draft, holds, open_file, summarise, write_atomically},
 };
 
 use crate::{
@@ -18,47 +19,66 @@ use crate::{
     report,
 };
 
+/// The contents of a sample that is written beside the preset.
+#[derive(Clone, Copy)]
+enum Contents<'a> {
+    Of(&'a Path),
+    Bytes(&'a [u8]),
+}
+
 pub fn save(draft: &Draft, path: &Path) -> Result {
-    let missing = missing_copies(draft)?;
+    let copies = draft.copies.iter().map(|(original, copy)| (Contents::Of(original), &**copy));
+    let unpacked = draft.unpacked.iter().map(|(path, bytes)| (Contents::Bytes(bytes), &**path));
+    let samples: Vec<_> = copies.chain(unpacked).collect();
+    let missing = missing_samples(&samples)?;
     let mut outputs = Outputs::protecting(draft.inputs.iter().map(PathBuf::as_path));
     outputs.stage_as(path, "ron")?.write(&draft.text)?;
-    // `Outputs` would hold every copy open. The copies replace no file, so they can be written
+    // `Outputs` would hold every sample open. The samples replace no file, so they can be written
     // before the commit.
-    for (original, copy) in missing {
-        let (contents, mut cleanup) = (read(original)?, interrupt::defer()?);
-        write_atomically(copy, contents)?;
-        cleanup.add(Leftover::File(copy.into()));
+    for (contents, path) in missing {
+        let (bytes, mut cleanup) = (contents.read()?, interrupt::defer()?);
+        write_atomically(path, bytes)?;
+        cleanup.add(Leftover::File(path.into()));
     }
     outputs.commit()?;
 
+    summarise(&draft.left_out).iter().for_each(|it| report::say(format_args!("left out {it}")));
+    summarise(&draft.warnings).iter().for_each(|it| report::say(format_args!("warning: {it}")));
     draft.decisions.iter().for_each(report::say);
-    draft.warnings.iter().for_each(|problem| report::say(format_args!("warning: {problem}")));
-    draft.left_out.iter().for_each(|problem| report::say(format_args!("left out {problem}")));
-    if let Some(folder) = draft.copies.first().and_then(|(_, copy)| copy.parent()) {
-        report::wrote(folder, report::count(draft.copies.len(), "sample"));
+    if let Some(folder) = samples.first().and_then(|(_, path)| path.parent()) {
+        report::wrote(folder, report::count(samples.len(), "sample"));
     }
     report::wrote(path, report::count(draft.text.lines().count(), "line"));
     Ok(())
 }
 
-/// Returns the (original, copy) paths of the copies that do not exist yet, and creates their
-/// folder.
-fn missing_copies(draft: &Draft) -> Result<Vec<(&Path, &Path)>> {
+/// Returns the samples that do not exist yet, and creates their folder.
+fn missing_samples<'a>(
+    samples: &[(Contents<'a>, &'a Path)],
+) -> Result<Vec<(Contents<'a>, &'a Path)>> {
     let mut missing = Vec::new();
-    for (original, copy) in &draft.copies {
-        if !copy.exists() {
-            fs::create_dir_all(copy.parent().unwrap_or(copy)).map_err(cannot_write(copy))?;
-            missing.push((original.as_path(), copy.as_path()));
-        } else if !holds(copy, &read(original)?) {
-            return Err(cannot_write(copy)("another file has that name").into());
+    for &(contents, path) in samples {
+        // A broken link counts as a file, because writing to it would create its target.
+        if path.symlink_metadata().is_err() {
+            fs::create_dir_all(path.parent().unwrap_or(path)).map_err(cannot_write(path))?;
+            missing.push((contents, path));
+        } else if !holds(path, &contents.read()?) {
+            return Err(cannot_write(path)("another file has that name").into());
         }
     }
     Ok(missing)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read = open_file(path).and_then(|mut file| file.read_to_end(&mut bytes));
-    read.map_err(|error| Problem::in_file(path, error))?;
-    Ok(bytes)
+impl<'a> Contents<'a> {
+    fn read(self) -> Result<Cow<'a, [u8]>> {
+        match self {
+            Self::Bytes(bytes) => Ok(bytes.into()),
+            Self::Of(path) => {
+                let mut bytes = Vec::new();
+                let read = open_file(path).and_then(|mut file| file.read_to_end(&mut bytes));
+                read.map_err(|error| Problem::in_file(path, error))?;
+                Ok(bytes.into())
+            }
+        }
+    }
 }

@@ -31,6 +31,12 @@ const MIN_CONFIDENCE: f64 = 0.5;
 /// The most cents that a note may drift between the two halves of the window. A drum skin drifts
 /// further.
 const MAX_DRIFT: f64 = 20.0;
+/// A pitch within this many semitones of a key is that note, although it may be out of tune.
+pub(crate) const SAME_NOTE: f64 = 0.75;
+/// The periods of an expected note that are skipped, and then measured. A high string dies away
+/// long before the usual window ends.
+const ATTACK_PERIODS: f64 = 20.0;
+const WINDOW_PERIODS: f64 = 200.0;
 
 /// A measured pitch.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,18 +59,63 @@ impl Pitch {
     }
 }
 
+/// The part of a sample that is measured.
+#[derive(Clone, Copy)]
+struct Focus {
+    /// The seconds that are skipped after the onset, and the seconds that are then measured.
+    attack: f64,
+    window: f64,
+    /// The frequency in hertz below which partials are ignored.
+    lowest: f64,
+}
+
 /// Measures the pitch at the start of a sample. The range is A0 to C8, and a little beyond each.
 ///
 /// Returns `None` for noise, silence and drums, unless the drum rings on one steady note.
 pub fn pitch(sample: &Sample) -> Option<Pitch> {
-    // A click at the loop point blurs the partials, so try without the loop first. Repeating the
-    // loop is the fallback for samples that are too short.
-    measure(sample, None).or_else(|| measure(sample, Some(sample.sustain_loop.clone()?)))
+    measure(sample, Focus { attack: ATTACK, window: WINDOW, lowest: 0.0 })
 }
 
-fn measure(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Pitch> {
-    let tone = tone(sample, repeat)?;
-    let series = Series::fit(&Spectrum::of(&tone, sample.rate)?.partials())?;
+/// Measures a sample that is meant to sound `key`. If [`pitch`] hears a lower note or none, this
+/// listens again without the sound below the key, where a piano's knock can outlast a high string.
+///
+/// ```
+/// use note_library::{Sample, analysis, parse_key};
+///
+/// let fading = |hertz: f32, level: f32, seconds: f32, time: f32| {
+///     level * (std::f32::consts::TAU * hertz * time).sin() * (-time / seconds).exp()
+/// };
+/// let times = (0..24_000).map(|frame| frame as f32 / 48_000.0);
+/// let note = times.map(|at| fading(2093.0, 0.4, 0.06, at) + fading(185.0, 0.1, 0.3, at));
+/// let channels = vec![note.collect()];
+/// let sample = Sample { rate: 48_000.0, channels, sustain_loop: None, root_key: None };
+/// let key = parse_key("C7").unwrap();
+/// assert!(analysis::pitch_near(&sample, key).unwrap().cents_above(key).abs() < 1.0);
+/// ```
+pub fn pitch_near(sample: &Sample, key: Key) -> Option<Pitch> {
+    let semitones_above = |pitch: Pitch| pitch.cents_above(key) / 100.0;
+    let plain = pitch(sample);
+    if plain.is_some_and(|pitch| semitones_above(pitch) >= -SAME_NOTE) {
+        return plain;
+    }
+    let hertz = 440.0 * ((f64::from(key.get()) - 69.0) / 12.0).exp2();
+    let focus = Focus {
+        attack: ATTACK.min(ATTACK_PERIODS / hertz),
+        window: WINDOW.min(WINDOW_PERIODS / hertz),
+        lowest: hertz * (-2.0 * SAME_NOTE / 12.0).exp2(),
+    };
+    measure(sample, focus).filter(|pitch| semitones_above(*pitch).abs() <= SAME_NOTE).or(plain)
+}
+
+fn measure(sample: &Sample, focus: Focus) -> Option<Pitch> {
+    // A click at the loop point blurs the partials, so try without the loop first. Repeating the
+    // loop is the fallback for samples that are too short.
+    fit(sample, focus, None).or_else(|| fit(sample, focus, Some(sample.sustain_loop.clone()?)))
+}
+
+fn fit(sample: &Sample, focus: Focus, repeat: Option<Range<usize>>) -> Option<Pitch> {
+    let tone = tone(sample, focus, repeat)?;
+    let series = Series::fit(&Spectrum::of(&tone, sample.rate)?.partials(focus.lowest))?;
 
     let (early, late) = tone.split_at(tone.len() / 2);
     let strongest_in = |half| Some(Spectrum::of(half, sample.rate)?.centre(series.strongest));
@@ -83,7 +134,7 @@ pub fn loudness(sample: &Sample) -> f32 {
 }
 
 /// Returns the frames after the attack and before the sound has died away.
-fn tone(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Vec<f32>> {
+fn tone(sample: &Sample, focus: Focus, repeat: Option<Range<usize>>) -> Option<Vec<f32>> {
     // Channels can cancel when they are mixed, so only the loudest channel is measured.
     let channel = sample.channels.iter().max_by(|a, b| energy(a).total_cmp(&energy(b)))?;
     let frames = |seconds: f64| ((seconds * sample.rate) as usize).clamp(1, 1 << 20);
@@ -94,7 +145,7 @@ fn tone(sample: &Sample, repeat: Option<Range<usize>>) -> Option<Vec<f32>> {
     let (end, repeat) = repeat.unwrap_or((channel.len(), &[]));
     let played = channel[..end].iter().chain(repeat.iter().cycle());
     let mut tone: Vec<f32> =
-        played.skip(onset + frames(ATTACK)).take(frames(WINDOW)).copied().collect();
+        played.skip(onset + frames(focus.attack)).take(frames(focus.window)).copied().collect();
 
     let block = frames(0.02);
     let levels: Vec<f64> = tone.chunks(block).map(energy).collect();

@@ -19,7 +19,7 @@ const MAX_PARTIALS: usize = 40;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Partial {
     pub hertz: f64,
-    /// The partial's amplitude, scaled so that the squares over the whole spectrum add up to 1.
+    /// The partial's amplitude, scaled so that the squares of all that was searched add up to 1.
     pub level: f64,
 }
 
@@ -46,16 +46,17 @@ impl Spectrum {
         Some(Self { powers, bin_hertz: rate / size as f64, peak_half_width: 2.0 * rate / length })
     }
 
-    /// Returns the strongest peaks, with the strongest first.
-    pub fn partials(&self) -> Vec<Partial> {
+    /// Returns the strongest peaks above `lowest` hertz, with the strongest first.
+    pub fn partials(&self, lowest: f64) -> Vec<Partial> {
         let hertz = |bin: usize| bin as f64 * self.bin_hertz;
         let weight = |hertz: f64| hertz.powi(2) / (hertz.powi(2) + BASS.powi(2));
-        let audible = self.bins(LOWEST, HIGHEST);
-        let total: f64 = audible.clone().map(|bin| self.powers[bin] * weight(hertz(bin))).sum();
-        let floor = FLOOR * self.powers[audible.clone()].iter().copied().fold(0.0, f64::max);
+        let (audible, wanted) =
+            (self.bins(LOWEST, HIGHEST), self.bins(lowest.max(LOWEST), HIGHEST));
+        let total: f64 = wanted.clone().map(|bin| self.powers[bin] * weight(hertz(bin))).sum();
+        let floor = FLOOR * self.powers[audible].iter().copied().fold(0.0, f64::max);
 
         let mut partials = Vec::new();
-        for bin in audible.filter(|bin| self.powers[*bin] > floor) {
+        for bin in wanted.filter(|bin| self.powers[*bin] > floor) {
             let near = &self.powers[self.around(hertz(bin))];
             if near.iter().all(|power| *power <= self.powers[bin]) {
                 let level = (near.iter().sum::<f64>() * weight(hertz(bin)) / total).sqrt();

@@ -1,11 +1,11 @@
-//! Finds gaps and overlaps in the keys and velocities that a preset covers.
+//! Finds gaps in the keys and velocities that a preset covers.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use loop_core::Key;
 
 use crate::{
-    PresetKind, Problem, pitch_name,
+    PresetKind, Problem, Trigger, pitch_name,
     preset::{Layout, PartialPreset, Placed, all_keys},
 };
 
@@ -14,8 +14,8 @@ use crate::{
 const WIDEST_STEP: u8 = 12;
 
 pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
-    let by_key: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
-    let mut faults = overlaps(&by_key);
+    let by_key: Vec<_> = all_keys().map(|key| (key, covering(preset, key))).collect();
+    let mut faults = Vec::new();
     // If an entry's keys could not be read, it may have been meant to fill any gap, so no gaps are
     // reported.
     if preset.misplaced {
@@ -28,13 +28,15 @@ pub(super) fn faults(preset: &PartialPreset) -> Vec<Problem> {
         let keys = span(*first, *last);
         if let Some(zone) = zones.first() {
             faults.extend(velocity_gaps(zones).into_iter().map(|(soft, hard)| {
-                at(zone, format!("gap: nothing sounds on {keys} at velocities {soft} to {hard}"))
+                zone.problem(format!(
+                    "gap: nothing sounds on {keys} at velocities {soft} to {hard}"
+                ))
             }));
         } else if preset.kind == PresetKind::Keyboard
             && first.get() > 0
             && let Some((_, above)) = by_key.get(usize::from(last.get()) + 1)
         {
-            faults.push(at(above[0], format!("gap: nothing sounds on {keys}")));
+            faults.push(above[0].problem(format!("gap: nothing sounds on {keys}")));
         }
     }
     faults.extend(missing_notes(preset));
@@ -48,35 +50,11 @@ pub(super) fn velocity_gaps(zones: &[&Placed]) -> Vec<(u8, u8)> {
     silent.chunk_by(|a, b| a + 1 == *b).map(|run| (run[0], run[run.len() - 1])).collect()
 }
 
-/// Reports each zone that sounds together with an earlier zone. A zone is reported only once.
-fn overlaps(by_key: &[(Key, Vec<&Placed>)]) -> Vec<Problem> {
-    let (mut faults, mut reported) = (Vec::new(), HashSet::new());
-    for (_, zones) in by_key {
-        let mut owners: [Option<&Placed>; 128] = [None; 128];
-        for placed in zones.iter().filter(|placed| placed.layout != Layout::Stacked) {
-            let velocities = placed.zone.velocities.clone();
-            let replaced = velocities.map(|velocity| owners[usize::from(velocity)].replace(placed));
-            if let Some(other) = replaced.fold(None, Option::or)
-                && reported.insert(placed.place.position)
-            {
-                faults.push(overlap(placed, other));
-            }
-        }
-    }
-    faults
-}
-
-fn overlap(placed: &Placed, other: &Placed) -> Problem {
-    let (a, b) = (&placed.zone, &other.zone);
-    let keys = span(*a.keys.start().max(b.keys.start()), *a.keys.end().min(b.keys.end()));
-    let soft = a.velocities.start().max(b.velocities.start());
-    let hard = a.velocities.end().min(b.velocities.end());
-    let (line, _) = other.place.position.unwrap_or_default();
-    let cause = format!(
-        "overlap: this and line {line} both sound on {keys} at velocities {soft} to {hard}; \
-         if that is meant, add `stacked: true`"
-    );
-    at(placed, cause)
+/// Returns the zones that pressing a key may start. A release sample alone leaves its key silent.
+pub(super) fn covering(preset: &PartialPreset, key: Key) -> Vec<&Placed> {
+    let mut zones = preset.on(key);
+    zones.retain(|placed| placed.zone.trigger != Trigger::Release);
+    zones
 }
 
 /// Reports two neighbouring `notes` that are much further apart than the others, since a note
@@ -97,16 +75,12 @@ fn missing_notes(preset: &PartialPreset) -> Vec<Problem> {
         let (low, high) = (pitch_name(*low), pitch_name(*high));
         let cause =
             format!("gap: no sample for {keys}, so {low} and {high} are pitched to fill it");
-        (step >= 2 * usual || step > WIDEST_STEP).then(|| at(placed, cause))
+        (step >= 2 * usual || step > WIDEST_STEP).then(|| placed.problem(cause))
     });
     gaps.collect()
 }
 
-fn at(placed: &Placed, cause: String) -> Problem {
-    Problem::at(placed.place.clone(), cause)
-}
-
-fn span(first: Key, last: Key) -> String {
+pub(super) fn span(first: Key, last: Key) -> String {
     if first == last {
         pitch_name(first)
     } else {

@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use loop_core::Key;
 
-use super::coverage::velocity_gaps;
+use super::{
+    coverage::{covering, velocity_gaps},
+    overlap,
+};
 use crate::{
     PresetKind, drum_name, pitch_name,
     preset::{PartialPreset, Placed, all_keys},
@@ -29,7 +32,7 @@ const LEGEND: [(&str, &str); 11] = [
 const NAME_WIDTH: usize = 24;
 
 pub(super) fn draw(preset: &PartialPreset) -> String {
-    let keys: Vec<_> = all_keys().map(|key| (key, preset.on(key))).collect();
+    let keys: Vec<_> = all_keys().map(|key| (key, covering(preset, key))).collect();
     let used = || keys.iter().filter(|(_, zones)| !zones.is_empty());
     let (Some((lowest, _)), Some((highest, _))) = (used().next(), used().next_back()) else {
         return String::new();
@@ -66,14 +69,13 @@ struct Summary {
 impl Summary {
     fn of(zones: &[&Placed]) -> Self {
         let zone = || zones.iter().map(|placed| &placed.zone);
-        let silent: usize =
-            velocity_gaps(zones).iter().map(|(soft, hard)| (*soft..=*hard).len()).sum();
+        let takes = zone().map(|it| it.samples.len() * usize::from(it.sequence.1));
         Self {
             layers: zone().map(|it| it.velocities.start()).collect::<HashSet<_>>().len(),
-            round_robins: zone().map(|it| it.samples.len()).max().unwrap_or(0),
+            round_robins: takes.max().unwrap_or(0),
             no_file: zone().any(|it| it.samples.is_empty()),
-            velocity_gap: silent > 0,
-            overlap: zone().map(|it| it.velocities.len()).sum::<usize>() + silent > 127,
+            velocity_gap: !velocity_gaps(zones).is_empty(),
+            overlap: overlap::pairs(zones).next().is_some(),
         }
     }
 }

@@ -4,34 +4,37 @@ use std::ops::Range;
 
 use loop_core::Key;
 
-use super::Severity;
-use crate::{Problem, Sample, SampleReader, Zone, analysis, pitch_name, preset::PartialPreset};
+use crate::{
+    ModSource, ModTarget, Problem, Sample, SampleReader, Trigger, Zone, analysis, pitch_name,
+    preset::PartialPreset,
+};
 
-/// The cents by which a note may be out of tune. The outer octaves are allowed more, because a
-/// piano's tuning is stretched there on purpose.
-const IN_TUNE: f64 = 20.0;
-const IN_TUNE_AT_THE_ENDS: f64 = 45.0;
+/// A pitch more than this many cents below its note is doubtful. It is more likely to be a knock,
+/// or the rate at which a loop of noise repeats.
+const DOUBTFUL: f64 = 2475.0;
 /// The delay in seconds that a player starts to notice.
 const LATE: f64 = 0.015;
 /// The seconds of audio on each side of a loop point that the loop point is compared with. This is
 /// one period of the lowest audible note.
 const NEAR_SEAM: f64 = 0.05;
 
-pub(super) fn faults(preset: &PartialPreset) -> Vec<(Severity, Problem)> {
-    let mut faults = Vec::new();
+pub(super) fn add_faults(
+    preset: &PartialPreset,
+    errors: &mut Vec<Problem>,
+    all_warnings: &mut Vec<Problem>,
+) {
     for zone in preset.zones.iter().map(|placed| &placed.zone) {
         for source in zone.samples.iter().filter(|source| source.is_encoded()) {
             let decode = |reader: SampleReader| Ok((reader.warnings().to_vec(), reader.load()?));
             match source.open().and_then(decode) {
                 Ok((of_file, sample)) => {
                     let causes = of_file.into_iter().chain(warnings(sample, zone));
-                    faults.extend(causes.map(|cause| (Severity::Warning, source.problem(cause))));
+                    all_warnings.extend(causes.map(|cause| source.problem(cause)));
                 }
-                Err(problem) => faults.push((Severity::Error, problem)),
+                Err(problem) => errors.push(problem),
             }
         }
     }
-    faults
 }
 
 fn warnings(sample: Sample, zone: &Zone) -> impl Iterator<Item = String> {
@@ -46,11 +49,19 @@ fn warnings(sample: Sample, zone: &Zone) -> impl Iterator<Item = String> {
 }
 
 fn out_of_tune(sample: &Sample, zone: &Zone) -> Option<String> {
-    let root = zone.root.filter(|root| (21..=108).contains(&root.get()))?;
-    let pitch = analysis::pitch(sample)?;
-    let recorded = pitch.cents_above(root);
-    let heard = recorded + f64::from(zone.tune);
-    let allowed = if (36..=90).contains(&root.get()) { IN_TUNE } else { IN_TUNE_AT_THE_ENDS };
+    // A release sample holds the noise of a damper or a key, and not the note.
+    let is_note = |root: &Key| zone.trigger != Trigger::Release && (21..=108).contains(&root.get());
+    let root = zone.root.filter(is_note)?;
+    let pitch = analysis::pitch_near(sample, root)?;
+    let recorded = Some(pitch.cents_above(root)).filter(|cents| *cents > -DOUBTFUL)?;
+    let heard = recorded + f64::from(zone.tune + fixed_bend(zone, root));
+    // The outer octaves are allowed more cents, because a piano's tuning is stretched there on
+    // purpose.
+    let allowed = match root.get() {
+        36..=90 => 20.0,
+        96.. => 60.0,
+        _ => 45.0,
+    };
     // If the recording itself is in tune, its `tune` is taken to be a deliberate transposition.
     if heard.abs().min(recorded.abs()) <= allowed {
         return None;
@@ -68,6 +79,25 @@ fn out_of_tune(sample: &Sample, zone: &Zone) -> Option<String> {
         let side = if heard > 0.0 { "sharp" } else { "flat" };
         format!("out of tune: {:.0} cents {side} of {note}; {fix} would fix it", heard.abs())
     })
+}
+
+/// Returns the cents that a zone's modulations add to an average note on `key`, before any
+/// controller is moved. LFOs and envelopes do not count.
+fn fixed_bend(zone: &Zone, key: Key) -> f32 {
+    let middle_velocity = f32::from(zone.velocities.start().midpoint(*zone.velocities.end()));
+    let value = |source| match source {
+        ModSource::Velocity => middle_velocity / 127.0,
+        ModSource::Key => f32::from(key.get()) / 127.0,
+        ModSource::KeysAbove(other) => f32::from(key.get()) - f32::from(other),
+        ModSource::Controller(number) => zone.default_controller(number) / 127.0,
+        ModSource::Chance => 0.5,
+        _ => 0.0,
+    };
+    let amounts = zone.modulations.iter().filter(|it| it.to == ModTarget::Pitch).map(|it| {
+        let via = it.via.map_or(1.0, |via| it.via_curve.at(value(via)));
+        it.curve.at(value(it.from)) * via * it.depth
+    });
+    amounts.sum()
 }
 
 fn leading_silence(sample: &Sample, peak: f32) -> Option<String> {

@@ -1,4 +1,4 @@
-use crate::{Place, Zone};
+use crate::{Place, Problem, Zone};
 
 /// A zone, with the place of the entry that it came from. The zone has no samples if none could be
 /// found.
@@ -20,6 +20,11 @@ pub(crate) enum Layout {
 }
 
 impl Placed {
+    /// Creates a problem at the zone's entry.
+    pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
+        Problem::at(self.place.clone(), cause)
+    }
+
     pub fn is_synthesised(&self) -> bool {
         self.zone.samples.iter().any(|source| !source.is_encoded())
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::{instrument::Instrument, words::split};
-use crate::{Draft, PresetKind};
+use crate::{Draft, PresetKind, summary::FEW};
 
 /// Returns the instrument that `only` names, or else the clear favourite. `all` must not be empty.
 pub(super) fn choose<'a>(
@@ -39,11 +39,16 @@ pub(super) fn choose<'a>(
     if !all.is_empty() {
         draft.decide(format!("took {:?}, {}", chosen.title(), chosen.summary()));
     }
-    for other in all {
+    for other in all.iter().take(FEW) {
         draft.decide(format!("--only {} would take {}", other.title(), other.summary()));
+    }
+    if all.len() > FEW {
+        draft.decide(format!("other instruments for --only: {}", all.len() - FEW));
+    }
+    for other in all {
         let why = match other.kind {
             PresetKind::Kit => "its name gives no note".into(),
-            PresetKind::Keyboard => format!("it belongs to {}", other.title()),
+            PresetKind::Keyboard => format!("it belongs to \"{}\"", other.title()),
         };
         other.members.iter().for_each(|member| draft.leave_out(&member.file.path, &why));
     }

@@ -1,6 +1,9 @@
 //! Recognises drums from the words in file names.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::LazyLock,
+};
 
 use super::{
     instrument::Member,
@@ -13,31 +16,32 @@ const TOM: &str = "tom toms";
 const CYMBAL: &str = "cymbal cymbals cym";
 const HIGH: &str = "hi high small rack";
 const LOW: &str = "lo low large";
-const OPEN: &str = "open opened op o half loose";
-const PEDAL: &str = "pedal foot ped chick";
+const OPEN: &str = "open opened opn op o half loose";
+const PEDAL: &str = "pedal foot ped pd ft chick";
+const CLOSED: &str = "closed close clsd cls cl";
 
 /// Each row gives lists of words, and General MIDI keys. A name that has a word from every list
 /// goes on the first of those keys that is free. The first row that matches is used.
 const DRUMS: &[(&[&str], &[u8])] = &[
     (&[HAT, PEDAL], &[44]),
     (&[HAT, OPEN], &[46]),
+    (&[HAT, CLOSED], &[42]),
     (&[HAT], &[42]),
-    (&["ohh oh openhat hho"], &[46]),
-    (&["chh ch closedhat hhc"], &[42]),
-    (&["phh"], &[44]),
+    (&["ohh oh ohat hho"], &[46]),
+    (&["chh ch hhc"], &[42]),
+    (&["phh hhp hhf"], &[44]),
     (&["rim sidestick crossstick xstick stick rs"], &[37]),
     (&["rimshot"], &[40, 37]),
     (&["snare snares sd snr sn"], &[38, 40]),
-    (&["kick kicks bd kik bassdrum"], &[36, 35]),
+    (&["kick kicks bd kik"], &[36, 35]),
     (&["clap claps handclap cp"], &[39]),
-    (&["floortom"], &[43, 41]),
     (&[TOM, "floor"], &[43, 41]),
     (&[TOM, "mid middle"], &[47, 48]),
     (&[TOM, HIGH], &[50, 48]),
     (&[TOM, LOW], &[45, 43, 41]),
-    (&["hitom ht"], &[50, 48]),
-    (&["midtom mt"], &[47, 48]),
-    (&["lotom lowtom lt"], &[45, 43, 41]),
+    (&["ht"], &[50, 48]),
+    (&["mt"], &[47, 48]),
+    (&["lt"], &[45, 43, 41]),
     (&[TOM], &[50, 47, 45, 43, 41, 48]),
     (&["ride", "bell"], &[53]),
     (&["ride"], &[51, 59]),
@@ -74,18 +78,39 @@ const DRUMS: &[(&[&str], &[u8])] = &[
 const IN_A_KIT: &[(&[&str], &[u8])] =
     &[(&["bass"], &[36, 35]), (&["triangle"], &[81, 80]), (&["whistle"], &[71, 72])];
 
+/// Every word of [`DRUMS`].
+static KNOWN: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+    DRUMS.iter().flat_map(|(lists, _)| *lists).flat_map(|list| list.split(' ')).collect()
+});
+
 /// Returns whether the name of the file, or of its folder, is certainly a drum's name.
 pub(super) fn is_named(stem: &str) -> bool {
     find(DRUMS, &split(stem)).is_some()
 }
 
 /// Returns the General MIDI keys that suit a sound, with the best first.
-pub(super) fn keys(stem: &str) -> Vec<u8> {
+pub(crate) fn keys(stem: &str) -> Vec<u8> {
     let own = words(own_name(stem)).label;
     let exact = drum_key(own_name(stem)).or_else(|| drum_key(&own.join("-")));
     let likely = find(DRUMS, &own).or_else(|| find(IN_A_KIT, &own));
     let likely = likely.or_else(|| find(DRUMS, &split(stem))).unwrap_or_default();
     exact.map(|key| key.get()).into_iter().chain(likely.iter().copied()).collect()
+}
+
+/// Returns a rank that is lowest for the plainest name of a drum: `Hat Open` comes before
+/// `Hat Semi-Open`, and `Tom 1` before `Tom 2`.
+pub(crate) fn rank(name: &str) -> impl Ord + use<> {
+    let words = split(name);
+    let number = words.last().and_then(|word| word.parse::<u32>().ok());
+    let words = words.iter().filter(|word| word.parse::<u32>().is_err());
+    let (known, other): (Vec<&str>, Vec<&str>) =
+        words.flat_map(|word| parts(word)).partition(|word| KNOWN.contains(word));
+    (other.len(), known.len(), number)
+}
+
+/// Returns the keys for sounds that General MIDI has no place for, with the best first.
+pub(crate) fn spare_keys() -> impl Iterator<Item = u8> {
+    (82..=127).chain((0..35).rev().filter(|key| ![22, 26].contains(key)))
 }
 
 /// Splits a drum sound's name into words. A number at the end is a take number, unless it
@@ -133,8 +158,22 @@ fn own_name(stem: &str) -> &str {
 }
 
 fn find(table: &[(&[&str], &'static [u8])], words: &[String]) -> Option<&'static [u8]> {
-    let found = table.iter().find(|(lists, _)| lists.iter().all(|list| has(words, list)));
+    let words: Vec<String> = words.iter().flat_map(|word| parts(word)).map(Into::into).collect();
+    let found = table.iter().find(|(lists, _)| lists.iter().all(|list| has(&words, list)));
     found.map(|(_, keys)| *keys)
+}
+
+/// Splits a word that joins two of the table's words, such as `hhopen` or `closedhihat`. Any other
+/// word stays whole.
+fn parts(word: &str) -> Vec<&str> {
+    // Short abbreviations would also spell ordinary words, as `ch` and `op` do.
+    let is_sure = |part: &&str| part.len() > 2 || *part == "hh";
+    let mut splits = (2..word.len().saturating_sub(1))
+        .filter_map(|at| word.split_at_checked(at))
+        .map(|(first, second)| vec![first, second]);
+    let joined =
+        splits.find(|it| it.iter().all(|part| KNOWN.contains(part)) && it.iter().any(is_sure));
+    joined.filter(|_| !KNOWN.contains(word)).unwrap_or_else(|| vec![word])
 }
 
 fn has(words: &[String], list: &str) -> bool {

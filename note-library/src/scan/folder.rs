@@ -2,9 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use loop_core::Key;
 use walkdir::{DirEntry, WalkDir};
 
-use crate::{Draft, Problem, RootKey, Sample, SampleReader, analysis};
+use crate::{
+    Draft, Problem, RootKey, Sample, SampleReader,
+    analysis::{self, Pitch, SAME_NOTE},
+};
 
 const MAX_FILES: usize = 20_000;
 /// The seconds that are read from each sample. Reading no further keeps a scan of gigabytes quick.
@@ -22,6 +26,7 @@ pub(super) struct File {
     pub loops: bool,
     pub loudness: f32,
     pub peak: f32,
+    pub is_mono: bool,
 }
 
 impl File {
@@ -34,12 +39,26 @@ impl File {
         parts.filter(|(_, end)| is_extension(end) && !end.contains('/')).map_or(&self.name, |p| p.0)
     }
 
+    /// Returns the measured pitch, given that the file is meant for `key`. The file is read again
+    /// only if the first measurement may have missed that note.
+    pub fn pitch_near(&self, key: Key) -> Option<f64> {
+        if self.pitch.is_some_and(|pitch| pitch >= f64::from(key.get()) - SAME_NOTE) {
+            return self.pitch;
+        }
+        let start = read_start(&mut SampleReader::from_file(&self.path, None).ok()?).ok()?;
+        if_clear(analysis::pitch_near(&start, key))
+    }
+
     /// Returns the measured pitch, or else the pitch stored in the file.
     pub fn known_pitch(&self) -> Option<f64> {
+        self.pitch.or(self.stored_pitch())
+    }
+
+    pub fn stored_pitch(&self) -> Option<f64> {
         let stated = |root: RootKey| f64::from(root.key.get()) + f64::from(root.cents) / 100.0;
         // A stored key of 60 is not trusted, because editors write it into any file that they add a
         // loop to.
-        self.pitch.or(self.root_key.map(stated).filter(|pitch| *pitch != 60.0))
+        self.root_key.map(stated).filter(|pitch| *pitch != 60.0)
     }
 
     /// Returns the root key stored in the file, unless the measured pitch contradicts it. A key of
@@ -104,21 +123,30 @@ fn measure(folder: &Path, path: &Path, draft: &mut Draft) -> Result<File, Proble
     let name = parts.ok_or_else(|| Problem::in_file(path, unwritable))?.join("/");
 
     let mut reader = SampleReader::from_file(path, None)?;
-    let mut channels = vec![Vec::new(); reader.channels()];
-    reader.read((SECONDS_READ * reader.rate()) as usize, &mut channels)?;
+    let start = read_start(&mut reader)?;
     draft.warn_of(path, &reader);
-    let (rate, sustain_loop, root_key) = (reader.rate(), reader.sustain_loop(), reader.root_key());
-    let start = Sample { rate, channels, sustain_loop, root_key };
-    let pitch = analysis::pitch(&start).filter(|pitch| pitch.confidence >= MIN_CONFIDENCE);
     Ok(File {
         path: path.into(),
         name,
-        pitch: pitch.map(analysis::Pitch::key_number),
-        root_key,
+        pitch: if_clear(analysis::pitch(&start)),
+        root_key: start.root_key,
         loops: start.sustain_loop.is_some(),
         loudness: analysis::loudness(&start),
         peak: start.peak(),
+        is_mono: start.channels.len() == 1,
     })
+}
+
+fn read_start(reader: &mut SampleReader) -> Result<Sample, Problem> {
+    let mut channels = vec![Vec::new(); reader.channels()];
+    reader.read((SECONDS_READ * reader.rate()) as usize, &mut channels)?;
+    let (rate, sustain_loop, root_key) = (reader.rate(), reader.sustain_loop(), reader.root_key());
+    Ok(Sample { rate, channels, sustain_loop, root_key })
+}
+
+/// Returns a pitch on MIDI's scale, unless the measurement is too unsure.
+fn if_clear(pitch: Option<Pitch>) -> Option<f64> {
+    pitch.filter(|pitch| pitch.confidence >= MIN_CONFIDENCE).map(Pitch::key_number)
 }
 
 /// Keeps one file of each sample, because libraries for the web hold each sample in several
@@ -129,7 +157,7 @@ fn without_other_formats(mut files: Vec<File>, draft: &mut Draft) -> Vec<File> {
     files.dedup_by(|file, kept| {
         let is_same = file.stem() == kept.stem();
         if is_same {
-            draft.leave_out(&file.path, format!("{} is the same in another format", kept.name));
+            draft.leave_out(&file.path, format!("\"{}\" is the same in another format", kept.name));
         }
         is_same
     });

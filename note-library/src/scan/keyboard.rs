@@ -11,7 +11,9 @@ use super::{
     runs::{self, Name, Note, Part},
     tuning,
 };
-use crate::{Draft, draft::path_from, file_name, pitch_name, ron_writer::Entry};
+use crate::{
+    Draft, draft::path_from, file_name, pitch_name, ron_writer::Entry, summary::first_few,
+};
 
 /// The cents by which a sample may be out of tune before it is corrected. Real instruments vary by
 /// this much.
@@ -24,7 +26,8 @@ pub(super) fn write(
     preset: &Path,
     draft: &mut Draft,
 ) -> Result<Entry, String> {
-    let (notes, middle_c) = tuning::place(members, scan.middle_c, draft);
+    let placement = tuning::place(members, scan.middle_c, draft);
+    let notes = &placement.notes;
     let (Some(lowest), Some(highest)) = (notes.keys().next(), notes.keys().next_back()) else {
         return Err("every note is outside MIDI's keys".into());
     };
@@ -38,7 +41,7 @@ pub(super) fn write(
         draft.decide(format!("files that repeat a loop stored in them: {loops}"));
     }
 
-    let mut written = Vec::new();
+    let (mut written, mut tuned) = (Vec::new(), Vec::new());
     for (&key, layers) in notes.keys().zip(&layers) {
         let mut parts = Vec::new();
         for (index, layer) in layers.iter().enumerate() {
@@ -49,18 +52,20 @@ pub(super) fn write(
                     copies(layer, &folder.join(name), key, tags, preset, draft)
                 }
             };
-            parts.push(Part { up_to: layer.up_to, names, tune: tune(key, layer, draft) });
+            let tune = placement.correction(key, &layer.members);
+            let tune = tune.filter(|cents| cents.abs() > IN_TUNE).map(f64::round);
+            tuned.extend(tune.map(|cents| (cents, &layer.members[0].file.name)));
+            parts.push(Part { up_to: layer.up_to, names, tune });
         }
         written.push(Note::new(key, parts));
     }
-    let middle_c = middle_c.filter(|_| scan.copy_to.is_none());
+    if !tuned.is_empty() {
+        tuned.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+        let tuned = tuned.iter().map(|(cents, name)| format!("{name} by {cents:+} cents"));
+        draft.decide(format!("tuned, the furthest first: {}", first_few(&Vec::from_iter(tuned))));
+    }
+    let middle_c = placement.middle_c.filter(|_| scan.copy_to.is_none());
     Ok(Entry::default().with("notes", runs::entries(&written, middle_c)))
-}
-
-fn tune(key: Key, layer: &Layer<'_>, draft: &mut Draft) -> Option<f64> {
-    let cents = tuning::correction(key, &layer.members).filter(|cents| cents.abs() > IN_TUNE)?;
-    draft.decide(format!("{} is tuned by {cents:+.0} cents", layer.members[0].file.name));
-    Some(cents.round())
 }
 
 fn original(Member { file, mark, .. }: &Member<'_>, preset: &Path) -> Name {

@@ -13,6 +13,7 @@ use crate::{
     drum_name,
     name::{drum_key, key_numbered},
     ron_writer::Entry,
+    summary::first_few,
 };
 
 /// Each row gives keys that drummers' MIDI files use, and then the keys whose sounds can substitute
@@ -53,15 +54,10 @@ pub(super) fn write(
 
     let mut entries = Vec::new();
     for ((&key, sound), layers) in sounds.iter().zip(&layers) {
-        let mut keys = vec![key];
-        for (lacking, substitutes) in SUBSTITUTES {
-            if substitutes.iter().find(|key| sounds.contains_key(key)) == Some(&key) {
-                keys.extend(lacking.iter().filter(|key| !sounds.contains_key(key)));
-            }
-        }
+        let keys = with_substituted(key, |key| sounds.contains_key(&key));
         let files: Vec<_> = layers.iter().flat_map(|layer| &layer.members).collect();
         let files: Vec<_> = files.iter().map(|member| member.file.name.as_str()).collect();
-        draft.decide(format!("{} on {keys:?}: {}", sound.name, files.join(", ")));
+        draft.decide(format!("{} on {keys:?}: {}", sound.name, first_few(&files)));
 
         // A hi-hat on its General MIDI key chokes automatically, because of its name. A second
         // hi-hat is on a spare key, so it needs explicit choke settings.
@@ -81,6 +77,17 @@ pub(super) fn write(
         entries.push(entry.with_layers(layers.collect()));
     }
     Ok(Entry::default().with("sounds", entries))
+}
+
+/// Returns `key`, and then the keys that have no sound and that its sound substitutes for.
+pub(crate) fn with_substituted(key: u8, has_sound: impl Fn(u8) -> bool) -> Vec<u8> {
+    let mut keys = vec![key];
+    for (lacking, substitutes) in SUBSTITUTES {
+        if substitutes.iter().find(|key| has_sound(**key)) == Some(&key) {
+            keys.extend(lacking.iter().filter(|key| !has_sound(**key)));
+        }
+    }
+    keys
 }
 
 /// Groups the files into sounds, and gives each sound its own key.
@@ -103,7 +110,7 @@ fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, Strin
     });
 
     let mut placed: BTreeMap<u8, Sound<'_>> = BTreeMap::new();
-    let mut spare_keys = (82..=127).chain((0..35).rev().filter(|key| ![22, 26].contains(key)));
+    let mut spare_keys = drum::spare_keys();
     for mut sound in sounds {
         let standard = sound.wanted.iter().copied().find(|key| !placed.contains_key(key));
         let key = standard.or_else(|| spare_keys.next());

@@ -5,7 +5,7 @@
 
 mod by_pitch;
 mod choose;
-mod drum;
+pub(crate) mod drum;
 mod folder;
 mod headroom;
 mod instrument;
@@ -21,6 +21,7 @@ use std::path::{Path, PathBuf};
 
 use loop_core::Key;
 
+pub(crate) use self::kit::with_substituted;
 use crate::{Draft, PresetKind, Problem, ron_writer::Entry};
 
 /// Makes a preset from the names and the sound of a folder's samples.

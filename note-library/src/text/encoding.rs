@@ -1,4 +1,4 @@
-//! Decodes the text of `.mes` files, which do not state their encoding.
+//! Decodes the text of old formats, whose files do not reliably state their encoding.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 

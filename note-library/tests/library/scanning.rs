@@ -1,6 +1,6 @@
 use std::{f32::consts::TAU, fs};
 
-use note_library::{Draft, Preset, Problem, Scan};
+use note_library::{Draft, Preset, PresetCheck, Problem, Scan, parse_key, pitch_name};
 
 use crate::{Folder, assert_says, corpus, key, plays, zone};
 
@@ -260,11 +260,108 @@ fn the_names_of_real_libraries_give_the_keys_in_their_own_sfz_files() {
 #[test]
 fn loud_samples_get_a_gain_that_leaves_room_for_a_chord_and_quiet_ones_get_none() {
     let keys = with_notes(&[("C4.wav", 60.0), ("E4.wav", 64.0)]);
-    assert!(scan(&keys).0.zones().iter().all(|zone| zone.gain == 0.6));
-    for (peak, gain) in [(1.0, 0.3), (0.2, 1.0)] {
+    assert!(scan(&keys).0.zones().iter().all(|zone| zone.gain == 0.39));
+    for (peak, gain) in [(1.0, 0.19), (0.15, 1.0)] {
         let kit = Folder::new();
         kit.wav("in/kick.wav", 1, &[0.1, -peak]);
         kit.wav("in/snare.wav", 1, &[0.1, -0.1]);
         assert!(scan(&kit).0.zones().iter().all(|zone| zone.gain == gain), "{peak}");
+    }
+}
+
+fn hertz(pitch: f32) -> f32 {
+    440.0 * ((pitch - 69.0) / 12.0).exp2()
+}
+
+/// Writes a piano's note: a string of some level and sharpness, and a hammer's knock at 185 Hz.
+fn hammered(folder: &Folder, name: &str, level: f32, cents: f32) {
+    let pitch = f32::from(parse_key(name).unwrap().get());
+    let seconds = if pitch >= 96.0 { 0.06 } else { 1.0 };
+    let frames = (0..22_050).map(|frame| {
+        let time = frame as f32 / 22_050.0;
+        let fading =
+            |hertz: f32, seconds: f32| (TAU * hertz * time).sin() * (-time / seconds).exp();
+        level * fading(hertz(pitch + cents / 100.0), seconds) + 0.1 * fading(185.0, 0.3)
+    });
+    folder.wav(&format!("in/{name}.wav"), 1, &Vec::from_iter(frames));
+}
+
+#[track_caller]
+fn assert_on_its_key(preset: &Preset, name: &str, tune: f32) {
+    let key = parse_key(name).unwrap();
+    assert_eq!(plays(preset, key.get(), 64), [format!("{name}.wav")]);
+    let zone = zone(preset, key.get(), 64);
+    assert_eq!(zone.root, Some(key), "{name}");
+    assert!((zone.tune - tune).abs() <= 1.0, "{name} is tuned by {}", zone.tune);
+}
+
+#[test]
+fn a_hammers_knock_moves_no_note_and_raises_no_warning() {
+    let all = ["C4", "F#4", "C5", "F#5", "C6", "F#6", "C7", "F#7"];
+    for (names, level) in [(&all[..], 0.4), (&all[..], 0.04), (&all[6..], 0.4), (&all[6..7], 0.4)] {
+        let folder = Folder::new();
+        names.iter().for_each(|name| hammered(&folder, name, level, 0.0));
+        let (preset, _) = scan(&folder);
+        names.iter().for_each(|name| assert_on_its_key(&preset, name, 0.0));
+        assert_eq!(PresetCheck::of(folder.path("out.ron")).unwrap().findings, []);
+    }
+}
+
+#[test]
+fn a_sharp_top_note_is_tuned_by_its_string_and_not_by_its_knock() {
+    let folder = Folder::new();
+    ["C5", "C6", "F#6"].iter().for_each(|name| hammered(&folder, name, 0.4, 0.0));
+    hammered(&folder, "C7", 0.4, 55.0);
+    // This note has no string, and its knock is 100 cents from a whole number of octaves.
+    hammered(&folder, "G7", 0.0, 0.0);
+    let (preset, _) = scan(&folder);
+    assert_on_its_key(&preset, "C7", -55.0);
+    assert_on_its_key(&preset, "G7", 0.0);
+}
+
+#[test]
+fn a_loop_of_noise_keeps_the_octave_of_its_name() {
+    let folder = Folder::new();
+    let name = |number: u8| {
+        let note = pitch_name(key(number)).replace(char::is_numeric, "").replace('#', "s");
+        format!("hiss_{}_{}_{note}.wav", number / 12 - 1, number % 12)
+    };
+    let value = |index: u64| (loop_core::Random::hash(index % 64) >> 56) as f32 / 256.0 - 0.5;
+    for number in 48..72 {
+        let step = 8.0 * hertz(number.into()) / 22_050.0;
+        let frames = (0..16_000).map(|frame| value((frame as f32 * step) as u64));
+        folder.wav(&format!("in/{}", name(number)), 1, &Vec::from_iter(frames));
+    }
+    let (preset, _) = scan(&folder);
+    for number in 48..72 {
+        let zone = zone(&preset, number, 64);
+        assert_eq!(plays(&preset, number, 64), [name(number)]);
+        assert_eq!((zone.root, zone.tune), (Some(key(number)), 0.0));
+    }
+}
+
+#[test]
+fn a_note_moves_only_if_all_of_its_layers_disagree_with_their_name() {
+    let notes = [("C4", 60.0), ("D4", 62.0), ("E4", 64.0), ("G4v1", 67.0), ("G4v2", 69.0)];
+    assert_eq!(zone(&scan(&with_notes(&notes)).0, 69, 1).root, Some(key(67)));
+}
+
+#[test]
+fn joined_and_shortened_words_name_drums() {
+    for (name, number) in [
+        ("hhopen.wav", 46),
+        ("openhihat.wav", 46),
+        ("hhcl.wav", 42),
+        ("closedhihat.wav", 42),
+        ("HHP.wav", 44),
+        ("PdHat.wav", 44),
+        ("floortom.wav", 43),
+        ("ridebell.wav", 53),
+        ("chop.wav", 82),
+        ("phat.wav", 82),
+    ] {
+        let (preset, _) = scan(&with_clicks(&["kick.wav", "snare.wav", name]));
+        let own = preset.zones().iter().find(|it| it.samples[0].path().unwrap().ends_with(name));
+        assert_eq!(*own.unwrap().keys.start(), key(number), "{name}");
     }
 }

@@ -16,6 +16,9 @@ pub struct Check {
     /// The preset to check
     #[arg(value_name = "PRESET.ron")]
     preset: PathBuf,
+    /// List each problem, even if many have the same cause
+    #[arg(long)]
+    all: bool,
 }
 
 impl Check {
@@ -23,14 +26,15 @@ impl Check {
         let check = PresetCheck::of(&self.preset)?;
         // Ignore a closed stdout, because the findings must still be reported.
         let _ = writeln!(stdout(), "{}", check.key_map);
-        check.findings.iter().for_each(|finding| report::say(format_args!("{finding}\n")));
+        let findings = if self.all { &check.findings } else { &check.summary };
+        findings.iter().for_each(|finding| report::say(format_args!("{finding}\n")));
 
         let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| check.count(it));
         let counts =
             [report::count(errors, "error"), report::count(warnings, "warning")].join(", ");
-        let verdict = match check.findings.len() {
-            0 => "no problems".into(),
-            PresetCheck::MAX_FINDINGS => format!("stopped after {counts}"),
+        let verdict = match (errors, warnings) {
+            (0, 0) => "no problems".into(),
+            (PresetCheck::MAX_FINDINGS.., _) => format!("stopped after {counts}"),
             _ => counts,
         };
         let verdict = Problem::in_file(&self.preset, verdict);

@@ -17,7 +17,7 @@ pub enum Preset {
     Bake(bake::Bake),
     /// Make a preset from a folder of samples
     Scan(scan::Scan),
-    /// Make a preset from an SFZ file
+    /// Make a preset from an SFZ file or a Hydrogen drum kit
     Import(import::Import),
 }
 

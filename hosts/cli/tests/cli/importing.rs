@@ -170,3 +170,62 @@ fn a_scanned_kit_has_its_layers_chokes_and_plays_real_drummers() {
         assert!(!said.contains("warning"), "{said}");
     }
 }
+
+#[test]
+fn a_scanned_preset_plays_a_six_note_chord_without_the_limiter() {
+    // Full-scale square waves that start together are the worst case, because they overshoot.
+    for channels in [1, 2] {
+        let folder = Folder::new();
+        fs::create_dir(folder.path("in")).unwrap();
+        let sample_format = hound::SampleFormat::Int;
+        let spec =
+            hound::WavSpec { channels, sample_rate: 44_100, bits_per_sample: 16, sample_format };
+        let mut wav = hound::WavWriter::create(folder.path("in/C4.wav"), spec).unwrap();
+        for frame in 0..22_050 {
+            let is_high = (hertz(60) * f64::from(frame) / 44_100.0).fract() < 0.5;
+            (0..channels)
+                .for_each(|_| wav.write_sample(if is_high { 32_767 } else { -32_767 }).unwrap());
+        }
+        wav.finalize().unwrap();
+        folder.run("preset scan in -o it.ron");
+
+        let play = |keys: &[u8]| {
+            let steps =
+                keys.iter().map(|key| format!(r#"(at: 0.0, do: Strike("it", {key}, 1.0)),"#));
+            render(&folder, &String::from_iter(steps))
+        };
+        let keys = [48, 55, 60, 64, 67, 72];
+        let (chord, notes) = (play(&keys), keys.map(|key| play(&[key])));
+        for (frame, heard) in chord.iter().enumerate() {
+            let sum: f64 = notes.iter().filter_map(|note| note.get(frame)).sum();
+            assert!((heard - sum).abs() < 1e-5, "frame {frame} is {heard}, not {sum}");
+        }
+        let peak = chord.iter().fold(0.0, |peak, value| value.abs().max(peak));
+        assert!((0.8..1.0).contains(&peak), "the chord peaks at {peak}");
+    }
+}
+
+#[test]
+fn a_report_has_one_line_for_each_cause() {
+    let folder = Folder::new();
+    for key in 60..72_u8 {
+        let phase = |frame: u16| TAU * hertz(key) * 1.01 * f64::from(frame) / 8000.0;
+        let name = loop_audio::note_library::pitch_name(loop_audio::Key::new(key).unwrap());
+        folder.wav(&format!("in/{name}.wav"), 8000, (0..4000).map(|at| phase(at).sin() as f32));
+    }
+    (0..300).for_each(|number| folder.write(&format!("in/{number:03}.txt"), "not audio"));
+    let said = folder.run("preset scan in -o it.ron");
+    assert!(said.starts_with("left out") && said.lines().count() == 6, "{said}");
+    assert_says(&said, &["and 299 more like it", "by -17 cents and 7 more"]);
+
+    folder.write(
+        "in.sfz",
+        "<region> sample=in/C4.wav\n".to_owned() + &"<region> sample=no.wav\n".repeat(500),
+    );
+    let said = folder.run("preset import in.sfz -o sfz.ron");
+    assert!(said.contains("and 499 more like it: line 3,") && said.lines().count() < 6, "{said}");
+
+    folder.write("p.ron", r#"(version: 1, notes: [(pattern: "{midi}.wav", from: 1, to: 100)])"#);
+    let lines = |options| folder.exits(1, &format!("preset check p.ron {options}")).lines().count();
+    assert_eq!([lines(""), lines("--all")], [5, 401]);
+}

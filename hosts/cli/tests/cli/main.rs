@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod corpus;
 mod export;
+mod hydrogen;
 mod importing;
 #[cfg(target_os = "linux")]
 mod interruptions;
