@@ -24,6 +24,7 @@ mod pipes;
 mod play;
 mod plot;
 mod record;
+mod references;
 mod render;
 mod sample;
 // The terminal tests of `jam` include source that needs this module at the root.
