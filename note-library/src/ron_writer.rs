@@ -16,7 +16,10 @@
 //! assert_eq!(preset.to_document(), expected);
 //! ```
 
-use std::fmt::{Debug, Display};
+use std::{
+    collections::BTreeMap,
+    fmt::{Debug, Display},
+};
 
 use loop_core::Key;
 use ron::{Options, extensions::Extensions, ser::PrettyConfig};
@@ -127,6 +130,31 @@ impl Entry {
         shared
     }
 
+    /// Like [`hoist`](Self::hoist), for fields whose innermost value wins. If every entry has such a
+    /// field, a value that most of them have is hoisted, and the others keep theirs.
+    pub(crate) fn hoist_commonest(entries: &mut [Self], fields: &[&str]) -> Self {
+        let mut shared = Self::default();
+        for field in entries.first().map_or(&[][..], |first| &first.0) {
+            let &Field::Named(name, _) = field else { continue };
+            let values: Option<Vec<_>> = entries.iter().map(|entry| entry.get(name)).collect();
+            let Some(values) = values.filter(|_| fields.contains(&name)) else { continue };
+            let mut counts = BTreeMap::new();
+            values.into_iter().for_each(|it| counts.entry(it.one_line()).or_insert((0, it)).0 += 1);
+            let commonest = counts.into_values().max_by_key(|(count, _)| *count);
+            let commonest = commonest.filter(|(count, _)| 2 * count > entries.len());
+            shared = shared.with_some(name, commonest.map(|(_, value)| value.clone()));
+        }
+        entries.iter_mut().for_each(|entry| *entry = std::mem::take(entry).without(&shared));
+        shared
+    }
+
+    fn get(&self, name: &str) -> Option<&Value> {
+        self.0.iter().find_map(|field| match field {
+            Field::Named(own, value) if *own == name => Some(value),
+            _ => None,
+        })
+    }
+
     /// Returns the text of a whole file that holds these fields.
     pub fn to_document(self) -> String {
         let mut text = String::new();
@@ -180,10 +208,14 @@ impl Value {
         Self::Plain(text)
     }
 
-    fn one_line_length(&self) -> usize {
+    fn one_line(&self) -> String {
         let mut text = String::new();
         self.write(&mut text, None);
-        text.len()
+        text
+    }
+
+    pub(crate) fn one_line_length(&self) -> usize {
+        self.one_line().len()
     }
 
     /// Appends the value to a line that is indented `depth` times. With no depth, the value stays

@@ -11,7 +11,7 @@ pub(super) const CHOKE: &[&str] = &["choke_group", "chokes"];
 const HAT_GROUP: &str = "hat";
 
 /// The limit on groups, which is far more than one for each key.
-const MAX_GROUPS: usize = 1024;
+pub(crate) const MAX_GROUPS: usize = 1024;
 
 #[derive(Default)]
 pub(super) struct Groups {

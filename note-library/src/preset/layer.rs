@@ -48,6 +48,13 @@ impl Layer {
         !matches!(&self.audio, Audio::Files(files) if files.is_empty())
     }
 
+    /// Makes the zones that play a wave on some neighbouring keys. The wave is synthesised again
+    /// every few keys and only pitched down, so it cannot alias.
+    pub fn wave_zones(&self, reader: &Reader<'_>, keys: &[Key]) -> Vec<Placed> {
+        let runs = keys.chunks(self.wave().map_or(1, Recipe::keys_per_sample));
+        runs.map(|run| self.zone(reader, run[0]..=run[run.len() - 1], run[run.len() - 1])).collect()
+    }
+
     /// Makes a zone that plays the layer on `keys`. A wave is synthesised at `root`, which must
     /// then be the highest of the keys.
     pub fn zone(&self, reader: &Reader<'_>, keys: RangeInclusive<Key>, root: Key) -> Placed {

@@ -25,11 +25,13 @@ use loopwood_presets::PRESETS;
 
 use self::kit::SoundNames;
 pub(crate) use self::{
+    choke::MAX_GROUPS as MAX_CHOKE_GROUPS,
     fields::{Fields, Schema},
     pattern::Slot,
     placed::{Layout, Placed},
     read::PartialPreset,
     reader::Reader,
+    settings::SETTINGS,
 };
 use crate::{
     Assets, Origin, Problem, RonFile, Zone,

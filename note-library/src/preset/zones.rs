@@ -3,7 +3,7 @@
 use ron::value::RawValue;
 
 use super::{
-    Layout, Placed,
+    Layout, Placed, all_keys,
     choke::{CHOKE, Groups},
     fields::{Fields, Schema},
     kit::SoundNames,
@@ -12,6 +12,9 @@ use super::{
     settings::{SETTINGS, Settings},
 };
 use crate::Zone;
+
+/// A wave becomes a zone for every few keys, so a short file could otherwise make millions.
+const MAX_ZONES_BEFORE_WAVE: usize = 100_000;
 
 const ZONE: Schema = Schema {
     name: "Zone",
@@ -50,8 +53,9 @@ pub(super) fn read<'a>(
         let layout = if stacked { Layout::Stacked } else { Layout::Written };
         let name: Option<String> = entry.get("name");
         let layer = reader.layer(&entry, None, velocities, settings.with(&entry));
-        if layer.wave().is_some() {
-            entry.report("a `Wave` recipe is for `notes`");
+        if layer.wave().is_some() && root.is_some() {
+            entry
+                .report_at("root", "a `Wave` plays each key at its own pitch, so it has no `root`");
         }
 
         let Some(keys) = keys.filter(|_| in_order) else { continue };
@@ -59,8 +63,21 @@ pub(super) fn read<'a>(
         if names.iter().all(|(key, _)| *key != lowest) {
             names.extend(name.map(|name| (lowest, name)));
         }
-        let Placed { zone, place, .. } = layer.zone(reader, keys, lowest);
-        zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, layout });
+        let placed = match layer.wave() {
+            Some(_) if zones.len() > MAX_ZONES_BEFORE_WAVE => {
+                entry.report(format!("waves make over the limit of {MAX_ZONES_BEFORE_WAVE} zones"));
+                break;
+            }
+            Some(_) => {
+                let keys: Vec<_> = all_keys().filter(|key| keys.contains(key)).collect();
+                layer.wave_zones(reader, &keys)
+            }
+            None => vec![layer.zone(reader, keys, lowest)],
+        };
+        for Placed { zone, place, .. } in placed {
+            let root = if layer.wave().is_some() { zone.root } else { root };
+            zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, layout });
+        }
     }
     zones
 }

@@ -17,11 +17,12 @@ const MAX_DEPTH: usize = 32;
 const MAX_VARIABLE: usize = 64;
 const MAX_VALUE: usize = 1024;
 
-/// A header or an opcode. The closure returns its place, so that the place is worked out only when
-/// it is needed.
+/// A header, an opcode, or a typo with its description. The closure returns the token's place, so
+/// that the place is made only when it is needed.
 pub(super) enum Token<'a> {
     Header(&'a str, &'a dyn Fn() -> Place),
     Opcode(&'a str, &'a str, &'a dyn Fn() -> Place),
+    Typo(&'static str, &'a dyn Fn() -> Place),
 }
 
 type Sink<'a> = &'a mut dyn FnMut(Token<'_>) -> Result<(), Problem>;
@@ -70,12 +71,15 @@ impl Lexer<'_> {
 
     fn file(&mut self, path: &Path, text: &str) -> Result<(), Problem> {
         for (line, number) in text.lines().zip(1..) {
-            let mut rest = line.trim();
+            let (mut rest, mut column) = (line.trim_end(), 1);
             while !rest.is_empty() {
-                let offset = line.trim_end().len() - rest.len();
-                let position = || Some((number, line[..offset].chars().count() + 1));
-                rest = self.token(rest, &|| Place { file: path.into(), position: position() })?;
-                rest = rest.trim_start();
+                let place = || Place { file: path.into(), position: Some((number, column)) };
+                let after = match rest.starts_with(char::is_whitespace) {
+                    true => rest.trim_start(),
+                    false => self.token(rest, &place)?,
+                };
+                column += rest[..rest.len() - after.len()].chars().count();
+                rest = after;
             }
         }
         self.open.pop();
@@ -85,14 +89,20 @@ impl Lexer<'_> {
     /// Reads the token or directive at the start of `text`, and returns the rest of the line.
     fn token<'t>(&mut self, text: &'t str, place: &dyn Fn() -> Place) -> Result<&'t str, Problem> {
         let problem = |cause: &str| Problem::at(place(), cause);
+        let mut typo = |cause, rest| (self.sink)(Token::Typo(cause, place)).map(|()| rest);
         if let Some(text) = text.strip_prefix('<') {
-            let (name, rest) = text.split_once('>').ok_or_else(|| problem("`<` is not closed"))?;
-            (self.sink)(Token::Header(name.trim(), place))?;
+            let text = text.trim_start();
+            let (name, rest) = text.split_at(text.find(|c| !is_in_name(c)).unwrap_or(text.len()));
+            let closed = rest.trim_start().strip_prefix('>');
+            let rest = closed.map_or_else(|| typo("this header has no `>`", rest), Ok)?;
+            (self.sink)(Token::Header(name, place))?;
             Ok(rest)
         } else if let Some(text) = directive(text, "#define") {
             let parts =
                 text.strip_prefix('$').and_then(|text| text.split_once(char::is_whitespace));
-            let (name, text) = parts.ok_or_else(|| problem("write #define $NAME value"))?;
+            let Some((name, text)) = parts else {
+                return typo("expected #define $NAME value, so the line is skipped", "");
+            };
             let (value, rest) = split_value(text);
             let value = self.expand(value).map_err(|cause| problem(&cause))?;
             self.variables.insert(name.into(), value);
@@ -107,7 +117,9 @@ impl Lexer<'_> {
             self.file(&path, &text)?;
             Ok(rest)
         } else {
-            let (name, text) = split_name(text).ok_or_else(|| problem("expected opcode=value"))?;
+            let Some((name, text)) = split_name(text) else {
+                return typo("expected opcode=value, so the text is skipped", split_value(text).1);
+            };
             let (value, rest) = split_value(text);
             let [name, value] =
                 [name, value].map(|text| self.expand(text).map_err(|c| problem(&c)));
@@ -152,9 +164,13 @@ fn directive<'t>(text: &'t str, name: &str) -> Option<&'t str> {
     start.eq_ignore_ascii_case(name).then(|| rest.trim_start())
 }
 
+fn is_in_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_' || c == '$'
+}
+
 /// Splits text into an opcode's name and the text after its `=`.
 fn split_name(text: &str) -> Option<(&str, &str)> {
-    let end = text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '$')?;
+    let end = text.find(|c| !is_in_name(c))?;
     Some((&text[..end], text[end..].trim_start().strip_prefix('=')?)).filter(|_| end > 0)
 }
 

@@ -1,134 +1,146 @@
-//! Holds a region's settings, including those that it inherits, and decides whether the region
-//! sounds in ordinary playing.
+//! Gathers the opcodes that a region has or inherits, and looks up their values.
 
-use std::{collections::BTreeMap, rc::Rc};
+use std::{collections::BTreeMap, iter::successors};
 
-use super::opcode::Control;
-use crate::{Draft, Place, Problem};
+use super::{
+    controllers::{Controllers, source_of},
+    opcode::{Kind, Opcode, Source, Value},
+    parser::Header,
+    report::Report,
+};
+use crate::Curve;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum LoopMode {
-    Off,
-    OneShot,
-    On,
+/// A region's opcodes, in SFZ's own units.
+pub struct Region<'a> {
+    pub header: &'a Header,
+    pub controllers: &'a Controllers,
+    opcodes: BTreeMap<Opcode, Value>,
 }
 
-/// The settings of a region, in SFZ's own units.
-#[derive(Clone)]
-pub(super) struct Region {
-    pub place: Place,
-    pub sample: Option<Rc<str>>,
-    pub keys: [i32; 2],
-    pub velocities: [i32; 2],
-    /// The root key, or `None` to use the root key stored in the sample.
-    pub root: Option<i32>,
-    pub tracks_keys: bool,
-    pub tune: f64,
-    pub transpose: f64,
-    /// The region's own volume, followed by the volumes that its group, master and global headers
-    /// add.
-    pub volumes: [f64; 4],
-    pub amplitude: f64,
-    pub pan: f64,
-    pub veltrack: f64,
-    pub attack: f64,
-    pub release: f64,
-    pub offset: usize,
-    /// The last frame that is played, inclusive.
-    pub end: Option<usize>,
-    pub loop_mode: Option<LoopMode>,
-    pub loop_start: Option<usize>,
-    /// The last frame of the loop, inclusive.
-    pub loop_end: Option<usize>,
-    pub group: i64,
-    pub off_by: i64,
-    pub seq_length: i64,
-    pub seq_position: i64,
-    pub random: [f64; 2],
-    pub on_attack: bool,
-    pub is_silent: bool,
-    /// Whether the region sounds only after a controller moves or another key is played.
-    pub waits: bool,
-    pub switch: Option<i32>,
-    pub default_switch: Option<i32>,
-    /// The range that each controller must be in.
-    pub controllers: Rc<BTreeMap<u8, [f64; 2]>>,
-}
-
-impl Region {
-    pub fn within(outer: Option<&Self>, place: Place) -> Self {
-        if let Some(outer) = outer {
-            return Self { place, ..outer.clone() };
+impl<'a> Region<'a> {
+    pub fn new(header: &'a Header, controllers: &'a Controllers, report: &mut Report) -> Self {
+        let mut region =
+            Self { header, controllers, opcodes: controllers.standard_opcodes().collect() };
+        for header in region.headers().collect::<Vec<_>>().into_iter().rev() {
+            region.opcodes.extend(header.opcodes.iter().map(|(it, value)| (*it, value.clone())));
         }
-        Self {
-            place,
-            sample: None,
-            keys: [0, 127],
-            velocities: [1, 127],
-            root: Some(60),
-            tracks_keys: true,
-            tune: 0.0,
-            transpose: 0.0,
-            volumes: [0.0; 4],
-            amplitude: 100.0,
-            pan: 0.0,
-            veltrack: 100.0,
-            attack: 0.0,
-            // The default release is just long enough to avoid a click.
-            release: 0.03,
-            offset: 0,
-            end: None,
-            loop_mode: None,
-            loop_start: None,
-            loop_end: None,
-            group: 0,
-            off_by: 0,
-            seq_length: 1,
-            seq_position: 1,
-            random: [0.0, 1.0],
-            on_attack: true,
-            is_silent: false,
-            waits: false,
-            switch: None,
-            default_switch: None,
-            controllers: Rc::default(),
+        region.fix_controllers(report);
+        region
+    }
+
+    /// Returns the region's own header, and then those around it.
+    pub fn headers(&self) -> impl Iterator<Item = &'a Header> + use<'a> {
+        successors(Some(self.header), |header| header.outer.as_deref())
+    }
+
+    pub fn value(&self, name: &'static str) -> Option<&Value> {
+        self.opcodes.get(&Opcode::plain(name, [1, 1]))
+    }
+
+    /// Returns a number if it is written.
+    pub fn written(&self, name: &'static str) -> Option<f64> {
+        self.written_in(1, name)
+    }
+
+    /// Returns a number of the filter, LFO, envelope or controller `part`, if it is written.
+    pub fn written_in(&self, part: u16, name: &'static str) -> Option<f64> {
+        self.opcodes.get(&Opcode::plain(name, [part, 1]))?.number()
+    }
+
+    /// Returns a number, or its default.
+    pub fn number(&self, name: &'static str) -> f64 {
+        self.number_in(1, name)
+    }
+
+    pub fn number_in(&self, part: u16, name: &'static str) -> f64 {
+        self.number_of(Opcode::plain(name, [part, 1]))
+    }
+
+    /// Returns an opcode's number or its default. The default of a depth is 0.
+    pub fn number_of(&self, opcode: Opcode) -> f64 {
+        self.opcodes.get(&opcode).and_then(Value::number).unwrap_or_else(|| {
+            match opcode.spec().kind {
+                Kind::Number { default, .. } if opcode.from.is_none() => default,
+                _ => 0.0,
+            }
+        })
+    }
+
+    /// Returns a word of the filter `part`, or its default. Other words have the part 1.
+    pub fn word_in(&self, part: u16, name: &'static str) -> &'static str {
+        let opcode = Opcode::plain(name, [part, 1]);
+        match (self.opcodes.get(&opcode), opcode.spec().kind) {
+            (Some(&Value::Word(word)), _) | (_, Kind::Word(&[word, ..])) => word,
+            _ => "",
         }
     }
 
-    pub fn leave_out(&self, why: impl std::fmt::Display, draft: &mut Draft) {
-        draft.left_out.push(Problem::at(self.place.clone(), why));
+    pub fn word(&self, name: &'static str) -> &'static str {
+        self.word_in(1, name)
     }
 
-    fn why_silent(&self, switch: Option<i32>, control: &Control) -> Option<&'static str> {
-        let is_met = |(number, [low, high]): (&u8, &[f64; 2])| {
-            (*low..=*high).contains(&control.controller(*number))
-        };
-        let reasons = [
-            (!self.on_attack, "a release or legato trigger"),
-            (self.switch.is_some() && self.switch != switch, "not the default key switch"),
-            (self.waits, "waits for a controller or another key"),
-            (!self.controllers.iter().all(is_met), "needs a controller away from its default"),
-            (self.keys[0].max(0) > self.keys[1].min(127), "no key plays it"),
-            (self.velocities[0].max(1) > self.velocities[1].min(127), "no velocity plays it"),
-            (self.is_silent, "silenced by end=-1"),
-        ];
-        reasons.iter().find(|(applies, _)| *applies).map(|(_, why)| *why)
+    /// Returns a key if it is written. It may lie outside MIDI's keys.
+    pub fn key(&self, name: &'static str) -> Option<i32> {
+        self.written(name).map(|key| self.header.control.shift(key))
+    }
+
+    /// Returns the key from which some tracking is measured.
+    pub fn center(&self, part: u16, name: &'static str) -> i32 {
+        self.header.control.shift(self.written_in(part, name).unwrap_or(60.0))
+    }
+
+    /// Returns the numbers and the value of each opcode that has this name and no modulation.
+    pub fn all(&self, name: &'static str) -> impl Iterator<Item = ([u16; 2], f64)> {
+        let named = self.opcodes.range(Opcode::plain(name, [0, 0])..);
+        let plain =
+            named.take_while(move |(it, _)| it.name == name).filter(|(it, _)| it.from.is_none());
+        plain.filter_map(|(opcode, value)| Some((opcode.numbers, value.number()?)))
+    }
+
+    /// Returns each opcode that is the depth of a modulation, with that depth.
+    pub fn depths(&self) -> impl Iterator<Item = (Opcode, f64)> {
+        let depths = self.opcodes.iter().filter(|(it, _)| it.from.is_some() && !it.is_curve);
+        depths.filter_map(|(opcode, value)| Some((*opcode, value.number()?)))
+    }
+
+    /// Returns the curve on an opcode's controller.
+    pub fn curve(&self, opcode: Opcode) -> Curve {
+        let index = self.number_of(Opcode { is_curve: true, ..opcode }) as u16;
+        opcode.controller().map_or(Curve::Linear, |number| self.controllers.curve(index, number))
+    }
+
+    /// Replaces each controller that a zone could not follow with the effect that it has at its
+    /// default, so that the region at least starts out right.
+    fn fix_controllers(&mut self, report: &mut Report) {
+        let fixed =
+            self.depths().filter_map(|(it, depth)| Some((it, depth, fixed_controller(it)?)));
+        for (opcode, depth, controller) in fixed.collect::<Vec<_>>() {
+            let position = self.controllers.default_of(controller) / 127.0;
+            let amount = depth * f64::from(self.curve(opcode).at(position as f32));
+            let base = opcode.without_last_source();
+            let value = match (base.name, base.from) {
+                ("amplitude", None) => self.number_of(base) * amount / 100.0,
+                _ => self.number_of(base) + amount,
+            };
+            let value = match base.spec().kind {
+                Kind::Number { least, greatest, .. } if base.from.is_none() => {
+                    value.clamp(least, greatest)
+                }
+                _ => value,
+            };
+            self.opcodes.remove(&opcode);
+            self.opcodes.insert(base, Value::Number(value));
+            report.fix_controller(controller);
+        }
     }
 }
 
-/// Returns the regions that can sound when no controller has moved and no key switch was pressed.
-pub(super) fn sounding(
-    mut regions: Vec<Region>,
-    control: &Control,
-    draft: &mut Draft,
-) -> Vec<Region> {
-    let stated = regions.iter().find_map(|region| region.default_switch);
-    let switch = stated.or_else(|| regions.iter().find_map(|region| region.switch));
-    if let Some(key) = switch {
-        draft.decide(format!("took the regions of key switch {key}"));
-    }
-    regions.retain(|region| {
-        region.why_silent(switch, control).inspect(|why| region.leave_out(why, draft)).is_none()
-    });
-    regions
+/// Returns an opcode's controller, if a zone could not follow it.
+fn fixed_controller(opcode: Opcode) -> Option<u16> {
+    // The depths of an envelope add up, but two modulations of a zone's gain would multiply.
+    let scales_envelope =
+        opcode.name == "amplitude" && matches!(opcode.from, Some(Source::Envelope(_)));
+    opcode.controller().filter(|&number| {
+        source_of(number).is_none() || opcode.spec().target.is_none() || scales_envelope
+    })
 }

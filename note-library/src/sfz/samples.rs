@@ -1,136 +1,163 @@
-//! Finds each region's sample, and works out the settings that depend on it: the root key and the
-//! loop.
+//! Finds the files and the generated sounds that regions name. Each is looked for only once.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::HashMap,
     ops::Range,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
-use loop_core::Key;
+use unicode_normalization::UnicodeNormalization;
 
-use super::region::{LoopMode, Region};
 use crate::{
-    Draft, Looping, RootKey, SampleReader, decode::Trim, name::key_numbered, resolve_path,
-    zone::TUNE,
+    Draft, Problem, RootKey, SampleReader, draft::path_from, resolve_path, text::match_name,
 };
 
-pub(super) struct Playable {
-    pub region: Region,
-    pub path: PathBuf,
-    pub root: Option<Key>,
-    /// The tuning in cents.
-    pub tune: f64,
-    pub looping: Looping,
-    pub trim: Trim,
+/// A sound that an SFZ player makes by itself.
+pub struct Generator {
+    /// The name without its `*`, which is also the recipe's name.
+    pub name: &'static str,
+    pub recipe: &'static str,
+    /// The gain that brings the recipe to a player's level.
+    pub gain: f64,
 }
 
-/// The information in a sample file's header.
-struct Header {
-    path: PathBuf,
-    frames: usize,
-    sustain_loop: Option<Range<usize>>,
-    root_key: Option<RootKey>,
+pub const SILENCE: Generator = Generator {
+    name: "silence",
+    recipe: "Hit(parts: [(source: Tone(440), decay: 0.001)])",
+    gain: 0.0,
+};
+
+const GENERATORS: &[Generator] = &[
+    SILENCE,
+    Generator { name: "sine", recipe: "Wave(Harmonics([1]))", gain: 3.536 },
+    Generator { name: "triangle", recipe: "Wave(Triangle)", gain: 2.887 },
+    Generator { name: "tri", recipe: "Wave(Triangle)", gain: 2.887 },
+    Generator { name: "saw", recipe: "Wave(Saw)", gain: 2.357 },
+    Generator { name: "square", recipe: "Wave(Pulse(0.5))", gain: 4.082 },
+    Generator {
+        name: "noise",
+        recipe: "Loop(seconds: 3, parts: [(source: Noise(20, 19000), hold: 3, decay: 0.001)])",
+        gain: 1.0,
+    },
+];
+
+#[derive(Clone)]
+pub enum Audio {
+    File(Rc<SampleFile>),
+    Generated(&'static Generator),
 }
 
-pub(super) fn find(regions: Vec<Region>, folder: &Path, draft: &mut Draft) -> Vec<Playable> {
-    let mut headers = HashMap::new();
-    let mut playable = Vec::new();
-    for region in regions {
-        let Some(name) = &region.sample else {
-            region.leave_out("it has no sample", draft);
-            continue;
-        };
-        let header = headers.entry(name.clone()).or_insert_with(|| open(folder, name, draft));
-        match header
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|header| resolve_region(&region, header))
-        {
-            Ok(found) => playable.push(found),
-            Err(cause) => region.leave_out(format!("sample \"{name}\": {cause}"), draft),
+/// The facts in a sample file's header.
+pub struct SampleFile {
+    /// The path by which the preset refers to the file.
+    pub path: String,
+    pub frames: usize,
+    pub is_stereo: bool,
+    pub sustain_loop: Option<Range<usize>>,
+    pub root_key: Option<RootKey>,
+}
+
+impl Generator {
+    pub fn is_pitched(&self) -> bool {
+        self.recipe.starts_with("Wave")
+    }
+}
+
+pub struct Samples<'a> {
+    folder: &'a Path,
+    preset: &'a Path,
+    /// The audio of each name, or `None` if it cannot be played.
+    known: HashMap<String, Option<Audio>>,
+    /// The folders that have been searched. Many SFZ files have every name in the wrong case, and
+    /// listing the folder again for each would take quadratic time.
+    listings: HashMap<String, Option<Listing>>,
+    /// The names that no file has.
+    missing: Vec<String>,
+}
+
+/// A folder's path, and the names in it, keyed by their folded forms.
+type Listing = (PathBuf, HashMap<String, Vec<String>>);
+
+impl<'a> Samples<'a> {
+    pub fn new(folder: &'a Path, preset: &'a Path) -> Self {
+        let (known, listings, missing) = Default::default();
+        Self { folder, preset, known, listings, missing }
+    }
+
+    /// Returns the audio that `sample=` names. A fault is added to the draft once for each name.
+    pub fn find(&mut self, default_path: &str, sample: &str, draft: &mut Draft) -> Option<Audio> {
+        let folder = default_path.trim_end_matches(['/', '\\']);
+        let stands_alone = folder.is_empty() || sample.starts_with('*');
+        let name = if stands_alone { sample.into() } else { format!("{folder}/{sample}") };
+        let name = name.replace('\\', "/");
+        if let Some(known) = self.known.get(&name) {
+            return known.clone();
+        }
+        let audio = self.open(&name, draft).map_err(|problem| draft.left_out.push(problem)).ok();
+        self.known.insert(name, audio.clone());
+        audio
+    }
+
+    /// If none of the samples exists, returns a clause for the error message. The clause gives their
+    /// number, and says where the first was looked for.
+    pub fn all_missing(&self) -> Option<String> {
+        let (first, count) = (self.missing.first()?, self.missing.len());
+        let problem =
+            resolve_path(self.folder, first).err().filter(|_| count == self.known.len())?;
+        let folder = first.rsplit_once('/').map(|(folder, _)| folder);
+        let folder = folder.filter(|folder| resolve_path(self.folder, folder).is_err());
+        let folder = folder.map(|name| format!(", and there is no folder \"{name}\""));
+        let folder = folder.unwrap_or_default();
+        Some(format!(": samples are missing ({count} of {count}){folder}; {problem}"))
+    }
+
+    fn open(&mut self, name: &str, draft: &mut Draft) -> Result<Audio, Problem> {
+        if let Some(wanted) = name.strip_prefix('*') {
+            let found = GENERATORS.iter().find(|it| it.name.eq_ignore_ascii_case(wanted));
+            let unknown = || Problem::in_file(name, "no generated sound has this name");
+            return found.map(Audio::Generated).ok_or_else(unknown);
+        }
+        let path = self.resolve(name).map_err(|cause| {
+            self.missing.push(name.into());
+            Problem::in_file(self.folder.join(name), cause)
+        })?;
+        draft.inputs.push(path.clone());
+        let reader = SampleReader::from_file(&path, None)?;
+        draft.warn_of(&path, &reader);
+        Ok(Audio::File(Rc::new(SampleFile {
+            path: path_from(self.preset, &path),
+            frames: reader.frames(),
+            is_stereo: reader.channels() > 1,
+            sustain_loop: reader.sustain_loop(),
+            root_key: reader.root_key(),
+        })))
+    }
+
+    fn resolve(&mut self, name: &str) -> Result<PathBuf, String> {
+        if self.folder.join(name).exists() {
+            return Ok(self.folder.join(name));
+        }
+        let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
+        let listing =
+            self.listings.entry(folder.into()).or_insert_with(|| list(self.folder, folder));
+        let (folder, names) = listing.as_ref().ok_or("no such file")?;
+        let alike = names.get(&fold(file)).cloned().unwrap_or_default();
+        Ok(folder.join(match_name(alike, file, name)?))
+    }
+}
+
+fn list(base: &Path, written: &str) -> Option<Listing> {
+    let folder = resolve_path(base, written).ok()?;
+    let mut names = HashMap::<_, Vec<_>>::new();
+    for entry in Path::new(".").join(&folder).read_dir().ok()?.flatten() {
+        if let Ok(name) = entry.file_name().into_string() {
+            names.entry(fold(&name)).or_default().push(name);
         }
     }
-    playable
+    Some((folder, names))
 }
 
-/// If none of the samples exists, returns a clause for the error message. The clause gives their
-/// number, and names a folder that is missing if there is one.
-pub(super) fn missing_clause(regions: &[Region], folder: &Path) -> Option<String> {
-    let names: BTreeSet<&str> = regions.iter().filter_map(|it| it.sample.as_deref()).collect();
-    let is_missing = |name: &&str| {
-        !name.starts_with('*')
-            && resolve_path(folder, name).is_err_and(|it| it.cause.starts_with("no such file"))
-    };
-    if names.is_empty() || !names.iter().all(is_missing) {
-        return None;
-    }
-    let mut folders = names.iter().filter_map(|name| Some(name.rsplit_once(['/', '\\'])?.0));
-    let missing =
-        folders.find(is_missing).map(|name| format!(", and there is no folder \"{name}\""));
-    let count = names.len();
-    Some(format!(": samples are missing ({count} of {count}){}", missing.unwrap_or_default()))
-}
-
-fn open(folder: &Path, name: &str, draft: &mut Draft) -> Result<Header, String> {
-    if name.starts_with('*') {
-        return Err("generated sounds are not imported".into());
-    }
-    let path = resolve_path(folder, name).map_err(|problem| problem.cause)?;
-    draft.inputs.push(path.clone());
-    let reader = SampleReader::from_file(&path, None).map_err(|problem| problem.cause)?;
-    draft.warn_of(&path, &reader);
-    let (sustain_loop, root_key) = (reader.sustain_loop(), reader.root_key());
-    Ok(Header { path, frames: reader.frames(), sustain_loop, root_key })
-}
-
-fn resolve_region(region: &Region, header: &Header) -> Result<Playable, String> {
-    let (root, sharp_by) = match (region.root, header.root_key) {
-        (Some(root), _) => (root, 0.0),
-        (None, Some(RootKey { key, cents })) => (key.get().into(), cents.into()),
-        (None, None) => return Err("pitch_keycenter=sample, but it holds no root key".into()),
-    };
-    let root = key_numbered(root).ok_or("its root key is outside MIDI's keys")?;
-    let tune = region.tune + 100.0 * region.transpose - sharp_by;
-    if !TUNE.contains(&(tune as f32)) {
-        return Err("it is tuned by more than four octaves".into());
-    }
-    let (root, looping) = (region.tracks_keys.then_some(root), looping(region, header)?);
-    let trim = trim(region, &looping, header)?;
-    Ok(Playable { region: region.clone(), path: header.path.clone(), root, tune, looping, trim })
-}
-
-/// Returns the range of the file that the region plays. The range is widened to include a loop that
-/// starts or ends outside it.
-fn trim(region: &Region, looping: &Looping, header: &Header) -> Result<Trim, String> {
-    let mut played =
-        region.offset..region.end.map_or(header.frames, |last| last.min(header.frames - 1) + 1);
-    if played.is_empty() {
-        return Err("its offset is past its end".into());
-    }
-    if *looping != Looping::Whole
-        && region.loop_mode != Some(LoopMode::OneShot)
-        && let Some(repeated) = looping.frames_of(header.frames, header.sustain_loop.clone())
-    {
-        played = played.start.min(repeated.start)..played.end.max(repeated.end);
-    }
-    Ok(Trim { offset: played.start, end: Some(played.end).filter(|end| *end < header.frames) })
-}
-
-fn looping(region: &Region, header: &Header) -> Result<Looping, String> {
-    let own = header.sustain_loop.clone();
-    match (region.loop_mode, region.loop_start, region.loop_end) {
-        (Some(LoopMode::Off), ..) if own.is_some() => Ok(Looping::Off),
-        (Some(LoopMode::On), None, None) if own.is_none() => Ok(Looping::Whole),
-        (Some(LoopMode::Off | LoopMode::OneShot), ..) | (_, None, None) => Ok(Looping::FromSample),
-        (None, _, None | Some(0)) if own.is_none() => Ok(Looping::FromSample),
-        (_, start, last) => {
-            let own = own.unwrap_or(0..header.frames);
-            let end = last.map_or(own.end, |last| last.min(header.frames - 1) + 1);
-            match start.unwrap_or(own.start)..end {
-                frames if frames.is_empty() => Err("its loop starts after it ends".into()),
-                frames => Ok(Looping::Frames(frames)),
-            }
-        }
-    }
+fn fold(name: &str) -> String {
+    name.to_lowercase().nfd().collect()
 }

@@ -50,3 +50,17 @@ fn a_faulty_zone_is_refused_at_its_line() {
         assert_says(&problem, cause);
     }
 }
+
+#[test]
+fn a_wave_plays_each_key_of_a_zone_at_its_own_pitch() {
+    let folder = Folder::new();
+    let preset = |fields| {
+        let zones = format!(r#"zones: [(keys: (60, 69), recipe: "saw", {fields})]"#);
+        folder.preset(&format!(r#"recipes: {{"saw": Wave(Saw)}}, {zones}"#))
+    };
+    let saw = preset("").unwrap();
+    let roots = [60, 64, 69].map(|number| zone(&saw, number, 1).root);
+    assert_eq!(roots, [62, 65, 69].map(|number| Some(key(number))));
+    assert_eq!((saw.kind(), saw.has(key(70))), (PresetKind::Keyboard, false));
+    assert_says(preset("root: 60").unwrap_err(), "so it has no `root`");
+}

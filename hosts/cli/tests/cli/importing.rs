@@ -112,9 +112,9 @@ fn a_preset_is_not_written_under_the_name_of_another_format() {
 fn an_import_plays_in_tune_and_keeps_the_preset_that_it_replaces() {
     let folder = Folder::new();
     write_sine(&folder, "a.wav", 69);
-    folder.write("in.sfz", "<region> sample=a.wav pitch_keycenter=a4 tune=25 width=50");
+    folder.write("in.sfz", "<region> sample=a.wav pitch_keycenter=a4 tune=25 effect1=50");
     folder.write("it.ron", "edited by hand");
-    assert_says(&folder.run("preset import in.sfz -o it.ron"), &["width (1)", "it.ron.1.bak"]);
+    assert_says(&folder.run("preset import in.sfz -o it.ron"), &["effect1 (1)", "it.ron.1.bak"]);
     assert_eq!(folder.text("it.ron.1.bak"), "edited by hand");
     assert!((cents_off(&play(&folder, 64, 0.8), 64) - 25).abs() <= 1);
     for input in ["in.sfz", "a.wav"] {

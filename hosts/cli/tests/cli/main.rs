@@ -27,6 +27,7 @@ mod record;
 mod references;
 mod render;
 mod sample;
+mod sfz;
 // The terminal tests of `jam` include source that needs this module at the root.
 #[cfg(unix)]
 #[path = "../../src/signals.rs"]

@@ -1,5 +1,6 @@
 //! Imported instruments, rendered by Loopwood and by the usual player of their format.
 
 mod compare;
+mod sfizz;
 
 pub use self::compare::{Differences, compare};
