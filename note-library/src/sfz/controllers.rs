@@ -77,7 +77,7 @@ impl Controllers {
     }
 
     /// Returns the opcodes that connect volume, pan and expression, for those that the file sets
-    /// but does not use. The others stay unconnected, so that a plain region stays a plain voice.
+    /// but does not use. The others stay unconnected, so that the preset stays brief.
     pub fn standard_opcodes(&self) -> impl Iterator<Item = (Opcode, Value)> {
         let is_needed =
             |number| self.defaults.contains_key(&number) && !self.used.contains(&number);

@@ -37,8 +37,10 @@ const GENERATORS: &[Generator] = &[
     Generator { name: "square", recipe: "Wave(Pulse(0.5))", gain: 4.082 },
     Generator {
         name: "noise",
-        recipe: "Loop(seconds: 3, parts: [(source: Noise(20, 19000), hold: 3, decay: 0.001)])",
-        gain: 1.0,
+        // The second part makes up for the top octave, which a recipe's own filter cuts short.
+        recipe: "Loop(seconds: 3, parts: [(source: Noise(20, 19000), hold: 3, decay: 0.001), \
+            (source: Noise(15000, 19000), hold: 3, decay: 0.001, gain: 0.9)])",
+        gain: 2.14,
     },
 ];
 

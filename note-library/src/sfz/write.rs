@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     controllers::Controllers,
-    convert::{Converted, has_only_shortest_fall, tidy},
+    convert::{Converted, tidy},
     report::Report,
     samples::Audio,
 };
 use crate::{
-    EnvelopeCurve, Looping, Modulation, RonFile, Zone,
+    EnvelopeCurve, Looping, ModTarget, Modulation, RonFile, Zone,
     name::key_numbered,
     preset::{MAX_CHOKE_GROUPS, SETTINGS},
     ron_writer::{Entry, Value},
@@ -17,8 +17,6 @@ use crate::{
 
 /// The settings whose values combine with those of the preset, and do not replace them.
 const COMBINED: [&str; 3] = ["gain", "tune", "modulations"];
-/// The smooth release that sounds like SFZ's shortest.
-const SHORTEST_SMOOTH_RELEASE: f32 = 0.01;
 
 pub fn preset(
     mut zones: Vec<Converted>,
@@ -26,11 +24,9 @@ pub fn preset(
     default_switch: Option<i32>,
     report: &mut Report,
 ) -> Result<Entry, String> {
-    // An exponential fall needs a modulated voice, which costs more than a plain one.
-    if zones.iter().all(|it| has_only_shortest_fall(&it.zone)) {
-        for Converted { zone, .. } in &mut zones {
-            (zone.curve, zone.release) = (EnvelopeCurve::Smooth, SHORTEST_SMOOTH_RELEASE);
-        }
+    // An exponential curve needs a modulated voice, which costs more than a drum kit should pay.
+    if zones.iter().all(|it| never_falls(&it.zone)) {
+        zones.iter_mut().for_each(|it| it.zone.curve = EnvelopeCurve::Smooth);
     }
     number_polyphony_groups(&mut zones);
     let defaults: BTreeMap<_, _> =
@@ -46,6 +42,13 @@ pub fn preset(
         .with_some("modulations", (!modulations.is_empty()).then_some(modulations))
         .with_some("recipes", (!recipes.is_empty()).then_some(Value::Map(recipes)))
         .with("zones", entries))
+}
+
+/// Returns whether a zone's level has no decay and no release, so that their curve is never heard.
+fn never_falls(zone: &Zone) -> bool {
+    let decays =
+        zone.sustain < 1.0 || zone.modulations.iter().any(|it| it.to == ModTarget::Sustain);
+    zone.plays_to_end() && zone.choke_time.is_none() && !decays
 }
 
 fn entries(zones: &[Converted]) -> Result<Vec<Entry>, String> {

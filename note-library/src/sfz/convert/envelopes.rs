@@ -2,15 +2,12 @@
 
 use super::{Builder, tidy};
 use crate::{
-    Envelope, EnvelopeCurve, ModSource, ModTarget, Modulation, Stage, Zone,
+    Envelope, EnvelopeCurve, ModSource, ModTarget, Modulation, Zone,
     sfz::{
         opcode::{AMPEG, FALL, Opcode, Source},
         region::Region,
     },
 };
-
-/// The shortest decay or release that sfizz plays. It is also the default release.
-const SHORTEST_FALL: f64 = 0.025;
 
 impl Builder<'_> {
     /// Sets the zone's own envelope, and adds each other envelope that modulates something.
@@ -18,12 +15,11 @@ impl Builder<'_> {
         let region = self.region;
         let Envelope { delay, attack, hold, decay, sustain, release, curve, .. } =
             in_stages(region, AMPEG);
-        let release = release.max(fall(SHORTEST_FALL));
         self.zone =
             Zone { delay, attack, hold, decay, sustain, release, curve, ..self.zone.clone() };
         self.zone.choke_time = match region.word("off_mode") {
             "time" => Some(fall(region.number("off_time"))),
-            "normal" => Some(seconds(self.release_at_rest()).max(release)),
+            "normal" => Some(fall(self.release_at_rest())),
             _ => None,
         };
 
@@ -55,7 +51,7 @@ impl Builder<'_> {
             let position = region.controllers.default_of(opcode.controller()?) / 127.0;
             Some(depth * f64::from(region.curve(opcode).at(position as f32)))
         });
-        FALL * (region.number_in(AMPEG, "eg_release") + added.sum::<f64>())
+        region.number_in(AMPEG, "eg_release") + added.sum::<f64>()
     }
 
     /// Lets an envelope in points shape the level. Its points after the sustain become one straight
@@ -106,22 +102,11 @@ fn in_stages(region: &Region<'_>, number: u16) -> Envelope {
     }
 }
 
-/// Returns whether a zone's level only ever falls in SFZ's shortest release, whose curve is too
-/// brief to hear.
-pub fn has_only_shortest_fall(zone: &Zone) -> bool {
-    let changes_fall =
-        |it: &Modulation| matches!(it.to, ModTarget::Sustain | ModTarget::Time(Stage::Release));
-    zone.sustain == 1.0
-        && zone.release <= fall(SHORTEST_FALL)
-        && zone.choke_time.is_none()
-        && !zone.modulations.iter().any(changes_fall)
-}
-
 pub fn seconds(time: f64) -> f32 {
     tidy(time.clamp(0.0, Envelope::MAX_SECONDS.into()))
 }
 
 /// Converts the time of a decay or a release.
 fn fall(time: f64) -> f32 {
-    if time > 0.0 { seconds(FALL * time.max(SHORTEST_FALL)) } else { 0.0 }
+    seconds(FALL * time)
 }

@@ -11,7 +11,6 @@ mod modulations;
 mod playback;
 mod stereo;
 
-pub use self::envelopes::has_only_shortest_fall;
 use self::filters::FilterName;
 use super::{
     opcode::Value,

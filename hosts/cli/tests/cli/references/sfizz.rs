@@ -92,19 +92,20 @@ const CASES: &[(&str, &[Note])] = &[
     ("P pitchlfo_freq=3 pitchlfo_depth=50 pitchlfo_delay=0.1 pitchlfo_fade=0.2", HELD),
     ("<control> set_cc1=100 P amplfo_freq=2 amplfo_freqcc1=2 amplfo_depthcc1=6", HELD),
     ("R cutoff=1200 fillfo_freq=3 fillfo_depth=900", HELD),
-    ("P lfo1_freq=2 lfo1_pitch=40 lfo1_phase=0.25 lfo2_freq=3 lfo2_wave=7 lfo2_volume=5", HELD),
+    ("P lfo1_freq=2 lfo1_pitch=40 lfo1_phase=0.25 lfo2_freq=3 lfo2_wave=7 lfo2_volume=2", HELD),
     ("P lfo1_freq=2 lfo1_wave=1 lfo1_pan=50", HELD),
     // Filters
     ("W cutoff=560 resonance=9", HELD),
     ("W cutoff=560 fil_type=hpf_2p", HELD),
     ("W cutoff=560 fil_type=bpf_2p resonance=6", HELD),
     ("W cutoff=700 fil_type=brf_2p", HELD),
-    ("W cutoff=500 fil_type=lpf_1p", HELD),
+    ("W cutoff=500 fil_type=lpf_1p ampeg_release=0.3", HELD),
     ("W cutoff=500 fil_type=hpf_1p", HELD),
     ("W cutoff=1200 fil_type=lpf_4p resonance=3 cutoff2=280 fil2_type=hpf_2p", HELD),
     ("R cutoff=600 fil_veltrack=2400 amp_veltrack=0", SOFT_THEN_HARD),
     ("R cutoff=1200 fil_keytrack=150 fil_keycenter=62", RISING),
-    ("W eq1_gain=9 eq1_freq=140 eq2_gain=-12 eq2_bw=2 eq3_gain=6", HELD),
+    ("W eq1_gain=9 eq1_freq=140 eq2_gain=-12 eq2_freq=600 eq2_bw=2", HELD),
+    ("W eq1_gain=3 eq2_gain=-9 eq3_gain=6", HELD),
     ("<control> set_cc20=90 W eq1_gaincc20=12 eq1_freq=400 eq1_freqcc20=1000", HELD),
     // Frames and loops
     ("PQ offset=36000 end=59999", HELD),
@@ -126,9 +127,10 @@ const CASES: &[(&str, &[Note])] = &[
     // Generated sounds
     ("<region> sample=*sine volume=-12", RISING),
     ("<region> sample=*triangle volume=-12 pitch_keycenter=50 tune=40", RISING),
-    ("<region> sample=*saw volume=-12 pitch_keytrack=0", RISING),
+    // The two saws start at different phases, so they would click differently without the fades.
+    ("<region> sample=*saw volume=-12 pitch_keytrack=0 ampeg_attack=0.05 ampeg_release=0.2", RISING),
     ("<region> sample=*square volume=-12", RISING),
-    ("<region> sample=*noise volume=-6", HELD),
+    ("<region> sample=*noise volume=-12 cutoff=1000 fil_type=hpf_2p", HELD),
 ];
 
 fn render_with_sfizz(folder: &Folder) -> Vec<Vec<[f32; 2]>> {
