@@ -130,8 +130,8 @@ impl Entry {
         shared
     }
 
-    /// Like [`hoist`](Self::hoist), for fields whose innermost value wins. If every entry has such a
-    /// field, a value that most of them have is hoisted, and the others keep theirs.
+    /// Like [`hoist`](Self::hoist), for fields whose innermost value wins. If every entry has such
+    /// a field, a value that most of them have is hoisted, and the others keep theirs.
     pub(crate) fn hoist_commonest(entries: &mut [Self], fields: &[&str]) -> Self {
         let mut shared = Self::default();
         for field in entries.first().map_or(&[][..], |first| &first.0) {

@@ -94,7 +94,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Returns the regions, the controllers, and the last `sw_default`, which holds for every region.
+    /// Returns the regions, the controllers, and the last `sw_default`, which holds for them all.
     pub fn finish(mut self) -> (Vec<Header>, Controllers, Option<i32>) {
         self.close();
         (self.regions, self.controllers, self.default_switch)

@@ -101,8 +101,8 @@ impl<'a> Samples<'a> {
         audio
     }
 
-    /// If none of the samples exists, returns a clause for the error message. The clause gives their
-    /// number, and says where the first was looked for.
+    /// If none of the samples exists, returns a clause for the error message. The clause gives
+    /// their number, and says where the first was looked for.
     pub fn all_missing(&self) -> Option<String> {
         let (first, count) = (self.missing.first()?, self.missing.len());
         let problem =

@@ -30,7 +30,8 @@ use crate::{Sample, SampleSource};
 /// The samples and settings for a range of keys and velocities, with the preset's defaults filled
 /// in.
 ///
-/// Every zone that matches a note, and whose conditions are met, sounds.
+/// Every zone that matches a note, and whose conditions are met, sounds. A game finds this crate as
+/// `loop_audio::note_library`.
 ///
 /// ```
 /// use note_library::{Preset, PresetKind, Sample, Zone, parse_key};

@@ -180,12 +180,13 @@ fn a_region_past_the_limits_of_a_zone_still_loads() {
 
 #[test]
 fn any_mix_of_opcodes_and_extreme_values_gives_a_preset_that_loads() {
-    let names = "key lokey hikey lovel hivel offset end loop_start loop_end delay pan width position \
-        volume amplitude amp_veltrack amp_keytrack amp_velcurve_9 pitch pitch_keytrack pitch_keycenter \
-        cutoff resonance fil_keytrack fil_gain eq1_gain eq1_freq eq1_bw lfo1_freq lfo1_pan lfo1_phase \
-        lfo1_eq1freq lfo1_amplitude eg1_ampeg eg1_time2 eg1_level1 eg1_sustain eg1_width fileg_depth \
-        fileg_decay ampeg_release ampeg_delay ampeg_sustain off_time group off_by polyphony seq_length \
-        lorand locc1 hicc1 xfin_lokey xfin_hivel xfout_locc1 xfout_hikey sw_last sw_hilast sw_default";
+    let names = "key lokey hikey lovel hivel offset end loop_start loop_end delay pan width \
+        position volume amplitude amp_veltrack amp_keytrack amp_velcurve_9 pitch pitch_keytrack \
+        pitch_keycenter cutoff resonance fil_keytrack fil_gain eq1_gain eq1_freq eq1_bw lfo1_freq \
+        lfo1_pan lfo1_phase lfo1_eq1freq lfo1_amplitude eg1_ampeg eg1_time2 eg1_level1 \
+        eg1_sustain eg1_width fileg_depth fileg_decay ampeg_release ampeg_delay ampeg_sustain \
+        off_time group off_by polyphony seq_length lorand locc1 hicc1 xfin_lokey xfin_hivel \
+        xfout_locc1 xfout_hikey sw_last sw_hilast sw_default";
     let names: Vec<_> = names.split(' ').collect();
     let suffixes = ["", "", "", "", "_oncc1", "_oncc136", "_oncc400", "_curvecc1", "_random"];
     let values = ["-1e300", "-50", "-1", "0", "1e-30", "0.5", "1", "2", "3", "60", "127", "1e300"];

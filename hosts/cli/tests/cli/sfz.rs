@@ -1,7 +1,7 @@
 //! The sound of imported SFZ files, against levels that were measured in sfizz.
 //!
-//! In each text, `P`, `Q` and `R` stand for a region with a sine of 400, 1,000 and 2,500 Hz. `PQ` is
-//! a second of P and then Q, `S` has P on the left and Q on the right, and `W` has a sine in each
+//! In each text, `P`, `Q` and `R` stand for a region with a sine of 400, 1,000 and 2,500 Hz. `PQ`
+//! is a second of P and then Q, `S` has P on the left and Q on the right, and `W` has a sine in each
 //! octave.
 
 use std::f64::consts::TAU;
@@ -95,8 +95,14 @@ const TWO_KEYS: &[Note] = &[(60, 127, 0.0, 1.0), (61, 127, 0.25, 1.0)];
 #[rustfmt::skip]
 const CASES: &[Case] = &[
     ("P ampeg_release=2", HELD, &[(0.5, P, 0.0), (1.5, P, -20.0), (2.0, P, -39.0)]),
-    ("P ampeg_hold=0.2 ampeg_decay=2 ampeg_sustain=10", HELD, &[(0.45, P, -10.0), (0.98, P, -20.0)]),
-    ("P amp_velcurve_40=1", &[(60, 20, 0.0, 0.2), (60, 40, 0.3, 0.5)], &[(0.1, P, -6.0), (0.4, P, 0.0)]),
+    (
+        "P ampeg_hold=0.2 ampeg_decay=2 ampeg_sustain=10",
+        HELD, &[(0.45, P, -10.0), (0.98, P, -20.0)],
+    ),
+    (
+        "P amp_velcurve_40=1",
+        &[(60, 20, 0.0, 0.2), (60, 40, 0.3, 0.5)], &[(0.1, P, -6.0), (0.4, P, 0.0)],
+    ),
     ("<control> set_cc30=32 P amplitude_oncc30=100", HELD, &[(0.1, P, -12.0)]),
     ("<control> set_cc10=64 P pan=-100 pan_oncc10=200", HELD, &[(0.1, P, 0.0)]),
     (
@@ -119,19 +125,26 @@ const CASES: &[Case] = &[
     ),
     (
         "<group> seq_length=2 PQ seq_position=1 end=47999 PQ seq_position=2 offset=48000",
-        &[(60, 127, 0.0, 1.2), (60, 127, 1.3, 1.5)], &[(0.1, P, 0.0), (1.1, Q, SILENT), (1.4, Q, 0.0)],
+        &[(60, 127, 0.0, 1.2), (60, 127, 1.3, 1.5)],
+        &[(0.1, P, 0.0), (1.1, Q, SILENT), (1.4, Q, 0.0)],
     ),
     (
         "P key=60 group=5 off_by=6 <region> sample=*silence key=61 group=6",
         TWO_KEYS, &[(0.2, P, 0.0), (0.3, P, SILENT)],
     ),
-    ("P key=60 group=5 off_by=6 off_mode=time off_time=2 Q key=61 group=6", TWO_KEYS, &[(0.5, P, -10.0)]),
+    (
+        "P key=60 group=5 off_by=6 off_mode=time off_time=2 Q key=61 group=6",
+        TWO_KEYS, &[(0.5, P, -10.0)],
+    ),
     (
         "PQ loop_mode=loop_sustain loop_start=0 loop_end=23999 ampeg_release=40",
         &[(60, 127, 0.0, 1.4)], &[(1.3, P, 0.0), (2.1, Q, -1.4), (2.1, P, SILENT)],
     ),
     ("P Q trigger=release rt_decay=6", HELD, &[(0.5, Q, SILENT), (1.2, Q, -6.0)]),
-    ("<global> sw_lokey=12 sw_hikey=15 sw_default=14 P sw_lolast=13 sw_hilast=15", HELD, &[(0.1, P, 0.0)]),
+    (
+        "<global> sw_lokey=12 sw_hikey=15 sw_default=14 P sw_lolast=13 sw_hilast=15",
+        HELD, &[(0.1, P, 0.0)],
+    ),
     (
         "<global> sw_lokey=12 sw_hikey=15 sw_default=13 lokey=20 P sw_last=12 Q sw_last=13",
         HELD, &[(0.1, P, SILENT), (0.1, Q, 0.0)],

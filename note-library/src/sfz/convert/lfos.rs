@@ -16,7 +16,7 @@ impl Builder<'_> {
         });
         self.keep_first(Zone::MAX_LFOS, &mut numbers, "LFOs");
         for number in numbers {
-            // The LFOs of SFZ 1 are sines, and those of SFZ 2 are triangles unless they say otherwise.
+            // The default wave is a sine in SFZ 1, and a triangle in SFZ 2.
             let wave = region
                 .written_in(number, "lfo_wave")
                 .map_or(u8::from(number >= AMPEG), |it| it as u8);

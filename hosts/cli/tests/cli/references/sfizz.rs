@@ -80,7 +80,10 @@ const CASES: &[(&str, &[Note])] = &[
     ("P ampeg_attack=0.2 ampeg_hold=0.1 ampeg_decay=1 ampeg_sustain=20 ampeg_release=0.8", HELD),
     ("P ampeg_delay=0.1 ampeg_decay=0.4 ampeg_vel2decay=1 ampeg_sustain=0", SOFT_THEN_HARD),
     ("P delay=0.2 pitcheg_attack=0.4 pitcheg_depth=100", HELD),
-    ("P pitcheg_depth=100 pitcheg_vel2depth=100 pitcheg_decay=2 pitcheg_sustain=20", SOFT_THEN_HARD),
+    (
+        "P pitcheg_depth=100 pitcheg_vel2depth=100 pitcheg_decay=2 pitcheg_sustain=20",
+        SOFT_THEN_HARD,
+    ),
     ("R cutoff=400 fileg_depth=3600 fileg_attack=0.1 fileg_decay=3 fileg_sustain=30", HELD),
     (
         "P ampeg_release=3 eg1_pitch=200 eg1_time1=0.3 eg1_level1=1 eg1_time2=0.2 eg1_level2=0.5
@@ -110,7 +113,10 @@ const CASES: &[(&str, &[Note])] = &[
     // Frames and loops
     ("PQ offset=36000 end=59999", HELD),
     ("PQ offset=44000 loop_mode=loop_continuous loop_start=42000 loop_end=53999", HELD),
-    ("PQ offset=36000 loop_mode=loop_sustain loop_start=36000 loop_end=41999 ampeg_release=9", HELD),
+    (
+        "PQ offset=36000 loop_mode=loop_sustain loop_start=36000 loop_end=41999 ampeg_release=9",
+        HELD,
+    ),
     ("P end=47999 loop_mode=one_shot", HELD),
     // Choosing regions
     ("<group> seq_length=2 P seq_position=1 Q seq_position=2 volume=-12 tune=100", SOFT_THEN_HARD),
@@ -128,7 +134,10 @@ const CASES: &[(&str, &[Note])] = &[
     ("<region> sample=*sine volume=-12", RISING),
     ("<region> sample=*triangle volume=-12 pitch_keycenter=50 tune=40", RISING),
     // The two saws start at different phases, so they would click differently without the fades.
-    ("<region> sample=*saw volume=-12 pitch_keytrack=0 ampeg_attack=0.05 ampeg_release=0.2", RISING),
+    (
+        "<region> sample=*saw volume=-12 pitch_keytrack=0 ampeg_attack=0.05 ampeg_release=0.2",
+        RISING,
+    ),
     ("<region> sample=*square volume=-12", RISING),
     ("<region> sample=*noise volume=-12 cutoff=1000 fil_type=hpf_2p", HELD),
 ];
