@@ -1,8 +1,8 @@
 //! The sound of imported SFZ files, against levels that were measured in sfizz.
 //!
 //! In each text, `P`, `Q` and `R` stand for a region with a sine of 400, 1,000 and 2,500 Hz. `PQ`
-//! is a second of P and then Q, `S` has P on the left and Q on the right, and `W` has a sine in each
-//! octave.
+//! is a second of P and then Q, `S` has P on the left and Q on the right, and `W` has a sine in
+//! each octave.
 
 use std::f64::consts::TAU;
 

@@ -107,8 +107,9 @@ const CASES: &[(&str, &[Note])] = &[
     ("W cutoff=1200 fil_type=lpf_4p resonance=3 cutoff2=280 fil2_type=hpf_2p", HELD),
     ("R cutoff=600 fil_veltrack=2400 amp_veltrack=0", SOFT_THEN_HARD),
     ("R cutoff=1200 fil_keytrack=150 fil_keycenter=62", RISING),
-    ("W eq1_gain=9 eq1_freq=140 eq2_gain=-12 eq2_freq=600 eq2_bw=2", HELD),
-    ("W eq1_gain=3 eq2_gain=-9 eq3_gain=6", HELD),
+    // sfizz filters after the envelope, so a low band would ring on after an abrupt release.
+    ("W eq1_gain=9 eq1_freq=140 eq2_gain=-12 eq2_freq=600 eq2_bw=2 ampeg_release=0.3", HELD),
+    ("W eq1_gain=3 eq2_gain=-9 eq3_gain=6 ampeg_release=0.3", HELD),
     ("<control> set_cc20=90 W eq1_gaincc20=12 eq1_freq=400 eq1_freqcc20=1000", HELD),
     // Frames and loops
     ("PQ offset=36000 end=59999", HELD),
