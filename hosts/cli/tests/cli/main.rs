@@ -25,8 +25,10 @@ mod pipes;
 mod play;
 mod plot;
 mod record;
+mod references;
 mod render;
 mod sample;
+mod sfz;
 // The terminal tests of `jam` include source that needs this module at the root.
 #[cfg(unix)]
 #[path = "../../src/signals.rs"]
