@@ -4,7 +4,7 @@ use note_library::{ModTarget, Zone};
 const MAX_GAIN: f32 = 1024.0;
 
 /// The place of a target among the [`Amounts`].
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Slot(u8);
 
 impl Slot {
@@ -15,6 +15,11 @@ impl Slot {
     pub const WIDTH: Self = Self(4);
     /// The first of three slots for each filter: its cutoff, its resonance and its gain.
     const FILTERS: u8 = 5;
+
+    /// Returns the slot as a set of slots, with one bit for each.
+    pub const fn bit(self) -> u32 {
+        1 << self.0
+    }
 
     /// Returns a target's slot, or `None` if the target cannot move while a note sounds.
     pub fn of(target: ModTarget) -> Option<Self> {

@@ -42,7 +42,8 @@ pub(super) struct Modulator {
     pub width: f32,
     /// Whether the voice goes through the filter bank, for its filters or for its width.
     pub is_filtered: bool,
-    moves_level: bool,
+    /// The [bits](Slot::bit) of the slots that an LFO or an envelope moves.
+    moving: u32,
     is_choked: bool,
     /// The parts of this block that the voice has played, but that have yet to be filtered.
     pub spans: ArrayVec<Span, 6>,
@@ -110,7 +111,7 @@ impl Modulator {
             pitch: 1.0,
             width: 1.0,
             is_filtered: false,
-            moves_level: false,
+            moving: 0,
             is_choked: false,
             spans: ArrayVec::new(),
             amplitude: Contour::new(&zone.envelope(), &changes[0], SHORTEST_FADE_SECONDS, rate),
@@ -160,9 +161,9 @@ impl Modulator {
         let gain = fixed.take(Slot::GAIN) * gain_of(fixed.take(Slot::VOLUME)) * velocity_gain;
         self.base = (gain, fixed.take(Slot::PAN).clamp(-1.0, 1.0));
         self.fixed = fixed;
-        self.moves_level = self.routes.iter().any(|route| route.slot <= Slot::PAN);
-        self.gains = [1.0; 2];
+        self.moving = u32::MAX;
         self.evaluate(0);
+        self.moving = self.routes.iter().fold(0, |moving, route| moving | route.slot.bit());
     }
 
     /// Advances the LFOs and the modulation envelopes, and works out their targets.
@@ -177,20 +178,24 @@ impl Modulator {
             envelope.advance(frames);
             *signal = envelope.level();
         }
-        if self.routes.is_empty() && frames > 0 {
+        if self.moving == 0 {
             return;
         }
         let mut amounts = self.fixed;
         for route in &self.routes {
             amounts.modulate(route.slot, route.depth * signals[usize::from(route.signal)]);
         }
-        if self.moves_level {
+        if self.moving & (Slot::GAIN.bit() | Slot::VOLUME.bit() | Slot::PAN.bit()) != 0 {
             let gain = amounts.get(Slot::GAIN) * gain_of(amounts.get(Slot::VOLUME));
             let pan = amounts.get(Slot::PAN).clamp(-1.0, 1.0);
             self.gains = [1.0 - pan, 1.0 + pan].map(|power| gain * power.sqrt());
         }
-        self.pitch = exp2(amounts.get(Slot::PITCH) * (1.0 / 1200.0));
-        self.width = amounts.get(Slot::WIDTH).clamp(-1.0, 1.0);
+        if self.moving & Slot::PITCH.bit() != 0 {
+            self.pitch = exp2(amounts.get(Slot::PITCH) * (1.0 / 1200.0));
+        }
+        if self.moving & Slot::WIDTH.bit() != 0 {
+            self.width = amounts.get(Slot::WIDTH).clamp(-1.0, 1.0);
+        }
         for (filter, &[cents, resonance, gain]) in self.filters.iter_mut().zip(amounts.filters()) {
             filter.octaves = cents * (1.0 / 1200.0);
             filter.set_shape([resonance, gain]);

@@ -220,8 +220,7 @@ impl Voice {
         let from = self.gains;
         self.envelope.advance(frames);
         self.channel_gains.iter_mut().for_each(|gain| gain.advance(frames));
-        self.update_gains();
-        from..self.gains
+        from..self.update_gains()
     }
 
     #[inline(always)]
@@ -347,13 +346,14 @@ impl Voice {
             && self.channel_gains[0].frames_left().is_none()
     }
 
+    /// Sets the gains of the next frame, and returns them.
     #[inline(always)]
-    fn update_gains(&mut self) {
+    fn update_gains(&mut self) -> [f32; 2] {
         let level = self.envelope.level();
-        let [left, right] = self.modulator.as_ref().map_or([1.0; 2], |it| it.gains());
-        self.gains = [
-            self.channel_gains[0].value() * level * left,
-            self.channel_gains[1].value() * level * right,
-        ];
+        let [left, right] = self.channel_gains.map(|gain| gain.value() * level);
+        let factors = self.modulator.as_ref().map_or([1.0; 2], |it| it.gains());
+        let gains = [left * factors[0], right * factors[1]];
+        self.gains = gains;
+        gains
     }
 }
