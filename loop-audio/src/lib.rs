@@ -70,10 +70,10 @@ pub use handles::{
 };
 pub use link::{ClockSource, HostTime, SystemClock};
 pub use loop_core::{
-    Arrangement, Bars, Bpm, ClipNoteId, Cycle, Frames, Grid, InstrumentId, InstrumentSet, Key,
-    MachineEvent, Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase,
-    Quantize, RecordState, Recording, RecordingId, Section, SectionId, Semitones, Song, Strength,
-    Swing, TakePlan, Ticks, TransportState, Velocity, Volume, When, limits,
+    Arrangement, Bars, Bpm, ClipNoteId, ControllerValues, Cycle, Frames, Grid, InstrumentId,
+    InstrumentSet, Key, MachineEvent, Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Param,
+    ParamSpec, Phase, Quantize, RecordState, Recording, RecordingId, Section, SectionId, Semitones,
+    Song, Strength, Swing, TakePlan, Ticks, TransportState, Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{

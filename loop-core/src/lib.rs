@@ -51,7 +51,7 @@ pub use param::{Param, ParamChange, ParamSpec, Target, Value};
 pub use random::Random;
 pub use replica::{Forecast, Input, Replica};
 pub use song::{
-    Arrangement, Grid, InstrumentSet, Key, Mix, MusicalKey, Note, NoteKind, Pan, Quantize,
-    Recording, Section, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
+    Arrangement, ControllerValues, Grid, InstrumentSet, Key, Mix, MusicalKey, Note, NoteKind, Pan,
+    Quantize, Recording, Section, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
 };
 pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};

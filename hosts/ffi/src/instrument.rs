@@ -10,7 +10,7 @@ use crate::{
     handles::{self, LwEngine, LwInstrument, LwName, LwNote},
     pointers::{Out, text},
     status::{LwStatus, Outcome, guard},
-    values::{LwSource, flag, instant, source_of},
+    values::{LwSource, flag, instant, narrow, source_of},
 };
 
 type Held = Mutex<Option<HeldNote>>;
@@ -163,4 +163,45 @@ pub extern "C" fn lw_instrument_set_pedal(
             None => instrument.set_pedal(down),
         }?)
     })
+}
+
+/// Sets the controller `number`, from 0 to 127, to a value from 0 to 1. It moves all the notes of
+/// the instrument's current preset, both live and replayed. The value is part of the song, so it is
+/// saved and can be undone.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_instrument_set_controller(
+    instrument: LwInstrument,
+    number: u32,
+    value: f32,
+) -> LwStatus {
+    guard(|| Ok(instrument_at(instrument)?.set_controller(controller(number)?, Some(value))?))
+}
+
+/// Returns a controller to the preset's default.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_instrument_reset_controller(
+    instrument: LwInstrument,
+    number: u32,
+) -> LwStatus {
+    guard(|| Ok(instrument_at(instrument)?.set_controller(controller(number)?, None)?))
+}
+
+/// Gets a controller's value from 0 to 1, which is the preset's default until it is set.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_instrument_controller(
+    instrument: LwInstrument,
+    number: u32,
+    value: *mut f32,
+) -> LwStatus {
+    guard(|| Out::new(value)?.set(instrument_at(instrument)?.controller(controller(number)?)?))
+}
+
+fn controller(number: u32) -> Outcome<u8> {
+    narrow("a controller's number", number)
 }

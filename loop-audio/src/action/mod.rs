@@ -83,6 +83,9 @@ pub enum Action {
     ReleaseAll(Name),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(Name, bool),
+    /// Sets an instrument's controller with this number to a value from 0 to 1. `None` restores
+    /// the preset's default.
+    Controller(Name, u8, Option<f32>),
 
     /// Starts playing from the loop's current position.
     Play,

@@ -167,6 +167,10 @@ impl Control {
                 let instrument = Target::Instrument(instruments.find(name)?.sound);
                 self.set_optional(instrument, Param::InstrumentOffset, late)
             }
+            A::Controller(ref name, number, value) => {
+                let controller = Target::Controller(instruments.find(name)?.sound, number);
+                self.set_optional(controller, Param::Controller, value)
+            }
             A::Calibrate => {
                 timing.calibrate(stamp, link.status());
                 Ok(())
@@ -302,7 +306,9 @@ impl Control {
     fn apply_change(&mut self, change: ParamChange, when: When) -> Result<(), Error> {
         let link = &mut self.link;
         match change.target() {
-            Target::Song | Target::Recording(_) => self.song.set(change, when, link),
+            Target::Song | Target::Recording(_) | Target::Controller(..) => {
+                self.song.set(change, when, link)
+            }
             Target::Instrument(sound) => self.instruments.set(sound, change, link),
             Target::Bus(_) | Target::SendEffects => self.scene.set_mixer(change, link),
             Target::Listener | Target::Scene => link.try_push(Message::Set(change)),

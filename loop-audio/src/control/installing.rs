@@ -15,6 +15,10 @@ use crate::{
     prepared::Patch,
 };
 
+/// The messages that freeing sounds may need besides one for each: one to forget their notes, and a
+/// copy of the song without their controllers.
+const FREEING_MESSAGES: usize = 2;
+
 impl Control {
     /// Puts the result of an action's slow part into the engine.
     pub(super) fn install(&mut self, loaded: Loaded) -> Result<(), Error> {
@@ -77,7 +81,7 @@ impl Control {
         more_messages: usize,
     ) -> Result<(), Error> {
         let changed = plan.freed | plan.ids.iter().copied().collect();
-        self.link.check_room(changed.iter().count() + 1 + more_messages)?;
+        self.link.check_room(changed.iter().count() + FREEING_MESSAGES + more_messages)?;
         for name in &plan.evicted {
             let evicted = self.instruments.remove(name)?;
             self.space.emitters.move_reference(evicted.emitter, None);
@@ -97,18 +101,22 @@ impl Control {
                 self.link.push(message);
             }
         }
+        // The song has lost the controllers of the sounds that are gone. It is sent after their
+        // patches have been replaced, so that their last notes ring out unchanged.
+        self.song.push_snapshot(&mut self.link);
         Ok(())
     }
 
     pub(crate) fn remove_instrument(&mut self, name: &str) -> Result<(), Error> {
         self.instruments.find(name)?;
         // There has to be room for one message for each sound, to free it or clear its emitter.
-        self.link.check_room(self.instruments.sounds().count() + 1)?;
+        self.link.check_room(self.instruments.sounds().count() + FREEING_MESSAGES)?;
         self.instruments.release_all(name, &mut self.link)?;
         let removed = self.instruments.remove(name)?;
         let needed = self.needed_sounds();
         let plan = self.instruments.plan(&[], needed)?;
         self.free_sounds(&plan);
+        self.song.push_snapshot(&mut self.link);
         if removed.emitter.is_some() {
             self.space.emitters.move_reference(removed.emitter, None);
             let sounds = self.instruments.sounds_of(name).iter();
@@ -133,6 +141,11 @@ impl Control {
         let gone = plan.freed | plan.replaced;
         self.link
             .extend((!gone.is_empty()).then_some(Message::Command(Command::ForgetNotes(gone))));
+        // The sound that gets one of these ids next must start from its own defaults.
+        gone.iter().for_each(|id| self.instruments.sound_mut(id).switch = None);
+        if !gone.is_empty() {
+            self.song.editor.forget_controllers(gone);
+        }
         for id in plan.freed.iter() {
             self.channels.count_missed(id, &self.instruments);
             self.instruments.free(id);

@@ -61,9 +61,12 @@ impl Log {
     /// Logs an action. Returns whether the receipt for its message has to be passed to
     /// [`confirm`](Self::confirm).
     pub fn push(&mut self, action: Action, when: When, has_message: bool, status: &Status) -> bool {
-        // These actions affect later actions, so they are logged even when they send no message.
-        use Action::{MarkSaved, RemoveEmitter, RemoveInstrument};
-        if !has_message && !matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_)) {
+        // These actions affect later actions, so they are logged even when they send no message. A
+        // note that sends none is a key switch.
+        use Action::{MarkSaved, Press, RemoveEmitter, RemoveInstrument, Strike};
+        let affects_later = matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_))
+            || matches!(action, Strike(..) | Press(..));
+        if !has_message && !affects_later {
             return false;
         }
         let sent = seconds_rendered(status);

@@ -57,7 +57,7 @@ impl SongControl {
         self.with_editor(2, link, |editor| editor.copy_section(from, to))
     }
 
-    /// Sets the tempo or a recording's parameter, now or on a boundary.
+    /// Sets the tempo, a controller or a recording's parameter, now or on a boundary.
     pub fn set(
         &mut self,
         change: ParamChange,

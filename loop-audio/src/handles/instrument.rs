@@ -12,6 +12,7 @@ use crate::{
     Error,
     action::{Action, NoteRef},
     control::{Channel, InstrumentTable, Stamp},
+    error::check,
     link::HostTime,
 };
 
@@ -37,6 +38,9 @@ use crate::{
 /// Notes sound at once, and are recorded into the take in progress. A note can be given as `"C#3"`,
 /// `"snare"`, `49`, `(3, 1)` or `(3, "C#")`, and a velocity is from 0 to 1. Clones refer to the
 /// same instrument.
+///
+/// Playing a [key switch](Preset::is_switch) chooses the articulation of the notes that follow. It
+/// is not a note: it has no events, and is recorded only as part of those notes.
 ///
 /// Each `_at` method takes the time at which the player acted, on the game's clock. The note is
 /// recorded at the position in the loop that the player was hearing at that time.
@@ -178,6 +182,38 @@ impl Instrument {
     /// Presses or lifts the sustain pedal, as the player did at `time`.
     pub fn set_pedal_at(&self, down: bool, time: impl Into<HostTime>) -> Result<(), Error> {
         self.engine.perform_at(Action::Pedal(self.name.clone(), down), time)
+    }
+
+    /// Sets the controller with this number, from 0 to 127, to a value from 0 to 1. `None` restores
+    /// the preset's default.
+    ///
+    /// ```
+    /// use loop_audio::{Config, Offline, Preset};
+    ///
+    /// let offline = Offline::new(Config::default())?;
+    /// let keys = offline.engine().add_instrument(Preset::builtin("triangle")?)?;
+    /// keys.set_controller(11, Some(0.25))?;
+    /// assert_eq!(keys.controller(11)?, 0.25);
+    ///
+    /// // Controller 11 is expression, which starts at its top.
+    /// offline.engine().looper().undo()?;
+    /// assert_eq!(keys.controller(11)?, 1.0);
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    ///
+    /// The controller belongs to the current preset, and moves all its notes, both live and
+    /// replayed. The value is part of the song, and a dragged slider is one step of undo.
+    pub fn set_controller(&self, number: u8, value: Option<f32>) -> Result<(), Error> {
+        self.engine.perform(Action::Controller(self.name.clone(), number, value))
+    }
+
+    /// Returns a controller's value from 0 to 1, which is the preset's default until it is set.
+    pub fn controller(&self, number: u8) -> Result<f32, Error> {
+        check("a controller's number", number, 0, 127)?;
+        let control = self.engine.lock();
+        let (id, preset) = control.instruments.current_sound(&self.name)?;
+        let set = control.song.editor.song().controllers().get(id, number);
+        Ok(set.unwrap_or_else(|| preset.default_controller(number) / 127.0))
     }
 
     /// Releases every key and lifts the pedal. Recordings keep playing.

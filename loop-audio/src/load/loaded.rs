@@ -50,6 +50,15 @@ impl Renumbered {
     pub fn new(file: &SongFile, ids: Vec<InstrumentId>) -> Self {
         let mut song = file.song().clone();
         song.forget_takes();
+        // An earlier sound may share its id with the instrument's current sound, which then keeps
+        // its own controllers.
+        let shares_id = |id| ids.iter().filter(|&&other| other == id).count() > 1;
+        let earlier = file
+            .instruments()
+            .zip(&ids)
+            .zip(0..=u8::MAX)
+            .filter(|&(((name, _), &id), _)| file.instrument_of(name) != name && shares_id(id));
+        song.reset_controllers(earlier.map(|(_, index)| InstrumentId(index)).collect());
         song.map_instruments(|id| ids[usize::from(id.0)]);
         Self { ids, song, same_as: None }
     }

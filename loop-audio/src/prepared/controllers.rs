@@ -1,3 +1,4 @@
+use loop_core::{InstrumentId, Song};
 use note_library::Zone;
 
 /// The values that the game has given an instrument's controllers, from 0 to 1.
@@ -10,6 +11,15 @@ impl Default for Controllers {
 }
 
 impl Controllers {
+    /// Returns the values that a song gives one of its instruments.
+    pub fn in_song(song: &Song, instrument: InstrumentId) -> Self {
+        let mut controllers = Self::default();
+        song.controllers()
+            .of(instrument)
+            .for_each(|(number, it)| controllers.set(number, Some(it)));
+        controllers
+    }
+
     /// Returns a controller's value, or the zone's default if the game has not set it.
     pub fn get(&self, number: u8, zone: &Zone) -> f32 {
         let set = self.0.get(usize::from(number)).copied().flatten();

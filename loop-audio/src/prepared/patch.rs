@@ -1,6 +1,6 @@
 use std::{collections::HashMap, sync::Arc};
 
-use loop_core::{InstrumentId, Random};
+use loop_core::{InstrumentId, Key, Random};
 use note_library::{Curve, Envelope, Trigger, Zone};
 
 use super::{controllers::Controllers, stream::Stream, zone_index::ZoneIndex};
@@ -17,6 +17,8 @@ pub(crate) struct Patch {
     pub has_sequences: bool,
     /// Whether any zone's trigger depends on the notes that are held.
     pub follows_held_notes: bool,
+    /// True for each key that is a key switch.
+    switches: [bool; 128],
 }
 
 /// The slot in which the sampler stores a patch.
@@ -152,7 +154,12 @@ impl Patch {
             is_conditional: is_conditional(zone),
             settings: zone.clone().with(|it| it.samples = vec![]).into(),
         });
+        let mut switches = [false; _];
+        for keys in zones.iter().flat_map(|zone| &zone.switches) {
+            switches[keys.start().get().into()..=keys.end().get().into()].fill(true);
+        }
         Self {
+            switches,
             zones: prepared.collect(),
             index: ZoneIndex::new(zones),
             use_count: UseCount::default(),
@@ -161,6 +168,10 @@ impl Patch {
             has_sequences: zones.iter().any(|zone| zone.sequence.1 > 1),
             follows_held_notes: zones.iter().any(|zone| zone.trigger != Trigger::Start),
         }
+    }
+
+    pub fn is_switch(&self, key: Key) -> bool {
+        self.switches[usize::from(key.get())]
     }
 
     /// Picks the first round-robins, and starts the notes' random numbers.

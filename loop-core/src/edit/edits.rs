@@ -28,7 +28,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Sets the tempo, or a parameter of a recording's mix.
+    /// Sets the tempo, a controller, or a parameter of a recording's mix.
     Set(ParamChange),
     /// Sets the metre of every section.
     SetMeter(Meter),

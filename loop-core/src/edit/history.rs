@@ -198,6 +198,20 @@ impl History {
         true
     }
 
+    /// Unsets these instruments' controllers in every version, and removes the steps that changed
+    /// nothing else. Returns whether any step was removed.
+    pub fn forget_controllers(&mut self, instruments: InstrumentSet) -> bool {
+        self.song.reset_controllers(instruments);
+        let (count, present, mut index) = (self.versions.len(), self.present, 0);
+        self.versions.retain_mut(|version| {
+            let is_empty = version.edit.forget_controllers(instruments);
+            self.present -= usize::from(is_empty && index < present);
+            index += 1;
+            !is_empty
+        });
+        self.versions.len() < count
+    }
+
     /// Makes `song` the present song. Undo then leads to the version at index `kept`, and all
     /// versions after that one are forgotten. With no index, the whole history is forgotten.
     pub fn open(&mut self, song: Song, song_number: u64, kept: Option<usize>) {

@@ -97,6 +97,16 @@ impl Editor {
         Ok(())
     }
 
+    /// Removes these instruments' controllers from the song and from its history. Call this when
+    /// their ids are freed, so that the sounds that get those ids next start from their defaults.
+    pub fn forget_controllers(&mut self, instruments: InstrumentSet) {
+        let controlled = self.song().controllers().instruments();
+        self.needs_snapshot |= controlled.iter().any(|id| instruments.contains(id));
+        if self.history.forget_controllers(instruments) {
+            self.dragged.clear();
+        }
+    }
+
     /// Adds a copy of a section at the end. Its recordings get new numbers, in the same order.
     pub fn copy_section(&mut self, from: &str, to: &str) -> Result<(), Error> {
         let count = self.song().section(from)?.recordings.len() as u32;

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, slice};
 use super::edits::Edit;
 use crate::{
     param::{ParamChange, Target},
-    song::{Recording, Section, Song},
+    song::{InstrumentSet, Recording, Section, Song},
 };
 
 impl Edit {
@@ -74,6 +74,25 @@ impl Edit {
                 recording.mix.set(change.param(), change.value());
             }
         }
+    }
+
+    /// Removes every value that the edit stores for a controller of these instruments. Returns
+    /// true if the edit set such controllers and did nothing else.
+    pub(super) fn forget_controllers(&mut self, instruments: InstrumentSet) -> bool {
+        for part in self.parts_mut() {
+            if let Self::ReplaceSong(song) = part {
+                song.reset_controllers(instruments);
+            }
+        }
+        let is_forgotten = |part: &Self| {
+            let Self::Set(change) = part else { return false };
+            matches!(change.target(), Target::Controller(id, _) if instruments.contains(id))
+        };
+        if !self.parts().iter().any(is_forgotten) {
+            return false;
+        }
+        *self = self.parts().iter().filter(|part| !is_forgotten(part)).cloned().collect();
+        self.parts().is_empty()
     }
 
     /// Estimates the bytes that dropping the edit would free while `song` is alive.

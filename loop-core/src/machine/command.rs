@@ -55,6 +55,8 @@ pub struct LiveNote {
     pub instrument: InstrumentId,
     /// The note's key or drum.
     pub key: Key,
+    /// The key switch that the player last pressed, if any.
+    pub switch: Option<Key>,
     /// How hard the note is played.
     pub velocity: Velocity,
     /// Whether the note lasts until a [`Command::Release`].
@@ -195,4 +197,11 @@ pub struct Snapshot {
     pub(crate) undone_takes: Vec<TakeId>,
     /// Whether this is the first snapshot of a song that has just been opened.
     pub(crate) opens_song: bool,
+}
+
+impl Snapshot {
+    /// Returns the song.
+    pub fn song(&self) -> &Song {
+        &self.song
+    }
 }

@@ -15,14 +15,14 @@ use crate::{
 
 impl Machine {
     pub(super) fn start_live(&mut self, live: LiveNote, heard: Moment, out: &mut SinkWriter) {
-        let LiveNote { id, instrument, key, velocity, sustained, .. } = live;
+        let LiveNote { id, instrument, key, switch, velocity, sustained, .. } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
         self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
         if self.pedals[usize::from(instrument.0)] {
             self.release_pedalled(instrument, heard, out, |other| other == key);
         }
 
-        let note = PlayedNote { id, instrument, key, velocity, sustained, recording: None };
+        let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording: None };
         let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
         self.sounding.start(
             SoundingNote { note, start, end },

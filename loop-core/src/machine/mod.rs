@@ -38,7 +38,7 @@ use self::{
 };
 use crate::{
     RecordingId, limits,
-    song::Mix,
+    song::{Mix, Song},
     time::{Frames, Moment, Ticks},
 };
 
@@ -153,6 +153,11 @@ impl Machine {
             Command::ForgetNotes(instruments) => machine.recorder.forget_notes(instruments),
             Command::Capture(id) => machine.capture(id, out),
         });
+    }
+
+    /// Returns the machine's copy of the song.
+    pub fn song(&self) -> &Song {
+        self.song_copy.song()
     }
 
     /// Plays a new snapshot from now on, and returns the old one to be freed elsewhere.

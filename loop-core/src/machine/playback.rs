@@ -62,7 +62,7 @@ impl Machine {
         let (start, cursor) = (out.frame, self.transport.cursor);
         let cycle = self.transport.span.cycle.length();
         for &DueNote { recording, mix, note } in &self.due {
-            let Note { instrument, velocity, kind, .. } = note;
+            let Note { instrument, switch, velocity, kind, .. } = note;
             let Some(key) = mix.key_of(&note, out.sink.is_pitched(instrument)) else { continue };
             let end = match kind {
                 NoteKind::Impact => End::of_impact(start, &self.transport.span.clock),
@@ -70,7 +70,7 @@ impl Machine {
             };
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
             let sustained = kind != NoteKind::Impact;
-            let note = PlayedNote { id, instrument, key, velocity, sustained, recording };
+            let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording };
             if self.replay == Replay::Starts {
                 out.signal(Signal::Start(note, mix.volume, mix.pan));
             } else {

@@ -49,6 +49,8 @@ pub struct PlayedNote {
     pub instrument: InstrumentId,
     /// The note's key or drum, after transposing.
     pub key: Key,
+    /// The key switch that the note is played with, if any.
+    pub switch: Option<Key>,
     /// How hard the note is played.
     pub velocity: Velocity,
     /// Whether this is a sustained note rather than an impact note.

@@ -5,7 +5,7 @@ use crate::{
     SectionId,
     id::TakeId,
     limits,
-    param::ParamChange,
+    param::{Param, ParamChange},
     song::{Section, Song},
     time::{Bars, Bpm},
 };
@@ -72,6 +72,8 @@ impl SongCopy {
 impl LocalEdit {
     fn apply(self, Snapshot { song, undone_takes, .. }: &mut Snapshot) {
         match self {
+            // Setting a controller allocates, so that is left to the editor.
+            Self::Set(change) if change.param() == Param::Controller => {}
             Self::Set(change) => _ = song.set(change),
             Self::FreeTake(take, section, tempo, bars) => {
                 if !undone_takes.contains(&take)

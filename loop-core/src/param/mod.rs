@@ -20,6 +20,8 @@ pub enum Target {
     Recording(RecordingId),
     /// The instrument that this id belongs to.
     Instrument(InstrumentId),
+    /// The controller with this number, from 0 to 127, of the sound that has this id.
+    Controller(InstrumentId, u8),
     /// One bus of the mixer.
     Bus(Bus),
     /// The effects that all buses share.
@@ -104,6 +106,9 @@ impl ParamChange {
         param: Param,
         value: Option<impl Into<f64>>,
     ) -> Result<Self, Error> {
+        if let Target::Controller(_, number) = target {
+            Error::check_range("a controller's number", number, 0, 127)?;
+        }
         Ok(Self { target, param, value: param.check(value.map(Into::into))? })
     }
 

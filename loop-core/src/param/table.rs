@@ -54,7 +54,7 @@ macro_rules! params {
 const MILLIONTH: f64 = 1e-6_f32 as f64;
 
 // Parameters that one smoother moves together have one glide.
-/// The glide of a recording's volume and pan.
+/// The glide of a recording's volume and pan, and of the level and pan that a controller sets.
 const MIX: f32 = 0.01;
 /// The fade of a recording that is muted, or that another's solo silences.
 const MUTE: f32 = 0.03;
@@ -85,6 +85,9 @@ params! {
     Doppler:        "doppler",                0.0,       1.0,      None,        0.0,  false;
     /// The seconds by which an instrument's player is late. Unset, the engine's offset applies.
     InstrumentOffset: "the offset",           -1.0,      1.0,      None,        0.0,  true;
+
+    /// The value of an instrument's controller. Unset, the preset's default applies.
+    Controller:     "a controller's value",   0.0,       1.0,      None,        MIX,  true;
 
     /// A bus's linear gain.
     BusVolume:      "volume",                 0.0,       4.0,      Some(1.0),   0.02, true;

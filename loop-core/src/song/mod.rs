@@ -3,6 +3,7 @@
 //! Thread: any. The audio thread only reads a song and sets its parameters. Imports: `time`.
 
 mod arrangement;
+mod controllers;
 mod instrument_set;
 mod mix;
 mod musical_key;
@@ -16,6 +17,7 @@ use std::{mem::replace, sync::Arc};
 
 pub use self::{
     arrangement::Arrangement,
+    controllers::ControllerValues,
     instrument_set::InstrumentSet,
     mix::{Mix, Pan, Semitones, Volume},
     musical_key::{MusicalKey, UnknownKey},
@@ -41,6 +43,7 @@ pub struct Song {
     pub tempo: Bpm,
     pub(crate) sections: Vec<Section>,
     arrangement: Arrangement,
+    controllers: ControllerValues,
     /// The id of the next section to be added.
     pub(crate) next_section: Unsaved<u64>,
     /// The highest note id that has been given out. Undo does not lower it, so no id is used twice.
@@ -62,6 +65,7 @@ impl Song {
             tempo,
             sections: vec![first],
             arrangement: Arrangement::default(),
+            controllers: ControllerValues::default(),
             next_section: Unsaved(1),
             last_note_id: Unsaved::default(),
         }
@@ -108,6 +112,16 @@ impl Song {
         self.recordings().fold(InstrumentSet::default(), |set, it| set | it.instruments())
     }
 
+    /// Returns the values of the instruments' controllers.
+    pub fn controllers(&self) -> &ControllerValues {
+        &self.controllers
+    }
+
+    /// Unsets every controller of these instruments.
+    pub fn reset_controllers(&mut self, instruments: InstrumentSet) {
+        self.controllers.remove(instruments);
+    }
+
     /// Returns the order in which sections play automatically.
     pub fn arrangement(&self) -> &Arrangement {
         &self.arrangement
@@ -134,13 +148,19 @@ impl Song {
         Ticks(passes.saturating_add(sum(cycles % pass)))
     }
 
-    /// Sets a parameter of the song or of a recording, and returns the change that sets it back.
-    /// Returns `None` if the song has no such target or parameter. It never allocates.
+    /// Sets a parameter of the song or of a recording, or a controller, and returns the change that
+    /// sets it back. Returns `None` if the song has no such target or parameter. Only setting a
+    /// controller allocates.
     pub fn set(&mut self, change: ParamChange) -> Option<ParamChange> {
         let (target, param, value) = (change.target(), change.param(), change.value());
         let previous = match (target, param) {
             (Target::Song, Param::Tempo) => replace(&mut self.tempo, Bpm::of_value(value)).into(),
             (Target::Recording(id), _) => self.recording_mut(id).ok()?.mix.set(param, value)?,
+            (Target::Controller(id, number), Param::Controller) => {
+                let value = value.optional().map(|it| it as f32);
+                let previous = self.controllers.set(id, number, value);
+                return ParamChange::optional(target, param, previous).ok();
+            }
             _ => return None,
         };
         Some(ParamChange::of_checked(target, param, previous))
@@ -246,9 +266,10 @@ impl Song {
         Ok(())
     }
 
-    /// Renumbers the instruments of every note.
+    /// Renumbers the instruments of every note and controller.
     pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
+        self.controllers.map_instruments(&map);
     }
 
     /// Removes the log of which takes the notes came from. Only the machine that recorded the notes

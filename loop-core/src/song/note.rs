@@ -14,6 +14,9 @@ pub struct Note {
     pub instrument: InstrumentId,
     /// The note's key or drum.
     pub key: Key,
+    /// The key switch that the note was played with, or `None` for the preset's default.
+    /// Transposing does not change it.
+    pub switch: Option<Key>,
     /// How hard the note was played.
     pub velocity: Velocity,
     /// Whether the note was struck or held.
@@ -39,6 +42,7 @@ impl Note {
             at,
             instrument,
             key,
+            switch: None,
             velocity,
             kind,
             id: Unsaved::default(),
@@ -60,7 +64,7 @@ impl Note {
     /// Returns a key that orders notes totally, so that equal songs list and start their notes in
     /// the same order.
     pub(crate) fn sort_key(&self) -> impl Ord + use<> {
-        (self.at, self.instrument, self.key, self.velocity.0.to_bits(), self.kind)
+        (self.at, self.instrument, self.key, self.velocity.0.to_bits(), self.kind, self.switch)
     }
 }
 

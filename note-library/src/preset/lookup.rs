@@ -1,4 +1,4 @@
-//! Finds a preset's keys by name.
+//! Finds a preset's keys by name, and its key switches and controllers.
 
 use loop_core::Key;
 
@@ -15,12 +15,43 @@ impl Preset {
         self.zones().iter().any(|zone| zone.keys.contains(&key))
     }
 
+    /// Returns whether a key is a key switch, which chooses the zones that later notes play. Such a
+    /// key may [have](Self::has) a sound too.
+    ///
+    /// ```
+    /// use note_library::{Preset, PresetKind, parse_key};
+    ///
+    /// let c0 = parse_key("C0").unwrap();
+    /// let plain = Preset::builtin("triangle")?;
+    /// let zone = plain.zones()[0].clone().with(|zone| zone.switches = Some(c0..=c0));
+    /// let switched = Preset::from_zones("switched", PresetKind::Keyboard, vec![zone])?;
+    /// assert!(switched.is_switch(c0) && !plain.is_switch(c0));
+    /// # Ok::<(), note_library::Problem>(())
+    /// ```
+    pub fn is_switch(&self, key: Key) -> bool {
+        self.zones().iter().flat_map(|zone| &zone.switches).any(|keys| keys.contains(&key))
+    }
+
+    /// Returns the key switch that counts as pressed until the player presses one. If the zones
+    /// disagree, this is the first that they name.
+    pub fn default_switch(&self) -> Option<Key> {
+        self.zones().iter().find_map(|zone| zone.default_switch)
+    }
+
+    /// Returns the value that a controller has until the game sets it, from 0 to 127. If the zones
+    /// disagree, this is the first value that they give.
+    pub fn default_controller(&self, number: u8) -> f32 {
+        let giving = self.zones().iter().find(|zone| zone.controllers.contains_key(&number));
+        giving.unwrap_or(&self.zones()[0]).default_controller(number)
+    }
+
     /// Returns the name of the sound on a kit's key.
     pub fn sound_name(&self, key: Key) -> Option<&str> {
         self.0.names.iter().find(|(own, _)| *own == key).map(|(_, name)| name.as_str())
     }
 
-    /// Returns the key of a note that this preset has. This allocates only if it fails.
+    /// Returns the key of a note or a key switch that this preset has. This allocates only if it
+    /// fails.
     ///
     /// A kit tries its own names first, then General MIDI's, then pitch names.
     pub fn key<'a>(&self, note: impl Into<NoteName<'a>>) -> Result<Key, UnknownNote> {
@@ -37,7 +68,7 @@ impl Preset {
             }
             NoteName::OctaveName(octave, name) => semitone(name).and_then(|at| key_at(octave, at)),
         };
-        key.filter(|key| self.has(*key)).ok_or_else(|| {
+        key.filter(|&key| self.has(key) || self.is_switch(key)).ok_or_else(|| {
             UnknownNote(format!("{} has no note {note}; {}", self.name(), self.hint(note)))
         })
     }

@@ -34,3 +34,4 @@ mod timing;
 mod undo;
 mod untrusted;
 mod version_1;
+mod voice;

@@ -35,8 +35,11 @@ pub(super) fn has_other_takes<'a>(song: &Song, files: impl Iterator<Item = &'a S
 /// Returns a recording's notes with every instrument id set to 0, so that numbering does not affect
 /// a comparison.
 fn notes_of(recording: &Recording) -> Vec<Note> {
-    let on_first =
-        |note: &Note| Note::new(note.at, InstrumentId(0), note.key, note.velocity, note.kind);
+    let on_first = |note: &Note| {
+        let mut note = *note;
+        note.instrument = InstrumentId(0);
+        note
+    };
     // The notes' order depends on their instruments, so a new recording is built to sort them
     // again.
     Recording::new(recording.id, recording.notes().iter().map(on_first).collect(), None)

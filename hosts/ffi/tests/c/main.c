@@ -205,6 +205,22 @@ static void a_key_holds_a_note_and_a_button_acts(void) {
     OK(lw_engine_destroy(engine));
 }
 
+static void a_controller_is_set_reset_and_read(void) {
+    LwEngine engine = create();
+    LwInstrument lead;
+    float set, reset;
+    OK(lw_instrument_add(engine, "lead", LW_SOURCE_BUILTIN, "triangle", &lead));
+    OK(lw_instrument_set_controller(lead, 11, 0.25f));
+    OK(lw_instrument_controller(lead, 11, &set));
+    OK(lw_instrument_reset_controller(lead, 11));
+    OK(lw_instrument_controller(lead, 11, &reset));
+    CHECK(set == 0.25f && reset == 1);
+    FAILS(lw_instrument_set_controller(lead, 256 + 11, 0), REFUSED, "controller's number");
+    FAILS(lw_instrument_set_controller(lead, 11, NAN), REFUSED, "controller's value");
+    FAILS(lw_instrument_controller(lead, 11, NULL), NULL_POINTER, "null");
+    OK(lw_engine_destroy(engine));
+}
+
 static void bad_input_gives_a_code_and_a_message(void) {
     LwEngine old = create();
     OK(lw_engine_destroy(old));
@@ -293,6 +309,7 @@ int main(int count, char **arguments) {
     a_loop_is_recorded_replayed_and_saved(arguments[1]);
     soundtracks_play_on_the_music_bus(arguments[1]);
     a_key_holds_a_note_and_a_button_acts();
+    a_controller_is_set_reset_and_read();
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();

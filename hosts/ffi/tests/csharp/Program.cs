@@ -9,6 +9,7 @@ static class Program
     static void Main()
     {
         using (var output = new BinaryWriter(Console.OpenStandardOutput())) ALoopIsRecorded(output);
+        AControllerIsSetAndReset();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
@@ -75,6 +76,19 @@ static class Program
             Check(rows[0].Solo && !rows[0].Muted && engine.NameOf(rows[0].Section) == "main", "its row");
             LooperState state = engine.Looper.State;
             Check(state.CanUndo && !state.CanRedo && state.Transport == Transport.Playing, "the state");
+        }
+    }
+
+    static void AControllerIsSetAndReset()
+    {
+        using (var engine = new Engine())
+        {
+            Instrument lead = engine.AddInstrument("lead", "triangle");
+            lead.SetController(11, 0.25f);
+            Check(lead.GetController(11) == 0.25f, "the controller is set");
+            lead.ResetController(11);
+            Check(lead.GetController(11) == 1, "the controller has its default");
+            Throws(() => lead.SetController(128, 0), Status.Refused, "128");
         }
     }
 

@@ -45,6 +45,24 @@ namespace Loopwood
             Native.lw_instrument_set_pedal(Handle, Flag(down), time).Check();
 
         /// <summary>
+        /// Sets a controller, numbered from 0 to 127, to a value from 0 to 1. It moves all the notes
+        /// of the current preset, and is saved and undone with the song.
+        /// </summary>
+        public void SetController(uint number, float value) =>
+            Native.lw_instrument_set_controller(Handle, number, value).Check();
+
+        /// <summary>Returns a controller to the preset's default.</summary>
+        public void ResetController(uint number) => Native.lw_instrument_reset_controller(Handle, number).Check();
+
+        /// <summary>Gets a controller's value, which is the preset's default until it is set.</summary>
+        public float GetController(uint number)
+        {
+            float value;
+            Native.lw_instrument_controller(Handle, number, &value).Check();
+            return value;
+        }
+
+        /// <summary>
         /// Makes the instrument's next notes sound from an emitter. With null, they play in plain
         /// stereo.
         /// </summary>

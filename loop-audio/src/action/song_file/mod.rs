@@ -56,10 +56,8 @@ impl SongFile {
     /// [`InstrumentId`](crate::InstrumentId) is an index into `instruments`, whose names must
     /// differ.
     pub fn new(song: Song, instruments: &[(&str, Preset)]) -> Result<Self, Error> {
-        let notes = song.recordings().flat_map(|recording| recording.notes());
-        if let Some(id) =
-            notes.map(|note| usize::from(note.instrument.0)).find(|&id| id >= instruments.len())
-        {
+        let used = (song.instruments() | song.controllers().instruments()).iter();
+        if let Some(id) = used.map(|id| usize::from(id.0)).find(|&id| id >= instruments.len()) {
             return Err(Error::NoInstrument(format!("number {id}")));
         }
         if instruments.len() > INSTRUMENTS {

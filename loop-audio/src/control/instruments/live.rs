@@ -1,4 +1,4 @@
-//! The player's notes and pedals.
+//! The player's notes, key switches and pedals.
 
 use std::sync::Arc;
 
@@ -35,6 +35,13 @@ impl InstrumentTable {
     ) -> Result<(), Error> {
         let (instrument, preset) = self.current_sound(name)?;
         let (key, pitched) = (preset.key(note)?, is_pitched(preset));
+        let is_switch = preset.is_switch(key);
+        if is_switch && !preset.has(key) {
+            // The key gets an id but is not held, so its release does nothing.
+            self.keys.next_note();
+            self.sound_mut(instrument).switch = Some(key);
+            return Ok(());
+        }
         // The pedal may have been pressed before the player selected this sound.
         let lacks_pedal = self.find(name)?.pedal && !self.sound(instrument).pedal;
         link.check_room(1 + usize::from(lacks_pedal))?;
@@ -44,7 +51,9 @@ impl InstrumentTable {
             self.sound_mut(instrument).pedal = true;
             link.push(Message::Command(Command::Pedal(instrument, true)));
         }
-        let note = LiveNote { id, instrument, key, velocity, sustained, pitched };
+        let switch = is_switch.then_some(key).or(self.sound(instrument).switch);
+        self.sound_mut(instrument).switch = switch;
+        let note = LiveNote { id, instrument, key, switch, velocity, sustained, pitched };
         link.push(Message::Command(Command::Start(note)));
         Ok(())
     }

@@ -11,7 +11,7 @@ mod plan;
 
 use std::sync::Arc;
 
-use loop_core::{InstrumentId, InstrumentSet, Param, ParamChange, Target};
+use loop_core::{InstrumentId, InstrumentSet, Key, Param, ParamChange, Target};
 use note_library::{Preset, PresetKind};
 
 use self::held::HeldKeys;
@@ -66,6 +66,8 @@ pub(crate) struct Sound {
     pub came_with_song: bool,
     /// True if the loop machine has been told that this sound's pedal is down.
     pub pedal: bool,
+    /// The key switch that the player last pressed on this sound.
+    pub switch: Option<Key>,
 }
 
 impl InstrumentTable {

@@ -93,9 +93,10 @@ impl InstrumentTable {
     /// Assigns `id` to a preset of the instrument `name`.
     pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
         let old = self.sounds.get(usize::from(id.0));
-        let (came_with_song, pedal) =
-            old.map_or((false, false), |it| (it.came_with_song, it.pedal));
-        let sound = Sound { name: name.clone(), preset: Some(preset), came_with_song, pedal };
+        let (came_with_song, pedal, switch) =
+            old.map(|it| (it.came_with_song, it.pedal, it.switch)).unwrap_or_default();
+        let sound =
+            Sound { name: name.clone(), preset: Some(preset), came_with_song, pedal, switch };
         self.freed.retain(|&freed| freed != id);
         match self.sounds.get_mut(usize::from(id.0)) {
             Some(old) => *old = sound,

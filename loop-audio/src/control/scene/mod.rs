@@ -19,7 +19,7 @@ use crate::{
     error::check,
     link::{Message, Place, Play, SceneChange, Tag, Trigger},
     load::LoadedInstrument,
-    prepared::{BankTable, Patch, PatchSlot, Soundtrack},
+    prepared::{BankTable, Controllers, Patch, PatchSlot, Soundtrack},
 };
 
 #[derive(Default)]
@@ -105,7 +105,9 @@ impl SceneControl {
         let soundtrack = Soundtrack::new(file.song(), pitched, link.status().transport.rate())?;
         self.endless = true;
         link.extend(instruments.into_iter().zip(0..=u8::MAX).map(|(instrument, id)| {
-            Message::ScenePatch(PatchSlot::Soundtrack(InstrumentId(id)), Box::new(instrument.patch))
+            let (id, mut patch) = (InstrumentId(id), Box::new(instrument.patch));
+            patch.controllers = Controllers::in_song(file.song(), id);
+            Message::ScenePatch(PatchSlot::Soundtrack(id), patch)
         }));
         link.push(Message::Scene(SceneChange::Soundtrack(Some(Box::new(soundtrack)))));
         Ok(())

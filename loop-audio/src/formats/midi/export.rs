@@ -6,10 +6,11 @@ use loop_core::{
     Arrangement, InstrumentId, Key, NoteKind, Recording, RecordingId, Section, Song, Ticks, Volume,
     limits,
 };
-use note_library::PresetKind;
+use note_library::{Preset, PresetKind};
 
 use super::{
     DRUM_CHANNEL, MAX_HOURS,
+    switches::add_switch_notes,
     write::{self, Track, TrackNote, file_ticks},
 };
 use crate::{Error, action::SongFile, error::check};
@@ -34,7 +35,7 @@ pub struct ExportOptions {
 pub struct Exported {
     /// A standard MIDI file of type 1.
     pub bytes: Vec<u8>,
-    /// The number of notes in the file.
+    /// The number of notes in the file, not counting key switches.
     pub notes: usize,
 }
 
@@ -43,6 +44,7 @@ struct AudibleNote {
     part: (RecordingId, InstrumentId),
     at: Ticks,
     key: Key,
+    switch: Option<Key>,
     velocity: u8,
     kind: NoteKind,
 }
@@ -62,7 +64,8 @@ struct AudibleNote {
 /// A note that lies inside a longer note of the same key goes to a further track, so that both keep
 /// their lengths. After 15 instruments that are not kits, channels continue on the next MIDI port.
 /// Velocities run from 1 to 127, and an impact note lasts a thirty-second note. The file ends on
-/// the last bar line, except that a note held past the end keeps its length.
+/// the last bar line, except that a note held past the end keeps its length. A key switch is
+/// written as a note wherever a channel's switch changes.
 ///
 /// A quarter note has 26,880 ticks. So [`MidiFile::record`](super::MidiFile::record) brings the
 /// song back in the same number of bars, with each note within a frame of its beat at 48 kHz and 54
@@ -86,14 +89,14 @@ pub fn export(file: &SongFile, options: &ExportOptions) -> Result<Exported, Erro
             markers.push((file_ticks(downbeat), &**section.name()));
         }
         let length = section.cycle().length();
-        for &AudibleNote { part, at, key, velocity, kind } in &heard[section.name()] {
+        for &AudibleNote { part, at, key, switch, velocity, kind } in &heard[section.name()] {
             let at = downbeat + at;
             let release =
                 kind.length().map_or((at + IMPACT).min(end), |held| at + held.min(length));
             // Rounding may neither push a note out of its cycle nor leave it no length.
             let start = file_ticks(at).min(file_ticks(downbeat + length) - 1);
             let end = file_ticks(release).max(start + 1);
-            parts.entry(part).or_default().push(TrackNote { start, end, key, velocity });
+            parts.entry(part).or_default().push(TrackNote { start, end, key, switch, velocity });
         }
         downbeat += length;
     }
@@ -138,12 +141,19 @@ fn heard_in(section: &Section, file: &SongFile) -> Vec<AudibleNote> {
                 part: (recording.id, note.instrument),
                 at,
                 key,
+                switch: preset.map_or(note.switch, |it| switch_heard(note.switch, it)),
                 velocity,
                 kind: note.kind,
             })
         }));
     }
     heard
+}
+
+/// Returns the key switch that a note is heard with: its own if the preset has it, and otherwise
+/// the preset's default.
+fn switch_heard(own: Option<Key>, preset: &Preset) -> Option<Key> {
+    own.filter(|&key| preset.is_switch(key)).or_else(|| preset.default_switch())
 }
 
 fn tracks_of(
@@ -172,6 +182,7 @@ fn tracks_of(
             tracks.push(Track { name, port, channel, notes });
         }
     }
+    add_switch_notes(&mut tracks);
     Ok(tracks)
 }
 

@@ -8,6 +8,7 @@ mod drums;
 mod export;
 mod opening;
 mod smf;
+mod switches;
 mod timeline;
 mod write;
 

@@ -29,6 +29,8 @@ pub(super) struct TrackNote {
     pub start: u64,
     pub end: u64,
     pub key: Key,
+    /// The key switch that must be in force when the note starts.
+    pub switch: Option<Key>,
     pub velocity: u8,
 }
 

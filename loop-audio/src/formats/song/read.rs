@@ -3,8 +3,9 @@
 use std::{collections::HashSet, sync::Arc};
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Quantize,
-    Recording, RecordingId, Semitones, Song, Ticks, Velocity, Volume, limits,
+    Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Param,
+    ParamChange, Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity,
+    Volume, limits,
 };
 use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key};
 use ron::value::RawValue;
@@ -35,6 +36,8 @@ pub(crate) struct WrittenSong<'a> {
     instruments: Entries<&'a RawValue, &'a RawValue>,
     #[serde(default)]
     earlier_sounds: Entries<&'a RawValue, Arc<str>>,
+    #[serde(default)]
+    controllers: Entries<&'a RawValue, Entries<&'a RawValue, f32>>,
     sections: Vec<WrittenSection<'a>>,
     arrangement: Option<&'a RawValue>,
 }
@@ -64,11 +67,17 @@ struct WrittenRecording<'a> {
     notes: Entries<&'a RawValue, Vec<&'a RawValue>>,
 }
 
-/// A note as it is written: the beat, the name or key, the velocity, and the length if the note is
-/// sustained.
+/// A note as it is written: the beat, the name or key, the velocity, the length if the note is
+/// sustained, and the key switch if it has one.
 #[derive(Deserialize)]
 #[serde(expecting = "a note: (beat, name, velocity) or (beat, name, velocity, length)")]
-struct WrittenNote(f64, NoteRef, Velocity, #[serde(default)] Option<f64>);
+struct WrittenNote(
+    f64,
+    NoteRef,
+    Velocity,
+    #[serde(default)] Option<f64>,
+    #[serde(default)] Option<NoteRef>,
+);
 
 pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
     let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
@@ -109,21 +118,55 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
         let arrangement: Arrangement = file.parse_part(raw)?;
         song.set_arrangement(arrangement).map_err(|error| file.problem_at(raw, error))?;
     }
+    read_controllers(file, &written, &instruments, &mut song)?;
     let mut song = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
     song.left_out = left_out;
     Ok(song)
 }
 
 fn read_earlier_sounds(file: &RonFile, written: &WrittenSong) -> Result<EarlierSounds, Problem> {
+    let entries = by_instrument(file, written, &written.earlier_sounds)?;
+    Ok(entries.into_iter().map(|(name, instrument)| (name, instrument.clone())).collect())
+}
+
+fn read_controllers(
+    file: &RonFile,
+    written: &WrittenSong,
+    instruments: &Instruments,
+    song: &mut Song,
+) -> Result<(), Problem> {
+    for (name, values) in by_instrument(file, written, &written.controllers)? {
+        // An instrument that was left out takes its controllers with it.
+        let Some(index) = instruments.iter().position(|(known, _)| *known == name) else {
+            continue;
+        };
+        let id = InstrumentId(index as u8);
+        for &(raw, value) in &values.0 {
+            let number = file.parse_part(raw)?;
+            if song.controllers().get(id, number).is_some() {
+                return Err(file.problem_at(raw, format!("controller {number} is given twice")));
+            }
+            let change = ParamChange::new(Target::Controller(id, number), Param::Controller, value);
+            song.set(change.map_err(|error| file.problem_at(raw, error))?);
+        }
+    }
+    Ok(())
+}
+
+/// Reads the keys of a map that has at most one entry for each of the song's instruments.
+fn by_instrument<'a, T>(
+    file: &RonFile,
+    written: &WrittenSong,
+    entries: &'a Entries<&RawValue, T>,
+) -> Result<Vec<(Arc<str>, &'a T)>, Problem> {
     let listed = written.instruments.0.iter().map(|(raw, _)| file.parse_part(raw));
     let mut listed = listed.collect::<Result<HashSet<Arc<str>>, _>>()?;
-    let read = |(raw, instrument): &(&RawValue, Arc<str>)| {
+    let named = entries.0.iter().map(|(raw, value)| {
         let name: Arc<str> = file.parse_part(raw)?;
         let unknown = || format!("{name:?} must be under `instruments`, and only once here");
-        let name = listed.take(&name).ok_or_else(|| file.problem_at(raw, unknown()))?;
-        Ok((name, instrument.clone()))
-    };
-    written.earlier_sounds.0.iter().map(read).collect()
+        Ok((listed.take(&name).ok_or_else(|| file.problem_at(raw, unknown()))?, value))
+    });
+    named.collect()
 }
 
 pub(crate) fn read_instruments(
@@ -196,7 +239,7 @@ fn read_recording(
 }
 
 fn read_note(
-    WrittenNote(at, note, velocity, length): WrittenNote,
+    WrittenNote(at, note, velocity, length, switch): WrittenNote,
     instrument: usize,
     preset: Option<&Preset>,
 ) -> Result<Note, String> {
@@ -209,7 +252,9 @@ fn read_note(
         None => NoteKind::Impact,
     };
     let (at, key) = (ticks("a note's beat", at)?, read_key(&note, preset)?);
-    Ok(Note::new(at, InstrumentId(instrument as u8), key, velocity, kind))
+    let mut note = Note::new(at, InstrumentId(instrument as u8), key, velocity, kind);
+    note.switch = switch.map(|switch| read_key(&switch, preset)).transpose()?;
+    Ok(note)
 }
 
 /// Returns a note's key. A key that the preset lacks is kept, though it is silent, so that a song

@@ -17,17 +17,22 @@ use crate::{
 /// Returns the fields of a song that is to be saved in the folder `dir`.
 pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
     let song = file.song();
-    let (played, mut instruments, mut earlier_sounds) = (song.instruments(), vec![], vec![]);
+    let used = song.instruments() | song.controllers().instruments();
+    let (mut instruments, mut earlier_sounds, mut controllers) = (vec![], vec![], vec![]);
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
         let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
         let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
-        if preset.is_some() || played.contains(id) {
+        if preset.is_some() || used.contains(id) {
             instruments.push((Value::of(name), Value::of(&preset.or(asset))));
             let instrument = file.instrument_of(name);
             if instrument != name {
                 earlier_sounds.push((Value::of(name), Value::of(instrument)));
             }
         }
+        let values = song.controllers().of(id);
+        let values: Vec<_> =
+            values.map(|(number, value)| (Value::number(number), Value::float(value))).collect();
+        controllers.extend((!values.is_empty()).then(|| (Value::of(name), Value::Map(values))));
     }
     let sections = song.sections().iter().map(|section| section_entry(section, file).into());
     Entry::default()
@@ -39,6 +44,7 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
             "earlier_sounds",
             (!earlier_sounds.is_empty()).then_some(Value::Map(earlier_sounds)),
         )
+        .with_some("controllers", (!controllers.is_empty()).then_some(Value::Map(controllers)))
         .with_unless_default("arrangement", song.arrangement(), &Default::default())
         .with_comment("A note is (beat, name, velocity), and a sustained one adds its length.")
         .with("sections", Value::Lines(sections.collect()))
@@ -76,13 +82,17 @@ fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
 fn note_lines(notes: &[&Note], preset: Option<&Preset>) -> Value {
     // Finding a key's name is slow, and a song can have a million notes.
     let mut names: [Option<Value>; 128] = [const { None }; 128];
+    let mut name = |key: Key| {
+        let name = &mut names[usize::from(key.get())];
+        name.get_or_insert_with(|| Value::of(&key_name(key, preset))).clone()
+    };
     let mut note_value = |note: &&Note| {
-        let name = names[usize::from(note.key.get())]
-            .get_or_insert_with(|| Value::of(&key_name(note.key, preset)));
-        let length = note.kind.length().map(beats);
         let fields =
-            [Value::float(beats(note.at)), name.clone(), Value::float(note.velocity.get())];
-        Value::tuple(fields.into_iter().chain(length.map(Value::float)))
+            [Value::float(beats(note.at)), name(note.key), Value::float(note.velocity.get())];
+        // A switch follows the length, so an impact note with a switch has `None` in that place.
+        let length = note.kind.length().map(|length| Value::float(beats(length)));
+        let length = length.or_else(|| note.switch.map(|_| Value::of(&None::<f64>)));
+        Value::tuple(fields.into_iter().chain(length).chain(note.switch.map(&mut name)))
     };
     let beat_of = |note: &Note| note.at.0 / Ticks::QUARTER.0;
     let lines = notes.chunk_by(|a, b| beat_of(a) == beat_of(b));

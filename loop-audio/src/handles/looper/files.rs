@@ -76,7 +76,7 @@ impl Looper {
     }
 
     /// Returns the [song with its takes](Self::song_with_takes), ready to save. The file lists the
-    /// instruments that have notes, and the instruments that the song was opened with.
+    /// instruments that have notes or a controller set, and those that the song was opened with.
     pub fn song_file(&self) -> SongFile {
         let (song, listings) = self.song_and_sounds();
         file_of(song, listings)
@@ -108,8 +108,11 @@ impl Looper {
 /// that sound, the instrument's last listed sound takes the name. Its other sounds are listed as
 /// `instrument (preset)`.
 fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
-    let played = song.instruments();
-    listings.retain(|listing| listing.came_with_song || played.contains(listing.id));
+    let (played, controlled) = (song.instruments(), song.controllers().instruments());
+    let is_needed = |it: &Listing| {
+        it.came_with_song || played.contains(it.id) || it.is_current && controlled.contains(it.id)
+    };
+    song.reset_controllers(listings.extract_if(.., |it| !is_needed(it)).map(|it| it.id).collect());
     song.map_instruments(|id| InstrumentId(listings.partition_point(|it| it.id < id) as u8));
 
     let (mut instruments, mut earlier_sounds) = (vec![], Vec::<(Arc<str>, _)>::new());

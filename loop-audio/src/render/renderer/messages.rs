@@ -1,11 +1,12 @@
 //! Applies the game's messages, and sends back the memory that they replace.
 
-use loop_core::{InstrumentId, ParamChange, Target};
+use loop_core::{InstrumentId, ParamChange, Song, Target};
 use ringbuf::traits::Producer;
 
 use super::Renderer;
-use crate::link::{
-    Garbage, InstrumentSound, Message, Receipt, SceneChange, SpaceChange, TimedMessage,
+use crate::{
+    link::{Garbage, InstrumentSound, Message, Receipt, SceneChange, SpaceChange, TimedMessage},
+    prepared::Controllers,
 };
 
 impl Renderer {
@@ -18,6 +19,7 @@ impl Renderer {
             Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
             Message::Snapshot(snapshot) => {
                 let old = self.machine.set_snapshot(snapshot, &mut self.sink);
+                self.follow_controllers(old.song());
                 self.send_garbage(Garbage::Snapshot(old));
             }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),
@@ -58,7 +60,8 @@ impl Renderer {
     }
 
     fn set_instrument(&mut self, id: InstrumentId, sound: Option<InstrumentSound>) {
-        if let Some(InstrumentSound { patch, pitched, emitter, doppler }) = sound {
+        if let Some(InstrumentSound { mut patch, pitched, emitter, doppler }) = sound {
+            patch.controllers = Controllers::in_song(self.machine.song(), id);
             self.sink.pitched[usize::from(id.0)] = pitched;
             self.sink.chain.sampler.set_patch(id, patch);
             self.change_space(SpaceChange::Instrument(id, emitter));
@@ -69,6 +72,15 @@ impl Renderer {
         self.send_retired_patches();
     }
 
+    /// Moves the controllers that differ between the machine's song and the one that it replaced.
+    /// This one path serves an edit, an undo and the opening of a song.
+    fn follow_controllers(&mut self, earlier: &Song) {
+        let (offset, controllers) = (self.offset(), self.machine.song().controllers());
+        for (instrument, number, value) in controllers.changes_since(earlier.controllers()) {
+            self.sink.chain.set_controller(offset, instrument, number, value);
+        }
+    }
+
     /// Passes a parameter to the part of the renderer that holds it.
     fn set(&mut self, change: ParamChange) {
         let offset = self.offset();
@@ -76,9 +88,9 @@ impl Renderer {
             Target::Bus(_) | Target::SendEffects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
-            // The machine gets song and recording parameters in a command or a snapshot. Timing
-            // parameters stay on the control side.
-            Target::Song | Target::Recording(_) | Target::Timing => {}
+            // The machine gets the song's parameters in a command or a snapshot. Timing parameters
+            // stay on the control side.
+            Target::Song | Target::Recording(_) | Target::Controller(..) | Target::Timing => {}
         }
     }
 

@@ -56,6 +56,7 @@ impl SamplerSink {
             id: NoteId(u64::MAX),
             instrument: METRONOME,
             key: if accent { self.clicks.accent } else { self.clicks.beat },
+            switch: None,
             velocity: self.clicks.velocity,
             sustained: false,
             recording: None,

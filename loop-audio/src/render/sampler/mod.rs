@@ -35,7 +35,7 @@ use self::{
 use super::space::Route;
 use crate::{
     dsp::{BLOCK, FilterBank},
-    link::{Feeds, Part, Tag},
+    link::{Feeds, Tag},
     prepared::{Patch, PatchSlot},
 };
 
@@ -62,21 +62,10 @@ impl VoiceStart {
     /// Describes one of the loop machine's notes, which play on the `Instruments` bus.
     #[inline]
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
-        let PlayedNote { id: note, instrument, key, velocity, sustained, recording: owner } = note;
+        let PlayedNote { id: note, instrument, key, switch, velocity, sustained, recording: owner } =
+            note;
         let tag = Tag::NOTES;
-        Self {
-            note,
-            instrument,
-            key,
-            velocity,
-            switch: None,
-            sustained,
-            owner,
-            volume,
-            pan,
-            route,
-            tag,
-        }
+        Self { note, instrument, key, velocity, switch, sustained, owner, volume, pan, route, tag }
     }
 }
 
@@ -161,6 +150,7 @@ impl Sampler {
     }
 
     /// Sets one of an instrument's controllers, from 0 to 1. `None` restores its default.
+    /// Voices of a patch that has been replaced keep their values, since it may be another preset.
     pub fn set_controller(
         &mut self,
         offset: usize,
@@ -172,7 +162,7 @@ impl Sampler {
         patch.controllers.set(number, value);
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
         self.pool.for_each(|voice| {
-            if voice.instrument == instrument && voice.tag.part == Part::Notes {
+            if voice.is_of(patch) {
                 voice.follow_controllers(offset, &patch.controllers, context);
             }
         });

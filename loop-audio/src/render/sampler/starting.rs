@@ -64,6 +64,8 @@ impl Sampler {
         let Some(patch) = patches.current(slot_of(start)) else { return };
         let (&VoiceStart { key, switch, .. }, is_release) = (start, trigger == Trigger::Release);
         let (velocity, seed) = (start.velocity.get(), patch.random.next_u64());
+        // A note may have been recorded on a preset with other switches. It then plays the default.
+        let switch = switch.filter(|&it| patch.is_switch(it));
         let note = NoteFacts { key, velocity, switch, trigger, seconds_held, seed };
         let context = &mut VoiceContext { playback, outputs };
         context.outputs.open(offset, start);

@@ -166,16 +166,21 @@ impl MidiFile {
         ticks_at: impl Fn(f64) -> Ticks,
     ) -> (Vec<Played<'a>>, Vec<String>) {
         let (mut notes, mut lacking) = (vec![], BTreeMap::new());
+        // Channels may share an instrument, but each has its own key switch.
+        let mut switches = BTreeMap::new();
         let is_chosen = |note: &&MidiNote| channels.is_empty() || channels.contains(&note.channel);
-        for &MidiNote { is_drum, key, velocity, start, end, .. } in
+        for &MidiNote { channel, is_drum, key, velocity, start, end, .. } in
             self.notes.iter().filter(is_chosen)
         {
             let preset = if is_drum { drums } else { keys };
             let is_kit = preset.kind() == PresetKind::Kit;
+            let is_switch = preset.is_switch(key);
+            switches.extend(is_switch.then_some((channel, key)));
             if preset.has(key) {
                 let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
-                notes.push(Played { preset, key, velocity, start, end });
-            } else {
+                let switch = switches.get(&channel).copied();
+                notes.push(Played { preset, key, switch, velocity, start, end });
+            } else if !is_switch {
                 *lacking.entry((preset.name(), is_kit, key)).or_default() += 1;
             }
         }

@@ -17,6 +17,8 @@ use crate::{
 pub(super) struct Played<'a> {
     pub preset: &'a Preset,
     pub key: Key,
+    /// The last key switch on the note's channel.
+    pub switch: Option<Key>,
     pub velocity: Velocity,
     pub start: Ticks,
     /// The time of the release, or `None` for an impact note.
@@ -43,7 +45,7 @@ pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePl
     Script { config, steps, end, cycles: None }
 }
 
-/// Returns a step for each strike, press and release.
+/// Returns a step for each key switch, strike, press and release.
 fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
     // Among events at the same tick, this order puts the releases of earlier notes first, and each
     // note's start before its own release.
@@ -54,9 +56,13 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
     edges.sort_unstable();
 
     let mut down = HashMap::<_, Vec<usize>>::new();
-    edges.into_iter().map(move |(tick, index, is_release)| {
+    let mut switches = HashMap::new();
+    edges.into_iter().flat_map(move |(tick, index, is_release)| {
         let Played { preset, key, velocity, end, .. } = notes[index];
         let name: Arc<str> = preset.name().into();
+        let last_switch = switches.entry(preset.name()).or_default();
+        let switch = if is_release { None } else { switch_before(&notes[index], last_switch) };
+        let switch = switch.map(|key| Action::Strike(name.clone(), key.into(), velocity));
         let presses = down.entry((preset.name(), key)).or_default();
         let action = if is_release {
             let older = presses.partition_point(|&press| press < index);
@@ -68,6 +74,19 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
         } else {
             Action::Strike(name, key.into(), velocity)
         };
-        Step::new(tempo.seconds_in(tick), action)
+        switch.into_iter().chain([action]).map(move |it| Step::new(tempo.seconds_in(tick), it))
     })
+}
+
+/// Returns the key switch to strike before a note, if its instrument's `last` switch is another.
+fn switch_before(note: &Played, last: &mut Option<Key>) -> Option<Key> {
+    let Played { preset, key, switch, .. } = *note;
+    // A channel that has had no switch must undo another channel's.
+    let wanted = switch.or_else(|| last.and_then(|_| preset.default_switch()))?;
+    // Striking a switch that has a sound would add a note, so only the file's own notes do that.
+    let is_struck = *last != Some(wanted) && preset.is_switch(wanted) && !preset.has(wanted);
+    if is_struck || wanted == key {
+        *last = Some(wanted);
+    }
+    is_struck.then_some(wanted)
 }

@@ -211,12 +211,13 @@ impl Recorder {
             return NoteStatus::Skipped;
         }
         let take = &mut self.takes[index];
-        let LiveNote { id, instrument, velocity, sustained, .. } = played.live;
+        let LiveNote { id, instrument, switch, velocity, sustained, .. } = played.live;
         let key = take.stored_key(played.live);
         let offset = take.offset_of(played.start);
         let at = (take.phase + offset).wrapped(take.length);
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
         let note = Note {
+            switch,
             played: Unsaved(take.began + offset),
             ..Note::new(at, instrument, key, velocity, kind)
         };

@@ -38,6 +38,7 @@ fn recording_a_take_and_replaying_it_allocate_nothing() {
                 id,
                 instrument: InstrumentId(0),
                 key,
+                switch: None,
                 velocity,
                 sustained,
                 pitched: true,

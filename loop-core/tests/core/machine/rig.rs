@@ -245,7 +245,8 @@ pub fn live_note(id: u64, key: u8, sustained: bool) -> LiveNote {
         84.. => FLUTE,
     };
     let (key, velocity) = (Key::new(key).unwrap(), Velocity::new(0.5).unwrap());
-    LiveNote { id: NoteId(id), instrument, key, velocity, sustained, pitched: instrument != DRUMS }
+    let pitched = instrument != DRUMS;
+    LiveNote { id: NoteId(id), instrument, key, switch: None, velocity, sustained, pitched }
 }
 
 pub fn seek(t: f64) -> Change {

@@ -2,7 +2,7 @@
 
 mod modulated;
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use loop_core::{InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
 
@@ -17,7 +17,7 @@ use super::{
 use crate::{
     dsp::{BLOCK, Ramp},
     link::{Part, Tag},
-    prepared::{PatchZone, UseCount, pitch},
+    prepared::{Patch, PatchZone, UseCount, pitch},
     render::{mixer::StemKey, space::Route},
 };
 
@@ -33,7 +33,7 @@ pub(super) struct Voice {
     pub source: Source,
     /// The voice's envelopes, filters and modulations, if its zone has any.
     modulator: Option<Box<Modulator>>,
-    _use_count: UseCount,
+    use_count: UseCount,
     route: Route,
     /// The note's pitch ratio, before the doppler shift.
     pitch: f64,
@@ -109,7 +109,7 @@ impl Voice {
             tag: start.tag,
             source: Source::new(sound, pitch * f64::from(shift), context.playback),
             modulator: None,
-            _use_count: use_count.clone(),
+            use_count: use_count.clone(),
             route: start.route,
             pitch,
             shift,
@@ -305,6 +305,11 @@ impl Voice {
         self.modulator.iter_mut().for_each(|modulator| modulator.stretch(stretch));
         self.channel_gains.iter_mut().for_each(|gain| gain.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
+    }
+
+    /// Returns whether the voice was started from this patch.
+    pub fn is_of(&self, patch: &Patch) -> bool {
+        Arc::ptr_eq(&self.use_count, &patch.use_count)
     }
 
     pub fn is_fading(&self) -> bool {
