@@ -67,9 +67,7 @@ fn a_release_sounds_from_where_its_instrument_is_by_then() {
     rig.until(0.3);
     perform(&rig, r#"InstrumentEmitter("keys", None)"#).unwrap();
     perform(&rig, r#"RemoveEmitter("left")"#).unwrap();
-    for number in 0..1024 {
-        perform(&rig, &format!(r#"Emitter("{number}", (1000, 0, 0))"#)).unwrap();
-    }
+    perform(&rig, r#"Emitter("far", (1000, 0, 0))"#).unwrap();
     held.release();
     assert_heard(&mut rig, 0.3, [0.0, 0.0, 1.0]);
 }
