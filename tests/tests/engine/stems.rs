@@ -21,13 +21,12 @@ fn plain(volume: &str, cycles: u32) -> ScriptRender {
     ScriptRender::new(Script::of_song(song(volume), Some(cycles)).unwrap()).unwrap()
 }
 
-fn sum(stems: &[Stem], samples: usize) -> Vec<f32> {
+pub fn sum(stems: &[Stem], samples: usize) -> Vec<f32> {
     (0..samples).map(|index| stems.iter().map(|stem| stem.audio[index]).sum()).collect()
 }
 
-#[test]
-fn stems_add_up_to_the_mix_through_the_limiter_and_leave_it_as_it_was() {
-    let mut render = plain("4", 2);
+/// Renders to the end, and returns the mix and the sum of its stems.
+pub fn mix_and_sum(render: &mut ScriptRender) -> (Vec<f32>, Vec<f32>) {
     render.keep_stems();
     let (mut mix, mut summed) = (vec![], vec![]);
     while let Some(piece) = render.next_piece().unwrap() {
@@ -35,6 +34,13 @@ fn stems_add_up_to_the_mix_through_the_limiter_and_leave_it_as_it_was() {
         mix.extend_from_slice(piece);
         summed.extend(sum(&render.stems(), samples));
     }
+    (mix, summed)
+}
+
+#[test]
+fn stems_add_up_to_the_mix_through_the_limiter_and_leave_it_as_it_was() {
+    let mut render = plain("4", 2);
+    let (mix, summed) = mix_and_sum(&mut render);
     let sources: Vec<_> = render.stems().into_iter().map(|stem| stem.source).collect();
     let expected = [(1, "kit"), (2, "pad"), (2, "kit")];
     assert_eq!(

@@ -62,9 +62,8 @@ impl VoiceStart {
     /// Describes one of the loop machine's notes, which play on the `Instruments` bus.
     #[inline]
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
-        let PlayedNote { id: note, instrument, key, switch, velocity, sustained, recording: owner } =
-            note;
-        let tag = Tag::NOTES;
+        let PlayedNote { id, instrument, key, switch, velocity, sustained, recording } = note;
+        let (note, owner, tag) = (id, recording, Tag::NOTES);
         Self { note, instrument, key, velocity, switch, sustained, owner, volume, pan, route, tag }
     }
 }

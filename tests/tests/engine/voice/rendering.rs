@@ -1,9 +1,10 @@
 //! A preset with a filter, an LFO, a sequence and a release zone, in each way of rendering.
 
-use loop_audio::{Quality, SeamlessLoop, Stem};
+use loop_audio::{Quality, SeamlessLoop};
 use loopwood_tests::greatest_difference;
 
 use super::*;
+use crate::stems::{mix_and_sum, sum};
 
 const SHAPED: &str = r#"(version: 1, looping: Whole, release: 0.2, curve: Exponential,
     filter: (cutoff: 500, resonance: 6), lfo: (rate: 5),
@@ -52,10 +53,6 @@ fn difference_db(reference: &[f32], other: &[f32]) -> f32 {
     10.0 * (error / reference.iter().map(|it| it * it).sum::<f32>()).log10()
 }
 
-fn sum(stems: &[Stem], samples: usize) -> Vec<f32> {
-    (0..samples).map(|index| stems.iter().map(|stem| stem.audio[index]).sum()).collect()
-}
-
 #[test]
 fn every_callback_size_gives_the_same_bits() {
     let folder = folder();
@@ -77,13 +74,7 @@ fn the_stems_add_up_to_the_mix_and_leave_it_as_it_was() {
     let folder = folder();
     for (set_up, stems) in [(&[][..], 2), (&ON_AN_EMITTER[..], 1)] {
         let mut render = ScriptRender::new(performance(&folder, set_up)).unwrap();
-        render.keep_stems();
-        let (mut mix, mut summed) = (vec![], vec![]);
-        while let Some(piece) = render.next_piece().unwrap() {
-            let samples = piece.len();
-            mix.extend_from_slice(piece);
-            summed.extend(sum(&render.stems(), samples));
-        }
+        let (mix, summed) = mix_and_sum(&mut render);
         assert_eq!(render.stems().len(), stems);
         assert!(greatest_difference(&mix, &summed) < 1e-6);
         assert!(mix == audio_of(performance(&folder, set_up)));
