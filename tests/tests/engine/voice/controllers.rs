@@ -48,7 +48,7 @@ fn a_refused_controller_changes_nothing() {
         assert!(error.starts_with("a controller's"), "{error}");
     }
     assert!(rig.keys.controller(128).is_err());
-    while rig.drums.strike(KICK, 0.0).is_ok() {}
+    while rig.looper.set_metronome(false).is_ok() {}
     assert_eq!(rig.keys.set_controller(30, Some(1.0)), Err(Error::QueueFull));
     assert_eq!((rig.keys.controller(30), rig.looper.can_undo()), (Ok(0.25), false));
     assert_heard(&mut rig, 0.2, [0.25, 0.0, 0.0]);
@@ -95,6 +95,8 @@ fn a_preset_that_takes_over_an_id_inherits_no_controller_even_through_undo() {
     rig.until(1.0).keys.set_controller(30, Some(0.25)).unwrap();
     let _old = rig.keys.press(60, 1.0).unwrap();
     let other = folder.preset("other.ron", &SWITCHED.replace("low.wav", "thud.wav"));
+    // After this stroke, a capture no longer needs the old preset.
+    rig.strike(9.0, KICK);
     rig.until(10.0).keys.set_preset(other).unwrap();
     assert_eq!(rig.keys.id(), id);
 

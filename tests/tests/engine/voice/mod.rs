@@ -24,6 +24,8 @@ const SWITCHED: &str = r#"(version: 1, velocity_tracking: 0, release: 0.01, loop
     zones: [
         (keys: (20, 127), switch: 12, file: "low.wav"),
         (keys: (20, 127), switch: 13, file: "high.wav"),
+        // A zone with a root makes the preset a keyboard.
+        (key: 0, root: 0, file: "low.wav"),
     ])"#;
 
 /// A folder with three samples of a second each, and `SWITCHED` as `switched.ron`.

@@ -43,13 +43,17 @@ fn performance(folder: &Folder, set_up: &[(f64, &str)]) -> Script {
     folder.script("shaped.ron", &[set_up, &PERFORMANCE].concat())
 }
 
-const ON_AN_EMITTER: [(f64, &str); 2] =
-    [(0.0, r#"Emitter("ahead", (0, 0, -1))"#), (0.0, r#"InstrumentEmitter("keys", "ahead")"#)];
+const ON_AN_EMITTER: [(f64, &str); 3] = [
+    (0.0, "Rolloff(0)"),
+    (0.0, r#"Emitter("ahead", (0, 0, -1))"#),
+    (0.0, r#"InstrumentEmitter("keys", "ahead")"#),
+];
 
 /// Returns the level of the difference between two renders, in decibels below the first.
 fn difference_db(reference: &[f32], other: &[f32]) -> f32 {
-    assert!(reference.len().abs_diff(other.len()) < 200, "{} {}", reference.len(), other.len());
-    let error: f32 = reference.iter().zip(other).map(|(a, b)| (a - b).powi(2)).sum();
+    let at = |audio: &[f32], index: usize| audio.get(index).copied().unwrap_or(0.0);
+    let samples = 0..reference.len().max(other.len());
+    let error: f32 = samples.map(|it| (at(reference, it) - at(other, it)).powi(2)).sum();
     10.0 * (error / reference.iter().map(|it| it * it).sum::<f32>()).log10()
 }
 
@@ -82,7 +86,7 @@ fn the_stems_add_up_to_the_mix_and_leave_it_as_it_was() {
 }
 
 #[test]
-fn an_emitter_a_metre_ahead_sounds_as_the_centre_does() {
+fn an_emitter_ahead_with_no_rolloff_sounds_as_the_centre_does() {
     let folder = folder();
     let [plain, placed] = [&[][..], &ON_AN_EMITTER].map(|it| audio_of(performance(&folder, it)));
     let decibels = difference_db(&plain, &placed);

@@ -93,6 +93,8 @@ fn a_reload_keeps_the_switch_and_another_preset_starts_from_its_default() {
     let held = rig.keys.press(60, 1.0).unwrap();
     assert_heard(&mut rig, 0.0, [0.0, 1.0, 0.0]);
     held.release();
+    // After this stroke no note needs the preset, so the next one takes over its id.
+    rig.strike(9.0, KICK);
     rig.until(10.0).keys.set_preset(folder.preset("other.ron", SWITCHED)).unwrap();
     let _held = rig.keys.press(60, 1.0).unwrap();
     assert_heard(&mut rig, 10.0, [1.0, 0.0, 0.0]);
@@ -123,7 +125,7 @@ fn a_stick_presses_a_switch_even_while_the_queue_is_full() {
     let mut rig = Folder::new().rig();
     let (hands, start) = (rig.engine.hands(), Instant::now());
     hands.add_key(Button::new(Face::rectangle(0.02, 0.15)), &rig.keys, "C#0").unwrap();
-    while rig.drums.strike(KICK, 0.0).is_ok() {}
+    while rig.looper.set_metronome(false).is_ok() {}
     hands.move_stick(StickId(0), [0.0, 0.02, 0.0], start).unwrap();
     hands.move_stick(StickId(0), [0.0, -0.02, 0.0], start + Duration::from_millis(20)).unwrap();
     assert_eq!(hands.take_refusals(), []);
