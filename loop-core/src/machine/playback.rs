@@ -143,8 +143,9 @@ impl Machine {
             });
             match after.filter(|mix| mix.is_audible(any_solo)) {
                 None => {
-                    self.sounding.release(out, |entry| entry.note.recording == Some(id));
+                    // The silence comes first, so that the releases start no sounds of their own.
                     out.signal(Signal::Silence(id));
+                    self.sounding.release(out, |entry| entry.note.recording == Some(id));
                 }
                 Some(Mix { volume, pan, .. }) if (volume, pan) != (before.volume, before.pan) => {
                     out.signal(Signal::Mix(id, volume, pan));

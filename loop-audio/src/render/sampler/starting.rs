@@ -43,10 +43,14 @@ impl Sampler {
     pub(super) fn start_release_zones(
         &mut self,
         offset: usize,
-        start: VoiceStart,
+        mut start: VoiceStart,
         pressed: u64,
         outputs: Outputs,
     ) {
+        // Only a sounding voice keeps an emitter's slot, so the note's own may have been reused.
+        if start.tag.part == Part::Notes {
+            start.route.emitter = outputs.space.route(start.instrument, start.owner, true).emitter;
+        }
         let seconds_held = (self.frame + offset as u64 - pressed) as f32 / self.playback.rate;
         self.start_zones(offset, &start, Trigger::Release, seconds_held, outputs);
     }

@@ -68,7 +68,7 @@ fn a_solo_silences_an_unreported_take_and_has_nothing_to_silence_of_an_empty_one
     let mut rig = Rig::new();
     rig.write("main", "").stall().record(series(2)).at(500).press(60).at(1500).release(60);
     rig.at(4700).clear_log().change(mix(1, Param::Solo, true));
-    assert_eq!(rig.everything(), "-60@4700 silence2@4700");
+    assert_eq!(rig.everything(), "silence2@4700 -60@4700");
     assert_eq!(rig.at(9000).replays(), "");
 }
 

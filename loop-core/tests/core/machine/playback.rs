@@ -88,7 +88,7 @@ fn deleting_a_recording_silences_it() {
     let mut rig = Rig::new();
     rig.write("main", "60@0+900").change(Play).at(300);
     rig.clear_log().edit(Edit::DeleteRecording(RecordingId(1)));
-    assert_eq!(rig.everything(), "-60@300 silence1@300");
+    assert_eq!(rig.everything(), "silence1@300 -60@300");
 }
 
 #[test]
