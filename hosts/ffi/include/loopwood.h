@@ -597,6 +597,23 @@ LwStatus lw_note_release(LwNote held, double time);
 // Thread: control.
 LwStatus lw_instrument_set_pedal(LwInstrument instrument, int32_t down, double time);
 
+// Sets the controller `number`, from 0 to 127, to a value from 0 to 1. It moves all the notes of
+// the instrument's current preset, both live and replayed. The value is part of the song, so it is
+// saved and can be undone.
+//
+// Thread: control.
+LwStatus lw_instrument_set_controller(LwInstrument instrument, uint32_t number, float value);
+
+// Returns a controller to the preset's default.
+//
+// Thread: control.
+LwStatus lw_instrument_reset_controller(LwInstrument instrument, uint32_t number);
+
+// Gets a controller's value from 0 to 1, which is the preset's default until it is set.
+//
+// Thread: control.
+LwStatus lw_instrument_controller(LwInstrument instrument, uint32_t number, float *value);
+
 // Gets the state of the loop machine. Its `t` is the position in the cycle that is heard at
 // `time`.
 //

@@ -234,6 +234,32 @@ namespace Loopwood
         public static extern Status lw_instrument_set_pedal(ulong instrument, int down, double time);
 
         /// <summary>
+        ///  Sets the controller `number`, from 0 to 127, to a value from 0 to 1. It moves all the notes of
+        ///  the instrument's current preset, both live and replayed. The value is part of the song, so it is
+        ///  saved and can be undone.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_set_controller", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_set_controller(ulong instrument, uint number, float value);
+
+        /// <summary>
+        ///  Returns a controller to the preset's default.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_reset_controller", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_reset_controller(ulong instrument, uint number);
+
+        /// <summary>
+        ///  Gets a controller's value from 0 to 1, which is the preset's default until it is set.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_controller", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_controller(ulong instrument, uint number, float* value);
+
+        /// <summary>
         ///  Gets the state of the loop machine. Its `t` is the position in the cycle that is heard at
         ///  `time`.
         ///
