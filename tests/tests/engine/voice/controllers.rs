@@ -88,19 +88,22 @@ fn a_recording_keeps_its_controllers_when_the_player_picks_another_preset() {
 #[test]
 fn a_preset_that_takes_over_an_id_inherits_no_controller_even_through_undo() {
     let folder = Folder::new();
-    let mut rig = folder.rig();
+    let mut rig = Rig::new();
+    folder.write_tone("low.wav", LOW, 10);
+    let ringing = SWITCHED.replace("looping: Whole", "one_shot: true");
+    rig.keys.set_preset(folder.preset("ringing.ron", &ringing)).unwrap();
     let (id, song) = (rig.keys.id(), rig.looper.song());
     rig.keys.set_controller(30, Some(0.5)).unwrap();
     rig.looper.set_tempo(bpm(90.0)).unwrap();
     rig.until(1.0).keys.set_controller(30, Some(0.25)).unwrap();
-    let _old = rig.keys.press(60, 1.0).unwrap();
+    rig.keys.strike(60, 1.0).unwrap();
     let other = folder.preset("other.ron", &SWITCHED.replace("low.wav", "thud.wav"));
     // After this stroke, a capture no longer needs the old preset.
     rig.strike(9.0, KICK);
     rig.until(10.0).keys.set_preset(other).unwrap();
     assert_eq!(rig.keys.id(), id);
 
-    // The only step left to undo is the tempo, and the old note keeps its level.
+    // The only step left to undo is the tempo, and the note that still rings keeps its level.
     rig.looper.undo().unwrap();
     assert_eq!(rig.looper.song(), song);
     let _new = rig.keys.press(60, 1.0).unwrap();

@@ -16,7 +16,9 @@ const SHAPED: &str = r#"(version: 1, looping: Whole, release: 0.2, curve: Expone
     zones: [
         (keys: (0, 127), root: 60, file: "low.wav", sequence: (1, 2)),
         (keys: (0, 127), root: 60, file: "high.wav", sequence: (2, 2)),
-        (keys: (0, 127), root: 60, file: "thud.wav", trigger: Release),
+        // This dies away before its sample ends. A filter's ring stops with the voice, and a voice
+        // in high quality outlasts its sample by a few milliseconds.
+        (keys: (0, 127), root: 60, file: "thud.wav", trigger: Release, decay: 0.4, sustain: 0),
     ])"#;
 
 const PERFORMANCE: [(f64, &str); 11] = [
@@ -90,7 +92,7 @@ fn an_emitter_ahead_with_no_rolloff_sounds_as_the_centre_does() {
     let folder = folder();
     let [plain, placed] = [&[][..], &ON_AN_EMITTER].map(|it| audio_of(performance(&folder, it)));
     let decibels = difference_db(&plain, &placed);
-    assert!(decibels < -60.0, "{decibels} dB");
+    assert!(decibels < -120.0, "{decibels} dB");
 }
 
 #[test]
@@ -99,7 +101,7 @@ fn high_quality_differs_only_by_its_precision() {
     let script = performance(&folder, &[]);
     let config = Config { quality: Quality::High, ..script.config };
     let decibels = difference_db(&audio_of(Script { config, ..script.clone() }), &audio_of(script));
-    assert!((-140.0..-60.0).contains(&decibels), "{decibels} dB");
+    assert!((-140.0..-80.0).contains(&decibels), "{decibels} dB");
 }
 
 #[test]
@@ -110,7 +112,7 @@ fn streamed_samples_sound_as_resident_ones() {
     folder.write_tone("low.wav", LOW, 21);
     folder.write_tone("high.wav", HIGH, 21);
     let decibels = difference_db(&resident, &audio_of(performance(&folder, &[])));
-    assert!(decibels < -70.0, "{decibels} dB");
+    assert!((-140.0..-80.0).contains(&decibels), "{decibels} dB");
 }
 
 #[test]
