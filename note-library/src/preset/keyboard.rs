@@ -45,13 +45,7 @@ pub(super) fn read<'a>(
         for layer in notes.get(&note).into_iter().flatten() {
             match (layer.wave(), note) {
                 (None, Some(root)) => zones.push(layer.zone(reader, span(run), root)),
-                // A wave is synthesised again every few keys and only pitched down, so it cannot
-                // alias.
-                (wave, _) => {
-                    for keys in run.chunks(wave.map_or(1, |wave| wave.keys_per_sample())) {
-                        zones.push(layer.zone(reader, span(keys), *span(keys).end()));
-                    }
-                }
+                _ => zones.extend(layer.zones_in_tune(reader, run)),
             }
         }
     }

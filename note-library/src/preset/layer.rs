@@ -48,6 +48,17 @@ impl Layer {
         !matches!(&self.audio, Audio::Files(files) if files.is_empty())
     }
 
+    /// Makes the zones that play the layer on a run of neighbouring keys, each zone with its
+    /// highest key as its root. A wave is synthesised again every few keys and only pitched down,
+    /// so it cannot alias.
+    pub fn zones_in_tune(&self, reader: &Reader<'_>, keys: &[Key]) -> Vec<Placed> {
+        let zone = |keys: &[Key]| {
+            let highest = keys[keys.len() - 1];
+            self.zone(reader, keys[0]..=highest, highest)
+        };
+        keys.chunks(self.wave().map_or(1, Recipe::keys_per_sample)).map(zone).collect()
+    }
+
     /// Makes a zone that plays the layer on `keys`. A wave is synthesised at `root`, which must
     /// then be the highest of the keys.
     pub fn zone(&self, reader: &Reader<'_>, keys: RangeInclusive<Key>, root: Key) -> Placed {

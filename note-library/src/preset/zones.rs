@@ -3,7 +3,7 @@
 use ron::value::RawValue;
 
 use super::{
-    Layout, Placed,
+    Layout, Placed, all_keys,
     choke::{CHOKE, Groups},
     fields::{Fields, Schema},
     kit::SoundNames,
@@ -50,8 +50,8 @@ pub(super) fn read<'a>(
         let layout = if stacked { Layout::Stacked } else { Layout::Written };
         let name: Option<String> = entry.get("name");
         let layer = reader.layer(&entry, None, velocities, settings.with(&entry));
-        if layer.wave().is_some() {
-            entry.report("a `Wave` recipe is for `notes`");
+        if layer.wave().is_some() && entry.has("root") {
+            entry.report_at("root", "a `Wave` is in tune on every key, so it has no `root`");
         }
 
         let Some(keys) = keys.filter(|_| in_order) else { continue };
@@ -59,8 +59,17 @@ pub(super) fn read<'a>(
         if names.iter().all(|(key, _)| *key != lowest) {
             names.extend(name.map(|name| (lowest, name)));
         }
-        let Placed { zone, place, .. } = layer.zone(reader, keys, lowest);
-        zones.push(Placed { zone: Zone { root, chokes, choked_by, ..zone }, place, layout });
+        let placed = if layer.wave().is_some() {
+            layer.zones_in_tune(reader, &Vec::from_iter(all_keys().filter(|it| keys.contains(it))))
+        } else {
+            let placed = layer.zone(reader, keys, lowest);
+            vec![Placed { zone: Zone { root, ..placed.zone }, ..placed }]
+        };
+        zones.extend(placed.into_iter().map(|Placed { zone, place, .. }| Placed {
+            zone: Zone { chokes, choked_by, ..zone },
+            place,
+            layout,
+        }));
     }
     zones
 }

@@ -50,3 +50,19 @@ fn a_faulty_zone_is_refused_at_its_line() {
         assert_says(&problem, cause);
     }
 }
+
+#[test]
+fn waves_can_be_stacked_and_are_synthesised_every_three_keys() {
+    let preset = |fields| {
+        Folder::new().preset(&format!(
+            r#"recipes: {{ "saw": Wave(Saw) }}, zones: [
+                (keys: (60, 64), recipe: "saw"), (key: 61, recipe: "saw", {fields})]"#
+        ))
+    };
+    let stacked = preset("stacked: true").unwrap();
+    let layout = stacked.zones().iter().map(|zone| (zone.keys.clone(), zone.root));
+    let expected = [(60, 62), (63, 64), (61, 61)];
+    assert!(layout.eq(expected.map(|(low, high)| (key(low)..=key(high), Some(key(high))))));
+    assert_eq!(stacked.kind(), PresetKind::Keyboard);
+    assert_says(preset("root: 60").unwrap_err(), "test.ron:3:");
+}
