@@ -1,7 +1,12 @@
-//! The built-in instruments, banks and demo song, embedded as RON text.
+//! The built-in instruments, banks and demo songs, embedded as RON text.
 
 /// The name and text of each built-in preset.
-pub const PRESETS: [(&str, &str); 7] = [
+pub const PRESETS: [(&str, &str); 12] = [
+    ("electric-piano", include_str!("../electric-piano.ron")),
+    ("bass", include_str!("../bass.ron")),
+    ("pad", include_str!("../pad.ron")),
+    ("pluck", include_str!("../pluck.ron")),
+    ("marimba", include_str!("../marimba.ron")),
     ("pulse-12", include_str!("../pulse-12.ron")),
     ("pulse-25", include_str!("../pulse-25.ron")),
     ("pulse-50", include_str!("../pulse-50.ron")),
@@ -19,3 +24,6 @@ pub const RECIPE_FILES: [&str; 2] = [include_str!("../forest.ron"), include_str!
 
 /// Eight bars of drums, bass, chords and melody on the built-in presets.
 pub const DEMO_SONG: &str = include_str!("../demo.ron");
+
+/// A song in several sections for the electric piano, bass, pad, pluck, marimba and kit.
+pub const BAND_DEMO_SONG: &str = include_str!("../band-demo.ron");

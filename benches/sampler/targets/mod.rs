@@ -12,7 +12,7 @@ use std::{
 
 use cpu_time::ProcessTime;
 pub use load::{bursts, high_quality, idle, scaling};
-use loop_audio::{Config, Engine, Preset};
+use loop_audio::{Config, Engine, SongFile};
 pub use memory::memory;
 pub use modulated::modulated;
 pub use tails::tails;
@@ -63,23 +63,21 @@ pub fn aliases(loopwood: &Contender) -> Result<Vec<Row>> {
     Ok(vec![Row(measure, format!("{worst:.0} dB"), "under -80 dB")])
 }
 
-/// Measures the time to load every built-in instrument and render a first frame. It also reports
-/// the CPU time of all threads, which a busy machine disturbs least.
+/// Measures the time to open the band demo, with its six instruments, and render a first frame. It
+/// also reports the CPU time of all threads, which a busy machine disturbs least.
 pub fn start_up() -> Result<Vec<Row>> {
     let (mut waits, mut least_work) = (Vec::new(), Duration::MAX);
     for _ in 0..20 {
         let (wait, work) = (Instant::now(), ProcessTime::now());
         let (engine, mut renderer) = Engine::new(Config::default())?;
-        for name in Preset::builtin_names() {
-            engine.add_instrument(Preset::builtin(name)?)?;
-        }
+        engine.looper().open(SongFile::band_demo()?)?;
         renderer.render(&mut [0.0; 2]);
         waits.push(wait.elapsed());
         least_work = least_work.min(work.elapsed());
     }
     let least_wait = waits.iter().copied().fold(Duration::MAX, Duration::min);
     let [first, least, work] = [waits[0], least_wait, least_work].map(|time| time.as_millis());
-    let measure = "Ready with every built-in instrument: first time / least / CPU time".into();
+    let measure = "Ready with the band demo's instruments: first time / least / CPU time".into();
     Ok(vec![Row(measure, format!("{first} / {least} / {work} ms"), "under 100 ms")])
 }
 

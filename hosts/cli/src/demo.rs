@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 use loop_audio::{Script, SongFile};
 
 use crate::{
@@ -16,14 +16,29 @@ const WITHOUT_A_DEVICE: &str = "loopwood-demo.wav";
 
 #[derive(Args)]
 pub struct Demo {
+    /// The song
+    #[arg(value_enum, default_value_t = Song::Chip)]
+    song: Song,
     /// Write this file instead of playing
     #[arg(short, long, value_name = "OUT.wav")]
     output: Option<PathBuf>,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Song {
+    /// Eight bars of pulse and triangle waves
+    Chip,
+    /// A longer song for electric piano, bass, pad, pluck and marimba
+    Band,
+}
+
 impl Demo {
     pub fn run(self) -> Result {
-        let script = Script::of_song(SongFile::demo()?, None)?;
+        let song = match self.song {
+            Song::Chip => SongFile::demo()?,
+            Song::Band => SongFile::band_demo()?,
+        };
+        let script = Script::of_song(song, None)?;
         if let Some(path) = self.output {
             return write(script, &path);
         }

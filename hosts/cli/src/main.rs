@@ -43,7 +43,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(name = "loopwood", version)]
 enum Command {
-    /// Play the demo song, or write it to a WAV file
+    /// Play a demo song, or write it to a WAV file
     Demo(demo::Demo),
     /// Play the loop machine in this terminal
     Jam(jam::Jam),

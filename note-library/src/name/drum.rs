@@ -2,9 +2,9 @@ use loop_core::Key;
 
 use super::same_name;
 
-/// General MIDI's drum keys. They are preceded by 22 and 26, which electronic kits send for the
+/// The drum keys of General MIDI 1. They are preceded by 22 and 26, which electronic kits send for the
 /// edge of the hi-hat.
-const DRUMS: [(u8, &str); 49] = [
+const GM1_DRUMS: [(u8, &str); 49] = [
     (22, "hat-closed-edge"),
     (26, "hat-open-edge"),
     (35, "kick-2"),
@@ -56,14 +56,50 @@ const DRUMS: [(u8, &str); 49] = [
     (81, "triangle-open"),
 ];
 
+/// The drum keys that General MIDI 2 and Roland's GS add. Many kits use them for other sounds.
+const GM2_DRUMS: [(u8, &str); 14] = [
+    (27, "high-q"),
+    (28, "slap"),
+    (29, "scratch-push"),
+    (30, "scratch-pull"),
+    (31, "sticks"),
+    (32, "square-click"),
+    (33, "metronome-click"),
+    (34, "metronome-bell"),
+    (82, "shaker"),
+    (83, "jingle-bell"),
+    (84, "bell-tree"),
+    (85, "castanets"),
+    (86, "surdo-mute"),
+    (87, "surdo-open"),
+];
+
 /// Returns a key's short General MIDI drum name, such as `"kick"` or `"hat-closed"`.
 ///
-/// Keys 35 to 81 have a name, and so do 22 and 26, which are the edge of the hi-hat.
+/// Keys 27 to 87 have a name, and so do 22 and 26, which are the edge of the hi-hat.
 pub fn drum_name(key: Key) -> Option<&'static str> {
-    DRUMS.iter().find(|(number, _)| *number == key.get()).map(|(_, name)| *name)
+    gm1_drum_name(key).or_else(|| name_in(&GM2_DRUMS, key))
 }
 
 pub(crate) fn drum_key(text: &str) -> Option<Key> {
-    let (number, _) = DRUMS.iter().find(|(_, name)| same_name(name, text))?;
+    gm1_drum_key(text).or_else(|| key_in(&GM2_DRUMS, text))
+}
+
+/// Returns a key's drum name, unless only General MIDI 2 gives it one.
+pub(crate) fn gm1_drum_name(key: Key) -> Option<&'static str> {
+    name_in(&GM1_DRUMS, key)
+}
+
+/// Returns a drum's key, unless only General MIDI 2 gives it one.
+pub(crate) fn gm1_drum_key(text: &str) -> Option<Key> {
+    key_in(&GM1_DRUMS, text)
+}
+
+fn name_in(drums: &[(u8, &'static str)], key: Key) -> Option<&'static str> {
+    drums.iter().find(|(number, _)| *number == key.get()).map(|(_, name)| *name)
+}
+
+fn key_in(drums: &[(u8, &str)], text: &str) -> Option<Key> {
+    let (number, _) = drums.iter().find(|(_, name)| same_name(name, text))?;
     Key::new(*number).ok()
 }

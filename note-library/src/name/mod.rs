@@ -5,8 +5,8 @@ mod drum;
 mod note_name;
 mod pitch;
 
-pub(crate) use drum::drum_key;
 pub use drum::drum_name;
+pub(crate) use drum::{drum_key, gm1_drum_key, gm1_drum_name};
 use loop_core::Key;
 pub use note_name::{NoteName, UnknownNote};
 pub use pitch::pitch_name;

@@ -6,7 +6,7 @@ use super::{
     instrument::Member,
     words::{Words, split},
 };
-use crate::name::drum_key;
+use crate::name::gm1_drum_key;
 
 const HAT: &str = "hat hats hh hihat hihats";
 const TOM: &str = "tom toms";
@@ -82,7 +82,7 @@ pub(super) fn is_named(stem: &str) -> bool {
 /// Returns the General MIDI keys that suit a sound, with the best first.
 pub(super) fn keys(stem: &str) -> Vec<u8> {
     let own = words(own_name(stem)).label;
-    let exact = drum_key(own_name(stem)).or_else(|| drum_key(&own.join("-")));
+    let exact = gm1_drum_key(own_name(stem)).or_else(|| gm1_drum_key(&own.join("-")));
     let likely = find(DRUMS, &own).or_else(|| find(IN_A_KIT, &own));
     let likely = likely.or_else(|| find(DRUMS, &split(stem))).unwrap_or_default();
     exact.map(|key| key.get()).into_iter().chain(likely.iter().copied()).collect()
@@ -122,7 +122,7 @@ pub(super) fn separate_second_drums(kit: &mut [Member<'_>]) {
     }
     for mut takes in numbered.into_values().filter(|takes| takes.len() == 1) {
         let (member, whole) = takes.remove(0);
-        if drum_key(own_name(member.file.stem())).is_some() {
+        if gm1_drum_key(own_name(member.file.stem())).is_some() {
             member.words = whole;
         }
     }

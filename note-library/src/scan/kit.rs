@@ -10,8 +10,7 @@ use super::{
 use crate::{
     Draft,
     draft::path_from,
-    drum_name,
-    name::{drum_key, key_numbered},
+    name::{gm1_drum_key, gm1_drum_name, key_numbered},
     ron_writer::Entry,
 };
 
@@ -96,7 +95,7 @@ fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, Strin
     // Of two kicks, the one with more files or the shorter name gets key 36.
     let mut sounds: Vec<_> = sounds.collect();
     sounds.sort_by_key(|sound| {
-        let is_exact = drum_key(&sound.name).is_some();
+        let is_exact = gm1_drum_key(&sound.name).is_some();
         let is_numbered = sound.name.ends_with(|c: char| c.is_ascii_digit());
         let merit = (!is_numbered).then_some((Reverse(sound.members.len()), sound.name.len()));
         (!is_exact, sound.wanted.len(), merit.is_none(), merit)
@@ -108,9 +107,11 @@ fn place<'a>(members: &'a [Member<'a>]) -> Result<BTreeMap<u8, Sound<'a>>, Strin
         let standard = sound.wanted.iter().copied().find(|key| !placed.contains_key(key));
         let key = standard.or_else(|| spare_keys.next());
         let key = key.ok_or(format!("{count} sounds are too many for a kit; scan a subfolder"))?;
-        if let Some(name) = key_numbered(key).and_then(drum_name) {
+        if let Some(name) = key_numbered(key).and_then(gm1_drum_name) {
             sound.name = name.into();
-        } else if drum_key(&sound.name).is_some() || placed.values().any(|s| s.name == sound.name) {
+        } else if gm1_drum_key(&sound.name).is_some()
+            || placed.values().any(|s| s.name == sound.name)
+        {
             sound.name += &format!("-at-{key}");
         }
         placed.insert(key, sound);

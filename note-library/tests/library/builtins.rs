@@ -1,8 +1,8 @@
 use std::{collections::HashSet, f64::consts::PI};
 
-use note_library::{Origin, Preset, Sample, Zone, drum_name};
+use note_library::{Origin, Preset, PresetCheck, Sample, Zone, drum_name};
 
-use crate::{assert_says, key, peak, spectrum, zone};
+use crate::{Folder, assert_says, key, peak, spectrum, zone};
 
 const KEYBOARDS: [&str; 5] = ["pulse-12", "pulse-25", "pulse-50", "triangle", "noise"];
 
@@ -104,9 +104,9 @@ fn the_kit_answers_every_drum_key_with_a_sound_of_its_own() {
     for number in 0..=127 {
         assert_eq!(kit.has(key(number)), drum_name(key(number)).is_some(), "{number}");
     }
-    let zones = (35..=81).map(|number| zone(&kit, number, 100));
+    let zones = (27..=87).map(|number| zone(&kit, number, 100));
     let sounds: HashSet<_> = zones.map(|zone| (&zone.samples[0], zone.tune as i32)).collect();
-    assert_eq!(sounds.len(), 47);
+    assert_eq!(sounds.len(), 61);
 }
 
 #[test]
@@ -146,5 +146,14 @@ fn synthesis_gives_the_same_bits_every_time() {
         for ((a, a_audio), (b, b_audio)) in loaded(&first).zip(loaded(&second)) {
             assert!(a.samples == b.samples && a_audio == b_audio, "{name}");
         }
+    }
+}
+
+#[test]
+fn no_built_in_has_anything_for_a_check_to_report() {
+    let folder = Folder::new();
+    for (name, text) in loopwood_presets::PRESETS {
+        let check = PresetCheck::of(folder.write("preset.ron", text)).unwrap();
+        assert!(check.findings.is_empty(), "{name}: {:?}", check.findings);
     }
 }

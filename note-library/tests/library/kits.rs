@@ -100,3 +100,17 @@ fn a_preset_is_either_a_keyboard_or_a_kit() {
     assert_says(folder.preset("").unwrap_err(), "needs `notes` (a keyboard) or `sounds` (a kit)");
     assert_says(folder.preset(&format!("notes: [()], {HATS}")).unwrap_err(), "not both");
 }
+
+#[test]
+fn a_kit_may_use_the_names_and_keys_of_general_midi_2_for_other_sounds() {
+    let kit = Folder::new().preset(
+        r#"sounds: [
+            (name: "shaker", key: 70, file: "1.wav"),
+            (name: "gong", key: 82, file: "2.wav"),
+            (name: "castanets", file: "3.wav"),
+        ]"#,
+    );
+    let kit = kit.unwrap();
+    let keys = ["shaker", "gong", "castanets"].map(|name| kit.key(name).unwrap().get());
+    assert_eq!((keys, kit.sound_name(key(82))), ([70, 82, 85], Some("gong")));
+}

@@ -9,7 +9,7 @@ fn every_key_reads_back_from_each_of_its_names() {
         let key = key(number);
         assert_eq!(parse_key(&pitch_name(key)), Some(key));
         assert_eq!(parse_key(&number.to_string()), Some(key));
-        let is_drum = matches!(number, 22 | 26 | 35..=81);
+        let is_drum = matches!(number, 22 | 26..=87);
         assert_eq!(drum_name(key).map(parse_key), is_drum.then_some(Some(key)));
     }
 }
@@ -57,7 +57,7 @@ fn a_missing_note_names_the_range_or_the_nearest_names() {
     }
     assert_says(keys.key((3, 12)).unwrap_err(), "an index is from 0 to 11");
     assert_says(kit.key("snair").unwrap_err(), "the nearest names are \"snare\"");
-    assert_says(kit.key(90).unwrap_err(), "kit has no note 90; its keys are 22, 26, 35 to 81");
+    assert_says(kit.key(90).unwrap_err(), "kit has no note 90; its keys are 22, 26 to 87");
 }
 
 #[test]

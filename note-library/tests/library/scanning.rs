@@ -213,6 +213,13 @@ fn general_midis_second_drums_are_sounds_and_other_numbers_are_takes() {
 }
 
 #[test]
+fn a_scan_leaves_the_keys_of_general_midi_2_free_for_any_sound() {
+    let (preset, _) = scan(&with_clicks(&["kick.wav", "laser.wav", "shaker.wav"]));
+    assert_eq!([70, 82].map(|at| plays(&preset, at, 64)), [["shaker.wav"], ["laser.wav"]]);
+    assert_eq!(preset.sound_name(key(82)), Some("laser"));
+}
+
+#[test]
 fn a_count_of_channels_is_no_hi_hat() {
     let (preset, _) = scan(&with_clicks(&["boom_2ch.wav", "808CH.wav"]));
     assert_eq!([42, 82].map(|at| plays(&preset, at, 64)), [["808CH.wav"], ["boom_2ch.wav"]]);

@@ -9,7 +9,18 @@ use loop_audio::{
 use super::reload::Reloader;
 use crate::Result;
 
-const KEYBOARDS: [&str; 5] = ["triangle", "pulse-25", "pulse-50", "pulse-12", "noise"];
+const KEYBOARDS: [&str; 10] = [
+    "triangle",
+    "pulse-25",
+    "pulse-50",
+    "pulse-12",
+    "noise",
+    "electric-piano",
+    "bass",
+    "pad",
+    "pluck",
+    "marimba",
+];
 const DRUM_CHANNEL: u8 = 10;
 
 pub struct LiveInstruments {

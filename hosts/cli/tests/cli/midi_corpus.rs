@@ -80,7 +80,7 @@ fn notes_of_file(bytes: &[u8]) -> Vec<Note> {
         ended.for_each(|(index, ..)| notes[index].3 = Some(now));
     }
     // The built-in kit has General MIDI's drums, and the edges of the hi-hat.
-    notes.retain(|note| note.3.is_some() || matches!(note.1, 22 | 26 | 35..=81));
+    notes.retain(|note| note.3.is_some() || matches!(note.1, 22 | 26..=87));
     notes
 }
 

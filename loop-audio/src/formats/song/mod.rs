@@ -51,6 +51,18 @@ impl SongFile {
         Self::parse(loopwood_presets::DEMO_SONG, "demo.ron")
     }
 
+    /// Returns the second demo song, which has several sections for the built-in electric piano,
+    /// bass, pad, pluck, marimba and kit.
+    ///
+    /// ```
+    /// let band = loop_audio::SongFile::band_demo()?;
+    /// assert!(band.song().section("chorus").is_ok());
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn band_demo() -> Result<Self, Error> {
+        Self::parse(loopwood_presets::BAND_DEMO_SONG, "band-demo.ron")
+    }
+
     /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
     /// file as it was. It refuses to replace one of the song's own presets or samples.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
