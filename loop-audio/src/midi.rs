@@ -13,6 +13,6 @@
 #[cfg(feature = "midi-input")]
 pub use crate::device::{Footswitch, MidiInput, MidiInputError, MidiMap};
 pub use crate::{
-    formats::{ExportOptions, Exported, MidiFile, export},
+    formats::{ExportOptions, Exported, MidiFile, Program, export},
     tools::{RecordOptions, Recorded},
 };

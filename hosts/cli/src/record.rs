@@ -35,7 +35,7 @@ pub struct Record {
     /// The channels to record, from 1 [default: all]
     #[arg(long, value_name = "1,10", value_delimiter = ',', value_parser = parse_channel)]
     channel: Vec<u8>,
-    /// The preset for every channel [default: kit on drum channels, triangle on the rest]
+    /// The preset for every channel [default: the built-in that is nearest to each program]
     #[arg(long, value_name = "NAME|PRESET.ron", value_hint = clap::ValueHint::FilePath)]
     instrument: Option<String>,
     /// Quarter notes a minute [default: the file's first tempo]

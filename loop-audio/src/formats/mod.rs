@@ -13,14 +13,14 @@ mod wav;
 
 #[cfg(feature = "midi-input")]
 pub(crate) use self::midi::{Channel, ChannelMessage, channel_of};
+pub(crate) use self::{
+    midi::{ChannelMix, MAX_HOURS, MidiNote},
+    wav::sampler_chunk,
+};
 pub use self::{
-    midi::{ExportOptions, Exported, MidiFile, export},
+    midi::{ExportOptions, Exported, MidiFile, Program, export},
     playable::Playable,
     wav::WavWriter,
-};
-pub(crate) use self::{
-    midi::{MAX_HOURS, MidiNote},
-    wav::sampler_chunk,
 };
 
 /// The newest version of the song and script formats.

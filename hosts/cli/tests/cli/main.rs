@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod corpus;
 mod export;
+mod general_midi;
 mod importing;
 #[cfg(target_os = "linux")]
 mod interruptions;

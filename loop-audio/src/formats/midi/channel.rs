@@ -7,7 +7,7 @@ use loop_core::{Key, Velocity};
 
 const PEDAL: u8 = 64;
 const ALL_SOUND_OFF: u8 = 120;
-const RESET_CONTROLLERS: u8 = 121;
+pub(super) const RESET_CONTROLLERS: u8 = 121;
 /// The higher controller numbers are mode changes, which also imply "all notes off".
 const ALL_NOTES_OFF: u8 = 123;
 

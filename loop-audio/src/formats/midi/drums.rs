@@ -21,25 +21,13 @@ pub(super) enum Standard {
     Gm2,
 }
 
-/// A message that affects which channels play drums. Channels are numbered from 1.
+/// A system-exclusive message that affects which channels play drums. Channels are numbered from 1.
 #[derive(Clone, Copy)]
 pub(super) enum DrumMessage {
     /// Resets every channel, and announces a standard or, with `None`, plain General MIDI.
     Reset(Option<Standard>),
     /// GS calls this "use for rhythm part", and XG "part mode".
-    PartMode {
-        standard: Standard,
-        channel: u8,
-        drums: bool,
-    },
-    /// The upper byte of a bank's number. It takes effect at the channel's next program change.
-    Bank {
-        channel: u8,
-        bank: u8,
-    },
-    Program {
-        channel: u8,
-    },
+    PartMode { standard: Standard, channel: u8, drums: bool },
 }
 
 impl DrumMessage {
@@ -78,7 +66,7 @@ fn gs_channel(block: u8) -> u8 {
 #[derive(Default)]
 pub(super) struct DrumChannels {
     /// The standard by which banks are read.
-    current: Option<Standard>,
+    pub current: Option<Standard>,
     /// Every standard that the file has announced. A file that is meant for several makes of
     /// synthesiser announces several.
     announced: Vec<Standard>,
@@ -113,23 +101,26 @@ impl DrumChannels {
                     (part.by_mode, part.by_bank) = (Some(drums), None);
                 }
             }
-            DrumMessage::Bank { channel, bank } => self.part(channel).next_bank = Some(bank),
-            DrumMessage::Program { channel } => {
-                let drums = match (self.current, self.part(channel).next_bank.take()) {
-                    (Some(Standard::Xg), Some(bank)) => {
-                        matches!(bank, XG_EFFECT_KITS | XG_DRUM_KITS)
-                    }
-                    (Some(Standard::Gm2), Some(GM2_RHYTHM_BANK)) => true,
-                    (Some(Standard::Gm2), Some(GM2_MELODY_BANK)) => false,
-                    _ => return,
-                };
-                // GS has its drum kits in bank 0, where XG has pitched instruments. In a file that
-                // is also meant for GS, such a bank leaves the choice to the part mode.
-                let may_be_gs =
-                    self.current == Some(Standard::Xg) && self.announced.contains(&Standard::Gs);
-                self.part(channel).by_bank = (drums || !may_be_gs).then_some(drums);
-            }
         }
+    }
+
+    /// Notes the upper byte of a bank's number, which takes effect at the next program change.
+    pub fn select_bank(&mut self, channel: u8, bank: u8) {
+        self.part(channel).next_bank = Some(bank);
+    }
+
+    pub fn change_program(&mut self, channel: u8) {
+        let drums = match (self.current, self.part(channel).next_bank.take()) {
+            (Some(Standard::Xg), Some(bank)) => matches!(bank, XG_EFFECT_KITS | XG_DRUM_KITS),
+            (Some(Standard::Gm2), Some(GM2_RHYTHM_BANK)) => true,
+            (Some(Standard::Gm2), Some(GM2_MELODY_BANK)) => false,
+            _ => return,
+        };
+        // GS has its drum kits in bank 0, where XG has pitched instruments. In a file that is also
+        // meant for GS, such a bank leaves the choice to the part mode.
+        let may_be_gs =
+            self.current == Some(Standard::Xg) && self.announced.contains(&Standard::Gs);
+        self.part(channel).by_bank = (drums || !may_be_gs).then_some(drums);
     }
 
     fn part(&mut self, channel: u8) -> &mut Part {

@@ -6,10 +6,11 @@ use loop_core::{
     Arrangement, InstrumentId, Key, NoteKind, Recording, RecordingId, Section, Song, Ticks, Volume,
     limits,
 };
-use note_library::PresetKind;
+use note_library::{Origin, Preset, PresetKind};
 
 use super::{
     DRUM_CHANNEL, MAX_HOURS,
+    program::program_of_builtin,
     write::{self, Track, TrackNote, file_ticks},
 };
 use crate::{Error, action::SongFile, error::check};
@@ -58,6 +59,8 @@ struct AudibleNote {
 /// assert_eq!(again.song.song().sections()[0].cycle().bars.get(), 8);
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
+///
+/// Each built-in keyboard's tracks start with the General MIDI program that is most like it.
 ///
 /// A note that lies inside a longer note of the same key goes to a further track, so that both keep
 /// their lengths. After 15 instruments that are not kits, channels continue on the next MIDI port.
@@ -163,13 +166,17 @@ fn tracks_of(
             let channel = index % 15 + 1;
             (index / 15, channel + u8::from(channel >= DRUM_CHANNEL))
         };
+        let program = match preset.map(Preset::origin) {
+            Some(Origin::Builtin(name)) => program_of_builtin(name),
+            _ => None,
+        };
         let name = match &*file.song().recording(recording)?.name {
             "" => format!("recording {} ({instrument})", recording.0),
             label => format!("{label} ({instrument})"),
         };
         for (notes, number) in unnested(notes).into_iter().zip(1..) {
             let name = if number == 1 { name.clone() } else { format!("{name} {number}") };
-            tracks.push(Track { name, port, channel, notes });
+            tracks.push(Track { name, port, channel, program, notes });
         }
     }
     Ok(tracks)

@@ -1,12 +1,16 @@
 //! Reads and writes standard MIDI files.
 //!
 //! `smf` parses the bytes, and `timeline` turns the events into notes that are timed in seconds.
-//! `export` lays a song out on tracks, and `write` encodes them.
+//! `setup` gives each note its program and its mix. `export` lays a song out on tracks, and
+//! `write` encodes them.
 
 mod channel;
+mod controls;
 mod drums;
 mod export;
 mod opening;
+mod program;
+mod setup;
 mod smf;
 mod timeline;
 mod write;
@@ -22,7 +26,11 @@ use note_library::Problem;
 
 #[cfg(feature = "midi-input")]
 pub(crate) use self::channel::{Channel, ChannelMessage, channel_of};
-pub use self::export::{ExportOptions, Exported, export};
+pub(crate) use self::controls::ChannelMix;
+pub use self::{
+    export::{ExportOptions, Exported, export},
+    program::Program,
+};
 use crate::Error;
 
 /// General MIDI's drum channel. Channels are numbered from 1 everywhere except in a message's
@@ -58,6 +66,16 @@ const LOOP_END: &[u8] = b"loopEnd";
 ///   the end of the file.
 /// - **A velocity over 127** counts as 127.
 /// - **A note with a key over 127** is left out, with a warning.
+///
+/// # Programs, volume and pan
+///
+/// - **A note's program** is its channel's last program change. Its bank is controller 0, or
+///   controller 32 in a file that announces XG or General MIDI 2.
+/// - **Volume and expression** (controllers 7 and 11) are squared, and leave the level unchanged at
+///   their defaults of 100 and 127. A pitched note has their mean power while it is held.
+/// - **Pan** (controller 10) counts as it is when the note starts.
+/// - **A reset message** restores all of these. "Reset all controllers" restores only expression.
+/// - **Each port** has its own programs, volumes and pans.
 ///
 /// # Drum channels
 ///
@@ -98,14 +116,26 @@ pub struct MidiFile {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MidiNote {
+    port: u8,
     pub(crate) channel: u8,
     /// True if the note's channel plays drums when the note starts.
     pub(crate) is_drum: bool,
+    /// The channel's program when the note starts, if the file has chosen one by then.
+    pub(crate) program: Option<Program>,
+    pub(crate) mix: ChannelMix,
     pub(crate) key: Key,
     pub(crate) velocity: Velocity,
     pub(crate) start: f64,
     /// The time at which neither the key nor the channel's pedal holds the note any longer.
     pub(crate) end: f64,
+}
+
+impl MidiNote {
+    /// Returns the note's program. Until the file chooses one, that is the first of its bank.
+    pub(crate) fn program_or_first(&self) -> Program {
+        let bank = if self.is_drum { Program::DRUM_BANK } else { 0 };
+        self.program.unwrap_or(Program { bank, number: 0 })
+    }
 }
 
 impl MidiFile {

@@ -1,10 +1,10 @@
 //! Turns a file's events into notes, and converts their ticks to seconds through the tempo map.
 
 use super::{
-    MidiFile, MidiNote,
-    channel::Channel,
-    drums::DrumChannels,
+    ChannelMix, MidiFile, MidiNote,
+    channel::{Channel, ChannelMessage},
     opening::Signature,
+    setup::Setup,
     smf::{Division, Message, Smf},
 };
 
@@ -29,15 +29,16 @@ impl MidiFile {
         let tracks = tracks.into_iter().enumerate().map(|(number, track)| {
             track.into_iter().map(move |(tick, message)| (tick, number, message))
         });
-        let drums = &mut DrumChannels::default();
+        let setup = &mut Setup::default();
         if sequential {
             tracks
-                .fold(0.0, |start, track| self.read_track(track.collect(), division, start, drums));
+                .fold(0.0, |start, track| self.read_track(track.collect(), division, start, setup));
         } else {
             let mut merged: Vec<_> = tracks.flatten().collect();
             merged.sort_by_key(|&(tick, ..)| tick);
-            self.read_track(merged, division, 0.0, drums);
+            self.read_track(merged, division, 0.0, setup);
         }
+        self.notes.iter_mut().for_each(|note| note.mix = setup.mix_of(note));
     }
 
     /// Returns the number of quarter notes from the start to `second`, or `None` if the file has no
@@ -73,7 +74,7 @@ impl MidiFile {
         track: Vec<Event>,
         division: Division,
         start: f64,
-        drums: &mut DrumChannels,
+        setup: &mut Setup,
     ) -> f64 {
         let mut channels: [Channel<usize>; 16] = Default::default();
         // Times count from the last tempo change, so that rounding errors do not accumulate.
@@ -88,9 +89,21 @@ impl MidiFile {
             };
             match message {
                 Message::Channel(channel, message) => {
+                    if let ChannelMessage::Control(controller, value) = message {
+                        setup.control(track, channel, (controller, value), now);
+                    }
                     let press = |key, velocity| {
-                        let (is_drum, start, end) = (drums.contains(channel), now, now);
-                        self.notes.push(MidiNote { channel, is_drum, key, velocity, start, end });
+                        self.notes.push(MidiNote {
+                            port: setup.port(track),
+                            channel,
+                            is_drum: setup.is_drum(channel),
+                            program: setup.program(track, channel),
+                            mix: ChannelMix::default(),
+                            key,
+                            velocity,
+                            start: now,
+                            end: now,
+                        });
                         Some(self.notes.len() - 1)
                     };
                     for index in channels[usize::from(channel - 1)].receive(message, track, press) {
@@ -98,7 +111,9 @@ impl MidiFile {
                     }
                 }
                 Message::KeyOutOfRange => self.keys_out_of_range += 1,
-                Message::Drums(message) => drums.receive(message),
+                Message::Program(channel, number) => setup.change_program(track, channel, number),
+                Message::Port(port) => setup.set_port(track, port),
+                Message::Drums(message) => setup.receive(message, now),
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
                     self.change_tempo(now, Some(quarter));

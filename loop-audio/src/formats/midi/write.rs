@@ -20,6 +20,7 @@ pub(super) struct Track {
     pub name: String,
     pub port: u8,
     pub channel: u8,
+    pub program: Option<u8>,
     /// The notes, in the order in which they start.
     pub notes: Vec<TrackNote>,
 }
@@ -70,6 +71,9 @@ fn events_of(track: &Track) -> Vec<(u64, TrackEventKind<'_>)> {
     }
     let channel = (track.channel - 1).into();
     let on_channel = |message| TrackEventKind::Midi { channel, message };
+    if let Some(program) = track.program {
+        events.push((0, on_channel(MidiMessage::ProgramChange { program: program.into() })));
+    }
     for note in &track.notes {
         let (key, vel) = (note.key.get().into(), note.velocity.into());
         events.push((note.start, on_channel(MidiMessage::NoteOn { key, vel })));

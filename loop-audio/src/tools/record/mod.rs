@@ -1,26 +1,33 @@
 //! Records a MIDI file as a song, by playing its notes into an engine as live input.
 
+mod instruments;
+mod notes;
 mod onto;
+mod parts;
+mod presets;
 mod script;
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks, limits};
-use note_library::{Preset, PresetKind};
+use note_library::Preset;
 
-use self::script::{Played, script_of};
+use self::{
+    parts::Part,
+    presets::Presets,
+    script::{Played, script_of},
+};
 use crate::{
     Error,
-    action::{Script, SongFile, count_notes, describe_lacking},
-    formats::{MAX_HOURS, MidiFile, MidiNote},
+    action::{Script, SongFile, count_notes},
+    formats::{MAX_HOURS, MidiFile},
     offline::ScriptRender,
 };
 
 /// The options for recording a MIDI file. The default is one take that holds the whole file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecordOptions {
-    /// The preset that plays every channel. By default drum channels play `kit`, and the others
-    /// play `triangle`.
+    /// The preset that plays every channel. By default each program plays its
+    /// [nearest built-in](crate::midi::Program::nearest_builtin), with its channel's volume and pan.
+    /// A file with no program changes plays `kit` and `triangle`.
     pub instrument: Option<Preset>,
     /// The loop's tempo. The default is the tempo of the file's first full bar. Notes keep their
     /// times in seconds.
@@ -34,7 +41,8 @@ pub struct RecordOptions {
     /// bar. In a file that [`export`](crate::midi::export) wrote, the `loopEnd` cue point decides
     /// the default.
     pub bars: Option<Bars>,
-    /// The number of cycles to record in a row. Each cycle that has notes becomes a recording.
+    /// The number of cycles to record in a row. Each cycle that has notes becomes a recording,
+    /// or one for each channel and mix if programs choose the presets.
     pub takes: u32,
     /// Quantises the recordings.
     pub quantize: Option<Quantize>,
@@ -66,12 +74,22 @@ impl Default for RecordOptions {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Recorded {
-    /// The song, with a recording for each take.
+    /// The song, with its new recordings.
     pub song: SongFile,
     /// The new recordings.
     pub recordings: Vec<RecordingId>,
     /// A line for each group of notes that was left out or may not sound as meant.
     pub warnings: Vec<String>,
+}
+
+/// All that is decided before a file is played.
+struct Plan {
+    script: Script,
+    /// The number of notes that the script plays.
+    notes: usize,
+    parts: Vec<Part>,
+    presets: Vec<Preset>,
+    warnings: Vec<String>,
 }
 
 impl MidiFile {
@@ -94,7 +112,8 @@ impl MidiFile {
         options: &RecordOptions,
         by_beats: bool,
     ) -> Result<Recorded, Error> {
-        let (script, expected, warnings) = self.plan(options, by_beats)?;
+        let Plan { script, notes: expected, parts, presets, warnings } =
+            self.plan(options, by_beats)?;
         let mut render = ScriptRender::new(script)?;
         while render.next_piece().map_err(|error| self.with_file_name(error))?.is_some() {}
 
@@ -105,22 +124,15 @@ impl MidiFile {
             let cause = format!("only {kept} of {expected} notes fit: a take holds {limit}");
             return Err(self.problem(cause));
         }
+        let song = parts::assemble(&song, &parts, &presets).map_err(|it| self.problem(it))?;
         let recordings = song.song().recordings().map(|take| take.id).collect();
         Ok(Recorded { song, recordings, warnings })
     }
 
-    /// Returns the script that records the file, the number of notes that it plays, and the
-    /// warnings.
-    fn plan(
-        &self,
-        options: &RecordOptions,
-        by_beats: bool,
-    ) -> Result<(Script, usize, Vec<String>), Error> {
+    fn plan(&self, options: &RecordOptions, by_beats: bool) -> Result<Plan, Error> {
         self.check_size()?;
         let tempo = options.tempo.map_or_else(|| self.first_tempo(), Ok)?;
         let meter = options.meter.map_or_else(|| self.first_meter(), Ok)?;
-        let preset = |default| options.instrument.clone().map_or(Preset::builtin(default), Ok);
-        let (drums, keys) = (preset("kit")?, preset("triangle")?);
         let ticks_at = |second| {
             let quarters = self.quarters_at(second).filter(|_| by_beats);
             quarters.map_or(tempo.ticks_in(second), Ticks::from_quarters)
@@ -129,7 +141,8 @@ impl MidiFile {
         let rest =
             pickup.map_or(Ticks::ZERO, |pickup| Ticks((-pickup.0).rem_euclid(meter.bar().0)));
         let ticks_at = |second| rest + ticks_at(second);
-        let (mut notes, mut warnings) = self.notes_on(&options.channels, [&drums, &keys], ticks_at);
+        let mut presets = Presets::new(self, options);
+        let (mut notes, mut warnings) = self.notes_on(&options.channels, &mut presets, ticks_at)?;
         warnings.extend_from_slice(&self.warnings);
         if rest > Ticks::ZERO {
             warnings.push(format!(
@@ -154,47 +167,11 @@ impl MidiFile {
 
         let plan =
             TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
-        Ok((script_of(&notes, tempo, cycle, plan), notes.len(), warnings))
-    }
-
-    /// Returns the notes on `channels`, or on every channel if that is empty, and warnings about
-    /// the notes that cannot be played.
-    fn notes_on<'a>(
-        &self,
-        channels: &[u8],
-        [drums, keys]: [&'a Preset; 2],
-        ticks_at: impl Fn(f64) -> Ticks,
-    ) -> (Vec<Played<'a>>, Vec<String>) {
-        let (mut notes, mut lacking) = (vec![], BTreeMap::new());
-        let is_chosen = |note: &&MidiNote| channels.is_empty() || channels.contains(&note.channel);
-        for &MidiNote { is_drum, key, velocity, start, end, .. } in
-            self.notes.iter().filter(is_chosen)
-        {
-            let preset = if is_drum { drums } else { keys };
-            let is_kit = preset.kind() == PresetKind::Kit;
-            if preset.has(key) {
-                let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
-                notes.push(Played { preset, key, velocity, start, end });
-            } else {
-                *lacking.entry((preset.name(), is_kit, key)).or_default() += 1;
-            }
-        }
-        let out_of_range = (self.keys_out_of_range > 0).then(|| {
-            format!("{} left out for a key above 127", count_notes(self.keys_out_of_range))
-        });
-        let warnings = self.empty_channels(channels).into_iter().chain(out_of_range);
-        (notes, warnings.chain(describe_lacking(lacking)).collect())
-    }
-
-    /// Returns a warning if any of the chosen channels has no notes.
-    fn empty_channels(&self, chosen: &[u8]) -> Option<String> {
-        let used: BTreeSet<_> = self.notes.iter().map(|note| note.channel).collect();
-        let empty = &chosen.iter().copied().collect::<BTreeSet<_>>() - &used;
-        let list =
-            |set: &BTreeSet<u8>| set.iter().map(u8::to_string).collect::<Vec<_>>().join(", ");
-        (!empty.is_empty()).then(|| {
-            format!("channel {} has no notes; the file uses {}", list(&empty), list(&used))
-        })
+        let by_channel =
+            options.instrument.is_none() && self.notes.iter().any(|note| note.program.is_some());
+        let parts = parts::divide(&mut notes, by_channel).map_err(|error| self.problem(error))?;
+        let script = script_of(&notes, (&parts, &presets.list), tempo, cycle, plan);
+        Ok(Plan { script, notes: notes.len(), parts, presets: presets.list, warnings })
     }
 
     fn check_size(&self) -> Result<(), Error> {

@@ -1,21 +1,25 @@
 //! Builds a script that plays a file's notes into a take, as a player would.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use loop_core::{Bpm, Cycle, Key, TakePlan, Ticks, Velocity};
 use note_library::Preset;
 
+use super::parts::{Part, instrument_name};
 use crate::{
     Config,
     action::{Action, Script, Step},
+    formats::ChannelMix,
 };
 
 /// A note of the file, with its instrument, and timed in the loop's ticks.
-pub(super) struct Played<'a> {
-    pub preset: &'a Preset,
+pub(super) struct Played {
+    /// The index of the note's preset.
+    pub preset: usize,
+    /// The index of the note's part, once the notes have been divided.
+    pub part: usize,
+    pub channel: u8,
+    pub mix: ChannelMix,
     pub key: Key,
     pub velocity: Velocity,
     pub start: Ticks,
@@ -24,10 +28,17 @@ pub(super) struct Played<'a> {
 }
 
 /// Builds the script. `notes` must be sorted by their starts.
-pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePlan) -> Script {
-    let presets: BTreeMap<_, _> = notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
-    let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
-    let set_up = presets.into_iter().map(add).chain([
+pub(super) fn script_of(
+    notes: &[Played],
+    (parts, presets): (&[Part], &[Preset]),
+    tempo: Bpm,
+    cycle: Cycle,
+    plan: TakePlan,
+) -> Script {
+    let add = |(number, part): (usize, &Part)| {
+        Action::Instrument(instrument_name(number).into(), presets[part.preset].clone())
+    };
+    let set_up = parts.iter().enumerate().map(add).chain([
         Action::Tempo(tempo),
         Action::Meter(cycle.meter),
         Action::Bars("main".into(), cycle.bars),
@@ -55,9 +66,9 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
 
     let mut down = HashMap::<_, Vec<usize>>::new();
     edges.into_iter().map(move |(tick, index, is_release)| {
-        let Played { preset, key, velocity, end, .. } = notes[index];
-        let name: Arc<str> = preset.name().into();
-        let presses = down.entry((preset.name(), key)).or_default();
+        let Played { part, key, velocity, end, .. } = notes[index];
+        let name: Arc<str> = instrument_name(part).into();
+        let presses = down.entry((part, key)).or_default();
         let action = if is_release {
             let older = presses.partition_point(|&press| press < index);
             presses.remove(older);

@@ -7,8 +7,6 @@ use crate::formats::midi::{
     drums::DrumMessage,
 };
 
-const BANK_SELECT: u8 = 0;
-
 /// Each message with its tick, counted from the start of the track.
 pub(crate) type Track = Vec<(u64, Message)>;
 
@@ -17,6 +15,10 @@ pub(crate) enum Message {
     Channel(u8, ChannelMessage),
     /// A press of a key above 127, which no instrument has.
     KeyOutOfRange,
+    /// A program change: the channel and the program's number.
+    Program(u8, u8),
+    /// The port that the track's channels belong to.
+    Port(u8),
     Drums(DrumMessage),
     Tempo {
         seconds_per_quarter: f64,
@@ -56,14 +58,13 @@ pub(super) fn has_ended(track: &Track) -> bool {
 
 /// Reads a channel message. Editors that scale or transpose notes can push a data byte past 127,
 /// and that affects only the one message. Such a velocity or value counts as 127, and a message
-/// with such a key or controller number is left out.
+/// with such a key, controller or program number is left out.
 fn channel_message(events: &mut Reader, status: u8) -> Result<Option<Message>, String> {
     let channel = channel_of(status);
     let data = events.take(if matches!(status >> 4, 0xc | 0xd) { 1 } else { 2 })?;
     Ok(match (status >> 4, data) {
         (0x9, &[0x80..=0xff, 1..=0xff]) => Some(Message::KeyOutOfRange),
-        (0xb, &[BANK_SELECT, bank]) => Some(Message::Drums(DrumMessage::Bank { channel, bank })),
-        (0xc, _) => Some(Message::Drums(DrumMessage::Program { channel })),
+        (0xc, &[number @ ..0x80]) => Some(Message::Program(channel, number)),
         (_, &[number @ ..0x80, value]) => ChannelMessage::parse(status, &[number, value.min(127)])
             .map(|message| Message::Channel(channel, message)),
         _ => None,
@@ -74,6 +75,7 @@ fn meta_message(events: &mut Reader) -> Result<Option<Message>, String> {
     let [kind] = events.array()?;
     Ok(match (kind, events.counted_bytes()?) {
         (0x07, LOOP_END) => Some(Message::LoopEnd),
+        (0x21, &[port]) => Some(Message::Port(port)),
         (0x2f, _) => Some(Message::EndOfTrack),
         (0x51, [0, 0, 0, ..]) => return Err(events.fault("a tempo gives a beat no length")),
         (0x51, &[a, b, c, ..]) => {
