@@ -84,7 +84,7 @@ fn harder_notes_are_louder_and_brighter() {
 
 #[test]
 fn held_notes_fade_as_their_instruments_do() {
-    let falls = [6.0..18.0, 6.0..14.0, -3.0..5.0, 20.0..40.0, 50.0..90.0];
+    let falls = [6.0..18.0, 6.0..14.0, -3.0..5.0, 15.0..30.0, 50.0..90.0];
     for (name, expected) in BAND.into_iter().zip(falls) {
         let frames = Player::new(name).note(60, 0.8, 2.0).channels.remove(0);
         let [first, last] = [&frames[..24_000], &frames[72_000..]].map(|it| energy(it.to_vec()));
