@@ -37,6 +37,7 @@ mod sample;
 mod scan;
 mod scheme;
 mod sfz;
+mod soundfont;
 mod source;
 mod text;
 mod zone;
@@ -57,6 +58,7 @@ pub use sample::{LoopDirection, RootKey, Sample};
 pub use scan::Scan;
 pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;
+pub use soundfont::{Program, SoundFont};
 pub use source::SampleSource;
 pub use text::{
     Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, resolve_path,

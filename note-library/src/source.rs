@@ -8,7 +8,7 @@ use std::{
 use crate::{
     Looping, Place, Problem, Sample, SampleReader,
     assets::{Revision, Store},
-    decode::Trim,
+    decode::{Member, Trim},
     recipe::Rendition,
     sample::check_loop,
 };
@@ -33,8 +33,8 @@ struct SampleFile {
     store: Store,
     revision: Revision,
     written: String,
-    /// The name of the lump in capitals, if the file is a WAD.
-    lump: Option<String>,
+    /// The sound that is played, if the file holds many. A lump's name is in capitals.
+    member: Option<Member>,
     named_at: Place,
     trim: Trim,
     /// The preset's loop, which can be checked only once the length is known.
@@ -45,7 +45,7 @@ struct SampleFile {
 
 #[derive(PartialEq, Eq, Hash)]
 enum Identity<'a> {
-    File(&'a Path, Revision, Option<&'a str>, Trim, bool),
+    File(&'a Path, Revision, Option<&'a Member>, Trim, bool),
     Recipe(&'a Rendition),
     Memory(*const Sample),
 }
@@ -71,7 +71,7 @@ impl SampleSource {
             Audio::File(file) => {
                 let input =
                     file.store.open(&file.canonical).map_err(|error| self.problem(error))?;
-                let reader = SampleReader::decoding(input, file.lump.as_deref(), to_problem)?
+                let reader = SampleReader::decoding(input, file.member.as_ref(), to_problem)?
                     .trimmed(file.trim)?;
                 if let Some(looped) = &file.looped {
                     check_loop(looped, reader.frames()).map_err(|cause| self.problem(cause))?;
@@ -128,7 +128,7 @@ impl SampleSource {
             canonical,
             store: store.clone(),
             written: written.into(),
-            lump: None,
+            member: None,
             named_at: named_at.clone(),
             trim,
             looped,
@@ -139,15 +139,19 @@ impl SampleSource {
 
     /// Treats this source's file as a WAD, and returns a source for the lump called `name`.
     pub(crate) fn lump(&self, name: &str) -> Self {
-        let Audio::File(wad) = &*self.0 else { return self.clone() };
-        let lump = Some(name.to_ascii_uppercase());
-        Self(Arc::new(Audio::File(SampleFile { lump, ..*wad.clone() }.into())))
+        self.member(Member::Lump(name.to_ascii_uppercase()))
     }
 
-    /// Returns a file's path as it was written, its canonical path, and the lump that is played.
-    pub(crate) fn stored_at(&self) -> Option<(&str, &Path, Option<&str>)> {
+    /// Returns a source for one of the sounds in this source's file.
+    pub(crate) fn member(&self, member: Member) -> Self {
+        let Audio::File(file) = &*self.0 else { return self.clone() };
+        Self(Arc::new(Audio::File(SampleFile { member: Some(member), ..*file.clone() }.into())))
+    }
+
+    /// Returns a file's path as it was written, its canonical path, and the member that is played.
+    pub(crate) fn stored_at(&self) -> Option<(&str, &Path, Option<&Member>)> {
         let Audio::File(file) = &*self.0 else { return None };
-        Some((&file.written, &file.canonical, file.lump.as_deref()))
+        Some((&file.written, &file.canonical, file.member.as_ref()))
     }
 
     pub(crate) fn recipe(rendition: Rendition) -> Self {
@@ -175,8 +179,8 @@ impl SampleSource {
     fn identity(&self) -> Identity<'_> {
         match &*self.0 {
             Audio::File(file) => {
-                let SampleFile { canonical, revision, lump, trim, plays_own_loop, .. } = &**file;
-                Identity::File(canonical, *revision, lump.as_deref(), *trim, *plays_own_loop)
+                let SampleFile { canonical, revision, member, trim, plays_own_loop, .. } = &**file;
+                Identity::File(canonical, *revision, member.as_ref(), *trim, *plays_own_loop)
             }
             Audio::Recipe(rendition) => Identity::Recipe(rendition),
             Audio::Memory(sample) => Identity::Memory(Arc::as_ptr(sample)),

@@ -17,22 +17,23 @@ use super::{
 use crate::{
     Origin, Problem, RonFile, SampleSource,
     assets::{Store, asset_path},
-    decode::wad_of_lumps,
+    decode::{Member, extract},
 };
 
-/// The files and WAD lumps that go into a pack.
+/// The files, and the sounds within files, that go into a pack.
 #[derive(Default)]
 struct Wanted<'a> {
     /// Maps each path in the pack to the file that is stored there.
     files: BTreeMap<String, PathBuf>,
-    /// The lumps that are played from each WAD.
-    lumps: HashMap<PathBuf, BTreeSet<&'a str>>,
+    /// The sounds that are played from each WAD or SoundFont.
+    members: HashMap<PathBuf, BTreeSet<&'a Member>>,
 }
 
 impl Bank {
     /// Packs the bank with its presets and samples into bytes for [`from_pack`](Self::from_pack).
     ///
-    /// Samples keep their encoding. From a WAD, only the lumps that play are included.
+    /// Samples keep their encoding. From a WAD or a SoundFont, only the sounds that play are
+    /// included.
     pub fn pack(&self) -> Result<Vec<u8>, Problem> {
         let file = &self.0.file;
         let name = file.path().file_name().unwrap_or_default().to_string_lossy();
@@ -40,12 +41,12 @@ impl Bank {
         let mut body = file.text().as_bytes().to_vec();
         index.files.insert(index.bank.clone(), 0..body.len());
 
-        let Wanted { files, lumps } = self.wanted().map_err(|cause| file.problem(cause))?;
+        let Wanted { files, members } = self.wanted().map_err(|cause| file.problem(cause))?;
         let mut packed = HashMap::new();
         for (name, path) in &files {
             if !packed.contains_key(path) {
                 let start = body.len();
-                append(&file.store, path, lumps.get(path), &mut body)
+                append(&file.store, path, members.get(path), &mut body)
                     .map_err(|cause| Problem::in_file(path, cause))?;
                 packed.insert(path, start..body.len());
             }
@@ -113,9 +114,9 @@ impl<'a> Wanted<'a> {
         folder: &Path,
         samples: impl Iterator<Item = &'a SampleSource>,
     ) -> Result<(), String> {
-        for (written, path, lump) in samples.filter_map(SampleSource::stored_at) {
-            if let Some(lump) = lump {
-                self.lumps.entry(path.into()).or_default().insert(lump);
+        for (written, path, member) in samples.filter_map(SampleSource::stored_at) {
+            if let Some(member) = member {
+                self.members.entry(path.into()).or_default().insert(member);
             }
             self.add(asset_path(folder, written), path.into())?;
         }
@@ -133,12 +134,12 @@ impl<'a> Wanted<'a> {
 fn append(
     store: &Store,
     path: &Path,
-    lumps: Option<&BTreeSet<&str>>,
+    members: Option<&BTreeSet<&Member>>,
     body: &mut Vec<u8>,
 ) -> Result<(), Box<dyn Error>> {
     let mut input = store.open(path)?;
-    match lumps {
-        Some(lumps) => body.extend(wad_of_lumps(input, lumps)?),
+    match members {
+        Some(members) => body.extend(extract(input, members)?),
         None => drop(input.read_to_end(body)?),
     }
     Ok(())

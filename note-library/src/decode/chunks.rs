@@ -1,4 +1,4 @@
-//! Reads the list of named chunks that WAV, AIFF and 8SVX files are made of.
+//! Reads the list of named chunks that WAV, AIFF, 8SVX and SoundFont files are made of.
 
 use std::ops::RangeInclusive;
 
@@ -68,8 +68,12 @@ impl Chunks {
     }
 
     pub fn find(&self, id: &str) -> Result<Chunk> {
-        let chunk = self.list.iter().find(|chunk| chunk.id == id.as_bytes());
-        Ok(*chunk.ok_or_else(|| format!("cut short or damaged: it has no \"{id}\" chunk"))?)
+        let chunk = self.all(id).next();
+        Ok(chunk.ok_or_else(|| format!("cut short or damaged: it has no \"{id}\" chunk"))?)
+    }
+
+    pub fn all(&self, id: &str) -> impl Iterator<Item = Chunk> {
+        self.list.iter().filter(move |chunk| chunk.id == id.as_bytes()).copied()
     }
 
     /// Returns whether the length of an audio chunk was never written, so that the audio runs to

@@ -63,7 +63,7 @@ pub(super) fn open_lump(mut input: Input, wanted: Option<&str>) -> Result<Opened
 
 /// Builds a WAD that holds only the `wanted` lumps of `input`. The wanted names must be in
 /// capitals.
-pub(crate) fn wad_of_lumps(mut input: Input, wanted: &BTreeSet<&str>) -> Result<Vec<u8>> {
+pub(super) fn wad_of_lumps(mut input: Input, wanted: &BTreeSet<&str>) -> Result<Vec<u8>> {
     const HEADER_BYTES: usize = 12;
     let word = |number: usize| u32::try_from(number).map(u32::to_le_bytes);
     let lumps = directory(&mut input)?;

@@ -11,7 +11,9 @@ mod comments;
 mod doom;
 mod fields;
 mod flac;
+mod font;
 mod header;
+mod member;
 mod memory;
 mod mp3;
 mod ogg;
@@ -27,9 +29,10 @@ mod wav;
 
 use std::io::{Read, Seek, SeekFrom};
 
-pub(crate) use doom::wad_of_lumps;
 use fields::Order;
+pub(crate) use font::{FontFile, FontSample};
 use header::Header;
+pub(crate) use member::{Member, extract};
 pub use reader::SampleReader;
 use slice::Slice;
 pub(crate) use trim::Trim;
@@ -57,7 +60,12 @@ const ENDS_INSIDE_A_FRAME: &str = "it ends inside a frame, so it may have been c
 /// some MP3 files begin with.
 const SNIFFED_BYTES: u64 = 4096;
 
-fn open(input: Input, lump: Option<&str>) -> Result<Opened> {
+fn open(input: Input, member: Option<&Member>) -> Result<Opened> {
+    let lump = match member {
+        Some(Member::FontSample(sample)) => return font::open(input, *sample),
+        Some(Member::Lump(name)) => Some(name.as_str()),
+        None => None,
+    };
     let whole = Slice::whole(input)?;
     let file = tags::without_leading(whole.clone())?;
     let is_tagged = file.len() < whole.len();
@@ -72,6 +80,7 @@ fn open(input: Input, lump: Option<&str>) -> Result<Opened> {
     let after_zeros = &start[start.iter().take_while(|byte| **byte == 0).count()..];
     match (start.get(..4).unwrap_or_default(), start.get(8..12).unwrap_or_default()) {
         (b"RIFF" | b"RF64", b"WAVE") => wav::open(input, Order::Little),
+        (b"RIFF", b"sfbk") => Err("a SoundFont: a preset's zone must name its `sample`".into()),
         (b"RIFX", b"WAVE") => wav::open(input, Order::Big),
         (b"FORM", b"AIFF") => aiff::open(input, false),
         (b"FORM", b"AIFC") => aiff::open(input, true),

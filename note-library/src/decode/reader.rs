@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Blocks, Header, Input, Opened, Trim, memory, unfold};
+use super::{Blocks, Header, Input, Member, Opened, Trim, memory, unfold};
 use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
 /// Turns the cause of an error into a [`Problem`] that names the file.
@@ -72,7 +72,8 @@ impl SampleReader {
     pub fn from_file(path: impl AsRef<Path>, lump: Option<&str>) -> Result<Self, Problem> {
         let path = path.as_ref().to_path_buf();
         let file = open_file(&path).map_err(|error| Problem::in_file(&path, error))?;
-        Self::decoding(Box::new(file), lump, Box::new(move |cause| Problem::in_file(&path, cause)))
+        let to_problem: ToProblem = Box::new(move |cause| Problem::in_file(&path, cause));
+        Self::decoding(Box::new(file), lump.map(Member::lump).as_ref(), to_problem)
     }
 
     /// Opens an audio file that is in memory, or the sound called `lump` in a WAD that is in
@@ -82,16 +83,16 @@ impl SampleReader {
         lump: Option<&str>,
     ) -> Result<Self, Problem> {
         let to_problem: ToProblem = Box::new(|cause| Problem::in_file("sample", cause));
-        Self::decoding(Box::new(Cursor::new(bytes)), lump, to_problem)
+        Self::decoding(Box::new(Cursor::new(bytes)), lump.map(Member::lump).as_ref(), to_problem)
     }
 
     pub(crate) fn decoding(
         input: Input,
-        lump: Option<&str>,
+        member: Option<&Member>,
         to_problem: ToProblem,
     ) -> Result<Self, Problem> {
         let opened =
-            catch_panic(|| super::open(input, lump)).map_err(|cause| to_problem(&cause))?;
+            catch_panic(|| super::open(input, member)).map_err(|cause| to_problem(&cause))?;
         Ok(Self::new(opened, to_problem))
     }
 
@@ -112,10 +113,14 @@ impl SampleReader {
         let turns = self.loop_direction() != LoopDirection::Forward;
         let Some(looped) = self.sustain_loop().filter(|_| turns) else { return Ok(self) };
         let Self { header, blocks, to_problem, .. } = self;
-        let unnamed: ToProblem = Box::new(|cause| Problem::in_file("", cause));
-        let folded = Self::new((header.clone(), blocks), unnamed);
+        let folded = Self::unnamed((header.clone(), blocks));
         let opened = unfold::open(header, looped, folded).map_err(|cause| to_problem(&cause))?;
         Ok(Self::new(opened, to_problem))
+    }
+
+    /// Makes a reader for use inside another, which adds the file's name to its errors.
+    pub(super) fn unnamed(opened: Opened) -> Self {
+        Self::new(opened, Box::new(|cause| Problem::in_file("", cause)))
     }
 
     fn new((header, blocks): Opened, to_problem: ToProblem) -> Self {
@@ -235,7 +240,7 @@ impl fmt::Debug for SampleReader {
 }
 
 /// Turns a panic in a codec library into an error, so that one bad sample cannot crash the game.
-fn catch_panic<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> super::Result<T>) -> super::Result<T> {
     catch_unwind(AssertUnwindSafe(work))
         .unwrap_or_else(|_| Err("cannot be decoded (damaged)".into()))
 }

@@ -11,7 +11,11 @@ use super::{
     reader::Reader,
     settings::{SETTINGS, Settings},
 };
-use crate::{Looping, Place, SampleSource, Zone, decode::Trim, recipe::Recipe};
+use crate::{
+    Looping, Place, SampleSource, Zone,
+    decode::{FontSample, Member, Trim},
+    recipe::Recipe,
+};
 
 pub(super) const AUDIO_FIELDS: &[&str] = &["file", "files", "recipe"];
 pub(super) const PATTERNS: &[&str] = &["pattern", "patterns"];
@@ -124,6 +128,7 @@ impl<'a> Reader<'a> {
     fn audio(&self, entry: &Fields<'a>, slot: Option<Slot>, settings: &Settings) -> Option<Audio> {
         let given: Vec<_> =
             AUDIO_FIELDS.iter().chain(PATTERNS).copied().filter(|field| entry.has(field)).collect();
+        let member = font_sample(entry).map(Member::FontSample);
         let names: Vec<String> = match (&given[..], slot) {
             (["recipe"], _) => {
                 if settings.trim != Trim::default() {
@@ -155,10 +160,19 @@ impl<'a> Reader<'a> {
             let source = name.and_then(|name| {
                 SampleSource::file(&self.file.store, &name, place, looping, settings.trim)
             });
-            source.inspect_err(|cause| entry.report(cause)).ok()
+            let source = source.inspect_err(|cause| entry.report(cause)).ok()?;
+            Some(member.clone().map(|member| source.member(member)).unwrap_or(source))
         };
         Some(Audio::Files(self.until_problem_limit(names).filter_map(source).collect()))
     }
+}
+
+/// Returns the sample that an entry plays from its file, if that file is a SoundFont.
+fn font_sample(entry: &Fields<'_>) -> Option<FontSample> {
+    if entry.has_any(&["sample", "right_sample"]) && !(entry.has("sample") && entry.has("file")) {
+        entry.report("a SoundFont's sample needs both `file` and `sample`");
+    }
+    Some(FontSample { number: entry.get("sample")?, right: entry.get("right_sample") })
 }
 
 /// Returns the top velocity of the first of the remaining layers. Layers without `up_to` evenly

@@ -30,6 +30,7 @@ pub(crate) use self::{
     placed::{Layout, Placed},
     read::PartialPreset,
     reader::Reader,
+    settings::SETTINGS,
 };
 use crate::{
     Assets, Origin, Problem, RonFile, Zone,

@@ -17,6 +17,7 @@ const ZONE: Schema = Schema {
     name: "Zone",
     fields: &[
         &["key", "keys", "root", "velocities", "name", "stacked"],
+        &["sample", "right_sample"],
         CHOKE,
         AUDIO_FIELDS,
         SETTINGS,

@@ -1,9 +1,9 @@
-//! Decodes the text of `.mes` files, which do not state their encoding.
+//! Decodes the text in `.mes` files and SoundFonts, which do not state their encoding.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 /// The hint for the detector, which takes it as a top-level domain. A Western European domain makes
-/// it favour Windows-1252, which the tools for this format wrote.
+/// it favour Windows-1252, which the tools for these formats wrote.
 const WESTERN: &[u8] = b"fr";
 
 /// Decodes UTF-8, a Windows code page, or UTF-16 with a byte order mark.
