@@ -1,24 +1,34 @@
-//! `preset import`: an SFZ file to a preset.
+//! `preset import`: an SFZ file or a SoundFont's program to a preset.
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, error::ErrorKind};
 use loop_audio::note_library::import_sfz;
 
+use super::soundfont::Choice;
 use crate::{Result, draft};
 
 #[derive(Args)]
 pub struct Import {
-    /// The SFZ file
-    #[arg(value_name = "IN.sfz")]
+    /// The SFZ file, or the SF2 or SF3 SoundFont
+    #[arg(value_name = "IN")]
     input: PathBuf,
     /// The preset to write
     #[arg(short, long, value_name = "PRESET.ron")]
-    output: PathBuf,
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    soundfont: Choice,
 }
 
 impl Import {
     pub fn run(self) -> Result {
-        draft::save(&import_sfz(&self.input, &self.output)?, &self.output)
+        if self.soundfont.applies_to(&self.input) {
+            return self.soundfont.run(&self.input, self.output.as_deref());
+        }
+        let Some(output) = self.output else {
+            let cause = "give the preset to write, with --output <PRESET.ron>\n";
+            clap::Error::raw(ErrorKind::MissingRequiredArgument, cause).exit()
+        };
+        draft::save(&import_sfz(&self.input, &output)?, &output)
     }
 }

@@ -4,6 +4,7 @@ mod bake;
 mod check;
 mod import;
 mod scan;
+mod soundfont;
 
 use clap::Subcommand;
 
@@ -17,7 +18,7 @@ pub enum Preset {
     Bake(bake::Bake),
     /// Make a preset from a folder of samples
     Scan(scan::Scan),
-    /// Make a preset from an SFZ file
+    /// Make a preset from an SFZ file or a SoundFont
     Import(import::Import),
 }
 
