@@ -21,6 +21,7 @@ mod ron_files;
 mod scanning;
 mod schemes;
 mod sfz;
+mod soundfont;
 mod synthesis_limit;
 mod zones;
 

@@ -24,12 +24,14 @@ mod pipes;
 mod play;
 mod plot;
 mod record;
+mod references;
 mod render;
 mod sample;
 // The terminal tests of `jam` include source that needs this module at the root.
 #[cfg(unix)]
 #[path = "../../src/signals.rs"]
 mod signals;
+mod soundfont;
 mod soundtrack;
 mod stems;
 #[cfg(unix)]
