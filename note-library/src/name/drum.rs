@@ -2,8 +2,8 @@ use loop_core::Key;
 
 use super::same_name;
 
-/// The drum keys of General MIDI 1. They are preceded by 22 and 26, which electronic kits send for the
-/// edge of the hi-hat.
+/// The drum keys of General MIDI 1. They are preceded by 22 and 26, which electronic kits send for
+/// the edge of the hi-hat.
 const GM1_DRUMS: [(u8, &str); 49] = [
     (22, "hat-closed-edge"),
     (26, "hat-open-edge"),

@@ -26,8 +26,8 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecordOptions {
     /// The preset that plays every channel. By default each program plays its
-    /// [nearest built-in](crate::midi::Program::nearest_builtin), with its channel's volume and pan.
-    /// A file with no program changes plays `kit` and `triangle`.
+    /// [nearest built-in](crate::midi::Program::nearest_builtin), with its channel's volume and
+    /// pan. A file with no program changes plays `kit` and `triangle`.
     pub instrument: Option<Preset>,
     /// The loop's tempo. The default is the tempo of the file's first full bar. Notes keep their
     /// times in seconds.

@@ -1,8 +1,8 @@
 //! Divides a file's notes into parts, and gives each part its own recordings.
 //!
-//! A recording has one volume and one pan, so a part is the notes that share a channel, a preset and
-//! about the same mix. Each part is played on an instrument of its own, which tells the parts apart
-//! in the takes.
+//! A recording has one volume and one pan, so a part is the notes that share a channel, a preset
+//! and about the same mix. Each part is played on an instrument of its own, which tells the parts
+//! apart in the takes.
 
 use std::collections::{BTreeMap, HashMap};
 
