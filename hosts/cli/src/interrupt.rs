@@ -92,7 +92,7 @@ impl Cleanup {
 }
 
 impl Leftover {
-    fn remove(&self) {
+    pub fn remove(&self) {
         match self {
             Self::File(path) => drop(fs::remove_file(path)),
             Self::Folder(path) => drop(fs::remove_dir(path)),

@@ -9,6 +9,7 @@ mod devices;
 mod draft;
 mod events;
 mod export;
+mod font_presets;
 mod interrupt;
 mod jam;
 mod outputs;

@@ -9,6 +9,7 @@ use loop_audio::{
 
 use crate::{
     Result,
+    font_presets::FontPresets,
     outputs::Outputs,
     report::{self, count},
 };
@@ -38,6 +39,9 @@ pub struct Record {
     /// The preset for every channel [default: the built-in that is nearest to each program]
     #[arg(long, value_name = "NAME|PRESET.ron", value_hint = clap::ValueHint::FilePath)]
     instrument: Option<String>,
+    /// Play the file's programs from this SoundFont, through presets written to SONG-presets/
+    #[arg(long, value_name = "FONT.sf2|FONT.sf3", conflicts_with = "instrument")]
+    soundfont: Option<PathBuf>,
     /// Quarter notes a minute [default: the file's first tempo]
     #[arg(long, value_name = "N", value_parser = parse_bpm)]
     bpm: Option<Bpm>,
@@ -66,24 +70,26 @@ impl Record {
     pub fn run(self) -> Result {
         let midi = MidiFile::load(&self.input)?;
         let onto = self.onto.as_ref().map(SongFile::load).transpose()?;
-        let options = self.options(onto.as_ref())?;
+        let in_place = self.output.is_none() || self.output == self.onto;
+        let output = self.output.as_ref().or(self.onto.as_ref()).expect("clap asks for one");
+        let font_presets = match &self.soundfont {
+            Some(font) => FontPresets::import(font, midi.programs(&self.channel), output)?,
+            None => FontPresets::default(),
+        };
+        let options = self.options(onto.as_ref(), &font_presets)?;
         let Recorded { song, recordings, warnings, .. } = match &onto {
             Some(onto) => midi.record_onto(onto, &options)?,
             None => midi.record(&options)?,
         };
 
-        let in_place = self.output.is_none() || self.output == self.onto;
-        let output = self.output.or(self.onto).expect("clap asks for one of them");
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs =
             Outputs::protecting(presets.flat_map(Preset::files).chain([&*self.input]));
-        let target = if in_place {
-            outputs.stage_in_place(&output)
-        } else {
-            outputs.stage_as(&output, "ron")
-        };
+        let target =
+            if in_place { outputs.stage_in_place(output) } else { outputs.stage_as(output, "ron") };
         target?.write_song(&song)?;
         outputs.commit()?;
+        font_presets.keep();
 
         warnings.iter().for_each(|text| report::warning(&self.input, text));
         let song = song.song();
@@ -93,18 +99,19 @@ impl Record {
         let is_new = onto.is_some_and(|onto| onto.song().section(name).is_err());
         let (summary, new) =
             (summary(song, section, &recordings), if is_new { "the new " } else { "" });
-        report::wrote(&output, format_args!("{summary}, in {new}section {name:?}"));
+        report::wrote(output, format_args!("{summary}, in {new}section {name:?}"));
         let steps = &song.arrangement().steps;
         if !steps.is_empty() && steps.iter().all(|(step, _)| step[..] != name[..]) {
             let text = format!("section {name:?} is not in the arrangement, so the song skips it");
-            report::warning(&output, text);
+            report::warning(output, text);
         }
         Ok(())
     }
 
-    fn options(&self, onto: Option<&SongFile>) -> Result<RecordOptions> {
+    fn options(&self, onto: Option<&SongFile>, font: &FontPresets) -> Result<RecordOptions> {
         Ok(RecordOptions {
             instrument: self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?,
+            programs: font.presets.clone(),
             tempo: self.bpm,
             meter: self.meter,
             bars: self.bars,

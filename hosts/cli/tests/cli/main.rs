@@ -25,6 +25,7 @@ mod pipes;
 mod play;
 mod plot;
 mod record;
+mod record_soundfont;
 mod references;
 mod render;
 mod sample;

@@ -50,6 +50,19 @@ impl Program {
         }
     }
 
+    /// Returns the programs to look for in a SoundFont, with the best first. An instrument falls
+    /// back on bank 0, and then on the piano. A drum kit falls back on the standard kit.
+    ///
+    /// ```
+    /// # use loop_audio::midi::Program;
+    /// let tried = Program { bank: 8, number: 24 }.with_fallbacks();
+    /// assert_eq!(tried.map(|it| (it.bank, it.number)), [(8, 24), (0, 24), (0, 0)]);
+    /// ```
+    pub fn with_fallbacks(self) -> [Self; 3] {
+        let bank = if self.is_drums() { Self::DRUM_BANK } else { 0 };
+        [self, Self { bank, ..self }, Self { bank, number: 0 }]
+    }
+
     pub(crate) fn is_drums(self) -> bool {
         self.bank == Self::DRUM_BANK
     }

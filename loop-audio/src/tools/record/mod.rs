@@ -7,6 +7,8 @@ mod parts;
 mod presets;
 mod script;
 
+use std::collections::BTreeMap;
+
 use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks, limits};
 use note_library::Preset;
 
@@ -18,7 +20,7 @@ use self::{
 use crate::{
     Error,
     action::{Script, SongFile, count_notes},
-    formats::{MAX_HOURS, MidiFile},
+    formats::{MAX_HOURS, MidiFile, Program},
     offline::ScriptRender,
 };
 
@@ -29,6 +31,9 @@ pub struct RecordOptions {
     /// [nearest built-in](crate::midi::Program::nearest_builtin), with its channel's volume and
     /// pan. A file with no program changes plays `kit` and `triangle`.
     pub instrument: Option<Preset>,
+    /// The presets that play programs in place of the built-ins, such as those imported from a
+    /// SoundFont. A program with no entry tries its [fallbacks](Program::with_fallbacks).
+    pub programs: BTreeMap<Program, Preset>,
     /// The loop's tempo. The default is the tempo of the file's first full bar. Notes keep their
     /// times in seconds.
     pub tempo: Option<Bpm>,
@@ -58,6 +63,7 @@ impl Default for RecordOptions {
     fn default() -> Self {
         Self {
             instrument: None,
+            programs: BTreeMap::new(),
             tempo: None,
             meter: None,
             bars: None,
@@ -167,8 +173,9 @@ impl MidiFile {
 
         let plan =
             TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
+        let has_programs = self.notes.iter().any(|note| note.program.is_some());
         let by_channel =
-            options.instrument.is_none() && self.notes.iter().any(|note| note.program.is_some());
+            options.instrument.is_none() && (has_programs || !options.programs.is_empty());
         let parts = parts::divide(&mut notes, by_channel).map_err(|error| self.problem(error))?;
         let script = script_of(&notes, (&parts, &presets.list), tempo, cycle, plan);
         Ok(Plan { script, notes: notes.len(), parts, presets: presets.list, warnings })

@@ -9,10 +9,25 @@ use super::{presets::Presets, script::Played};
 use crate::{
     Error,
     action::{count_notes, describe_lacking},
-    formats::{MidiFile, MidiNote},
+    formats::{MidiFile, MidiNote, Program},
 };
 
 impl MidiFile {
+    /// Returns the programs that the notes on `channels` play. Channels are numbered from 1, and an
+    /// empty list means all of them.
+    ///
+    /// ```
+    /// use loop_audio::{SongFile, midi};
+    ///
+    /// let exported = midi::export(&SongFile::band_demo()?, &Default::default())?;
+    /// let programs = midi::MidiFile::parse(&exported.bytes, "band.mid")?.programs(&[]);
+    /// assert!(programs.contains(&midi::Program { bank: 0, number: 12 }));
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn programs(&self, channels: &[u8]) -> BTreeSet<Program> {
+        self.on(channels).map(MidiNote::program_or_first).collect()
+    }
+
     /// Returns the notes on `channels`, each with its preset, and warnings about the notes that
     /// cannot be played.
     pub(super) fn notes_on(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use note_library::{Preset, Problem};
 
 use super::RecordOptions;
-use crate::formats::{MidiFile, MidiNote};
+use crate::formats::{MidiFile, MidiNote, Program};
 
 /// The built-in preset that plays the keys which a program's nearest built-in lacks.
 const HAS_EVERY_KEY: &str = "pad";
@@ -23,6 +23,7 @@ pub(super) struct Presets<'a> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Choice {
     Instrument,
+    Program(Program),
     Builtin(&'static str),
 }
 
@@ -37,6 +38,11 @@ impl<'a> Presets<'a> {
         let program = note.program_or_first();
         if let Some(preset) = &self.options.instrument {
             return self.index_of(Choice::Instrument, || Ok(preset.clone()));
+        }
+        let is_given = |program: &Program| self.options.programs.contains_key(program);
+        if let Some(given) = program.with_fallbacks().into_iter().find(is_given) {
+            let preset = &self.options.programs[&given];
+            return self.index_of(Choice::Program(given), || Ok(preset.clone()));
         }
         if !note.is_drum && !self.has_pitched_programs {
             return self.builtin("triangle");
