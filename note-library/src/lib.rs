@@ -38,6 +38,7 @@ mod sample;
 mod scan;
 mod scheme;
 mod sfz;
+mod soundfont;
 mod source;
 mod summary;
 mod text;
@@ -60,6 +61,7 @@ pub use sample::{LoopDirection, RootKey, Sample};
 pub use scan::Scan;
 pub use scheme::{Hours, Line, Role, Scheme, import_schemes};
 pub use sfz::import_sfz;
+pub use soundfont::{Program, SoundFont};
 pub use source::SampleSource;
 pub use summary::summarise;
 pub use text::{

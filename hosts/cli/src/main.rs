@@ -9,6 +9,7 @@ mod devices;
 mod draft;
 mod events;
 mod export;
+mod font_presets;
 mod interrupt;
 mod jam;
 mod outputs;
@@ -43,7 +44,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(name = "loopwood", version)]
 enum Command {
-    /// Play the demo song, or write it to a WAV file
+    /// Play a demo song, or write it to a WAV file
     Demo(demo::Demo),
     /// Play the loop machine in this terminal
     Jam(jam::Jam),

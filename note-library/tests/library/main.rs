@@ -23,6 +23,7 @@ mod ron_files;
 mod scanning;
 mod schemes;
 mod sfz;
+mod soundfont;
 mod synthesis_limit;
 mod voice_settings;
 mod zones;

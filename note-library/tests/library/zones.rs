@@ -64,3 +64,19 @@ fn a_wave_plays_each_key_of_a_zone_at_its_own_pitch() {
     assert_eq!((saw.kind(), saw.has(key(70))), (PresetKind::Keyboard, false));
     assert_says(preset("root: 60").unwrap_err(), "so it has no `root`");
 }
+
+#[test]
+fn waves_can_be_stacked_and_are_synthesised_every_three_keys() {
+    let preset = |fields| {
+        Folder::new().preset(&format!(
+            r#"recipes: {{ "saw": Wave(Saw) }}, zones: [
+                (keys: (60, 64), recipe: "saw"), (key: 61, recipe: "saw", {fields})]"#
+        ))
+    };
+    let stacked = preset("stacked: true").unwrap();
+    let layout = stacked.zones().iter().map(|zone| (zone.keys.clone(), zone.root));
+    let expected = [(60, 62), (63, 64), (61, 61)];
+    assert!(layout.eq(expected.map(|(low, high)| (key(low)..=key(high), Some(key(high))))));
+    assert_eq!(stacked.kind(), PresetKind::Keyboard);
+    assert_says(preset("root: 60").unwrap_err(), "test.ron:3:");
+}

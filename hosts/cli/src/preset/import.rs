@@ -1,27 +1,35 @@
-//! `preset import`: an SFZ file to a preset.
+//! `preset import`: an SFZ file or a SoundFont's program to a preset.
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, error::ErrorKind};
 use loop_audio::note_library::{import_hydrogen, import_sfz, is_hydrogen_kit};
 
+use super::soundfont::Choice;
 use crate::{Result, draft};
 
 #[derive(Args)]
 pub struct Import {
-    /// An SFZ file, or a Hydrogen kit's folder or archive
+    /// An SFZ file, an SF2 or SF3 SoundFont, or a Hydrogen kit's folder or archive
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The preset to write
     #[arg(short, long, value_name = "PRESET.ron")]
-    output: PathBuf,
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    soundfont: Choice,
 }
 
 impl Import {
     pub fn run(self) -> Result {
-        if is_hydrogen_kit(&self.input) {
-            return draft::save(&import_hydrogen(&self.input, &self.output)?, &self.output);
+        if self.soundfont.applies_to(&self.input) {
+            return self.soundfont.run(&self.input, self.output.as_deref());
         }
-        draft::save(&import_sfz(&self.input, &self.output)?, &self.output)
+        let Some(output) = self.output else {
+            let cause = "give the preset to write, with --output <PRESET.ron>\n";
+            clap::Error::raw(ErrorKind::MissingRequiredArgument, cause).exit()
+        };
+        let import = if is_hydrogen_kit(&self.input) { import_hydrogen } else { import_sfz };
+        draft::save(&import(&self.input, &output)?, &output)
     }
 }

@@ -7,6 +7,7 @@ mod check;
 mod completions;
 mod corpus;
 mod export;
+mod general_midi;
 mod hydrogen;
 mod importing;
 #[cfg(target_os = "linux")]
@@ -25,6 +26,7 @@ mod pipes;
 mod play;
 mod plot;
 mod record;
+mod record_soundfont;
 mod references;
 mod render;
 mod sample;
@@ -33,6 +35,7 @@ mod sfz;
 #[cfg(unix)]
 #[path = "../../src/signals.rs"]
 mod signals;
+mod soundfont;
 mod soundtrack;
 mod stems;
 #[cfg(unix)]

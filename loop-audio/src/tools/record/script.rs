@@ -1,21 +1,25 @@
 //! Builds a script that plays a file's notes into a take, as a player would.
 
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::HashMap, sync::Arc};
 
 use loop_core::{Bpm, Cycle, Key, TakePlan, Ticks, Velocity};
 use note_library::Preset;
 
+use super::parts::{Part, instrument_name};
 use crate::{
     Config,
     action::{Action, Script, Step},
+    formats::ChannelMix,
 };
 
 /// A note of the file, with its instrument, and timed in the loop's ticks.
-pub(super) struct Played<'a> {
-    pub preset: &'a Preset,
+pub(super) struct Played {
+    /// The index of the note's preset.
+    pub preset: usize,
+    /// The index of the note's part, once the notes have been divided.
+    pub part: usize,
+    pub channel: u8,
+    pub mix: ChannelMix,
     pub key: Key,
     /// The last key switch on the note's channel.
     pub switch: Option<Key>,
@@ -26,17 +30,24 @@ pub(super) struct Played<'a> {
 }
 
 /// Builds the script. `notes` must be sorted by their starts.
-pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePlan) -> Script {
-    let presets: BTreeMap<_, _> = notes.iter().map(|it| (it.preset.name(), it.preset)).collect();
-    let add = |(name, preset): (&str, &Preset)| Action::Instrument(name.into(), preset.clone());
-    let set_up = presets.into_iter().map(add).chain([
+pub(super) fn script_of(
+    notes: &[Played],
+    (parts, presets): (&[Part], &[Preset]),
+    tempo: Bpm,
+    cycle: Cycle,
+    plan: TakePlan,
+) -> Script {
+    let add = |(number, part): (usize, &Part)| {
+        Action::Instrument(instrument_name(number).into(), presets[part.preset].clone())
+    };
+    let set_up = parts.iter().enumerate().map(add).chain([
         Action::Tempo(tempo),
         Action::Meter(cycle.meter),
         Action::Bars("main".into(), cycle.bars),
         Action::Record(plan),
     ]);
     let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
-    steps.extend(steps_of(notes, tempo));
+    steps.extend(steps_of(notes, presets, tempo));
 
     // The script's final stop keeps the take in progress. Nobody hears the audio, and notes are
     // recorded more precisely than a frame, so the cheapest configuration gives the same song.
@@ -46,7 +57,7 @@ pub(super) fn script_of(notes: &[Played], tempo: Bpm, cycle: Cycle, plan: TakePl
 }
 
 /// Returns a step for each key switch, strike, press and release.
-fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
+fn steps_of(notes: &[Played], presets: &[Preset], tempo: Bpm) -> impl Iterator<Item = Step> {
     // Among events at the same tick, this order puts the releases of earlier notes first, and each
     // note's start before its own release.
     let edges = notes.iter().enumerate().flat_map(|(index, note)| {
@@ -58,12 +69,13 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
     let mut down = HashMap::<_, Vec<usize>>::new();
     let mut switches = HashMap::new();
     edges.into_iter().flat_map(move |(tick, index, is_release)| {
-        let Played { preset, key, velocity, end, .. } = notes[index];
-        let name: Arc<str> = preset.name().into();
-        let last_switch = switches.entry(preset.name()).or_default();
-        let switch = if is_release { None } else { switch_before(&notes[index], last_switch) };
+        let note @ &Played { preset, part, key, velocity, end, .. } = &notes[index];
+        let name: Arc<str> = instrument_name(part).into();
+        let last_switch = switches.entry(part).or_default();
+        let switch =
+            if is_release { None } else { switch_before(note, &presets[preset], last_switch) };
         let switch = switch.map(|key| Action::Strike(name.clone(), key.into(), velocity));
-        let presses = down.entry((preset.name(), key)).or_default();
+        let presses = down.entry((part, key)).or_default();
         let action = if is_release {
             let older = presses.partition_point(|&press| press < index);
             presses.remove(older);
@@ -79,8 +91,8 @@ fn steps_of(notes: &[Played], tempo: Bpm) -> impl Iterator<Item = Step> {
 }
 
 /// Returns the key switch to strike before a note, if its instrument's `last` switch is another.
-fn switch_before(note: &Played, last: &mut Option<Key>) -> Option<Key> {
-    let Played { preset, key, switch, .. } = *note;
+fn switch_before(note: &Played, preset: &Preset, last: &mut Option<Key>) -> Option<Key> {
+    let Played { key, switch, .. } = *note;
     // A channel that has had no switch must undo another channel's.
     let wanted = switch.or_else(|| last.and_then(|_| preset.default_switch()))?;
     // Striking a switch that has a sound would add a note, so only the file's own notes do that.
