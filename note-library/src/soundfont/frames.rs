@@ -35,7 +35,7 @@ impl SampleFacts {
 /// The part of a sample that a region plays.
 pub(super) struct Frames {
     pub trim: Trim,
-    /// The frames after the trim's offset that a note skips, because it starts inside its loop.
+    /// The frames after the trim's offset that a note skips, before any modulator.
     pub skipped: usize,
     pub looping: Looping,
     pub loop_until_release: bool,
@@ -68,9 +68,12 @@ impl Frames {
                 (start..played.end.max(start + 1), start)
             }
         };
+        // A modulator may move the start back, so the frames before it must be kept too.
+        let start_moves = region.routes.iter().any(|it| matches!(it.to, START | COARSE_START));
+        let offset = if start_moves { 0 } else { kept.start };
         Self {
-            trim: Trim { offset: kept.start, end: (kept.end < sample.frames).then_some(kept.end) },
-            skipped: start - kept.start,
+            trim: Trim { offset, end: (kept.end < sample.frames).then_some(kept.end) },
+            skipped: start - offset,
             looping: match loops {
                 true if looped == sample.looped => Looping::FromSample,
                 true => Looping::Frames(looped),

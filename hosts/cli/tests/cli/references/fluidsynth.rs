@@ -250,6 +250,7 @@ fn modulators_sound_as_in_fluidsynth() {
     let dull = [(InitialFilterFc, 7500)];
     let moved = Playing { controllers: &[(1, 127), (7, 80), (10, 32), (11, 90)], ..PLAIN };
     let breath = Playing { controllers: &[(2, 64)], ..VELOCITIES };
+    let late = zone(&[(StartAddrsCoarseOffset, 1), (SampleId, 2)]);
     let falling = [(DecayVolEnv, 0), (SustainVolEnv, 300)];
     assert_all_match([
         ("default velocity", VELOCITIES, font(vec![looping(0, &dull)])),
@@ -262,6 +263,7 @@ fn modulators_sound_as_in_fluidsynth() {
         ("resonance", VELOCITIES, with(&dull, 0x0002, InitialFilterQ, 200, 0)),
         ("attack", VELOCITIES, with(&[], 0x0102, AttackVolEnv, 6000, 0)),
         ("sustain", VELOCITIES, with(&falling, 0x0602, SustainVolEnv, -400, 0)),
+        ("start", KEYS, font(vec![late.modulator(0x0003, StartAddrsOffset, -30_000, 0)])),
         ("envelope depth", VELOCITIES, with(&dull, 0x0002, ModEnvToFilterFc, 3600, 0)),
     ]);
 }
@@ -281,6 +283,7 @@ fn whole_programs_sound_as_in_fluidsynth() {
         ("drums", TIM, kit),
         ("struck drums", TIM, Playing { strikes: true, held: 100, ..kit }),
         ("SF3 piano", MUSESCORE, SPREAD),
+        ("SF3 strings", MUSESCORE, Playing { program: 48, ..SPREAD }),
     ];
     let folder = Folder::new();
     let misses = cases.iter().filter(|(name, font, playing)| !playing.matches(name, &folder, font));
