@@ -15,7 +15,7 @@ use crate::{
     prepared::Patch,
 };
 
-/// The messages that freeing sounds may need besides one for each: one to forget their notes, and a
+/// Freeing sounds takes one message for each sound, and these two: one to forget their notes, and a
 /// copy of the song without their controllers.
 const FREEING_MESSAGES: usize = 2;
 

@@ -29,7 +29,7 @@ impl Playhead {
         self.position += frames as i64 * FRAME;
     }
 
-    /// Moves from a pass of a looping wave to the same place in the sample as it was recorded.
+    /// Converts a position in the repeated loop to the matching position in the original sample.
     pub fn leave_loop(&mut self, wave: &Wave) {
         let Some(repeat) = &wave.repeat else { return };
         let start = Wave::START + repeat.start as i64 * FRAME;

@@ -22,6 +22,10 @@ pub(crate) const LANES: usize = GROUP;
 /// The range of the cutoff, as a share of the output's rate.
 const CUTOFF: (f32, f32) = (1e-4, 0.45);
 
+/// The greatest value that one filter passes to the next. It is 90 dB above a full-scale point, and
+/// keeps a chain of resonant filters from overflowing.
+const CEILING: f32 = 1e9;
+
 /// One block of one channel.
 pub(crate) type Row = [Group; BLOCK / GROUP];
 
@@ -93,13 +97,13 @@ impl VoiceFilter {
         }
     }
 
-    /// Continues on an input whose values are `factor` times as large for the same sound.
+    /// Scales the filter's state, for when the scale of its input changes by `factor`.
     pub fn rescale(&mut self, factor: f32) {
         self.state.as_flattened_mut().iter_mut().for_each(|value| *value *= factor);
     }
 }
 
-/// The filter in one place of each lane's chain.
+/// The first filter of every lane, or the second, and so on.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Stage {
@@ -108,6 +112,22 @@ struct Stage {
     shift: Group,
     mix: [Group; 3],
     state: [Group; 2],
+    coefficients: Coefficients,
+}
+
+/// The factors that give the next state and the output from the two integrators, `band` and `low`,
+/// and from `high`, which is the input less `low`.
+#[derive(Clone, Copy)]
+struct Coefficients {
+    /// From `band` to itself.
+    keep: Group,
+    /// From `high` to `band`, and from `band` to `low`.
+    couple: Group,
+    /// From `high` to `low`.
+    feed: Group,
+    from_band: Group,
+    from_low: Group,
+    from_high: Group,
 }
 
 impl Stage {
@@ -117,6 +137,14 @@ impl Stage {
         shift: [Response::FLAT.shift; _],
         mix: [[1.0; _], [0.0; _], [0.0; _]],
         state: [[0.0; _]; _],
+        coefficients: Coefficients {
+            keep: [0.0; _],
+            couple: [0.0; _],
+            feed: [0.0; _],
+            from_band: [0.0; _],
+            from_low: [0.0; _],
+            from_high: [0.0; _],
+        },
     };
 }
 
@@ -175,47 +203,64 @@ impl Task for Run<'_> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) {
         let Self(FilterBank { rows, stages, depth, .. }, rate) = self;
-        let mut frames = [[[0.0; LANES]; GROUP]; BLOCK / GROUP];
-        for (part, frames) in frames.iter_mut().enumerate() {
+        let stages = &mut stages[..*depth];
+        for stage in stages.iter_mut() {
+            stage.tune(rate);
+        }
+        // The filters wait on their own results, and the transpositions do not. Working a group of
+        // frames at a time lets the processor overlap the two.
+        let mut frames = [[0.0; LANES]; GROUP];
+        #[expect(clippy::needless_range_loop, reason = "`part` indexes every lane's row")]
+        for part in 0..BLOCK / GROUP {
             kernel.transpose(|lane| rows[lane][part], |frame, lanes| frames[frame] = lanes);
-        }
-        for stage in &mut stages[..*depth] {
-            filter(kernel, stage, rate, frames.as_flattened_mut());
-        }
-        for (part, frames) in frames.iter().enumerate() {
+            for (number, stage) in stages.iter_mut().enumerate() {
+                if number > 0 {
+                    for value in frames.as_flattened_mut() {
+                        *value = value.clamp(-CEILING, CEILING);
+                    }
+                }
+                stage.filter(kernel, &mut frames);
+            }
             kernel.transpose(|frame| frames[frame], |lane, group| rows[lane][part] = group);
         }
     }
 }
 
-#[inline(always)]
-fn filter<K: Kernel>(_: K, stage: &mut Stage, rate: f32, frames: &mut [Group]) {
-    // The filter's usual equations are multiplied out here, so that each frame waits for only a
-    // subtraction and one multiply-add of the frame before it.
-    let [mut keep, mut couple, mut feed] = [[0.0; LANES]; 3];
-    let [mut from_band, mut from_low, mut from_high] = [[0.0; LANES]; 3];
-    for lane in 0..LANES {
-        let cutoff = (exp2(stage.octaves[lane]) / rate).clamp(CUTOFF.0, CUTOFF.1);
-        let g = tan(PI * cutoff) * stage.shift[lane];
-        let a1 = 1.0 / (1.0 + g * (g + stage.damping[lane]));
-        let (a2, a3) = (g * a1, g * g * a1);
-        let (input, band, low) = (stage.mix[0][lane], stage.mix[1][lane], stage.mix[2][lane]);
-        (keep[lane], couple[lane], feed[lane]) = (2.0 * a1 - 1.0, 2.0 * a2, 2.0 * a3);
-        from_band[lane] = band * a1 + low * a2;
-        from_low[lane] = input + low;
-        from_high[lane] = input + band * a2 + low * a3;
-    }
-    let [mut band, mut low] = stage.state;
-    for frame in frames {
+impl Stage {
+    /// Works out the coefficients. The filter's usual equations are multiplied out here, so that
+    /// each frame waits for only two operations of the frame before it.
+    #[inline(always)]
+    fn tune(&mut self, rate: f32) {
+        let Coefficients { keep, couple, feed, from_band, from_low, from_high } =
+            &mut self.coefficients;
         for lane in 0..LANES {
-            let (b, l, h) = (band[lane], low[lane], frame[lane] - low[lane]);
-            frame[lane] =
-                K::mul_add(from_high[lane], h, K::mul_add(from_band[lane], b, from_low[lane] * l));
-            band[lane] = K::mul_add(couple[lane], h, keep[lane] * b);
-            low[lane] = K::mul_add(feed[lane], h, K::mul_add(couple[lane], b, l));
+            let cutoff = (exp2(self.octaves[lane]) / rate).clamp(CUTOFF.0, CUTOFF.1);
+            let g = tan(PI * cutoff) * self.shift[lane];
+            let a1 = 1.0 / (1.0 + g * (g + self.damping[lane]));
+            let (a2, a3) = (g * a1, g * g * a1);
+            let (input, band, low) = (self.mix[0][lane], self.mix[1][lane], self.mix[2][lane]);
+            (keep[lane], couple[lane], feed[lane]) = (2.0 * a1 - 1.0, 2.0 * a2, 2.0 * a3);
+            from_band[lane] = band * a1 + low * a2;
+            from_low[lane] = input + low;
+            from_high[lane] = input + band * a2 + low * a3;
         }
     }
-    stage.state = [band, low];
+
+    #[inline(always)]
+    fn filter<K: Kernel>(&mut self, _: K, frames: &mut [Group; GROUP]) {
+        let Coefficients { keep, couple, feed, from_band, from_low, from_high } = self.coefficients;
+        let [mut band, mut low] = self.state;
+        for frame in frames {
+            for lane in 0..LANES {
+                let (b, l, h) = (band[lane], low[lane], frame[lane] - low[lane]);
+                let from_state = K::mul_add(from_band[lane], b, from_low[lane] * l);
+                frame[lane] = K::mul_add(from_high[lane], h, from_state);
+                band[lane] = K::mul_add(couple[lane], h, keep[lane] * b);
+                low[lane] = K::mul_add(feed[lane], h, K::mul_add(couple[lane], b, l));
+            }
+        }
+        self.state = [band, low];
+    }
 }
 
 /// Returns the tangent of an angle from 0 to 0.45π, by a Padé approximant, which vectorises.

@@ -1,4 +1,7 @@
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 
 use loop_core::{InstrumentId, Key, Random};
 use note_library::{Curve, Envelope, Trigger, Zone};
@@ -129,7 +132,7 @@ impl PatchZone {
         self.turn == self.settings.sequence.0
     }
 
-    /// Moves the zone's sequence on, if the zone is one that a start, or else a release, triggers.
+    /// Advances the sequence. A release zone advances on releases, and any other zone on starts.
     pub fn advance_sequence(&mut self, is_release: bool) {
         if is_release == (self.settings.trigger == Trigger::Release) {
             self.turn = self.turn % self.settings.sequence.1 + 1;
@@ -145,12 +148,15 @@ impl Patch {
             "presets and banks refuse an empty zone"
         );
         let mut stacks = HashMap::new();
+        // Only a voice with a modulator counts towards a limit on polyphony.
+        let limited = zones.iter().filter(|it| it.polyphony.or(it.key_polyphony).is_some());
+        let limited_groups: HashSet<_> = limited.map(|zone| zone.polyphony_group).collect();
         let prepared = zones.iter().zip(sounds).zip(0..).map(|((zone, sounds), index)| PatchZone {
             sounds,
             next_sound: 0,
             first_of_stack: *stacks.entry((&zone.keys, &zone.velocities)).or_insert(index),
             turn: 1,
-            is_modulated: is_modulated(zone),
+            is_modulated: is_modulated(zone) || limited_groups.contains(&zone.polyphony_group),
             is_conditional: is_conditional(zone),
             settings: zone.clone().with(|it| it.samples = vec![]).into(),
         });
@@ -197,7 +203,6 @@ fn is_modulated(zone: &Zone) -> bool {
         || !zone.filters.is_empty()
         || !zone.modulations.is_empty()
         || zone.choke_time.is_some()
-        || (zone.polyphony, zone.key_polyphony, zone.polyphony_group) != (None, None, 0)
 }
 
 fn is_conditional(zone: &Zone) -> bool {

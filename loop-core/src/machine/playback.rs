@@ -143,7 +143,7 @@ impl Machine {
             });
             match after.filter(|mix| mix.is_audible(any_solo)) {
                 None => {
-                    // The silence comes first, so that the releases start no sounds of their own.
+                    // `Silence` comes before the releases, so that they start no release zones.
                     out.signal(Signal::Silence(id));
                     self.sounding.release(out, |entry| entry.note.recording == Some(id));
                 }

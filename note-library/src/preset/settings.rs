@@ -69,7 +69,8 @@ impl Settings {
     }
 
     /// Returns the settings of an entry that lies inside this one. Gains multiply, tunings add, and
-    /// modulations are appended. Any other field that the entry has replaces the inherited value.
+    /// modulations and controllers are added to the inherited ones. Any other field that the entry
+    /// has replaces the inherited value.
     pub fn with(&self, entry: &Fields<'_>) -> Self {
         let mut zone = self.zone.clone();
         zone.gain *= entry.get("gain").map_or(1.0, |Gain(gain)| gain);
@@ -83,6 +84,10 @@ impl Settings {
             added.map(|added| zone.modulations.iter().cloned().chain(added).collect());
         set::<Arc<_>>(&mut zone, entry, "modulations", |it| &mut it.modulations, modulations);
         read_plain_settings(&mut zone, entry);
+        if entry.has("controllers") {
+            let both = self.zone.controllers.iter().chain(&*zone.controllers);
+            zone.controllers = Arc::new(both.map(|(&number, &value)| (number, value)).collect());
+        }
         let trim = Trim {
             offset: entry.get("offset").unwrap_or(self.trim.offset),
             end: entry.get("end").or(self.trim.end),

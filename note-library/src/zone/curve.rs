@@ -69,6 +69,15 @@ impl Curve {
         }
     }
 
+    /// Returns a bound on the size of the curve's values.
+    pub(super) fn bound(&self) -> f32 {
+        match self {
+            Self::Points(points) => points.iter().map(|point| point.1.abs()).fold(0.0, f32::max),
+            Self::Reversed(curve) | Self::Bipolar(curve) => curve.bound(),
+            _ => 1.0,
+        }
+    }
+
     pub(super) fn check(&self) -> Result<(), String> {
         match self {
             Self::Linear | Self::Squared | Self::Concave | Self::Convex => Ok(()),

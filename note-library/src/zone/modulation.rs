@@ -88,7 +88,8 @@ pub enum ModTarget {
     LfoRate(u8),
     /// The zone's velocity tracking.
     VelocityTracking,
-    /// The frame at which the sample starts. It is fixed when the note starts, as are the rest.
+    /// The frame at which the sample starts. This target and all those below it are fixed when the
+    /// note starts.
     Offset,
     /// A time of the zone's own envelope, in seconds.
     Time(Stage),
@@ -117,6 +118,17 @@ impl Modulation {
     /// Returns the modulation with a curve on its source.
     pub fn with_curve(self, curve: Curve) -> Self {
         Self { curve, ..self }
+    }
+
+    /// Returns a bound on the size of the amount, for any note and any controller values.
+    pub fn greatest_amount(&self) -> f32 {
+        let greatest = |source, curve: &Curve| match source {
+            ModSource::KeysAbove(_) => 127.0,
+            ModSource::SecondsHeld => f32::MAX,
+            _ => curve.bound(),
+        };
+        let via = self.via.map_or(1.0, |via| greatest(via, &self.via_curve));
+        self.depth.abs() * greatest(self.from, &self.curve) * via
     }
 
     /// Checks the modulation by itself.

@@ -10,7 +10,7 @@ use std::{
 };
 
 use loopwood_fft::Planner;
-use note_library::{Looping, ModTarget, Problem, SampleSource, Zone};
+use note_library::{Looping, ModTarget, Modulation, Problem, SampleSource, Zone};
 use parking_lot::Mutex;
 
 use super::stream::{Extent, Streamer, open_stream};
@@ -191,7 +191,8 @@ impl SoundKey {
         let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
         let leaves_loop = zone.loop_until_release && *looping != Looping::Off;
         let offsets = zone.modulations.iter().filter(|it| it.to == ModTarget::Offset);
-        let skips_far = offsets.map(|it| it.depth.abs()).sum::<f32>() > Chunk::FRAMES as f32;
+        let skips_far =
+            offsets.map(Modulation::greatest_amount).sum::<f32>() > Chunk::FRAMES as f32;
         let needs_seeking = leaves_loop || skips_far;
         let keys = |looping: &Looping| {
             let key = |source| Self { source, looping: looping.clone(), band, needs_seeking };

@@ -2,14 +2,15 @@
 
 use loop_core::{NoteId, Pan, RecordingId, Volume};
 
-use crate::link::Tag;
+use crate::link::{Part, Tag};
 
 /// Selects some of the voices that are sounding.
 #[derive(Clone, Copy)]
 pub(crate) enum Voices<'a> {
     /// The voices of one note. An index finds these without looking at any others.
     OfNote(NoteId),
-    /// The voices that a recording has started.
+    /// The voices that one of the loop machine's recordings has started. A soundtrack's recordings
+    /// have numbers of their own, and are never selected.
     OfRecording(RecordingId),
     /// The voices whose note and tag pass a test.
     Matching(&'a dyn Fn(NoteId, Tag) -> bool),
@@ -21,7 +22,7 @@ impl Voices<'_> {
     pub(super) fn include(self, note: NoteId, owner: Option<RecordingId>, tag: Tag) -> bool {
         match self {
             Self::OfNote(selected) => note == selected,
-            Self::OfRecording(recording) => owner == Some(recording),
+            Self::OfRecording(recording) => owner == Some(recording) && tag.part == Part::Notes,
             Self::Matching(test) => test(note, tag),
         }
     }

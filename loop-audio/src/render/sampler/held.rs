@@ -33,8 +33,8 @@ impl HeldNotes {
         Some(self.0.swap_remove(index))
     }
 
-    /// Makes a change to voices hold for their notes' release zones too. A note that has been
-    /// silenced in any way has no release to sound.
+    /// Applies a change to the held notes too. A new volume or pan is kept for their release zones.
+    /// A note that is faded out is forgotten, so it plays none.
     pub fn follow(&mut self, voices: Voices, change: VoiceChange) {
         self.0.retain_mut(|(held, _)| match change {
             _ if !voices.include(held.note, held.owner, held.tag) => true,
@@ -42,7 +42,8 @@ impl HeldNotes {
                 (held.volume, held.pan) = (volume, pan);
                 true
             }
-            _ => false,
+            VoiceChange::Pause { .. } | VoiceChange::Resume { .. } => true,
+            VoiceChange::Release | VoiceChange::FadeOut { .. } => false,
         });
     }
 }

@@ -27,7 +27,8 @@ impl Patches {
 
     pub fn set(&mut self, slot: PatchSlot, mut patch: Option<Box<Patch>>) {
         let seed = Random::hash(self.seed).wrapping_add((slot.index() as u64) << 32);
-        // A bank's zones all have one key, although they belong to different cues.
+        // A bank's zones share one key but belong to different cues, so their round-robins must not
+        // be linked.
         let has_stacks = !matches!(slot, PatchSlot::Bank);
         patch.iter_mut().for_each(|patch| patch.seed(seed, has_stacks));
         self.replaced.extend(std::mem::replace(&mut self.current[slot.index()], patch));

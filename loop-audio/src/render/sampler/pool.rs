@@ -220,7 +220,7 @@ impl Pool {
     }
 
     /// Renders the filtered voices from `first` on, until the bank is full. Returns the number of
-    /// voices that were passed, filtered or not, and the number of lanes that were used.
+    /// voices that were examined, filtered or not, and the number of lanes that were used.
     ///
     /// Each step is a short loop of its own, so that the processor works on several voices at once.
     #[inline(never)]
@@ -231,7 +231,7 @@ impl Pool {
         context: &mut VoiceContext,
     ) -> (usize, usize) {
         // Each filtered voice's slot, and its first lane.
-        let (mut batch, mut passed, mut lanes) = (ArrayVec::<_, LANES>::new(), 0, 0);
+        let (mut batch, mut examined, mut lanes) = (ArrayVec::<_, LANES>::new(), 0, 0);
         for &slot in &self.used[first..] {
             if let Some(voice) = self.slots[slot].voice.as_mut().filter(|it| it.lanes() > 0) {
                 if lanes + voice.lanes() > LANES {
@@ -241,7 +241,7 @@ impl Pool {
                 lanes += voice.lanes();
                 voice.finish_spans(context);
             }
-            passed += 1;
+            examined += 1;
         }
         if lanes > 0 {
             for &(slot, lane) in &batch {
@@ -253,7 +253,7 @@ impl Pool {
             }
             bank.clear();
         }
-        (passed, lanes)
+        (examined, lanes)
     }
 
     /// Prefetches the points of one batch of voices from `first` on, and the slots of the next

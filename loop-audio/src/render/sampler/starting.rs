@@ -47,7 +47,8 @@ impl Sampler {
         pressed: u64,
         outputs: Outputs,
     ) {
-        // Only a sounding voice keeps an emitter's slot, so the note's own may have been reused.
+        // The emitter is looked up again. If the note's voices have ended, its slot may now belong
+        // to another emitter.
         if start.tag.part == Part::Notes {
             start.route.emitter = outputs.space.route(start.instrument, start.owner, true).emitter;
         }

@@ -190,7 +190,6 @@ fn play_soundtrack(chain: &mut SignalChain, frame: Frames, signal: Signal) {
         Signal::Start(note, volume, pan) => {
             let start = VoiceStart {
                 note: Tag::soundtrack_note(note.id),
-                owner: None,
                 tag: Tag::SOUNDTRACK,
                 ..VoiceStart::new(note, volume, pan, Route::default())
             };

@@ -59,7 +59,7 @@ impl Amounts {
         self.0[usize::from(slot.0)]
     }
 
-    /// Returns the value in a slot, and leaves the value that changes nothing.
+    /// Returns a slot's value, and resets it to 1 for the gain or to 0 for any other.
     pub fn take(&mut self, slot: Slot) -> f32 {
         std::mem::replace(&mut self.0[usize::from(slot.0)], f32::from(slot == Slot::GAIN))
     }

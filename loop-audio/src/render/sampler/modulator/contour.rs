@@ -28,6 +28,8 @@ pub(super) struct Contour {
     held_segments: Option<usize>,
     is_released: bool,
     rate: f32,
+    /// The seconds that a release takes at least, and that an attack runs before a release ends it.
+    shortest: f32,
     segments: ArrayVec<Segment, { 1 + Envelope::MAX_POINTS }>,
 }
 
@@ -61,8 +63,7 @@ impl Contour {
         let segment = |stage: Stage, seconds: f32, to, shape| {
             let seconds =
                 (seconds + change.seconds[stage as usize]) * exp2(change.doublings[stage as usize]);
-            let least = if stage == Stage::Release { shortest_release } else { 0.0 };
-            Segment { seconds: seconds.clamp(least, Envelope::MAX_SECONDS), to, shape }
+            Segment { seconds: seconds.clamp(0.0, Envelope::MAX_SECONDS), to, shape }
         };
         let delay = segment(Stage::Delay, envelope.delay, 0.0, Shape::Straight);
         let mut segments = ArrayVec::from_iter([delay]);
@@ -97,6 +98,7 @@ impl Contour {
             held_segments,
             is_released: false,
             rate,
+            shortest: shortest_release,
             segments,
         };
         contour.enter(0);
@@ -134,8 +136,24 @@ impl Contour {
     pub fn release(&mut self) {
         if let Some(first) = self.held_segments.filter(|_| !self.is_released) {
             self.is_released = true;
-            self.enter(first);
+            if !self.cut_attack_short() {
+                self.enter(first);
+            }
         }
+    }
+
+    /// Lets an attack that has only just begun run on briefly and then lead to the release, so that
+    /// even a note that is released as it starts is heard. Returns false if there is no such attack.
+    fn cut_attack_short(&mut self) -> bool {
+        let frames_done = self.share_of_a_frame.recip() - self.frames_left as f32;
+        let frames = ((self.shortest * self.rate - frames_done) as u32).min(self.frames_left);
+        let is_cut = self.shortest > 0.0 && self.index == Stage::Attack as usize && frames > 0;
+        if is_cut {
+            self.segment.to = self.level + frames as f32 * self.share_of_a_frame;
+            (self.from, self.index) = (self.level, Stage::Release as usize - 1);
+            (self.frames_left, self.share_of_a_frame) = (frames, (frames as f32).recip());
+        }
+        is_cut
     }
 
     /// Releases with another release time, unless a quicker release has already begun.
@@ -192,7 +210,10 @@ impl Contour {
                 Shape::Fall(EnvelopeCurve::Linear) => self.level - segment.to,
                 _ => 1.0,
             };
-            self.frames_left = (segment.seconds * share_of_its_time * self.rate + 0.5) as u32;
+            let is_audible_release = self.is_released && self.level > FLOOR;
+            let least = if is_audible_release { self.shortest } else { 0.0 };
+            self.frames_left =
+                ((segment.seconds * share_of_its_time).max(least) * self.rate + 0.5) as u32;
             if self.frames_left > 0 {
                 self.share_of_a_frame = (self.frames_left as f32).recip();
                 self.fall_in_a_block =

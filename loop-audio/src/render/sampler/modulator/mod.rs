@@ -32,6 +32,20 @@ const MAX_DECIBELS: f32 = 48.0;
 /// The furthest frame at which a sample can start. It keeps positions far from overflow.
 const MAX_OFFSET: f32 = (1 << 28) as f32;
 
+/// The furthest that modulations can move the pitch, in cents, so that every sample comes to its end.
+const MAX_CENTS: f32 = 12_800.0;
+
+/// The way in which a voice is panned.
+#[derive(Clone, Copy)]
+pub(super) enum PanLaw {
+    /// A mono sound is panned at constant power.
+    Mono,
+    /// A stereo sound is balanced.
+    Stereo,
+    /// A voice on an emitter stays centred.
+    Centred,
+}
+
 /// The fields that every block reads come first, so that they share cache lines.
 #[repr(C)]
 pub(super) struct Modulator {
@@ -45,6 +59,7 @@ pub(super) struct Modulator {
     /// The [bits](Slot::bit) of the slots that an LFO or an envelope moves.
     moving: u32,
     is_choked: bool,
+    pan_law: PanLaw,
     /// The parts of this block that the voice has played, but that have yet to be filtered.
     pub spans: ArrayVec<Span, 6>,
     amplitude: Contour,
@@ -86,9 +101,10 @@ impl Modulator {
         zone: &Arc<Zone>,
         note: &NoteFacts,
         controllers: &Controllers,
+        pan_law: PanLaw,
         rate: f32,
     ) -> (Self, usize) {
-        // The zone's own envelope comes first, so the others are at their numbers.
+        // Index 0 is the zone's own envelope, and index n is modulation envelope n.
         let (mut changes, mut offset) = ([Adjustment::default(); 1 + Zone::MAX_MOD_ENVELOPES], 0.0);
         for (modulation, amount) in note.amounts(zone, controllers) {
             let at = usize::from;
@@ -113,6 +129,7 @@ impl Modulator {
             is_filtered: false,
             moving: 0,
             is_choked: false,
+            pan_law,
             spans: ArrayVec::new(),
             amplitude: Contour::new(&zone.envelope(), &changes[0], SHORTEST_FADE_SECONDS, rate),
             fixed: Amounts::of(zone),
@@ -159,7 +176,10 @@ impl Modulator {
         let lost = tracking.abs() * (1.0 - zone.velocity_curve.at(self.note.velocity));
         let velocity_gain = if tracking < 0.0 { lost } else { 1.0 - lost };
         let gain = fixed.take(Slot::GAIN) * gain_of(fixed.take(Slot::VOLUME)) * velocity_gain;
-        self.base = (gain, fixed.take(Slot::PAN).clamp(-1.0, 1.0));
+        // A pan that moves is added to the fixed pan in `evaluate`, so the voice's own stays centred.
+        let moves_pan = self.routes.iter().any(|route| route.slot == Slot::PAN);
+        let pan = if moves_pan { 0.0 } else { fixed.take(Slot::PAN).clamp(-1.0, 1.0) };
+        self.base = (gain, pan);
         self.fixed = fixed;
         self.moving = u32::MAX;
         self.evaluate(0);
@@ -188,10 +208,15 @@ impl Modulator {
         if self.moving & (Slot::GAIN.bit() | Slot::VOLUME.bit() | Slot::PAN.bit()) != 0 {
             let gain = amounts.get(Slot::GAIN) * gain_of(amounts.get(Slot::VOLUME));
             let pan = amounts.get(Slot::PAN).clamp(-1.0, 1.0);
-            self.gains = [1.0 - pan, 1.0 + pan].map(|power| gain * power.sqrt());
+            self.gains = [1.0 - pan, 1.0 + pan].map(|share| match self.pan_law {
+                PanLaw::Mono => gain * share.sqrt(),
+                PanLaw::Stereo => gain * share.min(1.0),
+                PanLaw::Centred => gain,
+            });
         }
         if self.moving & Slot::PITCH.bit() != 0 {
-            self.pitch = exp2(amounts.get(Slot::PITCH) * (1.0 / 1200.0));
+            self.pitch =
+                exp2(amounts.get(Slot::PITCH).clamp(-MAX_CENTS, MAX_CENTS) * (1.0 / 1200.0));
         }
         if self.moving & Slot::WIDTH.bit() != 0 {
             self.width = amounts.get(Slot::WIDTH).clamp(-1.0, 1.0);
@@ -250,7 +275,7 @@ impl Modulator {
     pub fn choke(&mut self) -> bool {
         let Some(seconds) = self.zone.choke_time else { return false };
         self.is_choked = true;
-        self.amplitude.release_in(seconds.max(SHORTEST_FADE_SECONDS));
+        self.amplitude.release_in(seconds);
         self.release();
         true
     }
@@ -260,7 +285,8 @@ impl Modulator {
         (!self.is_choked).then_some((self.zone.polyphony_group, self.note.key))
     }
 
-    /// Notes frames that are to be filtered and mixed when the block ends.
+    /// Queues frames to be filtered and mixed when the block ends. If the queue is full, its last
+    /// span is extended.
     #[inline(always)]
     pub fn defer(&mut self, span: Span) {
         if let Err(full) = self.spans.try_push(span)

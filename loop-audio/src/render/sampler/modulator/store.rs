@@ -3,7 +3,7 @@ use std::sync::Arc;
 use loop_core::Key;
 use note_library::{Trigger, Zone};
 
-use super::Modulator;
+use super::{Modulator, PanLaw};
 use crate::{prepared::Controllers, render::sampler::note::NoteFacts};
 
 /// Room for a modulator for every voice. Keeping modulators outside their voices keeps a plain
@@ -22,7 +22,8 @@ impl ModulatorStore {
         let (key, trigger, controllers) = (Key::LOWEST, Trigger::First, Controllers::default());
         let note =
             NoteFacts { key, velocity: 0.0, switch: None, trigger, seconds_held: 0.0, seed: 0 };
-        let spare = |_| Box::new(Modulator::new(&no_zone, &note, &controllers, 1.0).0);
+        let spare =
+            |_| Box::new(Modulator::new(&no_zone, &note, &controllers, PanLaw::Mono, 1.0).0);
         Self { spare: (0..voices).map(spare).collect(), no_zone }
     }
 

@@ -132,3 +132,22 @@ fn key_polyphony_stops_a_ringing_note_only_on_its_own_key() {
     rig.start(0, note(1, 60)).start(0, note(2, 62)).release(50, 1).start(100, note(3, 60));
     assert_near(rig.left_at(1000), 2.0);
 }
+
+#[test]
+fn a_plain_zone_counts_towards_its_groups_polyphony() {
+    let mut rig = Rig::new(&[
+        on_key(1, steady(1.0)),
+        on_key(2, steady(2.0)).with(|it| it.polyphony = Some(1)),
+    ]);
+    assert_near(rig.start(0, note(1, 1)).start(100, note(2, 2)).left_at(1000), 2.0);
+}
+
+#[test]
+fn a_note_that_is_paused_and_resumed_still_plays_its_release_zone() {
+    let (mut rig, voices) = (Rig::new(&[release_zone()]), Voices::OfNote(NoteId(1)));
+    rig.start(0, note(1, 60)).change(0, voices, VoiceChange::Pause { seconds: 0.0 });
+    assert_near(
+        rig.change(0, voices, VoiceChange::Resume { seconds: 0.0 }).release(0, 1).left_at(500),
+        1.0,
+    );
+}

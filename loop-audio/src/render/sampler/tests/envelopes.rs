@@ -101,3 +101,12 @@ fn a_change_of_rate_keeps_the_envelope_to_its_seconds() {
     rig.start(0, note(1, 60)).run(6400).chain.set_rate(2 * RATE);
     assert_near(rig.left_at(6400 + 2 * (19_200 - 6400)), 10_f32.powf(-0.5));
 }
+
+#[test]
+fn a_note_that_is_released_as_it_starts_is_heard() {
+    let soft = steady(1.0)
+        .with(|it| (it.attack, it.release, it.curve) = (0.01, 1.0, EnvelopeCurve::Linear));
+    let mut rig = Rig::new(&[soft]);
+    assert_near(rig.start(10, note(1, 60)).release(10, 1).left_at(250), 0.5);
+    assert_near(rig.left_at(12_250), 0.25);
+}

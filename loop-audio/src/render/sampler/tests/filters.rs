@@ -139,3 +139,15 @@ fn a_paused_voice_keeps_its_place_in_its_sample_and_its_envelope() {
     rig.change(36_000, all, VoiceChange::Resume { seconds: 0.0 });
     assert_near(rig.left_at(48_000), 0.5);
 }
+
+#[test]
+fn a_chain_of_the_most_resonant_filters_stays_finite() {
+    let mut filter = Filter::new(FilterKind::Peak, 10_000.0);
+    (filter.resonance, filter.gain) = (40.0, 48.0);
+    let mut shelf = Filter::new(FilterKind::LowShelf, 10_000.0);
+    (shelf.resonance, shelf.gain) = (96.0, 48.0);
+    for (filter, hertz) in [(filter, 10_000), (shelf, 2895)] {
+        let mut rig = Rig::new(&[filtered(sine(hertz), &[filter; 6])]);
+        assert!(rig.start(0, note(1, 60)).run(96_000).left.iter().all(|it| it.abs() < 1e15));
+    }
+}

@@ -116,3 +116,19 @@ fn chance_differs_from_note_to_note_and_repeats_with_the_seed() {
     assert_within(levels(1).iter().sum::<f32>() / 200.0, 0.5, 0.06);
     assert!(levels(1) == levels(1) && levels(1) != levels(2));
 }
+
+#[test]
+fn a_moving_pan_is_added_to_the_zones_own() {
+    let mut rise = Envelope::default();
+    rise.attack = 0.1;
+    let zone =
+        modulated(steady(1.0), [Modulation::new(ModSource::Envelope(1), ModTarget::Pan, 2.0)]);
+    let mut rig = Rig::new(&[
+        zone.with(|it| (it.mod_envelopes, it.pan) = (vec![rise], Pan::new(-1.0).unwrap()))
+    ]);
+    rig.start(0, note(1, 60)).run(6000);
+    for (frame, left, right) in [(1200, 1.0, 0.5), (3600, 0.5, 1.0), (5900, 0.0, 1.0)] {
+        assert_near(rig.left[frame], left);
+        assert_near(rig.right[frame], right);
+    }
+}

@@ -5,7 +5,7 @@ use std::ops::Range;
 use loop_core::{Key, Param};
 use note_library::ModTarget;
 
-use super::Voice;
+use super::{BaseMix, Voice};
 use crate::{
     dsp::{BLOCK, FilterBank, Ramp, Row},
     prepared::{Controllers, PatchZone},
@@ -13,7 +13,7 @@ use crate::{
         VoiceStart,
         context::{Playback, VoiceContext},
         envelope::Envelope,
-        modulator::{Modulator, Span},
+        modulator::{Modulator, PanLaw, Span},
         note::NoteFacts,
     },
 };
@@ -28,8 +28,13 @@ impl Voice {
         controllers: &Controllers,
         playback: &mut Playback,
     ) {
+        let pan_law = match self.base_mix {
+            BaseMix { pan: None, .. } => PanLaw::Centred,
+            BaseMix { stereo: true, .. } => PanLaw::Stereo,
+            BaseMix { stereo: false, .. } => PanLaw::Mono,
+        };
         let (mut modulator, offset) =
-            Modulator::new(&zone.settings, note, controllers, playback.rate);
+            Modulator::new(&zone.settings, note, controllers, pan_law, playback.rate);
         let settings = &*zone.settings;
         let has_width = settings.width != 1.0
             || settings.modulations.iter().any(|it| it.to == ModTarget::Width);
