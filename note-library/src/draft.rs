@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    Problem, SampleReader,
+    Problem, RonFile, SampleReader,
     problem::printable,
     relative_path,
     ron_writer::{Entry, Value},
@@ -56,6 +56,15 @@ impl Draft {
         let head = Entry::default().with("version", Value::number(1)).with("name", name);
         self.text = head.join(body).to_document();
     }
+}
+
+/// Refuses an imported preset of this many bytes if it would be too large to load.
+pub(crate) fn check_size(bytes: usize) -> Result<(), String> {
+    if bytes as u64 > RonFile::MAX_BYTES {
+        let megabytes = RonFile::MAX_BYTES >> 20;
+        return Err(format!("its preset would be over the limit of {megabytes} MB"));
+    }
+    Ok(())
 }
 
 /// Returns the path by which the preset that is saved at `preset` refers to `file`.

@@ -38,6 +38,7 @@ mod sample;
 mod scan;
 mod scheme;
 mod sfz;
+mod shared_modulations;
 mod soundfont;
 mod source;
 mod summary;

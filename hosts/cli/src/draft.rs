@@ -37,6 +37,7 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     // before the commit.
     for (contents, path) in missing {
         let (bytes, mut cleanup) = (contents.read()?, interrupt::defer()?);
+        fs::create_dir_all(path.parent().unwrap_or(path)).map_err(cannot_write(path))?;
         write_atomically(path, bytes)?;
         cleanup.add(Leftover::File(path.into()));
     }
@@ -52,7 +53,7 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     Ok(())
 }
 
-/// Returns the samples that do not exist yet, and creates their folder.
+/// Returns the samples that do not exist yet.
 fn missing_samples<'a>(
     samples: &[(Contents<'a>, &'a Path)],
 ) -> Result<Vec<(Contents<'a>, &'a Path)>> {
@@ -60,7 +61,6 @@ fn missing_samples<'a>(
     for &(contents, path) in samples {
         // A broken link counts as a file, because writing to it would create its target.
         if path.symlink_metadata().is_err() {
-            fs::create_dir_all(path.parent().unwrap_or(path)).map_err(cannot_write(path))?;
             missing.push((contents, path));
         } else if !holds(path, &contents.read()?) {
             return Err(cannot_write(path)("another file has that name").into());

@@ -1,7 +1,7 @@
 //! The presets that `record --soundfont` writes to a folder beside its song.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
     fs,
     path::{Path, PathBuf},
 };
@@ -9,7 +9,7 @@ use std::{
 use loop_audio::{
     Preset,
     midi::Program,
-    note_library::{self, SoundFont, holds, write_atomically},
+    note_library::{self, SoundFont, holds, summarise, write_atomically},
 };
 
 use crate::{
@@ -31,27 +31,37 @@ pub struct FontPresets {
 impl FontPresets {
     /// Imports the `wanted` programs, or their fallbacks, for the song at `song`.
     pub fn import(font_path: &Path, wanted: BTreeSet<Program>, song: &Path) -> Result<Self> {
-        // This refuses a pipe or a device, which has no folder of the user's beside it.
+        // The presets go in a folder beside the song, so the song must be a file.
         if !song.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
             return Err(cannot_write(song)("with --soundfont, the song must be a .ron file").into());
         }
         let font = SoundFont::open(font_path)?;
         let number_of = |it: &note_library::Program| Program { bank: it.bank, number: it.number };
         let names: BTreeMap<_, _> =
-            font.programs().iter().rev().map(|it| (number_of(it), &it.name)).collect();
+            font.programs().iter().map(|it| (number_of(it), &it.name)).collect();
 
         let mut folder = song.with_extension("").into_os_string();
         folder.push("-presets");
         let mut imported = Self::default();
         imported.folder = folder.into();
+        let mut playable = BTreeMap::new();
         for program in wanted {
-            let found = program.with_fallbacks().into_iter().find(|it| names.contains_key(it));
-            if found != Some(program) {
-                let other = found.map_or("a built-in preset".into(), |it| it.to_string());
-                report::warning(font_path, format_args!("it has no {program}, so {other} plays"));
+            let mut found = None;
+            for candidate in program.with_fallbacks() {
+                let Some(name) = names.get(&candidate) else { continue };
+                let is_playable = match playable.entry(candidate) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => *new.insert(imported.add(&font, candidate, name)?),
+                };
+                if is_playable {
+                    found = Some(candidate);
+                    break;
+                }
             }
-            if let Some(found) = found.filter(|it| !imported.presets.contains_key(it)) {
-                imported.add(&font, found, names[&found])?;
+            if found != Some(program) {
+                let fault = if names.contains_key(&program) { "cannot play" } else { "has no" };
+                let other = found.map_or("a built-in preset".into(), |it| it.to_string());
+                report::warning(font_path, format_args!("it {fault} {program}, so {other} plays"));
             }
         }
         Ok(imported)
@@ -59,13 +69,14 @@ impl FontPresets {
 
     /// Keeps the files, and reports them.
     pub fn keep(mut self) {
-        self.created.clear();
         if !self.presets.is_empty() {
+            self.created.clear();
             report::wrote(&self.folder, count(self.presets.len(), "preset"));
         }
     }
 
-    fn add(&mut self, font: &SoundFont, program: Program, name: &str) -> Result {
+    /// Writes and loads a program's preset. Warns and returns false if it cannot be imported.
+    fn add(&mut self, font: &SoundFont, program: Program, name: &str) -> Result<bool> {
         if !self.folder.is_dir() {
             let mut cleanup = interrupt::defer()?;
             fs::create_dir(&self.folder).map_err(cannot_write(&self.folder))?;
@@ -74,7 +85,13 @@ impl FontPresets {
         }
         let stem = file_stem(program, name);
         let mut path = self.folder.join(format!("{stem}.ron"));
-        let draft = font.import(program.bank, program.number, &path)?;
+        let draft = match font.import(program.bank, program.number, &path) {
+            Ok(draft) => draft,
+            Err(problem) => {
+                report::say(format_args!("warning: {problem}"));
+                return Ok(false);
+            }
+        };
         // A different file with that name may be another song's, or one that a person has edited.
         let mut number = 1;
         while path.symlink_metadata().is_ok() && !holds(&path, draft.text.as_bytes()) {
@@ -87,10 +104,10 @@ impl FontPresets {
             cleanup.add(Leftover::File(path.clone()));
             self.created.push(Leftover::File(path.clone()));
         }
-        draft.warnings.iter().for_each(|problem| report::say(format_args!("warning: {problem}")));
-        draft.left_out.iter().for_each(|problem| report::say(format_args!("left out {problem}")));
+        summarise(&draft.left_out).iter().for_each(|it| report::say(format_args!("left out {it}")));
+        summarise(&draft.warnings).iter().for_each(|it| report::say(format_args!("warning: {it}")));
         self.presets.insert(program, Preset::load(path)?);
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) fn matching(c: f32, r: f32) -> Vec<Filter> {
         return Vec::new();
     }
     let (c, r) = (c.max(0.001), r.min(MAX_RESONANCE));
-    // Frequencies are worked out as the tangent of half their angle in a frame.
+    // Frequencies here are prewarped: tan(π f / rate).
     let corner = c / (2.0 * (1.0 + r) - c * c).sqrt();
     let q = c * c / (2.0 * (1.0 - r) * corner);
     let filter = |kind, tangent: f32, q: f32, gain| {

@@ -55,7 +55,7 @@ pub(super) fn place<'a>(all: &'a [Instrument], draft: &mut Draft) -> BTreeMap<Ke
     );
     assign(&mut waiting, "keys by name", &|it| it.suitable.clone());
     waiting.sort_by_key(|it| it.position);
-    // A third snare would be wrong on the key of a tom, so only unknown sounds go by position.
+    // Only unrecognised names go by position. Otherwise a spare snare could land on a tom's key.
     assign(&mut waiting, "keys by position", &|it| {
         Vec::from_iter(u8::try_from(it.position).ok().filter(|_| it.suitable.is_empty()))
     });

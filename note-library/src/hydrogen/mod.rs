@@ -15,7 +15,7 @@ mod zones;
 use std::path::Path;
 
 use self::{samples::Location, xml::Element};
-use crate::{Draft, Problem, ron_writer::Entry, text::file_stem};
+use crate::{Draft, Problem, draft::check_size, ron_writer::Entry, text::file_stem};
 
 /// The name of the file that describes a kit.
 const INDEX: &str = "drumkit.xml";
@@ -71,6 +71,7 @@ pub fn import_hydrogen(kit: impl AsRef<Path>, preset: impl AsRef<Path>) -> Resul
         .with("gain", HEADROOM);
     let name = root.text_of("name").map_or_else(|| file_stem(preset), Into::into);
     draft.write(&name, body.join(zones));
+    check_size(draft.text.len()).map_err(|cause| Problem::in_file(kit, cause))?;
     Ok(draft)
 }
 

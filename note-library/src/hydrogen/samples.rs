@@ -94,7 +94,9 @@ fn unpack(
     preset: &Path,
     draft: &mut Draft,
 ) -> Result<Samples, Problem> {
-    if preset.starts_with("/dev") {
+    let is_device = preset.metadata().is_ok_and(|it| !it.is_file() && !it.is_dir());
+    // `/dev/stdout` has the type of an ordinary file when it is redirected to one.
+    if is_device || folder_of(preset) == Path::new("/dev") {
         return Err(Problem::in_file(preset, "a device has no folder to unpack samples into"));
     }
     let places = |name: &str| [name, last_part(name)].map(|it| folded(&format!("{folder}{it}")));

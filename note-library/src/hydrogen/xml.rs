@@ -34,6 +34,8 @@ pub(super) fn read(input: impl Read, file: &Path) -> Result<Element, Problem> {
         .cdata_to_characters(true)
         .override_encoding(Some(Encoding::Utf8))
         .ignore_invalid_encoding_declarations(true)
+        // Parameter entities would expand before the `Doctype` event that refuses them.
+        .max_entity_expansion_depth(0)
         .create_reader(text.trim_start().as_bytes());
 
     let place = |TextPosition { row, column }| Place {
@@ -49,6 +51,13 @@ pub(super) fn read(input: impl Read, file: &Path) -> Result<Element, Problem> {
             Problem::at(place(error.position()), format!("not valid XML: {cause}"))
         })?;
         match event {
+            // Entities could expand far past the limit on the file's size.
+            XmlEvent::Doctype { syntax } if syntax.contains("<!ENTITY") => {
+                return Err(Problem::in_file(
+                    file,
+                    "it declares XML entities, which a kit may not",
+                ));
+            }
             XmlEvent::StartElement { name, .. } => {
                 let place = place(events.position());
                 count += 1;

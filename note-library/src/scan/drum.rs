@@ -11,6 +11,9 @@ use super::{
 };
 use crate::name::gm1_drum_key;
 
+/// The longest word that is split in two. Trying every split takes quadratic time.
+const MAX_JOINED_BYTES: usize = 32;
+
 const HAT: &str = "hat hats hh hihat hihats";
 const TOM: &str = "tom toms";
 const CYMBAL: &str = "cymbal cymbals cym";
@@ -166,6 +169,9 @@ fn find(table: &[(&[&str], &'static [u8])], words: &[String]) -> Option<&'static
 /// Splits a word that joins two of the table's words, such as `hhopen` or `closedhihat`. Any other
 /// word stays whole.
 fn parts(word: &str) -> Vec<&str> {
+    if word.len() > MAX_JOINED_BYTES {
+        return vec![word];
+    }
     // Short abbreviations would also spell ordinary words, as `ch` and `op` do.
     let is_sure = |part: &&str| part.len() > 2 || *part == "hh";
     let mut splits = (2..word.len().saturating_sub(1))

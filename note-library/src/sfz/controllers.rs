@@ -91,9 +91,8 @@ impl Controllers {
         })
     }
 
-    /// Returns the gain that keeps the file's level right beside other files. A player turns most
-    /// files down by its resting volume, and a preset leaves that out. A file that sets or uses the
-    /// volume controller is not turned down in that way, so it is louder by as much.
+    /// Players start controller 7 at 100, which costs 4 dB, and presets omit that loss. A file that
+    /// sets or uses it has no such default loss, so it is raised by 4 dB.
     pub fn make_up_gain(&self) -> f64 {
         let has_volume = self.defaults.contains_key(&VOLUME) || self.used.contains(&VOLUME);
         if has_volume { (127.0 / VOLUME_AT_REST).powi(2) } else { 1.0 }

@@ -19,6 +19,7 @@ use std::path::Path;
 use self::{parser::Parser, region::Region, report::Report, samples::Samples};
 use crate::{
     Draft, Problem,
+    draft::check_size,
     text::{file_stem, folder_of},
 };
 
@@ -56,5 +57,6 @@ pub fn import_sfz(sfz: impl AsRef<Path>, preset: impl AsRef<Path>) -> Result<Dra
     let body = body.map_err(|cause| Problem::in_file(sfz, cause))?;
     let mut draft = report.finish();
     draft.write(&file_stem(sfz), body);
+    check_size(draft.text.len()).map_err(|cause| Problem::in_file(sfz, cause))?;
     Ok(draft)
 }

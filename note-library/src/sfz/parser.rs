@@ -189,7 +189,7 @@ impl Header {
     }
 
     fn insert(&mut self, opcode: Opcode, value: Value) {
-        // A time would mean nothing in any other mode.
+        // `off_time` implies `off_mode=time`.
         if opcode.name == "off_time" {
             self.opcodes.insert(Opcode::plain("off_mode", [1, 1]), Value::Word("time"));
         }

@@ -9,10 +9,12 @@ use super::{
     samples::Audio,
 };
 use crate::{
-    EnvelopeCurve, Looping, ModTarget, Modulation, RonFile, Zone,
+    EnvelopeCurve, Looping, ModTarget, Zone,
+    draft::check_size,
     name::key_numbered,
     preset::{MAX_CHOKE_GROUPS, SETTINGS},
     ron_writer::{Entry, Value},
+    shared_modulations::take_shared_modulations,
 };
 
 /// The settings whose values combine with those of the preset, and do not replace them.
@@ -24,14 +26,15 @@ pub fn preset(
     default_switch: Option<i32>,
     report: &mut Report,
 ) -> Result<Entry, String> {
-    // An exponential curve needs a modulated voice, which costs more than a drum kit should pay.
+    // If no zone decays or releases, the curve is never heard. Use `Smooth`, which plays on the
+    // cheaper plain voice.
     if zones.iter().all(|it| never_falls(&it.zone)) {
         zones.iter_mut().for_each(|it| it.zone.curve = EnvelopeCurve::Smooth);
     }
     number_polyphony_groups(&mut zones);
     let defaults: BTreeMap<_, _> =
         controllers.midi_defaults().map(|(n, it)| (n, tidy(it))).collect();
-    let modulations: Vec<_> = take_shared_modulations(&mut zones).iter().map(Value::of).collect();
+    let modulations = take_shared_modulations(zones.iter_mut().map(|it| &mut it.zone));
     let mut entries = entries(&zones)?;
     let replaced: Vec<_> = SETTINGS.iter().copied().filter(|it| !COMBINED.contains(it)).collect();
     let recipes = recipes(&zones);
@@ -71,10 +74,8 @@ fn entries(zones: &[Converted]) -> Result<Vec<Entry>, String> {
             .with_some("chokes", group(converted.group))
             .join(converted.settings());
         // A few inherited opcodes can stand for a great deal of text.
-        bytes += Value::Entry(entry.clone()).one_line_length() as u64;
-        if bytes > RonFile::MAX_BYTES {
-            return Err(format!("its zones are over the limit of {} MB", RonFile::MAX_BYTES >> 20));
-        }
+        bytes += Value::Entry(entry.clone()).one_line_length();
+        check_size(bytes)?;
         entries.push(entry);
     }
     Ok(entries)
@@ -100,27 +101,6 @@ fn number_polyphony_groups(zones: &mut [Converted]) {
             zone.polyphony_group = *numbers.entry(scope).or_insert(next);
         }
     }
-}
-
-/// Removes the modulations that every zone has, and returns them.
-fn take_shared_modulations(zones: &mut [Converted]) -> Vec<Modulation> {
-    let mut shared = zones[0].zone.modulations.to_vec();
-    for Converted { zone, .. } in &*zones {
-        shared = split_off(&shared, &zone.modulations).0;
-    }
-    for Converted { zone, .. } in zones {
-        zone.modulations = split_off(&zone.modulations, &shared).1.into();
-    }
-    shared
-}
-
-/// Splits modulations into those that `others` also has and the rest. Each of `others` is matched
-/// only once.
-fn split_off(own: &[Modulation], others: &[Modulation]) -> (Vec<Modulation>, Vec<Modulation>) {
-    let mut others = Vec::from_iter(others);
-    own.iter().cloned().partition(|modulation| {
-        others.iter().position(|other| *other == modulation).map(|at| others.remove(at)).is_some()
-    })
 }
 
 /// Returns the key switch that counts as pressed at first. With no `sw_default` a player would be

@@ -33,8 +33,13 @@ use self::{
     tables::{FontZone, Tables},
 };
 use crate::{
-    Draft, Problem, RonFile, decode::FontFile, draft::path_from, open_file, problem::write_escaped,
-    ron_writer::Entry, text::file_stem,
+    Draft, Problem,
+    decode::FontFile,
+    draft::{check_size, path_from},
+    open_file,
+    problem::write_escaped,
+    ron_writer::Entry,
+    text::file_stem,
 };
 
 /// The bank that holds drum kits.
@@ -139,10 +144,7 @@ impl SoundFont {
             .join(write::zones(&playable, &file, is_kit, &mut omissions));
         let name = if program.name.is_empty() { &file_stem(preset) } else { &program.name };
         draft.write(name, body);
-        if draft.text.len() as u64 > RonFile::MAX_BYTES {
-            let megabytes = RonFile::MAX_BYTES >> 20;
-            return Err(format!("its preset would be over the limit of {megabytes} MB").into());
-        }
+        check_size(draft.text.len())?;
         if !omissions.is_empty() {
             draft.decide(format!("not carried over: {}", Vec::from_iter(omissions).join("; ")));
         }

@@ -145,8 +145,8 @@ fn modulation(
     Some(Modulation { via: via.map(|input| input.source), via_curve, ..modulation })
 }
 
-/// Returns a modulation that keeps a negative attenuation from raising the level above the sample's
-/// own, if the region needs one. A font may use one to make up for other attenuations, but no more.
+/// Negative attenuation may cancel other attenuation, but the total stops at 0 dB. Returns the
+/// modulation that removes the excess.
 fn ceiling(region: &Region, zone: &Zone) -> Option<Modulation> {
     let attenuation = |velocity: f32| {
         let added = region.routes_to(ATTENUATION).map(|route| {

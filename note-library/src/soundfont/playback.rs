@@ -170,7 +170,7 @@ fn time(region: &Region, generator: Generator, shortest: f32, longest: f32) -> f
     seconds(region.get(generator).clamp(if is_modulated { f32::MIN } else { shortest }, longest))
 }
 
-/// Returns a delay in seconds. The shortest delay is the default, and is meant as none.
+/// Returns a delay in seconds. The format's default delay, about 1 ms, is treated as 0.
 fn delay(region: &Region, generator: Generator) -> f32 {
     let seconds_waited = time(region, generator, SHORTEST_TIME, LONGEST_WAIT);
     let is_none =

@@ -9,9 +9,10 @@ use super::{
     region::Region,
 };
 use crate::{
-    Looping, Modulation, Zone, drum_name,
+    Looping, Zone, drum_name,
     preset::SETTINGS,
     ron_writer::{Entry, Value},
+    shared_modulations::take_shared_modulations,
 };
 
 /// Returns the preset's `zones`, after the settings that they all share. `file` is the font's path.
@@ -26,7 +27,7 @@ pub(super) fn zones(
     let zones = regions.iter().zip(&frames);
     let mut zones: Vec<_> =
         zones.map(|(region, frames)| playback::zone(region, frames, is_kit, omissions)).collect();
-    let shared = hoist_modulations(&mut zones);
+    let shared = take_shared_modulations(&mut zones);
 
     let mut sounding = [0; 128];
     let mut entries = Vec::new();
@@ -48,20 +49,6 @@ pub(super) fn zones(
     Entry::hoist(&mut entries, SETTINGS)
         .with_some("modulations", (!shared.is_empty()).then_some(shared))
         .with("zones", entries)
-}
-
-/// Takes out the modulations that every zone has once, so that they can be written above the zones.
-fn hoist_modulations(zones: &mut [Zone]) -> Vec<Value> {
-    let has_once = |zone: &Zone, modulation: &Modulation| {
-        zone.modulations.iter().filter(|other| *other == modulation).count() == 1
-    };
-    let mut shared = zones.first().map(|zone| zone.modulations.to_vec()).unwrap_or_default();
-    shared.retain(|modulation| zones.iter().all(|zone| has_once(zone, modulation)));
-    for zone in zones {
-        let own = zone.modulations.iter().filter(|modulation| !shared.contains(modulation));
-        zone.modulations = own.cloned().collect();
-    }
-    shared.iter().map(Value::of).collect()
 }
 
 /// Returns the fields that say which notes play a zone. A name makes the preset a kit.

@@ -178,3 +178,14 @@ fn an_archive_gives_only_the_ordinary_files_that_are_played_and_all_in_one_folde
     let huge = header("Kit/huge.wav", EntryType::Regular, 1 << 40);
     assert_says(import(huge.as_bytes()).unwrap_err(), "over the limit of 1 GB");
 }
+
+#[test]
+fn entities_are_refused_in_any_encoding() {
+    let (folder, kit) = (Folder::new(), xml(&[drum("Kick", "1.wav")]));
+    import(&folder, format!("<!DOCTYPE drumkit_info>{kit}")).unwrap();
+    let text = format!("\u{feff}<!DOCTYPE drumkit_info [<!ENTITY a \"b\">]>{kit}");
+    let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+    for bytes in [text.into_bytes(), wide] {
+        assert_says(import(&folder, bytes).unwrap_err(), "declares XML entities");
+    }
+}

@@ -1,4 +1,4 @@
-//! `preset import`: an SFZ file or a SoundFont's program to a preset.
+//! `preset import`: an SFZ file, a SoundFont's program or a Hydrogen drum kit to a preset.
 
 use std::path::PathBuf;
 

@@ -37,7 +37,11 @@ impl Choice {
         let _ = write!(stdout(), "bank program  name\n{}", lines.concat());
         let count = report::count(lines.len(), "program");
         let hint = format!("{count}; to write a preset, choose one with --program");
-        report::say(Problem::in_file(input, hint));
+        let hint = Problem::in_file(input, hint);
+        if output.is_some() {
+            return Err(hint.into());
+        }
+        report::say(hint);
         Ok(())
     }
 }

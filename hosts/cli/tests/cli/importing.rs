@@ -218,12 +218,10 @@ fn a_report_has_one_line_for_each_cause() {
     assert!(said.starts_with("left out") && said.lines().count() == 6, "{said}");
     assert_says(&said, &["and 299 more like it", "by -17 cents and 7 more"]);
 
-    folder.write(
-        "in.sfz",
-        "<region> sample=in/C4.wav\n".to_owned() + &"<region> sample=no.wav\n".repeat(500),
-    );
+    let missing = String::from_iter((0..500).map(|n| format!("<region> sample=no{n}.wav\n")));
+    folder.write("in.sfz", format!("<region> sample=in/C4.wav\n{missing}"));
     let said = folder.run("preset import in.sfz -o sfz.ron");
-    assert!(said.contains("and 499 more like it: line 3,") && said.lines().count() < 6, "{said}");
+    assert!(said.contains("and 499 more like it: no1.wav,") && said.lines().count() < 6, "{said}");
 
     folder.write("p.ron", r#"(version: 1, notes: [(pattern: "{midi}.wav", from: 1, to: 100)])"#);
     let lines = |options| folder.exits(1, &format!("preset check p.ron {options}")).lines().count();

@@ -101,3 +101,13 @@ fn a_failed_recording_leaves_no_presets() {
         assert_eq!(folder.names(), before);
     }
 }
+
+#[test]
+fn an_unplayable_program_falls_back_too() {
+    let folder = folder(&[(0, &[0xc0, 24, 0, 0x90, 60, 90])], &[]);
+    let mut font = Font::of(vec![zone(&[(SampleId, 0)])], vec![tone(&[0.5], 500)]);
+    font.programs.push((0, 24, b"Empty", Vec::new()));
+    folder.write("font.sf2", font.bytes());
+    assert_says(&folder.run(RECORD), &["cannot play program 24 of bank 0, so program 0 of bank 0"]);
+    assert_says(&folder.text("out.ron"), &["000-000-test.ron"]);
+}

@@ -48,10 +48,11 @@ fn without_a_program_the_programs_are_listed_and_nothing_is_written() {
     let before = folder.names();
     for (options, rows) in [
         ("", "   0       0  Test\n 128       8  Room\n"),
+        ("--bank 128", " 128       8  Room\n"),
         ("--bank 128 -o out.ron", " 128       8  Room\n"),
     ] {
         let output = folder.command(&format!("preset import font.bin {options}")).output().unwrap();
-        assert!(output.status.success());
+        assert_eq!(output.status.code(), Some(options.contains("-o").into()));
         assert_eq!(
             String::from_utf8(output.stdout).unwrap(),
             format!("bank program  name\n{rows}")

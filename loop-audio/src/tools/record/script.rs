@@ -93,7 +93,8 @@ fn steps_of(notes: &[Played], presets: &[Preset], tempo: Bpm) -> impl Iterator<I
 /// Returns the key switch to strike before a note, if its instrument's `last` switch is another.
 fn switch_before(note: &Played, preset: &Preset, last: &mut Option<Key>) -> Option<Key> {
     let Played { key, switch, .. } = *note;
-    // A channel that has had no switch must undo another channel's.
+    // Channels may share an instrument. If this one has sent no switch but another has, go back to
+    // the default switch.
     let wanted = switch.or_else(|| last.and_then(|_| preset.default_switch()))?;
     // Striking a switch that has a sound would add a note, so only the file's own notes do that.
     let is_struck = *last != Some(wanted) && preset.is_switch(wanted) && !preset.has(wanted);

@@ -77,8 +77,8 @@ impl Builder<'_> {
             let value = |name| tidy(region.number_of(Opcode::plain(name, [number, index])));
             (value("eg_time"), value("eg_level"))
         };
-        // Most files spend their first point on the start at 0, which needs none.
         let sustain = region.written_in(number, "eg_sustain").unwrap_or(0.0) as usize;
+        // Point 0 is skipped if it is (0, 0), since every envelope starts there.
         let first = u16::from(point(0) == (0.0, 0.0) && last > 0);
         let mut points: Vec<_> = (first..=last).take(Envelope::MAX_POINTS + 1).map(point).collect();
         self.keep_first(Envelope::MAX_POINTS, &mut points, "points in an envelope");

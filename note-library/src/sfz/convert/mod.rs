@@ -101,7 +101,8 @@ fn convert(
         lfos,
         envelopes,
     };
-    // The modulations name the filters, LFOs and envelopes, and the later steps adapt them.
+    // The order matters: modulations refer to filters, LFOs and envelopes by number, and later
+    // steps rewrite the modulations.
     builder.add_filters();
     builder.add_lfos();
     builder.add_envelopes();

@@ -129,3 +129,11 @@ fn bank_128_is_a_kit_whose_exclusive_classes_choke() {
     let decisions = folder.draft_of_font(&font.bytes()).unwrap().decisions;
     assert_says(&decisions[1], "not carried over: reverb");
 }
+
+#[test]
+fn two_modulators_with_the_same_effect_both_apply() {
+    let modulated = zone(&[(SampleId, 0)]).modulator(0x0094, FineTune, 100, 0);
+    let zone = &zones_of_instrument(vec![modulated.modulator(0x0094, CoarseTune, 1, 0)])[0];
+    let by_controller = zone.modulations.iter().filter(|it| it.from == ModSource::Controller(20));
+    assert_eq!(by_controller.map(|it| it.depth).sum::<f32>(), 200.0);
+}
