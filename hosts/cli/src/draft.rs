@@ -31,6 +31,10 @@ pub fn save(draft: &Draft, path: &Path) -> Result {
     let unpacked = draft.unpacked.iter().map(|(path, bytes)| (Contents::Bytes(bytes), &**path));
     let samples: Vec<_> = copies.chain(unpacked).collect();
     let missing = missing_samples(&samples)?;
+    // The preset may go in a folder that `--copy-to` creates.
+    if let Some(folder) = draft.copies.first().and_then(|(_, copy)| copy.parent()) {
+        fs::create_dir_all(folder).map_err(cannot_write(folder))?;
+    }
     let mut outputs = Outputs::protecting(draft.inputs.iter().map(PathBuf::as_path));
     outputs.stage_as(path, "ron")?.write(&draft.text)?;
     // `Outputs` would hold every sample open. The samples replace no file, so they can be written

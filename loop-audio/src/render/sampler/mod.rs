@@ -213,8 +213,7 @@ impl Sampler {
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
     pub fn finish_block(&mut self, outputs: Outputs) {
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
-        let bank = self.filtering.then_some(&mut *self.filter_bank);
-        self.filtering = self.pool.finish_block(bank, context);
+        self.filtering = self.pool.finish_block(&mut self.filter_bank, self.filtering, context);
         self.frame += BLOCK as u64;
     }
 

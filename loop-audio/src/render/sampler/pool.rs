@@ -186,23 +186,25 @@ impl Pool {
         }
     }
 
-    /// Renders the rest of the block for every voice, and frees those that end. With no `bank`, no
-    /// voice has filters. Returns whether any voice was filtered.
+    /// Renders the rest of the block for every voice, and frees those that end. `may_filter` is
+    /// false if no voice has filters. Returns whether any voice was filtered.
     #[inline]
     pub fn finish_block(
         &mut self,
-        mut bank: Option<&mut FilterBank>,
+        bank: &mut FilterBank,
+        may_filter: bool,
         context: &mut VoiceContext,
     ) -> bool {
         self.victims.clear();
-        let (mut kept, mut filtered_up_to, mut has_filtered) = (0, 0, false);
+        let (mut kept, mut has_filtered) = (0, false);
+        let mut next_batch = if may_filter { 0 } else { usize::MAX };
         for index in 0..self.used.len() {
             if index % PREFETCHED_TOGETHER == 0 {
                 self.prefetch(index + 1);
             }
-            if let Some(bank) = bank.as_mut().filter(|_| index == filtered_up_to) {
+            if index == next_batch {
                 let (voices, lanes) = self.filter_batch(index, bank, context);
-                (filtered_up_to, has_filtered) = (index + voices, has_filtered || lanes > 0);
+                (next_batch, has_filtered) = (index + voices, has_filtered || lanes > 0);
             }
             let slot = self.used[index];
             if self.slots[slot].voice.as_mut().is_some_and(|voice| voice.finish_block(context)) {

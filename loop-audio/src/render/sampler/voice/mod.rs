@@ -264,34 +264,40 @@ impl Voice {
     /// Renders the rest of this block, and returns whether the voice continues into the next.
     #[inline(always)]
     pub fn finish_block(&mut self, context: &mut VoiceContext) -> bool {
+        if self.modulator.is_some() {
+            return self.finish_modulated_block(context);
+        }
         // The usual cases have their own branches, so that their range of frames is a compile-time
         // constant.
-        let is_whole = self.rendered == 0 && !self.paused && self.modulator.is_none();
+        let is_whole = self.rendered == 0 && !self.paused;
         if is_whole && self.is_steady() {
             self.play(self.gains..self.gains, 0..BLOCK, context);
         } else if is_whole && self.envelope.frames_to_breakpoint() >= Some(BLOCK as u32) {
             let gains = self.advance_gains(BLOCK as u32);
             self.play(gains, 0..BLOCK, context);
-        } else if let Some(gains) = self.advance_whole_block() {
-            self.play(gains, 0..BLOCK, context);
-        } else if self.rendered < BLOCK {
+        } else {
             self.render_to(BLOCK, context);
         }
+        self.start_next_block(self.envelope.has_ended() || self.source.has_finished(), context)
+    }
+
+    /// Closes a voice that has ended, or else readies it for the next block. Returns whether it
+    /// continues.
+    #[inline(always)]
+    fn start_next_block(&mut self, has_ended: bool, context: &mut VoiceContext) -> bool {
         self.rendered = 0;
-        let ended = self.has_ended() || (self.is_fully_paused() && self.is_fading());
+        let ended = has_ended || (self.is_fully_paused() && self.is_fading());
         if ended {
             self.close(context.playback);
-            return false;
-        }
-        if self.route.emitter.is_some() {
+        } else if self.route.emitter.is_some() {
             self.follow_shift(context);
         }
-        self.evaluate_modulation(BLOCK as u32, context.playback);
-        true
+        !ended
     }
 
     /// Hands back the memory that the audio thread must not free. Call this before the voice is
     /// dropped.
+    #[cold]
     pub fn close(&mut self, playback: &mut Playback) {
         self.source.close(playback);
         self.modulator.take().into_iter().for_each(|it| playback.modulators.give_back(it));

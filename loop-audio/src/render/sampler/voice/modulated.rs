@@ -81,10 +81,26 @@ impl Voice {
         usize::from(is_filtered) << usize::from(self.base_mix.stereo)
     }
 
+    /// Does for a modulated voice what [`finish_block`](Self::finish_block) does for any. It is not
+    /// inlined, so that it adds nothing to the loop over plain voices.
+    #[inline(never)]
+    pub(super) fn finish_modulated_block(&mut self, context: &mut VoiceContext) -> bool {
+        // The filter bank has already rendered a filtered voice.
+        if self.rendered < BLOCK {
+            match self.advance_whole_block() {
+                Some(gains) => self.play(gains, 0..BLOCK, context),
+                None => self.render_to(BLOCK, context),
+            }
+        }
+        let continues = self.start_next_block(self.has_ended(), context);
+        self.evaluate_modulation(BLOCK as u32, context.playback);
+        continues
+    }
+
     /// Advances the gains over a whole block, and returns them. Does nothing and returns `None` if
     /// the block has a start, an event or a turn of an envelope in it.
     #[inline(always)]
-    pub(super) fn advance_whole_block(&mut self) -> Option<Range<[f32; 2]>> {
+    fn advance_whole_block(&mut self) -> Option<Range<[f32; 2]>> {
         let modulator = self.modulator.as_mut().filter(|_| self.rendered == 0 && !self.paused)?;
         let is_straight = |frames: Option<u32>| frames.is_none_or(|it| it > BLOCK as u32);
         if modulator.is_in_delay()
@@ -151,7 +167,7 @@ impl Voice {
 
     /// Sets the pitch, the filters and the level's target for the next `frames`.
     #[inline(always)]
-    pub(super) fn evaluate_modulation(&mut self, frames: u32, playback: &Playback) {
+    fn evaluate_modulation(&mut self, frames: u32, playback: &Playback) {
         let Some(modulator) = self.modulator.as_mut().filter(|_| !self.paused) else { return };
         modulator.evaluate(frames);
         let (pitch, leaves_loop) =
