@@ -143,7 +143,29 @@ impl Resampler {
     #[inline(always)]
     pub fn fill(&mut self, wave: &Wave, playhead: &Playhead, rows: &mut [Row]) {
         let Self { instruction_set, half_band, scratch, .. } = self;
-        instruction_set.run(&mut Fill { half_band, scratch, wave, playhead, rows });
+        for (channel, row) in rows.iter_mut().enumerate() {
+            let points = wave.right.as_ref().filter(|_| channel == 1).unwrap_or(&wave.left);
+            let halfway = &mut scratch.halfway;
+            if playhead.filtered {
+                instruction_set.run(&mut Fill::<true> {
+                    half_band,
+                    halfway,
+                    wave,
+                    points,
+                    playhead,
+                    row,
+                });
+            } else {
+                instruction_set.run(&mut Fill::<false> {
+                    half_band,
+                    halfway,
+                    wave,
+                    points,
+                    playhead,
+                    row,
+                });
+            }
+        }
     }
 
     /// Adds `frames` of one row, or of two for a stereo sound, to `out`. The gains are as for
@@ -211,24 +233,22 @@ impl Play<'_> {
     }
 }
 
-/// The arguments of [`Resampler::fill`], as a [`Task`].
-struct Fill<'a> {
+/// One channel of [`Resampler::fill`], as a [`Task`]. The usual case, with no half-band filter, is
+/// compiled separately so that its loop unrolls.
+struct Fill<'a, const FILTERED: bool> {
     half_band: &'a HalfBand,
-    scratch: &'a mut Scratch,
+    halfway: &'a mut [Group],
     wave: &'a Wave,
+    points: &'a [i16],
     playhead: &'a Playhead,
-    rows: &'a mut [Row],
+    row: &'a mut Row,
 }
 
-impl Task for &mut Fill<'_> {
+impl<const FILTERED: bool> Task for &mut Fill<'_, FILTERED> {
     #[inline(always)]
     fn run(self, kernel: impl Kernel) {
-        let (wave, halfway) = (self.wave, &mut self.scratch.halfway);
-        let filter = self.playhead.filtered.then_some(self.half_band);
-        for (channel, row) in self.rows.iter_mut().enumerate() {
-            let points = wave.right.as_ref().filter(|_| channel == 1).unwrap_or(&wave.left);
-            resample(kernel, (wave, points), self.playhead, filter, halfway, row, BLOCK / GROUP);
-        }
+        let (channel, filter) = ((self.wave, self.points), FILTERED.then_some(self.half_band));
+        resample(kernel, channel, self.playhead, filter, self.halfway, self.row, BLOCK / GROUP);
     }
 }
 

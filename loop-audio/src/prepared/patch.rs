@@ -3,7 +3,7 @@ use std::{
     sync::Arc,
 };
 
-use loop_core::{InstrumentId, Key, Random};
+use loop_core::{InstrumentId, Key, Pan, Random};
 use note_library::{Curve, Envelope, Trigger, Zone};
 
 use super::{controllers::Controllers, stream::Stream, zone_index::ZoneIndex};
@@ -108,8 +108,50 @@ pub(crate) struct PatchZone {
     pub is_modulated: bool,
     /// Whether anything but its key and its velocity decides if a note plays the zone.
     pub is_conditional: bool,
-    /// The zone's settings, without its samples.
+    pub basics: Basics,
+    /// All of the zone's settings, without its samples.
     pub settings: Arc<Zone>,
+}
+
+/// A copy of the settings that every voice starts with. A [`Zone`] spreads them over many cache
+/// lines, which would slow a burst of notes.
+#[derive(Clone, Copy)]
+pub(crate) struct Basics {
+    pub root: Option<Key>,
+    pub tune: f32,
+    pub gain: f32,
+    pub velocity_tracking: f32,
+    pub pan: Pan,
+    pub attack: f32,
+    pub release: f32,
+    pub plays_to_end: bool,
+    pub chokes: Option<u32>,
+    pub choked_by: Option<u32>,
+}
+
+impl Basics {
+    fn of(zone: &Zone) -> Self {
+        let Zone { root, tune, gain, velocity_tracking, pan, attack, release, .. } = *zone;
+        let (plays_to_end, chokes, choked_by) = (zone.plays_to_end(), zone.chokes, zone.choked_by);
+        Self {
+            root,
+            tune,
+            gain,
+            velocity_tracking,
+            pan,
+            attack,
+            release,
+            plays_to_end,
+            chokes,
+            choked_by,
+        }
+    }
+
+    /// Returns the pitch ratio at which the sample plays for a key, where 1 is its own pitch.
+    pub fn pitch(&self, key: u8) -> f64 {
+        let semitones = self.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
+        ((semitones + f64::from(self.tune) / 100.0) / 12.0).exp2()
+    }
 }
 
 impl PatchZone {
@@ -156,6 +198,7 @@ impl Patch {
             next_sound: 0,
             first_of_stack: *stacks.entry((&zone.keys, &zone.velocities)).or_insert(index),
             turn: 1,
+            basics: Basics::of(zone),
             is_modulated: is_modulated(zone) || limited_groups.contains(&zone.polyphony_group),
             is_conditional: is_conditional(zone),
             settings: zone.clone().with(|it| it.samples = vec![]).into(),
@@ -213,6 +256,5 @@ fn is_conditional(zone: &Zone) -> bool {
 
 /// Returns the pitch ratio at which a zone's sample plays for a key, where 1 is its own pitch.
 pub(crate) fn pitch(zone: &Zone, key: u8) -> f64 {
-    let semitones = zone.root.map_or(0.0, |root| f64::from(key) - f64::from(root.get()));
-    ((semitones + f64::from(zone.tune) / 100.0) / 12.0).exp2()
+    Basics::of(zone).pitch(key)
 }

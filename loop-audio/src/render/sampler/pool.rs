@@ -113,7 +113,7 @@ impl Pool {
         self.room -= 1;
 
         self.by_note.insert(start.note.0, slot);
-        if let Some(group) = zone.settings.choked_by {
+        if let Some(group) = zone.basics.choked_by {
             self.by_choke_group.insert(choke_key(start.instrument, group), slot);
         }
         let Slot { voice, stolen } = &mut self.slots[slot];

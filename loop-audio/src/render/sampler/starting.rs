@@ -71,7 +71,7 @@ impl Sampler {
         let (velocity, seed) = (start.velocity.get(), patch.random.next_u64());
         // A note may have been recorded on a preset with other switches. It then plays the default.
         let switch = switch.filter(|&it| patch.is_switch(it));
-        let note = NoteFacts { key, velocity, switch, trigger, seconds_held, seed };
+        let note = || NoteFacts { key, velocity, switch, trigger, seconds_held, seed };
         let context = &mut VoiceContext { playback, outputs };
         context.outputs.open(offset, start);
 
@@ -79,13 +79,13 @@ impl Sampler {
         for index in patch.index.zones_for(key, Some(midi_velocity)) {
             let zone = &mut patch.zones[index];
             let is_played = match zone.is_conditional {
-                true => zone.has_its_turn() && note.meets(&zone.settings, &patch.controllers),
+                true => zone.has_its_turn() && note().meets(&zone.settings, &patch.controllers),
                 false => !is_release,
             };
             if !is_played {
                 continue;
             }
-            if let Some(group) = zone.settings.chokes {
+            if let Some(group) = zone.basics.chokes {
                 pool.choke(start, group, |voice| voice.choke(offset, context));
             }
             if zone.is_modulated {
@@ -95,7 +95,7 @@ impl Sampler {
                 continue;
             };
             if zone.is_modulated {
-                voice.modulate((start, &note), zone, &patch.controllers, context.playback);
+                voice.modulate((start, &note()), zone, &patch.controllers, context.playback);
                 *filtering |= voice.lanes() > 0;
             }
             *streaming |= voice.source.is_streamed();

@@ -17,7 +17,7 @@ use super::{
 use crate::{
     dsp::{BLOCK, Ramp},
     link::{Part, Tag},
-    prepared::{Patch, PatchZone, UseCount, pitch},
+    prepared::{Patch, PatchZone, UseCount},
     render::{mixer::StemKey, space::Route},
 };
 
@@ -88,8 +88,8 @@ impl Voice {
         use_count: &UseCount,
         context: &mut VoiceContext,
     ) -> Self {
-        let (sound, zone) = (zone.sound(), &*zone.settings);
-        let pitch = pitch(zone, start.key.get());
+        let (sound, zone) = (zone.sound(), &zone.basics);
+        let pitch = zone.pitch(start.key.get());
         let shift = context.outputs.space.shift(start.tag.bus, start.route);
         let velocity = start.velocity.get();
         let velocity_gain = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
@@ -100,7 +100,7 @@ impl Voice {
         };
         let channel_gains = base_mix.channel_gains(start.volume, start.pan);
         let envelope = Envelope::new(context.playback.frames(zone.attack));
-        let obeys_release = sound.loops() || (start.sustained && !zone.plays_to_end());
+        let obeys_release = sound.loops() || (start.sustained && !zone.plays_to_end);
         Self {
             note: start.note,
             instrument: start.instrument,
