@@ -52,7 +52,8 @@ fn the_innermost_value_wins_and_modulations_are_appended() {
     assert_eq!((hard.filters[0].kind, hard.curve), (FilterKind::Notch, EnvelopeCurve::Linear));
     assert_eq!((&soft.switches, soft.trigger), (&Some(key(12)..=key(12)), Trigger::First));
     assert_eq!((&hard.switches, hard.trigger), (&Some(key(13)..=key(14)), Trigger::Start));
-    assert_eq!([soft, hard].map(|it| it.default_controller(1)), [40.0, 0.0]);
+    assert_eq!([soft, hard].map(|it| it.default_controller(1)), [40.0, 40.0]);
+    assert_eq!([soft, hard].map(|it| it.default_controller(2)), [0.0, 50.0]);
     assert_eq!(hard.polyphony, Some(3));
     let sources = |zone: &Zone| Vec::from_iter(zone.modulations.iter().map(|it| it.from));
     assert_eq!(sources(hard), [ModSource::Velocity, ModSource::Key, ModSource::Chance]);
@@ -167,6 +168,12 @@ fn a_mistake_is_refused_with_its_line_its_column_and_its_cause() {
         ("key_polyphony: 0", "3:16", "key_polyphony must be from 1"),
         ("switches: (14, 13)", "3:11", "from its lowest note to its highest"),
         ("controllers: {128: 0}", "3:14", "a controller's number must be from 0 to 127"),
+        ("controllers: {1: 5, 1: 9}", "3:14", "controller 1 is given twice"),
+        ("when: {4: (0, 9), 4: (20, 29)}", "3:7", "controller 4 is given twice"),
+        ("when: {4: (127, 64)}", "3:7", "from low to high, not from 127 to 64"),
+        ("when: {4: 64}", "3:11", "`(low, high)`"),
+        ("chance: 0.5", "3:9", "`(low, high)`"),
+        ("modulations: [(from: Lfo, to: Pan)]", "3:25", "`Lfo` needs a value in brackets"),
         ("velocity_curve: Points([(9, 0), (8, 1)])", "3:17", "from low to high"),
         ("mod_envelope: (sustain_point: 1)", "3:15", "sustain_point must be"),
         ("modulations: [(from: Key, via: Lfo(1), to: Pan)]", "3:14", "not `via`"),
