@@ -86,13 +86,15 @@ pub(crate) fn match_name(
 
 /// Returns the path, with forward slashes, by which a file in `from_dir` refers to `to`.
 ///
-/// The path is absolute only if no relative path exists, as between two Windows drives.
+/// The path is absolute if it would otherwise climb to the root, or cross between two Windows
+/// drives. Files that share no folder are not moved together, so a relative path would soon break.
 pub fn relative_path(from_dir: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
     let to = to.as_ref();
     let from = real_dir(from_dir.as_ref());
     let to = real_dir(to.parent().unwrap_or(to)).join(to.file_name().unwrap_or_default());
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
+    let shares_folder = from.components().take(shared).any(|it| matches!(it, Component::Normal(_)));
+    if !shares_folder && !to.starts_with(&from) {
         return to.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/");
     }
     let up = from.components().skip(shared).map(|_| Component::ParentDir);

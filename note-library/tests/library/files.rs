@@ -22,6 +22,14 @@ fn a_relative_path_leads_back_to_its_file() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_path_is_absolute_if_it_would_climb_to_the_root() {
+    assert_eq!(relative_path("/my-songs/new", "/my-fonts/a.sf2"), "/my-fonts/a.sf2");
+    assert_eq!(relative_path("/my-songs/new", "/my-songs/a.sf2"), "../a.sf2");
+    assert_eq!(relative_path("/", "/my-fonts/a.sf2"), "my-fonts/a.sf2");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn the_exact_case_wins_and_an_ambiguous_one_is_refused() {
     let folder = Folder::new();
