@@ -135,14 +135,12 @@ impl Sampler {
         change: VoiceChange,
         mut outputs: Outputs,
     ) {
-        let context =
-            &mut VoiceContext { playback: &mut self.playback, outputs: outputs.reborrow() };
+        self.settle_releases(offset, &mut outputs);
+        let context = &mut VoiceContext { playback: &mut self.playback, outputs };
         self.pool.visit(voices, |voice| voice.change(offset, change, context));
         match (voices, change) {
             (Voices::OfNote(note), VoiceChange::Release) => {
-                if let Some((start, frame)) = self.held.release(note) {
-                    self.start_release_zones(offset, start, frame, outputs);
-                }
+                self.held.release(note, self.frame + offset as u64);
             }
             _ => self.held.follow(voices, change),
         }
@@ -155,8 +153,9 @@ impl Sampler {
         offset: usize,
         instrument: InstrumentId,
         (number, value): (u8, Option<f32>),
-        outputs: Outputs,
+        mut outputs: Outputs,
     ) {
+        self.settle_releases(offset, &mut outputs);
         let Some(patch) = self.patches.current(instrument.into()) else { return };
         patch.controllers.set(number, value);
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
@@ -211,7 +210,8 @@ impl Sampler {
     }
 
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
-    pub fn finish_block(&mut self, outputs: Outputs) {
+    pub fn finish_block(&mut self, mut outputs: Outputs) {
+        self.settle_releases(BLOCK, &mut outputs);
         let context = &mut VoiceContext { playback: &mut self.playback, outputs };
         self.filtering = self.pool.finish_block(&mut self.filter_bank, self.filtering, context);
         self.frame += BLOCK as u64;

@@ -19,6 +19,20 @@ pub(super) struct NoteFacts {
     pub seed: u64,
 }
 
+/// The voices that count against each other in a limit on polyphony. Release voices are counted
+/// apart, so that the end of one note never stops another that is still held.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PolyphonyGroup {
+    number: u32,
+    is_release: bool,
+}
+
+impl PolyphonyGroup {
+    pub fn of(zone: &Zone) -> Self {
+        Self { number: zone.polyphony_group, is_release: zone.trigger == Trigger::Release }
+    }
+}
+
 impl NoteFacts {
     /// Returns whether the note meets a zone's conditions, apart from its keys, its velocities and
     /// its sequence.

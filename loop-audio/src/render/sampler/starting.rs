@@ -5,13 +5,18 @@ use std::ops::Range;
 use note_library::{Trigger, Zone};
 
 use super::{
-    Outputs, Sampler, VoiceStart, context::VoiceContext, note::NoteFacts, pool::Pool, voice::Voice,
+    Outputs, Sampler, VoiceStart,
+    context::VoiceContext,
+    note::{NoteFacts, PolyphonyGroup},
+    pool::Pool,
+    voice::Voice,
 };
 use crate::{link::Part, prepared::PatchSlot};
 
 impl Sampler {
     /// Starts a voice in every zone that matches the note.
-    pub fn start(&mut self, offset: usize, start: VoiceStart, outputs: Outputs) {
+    pub fn start(&mut self, offset: usize, start: VoiceStart, mut outputs: Outputs) {
+        self.settle_releases(offset, &mut outputs);
         let Some(patch) = self.patches.current(slot_of(&start)) else { return };
         let is_legato =
             patch.follows_held_notes && self.held.press(&start, self.frame + offset as u64);
@@ -26,8 +31,9 @@ impl Sampler {
         offset: usize,
         start: VoiceStart,
         zones: Range<usize>,
-        outputs: Outputs,
+        mut outputs: Outputs,
     ) {
+        self.settle_releases(offset, &mut outputs);
         let Self { patches, pool, playback, streaming, .. } = self;
         let Some(patch) = patches.current(PatchSlot::Bank) else { return };
         let context = &mut VoiceContext { playback, outputs };
@@ -39,21 +45,28 @@ impl Sampler {
         }
     }
 
-    /// Starts the zones that the release of a note triggers. The note started on frame `pressed`.
-    pub(super) fn start_release_zones(
-        &mut self,
-        offset: usize,
-        mut start: VoiceStart,
-        pressed: u64,
-        outputs: Outputs,
-    ) {
-        // The emitter is looked up again. If the note's voices have ended, its slot may now belong
-        // to another emitter.
-        if start.tag.part == Part::Notes {
-            start.route.emitter = outputs.space.route(start.instrument, start.owner, true).emitter;
+    /// Starts the release zones of the notes that ended before `offset`. They wait until all the
+    /// events of their frame are known, but still start on that frame.
+    #[inline]
+    pub(super) fn settle_releases(&mut self, offset: usize, outputs: &mut Outputs) {
+        if let Some(ended) = self.held.take_ending_before(self.frame + offset as u64) {
+            self.start_release_zones(ended, outputs);
         }
-        let seconds_held = (self.frame + offset as u64 - pressed) as f32 / self.playback.rate;
-        self.start_zones(offset, &start, Trigger::Release, seconds_held, outputs);
+    }
+
+    /// Starts the zones that are triggered by the releases on frame `ended`, which is in this block.
+    fn start_release_zones(&mut self, ended: u64, outputs: &mut Outputs) {
+        while let Some((mut start, pressed)) = self.held.take_released(ended) {
+            // The emitter is looked up again. If the note's voices have ended, its slot may now
+            // belong to another emitter.
+            if start.tag.part == Part::Notes {
+                let route = outputs.space.route(start.instrument, start.owner, true);
+                start.route.emitter = route.emitter;
+            }
+            let offset = (ended - self.frame) as usize;
+            let seconds_held = ended.saturating_sub(pressed) as f32 / self.playback.rate;
+            self.start_zones(offset, &start, Trigger::Release, seconds_held, outputs.reborrow());
+        }
     }
 
     #[inline(always)]
@@ -119,13 +132,13 @@ fn keep_to_polyphony(
     zone: &Zone,
     context: &mut VoiceContext,
 ) {
+    let group = PolyphonyGroup::of(zone);
     if let Some(most) = zone.key_polyphony {
-        let on_key = |it: &Voice| it.polyphony_group() == Some((zone.polyphony_group, start.key));
+        let on_key = |it: &Voice| it.polyphony_group() == Some((group, start.key));
         pool.limit((offset, start), most, on_key, context);
     }
     if let Some(most) = zone.polyphony {
-        let in_group =
-            |it: &Voice| it.polyphony_group().is_some_and(|it| it.0 == zone.polyphony_group);
+        let in_group = |it: &Voice| it.polyphony_group().is_some_and(|it| it.0 == group);
         pool.limit((offset, start), most, in_group, context);
     }
 }

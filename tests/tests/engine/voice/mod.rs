@@ -1,6 +1,7 @@
 //! Controllers, key switches and shaped voices, together with the engine's other features.
 
 mod controllers;
+mod legato;
 mod releases;
 mod rendering;
 mod switches;
@@ -85,6 +86,26 @@ impl Folder {
         let text =
             format!(r#"(version: 1, instruments: {{"keys": {preset:?}}}, steps: [{steps}])"#);
         Script::parse(&text, self.path("script.ron")).unwrap()
+    }
+
+    /// Records `steps` into a bar of two seconds. For the take and then for its replay, returns how
+    /// many voices of `LOW`, `HIGH` and `THUD` sound in the tenth of a second after each of `times`.
+    fn live_and_replayed<const N: usize>(
+        &self,
+        preset: &str,
+        steps: &[(f64, &str)],
+        times: [f64; N],
+    ) -> [[[u8; 3]; N]; 2] {
+        let start = [(0.0, r#"Bars("main", 1)"#), (0.0, "Record")];
+        let steps = [&start, steps, &[(4.0, "Stop")]].concat();
+        let audio = audio_of(self.script(preset, &steps));
+        let voices = |from: f64| {
+            let left = audio.iter().step_by(2).skip((from * RATE as f64) as usize);
+            let left: Vec<_> = left.take(RATE as usize / 10).copied().collect();
+            [LOW, HIGH, THUD]
+                .map(|key| (amplitude(&left, hertz(key) / RATE) / KEY_LEVEL).round() as u8)
+        };
+        [0.0, 2.0].map(|pass| times.map(|time| voices(pass + time)))
     }
 
     /// Renders a script, and checks that its saved log renders the same.

@@ -37,6 +37,24 @@ fn a_pedalled_note_plays_its_release_when_the_pedal_lifts() {
 }
 
 #[test]
+fn a_note_that_its_own_key_ends_plays_no_release_live_or_replayed() {
+    let folder = Folder::new();
+    folder.preset("release.ron", WITH_RELEASE);
+    let (press, release) = (r#"Press("keys", 60, 1)"#, r#"Release("keys", 60)"#);
+    let steps = [
+        (0.0, r#"Pedal("keys", true)"#),
+        (0.1, press),
+        (0.2, release),
+        (0.4, press),
+        (0.5, release),
+        (0.9, r#"Pedal("keys", false)"#),
+    ];
+    for levels in folder.live_and_replayed("release.ron", &steps, [0.6, 1.0]) {
+        assert_eq!(levels, [[0, 0, 0], [0, 0, 1]]);
+    }
+}
+
+#[test]
 fn a_note_that_is_cut_short_plays_its_release_once_at_its_recordings_volume() {
     for action in ["Stop", "Pause", "Seek(0.1)"] {
         let mut rig = playing();

@@ -21,7 +21,10 @@ use self::{
     contour::{Adjustment, Contour},
     oscillator::Oscillator,
 };
-use super::{context::SHORTEST_FADE_SECONDS, note::NoteFacts};
+use super::{
+    context::SHORTEST_FADE_SECONDS,
+    note::{NoteFacts, PolyphonyGroup},
+};
 use crate::{
     dsp::{VoiceFilter, exp2, gain_of_decibels},
     prepared::{Controllers, Sound},
@@ -281,8 +284,8 @@ impl Modulator {
     }
 
     /// Returns the voice's polyphony group and its key, unless it has been choked.
-    pub fn polyphony_group(&self) -> Option<(u32, Key)> {
-        (!self.is_choked).then_some((self.zone.polyphony_group, self.note.key))
+    pub fn polyphony_group(&self) -> Option<(PolyphonyGroup, Key)> {
+        (!self.is_choked).then_some((PolyphonyGroup::of(&self.zone), self.note.key))
     }
 
     /// Queues frames to be filtered and mixed when the block ends. If the queue is full, its last

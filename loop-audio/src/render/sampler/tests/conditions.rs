@@ -134,6 +134,19 @@ fn key_polyphony_stops_a_ringing_note_only_on_its_own_key() {
 }
 
 #[test]
+fn release_voices_count_only_against_each_other() {
+    for (polyphony, key_polyphony) in [(Some(1), None), (None, Some(1))] {
+        let zones = [steady(1.0), zone(vec![2.0; 9000]).with(|it| it.trigger = Trigger::Release)];
+        let limit = |it: &mut Zone| (it.polyphony, it.key_polyphony) = (polyphony, key_polyphony);
+        let mut rig = Rig::new(&zones.map(|it| it.with(limit).with(|it| it.release = 0.0)));
+        rig.start(0, note(1, 60)).start(100, note(2, 60)).release(200, 1);
+        assert_near(rig.left_at(1000), 3.0);
+        assert_near(rig.start(1100, note(3, 60)).left_at(2000), 3.0);
+        assert_near(rig.release(2100, 3).left_at(3000), 2.0);
+    }
+}
+
+#[test]
 fn a_plain_zone_counts_towards_its_groups_polyphony() {
     let mut rig = Rig::new(&[
         on_key(1, steady(1.0)),

@@ -14,7 +14,7 @@ use crate::{
         context::{Playback, VoiceContext},
         envelope::Envelope,
         modulator::{Modulator, PanLaw, Span},
-        note::NoteFacts,
+        note::{NoteFacts, PolyphonyGroup},
     },
 };
 
@@ -70,7 +70,7 @@ impl Voice {
     }
 
     /// Returns the voice's polyphony group and its key, if it counts towards a limit.
-    pub fn polyphony_group(&self) -> Option<(u32, Key)> {
+    pub fn polyphony_group(&self) -> Option<(PolyphonyGroup, Key)> {
         self.modulator.as_ref().filter(|_| !self.envelope.is_fading())?.polyphony_group()
     }
 
