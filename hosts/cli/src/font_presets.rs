@@ -7,7 +7,7 @@ use std::{
 };
 
 use loop_audio::{
-    Preset,
+    Preset, SongFile,
     midi::Program,
     note_library::{self, SoundFont, holds, summarise, write_atomically},
 };
@@ -26,11 +26,21 @@ pub struct FontPresets {
     pub presets: BTreeMap<Program, Preset>,
     folder: PathBuf,
     created: Vec<Leftover>,
+    /// The presets that the song already has. These are used in place of new ones that are alike.
+    known: Vec<Preset>,
+    /// The number of `presets` that are not among the known ones.
+    added: usize,
 }
 
 impl FontPresets {
-    /// Imports the `wanted` programs, or their fallbacks, for the song at `song`.
-    pub fn import(font_path: &Path, wanted: BTreeSet<Program>, song: &Path) -> Result<Self> {
+    /// Imports the `wanted` programs, or their fallbacks, for the song at `song`. `onto` is the
+    /// song that the recordings are added to, if there is one.
+    pub fn import(
+        font_path: &Path,
+        wanted: BTreeSet<Program>,
+        song: &Path,
+        onto: Option<&SongFile>,
+    ) -> Result<Self> {
         // The presets go in a folder beside the song, so the song must be a file.
         if !song.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron")) {
             return Err(cannot_write(song)("with --soundfont, the song must be a .ron file").into());
@@ -44,6 +54,8 @@ impl FontPresets {
         folder.push("-presets");
         let mut imported = Self::default();
         imported.folder = folder.into();
+        let instruments = onto.into_iter().flat_map(SongFile::instruments);
+        imported.known = instruments.filter_map(|(_, preset)| preset.cloned()).collect();
         let mut playable = BTreeMap::new();
         for program in wanted {
             let mut found = None;
@@ -69,9 +81,9 @@ impl FontPresets {
 
     /// Keeps the files, and reports them.
     pub fn keep(mut self) {
-        if !self.presets.is_empty() {
+        if self.added > 0 {
             self.created.clear();
-            report::wrote(&self.folder, count(self.presets.len(), "preset"));
+            report::wrote(&self.folder, count(self.added, "preset"));
         }
     }
 
@@ -98,7 +110,8 @@ impl FontPresets {
             number += 1;
             path.set_file_name(format!("{stem}-{number}.ron"));
         }
-        if !path.exists() {
+        let is_new = !path.exists();
+        if is_new {
             let mut cleanup = interrupt::defer()?;
             write_atomically(&path, &draft.text)?;
             cleanup.add(Leftover::File(path.clone()));
@@ -106,7 +119,14 @@ impl FontPresets {
         }
         summarise(&draft.left_out).iter().for_each(|it| report::say(format_args!("left out {it}")));
         summarise(&draft.warnings).iter().for_each(|it| report::say(format_args!("warning: {it}")));
-        self.presets.insert(program, Preset::load(path)?);
+        let preset = Preset::load(path)?;
+        let is_alike = |it: &&Preset| it.name() == preset.name() && it.zones() == preset.zones();
+        let known = self.known.iter().find(is_alike).cloned();
+        if known.is_some() && is_new {
+            self.created.pop().iter().for_each(Leftover::remove);
+        }
+        self.added += usize::from(known.is_none());
+        self.presets.insert(program, known.unwrap_or(preset));
         Ok(true)
     }
 }

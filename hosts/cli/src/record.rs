@@ -73,7 +73,9 @@ impl Record {
         let in_place = self.output.is_none() || self.output == self.onto;
         let output = self.output.as_ref().or(self.onto.as_ref()).expect("clap asks for one");
         let font_presets = match &self.soundfont {
-            Some(font) => FontPresets::import(font, midi.programs(&self.channel), output)?,
+            Some(font) => {
+                FontPresets::import(font, midi.programs(&self.channel), output, onto.as_ref())?
+            }
             None => FontPresets::default(),
         };
         let options = self.options(onto.as_ref(), &font_presets)?;

@@ -80,7 +80,7 @@ fn an_identical_preset_is_used_again_and_an_edited_one_is_left_alone() {
     folder.run(RECORD);
     assert_eq!(preset_files(&folder), ["000-000-test.ron"]);
 
-    let edited = folder.text("out-presets/000-000-test.ron") + "// Mine.";
+    let edited = folder.text("out-presets/000-000-test.ron").replacen('(', "(width: 0.5,", 1);
     folder.write("out-presets/000-000-test.ron", &edited);
     folder.run("record in.mid --onto out.ron --soundfont font.sf2");
     assert_eq!(folder.text("out-presets/000-000-test.ron"), edited);
@@ -110,4 +110,13 @@ fn an_unplayable_program_falls_back_too() {
     folder.write("font.sf2", font.bytes());
     assert_says(&folder.run(RECORD), &["cannot play program 24 of bank 0, so program 0 of bank 0"]);
     assert_says(&folder.text("out.ron"), &["000-000-test.ron"]);
+}
+
+#[test]
+fn a_song_that_is_saved_elsewhere_keeps_the_instruments_that_it_has() {
+    let folder = folder(MIXED, &[]);
+    folder.run(RECORD);
+    folder.run("record in.mid --onto out.ron --soundfont font.sf2 -o new.ron");
+    assert_eq!(folder.text("new.ron").matches("000-000-test").count(), 1);
+    assert!(!folder.path("new-presets").exists());
 }
