@@ -7,7 +7,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Place, Problem, open_file, resolve_path, text::folder_of};
+use crate::{
+    Place, Problem, open_file, resolve_path,
+    text::{decode_mostly_utf8, folder_of},
+};
 
 /// The limit on the total amount of text. Each include and each variable counts every time that it
 /// is used.
@@ -65,8 +68,7 @@ impl Lexer<'_> {
         file.take(length).read_to_end(&mut bytes)?;
         self.open.push(canonical);
         self.read.push(path.into());
-        // The encoding is not guessed, since one stray byte in a comment would garble every name.
-        Ok(without_comments(&encoding_rs::UTF_8.decode(&bytes).0))
+        Ok(without_comments(&decode_mostly_utf8(&bytes)))
     }
 
     fn file(&mut self, path: &Path, text: &str) -> Result<(), Problem> {

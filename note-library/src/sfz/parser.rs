@@ -16,6 +16,7 @@ const MAX_OPCODES: usize = 512;
 
 /// The headers that nest, from the outermost.
 const LEVELS: [&str; 4] = ["global", "master", "group", "region"];
+const OTHER_HEADERS: [&str; 4] = ["control", "curve", "effect", "midi"];
 const CONTROL_OPCODES: [&str; 5] =
     ["default_path", "note_offset", "octave_offset", "set_cc", "set_hdcc"];
 const CURVE_OPCODES: [&str; 2] = ["curve_index", "v"];
@@ -111,8 +112,9 @@ impl<'a> Parser<'a> {
             while let Some(ended) = self.enclosing.take_if(|it| level_of(&it.name) >= Some(level)) {
                 self.enclosing = ended.outer.clone();
             }
-        } else if !["curve", "effect", "midi"].contains(&name.as_str()) {
-            self.report.warn(&|| place.clone(), "unknown header, so its opcodes are skipped");
+        } else if !is_known(&name) {
+            let cause = format!("\"<{name}>\" is an unknown header, so its opcodes are skipped");
+            self.report.warn(&|| place.clone(), cause);
         }
         self.headers += 1;
         let (outer, control) = (self.enclosing.clone(), self.control.clone());
@@ -145,6 +147,10 @@ impl<'a> Parser<'a> {
     }
 
     fn add(&mut self, name: &str, text: &str, place: &dyn Fn() -> Place) -> Result<(), Problem> {
+        // An unknown header has had its warning, and its opcodes are not at fault.
+        if self.current.as_ref().is_some_and(|header| !is_known(&header.name)) {
+            return Ok(());
+        }
         let opcode = Opcode::parse(name);
         let found = self.current.as_mut().zip(opcode).filter(|(header, it)| header.takes(*it));
         let Some((header, opcode)) = found else {
@@ -153,12 +159,14 @@ impl<'a> Parser<'a> {
         };
         let value = match opcode.read(text) {
             Ok((value, "")) => value,
-            Ok((value, _)) => {
-                self.report.warn(place, "the text after this opcode's value is skipped");
+            Ok((value, rest)) => {
+                let read = text.strip_suffix(rest).unwrap_or(text);
+                let cause = format!("\"{name}={text}\" is read as \"{name}={read}\"");
+                self.report.warn(place, cause);
                 value
             }
             Err(cause) => {
-                self.report.warn(place, format_args!("{cause}, so the opcode is skipped"));
+                self.report.warn(place, format_args!("\"{name}={text}\" is skipped: {cause}"));
                 return Ok(());
             }
         };
@@ -206,4 +214,8 @@ impl Header {
 
 fn level_of(header: &str) -> Option<usize> {
     LEVELS.iter().position(|level| *level == header)
+}
+
+fn is_known(header: &str) -> bool {
+    level_of(header).is_some() || OTHER_HEADERS.contains(&header)
 }

@@ -49,7 +49,7 @@ impl Report {
         let is_numbered = stem.len() < name.len() && !is_audible(name);
         let name = if is_numbered { format!("{stem}N") } else { name.into() };
         if is_audible(&name) && !self.skipped.contains_key(&name) {
-            self.warn(place, "this opcode is misspelt, misplaced or not supported");
+            self.warn(place, format_args!("\"{name}\" is misspelt, misplaced or not supported"));
         }
         *self.skipped.entry(name).or_default() += 1;
     }

@@ -15,7 +15,7 @@ mod version;
 pub use atomic::{StagedFile, write_atomically};
 pub use backup::{back_up, holds};
 pub(crate) use cause::unknown;
-pub(crate) use encoding::decode_text;
+pub(crate) use encoding::{decode_mostly_utf8, decode_text};
 pub use entries::Entries;
 pub use locate::is_path;
 pub(crate) use locate::suggest_file;

@@ -113,11 +113,12 @@ fn a_typo_costs_one_opcode_and_a_warning() {
     let folder = Folder::new();
     for (typo, cause) in [
         ("key=h4", "expected a MIDI number"),
-        ("volume=loud", "expected a number"),
+        ("volume=loud", r#""volume=loud" is skipped: expected a number"#),
         ("loop_mode=sometimes", "expected one of no_loop"),
-        ("cutof=800", "misspelt"),
+        ("cutof=800", r#""cutof" is misspelt"#),
         ("= oops", "expected opcode=value"),
-        ("lokey=0offset=9", "the text after"),
+        ("lokey=0offset=9", r#"is read as "lokey=0""#),
+        ("cutoff=2k", r#""cutoff=2k" is read as "cutoff=2""#),
     ] {
         let text = format!("<region> sample=1.wav\n  {typo} tune=7");
         let (preset, draft) = import(&folder, &text).unwrap();
@@ -278,4 +279,23 @@ fn a_gain_that_is_lowered_gives_a_warning() {
     let (preset, draft) = import(&Folder::new(), "\n<region> sample=1.wav volume=40").unwrap();
     assert_eq!(preset.zones()[0].gain, 16.0);
     assert_says(&draft.warnings[0], "in.sfz:2:1: its gain is lowered to 16");
+}
+
+#[test]
+fn a_misspelt_header_gives_one_warning_and_does_not_blame_its_opcodes() {
+    let text = "<region> sample=1.wav <regoin> sample=2.wav key=70";
+    let (_, draft) = import(&Folder::new(), text).unwrap();
+    assert_eq!((draft.warnings.len(), draft.decisions.len()), (1, 1), "{draft:?}");
+    assert_says(&draft.warnings[0], r#""<regoin>""#);
+}
+
+#[test]
+fn bytes_that_are_not_utf_8_are_read_as_windows_1252() {
+    let folder = Folder::new();
+    folder.wav("Flûte.wav", 1, &[0.5]);
+    for text in [&b"<region> sample=Fl\xfbte.wav"[..], b"<region> sample=Fl\xc3\xbbte.wav // \xe9"]
+    {
+        let draft = import_sfz(folder.write("in.sfz", text), folder.path("out.ron")).unwrap();
+        assert_says(draft.text, "Flûte.wav");
+    }
 }
