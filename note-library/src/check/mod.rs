@@ -8,6 +8,7 @@ mod coverage;
 mod finding;
 mod key_map;
 mod overlap;
+mod slips;
 mod sound;
 mod unused;
 
@@ -15,7 +16,14 @@ use std::{collections::HashSet, path::Path};
 
 pub use finding::{Finding, Severity};
 
-use crate::{Problem, RonFile, preset::PartialPreset, summarise};
+use loopwood_presets::PRESETS;
+
+use crate::{
+    Problem, RonFile,
+    assets::Store,
+    preset::{PartialPreset, read_file},
+    summarise,
+};
 
 /// Every problem in a preset file, and a map of the preset's keys.
 ///
@@ -44,13 +52,18 @@ impl PresetCheck {
     pub const MAX_FINDINGS: usize = 1000;
 
     /// Reads a preset and decodes each of its samples. Fails only if the file cannot be read.
+    /// If there is no such file, `path` may be the name of a built-in preset.
     pub fn of(path: impl AsRef<Path>) -> Result<Self, Problem> {
-        let file = RonFile::read(path)?;
+        let path = path.as_ref();
+        let builtin = || RonFile::builtin("preset", &PRESETS, path.to_str()?).ok();
+        let file = read_file(&Store::Disk, path)
+            .or_else(|problem| builtin().map(|(file, _)| file).ok_or(problem))?;
         let (preset, mut errors) = PartialPreset::read(&file, Self::MAX_FINDINGS);
         let mut warnings = Vec::new();
         if let Some(preset) = &preset {
             warnings.extend(coverage::faults(preset));
             warnings.extend(conditions::faults(preset));
+            warnings.extend(slips::faults(preset));
             warnings.extend(overlap::faults(preset));
             sound::add_faults(preset, &mut errors, &mut warnings);
             warnings.extend(unused::faults(preset));

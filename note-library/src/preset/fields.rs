@@ -18,6 +18,13 @@ use crate::{Entries, Place, name::closest, text::unknown};
 /// The fields that say on which keys and at which velocities an entry sounds.
 const PLACING: &[&str] = &["note", "from", "to", "step", "key", "keys", "velocities", "up_to"];
 
+/// Advice on names that are nearest to a field with another meaning, which is also listed.
+const FALSE_FRIENDS: [(&str, &str, &str); 1] = [(
+    "envelope",
+    "mod_envelope",
+    "write `attack`, `decay`, `sustain` and `release` as fields of their own",
+)];
+
 /// A kind of entry, with the fields that it may have. `docs/presets.md` and `docs/scene.md` explain
 /// each field.
 pub(crate) struct Schema {
@@ -59,7 +66,14 @@ impl<'a> Fields<'a> {
             }
         }
         for (name, value) in reader.until_problem_limit(misspelt) {
-            reader.report(file.place_of_text(name), unknown("field", name, &known));
+            let place = file.place_of_text(name);
+            let false_friend =
+                FALSE_FRIENDS.iter().find(|it| it.0 == name && known.contains(&it.1));
+            if let Some((.., advice)) = false_friend {
+                reader.report(place, format!("unknown field `{name}`; {advice}"));
+                continue;
+            }
+            reader.report(place, unknown("field", name, &known));
             // Treat the field as the one that was probably meant. Then it is not also reported as
             // missing, and any error in its value is still found.
             fields.values.extend(closest(name, known.iter().copied()).map(|meant| (meant, value)));

@@ -71,7 +71,9 @@ impl Layer {
         };
         let velocities = self.velocities.clone();
         let zone = Zone { keys, velocities, root: Some(root), samples, ..settings.clone() };
-        if let (true, Err(cause)) = (self.has_audio(), zone.check()) {
+        // A zone that has lost a part to an earlier error would only be blamed for lacking it.
+        let is_whole = self.has_audio() && !self.settings.lacks_parts;
+        if let (true, Err(cause)) = (is_whole, zone.check()) {
             reader.report(self.place.clone(), cause);
         }
         Placed { zone, place: self.place.clone(), layout: Layout::Nearest }

@@ -29,7 +29,7 @@ pub(crate) use self::{
     fields::{Fields, Schema},
     pattern::Slot,
     placed::{Layout, Placed},
-    read::PartialPreset,
+    read::{PartialPreset, read_file},
     reader::Reader,
     settings::SETTINGS,
 };
@@ -95,7 +95,7 @@ impl Preset {
     }
 
     pub(crate) fn stored(store: &Store, path: &Path) -> Result<Self, Problem> {
-        let file = RonFile::read_from(store, path)?;
+        let file = read_file(store, path)?;
         read::read(&file, file.origin()?)
     }
 

@@ -1,6 +1,6 @@
 //! Turns a preset's text into zones. Reading continues after a problem, to find any others.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, path::Path};
 
 use loop_core::Key;
 
@@ -14,10 +14,15 @@ use super::{
     settings::{SETTINGS, Settings},
     zones,
 };
-use crate::{Origin, PresetKind, Problem, RonFile, SynthesisBudget, text::file_stem};
+use crate::{
+    Origin, PresetKind, Problem, RonFile, SynthesisBudget, assets::Store, text::file_stem,
+};
 
 /// The newest version of the format.
 const VERSION: u32 = 1;
+
+/// The extensions of the instruments that must be imported before they can be played.
+const IMPORTED: [&str; 4] = ["sfz", "sf2", "sf3", "h2drumkit"];
 
 const PRESET: Schema = Schema {
     name: "Preset",
@@ -36,6 +41,15 @@ pub(crate) struct PartialPreset {
     pub names: SoundNames,
     /// True if an error has kept some entry from the keys or velocities that it was meant for.
     pub misplaced: bool,
+}
+
+/// Reads the text of a preset.
+pub(crate) fn read_file(store: &Store, path: &Path) -> Result<RonFile, Problem> {
+    if path.extension().is_some_and(|own| IMPORTED.iter().any(|it| own.eq_ignore_ascii_case(it))) {
+        let cause = "not a preset; `loopwood preset import` makes one from it";
+        return Err(Problem::in_file(path, cause));
+    }
+    RonFile::read_from(store, path)
 }
 
 pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {

@@ -1,13 +1,13 @@
 //! The fields that a preset, a note, a sound and a layer all have.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use loop_core::Key;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 
 use super::fields::Fields;
 use crate::{
-    Looping, Modulation, Zone,
+    Entries, Looping, Modulation, Zone,
     decode::Trim,
     range::within,
     ron_writer::{Entry, Value},
@@ -35,6 +35,11 @@ macro_rules! plain_settings {
             )*
         }
 
+        /// Returns whether the entry has a list that the zone lacks, because it was refused.
+        fn has_refused_list(zone: &Zone, entry: &Fields<'_>) -> bool {
+            $(zone.$list.is_empty() && entry.has_any(&[stringify!($item), stringify!($list)]))||*
+        }
+
         fn write_plain_settings(zone: &Zone, usual: &Zone) -> Entry {
             Entry::default()
                 $(.with_unless_default(stringify!($field), &zone.$field, &usual.$field))*
@@ -56,16 +61,23 @@ pub(super) struct Settings {
     /// The zone that the entry's zones are copied from. Its keys and samples are placeholders.
     pub zone: Zone,
     pub trim: Trim,
+    /// True if an error has kept filters, LFOs or envelopes out of the zone.
+    pub lacks_parts: bool,
 }
 
 impl Settings {
     pub fn keyboard() -> Self {
-        Self { zone: Zone::new(Key::LOWEST..=Key::LOWEST, vec![]), trim: Trim::default() }
+        Self {
+            zone: Zone::new(Key::LOWEST..=Key::LOWEST, vec![]),
+            trim: Trim::default(),
+            lacks_parts: false,
+        }
     }
 
     pub fn kit() -> Self {
-        let Self { zone, trim } = Self::keyboard();
-        Self { zone: Zone { release: 0.03, one_shot: true, looping: Looping::Off, ..zone }, trim }
+        let keyboard = Self::keyboard();
+        let zone = Zone { release: 0.03, one_shot: true, looping: Looping::Off, ..keyboard.zone };
+        Self { zone, ..keyboard }
     }
 
     /// Returns the settings of an entry that lies inside this one. Gains multiply, tunings add, and
@@ -84,6 +96,7 @@ impl Settings {
             added.map(|added| zone.modulations.iter().cloned().chain(added).collect());
         set::<Arc<_>>(&mut zone, entry, "modulations", |it| &mut it.modulations, modulations);
         read_plain_settings(&mut zone, entry);
+        ["controllers", "when"].iter().for_each(|name| report_repeated_controller(entry, name));
         if entry.has("controllers") {
             let both = self.zone.controllers.iter().chain(&*zone.controllers);
             zone.controllers = Arc::new(both.map(|(&number, &value)| (number, value)).collect());
@@ -92,7 +105,17 @@ impl Settings {
             offset: entry.get("offset").unwrap_or(self.trim.offset),
             end: entry.get("end").or(self.trim.end),
         };
-        Self { zone, trim }
+        let lacks_parts = self.lacks_parts || has_refused_list(&zone, entry);
+        Self { zone, trim, lacks_parts }
+    }
+}
+
+/// Reports a controller that a field names twice, since a map would keep only its last value.
+fn report_repeated_controller(entry: &Fields<'_>, name: &str) {
+    let Some(Entries(written)) = entry.get::<Entries<u8, IgnoredAny>>(name) else { return };
+    let mut seen = HashSet::new();
+    if let Some((number, _)) = written.iter().find(|(number, _)| !seen.insert(*number)) {
+        entry.report_at(name, format!("controller {number} is given twice"));
     }
 }
 

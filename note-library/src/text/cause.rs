@@ -37,7 +37,14 @@ fn expectation(error: &Error, before: &str, after: &str) -> Option<String> {
         && after.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_numeric));
     let is_bare_text =
         before.ends_with(char::is_alphanumeric) && after.starts_with(['.', '#', '-']);
+    let last_word = before.rsplit(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
     let expected = match error {
+        Error::ExpectedStructLike if last_word.starts_with(char::is_uppercase) => {
+            return Some(format!("`{last_word}` needs a value in brackets: `{last_word}(..)`"));
+        }
+        Error::ExpectedStructLike if after.starts_with(char::is_numeric) => {
+            "several values in brackets, such as a range's `(low, high)`, not one number"
+        }
         Error::ExpectedComma | Error::TrailingCharacters if is_fraction => "a whole number",
         Error::ExpectedComma if is_bare_text => "text in double quotes",
         Error::ExpectedComma => "a comma or a closing bracket",

@@ -85,5 +85,9 @@ impl Zone {
 fn check_controller(number: u8, low: f32, high: f32) -> Result<(), String> {
     within("a controller's number", number, 0, 127)?;
     within("a controller's value", low, 0.0, 127.0)?;
-    within("a controller's value", high, low, 127.0)
+    within("a controller's value", high, 0.0, 127.0)?;
+    if high < low {
+        return Err(format!("a range must be from low to high, not from {low} to {high}"));
+    }
+    Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use note_library::{PresetCheck, Severity};
+use note_library::{Preset, PresetCheck, Severity};
 
 use crate::{Folder, assert_says};
 
@@ -111,4 +111,48 @@ fn the_summary_counts_like_problems_and_puts_errors_first() {
     let [error, overlaps] = &check.summary[..] else { panic!("{:#?}", check.summary) };
     assert_says(error, "none.wav");
     assert_says(overlaps, "(and 1198 more like it: line 5, line 6, line 7, line 8, line 9, ...)");
+}
+
+#[test]
+fn a_midi_value_that_is_written_from_0_to_1_is_a_warning() {
+    for (setting, written) in [
+        ("controllers: {1: 1.0},", "controller 1"),
+        ("velocity_curve: Points([(0, 0), (0.5, 0.8), (1, 1)]),", "curve"),
+        ("modulations: [(from: Key, curve: Reversed(FadeIn(0.2, 0.8)), to: Gain)],", "curve"),
+    ] {
+        assert_finds(setting, &["switch: 1, default_switch: 1", "switch: 2"], &[written]);
+    }
+    let right = "controllers: {1: 0, 2: 2}, velocity_curve: Points([(0, 1)]),";
+    assert_finds(right, &[""], &[]);
+}
+
+#[test]
+fn a_preset_whose_notes_make_no_sound_is_a_warning() {
+    assert_finds("sustain: 0,", &[""], &["silent: `sustain` is 0"]);
+    assert_finds("trigger: Release,", &[""], &["every zone has `trigger: Release`"]);
+    for stage in ["decay: 1", "hold: 1", "modulations: [(from: Velocity, to: Time(Decay))]"] {
+        assert_finds("sustain: 0,", &[stage], &[]);
+    }
+}
+
+#[test]
+fn one_mistake_gives_one_finding() {
+    let bend = "modulations: [(from: Envelope(1), to: Pitch)]";
+    assert_finds("mod_envelope: (sustain_point: 3),", &[bend], &["sustain_point must be"]);
+    assert_finds("envelope: (attack: 0.1),", &[""], &["write `attack`"]);
+}
+
+#[test]
+fn a_built_in_is_checked_by_its_name() {
+    assert_eq!(PresetCheck::of("pad").unwrap().count(Severity::Error), 0);
+}
+
+#[test]
+fn a_file_that_must_be_imported_says_so() {
+    let folder = Folder::new();
+    for name in ["a.sfz", "a.SF2", "a.sf3", "a.h2drumkit"] {
+        let path = folder.write(name, "<region>");
+        assert_says(PresetCheck::of(&path).unwrap_err(), "`loopwood preset import`");
+        assert_says(Preset::load(&path).unwrap_err(), "`loopwood preset import`");
+    }
 }

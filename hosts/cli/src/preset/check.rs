@@ -13,8 +13,8 @@ use crate::{Result, report};
 
 #[derive(Args)]
 pub struct Check {
-    /// The preset to check
-    #[arg(value_name = "PRESET.ron")]
+    /// A built-in preset's name, or a preset file
+    #[arg(value_name = "NAME|PRESET.ron")]
     preset: PathBuf,
     /// List each problem, even if many have the same cause
     #[arg(long)]
