@@ -54,7 +54,8 @@ impl Sampler {
         }
     }
 
-    /// Starts the zones that are triggered by the releases on frame `ended`, which is in this block.
+    /// Starts the zones that are triggered by the releases on frame `ended`, which is in this
+    /// block.
     fn start_release_zones(&mut self, ended: u64, outputs: &mut Outputs) {
         while let Some((mut start, pressed)) = self.held.take_released(ended) {
             // The emitter is looked up again. If the note's voices have ended, its slot may now

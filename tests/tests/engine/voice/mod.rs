@@ -89,7 +89,8 @@ impl Folder {
     }
 
     /// Records `steps` into a bar of two seconds. For the take and then for its replay, returns how
-    /// many voices of `LOW`, `HIGH` and `THUD` sound in the tenth of a second after each of `times`.
+    /// many voices of `LOW`, `HIGH` and `THUD` sound in the tenth of a second after each of
+    /// `times`.
     fn live_and_replayed<const N: usize>(
         &self,
         preset: &str,
@@ -100,7 +101,7 @@ impl Folder {
         let steps = [&start, steps, &[(4.0, "Stop")]].concat();
         let audio = audio_of(self.script(preset, &steps));
         let voices = |from: f64| {
-            let left = audio.iter().step_by(2).skip((from * RATE as f64) as usize);
+            let left = audio.iter().step_by(2).skip((from * RATE) as usize);
             let left: Vec<_> = left.take(RATE as usize / 10).copied().collect();
             [LOW, HIGH, THUD]
                 .map(|key| (amplitude(&left, hertz(key) / RATE) / KEY_LEVEL).round() as u8)
