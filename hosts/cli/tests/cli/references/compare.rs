@@ -144,9 +144,15 @@ fn cents(ours: &Channels, theirs: &Channels, planner: &mut Planner) -> f32 {
     }))
 }
 
-/// Returns the place of a spectrum's peak, unless it has too little of the power to be a partial.
+/// Returns the place of a spectrum's peak, unless it has too little of the power to be a partial,
+/// or is too low to be measured.
 fn strongest_partial(powers: &[f32]) -> Option<f32> {
-    let place = peak(powers, 4 * PADDING..powers.len());
+    const LOWEST_BIN: usize = 4 * PADDING;
+    let place = peak(powers, LOWEST_BIN..powers.len());
+    // A place at the very edge of the search is only the slope of a peak below it.
+    if place <= LOWEST_BIN as f32 - 0.5 {
+        return None;
+    }
     let lobe = powers.iter().skip((place as usize).saturating_sub(2 * PADDING)).take(4 * PADDING);
     (lobe.sum::<f32>() > 0.25 * powers.iter().sum::<f32>()).then_some(place)
 }
@@ -178,4 +184,10 @@ fn each_kind_of_difference_is_measured() {
     let bright: Vec<_> = plain.iter().zip(partial).map(|(a, b)| [a[0] + b[0]; 2]).collect();
     let bright = compare(&bright, &plain, 0.0);
     assert!((bright.band_db - 20.0).abs() < 0.1 && bright.level_db < 0.1, "{bright:?}");
+}
+
+#[test]
+fn a_tone_too_low_to_measure_matches_itself() {
+    let low: Vec<_> = (0..48_000).map(|at| [(TAU * 35.0 * at as f32 / RATE).sin(); 2]).collect();
+    assert_eq!(compare(&low, &low, 0.0).cents, 0.0);
 }
