@@ -1,5 +1,8 @@
 //! SoundFonts, played by Loopwood and by FluidSynth.
 
+mod oversample;
+mod whole_font;
+
 use std::process::Command;
 
 use super::{Differences, compare};
@@ -39,6 +42,8 @@ struct Playing<'a> {
     second_key: Option<u8>,
     /// Each controller's number and value.
     controllers: &'a [(u8, u8)],
+    /// The [oversampled](oversample) copy of the font, if FluidSynth is to play that instead.
+    oversampled: Option<&'a str>,
 }
 
 const PLAIN: Playing = Playing {
@@ -49,6 +54,7 @@ const PLAIN: Playing = Playing {
     strikes: false,
     second_key: None,
     controllers: &[],
+    oversampled: None,
 };
 const KEYS: Playing = Playing { notes: &[(45, 100), (72, 100)], ..PLAIN };
 const VELOCITIES: Playing = Playing { notes: &[(57, 30), (57, 80), (57, 127)], ..PLAIN };
@@ -125,16 +131,18 @@ impl Playing<'_> {
 
     /// Returns the differences in each note's slot.
     fn differences(&self, folder: &Folder, font: &str) -> Vec<Differences> {
-        let (ours, theirs) = (self.by_loopwood(folder, font), self.by_fluidsynth(folder, font));
+        let ours = self.by_loopwood(folder, font);
+        let theirs = self.by_fluidsynth(folder, self.oversampled.unwrap_or(font));
+        let master_db = MASTER_DB - self.oversampled.map_or(0.0, |_| oversample::LEVEL_DB);
         let slots = ours.chunks(48 * SLOT as usize).zip(theirs.chunks(48 * SLOT as usize));
         slots
             .take(self.notes.len())
-            .map(|(ours, theirs)| compare(ours, theirs, MASTER_DB))
+            .map(|(ours, theirs)| compare(ours, theirs, master_db))
             .collect()
     }
 
-    /// Prints each note's differences, and returns whether they are all within the bounds.
-    fn matches(&self, name: &str, folder: &Folder, font: &str) -> bool {
+    /// Prints each note's differences, and returns whether each is within the bounds.
+    fn verdicts(&self, name: &str, folder: &Folder, font: &str) -> Vec<bool> {
         let differences = self.differences(folder, font);
         assert_eq!(differences.len(), self.notes.len());
         for (note, it) in self.notes.iter().zip(&differences) {
@@ -143,7 +151,11 @@ impl Playing<'_> {
                 if it.is_within_bounds() { "ok" } else { "MISS" }
             );
         }
-        differences.iter().all(Differences::is_within_bounds)
+        differences.iter().map(Differences::is_within_bounds).collect()
+    }
+
+    fn matches(&self, name: &str, folder: &Folder, font: &str) -> bool {
+        !self.verdicts(name, folder, font).contains(&false)
     }
 }
 
