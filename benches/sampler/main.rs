@@ -15,17 +15,18 @@ use loopwood_benches::Result;
 
 /// The parts of the benchmark, in the order in which they run. `start` comes first, so that it is
 /// measured in a fresh process, as in a game.
-const PARTS: [&str; 10] = [
+const PARTS: [&str; 11] = [
     "start",
     "peers",
+    "work",
     "modulated",
+    "library",
     "aliases",
     "memory",
     "scaling",
     "idle",
     "tails",
     "bursts",
-    "high-quality",
 ];
 
 fn main() -> Result<()> {
@@ -48,14 +49,15 @@ fn main() -> Result<()> {
                 comparison::print(&measurements);
                 targets::lead(&measurements)?
             }
+            "work" => targets::work()?,
             "modulated" => targets::modulated(&contenders)?,
+            "library" => targets::library(&contenders, scratch.path())?,
             "aliases" => targets::aliases(&contenders[0])?,
             "memory" => targets::memory(scratch.path())?,
             "scaling" => targets::scaling()?,
             "idle" => targets::idle()?,
             "tails" => targets::tails()?,
-            "bursts" => targets::bursts()?,
-            _ => targets::high_quality()?,
+            _ => targets::bursts()?,
         });
     }
     println!("\n| Measure | Loopwood | Target |\n|---|---|---|");

@@ -1,4 +1,4 @@
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, path::Path};
 
 use loopwood_tests::sine;
 
@@ -55,9 +55,19 @@ impl Workload {
 
     /// Returns a workload like [`Self::noise`], but with `count` samples.
     pub fn noise_over(count: usize, voices: usize, semitones: RangeInclusive<i8>) -> Self {
+        Self::noise_lasting(SAMPLE_FRAMES, count, voices, semitones)
+    }
+
+    /// Returns a workload like [`Self::noise_over`], but with samples of this many frames.
+    pub fn noise_lasting(
+        frames: usize,
+        count: usize,
+        voices: usize,
+        semitones: RangeInclusive<i8>,
+    ) -> Self {
         let mut random = fastrand::Rng::with_seed(1);
         let noise = |sample| {
-            let marker = sine(marker_hertz(sample), 0.4, RATE, SAMPLE_FRAMES);
+            let marker = sine(marker_hertz(sample), 0.4, RATE, frames);
             marker.iter().map(|frame| frame + random.f32() - 0.5).collect()
         };
         let samples = (0..count).map(noise).collect();
@@ -80,6 +90,16 @@ impl Workload {
             is_modulated: false,
         }
     }
+}
+
+/// Writes mono frames as a 24-bit WAV file.
+pub fn write_wav(path: &Path, frames: &[f32]) -> hound::Result<()> {
+    let sample_format = hound::SampleFormat::Int;
+    let spec =
+        hound::WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 24, sample_format };
+    let mut wav = hound::WavWriter::create(path, spec)?;
+    frames.iter().try_for_each(|frame| wav.write_sample((frame * (1 << 23) as f32) as i32))?;
+    wav.finalize()
 }
 
 impl Voice {

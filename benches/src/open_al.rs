@@ -14,6 +14,11 @@ pub const AL_POSITION: i32 = 0x1004;
 
 const AL_LOOPING: i32 = 0x1007;
 const AL_BUFFER: i32 = 0x1009;
+const AL_AUXILIARY_SEND_FILTER: i32 = 0x20006;
+const AL_EFFECT_TYPE: i32 = 0x8001;
+const AL_EFFECT_EAXREVERB: i32 = 0x8000;
+const AL_EFFECTSLOT_EFFECT: i32 = 1;
+const AL_EAXREVERB_DECAY_TIME: i32 = 6;
 const AL_VERSION: i32 = 0xB002;
 const AL_FORMAT_MONO_FLOAT32: i32 = 0x10010;
 const ALC_FREQUENCY: i32 = 0x1007;
@@ -119,6 +124,21 @@ impl OpenAl {
             call!(al, alSourcePlay(source => u32));
         }
         self.check().map(|()| source)
+    }
+
+    /// Sends a source to a new EAX reverb, which has the default settings except for its decay time.
+    pub fn add_reverb(&self, source: u32, decay_seconds: f32) -> Result<()> {
+        let (al, mut effect, mut slot) = (self.library, 0, 0);
+        // SAFETY: each pointer is to one name, and the library checks the rest.
+        unsafe {
+            call!(al, alGenEffects(1 => i32, &mut effect => *mut u32));
+            call!(al, alEffecti(effect => u32, AL_EFFECT_TYPE => i32, AL_EFFECT_EAXREVERB => i32));
+            call!(al, alEffectf(effect => u32, AL_EAXREVERB_DECAY_TIME => i32, decay_seconds => f32));
+            call!(al, alGenAuxiliaryEffectSlots(1 => i32, &mut slot => *mut u32));
+            call!(al, alAuxiliaryEffectSloti(slot => u32, AL_EFFECTSLOT_EFFECT => i32, effect as i32 => i32));
+            call!(al, alSource3i(source => u32, AL_AUXILIARY_SEND_FILTER => i32, slot as i32 => i32, 0 => i32, 0 => i32));
+        }
+        self.check()
     }
 
     /// Returns an error if any call has failed since the last check.

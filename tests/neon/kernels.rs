@@ -6,9 +6,10 @@
 mod dsp {
     mod block;
     mod flush;
+    mod interpolator;
     mod kernel;
 
-    use block::BLOCK;
+    use block::{BLOCK, Row};
 }
 
 #[global_allocator]

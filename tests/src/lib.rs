@@ -11,7 +11,7 @@ use assert_no_alloc::{AllocDisabler, assert_no_alloc};
 pub use compare::{assert_near, assert_starts_with, greatest_difference, peak};
 pub use device::{Device, Random};
 use loop_audio::Renderer;
-pub use tone::{Tone, looped_zone, sine};
+pub use tone::{Tone, echo_density, looped_zone, sine};
 
 #[global_allocator]
 static ALLOCATOR: AllocDisabler = AllocDisabler;

@@ -45,3 +45,16 @@ impl Tone {
         Self { level: a.hypot(b), purity_db: 10.0 * ((a * xs + b * xc) / rest).log10() }
     }
 }
+
+/// Returns the normalised echo density of an impulse response, in the 20 ms around a time.
+///
+/// This is Abel and Huang's measure: the share of values beyond the standard deviation, over the
+/// share that Gaussian noise has. Separate echoes give nearly 0, and a dense tail gives about 1.
+pub fn echo_density(response: &[f32], milliseconds: usize, rate: u32) -> f32 {
+    const GAUSSIAN_SHARE: f32 = 0.3173;
+    let frames = |milliseconds: usize| milliseconds * rate as usize / 1000;
+    let window = &response[frames(milliseconds - 10)..frames(milliseconds + 10)];
+    let variance = window.iter().map(|it| it * it).sum::<f32>() / window.len() as f32;
+    let beyond = window.iter().filter(|&it| it * it > variance).count();
+    beyond as f32 / window.len() as f32 / GAUSSIAN_SHARE
+}

@@ -1,5 +1,6 @@
 use loop_audio::{
-    Config, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer, Sample, Zone,
+    Bus, Config, Emitter, Engine, HeldNote, Instrument, Key, Pan, Preset, PresetKind, Renderer,
+    Sample, Zone,
     note_library::{
         Envelope, EnvelopeCurve, Filter, FilterKind, Lfo, LfoShape, ModSource, ModTarget,
         Modulation,
@@ -23,10 +24,36 @@ pub struct Loopwood {
     renderer: Renderer,
     /// The instrument, key and velocity that start each voice.
     notes: Vec<(Instrument, u8, f32)>,
+    _emitters: Vec<Emitter>,
+}
+
+/// The ways in which Loopwood alone can vary a workload.
+#[derive(Clone, Copy)]
+pub struct Setup {
+    pub config: Config,
+    /// The seconds that a released note takes to fade.
+    pub release: f32,
+    pub sample_rate: u32,
+    pub channels: usize,
+    /// Whether each voice plays on an emitter of its own, for headphones and with reverb.
+    pub is_in_3d: bool,
+}
+
+impl Default for Setup {
+    fn default() -> Self {
+        let config = Config::default();
+        Self { config, release: 0.0, sample_rate: RATE, channels: 1, is_in_3d: false }
+    }
+}
+
+impl From<Config> for Setup {
+    fn from(config: Config) -> Self {
+        Self { config, ..Self::default() }
+    }
 }
 
 pub fn start(workload: &Workload) -> Result<Box<dyn Player>> {
-    let mut loopwood = Loopwood::new(workload, Config::default(), 0.0)?;
+    let mut loopwood = Loopwood::new(workload, Setup::default())?;
     loopwood.press_all()?;
     Ok(Box::new(loopwood))
 }
@@ -48,20 +75,25 @@ fn modulate(zone: &mut Zone) {
 }
 
 impl Loopwood {
-    /// Loads the workload, but presses no key. A released note takes `release` seconds to fade.
-    pub fn new(workload: &Workload, config: Config, release: f32) -> Result<Self> {
+    /// Loads the workload, but presses no key.
+    pub fn new(workload: &Workload, setup: Setup) -> Result<Self> {
+        let Setup { config, release, sample_rate, channels, is_in_3d } = setup;
         let (engine, renderer) = Engine::new(config)?;
         let root = Some(Key::new(ROOT)?);
         let zone = |frames: &Vec<f32>| {
-            let (rate, channels) = (RATE.into(), vec![frames.clone()]);
+            let (rate, channels) = (sample_rate.into(), vec![frames.clone(); channels]);
             let sample = Sample { rate, channels, sustain_loop: None, root_key: None };
             let zone = looped_zone(sample).with(|it| (it.root, it.release) = (root, release));
             if workload.is_modulated { zone.with(modulate) } else { zone }
         };
         let zones: Vec<_> = workload.samples.iter().map(zone).collect();
 
-        let mut notes = Vec::new();
-        for voices in workload.voices.chunks(ZONES_PER_INSTRUMENT) {
+        if is_in_3d {
+            engine.listener().set_headphones(true)?;
+            engine.mixer().set_reverb(Bus::Instruments, 0.3)?;
+        }
+        let (mut notes, mut emitters) = (Vec::new(), Vec::new());
+        for voices in workload.voices.chunks(if is_in_3d { 1 } else { ZONES_PER_INSTRUMENT }) {
             let mut layers = Vec::new();
             for (layer, voice) in (1..).zip(voices) {
                 let (gain, pan, zone) = (voice.gain, Pan::new(voice.pan)?, &zones[voice.sample]);
@@ -76,11 +108,16 @@ impl Loopwood {
                 PresetKind::Keyboard,
                 layers,
             )?)?;
+            if is_in_3d {
+                let (sin, cos) = (notes.len() as f32).sin_cos();
+                emitters.push(engine.add_emitter([2.0 * sin, voices[0].pan, 2.0 * cos])?);
+                keys.set_emitter(emitters.last())?;
+            }
             for (layer, voice) in (1u8..).zip(voices) {
                 notes.push((keys.clone(), voice.key(), f32::from(layer) / 127.0));
             }
         }
-        Ok(Self { engine, held: Vec::new(), renderer, notes })
+        Ok(Self { engine, held: Vec::new(), renderer, notes, _emitters: emitters })
     }
 
     /// Starts every voice in the next callback.

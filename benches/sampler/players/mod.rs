@@ -11,7 +11,7 @@ mod sound_font;
 
 use std::path::Path;
 
-pub use self::loopwood::Loopwood;
+pub use self::loopwood::{Loopwood, Setup};
 use crate::{
     Result,
     workload::{CALLBACK, Workload},

@@ -1,31 +1,19 @@
 //! The cost of no voices, of many, and of many that start at once.
 
-use loop_audio::{Config, Quality};
+use loop_audio::Config;
 
 use super::{Row, percent_of_core};
 use crate::{
     Result,
     cost::{self, ROUND, ROUNDS},
-    players::Loopwood,
+    players::{Loopwood, Setup},
     workload::{SAMPLES, USUAL, VOICES, Workload},
 };
 
 pub fn idle() -> Result<Vec<Row>> {
-    let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), Config::default(), 0.0)?;
+    let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), Setup::default())?;
     let percent = percent_of_core(cost::least_in_turns([&mut loopwood as _])[0]);
     Ok(vec![Row("An idle engine".into(), format!("{percent:.3}% of a core"), "next to nothing")])
-}
-
-pub fn high_quality() -> Result<Vec<Row>> {
-    // One voice plays at each of the usual pitches.
-    const FEW: usize = 13;
-    let config = Config { quality: Quality::High, ..Config::default() };
-    let mut loopwood = Loopwood::new(&Workload::noise_over(FEW, FEW, USUAL), config, 0.0)?;
-    loopwood.press_all()?;
-    let rounds = (0..ROUNDS).map(|_| cost::per_frame(&mut loopwood, 1));
-    let cost = rounds.fold(f64::INFINITY, f64::min) / FEW as f64;
-    loopwood.expect_voices(FEW)?;
-    Ok(vec![Row("A voice-frame in high quality".into(), format!("{cost:.0} ns"), "none")])
 }
 
 pub fn scaling() -> Result<Vec<Row>> {
@@ -40,7 +28,7 @@ fn costs_by_count(over: &str, samples: fn(usize) -> usize) -> Result<Row> {
     let mut players = Vec::new();
     for voices in COUNTS {
         let workload = Workload::noise_over(samples(voices), voices, USUAL);
-        let mut loopwood = Loopwood::new(&workload, Config { voices, ..Config::default() }, 0.0)?;
+        let mut loopwood = Loopwood::new(&workload, Config { voices, ..Config::default() }.into())?;
         loopwood.press_in_turn()?;
         players.push(loopwood);
     }
@@ -77,7 +65,7 @@ pub fn bursts() -> Result<Vec<Row>> {
 /// later, steady callback. `sounding` voices already fill the pool before the burst.
 fn burst(sounding: usize, start: Start) -> Result<f64> {
     let config = Config { voices: sounding.max(VOICES), ..Config::default() };
-    let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), config, 0.0)?;
+    let mut loopwood = Loopwood::new(&Workload::noise(VOICES, USUAL), config.into())?;
     let (mut burst, mut steady) = (f64::INFINITY, f64::INFINITY);
     for _ in 0..ROUNDS {
         loopwood.held.clear();

@@ -3,7 +3,6 @@
 
 use std::path::Path;
 
-use hound::{SampleFormat, WavSpec, WavWriter};
 use libloading::Library;
 use loop_audio::{Config, Engine, Preset};
 use loopwood_benches::call;
@@ -11,37 +10,47 @@ use loopwood_benches::call;
 use super::Row;
 use crate::{
     Result,
-    workload::{RATE, USUAL, VOICES, Workload},
+    workload::{ROOT, USUAL, VOICES, Workload, write_wav},
 };
 
 pub fn memory(scratch: &Path) -> Result<Vec<Row>> {
-    let row = |figure| vec![Row("Resident samples".into(), figure, "at most 1×")];
     let Ok(libc) = loopwood_benches::load("libc.so.6".into()) else {
-        return Ok(row("not counted without glibc".into()));
+        return Ok(vec![Row("Resident samples".into(), "not counted without glibc".into(), "")]);
     };
     let samples = Workload::noise(VOICES, USUAL).samples;
-    let preset = scratch.join("noise.ron");
-    write_preset(&preset, &samples)?;
-
-    let (engine, _renderer) = Engine::new(Config::default())?;
-    let before = allocated_bytes(libc)?;
-    let _keys = engine.add_instrument(Preset::load(preset)?)?;
-    let bytes = allocated_bytes(libc)? - before;
+    for (index, frames) in samples.iter().enumerate() {
+        write_wav(&scratch.join(format!("{index}.wav")), frames)?;
+    }
     let floats: usize = samples.iter().map(|frames| size_of_val(&frames[..])).sum();
-    Ok(row(format!("{:.3}× plain floats", bytes as f64 / floats as f64)))
+    let row = |(name, keys, target): (&str, _, _)| {
+        let (preset, (engine, _renderer)) =
+            (scratch.join("noise.ron"), Engine::new(Config::default())?);
+        write_layers(&preset, samples.len(), keys)?;
+        let before = allocated_bytes(libc)?;
+        let _keys = engine.add_instrument(Preset::load(preset)?)?;
+        let share = (allocated_bytes(libc)? - before) as f64 / floats as f64;
+        Ok(Row(
+            format!("Resident samples, each on {name}"),
+            format!("{share:.2}× plain floats"),
+            target,
+        ))
+    };
+    let cases = [("one key", (ROOT, ROOT), "at most 1×"), ("every key", (0, 127), "at most 2×")];
+    cases.into_iter().map(row).collect()
 }
 
-fn write_preset(path: &Path, samples: &[Vec<f32>]) -> Result<()> {
-    let sample_format = SampleFormat::Float;
-    let spec = WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 32, sample_format };
-    let mut notes = String::new();
-    for (key, frames) in (24..).zip(samples) {
-        let mut wav = WavWriter::create(path.with_file_name(format!("{key}.wav")), spec)?;
-        frames.iter().try_for_each(|&frame| wav.write_sample(frame))?;
-        wav.finalize()?;
-        notes += &format!("(note: {key}, file: \"{key}.wav\"),");
-    }
-    Ok(std::fs::write(path, format!("(version: 1, notes: [{notes}])"))?)
+/// Writes a preset in which the files `0.wav`, `1.wav` and so on are the velocity layers from 1 up.
+pub fn write_layers(path: &Path, files: usize, keys: (u8, u8)) -> Result<()> {
+    let zone = |index: usize| {
+        let velocities = (index + 1, index + 1);
+        format!(
+            "(keys: {keys:?}, root: {ROOT}, velocities: {velocities:?}, file: \"{index}.wav\"),"
+        )
+    };
+    let zones: String = (0..files).map(zone).collect();
+    let text =
+        format!("(version: 1, gain: 0.02, velocity_tracking: 0, release: 0, zones: [{zones}])");
+    Ok(std::fs::write(path, text)?)
 }
 
 /// glibc's `struct mallinfo2`.

@@ -1,9 +1,11 @@
 //! Loopwood's performance targets. Each function measures some of them and returns table rows.
 
+mod library;
 mod load;
 mod memory;
 mod modulated;
 mod tails;
+mod work;
 
 use std::{
     fmt,
@@ -11,11 +13,13 @@ use std::{
 };
 
 use cpu_time::ProcessTime;
-pub use load::{bursts, high_quality, idle, scaling};
+pub use library::library;
+pub use load::{bursts, idle, scaling};
 use loop_audio::{Config, Engine, SongFile};
 pub use memory::memory;
 pub use modulated::modulated;
 pub use tails::tails;
+pub use work::work;
 
 use crate::{
     Result,
@@ -47,7 +51,7 @@ pub fn lead(measurements: &[Measurement]) -> Result<Vec<Row>> {
         Row(
             format!("Speed over the fastest peer ({})", fastest.name),
             lead(fastest),
-            "at least 2×",
+            "3× / 2.5× / 1.5× on 512 / 256 / 128 bits",
         ),
         Row("Speed over kira".into(), lead(kira), "at least 15×"),
         Row("Quality up to 10 kHz".into(), format!("{purity_db:.0} dB"), "at least 85 dB"),
@@ -56,10 +60,10 @@ pub fn lead(measurements: &[Measurement]) -> Result<Vec<Row>> {
 
 pub fn aliases(loopwood: &Contender) -> Result<Vec<Row>> {
     let mut worst = f64::NEG_INFINITY;
-    for semitones in 1..=12 {
+    for semitones in 1..=36 {
         worst = worst.max(quality::worst_alias_db(loopwood, semitones)?);
     }
-    let measure = "Worst alias below 20 kHz, from +1 to +12".into();
+    let measure = "Worst alias below 20 kHz, from +1 to +36".into();
     Ok(vec![Row(measure, format!("{worst:.0} dB"), "under -80 dB")])
 }
 

@@ -1,12 +1,12 @@
 //! The cost of sound that is dying away.
 
-use loop_audio::{Bus, Config};
+use loop_audio::Bus;
 
 use super::{Row, percent_of_core};
 use crate::{
     Result,
     cost::{self, ROUND},
-    players::Loopwood,
+    players::{Loopwood, Setup},
     workload::{CALLBACK, RATE, USUAL, VOICES, Workload},
 };
 
@@ -24,12 +24,13 @@ pub fn tails() -> Result<Vec<Row>> {
         let mut workload = Workload::noise(VOICES, USUAL);
         workload.voices.iter_mut().for_each(|voice| voice.gain *= level);
 
-        let mut loopwood = Loopwood::new(&workload, Config::default(), RELEASE_SECONDS)?;
+        let mut loopwood =
+            Loopwood::new(&workload, Setup { release: RELEASE_SECONDS, ..Setup::default() })?;
         let (held, tail) = hold_and_release(&mut loopwood, 1.1 * RELEASE_SECONDS)?;
         let figure = format!("{:.2}× held ones", highest(&tail) / highest(&held));
         voices.push(Row(format!("Released voices{depth}"), figure, "no spike"));
 
-        let mut loopwood = Loopwood::new(&workload, Config::default(), 0.0)?;
+        let mut loopwood = Loopwood::new(&workload, Setup::default())?;
         loopwood.engine.mixer().set_reverb(Bus::Instruments, 1.0)?;
         loopwood.engine.mixer().set_delay(Bus::Instruments, 1.0)?;
         let (_, tail) = hold_and_release(&mut loopwood, RING_SECONDS)?;

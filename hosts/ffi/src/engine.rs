@@ -154,6 +154,23 @@ pub unsafe extern "C" fn lw_engine_stats(engine: LwEngine, stats: *mut LwStats) 
     })
 }
 
+/// Sets the megabytes that the engine's samples may take. The default is 230. Streamed audio is kept
+/// for the loop's next cycle as far as this allows.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_engine_set_sample_budget(engine: LwEngine, megabytes: f32) -> LwStatus {
+    guard(|| Ok(engine_at(engine)?.set_sample_budget(megabytes)?))
+}
+
+/// Gets the bytes of samples that count towards the budget now.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_engine_sample_bytes(engine: LwEngine, bytes: *mut u64) -> LwStatus {
+    guard(|| Out::new(bytes)?.set(engine_at(engine)?.stats().sample_bytes as u64))
+}
+
 /// Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
 /// `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
 /// scheduled for later.

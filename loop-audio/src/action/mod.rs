@@ -283,6 +283,8 @@ pub enum Action {
     /// Delays live notes by one callback, one block and this many seconds, which removes jitter.
     /// `None` turns the delay off.
     SteadyLatency(Option<f64>),
+    /// Sets the megabytes that the engine's samples may take. This never changes the sound.
+    SampleBudget(f32),
 }
 
 impl Action {

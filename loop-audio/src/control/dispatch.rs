@@ -159,6 +159,7 @@ impl Control {
             A::SteadyLatency(margin) => {
                 self.set_optional(Target::Timing, Param::SteadyLatency, margin)
             }
+            A::SampleBudget(size) => self.set(Target::Memory, Param::SampleBudget, size, when),
             A::Doppler(ref name, on) => {
                 let instrument = Target::Instrument(instruments.find(name)?.sound);
                 self.set(instrument, Param::Doppler, on, when)
@@ -312,6 +313,10 @@ impl Control {
             Target::Instrument(sound) => self.instruments.set(sound, change, link),
             Target::Bus(_) | Target::SendEffects => self.scene.set_mixer(change, link),
             Target::Listener | Target::Scene => link.try_push(Message::Set(change)),
+            Target::Memory => {
+                self.memory.set_budget(change.value());
+                Ok(())
+            }
             Target::Timing => {
                 self.timing.set(change);
                 Ok(())

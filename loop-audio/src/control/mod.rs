@@ -40,6 +40,7 @@ pub(crate) use self::{
 use crate::{
     Config,
     link::{ClockSource, ControlEnd, HostTime, Status},
+    prepared::SampleMemory,
 };
 
 /// The game's side of an engine. Each field handles one subject. An action that involves several
@@ -52,6 +53,7 @@ pub(crate) struct Control {
     pub space: SpaceControl,
     pub surfaces: SurfaceTable,
     pub timing: Timing,
+    pub memory: Arc<SampleMemory>,
 
     pub link: AudioLink,
     pub inbox: Inbox,
@@ -60,7 +62,12 @@ pub(crate) struct Control {
 }
 
 impl Control {
-    pub fn new(config: Config, end: ControlEnd, clock: Arc<dyn ClockSource>) -> Self {
+    pub fn new(
+        config: Config,
+        end: ControlEnd,
+        clock: Arc<dyn ClockSource>,
+        memory: Arc<SampleMemory>,
+    ) -> Self {
         let ControlEnd { messages, reports, receipts, notifications, garbage, status, atomics } =
             end;
         Self {
@@ -71,6 +78,7 @@ impl Control {
             space: SpaceControl::default(),
             surfaces: SurfaceTable::default(),
             timing: Timing::new(clock),
+            memory,
             link: AudioLink::new(&config, messages, status, atomics.clone()),
             inbox: Inbox { reports, receipts, notifications, garbage, discarded: <_>::default() },
             channels: Channels::new(atomics, config.events),

@@ -22,7 +22,7 @@ use crate::{
 
 #[derive(Default)]
 pub(crate) struct Poses {
-    last_moved: BTreeMap<Mover, PoseTime>,
+    last_moved: foldhash::HashMap<Mover, PoseTime>,
     /// The newest unsent pose of each mover, with the number of messages that had been sent when
     /// that mover began to wait.
     waiting: BTreeMap<Mover, (Pose, u64)>,

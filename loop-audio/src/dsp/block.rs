@@ -1,6 +1,9 @@
 /// The number of frames that are rendered at a time, whatever size the host's callbacks are.
 pub(crate) const BLOCK: usize = 64;
 
+/// One block of one channel.
+pub(crate) type Row = [f32; BLOCK];
+
 /// A gain for each frame of a block.
 pub(crate) type Gains = [f32; BLOCK];
 

@@ -1,128 +1,96 @@
-use std::ops::Range;
+use std::sync::Arc;
 
 use super::{
-    FlushToZero, Playhead, Resampler, StereoBlock, Upsampler, Wave,
-    half_band::HalfBand,
-    kernel::POINT,
-    upsampler::{FRAME, POINTS_A_FRAME, points_in},
-    wave::RINGING,
+    BLOCK, BandLimiter, FlushToZero,
+    interpolator::{BLOCK_POINTS, UNITY},
+    kernel::{Cache, prefetch},
 };
 
-/// The number of silent points that pad each end of a chunk. It exceeds the six points that the
-/// interpolator reads for one frame.
-const PADDING: usize = 8;
-/// The distance between the starts of two neighbouring chunks, in the units of a position.
-const SPAN: i64 = Chunk::FRAMES as i64 * FRAME;
-
-/// One piece of a streamed sample. It holds a run of the points that the whole sample's [`Wave`]
-/// would hold, quantised with its own scale.
+/// A piece of one copy of a sample, as 16-bit points that are scaled to the piece's own peak.
 ///
-/// Chunks do not overlap. Interpolation and filtering are linear, so a frame that reads across a
-/// boundary is the sum of both chunks' outputs, each computed as if the other were silent. The join
-/// is therefore seamless at any pitch.
-pub(crate) struct Chunk(Wave);
+/// A chunk depends only on the frames that it is made from. So it has the same bits whether it was
+/// made as its preset loaded or just before it played. Clones share their points.
+#[derive(Clone)]
+pub(crate) struct Chunk {
+    /// The left channel's points, and then the right channel's if there is one.
+    points: Arc<[i16]>,
+    /// The number of points in each channel.
+    length: u32,
+    /// The level of a point whose value is 1, divided by the sum of the interpolator's weights.
+    pub(super) gain: f32,
+}
 
 impl Chunk {
-    pub const FRAMES: usize = 8192;
-    /// The most chunks that a playhead needs at once, including its current chunk.
-    pub const MAX_NEEDED: usize = 4;
-
-    /// Returns the number of chunks in a sample that is `frames` long and does not loop.
-    pub fn count(frames: usize) -> usize {
-        (frames + 2 * RINGING).div_ceil(Self::FRAMES)
-    }
-
-    /// Returns the range of sample frames that chunk `number` is made from. Frames outside the
-    /// sample count as silence.
-    pub fn input(number: usize, upsampler: &Upsampler) -> Range<i64> {
-        let start = number as i64 * Self::FRAMES as i64 - RINGING as i64;
-        let reach = upsampler.reach() as i64;
-        start - reach..start + Self::FRAMES as i64 + reach
-    }
-
-    /// Makes a chunk from one or two channels of its [`input`](Self::input) frames. `length` is the
-    /// sample's length in frames, or `None` if the sample loops.
-    pub fn new(
-        number: usize,
-        input: &[Vec<f32>],
-        length: Option<usize>,
-        upsampler: &Upsampler,
-    ) -> Self {
+    /// Makes a chunk from one or two channels of its [input](super::Layout::input). The points from
+    /// `end` on are silent. Returns `None` if the frames are so great that filtering overflows.
+    pub fn new(input: &[Vec<f32>], end: Option<usize>, limiter: &BandLimiter) -> Option<Self> {
         // Any thread may make a chunk, and every thread must compute exactly the same bits.
         let _flush_to_zero = FlushToZero::new();
-        let frames = length.map_or(Self::FRAMES, |length| {
-            (length + 2 * RINGING - number * Self::FRAMES).min(Self::FRAMES)
-        });
-        let upsample = |channel: &Vec<f32>| {
-            let points = upsampler.run(channel, upsampler.reach() + frames);
-            [&[0.0; PADDING], &points[points_in(upsampler.reach())..], &[0.0; PADDING]].concat()
-        };
-        let (left, right) = (upsample(&input[0]), input.get(1).map(upsample));
-        Self(Wave::from_points(&left, right.as_deref(), frames + PADDING, None, upsampler))
+        let length = limiter.band().points_in(input[0].len() - 2 * limiter.reach());
+        let mut points = Vec::with_capacity(length * input.len());
+        for channel in input {
+            let first = points.len();
+            limiter.run(channel, &mut points);
+            points[first + end.unwrap_or(length).min(length)..].fill(0.0);
+        }
+        // Non-negative floats sort in the same order as their bits, with NaN last. Unlike a
+        // maximum of floats, a maximum of integers vectorises.
+        let peak = f32::from_bits(
+            points.iter().map(|it| it.abs().to_bits() as i32).fold(0, i32::max) as u32,
+        );
+        let scale = (peak / f32::from(i16::MAX)).max(UNITY * f32::MIN_POSITIVE);
+        // Adding this leaves the nearest integer in the low bits. Unlike `round`, it vectorises.
+        const ROUNDER: f32 = (3 << 22) as f32;
+        let units = scale.recip();
+        let points = points.iter().map(|point| (point * units + ROUNDER).to_bits() as i16);
+        peak.is_finite().then(|| Self {
+            points: points.collect(),
+            length: length as u32,
+            gain: scale / UNITY,
+        })
     }
 
-    pub fn is_stereo(&self) -> bool {
-        self.0.is_stereo()
+    /// Returns a channel's points from `first` on.
+    #[inline(always)]
+    pub(super) fn points_from(&self, channel: usize, first: usize) -> &[i16] {
+        let length = self.length as usize;
+        self.points.get(channel * length + first..(channel + 1) * length).unwrap_or_default()
+    }
+
+    /// Returns the points that a block may read in a channel, from `first` on.
+    #[inline(always)]
+    pub(super) fn block(&self, channel: usize, first: usize) -> Option<&[i16; BLOCK_POINTS]> {
+        self.points.get(channel * self.length as usize + first..)?.first_chunk()
+    }
+
+    /// Prefetches the first channel's points for a block that starts at `first`.
+    #[inline(always)]
+    pub fn prefetch(&self, first: usize) {
+        prefetch(self.points.as_ptr().wrapping_add(first), 2 * BLOCK, Cache::Near);
+    }
+
+    /// Returns whether a clone of the chunk exists.
+    pub fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.points) > 1
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.points)
     }
 
     /// Returns the chunk's peak level.
     pub fn peak(&self) -> f32 {
-        self.0.scale() * f32::from(i16::MAX)
-    }
-}
-
-/// In a streamed sample, a playhead's position is relative to the start of its current chunk.
-impl Playhead {
-    /// Returns how many chunks the next `frames` frames read from, including the current chunk.
-    pub fn chunks_read(&self, frames: usize) -> usize {
-        let frames = frames + if self.filtered { 2 * HalfBand::MAX_WEIGHTS } else { 0 };
-        let last = self.position + frames as i64 * self.step + PADDING as i64 * POINT;
-        (last.max(0) / SPAN) as usize + 1
+        self.gain * UNITY * f32::from(i16::MAX)
     }
 
-    /// Returns whether a playhead in chunk `number` is past the end of a sample that is `frames`
-    /// long.
-    pub fn has_passed(&self, number: usize, frames: usize) -> bool {
-        let frames_left = (frames + 2 * RINGING) as i64 - number as i64 * Chunk::FRAMES as i64;
-        self.position.div_euclid(FRAME) >= frames_left
-    }
-
-    /// Advances by `frames` output frames, and returns how many chunk boundaries were crossed.
-    pub fn advance_in_chunks(&mut self, frames: usize) -> usize {
-        self.position += frames as i64 * self.step;
-        let passed = self.position.max(0) / SPAN;
-        self.position -= passed * SPAN;
-        passed as usize
-    }
-
-    /// Returns the playback speed, in frames of the sample for each frame of output.
-    pub fn speed(&self) -> f64 {
-        self.step as f64 / FRAME as f64
-    }
-}
-
-impl Resampler {
-    /// Returns a playhead on the first frame of a streamed sample. Its speed is capped so that
-    /// `horizon` output frames read at most [`Chunk::MAX_NEEDED`] chunks. At 48 kHz the cap is six
-    /// octaves up.
-    pub fn chunk_playhead(&self, first: &Chunk, pitch: f64, horizon: usize) -> Playhead {
-        let room = (Chunk::MAX_NEEDED - 1) * Chunk::FRAMES - PADDING;
-        let fastest = room as f64 / (horizon + 2 * HalfBand::MAX_WEIGHTS) as f64;
-        self.playhead(&first.0, pitch.min(fastest * POINTS_A_FRAME * self.rate / first.0.rate))
-    }
-
-    /// Adds one chunk's contribution to `out`, as [`play`](Self::play) does for a whole wave.
-    /// `ahead` is the number of chunks by which this chunk follows the playhead's current chunk.
-    pub fn play_chunk(
-        &mut self,
-        (ahead, Chunk(wave)): (usize, &Chunk),
-        mut playhead: Playhead,
-        gains: Range<[f32; 2]>,
-        frames: Range<usize>,
-        out: &mut StereoBlock,
-    ) {
-        playhead.position += PADDING as i64 * POINT - ahead as i64 * SPAN;
-        let scaled = |gains: [f32; 2]| gains.map(|gain| gain * wave.scale());
-        self.play(wave, &playhead, scaled(gains.start)..scaled(gains.end), frames, out);
+    /// Returns the peak level in each of `N` equal parts of a span of `points`.
+    pub fn peaks<const N: usize>(&self, points: usize) -> [f32; N] {
+        let mut peaks = [0; N];
+        for channel in self.points.chunks(self.length as usize) {
+            for (peak, part) in peaks.iter_mut().zip(channel.chunks(points.div_ceil(N))) {
+                *peak = part.iter().map(|point| point.wrapping_abs()).fold(*peak, i16::max);
+            }
+        }
+        peaks.map(|peak| self.gain * UNITY * f32::from(peak))
     }
 }

@@ -1,28 +1,21 @@
-//! The low-pass filter, the reverb and the delay. They are built on fundsp, whose generic types are
-//! slow to compile, so no other file uses that crate.
+//! The buses' low-pass filter, and the effects that they send to: the reverb and the delay.
 //!
-//! fundsp's feedback nodes are avoided, because they change the processor's denormal flags.
+//! The filter is built on fundsp, whose generic types are slow to compile, so no other file uses
+//! that crate.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use fundsp::{
     audionode::AudioNode,
-    delay::TapLinear,
-    filter::Lowpole,
-    prelude32::{U1, lowpass_hz},
-    reverb::Reverb,
+    prelude32::lowpass_hz,
     svf::{FixedSvf, LowpassMode},
 };
 use loop_core::{Bpm, Param};
 
-use super::{BLOCK, Gains, StereoBlock};
+use super::{BLOCK, Gains, InstructionSet, Kernel, StereoBlock, Task, reverb::Reverb};
 
-/// The reverb takes about twice this long to fall by 60 dB, because its all-pass filters ring too.
-const REVERB_SECONDS: f64 = 1.0;
-const REVERB_DIFFUSION: f64 = 0.6;
-const REVERB_DAMPING_HERTZ: f32 = 7000.0;
 /// The longest time for which the reverb's output can be quiet while sound is still inside it.
-const REVERB_MEMORY_SECONDS: f32 = 1.0;
+const REVERB_MEMORY_SECONDS: f32 = 0.25;
 /// A longer delay time is halved until it fits, which keeps the echoes in time with the beat.
 const LONGEST_DELAY_SECONDS: f32 = 2.5;
 /// An effect whose output stays below this, 120 dB down, stops running.
@@ -88,15 +81,17 @@ pub(crate) struct Sends {
     inputs: [StereoBlock; 2],
     /// The number of frames until each effect stops running.
     frames_left: [u32; 2],
-    reverb: Reverb<Lowpole<f32, U1>>,
+    reverb: Reverb,
+    instruction_set: InstructionSet,
     delay: Delay,
     rate: f32,
 }
 
 struct Delay {
-    lines: [TapLinear<U1>; 2],
-    /// Each delay line's output on the previous frame.
-    last: [f32; 2],
+    /// A ring of stereo frames.
+    frames: Box<[[f32; 2]]>,
+    /// The place at which the next frame is written.
+    head: usize,
     seconds: f32,
     feedback: f32,
     /// The output gain. It dips to 0 while the settings change, because a jump in the delay time
@@ -110,24 +105,20 @@ impl Sends {
 
     /// Makes both effects. This allocates.
     pub fn new(rate: u32) -> Self {
-        let damping = Lowpole::new(REVERB_DAMPING_HERTZ);
-        let lines = [(); 2].map(|()| TapLinear::new(0.0, LONGEST_DELAY_SECONDS));
-        let mut sends = Self {
+        let frames = vec![[0.0; 2]; (LONGEST_DELAY_SECONDS * rate as f32) as usize + 2].into();
+        Self {
             inputs: [StereoBlock::SILENT; 2],
             frames_left: [0; 2],
-            reverb: Reverb::new(REVERB_SECONDS, REVERB_DIFFUSION, damping),
-            delay: Delay { lines, last: [0.0; 2], seconds: 0.0, feedback: 0.0, gain: 0.0 },
-            rate: 0.0,
-        };
-        sends.set_rate(rate);
-        sends
+            reverb: Reverb::new(rate),
+            instruction_set: InstructionSet::best(),
+            delay: Delay { frames, head: 0, seconds: 0.0, feedback: 0.0, gain: 0.0 },
+            rate: rate as f32,
+        }
     }
 
-    /// Changes the sample rate. This allocates.
+    /// Changes the sample rate, which silences both effects. This allocates.
     pub fn set_rate(&mut self, rate: u32) {
-        self.rate = rate as f32;
-        self.reverb.set_sample_rate(rate.into());
-        self.delay.lines.iter_mut().for_each(|line| line.set_sample_rate(rate.into()));
+        *self = Self::new(rate);
     }
 
     pub(crate) fn is_ringing(&self) -> bool {
@@ -157,11 +148,9 @@ impl Sends {
                 continue;
             }
             let mut block = std::mem::take(&mut self.inputs[send]);
-            for (left, right) in block.left.iter_mut().zip(&mut block.right) {
-                (*left, *right) = match send {
-                    Self::REVERB => self.reverb.filter_stereo(*left, *right),
-                    _ => self.delay.tick([*left, *right], echo, self.rate).into(),
-                };
+            match send {
+                Self::REVERB => self.instruction_set.run((&mut self.reverb, &mut block)),
+                _ => self.delay.process(&mut block, echo, self.rate),
             }
             self.frames_left[send] = self.frames_left[send].saturating_sub(BLOCK as u32);
             if block.peak() > QUIET {
@@ -178,22 +167,34 @@ impl Sends {
     }
 }
 
+impl Task for (&mut Reverb, &mut StereoBlock) {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        self.0.process(kernel, self.1);
+    }
+}
+
 impl Delay {
-    fn tick(&mut self, input: [f32; 2], echo: Echo, rate: f32) -> [f32; 2] {
-        let (wanted, step) =
-            (echo.seconds(), (Param::DelayTime.spec().glide_seconds * rate).recip());
-        let settled = (self.seconds, self.feedback) == (wanted, echo.feedback);
-        self.gain = (self.gain + if settled { step } else { -step }).clamp(0.0, 1.0);
+    /// Replaces a block with its echoes.
+    fn process(&mut self, block: &mut StereoBlock, echo: Echo, rate: f32) {
+        let wanted = (echo.seconds(), echo.feedback);
         if self.gain == 0.0 {
-            (self.seconds, self.feedback) = (wanted, echo.feedback);
+            (self.seconds, self.feedback) = wanted;
         }
-        // The feedback path adds one frame of delay, so the tap is one frame shorter. Returning the
-        // previous frame's output restores the full delay time.
-        let tap = (self.seconds * rate - 1.0).round() / rate;
-        let out = self.last;
-        for ((line, last), input) in self.lines.iter_mut().zip(&mut self.last).zip(input) {
-            *last = self.gain * line.tick(&[input + self.feedback * *last, tap].into())[0];
+        let step = (Param::DelayTime.spec().glide_seconds * rate).recip();
+        let step = if (self.seconds, self.feedback) == wanted { step } else { -step };
+        let (length, start) = (self.frames.len(), self.gain);
+        let delay = ((self.seconds * rate + 0.5) as usize).clamp(1, length - 1);
+        let next = |at: usize| if at + 1 == length { 0 } else { at + 1 };
+        let mut tap = (self.head + length - delay) % length;
+        for (frame, (left, right)) in (1_u8..).zip(block.left.iter_mut().zip(&mut block.right)) {
+            self.gain = (start + step * f32::from(frame)).clamp(0.0, 1.0);
+            let out = self.frames[tap].map(|value| self.gain * value);
+            self.frames[self.head] =
+                [*left + self.feedback * out[0], *right + self.feedback * out[1]];
+            (*left, *right, tap, self.head) = (out[0], out[1], next(tap), next(self.head));
         }
-        out
     }
 }

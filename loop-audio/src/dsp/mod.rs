@@ -1,11 +1,14 @@
 //! Signal processing that knows nothing of notes or loops: resampling, filters and effects.
 //!
-//! A sample is upsampled as it loads. Its upsampled values are called *points*, to tell them from
-//! the *frames* of the sample or the output. A voice then interpolates between the points.
+//! As a sample loads, it is turned into band-limited copies at other rates. Their values are called
+//! *points*, to tell them from the *frames* of the sample or the output. A voice then interpolates
+//! between the points of one copy.
 //!
 //! Thread: any. Imports: none.
 
 mod acoustics;
+mod band;
+mod band_limiter;
 mod block;
 mod chunk;
 mod effects;
@@ -13,31 +16,37 @@ mod exp2;
 mod flush;
 mod half_band;
 mod harmonics;
+mod interpolator;
 mod kernel;
+mod layout;
 mod limiter;
 mod low_pass;
+mod mix;
 mod ramp;
 mod resampler;
+mod reverb;
 mod sinc;
 mod spread;
-mod upsampler;
 mod voice_filter;
-mod wave;
 
 pub(crate) use acoustics::Acoustics;
 pub use acoustics::Falloff;
-pub(crate) use block::{BLOCK, Gains, StereoBlock};
+pub(crate) use band::{Band, BandKey, MAX_PLANNED_PITCH, OutputBand};
+pub(crate) use band_limiter::BandLimiter;
+pub(crate) use block::{BLOCK, Gains, Row, StereoBlock};
 pub(crate) use chunk::Chunk;
 pub(crate) use effects::{Echo, Filter, Sends};
 pub(crate) use exp2::{exp2, gain_of_decibels};
 pub(crate) use flush::FlushToZero;
+pub(crate) use half_band::HalfBand;
 pub(crate) use harmonics::{CHANNELS, SYMMETRIC, harmonics};
-pub(crate) use kernel::{InstructionSet, Kernel, Task, prefetch};
+pub(crate) use interpolator::{MAX_SHUFFLED_STEP, POINT, Weights};
+pub(crate) use kernel::{InstructionSet, Kernel, MAX_LANES, Task};
+pub(crate) use layout::{Layout, Run};
 pub(crate) use limiter::Limiter;
+pub(crate) use mix::{MixTarget, RAMP, mix};
 pub(crate) use ramp::Ramp;
-pub(crate) use resampler::{Playhead, Resampler};
+pub(crate) use resampler::{Resampler, WeightBatch};
 pub(crate) use sinc::ExactWave;
 pub use spread::spread_stereo;
-pub(crate) use upsampler::{Band, Upsampler};
-pub(crate) use voice_filter::{FilterBank, LANES, Row, VoiceFilter};
-pub(crate) use wave::Wave;
+pub(crate) use voice_filter::{FilterBank, LANES, VoiceFilter};

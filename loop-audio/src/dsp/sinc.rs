@@ -1,42 +1,101 @@
 //! The high-quality resampler: a long windowed sinc, applied directly to a sample's original
 //! floats.
 //!
-//! This is the textbook method. It is a few hundred times slower than the real-time resampler.
+//! The filter has to run at the lower of two rates, the sample's and the output's. Its taps are then
+//! one frame apart at that rate, and lie side by side in a table, which suits vectors:
+//!
+//! - When a sample is slowed down, each output frame gathers from a run of the sample's frames.
+//! - When it is sped up, each of the sample's frames scatters into a run of output frames.
 
 use std::{ops::Range, sync::LazyLock};
 
-use super::{StereoBlock, low_pass::LowPass};
+use super::{BLOCK, Kernel, Row, kernel::MAX_LANES, low_pass::LowPass};
 
 const ATTENUATION_DB: f64 = 140.0;
 /// The width of the transition band, as a fraction of the rate. At 44.1 kHz it spans 20 to
 /// 24.1 kHz.
 const TRANSITION_WIDTH: f64 = 0.093;
+/// The number of frames that the filter reaches on each side.
+const REACH: usize = 50;
+const TAPS: usize = 2 * REACH + 1;
 /// The filter is stored as a piecewise cubic, with this many pieces for each frame of its length.
-const PIECES: usize = 64;
-/// The filter lengthens with the playback speed, but only up to this speed, to bound the cost.
-const MAX_STRETCH: f64 = 16.0;
+const PIECES: usize = 32;
+/// Above this speed some of the sample's frames are skipped, to bound the cost.
+const MAX_FILTERED_STEP: f64 = 32.0;
 /// The greatest playback speed. It keeps positions far from overflow.
 const MAX_STEP: f64 = 32_768.0;
 
-/// One half of the filter. Each piece holds the coefficients of a cubic, the constant first.
-static FILTER: LazyLock<Box<[[f32; 4]]>> = LazyLock::new(|| {
+/// The cubics of every tap within one piece: their constants, then their linear terms, and so on.
+/// There are zeros on both sides of the taps, so that any vector which overlaps them can be loaded.
+#[repr(C, align(64))]
+struct Piece([[f32; (TAPS + 2 * MAX_LANES).next_multiple_of(MAX_LANES)]; 4]);
+
+static FILTER: LazyLock<Box<[Piece]>> = LazyLock::new(|| {
+    // These places within a piece are the Chebyshev nodes, at which a cubic fits best.
+    let [inner, outer] =
+        [3.0, 1.0].map(|eighths| 0.5 * (eighths * std::f64::consts::FRAC_PI_8).cos());
     let filter = LowPass::attenuating(ATTENUATION_DB, 0.5, TRANSITION_WIDTH);
-    let piece = |index: usize| {
-        let [a, b, c, d] =
-            [-1.0, 0.0, 1.0, 2.0].map(|step| filter.at((index as f64 + step) / PIECES as f64));
-        [b, c - a / 3.0 - b / 2.0 - d / 6.0, (a + c) / 2.0 - b, (d - a) / 6.0 + (b - c) / 2.0]
+    let cubic = |centre: f64| {
+        let at = |x: f64| filter.at(centre - x / PIECES as f64);
+        let even = [inner, outer].map(|x| (at(x) + at(-x)) / 2.0);
+        let odd = [inner, outer].map(|x| (at(x) - at(-x)) / (2.0 * x));
+        let [c, d] = [even, odd].map(|it| (it[1] - it[0]) / (outer * outer - inner * inner));
+        [even[0] - c * inner * inner, odd[0] - d * inner * inner, c, d]
     };
-    (0..filter.reach() * PIECES).map(|index| piece(index).map(|it| it as f32)).collect()
+    let piece = |index: usize| {
+        let mut terms = [[0.0; _]; 4];
+        for tap in 0..TAPS {
+            let centre = tap as f64 - REACH as f64 - (index as f64 + 0.5) / PIECES as f64;
+            if centre.abs() < filter.reach() as f64 {
+                terms
+                    .iter_mut()
+                    .zip(cubic(centre))
+                    .for_each(|(it, term)| it[MAX_LANES + tap] = term as f32);
+            }
+        }
+        Piece(terms)
+    };
+    (0..PIECES).map(piece).collect()
 });
 
-/// A sample's original frames, with no upsampling or quantising.
+/// The filter, centred on one place.
+struct Taps<'a, K: Kernel> {
+    kernel: K,
+    piece: &'a Piece,
+    x: K::Floats,
+    /// The frame that the first tap falls on.
+    first: i64,
+}
+
+impl<'a, K: Kernel> Taps<'a, K> {
+    #[inline(always)]
+    fn around(kernel: K, filter: &'a [Piece], place: f64) -> Self {
+        // The offset makes the place positive, so that a cast rounds it down.
+        const OFFSET: i64 = 2 * TAPS as i64;
+        let scaled = (place + OFFSET as f64) * PIECES as f64;
+        let (pieces, x) = (scaled as i64, (scaled - scaled as i64 as f64) as f32 - 0.5);
+        let first = pieces / PIECES as i64 - OFFSET - REACH as i64;
+        Self { kernel, piece: &filter[pieces as usize % PIECES], x: kernel.splat(x), first }
+    }
+
+    /// Returns a vector of taps, from `tap` on.
+    #[inline(always)]
+    fn from(&self, tap: i64) -> K::Floats {
+        let (kernel, x) = (self.kernel, self.x);
+        let term =
+            |power: usize| kernel.load(&self.piece.0[power][(MAX_LANES as i64 + tap) as usize..]);
+        kernel.fma(kernel.fma(kernel.fma(term(3), x, term(2)), x, term(1)), x, term(0))
+    }
+}
+
+/// A sample's original frames, with no band limiting or quantising.
 pub(crate) struct ExactWave {
     /// One or two channels. If the sample loops, they end where the loop ends.
     channels: Vec<Vec<f32>>,
     repeat: Option<Range<usize>>,
     rate: f64,
     peak: f32,
-    filter: &'static [[f32; 4]],
+    filter: &'static [Piece],
 }
 
 impl ExactWave {
@@ -64,56 +123,85 @@ impl ExactWave {
 
     /// Returns whether the sample and the filter's ringing have both ended at `position`, which
     /// counts frames of the sample.
-    pub fn has_finished(&self, position: f64) -> bool {
-        !self.loops() && position >= self.channels[0].len() as f64 + self.reach() * MAX_STRETCH
+    pub fn has_finished(&self, position: f64, step: f64) -> bool {
+        !self.loops() && position >= self.channels[0].len() as f64 + REACH as f64 * step.max(1.0)
     }
 
-    /// Adds the sample to `frames` of `out`, advancing by `step` sample frames for each output
-    /// frame. The gains are as for [`Resampler::play`](super::Resampler::play).
-    pub fn play(
+    /// Overwrites one row for each channel with the frames at `position`, `position + step` and so
+    /// on.
+    #[inline(always)]
+    pub fn read(&self, kernel: impl Kernel, position: f64, step: f64, rows: &mut [Row]) {
+        for (channel, row) in self.channels.iter().zip(rows) {
+            if step <= 1.0 {
+                self.gather(kernel, channel, position, step, row);
+            } else {
+                self.scatter(kernel, channel, position, step, row);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn gather<K: Kernel>(
         &self,
+        kernel: K,
+        channel: &[f32],
         position: f64,
         step: f64,
-        gains: Range<[f32; 2]>,
-        frames: Range<usize>,
-        out: &mut StereoBlock,
+        out: &mut Row,
     ) {
-        let count = frames.len();
-        for (done, frame) in frames.enumerate() {
-            let values = self.frame_at(position + done as f64 * step, step.clamp(1.0, MAX_STRETCH));
-            let share = done as f32 / count as f32;
-            let gain = |channel: usize| {
-                gains.start[channel] + share * (gains.end[channel] - gains.start[channel])
-            };
-            out.left[frame] += gain(0) * values[0];
-            out.right[frame] += gain(1) * values[1];
+        let (mut near, first) = ([0.0; BLOCK + TAPS + MAX_LANES], position as i64 - REACH as i64);
+        near.iter_mut().zip(first..).for_each(|(value, at)| *value = self.frame(channel, at));
+        let start = position - first as f64;
+        for (frame, out) in out.iter_mut().enumerate() {
+            let taps = Taps::around(kernel, self.filter, start + frame as f64 * step);
+            let (near, mut sums) = (&near[taps.first as usize..], kernel.splat(0.0));
+            for tap in (0..TAPS).step_by(K::LANES) {
+                sums = kernel.fma(taps.from(tap as i64), kernel.load(&near[tap..]), sums);
+            }
+            let mut lanes = [0.0; MAX_LANES];
+            kernel.store(sums, &mut lanes);
+            *out = lanes[..K::LANES].iter().sum();
         }
     }
 
-    /// Returns the left and right values at `position`. The filter is made `stretch` times as long,
-    /// which lowers its cutoff by that factor and so prevents aliasing.
-    fn frame_at(&self, position: f64, stretch: f64) -> [f32; 2] {
-        let (reach, scale) = (self.reach() * stretch, PIECES as f64 / stretch);
-        let first = (position - reach).ceil().max(0.0) as usize;
-        let (left, right) = (&self.channels[0], &self.channels[self.channels.len() - 1]);
-        let (mut stored, mut sums) = (self.stored_frame(first), [0.0; 2]);
-        for frame in first..=(position + reach) as usize {
-            if stored >= left.len() {
-                let Some(repeat) = &self.repeat else { break };
-                stored = repeat.start;
+    #[inline(always)]
+    fn scatter<K: Kernel>(
+        &self,
+        kernel: K,
+        channel: &[f32],
+        position: f64,
+        step: f64,
+        out: &mut Row,
+    ) {
+        let stride = (step / MAX_FILTERED_STEP).ceil();
+        let [first, last] = [-(REACH as f64), (BLOCK + REACH) as f64]
+            .map(|frames| ((position + frames * step) / stride) as i64);
+        let (per_frame, gain) = (step.recip(), (stride / step) as f32);
+        // Each vector of output frames has its own sum, so that they stay in registers.
+        let mut sums = [kernel.splat(0.0); BLOCK];
+        for at in (first.max(0)..=last).map(|it| it * stride as i64) {
+            let taps = Taps::around(kernel, self.filter, (at as f64 - position) * per_frame);
+            let value = kernel.splat(gain * self.frame(channel, at));
+            for (index, sum) in sums[..BLOCK / K::LANES].iter_mut().enumerate() {
+                let tap = (index * K::LANES) as i64 - taps.first;
+                if (1 - K::LANES as i64..TAPS as i64).contains(&tap) {
+                    *sum = kernel.fma(taps.from(tap), value, *sum);
+                }
             }
-            let distance = (frame as f64 - position).abs() * scale;
-            if let Some([a, b, c, d]) = self.filter.get(distance as u32 as usize) {
-                let x = (distance - f64::from(distance as u32)) as f32;
-                let weight = a + x * (b + x * (c + x * d));
-                sums[0] += f64::from(weight * left[stored]);
-                sums[1] += f64::from(weight * right[stored]);
-            }
-            stored += 1;
         }
-        sums.map(|sum| (sum / stretch) as f32)
+        for (sum, frame) in sums.into_iter().zip((0..BLOCK).step_by(K::LANES)) {
+            kernel.store(sum, &mut out[frame..]);
+        }
     }
 
+    /// Returns a frame of a channel, in playing order.
+    #[inline(always)]
+    fn frame(&self, channel: &[f32], at: i64) -> f32 {
+        let stored = usize::try_from(at).map(|at| self.stored_frame(at));
+        stored.ok().and_then(|at| channel.get(at)).copied().unwrap_or(0.0)
+    }
+
+    #[inline(always)]
     fn stored_frame(&self, frame: usize) -> usize {
         match &self.repeat {
             Some(repeat) if frame >= repeat.end => {
@@ -132,11 +220,7 @@ impl ExactWave {
     /// frames before the loop.
     pub fn wrapped(&self, position: f64) -> f64 {
         let Some(repeat) = &self.repeat else { return position };
-        let clear = repeat.start as f64 + self.reach() * MAX_STRETCH;
+        let clear = repeat.start as f64 + REACH as f64 * MAX_FILTERED_STEP;
         if position > clear { clear + (position - clear) % repeat.len() as f64 } else { position }
-    }
-
-    fn reach(&self) -> f64 {
-        (self.filter.len() / PIECES) as f64
     }
 }

@@ -12,22 +12,19 @@ use std::f32::consts::{PI, SQRT_2};
 use note_library::{Filter, FilterKind};
 
 use super::{
-    BLOCK,
+    BLOCK, Row,
     exp2::{exp2, gain_of_decibels},
-    kernel::{GROUP, Group, InstructionSet, Kernel, Task},
+    kernel::{Group, Kernel, MAX_LANES},
 };
 
 /// The number of channels that are filtered together.
-pub(crate) const LANES: usize = GROUP;
+pub(crate) const LANES: usize = MAX_LANES;
 /// The range of the cutoff, as a share of the output's rate.
 const CUTOFF: (f32, f32) = (1e-4, 0.45);
 
-/// The greatest value that one filter passes to the next. It is 90 dB above a full-scale point, and
+/// The greatest value that one filter passes to the next. It is 90 dB above full scale, and
 /// keeps a chain of resonant filters from overflowing.
-const CEILING: f32 = 1e9;
-
-/// One block of one channel.
-pub(crate) type Row = [Group; BLOCK / GROUP];
+const CEILING: f32 = 32_768.0;
 
 /// One of a voice's filters.
 #[derive(Clone, Copy)]
@@ -96,11 +93,6 @@ impl VoiceFilter {
             (self.response, self.shape) = (Response::new(self.kind, shape), shape);
         }
     }
-
-    /// Scales the filter's state, for when the scale of its input changes by `factor`.
-    pub fn rescale(&mut self, factor: f32) {
-        self.state.as_flattened_mut().iter_mut().for_each(|value| *value *= factor);
-    }
 }
 
 /// The first filter of every lane, or the second, and so on.
@@ -156,13 +148,12 @@ pub(crate) struct FilterBank {
     stages: [Stage; note_library::Zone::MAX_FILTERS],
     /// The length of the longest chain.
     depth: usize,
-    instruction_set: InstructionSet,
 }
 
 impl FilterBank {
     pub fn new() -> Self {
-        let (rows, stages) = ([[[0.0; _]; _]; _], [Stage::FLAT; _]);
-        Self { rows, stages, depth: 0, instruction_set: InstructionSet::best() }
+        let (rows, stages) = ([[0.0; _]; _], [Stage::FLAT; _]);
+        Self { rows, stages, depth: 0 }
     }
 
     /// Leaves every lane with no filters.
@@ -192,27 +183,20 @@ impl FilterBank {
     }
 
     /// Filters every row, for an output of `rate` frames a second.
-    pub fn run(&mut self, rate: f32) {
-        self.instruction_set.run(Run(self, rate));
-    }
-}
-
-struct Run<'a>(&'a mut FilterBank, f32);
-
-impl Task for Run<'_> {
     #[inline(always)]
-    fn run(self, kernel: impl Kernel) {
-        let Self(FilterBank { rows, stages, depth, .. }, rate) = self;
-        let stages = &mut stages[..*depth];
+    pub fn run(&mut self, kernel: impl Kernel, rate: f32) {
+        let (rows, stages) = (&mut self.rows, &mut self.stages[..self.depth]);
         for stage in stages.iter_mut() {
             stage.tune(rate);
         }
         // The filters wait on their own results, and the transpositions do not. Working a group of
         // frames at a time lets the processor overlap the two.
-        let mut frames = [[0.0; LANES]; GROUP];
-        #[expect(clippy::needless_range_loop, reason = "`part` indexes every lane's row")]
-        for part in 0..BLOCK / GROUP {
-            kernel.transpose(|lane| rows[lane][part], |frame, lanes| frames[frame] = lanes);
+        let mut frames = [[0.0; LANES]; LANES];
+        for part in 0..BLOCK / LANES {
+            kernel.transpose(
+                |lane| rows[lane].as_chunks().0[part],
+                |frame, lanes| frames[frame] = lanes,
+            );
             for (number, stage) in stages.iter_mut().enumerate() {
                 if number > 0 {
                     for value in frames.as_flattened_mut() {
@@ -221,7 +205,10 @@ impl Task for Run<'_> {
                 }
                 stage.filter(kernel, &mut frames);
             }
-            kernel.transpose(|frame| frames[frame], |lane, group| rows[lane][part] = group);
+            kernel.transpose(
+                |frame| frames[frame],
+                |lane, group| rows[lane].as_chunks_mut().0[part] = group,
+            );
         }
     }
 }
@@ -247,7 +234,7 @@ impl Stage {
     }
 
     #[inline(always)]
-    fn filter<K: Kernel>(&mut self, _: K, frames: &mut [Group; GROUP]) {
+    fn filter<K: Kernel>(&mut self, _: K, frames: &mut [Group; LANES]) {
         let Coefficients { keep, couple, feed, from_band, from_low, from_high } = self.coefficients;
         let [mut band, mut low] = self.state;
         for frame in frames {

@@ -14,7 +14,9 @@ use crate::{
     action::{Action, Script},
     config::voice_slots,
     control::{Control, Stamp},
-    link::{ClockSource, FeedWorker, Feeds, HostTime, RateSpan, SharedAtomics, SystemClock},
+    link::{
+        ChunkRequester, ChunkWorker, ClockSource, HostTime, RateSpan, SharedAtomics, SystemClock,
+    },
     load::{Loaded, LoadedInstrument, SampleCache, Streamer},
     render::{Clicks, Renderer, RendererParts},
 };
@@ -73,16 +75,15 @@ impl Engine {
         if cfg!(not(target_family = "wasm")) {
             SystemClock::origin();
         }
-        let mut samples = SampleCache::default();
-        samples.quality = config.quality;
+        let (requester, requests) = ChunkRequester::new(config.rate, voice_slots(config.voices));
+        let mut samples = SampleCache::new(config.quality, requester.clock.clone());
         let metronome = Preset::builtin("metronome")?;
         let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
-        let (feeds, feed_server) = Feeds::new(voice_slots(config.voices));
-        let streamer = Arc::new(Streamer::new(feed_server));
+        let streamer = Arc::new(Streamer::new(requests, samples.memory.clone()));
         let parts = RendererParts {
             clock_source: clock.clone(),
-            feeds,
-            feed_worker: streamer.clone(),
+            requester,
+            chunk_worker: streamer.clone(),
             metronome: samples.prepare(metronome.zones())?,
             clicks: Clicks { accent, beat, velocity: Velocity::new(1.0)? },
         };
@@ -90,7 +91,7 @@ impl Engine {
 
         let (renderer, link) = Renderer::new(&config, parts);
         let atomics = link.atomics.clone();
-        let control = Mutex::new(Control::new(config, link, clock.clone()));
+        let control = Mutex::new(Control::new(config, link, clock.clone(), samples.memory.clone()));
         Ok((Self(Arc::new(Shared { control, samples, atomics, clock })), renderer))
     }
 
@@ -187,6 +188,17 @@ impl Engine {
         self.perform(Action::SteadyLatency(margin.map(|margin| margin.as_secs_f64())))
     }
 
+    /// Sets the megabytes that the engine's samples may take. The default is 230.
+    ///
+    /// Long samples stream from their files. The engine keeps what it has read, up to this budget,
+    /// so a loop reads its notes only in its first cycle. The budget never changes the sound.
+    ///
+    /// Short samples, and the first second of long ones, stay in memory even if they exceed the
+    /// budget. [`Stats::sample_bytes`] gives the total.
+    pub fn set_sample_budget(&self, megabytes: f32) -> Result<(), Error> {
+        self.perform(Action::SampleBudget(megabytes))
+    }
+
     /// Returns the engine's counters and timings. Any thread but the audio thread may call this.
     pub fn stats(&self) -> Stats {
         self.control().stats()
@@ -195,7 +207,7 @@ impl Engine {
     /// Returns the last error in reading a streamed sample, if there was one. It names the file and
     /// the cause.
     pub fn stream_problem(&self) -> Option<Problem> {
-        FeedWorker::problem(&**self.0.samples.streamer.as_ref()?)
+        ChunkWorker::problem(&**self.0.samples.streamer.as_ref()?)
     }
 
     /// Returns every action so far, as a script that renders to the same samples.

@@ -25,6 +25,8 @@ pub struct Stats {
     /// The number of voices that were faded out because their streamed sample was read late or
     /// could not be read.
     pub late_reads: u64,
+    /// The bytes of samples that count towards the [budget](crate::Engine::set_sample_budget) now.
+    pub sample_bytes: usize,
     /// The time from rendering a frame to hearing it. PipeWire reports 0, so call
     /// [`Engine::set_latency`](crate::Engine::set_latency) there.
     pub latency: Duration,
@@ -55,6 +57,7 @@ impl Control {
             notes: status.sounding_notes,
             unrecorded_notes: status.unrecorded_notes + self.song.editor.unrecorded_notes(),
             late_reads: status.late_reads,
+            sample_bytes: self.memory.used(),
             latency: Duration::try_from_secs_f64(self.timing.latency(status)).unwrap_or_default(),
             load: status.load_meter.load,
             worst_callback: status.load_meter.worst_callback,

@@ -3,7 +3,7 @@
 //!
 //! Thread: any. Imports: `prepared`.
 
-mod feed;
+mod chunk_requests;
 mod host_time;
 mod load_meter;
 mod message;
@@ -30,7 +30,7 @@ use ringbuf::{
 
 pub use self::host_time::{ClockSource, HostTime, SystemClock};
 pub(crate) use self::{
-    feed::{Feed, FeedServer, FeedWorker, FeedWriter, Feeds, MAX_READ_AHEAD, Request, Spare},
+    chunk_requests::{ChunkRequest, ChunkRequester, ChunkRequests, ChunkWorker, SamplerClock},
     load_meter::LoadMeter,
     message::{
         Garbage, Heard, InstrumentSound, Message, Notification, Receipt, Status, TimedMessage,

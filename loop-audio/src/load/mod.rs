@@ -4,6 +4,7 @@
 //! Thread: any but audio. Imports: `action`, `link`.
 #![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "not on the audio thread")]
 
+mod chunks;
 mod loaded;
 mod samples;
 mod stream;

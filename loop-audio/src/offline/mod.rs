@@ -167,7 +167,7 @@ impl Renderer {
             out = &mut out[done..];
             failed = self.wait_for_streams() == ChunkStatus::Failed;
             if failed {
-                problem = problem.or(self.feed_worker().problem());
+                problem = problem.or(self.chunk_worker().problem());
             }
         }
     }
@@ -177,7 +177,7 @@ impl Renderer {
             let status = self.chunk_status();
             // Catch up even after a failure, because the worker may not have recorded the cause
             // yet.
-            self.feed_worker().catch_up();
+            self.chunk_worker().catch_up();
             if status != ChunkStatus::Pending {
                 return status;
             }

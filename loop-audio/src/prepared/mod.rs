@@ -1,6 +1,6 @@
 //! Data that is ready for the audio thread to play: patches, streams, banks, soundtracks and HRTFs.
 //!
-//! A patch is a preset whose samples have been loaded and upsampled. Other threads build this data
+//! A patch is a preset whose samples have been loaded and turned into waves. Other threads build this data
 //! and free it. The audio thread only plays it.
 //!
 //! Thread: any. Imports: `dsp`.
@@ -8,9 +8,11 @@
 mod bank;
 mod controllers;
 mod hrtf;
+mod memory;
 mod patch;
 mod soundtrack;
 mod stream;
+mod wave;
 mod zone_index;
 
 pub use self::hrtf::Hrtf;
@@ -18,7 +20,9 @@ pub(crate) use self::{
     bank::{BankTable, FADE_SECONDS, Line},
     controllers::Controllers,
     hrtf::{Filters, RATE, TAPS},
-    patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, ZoneSounds, pitch},
+    memory::{Charge, SampleMemory},
+    patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, VIBRATO_ROOM_CENTS, ZoneSounds, pitch},
     soundtrack::Soundtrack,
-    stream::{SampleFormat, Stream, StreamFile},
+    stream::{MARK_INTERVAL, SECONDS_AHEAD, SampleFormat, Slot, SlotState, Stream},
+    wave::Wave,
 };

@@ -6,10 +6,15 @@ use std::{
 use loop_core::{InstrumentId, Key, Pan, Random};
 use note_library::{Curve, Envelope, Trigger, Zone};
 
-use super::{controllers::Controllers, stream::Stream, zone_index::ZoneIndex};
-use crate::dsp::{ExactWave, Wave};
+use super::{controllers::Controllers, wave::Wave, zone_index::ZoneIndex};
+use crate::dsp::ExactWave;
 
-/// A preset made ready for the audio thread. It suits any output rate.
+/// A voice chooses the copy of its sample that suits the lowest pitch that its LFOs and envelopes
+/// can reach. It leaves up to this much room above, so that a vibrato needs no half-band filter.
+pub(crate) const VIBRATO_ROOM_CENTS: f32 = 100.0;
+
+/// A preset made ready for the audio thread. It plays at any output rate, and is quickest at the
+/// rate that it was prepared for.
 pub(crate) struct Patch {
     pub zones: Box<[PatchZone]>,
     pub index: ZoneIndex,
@@ -57,32 +62,24 @@ pub(crate) type UseCount = Arc<()>;
 /// A prepared sample.
 #[derive(Clone)]
 pub(crate) enum Sound {
-    Resident(Arc<Wave>),
-    Streamed(Arc<Stream>),
+    /// The sample's band-limited copies, from the widest to the narrowest. There is at least one.
+    Waves(Arc<[Arc<Wave>]>),
     Exact(Arc<ExactWave>),
 }
 
 impl Sound {
     pub fn loops(&self) -> bool {
         match self {
-            Self::Resident(wave) => wave.loops(),
-            Self::Streamed(stream) => stream.length().is_none(),
+            Self::Waves(waves) => waves[0].layout.period.is_some(),
             Self::Exact(wave) => wave.loops(),
         }
     }
 
     pub fn is_stereo(&self) -> bool {
         match self {
-            Self::Resident(wave) => wave.is_stereo(),
-            Self::Streamed(stream) => stream.head[0].is_stereo(),
+            Self::Waves(waves) => waves[0].channels == 2,
             Self::Exact(wave) => wave.is_stereo(),
         }
-    }
-
-    /// Returns the gain that restores the sample's original level. It is 1 for a stream, whose
-    /// chunks each apply their own gain.
-    pub fn scale(&self) -> f32 {
-        if let Self::Resident(wave) = self { wave.scale() } else { 1.0 }
     }
 }
 

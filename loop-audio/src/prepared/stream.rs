@@ -1,24 +1,35 @@
-//! Streamed samples, which are read from their source as they play.
+//! The part of a long sample that is read from its file as it plays.
+//!
+//! Each chunk has a [`Slot`], which all voices share. A voice marks the slots ahead of it with the
+//! time, and asks for those that are empty. The streaming thread fills them, and empties slots that
+//! have not been marked lately when memory runs short. Times are frames of output.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use note_library::{SampleReader, SampleSource};
+use try_lock::TryLock;
 
-use crate::dsp::{Chunk, Upsampler};
+use super::Charge;
+use crate::dsp::{BandLimiter, Chunk};
 
-/// A long sample of which only the start is in memory.
+/// The seconds of audio that are prepared ahead of a voice. A read may take this long before it is
+/// late.
+pub(crate) const SECONDS_AHEAD: f64 = 0.65;
+/// The most frames that pass before a voice marks its slots again.
+pub(crate) const MARK_INTERVAL: u64 = 4096;
+
+/// Everything that is needed to make a wave's later chunks, and the places to keep them.
 pub(crate) struct Stream {
-    /// The first chunks, which stay in memory. There is at least one, and never the whole sample.
-    pub head: Box<[Chunk]>,
-    pub file: StreamFile,
-}
-
-/// Everything that is needed to make a stream's chunks.
-pub(crate) struct StreamFile {
     pub source: SampleSource,
     pub format: SampleFormat,
-    pub repeat: Option<Range<usize>>,
-    pub upsampler: Arc<Upsampler>,
+    pub limiter: Arc<BandLimiter>,
+    pub slots: Box<[Slot]>,
 }
 
 /// A sample's rate, channels, length and loop, as its file's header gives them.
@@ -41,21 +52,92 @@ impl SampleFormat {
     }
 }
 
-impl Stream {
-    /// Returns the length in frames, or `None` if the stream loops.
-    pub fn length(&self) -> Option<usize> {
-        self.file.length()
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum SlotState {
+    Empty,
+    Requested,
+    Ready,
+    Failed,
+}
+
+/// The place for one chunk of a stream.
+#[derive(Default)]
+pub(crate) struct Slot {
+    /// The time of the last mark, and in the lowest two bits the [`SlotState`]. They share a word so
+    /// that a slot cannot be emptied just as it is marked.
+    status: AtomicU64,
+    /// The streaming thread locks this only while the slot is not ready, and the audio thread only
+    /// while it is. So a voice that has marked a ready slot always gets the lock.
+    chunk: TryLock<Option<(Chunk, Charge)>>,
+}
+
+impl Slot {
+    /// Marks the slot as wanted at `now`, and returns the state that it had. An empty slot becomes
+    /// requested, and the caller must then send the request or call [`cancel`](Self::cancel).
+    pub fn mark(&self, now: u64) -> SlotState {
+        let mut before = SlotState::Empty;
+        self.update(|marked, state| {
+            // A failed read is tried again once the voices that it failed have gone.
+            let is_retried = state == SlotState::Failed && !is_wanted(marked, now);
+            before = if is_retried { SlotState::Empty } else { state };
+            Some((now, if before == SlotState::Empty { SlotState::Requested } else { before }))
+        });
+        before
     }
 
-    /// Returns the number of chunks. A loop is unrolled into endless chunks, so a looping stream
-    /// returns `usize::MAX`.
-    pub fn chunks(&self) -> usize {
-        self.length().map_or(usize::MAX, Chunk::count)
+    /// Withdraws a request.
+    pub fn cancel(&self) {
+        self.update(|marked, _| Some((marked, SlotState::Empty)));
+    }
+
+    /// Withdraws a request if no voice wants the chunk any more, and returns whether it did.
+    pub fn cancel_if_unwanted(&self, now: u64) -> bool {
+        self.update(|marked, _| (!is_wanted(marked, now)).then_some((marked, SlotState::Empty)))
+    }
+
+    /// Answers a request, with `None` if the chunk could not be read.
+    pub fn fill(&self, chunk: Option<(Chunk, Charge)>) {
+        let state = if chunk.is_some() { SlotState::Ready } else { SlotState::Failed };
+        self.replace(chunk);
+        self.update(|marked, _| Some((marked, state)));
+    }
+
+    /// Empties a ready slot and returns its chunk, unless a voice wants it.
+    pub fn evict(&self, now: u64) -> Option<Chunk> {
+        self.cancel_if_unwanted(now).then(|| Some(self.replace(None)?.0))?
+    }
+
+    /// Returns the frames since the slot was last marked.
+    pub fn idle_frames(&self, now: u64) -> u64 {
+        now.saturating_sub(self.status.load(Ordering::Relaxed) >> 2)
+    }
+
+    pub(super) fn chunk(&self) -> Option<Chunk> {
+        let is_ready = self.status.load(Ordering::Acquire) & 3 == SlotState::Ready as u64;
+        is_ready.then(|| Some(self.chunk.try_lock()?.as_ref()?.0.clone()))?
+    }
+
+    fn replace(&self, chunk: Option<(Chunk, Charge)>) -> Option<(Chunk, Charge)> {
+        loop {
+            // The audio thread holds the lock only while it clones the chunk.
+            match self.chunk.try_lock() {
+                Some(mut held) => return std::mem::replace(&mut held, chunk),
+                None => std::hint::spin_loop(),
+            }
+        }
+    }
+
+    /// Changes the mark and the state together, and returns whether `change` gave new values.
+    fn update(&self, mut change: impl FnMut(u64, SlotState) -> Option<(u64, SlotState)>) -> bool {
+        use SlotState::*;
+        let change = |status: u64| {
+            let state = [Empty, Requested, Ready, Failed][status as usize & 3];
+            change(status >> 2, state).map(|(marked, state)| marked << 2 | state as u64)
+        };
+        self.status.fetch_update(Ordering::AcqRel, Ordering::Acquire, change).is_ok()
     }
 }
 
-impl StreamFile {
-    pub fn length(&self) -> Option<usize> {
-        self.repeat.is_none().then_some(self.format.frames)
-    }
+fn is_wanted(marked: u64, now: u64) -> bool {
+    now <= marked + 2 * MARK_INTERVAL
 }

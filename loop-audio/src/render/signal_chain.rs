@@ -17,7 +17,7 @@ use super::{
 use crate::{
     config::voice_slots,
     dsp::{BLOCK, StereoBlock},
-    link::Feeds,
+    link::ChunkRequester,
 };
 
 /// Returns a frame's offset from the start of its block.
@@ -39,9 +39,9 @@ pub(crate) struct SignalChain {
 
 impl SignalChain {
     /// Makes a chain that plays up to `voices` at once. `seed` picks the first round-robins.
-    pub fn new(rate: u32, voices: usize, seed: u64, feeds: Feeds) -> Self {
+    pub fn new(rate: u32, voices: usize, seed: u64, requester: ChunkRequester) -> Self {
         Self {
-            sampler: Sampler::new(rate, voices, seed, feeds),
+            sampler: Sampler::new(rate, voices, seed, requester),
             space: Space::new(rate, voice_slots(voices)),
             mixer: Mixer::new(rate),
             stems: None,

@@ -32,6 +32,8 @@ pub enum Target {
     Scene,
     /// The engine's latency compensation.
     Timing,
+    /// The memory that the engine's samples take.
+    Memory,
 }
 
 /// A value that is within the range of its parameter. A switch is 0 for off and 1 for on.

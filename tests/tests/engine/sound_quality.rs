@@ -84,6 +84,19 @@ fn the_response_is_flat_within_a_twentieth_of_a_decibel_up_to_18_kilohertz() {
 }
 
 #[test]
+fn a_sine_that_is_pitched_up_to_18_kilohertz_keeps_its_level_and_purity() {
+    for semitones in (2..=36).step_by(2) {
+        let up_to = |hertz: f64| (hertz / (f64::from(semitones) / 12.0).exp2()) as u32 / 50 * 50;
+        for sine in sines(&[up_to(15_000.0), up_to(18_000.0)], &[semitones], &USUAL_RATES[1..3]) {
+            let tone = sine.measure();
+            let least_db = if sine.pitched_hertz() > 15_000.0 { 80.0 } else { 85.0 };
+            let gain_db = 20.0 * (tone.level / sine.level).log10();
+            assert!(gain_db.abs() < 0.05 && tone.purity_db > least_db, "{sine:?}: {tone:?}");
+        }
+    }
+}
+
+#[test]
 fn a_sine_keeps_its_pitch_level_and_purity_at_unusual_rates_and_pitches() {
     let rates = [(22_050, 48_000), (48_000, 44_100), (96_000, 48_000), (48_000, 192_000)];
     for sine in sines(&[8050], &[-24, 0, 5, 7, 12], &rates) {
@@ -93,9 +106,9 @@ fn a_sine_keeps_its_pitch_level_and_purity_at_unusual_rates_and_pitches() {
 }
 
 #[test]
-fn pitching_up_19_semitones_leaves_no_alias_below_20_kilohertz_above_minus_80_db() {
-    let hertz: Vec<u32> = (10_000..22_000).step_by(650).collect();
-    for sine in sines(&hertz, &[4, 6, 7, 9, 12, 19], &USUAL_RATES[1..3]) {
+fn pitching_up_three_octaves_leaves_no_alias_below_20_kilohertz_above_minus_80_db() {
+    let hertz: Vec<u32> = (3000..22_000).step_by(1450).collect();
+    for sine in sines(&hertz, &[2, 4, 6, 7, 11, 12, 18, 24, 25, 30, 36], &USUAL_RATES[1..3]) {
         let (rate, pitched) = (f64::from(sine.rates.1), sine.pitched_hertz());
         let alias = (pitched - rate * (pitched / rate).round()).abs();
         if pitched > rate / 2.0 && alias < 20_000.0 {

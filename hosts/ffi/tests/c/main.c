@@ -200,6 +200,11 @@ static void a_key_holds_a_note_and_a_button_acts(void) {
     peak(engine, 5);
     OK(lw_engine_stats(engine, &stats));
     CHECK(stats.notes == 0);
+    uint64_t bytes = 0;
+    OK(lw_engine_set_sample_budget(engine, 64));
+    CHECK(lw_engine_set_sample_budget(engine, -1) != LW_STATUS_OK);
+    OK(lw_engine_sample_bytes(engine, &bytes));
+    CHECK(bytes > 100000 && bytes < 64000000);
     OK(lw_surface_remove(key));
     FAILS(lw_surface_depth(key, &depth), STALE_HANDLE, "stale");
     OK(lw_engine_destroy(engine));

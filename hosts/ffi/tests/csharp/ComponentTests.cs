@@ -137,6 +137,8 @@ sealed class ComponentTests : IDisposable
         Check(heard == "+38-38", "the snare starts and is released: " + heard);
         AudioSettings.ChangeRate(44100);
         Check(scene.output.Engine.Stats.Rate == 44100, "the rate follows Unity's");
+        scene.output.Engine.SetSampleBudget(64);
+        Check(scene.output.Engine.SampleBytes > 0, "the samples are counted");
         scene.Dispose();
         AudioSettings.ChangeRate(48000);
         var audio = new[] { 1f, 1f };

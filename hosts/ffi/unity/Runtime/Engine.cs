@@ -73,6 +73,15 @@ namespace Loopwood
             get { Stats value; Native.lw_engine_stats(Handle, &value).Check(); return value; }
         }
 
+        /// <summary>The bytes of samples that count towards the budget now.</summary>
+        public ulong SampleBytes
+        {
+            get { ulong value; Native.lw_engine_sample_bytes(Handle, &value).Check(); return value; }
+        }
+
+        /// <summary>Sets the megabytes that the engine's samples may take. The default is 230.</summary>
+        public void SetSampleBudget(float megabytes) => Native.lw_engine_set_sample_budget(Handle, megabytes).Check();
+
         /// <summary>
         /// Renders into an audio callback's interleaved buffer, overwriting it. This never locks,
         /// waits or allocates, and writes silence once the engine is disposed of. Pass the seconds

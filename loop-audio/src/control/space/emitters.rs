@@ -1,7 +1,4 @@
-use std::{
-    collections::{BTreeMap, HashMap},
-    sync::Arc,
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 use loop_core::RecordingId;
 
@@ -13,7 +10,7 @@ use crate::{
 /// The engine's emitters, and the recordings that use them.
 #[derive(Default)]
 pub(crate) struct Emitters {
-    named: HashMap<Arc<str>, EmitterId>,
+    named: foldhash::HashMap<Arc<str>, EmitterId>,
     /// The number of names, instruments and recordings that refer to each emitter, indexed by id.
     /// An id whose count is 0 is free.
     reference_counts: Vec<usize>,

@@ -1,9 +1,8 @@
-//! The AVX2 kernel. It makes eight frames at a time, with one load for each frame and then a
-//! transposition.
+//! AVX2. Its shuffles stay within each half of a vector, so a vector holds two windows.
 
 use std::{arch::x86_64::*, mem::transmute};
 
-use super::{Group, Kernel, POINT, Task, groups_inside, polynomial};
+use super::{Group, Kernel, Task};
 
 const LANES: usize = 8;
 
@@ -14,23 +13,63 @@ impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")).then_some(Self(()))
     }
+}
 
-    #[inline]
-    pub(super) fn run(self, task: impl Task) {
+// SAFETY: both vectors have 8 lanes, and take any bits.
+unsafe impl Kernel for Avx2 {
+    type Ints = __m256i;
+    type Floats = __m256;
+    const LANES: usize = LANES;
+
+    #[inline(always)]
+    fn run<T: Task>(self, task: T) -> T::Output {
+        #[inline(never)]
         #[target_feature(enable = "avx2,fma")]
-        fn run(kernel: Avx2, task: impl Task) {
-            task.run(kernel);
+        fn run<T: Task>(kernel: Avx2, task: T) -> T::Output {
+            task.run(kernel)
         }
         // SAFETY: `self` exists, so the processor has these features.
         unsafe { run(self, task) }
     }
-}
 
-impl Kernel for Avx2 {
+    intrinsics! {
+        __m256i:
+        fn add_i16(a, b) -> __m256i = _mm256_add_epi16(a, b);
+        fn sub_i16(a, b) -> __m256i = _mm256_sub_epi16(a, b);
+        fn max_i16(a, b) -> __m256i = _mm256_max_epi16(a, b);
+        fn mul_q15(a, b) -> __m256i = _mm256_mulhrs_epi16(a, b);
+        fn add_i32(a, b) -> __m256i = _mm256_add_epi32(a, b);
+        fn mul_i32(a, b) -> __m256i = _mm256_mullo_epi32(a, b);
+        fn top_byte(a) -> __m256i = _mm256_srli_epi32::<24>(a);
+        fn halve_i32(a) -> __m256i = _mm256_srai_epi32::<1>(a);
+        fn add_if_greater(base, extra, a, b) -> __m256i =
+            _mm256_add_epi32(base, _mm256_and_si256(extra, _mm256_cmpgt_epi32(a, b)));
+        fn pack(a, b) -> __m256i =
+            _mm256_packs_epi32(_mm256_srai_epi32::<16>(a), _mm256_srai_epi32::<16>(b));
+        fn unpack(low, high) -> [__m256i; 2] =
+            [_mm256_unpacklo_epi16(low, high), _mm256_unpackhi_epi16(low, high)];
+        fn dot(a, b) -> __m256i = _mm256_madd_epi16(a, b);
+        fn shuffle(values, control) -> __m256i = _mm256_shuffle_epi8(values, control);
+        fn to_floats(a) -> __m256 = _mm256_cvtepi32_ps(a);
+    }
+
+    intrinsics! {
+        __m256:
+        fn add(a, b) -> __m256 = _mm256_add_ps(a, b);
+        fn sub(a, b) -> __m256 = _mm256_sub_ps(a, b);
+        fn mul(a, b) -> __m256 = _mm256_mul_ps(a, b);
+        fn fma(a, b, c) -> __m256 = _mm256_fmadd_ps(a, b, c);
+    }
+
     #[inline(always)]
-    fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
-        // SAFETY: `self` exists, so the processor has the features.
-        unsafe { interpolate(points, position, step, out) }
+    fn mul_add(a: f32, b: f32, c: f32) -> f32 {
+        a.mul_add(b, c)
+    }
+
+    #[inline(always)]
+    unsafe fn load_windows(self, first: impl Fn(usize) -> *const i16) -> __m256i {
+        // SAFETY: `self` exists, so the processor has AVX2, and the caller promises the values.
+        unsafe { _mm256_loadu2_m128i(first(Self::WINDOW).cast(), first(0).cast()) }
     }
 
     #[inline(always)]
@@ -51,89 +90,6 @@ impl Kernel for Avx2 {
             }
         }
     }
-}
-
-/// Prefetches the points that the same frames of the next block will read. There are too many
-/// voices for the hardware prefetcher to track.
-#[inline]
-#[target_feature(enable = "sse")]
-pub(super) fn prefetch_next_block(points: &[i16], position: i64, step: i64) {
-    let ahead = (position + step * (crate::dsp::BLOCK + super::GROUP) as i64) >> 32;
-    _mm_prefetch::<_MM_HINT_T1>(points.as_ptr().wrapping_add(ahead as usize).cast());
-}
-
-#[inline]
-#[target_feature(enable = "avx2,fma")]
-fn interpolate(points: &[i16], mut position: i64, step: i64, out: &mut [Group]) -> usize {
-    let groups = groups_inside(points, position, step, out.len());
-    let vectors = out[..groups].as_flattened_mut().as_chunks_mut::<LANES>().0;
-    let Some((last, others)) = vectors.split_last_mut() else { return 0 };
-
-    let lanes = _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7);
-    let stride = _mm256_set1_epi32((LANES as i64 * step) as i32);
-    let mut from_middle = _mm256_add_epi32(
-        _mm256_set1_epi32(position as i32 ^ i32::MIN),
-        _mm256_mullo_epi32(lanes, _mm256_set1_epi32(step as i32)),
-    );
-    // Loads the next eight frames' pairs of points, and works out each frame's distance from the
-    // middle of its points.
-    let mut gather = || {
-        prefetch_next_block(points, position, step);
-        let row = |lane: i64| {
-            let first = ((position + lane * step) >> 32) as usize;
-            // SAFETY: `gather` is called once for each vector of the groups that fit in `points`.
-            unsafe { _mm_loadu_si128(points.as_ptr().add(first).cast()) }
-        };
-        let rows = |lane| _mm256_set_m128i(row(lane + 4), row(lane));
-        let pairs = transpose([rows(0), rows(1), rows(2), rows(3)]);
-        let distance =
-            _mm256_mul_ps(_mm256_cvtepi32_ps(from_middle), _mm256_set1_ps(1.0 / POINT as f32));
-        position += LANES as i64 * step;
-        from_middle = _mm256_add_epi32(from_middle, stride);
-        (pairs, distance)
-    };
-    let fill = |frames: &mut [f32; LANES], (pairs, distance)| {
-        // SAFETY: `frames` is as long as a vector.
-        unsafe { _mm256_storeu_ps(frames.as_mut_ptr(), evaluate(pairs, distance)) };
-    };
-
-    // Each vector is gathered one iteration early, so that the arithmetic never waits for a load.
-    let mut next = gather();
-    for frames in others {
-        fill(frames, std::mem::replace(&mut next, gather()));
-    }
-    fill(last, next);
-    groups
-}
-
-/// Rearranges eight frames' points into three vectors: the inner pairs (points 2 and 3), the middle
-/// pairs (4 and 1) and the outer pairs (0 and 5). The inputs hold the rows of frames 0 and 4, 1 and
-/// 5, and so on.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn transpose([a, b, c, d]: [__m256i; 4]) -> [__m256i; 3] {
-    let (early, late) = (_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d));
-    let (first, inner) = (_mm256_unpacklo_epi64(early, late), _mm256_unpackhi_epi64(early, late));
-    let last = _mm256_unpacklo_epi64(_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d));
-    const ODD: i32 = 0b1010_1010;
-    [inner, _mm256_blend_epi16::<ODD>(last, first), _mm256_blend_epi16::<ODD>(first, last)]
-}
-
-#[inline]
-#[target_feature(enable = "avx2,fma")]
-fn evaluate([inner, middle, outer]: [__m256i; 3], distance: __m256) -> __m256 {
-    let weigh = |pair, low: i16, high: i16| {
-        let weights = _mm256_set1_epi32(i32::from(high) << 16 | i32::from(low as u16));
-        _mm256_cvtepi32_ps(_mm256_madd_epi16(pair, weights))
-    };
-    polynomial::evaluate(
-        [weigh(inner, 1, 1), weigh(middle, 1, 1), weigh(outer, 1, 1)],
-        [weigh(inner, -1, 1), weigh(middle, 1, -1), weigh(outer, -1, 1)],
-        distance,
-        |value| _mm256_set1_ps(value),
-        |a, b| _mm256_mul_ps(a, b),
-        |a, b, c| _mm256_fmadd_ps(a, b, c),
-    )
 }
 
 #[inline]

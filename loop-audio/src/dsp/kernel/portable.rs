@@ -1,79 +1,71 @@
-//! Plain loops, shaped so that the compiler vectorises them for NEON, SSE2 and WebAssembly.
+//! Plain Rust with one lane, for any other processor. It also shows what each operation means, and
+//! the other kernels are tested against it.
 
-use wide::f32x4;
+use super::{Kernel, Task};
 
-use super::{GROUP, Group, Kernel, ROW, Task, groups_inside, polynomial};
-use crate::dsp::BLOCK;
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Portable;
 
-#[derive(Clone, Copy)]
-pub(super) struct Portable;
+fn split(lane: i32) -> [i16; 2] {
+    [lane as i16, (lane >> 16) as i16]
+}
 
-impl Portable {
+fn join([low, high]: [i16; 2]) -> i32 {
+    i32::from(high) << 16 | i32::from(low as u16)
+}
+
+/// Combines the lower halves of two lanes, and their upper halves.
+#[inline(always)]
+fn each(a: i32, b: i32, combine: impl Fn(i16, i16) -> i16) -> i32 {
+    let (a, b) = (split(a), split(b));
+    join([combine(a[0], b[0]), combine(a[1], b[1])])
+}
+
+// SAFETY: both types are one lane, and take any bits.
+unsafe impl Kernel for Portable {
+    type Ints = i32;
+    type Floats = f32;
+    const LANES: usize = 1;
+    const WINDOW: usize = 1;
+
     #[inline(never)]
-    pub fn run(self, task: impl Task) {
-        task.run(self);
+    fn run<T: Task>(self, task: T) -> T::Output {
+        task.run(self)
     }
-}
 
-impl Kernel for Portable {
+    intrinsics! {
+        i32:
+        fn add_i16(a, b) -> i32 = each(a, b, i16::wrapping_add);
+        fn sub_i16(a, b) -> i32 = each(a, b, i16::wrapping_sub);
+        fn max_i16(a, b) -> i32 = each(a, b, i16::max);
+        fn mul_q15(a, b) -> i32 =
+            each(a, b, |a, b| ((i32::from(a) * i32::from(b) + (1 << 14)) >> 15) as i16);
+        fn add_i32(a, b) -> i32 = a.wrapping_add(b);
+        fn mul_i32(a, b) -> i32 = a.wrapping_mul(b);
+        fn top_byte(a) -> i32 = (a as u32 >> 24) as i32;
+        fn halve_i32(a) -> i32 = a >> 1;
+        fn add_if_greater(base, extra, a, b) -> i32 = if a > b { base + extra } else { base };
+        fn pack(a, b) -> i32 = join([split(a)[1], split(b)[1]]);
+        fn unpack(low, high) -> [i32; 2] = [0, 1].map(|it| join([split(low)[it], split(high)[it]]));
+        fn dot(a, b) -> i32 = {
+            let (a, b) = (split(a).map(i32::from), split(b).map(i32::from));
+            a[0] * b[0] + a[1] * b[1]
+        };
+        // A window of one lane holds only one pair.
+        fn shuffle(values, _control) -> i32 = values;
+        fn to_floats(a) -> f32 = a as f32;
+    }
+
+    intrinsics! {
+        f32:
+        fn add(a, b) -> f32 = a + b;
+        fn sub(a, b) -> f32 = a - b;
+        fn mul(a, b) -> f32 = a * b;
+    }
+
     #[inline(always)]
-    fn interpolate(self, points: &[i16], position: i64, step: i64, out: &mut [Group]) -> usize {
-        // Gather each frame's points with one copy, so that the arithmetic can run across frames.
-        let mut rows = [[0_i32; 3]; BLOCK + 1];
-        let filled = groups_inside(points, position, step, out.len().min(BLOCK / GROUP));
-        for frame in 0..filled * GROUP {
-            let first = ((position + frame as i64 * step) >> 32) as usize;
-            // SAFETY: the frame's row is inside `points`. The two extra points overflow into the
-            // next row, and `rows` has a spare row at its end for that.
-            unsafe {
-                let row = rows.as_mut_ptr().add(frame);
-                points.as_ptr().add(first).copy_to_nonoverlapping(row.cast(), ROW);
-            }
-        }
-        evaluate(&rows, position as u32, step as u32, out[..filled].as_flattened_mut());
-        filled
-    }
-
-    #[inline(always)]
-    fn transpose(self, read: impl Fn(usize) -> Group, mut write: impl FnMut(usize, Group)) {
-        // The compiler finds no shuffles for a plain loop, so this works in squares of four.
-        for column in (0..GROUP).step_by(4) {
-            let mut columns = [[0.0; GROUP]; 4];
-            for row in (0..GROUP).step_by(4) {
-                let quarter =
-                    |down: usize| f32x4::from(read(row + down).as_chunks::<4>().0[column / 4]);
-                let square = f32x4::transpose([quarter(0), quarter(1), quarter(2), quarter(3)]);
-                for (out, quarter) in columns.iter_mut().zip(square) {
-                    out[row..row + 4].copy_from_slice(&quarter.to_array());
-                }
-            }
-            for (across, group) in columns.into_iter().enumerate() {
-                write(column + across, group);
-            }
-        }
-    }
-
-    #[cfg(not(target_arch = "aarch64"))]
-    #[inline(always)]
-    fn mul_add(a: f32, b: f32, c: f32) -> f32 {
-        a * b + c
-    }
-}
-
-/// Interpolates one frame from each row. Each `i32` of a row holds two points.
-///
-/// This is not inlined, so that the compiler vectorises it as a loop. On NEON, one `ld3` then turns
-/// four rows into columns.
-#[inline(never)]
-fn evaluate(rows: &[[i32; 3]], mut fraction: u32, step: u32, frames: &mut [f32]) {
-    let split = |pair: i32| {
-        let (low, high) = ((pair << 16 >> 16) as f32, (pair >> 16) as f32);
-        if cfg!(target_endian = "little") { (low, high) } else { (high, low) }
-    };
-    for (frame, row) in frames.iter_mut().zip(rows) {
-        let ((a, b), (c, d), (e, f)) = (split(row[0]), split(row[1]), split(row[2]));
-        let distance = polynomial::distance(fraction);
-        *frame = polynomial::evaluate_row([a, b, c, d, e, f], distance, Portable::mul_add);
-        fraction = fraction.wrapping_add(step);
+    unsafe fn load_windows(self, first: impl Fn(usize) -> *const i16) -> i32 {
+        // SAFETY: the caller promises two values.
+        join(unsafe { first(0).cast::<[i16; 2]>().read() })
     }
 }

@@ -1,229 +1,175 @@
 //! Turns a preset's zones into a patch, preparing each sample once.
 
+mod needs;
+mod residency;
 mod threads;
-mod whole;
+mod waves;
 
 use std::{
-    collections::{HashMap, HashSet},
-    ops::Range,
+    collections::HashMap,
     sync::{Arc, Weak},
 };
 
-use loopwood_fft::Planner;
-use note_library::{Looping, ModTarget, Modulation, Problem, SampleSource, Zone};
+use note_library::{Problem, Zone};
 use parking_lot::Mutex;
 
-use super::stream::{Extent, Streamer, open_stream};
+use self::{
+    needs::{Needs, SoundKey},
+    waves::{Limiters, Loading, WavePlan},
+};
+use super::Streamer;
 use crate::{
     Quality,
-    dsp::{Band, Chunk, ExactWave, Upsampler, Wave},
-    prepared::{Patch, SampleFormat, Sound, Stream, StreamFile, ZoneSounds, pitch},
+    dsp::{Band, ExactWave, MAX_PLANNED_PITCH, OutputBand},
+    link::SamplerClock,
+    prepared::{Patch, SampleFormat, SampleMemory, Sound, Wave, ZoneSounds},
 };
 
-/// The pitch ratio of one semitone. A zone that is pitched up by no more than this keeps its
-/// samples' full bandwidth.
-const MAX_FULL_BAND_PITCH: f64 = 1.06;
-
 /// A cache of the prepared samples that some patch still uses.
-#[derive(Default)]
 pub(crate) struct SampleCache {
     /// The streaming thread. If there is none, every sample is held in memory.
     pub streamer: Option<Arc<Streamer>>,
-    pub quality: Quality,
+    pub memory: Arc<SampleMemory>,
+    quality: Quality,
+    /// The output's rate decides which copies of a sample are made.
+    clock: Arc<SamplerClock>,
     entries: Mutex<HashMap<SoundKey, Entry>>,
 }
 
-/// The inputs that determine a prepared sound.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct SoundKey {
-    source: SampleSource,
-    looping: Looping,
-    band: Band,
-    /// Whether a voice may jump to any part of the sample, which a stream cannot do.
-    needs_seeking: bool,
-}
-
-/// The prepared versions of one sample. A sample may be resident for a small preset while it
-/// streams for a big one.
+/// The prepared versions of one sound. Presets that play it at other pitches, or that differ in
+/// size, may need other waves.
 #[derive(Clone)]
 struct Entry {
     format: SampleFormat,
-    wave: Weak<Wave>,
-    stream: Weak<Stream>,
+    waves: Vec<(WavePlan, Weak<Wave>)>,
     exact: Weak<ExactWave>,
 }
 
 impl Entry {
-    fn new(format: SampleFormat) -> Self {
-        Self { format, wave: Weak::new(), stream: Weak::new(), exact: Weak::new() }
-    }
-
-    fn is_in_use(&self) -> bool {
-        self.wave.strong_count() + self.stream.strong_count() + self.exact.strong_count() > 0
-    }
-
-    fn remember(&mut self, sound: &Sound) {
-        match sound {
-            Sound::Resident(wave) => self.wave = Arc::downgrade(wave),
-            Sound::Streamed(stream) => self.stream = Arc::downgrade(stream),
-            Sound::Exact(wave) => self.exact = Arc::downgrade(wave),
-        }
-    }
-}
-
-/// The way in which a sample is stored.
-enum Storage {
-    Resident,
-    /// Streamed, with this many of its first chunks in memory.
-    Streamed(usize),
-    Exact,
-}
-
-/// The upsamplers that have been made for one patch, so that its samples can share them.
-#[derive(Default)]
-struct Upsamplers {
-    /// The key is the bit pattern of the sample rate, and the band.
-    made: HashMap<(u64, Band), Arc<Upsampler>>,
-    planner: Planner,
-}
-
-impl Upsamplers {
-    fn get(&mut self, rate: f64, band: Band) -> Arc<Upsampler> {
-        let new = || Upsampler::new(rate, band, &mut self.planner).into();
-        Arc::clone(self.made.entry((rate.to_bits(), band)).or_insert_with(new))
+    fn wave(&self, plan: &WavePlan) -> Option<Arc<Wave>> {
+        self.waves.iter().filter(|(it, _)| it == plan).find_map(|(_, wave)| wave.upgrade())
     }
 }
 
 impl SampleCache {
+    pub fn new(quality: Quality, clock: Arc<SamplerClock>) -> Self {
+        let (memory, entries) = Default::default();
+        Self { streamer: None, memory, quality, clock, entries }
+    }
+
+    #[cfg(test)]
+    pub fn for_tests(quality: Quality) -> Self {
+        Self::new(quality, SamplerClock::new(48_000).into())
+    }
+
     /// Makes a patch for `zones`. Samples that an existing patch holds are shared, and the rest are
     /// loaded and prepared.
     pub fn prepare(&self, zones: &[Zone]) -> Result<Patch, Problem> {
-        self.entries.lock().retain(|_, entry| entry.is_in_use());
-        let keys_of = |zone| SoundKey::all_of(zone, self.quality);
-        let mut seen = HashSet::new();
-        let keys: Vec<_> = zones
-            .iter()
-            .flat_map(keys_of)
-            .flatten()
-            .filter(|key| seen.insert(key.clone()))
-            .collect();
-        let big = Extent::exceed_small_preset(keys.iter().filter_map(|key| self.probe_extent(key)));
+        self.entries.lock().retain(|_, entry| {
+            entry.waves.retain(|(_, wave)| wave.strong_count() > 0);
+            !entry.waves.is_empty() || entry.exact.strong_count() > 0
+        });
+        let needs = needs::of_all(zones);
+        let big =
+            residency::is_big(needs.iter().filter_map(|(key, _)| self.probe(key)), &self.memory);
 
-        let upsamplers = Mutex::default();
+        let limiters = Limiters::default();
         let threads = if big { threads::available() } else { 1 };
-        let sounds = threads::try_map(threads, &keys, |key| self.sound(key, big, &upsamplers))?;
-        let sounds: HashMap<_, _> = keys.into_iter().zip(sounds).collect();
+        let sound = |(key, needs): &_| self.sound(key, needs, big, &limiters);
+        let sounds = threads::try_map(threads, &needs, sound)?;
+        let sounds: HashMap<_, _> = needs.into_iter().map(|(key, _)| key).zip(sounds).collect();
         let of_zone = |zone| {
-            let [played, unlooped] =
-                keys_of(zone).map(|keys| keys.iter().map(|key| sounds[key].clone()).collect());
+            let [played, unlooped] = SoundKey::all_of(zone)
+                .map(|keys| keys.iter().map(|key| sounds[key].clone()).collect());
             ZoneSounds { played, unlooped }
         };
         Ok(Patch::new(zones, zones.iter().map(of_zone).collect()))
     }
 
-    /// Returns the size of an encoded sample. An unreadable file gives `None`, and its error is
-    /// reported later, when the file is loaded.
-    fn probe_extent(&self, key: &SoundKey) -> Option<Extent> {
+    /// Returns the format of an encoded sample, and the frames that play. An unreadable file gives
+    /// `None`, and its error is reported later, when the file is loaded.
+    fn probe(&self, key: &SoundKey) -> Option<(SampleFormat, usize)> {
         let known = self.entries.lock().get(key).map(|entry| entry.format.clone());
         let read = || key.source.open().ok().map(|reader| SampleFormat::of(&reader));
-        key.extent(&key.source.is_encoded().then(|| known.or_else(read))??)
+        let format = key.source.is_encoded().then(|| known.or_else(read))??;
+        let (frames, _) = key.extent(&format).ok()?;
+        Some((format, frames))
     }
 
     fn sound(
         &self,
         key: &SoundKey,
+        needs: &Needs,
         big: bool,
-        upsamplers: &Mutex<Upsamplers>,
+        limiters: &Limiters,
     ) -> Result<Sound, Problem> {
+        // The cache is unlocked during loading, so that a long load blocks no other thread.
         let known = self.entries.lock().get(key).cloned();
-        let shared = known.and_then(|entry| match self.storage(key, &entry.format, big) {
-            Storage::Resident => entry.wave.upgrade().map(Sound::Resident),
-            Storage::Streamed(_) => entry.stream.upgrade().map(Sound::Streamed),
-            Storage::Exact => entry.exact.upgrade().map(Sound::Exact),
+        let shared = known.as_ref().and_then(|entry| match self.quality {
+            Quality::High => entry.exact.upgrade().map(Sound::Exact),
+            Quality::RealTime => {
+                let plans = self.plans(key, &entry.format, needs, big).ok()?;
+                plans.iter().map(|plan| entry.wave(plan)).collect::<Option<_>>().map(Sound::Waves)
+            }
         });
         if let Some(sound) = shared {
             return Ok(sound);
         }
 
-        // The cache is unlocked during loading, so that a long load blocks no other thread.
         let (source, reader) = (&key.source, key.source.open()?);
         let format = SampleFormat::of(&reader);
-        let repeat = key.repeat(&format)?;
-        let upsampler = || upsamplers.lock().get(format.rate, key.band);
-        let sound = match self.storage(key, &format, big) {
-            Storage::Resident => {
-                Sound::Resident(whole::wave(source, reader, repeat, &upsampler())?.into())
-            }
-            Storage::Streamed(head) => {
-                let (source, format) = (source.clone(), format.clone());
-                let file = StreamFile { source, format, repeat, upsampler: upsampler() };
-                Sound::Streamed(open_stream(file, reader, head)?.into())
-            }
-            Storage::Exact => Sound::Exact(whole::exact_wave(source, reader, repeat)?.into()),
+        let (frames, repeat) = key.extent(&format)?;
+        let loading = Loading { source, reader, frames, repeat };
+        let unknown = || Entry { format: format.clone(), waves: vec![], exact: Weak::new() };
+        let mut entry = known.filter(|it| it.format == format).unwrap_or_else(unknown);
+        let sound = if self.quality == Quality::High {
+            let wave = loading.exact_wave()?;
+            entry.exact = Arc::downgrade(&wave);
+            Sound::Exact(wave)
+        } else {
+            let plans = self.plans(key, &format, needs, big)?;
+            let found: Vec<_> = plans.iter().map(|plan| entry.wave(plan)).collect();
+            let missing = plans.iter().zip(&found).filter(|(_, wave)| wave.is_none());
+            let missing: Vec<_> = missing.map(|(plan, _)| *plan).collect();
+            let made = loading.waves(&missing, limiters, &self.memory)?;
+            entry.waves.extend(missing.into_iter().zip(made.iter().map(Arc::downgrade)));
+            let mut made = made.into_iter();
+            Sound::Waves(
+                found.into_iter().filter_map(|wave| wave.or_else(|| made.next())).collect(),
+            )
         };
-        self.entries
-            .lock()
-            .entry(key.clone())
-            .or_insert_with(|| Entry::new(format))
-            .remember(&sound);
+        self.entries.lock().insert(key.clone(), entry);
         Ok(sound)
     }
 
-    fn storage(&self, key: &SoundKey, format: &SampleFormat, big: bool) -> Storage {
-        if self.quality == Quality::High {
-            return Storage::Exact;
-        }
-        let can_stream = || {
-            key.source.is_encoded()
-                && !key.needs_seeking
-                && self.streamer.as_ref().is_some_and(|it| it.start())
-        };
-        let head = key.extent(format).and_then(|extent| extent.head(big));
-        head.filter(|_| can_stream()).map_or(Storage::Resident, Storage::Streamed)
-    }
-}
-
-impl SoundKey {
-    /// Returns the keys of a zone's round-robins, and then those of its [`ZoneSounds::unlooped`].
-    fn all_of(zone: &Zone, quality: Quality) -> [Vec<Self>; 2] {
-        let looping = if zone.plays_to_end() { &Looping::Off } else { &zone.looping };
-        let rises = pitch(zone, zone.keys.end().get()) > MAX_FULL_BAND_PITCH;
-        let band = if rises && quality != Quality::High { Band::Narrow } else { Band::Full };
-        let leaves_loop = zone.loop_until_release && *looping != Looping::Off;
-        let offsets = zone.modulations.iter().filter(|it| it.to == ModTarget::Offset);
-        let skips_far =
-            offsets.map(Modulation::greatest_amount).sum::<f32>() > Chunk::FRAMES as f32;
-        let needs_seeking = leaves_loop || skips_far;
-        let keys = |looping: &Looping| {
-            let key = |source| Self { source, looping: looping.clone(), band, needs_seeking };
-            zone.samples.iter().cloned().map(key).collect()
-        };
-        [keys(looping), if leaves_loop { keys(&Looping::Off) } else { vec![] }]
-    }
-
-    fn extent(&self, format: &SampleFormat) -> Option<Extent> {
-        let frames = self.repeat(format).ok()?.map_or(format.frames, |repeat| repeat.end);
-        Some(Extent::new(format, frames, self.band))
-    }
-
-    fn repeat(
+    /// Decides which copies of a sample to make, and which of them stream.
+    fn plans(
         &self,
-        SampleFormat { frames, sustain_loop, .. }: &SampleFormat,
-    ) -> Result<Option<Range<usize>>, Problem> {
-        match self.looping.frames_of(*frames, sustain_loop.clone()) {
-            Some(Range { start, end }) if start >= end || end > *frames => {
-                Err(self.source.problem(format!(
-                    "the loop from {start} to {end} does not fit the sample's {frames} frames"
-                )))
-            }
-            repeat => Ok(repeat),
-        }
+        key: &SoundKey,
+        format: &SampleFormat,
+        needs: &Needs,
+        big: bool,
+    ) -> Result<Vec<WavePlan>, Problem> {
+        let ((frames, _), output) = (key.extent(format)?, OutputBand::new(self.clock.rate()));
+        let bands = Band::plan(format.rate, output, needs.pitches.clone());
+        let plan = |(index, &band): (usize, &Band)| {
+            // A copy plays every pitch below those of the next copy.
+            let next = bands.get(index + 1).map(|next| next.lowest_pitch(output));
+            let pitch = next.unwrap_or(MAX_PLANNED_PITCH).min(*needs.pitches.end());
+            let head_frames = residency::head_frames(format, pitch);
+            let streams = residency::should_stream(format, frames, head_frames, big)
+                && key.source.is_encoded()
+                && !needs.seeks
+                && self.streamer.as_ref().is_some_and(|it| it.start());
+            WavePlan { band, head_frames, streams }
+        };
+        Ok(bands.iter().enumerate().map(plan).collect())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use note_library::{Preset, Sample};
+    use note_library::{Looping, Preset, Sample};
 
     use super::*;
 
@@ -236,8 +182,7 @@ mod tests {
 
     fn address(patch: &Patch, zone: usize) -> *const () {
         match patch.zones[zone].sound() {
-            Sound::Resident(wave) => Arc::as_ptr(wave).cast(),
-            Sound::Streamed(stream) => Arc::as_ptr(stream).cast(),
+            Sound::Waves(waves) => Arc::as_ptr(&waves[0]).cast(),
             Sound::Exact(wave) => Arc::as_ptr(wave).cast(),
         }
     }
@@ -245,7 +190,7 @@ mod tests {
     #[test]
     fn patches_share_a_sample_for_as_long_as_one_of_them_lives() {
         for quality in [Quality::default(), Quality::High] {
-            let cache = SampleCache { quality, ..SampleCache::default() };
+            let cache = SampleCache::for_tests(quality);
             let plain = zone(vec![0.5; 100], Looping::Off);
             let looped = plain.clone().with(|it| it.looping = Looping::Whole);
             let first = cache.prepare(&[plain.clone(), looped]).unwrap();
@@ -266,7 +211,9 @@ mod tests {
             (f32::MAX, Looping::Off, "far beyond full scale"),
         ];
         for (level, looping, cause) in cases {
-            let problem = SampleCache::default().prepare(&[zone(vec![level; 100], looping)]).err();
+            let problem = SampleCache::for_tests(Quality::RealTime)
+                .prepare(&[zone(vec![level; 100], looping)])
+                .err();
             assert!(problem.is_some_and(|problem| problem.cause.contains(cause)), "{cause}");
         }
     }

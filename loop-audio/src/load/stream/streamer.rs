@@ -11,11 +11,14 @@ use note_library::Problem;
 use parking_lot::Mutex;
 
 use super::worker::Worker;
-use crate::link::{FeedServer, FeedWorker};
+use crate::{
+    link::{ChunkRequests, ChunkWorker},
+    prepared::SampleMemory,
+};
 
 /// The interval at which the worker polls for work. Waking it would take a system call on the audio
 /// thread.
-const POLL: Duration = Duration::from_millis(10);
+const POLL: Duration = Duration::from_millis(20);
 
 /// The thread that reads an engine's streamed samples. The thread ends when the engine and its
 /// renderer have both been dropped.
@@ -32,8 +35,8 @@ struct Shared {
 }
 
 impl Streamer {
-    pub fn new(server: FeedServer) -> Self {
-        let worker = Worker::new(server);
+    pub fn new(requests: ChunkRequests, memory: Arc<SampleMemory>) -> Self {
+        let worker = Worker::new(requests, memory);
         let shared = Shared { worker: worker.into(), problem: None.into(), stopping: false.into() };
         Self { shared: Arc::new(shared), thread: OnceLock::new() }
     }
@@ -43,15 +46,13 @@ impl Streamer {
         let spawn = || {
             let shared = Arc::clone(&self.shared);
             let thread = thread::Builder::new().name("loopwood-stream".into());
-            let thread = thread.spawn(move || shared.run()).ok()?;
-            self.shared.worker.lock().fill_spares();
-            Some(thread)
+            thread.spawn(move || shared.run()).ok()
         };
         self.thread.get_or_init(spawn).is_some()
     }
 }
 
-impl FeedWorker for Streamer {
+impl ChunkWorker for Streamer {
     fn catch_up(&self) {
         while self.shared.step() {}
     }

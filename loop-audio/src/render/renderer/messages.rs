@@ -88,9 +88,13 @@ impl Renderer {
             Target::Bus(_) | Target::SendEffects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
-            // The machine gets the song's parameters in a command or a snapshot. Timing parameters
-            // stay on the control side.
-            Target::Song | Target::Recording(_) | Target::Controller(..) | Target::Timing => {}
+            // The machine gets the song's parameters in a command or a snapshot. The others stay on
+            // the control side.
+            Target::Song
+            | Target::Recording(_)
+            | Target::Controller(..)
+            | Target::Timing
+            | Target::Memory => {}
         }
     }
 

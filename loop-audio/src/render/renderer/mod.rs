@@ -24,7 +24,7 @@ use crate::{
     Config,
     dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
     link::{
-        ClockFollower, ClockSource, ControlEnd, FeedWorker, Feeds, LoadMeter, METRONOME,
+        ChunkRequester, ChunkWorker, ClockFollower, ClockSource, ControlEnd, LoadMeter, METRONOME,
         OutputClock, RateSpan, SceneChange, Status, Trigger, connect,
     },
     prepared::Patch,
@@ -65,14 +65,14 @@ pub struct Renderer {
     load_meter: LoadMeter,
     clock_source: Arc<dyn ClockSource>,
     /// Holding this keeps the thread that streams samples alive for as long as the renderer.
-    feed_worker: Arc<dyn FeedWorker>,
+    chunk_worker: Arc<dyn ChunkWorker>,
 }
 
 /// The things that a renderer is made from, apart from its configuration.
 pub(crate) struct RendererParts {
     pub clock_source: Arc<dyn ClockSource>,
-    pub feeds: Feeds,
-    pub feed_worker: Arc<dyn FeedWorker>,
+    pub requester: ChunkRequester,
+    pub chunk_worker: Arc<dyn ChunkWorker>,
     pub metronome: Patch,
     pub clicks: Clicks,
 }
@@ -86,7 +86,7 @@ impl fmt::Debug for Renderer {
 
 impl Renderer {
     pub(crate) fn new(config: &Config, parts: RendererParts) -> (Self, ControlEnd) {
-        let RendererParts { clock_source, feeds, feed_worker, metronome, clicks } = parts;
+        let RendererParts { clock_source, requester, chunk_worker, metronome, clicks } = parts;
         let machine = Machine::new(config.rate);
         let status = Status {
             transport: machine.transport().clone(),
@@ -101,7 +101,7 @@ impl Renderer {
             unrecorded_notes: 0,
             late_reads: 0,
         };
-        let mut chain = SignalChain::new(config.rate, config.voices, config.seed, feeds);
+        let mut chain = SignalChain::new(config.rate, config.voices, config.seed, requester);
         let (control, link) = connect(config, &status);
         chain.sampler.set_patch(METRONOME, Box::new(metronome));
         let renderer = Self {
@@ -124,7 +124,7 @@ impl Renderer {
             span: RateSpan::new(config.rate),
             load_meter: LoadMeter::default(),
             clock_source,
-            feed_worker,
+            chunk_worker,
         };
         (renderer, control)
     }
@@ -191,8 +191,8 @@ impl Renderer {
         self.sink.chain.sampler.chunk_status()
     }
 
-    pub(crate) fn feed_worker(&self) -> &dyn FeedWorker {
-        &*self.feed_worker
+    pub(crate) fn chunk_worker(&self) -> &dyn ChunkWorker {
+        &*self.chunk_worker
     }
 
     /// Returns the stems of the last block, which are `None` unless stems are being rendered.

@@ -4,8 +4,8 @@ use loop_core::Bus;
 
 use super::{VoiceStart, modulator::ModulatorStore};
 use crate::{
-    dsp::{BLOCK, Resampler, StereoBlock},
-    link::Feeds,
+    dsp::{BLOCK, InstructionSet, MixTarget, Resampler, Row},
+    link::ChunkRequester,
     render::{
         mixer::{Mixer, Stems},
         space::{Route, Space},
@@ -15,12 +15,20 @@ use crate::{
 /// No fade is shorter than this, or it would click.
 pub(super) const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
-/// The resampler, the feeds and the spare modulators, which all voices share.
+/// The resampler, the link to the streaming thread and the spare modulators, which all voices share.
+#[repr(C, align(64))]
 pub(super) struct Playback {
+    /// The block of the voice that is being rendered.
+    pub rows: [Row; 2],
     pub resampler: Resampler,
-    pub feeds: Feeds,
+    pub instruction_set: InstructionSet,
+    pub requester: ChunkRequester,
     pub modulators: ModulatorStore,
     pub rate: f32,
+    /// The first frame of the block that is about to be rendered.
+    pub frame: u64,
+    /// True if a streaming voice may lack chunks for that block.
+    pub lacks_chunks: bool,
 }
 
 /// The buffers that voices add their sound to.
@@ -37,10 +45,14 @@ pub(super) struct VoiceContext<'a> {
 }
 
 impl Playback {
-    pub fn new(rate: u32, feeds: Feeds, voices: usize) -> Self {
+    pub fn new(rate: u32, requester: ChunkRequester, voices: usize) -> Self {
         Self {
             resampler: Resampler::new(rate),
-            feeds,
+            rows: [[0.0; _]; _],
+            instruction_set: InstructionSet::best(),
+            requester,
+            frame: 0,
+            lacks_chunks: false,
             modulators: ModulatorStore::new(voices),
             rate: rate as f32,
         }
@@ -48,6 +60,9 @@ impl Playback {
 
     pub fn set_rate(&mut self, rate: u32) {
         (self.resampler, self.rate) = (Resampler::new(rate), rate as f32);
+        self.requester.clock.set(self.frame, rate);
+        // Voices may now move through their chunks faster.
+        self.lacks_chunks = true;
     }
 
     pub fn frames(&self, seconds: f32) -> u32 {
@@ -72,10 +87,10 @@ impl Outputs<'_> {
 
     /// Returns the block that a voice adds its sound to: its emitter's, or else its bus's.
     #[inline(always)]
-    pub(super) fn block(&mut self, bus: Bus, route: Route) -> &mut StereoBlock {
+    pub(super) fn block(&mut self, bus: Bus, route: Route) -> MixTarget<'_> {
         match route.emitter {
-            Some(slot) => self.space.block(bus, slot),
-            None => self.mixer.input(bus),
+            Some(slot) => MixTarget::Mono(self.space.block(bus, slot)),
+            None => MixTarget::Stereo(self.mixer.input(bus)),
         }
     }
 

@@ -1,11 +1,19 @@
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use super::context::Playback;
 use crate::{
-    dsp::{Chunk, Playhead, Resampler, StereoBlock},
-    link::{Feed, Feeds},
-    prepared::Stream,
+    dsp::{
+        BLOCK, Band, Chunk, HalfBand, Kernel, MAX_SHUFFLED_STEP, POINT, Resampler, Row, Task,
+        WeightBatch, Weights,
+    },
+    prepared::{MARK_INTERVAL, SECONDS_AHEAD, SlotState, Wave},
 };
+
+/// The greatest step, which is seven octaves above the pitches that a wave is made for. It keeps a
+/// note's first two blocks within the shortest head.
+const MAX_STEP: i64 = 256 * POINT;
+/// The most chunks that a voice asks for beyond those that it needs before it next looks ahead.
+const MAX_CHUNKS_AHEAD: i64 = 16;
 
 /// The availability of the chunks that a voice is about to need. The variants are ordered so that
 /// the status of several voices is the maximum of theirs.
@@ -18,93 +26,281 @@ pub(crate) enum ChunkStatus {
     Pending,
 }
 
-/// A voice's current chunk in a stream, and its feed of later chunks.
+/// A voice's place in a wave, and its speed.
+///
+/// The fields that every block reads come first, so that they share a cache line.
+#[repr(C)]
 pub(super) struct Cursor {
-    stream: Arc<Stream>,
-    number: usize,
-    feed: Option<Box<Feed>>,
-    /// True if the voice is fading out because its chunks were late. It then needs no more.
+    chunk: Chunk,
+    /// The position, counted from the start of `chunk`.
+    position: i64,
+    step: i64,
+    /// The position at which the chunk or the wave ends.
+    limit: i64,
+    /// The greatest step at which a block can be read straight from `chunk`.
+    max_direct_step: i64,
+    /// The frame of output on which the cursor must next look ahead in a stream.
+    next_look: u64,
+    has_finished: bool,
+    /// True if the voice is fading out because its chunks were late. It then waits for no more.
     pub starved: bool,
+    /// The step for a pitch of 1.
+    unit_step: f64,
+    /// The greatest step that the last look ahead allowed for.
+    max_looked_step: i64,
+    /// The greatest step that needs no half-band filter.
+    max_clean_step: i64,
+    /// The position in the wave at which `chunk` starts.
+    origin: i64,
+    wave: Arc<Wave>,
 }
 
 impl Cursor {
-    pub fn new(stream: &Arc<Stream>) -> Self {
-        Self { stream: Arc::clone(stream), number: 0, feed: None, starved: false }
+    /// Starts on the first frame of the wave that suits `pitch`.
+    #[inline(always)]
+    pub fn new(waves: &[Arc<Wave>], pitch: f64, resampler: &Resampler) -> Self {
+        let bands = waves.iter().map(|wave| wave.layout.band);
+        let wave = &waves[Band::choose(bands, resampler.output, pitch)];
+        let mut cursor = Self {
+            chunk: wave.first_chunk().clone(),
+            position: wave.layout.position_of(0.0),
+            step: 0,
+            limit: wave.layout.span.min(wave.layout.end),
+            max_direct_step: 0,
+            next_look: u64::MAX,
+            has_finished: false,
+            starved: false,
+            unit_step: 0.0,
+            max_looked_step: if wave.stream.is_some() { 0 } else { i64::MAX },
+            max_clean_step: 0,
+            origin: 0,
+            wave: Arc::clone(wave),
+        };
+        cursor.set_rate(resampler);
+        cursor.set_pitch(pitch);
+        cursor
     }
 
-    /// Returns a playhead on the stream's first frame.
-    pub fn playhead(&self, pitch: f64, playback: &Playback) -> Playhead {
-        playback.resampler.chunk_playhead(&self.stream.head[0], pitch, playback.horizon())
+    /// Adapts to the resampler's output rate. The pitch must be set afterwards.
+    #[inline(always)]
+    pub fn set_rate(&mut self, Resampler { output, .. }: &Resampler) {
+        let band = self.wave.layout.band;
+        self.unit_step = band.rate() / output.rate * POINT as f64;
+        self.max_clean_step = (band.highest_clean_pitch(*output) * self.unit_step) as i64;
+        self.max_direct_step = self.max_clean_step.min(MAX_SHUFFLED_STEP);
     }
 
-    /// Opens a feed if the cursor has none, and returns whether the next `frames` can be played.
-    pub fn chunk_status(
-        &mut self,
-        playhead: &Playhead,
-        frames: usize,
-        rate: f32,
-        feeds: &mut Feeds,
-    ) -> ChunkStatus {
-        if self.starved {
-            return ChunkStatus::Ready;
-        }
-        if self.feed.is_none() {
-            self.feed = feeds.open(&self.stream, playhead.speed() * f64::from(rate));
-        }
-        // Check for a stop before counting, so that the count includes a stopped feed's last chunk.
-        let stopped = self.feed.as_ref().is_some_and(|feed| feed.has_stopped());
-        let fed = self.feed.as_ref().map_or(0, |feed| feed.len());
-        let needed = (self.number + playhead.chunks_read(frames)).min(self.stream.chunks());
-        match self.number.max(self.stream.head.len()) + fed >= needed {
-            true => ChunkStatus::Ready,
-            false if stopped => ChunkStatus::Failed,
-            false => ChunkStatus::Pending,
+    #[inline(always)]
+    pub fn set_pitch(&mut self, pitch: f64) {
+        self.step = ((pitch * self.unit_step) as i64).clamp(1, MAX_STEP);
+        if self.step > self.max_looked_step {
+            self.next_look = 0;
         }
     }
 
-    /// Adds the next frames to `out`, without advancing.
-    pub fn play(
+    /// Returns the frame of the sample that is playing.
+    pub fn frame(&self) -> f64 {
+        self.wave.layout.frame_at(self.origin + self.position)
+    }
+
+    /// Moves to a frame of the sample. In a stream, it must be near the start.
+    pub fn seek(&mut self, frame: f64) {
+        self.position = self.wave.layout.position_of(frame) - self.origin;
+        self.advance(0);
+    }
+
+    /// Overwrites one row for each of the wave's channels with the next block, without advancing.
+    #[inline(always)]
+    pub fn read(
         &self,
-        playhead: Playhead,
-        gains: Range<[f32; 2]>,
-        frames: Range<usize>,
+        kernel: impl Kernel,
         resampler: &mut Resampler,
-        out: &mut StereoBlock,
+        weights: Option<&Weights>,
+        rows: &mut [Row],
     ) {
-        for chunk in self.chunks().take(playhead.chunks_read(frames.len())).enumerate() {
-            resampler.play_chunk(chunk, playhead, gains.clone(), frames.clone(), out);
+        if self.step <= self.max_direct_step {
+            resampler.read(kernel, &self.chunk, (self.position, self.step), weights, rows);
+        } else {
+            kernel.run(ReadHigh { cursor: self, resampler, rows });
         }
     }
 
-    pub fn advance(&mut self, playhead: &mut Playhead, frames: usize) {
-        for _ in 0..playhead.advance_in_chunks(frames) {
-            if let Some(feed) = &mut self.feed
-                && self.number >= self.stream.head.len()
-            {
-                feed.discard_first();
-            }
-            self.number += 1;
+    /// Reads a block and advances past it, as long as the cursor needs no other work before the next
+    /// block, which starts on `frame`. Otherwise does nothing and returns false.
+    #[inline(always)]
+    pub fn read_uneventful_block(
+        &mut self,
+        kernel: impl Kernel,
+        frame: u64,
+        resampler: &mut Resampler,
+        weights: Option<&Weights>,
+        rows: &mut [Row],
+    ) -> bool {
+        let next = self.position + self.step * BLOCK as i64;
+        let is_uneventful =
+            next < self.limit && self.step <= self.max_direct_step && frame < self.next_look;
+        if is_uneventful {
+            let position = std::mem::replace(&mut self.position, next);
+            resampler.read(kernel, &self.chunk, (position, self.step), weights, rows);
+        }
+        is_uneventful
+    }
+
+    /// Prefetches the next block's points, and adds the cursor to a batch as its `voice`.
+    #[inline(always)]
+    pub fn prepare<const N: usize>(
+        &self,
+        kernel: impl Kernel,
+        batch: &mut WeightBatch<N>,
+        voice: usize,
+    ) {
+        batch.add(kernel, voice, (self.position, self.step));
+        self.chunk.prefetch((self.position >> 32) as usize);
+    }
+
+    #[inline(always)]
+    pub fn advance(&mut self, frames: usize) {
+        self.position += self.step * frames as i64;
+        if self.position >= self.limit {
+            self.enter_next_chunk();
         }
     }
 
-    pub fn has_finished(&self, playhead: &Playhead) -> bool {
-        self.stream.length().is_some_and(|frames| playhead.has_passed(self.number, frames))
+    #[inline(never)]
+    fn enter_next_chunk(&mut self) {
+        let layout = &self.wave.layout;
+        let position = layout.wrap(self.origin + self.position);
+        if !(self.origin..self.origin + self.limit).contains(&position) {
+            let number = position / layout.span;
+            let chunk = (position < layout.end).then(|| self.wave.chunk(number as usize)).flatten();
+            let Some(chunk) = chunk else {
+                (self.position, self.has_finished) = (self.limit, true);
+                return;
+            };
+            (self.chunk, self.origin) = (chunk, number * layout.span);
+            self.limit = layout.span.min(layout.end - self.origin);
+        }
+        self.position = position - self.origin;
     }
 
-    /// Returns the peak level of the rest of the head, or of the current chunk once the head is
-    /// over. Later chunks are ignored, because their arrival depends on thread timing.
+    #[inline(always)]
+    pub fn has_finished(&self) -> bool {
+        self.has_finished
+    }
+
+    /// Returns an estimate of the peak level from here on. It does not depend on which chunks are in
+    /// memory.
     pub fn peak_ahead(&self) -> f32 {
-        let certain = self.stream.head.len().saturating_sub(self.number).max(1);
-        self.chunks().take(certain).map(Chunk::peak).fold(0.0, f32::max)
+        let position = self.origin + self.position;
+        let here = if self.wave.is_in_head(position) { 0.0 } else { self.chunk.peak() };
+        self.wave.peak_from(position).max(here)
     }
 
-    pub fn close(&mut self, feeds: &mut Feeds) {
-        self.feed.take().into_iter().for_each(|feed| feeds.close(feed));
+    /// Keeps a stream's next chunks coming, and returns whether the next block can be played. Call
+    /// it between blocks.
+    #[inline(always)]
+    pub fn chunk_status(&mut self, playback: &mut Playback) -> ChunkStatus {
+        if playback.frame < self.next_look { ChunkStatus::Ready } else { self.look_ahead(playback) }
     }
 
-    /// Returns the current chunk, and the later chunks that are in memory.
-    fn chunks(&self) -> impl Iterator<Item = &Chunk> {
-        let head = self.stream.head.get(self.number..).unwrap_or_default();
-        head.iter().chain(self.feed.iter().flat_map(|feed| feed.chunks()))
+    /// Marks the chunks that the voice will soon play, and asks for those that are missing.
+    #[inline(never)]
+    fn look_ahead(&mut self, playback: &mut Playback) -> ChunkStatus {
+        let (layout, now, step) = (&self.wave.layout, playback.frame, self.step);
+        let reach = if step > self.max_clean_step { HalfBand::MAX_REACH as i64 } else { 0 };
+        let needed = (playback.horizon() as i64 + 2 * reach) * step;
+        // The voice may speed up to twice this step before it has to look again.
+        let until_next_look =
+            (MARK_INTERVAL as i64 + 2 * HalfBand::MAX_REACH as i64) * 2 * step + 2 * needed;
+        let ahead = (SECONDS_AHEAD * f64::from(playback.rate)) as i64 * step;
+        let distance = ahead.max(until_next_look).min(needed + MAX_CHUNKS_AHEAD * layout.span);
+
+        let (mut status, mut ready_for) = (ChunkStatus::Ready, distance);
+        for (number, away) in
+            layout.chunks_ahead(self.origin + self.position - reach * step, distance)
+        {
+            let state =
+                playback.requester.want(&self.wave, number, now, now + (away / step) as u64);
+            if state != SlotState::Ready {
+                ready_for = ready_for.min(away);
+                if away <= needed && !self.starved {
+                    let has_failed = state == SlotState::Failed;
+                    status = status.max(if has_failed {
+                        ChunkStatus::Failed
+                    } else {
+                        ChunkStatus::Pending
+                    });
+                }
+            }
+        }
+        // A bend that turns the filter on reads behind the voice, so it too needs another look.
+        self.max_looked_step =
+            if reach > 0 { 2 * step } else { (2 * step).min(self.max_clean_step) };
+        let frames = (ready_for / 2 - needed) / step - 2 * HalfBand::MAX_REACH as i64;
+        self.next_look = now + frames.clamp(0, MARK_INTERVAL as i64 - BLOCK as i64) as u64;
+        status
+    }
+
+    /// Reads frames from `position` on into the rows, from as many chunks as it takes.
+    #[inline(always)]
+    fn read_across_chunks(
+        &self,
+        (kernel, resampler): (impl Kernel, &mut Resampler),
+        (position, step): (i64, i64),
+        frames: usize,
+        out: &mut [[f32; 4 * BLOCK]],
+    ) {
+        let (layout, rows) = (&self.wave.layout, &mut [[0.0; BLOCK]; 2][..out.len()]);
+        let frames_in = |distance: i64| (distance as u64).div_ceil(step as u64) as usize;
+        let mut done = if position < 0 { frames_in(-position) } else { 0 };
+        while done < frames {
+            let at = layout.wrap(position + done as i64 * step);
+            let other;
+            let (chunk, origin) = if (self.origin..self.origin + self.limit).contains(&at) {
+                (&self.chunk, self.origin)
+            } else {
+                other = (at < layout.end).then(|| self.wave.chunk((at / layout.span) as usize));
+                let Some(Some(chunk)) = &other else { break };
+                (chunk, at - at % layout.span)
+            };
+            resampler.read_at_any_step(kernel, chunk, (at - origin, step), rows);
+            let room = (origin + layout.span).min(layout.end) - at;
+            let count = if step <= MAX_SHUFFLED_STEP { BLOCK } else { frames_in(room) };
+            let count = count.min(BLOCK).min(frames - done);
+            for (out, row) in out.iter_mut().zip(&*rows) {
+                out[done..][..count].copy_from_slice(&row[..count]);
+            }
+            done += count;
+        }
+    }
+}
+
+/// The reading of a block at a pitch that is too high for its wave.
+struct ReadHigh<'a> {
+    cursor: &'a Cursor,
+    resampler: &'a mut Resampler,
+    rows: &'a mut [Row],
+}
+
+impl Task for ReadHigh<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        let Self { cursor, resampler, rows } = self;
+        let (position, step) = (cursor.origin + cursor.position, cursor.step);
+        let is_filtered = step > cursor.max_clean_step;
+        let doubled = &mut [[0.0; 4 * BLOCK]; 2][..rows.len()];
+        let start = position - HalfBand::MAX_REACH as i64 * step;
+        let (run, count) =
+            if is_filtered { ((start, step / 2), 4 * BLOCK) } else { ((position, step), BLOCK) };
+        cursor.read_across_chunks((kernel, resampler), run, count, doubled);
+        for (row, frames) in rows.iter_mut().zip(doubled) {
+            if is_filtered {
+                resampler.half_band.decimate(kernel, frames, row);
+            } else {
+                row.copy_from_slice(&frames[..BLOCK]);
+            }
+        }
     }
 }

@@ -34,8 +34,8 @@ use self::{
 };
 use super::space::Route;
 use crate::{
-    dsp::{BLOCK, FilterBank},
-    link::{Feeds, Tag},
+    dsp::BLOCK,
+    link::{ChunkRequester, Tag},
     prepared::{Patch, PatchSlot},
 };
 
@@ -75,38 +75,29 @@ pub(crate) struct Sampler {
     patches: Patches,
     pool: Pool,
     playback: Playback,
-    /// True if any voice may be streaming. While it is false, the checks on streams are skipped.
-    streaming: bool,
     late_reads: u64,
-    filter_bank: Box<FilterBank>,
     /// True if any voice may have filters. While it is false, the filter bank is skipped.
     filtering: bool,
     held: HeldNotes,
-    /// The first frame of the block that is about to be rendered.
-    frame: u64,
 }
 
 impl Sampler {
     /// Makes a sampler that plays up to `voices` at once. `seed` picks the first round-robins.
-    pub fn new(rate: u32, voices: usize, seed: u64, feeds: Feeds) -> Self {
+    pub fn new(rate: u32, voices: usize, seed: u64, requester: ChunkRequester) -> Self {
         let pool = Pool::new(voices);
         Self {
             patches: Patches::new(seed, pool.capacity()),
-            playback: Playback::new(rate, feeds, pool.capacity()),
+            playback: Playback::new(rate, requester, pool.capacity()),
             pool,
-            streaming: false,
             late_reads: 0,
-            filter_bank: FilterBank::new().into(),
             filtering: false,
             held: HeldNotes::new(),
-            frame: 0,
         }
     }
 
     /// Continues at another rate.
     pub fn set_rate(&mut self, rate: u32) {
         let stretch = rate as f32 / self.playback.rate;
-        self.pool.for_each(|voice| voice.source.before_rate_change(&self.playback));
         self.playback.set_rate(rate);
         self.pool.for_each(|voice| voice.after_rate_change(stretch, &self.playback));
     }
@@ -140,7 +131,7 @@ impl Sampler {
         self.pool.visit(voices, |voice| voice.change(offset, change, context));
         match (voices, change) {
             (Voices::OfNote(note), VoiceChange::Release) => {
-                self.held.release(note, self.frame + offset as u64);
+                self.held.release(note, self.playback.frame + offset as u64);
             }
             _ => self.held.follow(voices, change),
         }
@@ -181,7 +172,7 @@ impl Sampler {
     /// Returns whether every streaming voice has the chunks that the next block needs.
     pub fn chunk_status(&mut self) -> ChunkStatus {
         let mut status = ChunkStatus::Ready;
-        if self.streaming {
+        if self.playback.lacks_chunks {
             self.pool.for_each(|voice| {
                 status = status.max(voice.source.chunk_status(&mut self.playback))
             });
@@ -191,10 +182,9 @@ impl Sampler {
 
     /// Fades the voices that are about to run out of chunks. Call it before a block's first event.
     pub fn fade_starved(&mut self, outputs: Outputs) {
-        if std::mem::take(&mut self.streaming) {
+        if std::mem::take(&mut self.playback.lacks_chunks) {
             let context = &mut VoiceContext { playback: &mut self.playback, outputs };
             self.pool.for_each(|voice| {
-                self.streaming |= voice.source.is_streamed();
                 if voice.source.chunk_status(context.playback) != ChunkStatus::Ready {
                     voice.source.starve();
                     voice.fade_out(0, 0, context);
@@ -212,9 +202,11 @@ impl Sampler {
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
     pub fn finish_block(&mut self, mut outputs: Outputs) {
         self.settle_releases(BLOCK, &mut outputs);
-        let context = &mut VoiceContext { playback: &mut self.playback, outputs };
-        self.filtering = self.pool.finish_block(&mut self.filter_bank, self.filtering, context);
-        self.frame += BLOCK as u64;
+        let Self { pool, playback, filtering, .. } = self;
+        playback.frame += BLOCK as u64;
+        *filtering = pool.finish_block(*filtering, &mut VoiceContext { playback, outputs });
+        // The time is published only now, when every voice has marked the chunks that it wants.
+        playback.requester.clock.set(playback.frame, playback.rate as u32);
     }
 
     /// Returns the output's sample rate.

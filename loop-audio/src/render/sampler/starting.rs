@@ -18,8 +18,8 @@ impl Sampler {
     pub fn start(&mut self, offset: usize, start: VoiceStart, mut outputs: Outputs) {
         self.settle_releases(offset, &mut outputs);
         let Some(patch) = self.patches.current(slot_of(&start)) else { return };
-        let is_legato =
-            patch.follows_held_notes && self.held.press(&start, self.frame + offset as u64);
+        let is_legato = patch.follows_held_notes
+            && self.held.press(&start, self.playback.frame + offset as u64);
         let trigger = if is_legato { Trigger::Legato } else { Trigger::First };
         self.start_zones(offset, &start, trigger, 0.0, outputs);
     }
@@ -34,13 +34,12 @@ impl Sampler {
         mut outputs: Outputs,
     ) {
         self.settle_releases(offset, &mut outputs);
-        let Self { patches, pool, playback, streaming, .. } = self;
+        let Self { patches, pool, playback, .. } = self;
         let Some(patch) = patches.current(PatchSlot::Bank) else { return };
         let context = &mut VoiceContext { playback, outputs };
         context.outputs.open(offset, &start);
         for zone in patch.zones.get_mut(zones).unwrap_or_default() {
-            let voice = pool.start(offset, &start, zone, &patch.use_count, context);
-            *streaming |= voice.is_some_and(|voice| voice.source.is_streamed());
+            pool.start(offset, &start, zone, &patch.use_count, context);
             zone.advance_round_robin();
         }
     }
@@ -49,7 +48,7 @@ impl Sampler {
     /// events of their frame are known, but still start on that frame.
     #[inline]
     pub(super) fn settle_releases(&mut self, offset: usize, outputs: &mut Outputs) {
-        if let Some(ended) = self.held.take_ending_before(self.frame + offset as u64) {
+        if let Some(ended) = self.held.take_ending_before(self.playback.frame + offset as u64) {
             self.start_release_zones(ended, outputs);
         }
     }
@@ -64,7 +63,7 @@ impl Sampler {
                 let route = outputs.space.route(start.instrument, start.owner, true);
                 start.route.emitter = route.emitter;
             }
-            let offset = (ended - self.frame) as usize;
+            let offset = (ended - self.playback.frame) as usize;
             let seconds_held = ended.saturating_sub(pressed) as f32 / self.playback.rate;
             self.start_zones(offset, &start, Trigger::Release, seconds_held, outputs.reborrow());
         }
@@ -79,7 +78,7 @@ impl Sampler {
         seconds_held: f32,
         outputs: Outputs,
     ) {
-        let Self { patches, pool, playback, streaming, filtering, .. } = self;
+        let Self { patches, pool, playback, filtering, .. } = self;
         let Some(patch) = patches.current(slot_of(start)) else { return };
         let (&VoiceStart { key, switch, .. }, is_release) = (start, trigger == Trigger::Release);
         let (velocity, seed) = (start.velocity.get(), patch.random.next_u64());
@@ -112,7 +111,6 @@ impl Sampler {
                 voice.modulate((start, &note()), zone, &patch.controllers, context.playback);
                 *filtering |= voice.lanes() > 0;
             }
-            *streaming |= voice.source.is_streamed();
             zone.advance_round_robin();
         }
         // A sequence moves on at every velocity, so that all the layers of a key stay in step.

@@ -3,16 +3,12 @@
 use std::f32::consts::PI;
 
 use crate::{
-    dsp::{BLOCK, CHANNELS, Kernel, SYMMETRIC, StereoBlock},
+    dsp::{BLOCK, CHANNELS, Kernel, MAX_LANES, Row, SYMMETRIC, StereoBlock},
     prepared::{Filters, RATE, TAPS},
 };
 
 /// The number of zero crossings on each side of the sinc that resamples the filters.
 const LOBES: f32 = 12.0;
-
-/// One block of the ambisonic field, which holds every emitter's sound, encoded by direction.
-#[repr(C, align(64))]
-pub(super) struct Field(pub [[f32; BLOCK]; CHANNELS]);
 
 /// Decodes the field for headphones. One filter for each channel serves both ears, because the head
 /// is assumed to be symmetric.
@@ -31,6 +27,7 @@ pub(super) struct FieldHistory(Box<[f32]>);
 impl Decoder {
     pub fn new(table: &Filters, rate: u32) -> Self {
         let taps = (TAPS * rate as usize).div_ceil(RATE as usize);
+        let taps = taps.next_multiple_of(2 * MAX_LANES);
         let mut decoder = Self {
             table: Box::new(*table),
             rate,
@@ -77,44 +74,63 @@ impl Decoder {
 
     /// Adds the binaural sound of `field` to `out`, and clears `field`.
     #[inline(always)]
-    pub fn decode<K: Kernel>(
+    pub fn decode(
         &self,
-        field: &mut Field,
+        kernel: impl Kernel,
+        field: &mut [Row; CHANNELS],
         history: &mut FieldHistory,
         out: &mut StereoBlock,
     ) {
-        let mut channels = history.0.chunks_exact_mut(self.taps + BLOCK).zip(&mut field.0);
-        for (input, block) in &mut channels {
+        let (mut mid, mut side) = ([0.0; BLOCK], [0.0; BLOCK]);
+        let inputs = history.0.chunks_exact_mut(self.taps + BLOCK);
+        for (input, block) in inputs.zip(field) {
             input.copy_within(BLOCK.., 0);
             input[self.taps..].copy_from_slice(block);
             *block = [0.0; BLOCK];
         }
-        let mid = self.filter::<K>(history, 0..SYMMETRIC);
-        let side = self.filter::<K>(history, SYMMETRIC..CHANNELS);
+        let inputs = history.0.chunks_exact(self.taps + BLOCK);
+        for (channel, (input, filter)) in
+            inputs.zip(self.filters.chunks_exact(self.taps)).enumerate()
+        {
+            convolve(
+                kernel,
+                &input[1..],
+                filter,
+                if channel < SYMMETRIC { &mut mid } else { &mut side },
+            );
+        }
         for i in 0..BLOCK {
             out.left[i] += mid[i] + side[i];
             out.right[i] += mid[i] - side[i];
         }
     }
+}
 
-    /// Filters each of `channels` and returns their sum. The loops are arranged so that the sums
-    /// stay in registers.
-    #[inline(always)]
-    fn filter<K: Kernel>(
-        &self,
-        history: &FieldHistory,
-        channels: std::ops::Range<usize>,
-    ) -> [f32; BLOCK] {
-        let mut sums = [0.0; BLOCK];
-        for channel in channels {
-            let input = &history.0[channel * (self.taps + BLOCK) + 1..];
-            let filter = &self.filters[channel * self.taps..][..self.taps];
-            for (&weight, frames) in filter.iter().zip(input.windows(BLOCK)) {
-                for i in 0..BLOCK {
-                    sums[i] = K::mul_add(weight, frames[i], sums[i]);
+/// Adds a filtered block to `out`. The filter has its last tap first, and `input` begins with the
+/// frame that this tap falls on.
+///
+/// Two taps that are a vector apart read the same vectors of input, for neighbouring vectors of
+/// output. Taking them together saves loads, many of which straddle two cache lines.
+#[inline(always)]
+fn convolve<K: Kernel>(kernel: K, input: &[f32], filter: &[f32], out: &mut Row) {
+    const VECTORS: usize = 4;
+    for frame in (0..BLOCK).step_by(VECTORS * K::LANES) {
+        let mut sums = [[kernel.splat(0.0); 2]; VECTORS];
+        for (run, taps) in filter.chunks_exact(2 * K::LANES).enumerate() {
+            let input = &input[frame + run * 2 * K::LANES..][..(VECTORS + 2) * K::LANES - 1];
+            for lane in 0..K::LANES {
+                let (first, second) =
+                    (kernel.splat(taps[lane]), kernel.splat(taps[lane + K::LANES]));
+                let mut frames = kernel.load(&input[lane..]);
+                for (vector, sums) in sums.iter_mut().enumerate() {
+                    sums[0] = kernel.fma(first, frames, sums[0]);
+                    frames = kernel.load(&input[lane + (vector + 1) * K::LANES..]);
+                    sums[1] = kernel.fma(second, frames, sums[1]);
                 }
             }
         }
-        sums
+        for ([first, second], out) in sums.into_iter().zip(out[frame..].chunks_mut(K::LANES)) {
+            kernel.store(kernel.add(kernel.add(first, second), kernel.load(out)), out);
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Mixes the sounds that one bus has on emitters, for speakers or for headphones.
 
 use super::{
-    binaural::{Decoder, Field, FieldHistory},
+    binaural::{Decoder, FieldHistory},
+    encoder::Encoder,
     motion::{Emitter, HeadPose},
     panner::{Panner, Smoothing},
     routes::Slot,
@@ -18,7 +19,7 @@ pub(super) struct BusMix {
     /// The slots that sound, in the order in which they are mixed.
     pub sounding: Vec<Slot>,
     crossfade_end: f64,
-    field: Box<Field>,
+    encoder: Box<Encoder>,
     pub history: FieldHistory,
     /// The number of blocks for which the decoder must still run.
     pub ringing: usize,
@@ -30,7 +31,7 @@ impl BusMix {
             panners: Vec::with_capacity(slots),
             sounding: Vec::with_capacity(slots),
             crossfade_end: 0.0,
-            field: Box::new(Field([[0.0; _]; _])),
+            encoder: Encoder::new().into(),
             history: decoder.new_history(),
             ringing: 0,
         }
@@ -58,15 +59,10 @@ pub(super) struct MixTask<'a> {
 }
 
 impl Task for MixTask<'_> {
+    type Output = ();
+
     #[inline(always)]
     fn run(self, kernel: impl Kernel) {
-        self.mix(kernel);
-    }
-}
-
-impl MixTask<'_> {
-    #[inline(always)]
-    fn mix<K: Kernel>(self, _: K) {
         let Self { bus, emitters, listener, acoustics, smoothing, decoder, now, out } = self;
         let both = now < bus.crossfade_end;
         let (speakers, headphones) = (both || !acoustics.headphones, both || acoustics.headphones);
@@ -77,14 +73,14 @@ impl MixTask<'_> {
         }
         for slot in &bus.sounding {
             let panner = &mut bus.panners[slot.index()];
-            let field = headphones.then_some(&mut bus.field.0);
-            panner.spread::<K>(&acoustics, smoothing, speakers.then_some(&mut *out), field);
+            let encoder = headphones.then_some(&mut *bus.encoder);
+            panner.spread(kernel, &acoustics, smoothing, speakers.then_some(&mut *out), encoder);
         }
         if headphones && !bus.sounding.is_empty() {
             bus.ringing = 1 + decoder.tail_blocks();
         }
         if bus.ringing > 0 {
-            decoder.decode::<K>(&mut bus.field, &mut bus.history, out);
+            decoder.decode(kernel, bus.encoder.finish(kernel), &mut bus.history, out);
             bus.ringing -= 1;
         }
     }

@@ -9,6 +9,7 @@
 
 mod binaural;
 mod bus_mix;
+mod encoder;
 mod motion;
 mod panner;
 mod routes;
@@ -25,7 +26,7 @@ use self::{
     routes::{Routes, Slot},
 };
 use crate::{
-    dsp::{Acoustics, BLOCK, InstructionSet, StereoBlock},
+    dsp::{Acoustics, BLOCK, InstructionSet, Row, StereoBlock},
     link::{EMITTERS, EmitterId, SpaceChange, VOICE_BUSES, voice_bus_index},
     prepared::Hrtf,
 };
@@ -180,10 +181,10 @@ impl Space {
         }
     }
 
-    /// Returns the block that a voice on an emitter adds its sound to, panned to the centre. The
-    /// voice must call this in every block, or the emitter counts as silent.
+    /// Returns the block that a voice on an emitter adds its sound to. The voice must
+    /// call this in every block, or the emitter counts as silent.
     #[inline(always)]
-    pub fn block(&mut self, bus: Bus, slot: Slot) -> &mut StereoBlock {
+    pub fn block(&mut self, bus: Bus, slot: Slot) -> &mut Row {
         let panner = &mut self.buses[voice_bus_index(bus)].panners[slot.index()];
         panner.used = true;
         &mut panner.block

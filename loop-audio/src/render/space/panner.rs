@@ -3,8 +3,11 @@
 use glam::Vec3;
 use loop_core::Param;
 
-use super::motion::{HeadPose, Motion};
-use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, StereoBlock, harmonics};
+use super::{
+    encoder::Encoder,
+    motion::{HeadPose, Motion},
+};
+use crate::dsp::{Acoustics, BLOCK, CHANNELS, Kernel, MixTarget, Row, StereoBlock, harmonics, mix};
 
 /// Nearer than this to the head's centre, in metres, a sound loses its direction.
 const HEAD_RADIUS: f32 = 0.09;
@@ -40,10 +43,10 @@ pub(super) struct Bearing {
 }
 
 /// The sound that one bus has on one emitter.
-#[derive(Default)]
+#[repr(C, align(64))]
 pub(super) struct Panner {
     /// The sum of the voices on this emitter and bus, for the current block.
-    pub block: StereoBlock,
+    pub block: Row,
     field_gains: [f32; CHANNELS],
     speaker_gains: [f32; 2],
     bearing: Bearing,
@@ -53,6 +56,13 @@ pub(super) struct Panner {
     pub used: bool,
     /// True while this panner is in its bus's list of sounding slots.
     pub sounding: bool,
+}
+
+impl Default for Panner {
+    fn default() -> Self {
+        let (field_gains, speaker_gains, bearing, shift, used, sounding) = Default::default();
+        Self { block: [0.0; _], field_gains, speaker_gains, bearing, shift, used, sounding }
+    }
 }
 
 impl Panner {
@@ -87,30 +97,26 @@ impl Panner {
 
     /// Pans the block into whichever outputs are given, and then clears it for the next block.
     #[inline(always)]
-    pub fn spread<K: Kernel>(
+    pub fn spread(
         &mut self,
+        kernel: impl Kernel,
         acoustics: &Acoustics,
         smoothing: Smoothing,
         speakers: Option<&mut StereoBlock>,
-        field: Option<&mut [[f32; BLOCK]; CHANNELS]>,
+        encoder: Option<&mut Encoder>,
     ) {
-        // The voices were panned to the centre at constant power. This recovers the mono signal.
-        let mut mono = [0.0; BLOCK];
-        for (frame, (left, right)) in
-            mono.iter_mut().zip(self.block.left.iter().zip(&self.block.right))
-        {
-            *frame = (left + right) * std::f32::consts::FRAC_1_SQRT_2;
+        if let Some(out) = speakers {
+            let (starts, targets) = (self.speaker_gains, self.speaker_targets(acoustics));
+            approach(&mut self.speaker_gains, targets, smoothing);
+            let sound = std::slice::from_ref(&self.block);
+            mix(kernel, sound, starts..self.speaker_gains, 0..BLOCK, MixTarget::Stereo(out));
         }
-        self.block = StereoBlock::SILENT;
-
-        if let Some(StereoBlock { left, right }) = speakers {
-            let targets = self.speaker_targets(acoustics);
-            add::<K, _>(&mono, &mut self.speaker_gains, targets, smoothing, [left, right]);
+        if let Some(encoder) = encoder {
+            let (starts, targets) = (self.field_gains, self.field_targets(acoustics));
+            let changes = approach(&mut self.field_gains, targets, smoothing);
+            encoder.add(kernel, &self.block, starts, changes);
         }
-        if let Some(field) = field {
-            let targets = self.field_targets(acoustics);
-            add::<K, _>(&mono, &mut self.field_gains, targets, smoothing, field);
-        }
+        self.block = [0.0; BLOCK];
         let gap = self.shift - self.bearing.shift;
         let gap = if gap.abs() < SHIFT_TOLERANCE { 0.0 } else { gap * (1.0 - smoothing.pitch) };
         self.shift = self.bearing.shift + gap;
@@ -132,24 +138,17 @@ impl Panner {
     }
 }
 
-/// Adds `mono` to each output, with a gain that moves in a straight line towards its target.
+/// Moves gains one block's way towards their targets, and returns the changes.
 #[inline(always)]
-fn add<'a, K: Kernel, const N: usize>(
-    mono: &[f32; BLOCK],
+fn approach<const N: usize>(
     gains: &mut [f32; N],
     targets: [f32; N],
     smoothing: Smoothing,
-    outs: impl IntoIterator<Item = &'a mut [f32; BLOCK]>,
-) {
-    let (starts, mut changes) = (*gains, targets);
+) -> [f32; N] {
+    let mut changes = targets;
     for (change, gain) in changes.iter_mut().zip(gains) {
         *change = (*change - *gain) * smoothing.gain;
         *gain += *change;
     }
-    for ((out, &start), &change) in outs.into_iter().zip(&starts).zip(&changes) {
-        for i in 0..BLOCK {
-            let gain = K::mul_add(change, i as f32 / BLOCK as f32, start);
-            out[i] = K::mul_add(gain, mono[i], out[i]);
-        }
-    }
+    changes
 }

@@ -1,4 +1,5 @@
-use loop_audio::{Bpm, Bus, Config};
+use loop_audio::{Bpm, Bus, Config, Looping, Offline, Preset, PresetKind, Sample};
+use loopwood_tests::{echo_density, looped_zone};
 
 use crate::scene::rig::*;
 
@@ -106,4 +107,38 @@ fn the_reverb_rings_for_seconds_and_only_for_its_bus() {
     assert_near(20.0 * (early / late).log10(), 30.0, 10.0);
     assert!(heard.between(8.0, 9.0).is_silent());
     assert!(tail(Bus::Music).between(0.2, 9.0).is_silent());
+}
+
+#[test]
+fn the_reverb_is_dense_and_wide_and_its_treble_dies_first_at_any_rate() {
+    for rate in [8000, 48_000, 192_000] {
+        let mut offline = Offline::new(Config { rate, ..Config::default() }).unwrap();
+        offline.engine().mixer().set_reverb(Bus::Instruments, 1.0).unwrap();
+        let mut channels = vec![vec![0.0; 40]];
+        channels[0][20] = 0.5;
+        let click = Sample { rate: rate.into(), channels, sustain_loop: None, root_key: None };
+        let zone = looped_zone(click).with(|it| it.looping = Looping::Off);
+        let preset = Preset::from_zones("click", PresetKind::Keyboard, vec![zone]).unwrap();
+        offline.engine().add_instrument(preset).unwrap().strike(60, 1.0).unwrap();
+        let audio = offline.render(2.0).unwrap();
+        let [left, right] =
+            [0, 1].map(|it| Vec::from_iter(audio.iter().copied().skip(it).step_by(2)));
+
+        for milliseconds in [100, 200, 1000] {
+            let density = echo_density(&left, milliseconds, rate);
+            assert!(density > 0.8, "{rate} Hz, {milliseconds} ms: {density}");
+        }
+        let tenth = |tenths: usize| tenths * rate as usize / 10..(tenths + 3) * rate as usize / 10;
+        let dot = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
+        let power = |frames: &[f32]| dot(frames, frames);
+        let correlation = dot(&left[tenth(1)], &right[tenth(1)]) / power(&left[tenth(1)]);
+        assert!(correlation.abs() < 0.1, "{rate} Hz: {correlation}");
+
+        // Sums over a millisecond keep the bass, and differences keep the treble.
+        let bass = Vec::from_iter(left.windows(rate as usize / 1000).map(|it| it.iter().sum()));
+        let treble = Vec::from_iter(left.windows(2).map(|it| it[1] - it[0]));
+        let fall = |it: &[f32]| 10.0 * (power(&it[tenth(2)]) / power(&it[tenth(12)])).log10();
+        assert_near(fall(&bass).into(), 60.0 / 2.3, 3.0);
+        assert!(fall(&treble) > fall(&bass) + 3.0, "{rate} Hz");
+    }
 }

@@ -28,6 +28,8 @@ pub struct Disk {
     /// Opening a file blocks while a test holds this lock for writing.
     pub gate: RwLock<()>,
     pub opened: AtomicUsize,
+    /// The number of bytes that have been read from the WAV file.
+    pub bytes_read: Arc<AtomicUsize>,
     pub most_open: AtomicUsize,
     /// Reading fails from this byte on.
     pub damaged_from: Arc<AtomicUsize>,
@@ -58,6 +60,7 @@ impl Disk {
             wav: wav.into_inner().into(),
             gate: RwLock::default(),
             opened: 0.into(),
+            bytes_read: Arc::default(),
             most_open: usize::MAX.into(),
             damaged_from: Arc::new(usize::MAX.into()),
         })
@@ -96,7 +99,13 @@ impl Assets for Disk {
             "bank.ron" => Ok(Box::new(Cursor::new(BANK))),
             "long.wav" if self.open_now() < self.most_open.load(SeqCst) => {
                 self.opened.fetch_add(1, SeqCst);
-                Ok(Box::new(File(Cursor::new(self.wav.clone()), self.damaged_from.clone())))
+                let (damaged_from, bytes_read) =
+                    (self.damaged_from.clone(), self.bytes_read.clone());
+                Ok(Box::new(File {
+                    bytes: Cursor::new(self.wav.clone()),
+                    damaged_from,
+                    bytes_read,
+                }))
             }
             "long.wav" => Err(io::Error::other("too many open files")),
             _ => Err(io::ErrorKind::NotFound.into()),
@@ -104,21 +113,25 @@ impl Assets for Disk {
     }
 }
 
-struct File(Cursor<Arc<[u8]>>, Arc<AtomicUsize>);
+struct File {
+    bytes: Cursor<Arc<[u8]>>,
+    damaged_from: Arc<AtomicUsize>,
+    bytes_read: Arc<AtomicUsize>,
+}
 
 impl Read for File {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         // The end stays readable, since opening a WAV file looks for chunks there.
-        let damaged = self.1.load(SeqCst)..self.0.get_ref().len();
-        if damaged.contains(&(self.0.position() as usize)) {
+        let damaged = self.damaged_from.load(SeqCst)..self.bytes.get_ref().len();
+        if damaged.contains(&(self.bytes.position() as usize)) {
             return Err(io::Error::other("bad sector"));
         }
-        self.0.read(buffer)
+        self.bytes.read(buffer).inspect(|&count| _ = self.bytes_read.fetch_add(count, SeqCst))
     }
 }
 
 impl Seek for File {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        self.0.seek(to)
+        self.bytes.seek(to)
     }
 }

@@ -28,7 +28,7 @@ fn a_late_read_fades_its_voice_and_is_counted() {
     let _held = keys.press(key(60), 1.0).unwrap();
     let audio = render(&mut renderer, 3 * 48_000);
     drop(stall);
-    assert_fades_after(&audio, 1.29);
+    assert_fades_after(&audio, 0.9);
     assert_eq!((engine.stats().late_reads, engine.stats().voices), (1, 0));
     assert_eq!(engine.stream_problem(), None);
 

@@ -58,7 +58,7 @@ fn a_note_streams_on_when_its_preset_is_replaced() {
 }
 
 #[test]
-fn voices_that_are_stolen_by_the_hundred_give_their_feeds_back() {
+fn the_last_of_hundreds_of_stolen_voices_streams_on() {
     let zone = Disk::new(MONO).zone(Looping::Off).with(|it| (it.gain, it.root) = (0.1, None));
     let mut offline = Offline::new(Config { voices: 2, ..Config::default() }).unwrap();
     let keys = offline.engine().add_instrument(keyboard(zone)).unwrap();

@@ -1,5 +1,6 @@
 //! Long samples, which stream from their files.
 
+mod budget;
 mod cues;
 mod disk;
 mod faults;

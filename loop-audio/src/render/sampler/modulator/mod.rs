@@ -27,7 +27,7 @@ use super::{
 };
 use crate::{
     dsp::{VoiceFilter, exp2, gain_of_decibels},
-    prepared::{Controllers, Sound},
+    prepared::{Controllers, Sound, VIBRATO_ROOM_CENTS},
 };
 
 /// The most that modulations can raise a level, in decibels.
@@ -228,6 +228,19 @@ impl Modulator {
             filter.octaves = cents * (1.0 / 1200.0);
             filter.set_shape([resonance, gain]);
         }
+    }
+
+    /// Returns the ratio of pitch for which the voice chooses its copy of the sample. It is at or
+    /// just above the lowest that the LFOs and the envelopes can reach.
+    pub fn lasting_pitch(&self) -> f64 {
+        let (mut lowest, mut range) = (self.fixed.get(Slot::PITCH), 0.0);
+        for route in self.routes.iter().filter(|route| route.slot == Slot::PITCH) {
+            let is_lfo = usize::from(route.signal) < Zone::MAX_LFOS;
+            lowest += if is_lfo { -route.depth.abs() } else { route.depth.min(0.0) };
+            range += route.depth.abs() * if is_lfo { 2.0 } else { 1.0 };
+        }
+        let cents = lowest + f32::min(range, VIBRATO_ROOM_CENTS);
+        exp2(cents.clamp(-MAX_CENTS, MAX_CENTS) / 1200.0).into()
     }
 
     /// Returns the left and right factor on the voice's level.

@@ -85,11 +85,11 @@ fn note(id: u64, number: u8) -> VoiceStart {
 }
 
 fn patch(zones: &[Zone]) -> Box<Patch> {
-    Box::new(SampleCache::default().prepare(zones).unwrap())
+    Box::new(SampleCache::for_tests(Default::default()).prepare(zones).unwrap())
 }
 
 fn chain(rate: u32, voices: usize, seed: u64) -> SignalChain {
-    SignalChain::new(rate, voices, seed, Feeds::new(voice_slots(voices)).0)
+    SignalChain::new(rate, voices, seed, ChunkRequester::new(rate, voice_slots(voices)).0)
 }
 
 /// Drives a sampler by absolute frame, under the allocation guard, and stores what it renders.

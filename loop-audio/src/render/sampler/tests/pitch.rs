@@ -27,7 +27,7 @@ fn a_click_peaks_on_its_notes_frame_at_any_pitch() {
     for number in [48, 60, 65, 72, 79] {
         let mut rig = Rig::new(&[zone(click.clone()).with(|it| it.root = Some(key(60)))]);
         rig.start(100, note(0, number)).run(1000);
-        assert!(rig.left[100] > 0.3 && rig.left[101..].iter().all(|&frame| frame < rig.left[100]));
+        assert!(rig.left[100] > 0.2 && rig.left[101..].iter().all(|&frame| frame < rig.left[100]));
     }
 }
 

@@ -1,40 +1,51 @@
 //! One sample, sounding for one note.
 
 mod modulated;
+mod rendering;
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
-use loop_core::{InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
+use loop_core::{Bus, InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
 
 use super::{
     VoiceStart,
     change::VoiceChange,
     context::{Playback, VoiceContext},
     envelope::Envelope,
-    modulator::{Modulator, Span},
+    modulator::Modulator,
     source::Source,
 };
 use crate::{
-    dsp::{BLOCK, Ramp},
-    link::{Part, Tag},
+    dsp::Ramp,
+    link::Tag,
     prepared::{Patch, PatchZone, UseCount},
-    render::{mixer::StemKey, space::Route},
+    render::space::Route,
 };
 
 const CHOKE_SECONDS: f32 = 0.01;
 
 /// One sample sounding for one note.
+///
+/// The fields that a steady voice reads come first, so that they share cache lines.
+#[repr(C, align(64))]
 pub(super) struct Voice {
+    /// True while nothing about the voice changes but its position, which makes its blocks quicker.
+    is_steady: bool,
+    channels: u8,
+    /// A copy of the tag's bus.
+    bus: Bus,
+    route: Route,
+    /// The left and right gain of the next frame, including the envelope.
+    gains: [f32; 2],
+    pub source: Source,
     pub note: NoteId,
     pub instrument: InstrumentId,
     pub owner: Option<RecordingId>,
     pub choked_by: Option<u32>,
     pub tag: Tag,
-    pub source: Source,
     /// The voice's envelopes, filters and modulations, if its zone has any.
     modulator: Option<Box<Modulator>>,
     use_count: UseCount,
-    route: Route,
     /// The note's pitch ratio, before the doppler shift.
     pitch: f64,
     /// The doppler shift, as a ratio that multiplies `pitch`.
@@ -49,8 +60,6 @@ pub(super) struct Voice {
     base_mix: BaseMix,
     /// The left and right gain, before the envelope.
     channel_gains: [Ramp; 2],
-    /// The left and right gain of the next frame, including the envelope.
-    gains: [f32; 2],
     /// Pausing fades both channels to 0. The sample position then stops.
     paused: bool,
     /// The channel gains for the current volume and pan. The voice returns to them after a pause.
@@ -94,20 +103,26 @@ impl Voice {
         let velocity = start.velocity.get();
         let velocity_gain = 1.0 - zone.velocity_tracking * (1.0 - velocity * velocity);
         let base_mix = BaseMix {
-            gain: zone.gain * velocity_gain * sound.scale(),
+            gain: zone.gain * velocity_gain,
             pan: start.route.emitter.is_none().then_some(zone.pan.get()),
             stereo: sound.is_stereo(),
         };
         let channel_gains = base_mix.channel_gains(start.volume, start.pan);
         let envelope = Envelope::new(context.playback.frames(zone.attack));
         let obeys_release = sound.loops() || (start.sustained && !zone.plays_to_end);
+        // The doppler shift will pass, so it has no say in which copy of the sample plays.
+        let mut source = Source::new(sound, pitch, context.playback);
+        source.set_pitch(pitch * f64::from(shift), context.playback);
         Self {
+            is_steady: false,
+            channels: 1 + u8::from(base_mix.stereo),
+            bus: start.tag.bus,
             note: start.note,
             instrument: start.instrument,
             owner: start.owner,
             choked_by: zone.choked_by,
             tag: start.tag,
-            source: Source::new(sound, pitch * f64::from(shift), context.playback),
+            source,
             modulator: None,
             use_count: use_count.clone(),
             route: start.route,
@@ -179,144 +194,23 @@ impl Voice {
         self.update_gains();
     }
 
-    /// Renders the voice up to `offset`, and adds the frames to its output.
-    fn render_to(&mut self, offset: usize, context: &mut VoiceContext) {
-        let offset = offset.min(BLOCK);
-        if self.is_fully_paused() {
-            self.rendered = self.rendered.max(offset);
-            // Keep the emitter's slot in use, so that it is not reused during the pause.
-            return context.outputs.space.open(self.tag.bus, offset, self.route);
-        }
-        if self.is_steady() && self.rendered < offset {
-            let (gains, frames) = (self.gains..self.gains, self.rendered..offset);
-            self.play(gains, frames, context);
-            self.rendered = offset;
-        }
-        while self.rendered < offset && !self.has_ended() {
-            // Gains are interpolated linearly, so split the frames where an envelope turns a corner.
-            let mut count = (offset - self.rendered) as u32;
-            count = count.min(self.envelope.frames_to_breakpoint().unwrap_or(count));
-            let mut is_in_delay = false;
-            if let Some(modulator) = &mut self.modulator {
-                count = count.min(modulator.frames_to_breakpoint().unwrap_or(count));
-                is_in_delay = modulator.is_in_delay();
-                modulator.advance(count);
-            }
-            let frames = self.rendered..self.rendered + count as usize;
-            self.rendered = frames.end;
-
-            let gains = self.advance_gains(count);
-            match &mut self.modulator {
-                _ if is_in_delay => context.outputs.space.open(self.tag.bus, offset, self.route),
-                Some(modulator) if modulator.is_filtered => modulator.defer(Span { frames, gains }),
-                _ => self.play(gains, frames, context),
-            }
-        }
-    }
-
-    /// Advances the envelope and any glide. Returns the gains before and after.
-    #[inline(always)]
-    fn advance_gains(&mut self, frames: u32) -> Range<[f32; 2]> {
-        let from = self.gains;
-        self.envelope.advance(frames);
-        self.channel_gains.iter_mut().for_each(|gain| gain.advance(frames));
-        from..self.update_gains()
-    }
-
-    #[inline(always)]
-    fn play(&mut self, gains: Range<[f32; 2]>, frames: Range<usize>, context: &mut VoiceContext) {
-        if let Some(key) = self.stem(context) {
-            self.play_into_stem(key, gains.clone(), frames.clone(), context);
-        }
-        let block = context.outputs.block(self.tag.bus, self.route);
-        self.source.play(gains, frames.clone(), &mut context.playback.resampler, block);
-        self.source.advance(frames.len());
-    }
-
-    /// Returns the stem that the voice adds itself to, if stems are being rendered. The stems of
-    /// emitters and of other buses are taken from the mixer instead.
-    #[inline(always)]
-    fn stem(&self, context: &VoiceContext) -> Option<StemKey> {
-        let has_stem = context.outputs.stems.is_some()
-            && self.route.emitter.is_none()
-            && self.tag.bus == Tag::NOTES.bus;
-        has_stem.then_some(match self.tag.part {
-            Part::Notes => StemKey::Notes(self.owner, self.instrument),
-            _ => StemKey::Bus(self.tag.bus),
-        })
-    }
-
-    /// Plays the frames into the voice's stem too. Rendering them twice keeps the mix identical,
-    /// bit for bit, with and without stems.
-    #[cold]
-    fn play_into_stem(
-        &self,
-        key: StemKey,
-        gains: Range<[f32; 2]>,
-        frames: Range<usize>,
-        context: &mut VoiceContext,
-    ) {
-        if let Some(block) = context.outputs.stems.as_mut().and_then(|stems| stems.block(key)) {
-            self.source.play(gains, frames, &mut context.playback.resampler, block);
-        }
-    }
-
-    /// Renders the rest of this block, and returns whether the voice continues into the next.
-    #[inline(always)]
-    pub fn finish_block(&mut self, context: &mut VoiceContext) -> bool {
-        if self.modulator.is_some() {
-            return self.finish_modulated_block(context);
-        }
-        // The usual cases have their own branches, so that their range of frames is a compile-time
-        // constant.
-        let is_whole = self.rendered == 0 && !self.paused;
-        if is_whole && self.is_steady() {
-            self.play(self.gains..self.gains, 0..BLOCK, context);
-        } else if is_whole && self.envelope.frames_to_breakpoint() >= Some(BLOCK as u32) {
-            let gains = self.advance_gains(BLOCK as u32);
-            self.play(gains, 0..BLOCK, context);
-        } else {
-            self.render_to(BLOCK, context);
-        }
-        self.start_next_block(self.envelope.has_ended() || self.source.has_finished(), context)
-    }
-
-    /// Closes a voice that has ended, or else readies it for the next block. Returns whether it
-    /// continues.
-    #[inline(always)]
-    fn start_next_block(&mut self, has_ended: bool, context: &mut VoiceContext) -> bool {
-        self.rendered = 0;
-        let ended = has_ended || (self.is_fully_paused() && self.is_fading());
-        if ended {
-            self.close(context.playback);
-        } else if self.route.emitter.is_some() {
-            self.follow_shift(context);
-        }
-        !ended
-    }
-
     /// Hands back the memory that the audio thread must not free. Call this before the voice is
     /// dropped.
     #[cold]
     pub fn close(&mut self, playback: &mut Playback) {
-        self.source.close(playback);
         self.modulator.take().into_iter().for_each(|it| playback.modulators.give_back(it));
     }
 
-    fn follow_shift(&mut self, context: &mut VoiceContext) {
-        let shift = context.outputs.space.shift(self.tag.bus, self.route);
-        if std::mem::replace(&mut self.shift, shift) != shift {
-            self.retune(context.playback);
-        }
-    }
-
+    #[inline(always)]
     fn retune(&mut self, playback: &Playback) {
-        self.source.retune(self.pitch * f64::from(self.shift * self.bend), playback);
+        self.source.set_pitch(self.pitch * f64::from(self.shift * self.bend), playback);
     }
 
     /// Adapts to an output rate that is `stretch` times the old rate. The pitch and the durations
     /// stay the same.
     pub fn after_rate_change(&mut self, stretch: f32, playback: &Playback) {
+        self.is_steady = false;
+        self.source.set_rate(playback);
         self.retune(playback);
         self.envelope.stretch(stretch);
         self.modulator.iter_mut().for_each(|modulator| modulator.stretch(stretch));
@@ -340,7 +234,7 @@ impl Voice {
         gain * self.envelope.fade_level() * self.source.peak_ahead() * level
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_ended(&self) -> bool {
         self.envelope.has_ended()
             || self.source.has_finished()
@@ -351,7 +245,7 @@ impl Voice {
         self.paused && self.channel_gains[0].frames_left().is_none()
     }
 
-    fn is_steady(&self) -> bool {
+    fn has_steady_gains(&self) -> bool {
         self.modulator.is_none()
             && self.envelope.frames_to_breakpoint().is_none()
             && self.channel_gains[0].frames_left().is_none()

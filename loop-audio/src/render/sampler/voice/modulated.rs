@@ -1,13 +1,11 @@
 //! The work that only a voice with a [`Modulator`] does.
 
-use std::ops::Range;
-
 use loop_core::{Key, Param};
 use note_library::ModTarget;
 
 use super::{BaseMix, Voice};
 use crate::{
-    dsp::{BLOCK, FilterBank, Ramp, Row},
+    dsp::{BLOCK, FilterBank, Kernel, Ramp, Row, Weights},
     prepared::{Controllers, PatchZone},
     render::sampler::{
         VoiceStart,
@@ -15,6 +13,7 @@ use crate::{
         envelope::Envelope,
         modulator::{Modulator, PanLaw, Span},
         note::{NoteFacts, PolyphonyGroup},
+        source::Source,
     },
 };
 
@@ -40,9 +39,11 @@ impl Voice {
             || settings.modulations.iter().any(|it| it.to == ModTarget::Width);
         modulator.is_filtered = !settings.filters.is_empty() || has_width && self.base_mix.stereo;
         (modulator.mix, modulator.unlooped) = ((start.volume, start.pan), zone.unlooped().cloned());
+        self.source = Source::new(zone.sound(), self.pitch * modulator.lasting_pitch(), playback);
+        self.source.seek(offset as f64);
+        self.retune(playback);
         self.modulator = playback.modulators.take(modulator);
         self.envelope = Envelope::new(0);
-        self.source.skip(offset);
         self.set_base_mix();
         self.channel_gains = self.target_gains.map(Ramp::steady);
         self.update_gains();
@@ -81,39 +82,6 @@ impl Voice {
         usize::from(is_filtered) << usize::from(self.base_mix.stereo)
     }
 
-    /// Does for a modulated voice what [`finish_block`](Self::finish_block) does for any. It is not
-    /// inlined, so that it adds nothing to the loop over plain voices.
-    #[inline(never)]
-    pub(super) fn finish_modulated_block(&mut self, context: &mut VoiceContext) -> bool {
-        // The filter bank has already rendered a filtered voice.
-        if self.rendered < BLOCK {
-            match self.advance_whole_block() {
-                Some(gains) => self.play(gains, 0..BLOCK, context),
-                None => self.render_to(BLOCK, context),
-            }
-        }
-        let continues = self.start_next_block(self.has_ended(), context);
-        self.evaluate_modulation(BLOCK as u32, context.playback);
-        continues
-    }
-
-    /// Advances the gains over a whole block, and returns them. Does nothing and returns `None` if
-    /// the block has a start, an event or a turn of an envelope in it.
-    #[inline(always)]
-    fn advance_whole_block(&mut self) -> Option<Range<[f32; 2]>> {
-        let modulator = self.modulator.as_mut().filter(|_| self.rendered == 0 && !self.paused)?;
-        let is_straight = |frames: Option<u32>| frames.is_none_or(|it| it > BLOCK as u32);
-        if modulator.is_in_delay()
-            || !is_straight(modulator.frames_to_breakpoint())
-            || !is_straight(self.envelope.frames_to_breakpoint())
-        {
-            return None;
-        }
-        modulator.advance(BLOCK as u32);
-        self.rendered = BLOCK;
-        Some(self.advance_gains(BLOCK as u32))
-    }
-
     /// Works out a filtered voice's gains for the rest of the block.
     #[inline(always)]
     pub fn finish_spans(&mut self, context: &mut VoiceContext) {
@@ -125,15 +93,20 @@ impl Voice {
 
     /// Plays the voice's spans into the bank's lanes from `lane` on, with no gain applied.
     #[inline(always)]
-    pub fn load_lanes(&mut self, bank: &mut FilterBank, lane: usize, context: &mut VoiceContext) {
+    pub fn load_lanes(
+        &mut self,
+        kernel: impl Kernel,
+        (bank, lane): (&mut FilterBank, usize),
+        weights: Option<&Weights>,
+        context: &mut VoiceContext,
+    ) {
         let lanes = self.lanes();
         let Some(modulator) = &self.modulator else { return };
         let (Some(first), Some(last)) = (modulator.spans.first(), modulator.spans.last()) else {
             return;
         };
         let (frames, rows) = (first.frames.start..last.frames.end, &mut bank.rows[lane..][..lanes]);
-        self.source.fill(frames.clone(), &mut context.playback.resampler, rows);
-        self.source.advance(frames.len());
+        self.source.read(kernel, frames, &mut context.playback.resampler, weights, rows);
         if let [left, right] = rows
             && modulator.width != 1.0
         {
@@ -144,61 +117,52 @@ impl Voice {
 
     /// Adds the voice's filtered lanes to its output.
     #[inline(always)]
-    pub fn mix_lanes(&mut self, bank: &FilterBank, lane: usize, context: &mut VoiceContext) {
-        let (rows, stem) = (&bank.rows[lane..][..self.lanes()], self.stem(context));
-        let (VoiceContext { playback, outputs }, Some(modulator)) = (context, &mut self.modulator)
-        else {
-            return;
-        };
-        if modulator.spans.is_empty() {
-            return;
+    pub fn mix_lanes(
+        &mut self,
+        kernel: impl Kernel,
+        bank: &FilterBank,
+        lane: usize,
+        context: &mut VoiceContext,
+    ) {
+        let rows = &bank.rows[lane..][..self.lanes()];
+        for span in self.modulator.iter().flat_map(|modulator| &modulator.spans) {
+            self.mix(kernel, rows, span, &mut context.outputs);
         }
-        (0..rows.len())
-            .for_each(|channel| bank.store(lane + channel, &mut modulator.filters, channel));
-        let mix_into = |block: &mut _| {
-            for span in &modulator.spans {
-                playback.resampler.mix(rows, span.gains.clone(), span.frames.clone(), block);
+        if let Some(modulator) = self.modulator.as_mut().filter(|it| !it.spans.is_empty()) {
+            for channel in 0..rows.len() {
+                bank.store(lane + channel, &mut modulator.filters, channel);
             }
-        };
-        stem.and_then(|key| outputs.stems.as_mut()?.block(key)).map(mix_into);
-        mix_into(outputs.block(self.tag.bus, self.route));
-        modulator.spans.clear();
+            modulator.spans.clear();
+        }
     }
 
     /// Sets the pitch, the filters and the level's target for the next `frames`.
     #[inline(always)]
-    fn evaluate_modulation(&mut self, frames: u32, playback: &Playback) {
+    pub(super) fn evaluate_modulation(&mut self, frames: u32, playback: &Playback) {
         let Some(modulator) = self.modulator.as_mut().filter(|_| !self.paused) else { return };
         modulator.evaluate(frames);
         let (pitch, leaves_loop) =
             (modulator.pitch, modulator.is_released() && modulator.unlooped.is_some());
-        if std::mem::replace(&mut self.bend, pitch) != pitch {
-            self.source.bend(self.pitch * f64::from(self.shift * pitch), playback);
-        }
         if leaves_loop {
-            self.leave_loop();
+            self.leave_loop(playback);
         }
+        self.bend = pitch;
+        self.retune(playback);
     }
 
     /// Plays on from the same place in the sample, but past the end of its loop.
     #[cold]
-    fn leave_loop(&mut self) {
+    fn leave_loop(&mut self, playback: &Playback) {
         let Some(modulator) = &mut self.modulator else { return };
-        let (Some(sound), old_scale) = (modulator.unlooped.take(), self.source.scale()) else {
-            return;
-        };
-        self.source.leave_loop(&sound);
-        let factor = old_scale / self.source.scale();
-        modulator.filters.iter_mut().for_each(|filter| filter.rescale(factor));
-        self.set_base_mix();
-        self.channel_gains = self.target_gains.map(Ramp::steady);
-        self.update_gains();
+        let (Some(sound), frame) = (modulator.unlooped.take(), self.source.frame()) else { return };
+        self.source = Source::new(&sound, self.pitch * modulator.lasting_pitch(), playback);
+        self.source.seek(frame);
     }
 
     fn set_base_mix(&mut self) {
         let Some(modulator) = &self.modulator else { return };
         let ((gain, pan), (volume, outer_pan)) = (modulator.base, modulator.mix);
-        self.base_mix.gain = gain * self.source.scale();
+        self.base_mix.gain = gain;
         self.base_mix.pan = self.base_mix.pan.and(Some(pan));
         self.target_gains = self.base_mix.channel_gains(volume, outer_pan);
     }
@@ -206,7 +170,7 @@ impl Voice {
 
 /// Scales the difference between two channels by `width`.
 fn narrow(left: &mut Row, right: &mut Row, width: f32) {
-    for (left, right) in left.as_flattened_mut().iter_mut().zip(right.as_flattened_mut()) {
+    for (left, right) in left.iter_mut().zip(right) {
         let (mid, side) = (0.5 * (*left + *right), 0.5 * width * (*left - *right));
         (*left, *right) = (mid + side, mid - side);
     }

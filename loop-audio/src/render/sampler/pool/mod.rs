@@ -1,19 +1,17 @@
+//! The voices that are sounding.
+
+mod rendering;
+
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use arrayvec::ArrayVec;
 use loop_core::InstrumentId;
 
+use self::rendering::Batches;
 use super::{VoiceStart, chains::Chains, change::Voices, context::VoiceContext, voice::Voice};
 use crate::{
     config::voice_slots,
-    dsp::{FilterBank, LANES, prefetch},
     prepared::{PatchZone, UseCount},
 };
-
-/// The number of voices whose points are prefetched together, before they are mixed. With thousands
-/// of voices, each voice's memory misses the TLB, and the processor can handle several such misses
-/// at once.
-const PREFETCHED_TOGETHER: usize = 16;
 
 /// The sounding voices, and the choice of which to steal when there are too many.
 pub(super) struct Pool {
@@ -29,6 +27,7 @@ pub(super) struct Pool {
     /// The candidates for stealing. They are ranked when a block first steals a voice, so that a
     /// burst of notes needs only one pass over the voices.
     victims: BinaryHeap<Reverse<Victim>>,
+    batches: Box<Batches>,
 }
 
 #[derive(Default)]
@@ -73,6 +72,7 @@ impl Pool {
             room: voices,
             by_note: Chains::new(slots),
             by_choke_group: Chains::new(slots),
+            batches: Batches::new().into(),
             victims: BinaryHeap::with_capacity(slots),
         }
     }
@@ -183,91 +183,6 @@ impl Pool {
     pub fn for_each(&mut self, mut act: impl FnMut(&mut Voice)) {
         for &slot in &self.used {
             self.slots[slot].voice.as_mut().map(&mut act);
-        }
-    }
-
-    /// Renders the rest of the block for every voice, and frees those that end. `may_filter` is
-    /// false if no voice has filters. Returns whether any voice was filtered.
-    #[inline]
-    pub fn finish_block(
-        &mut self,
-        bank: &mut FilterBank,
-        may_filter: bool,
-        context: &mut VoiceContext,
-    ) -> bool {
-        self.victims.clear();
-        let (mut kept, mut has_filtered) = (0, false);
-        let mut next_batch = if may_filter { 0 } else { usize::MAX };
-        for index in 0..self.used.len() {
-            if index % PREFETCHED_TOGETHER == 0 {
-                self.prefetch(index + 1);
-            }
-            if index == next_batch {
-                let (voices, lanes) = self.filter_batch(index, bank, context);
-                (next_batch, has_filtered) = (index + voices, has_filtered || lanes > 0);
-            }
-            let slot = self.used[index];
-            if self.slots[slot].voice.as_mut().is_some_and(|voice| voice.finish_block(context)) {
-                self.used[kept] = slot;
-                kept += 1;
-            } else {
-                self.slots[slot].voice = None;
-                self.room += usize::from(!self.slots[slot].stolen);
-                self.unlink(slot);
-                self.free.push(slot);
-            }
-        }
-        self.used.truncate(kept);
-        has_filtered
-    }
-
-    /// Renders the filtered voices from `first` on, until the bank is full. Returns the number of
-    /// voices that were examined, filtered or not, and the number of lanes that were used.
-    ///
-    /// Each step is a short loop of its own, so that the processor works on several voices at once.
-    #[inline(never)]
-    fn filter_batch(
-        &mut self,
-        first: usize,
-        bank: &mut FilterBank,
-        context: &mut VoiceContext,
-    ) -> (usize, usize) {
-        // Each filtered voice's slot, and its first lane.
-        let (mut batch, mut examined, mut lanes) = (ArrayVec::<_, LANES>::new(), 0, 0);
-        for &slot in &self.used[first..] {
-            if let Some(voice) = self.slots[slot].voice.as_mut().filter(|it| it.lanes() > 0) {
-                if lanes + voice.lanes() > LANES {
-                    break;
-                }
-                batch.push((slot, lanes));
-                lanes += voice.lanes();
-                voice.finish_spans(context);
-            }
-            examined += 1;
-        }
-        if lanes > 0 {
-            for &(slot, lane) in &batch {
-                self.slots[slot].voice.iter_mut().for_each(|it| it.load_lanes(bank, lane, context));
-            }
-            bank.run(context.playback.rate);
-            for &(slot, lane) in &batch {
-                self.slots[slot].voice.iter_mut().for_each(|it| it.mix_lanes(bank, lane, context));
-            }
-            bank.clear();
-        }
-        (examined, lanes)
-    }
-
-    /// Prefetches the points of one batch of voices from `first` on, and the slots of the next
-    /// batch.
-    #[inline(always)]
-    fn prefetch(&self, first: usize) {
-        let mut batches = self.used[first..].chunks(PREFETCHED_TOGETHER);
-        for &slot in batches.next().unwrap_or_default() {
-            self.slots[slot].voice.iter().for_each(|voice| voice.source.prefetch());
-        }
-        for &slot in batches.next().unwrap_or_default() {
-            prefetch(&raw const self.slots[slot], 1);
         }
     }
 
