@@ -32,7 +32,7 @@ const ROWS: [(&str, usize, usize); 5] = [
     ("kira, static", 180, 64),
     ("kira, streaming", 180, 64),
     ("Loopwood", 1800, 64),
-    ("Loopwood", 1800, 512),
+    ("Loopwood", 1800, 400),
 ];
 
 fn main() -> Result<()> {

@@ -92,15 +92,16 @@ impl Band {
     /// gave. The plan may have been made for another output rate.
     #[inline]
     pub fn choose(bands: impl Iterator<Item = Self>, output: OutputBand, pitch: f64) -> usize {
-        let mut chosen = 0;
+        let (mut chosen, mut can_be_filtered) = (0, false);
         for (index, band) in bands.enumerate() {
-            if index > 0 && pitch < 0.999 * band.lowest_pitch(output) {
+            if can_be_filtered && pitch < 0.999 * band.lowest_pitch(output) {
                 break;
             }
             chosen = index;
             if pitch <= band.highest_pitch(output) {
                 break;
             }
+            can_be_filtered = pitch <= band.highest_filtered_pitch(output);
         }
         chosen
     }
@@ -206,7 +207,8 @@ mod tests {
             let index = Band::choose(bands.iter().copied(), output, pitch(semitones));
             let (band, pitch) = (bands[index], pitch(semitones));
             assert!(top_of(band.cutoff) <= 1.000_001 * TOP_FREQUENCY * band.rate(), "{band:?}");
-            assert!(index == 0 || pitch > 0.99 * band.lowest_pitch(output), "{semitones}");
+            let is_bright = index == 0 || pitch > 0.99 * band.lowest_pitch(output);
+            assert!(is_bright || sample_rate > 4 * rate, "{semitones}");
             let is_clean = semitones > 36 || pitch <= band.highest_filtered_pitch(output);
             assert!(is_clean, "{sample_rate} to {rate} Hz at {semitones}: {bands:?}");
             pitch > band.highest_pitch(output)

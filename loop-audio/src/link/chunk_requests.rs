@@ -64,7 +64,7 @@ pub(crate) struct ChunkRequests {
 /// The worker that answers the requests. An offline render calls it between blocks, but the audio
 /// thread never does.
 pub(crate) trait ChunkWorker: Send + Sync {
-    /// Answers every request, on the calling thread if need be.
+    /// Answers requests on the calling thread, or waits until another thread has answered one.
     fn catch_up(&self);
 
     /// Returns the cause of the last read that failed.

@@ -175,12 +175,10 @@ impl Renderer {
     fn wait_for_streams(&mut self) -> ChunkStatus {
         loop {
             let status = self.chunk_status();
-            // Catch up even after a failure, because the worker may not have recorded the cause
-            // yet.
-            self.chunk_worker().catch_up();
             if status != ChunkStatus::Pending {
                 return status;
             }
+            self.chunk_worker().catch_up();
         }
     }
 }

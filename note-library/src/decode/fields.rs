@@ -11,6 +11,7 @@ pub(super) enum Order {
 
 impl Order {
     /// Reads up to eight bytes as an unsigned number.
+    #[inline(always)]
     pub fn unsigned(self, bytes: &[u8]) -> u64 {
         let append = |value: u64, byte: &u8| value << 8 | u64::from(*byte);
         match self {

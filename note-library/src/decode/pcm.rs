@@ -19,6 +19,7 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
+    #[inline(always)]
     pub fn bytes(self) -> usize {
         match self {
             Self::Unsigned8 | Self::ALaw | Self::MuLaw => 1,
@@ -28,6 +29,7 @@ impl Encoding {
         }
     }
 
+    #[inline(always)]
     fn value(self, stored: u64) -> f32 {
         let fraction = |bytes: usize| (stored << (64 - 8 * bytes)) as i64 as f32 / 2_f32.powi(63);
         match self {
@@ -83,15 +85,40 @@ impl Pcm {
 /// audio.
 impl Blocks for (Pcm, usize) {
     fn decode(&mut self, frame: usize, block: &mut [Vec<f32>]) -> Result<usize> {
+        use {
+            Encoding::{Float32, Signed},
+            Order::Little,
+        };
         let (Pcm { input, start, encoding, order }, frames) = self;
         let width = encoding.bytes();
         let stride = width * block.len();
         let length = BLOCK_FRAMES.min(*frames - frame) * stride;
         let bytes = read_at(input, *start + (frame * stride) as u64, length as u64)?;
-        for (index, channel) in block.iter_mut().enumerate() {
-            let stored = bytes.chunks_exact(stride).map(|frame| &frame[index * width..][..width]);
-            channel.extend(stored.map(|bytes| encoding.value(order.unsigned(bytes))));
+        for (index, out) in block.iter_mut().enumerate() {
+            let channel = (&bytes[..], stride, index * width);
+            // The usual encodings have arms of their own, so that each gets a loop with no branches.
+            match (*encoding, *order) {
+                (Signed(2), Little) => append(channel, Signed(2), Little, out),
+                (Signed(3), Little) => append(channel, Signed(3), Little, out),
+                (Float32, Little) => append(channel, Float32, Little, out),
+                (encoding, order) => append(channel, encoding, order, out),
+            }
         }
         Ok(frame)
+    }
+}
+
+/// Decodes one channel, whose values are `stride` bytes apart and begin at `offset`.
+#[inline(always)]
+fn append(
+    (bytes, stride, offset): (&[u8], usize, usize),
+    encoding: Encoding,
+    order: Order,
+    out: &mut Vec<f32>,
+) {
+    let first = out.len();
+    out.resize(first + bytes.len() / stride, 0.0);
+    for (out, frame) in out[first..].iter_mut().zip(bytes.chunks_exact(stride)) {
+        *out = encoding.value(order.unsigned(&frame[offset..][..encoding.bytes()]));
     }
 }

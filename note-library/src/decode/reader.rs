@@ -224,7 +224,10 @@ impl SampleReader {
             return Err(format!("cut short or damaged: frame {at} of {frames} is missing").into());
         }
         for channel in &self.block {
-            if let Some(offset) = channel.iter().position(|value| !value.is_finite()) {
+            // Unlike a search, a test of every value vectorises.
+            let is_finite = channel.iter().fold(true, |all, value| all & value.is_finite());
+            if !is_finite && let Some(offset) = channel.iter().position(|value| !value.is_finite())
+            {
                 return Err(format!("frame {} is not a finite number", start + offset).into());
             }
         }

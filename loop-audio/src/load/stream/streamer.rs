@@ -8,64 +8,78 @@ use std::{
 };
 
 use note_library::Problem;
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
-use super::worker::Worker;
+use super::{
+    chunk_reader::ChunkReader,
+    schedule::{Job, Schedule},
+};
 use crate::{
+    dsp::Chunk,
     link::{ChunkRequests, ChunkWorker},
     prepared::SampleMemory,
 };
 
-/// The interval at which the worker polls for work. Waking it would take a system call on the audio
-/// thread.
+/// The interval at which the first thread polls for work. Waking it would take a system call on the
+/// audio thread.
 const POLL: Duration = Duration::from_millis(20);
+/// The second thread sleeps until this many requests are waiting.
+const BACKLOG_FOR_HELP: usize = 64;
 
-/// The thread that reads an engine's streamed samples. The thread ends when the engine and its
-/// renderer have both been dropped.
+/// The two threads that read an engine's streamed samples. They end when the engine and its renderer
+/// have both been dropped.
 pub(crate) struct Streamer {
     shared: Arc<Shared>,
-    /// Set on first use. It holds `None` if the target has no threads.
-    thread: OnceLock<Option<JoinHandle<()>>>,
+    /// Set on first use. It is empty if the target has no threads.
+    threads: OnceLock<Vec<JoinHandle<()>>>,
 }
 
 struct Shared {
-    worker: Mutex<Worker>,
-    problem: Mutex<Option<Problem>>,
+    schedule: Mutex<Schedule>,
+    /// Signalled whenever a job ends.
+    finished: Condvar,
     stopping: AtomicBool,
 }
 
 impl Streamer {
     pub fn new(requests: ChunkRequests, memory: Arc<SampleMemory>) -> Self {
-        let worker = Worker::new(requests, memory);
-        let shared = Shared { worker: worker.into(), problem: None.into(), stopping: false.into() };
-        Self { shared: Arc::new(shared), thread: OnceLock::new() }
+        let schedule = Schedule::new(requests, memory).into();
+        let shared = Shared { schedule, finished: Condvar::new(), stopping: false.into() };
+        Self { shared: Arc::new(shared), threads: OnceLock::new() }
     }
 
-    /// Starts the thread unless it is already running, and returns whether samples can stream.
+    /// Starts the threads unless they are already running, and returns whether samples can stream.
     pub fn start(&self) -> bool {
+        let builder = || thread::Builder::new().name("loopwood-stream".into());
         let spawn = || {
-            let shared = Arc::clone(&self.shared);
-            let thread = thread::Builder::new().name("loopwood-stream".into());
-            thread.spawn(move || shared.run()).ok()
+            let [first, second] = [(); 2].map(|()| Arc::clone(&self.shared));
+            let Ok(helper) = builder().spawn(move || second.run(None)) else { return vec![] };
+            let to_wake = helper.thread().clone();
+            let poller = builder().spawn(move || first.run(Some(to_wake)));
+            std::iter::once(helper).chain(poller).collect()
         };
-        self.thread.get_or_init(spawn).is_some()
+        self.threads.get_or_init(spawn).len() == 2
     }
 }
 
 impl ChunkWorker for Streamer {
     fn catch_up(&self) {
-        while self.shared.step() {}
+        while self.shared.step().is_some() {}
+        let mut schedule = self.shared.schedule.lock();
+        if schedule.is_reading() {
+            self.shared.finished.wait(&mut schedule);
+        }
     }
 
     fn problem(&self) -> Option<Problem> {
-        self.shared.problem.lock().clone()
+        self.shared.schedule.lock().problem.clone()
     }
 }
 
 impl Drop for Streamer {
     fn drop(&mut self) {
         self.shared.stopping.store(true, Ordering::Relaxed);
-        if let Some(thread) = self.thread.take().flatten() {
+        for thread in self.threads.take().unwrap_or_default() {
             thread.thread().unpark();
             drop(thread.join());
         }
@@ -73,19 +87,35 @@ impl Drop for Streamer {
 }
 
 impl Shared {
-    fn run(&self) {
+    /// Works until the streamer is dropped. The thread that is given a `helper` to wake is the one
+    /// that polls.
+    fn run(&self, helper: Option<thread::Thread>) {
         while !self.stopping.load(Ordering::Relaxed) {
-            if !self.step() {
-                thread::park_timeout(POLL);
+            match (self.step(), &helper) {
+                (Some(backlog), Some(helper)) if backlog >= BACKLOG_FOR_HELP => helper.unpark(),
+                (Some(_), _) => {}
+                (None, Some(_)) => thread::park_timeout(POLL),
+                (None, None) => thread::park(),
             }
         }
     }
 
-    fn step(&self) -> bool {
-        let mut worker = self.worker.lock();
-        worker.step().unwrap_or_else(|problem| {
-            *self.problem.lock() = Some(problem);
-            true
-        })
+    /// Does the most urgent job, if there is one, and returns the number of requests that are left.
+    fn step(&self) -> Option<usize> {
+        let mut job = self.schedule.lock().take_job()?;
+        let made = self.make_chunk(&mut job)?;
+        let mut schedule = self.schedule.lock();
+        schedule.finish(job, made);
+        self.finished.notify_all();
+        Some(schedule.backlog())
+    }
+
+    fn make_chunk(&self, Job { wave, number, reader }: &mut Job) -> Option<Result<Chunk, Problem>> {
+        let stream = wave.stream.as_ref()?;
+        let open = || {
+            ChunkReader::open(stream).or_else(|_| self.schedule.lock().open_after_failure(stream))
+        };
+        let opened = reader.take().map_or_else(open, Ok);
+        Some(opened.and_then(|it| reader.insert(it).chunk(stream, &wave.layout, *number)))
     }
 }
