@@ -1,7 +1,7 @@
 //! Chooses the band-limited copies of a sample, so that any pitch plays without aliases.
 //!
 //! A sample that is pitched up pushes its treble past the output's Nyquist frequency. Filtering
-//! each voice would treble its cost. So a sample is stored several times, like a texture's mipmaps:
+//! each voice would triple its cost. So a sample is stored several times, like a texture's mipmaps:
 //! each copy has less treble and fewer points than the last, and serves a range of higher pitches.
 
 use std::ops::RangeInclusive;
@@ -13,8 +13,14 @@ pub(super) const HALF_TRANSITION: f64 = 0.025;
 /// A band's ratio counts the points for this many frames.
 pub(super) const RATIO_FRAMES: usize = 256;
 /// The most that the ratios of a sample's copies may add up to. Four 16-bit points a frame take
-/// twice the memory of plain floats, and a fiftieth of that is left for the chunks' overlaps.
+/// twice the memory of floats. The limit is 2% lower, to leave room for the chunks' overlaps.
 const MAX_RATIOS: usize = 4 * RATIO_FRAMES * 49 / 50;
+/// The cutoff that keeps all of a 48 kHz recording, in hertz.
+const FULL_CUTOFF: f64 = 24_000.0;
+/// The cutoff that keeps what can be heard at the root. Such a copy is smaller, and goes higher.
+const NARROW_CUTOFF: f64 = 19_300.0;
+/// Below this pitch, which is half an octave down, the narrow cutoff would be plain to hear.
+const LOW_PITCH: f64 = 0.7;
 /// No copies are made for pitches more than three octaves up.
 pub(crate) const MAX_PLANNED_PITCH: f64 = 8.0;
 
@@ -60,11 +66,13 @@ impl Band {
     /// voice at one of the other pitches plays a wider copy through the half-band filter.
     pub fn plan(sample_rate: f64, output: OutputBand, pitches: RangeInclusive<f64>) -> Vec<Self> {
         let (lowest, highest) = (*pitches.start(), pitches.end().min(MAX_PLANNED_PITCH));
-        let full = Self::widest(sample_rate, 24_000.0);
-        let is_enough = full.highest_pitch(output) >= highest;
-        let widest = if is_enough { full } else { Self::widest(sample_rate, 19_300.0) };
         let next = |band: &Self| band.next(output).filter(|_| band.highest_pitch(output) < highest);
-        let ladder: Vec<_> = std::iter::successors(Some(widest), next).collect();
+        let [full, narrow] = [FULL_CUTOFF, NARROW_CUTOFF].map(|cutoff| {
+            Vec::from_iter(std::iter::successors(Some(Self::widest(sample_rate, cutoff)), next))
+        });
+        let fits = |bands: &[Self]| bands.iter().map(|it| it.ratio).sum::<usize>() <= MAX_RATIOS;
+        let keeps_all = full.len() == 1 || (lowest < LOW_PITCH && fits(&full));
+        let ladder = if keeps_all { full } else { narrow };
 
         // Copy `index` serves the pitches that the one before it cannot.
         let first_pitch = |index: usize| ladder[index - 1].highest_pitch(output);
@@ -73,7 +81,7 @@ impl Band {
         let from_root = |index| first_pitch(index).max(ladder[index].highest_pitch(output).recip());
         wanted.sort_by(|&a, &b| from_root(a).total_cmp(&from_root(b)));
         loop {
-            let mut bands = vec![widest];
+            let mut bands = vec![ladder[0]];
             for index in (1..ladder.len()).filter(is_played) {
                 let is_in_reach = ladder[index].highest_pitch(output).min(highest)
                     <= bands[bands.len() - 1].highest_filtered_pitch(output);
@@ -81,8 +89,7 @@ impl Band {
                     bands.push(ladder[index]);
                 }
             }
-            let fits = bands.iter().map(|it| it.ratio).sum::<usize>() <= MAX_RATIOS;
-            if fits || wanted.pop().is_none() {
+            if fits(&bands) || wanted.pop().is_none() {
                 return bands;
             }
         }
@@ -113,7 +120,7 @@ impl Band {
     fn widest(sample_rate: f64, cutoff: f64) -> Self {
         let points = top_of(cutoff.min(sample_rate / 2.0)) / TOP_FREQUENCY / sample_rate;
         let ratio = (4.0 * points).ceil() as usize * RATIO_FRAMES / 4;
-        Self { sample_rate, ratio, cutoff: (sample_rate / 2.0).min(24_000.0) }.within_its_rate()
+        Self { sample_rate, ratio, cutoff: (sample_rate / 2.0).min(FULL_CUTOFF) }.within_its_rate()
     }
 
     /// Returns the narrowest copy that is flat at the pitch where this one stops.
@@ -121,6 +128,7 @@ impl Band {
         let cutoff = output.flat() / self.highest_pitch(output) / (1.0 - HALF_TRANSITION);
         let least = top_of(cutoff) / TOP_FREQUENCY / self.sample_rate * RATIO_FRAMES as f64;
         // The ratio is a factor of an FFT's length, which is quick only with small prime factors.
+        // Every ratio whose prime factors are at most 7 divides this number.
         let is_smooth = |&ratio: &usize| (210_u64.pow(8) << 1).is_multiple_of(ratio as u64);
         let enough = (least.ceil() as usize..self.ratio).find(is_smooth);
         // The smallest ratios are far apart, so the next one may have to give up some treble.
@@ -238,6 +246,12 @@ mod tests {
                 assert!(lowest > semitones, "{sample_rate} to {rate} Hz: {lowest}");
             }
         }
+    }
+
+    #[test]
+    fn a_sample_that_is_played_far_down_keeps_its_whole_band() {
+        let widest = |low| Band::plan(44_100.0, OutputBand::new(48_000), pitch(low)..=pitch(8))[0];
+        assert!(widest(-24).cutoff == 22_050.0 && widest(-3).cutoff < 20_000.0);
     }
 
     #[test]

@@ -34,8 +34,8 @@ pub(crate) struct Convolver {
 impl Convolver {
     pub const EMPTY: Self = Self { inputs: [[0.0; _]; _], sums: [[0.0; _]; _] };
 
-    /// Adds a run of taps. `input` begins with the frame that the first of them falls on, and its
-    /// last frame is not used.
+    /// Adds a run of taps. `input[0]` lines up with the first tap. The last frame of `input` is
+    /// unused.
     #[inline(always)]
     pub fn add(&mut self, kernel: impl Kernel, input: &[f32; RUN + BLOCK], taps: &Taps) {
         let [first, second, third, fourth] = &mut self.inputs;

@@ -61,7 +61,8 @@ impl Layout {
         let period =
             repeat.as_ref().map(|it| band.frames_for(SHORTEST_LOOP).next_multiple_of(it.len()));
         let played = match repeat.as_ref().zip(period) {
-            // The loop repeats exactly only once no filter reaches the frames before it.
+            // The points repeat only after the band limiter and the half-band filter have both
+            // passed the frames before the loop.
             Some((repeat, period)) => repeat.start + reach + band.frames_for(LOOK_BEHIND) + period,
             None => frames + lead,
         };
@@ -118,20 +119,23 @@ impl Layout {
         (position.clamp(0, self.end) as u64).div_ceil(self.span as u64) as usize
     }
 
-    /// Returns the chunks in which a voice can be while it moves `distance` on from `position`, in
-    /// the order in which it reaches them. Each comes with the distance to it.
-    pub fn chunks_ahead(&self, position: i64, distance: i64) -> impl Iterator<Item = (usize, i64)> {
+    /// Returns the chunks that a voice reads while it moves `distance` on from `position`, in the
+    /// order in which it reaches them. Each comes with the distance to it. The voice also reads the
+    /// points that are up to `behind` before its position.
+    pub fn chunks_ahead(
+        &self,
+        position: i64,
+        behind: i64,
+        distance: i64,
+    ) -> impl Iterator<Item = (usize, i64)> {
         let run = move |from: i64, to: i64, origin: i64| {
-            let numbers = (from.max(0) / self.span) as usize..self.chunks_before(to);
-            numbers.map(move |it| (it, ((it as i64 * self.span).max(from) - origin).max(0)))
+            let numbers = ((from - behind).max(0) / self.span) as usize..self.chunks_before(to);
+            numbers.map(move |it| (it, (it as i64 * self.span).max(from) - origin))
         };
         let last = position + distance + 1;
-        let wrapped = self
-            .period
-            .filter(|_| last > self.end)
-            .into_iter()
-            .flat_map(move |period| run(self.end - period, last - period, position - period));
-        run(position, last, position).chain(wrapped)
+        let period = self.period.filter(|_| last > self.end);
+        let wrapped = period.map(|it| run(self.end - it, last - it, position - it));
+        run(position, last, position).chain(wrapped.into_iter().flatten())
     }
 
     /// Returns the frames, in playing order, that a chunk is made from. Frame 0 is the sample's
@@ -176,5 +180,24 @@ impl Layout {
             };
             Some(run)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dsp::OutputBand;
+
+    #[test]
+    fn looking_ahead_over_the_wrap_takes_in_the_points_behind_it() {
+        let band = Band::plan(48_000.0, OutputBand::new(48_000), 1.0..=1.0)[0];
+        let limiter = BandLimiter::new(band, &mut Default::default());
+        let layout = Layout::new(100_000, Some(30_000..100_000), &limiter);
+        let (last, wrap) = (layout.chunks() - 1, layout.end - layout.period.unwrap());
+        let ahead =
+            |behind| Vec::from_iter(layout.chunks_ahead(layout.end - POINT, behind, 2 * POINT));
+        let first = (wrap / layout.span) as usize;
+        assert_eq!(ahead(0), [(last, 0), (first, POINT)]);
+        assert!(ahead(wrap % layout.span + 1).ends_with(&[(first - 1, POINT), (first, POINT)]));
     }
 }

@@ -62,7 +62,7 @@ impl Reverb {
         for (sum, new) in sum.as_flattened_mut().iter_mut().zip(diffused.as_flattened()) {
             *sum += new;
         }
-        // Every line now holds all the echoes, each line with other signs.
+        // Every line now holds all the echoes, each with a different pattern of signs.
         for (out, line) in [(&mut block.left, &sum[5]), (&mut block.right, &sum[10])] {
             out.iter_mut().zip(line).for_each(|(out, frame)| *out = OUTPUT_GAIN * frame);
         }

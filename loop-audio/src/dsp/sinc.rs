@@ -59,7 +59,7 @@ static FILTER: LazyLock<Box<[Piece]>> = LazyLock::new(|| {
 });
 
 /// The filter, centred on one place.
-struct Taps<'a, K: Kernel> {
+struct CentredFilter<'a, K: Kernel> {
     kernel: K,
     piece: &'a Piece,
     x: K::Floats,
@@ -67,7 +67,7 @@ struct Taps<'a, K: Kernel> {
     first: i64,
 }
 
-impl<'a, K: Kernel> Taps<'a, K> {
+impl<'a, K: Kernel> CentredFilter<'a, K> {
     #[inline(always)]
     fn around(kernel: K, filter: &'a [Piece], place: f64) -> Self {
         // The offset makes the place positive, so that a cast rounds it down.
@@ -153,7 +153,7 @@ impl ExactWave {
         near.iter_mut().zip(first..).for_each(|(value, at)| *value = self.frame(channel, at));
         let start = position - first as f64;
         for (frame, out) in out.iter_mut().enumerate() {
-            let taps = Taps::around(kernel, self.filter, start + frame as f64 * step);
+            let taps = CentredFilter::around(kernel, self.filter, start + frame as f64 * step);
             let (near, mut sums) = (&near[taps.first as usize..], kernel.splat(0.0));
             for tap in (0..TAPS).step_by(K::LANES) {
                 sums = kernel.fma(taps.from(tap as i64), kernel.load(&near[tap..]), sums);
@@ -180,7 +180,8 @@ impl ExactWave {
         // Each vector of output frames has its own sum, so that they stay in registers.
         let mut sums = [kernel.splat(0.0); BLOCK];
         for at in (first.max(0)..=last).map(|it| it * stride as i64) {
-            let taps = Taps::around(kernel, self.filter, (at as f64 - position) * per_frame);
+            let taps =
+                CentredFilter::around(kernel, self.filter, (at as f64 - position) * per_frame);
             let value = kernel.splat(gain * self.frame(channel, at));
             for (index, sum) in sums[..BLOCK / K::LANES].iter_mut().enumerate() {
                 let tap = (index * K::LANES) as i64 - taps.first;

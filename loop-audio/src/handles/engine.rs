@@ -191,7 +191,8 @@ impl Engine {
     /// Sets the megabytes that the engine's samples may take. The default is 230.
     ///
     /// Long samples stream from their files. The engine keeps what it has read, up to this budget,
-    /// so a loop reads its notes only in its first cycle. The budget never changes the sound.
+    /// so a loop that fits reads its notes only in its first cycle. The budget never changes the
+    /// sound, unless a read is late.
     ///
     /// Short samples, and the first second of long ones, stay in memory even if they exceed the
     /// budget. [`Stats::sample_bytes`] gives the total.

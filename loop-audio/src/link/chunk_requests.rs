@@ -1,4 +1,4 @@
-//! The queue on which voices ask the streaming thread for chunks.
+//! The queue on which voices ask the streaming threads for chunks.
 
 use std::sync::{
     Arc,
@@ -55,7 +55,7 @@ pub(crate) struct ChunkRequester {
     pub clock: Arc<SamplerClock>,
 }
 
-/// The streaming thread's end of the queue.
+/// The streaming threads' end of the queue.
 pub(crate) struct ChunkRequests {
     pub requests: HeapCons<ChunkRequest>,
     pub clock: Arc<SamplerClock>,

@@ -10,12 +10,25 @@ use loop_core::{Param, Value};
 /// The bytes that an engine's prepared samples take, and the most that they should.
 pub(crate) struct SampleMemory {
     budget: AtomicUsize,
-    used: AtomicUsize,
+    /// The bytes in use, indexed by [`Holder`].
+    used: [AtomicUsize; 2],
+}
+
+/// What keeps a chunk in memory.
+#[derive(Clone, Copy)]
+pub(crate) enum Holder {
+    /// Its wave, for as long as the wave lives.
+    Wave,
+    /// The cache of streamed chunks, which may evict it.
+    Cache,
 }
 
 impl Default for SampleMemory {
     fn default() -> Self {
-        Self { budget: bytes_in(Param::SampleBudget.default_value()).into(), used: 0.into() }
+        Self {
+            budget: bytes_in(Param::SampleBudget.default_value()).into(),
+            used: Default::default(),
+        }
     }
 }
 
@@ -29,13 +42,18 @@ impl SampleMemory {
     }
 
     pub fn used(&self) -> usize {
-        self.used.load(Relaxed)
+        self.used.iter().map(|bytes| bytes.load(Relaxed)).sum()
+    }
+
+    /// Returns the bytes that cannot be evicted.
+    pub fn resident(&self) -> usize {
+        self.used[Holder::Wave as usize].load(Relaxed)
     }
 
     /// Counts `bytes` as used, for as long as the result lives.
-    pub fn charge(self: &Arc<Self>, bytes: usize) -> Charge {
-        self.used.fetch_add(bytes, Relaxed);
-        Charge { memory: Arc::clone(self), bytes }
+    pub fn charge(self: &Arc<Self>, holder: Holder, bytes: usize) -> Charge {
+        self.used[holder as usize].fetch_add(bytes, Relaxed);
+        Charge { memory: Arc::clone(self), holder, bytes }
     }
 }
 
@@ -46,11 +64,12 @@ fn bytes_in(megabytes: Value) -> usize {
 /// Some bytes that count towards a [`SampleMemory`].
 pub(crate) struct Charge {
     memory: Arc<SampleMemory>,
+    holder: Holder,
     bytes: usize,
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.memory.used.fetch_sub(self.bytes, Relaxed);
+        self.memory.used[self.holder as usize].fetch_sub(self.bytes, Relaxed);
     }
 }

@@ -20,7 +20,7 @@ pub(crate) use self::{
     bank::{BankTable, FADE_SECONDS, Line},
     controllers::Controllers,
     hrtf::{Filters, RATE, TAPS},
-    memory::{Charge, SampleMemory},
+    memory::{Charge, Holder, SampleMemory},
     patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, VIBRATO_ROOM_CENTS, ZoneSounds, pitch},
     soundtrack::Soundtrack,
     stream::{MARK_INTERVAL, SECONDS_AHEAD, SampleFormat, Slot, SlotState, Stream},

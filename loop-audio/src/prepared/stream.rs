@@ -1,7 +1,7 @@
 //! The part of a long sample that is read from its file as it plays.
 //!
 //! Each chunk has a [`Slot`], which all voices share. A voice marks the slots ahead of it with the
-//! time, and asks for those that are empty. The streaming thread fills them, and empties slots that
+//! time, and asks for those that are empty. The streaming threads fill them, and empty slots that
 //! have not been marked lately when memory runs short. Times are frames of output.
 
 use std::{
@@ -66,8 +66,8 @@ pub(crate) struct Slot {
     /// The time of the last mark, and in the lowest two bits the [`SlotState`]. They share a word so
     /// that a slot cannot be emptied just as it is marked.
     status: AtomicU64,
-    /// The streaming thread locks this only while the slot is not ready, and the audio thread only
-    /// while it is. So a voice that has marked a ready slot always gets the lock.
+    /// A ready slot is never evicted while it is marked, so a voice that has marked it always gets
+    /// the lock.
     chunk: TryLock<Option<(Chunk, Charge)>>,
 }
 
@@ -77,10 +77,14 @@ impl Slot {
     pub fn mark(&self, now: u64) -> SlotState {
         let mut before = SlotState::Empty;
         self.update(|marked, state| {
-            // A failed read is tried again once the voices that it failed have gone.
+            // A failed slot keeps the time of its failure, and is tried again a little later.
             let is_retried = state == SlotState::Failed && !is_wanted(marked, now);
             before = if is_retried { SlotState::Empty } else { state };
-            Some((now, if before == SlotState::Empty { SlotState::Requested } else { before }))
+            match before {
+                SlotState::Failed => None,
+                SlotState::Empty => Some((now, SlotState::Requested)),
+                state => Some((now, state)),
+            }
         });
         before
     }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Charge, SampleMemory, Slot, Stream};
+use super::{Charge, Holder, SampleMemory, Slot, Stream};
 use crate::dsp::{Chunk, Layout, POINT};
 
 /// The number of peak levels that are kept for each chunk of a head.
@@ -37,7 +37,7 @@ impl Wave {
         for index in (1..peaks_ahead.len()).rev() {
             peaks_ahead[index - 1] = peaks_ahead[index - 1].max(peaks_ahead[index]);
         }
-        let charge = memory.charge(resident.iter().map(|chunk| chunk.bytes()).sum());
+        let charge = memory.charge(Holder::Wave, resident.iter().map(|chunk| chunk.bytes()).sum());
         Self { layout, channels, resident, stream, peaks_ahead, _charge: charge }
     }
 

@@ -124,6 +124,6 @@ params! {
     /// The seconds by which live notes are delayed to remove jitter. Unset, they sound at once.
     SteadyLatency:  "the margin",             0.0,       0.1,      None,        0.0,  true;
 
-    /// The megabytes that samples may take. With the rest of the engine, the default is under 256.
+    /// The megabytes that samples may take. The default keeps the whole engine under 256 MB.
     SampleBudget:   "the budget",             0.0,       1e6,      Some(230.0), 0.0,  true;
 }

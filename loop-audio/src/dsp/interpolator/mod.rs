@@ -27,7 +27,7 @@ pub(super) const TOP_FREQUENCY: f64 = 0.3;
 /// A frame is interpolated from the point at or just before its time, this many earlier points, and
 /// three later points.
 pub(super) const POINTS_BEFORE: usize = 2;
-/// The greatest step at which a window's frames find all their points within one window.
+/// The greatest step at which one shuffle can reach the points of all the frames in a window.
 pub(crate) const MAX_SHUFFLED_STEP: i64 = 2 * POINT;
 /// The number of points that a block may read at that step, from its first point on.
 pub(super) const BLOCK_POINTS: usize = 2 * BLOCK + 8;
@@ -142,8 +142,9 @@ fn weights_of_pairs<K: Kernel>(kernel: K, x: K::Ints, square: K::Ints) -> [(K::I
     weights
 }
 
-/// Overwrites one row for each channel with `gain` times the frames at `position`, `position + step` and so on. Only
-/// the fraction of `position` counts, and `step` must be at most [`MAX_SHUFFLED_STEP`].
+/// Overwrites one row for each channel with `gain` times the frames at `position`, `position + step`
+/// and so on. Only the fraction of `position` counts, and `step` must be at most
+/// [`MAX_SHUFFLED_STEP`].
 #[inline(always)]
 pub(super) fn interpolate<K: Kernel, const CHANNELS: usize>(
     kernel: K,

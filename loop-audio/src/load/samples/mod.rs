@@ -27,7 +27,7 @@ use crate::{
 
 /// A cache of the prepared samples that some patch still uses.
 pub(crate) struct SampleCache {
-    /// The streaming thread. If there is none, every sample is held in memory.
+    /// The streaming threads. Without them, every sample is held in memory.
     pub streamer: Option<Arc<Streamer>>,
     pub memory: Arc<SampleMemory>,
     quality: Quality,
@@ -47,7 +47,9 @@ struct Entry {
 
 impl Entry {
     fn wave(&self, plan: &WavePlan) -> Option<Arc<Wave>> {
-        self.waves.iter().filter(|(it, _)| it == plan).find_map(|(_, wave)| wave.upgrade())
+        // A resident wave can stand in for one that would stream.
+        let suits = |it: &WavePlan| it == plan || *it == WavePlan { streams: false, ..*plan };
+        self.waves.iter().filter(|(it, _)| suits(it)).find_map(|(_, wave)| wave.upgrade())
     }
 }
 

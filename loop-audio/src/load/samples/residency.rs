@@ -11,7 +11,8 @@ use crate::{
 const SMALL_PRESET: u64 = 32 << 20;
 /// A sample longer than this streams in any preset.
 const VERY_LONG_SECONDS: f64 = 20.0;
-/// The fewest chunks in a head. They cover a note's first blocks at any speed and any offset.
+/// The fewest chunks in a head. They cover a note's first blocks at any speed, from any offset
+/// up to [`MAX_STREAMED_OFFSET`].
 const SHORTEST_HEAD: usize = 4;
 /// The furthest into its sample that a note may start, if the sample is to stream.
 pub(super) const MAX_STREAMED_OFFSET: f32 = 8192.0;
@@ -23,7 +24,7 @@ pub(super) fn is_big(
     memory: &SampleMemory,
 ) -> bool {
     // A sample's copies can take twice the memory of its floats.
-    let limit = SMALL_PRESET.min(memory.budget().saturating_sub(memory.used()) as u64 / 2);
+    let limit = SMALL_PRESET.min(memory.budget().saturating_sub(memory.resident()) as u64 / 2);
     let mut total = 0;
     samples.any(|(format, frames)| {
         total += 4 * format.channels.min(2) as u64 * frames as u64;

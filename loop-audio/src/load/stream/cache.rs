@@ -13,7 +13,7 @@ use std::{
 use crate::{
     dsp::Chunk,
     link::SamplerClock,
-    prepared::{MARK_INTERVAL, SampleMemory, Slot, Wave},
+    prepared::{Holder, MARK_INTERVAL, SampleMemory, Slot, Wave},
 };
 
 /// A chunk that has not been wanted for this long is taken to be no part of the loop.
@@ -38,7 +38,7 @@ impl ChunkCache {
 
     /// Puts a chunk in its slot.
     pub fn insert(&mut self, (wave, number): (&Arc<Wave>, usize), slot: &Slot, chunk: Chunk) {
-        let charge = self.memory.charge(chunk.bytes());
+        let charge = self.memory.charge(Holder::Cache, chunk.bytes());
         slot.fill(Some((chunk, charge)));
         self.held.push((Arc::downgrade(wave), number));
         if self.held.len() > self.next_sweep {

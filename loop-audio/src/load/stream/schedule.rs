@@ -10,11 +10,11 @@ use super::{cache::ChunkCache, chunk_reader::ChunkReader};
 use crate::{
     dsp::Chunk,
     link::{ChunkRequest, ChunkRequests},
-    prepared::{SampleMemory, Stream, Wave},
+    prepared::{MARK_INTERVAL, SampleMemory, Stream, Wave},
 };
 
 /// A file stays open for this long after a read, in case the next chunk is asked for.
-const OPEN_SECONDS: u64 = 2;
+const OPEN_SECONDS: u64 = 1;
 
 /// A wave's address and the number of one of its chunks.
 type ChunkId = (usize, usize);
@@ -36,6 +36,8 @@ pub(super) struct Schedule {
     /// The number of files that may stay open. It is lowered if the system turns out to allow
     /// fewer.
     max_open_files: usize,
+    /// The frame on which idle files are next closed.
+    next_closing: u64,
 }
 
 struct OpenFile {
@@ -67,6 +69,7 @@ impl Schedule {
             cache,
             files,
             max_open_files: usize::MAX,
+            next_closing: 0,
         }
     }
 
@@ -86,15 +89,16 @@ impl Schedule {
         self.cache.trim(&self.link.clock);
 
         let now = self.link.clock.frame();
+        if now >= self.next_closing {
+            let longest = OPEN_SECONDS * u64::from(self.link.clock.rate());
+            self.files.retain(|_, it| it.wave.strong_count() > 0 && now <= it.last_read + longest);
+            self.next_closing = now + MARK_INTERVAL;
+        }
         let is_wanted = |(_, it): &(_, ChunkRequest)| {
             it.wave.slot(it.number).is_some_and(|slot| !slot.cancel_if_unwanted(now))
         };
         let mut free = self.waiting.extract_if(.., |(_, (wave, _)), _| !self.busy.contains(wave));
-        let Some(((_, id), ChunkRequest { wave, number, .. })) = free.find(is_wanted) else {
-            let longest = OPEN_SECONDS * u64::from(self.link.clock.rate());
-            self.files.retain(|_, it| it.wave.strong_count() > 0 && now <= it.last_read + longest);
-            return None;
-        };
+        let ((_, id), ChunkRequest { wave, number, .. }) = free.find(is_wanted)?;
         self.busy.push(address(&wave));
         Some(Job { reader: self.files.remove(&id).map(|file| file.reader), wave, number })
     }

@@ -103,19 +103,20 @@ impl Shared {
     /// Does the most urgent job, if there is one, and returns the number of requests that are left.
     fn step(&self) -> Option<usize> {
         let mut job = self.schedule.lock().take_job()?;
-        let made = self.make_chunk(&mut job)?;
+        let made = self.make_chunk(&mut job);
         let mut schedule = self.schedule.lock();
         schedule.finish(job, made);
         self.finished.notify_all();
         Some(schedule.backlog())
     }
 
-    fn make_chunk(&self, Job { wave, number, reader }: &mut Job) -> Option<Result<Chunk, Problem>> {
-        let stream = wave.stream.as_ref()?;
+    fn make_chunk(&self, Job { wave, number, reader }: &mut Job) -> Result<Chunk, Problem> {
+        #[expect(clippy::expect_used, reason = "a job is made only for a chunk that has a slot")]
+        let stream = wave.stream.as_ref().expect("only a stream has slots");
         let open = || {
             ChunkReader::open(stream).or_else(|_| self.schedule.lock().open_after_failure(stream))
         };
         let opened = reader.take().map_or_else(open, Ok);
-        Some(opened.and_then(|it| reader.insert(it).chunk(stream, &wave.layout, *number)))
+        reader.insert(opened?).chunk(stream, &wave.layout, *number)
     }
 }

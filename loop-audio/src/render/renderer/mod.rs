@@ -64,7 +64,7 @@ pub struct Renderer {
     span: RateSpan,
     load_meter: LoadMeter,
     clock_source: Arc<dyn ClockSource>,
-    /// Holding this keeps the thread that streams samples alive for as long as the renderer.
+    /// Holding this keeps the threads that stream samples alive for as long as the renderer.
     chunk_worker: Arc<dyn ChunkWorker>,
 }
 

@@ -15,7 +15,7 @@ use crate::{
 /// No fade is shorter than this, or it would click.
 pub(super) const SHORTEST_FADE_SECONDS: f32 = 0.005;
 
-/// The resampler, the link to the streaming thread and the spare modulators, which all voices share.
+/// The resampler, the requester of chunks and the spare modulators, which all voices share.
 #[repr(C, align(64))]
 pub(super) struct Playback {
     /// The block of the voice that is being rendered.

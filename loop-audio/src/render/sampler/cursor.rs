@@ -12,7 +12,7 @@ use crate::{
 /// The greatest step, which is seven octaves above the pitches that a wave is made for. It keeps a
 /// note's first two blocks within the shortest head.
 const MAX_STEP: i64 = 256 * POINT;
-/// The most chunks that a voice asks for beyond those that it needs before it next looks ahead.
+/// The furthest that a voice looks ahead, in chunks, beyond what its next block and a fade need.
 const MAX_CHUNKS_AHEAD: i64 = 16;
 
 /// The availability of the chunks that a voice is about to need. The variants are ordered so that
@@ -42,7 +42,7 @@ pub(super) struct Cursor {
     /// The frame of output on which the cursor must next look ahead in a stream.
     next_look: u64,
     has_finished: bool,
-    /// True if the voice is fading out because its chunks were late. It then waits for no more.
+    /// True if the voice is fading out because a read was late or failed. It then waits no more.
     pub starved: bool,
     /// The step for a pitch of 1.
     unit_step: f64,
@@ -217,7 +217,7 @@ impl Cursor {
 
         let (mut status, mut ready_for) = (ChunkStatus::Ready, distance);
         for (number, away) in
-            layout.chunks_ahead(self.origin + self.position - reach * step, distance)
+            layout.chunks_ahead(self.origin + self.position, reach * step, distance)
         {
             let state =
                 playback.requester.want(&self.wave, number, now, now + (away / step) as u64);
@@ -236,6 +236,7 @@ impl Cursor {
         // A bend that turns the filter on reads behind the voice, so it too needs another look.
         self.max_looked_step =
             if reach > 0 { 2 * step } else { (2 * step).min(self.max_clean_step) };
+        // Look again before a voice at twice this step could run out of chunks.
         let frames = (ready_for / 2 - needed) / step - 2 * HalfBand::MAX_REACH as i64;
         self.next_look = now + frames.clamp(0, MARK_INTERVAL as i64 - BLOCK as i64) as u64;
         status

@@ -96,3 +96,12 @@ fn a_budget_out_of_range_is_refused() {
         assert!(error.to_string().contains("the budget"), "{error}");
     }
 }
+
+#[test]
+fn chunks_that_can_be_evicted_do_not_make_a_small_preset_stream() {
+    let mut rig = Rig::new(5.0);
+    rig.cycle(&[60]);
+    let zone = rig.disk.zone(Looping::Frames(0..400_000)).with(|it| it.root = None);
+    rig.keys = rig.offline.engine().add_instrument(keyboard(zone)).unwrap();
+    assert_eq!(rig.cycle(&[60]).1, 0.0);
+}

@@ -75,3 +75,19 @@ fn damage_fails_a_script() {
     let error = ScriptRender::new(script).unwrap().into_audio().map(drop).unwrap_err();
     assert!(error.to_string().contains("long.wav"), "{error}");
 }
+
+#[test]
+fn a_read_that_failed_once_is_tried_again_although_the_note_keeps_repeating() {
+    let disk = Disk::new(SLOW);
+    let mut offline = Offline::new(Config::default()).unwrap();
+    let keys = offline.engine().add_instrument(disk.preset()).unwrap();
+    disk.damaged_from.store(2 * 8 * 44_100, SeqCst);
+    let mut strike = || {
+        keys.strike(key(60), 0.2).unwrap();
+        offline.render(0.25).is_ok()
+    };
+    while strike() {}
+    disk.damaged_from.store(usize::MAX, SeqCst);
+    (0..2).for_each(|_| _ = strike());
+    assert!((0..12).all(|_| strike()));
+}

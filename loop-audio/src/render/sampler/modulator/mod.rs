@@ -26,14 +26,14 @@ use super::{
     note::{NoteFacts, PolyphonyGroup},
 };
 use crate::{
-    dsp::{VoiceFilter, exp2, gain_of_decibels},
+    dsp::{Layout, VoiceFilter, exp2, gain_of_decibels},
     prepared::{Controllers, Sound, VIBRATO_ROOM_CENTS},
 };
 
 /// The most that modulations can raise a level, in decibels.
 const MAX_DECIBELS: f32 = 48.0;
 /// The furthest frame at which a sample can start. It keeps positions far from overflow.
-const MAX_OFFSET: f32 = (1 << 28) as f32;
+const MAX_OFFSET: f32 = Layout::MAX_FRAMES as f32;
 
 /// The furthest that modulations can move the pitch, in cents, so that every sample comes to its end.
 const MAX_CENTS: f32 = 12_800.0;

@@ -188,10 +188,6 @@ impl Pool {
 
     fn cut_off(&mut self, slot: usize, context: &mut VoiceContext) {
         self.slots[slot].voice.iter_mut().for_each(|voice| voice.close(context.playback));
-        self.unlink(slot);
-    }
-
-    fn unlink(&mut self, slot: usize) {
         self.by_note.remove(slot);
         self.by_choke_group.remove(slot);
     }

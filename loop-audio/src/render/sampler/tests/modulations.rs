@@ -132,3 +132,10 @@ fn a_moving_pan_is_added_to_the_zones_own() {
         assert_near(rig.right[frame], right);
     }
 }
+
+#[test]
+fn an_offset_past_the_end_of_a_long_sample_is_silent() {
+    let skip = Modulation::new(ModSource::Velocity, ModTarget::Offset, 100_000.0);
+    let mut rig = Rig::new(&[modulated(zone(vec![0.5; 48_000]), [skip])]);
+    assert!(rig.start(0, note(0, 60)).run(256).left.iter().all(|&frame| frame == 0.0));
+}

@@ -79,7 +79,7 @@ impl Voice {
     #[inline(always)]
     pub fn lanes(&self) -> usize {
         let is_filtered = self.modulator.as_ref().is_some_and(|it| it.is_filtered);
-        usize::from(is_filtered) << usize::from(self.base_mix.stereo)
+        usize::from(is_filtered) * usize::from(self.channels)
     }
 
     /// Works out a filtered voice's gains for the rest of the block.

@@ -166,7 +166,7 @@ impl Voice {
             return Some(self.gains..self.gains);
         }
         let is_straight = |frames: Option<u32>| frames.is_none_or(|it| it > BLOCK as u32);
-        if !is_straight(self.envelope.frames_to_breakpoint()) {
+        if self.source.has_finished() || !is_straight(self.envelope.frames_to_breakpoint()) {
             return None;
         }
         if let Some(modulator) = &mut self.modulator {
