@@ -24,16 +24,16 @@ tests/scenes/two-layers.ron ef650d1a
 /// Each file's path, and the CRC-32 of its WAV file with vectors of 128, 256 and 512 bits.
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 const AUDIO: &str = "\
-presets/demo.ron 8f68c027 db27a681 3a559836
-tests/fixtures/version-1/script.ron 6db01432 a60c43d9 2c1095da
-tests/scenes/doppler.ron ae221610 7dc2f261 4c706972
-tests/scenes/falloff-gentle.ron 2d6f75b4 5668caf7 874452ff
-tests/scenes/falloff-inverse.ron c1f473b3 bf5ac1a7 a832faf8
-tests/scenes/falloff-power.ron a9a9208c c0e39697 781dfab2
-tests/scenes/forest.ron 79464351 51f60f89 ee8dc3fd
-tests/scenes/orbit.ron 78c666bb 239c18ff 239c18ff
-tests/scenes/sticks.ron 6f303360 a69beab7 cb3ba8ac
-tests/scenes/two-layers.ron 891a7824 73a70d82 77cd61c0
+presets/demo.ron 721570c5 49cac51d 49cac51d
+tests/fixtures/version-1/script.ron 635cff3a 4ff120d0 b00b4b55
+tests/scenes/doppler.ron c6fc60e6 e4e641dd e4e641dd
+tests/scenes/falloff-gentle.ron 5b6a5c4e 8c8ed874 8c8ed874
+tests/scenes/falloff-inverse.ron f71085ad b9b2f41f b9b2f41f
+tests/scenes/falloff-power.ron f71085ad b9b2f41f b9b2f41f
+tests/scenes/forest.ron 32906eb5 e8f6ce92 e8f6ce92
+tests/scenes/orbit.ron 4160d608 fa3ba73a 8c33fd33
+tests/scenes/sticks.ron 4e39e3e8 d5afcfcb d5afcfcb
+tests/scenes/two-layers.ron 9b644134 48f200fd 48f200fd
 ";
 
 fn repository() -> &'static Path {

@@ -7,7 +7,7 @@ use crate::Folder;
 
 /// FluidSynth stretches the shortest attack over its first 64 frames, and in those frames it also
 /// glides from the pan of the voice's previous note. These match if both renders are faded in.
-const ONSET: &[u8] = &[5, 11, 33, 36, 81, 114, 115, 117];
+const ONSET: &[u8] = &[11, 33, 36, 81, 114, 115, 117];
 const DRUM_ONSET: &[u8] = &[42, 75, 80];
 
 /// FluidSynth rounds an envelope's stages to 64 frames. After a brief bend, one layer is then up to
@@ -27,10 +27,6 @@ const WHOLE_CENTS: &[u8] = &[39, 52, 53, 60, 78, 80];
 /// The players differ in the first moments of a convex attack of nine seconds, which sweeps a
 /// filter. The two notes that miss match with an attack of a quarter of a second.
 const SLOW_CONVEX_ATTACK: &[u8] = &[101];
-
-/// Loopwood drops a sample's content above 19 kHz if its zone can rise by more than a semitone, and
-/// a low note brings that content down. These match if the zone has only the key that is played.
-const TOP_OF_THE_SAMPLE: &[u8] = &[46, 120, 124];
 
 /// The note lies above 24 kHz, where Loopwood removes it and FluidSynth plays its alias. With
 /// FluidSynth at 96 kHz, the difference in level falls from 37 dB to 5 dB.
@@ -55,16 +51,8 @@ fn misses(folder: &Folder, oversampled: Option<&str>) -> [Vec<u8>; 2] {
 fn every_program_of_a_font_sounds_as_its_oversampled_copy_does_in_fluidsynth() {
     let folder = Folder::new();
     folder.write("copy.sf2", oversampled(&std::fs::read(TIM).unwrap()));
-    let mut programs = [
-        ONSET,
-        BEND_TIMING,
-        STAGE_TIMING,
-        WHOLE_CENTS,
-        SLOW_CONVEX_ATTACK,
-        TOP_OF_THE_SAMPLE,
-        ALIASING,
-    ]
-    .concat();
+    let mut programs =
+        [ONSET, BEND_TIMING, STAGE_TIMING, WHOLE_CENTS, SLOW_CONVEX_ATTACK, ALIASING].concat();
     programs.sort_unstable();
     assert_eq!(misses(&folder, Some("copy.sf2")), [programs, DRUM_ONSET.into()]);
 }
