@@ -472,6 +472,17 @@ LwStatus lw_engine_destroy(LwEngine engine);
 // Thread: control.
 LwStatus lw_engine_stats(LwEngine engine, LwStats *stats);
 
+// Sets the megabytes that the engine's samples may take. The default is 230. Streamed audio is kept
+// for the loop's next cycle as far as this allows.
+//
+// Thread: control.
+LwStatus lw_engine_set_sample_budget(LwEngine engine, float megabytes);
+
+// Gets the bytes of samples that count towards the budget now.
+//
+// Thread: control.
+LwStatus lw_engine_sample_bytes(LwEngine engine, uint64_t *bytes);
+
 // Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
 // `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
 // scheduled for later.

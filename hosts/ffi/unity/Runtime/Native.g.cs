@@ -70,6 +70,23 @@ namespace Loopwood
         public static extern Status lw_engine_stats(ulong engine, Stats* stats);
 
         /// <summary>
+        ///  Sets the megabytes that the engine's samples may take. The default is 230. Streamed audio is kept
+        ///  for the loop's next cycle as far as this allows.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_engine_set_sample_budget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_engine_set_sample_budget(ulong engine, float megabytes);
+
+        /// <summary>
+        ///  Gets the bytes of samples that count towards the budget now.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_engine_sample_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_engine_sample_bytes(ulong engine, ulong* bytes);
+
+        /// <summary>
         ///  Performs any action that loads no file, written as in a script: `AddSection("chorus", 4)`.
         ///  `when` is an `LwWhen`. Only cues and transport, tempo, section, take and mix actions can be
         ///  scheduled for later.
