@@ -7,6 +7,14 @@ use std::arch::aarch64::{
 
 use super::{Kernel, Task};
 
+/// Emits one instruction on vector registers, which the compiler cannot replace with a longer
+/// sequence as it can an intrinsic.
+macro_rules! instruction {
+    ($text:literal, $($operands:tt)*) => {
+        std::arch::asm!($text, $($operands)*, options(pure, nomem, nostack, preserves_flags))
+    };
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Neon;
 
@@ -31,12 +39,24 @@ unsafe impl Kernel for Neon {
         fn mul_i32(a, b) -> int32x4_t = vmulq_s32(a, b);
         fn top_byte(a) -> int32x4_t = vreinterpretq_s32_u32(vshrq_n_u32::<24>(vreinterpretq_u32_s32(a)));
         fn halve_i32(a) -> int32x4_t = vshrq_n_s32::<1>(a);
-        fn add_if_greater(base, extra, a, b) -> int32x4_t =
-            vbslq_s32(vcgtq_s32(a, b), vaddq_s32(base, extra), base);
+        fn add_if_greater(base, extra, a, b) -> int32x4_t = {
+            // The sum is the same all through a loop. With the intrinsic, the compiler would select
+            // `extra` and then add it in every turn.
+            let (mut mask, sum) = (vcgtq_s32(a, b), vaddq_s32(base, extra));
+            instruction!(
+                "bsl {:v}.16b, {:v}.16b, {:v}.16b", inout(vreg) mask, in(vreg) sum, in(vreg) base
+            );
+            vreinterpretq_s32_u32(mask)
+        };
         fn pack(a, b) -> int32x4_t = lanes(vuzp2q_s16(halves(a), halves(b)));
         fn unpack(low, high) -> [int32x4_t; 2] = {
-            let (low, high) = (halves(low), halves(high));
-            [lanes(vzip1q_s16(low, high)), lanes(vzip2q_s16(low, high))]
+            // The compiler would merge the intrinsic with its store into an `st2`. That needs an
+            // address of its own, and stops the two vectors from being stored as a pair.
+            let first;
+            instruction!(
+                "zip1 {:v}.8h, {:v}.8h, {:v}.8h", lateout(vreg) first, in(vreg) low, in(vreg) high
+            );
+            [first, lanes(vzip2q_s16(halves(low), halves(high)))]
         };
         fn dot(a, b) -> int32x4_t = {
             let (a, b) = (halves(a), halves(b));
