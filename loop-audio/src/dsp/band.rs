@@ -21,6 +21,7 @@ const FULL_CUTOFF: f64 = 24_000.0;
 const NARROW_CUTOFF: f64 = 19_300.0;
 /// Below this pitch, which is half an octave down, the narrow cutoff would be plain to hear.
 const LOW_PITCH: f64 = 0.7;
+const MAX_POINTS_A_FRAME: f64 = (MAX_SHUFFLED_STEP / POINT) as f64;
 /// No copies are made for pitches more than three octaves up.
 pub(crate) const MAX_PLANNED_PITCH: f64 = 8.0;
 
@@ -101,14 +102,17 @@ impl Band {
     pub fn choose(bands: impl Iterator<Item = Self>, output: OutputBand, pitch: f64) -> usize {
         let (mut chosen, mut can_be_filtered) = (0, false);
         for (index, band) in bands.enumerate() {
-            if can_be_filtered && pitch < 0.999 * band.lowest_pitch(output) {
+            if can_be_filtered && pitch * band.flat() < 0.999 * output.flat() {
                 break;
             }
             chosen = index;
-            if pitch <= band.highest_pitch(output) {
+            // These are the tests of `highest_pitch` and `highest_filtered_pitch`. They are multiplied
+            // out, because divisions would slow a burst of notes.
+            let (top, points) = (pitch * top_of(band.cutoff), pitch * band.rate());
+            if top <= output.rate - output.audible && points <= MAX_POINTS_A_FRAME * output.rate {
                 break;
             }
-            can_be_filtered = pitch <= band.highest_filtered_pitch(output);
+            can_be_filtered = top <= 2.0 * output.rate - output.audible;
         }
         chosen
     }
@@ -169,7 +173,12 @@ impl Band {
     /// Returns the lowest pitch at which the copy's treble reaches high enough.
     #[inline]
     pub fn lowest_pitch(self, output: OutputBand) -> f64 {
-        output.flat() / (self.cutoff * (1.0 - HALF_TRANSITION))
+        output.flat() / self.flat()
+    }
+
+    /// Returns the frequency up to which the copy's response is flat.
+    fn flat(self) -> f64 {
+        self.cutoff * (1.0 - HALF_TRANSITION)
     }
 
     /// Returns the highest pitch at which the copy has no audible aliases.
@@ -181,7 +190,7 @@ impl Band {
     /// Returns the highest pitch at which the copy plays at the usual cost.
     #[inline]
     pub fn highest_pitch(self, output: OutputBand) -> f64 {
-        let fastest = (MAX_SHUFFLED_STEP / POINT) as f64 * output.rate / self.rate();
+        let fastest = MAX_POINTS_A_FRAME * output.rate / self.rate();
         self.highest_clean_pitch(output).min(fastest)
     }
 

@@ -14,12 +14,12 @@ pub(crate) struct SampleMemory {
     used: [AtomicUsize; 2],
 }
 
-/// What keeps a chunk in memory.
+/// What keeps some bytes in memory.
 #[derive(Clone, Copy)]
 pub(crate) enum Holder {
-    /// Its wave, for as long as the wave lives.
+    /// A wave, for as long as it lives.
     Wave,
-    /// The cache of streamed chunks, which may evict it.
+    /// The cache of streamed chunks and open files, which lets them go again.
     Cache,
 }
 

@@ -13,7 +13,7 @@ use std::{
 use crate::{
     dsp::Chunk,
     link::SamplerClock,
-    prepared::{Holder, MARK_INTERVAL, SampleMemory, Slot, Wave},
+    prepared::{Charge, Holder, MARK_INTERVAL, SampleMemory, Slot, Wave},
 };
 
 /// A chunk that has not been wanted for this long is taken to be no part of the loop.
@@ -36,9 +36,14 @@ impl ChunkCache {
         Self { memory, held: vec![], retired: vec![], next_search: 0, next_sweep: 0 }
     }
 
+    /// Counts some memory that streaming takes against the budget.
+    pub fn charge(&self, bytes: usize) -> Charge {
+        self.memory.charge(Holder::Cache, bytes)
+    }
+
     /// Puts a chunk in its slot.
     pub fn insert(&mut self, (wave, number): (&Arc<Wave>, usize), slot: &Slot, chunk: Chunk) {
-        let charge = self.memory.charge(Holder::Cache, chunk.bytes());
+        let charge = self.charge(chunk.bytes());
         slot.fill(Some((chunk, charge)));
         self.held.push((Arc::downgrade(wave), number));
         if self.held.len() > self.next_sweep {

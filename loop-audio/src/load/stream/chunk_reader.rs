@@ -26,6 +26,12 @@ impl ChunkReader {
         Ok(Self { maker: ChunkMaker::new(reader.channels().min(2)), reader, short_loop: None })
     }
 
+    /// Returns an estimate of the memory that the reader takes. Most of a Vorbis decoder's is its
+    /// codebooks.
+    pub fn bytes(&self) -> usize {
+        if self.reader.format() == "Ogg Vorbis" { 1_600_000 } else { 150_000 }
+    }
+
     pub fn chunk(
         &mut self,
         stream: &Stream,

@@ -10,7 +10,7 @@ use super::{cache::ChunkCache, chunk_reader::ChunkReader};
 use crate::{
     dsp::Chunk,
     link::{ChunkRequest, ChunkRequests},
-    prepared::{MARK_INTERVAL, SampleMemory, Stream, Wave},
+    prepared::{Charge, MARK_INTERVAL, SampleMemory, Stream, Wave},
 };
 
 /// A file stays open for this long after a read, in case the next chunk is asked for.
@@ -45,6 +45,7 @@ struct OpenFile {
     /// This keeps the wave's address from being reused.
     wave: Weak<Wave>,
     last_read: u64,
+    _charge: Charge,
 }
 
 /// A chunk to make, and an open file that has come to it, if there is one.
@@ -117,11 +118,8 @@ impl Schedule {
         let stays_open =
             wave.slot(number + 1).is_some() && self.files.len() + 1 < self.max_open_files;
         if let Some(reader) = reader.filter(|_| stays_open) {
-            let file = OpenFile {
-                reader,
-                wave: Arc::downgrade(&wave),
-                last_read: self.link.clock.frame(),
-            };
+            let (_charge, last_read) = (self.cache.charge(reader.bytes()), self.link.clock.frame());
+            let file = OpenFile { reader, wave: Arc::downgrade(&wave), last_read, _charge };
             self.files.insert((address(&wave), number + 1), file);
         }
     }
