@@ -15,13 +15,12 @@ use note_library::Preset;
 use self::{
     parts::Part,
     presets::Presets,
-    script::{Played, script_of},
+    script::{Played, record_silently, script_of},
 };
 use crate::{
     Error,
     action::{Script, SongFile, count_notes},
     formats::{MAX_HOURS, MidiFile, Program},
-    offline::ScriptRender,
 };
 
 /// The options for recording a MIDI file. The default is one take that holds the whole file.
@@ -120,10 +119,7 @@ impl MidiFile {
     ) -> Result<Recorded, Error> {
         let Plan { script, notes: expected, parts, presets, warnings } =
             self.plan(options, by_beats)?;
-        let mut render = ScriptRender::new(script)?;
-        while render.next_piece().map_err(|error| self.with_file_name(error))?.is_some() {}
-
-        let song = render.engine().looper().song_file();
+        let song = record_silently(script).map_err(|error| self.with_file_name(error))?;
         let kept: usize = song.song().recordings().map(|take| take.notes().len()).sum();
         if kept != expected {
             let limit = limits::TAKE_NOTES;

@@ -1,15 +1,16 @@
-//! Builds a script that plays a file's notes into a take, as a player would.
+//! Builds and runs a script that plays a file's notes into a take, as a player would.
 
 use std::{collections::HashMap, sync::Arc};
 
-use loop_core::{Bpm, Cycle, Key, TakePlan, Ticks, Velocity};
+use loop_core::{Bpm, Cycle, Key, MachineEvent, TakePlan, Ticks, Velocity};
 use note_library::Preset;
 
 use super::parts::{Part, instrument_name};
 use crate::{
-    Config,
-    action::{Action, Script, Step},
+    Config, Error,
+    action::{Action, Script, SongFile, Step},
     formats::ChannelMix,
+    offline::ScriptRender,
 };
 
 /// A note of the file, with its instrument, and timed in the loop's ticks.
@@ -54,6 +55,30 @@ pub(super) fn script_of(
     let end = steps.last().map(|step| step.at + 1.0);
     let config = Config { rate: 8000, voices: 1, ..Config::default() };
     Script { config, steps, end, cycles: None }
+}
+
+/// Runs the script, and returns its song. Each take is muted until the script ends. Otherwise every
+/// cycle would replay all the earlier takes, and the time would grow with the square of their
+/// number.
+pub(super) fn record_silently(script: Script) -> Result<SongFile, Error> {
+    let mut render = ScriptRender::new(script)?;
+    let looper = render.engine().looper();
+    let (mut events, mut muted) = (looper.events(), vec![]);
+    while render.next_piece()?.is_some() {
+        for event in events.drain().collect::<Vec<_>>() {
+            // Muting only saves time, so a take that cannot be muted is left to play.
+            if let MachineEvent::TakeFinished(id) = event.kind
+                && looper.set_muted(id, true).is_ok()
+            {
+                muted.push(id);
+            }
+        }
+    }
+    let mut song = looper.song_file();
+    for id in muted {
+        song.song_mut().recording_mut(id)?.mix.muted = false;
+    }
+    Ok(song)
 }
 
 /// Returns a step for each key switch, strike, press and release.
