@@ -58,19 +58,23 @@ impl PressState {
         mut touch: impl FnMut(f64, TouchKind),
     ) {
         let (now, tip) = path.last();
-        if let Some(crossing) = path.descent_through(0.0).filter(|_| self.in_front) {
+        if self.in_front
+            && let Some(crossing) = path.descent_through(0.0)
+        {
             self.in_front = false;
             self.touching = button.face.covers(crossing.point, 0.0);
         }
-        let bottom = path.descent_through(-PRESS_AT * button.travel);
-        if let Some(crossing) = bottom.filter(|_| self.touching && !self.down) {
+        if self.touching
+            && !self.down
+            && let Some(crossing) = path.descent_through(-PRESS_AT * button.travel)
+        {
             self.down = true;
             let velocity = button.curve.velocity(crossing.speed);
             touch(crossing.time, TouchKind::Press { velocity });
         }
 
         self.in_front |= tip.y >= FRONT;
-        self.touching &= !self.in_front && button.face.covers(tip, EDGE);
+        self.touching = self.touching && !self.in_front && button.face.covers(tip, EDGE);
         let top = -RELEASE_AT * button.travel;
         if self.down && (!self.touching || tip.y >= top) {
             self.down = false;

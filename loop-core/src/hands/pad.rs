@@ -71,7 +71,9 @@ impl StrokeState {
     /// Processes the path's last step, and calls `touch` for each stroke or bounce.
     pub fn follow(&mut self, pad: &Pad, path: &TipPath, mut touch: impl FnMut(f64, TouchKind)) {
         let (now, tip) = path.last();
-        if let Some(crossing) = path.descent_through(0.0).filter(|_| self.armed) {
+        if self.armed
+            && let Some(crossing) = path.descent_through(0.0)
+        {
             self.armed = false;
             self.is_inside = pad.face.covers(crossing.point, 0.0);
             let inward_speed = path.inward_speed(1).max(path.inward_speed(2));
@@ -84,12 +86,12 @@ impl StrokeState {
             }
         }
         self.armed |= tip.y >= REARM_HEIGHT;
-        self.is_inside &= tip.y <= 0.0 && pad.face.covers(tip, 0.0);
+        self.is_inside = self.is_inside && tip.y <= 0.0 && pad.face.covers(tip, 0.0);
 
-        let lifting = path.inward_speed(2) <= -LIFTING;
         while let Some(bounce) =
             self.bounce.take_if(|bounce| !self.is_inside || bounce.impact_time() <= now)
         {
+            let lifting = path.inward_speed(2) <= -LIFTING;
             if self.is_inside && !lifting {
                 touch(bounce.impact_time(), pad.strike(tip, bounce.speed, bounce.number));
                 self.bounce = pad.rebound.and_then(|it| it.next_bounce(bounce, -tip.y));

@@ -36,6 +36,9 @@ pub struct Surfaces {
 struct Tracked {
     surface: Surface,
     contacts: BTreeMap<StickId, Contact>,
+    /// The number of contacts that hold the surface down. It is counted so that moving one stick
+    /// does not visit the others.
+    holders: u16,
 }
 
 #[derive(Debug, Default)]
@@ -51,7 +54,8 @@ impl Surfaces {
         let surface = surface.into();
         surface.check()?;
         self.added += 1;
-        self.surfaces.insert(SurfaceId(self.added), Tracked { surface, contacts: BTreeMap::new() });
+        let tracked = Tracked { surface, contacts: BTreeMap::new(), holders: 0 };
+        self.surfaces.insert(SurfaceId(self.added), tracked);
         Ok(SurfaceId(self.added))
     }
 
@@ -109,7 +113,8 @@ impl Surfaces {
         self.sticks.remove(&stick);
         for (&surface, tracked) in &mut self.surfaces {
             let was_down = tracked.is_down();
-            tracked.contacts.remove(&stick);
+            let contact = tracked.contacts.remove(&stick);
+            tracked.holders -= u16::from(contact.is_some_and(|it| it.push.down));
             if was_down && !tracked.is_down() {
                 self.touches.push(Touch { time, stick, surface, kind: TouchKind::Release });
             }
@@ -128,7 +133,8 @@ impl Surfaces {
 
     /// Returns how far a button is pushed in, in metres, for drawing it.
     pub fn depth(&self, id: SurfaceId) -> f32 {
-        let Some(Tracked { surface: Surface::Button(button), contacts }) = self.surfaces.get(&id)
+        let Some(Tracked { surface: Surface::Button(button), contacts, .. }) =
+            self.surfaces.get(&id)
         else {
             return 0.0;
         };
@@ -144,13 +150,13 @@ impl Tracked {
         time: f64,
         mut touch: impl FnMut(f64, TouchKind),
     ) {
-        let held_by_another = self.contacts.iter().any(|(&id, it)| id != stick && it.push.down);
+        let Contact { path, stroke, push } = self.contacts.entry(stick).or_default();
+        let other_holders = self.holders - u16::from(push.down);
         let mut touch = |time, kind| {
-            if !held_by_another {
+            if other_holders == 0 {
                 touch(time, kind);
             }
         };
-        let Contact { path, stroke, push } = self.contacts.entry(stick).or_default();
         let local = self.surface.face().local_point(tip);
         if !path.extend(time, local) {
             *stroke = StrokeState::default();
@@ -160,10 +166,11 @@ impl Tracked {
             Surface::Pad(pad) => stroke.follow(pad, path, &mut touch),
             Surface::Button(button) => push.follow(button, path, &mut touch),
         }
+        self.holders = other_holders + u16::from(push.down);
     }
 
     fn is_down(&self) -> bool {
-        self.contacts.values().any(|contact| contact.push.down)
+        self.holders > 0
     }
 
     fn drawn_tip(&self, stick: StickId) -> Option<Vec3> {
