@@ -1,11 +1,13 @@
 //! Finds the faults that appear only when a sample is decoded.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
 use loop_core::Key;
 
 use crate::{
-    ModSource, ModTarget, Problem, Sample, SampleReader, Trigger, Zone, analysis, pitch_name,
+    ModSource, ModTarget, Problem, Sample, SampleReader, Trigger, Zone,
+    analysis::{self, Pitch},
+    pitch_name,
     preset::PartialPreset,
 };
 
@@ -23,12 +25,19 @@ pub(super) fn add_faults(
     errors: &mut Vec<Problem>,
     all_warnings: &mut Vec<Problem>,
 ) {
+    // Measuring a pitch is most of the work, and many zones may share one sample.
+    let mut pitches = HashMap::new();
     for zone in preset.zones.iter().map(|placed| &placed.zone) {
         for source in zone.samples.iter().filter(|source| source.is_encoded()) {
             let decode = |reader: SampleReader| Ok((reader.warnings().to_vec(), reader.load()?));
             match source.open().and_then(decode) {
                 Ok((of_file, sample)) => {
-                    let causes = of_file.into_iter().chain(warnings(sample, zone));
+                    let sample = Sample { sustain_loop: zone.repeated_frames(&sample), ..sample };
+                    let pitch_near = |root| {
+                        let known = pitches.entry((source, sample.sustain_loop.clone(), root));
+                        *known.or_insert_with(|| analysis::pitch_near(&sample, root))
+                    };
+                    let causes = of_file.into_iter().chain(warnings(&sample, zone, pitch_near));
                     all_warnings.extend(causes.map(|cause| source.problem(cause)));
                 }
                 Err(problem) => errors.push(problem),
@@ -37,22 +46,25 @@ pub(super) fn add_faults(
     }
 }
 
-fn warnings(sample: Sample, zone: &Zone) -> impl Iterator<Item = String> {
-    let sample = Sample { sustain_loop: zone.repeated_frames(&sample), ..sample };
+fn warnings(
+    sample: &Sample,
+    zone: &Zone,
+    pitch_near: impl FnOnce(Key) -> Option<Pitch>,
+) -> Vec<String> {
     let peak = sample.peak();
     let found = if peak == 0.0 {
         [Some("it is silent".into()), None, None]
     } else {
-        [out_of_tune(&sample, zone), leading_silence(&sample, peak), click(&sample, peak)]
+        [out_of_tune(zone, pitch_near), leading_silence(sample, peak), click(sample, peak)]
     };
-    found.into_iter().flatten()
+    found.into_iter().flatten().collect()
 }
 
-fn out_of_tune(sample: &Sample, zone: &Zone) -> Option<String> {
+fn out_of_tune(zone: &Zone, pitch_near: impl FnOnce(Key) -> Option<Pitch>) -> Option<String> {
     // A release sample holds the noise of a damper or a key, and not the note.
     let is_note = |root: &Key| zone.trigger != Trigger::Release && (21..=108).contains(&root.get());
     let root = zone.root.filter(is_note)?;
-    let pitch = analysis::pitch_near(sample, root)?;
+    let pitch = pitch_near(root)?;
     let recorded = Some(pitch.cents_above(root)).filter(|cents| *cents > -DOUBTFUL)?;
     let heard = recorded + f64::from(zone.tune + fixed_bend(zone, root));
     // The outer octaves are allowed more cents, because a piano's tuning is stretched there on
