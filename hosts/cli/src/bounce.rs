@@ -28,6 +28,12 @@ pub struct Targets<'a> {
     pub plot: bool,
 }
 
+impl Targets<'_> {
+    fn needs_events(&self) -> bool {
+        self.events.is_some() || self.plot
+    }
+}
+
 pub struct Bounced {
     pub seconds: f64,
     /// The song as it is at the end of the script.
@@ -36,12 +42,12 @@ pub struct Bounced {
 }
 
 pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Result<Bounced> {
+    if to.needs_events() {
+        script.config.events = EVENT_QUEUE;
+    }
     let Targets { audio, events, mut stems, plot } = to;
     let rate = script.config.rate;
     let wav_rate = (audio.is_some() || stems.is_some()).then_some(rate);
-    if events.is_some() || plot {
-        script.config.events = EVENT_QUEUE;
-    }
     let mut progress = Progress::new(&script);
     let mut render = ScriptRender::new(script)?;
     render.set_callback_frames(block as usize);
@@ -69,20 +75,20 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
     Ok(Bounced { seconds, song: render.engine().looper().song_file(), plot })
 }
 
-/// Writes a seamless loop that is already rendered. The loop has no events, so an ordinary render
-/// of `script` supplies them.
+/// Writes a seamless loop of `song` that is already rendered. The loop has no events, so an
+/// ordinary render of `script` supplies them if an output needs them.
 pub fn bounce_loop(
     input: &Path,
     script: Script,
     block: u32,
     mut to: Targets,
     looped: &SeamlessLoop,
+    song: &SongFile,
 ) -> Result<Bounced> {
     let (audio, stems, rate) = (to.audio.take(), to.stems.take(), script.config.rate);
-    let mut done = bounce(input, script, block, to)?;
+    let mut plot = if to.needs_events() { bounce(input, script, block, to)?.plot } else { None };
     let frames = looped.audio.len() as u64 / 2;
-    done.seconds = frames as f64 / f64::from(rate);
-    if let Some(plot) = &mut done.plot {
+    if let Some(plot) = &mut plot {
         plot.replace_audio(&looped.audio);
     }
     if let Some(stems) = stems {
@@ -93,7 +99,7 @@ pub fn bounce_loop(
         mix.write(&looped.audio)?;
         mix.finish()?;
     }
-    Ok(done)
+    Ok(Bounced { seconds: frames as f64 / f64::from(rate), song: song.clone(), plot })
 }
 
 /// Fails if the render is too long for its outputs. `wav_rate` is the sample rate if any output is

@@ -89,7 +89,10 @@ impl Render {
         let targets = Targets { audio, events, stems: stems.as_mut(), plot: svg.is_some() };
         let done = match &looped {
             None => bounce(input, script, self.block, targets)?,
-            Some(looped) => bounce_loop(input, script, self.block, targets, looped)?,
+            Some(looped) => {
+                let song = self.source.song(&loaded, "--loop")?;
+                bounce_loop(input, script, self.block, targets, looped, song)?
+            }
         };
         if let Some((svg, plot)) = svg.zip(done.plot) {
             svg.write(plot.draw(&input.file_stem().unwrap_or_default().to_string_lossy()))?;

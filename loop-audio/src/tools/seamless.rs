@@ -83,6 +83,11 @@ fn steps_of(song: &Song, cycles: u32) -> Vec<(Arc<str>, u32)> {
 }
 
 fn add_wrapped(ring: &mut [f32], position: usize, piece: &[f32]) {
-    let length = ring.len();
-    (position..).zip(piece).for_each(|(index, sample)| ring[index % length] += sample);
+    let start = position % ring.len();
+    let (before_end, wrapped) = piece.split_at(piece.len().min(ring.len() - start));
+    let add = |sums: &mut [f32], samples: &[f32]| {
+        sums.iter_mut().zip(samples).for_each(|(sum, sample)| *sum += sample);
+    };
+    add(&mut ring[start..], before_end);
+    wrapped.chunks(ring.len()).for_each(|lap| add(ring, lap));
 }
