@@ -12,6 +12,8 @@ use note_library::{LoopDirection, SampleReader};
 
 const IEEE_FLOAT: u16 = 3;
 const SAMPLE_BYTES: u16 = 4;
+/// The number of samples that are converted to bytes and written together.
+const BATCH_SAMPLES: usize = 1024;
 
 /// Writes a 32-bit float WAV file piece by piece. Give it a buffered file.
 ///
@@ -71,7 +73,11 @@ impl<W: Write + Seek> WavWriter<W> {
         let room = u32::MAX - self.header().len() as u32 - self.data_bytes;
         let bytes = u32::try_from(size_of_val(samples)).ok().filter(|&bytes| bytes <= room);
         let bytes = bytes.ok_or_else(|| io::Error::other("a WAV file holds at most 4 GB"))?;
-        samples.iter().try_for_each(|sample| self.out.write_all(&sample.to_le_bytes()))?;
+        let mut batch = [[0; SAMPLE_BYTES as usize]; BATCH_SAMPLES];
+        for samples in samples.chunks(BATCH_SAMPLES) {
+            batch.iter_mut().zip(samples).for_each(|(bytes, it)| *bytes = it.to_le_bytes());
+            self.out.write_all(batch[..samples.len()].as_flattened())?;
+        }
         self.data_bytes += bytes;
         Ok(())
     }

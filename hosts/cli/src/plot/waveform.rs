@@ -20,17 +20,20 @@ pub struct Column {
 
 impl Waveform {
     pub fn extend(&mut self, audio: &[f32]) {
-        for &[left, right] in audio.as_chunks().0 {
+        let mut frames = audio.as_chunks().0;
+        while !frames.is_empty() {
             if (self.frames >> self.shift) as usize == MAX_COLUMNS {
                 self.columns = self.columns.chunks(2).map(|two| two[0].with(two[1])).collect();
                 self.shift += 1;
             }
             let index = (self.frames >> self.shift) as usize;
             self.columns.resize(index + 1, Column::default());
-            let energy = f64::from(left * left + right * right) / 2.0;
-            let frame = Column { low: left.min(right), high: left.max(right), energy };
-            self.columns[index] = self.columns[index].with(frame);
-            self.frames += 1;
+            let room = ((index as u64 + 1) << self.shift) - self.frames;
+            let (own, later) = frames.split_at(frames.len().min(room as usize));
+            let column = &mut self.columns[index];
+            *column = own.iter().map(Column::of_frame).fold(*column, Column::with);
+            self.frames += own.len() as u64;
+            frames = later;
         }
     }
 
@@ -44,6 +47,11 @@ impl Waveform {
 }
 
 impl Column {
+    fn of_frame(&[left, right]: &[f32; 2]) -> Self {
+        let energy = f64::from(left * left + right * right) / 2.0;
+        Self { low: left.min(right), high: left.max(right), energy }
+    }
+
     fn with(self, other: Self) -> Self {
         let energy = self.energy + other.energy;
         Self { low: self.low.min(other.low), high: self.high.max(other.high), energy }
