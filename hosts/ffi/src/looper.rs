@@ -76,7 +76,7 @@ pub unsafe extern "C" fn lw_looper_state(
         let looper = hosted.engine.looper();
         Out::new(state)?.set(LwLooperState {
             t: instant(time)?.map_or_else(|| looper.t(), |time| looper.t_at(time)),
-            tempo: looper.song().tempo.get(),
+            tempo: looper.tempo().get(),
             section: hosted.name(&looper.section())?,
             queued_section: looper
                 .queued_section()

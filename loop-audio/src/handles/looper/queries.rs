@@ -54,8 +54,13 @@ impl Looper {
         self.engine.control().transport().metronome()
     }
 
+    /// Returns the song's tempo.
+    pub fn tempo(&self) -> Bpm {
+        self.engine.control().song.editor.song().tempo
+    }
+
     /// Returns a copy of the song: its tempo, sections and recordings. The copy shares the notes,
-    /// so it is cheap.
+    /// so its cost depends only on the number of recordings.
     pub fn song(&self) -> Song {
         self.engine.control().song.editor.song().clone()
     }
