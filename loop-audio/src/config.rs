@@ -60,7 +60,7 @@ pub enum Quality {
     /// Plays hundreds of voices on a hundredth of a core, with about as much noise as 16-bit audio.
     #[default]
     RealTime,
-    /// Keeps noise over 120 dB below the signal, at hundreds of times the cost. It is meant for
+    /// Keeps noise over 120 dB below the signal, at about forty times the cost. It is meant for
     /// offline renders, and loads every sample whole instead of streaming it.
     High,
 }
