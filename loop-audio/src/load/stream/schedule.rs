@@ -10,11 +10,14 @@ use super::{cache::ChunkCache, chunk_reader::ChunkReader};
 use crate::{
     dsp::Chunk,
     link::{ChunkRequest, ChunkRequests},
-    prepared::{Charge, MARK_INTERVAL, SampleMemory, Stream, Wave},
+    prepared::{Charge, MARK_INTERVAL, SampleMemory, Slot, SlotState, Stream, Wave},
 };
 
 /// A file stays open for this long after a read, in case the next chunk is asked for.
 const OPEN_SECONDS: u64 = 1;
+/// A thread makes up to this many chunks of one file before it turns to another. A decoder's tables
+/// have left the processor's caches by the time that its file's turn comes again.
+const CHUNKS_IN_A_TURN: usize = 4;
 
 /// A wave's address and the number of one of its chunks.
 type ChunkId = (usize, usize);
@@ -85,8 +88,7 @@ impl Schedule {
 
     /// Takes the most urgent request that can be worked on now.
     pub fn take_job(&mut self) -> Option<Job> {
-        let arrived = self.link.requests.pop_iter();
-        self.waiting.extend(arrived.map(|it| ((it.due, (address(&it.wave), it.number)), it)));
+        self.collect_requests();
         self.cache.trim(&self.link.clock);
 
         let now = self.link.clock.frame();
@@ -104,16 +106,22 @@ impl Schedule {
         Some(Job { reader: self.files.remove(&id).map(|file| file.reader), wave, number })
     }
 
-    /// Ends a job with its chunk, or with the cause of its failure.
-    pub fn finish(&mut self, Job { wave, number, reader }: Job, made: Result<Chunk, Problem>) {
+    /// Stores a job's chunk, or the cause of its failure. Returns the job that is to follow at once.
+    pub fn finish(&mut self, job: Job, made: Result<Chunk, Problem>) -> Option<Job> {
+        let Job { wave, number, reader } = job;
         self.busy.retain(|&it| it != address(&wave));
-        let Some(slot) = wave.slot(number) else { return };
+        let slot = wave.slot(number)?;
         match made {
             Ok(chunk) => self.cache.insert((&wave, number), slot, chunk),
             Err(problem) => {
                 self.problem = Some(problem);
-                return slot.fill(None);
+                slot.fill(None);
+                return None;
             }
+        }
+        if self.reserve_in_turn(&wave, number + 1) {
+            self.busy.push(address(&wave));
+            return Some(Job { wave, number: number + 1, reader });
         }
         let stays_open =
             wave.slot(number + 1).is_some() && self.files.len() + 1 < self.max_open_files;
@@ -122,6 +130,25 @@ impl Schedule {
             let file = OpenFile { reader, wave: Arc::downgrade(&wave), last_read, _charge };
             self.files.insert((address(&wave), number + 1), file);
         }
+        None
+    }
+
+    /// Reserves a chunk that no voice has asked for yet, if it belongs to the turn that is under way
+    /// and no other request is pressing. Returns whether it did.
+    fn reserve_in_turn(&mut self, wave: &Wave, number: usize) -> bool {
+        self.collect_requests();
+        let (now, second) = (self.link.clock.frame(), u64::from(self.link.clock.rate()));
+        let has_time = self.waiting.keys().next().is_none_or(|&(due, _)| due > now + second / 2);
+        // The mark lies ahead, so that the chunk is not evicted before its voice comes near it.
+        let reserve = |slot: &Slot| slot.mark(now + second) == SlotState::Empty;
+        has_time
+            && !number.is_multiple_of(CHUNKS_IN_A_TURN)
+            && wave.slot(number).is_some_and(reserve)
+    }
+
+    fn collect_requests(&mut self) {
+        let arrived = self.link.requests.pop_iter();
+        self.waiting.extend(arrived.map(|it| ((it.due, (address(&it.wave), it.number)), it)));
     }
 
     /// Tries again to open a file, after closing some others.

@@ -100,14 +100,18 @@ impl Shared {
         }
     }
 
-    /// Does the most urgent job, if there is one, and returns the number of requests that are left.
+    /// Does the most urgent job, if there is one, and those that follow it in its file. Returns the
+    /// number of requests that are left.
     fn step(&self) -> Option<usize> {
         let mut job = self.schedule.lock().take_job()?;
-        let made = self.make_chunk(&mut job);
-        let mut schedule = self.schedule.lock();
-        schedule.finish(job, made);
-        self.finished.notify_all();
-        Some(schedule.backlog())
+        loop {
+            let made = self.make_chunk(&mut job);
+            let mut schedule = self.schedule.lock();
+            let next = schedule.finish(job, made);
+            self.finished.notify_all();
+            let Some(next) = next else { return Some(schedule.backlog()) };
+            job = next;
+        }
     }
 
     fn make_chunk(&self, Job { wave, number, reader }: &mut Job) -> Result<Chunk, Problem> {

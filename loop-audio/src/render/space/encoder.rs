@@ -35,7 +35,7 @@ impl Encoder {
         starts: [f32; CHANNELS],
         changes: [f32; CHANNELS],
     ) {
-        if self.count == ROWS {
+        if self.count + 2 > ROWS {
             self.flush(kernel);
         }
         let (rows, gains) = (&mut self.rows[self.count..][..2], &mut self.gains[self.count..][..2]);
@@ -43,7 +43,9 @@ impl Encoder {
         for ((faded, frame), share) in rows[1].iter_mut().zip(sound).zip(&RAMP) {
             *faded = frame * share;
         }
-        self.count += 2;
+        // A sound that stands still does not need its second row.
+        let is_moving = changes.iter().fold(false, |any, &change| any | (change != 0.0));
+        self.count += 1 + usize::from(is_moving);
     }
 
     /// Returns the field of all the sounds that have been added. The caller must clear it.

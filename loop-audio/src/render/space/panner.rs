@@ -147,8 +147,9 @@ fn approach<const N: usize>(
 ) -> [f32; N] {
     let mut changes = targets;
     for (change, gain) in changes.iter_mut().zip(gains) {
-        *change = (*change - *gain) * smoothing.gain;
-        *gain += *change;
+        // The change is taken after rounding, so that it is exactly 0 once the gain has arrived.
+        let next = *gain + (*change - *gain) * smoothing.gain;
+        (*change, *gain) = (next - *gain, next);
     }
     changes
 }
