@@ -15,10 +15,11 @@ use loopwood_benches::Result;
 
 /// The parts of the benchmark, in the order in which they run. `start` comes first, so that it is
 /// measured in a fresh process, as in a game.
-const PARTS: [&str; 11] = [
+const PARTS: [&str; 12] = [
     "start",
     "peers",
     "work",
+    "bends",
     "modulated",
     "library",
     "aliases",
@@ -50,6 +51,7 @@ fn main() -> Result<()> {
                 targets::lead(&measurements)?
             }
             "work" => targets::work()?,
+            "bends" => targets::bends()?,
             "modulated" => targets::modulated(&contenders)?,
             "library" => targets::library(&contenders, scratch.path())?,
             "aliases" => targets::aliases(&contenders[0])?,

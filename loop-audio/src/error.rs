@@ -47,6 +47,15 @@ pub enum Error {
     /// The action cannot wait for a beat, a bar or a cycle.
     #[error("only cues and transport, tempo, section, take and mix actions can wait for a beat")]
     NotQueueable,
+    /// The action is not a note or a release, so it cannot be scheduled.
+    #[error("only Strike, Hold, Press and a release can be scheduled")]
+    NotSchedulable,
+    /// The action does not set one number or one switch.
+    #[error("the action does not set one number or one switch")]
+    NotASetting,
+    /// The action does not set a switch, so it cannot be toggled.
+    #[error("only Play, Record and an action that takes true or false can be toggled")]
+    NotASwitch,
     /// A button cannot perform this action.
     #[error("a button cannot load files or move sticks")]
     NotForAButton,

@@ -1,4 +1,5 @@
-//! Playing with tracked hands: sticks that strike pads and press keys and buttons.
+//! Playing with tracked hands: sticks that strike pads, press keys and buttons, and move through
+//! regions and sliders.
 //!
 //! Lengths are in metres. A surface's front is its local +Y, so an unrotated surface faces up.
 //!
@@ -24,7 +25,8 @@
 //! ```
 
 pub use loop_core::hands::{
-    Button, Face, Pad, Rebound, Shape, StickId, Surface, SurfaceId, Touch, TouchKind, VelocityCurve,
+    Button, Face, Pad, Rebound, Region, Shape, StickId, Surface, SurfaceId, Touch, TouchKind,
+    VelocityCurve,
 };
 
-pub use crate::handles::Hands;
+pub use crate::{action::Axis, handles::Hands};

@@ -57,7 +57,10 @@ mod prepared;
 mod render;
 mod tools;
 
-pub use action::{Action, NoteRef, PoseRun, Script, SongFile, SoundName, SoundRef, Step};
+pub use action::{
+    Action, Expectation, LooperState, NewCurve, NewNote, NoteRef, NoteTime, PoseRun, Script, Side,
+    SongFile, SoundName, SoundRef, Step,
+};
 pub use config::{Config, Quality};
 #[cfg(feature = "device")]
 pub use device::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
@@ -66,20 +69,24 @@ pub use error::Error;
 pub use formats::{Playable, WavWriter};
 pub use handles::{
     CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
-    LooperEvent, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction, Scene, Stats,
+    LooperEvent, LooperStatus, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction, Scene,
+    ScheduledNote, Stats,
 };
 pub use link::{ClockSource, HostTime, SystemClock};
 pub use loop_core::{
-    Arrangement, Bars, Bpm, ClipNoteId, ControllerValues, Cycle, Frames, Grid, InstrumentId,
-    InstrumentSet, Key, MachineEvent, Meter, Mix, MusicalKey, Note, NoteId, NoteKind, Pan, Param,
-    ParamSpec, Phase, Quantize, RecordState, Recording, RecordingId, Section, SectionId, Semitones,
-    Song, Strength, Swing, TakePlan, Ticks, TransportState, Velocity, Volume, When, limits,
+    Arpeggio, ArpeggioPattern, Arrangement, Bars, Bpm, ClipNoteId, ControllerValues, Curve, Cycle,
+    Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, MachineEvent, Meter, Mix,
+    MixSettings, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase, Quantize,
+    RecordState, Recording, RecordingId, Scale, Section, SectionId, Semitones, Song, Strength,
+    Swing, TakePlan, Target, Ticks, TransportState, UndoStep, Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{
     self, Bank, Bus, Looping, NoteName, Preset, PresetKind, Problem, Sample, SampleSource, Zone,
 };
-pub use offline::{Offline, ScriptPlayer, ScriptRender, Stem, StemSource};
+pub use offline::{
+    Offline, Outcome, Played, ScriptPlayer, ScriptRender, ScriptTest, Stem, StemSource,
+};
 pub use prepared::Hrtf;
 pub use render::Renderer;
 pub use tools::{Bake, BakeOptions, SeamlessLoop};

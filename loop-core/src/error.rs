@@ -1,4 +1,4 @@
-use crate::RecordingId;
+use crate::{ClipNoteId, RecordingId};
 
 /// A value or an edit that the loop machine refuses.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -25,6 +25,21 @@ pub enum Error {
     /// Text that is not a quantising grid.
     #[error("{0:?} is not a grid: write 1/4, 1/8, 1/16 or 1/32, with a T after it for triplets")]
     Grid(String),
+    /// Text that is not a scale, and the modes that there are.
+    #[error("{0:?} is not a scale: write a tonic such as C or F#, and then one of {1}")]
+    Scale(String, String),
+    /// The recording has no note with this id.
+    #[error("recording {} has no note {}", .0.0, .1.0)]
+    NoNote(RecordingId, ClipNoteId),
+    /// Only a whole instrument has this expression.
+    #[error("a single note has only Pitch, Pressure, Brightness and Gain")]
+    NotOfANote,
+    /// The recordings to merge are not two of one section.
+    #[error("a merge needs two recordings of the same section")]
+    NotMergeable,
+    /// The recordings to merge differ in length.
+    #[error("recordings must have the same length to be merged")]
+    UnequalLengths,
     /// No section has this name.
     #[error("there is no section {0:?}")]
     NoSection(String),

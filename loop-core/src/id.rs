@@ -16,7 +16,10 @@ pub struct RecordingId(pub u32);
 /// A note keeps its id through edits, undo and redo, and no other note of that recording is ever
 /// given the same id. A copy of a recording has the same ids as the original. Ids are not saved:
 /// the notes of a file are numbered from 1 in each recording, in the order of their times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
 pub struct ClipNoteId(pub u64);
 
 impl ClipNoteId {
@@ -47,8 +50,15 @@ pub(crate) struct TakeId {
     pub number: u32,
 }
 
+impl TakeId {
+    /// Returns the id as one number. It is higher for a later take, and at least 2³².
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.series) << 32 | u64::from(self.number)
+    }
+}
+
 /// A group of sounds that share a volume, a low-pass filter and effect sends.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Bus {
     /// The sum of all the other buses.
     Master,
@@ -60,4 +70,11 @@ pub enum Bus {
     Ambience,
     /// The music of schemes, and the soundtrack.
     Music,
+}
+
+impl Bus {
+    /// Returns whether a song passes through the bus, and so holds its settings.
+    pub fn is_of_the_song(self) -> bool {
+        matches!(self, Self::Master | Self::Instruments)
+    }
 }

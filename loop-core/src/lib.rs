@@ -1,7 +1,7 @@
 //! The loop machine as pure logic: no I/O, no threads, no sound.
 //!
-//! A [`Song`] holds [`Section`]s, which hold [`Recording`]s of one cycle each, which hold
-//! [`Note`]s. Two state machines share it:
+//! A [`Song`] holds [`Section`]s, which hold [`Recording`]s, which hold [`Note`]s and [`Curve`]s.
+//! Two state machines share it:
 //!
 //! - The [`Machine`] plays a copy of the song and records takes. It never allocates, so it can
 //!   run on an audio thread.
@@ -40,18 +40,20 @@ mod song;
 mod soundtrack;
 mod time;
 
-pub use edit::{Edit, Editor, KeptWork};
+pub use edit::{Edit, Editor, KeptWork, UndoStep};
 pub use error::Error;
 pub use id::{Bus, ClipNoteId, InstrumentId, NoteId, RecordingId, SectionId};
 pub use machine::{
-    Change, Command, LiveNote, Machine, MachineEvent, PlayedNote, RecordState, Report, Signal,
-    Sink, Snapshot, TakeInfo, TakePlan, Transport, TransportState, When,
+    Arpeggio, ArpeggioPattern, Change, Command, Due, LiveNote, Machine, MachineEvent, NoteCommand,
+    PlayedNote, RecordState, Report, Signal, Sink, Snapshot, Subject, TakeInfo, TakePlan,
+    Transport, TransportState, When,
 };
 pub use param::{Param, ParamChange, ParamSpec, Target, Value};
 pub use random::Random;
 pub use replica::{Forecast, Input, Replica};
 pub use song::{
-    Arrangement, ControllerValues, Grid, InstrumentSet, Key, Mix, MusicalKey, Note, NoteKind, Pan,
-    Quantize, Recording, Section, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
+    Arrangement, ControllerValues, Curve, Expression, Grid, InstrumentSet, Key, Mix, MixSettings,
+    MusicalKey, Note, NoteKind, Pan, Quantize, Recording, Scale, Section, Segment, Semitones, Song,
+    Strength, Swing, UnknownKey, Velocity, Volume,
 };
 pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};

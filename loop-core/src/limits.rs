@@ -1,5 +1,7 @@
 //! The size limits of a song and of the machine. Each is well above real use.
 
+use crate::time::Ticks;
+
 /// The most sections in a song.
 pub const SECTIONS: usize = 256;
 /// The most recordings in a song.
@@ -10,6 +12,17 @@ pub const NOTES: usize = 1_000_000;
 pub const ARRANGEMENT_STEPS: usize = 4096;
 /// The most notes in one take.
 pub const TAKE_NOTES: usize = 65_536;
+/// The most segments of curves in one take, after thinning.
+pub const TAKE_SEGMENTS: usize = 65_536;
+/// The most expressions that can be away from rest at once: those of the player, and again those of
+/// the recordings' instruments.
+pub const MOVED_EXPRESSIONS: usize = 2048;
+/// The most notes and releases that can wait for their time.
+pub const SCHEDULED_NOTES: usize = 4096;
+/// The most keys that can be held under arpeggiators. Further keys are silent.
+pub const ARPEGGIO_KEYS: usize = 128;
+/// The least length that a recording can have of its own, which is a sixty-fourth note.
+pub const SHORTEST_RECORDING: Ticks = Ticks(Ticks::QUARTER.0 / 16);
 /// The most notes that can have started without being released. Beyond this, the oldest note is
 /// released.
 pub const SOUNDING_NOTES: usize = 8192;
@@ -30,3 +43,7 @@ pub const REDO_PAST_A_TAKE: usize = 64;
 pub const LAG_SECONDS: f64 = 2.0;
 /// The number of seconds after which a free take ends by itself.
 pub const FREE_TAKE_SECONDS: f64 = 600.0;
+
+/// The most curves of one expression that a file or an action can lay over each other. Playback
+/// searches them all.
+pub const CURVE_LAYERS: usize = 4096;

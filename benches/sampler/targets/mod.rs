@@ -1,5 +1,6 @@
 //! Loopwood's performance targets. Each function measures some of them and returns table rows.
 
+mod bends;
 mod library;
 mod load;
 mod memory;
@@ -12,6 +13,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub use bends::bends;
 use cpu_time::ProcessTime;
 pub use library::library;
 pub use load::{bursts, idle, scaling};

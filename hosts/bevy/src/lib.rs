@@ -84,7 +84,7 @@ pub use pressing::{Press, Release};
 pub use song::{ActiveSong, SongOpened};
 pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
-pub use surface::{Button, Depth, Key, Pad};
+pub use surface::{Button, Depth, Key, Pad, Region, TipPlace};
 #[cfg(feature = "openxr")]
 pub use xr::enable_xr_clock;
 
@@ -141,7 +141,8 @@ impl Plugin for LoopwoodPlugin {
             (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
             (bank::load, song::open, cue::play).chain(),
             (surface::place, surface::follow).chain(),
-            (stick::track, stick::move_sticks, stick::log_refusals, surface::read_depths).chain(),
+            (stick::track, stick::move_sticks, stick::log_refusals).chain(),
+            (surface::read_depths, surface::read_places),
         );
         let after = LoopwoodSystems::Follow.after(TransformSystems::Propagate);
         app.configure_sets(PostUpdate, after.after(AssetEventSystems))

@@ -44,11 +44,11 @@ pub(crate) fn press(
                 instrument.strike(&pad.note, force)?;
                 return Ok(Some(TouchKind::Strike { velocity, place: [0.0; 2], bounce: 0 }));
             }
-            (_, Some(key), _) => {
+            (_, Some(key), ..) => {
                 let Ok(instrument) = instruments.get(key.instrument) else { return Ok(None) };
                 Some((key.key.travel, Some(instrument.press(&key.note, force)?)))
             }
-            (.., Some(button)) => {
+            (.., Some(button), _) => {
                 button.action.clone().map(|action| engine.perform(action)).transpose()?;
                 Some((button.button.travel, None))
             }

@@ -1,11 +1,12 @@
-//! Pads, keys and buttons. They follow their transform's position and rotation, not its scale.
+//! Pads, keys, buttons and regions. They follow their transform's position and rotation, not its
+//! scale.
 
 use bevy_ecs::{lifecycle::Discard, prelude::*};
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::{GlobalTransform, Transform};
 use loop_audio::{
     Action, HeldNote, NoteRef,
-    hands::{self, Face, Hands, SurfaceId, TouchKind},
+    hands::{self, Axis, Face, Hands, SurfaceId, TouchKind},
 };
 
 use crate::{InstrumentHandle, Loopwood, Touched, also_remove, announce, logged};
@@ -48,6 +49,27 @@ pub struct Button {
     /// The button's face, in the entity's own space, and its travel.
     pub button: hands::Button,
 }
+
+/// A volume in which a stick's place sets up to three values, such as a slider or a theremin's
+/// field.
+///
+/// It raises [`Touched`] as a stick enters and leaves.
+#[derive(Clone, Debug, PartialEq, Component)]
+#[require(Transform, TipPlace)]
+#[component(on_remove = also_remove::<Placed>)]
+pub struct Region {
+    /// The entity of an [`Instrument`](crate::Instrument), and the note that is held on it while a
+    /// stick is inside.
+    pub note: Option<(Entity, NoteRef)>,
+    /// The values that the place along X, Y and Z sets.
+    pub axes: [Option<Axis>; 3],
+    /// The region's floor, in the entity's own space, and its height.
+    pub region: hands::Region,
+}
+
+/// The place of the stick that is in a [`Region`], from 0 to 1 along each side.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct TipPlace(pub Option<Vec3>);
 
 /// The distance that a key or a button is pushed in, in metres. Use it to move a child entity, and
 /// not the surface itself.
@@ -96,6 +118,17 @@ impl Button {
     }
 }
 
+impl Region {
+    /// Creates a slider, which sets one value from its left to its right.
+    pub fn slider(axis: Axis, face: Face, height: f32) -> Self {
+        Self {
+            note: None,
+            axes: [Some(axis), None, None],
+            region: hands::Region::new(face, height),
+        }
+    }
+}
+
 impl Placed {
     pub fn touched(&mut self, commands: &mut Commands, touched: Touched) {
         self.down = matches!(touched.kind, TouchKind::Press { .. });
@@ -121,8 +154,9 @@ impl Drop for Placed {
     }
 }
 
-/// A query for whichever of `Pad`, `Key` and `Button` an entity has.
-pub(crate) type AnySurface<'a> = AnyOf<(Ref<'a, Pad>, Ref<'a, Key>, Ref<'a, Button>)>;
+/// A query for whichever kind of surface an entity has.
+pub(crate) type AnySurface<'a> =
+    AnyOf<(Ref<'a, Pad>, Ref<'a, Key>, Ref<'a, Button>, Ref<'a, Region>)>;
 
 /// Adds each surface to the engine when the surface or its instrument is new or has changed.
 pub(crate) fn place(
@@ -131,11 +165,12 @@ pub(crate) fn place(
     instruments: Query<&InstrumentHandle>,
     engine: Res<Loopwood>,
 ) {
-    for (entity, transform, (pad, key, button), placed) in &surfaces {
-        let (changed, instrument_entity, face) = match (&pad, &key, &button) {
+    for (entity, transform, (pad, key, button, region), placed) in &surfaces {
+        let (changed, instrument_entity, face) = match (&pad, &key, &button, &region) {
             (Some(it), ..) => (it.is_changed(), Some(it.instrument), it.pad.face),
-            (_, Some(it), _) => (it.is_changed(), Some(it.instrument), it.key.face),
-            (.., Some(it)) => (it.is_changed(), None, it.button.face),
+            (_, Some(it), ..) => (it.is_changed(), Some(it.instrument), it.key.face),
+            (.., Some(it), _) => (it.is_changed(), None, it.button.face),
+            (.., Some(it)) => (it.is_changed(), it.note.as_ref().map(|it| it.0), it.region.face),
             _ => continue,
         };
         let instrument = instrument_entity.and_then(|it| instruments.get(it).ok());
@@ -144,19 +179,27 @@ pub(crate) fn place(
             continue;
         }
         let (hands, world) = (engine.hands(), in_world(face, transform));
-        let id = match (pad, key, button, instrument) {
+        let id = match (pad, key, button, region, instrument) {
             (Some(it), .., Some(instrument)) => {
                 Some(hands.add_pad(hands::Pad { face: world, ..it.pad }, instrument, &it.note))
             }
-            (_, Some(it), _, Some(instrument)) => {
+            (_, Some(it), .., Some(instrument)) => {
                 Some(hands.add_key(hands::Button { face: world, ..it.key }, instrument, &it.note))
             }
-            (None, None, Some(it), _) => {
+            (None, None, Some(it), ..) => {
                 let button = hands::Button { face: world, ..it.button };
                 Some(match it.action.clone() {
                     Some(action) => hands.add_button(button, action),
                     None => hands.add_surface(button),
                 })
+            }
+            (.., Some(it), _) if it.note.is_some() == instrument.is_some() => {
+                let note = instrument.zip(it.note.clone()).map(|(handle, it)| (&**handle, it.1));
+                Some(hands.add_region(
+                    hands::Region { face: world, ..it.region },
+                    note,
+                    it.axes.clone(),
+                ))
             }
             // Its instrument has not loaded yet, or is gone.
             _ => None,
@@ -184,6 +227,12 @@ pub(crate) fn read_depths(mut surfaces: Query<(&Placed, &mut Depth)>) {
     for (placed, mut depth) in &mut surfaces {
         let by_sticks = placed.id.map_or(0.0, |id| placed.hands.depth(id));
         depth.set_if_neq(Depth(placed.pressed.as_ref().map_or(by_sticks, |&(travel, _)| travel)));
+    }
+}
+
+pub(crate) fn read_places(mut regions: Query<(&Placed, &mut TipPlace)>) {
+    for (placed, mut place) in &mut regions {
+        place.set_if_neq(TipPlace(placed.id.and_then(|id| placed.hands.place(id)).map(Vec3::from)));
     }
 }
 

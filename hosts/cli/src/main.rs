@@ -27,6 +27,7 @@ mod soundtrack;
 mod source;
 mod speaker;
 mod stems;
+mod test;
 mod wav;
 
 use std::process::ExitCode;
@@ -54,6 +55,8 @@ enum Command {
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
+    /// Run scripts, and check what they expect
+    Test(test::Test),
     /// List the audio outputs and MIDI inputs
     Devices,
     /// Look inside audio files
@@ -83,6 +86,7 @@ fn main() -> ExitCode {
         Command::Record(record) => record.run(),
         Command::Render(render) => render.run(),
         Command::Play(play) => play.run(),
+        Command::Test(test) => test.run(),
         Command::Devices => devices::list(),
         Command::Sample(sample) => sample.run(),
         Command::Preset(preset) => preset.run(),

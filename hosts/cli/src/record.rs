@@ -132,7 +132,7 @@ impl Record {
 
 fn summary(song: &Song, section: &Section, new: &[RecordingId]) -> String {
     let recordings = section.recordings().iter().filter(|recording| new.contains(&recording.id));
-    let notes = count(recordings.map(|recording| recording.notes().len()).sum(), "note");
+    let notes = count(recordings.map(|recording| recording.note_count()).sum(), "note");
     let recordings = count(new.len(), "recording");
     let bars = count(section.cycle().bars.get() as usize, "bar");
     format!("{notes} in {recordings}, {bars} of {} at {:.1} BPM", song.meter(), song.tempo.get())

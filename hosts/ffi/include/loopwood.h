@@ -93,6 +93,37 @@ typedef int32_t LwTake;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// The kind of change that one step of undo or redo makes.
+enum LwUndoKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // There is no step.
+  LW_UNDO_KIND_NOTHING = 0,
+  // A take into a recording.
+  LW_UNDO_KIND_TAKE = 1,
+  // An edit of one note.
+  LW_UNDO_KIND_NOTE = 2,
+  // An edit of a whole recording, or its insertion.
+  LW_UNDO_KIND_RECORDING = 3,
+  // The deletion of a recording.
+  LW_UNDO_KIND_DELETION = 4,
+  // A change of a setting, such as the tempo or a volume.
+  LW_UNDO_KIND_SETTING = 5,
+  // An edit of the sections, the metre or the arrangement.
+  LW_UNDO_KIND_SECTIONS = 6,
+  // The opening of a song.
+  LW_UNDO_KIND_SONG = 7,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LwUndoKind LwUndoKind;
+#else
+typedef int32_t LwUndoKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The kind of an event, which determines the fields that are set. The other fields are 0.
 enum LwEventKind
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -229,6 +260,33 @@ typedef int32_t LwBus;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
+// Something that a player moves while notes sound.
+enum LwExpression
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The bend in semitones, from -96 to 96.
+  LW_EXPRESSION_PITCH = 0,
+  // The pressure on the keys, from 0 to 1.
+  LW_EXPRESSION_PRESSURE = 1,
+  // The brightness, from 0 to 1. At 0.5 the sound is unchanged.
+  LW_EXPRESSION_BRIGHTNESS = 2,
+  // A linear gain, from 0 to 4.
+  LW_EXPRESSION_GAIN = 3,
+  // The controller with the given number, from 0 to 1.
+  LW_EXPRESSION_CONTROLLER = 4,
+  // A hand on the cymbal whose key is the given number, from 0 to 1.
+  LW_EXPRESSION_GRAB = 5,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LwExpression LwExpression;
+#else
+typedef int32_t LwExpression;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
 // The settings that are fixed when an engine is created. Start from `lw_config_default`.
 typedef struct {
   // The output sample rate in Hz, from 8,000 to 384,000.
@@ -328,6 +386,49 @@ typedef struct {
   bool solo;
 } LwRecordingInfo;
 
+// One note of a recording. Its times are in quarter notes.
+typedef struct {
+  // The note's id, which stays the same through edits.
+  uint64_t id;
+  // The note's instrument, or 0 if the instrument was removed before it had a handle.
+  LwInstrument instrument;
+  // The time from the start of the recording.
+  double beat;
+  // The time for which the note is held, or 0 for an impact note.
+  double length;
+  // The note's MIDI number.
+  uint32_t key;
+  // How hard the note is played, from 0 to 1.
+  float velocity;
+  // The chance that the note sounds in each pass, from 0 to 1. It is usually 1.
+  float chance;
+} LwNoteInfo;
+
+// The progress of the loop, the take and the history.
+typedef struct {
+  // The beat of the bar, from 0, with the share of it that has passed.
+  double beat;
+  // The share of the take in progress that has been played, or -1 if there is none or it is
+  // free.
+  double take_progress;
+  // The bar of the cycle, from 0. Negative during a count-in from a stop.
+  int32_t bar;
+  // The beats of the count-in that are left, or 0.
+  uint32_t count_in;
+  // The number of notes that the take in progress has so far.
+  uint32_t take_notes;
+  // The step that undo would take back.
+  LwUndoKind undo;
+  // The recording whose notes that step changed, or 0.
+  uint32_t undo_recording;
+  // The step that redo would make again.
+  LwUndoKind redo;
+  // The recording whose notes that step changes, or 0.
+  uint32_t redo_recording;
+  // True if the song has recordings, and has changed since it was opened or saved.
+  bool has_unsaved_work;
+} LwLooperProgress;
+
 // A reader of events.
 typedef uint64_t LwEvents;
 
@@ -411,7 +512,7 @@ typedef struct {
   float depth;
 } LwFace;
 
-// A pad, a key or a button.
+// A pad, a key, a button, a slider or a region.
 typedef uint64_t LwSurface;
 
 // A contact between a stick and a surface.
@@ -429,6 +530,18 @@ typedef struct {
   // 0 for a stroke itself, then 1, 2 and so on for its rebounds.
   uint32_t bounce;
 } LwStickTouch;
+
+// The expression that one side of a region moves.
+typedef struct {
+  // An `LwExpression`.
+  int32_t expression;
+  // The number of a controller, or the key of a cymbal.
+  uint32_t number;
+  // The value at the side's left, bottom or far end.
+  float start;
+  // The value at its other end. If the two are equal, the side moves nothing.
+  float end;
+} LwAxis;
 
 // One playing instance of a cue.
 typedef uint64_t LwCue;
@@ -747,6 +860,87 @@ LwStatus lw_song_recordings(LwEngine engine,
                             uint32_t capacity,
                             uint32_t *count);
 
+// Lists a recording's notes in order of time. `count` receives their total number, which may
+// exceed `capacity`.
+//
+// Thread: control.
+LwStatus lw_recording_notes(LwEngine engine,
+                            uint32_t recording,
+                            LwNoteInfo *notes,
+                            uint32_t capacity,
+                            uint32_t *count);
+
+// Lists the notes that the take in progress has so far, as `lw_recording_notes` does.
+//
+// Thread: control.
+LwStatus lw_looper_take_notes(LwEngine engine,
+                              LwNoteInfo *notes,
+                              uint32_t capacity,
+                              uint32_t *count);
+
+// Adds a recording of `count` notes to the current section, and gets its id. The notes' ids are
+// ignored. `notes` may be null if `count` is 0.
+//
+// Thread: control.
+LwStatus lw_recording_insert(LwEngine engine,
+                             const LwNoteInfo *notes,
+                             uint32_t count,
+                             uint32_t *recording);
+
+// Adds a note to a recording, and gets its id. The note's own `id` is ignored.
+//
+// Thread: control.
+LwStatus lw_recording_add_note(LwEngine engine,
+                               uint32_t recording,
+                               const LwNoteInfo *note,
+                               uint64_t *id);
+
+// Replaces the note that has this note's id. That moves, resizes or changes it.
+//
+// Thread: control.
+LwStatus lw_recording_change_note(LwEngine engine, uint32_t recording, const LwNoteInfo *note);
+
+// Deletes a note.
+//
+// Thread: control.
+LwStatus lw_recording_delete_note(LwEngine engine, uint32_t recording, uint64_t id);
+
+// Plays a note on its exact frame, so that it is heard at `time`. If `time` is `LW_NOW`, the note
+// waits for the loop to reach `beat` instead. It is held for `length` quarter notes, or with 0 it
+// is struck. The action `Unschedule(number)` cancels it.
+//
+// Thread: control.
+LwStatus lw_instrument_schedule(LwInstrument instrument,
+                                const char *note,
+                                float velocity,
+                                double length,
+                                double beat,
+                                double time,
+                                uint64_t *number);
+
+// Gets the progress as it is heard at `time`. This does not allocate.
+//
+// Thread: control.
+LwStatus lw_looper_progress(LwEngine engine, double time, LwLooperProgress *progress);
+
+// Gets the present value of the number or the switch that an action sets, such as
+// `InstrumentVolume("kit", 0)`. The action's own value is ignored. A switch is 0 or 1, and a
+// setting that is off or at rest is NaN.
+//
+// Thread: control.
+LwStatus lw_setting(LwEngine engine, const char *action, double *value);
+
+// Sets the number or the switch of an action to `value`, and performs the action.
+//
+// Thread: control.
+LwStatus lw_setting_set(LwEngine engine, const char *action, double value);
+
+// Gets an instrument's peak level, which decays by 20 dB in 0.3 seconds. The meters start with the
+// first call.
+//
+// Thread: control.
+LwStatus lw_instrument_level(LwInstrument instrument, float *level);
+
 // Creates a reader that receives all of an engine's later events, in the order in which they
 // happen.
 //
@@ -919,6 +1113,55 @@ LwStatus lw_stick_lose(LwEngine engine,
 //
 // Thread: control.
 LwStatus lw_stick_drawn_tip(LwEngine engine, uint32_t stick, LwVec3 *tip);
+
+// Moves an `LwExpression` of all an instrument's live notes. The sound glides from value to value,
+// and a take records the movement. `number` counts only for a controller or a grab.
+//
+// Thread: control.
+LwStatus lw_instrument_express(LwInstrument instrument,
+                               int32_t expression,
+                               uint32_t number,
+                               float value,
+                               double time);
+
+// Moves the pitch, the pressure, the brightness or the gain of one held note.
+//
+// Thread: control.
+LwStatus lw_note_express(LwNote held, int32_t expression, float value, double time);
+
+// Adds a region that stands `height` metres on a face. A tip inside it holds `note`, and moves
+// that note by its place along X, Y and Z. If `note` is null, it moves all the instrument's live
+// notes.
+//
+// Thread: control.
+LwStatus lw_region_add(LwInstrument instrument,
+                       const char *note,
+                       const LwFace *face,
+                       float height,
+                       LwAxis x,
+                       LwAxis y,
+                       LwAxis z,
+                       LwSurface *surface);
+
+// Adds a slider that stands `height` metres on a face. A tip inside it sets the number of an
+// action such as `Volume(1, 0)`, from `left` to `right`. If `exponential` is 1, equal distances
+// give equal ratios.
+//
+// Thread: control.
+LwStatus lw_slider_add(LwEngine engine,
+                       const char *action,
+                       double left,
+                       double right,
+                       int32_t exponential,
+                       const LwFace *face,
+                       float height,
+                       LwSurface *surface);
+
+// Sets `inside` to whether a tip is in a region or a slider, and `place` to that tip's place, from
+// 0 to 1 along each side.
+//
+// Thread: control.
+LwStatus lw_surface_place(LwSurface surface, bool *inside, LwVec3 *place);
 
 // Loads a bank on the calling thread, replacing the current bank. `source` is an `LwSource`.
 //

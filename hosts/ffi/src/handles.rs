@@ -29,7 +29,7 @@ pub type LwNote = u64;
 pub type LwEvents = u64;
 /// A position in space that sounds come from.
 pub type LwEmitter = u64;
-/// A pad, a key or a button.
+/// A pad, a key, a button, a slider or a region.
 pub type LwSurface = u64;
 /// One playing instance of a cue.
 pub type LwCue = u64;

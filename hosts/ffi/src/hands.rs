@@ -59,7 +59,7 @@ pub struct LwStickTouch {
 }
 
 impl LwFace {
-    fn face(self) -> Face {
+    pub fn face(self) -> Face {
         let Self { position, orientation, radius, width, depth } = self;
         let face = if radius == 0.0 { Face::rectangle(width, depth) } else { Face::disc(radius) };
         face.at(position.array()).turned(orientation.array())
@@ -67,7 +67,7 @@ impl LwFace {
 }
 
 impl HostedEngine {
-    fn surface(&self, id: SurfaceId) -> Outcome<LwSurface> {
+    pub fn surface(&self, id: SurfaceId) -> Outcome<LwSurface> {
         let handle = handles::add(self.handle, id)?;
         self.surfaces.lock().insert(id, handle);
         Ok(handle)
@@ -86,7 +86,7 @@ impl HostedEngine {
     }
 }
 
-fn surface_at(surface: LwSurface) -> Outcome<(Hands, SurfaceId)> {
+pub fn surface_at(surface: LwSurface) -> Outcome<(Hands, SurfaceId)> {
     Ok((owner_of(surface)?.engine.hands(), *handles::get(surface)?))
 }
 

@@ -13,7 +13,7 @@ use crate::{
     values::{LwSource, flag, instant, narrow, source_of},
 };
 
-type Held = Mutex<Option<HeldNote>>;
+pub type Held = Mutex<Option<HeldNote>>;
 
 impl HostedEngine {
     pub fn instrument(&self, name: &str) -> Outcome<LwInstrument> {

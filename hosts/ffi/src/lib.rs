@@ -8,12 +8,15 @@
 
 mod engine;
 mod events;
+mod expression;
 mod handles;
 mod hands;
 mod instrument;
 mod looper;
 mod names;
+mod notes;
 mod output;
+mod panel;
 mod pointers;
 mod render;
 mod renderer_slot;

@@ -131,7 +131,7 @@ pub unsafe extern "C" fn lw_song_recordings(
                 name: hosted.name(&recording.name)?,
                 section: hosted.name(section.name())?,
                 id: recording.id.0,
-                notes: recording.notes().len() as u32,
+                notes: recording.note_count() as u32,
                 volume: recording.mix.volume.get(),
                 pan: recording.mix.pan.get(),
                 muted: recording.mix.muted,

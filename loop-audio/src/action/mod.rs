@@ -4,29 +4,37 @@
 //! Thread: any but audio. Imports: `prepared`.
 #![allow(clippy::expect_used, reason = "not on the audio thread")]
 
+mod axis;
+mod expectation;
+mod new_note;
 mod note_ref;
 mod script;
 mod song_file;
 mod sound_name;
+mod value;
 
 use std::sync::Arc;
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Edit, Meter, Pan, Phase, Quantize, RecordingId, Semitones, TakePlan,
-    Velocity, Volume,
-    hands::{Button, Pad, StickId},
+    Arpeggio, Arrangement, Bars, Bpm, ClipNoteId, Edit, Expression, Meter, Pan, Phase, Quantize,
+    RecordingId, Scale, Semitones, TakePlan, Ticks, Velocity, Volume, When,
+    hands::{Button, Pad, Region, StickId},
 };
 use note_library::{Bank, Bus, Preset};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::new_note::curve_of;
 pub(crate) use self::song_file::{EarlierSounds, Instruments, count_notes, describe_lacking};
 pub use self::{
+    axis::Axis,
+    expectation::{Expectation, LooperState, Side},
+    new_note::{NewCurve, NewNote, NoteTime},
     note_ref::NoteRef,
     script::{PoseRun, Script, Step},
     song_file::SongFile,
     sound_name::{SoundName, SoundRef},
 };
-use crate::{dsp::Falloff, prepared::Hrtf};
+use crate::{Error, dsp::Falloff, error::check, prepared::Hrtf};
 
 type Name = Arc<str>;
 
@@ -79,13 +87,44 @@ pub enum Action {
     /// Ends one press of a key that was pressed several times without a release. The oldest press
     /// has index 0.
     ReleaseNth(Name, NoteRef, usize),
-    /// Releases all of an instrument's keys, and lifts its pedal.
+    /// Releases all of an instrument's keys, lifts its pedal, and cancels its scheduled notes.
     ReleaseAll(Name),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(Name, bool),
-    /// Sets an instrument's controller with this number to a value from 0 to 1. `None` restores
-    /// the preset's default.
+    /// Plays a sustained note for this many quarter notes.
+    Hold(Name, NoteRef, Velocity, f64),
+    /// Moves an expression of all an instrument's live notes. `None` puts it at rest.
+    Express(Name, Expression, Option<f32>),
+    /// Moves an expression of the oldest press of one key.
+    ExpressNote(Name, NoteRef, Expression, Option<f32>),
+    /// Moves an expression of one press of a key, which is counted as for `ReleaseNth`.
+    ExpressNth(Name, NoteRef, usize, Expression, Option<f32>),
+    /// Performs a `Strike`, a `Hold`, a `Press` or a release later, on its exact frame. A `Press`
+    /// needs its release even if it is cancelled.
+    Schedule(NoteTime, Box<Action>),
+    /// Cancels a scheduled note that has yet to start. The notes are numbered from 1, in the order
+    /// in which they were scheduled. `None` cancels them all.
+    Unschedule(Option<u64>),
+    /// Makes an instrument play its held keys as a pattern, or with `None` as they are.
+    Arpeggio(Name, Option<Arpeggio>),
+    /// Makes an instrument's keys snap to a scale, or with `None` play as they are.
+    Scale(Name, Option<Scale>),
+
+    /// Gives the song a value from 0 to 1 for an instrument's controller with this number. `None`
+    /// restores the preset's default.
     Controller(Name, u8, Option<f32>),
+    /// Sets an instrument's volume.
+    InstrumentVolume(Name, Volume),
+    /// Pans an instrument between left and right.
+    InstrumentPan(Name, Pan),
+    /// Mutes or unmutes an instrument.
+    InstrumentMute(Name, bool),
+    /// Sets the cutoff of an instrument's low-pass filter in Hz. `None` turns the filter off.
+    InstrumentLowPass(Name, Option<f32>),
+    /// Sets how much of an instrument goes to the reverb.
+    InstrumentReverb(Name, Volume),
+    /// Sets how much of an instrument goes to the delay.
+    InstrumentDelay(Name, Volume),
 
     /// Starts playing from the loop's current position.
     Play,
@@ -134,6 +173,31 @@ pub enum Action {
     Rename(RecordingId, Name),
     /// Deletes a recording.
     Delete(RecordingId),
+    /// Gives a recording a length of its own in quarter notes, or with `None` its section's.
+    Length(RecordingId, Option<f64>),
+    /// Moves a recording later by this many quarter notes, or earlier if they are negative.
+    Shift(RecordingId, f64),
+    /// Makes a recording play backwards.
+    Reverse(RecordingId),
+    /// Makes a recording this many times as fast, and as many times shorter.
+    Speed(RecordingId, f64),
+    /// Moves the second recording's notes and curves into the first, and deletes the second.
+    Merge(RecordingId, RecordingId),
+    /// Adds a recording of these notes to a section, under the next number.
+    Insert(Name, Vec<NewNote>),
+    /// Replaces the curves that move a recording's notes on an instrument.
+    Curves(RecordingId, Name, Vec<NewCurve>),
+
+    /// Adds a note to a recording.
+    AddNote(RecordingId, NewNote),
+    /// Replaces a note. It keeps its id and its own curves.
+    ChangeNote(RecordingId, ClipNoteId, NewNote),
+    /// Moves a note to this beat.
+    MoveNote(RecordingId, ClipNoteId, f64),
+    /// Sets a note's length in quarter notes. `None` makes it an impact note.
+    ResizeNote(RecordingId, ClipNoteId, Option<f64>),
+    /// Deletes a note.
+    DeleteNote(RecordingId, ClipNoteId),
 
     /// Adds an empty section.
     AddSection(Name, Bars),
@@ -170,9 +234,14 @@ pub enum Action {
     Key(Name, Name, NoteRef, Button),
     /// Adds a named button that performs an action. It replaces any surface with that name.
     Button(Name, Button, Box<Action>),
-    /// Gives a pad, a key or a button a new position and orientation.
+    /// Adds a named slider, which sets a value by a tip's place from its left to its right.
+    Slider(Name, Region, Axis),
+    /// Adds a named region, which sets up to three values by a tip's place along its X, Y and Z. If
+    /// an instrument and a note are given, that note is held while a tip is inside.
+    Region(Name, Region, Option<(Name, NoteRef)>, [Option<Axis>; 3]),
+    /// Gives a surface a new position and orientation.
     MoveSurface(Name, [f32; 3], [f32; 4]),
-    /// Removes a pad, a key or a button.
+    /// Removes a surface.
     RemoveSurface(Name),
     /// Reports the position of a stick's tip.
     Stick(StickId, [f32; 3]),
@@ -183,6 +252,15 @@ pub enum Action {
     Undo,
     /// Redoes the last undone edit.
     Redo,
+    /// Forgets every step of undo and redo.
+    ClearHistory,
+    /// Flips the switch that an action sets, whatever value the action has. With `Play` it plays or
+    /// pauses, and with `Record` it arms, disarms or finishes a take.
+    Toggle(Box<Action>),
+    /// Performs an action on the next beat, bar or cycle.
+    Queue(When, Box<Action>),
+    /// Checks something, in a script that is run as a test. Otherwise it does nothing.
+    Expect(Expectation),
 
     /// Adds an emitter at a position. Any emitter that already has this name is removed.
     Emitter(Name, [f32; 3]),
@@ -268,6 +346,10 @@ pub enum Action {
     Delay(Bus, Volume),
     /// Sets the delay's time in quarter notes, and its feedback.
     Echo(f32, f32),
+    /// Sets the delay's time alone.
+    EchoTime(f32),
+    /// Sets the delay's feedback alone.
+    EchoFeedback(f32),
 
     /// Sets the output's latency in seconds. With `None`, the engine uses the latency that the
     /// output reports.
@@ -295,29 +377,43 @@ impl Action {
             || matches!(self, Record(_) | FinishTake | Switch(_) | FollowArrangement)
             || matches!(self, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
             || matches!(self, Cue(..) | CueAt(..) | CueFrom(..))
+            || matches!(self, Toggle(it) if it.can_wait())
     }
 
-    /// Returns the instrument's name, if the action is one of the player's notes or pedals.
+    /// Returns the instrument's name, if the action is one of the player's notes, pedals or
+    /// expressions.
     pub(crate) fn live_instrument(&self) -> Option<&Name> {
         use Action::*;
         match self {
             Strike(name, ..) | Press(name, ..) | Release(name, _) | ReleaseNth(name, ..) => {
                 Some(name)
             }
-            ReleaseAll(name) | Pedal(name, _) => Some(name),
+            ReleaseAll(name) | Pedal(name, _) | Hold(name, ..) => Some(name),
+            Express(name, ..) | ExpressNote(name, ..) | ExpressNth(name, ..) => Some(name),
             _ => None,
         }
     }
 
     /// Returns the action's edit, if that edit recalculates when notes sound. Such an edit is slow
     /// in a large song, so it is precomputed before the engine's lock is taken.
-    pub(crate) fn retiming_edit(&self) -> Option<Edit> {
-        Some(match self {
+    pub(crate) fn retiming_edit(&self) -> Result<Option<Edit>, Error> {
+        Ok(Some(match self {
             Self::Meter(meter) => Edit::SetMeter(*meter),
             Self::Bars(section, bars) => Edit::SetBars(section.clone(), *bars),
             Self::Double(section) => Edit::Double(section.clone()),
             Self::Quantize(id, quantize) => Edit::Quantize(*id, *quantize),
-            _ => return None,
-        })
+            Self::Length(id, beats) => {
+                let length = beats.map(|it| Ticks::checked("a recording's length", it));
+                Edit::SetLength(*id, length.transpose()?)
+            }
+            Self::Shift(id, beats) => {
+                Edit::Shift(*id, Ticks::from_quarters(check("a shift", *beats, -1e7, 1e7)?))
+            }
+            Self::Reverse(id) => Edit::Reverse(*id),
+            Self::Speed(id, speed) => {
+                Edit::Stretch(*id, check("a speed", *speed, 0.0625, 16.0)?.recip())
+            }
+            _ => return Ok(None),
+        }))
     }
 }

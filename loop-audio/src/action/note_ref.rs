@@ -19,6 +19,13 @@ impl From<Key> for NoteRef {
     }
 }
 
+/// A number above 127 is refused when the note is used, as a name that no preset has.
+impl From<u8> for NoteRef {
+    fn from(number: u8) -> Self {
+        Key::new(number).map_or_else(|_| Self::Name(number.to_string().into()), Self::Key)
+    }
+}
+
 impl From<&str> for NoteRef {
     fn from(name: &str) -> Self {
         Self::Name(name.into())

@@ -51,7 +51,7 @@ impl AudioLink {
             loop_halts_while_full: vec![],
             scene_stops_while_full: 0,
             dropped_commands: 0,
-            replica: Replica::new(config.rate),
+            replica: Replica::new(config.rate).with_seed(config.seed),
             status,
             atomics,
         }
@@ -104,6 +104,10 @@ impl AudioLink {
         &self.batch
     }
 
+    pub fn batch_mut(&mut self) -> &mut [Message] {
+        &mut self.batch
+    }
+
     /// Drops the batch of an action that has been refused.
     pub fn refuse(&mut self, error: &Error) {
         self.batch.clear();
@@ -138,6 +142,11 @@ impl AudioLink {
     /// the queue and never block a note.
     pub fn check_room_for_pose(&mut self) -> Result<(), Error> {
         self.check_room(1 + self.capacity / 2)
+    }
+
+    /// Checks that there is room for an expression's messages. Like poses, they never block a note.
+    pub fn check_room_for_expression(&mut self, messages: usize) -> Result<(), Error> {
+        self.check_room(messages + self.capacity / 4)
     }
 
     /// Returns whether a stop or a pause has to be sent. While the queue is full, nothing can

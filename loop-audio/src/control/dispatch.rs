@@ -1,9 +1,11 @@
 //! Routes each action to the part of [`Control`] that handles it.
 
-use loop_core::{Change, Command, Edit, NoteId, Param, ParamChange, TakePlan, Target, When};
+use loop_core::{Change, Command, Edit, Expression, NoteId, TakePlan, Ticks, When};
 
 use super::{
     Control,
+    instruments::{Articulation, HeldKeys},
+    notes::kind_of,
     scene::{check_distance, send_stop},
     song::send_change,
     space::{listener_pose, send_pose},
@@ -12,7 +14,7 @@ use super::{
 };
 use crate::{
     Error,
-    action::Action,
+    action::{Action, NoteTime},
     error::check,
     link::{Message, Place, SceneChange, SpaceChange, Tag, Trigger},
     load::Loaded,
@@ -38,9 +40,18 @@ impl Control {
         when: When,
         stamp: Stamp,
     ) -> Result<(), Error> {
-        // `Tap` becomes `Tempo`, and `Record` takes its `when`, so that the log replays without the
+        // These actions are logged as what they stand for, so that the log replays without the
         // original timing.
         let action = match action {
+            Action::Queue(when, action) if action.can_wait() => {
+                return self.perform(*action, when, stamp);
+            }
+            Action::Toggle(action) => {
+                // Disarming cannot wait for a beat.
+                let action = self.toggled(&action)?;
+                let when = if action.can_wait() { when } else { When::Now };
+                return self.perform(action, when, stamp);
+            }
             Action::Tap => {
                 let beat = self.song.editor.song().meter().beat().quarters();
                 self.timing.tap(stamp, beat, self.link.status()).map_or(Action::Tap, Action::Tempo)
@@ -49,8 +60,40 @@ impl Control {
             action => action,
         };
         self.dispatch(&action, loaded, when, stamp).inspect_err(|error| self.link.refuse(error))?;
+        self.settings.follow(&action);
         self.send(action, when, stamp);
         Ok(())
+    }
+
+    /// Performs a note's start or its release. If its time is still to come, it is scheduled.
+    pub(crate) fn perform_note(&mut self, action: Action, stamp: Stamp) -> Result<(), Error> {
+        // An arpeggio's keys are not scheduled, because its notes wait for the grid anyway.
+        let has_arpeggio = |name| self.instruments.find(name).is_ok_and(|it| it.arpeggio.is_some());
+        let can_wait = !matches!(&action, Action::Press(name, ..) if has_arpeggio(name));
+        let Some(second) =
+            self.timing.future_second(stamp, self.link.status()).filter(|_| can_wait)
+        else {
+            return self.perform(action, When::Now, stamp);
+        };
+        let late = Stamp::Before(self.offset_of(&action), None);
+        self.perform(Action::Schedule(NoteTime::Second(second), action.into()), When::Now, late)
+    }
+
+    /// Moves an expression of one press of a key, if that key is still down.
+    pub(crate) fn express_press(
+        &mut self,
+        note: NoteId,
+        (expression, value): (Expression, Option<f32>),
+        stamp: Stamp,
+    ) -> Result<(), Error> {
+        let action = match self.instruments.keys.find(note) {
+            None => return Ok(expression.check_for_a_note(value)?),
+            Some((name, key, 0)) => Action::ExpressNote(name, key.into(), expression, value),
+            Some((name, key, older)) => {
+                Action::ExpressNth(name, key.into(), older, expression, value)
+            }
+        };
+        self.perform(action, When::Now, stamp)
     }
 
     /// Ends one press of a key, if that key is still down.
@@ -61,25 +104,36 @@ impl Control {
             Some((name, key, older)) => Action::ReleaseNth(name, key.into(), older),
         };
         // This cannot fail: the key is down, and a full queue never refuses a release.
-        let _ = self.perform(action, When::Now, stamp);
+        let _ = self.perform_note(action, stamp);
     }
 
     /// Logs an action, and sends the messages that it has pushed.
     pub(super) fn send(&mut self, action: Action, when: When, stamp: Stamp) {
-        let player = action.live_instrument();
-        let own_offset = player.and_then(|name| self.instruments.find(name).ok()?.player_offset);
-        let offset = own_offset.unwrap_or(self.timing.player_offset);
         let (status, has_message) = (self.link.status(), !self.link.batch().is_empty());
-        let (due, heard) = self.timing.resolve(stamp, player.is_some(), offset, status);
+        let (due, heard) = match action {
+            Action::Schedule(..) => self.timing.resolve_schedule(stamp, status),
+            _ => self.timing.resolve(
+                stamp,
+                action.live_instrument().is_some(),
+                self.offset_of(&action),
+                status,
+            ),
+        };
         let logged =
             self.log.as_mut().is_some_and(|log| log.push(action, when, has_message, status));
         self.link.send(due, heard, logged);
     }
 
+    /// Returns the seconds by which the player of an action is usually late.
+    fn offset_of(&self, action: &Action) -> f64 {
+        let instrument = action.live_instrument().and_then(|name| self.instruments.find(name).ok());
+        instrument.and_then(|it| it.player_offset).unwrap_or(self.timing.player_offset)
+    }
+
     /// Calls the action's handler. The match has no wildcard arm, so an action that lacks a handler
     /// does not compile.
     #[deny(clippy::wildcard_enum_match_arm)]
-    fn dispatch(
+    pub(super) fn dispatch(
         &mut self,
         action: &Action,
         loaded: Option<Loaded>,
@@ -98,10 +152,15 @@ impl Control {
 
             // The player's notes.
             A::Strike(ref name, ref note, velocity) => {
-                instruments.start(name, note, velocity, false, link)
+                instruments.start(name, note, velocity, Articulation::Strike, link)
             }
             A::Press(ref name, ref note, velocity) => {
-                instruments.start(name, note, velocity, true, link)
+                instruments.start(name, note, velocity, Articulation::Press, link)
+            }
+            A::Hold(ref name, ref note, velocity, beats) => {
+                let length = Articulation::Hold(Ticks::checked("a note's length", beats)?);
+                self.check_room_in_schedule()?;
+                self.instruments.start(name, note, velocity, length, &mut self.link)
             }
             A::Release(ref name, ref note) => instruments.release(name, note, 0, link),
             A::ReleaseNth(ref name, ref note, older) => {
@@ -109,6 +168,21 @@ impl Control {
             }
             A::ReleaseAll(ref name) => instruments.release_all(name, link),
             A::Pedal(ref name, down) => instruments.set_pedal(name, down, link),
+            A::Express(ref name, expression, value) => {
+                instruments.express(name, expression, value, link)
+            }
+            A::ExpressNote(ref name, ref note, expression, value) => {
+                instruments.express_note((name, note, 0), expression, value, link)
+            }
+            A::ExpressNth(ref name, ref note, older, expression, value) => {
+                instruments.express_note((name, note, older), expression, value, link)
+            }
+            A::Schedule(time, ref action) => self.schedule(time, action, stamp),
+            A::Unschedule(number) => link.try_push(Message::Command(Command::Unschedule(
+                number.map(HeldKeys::scheduled_note),
+            ))),
+            A::Arpeggio(ref name, arpeggio) => instruments.set_arpeggio(name, arpeggio, link),
+            A::Scale(ref name, scale) => instruments.find_mut(name).map(|it| it.scale = scale),
 
             // The transport and takes.
             A::Play => send_change(Change::Play, when, link),
@@ -132,45 +206,48 @@ impl Control {
             A::CancelTake => link.try_push(Message::Command(Command::CancelTake)),
             // `perform_loaded` has already turned a tap that sets the tempo into `Tempo`.
             A::Tap => Ok(()),
+            // It has also unwrapped every toggle, and every action that can be queued.
+            A::Queue(..) | A::Toggle(_) => Err(Error::NotQueueable),
+            A::Expect(_) => Ok(()),
 
             // Parameters.
-            A::Tempo(tempo) => self.set(Target::Song, Param::Tempo, tempo, when),
-            A::Mute(id, on) => self.set(Target::Recording(id), Param::Mute, on, when),
-            A::Solo(id, on) => self.set(Target::Recording(id), Param::Solo, on, when),
-            A::Volume(id, gain) => self.set(Target::Recording(id), Param::Volume, gain, when),
-            A::Pan(id, pan) => self.set(Target::Recording(id), Param::Pan, pan, when),
-            A::Transpose(id, by) => self.set(Target::Recording(id), Param::Transpose, by, when),
-            A::BusVolume(bus, gain) => self.set(Target::Bus(bus), Param::BusVolume, gain, when),
-            A::Reverb(bus, gain) => self.set(Target::Bus(bus), Param::ReverbSend, gain, when),
-            A::Delay(bus, gain) => self.set(Target::Bus(bus), Param::DelaySend, gain, when),
-            A::LowPass(bus, hertz) => self.set_optional(Target::Bus(bus), Param::LowPass, hertz),
+            A::Tempo(_)
+            | A::Mute(..)
+            | A::Solo(..)
+            | A::Volume(..)
+            | A::Pan(..)
+            | A::Transpose(..)
+            | A::InstrumentVolume(..)
+            | A::InstrumentPan(..)
+            | A::InstrumentMute(..)
+            | A::InstrumentLowPass(..)
+            | A::InstrumentReverb(..)
+            | A::InstrumentDelay(..)
+            | A::Doppler(..)
+            | A::InstrumentOffset(..)
+            | A::Controller(..)
+            | A::BusVolume(..)
+            | A::Reverb(..)
+            | A::Delay(..)
+            | A::LowPass(..)
+            | A::EchoTime(_)
+            | A::EchoFeedback(_)
+            | A::Headphones(_)
+            | A::Rolloff(_)
+            | A::Floor(_)
+            | A::DopplerScale(_)
+            | A::DistanceScale(_)
+            | A::Hour(_)
+            | A::Latency(_)
+            | A::PlayerOffset(_)
+            | A::SteadyLatency(_)
+            | A::SampleBudget(_) => self.set(self.change_of(action)?, when),
             A::Echo(quarters, feedback) => {
-                self.set(Target::SendEffects, Param::DelayTime, quarters, when)?;
-                self.set(Target::SendEffects, Param::DelayFeedback, feedback, when)
-            }
-            A::Headphones(on) => self.set(Target::Listener, Param::Headphones, on, when),
-            A::Rolloff(rolloff) => self.set(Target::Listener, Param::Rolloff, rolloff, when),
-            A::Floor(gain) => self.set(Target::Listener, Param::Floor, gain, when),
-            A::DopplerScale(scale) => self.set(Target::Listener, Param::DopplerScale, scale, when),
-            A::DistanceScale(by) => self.set(Target::Listener, Param::DistanceScale, by, when),
-            A::Hour(hour) => self.set(Target::Scene, Param::Hour, hour, when),
-            A::Latency(seconds) => self.set_optional(Target::Timing, Param::Latency, seconds),
-            A::PlayerOffset(late) => self.set(Target::Timing, Param::PlayerOffset, late, when),
-            A::SteadyLatency(margin) => {
-                self.set_optional(Target::Timing, Param::SteadyLatency, margin)
-            }
-            A::SampleBudget(size) => self.set(Target::Memory, Param::SampleBudget, size, when),
-            A::Doppler(ref name, on) => {
-                let instrument = Target::Instrument(instruments.find(name)?.sound);
-                self.set(instrument, Param::Doppler, on, when)
-            }
-            A::InstrumentOffset(ref name, late) => {
-                let instrument = Target::Instrument(instruments.find(name)?.sound);
-                self.set_optional(instrument, Param::InstrumentOffset, late)
-            }
-            A::Controller(ref name, number, value) => {
-                let controller = Target::Controller(instruments.find(name)?.sound, number);
-                self.set_optional(controller, Param::Controller, value)
+                let changes = [
+                    self.change_of(&A::EchoTime(quarters))?,
+                    self.change_of(&A::EchoFeedback(feedback))?,
+                ];
+                self.song.set_together(&changes, &mut self.link)
             }
             A::Calibrate => {
                 timing.calibrate(stamp, link.status());
@@ -179,9 +256,16 @@ impl Control {
 
             // Edits of the song.
             // A button has no chance to precompute these edits, so it makes them under the lock.
-            A::Meter(_) | A::Bars(..) | A::Double(_) | A::Quantize(..) => match loaded {
+            A::Meter(_)
+            | A::Bars(..)
+            | A::Double(_)
+            | A::Quantize(..)
+            | A::Length(..)
+            | A::Shift(..)
+            | A::Reverse(_)
+            | A::Speed(..) => match loaded {
                 Some(precomputed) => self.install(precomputed),
-                None => song.edit(action.retiming_edit().ok_or(Error::NotForAButton)?, link),
+                None => song.edit(action.retiming_edit()?.ok_or(Error::NotForAButton)?, link),
             },
             A::SwapInstrument(id, ref from, ref to) => {
                 let (from, to) = (instruments.known_sounds_of(from)?, instruments.find(to)?.sound);
@@ -189,6 +273,24 @@ impl Control {
             }
             A::Rename(id, ref name) => song.edit(Edit::RenameRecording(id, name.clone()), link),
             A::Delete(id) => song.edit(Edit::DeleteRecording(id), link),
+            A::Merge(into, from) => song.edit(Edit::Merge(into, from, instruments.pitched()), link),
+            A::Insert(ref section, ref notes) => self.insert_recording(section, notes),
+            A::Curves(id, ref name, ref curves) => self.set_curves(id, name, curves),
+            A::AddNote(recording, ref note) => self.add_note(recording, note),
+            A::ChangeNote(recording, id, ref new) => {
+                self.edit_note((recording, id), |it, note| it.note_of(new, Some(note)).map(Some))
+            }
+            A::MoveNote(recording, id, beat) => self.edit_note((recording, id), |_, mut note| {
+                note.at = Ticks::checked("a note's beat", beat)?;
+                Ok(Some(note))
+            }),
+            A::ResizeNote(recording, id, length) => {
+                self.edit_note((recording, id), |_, mut note| {
+                    note.kind = kind_of(length)?;
+                    Ok(Some(note))
+                })
+            }
+            A::DeleteNote(recording, id) => self.edit_note((recording, id), |_, _| Ok(None)),
             A::AddSection(ref name, bars) => song.edit(Edit::AddSection(name.clone(), bars), link),
             A::CopySection(ref from, ref to) => {
                 song.copy_section(from, to, link)?;
@@ -209,6 +311,10 @@ impl Control {
             }
             A::Undo => self.undo(),
             A::Redo => self.redo(),
+            A::ClearHistory => song.with_editor(0, link, |editor| {
+                editor.clear_history();
+                Ok(())
+            }),
             A::MarkSaved => {
                 song.editor.mark_saved();
                 Ok(())
@@ -225,6 +331,14 @@ impl Control {
             A::Button(ref name, button, ref action) => {
                 let role = Role::of_action((**action).clone())?;
                 self.add_named_surface(name, button.into(), role, stamp)
+            }
+            A::Slider(ref name, region, ref axis) => {
+                let role = self.region_role(None, [Some(axis.clone()), None, None])?;
+                self.add_named_surface(name, region.into(), role, stamp)
+            }
+            A::Region(ref name, region, ref note, ref axes) => {
+                let role = self.region_role(note.clone(), axes.clone())?;
+                self.add_named_surface(name, region.into(), role, stamp)
             }
             A::MoveSurface(ref name, position, orientation) => {
                 let id = self.surfaces.find(name)?;
@@ -280,47 +394,6 @@ impl Control {
             A::PauseMusic(on) => scene.pause_music(on, link),
             A::PauseScene(on) => scene.pause(on, link),
             A::StopScene => scene.stop(link),
-        }
-    }
-
-    fn set(
-        &mut self,
-        target: Target,
-        param: Param,
-        value: impl Into<f64>,
-        when: When,
-    ) -> Result<(), Error> {
-        self.apply_change(ParamChange::new(target, param, value)?, when)
-    }
-
-    /// Sets a parameter that `None` unsets. No such parameter can wait for a beat.
-    fn set_optional(
-        &mut self,
-        target: Target,
-        param: Param,
-        value: Option<impl Into<f64>>,
-    ) -> Result<(), Error> {
-        self.apply_change(ParamChange::optional(target, param, value)?, When::Now)
-    }
-
-    /// Passes a parameter to the part of the engine that holds it.
-    fn apply_change(&mut self, change: ParamChange, when: When) -> Result<(), Error> {
-        let link = &mut self.link;
-        match change.target() {
-            Target::Song | Target::Recording(_) | Target::Controller(..) => {
-                self.song.set(change, when, link)
-            }
-            Target::Instrument(sound) => self.instruments.set(sound, change, link),
-            Target::Bus(_) | Target::SendEffects => self.scene.set_mixer(change, link),
-            Target::Listener | Target::Scene => link.try_push(Message::Set(change)),
-            Target::Memory => {
-                self.memory.set_budget(change.value());
-                Ok(())
-            }
-            Target::Timing => {
-                self.timing.set(change);
-                Ok(())
-            }
         }
     }
 }

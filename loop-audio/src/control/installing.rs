@@ -82,11 +82,17 @@ impl Control {
     ) -> Result<(), Error> {
         let changed = plan.freed | plan.ids.iter().copied().collect();
         self.link.check_room(changed.iter().count() + FREEING_MESSAGES + more_messages)?;
+        // An instrument keeps its mix when it is given another preset. A song brings its own.
+        let succession = |(request, &id): (&SoundRequest, &InstrumentId)| {
+            Some((self.instruments.find(request.name).ok()?.sound, id))
+                .filter(|_| provider != Provider::Song)
+        };
+        let successions: Vec<_> = requests.iter().zip(&plan.ids).filter_map(succession).collect();
         for name in &plan.evicted {
             let evicted = self.instruments.remove(name)?;
             self.space.emitters.move_reference(evicted.emitter, None);
         }
-        self.free_sounds(plan);
+        self.free_sounds(plan, &successions);
 
         let mut sent = InstrumentSet::default();
         for ((request, patch), &id) in requests.iter().zip(patches).zip(&plan.ids) {
@@ -111,11 +117,14 @@ impl Control {
         self.instruments.find(name)?;
         // There has to be room for one message for each sound, to free it or clear its emitter.
         self.link.check_room(self.instruments.sounds().count() + FREEING_MESSAGES)?;
+        for expression in self.instruments.find(name)?.expressions.clone().into_keys() {
+            self.instruments.express(name, expression, None, &mut self.link)?;
+        }
         self.instruments.release_all(name, &mut self.link)?;
         let removed = self.instruments.remove(name)?;
         let needed = self.needed_sounds();
         let plan = self.instruments.plan(&[], needed)?;
-        self.free_sounds(&plan);
+        self.free_sounds(&plan, &[]);
         self.song.push_snapshot(&mut self.link);
         if removed.emitter.is_some() {
             self.space.emitters.move_reference(removed.emitter, None);
@@ -135,16 +144,19 @@ impl Control {
             | self.song.closed_songs.sounds(self.song.editor.song_numbers())
     }
 
-    fn free_sounds(&mut self, plan: &Plan) {
+    fn free_sounds(&mut self, plan: &Plan, successions: &[(InstrumentId, InstrumentId)]) {
         // The machine must forget recent notes on these sounds. Otherwise a capture of a longer
         // cycle could record notes whose sound no longer exists.
         let gone = plan.freed | plan.replaced;
         self.link
             .extend((!gone.is_empty()).then_some(Message::Command(Command::ForgetNotes(gone))));
         // The sound that gets one of these ids next must start from its own defaults.
-        gone.iter().for_each(|id| self.instruments.sound_mut(id).switch = None);
-        if !gone.is_empty() {
-            self.song.editor.forget_controllers(gone);
+        for id in gone.iter() {
+            let sound = self.instruments.sound_mut(id);
+            (sound.switch, sound.has_expressions) = (None, false);
+        }
+        if !gone.is_empty() || !successions.is_empty() {
+            self.song.editor.hand_on_settings(gone, successions);
         }
         for id in plan.freed.iter() {
             self.channels.count_missed(id, &self.instruments);

@@ -63,9 +63,10 @@ impl Log {
     pub fn push(&mut self, action: Action, when: When, has_message: bool, status: &Status) -> bool {
         // These actions affect later actions, so they are logged even when they send no message. A
         // note that sends none is a key switch.
-        use Action::{MarkSaved, Press, RemoveEmitter, RemoveInstrument, Strike};
+        use Action::*;
         let affects_later = matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_))
-            || matches!(action, Strike(..) | Press(..));
+            || matches!(action, Strike(..) | Press(..) | Hold(..) | Schedule(..))
+            || matches!(action, Arpeggio(..) | Scale(..) | ClearHistory);
         if !has_message && !affects_later {
             return false;
         }
@@ -138,8 +139,9 @@ fn size_of_step(step: &Step) -> usize {
     let more = match &step.action {
         Action::Poses(run) => run.size(),
         Action::Open(file) | Action::Soundtrack(file) => {
-            file.song().recordings().map(|it| STEP_BYTES + NOTE_BYTES * it.notes().len()).sum()
+            file.song().recordings().map(|it| STEP_BYTES + NOTE_BYTES * it.note_count()).sum()
         }
+        Action::Insert(_, notes) => STEP_BYTES * notes.len(),
         _ => 0,
     };
     STEP_BYTES + more

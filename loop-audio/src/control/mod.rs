@@ -13,9 +13,13 @@ mod inbox;
 mod installing;
 mod instruments;
 mod log;
+mod notes;
 mod opening;
 mod poses;
+mod regions;
 mod scene;
+mod schedule;
+mod settings;
 mod song;
 mod space;
 mod surfaces;
@@ -27,7 +31,8 @@ use loop_core::Transport;
 
 use self::{
     audio_link::AudioLink, channels::Channels, inbox::Inbox, log::Log, scene::SceneControl,
-    song::SongControl, space::SpaceControl, surfaces::SurfaceTable, timing::Timing,
+    settings::Settings, song::SongControl, space::SpaceControl, surfaces::SurfaceTable,
+    timing::Timing,
 };
 pub(crate) use self::{
     channels::Channel,
@@ -53,6 +58,7 @@ pub(crate) struct Control {
     pub space: SpaceControl,
     pub surfaces: SurfaceTable,
     pub timing: Timing,
+    pub settings: Settings,
     pub memory: Arc<SampleMemory>,
 
     pub link: AudioLink,
@@ -78,6 +84,7 @@ impl Control {
             space: SpaceControl::default(),
             surfaces: SurfaceTable::default(),
             timing: Timing::new(clock),
+            settings: Settings::default(),
             memory,
             link: AudioLink::new(&config, messages, status, atomics.clone()),
             inbox: Inbox { reports, receipts, notifications, garbage, discarded: <_>::default() },

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeMap, ops::RangeInclusive, sync::Arc};
 
-use loop_core::{Change, Command, Editor, InstrumentId, InstrumentSet, When};
+use loop_core::{Change, Command, Editor, InstrumentId, InstrumentSet, Target, When};
 
 use super::{
     Control,
@@ -93,6 +93,7 @@ impl Control {
         patches: Vec<Option<Patch>>,
         mut renumbered: Renumbered,
     ) -> Result<(), Error> {
+        self.scene.provide_effects_for(file.song(), &mut self.link)?;
         let (plan, closing) = (self.plan_opening(file)?, self.setup());
         let may_report_notes = self.may_report_notes();
         let kept = self.song.editor.work_kept_by_opening(may_report_notes).map(|it| it.song_number);
@@ -108,6 +109,11 @@ impl Control {
         // If the file holds exactly the song that is open, that song has no unsaved work.
         if renumbered.same_as.is_some_and(|song| song.is_clone_of(self.song.editor.song())) {
             self.song.editor.mark_saved();
+        }
+        if !file.sets_buses {
+            let settings = self.song.editor.song().mix().iter();
+            let of_buses = settings.filter(|it| !matches!(it.target(), Target::Instrument(_)));
+            of_buses.for_each(|change| _ = renumbered.song.set(change));
         }
         self.song.withdraw_take(&mut self.link);
         self.song.editor.open_over(renumbered.song, may_report_notes);

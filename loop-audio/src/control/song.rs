@@ -1,8 +1,8 @@
 //! The game's side of the loop machine: edits, takes, and changes that wait for a beat.
 
 use loop_core::{
-    Change, Command, Edit, Editor, ParamChange, RecordingId, TakePlan, Target, TransportState,
-    When, limits,
+    Change, ClipNoteId, Command, Edit, Editor, ParamChange, RecordingId, TakePlan, Target,
+    TransportState, When, limits,
 };
 
 use super::{audio_link::AudioLink, opening::ClosedSongs};
@@ -13,15 +13,23 @@ pub(crate) struct SongControl {
     /// The number of queued inputs, up to the last one that could end an expected take. When this
     /// reaches 0, any take that is still expected is dropped.
     pub inputs_before_expected_takes: usize,
-    /// The id that the last `Record` or `Capture` reserved for its recording.
+    /// The id that the last `Record`, `Capture` or `Insert` gave its recording.
     pub reserved: RecordingId,
+    /// The id that the last `AddNote` gave its note.
+    pub last_note: ClipNoteId,
     pub closed_songs: ClosedSongs,
 }
 
 impl Default for SongControl {
     fn default() -> Self {
-        let (editor, inputs_before_expected_takes, closed_songs) = Default::default();
-        Self { editor, inputs_before_expected_takes, reserved: RecordingId(0), closed_songs }
+        let (editor, inputs_before_expected_takes, closed_songs, last_note) = Default::default();
+        Self {
+            editor,
+            inputs_before_expected_takes,
+            reserved: RecordingId(0),
+            last_note,
+            closed_songs,
+        }
     }
 }
 
@@ -72,11 +80,20 @@ impl SongControl {
         if when != When::Now && link.transport().state() != TransportState::Stopped {
             return send_change(Change::Set(change), when, link);
         }
+        self.set_together(&[change], link)
+    }
+
+    /// Sets parameters of the song now, as one step of undo.
+    pub fn set_together(
+        &mut self,
+        changes: &[ParamChange],
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
         // The editor groups a slider's moves by time. The log records this same frame, so a replay
         // groups them into the same steps of undo.
         let transport = &link.status().transport;
         let seconds = transport.now().0 as f64 / f64::from(transport.rate());
-        self.with_editor(1, link, |editor| editor.set(change, seconds))
+        self.with_editor(1, link, |editor| editor.set_together(changes, seconds))
     }
 
     pub fn record(&mut self, plan: TakePlan, link: &mut AudioLink) -> Result<(), Error> {
@@ -146,16 +163,16 @@ impl SongControl {
     }
 
     /// Changes the song if the queue has room for this many `messages`, and sends the result.
-    fn with_editor(
+    pub fn with_editor<T>(
         &mut self,
         messages: usize,
         link: &mut AudioLink,
-        change: impl FnOnce(&mut Editor) -> Result<(), loop_core::Error>,
-    ) -> Result<(), Error> {
+        change: impl FnOnce(&mut Editor) -> Result<T, loop_core::Error>,
+    ) -> Result<T, Error> {
         link.check_room(messages)?;
         self.expect_ending_takes(link);
-        change(&mut self.editor)?;
+        let result = change(&mut self.editor)?;
         self.push_snapshot(link);
-        Ok(())
+        Ok(result)
     }
 }

@@ -12,7 +12,7 @@ use loop_core::{
 
 use note_library::NoteName;
 
-use super::{Control, timing::Stamp};
+use super::{Control, regions::RegionRole, timing::Stamp};
 use crate::{
     Error,
     action::{Action, NoteRef},
@@ -27,7 +27,7 @@ const MAX_REFUSALS: usize = 64;
 
 type Refusals = Vec<(SurfaceId, Error)>;
 
-/// The engine's pads, keys and buttons, and the role of each.
+/// The engine's surfaces, and the role of each.
 #[derive(Default)]
 pub(crate) struct SurfaceTable {
     pub tracker: Surfaces,
@@ -48,6 +48,8 @@ pub(crate) enum Role {
         held: Option<NoteId>,
     },
     Action(Box<Action>),
+    /// The surface is a region. It has the first role while a tip is inside, and sets values too.
+    Region(Box<Role>, Box<RegionRole>),
     /// The surface does nothing by itself, and the game acts on its touches.
     Silent,
 }
@@ -137,16 +139,22 @@ impl Control {
             Some(tip) => surfaces.move_stick(stick, tip, now)?.to_vec(),
             None => surfaces.lose_stick(stick, now).to_vec(),
         };
+        let places = surfaces.places().to_vec();
         let mut refused = vec![];
         for touch in &touches {
             let played = self.play_touch(touch, stamp.earlier(now - touch.time, rate));
             refused.extend(played.err().map(|error| (touch.surface, error)));
         }
+        for place @ (surface, _) in places {
+            let is_entry = touches.iter().any(|touch| touch.surface == surface);
+            let followed = self.follow_place(place, is_entry, stamp.earlier(0.0, rate));
+            refused.extend(followed.err().map(|error| (surface, error)));
+        }
         Ok((touches, refused))
     }
 
     fn play_touch(&mut self, touch: &Touch, stamp: Stamp) -> Result<(), Error> {
-        let action = match (self.surfaces.roles.get(&touch.surface).cloned(), touch.kind) {
+        let action = match (self.surfaces.touch_role_mut(touch.surface).cloned(), touch.kind) {
             (_, TouchKind::Release) => {
                 self.release_held_note(touch.surface, stamp);
                 return Ok(());
@@ -160,18 +168,18 @@ impl Control {
                 Action::Press(instrument, key.into(), velocity)
             }
             (Some(Role::Action(action)), _) => *action,
-            (Some(Role::Silent) | None, _) => return Ok(()),
+            (Some(Role::Silent | Role::Region(..)) | None, _) => return Ok(()),
         };
         let holds = matches!(action, Action::Press(..));
         self.perform(action, When::Now, stamp)?;
-        if let Some(Role::Note { held, .. }) = self.surfaces.roles.get_mut(&touch.surface) {
+        if let Some(Role::Note { held, .. }) = self.surfaces.touch_role_mut(touch.surface) {
             *held = holds.then(|| self.instruments.keys.last_note());
         }
         Ok(())
     }
 
     fn release_held_note(&mut self, surface: SurfaceId, stamp: Stamp) {
-        if let Some(Role::Note { held, .. }) = self.surfaces.roles.get_mut(&surface)
+        if let Some(Role::Note { held, .. }) = self.surfaces.touch_role_mut(surface)
             && let Some(note) = held.take()
         {
             self.release_press(note, stamp);
@@ -182,6 +190,18 @@ impl Control {
 impl SurfaceTable {
     pub fn find(&self, name: &str) -> Result<SurfaceId, Error> {
         Ok(*self.names.get(name).ok_or(loop_core::Error::NoSurface)?)
+    }
+
+    pub(super) fn role_mut(&mut self, id: SurfaceId) -> Option<&mut Role> {
+        self.roles.get_mut(&id)
+    }
+
+    /// Returns the role that a surface's touches have.
+    fn touch_role_mut(&mut self, id: SurfaceId) -> Option<&mut Role> {
+        match self.role_mut(id)? {
+            Role::Region(inner, _) => Some(inner),
+            role => Some(role),
+        }
     }
 }
 

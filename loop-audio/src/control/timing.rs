@@ -5,8 +5,9 @@ use std::sync::Arc;
 use loop_core::{Bpm, Frames, Moment, Param, ParamChange, TapOffset, TapTempo};
 
 use crate::{
+    action::Script,
     dsp::BLOCK,
-    link::{ClockSource, Heard, HostTime, OutputClock, Status},
+    link::{ClockSource, Heard, HostTime, OutputClock, Status, VirtualClock},
 };
 
 /// How far past the rendered audio a game may ask, as for the display time of a video frame.
@@ -127,6 +128,8 @@ impl Timing {
             _ => Moment::from_frames(made - lag),
         };
         let margin = self.steady_margin.filter(|_| live).map(|seconds| seconds * rate);
+        let made =
+            self.offline_now.filter(|_| is_stamped).map_or(made, |now| made.min(now.frames()));
         let due = match (margin, status.clock) {
             _ if scripted => made + margin.unwrap_or(0.0),
             (Some(margin), Some(clock)) => made + clock.callback + BLOCK as f64 + margin,
@@ -136,6 +139,45 @@ impl Timing {
             _ => 0.0,
         };
         (Moment::from_frames(due).nearest_frame(), Heard::At(heard))
+    }
+
+    /// Works like [`resolve`](Self::resolve), for an action that schedules a note. The machine
+    /// takes a lag from the `Heard`, and records the note that much earlier than it sounds.
+    pub fn resolve_schedule(&self, stamp: Stamp, status: &Status) -> (Frames, Heard) {
+        let rate = f64::from(status.transport.rate());
+        let (due, _) = self.resolve(
+            if let Stamp::Before(..) = stamp { Stamp::Now } else { stamp },
+            false,
+            0.0,
+            status,
+        );
+        match stamp {
+            Stamp::Scripted { heard: Some(heard), .. } => (due, Heard::At(heard)),
+            Stamp::Before(seconds, _) => (due, Heard::Earlier(seconds * rate)),
+            _ => (due, Heard::Earlier(0.0)),
+        }
+    }
+
+    /// Returns the second of the output that is heard at a time on the game's clock.
+    pub fn second_heard_at(&self, time: HostTime, status: &Status) -> f64 {
+        let frame = self.frame_of(Stamp::At(time), status).unwrap_or_else(|| {
+            status.delivered.0 as f64
+                + time.seconds_since(self.clock.now()) * f64::from(status.transport.rate())
+        });
+        (status.span.seconds_at(frame) - self.latency(status)).max(0.0)
+    }
+
+    /// Returns the second of the output for a stamp that is so far ahead that its note can wait.
+    pub fn future_second(&self, stamp: Stamp, status: &Status) -> Option<f64> {
+        let Stamp::At(time) = stamp else { return None };
+        let present = match (self.offline_now, status.clock) {
+            (_, Some(clock)) => status.delivered.0 as f64 + clock.callback,
+            (Some(now), None) => now.frames(),
+            (None, None) => return None,
+        };
+        let second = self.second_heard_at(time, status);
+        let is_ahead = time > self.clock.now() && status.span.frame_at(second) > present + 0.5;
+        (is_ahead && second <= Script::MAX_SECONDS).then_some(second)
     }
 
     /// Returns the frame that is heard at `time`, or now with `None`.
@@ -182,6 +224,11 @@ impl Timing {
         self.player_offset = self.calibrated().unwrap_or(self.player_offset);
     }
 
+    /// Returns the moment of the output that is heard at `time`, or now with `None`.
+    pub fn heard_moment(&self, time: Option<HostTime>, status: &Status) -> Moment {
+        Moment::from_frames(self.audible_frame(time, status))
+    }
+
     pub fn calibrated(&self) -> Option<f64> {
         self.offset_taps.offset()
     }
@@ -197,6 +244,9 @@ impl Timing {
             }
             (Stamp::At(time), Some(clock)) => Some(clock.frame_at(time)),
             (Stamp::Now, Some(clock)) => Some(clock.frame_at(self.clock.now())),
+            (Stamp::At(time), None) if self.offline_now.is_some() && VirtualClock::owns(time) => {
+                Some(status.span.frame_at(VirtualClock::seconds_at(time)))
+            }
             (_, None) => self.offline_now.map(Moment::frames),
         }
     }

@@ -28,6 +28,7 @@ mod resampler;
 mod reverb;
 mod sinc;
 mod spread;
+mod tone;
 mod voice_filter;
 
 pub(crate) use acoustics::Acoustics;
@@ -51,4 +52,5 @@ pub(crate) use ramp::Ramp;
 pub(crate) use resampler::{Resampler, WeightBatch};
 pub(crate) use sinc::ExactWave;
 pub use spread::spread_stereo;
+pub(crate) use tone::Tone;
 pub(crate) use voice_filter::{FilterBank, LANES, VoiceFilter};

@@ -15,6 +15,10 @@ impl Ramp {
         self.target - self.slope * self.frames_left as f32
     }
 
+    pub fn target(&self) -> f32 {
+        self.target
+    }
+
     /// Returns the number of frames until the target is reached, or `None` if the ramp is at rest.
     pub fn frames_left(&self) -> Option<u32> {
         (self.frames_left > 0).then_some(self.frames_left)

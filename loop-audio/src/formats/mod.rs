@@ -12,9 +12,9 @@ mod song;
 mod wav;
 
 #[cfg(feature = "midi-input")]
-pub(crate) use self::midi::{Channel, ChannelMessage, channel_of};
+pub(crate) use self::midi::{Channel, ChannelMessage, ExpressionReader, Reach, channel_of};
 pub(crate) use self::{
-    midi::{ChannelMix, MAX_HOURS, MidiNote},
+    midi::{ChannelMix, MAX_HOURS, MidiNote, Moved},
     wav::sampler_chunk,
 };
 pub use self::{
@@ -24,4 +24,4 @@ pub use self::{
 };
 
 /// The newest version of the song and script formats.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;

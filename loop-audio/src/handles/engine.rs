@@ -269,7 +269,9 @@ impl Engine {
         let control = self.control();
         let status = control.status();
         let halted = status.transport.state() != TransportState::Playing;
-        let silent = status.voices == 0 && !status.ringing && status.sounding_notes == 0;
+        let silent = status.voices == 0
+            && !status.ringing
+            && status.sounding_notes + status.coming_notes == 0;
         let at_rest = halted && silent && control.link.all_taken(status.messages_taken);
         at_rest.then(|| status.transport.last_change())
     }

@@ -1,10 +1,10 @@
-use loop_core::hands::{Button, Pad, StickId, Surface, SurfaceId, Touch};
+use loop_core::hands::{Button, Pad, Region, StickId, Surface, SurfaceId, Touch};
 use note_library::NoteName;
 
 use super::{engine::Engine, instrument::Instrument};
 use crate::{
     Error,
-    action::Action,
+    action::{Action, Axis, NoteRef},
     control::{Role, Stamp},
     link::HostTime,
 };
@@ -95,6 +95,50 @@ impl Hands {
     /// ```
     pub fn add_button(&self, button: Button, action: Action) -> Result<SurfaceId, Error> {
         self.engine.lock().add_surface(button.into(), Role::of_action(action)?)
+    }
+
+    /// Adds a slider. A tip inside it sets the axis's value, by its place from left to right.
+    pub fn add_slider(&self, slider: Region, axis: Axis) -> Result<SurfaceId, Error> {
+        self.add_region(slider, None, [Some(axis), None, None])
+    }
+
+    /// Adds a continuous surface. A tip inside it sets up to three values, by its place along the
+    /// region's X, Y and Z. If a note is given, it is held for as long as the tip is inside.
+    ///
+    /// ```
+    /// use loop_audio::{Action, Config, Expression, Offline, Preset, hands::*};
+    ///
+    /// let mut offline = Offline::new(Config::default())?;
+    /// let pad = offline.engine().add_instrument(Preset::builtin("pad")?)?;
+    /// let of_note = |it| Action::ExpressNote("pad".into(), "A4".into(), it, None);
+    /// let pitch = Axis::new(of_note(Expression::Pitch), -12.0, 12.0);
+    /// let gain = Axis::new(of_note(Expression::Gain), 0.0, 1.0);
+    ///
+    /// // This is a theremin: the pitch rises to the right, and the level upwards.
+    /// let hands = offline.engine().hands();
+    /// let field = Region::new(Face::rectangle(0.6, 0.3), 0.4);
+    /// let axes = [Some(pitch), Some(gain), None];
+    /// let theremin = hands.add_region(field, Some((&pad, "A4".into())), axes)?;
+    /// hands.move_stick(StickId(0), [0.15, 0.2, 0.0], offline.now())?;
+    /// assert_eq!(hands.place(theremin), Some([0.75, 0.5, 0.5]));
+    /// assert_eq!(offline.play_beats(1.0)?.notes(), [(0.0, "pad", 69)]);
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn add_region(
+        &self,
+        region: Region,
+        note: Option<(&Instrument, NoteRef)>,
+        axes: [Option<Axis>; 3],
+    ) -> Result<SurfaceId, Error> {
+        let mut control = self.engine.lock();
+        let role = control.region_role(note.map(|(it, note)| (it.name().into(), note)), axes)?;
+        control.add_surface(region.into(), role)
+    }
+
+    /// Returns the place of the tip that is in a region or a slider, from 0 to 1 along its X, Y and
+    /// Z.
+    pub fn place(&self, surface: SurfaceId) -> Option<[f32; 3]> {
+        self.engine.lock().surfaces.tracker.place(surface)
     }
 
     /// Adds a pad or a button that does nothing by itself, so that the game can act on its touches.

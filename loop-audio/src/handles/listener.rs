@@ -31,7 +31,7 @@ use crate::{Error, action::Action, control::Pose, dsp::Falloff, link::HostTime, 
 /// with +Y up and +X to its right. An orientation is a [`mint`] quaternion or `[x, y, z, w]`.
 #[derive(Clone, Debug)]
 pub struct Listener {
-    engine: Engine,
+    pub(super) engine: Engine,
 }
 
 impl Engine {

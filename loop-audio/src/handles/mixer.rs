@@ -20,11 +20,14 @@ use crate::{Error, action::Action};
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
 ///
+/// The settings of the `Instruments` and `Master` buses and of the delay belong to the song. They
+/// are saved with it, and undone with it. The other buses belong to the game.
+///
 /// Changes glide over 20 ms, except on a bus that is silent. The mixer needs no bank. An effect
 /// runs only while it has sound in it. On headphones, each bus that has a sound on an emitter costs
 /// one binaural decoder.
 #[derive(Clone, Debug)]
-pub struct Mixer(Engine);
+pub struct Mixer(pub(super) Engine);
 
 impl Engine {
     /// Returns a handle on the mixer.

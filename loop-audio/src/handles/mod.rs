@@ -14,6 +14,7 @@ mod looper;
 mod mixer;
 mod prepared_action;
 mod scene;
+mod settings;
 mod stats;
 
 pub use self::{
@@ -22,9 +23,9 @@ pub use self::{
     engine::Engine,
     event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind},
     hands::Hands,
-    instrument::{HeldNote, Instrument},
+    instrument::{HeldNote, Instrument, ScheduledNote},
     listener::Listener,
-    looper::Looper,
+    looper::{Looper, LooperStatus},
     mixer::Mixer,
     prepared_action::PreparedAction,
     scene::Scene,

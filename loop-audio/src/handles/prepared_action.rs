@@ -100,7 +100,7 @@ impl Engine {
                 Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
             }
             action => {
-                let Some(edit) = action.retiming_edit() else { return Ok(None) };
+                let Some(edit) = action.retiming_edit()? else { return Ok(None) };
                 Loaded::Edit(PrecomputedEdit::new(edit, self.looper().song())?)
             }
         }))

@@ -19,7 +19,7 @@ pub struct Stats {
     pub voices: usize,
     /// The number of notes that have started and have not been released.
     pub notes: usize,
-    /// The number of live notes left out of a take because the take or the song had reached a
+    /// The number of live notes and pieces of curves left out because a take or the song was at a
     /// limit.
     pub unrecorded_notes: u64,
     /// The number of voices that were faded out because their streamed sample was read late or

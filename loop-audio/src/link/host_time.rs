@@ -2,7 +2,10 @@
 
 use std::{
     ops::{Add, Sub},
-    sync::OnceLock,
+    sync::{
+        OnceLock,
+        atomic::{AtomicI64, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -127,6 +130,37 @@ impl ClockSource for SystemClock {
         } else {
             Self::origin().checked_add(distance)
         }
+    }
+}
+
+/// The clock of an offline engine, which shows how much has been rendered.
+///
+/// It starts a century after the system's clock. A game may also pass an offline engine the
+/// system's times, and those must be told apart, because they say nothing about its output.
+#[derive(Debug, Default)]
+pub(crate) struct VirtualClock(AtomicI64);
+
+impl VirtualClock {
+    const START: HostTime = HostTime(100 * 365 * 86_400 * 1_000_000_000);
+
+    pub fn set(&self, seconds: f64) {
+        self.0.store(HostTime::from_seconds(seconds).0, Ordering::Relaxed);
+    }
+
+    /// Returns whether a time is on this clock rather than the system's.
+    pub fn owns(time: HostTime) -> bool {
+        time.0 > Self::START.0 / 2
+    }
+
+    /// Returns the seconds of output before a time on this clock.
+    pub fn seconds_at(time: HostTime) -> f64 {
+        time.seconds_since(Self::START)
+    }
+}
+
+impl ClockSource for VirtualClock {
+    fn now(&self) -> HostTime {
+        HostTime(Self::START.0 + self.0.load(Ordering::Relaxed))
     }
 }
 

@@ -136,6 +136,8 @@ pub(crate) struct Status {
     /// True if a filter or an effect may still be sounding, even if its voices have ended.
     pub ringing: bool,
     pub sounding_notes: usize,
+    /// The number of scheduled notes and releases that are still to come.
+    pub coming_notes: usize,
     pub unrecorded_notes: u64,
     pub late_reads: u64,
 }

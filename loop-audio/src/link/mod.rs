@@ -18,7 +18,7 @@ mod waiting_poses;
 
 use std::sync::{
     Arc,
-    atomic::{self, AtomicU64, Ordering},
+    atomic::{self, AtomicBool, AtomicU64, Ordering},
 };
 
 use atomic_float::{AtomicF32, AtomicF64};
@@ -31,6 +31,7 @@ use ringbuf::{
 pub use self::host_time::{ClockSource, HostTime, SystemClock};
 pub(crate) use self::{
     chunk_requests::{ChunkRequest, ChunkRequester, ChunkRequests, ChunkWorker, SamplerClock},
+    host_time::VirtualClock,
     load_meter::LoadMeter,
     message::{
         Garbage, Heard, InstrumentSound, Message, Notification, Receipt, Status, TimedMessage,
@@ -105,6 +106,9 @@ pub(crate) struct SharedAtomics {
     pub missed: [AtomicU64; SCENE_CHANNEL + 1],
     /// The level on each bus's meter.
     pub levels: [AtomicF32; BUSES],
+    /// The level on each instrument's meter, once `is_metering` has been set.
+    pub instrument_levels: [AtomicF32; 256],
+    pub is_metering: AtomicBool,
     pub triggers: Triggers,
     pub poses: WaitingPoses,
 }
@@ -117,7 +121,8 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
     // Each voice may also hold a replaced patch, which becomes garbage when the voice ends.
     let garbage = messages + voice_slots(config.voices) + 1;
     let receipts = 2 * messages;
-    let reports = 8 * messages + limits::TAKE_NOTES + limits::SOUNDING_NOTES;
+    let reports =
+        8 * messages + limits::TAKE_NOTES + limits::TAKE_SEGMENTS + limits::SOUNDING_NOTES;
 
     let (messages_in, messages_out) = HeapRb::new(messages).split();
     let (reports_in, reports_out) = HeapRb::new(reports).split();
@@ -129,6 +134,8 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
         t: 0.0.into(),
         missed: [0; _].map(AtomicU64::new),
         levels: [0.0; _].map(AtomicF32::new),
+        instrument_levels: [0.0; _].map(AtomicF32::new),
+        is_metering: false.into(),
         triggers: Triggers::new(),
         poses: WaitingPoses::new(),
     });

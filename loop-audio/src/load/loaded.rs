@@ -50,15 +50,17 @@ impl Renumbered {
     pub fn new(file: &SongFile, ids: Vec<InstrumentId>) -> Self {
         let mut song = file.song().clone();
         song.forget_takes();
+        // A log holds the song as text, so its notes must have the ids that reading gives them.
+        song.renumber_notes();
         // An earlier sound may share its id with the instrument's current sound, which then keeps
-        // its own controllers.
+        // its own settings.
         let shares_id = |id| ids.iter().filter(|&&other| other == id).count() > 1;
         let earlier = file
             .instruments()
             .zip(&ids)
             .zip(0..=u8::MAX)
             .filter(|&(((name, _), &id), _)| file.instrument_of(name) != name && shares_id(id));
-        song.reset_controllers(earlier.map(|(_, index)| InstrumentId(index)).collect());
+        song.reset_settings(earlier.map(|(_, index)| InstrumentId(index)).collect());
         song.map_instruments(|id| ids[usize::from(id.0)]);
         Self { ids, song, same_as: None }
     }

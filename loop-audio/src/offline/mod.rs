@@ -3,15 +3,21 @@
 //! Thread: caller. Imports: `handles`.
 
 mod length;
+mod played;
 mod script_player;
 mod script_render;
+mod script_test;
 mod stem;
+
+use std::sync::Arc;
 
 use loop_core::{Frames, Moment};
 
 pub use self::{
+    played::Played,
     script_player::ScriptPlayer,
     script_render::ScriptRender,
+    script_test::{Outcome, ScriptTest},
     stem::{Stem, StemSource},
 };
 use crate::{
@@ -20,6 +26,7 @@ use crate::{
     dsp::BLOCK,
     error::check,
     handles::Engine,
+    link::{ClockSource, HostTime, VirtualClock},
     render::{ChunkStatus, Renderer, StemKey, Stems, guarded},
 };
 
@@ -49,6 +56,7 @@ pub struct Offline {
     engine: Engine,
     renderer: Renderer,
     now: Moment,
+    clock: Arc<VirtualClock>,
     rendered: Frames,
     callback: usize,
     /// Each stem's audio, aligned with the mix.
@@ -58,10 +66,19 @@ pub struct Offline {
 impl Offline {
     /// Creates an engine at frame 0.
     pub fn new(config: Config) -> Result<Self, Error> {
-        let (engine, renderer) = Engine::new(config)?;
+        let clock = Arc::new(VirtualClock::default());
+        let (engine, renderer) = Engine::with_clock(config, clock.clone())?;
         engine.set_offline_now(Moment::default());
         let (now, rendered) = Default::default();
-        Ok(Self { engine, renderer, now, rendered, callback: DEFAULT_CALLBACK, stems: vec![] })
+        Ok(Self {
+            engine,
+            renderer,
+            now,
+            clock,
+            rendered,
+            callback: DEFAULT_CALLBACK,
+            stems: vec![],
+        })
     }
 
     /// Returns the engine.
@@ -91,11 +108,34 @@ impl Offline {
         Ok(audio)
     }
 
+    /// Renders this many quarter notes at the song's tempo, as [`render`](Self::render) does.
+    pub fn render_beats(&mut self, beats: f64) -> Result<Vec<f32>, Error> {
+        self.render(beats * 60.0 / self.engine.looper().tempo().get())
+    }
+
+    /// Renders this many cycles of the current section, as [`render`](Self::render) does.
+    pub fn render_cycles(&mut self, cycles: f64) -> Result<Vec<f32>, Error> {
+        self.render_beats(cycles * self.beats_in_a_cycle()?)
+    }
+
+    /// Returns the time on the engine's virtual clock, which moves only as audio is rendered.
+    ///
+    /// Pass it, or a time reckoned from it, to the `_at` calls and to sticks. They then behave as
+    /// on a device with no latency, and do so in the same way on every run.
+    pub fn now(&self) -> HostTime {
+        self.clock.now()
+    }
+
+    fn beats_in_a_cycle(&self) -> Result<f64, Error> {
+        let looper = self.engine.looper();
+        Ok(looper.song().section(&looper.section())?.cycle().length().quarters())
+    }
+
     pub(crate) fn callback_frames(&self) -> usize {
         self.callback
     }
 
-    pub(crate) fn now(&self) -> Moment {
+    pub(crate) fn moment(&self) -> Moment {
         self.now
     }
 
@@ -107,6 +147,7 @@ impl Offline {
         audio: &mut Vec<f32>,
     ) -> Result<(), Error> {
         self.now = self.now.max(moment);
+        self.clock.set(self.now.frames() / f64::from(self.renderer.rate()));
         let end = self.now.nearest_frame().0 / BLOCK as u64 * BLOCK as u64;
         let start = audio.len();
         audio.resize(start + 2 * (end - self.rendered.0) as usize, 0.0);

@@ -2,7 +2,10 @@ use std::{collections::VecDeque, time::Duration};
 
 use loop_core::{Frames, Moment, TransportState, When};
 
-use super::length::{cycles_left, seconds_of_cycles};
+use super::{
+    length::{cycles_left, seconds_of_cycles},
+    script_test::Check,
+};
 use crate::{
     Error,
     action::{Action, Script, Step},
@@ -66,6 +69,8 @@ pub struct ScriptPlayer {
     ended: bool,
     /// The script lasts at least this many seconds.
     least_seconds: f64,
+    /// The expectations that have been reached, if the script is being run as a test.
+    pub(super) checks: Option<Vec<Check>>,
 }
 
 impl ScriptPlayer {
@@ -94,6 +99,7 @@ impl ScriptPlayer {
             retry_at: Frames(0),
             stopping: false,
             ended: false,
+            checks: None,
         })
     }
 
@@ -140,6 +146,9 @@ impl ScriptPlayer {
             };
             match result {
                 Ok(()) => {
+                    if let Some((checks, step)) = self.checks.as_mut().zip(self.steps.front()) {
+                        checks.extend(Check::of(step, &self.engine));
+                    }
                     self.last_step = self.steps.pop_front().map_or(self.last_step, |step| step.at);
                 }
                 Err(error) if self.is_transient(&error) => {

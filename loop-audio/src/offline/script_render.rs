@@ -28,7 +28,7 @@ const PIECE_FRAMES: usize = 4096;
 #[derive(Debug)]
 pub struct ScriptRender {
     offline: Offline,
-    player: ScriptPlayer,
+    pub(super) player: ScriptPlayer,
     audio: Vec<f32>,
     /// The number of samples at the front of `audio` that the last call returned.
     returned: usize,
@@ -74,9 +74,9 @@ impl ScriptRender {
         self.offline.stems().iter_mut().for_each(|(_, audio)| drop(audio.drain(..self.returned)));
         self.total += self.returned as u64;
 
-        self.player.perform_until(self.offline.now())?;
+        self.player.perform_until(self.offline.moment())?;
         let frames = self.offline.callback_frames().max(PIECE_FRAMES);
-        let whole_piece = Moment::from_frames(self.offline.now().frames() + frames as f64);
+        let whole_piece = Moment::from_frames(self.offline.moment().frames() + frames as f64);
         let until = self.player.next_call().map_or(whole_piece, |call| call.min(whole_piece));
         self.offline.render_until(until, &mut self.audio)?;
 

@@ -22,8 +22,21 @@ impl Controllers {
 
     /// Returns a controller's value, or the zone's default if the game has not set it.
     pub fn get(&self, number: u8, zone: &Zone) -> f32 {
-        let set = self.0.get(usize::from(number)).copied().flatten();
-        set.unwrap_or_else(|| zone.default_controller(number) / 127.0)
+        self.value(number).unwrap_or_else(|| zone.default_controller(number) / 127.0)
+    }
+
+    /// Returns these values, and those of `others` for the controllers that have none.
+    pub fn over(&self, others: &Self) -> Self {
+        Self(std::array::from_fn(|number| self.0[number].or(others.0[number])))
+    }
+
+    /// Returns a controller's value, if it has been set.
+    pub fn value(&self, number: u8) -> Option<f32> {
+        *self.0.get(usize::from(number))?
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
     }
 
     pub fn set(&mut self, number: u8, value: Option<f32>) {

@@ -1,13 +1,14 @@
 //! Data that is ready for the audio thread to play: patches, streams, banks, soundtracks and HRTFs.
 //!
-//! A patch is a preset whose samples have been loaded and turned into waves. Other threads build this data
-//! and free it. The audio thread only plays it.
+//! A patch is a preset whose samples have been loaded and turned into waves. Other threads build
+//! this data and free it. The audio thread only plays it.
 //!
 //! Thread: any. Imports: `dsp`.
 
 mod bank;
 mod controllers;
 mod hrtf;
+mod instrument_mix;
 mod memory;
 mod patch;
 mod soundtrack;
@@ -20,6 +21,7 @@ pub(crate) use self::{
     bank::{BankTable, FADE_SECONDS, Line},
     controllers::Controllers,
     hrtf::{Filters, RATE, TAPS},
+    instrument_mix::InstrumentMix,
     memory::{Charge, Holder, SampleMemory},
     patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, VIBRATO_ROOM_CENTS, ZoneSounds, pitch},
     soundtrack::Soundtrack,

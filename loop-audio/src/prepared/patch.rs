@@ -3,10 +3,12 @@ use std::{
     sync::Arc,
 };
 
-use loop_core::{InstrumentId, Key, Pan, Random};
-use note_library::{Curve, Envelope, Trigger, Zone};
+use loop_core::{InstrumentId, Key, Pan, Random, Song};
+use note_library::{Curve, Envelope, ModSource, Trigger, Zone};
 
-use super::{controllers::Controllers, wave::Wave, zone_index::ZoneIndex};
+use super::{
+    controllers::Controllers, instrument_mix::InstrumentMix, wave::Wave, zone_index::ZoneIndex,
+};
 use crate::dsp::ExactWave;
 
 /// A voice chooses the copy of its sample that suits the lowest pitch that its LFOs and envelopes
@@ -20,6 +22,10 @@ pub(crate) struct Patch {
     pub index: ZoneIndex,
     pub use_count: UseCount,
     pub controllers: Controllers,
+    pub mix: InstrumentMix,
+    pub is_kit: bool,
+    /// True for each controller that some zone follows or tests.
+    used_controllers: [bool; 128],
     /// Gives each note the seed of its random numbers.
     pub random: Random,
     pub has_sequences: bool,
@@ -204,8 +210,22 @@ impl Patch {
         for keys in zones.iter().flat_map(|zone| &zone.switches) {
             switches[keys.start().get().into()..=keys.end().get().into()].fill(true);
         }
+        let mut used_controllers = [false; _];
+        for zone in zones {
+            let sources = zone.modulations.iter().flat_map(|it| [Some(it.from), it.via]);
+            let followed = sources.filter_map(|it| match it? {
+                ModSource::Controller(number) => Some(number),
+                _ => None,
+            });
+            for number in followed.chain(zone.when.keys().copied()) {
+                used_controllers[usize::from(number)] = true;
+            }
+        }
         Self {
             switches,
+            used_controllers,
+            mix: InstrumentMix::PLAIN,
+            is_kit: false,
             zones: prepared.collect(),
             index: ZoneIndex::new(zones),
             use_count: UseCount::default(),
@@ -214,6 +234,16 @@ impl Patch {
             has_sequences: zones.iter().any(|zone| zone.sequence.1 > 1),
             follows_held_notes: zones.iter().any(|zone| zone.trigger != Trigger::Start),
         }
+    }
+
+    /// Gives the patch the settings that a song has for an instrument.
+    pub fn set_up(&mut self, song: &Song, instrument: InstrumentId, is_pitched: bool) {
+        self.controllers = Controllers::in_song(song, instrument);
+        (self.mix, self.is_kit) = (InstrumentMix::new(song.mix(), instrument), !is_pitched);
+    }
+
+    pub fn uses_controller(&self, number: u8) -> bool {
+        self.used_controllers[usize::from(number)]
     }
 
     pub fn is_switch(&self, key: Key) -> bool {

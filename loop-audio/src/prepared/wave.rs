@@ -8,8 +8,8 @@ const PEAKS_IN_A_CHUNK: usize = 4;
 
 /// One band-limited copy of a sample, ready to play.
 ///
-/// Either all its chunks are resident, or only the first few, which are called its head. Voices play
-/// both kinds in the same way, and get the same bits.
+/// Either all its chunks are resident, or only the first few, which are called its head. Voices
+/// play both kinds in the same way, and get the same bits.
 pub(crate) struct Wave {
     pub layout: Layout,
     /// The number of channels, which is one or two.
@@ -17,6 +17,8 @@ pub(crate) struct Wave {
     resident: Box<[Chunk]>,
     /// The source of the other chunks, if there are any.
     pub stream: Option<Stream>,
+    /// Whether the wave would stream under some budget. If so, a voice never jumps into it.
+    pub can_stream: bool,
     /// The peak level from the start of each part of the head to the end of the head.
     peaks_ahead: Box<[f32]>,
     _charge: Charge,
@@ -38,7 +40,15 @@ impl Wave {
             peaks_ahead[index - 1] = peaks_ahead[index - 1].max(peaks_ahead[index]);
         }
         let charge = memory.charge(Holder::Wave, resident.iter().map(|chunk| chunk.bytes()).sum());
-        Self { layout, channels, resident, stream, peaks_ahead, _charge: charge }
+        Self {
+            layout,
+            channels,
+            resident,
+            can_stream: stream.is_some(),
+            stream,
+            peaks_ahead,
+            _charge: charge,
+        }
     }
 
     #[inline]

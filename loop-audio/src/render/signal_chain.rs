@@ -7,17 +7,17 @@
 
 use std::ops::Range;
 
-use loop_core::{Frames, InstrumentId};
+use loop_core::{Expression, Frames, InstrumentId, Subject};
 
 use super::{
     mixer::{Mixer, Stems},
-    sampler::{Outputs, Sampler, VoiceChange, VoiceStart, Voices},
+    sampler::{Outputs, PlayerId, Sampler, VoiceChange, VoiceStart, Voices},
     space::Space,
 };
 use crate::{
     config::voice_slots,
     dsp::{BLOCK, StereoBlock},
-    link::ChunkRequester,
+    link::{ChunkRequester, Part},
 };
 
 /// Returns a frame's offset from the start of its block.
@@ -84,6 +84,29 @@ impl SignalChain {
     ) {
         let (sampler, outputs) = self.split();
         sampler.set_controller(offset, instrument, (number, value), outputs);
+    }
+
+    /// Sets an expression of the loop machine's notes, or of the soundtrack's.
+    pub fn express(
+        &mut self,
+        offset: usize,
+        (part, subject): (Part, Subject),
+        change: (Expression, Option<f32>),
+    ) {
+        let (sampler, outputs) = self.split();
+        match subject {
+            Subject::Note(note) => sampler.express_note(offset, note, change, outputs),
+            Subject::Instrument(instrument, owner) => {
+                sampler.express(offset, PlayerId { part, owner, instrument }, change, outputs)
+            }
+        }
+    }
+
+    /// Starts the instruments' meters, unless they run already.
+    pub fn start_meters(&mut self) {
+        if !std::mem::replace(&mut self.mixer.meters.is_on, true) {
+            self.sampler.disturb_voices();
+        }
     }
 
     /// Clears the stems, and fades the voices whose chunks are late. Call this before a block's

@@ -3,10 +3,10 @@
 use std::{mem::replace, sync::Arc};
 
 use crate::{
-    Error, InstrumentId, RecordingId, SectionId,
+    ClipNoteId, Error, InstrumentId, RecordingId, SectionId,
     param::ParamChange,
-    song::{Arrangement, InstrumentSet, Quantize, Recording, Section, Song},
-    time::{Bars, Meter},
+    song::{Arrangement, Curve, InstrumentSet, Note, Quantize, Recording, Section, Song},
+    time::{Bars, Meter, Ticks},
 };
 
 /// A change to a song. Applying an edit returns its inverse, which is how undo and redo work.
@@ -28,7 +28,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Edit {
-    /// Sets the tempo, a controller, or a parameter of a recording's mix.
+    /// Sets the tempo, a controller, or a parameter of a recording or of the mix.
     Set(ParamChange),
     /// Sets the metre of every section.
     SetMeter(Meter),
@@ -65,6 +65,21 @@ pub enum Edit {
     Quantize(RecordingId, Option<Quantize>),
     /// Moves a recording's notes from any of these instruments to another.
     SwapInstruments(RecordingId, InstrumentSet, InstrumentId),
+    /// Gives a recording a length of its own, or with `None` makes it follow its section's.
+    SetLength(RecordingId, Option<Ticks>),
+    /// Moves a recording's notes and curves later, or earlier if the time is negative.
+    Shift(RecordingId, Ticks),
+    /// Makes a recording play backwards.
+    Reverse(RecordingId),
+    /// Multiplies a recording's length and all its times, so 2 gives half speed.
+    Stretch(RecordingId, f64),
+    /// Moves the second recording's notes and curves into the first, and deletes the second.
+    /// Transposing applies to the instruments in the set.
+    Merge(RecordingId, RecordingId, InstrumentSet),
+    /// Replaces the curves that move a recording's notes on one instrument.
+    SetCurves(RecordingId, InstrumentId, Vec<Curve>),
+    /// Adds or replaces the note with this id in a recording, or with `None` removes it.
+    PutNote(RecordingId, ClipNoteId, Option<Note>),
     /// Deletes a recording.
     DeleteRecording(RecordingId),
     /// Adds or replaces the recording with this id in a section, or with `None` removes it.
@@ -141,16 +156,33 @@ impl Edit {
             Self::RenameRecording(id, name) => {
                 Self::RenameRecording(id, replace(&mut song.recording_mut(id)?.name, name))
             }
-            Self::Quantize(id, quantize) => {
-                let inverse = Self::restoring_recording(song, id)?;
-                song.recording_mut(id)?.set_quantize(quantize);
-                inverse
+            Self::Quantize(id, quantize) => edit_recording(song, id, |it| {
+                it.set_quantize(quantize);
+                Ok(())
+            })?,
+            Self::SwapInstruments(id, from, to) => edit_recording(song, id, |it| {
+                from.iter().for_each(|from| it.swap_instrument(from, to));
+                Ok(())
+            })?,
+            Self::SetLength(id, length) => {
+                edit_recording(song, id, |it| it.set_own_length(length))?
             }
-            Self::SwapInstruments(id, from, to) => {
-                let inverse = Self::restoring_recording(song, id)?;
-                let recording = song.recording_mut(id)?;
-                from.iter().for_each(|from| recording.swap_instrument(from, to));
-                inverse
+            Self::Shift(id, by) => edit_recording(song, id, |it| {
+                it.shift(by);
+                Ok(())
+            })?,
+            Self::Reverse(id) => edit_recording(song, id, |it| {
+                it.reverse();
+                Ok(())
+            })?,
+            Self::Stretch(id, factor) => edit_recording(song, id, |it| it.stretch(factor))?,
+            Self::Merge(into, from, pitched) => merge(song, into, from, pitched)?,
+            Self::SetCurves(id, instrument, curves) => {
+                edit_recording(song, id, |it| it.set_curves(instrument, &curves))?
+            }
+            Self::PutNote(recording, id, note) => {
+                note.as_ref().map_or(Ok(()), Note::check)?;
+                Self::PutNote(recording, id, song.recording_mut(recording)?.put_note(id, note))
             }
             Self::DeleteRecording(id) => {
                 let inverse = Self::restoring_recording(song, id)?;
@@ -214,6 +246,34 @@ fn edit_section(
 ) -> Result<Edit, Error> {
     let previous = song.section(name)?.clone();
     edit(song).map(|()| Edit::ReplaceSection(previous))
+}
+
+/// Makes an edit within one recording, and returns the edit that restores that recording.
+fn edit_recording(
+    song: &mut Song,
+    id: RecordingId,
+    edit: impl FnOnce(&mut Recording) -> Result<(), Error>,
+) -> Result<Edit, Error> {
+    let inverse = Edit::restoring_recording(song, id)?;
+    edit(song.recording_mut(id)?).map(|()| inverse)
+}
+
+fn merge(
+    song: &mut Song,
+    into: RecordingId,
+    from: RecordingId,
+    pitched: InstrumentSet,
+) -> Result<Edit, Error> {
+    let other = song.recording(from)?.clone();
+    song.recording(into)?;
+    let has_both = |it: &Section| it.recording(into).and(it.recording(from)).is_some();
+    if into == from || !song.sections.iter().any(has_both) {
+        return Err(Error::NotMergeable);
+    }
+    song.count_note_ids();
+    let mut last_id = song.last_note_id.0;
+    let unmerge = edit_recording(song, into, |it| it.merge(other, pitched, &mut last_id))?;
+    Ok([unmerge, Edit::DeleteRecording(from).apply(song)?].into_iter().collect())
 }
 
 fn apply_all(edits: Vec<Edit>, song: &mut Song) -> Result<Edit, Error> {

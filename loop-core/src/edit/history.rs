@@ -16,11 +16,12 @@ use std::{
     ops::RangeInclusive,
 };
 
-use super::edits::Edit;
+use super::{edits::Edit, step::UndoStep};
 use crate::{
-    Error, SectionId,
+    Error, InstrumentId, SectionId,
     id::TakeId,
     limits,
+    machine::TakeInfo,
     param::{Param, ParamChange, Target},
     song::{InstrumentSet, Song},
 };
@@ -44,6 +45,8 @@ pub(super) struct Version {
     /// an undo for an earlier version, and a redo for a later one. Any music that the edit stores
     /// belongs to this version. The present version's edit is empty.
     pub edit: Edit,
+    /// The kind of change that first led to this version.
+    step: UndoStep,
     /// The takes that belong in this version, but whose end the machine has not reported yet.
     pub expected: Vec<TakeId>,
     /// The newest take in this version. A note that arrives late from a newer take is not added to
@@ -62,9 +65,9 @@ pub(super) struct Version {
 
 impl Version {
     /// Returns the initial state of a new version that follows this one.
-    fn successor(&self) -> Self {
+    fn successor(&self, step: UndoStep) -> Self {
         let Self { newest_take, song_number, .. } = *self;
-        Self { expected: self.expected.clone(), newest_take, song_number, ..Self::default() }
+        Self { step, expected: self.expected.clone(), newest_take, song_number, ..Self::default() }
     }
 
     fn has_unsaved_work(&self, has_recordings: bool) -> bool {
@@ -145,6 +148,21 @@ impl History {
         self.present + 1 < self.versions.len()
     }
 
+    pub fn next_undo(&self) -> Option<UndoStep> {
+        self.can_undo().then(|| self.present().step)
+    }
+
+    pub fn next_redo(&self) -> Option<UndoStep> {
+        self.versions.get(self.present + 1).map(|version| version.step)
+    }
+
+    /// Forgets every version but the present one.
+    pub fn clear(&mut self) {
+        self.forget_undone(0);
+        let earlier = self.versions.drain(..take(&mut self.present));
+        self.discarded.extend(earlier.map(|version| version.edit));
+    }
+
     pub fn undo(&mut self) {
         self.go_to(self.present - usize::from(self.can_undo()));
     }
@@ -156,7 +174,7 @@ impl History {
     /// Makes an edit as a new step, and forgets what had been undone. Returns false if the edit
     /// changes nothing, and then makes no step.
     pub fn push(&mut self, edit: Edit) -> Result<bool, Error> {
-        let mut song = self.song.clone();
+        let (mut song, step) = (self.song.clone(), UndoStep::of(&edit));
         let inverse = edit.apply(&mut song)?;
         song.check_size()?;
         song.check_consistency()?;
@@ -166,7 +184,7 @@ impl History {
         song.count_note_ids();
         self.song = song;
         self.forget_undone(0);
-        self.add_step(inverse, self.present().successor());
+        self.add_step(inverse, self.present().successor(step));
         self.enforce_limits();
         Ok(true)
     }
@@ -187,7 +205,8 @@ impl History {
     /// too. Returns false if it changes nothing.
     pub fn insert_change(&mut self, change: ParamChange) -> bool {
         let Some(inverse) = self.song.set(change).filter(|&it| it != change) else { return false };
-        self.add_step(Edit::Set(inverse), self.present().successor());
+        let step = UndoStep::of(&Edit::Set(change));
+        self.add_step(Edit::Set(inverse), self.present().successor(step));
         let number = self.present().song_number;
         let undone = self.versions.range_mut(self.present + 1..);
         for version in undone.take_while(|it| it.song_number == number) {
@@ -198,13 +217,19 @@ impl History {
         true
     }
 
-    /// Unsets these instruments' controllers in every version, and removes the steps that changed
-    /// nothing else. Returns whether any step was removed.
-    pub fn forget_controllers(&mut self, instruments: InstrumentSet) -> bool {
-        self.song.reset_controllers(instruments);
+    /// In every version, unsets the controllers of the instruments that are `gone`, and gives each
+    /// instrument's mix to its `heirs`. Removes the steps that then change nothing, and returns
+    /// whether there were any.
+    pub fn hand_on_settings(
+        &mut self,
+        gone: InstrumentSet,
+        heirs: &impl Fn(InstrumentId) -> InstrumentSet,
+    ) -> bool {
+        self.song.reset_controllers(gone);
+        self.song.hand_on_mixes(heirs);
         let (count, present, mut index) = (self.versions.len(), self.present, 0);
         self.versions.retain_mut(|version| {
-            let is_empty = version.edit.forget_controllers(instruments);
+            let is_empty = version.edit.hand_on_settings(gone, heirs);
             self.present -= usize::from(is_empty && index < present);
             index += 1;
             !is_empty
@@ -221,18 +246,18 @@ impl History {
         self.song.count_note_ids();
         self.add_step(inverse, Version { is_saved: true, song_number, ..Version::default() });
         if kept.is_none() {
-            let earlier = self.versions.drain(..take(&mut self.present));
-            self.discarded.extend(earlier.map(|version| version.edit));
+            self.clear();
         }
         self.enforce_limits();
     }
 
-    /// Makes a step for a take in `section`, and marks every version from that step on as expecting
+    /// Makes a step for a take, and marks every version from that step on as expecting
     /// the take. The step changes nothing until the take's notes are added to those versions.
     ///
     /// The step is the newest one, unless the section has been deleted. Then the step goes just
     /// before the deletion, so that undoing the deletion brings the take back too.
-    pub fn insert_take(&mut self, take: TakeId, section: SectionId, forgets_undone: bool) {
+    pub fn insert_take(&mut self, take: &TakeInfo, forgets_undone: bool) {
+        let TakeInfo { id: take, section, recording, .. } = *take;
         let (present, Some(index)) = (self.present, self.nearest_with(section)) else { return };
         if index == present {
             self.forget_undone(if forgets_undone { 0 } else { limits::REDO_PAST_A_TAKE });
@@ -242,7 +267,7 @@ impl History {
         let tempo = ParamChange::of_checked(Target::Song, Param::Tempo, self.song.tempo);
         let section = self.song.section_by_id(section).cloned().map(Edit::ReplaceSection);
         let inverse = section.into_iter().chain([Edit::Set(tempo)]).collect();
-        self.add_step(inverse, self.present().successor());
+        self.add_step(inverse, self.present().successor(UndoStep::Take(recording)));
         self.versions.range_mut(self.present..).for_each(|version| version.expected.push(take));
         self.go_to(present + usize::from(index <= present));
         self.enforce_limits();
@@ -313,7 +338,7 @@ impl History {
     fn measure(&mut self, index: usize) {
         let Version { edit, bytes, instruments, .. } = &mut self.versions[index];
         *bytes = edit.bytes_apart_from(&self.song);
-        *instruments = edit.recordings().fold(<_>::default(), |set, it| set | it.instruments());
+        *instruments = edit.instruments();
     }
 
     /// Forgets the oldest versions until the history is within its limits. The last edit can always
@@ -348,11 +373,11 @@ fn trim_to_limits(song: &Song) -> Edit {
     newest_first.sort_by_key(|(recording, _)| Reverse((recording.last_note_id(), recording.id)));
     let removals = newest_first.into_iter().map_while(|(recording, section)| {
         (recordings + notes > 0).then(|| {
-            let stays = recordings == 0 && notes < recording.notes().len();
+            let stays = recordings == 0 && notes < recording.note_count();
             let mut rest = stays.then(|| recording.clone());
             rest.iter_mut().for_each(|rest| rest.remove_newest_notes(notes));
             recordings = recordings.saturating_sub(1);
-            notes = notes.saturating_sub(recording.notes().len());
+            notes = notes.saturating_sub(recording.note_count());
             Edit::PutRecording(section, recording.id, rest)
         })
     });

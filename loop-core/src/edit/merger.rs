@@ -4,8 +4,9 @@ use std::collections::HashMap;
 
 use super::edits::Edit;
 use crate::{
+    id::TakeId,
     machine::TakeInfo,
-    song::{Content, Note, Recording, Section, TakeLogEntry},
+    song::{Content, Material, Recording, Section},
     time::{Bars, Cycle},
 };
 
@@ -20,10 +21,10 @@ pub(super) struct Merger {
     blank: Option<Recording>,
 }
 
-/// A take that has ended, with its notes.
+/// A take that has ended, with its notes and curves.
 pub(super) struct EndedTake<'a> {
     pub info: &'a TakeInfo,
-    pub notes: &'a [Note],
+    pub material: &'a Material,
     /// The length that a free take gives its section.
     pub bars: Option<Bars>,
 }
@@ -39,7 +40,7 @@ impl Merger {
             blank.set_cycle(section.cycle);
             blank.clone()
         });
-        self.add_notes(&mut recording, take.notes, Some(TakeLogEntry::TakeAdded(take.info.id)));
+        self.add_material(&mut recording, take.material, Some(take.info.id));
         section.insert(recording);
     }
 
@@ -51,25 +52,25 @@ impl Merger {
                 && (*section, *id) == (take.info.section, take.info.recording)
             {
                 let recording = recording.get_or_insert_with(|| self.blank(take).clone());
-                self.add_notes(recording, take.notes, Some(TakeLogEntry::TakeAdded(take.info.id)));
+                self.add_material(recording, take.material, Some(take.info.id));
             }
         }
         let sections = edit.sections_mut().filter(|section| section.id == take.info.section);
         sections.map(|section| self.add_to_section(section, take)).count() > 0
     }
 
-    /// Adds notes to a recording. `origin` is the step that logs their take, or `None` if the take
-    /// is already logged.
-    pub fn add_notes(
+    /// Adds notes and segments to a recording. `take` is their take, or `None` if that is already
+    /// logged.
+    pub fn add_material(
         &mut self,
         recording: &mut Recording,
-        notes: &[Note],
-        origin: Option<TakeLogEntry>,
+        material: &Material,
+        take: Option<TakeId>,
     ) {
-        let key = (recording.content.address(), notes.len());
+        let key = (recording.content.address(), material.notes.len());
         let (_, result) = self.results.entry(key).or_insert_with(|| {
             let before = recording.content.clone();
-            recording.add_notes(notes, origin);
+            recording.add_material(material, take);
             (before, recording.content.clone())
         });
         recording.content = result.clone();

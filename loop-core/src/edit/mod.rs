@@ -6,16 +6,17 @@ mod edits;
 mod history;
 mod merger;
 mod songs;
+mod step;
 mod stored;
 mod takes;
 
-pub use self::{edits::Edit, songs::KeptWork};
+pub use self::{edits::Edit, songs::KeptWork, step::UndoStep};
 use self::{history::History, takes::Takes};
 use crate::{
-    Error, RecordingId, limits,
+    ClipNoteId, Error, InstrumentId, RecordingId, limits,
     machine::Snapshot,
-    param::ParamChange,
-    song::{InstrumentSet, Song, check_count},
+    param::{Param, ParamChange},
+    song::{InstrumentSet, Note, Recording, Song, check_count},
 };
 
 /// If a slider is still for longer than this, its next move begins a new undo step.
@@ -37,6 +38,8 @@ pub struct Editor {
     reports: u64,
     /// Whether the machine's copy of the song is out of date.
     needs_snapshot: bool,
+    /// Whether an edit, an undo or a redo has changed the song since the last snapshot.
+    is_edited: bool,
     /// Whether the next snapshot is the first of an opened song.
     opens_song: bool,
     /// The number of snapshots that opened a song, and that the machine has not confirmed with
@@ -73,38 +76,77 @@ impl Editor {
             let numbers = self.history.song().recordings().map(|it| it.id.0);
             self.last_recording = numbers.fold(self.last_recording, u32::max);
             self.dragged.clear();
-            self.needs_snapshot = true;
+            (self.needs_snapshot, self.is_edited) = (true, true);
         }
         Ok(())
+    }
+
+    /// Adds a note to a recording as one step of undo, and returns the note's id.
+    pub fn add_note(&mut self, recording: RecordingId, note: Note) -> Result<ClipNoteId, Error> {
+        let id = ClipNoteId(self.song().last_note_id.0.0 + 1);
+        self.apply(Edit::PutNote(recording, id, Some(note))).map(|()| id)
+    }
+
+    /// Adds a recording to a section under the next number, as one step of undo. Returns the
+    /// number.
+    pub fn insert_recording(
+        &mut self,
+        section: &str,
+        recording: Recording,
+    ) -> Result<RecordingId, Error> {
+        let (section, id) = (self.song().section(section)?.id, self.next_recording(1)?);
+        self.apply(Edit::PutRecording(section, id, Some(recording))).map(|()| id)
     }
 
     /// Sets a parameter at a time in seconds. While a continuous parameter keeps moving and nothing
     /// else is edited, all its changes are one step of undo.
     pub fn set(&mut self, change: ParamChange, seconds: f64) -> Result<(), Error> {
-        let is_continuous = change.param().spec().is_continuous;
-        let is_moving = |moved: f64| is_continuous && seconds - moved <= DRAG_SECONDS;
-        let is_dragged =
-            self.dragged.iter().any(|&(it, moved)| change.overrides(it) && is_moving(moved));
-        let has_changed = match is_dragged {
-            true => self.history.extend_last_step(change),
-            false => self.history.push(Edit::Set(change))?,
-        };
-        if has_changed {
-            self.dragged.retain(|&(it, moved)| !change.overrides(it) && is_moving(moved));
-            self.dragged.extend(is_continuous.then_some((change, seconds)));
-            self.needs_snapshot = true;
+        self.set_together(&[change], seconds)
+    }
+
+    /// Works like [`set`](Self::set), for several changes that are undone as one.
+    pub fn set_together(&mut self, changes: &[ParamChange], seconds: f64) -> Result<(), Error> {
+        let mut has_step = false;
+        for &change in changes {
+            let is_continuous = change.param().spec().is_continuous;
+            let is_moving = |moved: f64| is_continuous && seconds - moved <= DRAG_SECONDS;
+            let is_dragged =
+                self.dragged.iter().any(|&(it, moved)| change.overrides(it) && is_moving(moved));
+            let has_changed = match has_step || is_dragged {
+                true => self.history.extend_last_step(change),
+                false => self.history.push(Edit::Set(change))?,
+            };
+            if has_changed {
+                self.dragged.retain(|&(it, moved)| !change.overrides(it) && is_moving(moved));
+                self.dragged.extend(is_continuous.then_some((change, seconds)));
+                self.is_edited |= matches!(change.param(), Param::Mute | Param::Solo);
+                (self.needs_snapshot, has_step) = (true, true);
+            }
         }
         Ok(())
     }
 
-    /// Removes these instruments' controllers from the song and from its history. Call this when
-    /// their ids are freed, so that the sounds that get those ids next start from their defaults.
-    pub fn forget_controllers(&mut self, instruments: InstrumentSet) {
-        let controlled = self.song().controllers().instruments();
-        self.needs_snapshot |= controlled.iter().any(|id| instruments.contains(id));
-        if self.history.forget_controllers(instruments) {
+    /// Updates the settings in the song and in its history when instrument ids are freed, or an
+    /// instrument gets a new preset.
+    ///
+    /// The ids that are `gone` lose their settings, so that the sounds that get them next start
+    /// from their defaults. In each of the `successions`, the second id gets the mix of the first.
+    pub fn hand_on_settings(
+        &mut self,
+        gone: InstrumentSet,
+        successions: &[(InstrumentId, InstrumentId)],
+    ) {
+        let heirs = |id| {
+            let keeps_own = !gone.contains(id) && successions.iter().all(|&(_, heir)| heir != id);
+            let others = successions.iter().filter(|&&(from, _)| from == id).map(|&(_, heir)| heir);
+            others.chain(keeps_own.then_some(id)).collect()
+        };
+        let settings = |song: &Song| (song.controllers().clone(), song.mix().clone());
+        let before = settings(self.song());
+        if self.history.hand_on_settings(gone, &heirs) {
             self.dragged.clear();
         }
+        self.needs_snapshot |= settings(self.song()) != before;
     }
 
     /// Adds a copy of a section at the end. Its recordings get new numbers, in the same order.
@@ -147,6 +189,22 @@ impl Editor {
         self.history.can_redo()
     }
 
+    /// Returns the step that undo would take back.
+    pub fn next_undo(&self) -> Option<UndoStep> {
+        self.history.next_undo()
+    }
+
+    /// Returns the step that redo would make again.
+    pub fn next_redo(&self) -> Option<UndoStep> {
+        self.history.next_redo()
+    }
+
+    /// Forgets every step of undo and redo. The song stays as it is.
+    pub fn clear_history(&mut self) {
+        self.history.clear();
+        self.dragged.clear();
+    }
+
     /// Undoes the last edit, if there is one.
     pub fn undo(&mut self) {
         self.takes.asked_since_undo &= !self.can_undo();
@@ -172,6 +230,7 @@ impl Editor {
             reports_applied: self.reports,
             undone_takes: undone.copied().collect(),
             opens_song,
+            is_edited: std::mem::take(&mut self.is_edited),
         }))
     }
 
@@ -198,7 +257,7 @@ impl Editor {
             self.opens_song = true;
         }
         self.dragged.clear();
-        self.needs_snapshot = true;
+        (self.needs_snapshot, self.is_edited) = (true, true);
     }
 
     fn next_recording(&self, count: u32) -> Result<RecordingId, Error> {

@@ -7,6 +7,7 @@ use std::{collections::BTreeMap, slice};
 
 use super::edits::Edit;
 use crate::{
+    InstrumentId,
     param::{ParamChange, Target},
     song::{InstrumentSet, Recording, Section, Song},
 };
@@ -76,22 +77,40 @@ impl Edit {
         }
     }
 
-    /// Removes every value that the edit stores for a controller of these instruments. Returns
-    /// true if the edit set such controllers and did nothing else.
-    pub(super) fn forget_controllers(&mut self, instruments: InstrumentSet) -> bool {
+    /// Returns the instruments of the notes and curves that the edit stores.
+    pub(super) fn instruments(&self) -> InstrumentSet {
+        let notes = self.parts().iter().filter_map(|part| match part {
+            Self::PutNote(.., note) => note.map(|note| note.instrument),
+            _ => None,
+        });
+        self.recordings().fold(notes.collect(), |set, it| set | it.instruments())
+    }
+
+    /// Removes every value that the edit stores for a controller of the instruments that are
+    /// `gone`, and gives each instrument's mix to its `heirs`. Returns true if that leaves the edit
+    /// empty.
+    pub(super) fn hand_on_settings(
+        &mut self,
+        gone: InstrumentSet,
+        heirs: &impl Fn(InstrumentId) -> InstrumentSet,
+    ) -> bool {
         for part in self.parts_mut() {
             if let Self::ReplaceSong(song) = part {
-                song.reset_controllers(instruments);
+                song.reset_controllers(gone);
+                song.hand_on_mixes(heirs);
             }
         }
-        let is_forgotten = |part: &Self| {
-            let Self::Set(change) = part else { return false };
-            matches!(change.target(), Target::Controller(id, _) if instruments.contains(id))
-        };
-        if !self.parts().iter().any(is_forgotten) {
+        if !self.parts().iter().any(|part| matches!(part, Self::Set(_))) {
             return false;
         }
-        *self = self.parts().iter().filter(|part| !is_forgotten(part)).cloned().collect();
+        let handed_on = |part: &Self| match *part {
+            Self::Set(change) => match change.target() {
+                Target::Controller(id, _) if gone.contains(id) => Self::default(),
+                _ => change.handed_on(heirs).into_iter().map(Self::Set).collect(),
+            },
+            _ => part.clone(),
+        };
+        *self = self.parts().iter().map(handed_on).collect();
         self.parts().is_empty()
     }
 

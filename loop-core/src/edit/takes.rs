@@ -17,7 +17,7 @@ use crate::{
     limits,
     machine::{Report, TakeInfo},
     param::{Param, ParamChange, Target},
-    song::{InstrumentSet, Note, Recording, apply_steps},
+    song::{InstrumentSet, Material, Recording},
     time::{Bars, Bpm},
 };
 
@@ -28,8 +28,8 @@ const REMEMBERED_TAKES: usize = 1024;
 /// The editor's record of the machine's takes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Takes {
-    /// The notes reported so far for each take that has not ended.
-    drafts: HashMap<TakeId, Vec<Note>>,
+    /// The notes and curves reported so far for each take that has not ended.
+    drafts: HashMap<TakeId, Material>,
     /// The section of each take that has an undo step, but whose end has not been reported.
     pub expected: BTreeMap<TakeId, SectionId>,
     /// Each ended take, and whether the song had room for it.
@@ -42,7 +42,20 @@ pub(super) struct Takes {
 
 impl Takes {
     pub fn instruments(&self) -> InstrumentSet {
-        self.drafts.values().flatten().map(|note| note.instrument).collect()
+        self.drafts.values().fold(InstrumentSet::default(), |set, it| set | it.instruments())
+    }
+
+    /// Returns the place for a take's next note or segment: its draft, or its entry in `late` if it
+    /// has ended. Returns `None` if the song had no room for the take.
+    fn material_of<'a>(
+        &'a mut self,
+        take: TakeId,
+        late: &'a mut BTreeMap<TakeId, Material>,
+    ) -> Option<&'a mut Material> {
+        match self.ended.get(&take) {
+            Some(was_added) => was_added.then(|| late.entry(take).or_default()),
+            None => Some(self.drafts.entry(take).or_default()),
+        }
     }
 }
 
@@ -51,15 +64,18 @@ impl Editor {
     pub fn apply_reports(&mut self, reports: impl IntoIterator<Item = Report>) {
         // Lifting the pedal ends many notes at once. Late notes are collected first, so that their
         // recording is sorted only once.
-        let mut late_notes = BTreeMap::<TakeId, Vec<Note>>::new();
+        let mut late = BTreeMap::new();
         for report in reports {
             self.reports += 1;
             match report {
-                Report::Note(take, note) => match self.takes.ended.get(&take.id) {
-                    Some(true) => late_notes.entry(take.id).or_default().push(note),
-                    Some(false) => self.takes.unrecorded_notes += 1,
-                    None => self.takes.drafts.entry(take.id).or_default().push(note),
+                Report::Note(take, note) => match self.takes.material_of(take.id, &mut late) {
+                    Some(material) => material.notes.push(note),
+                    None => self.takes.unrecorded_notes += 1,
                 },
+                Report::Segment(take, segment) => {
+                    let material = self.takes.material_of(take.id, &mut late);
+                    material.into_iter().for_each(|it| it.segments.push(segment));
+                }
                 Report::TakeEnded(take, resize) => self.commit_take(&take, resize),
                 Report::TakeCancelled(take) => drop(self.takes.drafts.remove(&take.id)),
                 Report::Opened => self.unconfirmed_opens -= 1,
@@ -68,7 +84,7 @@ impl Editor {
                 Report::ParamChanged(change) => self.apply_queued(change),
             }
         }
-        late_notes.into_iter().for_each(|(take, notes)| self.add_late_notes(take, notes));
+        late.into_iter().for_each(|(take, material)| self.add_late(take, material));
     }
 
     /// Makes the undo step for a take that is about to end, unless the take already has one.
@@ -106,18 +122,18 @@ impl Editor {
             }
             None => {}
         }
-        self.history.insert_take(take.id, take.section, forgets_undone);
+        self.history.insert_take(take, forgets_undone);
         self.dragged.clear();
     }
 
     /// Adds a take that has ended to every version that expects it.
     fn commit_take(&mut self, take: &TakeInfo, resize: Option<(Bpm, Bars)>) {
         self.expect(take);
-        let mut notes = self.takes.drafts.remove(&take.id).unwrap_or_default();
-        let (played, room) = (notes.len(), self.room_for(take));
-        notes.truncate(room);
+        let mut material = self.takes.drafts.remove(&take.id).unwrap_or_default();
+        let (played, room) = (material.notes.len(), self.room_for(take));
+        material.notes.truncate(room);
         if room > 0 {
-            self.add_take(take, notes, resize);
+            self.add_take(take, material, resize);
         }
         self.history.stop_expecting(take.id, room > 0);
         self.takes.unrecorded_notes += played.saturating_sub(room) as u64;
@@ -143,13 +159,13 @@ impl Editor {
         }
     }
 
-    fn add_take(&mut self, info: &TakeInfo, mut notes: Vec<Note>, resize: Option<(Bpm, Bars)>) {
+    fn add_take(&mut self, info: &TakeInfo, mut material: Material, resize: Option<(Bpm, Bars)>) {
         let is_in_present = self.history.present().expected.contains(&info.id);
         let (song, versions) = self.history.parts_mut();
-        notes.iter_mut().for_each(|note| *note = note.numbered(&mut song.last_note_id.0));
-        let take = EndedTake { info, notes: &notes, bars: resize.map(|(_, bars)| bars) };
+        material.number_notes(&mut song.last_note_id.0);
+        let take = EndedTake { info, material: &material, bars: resize.map(|(_, bars)| bars) };
         let tempo = resize.map(|(it, _)| ParamChange::of_checked(Target::Song, Param::Tempo, it));
-        let instruments: InstrumentSet = notes.iter().map(|note| note.instrument).collect();
+        let instruments = material.instruments();
 
         let mut merger = Merger::default();
         if let Some(section) = song.section_by_id_mut(info.section).filter(|_| is_in_present) {
@@ -174,35 +190,33 @@ impl Editor {
         }
     }
 
-    /// Adds notes that arrive after their take has ended: keys that were held past its end, or
-    /// notes that latency delayed. They are part of the take's undo step, so they are added to
+    /// Adds what arrives after its take has ended: keys that were held past its end, or notes and
+    /// curves that latency delayed. They are part of the take's undo step, so they are added to
     /// every version that has the take, and to every copy of its recording.
-    fn add_late_notes(&mut self, take: TakeId, mut notes: Vec<Note>) {
+    fn add_late(&mut self, take: TakeId, mut material: Material) {
         let was_saved = self.history.present().is_saved;
         let (song, versions) = self.history.parts_mut();
         let (mut last_played, mut room) = (song.last_note_id.0, song.room_for_notes());
-        notes.iter_mut().for_each(|note| *note = note.numbered(&mut last_played));
+        material.number_notes(&mut last_played);
 
         let (mut merger, mut last_id) = (Merger::default(), last_played);
-        // Adds at most `room` notes. Returns how many there were to add.
+        // Adds at most `room` notes. Returns how many there were, if the recording has the take.
         let mut add = |recording: &mut Recording, room: usize| {
-            let Some(steps) = recording.take_log().steps_since(take) else { return 0 };
+            let steps = recording.take_log().steps_since(take)?;
             // Repeats are numbered from the same id in every version, and one step at a time. So a
             // repeat has the same id in all the versions that hold it.
-            let (mut edited, mut last_repeat) = (notes.clone(), last_played);
-            for step in steps.chunks(1) {
-                for note in std::mem::take(&mut edited) {
-                    apply_steps(step, note, &mut last_repeat, &mut |note| edited.push(note));
-                }
-            }
+            let (mut edited, mut last_repeat) = (material.clone(), last_played);
+            steps.for_each(|step| edited.transform(step, &mut last_repeat));
             last_id = last_id.max(last_repeat);
-            merger.add_notes(recording, &edited[..edited.len().min(room)], None);
-            edited.len()
+            let wanted = edited.notes.len();
+            edited.notes.truncate(room);
+            merger.add_material(recording, &edited, None);
+            Some(wanted)
         };
         let (mut left_out, mut is_in_present) = (0, false);
         for recording in song.recordings_mut() {
-            let wanted = add(recording, room);
-            is_in_present |= wanted > 0;
+            let Some(wanted) = add(recording, room) else { continue };
+            is_in_present = true;
             left_out = left_out.max(wanted.saturating_sub(room));
             room = room.saturating_sub(wanted);
         }
@@ -217,7 +231,7 @@ impl Editor {
         if was_saved && !is_in_present {
             self.history.mark_saved();
         }
-        self.takes.unrecorded_notes += left_out.min(notes.len()) as u64;
+        self.takes.unrecorded_notes += left_out.min(material.notes.len()) as u64;
         self.needs_snapshot = true;
     }
 }

@@ -25,6 +25,7 @@ mod curve;
 mod face;
 mod pad;
 mod rebound;
+mod region;
 mod surfaces;
 mod tip_path;
 
@@ -33,11 +34,12 @@ pub use curve::VelocityCurve;
 pub use face::{Face, Shape};
 pub use pad::Pad;
 pub use rebound::Rebound;
+pub use region::Region;
 pub use surfaces::{Surface, Surfaces};
 
 use crate::song::Velocity;
 
-/// Identifies a pad or a button in a [`Surfaces`].
+/// Identifies a pad, a button or a region in a [`Surfaces`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SurfaceId(u32);
 
@@ -73,11 +75,11 @@ pub enum TouchKind {
         /// The number of the bounce: 0 for the stroke itself, then 1, 2… for its rebounds.
         bounce: u32,
     },
-    /// The stick pushed a button down.
+    /// The stick pushed a button down, or entered a region.
     Press {
-        /// The velocity, from the stick's speed into the button.
+        /// The velocity, from the stick's speed into the button. It is 1 for a region.
         velocity: Velocity,
     },
-    /// The last stick that held a button down released it.
+    /// The last stick that held a button down released it, or the stick left a region.
     Release,
 }

@@ -7,17 +7,20 @@ use super::{
     button::{Button, PressState},
     face::{Face, check_position},
     pad::{Pad, StrokeState},
+    region::Region,
     tip_path::TipPath,
 };
-use crate::Error;
+use crate::{Error, song::Velocity};
 
-/// A pad or a button.
+/// A pad, a button or a region.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Surface {
     /// A surface that is struck.
     Pad(Pad),
     /// A surface that is pressed and released.
     Button(Button),
+    /// A volume in which a tip's place counts.
+    Region(Region),
 }
 
 /// A set of pads and buttons, with the state of each stick's contact with each of them.
@@ -30,6 +33,8 @@ pub struct Surfaces {
     added: u32,
     sticks: BTreeMap<StickId, (f64, Vec3)>,
     touches: Vec<Touch>,
+    /// The regions that the stick which moved last is in, and its place in each.
+    places: Vec<(SurfaceId, [f32; 3])>,
 }
 
 #[derive(Debug)]
@@ -39,6 +44,8 @@ struct Tracked {
     /// The number of contacts that hold the surface down. It is counted so that moving one stick
     /// does not visit the others.
     holders: u16,
+    /// The stick that is inside a region, and its place.
+    inside: Option<(StickId, [f32; 3])>,
 }
 
 #[derive(Debug, Default)]
@@ -49,12 +56,12 @@ struct Contact {
 }
 
 impl Surfaces {
-    /// Adds a [`Pad`] or a [`Button`].
+    /// Adds a [`Pad`], a [`Button`] or a [`Region`].
     pub fn add(&mut self, surface: impl Into<Surface>) -> Result<SurfaceId, Error> {
         let surface = surface.into();
         surface.check()?;
         self.added += 1;
-        let tracked = Tracked { surface, contacts: BTreeMap::new(), holders: 0 };
+        let tracked = Tracked { surface, contacts: BTreeMap::new(), holders: 0, inside: None };
         self.surfaces.insert(SurfaceId(self.added), tracked);
         Ok(SurfaceId(self.added))
     }
@@ -72,8 +79,9 @@ impl Surfaces {
         orientation: impl Into<mint::Quaternion<f32>>,
     ) -> Result<(), Error> {
         let tracked = self.surfaces.get_mut(&id).ok_or(Error::NoSurface)?;
-        let (Surface::Pad(Pad { face, .. }) | Surface::Button(Button { face, .. })) =
-            &mut tracked.surface;
+        let (Surface::Pad(Pad { face, .. })
+        | Surface::Button(Button { face, .. })
+        | Surface::Region(Region { face, .. })) = &mut tracked.surface;
         let moved = face.at(position).turned(orientation);
         moved.check()?;
         *face = moved;
@@ -95,11 +103,14 @@ impl Surfaces {
         check_position(position)?;
         Error::check_range("a stick's time", time, -1e10, 1e10)?;
         self.touches.clear();
+        self.places.clear();
         if self.sticks.get(&stick).is_none_or(|&(last, _)| time > last) {
             self.sticks.insert(stick, (time, position.into()));
             for (&surface, tracked) in &mut self.surfaces {
                 let touch = |time, kind| self.touches.push(Touch { time, stick, surface, kind });
                 tracked.follow(stick, position.into(), time, touch);
+                let place = tracked.inside.filter(|&(it, _)| it == stick);
+                self.places.extend(place.map(|(_, place)| (surface, place)));
             }
             self.touches.sort_by(|a, b| a.time.total_cmp(&b.time));
         }
@@ -110,16 +121,28 @@ impl Surfaces {
     /// releases of the buttons that it held.
     pub fn lose_stick(&mut self, stick: StickId, time: f64) -> &[Touch] {
         self.touches.clear();
+        self.places.clear();
         self.sticks.remove(&stick);
         for (&surface, tracked) in &mut self.surfaces {
             let was_down = tracked.is_down();
             let contact = tracked.contacts.remove(&stick);
+            tracked.inside.take_if(|(it, _)| *it == stick);
             tracked.holders -= u16::from(contact.is_some_and(|it| it.push.down));
             if was_down && !tracked.is_down() {
                 self.touches.push(Touch { time, stick, surface, kind: TouchKind::Release });
             }
         }
         &self.touches
+    }
+
+    /// Returns the regions that the stick which moved last holds, and its place in each.
+    pub fn places(&self) -> &[(SurfaceId, [f32; 3])] {
+        &self.places
+    }
+
+    /// Returns the place of the tip that is in a region, from 0 to 1 along its X, Y and Z.
+    pub fn place(&self, id: SurfaceId) -> Option<[f32; 3]> {
+        self.surfaces.get(&id)?.inside.map(|(_, place)| place)
     }
 
     /// Returns the position at which to draw a stick's tip. This is the tracked position, unless
@@ -150,6 +173,12 @@ impl Tracked {
         time: f64,
         mut touch: impl FnMut(f64, TouchKind),
     ) {
+        if let Surface::Region(region) = self.surface {
+            return self
+                .follow_in_region(&region, stick, tip)
+                .into_iter()
+                .for_each(|kind| touch(time, kind));
+        }
         let Contact { path, stroke, push } = self.contacts.entry(stick).or_default();
         let other_holders = self.holders - u16::from(push.down);
         let mut touch = |time, kind| {
@@ -165,12 +194,33 @@ impl Tracked {
         match &self.surface {
             Surface::Pad(pad) => stroke.follow(pad, path, &mut touch),
             Surface::Button(button) => push.follow(button, path, &mut touch),
+            Surface::Region(_) => {}
         }
         self.holders = other_holders + u16::from(push.down);
     }
 
+    /// Notes a stick's place, unless another holds the region. Returns its entry or its exit.
+    fn follow_in_region(
+        &mut self,
+        region: &Region,
+        stick: StickId,
+        tip: Vec3,
+    ) -> Option<TouchKind> {
+        if self.inside.is_some_and(|(holder, _)| holder != stick) {
+            return None;
+        }
+        let was_inside = self.inside.is_some();
+        self.inside =
+            region.place_of(region.face.local_point(tip), was_inside).map(|it| (stick, it));
+        match (was_inside, self.inside.is_some()) {
+            (false, true) => Some(TouchKind::Press { velocity: Velocity::clamped(1.0) }),
+            (true, false) => Some(TouchKind::Release),
+            _ => None,
+        }
+    }
+
     fn is_down(&self) -> bool {
-        self.holders > 0
+        self.holders > 0 || self.inside.is_some()
     }
 
     fn drawn_tip(&self, stick: StickId) -> Option<Vec3> {
@@ -179,6 +229,7 @@ impl Tracked {
         let height = match &self.surface {
             Surface::Pad(_) => stroke.drawn_height(time)?,
             Surface::Button(button) => -push.depth(button, path)?,
+            Surface::Region(_) => return None,
         };
         Some(self.surface.face().world_point(local.with_y(height)))
     }
@@ -186,7 +237,9 @@ impl Tracked {
 
 impl Surface {
     fn face(&self) -> &Face {
-        let (Self::Pad(Pad { face, .. }) | Self::Button(Button { face, .. })) = self;
+        let (Self::Pad(Pad { face, .. })
+        | Self::Button(Button { face, .. })
+        | Self::Region(Region { face, .. })) = self;
         face
     }
 
@@ -201,6 +254,7 @@ impl Surface {
                 Error::check_range("a button's travel", button.travel, 0.004, 1.0)?;
                 button.curve.check()
             }
+            Self::Region(region) => region.check(),
         }
     }
 }
@@ -214,5 +268,11 @@ impl From<Pad> for Surface {
 impl From<Button> for Surface {
     fn from(button: Button) -> Self {
         Self::Button(button)
+    }
+}
+
+impl From<Region> for Surface {
+    fn from(region: Region) -> Self {
+        Self::Region(region)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{
     Machine,
+    chase::Chase,
     command::{Change, When},
     sink::{MachineEvent, Report, SinkWriter},
     song_copy::LocalEdit,
@@ -9,6 +10,7 @@ use super::{
 };
 use crate::{
     SectionId,
+    param::Param,
     time::{Moment, Ticks},
 };
 
@@ -64,6 +66,8 @@ impl Machine {
         let transport = &mut self.transport;
         transport.downbeat = transport.cursor;
         transport.cycles_played += 1;
+        transport.section_time += transport.span.cycle.length();
+        transport.song_time += transport.span.cycle.length();
         transport.cycles_left = transport.cycles_left.map(|left| left.saturating_sub(1));
         let overruled = transport.queue.iter().any(|(_, change)| change.is_switch());
         let arranged = !overruled && !self.song_copy.song().arrangement().steps.is_empty();
@@ -111,6 +115,9 @@ impl Machine {
                     machine.song_copy.apply_local_edit(report, LocalEdit::Set(change))
                 });
                 self.sync_with_song(moment, out);
+                if matches!(change.param(), Param::Mute | Param::Solo) {
+                    self.request_chase(Chase::Edit);
+                }
             }
         }
     }
@@ -125,12 +132,14 @@ impl Machine {
                 Ticks::ZERO - count_in
             }
         };
+        self.flush_gestures(out);
+        self.request_chase(Chase::Entry);
         let transport = &mut self.transport;
         let (downbeat, paused) = (transport.downbeat, transport.span.state != PlayState::Stopped);
         transport.loop_from(moment, position);
         let pause = if paused { transport.downbeat - downbeat } else { Ticks::ZERO };
         transport.paused_for += pause;
-        self.recorder.resume(pause, transport);
+        self.recorder.resume(pause, transport, out);
         out.event(MachineEvent::Play);
     }
 
@@ -142,6 +151,7 @@ impl Machine {
             self.transport.change(moment, |span| span.state = PlayState::Paused { position });
             self.release_replayed(out);
             self.recorder.cut_held_notes(self.transport.tick_at(heard), out);
+            self.hurry_releases_on_beats();
             out.event(MachineEvent::Pause);
         }
     }
@@ -155,6 +165,8 @@ impl Machine {
         }
         self.flush_waiting_notes(out);
         self.recorder.stop(self.transport.tick_at(heard), &self.transport, out);
+        self.schedule.cancel_those_on_beats();
+        self.hurry_releases_on_beats();
         let transport = &mut self.transport;
         if transport.span.state != PlayState::Stopped {
             transport.change(moment, |span| span.state = PlayState::Stopped);
@@ -162,6 +174,7 @@ impl Machine {
         }
         transport.start_epoch();
         transport.cycles_played = 0;
+        (transport.section_time, transport.song_time, transport.entry) = Default::default();
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
         transport.queue.retain(|(_, change)| {
@@ -195,6 +208,9 @@ impl Machine {
         let changed = id != self.transport.section();
         if changed || entry != position {
             self.transport.change(moment, |span| (span.section, span.cycle) = (id, cycle));
+            if changed {
+                self.transport.section_time = Ticks::ZERO;
+            }
             self.jump(entry, moment, out);
         }
         if changed {
@@ -205,6 +221,8 @@ impl Machine {
     fn jump(&mut self, position: Ticks, moment: Moment, out: &mut SinkWriter) {
         self.release_replayed(out);
         self.transport.start_epoch();
+        self.transport.entry = self.transport.section_time + position.max(Ticks::ZERO);
+        self.request_chase(Chase::Entry);
         self.reposition(position, moment, out);
     }
 
@@ -228,11 +246,16 @@ impl Machine {
         let tempo = self.song_copy.song().tempo;
         if tempo != self.transport.tempo() {
             let scale = tempo.get() / self.transport.tempo().get();
+            self.flush_gestures(out);
             self.recorder.add_deferred_notes(&self.transport, out);
             self.rescale_takes(self.transport.tick_at(moment), scale);
             self.recorder.follow_tempo(tempo);
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));
             out.event(MachineEvent::Tempo(tempo));
+        }
+        if self.recorder.has_overdub_changed_length(&self.song_copy) {
+            self.flush_waiting_notes(out);
+            self.recorder.interrupt(&self.transport, out);
         }
         let cycle = self.song_copy.section(self.transport.section()).map(|section| section.cycle);
         if cycle != Some(self.transport.span.cycle) {

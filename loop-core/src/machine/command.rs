@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::arpeggiator::Arpeggio;
 use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
     param::ParamChange,
-    song::{InstrumentSet, Key, Quantize, Song, Velocity},
-    time::{Cycle, Phase, Ticks},
+    song::{Expression, InstrumentSet, Key, Quantize, Song, Velocity},
+    time::{Cycle, Frames, Phase, Ticks},
 };
 
 /// An instruction to the machine.
@@ -19,6 +20,19 @@ pub enum Command {
     Release(NoteId),
     /// Presses or lifts an instrument's sustain pedal.
     Pedal(InstrumentId, bool),
+    /// Moves an expression of live notes to a checked value, or with `None` puts it at rest.
+    Express(Subject, Expression, Option<f32>),
+    /// Holds a key under an arpeggiator, until its [`Release`](Self::Release).
+    Arpeggiate(LiveNote, Arpeggio),
+    /// Changes the arpeggio of the keys that are down on an instrument.
+    SetArpeggio(InstrumentId, Arpeggio),
+    /// Starts or releases a live note later.
+    Schedule(Due, NoteCommand),
+    /// Cancels a note that has yet to start, or with `None` all such notes.
+    Unschedule(Option<NoteId>),
+    /// Cancels the notes of these instruments that have yet to start, and ends those that wait for
+    /// their release.
+    ClearSchedule(InstrumentSet),
     /// Makes a change at once, or queues it. It replaces any queued change that sets the same
     /// thing.
     Change(When, Change),
@@ -33,23 +47,63 @@ pub enum Command {
     /// Like [`CancelTake`](Self::CancelTake), but the take is reported as ended, so that the editor
     /// can keep it in the history.
     WithdrawTake,
-    /// Excludes the live notes played so far on these instruments from any later capture.
+    /// Excludes the live notes played so far on these instruments from any later capture, and puts
+    /// their expressions at rest.
     ForgetNotes(InstrumentSet),
     /// Turns the last cycle's worth of unrecorded live notes into this recording.
     Capture(RecordingId),
 }
 
 impl Command {
-    /// Returns whether the command is one of the player's notes or pedals.
+    /// Returns whether the command is one of the player's notes, pedals or expressions.
     pub(crate) fn is_live(self) -> bool {
-        matches!(self, Self::Start(_) | Self::Release(_) | Self::Pedal(..))
+        matches!(self, Self::Start(_) | Self::Release(_) | Self::Pedal(..) | Self::Express(..))
+            || matches!(self, Self::Arpeggiate(..) | Self::Schedule(..))
     }
+
+    /// Returns the live note that the command starts, now or later.
+    pub fn note(self) -> Option<LiveNote> {
+        match self {
+            Self::Start(note) | Self::Arpeggiate(note, _) => Some(note),
+            Self::Schedule(_, NoteCommand::Start(note, _)) => Some(note),
+            _ => None,
+        }
+    }
+}
+
+/// The notes that an expression moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Subject {
+    /// All the notes that a recording plays on an instrument, or with `None` all its live notes.
+    Instrument(InstrumentId, Option<RecordingId>),
+    /// One sustained note.
+    Note(NoteId),
+}
+
+/// The start or the release of a live note, as it waits in the schedule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NoteCommand {
+    /// Starts a note. If a length is given, the note is released after it.
+    Start(LiveNote, Option<Ticks>),
+    /// Releases a key. If its note has yet to start, that is cancelled.
+    Release(NoteId),
+}
+
+/// The time for which a note is scheduled.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Due {
+    /// This frame of the output, or at once if that has passed.
+    Frame(Frames),
+    /// The next beat, bar or cycle, or at once if the loop is not playing.
+    Next(When),
+    /// The next time that the loop plays this position of the cycle.
+    Beat(Ticks),
 }
 
 /// A note from the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LiveNote {
-    /// An id that the caller chooses. It must be below 2⁶³, where the ids of replayed notes begin.
+    /// An id that the caller chooses. It must be below 2⁶², where the machine's own ids begin.
     pub id: NoteId,
     /// The instrument that plays the note.
     pub instrument: InstrumentId,
@@ -146,6 +200,8 @@ pub struct TakePlan {
     /// The new notes replay at the pitch that was played, whatever the recording's transposition.
     /// To achieve that, they are stored with the opposite transposition. A note that this would
     /// take outside MIDI's range is moved by octaves.
+    ///
+    /// If the recording has a length of its own, the take lasts that long.
     pub overdub: Option<RecordingId>,
     /// The quantising settings for the new recording.
     pub quantize: Option<Quantize>,
@@ -197,6 +253,9 @@ pub struct Snapshot {
     pub(crate) undone_takes: Vec<TakeId>,
     /// Whether this is the first snapshot of a song that has just been opened.
     pub(crate) opens_song: bool,
+    /// Whether an edit led to the snapshot. One that only hands over a take must not change what
+    /// sounds, because it may arrive at any time.
+    pub(crate) is_edited: bool,
 }
 
 impl Snapshot {

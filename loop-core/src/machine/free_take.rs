@@ -11,6 +11,7 @@ use crate::time::{Bars, Bpm, Cycle, Moment, Ticks};
 
 impl Machine {
     pub(super) fn begin_free_take(&mut self, heard: Moment, out: &mut SinkWriter) {
+        self.flush_gestures(out);
         let begins = self.no_later_than_now(heard);
         let transport = &mut self.transport;
         let start = transport.tick_at(heard);
@@ -25,6 +26,7 @@ impl Machine {
     }
 
     pub(super) fn pause_free_take(&mut self, heard: Moment, out: &mut SinkWriter) {
+        self.flush_gestures(out);
         let transport = &mut self.transport;
         if transport.span.state == PlayState::Free {
             let heard = heard.max(transport.span.since);
@@ -39,7 +41,7 @@ impl Machine {
     }
 
     pub(super) fn resume_free_take(&mut self, heard: Moment, out: &mut SinkWriter) {
-        if self.skip_pause(heard) {
+        if self.skip_pause(heard, out) {
             out.event(MachineEvent::Play);
         }
     }
@@ -60,7 +62,7 @@ impl Machine {
     /// Ends the free take as one cycle, and starts looping at `heard`. If the take was paused, the
     /// loop stays paused, at the start of the cycle.
     pub(super) fn close_free_take(&mut self, heard: Moment, out: &mut SinkWriter) {
-        let was_paused = self.skip_pause(heard);
+        let was_paused = self.skip_pause(heard, out);
         // The take cannot end before it began, or before the last tempo change, since its ticks are
         // counted at the current tempo.
         let heard = heard.max(self.transport.span.since);
@@ -86,7 +88,7 @@ impl Machine {
     /// Ends the free take when the player stops. No next pass follows for a note to fall into, so
     /// the cycle is made long enough to hold every note.
     pub(super) fn cut_free_take(&mut self, heard: Moment, out: &mut SinkWriter) {
-        self.skip_pause(heard);
+        self.skip_pause(heard, out);
         let end = self.transport.tick_at(heard.max(self.transport.span.since));
         self.recorder.cut_held_notes(end, out);
         let played = (end - self.transport.downbeat).max(self.recorder.free_take_extent());
@@ -110,14 +112,15 @@ impl Machine {
 
     /// Resumes a paused free take from `heard`, leaving the pause out of the take. Returns whether
     /// the take was paused.
-    fn skip_pause(&mut self, heard: Moment) -> bool {
+    fn skip_pause(&mut self, heard: Moment, out: &mut SinkWriter) -> bool {
+        self.flush_gestures(out);
         let transport = &mut self.transport;
         let PlayState::FreePaused { elapsed } = transport.span.state else { return false };
         let heard = heard.max(transport.span.since);
         let pause = transport.tick_at(heard) - elapsed - transport.downbeat;
         transport.downbeat += pause;
         transport.change(heard, |span| span.state = PlayState::Free);
-        self.recorder.resume(pause, transport);
+        self.recorder.resume(pause, transport, out);
         true
     }
 

@@ -1,7 +1,10 @@
 //! The extra calls that a [`Replica`](crate::Replica) makes on its own copy of the machine.
 
 use super::{Machine, command::Command, playback::Replay, sink::Sink};
-use crate::{song::InstrumentSet, time::Moment};
+use crate::{
+    song::{InstrumentSet, Note},
+    time::Moment,
+};
 
 impl Machine {
     /// Returns how many reports the machine has made.
@@ -22,11 +25,28 @@ impl Machine {
     /// Returns the instruments of the notes that the machine may still report.
     pub(crate) fn unreported_instruments(&self) -> InstrumentSet {
         self.recorder.unreported_instruments()
+            | self.schedule.instruments()
+            | self.arpeggiators.instruments()
     }
 
     /// Returns the instruments of the notes that a capture would keep now.
     pub(crate) fn capturable_instruments(&self) -> InstrumentSet {
         self.recorder.capturable_instruments(&self.transport)
+    }
+
+    /// Returns the number of notes and releases that wait for their time.
+    pub(crate) fn scheduled_notes(&self) -> usize {
+        self.schedule.len()
+    }
+
+    /// Returns the notes that the take in progress has so far.
+    pub(crate) fn notes_of_take(&self) -> impl Iterator<Item = Note> {
+        self.recorder.notes_so_far(self.transport.cursor)
+    }
+
+    /// Returns whether no take is in progress, or that take has nothing in it.
+    pub(crate) fn is_take_empty(&self) -> bool {
+        self.recorder.is_take_empty()
     }
 
     /// Makes the machine signal the starts of replayed notes from now on, but not their releases.

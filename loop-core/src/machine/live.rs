@@ -18,6 +18,9 @@ impl Machine {
         let LiveNote { id, instrument, key, switch, velocity, sustained, .. } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
         self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
+        if !self.gestures.is_empty() {
+            self.settle_gestures(instrument, self.transport.tick_at(heard), out);
+        }
         if self.pedals[usize::from(instrument.0)] {
             self.release_pedalled(instrument, heard, out, |other| other == key);
         }
@@ -25,7 +28,7 @@ impl Machine {
         let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording: None };
         let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
         self.sounding.start(
-            SoundingNote { note, start, end },
+            SoundingNote { note, start, end, origin: None },
             Volume::default(),
             Pan::default(),
             out,
@@ -45,8 +48,11 @@ impl Machine {
     }
 
     pub(super) fn release_live(&mut self, id: NoteId, heard: Moment, out: &mut SinkWriter) {
+        self.schedule.cancel(Some(id));
+        self.arpeggiators.release(id);
+        self.end_gestures_of(id, out);
         let is_pedalled = |instrument: InstrumentId| self.pedals[usize::from(instrument.0)];
-        match self.sounding.find_mut(id).filter(|entry| entry.end == End::KeyUp) {
+        match self.sounding.find_held(id) {
             Some(entry) if is_pedalled(entry.note.instrument) => entry.end = End::PedalUp,
             Some(_) => self.sounding.release_key(id, out),
             None => {}

@@ -9,32 +9,45 @@
 //!
 //! Thread: audio. Imports: `song`.
 
+mod arpeggiator;
 mod changes;
+mod chase;
 mod command;
+mod curve_playback;
 mod free_take;
+mod gesture;
 mod inspect;
 mod live;
+mod live_expression;
 mod playback;
 mod playheads;
 mod recorder;
+mod schedule;
 mod sink;
 mod song_copy;
 mod sounding;
 mod takes;
+mod thinning;
 mod transport;
 
-pub use self::{
-    command::{Change, Command, LiveNote, Snapshot, TakePlan, When},
-    sink::{MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
-    transport::{RecordState, Transport, TransportState},
-};
 use self::{
+    arpeggiator::Arpeggiators,
+    chase::Chase,
+    curve_playback::{CONTROL_FRAMES, CurveValues},
+    gesture::Gesture,
     playback::{DueNote, Replay},
     playheads::Playheads,
     recorder::Recorder,
+    schedule::Schedule,
     sink::SinkWriter,
     song_copy::SongCopy,
     sounding::SoundingNotes,
+};
+pub use self::{
+    arpeggiator::{Arpeggio, ArpeggioPattern},
+    command::{Change, Command, Due, LiveNote, NoteCommand, Snapshot, Subject, TakePlan, When},
+    sink::{MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
+    transport::{RecordState, Transport, TransportState},
 };
 use crate::{
     RecordingId, limits,
@@ -54,12 +67,20 @@ pub struct Machine {
     sounding: SoundingNotes,
     recorder: Recorder,
     pedals: [bool; 256],
+    /// The gestures, sorted by subject and expression.
+    gestures: Vec<Gesture>,
+    schedule: Schedule,
+    arpeggiators: Arpeggiators,
+    /// The seed of the notes' chances and of random arpeggios.
+    seed: u64,
     reports: u64,
     /// A cache of the next tick at which anything is due. `None` means that it must be computed
     /// again.
     next_due_tick: Option<Ticks>,
     replay: Replay,
     playheads: Playheads,
+    curve_values: CurveValues,
+    chase: Option<Chase>,
     // These buffers are reused between calls, to avoid allocating.
     due: Vec<DueNote>,
     mixes: Vec<(RecordingId, Mix)>,
@@ -73,6 +94,10 @@ impl Machine {
             playheads: Playheads::preallocated(),
             sounding: SoundingNotes::preallocated(),
             recorder: Recorder::preallocated(),
+            gestures: Vec::with_capacity(limits::MOVED_EXPRESSIONS),
+            schedule: Schedule::preallocated(),
+            arpeggiators: Arpeggiators::preallocated(),
+            curve_values: CurveValues::preallocated(),
             due: Vec::with_capacity(limits::SOUNDING_NOTES),
             mixes: Vec::with_capacity(limits::RECORDINGS),
             ..Self::without_playback(rate)
@@ -89,6 +114,12 @@ impl Machine {
             sounding: SoundingNotes::default(),
             recorder: Recorder::default(),
             pedals: [false; 256],
+            gestures: vec![],
+            schedule: Schedule::default(),
+            arpeggiators: Arpeggiators::default(),
+            seed: 0,
+            curve_values: CurveValues::default(),
+            chase: None,
             reports: 0,
             next_due_tick: None,
             replay: Replay::Off,
@@ -98,6 +129,11 @@ impl Machine {
         }
     }
 
+    /// Sets the seed that decides the notes' chances and the order of random arpeggios.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
     /// Returns the transport, which holds the play state and the position.
     pub fn transport(&self) -> &Transport {
         &self.transport
@@ -105,10 +141,16 @@ impl Machine {
 
     /// Returns the number of notes that have started and have not been released.
     pub fn sounding_notes(&self) -> usize {
-        self.sounding.iter().count()
+        self.sounding.len()
     }
 
-    /// Returns the number of live notes that were left out because a take had reached its limit.
+    /// Returns the number of scheduled notes and releases that are still to come. Those that wait
+    /// for a beat of a halted loop are not counted.
+    pub fn coming_notes(&self) -> usize {
+        self.schedule.coming(&self.transport)
+    }
+
+    /// Returns the number of live notes and pieces of curves that were left out of a full take.
     pub fn unrecorded_notes(&self) -> u64 {
         self.recorder.dropped_notes()
     }
@@ -116,10 +158,9 @@ impl Machine {
     /// Changes the frame rate, and keeps the musical position.
     pub fn set_rate(&mut self, rate: u32) {
         let now = self.moment();
-        self.sounding.rescale_impacts(
-            self.transport.now,
-            f64::from(rate) / f64::from(self.transport.rate()),
-        );
+        let factor = f64::from(rate) / f64::from(self.transport.rate());
+        self.sounding.rescale_impacts(self.transport.now, factor);
+        self.schedule.rescale(self.transport.now, factor);
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
         self.next_due_tick = None;
     }
@@ -127,8 +168,11 @@ impl Machine {
     /// Plays up to the frame `until`, but not that frame itself. A note on the boundary between two
     /// calls therefore starts only once.
     pub fn advance(&mut self, until: Frames, sink: &mut dyn Sink) {
-        if until > self.transport.now {
-            self.with_sink(sink, |machine, out| machine.play_until(until, out));
+        while until > self.transport.now {
+            self.with_sink(sink, |machine, out| {
+                let end = machine.signal_expressions(out).map_or(until, |next| next.min(until));
+                machine.play_until(end, out);
+            });
         }
     }
 
@@ -144,13 +188,27 @@ impl Machine {
             Command::Start(note) => machine.start_live(note, heard, out),
             Command::Release(id) => machine.release_live(id, heard, out),
             Command::Pedal(instrument, down) => machine.set_pedal(instrument, down, heard, out),
+            Command::Express(subject, expression, value) => {
+                machine.express((subject, expression), value, heard, out)
+            }
+            Command::Arpeggiate(key, settings) => {
+                let transport = &machine.transport;
+                machine.arpeggiators.press(key, settings, transport.tick_at(heard), transport)
+            }
+            Command::SetArpeggio(id, settings) => machine.arpeggiators.set(id, settings),
+            Command::Schedule(due, command) => machine.schedule(due, command, heard, out),
+            Command::Unschedule(id) => machine.schedule.cancel(id),
+            Command::ClearSchedule(instruments) => machine.clear_schedule_of(instruments),
             Command::Change(when, change) => machine.request(when, change, heard, out),
             Command::CancelSwitch => machine.transport.queue.retain(|(_, it)| !it.is_switch()),
             Command::CancelQueued => machine.transport.queue.clear(),
             Command::Record(plan, first) => machine.record(plan, first, heard, out),
             Command::CancelTake => machine.cancel_take(out),
             Command::WithdrawTake => machine.withdraw_take(heard, out),
-            Command::ForgetNotes(instruments) => machine.recorder.forget_notes(instruments),
+            Command::ForgetNotes(instruments) => {
+                machine.forget_gestures(instruments, out);
+                machine.recorder.forget_notes(instruments)
+            }
             Command::Capture(id) => machine.capture(id, out),
         });
     }
@@ -165,6 +223,9 @@ impl Machine {
         self.next_due_tick = None;
         self.with_sink(sink, |machine, out| {
             let (opens_song, reports) = (snapshot.opens_song, out.reports);
+            if snapshot.is_edited {
+                machine.request_chase(Chase::Edit);
+            }
             let old = machine
                 .edit_and_signal_mixes(out, |machine| machine.song_copy.replace(snapshot, reports));
             if opens_song {
@@ -200,7 +261,29 @@ impl Machine {
         let result = act(self, &mut out);
         self.reports = out.reports;
         self.transport.record = self.recorder.state();
+        self.transport.count_in = self.recorder.count_in(self.transport.span.cycle);
+        self.transport.take = self.recorder.window();
         result
+    }
+
+    /// Signals the expressions that have moved, if this is one of the frames for that. Returns the
+    /// next such frame, unless nothing can move.
+    fn signal_expressions(&mut self, out: &mut SinkWriter) -> Option<Frames> {
+        let now = self.transport.now.0;
+        let has_curves = self.has_curves();
+        if self.replay != Replay::Full
+            || !has_curves && !self.gestures.iter().any(Gesture::is_gliding)
+        {
+            return None;
+        }
+        if now.is_multiple_of(CONTROL_FRAMES) {
+            self.signal_gestures(out);
+            if has_curves && self.transport.is_looping() {
+                self.signal_instrument_curves(out);
+                self.signal_note_curves(0, out);
+            }
+        }
+        Some(Frames((now + 1).next_multiple_of(CONTROL_FRAMES)))
     }
 
     /// Plays the ticks that are overdue because the loop was started at a moment in the past.
@@ -229,27 +312,31 @@ impl Machine {
         }
     }
 
-    /// Returns the next tick at which a beat, a note's start or end, or a take's start or end is
-    /// due.
+    /// Returns the next tick at which anything is due, such as a beat or a note's start or end.
     fn next_tick(&mut self) -> Ticks {
         let in_loop = self.transport.is_looping().then(|| {
             let beat = self.transport.next(When::NextBeat, self.transport.cursor);
-            let note = self.next_note(self.transport.position());
+            let note = self.chase.map(|_| self.transport.position()).or_else(|| self.next_note());
             note.map_or(beat, |position| beat.min(self.transport.downbeat + position))
         });
         let transport = &self.transport;
         let take = self.recorder.next_tick(transport.is_playing());
-        let next = [in_loop, take, self.sounding.next_end(&transport.span.clock)]
-            .into_iter()
-            .flatten()
-            .min();
+        let live = [self.schedule.next_tick(transport), self.arpeggiators.next_tick(transport)];
+        let next = [in_loop, take, self.sounding.next_end(&transport.span.clock)];
+        let deadlines = self.gestures.iter().filter_map(Gesture::deadline);
+        let next = next.into_iter().chain(live).flatten().chain(deadlines).min();
         next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
     }
 
-    /// Processes everything that is due at the cursor. Notes and takes end first, then queued
-    /// changes apply, and then takes and notes begin.
+    /// Processes everything that is due at the cursor. Notes end and scheduled notes start, then
+    /// takes end and queued changes apply, and then takes and replayed notes begin.
     fn process_tick(&mut self, moment: Moment, out: &mut SinkWriter) {
         self.sounding.release_due(|| self.transport.cursor, out);
+        self.flush_ended_gestures(out);
+        self.play_scheduled(moment, out);
+        self.play_arpeggios(moment, out);
+        // A note that starts a take may have started the loop, and so have filled the cache.
+        self.next_due_tick = None;
         self.end_due_take(moment, out);
         if self.transport.is_looping() {
             self.cross_boundary(moment, out);
@@ -257,6 +344,7 @@ impl Machine {
         if self.transport.is_looping() {
             self.recorder.begin_due_take(&self.transport, &self.song_copy, out);
             self.signal_beat(out);
+            self.chase_notes(out);
             self.start_due_notes(out);
         }
     }

@@ -1,13 +1,17 @@
 //! Replays the notes of recordings.
 
+use std::cmp::Reverse;
+
 use super::{
     Machine,
+    recorder::Home,
     sink::{PlayedNote, Signal, SinkWriter},
-    sounding::{End, SoundingNote},
+    sounding::{End, Origin, SoundingNote},
+    transport::Transport,
 };
 use crate::{
-    RecordingId, limits,
-    song::{Mix, Note, NoteKind, Quantize},
+    InstrumentId, Random, RecordingId, limits,
+    song::{Key, Mix, Note, NoteKind, Quantize},
     time::Ticks,
 };
 
@@ -22,90 +26,144 @@ pub(crate) enum Replay {
     Full,
 }
 
-/// A recorded note that starts at the cursor.
+/// A recorded note that is to sound at the cursor.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct DueNote {
-    recording: RecordingId,
-    mix: Mix,
-    note: Note,
+    pub home: Home,
+    pub note: Note,
+    /// The time since the note's start. It is 0 unless the note is being chased.
+    age: Ticks,
+    /// Whether a chase has found that the note sounds already.
+    pub is_sounding: bool,
+}
+
+/// A recording, an instrument and a stored key.
+pub(super) type Group = (RecordingId, InstrumentId, Key);
+
+impl DueNote {
+    /// Adds a note that began `age` ago to a list, unless it is to be left out of this pass.
+    pub fn offer(
+        list: &mut Vec<Self>,
+        home: Home,
+        note: Note,
+        age: Ticks,
+        (transport, seed): (&Transport, u64),
+    ) {
+        // A note that the player has only just played is left out. Quantising may have moved it
+        // later, and it would then sound twice in the same pass.
+        let reach = Quantize::LONGEST_SHIFT.min(Ticks(home.timing.length().0 / 2));
+        let is_fresh = note.played.0.follows(transport.loop_time(transport.cursor - age - reach));
+        // The draw depends only on the note and its time, so a chase and a forecast agree with it.
+        let draw = || {
+            let key = u64::from(note.instrument.0) << 8 | u64::from(note.key.get());
+            let facts = [home.recording.0.into(), key, (transport.played_in_all() - age).0 as u64];
+            let hash = facts.into_iter().fold(seed, |hash, fact| Random::hash(hash) ^ fact);
+            (Random::hash(hash) >> 40) as f32 / (1 << 24) as f32
+        };
+        if !is_fresh
+            && (note.chance >= 1.0 || draw() < note.chance)
+            && list.len() < limits::SOUNDING_NOTES
+        {
+            list.push(Self { home, note, age, is_sounding: false });
+        }
+    }
+
+    pub fn group(&self) -> Group {
+        (self.home.recording, self.note.instrument, self.note.key)
+    }
+
+    /// Returns the tick on which a sustained note ends.
+    pub fn end(&self, cursor: Ticks) -> Ticks {
+        let length = self.note.kind.length().unwrap_or_default();
+        cursor - self.age + length.clamp(Ticks(1), self.home.timing.length())
+    }
 }
 
 impl Machine {
-    /// Returns the first position at or after `position` at which a note may start.
-    pub(super) fn next_note(&mut self, position: Ticks) -> Option<Ticks> {
-        let section = self
-            .song_copy
-            .section(self.transport.section())
-            .filter(|_| self.replay != Replay::Off)?;
-        let stored = self.playheads.next_note(section, position);
+    /// Returns the first position at or after the cursor's at which a note may start.
+    pub(super) fn next_note(&mut self) -> Option<Ticks> {
+        let transport = &self.transport;
+        let section =
+            self.song_copy.section(transport.section()).filter(|_| self.replay != Replay::Off)?;
+        let position = transport.position();
+        let stored = self.playheads.next_note(section, transport);
         let mut next = stored.into_iter().chain(self.recorder.next_note(position)).min();
-        self.recorder.late_notes(section, &self.song_copy, |note_position, _, _| {
-            if note_position >= position {
-                next = Some(note_position.min(next.unwrap_or(note_position)));
-            }
+        self.recorder.visit_notes(section, &self.song_copy, false, |home, note| {
+            next = next.into_iter().chain(transport.next_start(&note, &home.timing)).min();
         });
         next
     }
 
-    /// Starts the notes that sound at the cursor.
+    /// Starts the notes that begin at the cursor.
     pub(super) fn start_due_notes(&mut self, out: &mut SinkWriter) {
         self.collect_due_notes();
+        self.sort_due_notes();
+        self.start_collected_notes(out);
+    }
+
+    pub(super) fn sort_due_notes(&mut self) {
         // A note comes from the snapshot or from the recorder, depending on when the editor last
         // ran. Sorting makes the output the same in both cases.
-        let key = |due: &DueNote| (due.recording, due.note.instrument, due.note.key);
-        let loudest_first = |due: &DueNote| std::cmp::Reverse(due.note.velocity.get().to_bits());
-        self.due.sort_unstable_by_key(|due| (key(due), loudest_first(due), due.note.sort_key()));
+        let loudest_first = |due: &DueNote| Reverse(due.note.velocity.get().to_bits());
+        self.due
+            .sort_unstable_by_key(|it| (it.group(), it.age, loudest_first(it), it.note.sort_key()));
         // If two strokes are quantised to the same step, only the louder one sounds. Both together
         // would be twice as loud.
-        self.due.dedup_by(|next, kept| key(next) == key(kept) && next.note.at != kept.note.at);
+        self.due.dedup_by(|next, kept| {
+            (next.group(), next.age) == (kept.group(), kept.age) && next.note.at != kept.note.at
+        });
+    }
 
+    pub(super) fn start_collected_notes(&mut self, out: &mut SinkWriter) {
+        // A note must start with the values that the curves have on its own tick.
+        let has_curves = !self.due.is_empty() && self.replay == Replay::Full && self.has_curves();
+        if has_curves {
+            self.signal_instrument_curves(out);
+        }
         let (start, cursor) = (out.frame, self.transport.cursor);
-        let cycle = self.transport.span.cycle.length();
-        for &DueNote { recording, mix, note } in &self.due {
+        for due @ &DueNote { home: Home { recording, mix, .. }, note, age, .. } in &self.due {
             let Note { instrument, switch, velocity, kind, .. } = note;
             let Some(key) = mix.key_of(&note, out.sink.is_pitched(instrument)) else { continue };
-            let end = match kind {
-                NoteKind::Impact => End::of_impact(start, &self.transport.span.clock),
-                NoteKind::Sustained(length) => End::At(cursor + length.clamp(Ticks(1), cycle)),
+            let sustained = kind != NoteKind::Impact;
+            let (end, origin) = match sustained {
+                true => (End::At(due.end(cursor)), Some(Origin::new(&note, cursor - age))),
+                false => (End::of_impact(start, &self.transport.span.clock), None),
             };
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
-            let sustained = kind != NoteKind::Impact;
             let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording };
             if self.replay == Replay::Starts {
                 out.signal(Signal::Start(note, mix.volume, mix.pan));
             } else {
-                self.sounding.start(SoundingNote { note, start, end }, mix.volume, mix.pan, out);
+                let entry = SoundingNote { note, start, end, origin };
+                self.sounding.start(entry, mix.volume, mix.pan, out);
             }
+        }
+        if has_curves {
+            self.signal_note_curves(self.sounding.len().saturating_sub(self.due.len()), out);
         }
     }
 
     fn collect_due_notes(&mut self) {
         self.due.clear();
-        let transport = &self.transport;
+        let (transport, due) = (&self.transport, &mut self.due);
         let Some(section) =
             self.song_copy.section(transport.section()).filter(|_| self.replay != Replay::Off)
         else {
             return;
         };
         let position = transport.position();
-        // Skip notes that the player has only just played. Quantising may have moved them later,
-        // and they would then sound twice in the same pass.
-        let reach = Quantize::LONGEST_SHIFT.min(Ticks(section.cycle.length().0 / 2));
-        let fresh_since = transport.loop_time(transport.cursor - reach);
-        let mut add = |recording, mix, note: Note| {
-            if !note.played.0.follows(fresh_since) && self.due.len() < limits::SOUNDING_NOTES {
-                self.due.push(DueNote { recording, mix, note });
-            }
-        };
-        self.playheads.advance_past(section, position, |it, note| add(it.id, it.mix, note));
+        let mut add =
+            |home, note| DueNote::offer(due, home, note, Ticks::ZERO, (transport, self.seed));
+        self.playheads.advance_past(section, transport, |it, note| add(Home::of(it), note));
 
         let any_solo = self.playheads.any_solo();
         let pending = self.recorder.notes_at(position, section, &self.song_copy);
-        let audible = pending.filter(|(_, mix, _)| mix.is_audible(any_solo));
-        audible.for_each(|(recording, mix, note)| add(recording, mix, note));
-        self.recorder.late_notes(section, &self.song_copy, |note_position, recording, note| {
-            if note_position == position && recording.mix.is_audible(any_solo) {
-                add(recording.id, recording.mix, note);
+        let audible = pending.filter(|(home, _)| home.mix.is_audible(any_solo));
+        audible.for_each(|(home, note)| add(home, note));
+        self.recorder.visit_notes(section, &self.song_copy, false, |home, note| {
+            let is_due = transport.next_start(&note, &home.timing) == Some(position);
+            if is_due && home.mix.is_audible(any_solo) {
+                add(home, note);
             }
         });
     }

@@ -1,10 +1,13 @@
 //! The machine's outputs: signals and reports.
 
+use super::command::Subject;
 use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
     param::ParamChange,
-    song::{Key, Mix, Note, Pan, Quantize, Recording, Semitones, Velocity, Volume},
+    song::{
+        Expression, Key, Mix, Note, Pan, Recording, Segment, Semitones, Timing, Velocity, Volume,
+    },
     time::{Bars, Bpm, Frames},
 };
 
@@ -31,6 +34,9 @@ pub enum Signal {
     Silence(RecordingId),
     /// A recording's volume or pan changes. This also applies to its notes that still ring.
     Mix(RecordingId, Volume, Pan),
+    /// An expression has a new value, or with `None` has come to rest. While it moves, a value
+    /// comes every 64 frames.
+    Express(Subject, Expression, Option<f32>),
     /// The metronome sounds.
     Click {
         /// Whether this is the first beat of a bar.
@@ -101,6 +107,8 @@ pub enum Report {
     /// A note of a take has its final length. A note that is held past the take's end is reported
     /// after that end.
     Note(TakeInfo, Note),
+    /// A piece of a take's curve is complete. The last pieces may be reported after the take's end.
+    Segment(TakeInfo, Segment),
     /// A take has ended with notes. A free take also sets the tempo and its section's bars.
     TakeEnded(TakeInfo, Option<(Bpm, Bars)>),
     /// A take is thrown away.
@@ -117,19 +125,26 @@ pub struct TakeInfo {
     pub(crate) id: TakeId,
     pub(crate) section: SectionId,
     pub(crate) recording: RecordingId,
-    pub(crate) quantize: Option<Quantize>,
+    /// The timing that the take's notes are replayed with, which follows later edits.
+    pub(crate) timing: Timing,
     /// The transposition of the recording that the take is overdubbed onto.
     pub(crate) transpose: Semitones,
 }
 
 impl TakeInfo {
+    /// Returns the number of the recording that the take makes or adds to.
+    pub fn recording(&self) -> RecordingId {
+        self.recording
+    }
+
     /// Returns the mix that the take is replayed with, until the song holds the take's recording.
     pub(crate) fn mix(&self) -> Mix {
         Mix { transpose: self.transpose, ..Mix::default() }
     }
 
     pub(crate) fn blank_recording(&self) -> Recording {
-        let mut recording = Recording::new(self.recording, vec![], self.quantize);
+        let mut recording = Recording::new(self.recording, vec![], None);
+        recording.set_timing(self.timing);
         recording.mix = self.mix();
         recording
     }

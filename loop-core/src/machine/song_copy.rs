@@ -17,6 +17,8 @@ pub(super) struct SongCopy {
     snapshot: Box<Snapshot>,
     /// The number of reports that the machine had made when the snapshot arrived.
     reports_before: u64,
+    /// Whether any recording of the snapshot has a curve.
+    has_curves: bool,
     /// The machine's own edits, each with the number of the report that sends it to the editor.
     local_edits: ArrayVec<(u64, LocalEdit), { 4 * limits::QUEUED_CHANGES }>,
 }
@@ -36,6 +38,10 @@ impl SongCopy {
 
     pub fn section(&self, id: SectionId) -> Option<&Section> {
         self.song().section_by_id(id)
+    }
+
+    pub fn has_curves(&self) -> bool {
+        self.has_curves
     }
 
     pub fn reports_applied(&self) -> u64 {
@@ -60,6 +66,7 @@ impl SongCopy {
     /// snapshot, to be freed on another thread.
     pub fn replace(&mut self, mut snapshot: Box<Snapshot>, reports: u64) -> Box<Snapshot> {
         self.reports_before = reports;
+        self.has_curves = snapshot.song.recordings().any(|it| !it.all_curves().is_empty());
         self.local_edits.retain(|(report, edit)| {
             let is_for_another_song = snapshot.opens_song && matches!(edit, LocalEdit::Set(_));
             !is_for_another_song && *report > snapshot.reports_applied
@@ -72,8 +79,8 @@ impl SongCopy {
 impl LocalEdit {
     fn apply(self, Snapshot { song, undone_takes, .. }: &mut Snapshot) {
         match self {
-            // Setting a controller allocates, so that is left to the editor.
-            Self::Set(change) if change.param() == Param::Controller => {}
+            // Setting a controller or the mix allocates, so that is left to the editor.
+            Self::Set(change) if change.param() == Param::Controller || change.is_of_the_mix() => {}
             Self::Set(change) => _ = song.set(change),
             Self::FreeTake(take, section, tempo, bars) => {
                 if !undone_takes.contains(&take)

@@ -3,7 +3,7 @@ use std::collections::VecDeque;
 use super::sink::{PlayedNote, Signal, SinkWriter};
 use crate::{
     NoteId, limits,
-    song::{Pan, Volume},
+    song::{CurveLink, Key, Note, Pan, Volume},
     time::{Clock, Frames, Ticks},
 };
 
@@ -34,6 +34,26 @@ pub(super) struct SoundingNote {
     pub note: PlayedNote,
     pub start: Frames,
     pub end: End,
+    /// The stored note behind a sustained note that is replayed.
+    pub origin: Option<Origin>,
+}
+
+/// The facts by which a replayed note finds its stored note and its curves again.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Origin {
+    pub at: Ticks,
+    pub key: Key,
+    pub curves: CurveLink,
+    /// The tick on which the note began, even if playback entered it later.
+    pub start: Ticks,
+    /// The last value that was signalled for each of the note's own expressions.
+    pub signalled: [Option<f32>; 4],
+}
+
+impl Origin {
+    pub fn new(note: &Note, start: Ticks) -> Self {
+        Self { at: note.at, key: note.key, curves: note.curves.0, start, signalled: [None; 4] }
+    }
 }
 
 /// The event or the time that ends a note.
@@ -77,7 +97,7 @@ impl SoundingNotes {
 
     #[inline]
     pub fn start(&mut self, entry: SoundingNote, volume: Volume, pan: Pan, out: &mut SinkWriter) {
-        let SoundingNote { note, start, end } = entry;
+        let SoundingNote { note, start, end, .. } = entry;
         // In a drum roll, each stroke releases the previous stroke, so that starts and releases
         // alternate.
         while !note.sustained
@@ -99,16 +119,16 @@ impl SoundingNotes {
     /// Adjusts the ends of impact notes for a new frame rate, so that they keep their length in
     /// seconds. From `now` on, each old frame is `factor` new frames.
     pub fn rescale_impacts(&mut self, now: Frames, factor: f64) {
-        let stretched =
-            |end: Frames| Frames(now.0 + (end.0.saturating_sub(now.0) as f64 * factor) as u64);
+        let stretched = |end: Frames| end.rescaled(now, factor);
         for entry in &mut self.notes {
             entry.end = entry.end.frame().map_or(entry.end, |end| End::Impact(stretched(end)));
         }
         self.next_impact_end = self.next_impact_end.map(stretched);
     }
 
-    pub fn find_mut(&mut self, id: NoteId) -> Option<&mut SoundingNote> {
-        self.notes.iter_mut().find(|entry| entry.note.id == id)
+    /// Returns a live note whose key is down.
+    pub fn find_held(&mut self, id: NoteId) -> Option<&mut SoundingNote> {
+        self.notes.iter_mut().find(|entry| entry.note.id == id && entry.end == End::KeyUp)
     }
 
     pub fn release_key(&mut self, id: NoteId, out: &mut SinkWriter) {
@@ -117,8 +137,19 @@ impl SoundingNotes {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &SoundingNote> {
-        self.notes.iter()
+    pub fn len(&self) -> usize {
+        self.notes.len()
+    }
+
+    /// Returns the notes. A caller that changes an end must then call `release_changed`.
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SoundingNote> {
+        self.notes.iter_mut()
+    }
+
+    /// Releases the notes that end by `tick`, and finds the next end again.
+    pub fn release_changed(&mut self, tick: Ticks, out: &mut SinkWriter) {
+        self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
+        self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
     }
 
     /// Releases the notes that end by `tick` or by the frame of `out`. `tick` is a closure because
@@ -142,8 +173,7 @@ impl SoundingNotes {
             && let tick = tick()
             && next_end <= tick
         {
-            self.release(out, |entry| entry.end.tick().is_some_and(|end| end <= tick));
-            self.next_end = self.notes.iter().filter_map(|entry| entry.end.tick()).min();
+            self.release_changed(tick, out);
         }
     }
 

@@ -1,6 +1,6 @@
 //! The commands that begin or end a take and may also move the transport.
 
-use super::{Machine, command::TakePlan, sink::SinkWriter, transport::PlayState};
+use super::{Machine, chase::Chase, command::TakePlan, sink::SinkWriter, transport::PlayState};
 use crate::{
     RecordingId,
     time::{Moment, Ticks},
@@ -46,6 +46,7 @@ impl Machine {
     /// Adds to a take the notes that were played for a take that has not begun yet. Call this
     /// before any change that may move or cancel that take, or the notes would be lost.
     pub(super) fn flush_waiting_notes(&mut self, out: &mut SinkWriter) {
+        self.flush_gestures(out);
         self.recorder.begin_take_with_early_notes(&self.transport, &self.song_copy, out);
         self.recorder.add_deferred_notes(&self.transport, out);
     }
@@ -97,6 +98,7 @@ impl Machine {
         self.flush_waiting_notes(out);
         self.recorder.begin_series();
         let downbeat = self.recorder.capture(id, &self.transport, out);
+        self.request_chase(Chase::Edit);
         if let (Some(downbeat), PlayState::Stopped) = (downbeat, self.transport.span.state) {
             // Start the loop in time with the captured notes, so that the player's beat continues.
             let (length, moment) = (self.transport.span.cycle.length(), self.moment());

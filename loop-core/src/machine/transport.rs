@@ -1,9 +1,11 @@
+use std::ops::Range;
+
 use arrayvec::ArrayVec;
 
 use super::command::{Change, When};
 use crate::{
     RecordingId, SectionId, limits,
-    song::Song,
+    song::{Note, Song, Timing},
     time::{Bpm, Clock, Cycle, Frames, LoopTime, Moment, Ticks},
 };
 
@@ -30,6 +32,13 @@ pub struct Transport {
     pub(super) pause_offset: Ticks,
     /// The total length of the pauses that have ended.
     pub(super) paused_for: Ticks,
+    /// The length of the section's cycles before this one. A recording with a length of its own
+    /// counts from the start of those.
+    pub(super) section_time: Ticks,
+    /// The length of all the cycles before this one, since the last stop.
+    pub(super) song_time: Ticks,
+    /// The time in the section at which the last jump landed.
+    pub(super) entry: Ticks,
     /// The current [`LoopTime::epoch`].
     epoch: u64,
     pub(super) queue: ArrayVec<(When, Change), { limits::QUEUED_CHANGES }>,
@@ -39,6 +48,10 @@ pub struct Transport {
     pub(super) cycles_left: Option<u32>,
     pub(super) metronome: bool,
     pub(super) record: RecordState,
+    /// The ticks of the count-in that is armed, if there is one.
+    pub(super) count_in: Range<Ticks>,
+    /// The ticks of the take in progress, if there is one.
+    pub(super) take: Range<Ticks>,
 }
 
 /// A period of time in which `t` moves at a constant rate.
@@ -108,6 +121,9 @@ impl Transport {
             unbroken_since: Ticks::ZERO,
             pause_offset: Ticks::ZERO,
             paused_for: Ticks::ZERO,
+            section_time: Ticks::ZERO,
+            song_time: Ticks::ZERO,
+            entry: Ticks::ZERO,
             epoch: 1,
             queue: ArrayVec::new(),
             arranged: Some(0),
@@ -115,6 +131,8 @@ impl Transport {
             cycles_left: None,
             metronome: false,
             record: RecordState::Idle,
+            count_in: Range::default(),
+            take: Range::default(),
         }
     }
 
@@ -152,6 +170,39 @@ impl Transport {
                 elapsed.max(Ticks::ZERO).wrapped(length).fraction_of(length)
             }
         }
+    }
+
+    /// Returns the bar and the beat at a moment, both counted from 0. The beat has a fraction, and
+    /// the bar is negative during a count-in from a stop.
+    pub fn bar_and_beat_at(&self, moment: Moment) -> (i32, f64) {
+        let span = self.span_at(moment);
+        let position = match span.state {
+            PlayState::Stopped | PlayState::Free | PlayState::FreePaused { .. } => Ticks::ZERO,
+            PlayState::Paused { position } => position,
+            PlayState::Looping { first_downbeat } => {
+                span.clock.nearest_tick(moment) - first_downbeat
+            }
+        };
+        let (position, meter) =
+            (position.min(position.wrapped(span.cycle.length())), span.cycle.meter);
+        let bar = position.0.div_euclid(meter.bar().0) as i32;
+        (bar, position.wrapped(meter.bar()).fraction_of(meter.beat()))
+    }
+
+    /// Returns the beats of the count-in that are left at a moment, including the one under way.
+    pub fn count_in_left_at(&self, moment: Moment) -> Option<u32> {
+        let (tick, beat) = (self.played_tick_at(moment), self.span.cycle.meter.beat());
+        let left = (self.count_in.end - tick).rounded_up(beat).0 / beat.0;
+        self.count_in.contains(&tick).then_some(left as u32)
+    }
+
+    /// Returns the share of the take in progress that has been played at a moment. A free take has
+    /// no length yet, and so no progress.
+    pub fn take_progress_at(&self, moment: Moment) -> Option<f64> {
+        let Range { start, end } = self.take;
+        let share =
+            || (self.played_tick_at(moment) - start).fraction_of(end - start).clamp(0.0, 1.0);
+        (start < end && !self.is_free()).then(share)
     }
 
     /// Returns the seconds from the nearest beat to `moment`, which are negative before the beat.
@@ -250,6 +301,35 @@ impl Transport {
         }
     }
 
+    /// Returns the position in the cycle at which a recording's present pass began.
+    pub(super) fn pass_start(&self, timing: &Timing) -> Ticks {
+        let position = self.position().max(Ticks::ZERO);
+        timing
+            .own_length
+            .map_or(Ticks::ZERO, |it| position - (self.section_time + position).wrapped(it))
+    }
+
+    /// Returns the cursor's position in a recording.
+    pub(super) fn position_in(&self, timing: &Timing) -> Ticks {
+        (self.position() - self.pass_start(timing)).wrapped(timing.length())
+    }
+
+    /// Returns the first position in the cycle, from the cursor's on, at which a note starts.
+    pub(super) fn next_start(&self, note: &Note, timing: &Timing) -> Option<Ticks> {
+        let start = self.pass_start(timing) + timing.position_of(note.at)?;
+        if start >= self.position() { Some(start) } else { Some(start + timing.own_length?) }
+    }
+
+    /// Returns the time for which the section has played since the last jump.
+    pub(super) fn played_since_entry(&self) -> Ticks {
+        self.section_time + self.position() - self.entry
+    }
+
+    /// Returns the cursor's time in the song, counted from the last stop.
+    pub(super) fn played_in_all(&self) -> Ticks {
+        self.song_time + self.position()
+    }
+
     /// Returns the first tick at or after `from` that is on the boundary `when`.
     pub(super) fn next(&self, when: When, from: Ticks) -> Ticks {
         let cycle = self.span.cycle;
@@ -289,6 +369,14 @@ impl Transport {
         let first_downbeat = self.cursor - position;
         self.downbeat = first_downbeat;
         self.change(moment, |span| span.state = PlayState::Looping { first_downbeat });
+    }
+
+    /// Returns the tick at a moment, or the tick on which the loop paused.
+    fn played_tick_at(&self, moment: Moment) -> Ticks {
+        match self.span.state {
+            PlayState::Paused { position } => self.downbeat + position,
+            _ => self.tick_at(moment),
+        }
     }
 
     fn span_at(&self, moment: Moment) -> &Span {

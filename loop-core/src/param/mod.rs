@@ -12,7 +12,7 @@ pub(crate) use self::units::{Unsaved, stored_as_text, unit};
 use crate::{Bus, Error, InstrumentId, RecordingId};
 
 /// The thing that a parameter is set on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     /// The song as a whole.
     Song,
@@ -118,6 +118,15 @@ impl ParamChange {
     /// already in range.
     pub(crate) fn of_checked(target: Target, param: Param, value: impl Into<f64>) -> Self {
         Self { target, param, value: Value(value.into()) }
+    }
+
+    /// Returns the same change for another target.
+    pub fn with_target(self, target: Target) -> Self {
+        Self { target, ..self }
+    }
+
+    pub(crate) fn with_value(self, value: Value) -> Self {
+        Self { value, ..self }
     }
 
     /// Returns the thing that the parameter is set on.

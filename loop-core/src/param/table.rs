@@ -25,7 +25,7 @@ macro_rules! params {
         $name:literal, $min:expr, $max:expr, $default:expr, $glide:expr, $continuous:literal;
     )*) => {
         /// A setting that a game can change while the engine plays.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Param {
             $($(#[$doc])* $param,)*
@@ -52,6 +52,8 @@ macro_rules! params {
 /// One millionth, rounded to an `f32`. This is slightly less than the `f64` value, and a caller who
 /// passes the `f32` must still be in range.
 const MILLIONTH: f64 = 1e-6_f32 as f64;
+/// The delay's usual feedback, rounded to an `f32` so that a caller can set exactly the default.
+const FEEDBACK: f64 = 0.35_f32 as f64;
 
 // Parameters that one smoother moves together have one glide.
 /// The glide of a recording's volume and pan, and of the level and pan that a controller sets.
@@ -70,13 +72,13 @@ params! {
     /// The song's tempo, in quarter notes a minute.
     Tempo:          "tempo",                  1.0,       999.0,    Some(120.0), 0.0,  true;
 
-    /// Whether a recording is muted.
+    /// Whether a recording or an instrument is muted.
     Mute:           "mute",                   0.0,       1.0,      Some(0.0),   MUTE, false;
     /// Whether a recording is solo.
     Solo:           "solo",                   0.0,       1.0,      Some(0.0),   MUTE, false;
-    /// A recording's linear gain.
+    /// The linear gain of a recording or an instrument.
     Volume:         "volume",                 0.0,       4.0,      Some(1.0),   MIX,  true;
-    /// A recording's position from left to right.
+    /// The position of a recording or an instrument, from left to right.
     Pan:            "pan",                    -1.0,      1.0,      Some(0.0),   MIX,  true;
     /// The semitones by which a recording is transposed.
     Transpose:      "transpose",              -48.0,     48.0,     Some(0.0),   0.0,  false;
@@ -91,17 +93,17 @@ params! {
 
     /// A bus's linear gain.
     BusVolume:      "volume",                 0.0,       4.0,      Some(1.0),   0.02, true;
-    /// The cutoff of a bus's low-pass filter, in hertz. Unset, the filter is off.
+    /// The cutoff of a bus's or an instrument's low-pass, in hertz. Unset, the filter is off.
     LowPass:        "the cutoff",             20.0,      20_000.0, None,        0.02, true;
-    /// The gain with which a bus is sent to the reverb.
+    /// The gain with which a bus or an instrument is sent to the reverb.
     ReverbSend:     "volume",                 0.0,       4.0,      Some(0.0),   0.02, true;
-    /// The gain with which a bus is sent to the delay.
+    /// The gain with which a bus or an instrument is sent to the delay.
     DelaySend:      "volume",                 0.0,       4.0,      Some(0.0),   0.02, true;
 
     /// The delay's time, in quarter notes.
     DelayTime:      "the delay's time",       0.125,     4.0,      Some(0.75),  ECHO, true;
     /// The level of each of the delay's echoes, relative to the echo before it.
-    DelayFeedback:  "the delay's feedback",   0.0,       0.9,      Some(0.35),  ECHO, true;
+    DelayFeedback:  "the delay's feedback",   0.0,       0.9,      Some(FEEDBACK), ECHO, true;
 
     /// Whether the listener wears headphones.
     Headphones:     "headphones",             0.0,       1.0,      Some(0.0),   GAIN, false;

@@ -15,7 +15,7 @@ pub use self::forecast::Forecast;
 use crate::{
     InstrumentId,
     machine::{Command, Machine, RecordState, Report, Signal, Sink, Snapshot, TakeInfo, Transport},
-    song::InstrumentSet,
+    song::{InstrumentSet, Note},
     time::{Frames, Moment},
 };
 
@@ -40,6 +40,8 @@ pub struct Replica {
     in_flight: VecDeque<SentInput>,
     /// The number of inputs in flight that are not the player's notes or pedals.
     changes_in_flight: usize,
+    /// The number of inputs in flight that schedule a note or a release.
+    schedules_in_flight: usize,
     prediction: Option<Prediction>,
 }
 
@@ -72,13 +74,40 @@ impl Replica {
     /// Creates the replica of `Machine::new(rate)`.
     pub fn new(rate: u32) -> Self {
         let machine = Machine::without_playback(rate);
-        Self { machine, in_flight: VecDeque::new(), changes_in_flight: 0, prediction: None }
+        Self {
+            machine,
+            in_flight: VecDeque::new(),
+            changes_in_flight: 0,
+            schedules_in_flight: 0,
+            prediction: None,
+        }
+    }
+
+    /// Gives the replica the seed that its machine was [given](Machine::with_seed).
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { machine: self.machine.with_seed(seed), ..self }
+    }
+
+    /// Returns the notes that the take in progress had on the machine's last frame.
+    pub fn notes_of_take(&self) -> impl Iterator<Item = Note> {
+        self.machine.notes_of_take()
+    }
+
+    /// Returns whether the take in progress, if there is one, had nothing in it on that frame.
+    pub fn is_take_empty(&self) -> bool {
+        self.machine.is_take_empty()
+    }
+
+    /// Returns the number of notes and releases that wait for their time or are on their way to it.
+    pub fn scheduled_notes(&self) -> usize {
+        self.machine.scheduled_notes() + self.schedules_in_flight
     }
 
     /// Records that an input has been sent. It takes effect on the frame `due`, or as soon after as
     /// possible.
     pub fn send(&mut self, input: Input, due: Frames, heard: Moment) {
         self.changes_in_flight += usize::from(!input.is_live());
+        self.schedules_in_flight += usize::from(input.is_schedule());
         self.in_flight.push_back(SentInput { input, due, heard });
     }
 
@@ -89,6 +118,7 @@ impl Replica {
         self.prediction = None;
         let SentInput { input, .. } = self.in_flight.pop_front()?;
         self.changes_in_flight -= usize::from(!input.is_live());
+        self.schedules_in_flight -= usize::from(input.is_schedule());
         input.apply_to(&mut self.machine, heard, &mut Collector::default())
     }
 
@@ -152,7 +182,8 @@ impl Replica {
     /// notes in flight, held keys, the notes of a free take and the notes of a capture in flight.
     pub fn instruments(&mut self) -> InstrumentSet {
         let unreported = self.machine.unreported_instruments();
-        unreported | self.predict().outcome.instruments
+        let Prediction { machine, outcome, .. } = self.predict();
+        unreported | machine.unreported_instruments() | outcome.instruments
     }
 
     /// Returns the instruments of the notes that a capture would keep if it were sent now.
@@ -165,7 +196,8 @@ impl Replica {
     /// when in doubt, because the outcome depends on when the note was heard, which predictions
     /// ignore.
     pub fn may_record_notes(&self) -> bool {
-        let is_start = |sent: &SentInput| matches!(sent.input, Input::Command(Command::Start(_)));
+        let is_start =
+            |sent: &SentInput| matches!(sent.input, Input::Command(it) if it.note().is_some());
         let is_same_song =
             |sent: &&SentInput| !matches!(&sent.input, Input::Snapshot(it) if it.opens_song);
         let mut for_open_song = self.in_flight.iter().rev().take_while(is_same_song);
@@ -208,6 +240,10 @@ impl Input {
         None
     }
 
+    fn is_schedule(&self) -> bool {
+        matches!(self, Self::Command(Command::Schedule(..)))
+    }
+
     fn is_live(&self) -> bool {
         matches!(self, Self::Command(command) if command.is_live())
     }
@@ -224,6 +260,9 @@ impl Sink for Collector {
         match report {
             Report::TakeEnded(take, _) => self.ended_takes.push(take),
             Report::Note(_, note) => _ = self.instruments.insert(note.instrument),
+            Report::Segment(_, segment) => {
+                _ = segment.instrument().map(|id| self.instruments.insert(id))
+            }
             _ => {}
         }
     }

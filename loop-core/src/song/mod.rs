@@ -4,31 +4,51 @@
 
 mod arrangement;
 mod controllers;
+mod curves;
+mod expression;
 mod instrument_set;
+mod material;
 mod mix;
+mod mix_settings;
 mod musical_key;
 mod note;
+mod note_list;
 mod quantize;
 mod recording;
+mod scale;
 mod section;
+mod segment;
 mod take_log;
+mod timing;
+mod transform;
 
 use std::{mem::replace, sync::Arc};
 
 pub use self::{
     arrangement::Arrangement,
     controllers::ControllerValues,
+    curves::Curve,
+    expression::Expression,
     instrument_set::InstrumentSet,
     mix::{Mix, Pan, Semitones, Volume},
+    mix_settings::MixSettings,
     musical_key::{MusicalKey, UnknownKey},
     note::{Key, Note, NoteKind, Velocity},
     quantize::{Grid, Quantize, Strength, Swing},
     recording::Recording,
+    scale::Scale,
     section::Section,
+    segment::Segment,
 };
 pub(crate) use self::{
-    recording::{Content, sounding_position},
-    take_log::{TakeLogEntry, apply_steps},
+    curves::Curves,
+    material::Material,
+    note_list::NoteList,
+    recording::Content,
+    segment::{Claim, CurveLink, Line, Scope},
+    take_log::Steps,
+    timing::Timing,
+    transform::Transform,
 };
 use crate::{
     ClipNoteId, Error, InstrumentId, RecordingId, SectionId, limits,
@@ -44,6 +64,7 @@ pub struct Song {
     pub(crate) sections: Vec<Section>,
     arrangement: Arrangement,
     controllers: ControllerValues,
+    mix: MixSettings,
     /// The id of the next section to be added.
     pub(crate) next_section: Unsaved<u64>,
     /// The highest note id that has been given out. Undo does not lower it, so no id is used twice.
@@ -66,6 +87,7 @@ impl Song {
             sections: vec![first],
             arrangement: Arrangement::default(),
             controllers: ControllerValues::default(),
+            mix: MixSettings::default(),
             next_section: Unsaved(1),
             last_note_id: Unsaved::default(),
         }
@@ -118,8 +140,29 @@ impl Song {
     }
 
     /// Unsets every controller of these instruments.
-    pub fn reset_controllers(&mut self, instruments: InstrumentSet) {
+    pub(crate) fn reset_controllers(&mut self, instruments: InstrumentSet) {
         self.controllers.remove(instruments);
+    }
+
+    /// Returns the settings of the instruments, the buses and the effects.
+    pub fn mix(&self) -> &MixSettings {
+        &self.mix
+    }
+
+    /// Returns the instruments that have a controller or a mix setting.
+    pub fn instruments_with_settings(&self) -> InstrumentSet {
+        self.controllers.instruments() | self.mix.instruments()
+    }
+
+    /// Unsets every controller and every mix setting of these instruments.
+    pub fn reset_settings(&mut self, instruments: InstrumentSet) {
+        self.controllers.remove(instruments);
+        self.hand_on_mixes(|id| [id].into_iter().filter(|&it| !instruments.contains(it)).collect());
+    }
+
+    /// Gives each instrument's mix settings to the instruments that `heirs` returns for it.
+    pub(crate) fn hand_on_mixes(&mut self, heirs: impl Fn(InstrumentId) -> InstrumentSet) {
+        self.mix.hand_on(heirs);
     }
 
     /// Returns the order in which sections play automatically.
@@ -148,9 +191,9 @@ impl Song {
         Ticks(passes.saturating_add(sum(cycles % pass)))
     }
 
-    /// Sets a parameter of the song or of a recording, or a controller, and returns the change that
-    /// sets it back. Returns `None` if the song has no such target or parameter. Only setting a
-    /// controller allocates.
+    /// Sets a parameter of the song, of a recording or of the mix, or a controller, and returns the
+    /// change that sets it back. Returns `None` if the song has no such target or parameter.
+    /// Setting the tempo or a recording's parameter never allocates.
     pub fn set(&mut self, change: ParamChange) -> Option<ParamChange> {
         let (target, param, value) = (change.target(), change.param(), change.value());
         let previous = match (target, param) {
@@ -161,9 +204,22 @@ impl Song {
                 let previous = self.controllers.set(id, number, value);
                 return ParamChange::optional(target, param, previous).ok();
             }
-            _ => return None,
+            _ => return change.is_of_the_mix().then(|| self.mix.set(change)),
         };
         Some(ParamChange::of_checked(target, param, previous))
+    }
+
+    /// Returns a parameter's value, or `None` if it is unset or its recording does not exist.
+    pub fn get(&self, target: Target, param: Param) -> Option<f64> {
+        match target {
+            Target::Song => Some(self.tempo.into()),
+            // Setting a copy of the mix returns the value that it had.
+            Target::Recording(id) => {
+                { self.recording(id).ok()?.mix }.set(param, param.default_value())
+            }
+            Target::Controller(id, number) => self.controllers.get(id, number).map(f64::from),
+            _ => self.mix.get(target, param).optional(),
+        }
     }
 
     /// Sets the metre. Notes keep their times, counted from the start of the cycle.
@@ -252,7 +308,7 @@ impl Song {
         if self.recording(recording.id).is_ok() {
             return Err(Error::RecordingExists(recording.id));
         }
-        self.check_room_for(1, recording.notes().len())?;
+        self.check_room_for(1, recording.note_count())?;
         self.section_mut(section)?.insert(recording);
         Ok(())
     }
@@ -266,10 +322,11 @@ impl Song {
         Ok(())
     }
 
-    /// Renumbers the instruments of every note and controller.
+    /// Renumbers the instruments of every note, curve and setting.
     pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
         self.controllers.map_instruments(&map);
+        self.hand_on_mixes(|id| [map(id)].into_iter().collect());
     }
 
     /// Removes the log of which takes the notes came from. Only the machine that recorded the notes
@@ -277,6 +334,12 @@ impl Song {
     /// opening quicker.
     pub fn forget_takes(&mut self) {
         self.recordings_mut().for_each(Recording::forget_takes);
+    }
+
+    /// Numbers each recording's notes from 1 in the order of their times, as reading a file does.
+    pub fn renumber_notes(&mut self) {
+        self.recordings_mut().for_each(Recording::renumber_notes);
+        self.last_note_id = Unsaved::default();
     }
 
     /// Returns whether this song is a clone of `other`, and neither has changed since. This is
@@ -322,7 +385,7 @@ impl Song {
     }
 
     pub(crate) fn note_count(&self) -> usize {
-        self.recordings().map(|recording| recording.notes().len()).sum()
+        self.recordings().map(Recording::note_count).sum()
     }
 
     pub(crate) fn room_for_notes(&self) -> usize {

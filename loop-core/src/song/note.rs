@@ -1,6 +1,6 @@
-use super::mix::Semitones;
+use super::{mix::Semitones, segment::CurveLink};
 use crate::{
-    ClipNoteId, InstrumentId,
+    ClipNoteId, Error, InstrumentId,
     param::{Unsaved, unit},
     time::{LoopTime, Ticks},
 };
@@ -21,6 +21,9 @@ pub struct Note {
     pub velocity: Velocity,
     /// Whether the note was struck or held.
     pub kind: NoteKind,
+    /// The chance that the note sounds in each pass, from 0 to 1.
+    pub chance: f32,
+    pub(crate) curves: Unsaved<CurveLink>,
     pub(crate) id: Unsaved<ClipNoteId>,
     /// The time at which the note was played live. Playback uses it to avoid repeating a note that
     /// the player has only just played.
@@ -45,6 +48,8 @@ impl Note {
             switch: None,
             velocity,
             kind,
+            chance: 1.0,
+            curves: Unsaved::default(),
             id: Unsaved::default(),
             played: Self::NEVER_PLAYED,
         }
@@ -56,6 +61,18 @@ impl Note {
         self.id.0
     }
 
+    /// Refuses a time, a length or a chance that is out of range.
+    pub fn check(&self) -> Result<(), Error> {
+        self.at.check("a note's beat", Ticks::ZERO)?;
+        self.kind.length().unwrap_or_default().check("a note's length", Ticks::ZERO)?;
+        Error::check_range("a note's chance", self.chance, 0.0, 1.0)
+    }
+
+    /// Returns the time at which the note is released, before quantising.
+    pub(crate) fn end(&self) -> Ticks {
+        Ticks(self.at.0.saturating_add(self.kind.length().unwrap_or_default().0))
+    }
+
     /// Returns the same note with the next id from the counter `last_id`.
     pub(crate) fn numbered(self, last_id: &mut ClipNoteId) -> Self {
         Self { id: Unsaved(last_id.advance()), ..self }
@@ -64,7 +81,8 @@ impl Note {
     /// Returns a key that orders notes totally, so that equal songs list and start their notes in
     /// the same order.
     pub(crate) fn sort_key(&self) -> impl Ord + use<> {
-        (self.at, self.instrument, self.key, self.velocity.0.to_bits(), self.kind, self.switch)
+        let (velocity, chance) = (self.velocity.0.to_bits(), self.chance.to_bits());
+        (self.at, self.instrument, self.key, velocity, self.kind, self.switch, chance)
     }
 }
 
@@ -103,6 +121,14 @@ impl Key {
     /// Returns this key transposed, or `None` if the result is outside MIDI's range.
     pub fn transposed(self, by: Semitones) -> Option<Self> {
         self.0.checked_add_signed(by.get()).filter(|&key| key <= 127).map(Self)
+    }
+
+    /// Returns this key transposed. A result outside MIDI's range is moved into it by octaves.
+    pub(crate) fn transposed_within_range(self, semitones: i8) -> Self {
+        let key = i16::from(self.0) + i16::from(semitones);
+        let key =
+            if key > 127 { 127 - (127 - key).rem_euclid(12) } else { key.max(key.rem_euclid(12)) };
+        Self(key as u8)
     }
 }
 

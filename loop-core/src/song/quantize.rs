@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error,
     param::{stored_as_text, unit},
-    time::{Cycle, Ticks},
+    time::{Cycle, Meter, Ticks},
 };
 
 /// Settings that move the starts of notes towards a grid during playback. Lengths do not change.
@@ -29,8 +29,13 @@ impl Quantize {
 
     /// Returns the position at which a note that was played at `at` sounds.
     pub fn apply(self, at: Ticks, cycle: Cycle) -> Ticks {
+        self.moved(at, cycle.meter).wrapped(cycle.length())
+    }
+
+    /// Moves a time towards the grid, without taking it round the end of a loop.
+    pub(crate) fn moved(self, at: Ticks, meter: Meter) -> Ticks {
         // The grid starts again in each bar, so that it fits odd metres.
-        let bar = cycle.meter.bar();
+        let bar = meter.bar();
         let step = self.grid.step();
         let in_bar = at.wrapped(bar);
         let pair = in_bar - in_bar.wrapped(step * 2);
@@ -39,7 +44,7 @@ impl Quantize {
             .map(|target| target.min(bar) - in_bar)
             .min_by_key(|shift| shift.0.abs())
             .unwrap_or_default();
-        (at + nearest.scaled(self.strength.0)).wrapped(cycle.length())
+        at + nearest.scaled(self.strength.0)
     }
 }
 
@@ -75,7 +80,10 @@ pub struct Grid {
 }
 
 impl Grid {
-    fn step(self) -> Ticks {
+    pub(crate) const SIXTEENTH: Self = Self { division: 16, triplet: false };
+
+    /// Returns the length of one step.
+    pub fn step(self) -> Ticks {
         let straight = Ticks::QUARTER.0 * 4 / i64::from(self.division);
         Ticks(if self.triplet { straight * 2 / 3 } else { straight })
     }

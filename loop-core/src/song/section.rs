@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{recording::Recording, take_log::TakeLogEntry};
+use super::recording::Recording;
 use crate::{
     ClipNoteId, Error, RecordingId, SectionId,
     time::{Bars, Cycle},
@@ -67,11 +67,8 @@ impl Section {
 
     /// Makes the cycle twice as long and repeats the music in its second half.
     pub(crate) fn double(&mut self, last_id: &mut ClipNoteId) -> Result<(), Error> {
-        let length = self.cycle.length();
         self.cycle.bars = Bars::new(self.cycle.bars.get() * 2)?;
-        self.recordings
-            .iter_mut()
-            .for_each(|it| it.apply_step(TakeLogEntry::Doubled(length), self.cycle, last_id));
+        self.recordings.iter_mut().for_each(|recording| recording.double(self.cycle, last_id));
         Ok(())
     }
 

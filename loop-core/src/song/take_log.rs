@@ -1,68 +1,84 @@
 use std::sync::Arc;
 
-use super::note::Note;
-use crate::{ClipNoteId, InstrumentId, id::TakeId, time::Ticks};
+use super::transform::{Transform, Transformable};
+use crate::{ClipNoteId, id::TakeId};
 
 /// A log of the takes that were added to a recording, and of the edits made to their notes since.
 ///
-/// A key that is held past the end of its take is added to the recording late. The log lets the
-/// same edits be applied to that note.
+/// A key that is held past the end of its take is added to the recording late, and so is the end of
+/// a curve. The log lets the same edits be applied to them.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct TakeLog(Arc<[TakeLogEntry]>);
+pub(crate) struct TakeLog(Arc<[Entry]>);
 
-/// One entry of a [`TakeLog`].
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum TakeLogEntry {
-    /// This take's notes were added.
+enum Entry {
     TakeAdded(TakeId),
-    /// The cycle was doubled from this length.
-    Doubled(Ticks),
-    /// The notes of the first instrument were moved to the second.
-    Swapped(InstrumentId, InstrumentId),
+    Transformed(Transform),
+    /// The next entries, this many, came from a recording that was merged into this one. They do
+    /// not apply to the takes before them.
+    Merged(usize),
 }
+
+/// The transforms that have been applied to one take, in order.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Steps<'a>(&'a [Entry]);
 
 impl TakeLog {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Appends a step. Edits made before the first take are not logged, as no late note needs them.
-    pub fn push(&mut self, step: TakeLogEntry) {
-        if !self.is_empty() || matches!(step, TakeLogEntry::TakeAdded(_)) {
-            self.0 = [&*self.0, &[step]].concat().into();
+    pub fn add_take(&mut self, take: TakeId) {
+        self.extend(&[Entry::TakeAdded(take)]);
+    }
+
+    /// Logs a transform. One that comes before the first take is left out, as nothing needs it.
+    pub fn add_transform(&mut self, transform: Transform) {
+        if !self.is_empty() {
+            self.extend(&[Entry::Transformed(transform)]);
         }
     }
 
-    /// Returns the steps from the addition of `take` onwards, or `None` if that take is not in the
-    /// recording.
-    pub fn steps_since(&self, take: TakeId) -> Option<&[TakeLogEntry]> {
-        let index = self.0.iter().rposition(|&step| step == TakeLogEntry::TakeAdded(take))?;
-        Some(&self.0[index..])
+    pub fn merge(&mut self, other: &Self) {
+        if !other.is_empty() {
+            self.extend(&[&[Entry::Merged(other.0.len())], &*other.0].concat());
+        }
+    }
+
+    /// Returns the transforms since `take` was added, or `None` if it is not in the recording.
+    pub fn steps_since(&self, take: TakeId) -> Option<Steps<'_>> {
+        let index = self.0.iter().rposition(|&entry| entry == Entry::TakeAdded(take))?;
+        Some(Steps(&self.0[index..]))
+    }
+
+    fn extend(&mut self, entries: &[Entry]) {
+        self.0 = [&*self.0, entries].concat().into();
     }
 }
 
-/// Applies the steps to a note, and visits the result and each repeat that doubling adds. The
-/// repeats are numbered from the counter `last_id`.
-pub(crate) fn apply_steps(
-    steps: &[TakeLogEntry],
-    mut note: Note,
-    last_id: &mut ClipNoteId,
-    visit: &mut impl FnMut(Note),
-) {
-    for (index, &step) in steps.iter().enumerate() {
-        match step {
-            TakeLogEntry::Doubled(length) => {
-                let repeat = Note { at: note.at + length, played: Note::NEVER_PLAYED, ..note };
-                if note.at < length {
-                    apply_steps(&steps[index + 1..], repeat.numbered(last_id), last_id, visit);
-                } else {
-                    // A note beyond the cycle's end is silent. Move it so that it stays silent.
-                    note = repeat;
-                }
+impl Steps<'_> {
+    /// Applies the transforms to a note or a segment, and visits each piece that results. This does
+    /// not allocate. New notes get no proper ids, since only the editor gives those out.
+    pub fn visit<T: Transformable>(mut self, mut item: T, visit: &mut impl FnMut(T)) {
+        while let Some(transform) = self.next() {
+            let second;
+            (item, second) = item.transformed(transform, &mut ClipNoteId(0));
+            second.into_iter().for_each(|second| self.visit(second, visit));
+        }
+        visit(item);
+    }
+}
+
+impl Iterator for Steps<'_> {
+    type Item = Transform;
+
+    fn next(&mut self) -> Option<Transform> {
+        loop {
+            match *self.0.split_off_first()? {
+                Entry::Transformed(transform) => return Some(transform),
+                Entry::Merged(count) => self.0 = &self.0[count..],
+                Entry::TakeAdded(_) => {}
             }
-            TakeLogEntry::Swapped(from, to) if note.instrument == from => note.instrument = to,
-            TakeLogEntry::Swapped(..) | TakeLogEntry::TakeAdded(_) => {}
         }
     }
-    visit(note);
 }

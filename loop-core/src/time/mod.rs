@@ -13,11 +13,21 @@ pub use self::{
     cycle::{Bars, Cycle, Meter, Phase},
     taps::{TapOffset, TapTempo},
 };
-use crate::param::{Param, unit};
+use crate::{
+    Error,
+    param::{Param, unit},
+};
 
 /// A count of output frames, or a frame's number since the engine began.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Frames(pub u64);
+
+impl Frames {
+    /// Returns the frame after a change of rate at `now`, which makes each later frame `factor`.
+    pub(crate) fn rescaled(self, now: Self, factor: f64) -> Self {
+        Self(now.0 + (self.0.saturating_sub(now.0) as f64 * factor) as u64)
+    }
+}
 
 /// A time on the output's clock, with a resolution finer than a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +72,22 @@ impl Ticks {
     pub const ZERO: Self = Self(0);
     /// The length of a quarter note. It is divisible by 3, 5 and 7, so tuplets are exact.
     pub const QUARTER: Self = Self(645_120);
+
+    /// The latest time and the greatest length in a recording. It is beyond the longest cycle,
+    /// which is 10,000 bars of 64 whole notes.
+    pub(crate) const LONGEST: Self = Self(10_000_000 * Self::QUARTER.0);
+
+    /// Converts a number of quarter notes to the nearest tick, and refuses one that is negative or
+    /// beyond any recording. `what` names the quantity in words.
+    pub fn checked(what: &'static str, quarters: f64) -> Result<Self, Error> {
+        Error::check_range(what, quarters, 0.0, Self::LONGEST.quarters())?;
+        Ok(Self::from_quarters(quarters))
+    }
+
+    /// Refuses a time that is before `least` or beyond any recording.
+    pub(crate) fn check(self, what: &'static str, least: Self) -> Result<(), Error> {
+        Error::check_range(what, self.quarters(), least.quarters(), Self::LONGEST.quarters())
+    }
 
     /// Converts a number of quarter notes to the nearest tick.
     pub fn from_quarters(quarters: f64) -> Self {

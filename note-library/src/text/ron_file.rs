@@ -156,7 +156,8 @@ impl RonFile {
         options().from_str_seed(text, seed).map_err(|error| self.problem_from(error, text))
     }
 
-    pub(crate) fn text(&self) -> &str {
+    /// Returns the file's text.
+    pub fn text(&self) -> &str {
         &self.text
     }
 

@@ -54,6 +54,12 @@ pub enum ModSource {
     KeysAbove(u8),
     /// The instrument's controller with this number, from 0 to 1.
     Controller(u8),
+    /// The pressure on the note's key, from 0 to 1. A zone that does not use it gets louder
+    /// instead.
+    Pressure,
+    /// The note's brightness, from 0 to 1, which rests at 0.5. A zone that does not use it has its
+    /// treble raised or lowered instead.
+    Brightness,
     /// A random number from 0 to 1, drawn for each note and each modulation.
     Chance,
     /// The seconds for which the note was held, in a zone that a release triggers.
@@ -187,7 +193,8 @@ impl ModSource {
             _ => {}
         }
         let takes_curve =
-            matches!(self, Self::Velocity | Self::Key | Self::Controller(_) | Self::Chance);
+            matches!(self, Self::Velocity | Self::Key | Self::Controller(_) | Self::Chance)
+                || matches!(self, Self::Pressure | Self::Brightness);
         if !takes_curve && *curve != Curve::Linear {
             return Err(format!("{self:?} cannot have a curve"));
         }

@@ -71,7 +71,7 @@ fn a_bad_song_names_the_file_the_place_and_the_cause_and_the_engine_plays_on() {
     fs::remove_file(dir.path().join("gong.wav")).unwrap();
     let cases = [
         ("120.0", "NaN", "song.ron:3:", "tempo must be from 1 to 999, not NaN"),
-        ("version: 1,", "version: 2, swing: 3,", "song.ron:2:", "version 2 is newer"),
+        ("version: 1,", "version: 3, swing: 3,", "song.ron:2:", "version 3 is newer"),
         ("bars: 1,", "bars: 1", "song.ron:5:", "comma"),
         ("bars", "barz", "song.ron:5:", "barz"),
         (r#": "kit" }"#, r#": "gongs.ron" }"#, "gongs.ron:3:", "gong.wav"),
@@ -203,7 +203,7 @@ fn a_script_with_a_button_that_names_a_file_is_refused_when_it_is_saved() {
     let (button, pressed) = (Button::new(Face::disc(0.03)), Action::Hrtf(Hrtf::default()));
     let steps = vec![Step::new(0.0, Action::Button("ears".into(), button, pressed.into()))];
     let refusal = Script { steps, ..Script::default() }.save(dir.path().join("run.ron"));
-    assert!(refusal.unwrap_err().to_string().contains("a button whose action names a file"));
+    assert!(refusal.unwrap_err().to_string().contains("an action that names a file"));
 }
 
 #[test]

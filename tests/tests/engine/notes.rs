@@ -11,7 +11,7 @@ fn every_way_of_silencing_a_recording_releases_its_note_once() {
     let ways: [(&str, Silence); 10] = [
         ("pause", |looper| looper.pause()),
         ("stop", |looper| looper.stop()),
-        ("seek", |looper| looper.seek(0.5).unwrap()),
+        ("seek", |looper| looper.seek(0.76).unwrap()),
         ("mute", |looper| looper.set_muted(FIRST, true).unwrap()),
         ("solo", |looper| looper.set_solo(RecordingId(2), true).unwrap()),
         ("delete", |looper| looper.delete(FIRST).unwrap()),

@@ -41,10 +41,10 @@ fn brackets_nest_at_most_64_deep() {
         // them.
         let nested = |open: &str, close: &str, depth: usize| {
             let (open, close) = (open.repeat(depth - 1), close.repeat(depth - 1));
-            SongFile::parse(&format!("(new: {open}1{close}, version: 2)"), "song.ron")
+            SongFile::parse(&format!("(new: {open}1{close}, version: 3)"), "song.ron")
         };
         for (open, close) in [("[", "]"), ("(", ")"), ("(a: ", ")"), ("{1: ", "}")] {
-            assert_refused(nested(open, close, 64), "version 2 is newer");
+            assert_refused(nested(open, close, 64), "version 3 is newer");
             assert_refused(nested(open, close, 65), "nested too deeply");
             assert_refused(nested(open, close, 100_000), "nested too deeply");
         }

@@ -1,4 +1,5 @@
-//! A clearing at dusk with a drum kit, a keyboard and a loop machine, for a headset or a mouse.
+//! A clearing at dusk with a drum kit, a keyboard, a theremin and a loop machine, for a headset or
+//! a mouse.
 
 mod capture;
 mod drums;
@@ -15,6 +16,7 @@ mod sound;
 mod surface;
 #[cfg(test)]
 mod testing;
+mod theremin;
 mod view;
 mod xr;
 
@@ -57,7 +59,13 @@ fn main() -> AppExit {
     };
     app.insert_resource(options)
         .add_plugins((sound::plugin, view::plugin, flat::plugin, capture::plugin))
-        .add_plugins((drums::plugin, keyboard::plugin, panel::plugin, ring::plugin))
+        .add_plugins((
+            drums::plugin,
+            keyboard::plugin,
+            theremin::plugin,
+            panel::plugin,
+            ring::plugin,
+        ))
         .add_plugins((scenery::plugin, surface::plugin, label::plugin))
         .run()
 }

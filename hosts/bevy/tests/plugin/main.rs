@@ -5,6 +5,7 @@ mod despawning;
 mod drum;
 mod logged;
 mod playing;
+mod regions;
 mod reloading;
 mod space;
 #[cfg(feature = "openxr")]

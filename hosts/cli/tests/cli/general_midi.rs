@@ -66,6 +66,7 @@ const BAND: Track = &[
     (300, &[0xc0, 12]),
     (400, &[0x90, 72, 90]),
     (500, &[0x80, 40, 0]),
+    (500, &[0x80, 72, 0]),
     (600, GM_ON),
     (700, &[0x90, 74, 90]),
     (800, &[0x80, 74, 0]),
@@ -87,11 +88,12 @@ fn each_note_plays_the_program_that_its_channel_has_when_it_starts() {
 }
 
 #[test]
-fn one_instrument_or_no_program_change_leaves_the_controllers_unused() {
+fn the_volume_counts_with_one_instrument_and_with_no_program_change() {
     let plain =
         [(record(BAND, "--instrument noise"), "noise"), (record(&BAND[1..4], ""), "triangle")];
     for (notes, preset) in plain {
-        assert!(notes.iter().all(|it| it.preset == preset && it.volume == 1.0), "{notes:?}");
+        assert!(notes.iter().all(|it| it.preset == preset), "{notes:?}");
+        assert_eq!([notes[0].volume, notes[1].volume], [0.25, 1.0]);
     }
 }
 
@@ -135,15 +137,19 @@ fn volume_expression_and_pan_follow_general_midi() {
 }
 
 #[test]
-fn a_note_that_swells_from_silence_has_its_mean_power() {
-    let track: Track = &[
-        (0, &[0xc0, 48]),
+fn a_note_swells_from_silence() {
+    let folder = folder_with(&[
+        (0, &[0xc0, 79]),
         (0, &[0xb0, 11, 0]),
-        (0, &[0x90, 60, 90]),
-        (300, &[0xb0, 11, 127]),
-        (400, &[0x80, 60, 0]),
-    ];
-    assert_eq!(record(track, "")[0].volume, 0.5);
+        (0, &[0x90, 69, 90]),
+        (900, &[0xb0, 11, 64]),
+        (1900, &[0xb0, 11, 127]),
+        (2900, &[0x80, 69, 0]),
+    ]);
+    folder.run("record in.mid -o out.ron");
+    folder.run("render out.ron -o out.wav");
+    let [first, second, third] = [0, 1, 2].map(|it| levels(&folder.audio("out.wav").1, it)[0]);
+    assert!(first < -100.0 && (third - second - 11.9).abs() < 0.2, "{first} {second} {third}");
 }
 
 #[test]

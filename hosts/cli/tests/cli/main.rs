@@ -24,6 +24,7 @@ mod pinned;
 #[cfg(target_os = "linux")]
 mod pipes;
 mod play;
+mod playing;
 mod plot;
 mod record;
 mod record_soundfont;
@@ -38,6 +39,7 @@ mod signals;
 mod soundfont;
 mod soundtrack;
 mod stems;
+mod test;
 #[cfg(unix)]
 mod tutorial;
 mod wav;

@@ -10,7 +10,7 @@ use crate::Folder;
 /// Each file's path, and the CRC-32 of its event log.
 const EVENTS: &str = "\
 presets/demo.ron edd5c794
-tests/fixtures/version-1/script.ron 401a16fe
+tests/fixtures/version-1/script.ron 05be46ce
 tests/scenes/doppler.ron 3a775d87
 tests/scenes/falloff-gentle.ron 71d3faef
 tests/scenes/falloff-inverse.ron 71d3faef

@@ -3,7 +3,7 @@
 use std::{env, error::Error, fs, path::Path};
 
 /// The source files that export something, in the order in which the bindings list them.
-const FILES: [&str; 14] = [
+const FILES: [&str; 17] = [
     "status",
     "handles",
     "values",
@@ -14,14 +14,17 @@ const FILES: [&str; 14] = [
     "instrument",
     "looper",
     "song",
+    "notes",
+    "panel",
     "events",
     "space",
     "hands",
+    "expression",
     "scene",
 ];
 
 /// Functions take these enums as plain integers, so the generators would not find them unaided.
-const ENUMS: [&str; 3] = ["LwWhen", "LwSource", "LwBus"];
+const ENUMS: [&str; 4] = ["LwWhen", "LwSource", "LwBus", "LwExpression"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let paths: Vec<String> = env::args().skip(1).collect();

@@ -226,6 +226,59 @@ static void a_controller_is_set_reset_and_read(void) {
     OK(lw_engine_destroy(engine));
 }
 
+static void notes_are_edited_and_a_region_is_recorded(void) {
+    LwEngine engine = create();
+    LwInstrument lead;
+    LwSurface field, slider;
+    LwNote held;
+    LwLooperProgress progress;
+    uint32_t recording, count;
+    uint64_t id;
+    OK(lw_instrument_add(engine, "lead", LW_SOURCE_BUILTIN, "triangle", &lead));
+    LwNoteInfo notes[4] = {{.instrument = lead, .beat = 1, .length = 2, .key = 60, .velocity = 1, .chance = 1}};
+    OK(lw_recording_insert(engine, notes, 1, &recording));
+    notes[0].beat = 0;
+    OK(lw_recording_add_note(engine, recording, notes, &id));
+    OK(lw_recording_notes(engine, recording, notes, 4, &count));
+    CHECK(count == 2 && notes[0].id == id && notes[1].length == 2 && notes[1].instrument == lead);
+    notes[1].key = 72;
+    OK(lw_recording_change_note(engine, recording, &notes[1]));
+    OK(lw_recording_delete_note(engine, recording, id));
+    FAILS(lw_recording_delete_note(engine, recording, id), REFUSED, "note");
+    OK(lw_recording_notes(engine, recording, notes, 4, &count));
+    CHECK(count == 1 && notes[0].key == 72);
+
+    LwFace floor = {.orientation.w = 1, .width = 1, .depth = 1};
+    LwAxis pitch = {.expression = LW_EXPRESSION_PITCH, .start = -12, .end = 12}, none = {0};
+    OK(lw_region_add(lead, "A4", &floor, 1, pitch, none, none, &field));
+    OK(lw_slider_add(engine, "LowPass(Master, None)", 100, 1600, 1, &floor, 1, &slider));
+    OK(lw_looper_record(engine, LW_WHEN_NOW, 0, &recording));
+    OK(lw_stick_move(engine, 0, (LwVec3){0.25f, 0.5f, 0}, LW_NOW, NULL, 0, &count));
+    OK(lw_instrument_press(lead, "C4", 1, LW_NOW, &held));
+    OK(lw_note_express(held, LW_EXPRESSION_GAIN, 0.5f, LW_NOW));
+    FAILS(lw_note_express(held, LW_EXPRESSION_GRAB, 1, LW_NOW), REFUSED, "note");
+    OK(lw_instrument_express(lead, LW_EXPRESSION_PITCH, 0, 2, LW_NOW));
+    OK(lw_instrument_schedule(lead, "E4", 1, 0, 0.125, LW_NOW, &id));
+    OK(lw_setting_set(engine, "InstrumentPan(\"lead\", 0)", -1));
+    float level, audio[2 * FRAMES];
+    OK(lw_instrument_level(lead, &level));
+    for (int i = 0; i < 50; i++) OK(lw_render(engine, audio, FRAMES, 2));
+
+    bool inside;
+    LwVec3 place;
+    double cutoff, bend;
+    OK(lw_surface_place(field, &inside, &place));
+    OK(lw_setting(engine, "LowPass(Master, None)", &cutoff));
+    OK(lw_setting(engine, "Express(\"lead\", Pitch, None)", &bend));
+    OK(lw_instrument_level(lead, &level));
+    CHECK(inside && place.x == 0.75f && cutoff == 800 && bend == 2 && level > 0);
+    OK(lw_looper_progress(engine, LW_NOW, &progress));
+    OK(lw_looper_take_notes(engine, notes, 4, &count));
+    CHECK(count == 3 && progress.take_notes == 3 && progress.undo == LW_UNDO_KIND_TAKE);
+    CHECK(progress.beat == 1 && progress.take_progress == 0.125 && progress.has_unsaved_work);
+    OK(lw_engine_destroy(engine));
+}
+
 static void bad_input_gives_a_code_and_a_message(void) {
     LwEngine old = create();
     OK(lw_engine_destroy(old));
@@ -315,6 +368,7 @@ int main(int count, char **arguments) {
     soundtracks_play_on_the_music_bus(arguments[1]);
     a_key_holds_a_note_and_a_button_acts();
     a_controller_is_set_reset_and_read();
+    notes_are_edited_and_a_region_is_recorded();
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();

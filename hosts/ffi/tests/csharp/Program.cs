@@ -10,6 +10,7 @@ static class Program
     {
         using (var output = new BinaryWriter(Console.OpenStandardOutput())) ALoopIsRecorded(output);
         AControllerIsSetAndReset();
+        NotesAreEditedAndARegionIsRecorded();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
@@ -89,6 +90,41 @@ static class Program
             lead.ResetController(11);
             Check(lead.GetController(11) == 1, "the controller has its default");
             Throws(() => lead.SetController(128, 0), Status.Refused, "128");
+        }
+    }
+
+    static void NotesAreEditedAndARegionIsRecorded()
+    {
+        using (var engine = new Engine())
+        {
+            Instrument lead = engine.AddInstrument("lead", "triangle");
+            Looper looper = engine.Looper;
+            var notes = new NoteInfo[4];
+            uint recording = looper.Insert(new NoteInfo(lead, 60, 1, 0.5f, 2));
+            ulong added = looper.AddNote(recording, new NoteInfo(lead, 64, 0, 0.5f));
+            Check(looper.GetNotes(recording, notes) == 2 && notes[0].Id == added, "the note is added");
+            notes[1].Beat = 3;
+            looper.ChangeNote(recording, notes[1]);
+            looper.DeleteNote(recording, added);
+            Check(looper.GetNotes(recording, notes) == 1 && notes[0].Beat == 3, "one moved note is left");
+            Check(looper.GetProgress().Undo == UndoKind.Note, "undo would take back a note");
+
+            Face floor = Face.Rectangle(1, 1, new Vec3(0, 0, 0), Quat.Identity);
+            Surface field = engine.Hands.AddRegion(floor, 1, lead, "A4", new Axis(Expression.Pitch, -12, 12));
+            engine.Hands.AddSlider(floor, 1, "InstrumentVolume(\"lead\", 0)", 0, 2);
+            looper.Record(When.Now);
+            Check(field.Place == null && lead.Level == 0, "nothing sounds yet");
+            engine.Hands.MoveStick(0, new Vec3(0.25f, 0.5f, 0), new StickTouch[2]);
+            lead.Press("C4", 1).Express(Expression.Brightness, 1);
+            lead.Express(Expression.Controller, 0.5f, 1);
+            Check(lead.Schedule("E4", 1, beat: 0.125) == 1, "the first scheduled note");
+            engine.Render(new float[2 * 9600], 2);
+            Check(field.Place.Value.X == 0.75f && lead.Level > 0, "the region plays");
+            Check(looper.GetTakeNotes(notes) == 3, "the take has three notes");
+            Check(engine.GetSetting("InstrumentVolume(\"lead\", 0)") == 1.5, "the slider sets the volume");
+            engine.SetSetting("LowPass(Master, None)", 500);
+            Check(engine.GetSetting("LowPass(Master, None)") == 500, "the filter is set");
+            Check(engine.GetSetting("LowPass(Music, None)") == null, "another filter is off");
         }
     }
 

@@ -135,6 +135,24 @@ namespace Loopwood
                 Native.lw_perform(Handle, actionText, (int)when).Check();
         }
 
+        /// <summary>
+        /// Returns the present value of the number or the switch that an action sets, or null if it is off.
+        /// </summary>
+        public double? GetSetting(string action)
+        {
+            double value;
+            fixed (byte* actionText = Utf8(action))
+                Native.lw_setting(Handle, actionText, &value).Check();
+            return double.IsNaN(value) ? (double?)null : value;
+        }
+
+        /// <summary>Performs an action with another value for its number or its switch.</summary>
+        public void SetSetting(string action, double value)
+        {
+            fixed (byte* actionText = Utf8(action))
+                Native.lw_setting_set(Handle, actionText, value).Check();
+        }
+
         /// <summary>Performs an action that the player triggered at the given time.</summary>
         public void PerformAt(string action, double time)
         {

@@ -43,6 +43,31 @@ namespace Loopwood
         }
 
         /// <summary>
+        /// Adds a region that holds a note while a tip is inside, and moves it by the tip's place. If the
+        /// note is null, the region moves all the instrument's live notes.
+        /// </summary>
+        public Surface AddRegion(
+            Face face, float height, Instrument instrument, string note,
+            Axis x, Axis y = default(Axis), Axis z = default(Axis))
+        {
+            ulong surface;
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_region_add(instrument.Handle, noteText, &face, height, x, y, z, &surface).Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>Adds a slider that sets the number of an action, such as "Volume(1, 0)".</summary>
+        public Surface AddSlider(
+            Face face, float height, string action, double left, double right, bool exponential = false)
+        {
+            ulong surface;
+            fixed (byte* text = Utf8(action))
+                Native.lw_slider_add(engine.Handle, text, left, right, Flag(exponential), &face, height, &surface)
+                    .Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>
         /// Moves a stick's tip, and plays the surfaces that it touches. Returns the number of
         /// touches written.
         /// </summary>
@@ -77,7 +102,7 @@ namespace Loopwood
         }
     }
 
-    /// <summary>A pad, a key or a button.</summary>
+    /// <summary>A pad, a key, a button, a slider or a region.</summary>
     public sealed unsafe class Surface : IDisposable
     {
         internal Surface(ulong handle) { Handle = handle; }
@@ -89,6 +114,18 @@ namespace Loopwood
         public float Depth
         {
             get { float value; Native.lw_surface_depth(Handle, &value).Check(); return value; }
+        }
+
+        /// <summary>The place of the tip in a region or a slider, from 0 to 1 along each side.</summary>
+        public Vec3? Place
+        {
+            get
+            {
+                bool inside;
+                Vec3 place;
+                Native.lw_surface_place(Handle, &inside, &place).Check();
+                return inside ? place : (Vec3?)null;
+            }
         }
 
         /// <summary>

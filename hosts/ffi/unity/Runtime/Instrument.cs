@@ -13,7 +13,8 @@ namespace Loopwood
 
         internal Instrument(ulong handle, string name) { Handle = handle; Name = name; }
 
-        internal ulong Handle { get; }
+        /// <summary>The handle that identifies this instrument in events and notes.</summary>
+        public ulong Handle { get; }
 
         /// <summary>The name by which songs and actions refer to the instrument.</summary>
         public string Name { get; }
@@ -39,6 +40,30 @@ namespace Loopwood
 
         /// <summary>Starts a sustained note by MIDI number.</summary>
         public HeldNote Press(int key, float velocity, double time = 0) => Press(Key(key), velocity, time);
+
+        /// <summary>
+        /// Plays a note when the loop reaches a beat or, if a time is given, so that it is heard then. It
+        /// is held for a length in quarter notes, or with 0 it is struck. Returns its number.
+        /// </summary>
+        public ulong Schedule(string note, float velocity, double beat = 0, double length = 0, double time = 0)
+        {
+            ulong number;
+            fixed (byte* noteText = Utf8(note))
+                Native.lw_instrument_schedule(Handle, noteText, velocity, length, beat, time, &number).Check();
+            return number;
+        }
+
+        /// <summary>
+        /// Moves an expression of all the live notes. The number is a controller's, or a cymbal's key.
+        /// </summary>
+        public void Express(Expression expression, float value, uint number = 0, double time = 0) =>
+            Native.lw_instrument_express(Handle, (int)expression, number, value, time).Check();
+
+        /// <summary>The peak level. The meters start with the first reading.</summary>
+        public float Level
+        {
+            get { float value; Native.lw_instrument_level(Handle, &value).Check(); return value; }
+        }
 
         /// <summary>Presses or lifts the sustain pedal.</summary>
         public void SetPedal(bool down, double time = 0) =>
@@ -96,6 +121,10 @@ namespace Loopwood
         internal HeldNote(ulong handle) { Handle = handle; }
 
         internal ulong Handle { get; }
+
+        /// <summary>Moves the pitch, the pressure, the brightness or the gain of this note alone.</summary>
+        public void Express(Expression expression, float value, double time = 0) =>
+            Native.lw_note_express(Handle, (int)expression, value, time).Check();
 
         /// <summary>Releases the note. Releasing it again does nothing.</summary>
         public void Release(double time = 0) => Native.lw_note_release(Handle, time).CheckUnlessGone();

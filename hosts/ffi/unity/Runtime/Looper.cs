@@ -5,7 +5,7 @@ namespace Loopwood
     /// <summary>
     /// The loop machine. Use <see cref="Engine.Perform"/> for edits that have no method here.
     /// </summary>
-    public sealed unsafe class Looper
+    public sealed unsafe partial class Looper
     {
         readonly Engine engine;
 
@@ -24,6 +24,14 @@ namespace Loopwood
             LooperState state;
             Native.lw_looper_state(engine.Handle, time, &state).Check();
             return state;
+        }
+
+        /// <summary>Returns the progress of the loop, the take and the history at the given time.</summary>
+        public LooperProgress GetProgress(double time = 0)
+        {
+            LooperProgress progress;
+            Native.lw_looper_progress(engine.Handle, time, &progress).Check();
+            return progress;
         }
 
         /// <summary>Starts playing from the current position.</summary>

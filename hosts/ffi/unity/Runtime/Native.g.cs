@@ -459,6 +459,101 @@ namespace Loopwood
         public static extern Status lw_song_recordings(ulong engine, RecordingInfo* recordings, uint capacity, uint* count);
 
         /// <summary>
+        ///  Lists a recording's notes in order of time. `count` receives their total number, which may
+        ///  exceed `capacity`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_notes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_notes(ulong engine, uint recording, NoteInfo* notes, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Lists the notes that the take in progress has so far, as `lw_recording_notes` does.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_looper_take_notes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_looper_take_notes(ulong engine, NoteInfo* notes, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Adds a recording of `count` notes to the current section, and gets its id. The notes' ids are
+        ///  ignored. `notes` may be null if `count` is 0.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_insert", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_insert(ulong engine, NoteInfo* notes, uint count, uint* recording);
+
+        /// <summary>
+        ///  Adds a note to a recording, and gets its id. The note's own `id` is ignored.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_add_note", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_add_note(ulong engine, uint recording, NoteInfo* note, ulong* id);
+
+        /// <summary>
+        ///  Replaces the note that has this note's id. That moves, resizes or changes it.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_change_note", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_change_note(ulong engine, uint recording, NoteInfo* note);
+
+        /// <summary>
+        ///  Deletes a note.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_delete_note", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_delete_note(ulong engine, uint recording, ulong id);
+
+        /// <summary>
+        ///  Plays a note on its exact frame, so that it is heard at `time`. If `time` is `LW_NOW`, the note
+        ///  waits for the loop to reach `beat` instead. It is held for `length` quarter notes, or with 0 it
+        ///  is struck. The action `Unschedule(number)` cancels it.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_schedule", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_schedule(ulong instrument, byte* note, float velocity, double length, double beat, double time, ulong* number);
+
+        /// <summary>
+        ///  Gets the progress as it is heard at `time`. This does not allocate.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_looper_progress", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_looper_progress(ulong engine, double time, LooperProgress* progress);
+
+        /// <summary>
+        ///  Gets the present value of the number or the switch that an action sets, such as
+        ///  `InstrumentVolume("kit", 0)`. The action's own value is ignored. A switch is 0 or 1, and a
+        ///  setting that is off or at rest is NaN.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_setting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_setting(ulong engine, byte* action, double* value);
+
+        /// <summary>
+        ///  Sets the number or the switch of an action to `value`, and performs the action.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_setting_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_setting_set(ulong engine, byte* action, double value);
+
+        /// <summary>
+        ///  Gets an instrument's peak level, which decays by 20 dB in 0.3 seconds. The meters start with the
+        ///  first call.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_level(ulong instrument, float* level);
+
+        /// <summary>
         ///  Creates a reader that receives all of an engine's later events, in the order in which they
         ///  happen.
         ///
@@ -681,6 +776,52 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_stick_drawn_tip", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_stick_drawn_tip(ulong engine, uint stick, Vec3* tip);
+
+        /// <summary>
+        ///  Moves an `LwExpression` of all an instrument's live notes. The sound glides from value to value,
+        ///  and a take records the movement. `number` counts only for a controller or a grab.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_instrument_express", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_instrument_express(ulong instrument, int expression, uint number, float value, double time);
+
+        /// <summary>
+        ///  Moves the pitch, the pressure, the brightness or the gain of one held note.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_note_express", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_note_express(ulong held, int expression, float value, double time);
+
+        /// <summary>
+        ///  Adds a region that stands `height` metres on a face. A tip inside it holds `note`, and moves
+        ///  that note by its place along X, Y and Z. If `note` is null, it moves all the instrument's live
+        ///  notes.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_region_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_region_add(ulong instrument, byte* note, Face* face, float height, Axis x, Axis y, Axis z, ulong* surface);
+
+        /// <summary>
+        ///  Adds a slider that stands `height` metres on a face. A tip inside it sets the number of an
+        ///  action such as `Volume(1, 0)`, from `left` to `right`. If `exponential` is 1, equal distances
+        ///  give equal ratios.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_slider_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_slider_add(ulong engine, byte* action, double left, double right, int exponential, Face* face, float height, ulong* surface);
+
+        /// <summary>
+        ///  Sets `inside` to whether a tip is in a region or a slider, and `place` to that tip's place, from
+        ///  0 to 1 along each side.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_surface_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_surface_place(ulong surface, bool* inside, Vec3* place);
 
         /// <summary>
         ///  Loads a bank on the calling thread, replacing the current bank. `source` is an `LwSource`.
@@ -965,6 +1106,91 @@ namespace Loopwood
     }
 
     /// <summary>
+    ///  One note of a recording. Its times are in quarter notes.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct NoteInfo
+    {
+        /// <summary>
+        ///  The note's id, which stays the same through edits.
+        /// </summary>
+        public ulong Id;
+        /// <summary>
+        ///  The note's instrument, or 0 if the instrument was removed before it had a handle.
+        /// </summary>
+        public ulong Instrument;
+        /// <summary>
+        ///  The time from the start of the recording.
+        /// </summary>
+        public double Beat;
+        /// <summary>
+        ///  The time for which the note is held, or 0 for an impact note.
+        /// </summary>
+        public double Length;
+        /// <summary>
+        ///  The note's MIDI number.
+        /// </summary>
+        public uint Key;
+        /// <summary>
+        ///  How hard the note is played, from 0 to 1.
+        /// </summary>
+        public float Velocity;
+        /// <summary>
+        ///  The chance that the note sounds in each pass, from 0 to 1. It is usually 1.
+        /// </summary>
+        public float Chance;
+    }
+
+    /// <summary>
+    ///  The progress of the loop, the take and the history.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct LooperProgress
+    {
+        /// <summary>
+        ///  The beat of the bar, from 0, with the share of it that has passed.
+        /// </summary>
+        public double Beat;
+        /// <summary>
+        ///  The share of the take in progress that has been played, or -1 if there is none or it is
+        ///  free.
+        /// </summary>
+        public double TakeProgress;
+        /// <summary>
+        ///  The bar of the cycle, from 0. Negative during a count-in from a stop.
+        /// </summary>
+        public int Bar;
+        /// <summary>
+        ///  The beats of the count-in that are left, or 0.
+        /// </summary>
+        public uint CountIn;
+        /// <summary>
+        ///  The number of notes that the take in progress has so far.
+        /// </summary>
+        public uint TakeNotes;
+        /// <summary>
+        ///  The step that undo would take back.
+        /// </summary>
+        public UndoKind Undo;
+        /// <summary>
+        ///  The recording whose notes that step changed, or 0.
+        /// </summary>
+        public uint UndoRecording;
+        /// <summary>
+        ///  The step that redo would make again.
+        /// </summary>
+        public UndoKind Redo;
+        /// <summary>
+        ///  The recording whose notes that step changes, or 0.
+        /// </summary>
+        public uint RedoRecording;
+        /// <summary>
+        ///  True if the song has recordings, and has changed since it was opened or saved.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool HasUnsavedWork;
+    }
+
+    /// <summary>
     ///  A note, looper or cue event.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1149,6 +1375,30 @@ namespace Loopwood
         public uint Bounce;
     }
 
+    /// <summary>
+    ///  The expression that one side of a region moves.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct Axis
+    {
+        /// <summary>
+        ///  An `LwExpression`.
+        /// </summary>
+        public int Expression;
+        /// <summary>
+        ///  The number of a controller, or the key of a cymbal.
+        /// </summary>
+        public uint Number;
+        /// <summary>
+        ///  The value at the side's left, bottom or far end.
+        /// </summary>
+        public float Start;
+        /// <summary>
+        ///  The value at its other end. If the two are equal, the side moves nothing.
+        /// </summary>
+        public float End;
+    }
+
 
     /// <summary>
     ///  The result of a call. After any failure, `lw_last_error` has the details.
@@ -1270,6 +1520,45 @@ namespace Loopwood
     }
 
     /// <summary>
+    ///  The kind of change that one step of undo or redo makes.
+    /// </summary>
+    public enum UndoKind : int
+    {
+        /// <summary>
+        ///  There is no step.
+        /// </summary>
+        Nothing = 0,
+        /// <summary>
+        ///  A take into a recording.
+        /// </summary>
+        Take = 1,
+        /// <summary>
+        ///  An edit of one note.
+        /// </summary>
+        Note = 2,
+        /// <summary>
+        ///  An edit of a whole recording, or its insertion.
+        /// </summary>
+        Recording = 3,
+        /// <summary>
+        ///  The deletion of a recording.
+        /// </summary>
+        Deletion = 4,
+        /// <summary>
+        ///  A change of a setting, such as the tempo or a volume.
+        /// </summary>
+        Setting = 5,
+        /// <summary>
+        ///  An edit of the sections, the metre or the arrangement.
+        /// </summary>
+        Sections = 6,
+        /// <summary>
+        ///  The opening of a song.
+        /// </summary>
+        Song = 7,
+    }
+
+    /// <summary>
     ///  The kind of an event, which determines the fields that are set. The other fields are 0.
     /// </summary>
     public enum EventKind : int
@@ -1358,6 +1647,37 @@ namespace Loopwood
         ///  The stick released a key or a button.
         /// </summary>
         Release = 2,
+    }
+
+    /// <summary>
+    ///  Something that a player moves while notes sound.
+    /// </summary>
+    public enum Expression : int
+    {
+        /// <summary>
+        ///  The bend in semitones, from -96 to 96.
+        /// </summary>
+        Pitch = 0,
+        /// <summary>
+        ///  The pressure on the keys, from 0 to 1.
+        /// </summary>
+        Pressure = 1,
+        /// <summary>
+        ///  The brightness, from 0 to 1. At 0.5 the sound is unchanged.
+        /// </summary>
+        Brightness = 2,
+        /// <summary>
+        ///  A linear gain, from 0 to 4.
+        /// </summary>
+        Gain = 3,
+        /// <summary>
+        ///  The controller with the given number, from 0 to 1.
+        /// </summary>
+        Controller = 4,
+        /// <summary>
+        ///  A hand on the cymbal whose key is the given number, from 0 to 1.
+        /// </summary>
+        Grab = 5,
     }
 
     /// <summary>

@@ -24,6 +24,25 @@ namespace Loopwood
         public static Quat Identity => new Quat(0, 0, 0, 1);
     }
 
+    public partial struct Axis
+    {
+        /// <summary>Creates an axis that moves an expression from one value to another.</summary>
+        public Axis(Expression expression, float start, float end, uint number = 0)
+        {
+            Expression = (int)expression; Number = number; Start = start; End = end;
+        }
+    }
+
+    public partial struct NoteInfo
+    {
+        /// <summary>Creates a note that sounds in every pass. With no length, it is an impact note.</summary>
+        public NoteInfo(Instrument instrument, uint key, double beat, float velocity, double length = 0)
+        {
+            Id = 0; Instrument = instrument.Handle; Key = key; Beat = beat;
+            Velocity = velocity; Length = length; Chance = 1;
+        }
+    }
+
     public partial struct Face
     {
         /// <summary>Creates a disc whose front faces along its local +Y.</summary>

@@ -5,7 +5,7 @@ mod warnings;
 
 use std::{path::Path, sync::Arc};
 
-use loop_core::Song;
+use loop_core::{Song, Target};
 use note_library::Preset;
 
 pub(crate) use self::warnings::{count_notes, describe_lacking};
@@ -45,6 +45,9 @@ pub struct SongFile {
     song: Song,
     instruments: Instruments,
     earlier_sounds: EarlierSounds,
+    /// Whether the song says how its buses and its delay are set. If not, opening it leaves them as
+    /// they are.
+    pub(crate) sets_buses: bool,
     /// A warning for each instrument that has no notes and whose preset is missing.
     pub(crate) left_out: Vec<String>,
     /// The file that the song was loaded from.
@@ -64,7 +67,7 @@ impl SongFile {
     /// [`InstrumentId`](crate::InstrumentId) is an index into `instruments`, whose names must
     /// differ.
     pub fn new(song: Song, instruments: &[(&str, Preset)]) -> Result<Self, Error> {
-        let used = (song.instruments() | song.controllers().instruments()).iter();
+        let used = (song.instruments() | song.instruments_with_settings()).iter();
         if let Some(id) = used.map(|id| usize::from(id.0)).find(|&id| id >= instruments.len()) {
             return Err(Error::NoInstrument(format!("number {id}")));
         }
@@ -101,7 +104,8 @@ impl SongFile {
     }
 
     pub(crate) fn from_parts(song: Song, instruments: Instruments) -> Self {
-        Self { song, instruments, earlier_sounds: vec![], left_out: vec![], path: None }
+        let sets_buses = song.mix().iter().any(|it| !matches!(it.target(), Target::Instrument(_)));
+        Self { song, instruments, sets_buses, earlier_sounds: vec![], left_out: vec![], path: None }
     }
 
     pub(crate) fn with_earlier_sounds(self, earlier_sounds: EarlierSounds) -> Self {
@@ -111,7 +115,7 @@ impl SongFile {
     /// Returns a copy with another song and list of instruments. The new list must begin with the
     /// old one.
     pub(crate) fn extended(&self, song: Song, instruments: Instruments) -> Self {
-        Self::from_parts(song, instruments).with_earlier_sounds(self.earlier_sounds.clone())
+        Self { song, instruments, left_out: vec![], path: None, ..self.clone() }
     }
 
     /// Replaces the preset of each instrument that `presets` names, and of its earlier sounds too.

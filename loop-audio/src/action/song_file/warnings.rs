@@ -18,7 +18,7 @@ impl SongFile {
             let mut past_the_end = 0;
             for recording in section.recordings() {
                 let mut out_of_range = 0;
-                past_the_end += recording.notes().len() - recording.schedule().count();
+                past_the_end += recording.note_count() - recording.schedule().count();
                 for (_, note) in recording.schedule() {
                     let (name, preset) = &self.instruments[usize::from(note.instrument.0)];
                     let Some(preset) = preset else { continue };

@@ -2,15 +2,23 @@
 
 use std::sync::Arc;
 
-use loop_core::{Key, NoteId};
+use loop_core::{Expression, Key, NoteId};
 
 use crate::{Error, action::NoteRef, link::HELD_KEYS};
+
+/// The ids of scheduled notes count up from this one, so that a script can name them by number.
+const SCHEDULED: u64 = 1 << 61;
 
 #[derive(Default)]
 pub(crate) struct HeldKeys {
     /// The presses that are down, oldest first.
     held: Vec<Held>,
     notes: u64,
+    /// The number of notes that have been scheduled.
+    pub scheduled: u64,
+    /// Whether the next note is a scheduled one.
+    pub is_scheduling: bool,
+    last_note: u64,
 }
 
 struct Held {
@@ -19,6 +27,8 @@ struct Held {
     key: Key,
     /// The name or number that the press used. Another preset may map that name to another key.
     note: NoteRef,
+    /// The values of the note's own expressions, in the order of `Expression::OF_A_NOTE`.
+    values: [Option<f32>; 4],
 }
 
 impl HeldKeys {
@@ -27,12 +37,34 @@ impl HeldKeys {
     }
 
     pub fn next_note(&mut self) -> NoteId {
-        self.notes += 1;
+        let (count, first) = if self.is_scheduling {
+            (&mut self.scheduled, SCHEDULED)
+        } else {
+            (&mut self.notes, 0)
+        };
+        *count += 1;
+        self.last_note = first + *count;
         self.last_note()
     }
 
     pub fn last_note(&self) -> NoteId {
-        NoteId(self.notes)
+        NoteId(self.last_note)
+    }
+
+    /// Returns the id of the scheduled note with this number.
+    pub fn scheduled_note(number: u64) -> NoteId {
+        NoteId(SCHEDULED + number.min(SCHEDULED - 1))
+    }
+
+    /// Returns the id of one press of a key. `older` is the number of presses that come before it.
+    pub fn nth(&self, instrument: &str, key: Key, older: usize) -> Option<NoteId> {
+        self.presses(instrument, key).nth(older).map(|(_, held)| held.id)
+    }
+
+    /// Returns the value of one of a held note's own expressions.
+    pub fn value_mut(&mut self, id: NoteId, expression: Expression) -> Option<&mut Option<f32>> {
+        let index = Expression::OF_A_NOTE.iter().position(|&it| it == expression)?;
+        Some(&mut self.held.iter_mut().find(|held| held.id == id)?.values[index])
     }
 
     pub fn press(
@@ -45,7 +77,13 @@ impl HeldKeys {
             return Err(Error::TooMany { what: "held keys", limit: HELD_KEYS });
         }
         let id = self.next_note();
-        self.held.push(Held { id, instrument: instrument.clone(), key, note: note.clone() });
+        self.held.push(Held {
+            id,
+            instrument: instrument.clone(),
+            key,
+            note: note.clone(),
+            values: [None; 4],
+        });
         Ok(id)
     }
 

@@ -5,17 +5,23 @@
 //! preset, that preset gets an id of its own, so the notes that were recorded before keep their
 //! sound.
 
+mod expression;
 mod held;
 mod live;
 mod plan;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use loop_core::{InstrumentId, InstrumentSet, Key, Param, ParamChange, Target};
+use loop_core::{
+    Arpeggio, Expression, InstrumentId, InstrumentSet, Key, Param, ParamChange, Scale, Target,
+};
 use note_library::{Preset, PresetKind};
 
-use self::held::HeldKeys;
-pub(super) use self::plan::{Plan, SoundRequest};
+pub(super) use self::{
+    held::HeldKeys,
+    live::Articulation,
+    plan::{Plan, SoundRequest},
+};
 use super::audio_link::AudioLink;
 use crate::{
     Error,
@@ -43,6 +49,10 @@ pub(crate) struct NamedInstrument {
     pub player_offset: Option<f64>,
     pub emitter: Option<EmitterId>,
     pub doppler: Option<bool>,
+    pub arpeggio: Option<Arpeggio>,
+    pub scale: Option<Scale>,
+    /// The expressions that the player has moved from rest.
+    pub expressions: BTreeMap<Expression, f32>,
 }
 
 /// The source of an instrument's preset.
@@ -66,6 +76,8 @@ pub(crate) struct Sound {
     pub came_with_song: bool,
     /// True if the loop machine has been told that this sound's pedal is down.
     pub pedal: bool,
+    /// True if the loop machine has been sent the instrument's expressions for this sound.
+    pub has_expressions: bool,
     /// The key switch that the player last pressed on this sound.
     pub switch: Option<Key>,
 }
@@ -87,8 +99,12 @@ impl InstrumentTable {
     /// Returns the id and the preset that an instrument's next live note will play.
     pub fn current_sound(&self, name: &str) -> Result<(InstrumentId, &Preset), Error> {
         let id = self.find(name)?.sound;
-        let preset = self.sound(id).preset.as_ref();
-        Ok((id, preset.ok_or_else(|| Error::NoInstrument(name.into()))?))
+        Ok((id, self.preset_of(id)?))
+    }
+
+    pub fn preset_of(&self, id: InstrumentId) -> Result<&Preset, Error> {
+        let Sound { name, preset, .. } = self.sound(id);
+        preset.as_ref().ok_or_else(|| Error::NoInstrument(name.to_string()))
     }
 
     pub fn sound(&self, id: InstrumentId) -> &Sound {

@@ -93,10 +93,17 @@ impl InstrumentTable {
     /// Assigns `id` to a preset of the instrument `name`.
     pub fn set_sound(&mut self, id: InstrumentId, name: &Arc<str>, preset: Preset) {
         let old = self.sounds.get(usize::from(id.0));
-        let (came_with_song, pedal, switch) =
-            old.map(|it| (it.came_with_song, it.pedal, it.switch)).unwrap_or_default();
-        let sound =
-            Sound { name: name.clone(), preset: Some(preset), came_with_song, pedal, switch };
+        let (came_with_song, pedal, has_expressions, switch) = old
+            .map(|it| (it.came_with_song, it.pedal, it.has_expressions, it.switch))
+            .unwrap_or_default();
+        let sound = Sound {
+            name: name.clone(),
+            preset: Some(preset),
+            came_with_song,
+            pedal,
+            has_expressions,
+            switch,
+        };
         self.freed.retain(|&freed| freed != id);
         match self.sounds.get_mut(usize::from(id.0)) {
             Some(old) => *old = sound,
@@ -123,6 +130,9 @@ impl InstrumentTable {
                 player_offset: None,
                 emitter: None,
                 doppler: None,
+                arpeggio: None,
+                scale: None,
+                expressions: Default::default(),
             }),
         }
     }

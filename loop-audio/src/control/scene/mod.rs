@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use loop_core::{Change, InstrumentId, Param, ParamChange, TransportState, Volume, When};
+use loop_core::{Change, InstrumentId, Param, ParamChange, Song, TransportState, Volume, When};
 use note_library::Bank;
 
 pub(crate) use self::catalog::Catalog;
@@ -19,7 +19,7 @@ use crate::{
     error::check,
     link::{Message, Place, Play, SceneChange, Tag, Trigger},
     load::LoadedInstrument,
-    prepared::{BankTable, Controllers, Patch, PatchSlot, Soundtrack},
+    prepared::{BankTable, Patch, PatchSlot, Soundtrack},
 };
 
 #[derive(Default)]
@@ -100,13 +100,14 @@ impl SceneControl {
         instruments: Vec<LoadedInstrument>,
         link: &mut AudioLink,
     ) -> Result<(), Error> {
+        self.provide_effects_for(file.song(), link)?;
         link.check_room(instruments.len() + 1)?;
         let pitched = instruments.iter().map(|it| is_pitched(&it.preset)).collect();
         let soundtrack = Soundtrack::new(file.song(), pitched, link.status().transport.rate())?;
         self.endless = true;
         link.extend(instruments.into_iter().zip(0..=u8::MAX).map(|(instrument, id)| {
             let (id, mut patch) = (InstrumentId(id), Box::new(instrument.patch));
-            patch.controllers = Controllers::in_song(file.song(), id);
+            patch.set_up(file.song(), id, is_pitched(&instrument.preset));
             Message::ScenePatch(PatchSlot::Soundtrack(id), patch)
         }));
         link.push(Message::Scene(SceneChange::Soundtrack(Some(Box::new(soundtrack)))));
@@ -142,15 +143,22 @@ impl SceneControl {
         Ok(())
     }
 
-    /// Sets a parameter of a bus or of the effects. The effects are built when a send is first
-    /// used, so an engine that never uses them does not pay for their memory.
-    pub fn set_mixer(&mut self, change: ParamChange, link: &mut AudioLink) -> Result<(), Error> {
-        link.check_room(2)?;
-        let is_send = matches!(change.param(), Param::ReverbSend | Param::DelaySend);
-        if is_send && !std::mem::replace(&mut self.has_sends, true) {
-            link.push(Message::Sends(Box::new(Sends::new(link.status().transport.rate()))));
+    /// Sends the audio thread the reverb and the delay, unless it has them.
+    ///
+    /// They are silent until something is sent to them, so they go at once, whether or not the
+    /// action that needs them is then refused.
+    pub fn provide_effects(&mut self, link: &mut AudioLink) -> Result<(), Error> {
+        if !self.has_sends {
+            link.check_room(2)?;
+            link.send_untimed(Message::Sends(Box::new(Sends::new(link.status().transport.rate()))));
+            self.has_sends = true;
         }
-        link.push(Message::Set(change));
         Ok(())
+    }
+
+    /// Provides the effects if a song sends anything to them.
+    pub fn provide_effects_for(&mut self, song: &Song, link: &mut AudioLink) -> Result<(), Error> {
+        let is_send = |it: ParamChange| matches!(it.param(), Param::ReverbSend | Param::DelaySend);
+        if song.mix().iter().any(is_send) { self.provide_effects(link) } else { Ok(()) }
     }
 }

@@ -22,6 +22,11 @@ impl Emitters {
         self.named.get(name).copied().ok_or_else(|| Error::NoEmitter(name.into()))
     }
 
+    /// Returns an emitter's name, unless it has been removed.
+    pub fn name_of(&self, id: EmitterId) -> Option<Arc<str>> {
+        self.named.iter().find(|&(_, &it)| it == id).map(|(name, _)| name.clone())
+    }
+
     /// Returns an unused name. Names are reused, so that the replay of a log never has more
     /// emitters than existed at once.
     pub fn free_name(&self) -> Arc<str> {

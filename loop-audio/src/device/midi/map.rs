@@ -18,6 +18,7 @@ pub struct MidiMap {
     channels: BTreeMap<u8, Instrument>,
     footswitches: Vec<(Footswitch, Command)>,
     pub(super) take_plan: TakePlan,
+    pub(super) is_mpe: bool,
 }
 
 /// A pedal, button or pad that controls the looper. Its messages play no notes.
@@ -64,6 +65,7 @@ impl MidiMap {
                 .map(|(number, command)| (Footswitch::Controller(number), command))
                 .into(),
             take_plan: TakePlan::default(),
+            is_mpe: false,
         }
     }
 
@@ -71,6 +73,12 @@ impl MidiMap {
     pub fn channel(mut self, channel: u8, instrument: Instrument) -> Self {
         self.channels.insert(channel, instrument);
         self
+    }
+
+    /// Reads channels 2 to 16 as the notes of an MPE controller, which plays channel 1's
+    /// instrument. A controller that announces its MPE zone does not need this.
+    pub fn mpe(self) -> Self {
+        Self { is_mpe: true, ..self }
     }
 
     /// Sets the footswitch that arms a take, or removes it with `None`. A second press disarms or

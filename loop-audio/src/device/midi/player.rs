@@ -1,8 +1,12 @@
 //! Turns one port's messages into calls on the engine.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    time::Duration,
+};
 
-use loop_core::{Key, Velocity, When};
+use loop_core::{Expression, Key, Velocity, When};
 use note_library::PresetKind;
 
 use super::{
@@ -13,7 +17,7 @@ use crate::{
     Error,
     action::Action,
     control::Stamp,
-    formats::{Channel, ChannelMessage, channel_of},
+    formats::{Channel, ChannelMessage, ExpressionReader, Reach, channel_of},
     handles::{Engine, HeldNote, Instrument},
     link::{ClockSource, HostTime},
 };
@@ -28,13 +32,17 @@ pub(super) struct Player {
     engine: Engine,
     map: SharedMap,
     channels: [Channel<HeldNote>; 16],
+    reader: ExpressionReader,
+    /// The expressions that this port has moved, by their instruments' names.
+    moved: BTreeSet<(Arc<str>, Expression)>,
     /// The last value of each controller that is a footswitch, and the time of that value.
     controllers: BTreeMap<u8, (u8, HostTime)>,
 }
 
 impl Player {
     pub fn new(engine: Engine, map: SharedMap) -> Self {
-        Self { engine, map, channels: Default::default(), controllers: BTreeMap::new() }
+        let (channels, reader, moved, controllers) = Default::default();
+        Self { engine, map, channels, reader, moved, controllers }
     }
 
     /// Returns the engine's clock, by which messages must be stamped.
@@ -46,13 +54,17 @@ impl Player {
     /// thread.
     pub fn receive(&mut self, bytes: &[u8], time: HostTime) {
         let Some((&status, data)) = bytes.split_first() else { return };
-        let Some(message) = ChannelMessage::parse(status, data) else { return };
+        let is_whole = data.iter().all(|&byte| byte < 0x80);
+        let Some(message) = ChannelMessage::parse(status, data).filter(|_| is_whole) else {
+            return;
+        };
         let channel = channel_of(status);
         let footswitch = match message {
             ChannelMessage::Control(number, _) => Footswitch::Controller(number),
             ChannelMessage::Press(key, _) | ChannelMessage::Release(key) => {
                 Footswitch::Note { channel, key: key.get() }
             }
+            _ => return self.play(channel, message, time),
         };
         let command = self.map.lock().command_of(footswitch);
         match command {
@@ -71,10 +83,30 @@ impl Player {
             // A key cannot go down twice. Releasing it first ends a note whose release was lost.
             self.play(channel, ChannelMessage::Release(key), time);
         }
-        let instrument = self.map.lock().instrument(channel).clone();
+        if self.map.lock().is_mpe {
+            self.reader.assume_zone();
+        }
+        let manager = self.reader.manager_of(channel);
+        let instrument = self.map.lock().instrument(manager).clone();
+        let keys = &mut self.channels[usize::from(manager - 1)];
         let press = |key, velocity| start(&instrument, key, velocity, time);
-        for note in self.channels[usize::from(channel - 1)].receive(message, 0, press) {
+        for note in keys.receive(message, (channel, 0), press) {
             note.release_at(time);
+        }
+        // A refused value is made good by the next one, and there is no caller to report it to.
+        for (reach, expression, value) in self.reader.receive(channel, message) {
+            match reach {
+                Reach::Presses(key) => {
+                    for note in keys.presses(channel, key) {
+                        let _ = note.express_at(expression, value, time);
+                    }
+                }
+                Reach::Instrument if expression.suits(is_kit(&instrument)) => {
+                    self.moved.insert((instrument.name().into(), expression));
+                    let _ = instrument.express_at(expression, value, time);
+                }
+                Reach::Instrument => {}
+            }
         }
     }
 
@@ -115,6 +147,19 @@ impl Player {
     }
 }
 
+/// A keyboard that is unplugged in the middle of a bend must not leave its instrument bent.
+impl Drop for Player {
+    fn drop(&mut self) {
+        for (name, expression) in std::mem::take(&mut self.moved) {
+            let _ = self.engine.perform(Action::Express(name, expression, None));
+        }
+    }
+}
+
+fn is_kit(instrument: &Instrument) -> bool {
+    instrument.preset().kind() == PresetKind::Kit
+}
+
 /// Starts an impact note on a kit, or a sustained note on a keyboard. A key that the preset lacks
 /// is silent.
 fn start(
@@ -123,8 +168,8 @@ fn start(
     velocity: Velocity,
     time: HostTime,
 ) -> Option<HeldNote> {
-    match instrument.preset().kind() {
-        PresetKind::Kit => instrument.strike_at(key, velocity.get(), time).ok().and(None),
-        PresetKind::Keyboard => instrument.press_at(key, velocity.get(), time).ok(),
+    match is_kit(instrument) {
+        true => instrument.strike_at(key, velocity.get(), time).ok().and(None),
+        false => instrument.press_at(key, velocity.get(), time).ok(),
     }
 }

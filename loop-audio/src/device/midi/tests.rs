@@ -7,7 +7,8 @@ use super::{
     *,
 };
 use crate::{
-    Bars, Bpm, ClockSource, Config, NoteKind, Offline, Preset, RecordState, SystemClock, When,
+    Bars, Bpm, ClockSource, Config, Expression, NoteKind, Offline, Preset, RecordState,
+    SystemClock, When,
 };
 
 /// Returns an engine at 120 BPM, and a map that plays `triangle`, with `kit` on channel 10.
@@ -228,4 +229,35 @@ fn a_new_map_plays_the_next_note_and_leaves_held_keys_down() {
     assert_eq!(events.drain().map(|note| note.key.get()).collect::<Vec<_>>(), [62]);
     send(&mut player, &[[0x80, 60, 0], [0x80, 62, 0]]);
     assert_eq!(held(&mut offline), 0);
+}
+
+#[test]
+fn a_bend_moves_the_instrument_until_its_port_closes() {
+    let (offline, map) = rig();
+    let keys = offline.engine().instrument("triangle").unwrap();
+    let mut player = Player::new(offline.engine().clone(), shared(map));
+    send(&mut player, &[[0xe0, 127, 127], [0xb0, 1, 127], [0xa0, 60, 127]]);
+    let moved =
+        || [Expression::Pitch, Expression::Controller(1)].map(|it| keys.expression(it).unwrap());
+    assert_eq!(moved(), [Some(2.0), Some(1.0)]);
+    drop(player);
+    assert_eq!(moved(), [None; 2]);
+}
+
+#[test]
+fn an_mpe_note_takes_its_own_channels_bend_and_the_managers_pedal() {
+    let (mut offline, map) = rig();
+    let mut player = Player::new(offline.engine().clone(), shared(map.mpe()));
+    let take = offline.engine().looper().record(When::Now).unwrap();
+    send(
+        &mut player,
+        &[[0xb0, 64, 127], [0xe9, 0, 0x30], [0x99, 60, 90], [0x91, 64, 90], [0x81, 64, 0]],
+    );
+    assert_eq!(held(&mut offline), 2);
+    drop(player);
+    offline.render_cycles(1.0).unwrap();
+    let take = offline.engine().looper().recording(take).unwrap();
+    let bends =
+        take.notes().iter().map(|it| take.curves_of_note(it).first().map(|it| it.points[0].1));
+    assert_eq!(Vec::from_iter(bends), [Some(Some(-12.0)), None]);
 }

@@ -2,13 +2,11 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::{Program, channel::RESET_CONTROLLERS, drums::Standard};
-
-pub(super) const BANK_SELECT: u8 = 0;
-const VOLUME: u8 = 7;
-const PAN: u8 = 10;
-const EXPRESSION: u8 = 11;
-const BANK_SELECT_LOW: u8 = 32;
+use super::{
+    Program,
+    drums::Standard,
+    message::{BANK_SELECT, BANK_SELECT_LOW, EXPRESSION, PAN, RESET_CONTROLLERS, VOLUME, gain_of},
+};
 
 /// The level and the position that a channel's controllers give a note.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,27 +40,14 @@ impl Default for Controllers {
 }
 
 impl Controllers {
-    /// Follows General MIDI: volume and expression are squared, and pan turns through a right angle
-    /// from the left speaker to the right. A recording's pan shares out power, hence the sine.
+    /// Follows General MIDI, whose pan turns through a right angle from the left speaker to the
+    /// right. A recording's pan shares out power, hence the sine.
     fn mix(self) -> ChannelMix {
-        let level = f64::from(self.volume) / 100.0 * f64::from(self.expression) / 127.0;
         let position = ((f64::from(self.pan) - 64.0) / 63.0).max(-1.0);
-        ChannelMix { gain: level * level, pan: (position * FRAC_PI_2).sin() }
-    }
-}
-
-/// A time from which a channel has another mix.
-#[derive(Clone, Copy, Default)]
-struct Change {
-    second: f64,
-    mix: ChannelMix,
-    /// The integral of the squared gain from second 0, which makes any span's mean quick to find.
-    energy_before: f64,
-}
-
-impl Change {
-    fn energy_at(self, second: f64) -> f64 {
-        self.energy_before + self.mix.gain.powi(2) * (second - self.second)
+        ChannelMix {
+            gain: gain_of(self.volume, self.expression),
+            pan: (position * FRAC_PI_2).sin(),
+        }
     }
 }
 
@@ -72,7 +57,8 @@ pub(super) struct Controls {
     /// The last program change, with the bank that was selected by then.
     program: Option<(u8, [u8; 2])>,
     controllers: Controllers,
-    changes: Vec<Change>,
+    /// Each second from which the channel has another mix.
+    changes: Vec<(f64, ChannelMix)>,
 }
 
 impl Controls {
@@ -112,28 +98,29 @@ impl Controls {
         Some(Program { bank, number: number.into() })
     }
 
-    /// Returns the mix of a note that is held from `start` to `end`. It has the pan at its start,
-    /// and the gain's root mean square, so that a note that swells from silence is heard.
-    pub fn mix_during(&self, start: f64, end: f64) -> ChannelMix {
-        let (first, last) = (self.change_before(start), self.change_before(end));
-        if first.second == last.second {
-            return first.mix;
-        }
-        let power = (last.energy_at(end) - first.energy_at(start)) / (end - start);
-        ChannelMix { gain: power.max(0.0).sqrt(), ..first.mix }
+    pub fn mix_at(&self, second: f64) -> ChannelMix {
+        self.changes[..self.changes_by(second)].last().map(|it| it.1).unwrap_or_default()
     }
 
-    /// Returns the last change at or before `second`.
-    fn change_before(&self, second: f64) -> Change {
-        let count = self.changes.partition_point(|change| change.second <= second);
-        self.changes[..count].last().copied().unwrap_or_default()
+    /// Returns whether the gain changes between two times.
+    pub fn swells(&self, start: f64, end: f64) -> bool {
+        let (later, gain) = (&self.changes[self.changes_by(start)..], self.mix_at(start).gain);
+        later.iter().take_while(|it| it.0 < end).any(|it| it.1.gain != gain)
+    }
+
+    /// Returns the gain at `start`, and at each change from then on.
+    pub fn gains_from(&self, start: f64) -> impl Iterator<Item = (f64, f64)> + Clone {
+        let later = self.changes[self.changes_by(start)..].iter().map(|it| (it.0, it.1.gain));
+        [(start, self.mix_at(start).gain)].into_iter().chain(later)
+    }
+
+    fn changes_by(&self, second: f64) -> usize {
+        self.changes.partition_point(|change| change.0 <= second)
     }
 
     fn note_mix(&mut self, second: f64) {
-        let (last, mix) =
-            (self.changes.last().copied().unwrap_or_default(), self.controllers.mix());
-        if mix != last.mix {
-            self.changes.push(Change { second, mix, energy_before: last.energy_at(second) });
+        if self.controllers.mix() != self.mix_at(second) {
+            self.changes.push((second, self.controllers.mix()));
         }
     }
 }

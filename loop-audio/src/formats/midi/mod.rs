@@ -1,20 +1,20 @@
 //! Reads and writes standard MIDI files.
 //!
 //! `smf` parses the bytes, and `timeline` turns the events into notes that are timed in seconds.
-//! `setup` gives each note its program and its mix. `export` lays a song out on tracks, and
-//! `write` encodes them.
+//! `setup` gives each note its program and its mix, and `expression` reads what moves the notes.
+//! `export` writes a song.
 
 mod channel;
 mod controls;
 mod drums;
 mod export;
+mod expression;
+mod message;
 mod opening;
 mod program;
 mod setup;
 mod smf;
-mod switches;
 mod timeline;
-mod write;
 
 use std::{
     fmt::Display,
@@ -22,12 +22,16 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loop_core::{Key, Velocity};
+use loop_core::{Expression, Key, Velocity};
 use note_library::Problem;
 
-#[cfg(feature = "midi-input")]
-pub(crate) use self::channel::{Channel, ChannelMessage, channel_of};
 pub(crate) use self::controls::ChannelMix;
+#[cfg(feature = "midi-input")]
+pub(crate) use self::{
+    channel::Channel,
+    expression::{ExpressionReader, Reach},
+    message::{ChannelMessage, channel_of},
+};
 pub use self::{
     export::{ExportOptions, Exported, export},
     program::Program,
@@ -50,7 +54,7 @@ const LOOP_END: &[u8] = b"loopEnd";
 /// - **Tracks** play together in types 0 and 1, and one after another in type 2.
 /// - **Running status** carries across meta and system events.
 /// - **The sustain pedal** lengthens its own channel's notes, until it lifts or the key is struck
-///   again.
+///   again. **The sostenuto pedal** does so for the keys that were down when it was pressed.
 /// - **A key that is pressed again while it is down** starts another note. Each release ends the
 ///   oldest press on its channel, preferring a press in its own track.
 /// - **"All notes off"** releases the channel's keys. **"All sound off"** also ends its pedalled
@@ -73,10 +77,21 @@ const LOOP_END: &[u8] = b"loopEnd";
 /// - **A note's program** is its channel's last program change. Its bank is controller 0, or
 ///   controller 32 in a file that announces XG or General MIDI 2.
 /// - **Volume and expression** (controllers 7 and 11) are squared, and leave the level unchanged at
-///   their defaults of 100 and 127. A pitched note has their mean power while it is held.
+///   their defaults of 100 and 127. If they move while a pitched note is held, they become a curve.
 /// - **Pan** (controller 10) counts as it is when the note starts.
 /// - **A reset message** restores all of these. "Reset all controllers" restores only expression.
 /// - **Each port** has its own programs, volumes and pans.
+///
+/// # Expression
+///
+/// - **Pitch bend** has a range of two semitones, until registered parameter 0 sets another.
+/// - **Channel pressure** is the pressure of all the channel's notes. **Key pressure** is that of
+///   one held note, and on a kit it grabs that key's cymbal.
+/// - **Any other controller** moves the controller with its number. Those that select a bank or a
+///   parameter, the two pedals and the modes do not.
+/// - **MPE zones** are set up by registered parameter 6. A member channel's bend, pressure,
+///   controller 74 and expression are the pitch, pressure, brightness and gain of its note. Its
+///   bend range starts at 48 semitones. Its notes count as those of the zone's manager channel.
 ///
 /// # Drum channels
 ///
@@ -101,6 +116,8 @@ pub struct MidiFile {
     pub(crate) path: PathBuf,
     /// The notes, in the order in which they start.
     pub(crate) notes: Vec<MidiNote>,
+    /// The moves of expressions. Those of any one expression are in order of time.
+    pub(crate) moves: Vec<MidiMove>,
     /// The number of notes that were left out because their keys are above 127.
     pub(crate) keys_out_of_range: usize,
     /// The faults in the file that did not prevent its notes from being read.
@@ -117,7 +134,7 @@ pub struct MidiFile {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct MidiNote {
-    port: u8,
+    pub(crate) port: u8,
     pub(crate) channel: u8,
     /// True if the note's channel plays drums when the note starts.
     pub(crate) is_drum: bool,
@@ -129,6 +146,24 @@ pub(crate) struct MidiNote {
     pub(crate) start: f64,
     /// The time at which neither the key nor the channel's pedal holds the note any longer.
     pub(crate) end: f64,
+}
+
+/// A new value of an expression.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MidiMove {
+    pub second: f64,
+    pub moved: Moved,
+    pub expression: Expression,
+    pub value: Option<f32>,
+}
+
+/// The notes that a [`MidiMove`] moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Moved {
+    /// All the notes of this port and channel.
+    Channel(u8, u8),
+    /// The note with this index in the file.
+    Note(usize),
 }
 
 impl MidiNote {
@@ -164,6 +199,7 @@ impl MidiFile {
         let mut file = Self {
             path: path.into(),
             notes: vec![],
+            moves: vec![],
             keys_out_of_range: 0,
             warnings: smf.warnings.clone(),
             signatures: vec![],

@@ -1,8 +1,12 @@
 //! Turns a file's events into notes, and converts their ticks to seconds through the tempo map.
 
+use loop_core::Expression;
+
 use super::{
-    ChannelMix, MidiFile, MidiNote,
-    channel::{Channel, ChannelMessage},
+    ChannelMix, MidiFile, MidiMove, MidiNote, Moved,
+    channel::Channel,
+    expression::Reach,
+    message::{ChannelMessage, PAN},
     opening::Signature,
     setup::Setup,
     smf::{Division, Message, Smf},
@@ -38,7 +42,10 @@ impl MidiFile {
             merged.sort_by_key(|&(tick, ..)| tick);
             self.read_track(merged, division, 0.0, setup);
         }
-        self.notes.iter_mut().for_each(|note| note.mix = setup.mix_of(note));
+        // A channel's volume and pan become its notes' mix instead.
+        let is_mix = |it| matches!(it, Expression::Gain | Expression::Controller(PAN));
+        self.moves.retain(|it| matches!(it.moved, Moved::Note(_)) || !is_mix(it.expression));
+        self.moves.extend(setup.mix_notes(&mut self.notes));
     }
 
     /// Returns the number of quarter notes from the start to `second`, or `None` if the file has no
@@ -89,31 +96,12 @@ impl MidiFile {
             };
             match message {
                 Message::Channel(channel, message) => {
-                    if let ChannelMessage::Control(controller, value) = message {
-                        setup.control(track, channel, (controller, value), now);
-                    }
-                    let press = |key, velocity| {
-                        self.notes.push(MidiNote {
-                            port: setup.port(track),
-                            channel,
-                            is_drum: setup.is_drum(channel),
-                            program: setup.program(track, channel),
-                            mix: ChannelMix::default(),
-                            key,
-                            velocity,
-                            start: now,
-                            end: now,
-                        });
-                        Some(self.notes.len() - 1)
-                    };
-                    for index in channels[usize::from(channel - 1)].receive(message, track, press) {
-                        self.notes[index].end = now;
-                    }
+                    self.read_message((channel, track), message, now, &mut channels, setup);
                 }
                 Message::KeyOutOfRange => self.keys_out_of_range += 1,
                 Message::Program(channel, number) => setup.change_program(track, channel, number),
                 Message::Port(port) => setup.set_port(track, port),
-                Message::Drums(message) => setup.receive(message, now),
+                Message::Drums(message) => setup.receive(message, now, &mut self.moves),
                 Message::Tempo { seconds_per_quarter } => {
                     (anchor_tick, anchor, quarter) = (tick, now, seconds_per_quarter);
                     self.change_tempo(now, Some(quarter));
@@ -132,5 +120,47 @@ impl MidiFile {
             note.end = if note.start < now { now } else { now + quarter };
         }
         now
+    }
+
+    fn read_message(
+        &mut self,
+        sender @ (own, track): (u8, usize),
+        message: ChannelMessage,
+        second: f64,
+        channels: &mut [Channel<usize>; 16],
+        setup: &mut Setup,
+    ) {
+        let (port, channel) = (setup.port(track), setup.reader(track).manager_of(own));
+        if let ChannelMessage::Control(controller, value) = message {
+            setup.control(track, own, (controller, value), second);
+        }
+        let press = |key, velocity| {
+            self.notes.push(MidiNote {
+                port,
+                channel,
+                is_drum: setup.is_drum(channel),
+                program: setup.program(track, channel),
+                mix: ChannelMix::default(),
+                key,
+                velocity,
+                start: second,
+                end: second,
+            });
+            Some(self.notes.len() - 1)
+        };
+        let keys = &mut channels[usize::from(channel - 1)];
+        for index in keys.receive(message, sender, press) {
+            self.notes[index].end = second;
+        }
+        for (reach, expression, value) in setup.reader(track).receive(own, message) {
+            let mut add = |moved| self.moves.push(MidiMove { second, moved, expression, value });
+            match reach {
+                Reach::Instrument => add(Moved::Channel(port, channel)),
+                // The limit keeps a file of stuck notes from multiplying its messages.
+                Reach::Presses(key) => {
+                    keys.presses(own, key).take(8).for_each(|&it| add(Moved::Note(it)))
+                }
+            }
+        }
     }
 }

@@ -10,7 +10,7 @@ use note_library::{
 
 use crate::{
     Config, Error,
-    action::{Action, Script, Step},
+    action::{Action, Expectation, Script, Step},
     formats::{
         VERSION,
         ron_output::{write_file, written_origin},
@@ -69,17 +69,20 @@ fn action_value(action: &Action, dir: &Path) -> Result<Value, String> {
             let path = hrtf.path().map(|path| relative_path(dir, path));
             Value::Variant("Hrtf", vec![Value::of(&path)])
         }
-        Action::Button(_, _, pressed) if names_a_file(pressed) => {
-            return Err("a script cannot hold a button whose action names a file".into());
+        action if names_a_file(action) => {
+            return Err("a script cannot hold an action that names a file inside another".into());
         }
         action => Value::of(action),
     })
 }
 
 fn names_a_file(action: &Action) -> bool {
-    use Action::{Bank, Button, Hrtf, Instrument, Open, Soundtrack};
+    use Action::*;
     match action {
-        Button(_, _, pressed) => names_a_file(pressed),
+        Button(.., inner) | Schedule(_, inner) | Toggle(inner) | Queue(_, inner) => {
+            names_a_file(inner)
+        }
+        Expect(Expectation::Is(inner) | Expectation::Refused(inner, _)) => names_a_file(inner),
         action => matches!(action, Instrument(..) | Open(_) | Soundtrack(_) | Bank(_) | Hrtf(_)),
     }
 }

@@ -1,5 +1,6 @@
 //! Reads and writes songs as RON that a person can read and edit.
 
+mod mix;
 mod read;
 mod write;
 

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, sync::Arc};
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Param,
+    Arrangement, Bars, Bpm, Curve, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Param,
     ParamChange, Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity,
     Volume, limits,
 };
@@ -11,17 +11,15 @@ use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key
 use ron::value::RawValue;
 use serde::Deserialize;
 
-use super::ASSET;
+use super::{
+    ASSET,
+    mix::{read_buses, read_echo, read_strip},
+};
 use crate::{
     Error,
-    action::{EarlierSounds, Instruments, NoteRef, SongFile},
+    action::{EarlierSounds, Instruments, NewCurve, NoteRef, SongFile, curve_of},
     config::INSTRUMENTS,
-    error::check,
 };
-
-/// A limit on a note's beat and length. It is beyond the longest cycle, which is 10,000 bars of 64
-/// whole notes.
-const MAX_BEATS: f64 = 1e7;
 
 #[derive(Deserialize)]
 #[serde(rename = "Song", deny_unknown_fields)]
@@ -38,6 +36,10 @@ pub(crate) struct WrittenSong<'a> {
     earlier_sounds: Entries<&'a RawValue, Arc<str>>,
     #[serde(default)]
     controllers: Entries<&'a RawValue, Entries<&'a RawValue, f32>>,
+    #[serde(default)]
+    mix: Entries<&'a RawValue, &'a RawValue>,
+    buses: Option<Entries<&'a RawValue, &'a RawValue>>,
+    echo: Option<&'a RawValue>,
     sections: Vec<WrittenSection<'a>>,
     arrangement: Option<&'a RawValue>,
 }
@@ -65,10 +67,12 @@ struct WrittenRecording<'a> {
     quantize: Option<Quantize>,
     #[serde(borrow)]
     notes: Entries<&'a RawValue, Vec<&'a RawValue>>,
+    curves: Entries<&'a RawValue, Vec<&'a RawValue>>,
+    beats: Option<&'a RawValue>,
 }
 
 /// A note as it is written: the beat, the name or key, the velocity, the length if the note is
-/// sustained, and the key switch if it has one.
+/// sustained, its key switch, its chance and its own curves.
 #[derive(Deserialize)]
 #[serde(expecting = "a note: (beat, name, velocity) or (beat, name, velocity, length)")]
 struct WrittenNote(
@@ -77,11 +81,13 @@ struct WrittenNote(
     Velocity,
     #[serde(default)] Option<f64>,
     #[serde(default)] Option<NoteRef>,
+    #[serde(default)] Option<f32>,
+    #[serde(default)] Vec<NewCurve>,
 );
 
 pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
     let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
-    let names = recordings().flat_map(|recording| &recording.notes.0);
+    let names = recordings().flat_map(|it| it.notes.0.iter().chain(&it.curves.0));
     let played =
         names.map(|(raw, _)| file.parse_part(raw)).collect::<Result<HashSet<Arc<str>>, _>>()?;
     let (instruments, left_out) =
@@ -119,8 +125,16 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
         song.set_arrangement(arrangement).map_err(|error| file.problem_at(raw, error))?;
     }
     read_controllers(file, &written, &instruments, &mut song)?;
+    for (name, raw) in by_instrument(file, &written, &written.mix)? {
+        if let Some(index) = instruments.iter().position(|(known, _)| *known == name) {
+            read_strip(file, raw, Target::Instrument(InstrumentId(index as u8)), &mut song)?;
+        }
+    }
+    written.buses.iter().try_for_each(|buses| read_buses(file, buses, &mut song))?;
+    written.echo.iter().try_for_each(|echo| read_echo(file, echo, &mut song))?;
     let mut song = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
-    song.left_out = left_out;
+    (song.left_out, song.sets_buses) =
+        (left_out, written.buses.is_some() || written.echo.is_some());
     Ok(song)
 }
 
@@ -218,19 +232,37 @@ fn read_recording(
     id: RecordingId,
     instruments: &Instruments,
 ) -> Result<Recording, Problem> {
-    let mut notes = vec![];
-    for (raw_name, raw_notes) in &written.notes.0 {
+    let index_of = |raw_name| {
         let name: String = file.parse_part(raw_name)?;
-        let Some(index) = instruments.iter().position(|(known, _)| **known == *name) else {
+        instruments.iter().position(|(known, _)| **known == *name).ok_or_else(|| {
             let cause = format!("there is no instrument {name:?}; add it under `instruments`");
-            return Err(file.problem_at(raw_name, cause));
-        };
+            file.problem_at(raw_name, cause)
+        })
+    };
+    let mut notes = vec![];
+    for &(raw_name, ref raw_notes) in &written.notes.0 {
+        let index = index_of(raw_name)?;
         for raw in raw_notes {
             let note = read_note(file.parse_part(raw)?, index, instruments[index].1.as_ref());
             notes.push(note.map_err(|cause| file.problem_at(raw, cause))?);
         }
     }
-    let mut recording = Recording::new(id, notes, written.quantize);
+    let recording = Recording::with_note_curves(id, notes, written.quantize);
+    let mut recording = recording.map_err(|error| file.problem(error))?;
+    for &(raw_name, ref raw_curves) in &written.curves.0 {
+        let instrument = InstrumentId(index_of(raw_name)? as u8);
+        let mut curves = recording.curves(instrument);
+        for raw in raw_curves {
+            curves.push(curve_of(&file.parse_part(raw)?).map_err(|it| file.problem_at(raw, it))?);
+        }
+        recording.set_curves(instrument, &curves).map_err(|it| file.problem_at(raw_name, it))?;
+    }
+    if let Some(raw) = written.beats {
+        let length = Ticks::checked("a recording's length", file.parse_part(raw)?);
+        length
+            .and_then(|it| recording.set_own_length(Some(it)))
+            .map_err(|it| file.problem_at(raw, it))?;
+    }
     recording.name = written.name.clone();
     let mix = &mut recording.mix;
     (mix.muted, mix.solo) = (written.muted, written.solo);
@@ -239,22 +271,19 @@ fn read_recording(
 }
 
 fn read_note(
-    WrittenNote(at, note, velocity, length, switch): WrittenNote,
+    WrittenNote(at, note, velocity, length, switch, chance, curves): WrittenNote,
     instrument: usize,
     preset: Option<&Preset>,
-) -> Result<Note, String> {
-    let ticks = |what, beats| match check(what, beats, 0.0, MAX_BEATS) {
-        Ok(beats) => Ok(Ticks::from_quarters(beats)),
-        Err(error) => Err(error.to_string()),
-    };
-    let kind = match length {
-        Some(length) => NoteKind::Sustained(ticks("a note's length", length)?),
-        None => NoteKind::Impact,
-    };
-    let (at, key) = (ticks("a note's beat", at)?, read_key(&note, preset)?);
+) -> Result<(Note, Vec<Curve>), Box<dyn std::error::Error>> {
+    let length = length.map(|length| Ticks::checked("a note's length", length)).transpose()?;
+    let kind = length.map_or(NoteKind::Impact, NoteKind::Sustained);
+    let (at, key) = (Ticks::checked("a note's beat", at)?, read_key(&note, preset)?);
     let mut note = Note::new(at, InstrumentId(instrument as u8), key, velocity, kind);
     note.switch = switch.map(|switch| read_key(&switch, preset)).transpose()?;
-    Ok(note)
+    note.chance = chance.unwrap_or(note.chance);
+    note.check()?;
+    curves.iter().try_for_each(|(expression, _)| expression.check_for_a_note(None))?;
+    Ok((note, curves.iter().map(curve_of).collect::<Result<_, _>>()?))
 }
 
 /// Returns a note's key. A key that the preset lacks is kept, though it is silent, so that a song

@@ -2,13 +2,16 @@
 
 use std::path::Path;
 
-use loop_core::{InstrumentId, Key, Mix, Note, Recording, Section, Ticks};
+use loop_core::{Curve, InstrumentId, Key, Mix, Note, Recording, Section, Target, Ticks};
 use note_library::{
     Origin, Preset, PresetKind, drum_name, pitch_name,
     ron_writer::{Entry, Value},
 };
 
-use super::ASSET;
+use super::{
+    ASSET,
+    mix::{buses_value, echo_value, strip_value},
+};
 use crate::{
     action::{NoteRef, SongFile},
     formats::{VERSION, ron_output::written_origin},
@@ -17,8 +20,9 @@ use crate::{
 /// Returns the fields of a song that is to be saved in the folder `dir`.
 pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
     let song = file.song();
-    let used = song.instruments() | song.controllers().instruments();
-    let (mut instruments, mut earlier_sounds, mut controllers) = (vec![], vec![], vec![]);
+    let used = song.instruments() | song.instruments_with_settings();
+    let (mut instruments, mut earlier_sounds, mut controllers, mut mix) =
+        (vec![], vec![], vec![], vec![]);
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
         let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
         let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
@@ -33,6 +37,7 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
         let values: Vec<_> =
             values.map(|(number, value)| (Value::number(number), Value::float(value))).collect();
         controllers.extend((!values.is_empty()).then(|| (Value::of(name), Value::Map(values))));
+        mix.extend(strip_value(song.mix(), Target::Instrument(id)).map(|it| (Value::of(name), it)));
     }
     let sections = song.sections().iter().map(|section| section_entry(section, file).into());
     Entry::default()
@@ -45,6 +50,9 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
             (!earlier_sounds.is_empty()).then_some(Value::Map(earlier_sounds)),
         )
         .with_some("controllers", (!controllers.is_empty()).then_some(Value::Map(controllers)))
+        .with_some("mix", (!mix.is_empty()).then_some(Value::Map(mix)))
+        .with_some("buses", file.sets_buses.then(|| buses_value(song.mix())))
+        .with_some("echo", echo_value(song.mix()))
         .with_unless_default("arrangement", song.arrangement(), &Default::default())
         .with_comment("A note is (beat, name, velocity), and a sustained one adds its length.")
         .with("sections", Value::Lines(sections.collect()))
@@ -61,10 +69,15 @@ fn section_entry(section: &Section, file: &SongFile) -> Entry {
 fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
     let instruments = file.instruments().zip((0..=u8::MAX).map(InstrumentId));
     let played = instruments.filter(|&(_, id)| recording.instruments().contains(id));
-    let notes = played.map(|((name, preset), id)| {
-        let notes: Vec<_> = recording.notes().iter().filter(|note| note.instrument == id).collect();
-        (Value::of(name), note_lines(&notes, preset))
-    });
+    let (mut notes, mut curves) = (vec![], vec![]);
+    for ((name, preset), id) in played {
+        let own: Vec<_> = recording.notes().iter().filter(|note| note.instrument == id).collect();
+        notes.extend(
+            (!own.is_empty()).then(|| (Value::of(name), note_lines(&own, recording, preset))),
+        );
+        let lines: Vec<_> = recording.curves(id).iter().map(curve_value).collect();
+        curves.extend((!lines.is_empty()).then(|| (Value::of(name), Value::Lines(lines))));
+    }
     let (mix, plain) = (recording.mix, Mix::default());
     Entry::default()
         .with("id", Value::of(&recording.id))
@@ -75,11 +88,20 @@ fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
         .with_unless_default("pan", &mix.pan, &plain.pan)
         .with_unless_default("transpose", &mix.transpose, &plain.transpose)
         .with_unless_default("quantize", &recording.quantize(), &None)
-        .with("notes", Value::Map(notes.collect()))
+        .with_some("beats", recording.own_length().map(|it| Value::float(beats(it))))
+        .with("notes", Value::Map(notes))
+        .with_some("curves", (!curves.is_empty()).then_some(Value::Map(curves)))
+}
+
+fn curve_value(Curve { expression, points }: &Curve) -> Value {
+    let point = |&(at, value): &(Ticks, Option<f32>)| {
+        Value::tuple([Value::float(beats(at)), value.map_or(Value::of(&value), Value::float)])
+    };
+    Value::tuple([Value::of(expression), Value::List(points.iter().map(point).collect())])
 }
 
 /// Lays out one instrument's notes with a line for each beat.
-fn note_lines(notes: &[&Note], preset: Option<&Preset>) -> Value {
+fn note_lines(notes: &[&Note], recording: &Recording, preset: Option<&Preset>) -> Value {
     // Finding a key's name is slow, and a song can have a million notes.
     let mut names: [Option<Value>; 128] = [const { None }; 128];
     let mut name = |key: Key| {
@@ -89,10 +111,20 @@ fn note_lines(notes: &[&Note], preset: Option<&Preset>) -> Value {
     let mut note_value = |note: &&Note| {
         let fields =
             [Value::float(beats(note.at)), name(note.key), Value::float(note.velocity.get())];
-        // A switch follows the length, so an impact note with a switch has `None` in that place.
-        let length = note.kind.length().map(|length| Value::float(beats(length)));
-        let length = length.or_else(|| note.switch.map(|_| Value::of(&None::<f64>)));
-        Value::tuple(fields.into_iter().chain(length).chain(note.switch.map(&mut name)))
+        let curves: Vec<_> = recording.curves_of_note(note).iter().map(curve_value).collect();
+        let optional = [
+            note.kind.length().map(|length| Value::float(beats(length))),
+            note.switch.map(&mut name),
+            (note.chance != 1.0).then(|| Value::float(note.chance)),
+            (!curves.is_empty()).then_some(Value::List(curves)),
+        ];
+        // The fields go by their places, so one that is absent is written if a later one is not.
+        let count = optional.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+        let optional = optional
+            .into_iter()
+            .take(count)
+            .map(|it| it.unwrap_or_else(|| Value::of(&None::<f64>)));
+        Value::tuple(fields.into_iter().chain(optional))
     };
     let beat_of = |note: &Note| note.at.0 / Ticks::QUARTER.0;
     let lines = notes.chunk_by(|a, b| beat_of(a) == beat_of(b));

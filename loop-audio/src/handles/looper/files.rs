@@ -108,11 +108,11 @@ impl Looper {
 /// that sound, the instrument's last listed sound takes the name. Its other sounds are listed as
 /// `instrument (preset)`.
 fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
-    let (played, controlled) = (song.instruments(), song.controllers().instruments());
+    let (played, controlled) = (song.instruments(), song.instruments_with_settings());
     let is_needed = |it: &Listing| {
         it.came_with_song || played.contains(it.id) || it.is_current && controlled.contains(it.id)
     };
-    song.reset_controllers(listings.extract_if(.., |it| !is_needed(it)).map(|it| it.id).collect());
+    song.reset_settings(listings.extract_if(.., |it| !is_needed(it)).map(|it| it.id).collect());
     song.map_instruments(|id| InstrumentId(listings.partition_point(|it| it.id < id) as u8));
 
     let (mut instruments, mut earlier_sounds) = (vec![], Vec::<(Arc<str>, _)>::new());
@@ -128,5 +128,7 @@ fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
         }
         instruments.push((name, Some(preset.clone())));
     }
-    SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds)
+    let mut file = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
+    file.sets_buses = true;
+    file
 }

@@ -1,12 +1,15 @@
 //! The game's handle on the loop machine.
 
 mod files;
+mod notes;
 mod queries;
 mod recordings;
 mod sections;
+mod status;
 
-use loop_core::{Bpm, Meter, Phase, RecordState, RecordingId, TakePlan, When};
+use loop_core::{Bpm, Meter, Phase, RecordingId, TakePlan, When};
 
+pub use self::status::LooperStatus;
 use super::engine::Engine;
 use crate::{Error, action::Action, control::Stamp};
 
@@ -209,20 +212,21 @@ impl Looper {
         self.engine.perform(Action::Redo)
     }
 
+    /// Forgets every step of undo and redo. The song stays as it is.
+    pub fn clear_history(&self) -> Result<(), Error> {
+        self.engine.perform(Action::ClearHistory)
+    }
+
     pub(crate) fn toggle_record_stamped(
         &self,
         plan: TakePlan,
         stamp: Stamp,
     ) -> Result<Option<RecordingId>, Error> {
         let mut control = self.engine.control();
-        let state = control.transport().record_state();
-        let action = match state {
-            RecordState::Idle => Action::Record(plan),
-            RecordState::Armed if !control.link.take_has_notes() => Action::CancelTake,
-            RecordState::Armed | RecordState::Recording(_) => Action::FinishTake,
-        };
+        let action = control.toggled(&Action::Record(plan))?;
+        let arms = matches!(action, Action::Record(_));
         control.perform(action, When::Now, stamp)?;
-        Ok((state == RecordState::Idle).then_some(control.song.reserved))
+        Ok(arms.then_some(control.song.reserved))
     }
 
     fn begin_recording(&self, action: Action) -> Result<RecordingId, Error> {

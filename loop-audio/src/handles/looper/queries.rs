@@ -132,7 +132,7 @@ impl Looper {
 
     fn t_when(&self, time: Option<HostTime>) -> f64 {
         let mut control = self.engine.control();
-        let heard = Moment::from_frames(control.audible_frame(time));
+        let heard = control.timing.heard_moment(time, control.status());
         control.transport().t_at(heard)
     }
 

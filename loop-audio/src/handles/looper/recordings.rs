@@ -1,6 +1,8 @@
 //! The [`Looper`] methods that edit recordings.
 
-use loop_core::{Pan, Quantize, RecordingId, Semitones, Volume};
+use std::sync::Arc;
+
+use loop_core::{Pan, Quantize, Recording, RecordingId, Semitones, Volume};
 
 use super::Looper;
 use crate::{
@@ -10,6 +12,61 @@ use crate::{
 };
 
 impl Looper {
+    /// Returns a copy of a recording, with its notes and its settings. This does not allocate,
+    /// because the copy shares them.
+    pub fn recording(&self, recording: RecordingId) -> Result<Recording, Error> {
+        Ok(self.engine.control().song.editor.song().recording(recording)?.clone())
+    }
+
+    /// Replaces the contents of `out` by copies of the current section's recordings. This does not
+    /// allocate if `out` has room.
+    pub fn recordings(&self, out: &mut Vec<Recording>) {
+        out.clear();
+        let control = self.engine.control();
+        let section =
+            control.song.editor.song().section_by_id(control.status().transport.section());
+        out.extend_from_slice(section.map_or(&[], |it| it.recordings()));
+    }
+
+    /// Returns the [name](Emitter::name) of the emitter that a recording plays from, if it has one.
+    pub fn emitter(&self, recording: RecordingId) -> Option<Arc<str>> {
+        let emitters = &self.engine.lock().space.emitters;
+        emitters.name_of(*emitters.recordings.get(&recording)?)
+    }
+
+    /// Gives a recording a length of its own in quarter notes, or with `None` its section's.
+    ///
+    /// The recording then repeats at that length, counted from the moment that its section began.
+    /// Three beats against a bar of four is `Some(3.0)`.
+    pub fn set_length(&self, recording: RecordingId, beats: Option<f64>) -> Result<(), Error> {
+        self.engine.perform(Action::Length(recording, beats))
+    }
+
+    /// Moves a recording later by this many quarter notes, or earlier if they are negative.
+    /// Whatever passes one end comes back at the other.
+    pub fn shift(&self, recording: RecordingId, beats: f64) -> Result<(), Error> {
+        self.engine.perform(Action::Shift(recording, beats))
+    }
+
+    /// Makes a recording's notes and curves play in the opposite order. The samples still play
+    /// forwards, and so does each note's own curve.
+    pub fn reverse(&self, recording: RecordingId) -> Result<(), Error> {
+        self.engine.perform(Action::Reverse(recording))
+    }
+
+    /// Makes a recording `speed` times as fast as it is, from 1/16 to 16. Its length changes to
+    /// fit, so 0.5 makes it twice as long.
+    pub fn change_speed(&self, recording: RecordingId, speed: f64) -> Result<(), Error> {
+        self.engine.perform(Action::Speed(recording, speed))
+    }
+
+    /// Moves the notes and curves of `from` into another recording of the same section and length,
+    /// and deletes `from`. They keep the beats and the keys on which they sounded, and take the
+    /// volume and the pan of `into`.
+    pub fn merge(&self, into: RecordingId, from: RecordingId) -> Result<(), Error> {
+        self.engine.perform(Action::Merge(into, from))
+    }
+
     /// Mutes or unmutes a recording.
     ///
     /// Silencing a recording, by this call, [`set_solo`](Self::set_solo) or

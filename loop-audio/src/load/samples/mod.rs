@@ -159,11 +159,13 @@ impl SampleCache {
             let next = bands.get(index + 1).map(|next| next.lowest_pitch(output));
             let pitch = next.unwrap_or(MAX_PLANNED_PITCH).min(*needs.pitches.end());
             let head_frames = residency::head_frames(format, pitch);
-            let streams = residency::should_stream(format, frames, head_frames, big)
-                && key.source.is_encoded()
+            let is_long = |big| residency::should_stream(format, frames, head_frames, big);
+            let can_stream = is_long(true) && key.source.is_encoded();
+            let streams = can_stream
+                && is_long(big)
                 && !needs.seeks
                 && self.streamer.as_ref().is_some_and(|it| it.start());
-            WavePlan { band, head_frames, streams }
+            WavePlan { band, head_frames, can_stream, streams }
         };
         Ok(bands.iter().enumerate().map(plan).collect())
     }

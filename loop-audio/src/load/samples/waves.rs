@@ -21,6 +21,8 @@ const HEADROOM: f32 = 1024.0;
 pub(super) struct WavePlan {
     pub band: Band,
     pub head_frames: usize,
+    /// Whether the wave would stream in a big preset.
+    pub can_stream: bool,
     pub streams: bool,
 }
 
@@ -77,7 +79,9 @@ impl Loading<'_> {
                 limiter,
                 slots,
             });
-            Ok(Wave::new((layout, decoded.len()), (resident, head), stream, memory).into())
+            let mut wave = Wave::new((layout, decoded.len()), (resident, head), stream, memory);
+            wave.can_stream = plan.can_stream;
+            Ok(wave.into())
         };
         plans.iter().map(wave).collect()
     }

@@ -28,8 +28,8 @@ pub(super) struct Schedule {
     link: ChunkRequests,
     /// The requests that are waiting, in the order in which they are due.
     waiting: BTreeMap<(u64, ChunkId), ChunkRequest>,
-    /// The addresses of the waves that a thread is reading. Their next chunks wait for that thread's
-    /// open file.
+    /// The addresses of the waves that a thread is reading. Their next chunks wait for that
+    /// thread's open file.
     busy: Vec<usize>,
     /// The cause of the last read that failed.
     pub problem: Option<Problem>,
@@ -106,7 +106,8 @@ impl Schedule {
         Some(Job { reader: self.files.remove(&id).map(|file| file.reader), wave, number })
     }
 
-    /// Stores a job's chunk, or the cause of its failure. Returns the job that is to follow at once.
+    /// Stores a job's chunk, or the cause of its failure. Returns the job that is to follow at
+    /// once.
     pub fn finish(&mut self, job: Job, made: Result<Chunk, Problem>) -> Option<Job> {
         let Job { wave, number, reader } = job;
         self.busy.retain(|&it| it != address(&wave));
@@ -133,8 +134,8 @@ impl Schedule {
         None
     }
 
-    /// Reserves a chunk that no voice has asked for yet, if it belongs to the turn that is under way
-    /// and no other request is pressing. Returns whether it did.
+    /// Reserves a chunk that no voice has asked for yet, if it belongs to the turn that is under
+    /// way and no other request is pressing. Returns whether it did.
     fn reserve_in_turn(&mut self, wave: &Wave, number: usize) -> bool {
         self.collect_requests();
         let (now, second) = (self.link.clock.frame(), u64::from(self.link.clock.rate()));
@@ -153,9 +154,9 @@ impl Schedule {
 
     /// Tries again to open a file, after closing some others.
     ///
-    /// A process may be allowed as few as 256 open files. If this works, that limit was the cause of
-    /// the failure. Only half as many files are then kept open, which leaves the rest to the game.
-    /// Voices beyond that number reopen their file for each chunk.
+    /// A process may be allowed as few as 256 open files. If this works, that limit was the cause
+    /// of the failure. Only half as many files are then kept open, which leaves the rest to the
+    /// game. Voices beyond that number reopen their file for each chunk.
     pub fn open_after_failure(&mut self, stream: &Stream) -> Result<ChunkReader, Problem> {
         let open = self.files.len();
         // Another thread may take one of the places that this frees.

@@ -26,8 +26,8 @@ const POLL: Duration = Duration::from_millis(20);
 /// The second thread sleeps until this many requests are waiting.
 const BACKLOG_FOR_HELP: usize = 64;
 
-/// The two threads that read an engine's streamed samples. They end when the engine and its renderer
-/// have both been dropped.
+/// The two threads that read an engine's streamed samples. They end when the engine and its
+/// renderer have both been dropped.
 pub(crate) struct Streamer {
     shared: Arc<Shared>,
     /// Set on first use. It is empty if the target has no threads.

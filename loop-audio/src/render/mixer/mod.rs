@@ -8,6 +8,7 @@
 //! A bus that no voice uses is skipped. A bus at its default settings passes its input unchanged,
 //! bit for bit.
 
+mod meters;
 mod stems;
 mod strip;
 
@@ -15,7 +16,7 @@ use loop_core::{Bpm, Param, ParamChange, Target};
 use note_library::Bus;
 
 pub(crate) use self::stems::{StemKey, Stems};
-use self::strip::Strip;
+use self::{meters::InstrumentMeters, strip::Strip};
 use crate::{
     dsp::{Echo, Gains, Sends, StereoBlock},
     link::{BUSES, VOICE_BUSES, voice_bus_index},
@@ -27,6 +28,7 @@ pub(crate) struct Mixer {
     /// The reverb and the delay. The control side allocates them when a send level is first set.
     pub sends: Option<Box<Sends>>,
     echo: Echo,
+    pub meters: InstrumentMeters,
 }
 
 /// The sum of a bus's voices that play in plain stereo.
@@ -35,18 +37,27 @@ struct Input {
     block: StereoBlock,
     /// True if a voice has added to `block`.
     used: bool,
+    /// The sound that the bus's instruments send to each effect, if there is any.
+    sends: [Option<StereoBlock>; 2],
 }
 
 impl Mixer {
     pub fn new(rate: u32) -> Self {
         let strips = std::array::from_fn(|_| Strip::new(rate));
-        Self { inputs: Default::default(), strips, sends: None, echo: Echo::default() }
+        Self {
+            inputs: Default::default(),
+            strips,
+            sends: None,
+            echo: Echo::default(),
+            meters: InstrumentMeters::new(rate),
+        }
     }
 
     /// Continues at another rate. This allocates.
     pub fn set_rate(&mut self, rate: u32) {
         self.strips.iter_mut().for_each(|strip| strip.set_rate(rate));
         self.sends.iter_mut().for_each(|sends| sends.set_rate(rate));
+        self.meters.set_rate(rate);
     }
 
     /// Returns the block that a voice in plain stereo adds itself to.
@@ -55,6 +66,11 @@ impl Mixer {
         let input = &mut self.inputs[voice_bus_index(bus)];
         input.used = true;
         &mut input.block
+    }
+
+    /// Returns the block that a voice adds itself to for its instrument's send to an effect.
+    pub fn send_input(&mut self, bus: Bus, send: usize) -> &mut StereoBlock {
+        self.inputs[voice_bus_index(bus)].sends[send].get_or_insert_default()
     }
 
     /// Marks a bus and the master as sounding, so that later parameter changes glide.
@@ -107,6 +123,9 @@ impl Mixer {
         let [master, strips @ ..] = &mut self.strips;
         *out = StereoBlock::SILENT;
         master.sounding = false;
+        if self.meters.is_on {
+            self.meters.finish_block();
+        }
         for ((input, strip), bus) in self.inputs.iter_mut().zip(strips).zip(VOICE_BUSES) {
             let emitters = render_space(bus);
             let used = std::mem::take(&mut input.used) || emitters.is_some();
@@ -130,6 +149,12 @@ impl Mixer {
             }
             strip.meter(Some(block));
             self.sends.iter_mut().for_each(|sends| strip.send(block, sends));
+            for (send, sent) in input.sends.iter_mut().enumerate().filter(|(_, it)| it.is_some()) {
+                if let Some((mut sent, sends)) = sent.take().zip(self.sends.as_mut()) {
+                    sent.scale(&[strip.volume(); _]);
+                    sends.feed(send, &sent);
+                }
+            }
             if std::mem::replace(&mut master.sounding, true) {
                 out.add(block);
             } else {

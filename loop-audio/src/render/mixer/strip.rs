@@ -2,12 +2,9 @@
 
 use loop_core::{Param, Value};
 
+use super::meters::{fall_in_a_block, next_level};
 use crate::dsp::{BLOCK, Filter, Gains, Ramp, Sends, StereoBlock};
 
-/// A meter falls by 20 dB in this time.
-const METER_SECONDS: f32 = 0.3;
-/// A meter below this reads 0.
-const METER_FLOOR: f32 = 1e-5;
 /// The time for which the filter rings at its lowest cutoff.
 const RING_SECONDS: f32 = 0.25;
 
@@ -50,7 +47,7 @@ impl Strip {
 
     pub fn set_rate(&mut self, rate: u32) {
         self.rate = rate as f32;
-        self.meter_fall = 0.1_f32.powf(BLOCK as f32 / (METER_SECONDS * self.rate));
+        self.meter_fall = fall_in_a_block(rate);
         self.filter.set_rate(rate);
     }
 
@@ -117,6 +114,11 @@ impl Strip {
         (!is_unity).then(|| next_block(&mut self.volume)).inspect(|gains| block.scale(gains))
     }
 
+    /// Returns the volume that the last block ended with.
+    pub fn volume(&self) -> f32 {
+        self.volume.value()
+    }
+
     pub fn send(&mut self, block: &StereoBlock, sends: &mut Sends) {
         for (send, level) in self.sends.iter_mut().enumerate().filter(|(_, it)| !is_off(it)) {
             let mut scaled = block.clone();
@@ -126,8 +128,7 @@ impl Strip {
     }
 
     pub fn meter(&mut self, block: Option<&StereoBlock>) {
-        let level = (self.level * self.meter_fall).max(block.map_or(0.0, StereoBlock::peak));
-        self.level = if level < METER_FLOOR { 0.0 } else { level };
+        self.level = next_level(self.level, self.meter_fall, block);
     }
 }
 

@@ -6,7 +6,7 @@ use ringbuf::traits::Producer;
 use super::Renderer;
 use crate::{
     link::{Garbage, InstrumentSound, Message, Receipt, SceneChange, SpaceChange, TimedMessage},
-    prepared::Controllers,
+    prepared::InstrumentMix,
 };
 
 impl Renderer {
@@ -19,7 +19,7 @@ impl Renderer {
             Message::Command(command) => self.machine.run(command, heard, &mut self.sink),
             Message::Snapshot(snapshot) => {
                 let old = self.machine.set_snapshot(snapshot, &mut self.sink);
-                self.follow_controllers(old.song());
+                self.follow_settings(old.song());
                 self.send_garbage(Garbage::Snapshot(old));
             }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),
@@ -61,7 +61,7 @@ impl Renderer {
 
     fn set_instrument(&mut self, id: InstrumentId, sound: Option<InstrumentSound>) {
         if let Some(InstrumentSound { mut patch, pitched, emitter, doppler }) = sound {
-            patch.controllers = Controllers::in_song(self.machine.song(), id);
+            patch.set_up(self.machine.song(), id, pitched);
             self.sink.pitched[usize::from(id.0)] = pitched;
             self.sink.chain.sampler.set_patch(id, patch);
             self.change_space(SpaceChange::Instrument(id, emitter));
@@ -72,12 +72,19 @@ impl Renderer {
         self.send_retired_patches();
     }
 
-    /// Moves the controllers that differ between the machine's song and the one that it replaced.
+    /// Applies the controllers and the mix that differ between the machine's song and the last.
     /// This one path serves an edit, an undo and the opening of a song.
-    fn follow_controllers(&mut self, earlier: &Song) {
+    fn follow_settings(&mut self, earlier: &Song) {
         let (offset, controllers) = (self.offset(), self.machine.song().controllers());
         for (instrument, number, value) in controllers.changes_since(earlier.controllers()) {
             self.sink.chain.set_controller(offset, instrument, number, value);
+        }
+        let (mix, chain) = (self.machine.song().mix(), &mut self.sink.chain);
+        for change in mix.changes_since(earlier.mix()) {
+            match change.target() {
+                Target::Instrument(id) => chain.sampler.set_mix(id, InstrumentMix::new(mix, id)),
+                _ => chain.mixer.set(change),
+            }
         }
     }
 

@@ -87,7 +87,7 @@ impl fmt::Debug for Renderer {
 impl Renderer {
     pub(crate) fn new(config: &Config, parts: RendererParts) -> (Self, ControlEnd) {
         let RendererParts { clock_source, requester, chunk_worker, metronome, clicks } = parts;
-        let machine = Machine::new(config.rate);
+        let machine = Machine::new(config.rate).with_seed(config.seed);
         let status = Status {
             transport: machine.transport().clone(),
             delivered: Frames(0),
@@ -98,6 +98,7 @@ impl Renderer {
             voices: 0,
             ringing: false,
             sounding_notes: 0,
+            coming_notes: 0,
             unrecorded_notes: 0,
             late_reads: 0,
         };
@@ -166,6 +167,9 @@ impl Renderer {
         // Messages that arrive during this callback wait for the next one, which bounds its work.
         let last_message = self.messages_taken + self.sink.link.messages.occupied_len() as u64;
         let last_trigger = self.sink.link.atomics.triggers.queue.end();
+        if self.sink.link.atomics.is_metering.load(Ordering::Relaxed) {
+            self.sink.chain.start_meters();
+        }
         let (mut frames, odd_sample) = out.as_chunks_mut::<2>();
         odd_sample.fill(0.0);
         while !frames.is_empty() {
@@ -276,6 +280,16 @@ impl Renderer {
     fn publish(&mut self) {
         let levels = self.sink.link.atomics.levels.iter().zip(self.sink.chain.mixer.levels());
         levels.for_each(|(atomic, level)| atomic.store(level, Ordering::Relaxed));
+        if self.sink.chain.mixer.meters.is_on {
+            let levels = self
+                .sink
+                .link
+                .atomics
+                .instrument_levels
+                .iter()
+                .zip(self.sink.chain.mixer.meters.levels);
+            levels.for_each(|(atomic, level)| atomic.store(level, Ordering::Relaxed));
+        }
         let transport = self.machine.transport();
         self.sink.link.atomics.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
         self.sink.link.status.write(Status {
@@ -288,6 +302,7 @@ impl Renderer {
             voices: self.sink.chain.sampler.voices(),
             ringing: self.sink.chain.is_ringing(),
             sounding_notes: self.machine.sounding_notes(),
+            coming_notes: self.machine.coming_notes(),
             unrecorded_notes: self.machine.unrecorded_notes(),
             late_reads: self.sink.chain.sampler.late_reads(),
         });

@@ -5,7 +5,7 @@ use loop_core::{
 use ringbuf::traits::Producer;
 
 use crate::{
-    link::{METRONOME, Notification, RenderEnd},
+    link::{METRONOME, Notification, Part, RenderEnd},
     render::{
         sampler::{VoiceChange, VoiceStart, Voices},
         scene::{SceneContext, ScenePlayer},
@@ -91,6 +91,9 @@ impl Sink for SamplerSink {
                     Voices::OfRecording(recording),
                     VoiceChange::Mix(volume, pan),
                 );
+            }
+            Signal::Express(subject, expression, value) => {
+                self.chain.express(offset, (Part::Notes, subject), (expression, value))
             }
             Signal::Click { accent } => self.click(offset, accent),
             Signal::Machine(event) => {

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use super::context::Playback;
 use crate::{
@@ -14,6 +14,10 @@ use crate::{
 const MAX_STEP: i64 = 256 * POINT;
 /// The furthest that a voice looks ahead, in chunks, beyond what its next block and a fade need.
 const MAX_CHUNKS_AHEAD: i64 = 16;
+
+/// A bend goes this far below a copy's range, which is a semitone, before it changes to a wider
+/// one. A vibrato then does not change copies on every swing.
+const COPY_MARGIN: f64 = 0.944;
 
 /// The availability of the chunks that a voice is about to need. The variants are ordered so that
 /// the status of several voices is the maximum of theirs.
@@ -52,15 +56,20 @@ pub(super) struct Cursor {
     max_clean_step: i64,
     /// The position in the wave at which `chunk` starts.
     origin: i64,
-    wave: Arc<Wave>,
+    /// The steps within which a bend need not look for another copy.
+    copy_steps: Range<i64>,
+    /// The index in `waves` of the copy that plays.
+    copy: usize,
+    waves: Arc<[Arc<Wave>]>,
 }
 
 impl Cursor {
     /// Starts on the first frame of the wave that suits `pitch`.
     #[inline(always)]
-    pub fn new(waves: &[Arc<Wave>], pitch: f64, resampler: &Resampler) -> Self {
+    pub fn new(waves: &Arc<[Arc<Wave>]>, pitch: f64, resampler: &Resampler) -> Self {
         let bands = waves.iter().map(|wave| wave.layout.band);
-        let wave = &waves[Band::choose(bands, resampler.output, pitch)];
+        let copy = Band::choose(bands, resampler.output, pitch);
+        let wave = &waves[copy];
         let mut cursor = Self {
             chunk: wave.first_chunk().clone(),
             position: wave.layout.position_of(0.0),
@@ -74,7 +83,9 @@ impl Cursor {
             max_looked_step: if wave.stream.is_some() { 0 } else { i64::MAX },
             max_clean_step: 0,
             origin: 0,
-            wave: Arc::clone(wave),
+            copy_steps: 0..0,
+            copy,
+            waves: Arc::clone(waves),
         };
         cursor.set_rate(resampler);
         cursor.set_pitch(pitch);
@@ -84,10 +95,11 @@ impl Cursor {
     /// Adapts to the resampler's output rate. The pitch must be set afterwards.
     #[inline(always)]
     pub fn set_rate(&mut self, Resampler { output, .. }: &Resampler) {
-        let band = self.wave.layout.band;
+        let band = self.waves[self.copy].layout.band;
         self.unit_step = band.rate() / output.rate * POINT as f64;
         self.max_clean_step = (band.highest_clean_pitch(*output) * self.unit_step) as i64;
         self.max_direct_step = self.max_clean_step.min(MAX_SHUFFLED_STEP);
+        self.copy_steps = 0..0;
     }
 
     #[inline(always)]
@@ -98,14 +110,47 @@ impl Cursor {
         }
     }
 
+    /// Moves to the copy that suits the pitch, once a bend has left this one's range.
+    #[inline(always)]
+    pub fn follow_bend(&mut self, resampler: &Resampler) {
+        if !self.copy_steps.contains(&self.step) {
+            self.choose_copy(resampler);
+        }
+    }
+
+    #[inline(never)]
+    fn choose_copy(&mut self, resampler: &Resampler) {
+        if self.has_finished || self.waves.iter().any(|wave| wave.can_stream) {
+            self.copy_steps = 0..i64::MAX;
+            return;
+        }
+        let pitch = self.step as f64 / self.unit_step;
+        let lowest_pitch = |it: &Self| match it.copy {
+            0 => 0.0,
+            copy => it.waves[copy].layout.band.lowest_pitch(resampler.output) * COPY_MARGIN,
+        };
+        if self.step > self.max_direct_step || pitch < lowest_pitch(self) {
+            let mut other = Self::new(&self.waves, pitch, resampler);
+            if other.copy != self.copy {
+                other.seek(self.frame());
+                *self = other;
+            }
+        }
+        // A pitch that no copy suits is looked at again once it has moved on a little.
+        let [below, above] = [0.99, 1.01].map(|it| (self.step as f64 * it) as i64);
+        let lowest = (lowest_pitch(self) * self.unit_step) as i64;
+        let highest = if self.step > self.max_direct_step { above } else { self.max_direct_step };
+        self.copy_steps = if self.step < lowest { below } else { lowest }..highest + 1;
+    }
+
     /// Returns the frame of the sample that is playing.
     pub fn frame(&self) -> f64 {
-        self.wave.layout.frame_at(self.origin + self.position)
+        self.waves[self.copy].layout.frame_at(self.origin + self.position)
     }
 
     /// Moves to a frame of the sample. In a stream, it must be near the start.
     pub fn seek(&mut self, frame: f64) {
-        self.position = self.wave.layout.position_of(frame) - self.origin;
+        self.position = self.waves[self.copy].layout.position_of(frame) - self.origin;
         self.advance(0);
     }
 
@@ -125,8 +170,8 @@ impl Cursor {
         }
     }
 
-    /// Reads a block and advances past it, as long as the cursor needs no other work before the next
-    /// block, which starts on `frame`. Otherwise does nothing and returns false.
+    /// Reads a block and advances past it, as long as the cursor needs no other work before the
+    /// next block, which starts on `frame`. Otherwise does nothing and returns false.
     #[inline(always)]
     pub fn read_uneventful_block(
         &mut self,
@@ -168,11 +213,13 @@ impl Cursor {
 
     #[inline(never)]
     fn enter_next_chunk(&mut self) {
-        let layout = &self.wave.layout;
+        let layout = &self.waves[self.copy].layout;
         let position = layout.wrap(self.origin + self.position);
         if !(self.origin..self.origin + self.limit).contains(&position) {
             let number = position / layout.span;
-            let chunk = (position < layout.end).then(|| self.wave.chunk(number as usize)).flatten();
+            let chunk = (position < layout.end)
+                .then(|| self.waves[self.copy].chunk(number as usize))
+                .flatten();
             let Some(chunk) = chunk else {
                 (self.position, self.has_finished) = (self.limit, true);
                 return;
@@ -188,12 +235,12 @@ impl Cursor {
         self.has_finished
     }
 
-    /// Returns an estimate of the peak level from here on. It does not depend on which chunks are in
-    /// memory.
+    /// Returns an estimate of the peak level from here on. It does not depend on which chunks are
+    /// in memory.
     pub fn peak_ahead(&self) -> f32 {
         let position = self.origin + self.position;
-        let here = if self.wave.is_in_head(position) { 0.0 } else { self.chunk.peak() };
-        self.wave.peak_from(position).max(here)
+        let here = if self.waves[self.copy].is_in_head(position) { 0.0 } else { self.chunk.peak() };
+        self.waves[self.copy].peak_from(position).max(here)
     }
 
     /// Keeps a stream's next chunks coming, and returns whether the next block can be played. Call
@@ -206,7 +253,7 @@ impl Cursor {
     /// Marks the chunks that the voice will soon play, and asks for those that are missing.
     #[inline(never)]
     fn look_ahead(&mut self, playback: &mut Playback) -> ChunkStatus {
-        let (layout, now, step) = (&self.wave.layout, playback.frame, self.step);
+        let (layout, now, step) = (&self.waves[self.copy].layout, playback.frame, self.step);
         let reach = if step > self.max_clean_step { HalfBand::MAX_REACH as i64 } else { 0 };
         let needed = (playback.horizon() as i64 + 2 * reach) * step;
         // The voice may speed up to twice this step before it has to look again.
@@ -219,8 +266,12 @@ impl Cursor {
         for (number, away) in
             layout.chunks_ahead(self.origin + self.position, reach * step, distance)
         {
-            let state =
-                playback.requester.want(&self.wave, number, now, now + (away / step) as u64);
+            let state = playback.requester.want(
+                &self.waves[self.copy],
+                number,
+                now,
+                now + (away / step) as u64,
+            );
             if state != SlotState::Ready {
                 ready_for = ready_for.min(away);
                 if away <= needed && !self.starved {
@@ -251,7 +302,7 @@ impl Cursor {
         frames: usize,
         out: &mut [[f32; 4 * BLOCK]],
     ) {
-        let (layout, rows) = (&self.wave.layout, &mut [[0.0; BLOCK]; 2][..out.len()]);
+        let (layout, rows) = (&self.waves[self.copy].layout, &mut [[0.0; BLOCK]; 2][..out.len()]);
         let frames_in = |distance: i64| (distance as u64).div_ceil(step as u64) as usize;
         let mut done = if position < 0 { frames_in(-position) } else { 0 };
         while done < frames {
@@ -260,7 +311,8 @@ impl Cursor {
             let (chunk, origin) = if (self.origin..self.origin + self.limit).contains(&at) {
                 (&self.chunk, self.origin)
             } else {
-                other = (at < layout.end).then(|| self.wave.chunk((at / layout.span) as usize));
+                other = (at < layout.end)
+                    .then(|| self.waves[self.copy].chunk((at / layout.span) as usize));
                 let Some(Some(chunk)) = &other else { break };
                 (chunk, at - at % layout.span)
             };

@@ -8,10 +8,12 @@ mod change;
 mod context;
 mod cursor;
 mod envelope;
+mod expression;
 mod held;
 mod modulator;
 mod note;
 mod patches;
+mod players;
 mod pool;
 mod source;
 mod starting;
@@ -25,17 +27,20 @@ pub(crate) use self::cursor::ChunkStatus;
 pub(super) use self::{
     change::{VoiceChange, Voices},
     context::Outputs,
+    players::PlayerId,
 };
 use self::{
     context::{Playback, VoiceContext},
+    expression::Staleness,
     held::HeldNotes,
     patches::Patches,
+    players::Players,
     pool::Pool,
 };
 use super::space::Route;
 use crate::{
     dsp::BLOCK,
-    link::{ChunkRequester, Tag},
+    link::{ChunkRequester, Part, Tag},
     prepared::{Patch, PatchSlot},
 };
 
@@ -79,6 +84,8 @@ pub(crate) struct Sampler {
     /// True if any voice may have filters. While it is false, the filter bank is skipped.
     filtering: bool,
     held: HeldNotes,
+    players: Players,
+    stale: Staleness,
 }
 
 impl Sampler {
@@ -92,6 +99,8 @@ impl Sampler {
             late_reads: 0,
             filtering: false,
             held: HeldNotes::new(),
+            players: Players::new(),
+            stale: Staleness::Nothing,
         }
     }
 
@@ -137,24 +146,14 @@ impl Sampler {
         }
     }
 
-    /// Sets one of an instrument's controllers, from 0 to 1. `None` restores its default.
-    /// Voices of a patch that has been replaced keep their values, since it may be another preset.
-    pub fn set_controller(
-        &mut self,
-        offset: usize,
-        instrument: InstrumentId,
-        (number, value): (u8, Option<f32>),
-        mut outputs: Outputs,
-    ) {
-        self.settle_releases(offset, &mut outputs);
-        let Some(patch) = self.patches.current(instrument.into()) else { return };
-        patch.controllers.set(number, value);
-        let context = &mut VoiceContext { playback: &mut self.playback, outputs };
-        self.pool.for_each(|voice| {
-            if voice.is_of(patch) {
-                voice.follow_controllers(offset, &patch.controllers, context);
-            }
-        });
+    /// Puts the expressions of all the players of a part at rest.
+    pub fn forget_players(&mut self, part: Part) {
+        self.players.forget(part);
+    }
+
+    /// Makes every voice notice that it has another output to add itself to.
+    pub fn disturb_voices(&mut self) {
+        self.pool.for_each(|voice| voice.disturb());
     }
 
     /// Counts the selected voices that are not fading out.
@@ -202,6 +201,9 @@ impl Sampler {
     /// Adds the rest of the block of every voice to the outputs, and frees the voices that end.
     pub fn finish_block(&mut self, mut outputs: Outputs) {
         self.settle_releases(BLOCK, &mut outputs);
+        if self.stale != Staleness::Nothing {
+            self.refresh_voices(outputs.reborrow());
+        }
         let Self { pool, playback, filtering, .. } = self;
         playback.frame += BLOCK as u64;
         *filtering = pool.finish_block(*filtering, &mut VoiceContext { playback, outputs });

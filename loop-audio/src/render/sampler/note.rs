@@ -5,7 +5,7 @@ use note_library::{ModSource, Modulation, Trigger, Zone};
 
 use crate::prepared::Controllers;
 
-/// The facts about a note that are fixed when it starts.
+/// The facts about a note. All but its pressure and its brightness are fixed when it starts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct NoteFacts {
     pub key: Key,
@@ -17,6 +17,8 @@ pub(super) struct NoteFacts {
     pub seconds_held: f32,
     /// The seed of the note's random numbers.
     pub seed: u64,
+    pub pressure: f32,
+    pub brightness: f32,
 }
 
 /// The voices that count against each other in a limit on polyphony. Release voices are counted
@@ -64,6 +66,8 @@ impl NoteFacts {
                 ModSource::Key => f32::from(self.key.get()) / 127.0,
                 ModSource::KeysAbove(key) => f32::from(self.key.get()) - f32::from(key),
                 ModSource::Controller(controller) => controllers.get(controller, zone),
+                ModSource::Pressure => self.pressure,
+                ModSource::Brightness => self.brightness,
                 ModSource::Chance => self.random(number),
                 ModSource::SecondsHeld => self.seconds_held,
                 _ => 1.0,

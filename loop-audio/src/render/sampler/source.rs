@@ -17,7 +17,7 @@ pub(super) enum Source {
 
 impl Source {
     /// Starts on the first frame of a sound, to play it at `pitch` times its own frequency. That
-    /// pitch decides which copy of the sample plays for the whole note.
+    /// pitch decides which copy of the sample plays, until a bend changes it.
     #[inline(always)]
     pub fn new(sound: &Sound, pitch: f64, playback: &Playback) -> Self {
         match sound {
@@ -62,8 +62,16 @@ impl Source {
         }
     }
 
-    /// Overwrites `frames` of one row for each channel with the next frames, and advances past them.
-    /// The rest of each row is silent.
+    /// Changes to the copy of the sample that suits a bent pitch.
+    #[inline(always)]
+    pub fn follow_bend(&mut self, playback: &Playback) {
+        if let Self::Wave(cursor) = self {
+            cursor.follow_bend(&playback.resampler);
+        }
+    }
+
+    /// Overwrites `frames` of one row for each channel with the next frames, and advances past
+    /// them. The rest of each row is silent.
     #[inline(always)]
     pub fn read(
         &mut self,

@@ -7,11 +7,16 @@ use note_library::{Trigger, Zone};
 use super::{
     Outputs, Sampler, VoiceStart,
     context::VoiceContext,
+    expression::key_played,
     note::{NoteFacts, PolyphonyGroup},
+    players::PlayerId,
     pool::Pool,
     voice::Voice,
 };
-use crate::{link::Part, prepared::PatchSlot};
+use crate::{
+    link::Part,
+    prepared::{InstrumentMix, PatchSlot},
+};
 
 impl Sampler {
     /// Starts a voice in every zone that matches the note.
@@ -78,21 +83,35 @@ impl Sampler {
         seconds_held: f32,
         outputs: Outputs,
     ) {
-        let Self { patches, pool, playback, filtering, .. } = self;
+        let Self { patches, pool, playback, filtering, players, .. } = self;
         let Some(patch) = patches.current(slot_of(start)) else { return };
+        let player = players.get(player_of(start));
+        let moved = player.and_then(|it| it.controllers_over(&patch.controllers));
+        let start = &VoiceStart { key: key_played(start.key, patch, player), ..*start };
         let (&VoiceStart { key, switch, .. }, is_release) = (start, trigger == Trigger::Release);
         let (velocity, seed) = (start.velocity.get(), patch.random.next_u64());
         // A note may have been recorded on a preset with other switches. It then plays the default.
         let switch = switch.filter(|&it| patch.is_switch(it));
-        let note = || NoteFacts { key, velocity, switch, trigger, seconds_held, seed };
+        let (pressure, brightness) = (0.0, 0.5);
+        let note = || NoteFacts {
+            key,
+            velocity,
+            switch,
+            trigger,
+            seconds_held,
+            seed,
+            pressure,
+            brightness,
+        };
         let context = &mut VoiceContext { playback, outputs };
         context.outputs.open(offset, start);
 
         let midi_velocity = ((velocity * 127.0 + 0.5) as u8).max(1);
         for index in patch.index.zones_for(key, Some(midi_velocity)) {
-            let zone = &mut patch.zones[index];
+            let (zone, controllers) =
+                (&patch.zones[index], moved.as_ref().unwrap_or(&patch.controllers));
             let is_played = match zone.is_conditional {
-                true => zone.has_its_turn() && note().meets(&zone.settings, &patch.controllers),
+                true => zone.has_its_turn() && note().meets(&zone.settings, controllers),
                 false => !is_release,
             };
             if !is_played {
@@ -108,10 +127,15 @@ impl Sampler {
                 continue;
             };
             if zone.is_modulated {
-                voice.modulate((start, &note()), zone, &patch.controllers, context.playback);
+                voice.modulate((start, &note()), zone, controllers, context.playback);
                 *filtering |= voice.lanes() > 0;
             }
-            zone.advance_round_robin();
+            if (player.is_some() || patch.mix != InstrumentMix::PLAIN)
+                && voice.follow(offset, player, &patch.mix, context)
+            {
+                voice.follow_controllers(offset, patch, player, context);
+            }
+            patch.zones[index].advance_round_robin();
         }
         // A sequence moves on at every velocity, so that all the layers of a key stay in step.
         if patch.has_sequences {
@@ -142,9 +166,10 @@ fn keep_to_polyphony(
     }
 }
 
+fn player_of(start: &VoiceStart) -> PlayerId {
+    PlayerId { part: start.tag.part, owner: start.owner, instrument: start.instrument }
+}
+
 fn slot_of(start: &VoiceStart) -> PatchSlot {
-    match start.tag.part {
-        Part::Soundtrack => PatchSlot::Soundtrack(start.instrument),
-        _ => PatchSlot::Instrument(start.instrument),
-    }
+    player_of(start).slot().unwrap_or(PatchSlot::Bank)
 }

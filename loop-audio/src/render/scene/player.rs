@@ -1,6 +1,6 @@
 //! Applies the game's changes to the scene, and runs the scene's timers.
 
-use loop_core::{Frames, MachineEvent, Signal, When};
+use loop_core::{Frames, MachineEvent, Signal, Subject, When};
 use note_library::Bus;
 
 use super::{
@@ -164,6 +164,7 @@ impl ScenePlayer {
         context: &mut SceneContext,
     ) -> Option<Garbage> {
         context.fade(FADE_SECONDS, |tag| tag.part == Part::Soundtrack);
+        context.chain.sampler.forget_players(Part::Soundtrack);
         let old = std::mem::replace(&mut self.soundtrack, new);
         if let Some(soundtrack) = &mut self.soundtrack {
             soundtrack.set_rate(self.rate);
@@ -183,7 +184,7 @@ impl ScenePlayer {
     }
 }
 
-/// Starts or releases one of the soundtrack's notes.
+/// Starts, moves or releases the soundtrack's notes.
 fn play_soundtrack(chain: &mut SignalChain, frame: Frames, signal: Signal) {
     let offset = offset_in_block(frame);
     match signal {
@@ -198,6 +199,13 @@ fn play_soundtrack(chain: &mut SignalChain, frame: Frames, signal: Signal) {
         Signal::Release(note) => {
             let voices = Voices::OfNote(Tag::soundtrack_note(note.id));
             chain.change(offset, voices, VoiceChange::Release);
+        }
+        Signal::Express(subject, expression, value) => {
+            let subject = match subject {
+                Subject::Note(note) => Subject::Note(Tag::soundtrack_note(note)),
+                subject => subject,
+            };
+            chain.express(offset, (Part::Soundtrack, subject), (expression, value));
         }
         _ => {}
     }

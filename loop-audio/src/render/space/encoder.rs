@@ -1,8 +1,8 @@
 //! Adds the sound of each emitter to the ambisonic field.
 //!
-//! Each channel of the field is a weighted sum of the emitters. A gain that moves in a straight line
-//! is the sum of two fixed gains: one on the sound, and one on the sound as it fades in. So the
-//! whole encoding is one product of matrices, whose sums can stay in registers.
+//! Each channel of the field is a weighted sum of the emitters. A gain that moves in a straight
+//! line is the sum of two fixed gains: one on the sound, and one on the sound as it fades in. So
+//! the whole encoding is one product of matrices, whose sums can stay in registers.
 
 use crate::dsp::{BLOCK, CHANNELS, Kernel, RAMP, Row};
 

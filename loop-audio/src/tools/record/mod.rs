@@ -1,6 +1,7 @@
 //! Records a MIDI file as a song, by playing its notes into an engine as live input.
 
 mod instruments;
+mod moves;
 mod notes;
 mod onto;
 mod parts;
@@ -13,6 +14,7 @@ use loop_core::{Bars, Bpm, Cycle, Meter, Quantize, RecordingId, TakePlan, Ticks,
 use note_library::Preset;
 
 use self::{
+    moves::MAX_MOVES,
     parts::Part,
     presets::Presets,
     script::{Played, record_silently, script_of},
@@ -20,15 +22,15 @@ use self::{
 use crate::{
     Error,
     action::{Script, SongFile, count_notes},
-    formats::{MAX_HOURS, MidiFile, Program},
+    formats::{ChannelMix, MAX_HOURS, MidiFile, Program},
 };
 
 /// The options for recording a MIDI file. The default is one take that holds the whole file.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecordOptions {
     /// The preset that plays every channel. By default each program plays its
-    /// [nearest built-in](crate::midi::Program::nearest_builtin), with its channel's volume and
-    /// pan. A file with no program changes plays `kit` and `triangle`.
+    /// [nearest built-in](crate::midi::Program::nearest_builtin). A file with no
+    /// program changes plays `kit` and `triangle`.
     pub instrument: Option<Preset>,
     /// The presets that play programs in place of the built-ins, such as those imported from a
     /// SoundFont. A program with no entry tries its [fallbacks](Program::with_fallbacks).
@@ -46,7 +48,7 @@ pub struct RecordOptions {
     /// the default.
     pub bars: Option<Bars>,
     /// The number of cycles to record in a row. Each cycle that has notes becomes a recording,
-    /// or one for each channel and mix if programs choose the presets.
+    /// or one for each channel and mix if the channels have programs, mixes or curves.
     pub takes: u32,
     /// Quantises the recordings.
     pub quantize: Option<Quantize>,
@@ -117,14 +119,21 @@ impl MidiFile {
         options: &RecordOptions,
         by_beats: bool,
     ) -> Result<Recorded, Error> {
-        let Plan { script, notes: expected, parts, presets, warnings } =
+        let Plan { script, notes: expected, parts, presets, mut warnings } =
             self.plan(options, by_beats)?;
-        let song = record_silently(script).map_err(|error| self.with_file_name(error))?;
-        let kept: usize = song.song().recordings().map(|take| take.notes().len()).sum();
+        let (song, is_whole) =
+            record_silently(script).map_err(|error| self.with_file_name(error))?;
+        let kept: usize = song.song().recordings().map(|take| take.note_count()).sum();
         if kept != expected {
             let limit = limits::TAKE_NOTES;
             let cause = format!("only {kept} of {expected} notes fit: a take holds {limit}");
             return Err(self.problem(cause));
+        }
+        if !is_whole {
+            let limit = limits::TAKE_SEGMENTS;
+            warnings.push(format!(
+                "its curves stop early, because a take holds {limit} pieces of them; use more takes"
+            ));
         }
         let song = parts::assemble(&song, &parts, &presets).map_err(|it| self.problem(it))?;
         let recordings = song.song().recordings().map(|take| take.id).collect();
@@ -170,10 +179,18 @@ impl MidiFile {
         let plan =
             TakePlan { takes, quantize: options.quantize, exact: true, ..TakePlan::default() };
         let has_programs = self.notes.iter().any(|note| note.program.is_some());
-        let by_channel =
-            options.instrument.is_none() && (has_programs || !options.programs.is_empty());
+        let by_channel = options.instrument.is_none()
+            && (has_programs || !options.programs.is_empty())
+            || notes.iter().any(|note| note.mix != ChannelMix::default())
+            || self.channels_move_apart(&notes);
         let parts = parts::divide(&mut notes, by_channel).map_err(|error| self.problem(error))?;
-        let script = script_of(&notes, (&parts, &presets.list), tempo, cycle, plan);
+        let mut moves = self.moves_of(&notes, ticks_at);
+        if moves.len() >= MAX_MOVES {
+            warnings.push(format!("its expression is left out after the first {MAX_MOVES} values"));
+        }
+        let last_end = notes.iter().filter_map(|note| note.end).fold(last_take_ends, Ticks::max);
+        moves.retain(|&(at, ..), _| at < last_end);
+        let script = script_of((&notes, &moves), (&parts, &presets.list), tempo, cycle, plan);
         Ok(Plan { script, notes: notes.len(), parts, presets: presets.list, warnings })
     }
 

@@ -25,7 +25,7 @@ impl MidiFile {
     /// # Ok::<(), loop_audio::Error>(())
     /// ```
     pub fn programs(&self, channels: &[u8]) -> BTreeSet<Program> {
-        self.on(channels).map(MidiNote::program_or_first).collect()
+        self.on(channels).map(|(_, note)| note.program_or_first()).collect()
     }
 
     /// Returns the notes on `channels`, each with its preset, and warnings about the notes that
@@ -39,7 +39,8 @@ impl MidiFile {
         let (mut notes, mut left_out) = (vec![], vec![]);
         // Channels may share an instrument, but each has its own key switch.
         let mut switches = BTreeMap::new();
-        for note @ &MidiNote { channel, mix, key, velocity, start, end, .. } in self.on(channels) {
+        for (index, note) in self.on(channels) {
+            let MidiNote { port, channel, mix, key, velocity, start, end, .. } = *note;
             let preset = presets.choose(note)?;
             let is_kit = presets.list[preset].kind() == PresetKind::Kit;
             let is_switch = presets.list[preset].is_switch(key);
@@ -48,8 +49,10 @@ impl MidiFile {
                 let switch = switches.get(&channel).copied();
                 let (start, end) = (ticks_at(start), (!is_kit).then(|| ticks_at(end)));
                 notes.push(Played {
+                    index,
                     preset,
                     part: 0,
+                    port,
                     channel,
                     mix,
                     key,
@@ -73,9 +76,10 @@ impl MidiFile {
         Ok((notes, warnings.chain(describe_lacking(lacking)).collect()))
     }
 
-    /// Returns the notes on `channels`, or on every channel if that is empty.
-    fn on(&self, channels: &[u8]) -> impl Iterator<Item = &MidiNote> {
-        self.notes.iter().filter(|note| channels.is_empty() || channels.contains(&note.channel))
+    /// Returns the notes on `channels`, or on every channel if that is empty, with their indices.
+    fn on(&self, channels: &[u8]) -> impl Iterator<Item = (usize, &MidiNote)> {
+        let is_chosen = |note: &MidiNote| channels.is_empty() || channels.contains(&note.channel);
+        self.notes.iter().enumerate().filter(move |(_, note)| is_chosen(note))
     }
 
     /// Returns a warning if any of the chosen channels has no notes.

@@ -40,7 +40,11 @@ pub(super) fn divide(notes: &mut [Played], by_channel: bool) -> Result<Vec<Part>
             let ChannelMix { gain, pan } = note.mix;
             let steps = [20.0 * gain.log10() / LEVEL_STEP, pan / PAN_STEP];
             let steps = steps.map(|count| (count / coarseness).round() as i32);
-            (by_channel.then_some(note.channel), note.preset, by_channel.then_some(steps))
+            (
+                by_channel.then_some(note.channel),
+                note.preset,
+                by_channel.then_some((note.port, steps)),
+            )
         };
         let mut first_notes = HashMap::new();
         for (index, note) in notes.iter().enumerate() {
@@ -114,7 +118,10 @@ fn add_recording(
     // Four decimals are as exact as anyone can hear, and keep the song's file readable.
     let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
     let id = RecordingId(song.recordings().count() as u32 + 1);
-    let mut recording = Recording::new(id, notes, take.quantize());
+    let instrument = notes[0].instrument;
+    let notes = notes.into_iter().map(|note| (note, take.curves_of_note(&note)));
+    let mut recording = Recording::with_note_curves(id, notes, take.quantize())?;
+    recording.set_curves(instrument, &take.curves(instrument))?;
     recording.name = part.channel.map(|it| format!("channel {it}")).unwrap_or_default().into();
     recording.mix.volume = Volume::new(rounded(part.mix.gain))?;
     recording.mix.pan = Pan::new(rounded(part.mix.pan))?;

@@ -2,23 +2,29 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use loop_core::{Bpm, Cycle, Key, MachineEvent, TakePlan, Ticks, Velocity};
+use loop_core::{Bpm, Cycle, Expression, Key, MachineEvent, TakePlan, Ticks, Velocity};
 use note_library::Preset;
 
-use super::parts::{Part, instrument_name};
+use super::{
+    moves::{Mover, Moves},
+    parts::{Part, instrument_name},
+};
 use crate::{
     Config, Error,
     action::{Action, Script, SongFile, Step},
-    formats::ChannelMix,
+    formats::{ChannelMix, Moved},
     offline::ScriptRender,
 };
 
 /// A note of the file, with its instrument, and timed in the loop's ticks.
 pub(super) struct Played {
+    /// The note's index in the file.
+    pub index: usize,
     /// The index of the note's preset.
     pub preset: usize,
     /// The index of the note's part, once the notes have been divided.
     pub part: usize,
+    pub port: u8,
     pub channel: u8,
     pub mix: ChannelMix,
     pub key: Key,
@@ -30,9 +36,23 @@ pub(super) struct Played {
     pub end: Option<Ticks>,
 }
 
+impl Played {
+    pub fn source(&self) -> Moved {
+        Moved::Channel(self.port, self.channel)
+    }
+}
+
+/// Something that happens to a note. On one tick, they happen in this order.
+#[derive(Clone, Copy)]
+enum Event {
+    Start,
+    Move(Expression, Option<f32>),
+    Release,
+}
+
 /// Builds the script. `notes` must be sorted by their starts.
 pub(super) fn script_of(
-    notes: &[Played],
+    (notes, moves): (&[Played], &Moves),
     (parts, presets): (&[Part], &[Preset]),
     tempo: Bpm,
     cycle: Cycle,
@@ -48,7 +68,7 @@ pub(super) fn script_of(
         Action::Record(plan),
     ]);
     let mut steps: Vec<_> = set_up.map(|action| Step::new(0.0, action)).collect();
-    steps.extend(steps_of(notes, presets, tempo));
+    steps.extend(steps_of(notes, moves, presets, tempo));
 
     // The script's final stop keeps the take in progress. Nobody hears the audio, and notes are
     // recorded more precisely than a frame, so the cheapest configuration gives the same song.
@@ -57,10 +77,10 @@ pub(super) fn script_of(
     Script { config, steps, end, cycles: None }
 }
 
-/// Runs the script, and returns its song. Each take is muted until the script ends. Otherwise every
-/// cycle would replay all the earlier takes, and the time would grow with the square of their
-/// number.
-pub(super) fn record_silently(script: Script) -> Result<SongFile, Error> {
+/// Runs the script. Returns its song, and whether the takes had room for everything. Each take is
+/// muted until the script ends. Otherwise every cycle would replay all the earlier takes, and the
+/// time would grow with the square of their number.
+pub(super) fn record_silently(script: Script) -> Result<(SongFile, bool), Error> {
     let mut render = ScriptRender::new(script)?;
     let looper = render.engine().looper();
     let (mut events, mut muted) = (looper.events(), vec![]);
@@ -78,41 +98,55 @@ pub(super) fn record_silently(script: Script) -> Result<SongFile, Error> {
     for id in muted {
         song.song_mut().recording_mut(id)?.mix.muted = false;
     }
-    Ok(song)
+    Ok((song, render.engine().stats().unrecorded_notes == 0))
 }
 
-/// Returns a step for each key switch, strike, press and release.
-fn steps_of(notes: &[Played], presets: &[Preset], tempo: Bpm) -> impl Iterator<Item = Step> {
-    // Among events at the same tick, this order puts the releases of earlier notes first, and each
-    // note's start before its own release.
-    let edges = notes.iter().enumerate().flat_map(|(index, note)| {
-        [Some((note.start, index, false)), note.end.map(|end| (end, index, true))]
-    });
-    let mut edges: Vec<_> = edges.flatten().collect();
-    edges.sort_unstable();
+/// Returns a step for each key switch, strike, press, move and release.
+fn steps_of(notes: &[Played], moves: &Moves, presets: &[Preset], tempo: Bpm) -> Vec<Step> {
+    let starts =
+        notes.iter().zip(0..).map(|(it, index)| (it.start, Mover::Note(index), Event::Start));
+    let moves = moves.iter().map(|(&(at, mover, it), &value)| (at, mover, Event::Move(it, value)));
+    let ends = notes.iter().zip(0..);
+    let ends = ends.filter_map(|(it, index)| Some((it.end?, Mover::Note(index), Event::Release)));
+    // On each tick the parts move first, so that new notes start with those values. Then the events
+    // of earlier notes come before those of later ones.
+    let mut events: Vec<_> = starts.chain(moves).chain(ends).collect();
+    events.sort_by_key(|&(at, mover, _)| (at, mover));
 
-    let mut down = HashMap::<_, Vec<usize>>::new();
-    let mut switches = HashMap::new();
-    edges.into_iter().flat_map(move |(tick, index, is_release)| {
+    let (mut down, mut switches) = (HashMap::<_, Vec<usize>>::new(), HashMap::new());
+    let mut steps = vec![];
+    for (at, mover, event) in events {
+        let mut add = |action| steps.push(Step::new(tempo.seconds_in(at), action));
+        let index = match (mover, event) {
+            (Mover::Note(index), _) => index,
+            (Mover::Part(part), Event::Move(expression, value)) => {
+                add(Action::Express(instrument_name(part).into(), expression, value));
+                continue;
+            }
+            (Mover::Part(_), _) => continue,
+        };
         let note @ &Played { preset, part, key, velocity, end, .. } = &notes[index];
         let name: Arc<str> = instrument_name(part).into();
-        let last_switch = switches.entry(part).or_default();
-        let switch =
-            if is_release { None } else { switch_before(note, &presets[preset], last_switch) };
-        let switch = switch.map(|key| Action::Strike(name.clone(), key.into(), velocity));
         let presses = down.entry((part, key)).or_default();
-        let action = if is_release {
-            let older = presses.partition_point(|&press| press < index);
-            presses.remove(older);
-            Action::ReleaseNth(name, key.into(), older)
-        } else if end.is_some() {
-            presses.push(index);
-            Action::Press(name, key.into(), velocity)
-        } else {
-            Action::Strike(name, key.into(), velocity)
-        };
-        switch.into_iter().chain([action]).map(move |it| Step::new(tempo.seconds_in(tick), it))
-    })
+        let older = presses.partition_point(|&press| press < index);
+        match event {
+            Event::Start => {
+                let last = switches.entry(part).or_default();
+                if let Some(switch) = switch_before(note, &presets[preset], last) {
+                    add(Action::Strike(name.clone(), switch.into(), velocity));
+                }
+                presses.extend(end.map(|_| index));
+                let start = if end.is_some() { Action::Press } else { Action::Strike };
+                add(start(name, key.into(), velocity));
+            }
+            Event::Move(it, value) => add(Action::ExpressNth(name, key.into(), older, it, value)),
+            Event::Release => {
+                presses.remove(older);
+                add(Action::ReleaseNth(name, key.into(), older));
+            }
+        }
+    }
+    steps
 }
 
 /// Returns the key switch to strike before a note, if its instrument's `last` switch is another.

@@ -11,7 +11,7 @@ use crate::{
         sink::SinkWriter,
         transport::{Transport, TransportState},
     },
-    song::InstrumentSet,
+    song::{InstrumentSet, Timing},
     time::{LoopTime, Ticks},
 };
 
@@ -33,7 +33,7 @@ impl Recorder {
         let start = self.unrecorded().filter(|it| belongs(it)).map(|played| played.start).min()?;
         let downbeat = last.run.map_or(start, |run| run.downbeat);
 
-        let mut take = Take::new(self.next_take, recording, None, start, transport);
+        let mut take = Take::new(self.next_take, recording, Timing::default(), start, transport);
         take.window.end = last.start + Ticks(1);
         (take.phase, take.early_margin) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);
@@ -63,6 +63,7 @@ impl Recorder {
     }
 
     pub fn forget_notes(&mut self, instruments: InstrumentSet) {
+        self.forget_pieces(instruments);
         self.tracked_notes_mut()
             .filter(|it| instruments.contains(it.live.instrument))
             .for_each(TrackedNote::mark_skipped);

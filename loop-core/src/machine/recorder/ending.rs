@@ -108,8 +108,17 @@ impl Recorder {
         let Some(index) = self.in_progress() else { return };
         let take = self.takes.remove(index);
         self.pending.retain(|note| note.take != take.info.id);
+        self.pending_segments.retain(|segment| segment.take != take.info.id);
         self.tracked_notes_mut().for_each(|played| played.withdraw_from(take.info.id));
         out.report(Report::TakeCancelled(take.info));
+    }
+
+    /// Commits a take that ended empty, now that something has arrived late for it.
+    pub(super) fn commit_if_overdue(&mut self, index: usize, out: &mut SinkWriter) {
+        let take = &self.takes[index];
+        if take.ended.is_some() && take.end_report.is_none() {
+            self.commit_take(index, None, out);
+        }
     }
 
     /// Reports an ended take that has notes, and counts it towards its series. Returns the number

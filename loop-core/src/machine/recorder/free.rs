@@ -48,6 +48,9 @@ impl Recorder {
                 *held = held.scaled(scale);
             }
         }
+        for pending in self.pending_segments.iter_mut().filter(|it| it.take == take.info.id) {
+            pending.segment.line = pending.segment.line.scaled(scale);
+        }
         for played in &mut self.held {
             if let NoteStatus::Growing { take: id, at, .. } = played.status
                 && id == take.info.id
@@ -72,7 +75,7 @@ impl Recorder {
         let take = &mut self.takes[index];
         let (id, length) = (take.info.id, cycle.length());
         take.began = transport.loop_time(end - length);
-        (take.window, take.length, take.cycle) = (end - length..end, length, cycle);
+        (take.window, take.length, take.info.timing.cycle) = (end - length..end, length, cycle);
         (take.early_margin, take.max_lag) =
             (early_margin(tempo, length), tempo.ticks_in(limits::LAG_SECONDS));
         (take.free, take.ended) = (false, Some(out.frame));
@@ -109,6 +112,9 @@ impl Recorder {
             }
         }
         self.pending.update_positions(take);
+        for pending in self.pending_segments.iter_mut().filter(|it| it.take == id) {
+            pending.report = Some(out.report(Report::Segment(take.info, pending.segment)));
+        }
 
         if take.is_empty() {
             self.takes.remove(index).announce_end(MachineEvent::TakeEmpty, out);

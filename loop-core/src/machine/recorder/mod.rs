@@ -10,6 +10,7 @@
 
 mod arm;
 mod capture;
+mod curves;
 mod ending;
 mod free;
 mod held;
@@ -21,11 +22,12 @@ use std::{collections::VecDeque, ops::Range};
 
 use self::{
     arm::ArmState,
-    notes::TrackedNote,
+    curves::{PendingSegment, RECENT_PIECES, TrackedPiece},
+    notes::{NoteStatus, TrackedNote},
     pending::PendingNotes,
     take::{Take, early_margin},
 };
-pub(super) use self::{free::FreeFit, notes::LoopRun};
+pub(super) use self::{free::FreeFit, notes::LoopRun, pending::Home};
 use super::{
     command::{TakePlan, When},
     sink::{MachineEvent, SinkWriter},
@@ -36,7 +38,7 @@ use crate::{
     RecordingId,
     id::TakeId,
     limits,
-    song::Semitones,
+    song::{CurveLink, Note, Semitones, Timing},
     time::{Bpm, Cycle, Ticks},
 };
 
@@ -55,7 +57,12 @@ pub(super) struct Recorder {
     held: VecDeque<TrackedNote>,
     /// Live notes that have ended, oldest first.
     recent: VecDeque<TrackedNote>,
-    /// The number of notes that were not recorded because `pending` was full.
+    pending_segments: Vec<PendingSegment>,
+    /// The last pieces of the player's gestures, oldest first.
+    recent_pieces: VecDeque<TrackedPiece>,
+    /// The last piece of each gesture that moves a whole instrument.
+    last_pieces: Vec<TrackedPiece>,
+    /// The number of notes and segments that were not recorded because too many were pending.
     dropped_notes: u64,
 }
 
@@ -66,6 +73,9 @@ impl Recorder {
             pending: PendingNotes::preallocated(),
             held: VecDeque::with_capacity(limits::SOUNDING_NOTES),
             recent: VecDeque::with_capacity(limits::RECENT_NOTES),
+            pending_segments: Vec::with_capacity(limits::TAKE_SEGMENTS),
+            recent_pieces: VecDeque::with_capacity(RECENT_PIECES),
+            last_pieces: Vec::with_capacity(limits::MOVED_EXPRESSIONS),
             ..Self::default()
         }
     }
@@ -83,6 +93,26 @@ impl Recorder {
         self.arm.is_some() || !self.takes.is_empty()
     }
 
+    /// Returns whether a stored note is that of a key which is still down, and still lengthens it.
+    pub fn is_growing(&self, note: &Note, now: Ticks) -> bool {
+        self.held.iter().any(|it| match it.status {
+            NoteStatus::Growing { take, latest_end, .. } => {
+                now < latest_end && note.curves.0 == CurveLink::new(it.live.id.0, take.to_bits())
+            }
+            _ => false,
+        })
+    }
+
+    /// Returns whether the recording that is being overdubbed has been given another length.
+    pub fn has_overdub_changed_length(&self, song_copy: &SongCopy) -> bool {
+        let take = self.in_progress().map(|index| &self.takes[index]).filter(|it| it.is_overdub);
+        take.is_some_and(|Take { info, .. }| {
+            let recording =
+                song_copy.section(info.section).and_then(|it| it.recording(info.recording));
+            recording.is_some_and(|it| it.own_length() != info.timing.own_length)
+        })
+    }
+
     pub fn dropped_notes(&self) -> u64 {
         self.dropped_notes
     }
@@ -90,6 +120,15 @@ impl Recorder {
     /// Returns the ticks of the count-in, during which the metronome clicks even if it is off.
     pub fn count_in(&self, cycle: Cycle) -> Range<Ticks> {
         self.arm.and_then(|arm| arm.count_in(cycle)).unwrap_or_default()
+    }
+
+    /// Returns the ticks of the take in progress, if there is one.
+    pub fn window(&self) -> Range<Ticks> {
+        self.in_progress().map(|index| self.takes[index].window.clone()).unwrap_or_default()
+    }
+
+    pub fn is_take_empty(&self) -> bool {
+        self.in_progress().is_none_or(|index| self.takes[index].is_empty())
     }
 
     pub fn waits_for_first_note(&self) -> bool {
@@ -200,18 +239,19 @@ impl Recorder {
         let Some(arm) = &mut self.arm else { return };
         let section = song_copy.section(transport.section());
         let overdub = arm.plan.overdub.zip(section).and_then(|(id, section)| {
-            let stored = section.recording(id).map(|it| (id, it.quantize(), it.mix.transpose));
+            let stored = section.recording(id).map(|it| (id, *it.timing(), it.mix.transpose));
             // If the recording was deleted, an earlier take may have recreated it, although the
             // snapshot does not hold it yet.
             let mut takes = self.takes.iter().filter(|take| take.info.recording == id);
             let remade =
                 takes.rfind(|take| !take.is_empty() && take.is_replayed_in(section, song_copy));
-            stored.or(remade.map(|take| (id, take.info.quantize, take.info.transpose)))
+            stored.or(remade.map(|take| (id, take.info.timing, take.info.transpose)))
         });
-        let (recording, quantize, transpose) =
-            overdub.unwrap_or((arm.next, arm.plan.quantize, Semitones::default()));
-        let mut take = Take::new(self.next_take, recording, quantize, start, transport);
-        take.info.transpose = transpose;
+        let timing = Timing { quantize: arm.plan.quantize, ..Timing::default() };
+        let (recording, timing, transpose) =
+            overdub.unwrap_or((arm.next, timing, Semitones::default()));
+        let mut take = Take::new(self.next_take, recording, timing, start, transport);
+        (take.info.transpose, take.is_overdub) = (transpose, overdub.is_some());
         take.first_in_series = Some(arm.first);
         take.opened_by_player = arm.waits_for_first_note();
         if arm.plan.exact {
@@ -249,13 +289,14 @@ impl Recorder {
     }
 
     /// Moves the take in progress later by the length of a pause, or reschedules the armed take.
-    pub fn resume(&mut self, pause: Ticks, transport: &Transport) {
+    pub fn resume(&mut self, pause: Ticks, transport: &Transport, out: &mut SinkWriter) {
         let Some(index) = self.in_progress() else {
             return self.arm.iter_mut().for_each(|arm| arm.schedule(transport, transport.cursor));
         };
         let window = &mut self.takes[index].window;
         *window = window.start + pause..window.end + pause;
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
+        self.skip_pause_in_curves(pause, transport.tick_at(transport.span.since), out);
     }
 
     /// Returns the index of the take in progress.

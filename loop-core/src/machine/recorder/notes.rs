@@ -21,6 +21,8 @@ pub(super) struct TrackedNote {
     /// The run of the loop during which the note was played, or `None` if the loop was halted.
     pub run: Option<LoopRun>,
     pub status: NoteStatus,
+    /// Whether the player has moved an expression of this note alone.
+    pub has_curves: bool,
 }
 
 /// A period in which the loop played without a halt or a jump.
@@ -101,8 +103,15 @@ impl Recorder {
         out: &mut SinkWriter,
     ) {
         let end = (!live.sustained).then_some(start);
-        let mut played =
-            TrackedNote { live, start, key_up: end, end, run, status: NoteStatus::Unrecorded };
+        let mut played = TrackedNote {
+            live,
+            start,
+            key_up: end,
+            end,
+            run,
+            status: NoteStatus::Unrecorded,
+            has_curves: false,
+        };
         // A note played while the loop is halted can only go to a take that begins after the note.
         let halted = run.is_none();
         let wanted = |&index: &usize| {
@@ -131,7 +140,23 @@ impl Recorder {
     pub fn unreported_instruments(&self) -> InstrumentSet {
         let pending = self.pending.iter().filter(|pending| pending.report.is_none());
         let held = self.held.iter().map(|played| played.live.instrument);
-        pending.map(|pending| pending.note.instrument).chain(held).collect()
+        let segments = self.pending_segments.iter().filter(|pending| pending.report.is_none());
+        let curved = segments.filter_map(|pending| pending.segment.instrument());
+        pending.map(|pending| pending.note.instrument).chain(held).chain(curved).collect()
+    }
+
+    /// Returns the notes of the take in progress. A key that is still down is given its length at
+    /// the tick `now`.
+    pub fn notes_so_far(&self, now: Ticks) -> impl Iterator<Item = Note> {
+        let take = self.in_progress().map(|index| &self.takes[index]);
+        self.pending.iter().filter_map(move |pending| {
+            let (take, mut note) = (take.filter(|it| it.info.id == pending.take)?, pending.note);
+            if !pending.complete {
+                let held = (now - take.window.start + take.phase - note.at).wrapped(take.length);
+                note.kind = NoteKind::Sustained(held);
+            }
+            Some(note)
+        })
     }
 
     /// Rescales the times after `now` for a tempo change, in which each old tick becomes `scale`
@@ -218,6 +243,7 @@ impl Recorder {
         let kind = if sustained { NoteKind::Sustained(take.length) } else { NoteKind::Impact };
         let note = Note {
             switch,
+            curves: Unsaved(take.link_of(id)),
             played: Unsaved(take.began + offset),
             ..Note::new(at, instrument, key, velocity, kind)
         };
@@ -238,12 +264,11 @@ impl Recorder {
             report: None,
         });
         take.notes += 1;
-        take.has_pending_notes = true;
+        take.has_pending = true;
 
         let growing = TrackedNote { status: take.growing_status(played.start, at), ..*played };
-        if take.ended.is_some() && take.end_report.is_none() {
-            self.commit_take(index, None, out);
-        }
+        self.add_earlier_pieces(index, &growing, out);
+        self.commit_if_overdue(index, out);
         played.end.map_or(growing.status, |end| self.complete(&growing, end, out))
     }
 

@@ -1,14 +1,50 @@
-//! Recorded notes that no snapshot holds yet, and their handover to the editor.
+//! Recorded notes and segments that no snapshot holds yet, and their handover to the editor.
 
 use super::{Recorder, take::Take};
 use crate::{
-    ClipNoteId, NoteId, RecordingId,
+    NoteId, RecordingId,
     id::TakeId,
     limits,
     machine::{song_copy::SongCopy, transport::Transport},
-    song::{Mix, Note, Recording, Section, apply_steps},
+    song::{Mix, Note, Recording, Section, Segment, Steps, Timing},
     time::Ticks,
 };
+
+/// The recording in which a note or a segment is replayed, with its settings.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::machine) struct Home {
+    pub recording: RecordingId,
+    pub mix: Mix,
+    pub timing: Timing,
+}
+
+impl Home {
+    pub fn of(recording: &Recording) -> Self {
+        Self { recording: recording.id, mix: recording.mix, timing: *recording.timing() }
+    }
+}
+
+impl Take {
+    /// Returns the take's recording, which the snapshot may not have yet.
+    fn home(&self, section: &Section) -> Home {
+        let (recording, mix, timing) = (self.info.recording, self.info.mix(), self.info.timing);
+        section.recording(recording).map_or(Home { recording, mix, timing }, Home::of)
+    }
+
+    /// Returns each recording of a section that replays the take, with the edits that it has made
+    /// to the take since.
+    fn homes<'a>(
+        &'a self,
+        section: &'a Section,
+        song_copy: &SongCopy,
+    ) -> impl Iterator<Item = (Home, Steps<'a>)> {
+        let stored = if self.is_in_snapshot(song_copy) { &section.recordings[..] } else { &[] };
+        let edited =
+            |it: &'a Recording| Some((Home::of(it), it.take_log().steps_since(self.info.id)?));
+        let own = self.is_replayed_in(section, song_copy).then(|| self.home(section));
+        stored.iter().filter_map(edited).chain(own.map(|home| (home, Steps::default())))
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PendingNote {
@@ -89,50 +125,65 @@ impl Recorder {
         self.pending.starting_at(position).first().map(|note| note.position)
     }
 
-    /// Returns the newly recorded notes at `position` that the snapshot does not hold yet. Each
-    /// comes with its recording's id and mix.
+    /// Returns the notes at `position` of the takes that the snapshot does not hold yet.
     pub fn notes_at(
         &self,
         position: Ticks,
         section: &Section,
         song_copy: &SongCopy,
-    ) -> impl Iterator<Item = (RecordingId, Mix, Note)> {
+    ) -> impl Iterator<Item = (Home, Note)> {
         let here = self.pending.starting_at(position).iter();
         here.take_while(move |pending| pending.position == position).filter_map(move |pending| {
             let take = self.takes.iter().rfind(|take| take.info.id == pending.take)?;
-            let recording = section.recording(take.info.recording);
-            let mix = recording.map_or(take.info.mix(), |recording| recording.mix);
-            take.is_replayed_in(section, song_copy).then_some((
-                take.info.recording,
-                mix,
-                pending.note,
-            ))
+            take.is_replayed_in(section, song_copy).then(|| (take.home(section), pending.note))
         })
     }
 
-    /// Visits the pending notes of takes that the snapshot already holds, such as keys that are
-    /// still down. Each note comes with the position and the recording that the editor will give
-    /// it.
-    pub fn late_notes(
+    /// Visits pending notes as the editor will store them.
+    ///
+    /// Unless `all` is set, this leaves out those that [`notes_at`](Self::notes_at) finds. It still
+    /// visits the notes of recordings with their own lengths, and held notes whose take is already
+    /// in the snapshot.
+    pub fn visit_notes(
         &self,
         section: &Section,
         song_copy: &SongCopy,
-        mut visit: impl FnMut(Ticks, &Recording, Note),
+        all: bool,
+        mut visit: impl FnMut(Home, Note),
     ) {
-        for take in self
-            .takes
-            .iter()
-            .filter(|take| take.has_pending_notes && take.is_in_snapshot(song_copy))
-        {
-            for recording in &section.recordings {
-                let Some(steps) = recording.take_log().steps_since(take.info.id) else { continue };
+        let is_wanted = |take: &&Take| {
+            let has_no_position =
+                take.is_in_snapshot(song_copy) || take.info.timing.own_length.is_some();
+            take.has_pending && !take.free && (all || has_no_position)
+        };
+        for take in self.takes.iter().filter(is_wanted) {
+            for (home, steps) in take.homes(section, song_copy) {
                 for pending in self.pending.iter().filter(|pending| pending.take == take.info.id) {
-                    // Only the editor numbers notes, so these ids are thrown away.
-                    apply_steps(steps, pending.note, &mut ClipNoteId(0), &mut |note| {
-                        if let Some(position) = recording.replay_position(&note) {
-                            visit(position, recording, note);
-                        }
-                    });
+                    steps.visit(pending.note, &mut |note| visit(home, note));
+                }
+            }
+        }
+    }
+
+    pub fn has_segments(&self) -> bool {
+        !self.pending_segments.is_empty()
+    }
+
+    /// Visits the pending segments of committed takes, as the editor will store them. `only`
+    /// limits them to one recording's.
+    pub fn visit_segments(
+        &self,
+        only: Option<RecordingId>,
+        section: &Section,
+        song_copy: &SongCopy,
+        mut visit: impl FnMut(&Home, Segment),
+    ) {
+        let takes = if self.has_segments() { &self.takes[..] } else { &[] };
+        for take in takes.iter().filter(|take| take.has_pending && take.end_report.is_some()) {
+            let homes = take.homes(section, song_copy);
+            for (home, steps) in homes.filter(|it| only.is_none_or(|id| id == it.0.recording)) {
+                for pending in self.pending_segments.iter().filter(|it| it.take == take.info.id) {
+                    steps.visit(pending.segment, &mut |segment| visit(&home, segment));
                 }
             }
         }
@@ -150,30 +201,28 @@ impl Recorder {
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
     }
 
-    /// Drops the notes and takes that a new snapshot holds. Updates the remaining takes with the
-    /// snapshot's cycle and quantising.
+    /// Drops the notes, segments and takes that a new snapshot holds. Updates the remaining takes
+    /// with the snapshot's timing.
     pub fn sync_with_snapshot(&mut self, song_copy: &SongCopy, transport: &Transport) {
-        let applied = song_copy.reports_applied();
-        let takes = &self.takes;
-        self.pending.retain(|pending| {
-            let take = takes.iter().rfind(|take| take.info.id == pending.take);
-            let reported = pending.report.is_some_and(|report| report <= applied);
+        let is_pending = |id: TakeId, report: Option<u64>| {
+            let take = self.takes.iter().rfind(|take| take.info.id == id);
+            let reported = report.is_some_and(|report| report <= song_copy.reports_applied());
             take.is_some_and(|take| !(reported && take.is_in_snapshot(song_copy)))
-        });
+        };
+        self.pending.retain(|it| is_pending(it.take, it.report));
+        self.pending_segments.retain(|it| is_pending(it.take, it.report));
         self.takes.retain_mut(|take| {
-            // The search passes over all pending notes, so skip the many takes that are known to
-            // have none.
-            if take.has_pending_notes {
-                take.has_pending_notes = self.pending.of_take(take.info.id).next().is_some();
-            }
-            take.has_pending_notes || !take.is_expired(transport)
+            // The search passes over all that is pending, so skip the many takes that are known to
+            // have nothing there.
+            take.has_pending = take.has_pending
+                && (self.pending.of_take(take.info.id).next().is_some()
+                    || self.pending_segments.iter().any(|it| it.take == take.info.id));
+            take.has_pending || !take.is_expired(transport)
         });
         for take in &mut self.takes {
             let Some(section) = song_copy.section(take.info.section) else { continue };
-            let recording = section.recording(take.info.recording);
-            let quantize = recording.map_or(take.info.quantize, |recording| recording.quantize());
-            if (take.cycle, take.info.quantize) != (section.cycle, quantize) {
-                (take.cycle, take.info.quantize) = (section.cycle, quantize);
+            let timing = Timing { cycle: section.cycle, ..take.home(section).timing };
+            if std::mem::replace(&mut take.info.timing, timing) != timing {
                 self.pending.update_positions(take);
             }
         }

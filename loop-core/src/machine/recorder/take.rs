@@ -3,7 +3,7 @@ use std::ops::Range;
 use arrayvec::ArrayVec;
 
 use crate::{
-    InstrumentId, RecordingId,
+    InstrumentId, NoteId, RecordingId,
     id::TakeId,
     limits,
     machine::{
@@ -12,8 +12,8 @@ use crate::{
         song_copy::SongCopy,
         transport::Transport,
     },
-    song::{Key, Quantize, Section, Semitones, sounding_position},
-    time::{Bpm, Cycle, Frames, LoopTime, Ticks},
+    song::{CurveLink, InstrumentSet, Key, Section, Semitones, Timing},
+    time::{Bpm, Frames, LoopTime, Ticks},
 };
 
 /// The longest time before a take at which a note still counts as the take's downbeat.
@@ -28,12 +28,10 @@ pub(super) struct Take {
     pub window: Range<Ticks>,
     /// The start of the window in loop time, which a pause does not move.
     pub began: LoopTime,
-    /// The position in the cycle at which the window begins.
+    /// The position in the recording at which the window begins.
     pub phase: Ticks,
-    /// The cycle's length when the take was recorded.
+    /// The recording's length when the take was recorded.
     pub length: Ticks,
-    /// The cycle that the take's notes are replayed in, which follows later edits.
-    pub cycle: Cycle,
     /// The time before the window in which a note counts as an early downbeat.
     pub early_margin: Ticks,
     /// The longest time that a note may take to arrive.
@@ -44,10 +42,15 @@ pub(super) struct Take {
     /// take. If one is struck again at the take's end, the repeat is left out.
     pub early_downbeats: ArrayVec<(InstrumentId, Key), 16>,
     pub free: bool,
+    /// Whether the take adds to a recording that existed before it.
+    pub is_overdub: bool,
+    /// The number of notes. In an overdub, each piece of a curve counts as one.
     pub notes: u32,
-    /// Whether the take may have pending notes. This saves searching for them once a snapshot holds
-    /// them all.
-    pub has_pending_notes: bool,
+    /// The instruments that have notes in the take.
+    pub played: InstrumentSet,
+    /// Whether the take may have pending notes or segments. This saves searching for them once a
+    /// snapshot holds them all.
+    pub has_pending: bool,
     pub ended: Option<Frames>,
     /// Whether the game has been told that the take is cancelled. If so, its end raises no event.
     pub withdrawn: bool,
@@ -56,37 +59,38 @@ pub(super) struct Take {
 }
 
 impl Take {
-    /// Creates a take of one cycle from `start`, in the current section.
+    /// Creates a take of one pass from `start`, in the current section.
     pub fn new(
         id: TakeId,
         recording: RecordingId,
-        quantize: Option<Quantize>,
+        timing: Timing,
         start: Ticks,
         transport: &Transport,
     ) -> Self {
-        let cycle = transport.span.cycle;
-        let length = cycle.length();
+        let timing = Timing { cycle: transport.span.cycle, ..timing };
+        let length = timing.length();
         Self {
             info: TakeInfo {
                 id,
                 section: transport.section(),
                 recording,
-                quantize,
+                timing,
                 transpose: Semitones::default(),
             },
             first_in_series: None,
             window: start..start + length,
             began: transport.loop_time(start),
-            phase: (start - transport.downbeat).wrapped(length),
+            phase: (start - transport.downbeat - transport.pass_start(&timing)).wrapped(length),
             length,
-            cycle,
             early_margin: early_margin(transport.tempo(), length),
             max_lag: transport.tempo().ticks_in(limits::LAG_SECONDS),
             opened_by_player: false,
             early_downbeats: ArrayVec::new(),
             free: false,
+            is_overdub: false,
             notes: 0,
-            has_pending_notes: false,
+            played: InstrumentSet::default(),
+            has_pending: false,
             ended: None,
             withdrawn: false,
             end_report: None,
@@ -128,21 +132,22 @@ impl Take {
         (start - self.window.start).max(earliest)
     }
 
-    /// Returns the position at which a note played at `at` is replayed. A note that is not replayed
-    /// gets a position beyond the end of any cycle.
+    /// Returns the position in the cycle at which a note played at `at` is replayed. A note that
+    /// has no one such position gets one beyond the end of any cycle.
     pub fn replay_position(&self, at: Ticks) -> Ticks {
-        let position = sounding_position(at, self.info.quantize, self.cycle);
-        position.filter(|_| !self.free).unwrap_or(Ticks(i64::MAX / 2))
+        let follows_cycle = !self.free && self.info.timing.own_length.is_none();
+        self.info.timing.position_of(at).filter(|_| follows_cycle).unwrap_or(Ticks(i64::MAX / 2))
     }
 
     /// Returns the key to store for a note, such that the recording's transposition restores the
     /// pitch that was played. A key outside MIDI's range is moved into the range by octaves.
     pub fn stored_key(&self, live: LiveNote) -> Key {
-        let shift = if live.pitched { self.info.transpose.get() } else { 0 };
-        let key = i16::from(live.key.get()) - i16::from(shift);
-        let key =
-            if key > 127 { 127 - (127 - key).rem_euclid(12) } else { key.max(key.rem_euclid(12)) };
-        Key::new(key as u8).unwrap_or(live.key)
+        live.key.transposed_within_range(if live.pitched { -self.info.transpose.get() } else { 0 })
+    }
+
+    /// Returns the link between a live note, as this take stores it, and its curves.
+    pub fn link_of(&self, note: NoteId) -> CurveLink {
+        CurveLink::new(note.0, self.info.id.to_bits())
     }
 
     /// Returns whether the editor's snapshot already has this take.

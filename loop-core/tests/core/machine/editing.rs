@@ -143,13 +143,13 @@ fn the_history_holds_as_many_large_edits_as_fit_in_its_bytes() {
     let mut rig = Rig::new();
     let notes = vec![rig.parse("36@10"); 200_000];
     rig.add_recording("main", Recording::new(RecordingId(1), notes, None));
-    for step in 0..30 {
-        let grid = quarters().filter(|_| step % 2 == 0);
-        rig.editor.apply(Edit::Quantize(RecordingId(1), grid)).unwrap();
+    for _ in 0..30 {
+        rig.editor.apply(Edit::Reverse(RecordingId(1))).unwrap();
     }
-    // The notes are shared, and each step has a schedule of its own, at 16 bytes a note.
-    assert_eq!(undo_all(&mut rig.editor), UNDO_BYTES / (200_000 * 16));
-    assert_eq!(rig.editor.take_discarded().len(), 11);
+    // Each step has notes of its own.
+    let kept = undo_all(&mut rig.editor);
+    assert_eq!(kept, UNDO_BYTES / (200_000 * size_of::<loop_core::Note>()));
+    assert_eq!(rig.editor.take_discarded().len(), 31 - kept);
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn transposing_moves_pitched_notes_and_drops_those_that_leave_the_range() {
 }
 
 #[test]
-fn mute_releases_only_that_recordings_notes_and_unmuting_fires_no_backlog() {
+fn mute_releases_only_that_recordings_notes_and_unmuting_sounds_only_long_notes() {
     let mut rig = Rig::new();
     rig.write("main", "60@0+900 36@500 38@1200").write("main", "60@10+900").change(Play);
     rig.at(20).press(60).at(300).change(mix(1, Param::Mute, true)).at(700).change(mix(
@@ -66,7 +66,10 @@ fn mute_releases_only_that_recordings_notes_and_unmuting_fires_no_backlog() {
         Param::Mute,
         false,
     ));
-    assert_eq!(rig.at(1250).notes(), "+60@0 +60@10 +60@20 -60@300 -60@910 +38@1200");
+    assert_eq!(
+        rig.at(1250).notes(),
+        "+60@0 +60@10 +60@20 -60@300 +60@700 -60@900 -60@910 +38@1200"
+    );
     assert_eq!(rig.mixes(), "silence1@300");
 }
 

@@ -33,7 +33,7 @@ fn a_switch_to_the_section_that_plays_only_goes_back_to_its_first_bar() {
     let mut rig = Rig::new();
     rig.write("main", "60@0+3000").change(Play).at(600).switch(Now, "main");
     rig.at(2600).switch(Now, "main").at(6100);
-    assert_eq!(rig.notes(), "+60@0 -60@2600 +60@6000");
+    assert_eq!(rig.notes(), "+60@0 -60@2600 +60@2600 -60@5000 +60@6000");
     assert_eq!(rig.events(), "play@0");
 }
 

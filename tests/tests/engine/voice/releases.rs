@@ -56,8 +56,9 @@ fn a_note_that_its_own_key_ends_plays_no_release_live_or_replayed() {
 
 #[test]
 fn a_note_that_is_cut_short_plays_its_release_once_at_its_recordings_volume() {
-    for action in ["Stop", "Pause", "Seek(0.1)"] {
+    for action in ["Stop", "Pause", "Seek(0.76)"] {
         let mut rig = playing();
+        rig.engine.perform(Action::StopAfter(1)).unwrap();
         rig.until(0.3).engine.perform(action.parse().unwrap()).unwrap();
         assert_heard(&mut rig, 0.3, [0.0, 0.0, 0.5]);
         assert_heard(&mut rig, 1.5, [0.0; 3]);

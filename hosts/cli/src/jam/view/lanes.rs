@@ -110,7 +110,11 @@ fn draw_notes(buffer: &mut Buffer, area: Rect, axis: Axis, recording: &Recording
     let keys: BTreeSet<_> = recording.schedule().map(|(_, note)| note.key).collect();
     let keys = Vec::from_iter(keys);
     let (width, steps) = (usize::from(area.width), 2 * usize::from(area.height));
-    for (at, note) in recording.schedule() {
+    // A recording with a length of its own is drawn as it falls in the section's first cycle.
+    let (cycle, length) = (axis.cycle.length(), recording.length());
+    let passes = (0..cycle.0).step_by(length.0 as usize).take(width).map(Ticks);
+    let notes = passes.flat_map(|pass| recording.schedule().map(move |(at, it)| (pass + at, it)));
+    for (at, note) in notes.take_while(|&(at, _)| at < cycle) {
         let higher = keys.len() - keys.partition_point(|&key| key <= note.key);
         let step = (2 * higher + 1) * steps / (2 * keys.len());
         let (half, other_half) =

@@ -3,8 +3,8 @@
 use super::reader::Reader;
 use crate::formats::midi::{
     LOOP_END,
-    channel::{ChannelMessage, channel_of},
     drums::DrumMessage,
+    message::{ChannelMessage, channel_of},
 };
 
 /// Each message with its tick, counted from the start of the track.
@@ -56,18 +56,15 @@ pub(super) fn has_ended(track: &Track) -> bool {
     matches!(track.last(), Some((_, Message::EndOfTrack)))
 }
 
-/// Reads a channel message. Editors that scale or transpose notes can push a data byte past 127,
-/// and that affects only the one message. Such a velocity or value counts as 127, and a message
-/// with such a key, controller or program number is left out.
+/// Reads a channel message. A data byte above 127 affects only the one message, which is left out
+/// if that byte is its key, controller or program.
 fn channel_message(events: &mut Reader, status: u8) -> Result<Option<Message>, String> {
     let channel = channel_of(status);
     let data = events.take(if matches!(status >> 4, 0xc | 0xd) { 1 } else { 2 })?;
     Ok(match (status >> 4, data) {
         (0x9, &[0x80..=0xff, 1..=0xff]) => Some(Message::KeyOutOfRange),
         (0xc, &[number @ ..0x80]) => Some(Message::Program(channel, number)),
-        (_, &[number @ ..0x80, value]) => ChannelMessage::parse(status, &[number, value.min(127)])
-            .map(|message| Message::Channel(channel, message)),
-        _ => None,
+        _ => ChannelMessage::parse(status, data).map(|it| Message::Channel(channel, it)),
     })
 }
 

@@ -12,7 +12,7 @@ mod store;
 use std::{ops::Range, sync::Arc};
 
 use arrayvec::ArrayVec;
-use loop_core::{Key, Pan, Volume};
+use loop_core::Key;
 use note_library::{ModSource, ModTarget, Zone};
 
 pub(super) use self::store::ModulatorStore;
@@ -35,7 +35,8 @@ const MAX_DECIBELS: f32 = 48.0;
 /// The furthest frame at which a sample can start. It keeps positions far from overflow.
 const MAX_OFFSET: f32 = Layout::MAX_FRAMES as f32;
 
-/// The furthest that modulations can move the pitch, in cents, so that every sample comes to its end.
+/// The furthest that modulations can move the pitch, in cents, so that every sample comes to its
+/// end.
 const MAX_CENTS: f32 = 12_800.0;
 
 /// The way in which a voice is panned.
@@ -74,11 +75,9 @@ pub(super) struct Modulator {
     envelopes: ArrayVec<Contour, { Zone::MAX_MOD_ENVELOPES }>,
     /// The voice's own gain and pan, as the note and the controllers set them.
     pub base: (f32, f32),
-    /// The volume and pan of the voice's recording or cue.
-    pub mix: (Volume, Pan),
     /// The sound without its loop, if the release is to end the loop.
     pub unlooped: Option<Sound>,
-    note: NoteFacts,
+    pub note: NoteFacts,
     zone: Arc<Zone>,
 }
 
@@ -141,7 +140,6 @@ impl Modulator {
             filters: zone.filters.iter().map(VoiceFilter::new).collect(),
             envelopes: envelopes.map(|(it, change)| Contour::new(it, change, 0.0, rate)).collect(),
             base: (0.0, 0.0),
-            mix: Default::default(),
             unlooped: None,
             note: *note,
             zone: Arc::clone(zone),
@@ -179,7 +177,8 @@ impl Modulator {
         let lost = tracking.abs() * (1.0 - zone.velocity_curve.at(self.note.velocity));
         let velocity_gain = if tracking < 0.0 { lost } else { 1.0 - lost };
         let gain = fixed.take(Slot::GAIN) * gain_of(fixed.take(Slot::VOLUME)) * velocity_gain;
-        // A pan that moves is added to the fixed pan in `evaluate`, so the voice's own stays centred.
+        // A pan that moves is added to the fixed pan in `evaluate`, so the voice's own stays
+        // centred.
         let moves_pan = self.routes.iter().any(|route| route.slot == Slot::PAN);
         let pan = if moves_pan { 0.0 } else { fixed.take(Slot::PAN).clamp(-1.0, 1.0) };
         self.base = (gain, pan);

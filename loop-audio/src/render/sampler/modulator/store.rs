@@ -20,8 +20,16 @@ impl ModulatorStore {
     pub fn new(voices: usize) -> Self {
         let no_zone = Arc::new(Zone::new(Key::LOWEST..=Key::LOWEST, vec![]));
         let (key, trigger, controllers) = (Key::LOWEST, Trigger::First, Controllers::default());
-        let note =
-            NoteFacts { key, velocity: 0.0, switch: None, trigger, seconds_held: 0.0, seed: 0 };
+        let note = NoteFacts {
+            key,
+            velocity: 0.0,
+            switch: None,
+            trigger,
+            seconds_held: 0.0,
+            seed: 0,
+            pressure: 0.0,
+            brightness: 0.5,
+        };
         let spare =
             |_| Box::new(Modulator::new(&no_zone, &note, &controllers, PanLaw::Mono, 1.0).0);
         Self { spare: (0..voices).map(spare).collect(), no_zone }

@@ -1,12 +1,14 @@
 //! One sample, sounding for one note.
 
+mod expression;
 mod modulated;
 mod rendering;
 
 use std::sync::Arc;
 
-use loop_core::{Bus, InstrumentId, NoteId, Pan, Param, RecordingId, Volume};
+use loop_core::{Bus, InstrumentId, Key, NoteId, Pan, Param, RecordingId, Volume};
 
+use self::expression::{Processing, Shaping};
 use super::{
     VoiceStart,
     change::VoiceChange,
@@ -40,6 +42,7 @@ pub(super) struct Voice {
     pub source: Source,
     pub note: NoteId,
     pub instrument: InstrumentId,
+    pub key: Key,
     pub owner: Option<RecordingId>,
     pub choked_by: Option<u32>,
     pub tag: Tag,
@@ -51,19 +54,25 @@ pub(super) struct Voice {
     /// The doppler shift, as a ratio that multiplies `pitch`.
     shift: f32,
     /// The ratio by which modulations multiply `pitch`.
-    bend: f32,
+    modulation: f32,
+    shaping: Shaping,
+    /// The frame of output on which the voice starts.
+    first_frame: u64,
     /// The number of frames of the current block that have been rendered.
     rendered: usize,
     envelope: Envelope,
     /// The length of the release, or `None` if the voice ignores a release.
     release_frames: Option<u32>,
     base_mix: BaseMix,
+    /// The volume and pan of the voice's recording or cue.
+    outer_mix: (Volume, Pan),
     /// The left and right gain, before the envelope.
     channel_gains: [Ramp; 2],
     /// Pausing fades both channels to 0. The sample position then stops.
     paused: bool,
     /// The channel gains for the current volume and pan. The voice returns to them after a pause.
     target_gains: [f32; 2],
+    processing: Option<Processing>,
 }
 
 /// A voice's own gain and pan, before the volume and pan of its recording or cue are applied.
@@ -78,11 +87,11 @@ impl BaseMix {
     /// Returns the left and right gain. A stereo sound is balanced, and a mono sound is panned at
     /// constant power.
     #[inline]
-    fn channel_gains(&self, volume: Volume, pan: Pan) -> [f32; 2] {
-        let pan = self.pan.map_or(0.0, |own| (own + pan.get()).clamp(-1.0, 1.0));
+    fn channel_gains(&self, volume: f32, pan: f32) -> [f32; 2] {
+        let pan = self.pan.map_or(0.0, |own| (own + pan).clamp(-1.0, 1.0));
         [1.0 - pan, 1.0 + pan].map(|share| {
             let gain = if self.stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
-            gain * self.gain * volume.get()
+            gain * self.gain * volume
         })
     }
 }
@@ -107,7 +116,7 @@ impl Voice {
             pan: start.route.emitter.is_none().then_some(zone.pan.get()),
             stereo: sound.is_stereo(),
         };
-        let channel_gains = base_mix.channel_gains(start.volume, start.pan);
+        let channel_gains = base_mix.channel_gains(start.volume.get(), start.pan.get());
         let envelope = Envelope::new(context.playback.frames(zone.attack));
         let obeys_release = sound.loops() || (start.sustained && !zone.plays_to_end);
         // The doppler shift will pass, so it has no say in which copy of the sample plays.
@@ -119,6 +128,7 @@ impl Voice {
             bus: start.tag.bus,
             note: start.note,
             instrument: start.instrument,
+            key: start.key,
             owner: start.owner,
             choked_by: zone.choked_by,
             tag: start.tag,
@@ -128,12 +138,16 @@ impl Voice {
             route: start.route,
             pitch,
             shift,
-            bend: 1.0,
+            modulation: 1.0,
+            shaping: Shaping::PLAIN,
+            processing: None,
+            first_frame: context.playback.frame + offset as u64,
             rendered: offset,
             gains: channel_gains.map(|gain| gain * envelope.level()),
             envelope,
             release_frames: obeys_release.then(|| context.playback.frames(zone.release)),
             base_mix,
+            outer_mix: (start.volume, start.pan),
             channel_gains: channel_gains.map(Ramp::steady),
             paused: false,
             target_gains: channel_gains,
@@ -155,10 +169,8 @@ impl Voice {
             },
             VoiceChange::FadeOut { seconds } => self.fade_out(offset, frames(seconds), context),
             VoiceChange::Mix(volume, pan) => {
-                self.modulator.iter_mut().for_each(|modulator| modulator.mix = (volume, pan));
-                self.target_gains = self.base_mix.channel_gains(volume, pan);
-                let frames = frames(Param::Volume.spec().glide_seconds);
-                self.glide(offset, self.paused, frames, context);
+                self.outer_mix = (volume, pan);
+                self.glide_to_mix(offset, context);
             }
             VoiceChange::Pause { seconds } => self.glide(offset, true, frames(seconds), context),
             VoiceChange::Resume { seconds } => self.glide(offset, false, frames(seconds), context),
@@ -182,6 +194,16 @@ impl Voice {
         );
     }
 
+    /// Glides the channel gains to those that the voice's levels and pans now give.
+    fn glide_to_mix(&mut self, offset: usize, context: &mut VoiceContext) {
+        let ((volume, pan), Shaping { gain, pan: own_pan, .. }) = (self.outer_mix, &self.shaping);
+        let gains = self.base_mix.channel_gains(volume.get() * gain, pan.get() + own_pan);
+        if std::mem::replace(&mut self.target_gains, gains) != gains {
+            let frames = self.glide_frames(offset, Param::Volume, context.playback);
+            self.glide(offset, self.paused, frames, context);
+        }
+    }
+
     /// Glides the channel gains over `frames` from `offset`: to 0 if `paused` is true, and
     /// otherwise to their targets.
     fn glide(&mut self, offset: usize, paused: bool, frames: u32, context: &mut VoiceContext) {
@@ -203,7 +225,8 @@ impl Voice {
 
     #[inline(always)]
     fn retune(&mut self, playback: &Playback) {
-        self.source.set_pitch(self.pitch * f64::from(self.shift * self.bend), playback);
+        let ratio = self.shift * self.modulation * self.shaping.bend();
+        self.source.set_pitch(self.pitch * f64::from(ratio), playback);
     }
 
     /// Adapts to an output rate that is `stretch` times the old rate. The pitch and the durations
@@ -216,6 +239,11 @@ impl Voice {
         self.modulator.iter_mut().for_each(|modulator| modulator.stretch(stretch));
         self.channel_gains.iter_mut().for_each(|gain| gain.stretch(stretch));
         self.release_frames = self.release_frames.map(|frames| (frames as f32 * stretch) as u32);
+    }
+
+    /// Takes the voice off the quick path for a block, so that it notices a change of its outputs.
+    pub fn disturb(&mut self) {
+        self.is_steady = false;
     }
 
     /// Returns whether the voice was started from this patch.

@@ -1,18 +1,19 @@
 //! The work that only a voice with a [`Modulator`] does.
 
-use loop_core::{Key, Param};
-use note_library::ModTarget;
+use loop_core::Key;
+use note_library::{ModSource, ModTarget};
 
 use super::{BaseMix, Voice};
 use crate::{
     dsp::{BLOCK, FilterBank, Kernel, Ramp, Row, Weights},
-    prepared::{Controllers, PatchZone},
+    prepared::{Controllers, Patch, PatchZone},
     render::sampler::{
         VoiceStart,
         context::{Playback, VoiceContext},
         envelope::Envelope,
         modulator::{Modulator, PanLaw, Span},
         note::{NoteFacts, PolyphonyGroup},
+        players::Player,
         source::Source,
     },
 };
@@ -38,36 +39,46 @@ impl Voice {
         let has_width = settings.width != 1.0
             || settings.modulations.iter().any(|it| it.to == ModTarget::Width);
         modulator.is_filtered = !settings.filters.is_empty() || has_width && self.base_mix.stereo;
-        (modulator.mix, modulator.unlooped) = ((start.volume, start.pan), zone.unlooped().cloned());
+        modulator.unlooped = zone.unlooped().cloned();
+        let follows = |source| {
+            settings.modulations.iter().any(|it| it.from == source || it.via == Some(source))
+        };
+        self.shaping.is_followed = (follows(ModSource::Pressure), follows(ModSource::Brightness));
         self.source = Source::new(zone.sound(), self.pitch * modulator.lasting_pitch(), playback);
         self.source.seek(offset as f64);
         self.retune(playback);
         self.modulator = playback.modulators.take(modulator);
         self.envelope = Envelope::new(0);
         self.set_base_mix();
+        self.target_gains = self.base_mix.channel_gains(start.volume.get(), start.pan.get());
         self.channel_gains = self.target_gains.map(Ramp::steady);
         self.update_gains();
         self.evaluate_modulation((BLOCK - self.rendered.min(BLOCK)) as u32, playback);
     }
 
-    /// Follows a change of the instrument's controllers, from `offset` on.
+    /// Follows a change of the controllers, the pressure or the brightness, from `offset` on.
+    ///
+    /// A voice of any other patch keeps its values. Its patch may have been replaced by one of
+    /// another preset.
     pub fn follow_controllers(
         &mut self,
         offset: usize,
-        controllers: &Controllers,
+        patch: &Patch,
+        player: Option<&Player>,
         context: &mut VoiceContext,
     ) {
-        if self.modulator.is_none() {
+        if self.modulator.is_none() || !self.is_of(patch) {
             return;
         }
         self.render_to(offset, context);
-        self.modulator.iter_mut().for_each(|it| it.follow(controllers, context.playback.rate));
-        let before = self.target_gains;
-        self.set_base_mix();
-        if self.target_gains != before {
-            let frames = context.playback.frames(Param::Volume.spec().glide_seconds);
-            self.glide(offset, self.paused, frames, context);
+        let moved = player.and_then(|it| it.controllers_over(&patch.controllers));
+        let values = self.pressure_and_brightness();
+        if let Some(modulator) = &mut self.modulator {
+            (modulator.note.pressure, modulator.note.brightness) = values;
+            modulator.follow(moved.as_ref().unwrap_or(&patch.controllers), context.playback.rate);
         }
+        self.set_base_mix();
+        self.glide_to_mix(offset, context);
     }
 
     /// Returns the voice's polyphony group and its key, if it counts towards a limit.
@@ -106,7 +117,9 @@ impl Voice {
             return;
         };
         let (frames, rows) = (first.frames.start..last.frames.end, &mut bank.rows[lane..][..lanes]);
-        self.source.read(kernel, frames, &mut context.playback.resampler, weights, rows);
+        self.source.read(kernel, frames.clone(), &mut context.playback.resampler, weights, rows);
+        self.apply_tone(rows, frames, context.playback.rate);
+        let Some(modulator) = &self.modulator else { return };
         if let [left, right] = rows
             && modulator.width != 1.0
         {
@@ -146,7 +159,7 @@ impl Voice {
         if leaves_loop {
             self.leave_loop(playback);
         }
-        self.bend = pitch;
+        self.modulation = pitch;
         self.retune(playback);
     }
 
@@ -161,10 +174,9 @@ impl Voice {
 
     fn set_base_mix(&mut self) {
         let Some(modulator) = &self.modulator else { return };
-        let ((gain, pan), (volume, outer_pan)) = (modulator.base, modulator.mix);
+        let (gain, pan) = modulator.base;
         self.base_mix.gain = gain;
         self.base_mix.pan = self.base_mix.pan.and(Some(pan));
-        self.target_gains = self.base_mix.channel_gains(volume, outer_pan);
     }
 }
 

@@ -29,7 +29,8 @@ impl Voice {
             return context.outputs.space.open(self.tag.bus, offset, self.route);
         }
         while self.rendered < offset && !self.has_ended() {
-            // Gains are interpolated linearly, so split the frames where an envelope turns a corner.
+            // Gains are interpolated linearly, so split the frames where an envelope turns a
+            // corner.
             let mut count = (offset - self.rendered) as u32;
             count = count.min(self.envelope.frames_to_breakpoint().unwrap_or(count));
             let mut is_in_delay = false;
@@ -71,9 +72,10 @@ impl Voice {
         weights: Option<&Weights>,
         context: &mut VoiceContext,
     ) {
-        let Playback { rows, resampler, .. } = context.playback;
+        let Playback { rows, resampler, rate, .. } = context.playback;
         let rows = &mut rows[..self.channels.into()];
         self.source.read(kernel, span.frames.clone(), resampler, weights, rows);
+        self.apply_tone(rows, span.frames.clone(), *rate);
         self.mix(kernel, rows, &span, &mut context.outputs);
     }
 
@@ -87,6 +89,9 @@ impl Voice {
     ) {
         if outputs.stems.is_some() {
             self.mix_into_stem(kernel, rows, span, outputs);
+        }
+        if self.shaping.is_processed || outputs.mixer.meters.is_on {
+            self.mix_into_sends(kernel, rows, span, outputs);
         }
         let out = outputs.block(self.bus, self.route);
         mix(kernel, rows, span.gains.clone(), span.frames.clone(), out);
@@ -140,7 +145,8 @@ impl Voice {
         weights: Option<&Weights>,
         context: &mut VoiceContext,
     ) -> bool {
-        // The usual case has its own branch, so that its range of frames is a compile-time constant.
+        // The usual case has its own branch, so that its range of frames is a compile-time
+        // constant.
         if let Some(gains) = self.advance_whole_block() {
             self.play(kernel, Span { frames: 0..BLOCK, gains }, weights, context);
         } else if self.rendered < BLOCK {
@@ -151,7 +157,10 @@ impl Voice {
         if continues {
             self.watch_chunks(context.playback);
         }
-        self.is_steady = self.has_steady_gains() && !self.paused && context.outputs.stems.is_none();
+        self.advance_processing();
+        let has_one_output = context.outputs.stems.is_none() && !context.outputs.mixer.meters.is_on;
+        self.is_steady =
+            self.has_steady_gains() && !self.paused && !self.shaping.is_processed && has_one_output;
         continues
     }
 
@@ -193,10 +202,10 @@ impl Voice {
         !ended
     }
 
-    /// Keeps a stream's chunks coming, and notes if the next block lacks any. Call it after the pitch
-    /// for that block has been set.
+    /// Keeps a stream's chunks coming, and notes if the next block lacks any. Call it after the
+    /// pitch for that block has been set.
     #[inline(always)]
-    fn watch_chunks(&mut self, playback: &mut Playback) {
+    pub(super) fn watch_chunks(&mut self, playback: &mut Playback) {
         if self.source.chunk_status(playback) != ChunkStatus::Ready {
             playback.lacks_chunks = true;
         }

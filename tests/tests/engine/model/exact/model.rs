@@ -1,4 +1,5 @@
-//! A loop machine that steps one frame at a time, in plain beats. It shares no code with the engine.
+//! A loop machine that steps one frame at a time, in plain beats. It shares no code with the
+//! engine.
 
 use std::{cell::RefCell, collections::BTreeMap};
 
@@ -8,6 +9,7 @@ use crate::model::rig::SECOND;
 /// The number of beats in a cycle.
 pub const CYCLE: f64 = 2.0;
 const EARLY_SECONDS: f64 = 0.05;
+const LEAST_CHASED_SECONDS: f64 = 0.005;
 const IMPACT_FRAMES: u64 = SECOND / 10;
 /// Two times that differ by less than `SAME` beats are equal in this model. Times that differ by
 /// less than `CLOSE` may be equal or swapped in the engine, which rounds to ticks.
@@ -29,6 +31,8 @@ pub struct Model {
     played: f64,
     next_downbeat: f64,
     playing: bool,
+    /// Whether the long notes that the loop is inside must be started on the next frame.
+    is_entering: bool,
     /// The id of the next take, if recording is armed.
     armed: Option<u32>,
     records: u32,
@@ -81,6 +85,8 @@ pub struct Note {
     pub length: Option<f64>,
     /// The time at which the note next sounds, in beats played.
     next: f64,
+    /// The time at which a pass last reached the note, in beats played.
+    last: Option<f64>,
     /// The time on the clock from which the note's length is counted, while its key is down.
     growing_from: Option<f64>,
 }
@@ -107,6 +113,7 @@ impl Model {
             self.begin_take_played_into();
             self.keep_deferred_notes();
         }
+        self.is_entering |= !self.playing || matches!(command, Command::Mute(_, false));
         match command {
             Command::Play => self.playing = true,
             Command::Pause if self.playing => self.halt(),
@@ -170,6 +177,9 @@ impl Model {
         });
         if self.playing {
             let until = self.played + step / 2.0;
+            if std::mem::take(&mut self.is_entering) {
+                self.chase();
+            }
             if self.is_before(self.next_downbeat, until) {
                 self.begin_cycle();
             }
@@ -235,6 +245,30 @@ impl Model {
         }
     }
 
+    /// Starts the sustained notes that began earlier and have yet to end, unless they sound
+    /// already.
+    fn chase(&mut self) {
+        let mut due = vec![];
+        for (&id, recording) in self.recordings.iter().filter(|(_, it)| !it.muted) {
+            for note in &recording.notes {
+                let Some(end) = note.last.zip(note.length).map(|(at, it)| at + it) else {
+                    continue;
+                };
+                let is_it = |&it: &usize| {
+                    (self.sounds[it].tag, self.sounds[it].recording) == (note.tag, Some(id))
+                };
+                if self.is_before(self.played + self.beats(LEAST_CHASED_SECONDS), end)
+                    && !self.sounding.iter().any(is_it)
+                {
+                    due.push((note.tag, note.pad, id, self.clock + end - self.played));
+                }
+            }
+        }
+        for (tag, pad, id, end) in due {
+            self.start(tag, pad, Some(id), Until::Beat(end));
+        }
+    }
+
     fn replay(&mut self, until: f64) {
         let mut due = vec![];
         for (&id, recording) in &mut self.recordings {
@@ -246,7 +280,7 @@ impl Model {
                     let start = self.clock + note.next - self.played;
                     let end = note.length.map_or(Until::RungOut, |it| Until::Beat(start + it));
                     due.extend((!recording.muted).then_some((note.tag, note.pad, id, end)));
-                    note.next += CYCLE;
+                    (note.last, note.next) = (Some(note.next), note.next + CYCLE);
                 }
             }
         }
@@ -288,6 +322,7 @@ impl Model {
             at,
             length: (sound.until != Until::RungOut).then_some(length),
             next: take.start + at + CYCLE,
+            last: None,
             growing_from: held.then_some(from),
         });
     }
@@ -310,7 +345,7 @@ impl Model {
         self.halt();
         self.end_take();
         (self.armed, self.played, self.next_downbeat) = (None, 0.0, 0.0);
-        self.notes_mut().for_each(|note| note.next = note.at);
+        self.notes_mut().for_each(|note| (note.last, note.next) = (None, note.at));
     }
 
     fn start(&mut self, tag: usize, pad: Pad, recording: Option<u32>, until: Until) -> usize {

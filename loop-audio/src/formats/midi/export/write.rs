@@ -7,8 +7,7 @@ use midly::{
     num::u28,
 };
 
-use super::LOOP_END;
-use crate::{Error, error::check};
+use crate::{Error, error::check, formats::midi::LOOP_END};
 
 /// The number of ticks in a quarter note. It divides the engine's number, and is a multiple of the
 /// usual 96, 384, 480 and 960.
@@ -21,9 +20,14 @@ pub(super) struct Track {
     pub port: u8,
     pub channel: u8,
     pub program: Option<u8>,
+    /// The messages other than notes. On one tick, they come before the notes.
+    pub controls: Vec<Control>,
     /// The notes, in the order in which they start.
     pub notes: Vec<TrackNote>,
 }
+
+/// A message with its tick and its channel.
+pub(super) type Control = (u64, u8, MidiMessage);
 
 /// A note that is timed in the file's ticks.
 pub(super) struct TrackNote {
@@ -33,6 +37,8 @@ pub(super) struct TrackNote {
     /// The key switch that must be in force when the note starts.
     pub switch: Option<Key>,
     pub velocity: u8,
+    /// The member of an MPE zone that plays the note, in place of the track's channel.
+    pub member: Option<u8>,
 }
 
 pub(super) fn file_ticks(ticks: Ticks) -> u64 {
@@ -71,15 +77,17 @@ fn events_of(track: &Track) -> Vec<(u64, TrackEventKind<'_>)> {
     if track.port > 0 {
         events.push((0, Meta(MetaMessage::MidiPort(track.port.into()))));
     }
-    let channel = (track.channel - 1).into();
-    let on_channel = |message| TrackEventKind::Midi { channel, message };
-    if let Some(program) = track.program {
-        events.push((0, on_channel(MidiMessage::ProgramChange { program: program.into() })));
-    }
+    let event = |(at, channel, message): Control| {
+        (at, TrackEventKind::Midi { channel: (channel - 1).into(), message })
+    };
+    let program = track.program.map(|it| MidiMessage::ProgramChange { program: it.into() });
+    events.extend(program.map(|it| event((0, track.channel, it))));
+    events.extend(track.controls.iter().copied().map(event));
     for note in &track.notes {
         let (key, vel) = (note.key.get().into(), note.velocity.into());
-        events.push((note.start, on_channel(MidiMessage::NoteOn { key, vel })));
-        events.push((note.end, on_channel(MidiMessage::NoteOff { key, vel: 64.into() })));
+        let channel = note.member.unwrap_or(track.channel);
+        events.push(event((note.start, channel, MidiMessage::NoteOn { key, vel })));
+        events.push(event((note.end, channel, MidiMessage::NoteOff { key, vel: 64.into() })));
     }
     // The sort is stable, so releases stay before the starts at the same tick.
     events.sort_by_key(|&(at, _)| at);

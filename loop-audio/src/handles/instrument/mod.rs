@@ -1,8 +1,15 @@
+//! The handles on an instrument and on its notes.
+
+mod expression;
+mod mix;
+mod patterns;
+
 use std::sync::Arc;
 
-use loop_core::{InstrumentId, NoteId, Velocity, When};
+use loop_core::{InstrumentId, NoteId, Param, Target, Velocity};
 use note_library::{NoteName, Preset};
 
+pub use self::patterns::ScheduledNote;
 use super::{
     emitter::Emitter,
     engine::Engine,
@@ -157,7 +164,7 @@ impl Instrument {
         note: impl Into<NoteName<'a>>,
         velocity: f32,
     ) -> Result<HeldNote, Error> {
-        self.hold(note.into(), velocity, Stamp::Now)
+        self.press_stamped(note.into(), velocity, Stamp::Now)
     }
 
     /// Starts a sustained note that was pressed at `time`.
@@ -167,7 +174,7 @@ impl Instrument {
         velocity: f32,
         time: impl Into<HostTime>,
     ) -> Result<HeldNote, Error> {
-        self.hold(note.into(), velocity, Stamp::At(time.into()))
+        self.press_stamped(note.into(), velocity, Stamp::At(time.into()))
     }
 
     /// Presses or lifts the sustain pedal. A take records the pedal by making notes longer.
@@ -242,7 +249,42 @@ impl Instrument {
         self.engine.perform(Action::Doppler(self.name.clone(), on))
     }
 
-    fn hold(&self, note: NoteName, velocity: f32, stamp: Stamp) -> Result<HeldNote, Error> {
+    /// Returns whether the sustain pedal is down.
+    pub fn pedal(&self) -> Result<bool, Error> {
+        Ok(self.engine.lock().instruments.find(&self.name)?.pedal)
+    }
+
+    /// Returns the seconds by which this instrument's player is late, if that has been set.
+    pub fn player_offset(&self) -> Result<Option<f64>, Error> {
+        self.param(Param::InstrumentOffset)
+    }
+
+    /// Returns the [name](Emitter::name) of the emitter that the instrument plays from, if any.
+    pub fn emitter(&self) -> Result<Option<Arc<str>>, Error> {
+        let control = self.engine.lock();
+        Ok(control
+            .instruments
+            .find(&self.name)?
+            .emitter
+            .and_then(|id| control.space.emitters.name_of(id)))
+    }
+
+    /// Returns whether the instrument's next notes follow the doppler shift.
+    pub fn doppler(&self) -> Result<bool, Error> {
+        Ok(self.param(Param::Doppler)? == Some(1.0))
+    }
+
+    fn param(&self, param: Param) -> Result<Option<f64>, Error> {
+        let control = self.engine.lock();
+        Ok(control.param(Target::Instrument(control.instruments.find(&self.name)?.sound), param))
+    }
+
+    fn press_stamped(
+        &self,
+        note: NoteName,
+        velocity: f32,
+        stamp: Stamp,
+    ) -> Result<HeldNote, Error> {
         let id = self.start(Action::Press, note, velocity, stamp)?;
         Ok(HeldNote { engine: self.engine.clone(), id, released: Stamp::Now })
     }
@@ -263,7 +305,7 @@ impl Instrument {
         let mut control = self.engine.control();
         let key = control.instruments.current_sound(&self.name)?.1.key(note)?;
         let action = action(self.name.clone(), key.into(), Velocity::new(velocity)?);
-        control.perform(action, When::Now, stamp)?;
+        control.perform_note(action, stamp)?;
         Ok(control.instruments.keys.last_note())
     }
 }

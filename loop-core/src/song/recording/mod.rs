@@ -1,0 +1,224 @@
+//! A loop of notes and curves.
+
+mod editing;
+mod schedule;
+
+use std::sync::Arc;
+
+use self::schedule::Schedule;
+use super::{
+    curves::{Curve, Curves},
+    instrument_set::InstrumentSet,
+    material::Material,
+    mix::Mix,
+    note::Note,
+    note_list::NoteList,
+    quantize::Quantize,
+    segment::{Scope, Segment},
+    take_log::TakeLog,
+    timing::Timing,
+};
+use crate::{ClipNoteId, InstrumentId, RecordingId, time::Ticks};
+
+/// A loop of notes, with the curves that move them. Cloning is cheap, because clones share both.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    /// The recording's number.
+    pub id: RecordingId,
+    /// A label, which may be empty.
+    pub name: Arc<str>,
+    /// The recording's playback settings.
+    pub mix: Mix,
+    pub(crate) content: Content,
+}
+
+/// A recording's notes, curves and timing. Every version of a song in the undo history shares them,
+/// until an edit replaces them.
+#[derive(Clone, Debug)]
+pub(crate) struct Content(Arc<Scheduled>);
+
+#[derive(Debug)]
+struct Scheduled {
+    source: Source,
+    schedule: Schedule,
+    instruments: InstrumentSet,
+    // These two repeat what the notes say. Every edit reads them in every recording, and they are
+    // quicker to reach here.
+    note_count: usize,
+    last_note_id: ClipNoteId,
+}
+
+/// The data from which a schedule is computed.
+#[derive(Clone, Debug, Default)]
+struct Source {
+    notes: NoteList,
+    curves: Curves,
+    timing: Timing,
+    take_log: TakeLog,
+}
+
+impl Recording {
+    /// Creates a recording of these notes, ready to be added to a song.
+    pub fn new(id: RecordingId, notes: Vec<Note>, quantize: Option<Quantize>) -> Self {
+        Self::of_material(id, Material { notes, segments: vec![] }, quantize)
+    }
+
+    /// Returns the notes with their unquantised times, sorted by time.
+    ///
+    /// In a recording of more than 512 notes, the first call after an edit copies them.
+    pub fn notes(&self) -> &[Note] {
+        self.source().notes.as_slice()
+    }
+
+    /// Returns the number of notes, without ever copying them.
+    pub fn note_count(&self) -> usize {
+        self.content.0.note_count
+    }
+
+    /// Returns the note with this id.
+    pub fn note(&self, id: ClipNoteId) -> Option<&Note> {
+        self.source().notes.find(id)
+    }
+
+    /// Returns the curves that move all the recording's notes on an instrument.
+    pub fn curves(&self, instrument: InstrumentId) -> Vec<Curve> {
+        self.source().curves.curves(Scope::Instrument(instrument))
+    }
+
+    /// Returns the curves of one of the recording's notes. Their times count from the note's start.
+    pub fn curves_of_note(&self, note: &Note) -> Vec<Curve> {
+        self.source().curves.curves(Scope::Note(note.curves.0))
+    }
+
+    /// Returns an instrument's curves as they are heard over one pass, with no overlap and no gap.
+    pub fn heard_curves(&self, instrument: InstrumentId) -> Vec<Curve> {
+        let scope = Scope::Instrument(instrument);
+        Curves::new(self.source().curves.flattened(scope, self.length())).curves(scope)
+    }
+
+    /// Returns the instruments that the recording's notes and curves use.
+    pub fn instruments(&self) -> InstrumentSet {
+        self.content.0.instruments
+    }
+
+    /// Returns the recording's quantising settings, if it has any.
+    pub fn quantize(&self) -> Option<Quantize> {
+        self.timing().quantize
+    }
+
+    /// Returns the length of one pass: the recording's own, or else its section's.
+    pub fn length(&self) -> Ticks {
+        self.timing().length()
+    }
+
+    /// Returns the recording's own length, or `None` if it follows its section's.
+    pub fn own_length(&self) -> Option<Ticks> {
+        self.timing().own_length
+    }
+
+    pub(crate) fn timing(&self) -> &Timing {
+        &self.source().timing
+    }
+
+    pub(crate) fn all_curves(&self) -> &Curves {
+        &self.source().curves
+    }
+
+    /// Returns the highest id among the recording's notes.
+    pub(crate) fn last_note_id(&self) -> ClipNoteId {
+        self.content.0.last_note_id
+    }
+
+    pub(crate) fn take_log(&self) -> &TakeLog {
+        &self.source().take_log
+    }
+
+    /// Returns the address and the size of each block of memory that clones of this recording
+    /// share.
+    pub(crate) fn shared_memory(&self) -> [(usize, usize); 4] {
+        [
+            (self.content.address(), size_of::<Scheduled>()),
+            self.source().notes.shared_memory(),
+            self.source().curves.shared_memory(),
+            (self.name.as_ptr().addr(), self.name.len()),
+        ]
+    }
+
+    fn of_material(id: RecordingId, mut material: Material, quantize: Option<Quantize>) -> Self {
+        material.notes.sort_by_key(Note::sort_key);
+        material.number_notes(&mut ClipNoteId::default());
+        let mut source = Source::default();
+        source.set_material(material);
+        source.timing.quantize = quantize;
+        Self { id, name: Arc::default(), mix: Mix::default(), content: Content::new(source) }
+    }
+
+    fn source(&self) -> &Source {
+        &self.content.0.source
+    }
+
+    fn change(&mut self, change: impl FnOnce(&mut Source)) {
+        let mut source = self.source().clone();
+        change(&mut source);
+        self.content = Content::new(source);
+    }
+}
+
+impl Source {
+    fn material(&self) -> Material {
+        let notes = self.notes.iter().copied().collect();
+        Material { notes, segments: self.curves.segments().collect() }
+    }
+
+    fn set_material(&mut self, Material { notes, segments }: Material) {
+        (self.notes, self.curves) = (NoteList::new(notes), Curves::new(segments));
+    }
+
+    fn curved_instruments(&self) -> InstrumentSet {
+        let instrument = |scope| if let Scope::Instrument(id) = scope { Some(id) } else { None };
+        self.curves.scopes().map_while(instrument).collect()
+    }
+
+    fn add_segments(&mut self, segments: impl IntoIterator<Item = Segment>) {
+        self.curves = Curves::new(self.curves.segments().chain(segments).collect());
+    }
+}
+
+impl Content {
+    fn new(source: Source) -> Self {
+        Self(Arc::new(Scheduled {
+            schedule: Schedule::new(&source),
+            instruments: source.notes.instruments() | source.curved_instruments(),
+            note_count: source.notes.len(),
+            last_note_id: source.notes.last_id(),
+            source,
+        }))
+    }
+
+    /// Returns an address that all clones share. No other content has that address while a clone is
+    /// alive.
+    pub fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+}
+
+/// Contents are equal if their music is, whatever their layers and links are numbered.
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        let (this, that) = (&self.0.source, &other.0.source);
+        let are_alike = |(own, others): (Scope, Scope)| {
+            own == others && this.curves.is_clone_of(&that.curves)
+                || this.curves.curves(own) == that.curves.curves(others)
+        };
+        let have_equal_curves = || {
+            let [own, others] =
+                [this, that].map(|it| it.notes.iter().map(|note| Scope::Note(note.curves.0)));
+            let instruments = (self.0.instruments | other.0.instruments).iter();
+            let instruments = instruments.map(Scope::Instrument).map(|scope| (scope, scope));
+            instruments.chain(own.zip(others)).all(are_alike)
+        };
+        self.address() == other.address()
+            || (this.timing, &this.notes) == (that.timing, &that.notes)
+                && (this.curves.is_empty() && that.curves.is_empty() || have_equal_curves())
+    }
+}
