@@ -45,7 +45,7 @@ pub enum Error {
     #[error("the renderer has been dropped, so nothing can sound")]
     NoRenderer,
     /// The action cannot wait for a beat, a bar or a cycle.
-    #[error("only cues and transport, tempo, section, take and mix actions can wait for a beat")]
+    #[error("only cues and transport, tempo, section, take and recording mix actions can wait")]
     NotQueueable,
     /// The action is not a note or a release, so it cannot be scheduled.
     #[error("only Strike, Hold, Press and a release can be scheduled")]

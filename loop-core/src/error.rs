@@ -35,7 +35,7 @@ pub enum Error {
     #[error("a single note has only Pitch, Pressure, Brightness and Gain")]
     NotOfANote,
     /// The recordings to merge are not two of one section.
-    #[error("a merge needs two recordings of the same section")]
+    #[error("a merge needs two different recordings of the same section")]
     NotMergeable,
     /// The recordings to merge differ in length.
     #[error("recordings must have the same length to be merged")]

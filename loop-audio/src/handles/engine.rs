@@ -194,7 +194,7 @@ impl Engine {
     /// so a loop that fits reads its notes only in its first cycle. The budget never changes the
     /// sound, unless a read is late.
     ///
-    /// Short samples, and the first second of long ones, stay in memory even if they exceed the
+    /// Short samples, and the starts of long ones, stay in memory even if they exceed the
     /// budget. [`Stats::sample_bytes`] gives the total.
     pub fn set_sample_budget(&self, megabytes: f32) -> Result<(), Error> {
         self.perform(Action::SampleBudget(megabytes))

@@ -24,7 +24,7 @@ impl Curve {
     /// Refuses a value that is out of range, and times that are negative or go backwards.
     pub fn check(&self) -> Result<(), Error> {
         self.points.iter().try_fold(Ticks::ZERO, |earliest, &(at, value)| {
-            at.check("a point's beat", earliest)?;
+            at.check("the beat of a curve's next point", earliest)?;
             self.expression.check(value).map(|()| at)
         })?;
         self.expression.check(None)
@@ -103,9 +103,9 @@ impl Curves {
         self.0.iter().flatten().copied()
     }
 
-    /// Returns the scope of each layer. Those of instruments come first.
-    pub fn scopes(&self) -> impl Iterator<Item = Scope> {
-        self.0.iter().map(|layer| layer[0].scope)
+    /// Returns the first segment of each layer. Those of instruments come first.
+    pub fn first_segments(&self) -> impl Iterator<Item = Segment> {
+        self.0.iter().map(|layer| layer[0])
     }
 
     /// Returns the address and the size of the memory that clones share.

@@ -213,3 +213,12 @@ fn each_note_keeps_its_own_curve_through_two_merges() {
     rig.until(2.0);
     assert_eq!([0.6, 1.1, 1.6].map(|it| cents_at(&rig.audio, it).round()), [100.0, 200.0, 300.0]);
 }
+
+#[test]
+fn an_overdubbed_bend_that_lasts_to_the_end_leaves_the_start_unbent() {
+    let mut rig = Rig::playing(&[r#""keys": [(0, "A4", 1, 3.9)]"#]);
+    rig.looper.record(TakePlan { overdub: Some(FIRST), ..When::Now.into() }).unwrap();
+    rig.until(1.0).keys.bend(2.0).unwrap();
+    rig.until(6.0);
+    assert_eq!([2.5, 3.5, 4.5].map(|it| cents_at(&rig.audio, it).round()), [0.0, 200.0, 0.0]);
+}

@@ -187,3 +187,12 @@ fn a_new_length_ends_an_overdub_and_keeps_its_notes() {
     rig.strike(1.75, SNARE);
     assert_eq!(rig.until(2.5).recorded(), [[(0.0, KICK, 0.0), (1.0, SNARE, 0.0)]]);
 }
+
+#[test]
+fn a_quantised_rhythm_survives_a_shift_and_a_change_of_speed() {
+    let mut rig = Rig::playing(&[r#""drums": [(0.1, 36, 1), (0.9, 36, 1)]"#]);
+    for text in [r#"Quantize(1, (grid: "1/4"))"#, "Shift(1, 0.5)", "Speed(1, 2)"] {
+        rig.engine.perform(text.parse().unwrap()).unwrap();
+    }
+    assert_eq!(play(&mut rig, 0.5), [(0.25, KICK), (0.75, KICK)]);
+}

@@ -50,7 +50,8 @@ fn main() -> AppExit {
         app.add_plugins((xr::with_openxr(bevy).set(window), xr::plugin));
     }
     app.add_plugins(loopwood);
-    match song::open(&app.world().resource::<Loopwood>().looper(), &options) {
+    let engine = app.world().resource::<Loopwood>();
+    match sound::set_default_reverb(engine).and_then(|()| song::open(&engine.looper(), &options)) {
         Ok(autosave) => app.insert_resource(autosave),
         Err(error) => {
             eprintln!("error: {error}");

@@ -25,13 +25,13 @@ tests/scenes/two-layers.ron ef650d1a
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 const AUDIO: &str = "\
 presets/demo.ron 721570c5 49cac51d 49cac51d
-tests/fixtures/version-1/script.ron 635cff3a 4ff120d0 b00b4b55
+tests/fixtures/version-1/script.ron 17fa60fb b0e044a9 5f3ccd8a
 tests/scenes/doppler.ron c6fc60e6 e4e641dd e4e641dd
 tests/scenes/falloff-gentle.ron 5b6a5c4e 8c8ed874 8c8ed874
 tests/scenes/falloff-inverse.ron f71085ad b9b2f41f b9b2f41f
 tests/scenes/falloff-power.ron f71085ad b9b2f41f b9b2f41f
 tests/scenes/forest.ron 32906eb5 e8f6ce92 e8f6ce92
-tests/scenes/orbit.ron 4160d608 fa3ba73a 8c33fd33
+tests/scenes/orbit.ron fb66228d df1c4018 1595eb18
 tests/scenes/sticks.ron 4e39e3e8 d5afcfcb d5afcfcb
 tests/scenes/two-layers.ron 9b644134 48f200fd 48f200fd
 ";

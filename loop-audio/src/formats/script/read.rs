@@ -2,7 +2,7 @@
 
 use std::{path::Path, str::FromStr, sync::Arc};
 
-use loop_core::{MusicalKey, TakePlan, When};
+use loop_core::{MusicalKey, When};
 use note_library::{Bank, Entries, MemoryAssets, Problem, RonFile, is_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
@@ -174,10 +174,15 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
 
 /// Reads an action that names no file.
 fn read_plain_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
-    match raw.trim().get_ron() {
-        "Record" => Ok(Action::Record(TakePlan::default())),
-        _ => file.parse_part(raw),
+    // `Record` may leave out its plan, also as the last part of another action. RON has no form for
+    // that.
+    let text = raw.trim().get_ron();
+    let start = text.trim_end_matches(|it: char| it.is_whitespace() || "),".contains(it));
+    if !start.ends_with("Record") {
+        return file.parse_part(raw);
     }
+    let whole = format!("{start}(()){}", &text[start.len()..]);
+    RonFile::embedded(file.path(), whole).parse().map_err(|it| file.problem_at(raw, it.cause))
 }
 
 fn bank(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {

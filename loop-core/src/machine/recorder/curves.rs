@@ -16,8 +16,9 @@ use crate::{
         command::Subject,
         gesture::Piece,
         sink::{Report, SinkWriter},
+        song_copy::SongCopy,
     },
-    song::{InstrumentSet, Line, Scope, Segment},
+    song::{InstrumentSet, Line, Scope, Section, Segment},
     time::Ticks,
 };
 
@@ -98,6 +99,28 @@ impl Recorder {
         }
     }
 
+    /// Notes which curves the recording of an overdub has already.
+    pub(super) fn list_earlier_curves(
+        &self,
+        take: &mut Take,
+        section: &Section,
+        song_copy: &SongCopy,
+    ) {
+        let recording = take.info.recording;
+        let mut add = |segment: Segment| {
+            let curve = segment.instrument().map(|id| (id, segment.expression));
+            if let Some(curve) = curve.filter(|it| !take.earlier_curves.contains(it)) {
+                let _ = take.earlier_curves.try_push(curve);
+            }
+        };
+        section
+            .recording(recording)
+            .into_iter()
+            .flat_map(|it| it.all_curves().first_segments())
+            .for_each(&mut add);
+        self.visit_segments(Some(recording), section, song_copy, |_, segment| add(segment));
+    }
+
     /// Leaves a pause out of the gestures. Whatever moved in the pause jumps as the loop resumes.
     pub(super) fn skip_pause_in_curves(&mut self, pause: Ticks, now: Ticks, out: &mut SinkWriter) {
         self.recent_pieces.retain(|it| !it.is_halted);
@@ -157,13 +180,16 @@ impl Recorder {
             return;
         };
         // A new recording starts from the value that the expression had until it moved. An overdub
-        // leaves the recording's own curve as it is until then.
-        let is_first = !is_overdub && piece.previous.end <= start && start < line.start;
+        // leaves the recording as it was until then: on its earlier curve, or else at rest.
+        let is_new = !take.earlier_curves.is_full()
+            && !take.earlier_curves.contains(&(id, piece.expression));
+        let is_first = is_new && piece.previous.end <= start && start < line.start;
         let curve = (take.info.id, Scope::Instrument(id), piece.expression);
         let is_of_curve =
             |it: &PendingSegment| (it.take, it.segment.scope, it.segment.expression) == curve;
         let is_first = is_first && !self.pending_segments.iter().any(is_of_curve);
-        let initial = is_first.then(|| Line::jump(phase, piece.previous.last_value()));
+        let initial = is_first
+            .then(|| Line::jump(phase, piece.previous.last_value().filter(|_| !is_overdub)));
         let (first, second) = line.shifted(phase - start).wrapped(length);
         for line in [initial, Some(first), second].into_iter().flatten() {
             self.store(index, Scope::Instrument(id), piece, line, out);

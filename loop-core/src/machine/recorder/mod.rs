@@ -264,6 +264,9 @@ impl Recorder {
         if arm.next == arm.first {
             self.offer_held_notes_again(start, out);
         }
+        if let Some(section) = section.filter(|_| take.is_overdub) {
+            self.list_earlier_curves(&mut take, section, song_copy);
+        }
         out.event(MachineEvent::TakeStarted(recording));
         let index = self.push_take(take, transport);
         self.add_earlier_notes(index, out);

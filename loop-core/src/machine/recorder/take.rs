@@ -12,7 +12,7 @@ use crate::{
         song_copy::SongCopy,
         transport::Transport,
     },
-    song::{CurveLink, InstrumentSet, Key, Section, Semitones, Timing},
+    song::{CurveLink, Expression, InstrumentSet, Key, Section, Semitones, Timing},
     time::{Bpm, Frames, LoopTime, Ticks},
 };
 
@@ -44,6 +44,8 @@ pub(super) struct Take {
     pub free: bool,
     /// Whether the take adds to a recording that existed before it.
     pub is_overdub: bool,
+    /// The curves that an overdubbed recording had when the take began, as far as they fit.
+    pub earlier_curves: ArrayVec<(InstrumentId, Expression), 32>,
     /// The number of notes. In an overdub, each piece of a curve counts as one.
     pub notes: u32,
     /// The instruments that have notes in the take.
@@ -88,6 +90,7 @@ impl Take {
             early_downbeats: ArrayVec::new(),
             free: false,
             is_overdub: false,
+            earlier_curves: ArrayVec::new(),
             notes: 0,
             played: InstrumentSet::default(),
             has_pending: false,

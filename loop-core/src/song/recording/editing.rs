@@ -68,6 +68,7 @@ impl Recording {
     /// Moves the notes and curves later, or earlier if `by` is negative, and round the end.
     pub(crate) fn shift(&mut self, by: Ticks) {
         let length = self.length();
+        self.fix_quantize();
         self.transform_in_place(Transform::Shift { by: by.wrapped(length), length });
     }
 
@@ -81,6 +82,7 @@ impl Recording {
             let flat = scopes.flat_map(|scope| source.curves.flattened(scope, length));
             source.curves = Curves::new(of_notes.chain(flat).collect());
         });
+        self.fix_quantize();
         self.transform_in_place(Transform::Reverse(length));
     }
 
@@ -88,6 +90,7 @@ impl Recording {
     pub(crate) fn stretch(&mut self, factor: f64) -> Result<(), Error> {
         Error::check_range("a stretch", factor, 1.0 / 16.0, 16.0)?;
         let length = self.length().scaled(factor);
+        self.fix_quantize();
         self.set_own_length(Some(length).filter(|&it| it != self.timing().cycle.length()))?;
         self.transform_in_place(Transform::Stretch(factor));
         Ok(())
@@ -104,9 +107,8 @@ impl Recording {
             return Err(Error::UnequalLengths);
         }
         if self.quantize() != other.quantize() {
-            self.transform_in_place(Transform::Quantize(*self.timing()));
-            other.transform_in_place(Transform::Quantize(*other.timing()));
-            self.set_quantize(None);
+            self.fix_quantize();
+            other.fix_quantize();
         }
         // The difference may be too large for one interval, so it is applied in two.
         other.transform_in_place(Transform::Transpose(other.mix.transpose, pitched));
@@ -204,6 +206,15 @@ impl Recording {
     pub(crate) fn set_cycle(&mut self, cycle: Cycle) {
         if self.timing().cycle != cycle {
             self.change(|source| source.timing.cycle = cycle);
+        }
+    }
+
+    /// Moves the notes to where they sound and turns quantising off, so that an edit of their times
+    /// keeps the rhythm that is heard.
+    fn fix_quantize(&mut self) {
+        if self.quantize().is_some() {
+            self.transform_in_place(Transform::Quantize(*self.timing()));
+            self.set_quantize(None);
         }
     }
 

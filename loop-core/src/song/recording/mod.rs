@@ -175,8 +175,7 @@ impl Source {
     }
 
     fn curved_instruments(&self) -> InstrumentSet {
-        let instrument = |scope| if let Scope::Instrument(id) = scope { Some(id) } else { None };
-        self.curves.scopes().map_while(instrument).collect()
+        self.curves.first_segments().map_while(|it| it.instrument()).collect()
     }
 
     fn add_segments(&mut self, segments: impl IntoIterator<Item = Segment>) {
