@@ -17,6 +17,12 @@ impl Random {
         Self(seed).next_u64()
     }
 
+    /// Works like [`hash`](Self::hash), but gives a number from 0 up to but not including 1.
+    #[inline]
+    pub fn fraction(seed: u64) -> f32 {
+        (Self::hash(seed) >> 40) as f32 / (1 << 24) as f32
+    }
+
     /// Returns the next number.
     pub fn next_u64(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);

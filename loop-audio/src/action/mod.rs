@@ -23,7 +23,7 @@ use loop_core::{
 use note_library::{Bank, Bus, Preset};
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::new_note::curve_of;
+pub(crate) use self::new_note::{curve_of, kind_of};
 pub(crate) use self::song_file::{EarlierSounds, Instruments, count_notes, describe_lacking};
 pub use self::{
     axis::Axis,

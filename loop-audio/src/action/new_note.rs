@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use loop_core::{Curve, Expression, Ticks};
+use loop_core::{Curve, Expression, NoteKind, Ticks};
 use serde::{Deserialize, Serialize};
 
 use super::NoteRef;
@@ -44,6 +44,12 @@ impl NewNote {
         let (instrument, note) = (instrument.into(), note.into());
         Self { instrument, note, beat, velocity, length: None, chance: 1.0 }
     }
+}
+
+/// Returns the kind of a note that is held for `length` quarter notes, or with `None` is struck.
+pub(crate) fn kind_of(length: Option<f64>) -> Result<NoteKind, Error> {
+    let length = length.map(|beats| Ticks::checked("a note's length", beats)).transpose()?;
+    Ok(length.map_or(NoteKind::Impact, NoteKind::Sustained))
 }
 
 /// A curve as an action or a file gives it: an expression, and the beat and value of each point.

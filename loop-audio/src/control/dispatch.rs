@@ -5,7 +5,6 @@ use loop_core::{Change, Command, Edit, Expression, NoteId, TakePlan, Ticks, When
 use super::{
     Control,
     instruments::{Articulation, HeldKeys},
-    notes::kind_of,
     scene::{check_distance, send_stop},
     song::send_change,
     space::{listener_pose, send_pose},
@@ -14,7 +13,7 @@ use super::{
 };
 use crate::{
     Error,
-    action::{Action, NoteTime},
+    action::{Action, NoteTime, kind_of},
     error::check,
     link::{Message, Place, SceneChange, SpaceChange, Tag, Trigger},
     load::Loaded,
@@ -69,10 +68,9 @@ impl Control {
     pub(crate) fn perform_note(&mut self, action: Action, stamp: Stamp) -> Result<(), Error> {
         // An arpeggio's keys are not scheduled, because its notes wait for the grid anyway.
         let has_arpeggio = |name| self.instruments.find(name).is_ok_and(|it| it.arpeggio.is_some());
-        let can_wait = !matches!(&action, Action::Press(name, ..) if has_arpeggio(name));
-        let Some(second) =
-            self.timing.future_second(stamp, self.link.status()).filter(|_| can_wait)
-        else {
+        let can_wait = || !matches!(&action, Action::Press(name, ..) if has_arpeggio(name));
+        let future = self.timing.future_second(stamp, self.link.status());
+        let Some(second) = future.filter(|_| can_wait()) else {
             return self.perform(action, When::Now, stamp);
         };
         let late = Stamp::Before(self.offset_of(&action), None);

@@ -5,7 +5,7 @@ use loop_core::{ClipNoteId, Edit, Note, NoteKind, Recording, RecordingId, Ticks,
 use super::Control;
 use crate::{
     Error,
-    action::{NewCurve, NewNote, curve_of},
+    action::{NewCurve, NewNote, curve_of, kind_of},
 };
 
 impl Control {
@@ -89,9 +89,4 @@ impl Control {
         (note.kind, note.chance) = (kind_of(new.length)?, new.chance);
         Ok(note.check().map(|()| note)?)
     }
-}
-
-pub(super) fn kind_of(length: Option<f64>) -> Result<NoteKind, Error> {
-    let length = length.map(|beats| Ticks::checked("a note's length", beats)).transpose()?;
-    Ok(length.map_or(NoteKind::Impact, NoteKind::Sustained))
 }

@@ -224,11 +224,6 @@ impl Timing {
         self.player_offset = self.calibrated().unwrap_or(self.player_offset);
     }
 
-    /// Returns the moment of the output that is heard at `time`, or now with `None`.
-    pub fn heard_moment(&self, time: Option<HostTime>, status: &Status) -> Moment {
-        Moment::from_frames(self.audible_frame(time, status))
-    }
-
     pub fn calibrated(&self) -> Option<f64> {
         self.offset_taps.offset()
     }

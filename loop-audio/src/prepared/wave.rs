@@ -30,7 +30,7 @@ impl Wave {
     pub fn new(
         (layout, channels): (Layout, usize),
         (resident, head): (Box<[Chunk]>, usize),
-        stream: Option<Stream>,
+        (stream, can_stream): (Option<Stream>, bool),
         memory: &Arc<SampleMemory>,
     ) -> Self {
         let points = (layout.span / POINT) as usize;
@@ -40,15 +40,7 @@ impl Wave {
             peaks_ahead[index - 1] = peaks_ahead[index - 1].max(peaks_ahead[index]);
         }
         let charge = memory.charge(Holder::Wave, resident.iter().map(|chunk| chunk.bytes()).sum());
-        Self {
-            layout,
-            channels,
-            resident,
-            can_stream: stream.is_some(),
-            stream,
-            peaks_ahead,
-            _charge: charge,
-        }
+        Self { layout, channels, resident, stream, can_stream, peaks_ahead, _charge: charge }
     }
 
     #[inline]

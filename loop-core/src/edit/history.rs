@@ -225,8 +225,7 @@ impl History {
         gone: InstrumentSet,
         heirs: &impl Fn(InstrumentId) -> InstrumentSet,
     ) -> bool {
-        self.song.reset_controllers(gone);
-        self.song.hand_on_mixes(heirs);
+        self.song.hand_on_settings(gone, heirs);
         let (count, present, mut index) = (self.versions.len(), self.present, 0);
         self.versions.retain_mut(|version| {
             let is_empty = version.edit.hand_on_settings(gone, heirs);

@@ -96,8 +96,7 @@ impl Edit {
     ) -> bool {
         for part in self.parts_mut() {
             if let Self::ReplaceSong(song) = part {
-                song.reset_controllers(gone);
-                song.hand_on_mixes(heirs);
+                song.hand_on_settings(gone, heirs);
             }
         }
         if !self.parts().iter().any(|part| matches!(part, Self::Set(_))) {

@@ -131,9 +131,9 @@ fn values_of_note(
 ) -> [Option<f32>; 4] {
     let mut strongest: [Strongest; 4] = [None; 4];
     let mut offer = |segment: &Segment| {
-        let pairs = strongest.iter_mut().zip(Expression::OF_A_NOTE);
-        let own = pairs.filter(|(_, expression)| *expression == segment.expression);
-        own.for_each(|(kept, _)| keep_stronger(kept, segment.claim(age, Ticks::ZERO)));
+        if let Some(index) = segment.expression.index_in_a_note() {
+            keep_stronger(&mut strongest[index], segment.claim(age, Ticks::ZERO));
+        }
     };
     if let Some(stored) = section.recording(recording) {
         stored.all_curves().nearest(scope, age, Ticks::ZERO).for_each(&mut offer);

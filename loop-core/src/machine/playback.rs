@@ -57,8 +57,7 @@ impl DueNote {
         let draw = || {
             let key = u64::from(note.instrument.0) << 8 | u64::from(note.key.get());
             let facts = [home.recording.0.into(), key, (transport.played_in_all() - age).0 as u64];
-            let hash = facts.into_iter().fold(seed, |hash, fact| Random::hash(hash) ^ fact);
-            (Random::hash(hash) >> 40) as f32 / (1 << 24) as f32
+            Random::fraction(facts.into_iter().fold(seed, |hash, fact| Random::hash(hash) ^ fact))
         };
         if !is_fresh
             && (note.chance >= 1.0 || draw() < note.chance)

@@ -99,7 +99,7 @@ impl Schedule {
 
     /// Gives a note that has yet to start a value to start with.
     pub fn express(&mut self, id: NoteId, expression: Expression, value: Option<f32>) {
-        let index = Expression::OF_A_NOTE.iter().position(|&it| it == expression);
+        let index = expression.index_in_a_note();
         if let Some((entry, index)) = self.0.iter_mut().find(|it| it.starts(Some(id))).zip(index) {
             entry.values[index] = value;
         }

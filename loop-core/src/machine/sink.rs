@@ -132,11 +132,6 @@ pub struct TakeInfo {
 }
 
 impl TakeInfo {
-    /// Returns the number of the recording that the take makes or adds to.
-    pub fn recording(&self) -> RecordingId {
-        self.recording
-    }
-
     /// Returns the mix that the take is replayed with, until the song holds the take's recording.
     pub(crate) fn mix(&self) -> Mix {
         Mix { transpose: self.transpose, ..Mix::default() }

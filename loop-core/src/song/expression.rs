@@ -29,6 +29,12 @@ impl Expression {
     /// The expressions that a single note can have. An instrument can have these and the others.
     pub const OF_A_NOTE: [Self; 4] = [Self::Pitch, Self::Pressure, Self::Brightness, Self::Gain];
 
+    /// Returns the expression's place in [`OF_A_NOTE`](Self::OF_A_NOTE), if a single note can have
+    /// it.
+    pub fn index_in_a_note(self) -> Option<usize> {
+        Self::OF_A_NOTE.iter().position(|&it| it == self)
+    }
+
     /// Returns the value that sounds the same as no value. A controller has none, because its
     /// resting value depends on the preset.
     pub fn neutral(self) -> Option<f32> {

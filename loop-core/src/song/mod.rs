@@ -139,11 +139,6 @@ impl Song {
         &self.controllers
     }
 
-    /// Unsets every controller of these instruments.
-    pub(crate) fn reset_controllers(&mut self, instruments: InstrumentSet) {
-        self.controllers.remove(instruments);
-    }
-
     /// Returns the settings of the instruments, the buses and the effects.
     pub fn mix(&self) -> &MixSettings {
         &self.mix
@@ -156,12 +151,18 @@ impl Song {
 
     /// Unsets every controller and every mix setting of these instruments.
     pub fn reset_settings(&mut self, instruments: InstrumentSet) {
-        self.controllers.remove(instruments);
-        self.hand_on_mixes(|id| [id].into_iter().filter(|&it| !instruments.contains(it)).collect());
+        let heirs = |id| [id].into_iter().filter(|&it| !instruments.contains(it)).collect();
+        self.hand_on_settings(instruments, heirs);
     }
 
-    /// Gives each instrument's mix settings to the instruments that `heirs` returns for it.
-    pub(crate) fn hand_on_mixes(&mut self, heirs: impl Fn(InstrumentId) -> InstrumentSet) {
+    /// Unsets the controllers of the instruments that are `gone`, and gives each instrument's mix
+    /// settings to the instruments that `heirs` returns for it.
+    pub(crate) fn hand_on_settings(
+        &mut self,
+        gone: InstrumentSet,
+        heirs: impl Fn(InstrumentId) -> InstrumentSet,
+    ) {
+        self.controllers.remove(gone);
         self.mix.hand_on(heirs);
     }
 
@@ -326,7 +327,7 @@ impl Song {
     pub fn map_instruments(&mut self, map: impl Fn(InstrumentId) -> InstrumentId) {
         self.recordings_mut().for_each(|recording| recording.map_instruments(&map));
         self.controllers.map_instruments(&map);
-        self.hand_on_mixes(|id| [map(id)].into_iter().collect());
+        self.mix.hand_on(|id| [map(id)].into_iter().collect());
     }
 
     /// Removes the log of which takes the notes came from. Only the machine that recorded the notes

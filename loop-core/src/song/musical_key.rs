@@ -1,7 +1,7 @@
 use std::str::FromStr;
 
-const MAJOR: [u8; 7] = [0, 2, 4, 5, 7, 9, 11];
-const MINOR: [u8; 7] = [0, 2, 3, 5, 7, 8, 10];
+pub(super) const MAJOR: [u8; 7] = [0, 2, 4, 5, 7, 9, 11];
+pub(super) const MINOR: [u8; 7] = [0, 2, 3, 5, 7, 8, 10];
 
 /// The key of a piece of music. The default is E minor. Parse text such as `"Em"`, `"Bb"` or
 /// `"F# minor"` to get another key.

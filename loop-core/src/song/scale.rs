@@ -1,14 +1,17 @@
 use std::{fmt, str::FromStr};
 
-use super::{musical_key::MusicalKey, note::Key};
+use super::{
+    musical_key::{MAJOR, MINOR, MusicalKey},
+    note::Key,
+};
 use crate::{Error, param::stored_as_text};
 
 const TONICS: [&str; 12] = ["C", "C#", "D", "Eb", "E", "F", "F#", "G", "Ab", "A", "Bb", "B"];
 
 /// Each mode's name, and its notes in semitones above the tonic.
 const MODES: [(&str, &[u8]); 13] = [
-    ("major", &[0, 2, 4, 5, 7, 9, 11]),
-    ("minor", &[0, 2, 3, 5, 7, 8, 10]),
+    ("major", &MAJOR),
+    ("minor", &MINOR),
     ("major pentatonic", &[0, 2, 4, 7, 9]),
     ("minor pentatonic", &[0, 3, 5, 7, 10]),
     ("blues", &[0, 3, 5, 6, 7, 10]),

@@ -2,19 +2,15 @@
 
 use loop_audio::{Expression, SongFile};
 
-use crate::{Folder, assert_says};
+use crate::{
+    Folder, assert_says,
+    record::{Track, midi},
+};
 
-/// Records events that are each a time in eighths of a second and a message, and renders two
-/// cycles.
-fn recorded(events: &[(u8, &[u8])]) -> Folder {
-    let (folder, mut track, mut now) = (Folder::new(), vec![], 0);
-    for &(at, message) in events {
-        track.push(at - std::mem::replace(&mut now, at));
-        track.extend(message);
-    }
-    track.extend([0, 0xff, 0x2f, 0]);
-    let length = (track.len() as u32).to_be_bytes();
-    folder.write("in.mid", [&b"MThd\0\0\0\x06\0\0\0\x01\0\x04MTrk"[..], &length, &track].concat());
+/// Records events that are each a time in eighths of a second and a message.
+fn recorded(track: Track) -> Folder {
+    let folder = Folder::new();
+    folder.write("in.mid", midi(0, [0, 4], &[track]));
     folder.run("record in.mid -o song.ron");
     folder
 }

@@ -63,7 +63,7 @@ impl HeldKeys {
 
     /// Returns the value of one of a held note's own expressions.
     pub fn value_mut(&mut self, id: NoteId, expression: Expression) -> Option<&mut Option<f32>> {
-        let index = Expression::OF_A_NOTE.iter().position(|&it| it == expression)?;
+        let index = expression.index_in_a_note()?;
         Some(&mut self.held.iter_mut().find(|held| held.id == id)?.values[index])
     }
 

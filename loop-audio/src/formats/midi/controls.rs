@@ -119,8 +119,9 @@ impl Controls {
     }
 
     fn note_mix(&mut self, second: f64) {
-        if self.controllers.mix() != self.mix_at(second) {
-            self.changes.push((second, self.controllers.mix()));
+        let mix = self.controllers.mix();
+        if mix != self.mix_at(second) {
+            self.changes.push((second, mix));
         }
     }
 }

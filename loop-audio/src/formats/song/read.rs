@@ -3,9 +3,8 @@
 use std::{collections::HashSet, sync::Arc};
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Curve, Cycle, InstrumentId, Key, Meter, Note, NoteKind, Pan, Param,
-    ParamChange, Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity,
-    Volume, limits,
+    Arrangement, Bars, Bpm, Curve, Cycle, InstrumentId, Key, Meter, Note, Pan, Param, ParamChange,
+    Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity, Volume, limits,
 };
 use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key};
 use ron::value::RawValue;
@@ -17,7 +16,7 @@ use super::{
 };
 use crate::{
     Error,
-    action::{EarlierSounds, Instruments, NewCurve, NoteRef, SongFile, curve_of},
+    action::{EarlierSounds, Instruments, NewCurve, NoteRef, SongFile, curve_of, kind_of},
     config::INSTRUMENTS,
 };
 
@@ -275,8 +274,7 @@ fn read_note(
     instrument: usize,
     preset: Option<&Preset>,
 ) -> Result<(Note, Vec<Curve>), Box<dyn std::error::Error>> {
-    let length = length.map(|length| Ticks::checked("a note's length", length)).transpose()?;
-    let kind = length.map_or(NoteKind::Impact, NoteKind::Sustained);
+    let kind = kind_of(length)?;
     let (at, key) = (Ticks::checked("a note's beat", at)?, read_key(&note, preset)?);
     let mut note = Note::new(at, InstrumentId(instrument as u8), key, velocity, kind);
     note.switch = switch.map(|switch| read_key(&switch, preset)).transpose()?;

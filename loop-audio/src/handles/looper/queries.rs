@@ -6,7 +6,7 @@ use std::{
 };
 
 use loop_core::{
-    Bpm, Change, Moment, Pan, Param, ParamChange, RecordState, Semitones, Song, Target,
+    Bpm, Change, Moment, Pan, Param, ParamChange, RecordState, Semitones, Song, Target, Transport,
     TransportState, Volume, When,
 };
 
@@ -86,10 +86,8 @@ impl Looper {
 
     /// If a section switch is queued, returns when it will happen and the new section's name.
     pub fn queued_section(&self) -> Option<(When, Arc<str>)> {
-        self.queued().into_iter().find_map(|(when, action)| match action {
-            Action::Switch(section) => Some((when, section)),
-            _ => None,
-        })
+        let Control { song, link, .. } = &mut *self.engine.control();
+        queued_switch(link.transport(), song.editor.song())
     }
 
     /// Returns the actions that are waiting for a beat, a bar or a cycle, oldest first.
@@ -132,7 +130,7 @@ impl Looper {
 
     fn t_when(&self, time: Option<HostTime>) -> f64 {
         let mut control = self.engine.control();
-        let heard = control.timing.heard_moment(time, control.status());
+        let heard = Moment::from_frames(control.audible_frame(time));
         control.transport().t_at(heard)
     }
 
@@ -159,6 +157,14 @@ impl Looper {
             })
             .collect()
     }
+}
+
+/// Returns when the queued switch will happen and its section's name, without allocating.
+pub(super) fn queued_switch(transport: &Transport, song: &Song) -> Option<(When, Arc<str>)> {
+    transport.queued().iter().find_map(|&(when, change)| match change {
+        Change::Switch(id) => Some((when, song.section_by_id(id)?.name().clone())),
+        _ => None,
+    })
 }
 
 fn action_of(change: Change, song: &Song) -> Option<Action> {

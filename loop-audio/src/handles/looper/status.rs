@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use loop_core::{Bars, Bpm, Change, Meter, Note, RecordState, TransportState, UndoStep};
+use loop_core::{Bars, Bpm, Meter, Moment, Note, RecordState, TransportState, UndoStep};
 
-use super::Looper;
+use super::{Looper, queries::queued_switch};
 use crate::link::HostTime;
 
 /// The loop machine as the player hears it at one moment.
@@ -87,12 +87,8 @@ impl Looper {
     fn status_when(&self, time: Option<HostTime>) -> LooperStatus {
         let control = self.engine.control();
         let (editor, transport) = (&control.song.editor, &control.status().transport);
-        let (song, heard) = (editor.song(), control.timing.heard_moment(time, control.status()));
+        let (song, heard) = (editor.song(), Moment::from_frames(control.audible_frame(time)));
         let section = song.section_by_id(transport.section()).unwrap_or(&song.sections()[0]);
-        let queued = transport.queued().iter().find_map(|&(_, change)| match change {
-            Change::Switch(id) => song.section_by_id(id),
-            _ => None,
-        });
         let (bar, beat) = transport.bar_and_beat_at(heard);
         let take_notes = control.link.replica.notes_of_take().count();
         let take = match transport.record_state() {
@@ -114,7 +110,7 @@ impl Looper {
             meter: song.meter(),
             section: section.name().clone(),
             bars: section.cycle().bars,
-            queued_section: queued.map(|section| section.name().clone()),
+            queued_section: queued_switch(transport, song).map(|(_, name)| name),
             metronome: transport.metronome(),
             has_unsaved_work: take.is_some() || editor.has_unsaved_work(),
             undo: take.or(editor.next_undo()),

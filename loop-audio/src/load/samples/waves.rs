@@ -79,9 +79,8 @@ impl Loading<'_> {
                 limiter,
                 slots,
             });
-            let mut wave = Wave::new((layout, decoded.len()), (resident, head), stream, memory);
-            wave.can_stream = plan.can_stream;
-            Ok(wave.into())
+            let streaming = (stream, plan.can_stream);
+            Ok(Wave::new((layout, decoded.len()), (resident, head), streaming, memory).into())
         };
         plans.iter().map(wave).collect()
     }

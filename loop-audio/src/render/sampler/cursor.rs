@@ -92,10 +92,16 @@ impl Cursor {
         cursor
     }
 
+    /// Returns the copy of the sample that plays.
+    #[inline(always)]
+    fn wave(&self) -> &Arc<Wave> {
+        &self.waves[self.copy]
+    }
+
     /// Adapts to the resampler's output rate. The pitch must be set afterwards.
     #[inline(always)]
     pub fn set_rate(&mut self, Resampler { output, .. }: &Resampler) {
-        let band = self.waves[self.copy].layout.band;
+        let band = self.wave().layout.band;
         self.unit_step = band.rate() / output.rate * POINT as f64;
         self.max_clean_step = (band.highest_clean_pitch(*output) * self.unit_step) as i64;
         self.max_direct_step = self.max_clean_step.min(MAX_SHUFFLED_STEP);
@@ -145,12 +151,12 @@ impl Cursor {
 
     /// Returns the frame of the sample that is playing.
     pub fn frame(&self) -> f64 {
-        self.waves[self.copy].layout.frame_at(self.origin + self.position)
+        self.wave().layout.frame_at(self.origin + self.position)
     }
 
     /// Moves to a frame of the sample. In a stream, it must be near the start.
     pub fn seek(&mut self, frame: f64) {
-        self.position = self.waves[self.copy].layout.position_of(frame) - self.origin;
+        self.position = self.wave().layout.position_of(frame) - self.origin;
         self.advance(0);
     }
 
@@ -217,9 +223,8 @@ impl Cursor {
         let position = layout.wrap(self.origin + self.position);
         if !(self.origin..self.origin + self.limit).contains(&position) {
             let number = position / layout.span;
-            let chunk = (position < layout.end)
-                .then(|| self.waves[self.copy].chunk(number as usize))
-                .flatten();
+            let chunk =
+                (position < layout.end).then(|| self.wave().chunk(number as usize)).flatten();
             let Some(chunk) = chunk else {
                 (self.position, self.has_finished) = (self.limit, true);
                 return;
@@ -239,8 +244,8 @@ impl Cursor {
     /// in memory.
     pub fn peak_ahead(&self) -> f32 {
         let position = self.origin + self.position;
-        let here = if self.waves[self.copy].is_in_head(position) { 0.0 } else { self.chunk.peak() };
-        self.waves[self.copy].peak_from(position).max(here)
+        let here = if self.wave().is_in_head(position) { 0.0 } else { self.chunk.peak() };
+        self.wave().peak_from(position).max(here)
     }
 
     /// Keeps a stream's next chunks coming, and returns whether the next block can be played. Call
@@ -253,7 +258,7 @@ impl Cursor {
     /// Marks the chunks that the voice will soon play, and asks for those that are missing.
     #[inline(never)]
     fn look_ahead(&mut self, playback: &mut Playback) -> ChunkStatus {
-        let (layout, now, step) = (&self.waves[self.copy].layout, playback.frame, self.step);
+        let (layout, now, step) = (&self.wave().layout, playback.frame, self.step);
         let reach = if step > self.max_clean_step { HalfBand::MAX_REACH as i64 } else { 0 };
         let needed = (playback.horizon() as i64 + 2 * reach) * step;
         // The voice may speed up to twice this step before it has to look again.
@@ -266,12 +271,8 @@ impl Cursor {
         for (number, away) in
             layout.chunks_ahead(self.origin + self.position, reach * step, distance)
         {
-            let state = playback.requester.want(
-                &self.waves[self.copy],
-                number,
-                now,
-                now + (away / step) as u64,
-            );
+            let state =
+                playback.requester.want(self.wave(), number, now, now + (away / step) as u64);
             if state != SlotState::Ready {
                 ready_for = ready_for.min(away);
                 if away <= needed && !self.starved {
@@ -302,7 +303,7 @@ impl Cursor {
         frames: usize,
         out: &mut [[f32; 4 * BLOCK]],
     ) {
-        let (layout, rows) = (&self.waves[self.copy].layout, &mut [[0.0; BLOCK]; 2][..out.len()]);
+        let (layout, rows) = (&self.wave().layout, &mut [[0.0; BLOCK]; 2][..out.len()]);
         let frames_in = |distance: i64| (distance as u64).div_ceil(step as u64) as usize;
         let mut done = if position < 0 { frames_in(-position) } else { 0 };
         while done < frames {
@@ -311,8 +312,7 @@ impl Cursor {
             let (chunk, origin) = if (self.origin..self.origin + self.limit).contains(&at) {
                 (&self.chunk, self.origin)
             } else {
-                other = (at < layout.end)
-                    .then(|| self.waves[self.copy].chunk((at / layout.span) as usize));
+                other = (at < layout.end).then(|| self.wave().chunk((at / layout.span) as usize));
                 let Some(Some(chunk)) = &other else { break };
                 (chunk, at - at % layout.span)
             };

@@ -79,6 +79,6 @@ impl NoteFacts {
 
     /// Returns one of the note's random numbers, from 0 up to but not including 1.
     fn random(&self, number: u64) -> f32 {
-        (Random::hash(self.seed.wrapping_add(number)) >> 40) as f32 / (1 << 24) as f32
+        Random::fraction(self.seed.wrapping_add(number))
     }
 }
