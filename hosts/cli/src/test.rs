@@ -51,7 +51,7 @@ fn scripts_in(folder: &Path) -> Result<Vec<PathBuf>> {
         let path = entry?.into_path();
         let is_ron =
             path.is_file() && path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
-        if is_ron && RonFile::read(&path)?.text().contains("Expect(") {
+        if is_ron && mentions_expectation(RonFile::read(&path)?.text()) {
             scripts.push(path);
         }
     }
@@ -81,4 +81,9 @@ fn describe(path: &Path, test: &ScriptTest) -> String {
         };
         format!("{lines}\n     {problem}")
     })
+}
+
+/// Whether the text has an `Expect` step. RON allows white space before the bracket.
+fn mentions_expectation(text: &str) -> bool {
+    text.split("Expect").skip(1).any(|rest| rest.trim_start().starts_with('('))
 }

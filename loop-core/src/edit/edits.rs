@@ -255,7 +255,11 @@ fn edit_recording(
     edit: impl FnOnce(&mut Recording) -> Result<(), Error>,
 ) -> Result<Edit, Error> {
     let inverse = Edit::restoring_recording(song, id)?;
-    edit(song.recording_mut(id)?).map(|()| inverse)
+    // An edit may be refused part of the way through, so it works on a copy.
+    let mut edited = song.recording(id)?.clone();
+    edit(&mut edited)?;
+    *song.recording_mut(id)? = edited;
+    Ok(inverse)
 }
 
 fn merge(

@@ -65,3 +65,13 @@ fn testing_nothing_is_a_failure() {
         assert!(code == 1 && text.contains(cause), "{text}");
     }
 }
+
+#[test]
+fn a_folder_is_searched_for_expectations_however_they_are_spaced() {
+    for space in [" ", "\r\n\t"] {
+        let folder = Folder::new();
+        let step = format!("(at: 0, do: Expect{space}(State(Playing)))");
+        folder.write("spaced.ron", format!("(version: 2, steps: [{step}], end: 1)"));
+        assert_says(&test(&folder, ".").1, &["expected Playing, got Stopped"]);
+    }
+}

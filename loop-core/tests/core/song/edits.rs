@@ -1,8 +1,8 @@
 //! Every edit has an inverse, and undo and redo restore exactly the earlier versions of the song.
 
 use loop_core::{
-    Arrangement, Edit, Editor, InstrumentId, Param, ParamChange, Quantize, RecordingId, Song,
-    Target,
+    Arrangement, Edit, Editor, Grid, InstrumentId, Param, ParamChange, Quantize, Recording,
+    RecordingId, Song, Target, limits,
 };
 use proptest::{
     prelude::*,
@@ -155,4 +155,16 @@ fn notes_are_numbered_in_the_order_of_their_times_and_keep_their_ids_through_edi
     undo.apply(&mut song).unwrap();
     Edit::Double("main".into()).apply(&mut song).unwrap();
     assert_eq!(ids(&song), [1, 2, 5, 6]);
+}
+
+#[test]
+fn a_refused_stretch_leaves_the_recording_quantised() {
+    let (mut song, id) = (Song::default(), RecordingId(1));
+    let quantize = "1/4".parse::<Grid>().unwrap().into();
+    let mut recording = Recording::new(id, vec![], Some(quantize));
+    recording.set_own_length(Some(limits::SHORTEST_RECORDING)).unwrap();
+    song.add_recording("main", recording).unwrap();
+    let before = song.clone();
+    assert!(Edit::Stretch(id, 0.5).apply(&mut song).is_err());
+    assert_eq!(song, before);
 }
