@@ -97,6 +97,23 @@ impl Control {
         self.surfaces.names.retain(|_, named| *named != id);
     }
 
+    /// Gives the surface `id` the shape and the role of the surface `with`, which is removed.
+    pub(crate) fn replace_surface(&mut self, id: SurfaceId, with: SurfaceId) -> Result<(), Error> {
+        let keeps_sticks = self.surfaces.tracker.replace(id, with)?;
+        self.release_held_note(with, Stamp::Now);
+        let old_note = self.surfaces.held_mut(id).and_then(Option::take);
+        if let Some(role) = self.surfaces.roles.remove(&with) {
+            self.surfaces.roles.insert(id, role);
+        }
+        match (old_note, self.surfaces.held_mut(id).filter(|_| keeps_sticks)) {
+            (_, Some(held)) => *held = old_note,
+            // No later touch would release the note.
+            (Some(note), None) => self.release_press(note, Stamp::Now),
+            (None, None) => {}
+        }
+        Ok(())
+    }
+
     /// Moves a stick, or marks it as lost if `tip` is `None`. The errors of refused touches are
     /// stored for the game to read.
     pub(crate) fn move_stick(
@@ -172,16 +189,14 @@ impl Control {
         };
         let holds = matches!(action, Action::Press(..));
         self.perform(action, When::Now, stamp)?;
-        if let Some(Role::Note { held, .. }) = self.surfaces.touch_role_mut(touch.surface) {
+        if let Some(held) = self.surfaces.held_mut(touch.surface) {
             *held = holds.then(|| self.instruments.keys.last_note());
         }
         Ok(())
     }
 
     fn release_held_note(&mut self, surface: SurfaceId, stamp: Stamp) {
-        if let Some(Role::Note { held, .. }) = self.surfaces.touch_role_mut(surface)
-            && let Some(note) = held.take()
-        {
+        if let Some(note) = self.surfaces.held_mut(surface).and_then(Option::take) {
             self.release_press(note, stamp);
         }
     }
@@ -194,6 +209,14 @@ impl SurfaceTable {
 
     pub(super) fn role_mut(&mut self, id: SurfaceId) -> Option<&mut Role> {
         self.roles.get_mut(&id)
+    }
+
+    /// Returns the place for the note that a surface holds, if its role is to play notes.
+    fn held_mut(&mut self, id: SurfaceId) -> Option<&mut Option<NoteId>> {
+        match self.touch_role_mut(id)? {
+            Role::Note { held, .. } => Some(held),
+            _ => None,
+        }
     }
 
     /// Returns the role that a surface's touches have.

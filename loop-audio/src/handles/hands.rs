@@ -150,6 +150,26 @@ impl Hands {
         self.engine.lock().add_surface(surface.into(), Role::Silent)
     }
 
+    /// Changes a surface while it is being played. `surface` takes the shape, the response and the
+    /// note, action or axes of `with`, whose id is then no longer valid.
+    ///
+    /// A stroke that is under way still lands, and a key that is down stays down. A note that is
+    /// held sounds on until the stick leaves, unless the surface can no longer hold a note.
+    ///
+    /// ```
+    /// use loop_audio::{Config, Offline, Preset, hands::{Face, Pad}};
+    ///
+    /// let offline = Offline::new(Config::default())?;
+    /// let kit = offline.engine().add_instrument(Preset::builtin("kit")?)?;
+    /// let hands = offline.engine().hands();
+    /// let drum = hands.add_pad(Pad::new(Face::disc(0.18)), &kit, "snare")?;
+    /// hands.replace(drum, hands.add_pad(Pad::new(Face::disc(0.3)), &kit, "kick")?)?;
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn replace(&self, surface: SurfaceId, with: SurfaceId) -> Result<(), Error> {
+        self.engine.control().replace_surface(surface, with)
+    }
+
     /// Removes a surface, and releases the note that it holds.
     pub fn remove(&self, surface: SurfaceId) {
         self.engine.control().remove_surface(surface, Stamp::Now);

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem::discriminant};
 
 use glam::Vec3;
 
@@ -61,14 +61,33 @@ impl Surfaces {
         let surface = surface.into();
         surface.check()?;
         self.added += 1;
-        let tracked = Tracked { surface, contacts: BTreeMap::new(), holders: 0, inside: None };
-        self.surfaces.insert(SurfaceId(self.added), tracked);
+        self.surfaces.insert(SurfaceId(self.added), Tracked::new(surface));
         Ok(SurfaceId(self.added))
     }
 
     /// Removes a surface, and returns whether it was a button that was down.
     pub fn remove(&mut self, id: SurfaceId) -> bool {
         self.surfaces.remove(&id).is_some_and(|tracked| tracked.is_down())
+    }
+
+    /// Gives the surface `id` the shape and the response of the surface `with`, which is removed.
+    ///
+    /// The sticks keep their contact with `id`, so a stroke that is under way still lands and a
+    /// button that is down stays down. Returns false if the two are of different kinds, in which
+    /// case the sticks start afresh.
+    pub fn replace(&mut self, id: SurfaceId, with: SurfaceId) -> Result<bool, Error> {
+        if id == with || !self.surfaces.contains_key(&id) {
+            return Err(Error::NoSurface);
+        }
+        let Tracked { surface, .. } = self.surfaces.remove(&with).ok_or(Error::NoSurface)?;
+        let tracked = self.surfaces.get_mut(&id).ok_or(Error::NoSurface)?;
+        let is_same_kind = discriminant(&tracked.surface) == discriminant(&surface);
+        if is_same_kind {
+            tracked.surface = surface;
+        } else {
+            *tracked = Tracked::new(surface);
+        }
+        Ok(is_same_kind)
     }
 
     /// Moves a surface. Call this before moving the sticks for the same frame.
@@ -166,6 +185,10 @@ impl Surfaces {
 }
 
 impl Tracked {
+    fn new(surface: Surface) -> Self {
+        Self { surface, contacts: BTreeMap::new(), holders: 0, inside: None }
+    }
+
     fn follow(
         &mut self,
         stick: StickId,

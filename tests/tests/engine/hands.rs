@@ -4,7 +4,7 @@ use std::{f64::consts::TAU, time::Duration};
 
 use loop_audio::{
     Action, Config, Engine, Error, Preset, RecordingId, Script, ScriptRender, When,
-    hands::{Button, Face, Pad, StickId},
+    hands::{Button, Face, Pad, Region, StickId, SurfaceId},
 };
 use loopwood_tests::Device;
 
@@ -47,6 +47,50 @@ fn a_key_that_is_removed_or_loses_its_stick_releases_its_note() {
             drop(hands.lose_stick(StickId(3)))
         }
         assert_eq!(rig.until(1.0).spans(None), [(0.0, 0.5)]);
+    }
+}
+
+#[test]
+fn a_key_that_is_replaced_holds_its_note_for_as_long_as_it_can_release_it() {
+    type Add = fn(&Rig, Face) -> Result<SurfaceId, Error>;
+    let cases: [(Add, &[_]); 3] = [
+        (
+            |rig, face| rig.engine.hands().add_key(Button::new(face), &rig.keys, "C5"),
+            &[(0.0, 1.0), (1.5, 2.0)],
+        ),
+        (|rig, face| rig.engine.hands().add_surface(Button::new(face)), &[(0.0, 0.5)]),
+        // This region is out of the stick's reach.
+        (
+            |rig, face| {
+                let region = Region::new(face.at([9.0; 3]), 0.1);
+                rig.engine.hands().add_region(
+                    region,
+                    Some((&rig.keys, "C5".into())),
+                    [None, None, None],
+                )
+            },
+            &[(0.0, 0.5)],
+        ),
+    ];
+    for (add, spans) in cases {
+        let mut rig = Rig::new();
+        let (hands, start) = (rig.engine.hands(), std::time::Instant::now());
+        let stick = |frame: u64, height| {
+            let time = start + Duration::from_millis(10 * frame);
+            hands.move_stick(StickId(0), [0.0, height, 0.0], time).unwrap();
+        };
+        let key = hands.add_key(Button::new(Face::disc(0.02)), &rig.keys, "A4").unwrap();
+        stick(0, 0.01);
+        stick(1, -0.01);
+        rig.until(0.5);
+        let new = add(&rig, Face::disc(0.03)).unwrap();
+        hands.replace(key, new).unwrap();
+        assert!(hands.replace(key, new).is_err() && hands.replace(key, key).is_err());
+        for (frame, height) in [(2, 0.01), (3, -0.01), (4, 0.01)] {
+            rig.until(frame as f64 / 2.0);
+            stick(frame, height);
+        }
+        assert_eq!(rig.until(3.0).spans(None), spans);
     }
 }
 
