@@ -316,6 +316,8 @@ pub enum Action {
     /// Stops the sound of one `Cue`, `CueAt` or `CueFrom` action. These actions are numbered from
     /// 1, in the order in which they were performed.
     StopNthCue(u64),
+    /// Glides the sound of one cue to another volume. Cues are numbered as for `StopNthCue`.
+    NthCueVolume(u64, Volume),
     /// Changes to these schemes: none, one or two.
     Schemes(Vec<SoundRef>),
     /// Sets the hour of the game's day, from 0 to 23.

@@ -5,7 +5,7 @@ use loop_core::{Change, Command, Edit, Expression, NoteId, TakePlan, Ticks, When
 use super::{
     Control,
     instruments::{Articulation, HeldKeys},
-    scene::{check_distance, send_stop},
+    scene::{change_cue, check_distance, send_stop},
     song::send_change,
     space::{listener_pose, send_pose},
     surfaces::Role,
@@ -15,7 +15,7 @@ use crate::{
     Error,
     action::{Action, NoteTime, kind_of},
     error::check,
-    link::{Message, Place, SceneChange, SpaceChange, Tag, Trigger},
+    link::{CueChange, Message, Place, SceneChange, SpaceChange, Tag, Trigger},
     load::Loaded,
 };
 
@@ -385,6 +385,7 @@ impl Control {
                 SceneChange::Trigger(Trigger::Stop(Tag::note_of_queued_cue(number))),
                 link,
             ),
+            A::NthCueVolume(number, volume) => change_cue(number, CueChange::Volume(volume), link),
             A::Schemes(ref schemes) => scene.set_schemes(schemes, link),
             A::Combat(on) => link.try_push(Message::Scene(SceneChange::Combat(on))),
             A::StopSoundtrack => send_stop(SceneChange::Soundtrack(None), link),

@@ -1,13 +1,13 @@
 use std::sync::atomic::Ordering;
 
-use loop_core::{NoteId, Volume, When};
+use loop_core::{Volume, When};
 
 use super::{emitter::Emitter, engine::Engine, scene::Scene};
 use crate::{
     Error,
     action::{Action, SoundRef},
     control::{Stamp, check_distance},
-    link::{HANDLES, Place, Play},
+    link::{CueChange, CueSlot, HANDLES, Place, Play},
 };
 
 /// A builder that sets a cue's volume, position and start time, and then plays the cue.
@@ -48,7 +48,7 @@ enum Source<'a> {
     Distance(f32),
 }
 
-/// A handle that can stop one sound of a cue.
+/// A handle that can change or stop one sound of a cue.
 ///
 /// ```
 /// use loop_audio::{Bank, Config, Offline};
@@ -61,6 +61,7 @@ enum Source<'a> {
 /// offline.render(1.0)?;
 /// assert!(offline.engine().stats().voices > 0);
 ///
+/// fire.set_volume(0.25)?;
 /// fire.stop()?;
 /// offline.render(0.5)?;
 /// assert_eq!(offline.engine().stats().voices, 0);
@@ -72,12 +73,15 @@ enum Source<'a> {
 pub struct PlayingCue {
     engine: Engine,
     sent: Sent,
+    slot: CueSlot,
 }
 
 #[derive(Clone, Copy, Debug)]
 enum Sent {
     Dropped,
-    Triggered(NoteId),
+    /// The cue has this ticket in the trigger queue.
+    Triggered(u64),
+    /// The cue has this number among the actions that play cues.
     AsAction(u64),
 }
 
@@ -124,7 +128,8 @@ impl<'a> CuePlan<'a> {
         if !triggers.queue.reserve() {
             return Err(Error::TooMany { what: "handles on cues", limit: HANDLES });
         }
-        let mut playing = PlayingCue { engine: engine.clone(), sent: Sent::Dropped };
+        let mut playing =
+            PlayingCue { engine: engine.clone(), sent: Sent::Dropped, slot: CueSlot::default() };
         let Self { cue, when, .. } = self;
         playing.sent = if *lock_free {
             let play = Play { generation: catalog.generation, cue, volume, place, when };
@@ -156,6 +161,18 @@ impl<'a> CuePlan<'a> {
 }
 
 impl PlayingCue {
+    /// Glides to a volume from 0 to 4 in 30 ms, in place of the volume that the cue was played at.
+    /// A cue that has not started will start at this volume, and one that has ended is left alone.
+    ///
+    /// A fade may call this in every frame. The audio thread reads only the newest value, so the
+    /// calls fill no queue, even while the output is paused.
+    ///
+    /// This takes no lock and allocates nothing, with the same exceptions as [`Scene::play`]. In
+    /// those cases each call is an action, which a full queue refuses.
+    pub fn set_volume(&self, volume: f32) -> Result<(), Error> {
+        self.change(CueChange::Volume(Volume::new(volume)?))
+    }
+
     /// Fades the sound out within 30 ms, or cancels it if it has not started. This works even when
     /// the queue is full.
     ///
@@ -163,15 +180,28 @@ impl PlayingCue {
     pub fn stop(self) -> Result<(), Error> {
         match self.sent {
             Sent::Dropped => {}
-            Sent::Triggered(note) => self.engine.atomics().triggers.stop(note),
+            Sent::Triggered(ticket) => self.engine.atomics().triggers.stop(ticket),
             Sent::AsAction(number) => self.engine.perform(Action::StopNthCue(number))?,
         }
         Ok(())
+    }
+
+    fn change(&self, change: CueChange) -> Result<(), Error> {
+        match self.sent {
+            Sent::Dropped => Ok(()),
+            Sent::Triggered(ticket) => {
+                let triggers = &self.engine.atomics().triggers;
+                triggers.change(ticket, &self.slot, change).ok_or(Error::QueueFull)
+            }
+            Sent::AsAction(number) => self.engine.perform(match change {
+                CueChange::Volume(volume) => Action::NthCueVolume(number, volume),
+            }),
+        }
     }
 }
 
 impl Drop for PlayingCue {
     fn drop(&mut self) {
-        self.engine.atomics().triggers.queue.end_reservation();
+        self.engine.atomics().triggers.end_handle(&mut self.slot);
     }
 }

@@ -5,6 +5,7 @@
 
 mod chunk_requests;
 mod host_time;
+mod latest_values;
 mod load_meter;
 mod message;
 mod output_clock;
@@ -41,7 +42,7 @@ pub(crate) use self::{
     scene_change::{Pair, SceneChange, Started},
     space_change::{EMITTERS, EmitterId, LONGEST_STEP_SECONDS, SpaceChange, Travel},
     tag::{BUSES, Part, Tag, VOICE_BUSES, voice_bus_index},
-    triggers::{HANDLES, Place, Play, Trigger},
+    triggers::{CueChange, CueSlot, HANDLES, Place, Play, Trigger},
 };
 use self::{triggers::Triggers, waiting_poses::WaitingPoses};
 use crate::{

@@ -25,6 +25,9 @@ pub(crate) struct Tag {
     /// The number of the pause during which this cue was played, if any. That pause does not apply
     /// to the cue, so a pause menu's sounds are heard.
     pub played_in_pause: Option<u32>,
+    /// The gain for the distance at which this cue was played. It scales every volume that the cue
+    /// is given.
+    pub distance_gain: f32,
 }
 
 /// The source of a voice. Cues and lines are identified by their index in the
@@ -39,8 +42,13 @@ pub(crate) enum Part {
 }
 
 impl Tag {
-    pub const NOTES: Self =
-        Self { part: Part::Notes, bus: Bus::Instruments, endless: false, played_in_pause: None };
+    pub const NOTES: Self = Self {
+        part: Part::Notes,
+        bus: Bus::Instruments,
+        endless: false,
+        played_in_pause: None,
+        distance_gain: 1.0,
+    };
     pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, ..Self::NOTES };
 
     /// All scheme lines share this note id. Find one line's voices by [`Tag::part`].

@@ -1,9 +1,12 @@
-//! Checks the ticket queue, which carries cue triggers without a lock, under every interleaving and
-//! reordering that loom can make.
+//! Checks the ticket queue and the slots that carry cues and their changes without a lock, under
+//! every interleaving and reordering that loom can make.
 
+#[path = "../../../loop-audio/src/link/latest_values.rs"]
+mod latest_values;
 #[path = "../../../loop-audio/src/link/ticket_queue.rs"]
 mod ticket_queue;
 
+use latest_values::LatestValues;
 use loom::{
     sync::{Arc, atomic},
     thread,
@@ -27,12 +30,12 @@ fn drain(queue: &TicketQueue, messages_taken: u64) -> Vec<u64> {
     std::iter::from_fn(|| queue.pop(messages_taken, end)).map(whole).collect()
 }
 
-fn on_a_thread<T: Send + 'static>(
-    queue: &Arc<TicketQueue>,
-    work: impl FnOnce(&TicketQueue) -> T + Send + 'static,
+fn on_a_thread<Shared: 'static, T: Send + 'static>(
+    shared: &Arc<Shared>,
+    work: impl FnOnce(&Shared) -> T + Send + 'static,
 ) -> thread::JoinHandle<T> {
-    let queue = queue.clone();
-    thread::spawn(move || work(&queue))
+    let shared = shared.clone();
+    thread::spawn(move || work(&shared))
 }
 
 /// Drains the queue while the senders run. Loom finds the reader's races only if the reader starts
@@ -110,5 +113,54 @@ fn neither_an_entry_nor_a_message_overtakes_what_its_thread_sent_before() {
         assert_eq!(queue.has_taken(message_waits_for), !before_the_message.is_empty());
         before_the_message.extend(drain(&queue, 0));
         assert_eq!((before_the_message, drain(&queue, 1)), (vec![1], vec![2]));
+    });
+}
+
+/// Returns the owner, the number and the value of each piece of news.
+fn take_news(values: &LatestValues<2>, is_ready: bool) -> Vec<(u64, usize, u32)> {
+    let mut news = vec![];
+    if values.has_news() {
+        values.take(|_| is_ready, |owner, which, value| news.push((owner, which, value)));
+    }
+    news
+}
+
+#[test]
+fn the_last_of_each_value_arrives_even_if_its_owner_was_not_ready_at_first() {
+    for is_ready in [true, false] {
+        check(move || {
+            let values = Arc::new(LatestValues::new(1));
+            let writer = on_a_thread(&values, |it| {
+                let slot = it.claim(7).unwrap();
+                [(0, 10), (1, 20), (0, 11)].map(|(which, value)| it.set(slot, which, value))
+            });
+            let mut news = on_a_thread(&values, move |it| take_news(it, is_ready)).join().unwrap();
+            assert!(is_ready || news.is_empty());
+            writer.join().unwrap();
+            news.extend(take_news(&values, true));
+            let last = |which| news.iter().rfind(|it| it.1 == which).copied();
+            assert_eq!([last(0), last(1)], [Some((7, 0, 11)), Some((7, 1, 20))]);
+        });
+    }
+}
+
+#[test]
+fn a_slot_passes_to_a_new_owner_only_after_its_last_value_is_taken() {
+    check(|| {
+        let values = Arc::new(LatestValues::new(1));
+        let writer = on_a_thread(&values, |it| {
+            let visit = |owner: u32| {
+                let slot = it.claim(owner.into())?;
+                it.set(slot, 0, 10 * owner);
+                it.close(slot);
+                Some((owner.into(), 0, 10 * owner))
+            };
+            [1, 2].into_iter().filter_map(visit).collect::<Vec<_>>()
+        });
+        let mut news = on_a_thread(&values, |it| take_news(it, true)).join().unwrap();
+        let sent = writer.join().unwrap();
+        news.extend(take_news(&values, true));
+        assert_eq!(news, sent);
+        assert_eq!(values.claim(3), Some(0));
     });
 }

@@ -17,7 +17,7 @@ use crate::{
     action::{SongFile, SoundRef},
     dsp::Sends,
     error::check,
-    link::{Message, Place, Play, SceneChange, Tag, Trigger},
+    link::{CueChange, Message, Place, Play, SceneChange, Tag, Trigger},
     load::LoadedInstrument,
     prepared::{BankTable, Patch, PatchSlot, Soundtrack},
 };
@@ -42,6 +42,16 @@ pub(crate) struct SceneControl {
 /// Sends a change that stops sound. It may use the reserved room when the queue is full.
 pub(super) fn send_stop(change: SceneChange, link: &mut AudioLink) -> Result<(), Error> {
     link.check_room_for_stop().map(|()| link.push(Message::Scene(change)))
+}
+
+/// Changes the sound of the cue that has this number among the actions that play cues.
+pub(super) fn change_cue(
+    number: u64,
+    change: CueChange,
+    link: &mut AudioLink,
+) -> Result<(), Error> {
+    let trigger = Trigger::Change(Tag::note_of_queued_cue(number), change);
+    link.try_push(Message::Scene(SceneChange::Trigger(trigger)))
 }
 
 pub(crate) fn check_distance(distance: f32) -> Result<f32, Error> {

@@ -227,6 +227,7 @@ impl Renderer {
             self.apply(timed);
             self.take_triggers(last_trigger);
         }
+        self.take_cue_changes();
         self.advance(end);
         self.sink.chain.render(&mut self.block);
         self.limiter.process(&mut self.block);
@@ -256,6 +257,15 @@ impl Renderer {
         });
         while let Some(trigger) = self.sink.link.atomics.triggers.take(self.messages_taken, end) {
             self.change_scene(SceneChange::Trigger(trigger));
+        }
+    }
+
+    /// Applies the newest settings of the cues that the game has changed through their handles.
+    fn take_cue_changes(&mut self) {
+        if self.sink.link.atomics.triggers.has_changes() {
+            // The renderer keeps its own reference, so dropping this one frees nothing.
+            let atomics = Arc::clone(&self.sink.link.atomics);
+            atomics.triggers.take_changes(|it| self.change_scene(SceneChange::Trigger(it)));
         }
     }
 

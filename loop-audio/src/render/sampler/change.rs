@@ -37,6 +37,8 @@ pub(crate) enum VoiceChange {
     FadeOut { seconds: f32 },
     /// Glides to another volume and pan.
     Mix(Volume, Pan),
+    /// Glides a cue's voice to another volume, which its tag's distance gain then scales.
+    CueVolume { volume: Volume, seconds: f32 },
     /// Fades both channels to 0, and then stops the sample position.
     Pause { seconds: f32 },
     /// Fades a paused voice back in.

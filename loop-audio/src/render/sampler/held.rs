@@ -85,7 +85,7 @@ impl HeldNotes {
             }
             // A release zone that has yet to start would play on through the pause.
             VoiceChange::Pause { .. } => !*has_ended,
-            VoiceChange::Resume { .. } => true,
+            VoiceChange::Resume { .. } | VoiceChange::CueVolume { .. } => true,
             VoiceChange::Release | VoiceChange::FadeOut { .. } => false,
         });
     }

@@ -2,16 +2,19 @@
 
 use std::sync::atomic::Ordering;
 
-use loop_core::{NoteId, Pan, When};
+use loop_core::{NoteId, Pan, Volume, When};
 
 use super::{
     context::{SceneContext, Sound},
     looping::LoopingCues,
 };
 use crate::{
-    link::{Part, Place, Play, Started, Tag},
+    link::{CueChange, Part, Place, Play, Started, Tag},
     prepared::BankTable,
-    render::space::Route,
+    render::{
+        sampler::{VoiceChange, Voices},
+        space::Route,
+    },
 };
 
 /// The number of cues that can wait for a beat. Any more are dropped and counted.
@@ -19,6 +22,9 @@ const WAITING: usize = 256;
 /// The time in which a sound fades out when a new sound starts on its channel.
 const CUT_SECONDS: f32 = 0.005;
 pub(super) const STOP_SECONDS: f32 = 0.03;
+/// The time in which a cue glides to a new volume. It is longer than a game's frame, so the glides
+/// of a fade join into one slope, with no flat steps between them.
+const GLIDE_SECONDS: f32 = 0.03;
 
 pub(super) struct Cues {
     playing: Playing,
@@ -35,7 +41,8 @@ struct Playing {
 struct Request {
     note: NoteId,
     cue: u16,
-    volume: f32,
+    volume: Volume,
+    distance_gain: f32,
     route: Route,
     when: When,
 }
@@ -58,12 +65,12 @@ impl Cues {
             return;
         }
         let space = &mut context.chain.space;
-        let (route, gain) = match place {
+        let (route, distance_gain) = match place {
             Place::Centre => (Route::default(), 1.0),
             Place::Emitter(id) => (space.route_to(id), 1.0),
             Place::Distance(distance) => (Route::default(), space.gain_at(distance)),
         };
-        let request = Request { note, cue, volume: volume.get() * gain, route, when };
+        let request = Request { note, cue, volume, distance_gain, route, when };
         if when == When::Now {
             self.playing.start(request, table, context);
         } else if self.waiting.len() < WAITING {
@@ -97,6 +104,19 @@ impl Cues {
         }
     }
 
+    /// Changes a cue that is sounding or waiting.
+    pub fn change(&mut self, note: NoteId, change: CueChange, context: &mut SceneContext) {
+        let waiting = self.waiting.iter_mut().find(|request| request.note == note);
+        match change {
+            CueChange::Volume(volume) => {
+                waiting.into_iter().for_each(|request| request.volume = volume);
+                self.playing.looping.set_volume(note, volume);
+                let glide = VoiceChange::CueVolume { volume, seconds: GLIDE_SECONDS };
+                context.change(Voices::OfNote(note), glide);
+            }
+        }
+    }
+
     pub fn stop(&mut self, note: NoteId, context: &mut SceneContext) {
         self.waiting.retain(|request| request.note != note);
         self.playing.looping.forget(|sound| sound.note == note);
@@ -123,7 +143,8 @@ impl Cues {
 
 impl Playing {
     fn start(&mut self, request: Request, table: &mut BankTable, context: &mut SceneContext) {
-        let Request { note, volume, route, .. } = request;
+        let Request { note, distance_gain, route, .. } = request;
+        let volume = request.volume.get() * distance_gain;
         let cue = &mut table.cues[usize::from(request.cue)];
         if context.frame.0 < cue.ready_from || !(context.gates.sound || cue.looping) {
             return;
@@ -137,7 +158,7 @@ impl Playing {
         }
         let played_in_pause = context.gates.paused.then_some(context.gates.pauses);
         let part = Part::Cue(request.cue.into());
-        let tag = Tag { part, bus: cue.bus, endless: cue.looping, played_in_pause };
+        let tag = Tag { part, bus: cue.bus, endless: cue.looping, played_in_pause, distance_gain };
         let starts_paused = context.gates.should_pause(tag);
         let started = Started { name: cue.name, line: None, volume, pan: Pan::default() };
         let sound = Sound { note, zones: cue.zones.clone(), tag, route, starts_paused };

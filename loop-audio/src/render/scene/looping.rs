@@ -3,6 +3,8 @@
 //! A late read or voice stealing can end a loop that the game expects to continue, and nothing else
 //! would start it again.
 
+use loop_core::{NoteId, Volume};
+
 use super::{
     context::{SceneContext, Sound},
     cues::STOP_SECONDS,
@@ -29,6 +31,13 @@ impl LoopingCues {
     /// Stops watching the cues that the game has ended.
     pub fn forget(&mut self, which: impl Fn(&Sound) -> bool) {
         self.0.retain(|(sound, _)| !which(sound));
+    }
+
+    /// Sets the volume at which a cue would be restarted.
+    pub fn set_volume(&mut self, note: NoteId, volume: Volume) {
+        if let Some((sound, started)) = self.0.iter_mut().find(|(sound, _)| sound.note == note) {
+            started.volume = volume.get() * sound.tag.distance_gain;
+        }
     }
 
     /// Keeps the watched cues' emitters alive for one more block, even while the cues are silent.

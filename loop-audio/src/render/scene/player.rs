@@ -115,6 +115,10 @@ impl ScenePlayer {
                 self.cues.play(note, play, &mut self.table, context);
                 return None;
             }
+            SceneChange::Trigger(Trigger::Change(note, change)) => {
+                self.cues.change(note, change, context);
+                return None;
+            }
             SceneChange::Trigger(Trigger::Stop(note)) => self.cues.stop(note, context),
             SceneChange::StopEvery(cue) => self.cues.stop_every(cue, context),
             SceneChange::Bank(table) => {

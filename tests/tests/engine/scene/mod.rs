@@ -3,6 +3,7 @@
 mod backlog;
 mod buses;
 mod corpus;
+mod cue_volume;
 mod cues;
 mod music;
 mod rates;

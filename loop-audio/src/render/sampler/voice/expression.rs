@@ -193,8 +193,15 @@ impl Voice {
     /// Returns the frames that a change at `offset` should glide for. A voice that has not sounded
     /// yet needs none.
     pub(super) fn glide_frames(&self, offset: usize, param: Param, playback: &Playback) -> u32 {
-        let is_new = playback.frame + offset as u64 == self.first_frame;
-        if is_new { 0 } else { playback.frames(param.spec().glide_seconds) }
+        if self.starts_at(offset, playback) {
+            0
+        } else {
+            playback.frames(param.spec().glide_seconds)
+        }
+    }
+
+    pub(super) fn starts_at(&self, offset: usize, playback: &Playback) -> bool {
+        playback.frame + offset as u64 == self.first_frame
     }
 
     #[inline(always)]

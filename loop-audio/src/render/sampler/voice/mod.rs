@@ -172,6 +172,16 @@ impl Voice {
                 self.outer_mix = (volume, pan);
                 self.glide_to_mix(offset, context);
             }
+            VoiceChange::CueVolume { volume, seconds } => {
+                let scaled = Volume::new(volume.get() * self.tag.distance_gain);
+                self.outer_mix.0 = scaled.unwrap_or(Volume::SILENT);
+                let is_new = self.starts_at(offset, context.playback);
+                // A paused voice takes its new gains when it resumes. A glide now would prolong the
+                // fade of the pause, for as long as the changes kept coming.
+                if self.update_target_gains() && !self.paused {
+                    self.glide(offset, false, if is_new { 0 } else { frames(seconds) }, context);
+                }
+            }
             VoiceChange::Pause { seconds } => self.glide(offset, true, frames(seconds), context),
             VoiceChange::Resume { seconds } => self.glide(offset, false, frames(seconds), context),
         }
@@ -196,12 +206,17 @@ impl Voice {
 
     /// Glides the channel gains to those that the voice's levels and pans now give.
     fn glide_to_mix(&mut self, offset: usize, context: &mut VoiceContext) {
-        let ((volume, pan), Shaping { gain, pan: own_pan, .. }) = (self.outer_mix, &self.shaping);
-        let gains = self.base_mix.channel_gains(volume.get() * gain, pan.get() + own_pan);
-        if std::mem::replace(&mut self.target_gains, gains) != gains {
+        if self.update_target_gains() {
             let frames = self.glide_frames(offset, Param::Volume, context.playback);
             self.glide(offset, self.paused, frames, context);
         }
+    }
+
+    /// Works out the channel gains for the voice's levels and pans. Returns whether they changed.
+    fn update_target_gains(&mut self) -> bool {
+        let ((volume, pan), Shaping { gain, pan: own_pan, .. }) = (self.outer_mix, &self.shaping);
+        let gains = self.base_mix.channel_gains(volume.get() * gain, pan.get() + own_pan);
+        std::mem::replace(&mut self.target_gains, gains) != gains
     }
 
     /// Glides the channel gains over `frames` from `offset`: to 0 if `paused` is true, and
