@@ -94,6 +94,11 @@ impl Bank {
         read::read(file, origin)
     }
 
+    /// Returns the names of the built-in banks, which need no file.
+    pub fn builtin_names() -> impl Iterator<Item = &'static str> + Clone {
+        BANKS.iter().map(|(name, _)| *name)
+    }
+
     /// Loads the bank that a script or a command line names. `text` is the name of a built-in bank,
     /// or a path relative to `base_dir`.
     pub fn named(text: &str, base_dir: impl AsRef<Path>) -> Result<Self, Problem> {
