@@ -18,6 +18,10 @@
 // As a `time`: the moment of the call.
 #define LW_NOW 0.0
 
+// The version of the interface that this header describes. It rises whenever a function, a struct
+// or an enum changes.
+#define LW_VERSION 2
+
 // The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
 #if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
@@ -48,6 +52,29 @@ enum LwStatus
 typedef enum LwStatus LwStatus;
 #else
 typedef int32_t LwStatus;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// What a RON file holds.
+enum LwAssetKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // A script, or something that is not Loopwood's.
+  LW_ASSET_KIND_OTHER = 0,
+  // A preset.
+  LW_ASSET_KIND_PRESET = 1,
+  // A bank.
+  LW_ASSET_KIND_BANK = 2,
+  // A song.
+  LW_ASSET_KIND_SONG = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LwAssetKind LwAssetKind;
+#else
+typedef int32_t LwAssetKind;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -226,6 +253,8 @@ enum LwSource
   LW_SOURCE_BUILTIN = 0,
   // A file, given by path.
   LW_SOURCE_FILE = 1,
+  // One of the engine's assets, given by the path under which `lw_asset_add` added it.
+  LW_SOURCE_ASSET = 2,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -517,7 +546,7 @@ typedef uint64_t LwSurface;
 
 // A contact between a stick and a surface.
 typedef struct {
-  // The surface, or 0 if an action added it, in which case it has no handle.
+  // The surface, or 0 if an action added it and `lw_surface_find` has not given it a handle.
   LwSurface surface;
   // The kind of contact.
   LwTouchKind kind;
@@ -549,6 +578,12 @@ typedef uint64_t LwCue;
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// Returns the `LW_VERSION` that the library was built with. If it is not the header's, the two
+// may disagree about a struct's layout, so call nothing else.
+//
+// Thread: any.
+uint32_t lw_version(void);
 
 // Returns the error message of this thread's last failed call. The pointer is never null. The next
 // failure overwrites the text, and the pointer is valid until the thread ends.
@@ -603,6 +638,12 @@ LwStatus lw_engine_sample_bytes(LwEngine engine, uint64_t *bytes);
 // Thread: control.
 LwStatus lw_perform(LwEngine engine, const char *action, int32_t when);
 
+// Performs any action at once, including one that loads files, such as `Hrtf("head.sofa")`. Paths
+// are relative to `folder`, but may lead out of it, so do not pass a stranger's text.
+//
+// Thread: control.
+LwStatus lw_perform_in(LwEngine engine, const char *action, const char *folder);
+
 // Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.
 //
 // Thread: control.
@@ -648,6 +689,14 @@ LwStatus lw_render_offline(LwEngine engine, float *out, uint32_t frames, uint32_
 // Thread: control.
 LwStatus lw_render_set_rate(LwEngine engine, uint32_t rate);
 
+// Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+// `context` may be null, for the application's own. A library that Java or Unity loads finds both
+// by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
+// systems this does nothing.
+//
+// Thread: control.
+LwStatus lw_android_init(void *vm, void *context);
+
 // Starts playing on the named device, or on the default device if `device` is null. If there is no
 // such device, the engine runs silently on a timer, and `lw_output_problem` says why. `lw_render`
 // is refused while the output is open.
@@ -665,6 +714,38 @@ LwStatus lw_output_problem(LwEngine engine, LwName *problem);
 //
 // Thread: control.
 LwStatus lw_output_close(LwEngine engine);
+
+// Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
+// from 0 to 15. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
+//
+// Thread: control.
+LwStatus lw_unity_connect(LwEngine engine, uint32_t output, double latency);
+
+// Stops playing an engine through Unity's mixer. The engine keeps its position.
+//
+// Thread: control.
+LwStatus lw_unity_disconnect(LwEngine engine);
+
+// Copies a preset, a bank, a song or a sample into the engine's assets, and replaces any asset
+// that has this path. A path has forward slashes, such as `kits/rock/snare.flac`. Assets name each
+// other as files do, and last as long as the engine. Nothing is loaded yet.
+//
+// Thread: control.
+LwStatus lw_asset_add(LwEngine engine, const char *path, const uint8_t *contents, uint32_t size);
+
+// Checks the RON file at `path` within `folder`, and gets its kind. `paths` receives the path
+// within `folder` of every file that was looked for, one on each line, as `lw_name_text` copies a
+// name. The files among them that exist are the ones to give to `lw_asset_add`.
+//
+// `paths` is filled even if the check fails, so that an editor can watch for a missing sample.
+//
+// Thread: control.
+LwStatus lw_asset_scan(const char *folder,
+                       const char *path,
+                       LwAssetKind *kind,
+                       char *paths,
+                       uint32_t capacity,
+                       uint32_t *size);
 
 // Loads a preset on the calling thread, and adds it as the instrument `name`. If that instrument
 // exists, its next notes use the new preset. Its recordings keep their old sound, unless the same
@@ -821,6 +902,11 @@ LwStatus lw_recording_set_pan(LwEngine engine, uint32_t recording, float pan);
 // Thread: control.
 LwStatus lw_song_load(LwEngine engine, const char *path);
 
+// Loads a song that is one of the engine's assets, as `lw_song_load` does.
+//
+// Thread: control.
+LwStatus lw_song_load_asset(LwEngine engine, const char *path);
+
 // Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
 // own folder.
 //
@@ -838,6 +924,16 @@ LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 //
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
+
+// Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
+// Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+//
+// Thread: control.
+LwStatus lw_song_text(LwEngine engine,
+                      const char *path,
+                      char *song,
+                      uint32_t capacity,
+                      uint32_t *size);
 
 // Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.
 //
@@ -1011,6 +1107,11 @@ LwStatus lw_listener_load_hrtf(LwEngine engine, const char *path);
 // Thread: control.
 LwStatus lw_emitter_add(LwEngine engine, LwVec3 position, LwEmitter *emitter);
 
+// Gets the name by which actions refer to an emitter.
+//
+// Thread: control.
+LwStatus lw_emitter_name(LwEmitter emitter, LwName *name);
+
 // Teleports an emitter, with no doppler shift.
 //
 // Thread: control.
@@ -1061,6 +1162,12 @@ LwStatus lw_key_add(LwInstrument instrument,
 //
 // Thread: control.
 LwStatus lw_button_add(LwEngine engine, const char *action, const LwFace *face, LwSurface *surface);
+
+// Finds the surface that an action such as `Pad` or `Region` added under this name. An action can
+// give a surface every setting that it has, such as its velocity curve.
+//
+// Thread: control.
+LwStatus lw_surface_find(LwEngine engine, const char *name, LwSurface *surface);
 
 // Moves a surface to its pose for the current game frame. Call this before moving that frame's
 // sticks.
@@ -1185,6 +1292,12 @@ LwStatus lw_cue_play(LwEngine engine,
                      int32_t when,
                      LwCue *playing);
 
+// Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
+// frame.
+//
+// Thread: control.
+LwStatus lw_cue_set_volume(LwCue playing, float volume);
+
 // Fades out a playing cue within 30 ms, and frees its handle.
 //
 // Thread: control.
@@ -1220,6 +1333,11 @@ LwStatus lw_scene_set_paused(LwEngine engine, int32_t paused);
 //
 // Thread: control.
 LwStatus lw_soundtrack_load(LwEngine engine, const char *path);
+
+// Loops a song that is one of the engine's assets, as `lw_soundtrack_load` does.
+//
+// Thread: control.
+LwStatus lw_soundtrack_load_asset(LwEngine engine, const char *path);
 
 // Generates a soundtrack in E minor from `seed`, and loops it on the music bus.
 //

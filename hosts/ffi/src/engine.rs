@@ -6,6 +6,7 @@ use loop_audio::{Action, Config, Engine, Problem, hands::SurfaceId};
 use parking_lot::Mutex;
 
 use crate::{
+    assets::GrowingAssets,
     handles::{self, LwEngine, LwInstrument, LwName, LwSurface},
     output::Output,
     pointers::{Out, read, text},
@@ -59,6 +60,7 @@ pub struct HostedEngine {
     pub names: Mutex<HashMap<Arc<str>, LwName>>,
     pub surfaces: Mutex<HashMap<SurfaceId, LwSurface>>,
     pub output: Mutex<Option<Output>>,
+    pub assets: Mutex<Arc<GrowingAssets>>,
 }
 
 pub fn hosted(engine: LwEngine) -> Outcome<Arc<HostedEngine>> {
@@ -75,9 +77,11 @@ pub fn engine_at(engine: LwEngine) -> Outcome<Engine> {
 }
 
 pub fn parse_action(text: &str) -> Outcome<Action> {
-    let refusal =
-        |Problem { cause, .. }| Failure::refused(format!("{text:?} is no action: {cause}"));
-    text.parse().map_err(refusal)
+    text.parse().map_err(|problem| no_action(text, problem))
+}
+
+fn no_action(text: &str, problem: Problem) -> Failure {
+    Failure::refused(format!("{text:?} is no action: {}", problem.cause))
 }
 
 /// Gets the default config: 48 kHz and 512 voices.
@@ -108,10 +112,10 @@ pub unsafe extern "C" fn lw_engine_create(
         let (engine, renderer) = Engine::new(config)?;
         let handle = renderer_slot::claim()?;
         renderer_slot::put(handle, renderer)?;
-        let (instruments, names, surfaces, output) = Default::default();
+        let (instruments, names, surfaces, output, assets) = Default::default();
         handles::add_engine(
             handle,
-            HostedEngine { handle, engine, instruments, names, surfaces, output },
+            HostedEngine { handle, engine, instruments, names, surfaces, output, assets },
         );
         out.set(handle)
     })
@@ -183,6 +187,23 @@ pub unsafe extern "C" fn lw_perform(
     when: i32,
 ) -> LwStatus {
     guard(|| Ok(engine_at(engine)?.looper().queue(when_of(when)?, parse_action(text(action)?)?)?))
+}
+
+/// Performs any action at once, including one that loads files, such as `Hrtf("head.sofa")`. Paths
+/// are relative to `folder`, but may lead out of it, so do not pass a stranger's text.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_perform_in(
+    engine: LwEngine,
+    action: *const c_char,
+    folder: *const c_char,
+) -> LwStatus {
+    guard(|| {
+        let (engine, action) = (engine_at(engine)?, text(action)?);
+        let parsed = Action::parse_in(action, text(folder)?);
+        Ok(engine.perform(parsed.map_err(|problem| no_action(action, problem))?)?)
+    })
 }
 
 /// Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.

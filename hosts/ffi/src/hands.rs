@@ -44,7 +44,7 @@ pub enum LwTouchKind {
 /// A contact between a stick and a surface.
 #[repr(C)]
 pub struct LwStickTouch {
-    /// The surface, or 0 if an action added it, in which case it has no handle.
+    /// The surface, or 0 if an action added it and `lw_surface_find` has not given it a handle.
     pub surface: LwSurface,
     /// The kind of contact.
     pub kind: LwTouchKind,
@@ -68,8 +68,12 @@ impl LwFace {
 
 impl HostedEngine {
     pub fn surface(&self, id: SurfaceId) -> Outcome<LwSurface> {
+        let mut surfaces = self.surfaces.lock();
+        if let Some(&handle) = surfaces.get(&id) {
+            return Ok(handle);
+        }
         let handle = handles::add(self.handle, id)?;
-        self.surfaces.lock().insert(id, handle);
+        surfaces.insert(id, handle);
         Ok(handle)
     }
 
@@ -153,6 +157,22 @@ pub unsafe extern "C" fn lw_button_add(
             Some(action) => hands.add_button(button, parse_action(action)?)?,
             None => hands.add_surface(button)?,
         })?)
+    })
+}
+
+/// Finds the surface that an action such as `Pad` or `Region` added under this name. An action can
+/// give a surface every setting that it has, such as its velocity curve.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_surface_find(
+    engine: LwEngine,
+    name: *const c_char,
+    surface: *mut LwSurface,
+) -> LwStatus {
+    guard(|| {
+        let (hosted, out) = (hosted(engine)?, Out::new(surface)?);
+        out.set(hosted.surface(hosted.engine.hands().find(text(name)?)?)?)
     })
 }
 

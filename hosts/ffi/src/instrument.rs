@@ -50,6 +50,7 @@ pub unsafe extern "C" fn lw_instrument_add(
         let preset = match source_of(source)? {
             LwSource::Builtin => Preset::builtin(text(preset)?)?,
             LwSource::File => Preset::load(text(preset)?)?,
+            LwSource::Asset => Preset::load_from(hosted.assets(), text(preset)?)?,
         };
         out.set(hosted.instrument(hosted.engine.add_instrument_as(name, preset)?.name())?)
     })

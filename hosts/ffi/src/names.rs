@@ -32,11 +32,5 @@ pub unsafe extern "C" fn lw_name_text(
     capacity: u32,
     size: *mut u32,
 ) -> LwStatus {
-    guard(|| {
-        let out = OutList::new(text.cast::<u8>(), capacity, size)?;
-        let name = handles::get::<Arc<str>>(name)?;
-        let fits = name.floor_char_boundary(out.capacity().saturating_sub(1));
-        let byte = |index| Ok(if index < fits { name.as_bytes()[index] } else { 0 });
-        out.set((0..=name.len()).map(byte))
-    })
+    guard(|| OutList::new(text, capacity, size)?.set_text(&handles::get::<Arc<str>>(name)?))
 }

@@ -1,13 +1,13 @@
 //! Playback on an audio device that the library opens.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 pub use backend::Output;
 
 use crate::{
     engine::hosted,
     handles::{LwEngine, LwName},
-    pointers::{Out, optional_text},
+    pointers::{Out, non_null, optional_text},
     status::{Failure, LwStatus, guard},
 };
 
@@ -23,6 +23,10 @@ mod backend {
     };
 
     pub fn open(engine: LwEngine, device: Option<&str>) -> Outcome<Output> {
+        #[cfg(target_os = "android")]
+        if !crate::android::has_context() {
+            return Err(Failure::refused("Android's context is not set: call lw_android_init"));
+        }
         let config = OutputConfig { device: device.map(Into::into), ..OutputConfig::default() };
         let output = Output::open_with(renderer_slot::take(engine)?, &config);
         output.map_err(|error| Failure::refused(error.to_string()))
@@ -66,6 +70,23 @@ mod backend {
 
 fn not_open() -> Failure {
     Failure::refused("no output is open")
+}
+
+/// Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+/// `context` may be null, for the application's own. A library that Java or Unity loads finds both
+/// by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
+/// systems this does nothing.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_android_init(vm: *mut c_void, context: *mut c_void) -> LwStatus {
+    guard(|| {
+        let _pointers = (non_null(vm)?, context);
+        #[cfg(all(target_os = "android", feature = "device"))]
+        crate::android::set_context(vm.cast(), context.cast())
+            .map_err(|error| Failure::refused(format!("Android gave no context: {error}")))?;
+        Ok(())
+    })
 }
 
 /// Starts playing on the named device, or on the default device if `device` is null. If there is no

@@ -8,7 +8,7 @@ use std::{
 
 use crate::status::{Failure, LwStatus, Outcome};
 
-fn non_null<T>(pointer: *const T) -> Outcome<NonNull<T>> {
+pub fn non_null<T>(pointer: *const T) -> Outcome<NonNull<T>> {
     let null = || Failure(LwStatus::NullPointer, "a pointer that is needed is null".into());
     NonNull::new(pointer.cast_mut()).ok_or_else(null)
 }
@@ -61,12 +61,25 @@ impl<T> OutList<T> {
     }
 }
 
+impl OutList<c_char> {
+    /// Writes as much of `text` as fits, in whole characters and with a final zero. Sets the count
+    /// to the number of bytes that all of it needs.
+    pub fn set_text(self, text: &str) -> Outcome {
+        let fits = text.floor_char_boundary(self.capacity.saturating_sub(1));
+        let byte = |index| Ok(if index < fits { text.as_bytes()[index] as c_char } else { 0 });
+        self.set((0..=text.len()).map(byte))
+    }
+}
+
 pub unsafe fn read<T: Copy>(pointer: *const T) -> Outcome<T> {
     // SAFETY: the caller guarantees that the pointer is valid for one value.
     Ok(unsafe { non_null(pointer)?.read_unaligned() })
 }
 
 pub unsafe fn bytes<'a>(pointer: *const u8, count: u32) -> Outcome<&'a [u8]> {
+    if count == 0 {
+        return Ok(&[]);
+    }
     // SAFETY: the caller guarantees that the pointer is valid for `count` bytes.
     Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), count as usize) })
 }

@@ -20,7 +20,7 @@ fn render_channels(
     mut source: impl FnMut(&mut Renderer, &mut [f32]) -> Outcome,
 ) -> Outcome {
     let channels = channels as usize;
-    renderer_slot::try_with(engine, |RenderState { renderer, stereo }| {
+    renderer_slot::try_with(engine, |RenderState { renderer, stereo, .. }| {
         if channels == 2 {
             return source(renderer, out);
         }

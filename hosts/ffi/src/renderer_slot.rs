@@ -16,6 +16,7 @@ use try_lock::{Locked, TryLock};
 use crate::{
     handles::{self, LwEngine},
     status::{Failure, LwStatus, Outcome},
+    unity::Block,
 };
 
 /// The number of slots, and so the number of engines that can exist at once.
@@ -27,6 +28,8 @@ const CLOSING: u64 = 1;
 
 struct RendererSlot {
     engine: AtomicU64,
+    /// The engine's connection to Unity's mixer, or 0.
+    connection: AtomicU64,
     state: TryLock<Option<Box<RenderState>>>,
 }
 
@@ -34,11 +37,17 @@ pub struct RenderState {
     pub renderer: Renderer,
     /// A scratch buffer for stereo that is then converted to another number of channels.
     pub stereo: Vec<f32>,
+    /// The last block that was rendered for Unity's mixer.
+    pub last_block: Option<Block>,
 }
 
-static SLOTS: [RendererSlot; SLOT_COUNT] =
-    [const { RendererSlot { engine: AtomicU64::new(FREE), state: TryLock::new(None) } };
-        SLOT_COUNT];
+static SLOTS: [RendererSlot; SLOT_COUNT] = [const {
+    RendererSlot {
+        engine: AtomicU64::new(FREE),
+        connection: AtomicU64::new(0),
+        state: TryLock::new(None),
+    }
+}; SLOT_COUNT];
 
 impl RendererSlot {
     fn of(engine: LwEngine) -> &'static Self {
@@ -76,7 +85,7 @@ pub fn claim() -> Outcome<LwEngine> {
 }
 
 pub fn put(engine: LwEngine, renderer: Renderer) -> Outcome {
-    let state = Box::new(RenderState { renderer, stereo: vec![0.0; 2 * 8192] });
+    let state = Box::new(RenderState { renderer, stereo: vec![0.0; 2 * 8192], last_block: None });
     let slot = RendererSlot::of(engine);
     let mut locked = slot.lock();
     slot.check(engine)?;
@@ -95,6 +104,22 @@ pub fn try_with(engine: LwEngine, work: impl FnOnce(&mut RenderState) -> Outcome
     work(locked.ok_or_else(busy)?.as_mut().ok_or_else(busy)?)
 }
 
+/// Sets an engine's connection to Unity's mixer.
+pub fn connect(engine: LwEngine, connection: u64) -> Outcome {
+    let slot = RendererSlot::of(engine);
+    slot.check(engine)?;
+    slot.connection.store(connection, Ordering::Relaxed);
+    Ok(())
+}
+
+/// Returns each slot's engine and its connection to Unity's mixer.
+pub fn connections() -> impl Iterator<Item = (LwEngine, u64)> {
+    let read = |slot: &RendererSlot| {
+        (slot.engine.load(Ordering::Acquire), slot.connection.load(Ordering::Relaxed))
+    };
+    SLOTS.iter().map(read)
+}
+
 /// Waits for any render in progress to finish, and takes the renderer out of its slot.
 pub fn take(engine: LwEngine) -> Outcome<Renderer> {
     let slot = RendererSlot::of(engine);
@@ -109,6 +134,7 @@ pub fn free(engine: LwEngine) {
     let slot = RendererSlot::of(engine);
     slot.engine.store(CLOSING, Ordering::Release);
     let state = slot.lock().take();
+    slot.connection.store(0, Ordering::Relaxed);
     slot.engine.store(FREE, Ordering::Release);
     drop(state);
 }

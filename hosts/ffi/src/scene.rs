@@ -2,11 +2,13 @@
 
 use std::ffi::c_char;
 
-use loop_audio::{Bank, Bus, Emitter, MusicalKey, PlayingCue, Scene, SongFile};
+use loop_audio::{
+    Bank, Bus, Emitter, MusicalKey, PlayingCue, Scene, SongFile, note_library::RonFile,
+};
 use parking_lot::Mutex;
 
 use crate::{
-    engine::engine_at,
+    engine::{engine_at, hosted},
     handles::{self, LwCue, LwEmitter, LwEngine},
     pointers::{Out, bytes, optional_text, text},
     status::{LwStatus, Outcome, guard},
@@ -50,12 +52,13 @@ pub unsafe extern "C" fn lw_bank_load(
     bank: *const c_char,
 ) -> LwStatus {
     guard(|| {
-        let engine = engine_at(engine)?;
+        let hosted = hosted(engine)?;
         let bank = match source_of(source)? {
             LwSource::Builtin => Bank::builtin(text(bank)?)?,
             LwSource::File => Bank::load(text(bank)?)?,
+            LwSource::Asset => Bank::load_from(hosted.assets(), text(bank)?)?,
         };
-        Ok(engine.load_bank(&bank).map(drop)?)
+        Ok(hosted.engine.load_bank(&bank).map(drop)?)
     })
 }
 
@@ -97,6 +100,18 @@ pub unsafe extern "C" fn lw_cue_play(
             Ok(out) => out.set(handles::add(engine, Playing::new(Some(sound)))?),
             Err(_) => Ok(()),
         }
+    })
+}
+
+/// Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
+/// frame.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_cue_set_volume(playing: LwCue, volume: f32) -> LwStatus {
+    guard(|| {
+        let playing = handles::get::<Playing>(playing)?;
+        Ok(playing.lock().as_ref().ok_or_else(handles::stale)?.set_volume(volume)?)
     })
 }
 
@@ -163,7 +178,24 @@ pub extern "C" fn lw_scene_set_paused(engine: LwEngine, paused: i32) -> LwStatus
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_soundtrack_load(engine: LwEngine, path: *const c_char) -> LwStatus {
-    guard(|| Ok(scene_at(engine)?.play_soundtrack(SongFile::load(text(path)?)?)?))
+    guard(|| {
+        let song = hosted(engine)?.read_song(RonFile::read(text(path)?)?)?;
+        Ok(scene_at(engine)?.play_soundtrack(song)?)
+    })
+}
+
+/// Loops a song that is one of the engine's assets, as `lw_soundtrack_load` does.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_soundtrack_load_asset(
+    engine: LwEngine,
+    path: *const c_char,
+) -> LwStatus {
+    guard(|| {
+        let song = SongFile::load_from(hosted(engine)?.assets(), text(path)?)?;
+        Ok(scene_at(engine)?.play_soundtrack(song)?)
+    })
 }
 
 /// Generates a soundtrack in E minor from `seed`, and loops it on the music bus.

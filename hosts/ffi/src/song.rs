@@ -2,14 +2,14 @@
 
 use std::ffi::c_char;
 
-use loop_audio::{Recording, Section, SongFile};
+use loop_audio::{Recording, Section, SongFile, note_library::RonFile};
 
 use crate::{
-    engine::hosted,
+    engine::{HostedEngine, hosted},
     handles::{LwEngine, LwName},
     looper::looper_at,
     pointers::{Out, OutList, text},
-    status::{LwStatus, guard},
+    status::{LwStatus, Outcome, guard},
 };
 
 /// One of the song's sections.
@@ -44,13 +44,35 @@ pub struct LwRecordingInfo {
     pub solo: bool,
 }
 
+impl HostedEngine {
+    /// Reads a song that is not an asset. It may still name presets that are.
+    pub fn read_song(&self, file: RonFile) -> Outcome<SongFile> {
+        Ok(SongFile::read(&file.with_assets(self.assets()))?)
+    }
+
+    fn open_song(&self, file: RonFile) -> Outcome {
+        Ok(self.engine.looper().open(self.read_song(file)?)?)
+    }
+}
+
 /// Stops the loop, and replaces the song with a song file and its instruments. If loading fails,
 /// the old song keeps playing. Undo restores any unsaved work.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_load(engine: LwEngine, path: *const c_char) -> LwStatus {
-    guard(|| Ok(looper_at(engine)?.load(text(path)?)?))
+    guard(|| hosted(engine)?.open_song(RonFile::read(text(path)?)?))
+}
+
+/// Loads a song that is one of the engine's assets, as `lw_song_load` does.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_load_asset(engine: LwEngine, path: *const c_char) -> LwStatus {
+    guard(|| {
+        let song = SongFile::load_from(hosted(engine)?.assets(), text(path)?)?;
+        Ok(looper_at(engine)?.open(song)?)
+    })
 }
 
 /// Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
@@ -59,7 +81,7 @@ pub unsafe extern "C" fn lw_song_load(engine: LwEngine, path: *const c_char) -> 
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_load_confined(engine: LwEngine, path: *const c_char) -> LwStatus {
-    guard(|| Ok(looper_at(engine)?.open(SongFile::load_confined(text(path)?)?)?))
+    guard(|| hosted(engine)?.open_song(RonFile::read_confined(text(path)?)?))
 }
 
 /// Loads a song as `lw_song_load_confined` does, but from the text `song`. The text is treated as
@@ -72,7 +94,7 @@ pub unsafe extern "C" fn lw_song_parse(
     song: *const c_char,
     path: *const c_char,
 ) -> LwStatus {
-    guard(|| Ok(looper_at(engine)?.open(SongFile::parse(text(song)?, text(path)?)?)?))
+    guard(|| hosted(engine)?.open_song(RonFile::confined(text(path)?, text(song)?)))
 }
 
 /// Saves the song, including the notes of any take in progress. A failure or a crash leaves an
@@ -82,6 +104,24 @@ pub unsafe extern "C" fn lw_song_parse(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
+}
+
+/// Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
+/// Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_text(
+    engine: LwEngine,
+    path: *const c_char,
+    song: *mut c_char,
+    capacity: u32,
+    size: *mut u32,
+) -> LwStatus {
+    guard(|| {
+        let out = OutList::new(song, capacity, size)?;
+        out.set_text(&looper_at(engine)?.song_file().to_text(text(path)?)?)
+    })
 }
 
 /// Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.

@@ -5,8 +5,8 @@ use std::ffi::c_char;
 use loop_audio::{Emitter, Hrtf, RecordingId};
 
 use crate::{
-    engine::engine_at,
-    handles::{self, LwEmitter, LwEngine, LwInstrument},
+    engine::{engine_at, owner_of},
+    handles::{self, LwEmitter, LwEngine, LwInstrument, LwName},
     instrument::instrument_at,
     looper::looper_at,
     pointers::{Out, text},
@@ -111,6 +111,17 @@ pub unsafe extern "C" fn lw_emitter_add(
     guard(|| {
         let out = Out::new(emitter)?;
         out.set(handles::add(engine, engine_at(engine)?.add_emitter(position.array())?)?)
+    })
+}
+
+/// Gets the name by which actions refer to an emitter.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_emitter_name(emitter: LwEmitter, name: *mut LwName) -> LwStatus {
+    guard(|| {
+        let hosted = owner_of(emitter)?;
+        Out::new(name)?.set(hosted.name(&handles::get::<Emitter>(emitter)?.name().into())?)
     })
 }
 

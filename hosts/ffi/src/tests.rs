@@ -1,7 +1,7 @@
 //! Tests of behaviour that the C and C# test programs cannot observe.
 
 use std::{
-    ffi::CStr,
+    ffi::{CStr, CString},
     ptr,
     sync::{Barrier, mpsc},
     thread,
@@ -9,16 +9,18 @@ use std::{
 };
 
 use assert_no_alloc::{AllocDisabler, assert_no_alloc};
-use loop_audio::{Bank, RecordState};
+use loop_audio::{Action, Bank, RecordState};
+use serde::{Deserialize, Deserializer, de};
 
 use crate::{
-    engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform},
+    engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform, lw_perform_in},
     handles::LwEngine,
     looper::looper_at,
     render::lw_render_timed,
     renderer_slot,
     scene::{lw_bank_load_pack, lw_cue_play},
     status::{Failure, LwStatus, guard, lw_last_error},
+    unity::{Block, add_engines, lw_unity_connect},
 };
 
 #[global_allocator]
@@ -123,4 +125,69 @@ fn a_render_in_progress_holds_up_destroying_but_not_another_callback() {
     });
     assert!(inside.is_ok());
     assert_eq!(destroyed.recv(), Ok(LwStatus::Ok));
+}
+
+/// The manual's table has an example of every action, so this covers any that is added.
+#[test]
+fn every_action_reaches_the_engine_as_text() {
+    let (engine, folder) = (clicking_engine(), tempfile::tempdir().unwrap());
+    let song = "(version: 1, sections: [(name: \"opened\", bars: 1)])";
+    std::fs::write(folder.path().join("song.ron"), song).unwrap();
+    let folder = CString::new(folder.path().to_str().unwrap()).unwrap();
+    let perform = |action: &str| {
+        // SAFETY: both texts end in a zero.
+        unsafe { lw_perform_in(engine, CString::new(action).unwrap().as_ptr(), folder.as_ptr()) }
+    };
+    let table = include_str!("../../../docs/files.md").split("| Actions |").nth(1).unwrap();
+    let rows = table.lines().take_while(|line| !line.is_empty());
+    let examples: Vec<_> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
+    for example in examples.iter().filter(|it| **it != "Release") {
+        // The engine may refuse an example, such as one that names a recording, but only after it
+        // has read it.
+        assert!(perform(example) == LwStatus::Ok || !last_error().contains("is no action"));
+    }
+    assert!(looper_at(engine).is_ok_and(|looper| looper.song().section("opened").is_ok()));
+
+    let mut names: &[&str] = &[];
+    Action::deserialize(VariantNames(&mut names)).unwrap_err();
+    let has_example = |name: &&str| examples.iter().any(|it| it.split('(').next() == Some(*name));
+    let missing: Vec<_> = names.iter().copied().filter(|name| !has_example(name)).collect();
+    assert_eq!(missing, ["Poses"], "only a performance log has this one");
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+}
+
+/// A deserialiser that only notes the names of an enum's variants.
+struct VariantNames<'a>(&'a mut &'static [&'static str]);
+
+impl<'de> Deserializer<'de> for VariantNames<'_> {
+    type Error = de::value::Error;
+
+    fn deserialize_any<V: de::Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom("no value"))
+    }
+
+    fn deserialize_enum<V: de::Visitor<'de>>(
+        self,
+        _: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Self::Error> {
+        *self.0 = variants;
+        self.deserialize_any(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map struct identifier ignored_any
+    }
+}
+
+#[test]
+fn unitys_effect_neither_allocates_nor_frees() {
+    let (engine, mut out) = (clicking_engine(), vec![0.0; 6 * 20_000]);
+    assert_eq!(lw_unity_connect(engine, 7, 0.01), LwStatus::Ok);
+    assert_no_alloc(|| add_engines(7, Block { effect: 1, tick: 0 }, &mut out, 6));
+    assert!(out.iter().any(|sample| *sample > 0.001));
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+    assert_no_alloc(|| add_engines(7, Block { effect: 1, tick: 1 }, &mut out, 6));
 }

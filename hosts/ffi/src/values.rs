@@ -31,6 +31,8 @@ pub enum LwSource {
     Builtin = 0,
     /// A file, given by path.
     File = 1,
+    /// One of the engine's assets, given by the path under which `lw_asset_add` added it.
+    Asset = 2,
 }
 
 pub fn choose<T: Copy>(what: &str, number: i32, choices: &[T]) -> Outcome<T> {
@@ -49,7 +51,7 @@ pub fn when_of(number: i32) -> Outcome<When> {
 }
 
 pub fn source_of(number: i32) -> Outcome<LwSource> {
-    choose("an LwSource", number, &[LwSource::Builtin, LwSource::File])
+    choose("an LwSource", number, &[LwSource::Builtin, LwSource::File, LwSource::Asset])
 }
 
 pub fn narrow<T: TryFrom<u32>>(what: &str, number: u32) -> Outcome<T> {

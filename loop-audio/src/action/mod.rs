@@ -261,6 +261,8 @@ pub enum Action {
     Queue(When, Box<Action>),
     /// Checks something, in a script that is run as a test. Otherwise it does nothing.
     Expect(Expectation),
+    /// Does nothing. A button with this action only reports its touches.
+    Nothing,
 
     /// Adds an emitter at a position. Any emitter that already has this name is removed.
     Emitter(Name, [f32; 3]),

@@ -206,7 +206,7 @@ impl Control {
             A::Tap => Ok(()),
             // It has also unwrapped every toggle, and every action that can be queued.
             A::Queue(..) | A::Toggle(_) => Err(Error::NotQueueable),
-            A::Expect(_) => Ok(()),
+            A::Expect(_) | A::Nothing => Ok(()),
 
             // Parameters.
             A::Tempo(_)

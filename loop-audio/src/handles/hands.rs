@@ -170,6 +170,11 @@ impl Hands {
         self.engine.control().replace_surface(surface, with)
     }
 
+    /// Finds the surface that an action such as [`Action::Pad`] added under this name.
+    pub fn find(&self, name: &str) -> Result<SurfaceId, Error> {
+        self.engine.lock().surfaces.find(name)
+    }
+
     /// Removes a surface, and releases the note that it holds.
     pub fn remove(&self, surface: SurfaceId) {
         self.engine.control().remove_surface(surface, Stamp::Now);

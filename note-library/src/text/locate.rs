@@ -64,6 +64,13 @@ impl RonFile {
         Self::read_from(&store, &store.find_from_top(path)?)
     }
 
+    /// Lets a file from the disk or from text name [presets among
+    /// `assets`](Self::preset_among_assets), as a player's saved song does.
+    pub fn with_assets(mut self, assets: Arc<dyn Assets>) -> Self {
+        self.assets = Some(Store::Assets(assets));
+        self
+    }
+
     /// Returns whether `written` is a path that this file may name, but at which no file exists.
     pub fn lacks(&self, written: &str) -> bool {
         let is_missing = |problem: Problem| problem.cause.starts_with(super::path::NO_SUCH_FILE);
@@ -83,8 +90,9 @@ impl RonFile {
     /// Loads the preset at a path relative to the top of this file's assets. Returns `None` if
     /// there is no such asset.
     pub fn preset_among_assets(&self, path: &str) -> Result<Option<Preset>, Problem> {
-        let found = self.store.assets().and_then(|_| self.store.find_from_top(path).ok());
-        found.map(|path| Preset::stored(&self.store, &path)).transpose()
+        let store = self.assets.as_ref().unwrap_or(&self.store);
+        let found = store.assets().and_then(|_| store.find_from_top(path).ok());
+        found.map(|path| Preset::stored(store, &path)).transpose()
     }
 
     pub(crate) fn asset_path(&self) -> Option<String> {

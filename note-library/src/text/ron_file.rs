@@ -45,6 +45,8 @@ pub struct RonFile {
     path: PathBuf,
     /// The store that holds the files that this file names.
     pub(crate) store: Store,
+    /// The game's assets, for a file that names them but is not among them.
+    pub(super) assets: Option<Store>,
     text: String,
     positions: OnceLock<Positions>,
 }
@@ -84,7 +86,13 @@ impl RonFile {
         if text.contains('\r') {
             text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        Self { path: name.into(), text, store: Store::Disk, positions: OnceLock::new() }
+        Self {
+            path: name.into(),
+            text,
+            store: Store::Disk,
+            assets: None,
+            positions: OnceLock::new(),
+        }
     }
 
     /// Returns the size of the text in bytes.

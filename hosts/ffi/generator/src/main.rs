@@ -3,7 +3,8 @@
 use std::{env, error::Error, fs, path::Path};
 
 /// The source files that export something, in the order in which the bindings list them.
-const FILES: [&str; 17] = [
+const FILES: [&str; 21] = [
+    "version",
     "status",
     "handles",
     "values",
@@ -11,6 +12,9 @@ const FILES: [&str; 17] = [
     "names",
     "render",
     "output",
+    "unity",
+    "assets",
+    "asset_scan",
     "instrument",
     "looper",
     "song",
@@ -41,6 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .csharp_class_accessibility("public")
         .csharp_dll_name("loopwood_ffi")
         .csharp_use_function_pointer(false)
+        .csharp_generate_const_filter(|name| name.starts_with("LW_"))
         .csharp_type_rename(|name| name.strip_prefix("Lw").unwrap_or(&name).into());
     for file in FILES.map(|name| root.join(format!("../src/{name}.rs"))) {
         c = c.with_src(&file);
@@ -58,6 +63,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Hides the raw functions, and puts the names of fields in Pascal case.
 fn idiomatic(line: &str) -> String {
     let is_field = line.contains("public ") && line.ends_with(';') && !line.ends_with(");");
+    let is_field = is_field && !line.contains(" const ");
     match line.rsplit_once(' ') {
         Some((kind, name)) if is_field => {
             let words = name.split('_').map(|word| word[..1].to_uppercase() + &word[1..]);

@@ -341,6 +341,31 @@ static void the_librarys_output_borrows_the_renderer(void) {
     OK(lw_engine_destroy(engine));
 }
 
+static void add_asset(LwEngine engine, const char *path, const char *text) {
+    OK(lw_asset_add(engine, path, (const uint8_t *)text, (uint32_t)strlen(text)));
+}
+
+static void a_song_plays_from_assets_and_leaves_as_text(void) {
+    LwEngine engine = create();
+    char song[1024];
+    uint32_t size, short_size;
+    float audio[2 * FRAMES], level;
+    FAILS(lw_song_load_asset(engine, "songs/a.ron"), FILE, "songs");
+    add_asset(engine, "songs/a.ron",
+              "(version: 1, instruments: {\"drums\": \"kit\"}, sections: [(name: \"verse\", bars: 1,"
+              " recordings: [(notes: {\"drums\": [(0, \"kick\", 1)]})])])");
+    OK(lw_song_load_asset(engine, "Songs/A.ron"));
+    OK(lw_song_text(engine, "a.ron", song, sizeof song, &size));
+    CHECK(size == strlen(song) + 1 && strstr(song, "\"verse\"") && strstr(song, "\"kick\""));
+    OK(lw_song_text(engine, "a.ron", song, 4, &short_size));
+    CHECK(short_size == size && strlen(song) == 3);
+    OK(lw_soundtrack_load_asset(engine, "songs/a.ron"));
+    for (int i = 0; i < 10; i++) OK(lw_render(engine, audio, FRAMES, 2));
+    OK(lw_bus_level(engine, LW_BUS_MUSIC, &level));
+    CHECK(level > 0.001f);
+    OK(lw_engine_destroy(engine));
+}
+
 static atomic_int callbacks;
 
 static void *mixer(void *engine) {
@@ -363,12 +388,13 @@ static void an_engine_can_be_destroyed_while_its_callback_runs(void) {
 }
 
 int main(int count, char **arguments) {
-    CHECK(count == 2);
+    CHECK(count == 2 && lw_version() == LW_VERSION);
     a_loop_is_recorded_replayed_and_saved(arguments[1]);
     soundtracks_play_on_the_music_bus(arguments[1]);
     a_key_holds_a_note_and_a_button_acts();
     a_controller_is_set_reset_and_read();
     notes_are_edited_and_a_region_is_recorded();
+    a_song_plays_from_assets_and_leaves_as_text();
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();

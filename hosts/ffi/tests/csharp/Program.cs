@@ -1,4 +1,5 @@
 using System;
+using System.Globalization;
 using System.IO;
 using System.Threading;
 using Loopwood;
@@ -11,10 +12,11 @@ static class Program
         using (var output = new BinaryWriter(Console.OpenStandardOutput())) ALoopIsRecorded(output);
         AControllerIsSetAndReset();
         NotesAreEditedAndARegionIsRecorded();
+        InterpolatedActionsIgnoreTheCulture();
+        ASongLeavesAndReturnsAsText();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
-        ComponentTests.Run();
     }
 
     public static void Check(bool truth, string what)
@@ -125,6 +127,44 @@ static class Program
             engine.SetSetting("LowPass(Master, None)", 500);
             Check(engine.GetSetting("LowPass(Master, None)") == 500, "the filter is set");
             Check(engine.GetSetting("LowPass(Music, None)") == null, "another filter is off");
+        }
+    }
+
+    static void InterpolatedActionsIgnoreTheCulture()
+    {
+        CultureInfo.CurrentCulture = new CultureInfo("de-DE");
+        using (var engine = new Engine())
+        {
+            Instrument lead = engine.AddInstrument("a \"lead\" \\", "triangle");
+            Emitter stage = engine.AddEmitter(new Vec3());
+            engine.Perform($"Tempo({96.5})");
+            engine.PerformAt($"Metronome({true})", 0);
+            engine.Perform($"InstrumentPan({lead}, {-1e-5f})");
+            engine.Perform($"LowPass({Bus.Music}, {null})");
+            engine.Perform($"InstrumentEmitter({lead}, {stage})");
+            engine.Perform($"Place({stage}, {new Vec3(0.5f, 0, -1)})");
+            engine.Perform($"AddSection({lead.Name:quoted}, {4})");
+            engine.Looper.SwitchTo(lead.Name);
+            Check(engine.Looper.State.Tempo == 96.5 && engine.Looper.State.Metronome, "the values arrive");
+            Check(engine.GetSetting(ActionText.Format($"InstrumentPan({lead}, 0)")) == -1e-5f, "a small one too");
+            engine.SetSampleBudget(64);
+            Check(engine.SampleBytes > 0, "the samples are counted");
+        }
+    }
+
+    static void ASongLeavesAndReturnsAsText()
+    {
+        using (Engine engine = new Engine(), other = new Engine())
+        {
+            Instrument lead = engine.AddInstrument("flûte", "triangle");
+            var notes = new NoteInfo[1000];
+            for (int i = 0; i < notes.Length; i++) notes[i] = new NoteInfo(lead, 60, i / 128.0, 0.5f);
+            uint recording = engine.Looper.Insert(notes);
+            string song = engine.Looper.ToText();
+            other.Looper.Parse(song);
+            Check(song.Length > 10000 && other.Looper.GetNotes(recording, notes) == 1000, "every note is back");
+            Check(other.InstrumentOf(notes[999].Instrument).Name == "flûte" && notes[999].Beat == 999 / 128.0, "whole");
+            Check(engine.Looper.HasUnsavedWork, "taking the text does not mark the song as saved");
         }
     }
 

@@ -3,11 +3,19 @@ using System;
 namespace Loopwood
 {
     /// <summary>A position that sounds come from, in right-handed space.</summary>
-    public sealed class Emitter : IDisposable
+    public sealed unsafe class Emitter : IDisposable
     {
-        internal Emitter(ulong handle) { Handle = handle; }
+        readonly Engine engine;
+
+        internal Emitter(Engine engine, ulong handle) { this.engine = engine; Handle = handle; }
 
         internal ulong Handle { get; }
+
+        /// <summary>The name by which actions refer to the emitter.</summary>
+        public string Name
+        {
+            get { ulong value; Native.lw_emitter_name(Handle, &value).Check(); return engine.NameOf(value); }
+        }
 
         /// <summary>Teleports the emitter, with no doppler shift.</summary>
         public void Place(Vec3 position) => Native.lw_emitter_place(Handle, position).Check();

@@ -1,6 +1,5 @@
 using System;
 using System.Collections.Generic;
-using System.Text;
 using static Loopwood.Interop;
 
 namespace Loopwood
@@ -10,7 +9,7 @@ namespace Loopwood
     /// Any other thread may call the rest. A <c>time</c> argument is on the <see cref="Time"/>
     /// clock, or is 0 for now.
     /// </summary>
-    public sealed unsafe class Engine : IDisposable
+    public sealed unsafe partial class Engine : IDisposable
     {
         // This set keeps each engine from being collected. Its instruments and its device may still
         // use it after the program has dropped its last reference.
@@ -25,6 +24,7 @@ namespace Loopwood
         /// <summary>Creates an engine with no instruments and an empty song.</summary>
         public Engine(Config config)
         {
+            CheckVersion();
             ulong handle;
             Native.lw_engine_create(&config, &handle).Check();
             Handle = handle;
@@ -128,36 +128,24 @@ namespace Loopwood
         /// <summary>Closes the device.</summary>
         public void CloseOutput() => Native.lw_output_close(Handle).Check();
 
-        /// <summary>Performs any action that loads no file, written as in a script.</summary>
-        public void Perform(string action, When when = When.Now)
-        {
-            fixed (byte* actionText = Utf8(action))
-                Native.lw_perform(Handle, actionText, (int)when).Check();
-        }
+        /// <summary>
+        /// Plays through the "Loopwood" effect of Unity's mixer that has this output number, instead
+        /// of through <see cref="Render"/>. The latency is as for that method.
+        /// </summary>
+        public void ConnectEffect(int output, double latency) =>
+            Native.lw_unity_connect(Handle, (uint)output, latency).Check();
+
+        /// <summary>Stops playing through Unity's mixer. The engine keeps its position.</summary>
+        public void DisconnectEffect() => Native.lw_unity_disconnect(Handle).CheckUnlessGone();
 
         /// <summary>
-        /// Returns the present value of the number or the switch that an action sets, or null if it is off.
+        /// Copies a file into the engine's assets, for <see cref="Source.Asset"/>. It replaces any
+        /// asset that has this path.
         /// </summary>
-        public double? GetSetting(string action)
+        public void AddAsset(string path, byte[] contents)
         {
-            double value;
-            fixed (byte* actionText = Utf8(action))
-                Native.lw_setting(Handle, actionText, &value).Check();
-            return double.IsNaN(value) ? (double?)null : value;
-        }
-
-        /// <summary>Performs an action with another value for its number or its switch.</summary>
-        public void SetSetting(string action, double value)
-        {
-            fixed (byte* actionText = Utf8(action))
-                Native.lw_setting_set(Handle, actionText, value).Check();
-        }
-
-        /// <summary>Performs an action that the player triggered at the given time.</summary>
-        public void PerformAt(string action, double time)
-        {
-            fixed (byte* actionText = Utf8(action))
-                Native.lw_perform_at(Handle, actionText, time).Check();
+            fixed (byte* pathText = Utf8(path), start = contents)
+                Native.lw_asset_add(Handle, pathText, start, (uint)contents.Length).Check();
         }
 
         /// <summary>
@@ -186,7 +174,7 @@ namespace Loopwood
         {
             ulong handle;
             Native.lw_emitter_add(Handle, position, &handle).Check();
-            return new Emitter(handle);
+            return new Emitter(this, handle);
         }
 
         /// <summary>Creates a reader of all events.</summary>
@@ -222,13 +210,12 @@ namespace Loopwood
             lock (names)
             {
                 if (names.TryGetValue(name, out string known)) return known;
-                uint size;
-                Native.lw_name_text(name, null, 0, &size).Check();
-                var text = new byte[size];
-                fixed (byte* start = text)
-                    Native.lw_name_text(name, start, size, &size).Check();
-                return names[name] = Encoding.UTF8.GetString(text, 0, text.Length - 1);
+                return names[name] = TextOf(name);
             }
         }
+
+        // This is apart from NameOf, because a method that has a closure allocates on every call.
+        static string TextOf(ulong name) =>
+            ReadText((text, capacity, size) => Native.lw_name_text(name, text, capacity, size).Check());
     }
 }

@@ -34,11 +34,23 @@ namespace Loopwood
         /// Adds a button that performs an action. If the action is null, the button only reports
         /// touches.
         /// </summary>
-        public Surface AddButton(Face face, string action)
+        public Surface AddButton(Face face, ActionText action)
         {
             ulong surface;
-            fixed (byte* actionText = Utf8(action))
+            fixed (byte* actionText = Utf8(action.Text))
                 Native.lw_button_add(engine.Handle, actionText, &face, &surface).Check();
+            return new Surface(surface);
+        }
+
+        /// <summary>Adds a button that performs an interpolated action.</summary>
+        public Surface AddButton(Face face, FormattableString action) => AddButton(face, (ActionText)action);
+
+        /// <summary>Finds the surface that an action such as <c>Pad</c> added under this name.</summary>
+        public Surface Find(string name)
+        {
+            ulong surface;
+            fixed (byte* nameText = Utf8(name))
+                Native.lw_surface_find(engine.Handle, nameText, &surface).Check();
             return new Surface(surface);
         }
 

@@ -23,13 +23,48 @@ namespace Loopwood
         [ThreadStatic] static byte[] first;
         [ThreadStatic] static byte[] second;
 
+        /// <summary>A native call that copies text, and gives the size that all of it needs.</summary>
+        public delegate void TextCall(byte* text, uint capacity, uint* size);
+
         public static void Check(this Status status)
         {
-            if (status == Status.Ok) return;
+            if (status != Status.Ok) throw new LoopwoodException(status, LastError());
+        }
+
+        public static string LastError()
+        {
             byte* message = Native.lw_last_error();
             int length = 0;
             while (message[length] != 0) length++;
-            throw new LoopwoodException(status, Encoding.UTF8.GetString(message, length));
+            return Encoding.UTF8.GetString(message, length);
+        }
+
+        /// <summary>
+        /// Throws if the native library was built for other bindings, because it would then misread
+        /// their structs.
+        /// </summary>
+        public static void CheckVersion()
+        {
+            uint version;
+            try { version = Native.lw_version(); }
+            catch (EntryPointNotFoundException) { version = 1; }
+            if (version == Native.LW_VERSION) return;
+            throw new LoopwoodException(Status.Refused,
+                $"the library loopwood_ffi has version {version} of the interface, but these scripts need " +
+                $"version {Native.LW_VERSION}: replace it with the library that came with them");
+        }
+
+        /// <summary>Repeats a call until its text fits. The text may grow between the calls.</summary>
+        public static string ReadText(TextCall call)
+        {
+            for (uint capacity = 4096; ;)
+            {
+                var text = new byte[capacity];
+                uint size = 1;
+                fixed (byte* start = text) call(start, capacity, &size);
+                if (size <= capacity) return Encoding.UTF8.GetString(text, 0, (int)size - 1);
+                capacity = size + size / 8;
+            }
         }
 
         /// <summary>

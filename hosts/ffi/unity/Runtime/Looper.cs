@@ -127,49 +127,5 @@ namespace Loopwood
                 Native.lw_looper_upcoming(engine.Handle, time, ahead, start, (uint)notes.Length, &count).Check();
             return Filled(count, notes);
         }
-
-        /// <summary>Stops the loop, and replaces the song with a song file.</summary>
-        public void Load(string path)
-        {
-            fixed (byte* pathText = Utf8(path))
-                Native.lw_song_load(engine.Handle, pathText).Check();
-        }
-
-        /// <summary>
-        /// Loads an untrusted song, which may not refer to any file outside its own folder.
-        /// </summary>
-        public void LoadConfined(string path)
-        {
-            fixed (byte* pathText = Utf8(path))
-                Native.lw_song_load_confined(engine.Handle, pathText).Check();
-        }
-
-        /// <summary>
-        /// Loads an untrusted song from text, which is treated as the contents of the file at the
-        /// given path.
-        /// </summary>
-        public void Parse(string song, string path = "song.ron")
-        {
-            fixed (byte* songText = Utf8(song), pathText = SecondUtf8(path))
-                Native.lw_song_parse(engine.Handle, songText, pathText).Check();
-        }
-
-        /// <summary>
-        /// True if the song has recordings, and has changed since it was opened or saved.
-        /// </summary>
-        public bool HasUnsavedWork
-        {
-            get { bool value; Native.lw_song_has_unsaved_work(engine.Handle, &value).Check(); return value; }
-        }
-
-        /// <summary>
-        /// Saves the song, including the notes of any take in progress. A failure leaves an
-        /// existing file unchanged.
-        /// </summary>
-        public void Save(string path)
-        {
-            fixed (byte* pathText = Utf8(path))
-                Native.lw_song_save(engine.Handle, pathText).Check();
-        }
     }
 }

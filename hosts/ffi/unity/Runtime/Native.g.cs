@@ -12,9 +12,23 @@ namespace Loopwood
     {
         const string __DllName = "loopwood_ffi";
 
+        /// <summary>
+        ///  The version of the interface that this header describes. It rises whenever a function, a struct
+        ///  or an enum changes.
+        /// </summary>
+        public const uint LW_VERSION = 2;
 
 
 
+
+        /// <summary>
+        ///  Returns the `LW_VERSION` that the library was built with. If it is not the header's, the two
+        ///  may disagree about a struct's layout, so call nothing else.
+        ///
+        ///  Thread: any.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern uint lw_version();
 
         /// <summary>
         ///  Returns the error message of this thread's last failed call. The pointer is never null. The next
@@ -97,6 +111,15 @@ namespace Loopwood
         public static extern Status lw_perform(ulong engine, byte* action, int when);
 
         /// <summary>
+        ///  Performs any action at once, including one that loads files, such as `Hrtf("head.sofa")`. Paths
+        ///  are relative to `folder`, but may lead out of it, so do not pass a stranger's text.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_perform_in", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_perform_in(ulong engine, byte* action, byte* folder);
+
+        /// <summary>
         ///  Performs an action, such as `Tap` or `Calibrate`, that the player triggered at `time`.
         ///
         ///  Thread: control.
@@ -156,6 +179,17 @@ namespace Loopwood
         public static extern Status lw_render_set_rate(ulong engine, uint rate);
 
         /// <summary>
+        ///  Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+        ///  `context` may be null, for the application's own. A library that Java or Unity loads finds both
+        ///  by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
+        ///  systems this does nothing.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_android_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_android_init(void* vm, void* context);
+
+        /// <summary>
         ///  Starts playing on the named device, or on the default device if `device` is null. If there is no
         ///  such device, the engine runs silently on a timer, and `lw_output_problem` says why. `lw_render`
         ///  is refused while the output is open.
@@ -181,6 +215,45 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_output_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_output_close(ulong engine);
+
+        /// <summary>
+        ///  Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
+        ///  from 0 to 15. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_unity_connect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_unity_connect(ulong engine, uint output, double latency);
+
+        /// <summary>
+        ///  Stops playing an engine through Unity's mixer. The engine keeps its position.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_unity_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_unity_disconnect(ulong engine);
+
+        /// <summary>
+        ///  Copies a preset, a bank, a song or a sample into the engine's assets, and replaces any asset
+        ///  that has this path. A path has forward slashes, such as `kits/rock/snare.flac`. Assets name each
+        ///  other as files do, and last as long as the engine. Nothing is loaded yet.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_asset_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_asset_add(ulong engine, byte* path, byte* contents, uint size);
+
+        /// <summary>
+        ///  Checks the RON file at `path` within `folder`, and gets its kind. `paths` receives the path
+        ///  within `folder` of every file that was looked for, one on each line, as `lw_name_text` copies a
+        ///  name. The files among them that exist are the ones to give to `lw_asset_add`.
+        ///
+        ///  `paths` is filled even if the check fails, so that an editor can watch for a missing sample.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_asset_scan", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_asset_scan(byte* folder, byte* path, AssetKind* kind, byte* paths, uint capacity, uint* size);
 
         /// <summary>
         ///  Loads a preset on the calling thread, and adds it as the instrument `name`. If that instrument
@@ -408,6 +481,14 @@ namespace Loopwood
         public static extern Status lw_song_load(ulong engine, byte* path);
 
         /// <summary>
+        ///  Loads a song that is one of the engine's assets, as `lw_song_load` does.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_load_asset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_load_asset(ulong engine, byte* path);
+
+        /// <summary>
         ///  Loads an untrusted song as `lw_song_load` does. The song may not refer to any file outside its
         ///  own folder.
         ///
@@ -433,6 +514,15 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_song_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_song_save(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
+        ///  Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_text(ulong engine, byte* path, byte* song, uint capacity, uint* size);
 
         /// <summary>
         ///  Sets `unsaved` to true if the song has recordings, and has changed since it was opened or saved.
@@ -647,6 +737,14 @@ namespace Loopwood
         public static extern Status lw_emitter_add(ulong engine, Vec3 position, ulong* emitter);
 
         /// <summary>
+        ///  Gets the name by which actions refer to an emitter.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_emitter_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_emitter_name(ulong emitter, ulong* name);
+
+        /// <summary>
         ///  Teleports an emitter, with no doppler shift.
         ///
         ///  Thread: control.
@@ -713,6 +811,15 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_button_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_button_add(ulong engine, byte* action, Face* face, ulong* surface);
+
+        /// <summary>
+        ///  Finds the surface that an action such as `Pad` or `Region` added under this name. An action can
+        ///  give a surface every setting that it has, such as its velocity curve.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_surface_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_surface_find(ulong engine, byte* name, ulong* surface);
 
         /// <summary>
         ///  Moves a surface to its pose for the current game frame. Call this before moving that frame's
@@ -850,6 +957,15 @@ namespace Loopwood
         public static extern Status lw_cue_play(ulong engine, byte* cue, float volume, ulong emitter, int when, ulong* playing);
 
         /// <summary>
+        ///  Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
+        ///  frame.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_set_volume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_set_volume(ulong playing, float volume);
+
+        /// <summary>
         ///  Fades out a playing cue within 30 ms, and frees its handle.
         ///
         ///  Thread: control.
@@ -905,6 +1021,14 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_soundtrack_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_soundtrack_load(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Loops a song that is one of the engine's assets, as `lw_soundtrack_load` does.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_soundtrack_load_asset", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_soundtrack_load_asset(ulong engine, byte* path);
 
         /// <summary>
         ///  Generates a soundtrack in E minor from `seed`, and loops it on the music bus.
@@ -1350,7 +1474,7 @@ namespace Loopwood
     public unsafe partial struct StickTouch
     {
         /// <summary>
-        ///  The surface, or 0 if an action added it, in which case it has no handle.
+        ///  The surface, or 0 if an action added it and `lw_surface_find` has not given it a handle.
         /// </summary>
         public ulong Surface;
         /// <summary>
@@ -1479,6 +1603,33 @@ namespace Loopwood
         ///  A file, given by path.
         /// </summary>
         File = 1,
+        /// <summary>
+        ///  One of the engine's assets, given by the path under which `lw_asset_add` added it.
+        /// </summary>
+        Asset = 2,
+    }
+
+    /// <summary>
+    ///  What a RON file holds.
+    /// </summary>
+    public enum AssetKind : int
+    {
+        /// <summary>
+        ///  A script, or something that is not Loopwood's.
+        /// </summary>
+        Other = 0,
+        /// <summary>
+        ///  A preset.
+        /// </summary>
+        Preset = 1,
+        /// <summary>
+        ///  A bank.
+        /// </summary>
+        Bank = 2,
+        /// <summary>
+        ///  A song.
+        /// </summary>
+        Song = 3,
     }
 
     /// <summary>

@@ -67,6 +67,13 @@ namespace Loopwood
                 Native.lw_soundtrack_load(engine.Handle, pathText).Check();
         }
 
+        /// <summary>Loops a song that is one of the engine's assets on the music bus.</summary>
+        public void LoadSoundtrackAsset(string path)
+        {
+            fixed (byte* pathText = Utf8(path))
+                Native.lw_soundtrack_load_asset(engine.Handle, pathText).Check();
+        }
+
         /// <summary>Generates a soundtrack from a seed, and loops it on the music bus.</summary>
         public void GenerateSoundtrack(ulong seed) =>
             Native.lw_soundtrack_generate(engine.Handle, seed).Check();
@@ -90,6 +97,9 @@ namespace Loopwood
         internal PlayingCue(ulong handle) { Handle = handle; }
 
         internal ulong Handle { get; }
+
+        /// <summary>Glides to a volume from 0 to 4, without restarting the cue.</summary>
+        public void SetVolume(float volume) => Native.lw_cue_set_volume(Handle, volume).Check();
 
         /// <summary>Fades out the cue within 30 ms.</summary>
         public void Stop() => Native.lw_cue_stop(Handle).CheckUnlessGone();

@@ -5,7 +5,7 @@ namespace Loopwood
         /// <summary>The default config: 48 kHz and 512 voices.</summary>
         public static unsafe Config Default
         {
-            get { Config config; Native.lw_config_default(&config).Check(); return config; }
+            get { Interop.CheckVersion(); Config config; Native.lw_config_default(&config).Check(); return config; }
         }
     }
 

@@ -86,6 +86,14 @@ impl Script {
     }
 }
 
+impl Action {
+    /// Reads any action as a script writes it. The files that it names are looked for in `folder`.
+    pub fn parse_in(text: &str, folder: impl AsRef<Path>) -> Result<Self, Problem> {
+        let file = RonFile::embedded(folder.as_ref().join("action"), text);
+        read_action(&file, file.parse()?)
+    }
+}
+
 impl FromStr for Action {
     type Err = Problem;
 

@@ -103,7 +103,9 @@ impl SongFile {
         Ok(song)
     }
 
-    fn read(file: &RonFile) -> Result<Self, Error> {
+    /// Reads a song from a file that is already open. With [`RonFile::with_assets`], a song on the
+    /// disk finds the presets that were among the game's assets when it was saved.
+    pub fn read(file: &RonFile) -> Result<Self, Error> {
         file.check_version(VERSION)?;
         Ok(read_song(file, file.parse()?)?)
     }

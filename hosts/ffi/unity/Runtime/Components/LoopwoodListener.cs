@@ -1,28 +1,34 @@
+using System;
 using UnityEngine;
 
 namespace Loopwood
 {
     /// <summary>Makes the listener follow this object, which is usually the camera.</summary>
-    public sealed class LoopwoodListener : MonoBehaviour
+    [AddComponentMenu("Loopwood/Loopwood Listener"), DefaultExecutionOrder(1000)]
+    public sealed class LoopwoodListener : LoopwoodComponent
     {
-        /// <summary>The component that owns the engine.</summary>
-        public LoopwoodAudio output;
-
         /// <summary>True for binaural sound, and false to pan between speakers.</summary>
+        [Tooltip("Whether the sound is binaural. Otherwise it is panned between speakers.")]
         public bool headphones = true;
 
-        bool? sentHeadphones;
+        [NonSerialized] bool? sentHeadphones;
 
-        void OnEnable() => sentHeadphones = null;
-
-        void LateUpdate()
+        /// <inheritdoc/>
+        protected override void Add()
         {
-            // The engine's owner may have been destroyed along with another scene.
-            if (!output) return;
-            Listener listener = output.Engine.Listener;
-            if (sentHeadphones != headphones) listener.SetHeadphones(headphones);
-            sentHeadphones = headphones;
-            listener.MoveTo(transform.position.ToLoopwood(), transform.rotation.ToLoopwood());
+            sentHeadphones = null;
+            // A new listener is teleported, so that the jump from the last one has no doppler shift.
+            Engine.Listener.Place(Position, Rotation);
         }
+
+        /// <inheritdoc/>
+        protected override void Follow()
+        {
+            if (sentHeadphones != headphones) Engine.Listener.SetHeadphones(headphones);
+            sentHeadphones = headphones;
+            Engine.Listener.MoveTo(Position, Rotation, output.PoseTime);
+        }
+
+        void OnDrawGizmosSelected() => Outlines.DrawEars(transform);
     }
 }

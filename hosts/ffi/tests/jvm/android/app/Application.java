@@ -1,0 +1,4 @@
+package android.app;
+
+/** A stand-in for Android's class. */
+public final class Application { }
