@@ -75,7 +75,7 @@ pub use handles::{
 pub use link::{ClockSource, HostTime, SystemClock};
 pub use loop_core::{
     Arpeggio, ArpeggioPattern, Arrangement, Bars, Bpm, ClipNoteId, ControllerValues, Curve, Cycle,
-    Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, MachineEvent, Meter, Mix,
+    Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, Lane, MachineEvent, Meter, Mix,
     MixSettings, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase, Quantize,
     RecordState, Recording, RecordingId, Scale, Section, SectionId, Semitones, Song, Strength,
     Swing, TakePlan, Target, Ticks, TransportState, UndoStep, Velocity, Volume, When, limits,

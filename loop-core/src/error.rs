@@ -40,6 +40,12 @@ pub enum Error {
     /// The recordings to merge differ in length.
     #[error("recordings must have the same length to be merged")]
     UnequalLengths,
+    /// The recordings to merge differ in a setting that a recording has only one of.
+    #[error("recordings must have the same volume, pan, mute and solo to be merged")]
+    UnequalMixes,
+    /// A take is still adding to the recording that a merge would delete.
+    #[error("recording {} is being overdubbed; merge it when the take has ended", .0.0)]
+    BeingOverdubbed(RecordingId),
     /// No section has this name.
     #[error("there is no section {0:?}")]
     NoSection(String),

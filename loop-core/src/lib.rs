@@ -52,8 +52,8 @@ pub use param::{Param, ParamChange, ParamSpec, Target, Value};
 pub use random::Random;
 pub use replica::{Forecast, Input, Replica};
 pub use song::{
-    Arrangement, ControllerValues, Curve, Expression, Grid, InstrumentSet, Key, Mix, MixSettings,
-    MusicalKey, Note, NoteKind, Pan, Quantize, Recording, Scale, Section, Segment, Semitones, Song,
-    Strength, Swing, UnknownKey, Velocity, Volume,
+    Arrangement, ControllerValues, Curve, Expression, Grid, InstrumentSet, Key, Lane, Mix,
+    MixSettings, MusicalKey, Note, NoteGroup, NoteKind, Pan, Quantize, Recording, Scale, Section,
+    Segment, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
 };
 pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};

@@ -17,6 +17,9 @@ pub const TAKE_SEGMENTS: usize = 65_536;
 /// The most expressions that can be away from rest at once: those of the player, and again those of
 /// the recordings' instruments.
 pub const MOVED_EXPRESSIONS: usize = 2048;
+/// The most curves of a recording that an overdub with no notes draws over. A lane's seams count as
+/// one.
+pub const OVERDUBBED_CURVES: usize = 128;
 /// The most notes and releases that can wait for their time.
 pub const SCHEDULED_NOTES: usize = 4096;
 /// The most keys that can be held under arpeggiators. Further keys are silent.

@@ -271,7 +271,7 @@ impl Control {
             }
             A::Rename(id, ref name) => song.edit(Edit::RenameRecording(id, name.clone()), link),
             A::Delete(id) => song.edit(Edit::DeleteRecording(id), link),
-            A::Merge(into, from) => song.edit(Edit::Merge(into, from, instruments.pitched()), link),
+            A::Merge(into, from) => song.merge(into, from, instruments.pitched(), link),
             A::Insert(ref section, ref notes) => self.insert_recording(section, notes),
             A::Curves(id, ref name, ref curves) => self.set_curves(id, name, curves),
             A::AddNote(recording, ref note) => self.add_note(recording, note),

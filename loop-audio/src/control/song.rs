@@ -1,8 +1,8 @@
 //! The game's side of the loop machine: edits, takes, and changes that wait for a beat.
 
 use loop_core::{
-    Change, ClipNoteId, Command, Edit, Editor, ParamChange, RecordingId, TakePlan, Target,
-    TransportState, When, limits,
+    Change, ClipNoteId, Command, Edit, Editor, InstrumentSet, ParamChange, RecordState,
+    RecordingId, TakePlan, Target, TransportState, When, limits,
 };
 
 use super::{audio_link::AudioLink, opening::ClosedSongs};
@@ -54,6 +54,23 @@ impl SongControl {
     /// Makes an edit as one step of undo.
     pub fn edit(&mut self, edit: Edit, link: &mut AudioLink) -> Result<(), Error> {
         self.with_editor(2, link, |editor| editor.apply(edit))
+    }
+
+    /// Merges one recording into another, unless a take would then bring it back.
+    pub fn merge(
+        &mut self,
+        into: RecordingId,
+        from: RecordingId,
+        pitched: InstrumentSet,
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
+        self.editor.song().recording(from)?;
+        if link.transport().record_state() == RecordState::Recording(from)
+            || link.replica.ending_takes().iter().any(|take| take.recording() == from)
+        {
+            return Err(loop_core::Error::BeingOverdubbed(from).into());
+        }
+        self.edit(Edit::Merge(into, from, pitched), link)
     }
 
     pub fn copy_section(

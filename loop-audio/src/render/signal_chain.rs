@@ -96,8 +96,15 @@ impl SignalChain {
         let (sampler, outputs) = self.split();
         match subject {
             Subject::Note(note) => sampler.express_note(offset, note, change, outputs),
-            Subject::Instrument(instrument, owner) => {
-                sampler.express(offset, PlayerId { part, owner, instrument }, change, outputs)
+            Subject::Instrument(instrument, replayed) => {
+                let (owner, group) = replayed.unzip();
+                let group = group.unwrap_or_default();
+                sampler.express(
+                    offset,
+                    PlayerId { part, owner, group, instrument },
+                    change,
+                    outputs,
+                )
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
     param::ParamChange,
-    song::{Expression, InstrumentSet, Key, Quantize, Song, Velocity},
+    song::{Expression, InstrumentSet, Key, NoteGroup, Quantize, Song, Velocity},
     time::{Cycle, Frames, Phase, Ticks},
 };
 
@@ -74,8 +74,8 @@ impl Command {
 /// The notes that an expression moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
-    /// All the notes that a recording plays on an instrument, or with `None` all its live notes.
-    Instrument(InstrumentId, Option<RecordingId>),
+    /// A group of a recording's notes on an instrument, or with `None` all its live notes.
+    Instrument(InstrumentId, Option<(RecordingId, NoteGroup)>),
     /// One sustained note.
     Note(NoteId),
 }

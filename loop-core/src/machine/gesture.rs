@@ -133,6 +133,11 @@ impl Gesture {
         self.open.is_some() || now < self.sounding.end
     }
 
+    /// Returns the last glide in the machine's time, if the player made it at `since` or later.
+    pub fn glide_since(&self, since: Ticks) -> Option<Line> {
+        (self.heard.end >= since).then_some(self.sounding)
+    }
+
     /// Returns whether the sound has yet to reach the player's last value.
     pub fn is_gliding(&self) -> bool {
         self.signalled != self.sounding.last_value() || self.open.is_some()

@@ -25,7 +25,9 @@ impl Machine {
             self.release_pedalled(instrument, heard, out, |other| other == key);
         }
 
-        let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording: None };
+        let (recording, group) = Default::default();
+        let note =
+            PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group };
         let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
         self.sounding.start(
             SoundingNote { note, start, end, origin: None },
@@ -51,6 +53,7 @@ impl Machine {
         self.schedule.cancel(Some(id));
         self.arpeggiators.release(id);
         self.end_gestures_of(id, out);
+        self.flush_gestures_past_takes(heard, out);
         let is_pedalled = |instrument: InstrumentId| self.pedals[usize::from(instrument.0)];
         match self.sounding.find_held(id) {
             Some(entry) if is_pedalled(entry.note.instrument) => entry.end = End::PedalUp,
@@ -82,6 +85,7 @@ impl Machine {
         out: &mut SinkWriter,
         chosen: impl Fn(Key) -> bool,
     ) {
+        self.flush_gestures_past_takes(heard, out);
         let is_lifted = |on: InstrumentId, key: Key| on == instrument && chosen(key);
         self.recorder.lift_pedal(self.transport.tick_at(heard), is_lifted, out);
         self.sounding.release(out, |SoundingNote { note, end, .. }| {

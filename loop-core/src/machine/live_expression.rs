@@ -88,6 +88,17 @@ impl Machine {
         self.flush_gestures_if(|it| it.deadline().is_some(), out);
     }
 
+    /// Records the instruments' movements so far, if a note is held past the end of its take. Call
+    /// this before a note ends, because that take accepts no movement afterwards.
+    pub(super) fn flush_gestures_past_takes(&mut self, heard: Moment, out: &mut SinkWriter) {
+        let is_open = |it: &Gesture| it.deadline().is_some() && it.note_start.is_none();
+        if self.gestures.iter().any(is_open)
+            && self.recorder.holds_note_past_take(self.transport.tick_at(heard))
+        {
+            self.flush_gestures_if(is_open, out);
+        }
+    }
+
     pub(super) fn flush_ended_gestures(&mut self, out: &mut SinkWriter) {
         let now = self.transport.cursor;
         self.flush_gestures_if(|it| it.deadline().is_some_and(|end| end <= now), out);

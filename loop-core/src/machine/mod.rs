@@ -17,6 +17,7 @@ mod curve_playback;
 mod free_take;
 mod gesture;
 mod inspect;
+mod lane_values;
 mod live;
 mod live_expression;
 mod playback;
@@ -33,8 +34,9 @@ mod transport;
 use self::{
     arpeggiator::Arpeggiators,
     chase::Chase,
-    curve_playback::{CONTROL_FRAMES, CurveValues},
+    curve_playback::CONTROL_FRAMES,
     gesture::Gesture,
+    lane_values::LaneValues,
     playback::{DueNote, Replay},
     playheads::Playheads,
     recorder::Recorder,
@@ -79,7 +81,9 @@ pub struct Machine {
     next_due_tick: Option<Ticks>,
     replay: Replay,
     playheads: Playheads,
-    curve_values: CurveValues,
+    lane_values: LaneValues,
+    /// The tick from which the passes of recordings with their own lengths last counted.
+    section_start: Ticks,
     chase: Option<Chase>,
     // These buffers are reused between calls, to avoid allocating.
     due: Vec<DueNote>,
@@ -97,7 +101,7 @@ impl Machine {
             gestures: Vec::with_capacity(limits::MOVED_EXPRESSIONS),
             schedule: Schedule::preallocated(),
             arpeggiators: Arpeggiators::preallocated(),
-            curve_values: CurveValues::preallocated(),
+            lane_values: LaneValues::preallocated(),
             due: Vec::with_capacity(limits::SOUNDING_NOTES),
             mixes: Vec::with_capacity(limits::RECORDINGS),
             ..Self::without_playback(rate)
@@ -118,7 +122,8 @@ impl Machine {
             schedule: Schedule::default(),
             arpeggiators: Arpeggiators::default(),
             seed: 0,
-            curve_values: CurveValues::default(),
+            lane_values: LaneValues::default(),
+            section_start: Ticks::ZERO,
             chase: None,
             reports: 0,
             next_due_tick: None,
@@ -278,7 +283,8 @@ impl Machine {
         }
         if now.is_multiple_of(CONTROL_FRAMES) {
             self.signal_gestures(out);
-            if has_curves && self.transport.is_looping() {
+            // When the loop runs out, its last notes play on, and so do their curves.
+            if has_curves && (self.transport.is_looping() || self.sounding.has_replayed()) {
                 self.signal_instrument_curves(out);
                 self.signal_note_curves(0, out);
             }

@@ -10,7 +10,7 @@ use super::{
     transport::Transport,
 };
 use crate::{
-    InstrumentId, Random, RecordingId, limits,
+    InstrumentId, RecordingId, limits,
     song::{Key, Mix, Note, NoteKind, Quantize},
     time::Ticks,
 };
@@ -53,14 +53,8 @@ impl DueNote {
         // later, and it would then sound twice in the same pass.
         let reach = Quantize::LONGEST_SHIFT.min(Ticks(home.timing.length().0 / 2));
         let is_fresh = note.played.0.follows(transport.loop_time(transport.cursor - age - reach));
-        // The draw depends only on the note and its time, so a chase and a forecast agree with it.
-        let draw = || {
-            let key = u64::from(note.instrument.0) << 8 | u64::from(note.key.get());
-            let facts = [home.recording.0.into(), key, (transport.played_in_all() - age).0 as u64];
-            Random::fraction(facts.into_iter().fold(seed, |hash, fact| Random::hash(hash) ^ fact))
-        };
         if !is_fresh
-            && (note.chance >= 1.0 || draw() < note.chance)
+            && note.is_drawn(home.recording, transport.played_in_all() - age, seed)
             && list.len() < limits::SOUNDING_NOTES
         {
             list.push(Self { home, note, age, is_sounding: false });
@@ -106,10 +100,9 @@ impl Machine {
         let loudest_first = |due: &DueNote| Reverse(due.note.velocity.get().to_bits());
         self.due
             .sort_unstable_by_key(|it| (it.group(), it.age, loudest_first(it), it.note.sort_key()));
-        // If two strokes are quantised to the same step, only the louder one sounds. Both together
-        // would be twice as loud.
         self.due.dedup_by(|next, kept| {
-            (next.group(), next.age) == (kept.group(), kept.age) && next.note.at != kept.note.at
+            (next.home.recording, next.age) == (kept.home.recording, kept.age)
+                && kept.note.hides(&next.note)
         });
     }
 
@@ -120,7 +113,7 @@ impl Machine {
             self.signal_instrument_curves(out);
         }
         let (start, cursor) = (out.frame, self.transport.cursor);
-        for due @ &DueNote { home: Home { recording, mix, .. }, note, age, .. } in &self.due {
+        for due @ &DueNote { home: Home { recording, mix, timing }, note, age, .. } in &self.due {
             let Note { instrument, switch, velocity, kind, .. } = note;
             let Some(key) = mix.key_of(&note, out.sink.is_pitched(instrument)) else { continue };
             let sustained = kind != NoteKind::Impact;
@@ -128,8 +121,10 @@ impl Machine {
                 true => (End::At(due.end(cursor)), Some(Origin::new(&note, cursor - age))),
                 false => (End::of_impact(start, &self.transport.span.clock), None),
             };
+            let group = self.lane_values.group_of(recording, &note, age, &timing);
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
-            let note = PlayedNote { id, instrument, key, switch, velocity, sustained, recording };
+            let note =
+                PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group };
             if self.replay == Replay::Starts {
                 out.signal(Signal::Start(note, mix.volume, mix.pan));
             } else {

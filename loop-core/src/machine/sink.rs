@@ -6,7 +6,8 @@ use crate::{
     id::TakeId,
     param::ParamChange,
     song::{
-        Expression, Key, Mix, Note, Pan, Recording, Segment, Semitones, Timing, Velocity, Volume,
+        Expression, Key, Mix, Note, NoteGroup, Pan, Recording, Segment, Semitones, Timing,
+        Velocity, Volume,
     },
     time::{Bars, Bpm, Frames},
 };
@@ -63,6 +64,8 @@ pub struct PlayedNote {
     pub sustained: bool,
     /// The recording that plays the note, or `None` for a live note.
     pub recording: Option<RecordingId>,
+    /// The group of that recording's notes whose curves the note follows.
+    pub group: NoteGroup,
 }
 
 /// An event of the loop machine's transport or recorder.
@@ -132,6 +135,11 @@ pub struct TakeInfo {
 }
 
 impl TakeInfo {
+    /// Returns the recording that the take makes or adds to.
+    pub fn recording(&self) -> RecordingId {
+        self.recording
+    }
+
     /// Returns the mix that the take is replayed with, until the song holds the take's recording.
     pub(crate) fn mix(&self) -> Mix {
         Mix { transpose: self.transpose, ..Mix::default() }

@@ -141,6 +141,11 @@ impl SoundingNotes {
         self.notes.len()
     }
 
+    /// Returns whether a recording holds a sustained note.
+    pub fn has_replayed(&self) -> bool {
+        self.notes.iter().any(|entry| entry.origin.is_some())
+    }
+
     /// Returns the notes. A caller that changes an end must then call `release_changed`.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut SoundingNote> {
         self.notes.iter_mut()

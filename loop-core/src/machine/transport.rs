@@ -174,7 +174,9 @@ impl Transport {
 
     /// Returns the bar and the beat at a moment, both counted from 0. The beat has a fraction, and
     /// the bar is negative during a count-in from a stop.
-    pub fn bar_and_beat_at(&self, moment: Moment) -> (i32, f64) {
+    ///
+    /// They are counted in `cycle`, which may be newer than the one that played at that moment.
+    pub fn bar_and_beat_at(&self, moment: Moment, cycle: Cycle) -> (i32, f64) {
         let span = self.span_at(moment);
         let position = match span.state {
             PlayState::Stopped | PlayState::Free | PlayState::FreePaused { .. } => Ticks::ZERO,
@@ -183,8 +185,8 @@ impl Transport {
                 span.clock.nearest_tick(moment) - first_downbeat
             }
         };
-        let (position, meter) =
-            (position.min(position.wrapped(span.cycle.length())), span.cycle.meter);
+        let inside = position.wrapped(span.cycle.length()).wrapped(cycle.length());
+        let (position, meter) = (position.min(inside), cycle.meter);
         let bar = position.0.div_euclid(meter.bar().0) as i32;
         (bar, position.wrapped(meter.bar()).fraction_of(meter.beat()))
     }

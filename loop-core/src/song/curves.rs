@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::{
     expression::Expression,
+    lane::{LaneId, Role},
     segment::{Claim, Line, Scope, Segment},
 };
-use crate::{Error, limits, time::Ticks};
+use crate::{Error, InstrumentId, limits, time::Ticks};
 
 /// The path of one [`Expression`] through time, as straight lines between points.
 ///
@@ -53,16 +54,23 @@ pub(crate) struct Curves(Arc<[Layer]>);
 type Layer = Box<[Segment]>;
 
 impl Curves {
-    /// Sorts segments. Jumps at the same time stay in their order, since the last one counts.
+    /// Sorts segments. Of the jumps at one time in a layer, only the last counts and is kept.
     pub fn new(mut segments: Vec<Segment>) -> Self {
         let layer = |it: &Segment| (it.scope, it.expression, it.layer);
         segments.sort_by_key(|it| (layer(it), it.line.start, it.line.end));
-        segments.dedup();
+        segments.dedup_by(|later, kept| {
+            let are_jumps = (kept.line.start, kept.line.end) == (later.line.end, later.line.end);
+            if are_jumps && layer(later) == layer(kept) {
+                *kept = *later;
+            }
+            later == kept
+        });
         Self(segments.chunk_by(|a, b| layer(a) == layer(b)).map(Layer::from).collect())
     }
 
-    /// Returns the segments of a list of curves, in as few layers as keep their order.
+    /// Checks a list of curves, and returns their segments in as few layers as keep their order.
     pub fn segments_of(scope: Scope, curves: &[Curve]) -> Result<Vec<Segment>, Error> {
+        curves.iter().try_for_each(Curve::check)?;
         let mut segments = vec![];
         for curve @ &Curve { expression, .. } in curves {
             segments.extend(curve.lines().map(|line| Segment {
@@ -138,11 +146,35 @@ impl Curves {
         at: Ticks,
         length: Ticks,
     ) -> impl Iterator<Item = &Segment> {
-        self.layers(scope).filter_map(move |layer| {
-            let last_by =
-                |at: Ticks| layer[..layer.partition_point(|it| it.line.start <= at)].last();
-            last_by(at).or_else(|| last_by(length - Ticks(1)))
+        self.layers(scope).filter_map(move |layer| strongest(layer, at, length))
+    }
+
+    /// Works like [`nearest`](Self::nearest) for every lane, and also returns each one's next seam.
+    pub fn nearest_in_lanes(&self, at: Ticks, length: Ticks) -> impl Iterator<Item = &Segment> {
+        let layers = self.0.iter().take_while(|layer| layer[0].instrument().is_some());
+        layers.flat_map(move |layer| {
+            let next_seam = layer[0].is_seam().then(|| {
+                let next = layer.get(layer.partition_point(|it| it.line.start <= at));
+                next.filter(|it| it.line.start < length).unwrap_or(&layer[0])
+            });
+            // A layer that lies wholly past the end has no claim, but shows that its lane exists.
+            [strongest(layer, at, length).unwrap_or(&layer[0])].into_iter().chain(next_seam)
         })
+    }
+
+    pub fn has(&self, scope: Scope) -> bool {
+        self.layers(scope).next().is_some()
+    }
+
+    pub fn has_lane(&self, instrument: InstrumentId, lane: LaneId) -> bool {
+        let roles = [Role::Seam, Role::Main, Role::Carried];
+        roles.into_iter().any(|role| self.has(Scope::Lane(instrument, lane, role)))
+    }
+
+    /// Returns the positions of a lane's seams, in order.
+    pub fn seams(&self, instrument: InstrumentId, lane: LaneId) -> Vec<Ticks> {
+        let marks = self.layers(Scope::Lane(instrument, lane, Role::Seam)).flatten();
+        marks.map(|it| it.line.start).collect()
     }
 
     /// Returns the lines that are heard of one scope from time 0 to `length`, with no overlap and
@@ -174,6 +206,12 @@ impl Curves {
         let first = self.0.partition_point(|layer| layer[0].scope < scope);
         self.0[first..].iter().take_while(move |layer| layer[0].scope == scope)
     }
+}
+
+/// Returns the segment of a layer that has the strongest claim on a time.
+fn strongest(layer: &[Segment], at: Ticks, length: Ticks) -> Option<&Segment> {
+    let last_by = |at: Ticks| layer[..layer.partition_point(|it| it.line.start <= at)].last();
+    last_by(at).or_else(|| last_by(length - Ticks(1)))
 }
 
 /// Starts a new layer wherever a segment overlaps the previous one.

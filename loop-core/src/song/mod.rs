@@ -7,6 +7,7 @@ mod controllers;
 mod curves;
 mod expression;
 mod instrument_set;
+mod lane;
 mod material;
 mod mix;
 mod mix_settings;
@@ -30,6 +31,7 @@ pub use self::{
     curves::Curve,
     expression::Expression,
     instrument_set::InstrumentSet,
+    lane::{Lane, NoteGroup},
     mix::{Mix, Pan, Semitones, Volume},
     mix_settings::MixSettings,
     musical_key::{MusicalKey, UnknownKey},
@@ -42,6 +44,7 @@ pub use self::{
 };
 pub(crate) use self::{
     curves::Curves,
+    lane::{LaneId, Role},
     material::Material,
     note_list::NoteList,
     recording::Content,

@@ -1,6 +1,6 @@
-use super::{mix::Semitones, segment::CurveLink};
+use super::{lane::LaneId, mix::Semitones, segment::CurveLink};
 use crate::{
-    ClipNoteId, Error, InstrumentId,
+    ClipNoteId, Error, InstrumentId, Random, RecordingId,
     param::{Unsaved, unit},
     time::{LoopTime, Ticks},
 };
@@ -24,6 +24,7 @@ pub struct Note {
     /// The chance that the note sounds in each pass, from 0 to 1.
     pub chance: f32,
     pub(crate) curves: Unsaved<CurveLink>,
+    pub(crate) lane: Unsaved<LaneId>,
     pub(crate) id: Unsaved<ClipNoteId>,
     /// The time at which the note was played live. Playback uses it to avoid repeating a note that
     /// the player has only just played.
@@ -50,6 +51,7 @@ impl Note {
             kind,
             chance: 1.0,
             curves: Unsaved::default(),
+            lane: Unsaved::default(),
             id: Unsaved::default(),
             played: Self::NEVER_PLAYED,
         }
@@ -66,6 +68,21 @@ impl Note {
         self.at.check("a note's beat", Ticks::ZERO)?;
         self.kind.length().unwrap_or_default().check("a note's length", Ticks::ZERO)?;
         Error::check_range("a note's chance", self.chance, 0.0, 1.0)
+    }
+
+    /// Returns whether the note's chance lets it sound at `start`, which counts from the start of
+    /// the song. The draw depends on nothing else, so a chase, a forecast and an export agree.
+    pub fn is_drawn(&self, recording: RecordingId, start: Ticks, seed: u64) -> bool {
+        let key = u64::from(self.instrument.0) << 8 | u64::from(self.key.get());
+        let facts = [recording.0.into(), key, start.0 as u64];
+        let hash = || facts.into_iter().fold(seed, |hash, fact| Random::hash(hash) ^ fact);
+        self.chance >= 1.0 || Random::fraction(hash()) < self.chance
+    }
+
+    /// Returns whether this note silences a softer one that is quantised to the same step. Both
+    /// together would be twice as loud.
+    pub fn hides(&self, softer: &Self) -> bool {
+        (self.instrument, self.key) == (softer.instrument, softer.key) && self.at != softer.at
     }
 
     /// Returns the time at which the note is released, before quantising.

@@ -1,6 +1,9 @@
 //! The straight pieces that curves are made of.
 
-use super::expression::Expression;
+use super::{
+    expression::Expression,
+    lane::{LaneId, Role},
+};
 use crate::{InstrumentId, Random, time::Ticks};
 
 /// Links a note to its own curves. The repeats that doubling makes share one link.
@@ -26,8 +29,8 @@ impl CurveLink {
 /// The notes that a curve moves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {
-    /// All of a recording's notes on this instrument. Times count from the start of the recording.
-    Instrument(InstrumentId),
+    /// The notes in one lane of this instrument. Times count from the start of the recording.
+    Lane(InstrumentId, LaneId, Role),
     /// The notes that have this link. Times count from the start of the note.
     Note(CurveLink),
 }
@@ -77,6 +80,12 @@ impl Line {
         Self { start: self.start.scaled(factor), end: self.end.scaled(factor), ..self }
     }
 
+    /// Returns the line as it is when the time from 0 to `length` runs backwards.
+    pub fn mirrored(self, length: Ticks) -> Self {
+        let values = self.values.map(|[first, last]| [last, first]);
+        Self { start: length - self.end, end: length - self.start, values }
+    }
+
     /// Moves the line into a loop of `length`. A line that crosses the loop's end is split there.
     pub fn wrapped(self, length: Ticks) -> (Self, Option<Self>) {
         let line = self.shifted(self.start.wrapped(length) - self.start);
@@ -105,9 +114,20 @@ pub(crate) enum Claim {
 }
 
 impl Segment {
+    /// Creates the mark of a seam. All marks share an expression and a layer, so that two on the
+    /// same position are stored as one.
+    pub(crate) fn seam(instrument: InstrumentId, lane: LaneId, at: Ticks) -> Self {
+        let (scope, line) = (Scope::Lane(instrument, lane, Role::Seam), Line::jump(at, None));
+        Self { scope, expression: Expression::Pitch, layer: 0, line }
+    }
+
+    pub(crate) fn is_seam(&self) -> bool {
+        matches!(self.scope, Scope::Lane(.., Role::Seam))
+    }
+
     /// Returns the instrument, unless the segment belongs to a single note.
     pub(crate) fn instrument(&self) -> Option<InstrumentId> {
-        if let Scope::Instrument(id) = self.scope { Some(id) } else { None }
+        if let Scope::Lane(id, ..) = self.scope { Some(id) } else { None }
     }
 
     /// Returns the segment's claim on a time, and the value that it gives.
@@ -118,7 +138,8 @@ impl Segment {
         let Self { layer, line, .. } = *self;
         if at < line.start {
             let repeats = self.instrument().is_some() && line.start < length;
-            let ended = line.end.min(length) - length;
+            // A segment that ran to the end of the pass before must yield to a jump at time 0.
+            let ended = line.end.min(length) - length - Ticks(1);
             return repeats.then(|| (Claim::Holds(ended, layer), line.value_at(length)));
         }
         let claim =

@@ -23,6 +23,11 @@ impl Timing {
         self.quantize.map_or(at, |quantize| quantize.moved(at, self.cycle.meter))
     }
 
+    /// Returns how much later a note played at `at` sounds. It is negative if the note is earlier.
+    pub fn delay_of(&self, at: Ticks) -> Ticks {
+        self.quantized(at).min(self.length()) - at
+    }
+
     /// Returns the position at which a note played at `at` sounds, or `None` if `at` is past the
     /// recording's end.
     pub fn position_of(&self, at: Ticks) -> Option<Ticks> {

@@ -2,6 +2,7 @@
 
 use super::{
     instrument_set::InstrumentSet,
+    lane::LaneId,
     mix::Semitones,
     note::{Note, NoteKind},
     segment::{Line, Scope, Segment},
@@ -25,8 +26,10 @@ pub(crate) enum Transform {
     Transpose(Semitones, InstrumentSet),
     /// Moves each note to where it sounds with this timing.
     Quantize(Timing),
-    /// Gives the notes new links to their curves.
+    /// Gives the notes new links to their curves, and new ids to all lanes but the first.
     Relink(u64),
+    /// Moves what is in each instrument's first lane to this lane.
+    LeaveFirstLane(LaneId),
 }
 
 /// A note or a segment.
@@ -53,9 +56,7 @@ impl Transformable for Note {
             Transform::Stretch(factor) => {
                 let length = self.kind.length().map(|it| it.scaled(factor).min(Ticks::LONGEST));
                 let kind = length.map_or(self.kind, NoteKind::Sustained);
-                // Rounding down keeps the last note within the recording.
-                let at = Ticks((self.at.0 as f64 * factor) as i64).min(Ticks::LONGEST);
-                Self { kind, ..moved(at) }
+                Self { kind, ..moved(stretched(self.at, factor)) }
             }
             Transform::Swap(from, instrument) if self.instrument == from => {
                 Self { instrument, ..self }
@@ -63,10 +64,14 @@ impl Transformable for Note {
             Transform::Transpose(by, pitched) if pitched.contains(self.instrument) => {
                 Self { key: self.key.transposed_within_range(by.get()), ..self }
             }
-            Transform::Swap(..) | Transform::Transpose(..) => self,
+            Transform::LeaveFirstLane(lane) if self.lane.0 == LaneId::FIRST => {
+                Self { lane: Unsaved(lane), ..self }
+            }
+            Transform::Swap(..) | Transform::Transpose(..) | Transform::LeaveFirstLane(_) => self,
             Transform::Quantize(timing) => moved(timing.position_of(self.at).unwrap_or(self.at)),
             Transform::Relink(salt) => {
-                Self { curves: Unsaved(self.curves.0.renewed(salt)), ..self }
+                let (link, lane) = (self.curves.0.renewed(salt), self.lane.0.renewed(salt));
+                Self { curves: Unsaved(link), lane: Unsaved(lane), ..self }
             }
         };
         (note, None)
@@ -77,19 +82,34 @@ impl Transformable for Segment {
     fn transformed(self, transform: Transform, _: &mut ClipNoteId) -> (Self, Option<Self>) {
         let with_scope = |scope| (Self { scope, ..self }, None);
         let (first, second) = match (self.scope, transform) {
-            (Scope::Instrument(id), Transform::Swap(from, to)) if id == from => {
-                return with_scope(Scope::Instrument(to));
+            (Scope::Lane(id, lane, role), Transform::Swap(from, to)) if id == from => {
+                return with_scope(Scope::Lane(to, lane, role));
+            }
+            (Scope::Lane(id, lane, role), Transform::Relink(salt)) => {
+                return with_scope(Scope::Lane(id, lane.renewed(salt), role));
+            }
+            (Scope::Lane(id, LaneId::FIRST, role), Transform::LeaveFirstLane(lane)) => {
+                return with_scope(Scope::Lane(id, lane, role));
             }
             (Scope::Note(link), Transform::Relink(salt)) => {
                 return with_scope(Scope::Note(link.renewed(salt)));
             }
-            (_, Transform::Stretch(factor)) => (self.line.scaled(factor), None),
+            (_, Transform::Stretch(factor)) => {
+                let [start, end] = [self.line.start, self.line.end].map(|it| stretched(it, factor));
+                (Line { start, end, ..self.line }, None)
+            }
             // A note's curve counts from the note's start, so it moves with the note.
             (Scope::Note(_), _) => (self.line, None),
-            (Scope::Instrument(_), _) => moved(self.line, transform),
+            (Scope::Lane(..), _) => moved(self.line, transform),
         };
         (Self { line: first, ..self }, second.map(|line| Self { line, ..self }))
     }
+}
+
+/// Multiplies a time. Rounding down keeps the last note within the recording, and rounding notes and
+/// curves alike keeps a note on its seam.
+fn stretched(at: Ticks, factor: f64) -> Ticks {
+    Ticks((at.0 as f64 * factor) as i64).min(Ticks::LONGEST)
 }
 
 /// Moves a line of an instrument's curve.
@@ -101,10 +121,7 @@ fn moved(line: Line, transform: Transform) -> (Line, Option<Line>) {
             None => (line.shifted(length), None),
         }),
         Transform::Shift { by, length } => heard(length).map(|it| it.shifted(by).wrapped(length)),
-        Transform::Reverse(length) => heard(length).map(|Line { start, end, values }| {
-            let values = values.map(|[first, last]| [last, first]);
-            (Line { start: length - end, end: length - start, values }, None)
-        }),
+        Transform::Reverse(length) => heard(length).map(|it| it.mirrored(length).wrapped(length)),
         _ => None,
     };
     moved.unwrap_or((line, None))

@@ -12,7 +12,7 @@ use crate::rig::*;
 const FIRST: RecordingId = RecordingId(1);
 
 /// Returns the cents above A4 of a sine, over the 20 ms from `second`, by its zero crossings.
-fn cents_at(audio: &[f32], second: f64) -> f64 {
+pub fn cents_at(audio: &[f32], second: f64) -> f64 {
     let first = (second * RATE) as usize;
     let crossing = |frame: usize| {
         let (this, next) = (f64::from(audio[2 * frame]), f64::from(audio[2 * frame + 2]));

@@ -8,6 +8,7 @@ mod atomics;
 mod builtins;
 mod callbacks;
 mod channels;
+mod curves;
 mod docs;
 mod expression;
 mod files;

@@ -65,6 +65,8 @@ fn reading_a_whole_panel_allocates_nothing() {
     rig.until(0.504);
     let (mut notes, mut recordings) = (Vec::with_capacity(8), Vec::with_capacity(8));
     let (mixer, volume) = (rig.engine.mixer(), action("Volume(1, 0)"));
+    // A command on its way to the audio thread must not make the reads predict its effect.
+    rig.looper.set_metronome(true).unwrap();
     let (status, level) = assert_no_alloc(|| {
         rig.looper.take_notes(&mut notes);
         rig.looper.recordings(&mut recordings);
@@ -123,4 +125,16 @@ fn one_drag_of_a_slider_is_one_step_of_undo() {
     assert_eq!(rig.keys.volume(), Ok(0.5));
     rig.looper.undo().unwrap();
     assert_eq!(rig.keys.volume(), Ok(1.0));
+}
+
+#[test]
+fn the_bar_and_the_beat_stay_inside_a_cycle_that_has_just_been_shortened() {
+    let mut rig = Rig::playing(&[LONG_A]);
+    rig.looper.set_bars("main", bars(4)).unwrap();
+    rig.until(7.5).looper.set_bars("main", bars(2)).unwrap();
+    let status = rig.looper.status();
+    assert_eq!((status.bars, status.bar, status.beat.round()), (bars(2), 1, 3.0));
+    rig.engine.perform(action(r#"Meter("3/4")"#)).unwrap();
+    let status = rig.looper.status();
+    assert!(status.bar < 2 && status.beat < 3.0, "{status:?}");
 }

@@ -196,3 +196,19 @@ fn a_quantised_rhythm_survives_a_shift_and_a_change_of_speed() {
     }
     assert_eq!(play(&mut rig, 0.5), [(0.25, KICK), (0.75, KICK)]);
 }
+
+#[test]
+fn an_export_has_the_notes_that_chance_gives_a_render() {
+    let mut rig = Rig::new();
+    let note = |beat| NewNote { chance: 0.5, ..NewNote::new("drums", 36, beat, 1.0) };
+    rig.looper.insert([0.0, 1.0, 2.0, 3.0].map(note)).unwrap();
+    rig.looper.play().unwrap();
+    let options = midi::ExportOptions { cycles: Some(8), ..Default::default() };
+    let bytes = midi::export(&rig.looper.song_file(), &options).unwrap().bytes;
+    let file = midi::MidiFile::parse(&bytes, "song.mid").unwrap();
+    let song = file.record(&Default::default()).unwrap().song;
+    let notes = song.song().recordings().flat_map(|it| it.notes());
+    let exported = Vec::from_iter(notes.map(|it| (it.at.quarters(), it.key.get())));
+    assert!((8..24).contains(&exported.len()));
+    assert_eq!(exported, play(&mut rig, 8.0));
+}

@@ -1,10 +1,14 @@
 //! Reads a song. A value is kept as raw text wherever a later check must be able to name its line.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashSet},
+    sync::Arc,
+};
 
 use loop_core::{
-    Arrangement, Bars, Bpm, Curve, Cycle, InstrumentId, Key, Meter, Note, Pan, Param, ParamChange,
-    Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity, Volume, limits,
+    Arrangement, Bars, Bpm, Curve, Cycle, InstrumentId, Key, Lane, Meter, Note, Pan, Param,
+    ParamChange, Quantize, Recording, RecordingId, Semitones, Song, Target, Ticks, Velocity,
+    Volume, limits,
 };
 use note_library::{Entries, Preset, Problem, RonFile, SynthesisBudget, parse_key};
 use ron::value::RawValue;
@@ -65,9 +69,35 @@ struct WrittenRecording<'a> {
     transpose: Semitones,
     quantize: Option<Quantize>,
     #[serde(borrow)]
-    notes: Entries<&'a RawValue, Vec<&'a RawValue>>,
-    curves: Entries<&'a RawValue, Vec<&'a RawValue>>,
+    notes: Lists<'a>,
+    curves: Lists<'a>,
+    seams: Lists<'a>,
+    carried: Lists<'a>,
+    lanes: Vec<WrittenLanes<'a>>,
     beats: Option<&'a RawValue>,
+}
+
+/// A list for each instrument.
+type Lists<'a> = Entries<&'a RawValue, Vec<&'a RawValue>>;
+
+/// One further lane for each instrument that it names.
+#[derive(Default, Deserialize)]
+#[serde(rename = "Lanes", default, deny_unknown_fields)]
+struct WrittenLanes<'a> {
+    #[serde(borrow)]
+    notes: Lists<'a>,
+    curves: Lists<'a>,
+    seams: Lists<'a>,
+    carried: Lists<'a>,
+}
+
+impl<'a> WrittenRecording<'a> {
+    /// Returns the notes, curves, seams and carried curves of the first lanes, and then of each
+    /// further set of lanes.
+    fn lanes(&self) -> impl Iterator<Item = [&Lists<'a>; 4]> {
+        let further = self.lanes.iter().map(|it| [&it.notes, &it.curves, &it.seams, &it.carried]);
+        [[&self.notes, &self.curves, &self.seams, &self.carried]].into_iter().chain(further)
+    }
 }
 
 /// A note as it is written: the beat, the name or key, the velocity, the length if the note is
@@ -86,14 +116,14 @@ struct WrittenNote(
 
 pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
     let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
-    let names = recordings().flat_map(|it| it.notes.0.iter().chain(&it.curves.0));
+    let names = recordings().flat_map(WrittenRecording::lanes).flatten().flat_map(|it| &it.0);
     let played =
         names.map(|(raw, _)| file.parse_part(raw)).collect::<Result<HashSet<Arc<str>>, _>>()?;
     let (instruments, left_out) =
         read_needed_instruments(file, &written.instruments, |name| played.contains(name))?;
     let earlier_sounds = read_earlier_sounds(file, &written)?;
-    let notes = recordings().flat_map(|recording| &recording.notes.0).map(|(_, notes)| notes.len());
-    if notes.sum::<usize>() > limits::NOTES {
+    let notes = recordings().flat_map(WrittenRecording::lanes).flat_map(|[notes, ..]| &notes.0);
+    if notes.map(|(_, notes)| notes.len()).sum::<usize>() > limits::NOTES {
         return Err(file.problem(loop_core::Error::TooMany { what: "notes", limit: limits::NOTES }));
     }
     let mut last_id = recordings().filter_map(|recording| recording.id).max().map_or(0, |id| id.0);
@@ -225,37 +255,56 @@ fn read_needed_instruments(
     Ok((instruments, warnings))
 }
 
+fn read_lanes(
+    file: &RonFile,
+    written: &WrittenRecording,
+    instruments: &Instruments,
+) -> Result<Vec<Lane>, Problem> {
+    type ReadItem<'a> = &'a dyn Fn(&mut Lane, &RawValue) -> Result<(), Problem>;
+    let note: ReadItem = &|lane, raw| {
+        let preset = instruments[usize::from(lane.instrument.0)].1.as_ref();
+        let note = read_note(file.parse_part(raw)?, lane.instrument, preset);
+        note.map(|it| lane.notes.push(it)).map_err(|cause| file.problem_at(raw, cause))
+    };
+    let seam: ReadItem = &|lane, raw| {
+        let seam = Ticks::checked("a seam's beat", file.parse_part(raw)?);
+        seam.map(|it| lane.seams.push(it)).map_err(|cause| file.problem_at(raw, cause))
+    };
+    let curve =
+        |raw: &RawValue| curve_of(&file.parse_part(raw)?).map_err(|it| file.problem_at(raw, it));
+    let main: ReadItem = &|lane, raw| curve(raw).map(|it| lane.curves.push(it));
+    let carried: ReadItem = &|lane, raw| curve(raw).map(|it| lane.carried.push(it));
+
+    let mut lanes = BTreeMap::new();
+    for (level, lists) in written.lanes().enumerate() {
+        for (lists, read) in lists.into_iter().zip([note, main, seam, carried]) {
+            for (raw_name, items) in &lists.0 {
+                let name: String = file.parse_part(raw_name)?;
+                let Some(index) = instruments.iter().position(|(known, _)| **known == *name) else {
+                    let cause =
+                        format!("there is no instrument {name:?}; add it under `instruments`");
+                    return Err(file.problem_at(raw_name, cause));
+                };
+                // An instrument has a first lane, even if only a further one is written.
+                let new = || Lane::new(InstrumentId(index as u8));
+                lanes.entry((index, 0)).or_insert_with(new);
+                let lane = lanes.entry((index, level)).or_insert_with(new);
+                items.iter().try_for_each(|raw| read(lane, raw))?;
+            }
+        }
+    }
+    Ok(lanes.into_values().collect())
+}
+
 fn read_recording(
     file: &RonFile,
     written: &WrittenRecording,
     id: RecordingId,
     instruments: &Instruments,
 ) -> Result<Recording, Problem> {
-    let index_of = |raw_name| {
-        let name: String = file.parse_part(raw_name)?;
-        instruments.iter().position(|(known, _)| **known == *name).ok_or_else(|| {
-            let cause = format!("there is no instrument {name:?}; add it under `instruments`");
-            file.problem_at(raw_name, cause)
-        })
-    };
-    let mut notes = vec![];
-    for &(raw_name, ref raw_notes) in &written.notes.0 {
-        let index = index_of(raw_name)?;
-        for raw in raw_notes {
-            let note = read_note(file.parse_part(raw)?, index, instruments[index].1.as_ref());
-            notes.push(note.map_err(|cause| file.problem_at(raw, cause))?);
-        }
-    }
-    let recording = Recording::with_note_curves(id, notes, written.quantize);
-    let mut recording = recording.map_err(|error| file.problem(error))?;
-    for &(raw_name, ref raw_curves) in &written.curves.0 {
-        let instrument = InstrumentId(index_of(raw_name)? as u8);
-        let mut curves = recording.curves(instrument);
-        for raw in raw_curves {
-            curves.push(curve_of(&file.parse_part(raw)?).map_err(|it| file.problem_at(raw, it))?);
-        }
-        recording.set_curves(instrument, &curves).map_err(|it| file.problem_at(raw_name, it))?;
-    }
+    let lanes = read_lanes(file, written, instruments)?;
+    let mut recording = Recording::of_lanes(id, lanes, written.quantize)
+        .map_err(|error| file.problem(format!("in recording {}, {error}", id.0)))?;
     if let Some(raw) = written.beats {
         let length = Ticks::checked("a recording's length", file.parse_part(raw)?);
         length
@@ -271,12 +320,12 @@ fn read_recording(
 
 fn read_note(
     WrittenNote(at, note, velocity, length, switch, chance, curves): WrittenNote,
-    instrument: usize,
+    instrument: InstrumentId,
     preset: Option<&Preset>,
 ) -> Result<(Note, Vec<Curve>), Box<dyn std::error::Error>> {
     let kind = kind_of(length)?;
     let (at, key) = (Ticks::checked("a note's beat", at)?, read_key(&note, preset)?);
-    let mut note = Note::new(at, InstrumentId(instrument as u8), key, velocity, kind);
+    let mut note = Note::new(at, instrument, key, velocity, kind);
     note.switch = switch.map(|switch| read_key(&switch, preset)).transpose()?;
     note.chance = chance.unwrap_or(note.chance);
     note.check()?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use loop_core::{Curve, InstrumentId, Key, Mix, Note, Recording, Section, Target, Ticks};
+use loop_core::{Curve, InstrumentId, Key, Lane, Mix, Note, Recording, Section, Target, Ticks};
 use note_library::{
     Origin, Preset, PresetKind, drum_name, pitch_name,
     ron_writer::{Entry, Value},
@@ -69,15 +69,15 @@ fn section_entry(section: &Section, file: &SongFile) -> Entry {
 fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
     let instruments = file.instruments().zip((0..=u8::MAX).map(InstrumentId));
     let played = instruments.filter(|&(_, id)| recording.instruments().contains(id));
-    let (mut notes, mut curves) = (vec![], vec![]);
+    // The first level has each instrument's first lane, the second its second, and so on.
+    let mut levels = vec![vec![]];
     for ((name, preset), id) in played {
-        let own: Vec<_> = recording.notes().iter().filter(|note| note.instrument == id).collect();
-        notes.extend(
-            (!own.is_empty()).then(|| (Value::of(name), note_lines(&own, recording, preset))),
-        );
-        let lines: Vec<_> = recording.curves(id).iter().map(curve_value).collect();
-        curves.extend((!lines.is_empty()).then(|| (Value::of(name), Value::Lines(lines))));
+        for (level, lane) in recording.lanes(id).into_iter().enumerate() {
+            levels.resize_with(levels.len().max(level + 1), Vec::new);
+            levels[level].push((&**name, preset, lane));
+        }
     }
+    let further: Vec<_> = levels[1..].iter().map(|it| lanes_entry(it).into()).collect();
     let (mix, plain) = (recording.mix, Mix::default());
     Entry::default()
         .with("id", Value::of(&recording.id))
@@ -89,8 +89,32 @@ fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
         .with_unless_default("transpose", &mix.transpose, &plain.transpose)
         .with_unless_default("quantize", &recording.quantize(), &None)
         .with_some("beats", recording.own_length().map(|it| Value::float(beats(it))))
-        .with("notes", Value::Map(notes))
-        .with_some("curves", (!curves.is_empty()).then_some(Value::Map(curves)))
+        .join(lanes_entry(&levels[0]))
+        .with_some("lanes", (!further.is_empty()).then_some(Value::Lines(further)))
+}
+
+/// Returns the fields for lanes of different instruments, each given with its name and its preset.
+fn lanes_entry(lanes: &[(&str, Option<&Preset>, Lane)]) -> Entry {
+    let map = |value: &dyn Fn(&Lane, Option<&Preset>) -> Option<Value>| {
+        let entry =
+            |(name, preset, lane): &(&str, _, _)| Some((Value::of(name), value(lane, *preset)?));
+        let entries: Vec<_> = lanes.iter().filter_map(entry).collect();
+        (!entries.is_empty()).then_some(Value::Map(entries))
+    };
+    let curves = |all: &[Curve]| {
+        (!all.is_empty()).then(|| Value::Lines(all.iter().map(curve_value).collect()))
+    };
+    let seams = |all: &[Ticks]| {
+        (!all.is_empty())
+            .then(|| Value::List(all.iter().map(|&it| Value::float(beats(it))).collect()))
+    };
+    let notes =
+        map(&|lane, preset| (!lane.notes.is_empty()).then(|| note_lines(&lane.notes, preset)));
+    Entry::default()
+        .with("notes", notes.unwrap_or(Value::Map(vec![])))
+        .with_some("curves", map(&|lane, _| curves(&lane.curves)))
+        .with_some("seams", map(&|lane, _| seams(&lane.seams)))
+        .with_some("carried", map(&|lane, _| curves(&lane.carried)))
 }
 
 fn curve_value(Curve { expression, points }: &Curve) -> Value {
@@ -101,17 +125,17 @@ fn curve_value(Curve { expression, points }: &Curve) -> Value {
 }
 
 /// Lays out one instrument's notes with a line for each beat.
-fn note_lines(notes: &[&Note], recording: &Recording, preset: Option<&Preset>) -> Value {
+fn note_lines(notes: &[(Note, Vec<Curve>)], preset: Option<&Preset>) -> Value {
     // Finding a key's name is slow, and a song can have a million notes.
     let mut names: [Option<Value>; 128] = [const { None }; 128];
     let mut name = |key: Key| {
         let name = &mut names[usize::from(key.get())];
         name.get_or_insert_with(|| Value::of(&key_name(key, preset))).clone()
     };
-    let mut note_value = |note: &&Note| {
+    let mut note_value = |(note, curves): &(Note, Vec<Curve>)| {
         let fields =
             [Value::float(beats(note.at)), name(note.key), Value::float(note.velocity.get())];
-        let curves: Vec<_> = recording.curves_of_note(note).iter().map(curve_value).collect();
+        let curves: Vec<_> = curves.iter().map(curve_value).collect();
         let optional = [
             note.kind.length().map(|length| Value::float(beats(length))),
             note.switch.map(&mut name),
@@ -127,7 +151,7 @@ fn note_lines(notes: &[&Note], recording: &Recording, preset: Option<&Preset>) -
         Value::tuple(fields.into_iter().chain(optional))
     };
     let beat_of = |note: &Note| note.at.0 / Ticks::QUARTER.0;
-    let lines = notes.chunk_by(|a, b| beat_of(a) == beat_of(b));
+    let lines = notes.chunk_by(|a, b| beat_of(&a.0) == beat_of(&b.0));
     Value::Lines(lines.map(|beat| Value::row(beat.iter().map(&mut note_value))).collect())
 }
 

@@ -48,8 +48,8 @@ impl Looper {
         self.engine.perform(Action::Shift(recording, beats))
     }
 
-    /// Makes a recording's notes and curves play in the opposite order. The samples still play
-    /// forwards, and so does each note's own curve.
+    /// Makes a recording's notes and curves play backwards, including each note's own curves. The
+    /// samples still play forwards.
     pub fn reverse(&self, recording: RecordingId) -> Result<(), Error> {
         self.engine.perform(Action::Reverse(recording))
     }
@@ -60,9 +60,11 @@ impl Looper {
         self.engine.perform(Action::Speed(recording, speed))
     }
 
-    /// Moves the notes and curves of `from` into another recording of the same section and length,
-    /// and deletes `from`. They keep the beats and the keys on which they sounded, and take the
-    /// volume and the pan of `into`.
+    /// Moves the notes and curves of `from` into another recording, and deletes `from`. The notes
+    /// of both keep their beats, their pitches and their curves.
+    ///
+    /// The two must be in the same section, and have the same length, volume, pan, mute and solo.
+    /// `from` must not be in the middle of an overdub.
     pub fn merge(&self, into: RecordingId, from: RecordingId) -> Result<(), Error> {
         self.engine.perform(Action::Merge(into, from))
     }

@@ -63,7 +63,8 @@ pub struct LooperStatus {
 }
 
 impl Looper {
-    /// Returns the state of the loop machine, without allocating.
+    /// Returns the state of the loop machine. Unlike [`state`](Self::state) and the other single
+    /// queries, this predicts nothing, so it does not allocate while commands are on their way.
     ///
     /// The transport and the take are as the audio thread last left them. So a call such as
     /// [`play`](Self::play) shows here after the next callback, and in [`state`](Self::state) at
@@ -89,7 +90,7 @@ impl Looper {
         let (editor, transport) = (&control.song.editor, &control.status().transport);
         let (song, heard) = (editor.song(), Moment::from_frames(control.audible_frame(time)));
         let section = song.section_by_id(transport.section()).unwrap_or(&song.sections()[0]);
-        let (bar, beat) = transport.bar_and_beat_at(heard);
+        let (bar, beat) = transport.bar_and_beat_at(heard, section.cycle());
         let take_notes = control.link.replica.notes_of_take().count();
         let take = match transport.record_state() {
             RecordState::Recording(id) if !control.link.replica.is_take_empty() => {

@@ -60,6 +60,7 @@ impl SamplerSink {
             velocity: self.clicks.velocity,
             sustained: false,
             recording: None,
+            group: Default::default(),
         };
         self.start(offset, note, Volume::default(), Pan::default());
     }

@@ -21,7 +21,9 @@ mod starting;
 mod tests;
 mod voice;
 
-use loop_core::{InstrumentId, Key, NoteId, Pan, PlayedNote, RecordingId, Velocity, Volume};
+use loop_core::{
+    InstrumentId, Key, NoteGroup, NoteId, Pan, PlayedNote, RecordingId, Velocity, Volume,
+};
 
 pub(crate) use self::cursor::ChunkStatus;
 pub(super) use self::{
@@ -57,6 +59,8 @@ pub(crate) struct VoiceStart {
     pub sustained: bool,
     /// The recording that plays it, or `None` for a live note.
     pub owner: Option<RecordingId>,
+    /// The group of the owner's notes whose curves the note follows.
+    pub group: NoteGroup,
     pub volume: Volume,
     pub pan: Pan,
     pub route: Route,
@@ -67,9 +71,23 @@ impl VoiceStart {
     /// Describes one of the loop machine's notes, which play on the `Instruments` bus.
     #[inline]
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
-        let PlayedNote { id, instrument, key, switch, velocity, sustained, recording } = note;
+        let PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group } =
+            note;
         let (note, owner, tag) = (id, recording, Tag::NOTES);
-        Self { note, instrument, key, velocity, switch, sustained, owner, volume, pan, route, tag }
+        Self {
+            note,
+            instrument,
+            key,
+            velocity,
+            switch,
+            sustained,
+            owner,
+            group,
+            volume,
+            pan,
+            route,
+            tag,
+        }
     }
 }
 

@@ -1,8 +1,9 @@
 //! The expressions that move all of one player's notes on one instrument.
 //!
-//! A player is the live player or one recording. Only those who have moved something have an entry.
+//! A player is the live player, or one group of a recording's notes. Only those who have moved
+//! something have an entry.
 
-use loop_core::{Expression, InstrumentId, RecordingId};
+use loop_core::{Expression, InstrumentId, NoteGroup, RecordingId};
 
 use crate::{
     link::Part,
@@ -10,12 +11,13 @@ use crate::{
 };
 
 /// The most players whose expressions can be away from rest at once.
-const MAX_PLAYERS: usize = 512;
+const MAX_PLAYERS: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct PlayerId {
     pub part: Part,
     pub owner: Option<RecordingId>,
+    pub group: NoteGroup,
     pub instrument: InstrumentId,
 }
 

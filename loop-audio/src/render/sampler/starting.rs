@@ -167,7 +167,12 @@ fn keep_to_polyphony(
 }
 
 fn player_of(start: &VoiceStart) -> PlayerId {
-    PlayerId { part: start.tag.part, owner: start.owner, instrument: start.instrument }
+    PlayerId {
+        part: start.tag.part,
+        owner: start.owner,
+        group: start.group,
+        instrument: start.instrument,
+    }
 }
 
 fn slot_of(start: &VoiceStart) -> PatchSlot {

@@ -84,6 +84,7 @@ impl SceneContext<'_> {
             switch: None,
             sustained: false,
             owner: None,
+            group: Default::default(),
             volume: Volume::new(started.volume).unwrap_or(Volume::SILENT),
             pan: started.pan,
             route,

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use loop_core::{InstrumentId, Note, Pan, Recording, RecordingId, Song, Volume};
+use loop_core::{InstrumentId, Pan, Recording, RecordingId, Song, Volume};
 use note_library::Preset;
 
 use super::{instruments::find_or_add_instrument, script::Played};
@@ -95,12 +95,9 @@ pub(super) fn assemble(
     if parts.iter().any(|part| part.channel.is_some()) {
         song.clear_section("main")?;
         for take in takes.song().recordings() {
-            let mut notes_of_parts = BTreeMap::<_, Vec<_>>::new();
-            for &note in take.notes() {
-                notes_of_parts.entry(part_of(note.instrument)).or_default().push(note);
-            }
-            for (part, notes) in notes_of_parts {
-                add_recording(&mut song, &parts[part], notes, take)?;
+            let played = take.notes().iter().map(|it| (part_of(it.instrument), it.instrument));
+            for (part, instrument) in BTreeMap::from_iter(played) {
+                add_recording(&mut song, &parts[part], instrument, take)?;
             }
         }
     }
@@ -112,16 +109,13 @@ pub(super) fn assemble(
 fn add_recording(
     song: &mut Song,
     part: &Part,
-    notes: Vec<Note>,
+    instrument: InstrumentId,
     take: &Recording,
 ) -> Result<(), Error> {
     // Four decimals are as exact as anyone can hear, and keep the song's file readable.
     let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
     let id = RecordingId(song.recordings().count() as u32 + 1);
-    let instrument = notes[0].instrument;
-    let notes = notes.into_iter().map(|note| (note, take.curves_of_note(&note)));
-    let mut recording = Recording::with_note_curves(id, notes, take.quantize())?;
-    recording.set_curves(instrument, &take.curves(instrument))?;
+    let mut recording = Recording::of_lanes(id, take.lanes(instrument), take.quantize())?;
     recording.name = part.channel.map(|it| format!("channel {it}")).unwrap_or_default().into();
     recording.mix.volume = Volume::new(rounded(part.mix.gain))?;
     recording.mix.pan = Pan::new(rounded(part.mix.pan))?;

@@ -37,6 +37,10 @@ impl Recorder {
         take.window.end = last.start + Ticks(1);
         (take.phase, take.early_margin) = ((start - downbeat).wrapped(length), Ticks::ZERO);
         take.ended = Some(out.frame);
+        // The window ends with the last note's start, but the curves fill the cycle and the notes.
+        let notes = self.unrecorded().filter(|it| belongs(it));
+        let lengths = notes.map(|it| it.end.unwrap_or(transport.cursor) - start);
+        take.least_curve_length = lengths.fold(length, Ticks::max);
         let in_present_pass = match transport.state() {
             TransportState::Playing => run_of(&last) == Some(transport.unbroken_since),
             // The loop is about to start as a continuation of these notes.

@@ -129,6 +129,7 @@ impl Recorder {
         resize: Option<(Bpm, Bars)>,
         out: &mut SinkWriter,
     ) -> u64 {
+        self.report_waiting_segments(index, out);
         let take = &mut self.takes[index];
         let report = out.report(Report::TakeEnded(take.info, resize));
         take.end_report = Some(report);

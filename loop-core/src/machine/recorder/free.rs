@@ -112,9 +112,6 @@ impl Recorder {
             }
         }
         self.pending.update_positions(take);
-        for pending in self.pending_segments.iter_mut().filter(|it| it.take == id) {
-            pending.report = Some(out.report(Report::Segment(take.info, pending.segment)));
-        }
 
         if take.is_empty() {
             self.takes.remove(index).announce_end(MachineEvent::TakeEmpty, out);

@@ -244,9 +244,15 @@ impl Recorder {
         let note = Note {
             switch,
             curves: Unsaved(take.link_of(id)),
+            lane: Unsaved(take.lane()),
             played: Unsaved(take.began + offset),
             ..Note::new(at, instrument, key, velocity, kind)
         };
+        // An early note must lie after the seam. Notes arrive in order, so none can follow a first
+        // note that is late.
+        if take.played.is_empty() && offset <= Ticks::ZERO {
+            take.lead = Ticks::ZERO - take.early_margin.min(take.phase);
+        }
         let struck_in_take = take.covers(played.start);
         let opens_before = if take.opened_by_player { take.early_margin } else { Ticks::ZERO };
         if struck_in_take && played.start < take.window.start + opens_before {

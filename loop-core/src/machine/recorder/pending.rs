@@ -6,7 +6,7 @@ use crate::{
     id::TakeId,
     limits,
     machine::{song_copy::SongCopy, transport::Transport},
-    song::{Mix, Note, Recording, Section, Segment, Steps, Timing},
+    song::{Mix, Note, Quantize, Recording, Section, Segment, Steps, Timing},
     time::Ticks,
 };
 
@@ -169,17 +169,23 @@ impl Recorder {
         !self.pending_segments.is_empty()
     }
 
-    /// Visits the pending segments of committed takes, as the editor will store them. `only`
-    /// limits them to one recording's.
+    /// Visits the pending segments of the takes whose notes may be replayed at the tick `now`, as
+    /// the editor will store them. `only` limits them to one recording's.
     pub fn visit_segments(
         &self,
         only: Option<RecordingId>,
+        now: Ticks,
         section: &Section,
         song_copy: &SongCopy,
         mut visit: impl FnMut(&Home, Segment),
     ) {
         let takes = if self.has_segments() { &self.takes[..] } else { &[] };
-        for take in takes.iter().filter(|take| take.has_pending && take.end_report.is_some()) {
+        // A first note that was early, or is quantised, comes round before its take has ended.
+        let is_due = |take: &Take| {
+            let first_repeat = take.window.end + take.lead - Quantize::LONGEST_SHIFT;
+            take.end_report.is_some() || take.ended.is_none() && !take.free && now >= first_repeat
+        };
+        for take in takes.iter().filter(|take| take.has_pending && is_due(take)) {
             let homes = take.homes(section, song_copy);
             for (home, steps) in homes.filter(|it| only.is_none_or(|id| id == it.0.recording)) {
                 for pending in self.pending_segments.iter().filter(|it| it.take == take.info.id) {

@@ -12,7 +12,7 @@ use crate::{
         song_copy::SongCopy,
         transport::Transport,
     },
-    song::{CurveLink, Expression, InstrumentSet, Key, Section, Semitones, Timing},
+    song::{CurveLink, Expression, InstrumentSet, Key, LaneId, Role, Section, Semitones, Timing},
     time::{Bpm, Frames, LoopTime, Ticks},
 };
 
@@ -44,12 +44,19 @@ pub(super) struct Take {
     pub free: bool,
     /// Whether the take adds to a recording that existed before it.
     pub is_overdub: bool,
-    /// The curves that an overdubbed recording had when the take began, as far as they fit.
-    pub earlier_curves: ArrayVec<(InstrumentId, Expression), 32>,
+    /// The curves and seams that an overdubbed recording had when the take began, as far as they fit.
+    pub earlier_curves:
+        ArrayVec<(InstrumentId, LaneId, Role, Expression), { limits::OVERDUBBED_CURVES }>,
+    /// The offset of the take's seam from the window's start. It is negative if a note may be early.
+    pub lead: Ticks,
+    /// The time from the window's start for which curves are recorded even if the window has ended.
+    pub least_curve_length: Ticks,
     /// The number of notes. In an overdub, each piece of a curve counts as one.
     pub notes: u32,
     /// The instruments that have notes in the take.
     pub played: InstrumentSet,
+    /// Those of them that are kits.
+    pub kits: InstrumentSet,
     /// Whether the take may have pending notes or segments. This saves searching for them once a
     /// snapshot holds them all.
     pub has_pending: bool,
@@ -91,8 +98,11 @@ impl Take {
             free: false,
             is_overdub: false,
             earlier_curves: ArrayVec::new(),
+            lead: Ticks::ZERO,
+            least_curve_length: Ticks::ZERO,
             notes: 0,
             played: InstrumentSet::default(),
+            kits: InstrumentSet::default(),
             has_pending: false,
             ended: None,
             withdrawn: false,
@@ -151,6 +161,11 @@ impl Take {
     /// Returns the link between a live note, as this take stores it, and its curves.
     pub fn link_of(&self, note: NoteId) -> CurveLink {
         CurveLink::new(note.0, self.info.id.to_bits())
+    }
+
+    /// Returns the lane of the take's notes.
+    pub fn lane(&self) -> LaneId {
+        if self.is_overdub { LaneId::new(self.info.id.to_bits()) } else { LaneId::FIRST }
     }
 
     /// Returns whether the editor's snapshot already has this take.

@@ -1,46 +1,27 @@
 //! The edits of a recording's notes, curves and timing.
 
-use super::Recording;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Recording, Source};
 use crate::{
-    ClipNoteId, Error, InstrumentId, RecordingId,
+    ClipNoteId, Error, InstrumentId,
     id::TakeId,
     limits,
     param::Unsaved,
     song::{
-        Curve, CurveLink, Curves, InstrumentSet, Material, Note, NoteList, Quantize, Scope,
-        Semitones, Timing, Transform,
+        Curve, Curves, InstrumentSet, LaneId, Material, Mix, Note, NoteList, Quantize, Role, Scope,
+        Segment, Semitones, Timing, Transform,
     },
     time::{Cycle, Ticks},
 };
 
 impl Recording {
-    /// Creates a recording whose notes each have a list of curves, timed from the note's start.
-    pub fn with_note_curves(
-        id: RecordingId,
-        notes: impl IntoIterator<Item = (Note, Vec<Curve>)>,
-        quantize: Option<Quantize>,
-    ) -> Result<Self, Error> {
-        let mut material = Material::default();
-        for ((note, curves), number) in notes.into_iter().zip(0..) {
-            note.check()?;
-            for curve in &curves {
-                curve.expression.check_for_a_note(None).and_then(|()| curve.check())?;
-            }
-            // A take's links are made from the ids of live notes, which are all lower than this.
-            let link = CurveLink::new(u64::MAX, number);
-            material.segments.extend(Curves::segments_of(Scope::Note(link), &curves)?);
-            material.notes.push(Note { curves: Unsaved(link), ..note });
-        }
-        Ok(Self::of_material(id, material, quantize))
-    }
-
-    /// Replaces the curves that move all the recording's notes on an instrument.
+    /// Replaces the curves of all an instrument's lanes by these, which then move all its notes.
     pub fn set_curves(&mut self, instrument: InstrumentId, curves: &[Curve]) -> Result<(), Error> {
-        curves.iter().try_for_each(Curve::check)?;
-        let scope = Scope::Instrument(instrument);
+        let scope = Scope::Lane(instrument, LaneId::FIRST, Role::Main);
         let segments = Curves::segments_of(scope, curves)?;
         self.change(|source| {
-            let others = source.curves.segments().filter(|segment| segment.scope != scope);
+            let others = source.curves.segments().filter(|it| it.instrument() != Some(instrument));
             source.curves = Curves::new(others.chain(segments).collect());
         });
         Ok(())
@@ -73,16 +54,16 @@ impl Recording {
     }
 
     pub(crate) fn reverse(&mut self) {
-        // A value that holds after its curve must hold before it once reversed, so the holds are
-        // first made into segments.
         let length = self.length();
-        self.change(|source| {
-            let of_notes = source.curves.segments().filter(|it| it.instrument().is_none());
-            let scopes = source.curved_instruments().iter().map(Scope::Instrument);
-            let flat = scopes.flat_map(|scope| source.curves.flattened(scope, length));
-            source.curves = Curves::new(of_notes.chain(flat).collect());
-        });
         self.fix_quantize();
+        // A note that crosses a seam will now begin on the carried curves and end on the main ones.
+        self.move_to_twin_lanes(|note, seams| {
+            seams.separate(note.at, note.at + seams.reach_of(note))
+        });
+        self.change(|source| {
+            source.fill_lanes(length);
+            source.mirror_note_curves();
+        });
         self.transform_in_place(Transform::Reverse(length));
     }
 
@@ -96,7 +77,7 @@ impl Recording {
         Ok(())
     }
 
-    /// Takes in the notes and curves of another recording, on the beats and keys where they sound.
+    /// Takes in the notes and curves of another recording, so that both sound as they did.
     pub(crate) fn merge(
         &mut self,
         mut other: Self,
@@ -106,15 +87,15 @@ impl Recording {
         if self.length() != other.length() {
             return Err(Error::UnequalLengths);
         }
-        if self.quantize() != other.quantize() {
+        if (Mix { transpose: self.mix.transpose, ..other.mix }) != self.mix {
+            return Err(Error::UnequalMixes);
+        }
+        other.keep_pitches_under(self.mix.transpose, pitched)?;
+        if self.quantize() != other.quantize() || self.shares_a_step_with(&other) {
             self.fix_quantize();
             other.fix_quantize();
         }
-        // The difference may be too large for one interval, so it is applied in two.
-        other.transform_in_place(Transform::Transpose(other.mix.transpose, pitched));
-        let back = Semitones::new(-self.mix.transpose.get())?;
-        other.transform_in_place(Transform::Transpose(back, pitched));
-        other.transform_in_place(Transform::Relink(last_id.0));
+        other.keep_lanes_apart_from(self, last_id.0);
 
         let mut material = other.source().material();
         material.number_notes(last_id);
@@ -155,8 +136,9 @@ impl Recording {
             let mut material = self.source().material();
             material.notes.iter_mut().for_each(|note| note.instrument = map(note.instrument));
             for segment in &mut material.segments {
-                segment.scope =
-                    segment.instrument().map(&map).map_or(segment.scope, Scope::Instrument);
+                if let Scope::Lane(instrument, ..) = &mut segment.scope {
+                    *instrument = map(*instrument);
+                }
             }
             self.change(|source| source.set_material(material));
         }
@@ -177,7 +159,7 @@ impl Recording {
     }
 
     /// Clears what only the machine that recorded the notes can use: the take log, the times at
-    /// which the notes were played live, and the numbers that it gave to links and layers.
+    /// which the notes were played live, and the numbers that it gave to links, lanes and layers.
     pub(crate) fn forget_takes(&mut self) {
         if !self.take_log().is_empty() {
             let mut material = self.source().material();
@@ -213,13 +195,57 @@ impl Recording {
     /// keeps the rhythm that is heard.
     fn fix_quantize(&mut self) {
         if self.quantize().is_some() {
-            self.transform_in_place(Transform::Quantize(*self.timing()));
+            let timing = *self.timing();
+            self.silence_hidden_strokes();
+            self.move_to_twin_lanes(|note, seams| {
+                seams.separate(note.at, note.at + timing.delay_of(note.at))
+            });
+            self.transform_in_place(Transform::Quantize(timing));
             self.set_quantize(None);
         }
     }
 
+    /// Gives a chance of 0 to each stroke that a louder one on its step always hides.
+    fn silence_hidden_strokes(&mut self) {
+        let mut hidden = BTreeSet::new();
+        self.strokes().dedup_by(|(at, softer), (step, louder)| {
+            at == step && louder.chance >= 1.0 && louder.hides(softer) && hidden.insert(softer.id())
+        });
+        let mut notes = Vec::from_iter(self.source().notes.iter().copied());
+        notes.iter_mut().filter(|it| hidden.contains(&it.id())).for_each(|it| it.chance = 0.0);
+        self.change(|source| source.notes = NoteList::new(notes));
+    }
+
+    /// Returns whether quantising puts a stroke of each recording on the same key and step. In one
+    /// recording, one of the two would hide the other.
+    fn shares_a_step_with(&self, other: &Self) -> bool {
+        let step = |(at, note): (Ticks, &Note)| (at, note.instrument, note.key);
+        self.quantize().is_some() && {
+            let own = BTreeSet::from_iter(self.schedule().map(step));
+            other.schedule().any(|it| own.contains(&step(it)))
+        }
+    }
+
+    /// Changes the keys so that they sound the same under another transposition.
+    fn keep_pitches_under(&mut self, new: Semitones, pitched: InstrumentSet) -> Result<(), Error> {
+        let old = self.mix.transpose;
+        if old == new {
+            return Ok(());
+        }
+        for note in self.source().notes.iter().filter(|it| pitched.contains(it.instrument)) {
+            let heard = i16::from(note.key.get()) + i16::from(old.get());
+            for key in [heard, heard - i16::from(new.get())] {
+                Error::check_range("a merged note's key, after transposing,", key, 0, 127)?;
+            }
+        }
+        // The difference may be too large for one interval, so it is applied in two.
+        self.transform_in_place(Transform::Transpose(old, pitched));
+        self.transform_in_place(Transform::Transpose(Semitones::new(-new.get())?, pitched));
+        Ok(())
+    }
+
     /// Applies a transform that adds no notes.
-    fn transform_in_place(&mut self, transform: Transform) {
+    pub(super) fn transform_in_place(&mut self, transform: Transform) {
         self.transform(transform, &mut ClipNoteId::default());
     }
 
@@ -232,5 +258,46 @@ impl Recording {
             source.curves.renumber_layers();
             source.take_log.add_transform(transform);
         });
+    }
+}
+
+impl Source {
+    /// Turns the holds of the lanes' curves into segments. A value that holds after its curve must
+    /// hold before it once that is reversed.
+    fn fill_lanes(&mut self, length: Ticks) {
+        let is_filled = |it: &Segment| it.instrument().is_some() && !it.is_seam();
+        let scopes = self.curves.first_segments().filter(is_filled).map(|it| it.scope);
+        let filled = BTreeSet::from_iter(scopes).into_iter();
+        let filled = filled.flat_map(|scope| self.curves.flattened(scope, length));
+        let others = self.curves.segments().filter(|it| !is_filled(it));
+        self.curves = Curves::new(others.chain(filled).collect());
+    }
+
+    /// Makes each sustained note's own curves run from its end to its start.
+    fn mirror_note_curves(&mut self) {
+        let (mut material, mut mirrored) = (self.material(), vec![]);
+        // Repeats share a link, but may have been resized since. Each length needs its own link.
+        let (mut links, mut scopes) = (BTreeMap::new(), BTreeSet::new());
+        for note in &mut material.notes {
+            let (link, scope) = (note.curves.0, Scope::Note(note.curves.0));
+            let Some(length) = note.kind.length().filter(|_| self.curves.has(scope)) else {
+                continue;
+            };
+            note.curves.0 = *links.entry((link, length)).or_insert_with(|| {
+                let mut new = link;
+                while !scopes.insert(Scope::Note(new))
+                    || new != link && self.curves.has(Scope::Note(new))
+                {
+                    new = new.renewed(length.0 as u64);
+                }
+                mirrored.extend(self.curves.flattened(scope, length).into_iter().map(|it| {
+                    Segment { scope: Scope::Note(new), line: it.line.mirrored(length), ..it }
+                }));
+                new
+            });
+        }
+        material.segments.retain(|it| !scopes.contains(&it.scope));
+        material.segments.extend(mirrored);
+        self.set_material(material);
     }
 }

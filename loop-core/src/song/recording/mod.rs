@@ -1,14 +1,16 @@
 //! A loop of notes and curves.
 
 mod editing;
+mod lanes;
 mod schedule;
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use self::schedule::Schedule;
 use super::{
     curves::{Curve, Curves},
     instrument_set::InstrumentSet,
+    lane::{LaneId, Role},
     material::Material,
     mix::Mix,
     note::Note,
@@ -80,20 +82,14 @@ impl Recording {
         self.source().notes.find(id)
     }
 
-    /// Returns the curves that move all the recording's notes on an instrument.
+    /// Returns the curves of an instrument's first [lane](Self::lanes).
     pub fn curves(&self, instrument: InstrumentId) -> Vec<Curve> {
-        self.source().curves.curves(Scope::Instrument(instrument))
+        self.source().curves.curves(Scope::Lane(instrument, LaneId::FIRST, Role::Main))
     }
 
     /// Returns the curves of one of the recording's notes. Their times count from the note's start.
     pub fn curves_of_note(&self, note: &Note) -> Vec<Curve> {
         self.source().curves.curves(Scope::Note(note.curves.0))
-    }
-
-    /// Returns an instrument's curves as they are heard over one pass, with no overlap and no gap.
-    pub fn heard_curves(&self, instrument: InstrumentId) -> Vec<Curve> {
-        let scope = Scope::Instrument(instrument);
-        Curves::new(self.source().curves.flattened(scope, self.length())).curves(scope)
     }
 
     /// Returns the instruments that the recording's notes and curves use.
@@ -201,7 +197,7 @@ impl Content {
     }
 }
 
-/// Contents are equal if their music is, whatever their layers and links are numbered.
+/// Contents are equal if their music is, whatever their layers, lanes and links are numbered.
 impl PartialEq for Content {
     fn eq(&self, other: &Self) -> bool {
         let (this, that) = (&self.0.source, &other.0.source);
@@ -213,8 +209,15 @@ impl PartialEq for Content {
             let [own, others] =
                 [this, that].map(|it| it.notes.iter().map(|note| Scope::Note(note.curves.0)));
             let instruments = (self.0.instruments | other.0.instruments).iter();
-            let instruments = instruments.map(Scope::Instrument).map(|scope| (scope, scope));
-            instruments.chain(own.zip(others)).all(are_alike)
+            let mut lanes = BTreeSet::from_iter(instruments.map(|it| (it, [LaneId::FIRST; 2])));
+            for (one, twin) in this.notes.iter().zip(that.notes.iter()) {
+                lanes.insert((one.instrument, [this.lane_of(one), that.lane_of(twin)]));
+            }
+            let lanes = lanes.into_iter().flat_map(|(id, pair)| {
+                let scopes = |role| pair.map(|lane| Scope::Lane(id, lane, role)).into();
+                [Role::Seam, Role::Main, Role::Carried].map(scopes)
+            });
+            lanes.chain(own.zip(others)).all(are_alike)
         };
         self.address() == other.address()
             || (this.timing, &this.notes) == (that.timing, &that.notes)

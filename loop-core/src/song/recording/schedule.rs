@@ -3,6 +3,8 @@
 //! Quantising keeps notes in their order, except that it may take the last few round to the start.
 //! So two indices describe the whole schedule, and an edit has no table to rebuild.
 
+use std::cmp::Reverse;
+
 use super::{Recording, Source};
 use crate::{
     song::{Note, Quantize},
@@ -36,6 +38,16 @@ impl Recording {
     /// Notes past the end of a shortened recording are kept, but are silent and left out here.
     pub fn schedule(&self) -> impl Iterator<Item = (Ticks, &Note)> {
         (0..).map_while(|index| self.scheduled(index))
+    }
+
+    /// Returns the schedule with the strokes of one key on one step together, loudest first. The
+    /// first of them that sounds [hides](Note::hides) the others.
+    pub fn strokes(&self) -> Vec<(Ticks, &Note)> {
+        let mut strokes = Vec::from_iter(self.schedule());
+        strokes.sort_by_key(|&(at, it)| {
+            (at, it.instrument, it.key, Reverse(it.velocity.get().to_bits()), it.at)
+        });
+        strokes
     }
 
     /// Returns the note at `index` in the schedule, with its position.

@@ -3,6 +3,7 @@
 //! The runs are seeded. Set `PROPTEST_CASES` for a longer run, or `PROPTEST_RNG_SEED` for a
 //! different one.
 
+mod curves;
 mod exact;
 mod invariants;
 mod regressions;

@@ -1,10 +1,10 @@
 //! Lays out what is heard of a song on one timeline, part by part.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use loop_core::{
-    InstrumentId, Key, Note, Param, Random, Recording, RecordingId, Section, Song, Target, Ticks,
-    Volume, limits,
+    InstrumentId, Key, Note, NoteGroup, Param, Recording, RecordingId, Section, Song, Target,
+    Ticks, Volume, limits,
 };
 use note_library::{Preset, PresetKind};
 
@@ -22,10 +22,11 @@ pub(super) struct Run<'a> {
     pub end: Ticks,
 }
 
-/// One recording's notes on one instrument.
+/// One recording's notes on one instrument that follow the same curves.
 pub(super) struct Part<'a> {
     pub recording: &'a Recording,
     pub instrument: InstrumentId,
+    pub group: NoteGroup,
     /// The start and the end of each run in which the recording plays.
     pub runs: Vec<(Ticks, Ticks)>,
     /// Each note as it is written, with the recording's note that it comes from.
@@ -44,10 +45,7 @@ pub(super) fn runs_of(song: &Song, cycles: u32) -> Vec<Run<'_>> {
 }
 
 /// Returns the start of each pass of a recording in a run. Passes count from the run's start.
-pub(super) fn passes(
-    recording: &Recording,
-    (start, end): (Ticks, Ticks),
-) -> impl Iterator<Item = Ticks> {
+fn passes(recording: &Recording, (start, end): (Ticks, Ticks)) -> impl Iterator<Item = Ticks> {
     (start.0..end.0).step_by(recording.length().0 as usize).map(Ticks)
 }
 
@@ -56,10 +54,11 @@ pub(super) fn parts_of<'a>(
     song: &'a Song,
     runs: &[Run],
     presets: &[Option<&Preset>],
+    seed: u64,
 ) -> Result<Vec<Part<'a>>, Error> {
     let end = runs.last().map_or(Ticks::ZERO, |run| run.end);
-    let mut parts = BTreeMap::<(RecordingId, InstrumentId), Part>::new();
-    let (mut count, mut random) = (0, Random::new(0));
+    let mut parts = BTreeMap::<(RecordingId, InstrumentId, NoteGroup), Part>::new();
+    let mut count = 0;
     for section in song.sections() {
         let own = runs.iter().filter(|run| run.section.name() == section.name());
         let runs: Vec<_> = own.map(|run| (run.start, run.end)).collect();
@@ -69,15 +68,19 @@ pub(super) fn parts_of<'a>(
         for recording in section.recordings().iter().filter(is_audible) {
             let (heard, length) = (heard_in(recording, song, presets), recording.length());
             let runs_with_notes = runs.iter().filter(|_| !heard.is_empty());
-            let passes =
-                runs_with_notes.flat_map(|&run| passes(recording, run).map(move |it| (it, run.1)));
-            for (pass, run_end) in passes {
+            let passes = runs_with_notes
+                .flat_map(|&run| passes(recording, run).zip(0..).map(move |it| (it, run.1)));
+            let group_of = recording.note_groups();
+            for ((pass, number), run_end) in passes {
+                let mut last: Option<(Ticks, &Note)> = None;
                 for &(at, key, note) in heard.iter().take_while(|it| pass + it.0 < run_end) {
                     count += 1;
                     check("the number of notes in a MIDI file", count, 0, limits::NOTES as u32)?;
-                    if f64::from(note.chance) <= random.next_u64() as f64 / 2f64.powi(64) {
+                    let is_hidden = last.is_some_and(|(step, it)| step == at && it.hides(note));
+                    if is_hidden || !note.is_drawn(recording.id, pass + at, seed) {
                         continue;
                     }
+                    last = Some((at, note));
                     let (at, instrument) = (pass + at, note.instrument);
                     let release =
                         note.kind.length().map_or((at + IMPACT).min(end), |it| at + it.min(length));
@@ -92,8 +95,10 @@ pub(super) fn parts_of<'a>(
                         velocity: ((note.velocity.get() * 127.0).round() as u8).max(1),
                         member: None,
                     };
-                    let new = || Part { recording, instrument, runs: runs.clone(), notes: vec![] };
-                    let part = parts.entry((recording.id, instrument)).or_insert_with(new);
+                    let group = group_of(note, number);
+                    let new =
+                        || Part { recording, instrument, group, runs: runs.clone(), notes: vec![] };
+                    let part = parts.entry((recording.id, instrument, group)).or_insert_with(new);
                     part.notes.push((written, note));
                 }
             }
@@ -102,19 +107,12 @@ pub(super) fn parts_of<'a>(
     Ok(parts.into_values().collect())
 }
 
-/// Returns the notes of one pass that sound, each with its time and its key, in order of time.
+/// Returns the notes of one pass that can sound, each with its time and its key, in order of time.
 fn heard_in<'a>(
     recording: &'a Recording,
     song: &Song,
     presets: &[Option<&Preset>],
 ) -> Vec<(Ticks, Key, &'a Note)> {
-    // As in playback, strokes that are quantised to one step sound as the loudest of them.
-    let mut notes: Vec<_> = recording.schedule().collect();
-    notes
-        .sort_by_key(|&(at, it)| (at, it.instrument, it.key, Reverse(it.velocity.get().to_bits())));
-    notes.dedup_by(|(at, next), (step, kept)| {
-        (at, next.instrument, next.key) == (step, kept.instrument, kept.key) && next.at != kept.at
-    });
     let heard = |(at, note): (Ticks, &'a Note)| {
         let setting = |param| song.mix().get(Target::Instrument(note.instrument), param);
         let is_silent = setting(Param::Mute).is_on() || setting(Param::Volume).number() == 0.0;
@@ -123,7 +121,7 @@ fn heard_in<'a>(
         let key = recording.mix.key_of(note, pitched)?;
         (!is_silent && preset.is_none_or(|preset| preset.has(key))).then_some((at, key, note))
     };
-    notes.into_iter().filter_map(heard).collect()
+    recording.strokes().into_iter().filter_map(heard).collect()
 }
 
 /// Returns the key switch that a note is heard with: its own if the preset has it, and otherwise

@@ -14,7 +14,7 @@ use self::{
     write::file_ticks,
 };
 use super::MAX_HOURS;
-use crate::{Error, action::SongFile, error::check};
+use crate::{Config, Error, action::SongFile, error::check};
 
 /// The part of a song to export. The default is the arrangement or, if there is none, every section
 /// once.
@@ -51,10 +51,12 @@ pub struct Exported {
 /// Each built-in keyboard's tracks start with the General MIDI program that is most like it.
 /// Volume and pan are controllers 7 and 10, which hold gains up to 1.6. Curves are written every
 /// 5 ms as bends, pressures and controllers, with gain as controller 11. Notes that have curves of
-/// their own, or brightness, are written as an MPE zone. A note's chance is drawn for each pass.
+/// their own, or brightness, are written as an MPE zone. A note's chance is drawn for each
+/// pass as an engine with the default seed draws it.
 ///
 /// A note that lies inside a longer note of the same key goes to a further track, so that both keep
-/// their lengths. Each mix of an instrument, and each recording with curves, has its own channel.
+/// their lengths. Each mix of an instrument, and each lane with curves, has its own channel.
+/// A lane that holds a note over its take's end has two, which take turns.
 /// When a port has no channel left, or its one drum channel is taken, the next port is used.
 /// Velocities run from 1 to 127, and an impact note lasts a thirty-second note. The file ends on
 /// the last bar line, except that a note held past the end keeps its length. A key switch is
@@ -71,7 +73,7 @@ pub fn export(file: &SongFile, options: &ExportOptions) -> Result<Exported, Erro
     check("a MIDI file's length in hours", song.tempo.seconds_in(end) / 3600.0, 0.0, MAX_HOURS)?;
     let runs = runs_of(&song, cycles);
     let presets: Vec<_> = file.instruments().map(|(_, preset)| preset).collect();
-    let parts = parts_of(&song, &runs, &presets)?;
+    let parts = parts_of(&song, &runs, &presets, Config::default().seed)?;
     let notes = parts.iter().map(|part| part.notes.len()).sum();
     let markers: Vec<_> =
         runs.iter().map(|it| (file_ticks(it.start), &**it.section.name())).collect();

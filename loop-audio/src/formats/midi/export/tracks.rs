@@ -10,7 +10,7 @@ use note_library::{Origin, Preset, PresetKind};
 
 use super::{
     curves::{CurveWriter, Ranges},
-    heard::{Part, passes},
+    heard::Part,
     switches::add_switch_notes,
     write::{Track, TrackNote, file_ticks},
 };
@@ -41,6 +41,7 @@ struct Channels {
 /// A part with all that moves it.
 struct Moving<'a> {
     part: Part<'a>,
+    /// The curves that move all the notes, over two passes.
     curves: Vec<Curve>,
     /// The curves of each note, if any note has some.
     note_curves: Option<Vec<Vec<Curve>>>,
@@ -77,7 +78,7 @@ impl<'a> Moving<'a> {
         part.notes.sort_by_key(|(note, _)| note.start);
         let of_notes = part.notes.iter().map(|(_, note)| part.recording.curves_of_note(note));
         let note_curves = of_notes.clone().any(|it| !it.is_empty()).then(|| of_notes.collect());
-        Self { curves: part.recording.heard_curves(part.instrument), note_curves, part }
+        Self { curves: part.recording.heard_curves(part.instrument, part.group), note_curves, part }
     }
 
     /// Chooses the part's port and channel, and writes all its messages but the notes.
@@ -120,9 +121,13 @@ impl<'a> Moving<'a> {
                 .or(preset.map(|preset| preset.default_controller(it) / 127.0)),
             other => other.neutral(),
         };
-        for &run in self.part.runs.iter().filter(|_| !self.curves.is_empty()) {
-            for pass in passes(recording, run) {
-                let span = (file_ticks(pass), file_ticks(run.1.min(pass + recording.length())));
+        let last_release = self.part.notes.iter().map(|(note, _)| note.end).max().unwrap_or(0);
+        let (runs, period) = (&self.part.runs, recording.length() * 2);
+        for (index, &(start, end)) in runs.iter().enumerate().filter(|_| !self.curves.is_empty()) {
+            // The curves go on under the notes that are held past the last run.
+            let end = file_ticks(end).max(if index + 1 == runs.len() { last_release } else { 0 });
+            let bound = |count: i64| file_ticks(start + period * count).min(end);
+            for span in (0..).map(|it| (bound(it), bound(it + 1))).take_while(|it| it.0 < end) {
                 for curve in &self.curves {
                     let rest = rest_of(curve.expression).unwrap_or_default();
                     writer.draw((curve, rest), span, channel, ranges)?;

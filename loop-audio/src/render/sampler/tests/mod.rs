@@ -77,6 +77,7 @@ fn note(id: u64, number: u8) -> VoiceStart {
         switch: None,
         sustained: true,
         owner: None,
+        group: Default::default(),
         volume: Volume::new(1.0).unwrap(),
         pan: Pan::new(0.0).unwrap(),
         route: Default::default(),

@@ -83,7 +83,12 @@ impl Processing {
 impl Voice {
     #[inline(always)]
     pub fn player(&self) -> PlayerId {
-        PlayerId { part: self.tag.part, owner: self.owner, instrument: self.instrument }
+        PlayerId {
+            part: self.tag.part,
+            owner: self.owner,
+            group: self.group,
+            instrument: self.instrument,
+        }
     }
 
     pub(super) fn pressure_and_brightness(&self) -> (f32, f32) {

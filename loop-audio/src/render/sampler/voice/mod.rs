@@ -6,7 +6,7 @@ mod rendering;
 
 use std::sync::Arc;
 
-use loop_core::{Bus, InstrumentId, Key, NoteId, Pan, Param, RecordingId, Volume};
+use loop_core::{Bus, InstrumentId, Key, NoteGroup, NoteId, Pan, Param, RecordingId, Volume};
 
 use self::expression::{Processing, Shaping};
 use super::{
@@ -44,6 +44,7 @@ pub(super) struct Voice {
     pub instrument: InstrumentId,
     pub key: Key,
     pub owner: Option<RecordingId>,
+    group: NoteGroup,
     pub choked_by: Option<u32>,
     pub tag: Tag,
     /// The voice's envelopes, filters and modulations, if its zone has any.
@@ -130,6 +131,7 @@ impl Voice {
             instrument: start.instrument,
             key: start.key,
             owner: start.owner,
+            group: start.group,
             choked_by: zone.choked_by,
             tag: start.tag,
             source,

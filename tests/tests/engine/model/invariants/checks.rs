@@ -8,6 +8,10 @@ use crate::model::rig::{INSTRUMENTS, Rig, SECOND};
 type NoteIdentity = (RecordingId, &'static str, u8, u32);
 
 pub fn each_cycle_replays_the_song(rig: &mut Rig) {
+    // A recording with a length of its own plays something else in each cycle.
+    for recording in rig.looper.song().recordings().filter(|it| it.own_length().is_some()) {
+        rig.act(Action::Length(recording.id, None));
+    }
     let song = rig.looper.song();
     let section = song.section(&rig.looper.section()).unwrap();
     let quarters = section.cycle().length().quarters();
@@ -67,7 +71,7 @@ fn written_notes(section: &Section) -> Vec<(NoteIdentity, f64)> {
             continue;
         }
         let mut steps: BTreeMap<_, Vec<&Note>> = BTreeMap::new();
-        for (place, note) in recording.schedule() {
+        for (place, note) in recording.schedule().filter(|(_, note)| note.chance > 0.0) {
             steps.entry((place, note.instrument, note.key)).or_default().push(note);
         }
         for ((place, instrument, _), notes) in steps {

@@ -44,7 +44,8 @@ pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
         assert_holds(&before, &last, "waiting");
         ledger.retain_certain(&mut before, is_on_time);
         let (action, when) = ledger.action_of(operation, rig);
-        if is_on_time && changes_timing(&action) {
+        // The ledger knows only the notes that were played.
+        if is_on_time && changes_timing(&action) || matches!(action, Action::AddNote(..)) {
             continue;
         }
         let _ = rig.act_late(action.clone(), when, lag.filter(|_| !is_on_time));
@@ -65,7 +66,10 @@ pub fn follow(rig: &mut Rig, moves: Vec<Move>, is_on_time: bool) {
         }
         match action {
             Action::CancelTake | Action::Undo | Action::Redo => {}
-            Action::Delete(_) | Action::ClearSection(_) | Action::DeleteSection(_) => {
+            Action::Delete(_)
+            | Action::DeleteNote(..)
+            | Action::ClearSection(_)
+            | Action::DeleteSection(_) => {
                 undo_brings_back(rig, &before);
             }
             action => assert_holds(&last, &before, &format!("{action:?}")),
@@ -102,6 +106,10 @@ impl Ledger {
             Operation::Act(Action::Release(..), _) if !self.held.is_empty() => {
                 let (name, key) = self.held.remove(0);
                 release(&name, key)
+            }
+            Operation::Act(Action::ExpressNote(_, _, it, value), _) if !self.held.is_empty() => {
+                let (name, key) = self.held[0].clone();
+                Action::ExpressNote(name, key.into(), it, value)
             }
             Operation::Act(action, when) => return (action, when),
             Operation::ReplacePreset(name) => {

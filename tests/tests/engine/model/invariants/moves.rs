@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use loop_audio::{
-    Action, Arrangement, Bars, Bpm, Grid, Pan, Phase, Quantize, RecordingId, Semitones, Strength,
-    Swing, TakePlan, Volume, When,
+    Action, Arrangement, Bars, Bpm, ClipNoteId, Expression, Grid, NewNote, Pan, Phase, Quantize,
+    RecordingId, Semitones, Strength, Swing, TakePlan, Volume, When,
 };
 use proptest::{collection::vec, option, prelude::*, sample::select};
 
@@ -34,6 +34,8 @@ pub fn moves() -> impl Strategy<Value = Vec<Move>> {
     let now = |action| Operation::Act(action, When::Now);
     let operation = prop_oneof![
         30 => live().prop_map(now),
+        12 => expression().prop_map(now),
+        8 => edit_of_notes().prop_map(now),
         8 => plan().prop_map(Action::Record).prop_map(now),
         20 => (queueable(), when()).prop_map(|(action, when)| Operation::Act(action, when)),
         14 => edit().prop_map(now),
@@ -72,6 +74,39 @@ fn live() -> impl Strategy<Value = Action> {
         1 => pad().prop_map(|(name, it)| Action::ReleaseNth(name.into(), key(it).into(), 1)),
         1 => instrument().prop_map(Action::ReleaseAll),
         2 => (instrument(), any::<bool>()).prop_map(|(name, down)| Action::Pedal(name, down)),
+    ]
+}
+
+fn expression() -> impl Strategy<Value = Action> {
+    let moved = || (select(&Expression::OF_A_NOTE), option::weighted(0.9, 0.0..1f32));
+    let of_an_instrument = select(vec![Expression::Controller(4), Expression::Grab(key(37))]);
+    prop_oneof![
+        5 => (instrument(), moved()).prop_map(|(name, (it, to))| Action::Express(name, it, to)),
+        1 => (instrument(), of_an_instrument, option::of(0.0..1f32))
+            .prop_map(|(name, it, to)| Action::Express(name, it, to)),
+        3 => (instrument(), 36..39u8, moved())
+            .prop_map(|(name, note, (it, to))| Action::ExpressNote(name, key(note).into(), it, to)),
+    ]
+}
+
+fn edit_of_notes() -> impl Strategy<Value = Action> {
+    let note = || (id(), (1..12u64).prop_map(ClipNoteId));
+    let length = || option::weighted(0.8, 0.0625..3.0);
+    let points = vec((0.0..4.0, option::of(-1.0..1f32)), 0..3);
+    prop_oneof![
+        2 => (id(), id()).prop_map(|(into, from)| Action::Merge(into, from)),
+        2 => id().prop_map(Action::Reverse),
+        2 => (id(), length()).prop_map(|(id, beats)| Action::Length(id, beats)),
+        1 => (id(), -2.0..2.0).prop_map(|(id, beats)| Action::Shift(id, beats)),
+        1 => (id(), select(&[0.5, 0.7, 2.0])).prop_map(|(id, speed)| Action::Speed(id, speed)),
+        1 => (id(), instrument(), points)
+            .prop_map(|(id, name, it)| Action::Curves(id, name, vec![(Expression::Pitch, it)])),
+        1 => (id(), select(&INSTRUMENTS), 0.0..2.0, length()).prop_map(|(id, name, beat, length)| {
+            Action::AddNote(id, NewNote { length, ..NewNote::new(name, 36, beat, 1.0) })
+        }),
+        1 => (note(), 0.0..2.0).prop_map(|((id, note), beat)| Action::MoveNote(id, note, beat)),
+        1 => (note(), length()).prop_map(|((id, note), it)| Action::ResizeNote(id, note, it)),
+        1 => note().prop_map(|(id, note)| Action::DeleteNote(id, note)),
     ]
 }
 
