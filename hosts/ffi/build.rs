@@ -1,5 +1,5 @@
-//! Links the Android library for 16 KB memory pages, which Google Play requires. Only the NDK from
-//! r28 on does so unasked.
+//! Links the Android library for 16 KB memory pages, which Google Play requires. NDK r28 and
+//! later do this by default.
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");

@@ -66,8 +66,8 @@ pub use soundfont::{Program, SoundFont};
 pub use source::SampleSource;
 pub use summary::summarise;
 pub use text::{
-    Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, resolve_path,
-    write_atomically,
+    Entries, RonFile, StagedFile, back_up, holds, is_path, relative_path, rename_patiently,
+    resolve_path, write_atomically,
 };
 pub use zone::{
     Curve, Envelope, EnvelopeCurve, Filter, FilterKind, Lfo, LfoShape, Looping, ModSource,

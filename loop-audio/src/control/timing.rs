@@ -119,8 +119,11 @@ impl Timing {
         // time at which the frame will be shown.
         let is_stamped = matches!(stamp, Stamp::At(_) | Stamp::Before(_, Some(_)));
         let lead = if is_stamped { PREDICTION_SECONDS * rate } else { 0.0 };
-        let present = status.clock.filter(|_| !scripted);
-        let present = present.map(|clock| status.delivered.0 as f64 + clock.callback);
+        let (clock, delivered) = (status.clock.filter(|_| !scripted), status.delivered);
+        // On waking from a sleep, a game may act before the next callback has corrected the clock.
+        let lost = clock.and_then(|clock| clock.standstill(self.clock.now(), delivered));
+        let made = lost.map_or(made, |lost| made.min((made - lost).max(delivered.0 as f64)));
+        let present = clock.map(|clock| delivered.0 as f64 + clock.callback);
         let made = present.map_or(made, |present| made.min(present + lead));
         let is_predicted = present.is_some_and(|present| made > present);
         let heard = match stamp {

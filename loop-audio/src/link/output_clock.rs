@@ -8,6 +8,10 @@ use super::host_time::HostTime;
 
 /// The length of one measuring window. Over two windows, a drift of 100 ppm adds only 0.2 ms.
 const WINDOW_SECONDS: f64 = 1.0;
+/// An output has stood still if its next callback is this late, after its audio has run out.
+const STANDSTILL_SECONDS: f64 = 0.1;
+/// A latency below this means that the output cannot tell yet, as in AAudio's first callbacks.
+const LEAST_LATENCY: Duration = Duration::from_micros(100);
 
 /// Converts between times on the game's clock and the frames that are rendered or heard then.
 #[derive(Clone, Copy, Debug)]
@@ -33,6 +37,14 @@ impl OutputClock {
     /// Returns the time at which `frame` is rendered. This inverts [`frame_at`](Self::frame_at).
     pub fn time_of(&self, frame: f64) -> HostTime {
         self.epoch.plus_seconds(self.origin + frame / self.rate)
+    }
+
+    /// Returns the number of frames for which the output has stood still, if it has rendered only
+    /// `delivered` frames by `now`. That happens when a device stalls or the process is frozen. The
+    /// output never makes up for those frames, so this clock is then ahead by that many.
+    pub fn standstill(&self, now: HostTime, delivered: Frames) -> Option<f64> {
+        let behind = self.frame_at(now) - delivered.0 as f64;
+        (behind > self.callback + (self.latency + STANDSTILL_SECONDS) * self.rate).then_some(behind)
     }
 }
 
@@ -78,11 +90,15 @@ impl ClockFollower {
         let [this, last] = &mut self.windows;
         let rendered = now.seconds_since(epoch) - first.0 as f64 / rate;
         this.rendered = this.rendered.min(rendered);
-        this.heard = this.heard.min(rendered + latency.as_secs_f64());
+        if latency >= LEAST_LATENCY {
+            this.heard = this.heard.min(rendered + latency.as_secs_f64());
+        }
         this.callback = this.callback.max(frames);
 
         let origin = this.rendered.min(last.rendered);
         let callback = this.callback.max(last.callback) as f64;
-        OutputClock { epoch, origin, rate, latency: this.heard.min(last.heard) - origin, callback }
+        let heard = this.heard.min(last.heard);
+        let latency = if heard.is_finite() { heard - origin } else { 0.0 };
+        OutputClock { epoch, origin, rate, latency, callback }
     }
 }

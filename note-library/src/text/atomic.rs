@@ -4,6 +4,8 @@ use std::{
     fs::{self, File},
     io::{self, Seek, Write},
     path::{Path, PathBuf},
+    thread,
+    time::Duration,
 };
 
 use tempfile::NamedTempFile;
@@ -12,6 +14,9 @@ use crate::Problem;
 
 /// The number of symbolic links in a row that are followed, which is the same as Linux's limit.
 const MAX_LINKS: usize = 40;
+/// A rename that Windows refuses is tried again this many times, which takes about a second.
+const RENAME_RETRIES: usize = 50;
+const RENAME_PAUSE: Duration = Duration::from_millis(20);
 
 /// Writes a whole file through a [`StagedFile`], so that a failure or a crash leaves either the old
 /// contents or the new.
@@ -23,6 +28,26 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Resu
         staged.commit()
     };
     write().map_err(|error| Problem::in_file(path, format!("cannot write: {error}")))
+}
+
+/// Renames a file as [`fs::rename`] does, but waits up to a second for other programs to close it.
+///
+/// Windows refuses a rename while another program has either file open, and virus scanners and
+/// search indexers open each new file for a moment.
+pub fn rename_patiently(from: impl AsRef<Path>, to: impl AsRef<Path>) -> io::Result<()> {
+    const ERROR_ACCESS_DENIED: i32 = 5;
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows)
+            && matches!(error.raw_os_error(), Some(ERROR_ACCESS_DENIED | ERROR_SHARING_VIOLATION))
+    };
+    for _ in 0..RENAME_RETRIES {
+        match fs::rename(&from, &to) {
+            Err(error) if is_in_use(&error) => thread::sleep(RENAME_PAUSE),
+            outcome => return outcome,
+        }
+    }
+    fs::rename(from, to)
 }
 
 /// The new contents of a file. The file is unchanged until they are committed.
@@ -99,7 +124,9 @@ impl StagedFile {
         match self.stage {
             Stage::Beside(new) => {
                 new.as_file().sync_all()?;
-                new.persist(&self.target)?;
+                let mut path = new.into_temp_path();
+                rename_patiently(&path, &self.target)?;
+                path.disable_cleanup(true);
             }
             Stage::Spool(mut spool) => {
                 spool.rewind()?;

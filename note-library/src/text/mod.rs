@@ -12,7 +12,7 @@ mod position;
 mod ron_file;
 mod version;
 
-pub use atomic::{StagedFile, write_atomically};
+pub use atomic::{StagedFile, rename_patiently, write_atomically};
 pub use backup::{back_up, holds};
 pub(crate) use cause::unknown;
 pub(crate) use encoding::{decode_mostly_utf8, decode_text};

@@ -1,6 +1,6 @@
 //! Resolves the paths that are written in files, and makes the relative paths to write there.
 
-use std::path::{Component, Path, PathBuf, absolute};
+use std::path::{Component, Path, PathBuf, Prefix, absolute};
 
 use unicode_normalization::UnicodeNormalization;
 
@@ -47,7 +47,7 @@ fn match_in_folder(folder: &Path, wanted: &str, written: &str) -> Result<String,
     match_name(names, wanted, written).map_err(|cause| {
         // A relative path would leave the reader to guess the working directory.
         let folder: PathBuf = real_dir(folder).components().collect();
-        format!("{cause}; looked for \"{wanted}\" in {}", folder.display())
+        format!("{cause}; looked for \"{wanted}\" in {}", without_verbatim_prefix(&folder))
     })
 }
 
@@ -87,19 +87,38 @@ pub(crate) fn match_name(
 /// Returns the path, with forward slashes, by which a file in `from_dir` refers to `to`.
 ///
 /// The path is absolute if it would otherwise climb to the root, or cross between two Windows
-/// drives. Files that share no folder are not moved together, so a relative path would soon break.
+/// drives or shares. Files that share no folder are not moved together, so a relative path would
+/// soon break.
 pub fn relative_path(from_dir: impl AsRef<Path>, to: impl AsRef<Path>) -> String {
-    let to = to.as_ref();
-    let from = real_dir(from_dir.as_ref());
-    let to = real_dir(to.parent().unwrap_or(to)).join(to.file_name().unwrap_or_default());
+    let (from, to) = (real_dir(from_dir.as_ref()), real_file(to.as_ref()));
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let shares_folder = from.components().take(shared).any(|it| matches!(it, Component::Normal(_)));
+    let shares_folder = from.components().take(shared).any(is_folder);
     if !shares_folder && !to.starts_with(&from) {
-        return to.to_string_lossy().trim_start_matches(r"\\?\").replace('\\', "/");
+        return without_verbatim_prefix(&to).replace('\\', "/");
     }
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let parts = up.chain(to.components().skip(shared));
     parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
+
+/// Returns whether a component names a folder. A network share is a folder on another machine.
+fn is_folder(component: Component) -> bool {
+    match component {
+        Component::Prefix(it) => matches!(it.kind(), Prefix::UNC(..) | Prefix::VerbatimUNC(..)),
+        _ => matches!(component, Component::Normal(_)),
+    }
+}
+
+/// Returns a path as people write it. On Windows, `canonicalize` turns `C:\kits` into `\\?\C:\kits`
+/// and `\\host\kits` into `\\?\UNC\host\kits`, and neither of those works with forward slashes.
+fn without_verbatim_prefix(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return text.into() };
+    match prefix.kind() {
+        Prefix::VerbatimDisk(_) => text.replacen(r"\\?\", "", 1),
+        Prefix::VerbatimUNC(..) => text.replacen(r"\\?\UNC", r"\", 1),
+        _ => text.into(),
+    }
 }
 
 /// Returns a file's name without its extension.
@@ -110,6 +129,15 @@ pub(crate) fn file_stem(path: &Path) -> String {
 /// Returns the folder that holds a file. The path is empty for the working directory.
 pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new(""))
+}
+
+/// Works like [`real_dir`] for a file. If the file is itself a link, the link's name is kept.
+///
+/// Windows and macOS open a file in any letter case, and this gives the case that is on the disk.
+fn real_file(file: &Path) -> PathBuf {
+    file.canonicalize().ok().filter(|_| !file.is_symlink()).unwrap_or_else(|| {
+        real_dir(file.parent().unwrap_or(file)).join(file.file_name().unwrap_or_default())
+    })
 }
 
 /// Makes a folder's path absolute, and resolves links in as much of it as exists. That is needed

@@ -49,6 +49,42 @@ fn a_write_replaces_the_file_and_leaves_nothing_beside_it() {
     assert_says(nowhere.unwrap_err(), "song.ron: cannot write");
 }
 
+#[cfg(windows)]
+mod windows {
+    use std::{os::windows::fs::OpenOptionsExt, thread, time::Duration};
+
+    use super::*;
+
+    /// Opens a file as a virus scanner does, so that it cannot be replaced.
+    fn scan(path: &std::path::Path) -> fs::File {
+        const FILE_SHARE_READ: u32 = 1;
+        fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(path).unwrap()
+    }
+
+    #[test]
+    fn a_write_waits_for_a_scanner_to_close_the_file() {
+        let folder = Folder::new();
+        let path = folder.write("song.ron", "old");
+        let scanner = scan(&path);
+        thread::spawn(|| {
+            thread::sleep(Duration::from_millis(200));
+            drop(scanner);
+        });
+        write_atomically(&path, "new").unwrap();
+        assert_eq!(fs::read(&path).unwrap(), b"new");
+    }
+
+    #[test]
+    fn a_file_that_stays_open_is_left_as_it_was() {
+        let folder = Folder::new();
+        let path = folder.write("songs/song.ron", "old");
+        let _scanner = scan(&path);
+        assert_says(write_atomically(&path, "new").unwrap_err(), "song.ron: cannot write");
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(folder.path("songs").read_dir().unwrap().count(), 1);
+    }
+}
+
 #[cfg(unix)]
 mod unix {
     use std::{

@@ -59,6 +59,53 @@ fn notes_are_recorded_and_events_are_timed_by_the_games_clock() {
     assert_eq!(engine.stats().worst_callback, Duration::ZERO);
 }
 
+/// Records a take, and returns the beats of its notes. `callbacks` gives the time and the latency of
+/// each callback. A drum is struck after each callback for which `stroke_after` gives a time.
+fn record_with(
+    callbacks: impl Iterator<Item = (HostTime, Duration)>,
+    stroke_after: impl Fn(usize) -> Option<HostTime>,
+) -> Vec<f64> {
+    let clock = Arc::new(GameClock(START.0.into()));
+    let (engine, mut renderer) = Engine::with_clock(Config::default(), clock.clone()).unwrap();
+    let kit = engine.add_instrument(Preset::builtin("kit").unwrap()).unwrap();
+    engine.looper().record(When::Now).unwrap();
+    for (callback, (time, latency)) in callbacks.enumerate() {
+        clock.0.store(time.0, Relaxed);
+        assert_no_alloc(|| renderer.render_timed(&mut [0.0; 2 * 960], time, latency));
+        if let Some(time) = stroke_after(callback) {
+            clock.0.store(time.0, Relaxed);
+            kit.strike_at("kick", 1.0, time).unwrap();
+        }
+    }
+    let song = engine.looper().song();
+    let notes = song.recordings().flat_map(|recording| recording.notes());
+    notes.map(|note| (note.at.quarters() * 1e3).round() / 1e3).collect()
+}
+
+#[test]
+fn notes_are_recorded_in_place_straight_after_a_sleep() {
+    // The process sleeps for ten minutes before callback 55, while the clock runs on.
+    let time_of = |callback: usize| {
+        START + CALLBACK * callback as u32 + Duration::from_secs(600) * u32::from(callback >= 55)
+    };
+    let callbacks = (0..250).map(|callback| (time_of(callback), LATENCY));
+    let beats = record_with(callbacks, |callback| match callback {
+        30 | 80 | 105 => Some(time_of(callback)),
+        // The game wakes before the audio thread does.
+        54 => Some(time_of(55)),
+        _ => None,
+    });
+    assert_eq!(beats, [1.0, 2.0, 3.0, 4.0]);
+}
+
+#[test]
+fn callbacks_that_do_not_know_their_latency_yet_misplace_no_note() {
+    let latency_of = |callback| if callback < 10 { Duration::from_nanos(50) } else { LATENCY };
+    let callbacks = (0..250).map(|callback| (START + CALLBACK * callback, latency_of(callback)));
+    let beats = record_with(callbacks, |callback| (callback == 30).then(|| START + CALLBACK * 30));
+    assert_eq!(beats, [1.0]);
+}
+
 #[test]
 fn an_instant_converts_to_the_system_clocks_time_and_back() {
     let (now, hour) = (Instant::now(), Duration::from_secs(3600));

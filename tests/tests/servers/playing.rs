@@ -1,33 +1,10 @@
 use std::{fs, process::Command};
 
-use loop_audio::{Config, Engine, Offline, Output, OutputDevice, OutputState, Renderer, SongFile};
+use loop_audio::{Output, OutputConfig, OutputDevice, OutputState};
 
-use crate::{jack::Jack, open_on, playing, pulse::Pulse, wait_for};
-
-const SECONDS: usize = 3;
-
-fn with_the_demo() -> (Engine, Renderer) {
-    let (engine, renderer) = Engine::new(Config::default()).unwrap();
-    engine.looper().open(SongFile::demo().unwrap()).unwrap();
-    (engine, renderer)
-}
-
-fn the_demo_offline() -> Vec<[f32; 2]> {
-    let mut offline = Offline::new(Config::default()).unwrap();
-    offline.engine().looper().open(SongFile::demo().unwrap()).unwrap();
-    offline.engine().looper().play().unwrap();
-    from_the_first_sound(offline.render(SECONDS as f64).unwrap().as_chunks().0)
-}
-
-fn from_the_first_sound(audio: &[[f32; 2]]) -> Vec<[f32; 2]> {
-    audio.iter().copied().skip_while(|frame| frame[0].abs() < 1e-3).collect()
-}
-
-fn greatest_difference(heard: &[[f32; 2]], wanted: &[[f32; 2]]) -> f32 {
-    assert!(wanted.len() > (SECONDS - 1) * 48_000 && heard.len() >= wanted.len());
-    let pairs = heard.as_flattened().iter().zip(wanted.as_flattened());
-    pairs.map(|(heard, wanted)| (heard - wanted).abs()).fold(0.0, f32::max)
-}
+use crate::{
+    demo::*, jack::Jack, open_on, open_with, pipewire::PipeWire, playing, pulse::Pulse, wait_for,
+};
 
 #[test]
 fn a_song_captured_from_jack_is_the_offline_render() {
@@ -52,20 +29,38 @@ fn a_song_captured_from_pulseaudio_is_the_offline_render() {
     let (engine, renderer) = with_the_demo();
     let output = open_on("PulseAudio", renderer);
     engine.looper().play().unwrap();
-    // The server fills an underrun with silence, and a loaded machine has some.
-    let sounding = |audio: Vec<[f32; 2]>| -> Vec<_> {
-        from_the_first_sound(&audio).into_iter().filter(|frame| *frame != [0.0; 2]).collect()
-    };
-    let wanted = sounding(the_demo_offline());
-    wait_for("the song", || {
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        sounding(capture.so_far()).len() >= wanted.len()
-    });
-    assert!(greatest_difference(&sounding(capture.so_far()), &wanted) < 1e-6);
+    assert_hears_the_demo(|| capture.so_far());
 
     assert_eq!(pulse.streams(), 1);
     drop(output);
     wait_for("the stream to go", || pulse.streams() == 0);
+}
+
+#[test]
+fn a_song_captured_from_pipewire_is_the_offline_render() {
+    let pipewire = PipeWire::start(48_000);
+    for (device, sink) in [(None, "speakers"), (Some("Headset".into()), "headset")] {
+        let capture = pipewire.capture(sink);
+        let (engine, renderer) = with_the_demo();
+        // PipeWire drops a late buffer, and a loaded machine would be late with short ones.
+        let config = OutputConfig { host: Some("PipeWire".into()), device, buffer: Some(2048) };
+        let output = open_with(renderer, config);
+        engine.looper().play().unwrap();
+        assert_hears_the_demo(|| capture.so_far());
+
+        assert!(pipewire.has_our_stream());
+        drop(output);
+        wait_for("the stream to go", || !pipewire.has_our_stream());
+    }
+}
+
+#[test]
+fn pipewire_lists_its_default_and_its_sinks_but_no_programs_stream() {
+    let _pipewire = PipeWire::start(48_000);
+    let _output = open_on("pipewire", with_the_demo().1);
+    let listed = OutputDevice::all().into_iter().filter(|device| device.host == "PipeWire");
+    let ids: Vec<_> = listed.map(|device| device.id).collect();
+    assert_eq!(ids, ["output_default", "speakers", "headset"]);
 }
 
 #[test]
@@ -76,10 +71,12 @@ fn hosts_are_tried_in_order_and_listed() {
     assert_eq!(host(), Some("JACK"));
     let _pulse = Pulse::start(48_000);
     assert_eq!(host(), Some("PulseAudio"));
+    let _pipewire = PipeWire::start(48_000);
+    assert_eq!(host(), Some("PipeWire"));
 
     let defaults = OutputDevice::all().into_iter().filter(|device| device.is_default);
     let hosts: Vec<_> = defaults.map(|device| device.host).collect();
-    assert_eq!(hosts[..2], ["PulseAudio", "JACK"]);
+    assert_eq!(hosts[..3], ["PipeWire", "PulseAudio", "JACK"]);
     assert_eq!(OutputDevice::all().iter().filter(|device| device.host == "JACK").count(), 1);
 }
 

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use tempfile::NamedTempFile;
 
-use crate::{process::Process, wait_for};
+use crate::{demo::read_raw, process::Process, wait_for};
 
 pub struct Pulse(pub Process);
 
@@ -60,9 +60,6 @@ fn list(what: &str) -> String {
 
 impl Capture {
     pub fn so_far(&self) -> Vec<[f32; 2]> {
-        let bytes = std::fs::read(self.file.path()).unwrap();
-        let samples: Vec<_> =
-            bytes.as_chunks().0.iter().map(|&it| f32::from_le_bytes(it)).collect();
-        samples.as_chunks().0.into()
+        read_raw(self.file.path())
     }
 }

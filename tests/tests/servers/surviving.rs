@@ -6,17 +6,10 @@ use loop_audio::{
 };
 use loopwood_tests::Tone;
 
-use crate::{jack::Jack, open_on, playing, pulse::Pulse, wait_for};
+use crate::{jack::Jack, let_pass, open_on, pipewire::PipeWire, playing, pulse::Pulse, wait_for};
 
 fn is_lost(output: &Output) -> bool {
     matches!(output.state(), OutputState::Lost(_))
-}
-
-/// Waits until the engine has rendered another `seconds` of audio.
-fn let_pass(engine: &Engine, seconds: f64) {
-    let stats = engine.stats();
-    let until = stats.frames.0 + (seconds * f64::from(stats.rate)) as u64;
-    wait_for("the clock", || engine.stats().frames.0 >= until);
 }
 
 fn add(engine: &Engine, name: &str) -> Instrument {
@@ -89,6 +82,42 @@ fn sound_returns_when_pulseaudio_does() {
 }
 
 #[test]
+fn sound_returns_in_tune_when_pipewire_does_at_another_rate() {
+    let pipewire = PipeWire::start(48_000);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = open_on("pipewire", renderer);
+    let _held = add(&engine, "triangle").press("A4", 0.5).unwrap();
+    pipewire.server.signal("KILL");
+    wait_for("the loss", || is_lost(&output));
+    let_pass(&engine, 0.3);
+    drop(pipewire);
+    let pipewire = PipeWire::start(44_100);
+    let capture = pipewire.capture("speakers");
+    wait_for("the key", || {
+        let heard: Vec<_> = capture.so_far().iter().map(|frame| frame[0]).collect();
+        let tone = heard.last_chunk::<8192>().map(|last| Tone::measure(last, 440.0, 48_000));
+        tone.is_some_and(|tone| tone.level > 0.01 && tone.purity_db > 10.0)
+    });
+    assert_eq!(playing(&output).map(|info| (info.rate, info.reopenings > 0)), Some((44_100, true)));
+}
+
+#[test]
+fn a_frozen_pipewire_stops_neither_the_loop_nor_shutdown() {
+    let pipewire = PipeWire::start(48_000);
+    let (engine, renderer) = Engine::new(Config::default()).unwrap();
+    let output = open_on("pipewire", renderer);
+    pipewire.server.signal("STOP");
+    wait_for("the stall", || output.state() == OutputState::Lost(OutputError::Stalled));
+    let_pass(&engine, 0.5);
+    pipewire.server.signal("CONT");
+    wait_for("sound", || playing(&output).is_some());
+
+    pipewire.server.signal("STOP");
+    assert!(output.close().is_some());
+    pipewire.server.signal("CONT");
+}
+
+#[test]
 fn a_frozen_server_stops_neither_the_loop_nor_shutdown() {
     let jack = Jack::start(48_000, 256);
     let (engine, renderer) = Engine::new(Config::default()).unwrap();
@@ -140,7 +169,11 @@ fn with_no_host_the_loop_is_recorded_and_replayed_on_the_silent_clock() {
     assert_eq!(starts[2] - starts[1], 96_000);
     assert_eq!((looper.record_state(), engine.stats().late_callbacks), (RecordState::Idle, 0));
     let OutputState::Silent(why) = output.state() else { panic!("{}", output.state()) };
-    assert!(["PulseAudio", "JACK", "ALSA"].iter().all(|host| why.to_string().contains(host)));
+    assert!(
+        ["PipeWire", "PulseAudio", "JACK", "ALSA"]
+            .iter()
+            .all(|host| why.to_string().contains(host))
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::{
 use clap::Args;
 use loop_audio::{
     BakeOptions, Key, Preset,
-    note_library::{parse_key, write_atomically},
+    note_library::{parse_key, rename_patiently, write_atomically},
 };
 use tempfile::TempDir;
 
@@ -95,10 +95,10 @@ fn move_in(names: &[String], stage: &Path, dir: &Path) -> Result {
         moves.push((stage.join(name), target));
     }
     for (done, (from, to)) in moves.iter().enumerate() {
-        if let Err(error) = fs::rename(from, to) {
+        if let Err(error) = rename_patiently(from, to) {
             for (from, to) in moves[..done].iter().rev() {
                 // The first failure is the one to report.
-                let _ = fs::rename(to, from);
+                let _ = rename_patiently(to, from);
             }
             return Err(cannot_write(dir)(error).into());
         }

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loop_audio::note_library::open_file;
+use loop_audio::note_library::{open_file, rename_patiently};
 use tempfile::TempDir;
 
 use super::names::caseless;
@@ -105,8 +105,8 @@ impl StagedStems<'_> {
         let Folder { path, stage, .. } = self.folder;
         let move_into_place = || {
             self.stale.iter().try_for_each(fs::remove_file)?;
-            fs::rename(stage.path().join(LIST), path.join(LIST))?;
-            self.stems.iter().try_for_each(|(file, name)| fs::rename(file, path.join(name)))
+            rename_patiently(stage.path().join(LIST), path.join(LIST))?;
+            self.stems.iter().try_for_each(|(file, name)| rename_patiently(file, path.join(name)))
         };
         move_into_place().map_err(cannot_write(path))?;
         if let Some(first) = self.foreign.first() {

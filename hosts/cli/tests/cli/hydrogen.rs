@@ -1,10 +1,10 @@
 //! The sound of an imported Hydrogen kit, against the arithmetic that Hydrogen does.
 
-use std::{f32::consts::TAU, fs, process::Command};
+use std::f32::consts::TAU;
 
 use loop_audio::{Config, Offline, Preset};
 
-use crate::{Folder, assert_says};
+use crate::Folder;
 
 const RATE: usize = 44_100;
 /// The level of the sines, times the gain that every imported kit has.
@@ -141,6 +141,10 @@ fn a_mute_group_stops_its_other_member_in_the_release_time() {
 #[test]
 #[cfg(unix)]
 fn an_archive_is_unpacked_beside_the_preset_and_replaces_no_file() {
+    use std::{fs, process::Command};
+
+    use crate::assert_says;
+
     let folder = Folder::new();
     write_kit(&folder, 1000.0, &["<name>Kick</name>"]);
     let mut tar = Command::new("tar");

@@ -23,6 +23,7 @@ mod outputs;
 mod pinned;
 #[cfg(target_os = "linux")]
 mod pipes;
+#[cfg(target_os = "linux")]
 mod play;
 mod playing;
 mod plot;

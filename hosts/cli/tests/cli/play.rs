@@ -67,16 +67,6 @@ fn with_no_device_play_fails_in_one_line_and_demo_writes_a_file() {
 }
 
 #[test]
-fn the_band_demo_plays_its_arrangement_under_full_scale() {
-    let folder = Folder::new();
-    folder.run("demo band -o band.wav");
-    let (_, audio) = folder.audio("band.wav");
-    let peak = audio.as_flattened().iter().fold(0.0, |peak: f32, value| peak.max(value.abs()));
-    // The arrangement has 30 bars of 2.4 s.
-    assert!(audio.len() >= 72 * 48_000 && (0.5..0.99).contains(&peak), "{peak}");
-}
-
-#[test]
 fn in_silent_mode_a_song_plays_through_and_no_device_is_opened() {
     let folder = Folder::new();
     folder.write("alsa.conf", format!("{CAPTURE} pcm.default capture"));

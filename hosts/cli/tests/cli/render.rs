@@ -117,3 +117,13 @@ fn a_faulty_song_names_the_file_the_place_and_the_cause() {
         assert_says(&folder.exits(1, "render song.ron"), &words);
     }
 }
+
+#[test]
+fn the_band_demo_plays_its_arrangement_under_full_scale() {
+    let folder = Folder::new();
+    folder.run("demo band -o band.wav");
+    let (_, audio) = folder.audio("band.wav");
+    let peak = audio.as_flattened().iter().fold(0.0, |peak: f32, value| peak.max(value.abs()));
+    // The arrangement has 30 bars of 2.4 s.
+    assert!(audio.len() >= 72 * 48_000 && (0.5..0.99).contains(&peak), "{peak}");
+}

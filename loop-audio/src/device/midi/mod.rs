@@ -10,6 +10,8 @@ mod player;
 mod ports;
 #[cfg(feature = "midi-jack")]
 mod relay;
+#[cfg(target_os = "macos")]
+mod run_loop;
 mod system;
 #[cfg(test)]
 mod tests;
@@ -55,6 +57,9 @@ const SCAN_INTERVAL: Duration = Duration::from_millis(200);
 /// Ports are read through midir, and are listed five times a second. With the `midi-jack` feature,
 /// JACK's ports are read instead if a server is running when the input is opened. After a JACK
 /// server stops, the input waits two seconds and then looks for a new server.
+///
+/// On macOS, the first listing or opening of ports starts one thread that lasts until the process
+/// ends, through which Core MIDI reports new ports.
 ///
 /// A note is recorded at its port's timestamp, however late it reaches the engine. On JACK the
 /// timestamp is the message's frame. midir gives only the time of JACK's callback, so JACK is read

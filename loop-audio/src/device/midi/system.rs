@@ -46,25 +46,31 @@ impl SystemPorts {
 
 fn client() -> Result<midir::MidiInput, midir::InitError> {
     quieten_alsa();
+    #[cfg(target_os = "macos")]
+    super::run_loop::start();
     midir::MidiInput::new(CLIENT_NAME)
+}
+
+fn describe(client: &midir::MidiInput, port: &midir::MidiInputPort) -> Option<Port> {
+    let name = client.port_name(port).ok()?;
+    Some(Port { id: port.id(), loopback: is_loopback(&name), name })
 }
 
 impl Ports for SystemPorts {
     fn list(&mut self) -> Vec<Port> {
-        let describe = |port: &midir::MidiInputPort| {
-            let name = self.client.port_name(port).ok()?;
-            Some(Port { id: port.id(), loopback: is_loopback(&name), name })
-        };
         // A port that was removed and added again is left out of one listing, so that it gets a new
         // connection.
         let (ports, departed) = (self.client.ports(), self.departed());
-        ports.iter().filter_map(describe).filter(|port| !departed.contains(&port.id)).collect()
+        let described = ports.iter().filter_map(|port| describe(&self.client, port));
+        described.filter(|port| !departed.contains(&port.id)).collect()
     }
 
     fn connect(&self, port: &Port, mut player: Player) -> Result<Box<dyn Connection>, String> {
         let mut client = client().map_err(|error| error.to_string())?;
         client.ignore(midir::Ignore::All);
-        let source = client.find_port_by_id(&port.id).ok_or("it has been unplugged")?;
+        // On Windows all the ports of one device have the same id, so the name must match too.
+        let is_wanted = |source: &_| describe(&client, source).as_ref() == Some(port);
+        let source = client.ports().into_iter().find(is_wanted).ok_or("it has been unplugged")?;
         let (mut clock, source_clock) = (PortClock::default(), player.clock());
         let receive = move |micros, bytes: &[u8], _: &mut ()| {
             player.receive(bytes, clock.time_of(micros, source_clock.now()));

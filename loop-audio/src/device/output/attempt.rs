@@ -125,7 +125,8 @@ fn open_stream(
         );
         stream.and_then(|stream| stream.play().map(|()| (stream, shared)))
     };
-    let built = build(config.buffer_size(&offer)).or_else(|_| build(BufferSize::Default));
+    let built =
+        build(config.buffer_size(id.name(), &offer)).or_else(|_| build(BufferSize::Default));
     let (stream, shared) = built.map_err(Failure::device)?;
     let (rate, channels) = (offer.sample_rate(), offer.channels());
     let device = device::name_of(&device);

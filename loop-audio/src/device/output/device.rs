@@ -1,6 +1,6 @@
 use cpal::{
     Device,
-    DeviceDirection::Input,
+    DeviceDirection::{Input, Output},
     Host, HostId, SupportedStreamConfig, SupportedStreamConfigRange,
     traits::{DeviceTrait, HostTrait},
 };
@@ -59,7 +59,12 @@ impl OutputDevice {
     fn is_listed(&self) -> bool {
         // A plugin that takes arguments is listed once for each card, as in `a52:CARD=PCH,DEV=0`.
         let plugin = self.id.split(':').next().unwrap_or_default();
-        self.host != "ALSA" || !ALSA_PLUGINS.contains(&plugin)
+        match self.host {
+            "ALSA" => !ALSA_PLUGINS.contains(&plugin),
+            // cpal lists PipeWire's default sink a second time, for recording from it.
+            "PipeWire" => self.id != "sink_default",
+            _ => true,
+        }
     }
 
     fn is_called(&self, name: &str) -> bool {
@@ -74,9 +79,15 @@ fn outputs(host: &Host) -> Vec<(OutputDevice, Device)> {
         let (host, id, name) = (host.id().name(), id_of(&device), name_of(&device));
         (OutputDevice { host, is_default: default.as_ref() == Some(&id), id, name }, device)
     };
-    // JACK counts its input among its outputs.
-    let is_input = |it: &Device| it.description().is_ok_and(|it| it.direction() == Input);
-    host.output_devices().into_iter().flatten().filter(|it| !is_input(it)).map(describe).collect()
+    let is_output = |device: &Device| match device.description().map(|it| it.direction()) {
+        // JACK counts its input among its outputs.
+        Ok(Input) => false,
+        // PipeWire's sinks are duplex. Its default aside, what it calls an output is the stream of
+        // a program that is playing.
+        Ok(Output) if host.id().name() == "PipeWire" => default == Some(id_of(device)),
+        _ => true,
+    };
+    host.output_devices().into_iter().flatten().filter(is_output).map(describe).collect()
 }
 
 pub(super) fn name_of(device: &Device) -> String {

@@ -1,16 +1,12 @@
 //! Connects to cpal's hosts. All access goes through [`with_host`], which works around their
 //! faults.
 
-use std::{
-    io,
-    sync::{OnceLock, mpsc},
-    thread,
-};
+use std::{sync::OnceLock, thread};
 
 use cpal::{Host, HostId, traits::HostTrait};
 use parking_lot::Mutex;
 
-use crate::device::system::quieten_alsa;
+use crate::device::system::{on_permanent_thread, quieten_alsa};
 
 /// The connections to PulseAudio that are not in use. cpal leaves a connection open when it is
 /// dropped, so a search for a device would soon reach the server's limit. Connections are reused to
@@ -45,46 +41,6 @@ pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<
 fn keep_com_alive() -> Result<(), String> {
     static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
     let make_enumerator = || drop(cpal::default_host().default_output_device());
-    let start = || on_permanent_thread(make_enumerator).map_err(|error| error.to_string());
-    STARTED.get_or_init(start).clone()
-}
-
-/// Runs `work` on a new thread, and waits for `work` to finish. The thread then sleeps until the
-/// process ends.
-fn on_permanent_thread(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    let (done, finished) = mpsc::channel();
-    thread::Builder::new().name("loopwood-host".into()).spawn(move || {
-        work();
-        let _ = done.send(());
-        loop {
-            thread::park();
-        }
-    })?;
-    finished.recv().map_err(|_| io::Error::other("the host failed to start"))
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{cell::Cell, sync::Arc};
-
-    use super::*;
-
-    #[test]
-    fn what_the_permanent_thread_holds_outlives_the_thread_that_asked() {
-        // cpal keeps COM running by a thread-local value in the same way.
-        thread_local!(static HELD: Cell<Option<Arc<()>>> = const { Cell::new(None) });
-        let (made, watched) = mpsc::channel();
-        let make = move || {
-            let value = Arc::new(());
-            made.send(Arc::downgrade(&value)).unwrap();
-            HELD.set(Some(value));
-        };
-        thread::spawn(|| on_permanent_thread(make)).join().unwrap().unwrap();
-        assert!(watched.try_recv().unwrap().upgrade().is_some());
-    }
-
-    #[test]
-    fn a_host_that_panics_is_an_error() {
-        assert!(on_permanent_thread(|| panic!("no COM")).is_err());
-    }
+    let start = || on_permanent_thread(make_enumerator, thread::park);
+    STARTED.get_or_init(|| start().map_err(|error| error.to_string())).clone()
 }

@@ -71,6 +71,12 @@ use crate::render::Renderer;
 /// soundtrack and a take in progress then continue in tune and in time.
 /// [`Stats::frames`](crate::Stats::frames) and the frames of events count at the new rate.
 ///
+/// # Sleep
+///
+/// While the process is frozen, as on a headset that sleeps, the loop stands still. On waking, the
+/// loop and a take in progress continue from where they were, and a disconnected stream is opened
+/// again.
+///
 /// # Effects on the process
 ///
 /// Nothing is printed. ALSA's messages are discarded on Loopwood's own threads, and JACK's messages

@@ -71,8 +71,9 @@ impl Search {
         if let Some((attempt, began)) = &self.attempt
             && let Some(outcome) = attempt.wait(Duration::ZERO)
         {
-            let timed_out =
-                matches!(outcome, Err(Failure::Host(_))) && began.elapsed() > SLOW_FAILURE;
+            // An attempt outlasts its deadline only if the process has been asleep.
+            let was_slow = (SLOW_FAILURE..ANSWER_TIMEOUT).contains(&began.elapsed());
+            let timed_out = was_slow && matches!(outcome, Err(Failure::Host(_)));
             let timeouts = &mut self.hosts[self.next - 1].timeouts;
             let since = timeouts.take().map_or(*began, |timeouts| timeouts.start);
             *timeouts = timed_out.then(|| since..Instant::now());

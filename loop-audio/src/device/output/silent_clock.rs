@@ -24,7 +24,6 @@ impl SilentClock {
     pub fn catch_up(&mut self) -> Duration {
         let now = self.renderer.now();
         if now.duration_since(self.due()) > LONGEST_CATCH_UP {
-            self.renderer.reset_clock();
             (self.start, self.frames) = (now, 0);
         }
         while self.due() <= now {

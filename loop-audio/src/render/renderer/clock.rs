@@ -25,7 +25,8 @@ impl Renderer {
     /// smoothly.
     ///
     /// Callbacks can be late but not early, so the mapping follows the earliest callback of the
-    /// last one to two seconds. After a dropout it is correct again within two seconds.
+    /// last one to two seconds. After a short dropout it is correct again within two seconds. After
+    /// one of over a tenth of a second, such as a sleep, it starts afresh at once.
     pub fn render_timed(&mut self, out: &mut [f32], now: impl Into<HostTime>, latency: Duration) {
         self.render_for_device(out, now.into(), latency);
     }
@@ -64,6 +65,9 @@ impl Renderer {
         latency: Duration,
     ) -> (Duration, Duration) {
         let (began, frames, rate) = (self.clock_source.now(), out.len() / 2, self.rate());
+        if self.clock.is_some_and(|clock| clock.standstill(now, self.delivered).is_some()) {
+            self.follower = ClockFollower::default();
+        }
         self.clock = Some(self.follower.observe(self.delivered, frames, rate, now, latency));
         self.fill(out, |_| true);
         let render_time = self.clock_source.now().duration_since(began);
