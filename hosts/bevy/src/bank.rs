@@ -2,12 +2,14 @@
 
 use bevy_asset::{AssetEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
 use loop_audio::Error;
 
 use crate::{BankAsset, Loopwood, OfflineAudio, announce, assets::modified, job::Job};
 
 /// Insert this to load a bank. It is loaded again whenever its asset changes.
-#[derive(Clone, Debug, PartialEq, Resource)]
+#[derive(Clone, Debug, PartialEq, Resource, Reflect)]
+#[reflect(Resource, Clone, Debug, PartialEq)]
 pub struct ActiveBank(pub Handle<BankAsset>);
 
 /// Raised when the [`ActiveBank`] has been loaded into the engine. Choose its schemes at this

@@ -2,7 +2,8 @@ use std::sync::Arc;
 
 use bevy_asset::AssetServer;
 use bevy_ecs::prelude::*;
-use loop_audio::PlayingCue;
+use bevy_reflect::prelude::*;
+use loop_audio::{Error, PlayingCue};
 
 use crate::{
     ActiveBank, BankLoaded, Emitter, EmitterHandle, Loopwood, also_remove, bank::LoadingBank,
@@ -12,35 +13,61 @@ use crate::{
 /// A sound that belongs to its entity, such as a fire's crackle.
 ///
 /// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if there is
-/// one, and stops when it is removed or despawned. Changing this component or the bank restarts the
-/// sound. For a sound that should outlive its entity, call
+/// one, and stops when it is removed or despawned. Inserting the component again, adding an emitter
+/// or changing the bank restarts the sound. For a sound that should outlive its entity, call
 /// [`Scene::play`](loop_audio::Scene::play).
-#[derive(Clone, Debug, PartialEq, Component)]
-#[component(on_remove = also_remove::<Started>)]
+#[derive(Clone, Debug, PartialEq, Component, Reflect)]
+#[component(on_discard = also_remove::<Started>)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Cue {
-    /// The cue's name in the bank.
+    /// The cue's name in the bank. Changing it stops the sound and plays the other cue.
     pub name: Arc<str>,
-    /// The volume, from 0 to 4.
+    /// The volume, from 0 to 4. The sound glides to a new volume, so a fade may set this in every
+    /// frame.
     pub volume: f32,
 }
 
 #[derive(Component)]
-pub(crate) struct Started(Option<PlayingCue>);
+pub(crate) struct Started {
+    /// The sound, or `None` if the engine refused it.
+    playing: Option<PlayingCue>,
+    /// The values that the engine was last given. Bevy reports only that some field was written.
+    sent: Cue,
+}
 
 impl Cue {
     /// Creates the cue of this name, at full volume.
     pub fn new(name: impl Into<Arc<str>>) -> Self {
         Self { name: name.into(), volume: 1.0 }
     }
+
+    /// Compares bits, so that a NaN is refused once and not in every frame.
+    fn has_volume_of(&self, other: &Self) -> bool {
+        self.volume.to_bits() == other.volume.to_bits()
+    }
+}
+
+impl Default for Cue {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
+impl Started {
+    /// Returns whether `cue` needs a new sound, and not just a change to this one.
+    fn is_outdated_by(&self, cue: &Cue) -> bool {
+        self.sent.name != cue.name || (self.playing.is_none() && !cue.has_volume_of(&self.sent))
+    }
 }
 
 impl Drop for Started {
     fn drop(&mut self) {
-        self.0.take().map(PlayingCue::stop);
+        self.playing.take().map(PlayingCue::stop);
     }
 }
 
-type Cues<'a> = (Entity, Ref<'a, Cue>, Has<Emitter>, Option<Ref<'a, EmitterHandle>>, Has<Started>);
+type Cues<'a> =
+    (Entity, &'a Cue, Has<Emitter>, Option<Ref<'a, EmitterHandle>>, Option<&'a Started>);
 
 pub(crate) fn play(
     mut commands: Commands,
@@ -55,13 +82,29 @@ pub(crate) fn play(
     let new_bank = loaded.read().count() > 0;
     for (entity, cue, has_emitter, emitter, started) in &cues {
         let newly_placed = emitter.as_ref().is_some_and(Ref::is_added);
-        let due = new_bank || newly_placed || cue.is_changed() || !started;
+        let due = new_bank || newly_placed || started.is_none_or(|it| it.is_outdated_by(cue));
         if due && has_emitter == emitter.is_some() {
             let scene = engine.scene();
             let playing = scene.cue(&*cue.name).and_then(|plan| {
                 emitter.iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()
             });
-            commands.entity(entity).try_insert(Started(logged(entity, playing)));
+            let started = Started { playing: logged(entity, playing), sent: cue.clone() };
+            commands.entity(entity).try_insert(started);
+        }
+    }
+}
+
+pub(crate) fn set_volumes(mut cues: Query<(Entity, &Cue, &mut Started)>) {
+    for (entity, cue, mut started) in &mut cues {
+        let Some(playing) = started.playing.as_ref().filter(|_| !cue.has_volume_of(&started.sent))
+        else {
+            continue;
+        };
+        let outcome = playing.set_volume(cue.volume);
+        // A volume that a full queue refuses is sent again in the next frame.
+        if outcome != Err(Error::QueueFull) {
+            logged(entity, outcome);
+            started.sent.volume = cue.volume;
         }
     }
 }

@@ -2,6 +2,7 @@ use std::{ops::Deref, sync::Arc};
 
 use bevy_asset::{AssetEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
 use loop_audio::Error;
 
 use crate::{
@@ -18,14 +19,19 @@ use crate::{
 /// Despawning it releases its held notes and its pedal. Its recordings keep playing, with no
 /// position. If this entity added the instrument, the instrument is removed from the engine, unless
 /// another entity or the song needs it.
-#[derive(Clone, Debug, PartialEq, Component)]
+#[derive(Clone, Debug, Default, PartialEq, Component, Reflect)]
 #[require(Installing)]
 #[component(on_remove = also_remove::<(Installing, InstrumentHandle)>)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Instrument {
-    /// The name by which songs refer to the instrument.
+    /// The name by which songs refer to the instrument. Another name is another instrument, so a
+    /// change releases the held notes.
     pub name: Arc<str>,
-    /// The preset that live notes play. Assign another to switch sounds. Existing recordings keep
-    /// their sound.
+    /// The preset that live notes play. Assign another to switch sounds. Held notes and existing
+    /// recordings keep their sound.
+    ///
+    /// A scene file names the preset by its asset path, so it loses one that was made by
+    /// `Assets::add`. A built-in preset has a path such as `"embedded://loopwood/kit"`.
     pub preset: Handle<PresetAsset>,
 }
 
@@ -43,6 +49,9 @@ pub struct InstrumentHandle {
 pub(crate) struct Installing {
     job: Job<Result<loop_audio::Instrument, Error>>,
     claim: Option<Claim>,
+    /// The values that were last asked for. Bevy reports a write even if it changes nothing, and
+    /// loading a preset again is costly.
+    requested: Option<Instrument>,
 }
 
 impl Instrument {
@@ -76,7 +85,7 @@ impl Drop for InstrumentHandle {
 
 pub(crate) fn install(
     mut commands: Commands,
-    mut instruments: Query<(Entity, Ref<Instrument>, &mut Installing)>,
+    mut instruments: Query<(Entity, &Instrument, &mut Installing)>,
     mut handles: Query<&mut InstrumentHandle>,
     mut events: MessageReader<AssetEvent<PresetAsset>>,
     (mut songs, mut banks): (MessageReader<SongOpened>, MessageReader<BankLoaded>),
@@ -91,8 +100,11 @@ pub(crate) fn install(
     // Opening a song or loading a bank may have replaced any instrument's preset.
     let replaced = songs.read().count() + banks.read().count() > 0;
     for (entity, wanted, mut installing) in &mut instruments {
-        let Installing { job, claim } = &mut *installing;
-        job.wanted |= replaced || wanted.is_changed() || reloaded.contains(&wanted.preset.id());
+        let Installing { job, claim, requested } = &mut *installing;
+        if requested.as_ref() != Some(wanted) {
+            (job.wanted, *requested) = (true, Some(wanted.clone()));
+        }
+        job.wanted |= replaced || reloaded.contains(&wanted.preset.id());
         let outcome = job.poll(offline.is_some(), || {
             let preset = match wanted.preset == Handle::default() {
                 true => engine.instrument(&wanted.name).map(|_| None).ok()?,

@@ -6,7 +6,7 @@
 //!
 //! Add [`LoopwoodPlugin`] after Bevy's asset and transform plugins. Then a [`Listener`],
 //! [`Emitter`]s, [`Instrument`]s, [`Pad`]s, [`Key`]s, [`Button`]s and [`Stick`]s are components,
-//! and the rest of the engine is the [`Loopwood`] resource. `docs/embedding.md` is an introduction,
+//! and the rest of the engine is the [`Loopwood`] resource. `docs/bevy.md` is an introduction,
 //! and this reference has the detail.
 //!
 //! The crate uses Bevy's ECS and asset crates, and no renderer. It re-exports [`loop_audio`], and
@@ -19,6 +19,10 @@
 //! metres, whatever the scale. Poses are read in `PostUpdate`, and are timed by [`PoseTime`]. For a
 //! mouse or a keyboard, trigger [`Press`] and [`Release`] on a surface. Anything that the engine
 //! refuses, such as a note that a preset lacks, is logged.
+//!
+//! Components are reflected, so inspectors can edit them and scene files can hold them. A change to
+//! a field reaches the engine in the same frame, and restarts no sound. If the engine refuses the
+//! new value, the old one stays in force.
 //!
 //! # Events
 //!
@@ -37,6 +41,7 @@
 //! commands.spawn(Instrument::new("keys", server.load("piano.ron"))); // A PresetAsset.
 //! commands.insert_resource(ActiveBank(server.load("forest.ron"))); // A BankAsset, or a pack.
 //! commands.insert_resource(ActiveSong(server.load("song.ron"))); // A SongAsset.
+//! commands.spawn(Instrument::new("drums", server.load("embedded://loopwood/kit"))); // A built-in.
 //! ```
 //!
 //! Assets may come from any asset source, and samples are decoded off the main thread. With Bevy's
@@ -56,6 +61,7 @@ mod job;
 mod owned;
 mod playback;
 mod pressing;
+mod reflect;
 mod song;
 mod space;
 mod stick;
@@ -86,7 +92,7 @@ pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
 pub use surface::{Button, Depth, Key, Pad, Region, TipPlace};
 #[cfg(feature = "openxr")]
-pub use xr::enable_xr_clock;
+pub use xr::enable_xr_extensions;
 
 /// Starts an engine, and keeps it in step with the world.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -130,6 +136,7 @@ impl Plugin for LoopwoodPlugin {
         app.init_resource::<bank::LoadingBank>().init_resource::<owned::OwnedInstruments>();
         assets::register(app);
         heard::register(app);
+        reflect::register(app);
         #[cfg(feature = "openxr")]
         xr::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();
@@ -139,7 +146,7 @@ impl Plugin for LoopwoodPlugin {
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),
             (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
-            (bank::load, song::open, cue::play).chain(),
+            (bank::load, song::open, cue::play, cue::set_volumes).chain(),
             (surface::place, surface::follow).chain(),
             (stick::track, stick::move_sticks, stick::log_refusals).chain(),
             (surface::read_depths, surface::read_places),

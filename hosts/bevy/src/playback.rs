@@ -9,6 +9,8 @@ use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
 use loop_audio::{Config, Engine, Error, Offline, Renderer};
+#[cfg(feature = "device")]
+use loop_audio::{Output, OutputConfig, OutputError};
 
 /// The destination of the audio.
 ///
@@ -16,8 +18,11 @@ use loop_audio::{Config, Engine, Error, Offline, Renderer};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Playback {
     /// To a sound card, or to a silent clock if there is none. See [`LoopwoodOutput`].
+    ///
+    /// If the config names no device, the `openxr` feature asks the runtime for the headset's. The
+    /// default device is used if the runtime names none, or names one that does not play.
     #[cfg(feature = "device")]
-    Device(loop_audio::OutputConfig),
+    Device(OutputConfig),
     /// To the game's own mixer, which takes the [`MixerRenderer`].
     Mixer,
     /// To [`OfflineAudio`], for tests. Time moves only with the app's frames: each `app.update()`
@@ -42,7 +47,7 @@ pub enum Playback {
 /// The audio output. Its state says whether sound can be heard.
 #[cfg(feature = "device")]
 #[derive(Debug, Resource)]
-pub struct LoopwoodOutput(pub loop_audio::Output);
+pub struct LoopwoodOutput(pub Output);
 
 /// The renderer, until the game's mixer takes it.
 #[derive(Resource)]
@@ -86,7 +91,7 @@ impl fmt::Debug for OfflineAudio {
 /// pipelined rendering. Strokes are then recorded at the moment of impact, and events are raised in
 /// the frame that is on display as they are heard.
 ///
-/// The exact time needs `enable_xr_clock`, and a runtime with `XR_KHR_convert_timespec_time` or its
+/// The exact time needs `enable_xr_extensions`, and a runtime with `XR_KHR_convert_timespec_time` or its
 /// Win32 equivalent. Otherwise the time is two display periods after the frame's start, or three
 /// with pipelined rendering, and the log says that it is an estimate. With no headset it is the
 /// frame's start.
@@ -96,7 +101,7 @@ pub struct PoseTime(pub Option<Instant>);
 impl Default for Playback {
     fn default() -> Self {
         #[cfg(feature = "device")]
-        return Self::Device(loop_audio::OutputConfig::default());
+        return Self::Device(OutputConfig::default());
         #[cfg(not(feature = "device"))]
         Self::Mixer
     }
@@ -109,7 +114,7 @@ impl Playback {
             #[cfg(feature = "device")]
             Self::Device(device) => {
                 let (engine, renderer) = Engine::new(config)?;
-                match loop_audio::Output::open_with(renderer, device) {
+                match open_output(renderer, device, app.world()) {
                     Ok(output) => {
                         log::info!("Loopwood is {}", output.state());
                         app.insert_resource(LoopwoodOutput(output));
@@ -132,6 +137,25 @@ impl Playback {
             }
         })
     }
+}
+
+#[cfg(feature = "device")]
+#[cfg_attr(not(feature = "openxr"), expect(unused_variables))]
+fn open_output(
+    renderer: Renderer,
+    config: &OutputConfig,
+    world: &World,
+) -> Result<Output, OutputError> {
+    #[cfg(feature = "openxr")]
+    if config.device.is_none()
+        && let device @ Some(_) = crate::xr::audio_device(world)
+    {
+        let output = Output::open_with(renderer, &OutputConfig { device, ..config.clone() })?;
+        let loop_audio::OutputState::Silent(why) = output.state() else { return Ok(output) };
+        log::warn!("Loopwood cannot play on the headset's audio device: {why}");
+        return Output::open_with(output.close().ok_or(why)?, config);
+    }
+    Output::open_with(renderer, config)
 }
 
 impl MixerRenderer {

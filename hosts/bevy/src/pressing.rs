@@ -46,11 +46,11 @@ pub(crate) fn press(
             }
             (_, Some(key), ..) => {
                 let Ok(instrument) = instruments.get(key.instrument) else { return Ok(None) };
-                Some((key.key.travel, Some(instrument.press(&key.note, force)?)))
+                Some(Some(instrument.press(&key.note, force)?))
             }
             (.., Some(button), _) => {
                 button.action.clone().map(|action| engine.perform(action)).transpose()?;
-                Some((button.button.travel, None))
+                Some(None)
             }
             _ => return Ok(None),
         };

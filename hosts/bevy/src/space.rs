@@ -3,14 +3,16 @@
 use std::ops::Deref;
 
 use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 
 use crate::{Loopwood, PoseTime, also_remove, logged};
 
 /// The point from which the player hears. Put it on the camera or on a child of the camera, and on
 /// one entity at a time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component, Reflect)]
 #[require(Transform)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Listener {
     /// True for binaural sound, and false to pan between speakers.
     pub headphones: bool,
@@ -19,9 +21,10 @@ pub struct Listener {
 /// A place that the entity's [`Instrument`](crate::Instrument) or [`Cue`](crate::Cue) sounds from.
 ///
 /// When this is removed or despawned, notes that still ring finish at its last position.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component, Reflect)]
 #[require(Transform)]
 #[component(on_remove = also_remove::<EmitterHandle>)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Emitter;
 
 /// The engine's handle, to put cues and recordings on an [`Emitter`], or to teleport it.

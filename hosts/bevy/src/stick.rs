@@ -1,5 +1,6 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
+use bevy_reflect::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 use loop_audio::hands::{Hands, StickId, Touch, TouchKind};
 
@@ -8,14 +9,16 @@ use crate::{Loopwood, PoseTime, also_remove, logged, surface::Placed};
 /// The tip of a stick, or a fingertip, which plays the pads, keys and buttons that it meets.
 ///
 /// Remove it while tracking is lost, and for a frame when it teleports. That releases its keys.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component, Reflect)]
 #[require(Transform, DrawnTip)]
 #[component(on_remove = also_remove::<Tracked>)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct Stick;
 
 /// The world position at which to draw a stick's tip. It stays on top of any surface that the tip
 /// has sunk into.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Component)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Component, Reflect)]
+#[reflect(Component, Clone, Debug, Default, PartialEq)]
 pub struct DrawnTip(pub Vec3);
 
 /// A pad was struck, or a key or a button went down or came up. It is raised on that entity at

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use bevy_asset::{AssetEvent, Assets, Handle};
 use bevy_ecs::prelude::*;
+use bevy_reflect::prelude::*;
 use loop_audio::{Engine, Error, RecordState, SongFile, TransportState};
 
 use self::versions::Versions;
@@ -42,7 +43,8 @@ use crate::{Loopwood, OfflineAudio, SongAsset, announce, assets::modified, job::
 ///
 /// If both the song and an entity give a preset for one instrument, live notes play the entity's
 /// preset and the song's recordings play the song's preset.
-#[derive(Clone, Debug, PartialEq, Resource)]
+#[derive(Clone, Debug, PartialEq, Resource, Reflect)]
+#[reflect(Resource, Clone, Debug, PartialEq)]
 pub struct ActiveSong(pub Handle<SongAsset>);
 
 /// Raised when the [`ActiveSong`] has been opened in the looper.

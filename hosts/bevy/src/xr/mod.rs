@@ -1,5 +1,9 @@
-//! Times poses in a headset. `bevy_mod_openxr` predicts them for the time when the frame will be
-//! shown, which is tens of milliseconds ahead, so [`PoseTime`] must be that time too.
+//! Finds a headset's audio device, and times its poses.
+//!
+//! `bevy_mod_openxr` predicts poses for the time when the frame will be shown, which is tens of
+//! milliseconds ahead, so [`PoseTime`] must be that time too.
+
+mod runtime;
 
 use std::time::{Duration, Instant};
 
@@ -16,21 +20,25 @@ use crate::{OfflineAudio, PoseTime, playback::begin_frame};
 /// begins: one for the game to draw it, and one for the runtime to composite it.
 const ESTIMATED_PERIODS: i64 = 2;
 
-/// Asks for the OpenXR extension that reads the runtime's clock, for `OxrInitPlugin::exts`.
+/// Asks for the OpenXR extensions that the plugin uses, for `OxrInitPlugin::exts`.
 ///
-/// Without it, [`PoseTime`] is only an estimate of the frame's display time.
+/// One reads the runtime's clock. Without it, [`PoseTime`] is only an estimate of the frame's
+/// display time. On Windows, another names the headset's audio device. Without it, the sound goes
+/// to the system's default device, which may be the speakers on the desk.
 ///
 /// ```ignore
 /// let mut init = OxrInitPlugin::default();
-/// loopwood_bevy::enable_xr_clock(&mut init.exts);
+/// loopwood_bevy::enable_xr_extensions(&mut init.exts);
 /// app.add_plugins((add_xr_plugins(DefaultPlugins).set(init), LoopwoodPlugin::default()));
 /// ```
-pub fn enable_xr_clock(extensions: &mut OxrExtensions) {
-    #[cfg(windows)]
-    let is_wanted = &mut extensions.khr_win32_convert_performance_counter_time;
-    #[cfg(not(windows))]
-    let is_wanted = &mut extensions.khr_convert_timespec_time;
-    *is_wanted = true;
+pub fn enable_xr_extensions(extensions: &mut OxrExtensions) {
+    runtime::enable_extensions(extensions);
+}
+
+/// Returns the id of the headset's audio output, if there is a runtime and it names one.
+#[cfg(feature = "device")]
+pub(crate) fn audio_device(world: &World) -> Option<String> {
+    runtime::audio_output_id(world.get_resource::<OxrInstance>()?)
 }
 
 pub(crate) fn register(app: &mut App) {
@@ -48,7 +56,7 @@ fn set_pose_time(
     offline: Option<Res<OfflineAudio>>,
 ) {
     let period = frame.predicted_display_period.as_nanos();
-    let (runtime_now, now) = (instance.and_then(|it| read_clock(&it)), Instant::now());
+    let (runtime_now, now) = (instance.and_then(|it| runtime::read_clock(&it)), Instant::now());
     let until_display = match runtime_now {
         Some(runtime_now) => frame.predicted_display_time.as_nanos().saturating_sub(runtime_now),
         None => {
@@ -66,14 +74,4 @@ fn set_pose_time(
         let gap = Duration::from_nanos(lead.unsigned_abs());
         time.0 = if lead < 0 { now.checked_sub(gap) } else { now.checked_add(gap) };
     }
-}
-
-/// Returns the runtime's current time in nanoseconds, if its clock can be read.
-fn read_clock(instance: &OxrInstance) -> Option<i64> {
-    #[cfg(windows)]
-    let extension = instance.exts().khr_win32_convert_performance_counter_time;
-    #[cfg(not(windows))]
-    let extension = instance.exts().khr_convert_timespec_time;
-    // `now` panics without the extension.
-    extension.and_then(|_| instance.now().ok()).map(|now| now.as_nanos())
 }

@@ -3,10 +3,14 @@
 mod assets;
 mod despawning;
 mod drum;
+mod editing;
+#[cfg(all(feature = "device", feature = "openxr"))]
+mod headset_audio;
 mod logged;
 mod playing;
 mod regions;
 mod reloading;
+mod scene_files;
 mod space;
 #[cfg(feature = "openxr")]
 mod xr;

@@ -11,7 +11,7 @@ use bevy_mod_openxr::{
     add_xr_plugins, features::handtracking::HandTrackingPlugin, init::OxrInitPlugin,
 };
 use bevy_mod_xr::session::{XrPreDestroySession, XrSessionCreated, session_available};
-use loopwood_bevy::{Loopwood, enable_xr_clock};
+use loopwood_bevy::{Loopwood, enable_xr_extensions};
 
 /// The margin for steady latency. Poses are predicted more than a frame ahead, so the engine knows
 /// of a stroke before it hits. Every stroke can therefore sound after the same delay, with no
@@ -21,7 +21,7 @@ const STEADY_LATENCY: Duration = Duration::ZERO;
 /// Adds OpenXR to Bevy's plugins, so that they also draw to a headset if there is one.
 pub fn with_openxr(bevy: PluginGroupBuilder) -> PluginGroupBuilder {
     let mut init = OxrInitPlugin::default();
-    enable_xr_clock(&mut init.exts);
+    enable_xr_extensions(&mut init.exts);
     add_xr_plugins(bevy).set(init).disable::<HandTrackingPlugin>()
 }
 

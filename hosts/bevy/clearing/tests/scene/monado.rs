@@ -31,9 +31,8 @@ fn from_script(name: &str) -> String {
 
 /// Returns a command that runs the scene with the libraries that Monado was built with.
 pub fn program() -> Command {
-    let mut program = Command::new(from_script("DEBIAN_ROOT"));
-    program.args(["run", &from_script("MONADO_ROOT"), PROGRAM]);
-    program.env("VK_ICD_FILENAMES", from_script("MONADO_ICD"));
+    let mut program = Command::new(from_script("MONADO_ROOT") + "/launch");
+    program.arg(PROGRAM).env("VK_ICD_FILENAMES", from_script("MONADO_ICD"));
     program
 }
 
