@@ -716,7 +716,7 @@ LwStatus lw_output_problem(LwEngine engine, LwName *problem);
 LwStatus lw_output_close(LwEngine engine);
 
 // Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
-// from 0 to 15. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
+// from 0 to 16. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
 //
 // Thread: control.
 LwStatus lw_unity_connect(LwEngine engine, uint32_t output, double latency);
@@ -924,6 +924,18 @@ LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 //
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
+
+// Gets a number that identifies the open song. It changes when another song is opened, and changes
+// back if that is undone.
+//
+// Thread: control.
+LwStatus lw_song_number(LwEngine engine, uint64_t *number);
+
+// Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
+// another thread needs this, so that it never writes one song over another.
+//
+// Thread: control.
+LwStatus lw_song_save_if_open(LwEngine engine, uint64_t number, const char *path);
 
 // Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
 // Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.

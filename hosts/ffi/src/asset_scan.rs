@@ -60,8 +60,13 @@ impl Assets for ScannedFolder {
 
 /// Loads the file as the kind that its fields suggest.
 fn load(folder: Arc<ScannedFolder>, path: &str) -> Outcome<LwAssetKind> {
-    let Fields { steps, sections, instruments, cues, schemes, notes, sounds, zones } =
-        RonFile::read_asset(folder.clone(), path)?.parse()?;
+    let file = RonFile::read_asset(folder.clone(), path)?;
+    let Ok(Fields { steps, sections, instruments, cues, schemes, notes, sounds, zones }) =
+        file.parse()
+    else {
+        // Another program's file may hold a list, a map or a named struct.
+        return Ok(file.parse().map(|IgnoredAny| LwAssetKind::Other)?);
+    };
     Ok(if steps.is_some() {
         LwAssetKind::Other
     } else if sections.is_some() {

@@ -106,6 +106,28 @@ pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> 
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
 }
 
+/// Gets a number that identifies the open song. It changes when another song is opened, and changes
+/// back if that is undone.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_number(engine: LwEngine, number: *mut u64) -> LwStatus {
+    guard(|| Out::new(number)?.set(looper_at(engine)?.song_number()))
+}
+
+/// Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
+/// another thread needs this, so that it never writes one song over another.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_save_if_open(
+    engine: LwEngine,
+    number: u64,
+    path: *const c_char,
+) -> LwStatus {
+    guard(|| Ok(looper_at(engine)?.save_if_open(number, text(path)?).map(drop)?))
+}
+
 /// Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
 /// Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
 ///

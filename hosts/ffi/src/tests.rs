@@ -152,7 +152,7 @@ fn every_action_reaches_the_engine_as_text() {
     Action::deserialize(VariantNames(&mut names)).unwrap_err();
     let has_example = |name: &&str| examples.iter().any(|it| it.split('(').next() == Some(*name));
     let missing: Vec<_> = names.iter().copied().filter(|name| !has_example(name)).collect();
-    assert_eq!(missing, ["Poses"], "only a performance log has this one");
+    assert_eq!(missing, ["Expect", "Poses"], "only a script and a performance log have these");
     assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
 }
 

@@ -10,8 +10,8 @@ use crate::{
     values::duration,
 };
 
-/// The number of outputs that an effect can choose among.
-pub(crate) const OUTPUTS: u32 = 16;
+/// The number of outputs that an effect can choose among. The package's own mixer has the last.
+pub(crate) const OUTPUTS: u32 = 17;
 
 /// One block of one effect.
 #[derive(Clone, Copy)]
@@ -89,7 +89,7 @@ impl RenderState {
 }
 
 /// Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
-/// from 0 to 15. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
+/// from 0 to 16. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

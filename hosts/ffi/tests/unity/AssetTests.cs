@@ -89,6 +89,7 @@ sealed class AssetTests : Test
         CheckLogged("BIP é.wav");
         Check(!import.mainObject && import.Dependencies.Contains("Packages/org.game/Sons/BIP é.wav"), "it waits");
         Check(Import("Assets/script.ron", "(version: 1, steps: [])").mainObject is TextAsset, "a script is text");
+        Check(Import("Assets/other.ron", "[Settings(a: 1)]").mainObject is TextAsset, "another program's file is text");
         Import("Assets/broken.ron", "(version: 1,\n sounds: [");
         CheckLogged("broken.ron:2");
     }
@@ -177,10 +178,31 @@ sealed class AssetTests : Test
         Frame();
         Quit();
 
-        LoadLooper();
+        drum = LoadLooper();
         output.Engine.Looper.Play();
         Mix(0.1);
         CheckPitch(Mix(0.5), 500);
+        drum.Instrument.Strike("snare", 1); // Live notes play the component's preset, and not the song's.
+    }
+
+    public void ChangingSongsKeepsEachInItsOwnFile()
+    {
+        SongAsset Song(string place) => (SongAsset)Import($"Assets/{place}/song.ron",
+            $"(version: 1, sections: [(name: \"{place}\", bars: 1)])").mainObject;
+        LoopwoodInstrument drum = LoadLooper(song: Song("Forest"));
+        var looper = UnityEngine.Object.FindObjectOfType<LoopwoodLooper>();
+        BeginTake(drum);
+        string forest = looper.SavePath;
+        looper.Open(Song("Cave"));
+        looper.Undo();
+        BeginTake(drum, "kick");
+        string cave = looper.SavePath;
+        looper.Open(null);
+        Mix();
+        Check(RecordedNotes() == 0, "with no song, the loop is empty");
+        string[] texts = { File.ReadAllText(forest), File.ReadAllText(cave) };
+        Check(texts[0].Contains("snare") && !texts[0].Contains("kick"), "the first has its take");
+        Check(texts[1].Contains("Cave") && texts[1].Contains("kick") && !texts[1].Contains("snare"), "so has the second");
     }
 
     public void ASavedSongIsNeverReplacedByAnother()

@@ -39,6 +39,24 @@ sealed class AudioTests : Test
         Check(source.isPlaying && source.loop && source.priority == 0, "the source keeps the mixer awake");
     }
 
+    public void ThePackagesMixerLetsGoOfASourceThatMovesToAnotherGroup()
+    {
+        LoadDrum();
+        output.GetComponent<AudioSource>().outputAudioMixerGroup = new AudioMixerGroup();
+        Frame();
+        Check(Level(Snare()) == 0, "the engine waits for the effect in that group");
+    }
+
+    public void ComponentsThatOutliveTheirEngineMoveToTheNext()
+    {
+        LoadDrum();
+        float[] before = Snare();
+        UnityEngine.Object.Destroy(output.gameObject);
+        Load();
+        Load();
+        Check(Snare().SequenceEqual(before), "the drum and the listener are in the new engine");
+    }
+
     public void TheLatencyIsFmods()
     {
         LoadDrum();

@@ -24,9 +24,8 @@ typedef struct {
     void *internal, *spatializer_data;
     uint32_t buffer_size, host_api_version;
     void *ambisonic_data;
-    unsigned char padding[8];
 } State;
-_Static_assert(sizeof(State) == 80, "Unity pads its state to 80 bytes");
+_Static_assert(sizeof(State) == 80, "the state has 80 bytes in Unity");
 
 typedef struct {
     char name[16], unit[16];
@@ -94,7 +93,7 @@ static void the_definition_is_one_that_unity_accepts(void) {
     CHECK(effect->struct_size == sizeof(Definition) && effect->parameter_struct_size == sizeof(Parameter));
     CHECK(effect->api_version == 0x010402 && !strcmp(effect->name, "Loopwood") && effect->channels == 0);
     CHECK(effect->parameter_count == 1 && !strcmp(effect->parameters->name, "Output"));
-    CHECK(effect->parameters->max == 15 && strlen(effect->parameters->description) > 0);
+    CHECK(effect->parameters->max == 16 && strlen(effect->parameters->description) > 0);
     State state = create_effect(2.9f);
     float value;
     char text[16] = "unset";
@@ -119,7 +118,7 @@ static void it_adds_the_bits_of_each_connected_engine_to_its_input(void) {
         OK(lw_render(twins[1], snare, FRAMES, 2));
         for (int i = 0; i < SAMPLES; i++) CHECK(out[i] == 0.25f + kick[i] + snare[i]);
     }
-    CHECK(lw_unity_connect(played[0], 16, 0) == LW_STATUS_REFUSED);
+    CHECK(lw_unity_connect(played[0], 17, 0) == LW_STATUS_REFUSED);
     for (int i = 0; i < 2; i++) OK(lw_engine_destroy(played[i]) || lw_engine_destroy(twins[i]));
     // The next engine gets a destroyed one's slot, and must not get its connection.
     LwEngine next = create_engine("kick");

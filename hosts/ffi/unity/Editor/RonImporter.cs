@@ -21,7 +21,7 @@ namespace Loopwood
             string folder = Path.GetFullPath(FileUtil.GetPhysicalPath(top));
             var scan = new AssetScan(folder, path.Substring(top.Length + 1));
 
-            // Depending on the missing files too imports this one again when they appear.
+            // Missing files are dependencies too, so adding one triggers a new import.
             foreach (string named in scan.Paths) context.DependsOnSourceAsset($"{top}/{named}");
             if (scan.Problem != null)
             {

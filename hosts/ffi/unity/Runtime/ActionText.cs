@@ -12,7 +12,7 @@ namespace Loopwood
     /// culture, so 0.5 becomes "0,5" in German. Methods take this type instead, and C# then prefers
     /// their overload for a <see cref="FormattableString"/>.
     /// </remarks>
-    public readonly struct ActionText
+    public struct ActionText
     {
         static readonly Formatter Ron = new Formatter();
 

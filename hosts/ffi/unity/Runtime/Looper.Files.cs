@@ -1,48 +1,50 @@
-using System;
 using static Loopwood.Interop;
 
 namespace Loopwood
 {
     public sealed unsafe partial class Looper
     {
-        /// <summary>The lock that is held while a song is opened.</summary>
-        internal readonly object Opening = new object();
-
-        /// <summary>The number of songs that have been opened, by which an autosave knows its own.</summary>
-        internal volatile int SongsOpened;
+        /// <summary>
+        /// A number that identifies the open song. It changes when another song is opened, and changes
+        /// back if that is undone.
+        /// </summary>
+        public ulong SongNumber
+        {
+            get { ulong value; Native.lw_song_number(engine.Handle, &value).Check(); return value; }
+        }
 
         /// <summary>Stops the loop, and replaces the song with a song file.</summary>
-        public void Load(string path) => Open(() =>
+        public void Load(string path)
         {
             fixed (byte* pathText = Utf8(path))
-                return Native.lw_song_load(engine.Handle, pathText);
-        });
+                Native.lw_song_load(engine.Handle, pathText).Check();
+        }
 
         /// <summary>Stops the loop, and replaces the song with one of the engine's assets.</summary>
-        public void LoadAsset(string path) => Open(() =>
+        public void LoadAsset(string path)
         {
             fixed (byte* pathText = Utf8(path))
-                return Native.lw_song_load_asset(engine.Handle, pathText);
-        });
+                Native.lw_song_load_asset(engine.Handle, pathText).Check();
+        }
 
         /// <summary>
         /// Loads an untrusted song, which may not refer to any file outside its own folder.
         /// </summary>
-        public void LoadConfined(string path) => Open(() =>
+        public void LoadConfined(string path)
         {
             fixed (byte* pathText = Utf8(path))
-                return Native.lw_song_load_confined(engine.Handle, pathText);
-        });
+                Native.lw_song_load_confined(engine.Handle, pathText).Check();
+        }
 
         /// <summary>
         /// Loads an untrusted song from text, which is treated as the contents of the file at the
         /// given path.
         /// </summary>
-        public void Parse(string song, string path = "song.ron") => Open(() =>
+        public void Parse(string song, string path = "song.ron")
         {
             fixed (byte* songText = Utf8(song), pathText = SecondUtf8(path))
-                return Native.lw_song_parse(engine.Handle, songText, pathText);
-        });
+                Native.lw_song_parse(engine.Handle, songText, pathText).Check();
+        }
 
         /// <summary>
         /// Returns the text that <see cref="Save"/> would write to the path, for <see cref="Parse"/>.
@@ -72,13 +74,11 @@ namespace Loopwood
                 Native.lw_song_save(engine.Handle, pathText).Check();
         }
 
-        void Open(Func<Status> load)
+        /// <summary>Works like <see cref="Save"/>, but does nothing unless the open song has this number.</summary>
+        public void SaveIfOpen(ulong songNumber, string path)
         {
-            lock (Opening)
-            {
-                load().Check();
-                SongsOpened++;
-            }
+            fixed (byte* pathText = Utf8(path))
+                Native.lw_song_save_if_open(engine.Handle, songNumber, pathText).Check();
         }
     }
 }

@@ -218,7 +218,7 @@ namespace Loopwood
 
         /// <summary>
         ///  Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
-        ///  from 0 to 15. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
+        ///  from 0 to 16. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
         ///
         ///  Thread: control.
         /// </summary>
@@ -514,6 +514,24 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_song_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_song_save(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Gets a number that identifies the open song. It changes when another song is opened, and changes
+        ///  back if that is undone.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_number", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_number(ulong engine, ulong* number);
+
+        /// <summary>
+        ///  Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
+        ///  another thread needs this, so that it never writes one song over another.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_save_if_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_save_if_open(ulong engine, ulong number, byte* path);
 
         /// <summary>
         ///  Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.

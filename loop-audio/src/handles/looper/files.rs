@@ -22,6 +22,13 @@ struct Listing {
     is_current: bool,
 }
 
+/// The song with its takes, and the engine's sounds, as they were at one moment.
+struct OpenSong {
+    song: Song,
+    listings: Vec<Listing>,
+    number: u64,
+}
+
 impl Looper {
     /// Stops the loop, and replaces the current song with `song`.
     ///
@@ -46,14 +53,21 @@ impl Looper {
     /// Saves the [song with its takes](Self::song_with_takes). A failure or a crash leaves an
     /// existing file unchanged.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (song, listings) = self.song_and_sounds();
-        file_of(song.clone(), listings).save(path)?;
-        let mut control = self.engine.control();
-        if *control.song.editor.song() == song {
-            // Marking sends nothing to the audio thread, so it is never refused.
-            control.perform(Action::MarkSaved, When::Now, Stamp::Now)?;
-        }
-        Ok(())
+        self.write(self.song_and_sounds(), path.as_ref())
+    }
+
+    /// Works like [`save`](Self::save), but only if the open song has this
+    /// [number](Self::song_number). Returns whether it has. An autosave on another thread needs
+    /// this, so that it never writes one song over another.
+    pub fn save_if_open(&self, number: u64, path: impl AsRef<Path>) -> Result<bool, Error> {
+        let open = Some(self.song_and_sounds()).filter(|it| it.number == number);
+        Ok(open.map(|it| self.write(it, path.as_ref())).transpose()?.is_some())
+    }
+
+    /// Returns a number that identifies the open song. It changes when another song is opened, and
+    /// changes back if that is undone.
+    pub fn song_number(&self) -> u64 {
+        self.engine.control().song.editor.song_number()
     }
 
     /// Returns whether the song has changed since it was opened or saved, and has recordings or a
@@ -72,17 +86,31 @@ impl Looper {
     /// is not affected. The [ids](loop_core::Note::id) of notes that are not yet in
     /// [`song`](Self::song) are provisional, and may differ in the next call.
     pub fn song_with_takes(&self) -> Song {
-        self.song_and_sounds().0
+        self.song_and_sounds().song
     }
 
     /// Returns the [song with its takes](Self::song_with_takes), ready to save. The file lists the
     /// instruments that have notes or a controller set, and those that the song was opened with.
     pub fn song_file(&self) -> SongFile {
-        let (song, listings) = self.song_and_sounds();
+        let OpenSong { song, listings, .. } = self.song_and_sounds();
         file_of(song, listings)
     }
 
-    fn song_and_sounds(&self) -> (Song, Vec<Listing>) {
+    fn write(
+        &self,
+        OpenSong { song, listings, number }: OpenSong,
+        path: &Path,
+    ) -> Result<(), Error> {
+        file_of(song.clone(), listings).save(path)?;
+        let mut control = self.engine.control();
+        if (control.song.editor.song_number(), control.song.editor.song()) == (number, &song) {
+            // Marking sends nothing to the audio thread, so it is never refused.
+            control.perform(Action::MarkSaved, When::Now, Stamp::Now)?;
+        }
+        Ok(())
+    }
+
+    fn song_and_sounds(&self) -> OpenSong {
         let control = self.engine.control();
         let (timing, status, table) = (&control.timing, control.status(), &control.instruments);
         let (due, heard) = timing.resolve(Stamp::Now, false, timing.player_offset, status);
@@ -96,9 +124,9 @@ impl Looper {
             came_with_song: sound.came_with_song,
             is_current: table.instruments.iter().any(|instrument| instrument.sound == id),
         });
-        let listings = listings.collect();
+        let (listings, number) = (listings.collect(), editor.song_number());
         drop(control);
-        (forecast.song(editor, now, heard.moment(now)), listings)
+        OpenSong { song: forecast.song(editor, now, heard.moment(now)), listings, number }
     }
 }
 

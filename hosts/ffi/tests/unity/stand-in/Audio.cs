@@ -52,9 +52,10 @@ namespace UnityEngine.Audio
     public sealed unsafe class AudioMixer : Object
     {
         // The offsets of fields in Unity's structs, on a 64-bit system.
-        const int NameAt = 32, CreateAt = 64, ReleaseAt = 72, ProcessAt = 88, TickAt = 8, StateSize = 80;
+        const int NameAt = 32, CreateAt = 64, ReleaseAt = 72, ProcessAt = 88, SetAt = 112, TickAt = 8, StateSize = 80;
 
         delegate int StateCall(byte* state);
+        delegate int SetCall(byte* state, int parameter, float value);
         delegate int ProcessCall(byte* state, float* input, float* output, uint frames, int inputs, int outputs);
 
         [DllImport("loopwood_ffi")]
@@ -80,11 +81,14 @@ namespace UnityEngine.Audio
             byte** definitions;
             UnityGetAudioEffectDefinitions(&definitions);
             string effect = "  m_EffectName: " + Marshal.PtrToStringAnsi((IntPtr)(definitions[0] + NameAt));
-            if (!HasPlugIn || !File.ReadLines($"{Package}/Runtime/Resources/{name}.mixer").Contains(effect)) return loaded;
+            string[] lines = File.ReadAllLines($"{Package}/Runtime/Resources/{name}.mixer");
+            if (!HasPlugIn || !lines.Contains(effect)) return loaded;
             loaded.definition = definitions[0];
             loaded.state = (byte*)Marshal.AllocHGlobal(StateSize);
             Marshal.Copy(new byte[StateSize], 0, (IntPtr)loaded.state, StateSize);
             loaded.Call<StateCall>(CreateAt)(loaded.state);
+            string output = lines[Array.IndexOf(lines, "  m_FloatValues:") + 1].Split(':')[1];
+            loaded.Call<SetCall>(SetAt)(loaded.state, 0, int.Parse(output));
             loaded.process = loaded.Call<ProcessCall>(ProcessAt);
             return loaded;
         }

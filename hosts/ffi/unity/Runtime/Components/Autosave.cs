@@ -5,8 +5,8 @@ using System.Threading.Tasks;
 namespace Loopwood
 {
     /// <summary>
-    /// Keeps a looper's song in a file. It never replaces a file that it could not open, and it ends
-    /// when another song is opened, which does not belong in that file.
+    /// Keeps a looper's song in a file. It never replaces a file that it could not open. Saving
+    /// stops when another song is opened, so that song cannot overwrite this file.
     /// </summary>
     sealed class Autosave
     {
@@ -14,7 +14,7 @@ namespace Loopwood
 
         readonly Looper looper;
         readonly string path;
-        readonly int songsOpened;
+        readonly ulong songNumber;
         readonly Action<string> report;
         Task saving = Task.CompletedTask;
         double nextSave;
@@ -27,11 +27,11 @@ namespace Loopwood
             this.looper = looper;
             this.report = report;
             this.path = path;
-            songsOpened = looper.SongsOpened;
+            songNumber = looper.SongNumber;
             isWorthSaving = File.Exists(path);
         }
 
-        public bool HasEnded => looper.SongsOpened != songsOpened;
+        public bool HasEnded => looper.SongNumber != songNumber;
 
         /// <summary>
         /// Opens the first of <c>stem.ron</c>, <c>stem-2.ron</c> and so on that can be opened, or stops
@@ -58,27 +58,31 @@ namespace Loopwood
         /// <summary>Saves new work on another thread, because a disk can take longer than a frame.</summary>
         public void Update(double now)
         {
-            if (HasEnded || now < nextSave || !saving.IsCompleted) return;
+            if (now < nextSave || !saving.IsCompleted) return;
             nextSave = now + SecondsBetweenSaves;
-            if (!looper.HasUnsavedWork) return;
+            if (HasEnded || !looper.HasUnsavedWork) return;
             isWorthSaving = true;
             saving = Task.Run((Action)Write);
         }
 
-        /// <summary>Saves on this thread, unless the player has never changed the song.</summary>
-        public void SaveNow()
+        /// <summary>
+        /// Saves on this thread, unless the player has never changed the song. Returns false if the
+        /// open song has work that is not in the file.
+        /// </summary>
+        public bool SaveNow()
         {
             saving.Wait();
+            if (HasEnded) return false;
             isWorthSaving |= looper.HasUnsavedWork;
             if (isWorthSaving) Write();
+            return !isFailing;
         }
 
         void Write()
         {
             try
             {
-                lock (looper.Opening)
-                    if (!HasEnded) looper.Save(path);
+                looper.SaveIfOpen(songNumber, path);
                 isFailing = false;
             }
             catch (LoopwoodException error)

@@ -21,15 +21,18 @@ namespace Loopwood
     [DefaultExecutionOrder(-1000), DisallowMultipleComponent]
     public sealed class LoopwoodAudio : MonoBehaviour
     {
-        // If Unity's mixer runs this long without rendering the engine, it has no effect for it.
+        // If the engine has not been rendered after this long, the effect is assumed to be missing.
         const double SecondsToFindEffect = 0.5;
+
+        // The package's mixer always runs, so it has an output that a game's own mixers do not use.
+        const int OutputOfOwnMixer = 16;
 
         /// <summary>The way by which the sound reaches the player.</summary>
         [Tooltip("Unity Mixer plays through the Audio Source's mixer group. Device skips Unity's buffers.")]
         public OutputRoute route = OutputRoute.UnityMixer;
 
-        /// <summary>The "Output" parameter of the effect that plays this engine.</summary>
-        [Tooltip("The Output parameter of the Loopwood effect that plays this engine."), Range(0, 15)]
+        /// <summary>The "Output" parameter of the effect, if the source is in a group of your own mixer.</summary>
+        [Tooltip("The Output parameter of the Loopwood effect in your own mixer group."), Range(0, 15)]
         public int effectOutput;
 
         /// <summary>The seconds by which the XR system predicts poses ahead of the frame's start.</summary>
@@ -40,6 +43,7 @@ namespace Loopwood
         AudioSource source;
         AudioClip silence;
         LoopwoodFilter filter;
+        AudioMixerGroup ownGroup;
 
         // When the editor reloads scripts, strings survive but the engine is lost. The song is
         // therefore saved to this file, and loaded into the next engine.
@@ -55,8 +59,8 @@ namespace Loopwood
         public Engine Engine => engine ?? StartEngine();
 
         /// <summary>
-        /// The time on the engine's clock at which this frame's poses hold. It is set at the start of
-        /// each frame, and you may set it again before <c>LateUpdate</c>.
+        /// The time of this frame's poses, on the engine's clock. It is set at the start of each
+        /// frame, and you may set it again before <c>LateUpdate</c>.
         /// </summary>
         public double PoseTime { get; set; }
 
@@ -65,6 +69,12 @@ namespace Loopwood
 
         /// <summary>The number of banks that components have loaded.</summary>
         internal int BankLoads { get; set; }
+
+        /// <summary>The number of songs that components have opened.</summary>
+        internal int SongLoads { get; set; }
+
+        /// <summary>True once a looper has had its song in the engine, even if it has since been destroyed.</summary>
+        internal bool HasHadSong { get; set; }
 
         /// <summary>The component of each surface's handle.</summary>
         internal Dictionary<ulong, LoopwoodSurface> Surfaces { get; } = new Dictionary<ulong, LoopwoodSurface>();
@@ -110,7 +120,7 @@ namespace Loopwood
         void Update()
         {
             PoseTime = Engine.Time + poseLead;
-            if (openRoute != WantedRoute || openOutput != effectOutput) Reopen(false);
+            if (openRoute != WantedRoute || openOutput != WantedOutput) Reopen(false);
             if (openRoute == OutputRoute.UnityMixer && AudioSettings.dspTime > effectDeadline) CheckEffect();
         }
 
@@ -125,11 +135,15 @@ namespace Loopwood
 
         OutputRoute? WantedRoute => IsPaused ? (OutputRoute?)null : route;
 
+        int WantedOutput => !source.outputAudioMixerGroup || source.outputAudioMixerGroup == ownGroup
+            ? OutputOfOwnMixer
+            : effectOutput;
+
         void Reopen(bool deviceChanged)
         {
             Close();
             openRoute = WantedRoute;
-            openOutput = effectOutput;
+            openOutput = WantedOutput;
             if (openRoute == OutputRoute.Device) Engine.OpenOutput();
             if (openRoute == OutputRoute.UnityMixer) ConnectToMixer();
         }
@@ -151,14 +165,14 @@ namespace Loopwood
             latency = frames * Math.Max(buffers - 1.5, 0) / rate;
             framesAtOpening = Engine.Stats.Frames;
             effectDeadline = AudioSettings.dspTime + SecondsToFindEffect;
-            Engine.ConnectEffect(effectOutput, latency);
+            Engine.ConnectEffect(openOutput, latency);
 
             // Unity may suspend a mixer that no source plays into, and mutes the sources of lowest
             // priority in a busy scene. So the source loops silence at the highest priority.
             if (!source.outputAudioMixerGroup)
             {
                 var mixer = Resources.Load<AudioMixer>("LoopwoodMixer");
-                if (mixer) source.outputAudioMixerGroup = mixer.FindMatchingGroups("Master")[0];
+                if (mixer) source.outputAudioMixerGroup = ownGroup = mixer.FindMatchingGroups("Master")[0];
             }
             source.clip = silence = AudioClip.Create("Loopwood", rate / 10, 1, rate, false);
             source.loop = true;
@@ -172,7 +186,7 @@ namespace Loopwood
             effectDeadline = double.PositiveInfinity;
             if (Engine.Stats.Frames != framesAtOpening) return;
             Debug.LogWarning(
-                $"No Loopwood effect with Output {effectOutput} is running, so the engine plays through a script, " +
+                $"No Loopwood effect with Output {openOutput} is running, so the engine plays through a script, " +
                 "which garbage collection can stall. Add the effect to the Audio Source's mixer group, check " +
                 "that loopwood_ffi has Load on Startup, and restart the editor.", this);
             filter = gameObject.AddComponent<LoopwoodFilter>();

@@ -15,9 +15,13 @@ namespace Loopwood
 
         [NonSerialized] bool isAdded, isDue;
         [NonSerialized] int loadsAtLastTry;
+        [NonSerialized] LoopwoodAudio addedTo;
 
         /// <summary>The engine of <see cref="output"/>.</summary>
         protected Engine Engine => output.Engine;
+
+        /// <summary>The owner of the engine that <see cref="Remove"/> must act on. It may be destroyed.</summary>
+        protected LoopwoodAudio AddedTo => addedTo;
 
         /// <summary>True if a field has changed in a way that needs <see cref="Add"/> again.</summary>
         protected virtual bool IsOutdated => false;
@@ -35,6 +39,7 @@ namespace Loopwood
             Remove();
             isDue = isAdded = false;
             isAdded = Try(Add);
+            addedTo = output;
             loadsAtLastTry = output.Loads;
         }
 
@@ -68,15 +73,18 @@ namespace Loopwood
         /// <summary>Finds the engine's owner.</summary>
         protected virtual void OnEnable()
         {
-            if (!output) output = LoopwoodAudio.FindOrCreate();
+            if (!output) FindOutput();
             RefreshSoon();
         }
+
+        void FindOutput() => output = LoopwoodAudio.FindOrCreate();
 
         /// <summary>Brings the engine up to date, after the game has moved its objects.</summary>
         protected void LateUpdate()
         {
             // The engine's owner may have been destroyed along with another scene.
-            if (!output) return;
+            if (!output) FindOutput();
+            isDue |= !ReferenceEquals(output, addedTo);
             if (isDue || IsOutdated || !isAdded && loadsAtLastTry != output.Loads) Refresh();
             if (isAdded) Follow();
         }

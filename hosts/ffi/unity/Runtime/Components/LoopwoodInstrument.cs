@@ -40,14 +40,15 @@ namespace Loopwood
         Engine loadedInto;
         Emitter emitter;
         EventReader notes;
-        [NonSerialized] (string, object, Source, string) triedSound;
+        [NonSerialized] (string, object, Source, string, int) triedSound;
         [NonSerialized] bool isOnEmitter;
 
         /// <summary>The instrument to play, once this component is enabled and its preset is loaded.</summary>
         public Instrument Instrument { get; private set; }
 
-        // An asset gets new files each time that it is imported.
-        (string, object, Source, string) Sound => (instrumentName, asset ? asset.files : null, source, preset);
+        // An asset gets new files each time that it is imported. Opening a song may replace the preset.
+        (string, object, Source, string, int) Sound =>
+            (instrumentName, asset ? asset.files : null, source, preset, output.SongLoads);
 
         bool HasPreset => asset || !string.IsNullOrEmpty(preset);
 

@@ -22,7 +22,7 @@ namespace Loopwood
         public bool autosave = true;
 
         /// <summary>The name of the saved file, without its extension.</summary>
-        [Tooltip("The name of the file in the persistent data folder. If it is empty, the song's name is used.")]
+        [Tooltip("The name of the file in the persistent data folder. If it is empty, the song asset's path is used.")]
         public string saveName = "";
 
         /// <summary>True to start the loop once the song is open.</summary>
@@ -103,20 +103,23 @@ namespace Loopwood
 
         /// <summary>
         /// Saves the present song, and changes to another. If the player has saved a version of that
-        /// song, that version is opened.
+        /// song, that version is opened. If it cannot be opened, the present song stays.
         /// </summary>
         public void Open(SongAsset next)
         {
-            song = next;
-            saveName = "";
-            OpenSong();
+            (SongAsset, string) before = (song, saveName);
+            (song, saveName) = (next, "");
+            if (!OpenSong()) (song, saveName) = before;
         }
 
         /// <summary>Saves the song now, if it is being saved.</summary>
-        public void SaveNow() => saver?.SaveNow();
+        public void SaveNow()
+        {
+            if (autosave) saver?.SaveNow();
+        }
 
-        // This runs after every OnEnable, so the instruments that a song may need are there, and before
-        // the Start of the game's scripts, so the song does not replace what they do.
+        // Start runs after every OnEnable, so the instruments exist. It runs before the game's Start
+        // methods, so opening the song cannot undo their changes.
         void Start() => Refresh();
 
         /// <inheritdoc/>
@@ -132,10 +135,10 @@ namespace Loopwood
             if (playOnStart) Looper.Play();
         }
 
-        void OpenSong()
+        bool OpenSong()
         {
-            if (output.SongOwner) output.SongOwner.StopSaving();
-            output.SongOwner = this;
+            LoopwoodLooper previous = output.SongOwner;
+            bool isPreviousSaved = previous && previous.saver != null && previous.saver.SaveNow();
             string path = "";
             if (autosave)
             {
@@ -143,17 +146,31 @@ namespace Loopwood
                 string stem = Path.Combine(Application.persistentDataPath, FileName);
                 path = Autosave.OpenFirstUsable(Looper, stem, Report);
             }
-            bool isOpened = File.Exists(path) || song && Try(() => Looper.LoadAsset(song.AddTo(Engine)));
+            bool isOpened = File.Exists(path) || song || output.HasHadSong;
+            if (isOpened && !File.Exists(path) && !Try(OpenFirstVersion) && output.HasHadSong) return false;
+            // Undo must not lead back to the previous song, whose changes would no longer be saved.
+            if (isPreviousSaved) Engine.Perform("ClearHistory");
+            if (previous) previous.StopSaving();
+            output.SongOwner = this;
+            output.HasHadSong = true;
             savePath = path;
             saver = autosave ? new Autosave(Looper, path, ReportFromAnyThread) : null;
-            if (!isOpened) return;
+            if (!isOpened) return true;
             output.Loads++;
+            output.SongLoads++;
             songOpened.Invoke();
+            return true;
+        }
+
+        void OpenFirstVersion()
+        {
+            if (song) Looper.LoadAsset(song.AddTo(Engine));
+            else Looper.Parse("(version: 1, sections: [(name: \"main\", bars: 2)])");
         }
 
         // The name may come from the player, so it must not lead out of the folder.
         string FileName => string.Concat(
-            (saveName != "" ? saveName : song ? song.name : "loop")
+            (saveName != "" ? saveName : song ? Path.ChangeExtension(song.path, null) : "loop")
             .Select(letter => char.IsLetterOrDigit(letter) || " -_".IndexOf(letter) >= 0 ? letter : '_'));
 
         // An object's name can be read only on the main thread.
@@ -162,7 +179,7 @@ namespace Loopwood
         /// <inheritdoc/>
         protected override void Follow()
         {
-            saver?.Update(output.PoseTime);
+            if (autosave) saver?.Update(Engine.Time);
             // A handler may disable this component.
             while (events != null && events.TryReadHeard(out EngineEvent next, output.PoseTime)) Raise(next);
         }
@@ -198,7 +215,7 @@ namespace Loopwood
         protected override void Remove()
         {
             SaveNow();
-            if (saver != null && saver.HasEnded) StopSaving();
+            if (saver != null && (saver.HasEnded || !ReferenceEquals(output, AddedTo))) StopSaving();
             events?.Dispose();
             events = null;
         }

@@ -48,9 +48,9 @@ namespace Loopwood
         {
             byte? lost = number;
             number = null;
-            if (lost == null || !output) return;
-            output.Sticks.Remove(lost.Value);
-            Raise(releases, Engine.Hands.LoseStick(lost.Value, releases));
+            if (lost == null || !AddedTo) return;
+            AddedTo.Sticks.Remove(lost.Value);
+            Raise(releases, AddedTo.Engine.Hands.LoseStick(lost.Value, releases));
         }
 
         void Raise(StickTouch[] made, int count)
@@ -58,7 +58,7 @@ namespace Loopwood
             for (int index = 0; index < count; index++)
             {
                 StickTouch touch = made[index];
-                if (output.Surfaces.TryGetValue(touch.Surface, out LoopwoodSurface surface))
+                if (AddedTo.Surfaces.TryGetValue(touch.Surface, out LoopwoodSurface surface))
                     surface.Raise(touch.Kind, touch.Velocity);
                 if (touch.Kind != TouchKind.Release) touched.Invoke(touch.Velocity);
             }

@@ -67,7 +67,7 @@ namespace Loopwood
         /// <inheritdoc/>
         protected override void Remove()
         {
-            if (Surface != null && output) output.Surfaces.Remove(Surface.Handle);
+            if (Surface != null && AddedTo) AddedTo.Surfaces.Remove(Surface.Handle);
             Surface?.Dispose();
             Surface = null;
             Raise(TouchKind.Release, 0);
