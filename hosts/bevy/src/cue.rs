@@ -67,11 +67,11 @@ impl Drop for Started {
 }
 
 type Cues<'a> =
-    (Entity, &'a Cue, Has<Emitter>, Option<Ref<'a, EmitterHandle>>, Option<&'a Started>);
+    (Entity, &'a Cue, Has<Emitter>, Option<Ref<'a, EmitterHandle>>, Option<&'a mut Started>);
 
 pub(crate) fn play(
     mut commands: Commands,
-    cues: Query<Cues>,
+    mut cues: Query<Cues>,
     mut loaded: MessageReader<BankLoaded>,
     (active, loading): (Option<Res<ActiveBank>>, Res<LoadingBank>),
     (engine, server): (Res<Loopwood>, Res<AssetServer>),
@@ -80,15 +80,19 @@ pub(crate) fn play(
         return;
     }
     let new_bank = loaded.read().count() > 0;
-    for (entity, cue, has_emitter, emitter, started) in &cues {
+    for (entity, cue, has_emitter, emitter, started) in &mut cues {
         let newly_placed = emitter.as_ref().is_some_and(Ref::is_added);
-        let due = new_bank || newly_placed || started.is_none_or(|it| it.is_outdated_by(cue));
+        let is_outdated = started.as_ref().is_none_or(|it| it.is_outdated_by(cue));
+        let due = new_bank || newly_placed || is_outdated;
         if due && has_emitter == emitter.is_some() {
             let scene = engine.scene();
             let playing = scene.cue(&*cue.name).and_then(|plan| {
                 emitter.iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()
             });
-            let started = Started { playing: logged(entity, playing), sent: cue.clone() };
+            // If the engine refuses a new name, the old sound goes on.
+            let earlier = || started.filter(|_| !new_bank)?.playing.take();
+            let playing = logged(entity, playing).or_else(earlier);
+            let started = Started { playing, sent: cue.clone() };
             commands.entity(entity).try_insert(started);
         }
     }

@@ -113,7 +113,7 @@ pub(crate) struct Placed {
     version: Option<u32>,
     /// True if the last [`Touched`] was a press.
     pub down: bool,
-    /// Set while a [`Press`](crate::Press) holds the surface down, to its note if it is a key.
+    /// `Some` while a [`Press`](crate::Press) holds the surface down. For a key, it holds the note.
     pub pressed: Option<Option<HeldNote>>,
 }
 

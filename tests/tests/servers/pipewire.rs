@@ -37,11 +37,16 @@ impl PipeWire {
     pub fn capture(&self, sink: &str) -> Capture {
         let file = NamedTempFile::new().unwrap();
         let record = format!(
-            "exec pw-record --target {sink} -P '{{ stream.capture.sink = true }}' \
-             --format f32 --rate 48000 --channels 2 - >{}",
+            "exec pw-record --target 0 --format f32 --rate 48000 --channels 2 - >{}",
             file.path().display()
         );
         let recorder = Process::start(Command::new("sh").args(["-c", &record]));
+        // The session manager would link the recorder to the default sink, whatever its target.
+        for side in ["FL", "FR"] {
+            let ports = [format!("{sink}:monitor_{side}"), format!("pw-record:input_{side}")];
+            let link = || Command::new("pw-link").args(&ports).output().unwrap().status.success();
+            wait_for("a link", link);
+        }
         let capture = Capture { _recorder: recorder, file };
         wait_for("pw-record", || !capture.so_far().is_empty());
         capture

@@ -205,6 +205,16 @@ sealed class AssetTests : Test
         Check(texts[1].Contains("Cave") && texts[1].Contains("kick") && !texts[1].Contains("snare"), "so has the second");
     }
 
+    public void WithAutosaveOffChangingSongsWritesNothing()
+    {
+        LoopwoodLooper looper = LoadLooper();
+        BeginTake(looper);
+        looper.autosave = false;
+        File.WriteAllText(SavedSong, "as it was");
+        looper.Open(null);
+        Check(File.ReadAllText(SavedSong) == "as it was", "the file is untouched");
+    }
+
     public void ASavedSongIsNeverReplacedByAnother()
     {
         File.WriteAllText(SavedSong, "(version: 1, damaged");

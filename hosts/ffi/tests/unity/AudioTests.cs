@@ -57,6 +57,17 @@ sealed class AudioTests : Test
         Check(Snare().SequenceEqual(before), "the drum and the listener are in the new engine");
     }
 
+    public void AnEngineMadeBetweenScenesGivesWayToTheNextScenes()
+    {
+        LoadDrum();
+        UnityEngine.Object.Destroy(output.gameObject);
+        Load();
+        LoopwoodAudio between = LoopwoodAudio.FindOrCreate();
+        LoopwoodAudio next = Add<LoopwoodAudio>();
+        Load();
+        Check(!between && LoopwoodAudio.FindOrCreate() == next, "one engine is left");
+    }
+
     public void TheLatencyIsFmods()
     {
         LoadDrum();

@@ -85,6 +85,9 @@ namespace Loopwood
         /// <summary>The component whose song is in the engine. This survives a reload of scripts.</summary>
         internal LoopwoodLooper SongOwner { get; set; }
 
+        // The component that FindOrCreate made, if it still exists.
+        static LoopwoodAudio created;
+
         /// <summary>Finds the scene's component, or adds one if there is none.</summary>
         public static LoopwoodAudio FindOrCreate()
         {
@@ -93,7 +96,8 @@ namespace Loopwood
 #else
             LoopwoodAudio found = FindObjectOfType<LoopwoodAudio>();
 #endif
-            return found ? found : new GameObject("Loopwood Audio").AddComponent<LoopwoodAudio>();
+            if (found) return found;
+            return created = new GameObject("Loopwood Audio").AddComponent<LoopwoodAudio>();
         }
 
         Engine StartEngine()
@@ -112,6 +116,8 @@ namespace Loopwood
         // Unlike Awake, this also runs after Unity reloads scripts, which loses the engine.
         void OnEnable()
         {
+            // A rig that outlives its scene makes an engine between scenes. The next scene's replaces it.
+            if (created && created != this) Destroy(created.gameObject);
             source = GetComponent<AudioSource>();
             Reopen(false);
             AudioSettings.OnAudioConfigurationChanged += Reopen;

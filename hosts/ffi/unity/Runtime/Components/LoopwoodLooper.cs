@@ -53,6 +53,8 @@ namespace Loopwood
         [Tooltip("Raised when a take is finished, is cancelled or ends with no notes.")]
         public UnityEvent takeEnded = new UnityEvent();
 
+        const string EmptySong = "(version: 1, sections: [(name: \"main\", bars: 2)])";
+
         EventReader events;
         Autosave saver;
 
@@ -109,7 +111,7 @@ namespace Loopwood
         {
             (SongAsset, string) before = (song, saveName);
             (song, saveName) = (next, "");
-            if (!OpenSong()) (song, saveName) = before;
+            if (!OpenSong(isRequired: false)) (song, saveName) = before;
         }
 
         /// <summary>Saves the song now, if it is being saved.</summary>
@@ -131,14 +133,15 @@ namespace Loopwood
                 if (saver == null && savePath != "") saver = new Autosave(Looper, savePath, ReportFromAnyThread);
                 return;
             }
-            OpenSong();
-            if (playOnStart) Looper.Play();
+            if (OpenSong(isRequired: true) && playOnStart) Looper.Play();
         }
 
-        bool OpenSong()
+        // Returns false if the song asset cannot be opened. If a song is required, the loop then starts
+        // empty, so that the player's takes are still saved.
+        bool OpenSong(bool isRequired)
         {
             LoopwoodLooper previous = output.SongOwner;
-            bool isPreviousSaved = previous && previous.saver != null && previous.saver.SaveNow();
+            bool isPreviousSaved = previous && previous.autosave && previous.saver != null && previous.saver.SaveNow();
             string path = "";
             if (autosave)
             {
@@ -147,7 +150,9 @@ namespace Loopwood
                 path = Autosave.OpenFirstUsable(Looper, stem, Report);
             }
             bool isOpened = File.Exists(path) || song || output.HasHadSong;
-            if (isOpened && !File.Exists(path) && !Try(OpenFirstVersion) && output.HasHadSong) return false;
+            bool hasFailed = isOpened && !File.Exists(path) && !Try(OpenFirstVersion);
+            if (hasFailed && !isRequired) return false;
+            if (hasFailed && output.HasHadSong) Looper.Parse(EmptySong);
             // Undo must not lead back to the previous song, whose changes would no longer be saved.
             if (isPreviousSaved) Engine.Perform("ClearHistory");
             if (previous) previous.StopSaving();
@@ -155,7 +160,7 @@ namespace Loopwood
             output.HasHadSong = true;
             savePath = path;
             saver = autosave ? new Autosave(Looper, path, ReportFromAnyThread) : null;
-            if (!isOpened) return true;
+            if (!isOpened || hasFailed) return !hasFailed;
             output.Loads++;
             output.SongLoads++;
             songOpened.Invoke();
@@ -165,7 +170,7 @@ namespace Loopwood
         void OpenFirstVersion()
         {
             if (song) Looper.LoadAsset(song.AddTo(Engine));
-            else Looper.Parse("(version: 1, sections: [(name: \"main\", bars: 2)])");
+            else Looper.Parse(EmptySong);
         }
 
         // The name may come from the player, so it must not lead out of the folder.
@@ -215,7 +220,9 @@ namespace Loopwood
         protected override void Remove()
         {
             SaveNow();
-            if (saver != null && (saver.HasEnded || !ReferenceEquals(output, AddedTo))) StopSaving();
+            bool hasMoved = !ReferenceEquals(output, AddedTo);
+            if (saver != null && (saver.HasEnded || hasMoved)) StopSaving();
+            if (hasMoved && AddedTo && AddedTo.SongOwner == this) AddedTo.SongOwner = null;
             events?.Dispose();
             events = null;
         }
