@@ -1,8 +1,8 @@
 //! Creating and destroying an engine, and the calls that apply to the whole engine.
 
-use std::{collections::HashMap, ffi::c_char, sync::Arc};
+use std::{collections::HashMap, ffi::c_char, path::Path, sync::Arc};
 
-use loop_audio::{Action, Config, Engine, Problem, hands::SurfaceId};
+use loop_audio::{Action, Config, Engine, Problem, hands::SurfaceId, note_library::RonFile};
 use parking_lot::Mutex;
 
 use crate::{
@@ -77,11 +77,8 @@ pub fn engine_at(engine: LwEngine) -> Outcome<Engine> {
 }
 
 pub fn parse_action(text: &str) -> Outcome<Action> {
-    text.parse().map_err(|problem| no_action(text, problem))
-}
-
-fn no_action(text: &str, problem: Problem) -> Failure {
-    Failure::refused(format!("{text:?} is no action: {}", problem.cause))
+    let refusal = |it: Problem| Failure::refused(format!("{text:?} cannot be read: {}", it.cause));
+    text.parse().map_err(refusal)
 }
 
 /// Gets the default config: 48 kHz and 512 voices.
@@ -200,9 +197,9 @@ pub unsafe extern "C" fn lw_perform_in(
     folder: *const c_char,
 ) -> LwStatus {
     guard(|| {
-        let (engine, action) = (engine_at(engine)?, text(action)?);
-        let parsed = Action::parse_in(action, text(folder)?);
-        Ok(engine.perform(parsed.map_err(|problem| no_action(action, problem))?)?)
+        let hosted = hosted(engine)?;
+        let file = RonFile::embedded(Path::new(text(folder)?).join("action"), text(action)?);
+        Ok(hosted.engine.perform(Action::read(&file.with_assets(hosted.assets()))?)?)
     })
 }
 

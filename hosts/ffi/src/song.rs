@@ -106,8 +106,8 @@ pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> 
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
 }
 
-/// Gets a number that identifies the open song. It changes when another song is opened, and changes
-/// back if that is undone.
+/// Gets a number that identifies the open song. It changes when another song is opened. If that
+/// replaced unsaved work, undo brings back the old song with its number.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -116,7 +116,8 @@ pub unsafe extern "C" fn lw_song_number(engine: LwEngine, number: *mut u64) -> L
 }
 
 /// Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
-/// another thread needs this, so that it never writes one song over another.
+/// another thread needs this, so that it never writes one song over another. `saved` tells whether
+/// it saved.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
@@ -124,12 +125,14 @@ pub unsafe extern "C" fn lw_song_save_if_open(
     engine: LwEngine,
     number: u64,
     path: *const c_char,
+    saved: *mut bool,
 ) -> LwStatus {
-    guard(|| Ok(looper_at(engine)?.save_if_open(number, text(path)?).map(drop)?))
+    guard(|| Out::new(saved)?.set(looper_at(engine)?.save_if_open(number, text(path)?)?))
 }
 
 /// Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
-/// Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+/// Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
+/// unsaved, and keep the text until you have stored it.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]

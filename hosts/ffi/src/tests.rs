@@ -144,7 +144,7 @@ fn every_action_reaches_the_engine_as_text() {
     for example in examples.iter().filter(|it| **it != "Release") {
         // The engine may refuse an example, such as one that names a recording, but only after it
         // has read it.
-        assert!(perform(example) == LwStatus::Ok || !last_error().contains("is no action"));
+        assert_ne!(perform(example), LwStatus::File, "{}", last_error());
     }
     assert!(looper_at(engine).is_ok_and(|looper| looper.song().section("opened").is_ok()));
 
@@ -153,6 +153,30 @@ fn every_action_reaches_the_engine_as_text() {
     let has_example = |name: &&str| examples.iter().any(|it| it.split('(').next() == Some(*name));
     let missing: Vec<_> = names.iter().copied().filter(|name| !has_example(name)).collect();
     assert_eq!(missing, ["Expect", "Poses"], "only a script and a performance log have these");
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+}
+
+#[test]
+fn an_action_finds_a_preset_among_the_assets_and_names_one_that_is_missing() {
+    let (engine, folder) = (clicking_engine(), tempfile::tempdir().unwrap());
+    let song =
+        r#"(version: 1, instruments: {"a": "asset:a.ron"}, sections: [(name: "a", bars: 1)])"#;
+    std::fs::write(folder.path().join("song.ron"), song).unwrap();
+    let folder = CString::new(folder.path().to_str().unwrap()).unwrap();
+    let actions = [cr#"Open("song.ron")"#, cr#"Instrument("b", "asset:a.ron")"#];
+    // SAFETY: both texts end in a zero.
+    let perform =
+        |action: &CStr| unsafe { lw_perform_in(engine, action.as_ptr(), folder.as_ptr()) };
+    for action in actions {
+        assert_eq!(perform(action), LwStatus::File);
+        assert!(last_error().contains("there is no \"asset:a.ron\""), "{}", last_error());
+    }
+    let preset = include_bytes!("../../../presets/triangle.ron");
+    // SAFETY: the path ends in a zero, and the size is that of the contents.
+    let added = unsafe {
+        crate::assets::lw_asset_add(engine, c"a.ron".as_ptr(), preset.as_ptr(), preset.len() as u32)
+    };
+    assert_eq!([added, perform(actions[0]), perform(actions[1])], [LwStatus::Ok; 3]);
     assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
 }
 

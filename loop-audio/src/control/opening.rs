@@ -70,7 +70,7 @@ impl Control {
         let requests = requests_of(file);
         for SoundRequest { name, .. } in requests.iter().filter(|request| request.preset.is_none())
         {
-            self.instruments.find(name).map_err(|_| Error::NoPreset(name.to_string()))?;
+            self.instruments.find(name).map_err(|_| file.no_preset(name))?;
         }
         // Sounds that only a later capture could need are not kept, so that any song has enough
         // free ids to open.

@@ -154,7 +154,8 @@ impl Hands {
     /// note, action or axes of `with`, whose id is then no longer valid.
     ///
     /// A stroke that is under way still lands, and a key that is down stays down. A note that is
-    /// held sounds on until the stick leaves, unless the surface can no longer hold a note.
+    /// held sounds on until the stick leaves, unless the surface becomes another kind, such as a
+    /// region in place of a key.
     ///
     /// ```
     /// use loop_audio::{Config, Offline, Preset, hands::{Face, Pad}};

@@ -95,7 +95,7 @@ impl Engine {
                 let instruments = file.instruments().map(|(name, preset)| {
                     let own = || Some(self.instrument(file.instrument_of(name)).ok()?.preset());
                     let preset = preset.cloned().or_else(own);
-                    samples.load_instrument(name, &preset.ok_or(Error::NoPreset(name.to_string()))?)
+                    samples.load_instrument(name, &preset.ok_or_else(|| file.no_preset(name))?)
                 });
                 Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
             }

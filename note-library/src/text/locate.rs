@@ -2,7 +2,7 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::{RonFile, folder_of};
+use super::{RonFile, folder_of, resolve_path};
 use crate::{
     Assets, Origin, Preset, Problem,
     assets::{Confinement, Store},
@@ -69,6 +69,14 @@ impl RonFile {
     pub fn with_assets(mut self, assets: Arc<dyn Assets>) -> Self {
         self.assets = Some(Store::Assets(assets));
         self
+    }
+
+    /// Reads another RON file from the disk, at a path relative to this one. It can name the same
+    /// [assets](Self::with_assets).
+    pub fn read_named(&self, written: &str) -> Result<Self, Problem> {
+        let mut file = Self::read(resolve_path(self.dir(), written)?)?;
+        file.assets.clone_from(&self.assets);
+        Ok(file)
     }
 
     /// Returns whether `written` is a path that this file may name, but at which no file exists.

@@ -43,19 +43,25 @@ namespace Loopwood
         /// <summary>
         /// Returns the present value of the number or the switch that an action sets, or null if it is off.
         /// </summary>
-        public double? GetSetting(string action)
+        public double? GetSetting(ActionText action)
         {
             double value;
-            fixed (byte* actionText = Utf8(action))
+            fixed (byte* actionText = Utf8(action.Text))
                 Native.lw_setting(Handle, actionText, &value).Check();
             return double.IsNaN(value) ? (double?)null : value;
         }
 
+        /// <summary>Returns the setting of an interpolated action.</summary>
+        public double? GetSetting(FormattableString action) => GetSetting((ActionText)action);
+
         /// <summary>Performs an action with another value for its number or its switch.</summary>
-        public void SetSetting(string action, double value)
+        public void SetSetting(ActionText action, double value)
         {
-            fixed (byte* actionText = Utf8(action))
+            fixed (byte* actionText = Utf8(action.Text))
                 Native.lw_setting_set(Handle, actionText, value).Check();
         }
+
+        /// <summary>Performs an interpolated action with another value.</summary>
+        public void SetSetting(FormattableString action, double value) => SetSetting((ActionText)action, value);
     }
 }

@@ -5,8 +5,8 @@ namespace Loopwood
     public sealed unsafe partial class Looper
     {
         /// <summary>
-        /// A number that identifies the open song. It changes when another song is opened, and changes
-        /// back if that is undone.
+        /// A number that identifies the open song. It changes when another song is opened. If that replaced
+        /// unsaved work, undo brings back the old song with its number.
         /// </summary>
         public ulong SongNumber
         {
@@ -48,7 +48,7 @@ namespace Loopwood
 
         /// <summary>
         /// Returns the text that <see cref="Save"/> would write to the path, for <see cref="Parse"/>.
-        /// Once you have stored it, perform <c>MarkSaved</c>.
+        /// Perform <c>MarkSaved</c> straight away, and keep the text until you have stored it.
         /// </summary>
         public string ToText(string path = "song.ron") => ReadText((text, capacity, size) =>
         {
@@ -74,11 +74,16 @@ namespace Loopwood
                 Native.lw_song_save(engine.Handle, pathText).Check();
         }
 
-        /// <summary>Works like <see cref="Save"/>, but does nothing unless the open song has this number.</summary>
-        public void SaveIfOpen(ulong songNumber, string path)
+        /// <summary>
+        /// Works like <see cref="Save"/>, but does nothing unless the open song has this number. Returns
+        /// true if it saved.
+        /// </summary>
+        public bool SaveIfOpen(ulong songNumber, string path)
         {
+            bool saved;
             fixed (byte* pathText = Utf8(path))
-                Native.lw_song_save_if_open(engine.Handle, songNumber, pathText).Check();
+                Native.lw_song_save_if_open(engine.Handle, songNumber, pathText, &saved).Check();
+            return saved;
         }
     }
 }

@@ -6,7 +6,7 @@ mod warnings;
 use std::{path::Path, sync::Arc};
 
 use loop_core::{Song, Target};
-use note_library::Preset;
+use note_library::{Preset, Problem};
 
 pub(crate) use self::warnings::{count_notes, describe_lacking};
 use crate::{Error, config::INSTRUMENTS};
@@ -50,6 +50,8 @@ pub struct SongFile {
     pub(crate) sets_buses: bool,
     /// A warning for each instrument that has no notes and whose preset is missing.
     pub(crate) left_out: Vec<String>,
+    /// The instruments whose presets are assets that were not found, each with its problem.
+    pub(crate) missing_assets: Vec<(Arc<str>, Problem)>,
     /// The file that the song was loaded from.
     pub(crate) path: Option<Arc<Path>>,
 }
@@ -105,7 +107,14 @@ impl SongFile {
 
     pub(crate) fn from_parts(song: Song, instruments: Instruments) -> Self {
         let sets_buses = song.mix().iter().any(|it| !matches!(it.target(), Target::Instrument(_)));
-        Self { song, instruments, sets_buses, earlier_sounds: vec![], left_out: vec![], path: None }
+        let (earlier_sounds, left_out, missing_assets, path) = Default::default();
+        Self { song, instruments, sets_buses, earlier_sounds, left_out, missing_assets, path }
+    }
+
+    /// Returns the error for an instrument that has no preset, and that the game has not added.
+    pub(crate) fn no_preset(&self, name: &str) -> Error {
+        let missing = self.missing_assets.iter().find(|(it, _)| **it == *name);
+        missing.map_or_else(|| Error::NoPreset(name.into()), |(_, problem)| problem.clone().into())
     }
 
     pub(crate) fn with_earlier_sounds(self, earlier_sounds: EarlierSounds) -> Self {

@@ -12,7 +12,7 @@ use crate::{
     action::{Action, Script, SongFile, Step},
     formats::{
         VERSION,
-        song::{read_instruments, read_song},
+        song::{read_instruments, read_preset, read_song},
     },
     prepared::Hrtf,
 };
@@ -89,8 +89,13 @@ impl Script {
 impl Action {
     /// Reads any action as a script writes it. The files that it names are looked for in `folder`.
     pub fn parse_in(text: &str, folder: impl AsRef<Path>) -> Result<Self, Problem> {
-        let file = RonFile::embedded(folder.as_ref().join("action"), text);
-        read_action(&file, file.parse()?)
+        Self::read(&RonFile::embedded(folder.as_ref().join("action"), text))
+    }
+
+    /// Reads a text that holds one action. With [`RonFile::with_assets`], the action and the songs
+    /// that it opens can name presets among the game's assets.
+    pub fn read(file: &RonFile) -> Result<Self, Problem> {
+        read_action(file, file.parse()?)
     }
 }
 
@@ -105,7 +110,8 @@ impl FromStr for Action {
         let file = RonFile::read_asset(Arc::new(assets), "action")?;
         let raw = file.parse()?;
         if is_loading(raw) && file.parse_part::<Loading>(raw)?.names_a_file(&file) {
-            return Err(file.problem_at(raw, "only a script can name a file in an action"));
+            let cause = "it names a file, so it needs a script or a call that takes a folder";
+            return Err(file.problem_at(raw, cause));
         }
         read_action(&file, raw)
     }
@@ -174,7 +180,8 @@ fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
             Ok(Action::Hrtf(hrtf.map_err(|error| file.problem_at(raw, error))?))
         }
         Loading::Instrument(name, preset) => {
-            let preset = file.preset(&preset);
+            let missing = || file.problem(format!("there is no {preset:?}"));
+            let preset = read_preset(file, &preset).and_then(|it| it.ok_or_else(missing));
             Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
         }
     }
@@ -209,8 +216,10 @@ fn soundtrack(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> 
 fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
     let song = match file.parse_part::<String>(raw) {
         Ok(path) => {
-            let song =
-                resolve_path(file.dir(), &path).map_err(Error::from).and_then(SongFile::load);
+            let song = file
+                .read_named(&path)
+                .map_err(Error::from)
+                .and_then(|it| SongFile::read_stored(&it));
             song.map_err(|error| file.problem_at(raw, error))?
         }
         Err(_) => read_song(file, file.parse_part(raw)?)?,

@@ -9,7 +9,7 @@ use std::{path::Path, sync::Arc};
 use note_library::{Assets, Preset, Problem, RonFile, holds};
 
 pub(super) use self::{
-    read::{read_instruments, read_song},
+    read::{read_instruments, read_preset, read_song},
     write::song_entry,
 };
 use super::{

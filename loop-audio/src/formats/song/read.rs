@@ -164,6 +164,7 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
     let mut song = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
     (song.left_out, song.sets_buses) =
         (left_out, written.buses.is_some() || written.echo.is_some());
+    song.missing_assets = missing_assets(file, &written, &song);
     Ok(song)
 }
 
@@ -239,10 +240,7 @@ fn read_needed_instruments(
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
         let is_optional = !is_needed(&name) && preset.as_ref().is_some_and(|it| file.lacks(it));
-        let preset = preset.map_or(Ok(None), |preset| match preset.strip_prefix(ASSET) {
-            Some(path) => file.preset_among_assets(path),
-            None => file.preset(&preset).map(Some),
-        });
+        let preset = preset.map_or(Ok(None), |preset| read_preset(file, &preset));
         if let Some(problem) = preset.as_ref().err().filter(|_| is_optional) {
             warnings.push(format!("{name:?} has no notes, and is left out: {problem}"));
             continue;
@@ -253,6 +251,30 @@ fn read_needed_instruments(
         instruments.push((name, preset));
     }
     Ok((instruments, warnings))
+}
+
+/// Loads a preset by its name or its path. Returns `None` for an asset that is missing.
+pub(crate) fn read_preset(file: &RonFile, written: &str) -> Result<Option<Preset>, Problem> {
+    match written.strip_prefix(ASSET) {
+        Some(path) => file.preset_among_assets(path),
+        None => file.preset(written).map(Some),
+    }
+}
+
+/// Returns a problem for each instrument whose preset is an asset that is missing.
+fn missing_assets(
+    file: &RonFile,
+    written: &WrittenSong,
+    song: &SongFile,
+) -> Vec<(Arc<str>, Problem)> {
+    let missing = |&(name, raw): &(&RawValue, &RawValue)| {
+        let (name, preset): (Arc<str>, String) =
+            (file.parse_part(name).ok()?, file.parse_part(raw).ok()?);
+        song.instruments().find(|(it, preset)| **it == name && preset.is_none())?;
+        let cause = format!("there is no {preset:?}: add that asset, or an instrument {name:?}");
+        Some((name, file.problem_at(raw, cause)))
+    };
+    written.instruments.0.iter().filter_map(missing).collect()
 }
 
 fn read_lanes(

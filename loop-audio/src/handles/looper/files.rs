@@ -64,8 +64,8 @@ impl Looper {
         Ok(open.map(|it| self.write(it, path.as_ref())).transpose()?.is_some())
     }
 
-    /// Returns a number that identifies the open song. It changes when another song is opened, and
-    /// changes back if that is undone.
+    /// Returns a number that identifies the open song. It changes when another song is opened. If
+    /// that replaced unsaved work, undo brings back the old song with its number.
     pub fn song_number(&self) -> u64 {
         self.engine.control().song.editor.song_number()
     }

@@ -184,7 +184,7 @@ namespace Loopwood
         /// <inheritdoc/>
         protected override void Follow()
         {
-            if (autosave) saver?.Update(Engine.Time);
+            if (autosave) saver?.Update(output.PoseTime);
             // A handler may disable this component.
             while (events != null && events.TryReadHeard(out EngineEvent next, output.PoseTime)) Raise(next);
         }
