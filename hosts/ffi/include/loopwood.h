@@ -20,7 +20,7 @@
 
 // The version of the interface that this header describes. It rises whenever a function, a struct
 // or an enum changes.
-#define LW_VERSION 2
+#define LW_VERSION 3
 
 // The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
@@ -925,20 +925,22 @@ LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
 
-// Gets a number that identifies the open song. It changes when another song is opened, and changes
-// back if that is undone.
+// Gets a number that identifies the open song. It changes when another song is opened. If that
+// replaced unsaved work, undo brings back the old song with its number.
 //
 // Thread: control.
 LwStatus lw_song_number(LwEngine engine, uint64_t *number);
 
 // Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
-// another thread needs this, so that it never writes one song over another.
+// another thread needs this, so that it never writes one song over another. `saved` tells whether
+// it saved.
 //
 // Thread: control.
-LwStatus lw_song_save_if_open(LwEngine engine, uint64_t number, const char *path);
+LwStatus lw_song_save_if_open(LwEngine engine, uint64_t number, const char *path, bool *saved);
 
 // Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
-// Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+// Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
+// unsaved, and keep the text until you have stored it.
 //
 // Thread: control.
 LwStatus lw_song_text(LwEngine engine,

@@ -16,7 +16,7 @@ namespace Loopwood
         ///  The version of the interface that this header describes. It rises whenever a function, a struct
         ///  or an enum changes.
         /// </summary>
-        public const uint LW_VERSION = 2;
+        public const uint LW_VERSION = 3;
 
 
 
@@ -516,8 +516,8 @@ namespace Loopwood
         public static extern Status lw_song_save(ulong engine, byte* path);
 
         /// <summary>
-        ///  Gets a number that identifies the open song. It changes when another song is opened, and changes
-        ///  back if that is undone.
+        ///  Gets a number that identifies the open song. It changes when another song is opened. If that
+        ///  replaced unsaved work, undo brings back the old song with its number.
         ///
         ///  Thread: control.
         /// </summary>
@@ -526,16 +526,18 @@ namespace Loopwood
 
         /// <summary>
         ///  Works like `lw_song_save`, but does nothing unless the open song has this number. An autosave on
-        ///  another thread needs this, so that it never writes one song over another.
+        ///  another thread needs this, so that it never writes one song over another. `saved` tells whether
+        ///  it saved.
         ///
         ///  Thread: control.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_song_save_if_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status lw_song_save_if_open(ulong engine, ulong number, byte* path);
+        public static extern Status lw_song_save_if_open(ulong engine, ulong number, byte* path, bool* saved);
 
         /// <summary>
         ///  Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
-        ///  Nothing is written to `path`. Once you have stored the text, perform `MarkSaved`.
+        ///  Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
+        ///  unsaved, and keep the text until you have stored it.
         ///
         ///  Thread: control.
         /// </summary>

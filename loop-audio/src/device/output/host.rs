@@ -40,7 +40,7 @@ pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<
 /// be made on a thread that never ends.
 fn keep_com_alive() -> Result<(), String> {
     static STARTED: OnceLock<Result<(), String>> = OnceLock::new();
-    let make_enumerator = || drop(cpal::default_host().default_output_device());
+    let make_enumerator = || _ = cpal::default_host().default_output_device();
     let start = || on_permanent_thread(make_enumerator, thread::park);
     STARTED.get_or_init(|| start().map_err(|error| error.to_string())).clone()
 }
