@@ -207,8 +207,9 @@ sealed class AssetTests : Test
 
     public void WithAutosaveOffChangingSongsWritesNothing()
     {
-        LoopwoodLooper looper = LoadLooper();
-        BeginTake(looper);
+        LoopwoodInstrument drum = LoadLooper();
+        var looper = UnityEngine.Object.FindObjectOfType<LoopwoodLooper>();
+        BeginTake(drum);
         looper.autosave = false;
         File.WriteAllText(SavedSong, "as it was");
         looper.Open(null);
