@@ -328,7 +328,7 @@ fn humming(cue: Cue) -> (Game, Entity) {
     files.insert("hum.wav", wav(0.2));
     let text = r#"(version: 1, cues: [
         (name: "hum", file: "hum.wav", looping: true),
-        (name: "whine", file: "hum.wav", looping: true, rate: Ratio(2)),
+        (name: "whine", file: "hum.wav", looping: true, rate: Ratio(2.05)),
     ])"#;
     files.insert("bank.ron", text.as_bytes());
     let bank = Bank::load_from(Arc::new(files), "bank.ron").unwrap();
@@ -375,8 +375,7 @@ fn a_cue_starts_again_only_for_another_name_or_another_insertion() {
     assert_eq!(after(&|it| it.get_mut::<Cue>().unwrap().volume = 1.0), (1, 67, 2));
     assert_eq!(after(&|it| it.get_mut::<Cue>().unwrap().name = "whine".into()), (2, 79, 2));
     assert_eq!(after(&|it| _ = it.insert(Cue::new("whine"))), (3, 79, 2));
-    let misspelt = after(&|it| it.get_mut::<Cue>().unwrap().name = "wine".into());
-    assert!(matches!(misspelt, (3, 78..=79, 2)), "{misspelt:?}");
+    assert_eq!(after(&|it| it.get_mut::<Cue>().unwrap().name = "wine".into()), (3, 79, 2));
     assert_eq!(["44", "55"].map(|it| logged::count(&["volume", it])), [1, 1]);
 }
 
