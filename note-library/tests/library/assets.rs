@@ -53,6 +53,8 @@ fn a_missing_sample_says_which_folder_lacks_which_name() {
     let folder = Folder::new();
     folder.write("kits/Samples/kick.wav", "");
     let kits = folder.path("kits").canonicalize().unwrap();
+    // Windows gives a canonical path a prefix, which messages leave out.
+    let kits = std::path::PathBuf::from(kits.to_str().unwrap().trim_start_matches(r"\\?\"));
     for (written, name, place) in [
         ("../samples/snare.wav", "snare.wav", kits.join("Samples")),
         ("../cymbals/ride.wav", "cymbals", kits),

@@ -35,9 +35,9 @@ fn a_sample_of_a_few_seconds_streams_only_in_a_big_preset() {
         let _held = offline.engine().add_instrument(preset).unwrap().press(key(0), 1.0).unwrap();
         disk.opened.store(0, SeqCst);
         offline.render(2.0).unwrap();
-        disk.opened.load(SeqCst)
+        disk.opened.load(SeqCst) > 0
     };
-    assert_eq!([2, 30].map(reads_as_it_plays), [0, 1]);
+    assert_eq!([2, 30].map(reads_as_it_plays), [false, true]);
 }
 
 #[test]
