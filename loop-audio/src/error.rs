@@ -1,3 +1,4 @@
+use loop_core::RecordingId;
 use note_library::{Problem, UnknownNote};
 
 use crate::config::INSTRUMENTS;
@@ -56,8 +57,17 @@ pub enum Error {
     /// The action does not set a switch, so it cannot be toggled.
     #[error("only Play, Record and an action that takes true or false can be toggled")]
     NotASwitch,
+    /// The call needs an audio input.
+    #[error("no audio input is open")]
+    NoInput,
+    /// A microphone could not be opened, for this reason.
+    #[error("the microphone cannot be opened: {0}")]
+    Microphone(String),
+    /// An instrument cannot be made from this recording, because it lacks the thing that is named.
+    #[error("recording {} has no {}", .0.0, .1)]
+    NotSampled(RecordingId, &'static str),
     /// A button cannot perform this action.
-    #[error("a button cannot load files or move sticks")]
+    #[error("a button cannot load files, make instruments or move sticks")]
     NotForAButton,
     /// A [`PoseRun`](crate::PoseRun) is damaged, or was performed outside a script.
     #[error("packed poses can be played only by a script, and only as they were logged")]

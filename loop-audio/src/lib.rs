@@ -58,27 +58,32 @@ mod render;
 mod tools;
 
 pub use action::{
-    Action, Expectation, LooperState, NewCurve, NewNote, NoteRef, NoteTime, PoseRun, Script, Side,
-    SongFile, SoundName, SoundRef, Step,
+    Action, Expectation, Logged, LooperState, NewCurve, NewNote, NoteRef, NoteTime, PoseRun,
+    Script, Side, SongFile, SoundName, SoundRef, Step,
 };
 pub use config::{Config, Quality};
+pub use control::InputState;
 #[cfg(feature = "device")]
-pub use device::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};
+pub use device::{
+    InputDevice, Microphone, MicrophoneConfig, Output, OutputConfig, OutputDevice, OutputError,
+    OutputInfo, OutputState,
+};
 pub use dsp::{Falloff, spread_stereo};
 pub use error::Error;
 pub use formats::{Playable, WavWriter};
 pub use handles::{
-    CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener, Looper,
-    LooperEvent, LooperStatus, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction, Scene,
-    ScheduledNote, Stats,
+    AudioInput, CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener,
+    Looper, LooperEvent, LooperStatus, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction,
+    Scene, ScheduledNote, Stats,
 };
-pub use link::{ClockSource, HostTime, SystemClock};
+pub use link::{ClockSource, HostTime, InputFeed, SystemClock};
 pub use loop_core::{
-    Arpeggio, ArpeggioPattern, Arrangement, Bars, Bpm, ClipNoteId, ControllerValues, Curve, Cycle,
-    Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, Lane, MachineEvent, Meter, Mix,
-    MixSettings, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase, Quantize,
-    RecordState, Recording, RecordingId, Scale, Section, SectionId, Semitones, Song, Strength,
-    Swing, TakePlan, Target, Ticks, TransportState, UndoStep, Velocity, Volume, When, limits,
+    Arpeggio, ArpeggioPattern, Arrangement, Audio, Bars, Bpm, Clip, ClipNoteId, ControllerValues,
+    Curve, Cycle, Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, Lane, MachineEvent,
+    Meter, Mix, MixSettings, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase,
+    Placement, Quantize, RecordState, Recording, RecordingId, Scale, Section, SectionId, Semitones,
+    Song, Strength, Swing, TakePlan, Target, Ticks, TransportState, UndoStep, Velocity, Volume,
+    When, limits,
 };
 pub use mint;
 pub use note_library::{

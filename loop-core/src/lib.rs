@@ -1,7 +1,7 @@
 //! The loop machine as pure logic: no I/O, no threads, no sound.
 //!
-//! A [`Song`] holds [`Section`]s, which hold [`Recording`]s, which hold [`Note`]s and [`Curve`]s.
-//! Two state machines share it:
+//! A [`Song`] holds [`Section`]s, which hold [`Recording`]s, which hold [`Note`]s, [`Curve`]s and
+//! [`Clip`]s of audio. Two state machines share it:
 //!
 //! - The [`Machine`] plays a copy of the song and records takes. It never allocates, so it can
 //!   run on an audio thread.
@@ -44,16 +44,17 @@ pub use edit::{Edit, Editor, KeptWork, UndoStep};
 pub use error::Error;
 pub use id::{Bus, ClipNoteId, InstrumentId, NoteId, RecordingId, SectionId};
 pub use machine::{
-    Arpeggio, ArpeggioPattern, Change, Command, Due, LiveNote, Machine, MachineEvent, NoteCommand,
-    PlayedNote, RecordState, Report, Signal, Sink, Snapshot, Subject, TakeInfo, TakePlan,
-    Transport, TransportState, When,
+    Arpeggio, ArpeggioPattern, Change, ClipSource, Command, Due, InputClip, InputSpan, LiveNote,
+    Machine, MachineEvent, NoteCommand, PlayedClip, PlayedNote, RecordState, Report, Signal, Sink,
+    Snapshot, Subject, TakeInfo, TakePlan, Transport, TransportState, When,
 };
 pub use param::{Param, ParamChange, ParamSpec, Target, Value};
 pub use random::Random;
 pub use replica::{Forecast, Input, Replica};
 pub use song::{
-    Arrangement, ControllerValues, Curve, Expression, Grid, InstrumentSet, Key, Lane, Mix,
-    MixSettings, MusicalKey, Note, NoteGroup, NoteKind, Pan, Quantize, Recording, Scale, Section,
-    Segment, Semitones, Song, Strength, Swing, UnknownKey, Velocity, Volume,
+    Arrangement, Audio, Clip, ControllerValues, Curve, Expression, Grid, InputHistory, InputPage,
+    InputRange, InstrumentSet, Key, Lane, Mix, MixSettings, MusicalKey, Note, NoteGroup, NoteKind,
+    PAGE_FRAMES, Pan, Placement, Quantize, Recording, Scale, Section, Segment, Semitones, Song,
+    Strength, Swing, UnknownKey, Velocity, Volume,
 };
 pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};

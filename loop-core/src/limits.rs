@@ -8,6 +8,16 @@ pub const SECTIONS: usize = 256;
 pub const RECORDINGS: usize = 4096;
 /// The most notes in a song.
 pub const NOTES: usize = 1_000_000;
+/// The most clips of audio in a song.
+pub const CLIPS: usize = 65_536;
+/// The most seconds of one piece of audio, such as a file.
+pub const AUDIO_SECONDS: f64 = 3600.0;
+/// The number of seconds after which a take of audio ends by itself.
+pub const AUDIO_TAKE_SECONDS: f64 = 1200.0;
+/// The most clips in one take. After that, changes of tempo are averaged over the last clip.
+pub const TAKE_CLIPS: usize = 4096;
+/// The most clips that can sound at once. Further clips are silent.
+pub const SOUNDING_CLIPS: usize = 256;
 /// The most steps in an arrangement, and the most cycles in one step.
 pub const ARRANGEMENT_STEPS: usize = 4096;
 /// The most notes in one take.
@@ -17,8 +27,8 @@ pub const TAKE_SEGMENTS: usize = 65_536;
 /// The most expressions that can be away from rest at once: those of the player, and again those of
 /// the recordings' instruments.
 pub const MOVED_EXPRESSIONS: usize = 2048;
-/// The most curves of a recording that an overdub with no notes draws over. A lane's seams count as
-/// one.
+/// An overdub with no notes can redraw at most this many of a recording's curves. A lane's seams
+/// count as one curve.
 pub const OVERDUBBED_CURVES: usize = 128;
 /// The most notes and releases that can wait for their time.
 pub const SCHEDULED_NOTES: usize = 4096;
@@ -38,6 +48,8 @@ pub const UNDO_DEPTH: usize = 2000;
 /// The most bytes that the undo history holds in addition to the song. Beyond this, the oldest
 /// edits can no longer be undone.
 pub const UNDO_BYTES: usize = 64 << 20;
+/// The most bytes of audio that the undo history holds in addition to the song's.
+pub const UNDO_AUDIO_BYTES: usize = 512 << 20;
 /// A take may be requested before an undo and end after it. This is the most undone edits that can
 /// still be redone once such a take has ended. The limit exists because the take must be added to
 /// each undone version of the song.

@@ -55,7 +55,7 @@ pub use hydrogen::{import_hydrogen, is_hydrogen_kit};
 pub use loop_core::Bus;
 pub use name::{NoteName, UnknownNote, drum_name, parse_key, pitch_name};
 pub use origin::Origin;
-pub use preset::{Preset, PresetKind};
+pub use preset::{Preset, PresetKind, SampledKeys, Sampling};
 pub use problem::{Place, Problem};
 pub use recipe::SynthesisBudget;
 pub use sample::{LoopDirection, RootKey, Sample};

@@ -58,6 +58,8 @@ mod cue;
 mod heard;
 mod instrument;
 mod job;
+#[cfg(feature = "device")]
+mod microphone;
 mod owned;
 mod playback;
 mod pressing;
@@ -83,6 +85,8 @@ pub use heard::{CueHeard, LooperHeard, NoteHeard, SectionHeard, TickHeard};
 pub use instrument::{Instrument, InstrumentHandle};
 pub use loop_audio;
 use loop_audio::{Config, Engine, Error};
+#[cfg(feature = "device")]
+pub use microphone::Microphone;
 #[cfg(feature = "device")]
 pub use playback::LoopwoodOutput;
 pub use playback::{MixerRenderer, OfflineAudio, Playback, PoseTime};
@@ -137,6 +141,9 @@ impl Plugin for LoopwoodPlugin {
         assets::register(app);
         heard::register(app);
         reflect::register(app);
+        #[cfg(feature = "device")]
+        app.register_type::<Microphone>()
+            .add_systems(PostUpdate, microphone::follow.in_set(LoopwoodSystems::Follow));
         #[cfg(feature = "openxr")]
         xr::register(app);
         app.add_message::<Touched>().add_message::<BankLoaded>().add_message::<SongOpened>();

@@ -7,11 +7,12 @@ use loop_audio::{Problem, Script, ScriptRender, SeamlessLoop, SongFile};
 use crate::{
     Result,
     events::EventLog,
+    mix_file::{Format, MixFile},
     outputs::Target,
     plot::Plot,
     progress::Progress,
     stems::StemFiles,
-    wav::{self, WavFile},
+    wav,
 };
 
 /// The number of frames in each callback, unless the user asks for another size.
@@ -47,14 +48,16 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
     }
     let Targets { audio, events, mut stems, plot } = to;
     let rate = script.config.rate;
-    let wav_rate = (audio.is_some() || stems.is_some()).then_some(rate);
+    let wav_rate = (audio.as_ref().is_some_and(|it| Format::of(&it.path) == Format::Wav)
+        || stems.is_some())
+    .then_some(rate);
     let mut progress = Progress::new(&script);
     let mut render = ScriptRender::new(script)?;
     render.set_callback_frames(block as usize);
     if stems.is_some() {
         render.keep_stems();
     }
-    let mut mix = audio.map(|target| WavFile::new(target, wav::STEREO, rate)).transpose()?;
+    let mut mix = audio.map(|target| MixFile::new(target, rate)).transpose()?;
     let mut log = events.map(|target| EventLog::new(render.engine(), target));
     let mut plot = plot.then(|| Plot::new(render.engine()));
 
@@ -70,7 +73,7 @@ pub fn bounce(input: &Path, mut script: Script, block: u32, to: Targets) -> Resu
         check_length(input, render.least_seconds(), wav_rate)?;
         progress.show(seconds, render.least_seconds());
     }
-    mix.map(WavFile::finish).transpose()?;
+    mix.map(MixFile::finish).transpose()?;
     log.map(EventLog::finish).transpose()?;
     Ok(Bounced { seconds, song: render.engine().looper().song_file(), plot })
 }
@@ -95,7 +98,7 @@ pub fn bounce_loop(
         stems.write(&looped.stems, frames)?;
     }
     if let Some(target) = audio {
-        let mut mix = WavFile::new(target, wav::STEREO, rate)?;
+        let mut mix = MixFile::new(target, rate)?;
         mix.write(&looped.audio)?;
         mix.finish()?;
     }
@@ -107,7 +110,7 @@ pub fn bounce_loop(
 fn check_length(input: &Path, seconds: f64, wav_rate: Option<u32>) -> Result {
     let (most, limit) = match wav_rate {
         Some(rate) => (f64::from(wav::MAX_FRAMES) / f64::from(rate), "a WAV file's 4 GB hold"),
-        None => (Script::MAX_SECONDS, "an event log or a plot holds"),
+        None => (Script::MAX_SECONDS, "a render holds"),
     };
     if seconds > most {
         let cause = format!("it lasts at least {seconds:.0} s, and {limit} {most:.0} s");

@@ -1,6 +1,6 @@
 use std::io::{Write, stdout};
 
-use loop_audio::{OutputDevice, midi::MidiInput};
+use loop_audio::{InputDevice, OutputDevice, midi::MidiInput};
 
 use crate::Result;
 
@@ -10,11 +10,17 @@ pub fn list() -> Result {
         let default = if is_default { ", its host's default" } else { "" };
         format!("--host {host} --device {id:?}  ({}{default})", name.escape_debug())
     });
+    let microphones = InputDevice::all().into_iter().map(|device| {
+        let InputDevice { host, id, name, is_default, .. } = device;
+        let default = if is_default { ", its host's default" } else { "" };
+        format!("--host {host} --microphone={id:?}  ({}{default})", name.escape_debug())
+    });
     let inputs = match MidiInput::ports() {
         Ok(ports) => ports.iter().map(|port| format!("--midi {port:?}")).collect(),
         Err(error) => vec![error.to_string()],
     };
     print("Outputs", outputs.collect())?;
+    print("Microphones", microphones.collect())?;
     print("MIDI inputs", inputs)
 }
 

@@ -46,6 +46,9 @@ impl Export {
         outputs.commit()?;
 
         song.warnings().iter().for_each(|text| report::warning(&self.input, text));
+        if song.song().has_audio() {
+            report::warning(&self.input, "its audio is left out; `render --stems` writes that");
+        }
         report::wrote(&self.output, count(exported.notes, "note"));
         Ok(())
     }

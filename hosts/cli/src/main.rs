@@ -12,6 +12,7 @@ mod export;
 mod font_presets;
 mod interrupt;
 mod jam;
+mod mix_file;
 mod outputs;
 mod play;
 mod plot;
@@ -49,15 +50,15 @@ enum Command {
     Demo(demo::Demo),
     /// Play the loop machine in this terminal
     Jam(jam::Jam),
-    /// Record a MIDI file as a song, or onto one
+    /// Record a MIDI file or an audio file as a song, or onto one
     Record(record::Record),
-    /// Render a song or a script to a WAV file, stems, a plot or an event log
+    /// Render a song or a script to an audio file, stems, a plot or an event log
     Render(render::Render),
     /// Play a song or a script on a sound card
     Play(play::Play),
     /// Run scripts, and check what they expect
     Test(test::Test),
-    /// List the audio outputs and MIDI inputs
+    /// List the audio outputs, the microphones and the MIDI inputs
     Devices,
     /// Look inside audio files
     #[command(subcommand)]

@@ -15,8 +15,8 @@ use crate::{
     interrupt::{self, Leftover},
 };
 
-const FORMATS: [&str; 11] =
-    ["aif", "aiff", "flac", "jsonl", "mid", "mp3", "ogg", "ron", "sfz", "svg", "wav"];
+const FORMATS: [&str; 12] =
+    ["aif", "aiff", "flac", "jsonl", "mid", "mp3", "ogg", "opus", "ron", "sfz", "svg", "wav"];
 
 pub struct Outputs {
     /// The canonical paths of the command's inputs.
@@ -29,6 +29,8 @@ struct Staged {
     path: PathBuf,
     file: StagedFile,
     backs_up: bool,
+    /// The song that the file holds, which must be saved together with its audio.
+    song: Option<SongFile>,
 }
 
 /// The temporary file that an output is written to until the commit.
@@ -70,14 +72,25 @@ impl Outputs {
         if taken && real != Path::new("/dev/null") {
             return Err(cannot_write(path)("it is also another output").into());
         }
-        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let extension = extension_of(path);
         if extension != format && FORMATS.contains(&&*extension) {
             let cause = format!("this output is a .{format} file, not a .{extension} file");
             return Err(cannot_write(path)(cause).into());
         }
         let file = staged.file().try_clone().map_err(cannot_write(path))?;
-        self.staged.push(Staged { path: path.into(), file: staged, backs_up });
+        self.staged.push(Staged { path: path.into(), file: staged, backs_up, song: None });
         Ok(Target { path: path.into(), file })
+    }
+
+    pub fn write_song(&mut self, target: Target, song: &SongFile) -> Result {
+        let (text, has_audio) =
+            (song.to_text(&target.path)?, !song.audio_paths(&target.path).is_empty());
+        let own = self
+            .staged
+            .iter_mut()
+            .filter(|it| it.path == target.path && (has_audio || !it.file.is_stream()));
+        own.for_each(|staged| staged.song = Some(song.clone()));
+        target.write(text)
     }
 
     /// Returns true if the canonical `path` is an input or an output.
@@ -86,7 +99,7 @@ impl Outputs {
     }
 
     pub fn commit(self) -> Result {
-        let (streams, files): (Vec<_>, Vec<_>) =
+        let (streams, mut files): (Vec<_>, Vec<_>) =
             self.staged.into_iter().partition(|output| output.file.is_stream());
         // Writing to a device or a pipe can still fail or hang, so do that before any file is
         // replaced.
@@ -95,12 +108,17 @@ impl Outputs {
         for Staged { path, file, .. } in files.iter().filter(|output| output.backs_up) {
             file.stage_path().map(|new| backup::back_up_before_replacing(path, new)).transpose()?;
         }
+        // A song's audio has yet to be written and may not fit, so songs go first.
+        files.sort_by_key(|output| output.song.is_none());
         files.into_iter().try_for_each(Staged::commit)
     }
 }
 
 impl Staged {
     fn commit(self) -> Result {
+        if let Some(song) = self.song {
+            return Ok(song.save(&self.path)?);
+        }
         match self.file.commit() {
             // The reader closed the pipe early, as `head` does. That is not a failure.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
@@ -113,11 +131,11 @@ impl Target {
     pub fn write(mut self, contents: impl AsRef<[u8]>) -> Result {
         Ok(self.file.write_all(contents.as_ref()).map_err(cannot_write(&self.path))?)
     }
+}
 
-    pub fn write_song(self, song: &SongFile) -> Result {
-        let text = song.to_text(&self.path)?;
-        self.write(text)
-    }
+/// Returns a path's extension in lower case.
+pub fn extension_of(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 pub fn cannot_write<E: Display>(path: &Path) -> impl Fn(E) -> Problem {

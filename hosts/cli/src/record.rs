@@ -2,30 +2,35 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use loop_audio::{
-    Bars, Bpm, Grid, Meter, Preset, Quantize, RecordingId, Section, Song, SongFile, Strength,
-    Swing, limits,
+    Audio, Bars, Bpm, Grid, Meter, Preset, Problem, Quantize, RecordingId, Section, Song, SongFile,
+    Strength, Swing, limits,
     midi::{MidiFile, RecordOptions, Recorded},
+    note_library::SampleReader,
 };
 
 use crate::{
     Result,
     font_presets::FontPresets,
-    outputs::Outputs,
+    outputs::{Outputs, extension_of},
     report::{self, count},
 };
+
+/// A file with one of these extensions is never read as MIDI, so its errors are about audio.
+const AUDIO_EXTENSIONS: [&str; 9] =
+    ["aif", "aifc", "aiff", "flac", "m4a", "mp3", "ogg", "opus", "wav"];
 
 type Parsed<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 #[derive(Args)]
 pub struct Record {
-    /// The MIDI file to play into the loop machine
-    #[arg(value_name = "IN.mid")]
+    /// The MIDI file or the audio file to play into the loop machine
+    #[arg(value_name = "IN.mid|IN.wav")]
     input: PathBuf,
     /// The song to write [default: the one given to --onto]
     #[arg(short, long, value_name = "SONG.ron", required_unless_present = "onto")]
     output: Option<PathBuf>,
     /// Add the takes to this song, at its tempo and metre
-    #[arg(long, value_name = "SONG.ron", conflicts_with_all = ["bpm", "meter"])]
+    #[arg(long, value_name = "SONG.ron", conflicts_with = "meter")]
     onto: Option<PathBuf>,
     /// The section to record into, which is made if it is new [default: the first]
     #[arg(long, value_name = "NAME")]
@@ -42,13 +47,13 @@ pub struct Record {
     /// Play the file's programs from this SoundFont, through presets written to SONG-presets/
     #[arg(long, value_name = "FONT.sf2|FONT.sf3", conflicts_with = "instrument")]
     soundfont: Option<PathBuf>,
-    /// Quarter notes a minute [default: the file's first tempo]
+    /// Quarter notes a minute [default: a MIDI file's first tempo, or 120]
     #[arg(long, value_name = "N", value_parser = parse_bpm)]
     bpm: Option<Bpm>,
-    /// The time signature [default: the file's first]
+    /// The time signature [default: a MIDI file's first, or 4/4]
     #[arg(long, value_name = "4/4")]
     meter: Option<Meter>,
-    /// Bars in a cycle [default: enough for every note]
+    /// Bars in a cycle [default: enough for the whole file]
     #[arg(long, value_name = "N", value_parser = parse_bars)]
     bars: Option<Bars>,
     /// Cycles to record in a row, each as a recording
@@ -66,30 +71,44 @@ pub struct Record {
     swing: Option<Swing>,
 }
 
+enum Input {
+    Midi(MidiFile),
+    Audio(Audio),
+}
+
 impl Record {
     pub fn run(self) -> Result {
-        let midi = MidiFile::load(&self.input)?;
+        let input = self.read_input()?;
+        if matches!(input, Input::Midi(_)) && self.bpm.is_some() && self.onto.is_some() {
+            let text = "--bpm cannot be used with --onto, unless the input is audio\n";
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, text).exit();
+        }
         let onto = self.onto.as_ref().map(SongFile::load).transpose()?;
         let in_place = self.output.is_none() || self.output == self.onto;
         let output = self.output.as_ref().or(self.onto.as_ref()).expect("clap asks for one");
-        let font_presets = match &self.soundfont {
-            Some(font) => {
+        let font_presets = match (&self.soundfont, &input) {
+            (Some(font), Input::Midi(midi)) => {
                 FontPresets::import(font, midi.programs(&self.channel), output, onto.as_ref())?
             }
-            None => FontPresets::default(),
+            _ => FontPresets::default(),
         };
         let options = self.options(onto.as_ref(), &font_presets)?;
-        let Recorded { song, recordings, warnings, .. } = match &onto {
-            Some(onto) => midi.record_onto(onto, &options)?,
-            None => midi.record(&options)?,
+        let Recorded { song, recordings, warnings, .. } = match (&input, &onto) {
+            (Input::Midi(midi), Some(onto)) => midi.record_onto(onto, &options)?,
+            (Input::Midi(midi), None) => midi.record(&options)?,
+            (Input::Audio(audio), onto) => Recorded::from_audio(audio, onto.as_ref(), &options)
+                .map_err(|error| Problem::in_file(&self.input, error))?,
         };
+        if recordings.is_empty() {
+            return Err(Problem::in_file(&self.input, "it is silent throughout the takes").into());
+        }
 
         let presets = song.instruments().filter_map(|(_, preset)| preset);
         let mut outputs =
             Outputs::protecting(presets.flat_map(Preset::files).chain([&*self.input]));
         let target =
             if in_place { outputs.stage_in_place(output) } else { outputs.stage_as(output, "ron") };
-        target?.write_song(&song)?;
+        outputs.write_song(target?, &song)?;
         outputs.commit()?;
         font_presets.keep();
 
@@ -108,6 +127,32 @@ impl Record {
             report::warning(output, text);
         }
         Ok(())
+    }
+
+    /// Reads the input as audio if it is in an audio format, and otherwise as MIDI.
+    fn read_input(&self) -> Result<Input> {
+        let reader = match SampleReader::from_file(&self.input, None) {
+            Err(_) if !AUDIO_EXTENSIONS.contains(&&*extension_of(&self.input)) => {
+                return Ok(Input::Midi(MidiFile::load(&self.input)?));
+            }
+            reader => reader?,
+        };
+        let for_midi = [
+            ("--keep-seconds", self.keep_seconds),
+            ("--channel", !self.channel.is_empty()),
+            ("--instrument", self.instrument.is_some()),
+            ("--soundfont", self.soundfont.is_some()),
+            ("--quantize", self.quantize.is_some()),
+        ];
+        if let Some((option, _)) = for_midi.into_iter().find(|(_, is_given)| *is_given) {
+            return Err(Problem::in_file(
+                &self.input,
+                format!("it is audio, and {option} needs MIDI"),
+            )
+            .into());
+        }
+        reader.warnings().iter().for_each(|text| report::warning(&self.input, text));
+        Ok(Input::Audio(reader.load_audio()?))
     }
 
     fn options(&self, onto: Option<&SongFile>, font: &FontPresets) -> Result<RecordOptions> {
@@ -132,10 +177,13 @@ impl Record {
 
 fn summary(song: &Song, section: &Section, new: &[RecordingId]) -> String {
     let recordings = section.recordings().iter().filter(|recording| new.contains(&recording.id));
+    let seconds: f64 =
+        recordings.clone().flat_map(|it| it.clips()).map(|it| it.placement.seconds()).sum();
     let notes = count(recordings.map(|recording| recording.note_count()).sum(), "note");
+    let contents = if seconds > 0.0 { format!("{seconds:.1} s of audio") } else { notes };
     let recordings = count(new.len(), "recording");
     let bars = count(section.cycle().bars.get() as usize, "bar");
-    format!("{notes} in {recordings}, {bars} of {} at {:.1} BPM", song.meter(), song.tempo.get())
+    format!("{contents} in {recordings}, {bars} of {} at {:.1} BPM", song.meter(), song.tempo.get())
 }
 
 /// Returns the song's own spelling of `name`, if exactly one section matches it when case is
@@ -159,7 +207,7 @@ fn parse_swing(text: &str) -> Parsed<Swing> {
     Ok(Swing::new(text.parse()?)?)
 }
 
-fn parse_bpm(text: &str) -> Parsed<Bpm> {
+pub fn parse_bpm(text: &str) -> Parsed<Bpm> {
     Ok(Bpm::new(text.parse()?)?)
 }
 

@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 use loop_audio::{Config, Playable, Quality, Script, SeamlessLoop};
@@ -6,6 +6,7 @@ use loop_audio::{Config, Playable, Quality, Script, SeamlessLoop};
 use crate::{
     Result,
     bounce::{BLOCK, Targets, bounce, bounce_loop},
+    mix_file::Format,
     outputs::Outputs,
     progress, report,
     source::Source,
@@ -17,7 +18,7 @@ pub struct Render {
     #[command(flatten)]
     source: Source,
     /// The audio to write [default, with no other output: NAME.wav in the working directory]
-    #[arg(short, long, value_name = "OUT.wav")]
+    #[arg(short, long, value_name = "OUT.wav|OUT.flac|OUT.opus")]
     output: Option<PathBuf>,
     /// The event log to write, one JSON object a line
     #[arg(long, value_name = "OUT.jsonl")]
@@ -56,8 +57,9 @@ impl Render {
         let script = self.script(selected.clone())?;
         let looped =
             self.seamless.then(|| self.render_loop(&selected, script.config)).transpose()?;
+        let mix = self.mix_path(&script);
         let seconds = self.write(loaded, script, looped)?;
-        for path in self.wav().iter().chain(&self.plot) {
+        for path in mix.iter().chain(&self.plot) {
             report::wrote(path, format_args!("{seconds:.1} s"));
         }
         Ok(())
@@ -65,7 +67,8 @@ impl Render {
 
     fn script(&self, playable: Playable) -> Result<Script> {
         let mut script = self.source.prepare(playable.into_script(self.source.cycles)?);
-        script.config.rate = self.rate.unwrap_or(script.config.rate);
+        let own_rate = Some(script.config.rate).filter(|&it| self.format().has_rate(it));
+        script.config.rate = self.rate.or(own_rate).unwrap_or(Config::default().rate);
         script.config.seed = self.seed.unwrap_or(script.config.seed);
         if self.high_quality {
             script.config.quality = Quality::High;
@@ -83,7 +86,10 @@ impl Render {
         let mut stage = |path: &Option<PathBuf>, format| {
             path.as_ref().map(|path| outputs.stage_as(path, format)).transpose()
         };
-        let (audio, events) = (stage(&self.wav(), "wav")?, stage(&self.events, "jsonl")?);
+        let (audio, events) = (
+            stage(&self.mix_path(&script), self.format().extension())?,
+            stage(&self.events, "jsonl")?,
+        );
         let (svg, save) = (stage(&self.plot, "svg")?, stage(&self.save, "ron")?);
 
         let targets = Targets { audio, events, stems: stems.as_mut(), plot: svg.is_some() };
@@ -100,18 +106,24 @@ impl Render {
         // `--cycles` and `--section` change a song's arrangement for this render only, so save the
         // song as it was loaded.
         let song = if let Playable::Song(song) = loaded { song } else { done.song };
-        save.map(|save| save.write_song(&song)).transpose()?;
+        save.map(|save| outputs.write_song(save, &song)).transpose()?;
         let stems = stems.as_mut().map(|stems| stems.finish(song.song(), &outputs)).transpose()?;
         outputs.commit()?;
         stems.map(|stems| stems.commit()).transpose()?;
         Ok(done.seconds)
     }
 
-    /// Returns the path of the mix's WAV file, if one is to be written.
-    fn wav(&self) -> Option<PathBuf> {
+    fn format(&self) -> Format {
+        self.output.as_deref().map_or(Format::Wav, Format::of)
+    }
+
+    /// Returns the path of the mix's file, if one is to be written.
+    fn mix_path(&self, script: &Script) -> Option<PathBuf> {
         let only_audio = self.events.is_none() && self.stems.is_none() && self.plot.is_none();
-        let name = Path::new(self.source.input.file_name().unwrap_or_default());
-        self.output.clone().or_else(|| only_audio.then(|| name.with_extension("wav")))
+        let mut name = self.source.input.file_stem().unwrap_or_default().to_owned();
+        // A song is often named after the WAV file that it was recorded from, which must survive.
+        name.push(if script.has_audio() { "-mix.wav" } else { ".wav" });
+        self.output.clone().or_else(|| only_audio.then(|| name.into()))
     }
 
     fn render_loop(&self, playable: &Playable, config: Config) -> Result<SeamlessLoop> {

@@ -26,7 +26,8 @@ impl Soundtrack {
     pub fn run(self) -> Result {
         let song = SongFile::soundtrack(self.seed, self.key)?;
         let mut outputs = Outputs::protecting([]);
-        outputs.stage_as(&self.output, "ron")?.write_song(&song)?;
+        let target = outputs.stage_as(&self.output, "ron")?;
+        outputs.write_song(target, &song)?;
         outputs.commit()?;
         report::wrote(&self.output, count(song.song().sections().len(), "section"));
         Ok(())

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
-use loop_audio::{Action, Arrangement, Error, Playable, Problem, Script, SongFile, Step};
+use loop_audio::{Action, Arrangement, Bpm, Error, Playable, Problem, Script, SongFile, Step};
 
-use crate::{Result, report};
+use crate::{Result, record::parse_bpm, report};
 
 #[derive(Args)]
 pub struct Source {
@@ -18,14 +18,26 @@ pub struct Source {
     /// Play this section of a song alone
     #[arg(long, value_name = "NAME")]
     section: Option<String>,
+    /// Play at this many quarter notes a minute; audio takes keep their pitch
+    #[arg(long, value_name = "BPM", value_parser = parse_bpm)]
+    tempo: Option<Bpm>,
     /// Sound the metronome
     #[arg(long)]
     metronome: bool,
 }
 
 impl Source {
-    /// Applies `--section`, if it was given, by arranging the song to repeat that section.
-    pub fn select(&self, playable: Playable) -> Result<Playable> {
+    /// Applies `--tempo` and `--section`, if they were given. A section is played by arranging the
+    /// song to repeat it.
+    pub fn select(&self, mut playable: Playable) -> Result<Playable> {
+        match (&mut playable, self.tempo) {
+            (Playable::Song(song), Some(tempo)) => song.set_tempo(tempo),
+            // The tempo replaces the one that the script starts with.
+            (Playable::Script(script), Some(tempo)) => {
+                script.steps.push(Step::new(0.0, Action::Tempo(tempo)))
+            }
+            (_, None) => {}
+        }
         let Some(name) = &self.section else { return Ok(playable) };
         let file = self.song(&playable, "--section")?;
         check_section(&self.input, file, name)?;

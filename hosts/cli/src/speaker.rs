@@ -1,5 +1,5 @@
 use clap::Args;
-use loop_audio::{Output, OutputConfig, OutputError, OutputState, Renderer};
+use loop_audio::{MicrophoneConfig, Output, OutputConfig, OutputError, OutputState, Renderer};
 
 use crate::Result;
 
@@ -18,6 +18,11 @@ pub struct SpeakerArgs {
 }
 
 impl SpeakerArgs {
+    /// Returns the config for a microphone on the same host, with the same buffer.
+    pub fn microphone(&self, device: Option<String>) -> MicrophoneConfig {
+        MicrophoneConfig { host: self.host.clone(), device, buffer: self.buffer, stereo: false }
+    }
+
     /// Opens the output. Fails if the user has named a host or a device that cannot be used.
     pub fn open(&self, renderer: Renderer) -> Result<Output> {
         let (host, device) = (self.host.clone(), self.device.clone());

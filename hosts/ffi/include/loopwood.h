@@ -20,7 +20,7 @@
 
 // The version of the interface that this header describes. It rises whenever a function, a struct
 // or an enum changes.
-#define LW_VERSION 3
+#define LW_VERSION 4
 
 // The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
@@ -188,8 +188,17 @@ enum LwEventKind
   LW_EVENT_KIND_CUE = 13,
   // A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
   LW_EVENT_KIND_SCHEME_LINE = 14,
-  // A take ends with no notes. Sets `recording`.
+  // A take ends with no notes and no sound. Sets `recording`.
   LW_EVENT_KIND_TAKE_EMPTY = 15,
+  // A take of audio is being finished early, and keeps what it has. Its input has been lost, the
+  // disk is full, or it has reached the limit of its length. Sets `recording`.
+  LW_EVENT_KIND_TAKE_CUT_SHORT = 16,
+  // The audio input has failed. `lw_input_state` says why.
+  LW_EVENT_KIND_INPUT_LOST = 17,
+  // The round trip has been measured. `lw_input_state` gives it.
+  LW_EVENT_KIND_ROUND_TRIP_MEASURED = 18,
+  // The clicks that measure the round trip were not heard.
+  LW_EVENT_KIND_ROUND_TRIP_UNHEARD = 19,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -357,6 +366,18 @@ typedef struct {
 // handles.
 typedef uint64_t LwName;
 
+// The state of the audio input.
+typedef struct {
+  // The reason that the input has been lost, or 0.
+  LwName problem;
+  // The seconds from playing a sound to its return at the input. Takes are moved earlier by this.
+  double round_trip;
+  // The peak level after the gain. It decays by 20 dB in 0.3 seconds.
+  float level;
+  // True if an input is open, so that takes record it.
+  bool is_open;
+} LwInputState;
+
 // An instrument. Its handle never changes, and lasts as long as its engine.
 typedef uint64_t LwInstrument;
 
@@ -413,6 +434,8 @@ typedef struct {
   bool muted;
   // True if the recording is soloed.
   bool solo;
+  // True if the recording holds audio.
+  bool has_audio;
 } LwRecordingInfo;
 
 // One note of a recording. Its times are in quarter notes.
@@ -607,7 +630,7 @@ LwStatus lw_config_default(LwConfig *config);
 // Thread: control.
 LwStatus lw_engine_create(const LwConfig *config, LwEngine *engine);
 
-// Frees an engine and all that belongs to it, and closes its device.
+// Frees an engine and all that belongs to it, and closes its devices.
 //
 // It is safe to call this while the host's audio callback runs. The call waits for any render in
 // progress, and later renders produce silence. Nothing is freed on the audio thread.
@@ -689,7 +712,7 @@ LwStatus lw_render_offline(LwEngine engine, float *out, uint32_t frames, uint32_
 // Thread: control.
 LwStatus lw_render_set_rate(LwEngine engine, uint32_t rate);
 
-// Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+// Gives the library Android's `JavaVM*` and a `Context` object, which opening a device needs.
 // `context` may be null, for the application's own. A library that Java or Unity loads finds both
 // by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
 // systems this does nothing.
@@ -714,6 +737,48 @@ LwStatus lw_output_problem(LwEngine engine, LwName *problem);
 //
 // Thread: control.
 LwStatus lw_output_close(LwEngine engine);
+
+// Opens the input on the named capture device, or on the default one if `device` is null. It
+// replaces any other input. If `stereo` is 0, the device's first two channels are mixed to mono.
+//
+// Thread: control.
+LwStatus lw_input_open_microphone(LwEngine engine, const char *device, int32_t stereo);
+
+// Opens the input for audio that the host captures and passes to `lw_input_write`. It replaces any
+// other input. There are 1 or 2 channels. The rate and the clock need not be the output's.
+//
+// Thread: control.
+LwStatus lw_input_open(LwEngine engine, uint32_t rate, uint32_t channels);
+
+// Adds `count` interleaved samples to the input, of which the last has only just been captured. A
+// write may be up to a second late, and may run at the same time as a render.
+//
+// Thread: audio.
+LwStatus lw_input_write(LwEngine engine, const float *samples, uint32_t count);
+
+// Works like `lw_input_write`. `latency` is the time in seconds since the first frame was captured.
+//
+// Thread: audio.
+LwStatus lw_input_write_timed(LwEngine engine,
+                              const float *samples,
+                              uint32_t count,
+                              double latency);
+
+// Closes an input from `lw_input_open` because its device has failed. A take of audio ends with
+// what it has, and `reason` becomes the input's problem.
+//
+// Thread: control.
+LwStatus lw_input_fail(LwEngine engine, const char *reason);
+
+// Closes the input, if one is open. A take in progress goes on, and keeps the sound that it has.
+//
+// Thread: control.
+LwStatus lw_input_close(LwEngine engine);
+
+// Gets the state of the input. Its gain, threshold and monitor are set by actions.
+//
+// Thread: control.
+LwStatus lw_input_state(LwEngine engine, LwInputState *state);
 
 // Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
 // from 0 to 16. `latency` is as for `lw_render_timed`. The engine must have the mixer's rate.
@@ -919,11 +984,16 @@ LwStatus lw_song_load_confined(LwEngine engine, const char *path);
 // Thread: control.
 LwStatus lw_song_parse(LwEngine engine, const char *song, const char *path);
 
-// Saves the song, including the notes of any take in progress. A failure or a crash leaves an
-// existing file unchanged.
+// Saves the song, including any take in progress. Its audio goes in a folder beside it. A failure
+// or a crash leaves an existing song unchanged.
 //
 // Thread: control.
 LwStatus lw_song_save(LwEngine engine, const char *path);
+
+// Works like `lw_song_save`, but the song still counts as unsaved.
+//
+// Thread: control.
+LwStatus lw_song_save_copy(LwEngine engine, const char *path);
 
 // Gets a number that identifies the open song. It changes when another song is opened. If that
 // replaced unsaved work, undo brings back the old song with its number.
@@ -941,6 +1011,9 @@ LwStatus lw_song_save_if_open(LwEngine engine, uint64_t number, const char *path
 // Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
 // Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
 // unsaved, and keep the text until you have stored it.
+//
+// The text cannot hold audio. So this is refused if the song has audio that has not been saved
+// beside `path`.
 //
 // Thread: control.
 LwStatus lw_song_text(LwEngine engine,
@@ -1027,6 +1100,26 @@ LwStatus lw_instrument_schedule(LwInstrument instrument,
                                 double beat,
                                 double time,
                                 uint64_t *number);
+
+// Adds `count` interleaved samples to a section as a recording that lasts `beats` quarter notes.
+// The samples are copied, and are stretched to the song's tempo. For a file, use the action
+// `AddAudio`.
+//
+// Thread: control.
+LwStatus lw_recording_add_audio(LwEngine engine,
+                                const char *section,
+                                const float *samples,
+                                uint32_t count,
+                                uint32_t channels,
+                                uint32_t rate,
+                                double beats,
+                                uint32_t *recording);
+
+// Fills `levels` with the shape of a recording's audio, including that of a take in progress. Each
+// of the `count` values is the greatest level in an equal share of the recording's length.
+//
+// Thread: control.
+LwStatus lw_recording_outline(LwEngine engine, uint32_t recording, float *levels, uint32_t count);
 
 // Gets the progress as it is heard at `time`. This does not allocate.
 //

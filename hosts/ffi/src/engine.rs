@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use crate::{
     assets::GrowingAssets,
     handles::{self, LwEngine, LwInstrument, LwName, LwSurface},
+    input::Microphone,
     output::Output,
     pointers::{Out, read, text},
     renderer_slot,
@@ -60,6 +61,7 @@ pub struct HostedEngine {
     pub names: Mutex<HashMap<Arc<str>, LwName>>,
     pub surfaces: Mutex<HashMap<SurfaceId, LwSurface>>,
     pub output: Mutex<Option<Output>>,
+    pub microphone: Mutex<Option<Microphone>>,
     pub assets: Mutex<Arc<GrowingAssets>>,
 }
 
@@ -109,16 +111,25 @@ pub unsafe extern "C" fn lw_engine_create(
         let (engine, renderer) = Engine::new(config)?;
         let handle = renderer_slot::claim()?;
         renderer_slot::put(handle, renderer)?;
-        let (instruments, names, surfaces, output, assets) = Default::default();
+        let (instruments, names, surfaces, output, microphone, assets) = Default::default();
         handles::add_engine(
             handle,
-            HostedEngine { handle, engine, instruments, names, surfaces, output, assets },
+            HostedEngine {
+                handle,
+                engine,
+                instruments,
+                names,
+                surfaces,
+                output,
+                microphone,
+                assets,
+            },
         );
         out.set(handle)
     })
 }
 
-/// Frees an engine and all that belongs to it, and closes its device.
+/// Frees an engine and all that belongs to it, and closes its devices.
 ///
 /// It is safe to call this while the host's audio callback runs. The call waits for any render in
 /// progress, and later renders produce silence. Nothing is freed on the audio thread.
@@ -130,6 +141,7 @@ pub extern "C" fn lw_engine_destroy(engine: LwEngine) -> LwStatus {
         let hosted = handles::take::<HostedEngine>(engine)?;
         handles::remove_all_of(engine);
         renderer_slot::free(engine);
+        hosted.microphone.lock().take();
         hosted.output.lock().take();
         Ok(())
     })

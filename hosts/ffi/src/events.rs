@@ -50,8 +50,17 @@ pub enum LwEventKind {
     Cue = 13,
     /// A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
     SchemeLine = 14,
-    /// A take ends with no notes. Sets `recording`.
+    /// A take ends with no notes and no sound. Sets `recording`.
     TakeEmpty = 15,
+    /// A take of audio is being finished early, and keeps what it has. Its input has been lost, the
+    /// disk is full, or it has reached the limit of its length. Sets `recording`.
+    TakeCutShort = 16,
+    /// The audio input has failed. `lw_input_state` says why.
+    InputLost = 17,
+    /// The round trip has been measured. `lw_input_state` gives it.
+    RoundTripMeasured = 18,
+    /// The clicks that measure the round trip were not heard.
+    RoundTripUnheard = 19,
 }
 
 /// A note, looper or cue event.
@@ -161,6 +170,12 @@ impl HostedEngine {
             MachineEvent::TakeEmpty(id) => {
                 LwEngineEvent { recording: id.0, ..plain(Kind::TakeEmpty) }
             }
+            MachineEvent::TakeCutShort(id) => {
+                LwEngineEvent { recording: id.0, ..plain(Kind::TakeCutShort) }
+            }
+            MachineEvent::InputLost => plain(Kind::InputLost),
+            MachineEvent::RoundTripMeasured(Some(_)) => plain(Kind::RoundTripMeasured),
+            MachineEvent::RoundTripMeasured(None) => plain(Kind::RoundTripUnheard),
             MachineEvent::TakeCancelled => plain(Kind::TakeCancelled),
             kind => return Err(no_c_form(&kind)),
         })

@@ -10,11 +10,13 @@
 mod android;
 mod asset_scan;
 mod assets;
+mod audio;
 mod engine;
 mod events;
 mod expression;
 mod handles;
 mod hands;
+mod input;
 mod instrument;
 mod looper;
 mod names;

@@ -23,10 +23,7 @@ mod backend {
     };
 
     pub fn open(engine: LwEngine, device: Option<&str>) -> Outcome<Output> {
-        #[cfg(target_os = "android")]
-        if !crate::android::has_context() {
-            return Err(Failure::refused("Android's context is not set: call lw_android_init"));
-        }
+        super::check_context()?;
         let config = OutputConfig { device: device.map(Into::into), ..OutputConfig::default() };
         let output = Output::open_with(renderer_slot::take(engine)?, &config);
         output.map_err(|error| Failure::refused(error.to_string()))
@@ -68,11 +65,21 @@ mod backend {
     }
 }
 
+/// Fails if the system cannot open a device yet.
+#[cfg(feature = "device")]
+pub fn check_context() -> crate::status::Outcome {
+    #[cfg(target_os = "android")]
+    if !crate::android::has_context() {
+        return Err(Failure::refused("Android's context is not set: call lw_android_init"));
+    }
+    Ok(())
+}
+
 fn not_open() -> Failure {
     Failure::refused("no output is open")
 }
 
-/// Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+/// Gives the library Android's `JavaVM*` and a `Context` object, which opening a device needs.
 /// `context` may be null, for the application's own. A library that Java or Unity loads finds both
 /// by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
 /// systems this does nothing.

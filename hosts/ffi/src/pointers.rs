@@ -84,6 +84,17 @@ pub unsafe fn bytes<'a>(pointer: *const u8, count: u32) -> Outcome<&'a [u8]> {
     Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), count as usize) })
 }
 
+pub unsafe fn samples<'a>(pointer: *const f32, count: u32) -> Outcome<&'a [f32]> {
+    if count > 1 << 28 || !pointer.is_aligned() {
+        return Err(Failure::refused("audio may have at most 2^28 aligned samples"));
+    }
+    if count == 0 {
+        return Ok(&[]);
+    }
+    // SAFETY: the caller guarantees that the pointer is valid for `count` values, and it is aligned.
+    Ok(unsafe { slice::from_raw_parts(non_null(pointer)?.as_ptr(), count as usize) })
+}
+
 pub unsafe fn text<'a>(pointer: *const c_char) -> Outcome<&'a str> {
     // SAFETY: the caller guarantees that the text ends in a zero.
     let text = unsafe { CStr::from_ptr(non_null(pointer)?.as_ptr()) };

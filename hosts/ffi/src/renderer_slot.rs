@@ -1,4 +1,4 @@
-//! The slots through which the host's audio callback reaches each engine's renderer.
+//! The slots through which the host's audio callbacks reach each engine's renderer and input.
 //!
 //! The slots are static, so a callback can safely read one even after its engine is destroyed. The
 //! callback only try-locks a slot, and never takes the renderer out. All waiting and all freeing
@@ -10,7 +10,7 @@ use std::{
     time::Duration,
 };
 
-use loop_audio::Renderer;
+use loop_audio::{InputFeed, Renderer};
 use try_lock::{Locked, TryLock};
 
 use crate::{
@@ -31,6 +31,7 @@ struct RendererSlot {
     /// The engine's connection to Unity's mixer, or 0.
     connection: AtomicU64,
     state: TryLock<Option<Box<RenderState>>>,
+    feed: TryLock<Option<Box<InputFeed>>>,
 }
 
 pub struct RenderState {
@@ -46,6 +47,7 @@ static SLOTS: [RendererSlot; SLOT_COUNT] = [const {
         engine: AtomicU64::new(FREE),
         connection: AtomicU64::new(0),
         state: TryLock::new(None),
+        feed: TryLock::new(None),
     }
 }; SLOT_COUNT];
 
@@ -59,12 +61,25 @@ impl RendererSlot {
         is_current.then_some(()).ok_or_else(handles::stale)
     }
 
-    fn lock(&self) -> Locked<'_, Option<Box<RenderState>>> {
-        loop {
-            match self.state.try_lock() {
-                Some(state) => return state,
-                None => thread::sleep(Duration::from_micros(100)),
-            }
+    /// Locks a part of this slot if it is free, without waiting or allocating.
+    fn try_lock<'a, T>(
+        &self,
+        engine: LwEngine,
+        part: &'a TryLock<T>,
+    ) -> Outcome<Option<Locked<'a, T>>> {
+        // The first check avoids locking another engine's slot. The second is needed because the slot
+        // may have passed to another engine in between.
+        self.check(engine)?;
+        let locked = part.try_lock();
+        self.check(engine).map(|()| locked)
+    }
+}
+
+fn lock<T>(part: &TryLock<T>) -> Locked<'_, T> {
+    loop {
+        match part.try_lock() {
+            Some(locked) => return locked,
+            None => thread::sleep(Duration::from_micros(100)),
         }
     }
 }
@@ -87,7 +102,7 @@ pub fn claim() -> Outcome<LwEngine> {
 pub fn put(engine: LwEngine, renderer: Renderer) -> Outcome {
     let state = Box::new(RenderState { renderer, stereo: vec![0.0; 2 * 8192], last_block: None });
     let slot = RendererSlot::of(engine);
-    let mut locked = slot.lock();
+    let mut locked = lock(&slot.state);
     slot.check(engine)?;
     *locked = Some(state);
     Ok(())
@@ -96,12 +111,29 @@ pub fn put(engine: LwEngine, renderer: Renderer) -> Outcome {
 /// Runs `work` on the renderer, or fails if the renderer is in use. This never waits or allocates.
 pub fn try_with(engine: LwEngine, work: impl FnOnce(&mut RenderState) -> Outcome) -> Outcome {
     let slot = RendererSlot::of(engine);
-    // The first check avoids locking another engine's slot. The second is needed because the slot
-    // may have passed to another engine in between.
-    slot.check(engine)?;
-    let locked = slot.state.try_lock();
-    slot.check(engine)?;
+    let locked = slot.try_lock(engine, &slot.state)?;
     work(locked.ok_or_else(busy)?.as_mut().ok_or_else(busy)?)
+}
+
+/// Runs `work` on the feed of the input, or fails if there is none or it is in use. This never waits
+/// or allocates.
+pub fn try_with_feed(engine: LwEngine, work: impl FnOnce(&mut InputFeed) -> Outcome) -> Outcome {
+    let slot = RendererSlot::of(engine);
+    let busy = || Failure(LwStatus::Busy, "another thread has the input".into());
+    let mut locked = slot.try_lock(engine, &slot.feed)?.ok_or_else(busy)?;
+    work(locked.as_mut().ok_or_else(no_feed)?)
+}
+
+pub fn no_feed() -> Failure {
+    Failure::refused("no input is open: call lw_input_open")
+}
+
+/// Waits for any write in progress to finish, replaces the feed, and returns the old one.
+pub fn replace_feed(engine: LwEngine, feed: Option<InputFeed>) -> Outcome<Option<Box<InputFeed>>> {
+    let (slot, feed) = (RendererSlot::of(engine), feed.map(Box::new));
+    let mut locked = lock(&slot.feed);
+    slot.check(engine)?;
+    Ok(std::mem::replace(&mut locked, feed))
 }
 
 /// Sets an engine's connection to Unity's mixer.
@@ -123,7 +155,7 @@ pub fn connections() -> impl Iterator<Item = (LwEngine, u64)> {
 /// Waits for any render in progress to finish, and takes the renderer out of its slot.
 pub fn take(engine: LwEngine) -> Outcome<Renderer> {
     let slot = RendererSlot::of(engine);
-    let mut locked = slot.lock();
+    let mut locked = lock(&slot.state);
     slot.check(engine)?;
     Ok(locked.take().ok_or_else(busy)?.renderer)
 }
@@ -133,7 +165,7 @@ pub fn take(engine: LwEngine) -> Outcome<Renderer> {
 pub fn free(engine: LwEngine) {
     let slot = RendererSlot::of(engine);
     slot.engine.store(CLOSING, Ordering::Release);
-    let state = slot.lock().take();
+    let state = (lock(&slot.state).take(), lock(&slot.feed).take());
     slot.connection.store(0, Ordering::Relaxed);
     slot.engine.store(FREE, Ordering::Release);
     drop(state);

@@ -9,7 +9,7 @@ use crate::{
     handles::{LwEngine, LwName},
     looper::looper_at,
     pointers::{Out, OutList, text},
-    status::{LwStatus, Outcome, guard},
+    status::{Failure, LwStatus, Outcome, guard},
 };
 
 /// One of the song's sections.
@@ -42,6 +42,8 @@ pub struct LwRecordingInfo {
     pub muted: bool,
     /// True if the recording is soloed.
     pub solo: bool,
+    /// True if the recording holds audio.
+    pub has_audio: bool,
 }
 
 impl HostedEngine {
@@ -97,13 +99,21 @@ pub unsafe extern "C" fn lw_song_parse(
     guard(|| hosted(engine)?.open_song(RonFile::confined(text(path)?, text(song)?)))
 }
 
-/// Saves the song, including the notes of any take in progress. A failure or a crash leaves an
-/// existing file unchanged.
+/// Saves the song, including any take in progress. Its audio goes in a folder beside it. A failure
+/// or a crash leaves an existing song unchanged.
 ///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_save(engine: LwEngine, path: *const c_char) -> LwStatus {
     guard(|| Ok(looper_at(engine)?.save(text(path)?)?))
+}
+
+/// Works like `lw_song_save`, but the song still counts as unsaved.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_song_save_copy(engine: LwEngine, path: *const c_char) -> LwStatus {
+    guard(|| Ok(looper_at(engine)?.save_copy(text(path)?)?))
 }
 
 /// Gets a number that identifies the open song. It changes when another song is opened. If that
@@ -134,6 +144,9 @@ pub unsafe extern "C" fn lw_song_save_if_open(
 /// Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
 /// unsaved, and keep the text until you have stored it.
 ///
+/// The text cannot hold audio. So this is refused if the song has audio that has not been saved
+/// beside `path`.
+///
 /// Thread: control.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn lw_song_text(
@@ -145,7 +158,13 @@ pub unsafe extern "C" fn lw_song_text(
 ) -> LwStatus {
     guard(|| {
         let out = OutList::new(song, capacity, size)?;
-        out.set_text(&looper_at(engine)?.song_file().to_text(text(path)?)?)
+        let (song, path) = (looper_at(engine)?.song_file(), text(path)?);
+        if !song.audio_paths(path).iter().all(|it| it.exists()) {
+            return Err(Failure::refused(
+                "the song has audio, which text cannot hold: save it to a file",
+            ));
+        }
+        out.set_text(&song.to_text(path)?)
     })
 }
 
@@ -201,6 +220,7 @@ pub unsafe extern "C" fn lw_song_recordings(
                 pan: recording.mix.pan.get(),
                 muted: recording.mix.muted,
                 solo: recording.mix.solo,
+                has_audio: !recording.clips().is_empty(),
             })
         };
         out.set(hosted.engine.looper().song().sections().iter().flat_map(|section| {

@@ -15,6 +15,7 @@ use serde::{Deserialize, Deserializer, de};
 use crate::{
     engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform, lw_perform_in},
     handles::LwEngine,
+    input::{lw_input_close, lw_input_open, lw_input_write_timed},
     looper::looper_at,
     render::lw_render_timed,
     renderer_slot,
@@ -114,6 +115,31 @@ fn a_callback_neither_allocates_nor_frees_while_its_engine_is_destroyed() {
 }
 
 #[test]
+fn writing_to_the_input_neither_allocates_nor_frees_while_it_is_closed() {
+    let (engine, started) = (clicking_engine(), Barrier::new(2));
+    let write = |count| {
+        // SAFETY: the count is within the array.
+        assert_no_alloc(|| unsafe {
+            lw_input_write_timed(engine, [0.5; 512].as_ptr(), count, 0.01)
+        })
+    };
+    assert_eq!(write(512), LwStatus::Refused);
+    assert_eq!(lw_input_open(engine, 44_100, 2), LwStatus::Ok);
+    assert_eq!(callback(engine, 2).0, LwStatus::Ok);
+    assert_eq!([write(511), write(512)], [LwStatus::Refused, LwStatus::Ok]);
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            started.wait();
+            while write(512) != LwStatus::Refused {}
+        });
+        started.wait();
+        assert_eq!(lw_input_close(engine), LwStatus::Ok);
+    });
+    assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
+    assert_eq!(write(512), LwStatus::StaleHandle);
+}
+
+#[test]
 fn a_render_in_progress_holds_up_destroying_but_not_another_callback() {
     let engine = clicking_engine();
     let (done, destroyed) = mpsc::channel();
@@ -133,6 +159,11 @@ fn every_action_reaches_the_engine_as_text() {
     let (engine, folder) = (clicking_engine(), tempfile::tempdir().unwrap());
     let song = "(version: 1, sections: [(name: \"opened\", bars: 1)])";
     std::fs::write(folder.path().join("song.ron"), song).unwrap();
+    let silence = [
+        &b"RIFF\x28\0\0\0WAVEfmt \x10\0\0\0\x01\0\x01\0"[..],
+        b"\x80\xbb\0\0\0\x77\x01\0\x02\0\x10\0data\x04\0\0\0\0\0\0\0",
+    ];
+    std::fs::write(folder.path().join("voice.wav"), silence.concat()).unwrap();
     let folder = CString::new(folder.path().to_str().unwrap()).unwrap();
     let perform = |action: &str| {
         // SAFETY: both texts end in a zero.
@@ -151,8 +182,13 @@ fn every_action_reaches_the_engine_as_text() {
     let mut names: &[&str] = &[];
     Action::deserialize(VariantNames(&mut names)).unwrap_err();
     let has_example = |name: &&str| examples.iter().any(|it| it.split('(').next() == Some(*name));
-    let missing: Vec<_> = names.iter().copied().filter(|name| !has_example(name)).collect();
-    assert_eq!(missing, ["Expect", "Poses"], "only a script and a performance log have these");
+    let mut missing: Vec<_> = names.iter().copied().filter(|name| !has_example(name)).collect();
+    missing.sort_unstable();
+    assert_eq!(
+        missing,
+        ["Expect", "Logged", "Poses"],
+        "only a script and a performance log have these"
+    );
     assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);
 }
 

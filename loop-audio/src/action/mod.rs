@@ -6,6 +6,7 @@
 
 mod axis;
 mod expectation;
+mod logged;
 mod new_note;
 mod note_ref;
 mod script;
@@ -16,8 +17,8 @@ mod value;
 use std::sync::Arc;
 
 use loop_core::{
-    Arpeggio, Arrangement, Bars, Bpm, ClipNoteId, Edit, Expression, Meter, Pan, Phase, Quantize,
-    RecordingId, Scale, Semitones, TakePlan, Ticks, Velocity, Volume, When,
+    Arpeggio, Arrangement, Audio, Bars, Bpm, ClipNoteId, Edit, Expression, Meter, Pan, Phase,
+    Quantize, RecordingId, Scale, Semitones, TakePlan, Ticks, Velocity, Volume, When,
     hands::{Button, Pad, Region, StickId},
 };
 use note_library::{Bank, Bus, Preset};
@@ -28,6 +29,7 @@ pub(crate) use self::song_file::{EarlierSounds, Instruments, count_notes, descri
 pub use self::{
     axis::Axis,
     expectation::{Expectation, LooperState, Side},
+    logged::Logged,
     new_note::{NewCurve, NewNote, NoteTime},
     note_ref::NoteRef,
     script::{PoseRun, Script, Step},
@@ -151,8 +153,34 @@ pub enum Action {
     FinishTake,
     /// Disarms, and discards the take in progress.
     CancelTake,
-    /// Makes a recording from the notes that were just played.
+    /// Makes a recording from the notes and the sound that were just played.
     Capture,
+
+    /// Plays this audio into the input from now on, as a microphone with no latency would. With
+    /// `None` it closes the input, whatever is feeding it.
+    #[serde(skip)]
+    Input(Option<Audio>),
+    /// Sets the input's linear gain, from 0 to 16.
+    InputGain(f32),
+    /// Sets the level above which the input counts as sound, from 0 to 1.
+    InputThreshold(f32),
+    /// Sets the volume at which the input is heard as it arrives. At 0, monitoring is off.
+    Monitor(Volume),
+    /// Sets the seconds from playing a sound to its return at the input. With `None`, the engine
+    /// adds up the latencies that the devices report.
+    RoundTrip(Option<f64>),
+    /// Plays three clicks, and sets the round trip by their return at the input.
+    MeasureRoundTrip,
+    /// Adds audio to a section as a recording that lasts this many quarter notes, under the next
+    /// number.
+    #[serde(skip)]
+    AddAudio(Name, Audio, f64),
+    /// Makes an instrument of this name that plays a recording's loudest note in tune.
+    MakeKeyboard(RecordingId, Name),
+    /// Makes an instrument of this name that plays each stroke of a recording on a key of its own.
+    MakeKit(RecordingId, Name),
+    /// Repeats something that an engine did by itself. Only a performance log needs this action.
+    Logged(Logged),
 
     /// Mutes or unmutes a recording.
     Mute(RecordingId, bool),
@@ -382,6 +410,14 @@ impl Action {
             || matches!(self, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
             || matches!(self, Cue(..) | CueAt(..) | CueFrom(..))
             || matches!(self, Toggle(it) if it.can_wait())
+    }
+
+    /// Returns whether the action gives the engine an input or a clip.
+    pub(crate) fn brings_audio(&self) -> bool {
+        match self {
+            Self::Open(file) | Self::Soundtrack(file) => file.song().has_audio(),
+            action => matches!(action, Self::Input(Some(_)) | Self::AddAudio(..)),
+        }
     }
 
     /// Returns the instrument's name, if the action is one of the player's notes, pedals or

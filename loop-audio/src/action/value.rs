@@ -20,6 +20,9 @@ impl Action {
             InstrumentVolume(_, it) | InstrumentReverb(_, it) | InstrumentDelay(_, it) => {
                 *it = loop_core::Volume::new(single)?
             }
+            Monitor(it) => *it = loop_core::Volume::new(single)?,
+            InputGain(it) | InputThreshold(it) => *it = single,
+            RoundTrip(it) => *it = Some(value),
             Pan(_, it) | InstrumentPan(_, it) => *it = loop_core::Pan::new(single)?,
             Transpose(_, it) => *it = loop_core::Semitones::new(value.round() as i8)?,
             Tempo(it) => *it = loop_core::Bpm::new(value)?,
@@ -44,7 +47,10 @@ impl Action {
             Some(value) => self.with_value(value).is_ok_and(|it| it == *self),
             None => {
                 matches!(self, Latency(None) | SteadyLatency(None) | InstrumentOffset(_, None))
-                    || matches!(self, LowPass(_, None) | InstrumentLowPass(_, None))
+                    || matches!(
+                        self,
+                        RoundTrip(None) | LowPass(_, None) | InstrumentLowPass(_, None)
+                    )
                     || matches!(self, Controller(.., None) | Express(.., None))
             }
         }

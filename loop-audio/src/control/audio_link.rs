@@ -10,6 +10,7 @@ use crate::{
     Config, Error,
     dsp::BLOCK,
     link::{HANDLES, Heard, Message, SharedAtomics, Status, TimedMessage},
+    load::takes::KeptAudio,
 };
 
 /// The queue to the audio thread, and the last known state of that thread.
@@ -34,6 +35,8 @@ pub(crate) struct AudioLink {
     pub replica: Replica,
     pub status: triple_buffer::Output<Status>,
     pub atomics: Arc<SharedAtomics>,
+    pub kept: Arc<KeptAudio>,
+    pub snapshots_sent: u64,
 }
 
 impl AudioLink {
@@ -42,6 +45,7 @@ impl AudioLink {
         queue: HeapProd<TimedMessage>,
         status: triple_buffer::Output<Status>,
         atomics: Arc<SharedAtomics>,
+        kept: Arc<KeptAudio>,
     ) -> Self {
         Self {
             queue,
@@ -54,6 +58,8 @@ impl AudioLink {
             replica: Replica::new(config.rate).with_seed(config.seed),
             status,
             atomics,
+            kept,
+            snapshots_sent: 0,
         }
     }
 
@@ -171,6 +177,13 @@ impl AudioLink {
                 Message::Snapshot(snapshot) => Some(Input::Snapshot(snapshot.clone())),
                 _ => None,
             };
+            self.snapshots_sent += u64::from(matches!(message, Message::Snapshot(_)));
+            match &message {
+                Message::Snapshot(snapshot) => self.kept.keep_song(snapshot.song()),
+                Message::Stretched(all) => self.kept.keep(all.iter().map(|it| &it.copy)),
+                Message::Clicks(clicks) => self.kept.keep([clicks]),
+                _ => {}
+            }
             input.into_iter().for_each(|input| self.replica.send(input, due, likely_heard));
             // A stop must not overtake the cue that it is meant for.
             let is_for_scene = matches!(message, Message::Scene(_));

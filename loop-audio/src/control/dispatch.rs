@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Error,
-    action::{Action, NoteTime, kind_of},
+    action::{Action, Logged, NoteTime, kind_of},
     error::check,
     link::{CueChange, Message, Place, SceneChange, SpaceChange, Tag, Trigger},
     load::Loaded,
@@ -56,6 +56,12 @@ impl Control {
                 self.timing.tap(stamp, beat, self.link.status()).map_or(Action::Tap, Action::Tempo)
             }
             Action::Record(plan) if when != When::Now => Action::Record(TakePlan { when, ..plan }),
+            Action::MakeKeyboard(..) | Action::MakeKit(..) => match &loaded {
+                Some(Loaded::Instrument(it)) => {
+                    Action::Instrument(it.name.clone(), it.preset.clone())
+                }
+                _ => action,
+            },
             action => action,
         };
         self.dispatch(&action, loaded, when, stamp).inspect_err(|error| self.link.refuse(error))?;
@@ -146,6 +152,9 @@ impl Control {
             A::Instrument(..) | A::Open(_) | A::Bank(_) | A::Soundtrack(_) => {
                 self.install(loaded.ok_or(Error::NotForAButton)?)
             }
+            A::Input(Some(_)) | A::AddAudio(..) | A::MakeKeyboard(..) | A::MakeKit(..) => {
+                self.install(loaded.ok_or(Error::NotForAButton)?)
+            }
             A::RemoveInstrument(ref name) => self.remove_instrument(name),
 
             // The player's notes.
@@ -208,6 +217,18 @@ impl Control {
             A::Queue(..) | A::Toggle(_) => Err(Error::NotQueueable),
             A::Expect(_) | A::Nothing => Ok(()),
 
+            // The audio input, and the engine's own work on audio.
+            A::Input(None) => self.set_input(None, None),
+            A::MeasureRoundTrip => self.play_clicks(),
+            A::Logged(Logged::InputTiming(round_trip, delay)) => {
+                self.set_input_timing(round_trip, delay)
+            }
+            A::Logged(Logged::Stretched(ref recordings)) => self.send_stretched(recordings),
+            A::Logged(ref edge @ (Logged::Begin | Logged::End)) => {
+                self.is_replaying_log = *edge == Logged::Begin;
+                Ok(())
+            }
+
             // Parameters.
             A::Tempo(_)
             | A::Mute(..)
@@ -239,6 +260,10 @@ impl Control {
             | A::Latency(_)
             | A::PlayerOffset(_)
             | A::SteadyLatency(_)
+            | A::InputGain(_)
+            | A::InputThreshold(_)
+            | A::Monitor(_)
+            | A::RoundTrip(_)
             | A::SampleBudget(_) => self.set(self.change_of(action)?, when),
             A::Echo(quarters, feedback) => {
                 let changes = [

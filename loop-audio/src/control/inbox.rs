@@ -33,7 +33,9 @@ impl Control {
     /// later. The result of a call then depends only on that frame, so a log can replay it exactly.
     pub(crate) fn sync(&mut self) {
         self.link.status.update();
+        self.receive_input();
         self.sync_machine();
+        self.renew_pages();
         let status = self.link.status();
         let (now, rate) = (status.transport.now(), status.transport.rate());
         while let Some((frame, notification)) =
@@ -66,6 +68,10 @@ impl Control {
                 Receipt::Applied { heard, logged, for_machine } => (heard, logged, for_machine),
                 Receipt::Rate(rate) => {
                     replica.set_rate(frame, rate);
+                    continue;
+                }
+                Receipt::Input(span) => {
+                    replica.hear_input(frame, span);
                     continue;
                 }
             };

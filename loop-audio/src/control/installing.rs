@@ -29,9 +29,11 @@ impl Control {
                 self.song.edit(it.edit_for(self.song.editor.song()), &mut self.link)
             }
             Loaded::Bank(bank, instruments, patch) => self.install_bank(&bank, instruments, patch),
-            Loaded::Soundtrack(file, instruments) => {
-                self.scene.play_soundtrack(&file, instruments, &mut self.link)
+            Loaded::Soundtrack(song, instruments) => {
+                self.scene.play_soundtrack(&song, instruments, &mut self.link)
             }
+            Loaded::Input(source, feed) => self.set_input(Some(source), feed),
+            Loaded::Clip(section, clip) => self.insert_clip(&section, clip),
         }
     }
 

@@ -2,11 +2,11 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use loop_core::{Frames, Moment, When};
+use loop_core::{Frames, InputHistory, InputPage, InputRange, Moment, PAGE_FRAMES, When};
 
 use crate::{
     Config, Error,
-    action::{Action, PoseRun, Script, Step},
+    action::{Action, Logged, PoseRun, Script, Step},
     config::MOST_COMMANDS,
     link::{RateSpan, Status},
 };
@@ -31,17 +31,21 @@ pub(crate) struct Log {
     recent: Vec<Step>,
     /// The actions that the audio thread has not confirmed yet. The first of these always has a
     /// message in flight.
-    in_flight: VecDeque<Logged>,
+    in_flight: VecDeque<Entry>,
     /// The time at which the last step took effect, in seconds.
     last_at: f64,
+    /// All the audio that has come from the input, after its gain.
+    input: InputHistory,
     actions: usize,
     bytes: usize,
     /// The time at which the log became full, in seconds.
     full_since: Option<f64>,
+    /// Whether a page of the input has been left out because the log was full.
+    is_input_full: bool,
     pub unlogged_actions: u64,
 }
 
-struct Logged {
+struct Entry {
     action: Action,
     when: When,
     /// The number of seconds that were known to be rendered when the action was performed.
@@ -52,6 +56,9 @@ struct Logged {
 /// A copy of the log that shares its memory.
 pub(crate) struct LogSnapshot {
     chunks: Vec<Arc<[Step]>>,
+    input: InputHistory,
+    /// Whether the engine has had audio, and so may have acted by itself.
+    has_audio: bool,
     is_short: bool,
     config: Config,
     end: f64,
@@ -67,7 +74,8 @@ impl Log {
         let affects_later = matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_))
             || matches!(action, Strike(..) | Press(..) | Hold(..) | Schedule(..))
             || matches!(action, Arpeggio(..) | Scale(..) | ClearHistory);
-        if !has_message && !affects_later {
+        // The logged input has had its gain applied already.
+        if !has_message && !affects_later || matches!(action, InputGain(_)) {
             return false;
         }
         let sent = seconds_rendered(status);
@@ -76,9 +84,18 @@ impl Log {
             self.unlogged_actions += 1;
             return false;
         }
-        self.in_flight.push_back(Logged { action, when, sent, has_message });
+        self.in_flight.push_back(Entry { action, when, sent, has_message });
         self.add_steps_without_messages();
         has_message
+    }
+
+    pub fn push_input(&mut self, page: &InputPage) {
+        if self.bytes < MAX_BYTES {
+            self.bytes += size_of::<[f32; PAGE_FRAMES]>() * (1 + usize::from(page.right.is_some()));
+            self.input.push(page.clone());
+        } else {
+            self.is_input_full = true;
+        }
     }
 
     /// Records that the oldest logged message in flight took effect on `frame`.
@@ -89,15 +106,21 @@ impl Log {
         }
     }
 
-    pub fn snapshot(&self, config: Config, status: &Status) -> LogSnapshot {
+    pub fn snapshot(&self, config: Config, status: &Status, has_audio: bool) -> LogSnapshot {
         let Config { voices, seed, quality, .. } = config;
         // The replay must never find its queue full, however long the live one was.
         let (rate, commands) = (status.transport.rate(), MOST_COMMANDS);
+        let input_end = self.is_input_full.then(|| status.span.seconds_at(self.input.end() as f64));
         LogSnapshot {
+            input: self.input.clone(),
+            has_audio,
             chunks: self.chunks.iter().cloned().chain([self.recent.as_slice().into()]).collect(),
             is_short: self.actions <= READABLE_ACTIONS,
             config: Config { rate, voices, seed, quality, commands, ..Config::default() },
-            end: self.full_since.unwrap_or(seconds_rendered(status)).max(self.last_at),
+            end: input_end
+                .or(self.full_since)
+                .unwrap_or(seconds_rendered(status))
+                .max(self.last_at),
         }
     }
 
@@ -110,7 +133,7 @@ impl Log {
         }
     }
 
-    fn add_step(&mut self, Logged { action, when, sent, .. }: Logged, at: f64, heard: f64) {
+    fn add_step(&mut self, Entry { action, when, sent, .. }: Entry, at: f64, heard: f64) {
         let (heard, sent) = ((heard != at).then_some(heard), (sent < at).then_some(sent));
         self.recent.push(Step { when, heard, sent, ..Step::new(at, action) });
         (self.last_at, self.actions) = (at, self.actions + 1);
@@ -124,11 +147,22 @@ impl Log {
 
 impl LogSnapshot {
     pub fn into_script(self) -> Result<Script, Error> {
-        let mut steps = vec![];
+        let begin = Step::new(0.0, Action::Logged(Logged::Begin));
+        let mut steps = Vec::from_iter(self.has_audio.then_some(begin));
         for step in self.chunks.iter().flat_map(|chunk| &**chunk) {
             match &step.action {
                 Action::Poses(run) if self.is_short => steps.extend(run.steps()?),
                 _ => steps.push(step.clone()),
+            }
+        }
+        // Each input lasts until the next, and gets the audio that really arrived.
+        let (rate, mut end) = (self.config.rate, self.input.end());
+        for step in steps.iter_mut().rev() {
+            if let Action::Input(audio) = &mut step.action {
+                let first = (step.at * f64::from(rate)).round() as i64;
+                let range = InputRange { first, frames: (end - first).max(1) as usize, rate };
+                audio.iter_mut().for_each(|audio| *audio = self.input.audio(range, false));
+                end = first;
             }
         }
         Ok(Script { config: self.config, steps, end: Some(self.end), cycles: None })
@@ -141,6 +175,7 @@ fn size_of_step(step: &Step) -> usize {
         Action::Open(file) | Action::Soundtrack(file) => {
             file.song().recordings().map(|it| STEP_BYTES + NOTE_BYTES * it.note_count()).sum()
         }
+        Action::AddAudio(_, audio, _) => audio.shared_memory().1,
         Action::Insert(_, notes) => STEP_BYTES * notes.len(),
         _ => 0,
     };

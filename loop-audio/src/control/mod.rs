@@ -10,6 +10,7 @@ mod audio_link;
 mod channels;
 mod dispatch;
 mod inbox;
+mod input;
 mod installing;
 mod instruments;
 mod log;
@@ -22,6 +23,7 @@ mod schedule;
 mod settings;
 mod song;
 mod space;
+mod stretching;
 mod surfaces;
 mod timing;
 
@@ -29,10 +31,11 @@ use std::sync::Arc;
 
 use loop_core::Transport;
 
+pub use self::input::InputState;
 use self::{
-    audio_link::AudioLink, channels::Channels, inbox::Inbox, log::Log, scene::SceneControl,
-    settings::Settings, song::SongControl, space::SpaceControl, surfaces::SurfaceTable,
-    timing::Timing,
+    audio_link::AudioLink, channels::Channels, inbox::Inbox, input::InputControl, log::Log,
+    scene::SceneControl, settings::Settings, song::SongControl, space::SpaceControl,
+    stretching::Stretching, surfaces::SurfaceTable, timing::Timing,
 };
 pub(crate) use self::{
     channels::Channel,
@@ -45,6 +48,7 @@ pub(crate) use self::{
 use crate::{
     Config,
     link::{ClockSource, ControlEnd, HostTime, Status},
+    load::takes::KeptAudio,
     prepared::SampleMemory,
 };
 
@@ -57,6 +61,10 @@ pub(crate) struct Control {
     pub scene: SceneControl,
     pub space: SpaceControl,
     pub surfaces: SurfaceTable,
+    pub input: InputControl,
+    pub stretching: Stretching,
+    /// True while a performance log says when the engine's own actions happen.
+    pub is_replaying_log: bool,
     pub timing: Timing,
     pub settings: Settings,
     pub memory: Arc<SampleMemory>,
@@ -73,6 +81,7 @@ impl Control {
         end: ControlEnd,
         clock: Arc<dyn ClockSource>,
         memory: Arc<SampleMemory>,
+        kept: Arc<KeptAudio>,
     ) -> Self {
         let ControlEnd { messages, reports, receipts, notifications, garbage, status, atomics } =
             end;
@@ -83,10 +92,13 @@ impl Control {
             scene: SceneControl::default(),
             space: SpaceControl::default(),
             surfaces: SurfaceTable::default(),
+            input: InputControl::default(),
+            stretching: Stretching::default(),
+            is_replaying_log: false,
             timing: Timing::new(clock),
             settings: Settings::default(),
             memory,
-            link: AudioLink::new(&config, messages, status, atomics.clone()),
+            link: AudioLink::new(&config, messages, status, atomics.clone(), kept),
             inbox: Inbox { reports, receipts, notifications, garbage, discarded: <_>::default() },
             channels: Channels::new(atomics, config.events),
             log: config.log_performance.then(Log::default),

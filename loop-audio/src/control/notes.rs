@@ -1,6 +1,6 @@
 //! The edits of a recording's notes and curves.
 
-use loop_core::{ClipNoteId, Edit, Note, NoteKind, Recording, RecordingId, Ticks, Velocity};
+use loop_core::{Clip, ClipNoteId, Edit, Note, NoteKind, Recording, RecordingId, Ticks, Velocity};
 
 use super::Control;
 use crate::{
@@ -22,7 +22,19 @@ impl Control {
         notes: &[NewNote],
     ) -> Result<(), Error> {
         let notes = notes.iter().map(|new| self.note_of(new, None)).collect::<Result<_, _>>()?;
-        let recording = Recording::new(RecordingId(0), notes, None);
+        self.insert(section, Recording::new(RecordingId(0), notes, None))
+    }
+
+    /// Adds a recording that is as long as its one clip.
+    pub(super) fn insert_clip(&mut self, section: &str, clip: Clip) -> Result<(), Error> {
+        let cycle = self.song.editor.song().section(section)?.cycle().length();
+        let mut recording = Recording::new(RecordingId(0), vec![], None);
+        recording.set_own_length(Some(clip.placement.length).filter(|&it| it != cycle))?;
+        recording.set_clips(vec![clip])?;
+        self.insert(section, recording)
+    }
+
+    fn insert(&mut self, section: &str, recording: Recording) -> Result<(), Error> {
         self.song.reserved = self
             .song
             .with_editor(2, &mut self.link, |it| it.insert_recording(section, recording))?;

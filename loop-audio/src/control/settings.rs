@@ -93,6 +93,10 @@ impl Control {
             A::Latency(seconds) => (T::Timing, P::Latency, seconds),
             A::PlayerOffset(late) => (T::Timing, P::PlayerOffset, some(late)),
             A::SteadyLatency(margin) => (T::Timing, P::SteadyLatency, margin),
+            A::InputGain(gain) => (T::Input, P::InputGain, some(gain)),
+            A::InputThreshold(level) => (T::Input, P::InputThreshold, some(level)),
+            A::Monitor(volume) => (T::Input, P::Monitor, some(volume)),
+            A::RoundTrip(seconds) => (T::Input, P::RoundTrip, seconds),
             A::SampleBudget(size) => (T::Memory, P::SampleBudget, some(size)),
             _ => return Err(Error::NotASetting),
         };
@@ -117,9 +121,13 @@ impl Control {
             }
             _ if change.is_of_the_mix() => return self.song.set_together(&[change], link),
             Target::Instrument(sound) => return self.instruments.set(sound, change, link),
-            Target::Bus(_) | Target::SendEffects | Target::Listener | Target::Scene => {
-                link.try_push(Message::Set(change))?
-            }
+            // The round trip reaches the audio thread as part of the input's timing.
+            Target::Input if change.param() == Param::RoundTrip => {}
+            Target::Bus(_)
+            | Target::SendEffects
+            | Target::Listener
+            | Target::Scene
+            | Target::Input => link.try_push(Message::Set(change))?,
             Target::Memory => self.memory.set_budget(change.value()),
             Target::Timing => self.timing.set(change),
         }

@@ -56,7 +56,8 @@ impl SongControl {
         self.with_editor(2, link, |editor| editor.apply(edit))
     }
 
-    /// Merges one recording into another, unless a take would then bring it back.
+    /// Merges one recording into another. This is refused while `from` is being overdubbed, because
+    /// the take would recreate it.
     pub fn merge(
         &mut self,
         into: RecordingId,

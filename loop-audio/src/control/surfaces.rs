@@ -237,6 +237,9 @@ impl Role {
             Instrument(..) | Open(_) | Bank(_) | Soundtrack(_) | Stick(..) | LoseStick(_) => {
                 Err(Error::NotForAButton)
             }
+            Input(Some(_)) | AddAudio(..) | MakeKeyboard(..) | MakeKit(..) => {
+                Err(Error::NotForAButton)
+            }
             action => Ok(Self::Action(Box::new(action))),
         }
     }

@@ -6,12 +6,16 @@
 //! Thread: its own. Imports: `handles`.
 #![allow(clippy::disallowed_types, clippy::disallowed_methods, reason = "not on the audio thread")]
 
+#[cfg(feature = "device")]
+mod microphone;
 #[cfg(feature = "midi-input")]
 mod midi;
 #[cfg(feature = "device")]
 mod output;
 mod system;
 
+#[cfg(feature = "device")]
+pub use self::microphone::{InputDevice, Microphone, MicrophoneConfig};
 #[cfg(feature = "midi-input")]
 pub use self::midi::{Footswitch, MidiInput, MidiInputError, MidiMap};
 #[cfg(feature = "device")]

@@ -11,6 +11,14 @@ pub(crate) enum MixTarget<'a> {
     Mono(&'a mut Row),
 }
 
+/// Returns the left and the right gain for a pan. A stereo sound is balanced, and a mono sound is
+/// panned at constant power.
+#[inline]
+pub(crate) fn pan_gains(pan: f32, is_stereo: bool) -> [f32; 2] {
+    [1.0 - pan, 1.0 + pan]
+        .map(|share| if is_stereo { share.min(1.0) } else { (share / 2.0).sqrt() })
+}
+
 /// Adds `frames` of one row, or of two for a stereo sound, to `out`. The left and right gains move
 /// in a straight line from `gains.start` on the first frame to `gains.end` just after the last.
 #[inline(always)]

@@ -9,7 +9,7 @@
 
 use std::{ops::Range, sync::LazyLock};
 
-use super::{BLOCK, Kernel, Row, kernel::MAX_LANES, low_pass::LowPass};
+use super::{BLOCK, InstructionSet, Kernel, Row, Task, kernel::MAX_LANES, low_pass::LowPass};
 
 const ATTENUATION_DB: f64 = 140.0;
 /// The width of the transition band, as a fraction of the rate. At 44.1 kHz it spans 20 to
@@ -88,6 +88,129 @@ impl<'a, K: Kernel> CentredFilter<'a, K> {
     }
 }
 
+/// Reads any frames at any speed.
+#[derive(Clone, Copy)]
+pub(crate) struct Sinc(&'static [Piece]);
+
+impl Sinc {
+    /// Returns the resampler. The first call in a process builds the filter, and so allocates.
+    pub fn new() -> Self {
+        Self(&FILTER)
+    }
+
+    /// Returns how many of the source's frames a read needs on each side of a position.
+    pub fn reach(step: f64) -> f64 {
+        REACH as f64 * step.max(1.0)
+    }
+
+    /// Overwrites `out` with the frames at `position`, `position + step` and so on. `frame` returns
+    /// the source's frame of any number.
+    #[inline(always)]
+    pub fn read(
+        self,
+        kernel: impl Kernel,
+        frame: impl Fn(i64) -> f32,
+        (position, step): (f64, f64),
+        out: &mut Row,
+    ) {
+        if step <= 1.0 {
+            self.gather(kernel, frame, position, step, out);
+        } else {
+            self.scatter(kernel, frame, position, step, out);
+        }
+    }
+
+    #[inline(always)]
+    fn gather<K: Kernel>(
+        &self,
+        kernel: K,
+        frame: impl Fn(i64) -> f32,
+        position: f64,
+        step: f64,
+        out: &mut Row,
+    ) {
+        let (mut near, first) = ([0.0; BLOCK + TAPS + MAX_LANES], position as i64 - REACH as i64);
+        near.iter_mut().zip(first..).for_each(|(value, at)| *value = frame(at));
+        let start = position - first as f64;
+        for (index, out) in out.iter_mut().enumerate() {
+            let taps = CentredFilter::around(kernel, self.0, start + index as f64 * step);
+            let (near, mut sums) = (&near[taps.first as usize..], kernel.splat(0.0));
+            for tap in (0..TAPS).step_by(K::LANES) {
+                sums = kernel.fma(taps.from(tap as i64), kernel.load(&near[tap..]), sums);
+            }
+            let mut lanes = [0.0; MAX_LANES];
+            kernel.store(sums, &mut lanes);
+            *out = lanes[..K::LANES].iter().sum();
+        }
+    }
+
+    #[inline(always)]
+    fn scatter<K: Kernel>(
+        &self,
+        kernel: K,
+        frame: impl Fn(i64) -> f32,
+        position: f64,
+        step: f64,
+        out: &mut Row,
+    ) {
+        let stride = (step / MAX_FILTERED_STEP).ceil();
+        let [first, last] = [-(REACH as f64), (BLOCK + REACH) as f64]
+            .map(|frames| ((position + frames * step) / stride) as i64);
+        let (per_frame, gain) = (step.recip(), (stride / step) as f32);
+        // Each vector of output frames has its own sum, so that they stay in registers.
+        let mut sums = [kernel.splat(0.0); BLOCK];
+        for at in (first.max(0)..=last).map(|it| it * stride as i64) {
+            let taps = CentredFilter::around(kernel, self.0, (at as f64 - position) * per_frame);
+            let value = kernel.splat(gain * frame(at));
+            for (index, sum) in sums[..BLOCK / K::LANES].iter_mut().enumerate() {
+                let tap = (index * K::LANES) as i64 - taps.first;
+                if (1 - K::LANES as i64..TAPS as i64).contains(&tap) {
+                    *sum = kernel.fma(taps.from(tap), value, *sum);
+                }
+            }
+        }
+        for (sum, first) in sums.into_iter().zip((0..BLOCK).step_by(K::LANES)) {
+            kernel.store(sum, &mut out[first..]);
+        }
+    }
+}
+
+/// One call of [`Sinc::read`], for a caller that has no kernel at hand.
+pub(crate) struct SincRead<'a, F> {
+    pub sinc: Sinc,
+    pub frame: F,
+    pub at: (f64, f64),
+    pub out: &'a mut Row,
+}
+
+impl<F: Fn(i64) -> f32> Task for SincRead<'_, F> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, kernel: impl Kernel) {
+        self.sinc.read(kernel, self.frame, self.at, self.out);
+    }
+}
+
+/// Returns a whole channel, read `step` times as fast.
+pub(crate) fn resample(channel: &[f32], step: f64) -> Vec<f32> {
+    let (sinc, instruction_set) = (Sinc::new(), InstructionSet::best());
+    let frames = ((channel.len() as f64 / step).round() as usize).max(1);
+    let mut rows = vec![[0.0; BLOCK]; frames.div_ceil(BLOCK)];
+    for (index, out) in rows.iter_mut().enumerate() {
+        let frame = |at: i64| channel.get(at as usize).copied().unwrap_or(0.0);
+        instruction_set.run(SincRead {
+            sinc,
+            frame,
+            at: ((index * BLOCK) as f64 * step, step),
+            out,
+        });
+    }
+    let mut resampled = rows.into_flattened();
+    resampled.truncate(frames);
+    resampled
+}
+
 /// A sample's original frames, with no band limiting or quantising.
 pub(crate) struct ExactWave {
     /// One or two channels. If the sample loops, they end where the loop ends.
@@ -95,13 +218,13 @@ pub(crate) struct ExactWave {
     repeat: Option<Range<usize>>,
     rate: f64,
     peak: f32,
-    filter: &'static [Piece],
+    sinc: Sinc,
 }
 
 impl ExactWave {
     pub fn new(channels: Vec<Vec<f32>>, repeat: Option<Range<usize>>, rate: f64) -> Self {
         let peak = channels.iter().flatten().fold(0.0, |peak, frame| frame.abs().max(peak));
-        Self { channels, repeat, rate, peak, filter: &FILTER }
+        Self { channels, repeat, rate, peak, sinc: Sinc::new() }
     }
 
     /// Returns the frames of the sample for each output frame, at `pitch` times its own frequency.
@@ -124,7 +247,7 @@ impl ExactWave {
     /// Returns whether the sample and the filter's ringing have both ended at `position`, which
     /// counts frames of the sample.
     pub fn has_finished(&self, position: f64, step: f64) -> bool {
-        !self.loops() && position >= self.channels[0].len() as f64 + REACH as f64 * step.max(1.0)
+        !self.loops() && position >= self.channels[0].len() as f64 + Sinc::reach(step)
     }
 
     /// Overwrites one row for each channel with the frames at `position`, `position + step` and so
@@ -132,66 +255,7 @@ impl ExactWave {
     #[inline(always)]
     pub fn read(&self, kernel: impl Kernel, position: f64, step: f64, rows: &mut [Row]) {
         for (channel, row) in self.channels.iter().zip(rows) {
-            if step <= 1.0 {
-                self.gather(kernel, channel, position, step, row);
-            } else {
-                self.scatter(kernel, channel, position, step, row);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn gather<K: Kernel>(
-        &self,
-        kernel: K,
-        channel: &[f32],
-        position: f64,
-        step: f64,
-        out: &mut Row,
-    ) {
-        let (mut near, first) = ([0.0; BLOCK + TAPS + MAX_LANES], position as i64 - REACH as i64);
-        near.iter_mut().zip(first..).for_each(|(value, at)| *value = self.frame(channel, at));
-        let start = position - first as f64;
-        for (frame, out) in out.iter_mut().enumerate() {
-            let taps = CentredFilter::around(kernel, self.filter, start + frame as f64 * step);
-            let (near, mut sums) = (&near[taps.first as usize..], kernel.splat(0.0));
-            for tap in (0..TAPS).step_by(K::LANES) {
-                sums = kernel.fma(taps.from(tap as i64), kernel.load(&near[tap..]), sums);
-            }
-            let mut lanes = [0.0; MAX_LANES];
-            kernel.store(sums, &mut lanes);
-            *out = lanes[..K::LANES].iter().sum();
-        }
-    }
-
-    #[inline(always)]
-    fn scatter<K: Kernel>(
-        &self,
-        kernel: K,
-        channel: &[f32],
-        position: f64,
-        step: f64,
-        out: &mut Row,
-    ) {
-        let stride = (step / MAX_FILTERED_STEP).ceil();
-        let [first, last] = [-(REACH as f64), (BLOCK + REACH) as f64]
-            .map(|frames| ((position + frames * step) / stride) as i64);
-        let (per_frame, gain) = (step.recip(), (stride / step) as f32);
-        // Each vector of output frames has its own sum, so that they stay in registers.
-        let mut sums = [kernel.splat(0.0); BLOCK];
-        for at in (first.max(0)..=last).map(|it| it * stride as i64) {
-            let taps =
-                CentredFilter::around(kernel, self.filter, (at as f64 - position) * per_frame);
-            let value = kernel.splat(gain * self.frame(channel, at));
-            for (index, sum) in sums[..BLOCK / K::LANES].iter_mut().enumerate() {
-                let tap = (index * K::LANES) as i64 - taps.first;
-                if (1 - K::LANES as i64..TAPS as i64).contains(&tap) {
-                    *sum = kernel.fma(taps.from(tap), value, *sum);
-                }
-            }
-        }
-        for (sum, frame) in sums.into_iter().zip((0..BLOCK).step_by(K::LANES)) {
-            kernel.store(sum, &mut out[frame..]);
+            self.sinc.read(kernel, |at| self.frame(channel, at), (position, step), row);
         }
     }
 

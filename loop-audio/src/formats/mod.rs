@@ -3,6 +3,7 @@
 //! Thread: any but audio. Imports: `action`.
 #![allow(clippy::expect_used, reason = "not on the audio thread")]
 
+mod audio_folder;
 mod midi;
 mod playable;
 mod ron_output;

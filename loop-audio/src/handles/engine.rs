@@ -1,10 +1,15 @@
-use std::{fmt, sync::Arc, time::Duration};
+use std::{
+    fmt,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use loop_core::{Frames, InstrumentId, Moment, TransportState, Velocity, When};
 use note_library::{Preset, Problem};
 use parking_lot::{Mutex, MutexGuard};
 
 use super::{
+    background::Background,
     event::{Event, Events},
     instrument::Instrument,
     stats::Stats,
@@ -40,9 +45,9 @@ use crate::{
 /// Clones refer to the same engine. Any thread but the audio thread may call its methods. To render
 /// in your own audio callback, create the engine with [`new`](Self::new).
 #[derive(Clone)]
-pub struct Engine(Arc<Shared>);
+pub struct Engine(pub(super) Arc<Shared>);
 
-struct Shared {
+pub(super) struct Shared {
     control: Mutex<Control>,
     samples: SampleCache,
     atomics: Arc<SharedAtomics>,
@@ -80,7 +85,9 @@ impl Engine {
         let metronome = Preset::builtin("metronome")?;
         let (accent, beat) = (metronome.key("accent")?, metronome.key("beat")?);
         let streamer = Arc::new(Streamer::new(requests, samples.memory.clone()));
+        let background = Arc::new(Background::default());
         let parts = RendererParts {
+            background: background.clone(),
             clock_source: clock.clone(),
             requester,
             chunk_worker: streamer.clone(),
@@ -91,8 +98,11 @@ impl Engine {
 
         let (renderer, link) = Renderer::new(&config, parts);
         let atomics = link.atomics.clone();
-        let control = Mutex::new(Control::new(config, link, clock.clone(), samples.memory.clone()));
-        Ok((Self(Arc::new(Shared { control, samples, atomics, clock })), renderer))
+        let (memory, kept) = (samples.memory.clone(), background.kept.clone());
+        let control = Mutex::new(Control::new(config, link, clock.clone(), memory, kept));
+        let shared = Arc::new(Shared { control, samples, atomics, clock });
+        background.engine.get_or_init(|| Arc::downgrade(&shared));
+        Ok((Self(shared), renderer))
     }
 
     /// Returns the clock that the engine reads the time from.
@@ -216,8 +226,9 @@ impl Engine {
     /// Fails unless [`Config::log_performance`] is set.
     pub fn performance(&self) -> Result<Script, Error> {
         let control = self.control();
+        let has_audio = self.0.atomics.has_audio.load(Ordering::Relaxed);
         let log = control.log.as_ref().ok_or(Error::NoLog)?;
-        let snapshot = log.snapshot(control.config, control.status());
+        let snapshot = log.snapshot(control.config, control.status(), has_audio);
         drop(control);
         snapshot.into_script()
     }

@@ -3,11 +3,13 @@
 //! Thread: game. Imports: `control`, `render`, `formats`.
 #![allow(clippy::disallowed_types, reason = "not on the audio thread")]
 
+mod background;
 mod cue;
 mod emitter;
 mod engine;
 mod event;
 mod hands;
+mod input;
 mod instrument;
 mod listener;
 mod looper;
@@ -23,6 +25,7 @@ pub use self::{
     engine::Engine,
     event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind},
     hands::Hands,
+    input::AudioInput,
     instrument::{HeldNote, Instrument, ScheduledNote},
     listener::Listener,
     looper::{Looper, LooperStatus},

@@ -5,15 +5,20 @@
 
 use std::{fmt, sync::Arc};
 
-use loop_core::When;
-use note_library::Preset;
+use loop_core::{Audio, RecordingId, Ticks, When};
+use note_library::{Preset, Sampling};
 
 use super::engine::Engine;
 use crate::{
     Error,
-    action::Action,
+    action::{Action, Logged},
     control::Stamp,
-    load::{Loaded, PrecomputedEdit, Renumbered},
+    dsp::clip_of,
+    link::InputSource,
+    load::{
+        Loaded, PrecomputedEdit, Renumbered,
+        takes::{at_rate, fitted_song, mix_down},
+    },
     prepared::BankTable,
 };
 
@@ -71,6 +76,9 @@ impl Engine {
     /// Does the slow part of an action. Returns `None` if it has no slow part.
     pub(super) fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
         let samples = self.samples();
+        if action.brings_audio() {
+            self.start_background_work();
+        }
         Ok(Some(match action {
             Action::Instrument(name, preset) => {
                 Loaded::Instrument(samples.load_instrument(name, preset)?)
@@ -97,12 +105,46 @@ impl Engine {
                     let preset = preset.cloned().or_else(own);
                     samples.load_instrument(name, &preset.ok_or_else(|| file.no_preset(name))?)
                 });
-                Loaded::Soundtrack(Arc::clone(file), instruments.collect::<Result<_, _>>()?)
+                let instruments = instruments.collect::<Result<_, _>>()?;
+                Loaded::Soundtrack(fitted_song(file.song(), self.rate())?, instruments)
+            }
+            Action::Input(Some(audio)) => {
+                Loaded::Input(InputSource::Audio(at_rate(audio, self.rate())?), None)
+            }
+            Action::AddAudio(section, audio, beats) => {
+                let length = Ticks::checked("the audio's length in beats", *beats)?;
+                Loaded::Clip(section.clone(), clip_of(audio, Ticks::ZERO, length)?)
+            }
+            Action::MakeKeyboard(id, name) => {
+                self.sample(*id, name, (Sampling::pitched, "note with a steady pitch"))?
+            }
+            Action::MakeKit(id, name) => self.sample(*id, name, (Sampling::sliced, "strokes"))?,
+            Action::Logged(Logged::Stretched(_)) => {
+                self.stretch_now();
+                return Ok(None);
             }
             action => {
                 let Some(edit) = action.retiming_edit()? else { return Ok(None) };
                 Loaded::Edit(PrecomputedEdit::new(edit, self.looper().song())?)
             }
         }))
+    }
+
+    /// Makes an instrument from a recording's audio. `lack` names what `analyse` may fail to find.
+    fn sample(
+        &self,
+        id: RecordingId,
+        name: &Arc<str>,
+        (analyse, lack): (fn(&Audio) -> Option<Sampling>, &'static str),
+    ) -> Result<Loaded, Error> {
+        // A take's last frames arrive a moment after it has become a recording.
+        let looper = self.looper();
+        looper.recording(id)?;
+        looper.wait_for_input();
+        let song = looper.song_with_takes();
+        let audio =
+            mix_down(song.recording(id)?, song.tempo).ok_or(Error::NotSampled(id, "audio"))?;
+        let preset = Preset::sampled(name, analyse(&audio).ok_or(Error::NotSampled(id, lack))?)?;
+        Ok(Loaded::Instrument(self.samples().load_instrument(name, &preset)?))
     }
 }

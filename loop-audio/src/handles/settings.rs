@@ -55,7 +55,7 @@ impl Engine {
         self.lock().param(target, param)
     }
 
-    fn number(&self, target: Target, param: Param) -> f32 {
+    pub(super) fn number(&self, target: Target, param: Param) -> f32 {
         self.param(target, param).unwrap_or_default() as f32
     }
 }

@@ -1,10 +1,11 @@
 use loop_core::{
-    Command, Frames, InstrumentId, MachineEvent, Moment, ParamChange, PlayedNote, RecordingId,
-    Snapshot, Transport,
+    Audio, Command, Frames, InputSpan, InstrumentId, MachineEvent, Moment, ParamChange, PlayedNote,
+    RecordingId, Snapshot, Transport,
 };
 
 use super::{
     METRONOME, SCENE_CHANNEL,
+    input::{InputSource, RenderPages},
     load_meter::LoadMeter,
     output_clock::OutputClock,
     rate_span::RateSpan,
@@ -13,7 +14,7 @@ use super::{
 };
 use crate::{
     dsp::Sends,
-    prepared::{BankTable, Hrtf, Patch, PatchSlot, Soundtrack},
+    prepared::{BankTable, Hrtf, Patch, PatchSlot, Soundtrack, StretchedAudio},
 };
 
 /// A message for the audio thread, and its timing.
@@ -43,6 +44,24 @@ pub(crate) enum Message {
     /// Assigns many recordings to emitters, or removes them, using only one slot of the queue.
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
+    InputPages(Box<RenderPages>),
+    /// Opens the audio input, or with `None` closes it.
+    Input(Option<Box<InputSource>>),
+    InputTiming(InputTiming),
+    /// Plays the clicks that measure the round trip.
+    Clicks(Audio),
+    /// Replaces the copies that clips are played from.
+    Stretched(Box<[StretchedAudio]>),
+}
+
+/// The delays of the audio input, in frames.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct InputTiming {
+    /// The time from an output frame to the input frame that was played along with it.
+    pub lag: i32,
+    /// The time for which the audio thread lets a frame wait, in case the next one is late. It is a
+    /// whole number of blocks.
+    pub delay: i32,
 }
 
 pub(crate) type RecordingEmitters = Box<[(RecordingId, Option<EmitterId>)]>;
@@ -89,6 +108,8 @@ pub(crate) enum Receipt {
     Applied { heard: Moment, logged: bool, for_machine: bool },
     /// The output has changed to this sample rate.
     Rate(u32),
+    /// The machine has been told of the input's next page, or with `None` that it has closed.
+    Input(Option<InputSpan>),
 }
 
 /// An event for the game. If the game reads too slowly and the queue fills, notifications are
@@ -120,6 +141,8 @@ pub(crate) enum Garbage {
     Soundtrack(Box<Soundtrack>),
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
+    Input(Box<InputSource>),
+    Stretched(Box<[StretchedAudio]>),
 }
 
 /// The audio thread's state at the end of its last callback.
@@ -136,8 +159,13 @@ pub(crate) struct Status {
     /// True if a filter or an effect may still be sounding, even if its voices have ended.
     pub ringing: bool,
     pub sounding_notes: usize,
-    /// The number of scheduled notes and releases that are still to come.
+    /// The number of scheduled notes and releases that are still to come, and of clips that wait for
+    /// their input.
     pub coming_notes: usize,
     pub unrecorded_notes: u64,
     pub late_reads: u64,
+    /// The frames by which the audio input is overdue.
+    pub input_overdue: u64,
+    /// The frame on which the last [`Message::Clicks`] began.
+    pub clicks_began: Option<Frames>,
 }

@@ -5,6 +5,7 @@
 
 mod chunk_requests;
 mod host_time;
+mod input;
 mod latest_values;
 mod load_meter;
 mod message;
@@ -29,13 +30,16 @@ use ringbuf::{
     traits::{Producer, Split},
 };
 
-pub use self::host_time::{ClockSource, HostTime, SystemClock};
 pub(crate) use self::{
     chunk_requests::{ChunkRequest, ChunkRequester, ChunkRequests, ChunkWorker, SamplerClock},
     host_time::VirtualClock,
+    input::{
+        ControlPages, FeedState, InputSource, OutputProgress, RenderPages, STALL_SECONDS, UsedPage,
+    },
     load_meter::LoadMeter,
     message::{
-        Garbage, Heard, InstrumentSound, Message, Notification, Receipt, Status, TimedMessage,
+        Garbage, Heard, InputTiming, InstrumentSound, Message, Notification, Receipt, Status,
+        TimedMessage,
     },
     output_clock::{ClockFollower, OutputClock},
     rate_span::RateSpan,
@@ -43,6 +47,10 @@ pub(crate) use self::{
     space_change::{EMITTERS, EmitterId, LONGEST_STEP_SECONDS, SpaceChange, Travel},
     tag::{BUSES, Part, Tag, VOICE_BUSES, voice_bus_index},
     triggers::{CueChange, CueSlot, HANDLES, Place, Play, Trigger},
+};
+pub use self::{
+    host_time::{ClockSource, HostTime, SystemClock},
+    input::InputFeed,
 };
 use self::{triggers::Triggers, waiting_poses::WaitingPoses};
 use crate::{
@@ -110,8 +118,18 @@ pub(crate) struct SharedAtomics {
     /// The level on each instrument's meter, once `is_metering` has been set.
     pub instrument_levels: [AtomicF32; 256],
     pub is_metering: AtomicBool,
+    /// The level on the audio input's meter.
+    pub input_level: AtomicF32,
+    /// True once the engine has had an input or a clip, and so has background work.
+    pub has_audio: AtomicBool,
     pub triggers: Triggers,
     pub poses: WaitingPoses,
+}
+
+/// The work that other threads do for the audio of takes.
+pub(crate) trait BackgroundWork: Send + Sync {
+    /// Does all that is due on the calling thread, for a render that cannot wait for real time.
+    fn catch_up(&self);
 }
 
 /// Makes both ends of every queue.
@@ -121,9 +139,12 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
     // for the results of one full message queue, the callback in progress and the take in progress.
     // Each voice may also hold a replaced patch, which becomes garbage when the voice ends.
     let garbage = messages + voice_slots(config.voices) + 1;
-    let receipts = 2 * messages;
-    let reports =
-        8 * messages + limits::TAKE_NOTES + limits::TAKE_SEGMENTS + limits::SOUNDING_NOTES;
+    let receipts = 2 * messages + input::MOST_SPARE_PAGES;
+    let reports = 8 * messages
+        + limits::TAKE_NOTES
+        + limits::TAKE_SEGMENTS
+        + limits::SOUNDING_NOTES
+        + limits::TAKE_CLIPS;
 
     let (messages_in, messages_out) = HeapRb::new(messages).split();
     let (reports_in, reports_out) = HeapRb::new(reports).split();
@@ -137,6 +158,8 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
         levels: [0.0; _].map(AtomicF32::new),
         instrument_levels: [0.0; _].map(AtomicF32::new),
         is_metering: false.into(),
+        input_level: 0.0.into(),
+        has_audio: false.into(),
         triggers: Triggers::new(),
         poses: WaitingPoses::new(),
     });

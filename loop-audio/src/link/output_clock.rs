@@ -8,7 +8,7 @@ use super::host_time::HostTime;
 
 /// The length of one measuring window. Over two windows, a drift of 100 ppm adds only 0.2 ms.
 const WINDOW_SECONDS: f64 = 1.0;
-/// An output has stood still if its next callback is this late, after its audio has run out.
+/// An output has stood still if no callback comes for this long after its audio has run out.
 const STANDSTILL_SECONDS: f64 = 0.1;
 /// A latency below this means that the output cannot tell yet, as in AAudio's first callbacks.
 const LEAST_LATENCY: Duration = Duration::from_micros(100);

@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use loop_core::{Edit, InstrumentId, Song};
+use loop_core::{Clip, Edit, InstrumentId, Song};
 use note_library::{Bank, Preset};
 
 use super::samples::SampleCache;
-use crate::{Error, action::SongFile, prepared::Patch};
+use crate::{
+    Error,
+    action::SongFile,
+    link::{FeedState, InputSource},
+    prepared::Patch,
+};
 
 /// The data that was loaded for an action, ready to be sent to the audio thread.
 pub(crate) enum Loaded {
@@ -16,7 +21,12 @@ pub(crate) enum Loaded {
     Edit(PrecomputedEdit),
     /// A bank, with its instruments, and one patch for all its cues and lines.
     Bank(Bank, Vec<LoadedInstrument>, Patch),
-    Soundtrack(Arc<SongFile>, Vec<LoadedInstrument>),
+    /// A song whose clips have been stretched to its tempo, with its instruments.
+    Soundtrack(Song, Vec<LoadedInstrument>),
+    /// A source for the audio input. A feed comes with its state.
+    Input(InputSource, Option<Arc<FeedState>>),
+    /// A clip that is to become a recording of this section.
+    Clip(Arc<str>, Clip),
 }
 
 /// A song whose notes use the instrument ids that the engine was expected to assign, as of the time

@@ -188,12 +188,23 @@ impl Offline {
 }
 
 impl Renderer {
-    /// Renders like [`render`](Self::render), but waits for streamed samples, so it may be called
-    /// faster than real time. The output is bit-identical to a real-time run with no late read.
+    /// Renders like [`render`](Self::render), but waits for streamed samples and for stretched
+    /// takes, so it may be called faster than real time. The output is bit-identical to a real-time run with no late read.
     ///
     /// This may read files, so do not call it from an audio callback. If a file cannot be read, the
     /// error names it, and `out` is still filled, with that voice faded out.
     pub fn render_offline(&mut self, mut out: &mut [f32]) -> Result<(), Error> {
+        let mut outcome = Ok(());
+        // Any block may change what the audio of takes needs, so such an engine renders one at a time.
+        while let Some(work) = self.background_work().filter(|_| !out.is_empty()) {
+            work.catch_up();
+            let (block, rest) = out.split_at_mut(out.len().min(2 * self.frames_left_in_block()));
+            (outcome, out) = (outcome.and(self.render_with_streams(block)), rest);
+        }
+        outcome.and(self.render_with_streams(out))
+    }
+
+    fn render_with_streams(&mut self, mut out: &mut [f32]) -> Result<(), Error> {
         let mut problem = None;
         let mut failed = false;
         loop {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error,
-    action::{Action, Script, Step},
+    action::{Action, Logged, Script, Step},
     control::Stamp,
     dsp::BLOCK,
     error::check,
@@ -231,6 +231,7 @@ impl ScriptPlayer {
         if self.end.is_some() {
             perform(Action::Stop)?;
         }
+        perform(Action::Logged(Logged::End))?;
         self.ended = true;
         Ok(())
     }

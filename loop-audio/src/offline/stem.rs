@@ -18,9 +18,11 @@ pub struct Stem {
 /// The source of a [`Stem`]'s sound.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum StemSource {
-    /// The notes that a recording plays on the instrument of this name.
+    /// The notes that a recording plays on the instrument of this name, or with the name `"audio"`
+    /// its clips.
     Recording(RecordingId, Arc<str>),
-    /// The notes that the player plays live on the instrument of this name.
+    /// The notes that the player plays live on the instrument of this name, or with the name
+    /// `"input"` the monitored input.
     Live(Arc<str>),
     /// The metronome's clicks.
     Metronome,
@@ -39,6 +41,8 @@ impl StemSource {
             StemKey::Notes(_, METRONOME) => Self::Metronome,
             StemKey::Notes(Some(recording), id) => Self::Recording(recording, name(id)),
             StemKey::Notes(None, id) => Self::Live(name(id)),
+            StemKey::Audio(Some(recording)) => Self::Recording(recording, "audio".into()),
+            StemKey::Audio(None) => Self::Live("input".into()),
             StemKey::Emitters => Self::Emitters,
             StemKey::Bus(bus) => Self::Bus(bus),
         }

@@ -13,6 +13,7 @@ mod memory;
 mod patch;
 mod soundtrack;
 mod stream;
+mod stretched;
 mod wave;
 mod zone_index;
 
@@ -24,7 +25,8 @@ pub(crate) use self::{
     instrument_mix::InstrumentMix,
     memory::{Charge, Holder, SampleMemory},
     patch::{Patch, PatchSlot, PatchZone, Sound, UseCount, VIBRATO_ROOM_CENTS, ZoneSounds, pitch},
-    soundtrack::Soundtrack,
+    soundtrack::{Soundtrack, SoundtrackOutput},
     stream::{MARK_INTERVAL, SECONDS_AHEAD, SampleFormat, Slot, SlotState, Stream},
+    stretched::{Stretch, StretchedAudio},
     wave::Wave,
 };

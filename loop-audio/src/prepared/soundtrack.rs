@@ -2,8 +2,8 @@
 //! affected.
 
 use loop_core::{
-    Change, Command, Editor, Frames, InstrumentId, Machine, Report, SectionId, Signal, Sink, Song,
-    When,
+    Change, Command, Editor, Frames, InstrumentId, Machine, PlayedClip, Report, SectionId, Signal,
+    Sink, Song, When,
 };
 
 pub(crate) struct Soundtrack {
@@ -14,10 +14,17 @@ pub(crate) struct Soundtrack {
     pitched: Box<[bool]>,
 }
 
-/// Passes a machine's signals to a closure, and ignores its reports.
-struct SignalSink<'a, F> {
+/// Something that a soundtrack plays.
+pub(crate) enum SoundtrackOutput<'a> {
+    Signal(Signal),
+    /// A clip that is under way, or `None` once they have all been listed.
+    Clip(Option<PlayedClip<'a>>),
+}
+
+/// Passes what a machine plays to a closure, and ignores its reports.
+struct OutputSink<'a, F> {
     pitched: &'a [bool],
-    on_signal: F,
+    on_output: F,
 }
 
 impl Soundtrack {
@@ -34,7 +41,7 @@ impl Soundtrack {
         if let Some(snapshot) = editor.take_snapshot() {
             machine.set_snapshot(
                 snapshot,
-                &mut SignalSink { pitched: &pitched, on_signal: |_, _| {} },
+                &mut OutputSink { pitched: &pitched, on_output: |_, _: SoundtrackOutput| {} },
             );
         }
         Ok(Self { machine, first, pitched })
@@ -46,11 +53,17 @@ impl Soundtrack {
         }
     }
 
+    /// Lists the clips again on the next frame, so that they resume after a pause.
+    pub fn repeat_clip_list(&mut self) {
+        self.machine.repeat_clip_list();
+    }
+
     /// Stops, and if `play` is true starts again from the beginning. The caller fades the voices
     /// that still sound.
     pub fn rewind(&mut self, play: bool) {
         let changes = [Change::Stop, Change::Switch(self.first), Change::Arrange, Change::Play];
-        let mut sink = SignalSink { pitched: &self.pitched, on_signal: |_, _| {} };
+        let mut sink =
+            OutputSink { pitched: &self.pitched, on_output: |_, _: SoundtrackOutput| {} };
         for &change in &changes[..if play { 4 } else { 1 }] {
             let now = self.machine.transport().now().into();
             self.machine.run(Command::Change(When::Now, change), now, &mut sink);
@@ -59,17 +72,31 @@ impl Soundtrack {
 
     /// Plays the output's frames from `from` up to `until`, and passes on each signal with the
     /// output frame that it falls on.
-    pub fn advance(&mut self, from: Frames, until: Frames, mut play: impl FnMut(Frames, Signal)) {
+    pub fn advance(
+        &mut self,
+        from: Frames,
+        until: Frames,
+        mut play: impl FnMut(Frames, SoundtrackOutput),
+    ) {
         let lag = from.0 - self.machine.transport().now().0;
-        let on_signal = |frame: Frames, signal| play(Frames(frame.0 + lag), signal);
-        let mut sink = SignalSink { pitched: &self.pitched, on_signal };
+        let on_output =
+            |frame: Frames, output: SoundtrackOutput| play(Frames(frame.0 + lag), output);
+        let mut sink = OutputSink { pitched: &self.pitched, on_output };
         self.machine.advance(Frames(until.0 - lag), &mut sink);
     }
 }
 
-impl<F: FnMut(Frames, Signal)> Sink for SignalSink<'_, F> {
+impl<F: FnMut(Frames, SoundtrackOutput)> Sink for OutputSink<'_, F> {
     fn signal(&mut self, frame: Frames, signal: Signal) {
-        (self.on_signal)(frame, signal);
+        (self.on_output)(frame, SoundtrackOutput::Signal(signal));
+    }
+
+    fn list_clip(&mut self, frame: Frames, clip: PlayedClip) {
+        (self.on_output)(frame, SoundtrackOutput::Clip(Some(clip)));
+    }
+
+    fn end_clip_list(&mut self, frame: Frames) {
+        (self.on_output)(frame, SoundtrackOutput::Clip(None));
     }
 
     fn report(&mut self, _: Frames, _: Report) {}

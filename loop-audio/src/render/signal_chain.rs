@@ -1,23 +1,26 @@
 //! The signal path from a note to the output.
 //!
 //! ```text
-//! sampler ─┬─ voices in plain stereo ─────────┬─► mixer ─► out
-//!          └─ voices on emitters ─► space ────┘
+//! sampler, clips ─┬─ voices in plain stereo ─────────┬─► mixer ─► out
+//!                 └─ voices on emitters ─► space ────┤
+//! input ─► monitor ──────────────────────────────────┘
 //! ```
 
 use std::ops::Range;
 
-use loop_core::{Expression, Frames, InstrumentId, Subject};
+use loop_core::{Expression, Frames, InstrumentId, PlayedClip, Subject};
 
 use super::{
+    clips::ClipPlayer,
+    input::Input,
     mixer::{Mixer, Stems},
     sampler::{Outputs, PlayerId, Sampler, VoiceChange, VoiceStart, Voices},
-    space::Space,
+    space::{Route, Space},
 };
 use crate::{
     config::voice_slots,
     dsp::{BLOCK, StereoBlock},
-    link::{ChunkRequester, Part},
+    link::{ChunkRequester, Part, Tag},
 };
 
 /// Returns a frame's offset from the start of its block.
@@ -31,6 +34,8 @@ pub(crate) fn offset_in_block(frame: Frames) -> usize {
 /// An `offset` is a frame of the block that is about to be rendered. Calls come in time order.
 pub(crate) struct SignalChain {
     pub sampler: Sampler,
+    pub clips: ClipPlayer,
+    pub input: Input,
     pub space: Space,
     pub mixer: Mixer,
     /// The parts of the mix, if they are also rendered separately.
@@ -42,6 +47,8 @@ impl SignalChain {
     pub fn new(rate: u32, voices: usize, seed: u64, requester: ChunkRequester) -> Self {
         Self {
             sampler: Sampler::new(rate, voices, seed, requester),
+            clips: ClipPlayer::new(rate),
+            input: Input::new(rate),
             space: Space::new(rate, voice_slots(voices)),
             mixer: Mixer::new(rate),
             stems: None,
@@ -51,6 +58,8 @@ impl SignalChain {
     /// Continues at another rate. This allocates.
     pub fn set_rate(&mut self, rate: u32) {
         self.sampler.set_rate(rate);
+        self.clips.set_rate(rate);
+        self.input.set_rate(rate);
         self.space.set_rate(rate);
         self.mixer.set_rate(rate);
     }
@@ -65,6 +74,20 @@ impl SignalChain {
     pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
         let (sampler, outputs) = self.split();
         sampler.start_from_bank(offset, start, zones, outputs);
+    }
+
+    /// Receives a clip that a part is playing, or with `None` the end of the part's list.
+    pub fn list_clip(&mut self, frame: Frames, tag: Tag, clip: Option<PlayedClip>) {
+        let Some(clip) = clip else {
+            return self.clips.end_list(frame, tag.part, self.input.history());
+        };
+        let route = if tag.part == Part::Notes {
+            self.space.route_of(clip.recording)
+        } else {
+            Route::default()
+        };
+        self.mixer.wake(tag.bus);
+        self.clips.list(frame, clip, (tag, route), self.input.history());
     }
 
     /// Changes voices that are sounding.
@@ -124,10 +147,12 @@ impl SignalChain {
         sampler.fade_starved(outputs);
     }
 
-    /// Finishes the block, and overwrites `out` with it.
-    pub fn render(&mut self, out: &mut StereoBlock) {
-        let (sampler, outputs) = self.split();
-        sampler.finish_block(outputs);
+    /// Finishes the block that begins on the frame `first`, and overwrites `out` with it.
+    pub fn render(&mut self, first: Frames, out: &mut StereoBlock) {
+        let Self { sampler, clips, input, space, mixer, stems } = self;
+        sampler.finish_block(Outputs { space, mixer, stems });
+        input.render(first, Outputs { space, mixer, stems });
+        clips.render(first, input.history(), Outputs { space, mixer, stems });
         self.space.advance_clock();
         self.mixer.render(out, &mut self.stems, |bus| self.space.render(bus));
     }
@@ -139,7 +164,7 @@ impl SignalChain {
 
     #[inline(always)]
     fn split(&mut self) -> (&mut Sampler, Outputs<'_>) {
-        let Self { sampler, space, mixer, stems } = self;
+        let Self { sampler, space, mixer, stems, .. } = self;
         (sampler, Outputs { space, mixer, stems })
     }
 }

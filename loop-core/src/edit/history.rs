@@ -23,7 +23,7 @@ use crate::{
     limits,
     machine::TakeInfo,
     param::{Param, ParamChange, Target},
-    song::{InstrumentSet, Song},
+    song::{InstrumentSet, Recording, Song},
 };
 
 #[derive(Debug)]
@@ -61,6 +61,8 @@ pub(super) struct Version {
     pub instruments: InstrumentSet,
     /// The bytes that dropping `edit` would free.
     bytes: usize,
+    /// The bytes of audio that it would free besides.
+    audio_bytes: usize,
 }
 
 impl Version {
@@ -178,7 +180,13 @@ impl History {
         let inverse = edit.apply(&mut song)?;
         song.check_size()?;
         song.check_consistency()?;
-        if song == self.song {
+        // An edit of a recording that is still empty is kept, so that it applies when the audio arrives.
+        let is_edit_for_later = |(new, old): (&Recording, &Recording)| {
+            new.note_count() == 0 && new.clips().is_empty() && new.take_log() != old.take_log()
+        };
+        if song == self.song
+            && !song.recordings().zip(self.song.recordings()).any(is_edit_for_later)
+        {
             return Ok(false);
         }
         song.count_note_ids();
@@ -335,8 +343,9 @@ impl History {
 
     /// Updates the size and the instruments of a version whose edit has changed.
     fn measure(&mut self, index: usize) {
-        let Version { edit, bytes, instruments, .. } = &mut self.versions[index];
+        let Version { edit, bytes, audio_bytes, instruments, .. } = &mut self.versions[index];
         *bytes = edit.bytes_apart_from(&self.song);
+        *audio_bytes = edit.audio_bytes_apart_from(&self.song);
         *instruments = edit.instruments();
     }
 
@@ -344,11 +353,15 @@ impl History {
     /// be undone, however large it is.
     fn enforce_limits(&mut self) {
         let mut bytes: usize = self.versions.iter().map(|version| version.bytes).sum();
+        let mut audio_bytes: usize = self.versions.iter().map(|it| it.audio_bytes).sum();
         while self.present > 1
-            && (self.versions.len() > limits::UNDO_DEPTH + 1 || bytes > limits::UNDO_BYTES)
+            && (self.versions.len() > limits::UNDO_DEPTH + 1
+                || bytes > limits::UNDO_BYTES
+                || audio_bytes > limits::UNDO_AUDIO_BYTES)
             && let Some(oldest) = self.versions.pop_front()
         {
             bytes -= oldest.bytes;
+            audio_bytes -= oldest.audio_bytes;
             self.discarded.push(oldest.edit);
             self.present -= 1;
         }

@@ -16,7 +16,7 @@ use crate::{
     ClipNoteId, Error, InstrumentId, RecordingId, limits,
     machine::Snapshot,
     param::{Param, ParamChange},
-    song::{InstrumentSet, Note, Recording, Song, check_count},
+    song::{InputHistory, InstrumentSet, Note, Recording, Song, check_count},
 };
 
 /// If a slider is still for longer than this, its next move begins a new undo step.
@@ -27,6 +27,10 @@ const DRAG_SECONDS: f64 = 0.5;
 pub struct Editor {
     history: History,
     takes: Takes,
+    /// The input's recent audio. The caller adds each page before the reports that need it.
+    pub input: InputHistory,
+    /// Whether this is a copy that tries out reports, so that its takes have not really ended.
+    is_trial: bool,
     /// The sliders that have moved since the last edit of another kind, each with the time of its
     /// last move in seconds.
     dragged: Vec<(ParamChange, f64)>,
@@ -57,7 +61,8 @@ impl Editor {
     /// machine has not made yet.
     pub fn without_history(&self) -> Self {
         let history = self.history.present_alone();
-        Self { history, takes: self.takes.clone(), dragged: vec![], ..*self }
+        let (takes, input) = (self.takes.clone(), self.input.clone());
+        Self { history, takes, input, is_trial: true, dragged: vec![], ..*self }
     }
 
     /// Returns the instruments that have notes in the song, in its history or in a take.

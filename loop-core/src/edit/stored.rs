@@ -9,7 +9,7 @@ use super::edits::Edit;
 use crate::{
     InstrumentId,
     param::{ParamChange, Target},
-    song::{InstrumentSet, Recording, Section, Song},
+    song::{Clip, InstrumentSet, Recording, Section, Song},
 };
 
 impl Edit {
@@ -134,6 +134,19 @@ impl Edit {
             _ => 0,
         });
         size_of_val(self.parts()) + blocks.into_values().chain(lists).chain(own).sum::<usize>()
+    }
+
+    /// Returns the bytes of the audio that the edit stores and `song` does not.
+    pub(super) fn audio_bytes_apart_from(&self, song: &Song) -> usize {
+        let memory = |clip: &Clip| clip.audio.shared_memory();
+        let mut blocks: BTreeMap<_, _> =
+            self.recordings().flat_map(Recording::clips).map(memory).collect();
+        if !blocks.is_empty() {
+            for (address, _) in song.recordings().flat_map(Recording::clips).map(memory) {
+                blocks.remove(&address);
+            }
+        }
+        blocks.into_values().sum()
     }
 
     fn own_sections_mut(&mut self) -> &mut [Section] {

@@ -17,7 +17,7 @@ use crate::{
     limits,
     machine::{Report, TakeInfo},
     param::{Param, ParamChange, Target},
-    song::{InstrumentSet, Material, Recording},
+    song::{Clip, InstrumentSet, Material, Recording},
     time::{Bars, Bpm},
 };
 
@@ -75,6 +75,14 @@ impl Editor {
                 Report::Segment(take, segment) => {
                     let material = self.takes.material_of(take.id, &mut late);
                     material.into_iter().for_each(|it| it.segments.push(segment));
+                }
+                Report::Clip(take, clip) => {
+                    let audio = self.input.audio(clip.range, self.is_trial);
+                    let clips =
+                        clip.placements().map(|placement| Clip { audio: audio.clone(), placement });
+                    if let Some(material) = self.takes.material_of(take.id, &mut late) {
+                        material.clips.extend(clips);
+                    }
                 }
                 Report::TakeEnded(take, resize) => self.commit_take(&take, resize),
                 Report::TakeCancelled(take) => drop(self.takes.drafts.remove(&take.id)),
@@ -190,14 +198,15 @@ impl Editor {
         }
     }
 
-    /// Adds what arrives after its take has ended: keys that were held past its end, or notes and
-    /// curves that latency delayed. They are part of the take's undo step, so they are added to
+    /// Adds what arrives after its take has ended: its clips, keys that were held past its end, or
+    /// notes and curves that latency delayed. They are part of the take's undo step, so they are added to
     /// every version that has the take, and to every copy of its recording.
     fn add_late(&mut self, take: TakeId, mut material: Material) {
         let was_saved = self.history.present().is_saved;
         let (song, versions) = self.history.parts_mut();
         let (mut last_played, mut room) = (song.last_note_id.0, song.room_for_notes());
         material.number_notes(&mut last_played);
+        material.clips.truncate(limits::CLIPS.saturating_sub(song.clip_count()));
 
         let (mut merger, mut last_id) = (Merger::default(), last_played);
         // Adds at most `room` notes. Returns how many there were, if the recording has the take.

@@ -150,6 +150,7 @@ impl Machine {
             self.transport.pause_offset = self.transport.tick_at(moment) - self.transport.cursor;
             self.transport.change(moment, |span| span.state = PlayState::Paused { position });
             self.release_replayed(out);
+            self.recorder.pause_stint(self.transport.tick_at(moment));
             self.recorder.cut_held_notes(self.transport.tick_at(heard), out);
             self.hurry_releases_on_beats();
             out.event(MachineEvent::Pause);
@@ -251,6 +252,10 @@ impl Machine {
             self.rescale_takes(self.transport.tick_at(moment), scale);
             self.recorder.follow_tempo(tempo);
             self.transport.change(moment, |span| span.clock = span.clock.with_tempo(moment, tempo));
+            // A free take has no beats yet, so its stint has been rescaled instead.
+            if !self.transport.is_free() {
+                self.recorder.renew_stint(self.transport.tick_at(moment), &self.transport);
+            }
             out.event(MachineEvent::Tempo(tempo));
         }
         if self.recorder.has_overdub_changed_length(&self.song_copy) {

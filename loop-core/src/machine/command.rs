@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::arpeggiator::Arpeggio;
+use super::{arpeggiator::Arpeggio, input::InputSpan};
 use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
@@ -50,8 +50,10 @@ pub enum Command {
     /// Excludes the live notes played so far on these instruments from any later capture, and puts
     /// their expressions at rest.
     ForgetNotes(InstrumentSet),
-    /// Turns the last cycle's worth of unrecorded live notes into this recording.
+    /// Turns the last cycle's worth of unrecorded live notes and sound into this recording.
     Capture(RecordingId),
+    /// Tells of the audio input's next page, or with `None` that the input has closed.
+    Input(Option<InputSpan>),
 }
 
 impl Command {
@@ -182,8 +184,8 @@ pub struct TakePlan {
     /// The time at which the take begins. It lasts one cycle, so a take that begins partway through
     /// the cycle continues across the cycle's end.
     pub when: When,
-    /// Whether the take begins with the player's first note instead. That note also starts a
-    /// stopped loop.
+    /// Whether the take begins with the player's first note instead, or with the first sound at the
+    /// audio input. That also starts a stopped loop.
     pub on_first_note: bool,
     /// The number of bars of clicks before the take, which sound even if the metronome is off. The
     /// count-in continues through a seek or a section switch.

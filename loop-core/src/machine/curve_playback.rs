@@ -33,7 +33,7 @@ impl Machine {
     pub(super) fn signal_instrument_curves(&mut self, out: &mut SinkWriter) {
         let Some(section) = self.song_copy.section(self.transport.section()) else { return };
         let (values, transport) = (&mut self.lane_values, &self.transport);
-        // A stop resets the transport's position, so the position is counted from ticks that stay.
+        // Stopping resets the section's time, so its start is kept for the notes that still sound.
         if transport.is_looping() {
             self.section_start = transport.downbeat - transport.section_time;
         }

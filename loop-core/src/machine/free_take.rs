@@ -35,6 +35,7 @@ impl Machine {
             // ahead of the pause.
             let elapsed = (tick - transport.downbeat).max(self.recorder.free_take_extent());
             transport.change(heard, |span| span.state = PlayState::FreePaused { elapsed });
+            self.recorder.pause_stint(tick);
             self.recorder.cut_held_notes(tick, out);
             out.event(MachineEvent::Pause);
         }

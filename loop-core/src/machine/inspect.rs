@@ -2,7 +2,8 @@
 
 use super::{Machine, command::Command, playback::Replay, sink::Sink};
 use crate::{
-    song::{InstrumentSet, Note},
+    RecordingId,
+    song::{InputHistory, InstrumentSet, Note},
     time::Moment,
 };
 
@@ -49,14 +50,20 @@ impl Machine {
         self.recorder.is_take_empty()
     }
 
+    /// Adds the audio of a recording's unfinished takes to an outline.
+    pub(crate) fn draw_takes(&self, id: RecordingId, history: &InputHistory, outline: &mut [f32]) {
+        self.recorder.draw_takes((id, self.transport.cursor), history, outline);
+    }
+
     /// Makes the machine signal the starts of replayed notes from now on, but not their releases.
     pub(crate) fn replay_starts_only(&mut self) {
         (self.replay, self.next_due_tick) = (Replay::Starts, None);
     }
 
-    /// Ends the take in progress and every held note at `heard`, and reports them all.
+    /// Ends the take in progress and every held note at `heard`, and reports them and every clip.
     pub(crate) fn report_all_notes(&mut self, heard: Moment, sink: &mut dyn Sink) {
         self.run(Command::WithdrawTake, heard, sink);
+        self.run(Command::Input(None), heard, sink);
         self.with_sink(sink, |machine, out| {
             machine.recorder.cut_held_notes(machine.transport.tick_at(heard), out);
         });

@@ -41,8 +41,7 @@ impl Machine {
             self.begin_on_first_note(heard, out);
         }
         let transport = &self.transport;
-        let run = (starts_take || transport.was_playing_at(heard))
-            .then_some(LoopRun { began: transport.unbroken_since, downbeat: transport.downbeat });
+        let run = LoopRun::at(heard, transport).or(starts_take.then(|| LoopRun::of(transport)));
         self.recorder.start_note(live, transport.tick_at(heard), run, out);
         if starts_take && !self.transport.is_free() {
             self.catch_up(out);

@@ -12,10 +12,12 @@
 mod arpeggiator;
 mod changes;
 mod chase;
+mod clip_playback;
 mod command;
 mod curve_playback;
 mod free_take;
 mod gesture;
+mod input;
 mod inspect;
 mod lane_values;
 mod live;
@@ -34,6 +36,7 @@ mod transport;
 use self::{
     arpeggiator::Arpeggiators,
     chase::Chase,
+    clip_playback::ClipSchedule,
     curve_playback::CONTROL_FRAMES,
     gesture::Gesture,
     lane_values::LaneValues,
@@ -47,8 +50,10 @@ use self::{
 };
 pub use self::{
     arpeggiator::{Arpeggio, ArpeggioPattern},
+    clip_playback::{ClipSource, PlayedClip},
     command::{Change, Command, Due, LiveNote, NoteCommand, Snapshot, Subject, TakePlan, When},
-    sink::{MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
+    input::InputSpan,
+    sink::{InputClip, MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
     transport::{RecordState, Transport, TransportState},
 };
 use crate::{
@@ -85,6 +90,9 @@ pub struct Machine {
     /// The tick from which the passes of recordings with their own lengths last counted.
     section_start: Ticks,
     chase: Option<Chase>,
+    clips: ClipSchedule,
+    /// The moment that the player was hearing when they last armed a take.
+    armed_at: Moment,
     // These buffers are reused between calls, to avoid allocating.
     due: Vec<DueNote>,
     mixes: Vec<(RecordingId, Mix)>,
@@ -125,6 +133,8 @@ impl Machine {
             lane_values: LaneValues::default(),
             section_start: Ticks::ZERO,
             chase: None,
+            clips: ClipSchedule::default(),
+            armed_at: Moment::default(),
             reports: 0,
             next_due_tick: None,
             replay: Replay::Off,
@@ -167,6 +177,8 @@ impl Machine {
         self.sounding.rescale_impacts(self.transport.now, factor);
         self.schedule.rescale(self.transport.now, factor);
         self.transport.change(now, |span| span.clock = span.clock.with_rate(now, rate));
+        self.recorder.renew_stint(self.transport.tick_at(now), &self.transport);
+        self.repeat_clip_list();
         self.next_due_tick = None;
     }
 
@@ -189,6 +201,7 @@ impl Machine {
         let heard = self.transport.clamp_lag(heard);
         let heard = if command.is_live() { heard } else { self.no_later_than_now(heard) };
         self.next_due_tick = None;
+        let reports = self.reports;
         self.with_sink(sink, |machine, out| match command {
             Command::Start(note) => machine.start_live(note, heard, out),
             Command::Release(id) => machine.release_live(id, heard, out),
@@ -215,7 +228,12 @@ impl Machine {
                 machine.recorder.forget_notes(instruments)
             }
             Command::Capture(id) => machine.capture(id, out),
+            Command::Input(span) => machine.hear_input(span, out),
         });
+        let is_played = command.is_live() || matches!(command, Command::Input(_));
+        if !is_played || self.reports != reports {
+            self.repeat_clip_list();
+        }
     }
 
     /// Returns the machine's copy of the song.
@@ -243,6 +261,7 @@ impl Machine {
             }
             machine.sync_with_song(machine.moment(), out);
             machine.recorder.sync_with_snapshot(&machine.song_copy, &machine.transport);
+            machine.repeat_clip_list();
             old
         })
     }
@@ -328,7 +347,8 @@ impl Machine {
         let transport = &self.transport;
         let take = self.recorder.next_tick(transport.is_playing());
         let live = [self.schedule.next_tick(transport), self.arpeggiators.next_tick(transport)];
-        let next = [in_loop, take, self.sounding.next_end(&transport.span.clock)];
+        let next =
+            [in_loop, take, self.clips.next_edge, self.sounding.next_end(&transport.span.clock)];
         let deadlines = self.gestures.iter().filter_map(Gesture::deadline);
         let next = next.into_iter().chain(live).flatten().chain(deadlines).min();
         next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
@@ -343,6 +363,11 @@ impl Machine {
         self.play_arpeggios(moment, out);
         // A note that starts a take may have started the loop, and so have filled the cache.
         self.next_due_tick = None;
+        let (reports, transport) = (out.reports, &self.transport);
+        // Every queued change falls on a beat.
+        let may_change_clips = transport.next(When::NextBeat, transport.cursor) == transport.cursor
+            || self.clips.next_edge.is_some_and(|edge| edge <= transport.cursor)
+            || self.chase.is_some();
         self.end_due_take(moment, out);
         if self.transport.is_looping() {
             self.cross_boundary(moment, out);
@@ -352,6 +377,9 @@ impl Machine {
             self.signal_beat(out);
             self.chase_notes(out);
             self.start_due_notes(out);
+        }
+        if may_change_clips || out.reports != reports {
+            self.list_clips(moment, out);
         }
     }
 

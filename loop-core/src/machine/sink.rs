@@ -1,15 +1,15 @@
 //! The machine's outputs: signals and reports.
 
-use super::command::Subject;
+use super::{clip_playback::PlayedClip, command::Subject};
 use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
     param::ParamChange,
     song::{
-        Expression, Key, Mix, Note, NoteGroup, Pan, Recording, Segment, Semitones, Timing,
-        Velocity, Volume,
+        Expression, InputRange, Key, Mix, Note, NoteGroup, Pan, Placement, Recording, Segment,
+        Semitones, Timing, Velocity, Volume,
     },
-    time::{Bars, Bpm, Frames},
+    time::{Bars, Bpm, Frames, Ticks},
 };
 
 /// The receiver of a machine's output.
@@ -22,6 +22,12 @@ pub trait Sink {
 
     /// Returns whether transposing applies to this instrument.
     fn is_pitched(&self, instrument: InstrumentId) -> bool;
+
+    /// Receives one of the clips that are under way on `frame`.
+    fn list_clip(&mut self, _frame: Frames, _clip: PlayedClip) {}
+
+    /// Learns that every clip that is under way on `frame` has been listed. Any other has ended.
+    fn end_clip_list(&mut self, _frame: Frames) {}
 }
 
 /// An output of the machine that is to be played or displayed.
@@ -98,10 +104,18 @@ pub enum MachineEvent {
     TakeStarted(RecordingId),
     /// A take ends, and becomes this recording or is added to it.
     TakeFinished(RecordingId),
-    /// A take ends with no notes. If the loop is still armed, the take begins again.
+    /// A take ends with no notes and no sound. If the loop is still armed, the take begins again.
     TakeEmpty(RecordingId),
     /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled,
+    /// A take of audio is being finished early, and what it has so far is kept. Its input has been
+    /// lost, the disk is full, or it has reached the limit of its length.
+    TakeCutShort(RecordingId),
+    /// The audio input has failed, or has stopped delivering audio.
+    InputLost,
+    /// A measurement of the round trip has ended. It gives the seconds, unless the clicks were not
+    /// heard.
+    RoundTripMeasured(Option<f64>),
 }
 
 /// A change to the song that the machine made by itself.
@@ -112,7 +126,9 @@ pub enum Report {
     Note(TakeInfo, Note),
     /// A piece of a take's curve is complete. The last pieces may be reported after the take's end.
     Segment(TakeInfo, Segment),
-    /// A take has ended with notes. A free take also sets the tempo and its section's bars.
+    /// The last frame of a take's clip has arrived. This always comes after the take's end.
+    Clip(TakeInfo, InputClip),
+    /// A take has ended with notes or sound. A free take also sets the tempo and its section's bars.
     TakeEnded(TakeInfo, Option<(Bpm, Bars)>),
     /// A take is thrown away.
     TakeCancelled(TakeInfo),
@@ -120,6 +136,24 @@ pub enum Report {
     ParamChanged(ParamChange),
     /// The machine has received a newly opened song. Earlier reports were about the previous song.
     Opened,
+}
+
+/// A clip whose audio is still in the input's history.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InputClip {
+    pub(crate) range: InputRange,
+    /// The clip's place in its recording, where it may run past the end.
+    pub(crate) placement: Placement,
+    /// The recording's length when the clip was recorded.
+    pub(crate) loop_length: Ticks,
+}
+
+impl InputClip {
+    /// Returns the clip's placement, or its two parts if it crosses the end of the recording.
+    pub(crate) fn placements(&self) -> impl Iterator<Item = Placement> + use<> {
+        let (first, second) = self.placement.wrapped(self.loop_length);
+        [first].into_iter().chain(second)
+    }
 }
 
 /// Identifies the take that a report is about, and the section and recording that it belongs to.

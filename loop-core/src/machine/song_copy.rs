@@ -19,6 +19,7 @@ pub(super) struct SongCopy {
     reports_before: u64,
     /// Whether any recording of the snapshot has a curve.
     has_curves: bool,
+    has_audio: bool,
     /// The machine's own edits, each with the number of the report that sends it to the editor.
     local_edits: ArrayVec<(u64, LocalEdit), { 4 * limits::QUEUED_CHANGES }>,
 }
@@ -44,6 +45,10 @@ impl SongCopy {
         self.has_curves
     }
 
+    pub fn has_audio(&self) -> bool {
+        self.has_audio
+    }
+
     pub fn reports_applied(&self) -> u64 {
         self.snapshot.reports_applied
     }
@@ -67,6 +72,7 @@ impl SongCopy {
     pub fn replace(&mut self, mut snapshot: Box<Snapshot>, reports: u64) -> Box<Snapshot> {
         self.reports_before = reports;
         self.has_curves = snapshot.song.recordings().any(|it| !it.all_curves().is_empty());
+        self.has_audio = snapshot.song.has_audio();
         self.local_edits.retain(|(report, edit)| {
             let is_for_another_song = snapshot.opens_song && matches!(edit, LocalEdit::Set(_));
             !is_for_another_song && *report > snapshot.reports_applied

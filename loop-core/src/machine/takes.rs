@@ -21,6 +21,7 @@ impl Machine {
         } else if !plan.on_first_note {
             self.play(self.moment(), plan.count_in_length(self.transport.span.cycle), out);
         }
+        self.armed_at = heard;
         self.recorder.begin_series();
         self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard), out);
         if plan.free && !plan.on_first_note {

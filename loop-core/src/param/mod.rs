@@ -32,6 +32,8 @@ pub enum Target {
     Scene,
     /// The engine's latency compensation.
     Timing,
+    /// The audio input.
+    Input,
     /// The memory that the engine's samples take.
     Memory,
 }

@@ -55,6 +55,9 @@ const MILLIONTH: f64 = 1e-6_f32 as f64;
 /// The delay's usual feedback, rounded to an `f32` so that a caller can set exactly the default.
 const FEEDBACK: f64 = 0.35_f32 as f64;
 
+/// The input's usual threshold, which is 48 dB below full scale, rounded in the same way.
+const THRESHOLD: f64 = 0.004_f32 as f64;
+
 // Parameters that one smoother moves together have one glide.
 /// The glide of a recording's volume and pan, and of the level and pan that a controller sets.
 const MIX: f32 = 0.01;
@@ -126,6 +129,14 @@ params! {
     /// The seconds by which live notes are delayed to remove jitter. Unset, they sound at once.
     SteadyLatency:  "the margin",             0.0,       0.1,      None,        0.0,  true;
 
+    /// The linear gain of the audio input.
+    InputGain:      "the input's gain",       0.0,       16.0,     Some(1.0),   MIX,  true;
+    /// The level above which the input counts as sound.
+    InputThreshold: "the threshold",          0.0,       1.0,      Some(THRESHOLD), 0.0,  true;
+    /// The linear gain with which the input is heard as it arrives.
+    Monitor:        "volume",                 0.0,       4.0,      Some(0.0),   MIX,  true;
+    /// The seconds from playing a sound to its return at the input. Unset, the devices say.
+    RoundTrip:      "the round trip",         -0.25,     1.0,      None,        0.0,  true;
     /// The megabytes that samples may take. The default keeps the whole engine under 256 MB.
     SampleBudget:   "the budget",             0.0,       1e6,      Some(230.0), 0.0,  true;
 }

@@ -13,9 +13,12 @@ use std::collections::VecDeque;
 
 pub use self::forecast::Forecast;
 use crate::{
-    InstrumentId,
-    machine::{Command, Machine, RecordState, Report, Signal, Sink, Snapshot, TakeInfo, Transport},
-    song::{InstrumentSet, Note},
+    InstrumentId, RecordingId,
+    machine::{
+        Command, InputSpan, Machine, RecordState, Report, Signal, Sink, Snapshot, TakeInfo,
+        Transport,
+    },
+    song::{InputHistory, InstrumentSet, Note},
     time::{Frames, Moment},
 };
 
@@ -135,6 +138,25 @@ impl Replica {
         self.advance(frame);
         self.prediction = None;
         self.machine.set_rate(rate);
+    }
+
+    /// Records that the machine was given a [`Command::Input`] on `frame`. The audio thread makes
+    /// those commands itself, so they are never in flight.
+    pub fn hear_input(&mut self, frame: Frames, span: Option<InputSpan>) {
+        self.advance(frame);
+        self.prediction = None;
+        self.machine.run(Command::Input(span), frame.into(), &mut Collector::default());
+    }
+
+    /// Returns the machine as it was on its last frame.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// Adds to an [outline](crate::Recording::outline) the audio that is on its way into a
+    /// recording.
+    pub fn draw_takes(&self, id: RecordingId, history: &InputHistory, outline: &mut [f32]) {
+        self.machine.draw_takes(id, history, outline);
     }
 
     /// Returns the first frame that the machine has not played yet.

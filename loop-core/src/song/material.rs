@@ -1,4 +1,5 @@
 use super::{
+    clip::Clip,
     instrument_set::InstrumentSet,
     note::Note,
     segment::Segment,
@@ -6,11 +7,12 @@ use super::{
 };
 use crate::ClipNoteId;
 
-/// Notes and pieces of curves that are on their way into a recording.
+/// Notes, pieces of curves and clips that are on their way into a recording.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Material {
     pub notes: Vec<Note>,
     pub segments: Vec<Segment>,
+    pub clips: Vec<Clip>,
 }
 
 impl Material {
@@ -34,5 +36,14 @@ impl Material {
         }
         apply(&mut self.notes, transform, last_id);
         apply(&mut self.segments, transform, last_id);
+        for Clip { audio, placement } in std::mem::take(&mut self.clips) {
+            let (heard, hidden) = placement.split_for(transform);
+            for part in [heard].into_iter().chain(hidden) {
+                let (first, second) = part.transformed(transform, last_id);
+                let placements = [first].into_iter().chain(second);
+                self.clips
+                    .extend(placements.map(|placement| Clip { audio: audio.clone(), placement }));
+            }
+        }
     }
 }

@@ -1,11 +1,14 @@
-//! The music as data: a song holds sections, which hold recordings, which hold notes.
+//! The music as data: a song holds sections, which hold recordings, which hold notes and audio.
 //!
 //! Thread: any. The audio thread only reads a song and sets its parameters. Imports: `time`.
 
 mod arrangement;
+mod audio;
+mod clip;
 mod controllers;
 mod curves;
 mod expression;
+mod input_history;
 mod instrument_set;
 mod lane;
 mod material;
@@ -27,9 +30,12 @@ use std::{mem::replace, sync::Arc};
 
 pub use self::{
     arrangement::Arrangement,
+    audio::{Audio, PAGE_FRAMES},
+    clip::{Clip, Placement},
     controllers::ControllerValues,
     curves::Curve,
     expression::Expression,
+    input_history::{InputHistory, InputPage, InputRange},
     instrument_set::InstrumentSet,
     lane::{Lane, NoteGroup},
     mix::{Mix, Pan, Semitones, Volume},
@@ -135,6 +141,11 @@ impl Song {
     /// Returns the instruments that the song's notes use.
     pub fn instruments(&self) -> InstrumentSet {
         self.recordings().fold(InstrumentSet::default(), |set, it| set | it.instruments())
+    }
+
+    /// Returns whether any recording holds audio.
+    pub fn has_audio(&self) -> bool {
+        self.recordings().any(|recording| !recording.clips().is_empty())
     }
 
     /// Returns the values of the instruments' controllers.
@@ -392,6 +403,10 @@ impl Song {
         self.recordings().map(Recording::note_count).sum()
     }
 
+    pub(crate) fn clip_count(&self) -> usize {
+        self.recordings().map(|recording| recording.clips().len()).sum()
+    }
+
     pub(crate) fn room_for_notes(&self) -> usize {
         limits::NOTES.saturating_sub(self.note_count())
     }
@@ -402,6 +417,7 @@ impl Song {
 
     fn check_room_for(&self, recordings: usize, notes: usize) -> Result<(), Error> {
         check_count("recordings", self.recordings().count() + recordings, limits::RECORDINGS)?;
+        check_count("clips", self.clip_count(), limits::CLIPS)?;
         check_count("notes", self.note_count() + notes, limits::NOTES)
     }
 

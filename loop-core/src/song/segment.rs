@@ -138,7 +138,7 @@ impl Segment {
         let Self { layer, line, .. } = *self;
         if at < line.start {
             let repeats = self.instrument().is_some() && line.start < length;
-            // A segment that ran to the end of the pass before must yield to a jump at time 0.
+            // Subtracting a tick lets a jump at time 0 win over a segment that ended with the pass.
             let ended = line.end.min(length) - length - Ticks(1);
             return repeats.then(|| (Claim::Holds(ended, layer), line.value_at(length)));
         }

@@ -7,7 +7,7 @@ use crate::{ClipNoteId, id::TakeId};
 ///
 /// A key that is held past the end of its take is added to the recording late, and so is the end of
 /// a curve. The log lets the same edits be applied to them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct TakeLog(Arc<[Entry]>);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,8 +60,10 @@ impl Steps<'_> {
     /// Applies the transforms to a note or a segment, and visits each piece that results. This does
     /// not allocate. New notes get no proper ids, since only the editor gives those out.
     pub fn visit<T: Transformable>(mut self, mut item: T, visit: &mut impl FnMut(T)) {
-        while let Some(transform) = self.next() {
-            let second;
+        while let (steps, Some(transform)) = (self, self.next()) {
+            let (second, hidden);
+            (item, hidden) = item.split_for(transform);
+            hidden.into_iter().for_each(|hidden| steps.visit(hidden, visit));
             (item, second) = item.transformed(transform, &mut ClipNoteId(0));
             second.into_iter().for_each(|second| self.visit(second, visit));
         }

@@ -1,4 +1,4 @@
-//! The edits that change all of a recording's notes and curves by one rule.
+//! The edits that change all of a recording's notes, curves and clips by one rule.
 
 use super::{
     instrument_set::InstrumentSet,
@@ -22,7 +22,7 @@ pub(crate) enum Transform {
     Reverse(Ticks),
     /// Multiplies every time and every length.
     Stretch(f64),
-    /// Transposes the notes of these instruments.
+    /// Transposes the clips, and the notes of these instruments.
     Transpose(Semitones, InstrumentSet),
     /// Moves each note to where it sounds with this timing.
     Quantize(Timing),
@@ -32,11 +32,16 @@ pub(crate) enum Transform {
     LeaveFirstLane(LaneId),
 }
 
-/// A note or a segment.
+/// A note, a segment or the placement of a clip.
 pub(crate) trait Transformable: Copy {
     /// Returns the result of a transform, and a second piece if it makes one. A second note is
     /// numbered from the counter `last_id`.
     fn transformed(self, transform: Transform, last_id: &mut ClipNoteId) -> (Self, Option<Self>);
+
+    /// Splits off any part that a transform must treat separately. Call this before transforming.
+    fn split_for(self, _: Transform) -> (Self, Option<Self>) {
+        (self, None)
+    }
 }
 
 impl Transformable for Note {
@@ -108,7 +113,7 @@ impl Transformable for Segment {
 
 /// Multiplies a time. Rounding down keeps the last note within the recording, and rounding notes and
 /// curves alike keeps a note on its seam.
-fn stretched(at: Ticks, factor: f64) -> Ticks {
+pub(super) fn stretched(at: Ticks, factor: f64) -> Ticks {
     Ticks((at.0 as f64 * factor) as i64).min(Ticks::LONGEST)
 }
 

@@ -1,4 +1,4 @@
-//! Measures the pitch and the loudness of a [`Sample`].
+//! Measures the pitch, the loudness and the onsets of a [`Sample`].
 //!
 //! ```
 //! use note_library::{Sample, analysis};
@@ -10,6 +10,7 @@
 //! assert!((pitch.key_number() - 69.0).abs() < 0.01);
 //! ```
 
+mod onsets;
 mod partials;
 mod series;
 
@@ -17,6 +18,7 @@ use std::ops::Range;
 
 use loop_core::Key;
 
+pub use self::onsets::onsets;
 use self::{partials::Spectrum, series::Series};
 use crate::Sample;
 

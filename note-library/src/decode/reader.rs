@@ -7,6 +7,8 @@ use std::{
     sync::Arc,
 };
 
+use loop_core::Audio;
+
 use super::{Blocks, Header, Input, Member, Opened, Trim, memory, unfold};
 use crate::{LoopDirection, Problem, RootKey, Sample, open_file};
 
@@ -212,6 +214,16 @@ impl SampleReader {
         channels.iter_mut().for_each(Vec::shrink_to_fit);
         let Header { rate, sustain_loop, root_key, .. } = self.header;
         Ok(Sample { rate, channels, sustain_loop, root_key })
+    }
+
+    /// Decodes the whole sample as audio for a recording. A rate that is not whole is rounded.
+    pub fn load_audio(mut self) -> Result<Audio, Problem> {
+        Audio::check_size(self.rate(), self.channels(), self.frames())
+            .map_err(|it| (self.to_problem)(&it))?;
+        let mut channels = vec![Vec::new(); self.channels()];
+        self.position = 0;
+        self.read(usize::MAX, &mut channels)?;
+        Audio::new(self.rate().round() as u32, channels).map_err(|it| (self.to_problem)(&it))
     }
 
     fn decode_block(&mut self) -> super::Result<()> {

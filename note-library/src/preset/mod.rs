@@ -14,6 +14,7 @@ mod pattern;
 mod placed;
 mod read;
 mod reader;
+mod sampling;
 mod settings;
 mod written_key;
 mod zones;
@@ -24,6 +25,7 @@ use loop_core::Key;
 use loopwood_presets::PRESETS;
 
 use self::kit::SoundNames;
+pub use self::sampling::{SampledKeys, Sampling};
 pub(crate) use self::{
     choke::MAX_GROUPS as MAX_CHOKE_GROUPS,
     fields::{Fields, Schema},
@@ -56,6 +58,7 @@ pub enum PresetKind {
 
 #[derive(PartialEq)]
 struct Contents {
+    sampling: Option<Sampling>,
     metadata: Metadata,
     kind: PresetKind,
     origin: Origin,
@@ -136,7 +139,15 @@ impl Preset {
         kind: PresetKind,
         zones: Vec<Zone>,
     ) -> Result<Self, Problem> {
-        let name = name.into();
+        Self::in_code(name.into(), kind, zones, None)
+    }
+
+    fn in_code(
+        name: String,
+        kind: PresetKind,
+        zones: Vec<Zone>,
+        sampling: Option<Sampling>,
+    ) -> Result<Self, Problem> {
         if zones.is_empty() {
             return Err(Problem::in_file(name, "a preset needs at least one zone"));
         }
@@ -147,6 +158,7 @@ impl Preset {
         let metadata = Metadata { name, ..Metadata::default() };
         let names = SoundNames::new();
         Ok(Self::new(Contents {
+            sampling,
             metadata,
             kind,
             origin: Origin::Memory,

@@ -69,6 +69,9 @@ enum Stage {
 }
 
 impl StagedFile {
+    /// The start of the name of every temporary file. A process that is killed may leave one behind.
+    pub const PREFIX: &str = ".loopwood";
+
     /// Creates an empty temporary file for the new contents of `path`.
     pub fn create(path: impl AsRef<Path>) -> io::Result<Self> {
         let target = follow_links(path.as_ref())?;
@@ -87,7 +90,7 @@ impl StagedFile {
         // `File::create_new` gives the usual permissions. By default, tempfile would let only the
         // owner read the file.
         let new = tempfile::Builder::new()
-            .prefix(".loopwood")
+            .prefix(Self::PREFIX)
             .make_in(folder, |path| File::create_new(path))?;
         if let Some(old) = old {
             new.as_file().set_permissions(old.permissions())?;

@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use super::{RonFile, folder_of, resolve_path};
 use crate::{
-    Assets, Origin, Preset, Problem,
+    Assets, Origin, Preset, Problem, SampleReader,
     assets::{Confinement, Store},
     name::same_name,
 };
@@ -93,6 +93,13 @@ impl RonFile {
             return Preset::builtin(written).map_err(suggest);
         }
         Preset::stored(&self.store, &self.store.resolve(self.dir(), written)?)
+    }
+
+    /// Opens an audio file that this file names, by a path relative to this file's folder.
+    pub fn open_audio(&self, written: &str) -> Result<SampleReader, Problem> {
+        let path = self.store.resolve(self.dir(), written)?;
+        let input = self.store.open(&path).map_err(|error| Problem::in_file(&path, error))?;
+        SampleReader::decoding(input, None, Box::new(move |cause| Problem::in_file(&path, cause)))
     }
 
     /// Loads the preset at a path relative to the top of this file's assets. Returns `None` if

@@ -24,7 +24,8 @@ fn every_action_in_the_table_parses() {
         .lines()
         .take_while(|line| !line.is_empty())
         .flat_map(|line| line.split('`').skip(1).step_by(2));
-    let actions = quoted.filter(|text| !["Release", "Open(\"song.ron\")"].contains(text));
+    let actions = quoted
+        .filter(|text| !["Release", "Open(\"song.ron\")"].contains(text) && !text.contains(".wav"));
     let steps: Vec<_> = actions.map(|action| format!("(at: 0, do: {action}),\n")).collect();
     let script =
         Script::parse(&format!("(version: 1, steps: [{}])", steps.concat()), "table.ron").unwrap();

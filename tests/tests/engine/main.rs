@@ -5,6 +5,7 @@
 
 mod architecture;
 mod atomics;
+mod audio;
 mod builtins;
 mod callbacks;
 mod channels;

@@ -2,6 +2,7 @@
 //! the fixture.
 
 use loop_audio::{Config, Curve, Expression, Offline, RecordingId, SongFile, Ticks};
+use loopwood_tests::Tone;
 
 #[test]
 fn the_song_opens_whole_and_saves_as_it_was() {
@@ -41,4 +42,24 @@ fn the_song_opens_whole_and_saves_as_it_was() {
         SongFile::load(dir.path().join("song.ron")).unwrap().song(),
         SongFile::load(path).unwrap().song()
     );
+}
+
+#[test]
+fn the_song_with_audio_opens_whole() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/version-2/sung.ron");
+    let mut offline = Offline::new(Config { rate: 8000, ..Config::default() }).unwrap();
+    let engine = offline.engine().clone();
+    engine.looper().load(path).unwrap();
+    engine.looper().play().unwrap();
+    let mut tone_of_the_next = |seconds, hertz| {
+        let left = Vec::from_iter(offline.render(seconds).unwrap().into_iter().step_by(2));
+        Tone::measure(&left, hertz, 8000).level
+    };
+    // The take is reversed, so its silent end comes first.
+    let [silence, _, tone] = [0.07, 0.02, 0.1].map(|seconds| tone_of_the_next(seconds, 220.0));
+    assert!(silence == 0.0 && (tone - 0.3 * 0.5_f64.sqrt()).abs() < 0.002, "{silence} {tone}");
+    engine.looper().stop();
+    let _held = engine.instrument("voice").unwrap().press("A4", 1.0).unwrap();
+    assert!(tone_of_the_next(0.08, 440.0) > 0.05);
+    assert!(engine.instrument("slices").unwrap().strike(36, 1.0).is_ok());
 }

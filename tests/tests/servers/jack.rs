@@ -25,6 +25,21 @@ impl Jack {
         String::from_utf8(Command::new("jack_lsp").arg("-c").output().unwrap().stdout).unwrap()
     }
 
+    /// Connects this process's output to its input, and to nothing else.
+    pub fn loop_back(&self) {
+        let client = format!("cpal_client_{}", std::process::id());
+        for (side, system) in [(0, 1), (1, 2)] {
+            let (output, input) =
+                (format!("{client}_out:out_{side}"), format!("{client}_in:in_{side}"));
+            let run = |program, ports: [&str; 2]| {
+                Command::new(program).args(ports).output().unwrap().status.success()
+            };
+            run("jack_disconnect", [&format!("system:capture_{system}"), &input]);
+            run("jack_disconnect", [&output, &format!("system:playback_{system}")]);
+            assert!(run("jack_connect", [&output, &input]), "{}", self.connections());
+        }
+    }
+
     pub fn capture(&self, seconds: u32) -> Capture {
         let (file, client) = (NamedTempFile::new().unwrap(), std::process::id());
         let options = format!(

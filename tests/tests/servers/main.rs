@@ -3,6 +3,7 @@
 
 mod demo;
 mod jack;
+mod microphone;
 mod midi;
 mod output;
 mod pipewire;

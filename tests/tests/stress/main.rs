@@ -4,6 +4,7 @@
 // Memory is read from /proc, and capped with the shell's `ulimit`.
 #![cfg(target_os = "linux")]
 
+mod audio;
 mod child;
 mod full_song;
 mod limits;

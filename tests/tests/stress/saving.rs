@@ -14,10 +14,10 @@ use loopwood_tests::Random;
 
 use crate::{child, songs::with_notes};
 
-const DIR: &str = "LOOPWOOD_STRESS_DIR";
+pub const DIR: &str = "LOOPWOOD_STRESS_DIR";
 const KILLS: usize = 1000;
 
-fn song_in(dir: impl AsRef<Path>) -> PathBuf {
+pub fn song_in(dir: impl AsRef<Path>) -> PathBuf {
     dir.as_ref().join("song.ron")
 }
 
@@ -86,15 +86,20 @@ fn a_full_disk_leaves_the_old_song_and_no_other_file() {
     if child::is_child() {
         return save_until_full(&song_in(env::var(DIR).unwrap()));
     }
+    run_on_a_small_disk(256);
+}
+
+/// Runs the current test in a child process, whose folder holds only this many kilobytes.
+pub fn run_on_a_small_disk(kilobytes: u32) {
     let dir = tempfile::tempdir().unwrap();
     let own_mounts = ["unshare", "--map-root-user", "--mount", "sh"];
-    let mount = format!("mount -t tmpfs -o size=256k none \"${DIR}\"");
+    let mount = format!("mount -t tmpfs -o size={kilobytes}k none \"${DIR}\"");
     let trial =
         child::command(&own_mounts, &format!("{mount}; exit")).env(DIR, dir.path()).output();
     let mut command = match trial {
         Ok(trial) if trial.status.success() => child::command(&own_mounts, &mount),
         // Where mounting is not allowed, a limit on a file's size fails the same write.
-        _ => child::command(&["sh"], "trap '' XFSZ; ulimit -f 256"),
+        _ => child::command(&["sh"], &format!("trap '' XFSZ; ulimit -f {kilobytes}")),
     };
     child::assert_passes(command.env(DIR, dir.path()));
 }

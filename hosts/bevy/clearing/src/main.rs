@@ -18,6 +18,7 @@ mod surface;
 mod testing;
 mod theremin;
 mod view;
+mod waveform;
 mod xr;
 
 use bevy::{prelude::*, render::pipelined_rendering::PipelinedRenderingPlugin};
@@ -66,6 +67,7 @@ fn main() -> AppExit {
             theremin::plugin,
             panel::plugin,
             ring::plugin,
+            waveform::plugin,
         ))
         .add_plugins((scenery::plugin, surface::plugin, label::plugin))
         .run()

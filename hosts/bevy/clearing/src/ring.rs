@@ -24,7 +24,7 @@ pub fn plugin(app: &mut App) {
 }
 
 /// Returns the point on the ring for the cycle time `t`, going clockwise from the top.
-fn place(t: f32) -> Vec3 {
+pub fn place(t: f32) -> Vec3 {
     CENTRE + Vec2::from_angle(t * TAU).yx().extend(0.0) * RADIUS
 }
 

@@ -1,6 +1,6 @@
 //! Comparing songs whose instruments may be numbered differently.
 
-use loop_audio::{InstrumentId, Note, Preset, Recording, Song, SongFile};
+use loop_audio::{Clip, InstrumentId, Note, Preset, Recording, Song, SongFile};
 
 /// Returns true if `version` has the same music as `file`, and the same sound for each of the
 /// file's instruments.
@@ -23,13 +23,18 @@ pub(super) fn is_same_song(file: &SongFile, version: &SongFile) -> bool {
 pub(super) fn is_same_sound(one: &Preset, other: &Preset) -> bool {
     let source = |preset: &Preset| (preset.origin().clone(), preset.name().to_owned());
     one.asset_path() == other.asset_path()
+        && one.sampling() == other.sampling()
         && (one.asset_path().is_some() || source(one) == source(other))
 }
 
-/// Returns true if the song has a recording whose notes are in none of the files.
+/// Returns true if the song has a recording whose notes and audio are in none of the files.
 pub(super) fn has_other_takes<'a>(song: &Song, files: impl Iterator<Item = &'a SongFile>) -> bool {
-    let on_disk: Vec<_> = files.flat_map(|file| file.song().recordings()).map(notes_of).collect();
-    song.recordings().any(|recording| !on_disk.contains(&notes_of(recording)))
+    let on_disk: Vec<_> = files.flat_map(|file| file.song().recordings()).map(music_of).collect();
+    song.recordings().any(|recording| !on_disk.contains(&music_of(recording)))
+}
+
+fn music_of(recording: &Recording) -> (Vec<Note>, &[Clip]) {
+    (notes_of(recording), recording.clips())
 }
 
 /// Returns a recording's notes with every instrument id set to 0, so that numbering does not affect

@@ -7,6 +7,7 @@ mod editing;
 #[cfg(all(feature = "device", feature = "openxr"))]
 mod headset_audio;
 mod logged;
+mod microphone;
 mod playing;
 mod regions;
 mod reloading;

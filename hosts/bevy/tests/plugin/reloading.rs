@@ -6,7 +6,7 @@ use bevy_asset::{AssetEvent, AssetServer, Handle};
 use loopwood_bevy::{
     ActiveSong, Instrument, Playback, SongAsset, SongOpened,
     loop_audio::{
-        self, Bpm, Looper, Preset, RecordState, RecordingId, TransportState, When,
+        self, Audio, Bpm, Looper, Preset, RecordState, RecordingId, TransportState, When,
         note_library::Origin,
     },
 };
@@ -104,6 +104,28 @@ fn takes_stay_in_the_loop_through_reloads_even_if_they_are_saved_elsewhere() {
     session.looper.undo().unwrap();
     session.edit_tempo("70.0");
     assert_eq!(session.state(), (70.0, vec![KICK], 2));
+}
+
+#[test]
+fn a_take_of_audio_stays_through_a_reload_and_opens_again_as_an_asset() {
+    let mut session = Session::start("sung.ron");
+    let input = session.game.engine().input();
+    input.play(Audio::new(48_000, vec![vec![0.25; 48_000]]).unwrap()).unwrap();
+    let take = session.looper.record(When::Now).unwrap();
+    session.game.run(20);
+    session.looper.finish_take().unwrap();
+    session.game.run(20);
+    let clips = session.looper.recording(take).unwrap().clips().to_vec();
+    session.edit_tempo("90.0");
+    assert_eq!((clips.len(), session.looper.song().tempo.get()), (1, 120.0));
+
+    session.looper.save(session.path()).unwrap();
+    session.reload();
+    assert_eq!(session.game.seen::<SongOpened>().len(), 1);
+    session.looper.undo().unwrap();
+    session.game.world().insert_resource(ActiveSong(session.song.clone()));
+    session.game.run_until(|game| game.seen::<SongOpened>().len() == 2);
+    assert_eq!(session.looper.recording(take).unwrap().clips(), clips);
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn every_action_that_the_manual_lists_survives_on_a_button() {
     let quoted = rows.flat_map(|row| row.split('`').skip(1).step_by(2));
     let actions = quoted.filter_map(|text| Some((text, text.parse::<Action>().ok()?)));
     // A button cannot hold an action that loads a file.
-    let loads = ["Instrument(", "Bank(", "Soundtrack(", "Hrtf("];
+    let loads = ["Instrument(", "Bank(", "Soundtrack(", "Hrtf(", "Input("];
     let actions: Vec<_> =
         actions.filter(|it| !loads.iter().any(|own| it.0.starts_with(own))).collect();
     assert!(actions.len() > 100);

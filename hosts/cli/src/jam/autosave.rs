@@ -3,12 +3,16 @@
 use std::{
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
 };
 
-use loop_audio::{Engine, Song};
+use loop_audio::{Engine, InputState, Song};
 
 use super::{session::Session, song_path::SongPath, worker::Worker};
 use crate::Result;
+
+/// The least time between saves while the microphone is open. A take of audio changes all the time.
+const AUDIO_INTERVAL: Duration = Duration::from_millis(300);
 
 pub struct Autosave {
     store: Arc<Mutex<Store>>,
@@ -84,7 +88,16 @@ impl Autosave {
         store.update();
         let store = Arc::new(Mutex::new(store));
         let shared = Arc::clone(&store);
-        Self { store, state, _worker: Worker::repeat(move || lock(&shared).update()) }
+        let mut last = Instant::now();
+        let update = move || {
+            let mut store = lock(&shared);
+            if last.elapsed() >= AUDIO_INTERVAL || store.engine.input().state() != InputState::Open
+            {
+                last = Instant::now();
+                store.update();
+            }
+        };
+        Self { store, state, _worker: Worker::repeat(update) }
     }
 }
 
@@ -113,7 +126,7 @@ impl Store {
                 Some(session) => session,
                 None => self.session.insert(Session::create(self.source.as_ref())?),
             };
-            self.engine.looper().song_file().save(session.song())?;
+            self.engine.looper().save_copy(session.song())?;
             self.autosaved = Some(song.clone());
         }
         Ok(())

@@ -7,6 +7,7 @@ mod autosave;
 mod command;
 mod keyboard;
 mod live_instruments;
+mod microphone;
 mod offer;
 mod reload;
 mod session;
@@ -24,8 +25,8 @@ use clap::Args;
 use loop_audio::{Config, Engine, Preset, SongFile};
 
 use self::{
-    app::App, autosave::Autosave, live_instruments::LiveInstruments, offer::Choice,
-    song_path::SongPath, terminal::Terminal,
+    app::App, autosave::Autosave, live_instruments::LiveInstruments, microphone::JamInput,
+    offer::Choice, song_path::SongPath, terminal::Terminal,
 };
 use crate::{Result, report, speaker::SpeakerArgs};
 
@@ -42,6 +43,9 @@ pub struct Jam {
     /// The MIDI input [default: all of them]
     #[arg(long, value_name = "NAME")]
     midi: Option<String>,
+    /// Open this microphone, or the default one, and record it in every take
+    #[arg(long, value_name = "NAME", require_equals = true)]
+    microphone: Option<Option<String>>,
 }
 
 impl Jam {
@@ -56,6 +60,9 @@ impl Jam {
         let (engine, renderer) = Engine::new(Config::default())?;
         let output = self.speaker.open(renderer)?;
 
+        let mut input =
+            JamInput::new(&engine, self.speaker.microphone(self.microphone.clone().flatten()));
+        self.microphone.map(|_| input.toggle()).transpose()?;
         let mut terminal = Terminal::open()?;
         let autosave = match offer::ask(&mut terminal, &engine, path.as_ref())? {
             Choice::Quit => return Ok(()),
@@ -66,7 +73,7 @@ impl Jam {
             }
         };
         let instruments = LiveInstruments::new(&engine, preset, self.midi)?;
-        let mut app = App::new(engine, output, instruments, autosave)?;
+        let mut app = App::new(engine, output, input, instruments, autosave)?;
         let played = app.run(&mut terminal);
         drop(terminal);
         if let Some(file) = app.finish()? {

@@ -1,5 +1,6 @@
 //! The `loopwood` binary, driven as a user drives it. Its debug build aborts if a render allocates.
 
+mod audio;
 mod backups;
 mod bake;
 mod bank;

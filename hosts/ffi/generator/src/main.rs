@@ -3,7 +3,7 @@
 use std::{env, error::Error, fs, path::Path};
 
 /// The source files that export something, in the order in which the bindings list them.
-const FILES: [&str; 21] = [
+const FILES: [&str; 23] = [
     "version",
     "status",
     "handles",
@@ -12,6 +12,7 @@ const FILES: [&str; 21] = [
     "names",
     "render",
     "output",
+    "input",
     "unity",
     "assets",
     "asset_scan",
@@ -19,6 +20,7 @@ const FILES: [&str; 21] = [
     "looper",
     "song",
     "notes",
+    "audio",
     "panel",
     "events",
     "space",

@@ -366,6 +366,37 @@ static void a_song_plays_from_assets_and_leaves_as_text(void) {
     OK(lw_engine_destroy(engine));
 }
 
+static void the_input_is_recorded_drawn_and_saved(const char *path) {
+    LwEngine engine = create();
+    LwInputState state;
+    LwRecordingInfo rows[2];
+    float input[FRAMES], audio[2 * FRAMES], levels[8];
+    uint32_t take, added, count;
+    for (int i = 0; i < FRAMES; i++) input[i] = i % 2 ? 0 : 0.5f;
+    FAILS(lw_input_write(engine, input, FRAMES), REFUSED, "lw_input_open");
+    FAILS(lw_input_open(engine, 24000, 3), REFUSED, "channels");
+    OK(lw_input_open(engine, 24000, 2));
+    OK(lw_looper_record(engine, LW_WHEN_NOW, 0, &take));
+    for (int i = 0; i < 90; i++) {
+        OK(lw_render_offline(engine, audio, FRAMES, 2));
+        OK(lw_input_write(engine, input, FRAMES));
+    }
+    OK(lw_input_state(engine, &state));
+    CHECK(state.is_open && !state.problem && fabsf(state.level - 0.5f) < 0.02f);
+    OK(lw_input_fail(engine, "unplugged"));
+    for (int i = 0; i < 20; i++) OK(lw_render_offline(engine, audio, FRAMES, 2));
+    OK(lw_input_state(engine, &state));
+    CHECK(!state.is_open && state.problem);
+    OK(lw_recording_add_audio(engine, "main", input, FRAMES, 1, 48000, 1, &added));
+    OK(lw_song_save(engine, path));
+    OK(lw_song_load(engine, path));
+    OK(lw_song_recordings(engine, rows, 2, &count));
+    CHECK(count == 2 && rows[0].id == take && rows[0].has_audio && rows[1].id == added);
+    OK(lw_recording_outline(engine, take, levels, 8));
+    CHECK(fabsf(levels[1] - 0.5f) < 0.1f && levels[2] == 0);
+    OK(lw_engine_destroy(engine));
+}
+
 static atomic_int callbacks;
 
 static void *mixer(void *engine) {
@@ -395,6 +426,7 @@ int main(int count, char **arguments) {
     a_controller_is_set_reset_and_read();
     notes_are_edited_and_a_region_is_recorded();
     a_song_plays_from_assets_and_leaves_as_text();
+    the_input_is_recorded_drawn_and_saved(arguments[1]);
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();

@@ -14,6 +14,7 @@ static class Program
         NotesAreEditedAndARegionIsRecorded();
         InterpolatedActionsIgnoreTheCulture();
         ASongLeavesAndReturnsAsText();
+        TheInputIsRecordedAndBecomesAnInstrument();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
@@ -165,6 +166,39 @@ static class Program
             Check(song.Length > 10000 && other.Looper.GetNotes(recording, notes) == 1000, "every note is back");
             Check(other.InstrumentOf(notes[999].Instrument).Name == "flûte" && notes[999].Beat == 999 / 128.0, "whole");
             Check(engine.Looper.HasUnsavedWork, "taking the text does not mark the song as saved");
+        }
+    }
+
+    static void TheInputIsRecordedAndBecomesAnInstrument()
+    {
+        using (var engine = new Engine())
+        {
+            float[] tone = new float[160], levels = new float[8], audio = new float[2 * 480];
+            for (int i = 0; i < tone.Length; i++) tone[i] = 0.2f * (float)Math.Sin(2 * Math.PI * i / 40);
+            engine.Input.Open(16000, 1);
+            engine.Input.SetGain(2);
+            engine.Input.SetThreshold(0.01f);
+            engine.Input.SetMonitor(0);
+            engine.Input.SetRoundTrip(0.02);
+            uint recording = engine.Looper.Record(When.Now);
+            for (int i = 0; i < 420; i++)
+            {
+                engine.RenderOffline(audio);
+                Check(engine.Input.Write(i < 100 ? tone : new float[160], 160) == Status.Ok, "it takes the audio");
+            }
+            engine.Looper.GetOutline(recording, levels);
+            Check(Math.Abs(levels[1] - 0.4) < 0.01 && levels[3] == 0, "the first second has the tone");
+            Check(engine.Input.State.IsOpen && engine.Input.State.RoundTrip == 0.02, "the state");
+            engine.Looper.MakeKeyboard(recording, "voix \"1\"").Press(60, 1);
+            Throws(() => engine.Looper.ToText(), Status.Refused, "audio");
+
+            uint added = engine.Looper.AddAudio("main", audio, 2, 48000, 0.0625);
+            var rows = new RecordingInfo[2];
+            Check(engine.Looper.GetRecordings(rows) == 2 && rows[1].Id == added && rows[1].HasAudio, "audio is added");
+            engine.Looper.MakeKit(added, "slices").Strike(36, 1);
+            Throws(() => engine.Input.OpenMicrophone(), Status.Refused, "LOOPWOOD_SILENT");
+            engine.Input.Close();
+            Check(engine.Input.Write(tone, 160) == Status.Refused, "a closed input takes nothing");
         }
     }
 

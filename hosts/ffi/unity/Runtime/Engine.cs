@@ -5,8 +5,8 @@ using static Loopwood.Interop;
 namespace Loopwood
 {
     /// <summary>
-    /// A loop machine and its instruments. The audio callback may call only <see cref="Render"/>.
-    /// Any other thread may call the rest. A <c>time</c> argument is on the <see cref="Time"/>
+    /// A loop machine and its instruments. Audio callbacks may call only <see cref="Render"/> and
+    /// <see cref="AudioInput.Write"/>. Any other thread may call the rest. A <c>time</c> argument is on the <see cref="Time"/>
     /// clock, or is 0 for now.
     /// </summary>
     public sealed unsafe partial class Engine : IDisposable
@@ -29,6 +29,7 @@ namespace Loopwood
             Native.lw_engine_create(&config, &handle).Check();
             Handle = handle;
             Looper = new Looper(this);
+            Input = new AudioInput(this);
             Listener = new Listener(this);
             Hands = new Hands(this);
             Scene = new Scene(this);
@@ -57,6 +58,9 @@ namespace Loopwood
 
         /// <summary>The loop machine and its song.</summary>
         public Looper Looper { get; }
+
+        /// <summary>The audio input, which takes record.</summary>
+        public AudioInput Input { get; }
 
         /// <summary>The listener that hears the emitters.</summary>
         public Listener Listener { get; }

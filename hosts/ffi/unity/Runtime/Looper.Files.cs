@@ -48,7 +48,8 @@ namespace Loopwood
 
         /// <summary>
         /// Returns the text that <see cref="Save"/> would write to the path, for <see cref="Parse"/>.
-        /// Perform <c>MarkSaved</c> straight away, and keep the text until you have stored it.
+        /// Perform <c>MarkSaved</c> straight away, and keep the text until you have stored it. This throws
+        /// if the song has audio that has not been saved beside the path.
         /// </summary>
         public string ToText(string path = "song.ron") => ReadText((text, capacity, size) =>
         {
@@ -65,13 +66,20 @@ namespace Loopwood
         }
 
         /// <summary>
-        /// Saves the song, including the notes of any take in progress. A failure leaves an
-        /// existing file unchanged.
+        /// Saves the song, including any take in progress. Its audio goes in a folder beside it. A
+        /// failure leaves an existing song unchanged.
         /// </summary>
         public void Save(string path)
         {
             fixed (byte* pathText = Utf8(path))
                 Native.lw_song_save(engine.Handle, pathText).Check();
+        }
+
+        /// <summary>Works like <see cref="Save"/>, but the song still counts as unsaved.</summary>
+        public void SaveCopy(string path)
+        {
+            fixed (byte* pathText = Utf8(path))
+                Native.lw_song_save_copy(engine.Handle, pathText).Check();
         }
 
         /// <summary>

@@ -16,7 +16,7 @@ namespace Loopwood
         ///  The version of the interface that this header describes. It rises whenever a function, a struct
         ///  or an enum changes.
         /// </summary>
-        public const uint LW_VERSION = 3;
+        public const uint LW_VERSION = 4;
 
 
 
@@ -65,7 +65,7 @@ namespace Loopwood
         public static extern Status lw_engine_create(Config* config, ulong* engine);
 
         /// <summary>
-        ///  Frees an engine and all that belongs to it, and closes its device.
+        ///  Frees an engine and all that belongs to it, and closes its devices.
         ///
         ///  It is safe to call this while the host's audio callback runs. The call waits for any render in
         ///  progress, and later renders produce silence. Nothing is freed on the audio thread.
@@ -179,7 +179,7 @@ namespace Loopwood
         public static extern Status lw_render_set_rate(ulong engine, uint rate);
 
         /// <summary>
-        ///  Gives the library Android's `JavaVM*` and a `Context` object, which `lw_output_open` needs.
+        ///  Gives the library Android's `JavaVM*` and a `Context` object, which opening a device needs.
         ///  `context` may be null, for the application's own. A library that Java or Unity loads finds both
         ///  by itself, so call this only after `dlopen` or static linking. The library keeps `vm`. On other
         ///  systems this does nothing.
@@ -215,6 +215,66 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_output_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_output_close(ulong engine);
+
+        /// <summary>
+        ///  Opens the input on the named capture device, or on the default one if `device` is null. It
+        ///  replaces any other input. If `stereo` is 0, the device's first two channels are mixed to mono.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_open_microphone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_open_microphone(ulong engine, byte* device, int stereo);
+
+        /// <summary>
+        ///  Opens the input for audio that the host captures and passes to `lw_input_write`. It replaces any
+        ///  other input. There are 1 or 2 channels. The rate and the clock need not be the output's.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_open(ulong engine, uint rate, uint channels);
+
+        /// <summary>
+        ///  Adds `count` interleaved samples to the input, of which the last has only just been captured. A
+        ///  write may be up to a second late, and may run at the same time as a render.
+        ///
+        ///  Thread: audio.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_write(ulong engine, float* samples, uint count);
+
+        /// <summary>
+        ///  Works like `lw_input_write`. `latency` is the time in seconds since the first frame was captured.
+        ///
+        ///  Thread: audio.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_write_timed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_write_timed(ulong engine, float* samples, uint count, double latency);
+
+        /// <summary>
+        ///  Closes an input from `lw_input_open` because its device has failed. A take of audio ends with
+        ///  what it has, and `reason` becomes the input's problem.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_fail(ulong engine, byte* reason);
+
+        /// <summary>
+        ///  Closes the input, if one is open. A take in progress goes on, and keeps the sound that it has.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_close(ulong engine);
+
+        /// <summary>
+        ///  Gets the state of the input. Its gain, threshold and monitor are set by actions.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_input_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_input_state(ulong engine, InputState* state);
 
         /// <summary>
         ///  Plays an engine through the "Loopwood" effect of Unity's mixer whose parameter is `output`,
@@ -507,13 +567,21 @@ namespace Loopwood
         public static extern Status lw_song_parse(ulong engine, byte* song, byte* path);
 
         /// <summary>
-        ///  Saves the song, including the notes of any take in progress. A failure or a crash leaves an
-        ///  existing file unchanged.
+        ///  Saves the song, including any take in progress. Its audio goes in a folder beside it. A failure
+        ///  or a crash leaves an existing song unchanged.
         ///
         ///  Thread: control.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_song_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_song_save(ulong engine, byte* path);
+
+        /// <summary>
+        ///  Works like `lw_song_save`, but the song still counts as unsaved.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_song_save_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_song_save_copy(ulong engine, byte* path);
 
         /// <summary>
         ///  Gets a number that identifies the open song. It changes when another song is opened. If that
@@ -538,6 +606,9 @@ namespace Loopwood
         ///  Copies the text that `lw_song_save` would write to `path`, as `lw_name_text` copies a name.
         ///  Nothing is written to `path`. Perform `MarkSaved` straight away, so that a later edit counts as
         ///  unsaved, and keep the text until you have stored it.
+        ///
+        ///  The text cannot hold audio. So this is refused if the song has audio that has not been saved
+        ///  beside `path`.
         ///
         ///  Thread: control.
         /// </summary>
@@ -627,6 +698,25 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_instrument_schedule", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_instrument_schedule(ulong instrument, byte* note, float velocity, double length, double beat, double time, ulong* number);
+
+        /// <summary>
+        ///  Adds `count` interleaved samples to a section as a recording that lasts `beats` quarter notes.
+        ///  The samples are copied, and are stretched to the song's tempo. For a file, use the action
+        ///  `AddAudio`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_add_audio", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_add_audio(ulong engine, byte* section, float* samples, uint count, uint channels, uint rate, double beats, uint* recording);
+
+        /// <summary>
+        ///  Fills `levels` with the shape of a recording's audio, including that of a take in progress. Each
+        ///  of the `count` values is the greatest level in an equal share of the recording's length.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_recording_outline", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_recording_outline(ulong engine, uint recording, float* levels, uint count);
 
         /// <summary>
         ///  Gets the progress as it is heard at `time`. This does not allocate.
@@ -1146,6 +1236,30 @@ namespace Loopwood
     }
 
     /// <summary>
+    ///  The state of the audio input.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct InputState
+    {
+        /// <summary>
+        ///  The reason that the input has been lost, or 0.
+        /// </summary>
+        public ulong Problem;
+        /// <summary>
+        ///  The seconds from playing a sound to its return at the input. Takes are moved earlier by this.
+        /// </summary>
+        public double RoundTrip;
+        /// <summary>
+        ///  The peak level after the gain. It decays by 20 dB in 0.3 seconds.
+        /// </summary>
+        public float Level;
+        /// <summary>
+        ///  True if an input is open, so that takes record it.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool IsOpen;
+    }
+
+    /// <summary>
     ///  The state of the loop machine.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1247,6 +1361,10 @@ namespace Loopwood
         ///  True if the recording is soloed.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Solo;
+        /// <summary>
+        ///  True if the recording holds audio.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool HasAudio;
     }
 
     /// <summary>
@@ -1796,9 +1914,26 @@ namespace Loopwood
         /// </summary>
         SchemeLine = 14,
         /// <summary>
-        ///  A take ends with no notes. Sets `recording`.
+        ///  A take ends with no notes and no sound. Sets `recording`.
         /// </summary>
         TakeEmpty = 15,
+        /// <summary>
+        ///  A take of audio is being finished early, and keeps what it has. Its input has been lost, the
+        ///  disk is full, or it has reached the limit of its length. Sets `recording`.
+        /// </summary>
+        TakeCutShort = 16,
+        /// <summary>
+        ///  The audio input has failed. `lw_input_state` says why.
+        /// </summary>
+        InputLost = 17,
+        /// <summary>
+        ///  The round trip has been measured. `lw_input_state` gives it.
+        /// </summary>
+        RoundTripMeasured = 18,
+        /// <summary>
+        ///  The clicks that measure the round trip were not heard.
+        /// </summary>
+        RoundTripUnheard = 19,
     }
 
     /// <summary>

@@ -78,7 +78,12 @@ impl Script {
         })
     }
 
-    /// Returns the paths of the songs, banks, presets, samples and HRTFs that the script uses.
+    /// Returns whether the script or any of its songs has audio, other than samples.
+    pub fn has_audio(&self) -> bool {
+        self.steps.iter().any(|step| step.action.brings_audio())
+    }
+
+    /// Returns the paths of the songs, banks, presets, samples, audio and HRTFs that the script uses.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let added = self.steps.iter().filter_map(|step| match &step.action {
             Action::Instrument(_, preset) => Some(preset),
@@ -94,7 +99,15 @@ impl Script {
             Action::Bank(bank) => Some(bank.files()),
             _ => None,
         });
+        let audio = self.songs().flat_map(|song| &song.audio_files).map(|path| &**path);
+        let played = self.steps.iter().filter_map(|step| match &step.action {
+            Action::Input(Some(audio)) | Action::AddAudio(_, audio, _) => audio.file(),
+            Action::Instrument(_, preset) => preset.sampling()?.audio.file(),
+            _ => None,
+        });
         songs
+            .chain(audio)
+            .chain(played)
             .chain(hrtfs)
             .chain(banks.flatten())
             .chain(added.chain(brought).flat_map(Preset::files))

@@ -5,7 +5,7 @@ mod warnings;
 
 use std::{path::Path, sync::Arc};
 
-use loop_core::{Song, Target};
+use loop_core::{Bpm, Song, Target};
 use note_library::{Preset, Problem};
 
 pub(crate) use self::warnings::{count_notes, describe_lacking};
@@ -52,6 +52,8 @@ pub struct SongFile {
     pub(crate) left_out: Vec<String>,
     /// The instruments whose presets are assets that were not found, each with its problem.
     pub(crate) missing_assets: Vec<(Arc<str>, Problem)>,
+    /// The audio files that the song was loaded from.
+    pub(crate) audio_files: Vec<Arc<Path>>,
     /// The file that the song was loaded from.
     pub(crate) path: Option<Arc<Path>>,
 }
@@ -90,6 +92,11 @@ impl SongFile {
         &self.song
     }
 
+    /// Sets the song's tempo.
+    pub fn set_tempo(&mut self, tempo: Bpm) {
+        self.song.tempo = tempo;
+    }
+
     /// Returns each instrument's name and preset, in the order of their ids. A preset that a game
     /// made in code is not saved, so the game must add that instrument before opening the song.
     pub fn instruments(&self) -> impl Iterator<Item = (&Arc<str>, Option<&Preset>)> {
@@ -107,8 +114,17 @@ impl SongFile {
 
     pub(crate) fn from_parts(song: Song, instruments: Instruments) -> Self {
         let sets_buses = song.mix().iter().any(|it| !matches!(it.target(), Target::Instrument(_)));
-        let (earlier_sounds, left_out, missing_assets, path) = Default::default();
-        Self { song, instruments, sets_buses, earlier_sounds, left_out, missing_assets, path }
+        let (earlier_sounds, left_out, missing_assets, audio_files, path) = Default::default();
+        Self {
+            song,
+            instruments,
+            sets_buses,
+            earlier_sounds,
+            left_out,
+            missing_assets,
+            audio_files,
+            path,
+        }
     }
 
     /// Returns the error for an instrument that has no preset, and that the game has not added.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use loop_core::Clip;
 use loop_core::Key;
 use note_library::{PresetKind, drum_name, pitch_name};
 
@@ -9,7 +10,7 @@ use super::SongFile;
 
 impl SongFile {
     /// Returns a warning for each group of notes that cannot sound: notes that their instrument
-    /// lacks, notes transposed out of range, and notes past the end of their section. There is also
+    /// lacks, notes transposed out of range, and notes or audio past the end of their loop. There is also
     /// a warning for each instrument without notes that was left out because its preset is missing.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.left_out.clone();
@@ -28,6 +29,11 @@ impl SongFile {
                         Some(key) => *lacking.entry((name, is_kit, key)).or_default() += 1,
                         None => out_of_range += 1,
                     }
+                }
+                let end = |clip: &Clip| clip.placement.end();
+                let last = recording.clips().iter().map(end).max().unwrap_or_default();
+                if last > recording.length() {
+                    warnings.push(format!("recording {} has audio past its end", recording.id.0));
                 }
                 if out_of_range > 0 {
                     let (id, notes) = (recording.id.0, count_notes(out_of_range));

@@ -152,6 +152,7 @@ fn is_same(a: &Preset, b: &Preset) -> bool {
     let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();
     a.origin() == b.origin()
         && a.asset_path() == b.asset_path()
+        && a.sampling() == b.sampling()
         && (!is_from_code || a.name() == b.name())
         && !(0..=127).flat_map(Key::new).filter_map(|key| a.sound_name(key)).any(has_moved)
 }

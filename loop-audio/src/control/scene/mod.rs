@@ -14,7 +14,7 @@ pub(crate) use self::catalog::Catalog;
 use super::{audio_link::AudioLink, instruments::is_pitched};
 use crate::{
     Error,
-    action::{SongFile, SoundRef},
+    action::SoundRef,
     dsp::Sends,
     error::check,
     link::{CueChange, Message, Place, Play, SceneChange, Tag, Trigger},
@@ -106,18 +106,19 @@ impl SceneControl {
 
     pub fn play_soundtrack(
         &mut self,
-        file: &SongFile,
+        song: &Song,
         instruments: Vec<LoadedInstrument>,
         link: &mut AudioLink,
     ) -> Result<(), Error> {
-        self.provide_effects_for(file.song(), link)?;
+        self.provide_effects_for(song, link)?;
         link.check_room(instruments.len() + 1)?;
         let pitched = instruments.iter().map(|it| is_pitched(&it.preset)).collect();
-        let soundtrack = Soundtrack::new(file.song(), pitched, link.status().transport.rate())?;
+        let soundtrack = Soundtrack::new(song, pitched, link.status().transport.rate())?;
         self.endless = true;
+        link.kept.keep_song(song);
         link.extend(instruments.into_iter().zip(0..=u8::MAX).map(|(instrument, id)| {
             let (id, mut patch) = (InstrumentId(id), Box::new(instrument.patch));
-            patch.set_up(file.song(), id, is_pitched(&instrument.preset));
+            patch.set_up(song, id, is_pitched(&instrument.preset));
             Message::ScenePatch(PatchSlot::Soundtrack(id), patch)
         }));
         link.push(Message::Scene(SceneChange::Soundtrack(Some(Box::new(soundtrack)))));

@@ -11,7 +11,7 @@ use std::{
 };
 
 use cpal::{
-    BufferSize, ErrorKind, Host, HostId, Stream, StreamConfig,
+    BufferSize, DeviceDirection, ErrorKind, Host, HostId, Stream, StreamConfig,
     traits::{DeviceTrait, StreamTrait},
 };
 
@@ -101,7 +101,7 @@ fn run_stream(host: &Host, config: &OutputConfig, rate: u32, answer: &mpsc::Send
     // If the caller has stopped waiting, the send fails and the connection is dropped.
     drop(answer.send(shared.starts_running().then_some(connection).ok_or_else(idle)));
     let _ = closing.recv();
-    close_stream(stream, host.id(), &shared);
+    close_stream(stream, host.id(), shared.lost.get());
     drop(done);
 }
 
@@ -111,8 +111,8 @@ fn open_stream(
     rate: u32,
 ) -> Result<(Stream, OutputInfo, Arc<Shared>), Failure> {
     let id = host.id();
-    let device = device::find(host, config.device.as_deref())?;
-    let offer = device::offer(id, &device, rate)?;
+    let device = device::find(host, config.device.as_deref(), DeviceDirection::Output)?;
+    let offer = device::offer(id, &device, rate, DeviceDirection::Output)?;
     let build = |buffer_size| {
         let shared = Arc::<Shared>::default();
         let (mut callback, errors) = (Callback::new(shared.clone(), &offer), shared.clone());
@@ -133,14 +133,15 @@ fn open_stream(
     Ok((stream, OutputInfo { host: id.name(), device, rate, channels, reopenings: 0 }, shared))
 }
 
-fn close_stream(stream: Stream, host: HostId, shared: &Shared) {
+/// Closes a stream. `lost` is the error that ended it, if one did.
+pub(in crate::device) fn close_stream(stream: Stream, host: HostId, lost: Option<&ErrorKind>) {
     if host.name() == "JACK" {
         // libjack can hang if a client is closed while it is being notified that another has
         // closed.
         thread::sleep(JACK_CLOSE_DELAY);
         // After a server has died, opening a client frees all the old ones. So this stream is
         // leaked, because closing it could use freed memory.
-        if shared.lost.get() == Some(&ErrorKind::DeviceNotAvailable) {
+        if lost == Some(&ErrorKind::DeviceNotAvailable) {
             return std::mem::forget(stream);
         }
     }

@@ -10,7 +10,7 @@ use crate::device::system::quieten_alsa;
 /// priority.
 const MEASURING_TIME: Duration = Duration::from_millis(200);
 
-pub(super) enum AudioThread {
+pub(in crate::device) enum AudioThread {
     New,
     Measuring { since: Instant, rendered: Duration },
     Settled,

@@ -7,16 +7,28 @@ use std::{
     time::Duration,
 };
 
-use cpal::{
-    Data, FromSample, I24, OutputCallbackInfo, SampleFormat, SizedSample, SupportedStreamConfig,
-    U24,
-};
+use cpal::{Data, FromSample, OutputCallbackInfo, SizedSample, SupportedStreamConfig};
 
 use super::{audio_thread::AudioThread, shared::Shared};
 use crate::{
     dsp::spread_stereo,
     render::{Renderer, guarded},
 };
+
+/// Returns the version of a generic method for a sample format, if it is one of PCM's.
+macro_rules! for_sample_format {
+    ($format:expr, Self::$method:ident) => {
+        for_sample_format!($format, $method, F32 f32, F64 f64, I8 i8, I16 i16, I24 cpal::I24, I32 i32, I64 i64,
+            U8 u8, U16 u16, U24 cpal::U24, U32 u32, U64 u64)
+    };
+    ($format:expr, $method:ident, $($name:ident $sample:ty),*) => {'found: {
+        Some(match $format {
+            $(cpal::SampleFormat::$name => Self::$method::<$sample>,)*
+            _ => break 'found None,
+        })
+    }};
+}
+pub(in crate::device) use for_sample_format;
 
 /// The longest callback that is rendered in one piece.
 const SCRATCH_FRAMES: usize = 96_000;
@@ -43,21 +55,7 @@ impl Callback {
         self.shared.frames.fetch_add(frames, Ordering::Relaxed);
         let times = info.timestamp();
         let latency = times.playback.saturating_duration_since(times.callback);
-        let fill = match data.sample_format() {
-            SampleFormat::F32 => Self::fill_as::<f32>,
-            SampleFormat::F64 => Self::fill_as::<f64>,
-            SampleFormat::I8 => Self::fill_as::<i8>,
-            SampleFormat::I16 => Self::fill_as::<i16>,
-            SampleFormat::I24 => Self::fill_as::<I24>,
-            SampleFormat::I32 => Self::fill_as::<i32>,
-            SampleFormat::I64 => Self::fill_as::<i64>,
-            SampleFormat::U8 => Self::fill_as::<u8>,
-            SampleFormat::U16 => Self::fill_as::<u16>,
-            SampleFormat::U24 => Self::fill_as::<U24>,
-            SampleFormat::U32 => Self::fill_as::<u32>,
-            SampleFormat::U64 => Self::fill_as::<u64>,
-            _ => return,
-        };
+        let Some(fill) = for_sample_format!(data.sample_format(), Self::fill_as) else { return };
         guarded(|| fill(self, data, latency));
     }
 
@@ -114,8 +112,12 @@ mod tests {
                 ..Shared::default()
             };
             let any_size = cpal::SupportedBufferSize::Unknown;
-            let stream =
-                SupportedStreamConfig::new(channels as u16, 48_000, any_size, SampleFormat::I16);
+            let stream = SupportedStreamConfig::new(
+                channels as u16,
+                48_000,
+                any_size,
+                cpal::SampleFormat::I16,
+            );
             let mut callback = Callback::new(shared.into(), &stream);
             let mut out = vec![0i16; FRAMES * channels];
             for piece in out.chunks_mut(size * channels) {

@@ -27,14 +27,18 @@ pub struct OutputConfig {
 
 impl OutputConfig {
     /// Returns the hosts to try, in order.
-    pub(super) fn hosts(&self) -> Result<Vec<HostId>, OutputError> {
+    pub(in crate::device) fn hosts(&self) -> Result<Vec<HostId>, OutputError> {
         let Some(name) = &self.host else { return Ok(cpal::ALL_HOSTS.into()) };
         let known = || cpal::ALL_HOSTS.iter().map(|id| id.name().into()).collect();
         let unknown = |_| OutputError::NoHost { name: name.clone(), known: known() };
         Ok(vec![name.parse().map_err(unknown)?])
     }
 
-    pub(super) fn buffer_size(&self, host: &str, offer: &SupportedStreamConfig) -> BufferSize {
+    pub(in crate::device) fn buffer_size(
+        &self,
+        host: &str,
+        offer: &SupportedStreamConfig,
+    ) -> BufferSize {
         // With a fixed size, AAudio's callbacks no longer follow the hardware's bursts, and cpal no
         // longer lengthens the buffer after an underrun.
         if host == "AAudio" && self.buffer.is_none() {

@@ -1,6 +1,6 @@
 use cpal::{
     Device,
-    DeviceDirection::{Input, Output},
+    DeviceDirection::{self, Input, Output},
     Host, HostId, SupportedStreamConfig, SupportedStreamConfigRange,
     traits::{DeviceTrait, HostTrait},
 };
@@ -28,7 +28,7 @@ pub struct OutputDevice {
 }
 
 /// The reason that a host did not open a stream.
-pub(super) enum Failure {
+pub(in crate::device) enum Failure {
     /// The host does not run, or has no default device.
     Host(String),
     /// The host has no device of the requested name. These are the ids of the devices that it has.
@@ -49,11 +49,7 @@ impl OutputDevice {
     /// ALSA's `null` device and its converters, such as `upmix` and `a52`, are not listed, but an
     /// [`OutputConfig`](super::OutputConfig) can still name them.
     pub fn all() -> Vec<Self> {
-        let list = |id| {
-            let found = with_host(id, outputs).unwrap_or_default();
-            found.into_iter().map(|(output, _)| output).filter(Self::is_listed).collect::<Vec<_>>()
-        };
-        cpal::ALL_HOSTS.iter().filter_map(|&id| with_timeout(move || list(id))).flatten().collect()
+        list_devices(Output)
     }
 
     fn is_listed(&self) -> bool {
@@ -72,36 +68,59 @@ impl OutputDevice {
     }
 }
 
-fn outputs(host: &Host) -> Vec<(OutputDevice, Device)> {
+/// Returns the outputs or the inputs of every host that answers.
+pub(in crate::device) fn list_devices(direction: DeviceDirection) -> Vec<OutputDevice> {
+    let list = move |id| {
+        let found = with_host(id, |host| devices(host, direction)).unwrap_or_default();
+        found.into_iter().map(|(it, _)| it).filter(OutputDevice::is_listed).collect::<Vec<_>>()
+    };
+    cpal::ALL_HOSTS.iter().filter_map(|&id| with_timeout(move || list(id))).flatten().collect()
+}
+
+fn default_device(host: &Host, direction: DeviceDirection) -> Option<Device> {
+    if direction == Input { host.default_input_device() } else { host.default_output_device() }
+}
+
+fn devices(host: &Host, direction: DeviceDirection) -> Vec<(OutputDevice, Device)> {
     let id_of = |device: &Device| device.id().map(|id| id.id().to_owned()).unwrap_or_default();
-    let default = host.default_output_device().as_ref().map(id_of);
+    let default = default_device(host, direction).as_ref().map(id_of);
     let describe = |device: Device| {
         let (host, id, name) = (host.id().name(), id_of(&device), name_of(&device));
         (OutputDevice { host, is_default: default.as_ref() == Some(&id), id, name }, device)
     };
+    if direction == Input {
+        let is_input =
+            |device: &Device| !device.description().is_ok_and(|it| it.direction() == Output);
+        return host.input_devices().into_iter().flatten().filter(is_input).map(describe).collect();
+    }
     let is_output = |device: &Device| match device.description().map(|it| it.direction()) {
         // JACK counts its input among its outputs.
         Ok(Input) => false,
-        // PipeWire's sinks are duplex. Its default aside, what it calls an output is the stream of
-        // a program that is playing.
+        // cpal lists PipeWire's sinks as duplex. Its outputs are other programs' streams, except for
+        // the default device.
         Ok(Output) if host.id().name() == "PipeWire" => default == Some(id_of(device)),
         _ => true,
     };
     host.output_devices().into_iter().flatten().filter(is_output).map(describe).collect()
 }
 
-pub(super) fn name_of(device: &Device) -> String {
+pub(in crate::device) fn name_of(device: &Device) -> String {
     device.description().map(|it| it.name().to_owned()).unwrap_or_default()
 }
 
 /// Returns the host's device that has this id or name, or with `None` its default device.
-pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
+pub(in crate::device) fn find(
+    host: &Host,
+    name: Option<&str>,
+    direction: DeviceDirection,
+) -> Result<Device, Failure> {
     let Some(name) = name else {
-        let none = || Failure::Host("it is not running, or has no output".into());
-        return host.default_output_device().ok_or_else(none);
+        let kind = if direction == Input { "input" } else { "output" };
+        let none = || Failure::Host(format!("it is not running, or has no {kind}"));
+        return default_device(host, direction).ok_or_else(none);
     };
     let mut known = vec![];
-    for (output, device) in outputs(host) {
+    for (output, device) in devices(host, direction) {
         if output.is_called(name) {
             return Ok(device);
         }
@@ -111,17 +130,29 @@ pub(super) fn find(host: &Host, name: Option<&str>) -> Result<Device, Failure> {
 }
 
 /// Returns the stream configuration with which to open a device, for an engine that runs at `rate`.
-pub(super) fn offer(
+pub(in crate::device) fn offer(
     host: HostId,
     device: &Device,
     rate: u32,
+    direction: DeviceDirection,
 ) -> Result<SupportedStreamConfig, Failure> {
-    let own = device.default_output_config().map_err(Failure::device)?;
+    let own = if direction == Input {
+        device.default_input_config()
+    } else {
+        device.default_output_config()
+    };
+    let own = own.map_err(Failure::device)?;
     if own.sample_format().is_dsd() {
         return Err(Failure::device("the device takes only DSD"));
     }
-    let offers = device.supported_output_configs().into_iter().flatten();
-    let offer = choose(host.name(), own, offers, rate);
+    let offer = match direction {
+        Input => {
+            choose(host.name(), own, device.supported_input_configs().into_iter().flatten(), rate)
+        }
+        _ => {
+            choose(host.name(), own, device.supported_output_configs().into_iter().flatten(), rate)
+        }
+    };
     check_rate(offer.sample_rate()).map_err(Failure::device)?;
     Ok(offer)
 }

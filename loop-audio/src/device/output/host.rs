@@ -14,7 +14,10 @@ use crate::device::system::{on_permanent_thread, quieten_alsa};
 static IDLE: Mutex<Vec<Host>> = Mutex::new(vec![]);
 
 /// Does `work` on a host. Connecting can hang, so callers give this a thread of its own.
-pub(super) fn with_host<T>(id: HostId, work: impl FnOnce(&Host) -> T) -> Result<T, String> {
+pub(in crate::device) fn with_host<T>(
+    id: HostId,
+    work: impl FnOnce(&Host) -> T,
+) -> Result<T, String> {
     quieten_alsa();
     if cfg!(windows) {
         keep_com_alive()?;

@@ -23,6 +23,14 @@ use std::{
 };
 
 use self::supervisor::{SharedState, Supervisor};
+pub(super) use self::{
+    attempt::close_stream,
+    audio_thread::AudioThread,
+    callback::for_sample_format,
+    device::{Failure, find, list_devices, name_of, offer},
+    host::with_host,
+    shared::is_loss,
+};
 pub use self::{
     config::OutputConfig,
     device::OutputDevice,
@@ -109,7 +117,7 @@ impl Output {
     /// While that host or device cannot be used, the renderer runs on the silent clock, and
     /// [`state`](Self::state) says why. This fails only if the system will not start a thread.
     pub fn open_with(renderer: Renderer, config: &OutputConfig) -> Result<Self, OutputError> {
-        let connection = if std::env::var_os("LOOPWOOD_SILENT").is_some_and(|value| value == "1") {
+        let connection = if is_silenced() {
             Err(OutputError::Silenced)
         } else {
             attempt::try_each_host(config, renderer.rate())
@@ -138,6 +146,11 @@ impl Output {
         drop(stop);
         supervisor.join().ok()?
     }
+}
+
+/// Returns whether the environment forbids opening any device.
+pub(super) fn is_silenced() -> bool {
+    std::env::var_os("LOOPWOOD_SILENT").is_some_and(|value| value == "1")
 }
 
 impl Drop for Output {

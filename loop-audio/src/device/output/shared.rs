@@ -46,12 +46,15 @@ impl Shared {
     /// Records an error of the stream. The audio thread may call this.
     #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
     pub fn report(&self, error: ErrorKind) {
-        use ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated, Xrun};
-        match error {
-            DeviceNotAvailable | HostUnavailable | StreamInvalidated => drop(self.lost.set(error)),
-            Xrun => self.underran.store(true, Ordering::Relaxed),
-            // Any other error that matters is detected as a stall.
-            _ => {}
+        if is_loss(error) {
+            let _ = self.lost.set(error);
         }
+        self.underran.fetch_or(error == ErrorKind::Xrun, Ordering::Relaxed);
     }
+}
+
+/// Returns whether a stream has ended for good. Any other error that matters is detected as a stall.
+pub(in crate::device) fn is_loss(error: ErrorKind) -> bool {
+    use ErrorKind::{DeviceNotAvailable, HostUnavailable, StreamInvalidated};
+    matches!(error, DeviceNotAvailable | HostUnavailable | StreamInvalidated)
 }

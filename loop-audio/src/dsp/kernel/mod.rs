@@ -251,6 +251,12 @@ pub(super) enum Cache {
     Far,
 }
 
+/// Prefetches the first block of some samples, which will be read a block or two from now.
+#[inline(always)]
+pub(crate) fn prefetch_block(samples: &[f32]) {
+    prefetch(samples.as_ptr(), super::BLOCK, Cache::Near);
+}
+
 /// Prefetches `count` values. This does nothing except on x86-64 and 64-bit ARM.
 #[inline(always)]
 pub(super) fn prefetch<T>(first: *const T, count: usize, _cache: Cache) {

@@ -12,7 +12,7 @@ use crate::{
     action::{Action, Script, SongFile, Step},
     formats::{
         VERSION,
-        song::{read_instruments, read_preset, read_song},
+        song::{AudioReader, is_sampled, read_instruments, read_preset, read_song},
     },
     prepared::Hrtf,
 };
@@ -54,7 +54,9 @@ struct WrittenStep<'a> {
 /// The actions that name other files.
 #[derive(Deserialize)]
 enum Loading<'a> {
-    Instrument(Arc<str>, String),
+    Instrument(Arc<str>, #[serde(borrow)] &'a RawValue),
+    Input(Option<String>),
+    AddAudio(Arc<str>, String, f64),
     Open(#[serde(borrow)] &'a RawValue),
     Hrtf(Option<String>),
     Bank(#[serde(borrow)] &'a RawValue),
@@ -65,10 +67,11 @@ impl Loading<'_> {
     fn names_a_file(&self, file: &RonFile) -> bool {
         let text = |raw| file.parse_part::<String>(raw).ok();
         match self {
-            Self::Instrument(_, preset) => is_path(preset),
+            Self::Instrument(_, raw) => text(raw).is_none_or(|preset| is_path(&preset)),
+            Self::AddAudio(..) => true,
             Self::Bank(raw) => text(raw).is_some_and(|bank| is_path(&bank)),
             Self::Open(raw) | Self::Soundtrack(raw) => text(raw).is_some(),
-            Self::Hrtf(path) => path.is_some(),
+            Self::Hrtf(path) | Self::Input(path) => path.is_some(),
         }
     }
 }
@@ -95,7 +98,7 @@ impl Action {
     /// Reads a text that holds one action. With [`RonFile::with_assets`], the action and the songs
     /// that it opens can name presets among the game's assets.
     pub fn read(file: &RonFile) -> Result<Self, Problem> {
-        read_action(file, file.parse()?)
+        read_action(file, file.parse()?, &mut AudioReader::new(file))
     }
 }
 
@@ -113,7 +116,7 @@ impl FromStr for Action {
             let cause = "it names a file, so it needs a script or a call that takes a folder";
             return Err(file.problem_at(raw, cause));
         }
-        read_action(&file, raw)
+        read_action(&file, raw, &mut AudioReader::new(&file))
     }
 }
 
@@ -136,10 +139,11 @@ pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
 
     let step = |raw, action| Step { place: Some(file.place_of(raw)), ..Step::new(0.0, action) };
     let mut steps = vec![];
-    let instruments = read_instruments(file, &written.instruments)?;
+    let audio = &mut AudioReader::new(file);
+    let instruments = read_instruments(file, &written.instruments, audio)?;
     if let Some(raw) = written.song {
         // The script's own instruments replace the presets that the song names.
-        let song = Arc::unwrap_or_clone(song(file, raw)?).with_presets(&instruments);
+        let song = Arc::unwrap_or_clone(song(file, raw, audio)?).with_presets(&instruments);
         steps.push(step(raw, Action::Open(song.into())));
     }
     if let Some(raw) = written.bank {
@@ -150,7 +154,7 @@ pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
         steps.push(step(raw, Action::Instrument(name, preset)));
     }
     for WrittenStep { at, action: raw, when, heard, sent } in written.steps {
-        let step = Step { at, when, heard, sent, ..step(raw, read_action(file, raw)?) };
+        let step = Step { at, when, heard, sent, ..step(raw, read_action(file, raw, audio)?) };
         step.check().map_err(|error| file.problem_at(raw, error))?;
         steps.push(step);
     }
@@ -163,23 +167,33 @@ pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
 
 fn is_loading(raw: &RawValue) -> bool {
     let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
-    ["Instrument", "Open", "Hrtf", "Bank", "Soundtrack"].contains(&name)
+    ["Instrument", "Open", "Hrtf", "Bank", "Soundtrack", "Input", "AddAudio"].contains(&name)
 }
 
-fn read_action(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
+fn read_action(file: &RonFile, raw: &RawValue, audio: &mut AudioReader) -> Result<Action, Problem> {
     if !is_loading(raw) {
         return read_plain_action(file, raw);
     }
     match file.parse_part(raw)? {
-        Loading::Open(raw) => song(file, raw).map(Action::Open),
-        Loading::Soundtrack(raw) => soundtrack(file, raw).map(Action::Soundtrack),
+        Loading::Open(raw) => song(file, raw, audio).map(Action::Open),
+        Loading::Soundtrack(raw) => soundtrack(file, raw, audio).map(Action::Soundtrack),
         Loading::Bank(raw) => bank(file, raw),
         Loading::Hrtf(None) => Ok(Action::Hrtf(Hrtf::default())),
         Loading::Hrtf(Some(path)) => {
             let hrtf = resolve_path(file.dir(), &path).map_err(Error::from).and_then(Hrtf::load);
             Ok(Action::Hrtf(hrtf.map_err(|error| file.problem_at(raw, error))?))
         }
+        Loading::Input(path) => {
+            Ok(Action::Input(path.map(|it| audio.audio(vec![it], raw)).transpose()?))
+        }
+        Loading::AddAudio(section, path, beats) => {
+            Ok(Action::AddAudio(section, audio.audio(vec![path], raw)?, beats))
+        }
+        Loading::Instrument(name, raw) if is_sampled(raw) => {
+            audio.preset(&name, raw).map(|it| Action::Instrument(name, it))
+        }
         Loading::Instrument(name, preset) => {
+            let preset: String = file.parse_part(preset)?;
             let missing = || file.problem(format!("there is no {preset:?}"));
             let preset = read_preset(file, &preset).and_then(|it| it.ok_or_else(missing));
             Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
@@ -206,14 +220,18 @@ fn bank(file: &RonFile, raw: &RawValue) -> Result<Action, Problem> {
 }
 
 /// Reads a soundtrack, which is given as a song or as the seed of a generated song.
-fn soundtrack(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
-    let Ok(seed) = file.parse_part(raw) else { return song(file, raw) };
+fn soundtrack(
+    file: &RonFile,
+    raw: &RawValue,
+    audio: &mut AudioReader,
+) -> Result<Arc<SongFile>, Problem> {
+    let Ok(seed) = file.parse_part(raw) else { return song(file, raw, audio) };
     let generated = SongFile::soundtrack(seed, MusicalKey::default());
     generated.map(Arc::new).map_err(|error| file.problem_at(raw, error))
 }
 
 /// Reads a song, which is given by its path or written out in place.
-fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
+fn song(file: &RonFile, raw: &RawValue, audio: &mut AudioReader) -> Result<Arc<SongFile>, Problem> {
     let song = match file.parse_part::<String>(raw) {
         Ok(path) => {
             let song = file
@@ -222,7 +240,7 @@ fn song(file: &RonFile, raw: &RawValue) -> Result<Arc<SongFile>, Problem> {
                 .and_then(|it| SongFile::read_stored(&it));
             song.map_err(|error| file.problem_at(raw, error))?
         }
-        Err(_) => read_song(file, file.parse_part(raw)?)?,
+        Err(_) => read_song(file, file.parse_part(raw)?, audio)?,
     };
     Ok(Arc::new(song))
 }

@@ -1,20 +1,26 @@
 //! Reads and writes songs as RON that a person can read and edit.
 
+mod audio;
 mod mix;
 mod read;
 mod write;
 
-use std::{path::Path, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use note_library::{Assets, Preset, Problem, RonFile, holds};
 
 pub(super) use self::{
-    read::{read_instruments, read_preset, read_song},
+    audio::{AudioReader, audio_value, sampling_value},
+    read::{is_sampled, read_instruments, read_preset, read_song},
     write::song_entry,
 };
 use super::{
     VERSION,
-    ron_output::{text_for, write_file},
+    audio_folder::AudioFolder,
+    ron_output::{SaveFailure, text_for, write_file},
 };
 use crate::{Error, action::SongFile};
 
@@ -22,8 +28,8 @@ use crate::{Error, action::SongFile};
 const ASSET: &str = "asset:";
 
 impl SongFile {
-    /// Reads a song file and the presets that it names, wherever they are. No sample is decoded
-    /// yet.
+    /// Reads a song file, with the audio and the presets that it names, wherever they are. No sample
+    /// of a preset is decoded yet.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Self::read_stored(&RonFile::read(path)?)
     }
@@ -64,11 +70,20 @@ impl SongFile {
         Self::parse(loopwood_presets::BAND_DEMO_SONG, "band-demo.ron")
     }
 
-    /// Writes the song, with paths relative to the file. A failure or a crash leaves an existing
-    /// file as it was. It refuses to replace one of the song's own presets or samples.
+    /// Writes the song, with paths relative to the file. It refuses to replace one of the song's own
+    /// presets or samples.
+    ///
+    /// The song's audio goes into a folder beside it, such as `song.audio` for `song.ron`. Audio that
+    /// is there already is not written again. A failure or a crash leaves an existing song as it
+    /// was, with its audio.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        if let Ok(replaced) = path.as_ref().canonicalize() {
-            let mut files = self.instruments().filter_map(|(_, it)| it).flat_map(Preset::files);
+        Ok(self.write(path.as_ref()).map_err(|failure| failure.problem)?)
+    }
+
+    pub(crate) fn write(&self, path: &Path) -> Result<(), SaveFailure> {
+        if let Ok(replaced) = path.canonicalize() {
+            let presets = self.instruments().filter_map(|(_, it)| it).flat_map(Preset::files);
+            let mut files = presets.chain(self.audio_files.iter().map(|it| &**it));
             // Compare the names first, to avoid a disk access for every sample.
             let is_it = |file: &Path| {
                 file.file_name() == replaced.file_name()
@@ -76,18 +91,26 @@ impl SongFile {
             };
             if files.any(is_it) {
                 return Err(Problem::in_file(
-                    path.as_ref(),
+                    path,
                     "the song plays this file; choose another name",
                 )
                 .into());
             }
         }
-        write_file(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
+        write_file(path, RonFile::MAX_BYTES, |folder| Ok(song_entry(self, folder)))
     }
 
-    /// Returns the text that [`save`](Self::save) would write to `path`.
+    /// Returns the text that [`save`](Self::save) would write to `path`. The text does not hold the
+    /// song's audio, but only names its [files](Self::audio_paths).
     pub fn to_text(&self, path: impl AsRef<Path>) -> Result<String, Error> {
-        text_for(path.as_ref(), RonFile::MAX_BYTES, |dir| Ok(song_entry(self, dir)))
+        Ok(text_for(path.as_ref(), RonFile::MAX_BYTES, |folder| Ok(song_entry(self, folder)))?.0)
+    }
+
+    /// Returns the audio files that the song has once it is saved to `path`.
+    pub fn audio_paths(&self, path: impl AsRef<Path>) -> Vec<PathBuf> {
+        let mut folder = AudioFolder::beside(path.as_ref());
+        song_entry(self, &mut folder);
+        folder.paths().collect()
     }
 
     /// Returns whether a song's file is exactly what saving its song would write. If it is not,
@@ -107,6 +130,6 @@ impl SongFile {
     /// disk finds the presets that were among the game's assets when it was saved.
     pub fn read(file: &RonFile) -> Result<Self, Error> {
         file.check_version(VERSION)?;
-        Ok(read_song(file, file.parse()?)?)
+        Ok(read_song(file, file.parse()?, &mut AudioReader::new(file))?)
     }
 }

@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use super::{
     ASSET,
+    audio::AudioReader,
     mix::{read_buses, read_echo, read_strip},
 };
 use crate::{
@@ -75,6 +76,7 @@ struct WrittenRecording<'a> {
     carried: Lists<'a>,
     lanes: Vec<WrittenLanes<'a>>,
     beats: Option<&'a RawValue>,
+    audio: Vec<&'a RawValue>,
 }
 
 /// A list for each instrument.
@@ -114,18 +116,26 @@ struct WrittenNote(
     #[serde(default)] Vec<NewCurve>,
 );
 
-pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile, Problem> {
+pub(crate) fn read_song(
+    file: &RonFile,
+    written: WrittenSong,
+    audio: &mut AudioReader,
+) -> Result<SongFile, Problem> {
     let recordings = || written.sections.iter().flat_map(|section| &section.recordings);
     let names = recordings().flat_map(WrittenRecording::lanes).flatten().flat_map(|it| &it.0);
     let played =
         names.map(|(raw, _)| file.parse_part(raw)).collect::<Result<HashSet<Arc<str>>, _>>()?;
     let (instruments, left_out) =
-        read_needed_instruments(file, &written.instruments, |name| played.contains(name))?;
+        read_needed_instruments(file, &written.instruments, audio, |name| played.contains(name))?;
     let earlier_sounds = read_earlier_sounds(file, &written)?;
     let notes = recordings().flat_map(WrittenRecording::lanes).flat_map(|[notes, ..]| &notes.0);
     if notes.map(|(_, notes)| notes.len()).sum::<usize>() > limits::NOTES {
         return Err(file.problem(loop_core::Error::TooMany { what: "notes", limit: limits::NOTES }));
     }
+    if recordings().map(|it| it.audio.len()).sum::<usize>() > limits::CLIPS {
+        return Err(file.problem(loop_core::Error::TooMany { what: "clips", limit: limits::CLIPS }));
+    }
+
     let mut last_id = recordings().filter_map(|recording| recording.id).max().map_or(0, |id| id.0);
 
     let mut song: Option<Song> = None;
@@ -144,8 +154,13 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
                 last_id = last_id.saturating_add(1);
                 RecordingId(last_id)
             });
-            song.add_recording(&name, read_recording(file, recording, id, &instruments)?)
-                .map_err(here)?;
+            let clips =
+                recording.audio.iter().map(|raw| audio.clip(raw)).collect::<Result<Vec<_>, _>>()?;
+            let mut recording = read_recording(file, recording, id, &instruments)?;
+            if !clips.is_empty() {
+                recording.set_clips(clips).map_err(here)?;
+            }
+            song.add_recording(&name, recording).map_err(here)?;
         }
     }
     let mut song = song.ok_or_else(|| file.problem(loop_core::Error::LastSection))?;
@@ -164,6 +179,7 @@ pub(crate) fn read_song(file: &RonFile, written: WrittenSong) -> Result<SongFile
     let mut song = SongFile::from_parts(song, instruments).with_earlier_sounds(earlier_sounds);
     (song.left_out, song.sets_buses) =
         (left_out, written.buses.is_some() || written.echo.is_some());
+    song.audio_files = audio.paths();
     song.missing_assets = missing_assets(file, &written, &song);
     Ok(song)
 }
@@ -216,8 +232,9 @@ fn by_instrument<'a, T>(
 pub(crate) fn read_instruments(
     file: &RonFile,
     written: &Entries<&RawValue, &RawValue>,
+    audio: &mut AudioReader,
 ) -> Result<Instruments, Problem> {
-    read_needed_instruments(file, written, |_| true).map(|(instruments, _)| instruments)
+    read_needed_instruments(file, written, audio, |_| true).map(|(instruments, _)| instruments)
 }
 
 /// Reads the instruments, and returns them with any warnings. An instrument that is not needed and
@@ -226,6 +243,7 @@ pub(crate) fn read_instruments(
 fn read_needed_instruments(
     file: &RonFile,
     written: &Entries<&RawValue, &RawValue>,
+    audio: &mut AudioReader,
     is_needed: impl Fn(&str) -> bool,
 ) -> Result<(Instruments, Vec<String>), Problem> {
     let mut warnings = vec![];
@@ -237,6 +255,10 @@ fn read_needed_instruments(
         }
         if instruments.len() + warnings.len() == INSTRUMENTS {
             return Err(file.problem_at(raw_name, Error::TOO_MANY_INSTRUMENTS));
+        }
+        if is_sampled(raw_preset) {
+            instruments.push((name.clone(), Some(audio.preset(&name, raw_preset)?)));
+            continue;
         }
         let preset: Option<String> = file.parse_part(raw_preset)?;
         let is_optional = !is_needed(&name) && preset.as_ref().is_some_and(|it| file.lacks(it));
@@ -251,6 +273,11 @@ fn read_needed_instruments(
         instruments.push((name, preset));
     }
     Ok((instruments, warnings))
+}
+
+/// Returns whether a preset is written out as a sampled instrument, and not named.
+pub(crate) fn is_sampled(raw: &RawValue) -> bool {
+    raw.trim().get_ron().trim_start_matches("Sampled").trim_start().starts_with('(')
 }
 
 /// Loads a preset by its name or its path. Returns `None` for an asset that is missing.

@@ -1,7 +1,5 @@
 //! Writes a song with one line for each beat, and leaves out the fields that have their defaults.
 
-use std::path::Path;
-
 use loop_core::{Curve, InstrumentId, Key, Lane, Mix, Note, Recording, Section, Target, Ticks};
 use note_library::{
     Origin, Preset, PresetKind, drum_name, pitch_name,
@@ -10,24 +8,27 @@ use note_library::{
 
 use super::{
     ASSET,
+    audio::{clip_value, sampling_value},
     mix::{buses_value, echo_value, strip_value},
 };
 use crate::{
     action::{NoteRef, SongFile},
-    formats::{VERSION, ron_output::written_origin},
+    formats::{VERSION, audio_folder::AudioFolder, ron_output::written_origin},
 };
 
-/// Returns the fields of a song that is to be saved in the folder `dir`.
-pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
+/// Returns the fields of a song, and adds its audio to `folder`.
+pub(crate) fn song_entry(file: &SongFile, folder: &mut AudioFolder) -> Entry {
     let song = file.song();
     let used = song.instruments() | song.instruments_with_settings();
     let (mut instruments, mut earlier_sounds, mut controllers, mut mix) =
         (vec![], vec![], vec![], vec![]);
     for ((name, preset), id) in file.instruments().zip((0..=u8::MAX).map(InstrumentId)) {
         let asset = preset.and_then(Preset::asset_path).map(|path| format!("{ASSET}{path}"));
-        let preset = preset.and_then(|preset| written_origin(preset.origin(), dir));
-        if preset.is_some() || used.contains(id) {
-            instruments.push((Value::of(name), Value::of(&preset.or(asset))));
+        let sampled = preset.and_then(Preset::sampling).map(|it| sampling_value(it, folder));
+        let preset = preset.and_then(|preset| written_origin(preset.origin(), folder.dir()));
+        if preset.is_some() || sampled.is_some() || used.contains(id) {
+            instruments
+                .push((Value::of(name), sampled.unwrap_or_else(|| Value::of(&preset.or(asset)))));
             let instrument = file.instrument_of(name);
             if instrument != name {
                 earlier_sounds.push((Value::of(name), Value::of(instrument)));
@@ -39,7 +40,8 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
         controllers.extend((!values.is_empty()).then(|| (Value::of(name), Value::Map(values))));
         mix.extend(strip_value(song.mix(), Target::Instrument(id)).map(|it| (Value::of(name), it)));
     }
-    let sections = song.sections().iter().map(|section| section_entry(section, file).into());
+    let sections =
+        song.sections().iter().map(|section| section_entry(section, file, folder).into());
     Entry::default()
         .with("version", Value::number(VERSION))
         .with("tempo", Value::of(&song.tempo))
@@ -58,15 +60,15 @@ pub(crate) fn song_entry(file: &SongFile, dir: &Path) -> Entry {
         .with("sections", Value::Lines(sections.collect()))
 }
 
-fn section_entry(section: &Section, file: &SongFile) -> Entry {
-    let recordings = section.recordings().iter().map(|it| recording_entry(it, file).into());
+fn section_entry(section: &Section, file: &SongFile, folder: &mut AudioFolder) -> Entry {
+    let recordings = section.recordings().iter().map(|it| recording_entry(it, file, folder).into());
     Entry::default()
         .with("name", Value::of(section.name()))
         .with("bars", Value::of(&section.cycle().bars))
         .with("recordings", Value::Lines(recordings.collect()))
 }
 
-fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
+fn recording_entry(recording: &Recording, file: &SongFile, folder: &mut AudioFolder) -> Entry {
     let instruments = file.instruments().zip((0..=u8::MAX).map(InstrumentId));
     let played = instruments.filter(|&(_, id)| recording.instruments().contains(id));
     // The first level has each instrument's first lane, the second its second, and so on.
@@ -78,6 +80,8 @@ fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
         }
     }
     let further: Vec<_> = levels[1..].iter().map(|it| lanes_entry(it).into()).collect();
+    let clips: Vec<_> = recording.clips().iter().map(|clip| clip_value(clip, folder)).collect();
+    let has_only_audio = !clips.is_empty() && recording.instruments().is_empty();
     let (mix, plain) = (recording.mix, Mix::default());
     Entry::default()
         .with("id", Value::of(&recording.id))
@@ -89,7 +93,8 @@ fn recording_entry(recording: &Recording, file: &SongFile) -> Entry {
         .with_unless_default("transpose", &mix.transpose, &plain.transpose)
         .with_unless_default("quantize", &recording.quantize(), &None)
         .with_some("beats", recording.own_length().map(|it| Value::float(beats(it))))
-        .join(lanes_entry(&levels[0]))
+        .with_some("audio", (!clips.is_empty()).then_some(Value::Lines(clips)))
+        .join(if has_only_audio { Entry::default() } else { lanes_entry(&levels[0]) })
         .with_some("lanes", (!further.is_empty()).then_some(Value::Lines(further)))
 }
 
@@ -156,7 +161,7 @@ fn note_lines(notes: &[(Note, Vec<Curve>)], preset: Option<&Preset>) -> Value {
 }
 
 /// Converts ticks to beats, as the shortest decimal that reads back as the same tick.
-fn beats(ticks: Ticks) -> f64 {
+pub(super) fn beats(ticks: Ticks) -> f64 {
     let exact = ticks.quarters();
     let rounded = |digits| (exact * 10f64.powi(digits)).round() / 10f64.powi(digits);
     (0..8).map(rounded).find(|&beats| Ticks::from_quarters(beats) == ticks).unwrap_or(exact)

@@ -1,6 +1,6 @@
 //! Opening and saving songs.
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use loop_core::{InstrumentId, Song, When};
 use note_library::Preset;
@@ -11,6 +11,12 @@ use crate::{
     action::{Action, SongFile},
     control::{Control, Stamp, numbered},
 };
+
+/// A save looks for the rest of the input at this interval, for up to half a second.
+const POLL: Duration = Duration::from_millis(5);
+const MOST_POLLS: usize = 100;
+/// The save stops waiting if the output has not moved in this many polls.
+const MOST_IDLE_POLLS: usize = 20;
 
 /// One of the engine's sounds, with the details that a song file needs to list it.
 struct Listing {
@@ -50,16 +56,28 @@ impl Looper {
         self.open(SongFile::load(path)?)
     }
 
-    /// Saves the [song with its takes](Self::song_with_takes). A failure or a crash leaves an
-    /// existing file unchanged.
+    /// Saves the [song with its takes](Self::song_with_takes), as [`SongFile::save`] does. A failure
+    /// or a crash leaves an existing song unchanged.
+    ///
+    /// Straight after a take of audio, this waits a moment for the rest of the input. If the disk is
+    /// full, a take of audio is [cut short](crate::MachineEvent::TakeCutShort).
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.wait_for_input();
         self.write(self.song_and_sounds(), path.as_ref())
     }
 
+    /// Works like [`save`](Self::save), but the song still counts as
+    /// [unsaved](Self::has_unsaved_work). Use it for a copy that guards against a crash.
+    pub fn save_copy(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        self.wait_for_input();
+        self.write_file(&self.song_file(), path.as_ref())
+    }
+
     /// Works like [`save`](Self::save), but only if the open song has this
-    /// [number](Self::song_number). Returns whether it has. An autosave on another thread needs
+    /// [number](Self::song_number). Returns whether it saved. An autosave on another thread needs
     /// this, so that it never writes one song over another.
     pub fn save_if_open(&self, number: u64, path: impl AsRef<Path>) -> Result<bool, Error> {
+        self.wait_for_input();
         let open = Some(self.song_and_sounds()).filter(|it| it.number == number);
         Ok(open.map(|it| self.write(it, path.as_ref())).transpose()?.is_some())
     }
@@ -101,13 +119,48 @@ impl Looper {
         OpenSong { song, listings, number }: OpenSong,
         path: &Path,
     ) -> Result<(), Error> {
-        file_of(song.clone(), listings).save(path)?;
+        self.write_file(&file_of(song.clone(), listings), path)?;
         let mut control = self.engine.control();
         if (control.song.editor.song_number(), control.song.editor.song()) == (number, &song) {
             // Marking sends nothing to the audio thread, so it is never refused.
             control.perform(Action::MarkSaved, When::Now, Stamp::Now)?;
         }
         Ok(())
+    }
+
+    fn write_file(&self, file: &SongFile, path: &Path) -> Result<(), Error> {
+        let Err(failure) = file.write(path) else { return Ok(()) };
+        if failure.is_disk_full {
+            self.engine.control().cut_take_short(0.0);
+        }
+        Err(failure.problem.into())
+    }
+
+    /// Waits until the takes that have ended have all their input, for as long as a device is
+    /// rendering.
+    #[expect(clippy::disallowed_methods, reason = "not on the audio thread")]
+    pub(in crate::handles) fn wait_for_input(&self) {
+        let (mut last_frame, mut idle_polls) = (None, 0);
+        for _ in 0..MOST_POLLS {
+            let mut control = self.engine.control();
+            let (is_timed, frame) =
+                (control.status().clock.is_some(), Some(control.status().delivered));
+            let replica = &mut control.link.replica;
+            let is_ending = replica.machine().audio_take_seconds().is_some()
+                && !replica.ending_takes().is_empty();
+            let is_waiting = is_ending || replica.machine().coming_clips() > 0;
+            drop(control);
+            idle_polls =
+                if std::mem::replace(&mut last_frame, frame) == frame { idle_polls + 1 } else { 0 };
+            if !is_waiting
+                || !is_timed
+                || idle_polls == MOST_IDLE_POLLS
+                || cfg!(target_family = "wasm")
+            {
+                return;
+            }
+            std::thread::sleep(POLL);
+        }
     }
 
     fn song_and_sounds(&self) -> OpenSong {
@@ -138,7 +191,9 @@ impl Looper {
 fn file_of(mut song: Song, mut listings: Vec<Listing>) -> SongFile {
     let (played, controlled) = (song.instruments(), song.instruments_with_settings());
     let is_needed = |it: &Listing| {
-        it.came_with_song || played.contains(it.id) || it.is_current && controlled.contains(it.id)
+        // A sampled instrument exists nowhere else, so it is saved even before it has notes.
+        let is_own_work = controlled.contains(it.id) || it.preset.sampling().is_some();
+        it.came_with_song || played.contains(it.id) || it.is_current && is_own_work
     };
     song.reset_settings(listings.extract_if(.., |it| !is_needed(it)).map(|it| it.id).collect());
     song.map_instruments(|id| InstrumentId(listings.partition_point(|it| it.id < id) as u8));

@@ -1,5 +1,6 @@
 //! The game's handle on the loop machine.
 
+mod audio;
 mod files;
 mod notes;
 mod queries;
@@ -230,8 +231,9 @@ impl Looper {
     }
 
     fn begin_recording(&self, action: Action) -> Result<RecordingId, Error> {
+        let loaded = self.engine.load(&action)?;
         let mut control = self.engine.control();
-        control.perform(action, When::Now, Stamp::Now)?;
+        control.perform_loaded(action, loaded, When::Now, Stamp::Now)?;
         Ok(control.song.reserved)
     }
 }

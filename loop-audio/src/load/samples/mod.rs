@@ -2,7 +2,6 @@
 
 mod needs;
 mod residency;
-mod threads;
 mod waves;
 
 use std::{
@@ -17,7 +16,7 @@ use self::{
     needs::{Needs, SoundKey},
     waves::{Limiters, Loading, WavePlan},
 };
-use super::Streamer;
+use super::{Streamer, threads};
 use crate::{
     Quality,
     dsp::{Band, ExactWave, MAX_PLANNED_PITCH, OutputBand},

@@ -10,12 +10,12 @@ const METER_SECONDS: f32 = 0.3;
 const METER_FLOOR: f32 = 1e-5;
 
 /// Returns the factor by which a meter falls in each block.
-pub(super) fn fall_in_a_block(rate: u32) -> f32 {
+pub(crate) fn fall_in_a_block(rate: u32) -> f32 {
     0.1_f32.powf(BLOCK as f32 / (METER_SECONDS * rate as f32))
 }
 
 /// Returns a meter's next reading, after a block that may be silent.
-pub(super) fn next_level(level: f32, fall: f32, block: Option<&StereoBlock>) -> f32 {
+pub(crate) fn next_level(level: f32, fall: f32, block: Option<&StereoBlock>) -> f32 {
     let level = (level * fall).max(block.map_or(0.0, StereoBlock::peak));
     if level < METER_FLOOR { 0.0 } else { level }
 }

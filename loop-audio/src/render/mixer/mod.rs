@@ -17,6 +17,10 @@ use note_library::Bus;
 
 pub(crate) use self::stems::{StemKey, Stems};
 use self::{meters::InstrumentMeters, strip::Strip};
+pub(super) use self::{
+    meters::{fall_in_a_block, next_level},
+    strip::next_block,
+};
 use crate::{
     dsp::{Echo, Gains, Sends, StereoBlock},
     link::{BUSES, VOICE_BUSES, voice_bus_index},
@@ -201,7 +205,7 @@ fn process_with_stems(
     }
 }
 
-fn add_to_stem(stems: &mut Option<Stems>, key: StemKey, block: &StereoBlock) {
+pub(super) fn add_to_stem(stems: &mut Option<Stems>, key: StemKey, block: &StereoBlock) {
     if let Some(stem) = stems.as_mut().and_then(|stems| stems.block(key)) {
         stem.add(block);
     }

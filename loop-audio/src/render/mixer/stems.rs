@@ -8,6 +8,8 @@ use crate::dsp::{BLOCK, StereoBlock};
 pub(crate) enum StemKey {
     /// The notes of one recording on one instrument, or the live notes if there is no recording.
     Notes(Option<RecordingId>, InstrumentId),
+    /// The audio of one recording, or the monitored input if there is no recording.
+    Audio(Option<RecordingId>),
     /// All the notes on emitters.
     Emitters,
     /// The rest of a bus's contribution to the mix, which is not in any stem of notes.

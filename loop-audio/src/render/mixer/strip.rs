@@ -136,7 +136,8 @@ fn is_off(ramp: &Ramp) -> bool {
     ramp.frames_left().is_none() && ramp.value() == 0.0
 }
 
-fn next_block(ramp: &mut Ramp) -> Gains {
+/// Advances a ramp by a block, and returns its value on each frame.
+pub(crate) fn next_block(ramp: &mut Ramp) -> Gains {
     if ramp.frames_left().is_none() {
         return [ramp.value(); _];
     }

@@ -41,6 +41,21 @@ impl Renderer {
                 self.sink.chain.space.set_hrtf(&hrtf);
                 self.send_garbage(Garbage::Hrtf(hrtf));
             }
+            Message::InputPages(pages) => self.sink.chain.input.pages = Some(pages),
+            Message::Input(source) => {
+                let old = self.sink.chain.input.open(source, now);
+                old.into_iter().for_each(|old| self.send_garbage(Garbage::Input(old)));
+            }
+            Message::InputTiming(timing) => self.sink.chain.input.timing = timing,
+            Message::Clicks(clicks) => {
+                self.sink.chain.clips.play_once(now, clicks);
+                self.clicks_began = Some(now);
+            }
+            Message::Stretched(copies) => {
+                let old = std::mem::replace(&mut self.sink.chain.clips.copies, copies);
+                self.send_garbage(Garbage::Stretched(old));
+                self.machine.repeat_clip_list();
+            }
         }
         if logged || for_machine {
             self.sink.link.send_receipt(now, Receipt::Applied { heard, logged, for_machine });
@@ -94,6 +109,7 @@ impl Renderer {
         match change.target() {
             Target::Bus(_) | Target::SendEffects => self.sink.chain.mixer.set(change),
             Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
+            Target::Input => self.sink.chain.input.set(change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
             // The machine gets the song's parameters in a command or a snapshot. The others stay on
             // the control side.
@@ -106,6 +122,9 @@ impl Renderer {
     }
 
     fn change_space(&mut self, change: SpaceChange) {
+        if matches!(change, SpaceChange::Recording(..) | SpaceChange::ForgetRecordings) {
+            self.machine.repeat_clip_list();
+        }
         self.sink.chain.space.change(self.offset(), change);
     }
 }

@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, atomic::Ordering},
 };
 
-use loop_core::{Frames, Machine, TransportState, When};
+use loop_core::{Command, Frames, Machine, TransportState, When};
 use ringbuf::traits::{Consumer, Observer};
 
 pub(crate) use self::sink::Clicks;
@@ -24,8 +24,9 @@ use crate::{
     Config,
     dsp::{BLOCK, FlushToZero, Limiter, StereoBlock},
     link::{
-        ChunkRequester, ChunkWorker, ClockFollower, ClockSource, ControlEnd, LoadMeter, METRONOME,
-        OutputClock, RateSpan, SceneChange, Status, Trigger, connect,
+        BackgroundWork, ChunkRequester, ChunkWorker, ClockFollower, ClockSource, ControlEnd,
+        LoadMeter, METRONOME, OutputClock, OutputProgress, RateSpan, Receipt, SceneChange, Status,
+        Trigger, connect,
     },
     prepared::Patch,
 };
@@ -66,6 +67,9 @@ pub struct Renderer {
     clock_source: Arc<dyn ClockSource>,
     /// Holding this keeps the threads that stream samples alive for as long as the renderer.
     chunk_worker: Arc<dyn ChunkWorker>,
+    /// Holding this also keeps alive all the audio that the renderer has been sent.
+    background: Arc<dyn BackgroundWork>,
+    clicks_began: Option<Frames>,
 }
 
 /// The things that a renderer is made from, apart from its configuration.
@@ -73,6 +77,7 @@ pub(crate) struct RendererParts {
     pub clock_source: Arc<dyn ClockSource>,
     pub requester: ChunkRequester,
     pub chunk_worker: Arc<dyn ChunkWorker>,
+    pub background: Arc<dyn BackgroundWork>,
     pub metronome: Patch,
     pub clicks: Clicks,
 }
@@ -86,7 +91,8 @@ impl fmt::Debug for Renderer {
 
 impl Renderer {
     pub(crate) fn new(config: &Config, parts: RendererParts) -> (Self, ControlEnd) {
-        let RendererParts { clock_source, requester, chunk_worker, metronome, clicks } = parts;
+        let RendererParts { clock_source, requester, chunk_worker, background, metronome, clicks } =
+            parts;
         let machine = Machine::new(config.rate).with_seed(config.seed);
         let status = Status {
             transport: machine.transport().clone(),
@@ -101,6 +107,8 @@ impl Renderer {
             coming_notes: 0,
             unrecorded_notes: 0,
             late_reads: 0,
+            input_overdue: 0,
+            clicks_began: None,
         };
         let mut chain = SignalChain::new(config.rate, config.voices, config.seed, requester);
         let (control, link) = connect(config, &status);
@@ -126,6 +134,8 @@ impl Renderer {
             load_meter: LoadMeter::default(),
             clock_source,
             chunk_worker,
+            background,
+            clicks_began: None,
         };
         (renderer, control)
     }
@@ -199,6 +209,16 @@ impl Renderer {
         &*self.chunk_worker
     }
 
+    /// Returns the work that must be done before each block, once the engine has had audio.
+    pub(crate) fn background_work(&self) -> Option<&dyn BackgroundWork> {
+        self.sink.link.atomics.has_audio.load(Ordering::Relaxed).then_some(&*self.background)
+    }
+
+    /// Returns the number of frames up to the end of the current block, or of the next.
+    pub(crate) fn frames_left_in_block(&self) -> usize {
+        BLOCK - offset_in_block(self.delivered)
+    }
+
     /// Returns the stems of the last block, which are `None` unless stems are being rendered.
     pub(crate) fn stems(&mut self) -> &mut Option<Stems> {
         &mut self.sink.chain.stems
@@ -214,6 +234,7 @@ impl Renderer {
         self.sink.chain.begin_block();
         let (scene, mut context) = self.sink.scene_at(self.delivered);
         scene.begin_block(&mut context);
+        self.follow_input();
         self.take_triggers(last_trigger);
         while self.messages_taken < last_message
             && self.sink.link.messages.first().is_some_and(|timed| {
@@ -229,10 +250,19 @@ impl Renderer {
         }
         self.take_cue_changes();
         self.advance(end);
-        self.sink.chain.render(&mut self.block);
+        self.sink.chain.render(self.delivered, &mut self.block);
         self.limiter.process(&mut self.block);
         self.sink.chain.mixer.meter_output(&self.block);
         self.sink.chain.stems.iter_mut().for_each(|stems| stems.scale(self.limiter.gains()));
+    }
+
+    /// Tells the machine of the input that the last block took, and the replica through a receipt.
+    fn follow_input(&mut self) {
+        if let Some(span) = self.sink.chain.input.take_news() {
+            self.machine.run(Command::Input(span), self.delivered.into(), &mut self.sink);
+            self.sink.link.send_receipt(self.delivered, Receipt::Input(span));
+            self.sink.chain.input.retire_pages(&self.machine.unneeded_input());
+        }
     }
 
     /// Runs the loop machine and the scene up to the frame `until`.
@@ -276,7 +306,11 @@ impl Renderer {
         {
             play.when = When::Now;
         }
-        let (scene, mut context) = self.sink.scene_at(transport.now());
+        let now = transport.now();
+        if matches!(change, SceneChange::Sound(_)) {
+            self.machine.repeat_clip_list();
+        }
+        let (scene, mut context) = self.sink.scene_at(now);
         if let Some(garbage) = scene.change(change, &mut context) {
             self.send_garbage(garbage);
         }
@@ -300,7 +334,13 @@ impl Renderer {
                 .zip(self.sink.chain.mixer.meters.levels);
             levels.for_each(|(atomic, level)| atomic.store(level, Ordering::Relaxed));
         }
-        let transport = self.machine.transport();
+        let (transport, input) = (self.machine.transport(), &mut self.sink.chain.input);
+        input.publish(OutputProgress {
+            clock: self.clock,
+            delivered: self.delivered,
+            rate: transport.rate(),
+        });
+        self.sink.link.atomics.input_level.store(input.level, Ordering::Relaxed);
         self.sink.link.atomics.t.store(transport.t_at(self.delivered.into()), Ordering::Relaxed);
         self.sink.link.status.write(Status {
             transport: transport.clone(),
@@ -309,12 +349,14 @@ impl Renderer {
             clock: self.clock,
             span: self.span,
             load_meter: self.load_meter,
-            voices: self.sink.chain.sampler.voices(),
+            voices: self.sink.chain.sampler.voices() + self.sink.chain.clips.voices(),
             ringing: self.sink.chain.is_ringing(),
             sounding_notes: self.machine.sounding_notes(),
-            coming_notes: self.machine.coming_notes(),
+            coming_notes: self.machine.coming_notes() + self.machine.coming_clips(),
             unrecorded_notes: self.machine.unrecorded_notes(),
             late_reads: self.sink.chain.sampler.late_reads(),
+            input_overdue: self.sink.chain.input.overdue,
+            clicks_began: self.clicks_began,
         });
     }
 }

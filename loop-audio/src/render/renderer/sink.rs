@@ -1,11 +1,11 @@
 use loop_core::{
-    Frames, InstrumentId, Key, MachineEvent, NoteId, Pan, Param, PlayedNote, Report, Signal, Sink,
-    Velocity, Volume,
+    Frames, InstrumentId, Key, MachineEvent, NoteId, Pan, Param, PlayedClip, PlayedNote, Report,
+    Signal, Sink, Velocity, Volume,
 };
 use ringbuf::traits::Producer;
 
 use crate::{
-    link::{METRONOME, Notification, Part, RenderEnd},
+    link::{METRONOME, Notification, Part, RenderEnd, Tag},
     render::{
         sampler::{VoiceChange, VoiceStart, Voices},
         scene::{SceneContext, ScenePlayer},
@@ -108,6 +108,16 @@ impl Sink for SamplerSink {
                 scene.follow(event, &mut context);
             }
         }
+    }
+
+    fn list_clip(&mut self, frame: Frames, clip: PlayedClip) {
+        if self.scene.gates.sound && self.cycle < self.silent_from {
+            self.chain.list_clip(frame, Tag::NOTES, Some(clip));
+        }
+    }
+
+    fn end_clip_list(&mut self, frame: Frames) {
+        self.chain.list_clip(frame, Tag::NOTES, None);
     }
 
     fn report(&mut self, frame: Frames, report: Report) {

@@ -87,7 +87,7 @@ impl Outputs<'_> {
 
     /// Returns the block that a voice adds its sound to: its emitter's, or else its bus's.
     #[inline(always)]
-    pub(super) fn block(&mut self, bus: Bus, route: Route) -> MixTarget<'_> {
+    pub fn block(&mut self, bus: Bus, route: Route) -> MixTarget<'_> {
         match route.emitter {
             Some(slot) => MixTarget::Mono(self.space.block(bus, slot)),
             None => MixTarget::Stereo(self.mixer.input(bus)),

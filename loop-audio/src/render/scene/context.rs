@@ -63,6 +63,7 @@ impl SceneContext<'_> {
 
     pub(super) fn fade(&mut self, seconds: f32, which: impl Fn(Tag) -> bool) {
         self.change(Voices::Matching(&|_, tag| which(tag)), VoiceChange::FadeOut { seconds });
+        self.chain.clips.fade_out(self.frame, seconds, which);
     }
 
     pub(super) fn fade_note(&mut self, note: NoteId, seconds: f32) {

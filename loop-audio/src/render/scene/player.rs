@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     link::{Garbage, Pair, Part, SceneChange, Tag, Trigger},
-    prepared::{BankTable, FADE_SECONDS, Soundtrack},
+    prepared::{BankTable, FADE_SECONDS, Soundtrack, SoundtrackOutput},
     render::{
         sampler::{VoiceChange, VoiceStart, Voices},
         signal_chain::{SignalChain, offset_in_block},
@@ -90,7 +90,10 @@ impl ScenePlayer {
         if let Some(soundtrack) = &mut self.soundtrack
             && !self.gates.should_pause(Tag::SOUNDTRACK)
         {
-            soundtrack.advance(from, until, |frame, signal| play_soundtrack(chain, frame, signal));
+            soundtrack.advance(from, until, |frame, output| match output {
+                SoundtrackOutput::Signal(signal) => play_soundtrack(chain, frame, signal),
+                SoundtrackOutput::Clip(clip) => chain.list_clip(frame, Tag::SOUNDTRACK, clip),
+            });
         }
     }
 
@@ -185,6 +188,9 @@ impl ScenePlayer {
         context.change(Voices::Matching(&pauses), VoiceChange::Pause { seconds });
         let resumes = |_, tag| old.should_pause(tag) && !gates.should_pause(tag);
         context.change(Voices::Matching(&resumes), VoiceChange::Resume { seconds });
+        // A clip's voice ends at a pause, and another starts when the soundtrack resumes.
+        context.chain.clips.fade_out(context.frame, seconds, |tag| gates.should_pause(tag));
+        self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.repeat_clip_list());
     }
 }
 

@@ -139,6 +139,12 @@ impl Space {
         Route { emitter: emitter.map(|id| self.slots[usize::from(id.0)]), doppler }
     }
 
+    /// Returns the route of a recording's audio.
+    pub fn route_of(&self, recording: RecordingId) -> Route {
+        let emitter = self.routes.emitter_of(recording).map(|id| self.slots[usize::from(id.0)]);
+        Route { emitter, doppler: false }
+    }
+
     /// Returns the route of a cue on an emitter.
     pub fn route_to(&self, id: EmitterId) -> Route {
         Route { emitter: Some(self.slots[usize::from(id.0)]), doppler: true }

@@ -53,8 +53,11 @@ impl Routes {
         instrument: InstrumentId,
         owner: Option<RecordingId>,
     ) -> Option<EmitterId> {
-        let own = owner.and_then(|recording| self.find(recording).ok());
-        own.map(|index| self.recordings[index].1).or(self.instruments[usize::from(instrument.0)])
+        owner.and_then(|it| self.emitter_of(it)).or(self.instruments[usize::from(instrument.0)])
+    }
+
+    pub fn emitter_of(&self, recording: RecordingId) -> Option<EmitterId> {
+        self.find(recording).ok().map(|index| self.recordings[index].1)
     }
 
     fn find(&self, recording: RecordingId) -> Result<usize, usize> {

@@ -1,5 +1,6 @@
-//! Records a MIDI file as a song, by playing its notes into an engine as live input.
+//! Records a MIDI file or an audio file as a song, by playing it into an engine as live input.
 
+mod audio;
 mod instruments;
 mod moves;
 mod notes;
@@ -77,7 +78,7 @@ impl Default for RecordOptions {
     }
 }
 
-/// The result of [`MidiFile::record`].
+/// The result of [`MidiFile::record`], or of recording [audio](Self::from_audio).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Recorded {

@@ -116,7 +116,7 @@ impl Recorder {
         }
     }
 
-    /// Notes which curves the recording of an overdub has already.
+    /// Lists the curves that the overdubbed recording already has.
     pub(super) fn list_earlier_curves(
         &self,
         take: &mut Take,
@@ -182,12 +182,12 @@ impl Recorder {
         if !played.live.pitched {
             take.kits.insert(id);
         }
-        // What the player has drawn so far was meant for the notes that are beginning.
+        // The instrument now has notes in the take, so what was drawn over earlier lanes is dropped.
         self.pending_segments.retain(|it| {
             (it.take, it.segment.instrument(), it.report) != (take.info.id, Some(id), None)
         });
         let (start, earlier) = (take.window.start + take.lead, &take.earlier_curves);
-        // The notes need a lane of their own even with no curve, to stay out of the first lane's.
+        // A seam makes the lane exist. Without it, these notes would follow the first lane's curves.
         if earlier.is_full() || earlier.iter().any(|it| (it.0, it.1) == (id, LaneId::FIRST)) {
             self.store_seam(index, id, out);
         }
@@ -276,7 +276,7 @@ impl Recorder {
     }
 
     /// Draws a piece over every lane that an overdubbed recording has for an instrument. The
-    /// segments wait for the take's end, because a note on that instrument takes them back.
+    /// segments wait for the take's end, because a later note on that instrument discards them.
     fn draw(&mut self, index: usize, id: InstrumentId, piece: Piece, out: &mut SinkWriter) {
         let Take { phase, length, ref window, ref earlier_curves, .. } = self.takes[index];
         let (start, earlier_curves) = (window.start, earlier_curves.clone());

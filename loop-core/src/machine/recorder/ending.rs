@@ -18,6 +18,7 @@ impl Recorder {
     /// follow at once.
     pub fn end_take(&mut self, tick: Ticks, out: &mut SinkWriter) {
         let Some(index) = self.in_progress() else { return };
+        self.end_stint(index, tick);
         let take = &mut self.takes[index];
         take.window.end = take.window.end.min(tick);
         take.ended = Some(out.frame);
@@ -109,6 +110,10 @@ impl Recorder {
         let take = self.takes.remove(index);
         self.pending.retain(|note| note.take != take.info.id);
         self.pending_segments.retain(|segment| segment.take != take.info.id);
+        self.pending_clips.retain(|clip| clip.take != take.info.id);
+        if let Some((_, phrase)) = self.take_phrase.take_if(|(id, _)| *id == take.info.id) {
+            self.phrase = Some(phrase);
+        }
         self.tracked_notes_mut().for_each(|played| played.withdraw_from(take.info.id));
         out.report(Report::TakeCancelled(take.info));
     }
@@ -135,6 +140,7 @@ impl Recorder {
         take.end_report = Some(report);
         take.announce_end(MachineEvent::TakeFinished, out);
         let (first_in_series, recording) = (take.first_in_series, take.info.recording);
+        self.report_arrived_clips(out);
 
         // A late note may fill an empty take after a later take has used the same recording number.
         // The note then only adds to that recording, so the take is not counted.

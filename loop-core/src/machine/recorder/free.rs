@@ -51,6 +51,8 @@ impl Recorder {
         for pending in self.pending_segments.iter_mut().filter(|it| it.take == take.info.id) {
             pending.segment.line = pending.segment.line.scaled(scale);
         }
+        let clips = self.pending_clips.iter_mut().filter(|it| it.take == take.info.id);
+        clips.map(|it| &mut it.stint).chain(&mut take.stint).for_each(|it| it.rescale(scale));
         for played in &mut self.held {
             if let NoteStatus::Growing { take: id, at, .. } = played.status
                 && id == take.info.id
@@ -72,8 +74,12 @@ impl Recorder {
         let FreeFit { end, cycle, tempo, scale, keeps_looping } = fit;
         self.rescale_free_take(end, scale);
         let index = self.in_progress()?;
+        // Rescaling has rounded the window's start, so a stint may be a tick from filling the cycle.
+        let (start, length) = (self.takes[index].window.start, cycle.length());
+        let is_whole = end - start >= length - Ticks(2);
+        self.end_stint(index, if is_whole { start + length } else { end });
         let take = &mut self.takes[index];
-        let (id, length) = (take.info.id, cycle.length());
+        let id = take.info.id;
         take.began = transport.loop_time(end - length);
         (take.window, take.length, take.info.timing.cycle) = (end - length..end, length, cycle);
         (take.early_margin, take.max_lag) =

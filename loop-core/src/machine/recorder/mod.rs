@@ -1,30 +1,34 @@
-//! Turns live notes into takes.
+//! Turns live notes and the audio input into takes.
 //!
 //! A take is a window of time. A live note goes to the take in whose window the player *heard* it,
 //! even if that take has ended by the time the note arrives. The recorder replays a take's notes
 //! itself until a snapshot from the editor holds them, so the loop keeps playing however long the
 //! editor stalls.
 //!
-//! One record command arms a *series* of takes. A take that ends with notes is *committed*, which
+//! One record command arms a *series* of takes. A take that ends with notes or sound is *committed*, which
 //! means that its end is reported to the editor.
 
 mod arm;
 mod capture;
+mod clips;
 mod curves;
 mod ending;
 mod free;
 mod held;
 mod notes;
 mod pending;
+mod phrase;
 mod take;
 
 use std::{collections::VecDeque, ops::Range};
 
 use self::{
     arm::ArmState,
+    clips::{OpenInput, PendingClip},
     curves::{PendingSegment, RECENT_PIECES, TrackedPiece},
     notes::{NoteStatus, TrackedNote},
     pending::PendingNotes,
+    phrase::Phrase,
     take::{Take, early_margin},
 };
 pub(super) use self::{free::FreeFit, notes::LoopRun, pending::Home};
@@ -62,6 +66,11 @@ pub(super) struct Recorder {
     recent_pieces: VecDeque<TrackedPiece>,
     /// The last piece of each gesture that moves a whole instrument.
     last_pieces: Vec<TrackedPiece>,
+    input: Option<OpenInput>,
+    pending_clips: Vec<PendingClip>,
+    phrase: Option<Phrase>,
+    /// The last phrase of the newest take with sound. A capture gets it if that take is cancelled.
+    take_phrase: Option<(TakeId, Phrase)>,
     /// The number of notes and segments that were not recorded because too many were pending.
     dropped_notes: u64,
 }
@@ -74,6 +83,7 @@ impl Recorder {
             held: VecDeque::with_capacity(limits::SOUNDING_NOTES),
             recent: VecDeque::with_capacity(limits::RECENT_NOTES),
             pending_segments: Vec::with_capacity(limits::TAKE_SEGMENTS),
+            pending_clips: Vec::with_capacity(limits::TAKE_CLIPS),
             recent_pieces: VecDeque::with_capacity(RECENT_PIECES),
             last_pieces: Vec::with_capacity(limits::MOVED_EXPRESSIONS),
             ..Self::default()
@@ -260,6 +270,7 @@ impl Recorder {
         if arm.plan.free {
             take.make_free(transport.tempo());
         }
+        take.begin_stint(start, transport);
         arm.begin();
         if arm.next == arm.first {
             self.offer_held_notes_again(start, out);
@@ -299,7 +310,9 @@ impl Recorder {
         let window = &mut self.takes[index].window;
         *window = window.start + pause..window.end + pause;
         self.arm.iter_mut().for_each(|arm| arm.start = arm.start.map(|start| start + pause));
-        self.skip_pause_in_curves(pause, transport.tick_at(transport.span.since), out);
+        let now = transport.tick_at(transport.span.since);
+        self.takes[index].begin_stint(now, transport);
+        self.skip_pause_in_curves(pause, now, out);
     }
 
     /// Returns the index of the take in progress.

@@ -4,10 +4,10 @@ use super::{Recorder, pending::PendingNote, take::Take};
 use crate::{
     id::TakeId,
     limits,
-    machine::{command::LiveNote, sink::SinkWriter},
+    machine::{command::LiveNote, sink::SinkWriter, transport::Transport},
     param::Unsaved,
     song::{InstrumentSet, Note, NoteKind},
-    time::Ticks,
+    time::{Moment, Ticks},
 };
 
 /// A live note that the recorder tracks. Its times are those that the player heard.
@@ -30,6 +30,18 @@ pub(super) struct TrackedNote {
 pub(in crate::machine) struct LoopRun {
     pub began: Ticks,
     pub downbeat: Ticks,
+}
+
+impl LoopRun {
+    /// Returns the present run of the loop.
+    pub fn of(transport: &Transport) -> Self {
+        Self { began: transport.unbroken_since, downbeat: transport.downbeat }
+    }
+
+    /// Returns the present run of the loop, if the loop was playing at `heard`.
+    pub fn at(heard: Moment, transport: &Transport) -> Option<Self> {
+        transport.was_playing_at(heard).then(|| Self::of(transport))
+    }
 }
 
 /// Whether a live note has been recorded, and in which take.
@@ -248,8 +260,8 @@ impl Recorder {
             played: Unsaved(take.began + offset),
             ..Note::new(at, instrument, key, velocity, kind)
         };
-        // An early note must lie after the seam. Notes arrive in order, so none can follow a first
-        // note that is late.
+        // If the first note is on time or early, the seam moves back so that early notes come after
+        // it. If the first note is late, no early note can follow.
         if take.played.is_empty() && offset <= Ticks::ZERO {
             take.lead = Ticks::ZERO - take.early_margin.min(take.phase);
         }

@@ -1,4 +1,4 @@
-//! Recorded notes and segments that no snapshot holds yet, and their handover to the editor.
+//! Recorded notes, segments and clips that no snapshot holds yet, and their handover to the editor.
 
 use super::{Recorder, take::Take};
 use crate::{
@@ -33,7 +33,7 @@ impl Take {
 
     /// Returns each recording of a section that replays the take, with the edits that it has made
     /// to the take since.
-    fn homes<'a>(
+    pub(super) fn homes<'a>(
         &'a self,
         section: &'a Section,
         song_copy: &SongCopy,
@@ -207,7 +207,7 @@ impl Recorder {
         takes.map(|take| take.info.recording).filter(|&id| section.recording(id).is_none())
     }
 
-    /// Drops the notes, segments and takes that a new snapshot holds. Updates the remaining takes
+    /// Drops the notes, segments, clips and takes that a new snapshot holds. Updates the remaining takes
     /// with the snapshot's timing.
     pub fn sync_with_snapshot(&mut self, song_copy: &SongCopy, transport: &Transport) {
         let is_pending = |id: TakeId, report: Option<u64>| {
@@ -217,12 +217,14 @@ impl Recorder {
         };
         self.pending.retain(|it| is_pending(it.take, it.report));
         self.pending_segments.retain(|it| is_pending(it.take, it.report));
+        self.pending_clips.retain(|it| is_pending(it.take, it.report));
         self.takes.retain_mut(|take| {
             // The search passes over all that is pending, so skip the many takes that are known to
             // have nothing there.
             take.has_pending = take.has_pending
                 && (self.pending.of_take(take.info.id).next().is_some()
-                    || self.pending_segments.iter().any(|it| it.take == take.info.id));
+                    || self.pending_segments.iter().any(|it| it.take == take.info.id)
+                    || self.pending_clips.iter().any(|it| it.take == take.info.id));
             take.has_pending || !take.is_expired(transport)
         });
         for take in &mut self.takes {

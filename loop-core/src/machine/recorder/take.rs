@@ -2,6 +2,7 @@ use std::ops::Range;
 
 use arrayvec::ArrayVec;
 
+use super::clips::Stint;
 use crate::{
     InstrumentId, NoteId, RecordingId,
     id::TakeId,
@@ -19,7 +20,7 @@ use crate::{
 /// The longest time before a take at which a note still counts as the take's downbeat.
 const EARLY_SECONDS: f64 = 0.05;
 
-/// A window of time whose live notes become one recording.
+/// A window of time whose live notes and sound become one recording.
 #[derive(Clone, Debug)]
 pub(super) struct Take {
     pub info: TakeInfo,
@@ -49,7 +50,7 @@ pub(super) struct Take {
         ArrayVec<(InstrumentId, LaneId, Role, Expression), { limits::OVERDUBBED_CURVES }>,
     /// The offset of the take's seam from the window's start. It is negative if a note may be early.
     pub lead: Ticks,
-    /// The time from the window's start for which curves are recorded even if the window has ended.
+    /// Curves are recorded for at least this long from the window's start.
     pub least_curve_length: Ticks,
     /// The number of notes. In an overdub, each piece of a curve counts as one.
     pub notes: u32,
@@ -57,7 +58,11 @@ pub(super) struct Take {
     pub played: InstrumentSet,
     /// Those of them that are kits.
     pub kits: InstrumentSet,
-    /// Whether the take may have pending notes or segments. This saves searching for them once a
+    /// The stint in progress. There is none while the loop is paused.
+    pub stint: Option<Stint>,
+    /// The seconds by which the input was late at the take's first sound, or `None` until then.
+    pub input_lag: Option<f64>,
+    /// Whether the take may have pending notes, segments or clips. This saves searching for them once a
     /// snapshot holds them all.
     pub has_pending: bool,
     pub ended: Option<Frames>,
@@ -103,6 +108,8 @@ impl Take {
             notes: 0,
             played: InstrumentSet::default(),
             kits: InstrumentSet::default(),
+            stint: None,
+            input_lag: None,
             has_pending: false,
             ended: None,
             withdrawn: false,
@@ -123,7 +130,7 @@ impl Take {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.notes == 0
+        self.notes == 0 && self.input_lag.is_none()
     }
 
     /// Returns whether a note heard at `start` is inside the window, or is an early downbeat.

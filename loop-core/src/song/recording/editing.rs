@@ -9,8 +9,8 @@ use crate::{
     limits,
     param::Unsaved,
     song::{
-        Curve, Curves, InstrumentSet, LaneId, Material, Mix, Note, NoteList, Quantize, Role, Scope,
-        Segment, Semitones, Timing, Transform,
+        Clip, Curve, Curves, InstrumentSet, LaneId, Material, Mix, Note, NoteList, Quantize, Role,
+        Scope, Segment, Semitones, Timing, Transform,
     },
     time::{Cycle, Ticks},
 };
@@ -24,6 +24,13 @@ impl Recording {
             let others = source.curves.segments().filter(|it| it.instrument() != Some(instrument));
             source.curves = Curves::new(others.chain(segments).collect());
         });
+        Ok(())
+    }
+
+    /// Replaces the recording's audio.
+    pub fn set_clips(&mut self, clips: Vec<Clip>) -> Result<(), Error> {
+        clips.iter().try_for_each(Clip::check)?;
+        self.change(|source| source.clips = clips.into());
         Ok(())
     }
 
@@ -77,7 +84,7 @@ impl Recording {
         Ok(())
     }
 
-    /// Takes in the notes and curves of another recording, so that both sound as they did.
+    /// Takes in the contents of another recording, which keep their beats, pitches and curves.
     pub(crate) fn merge(
         &mut self,
         mut other: Self,
@@ -144,7 +151,7 @@ impl Recording {
         }
     }
 
-    /// Adds notes and segments. `take` is their take, or `None` if that is already logged.
+    /// Adds notes, segments and clips. `take` is their take, or `None` if that is already logged.
     pub(crate) fn add_material(&mut self, material: &Material, take: Option<TakeId>) {
         self.change(|source| {
             if !material.notes.is_empty() {
@@ -153,6 +160,9 @@ impl Recording {
             }
             if !material.segments.is_empty() {
                 source.add_segments(material.segments.iter().copied());
+            }
+            if !material.clips.is_empty() {
+                source.clips = [&source.clips, &*material.clips].concat().into();
             }
             take.into_iter().for_each(|take| source.take_log.add_take(take));
         });

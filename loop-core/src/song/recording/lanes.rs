@@ -45,7 +45,7 @@ impl Recording {
         quantize: Option<Quantize>,
     ) -> Result<Self, Error> {
         let (mut material, mut begun) = (Material::default(), InstrumentSet::default());
-        let Material { notes: all_notes, segments } = &mut material;
+        let Material { notes: all_notes, segments, .. } = &mut material;
         for (Lane { instrument, notes, curves, mut seams, carried }, number) in
             lanes.into_iter().zip(0..)
         {

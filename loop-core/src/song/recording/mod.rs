@@ -1,4 +1,4 @@
-//! A loop of notes and curves.
+//! A loop of notes, curves and audio.
 
 mod editing;
 mod lanes;
@@ -8,6 +8,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use self::schedule::Schedule;
 use super::{
+    clip::Clip,
     curves::{Curve, Curves},
     instrument_set::InstrumentSet,
     lane::{LaneId, Role},
@@ -22,7 +23,8 @@ use super::{
 };
 use crate::{ClipNoteId, InstrumentId, RecordingId, time::Ticks};
 
-/// A loop of notes, with the curves that move them. Cloning is cheap, because clones share both.
+/// A loop of notes with the curves that move them, of audio, or of both. Cloning is cheap, because
+/// clones share their contents.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Recording {
     /// The recording's number.
@@ -55,6 +57,7 @@ struct Scheduled {
 struct Source {
     notes: NoteList,
     curves: Curves,
+    clips: Arc<[Clip]>,
     timing: Timing,
     take_log: TakeLog,
 }
@@ -62,7 +65,7 @@ struct Source {
 impl Recording {
     /// Creates a recording of these notes, ready to be added to a song.
     pub fn new(id: RecordingId, notes: Vec<Note>, quantize: Option<Quantize>) -> Self {
-        Self::of_material(id, Material { notes, segments: vec![] }, quantize)
+        Self::of_material(id, Material { notes, ..Material::default() }, quantize)
     }
 
     /// Returns the notes with their unquantised times, sorted by time.
@@ -90,6 +93,20 @@ impl Recording {
     /// Returns the curves of one of the recording's notes. Their times count from the note's start.
     pub fn curves_of_note(&self, note: &Note) -> Vec<Curve> {
         self.source().curves.curves(Scope::Note(note.curves.0))
+    }
+
+    /// Returns the recording's audio. It is empty if the recording has only notes.
+    pub fn clips(&self) -> &[Clip] {
+        &self.source().clips
+    }
+
+    /// Overwrites `outline` with the shape of the recording's audio. Each value is the greatest
+    /// level in an equal share of the recording's length, measured to the nearest 256 frames.
+    pub fn outline(&self, outline: &mut [f32]) {
+        outline.fill(0.0);
+        for Clip { audio, placement } in self.clips() {
+            placement.draw((outline, self.length()), audio.rate(), |frames| audio.peak(frames));
+        }
     }
 
     /// Returns the instruments that the recording's notes and curves use.
@@ -131,11 +148,12 @@ impl Recording {
 
     /// Returns the address and the size of each block of memory that clones of this recording
     /// share.
-    pub(crate) fn shared_memory(&self) -> [(usize, usize); 4] {
+    pub(crate) fn shared_memory(&self) -> [(usize, usize); 5] {
         [
             (self.content.address(), size_of::<Scheduled>()),
             self.source().notes.shared_memory(),
             self.source().curves.shared_memory(),
+            (self.clips().as_ptr().addr(), size_of_val(self.clips())),
             (self.name.as_ptr().addr(), self.name.len()),
         ]
     }
@@ -163,10 +181,11 @@ impl Recording {
 impl Source {
     fn material(&self) -> Material {
         let notes = self.notes.iter().copied().collect();
-        Material { notes, segments: self.curves.segments().collect() }
+        Material { notes, segments: self.curves.segments().collect(), clips: self.clips.to_vec() }
     }
 
-    fn set_material(&mut self, Material { notes, segments }: Material) {
+    fn set_material(&mut self, Material { notes, segments, clips }: Material) {
+        self.clips = clips.into();
         (self.notes, self.curves) = (NoteList::new(notes), Curves::new(segments));
     }
 
@@ -220,7 +239,7 @@ impl PartialEq for Content {
             lanes.chain(own.zip(others)).all(are_alike)
         };
         self.address() == other.address()
-            || (this.timing, &this.notes) == (that.timing, &that.notes)
+            || (this.timing, &this.notes, &this.clips) == (that.timing, &that.notes, &that.clips)
                 && (this.curves.is_empty() && that.curves.is_empty() || have_equal_curves())
     }
 }

@@ -23,6 +23,7 @@ pub enum Control {
     Pause,
     Stop,
     Record,
+    Mic,
     Metronome,
     Quantize,
     Undo,
@@ -73,6 +74,7 @@ impl Control {
             Self::Play => KeyCode::Space,
             Self::Stop => KeyCode::Escape,
             Self::Record => KeyCode::KeyR,
+            Self::Mic => KeyCode::Digit0,
             Self::Quantize => KeyCode::KeyQ,
             Self::Undo => KeyCode::Backspace,
             Self::Slower => KeyCode::Minus,
@@ -121,6 +123,8 @@ impl Panel {
             Control::Pause => looper.pause(),
             Control::Stop => looper.stop(),
             Control::Record => self.toggle_record(looper)?,
+            // The microphone is a resource of the world, so `toggle_microphone` operates it.
+            Control::Mic => {}
             Control::Metronome => looper.set_metronome(!looper.metronome())?,
             Control::Quantize => self.next_grid(looper, recordings.last())?,
             Control::Undo => looper.undo()?,

@@ -1,7 +1,9 @@
 //! The caption and the colour of each of the panel's controls.
 
 use bevy::prelude::*;
-use loopwood_bevy::loop_audio::{Looper, RecordState, Recording, TransportState};
+use loopwood_bevy::loop_audio::{
+    Engine, InputState, Looper, RecordState, Recording, TransportState,
+};
 
 use super::control::{Control, Panel, RowControl, section_on};
 
@@ -19,9 +21,10 @@ const TITLE_LETTERS: usize = 9;
 pub fn of(
     control: Control,
     panel: &Panel,
-    looper: &Looper,
+    engine: &Engine,
     recordings: &[Recording],
 ) -> (String, Color) {
+    let looper = &engine.looper();
     let transport = |text: &str, state| lit_if(text, looper.state() == state);
     let possible = |text: &str, possible| (text.into(), if possible { PLAIN } else { DARK });
     match control {
@@ -32,6 +35,14 @@ pub fn of(
             RecordState::Idle => ("Record".into(), READY),
             RecordState::Armed => ("Armed".into(), WAITING),
             RecordState::Recording(_) => ("Finish".into(), RECORDING),
+        },
+        Control::Mic => match engine.input().state() {
+            // The button is its own meter, and turns from green to red as the level rises.
+            InputState::Open => {
+                ("Mic".into(), LIT.mix(&RECORDING, engine.input().level().min(1.0).sqrt()))
+            }
+            InputState::Lost(_) => ("Mic".into(), WAITING),
+            _ => ("Mic".into(), PLAIN),
         },
         Control::Metronome => lit_if("Metronome", looper.metronome()),
         Control::Quantize => match panel.grid() {

@@ -6,12 +6,18 @@ mod look;
 
 use bevy::prelude::*;
 use loopwood_bevy::{
-    Button, Loopwood, Touched,
-    loop_audio::hands::{Face, TouchKind},
+    Button, Loopwood, Microphone, Touched,
+    loop_audio::{
+        InputState,
+        hands::{Face, TouchKind},
+    },
 };
 
 use self::control::{Control, Panel, ROWS, RowControl, TABS};
-pub use self::look::{LIT, PLAIN};
+pub use self::{
+    control::recordings,
+    look::{LIT, PLAIN},
+};
 use crate::{
     flat::Shortcut,
     label::{CREAM, Label, label},
@@ -27,12 +33,15 @@ const CELL: Vec2 = vec2(0.056, 0.07);
 const GAP: f32 = 0.01;
 const LETTER: f32 = 0.019;
 
-/// The line above the panel that says when the song cannot be written.
+/// The line above the panel that says when the song cannot be written, or the microphone is lost.
 #[derive(Component)]
 struct Warning;
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<Panel>().add_systems(Startup, spawn).add_observer(operate);
+    app.init_resource::<Panel>()
+        .add_systems(Startup, spawn)
+        .add_observer(operate)
+        .add_observer(toggle_microphone);
     app.add_systems(Update, ((receive_take, show).chain(), show_warning));
 }
 
@@ -47,7 +56,7 @@ pub fn slab(size: Vec2, color: Color) -> Model {
 fn lines() -> Vec<Vec<(Control, f32)>> {
     use {Control::*, RowControl::*};
     let mut lines = vec![
-        vec![(Play, 3.0), (Pause, 3.0), (Stop, 3.0), (Record, 3.0)],
+        vec![(Play, 2.25), (Pause, 2.5), (Stop, 2.25), (Record, 3.0), (Mic, 2.0)],
         vec![(Metronome, 4.0), (Quantize, 5.5), (Undo, 2.5)],
         vec![(Slower, 1.5), (Tempo, 3.5), (Faster, 1.5), (Page, 3.0), (Redo, 2.5)],
         (0..TABS).map(|tab| (Section(tab), 4.0)).collect(),
@@ -117,14 +126,35 @@ fn operate(
     }
 }
 
+fn toggle_microphone(
+    touch: On<Touched>,
+    controls: Query<&Control>,
+    microphone: Option<Res<Microphone>>,
+    mut commands: Commands,
+) {
+    if let (TouchKind::Press { .. }, Ok(Control::Mic)) = (touch.kind, controls.get(touch.entity)) {
+        match microphone {
+            Some(_) => commands.remove_resource::<Microphone>(),
+            None => commands.init_resource::<Microphone>(),
+        }
+    }
+}
+
 fn receive_take(mut panel: ResMut<Panel>, engine: Res<Loopwood>) {
     if let Err(error) = panel.receive_take(&engine.looper()) {
         warn!("the take was not quantised: {error}");
     }
 }
 
-fn show_warning(autosave: Res<Autosave>, mut warning: Single<&mut Label, With<Warning>>) {
-    let text = if autosave.is_failing() { "NOT SAVED" } else { "" };
+fn show_warning(
+    (autosave, engine): (Res<Autosave>, Res<Loopwood>),
+    mut warning: Single<&mut Label, With<Warning>>,
+) {
+    let text = match engine.input().state() {
+        _ if autosave.is_failing() => "NOT SAVED",
+        InputState::Lost(_) => "MIC LOST",
+        _ => "",
+    };
     if warning.text != text {
         warning.text = text.into();
     }
@@ -139,10 +169,9 @@ fn show(
     mut labels: Query<&mut Label>,
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
-    let looper = engine.looper();
-    let recordings = control::recordings(&looper);
+    let recordings = recordings(&engine.looper());
     for (&control, children) in &controls {
-        let (text, color) = look::of(control, &panel, &looper, &recordings);
+        let (text, color) = look::of(control, &panel, &engine, &recordings);
         for (material, captions) in caps.iter_many(children) {
             tint(&mut materials, material, color);
             if let Ok(mut caption) = labels.get_mut(captions[0])

@@ -11,11 +11,13 @@ use std::{
 };
 
 use bevy::prelude::*;
-use loopwood_bevy::loop_audio::{Looper, SongFile};
+use loopwood_bevy::loop_audio::{Looper, Recording, SongFile};
 
 use super::file::OwnedFile;
 
 const INTERVAL: Duration = Duration::from_millis(100);
+/// A take of audio changes all the time, so it is saved less often.
+const AUDIO_INTERVAL: Duration = Duration::from_millis(400);
 
 /// The handle of the autosave thread. Dropping it saves the song once more, and waits for the
 /// write.
@@ -34,7 +36,7 @@ impl Autosave {
         let mut saver = Saver { looper, file, saved, is_failing: is_failing.clone() };
         let (stop, stopped) = mpsc::channel();
         let thread = thread::spawn(move || {
-            while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+            while stopped.recv_timeout(saver.interval()) == Err(RecvTimeoutError::Timeout) {
                 saver.save();
             }
             // Clear the flag, so that a failure of the final write is logged even if the previous
@@ -67,12 +69,17 @@ struct Saver {
 }
 
 impl Saver {
+    fn interval(&self) -> Duration {
+        let mut clips = self.saved.song().recordings().flat_map(Recording::clips);
+        if clips.any(|clip| clip.audio.is_growing()) { AUDIO_INTERVAL } else { INTERVAL }
+    }
+
     fn save(&mut self) {
         let song = self.looper.song_file();
         let outcome = if is_same(&song, &self.saved) {
             Ok(())
         } else {
-            self.file.write(&song).map(|()| self.saved = song)
+            self.file.write(&self.looper).map(|()| self.saved = song)
         };
         let was_failing = self.is_failing.swap(outcome.is_err(), Ordering::Relaxed);
         match outcome {
@@ -86,7 +93,11 @@ impl Saver {
 fn is_same(one: &SongFile, other: &SongFile) -> bool {
     let sounds = |file: &SongFile| -> Vec<_> {
         let instruments = file.instruments();
-        instruments.map(|(name, it)| (name.clone(), it.map(|it| it.origin().clone()))).collect()
+        instruments
+            .map(|(name, it)| {
+                (name.clone(), it.map(|it| (it.origin().clone(), it.sampling().cloned())))
+            })
+            .collect()
     };
     one.song() == other.song() && sounds(one) == sounds(other)
 }

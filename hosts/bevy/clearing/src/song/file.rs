@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use loopwood_bevy::loop_audio::{Error, Problem, SongFile, note_library::write_atomically};
+use loopwood_bevy::loop_audio::{Error, Looper, Problem};
 
 use super::backup;
 
@@ -27,15 +27,15 @@ impl OwnedFile {
         &self.path
     }
 
-    /// Writes the song atomically. Whatever another program has put in the file is backed up first.
-    pub fn write(&mut self, song: &SongFile) -> Result<(), Error> {
+    /// Writes the looper's song atomically. Whatever another program has put in the file is backed up first.
+    pub fn write(&mut self, looper: &Looper) -> Result<(), Error> {
         if self.lock.is_none() {
             self.lock = lock(&self.path)?;
         }
-        let text = song.to_text(&self.path)?;
+
         backup::back_up_unless_ours(&self.path, self.written.as_deref())?;
-        write_atomically(&self.path, &text)?;
-        self.written = Some(text);
+        looper.save_copy(&self.path)?;
+        self.written = fs::read_to_string(&self.path).ok();
         Ok(())
     }
 }

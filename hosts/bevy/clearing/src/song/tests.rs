@@ -1,7 +1,7 @@
 use std::{fs, path::Path};
 
 use clap::Parser;
-use loopwood_bevy::loop_audio::{Bpm, Song, SongFile};
+use loopwood_bevy::loop_audio::{Audio, Bpm, Song, SongFile};
 use tempfile::tempdir;
 
 use crate::{options::Options, testing::Headless};
@@ -43,6 +43,25 @@ fn a_take_in_progress_is_saved_while_the_game_runs() {
     game.tap("Pause");
     game.run_until(|_| keys_in(folder.path().join("clearing.ron")) == [60]);
     assert_eq!(game.caption("Record"), "Finish");
+}
+
+#[test]
+fn a_sung_take_is_saved_while_it_grows_and_is_there_at_the_next_start() {
+    let folder = tempdir().unwrap();
+    let mut game = Headless::start(folder.path(), &[]).unwrap();
+    let tone = (0..240_000).map(|frame| 0.2 * (frame as f32 / 20.0).sin()).collect();
+    game.engine().input().play(Audio::new(48_000, vec![tone]).unwrap()).unwrap();
+    game.tap("Record");
+    game.run(20);
+    game.tap("Pause");
+    let path = folder.path().join("clearing.ron");
+    game.run_until(|_| SongFile::load(&path).is_ok_and(|file| file.song().has_audio()));
+    assert_eq!(game.caption("Record"), "Finish");
+    drop(game);
+
+    let mut game = Headless::start(folder.path(), &[]).unwrap();
+    assert!(game.listen().iter().any(|sample| sample.abs() > 0.1));
+    assert!(!folder.path().join("clearing.ron.1.bak").exists());
 }
 
 #[test]

@@ -10,13 +10,13 @@ use std::{
 };
 
 use loop_audio::{
-    Engine, Event, Events, Looper, LooperEvent, MachineEvent, NoteEvent, NoteId, Output,
-    RecordingId, Section,
+    Engine, Event, Events, InputState, Looper, LooperEvent, MachineEvent, NoteEvent, NoteId,
+    Output, RecordingId, Section,
 };
 
 use super::{
-    autosave::Autosave, keyboard::Keyboard, live_instruments::LiveInstruments, terminal::Terminal,
-    view,
+    autosave::Autosave, keyboard::Keyboard, live_instruments::LiveInstruments,
+    microphone::JamInput, terminal::Terminal, view,
 };
 use crate::{Result, report::count};
 
@@ -30,6 +30,7 @@ pub struct App {
     pub keyboard: Keyboard,
     pub autosave: Autosave,
     pub output: Output,
+    pub input: JamInput,
     pub mode: Mode,
     pub notice: Option<Notice>,
     /// The error from the last reload of the preset. A successful reload clears it.
@@ -64,6 +65,7 @@ impl App {
     pub fn new(
         engine: Engine,
         output: Output,
+        input: JamInput,
         instruments: LiveInstruments,
         autosave: Autosave,
     ) -> Result<Self> {
@@ -77,6 +79,7 @@ impl App {
             keyboard: Keyboard::new(),
             autosave,
             output,
+            input,
             mode: Mode::Playing,
             notice: None,
             preset_problem: None,
@@ -141,19 +144,44 @@ impl App {
     }
 
     fn follow_events(&mut self) {
-        for event in self.events.drain_heard() {
+        for event in Vec::from_iter(self.events.drain_heard()) {
             match event {
                 Event::Note(note) if note.is_start() => drop(self.sounding.insert(note.id, note)),
                 Event::Note(note) => drop(self.sounding.remove(&note.id)),
-                Event::Looper(LooperEvent { kind: MachineEvent::TakeStarted(_), .. }) => {
-                    (self.selected, self.notice) = (None, None);
-                }
+                Event::Looper(LooperEvent { kind, .. }) => self.follow_looper(kind),
                 _ => {}
             }
         }
         let missed = self.events.missed();
         if std::mem::replace(&mut self.missed_events, missed) != missed {
             self.sounding.clear();
+        }
+    }
+
+    fn follow_looper(&mut self, event: MachineEvent) {
+        let problem = match event {
+            MachineEvent::TakeStarted(_) => return (self.selected, self.notice) = (None, None),
+            MachineEvent::RoundTripMeasured(Some(seconds)) => {
+                return self.notify(format!("The round trip is {:.1} ms.", 1e3 * seconds), false);
+            }
+            MachineEvent::RoundTripMeasured(None) => {
+                "The clicks were not heard. Hold the microphone nearer the speaker.".into()
+            }
+            MachineEvent::TakeCutShort(_) => {
+                format!("{}The take has ended early, and is kept.", self.input_problem())
+            }
+            MachineEvent::InputLost => self.input_problem(),
+            _ => return,
+        };
+        self.notify(problem, true);
+    }
+
+    fn input_problem(&self) -> String {
+        match self.engine.input().state() {
+            InputState::Lost(why) => {
+                format!("The microphone is lost: {}. ", why.trim_end_matches('.'))
+            }
+            _ => String::new(),
         }
     }
 

@@ -42,6 +42,18 @@ impl App {
             }
             Command::Tap => self.engine.perform_at(Action::Tap, time)?,
             Command::Metronome => looper.set_metronome(!looper.metronome())?,
+            Command::Microphone => self.input.toggle().map(|text| self.notify(text, false))?,
+            Command::Monitor => {
+                let is_on = self.engine.input().monitor() == 0.0;
+                self.engine.input().set_monitor(is_on.into())?;
+                let text = if is_on {
+                    "You hear the microphone. Wear headphones."
+                } else {
+                    "You do not hear the microphone."
+                };
+                self.notify(text.into(), false);
+            }
+            Command::MeasureLatency => self.engine.input().measure_round_trip()?,
             Command::Select(step) => {
                 let index = self.selected_in(&section).saturating_add_signed(step);
                 self.selected = section.recordings().get(index).map(|recording| recording.id);

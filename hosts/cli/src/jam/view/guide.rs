@@ -57,6 +57,9 @@ fn hint(app: &App, section: &Section) -> &'static str {
     let playing = app.looper.state() == TransportState::Playing;
     match (app.looper.record_state(), section.recordings().len()) {
         (RecordState::Recording(_), _) => "Keep playing. After one cycle the take loops by itself.",
+        (RecordState::Armed, _) if app.input.is_on() => {
+            "Sing or play. The take starts with your first sound."
+        }
         (RecordState::Armed, 0) => "Play a beat on z x c. The take starts with your first note.",
         (RecordState::Armed, _) => {
             "Play a tune on a s d f g. The take starts with your first note."

@@ -1,4 +1,4 @@
-//! The cycle: a ruler of beats, a lane of notes for each recording, and the playhead.
+//! The cycle: a ruler of beats, a lane for each recording, and the playhead.
 
 use std::collections::BTreeSet;
 
@@ -45,6 +45,7 @@ pub fn draw(frame: &mut Frame, area: Rect, app: &App, section: &Section) {
         frame.render_widget(label, Rect { y, height: 1, ..labels });
         // A tall lane leaves a row between itself and the next.
         let height = height as u16 - u16::from(height > 2);
+        draw_audio(frame.buffer_mut(), Rect { y, height, ..roll }, axis, (app, recording), colour);
         draw_notes(frame.buffer_mut(), Rect { y, height, ..roll }, axis, recording, colour);
     }
     if app.looper.state() != TransportState::Stopped {
@@ -87,6 +88,7 @@ fn label(app: &App, recording: &Recording, colour: Color, selected: bool) -> Lin
     let first = recording.notes().first().filter(|_| recording.name.is_empty());
     let instrument = first.and_then(|note| app.engine.instrument_of(note.instrument).ok());
     let name = instrument.as_ref().map_or(&*recording.name, |instrument| instrument.name());
+    let name = if name.is_empty() && !recording.clips().is_empty() { "audio" } else { name };
     let name = format!("{}{} {name}", if selected { '›' } else { ' ' }, recording.id.0);
     let name = format!("{name:<13.13} ").fg(colour);
     let flag =
@@ -124,6 +126,27 @@ fn draw_notes(buffer: &mut Buffer, area: Rect, axis: Axis, recording: &Recording
             let cell = &mut buffer[(area.x + (column % width) as u16, area.y + (step / 2) as u16)];
             let full = [other_half, "█"].contains(&cell.symbol());
             cell.set_symbol(if full { "█" } else { half }).set_fg(colour);
+        }
+    }
+}
+
+/// Draws the level of a recording's audio as bars, on a scale of decibels.
+fn draw_audio(
+    buffer: &mut Buffer,
+    area: Rect,
+    axis: Axis,
+    (app, recording): (&App, &Recording),
+    colour: Color,
+) {
+    const BARS: [&str; 8] = ["▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
+    const DECIBELS: f32 = 40.0;
+    let mut outline = vec![0.0; axis.column(recording.length()).clamp(1, 1 << 16)];
+    app.looper.outline(recording.id, &mut outline);
+    for (x, level) in (area.x..area.right()).zip(outline.iter().cycle()) {
+        let eighths =
+            ((1.0 + 20.0 * level.log10() / DECIBELS) * f32::from(8 * area.height)) as usize;
+        for (y, below) in (area.y..area.bottom()).rev().zip((0..eighths).step_by(8)) {
+            buffer[(x, y)].set_symbol(BARS[(eighths - below).min(8) - 1]).set_fg(colour);
         }
     }
 }

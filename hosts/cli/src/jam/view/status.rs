@@ -1,6 +1,6 @@
-//! The bottom line: the level, the load, MIDI and the output.
+//! The bottom line: the levels, the load, MIDI and the output.
 
-use loop_audio::{Bus, OutputState};
+use loop_audio::{Bus, InputState, OutputState};
 use ratatui::{
     style::{Color, Stylize},
     text::{Line, Span},
@@ -14,13 +14,6 @@ const METER_STEP: f32 = 4.0;
 const METER_CELLS: u8 = 10;
 
 pub fn line(app: &App) -> Line<'static> {
-    let decibels = 20.0 * app.engine.mixer().level(Bus::Master).log10();
-    let cell = |below_full: u8| match below_full {
-        _ if decibels <= -METER_STEP * f32::from(below_full) => Span::styled("■", FAINT),
-        1 => "■".fg(Color::Red),
-        2 | 3 => "■".fg(Color::Yellow),
-        _ => "■".fg(Color::Green),
-    };
     let midi = match app.instruments.midi.as_ref().map(|input| input.connected()).as_deref() {
         None => "off".into(),
         Some([]) => "none".into(),
@@ -29,7 +22,14 @@ pub fn line(app: &App) -> Line<'static> {
     };
     let stats = app.engine.stats();
     let mut line = Line::from(" ");
-    line.extend((1..=METER_CELLS).rev().map(cell));
+    line.extend(meter(app.engine.mixer().level(Bus::Master)));
+    match app.engine.input().state() {
+        InputState::Lost(_) if app.input.is_on() => line += " MIC LOST".light_red(),
+        InputState::Open => {
+            line.extend([" mic ".into()].into_iter().chain(meter(app.engine.input().level())))
+        }
+        _ => {}
+    }
     line += format!(" voices {:<3} load {:>2.0}%  ", stats.voices, 100.0 * stats.load).dim();
     if stats.late_callbacks > 0 {
         line += format!("late {}  ", stats.late_callbacks).yellow();
@@ -41,4 +41,16 @@ pub fn line(app: &App) -> Line<'static> {
     };
     line.extend([format!("MIDI {midi}  ").dim(), output]);
     line
+}
+
+fn meter(level: f32) -> impl Iterator<Item = Span<'static>> {
+    let cell = move |below_full: u8| match below_full {
+        _ if 20.0 * level.log10() <= -METER_STEP * f32::from(below_full) => {
+            Span::styled("■", FAINT)
+        }
+        1 => "■".fg(Color::Red),
+        2 | 3 => "■".fg(Color::Yellow),
+        _ => "■".fg(Color::Green),
+    };
+    (1..=METER_CELLS).rev().map(cell)
 }

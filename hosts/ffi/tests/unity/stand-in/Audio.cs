@@ -8,7 +8,47 @@ namespace UnityEngine
 {
     public sealed class AudioClip : Object
     {
-        public static AudioClip Create(string name, int frames, int channels, int rate, bool stream) => new AudioClip();
+        public static AudioClip Create(string name, int frames, int channels, int rate, bool stream) =>
+            new AudioClip { data = new float[frames * channels], channels = channels, frequency = rate };
+
+        internal float[] data;
+        public int channels { get; private set; }
+        public int frequency { get; private set; }
+        public int samples => data.Length / channels;
+
+        public bool GetData(float[] into, int frame)
+        {
+            for (int i = 0; i < into.Length; i++) into[i] = data[(frame * channels + i) % data.Length];
+            return true;
+        }
+    }
+
+    /// One mono device that offers only 16 kHz.
+    public static class Microphone
+    {
+        static AudioClip ring;
+        static int position;
+
+        public static string[] devices { get; private set; } = { "Headset" };
+        public static void GetDeviceCaps(string device, out int lowest, out int highest) => lowest = highest = 16000;
+        public static bool IsRecording(string device) => ring;
+        public static int GetPosition(string device) => position;
+        public static void End(string device) => ring = null;
+
+        public static AudioClip Start(string device, bool loop, int seconds, int rate)
+        {
+            position = 0;
+            return ring = rate == 16000 ? AudioClip.Create(device, seconds * rate, 1, rate, false) : null;
+        }
+
+        public static void Plug(bool isIn) => (devices, ring) = (isIn ? new[] { "Headset" } : new string[0], null);
+
+        public static void Hear(float sample)
+        {
+            if (!ring) return;
+            ring.data[position] = sample;
+            position = (position + 1) % ring.samples;
+        }
     }
 
     public sealed class AudioSource : Component
@@ -42,6 +82,18 @@ namespace UnityEngine
             foreach (AudioSource source in Resources.FindObjectsOfTypeAll<AudioSource>()) source.Stop();
             OnAudioConfigurationChanged?.Invoke(true);
         }
+    }
+}
+
+namespace UnityEngine.Android
+{
+    public static class Permission
+    {
+        public const string Microphone = "android.permission.RECORD_AUDIO";
+        static string granted;
+
+        public static bool HasUserAuthorizedPermission(string permission) => granted == permission;
+        public static void RequestUserPermission(string permission) => granted = permission;
     }
 }
 

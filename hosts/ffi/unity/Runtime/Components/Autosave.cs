@@ -10,7 +10,8 @@ namespace Loopwood
     /// </summary>
     sealed class Autosave
     {
-        const double SecondsBetweenSaves = 2;
+        // With the time that a write takes, a crash then loses less than a second.
+        const double SecondsBetweenSaves = 0.4;
 
         readonly Looper looper;
         readonly string path;

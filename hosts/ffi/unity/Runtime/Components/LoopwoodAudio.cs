@@ -224,9 +224,12 @@ namespace Loopwood
             PoseTime = 0;
             Close();
             if (!Application.isEditor || engine == null) return;
-            if (!File.Exists(keptSong)) keptSong = Path.GetTempFileName();
-            // Unlike Save, this leaves the song marked as unsaved.
-            File.WriteAllText(keptSong, engine.Looper.ToText(keptSong));
+            if (!File.Exists(keptSong))
+            {
+                string folder = Path.Combine(Path.GetTempPath(), Path.GetRandomFileName());
+                keptSong = Path.Combine(Directory.CreateDirectory(folder).FullName, "song.ron");
+            }
+            engine.Looper.SaveCopy(keptSong);
         }
 
         void OnDestroy()
@@ -234,7 +237,7 @@ namespace Loopwood
             if (SongOwner) SongOwner.StopSaving();
             engine?.Dispose();
             Destroy(filter);
-            if (File.Exists(keptSong)) File.Delete(keptSong);
+            if (File.Exists(keptSong)) Directory.Delete(Path.GetDirectoryName(keptSong), true);
         }
     }
 }

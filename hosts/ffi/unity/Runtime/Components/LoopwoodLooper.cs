@@ -49,9 +49,13 @@ namespace Loopwood
         [Tooltip("Raised when a take begins.")]
         public UnityEvent takeStarted = new UnityEvent();
 
-        /// <summary>Raised when a take is finished, is cancelled or ends with no notes.</summary>
-        [Tooltip("Raised when a take is finished, is cancelled or ends with no notes.")]
+        /// <summary>Raised when a take is finished, is cancelled or ends empty.</summary>
+        [Tooltip("Raised when a take is finished, is cancelled or ends empty.")]
         public UnityEvent takeEnded = new UnityEvent();
+
+        /// <summary>Raised when a take of audio has to end early. It keeps what it has.</summary>
+        [Tooltip("Raised when a take of audio ends early, because its input is lost, the disk is full or it is too long.")]
+        public UnityEvent takeCutShort = new UnityEvent();
 
         const string EmptySong = "(version: 1, sections: [(name: \"main\", bars: 2)])";
 
@@ -197,6 +201,7 @@ namespace Loopwood
                 case EventKind.Cycle: cycleStarted.Invoke(); break;
                 case EventKind.Section: sectionStarted.Invoke(Engine.NameOf(heard.Name)); break;
                 case EventKind.TakeStarted: takeStarted.Invoke(); break;
+                case EventKind.TakeCutShort: takeCutShort.Invoke(); break;
                 case EventKind.TakeFinished:
                 case EventKind.TakeEmpty:
                 case EventKind.TakeCancelled: takeEnded.Invoke(); break;

@@ -157,7 +157,7 @@ impl Rig {
     fn run(&mut self, frames: usize) -> &mut Self {
         while self.left.len() < frames {
             let mut block = StereoBlock { left: [9.0; BLOCK], right: [9.0; BLOCK] };
-            assert_no_alloc(|| self.chain.render(&mut block));
+            assert_no_alloc(|| self.chain.render(loop_core::Frames(0), &mut block));
             self.left.extend(block.left);
             self.right.extend(block.right);
         }

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     dsp::Ramp,
+    dsp::pan_gains,
     link::Tag,
     prepared::{Patch, PatchZone, UseCount},
     render::space::Route,
@@ -85,15 +86,11 @@ struct BaseMix {
 }
 
 impl BaseMix {
-    /// Returns the left and right gain. A stereo sound is balanced, and a mono sound is panned at
-    /// constant power.
+    /// Returns the left and right gain.
     #[inline]
     fn channel_gains(&self, volume: f32, pan: f32) -> [f32; 2] {
         let pan = self.pan.map_or(0.0, |own| (own + pan).clamp(-1.0, 1.0));
-        [1.0 - pan, 1.0 + pan].map(|share| {
-            let gain = if self.stereo { share.min(1.0) } else { (share / 2.0).sqrt() };
-            gain * self.gain * volume
-        })
+        pan_gains(pan, self.stereo).map(|gain| gain * self.gain * volume)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Maps a slice in parallel, for loading the samples of a big preset.
+//! Maps a slice in parallel, for loading the samples of a big preset and for stretching takes.
 
 use std::{
     sync::{
