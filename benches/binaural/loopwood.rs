@@ -12,9 +12,10 @@ pub struct Loopwood {
 }
 
 impl Loopwood {
-    pub fn new() -> Result<Self> {
+    pub fn new(place: Place) -> Result<Self> {
         let (engine, renderer) = Engine::new(Config::default())?;
         engine.listener().set_headphones(true)?;
+        engine.listener().set_room((place == Place::Room).then(room))?;
         let mut sources = vec![];
         for (source, pose) in poses(0).iter().enumerate() {
             let (rate, channels) = (RATE.into(), vec![noise(source)]);
@@ -22,6 +23,9 @@ impl Loopwood {
             let preset = Preset::from_zones("noise", PresetKind::Keyboard, vec![zone])?;
             let (keys, emitter) =
                 (engine.add_instrument(preset)?, engine.add_emitter(pose.position)?);
+            if place == Place::Room {
+                emitter.set_occlusion(0.5)?;
+            }
             keys.set_emitter(Some(&emitter))?;
             keys.set_doppler(true)?;
             sources.push((emitter, keys.press(60, 1.0)?));

@@ -17,14 +17,22 @@ const ROUNDS: u32 = 200;
 const MOVES_A_ROUND: u32 = 8;
 
 fn main() -> Result<()> {
+    println!("In the open air:\n");
+    compare(Place::OpenAir, &["ambi3", "full"])?;
+    println!("\nOccluded, in a room:\n");
+    compare(Place::Room, &["ambi3"])
+}
+
+/// Prints Loopwood's cost beside that of OpenAL Soft in each of its HRTF `modes`.
+fn compare(place: Place, modes: &[&str]) -> Result<()> {
     let mut players: Vec<(String, Box<dyn Player>)> = vec![];
-    players.push(("Loopwood".into(), Box::new(Loopwood::new()?)));
+    players.push(("Loopwood".into(), Box::new(Loopwood::new(place)?)));
     let scratch = tempfile::tempdir()?;
     match loopwood_benches::peers_prefix() {
         #[cfg(target_os = "linux")]
         Some(prefix) => {
-            for mode in ["ambi3", "full"] {
-                let peer = openal::Binaural::new(&prefix, mode, scratch.path())?;
+            for mode in modes {
+                let peer = openal::Binaural::new(&prefix, mode, place, scratch.path())?;
                 players.push((format!("OpenAL {}, {mode}", peer.version()?), Box::new(peer)));
             }
         }
@@ -45,8 +53,8 @@ fn main() -> Result<()> {
         let db = right_ear_db(player.as_mut());
         println!("| {name} | {cost:.2} ns ({:.1}×) | {db:.0} dB |", cost / least[0]);
         // Plain panning would give a far greater difference between the ears, and silence or a
-        // fixed mix would give none.
-        if !(6.0..30.0).contains(&db) {
+        // fixed mix would give none. A reverb, which is the same in both ears, hides most of it.
+        if !(if place == Place::Room { 0.5 } else { 6.0 }..30.0).contains(&db) {
             return Err(format!("{name} is not rendering binaurally").into());
         }
     }

@@ -18,9 +18,9 @@ pub struct Binaural {
 
 impl Binaural {
     /// Opens OpenAL Soft in one HRTF mode and starts every source. The library reads its
-    /// `hrtf-mode` only once, so each mode loads its own copy of the library from `scratch`.
-    pub fn new(prefix: &Path, mode: &str, scratch: &Path) -> Result<Self> {
-        let copy = scratch.join(format!("{mode}.so"));
+    /// `hrtf-mode` only once, so each player loads its own copy of the library from `scratch`.
+    pub fn new(prefix: &Path, mode: &str, place: Place, scratch: &Path) -> Result<Self> {
+        let copy = scratch.join(format!("{mode}-{place:?}.so"));
         std::fs::copy(prefix.join("lib/libopenal.so.1"), &copy)?;
         // The copy looks for its dependencies in its own folder, so link them there.
         for entry in prefix.join("lib").read_dir()?.flatten() {
@@ -37,10 +37,15 @@ impl Binaural {
         let library = loopwood_benches::load(copy)?;
         let al = OpenAl::open(library, RATE, true)?;
         let sources = (0..SOURCES).map(|source| al.play(al.add_buffer(&noise(source))?));
+        let sources = sources.collect::<Result<Vec<_>>>()?;
+        if place == Place::Room {
+            al.add_reverb(&sources, room().decay_seconds()[1])?;
+            al.add_low_pass(&sources, 0.25)?;
+        }
         // SAFETY: the signatures match the library's headers.
         unsafe {
             Ok(Self {
-                sources: sources.collect::<Result<_>>()?,
+                sources,
                 set_vector: *library.get(b"alSourcefv")?,
                 defer_updates: *library.get(b"alDeferUpdatesSOFT")?,
                 process_updates: *library.get(b"alProcessUpdatesSOFT")?,

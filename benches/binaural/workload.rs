@@ -1,11 +1,25 @@
 //! Sixty-four loops of noise, each circling the listener at its own speed and height.
 
+use loop_audio::{Absorption, Room};
+
 pub const RATE: u32 = 48_000;
 pub const CALLBACK: usize = 128;
 pub const SOURCES: usize = 64;
 /// Every source is moved once in this many callbacks: 94 times a second.
 pub const CALLBACKS_A_MOVE: usize = 4;
 pub const MOVE_SECONDS: f64 = (CALLBACKS_A_MOVE * CALLBACK) as f64 / RATE as f64;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Place {
+    OpenAir,
+    /// Every source is in a room, and is occluded.
+    Room,
+}
+
+/// Returns a room that holds every source's circle, and has all six reflections.
+pub fn room() -> Room {
+    Room { floor: Some(Absorption::CARPET), ..Room::new([14.0, 6.0, 11.0], Absorption::PLASTER) }
+}
 
 pub struct Pose {
     pub position: [f32; 3],

@@ -34,7 +34,7 @@ fn main() -> Result<()> {
             let mut al = OpenAl::open(library, RATE, false)?;
             let source = al.play(al.add_buffer(frames)?)?;
             if is_wet {
-                al.add_reverb(source, 2.3)?;
+                al.add_reverb(&[source], 2.3)?;
             }
             Ok(Box::new(move |out: &mut [f32]| al.render(out)) as Player)
         };

@@ -14,6 +14,10 @@ pub const AL_POSITION: i32 = 0x1004;
 
 const AL_LOOPING: i32 = 0x1007;
 const AL_BUFFER: i32 = 0x1009;
+const AL_DIRECT_FILTER: i32 = 0x20005;
+const AL_FILTER_TYPE: i32 = 0x8001;
+const AL_FILTER_LOWPASS: i32 = 1;
+const AL_LOWPASS_GAINHF: i32 = 2;
 const AL_AUXILIARY_SEND_FILTER: i32 = 0x20006;
 const AL_EFFECT_TYPE: i32 = 0x8001;
 const AL_EFFECT_EAXREVERB: i32 = 0x8000;
@@ -126,8 +130,8 @@ impl OpenAl {
         self.check().map(|()| source)
     }
 
-    /// Sends a source to a new EAX reverb, which has the default settings except for its decay time.
-    pub fn add_reverb(&self, source: u32, decay_seconds: f32) -> Result<()> {
+    /// Sends sources to one new EAX reverb, which has the default settings except for its decay time.
+    pub fn add_reverb(&self, sources: &[u32], decay_seconds: f32) -> Result<()> {
         let (al, mut effect, mut slot) = (self.library, 0, 0);
         // SAFETY: each pointer is to one name, and the library checks the rest.
         unsafe {
@@ -136,7 +140,24 @@ impl OpenAl {
             call!(al, alEffectf(effect => u32, AL_EAXREVERB_DECAY_TIME => i32, decay_seconds => f32));
             call!(al, alGenAuxiliaryEffectSlots(1 => i32, &mut slot => *mut u32));
             call!(al, alAuxiliaryEffectSloti(slot => u32, AL_EFFECTSLOT_EFFECT => i32, effect as i32 => i32));
-            call!(al, alSource3i(source => u32, AL_AUXILIARY_SEND_FILTER => i32, slot as i32 => i32, 0 => i32, 0 => i32));
+            for &source in sources {
+                call!(al, alSource3i(source => u32, AL_AUXILIARY_SEND_FILTER => i32, slot as i32 => i32, 0 => i32, 0 => i32));
+            }
+        }
+        self.check()
+    }
+
+    /// Gives the direct sound of each source a low-pass filter, which leaves this gain to the treble.
+    pub fn add_low_pass(&self, sources: &[u32], treble: f32) -> Result<()> {
+        let (al, mut filter) = (self.library, 0);
+        // SAFETY: the pointer is to one name, and the library checks the rest.
+        unsafe {
+            call!(al, alGenFilters(1 => i32, &mut filter => *mut u32));
+            call!(al, alFilteri(filter => u32, AL_FILTER_TYPE => i32, AL_FILTER_LOWPASS => i32));
+            call!(al, alFilterf(filter => u32, AL_LOWPASS_GAINHF => i32, treble => f32));
+            for &source in sources {
+                call!(al, alSourcei(source => u32, AL_DIRECT_FILTER => i32, filter as i32 => i32));
+            }
         }
         self.check()
     }

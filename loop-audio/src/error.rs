@@ -31,6 +31,9 @@ pub enum Error {
     /// A [`Scene`](crate::Scene) was asked for a cue after another bank was loaded.
     #[error("another bank has been loaded since this scene's")]
     BankReplaced,
+    /// A bus was asked to duck under itself, or one of the two buses is the master.
+    #[error("ducking needs two different buses, and neither may be Master")]
+    CannotDuck,
     /// A song gives no preset for an instrument, and the game has not added that instrument.
     #[error(
         "the song gives no preset for {0:?}: name one, or add that instrument before opening it"

@@ -58,8 +58,8 @@ mod render;
 mod tools;
 
 pub use action::{
-    Action, Expectation, Logged, LooperState, NewCurve, NewNote, NoteRef, NoteTime, PoseRun,
-    Script, Side, SongFile, SoundName, SoundRef, Step,
+    Action, CueOptions, CuePlace, Expectation, Logged, LooperState, NewCurve, NewNote, NoteRef,
+    NoteTime, PoseRun, Script, Side, SongFile, SoundName, SoundRef, Step,
 };
 pub use config::{Config, Quality};
 pub use control::InputState;
@@ -68,13 +68,13 @@ pub use device::{
     InputDevice, Microphone, MicrophoneConfig, Output, OutputConfig, OutputDevice, OutputError,
     OutputInfo, OutputState,
 };
-pub use dsp::{Falloff, spread_stereo};
+pub use dsp::{Absorption, Cone, Ducking, Falloff, Room, spread_stereo};
 pub use error::Error;
 pub use formats::{Playable, WavWriter};
 pub use handles::{
-    AudioInput, CueEvent, CuePlan, Emitter, Engine, Event, Events, HeldNote, Instrument, Listener,
-    Looper, LooperEvent, LooperStatus, Mixer, NoteEvent, NoteEventKind, PlayingCue, PreparedAction,
-    Scene, ScheduledNote, Stats,
+    AudioInput, CueEndEvent, CueEvent, CueId, CuePlan, Emitter, Engine, Event, Events, HeldNote,
+    Instrument, Listener, Looper, LooperEvent, LooperStatus, Mixer, NoteEvent, NoteEventKind,
+    PlayingCue, PreparedAction, Scene, ScheduledNote, Stats,
 };
 pub use link::{ClockSource, HostTime, InputFeed, SystemClock};
 pub use loop_core::{

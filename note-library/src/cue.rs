@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use crate::{Bus, Zone};
 
@@ -17,6 +17,15 @@ pub struct Cue {
     pub looping: bool,
     /// The bus that the cue is mixed into. It is never [`Bus::Master`].
     pub bus: Bus,
+    /// The range from which each play draws a factor on its volume, within 0 to 1.
+    pub volume: RangeInclusive<f32>,
+    /// The range from which each play draws a factor on its pitch and speed, within 0.25 to 4.
+    pub pitch: RangeInclusive<f32>,
+    /// The most sounds of the cue that play at once. One more stops the oldest, or one that cannot be
+    /// heard.
+    pub limit: Option<u16>,
+    /// The cue's claim to voices, from -100 to 100. It never takes those of a higher priority.
+    pub priority: i8,
     pub(crate) zones: Vec<Zone>,
 }
 

@@ -26,6 +26,7 @@ pub fn render(renderer: &mut Renderer, frames: usize) -> Vec<f32> {
 // The Rust programs of the manual's tutorials run as doctests, exactly as they are written.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/audio.md")]
+#[doc = include_str!("../../docs/rooms.md")]
 #[doc = include_str!("../../docs/tutorial-game.md")]
 #[doc = include_str!("../../docs/tutorial-testing.md")]
 struct Tutorials;

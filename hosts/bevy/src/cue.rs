@@ -3,17 +3,20 @@ use std::sync::Arc;
 use bevy_asset::AssetServer;
 use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
-use loop_audio::{Error, PlayingCue};
+use loop_audio::{CueId, Error, PlayingCue};
 
 use crate::{
     ActiveBank, BankLoaded, Emitter, EmitterHandle, Loopwood, also_remove, bank::LoadingBank,
     logged,
 };
 
+/// The time in which the engine fades a cue that is stopped.
+const STOP_SECONDS: f32 = 0.03;
+
 /// A sound that belongs to its entity, such as a fire's crackle.
 ///
 /// It starts once the bank is loaded, from the entity's [`Emitter`](crate::Emitter) if there is
-/// one, and stops when it is removed or despawned. Inserting the component again, adding an emitter
+/// one, and fades out when it is removed or despawned. Inserting the component again, adding an emitter
 /// or changing the bank restarts the sound. For a sound that should outlive its entity, call
 /// [`Scene::play`](loop_audio::Scene::play).
 #[derive(Clone, Debug, PartialEq, Component, Reflect)]
@@ -25,6 +28,14 @@ pub struct Cue {
     /// The volume, from 0 to 4. The sound glides to a new volume, so a fade may set this in every
     /// frame.
     pub volume: f32,
+    /// The ratio by which the pitch and the speed are multiplied, from 0.25 to 4. It glides too.
+    pub pitch: f32,
+    /// The cutoff of a low-pass filter, from 20 to 20,000 Hz, or `None` for no filter.
+    pub low_pass: Option<f32>,
+    /// True to hold the sound where it is.
+    pub paused: bool,
+    /// The seconds in which the sound fades when it is removed or replaced.
+    pub fade_out: f32,
 }
 
 #[derive(Component)]
@@ -32,18 +43,30 @@ pub(crate) struct Started {
     /// The sound, or `None` if the engine refused it.
     playing: Option<PlayingCue>,
     /// The values that the engine was last given. Bevy reports only that some field was written.
-    sent: Cue,
+    name: Arc<str>,
+    settings: [Option<u32>; 4],
+    fade_out: f32,
 }
 
 impl Cue {
     /// Creates the cue of this name, at full volume.
     pub fn new(name: impl Into<Arc<str>>) -> Self {
-        Self { name: name.into(), volume: 1.0 }
+        let (low_pass, paused) = Default::default();
+        Self {
+            name: name.into(),
+            volume: 1.0,
+            pitch: 1.0,
+            low_pass,
+            paused,
+            fade_out: STOP_SECONDS,
+        }
     }
 
-    /// Compares bits, so that a NaN is refused once and not in every frame.
-    fn has_volume_of(&self, other: &Self) -> bool {
-        self.volume.to_bits() == other.volume.to_bits()
+    /// Returns the bits of each setting, so that a NaN is refused once and not in every frame.
+    fn settings(&self) -> [Option<u32>; 4] {
+        let paused = f32::from(self.paused);
+        [Some(self.volume), Some(self.pitch), self.low_pass, Some(paused)]
+            .map(|it| it.map(f32::to_bits))
     }
 }
 
@@ -56,13 +79,20 @@ impl Default for Cue {
 impl Started {
     /// Returns whether `cue` needs a new sound, and not just a change to this one.
     fn is_outdated_by(&self, cue: &Cue) -> bool {
-        self.sent.name != cue.name || (self.playing.is_none() && !cue.has_volume_of(&self.sent))
+        self.name != cue.name || (self.playing.is_none() && self.settings != cue.settings())
+    }
+
+    pub(crate) fn id(&self) -> Option<CueId> {
+        self.playing.as_ref()?.id()
     }
 }
 
 impl Drop for Started {
     fn drop(&mut self) {
-        self.playing.take().map(PlayingCue::stop);
+        // Stopping works even when the queue is full, which a longer fade may not.
+        let fades =
+            |it: &PlayingCue| self.fade_out > STOP_SECONDS && it.fade_out(self.fade_out).is_ok();
+        self.playing.take().filter(|playing| !fades(playing)).map(PlayingCue::stop);
     }
 }
 
@@ -87,28 +117,48 @@ pub(crate) fn play(
         if due && has_emitter == emitter.is_some() {
             let scene = engine.scene();
             let playing = scene.cue(&*cue.name).and_then(|plan| {
-                emitter.iter().fold(plan.volume(cue.volume), |plan, it| plan.at(it)).play()
+                let plan = plan
+                    .volume(cue.volume)
+                    .pitch(cue.pitch)
+                    .low_pass(cue.low_pass)
+                    .paused(cue.paused);
+                emitter.iter().fold(plan, |plan, it| plan.at(it)).play()
             });
-            // If the engine refuses a new name, the old sound goes on.
-            let earlier = || started.filter(|_| !new_bank)?.playing.take();
-            let playing = logged(entity, playing).or_else(earlier);
-            let started = Started { playing, sent: cue.clone() };
-            commands.entity(entity).try_insert(started);
+            let (name, fade_out) = (cue.name.clone(), cue.fade_out);
+            match (logged(entity, playing), started.filter(|it| !new_bank && it.playing.is_some()))
+            {
+                // If the engine refuses a new name, the old sound goes on.
+                (None, Some(mut earlier)) => earlier.name = name,
+                (playing, _) => {
+                    let started = Started { playing, name, settings: cue.settings(), fade_out };
+                    commands.entity(entity).try_insert(started);
+                }
+            }
         }
     }
 }
 
-pub(crate) fn set_volumes(mut cues: Query<(Entity, &Cue, &mut Started)>) {
+pub(crate) fn send_changes(mut cues: Query<(Entity, &Cue, &mut Started)>) {
+    let senders: [fn(&PlayingCue, &Cue) -> Result<(), Error>; 4] = [
+        |playing, cue| playing.set_volume(cue.volume),
+        |playing, cue| playing.set_pitch(cue.pitch),
+        |playing, cue| playing.set_low_pass(cue.low_pass),
+        |playing, cue| playing.set_paused(cue.paused),
+    ];
     for (entity, cue, mut started) in &mut cues {
-        let Some(playing) = started.playing.as_ref().filter(|_| !cue.has_volume_of(&started.sent))
-        else {
+        let Started { playing: Some(playing), settings, fade_out, .. } = &mut *started else {
             continue;
         };
-        let outcome = playing.set_volume(cue.volume);
-        // A volume that a full queue refuses is sent again in the next frame.
-        if outcome != Err(Error::QueueFull) {
-            logged(entity, outcome);
-            started.sent.volume = cue.volume;
+        *fade_out = cue.fade_out;
+        for ((sent, wanted), send) in settings.iter_mut().zip(cue.settings()).zip(senders) {
+            // A value that a full queue refuses is sent again in the next frame.
+            if *sent != wanted
+                && let outcome = send(playing, cue)
+                && outcome != Err(Error::QueueFull)
+            {
+                logged(entity, outcome);
+                *sent = wanted;
+            }
         }
     }
 }

@@ -4,9 +4,9 @@ use std::{collections::HashMap, sync::Arc};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use loop_audio::{CueEvent, Events, LooperEvent, MachineEvent, NoteEvent, NoteId};
+use loop_audio::{CueEndEvent, CueEvent, Events, LooperEvent, MachineEvent, NoteEvent, NoteId};
 
-use crate::{Instrument, Loopwood, PoseTime, announce};
+use crate::{Instrument, Loopwood, PoseTime, announce, cue::Started};
 
 /// Raised on an instrument's entity when a live or replayed note starts or is released. A release
 /// is raised on the same entity as its start, even if that entity has been despawned.
@@ -42,19 +42,31 @@ pub struct LooperHeard(pub LooperEvent);
 #[derive(Clone, Debug, PartialEq, Event, Message)]
 pub struct CueHeard(pub CueEvent);
 
+/// Any cue has finished, has been stopped, or will never start.
+#[derive(Clone, Debug, PartialEq, Event, Message)]
+pub struct CueEndHeard(pub CueEndEvent);
+
+/// Raised on an entity when the sound of its [`Cue`](crate::Cue) has ended.
+#[derive(Clone, Copy, Debug, PartialEq, EntityEvent, Message)]
+pub struct CueEnded {
+    /// The entity that has the cue.
+    pub entity: Entity,
+}
+
 #[derive(Resource)]
 pub(crate) struct EngineEvents(pub Events<loop_audio::Event>);
 
 pub(crate) fn register(app: &mut App) {
     app.add_message::<NoteHeard>().add_message::<TickHeard>().add_message::<SectionHeard>();
     app.add_message::<LooperHeard>().add_message::<CueHeard>();
+    app.add_message::<CueEndHeard>().add_message::<CueEnded>();
 }
 
 pub(crate) fn raise(
     mut commands: Commands,
     mut events: ResMut<EngineEvents>,
     mut sounding: Local<HashMap<NoteId, Vec<Entity>>>,
-    instruments: Query<(Entity, &Instrument)>,
+    (instruments, cues): (Query<(Entity, &Instrument)>, Query<(Entity, &Started)>),
     engine: Res<Loopwood>,
     time: Res<PoseTime>,
 ) {
@@ -73,6 +85,12 @@ pub(crate) fn raise(
                 }
             }
             loop_audio::Event::Cue(cue) => announce(&mut commands, CueHeard(cue)),
+            loop_audio::Event::CueEnd(end) => {
+                if let Some((entity, _)) = cues.iter().find(|(_, it)| it.id() == Some(end.id)) {
+                    announce(&mut commands, CueEnded { entity });
+                }
+                announce(&mut commands, CueEndHeard(end));
+            }
             loop_audio::Event::Looper(event) => {
                 announce(&mut commands, LooperHeard(event));
                 raise_tick_or_section(event.kind, &mut commands, &engine);

@@ -30,8 +30,8 @@
 //!
 //! - [`NoteHeard`] is raised on the instrument's entity in `PreUpdate`, once its sound reaches the
 //!   player by the frame's [`PoseTime`].
-//! - [`TickHeard`], [`SectionHeard`], [`LooperHeard`] and [`CueHeard`] are raised at the same
-//!   point, on no entity.
+//! - [`TickHeard`], [`SectionHeard`], [`LooperHeard`], [`CueHeard`] and [`CueEndHeard`] are raised
+//!   at the same point, on no entity. [`CueEnded`] is raised then on the entity of a [`Cue`].
 //! - [`Touched`] is raised on the surface at once.
 //! - [`BankLoaded`] and [`SongOpened`] are raised when their asset is in the engine.
 //!
@@ -55,6 +55,7 @@
 mod assets;
 mod bank;
 mod cue;
+mod emitter_settings;
 mod heard;
 mod instrument;
 mod job;
@@ -64,6 +65,7 @@ mod owned;
 mod playback;
 mod pressing;
 mod reflect;
+mod room;
 mod song;
 mod space;
 mod stick;
@@ -81,7 +83,8 @@ use bevy_asset::AssetEventSystems;
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
 use bevy_transform::TransformSystems;
 pub use cue::Cue;
-pub use heard::{CueHeard, LooperHeard, NoteHeard, SectionHeard, TickHeard};
+pub use emitter_settings::EmitterSettings;
+pub use heard::{CueEndHeard, CueEnded, CueHeard, LooperHeard, NoteHeard, SectionHeard, TickHeard};
 pub use instrument::{Instrument, InstrumentHandle};
 pub use loop_audio;
 use loop_audio::{Config, Engine, Error};
@@ -91,6 +94,7 @@ pub use microphone::Microphone;
 pub use playback::LoopwoodOutput;
 pub use playback::{MixerRenderer, OfflineAudio, Playback, PoseTime};
 pub use pressing::{Press, Release};
+pub use room::Room;
 pub use song::{ActiveSong, SongOpened};
 pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
@@ -152,8 +156,9 @@ impl Plugin for LoopwoodPlugin {
 
         let follow = (
             (space::add_emitters, space::move_emitters, space::move_listener).chain(),
+            (emitter_settings::send, room::follow).chain(),
             (instrument::install, owned::remove_unclaimed, instrument::link_emitters).chain(),
-            (bank::load, song::open, cue::play, cue::set_volumes).chain(),
+            (bank::load, song::open, cue::play, cue::send_changes).chain(),
             (surface::place, surface::follow).chain(),
             (stick::track, stick::move_sticks, stick::log_refusals).chain(),
             (surface::read_depths, surface::read_places),

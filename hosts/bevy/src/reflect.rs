@@ -16,9 +16,10 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) fn register(app: &mut App) {
     use crate::{
-        ActiveBank, ActiveSong, Button, Cue, Depth, DrawnTip, Emitter, Instrument, Key, Listener,
-        Pad, Region, Stick, TipPlace,
+        ActiveBank, ActiveSong, Button, Cue, Depth, DrawnTip, Emitter, EmitterSettings, Instrument,
+        Key, Listener, Pad, Region, Room, Stick, TipPlace,
     };
+    app.register_type::<(EmitterSettings, Room)>();
     app.register_type::<(Listener, Emitter, Instrument, Cue, ActiveBank, ActiveSong)>();
     app.register_type::<(Stick, DrawnTip, Pad, Key, Button, Depth, Region, TipPlace)>();
     // Bevy reflects an `Arc`, but does not know how to write one.
@@ -120,6 +121,66 @@ pub struct Rebound {
 pub enum OptionalRebound {
     None,
     Some(#[reflect(remote = Rebound)] hands::Rebound),
+}
+
+#[reflect_remote(loop_audio::Room)]
+#[derive(Default)]
+#[reflect(Default)]
+pub struct Room {
+    pub size: [f32; 3],
+    pub position: [f32; 3],
+    pub orientation: [f32; 4],
+    #[reflect(remote = Absorption)]
+    pub absorption: loop_audio::Absorption,
+    #[reflect(remote = OptionalAbsorption)]
+    pub left: Option<loop_audio::Absorption>,
+    #[reflect(remote = OptionalAbsorption)]
+    pub right: Option<loop_audio::Absorption>,
+    #[reflect(remote = OptionalAbsorption)]
+    pub floor: Option<loop_audio::Absorption>,
+    #[reflect(remote = OptionalAbsorption)]
+    pub ceiling: Option<loop_audio::Absorption>,
+    #[reflect(remote = OptionalAbsorption)]
+    pub front: Option<loop_audio::Absorption>,
+    #[reflect(remote = OptionalAbsorption)]
+    pub back: Option<loop_audio::Absorption>,
+    pub reflections: f32,
+    pub reverb: f32,
+}
+
+#[reflect_remote(loop_audio::Absorption)]
+pub struct Absorption(pub [f32; 3]);
+
+#[reflect_remote(Option<loop_audio::Absorption>)]
+pub enum OptionalAbsorption {
+    None,
+    Some(#[reflect(remote = Absorption)] loop_audio::Absorption),
+}
+
+#[reflect_remote(loop_audio::Cone)]
+pub struct Cone {
+    pub inner: f32,
+    pub outer: f32,
+    pub gain: f32,
+}
+
+#[reflect_remote(Option<loop_audio::Cone>)]
+pub enum OptionalCone {
+    None,
+    Some(#[reflect(remote = Cone)] loop_audio::Cone),
+}
+
+#[reflect_remote(loop_audio::Falloff)]
+pub enum Falloff {
+    Gentle,
+    Power,
+    Inverse,
+}
+
+#[reflect_remote(Option<loop_audio::Falloff>)]
+pub enum OptionalFalloff {
+    None,
+    Some(#[reflect(remote = Falloff)] loop_audio::Falloff),
 }
 
 /// Declares wrappers that are read, written and set as a whole.

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_reflect::prelude::*;
 use bevy_transform::components::{GlobalTransform, Transform};
 
-use crate::{Loopwood, PoseTime, also_remove, logged};
+use crate::{Loopwood, PoseTime, also_remove, emitter_settings::SentSettings, logged};
 
 /// The point from which the player hears. Put it on the camera or on a child of the camera, and on
 /// one entity at a time.
@@ -48,7 +48,7 @@ pub(crate) fn add_emitters(
         if let Some(emitter) =
             logged(entity, engine.add_emitter(transform.translation().to_array()))
         {
-            commands.entity(entity).try_insert(EmitterHandle(emitter));
+            commands.entity(entity).try_insert((EmitterHandle(emitter), SentSettings::default()));
         }
     }
 }

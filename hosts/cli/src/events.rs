@@ -49,6 +49,7 @@ enum Kind {
     RoundTrip { seconds: Option<f64> },
     TakeCancelled,
     Cue { cue: String, volume: f32 },
+    CueEnd { cue: String },
     Line { scheme: String, line: usize, volume: f32, pan: f32 },
 }
 
@@ -81,6 +82,7 @@ impl EventLog {
                 Event::Note(note) => Some(note_kind(note)),
                 Event::Looper(event) => machine_kind(event.kind, &self.looper),
                 Event::Cue(event) => Some(cue_kind(event)),
+                Event::CueEnd(event) => Some(Kind::CueEnd { cue: event.name.to_string() }),
                 _ => None,
             };
             let Some(kind) = kind else { continue };

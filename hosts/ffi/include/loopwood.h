@@ -20,7 +20,7 @@
 
 // The version of the interface that this header describes. It rises whenever a function, a struct
 // or an enum changes.
-#define LW_VERSION 4
+#define LW_VERSION 5
 
 // The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
@@ -184,7 +184,7 @@ enum LwEventKind
   LW_EVENT_KIND_TAKE_FINISHED = 11,
   // The take in progress is cancelled or undone, or the loop is disarmed.
   LW_EVENT_KIND_TAKE_CANCELLED = 12,
-  // A cue starts. Sets `name`, `volume` and `pan`.
+  // A cue starts. Sets `name`, `note_id`, `volume` and `pan`.
   LW_EVENT_KIND_CUE = 13,
   // A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
   LW_EVENT_KIND_SCHEME_LINE = 14,
@@ -199,6 +199,8 @@ enum LwEventKind
   LW_EVENT_KIND_ROUND_TRIP_MEASURED = 18,
   // The clicks that measure the round trip were not heard.
   LW_EVENT_KIND_ROUND_TRIP_UNHEARD = 19,
+  // A cue has finished, has been stopped, or will never start. Sets `name` and `note_id`.
+  LW_EVENT_KIND_CUE_END = 20,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -493,7 +495,7 @@ typedef struct {
   double heard_at;
   // The note's instrument, or 0 if the instrument was removed before it had a handle.
   LwInstrument instrument;
-  // An id that a note's start and its release share.
+  // An id that a note's start and its release share, or a cue's start and its end.
   uint64_t note_id;
   // The name of the section, the cue or the scheme.
   LwName name;
@@ -597,6 +599,26 @@ typedef struct {
 
 // One playing instance of a cue.
 typedef uint64_t LwCue;
+
+// The settings that a cue starts with.
+typedef struct {
+  // The emitter that the cue sounds from, or 0.
+  LwEmitter emitter;
+  // The cue's own position, if `has_position` is 1 and there is no emitter.
+  LwVec3 position;
+  // 1 to use `position`, or 0.
+  int32_t has_position;
+  // The volume, from 0 to 4.
+  float volume;
+  // The ratio by which the pitch and the speed are multiplied, from 0.25 to 4.
+  float pitch;
+  // The cutoff of a low-pass filter, from 20 to 20,000 Hz, or 0 for no filter.
+  float low_pass;
+  // 1 to start paused, or 0.
+  int32_t paused;
+  // An `LwWhen`.
+  int32_t when;
+} LwCueOptions;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1229,6 +1251,17 @@ LwStatus lw_emitter_place(LwEmitter emitter, LwVec3 position);
 // Thread: control.
 LwStatus lw_emitter_move(LwEmitter emitter, LwVec3 position, double time);
 
+// Sets how far walls hide an emitter from the listener, from 0 to 1. This may be called in every
+// frame. For rooms and the other settings of emitters, use `lw_perform`.
+//
+// Thread: control.
+LwStatus lw_emitter_set_occlusion(LwEmitter emitter, float occlusion);
+
+// Points an emitter's cone along a vector. This may be called in every frame.
+//
+// Thread: control.
+LwStatus lw_emitter_aim(LwEmitter emitter, LwVec3 direction);
+
 // Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
 //
 // Thread: control.
@@ -1387,34 +1420,6 @@ LwStatus lw_bank_load(LwEngine engine, int32_t source, const char *bank);
 // Thread: control.
 LwStatus lw_bank_load_pack(LwEngine engine, const uint8_t *pack, uint32_t size);
 
-// Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
-// is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
-// must pass to `lw_cue_stop` or `lw_cue_forget`.
-//
-// Thread: control.
-LwStatus lw_cue_play(LwEngine engine,
-                     const char *cue,
-                     float volume,
-                     LwEmitter emitter,
-                     int32_t when,
-                     LwCue *playing);
-
-// Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
-// frame.
-//
-// Thread: control.
-LwStatus lw_cue_set_volume(LwCue playing, float volume);
-
-// Fades out a playing cue within 30 ms, and frees its handle.
-//
-// Thread: control.
-LwStatus lw_cue_stop(LwCue playing);
-
-// Frees a cue's handle, and leaves the cue playing.
-//
-// Thread: control.
-LwStatus lw_cue_forget(LwCue playing);
-
 // Changes to one or two schemes. Either name may be null. If both are null, the current schemes
 // fade out.
 //
@@ -1460,6 +1465,77 @@ LwStatus lw_bus_set_volume(LwEngine engine, int32_t bus, float volume);
 //
 // Thread: control.
 LwStatus lw_bus_level(LwEngine engine, int32_t bus, float *level);
+
+// Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
+// is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
+// must pass to `lw_cue_stop` or `lw_cue_forget`.
+//
+// Thread: control.
+LwStatus lw_cue_play(LwEngine engine,
+                     const char *cue,
+                     float volume,
+                     LwEmitter emitter,
+                     int32_t when,
+                     LwCue *playing);
+
+// Plays a cue as `lw_cue_play` does, with any pitch, filter and position.
+//
+// Thread: control.
+LwStatus lw_cue_play_with(LwEngine engine,
+                          const char *cue,
+                          const LwCueOptions *options,
+                          LwCue *playing);
+
+// Glides a playing cue to a volume from 0 to 4. Like the other changes to a cue, this may be called
+// in every frame.
+//
+// Thread: control.
+LwStatus lw_cue_set_volume(LwCue playing, float volume);
+
+// Glides a playing cue to a ratio of pitch and speed, from 0.25 to 4.
+//
+// Thread: control.
+LwStatus lw_cue_set_pitch(LwCue playing, float ratio);
+
+// Glides the cutoff of a playing cue's low-pass filter, from 20 to 20,000 Hz. 0 turns it off.
+//
+// Thread: control.
+LwStatus lw_cue_set_low_pass(LwCue playing, float hertz);
+
+// Glides a playing cue to a position of its own. If it was on an emitter, it leaves that.
+//
+// Thread: control.
+LwStatus lw_cue_move(LwCue playing, LwVec3 position);
+
+// Pauses (1) or resumes (0) a playing cue.
+//
+// Thread: control.
+LwStatus lw_cue_set_paused(LwCue playing, int32_t paused);
+
+// Fades a playing cue out over up to an hour. The handle must still be freed.
+//
+// Thread: control.
+LwStatus lw_cue_fade_out(LwCue playing, float seconds);
+
+// Gets 1 until the cue has ended, and then 0.
+//
+// Thread: control.
+LwStatus lw_cue_is_playing(LwCue playing, int32_t *is_playing);
+
+// Gets the `note_id` of the cue's events, or 0 if a full queue dropped the cue.
+//
+// Thread: control.
+LwStatus lw_cue_id(LwCue playing, uint64_t *id);
+
+// Fades out a playing cue within 30 ms, and frees its handle.
+//
+// Thread: control.
+LwStatus lw_cue_stop(LwCue playing);
+
+// Frees a cue's handle, and leaves the cue playing.
+//
+// Thread: control.
+LwStatus lw_cue_forget(LwCue playing);
 
 #ifdef __cplusplus
 }  // extern "C"

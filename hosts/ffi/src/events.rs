@@ -46,7 +46,7 @@ pub enum LwEventKind {
     TakeFinished = 11,
     /// The take in progress is cancelled or undone, or the loop is disarmed.
     TakeCancelled = 12,
-    /// A cue starts. Sets `name`, `volume` and `pan`.
+    /// A cue starts. Sets `name`, `note_id`, `volume` and `pan`.
     Cue = 13,
     /// A scheme's line starts. Sets `name`, `line`, `volume` and `pan`.
     SchemeLine = 14,
@@ -61,6 +61,8 @@ pub enum LwEventKind {
     RoundTripMeasured = 18,
     /// The clicks that measure the round trip were not heard.
     RoundTripUnheard = 19,
+    /// A cue has finished, has been stopped, or will never start. Sets `name` and `note_id`.
+    CueEnd = 20,
 }
 
 /// A note, looper or cue event.
@@ -74,7 +76,7 @@ pub struct LwEngineEvent {
     pub heard_at: f64,
     /// The note's instrument, or 0 if the instrument was removed before it had a handle.
     pub instrument: LwInstrument,
-    /// An id that a note's start and its release share.
+    /// An id that a note's start and its release share, or a cue's start and its end.
     pub note_id: u64,
     /// The name of the section, the cue or the scheme.
     pub name: LwName,
@@ -120,10 +122,17 @@ impl HostedEngine {
             Event::Cue(cue) => Ok(LwEngineEvent {
                 kind: cue.line.map_or(LwEventKind::Cue, |_| LwEventKind::SchemeLine),
                 name: self.name(&cue.name)?,
+                note_id: cue.id.map_or(0, |id| id.0),
                 line: cue.line.unwrap_or(0) as u32,
                 volume: cue.volume,
                 pan: cue.pan,
                 ..LwEngineEvent::at(cue.frame, cue.heard_at)
+            }),
+            Event::CueEnd(end) => Ok(LwEngineEvent {
+                kind: LwEventKind::CueEnd,
+                name: self.name(&end.name)?,
+                note_id: end.id.0,
+                ..LwEngineEvent::at(end.frame, end.heard_at)
             }),
             event => Err(no_c_form(&event)),
         }

@@ -11,6 +11,7 @@ mod android;
 mod asset_scan;
 mod assets;
 mod audio;
+mod cue;
 mod engine;
 mod events;
 mod expression;

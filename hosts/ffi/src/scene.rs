@@ -1,18 +1,15 @@
-//! Banks, cues, schemes, the soundtrack and the buses.
+//! Banks, schemes, the soundtrack and the buses.
 
 use std::ffi::c_char;
 
-use loop_audio::{
-    Bank, Bus, Emitter, MusicalKey, PlayingCue, Scene, SongFile, note_library::RonFile,
-};
-use parking_lot::Mutex;
+use loop_audio::{Bank, Bus, MusicalKey, Scene, SongFile, note_library::RonFile};
 
 use crate::{
     engine::{engine_at, hosted},
-    handles::{self, LwCue, LwEmitter, LwEngine},
+    handles::LwEngine,
     pointers::{Out, bytes, optional_text, text},
     status::{LwStatus, Outcome, guard},
-    values::{LwSource, choose, flag, narrow, source_of, when_of},
+    values::{LwSource, choose, flag, narrow, source_of},
 };
 
 /// A bus of the mixer.
@@ -30,8 +27,6 @@ pub enum LwBus {
     /// A scheme's music, and the soundtrack.
     Music = 4,
 }
-
-type Playing = Mutex<Option<PlayingCue>>;
 
 fn bus_of(number: i32) -> Outcome<Bus> {
     let buses = [Bus::Master, Bus::Instruments, Bus::Effects, Bus::Ambience, Bus::Music];
@@ -76,61 +71,6 @@ pub unsafe extern "C" fn lw_bank_load_pack(
             .load_bank(&Bank::from_pack(bytes(pack, size)?.to_vec())?)
             .map(drop)?)
     })
-}
-
-/// Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
-/// is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
-/// must pass to `lw_cue_stop` or `lw_cue_forget`.
-///
-/// Thread: control.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn lw_cue_play(
-    engine: LwEngine,
-    cue: *const c_char,
-    volume: f32,
-    emitter: LwEmitter,
-    when: i32,
-    playing: *mut LwCue,
-) -> LwStatus {
-    guard(|| {
-        let (scene, emitter) = (scene_at(engine)?, handles::optional::<Emitter>(emitter)?);
-        let plan = scene.cue(text(cue)?)?.volume(volume).when(when_of(when)?);
-        let sound = emitter.as_deref().map_or(plan, |emitter| plan.at(emitter)).play()?;
-        match Out::new(playing) {
-            Ok(out) => out.set(handles::add(engine, Playing::new(Some(sound)))?),
-            Err(_) => Ok(()),
-        }
-    })
-}
-
-/// Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
-/// frame.
-///
-/// Thread: control.
-#[unsafe(no_mangle)]
-pub extern "C" fn lw_cue_set_volume(playing: LwCue, volume: f32) -> LwStatus {
-    guard(|| {
-        let playing = handles::get::<Playing>(playing)?;
-        Ok(playing.lock().as_ref().ok_or_else(handles::stale)?.set_volume(volume)?)
-    })
-}
-
-/// Fades out a playing cue within 30 ms, and frees its handle.
-///
-/// Thread: control.
-#[unsafe(no_mangle)]
-pub extern "C" fn lw_cue_stop(playing: LwCue) -> LwStatus {
-    guard(|| {
-        Ok(handles::take::<Playing>(playing)?.lock().take().ok_or_else(handles::stale)?.stop()?)
-    })
-}
-
-/// Frees a cue's handle, and leaves the cue playing.
-///
-/// Thread: control.
-#[unsafe(no_mangle)]
-pub extern "C" fn lw_cue_forget(playing: LwCue) -> LwStatus {
-    guard(|| handles::take::<Playing>(playing).map(drop))
 }
 
 /// Changes to one or two schemes. Either name may be null. If both are null, the current schemes

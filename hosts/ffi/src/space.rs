@@ -147,6 +147,23 @@ pub extern "C" fn lw_emitter_move(emitter: LwEmitter, position: LwVec3, time: f6
     })
 }
 
+/// Sets how far walls hide an emitter from the listener, from 0 to 1. This may be called in every
+/// frame. For rooms and the other settings of emitters, use `lw_perform`.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_emitter_set_occlusion(emitter: LwEmitter, occlusion: f32) -> LwStatus {
+    guard(|| Ok(handles::get::<Emitter>(emitter)?.set_occlusion(occlusion)?))
+}
+
+/// Points an emitter's cone along a vector. This may be called in every frame.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub extern "C" fn lw_emitter_aim(emitter: LwEmitter, direction: LwVec3) -> LwStatus {
+    guard(|| Ok(handles::get::<Emitter>(emitter)?.aim(direction.array())?))
+}
+
 /// Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
 ///
 /// Thread: control.

@@ -13,13 +13,14 @@ use loop_audio::{Action, Bank, RecordState};
 use serde::{Deserialize, Deserializer, de};
 
 use crate::{
+    cue::lw_cue_play,
     engine::{LwConfig, lw_engine_create, lw_engine_destroy, lw_perform, lw_perform_in},
     handles::LwEngine,
     input::{lw_input_close, lw_input_open, lw_input_write_timed},
     looper::looper_at,
     render::lw_render_timed,
     renderer_slot,
-    scene::{lw_bank_load_pack, lw_cue_play},
+    scene::lw_bank_load_pack,
     status::{Failure, LwStatus, guard, lw_last_error},
     unity::{Block, add_engines, lw_unity_connect},
 };

@@ -5,6 +5,7 @@
 #![allow(clippy::expect_used, reason = "not on the audio thread")]
 
 mod axis;
+mod cue_options;
 mod expectation;
 mod logged;
 mod new_note;
@@ -28,6 +29,7 @@ pub(crate) use self::new_note::{curve_of, kind_of};
 pub(crate) use self::song_file::{EarlierSounds, Instruments, count_notes, describe_lacking};
 pub use self::{
     axis::Axis,
+    cue_options::{CueOptions, CuePlace},
     expectation::{Expectation, LooperState, Side},
     logged::Logged,
     new_note::{NewCurve, NewNote, NoteTime},
@@ -36,7 +38,12 @@ pub use self::{
     song_file::SongFile,
     sound_name::{SoundName, SoundRef},
 };
-use crate::{Error, dsp::Falloff, error::check, prepared::Hrtf};
+use crate::{
+    Error,
+    dsp::{Cone, Ducking, Falloff, Room},
+    error::check,
+    prepared::Hrtf,
+};
 
 type Name = Arc<str>;
 
@@ -301,6 +308,20 @@ pub enum Action {
     Place(Name, [f32; 3]),
     /// Moves an emitter along a straight line, in this many seconds.
     Move(Name, [f32; 3], f32),
+    /// Sets how far walls hide an emitter from the listener, from 0 to 1.
+    Occlusion(Name, f32),
+    /// Makes an emitter loudest in the direction of its aim, or with `None` the same all around.
+    Cone(Name, Option<Cone>),
+    /// Points an emitter's cone along a vector.
+    Aim(Name, [f32; 3]),
+    /// Sets an emitter's radius in metres.
+    EmitterSize(Name, f32),
+    /// Sets the metres beyond which an emitter is silent. With `None`, there is no limit.
+    EmitterRange(Name, Option<f32>),
+    /// Gives an emitter its own curve for fading with distance, or with `None` the listener's.
+    EmitterFalloff(Name, Option<Falloff>),
+    /// Gives an emitter its own rolloff, or with `None` the listener's.
+    EmitterRolloff(Name, Option<f32>),
     /// Plays an instrument's next notes from an emitter, or in plain stereo with `None`.
     InstrumentEmitter(Name, Option<Name>),
     /// Plays a recording's next notes from an emitter, or from their instruments' positions with
@@ -331,6 +352,10 @@ pub enum Action {
     DopplerScale(f32),
     /// Sets the number of metres in one unit of the game's world.
     DistanceScale(f32),
+    /// Scales how much the air dulls far sounds. At 0 it does not.
+    Air(f32),
+    /// Crossfades to a room, or with `None` to the open air.
+    Room(Option<Box<Room>>),
 
     /// Adds a bank's instruments, and replaces the previous bank's cues and schemes.
     #[serde(skip)]
@@ -341,13 +366,25 @@ pub enum Action {
     CueAt(SoundRef, Volume, Name),
     /// Plays a cue, attenuated for this distance but with no direction.
     CueFrom(SoundRef, Volume, f32),
+    /// Plays a cue with any volume, pitch, filter and place.
+    CueWith(SoundRef, CueOptions),
     /// Stops every sound of a cue.
     StopCue(SoundRef),
-    /// Stops the sound of one `Cue`, `CueAt` or `CueFrom` action. These actions are numbered from
+    /// Stops the sound of one action that played a cue. Those actions are numbered from
     /// 1, in the order in which they were performed.
     StopNthCue(u64),
     /// Glides the sound of one cue to another volume. Cues are numbered as for `StopNthCue`.
     NthCueVolume(u64, Volume),
+    /// Glides the sound of one cue to another ratio of pitch and speed.
+    NthCuePitch(u64, f32),
+    /// Glides the cutoff of one cue's low-pass filter, in Hz. `None` turns the filter off.
+    NthCueLowPass(u64, Option<f32>),
+    /// Glides the sound of one cue to a position of its own.
+    MoveNthCue(u64, [f32; 3]),
+    /// Pauses or resumes the sound of one cue.
+    PauseNthCue(u64, bool),
+    /// Fades the sound of one cue out, in this many seconds.
+    FadeNthCue(u64, f32),
     /// Changes to these schemes: none, one or two.
     Schemes(Vec<SoundRef>),
     /// Sets the hour of the game's day, from 0 to 23.
@@ -376,6 +413,8 @@ pub enum Action {
     Reverb(Bus, Volume),
     /// Sets how much of a bus goes to the delay.
     Delay(Bus, Volume),
+    /// Turns the first bus down while the second sounds, or with `None` stops doing so.
+    Duck(Bus, Bus, Option<Ducking>),
     /// Sets the delay's time in quarter notes, and its feedback.
     Echo(f32, f32),
     /// Sets the delay's time alone.
@@ -408,7 +447,7 @@ impl Action {
         matches!(self, Play | Pause | Stop | Seek(_) | Tempo(_) | Metronome(_))
             || matches!(self, Record(_) | FinishTake | Switch(_) | FollowArrangement)
             || matches!(self, Mute(..) | Solo(..) | Volume(..) | Pan(..) | Transpose(..))
-            || matches!(self, Cue(..) | CueAt(..) | CueFrom(..))
+            || matches!(self, Cue(..) | CueAt(..) | CueFrom(..) | CueWith(..))
             || matches!(self, Toggle(it) if it.can_wait())
     }
 

@@ -30,7 +30,9 @@ impl Action {
             Rolloff(it) | Floor(it) | DopplerScale(it) | DistanceScale(it) | SampleBudget(it) => {
                 *it = single
             }
-            EchoTime(it) | EchoFeedback(it) => *it = single,
+            EchoTime(it) | EchoFeedback(it) | Air(it) => *it = single,
+            Occlusion(_, it) | EmitterSize(_, it) => *it = single,
+            EmitterRange(_, it) | EmitterRolloff(_, it) => *it = Some(single),
             PlayerOffset(it) => *it = value,
             Latency(it) | SteadyLatency(it) | InstrumentOffset(_, it) => *it = Some(value),
             LowPass(_, it) | InstrumentLowPass(_, it) | Controller(.., it) => *it = Some(single),
@@ -52,6 +54,7 @@ impl Action {
                         RoundTrip(None) | LowPass(_, None) | InstrumentLowPass(_, None)
                     )
                     || matches!(self, Controller(.., None) | Express(.., None))
+                    || matches!(self, EmitterRange(_, None) | EmitterRolloff(_, None))
             }
         }
     }

@@ -8,7 +8,7 @@ use std::{
 use loop_core::{Frames, InstrumentId, PlayedNote, limits};
 
 use super::instruments::InstrumentTable;
-use crate::link::{METRONOME, Notification, SCENE_CHANNEL, SharedAtomics};
+use crate::link::{CUE_END_CHANNEL, METRONOME, Notification, SharedAtomics};
 
 pub(crate) struct Channels {
     /// The subscriptions, indexed by reader number. A closed subscription leaves a gap.
@@ -26,6 +26,7 @@ pub(crate) enum Channel {
     Instrument(Arc<str>),
     Looper,
     Scene,
+    CueEnds,
 }
 
 struct Subscription {
@@ -119,7 +120,7 @@ impl Channels {
     }
 
     fn count_all_missed(&mut self, instrument_table: &InstrumentTable) {
-        (0..=SCENE_CHANNEL).for_each(|index| self.count_missed_at(index, instrument_table));
+        (0..=CUE_END_CHANNEL).for_each(|index| self.count_missed_at(index, instrument_table));
     }
 
     fn count_missed_at(&mut self, index: usize, instrument_table: &InstrumentTable) {
@@ -138,6 +139,7 @@ fn channel_at(index: usize, instrument_table: &InstrumentTable) -> Channel {
     match u8::try_from(index).map(InstrumentId) {
         Ok(METRONOME) => Channel::Looper,
         Ok(id) => Channel::Instrument(instrument_table.sound(id).name.clone()),
+        Err(_) if index == CUE_END_CHANNEL => Channel::CueEnds,
         Err(_) => Channel::Scene,
     }
 }

@@ -1,11 +1,11 @@
 //! Routes each action to the part of [`Control`] that handles it.
 
-use loop_core::{Change, Command, Edit, Expression, NoteId, TakePlan, Ticks, When};
+use loop_core::{Change, Command, Edit, Expression, NoteId, TakePlan, Target, Ticks, When};
 
 use super::{
     Control,
     instruments::{Articulation, HeldKeys},
-    scene::{change_cue, check_distance, send_stop},
+    scene::{duck, send_stop},
     song::send_change,
     space::{listener_pose, send_pose},
     surfaces::Role,
@@ -13,9 +13,9 @@ use super::{
 };
 use crate::{
     Error,
-    action::{Action, Logged, NoteTime, kind_of},
+    action::{Action, CueOptions, CuePlace, Logged, NoteTime, kind_of},
     error::check,
-    link::{CueChange, Message, Place, SceneChange, SpaceChange, Tag, Trigger},
+    link::{Message, SceneChange, SpaceChange, Tag, Trigger},
     load::Loaded,
 };
 
@@ -256,6 +256,11 @@ impl Control {
             | A::Floor(_)
             | A::DopplerScale(_)
             | A::DistanceScale(_)
+            | A::Air(_)
+            | A::Occlusion(..)
+            | A::EmitterSize(..)
+            | A::EmitterRange(..)
+            | A::EmitterRolloff(..)
             | A::Hour(_)
             | A::Latency(_)
             | A::PlayerOffset(_)
@@ -272,6 +277,7 @@ impl Control {
                 ];
                 self.song.set_together(&changes, &mut self.link)
             }
+            A::Duck(bus, under, ducking) => duck(bus, under, ducking, link),
             A::Calibrate => {
                 timing.calibrate(stamp, link.status());
                 Ok(())
@@ -375,7 +381,11 @@ impl Control {
             A::LoseStick(stick) => self.move_scripted_stick(stick, None, stamp),
 
             // The listener and emitters.
-            A::Emitter(ref name, position) => space.add_emitter(name, position, song, link),
+            A::Emitter(ref name, position) => {
+                let id = space.add_emitter(name, position, song, link)?;
+                self.settings.forget(Target::Emitter(id.0));
+                Ok(())
+            }
             A::RemoveEmitter(ref name) => space.emitters.remove(name),
             A::InstrumentEmitter(ref name, ref emitter) => {
                 space.put_instrument(name, emitter.as_deref(), instruments, link)
@@ -391,18 +401,30 @@ impl Control {
             A::MoveListener(to, facing, seconds) => {
                 send_pose(listener_pose(to, facing, seconds)?, link)
             }
+            A::Aim(ref name, direction) => send_pose(space.aim(name, direction)?, link),
+            A::Cone(ref name, cone) => link.try_push(Message::Space(space.cone(name, cone)?)),
+            A::EmitterFalloff(ref name, falloff) => {
+                let id = space.emitters.find(name)?;
+                link.try_push(Message::Space(SpaceChange::EmitterFalloff(id, falloff)))
+            }
+            A::Room(ref room) => space.set_room(room.as_deref(), link),
             A::Poses(_) => Err(Error::PackedPoses),
             A::Falloff(falloff) => link.try_push(Message::Space(SpaceChange::Falloff(falloff))),
             A::Hrtf(ref hrtf) => link.try_push(Message::Hrtf(hrtf.clone())),
 
             // Cues, schemes and the soundtrack.
-            A::Cue(ref cue, volume) => scene.play(cue, volume, Place::Centre, when, link),
+            A::Cue(ref cue, volume) => {
+                scene.play(cue, &CueOptions::new(volume, CuePlace::Centre), when, space, link)
+            }
             A::CueAt(ref cue, volume, ref emitter) => {
-                scene.play(cue, volume, Place::Emitter(space.emitters.find(emitter)?), when, link)
+                let options = CueOptions::new(volume, CuePlace::Emitter(emitter.clone()));
+                scene.play(cue, &options, when, space, link)
             }
             A::CueFrom(ref cue, volume, distance) => {
-                scene.play(cue, volume, Place::Distance(check_distance(distance)?), when, link)
+                let options = CueOptions::new(volume, CuePlace::Distance(distance));
+                scene.play(cue, &options, when, space, link)
             }
+            A::CueWith(ref cue, ref options) => scene.play(cue, options, when, space, link),
             A::StopCue(ref cue) => {
                 send_stop(SceneChange::StopEvery(scene.catalog.cue(cue.into())?), link)
             }
@@ -410,7 +432,12 @@ impl Control {
                 SceneChange::Trigger(Trigger::Stop(Tag::note_of_queued_cue(number))),
                 link,
             ),
-            A::NthCueVolume(number, volume) => change_cue(number, CueChange::Volume(volume), link),
+            A::NthCueVolume(..)
+            | A::NthCuePitch(..)
+            | A::NthCueLowPass(..)
+            | A::MoveNthCue(..)
+            | A::PauseNthCue(..)
+            | A::FadeNthCue(..) => scene.change_cue(action, link),
             A::Schemes(ref schemes) => scene.set_schemes(schemes, link),
             A::Combat(on) => link.try_push(Message::Scene(SceneChange::Combat(on))),
             A::StopSoundtrack => send_stop(SceneChange::Soundtrack(None), link),

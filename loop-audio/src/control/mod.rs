@@ -41,7 +41,7 @@ pub(crate) use self::{
     channels::Channel,
     instruments::{InstrumentTable, numbered},
     poses::Pose,
-    scene::{Catalog, check_distance},
+    scene::{Catalog, checked_change, checked_place, checked_sound},
     surfaces::Role,
     timing::{AudibleClock, Stamp},
 };

@@ -3,15 +3,15 @@
 //! While the output is paused, poses would fill the message queue, so they may use only half of it.
 //! Beyond that, the newest pose of each emitter and of the listener waits here. A waiting pose is
 //! also posted to the audio thread through the shared atomics, unless the engine logs its
-//! performance.
+//! performance. The newest occlusions, aims and room wait in the same way, but are not posted.
 
-use std::{collections::BTreeMap, ops::Bound, sync::Arc};
+use std::{collections::BTreeMap, mem::discriminant, ops::Bound, sync::Arc};
 
 use loop_core::When;
 
 use super::{
     Control,
-    space::{SpaceControl, listener_pose},
+    space::{SpaceControl, checked_room, listener_pose},
     timing::Stamp,
 };
 use crate::{
@@ -29,6 +29,8 @@ pub(crate) struct Poses {
     /// The mover whose waiting pose was sent last. Movers take turns, in case the queue never has
     /// room for all their poses.
     last_sent: Mover,
+    /// The newest unsent `Occlusion` and `Aim` of each emitter, and the listener's `Room`.
+    settings: BTreeMap<Mover, Vec<Action>>,
 }
 
 impl Poses {
@@ -68,7 +70,38 @@ impl Control {
         Ok(())
     }
 
+    /// Performs an emitter's `Occlusion` or `Aim`, or the listener's `Room`. If poses have filled
+    /// their share of the queue, this stores the action instead.
+    pub(crate) fn send_or_hold(&mut self, mover: Mover, action: Action) -> Result<(), Error> {
+        let (kind, is_full) =
+            (discriminant(&action), self.link.check_room_for_pose() == Err(Error::QueueFull));
+        match action {
+            _ if !is_full => self.perform(action.clone(), When::Now, Stamp::Now)?,
+            Action::Aim(ref name, direction) => _ = self.space.aim(name, direction)?,
+            Action::Room(ref room) => _ = room.as_deref().map(checked_room).transpose()?,
+            _ => _ = self.change_of(&action)?,
+        }
+        let settings = &mut self.space.poses.settings;
+        settings
+            .get_mut(&mover)
+            .into_iter()
+            .for_each(|held| held.retain(|it| discriminant(it) != kind));
+        if is_full {
+            settings.entry(mover).or_default().push(action);
+        }
+        Ok(())
+    }
+
     pub(crate) fn send_waiting_poses(&mut self) {
+        while !self.space.poses.settings.is_empty()
+            && self.link.check_room_for_pose().is_ok()
+            && let Some(mut waiting) = self.space.poses.settings.first_entry()
+        {
+            match waiting.get_mut().pop() {
+                Some(action) => _ = self.perform(action, When::Now, Stamp::Now),
+                None => _ = waiting.remove(),
+            }
+        }
         while !self.space.poses.waiting.is_empty()
             && self.link.check_room_for_pose().is_ok()
             && let Some(pose) = self.space.poses.pop_next_waiting()
@@ -84,6 +117,7 @@ impl Control {
     pub(crate) fn drop_emitter(&mut self, name: &Arc<str>) {
         let mover = Some(name.clone());
         self.space.poses.last_moved.remove(&mover);
+        self.space.poses.settings.remove(&mover);
         if let Some((pose, _)) = self.space.poses.waiting.remove(&mover)
             && let Ok(change) = pose.checked(&self.space)
         {

@@ -2,21 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use loop_core::{Change, Param, ParamChange, RecordState, Target, TransportState, Value, When};
+use loop_core::{
+    Bus, Change, Param, ParamChange, RecordState, Target, TransportState, Value, When,
+};
 
 use super::Control;
 use crate::{
     Error,
     action::{Action, SoundRef},
-    dsp::Falloff,
+    dsp::{Ducking, Falloff, Room},
     link::Message,
     prepared::Hrtf,
 };
 
 /// A copy of the settings that only the audio thread needs, so that the game can read them back.
 pub(crate) struct Settings {
-    params: BTreeMap<(Target, Param), Value>,
+    params: BTreeMap<Target, BTreeMap<Param, Value>>,
     pub falloff: Falloff,
+    pub room: Option<Room>,
+    pub duckings: BTreeMap<(Bus, Bus), Option<Ducking>>,
     pub hrtf: Hrtf,
     pub schemes: [Option<SoundRef>; 2],
     pub combat: bool,
@@ -28,15 +32,34 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (params, falloff, hrtf, schemes, combat, music_paused, paused) = Default::default();
-        Self { params, falloff, hrtf, schemes, combat, sound: true, music_paused, paused }
+        let (room, duckings) = Default::default();
+        Self {
+            params,
+            falloff,
+            room,
+            duckings,
+            hrtf,
+            schemes,
+            combat,
+            sound: true,
+            music_paused,
+            paused,
+        }
     }
 }
 
 impl Settings {
+    /// Puts the parameters of a target back to their defaults.
+    pub fn forget(&mut self, target: Target) {
+        self.params.remove(&target);
+    }
+
     /// Notes what an action that has been performed has set.
     pub fn follow(&mut self, action: &Action) {
         match action {
             Action::Falloff(falloff) => self.falloff = *falloff,
+            Action::Room(room) => self.room = room.as_deref().copied(),
+            Action::Duck(bus, under, ducking) => _ = self.duckings.insert((*bus, *under), *ducking),
             Action::Hrtf(hrtf) => self.hrtf = hrtf.clone(),
             Action::Schemes(schemes) => self.schemes = [0, 1].map(|it| schemes.get(it).cloned()),
             Action::Combat(on) => self.combat = *on,
@@ -58,6 +81,7 @@ impl Control {
         }
         let sound = |name: &str| self.instruments.find(name).map(|it| it.sound);
         let instrument = |name: &str| sound(name).map(T::Instrument);
+        let emitter = |name: &str| self.space.emitters.find(name).map(|id| T::Emitter(id.0));
         let (target, param, value) = match *action {
             A::Tempo(tempo) => (T::Song, P::Tempo, some(tempo)),
             A::Mute(id, on) => (T::Recording(id), P::Mute, some(on)),
@@ -89,6 +113,15 @@ impl Control {
             A::Floor(gain) => (T::Listener, P::Floor, some(gain)),
             A::DopplerScale(scale) => (T::Listener, P::DopplerScale, some(scale)),
             A::DistanceScale(metres) => (T::Listener, P::DistanceScale, some(metres)),
+            A::Air(scale) => (T::Listener, P::Air, some(scale)),
+            A::Occlusion(ref name, share) => (emitter(name)?, P::Occlusion, some(share)),
+            A::EmitterSize(ref name, metres) => (emitter(name)?, P::EmitterSize, some(metres)),
+            A::EmitterRange(ref name, metres) => {
+                (emitter(name)?, P::EmitterRange, metres.and_then(some))
+            }
+            A::EmitterRolloff(ref name, it) => {
+                (emitter(name)?, P::EmitterRolloff, it.and_then(some))
+            }
             A::Hour(hour) => (T::Scene, P::Hour, some(hour)),
             A::Latency(seconds) => (T::Timing, P::Latency, seconds),
             A::PlayerOffset(late) => (T::Timing, P::PlayerOffset, some(late)),
@@ -123,7 +156,13 @@ impl Control {
             Target::Instrument(sound) => return self.instruments.set(sound, change, link),
             // The round trip reaches the audio thread as part of the input's timing.
             Target::Input if change.param() == Param::RoundTrip => {}
+            // A game sets this in every frame, so it shares the room that poses have.
+            Target::Emitter(_) if change.param() == Param::Occlusion => {
+                link.check_room_for_pose()?;
+                link.push(Message::Set(change));
+            }
             Target::Bus(_)
+            | Target::Emitter(_)
             | Target::SendEffects
             | Target::Listener
             | Target::Scene
@@ -131,7 +170,11 @@ impl Control {
             Target::Memory => self.memory.set_budget(change.value()),
             Target::Timing => self.timing.set(change),
         }
-        self.settings.params.insert((change.target(), change.param()), change.value());
+        self.settings
+            .params
+            .entry(change.target())
+            .or_default()
+            .insert(change.param(), change.value());
         Ok(())
     }
 
@@ -146,7 +189,7 @@ impl Control {
             }
             // Calibrating sets this too.
             (_, Param::PlayerOffset) => Some(self.timing.player_offset),
-            _ => match self.settings.params.get(&(target, param)) {
+            _ => match self.settings.params.get(&target).and_then(|params| params.get(&param)) {
                 Some(value) => value.optional(),
                 None => self.song.editor.song().get(target, param),
             },

@@ -46,6 +46,12 @@ pub(crate) fn mix(
     }
 }
 
+/// Adds a block to `out`, with a gain that moves in a straight line.
+#[inline(always)]
+pub(crate) fn add_row(kernel: impl Kernel, row: &Row, gains: Range<f32>, out: &mut Row) {
+    add(kernel, row, gains, 0..BLOCK, out);
+}
+
 #[inline(always)]
 fn add<K: Kernel>(kernel: K, row: &Row, gains: Range<f32>, frames: Range<usize>, out: &mut Row) {
     if frames != (0..BLOCK) {
@@ -78,3 +84,11 @@ pub(crate) const RAMP: Row = {
     }
     ramp
 };
+
+/// Copies a block. On narrow vectors, an assignment would call `memcpy`, which takes longer.
+#[inline(always)]
+pub(crate) fn copy_row<K: Kernel>(kernel: K, row: &Row, out: &mut [f32]) {
+    for at in (0..BLOCK).step_by(K::LANES) {
+        kernel.store(kernel.load(&row[at..]), &mut out[..BLOCK][at..]);
+    }
+}

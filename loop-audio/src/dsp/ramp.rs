@@ -46,3 +46,11 @@ impl Ramp {
         self.frames_left = self.frames_left.saturating_sub(frames);
     }
 }
+
+/// Returns a value that has moved by a share of the way to its target. A value that is very near
+/// snaps to the target, so that an emitter at rest is exactly in tune and a gain gets to 0.
+#[inline(always)]
+pub(crate) fn settle(value: f32, target: f32, share: f32) -> f32 {
+    let gap = value - target;
+    target + if gap.abs() < 1e-5 { 0.0 } else { gap * (1.0 - share) }
+}

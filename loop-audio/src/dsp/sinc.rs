@@ -236,6 +236,10 @@ impl ExactWave {
         self.peak
     }
 
+    pub fn frames(&self) -> usize {
+        self.channels[0].len()
+    }
+
     pub fn is_stereo(&self) -> bool {
         self.channels.len() > 1
     }
@@ -247,7 +251,7 @@ impl ExactWave {
     /// Returns whether the sample and the filter's ringing have both ended at `position`, which
     /// counts frames of the sample.
     pub fn has_finished(&self, position: f64, step: f64) -> bool {
-        !self.loops() && position >= self.channels[0].len() as f64 + Sinc::reach(step)
+        !self.loops() && position >= self.frames() as f64 + Sinc::reach(step)
     }
 
     /// Overwrites one row for each channel with the frames at `position`, `position + step` and so

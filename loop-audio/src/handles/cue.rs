@@ -1,52 +1,13 @@
-use std::sync::atomic::Ordering;
+use loop_core::{NoteId, Volume};
+use mint::Vector3;
 
-use loop_core::{Volume, When};
-
-use super::{emitter::Emitter, engine::Engine, scene::Scene};
+use super::engine::Engine;
 use crate::{
     Error,
-    action::{Action, SoundRef},
-    control::{Stamp, check_distance},
-    link::{CueChange, CueSlot, HANDLES, Place, Play},
+    action::Action,
+    control::checked_change,
+    link::{CueSlot, HANDLES, Tag},
 };
-
-/// A builder that sets a cue's volume, position and start time, and then plays the cue.
-///
-/// ```
-/// use loop_audio::{Bank, Config, Offline, When};
-///
-/// let mut offline = Offline::new(Config::default())?;
-/// let scene = offline.engine().load_bank(&Bank::builtin("forest")?)?;
-/// let mut cues = scene.events();
-/// offline.engine().looper().play()?;
-/// offline.render(0.1)?;
-///
-/// scene.cue("pickup")?.volume(0.5).when(When::NextBeat).play()?;
-/// offline.render(1.0)?;
-///
-/// // At the default 120 BPM, the next beat is half a second from the start.
-/// let frames: Vec<u64> = cues.drain().map(|cue| cue.frame.0).collect();
-/// assert_eq!(frames, [24_000]);
-/// # Ok::<(), loop_audio::Error>(())
-/// ```
-///
-/// [`Scene::cue`] returns this builder. It is `Copy`, so it can be stored and played many times.
-#[derive(Clone, Copy, Debug)]
-#[must_use = "nothing sounds until `play` is called"]
-pub struct CuePlan<'a> {
-    scene: &'a Scene,
-    cue: u16,
-    volume: f32,
-    source: Source<'a>,
-    when: When,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Source<'a> {
-    Centre,
-    Emitter(&'a Emitter),
-    Distance(f32),
-}
 
 /// A handle that can change or stop one sound of a cue.
 ///
@@ -59,25 +20,36 @@ enum Source<'a> {
 /// // This cue loops until it is stopped.
 /// let fire = scene.play("fire", 1.0)?;
 /// offline.render(1.0)?;
-/// assert!(offline.engine().stats().voices > 0);
 ///
 /// fire.set_volume(0.25)?;
-/// fire.stop()?;
-/// offline.render(0.5)?;
-/// assert_eq!(offline.engine().stats().voices, 0);
+/// fire.set_pitch(1.5)?;
+/// fire.fade_out(2.0)?;
+/// offline.render(1.9)?;
+/// assert!(fire.is_playing());
+/// offline.render(0.2)?;
+/// assert!(!fire.is_playing());
 /// # Ok::<(), loop_audio::Error>(())
 /// ```
 ///
-/// Dropping the handle does not stop the sound.
+/// Dropping the handle does not stop the sound. A change to a cue that has not started applies from
+/// its start, and a cue that has ended is left alone.
+///
+/// A game may make any of these calls in every frame. They take no lock and allocate nothing, and
+/// the audio thread reads only the newest value, so they fill no queue. But in an offline or
+/// logging engine, each change is an action, and a full queue refuses it.
 #[derive(Debug)]
 pub struct PlayingCue {
     engine: Engine,
-    sent: Sent,
+    pub(super) sent: Sent,
     slot: CueSlot,
 }
 
+/// Identifies one sound of a cue, in its handle and in its events.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct CueId(pub u64);
+
 #[derive(Clone, Copy, Debug)]
-enum Sent {
+pub(super) enum Sent {
     Dropped,
     /// The cue has this ticket in the trigger queue.
     Triggered(u64),
@@ -85,98 +57,69 @@ enum Sent {
     AsAction(u64),
 }
 
-impl<'a> CuePlan<'a> {
-    pub(super) fn new(scene: &'a Scene, cue: u16) -> Self {
-        Self { scene, cue, volume: 1.0, source: Source::Centre, when: When::Now }
-    }
-
-    /// Sets the volume, from 0 to 4. The default is 1.
-    pub fn volume(self, volume: f32) -> Self {
-        Self { volume, ..self }
-    }
-
-    /// Plays the cue from an emitter. The sound follows the emitter as it moves.
-    pub fn at(self, emitter: &'a Emitter) -> Self {
-        Self { source: Source::Emitter(emitter), ..self }
-    }
-
-    /// Attenuates the cue by the listener's falloff for this distance, without giving it a
-    /// direction.
-    pub fn distance(self, distance: f32) -> Self {
-        Self { source: Source::Distance(distance), ..self }
-    }
-
-    /// Delays the cue until the loop machine's next beat, bar or cycle. If the loop is not playing,
-    /// the cue starts at once.
-    pub fn when(self, when: When) -> Self {
-        Self { when, ..self }
-    }
-
-    /// Plays the cue, as [`Scene::play`] does.
-    pub fn play(self) -> Result<PlayingCue, Error> {
-        let Scene { engine, catalog, lock_free } = self.scene;
-        let triggers = &engine.atomics().triggers;
-        let volume = Volume::new(self.volume)?;
-        let place = match self.source {
-            Source::Centre => Place::Centre,
-            Source::Emitter(emitter) => Place::Emitter(emitter.id_in(engine)?),
-            Source::Distance(distance) => Place::Distance(check_distance(distance)?),
-        };
-        if triggers.generation.load(Ordering::Relaxed) != catalog.generation {
-            return Err(Error::BankReplaced);
-        }
-        if !triggers.queue.reserve() {
+impl PlayingCue {
+    /// Makes the handle of a cue that has yet to be sent, and reserves room for its stop.
+    pub(super) fn reserve(engine: &Engine) -> Result<Self, Error> {
+        if !engine.atomics().triggers.queue.reserve() {
             return Err(Error::TooMany { what: "handles on cues", limit: HANDLES });
         }
-        let mut playing =
-            PlayingCue { engine: engine.clone(), sent: Sent::Dropped, slot: CueSlot::default() };
-        let Self { cue, when, .. } = self;
-        playing.sent = if *lock_free {
-            let play = Play { generation: catalog.generation, cue, volume, place, when };
-            triggers.play(play).map_or(Sent::Dropped, Sent::Triggered)
-        } else {
-            self.send_as_action(volume)?
-        };
-        if let Sent::Dropped = playing.sent {
-            triggers.dropped.fetch_add(1, Ordering::Relaxed);
-        }
-        Ok(playing)
+        Ok(Self { engine: engine.clone(), sent: Sent::Dropped, slot: CueSlot::default() })
     }
 
-    fn send_as_action(self, volume: Volume) -> Result<Sent, Error> {
-        let Scene { engine, catalog, .. } = self.scene;
-        let cue = SoundRef::Name(catalog.cues()[usize::from(self.cue)].name.clone());
-        let action = match self.source {
-            Source::Centre => Action::Cue(cue, volume),
-            Source::Emitter(emitter) => Action::CueAt(cue, volume, emitter.name_in(engine)?),
-            Source::Distance(distance) => Action::CueFrom(cue, volume, distance),
+    /// Returns the id that the cue's events carry. A cue that a full queue dropped has no events,
+    /// and so no id.
+    pub fn id(&self) -> Option<CueId> {
+        let note = match self.sent {
+            Sent::Dropped => return None,
+            Sent::Triggered(ticket) => Tag::note_of_triggered_cue(ticket),
+            Sent::AsAction(number) => Tag::note_of_queued_cue(number),
         };
-        let mut control = engine.control();
-        match control.perform(action, self.when, Stamp::Now) {
-            Ok(()) => Ok(Sent::AsAction(control.scene.cues_played)),
-            Err(Error::QueueFull) => Ok(Sent::Dropped),
-            Err(error) => Err(error),
-        }
+        Some(CueId(note.0))
     }
-}
 
-impl PlayingCue {
+    /// Returns true until the cue ends. That includes the time for which it waits for a beat, is
+    /// paused, is too quiet to hear, or fades out.
+    pub fn is_playing(&self) -> bool {
+        self.id().is_some_and(|id| self.engine.atomics().playing_cues.contains(NoteId(id.0)))
+    }
+
     /// Glides to a volume from 0 to 4 in 30 ms, in place of the volume that the cue was played at.
-    /// A cue that has not started will start at this volume, and one that has ended is left alone.
-    ///
-    /// A fade may call this in every frame. The audio thread reads only the newest value, so the
-    /// calls fill no queue, even while the output is paused.
-    ///
-    /// This takes no lock and allocates nothing, with the same exceptions as [`Scene::play`]. In
-    /// those cases each call is an action, which a full queue refuses.
     pub fn set_volume(&self, volume: f32) -> Result<(), Error> {
-        self.change(CueChange::Volume(Volume::new(volume)?))
+        let volume = Volume::new(volume)?;
+        self.change(|number| Action::NthCueVolume(number, volume))
+    }
+
+    /// Glides to a ratio of pitch and speed from 0.25 to 4 in 30 ms.
+    pub fn set_pitch(&self, ratio: f32) -> Result<(), Error> {
+        self.change(|number| Action::NthCuePitch(number, ratio))
+    }
+
+    /// Glides the cutoff of the cue's low-pass filter, from 20 to 20,000 Hz. `None` turns the
+    /// filter off.
+    pub fn set_low_pass(&self, hertz: Option<f32>) -> Result<(), Error> {
+        self.change(|number| Action::NthCueLowPass(number, hertz))
+    }
+
+    /// Glides the cue to a position of its own, with no doppler shift. A cue that had no such
+    /// position crossfades there. If it was on an emitter it leaves that, but keeps its settings.
+    pub fn move_to(&self, position: impl Into<Vector3<f32>>) -> Result<(), Error> {
+        let position = position.into().into();
+        self.change(|number| Action::MoveNthCue(number, position))
+    }
+
+    /// Pauses or resumes the cue, with a fade of 10 ms. Resuming the scene does not undo this.
+    pub fn set_paused(&self, paused: bool) -> Result<(), Error> {
+        self.change(|number| Action::PauseNthCue(number, paused))
+    }
+
+    /// Fades the cue out over up to an hour, and then ends it. A cue that is waiting, paused or too
+    /// quiet to hear ends at once. A fade that has begun can be shortened, but not lengthened.
+    pub fn fade_out(&self, seconds: f32) -> Result<(), Error> {
+        self.change(|number| Action::FadeNthCue(number, seconds))
     }
 
     /// Fades the sound out within 30 ms, or cancels it if it has not started. This works even when
     /// the queue is full.
-    ///
-    /// This takes no lock and allocates nothing, with the same exceptions as [`Scene::play`].
     pub fn stop(self) -> Result<(), Error> {
         match self.sent {
             Sent::Dropped => {}
@@ -186,16 +129,16 @@ impl PlayingCue {
         Ok(())
     }
 
-    fn change(&self, change: CueChange) -> Result<(), Error> {
+    /// Makes the change that an action describes. `action` is given the cue's number, if it has one.
+    fn change(&self, action: impl FnOnce(u64) -> Action) -> Result<(), Error> {
         match self.sent {
-            Sent::Dropped => Ok(()),
+            Sent::Dropped => checked_change(&action(0)).map(drop),
             Sent::Triggered(ticket) => {
+                let (_, change) = checked_change(&action(0))?;
                 let triggers = &self.engine.atomics().triggers;
                 triggers.change(ticket, &self.slot, change).ok_or(Error::QueueFull)
             }
-            Sent::AsAction(number) => self.engine.perform(match change {
-                CueChange::Volume(volume) => Action::NthCueVolume(number, volume),
-            }),
+            Sent::AsAction(number) => self.engine.perform(action(number)),
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use loop_core::When;
+use loop_core::{Param, Target, When};
 use mint::Vector3;
 
 use super::engine::Engine;
@@ -8,6 +8,7 @@ use crate::{
     Error,
     action::Action,
     control::{Pose, Stamp},
+    dsp::{Cone, Falloff},
     link::{EmitterId, HostTime},
 };
 
@@ -96,6 +97,79 @@ impl Emitter {
         time: impl Into<HostTime>,
     ) -> Result<(), Error> {
         self.0.engine.control().move_to(self.pose(position), Some(time.into()))
+    }
+
+    /// Sets how far walls hide the emitter from the listener, from 0 to 1. At 1, its bass is 15 dB
+    /// down and little is left above 1 kHz.
+    ///
+    /// The engine knows no geometry, so the game casts the rays. It may call this in every frame,
+    /// as it does [`move_to`](Self::move_to). The sound follows in about a tenth of a second.
+    pub fn set_occlusion(&self, occlusion: f32) -> Result<(), Error> {
+        let Shared { engine, name, .. } = &*self.0;
+        engine
+            .control()
+            .send_or_hold(Some(name.clone()), Action::Occlusion(name.clone(), occlusion))
+    }
+
+    /// Makes the emitter loudest in the direction of its aim, or with `None` the same all around.
+    pub fn set_cone(&self, cone: Option<Cone>) -> Result<(), Error> {
+        self.0.engine.perform(Action::Cone(self.0.name.clone(), cone))
+    }
+
+    /// Points the emitter's cone along a vector of any length but 0. It starts along -Z. A game may
+    /// call this in every frame.
+    pub fn aim(&self, direction: impl Into<Vector3<f32>>) -> Result<(), Error> {
+        let Shared { engine, name, .. } = &*self.0;
+        engine
+            .control()
+            .send_or_hold(Some(name.clone()), Action::Aim(name.clone(), direction.into().into()))
+    }
+
+    /// Makes the emitter a sphere with this radius in metres. Distance counts from its surface, and
+    /// the sound moves towards the middle as the listener comes near. At the centre, both ears hear
+    /// the same.
+    pub fn set_size(&self, metres: f32) -> Result<(), Error> {
+        self.0.engine.perform(Action::EmitterSize(self.0.name.clone(), metres))
+    }
+
+    /// Sets the metres beyond which the emitter is silent, or with `None` removes that limit. It
+    /// fades over the last quarter of the range. Cues that are out of range cost next to nothing.
+    pub fn set_range(&self, metres: Option<f32>) -> Result<(), Error> {
+        self.0.engine.perform(Action::EmitterRange(self.0.name.clone(), metres))
+    }
+
+    /// Gives the emitter its own curve for fading with distance, or with `None` the listener's.
+    pub fn set_falloff(&self, falloff: Option<Falloff>) -> Result<(), Error> {
+        self.0.engine.perform(Action::EmitterFalloff(self.0.name.clone(), falloff))
+    }
+
+    /// Gives the emitter its own rolloff, from 0 to 1,000, or with `None` the listener's.
+    pub fn set_rolloff(&self, rolloff: Option<f32>) -> Result<(), Error> {
+        self.0.engine.perform(Action::EmitterRolloff(self.0.name.clone(), rolloff))
+    }
+
+    /// Returns how far walls hide the emitter.
+    pub fn occlusion(&self) -> f32 {
+        self.param(Param::Occlusion).unwrap_or_default()
+    }
+
+    /// Returns the emitter's radius in metres.
+    pub fn size(&self) -> f32 {
+        self.param(Param::EmitterSize).unwrap_or_default()
+    }
+
+    /// Returns the metres beyond which the emitter is silent, if it has such a limit.
+    pub fn range(&self) -> Option<f32> {
+        self.param(Param::EmitterRange)
+    }
+
+    /// Returns the emitter's own rolloff, if it has one.
+    pub fn rolloff(&self) -> Option<f32> {
+        self.param(Param::EmitterRolloff)
+    }
+
+    fn param(&self, param: Param) -> Option<f32> {
+        self.0.engine.control().param(Target::Emitter(self.0.id.0), param).map(|it| it as f32)
     }
 
     /// Returns the emitter's name, or an error if the emitter does not belong to `engine`.

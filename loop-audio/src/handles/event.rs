@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Instant};
 
 use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
 
-use super::engine::Engine;
+use super::{cue::CueId, engine::Engine};
 use crate::{
     control::{AudibleClock, Channel, Control},
     link::{ClockSource, HostTime, Notification, Started},
@@ -94,16 +94,35 @@ pub struct LooperEvent {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CueEvent {
+    /// The id of this sound of the cue, or `None` for a scheme's line.
+    pub id: Option<CueId>,
     /// The cue's name, or the scheme's.
     pub name: Arc<str>,
     /// The index of the scheme's line, from 0, or `None` for a cue.
     pub line: Option<usize>,
-    /// The volume at which the sound was played, including the attenuation of
-    /// [`CuePlan::distance`](crate::CuePlan::distance).
+    /// The volume at which the sound was played, including the bank's random factor and the
+    /// attenuation of [`CuePlan::distance`](crate::CuePlan::distance).
     pub volume: f32,
     /// The sound's balance, from -1 (left) to 1 (right).
     pub pan: f32,
     /// The output frame on which the sound starts.
+    pub frame: Frames,
+    /// The time at which `frame` is heard, if the output is timed and the engine has the default
+    /// clock.
+    pub heard_at: Option<Instant>,
+    /// The time on the engine's clock at which `frame` is heard, if the output is timed.
+    pub host_time: Option<HostTime>,
+}
+
+/// The end of a cue: it has finished, has been stopped, or will never start.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CueEndEvent {
+    /// The id of the sound that has ended.
+    pub id: CueId,
+    /// The cue's name.
+    pub name: Arc<str>,
+    /// The output frame on which the engine found that the sound had ended.
     pub frame: Frames,
     /// The time at which `frame` is heard, if the output is timed and the engine has the default
     /// clock.
@@ -122,6 +141,8 @@ pub enum Event {
     Looper(LooperEvent),
     /// From the scene's channel.
     Cue(CueEvent),
+    /// From the channel of the ends of cues.
+    CueEnd(CueEndEvent),
 }
 
 impl Event {
@@ -131,6 +152,7 @@ impl Event {
             Self::Note(event) => event.frame,
             Self::Looper(event) => event.frame,
             Self::Cue(event) => event.frame,
+            Self::CueEnd(event) => event.frame,
         }
     }
 }
@@ -247,8 +269,9 @@ impl Control {
         match notification {
             Notification::Start(note) => of_note(NoteEventKind::Start, note),
             Notification::Release(note) => of_note(NoteEventKind::Release, note),
-            Notification::Scene(Started { name, line, volume, pan }) => {
+            Notification::Scene(Started { note, name, line, volume, pan }) => {
                 Some(Event::Cue(CueEvent {
+                    id: line.is_none().then_some(CueId(note.0)),
                     name: self.scene.names[name as usize].clone(),
                     line: line.map(usize::from),
                     volume,
@@ -257,6 +280,10 @@ impl Control {
                     heard_at,
                     host_time,
                 }))
+            }
+            Notification::CueEnd(note, name) => {
+                let (id, name) = (CueId(note.0), self.scene.names[name as usize].clone());
+                Some(Event::CueEnd(CueEndEvent { id, name, frame, heard_at, host_time }))
             }
             Notification::Machine(kind) => {
                 Some(Event::Looper(LooperEvent { kind, frame, heard_at, host_time }))

@@ -1,7 +1,14 @@
 use mint::{Quaternion, Vector3};
 
 use super::engine::Engine;
-use crate::{Error, action::Action, control::Pose, dsp::Falloff, link::HostTime, prepared::Hrtf};
+use crate::{
+    Error,
+    action::Action,
+    control::Pose,
+    dsp::{Falloff, Room},
+    link::HostTime,
+    prepared::Hrtf,
+};
 
 /// A handle on the listener, the head from which an engine's [emitters](crate::Emitter) are heard.
 ///
@@ -113,6 +120,33 @@ impl Listener {
     /// The default is 1.
     pub fn set_distance_scale(&self, metres: f32) -> Result<(), Error> {
         self.engine.perform(Action::DistanceScale(metres))
+    }
+
+    /// Scales how much the air dulls far sounds, from 0 (not at all) to 100. The default is 1.
+    pub fn set_air(&self, scale: f32) -> Result<(), Error> {
+        self.engine.perform(Action::Air(scale))
+    }
+
+    /// Crossfades to a room, or with `None` to the open air. Every sound on an emitter in the room
+    /// gets its reflections and its reverb, as long as the listener is in it too.
+    ///
+    /// ```
+    /// use loop_audio::{Absorption, Config, Offline, Preset, Room};
+    ///
+    /// let mut offline = Offline::new(Config::default())?;
+    /// let engine = offline.engine().clone();
+    /// engine.listener().set_room(Some(Room::new([20.0, 8.0, 30.0], Absorption::STONE)))?;
+    /// let kit = engine.add_instrument(Preset::builtin("kit")?)?;
+    /// kit.set_emitter(Some(&engine.add_emitter([0.0, 0.0, -3.0])?))?;
+    /// kit.strike("snare", 0.8)?;
+    ///
+    /// // The hall still rings two seconds later.
+    /// offline.render(2.0)?;
+    /// assert!(offline.render(0.1)?.iter().any(|sample| sample.abs() > 1e-4));
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn set_room(&self, room: Option<Room>) -> Result<(), Error> {
+        self.engine.control().send_or_hold(None, Action::Room(room.map(Box::new)))
     }
 }
 

@@ -4,7 +4,7 @@ use loop_core::Volume;
 use note_library::Bus;
 
 use super::engine::Engine;
-use crate::{Error, action::Action};
+use crate::{Error, action::Action, dsp::Ducking};
 
 /// A handle on the mixer, which sets each bus's volume, filter and effects.
 ///
@@ -62,6 +62,21 @@ impl Mixer {
     /// Sets how much of a bus is sent to the delay, from 0 to 4. The default is 0.
     pub fn set_delay(&self, bus: Bus, level: f32) -> Result<(), Error> {
         self.0.perform(Action::Delay(bus, Volume::new(level)?))
+    }
+
+    /// Turns `bus` down while `under` sounds, or with `None` stops doing so. Neither may be the
+    /// master. A bus may duck under several others, and the lowest gain then applies.
+    ///
+    /// ```
+    /// use loop_audio::{Bus, Config, Ducking, Offline};
+    ///
+    /// let offline = Offline::new(Config::default())?;
+    /// let ducking = Ducking { gain: 0.3, ..Ducking::default() };
+    /// offline.engine().mixer().set_ducking(Bus::Music, Bus::Effects, Some(ducking))?;
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn set_ducking(&self, bus: Bus, under: Bus, ducking: Option<Ducking>) -> Result<(), Error> {
+        self.0.perform(Action::Duck(bus, under, ducking))
     }
 
     /// Sets the delay's time and feedback. The time is from 1/8 to 4 quarter notes at the loop

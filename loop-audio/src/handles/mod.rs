@@ -5,6 +5,7 @@
 
 mod background;
 mod cue;
+mod cue_plan;
 mod emitter;
 mod engine;
 mod event;
@@ -20,10 +21,11 @@ mod settings;
 mod stats;
 
 pub use self::{
-    cue::{CuePlan, PlayingCue},
+    cue::{CueId, PlayingCue},
+    cue_plan::CuePlan,
     emitter::Emitter,
     engine::Engine,
-    event::{CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind},
+    event::{CueEndEvent, CueEvent, Event, Events, LooperEvent, NoteEvent, NoteEventKind},
     hands::Hands,
     input::AudioInput,
     instrument::{HeldNote, Instrument, ScheduledNote},

@@ -5,9 +5,10 @@ use std::sync::{Arc, atomic::Ordering};
 use note_library::Bank;
 
 use super::{
-    cue::{CuePlan, PlayingCue},
+    cue::PlayingCue,
+    cue_plan::CuePlan,
     engine::Engine,
-    event::{CueEvent, Event, Events},
+    event::{CueEndEvent, CueEvent, Event, Events},
 };
 use crate::{
     Error,
@@ -74,10 +75,8 @@ impl Scene {
     /// An [`Offline`](crate::Offline) engine, or an engine that logs its performance, is the
     /// exception. It sends cues as it sends notes: under the engine's lock, for their exact frame.
     ///
-    /// When the engine runs out of voices, it steals those of looping cues and looping scheme lines
-    /// last. Such a loop, or one of its layers, can still be faded out by voice stealing or because
-    /// its file was read too late. It then starts again within two seconds once voices are free. Up
-    /// to 1,024 looping cues are watched for this.
+    /// A cue never takes a voice from the player's notes. One that is too quiet to hear, or a loop
+    /// that loses its voices, keeps its place in the sound and comes back in step.
     pub fn play<'a>(
         &self,
         cue: impl Into<SoundName<'a>>,
@@ -86,7 +85,7 @@ impl Scene {
         self.cue(cue)?.volume(volume).play()
     }
 
-    /// Returns a builder that can set a cue's volume, position and start time before playing it.
+    /// Returns a builder that sets a cue's sound, position and start time before playing it.
     pub fn cue<'a>(&self, cue: impl Into<SoundName<'a>>) -> Result<CuePlan<'_>, Error> {
         Ok(CuePlan::new(self, self.catalog.cue(cue.into())?))
     }
@@ -99,8 +98,8 @@ impl Scene {
 
     /// Returns the number of cues that have been dropped because a queue was full.
     ///
-    /// Up to 1,024 cues can wait for the audio thread, and up to 256 for a beat. Stops still work
-    /// when these queues are full.
+    /// Up to 1,024 cues can wait for the audio thread, and up to 256 for a beat. Up to 8,192 can
+    /// play at once. Stops still work at these limits.
     pub fn dropped(&self) -> u64 {
         self.engine.atomics().triggers.dropped.load(Ordering::Relaxed)
     }
@@ -109,6 +108,12 @@ impl Scene {
     pub fn events(&self) -> Events<CueEvent> {
         let pick = |event| if let Event::Cue(cue) = event { Some(cue) } else { None };
         Events::new(&self.engine, Some(Channel::Scene), pick)
+    }
+
+    /// Returns a new reader that gets one event for each cue that is played, when that cue ends.
+    pub fn end_events(&self) -> Events<CueEndEvent> {
+        let pick = |event| if let Event::CueEnd(end) = event { Some(end) } else { None };
+        Events::new(&self.engine, Some(Channel::CueEnds), pick)
     }
 
     /// Changes to one or two schemes, by name or by id. A scheme that is already playing continues

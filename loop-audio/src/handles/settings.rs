@@ -8,7 +8,7 @@ use super::{Engine, Listener, Mixer, Scene};
 use crate::{
     Error,
     action::{Action, SoundRef},
-    dsp::Falloff,
+    dsp::{Ducking, Falloff, Room},
     prepared::Hrtf,
 };
 
@@ -81,6 +81,11 @@ impl Mixer {
         self.0.number(Target::Bus(bus), Param::DelaySend)
     }
 
+    /// Returns the way in which `bus` ducks under `under`, if it does.
+    pub fn ducking(&self, bus: Bus, under: Bus) -> Option<Ducking> {
+        *self.0.lock().settings.duckings.get(&(bus, under))?
+    }
+
     /// Returns the delay's time in quarter notes, and its feedback.
     pub fn echo(&self) -> (f32, f32) {
         [Param::DelayTime, Param::DelayFeedback]
@@ -123,6 +128,16 @@ impl Listener {
     /// Returns the number of metres in one unit of the game's world.
     pub fn distance_scale(&self) -> f32 {
         self.engine.number(Target::Listener, Param::DistanceScale)
+    }
+
+    /// Returns the factor by which the air's dulling of far sounds is scaled.
+    pub fn air(&self) -> f32 {
+        self.engine.number(Target::Listener, Param::Air)
+    }
+
+    /// Returns the room, or `None` in the open air.
+    pub fn room(&self) -> Option<Room> {
+        self.engine.lock().settings.room
     }
 }
 

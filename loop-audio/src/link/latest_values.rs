@@ -49,9 +49,12 @@ impl<const N: usize> LatestValues<N> {
         Some(index)
     }
 
-    /// Sets one of a claimed slot's values.
-    pub fn set(&self, slot: usize, which: usize, value: u32) {
-        self.slots[slot].values[which].store(value, Relaxed);
+    /// Sets a run of a claimed slot's values, from the one numbered `which` on. They are one piece
+    /// of news, but a reader that comes during the call may find some of them from the run before.
+    pub fn set(&self, slot: usize, which: usize, values: &[u32]) {
+        for (cell, &value) in self.slots[slot].values[which..].iter().zip(values) {
+            cell.store(value, Relaxed);
+        }
         self.announce(slot, 1 << which);
     }
 
@@ -65,9 +68,10 @@ impl<const N: usize> LatestValues<N> {
         self.news_end.load(Relaxed) != 0
     }
 
-    /// Calls `apply` with the owner, the number and the value of everything that has been set since
-    /// it was last taken. An owner's values stay in their slot until `is_ready` accepts that owner.
-    pub fn take(&self, is_ready: impl Fn(u64) -> bool, mut apply: impl FnMut(u64, usize, u32)) {
+    /// Calls `apply` with the owner, the number and the values from that number on, for everything
+    /// that has been set since it was last taken. An owner's values stay in their slot until
+    /// `is_ready` accepts that owner.
+    pub fn take(&self, is_ready: impl Fn(u64) -> bool, mut apply: impl FnMut(u64, usize, &[u32])) {
         let end = self.news_end.swap(0, AcqRel);
         for (index, slot) in self.slots.iter().enumerate().take(end) {
             if slot.state.load(Acquire) & !CLAIMED == 0 {
@@ -79,8 +83,9 @@ impl<const N: usize> LatestValues<N> {
                 continue;
             }
             let news = slot.state.swap(CLAIMED, AcqRel);
+            let values = slot.values.each_ref().map(|value| value.load(Relaxed));
             for which in (0..N).filter(|which| news & 1 << which != 0) {
-                apply(owner, which, slot.values[which].load(Relaxed));
+                apply(owner, which, &values[which..]);
             }
             if news & CLOSED != 0 {
                 slot.state.store(FREE, Release);

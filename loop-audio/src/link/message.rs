@@ -1,10 +1,10 @@
 use loop_core::{
-    Audio, Command, Frames, InputSpan, InstrumentId, MachineEvent, Moment, ParamChange, PlayedNote,
-    RecordingId, Snapshot, Transport,
+    Audio, Bus, Command, Frames, InputSpan, InstrumentId, MachineEvent, Moment, NoteId,
+    ParamChange, PlayedNote, RecordingId, Snapshot, Transport,
 };
 
 use super::{
-    METRONOME, SCENE_CHANNEL,
+    CUE_END_CHANNEL, METRONOME, SCENE_CHANNEL,
     input::{InputSource, RenderPages},
     load_meter::LoadMeter,
     output_clock::OutputClock,
@@ -13,7 +13,7 @@ use super::{
     space_change::{EmitterId, SpaceChange},
 };
 use crate::{
-    dsp::Sends,
+    dsp::{Ducking, RoomMemory, RoomModel, Sends},
     prepared::{BankTable, Hrtf, Patch, PatchSlot, Soundtrack, StretchedAudio},
 };
 
@@ -40,7 +40,11 @@ pub(crate) enum Message {
     /// Sets a parameter that only the audio thread holds.
     Set(ParamChange),
     Sends(Box<Sends>),
+    /// Turns the first bus down while the second sounds, or with `None` stops doing so.
+    Duck(Bus, Bus, Option<Ducking>),
     Space(SpaceChange),
+    RoomMemory(Box<RoomMemory>),
+    Room(Option<Box<RoomModel>>),
     /// Assigns many recordings to emitters, or removes them, using only one slot of the queue.
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
@@ -120,6 +124,8 @@ pub(crate) enum Notification {
     Release(PlayedNote),
     Machine(MachineEvent),
     Scene(Started),
+    /// The cue with this note and this name has ended.
+    CueEnd(NoteId, u32),
 }
 
 impl Notification {
@@ -128,6 +134,7 @@ impl Notification {
             Self::Start(note) | Self::Release(note) => note.instrument.0.into(),
             Self::Machine(_) => METRONOME.0.into(),
             Self::Scene(_) => SCENE_CHANNEL,
+            Self::CueEnd(..) => CUE_END_CHANNEL,
         }
     }
 }
@@ -141,6 +148,7 @@ pub(crate) enum Garbage {
     Soundtrack(Box<Soundtrack>),
     RecordingEmitters(RecordingEmitters),
     Hrtf(Hrtf),
+    Room(Box<RoomModel>),
     Input(Box<InputSource>),
     Stretched(Box<[StretchedAudio]>),
 }

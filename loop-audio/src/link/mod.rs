@@ -4,12 +4,14 @@
 //! Thread: any. Imports: `prepared`.
 
 mod chunk_requests;
+mod cue_change;
 mod host_time;
 mod input;
 mod latest_values;
 mod load_meter;
 mod message;
 mod output_clock;
+mod playing_cues;
 mod rate_span;
 mod scene_change;
 mod space_change;
@@ -32,6 +34,7 @@ use ringbuf::{
 
 pub(crate) use self::{
     chunk_requests::{ChunkRequest, ChunkRequester, ChunkRequests, ChunkWorker, SamplerClock},
+    cue_change::{CueChange, CueSound, Place, Play},
     host_time::VirtualClock,
     input::{
         ControlPages, FeedState, InputSource, OutputProgress, RenderPages, STALL_SECONDS, UsedPage,
@@ -42,11 +45,12 @@ pub(crate) use self::{
         TimedMessage,
     },
     output_clock::{ClockFollower, OutputClock},
+    playing_cues::{PLAYING_CUES, PlayingCues},
     rate_span::RateSpan,
     scene_change::{Pair, SceneChange, Started},
     space_change::{EMITTERS, EmitterId, LONGEST_STEP_SECONDS, SpaceChange, Travel},
     tag::{BUSES, Part, Tag, VOICE_BUSES, voice_bus_index},
-    triggers::{CueChange, CueSlot, HANDLES, Place, Play, Trigger},
+    triggers::{CueSlot, HANDLES, Trigger},
 };
 pub use self::{
     host_time::{ClockSource, HostTime, SystemClock},
@@ -63,6 +67,8 @@ use crate::{
 pub(crate) const METRONOME: InstrumentId = InstrumentId(u8::MAX);
 /// The event channel of cues and scheme lines. The lower channels belong to the instruments.
 pub(crate) const SCENE_CHANNEL: usize = 256;
+/// The event channel of the ends of cues, which is the last.
+pub(crate) const CUE_END_CHANNEL: usize = 257;
 /// The number of keys that can be down at once.
 pub(crate) const HELD_KEYS: usize = 4096;
 /// Extra slots in the message queue for the messages that must never be refused: a release for
@@ -112,7 +118,7 @@ pub(crate) struct SharedAtomics {
     pub t: AtomicF64,
     /// The number of notifications on each event channel that were dropped because the queue was
     /// full.
-    pub missed: [AtomicU64; SCENE_CHANNEL + 1],
+    pub missed: [AtomicU64; CUE_END_CHANNEL + 1],
     /// The level on each bus's meter.
     pub levels: [AtomicF32; BUSES],
     /// The level on each instrument's meter, once `is_metering` has been set.
@@ -123,6 +129,7 @@ pub(crate) struct SharedAtomics {
     /// True once the engine has had an input or a clip, and so has background work.
     pub has_audio: AtomicBool,
     pub triggers: Triggers,
+    pub playing_cues: PlayingCues,
     pub poses: WaitingPoses,
 }
 
@@ -161,6 +168,7 @@ pub(crate) fn connect(config: &Config, status: &Status) -> (ControlEnd, RenderEn
         input_level: 0.0.into(),
         has_audio: false.into(),
         triggers: Triggers::new(),
+        playing_cues: PlayingCues::new(),
         poses: WaitingPoses::new(),
     });
     let control = ControlEnd {

@@ -1,6 +1,6 @@
 //! The messages that control cues, schemes and the soundtrack.
 
-use loop_core::{Pan, ParamChange};
+use loop_core::{NoteId, Pan, ParamChange};
 
 use super::triggers::Trigger;
 use crate::prepared::{BankTable, Soundtrack};
@@ -26,6 +26,7 @@ pub(crate) enum SceneChange {
 /// A notification that a cue or a scheme line has started.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Started {
+    pub note: NoteId,
     pub name: u32,
     pub line: Option<u8>,
     pub volume: f32,

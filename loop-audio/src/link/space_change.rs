@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 use loop_core::{InstrumentId, RecordingId};
 
-use crate::dsp::Falloff;
+use crate::dsp::{Directivity, Falloff};
 
 /// The number of emitters that an engine can hold.
 pub(crate) const EMITTERS: usize = 1024;
@@ -32,6 +32,9 @@ pub(crate) enum SpaceChange {
     Emitter(EmitterId, Vec3, Travel),
     Listener(Vec3, Quat, Travel),
     Falloff(Falloff),
+    EmitterFalloff(EmitterId, Option<Falloff>),
+    Cone(EmitterId, Option<Directivity>),
+    Aim(EmitterId, Vec3),
     Instrument(InstrumentId, Option<EmitterId>),
     Recording(RecordingId, Option<EmitterId>),
     ForgetRecordings,

@@ -25,9 +25,8 @@ pub(crate) struct Tag {
     /// The number of the pause during which this cue was played, if any. That pause does not apply
     /// to the cue, so a pause menu's sounds are heard.
     pub played_in_pause: Option<u32>,
-    /// The gain for the distance at which this cue was played. It scales every volume that the cue
-    /// is given.
-    pub distance_gain: f32,
+    /// The cue's priority, or 0 for any other voice. A lower priority is stolen first.
+    pub priority: i8,
 }
 
 /// The source of a voice. Cues and lines are identified by their index in the
@@ -47,7 +46,7 @@ impl Tag {
         bus: Bus::Instruments,
         endless: false,
         played_in_pause: None,
-        distance_gain: 1.0,
+        priority: 0,
     };
     pub const SOUNDTRACK: Self = Self { part: Part::Soundtrack, bus: Bus::Music, ..Self::NOTES };
 

@@ -11,10 +11,9 @@ use super::atomic::{
     Ordering::{AcqRel, Acquire, Relaxed, Release},
 };
 
-pub(crate) type Words = [u64; 3];
-
-pub(crate) struct TicketQueue {
-    slots: Box<[Slot]>,
+/// A queue of entries that are `N` words each.
+pub(crate) struct TicketQueue<const N: usize> {
+    slots: Box<[Slot<N>]>,
     /// The number of slots for ordinary entries. The other slots are for reservations.
     capacity: u64,
     claimed: AtomicU64,
@@ -26,17 +25,21 @@ pub(crate) struct TicketQueue {
     messages_sent: AtomicU64,
 }
 
-#[derive(Default)]
-struct Slot {
+struct Slot<const N: usize> {
     /// The entry's ticket plus one. It is stored last, to mark the entry as complete.
     stamp: AtomicU64,
     after_messages: AtomicU64,
-    words: [AtomicU64; 3],
+    words: [AtomicU64; N],
 }
 
-impl TicketQueue {
+impl<const N: usize> TicketQueue<N> {
     pub fn new(capacity: usize, reservations: usize) -> Self {
-        let slots = (0..capacity + reservations).map(|_| Slot::default()).collect();
+        let empty = |_| Slot {
+            stamp: AtomicU64::new(0),
+            after_messages: AtomicU64::new(0),
+            words: [0; N].map(AtomicU64::new),
+        };
+        let slots = (0..capacity + reservations).map(empty).collect();
         let (claimed, taken, reservations, messages_sent) = Default::default();
         Self { slots, capacity: capacity as u64, claimed, taken, reservations, messages_sent }
     }
@@ -53,7 +56,7 @@ impl TicketQueue {
     }
 
     /// Adds an entry and returns its ticket, or returns `None` if the queue is full.
-    pub fn push(&self, words: Words) -> Option<u64> {
+    pub fn push(&self, words: [u64; N]) -> Option<u64> {
         let claim = |next| (next < self.taken.load(Acquire) + self.capacity).then_some(next + 1);
         let messages = self.messages_sent.load(Acquire);
         let ticket = self.claimed.fetch_update(AcqRel, Acquire, claim).ok()?;
@@ -63,7 +66,7 @@ impl TicketQueue {
 
     /// Adds an entry in reserved room, so it cannot fail. The holder of a reservation may call this
     /// once, and only after a [`push`](Self::push) has succeeded while it held the reservation.
-    pub fn push_reserved(&self, words: Words) {
+    pub fn push_reserved(&self, words: [u64; N]) {
         let messages = self.messages_sent.load(Acquire);
         self.fill(self.claimed.fetch_add(1, AcqRel), messages, words);
     }
@@ -85,7 +88,7 @@ impl TicketQueue {
 
     /// Takes the next entry and its ticket, if the ticket is before `end` and the messages before
     /// the entry have been taken. Only one thread may call this.
-    pub fn pop(&self, messages_taken: u64, end: u64) -> Option<(u64, Words)> {
+    pub fn pop(&self, messages_taken: u64, end: u64) -> Option<(u64, [u64; N])> {
         let ticket = Some(self.taken.load(Relaxed)).filter(|&ticket| ticket < end)?;
         let slot = self.slot(ticket);
         let complete = slot.stamp.load(Acquire) == ticket + 1;
@@ -97,14 +100,14 @@ impl TicketQueue {
         Some((ticket, words))
     }
 
-    fn fill(&self, ticket: u64, messages: u64, words: Words) {
+    fn fill(&self, ticket: u64, messages: u64, words: [u64; N]) {
         let slot = self.slot(ticket);
         slot.after_messages.store(messages, Relaxed);
         slot.words.iter().zip(words).for_each(|(word, value)| word.store(value, Relaxed));
         slot.stamp.store(ticket + 1, Release);
     }
 
-    fn slot(&self, ticket: u64) -> &Slot {
+    fn slot(&self, ticket: u64) -> &Slot<N> {
         &self.slots[(ticket % self.slots.len() as u64) as usize]
     }
 }

@@ -5,13 +5,13 @@ use std::sync::atomic::{
     Ordering::{AcqRel, Acquire},
 };
 
-use loop_core::{NoteId, Volume, When};
+use loop_core::NoteId;
 
 use super::{
+    cue_change::{CueChange, Play},
     latest_values::LatestValues,
-    space_change::EmitterId,
     tag::Tag,
-    ticket_queue::{TicketQueue, Words},
+    ticket_queue::TicketQueue,
 };
 
 /// The number of cues that can be queued for the audio thread.
@@ -29,40 +29,16 @@ pub(crate) enum Trigger {
     Stop(NoteId),
 }
 
-/// A new value for one setting of a cue that has been played.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum CueChange {
-    Volume(Volume),
-}
-
 /// The index of a cue handle's slot for changes. The handle's first change claims the slot, so a
 /// cue that never changes costs nothing.
 #[derive(Debug)]
 pub(crate) struct CueSlot(AtomicUsize);
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Play {
-    /// The generation of the bank that `cue` is an index into.
-    pub generation: u32,
-    pub cue: u16,
-    pub volume: Volume,
-    pub place: Place,
-    pub when: When,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
-    Centre,
-    Emitter(EmitterId),
-    /// A distance in the game's units. The sound is attenuated, but has no direction.
-    Distance(f32),
-}
-
 pub(crate) struct Triggers {
     /// Each cue handle holds a reservation in this queue.
-    pub queue: TicketQueue,
+    pub queue: TicketQueue<{ Play::WORDS }>,
     /// The newest settings of each cue that has been changed. A slot's owner is the cue's ticket.
-    changes: LatestValues<{ CueChange::SETTINGS }>,
+    changes: LatestValues<{ CueChange::VALUES }>,
     /// The generation of the bank that is loaded.
     pub generation: AtomicU32,
     /// The number of cues that were dropped because a queue was full.
@@ -97,7 +73,7 @@ impl Triggers {
             }
         }
         let (setting, bits) = change.to_bits();
-        self.changes.set(index, setting, bits);
+        self.changes.set(index, setting, &bits);
         Some(())
     }
 
@@ -111,14 +87,14 @@ impl Triggers {
 
     /// Queues a stop in the slot that a cue handle reserved. Each handle may call this once.
     pub fn stop(&self, ticket: u64) {
-        self.queue.push_reserved([STOP, Tag::note_of_triggered_cue(ticket).0, 0]);
+        self.queue.push_reserved([STOP, Tag::note_of_triggered_cue(ticket).0, 0, 0, 0]);
     }
 
     /// Takes the next trigger before the ticket `end`, if the messages before that trigger have
     /// been taken. Only one thread may call this.
     pub fn take(&self, messages_taken: u64, end: u64) -> Option<Trigger> {
         Some(match self.queue.pop(messages_taken, end)? {
-            (_, [STOP, note, _]) => Trigger::Stop(NoteId(note)),
+            (_, [STOP, note, ..]) => Trigger::Stop(NoteId(note)),
             (ticket, words) => {
                 Trigger::Play(Tag::note_of_triggered_cue(ticket), Play::from_words(words))
             }
@@ -144,52 +120,5 @@ impl Triggers {
 impl Default for CueSlot {
     fn default() -> Self {
         Self(NO_SLOT.into())
-    }
-}
-
-impl CueChange {
-    const SETTINGS: usize = 1;
-
-    /// Returns the setting's number and its value.
-    fn to_bits(self) -> (usize, u32) {
-        match self {
-            Self::Volume(volume) => (0, volume.get().to_bits()),
-        }
-    }
-
-    fn from_bits(setting: usize, bits: u32) -> Option<Self> {
-        match setting {
-            0 => Volume::new(f32::from_bits(bits)).ok().map(Self::Volume),
-            _ => None,
-        }
-    }
-}
-
-impl Play {
-    fn to_words(self) -> Words {
-        let join = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let place = match self.place {
-            Place::Centre => 0,
-            Place::Emitter(id) => join(1, id.0.into()),
-            Place::Distance(distance) => join(2, distance.to_bits()),
-        };
-        let volume = self.volume.get().to_bits();
-        [join(self.generation, self.cue.into()), join(self.when as u32, volume), place]
-    }
-
-    fn from_words(words: Words) -> Self {
-        let [(generation, cue), (when, volume), place] =
-            words.map(|word| ((word >> 32) as u32, word as u32));
-        Self {
-            generation,
-            cue: cue as u16,
-            volume: Volume::new(f32::from_bits(volume)).unwrap_or(Volume::SILENT),
-            when: [When::Now, When::NextBeat, When::NextBar, When::NextCycle][when as usize],
-            place: match place {
-                (1, id) => Place::Emitter(EmitterId(id as u16)),
-                (2, distance) => Place::Distance(f32::from_bits(distance)),
-                _ => Place::Centre,
-            },
-        }
     }
 }

@@ -1,6 +1,9 @@
 //! A bank as the audio thread needs it. Its zones are all in one patch.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 use loop_core::{Frames, Key};
 use note_library::{Bank, Bus, Role, Zone};
@@ -28,6 +31,14 @@ pub(crate) struct Cue {
     pub cooldown: f32,
     pub channel: Option<u8>,
     pub looping: bool,
+    pub volume: RangeInclusive<f32>,
+    pub pitch: RangeInclusive<f32>,
+    pub limit: Option<u16>,
+    pub priority: i8,
+    /// The sum of the layers' gains.
+    pub gain: f32,
+    /// The number of times that the cue has started, which picks its variations.
+    pub plays: u32,
     /// The frame on which the cue's cooldown ends.
     pub ready_from: u64,
 }
@@ -72,6 +83,12 @@ impl BankTable {
             cooldown: cue.cooldown,
             channel: cue.channel,
             looping: cue.looping,
+            volume: cue.volume.clone(),
+            pitch: cue.pitch.clone(),
+            limit: cue.limit,
+            priority: cue.priority,
+            gain: cue.zones().iter().map(|zone| zone.gain).sum(),
+            plays: 0,
             ready_from: 0,
         });
         let cues = cues.collect();

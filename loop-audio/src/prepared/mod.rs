@@ -19,7 +19,7 @@ mod zone_index;
 
 pub use self::hrtf::Hrtf;
 pub(crate) use self::{
-    bank::{BankTable, FADE_SECONDS, Line},
+    bank::{BankTable, Cue, FADE_SECONDS, Line},
     controllers::Controllers,
     hrtf::{Filters, RATE, TAPS},
     instrument_mix::InstrumentMix,

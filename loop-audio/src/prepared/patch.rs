@@ -102,6 +102,8 @@ pub(crate) struct PatchZone {
     sounds: ZoneSounds,
     /// The index of the round-robin that plays next.
     next_sound: usize,
+    /// The index of the round-robin that played first.
+    first_sound: usize,
     /// The index of the first zone with the same keys and velocities. Such zones start their
     /// round-robins together, so that two microphones play the same take.
     first_of_stack: u64,
@@ -173,6 +175,11 @@ impl PatchZone {
         self.next_sound = if next < self.sounds.played.len() { next } else { 0 };
     }
 
+    /// Picks the round-robin that comes after this many others have played.
+    pub fn pick_round_robin(&mut self, plays: u32) {
+        self.next_sound = (self.first_sound + plays as usize) % self.sounds.played.len();
+    }
+
     pub fn has_its_turn(&self) -> bool {
         self.turn == self.settings.sequence.0
     }
@@ -199,6 +206,7 @@ impl Patch {
         let prepared = zones.iter().zip(sounds).zip(0..).map(|((zone, sounds), index)| PatchZone {
             sounds,
             next_sound: 0,
+            first_sound: 0,
             first_of_stack: *stacks.entry((&zone.keys, &zone.velocities)).or_insert(index),
             turn: 1,
             basics: Basics::of(zone),
@@ -257,6 +265,7 @@ impl Patch {
             let leader = if has_stacks { zone.first_of_stack } else { index };
             let count = Random::hash(seed.wrapping_add(leader)) >> 32;
             zone.next_sound = (count % zone.sounds.played.len() as u64) as usize;
+            zone.first_sound = zone.next_sound;
         }
     }
 }

@@ -7,6 +7,7 @@
 //! Thread: audio. Imports: `link`.
 
 mod allocation_guard;
+mod chains;
 mod clips;
 mod input;
 mod mixer;

@@ -6,15 +6,13 @@
 //! input ─► monitor ──────────────────────────────────┘
 //! ```
 
-use std::ops::Range;
-
 use loop_core::{Expression, Frames, InstrumentId, PlayedClip, Subject};
 
 use super::{
     clips::ClipPlayer,
     input::Input,
     mixer::{Mixer, Stems},
-    sampler::{Outputs, PlayerId, Sampler, VoiceChange, VoiceStart, Voices},
+    sampler::{BankSound, Outputs, PlayerId, Progress, Sampler, VoiceChange, VoiceStart, Voices},
     space::{Route, Space},
 };
 use crate::{
@@ -70,10 +68,15 @@ impl SignalChain {
         sampler.start(offset, start, outputs);
     }
 
-    /// Starts a voice in each zone of the bank whose index is in `zones`.
-    pub fn start_from_bank(&mut self, offset: usize, start: VoiceStart, zones: Range<usize>) {
+    /// Starts a sound of the bank, from its beginning or where it has got to.
+    pub fn start_from_bank(
+        &mut self,
+        offset: usize,
+        start: VoiceStart,
+        sound: (&BankSound, Option<Progress>),
+    ) {
         let (sampler, outputs) = self.split();
-        sampler.start_from_bank(offset, start, zones, outputs);
+        sampler.start_from_bank(offset, start, sound, outputs);
     }
 
     /// Receives a clip that a part is playing, or with `None` the end of the part's list.

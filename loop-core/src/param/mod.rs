@@ -28,6 +28,8 @@ pub enum Target {
     SendEffects,
     /// The listener.
     Listener,
+    /// The emitter that has this number within its engine.
+    Emitter(u16),
     /// The scene's cues and schemes.
     Scene,
     /// The engine's latency compensation.

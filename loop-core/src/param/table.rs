@@ -69,6 +69,11 @@ const ECHO: f32 = 0.03;
 const GAIN: f32 = 0.005;
 /// The time constant with which a 3D sound's doppler shift follows its target.
 const PITCH: f32 = 0.03;
+/// The time constant with which a 3D sound follows its occlusion, which a ray cast changes abruptly.
+const WALL: f32 = 0.04;
+/// The glide of a playing cue's settings. It is longer than a game's frame, so the glides of a fade
+/// join into one slope, with no flat steps between them.
+const CUE: f32 = 0.03;
 
 params! {
     //              name                      min        max       default      glide continuous
@@ -118,6 +123,20 @@ params! {
     DopplerScale:   "the doppler scale",      0.0,       1e3,      Some(1.0),   PITCH, true;
     /// The metres in one unit of the game's world.
     DistanceScale:  "the distance scale",     MILLIONTH, 1e6,      Some(1.0),   GAIN, true;
+    /// The factor by which the air's dulling of far sounds is scaled.
+    Air:            "the air's absorption",   0.0,       100.0,    Some(1.0),   GAIN, true;
+
+    /// How far walls hide an emitter from the listener.
+    Occlusion:      "the occlusion",          0.0,       1.0,      Some(0.0),   WALL, true;
+    /// An emitter's radius, in metres.
+    EmitterSize:    "an emitter's size",      0.0,       1e6,      Some(0.0),   GAIN, true;
+    /// The metres beyond which an emitter is silent. Unset, it is heard at any distance.
+    EmitterRange:   "an emitter's range",     0.1,       1e9,      None,        GAIN, true;
+    /// How fast an emitter fades with distance. Unset, the listener's rolloff applies.
+    EmitterRolloff: "the rolloff",            0.0,       1e3,      None,        GAIN, true;
+
+    /// The ratio by which a playing cue's pitch and speed are multiplied.
+    CuePitch:       "a cue's pitch",          0.25,      4.0,      Some(1.0),   CUE,  true;
 
     /// The hour of the game's day, which decides the lines that schemes play.
     Hour:           "the hour",               0.0,       23.0,     Some(12.0),  0.0,  false;

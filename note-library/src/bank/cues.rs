@@ -4,6 +4,7 @@ use super::{
     read::Names,
     sounds::{Owner, SOUND, Sounds},
     sources::SOURCES,
+    span::{ends, ordered},
 };
 use crate::{
     Bus, Cue,
@@ -15,6 +16,7 @@ const CUE: Schema = Schema {
     name: "Cue",
     fields: &[
         &["name", "id", "cooldown", "channel", "looping", "bus", "beep", "layers"],
+        &["volume", "pitch", "limit", "priority"],
         SOURCES,
         SOUND,
     ],
@@ -42,5 +44,12 @@ fn cue<'a>(entry: &Fields<'a>, names: &mut Names, sounds: &mut Sounds<'a>) -> Cu
     // silence.
     let beeps = entry.get("beep").unwrap_or(!looping);
     let zones = sounds.zones(entry, &Owner { kind: "cue", name: &name, loops: looping, beeps });
-    Cue { name, id, cooldown, channel: entry.get("channel"), looping, bus, zones }
+    let factors =
+        |field, bounds| ordered(entry, field, ends(entry, field, bounds).unwrap_or((1.0, 1.0)));
+    let (volume, pitch) = (factors("volume", (0.0, 1.0)), factors("pitch", (0.25, 4.0)));
+    let (limit, priority) = (entry.get("limit"), entry.get("priority").unwrap_or(0));
+    entry.check("limit", within("limit", limit.unwrap_or(1), 1, 4096));
+    entry.check("priority", within("priority", priority, -100, 100));
+    let channel = entry.get("channel");
+    Cue { name, id, cooldown, channel, looping, bus, volume, pitch, limit, priority, zones }
 }

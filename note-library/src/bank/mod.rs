@@ -12,6 +12,7 @@ mod read;
 mod schemes;
 mod sounds;
 mod sources;
+mod span;
 
 use std::{path::Path, sync::Arc};
 

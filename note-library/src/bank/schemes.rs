@@ -1,14 +1,13 @@
 //! Reads a bank's schemes.
 
-use std::{ops::RangeInclusive, sync::Arc};
-
-use serde::Deserialize;
+use std::sync::Arc;
 
 use super::{
     Outcome,
     read::Names,
     sounds::{Owner, SOUND, Sounds, names_a_source},
     sources::SOURCES,
+    span::{ends, ordered},
 };
 use crate::{
     Bus, Cue, Hours, Line, Role, Scheme, Zone,
@@ -26,14 +25,6 @@ const LINE: Schema = Schema {
         SOUND,
     ],
 };
-
-/// One value, or the two ends of a range.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a number, or two in brackets")]
-enum Span {
-    One(f32),
-    Two(f32, f32),
-}
 
 pub(super) fn read<'a>(bank: &Fields<'a>, cues: &[Cue], sounds: &mut Sounds<'a>) -> Vec<Scheme> {
     let mut names = Names::of("scheme");
@@ -73,7 +64,8 @@ fn line<'a>(entry: &Fields<'a>, scheme: &Arc<str>, cues: &[Cue], sounds: &mut So
         volume: percent("volume").unwrap_or((100 - scatter).max(50)..=100),
         balance: percent("balance").unwrap_or(50 - scatter / 2..=50 + scatter / 2),
         bus,
-        distance: ends(entry, "distance", 10_000.0).map(|ends| ordered(entry, "distance", ends)),
+        distance: ends(entry, "distance", (0.0, 10_000.0))
+            .map(|ends| ordered(entry, "distance", ends)),
         zones: zones(entry, scheme, role.loops(), cues, sounds),
     }
 }
@@ -113,26 +105,10 @@ fn zones<'a>(
     cue.zones().iter().map(for_role).collect()
 }
 
-fn ends(entry: &Fields<'_>, field: &'static str, most: f32) -> Option<(f32, f32)> {
-    let (first, last) = match entry.get(field)? {
-        Span::One(value) => (value, value),
-        Span::Two(first, last) => (first, last),
-    };
-    entry.check(field, within(field, first, 0.0, most).and(within(field, last, 0.0, most)));
-    Some((first, last))
-}
-
 fn whole(entry: &Fields<'_>, field: &'static str, most: u8) -> Option<(u8, u8)> {
-    let (first, last) = ends(entry, field, most.into())?;
+    let (first, last) = ends(entry, field, (0.0, most.into()))?;
     if first.fract() != 0.0 || last.fract() != 0.0 {
         entry.report_at(field, format!("`{field}` takes whole numbers"));
     }
     Some((first as u8, last as u8))
-}
-
-fn ordered<T: PartialOrd>(entry: &Fields<'_>, field: &str, ends: (T, T)) -> RangeInclusive<T> {
-    if ends.0 > ends.1 {
-        entry.report_at(field, format!("`{field}` goes from the lower number to the higher"));
-    }
-    ends.0..=ends.1
 }

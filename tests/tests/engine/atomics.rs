@@ -11,7 +11,8 @@ use loom::{
     sync::{Arc, atomic},
     thread,
 };
-use ticket_queue::TicketQueue;
+
+type TicketQueue = ticket_queue::TicketQueue<3>;
 
 fn check(model: impl Fn() + Send + Sync + 'static) {
     let mut builder = loom::model::Builder::new();
@@ -120,7 +121,7 @@ fn neither_an_entry_nor_a_message_overtakes_what_its_thread_sent_before() {
 fn take_news(values: &LatestValues<2>, is_ready: bool) -> Vec<(u64, usize, u32)> {
     let mut news = vec![];
     if values.has_news() {
-        values.take(|_| is_ready, |owner, which, value| news.push((owner, which, value)));
+        values.take(|_| is_ready, |owner, which, value| news.push((owner, which, value[0])));
     }
     news
 }
@@ -132,7 +133,7 @@ fn the_last_of_each_value_arrives_even_if_its_owner_was_not_ready_at_first() {
             let values = Arc::new(LatestValues::new(1));
             let writer = on_a_thread(&values, |it| {
                 let slot = it.claim(7).unwrap();
-                [(0, 10), (1, 20), (0, 11)].map(|(which, value)| it.set(slot, which, value))
+                [(0, 10), (1, 20), (0, 11)].map(|(which, value)| it.set(slot, which, &[value]))
             });
             let mut news = on_a_thread(&values, move |it| take_news(it, is_ready)).join().unwrap();
             assert!(is_ready || news.is_empty());
@@ -151,7 +152,7 @@ fn a_slot_passes_to_a_new_owner_only_after_its_last_value_is_taken() {
         let writer = on_a_thread(&values, |it| {
             let visit = |owner: u32| {
                 let slot = it.claim(owner.into())?;
-                it.set(slot, 0, 10 * owner);
+                it.set(slot, 0, &[10 * owner]);
                 it.close(slot);
                 Some((owner.into(), 0, 10 * owner))
             };

@@ -11,6 +11,7 @@ mod panel;
 mod ring;
 mod scenery;
 mod shapes;
+mod shelter;
 mod song;
 mod sound;
 mod surface;
@@ -69,6 +70,6 @@ fn main() -> AppExit {
             ring::plugin,
             waveform::plugin,
         ))
-        .add_plugins((scenery::plugin, surface::plugin, label::plugin))
+        .add_plugins((scenery::plugin, shelter::plugin, surface::plugin, label::plugin))
         .run()
 }

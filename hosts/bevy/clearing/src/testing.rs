@@ -6,14 +6,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy::prelude::*;
+use bevy::{prelude::*, time::TimeUpdateStrategy};
 use clap::Parser;
 use loopwood_bevy::{
     Loopwood, LoopwoodPlugin, OfflineAudio, Playback, Press, Release,
     loop_audio::{Error, Looper},
 };
 
-use crate::{keyboard, label::Label, options::Options, panel, song, surface::Cap};
+use crate::{keyboard, label::Label, options::Options, panel, shelter, song, surface::Cap};
+
+const FRAME: Duration = Duration::from_millis(50);
 
 /// A game with no window. Dropping it ends the game, as closing the window does.
 pub struct Headless(App);
@@ -23,15 +25,21 @@ impl Headless {
     pub fn start(folder: &Path, arguments: &[&str]) -> Result<Self, Error> {
         let capture = ["clearing", "--capture", folder.to_str().unwrap()];
         let options = Options::parse_from(capture.iter().chain(arguments));
-        let playback = Playback::Offline { frame: Duration::from_millis(50) };
+        let playback = Playback::Offline { frame: FRAME };
         let mut app = App::new();
         app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), TransformPlugin))
             .init_asset::<Mesh>()
             .init_asset::<StandardMaterial>()
             .add_plugins(LoopwoodPlugin { playback, ..default() });
+        app.add_plugins(bevy::time::TimePlugin)
+            .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         let mut game = Self(app);
         let autosave = song::open(&game.looper(), &options)?;
-        game.0.insert_resource(autosave).add_plugins((keyboard::plugin, panel::plugin));
+        game.0.insert_resource(autosave).add_plugins((
+            keyboard::plugin,
+            panel::plugin,
+            shelter::plugin,
+        ));
         game.run(2);
         Ok(game)
     }

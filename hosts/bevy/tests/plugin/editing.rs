@@ -376,7 +376,7 @@ fn a_cue_starts_again_only_for_another_name_or_another_insertion() {
     assert_eq!(after(&|it| it.get_mut::<Cue>().unwrap().name = "whine".into()), (2, 79, 2));
     assert_eq!(after(&|it| _ = it.insert(Cue::new("whine"))), (3, 79, 2));
     assert_eq!(after(&|it| it.get_mut::<Cue>().unwrap().name = "wine".into()), (3, 79, 2));
-    assert_eq!(["44", "55"].map(|it| logged::count(&["volume", it])), [1, 1]);
+    assert_eq!(["not 44", "not 55"].map(|it| logged::count(&["volume", it])), [1, 1]);
 }
 
 #[test]

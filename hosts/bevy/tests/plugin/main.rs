@@ -8,6 +8,7 @@ mod editing;
 mod headset_audio;
 mod logged;
 mod microphone;
+mod places;
 mod playing;
 mod regions;
 mod reloading;

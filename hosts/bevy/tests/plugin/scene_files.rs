@@ -7,10 +7,10 @@ use bevy_world_serialization::{
     DynamicWorld, DynamicWorldBuilder, DynamicWorldRoot, WorldSerializationPlugin,
 };
 use loopwood_bevy::{
-    ActiveBank, ActiveSong, BankLoaded, Button, Cue, Emitter, Instrument, InstrumentHandle, Key,
-    Listener, NoteHeard, Pad, Playback, Region, SongOpened, Stick,
+    ActiveBank, ActiveSong, BankLoaded, Button, Cue, Emitter, EmitterSettings, Instrument,
+    InstrumentHandle, Key, Listener, NoteHeard, Pad, Playback, Region, Room, SongOpened, Stick,
     loop_audio::{
-        Action, Expression,
+        self, Absorption, Action, Cone, Expression, Falloff,
         hands::{self, Axis, Face, VelocityCurve},
     },
 };
@@ -97,7 +97,19 @@ fn build(game: &mut Game) {
     };
     game.spawn((at("region", 3.0), region));
     game.spawn((at("stick", 9.0), Stick));
-    game.spawn((at("fire", -2.0), Cue { name: "fire".into(), volume: 0.4 }, Emitter));
+    let cue = Cue { volume: 0.4, pitch: 1.5, low_pass: Some(3000.0), ..Cue::new("fire") };
+    let (cone, falloff) =
+        (Some(Cone { inner: 10.0, outer: 200.0, gain: 0.5 }), Some(Falloff::Power));
+    game.spawn((
+        at("fire", -2.0),
+        cue,
+        EmitterSettings { occlusion: 0.2, cone, falloff, ..Default::default() },
+    ));
+    let room = loop_audio::Room::new([9.0, 3.0, 4.0], Absorption::OPEN);
+    game.spawn((
+        at("yard", 0.0),
+        Room(loop_audio::Room { floor: Some(Absorption::WOOD), reverb: 0.0, ..room }),
+    ));
     game.spawn((at("ears", 0.5), Listener { headphones: true }));
     let (bank, song) = (load(game, "embedded://loopwood/forest"), load(game, "song.ron"));
     game.world().insert_resource(ActiveBank(bank));

@@ -10,12 +10,12 @@ use crate::Folder;
 /// Each file's path, and the CRC-32 of its event log.
 const EVENTS: &str = "\
 presets/demo.ron edd5c794
-tests/fixtures/version-1/script.ron 05be46ce
+tests/fixtures/version-1/script.ron 127452a6
 tests/scenes/doppler.ron 3a775d87
 tests/scenes/falloff-gentle.ron 71d3faef
 tests/scenes/falloff-inverse.ron 71d3faef
 tests/scenes/falloff-power.ron 71d3faef
-tests/scenes/forest.ron 58840536
+tests/scenes/forest.ron f81b244d
 tests/scenes/orbit.ron 0afa7324
 tests/scenes/sticks.ron 0f57fd43
 tests/scenes/two-layers.ron ef650d1a
@@ -25,11 +25,11 @@ tests/scenes/two-layers.ron ef650d1a
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 const AUDIO: &str = "\
 presets/demo.ron 721570c5 49cac51d 49cac51d
-tests/fixtures/version-1/script.ron 17fa60fb b0e044a9 5f3ccd8a
-tests/scenes/doppler.ron c6fc60e6 e4e641dd e4e641dd
-tests/scenes/falloff-gentle.ron 5b6a5c4e 8c8ed874 8c8ed874
-tests/scenes/falloff-inverse.ron f71085ad b9b2f41f b9b2f41f
-tests/scenes/falloff-power.ron f71085ad b9b2f41f b9b2f41f
+tests/fixtures/version-1/script.ron bb160315 58fd5511 034690ec
+tests/scenes/doppler.ron dcfe32fb ba3bd546 ba3bd546
+tests/scenes/falloff-gentle.ron 90fc9a1d 7a413196 7a413196
+tests/scenes/falloff-inverse.ron cb717abb b94d622d b94d622d
+tests/scenes/falloff-power.ron cb717abb b94d622d b94d622d
 tests/scenes/forest.ron 32906eb5 e8f6ce92 e8f6ce92
 tests/scenes/orbit.ron fb66228d df1c4018 1595eb18
 tests/scenes/sticks.ron 4e39e3e8 d5afcfcb d5afcfcb

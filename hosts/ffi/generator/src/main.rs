@@ -3,7 +3,7 @@
 use std::{env, error::Error, fs, path::Path};
 
 /// The source files that export something, in the order in which the bindings list them.
-const FILES: [&str; 23] = [
+const FILES: [&str; 24] = [
     "version",
     "status",
     "handles",
@@ -27,6 +27,7 @@ const FILES: [&str; 23] = [
     "hands",
     "expression",
     "scene",
+    "cue",
 ];
 
 /// Functions take these enums as plain integers, so the generators would not find them unaided.

@@ -167,6 +167,40 @@ static void soundtracks_play_on_the_music_bus(const char *song) {
     }
 }
 
+static void a_cue_changes_as_it_plays_and_rings_in_a_room(void) {
+    LwEngine engine = create();
+    LwEmitter hearth;
+    LwCue fire, step;
+    int32_t is_playing;
+    uint64_t id;
+    OK(lw_bank_load(engine, LW_SOURCE_BUILTIN, "forest"));
+    OK(lw_emitter_add(engine, (LwVec3){0, 0, -1}, &hearth));
+    OK(lw_emitter_set_occlusion(hearth, 0.5f));
+    OK(lw_emitter_aim(hearth, (LwVec3){0, 0, 1}));
+    FAILS(lw_emitter_set_occlusion(hearth, 2), REFUSED, "occlusion");
+    LwCueOptions options = {.emitter = hearth, .volume = 1, .pitch = 2, .low_pass = 4000};
+    OK(lw_cue_play_with(engine, "fire", &options, &fire));
+    CHECK(peak(engine, 20) > 0.001f);
+    OK(lw_cue_set_pitch(fire, 0.5f));
+    OK(lw_cue_set_low_pass(fire, 0));
+    OK(lw_cue_set_paused(fire, 1));
+    peak(engine, 10);
+    CHECK(peak(engine, 10) == 0);
+    OK(lw_cue_is_playing(fire, &is_playing));
+    CHECK(is_playing);
+    OK(lw_cue_fade_out(fire, 0.1f));
+
+    OK(lw_perform(engine, "Room((size: (20, 8, 20), absorption: \"stone\"))", LW_WHEN_NOW));
+    options = (LwCueOptions){.position = {1, 0, 0}, .has_position = 1, .volume = 1, .pitch = 1};
+    OK(lw_cue_play_with(engine, "step", &options, &step));
+    OK(lw_cue_move(step, (LwVec3){2, 0, 0}));
+    OK(lw_cue_id(step, &id));
+    peak(engine, 48000 / FRAMES);
+    OK(lw_cue_is_playing(step, &is_playing));
+    CHECK(id != 0 && !is_playing && peak(engine, 10) > 1e-4f);
+    OK(lw_engine_destroy(engine));
+}
+
 static void a_key_holds_a_note_and_a_button_acts(void) {
     LwEngine engine = create();
     LwInstrument lead;
@@ -422,6 +456,7 @@ int main(int count, char **arguments) {
     CHECK(count == 2 && lw_version() == LW_VERSION);
     a_loop_is_recorded_replayed_and_saved(arguments[1]);
     soundtracks_play_on_the_music_bus(arguments[1]);
+    a_cue_changes_as_it_plays_and_rings_in_a_room();
     a_key_holds_a_note_and_a_button_acts();
     a_controller_is_set_reset_and_read();
     notes_are_edited_and_a_region_is_recorded();

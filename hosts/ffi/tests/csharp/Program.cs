@@ -15,6 +15,7 @@ static class Program
         InterpolatedActionsIgnoreTheCulture();
         ASongLeavesAndReturnsAsText();
         TheInputIsRecordedAndBecomesAnInstrument();
+        ACueMovesAndTellsOfItsEnd();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
@@ -199,6 +200,27 @@ static class Program
             Throws(() => engine.Input.OpenMicrophone(), Status.Refused, "LOOPWOOD_SILENT");
             engine.Input.Close();
             Check(engine.Input.Write(tone, 160) == Status.Refused, "a closed input takes nothing");
+        }
+    }
+
+    static void ACueMovesAndTellsOfItsEnd()
+    {
+        using (var engine = new Engine())
+        {
+            engine.Scene.LoadBank("forest");
+            EventReader events = engine.OpenEvents();
+            var audio = new float[2 * 4800];
+            PlayingCue fire = engine.Scene.Start("fire", new CueOptions(1, 2, position: new Vec3(-3, 0, 0)));
+            engine.RenderOffline(audio);
+            Check(audio[4000] != 0 && audio[4001] == 0, "it is on the left");
+            fire.MoveTo(new Vec3(3, 0, 0));
+            fire.FadeOut(0.5f);
+            for (int i = 0; i < 4; i++) engine.RenderOffline(audio);
+            Check(fire.IsPlaying && Math.Abs(audio[4000]) < 1e-3 * Math.Abs(audio[4001]), "it is on the right");
+            for (int i = 0; i < 2; i++) engine.RenderOffline(audio);
+            foreach (EventKind kind in new[] { EventKind.Cue, EventKind.CueEnd })
+                Check(events.TryRead(out EngineEvent next) && next.Kind == kind && next.NoteId == fire.Id, "an event");
+            Check(!fire.IsPlaying, "it has ended");
         }
     }
 

@@ -227,6 +227,7 @@ sealed class AudioTests : Test
         Add<LoopwoodLooper>().autosave = false;
         var fire = Add<LoopwoodCue>();
         fire.cue = "fire";
+        Add<LoopwoodRoom>();
         Add<LoopwoodPad>(parent: drum);
         Add<LoopwoodKey>(new Vector3(1, 0, 0), drum).note = "kick";
         Add<LoopwoodRegion>(new Vector3(2, 0, 0));
@@ -243,7 +244,8 @@ sealed class AudioTests : Test
             kit.Strike("snare", 0.5f, Engine.Time);
             kit.Press(42, 0.5f).Release();
             stick.transform.position = new Vector3(0, 0.01f * (number % 4) - 0.015f, 0);
-            fire.volume = number % 10 / 10f;
+            fire.volume = fire.emitterSettings.occlusion = number % 10 / 10f;
+            fire.pitch = 1 + fire.volume;
             engine.Scene.Play("step");
             engine.Scene.SetVolume(Bus.Music, engine.Scene.Level(Bus.Master) / 2);
             engine.NameOf(engine.Looper.State.Section);

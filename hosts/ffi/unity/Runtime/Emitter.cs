@@ -24,6 +24,12 @@ namespace Loopwood
         public void MoveTo(Vec3 position, double time = 0) =>
             Native.lw_emitter_move(Handle, position, time).Check();
 
+        /// <summary>Sets how far walls hide the emitter, from 0 to 1. This may be called in every frame.</summary>
+        public void SetOcclusion(float occlusion) => Native.lw_emitter_set_occlusion(Handle, occlusion).Check();
+
+        /// <summary>Points the emitter's cone along a vector. This may be called in every frame.</summary>
+        public void Aim(Vec3 direction) => Native.lw_emitter_aim(Handle, direction).Check();
+
         /// <summary>
         /// Frees the handle. The emitter itself lasts while an instrument or a recording uses it.
         /// </summary>

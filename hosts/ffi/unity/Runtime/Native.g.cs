@@ -16,7 +16,7 @@ namespace Loopwood
         ///  The version of the interface that this header describes. It rises whenever a function, a struct
         ///  or an enum changes.
         /// </summary>
-        public const uint LW_VERSION = 4;
+        public const uint LW_VERSION = 5;
 
 
 
@@ -871,6 +871,23 @@ namespace Loopwood
         public static extern Status lw_emitter_move(ulong emitter, Vec3 position, double time);
 
         /// <summary>
+        ///  Sets how far walls hide an emitter from the listener, from 0 to 1. This may be called in every
+        ///  frame. For rooms and the other settings of emitters, use `lw_perform`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_emitter_set_occlusion", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_emitter_set_occlusion(ulong emitter, float occlusion);
+
+        /// <summary>
+        ///  Points an emitter's cone along a vector. This may be called in every frame.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_emitter_aim", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_emitter_aim(ulong emitter, Vec3 direction);
+
+        /// <summary>
         ///  Frees an emitter's handle. The emitter itself lasts while an instrument or a recording uses it.
         ///
         ///  Thread: control.
@@ -1057,41 +1074,6 @@ namespace Loopwood
         public static extern Status lw_bank_load_pack(ulong engine, byte* pack, uint size);
 
         /// <summary>
-        ///  Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
-        ///  is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
-        ///  must pass to `lw_cue_stop` or `lw_cue_forget`.
-        ///
-        ///  Thread: control.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "lw_cue_play", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status lw_cue_play(ulong engine, byte* cue, float volume, ulong emitter, int when, ulong* playing);
-
-        /// <summary>
-        ///  Glides a playing cue to a volume from 0 to 4, without restarting it. This may be called in every
-        ///  frame.
-        ///
-        ///  Thread: control.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "lw_cue_set_volume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status lw_cue_set_volume(ulong playing, float volume);
-
-        /// <summary>
-        ///  Fades out a playing cue within 30 ms, and frees its handle.
-        ///
-        ///  Thread: control.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "lw_cue_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status lw_cue_stop(ulong playing);
-
-        /// <summary>
-        ///  Frees a cue's handle, and leaves the cue playing.
-        ///
-        ///  Thread: control.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "lw_cue_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status lw_cue_forget(ulong playing);
-
-        /// <summary>
         ///  Changes to one or two schemes. Either name may be null. If both are null, the current schemes
         ///  fade out.
         ///
@@ -1163,6 +1145,105 @@ namespace Loopwood
         /// </summary>
         [DllImport(__DllName, EntryPoint = "lw_bus_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_bus_level(ulong engine, int bus, float* level);
+
+        /// <summary>
+        ///  Plays a cue at a volume from 0 to 4. It sounds from `emitter`, or has no position if `emitter`
+        ///  is 0. `when` is an `LwWhen`. `playing` may be null. Otherwise it receives a handle, which you
+        ///  must pass to `lw_cue_stop` or `lw_cue_forget`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_play", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_play(ulong engine, byte* cue, float volume, ulong emitter, int when, ulong* playing);
+
+        /// <summary>
+        ///  Plays a cue as `lw_cue_play` does, with any pitch, filter and position.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_play_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_play_with(ulong engine, byte* cue, CueOptions* options, ulong* playing);
+
+        /// <summary>
+        ///  Glides a playing cue to a volume from 0 to 4. Like the other changes to a cue, this may be called
+        ///  in every frame.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_set_volume", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_set_volume(ulong playing, float volume);
+
+        /// <summary>
+        ///  Glides a playing cue to a ratio of pitch and speed, from 0.25 to 4.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_set_pitch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_set_pitch(ulong playing, float ratio);
+
+        /// <summary>
+        ///  Glides the cutoff of a playing cue's low-pass filter, from 20 to 20,000 Hz. 0 turns it off.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_set_low_pass", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_set_low_pass(ulong playing, float hertz);
+
+        /// <summary>
+        ///  Glides a playing cue to a position of its own. If it was on an emitter, it leaves that.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_move", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_move(ulong playing, Vec3 position);
+
+        /// <summary>
+        ///  Pauses (1) or resumes (0) a playing cue.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_set_paused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_set_paused(ulong playing, int paused);
+
+        /// <summary>
+        ///  Fades a playing cue out over up to an hour. The handle must still be freed.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_fade_out", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_fade_out(ulong playing, float seconds);
+
+        /// <summary>
+        ///  Gets 1 until the cue has ended, and then 0.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_is_playing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_is_playing(ulong playing, int* is_playing);
+
+        /// <summary>
+        ///  Gets the `note_id` of the cue's events, or 0 if a full queue dropped the cue.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_id(ulong playing, ulong* id);
+
+        /// <summary>
+        ///  Fades out a playing cue within 30 ms, and frees its handle.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_stop(ulong playing);
+
+        /// <summary>
+        ///  Frees a cue's handle, and leaves the cue playing.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_cue_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_cue_forget(ulong playing);
 
 
     }
@@ -1472,7 +1553,7 @@ namespace Loopwood
         /// </summary>
         public ulong Instrument;
         /// <summary>
-        ///  An id that a note's start and its release share.
+        ///  An id that a note's start and its release share, or a cue's start and its end.
         /// </summary>
         public ulong NoteId;
         /// <summary>
@@ -1659,6 +1740,46 @@ namespace Loopwood
         ///  The value at its other end. If the two are equal, the side moves nothing.
         /// </summary>
         public float End;
+    }
+
+    /// <summary>
+    ///  The settings that a cue starts with.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct CueOptions
+    {
+        /// <summary>
+        ///  The emitter that the cue sounds from, or 0.
+        /// </summary>
+        public ulong Emitter;
+        /// <summary>
+        ///  The cue's own position, if `has_position` is 1 and there is no emitter.
+        /// </summary>
+        public Vec3 Position;
+        /// <summary>
+        ///  1 to use `position`, or 0.
+        /// </summary>
+        public int HasPosition;
+        /// <summary>
+        ///  The volume, from 0 to 4.
+        /// </summary>
+        public float Volume;
+        /// <summary>
+        ///  The ratio by which the pitch and the speed are multiplied, from 0.25 to 4.
+        /// </summary>
+        public float Pitch;
+        /// <summary>
+        ///  The cutoff of a low-pass filter, from 20 to 20,000 Hz, or 0 for no filter.
+        /// </summary>
+        public float LowPass;
+        /// <summary>
+        ///  1 to start paused, or 0.
+        /// </summary>
+        public int Paused;
+        /// <summary>
+        ///  An `LwWhen`.
+        /// </summary>
+        public int When;
     }
 
 
@@ -1906,7 +2027,7 @@ namespace Loopwood
         /// </summary>
         TakeCancelled = 12,
         /// <summary>
-        ///  A cue starts. Sets `name`, `volume` and `pan`.
+        ///  A cue starts. Sets `name`, `note_id`, `volume` and `pan`.
         /// </summary>
         Cue = 13,
         /// <summary>
@@ -1934,6 +2055,10 @@ namespace Loopwood
         ///  The clicks that measure the round trip were not heard.
         /// </summary>
         RoundTripUnheard = 19,
+        /// <summary>
+        ///  A cue has finished, has been stopped, or will never start. Sets `name` and `note_id`.
+        /// </summary>
+        CueEnd = 20,
     }
 
     /// <summary>

@@ -1,4 +1,3 @@
-using System;
 using static Loopwood.Interop;
 
 namespace Loopwood
@@ -37,6 +36,15 @@ namespace Loopwood
             ulong playing;
             fixed (byte* cueText = Utf8(cue))
                 Native.lw_cue_play(engine.Handle, cueText, volume, at?.Handle ?? 0, (int)when, &playing).Check();
+            return new PlayingCue(playing);
+        }
+
+        /// <summary>Plays a cue with any pitch, filter and position. Stop the result or dispose of it.</summary>
+        public PlayingCue Start(string cue, CueOptions options)
+        {
+            ulong playing;
+            fixed (byte* cueText = Utf8(cue))
+                Native.lw_cue_play_with(engine.Handle, cueText, &options, &playing).Check();
             return new PlayingCue(playing);
         }
 
@@ -89,24 +97,5 @@ namespace Loopwood
             Native.lw_bus_level(engine.Handle, (int)bus, &level).Check();
             return level;
         }
-    }
-
-    /// <summary>One playing instance of a cue.</summary>
-    public struct PlayingCue : IDisposable
-    {
-        internal PlayingCue(ulong handle) { Handle = handle; }
-
-        internal ulong Handle { get; }
-
-        /// <summary>Glides to a volume from 0 to 4, without restarting the cue.</summary>
-        public void SetVolume(float volume) => Native.lw_cue_set_volume(Handle, volume).Check();
-
-        /// <summary>Fades out the cue within 30 ms.</summary>
-        public void Stop() => Native.lw_cue_stop(Handle).CheckUnlessGone();
-
-        /// <summary>
-        /// Frees the handle. The cue keeps playing, and cannot be stopped afterwards.
-        /// </summary>
-        public void Dispose() => Native.lw_cue_forget(Handle).CheckUnlessGone();
     }
 }

@@ -24,6 +24,19 @@ namespace Loopwood
         public static Quat Identity => new Quat(0, 0, 0, 1);
     }
 
+    public partial struct CueOptions
+    {
+        /// <summary>Creates the settings of a cue that sounds from an emitter, a position or neither.</summary>
+        public CueOptions(
+            float volume, float pitch = 1, float lowPass = 0, bool paused = false,
+            Emitter at = null, Vec3? position = null, When when = Loopwood.When.Now)
+        {
+            Volume = volume; Pitch = pitch; LowPass = lowPass; Emitter = at?.Handle ?? 0; When = (int)when;
+            Position = position.GetValueOrDefault(); HasPosition = Interop.Flag(position.HasValue);
+            Paused = Interop.Flag(paused);
+        }
+    }
+
     public partial struct Axis
     {
         /// <summary>Creates an axis that moves an expression from one value to another.</summary>

@@ -1,23 +1,27 @@
 //! The game's side of the scene: cues, schemes, the soundtrack and the buses.
 
 mod catalog;
+mod cue_values;
 
 use std::{
     collections::HashMap,
     sync::{Arc, atomic::Ordering},
 };
 
-use loop_core::{Change, InstrumentId, Param, ParamChange, Song, TransportState, Volume, When};
+use loop_core::{Bus, Change, InstrumentId, Param, ParamChange, Song, TransportState, When};
 use note_library::Bank;
 
-pub(crate) use self::catalog::Catalog;
-use super::{audio_link::AudioLink, instruments::is_pitched};
+pub(crate) use self::{
+    catalog::Catalog,
+    cue_values::{checked_change, checked_place, checked_sound},
+};
+use super::{audio_link::AudioLink, instruments::is_pitched, space::SpaceControl};
 use crate::{
     Error,
-    action::SoundRef,
-    dsp::Sends,
+    action::{Action, CueOptions, SoundRef},
+    dsp::{Ducking, Sends},
     error::check,
-    link::{CueChange, Message, Place, Play, SceneChange, Tag, Trigger},
+    link::{CueChange, Message, Play, SceneChange, Tag, Trigger},
     load::LoadedInstrument,
     prepared::{BankTable, Patch, PatchSlot, Soundtrack},
 };
@@ -44,18 +48,22 @@ pub(super) fn send_stop(change: SceneChange, link: &mut AudioLink) -> Result<(),
     link.check_room_for_stop().map(|()| link.push(Message::Scene(change)))
 }
 
-/// Changes the sound of the cue that has this number among the actions that play cues.
-pub(super) fn change_cue(
-    number: u64,
-    change: CueChange,
+pub(super) fn duck(
+    bus: Bus,
+    under: Bus,
+    ducking: Option<Ducking>,
     link: &mut AudioLink,
 ) -> Result<(), Error> {
-    let trigger = Trigger::Change(Tag::note_of_queued_cue(number), change);
-    link.try_push(Message::Scene(SceneChange::Trigger(trigger)))
-}
-
-pub(crate) fn check_distance(distance: f32) -> Result<f32, Error> {
-    check("a distance", distance, 0.0, 1e9)
+    if bus == under || [bus, under].contains(&Bus::Master) {
+        return Err(Error::CannotDuck);
+    }
+    if let Some(Ducking { gain, threshold, attack, release }) = ducking {
+        check("the gain of ducking", gain, 0.0, 1.0)?;
+        check("the threshold of ducking", threshold, 0.0, 1.0)?;
+        check("the attack of ducking", attack, 0.005, 60.0)?;
+        check("the release of ducking", release, 0.005, 60.0)?;
+    }
+    link.try_push(Message::Duck(bus, under, ducking))
 }
 
 impl SceneControl {
@@ -77,18 +85,32 @@ impl SceneControl {
     pub fn play(
         &mut self,
         cue: &SoundRef,
-        volume: Volume,
-        place: Place,
+        options: &CueOptions,
         when: When,
+        space: &SpaceControl,
         link: &mut AudioLink,
     ) -> Result<(), Error> {
+        let sound = checked_sound(options)?;
+        let place = checked_place(&options.place, |name| space.emitters.find(name))?;
         let cue = self.catalog.cue(cue.into())?;
         link.check_room(1)?;
         self.cues_played += 1;
-        self.endless |= self.catalog.cues()[usize::from(cue)].looping;
-        let play = Play { generation: self.catalog.generation, cue, volume, place, when };
+        self.endless |= options.paused || self.catalog.cues()[usize::from(cue)].looping;
+        let play = Play { generation: self.catalog.generation, cue, sound, place, when };
         let trigger = Trigger::Play(Tag::note_of_queued_cue(self.cues_played), play);
         link.push(Message::Scene(SceneChange::Trigger(trigger)));
+        Ok(())
+    }
+
+    /// Performs an action that changes one sound of a cue.
+    pub fn change_cue(&mut self, action: &Action, link: &mut AudioLink) -> Result<(), Error> {
+        let (number, change) = checked_change(action)?;
+        if !(1..=self.cues_played).contains(&number) {
+            return Err(Error::NoCue(format!("number {number} among those that have been played")));
+        }
+        let trigger = Trigger::Change(Tag::note_of_queued_cue(number), change);
+        link.try_push(Message::Scene(SceneChange::Trigger(trigger)))?;
+        self.endless |= matches!(change, CueChange::Pause(true));
         Ok(())
     }
 

@@ -1,6 +1,7 @@
 //! The game's side of the 3D space: the listener, the emitters, and what sounds on each emitter.
 
 mod emitters;
+mod room;
 
 use std::sync::Arc;
 
@@ -8,12 +9,14 @@ use glam::{Quat, Vec3, Vec4};
 use loop_core::{RecordingId, Song, limits};
 
 use self::emitters::Emitters;
+pub(super) use self::room::checked_room;
 use super::{audio_link::AudioLink, instruments::InstrumentTable, poses::Poses, song::SongControl};
 use crate::{
     Error,
     action::Script,
+    dsp::{Cone, Directivity},
     error::check,
-    link::{Message, SpaceChange, Travel},
+    link::{EmitterId, Message, SpaceChange, Travel},
 };
 
 /// The largest allowed coordinate. Even at the largest scales, it keeps distances and speeds far
@@ -24,6 +27,8 @@ const MAX_COORDINATE: f32 = 1e9;
 pub(crate) struct SpaceControl {
     pub emitters: Emitters,
     pub poses: Poses,
+    /// True once the memory for rooms has been sent to the audio thread.
+    has_room_memory: bool,
 }
 
 /// Sends a pose, unless poses already fill their share of the queue.
@@ -38,9 +43,7 @@ pub(super) fn listener_pose(
     seconds: f32,
 ) -> Result<SpaceChange, Error> {
     let (travel, position) = (travel(seconds)?, point(position)?);
-    let length = Vec4::from_array(orientation).length();
-    check("an orientation's length", length, 0.5, 2.0)?;
-    Ok(SpaceChange::Listener(position, Quat::from_array(orientation) / length, travel))
+    Ok(SpaceChange::Listener(position, rotation(orientation)?, travel))
 }
 
 impl SpaceControl {
@@ -55,21 +58,39 @@ impl SpaceControl {
         Ok(SpaceChange::Emitter(self.emitters.find(name)?, point(to)?, travel))
     }
 
+    /// Checks a direction, and returns the change that points an emitter along it.
+    pub fn aim(&self, name: &str, direction: [f32; 3]) -> Result<SpaceChange, Error> {
+        let direction = point(direction)?;
+        let length = check("the length of an aim", direction.length(), 1e-6, 2.0 * MAX_COORDINATE)?;
+        Ok(SpaceChange::Aim(self.emitters.find(name)?, direction / length))
+    }
+
+    /// Checks a cone, and returns the change that gives it to an emitter.
+    pub fn cone(&self, name: &str, cone: Option<Cone>) -> Result<SpaceChange, Error> {
+        if let Some(Cone { inner, outer, gain }) = cone {
+            check("a cone's inner angle", inner, 0.0, 360.0)?;
+            check("a cone's outer angle", outer, inner, 360.0)?;
+            check("a cone's gain", gain, 0.0, 1.0)?;
+        }
+        Ok(SpaceChange::Cone(self.emitters.find(name)?, cone.map(Directivity::new)))
+    }
+
     pub fn add_emitter(
         &mut self,
         name: &Arc<str>,
         position: [f32; 3],
         song: &SongControl,
         link: &mut AudioLink,
-    ) -> Result<(), Error> {
+    ) -> Result<EmitterId, Error> {
         link.check_room(1)?;
         let position = point(position)?;
         if self.emitters.are_all_in_use() {
             let deleted = self.deleted_recordings(song).collect();
             self.take_off_emitters(self.emitters.smallest_group_to_free(deleted), link)?;
         }
-        link.push(Message::Space(SpaceChange::Add(self.emitters.add(name)?, position)));
-        Ok(())
+        let id = self.emitters.add(name)?;
+        link.push(Message::Space(SpaceChange::Add(id, position)));
+        Ok(id)
     }
 
     /// Puts an instrument on an emitter, or in plain stereo with `None`. Every sound of the
@@ -165,7 +186,13 @@ impl SpaceControl {
     }
 }
 
-fn point(position: [f32; 3]) -> Result<Vec3, Error> {
+fn rotation(orientation: [f32; 4]) -> Result<Quat, Error> {
+    let length =
+        check("an orientation's length", Vec4::from_array(orientation).length(), 0.5, 2.0)?;
+    Ok(Quat::from_array(orientation) / length)
+}
+
+pub(crate) fn point(position: [f32; 3]) -> Result<Vec3, Error> {
     for coordinate in position {
         check("a coordinate", coordinate, -MAX_COORDINATE, MAX_COORDINATE)?;
     }

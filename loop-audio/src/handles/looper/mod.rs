@@ -113,7 +113,7 @@ impl Looper {
     ///
     /// These actions can be queued: `Play`, `Pause`, `Stop`, `Seek`, `Tempo`, `Metronome`,
     /// `Record`, `FinishTake`, `Switch`, `FollowArrangement`, `Mute`, `Solo`, `Volume`, `Pan` and
-    /// `Transpose`. So can `Cue`, `CueAt` and `CueFrom`, but cues wait in a separate queue, where
+    /// `Transpose`. So can the actions that play cues, but those wait in a separate queue, where
     /// they do not replace each other and are not cancelled by `cancel_queued`.
     pub fn queue(&self, when: When, action: Action) -> Result<(), Error> {
         self.engine.perform_stamped(action, when, Stamp::Now)

@@ -141,7 +141,7 @@ impl Input {
         }
         self.overdue = self.cursor.map_or(0, |cursor| (due - cursor).max(0) as u64);
         self.level =
-            self.cursor.map_or(0.0, |_| next_level(self.level, self.meter_fall, Some(&loudest)));
+            self.cursor.map_or(0.0, |_| next_level(self.level, self.meter_fall, loudest.peak()));
         self.monitor.render(monitored.map(|block| (due, block)), self.is_stereo(), outputs);
     }
 

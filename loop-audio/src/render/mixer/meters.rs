@@ -14,9 +14,9 @@ pub(crate) fn fall_in_a_block(rate: u32) -> f32 {
     0.1_f32.powf(BLOCK as f32 / (METER_SECONDS * rate as f32))
 }
 
-/// Returns a meter's next reading, after a block that may be silent.
-pub(crate) fn next_level(level: f32, fall: f32, block: Option<&StereoBlock>) -> f32 {
-    let level = (level * fall).max(block.map_or(0.0, StereoBlock::peak));
+/// Returns a meter's next reading, after a block with this peak.
+pub(crate) fn next_level(level: f32, fall: f32, peak: f32) -> f32 {
+    let level = (level * fall).max(peak);
     if level < METER_FLOOR { 0.0 } else { level }
 }
 
@@ -51,7 +51,7 @@ impl InstrumentMeters {
         let used = std::mem::take(&mut self.used);
         for ((level, block), id) in self.levels.iter_mut().zip(&mut self.blocks).zip(0..=u8::MAX) {
             let block = used.contains(InstrumentId(id)).then_some(block);
-            *level = next_level(*level, self.fall, block.as_deref());
+            *level = next_level(*level, self.fall, block.as_deref().map_or(0.0, StereoBlock::peak));
             block.into_iter().for_each(|block| *block = StereoBlock::SILENT);
         }
     }

@@ -22,7 +22,7 @@ pub(super) use self::{
     strip::next_block,
 };
 use crate::{
-    dsp::{Echo, Gains, Sends, StereoBlock},
+    dsp::{Ducker, Ducking, Echo, Gains, Sends, StereoBlock},
     link::{BUSES, VOICE_BUSES, voice_bus_index},
 };
 
@@ -32,6 +32,8 @@ pub(crate) struct Mixer {
     /// The reverb and the delay. The control side allocates them when a send level is first set.
     pub sends: Option<Box<Sends>>,
     echo: Echo,
+    /// The gain that each bus gets from each other bus, once any has been set to duck.
+    duckers: Option<[[Ducker; 4]; 4]>,
     pub meters: InstrumentMeters,
 }
 
@@ -53,6 +55,7 @@ impl Mixer {
             strips,
             sends: None,
             echo: Echo::default(),
+            duckers: None,
             meters: InstrumentMeters::new(rate),
         }
     }
@@ -94,6 +97,12 @@ impl Mixer {
         }
     }
 
+    /// Turns `bus` down while `under` sounds, or with `None` stops doing so.
+    pub fn duck(&mut self, bus: Bus, under: Bus, ducking: Option<Ducking>) {
+        let duckers = self.duckers.get_or_insert([[Ducker::OFF; _]; _]);
+        duckers[voice_bus_index(bus)][voice_bus_index(under)].settings = ducking;
+    }
+
     /// Keeps the delay in time with the loop machine.
     pub fn set_tempo(&mut self, tempo: Bpm) {
         self.echo.tempo = tempo;
@@ -127,6 +136,10 @@ impl Mixer {
         let [master, strips @ ..] = &mut self.strips;
         *out = StereoBlock::SILENT;
         master.sounding = false;
+        if let Some(duckers) = &mut self.duckers {
+            let peaks = strips.each_ref().map(Strip::peak);
+            strips.iter_mut().zip(duckers).for_each(|(strip, duckers)| strip.duck(duckers, peaks));
+        }
         if self.meters.is_on {
             self.meters.finish_block();
         }

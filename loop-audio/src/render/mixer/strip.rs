@@ -1,9 +1,9 @@
-//! One bus's low-pass, volume, sends and meter.
+//! One bus's low-pass, volume, ducking, sends and meter.
 
 use loop_core::{Param, Value};
 
 use super::meters::{fall_in_a_block, next_level};
-use crate::dsp::{BLOCK, Filter, Gains, Ramp, Sends, StereoBlock};
+use crate::dsp::{BLOCK, Ducker, Filter, Gains, RAMP, Ramp, Sends, StereoBlock};
 
 /// The time for which the filter rings at its lowest cutoff.
 const RING_SECONDS: f32 = 0.25;
@@ -12,6 +12,8 @@ pub(super) struct Strip {
     /// True while the bus has sound. On a silent bus, a change takes effect at once.
     pub sounding: bool,
     volume: Ramp,
+    /// The gain that ducking leaves, at the start of the block and at its end.
+    ducked: [f32; 2],
     sends: [Ramp; 2],
     filter: Filter,
     /// The filter's wet mix, from 0 (bypassed) to 1.
@@ -21,6 +23,8 @@ pub(super) struct Strip {
     /// The number of frames for which the filter must still run.
     ringing: u32,
     level: f32,
+    /// The peak of the last block.
+    peak: f32,
     meter_fall: f32,
     rate: f32,
 }
@@ -38,6 +42,8 @@ impl Strip {
             log_cutoff: off,
             ringing: 0,
             level: 0.0,
+            peak: 0.0,
+            ducked: [1.0; 2],
             meter_fall: 0.0,
             rate: 0.0,
         };
@@ -83,6 +89,16 @@ impl Strip {
         self.level
     }
 
+    pub fn peak(&self) -> f32 {
+        self.peak
+    }
+
+    /// Sets the ducking for this block, from the peaks that the buses had in the last.
+    pub fn duck(&mut self, duckers: &mut [Ducker; 4], peaks: [f32; 4]) {
+        let gains = duckers.iter_mut().zip(peaks).map(|(it, peak)| it.follow(peak, self.rate));
+        self.ducked = [self.ducked[1], gains.fold(1.0, f32::min)];
+    }
+
     /// Starts a block, and returns whether it needs processing. `used` is true if the bus has
     /// input.
     pub fn begin_block(&mut self, used: bool) -> bool {
@@ -108,15 +124,21 @@ impl Strip {
         self.filter.process(block, hertz, &next_block(&mut self.wet_mix));
     }
 
-    /// Applies the volume, and returns its gains unless they are all 1.
+    /// Applies the volume and the ducking, and returns their gains unless those are all 1.
     pub fn amplify(&mut self, block: &mut StereoBlock) -> Option<Gains> {
         let is_unity = self.volume.frames_left().is_none() && self.volume.value() == 1.0;
-        (!is_unity).then(|| next_block(&mut self.volume)).inspect(|gains| block.scale(gains))
+        if is_unity && self.ducked == [1.0; 2] {
+            return None;
+        }
+        let (mut gains, [start, end]) = (next_block(&mut self.volume), self.ducked);
+        gains.iter_mut().zip(RAMP).for_each(|(gain, share)| *gain *= start + (end - start) * share);
+        block.scale(&gains);
+        Some(gains)
     }
 
-    /// Returns the volume that the last block ended with.
+    /// Returns the gain that the last block ended with.
     pub fn volume(&self) -> f32 {
-        self.volume.value()
+        self.volume.value() * self.ducked[1]
     }
 
     pub fn send(&mut self, block: &StereoBlock, sends: &mut Sends) {
@@ -128,7 +150,8 @@ impl Strip {
     }
 
     pub fn meter(&mut self, block: Option<&StereoBlock>) {
-        self.level = next_level(self.level, self.meter_fall, block);
+        self.peak = block.map_or(0.0, StereoBlock::peak);
+        self.level = next_level(self.level, self.meter_fall, self.peak);
     }
 }
 

@@ -98,8 +98,10 @@ impl Renderer {
                 if let Heard::At(moment) = &mut timed.heard {
                     *moment = retimed(*moment);
                 }
-                if let Message::Sends(sends) = &mut timed.message {
-                    sends.set_rate(rate);
+                match &mut timed.message {
+                    Message::Sends(sends) => sends.set_rate(rate),
+                    Message::RoomMemory(memory) => memory.set_rate(rate),
+                    _ => {}
                 }
             }
         }

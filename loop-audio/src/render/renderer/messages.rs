@@ -30,7 +30,13 @@ impl Renderer {
             Message::Scene(change) => self.change_scene(change),
             Message::Set(change) => self.set(change),
             Message::Sends(sends) => self.sink.chain.mixer.sends = Some(sends),
+            Message::Duck(bus, under, ducking) => self.sink.chain.mixer.duck(bus, under, ducking),
             Message::Space(change) => self.change_space(change),
+            Message::RoomMemory(memory) => self.sink.chain.space.room_memory = Some(memory),
+            Message::Room(room) => {
+                self.sink.chain.space.set_room(room.as_deref());
+                room.into_iter().for_each(|room| self.send_garbage(Garbage::Room(room)));
+            }
             Message::RecordingEmitters(placed) => {
                 placed
                     .iter()
@@ -108,7 +114,9 @@ impl Renderer {
         let offset = self.offset();
         match change.target() {
             Target::Bus(_) | Target::SendEffects => self.sink.chain.mixer.set(change),
-            Target::Listener | Target::Instrument(_) => self.sink.chain.space.set(offset, change),
+            Target::Listener | Target::Emitter(_) | Target::Instrument(_) => {
+                self.sink.chain.space.set(offset, change)
+            }
             Target::Input => self.sink.chain.input.set(change),
             Target::Scene => self.change_scene(SceneChange::Set(change)),
             // The machine gets the song's parameters in a command or a snapshot. The others stay on

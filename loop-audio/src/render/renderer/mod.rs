@@ -202,7 +202,8 @@ impl Renderer {
 
     /// Returns whether every streaming voice has the chunks that the next block needs.
     pub(crate) fn chunk_status(&mut self) -> ChunkStatus {
-        self.sink.chain.sampler.chunk_status()
+        let (scene, mut context) = self.sink.scene_at(self.delivered);
+        scene.chunk_status(&mut context).max(self.sink.chain.sampler.chunk_status())
     }
 
     pub(crate) fn chunk_worker(&self) -> &dyn ChunkWorker {

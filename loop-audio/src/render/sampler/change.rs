@@ -37,8 +37,14 @@ pub(crate) enum VoiceChange {
     FadeOut { seconds: f32 },
     /// Glides to another volume and pan.
     Mix(Volume, Pan),
-    /// Glides a cue's voice to another volume, which its tag's distance gain then scales.
+    /// Glides a cue's voice to another volume.
     CueVolume { volume: Volume, seconds: f32 },
+    /// Fades a cue's voice to silence. Unlike `FadeOut`, this lets a voice finish fading in.
+    CueFadeOut { seconds: f32 },
+    /// Sets the ratio by which a cue's pitch is multiplied.
+    CuePitch(f32),
+    /// Sets the cutoff of a cue's filter, or turns it off.
+    CueLowPass(Option<f32>),
     /// Fades both channels to 0, and then stops the sample position.
     Pause { seconds: f32 },
     /// Fades a paused voice back in.

@@ -160,6 +160,36 @@ impl Cursor {
         self.advance(0);
     }
 
+    /// Returns the frames of output until the wave ends, which are infinite if it loops.
+    pub fn frames_left(&self) -> f64 {
+        let layout = &self.wave().layout;
+        let points = (layout.end - self.origin - self.position) as f64;
+        layout.period.map_or(points / self.step as f64, |_| f64::INFINITY)
+    }
+
+    /// Moves on by any number of frames of output. In a stream, the chunk there must be in memory.
+    pub fn skip(&mut self, frames: f64) {
+        self.position = self.position_after(frames) - self.origin;
+        self.advance(0);
+    }
+
+    /// Does what [`chunk_status`](Self::chunk_status) would do after a [`skip`](Self::skip).
+    pub fn chunk_status_after(mut self, frames: f64, playback: &mut Playback) -> ChunkStatus {
+        self.position = self.position_after(frames) - self.origin;
+        self.chunk_status(playback)
+    }
+
+    fn position_after(&self, frames: f64) -> i64 {
+        let layout = &self.wave().layout;
+        // After days of a loop, the distance no longer fits in an integer.
+        let past_end =
+            (self.origin + self.position - layout.end) as f64 + frames * self.step as f64;
+        let past_end = layout
+            .period
+            .map_or(past_end.min(0.0), |period| past_end.min(past_end % period as f64));
+        layout.wrap(layout.end + past_end as i64)
+    }
+
     /// Overwrites one row for each of the wave's channels with the next block, without advancing.
     #[inline(always)]
     pub fn read(

@@ -86,7 +86,10 @@ impl HeldNotes {
             // A release zone that has yet to start would play on through the pause.
             VoiceChange::Pause { .. } => !*has_ended,
             VoiceChange::Resume { .. } | VoiceChange::CueVolume { .. } => true,
-            VoiceChange::Release | VoiceChange::FadeOut { .. } => false,
+            VoiceChange::CuePitch(_) | VoiceChange::CueLowPass(_) => true,
+            VoiceChange::Release | VoiceChange::FadeOut { .. } | VoiceChange::CueFadeOut { .. } => {
+                false
+            }
         });
     }
 

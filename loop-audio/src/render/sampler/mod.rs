@@ -3,7 +3,7 @@
 //! A voice is rendered up to each event that affects it, and then to the end of the block. So every
 //! event takes effect on its exact frame, and a voice with no events is rendered in one pass.
 
-mod chains;
+mod bank;
 mod change;
 mod context;
 mod cursor;
@@ -27,6 +27,7 @@ use loop_core::{
 
 pub(crate) use self::cursor::ChunkStatus;
 pub(super) use self::{
+    bank::{BankSound, Progress},
     change::{VoiceChange, Voices},
     context::Outputs,
     players::PlayerId,
@@ -179,6 +180,13 @@ impl Sampler {
         let mut count = 0;
         self.pool.visit(voices, |voice| count += usize::from(!voice.is_fading()));
         count
+    }
+
+    /// Returns whether a note has any voice, even one that is fading out.
+    pub fn is_sounding(&mut self, note: NoteId) -> bool {
+        let mut is_sounding = false;
+        self.pool.visit(Voices::OfNote(note), |_| is_sounding = true);
+        is_sounding
     }
 
     /// Returns how many more voices can start before one is stolen.

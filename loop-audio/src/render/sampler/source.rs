@@ -46,6 +46,34 @@ impl Source {
         }
     }
 
+    /// Returns the frames of output until the sound ends, which are infinite if it loops.
+    pub fn frames_left(&self) -> f64 {
+        match self {
+            Self::Wave(cursor) => cursor.frames_left(),
+            Self::Exact { wave, .. } if wave.loops() => f64::INFINITY,
+            Self::Exact { wave, position, step } => (wave.frames() as f64 - position) / step,
+        }
+    }
+
+    /// Moves on by any number of frames of output.
+    pub fn skip(&mut self, frames: f64) {
+        match self {
+            Self::Wave(cursor) => cursor.skip(frames),
+            Self::Exact { wave, position, step } => {
+                *position = wave.wrapped(*position + frames * *step)
+            }
+        }
+    }
+
+    /// Asks for the chunks that the source would need after a [`skip`](Self::skip), and returns
+    /// whether they are there.
+    pub fn chunk_status_after(self, frames: f64, playback: &mut Playback) -> ChunkStatus {
+        match self {
+            Self::Wave(cursor) => cursor.chunk_status_after(frames, playback),
+            Self::Exact { .. } => ChunkStatus::Ready,
+        }
+    }
+
     /// Adapts to a new output rate. The pitch must be set afterwards.
     pub fn set_rate(&mut self, playback: &Playback) {
         if let Self::Wave(cursor) = self {

@@ -1,7 +1,5 @@
 //! Chooses the zones that a note plays, and starts their voices.
 
-use std::ops::Range;
-
 use note_library::{Trigger, Zone};
 
 use super::{
@@ -27,26 +25,6 @@ impl Sampler {
             && self.held.press(&start, self.playback.frame + offset as u64);
         let trigger = if is_legato { Trigger::Legato } else { Trigger::First };
         self.start_zones(offset, &start, trigger, 0.0, outputs);
-    }
-
-    /// Starts a voice in each zone of the bank whose index is in `zones`. A bank's zones have no
-    /// conditions and no modulations.
-    pub fn start_from_bank(
-        &mut self,
-        offset: usize,
-        start: VoiceStart,
-        zones: Range<usize>,
-        mut outputs: Outputs,
-    ) {
-        self.settle_releases(offset, &mut outputs);
-        let Self { patches, pool, playback, .. } = self;
-        let Some(patch) = patches.current(PatchSlot::Bank) else { return };
-        let context = &mut VoiceContext { playback, outputs };
-        context.outputs.open(offset, &start);
-        for zone in patch.zones.get_mut(zones).unwrap_or_default() {
-            pool.start(offset, &start, zone, &patch.use_count, context);
-            zone.advance_round_robin();
-        }
     }
 
     /// Starts the release zones of the notes that ended before `offset`. They wait until all the

@@ -6,7 +6,6 @@ use std::{f32::consts::TAU, ops::RangeInclusive};
 use loop_core::{Param, ParamChange, Random};
 use note_library::{Bus, Role};
 
-use super::looping::should_restart;
 use crate::{
     link::Pair,
     prepared::{BankTable, Line},
@@ -148,12 +147,14 @@ impl Chooser {
         }
     }
 
-    /// Restarts each looping line that has lost a layer, once enough voices are free.
+    /// Restarts each looping line that has lost a layer, once enough voices are free. Without that
+    /// condition, loops would keep stealing each other's voices.
     pub fn restart_loops(&mut self, table: &BankTable, out: &mut impl LinePlayer) {
         for (index, line) in table.lines.iter().enumerate() {
             if line.on
                 && line.rules.role.loops()
-                && should_restart(line.zones.len(), out.sounding_layers(index), out.free_voices())
+                && out.sounding_layers(index) < line.zones.len()
+                && out.free_voices() >= line.zones.len()
             {
                 out.stop(index);
                 out.start(index, line, self.choose(line));

@@ -1,7 +1,5 @@
 //! Starting and fading a scene's voices.
 
-use std::ops::Range;
-
 use loop_core::{Frames, InstrumentId, Key, NoteId, Pan, Velocity, Volume};
 use note_library::{Bus, Role};
 
@@ -10,11 +8,14 @@ use crate::{
     link::{Notification, Part, RenderEnd, Started, Tag},
     prepared::{FADE_SECONDS, Line},
     render::{
-        sampler::{VoiceChange, VoiceStart, Voices},
+        sampler::{BankSound, Progress, VoiceChange, VoiceStart, Voices},
         signal_chain::{SignalChain, offset_in_block},
         space::Route,
     },
 };
+
+pub(super) const STOP_SECONDS: f32 = 0.03;
+pub(super) const PAUSE_SECONDS: f32 = 0.01;
 
 /// The parts of the renderer that the scene acts on, and the frame at which it acts.
 pub(crate) struct SceneContext<'a> {
@@ -22,17 +23,6 @@ pub(crate) struct SceneContext<'a> {
     pub link: &'a mut RenderEnd,
     pub frame: Frames,
     pub gates: Gates,
-}
-
-/// Some zones of the bank, to be played together.
-#[derive(Clone)]
-pub(super) struct Sound {
-    pub note: NoteId,
-    pub zones: Range<usize>,
-    pub tag: Tag,
-    pub route: Route,
-    /// True if the sound starts paused.
-    pub starts_paused: bool,
 }
 
 /// The switches that mute or pause the scene's sounds.
@@ -74,8 +64,21 @@ impl SceneContext<'_> {
         self.chain.change(self.offset(), voices, change);
     }
 
-    pub(super) fn start(&mut self, sound: Sound, started: Started) {
-        let Sound { note, zones, tag, route, starts_paused } = sound;
+    pub(super) fn rate(&self) -> f32 {
+        self.chain.sampler.rate()
+    }
+
+    pub(super) fn announce(&mut self, notification: Notification) {
+        self.link.announce(self.frame, notification);
+    }
+
+    /// Starts the voices of a sound of the bank.
+    pub(super) fn start_voices(
+        &mut self,
+        (note, tag, route): (NoteId, Tag, Route),
+        (volume, pan): (f32, Pan),
+        sound: (&BankSound, Option<Progress>),
+    ) {
         let Ok(velocity) = Velocity::new(1.0) else { return };
         let start = VoiceStart {
             note,
@@ -86,17 +89,12 @@ impl SceneContext<'_> {
             sustained: false,
             owner: None,
             group: Default::default(),
-            volume: Volume::new(started.volume).unwrap_or(Volume::SILENT),
-            pan: started.pan,
+            volume: Volume::new(volume).unwrap_or(Volume::SILENT),
+            pan,
             route,
             tag,
         };
-        self.chain.start_from_bank(self.offset(), start, zones);
-        if starts_paused {
-            let is_new = |id, other: Tag| id == note && other.part == tag.part;
-            self.change(Voices::Matching(&is_new), VoiceChange::Pause { seconds: 0.0 });
-        }
-        self.link.announce(self.frame, Notification::Scene(started));
+        self.chain.start_from_bank(self.offset(), start, sound);
     }
 }
 
@@ -111,14 +109,15 @@ impl LinePlayer for SceneContext<'_> {
         let (offset, space) = (self.offset(), &mut self.chain.space);
         let scatter = |(angle, metres)| space.scatter(bus, offset, angle, metres);
         let route = choice.place.map(scatter).unwrap_or_default();
-        let sound =
-            Sound { note: Tag::LINE_NOTE, zones: line.zones.clone(), tag, route, starts_paused };
+        let (note, sound) = (Tag::LINE_NOTE, BankSound { zones: line.zones.clone(), plays: None });
         let (volume, pan) = (choice.volume, Pan::new(choice.pan).unwrap_or_default());
-        SceneContext::start(
-            self,
-            sound,
-            Started { name: line.name, line: Some(line.number), volume, pan },
-        );
+        self.start_voices((note, tag, route), (volume, pan), (&sound, None));
+        if starts_paused {
+            let is_new = |_, other: Tag| other.part == tag.part;
+            self.change(Voices::Matching(&is_new), VoiceChange::Pause { seconds: 0.0 });
+        }
+        let started = Started { note, name: line.name, line: Some(line.number), volume, pan };
+        self.announce(Notification::Scene(started));
     }
 
     fn stop(&mut self, index: usize) {

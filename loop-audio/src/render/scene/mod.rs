@@ -6,7 +6,6 @@
 mod chooser;
 mod context;
 mod cues;
-mod looping;
 mod player;
 
 pub(super) use self::{context::SceneContext, player::ScenePlayer};

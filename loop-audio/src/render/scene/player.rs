@@ -5,14 +5,14 @@ use note_library::Bus;
 
 use super::{
     chooser::Chooser,
-    context::{Gates, SceneContext},
-    cues::{Cues, STOP_SECONDS},
+    context::{Gates, PAUSE_SECONDS, STOP_SECONDS, SceneContext},
+    cues::Cues,
 };
 use crate::{
     link::{Garbage, Pair, Part, SceneChange, Tag, Trigger},
     prepared::{BankTable, FADE_SECONDS, Soundtrack, SoundtrackOutput},
     render::{
-        sampler::{VoiceChange, VoiceStart, Voices},
+        sampler::{ChunkStatus, VoiceChange, VoiceStart, Voices},
         signal_chain::{SignalChain, offset_in_block},
         space::Route,
     },
@@ -20,10 +20,9 @@ use crate::{
 
 /// The number of random draws in a second. At each draw, every ambient line has a chance to start.
 const DRAWS_A_SECOND: u64 = 4;
-/// Loops that have lost a voice are restarted once in this many draws. That is seldom enough that a
+/// Lines that loop and have lost a voice are restarted once in this many draws. That is seldom enough that a
 /// damaged file does not stutter.
 const DRAWS_BETWEEN_RESTARTS: u64 = 8;
-const PAUSE_SECONDS: f32 = 0.01;
 
 pub(crate) struct ScenePlayer {
     pub gates: Gates,
@@ -45,7 +44,7 @@ impl ScenePlayer {
         Self {
             gates: Gates { sound: true, music_paused: false, paused: false, pauses: 0 },
             table: Box::default(),
-            cues: Cues::new(),
+            cues: Cues::new(seed),
             chooser: Chooser::new(seed),
             soundtrack: None,
             now: Frames(0),
@@ -56,16 +55,23 @@ impl ScenePlayer {
     }
 
     pub fn set_rate(&mut self, rate: u32) {
-        self.table.stretch_cooldowns(self.now, f64::from(rate) / f64::from(self.rate));
+        let stretch = f64::from(rate) / f64::from(self.rate);
+        self.table.stretch_cooldowns(self.now, stretch);
+        self.cues.stretch(self.now, stretch);
         (self.rate, self.first_draw, self.draws) = (rate, self.now, 0);
         self.soundtrack.iter_mut().for_each(|soundtrack| soundtrack.set_rate(rate));
     }
 
     pub fn begin_block(&mut self, context: &mut SceneContext) {
-        self.cues.keep_emitters(&self.table, context);
+        self.cues.begin_block(context);
         if self.chooser.waits_for_over() {
             self.chooser.follow_over(&mut self.table, context);
         }
+    }
+
+    /// Returns whether the cues that are about to resume have the chunks that they need.
+    pub fn chunk_status(&mut self, context: &mut SceneContext) -> ChunkStatus {
+        self.cues.chunk_status(context)
     }
 
     /// Returns the frame of the next random draw for ambient lines.
@@ -79,7 +85,6 @@ impl ScenePlayer {
             self.chooser.draw(&self.table, context);
             if self.draws.is_multiple_of(DRAWS_BETWEEN_RESTARTS) {
                 self.chooser.restart_loops(&self.table, context);
-                self.cues.restart_loops(context);
             }
         }
     }
@@ -122,11 +127,16 @@ impl ScenePlayer {
                 self.cues.change(note, change, context);
                 return None;
             }
-            SceneChange::Trigger(Trigger::Stop(note)) => self.cues.stop(note, context),
-            SceneChange::StopEvery(cue) => self.cues.stop_every(cue, context),
+            SceneChange::Trigger(Trigger::Stop(note)) => {
+                self.cues.stop(note, STOP_SECONDS, context)
+            }
+            SceneChange::StopEvery(cue) => {
+                let is_of_cue = |tag: Tag| tag.part == Part::Cue(cue.into());
+                self.cues.stop_all(STOP_SECONDS, |cue| is_of_cue(cue.tag), context);
+            }
             SceneChange::Bank(table) => {
-                context.fade(FADE_SECONDS, |tag| matches!(tag.part, Part::Cue(_) | Part::Line(_)));
-                self.cues.forget_all();
+                context.fade(FADE_SECONDS, |tag| matches!(tag.part, Part::Line(_)));
+                self.cues.stop_all(FADE_SECONDS, |_| true, context);
                 self.chooser.clear();
                 return Some(Garbage::BankTable(std::mem::replace(&mut self.table, table)));
             }
@@ -155,7 +165,7 @@ impl ScenePlayer {
                 let gates = self.gates;
                 context.fade(FADE_SECONDS, |tag| tag.endless || gates.should_pause(tag));
                 self.gates = Gates { music_paused: false, paused: false, ..gates };
-                self.cues.forget_all();
+                self.cues.stop_all(FADE_SECONDS, |cue| cue.may_never_end(), context);
                 self.chooser.set_schemes(Pair::default(), &self.table);
                 self.chooser.combat = false;
                 garbage = self.set_soundtrack(None, context);
@@ -184,9 +194,13 @@ impl ScenePlayer {
         let old = std::mem::replace(&mut self.gates, gates);
         context.gates = gates;
         let seconds = PAUSE_SECONDS;
-        let pauses = |_, tag| gates.should_pause(tag) && !old.should_pause(tag);
+        // The game may also have paused a cue by itself, so each cue decides for its own voices.
+        self.cues.follow_gates(context);
+        let is_paused =
+            |gates: Gates, tag: Tag| gates.should_pause(tag) && !matches!(tag.part, Part::Cue(_));
+        let pauses = |_, tag| is_paused(gates, tag) && !is_paused(old, tag);
         context.change(Voices::Matching(&pauses), VoiceChange::Pause { seconds });
-        let resumes = |_, tag| old.should_pause(tag) && !gates.should_pause(tag);
+        let resumes = |_, tag| is_paused(old, tag) && !is_paused(gates, tag);
         context.change(Voices::Matching(&resumes), VoiceChange::Resume { seconds });
         // A clip's voice ends at a pause, and another starts when the soundtrack resumes.
         context.chain.clips.fade_out(context.frame, seconds, |tag| gates.should_pause(tag));

@@ -7,7 +7,7 @@
 use crate::dsp::{BLOCK, CHANNELS, Kernel, RAMP, Row};
 
 /// The number of rows that are collected before they are added to the field.
-const ROWS: usize = 32;
+const ROWS: usize = 64;
 /// The channels, and the vectors of frames, whose sums are held in registers together.
 const TILE: (usize, usize) = (2, 4);
 
@@ -28,9 +28,9 @@ impl Encoder {
 
     /// Adds a sound whose gains begin at `starts`, and move by `changes` over the block.
     #[inline(always)]
-    pub fn add(
+    pub fn add<K: Kernel>(
         &mut self,
-        kernel: impl Kernel,
+        kernel: K,
         sound: &Row,
         starts: [f32; CHANNELS],
         changes: [f32; CHANNELS],
@@ -39,9 +39,11 @@ impl Encoder {
             self.flush(kernel);
         }
         let (rows, gains) = (&mut self.rows[self.count..][..2], &mut self.gains[self.count..][..2]);
-        (rows[0], gains[0], gains[1]) = (*sound, starts, changes);
-        for ((faded, frame), share) in rows[1].iter_mut().zip(sound).zip(&RAMP) {
-            *faded = frame * share;
+        (gains[0], gains[1]) = (starts, changes);
+        for at in (0..BLOCK).step_by(K::LANES) {
+            let frames = kernel.load(&sound[at..]);
+            kernel.store(frames, &mut rows[0][at..]);
+            kernel.store(kernel.mul(frames, kernel.load(&RAMP[at..])), &mut rows[1][at..]);
         }
         // A sound that stands still does not need its second row.
         let is_moving = changes.iter().fold(false, |any, &change| any | (change != 0.0));

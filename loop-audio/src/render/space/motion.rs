@@ -2,7 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use crate::link::{LONGEST_STEP_SECONDS, Travel};
+use crate::{
+    dsp::EmitterAcoustics,
+    link::{LONGEST_STEP_SECONDS, Travel},
+};
 
 /// An emitter or the listener counts as at rest once its next step is this late.
 const STEP_TIMEOUT_SECONDS: f32 = 0.1;
@@ -75,10 +78,11 @@ impl Motion {
 #[derive(Default)]
 pub(super) struct Emitter {
     pub motion: Motion,
-    /// The number of buses on which the emitter sounds.
-    pub sounding_buses: u8,
+    pub acoustics: EmitterAcoustics,
+    /// The number of buses on which the emitter sounds, and of cues that hold it.
+    pub users: u32,
     /// True if the emitter has no id, because it is temporary or its id was reused. It then lasts
-    /// only while it sounds.
+    /// only while it has users.
     pub orphaned: bool,
 }
 
@@ -91,6 +95,7 @@ pub(super) struct Head {
 }
 
 /// The head's position, velocity and orientation at one moment.
+#[derive(Clone, Copy)]
 pub(super) struct HeadPose {
     pub position: Vec3,
     pub velocity: Vec3,

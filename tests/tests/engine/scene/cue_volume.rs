@@ -11,16 +11,9 @@ const CUES: &str = r#"cues: [
     (name: "chord", layers: [(file: "300.wav"), (file: "700.wav", gain: 0.4)]),
 ]"#;
 
-/// Returns a rig whose cues take no lock, and one whose cues are actions.
-fn both_rigs(config: Config) -> [Rig; 2] {
-    [false, true].map(|log_performance| {
-        Rig::with(CUES, Config { log_performance, ..config }, tempfile::tempdir().unwrap())
-    })
-}
-
 #[test]
 fn a_volume_changes_every_layer_of_one_sound_without_restarting_it() {
-    for mut rig in both_rigs(Config::default()) {
+    for mut rig in both_rigs(CUES, Config::default()) {
         let chord = rig.scene.play("chord", 0.8).unwrap();
         rig.scene.play("hum", 1.0).unwrap();
         rig.run(0.2);
@@ -39,7 +32,7 @@ fn a_volume_changes_every_layer_of_one_sound_without_restarting_it() {
 
 #[test]
 fn a_fade_that_is_set_in_each_frame_is_one_slope() {
-    for mut rig in both_rigs(Config::default()) {
+    for mut rig in both_rigs(CUES, Config::default()) {
         let hum = rig.scene.play("hum", 0.0).unwrap();
         let mut peaks = vec![];
         for frame in 1..=50 {
@@ -73,7 +66,7 @@ fn a_jump_to_silence_and_back_does_not_click() {
 #[test]
 fn a_cue_that_has_not_sounded_starts_at_its_newest_volume() {
     for when in [When::Now, When::NextBeat] {
-        for mut rig in both_rigs(Config::default()) {
+        for mut rig in both_rigs(CUES, Config::default()) {
             rig.engine.looper().play().unwrap();
             rig.run(0.1);
             let hum = rig.scene.cue("hum").unwrap().when(when).play().unwrap();
@@ -87,7 +80,7 @@ fn a_cue_that_has_not_sounded_starts_at_its_newest_volume() {
 
 #[test]
 fn a_cue_keeps_its_distance_and_is_restarted_at_its_newest_volume() {
-    for mut rig in both_rigs(Config { voices: 1, ..Config::default() }) {
+    for mut rig in both_rigs(CUES, Config { voices: 1, ..Config::default() }) {
         let hum = rig.scene.cue("hum").unwrap().distance(40.0).play().unwrap();
         let far = rig.run(0.2).between(0.1, 0.2).gain(1000.0);
         assert!((0.05..0.5).contains(&far), "{far}");
@@ -150,7 +143,7 @@ fn any_number_of_cues_can_be_changed_in_turn() {
 
 #[test]
 fn a_volume_out_of_range_is_refused() {
-    for mut rig in both_rigs(Config::default()) {
+    for mut rig in both_rigs(CUES, Config::default()) {
         let hum = rig.scene.play("hum", 1.0).unwrap();
         for volume in [-0.1, 4.1, f32::NAN] {
             let error: Error = hum.set_volume(volume).unwrap_err();
@@ -162,7 +155,7 @@ fn a_volume_out_of_range_is_refused() {
 
 #[test]
 fn a_logged_fade_replays_bit_for_bit() {
-    let [_, mut rig] = both_rigs(Config::default());
+    let [_, mut rig] = both_rigs(CUES, Config::default());
     rig.scene.play("low", 1.0).unwrap();
     let hum = rig.scene.play("hum", 1.0).unwrap();
     let mut live = vec![];

@@ -144,3 +144,10 @@ pub fn assert_drawn(starts: &[&CueEvent], draws: f64, chance: f64, ranges: [(f64
         assert_near(spread, variance, 4.0 * variance * (0.8 / count).sqrt() + 1e-3);
     }
 }
+
+/// Returns a rig whose cues take no lock, and one whose cues are actions.
+pub fn both_rigs(fields: &str, config: Config) -> [Rig; 2] {
+    [false, true].map(|log_performance| {
+        Rig::with(fields, Config { log_performance, ..config }, tempfile::tempdir().unwrap())
+    })
+}

@@ -1,16 +1,9 @@
 use std::time::{Duration, Instant};
 
 use loop_audio::{Action, Config, Emitter, Engine, Falloff, PresetKind};
-use loopwood_tests::{Tone, render};
+use loopwood_tests::render;
 
 use crate::spatial::rig::*;
-
-/// Returns the nominal time and the real length, in seconds, of game frames at 72 Hz that are each
-/// up to 2 ms early or late.
-fn jittery_frames(count: u32) -> impl Iterator<Item = (f32, f64)> {
-    let jitter = |frame: u32| 0.002 * f64::from(frame * frame * 7919 % 101) / 50.0;
-    (0..count).map(move |it| (it as f32 / 72.0, 1.0 / 72.0 + jitter(it + 1) - jitter(it)))
-}
 
 /// Returns the tone's pitch while it approaches head-on from far away, at `speed` units a second.
 fn pitch_at_speed(mut rig: Rig, speed: f32) -> f64 {
@@ -248,20 +241,6 @@ fn bad_values_are_refused_and_extreme_ones_stay_finite() {
         rig.emitter.move_to([corner; 3]).and(listener.move_to([-corner; 3], AHEAD)).unwrap();
         assert!(rig.run(0.02).concat().iter().all(|frame| frame.is_finite()));
     }
-}
-
-/// Returns the ratio of the power that is 200 Hz or more from 1 kHz to the power that is nearer.
-fn splatter_db(signal: &[f32]) -> f64 {
-    let window = |i: usize| (std::f32::consts::PI * i as f32 / 2400.0).sin().powi(4);
-    let (mut near, mut far) = (0.0, 0.0);
-    for piece in signal.chunks_exact(2400) {
-        let piece: Vec<_> = piece.iter().enumerate().map(|(i, x)| x * window(i)).collect();
-        for hertz in (10..100).map(|bin| 20.0 * f64::from(bin)) {
-            let power = Tone::measure(&piece, hertz, RATE).level.powi(2);
-            *(if (hertz - 1000.0).abs() < 200.0 { &mut near } else { &mut far }) += power;
-        }
-    }
-    10.0 * (far / near).log10()
 }
 
 #[test]

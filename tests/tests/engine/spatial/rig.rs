@@ -1,14 +1,15 @@
 use std::f64::consts::TAU;
 
 use loop_audio::{
-    Config, Emitter, Engine, HeldNote, Instrument, Looping, Offline, Preset, PresetKind, Sample,
-    Zone,
+    Config, Emitter, Engine, Falloff, HeldNote, Instrument, Looping, Offline, Preset, PresetKind,
+    Room, Sample, Zone,
 };
 pub use loopwood_tests::greatest_difference;
-use loopwood_tests::{looped_zone, sine};
+use loopwood_tests::{Tone, looped_zone, sine};
 
 pub const RATE: u32 = 48_000;
 pub const AHEAD: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
+pub const CLICK_FRAME: usize = 128;
 const CLICK_LEVEL: f32 = 0.25;
 
 fn zone(frames: Vec<f32>, rate: u32) -> Zone {
@@ -22,7 +23,7 @@ pub fn tone(hertz: f64, kind: PresetKind) -> Preset {
         .unwrap()
 }
 
-/// An offline engine with one instrument on one emitter, and no falloff.
+/// An offline engine with one instrument on one emitter, and no falloff or air.
 pub struct Rig {
     pub offline: Offline,
     pub engine: Engine,
@@ -38,6 +39,7 @@ impl Rig {
         let emitter = engine.add_emitter([0.0, 0.0, -2.0]).unwrap();
         instrument.set_emitter(Some(&emitter)).unwrap();
         engine.listener().set_rolloff(0.0).unwrap();
+        engine.listener().set_air(0.0).unwrap();
         Self { offline, engine, instrument, emitter }
     }
 
@@ -49,7 +51,7 @@ impl Rig {
     /// Returns a rig that plays a click on headphones, for [`response`](Self::response).
     pub fn with_click(rate: u32) -> Self {
         let mut frames = vec![0.0; 256];
-        frames[128] = CLICK_LEVEL;
+        frames[CLICK_FRAME] = CLICK_LEVEL;
         let zones = vec![zone(frames, rate).with(|it| it.looping = Looping::Off)];
         let rig = Self::new(Preset::from_zones("click", PresetKind::Kit, zones).unwrap(), rate);
         rig.engine.listener().set_headphones(true).unwrap();
@@ -66,9 +68,13 @@ impl Rig {
 
     /// Returns each ear's impulse response for a source at `position`.
     pub fn response(&mut self, position: [f32; 3]) -> [Vec<f32>; 2] {
+        self.long_response(position, 1024.0 / f64::from(self.engine.stats().rate))
+    }
+
+    pub fn long_response(&mut self, position: [f32; 3], seconds: f64) -> [Vec<f32>; 2] {
         self.emitter.place(position).unwrap();
         self.instrument.strike(60, 1.0).unwrap();
-        let ears = self.run(1024.0 / f64::from(self.engine.stats().rate));
+        let ears = self.run(seconds);
         ears.map(|ear| ear.iter().map(|frame| frame / CLICK_LEVEL).collect())
     }
 }
@@ -100,7 +106,7 @@ pub fn hertz(signal: &[f32]) -> f64 {
 }
 
 /// Returns the power and the phase of a response at one frequency.
-fn at_frequency(response: &[f32], hertz: f64, rate: u32) -> (f64, f64) {
+pub fn at_frequency(response: &[f32], hertz: f64, rate: u32) -> (f64, f64) {
     let (mut re, mut im) = (0.0, 0.0);
     for (i, &x) in response.iter().enumerate() {
         let (sin, cos) = (-TAU * hertz * i as f64 / f64::from(rate)).sin_cos();
@@ -126,4 +132,49 @@ pub fn right_ear_lead([left, right]: &[Vec<f32>; 2], rate: u32) -> f64 {
         leads.iter().map(|(hertz, lead)| (lead - TAU * hertz * f64::from(micros) / 1e6).cos()).sum()
     };
     (-1000..=1000).max_by(|&a, &b| fit(a).total_cmp(&fit(b))).unwrap().into()
+}
+
+/// Returns the ratio of the power that is 200 Hz or more from 1 kHz to the power that is nearer.
+pub fn splatter_db(signal: &[f32]) -> f64 {
+    let window = |i: usize| (std::f32::consts::PI * i as f32 / 2400.0).sin().powi(4);
+    let (mut near, mut far) = (0.0, 0.0);
+    for piece in signal.chunks_exact(2400) {
+        let piece: Vec<_> = piece.iter().enumerate().map(|(i, x)| x * window(i)).collect();
+        for hertz in (10..100).map(|bin| 20.0 * f64::from(bin)) {
+            let power = Tone::measure(&piece, hertz, RATE).level.powi(2);
+            *(if (hertz - 1000.0).abs() < 200.0 { &mut near } else { &mut far }) += power;
+        }
+    }
+    10.0 * (far / near).log10()
+}
+
+/// Returns the nominal time and the real length, in seconds, of game frames at 72 Hz that are each
+/// up to 2 ms early or late.
+pub fn jittery_frames(count: u32) -> impl Iterator<Item = (f32, f64)> {
+    let jitter = |frame: u32| 0.002 * f64::from(frame * frame * 7919 % 101) / 50.0;
+    (0..count).map(move |it| (it as f32 / 72.0, 1.0 / 72.0 + jitter(it + 1) - jitter(it)))
+}
+
+/// Returns a rig that plays a click on speakers, in a room, with the real law of distance.
+pub fn click_in(room: Room, rate: u32) -> Rig {
+    let rig = Rig::with_click(rate);
+    let listener = rig.engine.listener();
+    listener.set_headphones(false).unwrap();
+    listener.set_falloff(Falloff::Inverse).and(listener.set_rolloff(1.0)).unwrap();
+    listener.set_room(Some(room)).unwrap();
+    rig
+}
+
+/// Returns the energy of both channels between two times.
+pub fn energy(ears: &[Vec<f32>; 2], from: f64, to: f64) -> f64 {
+    ears.iter().flat_map(|ear| between(ear, from, to)).map(|&x| f64::from(x).powi(2)).sum()
+}
+
+pub fn decibels(energy: f64) -> f64 {
+    10.0 * energy.log10()
+}
+
+/// Returns a tone's sharpest bend. A click bends far more sharply than the tone does.
+pub fn sharpest_bend(signal: &[f32]) -> f32 {
+    signal.windows(3).map(|it| (it[0] - 2.0 * it[1] + it[2]).abs()).fold(0.0, f32::max)
 }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use loop_audio::{
-    Action, Arrangement, Bars, Bpm, Bus, Emitter, Error, Falloff, Grid, Instrument, Meter, Pan,
-    Phase, Quantize, RecordingId, Semitones, TakePlan, Volume, When,
+    Absorption, Action, Arrangement, Bars, Bpm, Bus, Cone, Ducking, Emitter, Error, Falloff, Grid,
+    Instrument, Meter, Pan, Phase, Quantize, RecordingId, Room, Semitones, TakePlan, Volume, When,
 };
 
 use super::player::Player;
@@ -76,6 +76,11 @@ pub const COMMANDS: &[Command] = &[
     }),
     keeps_takes("route", 20, Player::route),
     keeps_takes("acoustics", 20, |it| it.now(Player::acoustics)),
+    keeps_takes("occlusion", 50, |it| it.emitter().set_occlusion(it.between(0.0, 1.0))),
+    keeps_takes("shape emitter", 10, Player::shape_emitter),
+    keeps_takes("room", 5, Player::room),
+    keeps_takes("duck", 2, Player::duck),
+    keeps_takes("change cue", 60, Player::change_cue),
     keeps_takes("cue", 40, Player::cue),
     keeps_takes("stop cue", 40, |it| it.cues.pop().map_or(Ok(()), |cue| cue.stop())),
     keeps_takes("schemes", 10, |it| it.now(Player::schemes)),
@@ -285,11 +290,45 @@ impl Player {
         })
     }
 
+    fn shape_emitter(&mut self) -> Outcome {
+        let (emitter, inner) = (self.emitter(), self.between(0.0, 360.0));
+        emitter.set_size(self.between(0.0, 5.0))?;
+        emitter.set_range(self.one_in(2).then(|| self.between(0.1, 50.0)))?;
+        emitter.set_cone(self.one_in(2).then_some(Cone { inner, outer: 360.0, gain: 0.1 }))?;
+        emitter.aim(self.position())
+    }
+
+    fn room(&mut self) -> Outcome {
+        let size = [(); 3].map(|()| self.between(0.5, 60.0));
+        let room = Room::new(size, Absorption([(); 3].map(|()| self.between(0.5, 1.0))));
+        self.engine.listener().set_room((!self.one_in(3)).then_some(room))
+    }
+
+    fn duck(&mut self) -> Outcome {
+        let (bus, ducking) =
+            (self.pick(&[Bus::Music, Bus::Instruments]), self.one_in(2).then(Ducking::default));
+        self.engine.mixer().set_ducking(bus, Bus::Effects, ducking)
+    }
+
+    fn change_cue(&mut self) -> Outcome {
+        let (choice, value, position) =
+            (self.pick(&[0, 1, 2, 3, 4]), self.between(0.25, 4.0), self.position());
+        let Some(cue) = self.cues.last() else { return Ok(()) };
+        match choice {
+            0 => cue.set_pitch(value),
+            1 => cue.set_low_pass(Some(1000.0 * value)),
+            2 => cue.move_to(position),
+            3 => cue.set_paused(true).and(cue.fade_out(value)),
+            _ => cue.set_volume(value - 0.25),
+        }
+    }
+
     fn cue(&mut self) -> Outcome {
-        let (scene, emitter) = (self.scene.clone(), self.emitter());
+        let (scene, emitter, position) = (self.scene.clone(), self.emitter(), self.position());
         let cue = scene.cue(self.pick(&["step", "hit", "pickup", "fire"]))?;
         let cue = cue.volume(self.between(0.0, 4.0)).when(self.when());
-        let cue = self.pick(&[cue, cue, cue.distance(30.0), cue.at(&emitter)]);
+        let cue =
+            self.pick(&[cue, cue, cue.distance(30.0), cue.at(&emitter), cue.position(position)]);
         self.cues.push(cue.play()?);
         Ok(())
     }

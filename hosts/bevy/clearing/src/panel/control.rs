@@ -24,6 +24,7 @@ pub enum Control {
     Stop,
     Record,
     Mic,
+    Shelter,
     Metronome,
     Quantize,
     Undo,
@@ -75,6 +76,7 @@ impl Control {
             Self::Stop => KeyCode::Escape,
             Self::Record => KeyCode::KeyR,
             Self::Mic => KeyCode::Digit0,
+            Self::Shelter => KeyCode::Digit4,
             Self::Quantize => KeyCode::KeyQ,
             Self::Undo => KeyCode::Backspace,
             Self::Slower => KeyCode::Minus,
@@ -123,8 +125,8 @@ impl Panel {
             Control::Pause => looper.pause(),
             Control::Stop => looper.stop(),
             Control::Record => self.toggle_record(looper)?,
-            // The microphone is a resource of the world, so `toggle_microphone` operates it.
-            Control::Mic => {}
+            // These are part of the world, so `operate_world` handles them.
+            Control::Mic | Control::Shelter => {}
             Control::Metronome => looper.set_metronome(!looper.metronome())?,
             Control::Quantize => self.next_grid(looper, recordings.last())?,
             Control::Undo => looper.undo()?,

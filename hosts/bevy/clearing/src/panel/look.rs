@@ -6,6 +6,7 @@ use loopwood_bevy::loop_audio::{
 };
 
 use super::control::{Control, Panel, RowControl, section_on};
+use crate::shelter::Shelter;
 
 pub const PLAIN: Color = Color::srgb(0.17, 0.2, 0.3);
 pub const LIT: Color = Color::srgb(0.08, 0.52, 0.46);
@@ -20,7 +21,7 @@ const TITLE_LETTERS: usize = 9;
 
 pub fn of(
     control: Control,
-    panel: &Panel,
+    (panel, shelter): (&Panel, &Shelter),
     engine: &Engine,
     recordings: &[Recording],
 ) -> (String, Color) {
@@ -44,6 +45,7 @@ pub fn of(
             InputState::Lost(_) => ("Mic".into(), WAITING),
             _ => ("Mic".into(), PLAIN),
         },
+        Control::Shelter => lit_if("Shelter", shelter.is_wanted),
         Control::Metronome => lit_if("Metronome", looper.metronome()),
         Control::Quantize => match panel.grid() {
             Some(grid) => (format!("Quantise {grid}"), LIT),

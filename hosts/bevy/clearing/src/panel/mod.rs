@@ -22,6 +22,7 @@ use crate::{
     flat::Shortcut,
     label::{CREAM, Label, label},
     shapes::{Model, Painter, WOOD, bright, matte, tint},
+    shelter::Shelter,
     song::Autosave,
     surface::{Surface, cap},
 };
@@ -41,7 +42,7 @@ pub fn plugin(app: &mut App) {
     app.init_resource::<Panel>()
         .add_systems(Startup, spawn)
         .add_observer(operate)
-        .add_observer(toggle_microphone);
+        .add_observer(operate_world);
     app.add_systems(Update, ((receive_take, show).chain(), show_warning));
 }
 
@@ -56,7 +57,7 @@ pub fn slab(size: Vec2, color: Color) -> Model {
 fn lines() -> Vec<Vec<(Control, f32)>> {
     use {Control::*, RowControl::*};
     let mut lines = vec![
-        vec![(Play, 2.25), (Pause, 2.5), (Stop, 2.25), (Record, 3.0), (Mic, 2.0)],
+        vec![(Play, 3.0), (Pause, 3.0), (Stop, 3.0), (Record, 3.0)],
         vec![(Metronome, 4.0), (Quantize, 5.5), (Undo, 2.5)],
         vec![(Slower, 1.5), (Tempo, 3.5), (Faster, 1.5), (Page, 3.0), (Redo, 2.5)],
         (0..TABS).map(|tab| (Section(tab), 4.0)).collect(),
@@ -64,6 +65,7 @@ fn lines() -> Vec<Vec<(Control, f32)>> {
     let row =
         [(Title, 3.5), (Mute, 2.0), (Solo, 2.0), (Softer, 1.25), (Volume, 2.0), (Louder, 1.25)];
     lines.extend((0..ROWS).map(|index| row.map(|(part, width)| (Row(index, part), width)).into()));
+    lines.push(vec![(Mic, 6.0), (Control::Shelter, 6.0)]);
     lines
 }
 
@@ -126,17 +128,19 @@ fn operate(
     }
 }
 
-fn toggle_microphone(
+fn operate_world(
     touch: On<Touched>,
     controls: Query<&Control>,
     microphone: Option<Res<Microphone>>,
+    mut shelter: Single<&mut Shelter>,
     mut commands: Commands,
 ) {
-    if let (TouchKind::Press { .. }, Ok(Control::Mic)) = (touch.kind, controls.get(touch.entity)) {
-        match microphone {
-            Some(_) => commands.remove_resource::<Microphone>(),
-            None => commands.init_resource::<Microphone>(),
-        }
+    let is_press = matches!(touch.kind, TouchKind::Press { .. });
+    match controls.get(touch.entity).ok().filter(|_| is_press) {
+        Some(Control::Mic) if microphone.is_some() => commands.remove_resource::<Microphone>(),
+        Some(Control::Mic) => commands.init_resource::<Microphone>(),
+        Some(Control::Shelter) => shelter.is_wanted = !shelter.is_wanted,
+        _ => {}
     }
 }
 
@@ -163,7 +167,7 @@ fn show_warning(
 /// Updates each control's caption and colour. They are read from the loop machine every frame, so
 /// they stay right after an undo.
 fn show(
-    (panel, engine): (Res<Panel>, Res<Loopwood>),
+    (panel, engine, shelter): (Res<Panel>, Res<Loopwood>, Single<&Shelter>),
     controls: Query<(&Control, &Children)>,
     caps: Query<(&MeshMaterial3d<StandardMaterial>, &Children)>,
     mut labels: Query<&mut Label>,
@@ -171,7 +175,7 @@ fn show(
 ) {
     let recordings = recordings(&engine.looper());
     for (&control, children) in &controls {
-        let (text, color) = look::of(control, &panel, &engine, &recordings);
+        let (text, color) = look::of(control, (&panel, &shelter), &engine, &recordings);
         for (material, captions) in caps.iter_many(children) {
             tint(&mut materials, material, color);
             if let Ok(mut caption) = labels.get_mut(captions[0])

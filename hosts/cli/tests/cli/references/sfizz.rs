@@ -145,7 +145,7 @@ const CASES: &[(&str, &[Note])] = &[
 
 fn render_with_sfizz(folder: &Folder) -> Vec<Vec<[f32; 2]>> {
     let frame = |seconds: f64| (seconds * 48_000.0).round() as usize;
-    let python = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../pysfizz/bin/python");
+    let python = Path::new(env!("CARGO_TARGET_TMPDIR")).join("../python/bin/python");
     let mut command = Command::new(python);
     command.current_dir(folder.path("")).args(["-c", PYTHON, &frame(SECONDS).to_string()]);
     for (index, (_, notes)) in CASES.iter().enumerate() {
@@ -154,7 +154,7 @@ fn render_with_sfizz(folder: &Folder) -> Vec<Vec<[f32; 2]>> {
         });
         command.args([format!("{index}.sfz"), format!("{:?}", events.collect::<Vec<_>>())]);
     }
-    let output = command.output().expect(".ci/run installs pysfizz in target/pysfizz");
+    let output = command.output().expect(".ci/run installs pysfizz in target/python");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let read = |index| {
         let bytes = folder.read(&format!("{index}.sfz.raw"));

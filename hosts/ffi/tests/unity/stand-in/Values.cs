@@ -4,7 +4,7 @@ using System.Collections.Generic;
 
 namespace UnityEngine
 {
-    public struct Vector3
+    public struct Vector3 : IEquatable<Vector3>
     {
         public float x, y, z;
         public Vector3(float x, float y, float z) { this.x = x; this.y = y; this.z = z; }
@@ -17,16 +17,18 @@ namespace UnityEngine
         public static bool operator ==(Vector3 a, Vector3 b) => (a - b).magnitude < 1e-5f;
         public static bool operator !=(Vector3 a, Vector3 b) => !(a == b);
         public override bool Equals(object other) => other is Vector3 it && it == this;
+        public bool Equals(Vector3 other) => (x, y, z).Equals((other.x, other.y, other.z));
         public override int GetHashCode() => 0;
 
         public static Vector3 Cross(Vector3 a, Vector3 b) =>
             new Vector3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
     }
 
-    public struct Quaternion
+    public struct Quaternion : IEquatable<Quaternion>
     {
         public float x, y, z, w;
         public Quaternion(float x, float y, float z, float w) { this.x = x; this.y = y; this.z = z; this.w = w; }
+        public bool Equals(Quaternion other) => (x, y, z, w).Equals((other.x, other.y, other.z, other.w));
 
         public static Vector3 operator *(Quaternion q, Vector3 v)
         {
@@ -64,6 +66,7 @@ namespace UnityEngine
         public static Color color { get; set; }
         public static Matrix4x4 matrix { get; set; }
         public static void DrawLine(Vector3 from, Vector3 to) { DrawWireSphere(from, 0); DrawWireSphere(to, 0); }
+        public static void DrawWireCube(Vector3 centre, Vector3 size) => DrawLine(centre - size * 0.5f, centre + size * 0.5f);
         public static void DrawWireSphere(Vector3 centre, float radius) => Points.Add(matrix.MultiplyPoint(centre));
     }
 

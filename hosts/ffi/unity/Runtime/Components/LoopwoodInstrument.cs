@@ -29,6 +29,10 @@ namespace Loopwood
         [Tooltip("Whether the instrument sounds from this object. Otherwise it plays in plain stereo.")]
         public bool spatial = true;
 
+        /// <summary>The occlusion, the size, the range and the cone of a spatial sound.</summary>
+        [Tooltip("The occlusion, the size, the range and the cone of a spatial sound.")]
+        public EmitterSettings emitterSettings = new EmitterSettings();
+
         /// <summary>Raised when the start of a live or replayed note is heard.</summary>
         [Tooltip("Raised with the key and the velocity when a live or replayed note is heard to start.")]
         public NoteUnityEvent noteStarted = new NoteUnityEvent();
@@ -66,6 +70,7 @@ namespace Loopwood
             if (loadedInto != Engine) Instrument = null;
             if (Instrument == null) Load();
             emitter = Engine.AddEmitter(Position);
+            emitterSettings.Send(Engine, emitter, transform);
             Connect();
         }
 
@@ -96,6 +101,7 @@ namespace Loopwood
             if (!Sound.Equals(triedSound)) Try(ChangeSound);
             if (isOnEmitter != spatial) Try(Connect);
             emitter.MoveTo(Position, output.PoseTime);
+            emitterSettings.Send(Engine, emitter, transform);
             // A handler may disable this component.
             while (notes != null && notes.TryReadHeard(out EngineEvent note, output.PoseTime))
                 (note.Kind == EventKind.NoteStart ? noteStarted : noteReleased).Invoke((int)note.Key, note.Velocity);
@@ -122,6 +128,6 @@ namespace Loopwood
             emitter = null;
         }
 
-        void OnDrawGizmosSelected() => Outlines.DrawSource(transform);
+        void OnDrawGizmosSelected() => Outlines.DrawSource(transform, emitterSettings);
     }
 }

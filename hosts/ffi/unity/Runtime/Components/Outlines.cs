@@ -24,7 +24,18 @@ namespace Loopwood
             Gizmos.DrawLine(Vector3.zero, new Vector3(0, 0.05f, 0));
         }
 
-        public static void DrawSource(Transform transform) => DrawSphere(transform, Vector3.zero, 0.1f);
+        public static void DrawSource(Transform transform, EmitterSettings settings)
+        {
+            DrawSphere(transform, Vector3.zero, settings.size > 0.1f ? settings.size : 0.1f);
+            if (settings.range > 0) Gizmos.DrawWireSphere(Vector3.zero, settings.size + settings.range);
+            if (settings.innerAngle < 360) Gizmos.DrawLine(Vector3.zero, new Vector3(0, 0, 0.5f));
+        }
+
+        public static void DrawBox(Transform transform, Vector3 size)
+        {
+            Begin(transform);
+            Gizmos.DrawWireCube(Vector3.zero, size);
+        }
 
         public static void DrawTip(Transform transform) => DrawSphere(transform, Vector3.zero, 0.01f);
 

@@ -1,16 +1,16 @@
 //! The voices that are sounding.
 
 mod rendering;
-
-use std::{cmp::Reverse, collections::BinaryHeap};
+mod stealing;
 
 use loop_core::InstrumentId;
 
-use self::rendering::Batches;
-use super::{VoiceStart, chains::Chains, change::Voices, context::VoiceContext, voice::Voice};
+use self::{rendering::Batches, stealing::Victims};
+use super::{VoiceStart, change::Voices, context::VoiceContext, voice::Voice};
 use crate::{
     config::voice_slots,
     prepared::{PatchZone, UseCount},
+    render::chains::Chains,
 };
 
 /// The sounding voices, and the choice of which to steal when there are too many.
@@ -24,9 +24,7 @@ pub(super) struct Pool {
     room: usize,
     by_note: Chains,
     by_choke_group: Chains,
-    /// The candidates for stealing. They are ranked when a block first steals a voice, so that a
-    /// burst of notes needs only one pass over the voices.
-    victims: BinaryHeap<Reverse<Victim>>,
+    victims: Victims,
     batches: Box<Batches>,
 }
 
@@ -34,31 +32,6 @@ pub(super) struct Pool {
 struct Slot {
     voice: Option<Voice>,
     stolen: bool,
-}
-
-/// A slot and its rank for stealing. The lowest rank is stolen first: released voices, then quiet
-/// voices, then old voices, and a scene's loops last. It is packed into one integer, so that the
-/// heap compares without branching.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Victim(u128);
-
-impl Victim {
-    /// Packs a rank. From the highest bit down: 1 bit for endless, 1 for held, 31 for loudness, 64
-    /// for the note id and 31 for the slot.
-    fn new(slot: usize, voice: &Voice) -> Self {
-        let held = !voice.is_fading();
-        let state = u128::from(held && voice.tag.endless) << 1 | u128::from(held);
-        let rank = state << 31 | u128::from(voice.loudness().abs().to_bits());
-        Self((rank << 64 | u128::from(voice.note.0)) << 31 | slot as u128)
-    }
-
-    fn is_endless(self) -> bool {
-        self.0 >> 127 == 1
-    }
-
-    fn slot(self) -> usize {
-        (self.0 % (1 << 31)) as usize
-    }
 }
 
 impl Pool {
@@ -73,7 +46,7 @@ impl Pool {
             by_note: Chains::new(slots),
             by_choke_group: Chains::new(slots),
             batches: Batches::new().into(),
-            victims: BinaryHeap::with_capacity(slots),
+            victims: Victims::new(slots),
         }
     }
 
@@ -90,7 +63,8 @@ impl Pool {
         self.slots.len()
     }
 
-    /// Starts a voice at `offset`, stealing another if there is no room.
+    /// Starts a voice at `offset`, stealing another if there is no room. Returns `None` if there is
+    /// none that it may steal.
     pub fn start(
         &mut self,
         offset: usize,
@@ -100,7 +74,7 @@ impl Pool {
         context: &mut VoiceContext,
     ) -> Option<&mut Voice> {
         let full = self.room == 0 || self.free.is_empty();
-        let stolen = if full { self.steal(offset, context) } else { None };
+        let stolen = if full { Some(self.steal(offset, start.tag, context)?) } else { None };
         let slot = if let Some(free) = self.free.pop() {
             self.used.push(free);
             free
@@ -111,6 +85,7 @@ impl Pool {
             stolen?
         };
         self.room -= 1;
+        self.victims.note_start(start.tag);
 
         self.by_note.insert(start.note.0, slot);
         if let Some(group) = zone.basics.choked_by {
@@ -190,26 +165,6 @@ impl Pool {
         self.slots[slot].voice.iter_mut().for_each(|voice| voice.close(context.playback));
         self.by_note.remove(slot);
         self.by_choke_group.remove(slot);
-    }
-
-    /// Makes room by fading the voice with the lowest rank, and returns its slot.
-    fn steal(&mut self, offset: usize, context: &mut VoiceContext) -> Option<usize> {
-        // Rank again before stealing a loop, because voices that have started since the last
-        // ranking must be stolen first.
-        if self.victims.peek().is_none_or(|Reverse(victim)| victim.is_endless()) {
-            self.victims.clear();
-            self.victims.extend(self.used.iter().filter_map(|&slot| {
-                let Slot { voice: Some(voice), stolen: false } = &self.slots[slot] else {
-                    return None;
-                };
-                Some(Reverse(Victim::new(slot, voice)))
-            }));
-        }
-        let slot = self.victims.pop()?.0.slot();
-        self.slots[slot].voice.as_mut()?.fade_out(offset, 0, context);
-        self.slots[slot].stolen = true;
-        self.room += 1;
-        Some(slot)
     }
 }
 

@@ -127,12 +127,28 @@ impl Voice {
         context: &mut VoiceContext,
     ) -> bool {
         if expression == Expression::Pitch {
-            self.shaping.own_bend = value.map_or(1.0, ratio_of);
-            self.apply_bend(context.playback);
+            self.set_own_bend(value.map_or(1.0, ratio_of), context.playback);
             return false;
         }
         self.processing.get_or_insert_default().own.set(expression, value);
         self.apply_level_and_tone(offset, context)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_own_bend(&mut self, ratio: f32, playback: &mut Playback) {
+        self.shaping.own_bend = ratio;
+        self.apply_bend(playback);
+    }
+
+    /// Sets the filter of a voice that has no instrument.
+    pub(super) fn set_cutoff(
+        &mut self,
+        offset: usize,
+        hertz: Option<f32>,
+        context: &mut VoiceContext,
+    ) {
+        self.processing.get_or_insert_default().mix.cutoff = hertz;
+        self.apply_level_and_tone(offset, context);
     }
 
     /// Takes up a player's bend. A note that has been released does not jump when its curve ends.

@@ -10,7 +10,7 @@ use loop_core::{Bus, InstrumentId, Key, NoteGroup, NoteId, Pan, Param, Recording
 
 use self::expression::{Processing, Shaping};
 use super::{
-    VoiceStart,
+    Progress, VoiceStart,
     change::VoiceChange,
     context::{Playback, VoiceContext},
     envelope::Envelope,
@@ -21,11 +21,13 @@ use crate::{
     dsp::Ramp,
     dsp::pan_gains,
     link::Tag,
-    prepared::{Patch, PatchZone, UseCount},
+    prepared::{Patch, PatchZone, Sound, UseCount},
     render::space::Route,
 };
 
 const CHOKE_SECONDS: f32 = 0.01;
+/// The time in which a voice fades in when it starts in the middle of its sound.
+const RESUME_SECONDS: f32 = 0.03;
 
 /// One sample sounding for one note.
 ///
@@ -37,7 +39,7 @@ pub(super) struct Voice {
     channels: u8,
     /// A copy of the tag's bus.
     bus: Bus,
-    route: Route,
+    pub route: Route,
     /// The left and right gain of the next frame, including the envelope.
     gains: [f32; 2],
     pub source: Source,
@@ -153,6 +155,15 @@ impl Voice {
         }
     }
 
+    /// Moves a voice that has just been made to where its sound has got to, and fades it in.
+    pub fn resume(&mut self, sound: &Sound, progress: Progress, playback: &mut Playback) {
+        self.source = Source::new(sound, self.pitch * f64::from(progress.pitch), playback);
+        self.source.skip(progress.frames_at_its_pitch());
+        self.set_own_bend(progress.pitch, playback);
+        self.envelope = Envelope::new(playback.frames(RESUME_SECONDS));
+        self.update_gains();
+    }
+
     /// Makes a change at `offset`, after rendering the frames before it.
     #[inline]
     pub fn change(&mut self, offset: usize, change: VoiceChange, context: &mut VoiceContext) {
@@ -167,13 +178,17 @@ impl Voice {
                 None => {}
             },
             VoiceChange::FadeOut { seconds } => self.fade_out(offset, frames(seconds), context),
+            VoiceChange::CueFadeOut { seconds } => {
+                let frames = frames(seconds).max(context.playback.shortest_fade());
+                self.render_to(offset, context);
+                self.envelope.fade_out(frames, frames);
+            }
             VoiceChange::Mix(volume, pan) => {
                 self.outer_mix = (volume, pan);
                 self.glide_to_mix(offset, context);
             }
             VoiceChange::CueVolume { volume, seconds } => {
-                let scaled = Volume::new(volume.get() * self.tag.distance_gain);
-                self.outer_mix.0 = scaled.unwrap_or(Volume::SILENT);
+                self.outer_mix.0 = volume;
                 let is_new = self.starts_at(offset, context.playback);
                 // A paused voice takes its new gains when it resumes. A glide now would prolong the
                 // fade of the pause, for as long as the changes kept coming.
@@ -181,6 +196,8 @@ impl Voice {
                     self.glide(offset, false, if is_new { 0 } else { frames(seconds) }, context);
                 }
             }
+            VoiceChange::CuePitch(ratio) => self.set_own_bend(ratio, context.playback),
+            VoiceChange::CueLowPass(hertz) => self.set_cutoff(offset, hertz, context),
             VoiceChange::Pause { seconds } => self.glide(offset, true, frames(seconds), context),
             VoiceChange::Resume { seconds } => self.glide(offset, false, frames(seconds), context),
         }

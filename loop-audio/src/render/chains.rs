@@ -1,4 +1,4 @@
-/// A hash table from keys to the pool's slots, with separate chaining. It allocates only when it is
+/// A hash table from keys to numbered slots, with separate chaining. It allocates only when it is
 /// made.
 ///
 /// Each slot is stored under at most one key. Different keys may share a chain, so callers must
