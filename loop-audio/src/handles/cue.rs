@@ -6,7 +6,7 @@ use crate::{
     Error,
     action::Action,
     control::checked_change,
-    link::{CueSlot, HANDLES, Tag},
+    link::{CueSlot, FoundSlot, HANDLES, Tag},
 };
 
 /// A handle that can change or stop one sound of a cue.
@@ -42,6 +42,7 @@ pub struct PlayingCue {
     engine: Engine,
     pub(super) sent: Sent,
     slot: CueSlot,
+    found: FoundSlot,
 }
 
 /// Identifies one sound of a cue, in its handle and in its events.
@@ -63,7 +64,8 @@ impl PlayingCue {
         if !engine.atomics().triggers.queue.reserve() {
             return Err(Error::TooMany { what: "handles on cues", limit: HANDLES });
         }
-        Ok(Self { engine: engine.clone(), sent: Sent::Dropped, slot: CueSlot::default() })
+        let (slot, found) = Default::default();
+        Ok(Self { engine: engine.clone(), sent: Sent::Dropped, slot, found })
     }
 
     /// Returns the id that the cue's events carry. A cue that a full queue dropped has no events,
@@ -80,7 +82,8 @@ impl PlayingCue {
     /// Returns true until the cue ends. That includes the time for which it waits for a beat, is
     /// paused, is too quiet to hear, or fades out.
     pub fn is_playing(&self) -> bool {
-        self.id().is_some_and(|id| self.engine.atomics().playing_cues.contains(NoteId(id.0)))
+        let cues = &self.engine.atomics().playing_cues;
+        self.id().is_some_and(|id| cues.contains(NoteId(id.0), &self.found))
     }
 
     /// Glides to a volume from 0 to 4 in 30 ms, in place of the volume that the cue was played at.

@@ -45,7 +45,7 @@ pub(crate) use self::{
         TimedMessage,
     },
     output_clock::{ClockFollower, OutputClock},
-    playing_cues::{PLAYING_CUES, PlayingCues},
+    playing_cues::{FoundSlot, PLAYING_CUES, PlayingCues},
     rate_span::RateSpan,
     scene_change::{Pair, SceneChange, Started},
     space_change::{EMITTERS, EmitterId, LONGEST_STEP_SECONDS, SpaceChange, Travel},

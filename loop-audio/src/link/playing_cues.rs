@@ -13,6 +13,18 @@ use super::tag::Tag;
 pub(crate) const PLAYING_CUES: usize = 8192;
 
 const VACANT: u64 = 0;
+const NOT_SEARCHED: usize = usize::MAX;
+
+/// The slot in which a handle found its cue. A cue never changes its slot, so a game that asks
+/// about each of its cues in every frame searches only once for each.
+#[derive(Debug)]
+pub(crate) struct FoundSlot(AtomicUsize);
+
+impl Default for FoundSlot {
+    fn default() -> Self {
+        Self(NOT_SEARCHED.into())
+    }
+}
 
 /// The notes of the cues that have not ended. Only the audio thread writes.
 pub(crate) struct PlayingCues {
@@ -41,9 +53,17 @@ impl PlayingCues {
     }
 
     /// Returns whether a cue that has been sent is still on its way, waiting or playing.
-    pub fn contains(&self, note: NoteId) -> bool {
-        self.last_taken_like(note).load(Acquire) < note.0
-            || self.notes[..self.used.load(Relaxed)].iter().any(|it| it.load(Relaxed) == note.0)
+    pub fn contains(&self, note: NoteId, found: &FoundSlot) -> bool {
+        if self.last_taken_like(note).load(Acquire) < note.0 {
+            return true;
+        }
+        let holds_note = |slot: &usize| self.notes[*slot].load(Relaxed) == note.0;
+        if found.0.load(Relaxed) == NOT_SEARCHED {
+            // No slot will hold a cue that has ended, so any slot gives the right answer for it.
+            let slot = (0..self.used.load(Relaxed)).find(holds_note).unwrap_or(0);
+            found.0.store(slot, Relaxed);
+        }
+        holds_note(&found.0.load(Relaxed))
     }
 
     fn last_taken_like(&self, note: NoteId) -> &AtomicU64 {

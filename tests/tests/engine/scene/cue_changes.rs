@@ -32,6 +32,7 @@ fn a_pitch_glides_without_a_click_and_changes_the_length() {
         once.set_pitch(2.0).unwrap();
         let heard = rig.run(0.3);
         let steps = frequencies(&heard).windows(2).map(|it| it[1] - it[0]).fold(0.0, f64::max);
+        assert!(frequencies(&heard)[0] < 500.0, "the pitch starts from where it was");
         assert!(steps < 150.0 && heard.roughness(1000.0) < 1.01, "{steps}");
         assert_near(heard.between(0.05, 0.3).gain(1000.0), 1.0, 0.01);
         // A quarter of the file had played, and the rest takes 0.375 s and half of the glide.
@@ -170,6 +171,21 @@ fn every_play_has_exactly_one_end_however_it_comes() {
         assert_eq!(ended_within(5.0), [waiting.id(), hum.id()]);
         let started = Vec::from_iter(rig.started().into_iter().map(|it| it.id));
         assert_eq!(started, [once.id(), cooling.id(), hum.id()]);
+    }
+}
+
+#[test]
+fn a_cue_that_has_ended_is_not_mistaken_for_the_one_that_follows_it() {
+    for mut rig in rigs() {
+        let play = |rig: &Rig, name| rig.scene.play(name, 1.0).unwrap();
+        let [unasked, hum, asked] = ["once", "hum", "once"].map(|name| play(&rig, name));
+        rig.run(0.1);
+        assert!(hum.is_playing() && asked.is_playing());
+        rig.run(1.0);
+        let later = [(); 2].map(|()| play(&rig, "hum"));
+        rig.run(0.1);
+        assert!(hum.is_playing() && later.iter().all(|it| it.is_playing()));
+        assert!(!asked.is_playing() && !unasked.is_playing());
     }
 }
 
