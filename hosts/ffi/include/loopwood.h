@@ -1226,6 +1226,11 @@ LwStatus lw_listener_move(LwEngine engine, LwVec3 position, LwQuat orientation, 
 // Thread: control.
 LwStatus lw_listener_set_headphones(LwEngine engine, int32_t on);
 
+// Gets the number of metres in one unit of the game's world, which the action `DistanceScale` sets.
+//
+// Thread: control.
+LwStatus lw_listener_distance_scale(LwEngine engine, float *metres);
+
 // Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
 //
 // Thread: control.

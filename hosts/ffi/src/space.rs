@@ -91,6 +91,17 @@ pub extern "C" fn lw_listener_set_headphones(engine: LwEngine, on: i32) -> LwSta
     guard(|| Ok(engine_at(engine)?.listener().set_headphones(flag(on)?)?))
 }
 
+/// Gets the number of metres in one unit of the game's world, which the action `DistanceScale` sets.
+///
+/// Thread: control.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn lw_listener_distance_scale(
+    engine: LwEngine,
+    metres: *mut f32,
+) -> LwStatus {
+    guard(|| Out::new(metres)?.set(engine_at(engine)?.listener().distance_scale()))
+}
+
 /// Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
 ///
 /// Thread: control.

@@ -31,6 +31,9 @@ sealed class PlaceTests : Test
         Check(Tail() > 1e-4, "the hall rings");
         booth.transform.position = Vector3.zero;
         Check(Tail() < 1e-6, "the booth inside it does not");
+        booth.transform.position = new Vector3(20, 0, 0);
+        output.Engine.Perform("DistanceScale(0.1)");
+        Check(Tail() < 1e-6, "the booth reaches further when a unit is shorter");
         booth.enabled = false;
         Check(Tail() > 1e-4, "the hall rings again");
         hall.enabled = false;

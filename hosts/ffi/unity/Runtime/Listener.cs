@@ -9,6 +9,12 @@ namespace Loopwood
 
         internal Listener(Engine engine) { this.engine = engine; }
 
+        /// <summary>The metres in one unit of the game's world, which the action <c>DistanceScale</c> sets.</summary>
+        public float DistanceScale
+        {
+            get { float metres; Native.lw_listener_distance_scale(engine.Handle, &metres).Check(); return metres; }
+        }
+
         /// <summary>Teleports the listener, with no doppler shift.</summary>
         public void Place(Vec3 position, Quat orientation) =>
             Native.lw_listener_place(engine.Handle, position, orientation).Check();

@@ -831,6 +831,14 @@ namespace Loopwood
         public static extern Status lw_listener_set_headphones(ulong engine, int on);
 
         /// <summary>
+        ///  Gets the number of metres in one unit of the game's world, which the action `DistanceScale` sets.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_listener_distance_scale", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_listener_distance_scale(ulong engine, float* metres);
+
+        /// <summary>
         ///  Loads the HRTF for headphone rendering from a SOFA file, on the calling thread.
         ///
         ///  Thread: control.

@@ -96,19 +96,23 @@ namespace Loopwood
         }
 
         /// <summary>Returns the room for a listener at this position, or null if no room is enabled.</summary>
-        internal static LoopwoodRoom Nearest(Vector3 listener)
+        internal static LoopwoodRoom Nearest(Vector3 listener, float distanceScale)
         {
             LoopwoodRoom nearest = null;
+            (float, float) best = (0, 0);
             foreach (LoopwoodRoom room in Enabled)
-                if (nearest == null || room.Rank(listener).CompareTo(nearest.Rank(listener)) < 0) nearest = room;
+            {
+                var rank = room.Rank(listener, distanceScale);
+                if (nearest == null || rank.CompareTo(best) < 0) (nearest, best) = (room, rank);
+            }
             return nearest;
         }
 
-        (float distance, float volume) Rank(Vector3 listener)
+        (float metres, float volume) Rank(Vector3 listener, float distanceScale)
         {
             Quaternion turn = transform.rotation;
             Vector3 local = new Quaternion(-turn.x, -turn.y, -turn.z, turn.w) * (listener - transform.position);
-            float Past(float along, float side) => Math.Max(Math.Abs(along) - side / 2, 0);
+            float Past(float along, float side) => Math.Max(Math.Abs(along) * distanceScale - side / 2, 0);
             var outside = new Vector3(Past(local.x, size.x), Past(local.y, size.y), Past(local.z, size.z));
             return (outside.magnitude, size.x * size.y * size.z);
         }
