@@ -1,6 +1,6 @@
 //! An emitter's occlusion, cone, size, falloff and range, and the air.
 
-use loop_audio::{Action, Cone, Config, Engine, Falloff, PresetKind, Room};
+use loop_audio::{Action, Cone, Config, Engine, Error, Falloff, PresetKind, Room};
 use loopwood_tests::{assert_near, render};
 
 use super::rig::*;
@@ -139,6 +139,9 @@ fn occlusion_and_rooms_in_every_frame_never_block_a_note_while_the_output_is_pau
         emitter.set_occlusion(frame as f32 / 10_000.0).and(emitter.aim([1.0, 0.0, 0.0])).unwrap();
         let lift = Room { position: [0.0, frame as f32, 0.0], ..Room::default() };
         engine.listener().set_room(Some(lift)).unwrap();
+        // C and C# set a room by its action, which is refused once poses have their share of the queue.
+        let outcome = engine.perform(Action::Room(Some(lift.into())));
+        assert!(matches!(outcome, Ok(()) | Err(Error::QueueFull)));
     }
     assert!(emitter.set_occlusion(1.1).is_err() && emitter.aim([0.0; 3]).is_err());
     let _held = keys.press(60, 1.0).unwrap();

@@ -69,6 +69,27 @@ fn no_change_of_room_clicks_or_cuts_the_sound() {
 }
 
 #[test]
+fn a_source_moves_between_its_own_reflections_and_the_crowds_without_a_click() {
+    let mut rig = tone_in(Some(Room { reverb: 0.0, ..stone() }), 200.0, false);
+    // These are silent, but they compete for the reflections that a bus has.
+    let hum = rig.engine.add_instrument(tone(100.0, PresetKind::Keyboard)).unwrap();
+    hum.set_volume(0.0).unwrap();
+    let _crowd = [[2.5, 0.0, 0.0]; 12].map(|position| {
+        hum.set_emitter(Some(&rig.engine.add_emitter(position).unwrap())).unwrap();
+        hum.press(60, 1.0).unwrap()
+    });
+    rig.run(0.1);
+    let (_held, mut left) = (rig.press(), vec![]);
+    for (time, seconds) in jittery_frames(216) {
+        rig.emitter.move_to([0.0, 0.0, -2.0 + 0.5 * time]).unwrap();
+        left.extend_from_slice(&rig.run(seconds)[0]);
+    }
+    let bend = sharpest_bend(between(&left, 0.2, 2.9)) / peak(&left);
+    println!("leaving the crowd: the sharpest bend is {bend:.4}");
+    assert!(bend < 0.001);
+}
+
+#[test]
 fn a_tail_carries_on_into_the_next_room_and_fades_in_the_open() {
     let after = |room| {
         let mut rig = click_in(stone(), RATE);
