@@ -6,10 +6,11 @@ using Loopwood;
 
 static class Calls
 {
-    const int Notes = 6400, Pads = 100, Emitters = 50, Rounds = 20, Many = 100, Capacity = 4096;
+    const int Notes = 6400, Pads = 100, Emitters = 50, Cues = 100, Rounds = 20, Many = 100, Capacity = 4096;
     const int ProcessCpuClock = 2;
 
     static readonly Engine engine = new Engine();
+    static readonly float[] audio = new float[2 * 480];
 
     // Mono's own measure of CPU time moves in steps of 10 ms.
     [DllImport("libc")]
@@ -25,7 +26,6 @@ static class Calls
     // Prints the mean time of a call in the cheapest round. The engine renders between rounds.
     static void Measure(string feature, string job, int calls, Action<int> call)
     {
-        var audio = new float[2 * 480];
         double least = double.MaxValue;
         for (int round = 0; round < Rounds; round++)
         {
@@ -68,6 +68,21 @@ static class Calls
         Measure("Move every emitter", $"{emitters.Length} emitters", 1, frame =>
         {
             foreach (Emitter emitter in emitters) emitter.MoveTo(new Vec3(frame * 0.01f, 0, -1));
+        });
+        Measure("Occlude every emitter", $"{emitters.Length} emitters", 1, frame =>
+        {
+            foreach (Emitter emitter in emitters) emitter.SetOcclusion(frame * 0.01f);
+        });
+        engine.Scene.LoadBank("forest");
+        PlayingCue[] cues = Array.ConvertAll(new int[Cues * scale], _ =>
+        {
+            engine.RenderOffline(audio);
+            return engine.Scene.Start("fire", 0.01f);
+        });
+        Measure("Poll and bend every cue", $"{cues.Length} cues", 1, frame =>
+        {
+            foreach (PlayingCue cue in cues)
+                if (cue.IsPlaying) cue.SetPitch(1 + frame * 0.01f);
         });
         engine.Dispose();
     }

@@ -8,12 +8,13 @@
 
 #include "loopwood.h"
 
-enum { NOTES = 6400, PADS = 100, EMITTERS = 50, ROUNDS = 20, CALLS = 100, CAPACITY = 4096 };
+enum { NOTES = 6400, PADS = 100, EMITTERS = 50, CUES = 100, ROUNDS = 20, CALLS = 100, CAPACITY = 4096 };
 
 static LwEngine engine;
 static LwInstrument kit;
 static LwEmitter emitters[CAPACITY];
-static int emitter_count;
+static LwCue cues[CAPACITY];
+static int emitter_count, cue_count;
 static uint32_t count;
 
 static void ok(LwStatus status) {
@@ -28,16 +29,20 @@ static double cpu_seconds(void) {
     return now.tv_sec + now.tv_nsec / 1e9;
 }
 
+static void render(void) {
+    static float audio[2 * 480];
+    ok(lw_render_offline(engine, audio, 480, 2));
+}
+
 // Prints the mean time of a call in the cheapest round. The engine renders between rounds.
 static void measure(const char *feature, int size, const char *unit, int calls, void call(int)) {
-    static float audio[2 * 480];
     double least = 1e9;
     for (int round = 0; round < ROUNDS; round++) {
         double start = cpu_seconds();
         for (int index = 0; index < calls; index++) call(round * calls + index);
         double seconds = (cpu_seconds() - start) / calls;
         least = seconds < least ? seconds : least;
-        ok(lw_render_offline(engine, audio, 480, 2));
+        render();
     }
     printf("%s\t%d %s\t%g\n", feature, size, unit, least);
 }
@@ -77,6 +82,19 @@ static void move(int frame) {
         ok(lw_emitter_move(emitters[index], (LwVec3){frame * 0.01f, 0, -1}, LW_NOW));
 }
 
+static void occlude(int frame) {
+    for (int index = 0; index < emitter_count; index++)
+        ok(lw_emitter_set_occlusion(emitters[index], frame * 0.01f));
+}
+
+static void bend(int frame) {
+    for (int index = 0; index < cue_count; index++) {
+        int32_t is_playing;
+        ok(lw_cue_is_playing(cues[index], &is_playing));
+        if (is_playing) ok(lw_cue_set_pitch(cues[index], 1 + frame * 0.01f));
+    }
+}
+
 int main(int argc, char **argv) {
     int scale = argc > 1 ? atoi(argv[1]) : 1, notes = NOTES * scale;
     LwConfig config;
@@ -102,5 +120,10 @@ int main(int argc, char **argv) {
     while (emitter_count < EMITTERS * scale)
         ok(lw_emitter_add(engine, (LwVec3){0, 0, -1}, &emitters[emitter_count++]));
     measure("Move every emitter", emitter_count, "emitters", 1, move);
+    measure("Occlude every emitter", emitter_count, "emitters", 1, occlude);
+    ok(lw_bank_load(engine, LW_SOURCE_BUILTIN, "forest"));
+    for (; cue_count < CUES * scale; render())
+        ok(lw_cue_play(engine, "fire", 0.01f, 0, LW_WHEN_NOW, &cues[cue_count++]));
+    measure("Poll and bend every cue", cue_count, "cues", 1, bend);
     ok(lw_engine_destroy(engine));
 }

@@ -12,13 +12,15 @@ use crate::{Inputs, Result, inputs::*, table::Cost};
 
 const PADS: usize = 100;
 const EMITTERS: usize = 50;
+const CUES: usize = 100;
 const LOADS: usize = 3;
 const ROUNDS: usize = 20;
 /// The number of calls in a round. The commands of a round all fit in the engine's queue.
 const CALLS: usize = 100;
 
 pub fn measure(inputs: Inputs) -> Result<Vec<Cost>> {
-    let parts = [loading(inputs)?, song(inputs)?, sticks(inputs)?, emitters(inputs)?];
+    let parts =
+        [loading(inputs)?, song(inputs)?, sticks(inputs)?, emitters(inputs)?, cues(inputs)?];
     Ok(parts.into_iter().flatten().collect())
 }
 
@@ -35,7 +37,7 @@ fn once<T>(call: impl Fn(&Engine) -> std::result::Result<T, Error>) -> Result<f6
 /// Returns the mean CPU seconds of a call in the cheapest round. The engine renders between rounds,
 /// and `call` is given the number of calls so far.
 fn repeated<T>(
-    offline: &mut Offline,
+    mut render: impl FnMut() -> std::result::Result<(), Error>,
     calls: usize,
     mut call: impl FnMut(usize) -> std::result::Result<T, Error>,
 ) -> Result<f64> {
@@ -44,7 +46,7 @@ fn repeated<T>(
         (0..calls)
             .try_for_each(|index| call(round * calls + index).map(|it| drop(black_box(it))))?;
         let seconds = start.elapsed().as_secs_f64() / calls as f64;
-        offline.render(0.01)?;
+        render()?;
         Ok(least.min(seconds))
     })
 }
@@ -73,7 +75,7 @@ fn song((folder, scale): Inputs) -> Result<Vec<Cost>> {
     let kit = offline.engine().instrument("kit")?;
     let mut costs = vec![];
     let mut time = |feature, calls, call: &dyn Fn() -> std::result::Result<(), Error>| {
-        let seconds = repeated(offline, calls, |_| call())?;
+        let seconds = repeated(|| offline.render(0.01).map(drop), calls, |_| call())?;
         costs.push(Cost::new(feature, &format!("{} notes", NOTES * scale), seconds));
         Result::Ok(())
     };
@@ -96,12 +98,16 @@ fn sticks((_, scale): Inputs) -> Result<Vec<Cost>> {
         hands.add_pad(Pad::new(face), &kit, "snare")?;
     }
     let mut strokes = 0;
-    let seconds = repeated(offline, CALLS, |frame| {
-        let tip = [0.0, (frame % 20).abs_diff(10) as f32 * 0.01 - 0.025, 0.0];
-        let time = HostTime::default() + Duration::from_millis(10 * frame as u64);
-        strokes += hands.move_stick(StickId(0), tip, time)?.len();
-        Ok(())
-    })?;
+    let seconds = repeated(
+        || offline.render(0.01).map(drop),
+        CALLS,
+        |frame| {
+            let tip = [0.0, (frame % 20).abs_diff(10) as f32 * 0.01 - 0.025, 0.0];
+            let time = HostTime::default() + Duration::from_millis(10 * frame as u64);
+            strokes += hands.move_stick(StickId(0), tip, time)?.len();
+            Ok(())
+        },
+    )?;
     assert_eq!(strokes, ROUNDS * CALLS / 20);
     Ok(vec![Cost::new("Move a stick", &format!("{} pads", PADS * scale), seconds)])
 }
@@ -110,8 +116,34 @@ fn emitters((_, scale): Inputs) -> Result<Vec<Cost>> {
     let offline = &mut Offline::new(Config::default())?;
     let add = |_| offline.engine().add_emitter([0.0, 0.0, -1.0]);
     let emitters = (0..EMITTERS * scale).map(add).collect::<std::result::Result<Vec<_>, _>>()?;
-    let seconds = repeated(offline, 1, |frame| {
-        emitters.iter().try_for_each(|it| it.move_to([frame as f32 * 0.01, 0.0, -1.0]))
+    let seconds = repeated(
+        || offline.render(0.01).map(drop),
+        1,
+        |frame| emitters.iter().try_for_each(|it| it.move_to([frame as f32 * 0.01, 0.0, -1.0])),
+    )?;
+    let occluding = repeated(
+        || offline.render(0.01).map(drop),
+        1,
+        |frame| emitters.iter().try_for_each(|it| it.set_occlusion(frame as f32 * 0.01)),
+    )?;
+    let job = format!("{} emitters", emitters.len());
+    Ok(vec![
+        Cost::new("Move every emitter", &job, seconds),
+        Cost::new("Occlude every emitter", &job, occluding),
+    ])
+}
+
+/// Uses a live engine, because an offline one turns each change of a cue into an action.
+fn cues((_, scale): Inputs) -> Result<Vec<Cost>> {
+    let (engine, mut renderer) = Engine::new(Config::default())?;
+    let scene = engine.load_bank(&Bank::builtin("forest")?)?;
+    let mut render = || renderer.render_offline(&mut [0.0; 2 * 480]);
+    let play = |_| scene.play("fire", 0.01).and_then(|cue| render().map(|()| cue));
+    let cues = (0..CUES * scale).map(play).collect::<std::result::Result<Vec<_>, _>>()?;
+    let seconds = repeated(render, 1, |frame| {
+        let mut playing = cues.iter().filter(|it| it.is_playing());
+        playing.try_for_each(|it| it.set_pitch(1.0 + frame as f32 * 0.01))
     })?;
-    Ok(vec![Cost::new("Move every emitter", &format!("{} emitters", emitters.len()), seconds)])
+    assert!(cues.iter().all(|it| it.is_playing()));
+    Ok(vec![Cost::new("Poll and bend every cue", &format!("{} cues", cues.len()), seconds)])
 }

@@ -40,6 +40,7 @@ pub const ROWS: &[Row] = &[
     row("`render`, takes, `--save`", TIMED, "render takes.ron -o out/a.wav --save out/a.ron"),
     row("`render`, a stick on 16 pads", TIMED, "render sticks.ron -o out/a.wav"),
     row("`render`, a scene in 3D", TIMED, "render scene.ron -o out/a.wav"),
+    row("`render`, a scene in a room", TIMED, "render room.ron -o out/a.wav"),
     row("`export`", DENSE, "export dense.ron -o out/a.mid"),
     row("`record`", DENSE, "record dense.mid -o out/a.ron"),
     row("`record --takes`", DENSE, "record dense.mid --bars 4 --takes 250 -o out/a.ron"),

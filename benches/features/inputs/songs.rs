@@ -20,7 +20,8 @@ pub fn texts(scale: usize) -> Vec<(&'static str, String)> {
         ("sampled.ron", song(&["piano.ron"], 1, 4, 4, 1)),
         ("takes.ron", takes(seconds)),
         ("sticks.ron", sticks(seconds)),
-        ("scene.ron", scene(seconds)),
+        ("scene.ron", scene(seconds, "None")),
+        ("room.ron", scene(seconds, "(size: (12, 4, 9), absorption: \"stone\")")),
     ]
 }
 
@@ -90,8 +91,9 @@ fn sticks(seconds: usize) -> String {
     script(seconds, &[pads, moves])
 }
 
-fn scene(seconds: usize) -> String {
-    let start = ["Headphones(true)", "Schemes([\"day\"])", "Reverb(Effects, 0.3)"];
+fn scene(seconds: usize, room: &str) -> String {
+    let room = format!("Room({room})");
+    let start = ["Headphones(true)", "Schemes([\"day\"])", "Reverb(Effects, 0.3)", &room];
     let emitters = each(8, |index| step(0.0, &format!("Emitter(\"e{index}\", ({index}, 0, -2))")));
     let cues = each(seconds * 4, |index| {
         let (at, emitter, x) = (index as f32 / 4.0, index % 8, fastrand::i8(-5..5));

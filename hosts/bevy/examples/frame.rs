@@ -11,9 +11,9 @@ use bevy_ecs::prelude::*;
 use bevy_transform::{TransformPlugin, components::Transform};
 use cpu_time::ProcessTime;
 use loopwood_bevy::{
-    Emitter, Instrument, Key, Listener, LoopwoodPlugin, LoopwoodSystems, Pad, Playback,
-    PresetAsset, Stick, Touched,
-    loop_audio::{Preset, hands::Face},
+    ActiveBank, BankAsset, Cue, Emitter, EmitterSettings, Instrument, Key, Listener,
+    LoopwoodPlugin, LoopwoodSystems, Pad, Playback, PresetAsset, Room, Stick, Touched,
+    loop_audio::{Bank, Preset, hands::Face},
 };
 
 /// The number of frames in a round, in which each stick makes one stroke.
@@ -27,22 +27,27 @@ struct Finished(ProcessTime, usize);
 fn main() -> Result {
     let scale: usize = std::env::args().nth(1).map_or(Ok(1), |it| it.parse())?;
     let (surfaces, sticks, emitters) = (100 * scale, 2 * scale, 30 * scale);
-    println!("A frame, empty\tno entities\t{}", frame(0, 0, 0)?);
-    println!("A frame, 10 sticks\t{surfaces} surfaces\t{}", frame(surfaces, 10, 0)?);
-    println!("A frame, 100 surfaces\t{sticks} sticks\t{}", frame(100, sticks, 0)?);
-    println!("A frame, moving emitters\t{emitters} emitters\t{}", frame(0, 0, emitters)?);
+    println!("A frame, empty\tno entities\t{}", frame(0, 0, 0, 0)?);
+    println!("A frame, 10 sticks\t{surfaces} surfaces\t{}", frame(surfaces, 10, 0, 0)?);
+    println!("A frame, 100 surfaces\t{sticks} sticks\t{}", frame(100, sticks, 0, 0)?);
+    println!("A frame, moving emitters\t{emitters} emitters\t{}", frame(0, 0, emitters, 0)?);
+    println!("A frame, changing cues in a room\t{emitters} cues\t{}", frame(0, 0, 0, emitters)?);
     Ok(())
 }
 
 /// Returns the mean CPU seconds of a frame, in the cheapest round.
-fn frame(surfaces: usize, sticks: usize, emitters: usize) -> Result<f64> {
+fn frame(surfaces: usize, sticks: usize, emitters: usize, cues: usize) -> Result<f64> {
     let mut app = App::new();
     let playback = Playback::Offline { frame: Duration::from_millis(10) };
     app.add_plugins((TaskPoolPlugin::default(), AssetPlugin::default(), TransformPlugin));
     app.add_plugins(LoopwoodPlugin { playback, ..LoopwoodPlugin::default() });
     app.insert_resource(Finished(ProcessTime::now(), 0));
-    app.add_systems(Update, swing).add_systems(PostUpdate, finish.after(LoopwoodSystems::Follow));
+    app.add_systems(Update, (swing, change_cues));
+    app.add_systems(PostUpdate, finish.after(LoopwoodSystems::Follow));
     spawn(app.world_mut(), surfaces, sticks, emitters)?;
+    if cues > 0 {
+        spawn_cues(app.world_mut(), cues)?;
+    }
 
     let mut update = |_| {
         let start = ProcessTime::now();
@@ -70,6 +75,21 @@ fn spawn(world: &mut World, surfaces: usize, sticks: usize, emitters: usize) -> 
     world.spawn_batch((0..emitters).map(|index| (Emitter, place(index))));
     world.spawn(Listener { headphones: true });
     Ok(())
+}
+
+fn spawn_cues(world: &mut World, cues: usize) -> Result {
+    let bank = world.resource_mut::<Assets<BankAsset>>().add(BankAsset(Bank::builtin("forest")?));
+    world.insert_resource(ActiveBank(bank));
+    world.spawn(Room::default());
+    world.spawn_batch((0..cues).map(|_| (Cue::new("fire"), EmitterSettings::default())));
+    Ok(())
+}
+
+fn change_cues(mut cues: Query<(&mut Cue, &mut EmitterSettings, &Transform)>) {
+    for (mut cue, mut settings, transform) in &mut cues {
+        let height = transform.translation.y.abs();
+        (cue.pitch, settings.occlusion) = (1.0 + height, height);
+    }
 }
 
 type Moving = Or<(With<Stick>, With<Emitter>)>;
