@@ -138,8 +138,11 @@ pub(crate) fn play(
     }
 }
 
+/// Gives one of a component's settings to its sound.
+type Sender = fn(&PlayingCue, &Cue) -> Result<(), Error>;
+
 pub(crate) fn send_changes(mut cues: Query<(Entity, &Cue, &mut Started)>) {
-    let senders: [fn(&PlayingCue, &Cue) -> Result<(), Error>; 4] = [
+    let senders: [Sender; 4] = [
         |playing, cue| playing.set_volume(cue.volume),
         |playing, cue| playing.set_pitch(cue.pitch),
         |playing, cue| playing.set_low_pass(cue.low_pass),

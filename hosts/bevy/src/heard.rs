@@ -66,7 +66,8 @@ pub(crate) fn raise(
     mut commands: Commands,
     mut events: ResMut<EngineEvents>,
     mut sounding: Local<HashMap<NoteId, Vec<Entity>>>,
-    (instruments, cues): (Query<(Entity, &Instrument)>, Query<(Entity, &Started)>),
+    instruments: Query<(Entity, &Instrument)>,
+    cues: Query<(Entity, &Started)>,
     engine: Res<Loopwood>,
     time: Res<PoseTime>,
 ) {
