@@ -9,11 +9,7 @@ use std::{
     time::Duration,
 };
 
-use cpal::{
-    BufferSize, DeviceDirection, Host, HostId, Stream, StreamConfig,
-    traits::{DeviceTrait, StreamTrait},
-};
-
+use cpal::{DeviceDirection, Host, HostId, Stream, traits::DeviceTrait};
 use try_lock::Locked;
 
 use super::{
@@ -21,7 +17,7 @@ use super::{
     callback::{Callback, Shared},
 };
 use crate::{
-    device::output::{Failure, close_stream, find, name_of, offer},
+    device::output::{Failure, close_stream, find, name_of, offer, start_stream},
     handles::Engine,
     link::InputFeed,
 };
@@ -57,26 +53,22 @@ impl Capture {
         let device = find(host, config.device.as_deref(), DeviceDirection::Input).map_err(cause)?;
         let offer =
             offer(host.id(), &device, engine.rate(), DeviceDirection::Input).map_err(cause)?;
-        let build = |buffer_size| {
-            let shared = Arc::<Shared>::default();
-            let (mut callback, errors) =
-                (Callback::new(shared.clone(), &offer, engine.clock().clone()), shared.clone());
-            let stream = device.build_input_stream_raw(
-                StreamConfig { buffer_size, ..offer.config() },
+        let build = |stream_config, shared: Arc<Shared>| {
+            let mut callback = Callback::new(shared.clone(), &offer, engine.clock().clone());
+            device.build_input_stream_raw(
+                stream_config,
                 offer.sample_format(),
                 move |data, info| callback.run(data, info),
-                move |error| errors.report(error.kind()),
+                move |error| shared.report(error.kind()),
                 None,
-            );
-            stream.and_then(|stream| stream.play().map(|()| (stream, shared)))
+            )
         };
         let mut wanted = config.as_output();
         wanted.buffer =
             wanted.buffer.max((host.id().name() == "PulseAudio").then_some(PULSEAUDIO_FRAMES));
         let buffer_size = wanted.buffer_size(host.id().name(), &offer);
-        let (stream, shared) = build(buffer_size)
-            .or_else(|_| build(BufferSize::Default))
-            .map_err(|it| it.to_string())?;
+        let (stream, shared) =
+            start_stream(&offer, buffer_size, build).map_err(|it| it.to_string())?;
 
         // The game may have given up on a slow device, and opened another input since.
         if stopped.try_recv() == Err(TryRecvError::Empty) {

@@ -12,6 +12,7 @@ use std::{
 
 use cpal::{
     BufferSize, DeviceDirection, ErrorKind, Host, HostId, Stream, StreamConfig,
+    SupportedStreamConfig,
     traits::{DeviceTrait, StreamTrait},
 };
 
@@ -113,24 +114,36 @@ fn open_stream(
     let id = host.id();
     let device = device::find(host, config.device.as_deref(), DeviceDirection::Output)?;
     let offer = device::offer(id, &device, rate, DeviceDirection::Output)?;
-    let build = |buffer_size| {
-        let shared = Arc::<Shared>::default();
-        let (mut callback, errors) = (Callback::new(shared.clone(), &offer), shared.clone());
-        let stream = device.build_output_stream_raw(
-            StreamConfig { buffer_size, ..offer.config() },
+    let build = |stream_config, shared: Arc<Shared>| {
+        let mut callback = Callback::new(shared.clone(), &offer);
+        device.build_output_stream_raw(
+            stream_config,
             offer.sample_format(),
             move |data, info| callback.run(data, info),
-            move |error| errors.report(error.kind()),
+            move |error| shared.report(error.kind()),
             None,
-        );
-        stream.and_then(|stream| stream.play().map(|()| (stream, shared)))
+        )
     };
-    let built =
-        build(config.buffer_size(id.name(), &offer)).or_else(|_| build(BufferSize::Default));
-    let (stream, shared) = built.map_err(Failure::device)?;
+    let started = start_stream(&offer, config.buffer_size(id.name(), &offer), build);
+    let (stream, shared) = started.map_err(Failure::device)?;
     let (rate, channels) = (offer.sample_rate(), offer.channels());
     let device = device::name_of(&device);
     Ok((stream, OutputInfo { host: id.name(), device, rate, channels, reopenings: 0 }, shared))
+}
+
+/// Builds and starts a stream, with the device's own buffer size if it refuses the wanted one. Each
+/// try gets a new state for its callbacks, so that it does not inherit the other's error.
+pub(in crate::device) fn start_stream<S: Default>(
+    offer: &SupportedStreamConfig,
+    wanted: BufferSize,
+    build: impl Fn(StreamConfig, Arc<S>) -> Result<Stream, cpal::Error>,
+) -> Result<(Stream, Arc<S>), cpal::Error> {
+    let start = |buffer_size| {
+        let shared = Arc::<S>::default();
+        let stream = build(StreamConfig { buffer_size, ..offer.config() }, shared.clone())?;
+        stream.play().map(|()| (stream, shared))
+    };
+    start(wanted).or_else(|_| start(BufferSize::Default))
 }
 
 /// Closes a stream. `lost` is the error that ended it, if one did.

@@ -24,7 +24,7 @@ use std::{
 
 use self::supervisor::{SharedState, Supervisor};
 pub(super) use self::{
-    attempt::close_stream,
+    attempt::{close_stream, start_stream},
     audio_thread::AudioThread,
     callback::for_sample_format,
     device::{Failure, find, list_devices, name_of, offer},
