@@ -4,6 +4,8 @@ use glam::Vec3;
 use loop_core::{Param, Value};
 use serde::{Deserialize, Serialize};
 
+use super::smooth_step;
+
 /// The speed of sound, in metres a second.
 const SPEED_OF_SOUND: f32 = 340.0;
 const TOP_SPEED: f32 = 0.9 * SPEED_OF_SOUND;
@@ -124,13 +126,6 @@ impl EmitterAcoustics {
 #[inline(always)]
 pub(crate) fn occluded_gain(occlusion: f32) -> f32 {
     (1.0 - 0.58 * occlusion).powi(2)
-}
-
-/// Returns a value that rises from 0 to 1 as `x` does, with no corner at either end.
-#[inline(always)]
-pub(super) fn smooth_step(x: f32) -> f32 {
-    let x = x.clamp(0.0, 1.0);
-    x * x * (3.0 - 2.0 * x)
 }
 
 /// The listener's settings.

@@ -58,7 +58,7 @@ pub(crate) use limiter::Limiter;
 pub(crate) use margins::{clip_of, with_margins};
 pub(crate) use mix::{MixTarget, RAMP, add_row, copy_row, mix, pan_gains};
 pub(crate) use muffler::{Muffler, MufflerBank};
-pub(crate) use ramp::{Ramp, settle};
+pub(crate) use ramp::{Ramp, settle, share_in_a_block, smooth_step};
 pub(crate) use resampler::{Resampler, WeightBatch};
 pub use room::{Absorption, Room};
 pub(crate) use room::{RoomMemory, RoomMix, RoomModel, RoomOutput, RoomSend, RoomSource, RoomView};

@@ -47,6 +47,18 @@ impl Ramp {
     }
 }
 
+/// Returns a value that rises from 0 to 1 as `x` does, with no corner at either end.
+#[inline(always)]
+pub(crate) fn smooth_step(x: f32) -> f32 {
+    let x = x.clamp(0.0, 1.0);
+    x * x * (3.0 - 2.0 * x)
+}
+
+/// Returns the share by which to [`settle`] a value in each block, for a time constant in seconds.
+pub(crate) fn share_in_a_block(seconds: f32, rate: f32) -> f32 {
+    1.0 - (-(super::BLOCK as f32) / (seconds * rate)).exp()
+}
+
 /// Returns a value that has moved by a share of the way to its target. A value that is very near
 /// snaps to the target, so that an emitter at rest is exactly in tune and a gain gets to 0.
 #[inline(always)]

@@ -64,9 +64,7 @@ impl Audio {
             if channel.len() != frames {
                 return Err(Error::Inconsistent("audio whose channels differ in length"));
             }
-            // The bits of a NaN are above those of every number, so the maximum finds one too.
-            let loudest = channel.iter().map(|sample| sample.abs().to_bits()).fold(0, u32::max);
-            Error::check_range("a sample's level", f32::from_bits(loudest), 0.0, LOUDEST_SAMPLE)?;
+            Error::check_range("a sample's level", peak_of(channel), 0.0, LOUDEST_SAMPLE)?;
         }
         let channels = channels.into_iter().map(|channel| [channel.into()].into()).collect();
         let (shift, range) = (usize::BITS - 1, 0..frames);
@@ -235,9 +233,10 @@ impl Audio {
     }
 }
 
-/// Returns the greatest magnitude among finite samples.
+/// Returns the greatest magnitude among some samples, or a NaN if one of them is that.
 pub(super) fn peak_of(samples: &[f32]) -> f32 {
-    // Magnitudes sort in the same order as their bits, and an integer maximum vectorises.
+    // Magnitudes sort in the same order as their bits, with a NaN above them all, and an integer
+    // maximum vectorises.
     f32::from_bits(samples.iter().map(|sample| sample.abs().to_bits()).fold(0, u32::max))
 }
 

@@ -63,11 +63,6 @@ impl InputHistory {
         self.0.back().map_or(0, |page| (page.number + 1) * PAGE_FRAMES as i64)
     }
 
-    /// Returns the number of pages.
-    pub fn pages(&self) -> usize {
-        self.0.len()
-    }
-
     /// Adds a page that is newer than all the others.
     pub fn push(&mut self, page: InputPage) {
         self.0.push_back(page);

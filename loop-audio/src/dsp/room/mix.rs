@@ -11,6 +11,7 @@ use super::{
 };
 use crate::dsp::{
     BLOCK, CHANNELS, FilterBank, Kernel, Row, SYMMETRIC, StereoBlock, Task, add_row, settle,
+    share_in_a_block,
 };
 
 /// The time constant with which the filters, the level and the sources' gains follow a change.
@@ -88,7 +89,7 @@ impl RoomMix {
             frames_left: 0,
             is_stale: true,
             rate,
-            glide: 1.0 - (-(BLOCK as f32) / (GLIDE_SECONDS * rate)).exp(),
+            glide: share_in_a_block(GLIDE_SECONDS, rate),
         }
     }
 

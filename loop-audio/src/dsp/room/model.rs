@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use glam::{Mat3, Quat, Vec3};
 
 use super::{Bands, Room, SPEED_OF_SOUND, WALLS};
-use crate::dsp::acoustics::smooth_step;
+use crate::dsp::smooth_step;
 
 /// A source or a listener that is this many metres outside the room has none of its sound.
 const OUTSIDE_METRES: f32 = 2.0;

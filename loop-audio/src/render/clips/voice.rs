@@ -9,7 +9,10 @@ use super::{
     reader::{FASTEST_STEP, Reader, Source},
 };
 use crate::{
-    dsp::{BLOCK, JOINT_FRAMES, Kernel, MixTarget, Ramp, Row, is_smooth_joint, mix, pan_gains},
+    dsp::{
+        BLOCK, JOINT_FRAMES, Kernel, MixTarget, Ramp, Row, is_smooth_joint, mix, pan_gains,
+        smooth_step,
+    },
     link::{Part, Tag},
     prepared::StretchedAudio,
     render::{mixer::StemKey, sampler::Outputs, space::Route},
@@ -332,6 +335,5 @@ fn rise(frames: &Range<i64>, frame: i64) -> f32 {
     if frame >= frames.end || frame < frames.start {
         return (frame >= frames.end).into();
     }
-    let x = (frame - frames.start) as f32 / (frames.end - frames.start) as f32;
-    x * x * (3.0 - 2.0 * x)
+    smooth_step((frame - frames.start) as f32 / (frames.end - frames.start) as f32)
 }

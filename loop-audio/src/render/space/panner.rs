@@ -10,6 +10,7 @@ use super::{
 use crate::dsp::{
     Acoustics, BLOCK, CHANNELS, HEAD_RADIUS, Kernel, MixTarget, Muffler, RoomMix, RoomSend,
     RoomSource, RoomView, Row, StereoBlock, harmonics, mix, occluded_gain, pan_gains, settle,
+    share_in_a_block,
 };
 
 /// A sound that is fading out is not mixed once its gains add up to less than this.
@@ -31,9 +32,8 @@ impl Smoothing {
     pub const GAIN_SECONDS: f32 = Param::Rolloff.spec().glide_seconds;
 
     pub fn new(rate: u32) -> Self {
-        let share = |seconds: f32| 1.0 - (-(BLOCK as f32) / (seconds * rate as f32)).exp();
         let [gain, pitch, occlusion] = [Param::Rolloff, Param::DopplerScale, Param::Occlusion]
-            .map(|param| share(param.spec().glide_seconds));
+            .map(|param| share_in_a_block(param.spec().glide_seconds, rate as f32));
         Self { gain, pitch, occlusion, rate: rate as f32 }
     }
 }
