@@ -83,12 +83,13 @@ impl Outputs {
     }
 
     pub fn write_song(&mut self, target: Target, song: &SongFile) -> Result {
-        let (text, has_audio) =
-            (song.to_text(&target.path)?, !song.audio_paths(&target.path).is_empty());
+        let text = song.to_text(&target.path)?;
+        // Listing the audio takes as long as making the text, and only a stream needs to ask.
+        let has_audio = || !song.audio_paths(&target.path).is_empty();
         let own = self
             .staged
             .iter_mut()
-            .filter(|it| it.path == target.path && (has_audio || !it.file.is_stream()));
+            .filter(|it| it.path == target.path && (!it.file.is_stream() || has_audio()));
         own.for_each(|staged| staged.song = Some(song.clone()));
         target.write(text)
     }
