@@ -32,7 +32,7 @@ namespace Loopwood
             if (sentHeadphones != headphones) Engine.Listener.SetHeadphones(headphones);
             sentHeadphones = headphones;
             Engine.Listener.MoveTo(Position, Rotation, output.PoseTime);
-            string room = LoopwoodRoom.Nearest(transform.position, Engine.Listener.DistanceScale)?.Action ?? NoRoom;
+            string room = LoopwoodRoom.Nearest(transform.position, Engine.Listener)?.Action ?? NoRoom;
             if (room != sentRoom) SendRoom(room);
         }
 

@@ -96,13 +96,15 @@ namespace Loopwood
         }
 
         /// <summary>Returns the room for a listener at this position, or null if no room is enabled.</summary>
-        internal static LoopwoodRoom Nearest(Vector3 listener, float distanceScale)
+        internal static LoopwoodRoom Nearest(Vector3 position, Listener listener)
         {
+            if (Enabled.Count == 0) return null;
+            float distanceScale = listener.DistanceScale;
             LoopwoodRoom nearest = null;
             (float, float) best = (0, 0);
             foreach (LoopwoodRoom room in Enabled)
             {
-                var rank = room.Rank(listener, distanceScale);
+                var rank = room.Rank(position, distanceScale);
                 if (nearest == null || rank.CompareTo(best) < 0) (nearest, best) = (room, rank);
             }
             return nearest;
