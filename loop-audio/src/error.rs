@@ -69,6 +69,15 @@ pub enum Error {
     /// An instrument cannot be made from this recording, because it lacks the thing that is named.
     #[error("recording {} has no {}", .0.0, .1)]
     NotSampled(RecordingId, &'static str),
+    /// Only the host of a shared loop can do the thing that is named.
+    #[error("a guest cannot {0}; leave the shared loop first")]
+    NotForAGuest(&'static str),
+    /// The engine has a [`Session`](crate::share::Session) already.
+    #[error("the engine is already in a shared loop")]
+    AlreadyShared,
+    /// A player's name is empty or too long, or has a control character.
+    #[error("a player's name needs 1 to 64 characters, and no control character")]
+    PlayerName,
     /// A button cannot perform this action.
     #[error("a button cannot load files, make instruments or move sticks")]
     NotForAButton,

@@ -55,11 +55,13 @@ pub mod midi;
 mod offline;
 mod prepared;
 mod render;
+pub mod share;
 mod tools;
 
 pub use action::{
-    Action, CueOptions, CuePlace, Expectation, Logged, LooperState, NewCurve, NewNote, NoteRef,
-    NoteTime, PoseRun, Script, Side, SongFile, SoundName, SoundRef, Step,
+    Action, ClockReading, CueOptions, CuePlace, Expectation, Logged, LooperState, NewCurve,
+    NewNote, NoteRef, NoteTime, PoseRun, Remote, RemoteLive, Script, Side, SongFile, SoundName,
+    SoundRef, Step,
 };
 pub use config::{Config, Quality};
 pub use control::InputState;
@@ -81,9 +83,9 @@ pub use loop_core::{
     Arpeggio, ArpeggioPattern, Arrangement, Audio, Bars, Bpm, Clip, ClipNoteId, ControllerValues,
     Curve, Cycle, Expression, Frames, Grid, InstrumentId, InstrumentSet, Key, Lane, MachineEvent,
     Meter, Mix, MixSettings, MusicalKey, Note, NoteId, NoteKind, Pan, Param, ParamSpec, Phase,
-    Placement, Quantize, RecordState, Recording, RecordingId, Scale, Section, SectionId, Semitones,
-    Song, Strength, Swing, TakePlan, Target, Ticks, TransportState, UndoStep, Velocity, Volume,
-    When, limits,
+    Placement, PlayerNumber, Quantize, RecordState, Recording, RecordingId, Scale, Section,
+    SectionId, Semitones, Song, Strength, Swing, TakePlan, Target, Ticks, TransportState, UndoStep,
+    Velocity, Volume, When, limits,
 };
 pub use mint;
 pub use note_library::{

@@ -75,6 +75,17 @@ pub enum Error {
         /// The most that a song may hold.
         limit: usize,
     },
+    /// Another player's music would take too much memory or time.
+    #[error("a player can share at most {limit} {what}")]
+    TooMuchToShare {
+        /// The kind of item that there are too many of.
+        what: &'static str,
+        /// The most that can be shared.
+        limit: usize,
+    },
+    /// The host of a shared song has not given this guest the right to change the thing named.
+    #[error("the host does not let you change {0}")]
+    NotAllowed(&'static str),
     /// An edit would leave the song with parts that contradict each other.
     #[error("a song cannot have {0}")]
     Inconsistent(&'static str),

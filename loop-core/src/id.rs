@@ -36,7 +36,8 @@ pub struct NoteId(pub u64);
 
 /// Identifies one of an engine's instruments together with one preset. An instrument has more than
 /// one id while recordings still need presets that it had earlier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(transparent)]
 pub struct InstrumentId(pub u8);
 
 /// Identifies a take. Takes are numbered as they begin, and each record or capture command starts

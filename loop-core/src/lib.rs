@@ -45,16 +45,20 @@ pub use error::Error;
 pub use id::{Bus, ClipNoteId, InstrumentId, NoteId, RecordingId, SectionId};
 pub use machine::{
     Arpeggio, ArpeggioPattern, Change, ClipSource, Command, Due, InputClip, InputSpan, LiveNote,
-    Machine, MachineEvent, NoteCommand, PlayedClip, PlayedNote, RecordState, Report, Signal, Sink,
-    Snapshot, Subject, TakeInfo, TakePlan, Transport, TransportState, When,
+    Machine, MachineEvent, NoteCommand, PlayedClip, PlayedNote, RecordState, Report, Requests,
+    Signal, Sink, Snapshot, Subject, TakeInfo, TakePlan, Timeline, Transport, TransportState, When,
 };
 pub use param::{Param, ParamChange, ParamSpec, Target, Value};
 pub use random::Random;
 pub use replica::{Forecast, Input, Replica};
 pub use song::{
-    Arrangement, Audio, Clip, ControllerValues, Curve, Expression, Grid, InputHistory, InputPage,
-    InputRange, InstrumentSet, Key, Lane, Mix, MixSettings, MusicalKey, Note, NoteGroup, NoteKind,
-    PAGE_FRAMES, Pan, Placement, Quantize, Recording, Scale, Section, Segment, Semitones, Song,
-    Strength, Swing, UnknownKey, Velocity, Volume,
+    Arrangement, Audio, Clip, ControllerValues, Curve, Delta, Expression, Grid, InputHistory,
+    InputPage, InputRange, InstrumentSet, Key, Lane, Mix, MixSettings, MusicalKey, Note, NoteGroup,
+    NoteKind, PAGE_FRAMES, Pan, Placement, Player, PlayerNumber, Quantize, Recording, Rights,
+    Scale, Section, Segment, Semitones, SharedSectionId, Song, Strength, Swing, UnknownKey, Usage,
+    Velocity, Volume,
 };
-pub use time::{Bars, Bpm, Cycle, Frames, Meter, Moment, Phase, TapOffset, TapTempo, Ticks};
+pub use time::{
+    Bars, Bpm, ClockOffset, Cycle, Frames, Meter, Moment, Phase, Pulse, PulseFollower, TapOffset,
+    TapTempo, Ticks,
+};

@@ -62,3 +62,7 @@ pub const FREE_TAKE_SECONDS: f64 = 600.0;
 /// The most curves of one expression that a file or an action can lay over each other. Playback
 /// searches them all.
 pub const CURVE_LAYERS: usize = 4096;
+/// The most settings in a song. Each instrument has 128 controllers and a few settings of its mix.
+pub(crate) const SETTINGS: usize = 256 * 144;
+/// The most bytes in the name of a section, a recording or an instrument that is shared.
+pub const SHARED_NAME_BYTES: usize = 1024;

@@ -15,6 +15,16 @@ impl Random {
             self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 11) as f64 / (1u64 << 53) as f64
     }
+
+    /// Returns the next number, scaled to this range.
+    pub fn between(&mut self, least: f64, most: f64) -> f64 {
+        least + (most - least) * self.fraction()
+    }
+
+    /// Returns one of the first `count` whole numbers.
+    pub fn below(&mut self, count: usize) -> usize {
+        (self.fraction() * count as f64) as usize
+    }
 }
 
 /// A simulated sound card. Its times are seconds on a simulated game clock, never on the real one.

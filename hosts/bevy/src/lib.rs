@@ -34,6 +34,7 @@
 //!   at the same point, on no entity. [`CueEnded`] is raised then on the entity of a [`Cue`].
 //! - [`Touched`] is raised on the surface at once.
 //! - [`BankLoaded`] and [`SongOpened`] are raised when their asset is in the engine.
+//! - [`PeerMessage`] and [`SessionChanged`] are raised while there is a [`SharedLoop`].
 //!
 //! # Assets
 //!
@@ -66,6 +67,7 @@ mod playback;
 mod pressing;
 mod reflect;
 mod room;
+mod sharing;
 mod song;
 mod space;
 mod stick;
@@ -95,6 +97,7 @@ pub use playback::LoopwoodOutput;
 pub use playback::{MixerRenderer, OfflineAudio, Playback, PoseTime};
 pub use pressing::{Press, Release};
 pub use room::Room;
+pub use sharing::{PeerMessage, SessionChanged, SharedLoop};
 pub use song::{ActiveSong, SongOpened};
 pub use space::{Emitter, EmitterHandle, Listener};
 pub use stick::{DrawnTip, Stick, Touched};
@@ -131,6 +134,8 @@ pub enum LoopwoodSystems {
     /// Runs in `PostUpdate`, after transforms have propagated, and updates the engine from the
     /// world.
     Follow,
+    /// Runs in `PostUpdate` after `Follow`, and raises a [`SharedLoop`]'s messages. Send them after it.
+    Share,
 }
 
 impl Plugin for LoopwoodPlugin {
@@ -145,6 +150,7 @@ impl Plugin for LoopwoodPlugin {
         assets::register(app);
         heard::register(app);
         reflect::register(app);
+        sharing::register(app);
         #[cfg(feature = "device")]
         app.register_type::<Microphone>()
             .add_systems(PostUpdate, microphone::follow.in_set(LoopwoodSystems::Follow));

@@ -42,8 +42,8 @@ impl Demo {
         if let Some(path) = self.output {
             return write(script, &path);
         }
-        let playback = Playback::start(script.clone(), &SpeakerArgs::default())?;
-        let Some(why) = playback.why_silent() else { return playback.wait() };
+        let mut playback = Playback::start(script.clone(), &SpeakerArgs::default())?;
+        let Some(why) = playback.why_silent() else { return playback.play() };
         drop(playback);
         report::say(format_args!("{why}\nThe demo goes to a file instead."));
         write(script, WITHOUT_A_DEVICE.as_ref())

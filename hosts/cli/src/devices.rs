@@ -1,6 +1,9 @@
 use std::io::{Write, stdout};
 
-use loop_audio::{InputDevice, OutputDevice, midi::MidiInput};
+use loop_audio::{
+    InputDevice, OutputDevice,
+    midi::{MidiInput, MidiOutput},
+};
 
 use crate::Result;
 
@@ -19,9 +22,14 @@ pub fn list() -> Result {
         Ok(ports) => ports.iter().map(|port| format!("--midi {port:?}")).collect(),
         Err(error) => vec![error.to_string()],
     };
+    let destinations = match MidiOutput::ports() {
+        Ok(ports) => ports.iter().map(|port| format!("--midi-out {port:?}")).collect(),
+        Err(error) => vec![error.to_string()],
+    };
     print("Outputs", outputs.collect())?;
     print("Microphones", microphones.collect())?;
-    print("MIDI inputs", inputs)
+    print("MIDI inputs", inputs)?;
+    print("MIDI outputs", destinations)
 }
 
 fn print(heading: &str, lines: Vec<String>) -> Result {

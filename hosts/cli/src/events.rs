@@ -60,6 +60,8 @@ struct Note {
     velocity: f32,
     sustained: bool,
     recording: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    player: Option<u16>,
 }
 
 impl EventLog {
@@ -103,6 +105,7 @@ fn note_kind(event: &NoteEvent) -> Kind {
         velocity: event.velocity,
         sustained: event.sustained,
         recording: event.recording.map(|id| id.0),
+        player: event.player.map(|number| number.0),
     };
     if event.is_start() { Kind::NoteOn(note) } else { Kind::NoteOff(note) }
 }

@@ -9,7 +9,9 @@ mod devices;
 mod draft;
 mod events;
 mod export;
+mod final_song;
 mod font_presets;
+mod gear;
 mod interrupt;
 mod jam;
 mod mix_file;
@@ -58,7 +60,7 @@ enum Command {
     Play(play::Play),
     /// Run scripts, and check what they expect
     Test(test::Test),
-    /// List the audio outputs, the microphones and the MIDI inputs
+    /// List the audio outputs, the microphones and the MIDI ports
     Devices,
     /// Look inside audio files
     #[command(subcommand)]

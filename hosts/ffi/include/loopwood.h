@@ -20,7 +20,10 @@
 
 // The version of the interface that this header describes. It rises whenever a function, a struct
 // or an enum changes.
-#define LW_VERSION 5
+#define LW_VERSION 6
+
+// The most bytes in a message that a session sends or accepts.
+#define LW_MAX_MESSAGE_BYTES 16384
 
 // The result of a call. After any failure, `lw_last_error` has the details.
 enum LwStatus
@@ -157,8 +160,8 @@ enum LwEventKind
   : int32_t
 #endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
  {
-  // A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
-  // `recording`.
+  // A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`,
+  // `recording`, `remote` and `player`.
   LW_EVENT_KIND_NOTE_START = 0,
   // A note is released. Sets the same fields as a start. Every start has exactly one release.
   LW_EVENT_KIND_NOTE_RELEASE = 1,
@@ -228,6 +231,54 @@ enum LwTouchKind
 typedef enum LwTouchKind LwTouchKind;
 #else
 typedef int32_t LwTouchKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// The kind of a session's event, which determines the fields that are set. The others are 0.
+enum LwSessionEventKind
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // No event is waiting.
+  LW_SESSION_EVENT_KIND_NONE = 0,
+  // Another player is present. Sets `player` and `name`.
+  LW_SESSION_EVENT_KIND_JOINED = 1,
+  // Another player is no longer present. Sets `player` and `name`.
+  LW_SESSION_EVENT_KIND_LEFT = 2,
+  // The session has stopped talking to a peer. Sets `peer`, `temporary`, and `text` to the reason.
+  LW_SESSION_EVENT_KIND_DROPPED = 3,
+  // A stand-in plays for a preset. Sets `name` to the instrument's name and `text` to the preset's.
+  LW_SESSION_EVENT_KIND_MISSING_PRESET = 4,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LwSessionEventKind LwSessionEventKind;
+#else
+typedef int32_t LwSessionEventKind;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
+
+// A session's part in the shared loop.
+enum LwSessionState
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
+  // The session hosts the song.
+  LW_SESSION_STATE_HOSTING = 0,
+  // The session is calling a host, for the first time or after a break.
+  LW_SESSION_STATE_JOINING = 1,
+  // The session has the host's song, and follows the host's loop.
+  LW_SESSION_STATE_JOINED = 2,
+  // The session has left, or the host has left or sent it away. The loop plays on.
+  LW_SESSION_STATE_ALONE = 3,
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum LwSessionState LwSessionState;
+#else
+typedef int32_t LwSessionState;
 #endif // __STDC_VERSION__ >= 202311L
 #endif // __cplusplus
 
@@ -424,6 +475,8 @@ typedef struct {
   LwName name;
   // The name of the section that holds the recording.
   LwName section;
+  // The name of the player who made the recording in a shared loop. Otherwise it is empty.
+  LwName author;
   // The recording's id.
   uint32_t id;
   // The number of notes.
@@ -521,10 +574,14 @@ typedef struct {
   float volume;
   // The stereo balance of the cue or the line, from -1 (left) to 1 (right).
   float pan;
+  // The number of the other player who plays a `remote` note.
+  uint32_t player;
   // True for a sustained note, and false for an impact note.
   bool sustained;
   // True if a recording plays the note, and false if the player does.
   bool replayed;
+  // True if another player of a shared loop plays the note live.
+  bool remote;
 } LwEngineEvent;
 
 // A position in right-handed space, as in OpenXR.
@@ -619,6 +676,81 @@ typedef struct {
   // An `LwWhen`.
   int32_t when;
 } LwCueOptions;
+
+// An engine's part in a shared loop.
+typedef uint64_t LwSession;
+
+// Something that has happened in a shared loop.
+typedef struct {
+  // The game's own number for the peer.
+  uint64_t peer;
+  // The name of the player or the instrument.
+  LwName name;
+  // The reason, or the name of the preset.
+  LwName text;
+  // The kind of event.
+  LwSessionEventKind kind;
+  // The player's number.
+  uint32_t player;
+  // True if the guest calls again by itself, so that the channel should stay open.
+  bool temporary;
+} LwSessionEvent;
+
+// What a session is doing.
+typedef struct {
+  // A guest's quickest recent round trip to its host in seconds, or 0.
+  double round_trip;
+  // The session's part in the shared loop.
+  LwSessionState state;
+  // The number of this engine's player. It means nothing until the session has a song.
+  uint32_t player;
+  // True if the others have every change that has been made here. Wait for this before leaving.
+  bool settled;
+} LwSessionInfo;
+
+// A player who is present.
+typedef struct {
+  // The player's name, which their recordings carry.
+  LwName name;
+  // The player's number, which their note events carry.
+  uint32_t number;
+  // True if the player may change the tempo and move the loop.
+  bool tempo;
+  // True if the player may change the mix.
+  bool mix;
+  // True if the player may change other players' recordings.
+  bool recordings;
+} LwPlayerInfo;
+
+// A follower of a MIDI clock.
+typedef uint64_t LwClockReceiver;
+
+// An instrument whose notes are sent to a MIDI port.
+typedef struct {
+  // The instrument.
+  LwInstrument instrument;
+  // Its channel, from 1 to 16.
+  uint32_t channel;
+} LwMidiRoute;
+
+// A source of MIDI messages.
+typedef uint64_t LwMidiSender;
+
+// One MIDI message, and the time to send it.
+typedef struct {
+  // The output frame that the message belongs with.
+  uint64_t frame;
+  // The time at which that frame is heard, on the `lw_time` clock, or 0 if the output has no clock.
+  double time;
+  // The number of the following bytes that the message has, from 1 to 3.
+  uint8_t size;
+  // The status byte.
+  uint8_t status;
+  // The first data byte.
+  uint8_t first;
+  // The second data byte.
+  uint8_t second;
+} LwMidiMessage;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1541,6 +1673,170 @@ LwStatus lw_cue_stop(LwCue playing);
 //
 // Thread: control.
 LwStatus lw_cue_forget(LwCue playing);
+
+// Starts hosting the engine's song for up to 16 guests. `name` is the player's.
+//
+// Thread: control.
+LwStatus lw_session_host(LwEngine engine, const char *name, LwSession *session);
+
+// Starts calling a host. `host` is the game's own number for its channel to that peer. Once the host
+// answers, its song replaces the engine's.
+//
+// Thread: control.
+LwStatus lw_session_join(LwEngine engine,
+                         const char *name,
+                         uint64_t host,
+                         LwSession *session);
+
+// Ends the sharing, and frees the session. The song stays, and the loop plays on.
+//
+// Thread: control.
+LwStatus lw_session_close(LwSession session);
+
+// Takes a message that came from a peer at `time`. A bad message is no error: it drops that peer,
+// with an event.
+//
+// Thread: control.
+LwStatus lw_session_receive(LwSession session,
+                            uint64_t peer,
+                            const uint8_t *message,
+                            uint32_t size,
+                            double time);
+
+// Does the session's work. Call this in every frame, and then send all that
+// `lw_session_next_message` gives.
+//
+// Thread: control.
+LwStatus lw_session_poll(LwSession session);
+
+// Takes the next message to send, and the peer to send it to. `size` is 0 if there is none.
+// `capacity` must be at least `LW_MAX_MESSAGE_BYTES`.
+//
+// Thread: control.
+LwStatus lw_session_next_message(LwSession session,
+                                 uint64_t *peer,
+                                 uint8_t *message,
+                                 uint32_t capacity,
+                                 uint32_t *size);
+
+// Takes the oldest event that has not been read.
+//
+// Thread: control.
+LwStatus lw_session_next_event(LwSession session, LwSessionEvent *next);
+
+// Reports that the channel to a peer has closed. Without this, the session waits five seconds.
+//
+// Thread: control.
+LwStatus lw_session_disconnect(LwSession session, uint64_t peer);
+
+// Leaves the others, and plays on alone with the whole song. The next poll makes the goodbyes.
+//
+// Thread: control.
+LwStatus lw_session_leave(LwSession session);
+
+// Calls a host, which may be a new one. If it has the same song, it is sent the takes and edits that
+// were made meanwhile.
+//
+// Thread: control.
+LwStatus lw_session_rejoin(LwSession session,
+                           uint64_t host);
+
+// Becomes the host, as when the host has gone. The others then rejoin this player.
+//
+// Thread: control.
+LwStatus lw_session_take_over(LwSession session);
+
+// Gets what the session is doing.
+//
+// Thread: control.
+LwStatus lw_session_info(LwSession session, LwSessionInfo *info);
+
+// Lists the players who are present, with the host first. `count` receives their total number, which
+// may exceed `capacity`.
+//
+// Thread: control.
+LwStatus lw_session_players(LwSession session,
+                            LwPlayerInfo *players,
+                            uint32_t capacity,
+                            uint32_t *count);
+
+// Sets what the guest with this name may change, while the session is the host. If `guest` is null,
+// it sets the rights of every guest who has none of their own. Each right is 0 or 1.
+//
+// Thread: control.
+LwStatus lw_session_set_rights(LwSession session,
+                               const char *guest,
+                               int32_t tempo,
+                               int32_t mix,
+                               int32_t recordings);
+
+// Sets when the other players' live notes sound here. `delay` is an `LwWhen`: as they arrive, or
+// exactly a beat, a bar or a cycle after they were played.
+//
+// Thread: control.
+LwStatus lw_session_set_note_delay(LwSession session, int32_t delay);
+
+// Sets up to 256 bytes that the other players can read, such as the poses of this player's hands.
+//
+// Thread: control.
+LwStatus lw_session_set_presence(LwSession session, const uint8_t *presence, uint32_t size);
+
+// Copies another player's newest presence. `size` receives its length, which may exceed `capacity`.
+// It comes from that player's machine, so check it before use.
+//
+// Thread: control.
+LwStatus lw_session_presence(LwSession session,
+                             uint32_t player,
+                             uint8_t *presence,
+                             uint32_t capacity,
+                             uint32_t *size);
+
+// Creates a receiver, which makes the loop follow the MIDI clock that it is given.
+//
+// Thread: control.
+LwStatus lw_clock_receiver_open(LwEngine engine, LwClockReceiver *receiver);
+
+// Takes one whole MIDI message that arrived at `time`. Any that is not part of a clock is ignored.
+//
+// Thread: control.
+LwStatus lw_clock_receiver_receive(LwClockReceiver receiver,
+                                   const uint8_t *message,
+                                   uint32_t size,
+                                   double time);
+
+// Frees a receiver. The loop plays on.
+//
+// Thread: control.
+LwStatus lw_clock_receiver_close(LwClockReceiver receiver);
+
+// Starts turning these instruments' notes, live and replayed, into MIDI messages. If `clock` is 1,
+// the messages include the loop's clock, with start, stop, continue and song position.
+//
+// Thread: control.
+LwStatus lw_midi_sender_open(LwEngine engine,
+                             int32_t clock,
+                             const LwMidiRoute *routes,
+                             uint32_t count,
+                             LwMidiSender *sender);
+
+// Takes up to `capacity` messages of all that has been rendered, in order. The rest stay queued. Poll
+// about every millisecond, and send each message at its time.
+//
+// Thread: control.
+LwStatus lw_midi_sender_poll(LwMidiSender sender,
+                             LwMidiMessage *messages,
+                             uint32_t capacity,
+                             uint32_t *count);
+
+// Queues the last messages, which leave the gear silent and stopped. Poll them before closing.
+//
+// Thread: control.
+LwStatus lw_midi_sender_finish(LwMidiSender sender);
+
+// Frees a sender.
+//
+// Thread: control.
+LwStatus lw_midi_sender_close(LwMidiSender sender);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -18,8 +18,8 @@ use crate::{
 #[repr(i32)]
 #[derive(Default)]
 pub enum LwEventKind {
-    /// A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
-    /// `recording`.
+    /// A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`,
+    /// `recording`, `remote` and `player`.
     #[default]
     NoteStart = 0,
     /// A note is released. Sets the same fields as a start. Every start has exactly one release.
@@ -102,10 +102,14 @@ pub struct LwEngineEvent {
     pub volume: f32,
     /// The stereo balance of the cue or the line, from -1 (left) to 1 (right).
     pub pan: f32,
+    /// The number of the other player who plays a `remote` note.
+    pub player: u32,
     /// True for a sustained note, and false for an impact note.
     pub sustained: bool,
     /// True if a recording plays the note, and false if the player does.
     pub replayed: bool,
+    /// True if another player of a shared loop plays the note live.
+    pub remote: bool,
 }
 
 impl LwEngineEvent {
@@ -148,6 +152,8 @@ impl HostedEngine {
             recording: note.recording.map_or(0, |id| id.0),
             sustained: note.sustained,
             replayed: note.recording.is_some(),
+            remote: note.player.is_some(),
+            player: note.player.map_or(0, |it| it.0.into()),
             ..LwEngineEvent::at(note.frame, note.heard_at)
         })
     }
@@ -193,7 +199,7 @@ impl HostedEngine {
 
 /// The library is built together with the engine, so an event that it does not know is a fault in
 /// the library. Reporting that is better than dropping the event.
-fn no_c_form(event: &impl std::fmt::Debug) -> Failure {
+pub fn no_c_form(event: &impl std::fmt::Debug) -> Failure {
     Failure::refused(format!("the event {event:?} has no form in C"))
 }
 

@@ -33,6 +33,12 @@ pub type LwEmitter = u64;
 pub type LwSurface = u64;
 /// One playing instance of a cue.
 pub type LwCue = u64;
+/// An engine's part in a shared loop.
+pub type LwSession = u64;
+/// A follower of a MIDI clock.
+pub type LwClockReceiver = u64;
+/// A source of MIDI messages.
+pub type LwMidiSender = u64;
 /// An interned name. It lasts as long as its engine. Within one engine, equal names have equal
 /// handles.
 pub type LwName = u64;

@@ -30,6 +30,8 @@ pub struct LwRecordingInfo {
     pub name: LwName,
     /// The name of the section that holds the recording.
     pub section: LwName,
+    /// The name of the player who made the recording in a shared loop. Otherwise it is empty.
+    pub author: LwName,
     /// The recording's id.
     pub id: u32,
     /// The number of notes.
@@ -214,6 +216,7 @@ pub unsafe extern "C" fn lw_song_recordings(
             Ok(LwRecordingInfo {
                 name: hosted.name(&recording.name)?,
                 section: hosted.name(section.name())?,
+                author: hosted.name(&recording.author)?,
                 id: recording.id.0,
                 notes: recording.note_count() as u32,
                 volume: recording.mix.volume.get(),

@@ -10,7 +10,9 @@ mod expectation;
 mod logged;
 mod new_note;
 mod note_ref;
+mod remote;
 mod script;
+mod shared_preset;
 mod song_file;
 mod sound_name;
 mod value;
@@ -18,14 +20,16 @@ mod value;
 use std::sync::Arc;
 
 use loop_core::{
-    Arpeggio, Arrangement, Audio, Bars, Bpm, ClipNoteId, Edit, Expression, Meter, Pan, Phase,
-    Quantize, RecordingId, Scale, Semitones, TakePlan, Ticks, Velocity, Volume, When,
+    Arpeggio, Arrangement, Audio, Bars, Bpm, ClipNoteId, Delta, Edit, Expression, Meter, Pan,
+    Phase, PlayerNumber, Quantize, RecordingId, Rights, Scale, Semitones, TakePlan, Ticks,
+    Velocity, Volume, When,
     hands::{Button, Pad, Region, StickId},
 };
 use note_library::{Bank, Bus, Preset};
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::new_note::{curve_of, kind_of};
+pub(crate) use self::shared_preset::SharedPreset;
 pub(crate) use self::song_file::{EarlierSounds, Instruments, count_notes, describe_lacking};
 pub use self::{
     axis::Axis,
@@ -34,6 +38,7 @@ pub use self::{
     logged::Logged,
     new_note::{NewCurve, NewNote, NoteTime},
     note_ref::NoteRef,
+    remote::{ClockReading, Remote, RemoteLive},
     script::{PoseRun, Script, Step},
     song_file::SongFile,
     sound_name::{SoundName, SoundRef},
@@ -149,6 +154,8 @@ pub enum Action {
     Tempo(Bpm),
     /// Registers one tap on the beat. From the second tap in a row, the taps set the tempo.
     Tap,
+    /// Brings the loop into step with a reading of an outside clock.
+    Follow(ClockReading),
     /// Sets the metre.
     Meter(Meter),
     /// Turns the click on or off.
@@ -188,6 +195,23 @@ pub enum Action {
     MakeKit(RecordingId, Name),
     /// Repeats something that an engine did by itself. Only a performance log needs this action.
     Logged(Logged),
+
+    /// Sets what the guest with this name may change in a song that this engine hosts. With `None`,
+    /// it sets the rights of every guest who has none of their own.
+    Rights(Option<Name>, Rights),
+    /// Sets when other players' live notes sound: as they arrive, or a beat, a bar or a cycle after
+    /// they were played.
+    RemoteNotes(When),
+    /// Repeats something that a session did. Only a performance log needs this action, and the next
+    /// two.
+    Remote(Box<Remote>),
+    /// Gives an instrument another player's preset, without changing what it plays live.
+    #[serde(skip)]
+    RemoteSound(Name, Preset),
+    /// Makes other players' changes to the song. With a player's number, the changes are the start
+    /// of that player's take, which is played but not kept.
+    #[serde(skip)]
+    RemoteEdit(Option<PlayerNumber>, Arc<Delta>),
 
     /// Mutes or unmutes a recording.
     Mute(RecordingId, bool),
@@ -455,6 +479,7 @@ impl Action {
     pub(crate) fn brings_audio(&self) -> bool {
         match self {
             Self::Open(file) | Self::Soundtrack(file) => file.song().has_audio(),
+            Self::RemoteEdit(_, delta) => !delta.audio.is_empty(),
             action => matches!(action, Self::Input(Some(_)) | Self::AddAudio(..)),
         }
     }

@@ -175,6 +175,7 @@ impl AudioLink {
             let input = match &message {
                 Message::Command(command) => Some(Input::Command(*command)),
                 Message::Snapshot(snapshot) => Some(Input::Snapshot(snapshot.clone())),
+                Message::Timeline(timeline, seen) => Some(Input::Timeline(timeline.clone(), *seen)),
                 _ => None,
             };
             self.snapshots_sent += u64::from(matches!(message, Message::Snapshot(_)));

@@ -8,7 +8,7 @@ use std::{
 use loop_core::{Frames, InstrumentId, PlayedNote, limits};
 
 use super::instruments::InstrumentTable;
-use crate::link::{CUE_END_CHANNEL, METRONOME, Notification, SharedAtomics};
+use crate::link::{CUE_END_CHANNEL, METRONOME, Notification, PULSE_CHANNEL, SharedAtomics};
 
 pub(crate) struct Channels {
     /// The subscriptions, indexed by reader number. A closed subscription leaves a gap.
@@ -27,6 +27,8 @@ pub(crate) enum Channel {
     Looper,
     Scene,
     CueEnds,
+    /// The pulses of the MIDI clock. A reader of every channel does not get these.
+    Pulses,
 }
 
 struct Subscription {
@@ -40,7 +42,7 @@ struct Subscription {
 
 impl Subscription {
     fn wants(&self, channel: &Channel) -> bool {
-        self.channel.as_ref().is_none_or(|own| own == channel)
+        self.channel.as_ref().map_or(*channel != Channel::Pulses, |own| own == channel)
     }
 }
 
@@ -66,6 +68,11 @@ impl Channels {
 
     pub fn close(&mut self, number: usize) {
         self.subscriptions[number] = None;
+    }
+
+    /// Returns whether any reader gets a channel.
+    pub fn is_read(&self, channel: &Channel) -> bool {
+        self.subscriptions.iter().flatten().any(|it| it.wants(channel))
     }
 
     pub fn publish(
@@ -120,7 +127,7 @@ impl Channels {
     }
 
     fn count_all_missed(&mut self, instrument_table: &InstrumentTable) {
-        (0..=CUE_END_CHANNEL).for_each(|index| self.count_missed_at(index, instrument_table));
+        (0..=PULSE_CHANNEL).for_each(|index| self.count_missed_at(index, instrument_table));
     }
 
     fn count_missed_at(&mut self, index: usize, instrument_table: &InstrumentTable) {
@@ -140,6 +147,7 @@ fn channel_at(index: usize, instrument_table: &InstrumentTable) -> Channel {
         Ok(METRONOME) => Channel::Looper,
         Ok(id) => Channel::Instrument(instrument_table.sound(id).name.clone()),
         Err(_) if index == CUE_END_CHANNEL => Channel::CueEnds,
+        Err(_) if index == PULSE_CHANNEL => Channel::Pulses,
         Err(_) => Channel::Scene,
     }
 }

@@ -64,6 +64,7 @@ impl Control {
             },
             action => action,
         };
+        self.check_rights(&action)?;
         self.dispatch(&action, loaded, when, stamp).inspect_err(|error| self.link.refuse(error))?;
         self.settings.follow(&action);
         self.send(action, when, stamp);
@@ -116,6 +117,8 @@ impl Control {
         let (status, has_message) = (self.link.status(), !self.link.batch().is_empty());
         let (due, heard) = match action {
             Action::Schedule(..) => self.timing.resolve_schedule(stamp, status),
+            // A clock is not a player, so it is never late.
+            Action::Follow(_) => self.timing.resolve(stamp, false, 0.0, status),
             _ => self.timing.resolve(
                 stamp,
                 action.live_instrument().is_some(),
@@ -125,6 +128,9 @@ impl Control {
         };
         let logged =
             self.log.as_mut().is_some_and(|log| log.push(action, when, has_message, status));
+        if self.remote.has_session {
+            self.remote.collect_expressions(self.link.batch());
+        }
         self.link.send(due, heard, logged);
     }
 
@@ -153,6 +159,9 @@ impl Control {
                 self.install(loaded.ok_or(Error::NotForAButton)?)
             }
             A::Input(Some(_)) | A::AddAudio(..) | A::MakeKeyboard(..) | A::MakeKit(..) => {
+                self.install(loaded.ok_or(Error::NotForAButton)?)
+            }
+            A::RemoteSound(..) | A::RemoteEdit(..) => {
                 self.install(loaded.ok_or(Error::NotForAButton)?)
             }
             A::RemoveInstrument(ref name) => self.remove_instrument(name),
@@ -226,6 +235,18 @@ impl Control {
             A::Logged(Logged::Stretched(ref recordings)) => self.send_stretched(recordings),
             A::Logged(ref edge @ (Logged::Begin | Logged::End)) => {
                 self.is_replaying_log = *edge == Logged::Begin;
+                Ok(())
+            }
+
+            // Other players, and outside clocks.
+            A::Follow(reading) => self.follow_clock(reading),
+            A::Remote(ref remote) => self.perform_remote(remote),
+            A::Rights(ref guest, rights) => {
+                self.remote.rights.insert(guest.clone(), rights);
+                Ok(())
+            }
+            A::RemoteNotes(delay) => {
+                self.remote.note_delay = delay;
                 Ok(())
             }
 
@@ -443,7 +464,7 @@ impl Control {
             A::StopSoundtrack => send_stop(SceneChange::Soundtrack(None), link),
             A::Sound(on) => link.try_push(Message::Scene(SceneChange::Sound(on))),
             A::PauseMusic(on) => scene.pause_music(on, link),
-            A::PauseScene(on) => scene.pause(on, link),
+            A::PauseScene(on) => scene.pause(on, song.editor.player().is_none(), link),
             A::StopScene => scene.stop(link),
         }
     }

@@ -175,7 +175,7 @@ impl Control {
     }
 
     /// Performs one of the engine's own actions on the next frame that is rendered.
-    pub(super) fn perform_now(&mut self, action: Action) -> Result<(), Error> {
+    pub(crate) fn perform_now(&mut self, action: Action) -> Result<(), Error> {
         let at = self.status().transport.now().into();
         self.perform(action, When::Now, Stamp::Scripted { at, heard: Some(at) })
     }

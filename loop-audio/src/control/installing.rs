@@ -33,8 +33,25 @@ impl Control {
                 self.scene.play_soundtrack(&song, instruments, &mut self.link)
             }
             Loaded::Input(source, feed) => self.set_input(Some(source), feed),
+            Loaded::RemoteSound(sound) => self.install_remote_sound(sound),
+            Loaded::RemoteEdit(delta, before, after) => {
+                self.edit_remotely(&delta, Some((before, after)))
+            }
+            Loaded::Preview(player, delta) => self.set_preview(player, &delta),
             Loaded::Clip(section, clip) => self.insert_clip(&section, clip),
         }
+    }
+
+    fn install_remote_sound(&mut self, sound: LoadedInstrument) -> Result<(), Error> {
+        let LoadedInstrument { name, preset, patch } = sound;
+        let is_earlier = self.instruments.find(&name).is_ok();
+        let requests = [SoundRequest { name: &name, preset: Some(&preset), is_earlier }];
+        let needed = self.needed_sounds();
+        let plan = self.instruments.plan(&requests, needed)?;
+        self.install_sounds(&requests, vec![Some(patch)], &plan, Provider::Song, 0)?;
+        // The sound has no notes yet, so nothing else would keep it.
+        self.remote.kept.insert(plan.ids[0]);
+        Ok(())
     }
 
     fn install_bank(
@@ -142,6 +159,7 @@ impl Control {
         let replica = &mut self.link.replica;
         let played = replica.instruments() | replica.capturable_instruments();
         played
+            | self.remote.kept
             | self.song.editor.instruments()
             | self.song.closed_songs.sounds(self.song.editor.song_numbers())
     }

@@ -73,7 +73,8 @@ impl Log {
         use Action::*;
         let affects_later = matches!(action, MarkSaved | RemoveEmitter(_) | RemoveInstrument(_))
             || matches!(action, Strike(..) | Press(..) | Hold(..) | Schedule(..))
-            || matches!(action, Arpeggio(..) | Scale(..) | ClearHistory);
+            || matches!(action, Arpeggio(..) | Scale(..) | ClearHistory)
+            || matches!(action, Remote(_) | RemoteEdit(..));
         // The logged input has had its gain applied already.
         if !has_message && !affects_later || matches!(action, InputGain(_)) {
             return false;
@@ -176,6 +177,11 @@ fn size_of_step(step: &Step) -> usize {
             file.song().recordings().map(|it| STEP_BYTES + NOTE_BYTES * it.note_count()).sum()
         }
         Action::AddAudio(_, audio, _) => audio.shared_memory().1,
+        Action::Remote(_) => STEP_BYTES,
+        Action::RemoteEdit(_, delta) => {
+            let audio = delta.audio.iter().map(|it| it.shared_memory().1);
+            STEP_BYTES * delta.len() + audio.sum::<usize>()
+        }
         Action::Insert(_, notes) => STEP_BYTES * notes.len(),
         _ => 0,
     };

@@ -18,6 +18,7 @@ mod notes;
 mod opening;
 mod poses;
 mod regions;
+mod remote;
 mod scene;
 mod schedule;
 mod settings;
@@ -34,8 +35,8 @@ use loop_core::Transport;
 pub use self::input::InputState;
 use self::{
     audio_link::AudioLink, channels::Channels, inbox::Inbox, input::InputControl, log::Log,
-    scene::SceneControl, settings::Settings, song::SongControl, space::SpaceControl,
-    stretching::Stretching, surfaces::SurfaceTable, timing::Timing,
+    remote::RemoteControl, scene::SceneControl, settings::Settings, song::SongControl,
+    space::SpaceControl, stretching::Stretching, surfaces::SurfaceTable, timing::Timing,
 };
 pub(crate) use self::{
     channels::Channel,
@@ -63,6 +64,7 @@ pub(crate) struct Control {
     pub surfaces: SurfaceTable,
     pub input: InputControl,
     pub stretching: Stretching,
+    pub remote: RemoteControl,
     /// True while a performance log says when the engine's own actions happen.
     pub is_replaying_log: bool,
     pub timing: Timing,
@@ -94,6 +96,7 @@ impl Control {
             surfaces: SurfaceTable::default(),
             input: InputControl::default(),
             stretching: Stretching::default(),
+            remote: RemoteControl::default(),
             is_replaying_log: false,
             timing: Timing::new(clock),
             settings: Settings::default(),

@@ -243,7 +243,9 @@ impl Control {
     fn queued_switch(&mut self, action: &Action) -> Option<bool> {
         let own = self.change_of(action).ok().map(|it| (it.target(), it.param()));
         self.transport().queued().iter().find_map(|&(_, change)| match change {
-            Change::Set(it) if own == Some((it.target(), it.param())) => Some(it.value().is_on()),
+            Change::Set(it) | Change::RemoteSet(it) if own == Some((it.target(), it.param())) => {
+                Some(it.value().is_on())
+            }
             Change::Metronome(on) if matches!(action, Action::Metronome(_)) => Some(on),
             _ => None,
         })

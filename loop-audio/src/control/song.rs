@@ -93,6 +93,7 @@ impl SongControl {
         if let Target::Recording(id) = change.target() {
             self.editor.song().recording(id)?;
         }
+        self.editor.check_right_to_set(change)?;
         // A stopped loop would apply the change at once, so it is applied here instead. That keeps
         // it in the right order in the undo history.
         if when != When::Now && link.transport().state() != TransportState::Stopped {

@@ -17,6 +17,6 @@ mod system;
 #[cfg(feature = "device")]
 pub use self::microphone::{InputDevice, Microphone, MicrophoneConfig};
 #[cfg(feature = "midi-input")]
-pub use self::midi::{Footswitch, MidiInput, MidiInputError, MidiMap};
+pub use self::midi::{Footswitch, MidiInput, MidiInputError, MidiMap, MidiOutput, MidiOutputError};
 #[cfg(feature = "device")]
 pub use self::output::{Output, OutputConfig, OutputDevice, OutputError, OutputInfo, OutputState};

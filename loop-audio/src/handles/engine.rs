@@ -259,6 +259,11 @@ impl Engine {
         self.control().status().span
     }
 
+    /// Returns whether the engine has a session, so that the loop is not its own to stop.
+    pub(crate) fn is_shared(&self) -> bool {
+        self.lock().remote.has_session
+    }
+
     /// Returns whether the player has a key or a pedal down.
     pub(crate) fn is_anything_held(&self) -> bool {
         self.lock().instruments.is_anything_held()
@@ -289,7 +294,7 @@ impl Engine {
 
     /// Locks the control state and brings it up to date with the audio thread. Garbage is freed
     /// with the lock released, so that other threads do not wait for it.
-    pub(super) fn control(&self) -> MutexGuard<'_, Control> {
+    pub(crate) fn control(&self) -> MutexGuard<'_, Control> {
         let mut control = self.lock();
         control.sync();
         while !control.inbox.discarded.is_empty() {
@@ -300,7 +305,7 @@ impl Engine {
         control
     }
 
-    pub(super) fn lock(&self) -> MutexGuard<'_, Control> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Control> {
         self.0.control.lock()
     }
 

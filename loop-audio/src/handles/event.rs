@@ -1,6 +1,6 @@
 use std::{sync::Arc, time::Instant};
 
-use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, RecordingId};
+use loop_core::{Frames, Key, MachineEvent, NoteId, PlayedNote, PlayerNumber, RecordingId};
 
 use super::{cue::CueId, engine::Engine};
 use crate::{
@@ -62,6 +62,9 @@ pub struct NoteEvent {
     pub sustained: bool,
     /// The recording that plays the note, or `None` for a live note.
     pub recording: Option<RecordingId>,
+    /// The other player who plays a live note in a [shared loop](crate::share). It is `None` for
+    /// this engine's own player, and for a replayed note.
+    pub player: Option<PlayerNumber>,
     /// The note's id, which is the same for a start and its release.
     pub id: NoteId,
 }
@@ -177,6 +180,7 @@ impl NoteEvent {
             velocity,
             sustained,
             recording,
+            player: PlayerNumber::of_live_note(id),
             id,
         }
     }
@@ -221,6 +225,13 @@ impl<T> Events<T> {
     pub fn missed(&self) -> u64 {
         let Control { channels, instruments, .. } = &mut *self.engine.control();
         channels.missed(self.number, instruments)
+    }
+
+    /// Returns the notifications that have been rendered, for the parts of the engine that need more
+    /// than an event holds.
+    pub(crate) fn drain_notifications(&mut self) -> Vec<(Frames, Notification, Channel)> {
+        let channels = &mut self.engine.control().channels;
+        std::iter::from_fn(|| channels.next(self.number, f64::INFINITY)).collect()
     }
 
     /// Returns the queued events up to `last_frame`. The lock is released between items, so the
@@ -285,6 +296,7 @@ impl Control {
                 let (id, name) = (CueId(note.0), self.scene.names[name as usize].clone());
                 Some(Event::CueEnd(CueEndEvent { id, name, frame, heard_at, host_time }))
             }
+            Notification::Pulse(_) => None,
             Notification::Machine(kind) => {
                 Some(Event::Looper(LooperEvent { kind, frame, heard_at, host_time }))
             }

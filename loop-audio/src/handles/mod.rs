@@ -14,6 +14,7 @@ mod input;
 mod instrument;
 mod listener;
 mod looper;
+mod midi;
 mod mixer;
 mod prepared_action;
 mod scene;
@@ -31,6 +32,7 @@ pub use self::{
     instrument::{HeldNote, Instrument, ScheduledNote},
     listener::Listener,
     looper::{Looper, LooperStatus},
+    midi::{ClockReceiver, MidiMessage, MidiRouting, MidiSender},
     mixer::Mixer,
     prepared_action::PreparedAction,
     scene::Scene,

@@ -74,7 +74,7 @@ impl Engine {
     }
 
     /// Does the slow part of an action. Returns `None` if it has no slow part.
-    pub(super) fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
+    pub(crate) fn load(&self, action: &Action) -> Result<Option<Loaded>, Error> {
         let samples = self.samples();
         if action.brings_audio() {
             self.start_background_work();
@@ -82,6 +82,25 @@ impl Engine {
         Ok(Some(match action {
             Action::Instrument(name, preset) => {
                 Loaded::Instrument(samples.load_instrument(name, preset)?)
+            }
+            Action::RemoteSound(name, preset) => {
+                Loaded::RemoteSound(samples.load_instrument(name, preset)?)
+            }
+            Action::RemoteEdit(preview, delta) => {
+                delta.check()?;
+                let mut delta = delta.clone();
+                if !delta.audio.is_empty() {
+                    // A clip plays on without a crossfade only if its audio is the very same in memory.
+                    let played = self.lock().song.editor.played_audio();
+                    let candidates = [played, delta.audio.clone()].concat();
+                    Arc::make_mut(&mut delta).find_audio(&candidates);
+                }
+                match (*preview, self.looper().song()) {
+                    (Some(player), _) => Loaded::Preview(player, delta),
+                    (None, song) => {
+                        Loaded::RemoteEdit(delta.clone(), song.clone(), song.changed_by(&delta))
+                    }
+                }
             }
             Action::Open(file) => {
                 // Samples that the engine has already are shared, so only changed ones are read.

@@ -1,10 +1,12 @@
+use std::sync::Arc;
+
 use loop_core::{
     Audio, Bus, Command, Frames, InputSpan, InstrumentId, MachineEvent, Moment, NoteId,
-    ParamChange, PlayedNote, RecordingId, Snapshot, Transport,
+    ParamChange, PlayedNote, RecordingId, Requests, Snapshot, Timeline, Transport,
 };
 
 use super::{
-    CUE_END_CHANNEL, METRONOME, SCENE_CHANNEL,
+    CUE_END_CHANNEL, METRONOME, PULSE_CHANNEL, SCENE_CHANNEL,
     input::{InputSource, RenderPages},
     load_meter::LoadMeter,
     output_clock::OutputClock,
@@ -33,6 +35,8 @@ pub(crate) struct TimedMessage {
 pub(crate) enum Message {
     Command(Command),
     Snapshot(Box<Snapshot>),
+    /// A leader's timeline for the machine to follow, with the requests that its sender had seen.
+    Timeline(Arc<Timeline>, Option<Requests>),
     /// Sets an instrument's sound, or with `None` frees the instrument's id.
     Instrument(InstrumentId, Option<InstrumentSound>),
     ScenePatch(PatchSlot, Box<Patch>),
@@ -81,7 +85,7 @@ pub(crate) struct InstrumentSound {
 impl Message {
     /// Returns whether the message goes to the loop machine, so that the replica needs it too.
     pub fn is_for_machine(&self) -> bool {
-        matches!(self, Self::Command(_) | Self::Snapshot(_))
+        matches!(self, Self::Command(_) | Self::Snapshot(_) | Self::Timeline(..))
     }
 }
 
@@ -126,6 +130,8 @@ pub(crate) enum Notification {
     Scene(Started),
     /// The cue with this note and this name has ended.
     CueEnd(NoteId, u32),
+    /// The MIDI clock has pulsed, this many pulses into the song if the loop is playing.
+    Pulse(Option<u64>),
 }
 
 impl Notification {
@@ -135,6 +141,7 @@ impl Notification {
             Self::Machine(_) => METRONOME.0.into(),
             Self::Scene(_) => SCENE_CHANNEL,
             Self::CueEnd(..) => CUE_END_CHANNEL,
+            Self::Pulse(_) => PULSE_CHANNEL,
         }
     }
 }
@@ -143,6 +150,7 @@ impl Notification {
 #[expect(dead_code, reason = "held only to be dropped")]
 pub(crate) enum Garbage {
     Snapshot(Box<Snapshot>),
+    Timeline(Arc<Timeline>),
     Patch(Box<Patch>),
     BankTable(Box<BankTable>),
     Soundtrack(Box<Soundtrack>),

@@ -67,14 +67,23 @@ use crate::{
 pub(crate) const METRONOME: InstrumentId = InstrumentId(u8::MAX);
 /// The event channel of cues and scheme lines. The lower channels belong to the instruments.
 pub(crate) const SCENE_CHANNEL: usize = 256;
-/// The event channel of the ends of cues, which is the last.
+/// The event channel of the ends of cues.
 pub(crate) const CUE_END_CHANNEL: usize = 257;
+
+/// The event channel of the MIDI clock's pulses, which is the last.
+pub(crate) const PULSE_CHANNEL: usize = 258;
 /// The number of keys that can be down at once.
 pub(crate) const HELD_KEYS: usize = 4096;
+
+/// The numbers of keys that other players can hold down, and of expressions that they can have away
+/// from rest, all together.
+pub(crate) const REMOTE_KEYS: usize = 1024;
+pub(crate) const REMOTE_EXPRESSIONS: usize = 256;
 /// Extra slots in the message queue for the messages that must never be refused: a release for
 /// every key, a lift for every pedal, a stop for every cue handle, a last pose for every emitter, a
 /// pause and a stop.
-const URGENT_ROOM: usize = HELD_KEYS + INSTRUMENTS + HANDLES + EMITTERS + 2;
+const URGENT_ROOM: usize =
+    HELD_KEYS + REMOTE_KEYS + REMOTE_EXPRESSIONS + INSTRUMENTS + HANDLES + EMITTERS + 2;
 
 /// The game threads' ends of the queues.
 pub(crate) struct ControlEnd {
@@ -118,7 +127,7 @@ pub(crate) struct SharedAtomics {
     pub t: AtomicF64,
     /// The number of notifications on each event channel that were dropped because the queue was
     /// full.
-    pub missed: [AtomicU64; CUE_END_CHANNEL + 1],
+    pub missed: [AtomicU64; PULSE_CHANNEL + 1],
     /// The level on each bus's meter.
     pub levels: [AtomicF32; BUSES],
     /// The level on each instrument's meter, once `is_metering` has been set.

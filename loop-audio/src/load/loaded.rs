@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use loop_core::{Clip, Edit, InstrumentId, Song};
+use loop_core::{Clip, Delta, Edit, InstrumentId, PlayerNumber, Song};
 use note_library::{Bank, Preset};
 
 use super::samples::SampleCache;
@@ -27,6 +27,12 @@ pub(crate) enum Loaded {
     Input(InputSource, Option<Arc<FeedState>>),
     /// A clip that is to become a recording of this section.
     Clip(Arc<str>, Clip),
+    RemoteSound(LoadedInstrument),
+    /// Other players' changes, with the engine's song at the time of loading and what they make of
+    /// it.
+    RemoteEdit(Arc<Delta>, Song, Song),
+    /// The start of another player's take.
+    Preview(PlayerNumber, Arc<Delta>),
 }
 
 /// A song whose notes use the instrument ids that the engine was expected to assign, as of the time

@@ -21,6 +21,19 @@ pub(super) fn cycles_left(looper: &Looper) -> u32 {
     queued.or(rest).unwrap_or(1) as u32
 }
 
+/// Returns the time until a playing loop has played `cycles`, counting the current one. With `None`,
+/// it counts those that are [left](cycles_left).
+pub(super) fn seconds_left(looper: &Looper, cycles: Option<u32>) -> f64 {
+    let (song, cycles) = (looper.song(), cycles.unwrap_or_else(|| cycles_left(looper)));
+    let length = song.section(&looper.section()).map(|it| it.cycle().length()).unwrap_or_default();
+    let cycle = song.tempo.seconds_in(length);
+    let later = match looper.queued().is_empty() {
+        true => seconds_of_cycles(looper, cycles),
+        false => cycle * f64::from(cycles.saturating_sub(1)),
+    };
+    (1.0 - looper.rendered_t()) * cycle + later
+}
+
 /// Returns the shortest time that a playing loop can take to stop after `cycles`. The current cycle
 /// may be almost over, so it is not counted.
 pub(super) fn seconds_of_cycles(looper: &Looper, cycles: u32) -> f64 {

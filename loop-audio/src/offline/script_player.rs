@@ -3,12 +3,12 @@ use std::{collections::VecDeque, time::Duration};
 use loop_core::{Frames, Moment, TransportState, When};
 
 use super::{
-    length::{cycles_left, seconds_of_cycles},
+    length::{cycles_left, seconds_left, seconds_of_cycles},
     script_test::Check,
 };
 use crate::{
     Error,
-    action::{Action, Logged, Script, Step},
+    action::{Action, Logged, Remote, Script, Step},
     control::Stamp,
     dsp::BLOCK,
     error::check,
@@ -50,6 +50,9 @@ const LAST_NOTE_SECONDS: f64 = 1.0;
 ///
 /// Use this to play a script on a sound card. To render a script to memory or to a file, use
 /// [`ScriptRender`](crate::ScriptRender).
+///
+/// In a [shared loop](crate::share), a script does not stop the loop as it ends. And a step that is
+/// refused is skipped once its error has been returned, since other players may be the cause.
 #[derive(Debug)]
 pub struct ScriptPlayer {
     engine: Engine,
@@ -113,7 +116,8 @@ impl ScriptPlayer {
 
     /// Returns whether the script is over and its last sound has died away.
     pub fn is_finished(&self) -> bool {
-        self.finished_at().is_some()
+        let has_passed = || self.moment(self.end_seconds()) < self.engine.stats().frames.into();
+        self.finished_at().is_some() || self.ended && self.engine.is_shared() && has_passed()
     }
 
     /// Returns the frame on which the script or the loop ended, or `None` until every sound has
@@ -142,6 +146,7 @@ impl ScriptPlayer {
             self.unpack_poses()?;
             let result = match self.steps.front() {
                 Some(step) => self.perform(step),
+                None if self.engine.is_shared() => self.finish_shared(),
                 None => self.finish(),
             };
             match result {
@@ -156,10 +161,14 @@ impl ScriptPlayer {
                     break;
                 }
                 Err(error) => {
-                    return Err(self
-                        .steps
-                        .front()
-                        .map_or(error.clone(), |step| step.locate_error(error)));
+                    let error =
+                        self.steps.front().map_or(error.clone(), |it| it.locate_error(error));
+                    if self.engine.is_shared()
+                        && let Some(skipped) = self.steps.pop_front()
+                    {
+                        self.last_step = skipped.at;
+                    }
+                    return Err(error);
                 }
             }
         }
@@ -207,6 +216,10 @@ impl ScriptPlayer {
     fn finish(&mut self) -> Result<(), Error> {
         let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
         let perform = |action| self.engine.perform_stamped(action, When::Now, stamp);
+        if self.engine.lock().song.editor.player().is_some() {
+            // A performance log may leave the engine as a guest, who may not stop the loop.
+            perform(Action::Remote(Remote::Player(None, false).into()))?;
+        }
         let looper = self.engine.looper();
         let playing = looper.state() == TransportState::Playing;
         if self.end.is_none() && playing && !self.stopping {
@@ -232,6 +245,32 @@ impl ScriptPlayer {
             perform(Action::Stop)?;
         }
         perform(Action::Logged(Logged::End))?;
+        self.ended = true;
+        Ok(())
+    }
+
+    /// Waits for as long as the loop would have played, and then ends the player's take and notes.
+    fn finish_shared(&mut self) -> Result<(), Error> {
+        let (looper, rendered) = (self.engine.looper(), self.engine.stats().frames);
+        if self.end.is_none() {
+            // The loop's place is known only once the last step has left the queue.
+            if self.moment(self.last_step) >= rendered.into() {
+                return Err(Error::QueueFull);
+            }
+            let seconds = match looper.state() {
+                TransportState::Playing => seconds_left(&looper, self.cycles),
+                _ => LAST_NOTE_SECONDS,
+            };
+            let now = self.engine.rate_span().seconds_at(rendered.0 as f64) - self.start_seconds;
+            self.end = Some((now + seconds).min(Script::MAX_SECONDS));
+            return Ok(());
+        }
+        let stamp = Stamp::Scripted { at: self.moment(self.end_seconds()), heard: None };
+        let releases =
+            self.engine.instruments().into_iter().map(|it| Action::ReleaseAll(it.name().into()));
+        for action in releases.chain([Action::FinishTake, Action::StopScene]) {
+            self.engine.perform_stamped(action, When::Now, stamp)?;
+        }
         self.ended = true;
         Ok(())
     }

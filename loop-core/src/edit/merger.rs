@@ -1,6 +1,6 @@
 //! Adds a take's notes to the song and to the music that the undo history stores.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use super::edits::Edit;
 use crate::{
@@ -24,6 +24,7 @@ pub(super) struct Merger {
 /// A take that has ended, with its notes and curves.
 pub(super) struct EndedTake<'a> {
     pub info: &'a TakeInfo,
+    pub author: Arc<str>,
     pub material: &'a Material,
     /// The length that a free take gives its section.
     pub bars: Option<Bars>,
@@ -77,6 +78,7 @@ impl Merger {
     }
 
     fn blank(&mut self, take: &EndedTake) -> &mut Recording {
-        self.blank.get_or_insert_with(|| take.info.blank_recording())
+        let blank = || Recording { author: take.author.clone(), ..take.info.blank_recording() };
+        self.blank.get_or_insert_with(blank)
     }
 }

@@ -5,13 +5,14 @@
 mod edits;
 mod history;
 mod merger;
+mod sharing;
 mod songs;
 mod step;
 mod stored;
 mod takes;
 
 pub use self::{edits::Edit, songs::KeptWork, step::UndoStep};
-use self::{history::History, takes::Takes};
+use self::{history::History, sharing::Sharing, takes::Takes};
 use crate::{
     ClipNoteId, Error, InstrumentId, RecordingId, limits,
     machine::Snapshot,
@@ -27,6 +28,7 @@ const DRAG_SECONDS: f64 = 0.5;
 pub struct Editor {
     history: History,
     takes: Takes,
+    sharing: Sharing,
     /// The input's recent audio. The caller adds each page before the reports that need it.
     pub input: InputHistory,
     /// Whether this is a copy that tries out reports, so that its takes have not really ended.
@@ -61,13 +63,14 @@ impl Editor {
     /// machine has not made yet.
     pub fn without_history(&self) -> Self {
         let history = self.history.present_alone();
-        let (takes, input) = (self.takes.clone(), self.input.clone());
-        Self { history, takes, input, is_trial: true, dragged: vec![], ..*self }
+        let (takes, input, sharing) =
+            (self.takes.clone(), self.input.clone(), self.sharing.clone());
+        Self { history, takes, input, sharing, is_trial: true, dragged: vec![], ..*self }
     }
 
     /// Returns the instruments that have notes in the song, in its history or in a take.
     pub fn instruments(&self) -> InstrumentSet {
-        self.history.instruments(usize::MAX) | self.takes.instruments()
+        self.history.instruments(usize::MAX) | self.takes.instruments() | self.sharing.instruments()
     }
 
     /// Returns the instruments that have notes in takes that have not ended.
@@ -77,9 +80,9 @@ impl Editor {
 
     /// Makes an edit as one step of undo. An edit that fails or changes nothing makes no step.
     pub fn apply(&mut self, edit: Edit) -> Result<(), Error> {
+        self.check_right_to(&edit)?;
         if self.history.push(edit)? {
-            let numbers = self.history.song().recordings().map(|it| it.id.0);
-            self.last_recording = numbers.fold(self.last_recording, u32::max);
+            self.count_recording_ids();
             self.dragged.clear();
             (self.needs_snapshot, self.is_edited) = (true, true);
         }
@@ -100,6 +103,7 @@ impl Editor {
         recording: Recording,
     ) -> Result<RecordingId, Error> {
         let (section, id) = (self.song().section(section)?.id, self.next_recording(1)?);
+        let recording = Recording { author: self.author(), ..recording };
         self.apply(Edit::PutRecording(section, id, Some(recording))).map(|()| id)
     }
 
@@ -111,13 +115,14 @@ impl Editor {
 
     /// Works like [`set`](Self::set), for several changes that are undone as one.
     pub fn set_together(&mut self, changes: &[ParamChange], seconds: f64) -> Result<(), Error> {
+        changes.iter().try_for_each(|&change| self.check_right_to_set(change))?;
         let mut has_step = false;
         for &change in changes {
             let is_continuous = change.param().spec().is_continuous;
             let is_moving = |moved: f64| is_continuous && seconds - moved <= DRAG_SECONDS;
             let is_dragged =
                 self.dragged.iter().any(|&(it, moved)| change.overrides(it) && is_moving(moved));
-            let has_changed = match has_step || is_dragged {
+            let has_changed = match has_step || is_dragged && self.history.can_undo() {
                 true => self.history.extend_last_step(change),
                 false => self.history.push(Edit::Set(change))?,
             };
@@ -186,7 +191,7 @@ impl Editor {
 
     /// Returns whether there is an edit to undo.
     pub fn can_undo(&self) -> bool {
-        self.history.can_undo()
+        self.history.can_undo() && !self.is_undo_barred()
     }
 
     /// Returns whether there is an edit to redo.
@@ -196,7 +201,7 @@ impl Editor {
 
     /// Returns the step that undo would take back.
     pub fn next_undo(&self) -> Option<UndoStep> {
-        self.history.next_undo()
+        self.history.next_undo().filter(|_| !self.is_undo_barred())
     }
 
     /// Returns the step that redo would make again.
@@ -213,7 +218,9 @@ impl Editor {
     /// Undoes the last edit, if there is one.
     pub fn undo(&mut self) {
         self.takes.asked_since_undo &= !self.can_undo();
-        self.undo_or_redo(History::undo);
+        if !self.is_undo_barred() {
+            self.undo_or_redo(History::undo);
+        }
     }
 
     /// Redoes the last undone edit, if there is one.
@@ -231,7 +238,8 @@ impl Editor {
         let present = self.history.present();
         let undone = self.takes.expected.keys().filter(|take| !present.expected.contains(take));
         Some(Box::new(Snapshot {
-            song: self.song().clone(),
+            song: self.song_with_previews(),
+            numbering: self.sharing.numbering(),
             reports_applied: self.reports,
             undone_takes: undone.copied().collect(),
             opens_song,
@@ -259,6 +267,7 @@ impl Editor {
         step(&mut self.history);
         if self.song_number() != song_number {
             self.last_recording = self.last_recording.max(self.last_earlier_recording);
+            self.sharing.forget_song();
             self.opens_song = true;
         }
         self.dragged.clear();
@@ -269,8 +278,9 @@ impl Editor {
         let total = self.song().recordings().count().saturating_add(count as usize);
         check_count("recordings", total, limits::RECORDINGS)?;
         // Numbers are never reused, so a song file with a number near `u32::MAX` can exhaust them.
-        let used_up = Error::TooMany { what: "recording numbers", limit: u32::MAX as usize };
-        self.last_recording.checked_add(count + 2).ok_or(used_up)?;
+        let limit = self.last_allowed_recording();
+        let used_up = Error::TooMany { what: "recording numbers", limit: limit as usize };
+        self.last_recording.checked_add(count + 2).filter(|&it| it <= limit).ok_or(used_up)?;
         Ok(RecordingId(self.last_recording + 1))
     }
 }

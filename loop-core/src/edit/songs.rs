@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use super::Editor;
 use crate::{
     SectionId,
-    song::{InstrumentSet, Song},
+    song::{InstrumentSet, SharedSectionId, Song},
 };
 
 /// The unsaved work that stays in the undo history when another song is opened.
@@ -31,7 +31,10 @@ impl Editor {
         // The sections get fresh ids, so that a take that has not been reported yet cannot end up
         // in the new song.
         let first = self.song().next_section.0;
-        song.sections.iter_mut().zip(first..).for_each(|(it, id)| it.id = SectionId(id));
+        for (section, index) in song.sections.iter_mut().zip(0..) {
+            (section.id, section.shared_id.0) = (SectionId(first + index), SharedSectionId(index));
+        }
+        self.sharing.forget_song();
         song.next_section.0 = first + song.sections.len() as u64;
 
         self.last_earlier_recording = self.last_earlier_recording.max(self.last_recording);

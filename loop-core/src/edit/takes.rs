@@ -88,7 +88,9 @@ impl Editor {
                 Report::TakeCancelled(take) => drop(self.takes.drafts.remove(&take.id)),
                 Report::Opened => self.unconfirmed_opens -= 1,
                 // The change was queued for a song that is no longer open.
-                Report::ParamChanged(_) if self.opens_song || self.unconfirmed_opens > 0 => {}
+                Report::ParamChanged(_) | Report::RemoteParamChanged(_)
+                    if self.opens_song || self.unconfirmed_opens > 0 => {}
+                Report::RemoteParamChanged(change) => self.apply_queued_remote(change),
                 Report::ParamChanged(change) => self.apply_queued(change),
             }
         }
@@ -130,6 +132,7 @@ impl Editor {
             }
             None => {}
         }
+        self.restore_section(take.section);
         self.history.insert_take(take, forgets_undone);
         self.dragged.clear();
     }
@@ -169,9 +172,11 @@ impl Editor {
 
     fn add_take(&mut self, info: &TakeInfo, mut material: Material, resize: Option<(Bpm, Bars)>) {
         let is_in_present = self.history.present().expected.contains(&info.id);
+        let author = self.author();
         let (song, versions) = self.history.parts_mut();
         material.number_notes(&mut song.last_note_id.0);
-        let take = EndedTake { info, material: &material, bars: resize.map(|(_, bars)| bars) };
+        let take =
+            EndedTake { info, author, material: &material, bars: resize.map(|(_, bars)| bars) };
         let tempo = resize.map(|(it, _)| ParamChange::of_checked(Target::Song, Param::Tempo, it));
         let instruments = material.instruments();
 

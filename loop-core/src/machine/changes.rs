@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     SectionId,
-    param::Param,
+    param::{Param, ParamChange},
     time::{Moment, Ticks},
 };
 
@@ -37,6 +37,16 @@ impl Machine {
         }
     }
 
+    /// Carries out a command that may move the loop or change its queue, and counts it if it does.
+    pub(super) fn count_request(&mut self, command: impl FnOnce(&mut Self)) {
+        let before = self.transport.queue.clone();
+        self.count_move(command);
+        if self.transport.queue != before {
+            self.transport.requests.queuings += 1;
+            self.transport.has_own_queue = true;
+        }
+    }
+
     /// Handles the beat at the cursor, if there is one: wraps the cycle at its end, and applies the
     /// changes that were queued for that beat.
     pub(super) fn cross_boundary(&mut self, moment: Moment, out: &mut SinkWriter) {
@@ -57,7 +67,9 @@ impl Machine {
         while let Some(index) = self.transport.queue.iter().position(|(when, _)| *when <= boundary)
         {
             let (_, change) = self.transport.queue.remove(index);
-            self.apply(change, moment, moment, out);
+            let mut apply = |machine: &mut Self| machine.apply(change, moment, moment, out);
+            // The leader may not have heard of the change in time, so it must be told of the jump.
+            if self.transport.has_own_queue { self.count_move(apply) } else { apply(self) }
         }
     }
 
@@ -109,16 +121,21 @@ impl Machine {
             }
             Change::Metronome(on) => self.transport.metronome = on,
             Change::FinishTake => self.finish_take(heard, out),
-            Change::Set(change) => {
-                let report = out.report(Report::ParamChanged(change));
-                self.edit_and_signal_mixes(out, |machine| {
-                    machine.song_copy.apply_local_edit(report, LocalEdit::Set(change))
-                });
-                self.sync_with_song(moment, out);
-                if matches!(change.param(), Param::Mute | Param::Solo) {
-                    self.request_chase(Chase::Edit);
-                }
+            Change::Set(change) => self.set(change, Report::ParamChanged(change), moment, out),
+            Change::RemoteSet(change) => {
+                self.set(change, Report::RemoteParamChanged(change), moment, out)
             }
+        }
+    }
+
+    fn set(&mut self, change: ParamChange, report: Report, moment: Moment, out: &mut SinkWriter) {
+        let report = out.report(report);
+        self.edit_and_signal_mixes(out, |machine| {
+            machine.song_copy.apply_local_edit(report, LocalEdit::Set(change))
+        });
+        self.sync_with_song(moment, out);
+        if matches!(change.param(), Param::Mute | Param::Solo) {
+            self.request_chase(Chase::Edit);
         }
     }
 
@@ -143,9 +160,10 @@ impl Machine {
         out.event(MachineEvent::Play);
     }
 
-    fn pause(&mut self, moment: Moment, heard: Moment, out: &mut SinkWriter) {
+    pub(super) fn pause(&mut self, moment: Moment, heard: Moment, out: &mut SinkWriter) {
         if self.transport.is_looping() {
             self.flush_waiting_notes(out);
+            self.end_slew(moment);
             let position = self.transport.position();
             self.transport.pause_offset = self.transport.tick_at(moment) - self.transport.cursor;
             self.transport.change(moment, |span| span.state = PlayState::Paused { position });
@@ -168,7 +186,9 @@ impl Machine {
         self.recorder.stop(self.transport.tick_at(heard), &self.transport, out);
         self.schedule.cancel_those_on_beats();
         self.hurry_releases_on_beats();
+        self.end_slew(moment);
         let transport = &mut self.transport;
+        transport.has_slewed = false;
         if transport.span.state != PlayState::Stopped {
             transport.change(moment, |span| span.state = PlayState::Stopped);
             out.event(MachineEvent::Stop);
@@ -179,7 +199,8 @@ impl Machine {
         transport.cycles_left = None;
         transport.arranged = transport.arranged.map(|_| 0);
         transport.queue.retain(|(_, change)| {
-            change.is_switch() || matches!(change, Change::Set(_) | Change::Metronome(_))
+            change.is_switch()
+                || matches!(change, Change::Set(_) | Change::RemoteSet(_) | Change::Metronome(_))
         });
         if was_free {
             self.sync_with_song(moment, out);
@@ -201,7 +222,7 @@ impl Machine {
 
     /// Switches to a section's first bar. The position within the bar is kept, so that the beat
     /// stays regular.
-    fn switch(&mut self, id: SectionId, moment: Moment, out: &mut SinkWriter) {
+    pub(super) fn switch(&mut self, id: SectionId, moment: Moment, out: &mut SinkWriter) {
         self.finish_free_take(moment, out);
         let Some(cycle) = self.song_copy.section(id).map(|section| section.cycle) else { return };
         let position = self.transport.position();
@@ -219,7 +240,7 @@ impl Machine {
         }
     }
 
-    fn jump(&mut self, position: Ticks, moment: Moment, out: &mut SinkWriter) {
+    pub(super) fn jump(&mut self, position: Ticks, moment: Moment, out: &mut SinkWriter) {
         self.release_replayed(out);
         self.transport.start_epoch();
         self.transport.entry = self.transport.section_time + position.max(Ticks::ZERO);

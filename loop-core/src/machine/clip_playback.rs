@@ -11,6 +11,8 @@ use crate::{
     time::{Moment, Ticks},
 };
 
+const FOLLOWING_TOLERANCE_SECONDS: f64 = 0.001;
+
 /// A clip that is under way.
 #[derive(Clone, Copy, Debug)]
 pub struct PlayedClip<'a> {
@@ -28,6 +30,9 @@ pub struct PlayedClip<'a> {
     pub speed: f64,
     /// The semitones by which the audio is transposed.
     pub transpose: i16,
+    /// The seconds by which the audio may be out before it is put back in its place. A loop that
+    /// follows a leader gains and loses a little time constantly.
+    pub tolerance: f64,
 }
 
 /// The place where a [`PlayedClip`]'s audio is.
@@ -88,8 +93,18 @@ impl Machine {
                     let second = placement.second_at(position) + late * speed;
                     let transpose = i16::from(placement.transpose) + i16::from(mix.transpose.get());
                     let (volume, pan) = (mix.volume, mix.pan);
-                    let clip =
-                        PlayedClip { recording, volume, pan, source, second, speed, transpose };
+                    let tolerance =
+                        if transport.has_slewed { FOLLOWING_TOLERANCE_SECONDS } else { 0.0 };
+                    let clip = PlayedClip {
+                        recording,
+                        volume,
+                        pan,
+                        source,
+                        second,
+                        speed,
+                        transpose,
+                        tolerance,
+                    };
                     out.sink.list_clip(out.frame, clip);
                     schedule.is_sounding = true;
                 }

@@ -7,7 +7,7 @@ use crate::{
     InstrumentId, NoteId, RecordingId, SectionId,
     id::TakeId,
     param::ParamChange,
-    song::{Expression, InstrumentSet, Key, NoteGroup, Quantize, Song, Velocity},
+    song::{Expression, InstrumentSet, Key, NoteGroup, PlayerNumber, Quantize, Song, Velocity},
     time::{Cycle, Frames, Phase, Ticks},
 };
 
@@ -54,6 +54,8 @@ pub enum Command {
     Capture(RecordingId),
     /// Tells of the audio input's next page, or with `None` that the input has closed.
     Input(Option<InputSpan>),
+    /// Turns on or off the [pulses](super::Signal::Pulse) of a MIDI clock.
+    Pulses(bool),
 }
 
 impl Command {
@@ -82,6 +84,21 @@ pub enum Subject {
     Note(NoteId),
 }
 
+impl Subject {
+    /// Returns the subject for all of another player's live notes on an instrument.
+    pub fn of_player(player: PlayerNumber, instrument: InstrumentId) -> Self {
+        Self::Instrument(instrument, Some((player.live_owner(), NoteGroup::default())))
+    }
+
+    /// Returns whether a live expression with this subject is another player's.
+    pub fn is_remote(self) -> bool {
+        match self {
+            Self::Instrument(_, owner) => owner.is_some(),
+            Self::Note(id) => PlayerNumber::of_live_note(id).is_some(),
+        }
+    }
+}
+
 /// The start or the release of a live note, as it waits in the schedule.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NoteCommand {
@@ -105,7 +122,8 @@ pub enum Due {
 /// A note from the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LiveNote {
-    /// An id that the caller chooses. It must be below 2⁶², where the machine's own ids begin.
+    /// An id that the caller chooses. It must be below 2⁶², where the machine's own ids begin. A
+    /// note with [another player's id](crate::PlayerNumber::live_note) sounds, but is not recorded.
     pub id: NoteId,
     /// The instrument that plays the note.
     pub instrument: InstrumentId,
@@ -145,6 +163,8 @@ pub enum Change {
     FinishTake,
     /// Sets the tempo, or a parameter of a recording.
     Set(ParamChange),
+    /// Works like [`Set`](Self::Set), for a change that another player has queued.
+    RemoteSet(ParamChange),
 }
 
 impl Change {
@@ -155,7 +175,9 @@ impl Change {
     /// Returns whether this change replaces `other` in the queue.
     pub(super) fn overrides(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Set(this), Self::Set(that)) => this.overrides(that),
+            (Self::Set(this) | Self::RemoteSet(this), Self::Set(that) | Self::RemoteSet(that)) => {
+                this.overrides(that)
+            }
             _ if self.is_switch() => other.is_switch(),
             _ => std::mem::discriminant(&self) == std::mem::discriminant(&other),
         }
@@ -249,6 +271,8 @@ impl From<When> for TakePlan {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Snapshot {
     pub(crate) song: Song,
+    /// The rule for numbering takes, while the song is shared.
+    pub(crate) numbering: Option<TakeNumbering>,
     /// The number of the machine's reports that the editor had applied to `song`.
     pub(crate) reports_applied: u64,
     /// The takes that were undone before the editor had their reports. They must not sound.
@@ -258,6 +282,26 @@ pub struct Snapshot {
     /// Whether an edit led to the snapshot. One that only hands over a take must not change what
     /// sounds, because it may arrive at any time.
     pub(crate) is_edited: bool,
+}
+
+/// Keeps the takes of a shared song's players apart. A take's number names its curves, and decides
+/// which of two curves is on top.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TakeNumbering {
+    pub player: PlayerNumber,
+    /// The highest series that another player's curves have.
+    pub after: u32,
+}
+
+impl TakeNumbering {
+    /// The players take turns in blocks of this many series.
+    const PLAYERS: u32 = 64;
+
+    /// Returns the number of this player's next series of takes.
+    pub(super) fn series_after(self, last: u32) -> u32 {
+        let block = last.max(self.after) / Self::PLAYERS + 1;
+        block * Self::PLAYERS + u32::from(self.player.0) % Self::PLAYERS
+    }
 }
 
 impl Snapshot {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     InstrumentId, NoteId,
-    song::{Key, Pan, Volume},
+    song::{Key, Pan, PlayerNumber, Volume},
     time::{Frames, Moment, Ticks},
 };
 
@@ -18,16 +18,18 @@ impl Machine {
         let LiveNote { id, instrument, key, switch, velocity, sustained, .. } = live;
         let (start, clock) = (out.frame, self.transport.span.clock);
         self.sounding.release_due(|| clock.first_tick_of(Frames(start.0 + 1)) - Ticks(1), out);
+        let (recording, group) = Default::default();
+        let lag = (start.0 as f64 - heard.frames()) as f32;
+        let note =
+            PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group, lag };
+        let is_remote = note.owner().is_some();
         if !self.gestures.is_empty() {
-            self.settle_gestures(instrument, self.transport.tick_at(heard), out);
+            self.settle_gestures(&note, self.transport.tick_at(heard), out);
         }
-        if self.pedals[usize::from(instrument.0)] {
+        if self.pedals[usize::from(instrument.0)] && !is_remote {
             self.release_pedalled(instrument, heard, out, |other| other == key);
         }
 
-        let (recording, group) = Default::default();
-        let note =
-            PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group };
         let end = if sustained { End::KeyUp } else { End::of_impact(start, &clock) };
         self.sounding.start(
             SoundingNote { note, start, end, origin: None },
@@ -36,6 +38,9 @@ impl Machine {
             out,
         );
 
+        if is_remote {
+            return;
+        }
         let starts_take = self.recorder.waits_for_first_note();
         if starts_take {
             self.begin_on_first_note(heard, out);
@@ -52,6 +57,9 @@ impl Machine {
         self.schedule.cancel(Some(id));
         self.arpeggiators.release(id);
         self.end_gestures_of(id, out);
+        if PlayerNumber::of_live_note(id).is_some() {
+            return self.sounding.release_key(id, out);
+        }
         self.flush_gestures_past_takes(heard, out);
         let is_pedalled = |instrument: InstrumentId| self.pedals[usize::from(instrument.0)];
         match self.sounding.find_held(id) {

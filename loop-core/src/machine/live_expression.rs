@@ -4,10 +4,10 @@ use super::{
     Machine,
     command::Subject,
     gesture::{Gesture, Piece},
-    sink::{Signal, SinkWriter},
+    sink::{PlayedNote, Signal, SinkWriter},
 };
 use crate::{
-    InstrumentId, NoteId, limits,
+    NoteId, limits,
     song::{Expression, InstrumentSet},
     time::{Moment, Ticks},
 };
@@ -21,10 +21,12 @@ impl Machine {
         out: &mut SinkWriter,
     ) {
         let key = (subject, expression);
+        // Other players may use only half of the room, so that they cannot crowd out this one.
+        let room = limits::MOVED_EXPRESSIONS / if subject.is_remote() { 2 } else { 1 };
         let index = match self.gestures.binary_search_by_key(&key, |it| (it.subject, it.expression))
         {
             Ok(index) => index,
-            Err(_) if self.gestures.len() == limits::MOVED_EXPRESSIONS => return,
+            Err(_) if self.gestures.len() >= room => return,
             Err(index) => {
                 let note_start = match subject {
                     Subject::Note(id) => match self.sounding.find_held(id) {
@@ -52,13 +54,22 @@ impl Machine {
         } else {
             gesture.glide(value, (now, heard, transport.tempo()), record);
         }
+        if subject.is_remote() && value.is_none() {
+            self.signal_gestures(out);
+            self.gestures.remove(index);
+        }
     }
 
     /// Ends an instrument's glides, so that a note starts with the values that were sent before it.
-    pub(super) fn settle_gestures(&mut self, id: InstrumentId, heard: Ticks, out: &mut SinkWriter) {
+    pub(super) fn settle_gestures(
+        &mut self,
+        note: &PlayedNote,
+        heard: Ticks,
+        out: &mut SinkWriter,
+    ) {
         let now = self.transport.cursor;
-        let is_own =
-            |it: &Gesture| it.subject == Subject::Instrument(id, None) && it.is_moving(now);
+        let subject = Subject::Instrument(note.instrument, note.owner().map(|it| (it, note.group)));
+        let is_own = |it: &Gesture| it.subject == subject && it.is_moving(now);
         self.with_gestures(is_own, out, |it, mut record| {
             it.jump(it.target(), now, heard, &mut record)
         });

@@ -15,6 +15,7 @@ mod chase;
 mod clip_playback;
 mod command;
 mod curve_playback;
+mod follow;
 mod free_take;
 mod gesture;
 mod input;
@@ -31,8 +32,10 @@ mod song_copy;
 mod sounding;
 mod takes;
 mod thinning;
+mod timeline;
 mod transport;
 
+pub(crate) use self::command::TakeNumbering;
 use self::{
     arpeggiator::Arpeggiators,
     chase::Chase,
@@ -54,6 +57,7 @@ pub use self::{
     command::{Change, Command, Due, LiveNote, NoteCommand, Snapshot, Subject, TakePlan, When},
     input::InputSpan,
     sink::{InputClip, MachineEvent, PlayedNote, Report, Signal, Sink, TakeInfo},
+    timeline::{Requests, Timeline},
     transport::{RecordState, Transport, TransportState},
 };
 use crate::{
@@ -93,6 +97,7 @@ pub struct Machine {
     clips: ClipSchedule,
     /// The moment that the player was hearing when they last armed a take.
     armed_at: Moment,
+    sends_pulses: bool,
     // These buffers are reused between calls, to avoid allocating.
     due: Vec<DueNote>,
     mixes: Vec<(RecordingId, Mix)>,
@@ -135,6 +140,7 @@ impl Machine {
             chase: None,
             clips: ClipSchedule::default(),
             armed_at: Moment::default(),
+            sends_pulses: false,
             reports: 0,
             next_due_tick: None,
             replay: Replay::Off,
@@ -217,17 +223,23 @@ impl Machine {
             Command::Schedule(due, command) => machine.schedule(due, command, heard, out),
             Command::Unschedule(id) => machine.schedule.cancel(id),
             Command::ClearSchedule(instruments) => machine.clear_schedule_of(instruments),
-            Command::Change(when, change) => machine.request(when, change, heard, out),
-            Command::CancelSwitch => machine.transport.queue.retain(|(_, it)| !it.is_switch()),
-            Command::CancelQueued => machine.transport.queue.clear(),
-            Command::Record(plan, first) => machine.record(plan, first, heard, out),
+            Command::Change(when, change) => {
+                machine.count_request(|it| it.request(when, change, heard, out))
+            }
+            Command::CancelSwitch => machine
+                .count_request(|it| it.transport.queue.retain(|(_, change)| !change.is_switch())),
+            Command::CancelQueued => machine.count_request(|it| it.transport.queue.clear()),
+            Command::Record(plan, first) => {
+                machine.count_request(|it| it.record(plan, first, heard, out))
+            }
             Command::CancelTake => machine.cancel_take(out),
             Command::WithdrawTake => machine.withdraw_take(heard, out),
             Command::ForgetNotes(instruments) => {
                 machine.forget_gestures(instruments, out);
                 machine.recorder.forget_notes(instruments)
             }
-            Command::Capture(id) => machine.capture(id, out),
+            Command::Capture(id) => machine.count_move(|it| it.capture(id, out)),
+            Command::Pulses(on) => machine.sends_pulses = on,
             Command::Input(span) => machine.hear_input(span, out),
         });
         let is_played = command.is_live() || matches!(command, Command::Input(_));
@@ -347,16 +359,20 @@ impl Machine {
         let transport = &self.transport;
         let take = self.recorder.next_tick(transport.is_playing());
         let live = [self.schedule.next_tick(transport), self.arpeggiators.next_tick(transport)];
+        let clocks = [transport.slew_end, self.sends_pulses.then(|| transport.next_pulse())];
         let next =
             [in_loop, take, self.clips.next_edge, self.sounding.next_end(&transport.span.clock)];
         let deadlines = self.gestures.iter().filter_map(Gesture::deadline);
-        let next = next.into_iter().chain(live).flatten().chain(deadlines).min();
+        let next = next.into_iter().chain(live).chain(clocks).flatten().chain(deadlines).min();
         next.map_or(Ticks(i64::MAX), |tick| tick.max(transport.cursor))
     }
 
     /// Processes everything that is due at the cursor. Notes end and scheduled notes start, then
     /// takes end and queued changes apply, and then takes and replayed notes begin.
     fn process_tick(&mut self, moment: Moment, out: &mut SinkWriter) {
+        if self.transport.slew_end.is_some_and(|end| end <= self.transport.cursor) {
+            self.end_slew(moment);
+        }
         self.sounding.release_due(|| self.transport.cursor, out);
         self.flush_ended_gestures(out);
         self.play_scheduled(moment, out);
@@ -372,6 +388,9 @@ impl Machine {
         if self.transport.is_looping() {
             self.cross_boundary(moment, out);
         }
+        if self.sends_pulses {
+            self.signal_pulse(out);
+        }
         if self.transport.is_looping() {
             self.recorder.begin_due_take(&self.transport, &self.song_copy, out);
             self.signal_beat(out);
@@ -380,6 +399,15 @@ impl Machine {
         }
         if may_change_clips || out.reports != reports {
             self.list_clips(moment, out);
+        }
+    }
+
+    fn signal_pulse(&self, out: &mut SinkWriter) {
+        let transport = &self.transport;
+        if transport.next_pulse() == transport.cursor {
+            let is_playing = transport.is_looping() && transport.position() >= Ticks::ZERO;
+            let count = transport.played_in_all().0 / Ticks::PULSE.0;
+            out.signal(Signal::Pulse(is_playing.then_some(count as u64)));
         }
     }
 

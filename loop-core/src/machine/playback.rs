@@ -123,8 +123,17 @@ impl Machine {
             };
             let group = self.lane_values.group_of(recording, &note, age, &timing);
             let (id, recording) = (self.sounding.next_replayed_id(), Some(recording));
-            let note =
-                PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group };
+            let note = PlayedNote {
+                id,
+                instrument,
+                key,
+                switch,
+                velocity,
+                sustained,
+                recording,
+                group,
+                lag: 0.0,
+            };
             if self.replay == Replay::Starts {
                 out.signal(Signal::Start(note, mix.volume, mix.pan));
             } else {

@@ -6,8 +6,8 @@ use crate::{
     id::TakeId,
     param::ParamChange,
     song::{
-        Expression, InputRange, Key, Mix, Note, NoteGroup, Pan, Placement, Recording, Segment,
-        Semitones, Timing, Velocity, Volume,
+        Expression, InputRange, Key, Mix, Note, NoteGroup, Pan, Placement, PlayerNumber, Recording,
+        Segment, Semitones, Timing, Velocity, Volume,
     },
     time::{Bars, Bpm, Frames, Ticks},
 };
@@ -49,6 +49,9 @@ pub enum Signal {
         /// Whether this is the first beat of a bar.
         accent: bool,
     },
+    /// A MIDI clock pulses, 24 times in each quarter note. While the loop plays, this gives the
+    /// number of pulses since the start of the song.
+    Pulse(Option<u64>),
     /// The machine's own state changes, or a beat passes.
     Machine(MachineEvent),
 }
@@ -72,6 +75,17 @@ pub struct PlayedNote {
     pub recording: Option<RecordingId>,
     /// The group of that recording's notes whose curves the note follows.
     pub group: NoteGroup,
+    /// The frames by which a live note sounds later than the moment that its player was hearing.
+    pub lag: f32,
+}
+
+impl PlayedNote {
+    /// Returns the id that the note's voices are grouped under: its recording's, or one that stands
+    /// for another player. It is `None` for the machine's own player.
+    #[inline]
+    pub fn owner(&self) -> Option<RecordingId> {
+        self.recording.or_else(|| PlayerNumber::of_live_note(self.id).map(PlayerNumber::live_owner))
+    }
 }
 
 /// An event of the loop machine's transport or recorder.
@@ -134,6 +148,8 @@ pub enum Report {
     TakeCancelled(TakeInfo),
     /// The machine has applied a parameter change.
     ParamChanged(ParamChange),
+    /// The machine has applied a parameter change that another player had queued.
+    RemoteParamChanged(ParamChange),
     /// The machine has received a newly opened song. Earlier reports were about the previous song.
     Opened,
 }

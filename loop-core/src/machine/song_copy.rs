@@ -1,6 +1,6 @@
 use arrayvec::ArrayVec;
 
-use super::command::Snapshot;
+use super::command::{Snapshot, TakeNumbering};
 use crate::{
     SectionId,
     id::TakeId,
@@ -47,6 +47,10 @@ impl SongCopy {
 
     pub fn has_audio(&self) -> bool {
         self.has_audio
+    }
+
+    pub fn numbering(&self) -> Option<TakeNumbering> {
+        self.snapshot.numbering
     }
 
     pub fn reports_applied(&self) -> u64 {

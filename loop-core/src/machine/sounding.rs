@@ -201,7 +201,7 @@ impl SoundingNotes {
     /// Returns the index of an impact note that started before `start`, with the same key,
     /// instrument and recording as `note`.
     fn earlier_stroke(&self, note: &PlayedNote, start: Frames) -> Option<usize> {
-        let drum = |it: &PlayedNote| (it.key, it.instrument, it.sustained, it.recording);
+        let drum = |it: &PlayedNote| (it.key, it.instrument, it.sustained, it.owner());
         // Skip the notes that are older than every impact note, which are all sustained notes.
         let oldest = self.oldest_impact?;
         let [first, end] =

@@ -22,7 +22,7 @@ impl Machine {
             self.play(self.moment(), plan.count_in_length(self.transport.span.cycle), out);
         }
         self.armed_at = heard;
-        self.recorder.begin_series();
+        self.recorder.begin_series(&self.song_copy);
         self.recorder.arm(plan, first, &self.transport, self.transport.tick_at(heard), out);
         if plan.free && !plan.on_first_note {
             self.begin_free_take(heard, out);
@@ -40,7 +40,7 @@ impl Machine {
         }
         let start = self.transport.tick_at(heard);
         let begins = self.no_later_than_now(heard);
-        self.play(begins, start - self.transport.tick_at(begins), out);
+        self.count_move(|it| it.play(begins, start - it.transport.tick_at(begins), out));
         self.recorder.begin_take(start, &self.transport, &self.song_copy, out);
     }
 
@@ -56,7 +56,7 @@ impl Machine {
         self.recorder.finalise_overlong_notes(self.transport.cursor, out);
         if self.transport.is_playing() && self.recorder.is_take_over(self.transport.cursor) {
             if self.transport.is_free() {
-                self.close_free_take(moment, out);
+                self.count_move(|machine| machine.close_free_take(moment, out));
             } else {
                 self.recorder.end_take(self.transport.cursor, out);
             }
@@ -97,7 +97,7 @@ impl Machine {
             return;
         }
         self.flush_waiting_notes(out);
-        self.recorder.begin_series();
+        self.recorder.begin_series(&self.song_copy);
         let downbeat = self.recorder.capture(id, &self.transport, out);
         self.request_chase(Chase::Edit);
         if let (Some(downbeat), PlayState::Stopped) = (downbeat, self.transport.span.state) {

@@ -1,8 +1,12 @@
-use std::ops::Range;
+use std::{mem::discriminant, ops::Range};
 
 use arrayvec::ArrayVec;
+use serde::{Deserialize, Serialize};
 
-use super::command::{Change, When};
+use super::{
+    command::{Change, When},
+    timeline::Requests,
+};
 use crate::{
     RecordingId, SectionId, limits,
     song::{Note, Song, Timing},
@@ -52,6 +56,13 @@ pub struct Transport {
     pub(super) count_in: Range<Ticks>,
     /// The ticks of the take in progress, if there is one.
     pub(super) take: Range<Ticks>,
+    pub(super) requests: Requests,
+    /// Whether the player has queued a change since the machine last took a leader's queue.
+    pub(super) has_own_queue: bool,
+    /// The tick at which the clock returns to the song's tempo, while it is slewing.
+    pub(super) slew_end: Option<Ticks>,
+    /// Whether the loop has followed a leader since it last stopped.
+    pub(super) has_slewed: bool,
 }
 
 /// A period of time in which `t` moves at a constant rate.
@@ -82,7 +93,7 @@ pub(super) enum PlayState {
 }
 
 /// Whether the loop runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum TransportState {
     /// The loop is halted at its start.
     Stopped,
@@ -133,6 +144,10 @@ impl Transport {
             record: RecordState::Idle,
             count_in: Range::default(),
             take: Range::default(),
+            requests: Requests::default(),
+            has_own_queue: false,
+            slew_end: None,
+            has_slewed: false,
         }
     }
 
@@ -212,10 +227,8 @@ impl Transport {
     pub fn seconds_after_beat(&self, moment: Moment) -> Option<f64> {
         let span = self.span_at(moment);
         let PlayState::Looping { first_downbeat } = span.state else { return None };
-        let beat = span.cycle.meter.beat();
-        let in_beat = (span.clock.nearest_tick(moment) - first_downbeat).wrapped(beat);
-        let after = if in_beat * 2 >= beat { in_beat - beat } else { in_beat };
-        Some(span.clock.tempo().seconds_in(after))
+        let elapsed = span.clock.nearest_tick(moment) - first_downbeat;
+        Some(span.clock.tempo().seconds_in(elapsed.offset_within(span.cycle.meter.beat())))
     }
 
     /// Returns whether the loop is stopped, paused or playing.
@@ -261,6 +274,50 @@ impl Transport {
     /// Returns how many cycles of the arrangement have played, or `None` if it is not followed.
     pub fn arranged_cycles(&self) -> Option<u64> {
         self.arranged
+    }
+
+    /// Returns how often the machine's own player has moved the loop or changed its queue.
+    pub fn requests(&self) -> Requests {
+        self.requests
+    }
+
+    /// Returns the seconds that the take in progress has had, and the seconds that it has left.
+    /// A free take has no end yet, so it gives `None`.
+    pub fn take_seconds(&self) -> Option<(f64, f64)> {
+        let (Range { start, end }, now) = (&self.take, self.played_tick_at(self.now.into()));
+        let [past, left] = [now - *start, *end - now].map(|it| self.tempo().seconds_in(it));
+        (start < end && !self.is_free()).then_some((past, left))
+    }
+
+    /// Returns the current section's metre and number of bars.
+    pub fn cycle(&self) -> Cycle {
+        self.span.cycle
+    }
+
+    /// Returns a value that changes whenever the loop starts, halts or jumps.
+    pub(super) fn course(&self) -> impl PartialEq + use<> {
+        (self.epoch, discriminant(&self.span.state), self.arranged, self.cycles_left)
+    }
+
+    /// Returns the ticks that the clock has yet to gain in its slew.
+    pub(super) fn slew_left(&self) -> Ticks {
+        let left = self.slew_end.map_or(Ticks::ZERO, |end| end - self.cursor);
+        left.scaled(1.0 - self.span.clock.speed().recip())
+    }
+
+    /// Returns the moment at which the cursor would have been reached, had the slew been finished.
+    pub(super) fn ideal_moment(&self) -> Moment {
+        let early = self.tempo().seconds_in(self.slew_left()) * f64::from(self.rate());
+        Moment::from_frames(self.span.clock.moment_of(self.cursor).frames() - early)
+    }
+
+    /// Returns the first tick from the cursor on that has a pulse of the MIDI clock.
+    pub(super) fn next_pulse(&self) -> Ticks {
+        self.downbeat + (self.cursor - self.downbeat).rounded_up(Ticks::PULSE)
+    }
+
+    pub(super) fn spans_newest_first(&self) -> impl Iterator<Item = &Span> {
+        [&self.span].into_iter().chain(self.earlier.iter().rev())
     }
 
     pub(super) fn tempo(&self) -> Bpm {
@@ -382,8 +439,7 @@ impl Transport {
     }
 
     fn span_at(&self, moment: Moment) -> &Span {
-        let newest_first = || [&self.span].into_iter().chain(self.earlier.iter().rev());
-        let found = newest_first().find(|span| span.since <= moment);
+        let found = self.spans_newest_first().find(|span| span.since <= moment);
         found.or(self.earlier.first()).unwrap_or(&self.span)
     }
 }

@@ -7,12 +7,14 @@
 mod table;
 mod units;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::table::{Param, ParamSpec};
 pub(crate) use self::units::{Unsaved, stored_as_text, unit};
 use crate::{Bus, Error, InstrumentId, RecordingId};
 
 /// The thing that a parameter is set on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Target {
     /// The song as a whole.
     Song,
@@ -93,7 +95,8 @@ impl Param {
 /// assert!(ParamChange::new(Target::Song, Param::Tempo, 0).is_err());
 /// # Ok::<(), loop_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedChange", into = "UncheckedChange")]
 pub struct ParamChange {
     target: Target,
     param: Param,
@@ -151,5 +154,21 @@ impl ParamChange {
     /// Returns whether both changes set the same parameter of the same target.
     pub(crate) fn overrides(self, other: Self) -> bool {
         (self.target, self.param) == (other.target, other.param)
+    }
+}
+
+type UncheckedChange = (Target, Param, Option<f64>);
+
+impl TryFrom<UncheckedChange> for ParamChange {
+    type Error = Error;
+
+    fn try_from((target, param, value): UncheckedChange) -> Result<Self, Error> {
+        Self::optional(target, param, value)
+    }
+}
+
+impl From<ParamChange> for UncheckedChange {
+    fn from(change: ParamChange) -> Self {
+        (change.target, change.param, change.value.optional())
     }
 }

@@ -26,6 +26,7 @@ macro_rules! params {
     )*) => {
         /// A setting that a game can change while the engine plays.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[non_exhaustive]
         pub enum Param {
             $($(#[$doc])* $param,)*

@@ -84,8 +84,9 @@ macro_rules! stored_as_text {
 }
 pub(crate) use stored_as_text;
 
-/// Bookkeeping that is not part of the music: it is never saved, and comparisons ignore it.
-#[derive(Clone, Copy, Debug, Default)]
+/// Bookkeeping that is not part of the music. A song's file lacks it, and comparisons ignore it.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[serde(transparent)]
 pub(crate) struct Unsaved<T>(pub T);
 
 impl<T> PartialEq for Unsaved<T> {

@@ -9,14 +9,14 @@
 
 mod forecast;
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 pub use self::forecast::Forecast;
 use crate::{
     InstrumentId, RecordingId,
     machine::{
-        Command, InputSpan, Machine, RecordState, Report, Signal, Sink, Snapshot, TakeInfo,
-        Transport,
+        Command, InputSpan, Machine, RecordState, Report, Requests, Signal, Sink, Snapshot,
+        TakeInfo, Timeline, Transport,
     },
     song::{InputHistory, InstrumentSet, Note},
     time::{Frames, Moment},
@@ -29,6 +29,8 @@ pub enum Input {
     Command(Command),
     /// A snapshot for [`Machine::set_snapshot`].
     Snapshot(Box<Snapshot>),
+    /// A timeline for [`Machine::follow`], with the requests that its sender had seen.
+    Timeline(Arc<Timeline>, Option<Requests>),
 }
 
 /// Follows a [`Machine`] that runs on another thread, and predicts what it is about to do.
@@ -258,6 +260,7 @@ impl Input {
         match self {
             Self::Command(command) => machine.run(command, heard, sink),
             Self::Snapshot(snapshot) => return Some(machine.set_snapshot(snapshot, sink)),
+            Self::Timeline(timeline, seen) => machine.follow(&timeline, heard, seen, sink),
         }
         None
     }

@@ -71,6 +71,21 @@ impl Audio {
         Ok(Pages { channels, shift, range, rate, input_frame: None, is_growing: false }.into())
     }
 
+    /// Joins pieces of audio end to end. They must have the same rate and channels.
+    pub fn join(parts: &[Self]) -> Result<Self, Error> {
+        let format = |it: &Self| (it.rate(), it.channels());
+        let (rate, channels) = parts.first().map(format).unwrap_or_default();
+        if parts.iter().any(|it| format(it) != (rate, channels)) {
+            return Err(Error::Inconsistent("a clip whose parts differ in their rate or channels"));
+        }
+        if let [whole] = parts {
+            return Ok(whole.clone());
+        }
+        let joined =
+            |channel| Vec::from_iter(parts.iter().flat_map(|it| it.runs(channel))).concat();
+        Self::new(rate, (0..channels).map(joined).collect())
+    }
+
     /// Refuses audio of a size that [`new`](Self::new) would refuse. Use it before decoding a file.
     pub fn check_size(rate: f64, channels: usize, frames: usize) -> Result<(), Error> {
         Error::check_range("the audio's rate", rate, 1000.0, 384_000.0)?;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     audio::Audio,
     transform::{Transform, Transformable, stretched},
@@ -21,7 +23,7 @@ pub struct Clip {
 }
 
 /// The way in which a [`Clip`] plays its audio.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// The position in the recording at which the clip begins.
     pub at: Ticks,
@@ -44,16 +46,20 @@ impl Clip {
 
     /// Refuses a time, a tempo or a transposition that is out of range.
     pub fn check(&self) -> Result<(), Error> {
-        let Placement { at, length, tempo, skip, transpose, .. } = self.placement;
+        self.placement.check()
+    }
+}
+
+impl Placement {
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Self { at, length, tempo, skip, transpose, .. } = *self;
         at.check("a clip's beat", Ticks::ZERO)?;
         length.check("a clip's length", Ticks(1))?;
         Error::check_range("a clip's tempo", tempo, 1e-12, 1e12)?;
         Error::check_range("the seconds that a clip skips", skip, 0.0, 1e6)?;
         Error::check_range("a clip's transposition", transpose, -96, 96)
     }
-}
 
-impl Placement {
     /// Creates a placement that plays the audio forwards from its start, at its own pitch.
     pub fn new(at: Ticks, length: Ticks, tempo: f64) -> Self {
         Self { at, length, tempo, skip: 0.0, reversed: false, transpose: 0 }

@@ -103,8 +103,37 @@ impl Curves {
         self.0.is_empty()
     }
 
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|layer| layer.len()).sum()
+    }
+
+    /// Returns the segments that `other` lacks.
+    pub fn apart_from(&self, other: &Self) -> Vec<Segment> {
+        let place = |it: &Segment| (it.scope, it.expression, it.layer, it.line.start, it.line.end);
+        if self.is_clone_of(other) {
+            return vec![];
+        }
+        let others = Vec::from_iter(other.segments());
+        let is_shared = |own: &Segment| {
+            let first = others.partition_point(|it| place(it) < place(own));
+            others[first..].iter().take_while(|it| place(it) == place(own)).any(|it| it == own)
+        };
+        self.segments().filter(|it| !is_shared(it)).collect()
+    }
+
+    /// Returns the number of layers that playback may have to search, apart from the one that each
+    /// note may have for an expression. Segments that overlap count as layers too.
+    pub fn searched_layers(&self) -> usize {
+        let curve = |it: &Segment| (it.scope, it.expression);
+        let pairs = self.segments().zip(self.segments().skip(1));
+        let further = pairs.filter(|(a, b)| {
+            curve(a) == curve(b) && (a.layer != b.layer || b.line.start < a.line.end)
+        });
+        further.count() + self.first_segments().map_while(|it| it.instrument()).count()
+    }
+
     pub fn is_clone_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.0, &other.0) || self.is_empty() && other.is_empty()
     }
 
     pub fn segments(&self) -> impl Iterator<Item = Segment> {

@@ -1,9 +1,11 @@
 use std::ops::BitOr;
 
+use serde::{Deserialize, Serialize};
+
 use crate::InstrumentId;
 
 /// A set of instrument ids, stored as one bit for each id.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InstrumentSet([u64; 4]);
 
 impl InstrumentSet {

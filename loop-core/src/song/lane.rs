@@ -1,5 +1,7 @@
 //! Lanes, which keep the notes of each take under the curves that they were played with.
 
+use serde::{Deserialize, Serialize};
+
 use super::{curves::Curve, note::Note};
 use crate::{InstrumentId, Random, time::Ticks};
 
@@ -36,7 +38,7 @@ impl Lane {
 ///
 /// An id is a hash, so that the machine can make one without asking which are in use. A lane exists
 /// only if it has a curve or a seam. A note whose lane does not exist is in the first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct LaneId(u32);
 
 impl LaneId {
@@ -59,7 +61,7 @@ impl LaneId {
 }
 
 /// The job that a segment has in its lane.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Role {
     /// The segment only marks a seam.
     Seam,

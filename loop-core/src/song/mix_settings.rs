@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::instrument_set::InstrumentSet;
 use crate::{
-    InstrumentId,
+    InstrumentId, RecordingId,
     param::{Param, ParamChange, Target, Value},
 };
 
@@ -47,8 +47,12 @@ impl MixSettings {
     /// Makes a change, and returns the change that sets it back.
     pub(super) fn set(&mut self, change: ParamChange) -> ParamChange {
         let previous = change.with_value(self.get(change.target(), change.param()));
-        self.replace(self.iter().chain([change]).collect());
+        self.set_all([change]);
         previous
+    }
+
+    pub(super) fn set_all(&mut self, changes: impl IntoIterator<Item = ParamChange>) {
+        self.replace(self.iter().chain(changes).collect());
     }
 
     pub(super) fn instruments(&self) -> InstrumentSet {
@@ -88,6 +92,33 @@ impl ParamChange {
             Target::Bus(bus) => bus.is_of_the_song(),
             target => target == Target::SendEffects,
         }
+    }
+
+    /// Returns whether a song has this parameter on this kind of target.
+    pub(crate) fn is_of_the_song(self) -> bool {
+        use Param::*;
+        match (self.target(), self.param()) {
+            (Target::Song, Tempo) | (Target::Controller(..), Controller) => true,
+            (Target::Recording(_), Mute | Solo | Volume | Pan | Transpose) => true,
+            (Target::SendEffects, DelayTime | DelayFeedback) => true,
+            (Target::Bus(_), BusVolume | LowPass | ReverbSend | DelaySend)
+            | (Target::Instrument(_), _) => self.is_of_the_mix(),
+            _ => false,
+        }
+    }
+
+    /// Returns whether the change can wait for a beat.
+    pub(crate) fn is_queueable(self) -> bool {
+        self.is_of_the_song() && matches!(self.target(), Target::Song | Target::Recording(_))
+    }
+
+    pub(crate) fn recording(self) -> Option<RecordingId> {
+        if let Target::Recording(id) = self.target() { Some(id) } else { None }
+    }
+
+    /// Returns the instrument whose mix or controller the change sets.
+    pub(crate) fn sound(self) -> Option<InstrumentId> {
+        if let Target::Controller(id, _) = self.target() { Some(id) } else { self.instrument() }
     }
 
     /// Returns the instrument whose mix the change sets.

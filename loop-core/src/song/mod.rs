@@ -7,6 +7,7 @@ mod audio;
 mod clip;
 mod controllers;
 mod curves;
+mod delta;
 mod expression;
 mod input_history;
 mod instrument_set;
@@ -17,14 +18,17 @@ mod mix_settings;
 mod musical_key;
 mod note;
 mod note_list;
+mod player;
 mod quantize;
 mod recording;
 mod scale;
 mod section;
 mod segment;
+mod sharing;
 mod take_log;
 mod timing;
 mod transform;
+mod usage;
 
 use std::{mem::replace, sync::Arc};
 
@@ -34,6 +38,7 @@ pub use self::{
     clip::{Clip, Placement},
     controllers::ControllerValues,
     curves::Curve,
+    delta::Delta,
     expression::Expression,
     input_history::{InputHistory, InputPage, InputRange},
     instrument_set::InstrumentSet,
@@ -42,11 +47,13 @@ pub use self::{
     mix_settings::MixSettings,
     musical_key::{MusicalKey, UnknownKey},
     note::{Key, Note, NoteKind, Velocity},
+    player::{Player, PlayerNumber, Rights},
     quantize::{Grid, Quantize, Strength, Swing},
     recording::Recording,
     scale::Scale,
-    section::Section,
+    section::{Section, SharedSectionId},
     segment::Segment,
+    usage::Usage,
 };
 pub(crate) use self::{
     curves::Curves,
@@ -90,7 +97,8 @@ impl Default for Song {
 impl Song {
     /// Creates a song with one empty section.
     pub fn new(tempo: Bpm, section: &str, cycle: Cycle) -> Self {
-        let first = Section { id: SectionId(0), name: section.into(), cycle, recordings: vec![] };
+        let (id, shared_id) = (SectionId(0), Unsaved(SharedSectionId(0)));
+        let first = Section { id, shared_id, name: section.into(), cycle, recordings: vec![] };
         Self {
             tempo,
             sections: vec![first],
@@ -263,10 +271,9 @@ impl Song {
     pub fn add_section(&mut self, name: &str, bars: Bars) -> Result<(), Error> {
         self.check_name_is_free(name)?;
         check_count("sections", self.sections.len() + 1, limits::SECTIONS)?;
-        let id = SectionId(self.next_section.0);
-        self.next_section.0 += 1;
+        let (id, shared_id) = (SectionId(self.next_section.0), self.new_shared_id());
         let cycle = Cycle { meter: self.meter(), bars };
-        self.sections.push(Section { id, name: name.into(), cycle, recordings: vec![] });
+        self.sections.push(Section { id, shared_id, name: name.into(), cycle, recordings: vec![] });
         Ok(())
     }
 
@@ -371,11 +378,15 @@ impl Song {
         self.sections.iter_mut().flat_map(|section| &mut section.recordings)
     }
 
-    /// Raises the counter of note ids above every note that the song holds. A recording that was
-    /// made elsewhere comes with ids of its own.
+    /// Raises the counter of note ids above the notes that the song holds. A recording that was
+    /// made elsewhere comes with ids of its own. Other players' ranges of ids do not count.
     pub(crate) fn count_note_ids(&mut self) {
-        let ids = self.recordings().map(Recording::last_note_id);
-        self.last_note_id.0 = ids.fold(self.last_note_id.0, Ord::max);
+        let ids = self.recordings().filter_map(|it| it.last_note_id_of(self.player()));
+        self.count_note_id(ids.max().unwrap_or_default());
+    }
+
+    fn count_note_id(&mut self, id: ClipNoteId) {
+        self.last_note_id.0 = self.last_note_id.0.max(id);
     }
 
     pub(crate) fn check_size(&self) -> Result<(), Error> {

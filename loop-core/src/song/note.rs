@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{lane::LaneId, mix::Semitones, segment::CurveLink};
 use crate::{
     ClipNoteId, Error, InstrumentId, Random, RecordingId,
@@ -6,7 +8,7 @@ use crate::{
 };
 
 /// One note of a recording.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
     /// The position in the cycle at which the note was played. Quantising does not change it.
     pub at: Ticks,
@@ -28,6 +30,7 @@ pub struct Note {
     pub(crate) id: Unsaved<ClipNoteId>,
     /// The time at which the note was played live. Playback uses it to avoid repeating a note that
     /// the player has only just played.
+    #[serde(skip)]
     pub(crate) played: Unsaved<LoopTime>,
 }
 
@@ -85,6 +88,11 @@ impl Note {
         (self.instrument, self.key) == (softer.instrument, softer.key) && self.at != softer.at
     }
 
+    /// Returns whether the notes are equal, and also follow the same curves.
+    pub(crate) fn is_identical_to(&self, other: &Self) -> bool {
+        self == other && (self.curves.0, self.lane.0) == (other.curves.0, other.lane.0)
+    }
+
     /// Returns the time at which the note is released, before quantising.
     pub(crate) fn end(&self) -> Ticks {
         Ticks(self.at.0.saturating_add(self.kind.length().unwrap_or_default().0))
@@ -104,7 +112,7 @@ impl Note {
 }
 
 /// How a note ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum NoteKind {
     /// An impact note rings out by itself, like a drum.

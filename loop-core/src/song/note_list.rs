@@ -2,7 +2,10 @@
 //!
 //! The list is cut into chunks, and its versions share every chunk that an edit has not touched.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use super::{instrument_set::InstrumentSet, note::Note};
 use crate::{ClipNoteId, time::Ticks};
@@ -125,6 +128,12 @@ impl NoteList {
             chunks.extend(notes.chunks(size).map(Chunk::new));
         }
         Self::of_chunks(chunks.into_iter())
+    }
+
+    /// Returns the notes, leaving out the chunks that this list shares with `other`.
+    pub fn apart_from(&self, other: Option<&Self>) -> impl Iterator<Item = &Note> {
+        let shared = BTreeSet::from_iter(other.into_iter().flat_map(Self::chunks).map(Arc::as_ptr));
+        self.chunks().filter(move |it| !shared.contains(&Arc::as_ptr(it))).flat_map(|it| &it.notes)
     }
 
     /// Returns the address and the size of the memory that clones share.

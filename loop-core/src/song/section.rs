@@ -1,15 +1,31 @@
 use std::sync::Arc;
 
-use super::recording::Recording;
+use serde::{Deserialize, Serialize};
+
+use super::{player::PlayerNumber, recording::Recording};
 use crate::{
     ClipNoteId, Error, RecordingId, SectionId,
+    param::Unsaved,
     time::{Bars, Cycle},
 };
+
+/// Identifies a section among the players of a shared song, each of whom has their own
+/// [`SectionId`] for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct SharedSectionId(pub(crate) u64);
+
+impl SharedSectionId {
+    pub(crate) fn player(self) -> PlayerNumber {
+        PlayerNumber::of_note(ClipNoteId(self.0))
+    }
+}
 
 /// A part of a song, such as a verse: recordings that play together.
 #[derive(Clone, Debug)]
 pub struct Section {
     pub(crate) id: SectionId,
+    pub(crate) shared_id: Unsaved<SharedSectionId>,
     pub(crate) name: Arc<str>,
     pub(crate) cycle: Cycle,
     /// The section's recordings, sorted by id.
@@ -40,6 +56,10 @@ impl Section {
     /// Returns whether any recording in the section is solo.
     pub fn has_solo(&self) -> bool {
         self.recordings.iter().any(|recording| recording.mix.solo)
+    }
+
+    pub(crate) fn shared_id(&self) -> SharedSectionId {
+        self.shared_id.0
     }
 
     pub(crate) fn recording(&self, id: RecordingId) -> Option<&Recording> {

@@ -1,16 +1,18 @@
 //! The straight pieces that curves are made of.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
     expression::Expression,
     lane::{LaneId, Role},
 };
-use crate::{InstrumentId, Random, time::Ticks};
+use crate::{Error, InstrumentId, Random, time::Ticks};
 
 /// Links a note to its own curves. The repeats that doubling makes share one link.
 ///
 /// A link is a hash, so that the machine and the file reader can each make links without asking
 /// which are in use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct CurveLink(u64);
 
 impl CurveLink {
@@ -27,7 +29,7 @@ impl CurveLink {
 }
 
 /// The notes that a curve moves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Scope {
     /// The notes in one lane of this instrument. Times count from the start of the recording.
     Lane(InstrumentId, LaneId, Role),
@@ -36,7 +38,7 @@ pub(crate) enum Scope {
 }
 
 /// A straight line through time.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Line {
     pub start: Ticks,
     /// A line that ends where it starts is a jump.
@@ -95,7 +97,7 @@ impl Line {
 }
 
 /// One straight piece of a recording's curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     pub(crate) scope: Scope,
     pub(crate) expression: Expression,
@@ -119,6 +121,21 @@ impl Segment {
     pub(crate) fn seam(instrument: InstrumentId, lane: LaneId, at: Ticks) -> Self {
         let (scope, line) = (Scope::Lane(instrument, lane, Role::Seam), Line::jump(at, None));
         Self { scope, expression: Expression::Pitch, layer: 0, line }
+    }
+
+    /// Refuses a time, a value or a layer that no take or file could have given.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Self { scope, expression, layer, line } = *self;
+        line.start.check("the start of a curve", Ticks::ZERO)?;
+        line.end.check("the end of a curve", line.start)?;
+        Error::check_range("a curve's layer", layer as f64, 0.0, (1_u64 << 62) as f64)?;
+        [0, 1].into_iter().try_for_each(|index| {
+            let value = line.values.map(|it| it[index]);
+            match scope {
+                Scope::Note(_) => expression.check_for_a_note(value),
+                Scope::Lane(..) => expression.check(value),
+            }
+        })
     }
 
     pub(crate) fn is_seam(&self) -> bool {

@@ -17,14 +17,14 @@ pub(crate) struct Clock {
     fine_ticks_at_anchor: i128,
     tempo: Bpm,
     /// The number of ticks in [`TEMPO_SCALE`] seconds.
-    speed: i64,
+    ticks: i64,
     rate: u32,
 }
 
 impl Clock {
     pub fn new(tempo: Bpm, rate: u32) -> Self {
-        let speed = (tempo.get() * TEMPO_SCALE).round() as i64 * (Ticks::QUARTER.0 / 60);
-        Self { anchor: Moment(0), fine_ticks_at_anchor: 0, tempo, speed, rate }
+        let ticks = scaled_ticks(tempo.get());
+        Self { anchor: Moment(0), fine_ticks_at_anchor: 0, tempo, ticks, rate }
     }
 
     pub fn tempo(&self) -> Bpm {
@@ -39,6 +39,19 @@ impl Clock {
     pub fn with_tempo(&self, moment: Moment, tempo: Bpm) -> Self {
         let fine_ticks_at_anchor = self.fine_ticks_at(moment);
         Self { anchor: moment, fine_ticks_at_anchor, ..Self::new(tempo, self.rate) }
+    }
+
+    /// Returns the clock's speed as a multiple of its tempo. It is 1 unless the clock is slewing.
+    pub fn speed(&self) -> f64 {
+        self.ticks as f64 / scaled_ticks(self.tempo.get()) as f64
+    }
+
+    /// Returns a clock that continues from `moment` at a multiple of its tempo.
+    pub fn with_speed(&self, moment: Moment, speed: f64) -> Self {
+        Self {
+            ticks: scaled_ticks(self.tempo.get() * speed),
+            ..self.with_tempo(moment, self.tempo)
+        }
     }
 
     /// Returns a clock that continues from `moment` at another frame rate.
@@ -77,8 +90,13 @@ impl Clock {
 
     /// Returns the speed in ticks per frame, as an exact numerator and denominator.
     fn ticks_per_frames(&self) -> (i128, i128) {
-        (self.speed.into(), i128::from(self.rate) * TEMPO_SCALE as i128)
+        (self.ticks.into(), i128::from(self.rate) * TEMPO_SCALE as i128)
     }
+}
+
+/// Returns the number of ticks in [`TEMPO_SCALE`] seconds.
+fn scaled_ticks(bpm: f64) -> i64 {
+    (bpm * TEMPO_SCALE).round() as i64 * (Ticks::QUARTER.0 / 60)
 }
 
 #[cfg(test)]

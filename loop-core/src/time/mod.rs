@@ -4,13 +4,19 @@
 
 mod clock;
 mod cycle;
+mod offset;
+mod pulses;
 mod taps;
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::clock::Clock;
 pub use self::{
     cycle::{Bars, Cycle, Meter, Phase},
+    offset::ClockOffset,
+    pulses::{Pulse, PulseFollower},
     taps::{TapOffset, TapTempo},
 };
 use crate::{
@@ -64,7 +70,10 @@ impl From<Frames> for Moment {
 ///
 /// A tick is 1/645,120 of a quarter note, and a played note is stored to the nearest tick. At 48
 /// kHz a tick is shorter than a frame from 5 BPM up.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
 pub struct Ticks(pub i64);
 
 impl Ticks {
@@ -72,6 +81,9 @@ impl Ticks {
     pub const ZERO: Self = Self(0);
     /// The length of a quarter note. It is divisible by 3, 5 and 7, so tuplets are exact.
     pub const QUARTER: Self = Self(645_120);
+
+    /// The time between two pulses of a MIDI clock.
+    pub const PULSE: Self = Self(Self::QUARTER.0 / 24);
 
     /// The latest time and the greatest length in a recording. It is beyond the longest cycle,
     /// which is 10,000 bars of 64 whole notes.
@@ -112,6 +124,12 @@ impl Ticks {
         Self(self.0.rem_euclid(period.0))
     }
 
+    /// Returns the offset from the nearest multiple of `period`, which is negative before it.
+    pub(crate) fn offset_within(self, period: Self) -> Self {
+        let after = self.wrapped(period);
+        if after * 2 >= period { after - period } else { after }
+    }
+
     /// Returns the first multiple of `step` at or after this time.
     pub(crate) fn rounded_up(self, step: Self) -> Self {
         self + Self(-self.0).wrapped(step)
@@ -146,7 +164,7 @@ impl Mul<i64> for Ticks {
 }
 
 /// A time on a clock that does not advance while the loop is paused.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LoopTime {
     /// A counter that starts at 1 and rises at each stop or jump. Times from different epochs
     /// cannot be compared.

@@ -56,9 +56,10 @@ pub enum PresetKind {
     Kit,
 }
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Contents {
     sampling: Option<Sampling>,
+    is_stand_in: bool,
     metadata: Metadata,
     kind: PresetKind,
     origin: Origin,
@@ -67,7 +68,7 @@ struct Contents {
     names: SoundNames,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 struct Metadata {
     name: String,
     author: Option<String>,
@@ -118,6 +119,24 @@ impl Preset {
         read::read(&file, origin)
     }
 
+    /// Returns a built-in preset under the name of one that is missing, to be played in its place.
+    /// A song's file names the built-in.
+    pub fn stand_in(name: &str, kind: PresetKind) -> Result<Self, Problem> {
+        let builtin =
+            Self::builtin(if kind == PresetKind::Kit { "kit" } else { "electric-piano" })?;
+        let metadata = Metadata { name: name.into(), ..Metadata::default() };
+        Ok(Self(Arc::new(Contents {
+            metadata,
+            is_stand_in: true,
+            ..Arc::unwrap_or_clone(builtin.0)
+        })))
+    }
+
+    /// Returns whether the preset is a [stand-in](Self::stand_in).
+    pub fn is_stand_in(&self) -> bool {
+        self.0.is_stand_in
+    }
+
     /// Returns the names of the built-in presets, which need no file.
     pub fn builtin_names() -> impl Iterator<Item = &'static str> + Clone {
         PRESETS.iter().map(|(name, _)| *name)
@@ -159,6 +178,7 @@ impl Preset {
         let names = SoundNames::new();
         Ok(Self::new(Contents {
             sampling,
+            is_stand_in: false,
             metadata,
             kind,
             origin: Origin::Memory,

@@ -61,7 +61,16 @@ pub(super) fn read(file: &RonFile, origin: Origin) -> Result<Preset, Problem> {
         partial.ok_or_else(|| file.problem("not a preset"))?;
     let zones = zones.into_iter().map(|placed| placed.zone).collect();
     let asset_path = file.asset_path();
-    Ok(Preset::new(Contents { sampling: None, metadata, kind, origin, asset_path, zones, names }))
+    Ok(Preset::new(Contents {
+        sampling: None,
+        is_stand_in: false,
+        metadata,
+        kind,
+        origin,
+        asset_path,
+        zones,
+        names,
+    }))
 }
 
 impl PartialPreset {

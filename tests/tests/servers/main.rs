@@ -5,6 +5,7 @@ mod demo;
 mod jack;
 mod microphone;
 mod midi;
+mod midi_clock;
 mod output;
 mod pipewire;
 mod playing;

@@ -11,9 +11,11 @@ mod panel;
 mod ring;
 mod scenery;
 mod shapes;
+mod sharing;
 mod shelter;
 mod song;
 mod sound;
+mod stick;
 mod surface;
 #[cfg(test)]
 mod testing;
@@ -26,7 +28,7 @@ use bevy::{prelude::*, render::pipelined_rendering::PipelinedRenderingPlugin};
 use clap::Parser;
 use loopwood_bevy::{Loopwood, LoopwoodPlugin, Playback};
 
-use crate::{capture::Capture, options::Options};
+use crate::{capture::Capture, options::Options, sharing::Others, song::Autosave};
 
 fn main() -> AppExit {
     let options = Options::parse();
@@ -53,8 +55,8 @@ fn main() -> AppExit {
     }
     app.add_plugins(loopwood);
     let engine = app.world().resource::<Loopwood>();
-    match sound::set_default_reverb(engine).and_then(|()| song::open(&engine.looper(), &options)) {
-        Ok(autosave) => app.insert_resource(autosave),
+    match open_song(engine, &options) {
+        Ok((autosave, others)) => app.insert_resource(autosave).insert_resource(others),
         Err(error) => {
             eprintln!("error: {error}");
             return AppExit::error();
@@ -70,6 +72,21 @@ fn main() -> AppExit {
             ring::plugin,
             waveform::plugin,
         ))
-        .add_plugins((scenery::plugin, shelter::plugin, surface::plugin, label::plugin))
+        .add_plugins((
+            scenery::plugin,
+            sharing::plugin,
+            shelter::plugin,
+            surface::plugin,
+            label::plugin,
+        ))
         .run()
+}
+
+/// Opens the player's song, and then shares it or joins another.
+fn open_song(
+    engine: &Loopwood,
+    options: &Options,
+) -> Result<(Autosave, Others), loopwood_net::Error> {
+    sound::set_default_reverb(engine)?;
+    Ok((song::open(&engine.looper(), options)?, Others(options.sharing.start(engine)?)))
 }

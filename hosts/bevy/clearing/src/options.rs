@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 use clap::{Parser, value_parser};
+use loopwood_net::ShareOptions;
 
 /// A clearing to play Loopwood in, with a headset or a mouse.
 #[derive(Parser, Resource)]
@@ -30,6 +31,8 @@ pub struct Options {
     /// Write audio.wav and events.txt to this folder instead of playing, at 1/20 s a frame
     #[arg(long, value_name = "FOLDER")]
     pub capture: Option<PathBuf>,
+    #[command(flatten)]
+    pub sharing: ShareOptions,
 }
 
 impl Options {

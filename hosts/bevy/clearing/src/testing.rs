@@ -9,11 +9,12 @@ use std::{
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use clap::Parser;
 use loopwood_bevy::{
-    Loopwood, LoopwoodPlugin, OfflineAudio, Playback, Press, Release,
-    loop_audio::{Error, Looper},
+    Loopwood, LoopwoodPlugin, OfflineAudio, Playback, Press, Release, loop_audio::Looper,
 };
 
-use crate::{keyboard, label::Label, options::Options, panel, shelter, song, surface::Cap};
+use crate::{
+    keyboard, label::Label, options::Options, panel, sharing, shelter, song, surface::Cap,
+};
 
 const FRAME: Duration = Duration::from_millis(50);
 
@@ -22,7 +23,7 @@ pub struct Headless(App);
 
 impl Headless {
     /// Starts a game that keeps its songs in `folder`, as a capture does.
-    pub fn start(folder: &Path, arguments: &[&str]) -> Result<Self, Error> {
+    pub fn start(folder: &Path, arguments: &[&str]) -> Result<Self, loopwood_net::Error> {
         let capture = ["clearing", "--capture", folder.to_str().unwrap()];
         let options = Options::parse_from(capture.iter().chain(arguments));
         let playback = Playback::Offline { frame: FRAME };
@@ -35,7 +36,9 @@ impl Headless {
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         let mut game = Self(app);
         let autosave = song::open(&game.looper(), &options)?;
-        game.0.insert_resource(autosave).add_plugins((
+        let others = sharing::Others(options.sharing.start(game.engine())?);
+        game.0.insert_resource(autosave).insert_resource(others).add_plugins((
+            sharing::plugin,
             keyboard::plugin,
             panel::plugin,
             shelter::plugin,
@@ -46,6 +49,10 @@ impl Headless {
 
     pub fn engine(&self) -> &Loopwood {
         self.0.world().resource()
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.0.world_mut()
     }
 
     pub fn looper(&self) -> Looper {

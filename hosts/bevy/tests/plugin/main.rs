@@ -13,6 +13,7 @@ mod playing;
 mod regions;
 mod reloading;
 mod scene_files;
+mod sharing;
 mod space;
 #[cfg(feature = "openxr")]
 mod xr;

@@ -22,13 +22,14 @@ use std::{
 };
 
 use clap::Args;
-use loop_audio::{Config, Engine, Preset, SongFile};
+use loop_audio::{Config, Engine, Preset, Problem, SongFile};
+use loopwood_net::{Network, ShareOptions};
 
 use self::{
     app::App, autosave::Autosave, live_instruments::LiveInstruments, microphone::JamInput,
     offer::Choice, song_path::SongPath, terminal::Terminal,
 };
-use crate::{Result, report, speaker::SpeakerArgs};
+use crate::{Result, final_song::SaveArgs, gear::GearArgs, report, speaker::SpeakerArgs};
 
 #[derive(Args)]
 pub struct Jam {
@@ -46,6 +47,12 @@ pub struct Jam {
     /// Open this microphone, or the default one, and record it in every take
     #[arg(long, value_name = "NAME", require_equals = true)]
     microphone: Option<Option<String>>,
+    #[command(flatten)]
+    save: SaveArgs,
+    #[command(flatten)]
+    sharing: ShareOptions,
+    #[command(flatten)]
+    gear: GearArgs,
 }
 
 impl Jam {
@@ -55,7 +62,13 @@ impl Jam {
         }
         let path = self.song.as_deref().map(SongPath::inspect).transpose()?;
         let song = self.song.as_ref().filter(|song| song.exists());
+        if let Some(song) = song.filter(|_| self.sharing.joins()) {
+            let cause = "a guest plays the host's song, which Ctrl-S would write over this one; name a new file";
+            return Err(Problem::in_file(song, cause).into());
+        }
         let song = song.map(SongFile::load).transpose()?;
+        let key = self.sharing.key_path();
+        let final_song = self.save.stage(self.song.iter().chain(&key).map(PathBuf::as_path))?;
         let preset = self.instrument.as_ref().map(|name| Preset::named(name, "")).transpose()?;
         let (engine, renderer) = Engine::new(Config::default())?;
         let output = self.speaker.open(renderer)?;
@@ -63,8 +76,18 @@ impl Jam {
         let mut input =
             JamInput::new(&engine, self.speaker.microphone(self.microphone.clone().flatten()));
         self.microphone.map(|_| input.toggle()).transpose()?;
+        let gear = self.gear.open(&engine)?;
+        // A guest joins before the screen is taken, so that Ctrl-C can end the wait.
+        let joined =
+            self.sharing.joins().then(|| self.sharing.start(&engine)).transpose()?.flatten();
+        joined.iter().try_for_each(Network::wait_for_song)?;
+
         let mut terminal = Terminal::open()?;
-        let autosave = match offer::ask(&mut terminal, &engine, path.as_ref())? {
+        let choice = match joined {
+            Some(_) => Choice::Decline,
+            None => offer::ask(&mut terminal, &engine, path.as_ref())?,
+        };
+        let autosave = match choice {
             Choice::Quit => return Ok(()),
             Choice::Resume(session) => Autosave::resume(&engine, session),
             Choice::Decline => {
@@ -73,10 +96,14 @@ impl Jam {
             }
         };
         let instruments = LiveInstruments::new(&engine, preset, self.midi)?;
-        let mut app = App::new(engine, output, input, instruments, autosave)?;
+        self.gear.check_instruments(&engine)?;
+        let network = joined.map_or_else(|| self.sharing.start(&engine), |it| Ok(Some(it)))?;
+        let mut app = App::new(engine.clone(), output, input, instruments, autosave, network)?;
         let played = app.run(&mut terminal);
-        drop(terminal);
-        if let Some(file) = app.finish()? {
+        drop((terminal, gear));
+        let unsaved = app.finish();
+        final_song.map(|it| it.write(&engine)).transpose()?;
+        if let Some(file) = unsaved? {
             report::wrote(&file, "the unsaved jam, which `loopwood jam` will offer again");
         }
         played

@@ -34,6 +34,8 @@ mod references;
 mod render;
 mod sample;
 mod sfz;
+#[cfg(unix)]
+mod sharing;
 // The terminal tests of `jam` include source that needs this module at the root.
 #[cfg(unix)]
 #[path = "../../src/signals.rs"]

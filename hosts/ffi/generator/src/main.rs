@@ -3,7 +3,7 @@
 use std::{env, error::Error, fs, path::Path};
 
 /// The source files that export something, in the order in which the bindings list them.
-const FILES: [&str; 24] = [
+const FILES: [&str; 26] = [
     "version",
     "status",
     "handles",
@@ -28,6 +28,8 @@ const FILES: [&str; 24] = [
     "expression",
     "scene",
     "cue",
+    "session",
+    "midi",
 ];
 
 /// Functions take these enums as plain integers, so the generators would not find them unaided.

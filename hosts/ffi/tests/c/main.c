@@ -431,6 +431,114 @@ static void the_input_is_recorded_drawn_and_saved(const char *path) {
     OK(lw_engine_destroy(engine));
 }
 
+// Runs two engines for some callbacks, and carries their messages. Each is its index to the other.
+static void play_together(LwEngine engines[2], LwSession sessions[2], int callbacks) {
+    static uint8_t message[LW_MAX_MESSAGE_BYTES];
+    for (int turn = 0; turn < 2 * callbacks; turn++) {
+        float audio[2 * FRAMES];
+        uint64_t from = turn % 2, to;
+        uint32_t size;
+        OK(lw_render(engines[from], audio, FRAMES, 2));
+        OK(lw_session_poll(sessions[from]));
+        for (;;) {
+            OK(lw_session_next_message(sessions[from], &to, message, sizeof message, &size));
+            if (!size) break;
+            if (to < 2) OK(lw_session_receive(sessions[to], from, message, size, LW_NOW));
+        }
+    }
+}
+
+#define UNTIL(truth) \
+    for (double began = lw_time(); !(truth); play_together(engines, sessions, 1)) CHECK(lw_time() < began + 60)
+
+static LwSessionInfo info_of(LwSession session) {
+    LwSessionInfo info;
+    OK(lw_session_info(session, &info));
+    return info;
+}
+
+static void a_loop_is_shared_and_a_guest_takes_it_over(void) {
+    LwEngine engines[2] = {create(), create()};
+    LwSession sessions[2];
+    LwInstrument kit;
+    LwEvents reader;
+    LwEngineEvent note;
+    LwSessionEvent event;
+    LwPlayerInfo players[3];
+    LwRecordingInfo recording;
+    uint8_t presence[4];
+    uint32_t count;
+    OK(lw_session_host(engines[0], "host", &sessions[0]));
+    FAILS(lw_session_host(engines[0], "host", &sessions[1]), REFUSED, "already");
+    OK(lw_session_set_rights(sessions[0], NULL, false, true, false));
+    OK(lw_session_set_note_delay(sessions[0], LW_WHEN_NOW));
+    OK(lw_session_join(engines[1], "invité", 0, &sessions[1]));
+    UNTIL(info_of(sessions[1]).state == LW_SESSION_STATE_JOINED);
+    OK(lw_session_players(sessions[1], players, 3, &count));
+    CHECK(count == 2 && is_named(players[1].name, "invité") && players[1].mix && !players[1].tempo);
+    OK(lw_session_next_event(sessions[0], &event));
+    CHECK(event.kind == LW_SESSION_EVENT_KIND_JOINED && event.player == info_of(sessions[1]).player);
+    FAILS(lw_looper_set_tempo(engines[1], 90), REFUSED, "tempo");
+
+    OK(lw_events_open(engines[0], &reader));
+    OK(lw_instrument_add(engines[1], "kit", LW_SOURCE_BUILTIN, "triangle", &kit));
+    OK(lw_instrument_strike(kit, "C4", 1, LW_NOW));
+    UNTIL(!lw_events_poll(reader, false, LW_NOW, &note, 1, &count) && count && note.kind == LW_EVENT_KIND_NOTE_START);
+    CHECK(note.remote && note.player == event.player && note.key == 60);
+    OK(lw_session_set_presence(sessions[1], (const uint8_t *)"abc", 3));
+    UNTIL(!lw_session_presence(sessions[0], event.player, presence, 4, &count) && count);
+    CHECK(count == 3 && !memcmp(presence, "abc", 3));
+    OK(lw_perform(engines[1], "Insert(\"main\", [(instrument: \"kit\", note: 60, beat: 0.0)])", LW_WHEN_NOW));
+    UNTIL(info_of(sessions[1]).settled);
+    OK(lw_song_recordings(engines[0], &recording, 1, &count));
+    CHECK(count == 1 && is_named(recording.author, "invité"));
+
+    OK(lw_session_receive(sessions[0], 9, (const uint8_t *)"\x07junk", 5, LW_NOW));
+    OK(lw_session_next_event(sessions[0], &event));
+    CHECK(event.kind == LW_SESSION_EVENT_KIND_DROPPED && event.peer == 9 && !event.temporary);
+    OK(lw_session_disconnect(sessions[0], 9));
+    OK(lw_session_leave(sessions[0]));
+    UNTIL(info_of(sessions[1]).state == LW_SESSION_STATE_ALONE);
+    OK(lw_session_take_over(sessions[1]));
+    OK(lw_session_rejoin(sessions[0], 1));
+    UNTIL(info_of(sessions[0]).state == LW_SESSION_STATE_JOINED);
+    OK(lw_session_close(sessions[0]));
+    for (int i = 0; i < 2; i++) OK(lw_engine_destroy(engines[i]));
+    CHECK(lw_session_poll(sessions[1]) == LW_STATUS_STALE_HANDLE);
+}
+
+static void a_midi_clock_starts_the_loop_which_sends_its_clock_and_notes(void) {
+    LwEngine engine = create();
+    LwMidiRoute route = {.channel = 3};
+    LwClockReceiver receiver;
+    LwMidiSender sender;
+    LwMidiMessage messages[64];
+    LwNote held;
+    float audio[2 * FRAMES];
+    uint32_t count, starts = 0, notes = 0;
+    OK(lw_instrument_add(engine, "lead", LW_SOURCE_BUILTIN, "triangle", &route.instrument));
+    OK(lw_clock_receiver_open(engine, &receiver));
+    OK(lw_midi_sender_open(engine, true, &route, 1, &sender));
+    OK(lw_clock_receiver_receive(receiver, (const uint8_t *)"\xfa", 1, LW_NOW));
+    OK(lw_clock_receiver_receive(receiver, (const uint8_t *)"\xf8", 1, LW_NOW));
+    OK(lw_instrument_press(route.instrument, "C4", 1, LW_NOW, &held));
+    for (int i = 0; i < 20; i++) OK(lw_render(engine, audio, FRAMES, 2));
+    OK(lw_midi_sender_poll(sender, messages, 64, &count));
+    for (LwMidiMessage *it = messages; it < messages + count; it++) {
+        starts += it->status == 0xfa || it->status == 0xfb;
+        notes += it->status == 0x92 && it->first == 60 && it->second == 127 && it->size == 3;
+    }
+    CHECK(starts == 1 && notes == 1);
+    OK(lw_midi_sender_finish(sender));
+    OK(lw_midi_sender_poll(sender, messages, 64, &count));
+    CHECK(count == 2 && messages[0].status == 0x82 && messages[1].status == 0xfc);
+    OK(lw_midi_sender_close(sender));
+    OK(lw_clock_receiver_close(receiver));
+    route.channel = 17;
+    FAILS(lw_midi_sender_open(engine, true, &route, 1, &sender), REFUSED, "channel");
+    OK(lw_engine_destroy(engine));
+}
+
 static atomic_int callbacks;
 
 static void *mixer(void *engine) {
@@ -462,6 +570,8 @@ int main(int count, char **arguments) {
     notes_are_edited_and_a_region_is_recorded();
     a_song_plays_from_assets_and_leaves_as_text();
     the_input_is_recorded_drawn_and_saved(arguments[1]);
+    a_loop_is_shared_and_a_guest_takes_it_over();
+    a_midi_clock_starts_the_loop_which_sends_its_clock_and_notes();
     bad_input_gives_a_code_and_a_message();
     the_librarys_output_borrows_the_renderer();
     for (int i = 0; i < 10; i++) an_engine_can_be_destroyed_while_its_callback_runs();

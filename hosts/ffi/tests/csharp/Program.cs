@@ -16,6 +16,8 @@ static class Program
         ASongLeavesAndReturnsAsText();
         TheInputIsRecordedAndBecomesAnInstrument();
         ACueMovesAndTellsOfItsEnd();
+        ALoopIsSharedAndAGuestTakesItOver();
+        AMidiClockStartsTheLoopAndANoteIsSent();
         RefusalsAreExceptions();
         AnEngineOutlivesItsLastReference();
         UnloadingScriptsFreesTheirEngines();
@@ -221,6 +223,68 @@ static class Program
             foreach (EventKind kind in new[] { EventKind.Cue, EventKind.CueEnd })
                 Check(events.TryRead(out EngineEvent next) && next.Kind == kind && next.NoteId == fire.Id, "an event");
             Check(!fire.IsPlaying, "it has ended");
+        }
+    }
+
+    static void ALoopIsSharedAndAGuestTakesItOver()
+    {
+        using (Engine here = new Engine(Config.Default), there = new Engine(Config.Default))
+        using (Session host = Session.Host(here, "host"), guest = Session.Join(there, "guest", 1))
+        {
+            var audio = new float[2 * 480];
+            Action<Func<bool>> runUntil = truth =>
+            {
+                for (int turn = 0; !truth(); turn++)
+                {
+                    Check(turn < 2000, "it happens");
+                    host.Poll((peer, message, size) => guest.Receive(1, message, size));
+                    guest.Poll((peer, message, size) => host.Receive(2, message, size));
+                    here.Render(audio, 2);
+                    there.Render(audio, 2);
+                    Thread.Sleep(10);
+                }
+            };
+            host.SetRights("guest", true, false, false);
+            host.SetNoteDelay(When.NextBar);
+            runUntil(() => guest.Info.State == SessionState.Joined);
+            var players = new PlayerInfo[17];
+            Check(guest.GetPlayers(players) == 2 && players[1].Tempo && !players[1].Mix, "the rights arrive");
+            SessionEvent joined;
+            Check(host.TryRead(out joined) && joined.Player == guest.Info.Player, "the host hears of its guest");
+
+            var presence = new byte[4];
+            guest.SetPresence(new byte[] { 7, 8, 9 }, 2);
+            there.Looper.SetTempo(90);
+            runUntil(() => guest.Info.Settled && host.GetPresence(joined.Player, presence) == 2);
+            Check(presence[1] == 8 && here.Looper.State.Tempo == 90, "the presence and the tempo arrive");
+
+            host.Leave();
+            guest.Disconnect(1);
+            guest.TakeOver();
+            host.Rejoin(2);
+            runUntil(() => host.Info.State == SessionState.Joined);
+        }
+    }
+
+    static void AMidiClockStartsTheLoopAndANoteIsSent()
+    {
+        using (var engine = new Engine(Config.Default))
+        {
+            Instrument lead = engine.AddInstrument("lead", "triangle");
+            using (var clock = new ClockReceiver(engine))
+            using (var sender = new MidiSender(engine, true, new MidiRoute(lead, 2)))
+            {
+                clock.Receive(new byte[] { 0xfa }, 1);
+                clock.Receive(new byte[] { 0xf8 }, 1);
+                lead.Press(60, 1);
+                engine.Render(new float[2 * 9600], 2);
+                MidiMessage message;
+                int notes = 0;
+                while (sender.TryRead(out message)) if (message.Status == 0x91 && message.First == 60) notes++;
+                sender.Finish();
+                Check(notes == 1 && sender.TryRead(out message) && message.Status == 0x81, "the note is sent");
+                Check(sender.TryRead(out message) && message.Status == 0xfc, "the running clock is stopped");
+            }
         }
     }
 

@@ -78,6 +78,13 @@ namespace Loopwood
 
         public static int Flag(bool on) => on ? 1 : 0;
 
+        /// <summary>Checks that an array has this many elements for a native call to read.</summary>
+        public static uint Within(int count, Array array)
+        {
+            if (count < 0 || count > array.Length) throw new ArgumentOutOfRangeException(nameof(count));
+            return (uint)count;
+        }
+
         /// <summary>Returns the number of array elements that a native call filled.</summary>
         public static int Filled(uint count, Array array) => (int)Math.Min(count, (uint)array.Length);
 

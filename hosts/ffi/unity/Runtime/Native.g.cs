@@ -16,7 +16,11 @@ namespace Loopwood
         ///  The version of the interface that this header describes. It rises whenever a function, a struct
         ///  or an enum changes.
         /// </summary>
-        public const uint LW_VERSION = 5;
+        public const uint LW_VERSION = 6;
+        /// <summary>
+        ///  The most bytes in a message that a session sends or accepts.
+        /// </summary>
+        public const uint LW_MAX_MESSAGE_BYTES = 16384;
 
 
 
@@ -1253,6 +1257,209 @@ namespace Loopwood
         [DllImport(__DllName, EntryPoint = "lw_cue_forget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status lw_cue_forget(ulong playing);
 
+        /// <summary>
+        ///  Starts hosting the engine's song for up to 16 guests. `name` is the player's.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_host", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_host(ulong engine, byte* name, ulong* session);
+
+        /// <summary>
+        ///  Starts calling a host. `host` is the game's own number for its channel to that peer. Once the host
+        ///  answers, its song replaces the engine's.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_join", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_join(ulong engine, byte* name, ulong host, ulong* session);
+
+        /// <summary>
+        ///  Ends the sharing, and frees the session. The song stays, and the loop plays on.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_close(ulong session);
+
+        /// <summary>
+        ///  Takes a message that came from a peer at `time`. A bad message is no error: it drops that peer,
+        ///  with an event.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_receive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_receive(ulong session, ulong peer, byte* message, uint size, double time);
+
+        /// <summary>
+        ///  Does the session's work. Call this in every frame, and then send all that
+        ///  `lw_session_next_message` gives.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_poll(ulong session);
+
+        /// <summary>
+        ///  Takes the next message to send, and the peer to send it to. `size` is 0 if there is none.
+        ///  `capacity` must be at least `LW_MAX_MESSAGE_BYTES`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_next_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_next_message(ulong session, ulong* peer, byte* message, uint capacity, uint* size);
+
+        /// <summary>
+        ///  Takes the oldest event that has not been read.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_next_event", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_next_event(ulong session, SessionEvent* next);
+
+        /// <summary>
+        ///  Reports that the channel to a peer has closed. Without this, the session waits five seconds.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_disconnect(ulong session, ulong peer);
+
+        /// <summary>
+        ///  Leaves the others, and plays on alone with the whole song. The next poll makes the goodbyes.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_leave(ulong session);
+
+        /// <summary>
+        ///  Calls a host, which may be a new one. If it has the same song, it is sent the takes and edits that
+        ///  were made meanwhile.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_rejoin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_rejoin(ulong session, ulong host);
+
+        /// <summary>
+        ///  Becomes the host, as when the host has gone. The others then rejoin this player.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_take_over", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_take_over(ulong session);
+
+        /// <summary>
+        ///  Gets what the session is doing.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_info(ulong session, SessionInfo* info);
+
+        /// <summary>
+        ///  Lists the players who are present, with the host first. `count` receives their total number, which
+        ///  may exceed `capacity`.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_players", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_players(ulong session, PlayerInfo* players, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Sets what the guest with this name may change, while the session is the host. If `guest` is null,
+        ///  it sets the rights of every guest who has none of their own. Each right is 0 or 1.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_set_rights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_set_rights(ulong session, byte* guest, int tempo, int mix, int recordings);
+
+        /// <summary>
+        ///  Sets when the other players' live notes sound here. `delay` is an `LwWhen`: as they arrive, or
+        ///  exactly a beat, a bar or a cycle after they were played.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_set_note_delay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_set_note_delay(ulong session, int delay);
+
+        /// <summary>
+        ///  Sets up to 256 bytes that the other players can read, such as the poses of this player's hands.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_set_presence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_set_presence(ulong session, byte* presence, uint size);
+
+        /// <summary>
+        ///  Copies another player's newest presence. `size` receives its length, which may exceed `capacity`.
+        ///  It comes from that player's machine, so check it before use.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_session_presence", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_session_presence(ulong session, uint player, byte* presence, uint capacity, uint* size);
+
+        /// <summary>
+        ///  Creates a receiver, which makes the loop follow the MIDI clock that it is given.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_clock_receiver_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_clock_receiver_open(ulong engine, ulong* receiver);
+
+        /// <summary>
+        ///  Takes one whole MIDI message that arrived at `time`. Any that is not part of a clock is ignored.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_clock_receiver_receive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_clock_receiver_receive(ulong receiver, byte* message, uint size, double time);
+
+        /// <summary>
+        ///  Frees a receiver. The loop plays on.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_clock_receiver_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_clock_receiver_close(ulong receiver);
+
+        /// <summary>
+        ///  Starts turning these instruments' notes, live and replayed, into MIDI messages. If `clock` is 1,
+        ///  the messages include the loop's clock, with start, stop, continue and song position.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_midi_sender_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_midi_sender_open(ulong engine, int clock, MidiRoute* routes, uint count, ulong* sender);
+
+        /// <summary>
+        ///  Takes up to `capacity` messages of all that has been rendered, in order. The rest stay queued. Poll
+        ///  about every millisecond, and send each message at its time.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_midi_sender_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_midi_sender_poll(ulong sender, MidiMessage* messages, uint capacity, uint* count);
+
+        /// <summary>
+        ///  Queues the last messages, which leave the gear silent and stopped. Poll them before closing.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_midi_sender_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_midi_sender_finish(ulong sender);
+
+        /// <summary>
+        ///  Frees a sender.
+        ///
+        ///  Thread: control.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "lw_midi_sender_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status lw_midi_sender_close(ulong sender);
+
 
     }
 
@@ -1426,6 +1633,10 @@ namespace Loopwood
         ///  The name of the section that holds the recording.
         /// </summary>
         public ulong Section;
+        /// <summary>
+        ///  The name of the player who made the recording in a shared loop. Otherwise it is empty.
+        /// </summary>
+        public ulong Author;
         /// <summary>
         ///  The recording's id.
         /// </summary>
@@ -1613,6 +1824,10 @@ namespace Loopwood
         /// </summary>
         public float Pan;
         /// <summary>
+        ///  The number of the other player who plays a `remote` note.
+        /// </summary>
+        public uint Player;
+        /// <summary>
         ///  True for a sustained note, and false for an impact note.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Sustained;
@@ -1620,6 +1835,10 @@ namespace Loopwood
         ///  True if a recording plays the note, and false if the player does.
         /// </summary>
         [MarshalAs(UnmanagedType.U1)] public bool Replayed;
+        /// <summary>
+        ///  True if another player of a shared loop plays the note live.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Remote;
     }
 
     /// <summary>
@@ -1788,6 +2007,138 @@ namespace Loopwood
         ///  An `LwWhen`.
         /// </summary>
         public int When;
+    }
+
+    /// <summary>
+    ///  What a session is doing.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SessionInfo
+    {
+        /// <summary>
+        ///  A guest's quickest recent round trip to its host in seconds, or 0.
+        /// </summary>
+        public double RoundTrip;
+        /// <summary>
+        ///  The session's part in the shared loop.
+        /// </summary>
+        public SessionState State;
+        /// <summary>
+        ///  The number of this engine's player. It means nothing until the session has a song.
+        /// </summary>
+        public uint Player;
+        /// <summary>
+        ///  True if the others have every change that has been made here. Wait for this before leaving.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Settled;
+    }
+
+    /// <summary>
+    ///  A player who is present.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct PlayerInfo
+    {
+        /// <summary>
+        ///  The player's name, which their recordings carry.
+        /// </summary>
+        public ulong Name;
+        /// <summary>
+        ///  The player's number, which their note events carry.
+        /// </summary>
+        public uint Number;
+        /// <summary>
+        ///  True if the player may change the tempo and move the loop.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Tempo;
+        /// <summary>
+        ///  True if the player may change the mix.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Mix;
+        /// <summary>
+        ///  True if the player may change other players' recordings.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Recordings;
+    }
+
+    /// <summary>
+    ///  Something that has happened in a shared loop.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct SessionEvent
+    {
+        /// <summary>
+        ///  The game's own number for the peer.
+        /// </summary>
+        public ulong Peer;
+        /// <summary>
+        ///  The name of the player or the instrument.
+        /// </summary>
+        public ulong Name;
+        /// <summary>
+        ///  The reason, or the name of the preset.
+        /// </summary>
+        public ulong Text;
+        /// <summary>
+        ///  The kind of event.
+        /// </summary>
+        public SessionEventKind Kind;
+        /// <summary>
+        ///  The player's number.
+        /// </summary>
+        public uint Player;
+        /// <summary>
+        ///  True if the guest calls again by itself, so that the channel should stay open.
+        /// </summary>
+        [MarshalAs(UnmanagedType.U1)] public bool Temporary;
+    }
+
+    /// <summary>
+    ///  An instrument whose notes are sent to a MIDI port.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct MidiRoute
+    {
+        /// <summary>
+        ///  The instrument.
+        /// </summary>
+        public ulong Instrument;
+        /// <summary>
+        ///  Its channel, from 1 to 16.
+        /// </summary>
+        public uint Channel;
+    }
+
+    /// <summary>
+    ///  One MIDI message, and the time to send it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct MidiMessage
+    {
+        /// <summary>
+        ///  The output frame that the message belongs with.
+        /// </summary>
+        public ulong Frame;
+        /// <summary>
+        ///  The time at which that frame is heard, on the `lw_time` clock, or 0 if the output has no clock.
+        /// </summary>
+        public double Time;
+        /// <summary>
+        ///  The number of the following bytes that the message has, from 1 to 3.
+        /// </summary>
+        public byte Size;
+        /// <summary>
+        ///  The status byte.
+        /// </summary>
+        public byte Status;
+        /// <summary>
+        ///  The first data byte.
+        /// </summary>
+        public byte First;
+        /// <summary>
+        ///  The second data byte.
+        /// </summary>
+        public byte Second;
     }
 
 
@@ -1982,8 +2333,8 @@ namespace Loopwood
     public enum EventKind : int
     {
         /// <summary>
-        ///  A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed` and
-        ///  `recording`.
+        ///  A note starts. Sets `instrument`, `note_id`, `key`, `velocity`, `sustained`, `replayed`,
+        ///  `recording`, `remote` and `player`.
         /// </summary>
         NoteStart = 0,
         /// <summary>
@@ -2144,6 +2495,56 @@ namespace Loopwood
         ///  A scheme's music, and the soundtrack.
         /// </summary>
         Music = 4,
+    }
+
+    /// <summary>
+    ///  A session's part in the shared loop.
+    /// </summary>
+    public enum SessionState : int
+    {
+        /// <summary>
+        ///  The session hosts the song.
+        /// </summary>
+        Hosting = 0,
+        /// <summary>
+        ///  The session is calling a host, for the first time or after a break.
+        /// </summary>
+        Joining = 1,
+        /// <summary>
+        ///  The session has the host's song, and follows the host's loop.
+        /// </summary>
+        Joined = 2,
+        /// <summary>
+        ///  The session has left, or the host has left or sent it away. The loop plays on.
+        /// </summary>
+        Alone = 3,
+    }
+
+    /// <summary>
+    ///  The kind of a session's event, which determines the fields that are set. The others are 0.
+    /// </summary>
+    public enum SessionEventKind : int
+    {
+        /// <summary>
+        ///  No event is waiting.
+        /// </summary>
+        None = 0,
+        /// <summary>
+        ///  Another player is present. Sets `player` and `name`.
+        /// </summary>
+        Joined = 1,
+        /// <summary>
+        ///  Another player is no longer present. Sets `player` and `name`.
+        /// </summary>
+        Left = 2,
+        /// <summary>
+        ///  The session has stopped talking to a peer. Sets `peer`, `temporary`, and `text` to the reason.
+        /// </summary>
+        Dropped = 3,
+        /// <summary>
+        ///  A stand-in plays for a preset. Sets `name` to the instrument's name and `text` to the preset's.
+        /// </summary>
+        MissingPreset = 4,
     }
 
 

@@ -86,7 +86,7 @@ impl Script {
     /// Returns the paths of the songs, banks, presets, samples, audio and HRTFs that the script uses.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         let added = self.steps.iter().filter_map(|step| match &step.action {
-            Action::Instrument(_, preset) => Some(preset),
+            Action::Instrument(_, preset) | Action::RemoteSound(_, preset) => Some(preset),
             _ => None,
         });
         let brought = self.songs().flat_map(SongFile::instruments).filter_map(|(_, preset)| preset);

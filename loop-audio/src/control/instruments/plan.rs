@@ -6,7 +6,7 @@ use loop_core::{InstrumentId, InstrumentSet, Key};
 use note_library::Preset;
 
 use super::{InstrumentTable, NamedInstrument, Provider, Sound};
-use crate::{Error, config::INSTRUMENTS};
+use crate::{Error, action::SharedPreset, config::INSTRUMENTS};
 
 /// A sound that needs an id.
 pub(crate) struct SoundRequest<'a> {
@@ -146,8 +146,12 @@ impl InstrumentTable {
 
 /// Returns whether `a` and `b` are versions of the same preset: the same built-in, file or asset,
 /// or made in code under the same name. A kit that has moved a drum to another key does not count,
-/// because recorded notes would play the wrong drum.
+/// because recorded notes would play the wrong drum. A stand-in counts as the preset that it stands
+/// for.
 fn is_same(a: &Preset, b: &Preset) -> bool {
+    if a.is_stand_in() || b.is_stand_in() {
+        return SharedPreset::of(a) == SharedPreset::of(b);
+    }
     let has_moved = |name| matches!((a.key(name), b.key(name)), (Ok(old), Ok(new)) if old != new);
     let is_from_code = *a.origin() == note_library::Origin::Memory && a.asset_path().is_none();
     a.origin() == b.origin()

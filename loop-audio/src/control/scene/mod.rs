@@ -154,13 +154,19 @@ impl SceneControl {
     }
 
     /// Pauses or resumes the scene, and the loop machine with it.
-    pub fn pause(&mut self, pause: bool, link: &mut AudioLink) -> Result<(), Error> {
+    pub fn pause(
+        &mut self,
+        pause: bool,
+        is_loop_own: bool,
+        link: &mut AudioLink,
+    ) -> Result<(), Error> {
         link.check_room(2)?;
         self.endless |= pause;
         // The scene pauses before the loop, so that queued cues keep waiting for their beat.
         link.push(Message::Scene(SceneChange::Pause(pause)));
         let state = link.transport().state();
-        if pause && state == TransportState::Playing {
+        // One player's pause menu must not halt a loop that others share.
+        if pause && is_loop_own && state == TransportState::Playing {
             self.paused_loop = true;
             link.push_change(When::Now, Change::Pause);
         } else if !pause && std::mem::take(&mut self.paused_loop) && state == TransportState::Paused

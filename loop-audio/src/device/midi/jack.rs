@@ -1,4 +1,4 @@
-//! Reads MIDI from JACK's ports.
+//! Lists JACK's MIDI ports, and reads from them.
 //!
 //! midir stamps a JACK message with the time of its callback, which is wrong by up to one period,
 //! and it allocates on the real-time thread. So this module uses JACK directly, and reads each
@@ -24,7 +24,7 @@ use super::{
     ports::{CLIENT_NAME, Connection, Port, Ports, is_loopback},
     relay::{Relay, RelaySender},
 };
-use crate::link::{ClockFollower, ClockSource};
+use crate::link::{ClockFollower, ClockSource, OutputClock};
 
 /// The wait before reconnecting after the server has stopped. Opening a client then makes libjack
 /// free every other client in the process, so their owners, such as the output, need time to close
@@ -44,19 +44,24 @@ impl JackPorts {
         let session = Session::start(new_client().ok()?, ()).ok()?;
         Some(Self { session: Ok(session) })
     }
-}
 
-impl Ports for JackPorts {
-    fn list(&mut self) -> Vec<Port> {
+    /// Lists the ports that send, or those that receive.
+    pub fn list_by(&mut self, direction: PortFlags) -> Vec<Port> {
         match &self.session {
             Ok(session) => match session.client() {
-                Some(client) => return sources(client),
+                Some(client) => return midi_ports(client, direction),
                 None => self.session = Err(Instant::now()),
             },
             Err(lost) if lost.elapsed() < REOPEN_DELAY => {}
             &Err(lost) => self.session = Self::open().map_or(Err(lost), |new| new.session),
         }
         vec![]
+    }
+}
+
+impl Ports for JackPorts {
+    fn list(&mut self) -> Vec<Port> {
+        self.list_by(PortFlags::IS_OUTPUT)
     }
 
     fn connect(&self, port: &Port, player: Player) -> Result<Box<dyn Connection>, String> {
@@ -66,23 +71,23 @@ impl Ports for JackPorts {
     }
 }
 
-fn new_client() -> Result<Client, jack::Error> {
+pub(super) fn new_client() -> Result<Client, jack::Error> {
     Ok(Client::new(CLIENT_NAME, ClientOptions::NO_START_SERVER)?.0)
 }
 
-fn sources(client: &Client) -> Vec<Port> {
+fn midi_ports(client: &Client, direction: PortFlags) -> Vec<Port> {
     let describe = |name: String| {
         // A bridged port has a name like `system:midi_capture_1`, and only its alias identifies it.
         let aliases = client.port_by_name(&name).and_then(|port| port.aliases().ok());
         let loopback = aliases.iter().flatten().chain([&name]).any(|name| is_loopback(name));
         Port { id: name.clone(), name, loopback }
     };
-    let names = client.ports(None, Some(MidiIn::default().jack_port_type()), PortFlags::IS_OUTPUT);
+    let names = client.ports(None, Some(MidiIn::default().jack_port_type()), direction);
     names.into_iter().map(describe).collect()
 }
 
 /// A running client. It is never used once its server has stopped: see [`REOPEN_DELAY`].
-struct Session<P> {
+pub(super) struct Session<P> {
     client: Option<AsyncClient<Shutdown, P>>,
     gone: Arc<AtomicBool>,
 }
@@ -98,12 +103,18 @@ impl NotificationHandler for Shutdown {
 }
 
 impl<P: ProcessHandler + 'static> Session<P> {
-    fn start(client: Client, process: P) -> Result<Self, jack::Error> {
+    pub fn start(client: Client, process: P) -> Result<Self, jack::Error> {
         let gone = Arc::new(AtomicBool::new(false));
         Ok(Self { client: Some(client.activate_async(Shutdown(gone.clone()), process)?), gone })
     }
 
-    fn client(&self) -> Option<&Client> {
+    /// Returns whether the server has stopped or changed its rate, or the port has been disconnected.
+    pub fn is_cut(&self, port: &jack::Port<Unowned>, rate: u32) -> bool {
+        self.client().is_none_or(|client| client.sample_rate() != rate)
+            || port.connected_count().unwrap_or(0) == 0
+    }
+
+    pub fn client(&self) -> Option<&Client> {
         self.client.as_ref().filter(|_| !self.gone.load(SeqCst)).map(AsyncClient::as_client)
     }
 }
@@ -138,8 +149,7 @@ impl Link {
         let client = new_client()?;
         let (own, rate) = (client.register_port("in", MidiIn::default())?, client.sample_rate());
         let (port, name) = (own.clone_unowned(), own.name()?);
-        let clock = ClockFollower::default();
-        let reader = Reader { port: own, rate, frame: Frames(0), clock, clock_source, sender };
+        let reader = Reader { port: own, clock: PeriodClock::new(rate, clock_source), sender };
         let session = Session::start(client, reader)?;
         let client = session.client().ok_or(jack::Error::ClientIsNoLongerAlive)?;
         client.connect_ports_by_name(source, &name)?;
@@ -149,31 +159,46 @@ impl Link {
 
 impl Connection for Link {
     fn is_broken(&self) -> bool {
-        self.relay.is_closed()
-            || self.session.client().is_none_or(|client| client.sample_rate() != self.rate)
-            || self.port.connected_count().unwrap_or(0) == 0
+        self.relay.is_closed() || self.session.is_cut(&self.port, self.rate)
+    }
+}
+
+/// Maps JACK's frames to the game's clock.
+pub(super) struct PeriodClock {
+    rate: u32,
+    /// The period's first frame, in 64 bits. JACK's own 32-bit count wraps after about a day.
+    frame: Frames,
+    follower: ClockFollower,
+    source: Arc<dyn ClockSource>,
+}
+
+impl PeriodClock {
+    pub fn new(rate: u32, source: Arc<dyn ClockSource>) -> Self {
+        Self { rate, frame: Frames(0), follower: ClockFollower::default(), source }
+    }
+
+    /// Returns the mapping, and the first frame of the period that is being processed.
+    pub fn observe(&mut self, scope: &ProcessScope) -> (OutputClock, f64) {
+        self.frame.0 += u64::from(scope.last_frame_time().wrapping_sub(self.frame.0 as u32));
+        let clock =
+            self.follower.observe(self.frame, 0, self.rate, self.source.now(), Duration::ZERO);
+        (clock, self.frame.0 as f64)
     }
 }
 
 /// The process callback. It runs on JACK's real-time thread, so it neither locks nor allocates.
 struct Reader {
     port: jack::Port<MidiIn>,
-    rate: u32,
-    /// The period's first frame, in 64 bits. JACK's own 32-bit count wraps after about a day.
-    frame: Frames,
-    clock: ClockFollower,
-    clock_source: Arc<dyn ClockSource>,
+    clock: PeriodClock,
     sender: RelaySender,
 }
 
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
 impl ProcessHandler for Reader {
     fn process(&mut self, _: &Client, scope: &ProcessScope) -> Control {
-        self.frame.0 += u64::from(scope.last_frame_time().wrapping_sub(self.frame.0 as u32));
-        let now = self.clock_source.now();
-        let clock = self.clock.observe(self.frame, 0, self.rate, now, Duration::ZERO);
         // Each period delivers the messages that were played during the previous period.
-        let first = self.frame.0 as f64 - f64::from(scope.n_frames());
+        let (clock, first) = self.clock.observe(scope);
+        let first = first - f64::from(scope.n_frames());
         for event in self.port.iter(scope) {
             if let Ok(bytes) = event.bytes.try_into() {
                 self.sender.send(bytes, clock.time_of(first + f64::from(event.time)));

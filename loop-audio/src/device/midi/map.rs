@@ -13,12 +13,13 @@ use crate::handles::Instrument;
 /// those numbers no other meaning.
 #[derive(Clone, Debug)]
 pub struct MidiMap {
-    default: Instrument,
+    default: Option<Instrument>,
     /// The instruments of the channels that have their own, by channel number from 1.
     channels: BTreeMap<u8, Instrument>,
     footswitches: Vec<(Footswitch, Command)>,
     pub(super) take_plan: TakePlan,
     pub(super) is_mpe: bool,
+    pub(super) follows_clock: bool,
 }
 
 /// A pedal, button or pad that controls the looper. Its messages play no notes.
@@ -58,15 +59,26 @@ impl MidiMap {
     /// Creates a map in which every channel plays `instrument`.
     pub fn new(instrument: Instrument) -> Self {
         let commands = [(102, Command::Record), (103, Command::Undo), (104, Command::NextSection)];
+        let footswitches =
+            commands.map(|(number, command)| (Footswitch::Controller(number), command));
         Self {
-            default: instrument,
-            channels: BTreeMap::new(),
-            footswitches: commands
-                .map(|(number, command)| (Footswitch::Controller(number), command))
-                .into(),
-            take_plan: TakePlan::default(),
-            is_mpe: false,
+            default: Some(instrument),
+            footswitches: footswitches.into(),
+            follows_clock: false,
+            ..Self::clock()
         }
+    }
+
+    /// Creates a map that [follows the port's clock](Self::follow_clock), and plays nothing.
+    pub fn clock() -> Self {
+        let (default, channels, footswitches, take_plan, is_mpe) = Default::default();
+        Self { default, channels, footswitches, take_plan, is_mpe, follows_clock: true }
+    }
+
+    /// Makes the loop follow the port's MIDI clock, as a
+    /// [`ClockReceiver`](crate::midi::ClockReceiver) does. Only one port should send a clock.
+    pub fn follow_clock(self) -> Self {
+        Self { follows_clock: true, ..self }
     }
 
     /// Gives a channel, from 1 to 16, an instrument of its own.
@@ -111,8 +123,8 @@ impl MidiMap {
         self
     }
 
-    pub(super) fn instrument(&self, channel: u8) -> &Instrument {
-        self.channels.get(&channel).unwrap_or(&self.default)
+    pub(super) fn instrument(&self, channel: u8) -> Option<&Instrument> {
+        self.channels.get(&channel).or(self.default.as_ref())
     }
 
     pub(super) fn command_of(&self, footswitch: Footswitch) -> Option<Command> {

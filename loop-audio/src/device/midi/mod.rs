@@ -1,11 +1,12 @@
 //! Plays an engine from MIDI controllers. A thread watches the system's ports, and gives each port
-//! a `Player` that turns its messages into calls on the engine.
+//! a `Player` that turns its messages into calls on the engine. `output` sends to a port.
 
 #[cfg(target_os = "linux")]
 mod departures;
 #[cfg(feature = "midi-jack")]
 mod jack;
 mod map;
+mod output;
 mod player;
 mod ports;
 #[cfg(feature = "midi-jack")]
@@ -26,8 +27,11 @@ use std::{
 
 use parking_lot::Mutex;
 
-pub use self::map::{Footswitch, MidiMap};
 use self::watcher::Watcher;
+pub use self::{
+    map::{Footswitch, MidiMap},
+    output::{MidiOutput, MidiOutputError},
+};
 use super::system::{ANSWER_TIMEOUT, with_timeout};
 use crate::handles::Engine;
 
@@ -82,7 +86,7 @@ pub enum MidiInputError {
     #[error("MIDI input is not available: the system has no MIDI service")]
     Unavailable,
     /// No port has the name.
-    #[error("no MIDI input is called {name:?}; {}", describe(ports))]
+    #[error("no MIDI input is called {name:?}; {}", describe("inputs", ports))]
     NoSuchPort {
         /// The name that was asked for.
         name: String,
@@ -110,11 +114,11 @@ pub enum MidiInputError {
     Thread(#[from] io::Error),
 }
 
-fn describe(ports: &[String]) -> String {
+fn describe(kind: &str, ports: &[String]) -> String {
     let quoted: Vec<_> = ports.iter().map(|port| format!("{port:?}")).collect();
     match quoted.is_empty() {
         true => "none is plugged in".into(),
-        false => format!("the inputs are {}", quoted.join(", ")),
+        false => format!("the {kind} are {}", quoted.join(", ")),
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
     action::Action,
     control::Stamp,
     formats::{Channel, ChannelMessage, ExpressionReader, Reach, channel_of},
-    handles::{Engine, HeldNote, Instrument},
+    handles::{ClockReceiver, Engine, HeldNote, Instrument},
     link::{ClockSource, HostTime},
 };
 
@@ -33,6 +33,7 @@ pub(super) struct Player {
     map: SharedMap,
     channels: [Channel<HeldNote>; 16],
     reader: ExpressionReader,
+    clock: ClockReceiver,
     /// The expressions that this port has moved, by their instruments' names.
     moved: BTreeSet<(Arc<str>, Expression)>,
     /// The last value of each controller that is a footswitch, and the time of that value.
@@ -42,7 +43,15 @@ pub(super) struct Player {
 impl Player {
     pub fn new(engine: Engine, map: SharedMap) -> Self {
         let (channels, reader, moved, controllers) = Default::default();
-        Self { engine, map, channels, reader, moved, controllers }
+        Self {
+            clock: ClockReceiver::new(&engine.looper()),
+            engine,
+            map,
+            channels,
+            reader,
+            moved,
+            controllers,
+        }
     }
 
     /// Returns the engine's clock, by which messages must be stamped.
@@ -54,6 +63,10 @@ impl Player {
     /// thread.
     pub fn receive(&mut self, bytes: &[u8], time: HostTime) {
         let Some((&status, data)) = bytes.split_first() else { return };
+        if status >= 0xf0 && self.map.lock().follows_clock {
+            // A refused reading is made good by the next one.
+            return drop(self.clock.receive(bytes, time));
+        }
         let is_whole = data.iter().all(|&byte| byte < 0x80);
         let Some(message) = ChannelMessage::parse(status, data).filter(|_| is_whole) else {
             return;
@@ -87,7 +100,7 @@ impl Player {
             self.reader.assume_zone();
         }
         let manager = self.reader.manager_of(channel);
-        let instrument = self.map.lock().instrument(manager).clone();
+        let Some(instrument) = self.map.lock().instrument(manager).cloned() else { return };
         let keys = &mut self.channels[usize::from(manager - 1)];
         let press = |key, velocity| start(&instrument, key, velocity, time);
         for note in keys.receive(message, (channel, 0), press) {

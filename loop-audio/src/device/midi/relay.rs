@@ -9,6 +9,7 @@ use std::{
     thread::{self, JoinHandle, Thread},
 };
 
+use arrayvec::ArrayVec;
 use ringbuf::{
     HeapProd, HeapRb,
     traits::{Consumer, Producer, Split},
@@ -29,14 +30,15 @@ pub(super) struct Relay {
 
 /// The real-time thread's end of the queue.
 pub(super) struct RelaySender {
-    queue: HeapProd<([u8; 3], HostTime)>,
+    queue: HeapProd<(ArrayVec<u8, 3>, HostTime)>,
     closed: Arc<AtomicBool>,
     thread: Thread,
 }
 
 impl Relay {
     pub fn start(mut player: Player) -> io::Result<(Self, RelaySender)> {
-        let (queue, mut messages) = HeapRb::<([u8; 3], HostTime)>::new(QUEUE_LENGTH).split();
+        let (queue, mut messages) =
+            HeapRb::<(ArrayVec<u8, 3>, HostTime)>::new(QUEUE_LENGTH).split();
         let closed = Arc::new(AtomicBool::new(false));
         let stop = Arc::clone(&closed);
         let thread = thread::Builder::new().name("loopwood-midi-in".into()).spawn(move || {
@@ -71,7 +73,7 @@ impl Drop for Relay {
 impl RelaySender {
     /// Queues a message. A full queue closes the relay, because the lost message may be a release
     /// and its note would otherwise stick.
-    pub fn send(&mut self, bytes: [u8; 3], time: HostTime) {
+    pub fn send(&mut self, bytes: ArrayVec<u8, 3>, time: HostTime) {
         if self.queue.try_push((bytes, time)).is_err() {
             self.closed.store(true, SeqCst);
         }

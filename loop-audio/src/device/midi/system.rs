@@ -44,10 +44,15 @@ impl SystemPorts {
     }
 }
 
-fn client() -> Result<midir::MidiInput, midir::InitError> {
+/// Does what must come before a client is made.
+pub(super) fn prepare() {
     quieten_alsa();
     #[cfg(target_os = "macos")]
     super::run_loop::start();
+}
+
+fn client() -> Result<midir::MidiInput, midir::InitError> {
+    prepare();
     midir::MidiInput::new(CLIENT_NAME)
 }
 
@@ -67,7 +72,7 @@ impl Ports for SystemPorts {
 
     fn connect(&self, port: &Port, mut player: Player) -> Result<Box<dyn Connection>, String> {
         let mut client = client().map_err(|error| error.to_string())?;
-        client.ignore(midir::Ignore::All);
+        client.ignore(midir::Ignore::SysexAndActiveSense);
         // On Windows all the ports of one device have the same id, so the name must match too.
         let is_wanted = |source: &_| describe(&client, source).as_ref() == Some(port);
         let source = client.ports().into_iter().find(is_wanted).ok_or("it has been unplugged")?;

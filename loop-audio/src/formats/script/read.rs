@@ -2,8 +2,8 @@
 
 use std::{path::Path, str::FromStr, sync::Arc};
 
-use loop_core::{MusicalKey, When};
-use note_library::{Bank, Entries, MemoryAssets, Problem, RonFile, is_path, resolve_path};
+use loop_core::{Delta, MusicalKey, PlayerNumber, When};
+use note_library::{Bank, Entries, MemoryAssets, Preset, Problem, RonFile, is_path, resolve_path};
 use ron::value::RawValue;
 use serde::Deserialize;
 
@@ -55,6 +55,9 @@ struct WrittenStep<'a> {
 #[derive(Deserialize)]
 enum Loading<'a> {
     Instrument(Arc<str>, #[serde(borrow)] &'a RawValue),
+    /// The last field names the preset that is missing, if this one stands in for it.
+    RemoteSound(Arc<str>, #[serde(borrow)] &'a RawValue, Option<String>),
+    RemoteEdit(Option<PlayerNumber>, Delta, Vec<String>),
     Input(Option<String>),
     AddAudio(Arc<str>, String, f64),
     Open(#[serde(borrow)] &'a RawValue),
@@ -67,7 +70,10 @@ impl Loading<'_> {
     fn names_a_file(&self, file: &RonFile) -> bool {
         let text = |raw| file.parse_part::<String>(raw).ok();
         match self {
-            Self::Instrument(_, raw) => text(raw).is_none_or(|preset| is_path(&preset)),
+            Self::Instrument(_, raw) | Self::RemoteSound(_, raw, _) => {
+                text(raw).is_none_or(|preset| is_path(&preset))
+            }
+            Self::RemoteEdit(.., audio) => !audio.is_empty(),
             Self::AddAudio(..) => true,
             Self::Bank(raw) => text(raw).is_some_and(|bank| is_path(&bank)),
             Self::Open(raw) | Self::Soundtrack(raw) => text(raw).is_some(),
@@ -168,6 +174,7 @@ pub(crate) fn read_script(file: &RonFile) -> Result<Script, Problem> {
 fn is_loading(raw: &RawValue) -> bool {
     let name = raw.trim().get_ron().split('(').next().unwrap_or_default().trim();
     ["Instrument", "Open", "Hrtf", "Bank", "Soundtrack", "Input", "AddAudio"].contains(&name)
+        || ["RemoteSound", "RemoteEdit"].contains(&name)
 }
 
 fn read_action(file: &RonFile, raw: &RawValue, audio: &mut AudioReader) -> Result<Action, Problem> {
@@ -189,16 +196,35 @@ fn read_action(file: &RonFile, raw: &RawValue, audio: &mut AudioReader) -> Resul
         Loading::AddAudio(section, path, beats) => {
             Ok(Action::AddAudio(section, audio.audio(vec![path], raw)?, beats))
         }
-        Loading::Instrument(name, raw) if is_sampled(raw) => {
-            audio.preset(&name, raw).map(|it| Action::Instrument(name, it))
+        Loading::Instrument(name, written) => {
+            preset(file, &name, written, audio).map(|it| Action::Instrument(name, it))
         }
-        Loading::Instrument(name, preset) => {
-            let preset: String = file.parse_part(preset)?;
-            let missing = || file.problem(format!("there is no {preset:?}"));
-            let preset = read_preset(file, &preset).and_then(|it| it.ok_or_else(missing));
-            Ok(Action::Instrument(name, preset.map_err(|problem| file.problem_at(raw, problem))?))
+        Loading::RemoteSound(name, written, missing) => {
+            let played = preset(file, &name, written, audio)?;
+            let stand_in = missing.map(|it| Preset::stand_in(&it, played.kind())).transpose()?;
+            Ok(Action::RemoteSound(name, stand_in.unwrap_or(played)))
+        }
+        Loading::RemoteEdit(player, mut delta, paths) => {
+            let files = paths.into_iter().map(|path| audio.audio(vec![path], raw));
+            delta.audio = files.collect::<Result<_, _>>()?;
+            Ok(Action::RemoteEdit(player, delta.into()))
         }
     }
+}
+
+fn preset(
+    file: &RonFile,
+    name: &str,
+    raw: &RawValue,
+    audio: &mut AudioReader,
+) -> Result<Preset, Problem> {
+    if is_sampled(raw) {
+        return audio.preset(name, raw);
+    }
+    let preset: String = file.parse_part(raw)?;
+    let missing = || file.problem(format!("there is no {preset:?}"));
+    let preset = read_preset(file, &preset).and_then(|it| it.ok_or_else(missing));
+    preset.map_err(|problem| file.problem_at(raw, problem))
 }
 
 /// Reads an action that names no file.

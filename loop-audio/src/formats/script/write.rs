@@ -4,7 +4,7 @@ use std::path::Path;
 
 use loop_core::When;
 use note_library::{
-    relative_path,
+    Preset, relative_path,
     ron_writer::{Entry, Value},
 };
 
@@ -56,15 +56,16 @@ fn action_value(action: &Action, folder: &mut AudioFolder) -> Result<Value, Stri
     let mut in_place = |song| vec![Value::Block(song_entry(song, folder))];
     Ok(match action {
         Action::Instrument(name, preset) => {
-            let in_code =
-                || format!("the instrument {name:?} was made in code, so no file can name it");
-            let preset = match preset.sampling() {
-                Some(sampling) => sampling_value(sampling, folder),
-                None => {
-                    Value::of(&written_origin(preset.origin(), folder.dir()).ok_or_else(in_code)?)
-                }
-            };
-            Value::Variant("Instrument", vec![Value::of(name), preset])
+            Value::Variant("Instrument", vec![Value::of(name), preset_value(name, preset, folder)?])
+        }
+        Action::RemoteSound(name, preset) => {
+            let missing = Value::of(&preset.is_stand_in().then(|| preset.name()));
+            let preset = preset_value(name, preset, folder)?;
+            Value::Variant("RemoteSound", vec![Value::of(name), preset, missing])
+        }
+        Action::RemoteEdit(player, delta) => {
+            let audio = Value::List(delta.audio.iter().map(|it| audio_value(it, folder)).collect());
+            Value::Variant("RemoteEdit", vec![Value::of(player), Value::of(delta), audio])
         }
         Action::Input(audio) => {
             let file = audio.as_ref().map(|audio| audio_value(audio, folder));
@@ -92,6 +93,14 @@ fn action_value(action: &Action, folder: &mut AudioFolder) -> Result<Value, Stri
     })
 }
 
+fn preset_value(name: &str, preset: &Preset, folder: &mut AudioFolder) -> Result<Value, String> {
+    let in_code = || format!("the instrument {name:?} was made in code, so no file can name it");
+    Ok(match preset.sampling() {
+        Some(sampling) => sampling_value(sampling, folder),
+        None => Value::of(&written_origin(preset.origin(), folder.dir()).ok_or_else(in_code)?),
+    })
+}
+
 fn names_a_file(action: &Action) -> bool {
     use Action::*;
     match action {
@@ -99,7 +108,7 @@ fn names_a_file(action: &Action) -> bool {
             names_a_file(inner)
         }
         Expect(Expectation::Is(inner) | Expectation::Refused(inner, _)) => names_a_file(inner),
-        Input(_) | AddAudio(..) => true,
+        Input(_) | AddAudio(..) | RemoteSound(..) | RemoteEdit(..) => true,
         action => matches!(action, Instrument(..) | Open(_) | Soundtrack(_) | Bank(_) | Hrtf(_)),
     }
 }

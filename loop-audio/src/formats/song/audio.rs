@@ -102,17 +102,7 @@ impl<'a> AudioReader<'a> {
             self.read.extend(file.clone());
             parts.push(file.map_or(audio.clone(), |file| audio.with_file(file)));
         }
-        let (rate, channels) = (parts[0].rate(), parts[0].channels());
-        if parts.iter().any(|it| (it.rate(), it.channels()) != (rate, channels)) {
-            return Err("the files of one clip must have the same rate and channels".into());
-        }
-        let joined =
-            |channel| parts.iter().map(|part| part.run(channel, 0)).collect::<Vec<_>>().concat();
-        Ok(if parts.len() == 1 {
-            parts.remove(0)
-        } else {
-            Audio::new(rate, (0..channels).map(joined).collect())?
-        })
+        Ok(Audio::join(&parts)?)
     }
 
     /// Opens an audio file, and returns it with the path at which it was found.

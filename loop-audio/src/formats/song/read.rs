@@ -63,6 +63,7 @@ struct WrittenSection<'a> {
 struct WrittenRecording<'a> {
     id: Option<RecordingId>,
     name: Arc<str>,
+    author: Arc<str>,
     muted: bool,
     solo: bool,
     volume: Volume,
@@ -360,7 +361,7 @@ fn read_recording(
             .and_then(|it| recording.set_own_length(Some(it)))
             .map_err(|it| file.problem_at(raw, it))?;
     }
-    recording.name = written.name.clone();
+    (recording.name, recording.author) = (written.name.clone(), written.author.clone());
     let mix = &mut recording.mix;
     (mix.muted, mix.solo) = (written.muted, written.solo);
     (mix.volume, mix.pan, mix.transpose) = (written.volume, written.pan, written.transpose);

@@ -86,6 +86,7 @@ fn recording_entry(recording: &Recording, file: &SongFile, folder: &mut AudioFol
     Entry::default()
         .with("id", Value::of(&recording.id))
         .with_unless_default("name", &recording.name, &Default::default())
+        .with_unless_default("author", &recording.author, &Default::default())
         .with_unless_default("muted", &mix.muted, &plain.muted)
         .with_unless_default("solo", &mix.solo, &plain.solo)
         .with_unless_default("volume", &mix.volume, &plain.volume)

@@ -12,7 +12,12 @@ use loop_core::{Bpm, Meter, Phase, RecordingId, TakePlan, When};
 
 pub use self::status::LooperStatus;
 use super::engine::Engine;
-use crate::{Error, action::Action, control::Stamp};
+use crate::{
+    Error,
+    action::{Action, ClockReading},
+    control::Stamp,
+    link::HostTime,
+};
 
 /// A handle on an engine's loop machine, which records live notes and repeats them in every cycle.
 ///
@@ -96,6 +101,30 @@ impl Looper {
     /// series.
     pub fn tap(&self) -> Result<(), Error> {
         self.engine.perform(Action::Tap)
+    }
+
+    /// Brings the loop into step with an outside clock, whose `reading` is heard at `time`.
+    ///
+    /// Call this a few times a second, and whenever the clock starts, stops or jumps. The song takes
+    /// the clock's tempo, which is not a step of undo. A loop that is within half a second of the
+    /// clock's place in the bar runs up to 10% fast or slow until it is there, so no note is skipped
+    /// or doubled. Any other loop jumps. If the readings stop, the loop plays on.
+    ///
+    /// [`ClockReceiver`](crate::midi::ClockReceiver) does this for a MIDI clock.
+    ///
+    /// ```
+    /// use loop_audio::{Bpm, ClockReading, Config, Offline, TransportState};
+    ///
+    /// let mut offline = Offline::new(Config::default())?;
+    /// let (looper, state) = (offline.engine().looper(), Some(TransportState::Playing));
+    /// looper.follow(ClockReading { tempo: Bpm::new(60.0)?, beat: 9.0, state }, offline.now())?;
+    /// offline.render(1.0)?;
+    /// // Beat 10 of the clock is beat 2 of an eight-beat cycle.
+    /// assert_eq!((looper.tempo().get(), looper.t()), (60.0, 0.25));
+    /// # Ok::<(), loop_audio::Error>(())
+    /// ```
+    pub fn follow(&self, reading: ClockReading, time: impl Into<HostTime>) -> Result<(), Error> {
+        self.engine.perform_at(Action::Follow(reading), time)
     }
 
     /// Sets the metre of every section.

@@ -178,7 +178,7 @@ fn action_of(change: Change, song: &Song) -> Option<Action> {
         Change::Arrange => Action::FollowArrangement,
         Change::Metronome(on) => Action::Metronome(on),
         Change::FinishTake => Action::FinishTake,
-        Change::Set(change) => action_that_sets(change)?,
+        Change::Set(change) | Change::RemoteSet(change) => action_that_sets(change)?,
     })
 }
 

@@ -44,6 +44,8 @@ pub(super) struct ClipVoice {
     reader: Reader,
     /// The frames of the reader's source for each second of the original.
     frames_a_second: f64,
+    /// The seconds by which the voice may be out from its clip.
+    tolerance: f64,
     fade_in: Range<i64>,
     fade_out: Range<i64>,
     gains: [Ramp; 2],
@@ -127,6 +129,7 @@ impl ClipVoice {
             place: Place { frame, second: clip.second, step: clip.speed / rate },
             reader: Reader { source, position, anchor: frame, step: step.copysign(clip.speed) },
             frames_a_second,
+            tolerance: clip.tolerance,
             fade_in: frame..frame + context.frames(CROSSFADE_SECONDS),
             fade_out: i64::MAX..i64::MAX,
             gains: pan_gains(pan, channels == 2).map(|gain| Ramp::steady(gain * clip.volume.get())),
@@ -147,6 +150,7 @@ impl ClipVoice {
             place: Place { frame, second: 0.0, step: f64::from(rate).recip() },
             reader: Reader { source, position: 0.0, anchor: frame, step: 1.0 },
             frames_a_second: rate.into(),
+            tolerance: 0.0,
             fade_in: frame..frame,
             fade_out: end..end,
             gains: [Ramp::steady(1.0); 2],
@@ -182,7 +186,8 @@ impl ClipVoice {
             && self.has_source_of(new)
             && (self.transpose, self.route.emitter, own.step < 0.0)
                 == (new.transpose, new.route.emitter, other.step < 0.0)
-            && (own.second_at(other.frame) - other.second).abs() <= ROUNDING_FRAMES * frame_seconds
+            && (own.second_at(other.frame) - other.second).abs()
+                <= (ROUNDING_FRAMES * frame_seconds).max(new.tolerance)
     }
 
     /// Takes on the speed and the mix of a new voice that is in step with this one. If that voice

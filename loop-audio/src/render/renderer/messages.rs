@@ -22,6 +22,10 @@ impl Renderer {
                 self.follow_settings(old.song());
                 self.send_garbage(Garbage::Snapshot(old));
             }
+            Message::Timeline(timeline, seen) => {
+                self.machine.follow(&timeline, heard, seen, &mut self.sink);
+                self.send_garbage(Garbage::Timeline(timeline));
+            }
             Message::Instrument(id, sound) => self.set_instrument(id, sound),
             Message::ScenePatch(slot, patch) => {
                 self.sink.chain.sampler.set_patch(slot, patch);

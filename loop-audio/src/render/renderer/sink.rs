@@ -61,6 +61,7 @@ impl SamplerSink {
             sustained: false,
             recording: None,
             group: Default::default(),
+            lag: 0.0,
         };
         self.start(offset, note, Volume::default(), Pan::default());
     }
@@ -96,6 +97,7 @@ impl Sink for SamplerSink {
             Signal::Express(subject, expression, value) => {
                 self.chain.express(offset, (Part::Notes, subject), (expression, value))
             }
+            Signal::Pulse(count) => self.link.announce(frame, Notification::Pulse(count)),
             Signal::Click { accent } => self.click(offset, accent),
             Signal::Machine(event) => {
                 match event {

@@ -72,9 +72,8 @@ impl VoiceStart {
     /// Describes one of the loop machine's notes, which play on the `Instruments` bus.
     #[inline]
     pub fn new(note: PlayedNote, volume: Volume, pan: Pan, route: Route) -> Self {
-        let PlayedNote { id, instrument, key, switch, velocity, sustained, recording, group } =
-            note;
-        let (note, owner, tag) = (id, recording, Tag::NOTES);
+        let PlayedNote { id, instrument, key, switch, velocity, sustained, group, .. } = note;
+        let (note, owner, tag) = (id, note.owner(), Tag::NOTES);
         Self {
             note,
             instrument,

@@ -44,6 +44,9 @@ pub(super) struct PendingSegment {
 
 impl Recorder {
     pub fn add_piece(&mut self, mut piece: Piece, is_halted: bool, out: &mut SinkWriter) {
+        if piece.subject.is_remote() {
+            return;
+        }
         let gesture = (piece.subject, piece.expression);
         let is_same = |it: &TrackedPiece| (it.piece.subject, it.piece.expression) == gesture;
         // The recorder's copy of the previous piece has had the pauses taken out of its times.

@@ -158,8 +158,10 @@ impl Recorder {
         self.held.iter().filter_map(TrackedNote::deadline).chain(edge.filter(|_| playing)).min()
     }
 
-    pub fn begin_series(&mut self) {
-        self.next_take = TakeId { series: self.next_take.series + 1, number: 0 };
+    pub fn begin_series(&mut self, song_copy: &SongCopy) {
+        let last = self.next_take.series;
+        let series = song_copy.numbering().map_or(last + 1, |it| it.series_after(last));
+        self.next_take = TakeId { series, number: 0 };
     }
 
     /// Arms the recorder for a new series of takes. If the take in progress has notes, it runs to

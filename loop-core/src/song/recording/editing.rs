@@ -102,10 +102,19 @@ impl Recording {
             self.fix_quantize();
             other.fix_quantize();
         }
-        other.keep_lanes_apart_from(self, last_id.0);
+        // Shared notes keep their ids if they can, so that other players know them for the same notes.
+        // The counter then stands still, so the recording's id keeps its lanes apart from the next one's.
+        let keeps_ids = !other.author.is_empty()
+            && other.source().notes.iter().all(|it| self.note(it.id()).is_none());
+        other.keep_lanes_apart_from(
+            self,
+            last_id.0 ^ if keeps_ids { u64::from(other.id.0) << 32 } else { 0 },
+        );
 
         let mut material = other.source().material();
-        material.number_notes(last_id);
+        if !keeps_ids {
+            material.number_notes(last_id);
+        }
         self.add_material(&material, None);
         self.change(|source| {
             source.take_log.merge(other.take_log());
@@ -181,6 +190,10 @@ impl Recording {
                 source.take_log = Default::default();
             });
         }
+    }
+
+    pub(crate) fn copy_take_log(&mut self, other: &Self) {
+        self.change(|source| source.take_log = other.take_log().clone());
     }
 
     pub(crate) fn renumber_notes(&mut self) {

@@ -1,13 +1,23 @@
 //! A loop of notes, curves and audio.
 
+mod copies;
+mod delta;
 mod editing;
 mod lanes;
 mod schedule;
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use self::schedule::Schedule;
+pub(super) use self::{
+    copies::{Copies, NamedNotes},
+    delta::RecordingDelta,
+};
 use super::{
+    PlayerNumber,
     clip::Clip,
     curves::{Curve, Curves},
     instrument_set::InstrumentSet,
@@ -31,6 +41,8 @@ pub struct Recording {
     pub id: RecordingId,
     /// A label, which may be empty.
     pub name: Arc<str>,
+    /// The name of the player who made the recording in a shared song. Otherwise it is empty.
+    pub author: Arc<str>,
     /// The recording's playback settings.
     pub mix: Mix,
     pub(crate) content: Content,
@@ -50,6 +62,7 @@ struct Scheduled {
     // quicker to reach here.
     note_count: usize,
     last_note_id: ClipNoteId,
+    busiest_beat: OnceLock<usize>,
 }
 
 /// The data from which a schedule is computed.
@@ -142,6 +155,28 @@ impl Recording {
         self.content.0.last_note_id
     }
 
+    /// Returns the highest id in a player's range that any of the notes has.
+    pub(crate) fn last_note_id_of(&self, player: PlayerNumber) -> Option<ClipNoteId> {
+        let is_own = |id: &ClipNoteId| PlayerNumber::of_note(*id) == player;
+        match PlayerNumber::of_note(self.last_note_id()) > player {
+            true => self.source().notes.iter().map(Note::id).filter(is_own).max(),
+            false => Some(self.last_note_id()).filter(is_own),
+        }
+    }
+
+    /// Returns the most notes that start within one quarter note, plus an equal measure of the work
+    /// of playing the curves and the clips.
+    pub(crate) fn busiest_beat(&self) -> usize {
+        /// A clip takes about as long to play as this many notes.
+        const CLIP_NOTES: usize = 8;
+        *self.content.0.busiest_beat.get_or_init(|| {
+            let beats = Vec::from_iter(self.schedule().map(|(at, _)| at.0 / Ticks::QUARTER.0));
+            let notes = beats.chunk_by(i64::eq).map(<[_]>::len).max().unwrap_or(0);
+            let passes = Ticks::QUARTER.fraction_of(self.length()).ceil() as usize;
+            (notes + CLIP_NOTES * self.clips().len()) * passes + self.all_curves().searched_layers()
+        })
+    }
+
     pub(crate) fn take_log(&self) -> &TakeLog {
         &self.source().take_log
     }
@@ -164,7 +199,8 @@ impl Recording {
         let mut source = Source::default();
         source.set_material(material);
         source.timing.quantize = quantize;
-        Self { id, name: Arc::default(), mix: Mix::default(), content: Content::new(source) }
+        let (name, author, mix) = Default::default();
+        Self { id, name, author, mix, content: Content::new(source) }
     }
 
     fn source(&self) -> &Source {
@@ -205,6 +241,7 @@ impl Content {
             instruments: source.notes.instruments() | source.curved_instruments(),
             note_count: source.notes.len(),
             last_note_id: source.notes.last_id(),
+            busiest_beat: OnceLock::new(),
             source,
         }))
     }

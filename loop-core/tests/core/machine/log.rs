@@ -110,6 +110,7 @@ fn word(signal: Signal, song: &Song) -> String {
         Signal::Silence(id) => format!("silence{}", id.0),
         Signal::Mix(id, volume, pan) => format!("mix{}({},{})", id.0, volume.get(), pan.get()),
         Signal::Express(_, expression, value) => format!("{expression:?} {value:?}"),
+        Signal::Pulse(pulse) => format!("{pulse:?}"),
         Signal::Click { accent } => if accent { "accent" } else { "click" }.into(),
         Signal::Machine(event) => match event {
             MachineEvent::Tick { bar, beat } => format!("{bar}:{beat}"),

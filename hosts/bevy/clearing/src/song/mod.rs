@@ -9,7 +9,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 use bevy::prelude::*;
-use loopwood_bevy::loop_audio::{Bars, Bpm, Cycle, Error, Looper, Song, SongFile};
+use loopwood_bevy::loop_audio::{Bars, Bpm, Cycle, Error, Looper, Problem, Song, SongFile};
 
 pub use self::autosave::Autosave;
 use self::file::OwnedFile;
@@ -21,6 +21,7 @@ const SECTIONS: [&str; 3] = ["Verse", "Chorus", "Bridge"];
 pub fn open(looper: &Looper, options: &Options) -> Result<Autosave, Error> {
     let bars = options.bars.map(Bars::new).transpose()?;
     let file = match &options.song {
+        _ if options.sharing.joins() => open_file(looper, &path_for_a_guest(options)?, bars)?,
         Some(path) => open_file(looper, path, bars)?,
         None => open_first_usable(looper, &options.song_folder(), bars)?,
     };
@@ -41,7 +42,7 @@ fn open_first_usable(
 ) -> Result<OwnedFile, Error> {
     let mut number = 1;
     loop {
-        let path = numbered(folder, number);
+        let path = numbered(folder, "clearing", number);
         match open_file(looper, &path, bars) {
             Err(error) if path.exists() || file::is_owned(&path) => warn!("{error}"),
             outcome => return outcome,
@@ -50,9 +51,24 @@ fn open_first_usable(
     }
 }
 
-fn numbered(folder: &Path, number: u32) -> PathBuf {
+/// Returns a file that does not exist yet, because the host's song would replace the one in it.
+fn path_for_a_guest(options: &Options) -> Result<PathBuf, Problem> {
+    let is_new = |path: &PathBuf| !path.exists() && !file::is_owned(path);
+    match &options.song {
+        Some(path) if path.exists() => {
+            Err(Problem::in_file(path, "the host's song would replace it, so name a new file"))
+        }
+        Some(path) => Ok(path.clone()),
+        None => {
+            let mut paths = (1..).map(|number| numbered(&options.song_folder(), "joined", number));
+            Ok(paths.find(is_new).unwrap_or_default())
+        }
+    }
+}
+
+fn numbered(folder: &Path, stem: &str, number: u32) -> PathBuf {
     let suffix = if number == 1 { String::new() } else { format!("-{number}") };
-    folder.join(format!("clearing{suffix}.ron"))
+    folder.join(format!("{stem}{suffix}.ron"))
 }
 
 /// Locks and opens a song file. If the file does not exist yet, this starts a new song.

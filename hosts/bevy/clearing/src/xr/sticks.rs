@@ -10,10 +10,11 @@ use loopwood_bevy::{DrawnTip, Stick, Touched, loop_audio::hands::TouchKind};
 use openxr::{HapticVibration, Path};
 
 use super::controllers::Controllers;
-use crate::shapes::{Model, Painter, matte};
+use crate::{
+    shapes::{Painter, matte},
+    stick::{self, REACH},
+};
 
-/// The distance from the controller to the stick's tip, in metres.
-const REACH: f32 = 0.28;
 const PULSE_NANOS: i64 = 25_000_000;
 
 /// A tracked controller, with its two children.
@@ -42,23 +43,10 @@ fn spawn(
         let space = session.create_action_space(&hand.aim, Path::NULL, Isometry3d::IDENTITY)?;
         let tip =
             commands.spawn((Name::new(hand.side), Transform::from_xyz(0.0, 0.0, -REACH))).id();
-        let model = commands.spawn(painter.draw(stick(), matte())).id();
+        let model = commands.spawn(painter.draw(stick::model(stick::MAPLE), matte())).id();
         commands.spawn((space, Holder { hand: index, tip, model })).add_children(&[tip, model]);
     }
     Ok(())
-}
-
-/// Returns the model of a stick, which points along +Y.
-fn stick() -> Model {
-    let maple = Color::srgb(0.95, 0.8, 0.55);
-    let mut stick =
-        Model::revolved(&[(0.004, REACH, maple), (0.009, -0.12, maple), (0.0, -0.12, maple)]);
-    stick.add(
-        Sphere::new(0.011).mesh().uv(10, 6),
-        Color::WHITE,
-        Transform::from_xyz(0.0, REACH, 0.0),
-    );
-    stick
 }
 
 fn despawn(holders: Query<Entity, With<Holder>>, mut commands: Commands) {

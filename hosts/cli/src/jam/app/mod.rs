@@ -13,6 +13,7 @@ use loop_audio::{
     Engine, Event, Events, InputState, Looper, LooperEvent, MachineEvent, NoteEvent, NoteId,
     Output, RecordingId, Section,
 };
+use loopwood_net::Network;
 
 use super::{
     autosave::Autosave, keyboard::Keyboard, live_instruments::LiveInstruments,
@@ -31,6 +32,7 @@ pub struct App {
     pub autosave: Autosave,
     pub output: Output,
     pub input: JamInput,
+    pub network: Option<Network>,
     pub mode: Mode,
     pub notice: Option<Notice>,
     /// The error from the last reload of the preset. A successful reload clears it.
@@ -68,6 +70,7 @@ impl App {
         input: JamInput,
         instruments: LiveInstruments,
         autosave: Autosave,
+        network: Option<Network>,
     ) -> Result<Self> {
         let looper = engine.looper();
         looper.set_metronome(looper.song().recordings().next().is_none())?;
@@ -80,6 +83,7 @@ impl App {
             autosave,
             output,
             input,
+            network,
             mode: Mode::Playing,
             notice: None,
             preset_problem: None,
@@ -112,6 +116,11 @@ impl App {
     pub fn finish(mut self) -> Result<Option<PathBuf>> {
         self.instruments.midi = None;
         self.keyboard.release_all();
+        if let Some(network) = self.network.take() {
+            // The others get the take in progress, and their loop plays on.
+            self.looper.finish_take()?;
+            drop(network);
+        }
         self.looper.stop();
         let state = self.autosave.flush();
         state.problem.map_or(Ok(state.autosave_path), |it| Err(format!("not saved: {it}").into()))
@@ -135,11 +144,21 @@ impl App {
         self.notice = Some(Notice { text, is_error, since: Instant::now() });
     }
 
+    /// Returns whether the notice has been shown for long enough to give way to the network's next.
+    fn is_notice_read(&self) -> bool {
+        self.notice.as_ref().is_none_or(|it| !it.is_error && it.since.elapsed() > NOTICE_TIME / 5)
+    }
+
     fn catch_up(&mut self) {
         self.keyboard.release_due();
         self.notice.take_if(|notice| notice.since.elapsed() > NOTICE_TIME);
         self.follow_events();
         self.report_reload();
+        if let Some(text) =
+            self.network.as_ref().filter(|_| self.is_notice_read()).and_then(Network::next_notice)
+        {
+            self.notify(text, false);
+        }
         self.report_unrecorded_notes();
     }
 

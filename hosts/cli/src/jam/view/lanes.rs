@@ -89,7 +89,12 @@ fn label(app: &App, recording: &Recording, colour: Color, selected: bool) -> Lin
     let instrument = first.and_then(|note| app.engine.instrument_of(note.instrument).ok());
     let name = instrument.as_ref().map_or(&*recording.name, |instrument| instrument.name());
     let name = if name.is_empty() && !recording.clips().is_empty() { "audio" } else { name };
-    let name = format!("{}{} {name}", if selected { '›' } else { ' ' }, recording.id.0);
+    // A guest's ids are long, so a shared recording goes by its author.
+    let owner = match &*recording.author {
+        "" => recording.id.0.to_string(),
+        author => format!("{author:.6}"),
+    };
+    let name = format!("{}{owner} {name}", if selected { '›' } else { ' ' });
     let name = format!("{name:<13.13} ").fg(colour);
     let flag =
         |on, letter: &'static str| if on { letter.bold().reversed() } else { "-".dark_gray() };

@@ -1,6 +1,7 @@
 //! The bottom line: the levels, the load, MIDI and the output.
 
-use loop_audio::{Bus, InputState, OutputState};
+use loop_audio::{Bus, InputState, OutputState, share::SessionState};
+use loopwood_net::Network;
 use ratatui::{
     style::{Color, Stylize},
     text::{Line, Span},
@@ -33,6 +34,12 @@ pub fn line(app: &App) -> Line<'static> {
     line += format!(" voices {:<3} load {:>2.0}%  ", stats.voices, 100.0 * stats.load).dim();
     if stats.late_callbacks > 0 {
         line += format!("late {}  ", stats.late_callbacks).yellow();
+    }
+    if let Some(session) = app.network.as_ref().map(Network::session) {
+        line += match session.state() {
+            SessionState::Joining | SessionState::Alone => "ALONE  ".yellow(),
+            _ => format!("{}  ", count(session.players().len(), "player")).cyan(),
+        };
     }
     let output = match app.output.state() {
         OutputState::Playing(info) => format!("{} {} Hz", info.host, info.rate).dim(),

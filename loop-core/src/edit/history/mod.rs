@@ -8,6 +8,8 @@
 //! Undo applies the edit that leads to the previous version, and keeps that edit's inverse for
 //! redo.
 
+mod remote;
+
 use std::{
     cmp::Reverse,
     collections::VecDeque,
@@ -47,6 +49,8 @@ pub(super) struct Version {
     pub edit: Edit,
     /// The kind of change that first led to this version.
     step: UndoStep,
+    /// Whether other players made that change. Undo and redo pass over such a step.
+    is_remote: bool,
     /// The takes that belong in this version, but whose end the machine has not reported yet.
     pub expected: Vec<TakeId>,
     /// The newest take in this version. A note that arrives late from a newer take is not added to
@@ -143,19 +147,19 @@ impl History {
     }
 
     pub fn can_undo(&self) -> bool {
-        self.present > 0
+        self.own_undo().is_some()
     }
 
     pub fn can_redo(&self) -> bool {
-        self.present + 1 < self.versions.len()
+        self.own_redo().is_some()
     }
 
     pub fn next_undo(&self) -> Option<UndoStep> {
-        self.can_undo().then(|| self.present().step)
+        self.own_undo().map(|index| self.versions[index].step)
     }
 
     pub fn next_redo(&self) -> Option<UndoStep> {
-        self.versions.get(self.present + 1).map(|version| version.step)
+        self.own_redo().map(|index| self.versions[index].step)
     }
 
     /// Forgets every version but the present one.
@@ -166,10 +170,12 @@ impl History {
     }
 
     pub fn undo(&mut self) {
+        self.raise_own_undo();
         self.go_to(self.present - usize::from(self.can_undo()));
     }
 
     pub fn redo(&mut self) {
+        self.raise_own_redo();
         self.go_to(self.present + usize::from(self.can_redo()));
     }
 
@@ -200,6 +206,7 @@ impl History {
     /// Makes a change as part of the last step, as for a slider that is still being dragged.
     /// Returns false if it changes nothing.
     pub fn extend_last_step(&mut self, change: ParamChange) -> bool {
+        self.raise_own_undo();
         let Some(inverse) = self.song.set(change).filter(|&it| it != change) else { return false };
         self.versions[self.present].is_saved = false;
         let undo = &mut self.versions[self.present - 1].edit;
@@ -355,6 +362,7 @@ impl History {
         let mut bytes: usize = self.versions.iter().map(|version| version.bytes).sum();
         let mut audio_bytes: usize = self.versions.iter().map(|it| it.audio_bytes).sum();
         while self.present > 1
+            && self.own_undo() != Some(1)
             && (self.versions.len() > limits::UNDO_DEPTH + 1
                 || bytes > limits::UNDO_BYTES
                 || audio_bytes > limits::UNDO_AUDIO_BYTES)
