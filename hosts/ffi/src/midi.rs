@@ -130,7 +130,7 @@ pub unsafe extern "C" fn lw_midi_sender_open(
     })
 }
 
-/// Takes up to `capacity` messages of all that has been rendered, in order. The rest stay queued. Poll
+/// Takes up to `capacity` messages, oldest first, for the audio rendered so far. The rest stay queued. Poll
 /// about every millisecond, and send each message at its time.
 ///
 /// Thread: control.

@@ -187,7 +187,7 @@ fn every_action_reaches_the_engine_as_text() {
     missing.sort_unstable();
     assert_eq!(
         missing,
-        ["Expect", "Logged", "Poses", "Remote", "RemoteEdit", "RemoteSound"],
+        ["Expect", "Logged", "Poses", "Remote"],
         "only a script and a performance log have these"
     );
     assert_eq!(lw_engine_destroy(engine), LwStatus::Ok);

@@ -19,8 +19,8 @@ use super::{
 };
 use crate::action::{RemoteLive, SharedPreset};
 
-/// The most sounds that a peer may name or make this engine load in a second. It may save up for
-/// those of a whole song.
+/// The most sounds that a peer may name or make this engine load in a second. A burst may have as many
+/// as a whole song.
 const LOADS_A_SECOND: f64 = 8.0;
 
 pub(super) struct Channel {
@@ -58,7 +58,7 @@ impl Channel {
         is_recorded: bool,
         local: &Local,
     ) {
-        // A peer that takes nothing must not make sounds pile up for it.
+        // Sounds are not queued for a peer that has stopped reading.
         if !self.link.is_clogged() {
             self.send_sounds(live.instrument_mut().map(|it| *it).into_iter().collect(), local);
         }
@@ -132,7 +132,7 @@ impl Channel {
         Ok(())
     }
 
-    /// Does the same for a live note. Returns `None` if it has overtaken its sound.
+    /// Does the same for a live note. Returns `None` if it came before its sound's definition.
     pub fn translate_live(
         &mut self,
         mut live: RemoteLive,

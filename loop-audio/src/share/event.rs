@@ -82,6 +82,11 @@ impl Departure {
         matches!(self, Self::Lost | Self::NewSong)
     }
 
+    /// Returns a peer's reason in a form that is safe to print.
+    pub(super) fn made_safe(&self) -> Self {
+        if let Self::Broken(why) = self { Self::broken(why) } else { self.clone() }
+    }
+
     /// Makes a reason whose text is short, and safe to print.
     pub(super) fn broken(why: impl Display) -> Self {
         let printable = |it: char| if it.is_control() { ' ' } else { it };

@@ -178,6 +178,7 @@ impl Guest {
         self.channel.translate(&mut delta, now, local)?;
         let (confirmed, own) = (changed(base.unwrap_or_default(), &delta), local.song());
         check_usage(&confirmed)?;
+        let earlier = shared.clone();
         let target = match welcome {
             Some(_) => shared.resume(confirmed, applied, &own),
             None => shared.confirm(confirmed, applied, &own),
@@ -187,7 +188,8 @@ impl Guest {
         }
         shared.player = player;
         roster.set(players, number, local);
-        local.edit(changes(&own, &target))?;
+        // If the engine refuses the song, what it lacks must not pass for this player's deletions.
+        local.edit(changes(&own, &target)).inspect_err(|_| *shared = earlier)?;
         if welcome.is_some() {
             self.following.begin(local);
         }

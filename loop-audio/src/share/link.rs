@@ -120,11 +120,9 @@ impl Link {
     ) -> Result<(), Departure> {
         let it = &mut self.receiver;
         let is_in_order = header.number == it.packets;
-        if let Some(Message::Goodbye(reason)) = messages.last() {
-            return Err(match reason {
-                Departure::Broken(why) => Departure::broken(why),
-                reason => reason.clone(),
-            });
+        // A goodbye waits its turn, so that the last changes before it are not lost.
+        if let Some(Message::Goodbye(reason)) = messages.last().filter(|_| !is_in_order) {
+            return Err(reason.made_safe());
         }
         if !is_in_order || it.waiting.len() > MOST_WAITING {
             return Err(Departure::Lost);
@@ -153,8 +151,10 @@ impl Link {
     pub fn next(&mut self) -> Result<Option<(Incoming, f64)>, Departure> {
         let it = &mut self.receiver;
         while let Some((message, time)) = it.waiting.pop_front() {
-            let Message::Piece(Bytes(bytes), is_last) = message else {
-                return Ok(Some((Incoming::Message(message), time)));
+            let (bytes, is_last) = match message {
+                Message::Piece(Bytes(bytes), is_last) => (bytes, is_last),
+                Message::Goodbye(reason) => return Err(reason.made_safe()),
+                message => return Ok(Some((Incoming::Message(message), time))),
             };
             check_size(it.current.len() + bytes.len(), it.limits)?;
             it.taken += bytes.len() as u64;
@@ -180,13 +180,13 @@ impl Link {
         self.sender.items.push_back(item);
     }
 
-    /// Returns whether every item has been handed to the game. Changes are gathered until then, so
-    /// that nothing piles up behind a slow channel.
-    pub fn is_idle(&self) -> bool {
-        self.sender.items.is_empty() && self.sender.current.0.is_empty()
+    /// Returns whether the other side has dealt with every item.
+    pub fn is_answered(&self) -> bool {
+        self.sender.items.is_empty() && !self.is_clogged() && self.sender.taken == self.sender.bytes
     }
 
-    /// Returns whether an item had to wait at the last flush.
+    /// Returns whether an item had to wait at the last flush. Changes are gathered meanwhile, so that
+    /// nothing piles up behind a slow channel.
     pub fn is_clogged(&self) -> bool {
         !self.sender.current.0.is_empty()
     }
@@ -199,7 +199,7 @@ impl Link {
         }
         // Pieces go first, because a live note may need the sound that they define.
         let mut messages = self.sender.take_pieces(now)?;
-        if it.taken - it.reported >= WINDOW_BYTES / 8 {
+        if it.taken > it.reported {
             it.reported = it.taken;
             messages.push(Message::Taken(it.taken));
         }

@@ -35,7 +35,7 @@ const LEAD_SECONDS: f64 = 0.1;
 pub(super) struct Played {
     pub time: f64,
     pub live: RemoteLive,
-    /// Whether a take was armed or in progress, so that a recording may replay it.
+    /// Whether a take was in progress, so that a recording will replay it.
     pub is_recorded: bool,
 }
 
@@ -64,7 +64,8 @@ impl OwnNotes {
         let notifications = self.events.drain_notifications();
         let mut control = local.engine.control();
         let hearing = local.hearing(&control);
-        let is_recorded = control.status().transport.record_state() != RecordState::Idle;
+        let is_recorded =
+            matches!(control.status().transport.record_state(), RecordState::Recording(_));
         let mut notes = vec![];
         for (frame, notification, _) in notifications {
             let (note, live) = match notification {
@@ -146,7 +147,7 @@ impl RemoteNotes {
         let control = local.engine.control();
         let (transport, earliest) =
             (&control.status().transport, local.hearing(&control).rendered_until);
-        // A peer's clock may be wrong, but nothing can have been played in the future.
+        // The time is clamped, because a peer's clock may be wrong.
         let time = time.clamp(earliest - 60.0, earliest + 1.0);
         let (cycle, is_playing) = (transport.cycle(), transport.state() == TransportState::Playing);
         let step = match control.remote.note_delay {

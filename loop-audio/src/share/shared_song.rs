@@ -33,6 +33,7 @@ pub(super) const HOST_USAGE: Usage = Usage {
     notes_a_second: 12_000,
 };
 
+#[derive(Clone)]
 pub(super) struct SharedSong {
     /// A random number that the song keeps under every host.
     pub id: u64,
@@ -41,7 +42,7 @@ pub(super) struct SharedSong {
     pub player: Player,
     /// The song as the host last published it.
     pub confirmed: Song,
-    /// The last request of each player that is in that song. A host counts its publications.
+    /// The last request of each player that is in that song. The host's own entry counts its publications.
     pub applied: BTreeMap<PlayerNumber, u64>,
     /// This player's requests that the host has yet to deal with, by their numbers.
     pub pending: VecDeque<(u64, Delta)>,
@@ -96,7 +97,7 @@ impl SharedSong {
         let arrived = self.pending.drain(..).filter(|&(number, _)| number <= done);
         let base = arrived.fold(self.confirmed.clone(), |song, (_, it)| changed(song, &it));
         let mut song = changed(confirmed.clone(), &changes(&base, own));
-        // A new host may have heard less from the old one than this player did.
+        // A new host may have missed updates that this player received.
         if self.applied.iter().any(|(player, &number)| number > last(player)) {
             let mut unheard = changes(&song, own);
             unheard.keep_music_missing_from(&song);

@@ -14,6 +14,9 @@ use super::{
 };
 use crate::{Error, action::Remote};
 
+/// The time after which a presence that has not changed is sent again.
+const PRESENCE_SECONDS: f64 = 0.5;
+
 pub(super) struct State {
     pub common: Common,
     role: Role,
@@ -21,8 +24,8 @@ pub(super) struct State {
     /// The number of the last link that this session began as a guest.
     last_link: u8,
     pub presence: Vec<u8>,
-    /// The presence that was last sent, the number of players then, and the time.
-    presence_sent: (Vec<u8>, usize, f64),
+    /// The presence that was last sent, and the time.
+    presence_sent: (Vec<u8>, f64),
 }
 
 enum Role {
@@ -40,7 +43,7 @@ impl State {
             notes,
             last_link,
             presence: vec![],
-            presence_sent: (vec![], 0, f64::MIN),
+            presence_sent: (vec![], f64::MIN),
         }
     }
 
@@ -110,9 +113,11 @@ impl State {
     pub fn disconnect(&mut self, peer: PeerId) {
         match &mut self.role {
             Role::Host(host) => host.disconnect(peer, &mut self.common),
-            Role::Guest(host, _) if *host == peer => {
+            Role::Guest(host, guest) if *host == peer => {
+                // The host's last changes may have come just before the channel closed.
+                let reason = guest.receive(&mut self.common).err().unwrap_or(Departure::Lost);
                 self.role = Role::Alone;
-                self.common.local.events.push(SessionEvent::Dropped(peer, Departure::Lost));
+                self.common.local.events.push(SessionEvent::Dropped(peer, reason));
                 self.common.play_on_alone();
             }
             _ => {}
@@ -204,13 +209,13 @@ impl State {
         is_replaced
     }
 
-    /// Returns the presence if it has changed, or if a player has come who has not seen it.
+    /// Returns the presence if it has changed, and now and then for any player who has not seen it.
     fn take_presence(&mut self) -> Option<Vec<u8>> {
-        let (now, players) = (self.common.local.now(), self.common.roster.players.len());
-        let (bytes, seen_by, time) = &self.presence_sent;
-        let is_new = *bytes != self.presence || *seen_by != players && !bytes.is_empty();
-        (is_new && now >= time + REQUEST_SECONDS).then_some(())?;
-        self.presence_sent = (self.presence.clone(), players, now);
+        let (now, (sent, time)) = (self.common.local.now(), &self.presence_sent);
+        let is_changed = *sent != self.presence;
+        let interval = if is_changed { REQUEST_SECONDS } else { PRESENCE_SECONDS };
+        (now >= time + interval && (is_changed || !sent.is_empty())).then_some(())?;
+        self.presence_sent = (self.presence.clone(), now);
         Some(self.presence.clone())
     }
 

@@ -97,8 +97,8 @@ pub(super) enum Message {
     /// What a player did, in time with what they heard then. The flag says that a take may keep it.
     Live(PlayerNumber, Micros, RemoteLive, bool),
     Presence(PlayerNumber, Bytes),
-    /// A player's link has ended, so the releases of their keys may never come. They can be back
-    /// before the next list of players is sent.
+    /// Releases a player's keys, because their link has ended. The list of players would miss a quick
+    /// reconnection.
     Silence(PlayerNumber),
 }
 

@@ -12,7 +12,7 @@ use crate::{
 /// The most guests that a host remembers. Beyond this, it forgets those who came first.
 const MOST_MEMBERS: usize = 1024;
 
-/// An earlier host may have given out this many numbers that the present one has not heard of.
+/// The most numbers that an earlier host may have given to players without this host knowing.
 const UNHEARD_NUMBERS: u16 = 32;
 
 pub(super) struct Members {

@@ -103,8 +103,10 @@ impl Host {
 
     /// Forgets a peer whose channel has closed.
     pub fn disconnect(&mut self, peer: PeerId, common: &mut Common) {
-        if self.visitors.remove(&peer).is_some() {
-            common.local.events.push(SessionEvent::Dropped(peer, Departure::Lost));
+        if let Some(mut visitor) = self.visitors.remove(&peer) {
+            // The guest's last changes may have come just before the channel closed.
+            let reason = visitor.receive(&mut self.shared, common).err().unwrap_or(Departure::Lost);
+            common.local.events.push(SessionEvent::Dropped(peer, reason));
             self.list_players(common);
         }
         self.callers.remove(&peer);

@@ -23,6 +23,9 @@ use crate::share::{
 /// The time between two timelines while nothing happens.
 const TIMELINE_SECONDS: f64 = 0.25;
 
+/// The longest that a guest may take to hear of a deletion, and its last request from before to arrive.
+const CROSSING_SECONDS: f64 = 10.0;
+
 pub(super) struct Visitor {
     peer: PeerId,
     pub channel: Channel,
@@ -31,6 +34,8 @@ pub(super) struct Visitor {
     sent: Sent,
     /// The fingerprints of audio that the guest has, although it is not in the song that it was sent.
     audio: BTreeSet<u128>,
+    /// The audio that has lately left the guest's song, with the time. A copy of it may be on its way.
+    deleted: Vec<(f64, Audio)>,
     /// The number of each ping that waits for its answer, and the time of its arrival.
     pings: Vec<(u8, f64)>,
     /// The number of the guest's requests to move the loop.
@@ -63,6 +68,7 @@ impl Visitor {
             // The welcome waits for a publication, which includes the guest's last requests.
             sent: Sent { publication: shared.publications, ..Sent::default() },
             audio: hello.audio.iter().copied().collect(),
+            deleted: vec![],
             pings: vec![],
             moves: 0,
             requests: Allowance::new(2.0 / REQUEST_SECONDS, 5.0),
@@ -71,7 +77,7 @@ impl Visitor {
     }
 
     pub fn is_up_to_date(&self, shared: &Shared) -> bool {
-        self.sent.publication == shared.publications && self.channel.link.is_idle()
+        self.sent.publication == shared.publications && self.channel.link.is_answered()
     }
 
     pub fn instruments(&self) -> InstrumentSet {
@@ -115,6 +121,7 @@ impl Visitor {
 
     /// Sends the newest publication, and what the other players have done live.
     pub fn send(&mut self, shared: &mut Shared, common: &mut Common) -> Result<(), Departure> {
+        self.deleted.retain(|(time, _)| common.local.now() < time + CROSSING_SECONDS);
         if self.sent.publication != shared.publications && !self.channel.link.is_clogged() {
             self.send_update(shared, common);
         }
@@ -183,9 +190,21 @@ impl Visitor {
     ) -> Result<Delta, Departure> {
         let Common { local, song: Some(song), .. } = common else { return Err(Departure::Lost) };
         shared.members.count_ids(delta.last_player(), song)?;
+        let is_anothers = |it| {
+            it != self.player.number
+                && (it == song.player.number || shared.applied.contains_key(&it))
+        };
+        if delta.crowded_players().any(is_anothers) {
+            return Err(Departure::broken("a change uses up another player's ids"));
+        }
         self.channel.translate(&mut delta, now, local)?;
         let own = local.song();
-        delta.find_audio(own.audio().chain(self.sent.song.audio()).chain(received));
+        delta.find_audio(
+            own.audio()
+                .chain(self.sent.song.audio())
+                .chain(self.deleted.iter().map(|it| &it.1))
+                .chain(received),
+        );
         // The rights may have changed while the delta was on its way, so a refusal is no fault.
         let _ = delta.restrict(&own, &self.player, || shared.members.spare_id());
         Ok(delta)
@@ -236,13 +255,22 @@ impl Visitor {
                 && sent.previews.get(player).map_or(!preview.is_empty(), |it| it != *preview)
         };
         let previews = shared.published_previews.iter().filter(is_new);
+        // A player can leave and be back before the next update, so their preview is ended by name.
+        let ended = sent
+            .previews
+            .keys()
+            .filter(|it| **it != own && !shared.published_previews.contains_key(it));
+        let ended = ended.map(|&player| (player, Delta::default()));
         let applied =
             song.applied.iter().filter(|&(player, it)| sent.applied.get(player) != Some(it));
         let update = Update {
             welcome: (!sent.is_welcomed).then_some((song.id, own)),
             delta: changes(&sent.song, &song.confirmed),
             applied: applied.map(|(&player, &number)| (player, number)).collect(),
-            previews: previews.map(|(&player, it)| (player, Delta::clone(it))).collect(),
+            previews: previews
+                .map(|(&player, it)| (player, Delta::clone(it)))
+                .chain(ended)
+                .collect(),
             players: (roster.players != sent.players).then(|| roster.players.clone()),
         };
         let mut known = std::mem::take(&mut self.audio);
@@ -251,6 +279,9 @@ impl Visitor {
             self.channel.prepare(delta, &known, local);
         }
         self.channel.link.send_item(Item::Update(update.into()));
+        let mut seen = BTreeSet::from_iter(song.confirmed.audio().map(Audio::fingerprint));
+        let deleted = sent.song.audio().filter(|it| seen.insert(it.fingerprint()));
+        self.deleted.extend(deleted.map(|it| (local.now(), it.clone())));
         *sent = Sent {
             is_welcomed: true,
             publication: shared.publications,

@@ -177,6 +177,12 @@ impl Delta {
             .unwrap_or_default()
     }
 
+    /// Returns the players in the upper half of whose range the delta gives out an id. A player counts on
+    /// from the highest id in their range, so that could leave them with none.
+    pub fn crowded_players(&self) -> impl Iterator<Item = PlayerNumber> {
+        self.recordings().flat_map(RecordingDelta::crowded_players)
+    }
+
     /// Refuses a delta that no song could have given. Check a delta from outside before any other
     /// use.
     pub fn check(&self) -> Result<(), Error> {

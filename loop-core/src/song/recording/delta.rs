@@ -1,7 +1,7 @@
 //! The difference between two versions of a recording.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -230,6 +230,17 @@ impl RecordingDelta {
         of_notes.fold(PlayerNumber::of_recording(self.id), Ord::max)
     }
 
+    /// Returns the players in the upper half of whose range the delta gives out an id.
+    pub fn crowded_players(&self) -> impl Iterator<Item = PlayerNumber> {
+        let is_high =
+            self.adds() && self.id.0 % PlayerNumber::RECORDINGS > PlayerNumber::RECORDINGS / 2;
+        let of_notes =
+            self.added_notes.iter().map(Note::id).filter(|id| id.0 as u32 > u32::MAX / 2);
+        of_notes
+            .map(PlayerNumber::of_note)
+            .chain(is_high.then(|| PlayerNumber::of_recording(self.id)))
+    }
+
     /// Returns the highest id in a player's range that the delta gives to a note.
     pub fn last_own_note(&self, player: PlayerNumber) -> ClipNoteId {
         let ids = self.added_notes.iter().map(Note::id);
@@ -275,10 +286,24 @@ impl RecordingDelta {
         if self.added_notes.is_empty() {
             return;
         }
-        // A note that is there already has come twice, because its first receipt was lost.
-        let mut ids = source.note_ids();
-        let new = self.added_notes.iter().filter(|it| !copies.has_note(it) && ids.insert(it.id()));
-        source.notes = NoteList::new(source.notes.iter().chain(new).copied().collect());
+        let sound = |it: &Note| (it.instrument, it.key);
+        let mut sounds: HashMap<_, _> =
+            source.notes.iter().map(|it| (it.id(), sound(it))).collect();
+        let (mut notes, mut spare) =
+            (Vec::from_iter(source.notes.iter().copied()), ClipNoteId::default());
+        for mut note in self.added_notes.iter().copied().filter(|it| !copies.has_note(it)) {
+            // A note may be here already, because a change is sent again if its answer was lost.
+            if sounds.get(&note.id()) == Some(&sound(&note)) {
+                continue;
+            }
+            // A merge can meet another note with the same id.
+            while sounds.contains_key(&note.id()) {
+                note = note.numbered(&mut spare);
+            }
+            sounds.insert(note.id(), sound(&note));
+            notes.push(note);
+        }
+        source.notes = NoteList::new(notes);
     }
 
     fn replace_segments(&self, source: &mut Source) {

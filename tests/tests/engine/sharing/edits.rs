@@ -194,3 +194,27 @@ fn each_players_performance_log_replays_what_they_heard_exactly() {
         assert_eq!(first, None, "player {index}");
     }
 }
+
+#[test]
+fn a_copy_of_audio_survives_the_deletion_of_its_original_at_the_same_time() {
+    let mut band = Band::of(&[0.3]);
+    let id = band[0].looper.add_audio("main", tone(1.0), 2.0).unwrap();
+    band.settle();
+    band[1].looper.copy_section("main", "copy").unwrap();
+    band[0].looper.delete(id).unwrap();
+    band.settle();
+    assert_eq!(band[0].looper.song().section("copy").unwrap().recordings()[0].clips().len(), 1);
+}
+
+#[test]
+fn a_pattern_that_is_inserted_twice_and_then_merged_keeps_every_note() {
+    let mut band = Band::of(&[0.1]);
+    for (index, beat) in [(0, 0), (1, 0), (1, 1)] {
+        let insert = format!("Insert(\"main\", [(instrument: \"drums\", note: 36, beat: {beat})])");
+        band[index].engine.perform(insert.parse().unwrap()).unwrap();
+        band.settle();
+    }
+    band[1].engine.perform("Merge(100001, 100002)".parse().unwrap()).unwrap();
+    band.settle();
+    assert_eq!(band[0].recorded(), [vec![KICK], vec![KICK; 2]]);
+}

@@ -140,3 +140,35 @@ fn a_name_must_be_printable_and_an_engine_has_one_session() {
     drop(first);
     Session::join(offline.engine(), "again", peer(0)).unwrap();
 }
+
+#[test]
+fn a_hosts_last_change_arrives_although_its_goodbye_is_right_behind() {
+    let mut band = Band::of(&[0.1]);
+    band[0].looper.set_tempo(crate::rig::bpm(77.0)).unwrap();
+    let mut last = band[0].session.poll();
+    assert!(!band[0].session.is_settled());
+    band[0].session.leave();
+    last.extend(band[0].session.poll());
+    band[0].is_cut = true;
+    // The messages that were on their way come first.
+    band.run(0.1);
+    last.iter().for_each(|(_, message)| band[1].session.receive(peer(0), message));
+    band[1].session.disconnect(peer(0));
+    assert_eq!(band[1].looper.tempo().get(), 77.0);
+}
+
+#[test]
+fn the_start_of_a_take_is_not_heard_on_after_its_player_has_reconnected_and_undone_it() {
+    let mut band = Band::of(&[0.1, 0.1]);
+    let id = band[1].looper.record(When::Now).unwrap();
+    band.run(0.5);
+    band[1].drums.strike(KICK, 1.0).unwrap();
+    band.run(1.3);
+    band.set_cut(1, true);
+    band.run(1.0);
+    band[1].looper.undo().unwrap();
+    band.set_cut(1, false);
+    band[1].session.rejoin(peer(0));
+    band.run(5.0);
+    assert_eq!(band[2].replays(id).len(), 1);
+}

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use loop_audio::{
-    Action, Config, Expression, HeldNote, NoteEvent, NoteKind, RecordingId, TakePlan,
+    Action, Config, Expression, HeldNote, NoteEvent, NoteKind, RecordState, RecordingId, TakePlan,
     TransportState, When,
     share::{Departure, Rights, SessionEvent, SessionState},
 };
@@ -161,6 +161,10 @@ impl Run {
                     self.band.now
                 ));
                 self.deleted.extend(gone);
+                if matches!(action, Action::CopySection(..) | Action::Double(_)) {
+                    // A stroke that has not been rendered yet is copied too.
+                    self.copied.extend(self.notes_played.saturating_sub(2)..=self.notes_played);
+                }
                 self.recorded.extend(kept_notes(&self.band[index]));
             }
         }
@@ -261,12 +265,14 @@ fn notes_of(musician: &Musician) -> Notes {
     notes
 }
 
-/// Returns the notes that a player must not lose. A take drops a key that was down before it began,
-/// if that soon comes up, so keys count only once they are in the song.
+/// Returns the notes that a player must not lose: those in the song, and the strokes of a take that is
+/// under way. A take drops a key that was down before it began, if that soon comes up.
 fn kept_notes(musician: &Musician) -> Vec<u32> {
     let [song, with_takes] = [musician.looper.song(), musician.looper.song_with_takes()];
-    let strokes =
-        with_takes.recordings().flat_map(|it| it.notes()).filter(|it| it.kind == NoteKind::Impact);
+    let take = with_takes
+        .recordings()
+        .filter(|it| musician.looper.record_state() == RecordState::Recording(it.id));
+    let strokes = take.flat_map(|it| it.notes()).filter(|it| it.kind == NoteKind::Impact);
     let notes = song.recordings().flat_map(|it| it.notes()).chain(strokes);
     notes.map(|it| (it.velocity.get() * 1024.0) as u32).collect()
 }
