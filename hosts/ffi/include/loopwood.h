@@ -1819,7 +1819,7 @@ LwStatus lw_midi_sender_open(LwEngine engine,
                              uint32_t count,
                              LwMidiSender *sender);
 
-// Takes up to `capacity` messages of all that has been rendered, in order. The rest stay queued. Poll
+// Takes up to `capacity` messages, oldest first, for the audio rendered so far. The rest stay queued. Poll
 // about every millisecond, and send each message at its time.
 //
 // Thread: control.

@@ -36,10 +36,10 @@ pub enum Error {
     #[error("{}: {}", .0.display(), .1)]
     KeyFile(PathBuf, io::Error),
     /// This address cannot be listened on.
-    #[error("cannot listen on {0:?}: {1}")]
+    #[error("cannot listen on {0:?} (HOST:PORT): {1}")]
     Listen(String, io::Error),
     /// Nothing answers at this address.
-    #[error("cannot reach {0:?}: {1}")]
+    #[error("cannot reach {0:?} (HOST:PORT): {1}")]
     Connect(String, io::Error),
     /// The other side does not share a loop under this key.
     #[error("{0:?} has refused the key, or is not sharing a loop")]

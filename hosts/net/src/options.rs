@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use clap::{Args, ValueEnum};
 use loop_audio::{Action, Engine, When, share::Rights};
@@ -78,6 +78,12 @@ impl ShareOptions {
         }))?;
         let name = self.name.as_deref();
         if let Some(address) = &self.join {
+            if !path.exists() {
+                return Err(Error::KeyFile(
+                    path,
+                    io::Error::other("there is no key: copy the host's key file here"),
+                ));
+            }
             return Network::join(engine, name.unwrap_or("guest"), address, &Key::load(&path)?)
                 .map(Some);
         }

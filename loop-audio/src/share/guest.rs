@@ -118,7 +118,7 @@ impl Guest {
             return;
         }
         let own = local.song();
-        let delta = changes(&song.expected, &own);
+        let delta = song.unsent_changes(&own);
         let preview = (*preview.delta != *self.preview).then(|| Delta::clone(&preview.delta));
         let transport = self.following.take_request(local);
         if delta.is_empty() && preview.is_none() && transport.is_none() {

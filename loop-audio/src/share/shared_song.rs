@@ -58,6 +58,19 @@ impl SharedSong {
         Self { id, song_number, player, confirmed, applied, pending, expected, last_request }
     }
 
+    /// Returns the changes in `own`, the engine's song, that have not been sent.
+    pub fn unsent_changes(&mut self, own: &Song) -> Delta {
+        let delta = changes(&self.expected, own);
+        if delta.is_empty() {
+            // Equal songs are made to share their memory, so that the next comparison reads no notes.
+            self.expected = own.clone();
+            if self.pending.is_empty() {
+                self.confirmed = own.clone();
+            }
+        }
+        delta
+    }
+
     /// Notes the changes that a guest is about to send, and returns the request's number.
     pub fn request(&mut self, delta: &Delta, own: Song) -> u64 {
         self.last_request += 1;

@@ -107,7 +107,7 @@ fn the_clock_is_sent_with_start_stop_position_and_continue_and_changes_no_sample
     });
     assert!(audio == without);
     let others = Vec::from_iter(sent.iter().map(|it| it.bytes()).filter(|it| *it != [CLOCK]));
-    assert_eq!(others, [&[0xfa][..], &[0xfc], &[0xf2, 4, 0], &[0xfb], &[0xfc]]);
+    assert_eq!(others, [&[0xfa][..], &[0xfc], &[0xf2, 4, 0], &[0xfb], &[0xfc], &[0xf2, 0, 0]]);
     let running = sent
         .iter()
         .skip_while(|it| it.bytes() != [0xfa])

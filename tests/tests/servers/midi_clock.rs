@@ -56,7 +56,7 @@ fn the_loop_follows_a_clock_with_jitter_and_its_notes_come_back_on_the_beat() {
     let output = MidiOutput::open(&engine, "gear", routing).unwrap();
 
     sleep(Duration::from_secs(8));
-    assert!(received.try_iter().any(|(_, status)| status == 0xfa));
+    assert!(received.try_iter().filter(|it| it.1 == 0xfa).count() > 0);
     // On a busy machine the server drops out, and then its frames no longer keep time.
     let mut tries = (0..5).map(|_| {
         sleep(Duration::from_secs(6));

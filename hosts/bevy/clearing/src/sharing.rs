@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use loopwood_bevy::{DrawnTip, Stick, loop_audio::share::PlayerNumber};
+use loopwood_bevy::{DrawnTip, LoopwoodSystems, Stick, loop_audio::share::PlayerNumber};
 use loopwood_net::Network;
 
 use crate::{
@@ -27,7 +27,8 @@ pub struct Others(pub Option<Network>);
 struct OthersStick(PlayerNumber, usize);
 
 pub fn plugin(app: &mut App) {
-    app.add_systems(Update, (send_sticks, draw_sticks, log_notices));
+    app.add_systems(Update, (draw_sticks, log_notices))
+        .add_systems(PostUpdate, send_sticks.after(LoopwoodSystems::Follow));
 }
 
 /// Sets the player's presence to the places of each stick's hand and tip.

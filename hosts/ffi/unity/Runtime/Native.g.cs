@@ -1436,7 +1436,7 @@ namespace Loopwood
         public static extern Status lw_midi_sender_open(ulong engine, int clock, MidiRoute* routes, uint count, ulong* sender);
 
         /// <summary>
-        ///  Takes up to `capacity` messages of all that has been rendered, in order. The rest stay queued. Poll
+        ///  Takes up to `capacity` messages, oldest first, for the audio rendered so far. The rest stay queued. Poll
         ///  about every millisecond, and send each message at its time.
         ///
         ///  Thread: control.

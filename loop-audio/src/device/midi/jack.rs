@@ -14,8 +14,8 @@ use std::{
 };
 
 use jack::{
-    AsyncClient, Client, ClientOptions, ClientStatus, Control, MidiIn, NotificationHandler,
-    PortFlags, PortSpec, ProcessHandler, ProcessScope, Unowned,
+    AsyncClient, Client, ClientOptions, ClientStatus, Control, LatencyType, MidiIn,
+    NotificationHandler, PortFlags, PortSpec, ProcessHandler, ProcessScope, Unowned,
 };
 use loop_core::Frames;
 
@@ -196,10 +196,13 @@ struct Reader {
 #[deny(clippy::disallowed_types, clippy::disallowed_methods)]
 impl ProcessHandler for Reader {
     fn process(&mut self, _: &Client, scope: &ProcessScope) -> Control {
-        // Each period delivers the messages that were played during the previous period.
         let (clock, first) = self.clock.observe(scope);
-        let first = first - f64::from(scope.n_frames());
+        let (declared, _) = self.port.get_latency_range(LatencyType::Capture);
         for event in self.port.iter(scope) {
+            // Each period delivers what a player did during the previous one. But a sequencer makes its
+            // clock for this very period, so a clock is only as late as its port declares.
+            let is_clock = matches!(event.bytes, [0xf2 | 0xf8..=0xfc, ..]);
+            let first = first - f64::from(if is_clock { declared } else { scope.n_frames() });
             if let Ok(bytes) = event.bytes.try_into() {
                 self.sender.send(bytes, clock.time_of(first + f64::from(event.time)));
             }

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use arrayvec::ArrayVec;
-use loop_core::{Command, Frames, NoteId, PlayedNote};
+use loop_core::{Command, Frames, MachineEvent, NoteId, PlayedNote};
 
 use super::{CLOCK, CONTINUE, PULSES_IN_A_STEP, SONG_POSITION, START, STOP};
 use crate::{
@@ -119,6 +119,9 @@ impl MidiSender {
                 (Notification::Start(note), Channel::Instrument(name)) => self.start(note, &name),
                 (Notification::Release(note), _) => self.release(note.id),
                 (Notification::Pulse(count), _) => self.pulse(count),
+                (Notification::Machine(MachineEvent::Stop), _) if self.routing.clock => {
+                    self.rewind()
+                }
                 _ => {}
             }
         }
@@ -189,6 +192,15 @@ impl MidiSender {
         }
         self.position = count.filter(|_| self.is_running).map_or(self.position, |it| it + 1);
         self.push([CLOCK]);
+    }
+
+    /// Stops the gear at the start of the song, since MIDI's own stop only pauses.
+    fn rewind(&mut self) {
+        if std::mem::take(&mut self.is_running) {
+            self.push([STOP]);
+        }
+        self.position = 0;
+        self.push([SONG_POSITION, 0, 0]);
     }
 
     fn push(&mut self, bytes: impl IntoIterator<Item = u8>) {

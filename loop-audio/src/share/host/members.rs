@@ -26,6 +26,9 @@ pub(super) struct Members {
 struct Member {
     token: [u64; 2],
     name: Arc<str>,
+    /// Whether the member has said goodbye. Their name is then free, so that they get it again if they
+    /// restart their game.
+    has_left: bool,
     /// The member's number in the present song.
     number: Option<PlayerNumber>,
 }
@@ -56,7 +59,7 @@ impl Members {
         check_name(&hello.name, 8)?;
         let known = self.members.iter().position(|it| it.token == hello.token);
         let (name, number) = match known.and_then(|index| self.members.remove(index)) {
-            Some(Member { name, number, .. }) => (name, number),
+            Some(Member { name, number, .. }) => (self.free_name(&name, song), number),
             None => (self.free_name(&hello.name, song), None),
         };
         // A guest who has forgotten the song would use its ids again, so they need a new number.
@@ -75,9 +78,17 @@ impl Members {
         self.members.push_back(Member {
             token: hello.token,
             name: name.clone(),
+            has_left: false,
             number: Some(number),
         });
         Ok(Player { number, name, rights: Rights::default() })
+    }
+
+    pub fn note_departure(&mut self, token: [u64; 2], reason: &Departure) {
+        self.members
+            .iter_mut()
+            .filter(|it| it.token == token)
+            .for_each(|it| it.has_left = *reason == Departure::Left);
     }
 
     /// Notes that a change uses ids up to this player's. Fails if no host can have given them out.
@@ -108,7 +119,8 @@ impl Members {
 
     fn free_name(&self, wanted: &str, song: &SharedSong) -> Arc<str> {
         let is_taken = |name: &str| {
-            *song.player.name == *name || self.members.iter().any(|it| *it.name == *name)
+            *song.player.name == *name
+                || self.members.iter().any(|it| !it.has_left && *it.name == *name)
         };
         numbered(wanted, is_taken)
     }

@@ -106,6 +106,7 @@ impl Host {
         if let Some(mut visitor) = self.visitors.remove(&peer) {
             // The guest's last changes may have come just before the channel closed.
             let reason = visitor.receive(&mut self.shared, common).err().unwrap_or(Departure::Lost);
+            self.shared.members.note_departure(visitor.token, &reason);
             common.local.events.push(SessionEvent::Dropped(peer, reason));
             self.list_players(common);
         }
@@ -223,7 +224,9 @@ impl Host {
     /// Drops a peer and tells it why. `link` is the number that it has used, if it is not a guest.
     fn dismiss(&mut self, peer: PeerId, link: u8, reason: Departure, common: &mut Common) {
         let unknown = || Link::new(link, (Limits::OF_HOST, Limits::OF_GUEST), 0.0);
-        let link = self.visitors.remove(&peer).map_or_else(unknown, |it| it.channel.link);
+        let visitor = self.visitors.remove(&peer);
+        visitor.iter().for_each(|it| self.shared.members.note_departure(it.token, &reason));
+        let link = visitor.map_or_else(unknown, |it| it.channel.link);
         common.outgoing.push((peer, link.close(reason.clone())));
         if matches!(reason, Departure::Broken(_) | Departure::Version(_)) {
             self.callers.insert(peer, None);

@@ -172,3 +172,20 @@ fn the_start_of_a_take_is_not_heard_on_after_its_player_has_reconnected_and_undo
     band.run(5.0);
     assert_eq!(band[2].replays(id).len(), 1);
 }
+
+#[test]
+fn a_name_is_free_once_its_guest_has_said_goodbye_but_not_while_they_are_cut_off() {
+    let mut band = Band::of(&[0.02, 0.04, 0.06, 0.08]);
+    let name = |band: &Band, index: usize| band[index].session.player().unwrap().name.to_string();
+    band[4].session.leave();
+    band.run(0.2);
+    band.add(Route::default());
+    band.run(0.2);
+    band.set_cut(5, true);
+    band[0].session.disconnect(peer(5));
+    band.add(Route::default());
+    band.run(0.2);
+    band[4].session.rejoin(peer(0));
+    band.settle();
+    assert_eq!([5, 6, 4].map(|it| name(&band, it)), ["another", "another 2", "another 3"]);
+}

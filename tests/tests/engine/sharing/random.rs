@@ -162,8 +162,8 @@ impl Run {
                 ));
                 self.deleted.extend(gone);
                 if matches!(action, Action::CopySection(..) | Action::Double(_)) {
-                    // A stroke that has not been rendered yet is copied too.
-                    self.copied.extend(self.notes_played.saturating_sub(2)..=self.notes_played);
+                    // A stroke that is played about now may still reach the take, and so its copy.
+                    self.copied.extend(self.notes_played.saturating_sub(2)..=self.notes_played + 2);
                 }
                 self.recorded.extend(kept_notes(&self.band[index]));
             }
