@@ -9,6 +9,7 @@ mod controllers;
 mod curves;
 mod delta;
 mod expression;
+mod field;
 mod input_history;
 mod instrument_set;
 mod lane;

@@ -1,16 +1,15 @@
 //! The difference between two versions of a song.
 
 mod apply;
-mod field;
 mod rights;
 
 use std::{collections::BTreeMap, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-pub(super) use self::field::{Field, Presence};
 use super::{
     Audio, InstrumentSet, PlayerNumber, Section, SharedSectionId, Song,
+    field::{Field, Presence, check_name},
     recording::{Copies, NamedNotes, RecordingDelta},
 };
 use crate::{
@@ -279,13 +278,4 @@ fn changed_settings(from: &Song, to: &Song) -> Vec<ParamChange> {
         });
     let tempo = (to.tempo != from.tempo).then_some(tempo);
     tempo.into_iter().chain(controllers).chain(to.mix.changes_since(&from.mix)).collect()
-}
-
-pub(super) fn check_name(name: &str) -> Result<(), Error> {
-    Error::check_range(
-        "the bytes of a name",
-        name.len() as f64,
-        0.0,
-        limits::SHARED_NAME_BYTES as f64,
-    )
 }

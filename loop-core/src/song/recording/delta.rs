@@ -16,7 +16,7 @@ use crate::{
     song::{
         Audio, Clip, Curves, Note, NoteList, Pan, Placement, PlayerNumber, Quantize, Scope,
         Section, Segment, Semitones, Volume,
-        delta::{Field, Presence, check_name},
+        field::{Field, Presence, check_name},
     },
     time::Ticks,
 };

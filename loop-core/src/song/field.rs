@@ -1,10 +1,12 @@
-//! The two kinds of change that sections and recordings have in common.
+//! What the deltas of sections and of recordings have in common.
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Error, limits};
+
 /// Whether a delta adds, keeps or removes a section or a recording.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::song) enum Presence {
+pub(super) enum Presence {
     Added,
     Kept,
     Removed,
@@ -23,7 +25,7 @@ impl Presence {
 /// One property of a section or a recording. The value is there even if it has not changed, in case
 /// its owner has been deleted and must be made again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(in crate::song) struct Field<T> {
+pub(super) struct Field<T> {
     pub value: T,
     pub is_changed: bool,
 }
@@ -40,4 +42,13 @@ impl<T: Clone + PartialEq> Field<T> {
             target.clone_from(&self.value);
         }
     }
+}
+
+pub(super) fn check_name(name: &str) -> Result<(), Error> {
+    Error::check_range(
+        "the bytes of a name",
+        name.len() as f64,
+        0.0,
+        limits::SHARED_NAME_BYTES as f64,
+    )
 }
